@@ -1,0 +1,1 @@
+"""Tallystick: a goal-driven agent that hands back a receipt."""

@@ -1,0 +1,1 @@
+"""The one loop behind every front end."""

@@ -1,0 +1,1 @@
+"""The types and contracts that every other package shares."""

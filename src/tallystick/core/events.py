@@ -1,0 +1,130 @@
+"""The events that make up a run. They are the stored format: new fields need defaults."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tallystick.core.files import Change
+from tallystick.core.messages import Call, Json, Outcome, Reply, Usage
+from tallystick.core.numbers import Number
+from tallystick.core.tool import Effect
+
+Status = Literal["running", "paused", "completed", "partial", "failed", "cancelled"]
+NumbersMode = Literal["repair", "flag", "strict", "off"]
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """How a run was asked to behave. Stored whole, so that a changed default can't alter it."""
+
+    model: str
+    max_steps: int = 40
+    max_cost: float = 1.0
+    ask: bool = False
+    read_only: bool = False
+    web: bool = False
+    no_sandbox: bool = False
+    files: bool = True
+    numbers: NumbersMode = "repair"
+    enabled_tools: tuple[str, ...] | None = None
+    output_schema: Json | None = None
+    mcp_config: str | None = None
+
+
+class _Event(Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class RunStarted(_Event, frozen=True, tag="run_started"):
+    """`parent` is the run that this one follows up; `owner` a user of the service."""
+
+    goal: str
+    workspace: str
+    options: Options
+    instructions: str = ""
+    parent: str | None = None
+    owner: str | None = None
+
+
+class RunResumed(_Event, frozen=True, tag="run_resumed"):
+    options: Options
+
+
+class ModelReplied(_Event, frozen=True, tag="model_replied"):
+    reply: Reply
+
+
+class AnswerReturned(_Event, frozen=True, tag="answer_returned"):
+    """The answer failed a check, and went back to the model with `feedback`."""
+
+    check: str
+    feedback: str
+
+
+class ApprovalRequested(_Event, frozen=True, tag="approval_requested"):
+    call: Call
+    preview: str
+    risk: str | None = None
+
+
+class ApprovalDecided(_Event, frozen=True, tag="approval_decided"):
+    """`always` also allows the tool's later calls in the conversation."""
+
+    call_id: str
+    allowed: bool
+    reason: str = ""
+    always: bool = False
+
+
+class ToolStarted(_Event, frozen=True, tag="tool_started"):
+    """`effect` is None for a call that is refused without running."""
+
+    call: Call
+    effect: Effect | None
+
+
+class ToolFinished(_Event, frozen=True, tag="tool_finished"):
+    call_id: str
+    tool: str
+    outcome: Outcome
+
+
+class HistoryCompacted(_Event, frozen=True, tag="history_compacted"):
+    """The turns before index `keep_from` become `summary`, or have their results cut to `clip`."""
+
+    keep_from: int
+    clip: int = 0
+    summary: str | None = None
+
+
+class RunStopped(_Event, frozen=True, tag="run_stopped"):
+    """Any status but `completed` can be resumed. `usage` is what failed attempts cost."""
+
+    status: Status
+    answer: str | None = None
+    error: str | None = None
+    error_message: str | None = None
+    numbers: tuple[Number, ...] = ()
+    output: Any = None
+    usage: Usage | None = None
+
+
+class RunUndone(_Event, frozen=True, tag="run_undone"):
+    """`changes` are what the undo itself did to the workspace, or with `redo` its reversal."""
+
+    changes: tuple[Change, ...]
+    redo: bool = False
+
+
+Event = (
+    RunStarted
+    | RunResumed
+    | ModelReplied
+    | AnswerReturned
+    | ApprovalRequested
+    | ApprovalDecided
+    | ToolStarted
+    | ToolFinished
+    | HistoryCompacted
+    | RunStopped
+    | RunUndone
+)

@@ -1,0 +1,62 @@
+"""The contract between the loop and the store of runs."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from msgspec import Struct
+
+from tallystick.core.events import Event, RunStarted, Status
+
+
+class Entry(Struct, frozen=True):
+    """A stored event. `seq` counts from 1 in each run, without gaps; `at` is Unix time."""
+
+    seq: int
+    at: float
+    event: Event
+
+
+class RunRow(Struct, frozen=True):
+    """What can be known of a run without reading its events."""
+
+    id: str
+    workspace: str
+    owner: str | None
+    parent: str | None
+    status: Status
+    created_at: float
+
+
+class Lease(Protocol):
+    """The sole right to add to one run. Both methods raise `RunBusy` once it is lost."""
+
+    async def append(self, event: Event) -> Entry:
+        """Returns once killing the process can no longer lose the event."""
+
+    async def check(self) -> None: ...
+
+
+class Journal(Protocol):
+    async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
+        """Store a new run and give its id, or the id that its owner already used the key for."""
+
+    def claim(self, run_id: str) -> AbstractAsyncContextManager[Lease]:
+        """Raises `RunBusy` while a live process holds the run."""
+
+    async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]: ...
+
+    async def runs(
+        self,
+        *,
+        prefix: str = "",
+        workspace: str | None = None,
+        owner: str | None = None,
+        status: Status | None = None,
+        before: str | None = None,
+        limit: int | None = None,
+    ) -> list[RunRow]:
+        """Newest first. None matches anything; `before` is the last id of the previous page."""
+
+    async def delete(self, run_id: str) -> None: ...
+
+    async def close(self) -> None: ...

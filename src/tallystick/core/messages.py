@@ -1,0 +1,96 @@
+"""What passes between the user, the model and the tools. Stored, so new fields need defaults."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tallystick.core.facts import Fact
+from tallystick.core.files import Change
+
+Json = dict[str, Any]
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """Input includes cached tokens, and output includes thinking. No cost means no known price."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost_usd: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        spent = [part.cost_usd for part in (self, other) if part != _NOTHING]
+        known = [cost for cost in spent if cost is not None]
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            sum(known) if spent and known == spent else None,
+        )
+
+
+_NOTHING = Usage()
+
+
+class Call(Struct, frozen=True, omit_defaults=True):
+    """One use of a tool. The loop sets `id`, unique in a conversation, after the model replies."""
+
+    name: str
+    args: Json
+    provider_id: str | None = None
+    id: str = ""
+
+
+class Attachment(Struct, frozen=True):
+    mime_type: str
+    data: bytes
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """What came of a call. The model gets `text` and `attachments`; the rest is for receipts."""
+
+    text: str
+    is_error: bool = False
+    facts: tuple[Fact, ...] = ()
+    changes: tuple[Change, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+
+    @classmethod
+    def failure(cls, message: str) -> "Outcome":
+        return cls(f"Error: {message}", is_error=True)
+
+
+class FinishedCall(Struct, frozen=True):
+    call: Call
+    outcome: Outcome
+
+
+class UserTurn(Struct, frozen=True):
+    text: str
+
+
+class Reply(Struct, frozen=True, omit_defaults=True):
+    """One turn of the model. `raw` is `provider`'s own encoding of it, replayed untouched.
+
+    `usage` includes discarded attempts; `context_tokens` is the length of the one request.
+    """
+
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    thought: str = ""
+    finish: Literal["stop", "truncated", "blocked"] = "stop"
+    finish_detail: str = ""
+    usage: Usage = _NOTHING
+    context_tokens: int = 0
+    model: str = ""
+    provider: str = ""
+    raw: str = ""
+
+
+class Results(Struct, frozen=True):
+    """The outcome of each call of the reply before it, in order."""
+
+    finished: tuple[FinishedCall, ...]
+
+
+Turn = UserTurn | Reply | Results

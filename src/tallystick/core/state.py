@@ -1,0 +1,213 @@
+"""A run's state: a fold over its events, and over those of the runs that it follows up."""
+
+from collections import Counter
+from typing import assert_never
+
+from msgspec.structs import replace
+
+from tallystick.core.events import (
+    AnswerReturned,
+    ApprovalDecided,
+    ApprovalRequested,
+    Event,
+    HistoryCompacted,
+    ModelReplied,
+    RunResumed,
+    RunStarted,
+    RunStopped,
+    RunUndone,
+    Status,
+    ToolFinished,
+    ToolStarted,
+)
+from tallystick.core.facts import Fact
+from tallystick.core.files import Change, net_changes
+from tallystick.core.history import History
+from tallystick.core.messages import (
+    Call,
+    FinishedCall,
+    Outcome,
+    Reply,
+    Results,
+    Turn,
+    Usage,
+    UserTurn,
+)
+from tallystick.core.shortening import clip_results, estimate_tokens
+from tallystick.core.tool import Effect
+
+HINT_AT_REPEAT = 3
+_REPEAT_HINT = (
+    "\n\n[You have made this same call {count} times running, with the same result. "
+    "Don't repeat it: use the result, try something else, or give your answer.]"
+)
+_UNDONE_NOTE = "[The user has undone the file changes that you made for the last request.]\n\n"
+
+
+class RunState:
+    """Everything that the loop, a receipt or a front end needs. Only `apply` changes it."""
+
+    def __init__(self, run_id: str, started: RunStarted, parent: "RunState | None" = None) -> None:
+        self.run_id = run_id
+        self.started = started
+        self.options = started.options
+        self.stopped: RunStopped | None = None
+        self.undone: RunUndone | None = None
+        self.steps = 0
+        self.usage = Usage()
+        self.known_cost = 0.0
+        self.finished: list[FinishedCall] = []
+        self.effects: dict[str, Effect | None] = {}
+        self.approvals: dict[str, ApprovalRequested] = {}
+        self.decisions: dict[str, ApprovalDecided] = {}
+        self.returned: Counter[str] = Counter()
+        self.repeats = 0
+        self.final_reply: Reply | None = None
+        self._calls: tuple[Call, ...] = ()
+        self._outcomes: dict[str, Outcome] = {}
+        self._last_step: object = None
+
+        # These span the conversation.
+        self.history = History()
+        self.context_tokens = 0
+        self.said: list[str] = []
+        self.facts: list[Fact] = []
+        self.earlier: list[FinishedCall] = []
+        self.always_allowed: set[str] = set()
+        if parent:
+            self._follow(parent)
+        self.said.append(started.goal)
+        undone = parent and parent.undone and not parent.undone.redo
+        self._add_turn(UserTurn(_UNDONE_NOTE + started.goal if undone else started.goal))
+
+    @property
+    def status(self) -> Status:
+        return self.stopped.status if self.stopped else "running"
+
+    @property
+    def open_calls(self) -> list[Call]:
+        """The latest reply's calls that have no outcome yet."""
+        return [call for call in self._calls if call.id not in self._outcomes]
+
+    @property
+    def waiting_for(self) -> ApprovalRequested | None:
+        undecided = (call.id for call in self.open_calls if call.id not in self.decisions)
+        return next((self.approvals[id_] for id_ in undecided if id_ in self.approvals), None)
+
+    @property
+    def calls(self) -> list[FinishedCall]:
+        """Every call of this run, in the model's order; one still open stands as a failure."""
+        return self.finished + [self._standing(call) for call in self._calls]
+
+    @property
+    def changes(self) -> list[Change]:
+        return net_changes([change for done in self.calls for change in done.outcome.changes])
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case ModelReplied(reply=reply):
+                self._add_reply(reply)
+            case ToolStarted(call=call, effect=effect):
+                self.effects[call.id] = effect
+            case ToolFinished(call_id=call_id, outcome=outcome):
+                self._outcomes[call_id] = outcome
+                self.facts.extend(outcome.facts)
+                if len(self._outcomes) == len(self._calls):
+                    self._close_step()
+            case AnswerReturned(check=check, feedback=feedback):
+                self.returned[check] += 1
+                self.final_reply = None
+                self._add_turn(UserTurn(feedback))
+            case ApprovalRequested(call=call):
+                self.approvals[call.id] = event
+            case ApprovalDecided(call_id=call_id):
+                self.decisions[call_id] = event
+                if event.allowed and event.always:
+                    self.always_allowed.add(self.approvals[call_id].call.name)
+            case HistoryCompacted():
+                self._compact(event)
+            case RunStopped(usage=usage):
+                self.stopped = event
+                self._spend(usage or Usage())
+            case RunResumed(options=options):
+                self._resume()
+                self.options = options
+            case RunUndone():
+                self.undone = event
+            case RunStarted():
+                pass
+            case _:
+                assert_never(event)
+
+    def _follow(self, parent: "RunState") -> None:
+        """Take over a conversation, closing whatever its last run left open."""
+        self.history = History(parent.history.turns)
+        self.context_tokens = parent.context_tokens
+        self.said += parent.said
+        self.facts += parent.facts
+        self.earlier += parent.earlier + parent.calls
+        self.always_allowed |= parent.always_allowed
+        if parent._calls:
+            self._add_turn(Results(tuple(map(parent._standing, parent._calls))))
+        if not isinstance(self.history.turns[-1], Reply):
+            self._add_turn(Reply("(I stopped before finishing.)"))
+
+    def _standing(self, call: Call) -> FinishedCall:
+        if call.id in self._outcomes:
+            return FinishedCall(call, self._outcomes[call.id])
+        began = call.id in self.effects
+        why = "has not finished, so its outcome is unknown." if began else "has not been run."
+        return FinishedCall(call, Outcome.failure(f"this call {why}"))
+
+    def _spend(self, usage: Usage) -> None:
+        self.usage += usage
+        self.known_cost += usage.cost_usd or 0.0
+
+    def _add_turn(self, turn: Turn) -> None:
+        self.history.turns.append(turn)
+        self.context_tokens += estimate_tokens(turn)
+
+    def _add_reply(self, reply: Reply) -> None:
+        self.steps += 1
+        self._spend(reply.usage)
+        if reply.finish != "stop":
+            # Half a turn must not be replayed: a resumed run asks again.
+            self.final_reply = reply
+            return
+        self.context_tokens = reply.context_tokens or self.context_tokens
+        self._add_turn(reply)
+        self._calls = reply.calls
+        self.final_reply = None if reply.calls else reply
+
+    def _close_step(self) -> None:
+        done = [self._standing(call) for call in self._calls]
+        self.finished += done
+        self._calls, self._outcomes = (), {}
+        step = [(each.call.name, each.call.args, each.outcome.text) for each in done]
+        self.repeats = self.repeats + 1 if step == self._last_step else 1
+        self._last_step = step
+        if self.repeats >= HINT_AT_REPEAT:
+            last = done[-1].outcome
+            hinted = replace(last, text=last.text + _REPEAT_HINT.format(count=self.repeats))
+            done[-1] = replace(done[-1], outcome=hinted)
+        self._add_turn(Results(tuple(done)))
+
+    def _compact(self, event: HistoryCompacted) -> None:
+        old, kept = self.history.turns[: event.keep_from], self.history.turns[event.keep_from :]
+        new: list[Turn] = (
+            [UserTurn(event.summary)]
+            if event.summary is not None
+            else [clip_results(turn, event.clip) for turn in old]
+        )
+        self.history = History(new + kept)
+        saved = sum(map(estimate_tokens, old)) - sum(map(estimate_tokens, new))
+        self.context_tokens = max(0, self.context_tokens - saved)
+
+    def _resume(self) -> None:
+        if self.stopped and self.stopped.error == "loop_detected":
+            self.repeats = HINT_AT_REPEAT
+        if self.stopped and self.stopped.error == "invalid_output":
+            self.returned.clear()
+        if self.stopped and self.final_reply and self.final_reply.finish != "stop":
+            self.final_reply = None
+        self.stopped = None

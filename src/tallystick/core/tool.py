@@ -1,0 +1,67 @@
+"""The contract between the loop and a tool."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from tallystick.core.facts import Fact
+from tallystick.core.messages import Json, Outcome
+from tallystick.core.model import Declaration
+
+Effect = Literal["read", "network", "write", "execute", "external"]
+"""`read` and `network` change nothing, so they run concurrently and may be repeated. `write`
+changes one path and `execute` any, both undoably. `external` acts where undo can't reach."""
+
+HARMLESS: frozenset[Effect] = frozenset({"read", "network"})
+
+
+@dataclass(frozen=True, slots=True)
+class ToolContext:
+    """What a tool may know. `said` and `facts` cover the whole conversation, oldest first."""
+
+    workspace: Path
+    home: Path
+    said: Sequence[str] = ()
+    facts: Sequence[Fact] = ()
+    max_chars: int = 10_000
+    model_sees: bool = False
+    no_sandbox: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """`run` validates its arguments, and raises `ToolError` for an expected failure.
+
+    An alias (`alias_of`) is accepted from a model, but not declared to it. A `write` tool names
+    the argument that holds its path in `path_argument`. `preview` gives what a person should see
+    before approving a call, and `risk` why they must be asked, if so. Both may block.
+    """
+
+    declaration: Declaration
+    effect: Effect
+    run: Callable[[ToolContext, Json], Awaitable[Outcome]]
+    alias_of: str | None = None
+    path_argument: str | None = None
+    preview: Callable[[ToolContext, Json], str] | None = None
+    risk: Callable[[ToolContext], str | None] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.declaration.name
+
+
+class Ledger(Protocol):
+    """Makes the calls that change one workspace undoable, and has each happen once."""
+
+    async def transact(
+        self, run_id: str, call_id: str, path: str | None, action: Callable[[], Awaitable[Outcome]]
+    ) -> Outcome:
+        """Snapshot `path` (None: everything), perform `action`, and add the observed changes.
+
+        One transaction at a time runs in a workspace, across processes. Asking again for the
+        same call, as a resumed run does, gives the outcome it had if it finished. If it was cut
+        short, it is rolled back and performed again when that is safe; otherwise the outcome
+        says that it is unknown. If the snapshot fails, `action` is not performed and the outcome
+        says why. `action` reports a tool's failure as an outcome; what it raises propagates.
+        """

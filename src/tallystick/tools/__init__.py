@@ -1,0 +1,1 @@
+"""The built-in tools: thin, typed functions whose docstrings speak to the model."""
