@@ -1,0 +1,1 @@
+"""The folder that a run works in: confined paths, snapshots and undo."""

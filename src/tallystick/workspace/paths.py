@@ -1,0 +1,136 @@
+"""Confinement: which paths a model or a client may use, and opening them without leaving."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from tallystick.core.errors import ToolError
+from tallystick.workspace.folder import HAS_DIR_FD, Folder
+from tallystick.workspace.names import is_secret, is_temporary, join, native, portable, split
+
+__all__ = ["PathRefused", "Workspace", "is_secret"]
+
+MAX_PATH_CHARS = 4096
+
+
+class PathRefused(ToolError):
+    """`reason` completes a sentence such as `Cannot read "x" as …`."""
+
+    def __init__(self, verb: str, path: str, reason: str) -> None:
+        shown = path[:MAX_PATH_CHARS].encode(errors="backslashreplace").decode()
+        super().__init__(f'Cannot {verb} "{shown}" as {reason}')
+        self.reason = reason
+
+
+class OutsideWorkspace(PathRefused):
+    def __init__(self, verb: str, path: str) -> None:
+        super().__init__(verb, path, "it is outside the permitted working directory")
+
+
+class Workspace:
+    """`resolve` judges a path as it was given; every other method takes what it returned.
+
+    That is a `portable` path from the root, with `/` between its parts and no link among them.
+    The other methods follow no link, so one that appears after `resolve` makes them fail with an
+    `OSError` rather than lead elsewhere.
+    """
+
+    def __init__(self, root: Path, home: Path, *, by_descriptor: bool = HAS_DIR_FD) -> None:
+        self.root = os.path.realpath(root)
+        self.home = self._relative(os.path.realpath(home))
+        """Where Tallystick's own data is, if that is inside the workspace."""
+        self._by_descriptor = by_descriptor
+
+    def resolve(self, path: str, verb: str = "read", *, writing: bool = False) -> str:
+        """Raises `PathRefused`, worded with `verb`. The path need not exist."""
+        if len(path) > MAX_PATH_CHARS:
+            raise PathRefused(verb, path[:80] + "…", f"it is over {MAX_PATH_CHARS} characters long")
+        try:
+            given = native(path.replace(os.sep, "/"))
+            real = os.path.realpath(os.path.join(self.root, given))
+        except (ValueError, OSError, RecursionError):
+            raise PathRefused(verb, path, "it is not a valid path") from None
+        resolved = self._relative(real)
+        if resolved is None:
+            raise OutsideWorkspace(verb, path)
+        if self.is_home(resolved):
+            raise PathRefused(verb, path, "it is where Tallystick keeps its own data")
+        if (is_secret(given) or is_secret(resolved)) and not os.path.isdir(real):
+            raise PathRefused(verb, path, "it is a .env file, which may hold secrets")
+        if writing and self._is_git(resolved):
+            raise PathRefused(verb, path, "it is part of .git, which is read-only")
+        return resolved
+
+    def absolute(self, resolved: str) -> Path:
+        return Path(self.root, native(resolved))
+
+    def is_home(self, resolved: str) -> bool:
+        return self.home is not None and _is_within(resolved, self.home)
+
+    def folder(self, resolved: str = ".", *, create: bool = False) -> Folder:
+        """Use it in a `with` block."""
+        folder = Folder.at(self.root, by_descriptor=self._by_descriptor)
+        for name in resolved.split("/") if resolved != "." else ():
+            with folder as parent:
+                if create:
+                    with suppress(FileExistsError):
+                        parent.make_folder(name)
+                folder = parent.enter(name)
+        return folder
+
+    def stat(self, resolved: str) -> os.stat_result | None:
+        parent, name = split(resolved)
+        try:
+            with self.folder(parent) as folder:
+                return folder.stat(name)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def open(self, resolved: str) -> BinaryIO:
+        """For reading. Raises `FileNotFoundError` for anything but a regular file."""
+        parent, name = split(resolved)
+        with self.folder(parent) as folder:
+            return folder.open(name)
+
+    @contextmanager
+    def replacing(self, resolved: str) -> Iterator[BinaryIO]:
+        """A file to fill, which takes the path's place at once if the block succeeds."""
+        parent, name = split(resolved)
+        with self.folder(parent, create=True) as folder, folder.replacing(name) as file:
+            yield file
+
+    def entries(self, resolved: str = ".") -> list[tuple[str, os.stat_result]]:
+        """A folder's names, sorted, each with its own status: links are not followed."""
+        with self.folder(resolved) as folder:
+            found = [(portable(name), info) for name, info in folder.scan()]
+        return [
+            (name, info)
+            for name, info in sorted(found, key=lambda entry: entry[0])
+            if not is_temporary(name) and not self.is_home(join(resolved, name))
+        ]
+
+    def is_file(self, resolved: str) -> bool:
+        info = self.stat(resolved)
+        return info is not None and stat.S_ISREG(info.st_mode)
+
+    def _relative(self, real: str) -> str | None:
+        if real == self.root:
+            return "."
+        prefix = os.path.join(self.root, "")
+        if not os.path.normcase(real).startswith(os.path.normcase(prefix)):
+            return None
+        return portable(PurePath(real[len(prefix) :]).as_posix())
+
+    def _is_git(self, resolved: str) -> bool:
+        if ".git" in resolved.casefold().split("/"):
+            return True
+        linked = self._relative(os.path.realpath(os.path.join(self.root, ".git")))
+        return linked is not None and _is_within(resolved, linked)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    """Ignores case, as the file system may."""
+    return folder == "." or f"{path.casefold()}/".startswith(f"{folder.casefold()}/")
