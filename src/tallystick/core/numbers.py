@@ -4,19 +4,34 @@ from typing import Literal
 
 from msgspec import Struct
 
+SourceKind = Literal["goal", "calculation", "file", "script", "web", "tool"]
+
 
 class Source(Struct, frozen=True, omit_defaults=True):
-    """`step` indexes the result's `steps`; `detail` is the expression, path or URL."""
+    """`step` indexes the result's `steps`, and is None for the goal or an earlier run's call.
 
-    kind: Literal["goal", "calculation", "file", "script", "web", "tool"]
+    `detail` is the expression, path, URL or tool; `excerpt` is the source's text at the number.
+    """
+
+    kind: SourceKind
     step: int | None = None
     detail: str = ""
+    excerpt: str = ""
 
 
 class Number(Struct, frozen=True, omit_defaults=True):
-    """`text` is as written; `where` is `answer` or a file's path."""
+    """`text` is as written; `where` is `answer` or a file's path.
+
+    In the answer, `start` and `end` count code points. A `weak` match could well be chance.
+    `assumptions` are the operands behind a calculated number that had no source themselves.
+    """
 
     text: str
     where: str
     status: Literal["traced", "untraced"]
     source: Source | None
+    start: int | None = None
+    end: int | None = None
+    weak: bool = False
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,89 @@
+"""The receipt that closes a run in the terminal, as plain lines with the name of a style."""
+
+from typing import Literal, NamedTuple
+
+from tallystick.core.state import RunState
+from tallystick.receipts import wording
+
+_MOST_ROWS = 8
+_WIDEST_DETAIL = 70
+
+
+class Line(NamedTuple):
+    """`text` may hold a model's or a file's words, so it must be cleaned before it is printed."""
+
+    text: str
+    style: Literal["dim", "yellow"] = "dim"
+
+
+def receipt_lines(state: RunState) -> list[Line]:
+    """What was observed of the run, whatever its answer says."""
+    sections = {
+        "files": _files(state),
+        "scripts": _scripts(state),
+        "outside": [Line(f"{calls}: undo can't reach this") for calls in wording.external(state)],
+        "numbers": _numbers(state),
+        "usage": [Line(wording.usage(state))],
+    }
+    return [
+        Line(f"{'' if row else title:<8} {line.text}", line.style)
+        for title, lines in sections.items()
+        for row, line in enumerate(lines)
+    ]
+
+
+def _files(state: RunState) -> list[Line]:
+    lines = [Line(f"{change.kind} {change.path}") for change in wording.changed_files(state)]
+    if lines and wording.is_undone(state):
+        return [*_first(lines), Line("(since undone)")]
+    return _first(lines) or [Line("no files changed")]
+
+
+def _scripts(state: RunState) -> list[Line]:
+    """The latest runs, since the last one is the verdict. None that ran unconfined is left out."""
+    scripts = wording.scripts(state)
+    hidden = [ran for ran in scripts[:-_MOST_ROWS] if ran.sandbox != "none"]
+    lines = [Line(f"… {len(hidden)} earlier")] if hidden else []
+    for ran in [ran for ran in scripts[:-_MOST_ROWS] if ran.sandbox == "none"] + scripts[
+        -_MOST_ROWS:
+    ]:
+        quiet = ran.exit_code == 0 and ran.sandbox != "none"
+        text = f"{_short(wording.command(ran))}: {wording.ending(ran)}"
+        lines.append(Line(text, "dim" if quiet else "yellow"))
+    return lines
+
+
+def _numbers(state: RunState) -> list[Line]:
+    """Untraced numbers are never left out. The user's own figures share one line."""
+    numbers = state.stopped.numbers if state.stopped else ()
+    untraced: dict[str, list[str]] = {}
+    given, plain, doubtful = [], [], []
+    for number in numbers:
+        if number.source is None:
+            untraced.setdefault(number.where, []).append(number.text)
+        elif number.source.kind == "goal":
+            given.append(number.text)
+        else:
+            text = f"{number.text} ← {_short(wording.source(number.source))}"
+            if caveats := wording.caveats(number):
+                doubtful.append(Line(f"{text} ({_short('; '.join(caveats), 2)})", "yellow"))
+            else:
+                plain.append(Line(text))
+    lines = _first(list(dict.fromkeys(plain))) + _first(list(dict.fromkeys(doubtful)))
+    if given:
+        lines.append(Line(f"{_short('; '.join(dict.fromkeys(given)))} ← your request"))
+    for where, texts in untraced.items():
+        place = "the answer" if where == "answer" else where
+        lines.append(Line(f"UNTRACED in {place}: {'; '.join(dict.fromkeys(texts))}", "yellow"))
+    return lines + _first([Line(note) for note in wording.not_traced(state)])
+
+
+def _first(lines: list[Line]) -> list[Line]:
+    if len(lines) <= _MOST_ROWS + 1:
+        return lines
+    return [*lines[:_MOST_ROWS], Line(f"… {len(lines) - _MOST_ROWS} more", lines[-1].style)]
+
+
+def _short(text: str, lines: int = 1) -> str:
+    text, limit = " ".join(text.split()), lines * _WIDEST_DETAIL
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,1 @@
+"""Receipts: where each number of a run came from, and whether it still holds."""

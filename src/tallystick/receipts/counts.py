@@ -1,0 +1,143 @@
+"""The numbers that need no source: counts that the run plainly shows, and a formula's constants."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from tallystick.core.files import FileRead, net_changes
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.origins import LISTING, SEARCH
+from tallystick.receipts.prose import MEASURES
+from tallystick.receipts.quantities import Quantity
+
+SMALL = 12
+"""Up to here a reader can count at a glance."""
+
+_GLANCE = 10_000
+_CONVERSIONS = frozenset({7, 12, 24, 52, 60, 100, 360, 365, 1000, 1024, 3600})
+_NOUNS = re.compile(r"[*_`]*[ -]([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
+_MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
+_FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
+_TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
+_OF_THE_ANSWER = re.compile(
+    r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
+    r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?)\b",
+    re.IGNORECASE,
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
+_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}]| [-−*x] | ?\\times")
+_LIST_ITEM = re.compile(r"^\s*(?:[-*+•]|[0-9]+[.)])\s", re.MULTILINE)
+_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+
+
+class Counts:
+    """`has_figures` says whether the user gave any numbers to work from."""
+
+    def __init__(self, calls: Sequence[FinishedCall], *, has_figures: bool) -> None:
+        self._calls = calls
+        self._has_figures = has_figures
+
+    def excuses(self, quantity: Quantity, text: str) -> bool:
+        """`text` is what the quantity stands in."""
+        if quantity.text in ("100%", "100\\%"):
+            return bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
+        if not quantity.text.replace(",", "").isdigit() or quantity.numeral.value > 10**6:
+            return False
+        count = int(quantity.numeral.value)
+        if self._is_constant(count, quantity):
+            return True
+        if _MEASURE.match(quantity.after):
+            return False
+        named = _NOUNS.match(quantity.after)
+        nouns = named[1] if named else ""
+        if _FILES.search(nouns) or _FILES.search(quantity.before[-16:].rpartition("\n")[2]):
+            return count in self._files or count == len(_LIST_ITEM.findall(text)) or count < 1
+        if count in self._lines and (nouns or count <= SMALL or ":" in quantity.before[-5:]):
+            return True
+        return count <= SMALL and self._is_small_talk(count, nouns, text)
+
+    def _is_constant(self, count: int, quantity: Quantity) -> bool:
+        before, after = quantity.before, quantity.after
+        if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
+            return False
+        in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
+        if in_formula or _ROOT_OR_CALL.search(before):
+            return count <= 4 or count in _CONVERSIONS
+        return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+
+    def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
+        if _OF_THE_ANSWER.search(nouns):
+            return True
+        if _TESTS.search(nouns):
+            return count == 0 or count in self._tests
+        if nouns and not self._has_figures and (count <= 2 or not self._calls):
+            return True
+        return count in self._tallies or (count > 0 and count == len(_LIST_ITEM.findall(text)))
+
+    @cached_property
+    def _operands(self) -> set[int]:
+        facts = (fact for done in self._calls for fact in done.outcome.facts)
+        literals = (each for fact in facts for each in getattr(fact, "operands", ()))
+        return {int(each) for each in literals if each.isdigit() and len(each) < 5}
+
+    @cached_property
+    def _files(self) -> set[int]:
+        outcomes = [done.outcome for done in self._calls]
+        changes = net_changes([change for outcome in outcomes for change in outcome.changes])
+        read = {f.path for outcome in outcomes for f in outcome.facts if isinstance(f, FileRead)}
+        counts = {len(read), len(changes), *Counter(change.kind for change in changes).values()}
+        listed: list[tuple[str, str]] = []
+        for done in self._calls:
+            if done.call.name == LISTING:
+                entries = re.findall(r"^- (.*): .*is_dir=(\w+)", done.outcome.text, re.MULTILINE)
+                listed += entries
+                counts |= _entry_counts(entries) | _entry_counts(listed)
+            elif done.call.name == SEARCH:
+                counts.add(len(set(re.findall(r"^(.+?):[0-9]+:", done.outcome.text, re.MULTILINE))))
+        return counts
+
+    @cached_property
+    def _lines(self) -> set[int]:
+        """A result's lines, with and without a header."""
+        counts = set()
+        for text in self._texts():
+            lines = text.splitlines()
+            filled = sum(bool(line.strip()) for line in lines)
+            counts |= {len(lines), filled, filled - 1}
+        return counts - {0}
+
+    @cached_property
+    def _tests(self) -> set[int]:
+        """Those listed one by one, and those that passed when a summary gives only the rest."""
+        counts = set()
+        for text in self._texts():
+            counts |= {text.count(mark) for mark in ("def test", "... ok", "FAIL:", "PASSED")}
+            failed = sum(map(int, re.findall(r"(?:failures|errors)=([0-9]{1,6})", text)))
+            counts |= {int(ran) - failed for ran in re.findall(r"Ran ([0-9]{1,6}) test", text)}
+        return counts
+
+    @cached_property
+    def _tallies(self) -> set[int]:
+        """How often a word comes up in a short result, and how many values a column has."""
+        counts = set()
+        for text in (text for text in self._texts() if len(text) <= _GLANCE):
+            counts |= set(Counter(re.findall(r"[^\W\d]+", text)).values())
+            rows = [re.split(r"[,;\t|]", line) for line in text.splitlines()[1:] if line]
+            counts |= {len(set(column)) for column in zip(*rows, strict=False)}
+            counts |= {len(row) for row in rows[:1]}
+        return counts
+
+    def _texts(self) -> Iterator[str]:
+        for done in self._calls:
+            if (
+                done.call.name not in ("calculator", "calculate")
+                and "content" not in done.call.args
+            ):
+                yield done.outcome.text
+
+
+def _entry_counts(entries: list[tuple[str, str]]) -> set[int]:
+    kinds = Counter(is_dir for _, is_dir in entries)
+    suffixes = Counter(name.rpartition(".")[2] for name, is_dir in entries if is_dir == "False")
+    return {len(entries), *kinds.values(), *suffixes.values()}

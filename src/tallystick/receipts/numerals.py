@@ -1,0 +1,178 @@
+"""Reading numbers as people and programs write them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+
+EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+"""Wide enough for every digit that the calculator prints."""
+
+LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
+CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
+GROUP_MARKS = "'’\u00a0\u2009\u202f"
+SCALES = {
+    **dict.fromkeys(("k", "thousand", "tsd"), 3),
+    **dict.fromkeys(("万",), 4),
+    **dict.fromkeys(("lakh", "lakhs"), 5),
+    **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions", "millionen", "millones"), 6),
+    **dict.fromkeys(("crore", "crores"), 7),
+    **dict.fromkeys(("亿", "億"), 8),
+    **dict.fromkeys(("b", "bn", "mrd", "billion", "billions", "milliarden", "milliards"), 9),
+    **dict.fromkeys(("t", "tn", "trillion"), 12),
+}
+
+_CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
+_SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
+_NUMERAL = re.compile(
+    rf"""
+    (?P<sign>(?<![\w)\]%.+-])[-−–+](?:\*\*)?)?
+    (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
+    (?P<digits>
+        (?<![0-9.,])[0-9]{{1,3}}(?:(?:[ {GROUP_MARKS}_]|\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))++
+            (?:[.,][0-9]++)?(?![.,][0-9])
+      | [0-9]++(?:[.,][0-9]++)*+
+      | (?<![\w.)])\.[0-9]++
+    )
+    (?(inner_bracket)\))
+    (?: [eE](?P<exponent>[-+−]?[0-9]{{1,9}})(?![0-9{LETTER}])
+      | \ ?(?:[×x*·]|\\times|\\cdot)\ ?10
+        (?:\^[{{(]?(?P<power>[-+−]?[0-9]{{1,9}})[}})]?|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,9}}))
+    )?
+    (?: [ \u00a0\u202f]?(?P<percent>\\?[%％]|(?i:per\ ?cent|pct|prozent)\b)
+      | [ \u00a0]?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
+      | (?P<letter>MM|[kKmMbBT])\b
+    )?
+    """,
+    re.VERBOSE,
+)
+_NO_NUMBER = re.compile(
+    rf"""
+      (?:https?://|www\.)[^\s<>"')\]]++
+    | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++
+    | (?<![\w.,-])(?:
+          (?:19|20)[0-9]{{2}}-[01][0-9]-[0-3][0-9](?:T[0-9:.]++(?:Z|[-+][0-9:]++)?)?
+        | (?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2])(?![0-9])
+        | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
+        | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
+        | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
+        | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
+        | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}
+        | \+[0-9]{{1,3}}(?:\ [0-9]{{2,4}}){{3,5}}
+        | [0-9]++(?:-[0-9]++){{3,}}
+        | [0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}
+      )
+    # A file's name, with the line number that may follow it.
+    | (?<![\w./-])[\w/-]++(?:\.[0-9][\w-]*+)*+(?:\.[a-z][a-z0-9]{{0,7}}\b)++(?::[0-9]++)?
+    # A name with digits in it: Q3, INV-2041, v1.2, 0x1F, 3f9a0c.
+    | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
+      [{LETTER}_]++(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
+    | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b)[A-Za-z]++[0-9][0-9A-Za-z]*+)
+    | \#[0-9]\w*+
+    """,
+    re.VERBOSE,
+)
+_POINT_FORM = re.compile(
+    r"(?:[0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?"
+)
+_COMMA_FORM = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
+_GROUPING = re.compile(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
+_PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
+_DECIMAL_COMMA = re.compile(r"(?<![0-9,.])[0-9.]++,(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
+_DECIMAL_POINT = re.compile(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
+_COMMA_LANGUAGE = re.compile(
+    r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
+    r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
+)
+_SAMPLE = 2_000
+
+
+@dataclass(slots=True)
+class Numeral:
+    """`value` is signed and scaled, and its exponent is the precision shown. 15% has value 15.
+
+    `unscaled` is the other reading of `5m` or `300K`, whose letter may be a unit.
+    """
+
+    start: int
+    end: int
+    value: Decimal
+    percent: bool = False
+    currency: bool = False
+    bracketed: bool = False
+    scaled: bool = False
+    unscaled: Decimal | None = None
+
+
+def blank(match: re.Match[str]) -> str:
+    """Hide a match without moving what follows it, or letting its neighbours join up."""
+    return "\0" * (match.end() - match.start())
+
+
+def without_names(text: str) -> str:
+    """Hide the digits of dates, times, addresses, file names and ids."""
+    return _NO_NUMBER.sub(blank, text)
+
+
+def uses_decimal_comma(text: str) -> bool:
+    """Whether `1.234` is likelier to be a thousand here, going by how the text begins."""
+    sample = text[:_SAMPLE]
+    commas = len(_DECIMAL_COMMA.findall(sample)) if "," in sample else 0
+    if not commas and not _COMMA_LANGUAGE.search(sample):
+        return False
+    points = len(_DECIMAL_POINT.findall(sample))
+    return commas > points or (not points and bool(_COMMA_LANGUAGE.search(sample)))
+
+
+def numerals(text: str, *, decimal_comma: bool = False, parts: bool = False) -> Iterator[Numeral]:
+    """With `parts`, `120 450` and `3,5` are also read as two numbers each."""
+    for match in _NUMERAL.finditer(text):
+        digits = match["digits"]
+        value = _value(digits, decimal_comma)
+        if value is not None:
+            yield _numeral(match, value)
+        doubtful = " " in digits or not (decimal_comma or _POINT_FORM.fullmatch(digits))
+        if value is None or (parts and doubtful):
+            yield from _parts(match)
+
+
+def _value(digits: str, decimal_comma: bool) -> Decimal | None:
+    if digits.isdigit():
+        return Decimal(digits)
+    digits = _GROUPING.sub("", digits)
+    with_point = _POINT_FORM.fullmatch(digits)
+    if (decimal_comma or not with_point) and _COMMA_FORM.fullmatch(digits):
+        return Decimal(digits.replace(".", "").replace(",", "."))
+    return Decimal(digits.replace(",", "")) if with_point else None
+
+
+def _parts(match: re.Match[str]) -> Iterator[Numeral]:
+    """A list written without spaces. A part with two points is a version, and is left out."""
+    start = match.start("digits")
+    for index, part in enumerate(re.split("[, ]", match["digits"])):
+        if part.replace(".", "", 1).isdigit():
+            negative = index == 0 and _is_negative(match)
+            yield Numeral(start, start + len(part), Decimal("-" * negative + part))
+        start += len(part) + 1
+
+
+def _is_negative(match: re.Match[str]) -> bool:
+    return bool(match["inner_sign"]) or (match["sign"] or "+")[0] != "+"
+
+
+def _numeral(match: re.Match[str], value: Decimal) -> Numeral:
+    if _is_negative(match):
+        value = value.copy_negate()
+    if exponent := match["exponent"] or match["power"] or match["raised"]:
+        value = value.scaleb(int(exponent.translate(_PLAIN_DIGITS)), EXACT)
+    text, start, end = match.string, match.start(), match.end()
+    numeral = Numeral(start, end, value, bool(match["percent"]), bool(match["currency"]))
+    if scale := match["scale"] or match["letter"]:
+        numeral.value = value.scaleb(SCALES[scale.casefold()], EXACT)
+        numeral.scaled = True
+        if match["letter"] and not numeral.currency:
+            numeral.unscaled = value
+    if not match["sign"]:
+        around = text[start - 1 : start] + text[end : end + 1]
+        numeral.bracketed = around == "()" or bool(match["inner_bracket"])
+    return numeral

@@ -1,0 +1,225 @@
+"""Turning a conversation's calls into the texts that a number may come from."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tallystick.core.facts import Calculated, PagesFound, ScriptRan
+from tallystick.core.files import FileRead
+from tallystick.core.messages import FinishedCall
+from tallystick.core.numbers import SourceKind
+from tallystick.receipts.index import Index
+from tallystick.receipts.numerals import Numeral, blank
+from tallystick.receipts.quantities import Quantity, Span, shown
+from tallystick.receipts.written import Written
+
+LISTING = "get_files_info"
+SEARCH = "search_files"
+
+_WEB_TOOLS = ("web_search", "web_fetch")
+_CALCULATORS = ("calculator", "calculate")
+# Indexes, widths, steps and precisions: they shape a script's output without being in it.
+_MACHINERY = re.compile(
+    r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
+    r"|\brange\([^()\n]*\)|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
+    r"|= ?0\b(?!\.)"
+)
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_WORDS = {
+    **{word: n for n, word in enumerate(_UNITS.split())},
+    "fifteen": 15,
+    "sixteen": 16,
+    "seventeen": 17,
+    "eighteen": 18,
+    "nineteen": 19,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+    "dozen": 12,
+    "decade": 10,
+    "twice": 2,
+    "double": 2,
+    "triple": 3,
+}
+_SPELLED = re.compile(
+    r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
+    r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
+    re.IGNORECASE,
+)
+
+
+@dataclass(eq=False)
+class Origin:
+    """One text that numbers may come from. `position` orders it among the conversation's calls.
+
+    `own_words` is what the model wrote that could reappear here, as pieces of `Written`.
+    """
+
+    kind: SourceKind
+    detail: str
+    index: Index
+    position: int = -1
+    done: FinishedCall | None = None
+    own_words: Sequence[tuple[str, str]] = ()
+    warning: str = ""
+    calculated: Calculated | None = field(default=None, kw_only=True)
+
+    def find(self, quantity: Quantity) -> Iterator[Numeral]:
+        return (numeral for numeral in self.index.find(quantity) if not self._echoes(numeral))
+
+    def _echoes(self, numeral: Numeral) -> bool:
+        if not self.own_words:
+            return False
+        value = numeral.value
+        span = shown(value) if len(value.as_tuple().digits) > 2 else Span(value, value)
+        printed = Quantity("", numeral, (span, span.times(-1)))
+        return any(
+            any(new.find(printed)) and not any(old.find(printed)) for new, old in self._literals
+        )
+
+    @cached_property
+    def _literals(self) -> list[tuple[Index, Index]]:
+        """Code may hold both `"4,217"` and `[120,450]`, so its commas are read both ways."""
+        return [
+            (Index(_MACHINERY.sub(" ", new).replace(",", comma)), Index(old.replace(",", comma)))
+            for new, old in self.own_words
+            for comma in ("", ",", "\t")
+        ]
+
+
+def said_origins(said: Sequence[str]) -> list[Origin]:
+    """The user's turns, newest first, with `ten years` read as `10 years`."""
+    return [Origin("goal", "", Index(_SPELLED.sub(_in_digits, text))) for text in reversed(said)]
+
+
+def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
+    """Oldest first."""
+    origins = []
+    written = Written()
+    by_scripts: dict[str, list[tuple[str, str]]] = {}
+    unread = _partly_read(calls)
+    for position, done in enumerate(calls):
+        written.apply(done)
+        for origin in _origins_of(done, written, by_scripts):
+            origin.position, origin.done = position, done
+            if origin.kind == "file" and origin.detail in unread:
+                origin.warning = f"only part of {origin.detail} was read"
+            origins.append(origin)
+    return origins
+
+
+def _origins_of(
+    done: FinishedCall, written: Written, by_scripts: dict[str, list[tuple[str, str]]]
+) -> Iterator[Origin]:
+    name, text = done.call.name, done.outcome.text
+    for fact in done.outcome.facts:
+        match fact:
+            case Calculated():
+                yield Origin("calculation", fact.expression, Index(fact.text), calculated=fact)
+            case ScriptRan():
+                own = _script_words(fact, written)
+                for change in done.outcome.changes:
+                    by_scripts[change.path] = by_scripts.get(change.path, []) + own
+                warning = f"the output of {fact.path} was cut short" * fact.truncated
+                yield Origin("script", fact.path, Index(text), own_words=own, warning=warning)
+                return
+            case FileRead() if name != SEARCH:
+                own = [*written.pieces.get(fact.path, ()), *by_scripts.get(fact.path, ())]
+                yield Origin("file", fact.path, Index(text, fact.path), own_words=own)
+                return
+    facts = done.outcome.facts
+    if done.outcome.is_error or name in _CALCULATORS:
+        return
+    if name in _WEB_TOOLS or any(isinstance(fact, PagesFound) for fact in facts):
+        yield from _web_origins(done)
+    elif name == SEARCH:
+        yield from _search_origins(text, written, by_scripts)
+    elif name == LISTING:
+        yield Origin("tool", f"listing of {done.call.args.get('directory', '.')}", Index(text))
+    elif not any(isinstance(fact, Calculated) for fact in facts):
+        arguments = [(value, "") for value in _leaves(done.call.args)]
+        # A tool of the user's may be a second way to read the run's files.
+        own = arguments + _pieces(written, _named_in(arguments, written))
+        yield Origin("tool", name, Index(text), own_words=own)
+
+
+def _script_words(ran: ScriptRan, written: Written) -> list[tuple[str, str]]:
+    """Its arguments, any code that the model wrote, and the model's files that those name."""
+    code = [path for path in written.pieces if path.endswith(".py")]
+    own = [(argument, "") for argument in ran.args] + _pieces(written, code)
+    others = [path for path in written.pieces if path not in code]
+    # A script that the model didn't write may open anything.
+    named = _named_in(own, written) if ran.path in code else others
+    return own + _pieces(written, (path for path in others if path in named))
+
+
+def _named_in(pieces: list[tuple[str, str]], written: Written) -> list[str]:
+    texts = [text for text, _ in pieces]
+    if any(mark in text for text in texts for mark in ("glob", "listdir", "iterdir", "walk(")):
+        return list(written.pieces)
+    return [path for path in written.pieces if any(path.rpartition("/")[2] in t for t in texts)]
+
+
+def _pieces(written: Written, paths: Iterable[str]) -> list[tuple[str, str]]:
+    return [piece for path in paths for piece in written.pieces[path]]
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        for each in value:
+            yield from _leaves(each)
+    else:
+        yield str(value)
+
+
+def _search_origins(
+    text: str, written: Written, by_scripts: dict[str, list[tuple[str, str]]]
+) -> Iterator[Origin]:
+    lines: dict[str, list[str]] = {}
+    for path, line in re.findall(r"^(.+?):[0-9]+: ?(.*)$", text, re.MULTILINE):
+        lines.setdefault(path, []).append(line)
+    for path, found in lines.items():
+        own = [*written.pieces.get(path, ()), *by_scripts.get(path, ())]
+        yield Origin("file", path, Index("\n".join(found), path), own_words=own)
+
+
+def _web_origins(done: FinishedCall) -> Iterator[Origin]:
+    """A search result is an origin for each of its hits, so that a number names its own page."""
+    args, text = done.call.args, done.outcome.text
+    if query := str(args.get("query", "")):
+        text = re.sub(f"[\"'“]{re.escape(query)}[\"'”]", blank, text)
+    for hit in re.split(r"^[0-9]+\. (?=.*\n\s*URL: )", text, flags=re.MULTILINE):
+        url = re.search(r"^\s*URL: (\S+)", hit, re.MULTILINE)
+        yield Origin("web", str(args.get("url") or (url[1] if url else query)), Index(hit))
+
+
+def _partly_read(calls: Sequence[FinishedCall]) -> set[str]:
+    """The files of which the reads, taken together, leave something out."""
+    reads = [fact for done in calls for fact in done.outcome.facts if isinstance(fact, FileRead)]
+    reached: dict[tuple[str, str], int] = {}
+    whole = set()
+    for read in sorted(reads, key=lambda read: read.start):
+        so_far = reached.get((read.path, read.version), 0)
+        if read.start <= so_far:
+            reached[read.path, read.version] = max(so_far, read.end)
+            if read.reached_end:
+                whole.add(read.path)
+    return {read.path for read in reads} - whole
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    first, second = (_WORDS.get((word or "").lower()) for word in match.group("first", "second"))
+    first = 1 if first is None else first
+    if second is None:
+        return str(first * (100 if match["hundred"] else 1))
+    if match["second"].lower() == "dozen":
+        return f"{first * 12} ({first}, 12)"
+    return str(first + second) if first >= 20 and second < 10 else f"{first}, {second}"

@@ -1,0 +1,43 @@
+"""Tracing a run's numbers, and asking the model to repair those that have no source."""
+
+from collections.abc import Sequence
+
+from tallystick.core.numbers import Number
+from tallystick.core.state import RunState
+from tallystick.receipts.written import Written, is_prose
+
+_MOST_NAMED = 12
+
+
+def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
+    """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
+    written = Written(state.calls).pieces
+    texts = [answer, *(new for path in written if is_prose(path) for new, _ in written[path])]
+    if not any(digit in text for text in texts for digit in "0123456789"):
+        return ()
+    # Compiling the patterns takes longer than most tracing does.
+    from tallystick.receipts.tracer import Tracer
+
+    return tuple(traced.number for traced in Tracer(state).trace(answer))
+
+
+def repair_feedback(numbers: Sequence[Number]) -> str | None:
+    """What to tell the model, or None when every number is traced."""
+    untraced: dict[str, list[str]] = {}
+    for where, text in dict.fromkeys((n.where, n.text) for n in numbers if n.status == "untraced"):
+        untraced.setdefault(where, []).append(text)
+    if not untraced:
+        return None
+    lines = ["These numbers are not in my request or in any tool result:"]
+    for where, texts in untraced.items():
+        more = f" and {len(texts) - _MOST_NAMED} more" * (len(texts) > _MOST_NAMED)
+        place = "your answer" if where == "answer" else where
+        lines.append(f"- in {place}: {'; '.join(texts[:_MOST_NAMED])}{more}")
+    lines.append(
+        "If a tool result has the right value, copy it exactly. If not, call a tool to work it "
+        "out from the original figures. If you can't, leave the number out."
+    )
+    if files := [where for where in untraced if where != "answer"]:
+        lines.append(f"Write {' and '.join(files)} again with the right values.")
+    lines.append("Then give your whole answer again.")
+    return "\n".join(lines)

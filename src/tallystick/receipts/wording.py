@@ -1,0 +1,97 @@
+"""What a receipt says, in the terminal and on the page alike."""
+
+from collections import Counter
+
+from tallystick.core.facts import ScriptRan
+from tallystick.core.files import Change
+from tallystick.core.numbers import Number, Source
+from tallystick.core.state import RunState
+from tallystick.receipts.written import is_prose
+
+
+def changed_files(state: RunState) -> list[Change]:
+    return [
+        change
+        for change in state.changes
+        if any(side and side.kind != "dir" for side in (change.before, change.after))
+    ]
+
+
+def is_undone(state: RunState) -> bool:
+    return state.undone is not None and not state.undone.redo
+
+
+def scripts(state: RunState) -> list[ScriptRan]:
+    facts = (fact for done in state.calls for fact in done.outcome.facts)
+    return [fact for fact in facts if isinstance(fact, ScriptRan)]
+
+
+def command(ran: ScriptRan) -> str:
+    return " ".join((ran.path, *ran.args))
+
+
+def ending(ran: ScriptRan) -> str:
+    status = "stopped at a limit" if ran.exit_code is None else f"exit {ran.exit_code}"
+    return f"{status}, ran unconfined" if ran.sandbox == "none" else status
+
+
+def external(state: RunState) -> list[str]:
+    """The tools that were called and may have acted outside the workspace."""
+    calls = (done.call for done in state.calls)
+    names = Counter(call.name for call in calls if state.effects.get(call.id) == "external")
+    return [name if count == 1 else f"{name} ×{count}" for name, count in names.items()]
+
+
+def source(origin: Source) -> str:
+    if origin.kind == "goal":
+        return "your request"
+    text = f"output of {origin.detail}" if origin.kind == "script" else origin.detail
+    return f"{text}, in an earlier run" if origin.step is None else text
+
+
+def caveats(number: Number) -> list[str]:
+    notes = ["weak: could be a chance match"] if number.weak else []
+    notes += number.warnings
+    if number.assumptions:
+        notes.append(f"assumes {', '.join(number.assumptions)}")
+    return notes
+
+
+def not_traced(state: RunState) -> list[str]:
+    """Prose that a script wrote never passed through the journal, so tracing didn't see it."""
+    if state.options.numbers == "off":
+        return []
+    by_scripts = {
+        change.path
+        for done in state.calls
+        if any(isinstance(fact, ScriptRan) for fact in done.outcome.facts)
+        for change in done.outcome.changes
+    }
+    kept = (change.path for change in changed_files(state) if change.after)
+    return [
+        f"not checked: what a script wrote to {path}"
+        for path in kept
+        if path in by_scripts and is_prose(path)
+    ]
+
+
+def usage(state: RunState) -> str:
+    spent = state.usage
+    return f"{spent.input_tokens:,} tokens in, {spent.output_tokens:,} out, {_cost(state)}"
+
+
+def _cost(state: RunState) -> str:
+    cost = state.usage.cost_usd
+    if cost is not None:
+        return _dollars(cost) if cost else "no cost"
+    if state.known_cost:
+        return f"at least {_dollars(state.known_cost)} (one model has no known price)"
+    if state.steps == 0 or state.options.model.partition(":")[0] == "local":
+        return "no cost"
+    return f"no known price for {state.options.model}"
+
+
+def _dollars(cost: float) -> str:
+    if cost < 0.0001:
+        return "under $0.0001"
+    return f"${cost:.2f}" if cost >= 1 else f"${cost:.4f}"

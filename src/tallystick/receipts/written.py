@@ -1,0 +1,54 @@
+"""The text that the model itself put into files, which is a claim and never a source."""
+
+from collections.abc import Iterable
+
+from tallystick.core.files import FileWritten
+from tallystick.core.messages import FinishedCall
+
+_PROSE = (".md", ".markdown", ".txt")
+_LISTS_FOR_PROGRAMS = ("requirements", "constraints", "cmakelists.txt", "robots.txt")
+
+
+def is_prose(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(_PROSE) and not name.startswith(_LISTS_FOR_PROGRAMS)
+
+
+class Written:
+    """What stands in each file of the model's own words, after the calls applied so far.
+
+    A piece is some new text, with the text that it replaced: an edit repeats its surroundings.
+    """
+
+    def __init__(self, calls: Iterable[FinishedCall] = ()) -> None:
+        self.pieces: dict[str, tuple[tuple[str, str], ...]] = {}
+        for done in calls:
+            self.apply(done)
+
+    def apply(self, done: FinishedCall) -> None:
+        for change in done.outcome.changes:
+            if change.after is None:
+                self.pieces.pop(change.path, None)
+        for fact in done.outcome.facts:
+            if isinstance(fact, FileWritten):
+                self._write(fact.path, done)
+
+    def _write(self, path: str, done: FinishedCall) -> None:
+        args, pieces = done.call.args, list(self.pieces.get(path, ()))
+        if "content" not in args:
+            pieces = _edited(pieces, str(args.get("old", "")), str(args.get("new", "")))
+        elif str(args.get("append")).lower() in ("true", "1"):
+            pieces.append((str(args["content"]), ""))
+        else:
+            pieces = [(str(args["content"]), "")]
+        self.pieces[path] = tuple(pieces)
+
+
+def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:
+    if any(old in text for text, _ in pieces):
+        return [(text.replace(old, new), replaced) for text, replaced in pieces]
+    # The edit reaches past the model's own words, and takes along whichever it covers.
+    covered = [piece for piece in pieces if piece[0].strip() and piece[0].strip() in old]
+    for text, replaced in covered:
+        old = old.replace(text.strip(), replaced)
+    return [*(piece for piece in pieces if piece not in covered), (new, old)]
