@@ -1,0 +1,1 @@
+"""Running a Python script so that it can reach its workspace and nothing else."""

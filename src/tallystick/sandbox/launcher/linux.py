@@ -1,0 +1,64 @@
+"""Starting a script under each of Linux's tiers."""
+
+import os
+from _socket import CMSG_SPACE, SCM_RIGHTS, SOL_SOCKET, socketpair
+
+from . import landlock, seccomp
+from .kernel import Kernel
+from .plan import ABI_MOVES_FILES, Plan
+from .script import become_script, fork
+from .supervisor import supervise
+
+
+def run_namespaced(plan: Plan, line: int) -> None:
+    """Tier A. The supervisor is process 1, so the kernel ends all the others when it ends."""
+    from . import namespaces
+
+    kernel = Kernel()
+
+    def confine(grants: dict[str, str]) -> None:
+        # Landlock's first version forbids every move between folders; the mounts suffice alone.
+        if plan.abi >= ABI_MOVES_FILES:
+            landlock.restrict(kernel, plan.abi, grants)
+        seccomp.filter_namespaced(kernel)
+        become_script(plan)
+
+    def be_process_one() -> None:
+        kernel.die_with_parent()
+        grants = namespaces.furnish(kernel, plan)
+        kernel.drop_privileges()
+        supervise(plan, line, fork(lambda: confine(grants), line))
+
+    namespaces.unshare(kernel)
+    os.waitpid(fork(be_process_one, line), 0)
+
+
+def run_brokered(plan: Plan, line: int) -> None:
+    """Tier B. The broker has no more privileges than the script, but is outside its sandbox."""
+    from .broker import CALLS, Broker
+
+    kernel = Kernel()
+    ours, theirs = socketpair()
+
+    def confine() -> None:
+        kernel.die_with_parent()
+        landlock.restrict(kernel, plan.abi, landlock.grants_around(plan.rules))
+        listener = seccomp.filter_brokered(kernel, plan.abi, list(CALLS))
+        theirs.sendmsg([b"."], [(SOL_SOCKET, SCM_RIGHTS, listener.to_bytes(4, "little"))])
+        become_script(plan)
+
+    kernel.adopt_orphans()
+    kernel.drop_privileges()
+    script = fork(confine, line)
+    theirs.close()
+    sent = ours.recvmsg(1, CMSG_SPACE(4))[1]
+    broker = Broker(kernel, plan, int.from_bytes(sent[0][2], "little")) if sent else None
+    supervise(plan, line, script, broker)
+
+
+def adopt_orphans_if_possible() -> None:
+    """With no tier, on a processor that `Kernel` doesn't know, only the process group is ended."""
+    try:
+        Kernel().adopt_orphans()
+    except OSError:
+        return

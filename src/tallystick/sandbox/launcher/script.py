@@ -1,0 +1,43 @@
+"""The steps that every tier shares: forking, becoming the script, and reporting."""
+
+from __future__ import annotations
+
+import os
+import resource
+import sys
+
+from .plan import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+def fork(work: Callable[[], None], line: int) -> int:
+    """Do `work` in a child, which reports its failure and never returns to the caller's code."""
+    if child := os.fork():
+        return child
+    try:
+        work()
+    except BaseException as error:
+        report(line, f"failed {error}")
+    os._exit(0)
+
+
+def report(line: int, ending: str) -> None:
+    """Tell the agent how the script ended. The first report counts."""
+    try:
+        os.write(line, ending.encode(errors="replace") + b"\0")
+    except OSError:  # The agent has gone.
+        return
+
+
+def become_script(plan: Plan) -> None:
+    os.setsid()
+    os.chdir(plan.folder)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        inherited = resource.getrlimit(resource.RLIMIT_DATA)[0]
+        limit = plan.memory if inherited < 0 else min(inherited, plan.memory)
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    os.execve(plan.command[0], plan.command, plan.environment)

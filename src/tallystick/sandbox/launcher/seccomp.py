@@ -1,0 +1,100 @@
+"""The seccomp filter: system calls that a script may not make, or that go to the broker.
+
+https://docs.kernel.org/userspace-api/seccomp_filter.html
+"""
+
+import ctypes
+import errno
+import struct
+
+from .kernel import Kernel
+from .plan import ABI_GUARDS_UNIX_SOCKETS
+
+# fmt: off
+_NEVER = (
+    "add_key", "bpf", "io_uring_setup", "keyctl", "perf_event_open", "request_key", "setns",
+    "syslog", "unshare", "userfaultfd",
+)
+# Without namespaces, each of these reaches something outside that Landlock does not guard.
+_SHARED_WITH_THE_HOST = (
+    "chown", "fanotify_init", "fchown", "fchownat", "fremovexattr", "fsetxattr",
+    "inotify_add_watch", "lchown", "lremovexattr", "lsetxattr", "mq_open", "mq_unlink", "msgctl",
+    "msgget", "msgrcv", "msgsnd", "removexattr", "semctl", "semget", "semop", "semtimedop",
+    "setxattr", "shmat", "shmctl", "shmget",
+)
+# fmt: on
+# Calls from Linux 6.6 on (and all of x32) are reported as absent, so libraries use older ones.
+_FIRST_UNREVIEWED_CALL = 452
+
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+_NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
+_ALLOW, _NOTIFY, _KILL = 0x7FFF0000, 0x7FC00000, 0x80000000
+_DENY, _ABSENT = 0x50000 | errno.EPERM, 0x50000 | errno.ENOSYS
+
+_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK = 1, 2, 10, 16
+_SOCK_STREAM, _SOCK_TYPE_MASK = 1, 0xF
+_CLONE_NEWUSER = 0x10000000
+_SET_MODE_FILTER = 1
+_NEW_LISTENER, _WAIT_KILLABLE = 1 << 3, 1 << 5
+
+
+def filter_namespaced(kernel: Kernel) -> None:
+    """Allow only the socket families that a network namespace contains: vsock, for one, is not."""
+    families = _only(0, (_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK))
+    _install(kernel, {"socket": families}, 0)
+
+
+def filter_brokered(kernel: Kernel, abi: int, brokered: list[str]) -> int:
+    """Returns the descriptor on which the `brokered` calls arrive."""
+    verdicts = dict.fromkeys(_SHARED_WITH_THE_HOST, _verdict(_DENY))
+    verdicts |= dict.fromkeys(brokered, _verdict(_NOTIFY))
+    verdicts["openat2"] = _verdict(_ABSENT)
+    verdicts["prlimit64"] = _only(0, (0,))
+    if abi >= ABI_GUARDS_UNIX_SOCKETS:
+        verdicts["socket"] = verdicts["socketpair"] = _only(0, (_AF_UNIX,))
+    else:
+        # asyncio needs a stream pair. A datagram pair could send to any socket on the machine.
+        verdicts["socket"] = _verdict(_DENY)
+        verdicts["socketpair"] = _only(1, (_SOCK_STREAM,), _SOCK_TYPE_MASK)
+    try:
+        # From Linux 5.19, a signal doesn't restart a call that the broker has begun to perform.
+        return _install(kernel, verdicts, _NEW_LISTENER | _WAIT_KILLABLE)
+    except OSError:
+        return _install(kernel, verdicts, _NEW_LISTENER)
+
+
+def _install(kernel: Kernel, particular: dict[str, bytes], flags: int) -> int:
+    verdicts = dict.fromkeys(_NEVER, _verdict(_DENY)) | particular
+    verdicts["clone"] = _only(0, (0,), _CLONE_NEWUSER)
+    verdicts["clone3"] = _verdict(_ABSENT)  # Its flags are in memory, which a filter can't read.
+    program = (
+        _step(_LOAD, _ARCHITECTURE_AT)
+        + _step(_IF_EQUAL, kernel.audit_architecture, skip_if_true=1)
+        + _verdict(_KILL)
+        + _step(_LOAD, _NUMBER_AT)
+        + _step(_IF_AT_LEAST, _FIRST_UNREVIEWED_CALL, skip_if_false=1)
+        + _verdict(_ABSENT)
+    )
+    for name, steps in verdicts.items():
+        if name in kernel.numbers:
+            program += _step(_IF_EQUAL, kernel.numbers[name], skip_if_false=len(steps) // 8) + steps
+    program += _verdict(_ALLOW)
+    buffer = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
+    return kernel.call("seccomp", _SET_MODE_FILTER, flags, header)
+
+
+def _only(argument: int, allowed: tuple[int, ...], mask: int = 0xFFFFFFFF) -> bytes:
+    """Steps that allow a call only when an argument, masked, has one of the values."""
+    steps = _step(_LOAD, _ARGUMENTS_AT + 8 * argument) + _step(_AND, mask)
+    for value in allowed:
+        steps += _step(_IF_EQUAL, value, skip_if_false=1) + _verdict(_ALLOW)
+    return steps + _verdict(_DENY)
+
+
+def _verdict(action: int) -> bytes:
+    return _step(_RETURN, action)
+
+
+def _step(code: int, value: int, *, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
+    return struct.pack("HBBI", code, skip_if_true, skip_if_false, value)

@@ -1,0 +1,86 @@
+"""Which paths a script may read and write. Every tier enforces these same rules."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from tallystick.core.errors import ToolError
+from tallystick.sandbox.interpreter import Interpreter, own_interpreter
+from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, access_to
+from tallystick.sandbox.survey import Survey
+
+# Programs, libraries and their data. Not all of /usr: containers keep projects in /usr/src.
+_SYSTEM = """
+    /bin /lib /lib32 /lib64 /nix/store /sbin /usr/bin /usr/include /usr/lib /usr/lib32 /usr/lib64
+    /usr/libexec /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share/fonts /usr/sbin
+    /usr/share /var/cache/fontconfig
+    /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/matplotlibrc /etc/os-release
+    /etc/ssl/certs /etc/ssl/openssl.cnf /etc/timezone
+    /etc/mime.types /etc/apache2/mime.types /etc/httpd/conf/mime.types /etc/httpd/mime.types
+    /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /dev/random /dev/urandom
+"""
+_MACOS = """
+    /Library/Fonts /System/Library /System/Volumes/Preboot/Cryptexes /opt/homebrew/Cellar
+    /opt/homebrew/lib /opt/homebrew/opt /private/var/db/dyld /private/var/db/timezone
+    /usr/local/Cellar /usr/local/opt
+"""
+_SINKS = ("/dev/null", "/dev/zero", "/dev/full")
+_MAX_LINKS = 200
+
+
+def rules_for(
+    folder: Path, home: Path, interpreter: Interpreter, private: Iterable[Path], found: Survey
+) -> dict[str, str]:
+    """`folder`, `home` and the script's `private` folders are real paths."""
+    if folder == home or folder == folder.parent:
+        raise ToolError(f"scripts can't be confined to {folder}. Choose another workspace.")
+    readable = [*map(os.path.realpath, _system_paths()), *map(str, interpreter.needs)]
+    rules = {path: READ for path in readable if path != "/"}
+    rules |= {path: WRITE for path in _SINKS if os.path.exists(path)}
+    # A workspace among readable files may have other users' workspaces beside it.
+    if access_to(str(folder.parent), rules) and str(folder.parent) not in rules:
+        rules[str(folder.parent)] = HIDE
+    rules[str(folder)] = WRITE
+
+    # What runs outside the sandbox later must not be changed from inside it.
+    for path in (*_agent_code(), *found.read_only, str(folder / ".venv")):
+        if access_to(path, rules) == WRITE and path != str(folder) and os.path.lexists(path):
+            rules[path] = READ
+    for path in (str(home), *found.hidden):
+        if access_to(path, rules) in (READ, WRITE) and os.path.lexists(path):
+            rules[path] = HIDE
+    rules |= dict.fromkeys(map(str, private), WRITE)
+    return {path: access for path, access in rules.items() if not _adds_nothing(path, rules)}
+
+
+def links_to(interpreter: Interpreter) -> dict[str, str]:
+    """The symbolic links on the way to the interpreter and the system's files."""
+    links: dict[str, str] = {}
+    for route in (*_system_paths(), *map(str, interpreter.routes)):
+        here, names = "/", route.split("/")
+        for _ in range(_MAX_LINKS):
+            if not names:
+                break
+            step = os.path.normpath(os.path.join(here, names.pop(0)))
+            if os.path.islink(step):
+                links[step] = target = os.readlink(step)
+                names[:0] = target.split("/")
+                here = "/" if target.startswith("/") else here
+            else:
+                here = step
+    return links
+
+
+def _system_paths() -> list[str]:
+    listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
+    return [path for path in listed.split() if os.path.exists(path)]
+
+
+def _agent_code() -> list[str]:
+    package = Path(__file__).resolve().parents[1]
+    return [*map(str, own_interpreter().needs), str(package.parent), str(package)]
+
+
+def _adds_nothing(path: str, rules: dict[str, str]) -> bool:
+    return access_to(os.path.dirname(path), rules) == rules[path]

@@ -1,0 +1,111 @@
+"""The tool that runs a Python file in the sandbox."""
+
+import asyncio
+import shlex
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta
+
+from tallystick.core.errors import ToolError
+from tallystick.core.facts import ScriptRan
+from tallystick.core.function_tool import tool
+from tallystick.core.messages import Json, Outcome
+from tallystick.core.tool import Tool, ToolContext
+from tallystick.workspace.names import native
+from tallystick.workspace.paths import Workspace
+
+if TYPE_CHECKING:
+    from tallystick.sandbox.scripts import ScriptResult
+
+_PREVIEW_BYTES = 100_000
+
+# Declared as text, which is simplest for a model, though models do send numbers.
+_Word = Annotated[Any, Meta(extra_json_schema={"type": "string"})]
+
+
+def _locate(workspace: Workspace, file_path: str) -> str:
+    script = workspace.resolve(file_path, "execute")
+    try:
+        exists = workspace.is_file(script)
+    except OSError as error:
+        raise ToolError(f'Cannot execute "{file_path}": {error.strerror}') from error
+    if not exists:
+        raise ToolError(f'"{file_path}" does not exist or is not a regular file')
+    if not script.casefold().endswith(".py"):
+        raise ToolError(f'"{file_path}" is not a Python file')
+    return script
+
+
+def _preview(context: ToolContext, args: Json) -> str:
+    file_path, given = str(args.get("file_path", "")), args.get("args") or []
+    words = map(str, given if isinstance(given, list) else [given])
+    command = shlex.join(["python", file_path, *words])
+    workspace = Workspace(context.workspace, context.home)
+    try:
+        with workspace.open(_locate(workspace, file_path)) as file:
+            source = file.read(_PREVIEW_BYTES + 1)
+    except (ToolError, OSError) as error:
+        return f"{command}\n\n{error}"
+    rest = "\n[...the rest of the script is not shown]" if len(source) > _PREVIEW_BYTES else ""
+    return f"{command}\n\n{source[:_PREVIEW_BYTES].decode('utf-8-sig', errors='replace')}{rest}"
+
+
+def _risk(context: ToolContext) -> str | None:
+    if context.no_sandbox:
+        return None
+    from tallystick.sandbox.detection import detect
+
+    sandbox = detect()
+    if sandbox.confines:
+        return None
+    return (
+        f"there is no sandbox here ({sandbox.reason}), "
+        "so the script could read your files and use the network"
+    )
+
+
+@tool("execute", preview=_preview, risk=_risk)
+async def run_python_file(
+    context: ToolContext,
+    file_path: str,
+    args: Annotated[tuple[_Word, ...], Meta(description="Command-line arguments")] = (),
+) -> Outcome:
+    """Run a Python file and return its output. It has 30 seconds and no network."""
+    from tallystick.sandbox.detection import detect
+    from tallystick.sandbox.scripts import Limits, run_script
+    from tallystick.sandbox.tiers import Sandbox
+
+    script = _locate(Workspace(context.workspace, context.home), file_path)
+    words = tuple(map(_as_text, args))
+    result = await run_script(
+        native(script),
+        words,
+        folder=context.workspace,
+        home=context.home,
+        sandbox=Sandbox("none") if context.no_sandbox else await asyncio.to_thread(detect),
+        limits=Limits(chars=context.max_chars),
+    )
+    fact = ScriptRan(script, words, result.exit_code, result.sandbox, result.truncated)
+    return Outcome(_describe(result), is_error=result.stopped is not None, facts=(fact,))
+
+
+def _as_text(word: object) -> str:
+    if not isinstance(word, str | int | float):
+        raise ToolError('args must be a list of strings, such as ["--top", "5"].')
+    if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in str(word)):
+        raise ToolError("an argument must be text with no NUL. Put other data in a file.")
+    return str(word)
+
+
+def _describe(result: "ScriptResult") -> str:
+    parts = [
+        result.stopped and f"Error: executing Python file: {result.stopped}",
+        result.stdout and f"STDOUT:\n{result.stdout}",
+        result.stderr and f"STDERR:\n{result.stderr}",
+        result.exit_code and f"Process exited with code {result.exit_code}",
+    ]
+    text = "\n".join(part for part in parts if isinstance(part, str) and part)
+    return (text or "No output produced.") + (f"\nNote: {result.note}" if result.note else "")
+
+
+TOOLS: tuple[Tool, ...] = (run_python_file,)
