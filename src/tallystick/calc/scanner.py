@@ -1,0 +1,149 @@
+"""Settling the tokens that depend on their neighbours: `%`, `x`, `|`, words and line ends."""
+
+import re
+
+from tallystick.calc.commas import join_thousands
+from tallystick.calc.errors import CalcError, ambiguous
+from tallystick.calc.limits import MAX_NESTING, too_deep
+from tallystick.calc.spelling import spell
+from tallystick.calc.tokens import (
+    CLOSERS,
+    CLOSING,
+    END,
+    SCALES,
+    Token,
+    ends_operand,
+    is_name,
+    is_number,
+    starts_operand,
+)
+
+_WORDS = {
+    **{word: (symbol,) for word, symbol in {"plus": "+", "minus": "-", "times": "*"}.items()},
+    **dict.fromkeys(("mod", "modulo"), (":mod",)),
+    **dict.fromkeys(("degrees", "degree", "deg"), ("°",)),
+    **{scale[1:]: (scale,) for scale in SCALES},
+    "of": (":of",),
+    "xor": (":xor",),
+    "percent": ("%",),
+    "squared": (":sup", "2", ":/sup"),
+    "cubed": (":sup", "3", ":/sup"),
+}
+_ALSO_FUNCTIONS = frozenset({"degrees"})
+_DATE = (
+    r"(?<![\w.])(?:(?:19|20)\d\d([-/])(?:0[1-9]|1[0-2])\1(?:0[1-9]|[12]\d|3[01])"
+    r"|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d)(?![\w.])"
+)
+
+
+def scan(expression: str, notes: list[str]) -> list[Token]:
+    """The expression's tokens, then `END`."""
+    _refuse_dates(expression)
+    tokens = spell(expression, notes)
+    if any(token.text == "," for token in tokens):
+        tokens = join_thousands(tokens, expression, notes)
+    return _Context(_trimmed(tokens), expression, notes).resolve()
+
+
+def _refuse_dates(expression: str) -> None:
+    """`2000-10-20` alone may be a subtraction, but not with a padded part or a second date."""
+    dates = list(re.finditer(_DATE, expression.partition("#")[0]))
+    if len(dates) > 1 or (dates and re.search(r"\b0", dates[0][0])):
+        hint = "dates are not supported; if this is arithmetic, put spaces around the signs"
+        raise CalcError(f"'{dates[0][0]}' looks like a date", hint, dates[0].start() + 1)
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    """Without the spreadsheet's leading `=`, or the question's trailing `= ?`."""
+    for trailing in (("\n", ";"), ("?",), ("=",)):
+        while tokens and tokens[-1].text in trailing:
+            tokens.pop()
+    start = next((at for at, token in enumerate(tokens) if token.text != "\n"), 0)
+    return tokens[start + 1 :] if tokens and tokens[start].text == "=" else tokens[start:]
+
+
+class _Context:
+    def __init__(self, tokens: list[Token], expression: str, notes: list[str]) -> None:
+        self.tokens = tokens
+        self.expression = expression
+        self.notes = notes
+        self.end = Token(END, len(expression), len(expression))
+        self.variables = {
+            token.text for at, token in enumerate(tokens) if self._peek(at + 1).text == "="
+        }
+        self.open: list[str] = []
+
+    def resolve(self) -> list[Token]:
+        resolved: list[Token] = []
+        for at, token in enumerate(self.tokens):
+            after_operand = bool(resolved) and ends_operand(resolved[-1].text)
+            for text in self._meaning(at, after_operand):
+                resolved.append(Token(text, token.start, token.end))
+                if text in CLOSERS:
+                    self.open.append(text)
+                elif text in CLOSING and self.open:
+                    self.open.pop()
+            if len(self.open) > MAX_NESTING:
+                raise too_deep()
+        return [*resolved, self.end]
+
+    def _peek(self, at: int) -> Token:
+        return self.tokens[at] if at < len(self.tokens) else self.end
+
+    def _meaning(self, at: int, after_operand: bool) -> tuple[str, ...]:
+        text = self.tokens[at].text
+        if text == "\n":
+            return (";",) if after_operand and not self.open and self._starts_line(at + 1) else ()
+        if not after_operand:
+            return (":abs",) if text == "|" else (text,)
+        if text == "|" and self.open[-1:] == [":abs"]:
+            return (":/abs",)
+        if text == "%" and self._is_modulo(at):
+            self.notes.append("% before a number is modulo, at the precedence of *")
+            return (":mod",)
+        return self._word(at) or (text,)
+
+    def _starts_line(self, at: int) -> bool:
+        """False for a line that carries on the one before it, as `+ 5` does."""
+        token = self._peek(at)
+        return starts_operand(token.text) or token.text == "|" or self._is_sign(at, "-")
+
+    def _is_sign(self, at: int, signs: str = "+-") -> bool:
+        """Whether a sign clings to what follows it, and not to what comes before: `a -b`."""
+        token = self._peek(at)
+        if token.text not in tuple(signs):
+            return False
+        around = self.expression[token.start - 1], self.expression[token.end : token.end + 1]
+        return around[0].isspace() and not around[1].isspace()
+
+    def _word(self, at: int) -> tuple[str, ...] | None:
+        """What a name means after an operand, if it is an operator there."""
+        token, following = self._peek(at), self._peek(at + 1)
+        word = token.text.lower()
+        if not is_name(word) or token.text in self.variables:
+            return None
+        if word == "x":
+            spaced = self.expression[token.start - 1].isspace()
+            times = starts_operand(following.text) or (spaced and self._is_sign(at + 1))
+            return ("*",) if times else None
+        if word in _ALSO_FUNCTIONS and following.text == "(":
+            return None
+        return _WORDS.get(word)
+
+    def _is_modulo(self, at: int) -> bool:
+        before, percent, following = self.tokens[at - 1], self.tokens[at], self._peek(at + 1)
+        if following.text not in ("+", "-"):
+            return starts_operand(following.text) and self._word(at + 1) is None
+        operand = self._peek(at + 2)
+        if self._peek(at + 3).text == "%" and not starts_operand(self._peek(at + 4).text):
+            return False
+        detached = before.end < percent.start and self.expression[percent.start - 1].isspace()
+        if detached and self._is_sign(at + 1):
+            return True
+        spaced = self.expression[following.end : following.end + 1].isspace()
+        if following.text == "+" or (spaced and not detached):
+            return False
+        left = before.text if is_number(before.text) or is_name(before.text) else "…"
+        right = operand.text if is_number(operand.text) or is_name(operand.text) else "…"
+        typed = self.expression[before.start : operand.end]
+        raise ambiguous(typed, f"{left} mod -{right}", f"({left}%) - {right}", percent.start + 1)

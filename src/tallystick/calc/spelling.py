@@ -1,0 +1,160 @@
+"""Cutting an expression into tokens: ASCII, Unicode and LaTeX spellings all become the same ones."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from flint import fmpz
+
+from tallystick.calc.errors import CalcError, excerpt
+from tallystick.calc.limits import MAX_NESTING, too_deep
+from tallystick.calc.tokens import Token, ends_operand, is_name
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
+_LOWERED = "₀₁₂₃₄₅₆₇₈₉"
+_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_THIN_SPACES = "\u00a0\u2009\u202f"
+_LOOK_ALIKES = {
+    "*": "×·⋅∙•∗✕✖⨯",
+    "/": "÷∕⁄➗",
+    "-": "−–—‐‑‒➖",
+    "+": "➕",
+    "°": "º˚",
+    "'": "’",
+    " ": "\ufeff\u200b\u200e\u200f\u2060\ufe0f",
+}
+_PLAIN_FORMS = {char: plain for plain, chars in _LOOK_ALIKES.items() for char in chars}
+
+_LETTER = rf"[^\W\d{_RAISED}{_LOWERED}{_FRACTIONS}π]"
+_WORD = rf"{_LETTER}(?:{_LETTER}|[0-9{_LOWERED}])*"
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_GROUPED = rf"[1-9][0-9]{{0,2}}(?:(?:['{_THIN_SPACES}]|\\,|\{{,\}}|,\\!)[0-9]{{3}})+(?![0-9])"
+_PATTERN = rf"""
+    (?P<blank> [^\S\n]+ | \#[^\n]* | ```(?:(?i:python|py|math|latex|text)(?=\s))? | `
+      | \\{{1,2}} (?: [()\[\],;:!\ ] | (?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]) ) )
+  | (?P<radix> 0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)* | 0[bB][01]+(?:_[01]+)* | 0o[0-7]+ )
+  | (?P<fraction> (?:[0-9]+\ ?)?[{_FRACTIONS}] | [⁰¹²³⁴-⁹]+/[{_LOWERED}]+ )
+  | (?P<number> (?: (?:{_GROUPED}|{_DIGITS}) (?:\.(?:{_DIGITS})?)? | \.{_DIGITS} )
+                (?:[eE][+-]?[0-9]+)? )
+  | (?P<raised> [{_RAISED}]+ )
+  | (?P<degree> \^ \s* (?: \\{{1,2}}circ | \{{ \s* \\{{1,2}}circ \s* \}} ) )
+  | (?P<log> \\{{0,2}} (?i:log) (?: _(?=[0-9{{(]|e\b) | [{_LOWERED}]+ ) )
+  | (?P<upright> \\{{1,2}} (?:operatorname|mathrm|text) \{{ \s* [A-Za-z]+ \s* \}} )
+  | (?P<command> \\{{1,2}} (?: [A-Za-z]+ | [%{{}}] ) )
+  | (?P<phrase> (?i: (?:divided|multiplied)\ by | (?:raised\ )?to\ the\ power(?:\ of)? )\b )
+  | (?P<name> {_WORD} (?:\.{_WORD})* )
+  | (?P<symbol> \*\* | // | << | >> | !! | [-+*/^%!°()\[\]{{}}⌊⌋⌈⌉|&,;=?√∛∜π\n] )
+  | (?P<other> \\{{0,2}}\$ | . )
+"""
+_SYMBOLS = {"**": "^", "π": "pi"}
+_PHRASES = {"d": "/", "m": "*", "r": "^", "t": "^"}
+_COMMANDS = {
+    **dict.fromkeys(("times", "cdot", "ast"), "*"),
+    **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), ":frac"),
+    **dict.fromkeys(("binom", "dbinom", "tbinom"), ":binom"),
+    **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
+    **{"div": "/", "sqrt": "√", "bmod": "mod", "degree": "°", "boxed": "float", "%": "%"},
+    **{"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "{": "{", "}": "}"},
+}
+_COMPARING = "comparisons are not supported; subtract, and look at the sign"
+_HINTS = {
+    **dict.fromkeys("<>≤≥≠", _COMPARING),
+    ":": "write a ratio with /, and a time as a number of minutes",
+    "~": "for the bitwise complement use bitnot(x)",
+    "±": "calculate the two signs separately",
+    ".": "write a number with one decimal point and no other dots",
+    **dict.fromkeys("'\"", "leave out quotes and units"),
+}
+
+
+def spell(expression: str, notes: list[str]) -> list[Token]:
+    text = expression if expression.isascii() else "".join(map(_plain, expression))
+    pattern = re.compile(_PATTERN, re.VERBOSE)
+    tokens: list[Token] = []
+    currencies: set[str] = set()
+    at = depth = 0
+    while match := pattern.match(text, at):
+        kind, found = match.lastgroup, match[0]
+        start, at = match.span()
+        if kind == "other":
+            _check_currency(found[-1], currencies, start)
+            continue
+        if kind == "name" and re.match(r"[xX][0-9]", found) and _means_times(found, tokens, text):
+            found, at = found[0], start + 1
+        if kind == "radix" and re.fullmatch("0[xX][0-9]+", found):
+            notes.append("0x starts a hexadecimal number")
+        tokens += [Token(each, start, at) for each in _respell(kind, found, start)]
+        depth += (found == "(") - (found == ")")
+        if depth > MAX_NESTING:
+            raise too_deep()
+    return tokens
+
+
+def unexpected(char: str, index: int, hint: str) -> CalcError:
+    return CalcError(
+        f"unexpected character '{excerpt(char) or ascii(char)[1:-1]}'", hint, index + 1
+    )
+
+
+def _plain(char: str) -> str:
+    """One character for one, so that positions hold."""
+    if char in _PLAIN_FORMS:
+        return _PLAIN_FORMS[char]
+    if char.isdecimal():
+        return str(unicodedata.decimal(char))
+    if char in _THIN_SPACES or unicodedata.decomposition(char).startswith(
+        ("<super>", "<sub>", "<circle>")
+    ):
+        return char
+    folded = unicodedata.normalize("NFKC", char)
+    return folded if len(folded) == 1 else char
+
+
+def _check_currency(char: str, seen: set[str], index: int) -> None:
+    if unicodedata.category(char) != "Sc" or char == "¢":
+        raise unexpected(char, index, _HINTS.get(char, "use numbers, + - * / % ^ and functions"))
+    seen.add(char)
+    if len(seen) > 1:
+        hint = "convert to one currency, and leave the signs out"
+        raise CalcError(f"mixed currencies {' and '.join(sorted(seen))}", hint, index + 1)
+
+
+def _means_times(name: str, before: list[Token], text: str) -> bool:
+    """Whether `x4` is the end of `3x4` rather than a variable."""
+    if not before or not ends_operand(before[-1].text):
+        return False
+    return "=" not in text or not re.search(rf"\b{re.escape(name)}\s*=\s*[^\s?]", text[:10_000])
+
+
+def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
+    match kind:
+        case "number":
+            yield re.sub(r"[^0-9.e+-]", "", found.lower())
+        case "symbol":
+            yield _SYMBOLS.get(found, found)
+        case "name":
+            if not is_name(found):
+                raise unexpected(found[0], start, "use ordinary digits")
+            yield found
+        case "radix":
+            yield str(fmpz(int(found, 0)))
+        case "fraction":
+            whole = re.sub("[^0-9]", "", found)
+            part = unicodedata.normalize("NFKC", found[len(whole) :].strip())
+            above, below = re.split("[/⁄]", part)
+            yield from ("(", *((whole, "+") if whole else ()), above, "/", below, ")")
+        case "raised":
+            plain = unicodedata.normalize("NFKC", found).replace("−", "-")
+            yield from (":sup", *re.findall("[0-9]+|.", plain), ":/sup")
+        case "degree":
+            yield "°"
+        case "log":
+            yield ":log"
+            if not found.endswith("_"):
+                yield unicodedata.normalize("NFKC", found.lstrip("\\")[3:])
+        case "upright":
+            yield found[found.index("{") + 1 : -1].strip()
+        case "command":
+            yield _COMMANDS.get(found.lstrip("\\"), found.lstrip("\\"))
+        case "phrase":
+            yield _PHRASES[found[0].lower()]
