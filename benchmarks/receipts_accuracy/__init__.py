@@ -1,0 +1,1 @@
+"""How often tracing flags a wrong number, and how often an honest one."""

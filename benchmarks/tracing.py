@@ -1,0 +1,64 @@
+"""CPU time to trace an answer against sources of several kinds and sizes."""
+
+import json
+import random
+import time
+from collections.abc import Callable
+
+from tallystick.core.events import ModelReplied, Options, RunStarted, ToolFinished
+from tallystick.core.files import FileRead
+from tallystick.core.messages import Call, Outcome, Reply
+from tallystick.core.state import RunState
+from tallystick.receipts.trace import trace_run
+
+Row = Callable[[random.Random, float], str]
+
+_READ = 10_000
+_SIZES = (100_000, 1_000_000, 10_000_000)
+_ROWS: dict[str, Row] = {
+    "sales.csv": lambda r, x: f"2025-03-{r.randint(10, 28)},North,{r.randint(1, 500)},{x:.2f}",
+    "dense.csv": lambda r, x: f"{r.randint(0, 999)},{x:.2f},{r.random():.4f},{r.randint(0, 99)}",
+    "quoted.csv": lambda r, x: f'INV-{r.randint(1, 99999)},"Acme, Inc.","${x:,.2f}",paid',
+    "german.csv": lambda r, x: f"Nord;{r.randint(1, 500)};{x:.2f}".replace(".", ","),
+    "rows.jsonl": lambda r, x: json.dumps({"id": r.randint(1, 99999), "total": round(x, 2)}),
+    "server.log": lambda r, x: f"09:{r.randint(10, 59)}:07 GET /items 200 bytes={x:.2f}",
+    "report.md": lambda r, x: (
+        f"The branch took ${x:,.2f} that week, up {r.random() * 30:.1f}% on the one before, "
+        f"and the region is on course for {r.random() * 9:.1f} million by the end of the year."
+    ),
+}
+
+
+def main() -> None:
+    print("ms of CPU, best of 5, for an answer of 10 traced and 10 untraced numbers")
+    print(f"{'':<12}" + "".join(f"{f'{size / 1e6:g} MB':>10}" for size in _SIZES))
+    for name, row in _ROWS.items():
+        print(f"{name:<12}" + "".join(f"{_time(name, row, size):>10.1f}" for size in _SIZES))
+
+
+def _time(name: str, row: Row, size: int) -> float:
+    chance = random.Random(1)
+    state = RunState("bench", RunStarted("Summarise it.", ".", Options(model="none")))
+    amounts = []
+    for page in range(size // _READ):
+        text = ""
+        while len(text) < _READ:
+            amounts.append(chance.uniform(1, 90_000))
+            text += row(chance, amounts[-1]) + "\n"
+        call = Call("get_file_content", {"file_path": name}, id=str(page))
+        state.apply(ModelReplied(Reply(calls=(call,))))
+        outcome = Outcome(text, facts=(FileRead(name, ""),))
+        state.apply(ToolFinished(call.id, call.name, outcome))
+    claims = chance.sample(amounts, 10) + [chance.uniform(1e5, 2e5) for _ in range(10)]
+    answer = " ".join(f"One was ${claim:,.2f}." for claim in claims)
+    times = []
+    for _ in range(5):
+        began = time.process_time()
+        numbers = trace_run(state, answer)
+        times.append(time.process_time() - began)
+        assert [number.status for number in numbers] == ["traced"] * 10 + ["untraced"] * 10
+    return min(times) * 1000
+
+
+if __name__ == "__main__":
+    main()
