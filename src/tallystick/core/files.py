@@ -6,7 +6,10 @@ from msgspec import Struct
 
 
 class FileRead(Struct, frozen=True, omit_defaults=True, tag="file_read"):
-    """`version` is an opaque token that differs once the file's content does."""
+    """`version` is an opaque token that differs once the file's content does.
+
+    `start` and `end` count characters, a line end being one.
+    """
 
     path: str
     version: str
@@ -16,26 +19,37 @@ class FileRead(Struct, frozen=True, omit_defaults=True, tag="file_read"):
 
 
 class FileWritten(Struct, frozen=True, omit_defaults=True, tag="file_written"):
+    """`base` is the version that was edited or appended to; None if all of it was written."""
+
     path: str
     version: str
+    base: str | None = None
 
 
 class FileState(Struct, frozen=True, omit_defaults=True):
-    """`digest` names a file's content in the snapshot store; without one it was not kept."""
+    """`digest` names a file's content in the snapshot store; without one it was not kept.
 
-    kind: Literal["file", "dir", "link"]
+    Such a file has a `stamp` instead, which differs once it is written and survives a rename.
+    """
+
+    kind: Literal["file", "dir", "link", "special"]
     mode: int = 0
     size: int = 0
     digest: str | None = None
     target: str | None = None
+    stamp: str | None = None
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
-    """One path, relative to the workspace, before and after. None means absent."""
+    """One path, relative to the workspace, before and after. None means absent.
+
+    A `disputed` change may be partly someone else's work, so undo leaves the path alone.
+    """
 
     path: str
     before: FileState | None = None
     after: FileState | None = None
+    disputed: bool = False
 
     @property
     def kind(self) -> Literal["created", "modified", "deleted"]:
@@ -43,10 +57,16 @@ class Change(Struct, frozen=True, omit_defaults=True):
             return "created"
         return "deleted" if self.after is None else "modified"
 
+    @property
+    def is_folder(self) -> bool:
+        return all(state is None or state.kind == "dir" for state in (self.before, self.after))
+
 
 def net_changes(changes: list[Change]) -> list[Change]:
     """Merge changes made one after another into one for each path, dropping what cancels out."""
     net: dict[str, Change] = {}
     for change in changes:
-        net[change.path] = Change(change.path, net.get(change.path, change).before, change.after)
+        first = net.get(change.path, change)
+        disputed = first.disputed or change.disputed
+        net[change.path] = Change(change.path, first.before, change.after, disputed)
     return [change for _, change in sorted(net.items()) if change.before != change.after]

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, Self
 
 from tallystick.workspace.names import native, temporary_name
@@ -16,7 +16,7 @@ _BINARY = getattr(os, "O_BINARY", 0)
 _AS_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _AS_FILE = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _NO_FOLLOW | _BINARY
-_AS_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+_AS_NEW_FILE = os.O_RDWR | os.O_CREAT | os.O_EXCL | _BINARY
 
 
 class Folder:
@@ -76,7 +76,10 @@ class Folder:
     def may_write(self, name: str) -> bool:
         return os.access(self._at(name), os.W_OK, dir_fd=self._fd)
 
-    def replacing(self, name: str, *, mode: int | None = None) -> AbstractContextManager[BinaryIO]:
+    @contextmanager
+    def replacing(
+        self, name: str, *, mode: int | None = None, sync: bool = True
+    ) -> Iterator[BinaryIO]:
         """A file to fill, which takes the place of `name` at once if the block succeeds.
 
         It keeps the owner of the file that it replaces, and its mode unless one is given.
@@ -86,17 +89,11 @@ class Folder:
             old = None
         if mode is None and old is not None:
             mode = stat.S_IMODE(old.st_mode)
-        return self._replacing(name, mode, old)
-
-    @contextmanager
-    def _replacing(
-        self, name: str, mode: int | None, old: os.stat_result | None
-    ) -> Iterator[BinaryIO]:
         temporary = temporary_name()
         first_mode = 0o666 if mode is None else 0o600
         fd = os.open(self._at(temporary), _AS_NEW_FILE, first_mode, dir_fd=self._fd)
         try:
-            with os.fdopen(fd, "wb") as file:
+            with os.fdopen(fd, "w+b") as file:
                 yield file
                 file.flush()
                 if old is not None and hasattr(os, "fchown"):
@@ -104,7 +101,8 @@ class Folder:
                         os.fchown(fd, old.st_uid, old.st_gid)
                 if mode is not None:
                     os.chmod(fd if os.chmod in os.supports_fd else self._at(temporary), mode)
-                os.fsync(fd)
+                if sync:
+                    os.fsync(fd)
             self.move(temporary, self, name)
         except BaseException:
             with suppress(OSError):
@@ -117,8 +115,8 @@ class Folder:
     def remove(self, name: str) -> None:
         os.unlink(self._at(name), dir_fd=self._fd)
 
-    def make_folder(self, name: str) -> None:
-        os.mkdir(self._at(name), dir_fd=self._fd)
+    def make_folder(self, name: str, mode: int = 0o777) -> None:
+        os.mkdir(self._at(name), mode, dir_fd=self._fd)
 
     def remove_folder(self, name: str) -> None:
         os.rmdir(self._at(name), dir_fd=self._fd)

@@ -1,0 +1,79 @@
+"""`tally undo`: restoring the files that a run changed."""
+
+import asyncio
+
+import click
+
+from tallystick.cli.options import json_option, run_argument, workspace_option
+from tallystick.cli.setup import prepare
+from tallystick.cli.terminal import out, out_diff, out_json, visible
+from tallystick.wiring.journals import open_journal
+from tallystick.wiring.runs import find_run, undo_run
+from tallystick.workspace.undo import UndoReport
+
+_CHECK_FAILED = 4
+_LISTED = 50
+_DONE = {"created": "brought back", "modified": "restored", "deleted": "removed"}
+_TO_DO = {"created": "bring back", "modified": "restore", "deleted": "remove"}
+
+
+@click.command("undo")
+@run_argument
+@workspace_option
+@json_option
+@click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+@click.option("--redo", is_flag=True, help="Take the undo back.")
+def command(
+    run: str | None, workspace: str | None, as_json: bool, dry_run: bool, redo: bool
+) -> int:
+    """Restore the files that RUN changed, by default the workspace's latest run.
+
+    A file that has been edited since is left alone, and the exit status is then 4.
+    """
+    settings, chosen = prepare(workspace)
+
+    async def carry_out() -> UndoReport:
+        async with open_journal(settings) as journal:
+            row = await find_run(journal, run, chosen.path)
+            return await undo_run(journal, settings.home, row.id, dry_run=dry_run, redo=redo)
+
+    report = asyncio.run(carry_out())
+    if as_json:
+        out_json(report, indent=2)
+    else:
+        print_report(report)
+    return 0 if report.is_complete else _CHECK_FAILED
+
+
+def print_report(report: UndoReport) -> None:
+    if report.dry_run and report.diff:
+        out_diff(report.diff)
+        out()
+    for each in report.restored[:_LISTED]:
+        verb = f"would {_TO_DO[each.kind]}" if report.dry_run else _DONE[each.kind]
+        out(f"  {verb} {_shown(each.path)}")
+    if len(report.restored) > _LISTED:
+        out(f"  and {len(report.restored) - _LISTED} more, which --json lists")
+    for left in report.conflicts:
+        out(f"  conflict, left alone: {_shown(left.path)} ({left.reason})", "warn")
+    for left in report.unrestorable:
+        out(f"  can't be restored: {_shown(left.path)} ({left.reason})", "warn")
+    out(_summary(report), "bold")
+
+
+def _summary(report: UndoReport) -> str:
+    run = report.run_id[:8]
+    verb, done = ("redo", "Redid") if report.redo else ("undo", "Undid")
+    if not report.restored and report.is_complete:
+        return f"Nothing to {verb} in run {run}. `tally runs` lists the others."
+    if report.dry_run:
+        return "This was a dry run: nothing was changed."
+    if not report.restored:
+        return f"Could not {verb} run {run}: nothing was changed."
+    extent = "run" if report.is_complete else "only part of run"
+    way_back = "" if report.redo else f" `tally undo {run} --redo` takes this back."
+    return f"{done} {extent} {run}.{way_back}"
+
+
+def _shown(path: str) -> str:
+    return visible(path).replace("\n", "\\n")

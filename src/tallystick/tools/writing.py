@@ -1,0 +1,153 @@
+"""Writing for a model. A change is first drafted, so that a preview shows what a write would do."""
+
+import io
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from tallystick.core.files import FileWritten
+from tallystick.core.tool import ToolContext
+from tallystick.tools.overwriting import objection_to_overwriting
+from tallystick.tools.reading import NoSuchFile
+from tallystick.tools.replacing import replace
+from tallystick.workspace.names import split
+from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.text import TextForm, form_of, form_of_file, text_of
+from tallystick.workspace.unified import unified_diff
+from tallystick.workspace.versions import version_of
+
+MAX_EDITED_BYTES = 64 * 2**20
+
+
+@dataclass(slots=True)
+class Draft:
+    """A file's next content, begun by `drafting` and filled by one of the first three methods."""
+
+    context: ToolContext
+    workspace: Workspace
+    given: str
+    path: str
+    old: BinaryIO | None
+    data: bytes = b""
+    appends: bool = False
+    base: str | None = None
+
+    def overwrite(self, content: str) -> None:
+        form = TextForm()
+        if self.old and self._old_size():
+            version = version_of(self.old)
+            if objection := objection_to_overwriting(self.context.facts, self.path, version):
+                raise PathRefused("overwrite", self.given, objection)
+            form = form_of_file(self.old) or form
+        content = content.removeprefix("\ufeff") if form.bom else content
+        self.data = form.bom + self._encode(form.with_line_ends(content), form)
+
+    def append(self, content: str) -> None:
+        if self.old is None:
+            self.overwrite(content)
+            return
+        self.base, self.appends = version_of(self.old), True
+        form = self._text_only(form_of_file(self.old))
+        self.data = self._encode(form.with_line_ends(content), form)
+
+    def edit(self, old: str, new: str, *, everywhere: bool) -> int:
+        """Gives the number of replacements."""
+        if self.old is None:
+            raise NoSuchFile(self.given)
+        if self._old_size() > MAX_EDITED_BYTES:
+            limit = MAX_EDITED_BYTES // 2**20
+            raise PathRefused("edit", self.given, f"it is over {limit} MB. Use a Python script.")
+        self.base = version_of(self.old)
+        data = self._old_data()
+        form = self._text_only(form_of(data))
+        text, count = replace(
+            form.decode(data),
+            old,
+            new,
+            everywhere=everywhere,
+            line_end=form.line_end,
+            given=self.given,
+        )
+        self.data = form.bom + self._encode(text, form)
+        return count
+
+    def save(self) -> FileWritten:
+        with self.workspace.replacing(self.path) as file:
+            if self.old:
+                with self.old:  # Windows won't replace a file that is open.
+                    if self.appends:
+                        self.old.seek(0)
+                        shutil.copyfileobj(self.old, file)
+            file.write(self.data)
+            file.flush()
+            return FileWritten(self.path, version_of(file), self.base)
+
+    def diff(self) -> str:
+        if self._old_size() > MAX_EDITED_BYTES:
+            verb = "Appends to" if self.appends else "Replaces"
+            written = unified_diff(self.path, None, text_of(self.data))
+            return f"{verb} {self.path}, which is too large to compare:\n{written}"
+        old = self._old_data()
+        before, after = text_of(old), text_of(old + self.data if self.appends else self.data)
+        if before is None or after is None:
+            shown = self.data.decode(errors="replace")
+            return f"Binary content in {self.path}:\n{unified_diff(self.path, None, shown)}"
+        return unified_diff(self.path, before if self.old else None, after)
+
+    def _old_size(self) -> int:
+        return os.fstat(self.old.fileno()).st_size if self.old else 0
+
+    def _old_data(self) -> bytes:
+        file = self.old or io.BytesIO()
+        file.seek(0)
+        return file.read()
+
+    def _text_only(self, form: TextForm | None) -> TextForm:
+        if form is None:
+            raise PathRefused("change", self.given, "it is a binary file")
+        return form
+
+    def _encode(self, text: str, form: TextForm) -> bytes:
+        try:
+            return text.encode(form.codec)
+        except UnicodeEncodeError as error:
+            encoding = "Windows-1252" if form.codec == "cp1252" else "Unicode"
+            raise PathRefused(
+                "write to",
+                self.given,
+                f"it is {encoding} text, which has no {text[error.start]!r}. Use another "
+                "character, or write a new file.",
+            ) from None
+
+
+@contextmanager
+def drafting(context: ToolContext, given: str) -> Iterator[Draft]:
+    """Raises `ToolError` for a path that can't be written, also from within the block."""
+    workspace = Workspace(context.workspace, context.home)
+    path = workspace.resolve(given, "write to", writing=True)
+    try:
+        with ExitStack() as stack:
+            info = workspace.stat(path)
+            if given.endswith("/") or (info and stat.S_ISDIR(info.st_mode)):
+                raise PathRefused("write to", given, "it is a directory")
+            old = stack.enter_context(_open_old(workspace, given, path, info)) if info else None
+            yield Draft(context, workspace, given, path, old)
+    except NotADirectoryError:
+        raise PathRefused("write to", given, "part of its path is not a directory") from None
+    except OSError as error:
+        raise PathRefused("write to", given, f"the system says: {error.strerror}") from error
+
+
+def _open_old(workspace: Workspace, given: str, path: str, info: os.stat_result) -> BinaryIO:
+    if not stat.S_ISREG(info.st_mode):
+        raise PathRefused("write to", given, "it is not a regular file")
+    parent, name = split(path)
+    with workspace.folder(parent) as folder:
+        # A rename would replace a read-only file without complaint.
+        if not info.st_mode & 0o222 or not folder.may_write(name):
+            raise PathRefused("write to", given, "it is read-only")
+        return folder.open(name)

@@ -1,0 +1,103 @@
+"""Showing changes, from the contents in the snapshot store. These functions block."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tallystick.core.files import Change, FileState
+from tallystick.workspace.names import is_secret
+from tallystick.workspace.plan import keeps_content
+from tallystick.workspace.store import Store
+from tallystick.workspace.text import text_of
+from tallystick.workspace.unified import unified_diff
+
+MAX_COMPARED_BYTES = 8 * 2**20
+MAX_TOTAL_CHARS = 2_000_000
+
+
+class FileDiff(Struct, frozen=True):
+    """`diff` is a unified diff, or a line that says what happened where lines can't be shown."""
+
+    path: str
+    kind: Literal["created", "modified", "deleted"]
+    diff: str
+
+
+def file_diffs(home: Path, workspace: Path, changes: Iterable[Change]) -> list[FileDiff]:
+    """One for each change, but for folders that only come or go with what they hold."""
+    store = Store.of(home, workspace)
+    changes = list(changes)
+    holding = {change.path.rpartition("/")[0] for change in changes}
+    diffs = []
+    room = MAX_TOTAL_CHARS
+    for change in changes:
+        if change.is_folder and change.kind != "modified" and change.path in holding:
+            continue
+        text = _describe(store, change) if room > 0 else _line(change, "the diff is long already")
+        room -= len(text)
+        diffs.append(FileDiff(change.path, change.kind, text))
+    return diffs
+
+
+def stored_text(home: Path, workspace: Path, path: str, state: FileState | None) -> str | None:
+    """One version of a file, with its line ends as they were.
+
+    None if it is absent, secret, binary, over `MAX_COMPARED_BYTES`, or not in the store.
+    """
+    try:
+        return _text(Store.of(home, workspace), path, state)
+    except _NotShown:
+        return None
+
+
+class _NotShown(Exception):
+    pass
+
+
+def _describe(store: Store, change: Change) -> str:
+    before, after = change.before, change.after
+    mode = ""
+    if before and after and before.kind == after.kind and before.mode != after.mode:
+        mode = f"{change.path}: mode {before.mode:o} -> {after.mode:o}\n"
+        if keeps_content(change):
+            return mode
+    if any(state and state.kind != "file" for state in (before, after)):
+        return f"{change.path}: {_noun(before)} -> {_noun(after)}\n"
+    try:
+        old, new = _text(store, change.path, before), _text(store, change.path, after)
+    except _NotShown as reason:
+        return mode + _line(change, str(reason))
+    if old == new:
+        return mode + _line(change, "only its encoding differs")
+    return mode + unified_diff(change.path, old, new)
+
+
+def _text(store: Store, path: str, state: FileState | None) -> str | None:
+    if state is None:
+        return None
+    if is_secret(path):
+        raise _NotShown("it may hold secrets")
+    if state.size > MAX_COMPARED_BYTES:
+        raise _NotShown(f"it is over {MAX_COMPARED_BYTES // 2**20} MB")
+    if state.digest is None:
+        raise _NotShown("no copy was kept")
+    try:
+        text = text_of(store.content(state.digest))
+    except OSError:
+        raise _NotShown("its saved copy is gone") from None
+    if text is None:
+        raise _NotShown("it is binary")
+    return text
+
+
+def _line(change: Change, reason: str) -> str:
+    return f"{change.path}: {change.kind} (not shown: {reason})\n"
+
+
+def _noun(state: FileState | None) -> str:
+    if state is None:
+        return "absent"
+    nouns = {"dir": "folder", "link": f"link to {state.target}", "special": "special file"}
+    return nouns.get(state.kind, "file")

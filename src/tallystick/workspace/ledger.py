@@ -1,0 +1,125 @@
+"""The ledger that makes each write or script in a workspace undoable, and has it happen once."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from tallystick.core.messages import Outcome
+from tallystick.workspace.lock import in_thread, locked, to_the_end
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.pruning import collect
+from tallystick.workspace.store import Limits, SnapshotError, Store, run_folder
+from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Transaction, settle
+
+_Action = Callable[[], Awaitable[Outcome]]
+
+
+class WorkspaceLedger:
+    """Implements `core.tool.Ledger`. Making one does no I/O."""
+
+    def __init__(self, home: Path, workspace: Path, limits: Limits | None = None) -> None:
+        self.limits = limits or Limits()
+        self._home = home
+        self._workspace = workspace
+
+    async def transact(
+        self, run_id: str, call_id: str, path: str | None, action: _Action
+    ) -> Outcome:
+        async with AsyncExitStack() as stack:
+            try:
+                workspace, store = await stack.enter_async_context(self._locked())
+                transaction = Transaction(workspace, store, self.limits)
+                earlier = await _begin(transaction, run_id, call_id, path)
+            except (OSError, SnapshotError) as error:
+                return Outcome.failure(
+                    f"nothing was done, because the snapshot for undo failed: {_reason(error)}."
+                )
+            if earlier:
+                return earlier
+            stack.callback(asyncio.create_task(_beat(transaction)).cancel)
+            if path is None:
+                return await _run_script(transaction, action)
+            # A write is brief, and its thread can't be stopped.
+            return await to_the_end(_write(transaction, action))
+
+    @asynccontextmanager
+    async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:
+        """Hold the workspace still for a change that is no call's, such as an upload or an undo.
+
+        Raises `SnapshotError` if the store can't be used.
+        """
+        async with AsyncExitStack() as stack:
+            try:
+                workspace, store = await stack.enter_async_context(self._locked())
+                await in_thread(partial(settle, workspace, store, self.limits))
+            except OSError as error:
+                raise SnapshotError(f"the snapshots can't be used: {_reason(error)}") from error
+            yield workspace, store
+
+    async def forget(self, *run_ids: str) -> None:
+        """Drop what was kept for runs that have been deleted."""
+        store = Store.of(self._home, self._workspace)
+        if any((store.folder / run_folder(run_id)).exists() for run_id in run_ids):
+            async with self._locked():
+                await in_thread(partial(_forget, store, run_ids))
+
+    @asynccontextmanager
+    async def _locked(self) -> AsyncIterator[tuple[Workspace, Store]]:
+        store = Store.of(self._home, self._workspace)
+        store.prepare()
+        async with locked(store.folder):
+            yield Workspace(self._workspace, self._home), store
+
+
+async def _begin(
+    transaction: Transaction, run_id: str, call_id: str, path: str | None
+) -> Outcome | None:
+    try:
+        return await in_thread(
+            partial(transaction.begin, run_id, call_id, path), transaction.stop.set
+        )
+    except asyncio.CancelledError:
+        transaction.withdraw()
+        raise
+
+
+async def _beat(transaction: Transaction) -> None:
+    while True:
+        await asyncio.sleep(HEARTBEAT_SECONDS)
+        transaction.beat()
+
+
+async def _run_script(transaction: Transaction, action: _Action) -> Outcome:
+    try:
+        outcome = await action()
+    except BaseException:
+        await in_thread(transaction.cut_short)
+        raise
+    return await in_thread(partial(transaction.commit, outcome))
+
+
+async def _write(transaction: Transaction, action: _Action) -> Outcome:
+    # Only a loop that is shutting down cancels this. The write may then still land, so it stays
+    # pending, as if the process had been killed.
+    try:
+        outcome = await action()
+    except Exception:
+        await in_thread(transaction.cut_short)
+        raise
+    return await in_thread(partial(transaction.commit, outcome))
+
+
+def _forget(store: Store, run_ids: tuple[str, ...]) -> None:
+    for run_id in run_ids:
+        shutil.rmtree(store.folder / run_folder(run_id), ignore_errors=True)
+    if not (store.folder / "pending").exists():
+        if not any((store.folder / "runs").iterdir()):
+            store.remove("tree")
+        collect(store)
+
+
+def _reason(error: Exception) -> str:
+    return (error.strerror if isinstance(error, OSError) else None) or str(error)

@@ -1,0 +1,128 @@
+"""Carrying out a plan. What it replaces is kept first, so that it can be taken back."""
+
+import errno
+import stat
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from tallystick.core.files import Change
+from tallystick.workspace.folder import Folder
+from tallystick.workspace.names import ancestors, split
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.plan import Plan, keeps_content
+from tallystick.workspace.states import is_dir, with_content
+from tallystick.workspace.store import Limits, Store
+
+_Action = Callable[[Folder, str, Change], None]
+
+
+def restore(workspace: Workspace, store: Store, limits: Limits, plan: Plan) -> None:
+    """A step that fails moves from `plan.steps` to `plan.unrestorable`, and the rest go on."""
+    _Restore(workspace, store, limits, plan).run()
+
+
+class _Restore:
+    def __init__(self, workspace: Workspace, store: Store, limits: Limits, plan: Plan) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._limits = limits
+        self._plan = plan
+        self._sources = set(plan.moves.values())
+
+    def run(self) -> None:
+        # In this order a folder comes before what it holds.
+        inwards = sorted(self._plan.steps)
+        outwards = inwards[::-1]
+        late = {each for source in self._sources for each in [*ancestors(source), source]}
+        self._each(inwards, self._keep_present)
+        closed = self._open_folders(inwards)
+        try:
+            self._each([path for path in outwards if path not in late], self._clear)
+            self._each(inwards, self._make_folder, create=True)
+            self._each(self._plan.moves, self._move, create=True)
+            for path, source in self._plan.moves.items():
+                if path not in self._plan.steps:
+                    self._plan.give_up(source, f'it could not be moved back to "{path}"')
+            self._each([path for path in outwards if path in late - self._sources], self._clear)
+            self._each(inwards, self._write, create=True)
+        finally:
+            self._set_folder_modes(closed)
+
+    def _each(self, paths: Iterable[str], action: _Action, *, create: bool = False) -> None:
+        for path in paths:
+            step = self._plan.steps.get(path)
+            if step is None or (step.after if create else step.before) is None:
+                continue
+            parent, name = split(path)
+            try:
+                with self._workspace.folder(parent, create=create) as folder:
+                    action(folder, name, step)
+            except OSError as error:
+                self._plan.give_up(path, error.strerror or str(error))
+
+    def _keep_present(self, folder: Folder, name: str, step: Change) -> None:
+        present = step.before
+        if not present or keeps_content(step) or step.path in self._sources:
+            return
+        if present.digest and self._store.has(present.digest, present.size):
+            return
+        # A full disk must not prevent the undo that would make room.
+        with suppress(OSError):
+            if present.size <= self._limits.file_bytes:
+                kept = with_content(self._workspace, step.path, present, self._store)
+                self._plan.steps[step.path] = Change(step.path, kept, step.after)
+
+    def _open_folders(self, paths: list[str]) -> dict[str, int]:
+        """Let their owner write to the folders concerned, and give the modes that they had."""
+        closed = {}
+        for path in sorted({folder for each in paths for folder in ancestors(each)}):
+            with suppress(OSError):
+                info = self._workspace.stat(path)
+                if info and stat.S_ISDIR(info.st_mode) and ~info.st_mode & 0o700:
+                    self._set_mode(path, stat.S_IMODE(info.st_mode) | 0o700)
+                    closed[path] = stat.S_IMODE(info.st_mode)
+        return closed
+
+    def _clear(self, folder: Folder, name: str, step: Change) -> None:
+        if step.after is None or is_dir(step.before) != is_dir(step.after):
+            (folder.remove_folder if is_dir(step.before) else folder.remove)(name)
+
+    def _make_folder(self, folder: Folder, name: str, step: Change) -> None:
+        if step.after and is_dir(step.after) and not is_dir(step.before):
+            folder.make_folder(name, step.after.mode | 0o700)
+
+    def _move(self, folder: Folder, name: str, step: Change) -> None:
+        source = self._plan.moves[step.path]
+        if source not in self._plan.steps:
+            raise OSError(errno.EIO, f'it could not be moved back from "{source}"')
+        parent, old_name = split(source)
+        with self._workspace.folder(parent) as holder:
+            holder.move(old_name, folder, name)
+
+    def _write(self, folder: Folder, name: str, step: Change) -> None:
+        target = step.after
+        if target is None or target.kind == "dir":
+            return
+        if target.target is not None:
+            folder.make_link(name, target.target)
+        elif target.digest and not keeps_content(step):
+            with folder.replacing(name, mode=target.mode, sync=False) as file:
+                self._store.copy_out(target.digest, file)
+        else:
+            folder.set_mode(name, target.mode)
+
+    def _set_folder_modes(self, closed: dict[str, int]) -> None:
+        modes = {path: mode for path, mode in closed.items() if path not in self._plan.steps}
+        for path, step in self._plan.steps.items():
+            if step.after and is_dir(step.after):
+                modes[path] = step.after.mode
+        for path, mode in sorted(modes.items(), reverse=True):
+            try:
+                self._set_mode(path, mode)
+            except OSError as error:
+                self._plan.give_up(path, error.strerror or str(error))
+
+    def _set_mode(self, path: str, mode: int) -> None:
+        parent, name = split(path)
+        with self._workspace.folder(parent) as folder:
+            folder.set_mode(name, mode)

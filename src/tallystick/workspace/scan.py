@@ -1,0 +1,207 @@
+"""Taking a snapshot of a whole workspace, reading only the files that changed since the last."""
+
+import hashlib
+import marshal
+import stat
+import threading
+from dataclasses import dataclass, field
+
+import msgspec
+
+from tallystick.workspace.folder import Folder, is_folder
+from tallystick.workspace.names import is_temporary, join, portable
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.states import stamp_from
+from tallystick.workspace.store import Limits, SnapshotError, Store
+from tallystick.workspace.tree import Entry, Listing, Status, Tree, entries_of
+
+MAX_DEPTH = 100
+
+# A second write within the clock's resolution leaves the status as it was.
+_SETTLING_NS = 2 * 10**9
+_INSTALLED = {"node_modules", "site-packages"}
+_UNREADABLE = Listing(msgspec.Raw(b"{}"), readable=False)
+
+
+@dataclass(slots=True)
+class _Changed:
+    """A folder that differs from the last snapshot. `to_read` are its files that do."""
+
+    signature: str
+    entries: dict[str, Entry] = field(default_factory=dict)
+    to_read: list[str] = field(default_factory=list)
+
+
+class Scan:
+    """One snapshot. Taken `afterwards`, it must say what a script did, so it doesn't give up:
+    a file that it fails to keep is noted by its status alone."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Store,
+        limits: Limits,
+        previous: Tree,
+        *,
+        afterwards: bool = False,
+        stop: threading.Event | None = None,
+    ) -> None:
+        self.litter: list[str] = []
+        self._workspace = workspace
+        self._store = store
+        self._limits = limits
+        self._previous = previous
+        self._afterwards = afterwards
+        self._stop = stop or threading.Event()
+        self._settled_before = store.now() - _SETTLING_NS
+        self._tree: Tree = {}
+        self._changed: dict[str, _Changed] = {}
+        self._count = 0
+
+    def run(self) -> Tree:
+        with self._workspace.folder() as root:
+            if self._workspace.home != ".":
+                self._walk(root, ".", bulk=False)
+        chosen = self._choose()
+        for path, changed in self._changed.items():
+            if path in chosen:
+                self._keep(path, changed, chosen[path])
+            self._tree[path] = _listing(changed)
+        return self._tree
+
+    def _walk(self, folder: Folder, path: str, *, bulk: bool) -> None:
+        """In a `bulk` folder, which can be installed or built again, no content is kept."""
+        found = folder.scan()
+        self._count += len(found)
+        self._check_progress()
+        statuses = {
+            name: (info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
+            for name, info in found
+        }
+        if "CACHEDIR.TAG" in statuses and path != "." and not path.endswith(".pytest_cache"):
+            bulk = True
+        signature = hashlib.sha256(marshal.dumps((bulk, statuses), 2)).hexdigest()[:32]
+        previous = self._previous.get(path)
+        if previous and previous.signature == signature:
+            self._tree[path] = previous
+        else:
+            self._changed[path] = self._compare(folder, path, statuses, signature, bulk=bulk)
+        for name in [
+            name for name, info in found if stat.S_ISDIR(info.st_mode) and is_folder(info)
+        ]:
+            self._descend(folder, portable(name), join(path, portable(name)), bulk=bulk)
+
+    def _descend(self, parent: Folder, name: str, path: str, *, bulk: bool) -> None:
+        if path == self._workspace.home:
+            return
+        if path.count("/") >= MAX_DEPTH:
+            self._tree[path] = _UNREADABLE
+            return
+        bulk = path != ".git/hooks" and (bulk or name in _INSTALLED or path == ".git")
+        try:
+            with parent.enter(name) as folder:
+                self._walk(folder, path, bulk=bulk)
+        except (PermissionError, FileNotFoundError, NotADirectoryError):
+            self._tree[path] = _UNREADABLE
+
+    def _compare(
+        self, folder: Folder, path: str, statuses: dict[str, Status], signature: str, *, bulk: bool
+    ) -> _Changed:
+        known = entries_of(self._previous.get(path))
+        changed = _Changed(signature)
+        for raw_name, status in statuses.items():
+            name = portable(raw_name)
+            entry = known.get(name)
+            if entry and entry.settled and entry.status == status and (entry.content or bulk):
+                changed.entries[name] = entry
+            elif is_temporary(name):
+                self.litter.append(join(path, name))
+            elif stat.S_ISLNK(status[0]):
+                target = portable(folder.read_link(name))
+                changed.entries[name] = Entry(status, target, self._is_settled(status))
+            elif join(path, name) != self._workspace.home:
+                wanted = not bulk or (path, name) == (".git", "config")
+                if wanted and stat.S_ISREG(status[0]) and status[1] <= self._limits.file_bytes:
+                    changed.to_read.append(name)
+                    changed.entries[name] = Entry(status)
+                else:
+                    changed.entries[name] = Entry(status, settled=True)
+        return changed
+
+    def _choose(self) -> dict[str, list[str]]:
+        """Which files to keep in each folder: the smallest first, for as long as there is room."""
+        wanted = [
+            (changed.entries[name].status, path, name)
+            for path, changed in self._changed.items()
+            for name in changed.to_read
+        ]
+        if not wanted:
+            return {}
+        room = self._limits.snapshot_bytes - sum(each.kept_bytes for each in self._tree.values())
+        room -= sum(_kept_bytes(changed) for changed in self._changed.values())
+        # A file must look the same before and after a script that only moved it, or let it be.
+        unkept = self._unkept_before() if self._afterwards else set()
+        chosen: dict[str, list[str]] = {}
+        for status, path, name in sorted(wanted, key=lambda each: (each[0][1], each[1:])):
+            if not (unkept and _stamp(status) in unkept) and (room := room - status[1]) >= 0:
+                chosen.setdefault(path, []).append(name)
+        return chosen
+
+    def _unkept_before(self) -> set[str]:
+        return {
+            _stamp(entry.status)
+            for path, listing in self._previous.items()
+            if path not in self._tree
+            for entry in entries_of(listing).values()
+            if entry.content is None and stat.S_ISREG(entry.status[0])
+        }
+
+    def _keep(self, path: str, changed: _Changed, names: list[str]) -> None:
+        try:
+            with self._workspace.folder(path) as folder:
+                for name in names:
+                    self._check_progress()
+                    self._keep_file(folder, name, changed.entries[name])
+        except OSError:
+            if not self._afterwards:
+                raise
+
+    def _keep_file(self, folder: Folder, name: str, entry: Entry) -> None:
+        try:
+            file = folder.open(name)
+        except (PermissionError, FileNotFoundError):
+            return
+        with file:
+            try:
+                entry.content = self._store.keep(file)
+            except OSError:
+                if not self._afterwards:
+                    raise
+            else:
+                entry.settled = self._is_settled(entry.status)
+
+    def _is_settled(self, status: Status) -> bool:
+        # On Windows the ctime is when the file was created.
+        return max(status[2], status[3]) < self._settled_before
+
+    def _check_progress(self) -> None:
+        if self._stop.is_set():
+            raise SnapshotError("it was interrupted")
+        if self._count > self._limits.entries and not self._afterwards:
+            raise SnapshotError(
+                f"the workspace has over {self._limits.entries} files. Choose a smaller folder"
+            )
+
+
+def _listing(changed: _Changed) -> Listing:
+    settled = all(entry.settled for entry in changed.entries.values())
+    encoded = msgspec.Raw(msgspec.json.encode(changed.entries))
+    return Listing(encoded, changed.signature if settled else "", _kept_bytes(changed))
+
+
+def _kept_bytes(changed: _Changed) -> int:
+    return sum(entry.status[1] for entry in changed.entries.values() if entry.content)
+
+
+def _stamp(status: Status) -> str:
+    return stamp_from(status[1], status[2], status[4])

@@ -1,0 +1,213 @@
+"""One workspace's snapshots: plain files, so that they work on a volume that machines share.
+
+    snapshots/format              the version of all this
+    snapshots/ID/lock, gate       see `lock`
+    snapshots/ID/objects/AB/…     file contents, named by their SHA-256
+    snapshots/ID/tree             the latest snapshot of the whole workspace
+    snapshots/ID/pending          the call that is under way, or whose process died
+    snapshots/ID/runs/RUN/CALL    what came of a call
+    snapshots/ID/usage            roughly how many bytes the objects take
+
+Only the holder of the lock writes below ID.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+from tallystick.core.errors import TallyError
+from tallystick.core.messages import Outcome
+from tallystick.workspace.versions import digest_of
+
+FORMAT = 1
+
+_BLOCK_BYTES = 4096
+_CHUNK_BYTES = 2**20
+_T = TypeVar("_T")
+
+
+class SnapshotError(TallyError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    file_bytes: int = 256 * 2**20
+    """A larger file's content is not kept."""
+    snapshot_bytes: int = 2 * 2**30
+    """Past this, the largest files of a workspace are not kept."""
+    store_bytes: int = 5 * 2**30
+    """For all workspaces together. Past this, the oldest contents go."""
+    entries: int = 1_000_000
+    """No script runs in a workspace with more files and folders."""
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A call that was `cut_short` may yet be rolled back and performed again."""
+
+    outcome: Outcome
+    cut_short: bool = False
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._objects = os.path.join(folder, "objects")
+        self._added: list[tuple[str, int]] = []
+
+    @classmethod
+    def of(cls, home: Path, workspace: Path) -> "Store":
+        return cls(home / "snapshots" / _file_name(os.path.realpath(workspace)))
+
+    def prepare(self) -> None:
+        """Create the store if need be. Refuses one that a later release wrote."""
+        all_stores = self.folder.parent
+        all_stores.parent.mkdir(0o700, parents=True, exist_ok=True)
+        all_stores.mkdir(0o700, exist_ok=True)
+        if not self.check_format():
+            with open(all_stores / "format", "wb", opener=private) as file:
+                file.write(b"%d\n" % FORMAT)
+        self.folder.mkdir(0o700, exist_ok=True)
+
+    def check_format(self) -> bool:
+        """Whether the store states one."""
+        try:
+            found = (self.folder.parent / "format").read_bytes().strip()
+        except FileNotFoundError:
+            return False
+        if found not in (b"", b"%d" % FORMAT):
+            raise SnapshotError(
+                f"the snapshots in {self.folder.parent} were written by a newer Tallystick. "
+                "Upgrade it, or set TALLY_HOME to another folder"
+            )
+        return bool(found)
+
+    def now(self) -> int:
+        """In nanoseconds, by the file system's clock, which on a shared volume is not ours."""
+        os.utime(self.folder / "lock")
+        return os.stat(self.folder / "lock").st_mtime_ns
+
+    def read(self, name: str, kind: type[_T]) -> _T | None:
+        """None also for a file that a power cut left damaged."""
+        try:
+            return msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+
+    def write(self, name: str, value: object) -> None:
+        with self._incoming() as file:
+            file.write(msgspec.json.encode(value))
+        self._place(os.path.join(self.folder, name))
+
+    def remove(self, name: str) -> None:
+        (self.folder / name).unlink(missing_ok=True)
+
+    def keep(self, file: BinaryIO, *, sync: bool = False) -> str:
+        """Store a file's content, unless it is here already, and give its digest."""
+        digest = digest_of(file)
+        if self.has(digest, file.tell()):
+            return digest
+        file.seek(0)
+        with self._incoming() as copy:
+            # The file may have changed since it was hashed.
+            digest, size = _copy(file, copy), file.tell()
+            if sync:
+                copy.flush()
+                os.fsync(copy.fileno())
+        self._place(self._object(digest))
+        self._added.append((digest, size))
+        return digest
+
+    def has(self, digest: str, size: int | None = None) -> bool:
+        try:
+            return size in (None, os.stat(self._object(digest)).st_size)
+        except FileNotFoundError:
+            return False
+
+    def content(self, digest: str) -> bytes:
+        return Path(self._object(digest)).read_bytes()
+
+    def copy_out(self, digest: str, to: BinaryIO) -> None:
+        with open(self._object(digest), "rb") as file:
+            if _copy(file, to) != digest:
+                raise OSError(0, "its saved copy is damaged")
+
+    def discard(self, digest: str) -> None:
+        Path(self._object(digest)).unlink(missing_ok=True)
+
+    def objects(self) -> dict[str, int]:
+        """Each digest, with the room that it takes."""
+        sizes = {}
+        for path in Path(self._objects).glob("*/*"):
+            with suppress(FileNotFoundError):
+                sizes[path.name] = _on_disk(path.stat().st_size)
+        return sizes
+
+    def discard_added(self) -> None:
+        """Give back the room that a failed snapshot took."""
+        while self._added:
+            self.discard(self._added.pop()[0])
+
+    def count_added(self) -> int:
+        """Add what has been kept since the last count to `usage`, and say how much that is."""
+        added = sum(_on_disk(size) for _, size in self._added)
+        self._added.clear()
+        if added:
+            with suppress(OSError):
+                self.write("usage", (self.read("usage", int) or 0) + added)
+        return added
+
+    @contextmanager
+    def _incoming(self) -> Iterator[BinaryIO]:
+        try:
+            with open(os.path.join(self.folder, "incoming"), "wb", opener=private) as file:
+                yield file
+        except BaseException:
+            self.remove("incoming")
+            raise
+
+    def _place(self, path: str) -> None:
+        incoming = os.path.join(self.folder, "incoming")
+        try:
+            os.replace(incoming, path)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+            os.replace(incoming, path)
+
+    def _object(self, digest: str) -> str:
+        return os.path.join(self._objects, digest[:2], digest)
+
+
+def run_folder(run_id: str) -> str:
+    return f"runs/{_file_name(run_id)}"
+
+
+def record_name(run_id: str, call_id: str) -> str:
+    return f"{run_folder(run_id)}/{_file_name(call_id)}"
+
+
+def private(path: str, flags: int) -> int:
+    """An `opener` for files that only their owner may read."""
+    return os.open(path, flags, 0o600)
+
+
+def _file_name(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:24]
+
+
+def _on_disk(size: int) -> int:
+    return (size // _BLOCK_BYTES + 1) * _BLOCK_BYTES
+
+
+def _copy(source: BinaryIO, to: BinaryIO) -> str:
+    digest = hashlib.sha256()
+    while chunk := source.read(_CHUNK_BYTES):
+        digest.update(chunk)
+        to.write(chunk)
+    return digest.hexdigest()

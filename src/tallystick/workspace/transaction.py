@@ -1,0 +1,252 @@
+"""One call's way through the store: snapshot, pending, committed; or cut short, and settled.
+
+All of this blocks, and needs the workspace's lock.
+"""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tallystick.core.files import Change, FileState
+from tallystick.core.messages import Outcome
+from tallystick.workspace.names import ancestors, is_temporary, join, split
+from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.plan import keeps_content, make_plan
+from tallystick.workspace.pruning import make_room
+from tallystick.workspace.restore import restore
+from tallystick.workspace.scan import Scan
+from tallystick.workspace.states import observe, reversal, with_content
+from tallystick.workspace.store import Limits, Record, SnapshotError, Store, record_name
+from tallystick.workspace.tree import Tree, changes_between
+
+HEARTBEAT_SECONDS = 0.025
+"""How often the pending record is touched, so that its mtime tells when its process died."""
+
+_DYING_SECONDS = 0.2
+"""What changed later than this after the last heartbeat may be someone else's work."""
+
+_NAMED_PATHS = 5
+
+
+class Pending(Struct, frozen=True):
+    """`before` has the state of each path that may change. For a script it is None: see `tree`."""
+
+    run_id: str
+    call_id: str
+    before: dict[str, FileState | None] | None
+
+
+class Transaction:
+    def __init__(self, workspace: Workspace, store: Store, limits: Limits) -> None:
+        self.stop = threading.Event()
+        self._workspace = workspace
+        self._store = store
+        self._limits = limits
+        self._pending: Pending | None = None
+        self._tree: Tree = {}
+        self._later_tree: Tree | None = None
+        self._litter: list[str] = []
+
+    def begin(self, run_id: str, call_id: str, path: str | None) -> Outcome | None:
+        """The outcome that the call already has, or None once it may be performed."""
+        settle(self._workspace, self._store, self._limits)
+        name = record_name(run_id, call_id)
+        record = self._store.read(name, Record)
+        if record and not record.cut_short:
+            return record.outcome
+        if record and not self._roll_back(name, record):
+            self._store.write(name, Record(record.outcome))
+            return record.outcome
+        before = None
+        try:
+            if path is None:
+                self._snapshot_tree()
+            else:
+                before = self._snapshot_path(path)
+        except (OSError, SnapshotError):
+            self._store.discard_added()
+            raise
+        pending = Pending(run_id, call_id, before)
+        self._store.write("pending", pending)
+        self._pending = pending
+        return None
+
+    def withdraw(self) -> None:
+        """For a call that was not performed after all."""
+        if self._pending:
+            self._store.remove("pending")
+            self._store.count_added()
+
+    def beat(self) -> None:
+        with suppress(OSError):
+            os.utime(self._store.folder / "pending")
+
+    def commit(self, outcome: Outcome) -> Outcome:
+        try:
+            changes = self._changes()
+            notes = _notes(changes)
+        except OSError as error:
+            changes, notes = [], f"\n[Changes to files could not be recorded: {error.strerror}.]"
+        outcome = replace(outcome, text=outcome.text + notes, changes=tuple(changes))
+        self._close(Record(outcome))
+        return outcome
+
+    def cut_short(self) -> None:
+        """Leave a cancelled call's work where it is, for a resume to roll back or for an undo."""
+        with suppress(OSError):
+            self._close(_cut_short(self._changes()))
+
+    def _snapshot_path(self, given: str) -> dict[str, FileState | None]:
+        try:
+            path = self._workspace.resolve(given, writing=True)
+            before = {each: observe(self._workspace, each) for each in [*ancestors(path), path]}
+        except (PathRefused, OSError):
+            return {}  # The tool will fail on the same path, and say why.
+        if state := before[path]:
+            if state.size > self._limits.file_bytes:
+                limit = self._limits.file_bytes // 2**20
+                raise SnapshotError(f'"{path}" is over the {limit} MB that undo keeps of one file')
+            before[path] = with_content(self._workspace, path, state, self._store, sync=True)
+        return before
+
+    def _snapshot_tree(self) -> None:
+        previous = self._store.read("tree", Tree)
+        scan = Scan(self._workspace, self._store, self._limits, previous or {}, stop=self.stop)
+        self._tree = scan.run()
+        if self._tree != previous:
+            self._store.write("tree", self._tree)
+
+    def _changes(self) -> list[Change]:
+        assert self._pending
+        if self._pending.before is None:
+            scan = Scan(self._workspace, self._store, self._limits, self._tree, afterwards=True)
+            self._later_tree, self._litter = scan.run(), scan.litter
+            return changes_between(self._tree, self._later_tree)
+        changes = []
+        for path, before in self._pending.before.items():
+            after = observe(self._workspace, path)
+            if after and after.size <= self._limits.file_bytes:
+                try:
+                    after = with_content(self._workspace, path, after, self._store)
+                except OSError:
+                    after = with_content(self._workspace, path, after, None)
+            if before != after:
+                changes.append(Change(path, before, after))
+        return changes
+
+    def _close(self, record: Record | None) -> None:
+        """On a full disk the journal may yet get the outcome, so the call can't stay pending."""
+        assert self._pending
+        now = self._store.now()
+        with suppress(OSError):
+            if record:
+                self._store.write(record_name(self._pending.run_id, self._pending.call_id), record)
+        self._store.remove("pending")
+        with suppress(OSError):
+            if self._later_tree is not None and self._later_tree != self._tree:
+                self._store.write("tree", self._later_tree)
+            elif self._later_tree is not None:
+                os.utime(self._store.folder / "tree")
+            make_room(self._store, self._limits, spare_since=now)
+
+    def _roll_back(self, name: str, record: Record) -> bool:
+        """All or nothing: half of a script's work undone is a state that nobody has seen."""
+        plan = make_plan(self._workspace, self._store, map(reversal, record.outcome.changes))
+        if plan.is_complete:
+            restore(self._workspace, self._store, self._limits, plan)
+        if plan.is_complete:
+            self._store.remove(name)
+        return plan.is_complete
+
+    def _recover(self, pending: Pending) -> None:
+        name = record_name(pending.run_id, pending.call_id)
+        died_by = os.stat(self._store.folder / "pending").st_mtime_ns + int(_DYING_SECONDS * 1e9)
+        if self._store.read(name, Record):
+            self._store.remove("pending")
+            return
+        self._pending = pending
+        try:
+            record = _cut_short(self._changes_left(pending, died_by))
+        except OSError:
+            # Trying again at every call would lock everyone out of the workspace.
+            record = Record(_unknown([]))
+        self._sweep(pending)
+        self._close(record)
+        if record and record.cut_short:
+            self._roll_back(name, record)
+
+    def _changes_left(self, pending: Pending, died_by: int) -> list[Change]:
+        if pending.before is None:
+            # A script outlives its killed parent by a moment.
+            time.sleep(min(_DYING_SECONDS, max(0, (died_by - self._store.now()) / 1e9)))
+            tree = self._store.read("tree", Tree)
+            if tree is None:
+                raise FileNotFoundError
+            self._tree = tree
+        return [
+            replace(change, disputed=self._changed_at(change.path) > died_by)
+            for change in self._changes()
+        ]
+
+    def _changed_at(self, path: str) -> int:
+        """For a path that is gone, when the nearest folder that is left last changed."""
+        infos = map(self._workspace.stat, [path, *reversed(ancestors(path)), "."])
+        info = next(info for info in infos if info)
+        return info.st_ctime_ns if os.name == "posix" else info.st_mtime_ns
+
+    def _sweep(self, pending: Pending) -> None:
+        """Remove the half-written file that a killed write leaves."""
+        with suppress(OSError):
+            for path in list(pending.before or ())[-1:]:
+                parent = split(path)[0]
+                with self._workspace.folder(parent) as folder:
+                    self._litter += [join(parent, n) for n, _ in folder.scan() if is_temporary(n)]
+            for parent, name in map(split, self._litter):
+                with self._workspace.folder(parent) as folder:
+                    folder.remove(name)
+
+
+def settle(workspace: Workspace, store: Store, limits: Limits) -> None:
+    """Deal with the call of a holder that died, before anything is built on its half-done work."""
+    if pending := store.read("pending", Pending):
+        Transaction(workspace, store, limits)._recover(pending)
+
+
+def _cut_short(changes: list[Change]) -> Record | None:
+    return Record(_unknown(changes), cut_short=True) if changes else None
+
+
+def _unknown(changes: list[Change]) -> Outcome:
+    seen = f" These have changed since it began: {_named(changes)}." if changes else ""
+    failure = Outcome.failure(
+        "this call was interrupted and could not safely be rolled back, so its outcome is "
+        f"unknown.{seen} Check the files before you repeat it."
+    )
+    return replace(failure, changes=tuple(changes))
+
+
+def _notes(changes: list[Change]) -> str:
+    git = [c for c in changes if c.path == ".git/config" or c.path.startswith(".git/hooks/")]
+    still_there = {change.after.stamp for change in changes if change.after}
+    lost = [
+        change
+        for change in changes
+        if change.before and change.before.stamp and change.before.stamp not in still_there
+        if not keeps_content(change)
+    ]
+    notes = ""
+    if git:
+        notes += f"\n[Warning: this changed what git runs or how: {_named(git)}. Tell the user.]"
+    if lost:
+        notes += f"\n[No copy was kept of these, so undo can't restore them: {_named(lost)}.]"
+    return notes
+
+
+def _named(changes: list[Change]) -> str:
+    more = len(changes) - _NAMED_PATHS
+    named = ", ".join(change.path for change in changes[:_NAMED_PATHS])
+    return f"{named} and {more} more" if more > 0 else named

@@ -1,0 +1,127 @@
+"""Undoing a run's changes to its workspace, and taking an undo back."""
+
+import asyncio
+import os
+import uuid
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tallystick.core.errors import UsageError
+from tallystick.core.events import RunUndone
+from tallystick.core.files import Change
+from tallystick.core.journal import Lease
+from tallystick.core.messages import Outcome
+from tallystick.core.state import RunState
+from tallystick.core.tool import HARMLESS
+from tallystick.workspace.diff import file_diffs
+from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.lock import in_thread, to_the_end
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.plan import Plan, make_plan
+from tallystick.workspace.restore import restore
+from tallystick.workspace.standing import standing_and_undone
+from tallystick.workspace.states import reversal
+from tallystick.workspace.store import Limits, Record, Store, record_name
+
+
+class Restored(Struct, frozen=True):
+    """`kind` is what the undo did: a file that the run created is `deleted`."""
+
+    path: str
+    kind: Literal["created", "modified", "deleted"]
+
+
+class LeftAlone(Struct, frozen=True):
+    path: str
+    reason: str
+
+
+class UndoReport(Struct, frozen=True):
+    """What was done, or for a dry run what would be. `diff` leads from the files as they were."""
+
+    run_id: str
+    dry_run: bool = False
+    redo: bool = False
+    restored: tuple[Restored, ...] = ()
+    conflicts: tuple[LeftAlone, ...] = ()
+    unrestorable: tuple[LeftAlone, ...] = ()
+    diff: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.conflicts and not self.unrestorable
+
+
+async def undo(
+    state: RunState, lease: Lease, home: Path, *, dry_run: bool = False, redo: bool = False
+) -> UndoReport:
+    """Restore what can be restored without destroying later work, and report the rest.
+
+    It may be repeated, and then deals with what is left. `state` is brought up to date.
+    """
+    root = Path(state.started.workspace)
+    standing, undone = standing_and_undone(state.timeline)
+    if not _unfinished(state) and not (undone if redo else standing):
+        return UndoReport(state.run_id, dry_run, redo)
+    if not await asyncio.to_thread(os.path.isdir, root):
+        raise UsageError(f"the run's workspace, {root}, is no longer there")
+    ledger = WorkspaceLedger(home, root)
+    async with ledger.exclusive() as (workspace, store):
+        plan = await in_thread(partial(_plan, state, workspace, store, redo=redo))
+        if not dry_run:
+            await lease.check()
+            carry_out = partial(_carry_out, state.run_id, workspace, store, ledger.limits, plan)
+
+            async def carry_out_and_record() -> None:
+                if changes := await in_thread(carry_out):
+                    state.apply((await lease.append(RunUndone(changes, redo))).event)
+
+            await to_the_end(carry_out_and_record())
+    steps = [step for _, step in sorted(plan.steps.items())]
+    diffs = await asyncio.to_thread(file_diffs, home, root, steps)
+    return UndoReport(
+        state.run_id,
+        dry_run,
+        redo,
+        tuple(Restored(step.path, step.kind) for step in steps),
+        tuple(LeftAlone(*each) for each in sorted(plan.conflicts.items())),
+        tuple(LeftAlone(*each) for each in sorted(plan.unrestorable.items())),
+        "".join(each.diff for each in diffs),
+    )
+
+
+def _unfinished(state: RunState) -> list[str]:
+    """The calls that may have changed files without the journal hearing of it."""
+    effects = {call.id: state.effects.get(call.id) for call in state.open_calls}
+    return [call_id for call_id, effect in effects.items() if effect and effect not in HARMLESS]
+
+
+def _plan(state: RunState, workspace: Workspace, store: Store, *, redo: bool) -> Plan:
+    timeline = list(state.timeline)
+    # An unfinished call comes after the finished ones, and before any undo since.
+    position = max(
+        (n + 1 for n, each in enumerate(timeline) if isinstance(each, Outcome)), default=0
+    )
+    records = (store.read(record_name(state.run_id, each), Record) for each in _unfinished(state))
+    timeline[position:position] = [record.outcome for record in records if record]
+    standing, undone = standing_and_undone(timeline)
+    return make_plan(workspace, store, map(reversal, undone if redo else standing))
+
+
+def _carry_out(
+    run_id: str, workspace: Workspace, store: Store, limits: Limits, plan: Plan
+) -> tuple[Change, ...]:
+    restore(workspace, store, limits, plan)
+    # A path that was as wanted already may be the work of an undo that was killed.
+    done = [Change(each.path, each.before, each.after) for each in plan.done]
+    changes = tuple(sorted([*plan.steps.values(), *done], key=lambda change: change.path))
+    if changes:
+        with suppress(OSError):
+            # This makes the contents count as recently used, so that they last for a redo.
+            store.write(record_name(run_id, uuid.uuid4().hex), Record(Outcome("", changes=changes)))
+    store.count_added()
+    return changes

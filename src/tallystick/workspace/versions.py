@@ -1,0 +1,38 @@
+"""Tokens that tell whether a file is still what it was."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from tallystick.workspace.paths import PathRefused, Workspace
+
+MAX_HASHED_BYTES = 32 * 2**20
+"""Up to this size a version depends on the content alone; past it, on size and time."""
+
+_CHUNK_BYTES = 2**20
+
+
+def digest_of(file: BinaryIO) -> str:
+    file.seek(0)
+    digest = hashlib.sha256()
+    while chunk := file.read(_CHUNK_BYTES):
+        digest.update(chunk)
+    return digest.hexdigest()
+
+
+def version_of(file: BinaryIO) -> str:
+    info = os.fstat(file.fileno())
+    if info.st_size > MAX_HASHED_BYTES:
+        return f"{info.st_size}@{info.st_mtime_ns}"
+    return digest_of(file)[:32]
+
+
+def current_version(workspace: Path, home: Path, path: str) -> str | None:
+    """What `FileRead.version` would be now, or None if the file is gone or can't be read."""
+    confined = Workspace(workspace, home)
+    try:
+        with confined.open(confined.resolve(path)) as file:
+            return version_of(file)
+    except (PathRefused, OSError):
+        return None
