@@ -40,7 +40,7 @@ def environment_for(
     }
     if interpreter.user_base:
         environment["PYTHONUSERBASE"] = interpreter.user_base
-    if sandbox.confines and not sandbox.has_unix_sockets:
+    if not sandbox.has_unix_sockets:
         environment["PYTHONPATH"] = str(startup_folder())
     return environment
 

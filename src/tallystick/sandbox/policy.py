@@ -1,5 +1,6 @@
 """Which paths a script may read and write. Every tier enforces these same rules."""
 
+import glob
 import os
 import sys
 from collections.abc import Iterable
@@ -37,7 +38,6 @@ def rules_for(
         raise ToolError(f"scripts can't be confined to {folder}. Choose another workspace.")
     readable = [*map(os.path.realpath, _system_paths()), *map(str, interpreter.needs)]
     rules = {path: READ for path in readable if path != "/"}
-    rules |= {path: WRITE for path in _SINKS if os.path.exists(path)}
     # A workspace among readable files may have other users' workspaces beside it.
     if access_to(str(folder.parent), rules) and str(folder.parent) not in rules:
         rules[str(folder.parent)] = HIDE
@@ -50,7 +50,7 @@ def rules_for(
     for path in (str(home), *found.hidden):
         if access_to(path, rules) in (READ, WRITE) and os.path.lexists(path):
             rules[path] = HIDE
-    rules |= dict.fromkeys(map(str, private), WRITE)
+    rules |= dict.fromkeys([*map(str, private), *filter(os.path.exists, _SINKS)], WRITE)
     return {path: access for path, access in rules.items() if not _adds_nothing(path, rules)}
 
 
@@ -74,7 +74,7 @@ def links_to(interpreter: Interpreter) -> dict[str, str]:
 
 def _system_paths() -> list[str]:
     listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
-    return [path for path in listed.split() if os.path.exists(path)]
+    return [*filter(os.path.exists, listed.split()), *glob.glob("/etc/python3*")]
 
 
 def _agent_code() -> list[str]:

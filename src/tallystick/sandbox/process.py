@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from tallystick.sandbox.launcher.plan import Plan
@@ -49,10 +49,14 @@ class Output(asyncio.SubprocessProtocol):
         if self.flooded:
             self.on_flood()
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = transport
+
     def process_exited(self) -> None:
         self.exited.set()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._transport.close()
         self.closed.set()
 
 
@@ -79,15 +83,17 @@ async def launch(plan: Plan, output: Output) -> str:
                 env=plan.environment,
                 start_new_session=True,  # Ctrl-C is for the agent, which then hangs up.
             )
-        with closing(transport):
-            try:
-                with suppress(ConnectionError):
-                    await loop.sock_sendall(line, marshal.dumps(vars(plan)))
-                await _within(plan.seconds + _GRACE_SECONDS, output.exited)
-            finally:
-                hang_up()
-                await _within(_GRACE_SECONDS, output.exited)
+        try:
+            with suppress(ConnectionError):
+                await loop.sock_sendall(line, marshal.dumps(vars(plan)))
+            await _within(plan.seconds + _GRACE_SECONDS, output.exited)
+        finally:
+            hang_up()
+            # Closing kills the launcher, so a second cancellation skips it: the launcher must
+            # live to end the script's processes.
+            await _within(_GRACE_SECONDS, output.exited)
             await _within(1, output.closed)
+            transport.close()
         try:
             return line.recv(10_000).partition(b"\0")[0].decode(errors="replace")
         except OSError:

@@ -18,9 +18,9 @@ class Survey:
     has_stale_bytecode: bool = False
 
 
-def survey(folder: Path, home: Path) -> Survey:
+def survey(folders: list[Path], home: Path) -> Survey:
     found = Survey()
-    pending = [str(folder)]
+    pending = list(map(str, folders))
     while pending:
         current = pending.pop()
         try:

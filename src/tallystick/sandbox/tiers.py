@@ -46,6 +46,7 @@ class Sandbox:
         if self.tier == "B":
             gaps.append("learn the size and times of a file outside, and change its times")
             gaps.append("lower the priority of your other processes")
+            gaps.append("list the names in TALLY_HOME, if that is inside the workspace")
             if self.abi < ABI_SCOPES_SIGNALS:
                 gaps.append(
                     "signal your other processes, and outlive its run by killing its watcher"

@@ -2,7 +2,7 @@
 
 import asyncio
 import shlex
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -13,9 +13,6 @@ from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.workspace.names import native
 from tallystick.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from tallystick.sandbox.scripts import ScriptResult
 
 _PREVIEW_BYTES = 100_000
 
@@ -72,7 +69,8 @@ async def run_python_file(
 ) -> Outcome:
     """Run a Python file and return its output. It has 30 seconds and no network."""
     from tallystick.sandbox.detection import detect
-    from tallystick.sandbox.scripts import Limits, run_script
+    from tallystick.sandbox.limits import Limits
+    from tallystick.sandbox.scripts import run_script
     from tallystick.sandbox.tiers import Sandbox
 
     script = _locate(Workspace(context.workspace, context.home), file_path)
@@ -86,7 +84,7 @@ async def run_python_file(
         limits=Limits(chars=context.max_chars),
     )
     fact = ScriptRan(script, words, result.exit_code, result.sandbox, result.truncated)
-    return Outcome(_describe(result), is_error=result.stopped is not None, facts=(fact,))
+    return Outcome(result.text, is_error=result.stopped is not None, facts=(fact,))
 
 
 def _as_text(word: object) -> str:
@@ -95,17 +93,6 @@ def _as_text(word: object) -> str:
     if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in str(word)):
         raise ToolError("an argument must be text with no NUL. Put other data in a file.")
     return str(word)
-
-
-def _describe(result: "ScriptResult") -> str:
-    parts = [
-        result.stopped and f"Error: executing Python file: {result.stopped}",
-        result.stdout and f"STDOUT:\n{result.stdout}",
-        result.stderr and f"STDERR:\n{result.stderr}",
-        result.exit_code and f"Process exited with code {result.exit_code}",
-    ]
-    text = "\n".join(part for part in parts if isinstance(part, str) and part)
-    return (text or "No output produced.") + (f"\nNote: {result.note}" if result.note else "")
 
 
 TOOLS: tuple[Tool, ...] = (run_python_file,)

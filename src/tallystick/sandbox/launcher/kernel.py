@@ -34,6 +34,7 @@ _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 AT_FDCWD = -100
 _PR_SET_PDEATHSIG = 1
+_PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -63,6 +64,9 @@ class Kernel:
 
     def die_with_parent(self) -> None:
         self.call("prctl", _PR_SET_PDEATHSIG, 9, 0, 0, 0)
+
+    def refuse_tracing(self) -> None:
+        self.call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
 
     def adopt_orphans(self) -> None:
         self.call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)

@@ -27,6 +27,7 @@ def run_namespaced(plan: Plan, line: int) -> None:
         kernel.die_with_parent()
         grants = namespaces.furnish(kernel, plan)
         kernel.drop_privileges()
+        kernel.refuse_tracing()
         supervise(plan, line, fork(lambda: confine(grants), line))
 
     namespaces.unshare(kernel)

@@ -1,0 +1,17 @@
+"""How much a script may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """`memory` and `flood` are bytes. Of the two streams together, `chars` characters are kept."""
+
+    seconds: float = 30
+    memory: int = 4 << 30
+    processes: int = 256
+    chars: int = 10_000
+    flood: int = 100 << 20
+
+
+DEFAULT_LIMITS = Limits()

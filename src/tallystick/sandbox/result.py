@@ -1,0 +1,74 @@
+"""What came of a script, and how that is put to a model."""
+
+from dataclasses import dataclass
+
+from tallystick.core.errors import ToolError
+from tallystick.sandbox.limits import Limits
+from tallystick.sandbox.process import Capture, Output
+from tallystick.sandbox.tiers import Tier
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptResult:
+    """`exit_code` is None when the script was stopped, and `stopped` then says why."""
+
+    exit_code: int | None
+    stdout: str
+    stderr: str
+    sandbox: Tier
+    truncated: bool = False
+    stopped: str | None = None
+    note: str | None = None
+
+    @property
+    def text(self) -> str:
+        parts = [
+            f"Error: executing Python file: {self.stopped}" if self.stopped else "",
+            f"STDOUT:\n{self.stdout}" if self.stdout else "",
+            f"STDERR:\n{self.stderr}" if self.stderr else "",
+            f"Process exited with code {self.exit_code}" if self.exit_code else "",
+        ]
+        text = "\n".join(filter(None, parts)) or "No output produced."
+        return f"{text}\nNote: {self.note}" if self.note else text
+
+
+def read_result(
+    report: str, output: Output, tier: Tier, limits: Limits, note: str | None
+) -> ScriptResult:
+    ending, _, detail = ("limit output" if output.flooded else report).partition(" ")
+    if ending == "failed":
+        raise ToolError(f"executing Python file: it could not be started: {detail}")
+    stdout, stderr, truncated = _texts(output, limits.chars)
+    if ending == "exit":
+        return ScriptResult(int(detail), stdout, stderr, tier, truncated, None, note)
+    return ScriptResult(None, stdout, stderr, tier, truncated, _why(detail, limits), note)
+
+
+def _why(limit: str, limits: Limits) -> str:
+    return {
+        "time": f"timed out after {limits.seconds:g} seconds",
+        "memory": f"stopped for using over {limits.memory >> 20} MB of memory",
+        "processes": f"stopped for running over {limits.processes} processes",
+        "output": f"stopped for printing over {limits.flood >> 20} MB",
+    }.get(limit, "stopped because the process that watched it ended")
+
+
+def _texts(output: Output, chars: int) -> tuple[str, str, bool]:
+    """Each stream gets half of `chars`, and whatever the other leaves."""
+    out, err = _decoded(output.stdout), _decoded(output.stderr)
+    stdout = _clipped(out, output.stdout.size, max(chars // 2, chars - len(err)))
+    stderr = _clipped(err, output.stderr.size, max(chars // 2, chars - len(out)))
+    return stdout, stderr, (stdout, stderr) != (out, err)
+
+
+def _decoded(capture: Capture) -> str:
+    return (capture.head + capture.tail).decode(errors="replace").replace("\r\n", "\n")
+
+
+def _clipped(text: str, size: int, limit: int) -> str:
+    """Cuts between lines where it can, so that half a number is not taken for a whole one."""
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit // 2], text[len(text) - limit // 2 :]
+    head, tail = head.rpartition("\n")[0] or head, tail.partition("\n")[2] or tail
+    return f"{head}\n[...output truncated: the middle of {size} bytes is left out...]\n{tail}"
