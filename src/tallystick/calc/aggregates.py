@@ -1,22 +1,21 @@
 """Functions of many numbers: totals, averages and spread."""
 
-from functools import cmp_to_key, reduce
+from functools import cmp_to_key
 
 from flint import fmpq
 
-from tallystick.calc.arithmetic import add, compare, divide, multiply, subtract
+from tallystick.calc.arithmetic import compare, divide, multiply, subtract, total
 from tallystick.calc.errors import CalcError
 from tallystick.calc.limits import check_time
 from tallystick.calc.powers import sqrt
-from tallystick.calc.reals import ONE, ZERO, Value
-
-
-def total(*values: Value) -> Value:
-    return reduce(add, values, ZERO)
+from tallystick.calc.reals import ONE, Value
 
 
 def product(*values: Value) -> Value:
-    return reduce(multiply, values, ONE)
+    result: Value = ONE
+    for value in values:
+        result = multiply(result, value)
+    return result
 
 
 def count(*values: Value) -> Value:
@@ -64,11 +63,8 @@ def hypot(*values: Value) -> Value:
 
 def _squared_deviations(values: tuple[Value, ...]) -> Value:
     centre = mean(*values)
-    result: Value = ZERO
-    for value in values:
-        deviation = subtract(value, centre)
-        result = add(result, multiply(deviation, deviation))
-    return result
+    deviations = [subtract(value, centre) for value in values]
+    return total(*map(multiply, deviations, deviations))
 
 
 def _timed_compare(a: Value, b: Value) -> int:

@@ -31,8 +31,8 @@ _MAX_PAIRS = 256
 
 def add(a: Value, b: Value) -> Value:
     if type(a) is fmpq and type(b) is fmpq:
-        total = a + b
-        return total if total.height_bits() < _CHEAP_BITS else bounded(total)
+        result = a + b
+        return result if result.height_bits() < _CHEAP_BITS else bounded(result)
     return _collect([*terms_of(a).items(), *terms_of(b).items()])
 
 
@@ -73,6 +73,13 @@ def divide(a: Value, b: Value) -> Value:
     if (multiple := ratio(a, b)) is not None:
         return multiple
     return multiply(a, _reciprocal(b))
+
+
+def total(*values: Value) -> Value:
+    result: Value = ZERO
+    for value in values:
+        result = add(result, value)
+    return result
 
 
 def ratio(a: Value, b: Form) -> fmpq | None:
@@ -135,7 +142,7 @@ def modulo(a: Value, b: Value) -> Value:
 
 def _congruent(a: Form, modulus: fmpz) -> Value:
     """A small stand-in for a sum of whole powers that are too large to write out."""
-    total = fmpz(0)
+    residue = fmpz(0)
     for product, coefficient in a.terms.items():
         if coefficient.q != 1 or modulus.bit_length() > _CHEAP_BITS:
             return a
@@ -146,8 +153,8 @@ def _congruent(a: Form, modulus: fmpz) -> Value:
                 return a
             check_time()
             term = term * pow(base.p, exponent.p, modulus) % modulus
-        total += term
-    return fmpq(total)
+        residue += term
+    return fmpq(residue)
 
 
 def _whole_part(ball: arb) -> fmpz | None:

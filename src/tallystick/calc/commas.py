@@ -1,4 +1,4 @@
-"""Telling the comma in `1,234` from the comma in `max(1,234)`, and refusing when it can't be told."""
+"""Telling the comma in `1,234` from the one in `max(1,234)`, or refusing to guess."""
 
 import re
 import unicodedata
@@ -11,7 +11,8 @@ from tallystick.calc.tokens import Token, is_number
 
 _THOUSANDS = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]*)?"
-_LIST = FUNCTIONS["list"]
+_LIST, _RANGE = FUNCTIONS["list"], FUNCTIONS["range"]
+_GROUPED = "a comma inside a number separates thousands"
 
 
 class _Run(NamedTuple):
@@ -124,7 +125,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
             if not run.could_group and not re.fullmatch(_LAKHS, run.text):
                 raise run.refusal(in_list=False)
             if re.fullmatch("[0-9]+,[0-9]+", run.text):
-                notes.append("a comma inside a number separates thousands")
+                notes.append(_GROUPED)
         return bracket.runs
 
     certain, doubtful = [], []
@@ -138,8 +139,12 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
             certain.append(run)
         else:
             doubtful.append(run)
-    if not doubtful:
-        return certain
+    spaced = [text[comma.end : comma.end + 1].isspace() for comma in bracket.separators]
+    if certain:
+        notes.append(_GROUPED)
+    # `1,000` in a list with spaces shows how its writer means `2,500` too.
+    if not doubtful or (certain and all(spaced) and fewest == len(spaced) + 1):
+        return certain + doubtful
 
     most = fewest + sum(run.text.count(",") for run in doubtful)
     fits = range(function.fewest, function.most + 1)
@@ -149,8 +154,9 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
         return certain
     run = doubtful[0]
     # `sum(100,200)` is no sum of one number, and `[1,200,-3]` has no spaces to tell commas apart.
-    alone = (run.first, run.last) == (bracket.opened + 1, closed - 1) and function.takes_lists
-    unspaced = fewest > 1 and not any(text[c.end : c.end + 1].isspace() for c in bracket.separators)
+    alone = (run.first, run.last) == (bracket.opened + 1, closed - 1)
+    alone = alone and (function.takes_lists or function is _RANGE)
+    unspaced = fewest > 1 and not any(spaced)
     if not certain and most in fits and (unspaced or (alone and "." not in run.text)):
         notes.append("commas between brackets separate the items, not thousands")
         return []

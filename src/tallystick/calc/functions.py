@@ -124,19 +124,20 @@ _BY_NAMES = {
     "factorial fact": Function(integers.factorial),
     "gamma": Function(integers.gamma),
     "erf": Function(lambda x: ZERO if x == ZERO else applied("erf", x)),
-    "comb combin binomial binom choose ncr c": Function(integers.comb, 2, 2),
+    "comb combin binomial binom choose ncr C": Function(integers.comb, 2, 2),
     "perm permut npr": Function(integers.perm, 1, 2),
+    "P": Function(integers.perm, 2, 2),
     "gcd gcf hcf": Function(integers.gcd, 1, MAX_LIST),
     "lcm": Function(integers.lcm, 1, MAX_LIST),
-    "bitand bit_and bitwise_and and": Function(integers.bit_and, 2, 2),
-    "bitor bit_or bitwise_or or": Function(integers.bit_or, 2, 2),
+    "bitand bit_and bitwise_and": Function(integers.bit_and, 2, 2),
+    "bitor bit_or bitwise_or": Function(integers.bit_or, 2, 2),
     "bitxor bit_xor bitwise_xor xor": Function(integers.bit_xor, 2, 2),
     "bitnot bit_not bitwise_not": Function(integers.bit_not),
     "shl lshift bitlshift left_shift": Function(integers.shift_left, 2, 2),
     "shr rshift bitrshift right_shift": Function(integers.shift_right, 2, 2),
     "min minimum": Function(aggregates.smallest, 1, MAX_LIST),
     "max maximum": Function(aggregates.largest, 1, MAX_LIST),
-    "sum fsum": Function(aggregates.total, 0, MAX_LIST),
+    "sum fsum": Function(arithmetic.total, 0, MAX_LIST),
     "prod product": Function(aggregates.product, 0, MAX_LIST),
     "len count": Function(aggregates.count, 0, MAX_LIST),
     "mean average avg fmean": Function(aggregates.mean, 1, MAX_LIST),
@@ -162,6 +163,8 @@ _MODULE = re.compile(r"^(?:math|np|statistics|sympy|mpmath|scipy\.special)\.")
 
 def canonical(name: str) -> str:
     """The name without case or module, except where NumPy means something else by it."""
+    if name in FUNCTIONS:  # `C(5, 2)` counts choices, but R's `c(5, 2)` is a list.
+        return name
     name = _NUMPY.sub("np.", name.lower())
     return name if name in FUNCTIONS else _MODULE.sub("", name)
 

@@ -39,7 +39,7 @@ def factorial(x: Value) -> Value:
         raise out_of_range()
     if n > _MAX_EXACT_FACTORIAL:
         return applied("gamma", fmpq(n + 1))
-    return bounded(fmpq(fmpz.fac_ui(n)))
+    return bounded(fmpq(fmpz.fac_ui(fmpz(n))))
 
 
 def double_factorial(x: Value) -> Value:

@@ -129,7 +129,11 @@ class OperandParser(Reader, ABC):
             return self._value_of_name()
         if called:
             self.at += 1
-            return self._call(at, name, self._items())
+            items = self._items()
+            if name == "log" and self.at == at + 4 and self.peek() in ("(", "{"):
+                base = self.tokens[at + 2]
+                raise self.ambiguous(at, self.at + 1, f"log(…, {base})", f"ln({base}) * (…)")
+            return self._call(at, name, items)
         if name in _WITHOUT_BRACKETS and following in ("^", ":sup"):
             return self._power_of_call(at, name)
         if name in _WITHOUT_BRACKETS and starts_operand(following):
@@ -156,8 +160,9 @@ class OperandParser(Reader, ABC):
         from difflib import get_close_matches
 
         shown = excerpt(name)
-        if self.typed(self.at, self.at + 1).startswith("\\"):
-            return self.error(self.at, f"unknown name '\\{shown}'", "put its value in")
+        if (typed := self.typed(self.at, self.at + 1)).startswith("\\"):
+            hint = "put its value in, and leave out units"
+            return self.error(self.at, f"unknown name '{excerpt(typed)}'", hint)
         if self.peek(1) == "(":
             close = get_close_matches(canonical(shown), FUNCTIONS, n=1, cutoff=0.7)
             hint = f"did you mean {close[0]}?" if close else "if it is a number, put its value in"
@@ -196,7 +201,8 @@ class OperandParser(Reader, ABC):
             raise self.ambiguous(
                 at, self.at + 2 * signed - (self.peek(1) == "" and signed), inverse, f"{name}(x)^-1"
             )
-        arguments = self._items() if self.peek() in ("(", "{") else [self._bare(at)]
+        bracketed = self.peek() in ("(", "{")
+        arguments: list[Operand] = self._items() if bracketed else [self._bare(at)]
         return powers.power(number(self._call(at, name, arguments)), exponent)
 
     def _call(self, at: int, name: str, items: list[Operand]) -> Operand:
@@ -210,10 +216,8 @@ class OperandParser(Reader, ABC):
                 raise CalcError(f"{name} takes one list", "put all the numbers in it")
             if sum(map(len, lists)) > MAX_LIST:
                 raise CalcError("list too long", f"the limit is {MAX_LIST:,} numbers")
-            values = [x for item in items for x in (item if isinstance(item, list) else [item])]
-        else:
-            values = items
-        arguments = [number(value) for value in values]
+            items = [x for item in items for x in (item if isinstance(item, list) else [item])]
+        arguments = [number(item) for item in items]
         if not function.fewest <= len(arguments) <= function.most:
             wanted = str(function.fewest)
             if function.most > function.fewest:

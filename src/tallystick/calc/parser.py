@@ -1,10 +1,11 @@
 """A Pratt parser that computes as it reads: statements, operators and their conventions."""
 
+import re
 from collections.abc import Callable
 
 from flint import fmpq
 
-from tallystick.calc import integers
+from tallystick.calc import ambiguity, integers
 from tallystick.calc.arithmetic import add, divide, floor_divide, modulo, multiply, negate, subtract
 from tallystick.calc.errors import CalcError
 from tallystick.calc.functions import modulo_note, power_note
@@ -12,7 +13,7 @@ from tallystick.calc.operands import UNARY, OperandParser
 from tallystick.calc.percentages import Operand, Percent, number
 from tallystick.calc.powers import power
 from tallystick.calc.reals import ONE, Form, Value, sign
-from tallystick.calc.tokens import CLOSERS, CLOSING, END, SCALES, is_name, is_number, starts_operand
+from tallystick.calc.tokens import CLOSING, END, SCALES, is_name, is_number
 from tallystick.calc.trigonometry import radians
 
 _SUM, _PRODUCT, _POWER, _SUFFIX = 50, 60, 80, 90
@@ -33,7 +34,7 @@ _BINARY: dict[str, tuple[int, Callable[[Value, Value], Value]]] = {
 _WITHOUT_CONVENTIONS = frozenset("+-*/")
 _SUFFIXES = frozenset({"!", "!!", "%", "°", ":sup", *SCALES})
 _STOPS = frozenset({END, ",", ";", "=", "?", *CLOSING})
-_DIVIDING = ("/", "//", ":mod")
+_TAKES_ANGLE = r"(?i)sin|cos|tan|cot|sec|csc|degrees\("
 
 
 class Parser(OperandParser):
@@ -102,7 +103,7 @@ class Parser(OperandParser):
                 left = self._raised(left, start)
             elif floor < _PRODUCT:
                 left = self._juxtaposed(left, start, previous)
-            elif floor == _PRODUCT and tokens[start - 1] not in _DIVIDING:
+            elif floor == _PRODUCT and tokens[start - 1] not in ambiguity.DIVIDING:
                 left = self._juxtaposed(left, start, 0)
             else:
                 break
@@ -130,18 +131,7 @@ class Parser(OperandParser):
         at = self.at
         self.at += 1
         exponent = self.parse(_POWER)
-        sides = (at - 1, at + 1)
-        if is_number(self.tokens[at - 1]) and self.expression.count("0", 0, 200) > 1:
-            typed = [self.typed(side, side + 1) for side in sides]
-            masks = all(each[:2].lower() in ("0x", "0b") for each in typed)
-            if masks and self.typed(at, at + 1) == "^":
-                pair = ", ".join(typed)
-                raise self.ambiguous(at - 1, at + 2, f"pow({pair})", f"xor({pair})")
-        if self.at == at + 2 and is_name(self.peek()) and self.touching(self.at):
-            x, y, z = self.typed(start, at), self.typed(at + 1, self.at), self.peek()
-            raise self.ambiguous(start, self.at + 1, f"{x}^({y}*{z})", f"{x}^{y}*{z}")
-        if self.tokens[at + 1 : at + 3] == ["1", "/"]:
-            self.notes.append("a power comes before a division; for a root write x^(1/3)")
+        ambiguity.check_power(self, start, at)
         return self._to_the(base, exponent, start, at)
 
     def _to_the(self, base: Operand, exponent: Operand, start: int, at: int) -> Value:
@@ -169,21 +159,12 @@ class Parser(OperandParser):
             return integers.double_factorial(value)
         if token == "%":
             return Percent(divide(value, fmpq(100)))
-        self._refuse_divided_unit(start, at)
+        ambiguity.check_unit(self, start, at)
         if token in SCALES:
             return multiply(value, fmpq(10 ** SCALES[token]))
-        if not any(name in self.expression.lower() for name in ("sin", "cos", "tan", "degrees(")):
+        if not re.search(_TAKES_ANGLE, self.expression):
             self.notes.append("degrees were converted to radians")
         return radians(value)
-
-    def _refuse_divided_unit(self, start: int, at: int) -> None:
-        """In `1/2 million` and `90/2°` the unit may belong to the whole fraction."""
-        if start < 2 or self.tokens[start - 1] != "/" or not is_number(self.tokens[start - 2]):
-            return
-        if self.tokens[at] == "°" or self.touching(start):
-            x, y = self.typed(start - 2, start - 1), self.typed(start, at)
-            unit = self.typed(at, at + 1)
-            raise self.ambiguous(start - 2, at + 1, f"({x}/{y}) {unit}", f"{x}/({y} {unit})")
 
     def _combine(
         self, left: Operand, right: Operand, start: int, previous: int, at: int
@@ -194,11 +175,10 @@ class Parser(OperandParser):
         if strength == _SUM and isinstance(right, Percent):
             if isinstance(left, Percent):
                 return Percent(operation(a, b), left.written and right.written)
-            if a != ONE:
-                self._allow_relative_change(right, start, previous, at)
+            if ambiguity.is_relative_change(self, a, right, start, previous, at):
                 return multiply(a, operation(ONE, b))
         if token == ":of":
-            self._allow_share(left, start, previous, at)
+            ambiguity.check_of(self, left, start, previous, at)
         result = operation(a, b)
         if token == ":mod" and (note := modulo_note((a, b))):
             self.notes.append(note)
@@ -208,61 +188,12 @@ class Parser(OperandParser):
             return Percent(result, written=False)
         return result
 
-    def _allow_relative_change(self, right: Percent, start: int, previous: int, at: int) -> None:
-        """`200 + 10%` is 220, but `1 + 5% + 3%` and `price + rate` have two common readings."""
-        from_one = self.tokens[start] == "1" and self.tokens[start + 1] in ("+", "-")
-        if not right.written or (from_one and previous and self.tokens[at - 1] == "%"):
-            x, op, y = self.typed(start, at), self.tokens[at], self.typed(at + 1, self.at)
-            raise self.ambiguous(start, self.at, f"({x}) * (1 {op} {y})", f"{x} {op} float({y})")
-        self.notes.append("a percentage after + or - is a share of what precedes: 200 + 10% is 220")
-
-    def _allow_share(self, left: Operand, start: int, previous: int, at: int) -> None:
-        x, y = self.typed(start, at), self.typed(at + 1, self.at)
-        if self.tokens[at - 1] == "%":
-            if previous and self.tokens[previous] in _DIVIDING:
-                raise self._divided_product(start, previous, at, at + 1)
-        elif isinstance(left, fmpq) and left.q == 1 and not previous:
-            raise self.ambiguous(start, self.at, f"{x} * {y}", f"{x} / {y}")
-
     def _juxtaposed(self, left: Operand, start: int, previous: int) -> Value:
         """Multiplication without a sign, as in `2(3 + 4)` and `2π`."""
         at = self.at
-        self._allow_juxtaposition()
+        ambiguity.check_juxtaposition(self, self.variables)
         right = self.parse(UNARY)
-        if previous and self.tokens[previous] in _DIVIDING:
-            raise self._divided_product(start, previous, at, at)
+        if previous and self.tokens[previous] in ambiguity.DIVIDING:
+            raise ambiguity.divided_product(self, start, previous, at, at)
         self.blame = at
         return multiply(number(left), number(right))
-
-    def _divided_product(self, start: int, divided: int, stop: int, resume: int) -> CalcError:
-        x, op = self.typed(start, divided), self.typed(divided, divided + 1)
-        y, z = self.typed(divided + 1, stop), self.typed(resume, self.at)
-        return self.ambiguous(start, self.at, f"({x} {op} {y}) * {z}", f"{x} {op} ({y} * {z})")
-
-    def _allow_juxtaposition(self) -> None:
-        at = self.at
-        before, token = self.tokens[at - 1], self.tokens[at]
-        if not starts_operand(token):
-            raise self.unexpected("an operator belongs here")
-        if is_number(token) and before not in (")", "]", "}"):
-            if is_number(before) and self.peek(1) == "/" and is_number(self.peek(2)):
-                part = self.typed(at, at + 3)
-                raise self.ambiguous(at - 1, at + 3, f"({before} + {part})", f"{before} * {part}")
-            raise self.unexpected("put an operator before it; a number has no spaces and one point")
-        if not is_number(before):
-            return
-        if token == ":frac" and before.isdigit():
-            parts = [each for each in self.tokens[at + 1 : at + 7] if each not in ("{", "}")]
-            if self.peek(1).isdigit() or (len(parts) == 2 and "".join(parts).isdigit()):
-                raise self.ambiguous(at - 1, at + 1, f"{before} + \\frac…", f"{before} * \\frac…")
-        if token in CLOSERS and before.endswith("."):
-            raise self.unexpected("write a repeating decimal as a fraction, such as 1/3")
-        if (
-            token in ("e", "E")
-            and token not in self.variables
-            and self.peek(1) not in ("^", ":sup")
-        ):
-            signed = self.peek(1) in ("+", "-") and self.touching(at + 1)
-            if signed or before == "1" or token == "E":
-                raise self.ambiguous(at - 1, at + 1, f"{before} * e", f"a number like {before}e-3")
-            self.notes.append("e after a number is Euler's number")

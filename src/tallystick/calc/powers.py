@@ -1,17 +1,15 @@
 """Powers, roots, exponentials and logarithms, split over prime factors so that they cancel."""
 
-from functools import reduce
-
 from flint import fmpq, fmpz
 
 from tallystick.calc.arithmetic import (
     MAX_EXPONENT_BITS,
-    add,
     bounded,
     divide,
     monomial,
     multiply,
     negate,
+    total,
 )
 from tallystick.calc.errors import CalcError
 from tallystick.calc.limits import MAX_BITS, MAX_EXPONENT, check_time, out_of_range
@@ -33,7 +31,7 @@ from tallystick.calc.reals import (
 
 _MAX_LOGARITHM = MAX_EXPONENT * 23 // 10
 _MAX_EXPANDED_POWER = 10_000
-_TRIAL_PRIMES = 200
+_TRIAL_LIMIT = 1_000
 _EASY_BITS = 64
 
 
@@ -82,8 +80,7 @@ def exp(x: Value) -> Value:
 def ln(x: Value) -> Value:
     if sign(x) <= 0:
         raise CalcError("logarithm of zero or a negative number", "it needs a value above 0")
-    parts = (multiply(_logarithm(each), exponent) for each, exponent in _split(x))
-    return reduce(add, parts, ZERO)
+    return total(*(multiply(_logarithm(each), exponent) for each, exponent in _split(x)))
 
 
 def log(x: Value, base: Value | None = None) -> Value:
@@ -146,12 +143,22 @@ def _factors(n: fmpz) -> list[tuple[fmpz, int]]:
     check_time()
     if n.bit_length() <= _EASY_BITS:
         return n.factor()
-    found: list[tuple[fmpz, int]] = []
-    for factor, times in n.factor(trial_limit=_TRIAL_PRIMES):
-        base, degree = _as_power(factor)
-        parts = base.factor() if base.bit_length() <= _EASY_BITS else [(base, 1)]
-        found += [(part, count * degree * times) for part, count in parts]
-    return found
+    # flint's own trial division goes on to test the rest for primality, which can take minutes.
+    found = []
+    for prime, _ in n.gcd(fmpz.primorial_ui(_TRIAL_LIMIT)).factor():
+        n, times = _divided_out(n, prime)
+        found.append((prime, times))
+    base, degree = _as_power(n)
+    parts = base.factor() if base.bit_length() <= _EASY_BITS else [(base, 1)]
+    return found + [(part, times * degree) for part, times in parts]
+
+
+def _divided_out(n: fmpz, factor: fmpz) -> tuple[fmpz, int]:
+    check_time()
+    if n % factor:
+        return n, 0
+    n, pairs = _divided_out(n // factor, factor * factor)
+    return (n, 2 * pairs + 1) if n % factor else (n // factor, 2 * pairs + 2)
 
 
 def _as_power(n: fmpz) -> tuple[fmpz, int]:

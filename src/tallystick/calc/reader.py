@@ -3,12 +3,13 @@
 import re
 
 from tallystick.calc.errors import CalcError, ambiguous, excerpt
+from tallystick.calc.limits import MAX_NESTING
 from tallystick.calc.scanner import scan
 from tallystick.calc.tokens import CLOSERS, CLOSING, END, Token, is_name, is_number
 
-# Most expressions are short runs of digits and signs, which one pattern cuts up just as `scan`
+# Most expressions are runs of digits and signs, which one pattern cuts up just as `scan`
 # would. Anything with a doubled sign, a stray dot or the shape of a date is left to `scan`.
-_is_plain = re.compile(r"[-+*/^(). 0-9]{1,100}").fullmatch
+_is_plain = re.compile(r"[-+*/^(). 0-9]+").fullmatch
 _needs_scan = re.compile(r"\*\*|//|\.(?![0-9])|[-/][0-9][0-9]?[-/](?:[0-3][0-9]\b|[0-9]{4})").search
 _cut = re.compile(r"[0-9]*\.?[0-9]+|[^ ]").findall
 
@@ -23,12 +24,18 @@ class Reader:
         self.at = self.blame = 0
         self.notes: list[str] = []
         self._placed: list[Token] | None = None
-        if _is_plain(expression) and not _needs_scan(expression):
+        shallow = len(expression) <= MAX_NESTING or expression.count("(") <= MAX_NESTING
+        if shallow and _is_plain(expression) and not _needs_scan(expression):
             self.tokens: list[str] = _cut(expression)
             self.tokens.append(END)
         else:
             self._placed = scan(expression, self.notes)
             self.tokens = [token.text for token in self._placed]
+
+    @property
+    def has_radix(self) -> bool:
+        """Whether a number may be in another base, which a plain expression's never is."""
+        return self._placed is not None
 
     def place(self, at: int) -> Token:
         if self._placed is None:

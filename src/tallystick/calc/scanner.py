@@ -23,13 +23,14 @@ _WORDS = {
     **dict.fromkeys(("mod", "modulo"), (":mod",)),
     **dict.fromkeys(("degrees", "degree", "deg"), ("°",)),
     **{scale[1:]: (scale,) for scale in SCALES},
+    **dict.fromkeys(("radians", "radian", "rad"), ()),
     "of": (":of",),
     "xor": (":xor",),
     "percent": ("%",),
     "squared": (":sup", "2", ":/sup"),
     "cubed": (":sup", "3", ":/sup"),
 }
-_ALSO_FUNCTIONS = frozenset({"degrees"})
+_ALSO_FUNCTIONS = frozenset({"degrees", "radians"})
 _DATE = (
     r"(?<![\w.])(?:(?:19|20)\d\d([-/])(?:0[1-9]|1[0-2])\1(?:0[1-9]|[12]\d|3[01])"
     r"|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d)(?![\w.])"
@@ -38,19 +39,21 @@ _DATE = (
 
 def scan(expression: str, notes: list[str]) -> list[Token]:
     """The expression's tokens, then `END`."""
-    _refuse_dates(expression)
+    _check_dates(expression, notes)
     tokens = spell(expression, notes)
     if any(token.text == "," for token in tokens):
         tokens = join_thousands(tokens, expression, notes)
     return _Context(_trimmed(tokens), expression, notes).resolve()
 
 
-def _refuse_dates(expression: str) -> None:
+def _check_dates(expression: str, notes: list[str]) -> None:
     """`2000-10-20` alone may be a subtraction, but not with a padded part or a second date."""
     dates = list(re.finditer(_DATE, expression.partition("#")[0]))
     if len(dates) > 1 or (dates and re.search(r"\b0", dates[0][0])):
         hint = "dates are not supported; if this is arithmetic, put spaces around the signs"
         raise CalcError(f"'{dates[0][0]}' looks like a date", hint, dates[0].start() + 1)
+    if dates:
+        notes.append(f"{dates[0][0]} was read as arithmetic, not as a date")
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:
@@ -94,6 +97,8 @@ class _Context:
         text = self.tokens[at].text
         if text == "\n":
             return (";",) if after_operand and not self.open and self._starts_line(at + 1) else ()
+        if text == "sqrt" and (self._peek(at + 1).text, self._peek(at + 3).text) == ("[", "]"):
+            return ("√",) if starts_operand(self._peek(at + 4).text) else (text,)
         if not after_operand:
             return (":abs",) if text == "|" else (text,)
         if text == "|" and self.open[-1:] == [":abs"]:
@@ -101,7 +106,8 @@ class _Context:
         if text == "%" and self._is_modulo(at):
             self.notes.append("% before a number is modulo, at the precedence of *")
             return (":mod",)
-        return self._word(at) or (text,)
+        word = self._word(at)
+        return (text,) if word is None else word
 
     def _starts_line(self, at: int) -> bool:
         """False for a line that carries on the one before it, as `+ 5` does."""

@@ -1,4 +1,4 @@
-"""Cutting an expression into tokens: ASCII, Unicode and LaTeX spellings all become the same ones."""
+"""Cutting an expression into tokens, which are the same for ASCII, Unicode and LaTeX."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flint import fmpz
 
 from tallystick.calc.errors import CalcError, excerpt
-from tallystick.calc.limits import MAX_NESTING, too_deep
+from tallystick.calc.limits import MAX_NESTING, check_time, too_deep
 from tallystick.calc.tokens import Token, ends_operand, is_name
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
@@ -31,7 +31,8 @@ _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _GROUPED = rf"[1-9][0-9]{{0,2}}(?:(?:['{_THIN_SPACES}]|\\,|\{{,\}}|,\\!)[0-9]{{3}})+(?![0-9])"
 _PATTERN = rf"""
     (?P<blank> [^\S\n]+ | \#[^\n]* | ```(?:(?i:python|py|math|latex|text)(?=\s))? | `
-      | \\{{1,2}} (?: [()\[\],;:!\ ] | (?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]) ) )
+      | \\{{1,2}} (?: [,;:!\ ] | (?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]) ) )
+  | (?P<delimiter> \\{{1,2}} [()\[\]] )
   | (?P<radix> 0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)* | 0[bB][01]+(?:_[01]+)* | 0o[0-7]+ )
   | (?P<fraction> (?:[0-9]+\ ?)?[{_FRACTIONS}] | [⁰¹²³⁴-⁹]+/[{_LOWERED}]+ )
   | (?P<number> (?: (?:{_GROUPED}|{_DIGITS}) (?:\.(?:{_DIGITS})?)? | \.{_DIGITS} )
@@ -46,6 +47,7 @@ _PATTERN = rf"""
   | (?P<symbol> \*\* | // | << | >> | !! | [-+*/^%!°()\[\]{{}}⌊⌋⌈⌉|&,;=?√∛∜π\n] )
   | (?P<other> \\{{0,2}}\$ | . )
 """
+_WRAPPED = r"(?s)[\s`]*\\{1,2}[(\[].*\\[)\]][\s`=?]*"
 _SYMBOLS = {"**": "^", "π": "pi"}
 _PHRASES = {"d": "/", "m": "*", "r": "^", "t": "^"}
 _COMMANDS = {
@@ -53,8 +55,18 @@ _COMMANDS = {
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), ":frac"),
     **dict.fromkeys(("binom", "dbinom", "tbinom"), ":binom"),
     **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
-    **{"div": "/", "sqrt": "√", "bmod": "mod", "degree": "°", "boxed": "float", "%": "%"},
-    **{"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "{": "{", "}": "}"},
+    "div": "/",
+    "sqrt": "√",
+    "bmod": "mod",
+    "degree": "°",
+    "boxed": "float",
+    "%": "%",
+    "lfloor": "⌊",
+    "rfloor": "⌋",
+    "lceil": "⌈",
+    "rceil": "⌉",
+    "{": "{",
+    "}": "}",
 }
 _COMPARING = "comparisons are not supported; subtract, and look at the sign"
 _HINTS = {
@@ -72,10 +84,14 @@ def spell(expression: str, notes: list[str]) -> list[Token]:
     pattern = re.compile(_PATTERN, re.VERBOSE)
     tokens: list[Token] = []
     currencies: set[str] = set()
-    at = depth = 0
+    # `\(…\)` around everything is only a marker, but around a part it groups.
+    wrapped = len(re.findall(r"\\[(\[]", text)) == 1 and re.fullmatch(_WRAPPED, text)
+    at = depth = prefixes = 0
     while match := pattern.match(text, at):
         kind, found = match.lastgroup, match[0]
         start, at = match.span()
+        if kind == "blank" or (kind == "delimiter" and wrapped):
+            continue
         if kind == "other":
             _check_currency(found[-1], currencies, start)
             continue
@@ -85,12 +101,13 @@ def spell(expression: str, notes: list[str]) -> list[Token]:
             notes.append("0x starts a hexadecimal number")
         tokens += [Token(each, start, at) for each in _respell(kind, found, start)]
         depth += (found == "(") - (found == ")")
-        if depth > MAX_NESTING:
+        prefixes = 0 if ends_operand(tokens[-1].text) else prefixes + (found != "\n")
+        if depth > MAX_NESTING or prefixes > 3 * MAX_NESTING:
             raise too_deep()
     return tokens
 
 
-def unexpected(char: str, index: int, hint: str) -> CalcError:
+def _unexpected(char: str, index: int, hint: str) -> CalcError:
     return CalcError(
         f"unexpected character '{excerpt(char) or ascii(char)[1:-1]}'", hint, index + 1
     )
@@ -112,7 +129,7 @@ def _plain(char: str) -> str:
 
 def _check_currency(char: str, seen: set[str], index: int) -> None:
     if unicodedata.category(char) != "Sc" or char == "¢":
-        raise unexpected(char, index, _HINTS.get(char, "use numbers, + - * / % ^ and functions"))
+        raise _unexpected(char, index, _HINTS.get(char, "use numbers, + - * / % ^ and functions"))
     seen.add(char)
     if len(seen) > 1:
         hint = "convert to one currency, and leave the signs out"
@@ -121,9 +138,10 @@ def _check_currency(char: str, seen: set[str], index: int) -> None:
 
 def _means_times(name: str, before: list[Token], text: str) -> bool:
     """Whether `x4` is the end of `3x4` rather than a variable."""
+    check_time()
     if not before or not ends_operand(before[-1].text):
         return False
-    return "=" not in text or not re.search(rf"\b{re.escape(name)}\s*=\s*[^\s?]", text[:10_000])
+    return "=" not in text or not re.search(rf"\b{re.escape(name)}\s*=\s*[^\s?]", text)
 
 
 def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
@@ -134,7 +152,7 @@ def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
             yield _SYMBOLS.get(found, found)
         case "name":
             if not is_name(found):
-                raise unexpected(found[0], start, "use ordinary digits")
+                raise _unexpected(found[0], start, "use ordinary digits")
             yield found
         case "radix":
             yield str(fmpz(int(found, 0)))
@@ -146,6 +164,8 @@ def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
         case "raised":
             plain = unicodedata.normalize("NFKC", found).replace("−", "-")
             yield from (":sup", *re.findall("[0-9]+|.", plain), ":/sup")
+        case "delimiter":
+            yield "(" if found[-1] in "([" else ")"
         case "degree":
             yield "°"
         case "log":

@@ -1,0 +1,124 @@
+"""Refusing what has two common readings, and noting the convention where one of them prevails.
+
+Each check gets token indexes: `start` for the left operand, `at` for the operator, and `previous`
+for the operator before it at the same level, or 0. The reader stands after the right operand.
+"""
+
+from collections.abc import Container
+
+from flint import fmpq
+
+from tallystick.calc.arithmetic import compare
+from tallystick.calc.errors import CalcError
+from tallystick.calc.percentages import Operand, Percent
+from tallystick.calc.reader import Reader
+from tallystick.calc.reals import Value
+from tallystick.calc.tokens import CLOSERS, is_name, is_number, starts_operand
+
+DIVIDING = ("/", "//", ":mod")
+_LARGEST_RATE = fmpq(10)
+
+
+def check_power(reader: Reader, start: int, at: int) -> None:
+    tokens, stop = reader.tokens, reader.at
+    if is_number(tokens[at - 1]) and reader.has_radix:
+        sides = [reader.typed(side, side + 1) for side in (at - 1, at + 1)]
+        masks = all(side[:2].lower() in ("0x", "0b") for side in sides)
+        if masks and reader.typed(at, at + 1) == "^":
+            pair = ", ".join(sides)
+            raise reader.ambiguous(at - 1, at + 2, f"pow({pair})", f"xor({pair})")
+    if is_name(tokens[stop]) and tokens[stop - 1] not in ("}", ")") and reader.touching(stop):
+        x, y, z = reader.typed(start, at), reader.typed(at + 1, stop), tokens[stop]
+        raise reader.ambiguous(start, stop + 1, f"{x}^({y}*{z})", f"{x}^{y}*{z}")
+    if tokens[at + 1 : at + 3] == ["1", "/"]:
+        reader.notes.append("a power comes before a division; for a root write x^(1/3)")
+    if start > 2 and tokens[start - 3] == "/" and tokens[start - 1 : at] == ["*", "10"]:
+        reader.notes.append("a / b * 10^n divides by b alone; write a / (b * 10^n) for the other")
+
+
+def check_unit(reader: Reader, start: int, at: int) -> None:
+    """In `1/2 million` and `90/2°` the unit may belong to the whole fraction."""
+    tokens = reader.tokens
+    if start < 2 or tokens[start - 1] not in ("/", "^") or not is_number(tokens[start - 2]):
+        return
+    op = tokens[start - 1]
+    if tokens[at] == "°" or op == "^" or reader.touching(start):
+        x, y, unit = tokens[start - 2], reader.typed(start, at), reader.typed(at, at + 1)
+        raise reader.ambiguous(start - 2, at + 1, f"({x}{op}{y}) {unit}", f"{x}{op}({y} {unit})")
+
+
+def is_relative_change(
+    reader: Reader, left: Value, right: Percent, start: int, previous: int, at: int
+) -> bool:
+    """Whether `left + right` adds a share of `left`, as `200 + 10%` does."""
+    tokens = reader.tokens
+    if left == 1:
+        return False
+    chained = previous > 0 and tokens[previous] in ("+", "-")
+    if chained and tokens[start] == "1" and tokens[start + 1] in ("+", "-"):
+        # A growth factor: `1 + rate - fee` is a plain sum, but `1 + 5% + 3%` might compound.
+        if not right.written:
+            return False
+        doubtful = True
+    else:
+        # `1.2 * 5% + 3%` is probably a rate already, and `price + tax` may mean either.
+        scaled = not chained and "%" in tokens[start:at]
+        doubtful = not right.written or (scaled and compare(left, _LARGEST_RATE) < 0)
+    if doubtful:
+        x, op, y = reader.typed(start, at), tokens[at], reader.typed(at + 1, reader.at)
+        raise reader.ambiguous(start, reader.at, f"({x}) * (1 {op} {y})", f"{x} {op} float({y})")
+    reader.notes.append("a percentage after + or - is a share of what precedes: 200 + 10% is 220")
+    return True
+
+
+def check_of(reader: Reader, left: Operand, start: int, previous: int, at: int) -> None:
+    """`15% of 200` and `1/2 of 10` multiply, but `3 of 4` may be a ratio."""
+    if reader.tokens[at - 1] == "%":
+        if previous and reader.tokens[previous] in DIVIDING:
+            raise divided_product(reader, start, previous, at, at + 1)
+    elif isinstance(left, fmpq) and left.q == 1 and not previous:
+        x, y = reader.typed(start, at), reader.typed(at + 1, reader.at)
+        raise reader.ambiguous(start, reader.at, f"{x} * {y}", f"{x} / {y}")
+
+
+def divided_product(reader: Reader, start: int, divided: int, stop: int, resume: int) -> CalcError:
+    """The refusal of `6/2(1+2)`. The divisor ends at `stop`, and the factor starts at `resume`."""
+    x, op = reader.typed(start, divided), reader.typed(divided, divided + 1)
+    y, z = reader.typed(divided + 1, stop), reader.typed(resume, reader.at)
+    return reader.ambiguous(start, reader.at, f"({x} {op} {y}) * {z}", f"{x} {op} ({y} * {z})")
+
+
+def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
+    """Whether the reader's token may multiply the one before it without a sign."""
+    at = reader.at
+    before, token = reader.tokens[at - 1], reader.tokens[at]
+    if not starts_operand(token):
+        raise reader.unexpected("an operator belongs here")
+    if is_number(token) and before not in (")", "]", "}"):
+        if is_number(before) and reader.peek(1) == "/" and is_number(reader.peek(2)):
+            part = reader.typed(at, at + 3)
+            raise reader.ambiguous(at - 1, at + 3, f"({before} + {part})", f"{before} * {part}")
+        raise reader.unexpected("put an operator before it; a number has no spaces and one point")
+    if not is_number(before):
+        return
+    if token == ":frac" and before.isdigit():
+        _check_mixed_number(reader, before)
+    if token in CLOSERS and before.endswith("."):
+        raise reader.unexpected("write a repeating decimal as a fraction, such as 1/3")
+    if token in ("e", "E") and token not in variables and reader.peek(1) not in ("^", ":sup"):
+        signed = reader.peek(1) in ("+", "-") and reader.touching(at + 1)
+        if signed or before == "1" or token == "E":
+            raise reader.ambiguous(at - 1, at + 1, f"{before} * e", f"a number like {before}e-3")
+        reader.notes.append("e after a number is Euler's number")
+
+
+def _check_mixed_number(reader: Reader, whole: str) -> None:
+    at = reader.at
+    if reader.peek(1).isdigit():
+        stop = at + 2
+    elif reader.peek(2).isdigit() and reader.peek(5).isdigit() and reader.peek(6) == "}":
+        stop = at + 7
+    else:
+        return
+    part = reader.typed(at, stop)
+    raise reader.ambiguous(at - 1, stop, f"({whole} + {part})", f"{whole} * {part}")
