@@ -35,13 +35,14 @@ class _Event(Struct, frozen=True, omit_defaults=True):
 
 
 class RunStarted(_Event, frozen=True, tag="run_started"):
-    """`parent` is the run that this one follows up; `owner` a user of the service."""
+    """It follows up the first `parent_seq` events of `parent`. `owner` is a user of the service."""
 
     goal: str
     workspace: str
     options: Options
     instructions: str = ""
     parent: str | None = None
+    parent_seq: int = 0
     owner: str | None = None
 
 

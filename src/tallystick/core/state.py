@@ -45,7 +45,10 @@ _UNDONE_NOTE = "[The user has undone the file changes that you made for the last
 
 
 class RunState:
-    """Everything that the loop, a receipt or a front end needs. Only `apply` changes it."""
+    """Everything that the loop, a receipt or a front end needs. Only `apply` changes it.
+
+    `final_reply` awaits its checks; `draft` is an answer that was handed back for its numbers.
+    """
 
     def __init__(self, run_id: str, started: RunStarted, parent: "RunState | None" = None) -> None:
         self.run_id = run_id
@@ -53,6 +56,7 @@ class RunState:
         self.options = started.options
         self.stopped: RunStopped | None = None
         self.undone: RunUndone | None = None
+        self.timeline: list[Outcome | RunUndone] = []
         self.steps = 0
         self.usage = Usage()
         self.known_cost = 0.0
@@ -63,11 +67,13 @@ class RunState:
         self.returned: Counter[str] = Counter()
         self.repeats = 0
         self.final_reply: Reply | None = None
+        self.draft: str | None = None
         self._calls: tuple[Call, ...] = ()
         self._outcomes: dict[str, Outcome] = {}
         self._last_step: object = None
 
-        # These span the conversation.
+        # These span the conversation. `transcript` is the history as it would be uncompacted.
+        self.transcript: list[Turn] = []
         self.history = History()
         self.context_tokens = 0
         self.said: list[str] = []
@@ -77,8 +83,12 @@ class RunState:
         if parent:
             self._follow(parent)
         self.said.append(started.goal)
-        undone = parent and parent.undone and not parent.undone.redo
-        self._add_turn(UserTurn(_UNDONE_NOTE + started.goal if undone else started.goal))
+        note = _UNDONE_NOTE if parent and parent.is_undone else ""
+        self._add_turn(UserTurn(note + started.goal))
+
+    @property
+    def is_undone(self) -> bool:
+        return self.undone is not None and not self.undone.redo
 
     @property
     def status(self) -> Status:
@@ -111,11 +121,14 @@ class RunState:
                 self.effects[call.id] = effect
             case ToolFinished(call_id=call_id, outcome=outcome):
                 self._outcomes[call_id] = outcome
+                self.timeline.append(outcome)
                 self.facts.extend(outcome.facts)
                 if len(self._outcomes) == len(self._calls):
                     self._close_step()
             case AnswerReturned(check=check, feedback=feedback):
                 self.returned[check] += 1
+                if check == "numbers" and self.final_reply:
+                    self.draft = self.final_reply.text
                 self.final_reply = None
                 self._add_turn(UserTurn(feedback))
             case ApprovalRequested(call=call):
@@ -134,6 +147,7 @@ class RunState:
                 self.options = options
             case RunUndone():
                 self.undone = event
+                self.timeline.append(event)
             case RunStarted():
                 pass
             case _:
@@ -142,6 +156,7 @@ class RunState:
     def _follow(self, parent: "RunState") -> None:
         """Take over a conversation, closing whatever its last run left open."""
         self.history = History(parent.history.turns)
+        self.transcript += parent.transcript
         self.context_tokens = parent.context_tokens
         self.said += parent.said
         self.facts += parent.facts
@@ -165,6 +180,7 @@ class RunState:
 
     def _add_turn(self, turn: Turn) -> None:
         self.history.turns.append(turn)
+        self.transcript.append(turn)
         self.context_tokens += estimate_tokens(turn)
 
     def _add_reply(self, reply: Reply) -> None:

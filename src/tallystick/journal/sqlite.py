@@ -1,0 +1,162 @@
+"""The journal for one machine: a SQLite file that any number of processes share.
+
+Statements run on the event loop's own thread: a commit takes less time than a hop to another.
+"""
+
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+from tallystick.core.errors import JournalError, RunBusy, RunNotFound
+from tallystick.core.events import Event, RunStarted, Status
+from tallystick.core.journal import Entry, Lease, RunRow
+from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
+from tallystick.journal.liveness import Presence, is_alive
+from tallystick.journal.sqlite_schema import connect
+
+_INSERT_EVENT = "INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)"
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise JournalError(f"can't use the journal {path}: {error}") from error
+
+
+class SqliteJournal:
+    def __init__(self, home: Path) -> None:
+        self.path = home / "journal.sqlite"
+        self._drivers = home / "drivers"
+        self._presence: Presence | None = None
+        self._held: set[int] = set()
+        with _reporting(self.path):
+            self._db = connect(self.path)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with _reporting(self.path), self._db as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+
+    async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
+        run_id, now = new_run_id(), time.time()
+        with self._transaction() as db:
+            if idempotency_key is not None:
+                earlier = db.execute(
+                    "SELECT id FROM runs WHERE idempotency_key = ? AND owner IS ?",
+                    (idempotency_key, started.owner),
+                ).fetchone()
+                if earlier:
+                    return str(earlier[0])
+            n = db.execute(
+                "INSERT INTO runs (id, workspace, owner, parent, status, created_at,"
+                " idempotency_key) VALUES (?, ?, ?, ?, 'running', ?, ?)",
+                (run_id, started.workspace, started.owner, started.parent, now, idempotency_key),
+            ).lastrowid
+            db.execute(_INSERT_EVENT, (n, 1, now, encode_event(started)))
+        return run_id
+
+    @asynccontextmanager
+    async def claim(self, run_id: str) -> AsyncIterator[Lease]:
+        with self._transaction() as db:
+            self._presence = self._presence or Presence(self._drivers)
+            n = self._unclaimed(run_id)
+            db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
+            (seq,) = db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
+        self._held.add(n)
+        try:
+            yield _SqliteLease(self, n, seq)
+        finally:
+            self._held.remove(n)
+            with _reporting(self.path):
+                self._db.execute("UPDATE runs SET driver = NULL WHERE n = ?", (n,))
+
+    def _unclaimed(self, run_id: str) -> int:
+        row = self._db.execute("SELECT n, driver FROM runs WHERE id = ?", (run_id,)).fetchone()
+        if row is None:
+            raise RunNotFound(f"there is no run {run_id}")
+        n, driver = row
+        is_ours = self._presence and driver == self._presence.token
+        if n in self._held or (driver and not is_ours and is_alive(self._drivers, driver)):
+            raise RunBusy(f"run {run_id} is still being driven by another process or task")
+        return int(n)
+
+    def _append(self, n: int, entry: Entry) -> None:
+        row = (n, entry.seq, entry.at, encode_event(entry.event))
+        if status := status_after(entry.event):
+            with self._transaction() as db:
+                db.execute(_INSERT_EVENT, row)
+                db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, n))
+        else:
+            with _reporting(self.path):
+                self._db.execute(_INSERT_EVENT, row)
+
+    async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]:
+        with _reporting(self.path):
+            rows = self._db.execute(
+                "SELECT seq, at, body FROM events"
+                " WHERE run = (SELECT n FROM runs WHERE id = ?) AND seq > ? ORDER BY seq",
+                (run_id, after),
+            )
+            return [Entry(seq, at, decode_event(body)) for seq, at, body in rows]
+
+    async def runs(
+        self,
+        *,
+        prefix: str = "",
+        workspace: str | None = None,
+        owner: str | None = None,
+        status: Status | None = None,
+        before: str | None = None,
+        limit: int | None = None,
+    ) -> list[RunRow]:
+        conditions = {
+            "id >= ?": prefix or None,
+            "id < ?": f"{prefix}~" if prefix else None,
+            "workspace = ?": workspace,
+            "owner = ?": owner,
+            "status = ?": status,
+            "n < (SELECT n FROM runs WHERE id = ?)": before,
+        }
+        given = {test: value for test, value in conditions.items() if value is not None}
+        with _reporting(self.path):
+            rows = self._db.execute(
+                "SELECT id, workspace, owner, parent, status, created_at FROM runs"
+                f" WHERE {' AND '.join(given) or 1} ORDER BY n DESC LIMIT ?",
+                (*given.values(), -1 if limit is None else limit),
+            )
+            return [RunRow(*row) for row in rows]
+
+    async def delete(self, run_id: str) -> None:
+        with self._transaction() as db:
+            n = self._unclaimed(run_id)
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("DELETE FROM events WHERE run = ?", (n,))
+            db.execute("DELETE FROM runs WHERE n = ?", (n,))
+
+    async def close(self) -> None:
+        self._db.close()
+        if self._presence:
+            self._presence.close()
+
+
+class _SqliteLease:
+    """It can't be lost: only the holder's death frees the run for another."""
+
+    def __init__(self, journal: SqliteJournal, n: int, seq: int) -> None:
+        self._journal = journal
+        self._n = n
+        self._seq = seq
+
+    async def append(self, event: Event) -> Entry:
+        entry = Entry(self._seq + 1, time.time(), event)
+        self._journal._append(self._n, entry)
+        self._seq = entry.seq
+        return entry
+
+    async def check(self) -> None:
+        pass
