@@ -1,0 +1,52 @@
+"""Whether a call may run: at once, after a person agrees, or not at all."""
+
+import asyncio
+
+from msgspec import Struct, json
+
+from tallystick.agent.run import Run
+from tallystick.core.errors import ToolError
+from tallystick.core.events import ApprovalRequested
+from tallystick.core.messages import Call
+from tallystick.core.tool import HARMLESS, Tool
+
+
+class Clearance(Struct, frozen=True):
+    """With neither field set, the call may run."""
+
+    waiting: bool = False
+    refusal: str = ""
+
+
+async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
+    state = run.state
+    if call.id not in state.approvals:
+        if call.name in state.always_allowed:
+            return Clearance()
+        risk = await asyncio.to_thread(tool.risk, run.context) if tool.risk else None
+        if not risk and (tool.effect in HARMLESS or not state.options.ask):
+            return Clearance()
+        if tool.effect == "execute" and not (run.approver or state.options.ask):
+            return Clearance(
+                refusal=f"the script was not run. {risk} Nobody is here to approve it; "
+                "the user can pass --no-sandbox to allow scripts."
+            )
+        preview = await asyncio.to_thread(_preview, run, call, tool)
+        await run.record(ApprovalRequested(call, run.redact(preview), risk))
+    if call.id not in state.decisions:
+        if run.approver is None:
+            return Clearance(waiting=True)
+        await run.record(await run.approver(state.approvals[call.id]))
+    decision = state.decisions[call.id]
+    if decision.allowed:
+        return Clearance()
+    reason = f" Their reason: {decision.reason}" if decision.reason else ""
+    return Clearance(refusal=f"the user denied this call, so it was not run.{reason}")
+
+
+def _preview(run: Run, call: Call, tool: Tool) -> str:
+    arguments = json.format(json.encode(call.args)).decode()
+    try:
+        return tool.preview(run.context, call.args) if tool.preview else arguments
+    except (ToolError, OSError) as error:
+        return f"{arguments}\n\nThere is no preview: {error}"

@@ -1,0 +1,106 @@
+"""Running a reply's calls: harmless ones together, the others one at a time and in order."""
+
+import asyncio
+import logging
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from tallystick.agent.approval import Clearance, seek_clearance
+from tallystick.agent.run import Run
+from tallystick.core.errors import ToolError
+from tallystick.core.events import RunStopped, ToolFinished, ToolStarted
+from tallystick.core.messages import Call, Outcome
+from tallystick.core.tool import HARMLESS, Tool
+
+MAX_CONCURRENT_CALLS = 16
+
+_log = logging.getLogger(__name__)
+
+
+async def run_calls(run: Run) -> None:
+    """Advance the open calls by one call, or by one group of harmless ones."""
+    calls = run.state.open_calls[:MAX_CONCURRENT_CALLS]
+    harmless = list(takewhile(lambda call: _is_harmless(run, call), calls))
+    if len(harmless) > 1:
+        await _run_together(run, harmless)
+    else:
+        await _run_alone(run, calls[0])
+
+
+def _is_harmless(run: Run, call: Call) -> bool:
+    tool = run.toolbox.get(call.name)
+    return tool is not None and tool.effect in HARMLESS and tool.risk is None
+
+
+async def _run_together(run: Run, calls: list[Call]) -> None:
+    tools = [tool for call in calls if (tool := run.toolbox.get(call.name))]
+    for call, tool in zip(calls, tools, strict=True):
+        await _start(run, call, tool)
+    tasks = [asyncio.create_task(_invoke(run, *pair)) for pair in zip(calls, tools, strict=True)]
+    try:
+        for call, task in zip(calls, tasks, strict=True):
+            await run.record(ToolFinished(call.id, call.name, await task))
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _run_alone(run: Run, call: Call) -> None:
+    tool = run.toolbox.get(call.name)
+    if run.state.effects.get(call.id) == "external":
+        outcome = Outcome.failure(
+            "the run was interrupted during this call, so its outcome is unknown. "
+            "Check whether it took effect before you repeat it."
+        )
+    else:
+        clearance = (
+            await seek_clearance(run, call, tool)
+            if tool
+            else Clearance(refusal=run.toolbox.refusal(call.name))
+        )
+        if clearance.waiting:
+            message = f"{call.name} is waiting for approval."
+            await run.record(RunStopped("paused", error="approval_required", error_message=message))
+            return
+        if tool is None or clearance.refusal:
+            await _start(run, call, None)
+            outcome = Outcome.failure(clearance.refusal)
+        else:
+            await _start(run, call, tool)
+            outcome = await _perform(run, call, tool)
+    await run.record(ToolFinished(call.id, call.name, outcome))
+
+
+async def _start(run: Run, call: Call, tool: Tool | None) -> None:
+    """A call that a crash cut short has been announced already."""
+    if call.id not in run.state.effects or (tool and run.state.effects[call.id] is None):
+        await run.record(ToolStarted(call, tool.effect if tool else None))
+
+
+async def _perform(run: Run, call: Call, tool: Tool) -> Outcome:
+    if tool.effect in HARMLESS:
+        return await _invoke(run, call, tool)
+
+    async def act() -> Outcome:
+        # The run may have been taken over while this process waited for the workspace.
+        await run.lease.check()
+        return await _invoke(run, call, tool)
+
+    if tool.effect == "external":
+        return await act()
+    path = call.args.get(tool.path_argument) if tool.path_argument else None
+    only = path if isinstance(path, str) else None
+    return await run.ledger.transact(run.state.run_id, call.id, only, act)
+
+
+async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:
+    try:
+        outcome = await tool.run(run.context, call.args)
+    except ToolError as error:
+        outcome = Outcome.failure(str(error))
+    except Exception as error:
+        # Tools include users' own functions, so whatever one raises is the model's to work around.
+        _log.debug("%s raised", call.name, exc_info=True)
+        outcome = Outcome.failure(f"{call.name} failed: {type(error).__name__}: {error}")
+    return replace(outcome, text=run.redact(outcome.text))

@@ -1,0 +1,76 @@
+"""How a run ends: the checks on its answer, and what it says when it stops short."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from tallystick.agent.decide import spent_budget
+from tallystick.agent.output import InvalidOutput, parse_output
+from tallystick.core.events import AnswerReturned, RunStopped
+from tallystick.core.messages import Reply, Usage
+from tallystick.core.numbers import Number
+from tallystick.core.state import RunState
+from tallystick.receipts.trace import repair_feedback, trace_run
+
+OUTPUT_REPAIRS = 2
+
+_LIMITS = frozenset(
+    {
+        "max_iterations_reached",
+        "max_cost_reached",
+        "loop_detected",
+        "quota_exhausted",
+        "rate_limited",
+    }
+)
+
+
+def conclude(state: RunState, reply: Reply) -> RunStopped | AnswerReturned:
+    if reply.finish == "blocked":
+        return stop(state, "blocked", f"The model's reply was blocked ({reply.finish_detail}).")
+    if reply.finish == "truncated":
+        message = "The model's reply was cut off at its output limit."
+        cut = _completed(state, reply.text, None)
+        return replace(cut, status="partial", error="output_truncated", error_message=message)
+    may_ask_again = spent_budget(state) is None
+    try:
+        output = parse_output(reply.text, state.options.output_schema)
+    except InvalidOutput as error:
+        if may_ask_again and state.returned["output"] < OUTPUT_REPAIRS:
+            return AnswerReturned("output", f"{error} Reply with the corrected JSON alone.")
+        return RunStopped("failed", reply.text, "invalid_output", str(error))
+    ending = _completed(state, reply.text, output)
+    may_repair = may_ask_again and state.options.numbers == "repair" and state.draft is None
+    if may_repair and (feedback := repair_feedback(ending.numbers)):
+        return AnswerReturned("numbers", feedback)
+    return ending
+
+
+def stop(state: RunState, code: str, message: str, usage: Usage | None = None) -> RunStopped:
+    """End without a new answer. One whose repair fell short stands, with its numbers flagged."""
+    ending = RunStopped("failed", None, code, message, _numbers(state, ""), usage=usage)
+    if code in _LIMITS:
+        ending = replace(ending, status="partial", error_message=f"{message} {_progress(state)}")
+    if state.draft is None:
+        return ending
+    output = parse_output(state.draft, state.options.output_schema)
+    return replace(_completed(state, state.draft, output), usage=usage)
+
+
+def _completed(state: RunState, answer: str, output: object) -> RunStopped:
+    return RunStopped("completed", answer or None, numbers=_numbers(state, answer), output=output)
+
+
+def _numbers(state: RunState, answer: str) -> tuple[Number, ...]:
+    return () if state.options.numbers == "off" else trace_run(state, answer)
+
+
+def _progress(state: RunState) -> str:
+    worked = Counter(done.call.name for done in state.finished if not done.outcome.is_error)
+    if not worked:
+        return "Nothing was done."
+    calls = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in worked.items())
+    changes = state.changes
+    shown = ", ".join(f"{change.kind} {change.path}" for change in changes[:5])
+    more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
+    return f"Done so far: {calls}; {shown + more or 'no files changed'}."

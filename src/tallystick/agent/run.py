@@ -1,0 +1,38 @@
+"""A run while it is being driven: its state, and the parts that the loop works with."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from tallystick.agent.toolbox import Toolbox
+from tallystick.core.events import ApprovalDecided, ApprovalRequested, Event
+from tallystick.core.journal import Entry, Lease
+from tallystick.core.model import Live, Model
+from tallystick.core.redaction import Redactor
+from tallystick.core.state import RunState
+from tallystick.core.tool import Ledger, ToolContext
+
+Listener = Callable[[RunState, Entry | Live], None]
+"""Hears of each event once it is stored and applied, and of each live one. Never blocks."""
+
+Approver = Callable[[ApprovalRequested], Awaitable[ApprovalDecided]]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    state: RunState
+    lease: Lease
+    model: Model
+    toolbox: Toolbox
+    ledger: Ledger
+    context: ToolContext
+    redact: Redactor
+    listener: Listener
+    approver: Approver | None
+
+    async def record(self, event: Event) -> None:
+        entry = await self.lease.append(event)
+        self.state.apply(event)
+        self.listener(self.state, entry)
+
+    def notify(self, live: Live) -> None:
+        self.listener(self.state, live)
