@@ -1,0 +1,5 @@
+"""Gemini, by raw streaming HTTP to v1beta `generateContent`."""
+
+from tallystick.models.gemini.client import GeminiModel
+
+__all__ = ["GeminiModel"]

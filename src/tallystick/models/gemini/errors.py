@@ -1,0 +1,78 @@
+"""Reading Gemini's errors: which are worth waiting out, and what to tell the user of the rest."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from tallystick.core.errors import ContextOverflow, ModelError, TransientError
+from tallystick.core.messages import Json
+
+_TRANSIENT = frozenset({408, 499, 500, 502, 503, 504, 529})
+
+
+class Fault(msgspec.Struct):
+    code: int = 500
+    message: str = ""
+    status: str = ""
+    details: tuple[Json, ...] = ()
+
+    def values(self, key: str) -> list[Any]:
+        return [detail[key] for detail in self.details if key in detail]
+
+
+class _Body(msgspec.Struct):
+    error: Fault
+
+
+class BadSignature(ModelError):
+    def __init__(self, detail: str) -> None:
+        super().__init__("invalid_request", f"Gemini refused a thought signature: {detail}")
+
+
+def read_error(http_status: int, body: bytes) -> ModelError:
+    try:
+        parsed = msgspec.json.decode(body, type=_Body | tuple[_Body])
+        fault = (parsed[0] if isinstance(parsed, tuple) else parsed).error
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # A gateway's page, most likely.
+        fault = Fault(message=" ".join(body[:300].decode(errors="replace").split()))
+    return classify(http_status, fault)
+
+
+def classify(http_status: int, fault: Fault) -> ModelError:
+    text = fault.message.lower()
+    said = f"Gemini answered {http_status}: {fault.message or fault.status or 'no reason given'}"
+    if http_status == 402 or "credits are depleted" in text:
+        return ModelError("quota_exhausted", said)
+    if http_status == 429:
+        return _over_quota(fault, said)
+    if http_status in _TRANSIENT:
+        return TransientError("model_unavailable", said)
+    if "API_KEY_INVALID" in fault.values("reason") or http_status == 401:
+        return ModelError("invalid_api_key", f"{said} Check GEMINI_API_KEY.")
+    if http_status == 403 or fault.status == "FAILED_PRECONDITION":
+        return ModelError("permission_denied", said)
+    if http_status == 404:
+        return ModelError("model_not_found", said)
+    if "exceeds the maximum number of tokens" in text or "payload size exceeds" in text:
+        return ContextOverflow(said)
+    if re.search("thought.?signature", text):
+        return BadSignature(fault.message)
+    return ModelError("invalid_request", said)
+
+
+def _over_quota(fault: Fault, said: str) -> ModelError:
+    """A daily quota's error reads like a per-minute one's, and also suggests a short delay."""
+    quotas = [each.get("quotaId", "") for found in fault.values("violations") for each in found]
+    if re.search(r"limit: 0\b", fault.message):
+        return ModelError("quota_exhausted", f"This key has no quota for the model. {said}")
+    if any("PerDay" in quota for quota in quotas):
+        return ModelError(
+            "quota_exhausted",
+            "This model's daily quota is spent. It resets at midnight Pacific time, and each "
+            "other model has its own.",
+        )
+    delay = re.fullmatch(r"(\d+(?:\.\d+)?)s", "".join(map(str, fault.values("retryDelay")[:1])))
+    message = f"Gemini's rate limit was reached ({', '.join(quotas) or fault.message})."
+    return TransientError("rate_limited", message, retry_after=float(delay[1]) if delay else None)

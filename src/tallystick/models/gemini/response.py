@@ -1,0 +1,184 @@
+"""Gathering Gemini's streamed chunks into one reply, and judging how it ended."""
+
+import msgspec
+from msgspec import Struct
+
+from tallystick.core.errors import ModelError, TransientError, UnusableReply
+from tallystick.core.messages import Call, Json, Reply, Usage
+from tallystick.core.model import Notify, TextDelta
+from tallystick.models.gemini.errors import BadSignature, Fault, classify
+from tallystick.models.gemini.request import PROVIDER
+
+_MALFORMED = frozenset({"MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE"})
+_BLOCKED = frozenset(
+    {
+        "SAFETY",
+        "RECITATION",
+        "LANGUAGE",
+        "BLOCKLIST",
+        "PROHIBITED_CONTENT",
+        "SPII",
+        "ESCALATION",
+        "PUP_LIMITED_DISABLED",
+        "IMAGE_SAFETY",
+        "IMAGE_PROHIBITED_CONTENT",
+        "IMAGE_RECITATION",
+    }
+)
+
+
+class _Content(Struct, frozen=True):
+    parts: tuple[Json, ...] = ()
+
+
+class _Candidate(Struct, rename="camel"):
+    content: _Content | None = None
+    finish_reason: str | None = None
+    finish_message: str | None = None
+    continuation_token: str | None = None
+
+
+class _Feedback(Struct, rename="camel"):
+    block_reason: str | None = None
+
+
+class _Usage(Struct, rename="camel"):
+    prompt_token_count: int = 0
+    tool_use_prompt_token_count: int = 0
+    cached_content_token_count: int = 0
+    candidates_token_count: int = 0
+    thoughts_token_count: int = 0
+
+
+class _Chunk(Struct, rename="camel"):
+    candidates: tuple[_Candidate, ...] = ()
+    prompt_feedback: _Feedback | None = None
+    usage_metadata: _Usage | None = None
+    model_version: str | None = None
+    error: Fault | None = None
+
+
+class _FunctionCall(Struct):
+    name: str
+    args: Json | None = None
+    id: str | None = None
+
+
+class _Part(Struct, rename="camel"):
+    text: str = ""
+    thought: bool = False
+    function_call: _FunctionCall | None = None
+
+
+_decoder: msgspec.json.Decoder[_Chunk | list[_Chunk]] = msgspec.json.Decoder(_Chunk | list[_Chunk])
+
+
+class ReplyBuilder:
+    """One reply, which may span several responses when Gemini asks for a continuation."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+        self._parts: list[Json] = []
+        self._text: list[str] = []
+        self._thought: list[str] = []
+        self._calls: list[Call] = []
+        self._model = ""
+        self._earlier_usage = Usage()
+        self._usage = Usage()
+        self._block_reason: str | None = None
+        self._ending = _Candidate()
+
+    @property
+    def usage(self) -> Usage:
+        return self._earlier_usage + self._usage
+
+    @property
+    def continuation(self) -> str | None:
+        ending = self._ending
+        return ending.continuation_token if ending.finish_reason == "CONTINUATION" else None
+
+    def begin_response(self) -> None:
+        self._earlier_usage, self._usage = self.usage, Usage()
+        self._ending = _Candidate()
+
+    def add(self, data: bytes) -> None:
+        try:
+            chunks = _decoder.decode(data)
+            for chunk in chunks if isinstance(chunks, list) else [chunks]:
+                self._add_chunk(chunk)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise TransientError("broken_stream", f"Gemini's reply is garbled: {error}.") from error
+
+    def _add_chunk(self, chunk: _Chunk) -> None:
+        if chunk.error:
+            raise classify(chunk.error.code, chunk.error)
+        self._model = chunk.model_version or self._model
+        if chunk.prompt_feedback:
+            self._block_reason = chunk.prompt_feedback.block_reason or self._block_reason
+        if counts := chunk.usage_metadata:
+            # Each block holds the totals so far.
+            self._usage = Usage(
+                counts.prompt_token_count + counts.tool_use_prompt_token_count,
+                counts.candidates_token_count + counts.thoughts_token_count,
+                counts.cached_content_token_count,
+            )
+        for candidate in chunk.candidates[:1]:
+            for part in candidate.content.parts if candidate.content else ():
+                self._add_part(part)
+            if candidate.finish_reason:
+                self._ending = candidate
+
+    def _add_part(self, raw: Json) -> None:
+        if not any(value for key, value in raw.items() if key != "thought"):
+            return  # Replaying an empty, unsigned part is refused.
+        part = msgspec.convert(raw, _Part)
+        is_bare_signature = raw.keys() <= {"thought", "thoughtSignature"}
+        self._parts.append({"text": "", **raw} if is_bare_signature else raw)
+        if call := part.function_call:
+            self._calls.append(Call(call.name, call.args or {}, call.id))
+        elif part.thought:
+            self._thought.append(part.text)
+        elif part.text:
+            self._text.append(part.text)
+            self._notify(TextDelta(part.text))
+
+    def finish(self) -> Reply:
+        reason = self._ending.finish_reason
+        detail = ": ".join(filter(None, (reason, self._ending.finish_message)))
+        reply = Reply(
+            text="".join(self._text),
+            thought="".join(self._thought),
+            usage=self.usage,
+            context_tokens=self._usage.input_tokens,
+            model=self._model,
+        )
+        replace = msgspec.structs.replace
+        if self._block_reason:
+            return replace(reply, finish="blocked", finish_detail=f"prompt: {self._block_reason}")
+        if reason in _BLOCKED:
+            return replace(reply, finish="blocked", finish_detail=detail)
+        if reason in ("MAX_TOKENS", "CONTINUATION"):
+            return replace(reply, finish="truncated", finish_detail=detail)
+        if reason == "STOP" and (self._calls or reply.text.strip()):
+            raw = msgspec.json.encode(self._parts).decode()
+            return replace(reply, calls=tuple(self._calls), provider=PROVIDER, raw=raw)
+        raise _failure(reason, detail)
+
+
+def _failure(reason: str | None, detail: str) -> ModelError:
+    if reason is None:
+        return TransientError("broken_stream", "Gemini's reply ended before it was finished.")
+    if reason == "STOP":
+        hint = "Your last reply was empty. Call a tool, or give your answer."
+        return UnusableReply("empty_reply", "Gemini's reply was empty.", hint=hint, retries=1)
+    if reason in _MALFORMED:
+        return UnusableReply(
+            "malformed_reply",
+            f"Gemini's reply was malformed ({detail[:300]}).",
+            hint="Your last reply was malformed and nothing in it was run. Use only the declared "
+            "functions, with valid JSON arguments, and write long content in smaller pieces.",
+            retries=2,
+        )
+    if reason == "MISSING_THOUGHT_SIGNATURE":
+        return BadSignature(detail)
+    return ModelError("model_error", f"Gemini stopped without an answer ({detail}).")

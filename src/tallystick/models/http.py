@@ -1,0 +1,74 @@
+"""A service reached over HTTP: one pool of connections, with its failures made typed."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+
+from tallystick.core.errors import ModelError, TransientError
+
+CONNECT_SECONDS = 30
+_MAX_BODY_BYTES = 32 * 2**20
+
+
+class Endpoint:
+    def __init__(self, base_url: str, headers: dict[str, str], *, silence_seconds: float) -> None:
+        self.base_url = base_url.rstrip("/")
+        self._headers = {"Content-Type": "application/json", **headers}
+        self._silence = silence_seconds
+        self._session: aiohttp.ClientSession | None = None
+        address = urlsplit(base_url)
+        self._host = address.netloc.rpartition("@")[2]
+        # aiohttp's own `trust_env` would look this up again, in a thread, for every request.
+        proxy = getproxies().get(address.scheme)
+        self._proxy = None if not proxy or proxy_bypass(self._host) else proxy
+
+    @asynccontextmanager
+    async def request(
+        self, path: str, body: bytes | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """POST `body`, or GET without one. A redirect is not followed: it would carry the key."""
+        self._session = self._session or aiohttp.ClientSession(
+            headers=self._headers,
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self._silence),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        )
+        method = "GET" if body is None else "POST"
+        try:
+            async with self._session.request(
+                method, self.base_url + path, data=body, proxy=self._proxy, allow_redirects=False
+            ) as response:
+                yield response
+        except aiohttp.SocketTimeoutError as error:
+            message = f"{self._host} sent nothing for {self._silence:g} seconds."
+            raise TransientError("timeout", message) from error
+        except (aiohttp.ClientSSLError, aiohttp.InvalidURL, aiohttp.ClientHttpProxyError) as error:
+            raise ModelError("connection_failed", self._describe(error)) from error
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise TransientError("connection_failed", self._describe(error)) from error
+
+    def _describe(self, error: Exception) -> str:
+        # The other errors quote a URL, and a proxy's may hold a password.
+        if isinstance(error, aiohttp.ClientResponseError):
+            cause = error.message
+        else:
+            cause = "its URL or proxy is wrong" if isinstance(error, ValueError) else str(error)
+        return f"The connection to {self._host} failed: {cause or type(error).__name__}"
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+            self._session = None
+
+
+async def read_body(response: aiohttp.ClientResponse) -> bytes:
+    """A whole body, cut at a size that no honest one reaches."""
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > _MAX_BODY_BYTES:
+            break
+    return bytes(body)

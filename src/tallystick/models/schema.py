@@ -1,0 +1,66 @@
+"""Rewriting any tool's JSON Schema into the part of the standard that every provider accepts.
+
+Only what the model is shown loosens: the tool still validates its arguments itself.
+"""
+
+from typing import Any
+from urllib.parse import unquote
+
+from tallystick.core.messages import Json
+
+_MAX_INLINED = 500
+"""References can multiply one another, so past this many they stand for any value."""
+
+_DROPPED = frozenset({"$schema", "$id", "$anchor", "$comment", "$defs", "definitions", "$ref"})
+_ONE_SCHEMA = frozenset(
+    {"items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else"}
+)
+_SCHEMA_LIST = frozenset({"anyOf", "oneOf", "allOf", "prefixItems"})
+_SCHEMA_MAP = frozenset({"properties", "patternProperties", "dependentSchemas"})
+
+
+def portable_schema(schema: Json) -> Json:
+    """An object schema with references inlined, `const` as `enum`, and `items` on each array."""
+    return {"properties": {}, **_Rewriter(schema).rewrite(schema, ("#",)), "type": "object"}
+
+
+class _Rewriter:
+    def __init__(self, root: Json) -> None:
+        self._root = root
+        self._inlined = 0
+
+    def rewrite(self, node: Any, trail: tuple[str, ...]) -> Json:
+        if not isinstance(node, dict):
+            return {}
+        result = self._inline(node["$ref"], trail) if isinstance(node.get("$ref"), str) else {}
+        for key, value in node.items():
+            if key == "const":
+                result["enum"] = [value]
+            elif key == "items" and isinstance(value, list):
+                result["prefixItems"] = [self.rewrite(item, trail) for item in value]
+            elif key in _ONE_SCHEMA and isinstance(value, dict):
+                result[key] = self.rewrite(value, trail)
+            elif key in _SCHEMA_LIST and isinstance(value, list):
+                result[key] = [self.rewrite(item, trail) for item in value]
+            elif key in _SCHEMA_MAP and isinstance(value, dict):
+                result[key] = {name: self.rewrite(item, trail) for name, item in value.items()}
+            elif key not in _DROPPED and key != "discriminator":
+                result[key] = value
+        kind = result.get("type")
+        if kind == "array" or (isinstance(kind, list) and "array" in kind):
+            result.setdefault("items", {})
+        return result
+
+    def _inline(self, reference: str, trail: tuple[str, ...]) -> Json:
+        self._inlined += 1
+        if reference in trail:
+            return {"type": "object"}
+        if not reference.startswith("#/") or self._inlined > _MAX_INLINED:
+            return {}
+        target: Any = self._root
+        for step in unquote(reference[2:]).split("/"):
+            if isinstance(target, list):
+                target = {str(index): item for index, item in enumerate(target)}
+            name = step.replace("~1", "/").replace("~0", "~")
+            target = target.get(name) if isinstance(target, dict) else None
+        return self.rewrite(target, (*trail, reference))

@@ -1,0 +1,1 @@
+"""Strict stand-ins, on loopback, for the services that tests cannot reach."""
