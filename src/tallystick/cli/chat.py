@@ -1,0 +1,29 @@
+"""`tally chat`: a conversation in the terminal."""
+
+import asyncio
+from typing import Any
+
+import click
+
+from tallystick.cli.conversation import converse
+from tallystick.cli.display import Format
+from tallystick.cli.options import behaviour_options, continue_options, workspace_option
+from tallystick.cli.session import open_session
+
+
+@click.command("chat")
+@workspace_option
+@behaviour_options
+@continue_options
+@click.option("-v", "--verbose", is_flag=True, help="Print each call, result and token count.")
+def command(workspace: str | None, verbose: bool, **flags: Any) -> int:
+    """Talk with the agent. Each message is a run that follows up the one before.
+
+    Without a terminal, each line of input is a message.
+    """
+
+    async def talk() -> int:
+        async with open_session(workspace, Format(verbose), flags) as session:
+            return await converse(session)
+
+    return asyncio.run(talk())

@@ -1,0 +1,127 @@
+"""The chat: reading messages, and its slash commands."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+
+from msgspec.structs import replace
+
+from tallystick.cli.session import Session
+from tallystick.cli.setup import absolute_model
+from tallystick.cli.show import print_changes
+from tallystick.cli.terminal import err, is_interactive, out
+from tallystick.cli.undo import print_report
+from tallystick.core.errors import TallyError, UsageError
+from tallystick.core.messages import Usage
+from tallystick.core.state import RunState
+from tallystick.wiring.runs import load_result_state, undo_run
+
+_HELP = """\
+/undo          restore the files that the latest turn changed; again for the turn before
+/diff          show those changes
+/cost          show what this conversation has used
+/model [NAME]  show the model, or switch to another
+/new           start a new conversation
+/exit          leave; so does Ctrl-D
+Alt-Enter starts a new line, and a paste may have many. Ctrl-C cancels a turn."""
+
+
+async def converse(session: Session) -> int:
+    err(
+        f"Tallystick on {session.options.model}, in {session.workspace}. /help lists commands.",
+        "dim",
+    )
+    async for message in _typed(session) if is_interactive() else _piped():
+        word, _, rest = message.partition(" ")
+        if word in ("/exit", "/quit"):
+            break
+        try:
+            if word in _COMMANDS:
+                await _COMMANDS[word](session, rest.strip())
+            elif word.startswith("/") and word[1:].isalpha():
+                raise UsageError(f"there is no command {word}; /help lists them")
+            elif message:
+                await session.turn(message)
+        except TallyError as error:
+            err(f"Error: {error}", "bad")
+    return 0
+
+
+async def _typed(session: Session) -> AsyncIterator[str]:
+    from tallystick.cli.editor import message_editor
+
+    editor = message_editor(session.runtime, list(_COMMANDS))
+    while True:
+        err()
+        try:
+            yield (await editor.prompt_async("› ")).strip()
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return
+
+
+async def _piped() -> AsyncIterator[str]:
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        yield line.strip()
+
+
+async def _turns(session: Session) -> AsyncIterator[RunState]:
+    """Newest first."""
+    run_id = session.latest
+    while run_id:
+        state = await load_result_state(session.runtime.journal, run_id)
+        yield state
+        run_id = state.started.parent
+
+
+async def _latest_with_changes(session: Session) -> RunState:
+    async for state in _turns(session):
+        if state.changes and not state.is_undone:
+            return state
+    raise UsageError("this conversation has no changes that still stand")
+
+
+async def _undo(session: Session, _: str) -> None:
+    state, runtime = await _latest_with_changes(session), session.runtime
+    print_report(await undo_run(runtime.journal, runtime.settings.home, state.run_id))
+
+
+async def _diff(session: Session, _: str) -> None:
+    print_changes(await _latest_with_changes(session), session.runtime.settings.home)
+
+
+async def _cost(session: Session, _: str) -> None:
+    turns = [state async for state in _turns(session)]
+    usage = sum((state.usage for state in turns), Usage())
+    cost = f"${sum(state.known_cost for state in turns):.4f}"
+    if usage.cost_usd is None and usage != Usage():
+        cost += ", and more on a model with no known price"
+    out(f"This conversation: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}")
+
+
+async def _model(session: Session, name: str) -> None:
+    if name:
+        name = absolute_model(name)
+        session.runtime.model(name)
+        session.options = replace(session.options, model=name)
+    out(f"The model is {session.options.model}.")
+
+
+async def _new(session: Session, _: str) -> None:
+    session.latest = None
+    out("This is a new conversation.")
+
+
+async def _help(session: Session, _: str) -> None:
+    out(_HELP)
+
+
+_COMMANDS: dict[str, Callable[[Session, str], Awaitable[None]]] = {
+    "/undo": _undo,
+    "/diff": _diff,
+    "/cost": _cost,
+    "/model": _model,
+    "/new": _new,
+    "/help": _help,
+}

@@ -1,0 +1,40 @@
+"""The chat's line editor."""
+
+import re
+import sys
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import WordCompleter
+from prompt_toolkit.history import FileHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.output import create_output
+
+from tallystick.wiring.runtime import Runtime
+
+
+class _PrivateHistory(FileHistory):
+    def __init__(self, runtime: Runtime) -> None:
+        path = runtime.settings.home / "chat-history"
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        super().__init__(path)
+        self._redact = runtime.redact
+
+    def store_string(self, string: str) -> None:
+        super().store_string(self._redact(string))
+
+
+def message_editor(runtime: Runtime, commands: list[str]) -> PromptSession[str]:
+    keys = KeyBindings()
+
+    @keys.add("escape", "enter")
+    def _(event: KeyPressEvent) -> None:
+        event.current_buffer.insert_text("\n")
+
+    return PromptSession(
+        history=_PrivateHistory(runtime),
+        completer=WordCompleter(commands, pattern=re.compile(r"\S+")),
+        complete_while_typing=False,
+        key_bindings=keys,
+        output=create_output(sys.stderr),
+    )

@@ -1,0 +1,88 @@
+"""The options that several subcommands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Decorator = Callable[[_Function], _Function]
+
+
+def _all(*decorators: _Decorator[Any]) -> Callable[[_Function], _Function]:
+    def apply(function: _Function) -> _Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _positive(_: click.Context, __: click.Parameter, dollars: float | None) -> float | None:
+    if dollars is not None and not 0 < dollars < float("inf"):
+        raise click.BadParameter("must be a number of dollars above 0")
+    return dollars
+
+
+workspace_option = click.option(
+    "-w",
+    "--workspace",
+    metavar="DIR",
+    type=click.Path(),
+    help="The folder to work in. Default: AGENT_WORKSPACE, else the current folder.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_argument = click.argument("run", required=False)
+
+output_options = _all(
+    click.option("-v", "--verbose", is_flag=True, help="Print each call, result and token count."),
+    click.option("--json", "as_json", is_flag=True, help="Print the result object."),
+    click.option("--events", is_flag=True, help="Print one JSON event a line."),
+)
+
+continue_options = _all(
+    click.option("--continue", "continue_latest", is_flag=True, help="Follow up the latest run."),
+    click.option("--continue-run", metavar="RUN", help="Follow up this run."),
+)
+
+behaviour_options = _all(
+    click.option(
+        "-m", "--model", metavar="NAME", help="gemini-…, openai:MODEL, local or local:FILE.gguf."
+    ),
+    click.option(
+        "--max-steps",
+        metavar="N",
+        type=click.IntRange(1, 10**9),
+        help="Most model replies in the run. Default: 40.",
+    ),
+    click.option(
+        "--max-cost",
+        metavar="USD",
+        type=float,
+        callback=_positive,
+        help="Stop once the run has cost this much. Default: 1.00.",
+    ),
+    click.option("--ask", is_flag=True, help="Ask before each write or script."),
+    click.option("--read-only", is_flag=True, help="Offer no tool that changes anything."),
+    click.option("--web", is_flag=True, help="Turn on web search, also without a Tavily key."),
+    click.option("--no-sandbox", is_flag=True, help="Run scripts unconfined."),
+    click.option(
+        "--numbers",
+        type=click.Choice(["repair", "flag", "strict", "off"]),
+        help="What to do about numbers with no source. Default: repair.",
+    ),
+    click.option(
+        "--schema",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="A JSON Schema that the answer must match.",
+    ),
+    click.option(
+        "--mcp-config",
+        metavar="FILE",
+        type=click.Path(path_type=Path),
+        help="An mcpServers JSON file, whose servers' tools are added.",
+    ),
+)
+"""Each is named after the field of `Options` that it sets, but for `schema`."""

@@ -1,0 +1,31 @@
+"""Adding what is piped to `tally` to its goal."""
+
+import os
+import select
+import stat
+import sys
+
+from tallystick.cli.terminal import err
+
+_PATIENCE_SECONDS = 2
+
+
+def with_piped_input(goal: str) -> str:
+    if sys.stdin is None or sys.stdin.isatty() or not _will_send(goal):
+        return goal
+    if not sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        return goal
+    from tallystick.user_text import MAX_BYTES, decode_user_text
+
+    piped = decode_user_text(sys.stdin.buffer.read(MAX_BYTES + 1), "the piped input")
+    return f"{goal}\n\n{piped}" if goal else piped
+
+
+def _will_send(goal: str) -> bool:
+    """A slow command in a pipeline is waited for. A silent socket is a launcher's idle stdin."""
+    if os.name == "nt" or select.select([sys.stdin], [], [], _PATIENCE_SECONDS)[0]:
+        return True
+    if goal and stat.S_ISSOCK(os.fstat(sys.stdin.fileno()).st_mode):
+        return False
+    err("Waiting for piped input. If there is none, add < /dev/null.", "dim")
+    return True

@@ -1,0 +1,91 @@
+"""`tally runs`: listing past runs, and deleting them."""
+
+import asyncio
+import time
+from pathlib import Path
+
+import click
+
+from tallystick.cli.options import json_option, workspace_option
+from tallystick.cli.setup import prepare
+from tallystick.cli.terminal import err, one_line, out, out_json
+from tallystick.core.errors import UsageError
+from tallystick.core.journal import Journal, RunRow
+from tallystick.views.result import result_of
+from tallystick.wiring.journals import open_journal
+from tallystick.wiring.runs import delete_runs, find_run, load_result_state
+
+_LISTED_BY_DEFAULT = 20
+
+
+@click.command("runs")
+@workspace_option
+@json_option
+@click.option("--all", "everywhere", is_flag=True, help="Take the runs of every workspace.")
+@click.option(
+    "-n",
+    "--limit",
+    metavar="N",
+    type=click.IntRange(1, 10**9),
+    help=f"List the newest N. Default: {_LISTED_BY_DEFAULT}, or all with --json.",
+)
+@click.option("--delete", metavar="RUN", multiple=True, help="Delete this run for good.")
+@click.option(
+    "--delete-older-than",
+    "days",
+    metavar="DAYS",
+    type=click.IntRange(0, 10**6),
+    help="Delete the runs started more than DAYS days ago.",
+)
+def command(
+    workspace: str | None,
+    as_json: bool,
+    everywhere: bool,
+    limit: int | None,
+    delete: tuple[str, ...],
+    days: int | None,
+) -> None:
+    """List the workspace's runs, newest first. A deleted run can no longer be undone."""
+    settings, chosen = prepare(workspace)
+    where = None if everywhere else str(chosen.path)
+
+    async def carry_out() -> None:
+        async with open_journal(settings) as journal:
+            if not delete and days is None:
+                most = limit or (None if as_json else _LISTED_BY_DEFAULT)
+                await _list(journal, await journal.runs(workspace=where, limit=most), as_json)
+                return
+            if not all(delete):
+                raise UsageError("--delete was given an empty id")
+            doomed = [await find_run(journal, reference, chosen.path) for reference in delete]
+            if days is not None:
+                cutoff = time.time() - days * 86_400
+                doomed += [r for r in await journal.runs(workspace=where) if r.created_at < cutoff]
+            await _delete(journal, settings.home, doomed, as_json)
+
+    asyncio.run(carry_out())
+
+
+async def _list(journal: Journal, rows: list[RunRow], as_json: bool) -> None:
+    results = [result_of(await load_result_state(journal, row.id)) for row in rows]
+    if as_json:
+        out_json(results, indent=2)
+        return
+    if not rows:
+        err("No runs here yet. --all lists those of every workspace.")
+    for row, result in zip(rows, results, strict=True):
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created_at))
+        status = "undone" if result.undone else result.status
+        cost = "" if result.usage.cost_usd is None else f"${result.usage.cost_usd:.4f}"
+        out(f"{row.id[:8]}  {started}  {status:<9}  {cost:>7}  {one_line(result.goal, 60)}")
+
+
+async def _delete(journal: Journal, home: Path, doomed: list[RunRow], as_json: bool) -> None:
+    deleted = [row.id for row in await delete_runs(journal, home, doomed)]
+    kept = sorted({row.id for row in doomed} - set(deleted))
+    if as_json:
+        out_json({"deleted": deleted, "kept": kept}, indent=2)
+        return
+    out(f"Deleted {len(deleted)} run{'' if len(deleted) == 1 else 's'}.")
+    if kept:
+        err(f"Kept, since later runs follow them up: {', '.join(kept)}", "warn")

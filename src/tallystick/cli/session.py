@@ -1,0 +1,112 @@
+"""Driving runs from a terminal: Ctrl-C, approvals, and the exit status."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tallystick.cli.display import Display, Format
+from tallystick.cli.questions import ask_approval, confirmer
+from tallystick.cli.setup import absolute_model, prepare, with_flags
+from tallystick.cli.terminal import err, is_interactive
+from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.state import RunState
+from tallystick.wiring.runs import find_run, load_result_state, record_cancellation
+from tallystick.wiring.runtime import Runtime, open_runtime
+from tallystick.wiring.workspaces import TOO_BROAD
+
+_EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
+
+
+@dataclass
+class Session:
+    """Each turn follows up `latest`, the run before it."""
+
+    runtime: Runtime
+    display: Display
+    workspace: Path
+    options: Options
+    latest: str | None = None
+
+    async def turn(self, goal: str) -> int:
+        self.latest = await self.runtime.start(
+            goal, self.workspace, self.options, parent=self.latest
+        )
+        return await drive_run(self.runtime, self.display, self.latest)
+
+
+@asynccontextmanager
+async def open_session(
+    workspace: str | None, shown: Format, flags: dict[str, Any]
+) -> AsyncIterator[Session]:
+    """`flags` are the `behaviour_options` and the `continue_options`."""
+    settings, chosen = prepare(workspace)
+    reference, continue_latest = flags.pop("continue_run"), flags.pop("continue_latest")
+    display = Display(shown)
+    options = Options(
+        model=absolute_model(settings.model),
+        max_steps=settings.max_steps or 40,
+        web=settings.tavily_api_key is not None,
+        files=chosen.files,
+    )
+    async with open_runtime(settings, confirm=confirmer(display)) as runtime:
+        session = Session(runtime, display, chosen.path, options)
+        if reference or continue_latest:
+            row = await find_run(runtime.journal, reference, chosen.path)
+            earlier = (await load_result_state(runtime.journal, row.id)).options
+            # A conversation held on this machine must not move to a service unasked.
+            options = replace(options, model=earlier.model, files=earlier.files or bool(workspace))
+            session.workspace, session.latest = Path(row.workspace), row.id
+        session.options = with_flags(options, flags)
+        if not options.files:
+            err(TOO_BROAD, "warn")
+        yield session
+
+
+async def drive_run(
+    runtime: Runtime, display: Display, run_id: str, resume_with: Options | None = None
+) -> int:
+    async def approve(request: ApprovalRequested) -> ApprovalDecided:
+        with display.paused():
+            return await ask_approval(request)
+
+    approver = approve if is_interactive() else None
+    task = asyncio.create_task(runtime.drive(run_id, display, approver, resume_with=resume_with))
+    with display.running(), _cancelled_by_signals(task):
+        await asyncio.wait([task])
+    if task.cancelled():
+        state = await record_cancellation(runtime.journal, run_id, "interrupted", "Interrupted.")
+    else:
+        state = task.result()
+    display.finish(state)
+    return _exit_status(state)
+
+
+def _exit_status(state: RunState) -> int:
+    numbers = state.stopped.numbers if state.stopped else ()
+    is_strict = state.status == "completed" and state.options.numbers == "strict"
+    if is_strict and any(number.status == "untraced" for number in numbers):
+        return 4
+    return _EXIT_STATUS[state.status]
+
+
+@contextmanager
+def _cancelled_by_signals(task: asyncio.Task[RunState]) -> Iterator[None]:
+    """A second signal kills the process, which the journal and the sandbox also survive."""
+    loop = asyncio.get_running_loop()
+
+    def cancel(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(task.cancel)
+
+    before = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

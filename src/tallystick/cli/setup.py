@@ -1,0 +1,58 @@
+"""From a command line to the settings, the workspace and a run's options."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from tallystick.cli.terminal import err
+from tallystick.core.errors import UsageError
+from tallystick.core.events import Options
+from tallystick.core.messages import Json
+from tallystick.settings import Settings, load_settings
+from tallystick.wiring.workspaces import ChosenWorkspace, choose_workspace
+
+
+def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
+    settings = load_settings()
+    for notice in settings.notices:
+        err(notice, "warn")
+    if settings.log_level == "DEBUG":
+        logging.basicConfig()
+        logging.getLogger("tallystick").setLevel(logging.DEBUG)
+    if workspace == "":
+        raise UsageError("-w was given an empty path")
+    default: Path | None = click.get_current_context().obj
+    return settings, choose_workspace(workspace or settings.workspace or default)
+
+
+def with_flags(options: Options, flags: dict[str, Any]) -> Options:
+    """`options`, changed by those of the `behaviour_options` that were given."""
+    given = {name: value for name, value in flags.items() if value not in (None, False)}
+    if "schema" in given:
+        given["output_schema"] = _read_schema(given.pop("schema"))
+    if "mcp_config" in given:
+        given["mcp_config"] = str(given["mcp_config"].absolute())
+    if "model" in given:
+        given["model"] = absolute_model(given["model"])
+    return msgspec.structs.replace(options, **given)
+
+
+def absolute_model(name: str) -> str:
+    """A run may be resumed from another folder, so a model file is stored by its full path."""
+    kind, _, path = name.partition(":")
+    return (
+        f"local:{os.path.abspath(os.path.expanduser(path))}" if kind == "local" and path else name
+    )
+
+
+def _read_schema(path: Path) -> Json:
+    from tallystick.user_text import read_user_file
+
+    try:
+        return msgspec.json.decode(read_user_file(path), type=Json)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not a JSON Schema: {error}") from error

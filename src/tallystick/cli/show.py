@@ -1,0 +1,98 @@
+"""`tally show`: a run's transcript, diffs and receipt."""
+
+import asyncio
+import textwrap
+import time
+from pathlib import Path
+
+import click
+
+from tallystick.cli.display import describe_call, print_answer
+from tallystick.cli.options import json_option, run_argument, workspace_option
+from tallystick.cli.receipt import receipt_lines
+from tallystick.cli.setup import prepare
+from tallystick.cli.terminal import out, out_diff, out_json
+from tallystick.core import events
+from tallystick.core.journal import Entry
+from tallystick.core.shortening import clip
+from tallystick.core.state import RunState
+from tallystick.views.result import result_of
+from tallystick.wiring.journals import open_journal
+from tallystick.wiring.runs import find_run, load_state
+from tallystick.workspace.diff import file_diffs
+
+_RESULT_CHARS = 600
+
+
+@click.command("show")
+@run_argument
+@workspace_option
+@json_option
+@click.option("--html", is_flag=True, help="Print the receipt as one self-contained web page.")
+@click.option("--full", is_flag=True, help="Print long arguments and results whole.")
+def command(run: str | None, workspace: str | None, as_json: bool, html: bool, full: bool) -> None:
+    """Show RUN, by default the workspace's latest."""
+    settings, chosen = prepare(workspace)
+
+    async def load() -> tuple[RunState, list[Entry]]:
+        async with open_journal(settings) as journal:
+            row = await find_run(journal, run, chosen.path)
+            return await load_state(journal, row.id), await journal.entries(row.id)
+
+    state, entries = asyncio.run(load())
+    if as_json:
+        out_json(result_of(state), indent=2)
+    elif html:
+        from tallystick.receipts.page import render_page
+
+        click.echo(render_page(state, settings.home).encode())
+    else:
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(entries[0].at))
+        out(f"Run {state.run_id} · {started} · {state.options.model} · {state.status}", "bold")
+        for entry in entries:
+            _print_event(entry.event, full)
+        print_changes(state, settings.home)
+        out()
+        for line, style in receipt_lines(state):
+            out(line, style)
+
+
+def print_changes(state: RunState, home: Path) -> None:
+    for each in file_diffs(home, Path(state.started.workspace), state.changes):
+        out()
+        out_diff(each.diff)
+
+
+def _print_event(event: events.Event, full: bool) -> None:
+    match event:
+        case events.RunStarted(goal=goal, parent=parent):
+            out(f"In {event.workspace}" + (f", following up {parent[:8]}" if parent else ""), "dim")
+            out(f"\nGoal: {goal}\n")
+        case events.ModelReplied(reply=reply):
+            if reply.thought and full:
+                out(reply.thought.strip(), "dim")
+            if reply.calls and reply.text.strip():
+                out(reply.text.strip())
+        case events.ToolStarted(call=call):
+            out(f"→ {call.name}({call.args!r})" if full else f"→ {describe_call(call)}", "info")
+        case events.ToolFinished(outcome=outcome):
+            text = outcome.text if full else clip(outcome.text, _RESULT_CHARS)
+            out(textwrap.indent(text.rstrip(), "    "), "warn" if outcome.is_error else "dim")
+        case events.AnswerReturned(feedback=feedback):
+            out(f"Answer handed back: {feedback}", "warn")
+        case events.ApprovalRequested(call=call):
+            out(f"Asked to approve {describe_call(call)}", "warn")
+        case events.ApprovalDecided(allowed=allowed, reason=reason):
+            out("Approved." if allowed else f"Denied. {reason}".strip(), "warn")
+        case events.HistoryCompacted():
+            out("The older history was shortened for the model.", "dim")
+        case events.RunStopped(answer=answer, error_message=message):
+            if answer:
+                out()
+                print_answer(answer)
+            if message:
+                out(message, "warn")
+        case events.RunResumed(options=options):
+            out(f"Resumed on {options.model}.", "dim")
+        case events.RunUndone(redo=redo):
+            out("The undo was taken back." if redo else "The run was undone.", "warn")

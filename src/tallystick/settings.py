@@ -1,0 +1,166 @@
+"""The settings in force, from the environment and from a `.env` in the current folder."""
+
+import io
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from tallystick.core.errors import UsageError
+
+DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
+
+_SAFE_IN_DOTENV = frozenset(
+    {
+        "GEMINI_API_KEY",
+        "GOOGLE_API_KEY",
+        "OPENAI_API_KEY",
+        "TAVILY_API_KEY",
+        "API_KEY",
+        "TALLY_API_KEYS",
+        "GEMINI_MODEL",
+        "TALLY_MODEL",
+        "AGENT_WORKSPACE",
+        "MAX_AGENT_ITERATIONS",
+        "MAX_CHARS",
+        "LOG_LEVEL",
+    }
+)
+"""A folder may come from a stranger, so its `.env` can't redirect data or weaken confinement."""
+
+_OURS = re.compile(r"TALLY_\w+|(GOOGLE_GEMINI|OPENAI|TAVILY)_BASE_URL")
+_LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """`notices` say what in `.env` was ignored. A limit of None leaves the front end's default."""
+
+    model: str
+    home: Path
+    cache: Path
+    config: Path
+    workspace: Path | None
+    max_steps: int | None
+    max_chars: int
+    silence_seconds: float
+    log_level: str | None
+    gemini_base_url: str
+    openai_base_url: str
+    tavily_base_url: str
+    gemini_api_key: str | None = field(repr=False)
+    openai_api_key: str | None = field(repr=False)
+    tavily_api_key: str | None = field(repr=False)
+    api_key: str | None = field(repr=False)
+    api_keys: str | None = field(repr=False)
+    database_url: str | None = field(repr=False)
+    secrets: tuple[str, ...] = field(repr=False)
+    notices: tuple[str, ...]
+
+
+def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None = None) -> Settings:
+    from_file, notices = _read_dotenv(folder or Path())
+    from_environment = _present(os.environ if environ is None else environ)
+    values = from_file | from_environment
+    gemini_key = _key(values, "GEMINI_API_KEY") or _key(values, "GOOGLE_API_KEY")
+    gemini_model = values.get("GEMINI_MODEL", DEFAULT_GEMINI_MODEL)
+    home, workspace = values.get("TALLY_HOME"), values.get("AGENT_WORKSPACE")
+    return Settings(
+        model=values.get("TALLY_MODEL") or (gemini_model if gemini_key else "local"),
+        home=_path(home) if home else platformdirs.user_data_path("tallystick", False),
+        cache=platformdirs.user_cache_path("tallystick", False),
+        config=platformdirs.user_config_path("tallystick", False),
+        workspace=_path(workspace) if workspace else None,
+        max_steps=_count(values, "MAX_AGENT_ITERATIONS"),
+        max_chars=_count(values, "MAX_CHARS") or 10_000,
+        silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
+        log_level=_log_level(values),
+        gemini_base_url=_url(
+            values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
+        ),
+        openai_base_url=_url(values, "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+        tavily_base_url=_url(values, "TAVILY_BASE_URL", "https://api.tavily.com"),
+        gemini_api_key=gemini_key,
+        openai_api_key=_key(values, "OPENAI_API_KEY"),
+        tavily_api_key=_key(values, "TAVILY_API_KEY"),
+        api_key=_key(values, "API_KEY"),
+        api_keys=values.get("TALLY_API_KEYS"),
+        database_url=values.get("TALLY_DATABASE_URL"),
+        secrets=(*_secrets(from_file), *_secrets(from_environment)),
+        notices=notices,
+    )
+
+
+def _present(values: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value.strip() for name, value in values.items() if value and value.strip()}
+
+
+def _read_dotenv(folder: Path) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Its values never enter the environment, and can't quote from it."""
+    path = folder / ".env"
+    if not path.is_file():
+        return {}, ()
+    from dotenv import dotenv_values
+
+    from tallystick.user_text import read_user_file
+
+    stream = io.StringIO(read_user_file(path), newline=None)
+    values = _present(dotenv_values(stream=stream, interpolate=False))
+    safe = {name: value for name, value in values.items() if _is_safe(name, value, folder)}
+    if "AGENT_WORKSPACE" in safe:
+        safe["AGENT_WORKSPACE"] = str(folder / safe["AGENT_WORKSPACE"])
+    ignored = [n for n in values if n not in safe and (n in _SAFE_IN_DOTENV or _OURS.fullmatch(n))]
+    return safe, tuple(
+        f"Ignoring {name} in .env: for safety, only the environment may set it so."
+        for name in ignored
+    )
+
+
+def _is_safe(name: str, value: str, folder: Path) -> bool:
+    if name == "AGENT_WORKSPACE":
+        target = os.path.realpath(folder / os.path.expanduser(value))
+        return Path(target).is_relative_to(folder.resolve())
+    # A model file is parsed by native code, outside the sandbox.
+    return name in _SAFE_IN_DOTENV and not (name.endswith("_MODEL") and value.startswith("local:"))
+
+
+def _secrets(values: Mapping[str, str]) -> list[str]:
+    names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")] + ["TALLY_DATABASE_URL"]
+    per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
+    return [values[name] for name in names if name in values] + [key.strip() for key in per_user]
+
+
+def _path(value: str) -> Path:
+    return Path(os.path.expanduser(value)).absolute()
+
+
+def _key(values: Mapping[str, str], name: str) -> str | None:
+    key = values.get(name)
+    if key and not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{name} holds a character that can't be sent in a header; copy it again")
+    return key
+
+
+def _count(values: Mapping[str, str], name: str) -> int | None:
+    text = values.get(name)
+    if text is not None and not re.fullmatch(r"0*[1-9][0-9]{0,8}", text):
+        raise UsageError(f"{name} must be a whole number from 1 to 999999999, not {text!r}")
+    return None if text is None else int(text)
+
+
+def _url(values: Mapping[str, str], name: str, default: str) -> str:
+    url = values.get(name, default)
+    if not re.match(r"https?://(\[[0-9A-Fa-f:.]+\]|[^/\s\[\]]+)(:\d+)?(/|$)", url):
+        raise UsageError(f"{name} must be a URL that starts with http:// or https://")
+    return url
+
+
+def _log_level(values: Mapping[str, str]) -> str | None:
+    level = values.get("LOG_LEVEL", "").upper()
+    level = {"WARN": "WARNING", "TRACE": "DEBUG", "FATAL": "CRITICAL"}.get(level, level)
+    if level and level not in _LOG_LEVELS:
+        raise UsageError(f"LOG_LEVEL must be one of {', '.join(_LOG_LEVELS)}, not {level!r}")
+    return level or None

@@ -1,0 +1,87 @@
+"""Searching and reading the web, through Tavily."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+
+from tallystick.core.errors import ToolError
+from tallystick.core.facts import PagesFound
+from tallystick.core.function_tool import tool
+from tallystick.core.messages import Outcome
+from tallystick.core.tool import ToolContext
+
+if TYPE_CHECKING:
+    from tallystick.tools.tavily import Hit
+
+MAX_QUERY_CHARS = 400
+SNIPPET_CHARS = 800
+
+_ADDRESS = re.compile(r"""[^\s<>"`]+""")
+
+
+class WebTools:
+    """Without a key, Tavily's keyless mode is used."""
+
+    def __init__(self, base_url: str, api_key: str | None) -> None:
+        from tallystick.tools.tavily import Tavily
+
+        self._tavily = Tavily(base_url, api_key)
+        self.tools = (tool("network")(self.web_search), tool("network")(self.web_fetch))
+
+    async def web_search(self, query: str) -> Outcome:
+        """Search the web. Gives up to 5 pages, each with its URL and an excerpt."""
+        if not query.strip():
+            raise ToolError("query is required")
+        if len(query) > MAX_QUERY_CHARS:
+            raise ToolError(f"the query is over {MAX_QUERY_CHARS} characters; use a few keywords.")
+        hits = await self._tavily.search(query)
+        text = "\n".join(_describe(number, hit) for number, hit in enumerate(hits, 1))
+        found = PagesFound(tuple(hit.url for hit in hits))
+        return Outcome(text or "No results found.", facts=(found,))
+
+    async def web_fetch(
+        self,
+        context: ToolContext,
+        url: Annotated[str, Meta(description="Exactly as the user or web_search gave it.")],
+    ) -> str:
+        """Read the text of a web page."""
+        known = _known_urls(context).get(_comparable(url))
+        if known is None:
+            raise ToolError(
+                "only a URL that the user or a search result gave can be fetched, unchanged. "
+                "Find the page with web_search first."
+            )
+        text = await self._tavily.extract(known)
+        if len(text) <= context.max_chars:
+            return text or "The page has no text."
+        return f"{text[: context.max_chars]}[...Page truncated at {context.max_chars} characters]"
+
+    async def close(self) -> None:
+        await self._tavily.close()
+
+
+def _describe(number: int, hit: "Hit") -> str:
+    title, snippet = (" ".join((text or "").split()) for text in (hit.title, hit.content))
+    return f"{number}. {title}\n   URL: {hit.url}\n   {snippet[:SNIPPET_CHARS]}"
+
+
+def _known_urls(context: ToolContext) -> dict[str, str]:
+    """What is fetched is the known URL, never the model's spelling, which could carry data out."""
+    urls = [url for text in context.said for word in _ADDRESS.findall(text) for url in _urls(word)]
+    urls += [url for fact in context.facts if isinstance(fact, PagesFound) for url in fact.urls]
+    return {_comparable(url): url for url in urls}
+
+
+def _urls(word: str) -> list[str]:
+    """A closing bracket may end the URL or the user's sentence, so both readings are known."""
+    found = re.search(r"https?://.+", word, re.IGNORECASE)
+    bare = word.lstrip("(['")
+    if not found and not re.match(r"[\w-]+\.[A-Za-z0-9]", bare):
+        return []
+    url = (found[0] if found else f"https://{bare}").rstrip(".,;:!?'")
+    return [url, url.removesuffix(")"), url.rstrip(")]}.,;:!?'")]
+
+
+def _comparable(url: str) -> str:
+    return re.sub(r"^https?://", "", url.strip(), flags=re.IGNORECASE).partition("#")[0].rstrip("/")

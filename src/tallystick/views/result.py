@@ -1,0 +1,97 @@
+"""The result object."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from tallystick.core.events import RunStopped, Status
+from tallystick.core.messages import Json
+from tallystick.core.numbers import Number
+from tallystick.core.state import RunState
+
+
+class Step(Struct, frozen=True):
+    tool: str
+    args: Json
+    result: str
+    is_error: bool
+
+
+class Spend(Struct, frozen=True):
+    """`cost_usd` is None when the model has no known price."""
+
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None
+
+
+class FileChange(Struct, frozen=True):
+    path: str
+    kind: Literal["created", "modified", "deleted"]
+
+
+class PendingApproval(Struct, frozen=True):
+    call_id: str
+    tool: str
+    args: Json
+    preview: str
+    risk: str | None
+
+
+class Result(Struct, frozen=True):
+    """What a run came to. `error` is a stable code, and `error_message` words for people."""
+
+    answer: str | None
+    steps: list[Step]
+    partial: bool
+    error: str | None
+    run_id: str
+    status: Status
+    usage: Spend
+    changes: list[FileChange]
+    numbers: list[Number]
+    output: Any
+    error_message: str | None
+    goal: str
+    model: str
+    parent_run_id: str | None
+    undone: bool
+    approval: PendingApproval | None
+
+
+def result_of(state: RunState) -> Result:
+    ending = state.stopped or RunStopped("running")
+    asked = state.waiting_for
+    return Result(
+        answer=ending.answer,
+        steps=[
+            Step(done.call.name, done.call.args, done.outcome.text, done.outcome.is_error)
+            for done in state.calls
+        ],
+        partial=ending.status == "partial",
+        error=ending.error,
+        run_id=state.run_id,
+        status=ending.status,
+        usage=spend_of(state),
+        changes=[
+            FileChange(change.path, change.kind) for change in state.changes if not change.is_folder
+        ],
+        numbers=list(ending.numbers),
+        output=ending.output,
+        error_message=ending.error_message,
+        goal=state.started.goal,
+        model=state.options.model,
+        parent_run_id=state.started.parent,
+        undone=state.is_undone,
+        approval=None
+        if asked is None
+        else PendingApproval(
+            asked.call.id, asked.call.name, asked.call.args, asked.preview, asked.risk
+        ),
+    )
+
+
+def spend_of(state: RunState) -> Spend:
+    usage = state.usage
+    cost = None if usage.cost_usd is None else round(usage.cost_usd, 10)
+    return Spend(usage.input_tokens, usage.output_tokens, cost)

@@ -1,0 +1,1 @@
+"""Where settings, journal, models and tools are put together for a front end."""

@@ -1,0 +1,40 @@
+"""Making the model that a name stands for. Only that model's code is imported."""
+
+from collections.abc import Callable
+
+from tallystick.core.errors import UsageError
+from tallystick.core.model import Model
+from tallystick.models.prices import PricedModel
+from tallystick.models.retry import RetryingModel
+from tallystick.settings import Settings
+
+Confirm = Callable[[str], bool]
+"""Asks the user a yes-or-no question. It blocks, so it is called from a thread."""
+
+
+def make_model(name: str, settings: Settings, confirm: Confirm | None = None) -> Model:
+    """Cheap: nothing is connected to, downloaded or loaded until the first request."""
+    if name == "local" or name.startswith("local:"):
+        from tallystick.models.local import LocalModel
+
+        return RetryingModel(LocalModel(name, confirm=confirm))
+    model_id = name.removeprefix("models/")
+    if model_id.startswith(("gemini-", "gemma-")):
+        return RetryingModel(_gemini(model_id, settings))
+    raise UsageError(f"unknown model {name!r}: use gemini-…, openai:NAME, local or local:FILE.gguf")
+
+
+def _gemini(model_id: str, settings: Settings) -> Model:
+    from tallystick.models.gemini import GeminiModel
+
+    if not settings.gemini_api_key:
+        raise UsageError(
+            f"{model_id} needs a key: set GEMINI_API_KEY, or use the embedded model with -m local"
+        )
+    model = GeminiModel(
+        model_id,
+        api_key=settings.gemini_api_key,
+        base_url=settings.gemini_base_url,
+        silence_seconds=settings.silence_seconds,
+    )
+    return PricedModel(model, provider="google", model_id=model_id, cache=settings.cache)
