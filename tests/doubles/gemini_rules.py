@@ -1,4 +1,4 @@
-"""What the Gemini API is known to refuse with a 400, from its discovery document and bug reports."""
+"""What the Gemini API refuses with a 400, by its discovery document and public bug reports."""
 
 import base64
 import hashlib

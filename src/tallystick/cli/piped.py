@@ -13,11 +13,12 @@ _PATIENCE_SECONDS = 2
 def with_piped_input(goal: str) -> str:
     if sys.stdin is None or sys.stdin.isatty() or not _will_send(goal):
         return goal
-    if not sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    first = sys.stdin.buffer.read(1)
+    if not first:
         return goal
     from tallystick.user_text import MAX_BYTES, decode_user_text
 
-    piped = decode_user_text(sys.stdin.buffer.read(MAX_BYTES + 1), "the piped input")
+    piped = decode_user_text(first + sys.stdin.buffer.read(MAX_BYTES), "the piped input")
     return f"{goal}\n\n{piped}" if goal else piped
 
 

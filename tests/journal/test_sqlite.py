@@ -1,0 +1,98 @@
+import sqlite3
+import stat
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from tallystick.core.errors import JournalError, RunBusy
+from tallystick.core.events import Options, RunStarted, RunStopped
+from tallystick.journal.sqlite import SqliteJournal
+
+STARTED = RunStarted("Goal", "/w", Options(model="m"))
+PRELUDE = """
+import asyncio, pathlib, sys
+from tallystick.core.events import *
+from tallystick.journal.sqlite import SqliteJournal
+async def main(home, run_id=None):
+"""
+
+
+def process(body, *args):
+    code = f"{PRELUDE}{body}\nasyncio.run(main(pathlib.Path(sys.argv[1]), *sys.argv[2:]))"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", code, *args], text=True, **pipes)
+
+
+@pytest.fixture
+async def journal(home):
+    opened = SqliteJournal(home)
+    yield opened
+    await opened.close()
+
+
+async def test_it_is_private_versioned_and_in_wal_mode(journal, home):
+    await journal.create(STARTED)
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in [home, *home.iterdir()]}
+    assert modes == {"home": 0o700} | {
+        f"journal.sqlite{end}": 0o600 for end in ("", "-wal", "-shm")
+    }
+    with closing(sqlite3.connect(journal.path)) as db:
+        assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+
+
+async def test_a_newer_journal_is_refused_and_left_untouched(home):
+    await SqliteJournal(home).close()
+    with closing(sqlite3.connect(home / "journal.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = {path: path.read_bytes() for path in home.iterdir()}
+    with pytest.raises(JournalError, match="newer version"):
+        SqliteJournal(home)
+    assert {path: path.read_bytes() for path in home.iterdir()} == before
+
+
+def test_a_damaged_journal_is_named(home):
+    home.mkdir()
+    (home / "journal.sqlite").write_bytes(b"not a database" * 99)
+    with pytest.raises(JournalError, match=r"journal\.sqlite: file is not a database"):
+        SqliteJournal(home)
+
+
+async def test_a_live_process_keeps_its_run_and_a_dead_one_does_not(journal, home):
+    run_id = await journal.create(STARTED)
+    body = """
+    async with SqliteJournal(home).claim(run_id):
+        print("held", flush=True)
+        input()"""
+    with process(body, home, run_id) as holder:
+        assert holder.stdout.readline() == "held\n"
+        with pytest.raises(RunBusy):
+            await journal.claim(run_id).__aenter__()
+        holder.kill()
+    async with journal.claim(run_id) as lease:
+        assert (await lease.append(RunStopped("failed"))).seq == 2
+
+
+async def test_processes_that_start_together_share_a_new_journal(home):
+    body = """
+    print("ready", flush=True)
+    input()
+    journal = SqliteJournal(home)
+    for _ in range(40):
+        run_id = await journal.create(RunStarted("Goal", "/w", Options(model="m")))
+        async with journal.claim(run_id) as lease:
+            await lease.append(RunStopped("completed"))
+    await journal.close()"""
+    writers = [process(body, home) for _ in range(6)]
+    for writer in writers:
+        writer.stdout.readline()
+    for writer in writers:
+        print(file=writer.stdin, flush=True)
+    for writer in writers:
+        writer.communicate()
+    assert [writer.returncode for writer in writers] == [0] * 6
+    journal = SqliteJournal(home)
+    assert len(await journal.runs(status="completed")) == 240
+    await journal.close()
