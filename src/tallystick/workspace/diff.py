@@ -9,6 +9,7 @@ from msgspec import Struct
 from tallystick.core.files import Change, FileState
 from tallystick.workspace.names import is_secret
 from tallystick.workspace.plan import keeps_content
+from tallystick.workspace.states import digests
 from tallystick.workspace.store import Store
 from tallystick.workspace.text import text_of
 from tallystick.workspace.unified import unified_diff
@@ -30,12 +31,18 @@ def file_diffs(home: Path, workspace: Path, changes: Iterable[Change]) -> list[F
     store = Store.of(home, workspace)
     changes = list(changes)
     holding = {change.path.rpartition("/")[0] for change in changes}
+    secrets = set(digests(each for each in changes if is_secret(each.path)))
     diffs = []
     room = MAX_TOTAL_CHARS
     for change in changes:
         if change.is_folder and change.kind != "modified" and change.path in holding:
             continue
-        text = _describe(store, change) if room > 0 else _line(change, "the diff is long already")
+        if room <= 0:
+            text = _line(change, "the diff is long already")
+        elif not is_secret(change.path) and not secrets.isdisjoint(digests([change])):
+            text = _line(change, "it has a secret file's content")
+        else:
+            text = _describe(store, change)
         room -= len(text)
         diffs.append(FileDiff(change.path, change.kind, text))
     return diffs

@@ -49,12 +49,12 @@ class WorkspaceLedger:
     async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:
         """Hold the workspace still for a change that is no call's, such as an upload or an undo.
 
-        Raises `SnapshotError` if the store can't be used.
+        Taking it changes no file. Raises `SnapshotError` if the store can't be used.
         """
         async with AsyncExitStack() as stack:
             try:
                 workspace, store = await stack.enter_async_context(self._locked())
-                await in_thread(partial(settle, workspace, store, self.limits))
+                await in_thread(partial(settle, workspace, store, self.limits, roll_back=False))
             except OSError as error:
                 raise SnapshotError(f"the snapshots can't be used: {_reason(error)}") from error
             yield workspace, store

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tallystick.core.files import Change, FileState
 from tallystick.workspace.names import portable, split
@@ -80,7 +80,7 @@ def reversal(change: Change) -> Change:
     return Change(change.path, change.after, change.before, change.disputed)
 
 
-def digests(changes: tuple[Change, ...]) -> Iterator[str]:
+def digests(changes: Iterable[Change]) -> Iterator[str]:
     for change in changes:
         yield from (
             state.digest for state in (change.before, change.after) if state and state.digest

@@ -53,7 +53,7 @@ class Transaction:
 
     def begin(self, run_id: str, call_id: str, path: str | None) -> Outcome | None:
         """The outcome that the call already has, or None once it may be performed."""
-        settle(self._workspace, self._store, self._limits)
+        settle(self._workspace, self._store, self._limits, roll_back=True)
         name = record_name(run_id, call_id)
         record = self._store.read(name, Record)
         if record and not record.cut_short:
@@ -162,7 +162,7 @@ class Transaction:
             self._store.remove(name)
         return plan.is_complete
 
-    def _recover(self, pending: Pending) -> None:
+    def _recover(self, pending: Pending, *, roll_back: bool) -> None:
         name = record_name(pending.run_id, pending.call_id)
         died_by = os.stat(self._store.folder / "pending").st_mtime_ns + int(_DYING_SECONDS * 1e9)
         if self._store.read(name, Record):
@@ -176,7 +176,7 @@ class Transaction:
             record = Record(_unknown([]))
         self._sweep(pending)
         self._close(record)
-        if record and record.cut_short:
+        if roll_back and record and record.cut_short:
             self._roll_back(name, record)
 
     def _changes_left(self, pending: Pending, died_by: int) -> list[Change]:
@@ -210,10 +210,10 @@ class Transaction:
                     folder.remove(name)
 
 
-def settle(workspace: Workspace, store: Store, limits: Limits) -> None:
-    """Deal with the call of a holder that died, before anything is built on its half-done work."""
+def settle(workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool) -> None:
+    """Record what a holder that died had done, before later changes get mixed up with it."""
     if pending := store.read("pending", Pending):
-        Transaction(workspace, store, limits)._recover(pending)
+        Transaction(workspace, store, limits)._recover(pending, roll_back=roll_back)
 
 
 def _cut_short(changes: list[Change]) -> Record | None:

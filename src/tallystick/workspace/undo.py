@@ -117,8 +117,7 @@ def _carry_out(
 ) -> tuple[Change, ...]:
     restore(workspace, store, limits, plan)
     # A path that was as wanted already may be the work of an undo that was killed.
-    done = [Change(each.path, each.before, each.after) for each in plan.done]
-    changes = tuple(sorted([*plan.steps.values(), *done], key=lambda change: change.path))
+    changes = tuple(sorted([*plan.steps.values(), *plan.done], key=lambda change: change.path))
     if changes:
         with suppress(OSError):
             # This makes the contents count as recently used, so that they last for a redo.
