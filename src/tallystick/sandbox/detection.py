@@ -36,8 +36,12 @@ def detect() -> Sandbox:
         raise UsageError(f"{VARIABLE} must be A, B or none, not {choice!r}.")
     native: dict[str, tuple[Tier, ...]] = {"linux": ("A", "B"), "darwin": ("seatbelt",)}
     tiers = _CHOICES[choice.lower()] if choice else native.get(sys.platform, ())
+    return try_tiers(tiers, f"{VARIABLE} is {choice}" if choice else "")
+
+
+def try_tiers(tiers: tuple[Tier, ...], why_these: str = "") -> Sandbox:
     try:
-        return _first_that_works(tiers, f"{VARIABLE} is {choice}" if choice else "")
+        return _first_that_works(tiers, why_these)
     except _Unavailable as error:
         return Sandbox("none", reason=str(error) or f"there is none for {sys.platform}")
 

@@ -21,10 +21,14 @@ _PYTEST_CONFIGS = (
 )
 
 
+def inherited_environment() -> dict[str, str]:
+    return {name: os.environ[name] for name in _PASSED_ON.split() if name in os.environ}
+
+
 def environment_for(
     folder: Path, scratch: Path, interpreter: Interpreter, sandbox: Sandbox
 ) -> dict[str, str]:
-    environment = {name: os.environ[name] for name in _PASSED_ON.split() if name in os.environ}
+    environment = inherited_environment()
     programs = "/usr/local/bin:/usr/bin:/bin" if sandbox.confines else os.environ.get("PATH", "")
     environment |= dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home"))
     environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / "tmp"))

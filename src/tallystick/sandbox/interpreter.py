@@ -4,6 +4,7 @@ A workspace may come from a stranger, so nothing in its `.venv` is believed: a f
 readable only if it is the program or library folder of a real Python installation.
 """
 
+import functools
 import os
 import site
 import sys
@@ -42,6 +43,7 @@ def choose_interpreter(workspace: Path) -> Interpreter:
         return own_interpreter(f".venv was not used ({error}), so Tallystick's own Python was.")
 
 
+@functools.cache
 def own_interpreter(note: str | None = None) -> Interpreter:
     executable = Path(sys.executable)
     prefixes = [Path(sys.prefix), Path(sys.base_prefix)]

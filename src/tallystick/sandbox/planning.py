@@ -9,7 +9,7 @@ from typing import Self
 
 from tallystick.sandbox import seatbelt
 from tallystick.sandbox.environment import environment_for, startup_folder
-from tallystick.sandbox.interpreter import choose_interpreter
+from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import READ, Plan
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.policy import links_to, rules_for
@@ -32,10 +32,12 @@ class Places:
 
 
 def make_plan(
-    arguments: Sequence[str], places: Places, sandbox: Sandbox, limits: Limits
-) -> tuple[Plan, str | None]:
-    """Also returns what the model should be told about the choice of interpreter."""
-    interpreter = choose_interpreter(places.origin)
+    interpreter: Interpreter,
+    arguments: Sequence[str],
+    places: Places,
+    sandbox: Sandbox,
+    limits: Limits,
+) -> Plan:
     borrowed = [path for path in interpreter.needs if path.is_relative_to(places.origin)]
     found = survey(
         [places.folder, *(borrowed if places.origin != places.folder else [])], places.home
@@ -58,7 +60,7 @@ def make_plan(
         rules[str(startup_folder())] = READ
     if sandbox.tier == "seatbelt":
         command = seatbelt.wrap(command, rules, str(places.scratch))
-    plan = Plan(
+    return Plan(
         command=command,
         folder=str(places.folder),
         environment=environment,
@@ -71,7 +73,6 @@ def make_plan(
         memory=limits.memory,
         processes=limits.processes,
     )
-    return plan, interpreter.note
 
 
 def _lasting_cache(places: Places) -> Path:

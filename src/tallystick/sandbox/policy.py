@@ -1,5 +1,6 @@
 """Which paths a script may read and write. Every tier enforces these same rules."""
 
+import functools
 import glob
 import os
 import sys
@@ -36,8 +37,7 @@ def rules_for(
     """`folder`, `home` and the script's `private` folders are real paths."""
     if folder == home or folder == folder.parent:
         raise ToolError(f"scripts can't be confined to {folder}. Choose another workspace.")
-    readable = [*map(os.path.realpath, _system_paths()), *map(str, interpreter.needs)]
-    rules = {path: READ for path in readable if path != "/"}
+    rules = dict.fromkeys([*_system()[0], *map(str, interpreter.needs)], READ)
     # A workspace among readable files may have other users' workspaces beside it.
     if access_to(str(folder.parent), rules) and str(folder.parent) not in rules:
         rules[str(folder.parent)] = HIDE
@@ -56,8 +56,12 @@ def rules_for(
 
 def links_to(interpreter: Interpreter) -> dict[str, str]:
     """The symbolic links on the way to the interpreter and the system's files."""
+    return _system()[1] | _links_along(map(str, interpreter.routes))
+
+
+def _links_along(routes: Iterable[str]) -> dict[str, str]:
     links: dict[str, str] = {}
-    for route in (*_system_paths(), *map(str, interpreter.routes)):
+    for route in routes:
         here, names = "/", route.split("/")
         for _ in range(_MAX_LINKS):
             if not names:
@@ -72,11 +76,15 @@ def links_to(interpreter: Interpreter) -> dict[str, str]:
     return links
 
 
-def _system_paths() -> list[str]:
+@functools.cache
+def _system() -> tuple[list[str], dict[str, str]]:
+    """The real paths of this system's files, and the links to them."""
     listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
-    return [*filter(os.path.exists, listed.split()), *glob.glob("/etc/python3*")]
+    paths = [*filter(os.path.exists, listed.split()), *glob.glob("/etc/python3*")]
+    return [os.path.realpath(path) for path in paths], _links_along(paths)
 
 
+@functools.cache
 def _agent_code() -> list[str]:
     package = Path(__file__).resolve().parents[1]
     return [*map(str, own_interpreter().needs), str(package.parent), str(package)]

@@ -6,10 +6,11 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
+from tallystick.sandbox.environment import inherited_environment
 from tallystick.sandbox.launcher.plan import Plan
 
 _BOOT = "import sys; sys.path.append(sys.argv[1]); from launcher.main import main; main()"
@@ -60,10 +61,11 @@ class Output(asyncio.SubprocessProtocol):
         self.closed.set()
 
 
-async def launch(plan: Plan, output: Output) -> str:
+async def launch(planning: Callable[[], Awaitable[Plan]], output: Output) -> str:
     """Returns the launcher's report: `exit CODE`, `limit NAME`, `failed WHY`, or nothing.
 
-    When this returns or is cancelled, the script's processes have ended.
+    The launcher starts up while the plan is made. When this returns or is cancelled, the
+    script's processes have ended.
     """
     loop = asyncio.get_running_loop()
     line, theirs = socket.socketpair()
@@ -78,12 +80,14 @@ async def launch(plan: Plan, output: Output) -> str:
         with theirs:
             transport, _ = await loop.subprocess_exec(
                 lambda: output,
-                *(sys.executable, "-I", "-S", "-c", _BOOT, str(Path(__file__).parent)),
+                *(sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}"),
+                *("-c", _BOOT, str(Path(__file__).parent)),
                 stdin=theirs.fileno(),
-                env=plan.environment,
+                env=inherited_environment(),
                 start_new_session=True,  # Ctrl-C is for the agent, which then hangs up.
             )
         try:
+            plan = await planning()
             with suppress(ConnectionError):
                 await loop.sock_sendall(line, marshal.dumps(vars(plan)))
             await _within(plan.seconds + _GRACE_SECONDS, output.exited)
@@ -100,8 +104,9 @@ async def launch(plan: Plan, output: Output) -> str:
             return ""
 
 
-async def launch_directly(plan: Plan, output: Output) -> str:
+async def launch_directly(planning: Callable[[], Awaitable[Plan]], output: Output) -> str:
     """For a system with no `fork`, and so no launcher. It has no limit but time and output."""
+    plan = await planning()
     transport, _ = await asyncio.get_running_loop().subprocess_exec(
         lambda: output,
         *plan.command,

@@ -4,9 +4,11 @@ import asyncio
 import os
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from tallystick.core.errors import ToolError
+from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
 from tallystick.sandbox.planning import Places, make_plan
 from tallystick.sandbox.process import Output, launch, launch_directly
@@ -50,8 +52,11 @@ async def run_python(
     try:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
             places = Places.real(folder, origin or folder, home, Path(scratch))
-            plan, note = await asyncio.to_thread(make_plan, arguments, places, sandbox, limits)
-            report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
+            interpreter = choose_interpreter(places.origin)
+            planning = partial(
+                asyncio.to_thread, make_plan, interpreter, arguments, places, sandbox, limits
+            )
+            report = await (launch if hasattr(os, "fork") else launch_directly)(planning, output)
     except OSError as error:
         raise ToolError(f"executing Python file: it could not be started: {error}") from error
-    return read_result(report, output, sandbox.tier, limits, note)
+    return read_result(report, output, sandbox.tier, limits, interpreter.note)

@@ -13,7 +13,7 @@ import stat
 
 from .kernel import AT_FDCWD, Kernel
 from .notifications import Listener, Request
-from .plan import HIDE, WRITE, Plan, access_to, anchors
+from .plan import HIDE, READ, WRITE, Plan, access_to, anchors
 
 _AT_REMOVEDIR, _AT_SYMLINK_FOLLOW = 0x200, 0x400
 _MAX_LINKS = 40
@@ -153,7 +153,10 @@ class Broker:
         """The folder that holds what a path names, its name there, and its real path."""
         try:
             text = request.text(address)
-            if text.startswith(_SHARED_MEMORY) and access_to(text, self._rules) is None:
+            apparent = access_to(text, self._rules)
+            if apparent == READ and "/../" not in text:
+                raise _NotOurs  # Most calls are imports, and they should not wait.
+            if apparent is None and text.startswith(_SHARED_MEMORY):
                 # Semaphores live there, beside other programs' memory; the script gets its own.
                 text = self._shared_memory + text.removeprefix(_SHARED_MEMORY)
             folder = AT_FDCWD if text.startswith("/") else request.borrow(at)

@@ -3,7 +3,8 @@
 import os
 from _socket import CMSG_SPACE, SCM_RIGHTS, SOL_SOCKET, socketpair
 
-from . import landlock, seccomp
+from . import landlock, namespaces, seccomp
+from .broker import CALLS, Broker
 from .kernel import Kernel
 from .plan import ABI_MOVES_FILES, Plan
 from .script import become_script, fork
@@ -12,8 +13,6 @@ from .supervisor import supervise
 
 def run_namespaced(plan: Plan, line: int) -> None:
     """Tier A. The supervisor is process 1, so the kernel ends all the others when it ends."""
-    from . import namespaces
-
     kernel = Kernel()
 
     def confine(grants: dict[str, str]) -> None:
@@ -36,8 +35,6 @@ def run_namespaced(plan: Plan, line: int) -> None:
 
 def run_brokered(plan: Plan, line: int) -> None:
     """Tier B. The broker has no more privileges than the script, but is outside its sandbox."""
-    from .broker import CALLS, Broker
-
     kernel = Kernel()
     ours, theirs = socketpair()
 

@@ -8,14 +8,20 @@ from .plan import Plan
 from .script import become_script, fork, report
 from .supervisor import supervise
 
+if sys.platform == "linux":
+    from . import linux
+
 
 def main() -> None:
     # The script inherits neither the line, which closes on exec, nor any input.
     line = os.dup(0)
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
-    with open(line, "rb", closefd=False) as incoming:
-        plan = Plan(**marshal.load(incoming))
+    try:
+        with open(line, "rb", closefd=False) as incoming:
+            plan = Plan(**marshal.load(incoming))
+    except EOFError:  # The agent has given up.
+        return
     try:
         _run(plan, line)
     except OSError as error:
@@ -27,8 +33,6 @@ def main() -> None:
 
 def _run(plan: Plan, line: int) -> None:
     if sys.platform == "linux":
-        from . import linux
-
         if plan.tier == "A":
             return linux.run_namespaced(plan, line)
         if plan.tier == "B":

@@ -8,6 +8,7 @@ import struct
 from .kernel import AT_FDCWD, Kernel
 
 _RECEIVE, _SEND, _IS_PENDING, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103
+_SET_FLAGS, _WAKE_ON_THE_SAME_CORE = 0x40082104, 1
 _NOTIFICATION = "QIIiIQ6q"
 _CONTINUE = 1
 _RESOLVE_NO_MAGICLINKS = 2
@@ -18,6 +19,10 @@ class Listener:
     def __init__(self, kernel: Kernel, descriptor: int) -> None:
         self.kernel = kernel
         self.descriptor = descriptor
+        try:
+            kernel.call("ioctl", descriptor, _SET_FLAGS, _WAKE_ON_THE_SAME_CORE)
+        except OSError:  # Before Linux 6.6, each call only takes longer.
+            return
 
     def receive(self) -> "Request | None":
         buffer = ctypes.create_string_buffer(struct.calcsize(_NOTIFICATION))

@@ -1,0 +1,132 @@
+"""`tally doctor`: the sandbox, the model and the settings in force, with keys hidden."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from tallystick.cli.options import json_option, workspace_option
+from tallystick.cli.setup import prepare
+from tallystick.cli.terminal import out, out_json
+from tallystick.core.errors import UsageError
+from tallystick.core.redaction import Redactor
+from tallystick.sandbox.detection import detect
+from tallystick.sandbox.interpreter import choose_interpreter
+from tallystick.sandbox.limits import DEFAULT_LIMITS
+from tallystick.settings import Settings
+from tallystick.wiring.models import make_model
+from tallystick.wiring.workspaces import TOO_BROAD
+
+
+@click.command("doctor")
+@workspace_option
+@json_option
+def command(workspace: str | None, as_json: bool) -> None:
+    """Show the sandbox and what it leaves open, the model, and the settings in force."""
+    settings, chosen = prepare(workspace)
+    redact = Redactor(settings.secrets)
+    report: dict[str, Any] = {
+        "workspace": redact(str(chosen.path)),
+        "notice": None if chosen.files else TOO_BROAD,
+        "sandbox": _sandbox(),
+        "scripts": _scripts(chosen.path, settings, redact),
+        "model": {"name": redact(settings.model), "problem": _model_problem(settings, redact)},
+        "settings": {
+            name: None if value is None else redact(str(value))
+            for name, value in _settings(settings).items()
+        },
+    }
+    if as_json:
+        out_json(report, indent=2)
+    else:
+        _print(report)
+
+
+def _sandbox() -> dict[str, Any]:
+    sandbox = detect()
+    return {
+        "tier": sandbox.tier,
+        "mechanism": sandbox.mechanism,
+        "landlock_abi": sandbox.abi or None,
+        "reason": sandbox.reason or None,
+        "leaves_open": sandbox.gaps,
+    }
+
+
+def _scripts(workspace: Path, settings: Settings, redact: Redactor) -> dict[str, Any]:
+    interpreter = choose_interpreter(workspace)
+    return {
+        "python": redact(str(interpreter.executable)),
+        "note": interpreter.note,
+        "seconds": DEFAULT_LIMITS.seconds,
+        "memory_mb": DEFAULT_LIMITS.memory >> 20,
+        "processes": DEFAULT_LIMITS.processes,
+        "output_chars": settings.max_chars,
+    }
+
+
+def _model_problem(settings: Settings, redact: Redactor) -> str | None:
+    """Only what can be told without a request or a download."""
+    try:
+        make_model(settings.model, settings)
+    except UsageError as error:
+        return redact(str(error))
+    return None
+
+
+def _settings(settings: Settings) -> dict[str, object]:
+    secret = {
+        "GEMINI_API_KEY": settings.gemini_api_key,
+        "OPENAI_API_KEY": settings.openai_api_key,
+        "TAVILY_API_KEY": settings.tavily_api_key,
+        "API_KEY": settings.api_key,
+        "TALLY_API_KEYS": settings.api_keys,
+        "TALLY_DATABASE_URL": settings.database_url,
+    }
+    return {name: "set (hidden)" if value else None for name, value in secret.items()} | {
+        "GOOGLE_GEMINI_BASE_URL": _without_credentials(settings.gemini_base_url),
+        "OPENAI_BASE_URL": _without_credentials(settings.openai_base_url),
+        "TAVILY_BASE_URL": _without_credentials(settings.tavily_base_url),
+        "TALLY_HOME": settings.home,
+        "AGENT_WORKSPACE": settings.workspace,
+        "MAX_AGENT_ITERATIONS": settings.max_steps,
+        "MAX_CHARS": settings.max_chars,
+        "TALLY_SILENCE_SECONDS": settings.silence_seconds,
+        "LOG_LEVEL": settings.log_level,
+    }
+
+
+def _without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+def _print(report: dict[str, Any]) -> None:
+    sandbox, scripts, model = report["sandbox"], report["scripts"], report["model"]
+    if sandbox["tier"] == "none":
+        out(f"Sandbox    none: {sandbox['mechanism']}", "bad")
+    else:
+        out(f"Sandbox    tier {sandbox['tier']}: {sandbox['mechanism']}", "good")
+    _detail(sandbox["reason"] and f"Why: {sandbox['reason']}", "warn")
+    _detail("A script can still:")
+    for gap in sandbox["leaves_open"]:
+        _detail(f"- {gap}")
+    out(f"Workspace  {report['workspace']}")
+    _detail(report["notice"], "warn")
+    out(f"Scripts    {scripts['python']}")
+    _detail(scripts["note"], "warn")
+    _detail(
+        f"{scripts['seconds']} s, {scripts['memory_mb']} MB, {scripts['processes']} processes, "
+        f"{scripts['output_chars']} characters of output"
+    )
+    out(f"Model      {model['name']}")
+    _detail(model["problem"], "bad")
+    out("Settings")
+    for name, value in report["settings"].items():
+        out(f"  {name:<24}{value or 'not set'}", "" if value else "dim")
+
+
+def _detail(text: str | None, style: str = "") -> None:
+    if text:
+        out(f"{'':11}{text}", style)
