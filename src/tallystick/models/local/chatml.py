@@ -1,0 +1,65 @@
+"""Turning messages into ChatML tokens, in such a way that no message's text can end its turn."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from tallystick.core.errors import ModelError
+from tallystick.models.local.engine import Engine
+
+_REMEMBERED_TEXTS = 512
+# Some files type the markers as ordinary added tokens, which llama.cpp finds even in plain text.
+_INSIDE_A_MARKER = re.compile(r"(?<=<)(?=\|im_)")
+
+
+class Message(NamedTuple):
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+@dataclass(slots=True)
+class ChatML:
+    """`opening` is what a prompt starts with: a BOS token, for the models that want one."""
+
+    engine: Engine
+    opening: list[int]
+    _start: list[int]
+    _end: list[int]
+    _known: dict[str, list[int]] = field(default_factory=dict)
+
+    @classmethod
+    async def of(cls, engine: Engine) -> "ChatML":
+        start = await _tokenize(engine, "<|im_start|>", parse_special=True)
+        if len(start) != 1:
+            raise ModelError(
+                "model_unavailable",
+                f"{engine.model} is not a ChatML model: it has no <|im_start|> token. Serve it "
+                "with llama.cpp or Ollama, and use -m openai:NAME.",
+            )
+        end = await _tokenize(engine, "<|im_end|>\n", parse_special=True)
+        return cls(engine, await _tokenize(engine, "", add_special=True), start, end)
+
+    async def turns(self, messages: Iterable[Message]) -> list[int]:
+        tokens: list[int] = []
+        for message in messages:
+            tokens += await self.unfinished(message) + self._end
+        return tokens
+
+    async def unfinished(self, message: Message) -> list[int]:
+        text = f"{message.role}\n{message.text}"
+        tokens = self._known.pop(text, None) or [
+            token
+            for piece in _INSIDE_A_MARKER.split(text)
+            for token in await _tokenize(self.engine, piece)
+        ]
+        self._known[text] = tokens
+        if len(self._known) > _REMEMBERED_TEXTS:
+            del self._known[next(iter(self._known))]
+        return self._start + tokens
+
+
+async def _tokenize(engine: Engine, text: str, **options: bool) -> list[int]:
+    body = {"content": text.encode(errors="replace").decode(), "parse_special": False, **options}
+    tokens: list[int] = (await engine.ask("/tokenize", body))["tokens"]
+    return tokens

@@ -1,0 +1,122 @@
+"""Downloading from the Hugging Face hub, so that an interruption loses nothing.
+
+The hub's own client starts a file again after an interruption, and can't be cancelled.
+"""
+
+import asyncio
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import aiohttp
+
+from tallystick.core.errors import ModelError
+
+_REFUSALS = frozenset({401, 403, 404, 410, 451})
+_ATTEMPTS_WITHOUT_PROGRESS = 3
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+_HASHED_AT_ONCE = 2**24
+
+
+class Refused(ModelError):
+    def __init__(self, url: str, status: int) -> None:
+        super().__init__("model_unavailable", f"The hub answered {status} for {url}.")
+
+
+@dataclass(frozen=True, slots=True)
+class RemoteFile:
+    """A large file's `etag` is its SHA-256."""
+
+    name: str
+    url: str
+    size: int
+    etag: str
+
+    def draft_in(self, folder: Path) -> Path:
+        """Named for the version, so that parts of two versions are never joined."""
+        return folder / f"{self.name}.{hashlib.sha256(self.etag.encode()).hexdigest()[:12]}.part"
+
+    def bytes_in(self, folder: Path) -> int:
+        found = (path for path in (folder / self.name, self.draft_in(folder)) if path.exists())
+        return next((path.stat().st_size for path in found), 0)
+
+
+def endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+
+
+def connect() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        headers={"Accept-Encoding": "identity"},
+        timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=120),
+        read_bufsize=2**20,
+        trust_env=True,
+    )
+
+
+async def look_up(session: aiohttp.ClientSession, repository: str, name: str) -> RemoteFile:
+    url = f"{endpoint()}/{repository}/resolve/main/{name}"
+    async with session.head(url, allow_redirects=True) as response:
+        if response.status in _REFUSALS:
+            raise Refused(url, response.status)
+        response.raise_for_status()
+        # The hub redirects to a store, whose own ETag is not the content's hash.
+        linked = [hop.headers.get("X-Linked-ETag") for hop in (*response.history, response)]
+        etag = next(filter(None, linked), response.headers.get("ETag", ""))
+        if not response.content_length:
+            raise ModelError("model_unavailable", f"The hub gave no size for {url}.")
+        return RemoteFile(name, url, response.content_length, etag.strip('"'))
+
+
+async def download(
+    session: aiohttp.ClientSession, file: RemoteFile, folder: Path, report: Callable[[int], None]
+) -> None:
+    """Leave the whole, checked file in `folder`. `report` gets how many bytes are there."""
+    if (folder / file.name).exists():
+        return
+    draft = file.draft_in(folder)
+    draft.touch()
+    failures = 0
+    while (had := draft.stat().st_size) < file.size:
+        try:
+            await _append(session, file, draft, had, report)
+        except (aiohttp.ClientError, TimeoutError):
+            failures = 0 if draft.stat().st_size > had else failures + 1
+            if failures == _ATTEMPTS_WITHOUT_PROGRESS:
+                raise
+            await asyncio.sleep(failures / 2)
+    if had > file.size or (_SHA256.fullmatch(file.etag) and await _sha256(draft) != file.etag):
+        draft.unlink()
+        raise ModelError("model_unavailable", f"{file.name} arrived damaged. Try again.")
+    draft.replace(folder / file.name)
+
+
+async def _append(
+    session: aiohttp.ClientSession,
+    file: RemoteFile,
+    draft: Path,
+    had: int,
+    report: Callable[[int], None],
+) -> None:
+    async with session.get(file.url, headers={"Range": f"bytes={had}-"} if had else {}) as response:
+        if response.status in _REFUSALS:
+            raise Refused(file.url, response.status)
+        response.raise_for_status()
+        with draft.open("ab" if response.status == 206 else "wb") as stream:
+            async for chunk in response.content.iter_any():
+                stream.write(chunk)
+                report(stream.tell())
+            if stream.tell() < file.size:
+                raise aiohttp.ClientPayloadError("the file ended early")
+
+
+async def _sha256(path: Path) -> str:
+    """In pieces, so that cancelling need not wait for gigabytes."""
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while piece := await asyncio.to_thread(stream.read, _HASHED_AT_ONCE):
+            await asyncio.to_thread(digest.update, piece)
+    return digest.hexdigest()

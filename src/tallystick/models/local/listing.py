@@ -1,0 +1,71 @@
+"""The workspace's paths: a glance at them for the prompt, and a bound on them for the grammar."""
+
+import os
+import re
+from collections import deque
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tallystick.workspace.names import is_secret
+
+MAX_PATHS = 300
+GLANCE_CHARS = 400
+
+FILE_NAME = re.compile(r"(?<![\w./~-])[\w./~-]*\w\.[A-Za-z][A-Za-z0-9]{0,7}\b(?![(@])")
+
+_NOT_THE_USERS = frozenset({"__pycache__", "node_modules", "venv"})
+
+
+@dataclass(slots=True)
+class Listing:
+    """Shallow paths come first. `unexplored` are the folders whose contents are not all here."""
+
+    files: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    unexplored: list[str] = field(default_factory=list)
+
+    def glance(self) -> str:
+        folders = [f"{folder}/" for folder in self.unexplored if folder != "."]
+        names = [name for name in self.files + folders if not _is_clutter(name.rstrip("/"))]
+        text = ", ".join(names)
+        if len(text) > GLANCE_CHARS or "." in self.unexplored:
+            return f"{text[:GLANCE_CHARS].rpartition(', ')[0]} and more"
+        return text or "none"
+
+    def meant_by(self, name: str) -> list[str]:
+        """The files that someone who says `name` may have in mind."""
+        tail = f"/{name.removeprefix('./')}".casefold()
+        return [path for path in self.files if f"/{path}".casefold().endswith(tail)]
+
+
+def list_workspace(root: Path) -> Listing:
+    listing = Listing()
+    waiting = deque(["."])
+    while waiting:
+        folder = waiting.popleft()
+        listing.folders.append(folder)
+        room = MAX_PATHS - len(listing.files) - len(listing.folders) - len(waiting)
+        if room <= 0 or (folder != "." and (_is_clutter(folder) or (root / folder).is_symlink())):
+            listing.unexplored.append(folder)
+            continue
+        try:
+            with os.scandir(root / folder) as scan:
+                entries = sorted((entry.name, entry.is_dir()) for entry in scan)
+        except OSError:
+            listing.unexplored.append(folder)
+            continue
+        plain = [(name, is_dir) for name, is_dir in entries if name.isprintable()][:room]
+        if len(plain) < len(entries):
+            listing.unexplored.append(folder)
+        for name, is_dir in plain:
+            path = name if folder == "." else f"{folder}/{name}"
+            if is_dir:
+                waiting.append(path)
+            elif not is_secret(name):
+                listing.files.append(path)
+    return listing
+
+
+def _is_clutter(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name.startswith(".") or name in _NOT_THE_USERS

@@ -1,0 +1,95 @@
+"""The embedded model as the loop sees it: fetched and loaded on first use, then kept loaded."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tallystick.core.errors import ModelError, UsageError
+from tallystick.core.messages import Reply
+from tallystick.core.model import Notice, Notify, Request
+from tallystick.models.local.chatml import ChatML
+from tallystick.models.local.engine import Engine
+from tallystick.models.local.prompt_cache import PromptCache
+from tallystick.models.local.replying import Replier, request_limit
+from tallystick.models.local.weights import SMOLLM3, Confirm, cache_folder, obtain
+
+WINDOW_TOKENS = 12_288
+"""The most whose KV cache (0.9 GB) leaves SmolLM3 well under 4 GB of memory."""
+
+_SMALL_MODEL = (
+    "This is a small model that runs on your machine: good for simple goals, and apt to slip on "
+    "harder ones. Set GEMINI_API_KEY to use Gemini instead."
+)
+
+
+class LocalModel:
+    """`name` is `local` or `local:FILE.gguf`. `confirm` is asked before a download, and blocks."""
+
+    sees = False
+
+    def __init__(self, name: str = "local", *, confirm: Confirm | None = None) -> None:
+        self.name = name
+        self._file = None if name == "local" else _model_file(name.removeprefix("local:"))
+        self._confirm = confirm
+        self._window = WINDOW_TOKENS
+        self._turn = asyncio.Lock()
+        self._engine: Engine | None = None
+        self._replier: Replier | None = None
+
+    @property
+    def context_tokens(self) -> int:
+        return request_limit(self._window)
+
+    async def reply(self, request: Request, notify: Notify) -> Reply:
+        async with self._turn:
+            if not (self._replier and self._engine and self._engine.alive):
+                await self.close()
+                self._replier = await self._load(notify)
+            return replace(await self._replier.reply(request, notify), model=self.name)
+
+    async def close(self) -> None:
+        engine, self._engine, self._replier = self._engine, None, None
+        if engine:
+            await engine.close()
+
+    async def _load(self, notify: Notify) -> Replier:
+        file = self._file or await obtain(SMOLLM3, self._confirm, notify)
+        prompts = cache_folder() / "prompts"
+        with suppress(OSError):
+            prompts.mkdir(parents=True, exist_ok=True)
+        if not self._file:
+            _remark_once(notify)
+        notify(Notice(f"Loading {file.stem}", 0.0))
+        self._engine = engine = Engine(file)
+        try:
+            await engine.load(WINDOW_TOKENS, prompts)
+            chatml = await ChatML.of(engine)
+            # It is less than we asked for if the model was trained on less.
+            self._window = (await engine.ask("/props"))["default_generation_settings"]["n_ctx"]
+        except (ModelError, asyncio.CancelledError):
+            await self.close()
+            raise
+        notify(Notice(f"Loading {file.stem}", 1.0))
+        return Replier(chatml, PromptCache(engine, prompts), self._window)
+
+
+def _model_file(given: str) -> Path:
+    file = Path(given).expanduser().absolute()
+    try:
+        with file.open("rb") as stream:
+            magic = stream.read(4)
+    except OSError as error:
+        raise UsageError(f"The model file {file} can't be read: {error.strerror}.") from error
+    if magic != b"GGUF":
+        raise UsageError(f"{file} is not a GGUF model file.")
+    return file
+
+
+def _remark_once(notify: Notify) -> None:
+    marker = cache_folder() / "small-model-remark"
+    if not marker.exists():
+        notify(Notice(_SMALL_MODEL))
+        with suppress(OSError):
+            marker.touch()

@@ -1,0 +1,102 @@
+"""Narrowing the built-in tools' arguments to those that make sense at this step.
+
+A small model fills in any optional argument that it is shown, and guesses at paths.
+"""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from tallystick.core.messages import Json, Results, Turn, UserTurn
+from tallystick.core.model import Declaration
+from tallystick.models.local.listing import FILE_NAME, Listing
+
+_ARGUMENTS = {
+    "calculator": ("expression",),
+    "get_files_info": ("directory",),
+    "search_files": ("pattern",),
+    "get_file_content": ("file_path", "offset?"),
+    # Whether to keep what the file holds is decided outright, and before the text is written.
+    "write_file": ("file_path", "append", "content"),
+}
+_OFFSET_HINT = re.compile(r"\boffset=(\d{1,15})")
+_FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][A-Za-z0-9_-]{0,40}")
+_PATH_WORD = re.compile(r"[\w.~-]*/[\w./~-]*[\w/]|(?<!\w)\.\w[\w.-]*\w")
+_SPECIAL_IN_A_PATTERN = re.compile(r"[\\.+*?()|\[\]{}^$]")
+
+
+def simplified(tool: Declaration) -> Declaration:
+    """The tool as the prompt describes it, which is the same at every step."""
+    wanted = _ARGUMENTS.get(tool.name, ())
+    known = tool.schema.get("properties", {})
+    names = [name.rstrip("?") for name in wanted]
+    if not (wanted and set(tool.schema.get("required", ())) <= set(names) <= set(known)):
+        return tool
+    required = [name for name in wanted if not name.endswith("?")]
+    properties = {name: _without_null(known[name]) for name in names}
+    return replace(tool, schema=tool.schema | {"properties": properties, "required": required})
+
+
+def offered(
+    tools: Sequence[Declaration], turns: Sequence[Turn], listing: Listing | None
+) -> list[Declaration]:
+    """The simplified tools as the grammar allows them now, less any with nothing to act on."""
+    limits = _limits(turns, listing) if listing else {}
+    narrowed = []
+    for tool in tools:
+        properties = dict(tool.schema.get("properties", {}))
+        for name, limit in limits.get(tool.name, {}).items():
+            if name in properties:
+                properties[name] = limit
+        possible = {name: schema for name, schema in properties.items() if schema is not None}
+        if not (set(properties) - set(possible)) & set(tool.schema.get("required", ())):
+            closed = {"additionalProperties": False} if properties else {}
+            schema = closed | tool.schema | {"type": "object", "properties": possible}
+            narrowed.append(replace(tool, schema=schema))
+    return narrowed
+
+
+def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json | None]]:
+    # A path that the user named stays possible: an honest "not found" beats reading another file.
+    said = " ".join(turn.text for turn in turns if isinstance(turn, UserTurn))
+    named = FILE_NAME.findall(said) + _PATH_WORD.findall(said)
+    absent = [name for name in dict.fromkeys(named) if not listing.meant_by(name)][-20:]
+    files = listing.files + absent
+    scripts = [path for path in files if path.lower().endswith(".py")]
+    seen = "\n".join(
+        done.outcome.text for turn in turns if isinstance(turn, Results) for done in turn.finished
+    )
+    offsets = sorted(set(map(int, _OFFSET_HINT.findall(seen))))
+    flags = "|".join(dict.fromkeys(["--help", *_FLAG.findall(f"{said} {seen}")]))
+    # A flag must come from the user, the script or its usage line.
+    argument = {
+        "type": "string",
+        "pattern": f"^(([^-]|-[0-9 .]|({flags})[= ])(.|\\n)*|{flags}|-?)$",
+    }
+    return {
+        "get_file_content": {
+            "file_path": _one_of(files, listing),
+            "offset": {"enum": offsets} if offsets else None,
+        },
+        "edit_file": {"file_path": _one_of(listing.files, listing)},
+        "run_python_file": {
+            "file_path": _one_of(scripts, listing),
+            "args": {"type": "array", "items": argument},
+        },
+    }
+
+
+def _one_of(paths: list[str], listing: Listing) -> Json | None:
+    if "." in listing.unexplored:
+        return {"type": "string"}
+    choices: list[Json] = [{"enum": list(dict.fromkeys(paths))}] if paths else []
+    if listing.unexplored:
+        folders = (_SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", each) for each in listing.unexplored)
+        choices.append({"type": "string", "pattern": f"^({'|'.join(folders)})/"})
+    return {"anyOf": choices} if choices else None
+
+
+def _without_null(schema: Json) -> Json:
+    options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
+    return options[0] if len(options) == 1 else schema
