@@ -9,6 +9,7 @@ from tallystick.calc import decimals
 from tallystick.calc.errors import CalcError
 from tallystick.calc.limits import DEFAULT_DIGITS, MAX_DIGITS, MAX_LENGTH, clock, too_deep
 from tallystick.calc.parser import Parser
+from tallystick.calc.reader import Reader
 from tallystick.calc.reals import Value
 from tallystick.calc.tokens import is_number
 
@@ -67,7 +68,8 @@ def check_digits(digits: int) -> None:
 
 def operands(expression: str) -> tuple[str, ...]:
     """The distinct literals of an expression that `calculate` accepts: unsigned plain decimals."""
-    literals = dict.fromkeys(filter(is_number, Parser(expression).tokens))
+    clock.deadline = None
+    literals = dict.fromkeys(filter(is_number, Reader(expression).tokens))
     return tuple(dict.fromkeys(map(decimals.plain, literals)))
 
 

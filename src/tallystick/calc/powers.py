@@ -33,6 +33,7 @@ _MAX_LOGARITHM = MAX_EXPONENT * 23 // 10
 _MAX_EXPANDED_POWER = 10_000
 _TRIAL_LIMIT = 1_000
 _EASY_BITS = 64
+_ROOT_DEGREES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -145,7 +146,7 @@ def _factors(n: fmpz) -> list[tuple[fmpz, int]]:
         return n.factor()
     # flint's own trial division goes on to test the rest for primality, which can take minutes.
     found = []
-    for prime, _ in n.gcd(fmpz.primorial_ui(_TRIAL_LIMIT)).factor():
+    for prime, _ in n.gcd(fmpz.primorial_ui(fmpz(_TRIAL_LIMIT))).factor():
         n, times = _divided_out(n, prime)
         found.append((prime, times))
     base, degree = _as_power(n)
@@ -162,10 +163,10 @@ def _divided_out(n: fmpz, factor: fmpz) -> tuple[fmpz, int]:
 
 
 def _as_power(n: fmpz) -> tuple[fmpz, int]:
-    degree, trial = 1, 2
-    while n.bit_length() > _EASY_BITS and n.is_perfect_power():
-        while (base := n.root(trial)) ** trial != n:
-            check_time()
-            trial += 1
-        n, degree = base, degree * trial
+    """Only low roots are tried: flint's full test for a perfect power can take seconds."""
+    degree = 1
+    for trial in _ROOT_DEGREES:
+        while n.bit_length() > _EASY_BITS and (base := n.root(trial)) ** trial == n:
+            n, degree = base, degree * trial
+        check_time()
     return n, degree

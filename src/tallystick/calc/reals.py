@@ -68,15 +68,17 @@ ZERO, HALF, ONE, TWO = fmpq(0), fmpq(1, 2), fmpq(1), fmpq(2)
 UNIT: Product = frozenset()
 
 # Equal atoms are one object, so comparing forms never descends into their arguments.
-_atoms: WeakValueDictionary[tuple[str, Value], Atom] = WeakValueDictionary()
+_atoms: WeakValueDictionary[tuple[str, object], Atom] = WeakValueDictionary()
 _atoms_lock = threading.Lock()
 # Arb's precision is one setting for the whole process.
 _precision_lock = threading.Lock()
 
 
 def atom(name: str, argument: Value = ZERO) -> Atom:
+    # Hashing an fmpq imports a module, which fails when an atom is dropped at shutdown.
+    key = (int(argument.p), int(argument.q)) if isinstance(argument, fmpq) else argument
     with _atoms_lock:
-        return _atoms.setdefault((name, argument), Atom(name, argument))
+        return _atoms.setdefault((name, key), Atom(name, argument))
 
 
 def applied(name: str, argument: Value = ZERO, exponent: fmpq = ONE) -> Form:

@@ -73,6 +73,7 @@ _HINTS = {
     **dict.fromkeys("<>≤≥≠", _COMPARING),
     ":": "write a ratio with /, and a time as a number of minutes",
     "~": "for the bitwise complement use bitnot(x)",
+    "\ufffd": "the text was not UTF-8; save it as that",
     "±": "calculate the two signs separately",
     ".": "write a number with one decimal point and no other dots",
     **dict.fromkeys("'\"", "leave out quotes and units"),

@@ -107,7 +107,7 @@ def _sin_pi(half_turns: fmpq) -> Value:
     whole = half_turns.floor()
     rest = half_turns - whole
     rest = min(rest, 1 - rest)
-    known = _sines().get(rest)
+    known = _sines().get(rest) if rest.q <= 180 else None
     size = applied("sin_pi", rest) if known is None else known
     return negate(size) if whole % 2 else size
 

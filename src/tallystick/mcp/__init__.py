@@ -1,0 +1,1 @@
+"""The Model Context Protocol: serving our tools, and using those of other servers."""
