@@ -65,7 +65,9 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
     from_file, notices = _read_dotenv(folder or Path())
     from_environment = _present(os.environ if environ is None else environ)
     values = from_file | from_environment
-    gemini_key = _key(values, "GEMINI_API_KEY") or _key(values, "GOOGLE_API_KEY")
+    names = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+    keys = (_key(source, name) for source in (from_environment, from_file) for name in names)
+    gemini_key = next(filter(None, keys), None)
     gemini_model = values.get("GEMINI_MODEL", DEFAULT_GEMINI_MODEL)
     home, workspace = values.get("TALLY_HOME"), values.get("AGENT_WORKSPACE")
     return Settings(

@@ -102,8 +102,8 @@ def _parts(content):
     _require(parts, "contents.parts must not be empty.")
     for part in parts:
         data = part.keys() - {"thought", "thoughtSignature"}
-        is_blank = part.get("text") == "" and "thoughtSignature" not in part
-        _require(len(data) == 1 and not is_blank, "required oneof field 'data' must be set")
+        _require(len(data) == 1, "required oneof field 'data' must have one initialized field")
+    _require(parts != [{"text": ""}], "Unable to submit request because it must have a text")
     return parts
 
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "calc": "Evaluate an expression exactly.",
     "serve": "Serve the HTTP API and the web page.",
     "worker": "Carry out the runs queued in PostgreSQL.",
+    "migrate": "Copy the SQLite journal into PostgreSQL.",
     "mcp": "Serve the calculator and the workspace tools over MCP.",
     "doctor": "Show the sandbox, the model and the settings in force.",
 }

@@ -1,0 +1,160 @@
+"""The command on a real pseudo-terminal."""
+
+import asyncio
+import os
+import pty
+import select
+import subprocess
+import sys
+import termios
+from contextlib import suppress
+
+import pytest
+from rich.console import Console
+
+from tallystick.cli.markdown import markdown
+from tallystick.cli.terminal import plain
+from tests.doubles.gemini import Raw, call, chunk, event
+
+_TAKE_TERMINAL = (
+    "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)\n"
+    "from tallystick.cli.main import main; main()"
+)
+
+
+class Terminal:
+    def __init__(self, args, cwd):
+        self._fd, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (40, 120))
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", _TAKE_TERMINAL, *args],
+            cwd=cwd,
+            env=os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"},
+            start_new_session=True,
+            **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
+        )
+        os.close(theirs)
+        self._unread = b""
+
+    def expect(self, text):
+        while text not in (screen := plain(self._unread.decode(errors="replace"))):
+            data = b""
+            with suppress(OSError):
+                data = os.read(self._fd, 65536) if select.select([self._fd], [], [], 60)[0] else b""
+            assert data, f"{text!r} never came:\n{screen}"
+            self._unread += data
+        assert "Traceback" not in screen, screen
+        self._unread = screen.partition(text)[2].encode()
+
+    def reply(self, prompt, keys):
+        self.expect(prompt)
+        os.write(self._fd, keys.encode())
+
+    def say(self, keys):
+        """Waits for a new prompt, which follows a blank line, and not a redrawn one."""
+        self.reply("\n\n›", keys)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._fd)
+
+
+@pytest.fixture
+def terminal(folder):
+    opened = []
+
+    def start(*args):
+        opened.append(Terminal(args, folder))
+        return opened[-1]
+
+    yield start
+    for each in opened:
+        each.close()
+
+
+def said(gemini):
+    return gemini.requests[-1]["contents"][-1]["parts"][0]
+
+
+def test_a_chat_with_a_paste_an_approval_a_diff_and_an_undo(gemini, terminal, folder, home):
+    write = call("write_file", file_path="a.txt", content="hello\n")
+    gemini.script(write, write, "Saved.", "Again.")
+    chat = terminal("--ask")
+    chat.say("\x1b[200~Save this:\nhello\x1b[201~\r")
+    chat.expect("+hello")
+    chat.reply("Allow?", "n\r")
+    chat.reply("why", "Too soon.\r")
+    chat.expect("Their reason: Too soon.")
+    chat.reply("Allow?", "y\r")
+    chat.expect("created a.txt")
+    assert gemini.requests[0]["contents"][0]["parts"] == [{"text": "Save this:\nhello"}]
+    chat.say("/diff\r")
+    chat.expect("+hello")
+    chat.say("/undo\r")
+    chat.say("/cost\r")
+    chat.expect("300 tokens in, 45 out, $0.00")
+    assert not (folder / "a.txt").exists()
+    chat.say("/model gemini-3.5-flash-lite\r")
+    chat.say("Once\x1b\rmore\r")
+    chat.expect("Again.")
+    assert (len(gemini.requests[-1]["contents"]), "lite" in gemini.urls[-1]) == (7, True)
+    assert said(gemini)["text"].endswith("Once\nmore")
+    chat.say("\x04")
+    assert chat.process.wait(30) == 0
+    assert "Save this:" in (home / "chat-history").read_text()
+
+
+def test_an_answer_streams_and_ctrl_c_cancels_the_turn_not_the_chat(gemini, terminal):
+    gemini.script(Raw([event(chunk({"text": "Once upon"})), 100]), call("file_write"), "Fresh.")
+    chat = terminal("chat", "--ask")
+    chat.say("Tell a story\r")
+    chat.reply("Once upon", "\x03")
+    chat.expect("Interrupted.")
+    chat.say("Write\r")
+    chat.reply("Allow?", "\x03")
+    chat.expect("Interrupted.")
+    chat.say("/new\r")
+    chat.say("Hello\r")
+    chat.expect("Fresh.")
+    assert len(gemini.requests[-1]["contents"]) == 1
+
+
+def test_spend_shows_while_the_run_goes_on(gemini, terminal):
+    async def respond(body):
+        await asyncio.sleep(100 if len(body["contents"]) > 1 else 0)
+        return call("get_files_info")
+
+    gemini.respond = respond
+    run = terminal("List.")
+    run.reply("step 1 · 115 tokens · $0.000", "\x03")
+    run.expect("tally resume")
+    assert run.process.wait(30) == 130
+
+
+def test_without_a_terminal_each_line_is_a_message(gemini, tally):
+    gemini.script("One.", "Two.")
+    done = tally("chat", stdin="Hi\n/nope\n/undo\n/model gpt\n\n/help\n/etc/hosts?\n/exit\nNever\n")
+    assert (done.stdout[:5], done.stdout[-5:], said(gemini)) == (
+        "One.\n",
+        "Two.\n",
+        {"text": "/etc/hosts?"},
+    )
+    assert done.stderr.count("Error: ") == 3
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("**Total:** *so*", "Total: so"),
+        ("2*3*4 and 2**3**2 and (1+2)*3*4", "2*3*4 and 2**3**2 and (1+2)*3*4"),
+        ("Run main.py <expression> in __init__.py", "Run main.py <expression> in __init__.py"),
+        ("one\ntwo", "one\ntwo"),
+        ("[docs](https://a.example) &#27;[2J", "docs (https://a.example) &#27;[2J"),
+    ],
+)
+def test_rendering_markdown_loses_no_text(source, shown):
+    console = Console(width=100)
+    with console.capture() as captured:
+        console.print(markdown(source))
+    assert "\n".join(line.rstrip() for line in captured.get().splitlines()) == shown
