@@ -4,6 +4,7 @@ The target is an empty script in at most three times bare Python's time.
 """
 
 import asyncio
+import resource
 import statistics
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from pathlib import Path
 from tallystick.sandbox.detection import try_tiers
 from tallystick.sandbox.scripts import run_script
 from tallystick.sandbox.tiers import Sandbox
+
+Way = Callable[[], Awaitable[None]]
 
 TARGET = 3.0
 CASES = {
@@ -39,14 +42,22 @@ async def confined(folder: Path, sandbox: Sandbox) -> None:
     assert result.exit_code == 0, result.text
 
 
-async def medians(ways: dict[str, Callable[[], Awaitable[None]]], rounds: int) -> dict[str, float]:
-    times: dict[str, list[float]] = {name: [] for name in ways}
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+async def medians(ways: dict[str, Way], rounds: int) -> dict[str, list[float]]:
+    """Each way's wall time and processor time."""
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
     for _ in range(rounds):
         for name, run in ways.items():
-            start = time.perf_counter()
+            wall, cpu = time.perf_counter(), cpu_seconds()
             await run()
-            times[name].append(time.perf_counter() - start)
-    return {name: statistics.median(each) for name, each in times.items()}
+            times[name].append((time.perf_counter() - wall, cpu_seconds() - cpu))
+    return {
+        name: [*map(statistics.median, zip(*each, strict=True))] for name, each in times.items()
+    }
 
 
 def main() -> int:
@@ -60,16 +71,20 @@ def main() -> int:
         folder = Path(name, "workspace")
         (folder / ".git").mkdir(parents=True)
         (folder / ".env").touch()
-        ways: dict[str, Callable[[], Awaitable[None]]] = {"bare": partial(bare, folder)}
+        ways: dict[str, Way] = {"bare": partial(bare, folder)}
         ways |= {f"tier {each.tier}": partial(confined, folder, each) for each in sandboxes}
         for case, (source, rounds) in CASES.items():
             (folder / "script.py").write_text(source)
             print(f"{case}, median of {rounds}")
             seconds = asyncio.run(medians(ways, rounds))
-            for way, taken in seconds.items():
-                print(f"  {way:8}{taken * 1000:8.1f} ms{taken / seconds['bare']:7.2f}×")
+            bare_wall, bare_cpu = seconds["bare"]
+            for way, (wall, cpu) in seconds.items():
+                print(
+                    f"  {way:8}{wall * 1000:8.1f} ms{wall / bare_wall:7.2f}×"
+                    f"   processor{cpu * 1000:8.1f} ms{cpu / bare_cpu:7.2f}×"
+                )
             if not source:
-                worst = max(seconds.values()) / seconds["bare"]
+                worst = max(wall for wall, _ in seconds.values()) / bare_wall
     print(f"Target of {TARGET:g}× for an empty script: {'met' if worst <= TARGET else 'missed'}")
     return 0 if worst <= TARGET else 1
 

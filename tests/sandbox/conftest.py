@@ -91,7 +91,9 @@ def sandbox(request):
     return available(request.param)
 
 
-@pytest.fixture(params=["A", "B", "A1", "B1"])
+@pytest.fixture(
+    params=["A", "B", *(pytest.param(old, marks=pytest.mark.slow) for old in ("A1", "B1"))]
+)
 def any_kernel(request):
     return available(request.param)
 

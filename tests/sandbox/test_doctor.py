@@ -67,4 +67,4 @@ def test_tier_b_is_chosen_and_explained_where_namespaces_are_denied(folder):
     )
     sandbox = json.loads(done.stdout)["sandbox"]
     assert sandbox["tier"] == "B"
-    assert sandbox["reason"].startswith("tier A is unavailable")
+    assert sandbox["reason"] == "tier A is unavailable: this system denies user namespaces"

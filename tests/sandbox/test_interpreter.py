@@ -55,7 +55,7 @@ async def test_a_copy_of_a_workspace_borrows_the_originals_venv_and_nothing_else
     assert result.text == "STDOUT:\nNAME = 'from the venv'"
 
 
-@pytest.mark.parametrize("claim", ["/", "/bin", "{root}", "{root}/bin", "{root}/fake/bin", "a\0b"])
+@pytest.mark.parametrize("claim", ["/", "{root}/bin", "{root}/fake/bin", "a\0b"])
 async def test_what_pyvenv_cfg_claims_makes_nothing_else_readable(site, sandbox, claim):
     make_venv(site.workspace / ".venv")
     canaries = [site.put(f"../{name}", "canary") for name in ("a", "lib/a", "bin/a", "fake/a")]

@@ -150,6 +150,7 @@ async def test_unittest_and_pytest_work_inside_an_outer_project_and_leave_no_lit
     assert left == {"pkg", "pkg/sums.py", "script.py", "test_sums.py"}
 
 
+@pytest.mark.slow
 async def test_numpy_works_and_a_plot_is_saved(project, sandbox):
     source = """
         import matplotlib.pyplot as plt, numpy as np

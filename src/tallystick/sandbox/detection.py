@@ -8,7 +8,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tallystick.core.errors import TallyError, UsageError
+from tallystick.core.errors import UsageError
+from tallystick.sandbox.result import NotStarted
 from tallystick.sandbox.scripts import run_python
 from tallystick.sandbox.tiers import Sandbox, Tier
 
@@ -56,7 +57,9 @@ def _first_that_works(tiers: tuple[Tier, ...], why_these: str) -> Sandbox:
                 tier, 0 if tier == "seatbelt" else _landlock_abi(), "; ".join(reasons)
             )
             _try(sandbox)
-        except (_Unavailable, TallyError, OSError) as error:
+        except NotStarted as error:
+            reasons.append(f"tier {tier} is unavailable: {error.cause}")
+        except (_Unavailable, OSError) as error:
             reasons.append(f"tier {tier} is unavailable: {error}")
         else:
             return sandbox

@@ -8,6 +8,12 @@ from tallystick.sandbox.process import Capture, Output
 from tallystick.sandbox.tiers import Tier
 
 
+class NotStarted(ToolError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"executing Python file: it could not be started: {cause}")
+        self.cause = cause
+
+
 @dataclass(frozen=True, slots=True)
 class ScriptResult:
     """`exit_code` is None when the script was stopped, and `stopped` then says why."""
@@ -37,7 +43,7 @@ def read_result(
 ) -> ScriptResult:
     ending, _, detail = ("limit output" if output.flooded else report).partition(" ")
     if ending == "failed":
-        raise ToolError(f"executing Python file: it could not be started: {detail}")
+        raise NotStarted(detail)
     stdout, stderr, truncated = _texts(output, limits.chars)
     if ending == "exit":
         return ScriptResult(int(detail), stdout, stderr, tier, truncated, None, note)

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tallystick.core.errors import ToolError
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
 from tallystick.sandbox.planning import Places, make_plan
 from tallystick.sandbox.process import Output, launch, launch_directly
-from tallystick.sandbox.result import ScriptResult, read_result
+from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
 from tallystick.sandbox.tiers import Sandbox
 
 
@@ -58,5 +57,5 @@ async def run_python(
             )
             report = await (launch if hasattr(os, "fork") else launch_directly)(planning, output)
     except OSError as error:
-        raise ToolError(f"executing Python file: it could not be started: {error}") from error
+        raise NotStarted(str(error)) from error
     return read_result(report, output, sandbox.tier, limits, interpreter.note)

@@ -40,7 +40,7 @@ class Sandbox:
         """What a script can still do."""
         if not self.confines:
             return ["everything that you can: read your files and keys, and use the network"]
-        gaps = ["fill the disk"]
+        gaps = ["change files that you later run yourself", "fill the disk"]
         if self.tier == "A" and self.abi < ABI_GUARDS_UNIX_SOCKETS:
             gaps.append("connect to a Unix socket that another program keeps in the workspace")
         if self.tier == "B":

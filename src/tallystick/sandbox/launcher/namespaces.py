@@ -31,10 +31,13 @@ def unshare(kernel: Kernel) -> None:
         # Root needs no user namespace, and in one would lose its rights over others' files.
         kernel.call("unshare", flags)
     except PermissionError:
-        kernel.call("unshare", flags | _NEW_USER)
-        _write("/proc/self/setgroups", "deny")
-        _write("/proc/self/uid_map", f"{user} {user} 1")
-        _write("/proc/self/gid_map", f"{group} {group} 1")
+        try:
+            kernel.call("unshare", flags | _NEW_USER)
+            _write("/proc/self/setgroups", "deny")
+            _write("/proc/self/uid_map", f"{user} {user} 1")
+            _write("/proc/self/gid_map", f"{group} {group} 1")
+        except OSError as error:
+            raise OSError("this system denies user namespaces") from error
 
 
 def furnish(kernel: Kernel, plan: Plan) -> dict[str, str]:
