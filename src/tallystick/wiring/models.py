@@ -1,5 +1,6 @@
 """Making the model that a name stands for. Only that model's code is imported."""
 
+import os
 from collections.abc import Callable
 
 from tallystick.core.errors import UsageError
@@ -10,6 +11,13 @@ from tallystick.settings import Settings
 
 Confirm = Callable[[str], bool]
 """Asks the user a yes-or-no question. It blocks, so it is called from a thread."""
+
+
+def absolute_model(name: str) -> str:
+    """A run may be resumed from another folder, so a model file is stored by its full path."""
+    kind, _, path = name.partition(":")
+    is_file = kind == "local" and path
+    return f"local:{os.path.abspath(os.path.expanduser(path))}" if is_file else name
 
 
 def make_model(name: str, settings: Settings, confirm: Confirm | None = None) -> Model:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tallystick.agent.toolbox import Toolbox
+from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.model import Notify
 from tallystick.core.tool import Tool
@@ -11,6 +12,18 @@ from tallystick.tools import calculator, files, python, search
 from tallystick.tools.web import WebTools
 
 WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS)
+
+
+def check_names(extra: Sequence[Tool], enabled: Sequence[str]) -> None:
+    """Refuse a clash or a misspelling before a run is stored. MCP tools' names come later."""
+    names = [tool.name for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS, *extra)]
+    names += ["web_search", "web_fetch"]
+    for name in names:
+        if names.count(name) > 1:
+            raise UsageError(f"two tools are named {name}; rename one with FunctionTool(name=…)")
+    for name in enabled:
+        if name not in names and "__" not in name:
+            raise UsageError(f"there is no tool {name!r}; the tools are {', '.join(names)}")
 
 
 class ToolSupply:

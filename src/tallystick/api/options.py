@@ -1,0 +1,28 @@
+"""Checking an agent's keyword options, which are named after the fields of `Options`."""
+
+import math
+import os
+from typing import Any
+
+import msgspec
+
+from tallystick.core.errors import UsageError
+from tallystick.core.events import Options
+from tallystick.wiring.models import absolute_model
+
+
+def given_options(**options: Any) -> dict[str, Any]:
+    """Those that are not None, as `Options` holds them."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(given.get("mcp_config"), str | os.PathLike):
+        given["mcp_config"] = os.path.abspath(os.path.expanduser(given["mcp_config"]))
+    try:
+        checked = msgspec.convert({"model": "", **given}, Options)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"wrong option: {str(error).replace('$.', '')}") from error
+    if checked.max_steps < 1:
+        raise UsageError("max_steps must be 1 or more")
+    if not 0 < checked.max_cost < math.inf:
+        raise UsageError("max_cost must be a number of dollars above 0")
+    checked = msgspec.structs.replace(checked, model=absolute_model(checked.model))
+    return {name: getattr(checked, name) for name in given}

@@ -1,0 +1,66 @@
+"""The result object for Python, whose `output` is an instance of the type that was asked for."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from tallystick.agent.output import InvalidOutput
+from tallystick.core.errors import UsageError
+from tallystick.core.messages import Json
+from tallystick.core.shapes import from_json, schema_of, to_json
+from tallystick.core.state import RunState
+from tallystick.views import result as view
+
+_Output = TypeVar("_Output", covariant=True)
+
+
+class Result(view.Result, Generic[_Output], frozen=True):
+    """What a run came to. `error` is a stable code, and `error_message` words for people."""
+
+    output: _Output | None
+
+    def to_dict(self) -> Json:
+        """Plain JSON data, as `tally --json` prints it."""
+        return msgspec.json.decode(to_json(self), type=Json)
+
+
+@dataclass(frozen=True, slots=True)
+class Expected:
+    """What the answer must be. With no `kind`, the output stays plain JSON data."""
+
+    schema: Json | None = None
+    kind: Any = None
+
+    @classmethod
+    def of(cls, output_type: Any, output_schema: Json | None) -> "Expected":
+        if output_type is None:
+            if not isinstance(output_schema, dict | None):
+                raise UsageError("output_schema takes a dict; pass a type as output_type")
+            return cls(output_schema)
+        if output_schema is not None:
+            raise UsageError("give either output_type or output_schema")
+        if isinstance(output_type, dict):
+            raise UsageError("output_type takes a type; pass a JSON Schema as output_schema")
+        try:
+            return cls(schema_of(output_type), output_type)
+        except (TypeError, NameError) as error:
+            raise UsageError(f"{output_type!r} can't be an output_type: {error}") from error
+
+    def read(self, output: object) -> Any:
+        """A type can refuse what its schema allows: a date that doesn't exist, or a validator."""
+        try:
+            return output if self.kind is None else from_json(output, self.kind)
+        except msgspec.ValidationError as error:
+            raise InvalidOutput(f"The answer is not valid: {error}.") from error
+
+
+def typed_result(state: RunState, expected: Expected) -> Result[Any]:
+    fields = msgspec.structs.asdict(view.result_of(state))
+    if state.status == "completed":
+        try:
+            fields["output"] = expected.read(fields["output"])
+        except InvalidOutput as error:
+            fields |= {"status": "failed", "error": "invalid_output", "output": None}
+            fields["error_message"] = str(error)
+    return Result(**fields)

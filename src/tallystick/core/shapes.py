@@ -1,0 +1,66 @@
+"""A Python type as a model meets it: its JSON Schema, and values read from and written as JSON.
+
+msgspec knows the standard types. Paths and pydantic models are added here, the latter by their
+methods, so that pydantic is never imported.
+"""
+
+from pathlib import PurePath
+from typing import Any
+
+import msgspec
+
+from tallystick.core.messages import Json
+
+
+def schema_of(kind: Any) -> Json:
+    """Raises `TypeError` for a type that has no JSON form."""
+    nested: Json = {}
+
+    def describe(custom: type) -> Json:
+        if custom is object:
+            return {}
+        if issubclass(custom, PurePath):
+            return {"type": "string"}
+        if not hasattr(custom, "model_json_schema"):
+            raise TypeError(f"{custom.__name__} has no JSON form")
+        template = f"#/$defs/{custom.__name__}.{{model}}"
+        try:
+            described: Json = custom.model_json_schema(ref_template=template)
+        except RuntimeError as error:
+            raise TypeError(f"{custom.__name__} has no JSON form: {error}") from error
+        for name, definition in described.pop("$defs", {}).items():
+            nested[f"{custom.__name__}.{name}"] = definition
+        return described
+
+    schema = msgspec.json.schema(kind, schema_hook=describe)
+    definitions = schema.pop("$defs", {}) | nested
+    if reference := schema.pop("$ref", None):
+        name = reference.removeprefix("#/$defs/")
+        schema = definitions[name] | schema
+        if msgspec.json.encode(reference) not in msgspec.json.encode(definitions):
+            del definitions[name]
+    return schema | {"$defs": definitions} if definitions else schema
+
+
+def from_json(value: object, kind: Any) -> Any:
+    """Raises `msgspec.ValidationError`. A number in quotes is taken for the number."""
+    return msgspec.convert(value, kind, strict=False, dec_hook=_read_custom)
+
+
+def to_json(value: object) -> bytes:
+    return msgspec.json.encode(value, enc_hook=_write_custom)
+
+
+def _read_custom(kind: Any, value: object) -> object:
+    if kind is object:
+        return value
+    if hasattr(kind, "model_validate_json"):
+        return kind.model_validate_json(msgspec.json.encode(value))
+    return kind(value)
+
+
+def _write_custom(value: Any) -> object:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True)
+    # The text of a NumPy array leaves out its middle.
+    return value.tolist() if hasattr(value, "tolist") else str(value)
