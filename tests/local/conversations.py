@@ -1,0 +1,26 @@
+"""Short ways to write requests and histories."""
+
+from tallystick.core.files import Change, FileState
+from tallystick.core.history import History
+from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
+from tallystick.core.model import Request
+from tallystick.tools import calculator, files, python, search
+
+TOOLS = {
+    tool.name: tool.declaration
+    for module in (files, search, python, calculator)
+    for tool in module.TOOLS
+    if not tool.alias_of
+}
+
+
+def did(tool, result="ok", *, changed=None, **args):
+    call = Call(tool, args)
+    changes = (Change(changed, None, FileState("file")),) if changed else ()
+    outcome = Outcome(result, result.startswith("Error: "), changes=changes)
+    return [Reply(calls=(call,)), Results((FinishedCall(call, outcome),))]
+
+
+def request(goal, *turns, tools=(), **options):
+    declared = tuple(TOOLS[tool] if isinstance(tool, str) else tool for tool in tools)
+    return Request("unused", declared, History([UserTurn(goal), *turns]), **options)
