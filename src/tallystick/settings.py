@@ -46,6 +46,7 @@ class Settings:
     workspace: Path | None
     max_steps: int | None
     max_chars: int
+    openai_context_tokens: int | None
     silence_seconds: float
     log_level: str | None
     gemini_base_url: str
@@ -78,6 +79,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         workspace=_path(workspace) if workspace else None,
         max_steps=_count(values, "MAX_AGENT_ITERATIONS"),
         max_chars=_count(values, "MAX_CHARS") or 10_000,
+        openai_context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
         silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
         log_level=_log_level(values),
         gemini_base_url=_url(

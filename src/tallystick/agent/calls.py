@@ -10,8 +10,9 @@ from tallystick.agent.approval import Clearance, seek_clearance
 from tallystick.agent.run import Run
 from tallystick.core.errors import ToolError
 from tallystick.core.events import RunStopped, ToolFinished, ToolStarted
-from tallystick.core.messages import Call, Outcome
-from tallystick.core.tool import HARMLESS, Tool
+from tallystick.core.messages import Call, Json, Outcome
+from tallystick.core.redaction import Redactor
+from tallystick.core.tool import HARMLESS, Tool, ToolContext
 
 MAX_CONCURRENT_CALLS = 16
 
@@ -95,12 +96,16 @@ async def _perform(run: Run, call: Call, tool: Tool) -> Outcome:
 
 
 async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:
+    return await invoke(tool, run.context, call.args, run.redact)
+
+
+async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor) -> Outcome:
     try:
-        outcome = await tool.run(run.context, call.args)
+        outcome = await tool.run(context, args)
     except ToolError as error:
         outcome = Outcome.failure(str(error))
     except Exception as error:
         # Tools include users' own functions, so whatever one raises is the model's to work around.
-        _log.debug("%s raised", call.name, exc_info=True)
-        outcome = Outcome.failure(f"{call.name} failed: {type(error).__name__}: {error}")
-    return replace(outcome, text=run.redact(outcome.text))
+        _log.debug("%s raised", tool.name, exc_info=True)
+        outcome = Outcome.failure(f"{tool.name} failed: {type(error).__name__}: {error}")
+    return replace(outcome, text=redact(outcome.text))

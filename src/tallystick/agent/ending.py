@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from tallystick.agent.decide import spent_budget
-from tallystick.agent.output import InvalidOutput, parse_output
+from tallystick.agent.output import InvalidOutput, OutputCheck, parse_output
 from tallystick.core.events import AnswerReturned, RunStopped
 from tallystick.core.messages import Reply, Usage
 from tallystick.core.numbers import Number
@@ -25,7 +25,9 @@ _LIMITS = frozenset(
 )
 
 
-def conclude(state: RunState, reply: Reply) -> RunStopped | AnswerReturned:
+def conclude(
+    state: RunState, reply: Reply, check: OutputCheck | None
+) -> RunStopped | AnswerReturned:
     if reply.finish == "blocked":
         return stop(state, "blocked", f"The model's reply was blocked ({reply.finish_detail}).")
     if reply.finish == "truncated":
@@ -35,6 +37,8 @@ def conclude(state: RunState, reply: Reply) -> RunStopped | AnswerReturned:
     may_ask_again = spent_budget(state) is None
     try:
         output = parse_output(reply.text, state.options.output_schema)
+        if check:
+            check(output)
     except InvalidOutput as error:
         if may_ask_again and state.returned["output"] < OUTPUT_REPAIRS:
             return AnswerReturned("output", f"{error} Reply with the corrected JSON alone.")

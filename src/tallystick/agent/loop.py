@@ -28,7 +28,7 @@ async def drive(run: Run) -> None:
             case HistoryCompacted():
                 await run.record(action)
             case Conclude(reply=reply):
-                await run.record(conclude(run.state, reply))
+                await run.record(conclude(run.state, reply, run.check_output))
             case Stop(code=code, message=message):
                 await run.record(stop(run.state, code, message))
             case _:

@@ -1,6 +1,7 @@
 """Typed output: reading an answer as JSON that matches the user's schema."""
 
 import re
+from collections.abc import Callable
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)```", re.DOTALL | re.IGNORECASE)
+
+OutputCheck = Callable[[object], object]
+"""A further check on output that matches its schema. It raises `InvalidOutput`."""
 
 
 class InvalidOutput(TallyError):

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from tallystick.agent.output import OutputCheck
 from tallystick.agent.toolbox import Toolbox
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Event
 from tallystick.core.journal import Entry, Lease
@@ -28,6 +29,7 @@ class Run:
     redact: Redactor
     listener: Listener
     approver: Approver | None
+    check_output: OutputCheck | None = None
 
     async def record(self, event: Event) -> None:
         entry = await self.lease.append(event)

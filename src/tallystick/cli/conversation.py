@@ -7,13 +7,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from msgspec.structs import replace
 
 from tallystick.cli.session import Session
-from tallystick.cli.setup import absolute_model
 from tallystick.cli.show import print_changes
 from tallystick.cli.terminal import err, is_interactive, out
 from tallystick.cli.undo import print_report
 from tallystick.core.errors import TallyError, UsageError
 from tallystick.core.messages import Usage
 from tallystick.core.state import RunState
+from tallystick.wiring.models import absolute_model
 from tallystick.wiring.runs import load_result_state, undo_run
 
 _HELP = """\

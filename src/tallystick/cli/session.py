@@ -12,10 +12,11 @@ from msgspec.structs import replace
 
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
-from tallystick.cli.setup import absolute_model, prepare, with_flags
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
-from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.state import RunState
+from tallystick.wiring.models import absolute_model
 from tallystick.wiring.runs import find_run, load_result_state, record_cancellation
 from tallystick.wiring.runtime import Runtime, open_runtime
 from tallystick.wiring.workspaces import TOO_BROAD
@@ -60,7 +61,8 @@ async def open_session(
             row = await find_run(runtime.journal, reference, chosen.path)
             earlier = (await load_result_state(runtime.journal, row.id)).options
             # A conversation held on this machine must not move to a service unasked.
-            options = replace(options, model=earlier.model, files=earlier.files or bool(workspace))
+            model = options.model if earlier.model == NO_MODEL else earlier.model
+            options = replace(options, model=model, files=earlier.files or bool(workspace))
             session.workspace, session.latest = Path(row.workspace), row.id
         session.options = with_flags(options, flags)
         if not options.files:

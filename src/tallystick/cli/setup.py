@@ -1,7 +1,6 @@
 """From a command line to the settings, the workspace and a run's options."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.messages import Json
 from tallystick.settings import Settings, load_settings
+from tallystick.wiring.models import absolute_model
 from tallystick.wiring.workspaces import ChosenWorkspace, choose_workspace
 
 
@@ -39,14 +39,6 @@ def with_flags(options: Options, flags: dict[str, Any]) -> Options:
     if "model" in given:
         given["model"] = absolute_model(given["model"])
     return msgspec.structs.replace(options, **given)
-
-
-def absolute_model(name: str) -> str:
-    """A run may be resumed from another folder, so a model file is stored by its full path."""
-    kind, _, path = name.partition(":")
-    return (
-        f"local:{os.path.abspath(os.path.expanduser(path))}" if kind == "local" and path else name
-    )
 
 
 def _read_schema(path: Path) -> Json:

@@ -18,7 +18,6 @@ STYLES: dict[str, dict[str, Any]] = {
     "bold": {"bold": True},
     "good": {"fg": "green"},
     "warn": {"fg": "yellow"},
-    "yellow": {"fg": "yellow"},
     "bad": {"fg": "red"},
     "info": {"fg": "cyan"},
 }

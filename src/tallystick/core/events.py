@@ -12,6 +12,9 @@ from tallystick.core.tool import Effect
 Status = Literal["running", "paused", "completed", "partial", "failed", "cancelled"]
 NumbersMode = Literal["repair", "flag", "strict", "off"]
 
+NO_MODEL = "mcp"
+"""Stands for the model of a run whose calls were made by an MCP client."""
+
 
 class Options(Struct, frozen=True, kw_only=True):
     """How a run was asked to behave. Stored whole, so that a changed default can't alter it."""
