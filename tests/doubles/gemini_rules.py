@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from functools import cache
 
 DUMMY_SIGNATURE = b"skip_thought_signature_validator"
 
@@ -63,10 +64,14 @@ def _require(condition, message):
 def _object(kind, value):
     """The service takes each name in snake case too."""
     _require(isinstance(value, dict), f"Invalid value for {kind}")
-    fields = {re.sub("_(.)", lambda m: m[1].upper(), name): item for name, item in value.items()}
-    for name in fields:
-        _require(name in FIELDS[kind].split(), f'Unknown name "{name}": Cannot find field.')
-    return fields
+    return {_field(kind, name): item for name, item in value.items()}
+
+
+@cache
+def _field(kind, name):
+    camel = re.sub("_(.)", lambda found: found[1].upper(), name)
+    _require(camel in FIELDS[kind].split(), f'Unknown name "{name}": Cannot find field.')
+    return camel
 
 
 def _declaration(value):

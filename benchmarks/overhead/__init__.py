@@ -1,0 +1,1 @@
+"""Tallystick's overhead beside its peers, against one Gemini double on loopback."""
