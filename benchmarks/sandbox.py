@@ -4,7 +4,6 @@ The target is an empty script in at most three times bare Python's time.
 """
 
 import asyncio
-import resource
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from tallystick.sandbox.detection import try_tiers
+from tallystick.sandbox.detection import detect, try_tiers
 from tallystick.sandbox.scripts import run_script
 from tallystick.sandbox.tiers import Sandbox
 
@@ -42,25 +41,21 @@ async def confined(folder: Path, sandbox: Sandbox) -> None:
     assert result.exit_code == 0, result.text
 
 
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
-
-
-async def medians(ways: dict[str, Way], rounds: int) -> dict[str, list[float]]:
-    """Each way's wall time and processor time."""
-    times: dict[str, list[tuple[float, float]]] = {name: [] for name in ways}
+async def medians(ways: dict[str, Way], rounds: int) -> dict[str, float]:
+    times: dict[str, list[float]] = {name: [] for name in ways}
     for _ in range(rounds):
         for name, run in ways.items():
-            wall, cpu = time.perf_counter(), cpu_seconds()
+            start = time.perf_counter()
             await run()
-            times[name].append((time.perf_counter() - wall, cpu_seconds() - cpu))
-    return {
-        name: [*map(statistics.median, zip(*each, strict=True))] for name, each in times.items()
-    }
+            times[name].append(time.perf_counter() - start)
+    return {name: statistics.median(each) for name, each in times.items()}
 
 
 def main() -> int:
+    start = time.perf_counter()
+    detect()
+    once = time.perf_counter() - start
+    print(f"starting the launcher and finding the tier, once a process: {once * 1000:.0f} ms")
     tried = [try_tiers(("A",)), try_tiers(("B",)), try_tiers(("seatbelt",))]
     sandboxes = [sandbox for sandbox in tried if sandbox.confines]
     if not sandboxes:
@@ -77,14 +72,10 @@ def main() -> int:
             (folder / "script.py").write_text(source)
             print(f"{case}, median of {rounds}")
             seconds = asyncio.run(medians(ways, rounds))
-            bare_wall, bare_cpu = seconds["bare"]
-            for way, (wall, cpu) in seconds.items():
-                print(
-                    f"  {way:8}{wall * 1000:8.1f} ms{wall / bare_wall:7.2f}×"
-                    f"   processor{cpu * 1000:8.1f} ms{cpu / bare_cpu:7.2f}×"
-                )
+            for way, taken in seconds.items():
+                print(f"  {way:8}{taken * 1000:8.1f} ms{taken / seconds['bare']:7.2f}×")
             if not source:
-                worst = max(wall for wall, _ in seconds.values()) / bare_wall
+                worst = max(seconds.values()) / seconds["bare"]
     print(f"Target of {TARGET:g}× for an empty script: {'met' if worst <= TARGET else 'missed'}")
     return 0 if worst <= TARGET else 1
 

@@ -46,14 +46,18 @@ def launch(site):
         environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
         if measuring:
             environment["COVERAGE_PROCESS_START"] = str(settings)
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            ours.sendall(marshal.dumps(vars(plan) | changes))
-            done = subprocess.run(
-                [sys.executable, "-c", BOOT], stdin=theirs, env=environment, capture_output=True
+        (agent, launcher), (line, far_end) = socket.socketpair(), socket.socketpair()
+        with launcher, line, (site.root / "output").open("w+") as output:
+            with agent, far_end:
+                socket.send_fds(agent, [b"."], [far_end.fileno(), output.fileno(), 2])
+            line.sendall(marshal.dumps(vars(plan) | changes))
+            subprocess.run(
+                [sys.executable, "-c", BOOT], stdin=launcher, env=environment, check=True
             )
+            report = b"".join(iter(lambda: line.recv(9999), b""))
             assert not scratch.exists()
-            return ours.recv(9999).partition(b"\0")[0].decode(), done.stdout.decode()
+            output.seek(0)
+            return report.partition(b"\0")[0].decode(), output.read()
 
     yield run
     if measuring:

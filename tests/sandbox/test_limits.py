@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tallystick.sandbox.limits import Limits
+from tests.sandbox.conftest import UNCONFINED
 
 fcntl = pytest.importorskip("fcntl")
 
@@ -88,7 +89,6 @@ async def test_cancelling_again_and_again_still_ends_every_process(site, any_tie
     while task.cancel():
         await asyncio.sleep(0)
     await until(lambda: not daemon_lives(site))
-    await asyncio.sleep(0.1)  # For the loop to collect the launcher.
 
 
 async def test_killing_the_agent_ends_every_process_and_removes_the_private_folder(site, any_tier):
@@ -153,6 +153,16 @@ async def test_long_output_keeps_whole_lines_from_both_ends(site, sandbox):
 async def test_a_script_that_kills_its_own_process_group_harms_only_itself(site, any_tier):
     result = await site.run(any_tier, "import os; os.killpg(0, 9)")
     assert result.exit_code == -9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+async def test_a_launcher_that_was_killed_is_replaced(site):
+    source = "import os; print(open(f'/proc/{os.getppid()}/stat').read().split()[3])"
+    first = int(await site.output(UNCONFINED, source))
+    assert Path(f"/proc/{first}/stat").read_text().split()[3] == str(os.getpid())
+    os.kill(first, 9)
+    os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
+    assert int(await site.output(UNCONFINED, source)) != first
 
 
 async def test_no_descriptor_is_left_open(site, sandbox):

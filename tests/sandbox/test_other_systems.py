@@ -1,13 +1,16 @@
 """What can be checked here of the macOS profile, and of running without a launcher."""
 
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from tallystick.sandbox import seatbelt
 from tallystick.sandbox.detection import try_tiers
-from tallystick.sandbox.process import Output, launch_directly
+from tallystick.sandbox.direct import launch_directly
+from tallystick.sandbox.output import Output
+from tallystick.sandbox.tiers import Sandbox
 
 
 def test_the_macos_profile_narrows_from_the_outside_in_and_quotes_no_path():
@@ -38,13 +41,17 @@ def test_a_tier_that_fails_its_trial_is_not_used_and_the_reason_is_kept():
 
 @pytest.mark.parametrize(
     ("source", "seconds", "report"),
-    [("exit(3)", 20, "exit 3"), ("import time; time.sleep(20)", 0.3, "limit time")],
+    [("raise SystemExit(3)", 20, "exit 3"), ("import time; time.sleep(20)", 1, "limit time")],
 )
 async def test_without_a_launcher_a_script_still_ends(tmp_path, source, seconds, report):
-    async def planning():
-        command = [sys.executable, "-c", source]
-        return SimpleNamespace(command=command, folder=tmp_path, environment=None, seconds=seconds)
-
+    command = [sys.executable, "-Suc", f"print('hi', end=''); {source}"]
+    plan = SimpleNamespace(command=command, folder=tmp_path, environment=None, seconds=seconds)
     output = Output(keep=100, flood=1000)
-    assert await launch_directly(planning, output) == report
-    assert output.exited.is_set()
+    assert await launch_directly(plan, output) == report
+    assert output.stdout.head == b"hi"
+
+
+@pytest.mark.parametrize("tier", ["A", "B", "seatbelt"])
+def test_the_docs_state_every_gap_that_doctor_can_name(tier):
+    docs = (Path(__file__).parents[2] / "docs/safety.md").read_text().replace("`", "")
+    assert [gap for gap in Sandbox(tier, abi=1).gaps if gap not in docs] == []

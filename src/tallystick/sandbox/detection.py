@@ -92,4 +92,4 @@ def _try(sandbox: Sandbox) -> None:
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(asyncio.run, trial).result()
     if result.stdout != "confined\n":
-        raise _Unavailable(result.stderr.strip() or "a trial script was not confined")
+        raise _Unavailable(f"a trial script gave: {result.text.strip()}")

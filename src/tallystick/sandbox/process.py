@@ -1,139 +1,123 @@
-"""Starting the launcher, collecting a script's output as it comes, and ending both."""
+"""Handing a plan to the launcher, collecting the script's output, and ending it."""
 
 import asyncio
+import atexit
+import functools
 import marshal
 import os
 import socket
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from tallystick.sandbox.environment import inherited_environment
 from tallystick.sandbox.launcher.plan import Plan
+from tallystick.sandbox.output import Capture, Output
 
 _BOOT = "import sys; sys.path.append(sys.argv[1]); from launcher.main import main; main()"
 _GRACE_SECONDS = 5
+_REPORT_BYTES = 10_000
 
 
-class Capture:
-    """Both ends of a stream, since a script's verdict comes last. The middle is only counted."""
-
-    def __init__(self, keep: int) -> None:
-        self.head = bytearray()
-        self.tail = bytearray()
-        self.size = 0
-        self._keep = keep
-
-    def add(self, data: bytes) -> None:
-        self.size += len(data)
-        room = self._keep - len(self.head)
-        self.head += data[:room]
-        self.tail += data[room:]
-        del self.tail[: -self._keep]
-
-
-class Output(asyncio.SubprocessProtocol):
-    def __init__(self, keep: int, flood: int) -> None:
-        self.stdout, self.stderr = Capture(keep), Capture(keep)
-        self.exited, self.closed = asyncio.Event(), asyncio.Event()
-        self.on_flood: Callable[[], None] = lambda: None
-        self._flood = flood
-
-    @property
-    def flooded(self) -> bool:
-        return self.stdout.size + self.stderr.size > self._flood
-
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        (self.stdout if fd == 1 else self.stderr).add(data)
-        if self.flooded:
-            self.on_flood()
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = transport
-
-    def process_exited(self) -> None:
-        self.exited.set()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._transport.close()
-        self.closed.set()
-
-
-async def launch(planning: Callable[[], Awaitable[Plan]], output: Output) -> str:
+async def launch(plan: Plan, output: Output) -> str:
     """Returns the launcher's report: `exit CODE`, `limit NAME`, `failed WHY`, or nothing.
 
-    The launcher starts up while the plan is made. When this returns or is cancelled, the
-    script's processes have ended.
+    When this returns or is cancelled, the script's processes have ended.
     """
-    loop = asyncio.get_running_loop()
-    line, theirs = socket.socketpair()
-    line.setblocking(False)
+    report = Capture(_REPORT_BYTES)
 
     def hang_up() -> None:
         with suppress(OSError):
             line.shutdown(socket.SHUT_WR)
 
-    with line:
-        output.on_flood = hang_up
-        with theirs:
-            transport, _ = await loop.subprocess_exec(
-                lambda: output,
-                *(sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}"),
-                *("-c", _BOOT, str(Path(__file__).parent)),
-                stdin=theirs.fileno(),
-                env=inherited_environment(),
-                start_new_session=True,  # Ctrl-C is for the agent, which then hangs up.
-            )
+    def check_flood() -> None:
+        if output.flooded:
+            hang_up()
+
+    with ExitStack() as ours:
+        with ExitStack() as theirs:
+            line, far_end = socket.socketpair()
+            ours.enter_context(line).setblocking(False)
+            handed = [theirs.enter_context(far_end).fileno()]
+            drained = []
+            for capture in (output.stdout, output.stderr):
+                reader, writer = os.pipe()
+                ours.callback(os.close, reader)
+                theirs.callback(os.close, writer)
+                handed.append(writer)
+                drained.append(ours.enter_context(_reading(reader, capture, check_flood)))
+            _hand_over(handed)
+        ended = ours.enter_context(_reading(line.fileno(), report, check_flood))
         try:
-            plan = await planning()
             with suppress(ConnectionError):
-                await loop.sock_sendall(line, marshal.dumps(vars(plan)))
-            await _within(plan.seconds + _GRACE_SECONDS, output.exited)
+                await asyncio.get_running_loop().sock_sendall(line, marshal.dumps(vars(plan)))
+            await asyncio.wait([ended], timeout=plan.seconds + _GRACE_SECONDS)
         finally:
             hang_up()
-            # Closing kills the launcher, so a second cancellation skips it: the launcher must
-            # live to end the script's processes.
-            await _within(_GRACE_SECONDS, output.exited)
-            await _within(1, output.closed)
-            transport.close()
-        try:
-            return line.recv(10_000).partition(b"\0")[0].decode(errors="replace")
-        except OSError:
-            return ""
+            if not ended.done():
+                await asyncio.wait([ended], timeout=_GRACE_SECONDS)
+        await asyncio.wait(drained, timeout=1)
+    return report.head.partition(b"\0")[0].decode(errors="replace")
 
 
-async def launch_directly(planning: Callable[[], Awaitable[Plan]], output: Output) -> str:
-    """For a system with no `fork`, and so no launcher. It has no limit but time and output."""
-    plan = await planning()
-    transport, _ = await asyncio.get_running_loop().subprocess_exec(
-        lambda: output,
-        *plan.command,
-        stdin=subprocess.DEVNULL,
-        cwd=plan.folder,
-        env=plan.environment,
-    )
+@contextmanager
+def _reading(
+    descriptor: int, capture: Capture, after_each: Callable[[], None]
+) -> Iterator[asyncio.Future[None]]:
+    """The future is done once every writer has closed the descriptor."""
+    loop = asyncio.get_running_loop()
+    closed: asyncio.Future[None] = loop.create_future()
 
-    def end() -> None:
-        if os.name == "nt" and not output.exited.is_set():
-            tree = ["taskkill", "/F", "/T", "/PID", str(transport.get_pid())]
-            subprocess.run(tree, capture_output=True, check=False)
-        transport.close()
+    def read() -> None:
+        data = b""
+        with suppress(ConnectionError):
+            data = os.read(descriptor, 1 << 16)
+        capture.add(data)
+        after_each()
+        if not data:
+            loop.remove_reader(descriptor)
+            closed.set_result(None)
 
-    output.on_flood = end
+    loop.add_reader(descriptor, read)
     try:
-        if not await _within(plan.seconds, output.exited):
-            return "limit time"
-        await _within(1, output.closed)
-        return f"exit {transport.get_returncode()}"
+        yield closed
     finally:
-        end()
-        await _within(_GRACE_SECONDS, output.exited)
+        loop.remove_reader(descriptor)
 
 
-async def _within(seconds: float, event: asyncio.Event) -> bool:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
-            await event.wait()
-    return event.is_set()
+def _hand_over(descriptors: list[int]) -> None:
+    try:
+        socket.send_fds(_launcher(os.geteuid()), [b"."], descriptors)
+    except ConnectionError:  # Something has killed it.
+        _launcher.cache_clear()
+        socket.send_fds(_launcher(os.geteuid()), [b"."], descriptors)
+
+
+@functools.cache
+def _launcher(user: int) -> socket.socket:
+    """One launcher serves all of a process's scripts: starting it costs more than an empty one.
+
+    It is kept by `user`, so that a process which gives up root doesn't keep root's.
+    """
+    ours, theirs = socket.socketpair()
+    python = [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}"]
+    with theirs:
+        process = subprocess.Popen(
+            [*python, "-c", _BOOT, Path(__file__).resolve().parent],
+            stdin=theirs.fileno(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            env=inherited_environment(),
+            start_new_session=True,  # Ctrl-C is for the agent, which then hangs up.
+        )
+
+    def dismiss() -> None:
+        ours.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+
+    atexit.register(dismiss)
+    return ours

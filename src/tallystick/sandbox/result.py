@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tallystick.core.errors import ToolError
 from tallystick.sandbox.limits import Limits
-from tallystick.sandbox.process import Capture, Output
+from tallystick.sandbox.output import Capture, Output
 from tallystick.sandbox.tiers import Tier
 
 

@@ -4,13 +4,14 @@ import asyncio
 import os
 import tempfile
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
+from tallystick.sandbox.direct import launch_directly
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
+from tallystick.sandbox.output import Output
 from tallystick.sandbox.planning import Places, make_plan
-from tallystick.sandbox.process import Output, launch, launch_directly
+from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
 from tallystick.sandbox.tiers import Sandbox
 
@@ -52,10 +53,10 @@ async def run_python(
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
             places = Places.real(folder, origin or folder, home, Path(scratch))
             interpreter = choose_interpreter(places.origin)
-            planning = partial(
-                asyncio.to_thread, make_plan, interpreter, arguments, places, sandbox, limits
+            plan = await asyncio.to_thread(
+                make_plan, interpreter, arguments, places, sandbox, limits
             )
-            report = await (launch if hasattr(os, "fork") else launch_directly)(planning, output)
+            report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
     except OSError as error:
         raise NotStarted(str(error)) from error
     return read_result(report, output, sandbox.tier, limits, interpreter.note)

@@ -1,6 +1,5 @@
 """The program that stands between the agent and a script: it confines, watches and ends it.
 
-It runs under `python -I -S` before every script, so it imports only its own modules (relatively)
-and the cheapest of the standard library: `dataclasses`, `typing` or `signal` would each cost more
-than the confinement itself.
+It runs under `python -I -S`, and the agent waits for it before a first script. So it imports only
+its own modules (relatively) and little of the standard library.
 """

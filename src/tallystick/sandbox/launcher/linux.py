@@ -1,7 +1,7 @@
 """Starting a script under each of Linux's tiers."""
 
 import os
-from _socket import CMSG_SPACE, SCM_RIGHTS, SOL_SOCKET, socketpair
+import socket
 
 from . import landlock, namespaces, seccomp
 from .broker import CALLS, Broker
@@ -36,21 +36,21 @@ def run_namespaced(plan: Plan, line: int) -> None:
 def run_brokered(plan: Plan, line: int) -> None:
     """Tier B. The broker has no more privileges than the script, but is outside its sandbox."""
     kernel = Kernel()
-    ours, theirs = socketpair()
+    ours, theirs = socket.socketpair()
 
     def confine() -> None:
         kernel.die_with_parent()
         landlock.restrict(kernel, plan.abi, landlock.grants_around(plan.rules))
         listener = seccomp.filter_brokered(kernel, plan.abi, list(CALLS))
-        theirs.sendmsg([b"."], [(SOL_SOCKET, SCM_RIGHTS, listener.to_bytes(4, "little"))])
+        socket.send_fds(theirs, [b"."], [listener])
         become_script(plan)
 
     kernel.adopt_orphans()
     kernel.drop_privileges()
     script = fork(confine, line)
     theirs.close()
-    sent = ours.recvmsg(1, CMSG_SPACE(4))[1]
-    broker = Broker(kernel, plan, int.from_bytes(sent[0][2], "little")) if sent else None
+    sent = socket.recv_fds(ours, 1, 1)[1]
+    broker = Broker(kernel, plan, sent[0]) if sent else None
     supervise(plan, line, script, broker)
 
 

@@ -1,7 +1,13 @@
-"""The launcher's entry point. Standard input is a socket: the plan comes in, a report leaves."""
+"""The launcher's entry point: it waits for the agent's requests, and forks to serve each.
+
+A request is three descriptors, sent on standard input: a socket on which the plan comes in and
+the report leaves, and the script's output and error streams.
+"""
 
 import marshal
 import os
+import signal
+import socket
 import sys
 
 from .plan import Plan
@@ -13,22 +19,30 @@ if sys.platform == "linux":
 
 
 def main() -> None:
-    # The script inherits neither the line, which closes on exec, nor any input.
-    line = os.dup(0)
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    try:
-        with open(line, "rb", closefd=False) as incoming:
-            plan = Plan(**marshal.load(incoming))
-    except EOFError:  # The agent has given up.
-        return
+    agent = socket.socket(fileno=0)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel collects the children.
+    while request := socket.recv_fds(agent, 1, 3)[1]:
+        try:
+            fork(lambda: _serve(*request), request[0])
+        except OSError as error:
+            report(request[0], f"failed {error}")
+        for descriptor in request:
+            os.close(descriptor)
+    os._exit(0)
+
+
+def _serve(line: int, stdout: int, stderr: int) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.set_inheritable(line, False)
+    for number, descriptor in enumerate((os.open(os.devnull, os.O_RDONLY), stdout, stderr)):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    with open(line, "rb", closefd=False) as incoming:
+        plan = Plan(**marshal.load(incoming))
     try:
         _run(plan, line)
-    except OSError as error:
-        report(line, f"failed {error}")
     finally:
-        remove_tree(plan.scratch)
-    os._exit(0)
+        _remove_tree(plan.scratch)
 
 
 def _run(plan: Plan, line: int) -> None:
@@ -41,8 +55,8 @@ def _run(plan: Plan, line: int) -> None:
     return supervise(plan, line, fork(lambda: become_script(plan), line))
 
 
-def remove_tree(top: str) -> None:
-    """Remove a folder whose modes a script may have changed. `shutil` is slow to import."""
+def _remove_tree(top: str) -> None:
+    """Remove a folder whose modes a script may have changed, even if the agent has gone."""
     folders = [top]
     try:
         for folder in folders:

@@ -2,7 +2,7 @@
 
 import os
 import struct
-from _socket import socket
+from socket import socket
 
 from .kernel import AT_FDCWD, Kernel
 from .plan import HIDE, READ, WRITE, Plan, access_to, anchors

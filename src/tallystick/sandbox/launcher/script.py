@@ -1,16 +1,11 @@
 """The steps that every tier shares: forking, becoming the script, and reporting."""
 
-from __future__ import annotations
-
 import os
 import resource
 import sys
+from collections.abc import Callable
 
 from .plan import Plan
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 
 def fork(work: Callable[[], None], line: int) -> int:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import os
 import select
+import signal
 import sys
 import time
 
 from .plan import Plan
 from .script import report
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Without importing `typing`. The broker loads only on Linux.
 if TYPE_CHECKING:
-    import signal
-
     from .broker import Broker
-else:
-    import _signal as signal
 
 _CENSUS_SECONDS = 0.2
 
