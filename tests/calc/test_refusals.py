@@ -47,6 +47,8 @@ def test_a_refusal_names_the_problem_the_position_and_a_way_out(expression, expe
     1 + 5% + 3%  ->  (1 + 5%) * (1 + 3%) or 1 + 5% + float(3%)
     1.2 * 5% + 3%  ->  (1.2 * 5%) * (1 + 3%) or 1.2 * 5% + float(3%)
     p = 200; tax = 10%; p + tax  ->  (p) * (1 + tax) or p + float(tax)
+    6 ÷ 3/4  ->  (6) / (3/4) or (6) / 3 / 4
+    3/4 / 1/2  ->  (3/4) / (1/2) or (3/4) / 1 / 2
     3 of 4  ->  3 * 4 or 3 / 4
     sin pi/2  ->  sin(pi)/2 or sin(pi/2)
     √2π  ->  √(2)π or √(2π)

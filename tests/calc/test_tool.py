@@ -76,6 +76,7 @@ async def test_a_bad_request_says_what_is_wrong(call, args, expected):
         await call(**args)
 
 
+@pytest.mark.slow
 async def test_a_heavy_batch_is_cut_off_while_the_event_loop_keeps_turning(call):
     heavy = "a = 3^100000 / 7^50000;" + "b = a * (a + 1);" * 5000 + "1"
     task = asyncio.ensure_future(call(expressions=["1 + 1", *[heavy] * 50]))

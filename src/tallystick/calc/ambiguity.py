@@ -21,7 +21,7 @@ _LARGEST_RATE = fmpq(10)
 
 def check_power(reader: Reader, start: int, at: int) -> None:
     tokens, stop = reader.tokens, reader.at
-    if is_number(tokens[at - 1]) and reader.has_radix:
+    if is_number(tokens[at - 1]) and reader.was_scanned:
         sides = [reader.typed(side, side + 1) for side in (at - 1, at + 1)]
         masks = all(side[:2].lower() in ("0x", "0b") for side in sides)
         if masks and reader.typed(at, at + 1) == "^":
@@ -71,6 +71,21 @@ def is_relative_change(
     return True
 
 
+def check_second_division(reader: Reader, start: int, previous: int, at: int) -> None:
+    """`6 ÷ 3/4` and `3/4 / 1/2` are written to divide by a fraction, which the rules don't do."""
+    tokens = reader.tokens
+    if at != previous + 2 or not (tokens[at - 1].isdigit() and tokens[at + 1].isdigit()):
+        return
+    if not (reader.was_scanned or " " in reader.expression):
+        return
+    first, second = reader.typed(previous, previous + 1), reader.typed(at, at + 1)
+    tight = reader.touching(at) and reader.touching(at + 1) and second in ("/", "⁄")
+    spaced = not reader.touching(previous + 1) and previous > 2 and tokens[previous - 2] == "/"
+    if tight and (first != second or spaced):
+        x, y, z = reader.typed(start, previous), tokens[at - 1], reader.typed(at + 1, reader.at)
+        raise reader.ambiguous(start, reader.at, f"({x}) / ({y}/{z})", f"({x}) / {y} / {z}")
+
+
 def check_of(reader: Reader, left: Operand, start: int, previous: int, at: int) -> None:
     """`15% of 200` and `1/2 of 10` multiply, but `3 of 4` may be a ratio."""
     if reader.tokens[at - 1] == "%":
@@ -94,7 +109,8 @@ def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
     before, token = reader.tokens[at - 1], reader.tokens[at]
     if not starts_operand(token):
         raise reader.unexpected("an operator belongs here")
-    if is_number(token) and before not in (")", "]", "}"):
+    factorials = before == "!" == reader.peek(1)
+    if is_number(token) and before not in (")", "]", "}") and not factorials:
         if is_number(before) and reader.peek(1) == "/" and is_number(reader.peek(2)):
             part = reader.typed(at, at + 3)
             raise reader.ambiguous(at - 1, at + 3, f"({before} + {part})", f"{before} * {part}")

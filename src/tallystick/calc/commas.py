@@ -12,6 +12,7 @@ from tallystick.calc.tokens import Token, is_number
 _THOUSANDS = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]*)?"
 _LIST, _RANGE = FUNCTIONS["list"], FUNCTIONS["range"]
+_EXTREMES = FUNCTIONS["min"], FUNCTIONS["max"]
 _GROUPED = "a comma inside a number separates thousands"
 
 
@@ -155,6 +156,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     run = doubtful[0]
     # `sum(100,200)` is no sum of one number, and `[1,200,-3]` has no spaces to tell commas apart.
     alone = (run.first, run.last) == (bracket.opened + 1, closed - 1)
+    alone = alone or (function in _EXTREMES and most == 2)
     alone = alone and (function.takes_lists or function is _RANGE)
     unspaced = fewest > 1 and not any(spaced)
     if not certain and most in fits and (unspaced or (alone and "." not in run.text)):

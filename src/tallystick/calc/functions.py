@@ -119,7 +119,7 @@ _BY_NAMES = {
     "floor": Function(arithmetic.floor),
     "ceil ceiling": Function(arithmetic.ceil),
     "int": Function(arithmetic.truncate, note=_int_note),
-    "float": Function(lambda x: x),
+    "float print": Function(lambda x: x),
     "mod": Function(arithmetic.modulo, 2, 2, modulo_note),
     "factorial fact": Function(integers.factorial),
     "gamma": Function(integers.gamma),

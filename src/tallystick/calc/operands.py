@@ -172,7 +172,7 @@ class OperandParser(Reader, ABC):
         elif self.at and is_number(self.tokens[self.at - 1]):
             hint = "leave out units and words; if it is a variable, put its value in"
         else:
-            hint = f"put its value in, or define it first: {shown} = 5; …"
+            hint = f"put its value in, or define it first: {shown} = VALUE; …"
         return self.error(self.at, f"unknown name '{shown}'", hint)
 
     def _bare(self, start: int) -> Value:

@@ -91,6 +91,8 @@ class Parser(OperandParser):
                 self.at = at + 1
                 right = self.parse(strength)
                 self.blame = at
+                if previous and token == "/" == tokens[previous]:
+                    ambiguity.check_second_division(self, start, previous, at)
                 simple = token in _WITHOUT_CONVENTIONS
                 if simple and type(left) is fmpq and type(right) is fmpq:
                     left = operation(left, right)

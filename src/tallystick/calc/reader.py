@@ -33,8 +33,8 @@ class Reader:
             self.tokens = [token.text for token in self._placed]
 
     @property
-    def has_radix(self) -> bool:
-        """Whether a number may be in another base, which a plain expression's never is."""
+    def was_scanned(self) -> bool:
+        """If not, the expression is plain, and a look at how it was typed would be wasted."""
         return self._placed is not None
 
     def place(self, at: int) -> Token:

@@ -37,6 +37,7 @@ _PATTERN = rf"""
   | (?P<fraction> (?:[0-9]+\ ?)?[{_FRACTIONS}] | [⁰¹²³⁴-⁹]+/[{_LOWERED}]+ )
   | (?P<number> (?: (?:{_GROUPED}|{_DIGITS}) (?:\.(?:{_DIGITS})?)? | \.{_DIGITS} )
                 (?:[eE][+-]?[0-9]+)? )
+  | (?P<index> (?<![\w)}}]) [⁰¹²³⁴-⁹]+ √ )
   | (?P<raised> [{_RAISED}]+ )
   | (?P<degree> \^ \s* (?: \\{{1,2}}circ | \{{ \s* \\{{1,2}}circ \s* \}} ) )
   | (?P<log> \\{{0,2}} (?i:log) (?: _(?=[0-9{{(]|e\b) | [{_LOWERED}]+ ) )
@@ -165,6 +166,8 @@ def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
         case "raised":
             plain = unicodedata.normalize("NFKC", found).replace("−", "-")
             yield from (":sup", *re.findall("[0-9]+|.", plain), ":/sup")
+        case "index":
+            yield from ("√", "[", unicodedata.normalize("NFKC", found[:-1]), "]")
         case "delimiter":
             yield "(" if found[-1] in "([" else ")"
         case "degree":

@@ -1,5 +1,6 @@
 """`tally calc`: the calculator, for one expression or for a line at a time."""
 
+import io
 import json
 import sys
 
@@ -44,8 +45,7 @@ def command(words: tuple[str, ...], as_json: bool, digits: int | None) -> int:
         expression = " ".join(words).strip()
         return 0 if _report(expression, digits, as_json, in_place=False) else 1
     failed = False
-    for raw in sys.stdin.buffer:
-        line = raw.decode("utf-8-sig", "replace").strip()
+    for line in map(str.strip, io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")):
         if line and not line.startswith("#"):
             failed |= not _report(line, digits, as_json, in_place=True)
     return int(failed)
