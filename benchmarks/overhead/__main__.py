@@ -20,7 +20,8 @@ CONTESTANTS = Path(__file__).parent / "contestants"
 _MEASURE = """
 import os, sys
 quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, used = os.wait4(child, 0)
 print(1000 * (used.ru_utime + used.ru_stime), used.ru_maxrss / 1024)
 sys.exit(status != 0)
 """

@@ -33,8 +33,12 @@ class Refused(Exception):
 
 
 def sign(part):
-    """Tied to the part's content, so that one moved to another part is found out."""
-    content = json.dumps([part.get("functionCall"), part.get("text")], sort_keys=True)
+    """Tied to the part's content, so that one moved to another part is found out.
+
+    A call's id is optional, and some clients leave it out of the history.
+    """
+    call = part.get("functionCall", {})
+    content = json.dumps([call.get("name"), call.get("args"), part.get("text")], sort_keys=True)
     return base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
 
 
