@@ -260,3 +260,9 @@ async def test_a_workspace_that_is_gone_is_named(run, folder):
     shutil.rmtree(folder)
     with pytest.raises(UsageError, match="no longer there"):
         await run.undo()
+
+
+async def test_a_folder_too_deep_to_follow_is_named(run, folder):
+    outcome = await run.script(lambda: fill(folder, {"d/" * 105 + "a": "a"}))
+    assert "undo misses any change inside them" in outcome.text
+    assert not (await run.undo()).is_complete

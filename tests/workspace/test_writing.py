@@ -166,3 +166,11 @@ def test_a_preview_shows_the_change_without_making_it(run, folder, tool, args, e
     before = picture(folder)
     assert TOOLS[tool].preview(run.context, args).endswith(ending)
     assert picture(folder) == before
+
+
+@pytest.mark.parametrize(
+    ("text", "spelt"), [("café\xa0noir", r"\xa0"), ("cafe\u0301 noir", "u0301")]
+)
+async def test_a_difference_that_cannot_be_seen_is_spelt_out(run, folder, text, spelt):
+    fill(folder, {"a": text})
+    assert spelt in await run.text("edit_file", file_path="a", old="café noir", new="")

@@ -91,8 +91,9 @@ def _page(file: BinaryIO, given: str, path: str, offset: int, limit: int) -> Out
     form = form_of_file(file)
     if form is None:
         raise ToolError(
-            f'"{given}" is a binary file ({os.fstat(file.fileno()).st_size} bytes), not text in '
-            "UTF-8, Windows-1252 or UTF-16 with a BOM. A Python script can read it."
+            f'"{given}" is a binary file ({os.fstat(file.fileno()).st_size} bytes): it has NUL '
+            "bytes, or is not UTF-8, Windows-1252 or UTF-16 with a BOM. A Python script can "
+            "read it."
         )
     with form.reader(file) as reader:
         skipped = 0

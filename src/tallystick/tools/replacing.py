@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from itertools import chain, islice, repeat
 
 from tallystick.core.errors import ToolError
@@ -62,10 +63,10 @@ def _nearest(text: str, old: str) -> str:
         return "Nothing in it is similar. Read the file, and copy the text exactly."
     start = max(0, index - min(wanted.index(anchor), _SHOWN_LINES // 2))
     shown = lines[start : start + min(len(wanted), _SHOWN_LINES)]
-    return (
-        f"The nearest text is at line {start + 1}. Copy it exactly, spaces included:\n"
-        + "\n".join(line[:_SHOWN_CHARS] for line in shown)
-    )
+    near = "\n".join(line[:_SHOWN_CHARS] for line in shown)
+    if unicodedata.normalize("NFKC", old) in unicodedata.normalize("NFKC", near):
+        return f"Line {start + 1} looks the same, but has other characters: {near!a}"
+    return f"The nearest text is at line {start + 1}. Copy it exactly, spaces included:\n{near}"
 
 
 def _most_like(wanted: str, lines: list[str]) -> int | None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 
 _SECRET = re.compile(r"\.env([._~ :-].*)?", re.IGNORECASE | re.DOTALL)
 _TEMPLATE = re.compile(r".*[._-](example|sample|template|dist)", re.IGNORECASE)
@@ -18,7 +17,7 @@ def is_secret(path: str) -> bool:
 
 
 def temporary_name() -> str:
-    return f".tally-{secrets.token_hex(8)}.tmp"
+    return f".tally-{os.urandom(8).hex()}.tmp"
 
 
 def is_temporary(name: str) -> bool:

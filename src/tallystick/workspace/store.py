@@ -28,7 +28,7 @@ from tallystick.workspace.versions import digest_of
 FORMAT = 1
 
 _BLOCK_BYTES = 4096
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**16
 _T = TypeVar("_T")
 
 

@@ -55,8 +55,9 @@ def form_of(data: bytes) -> TextForm | None:
 
 
 def form_of_file(file: BinaryIO) -> TextForm | None:
+    size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    sample = file.read(SAMPLE_BYTES)
+    sample = file.read(min(size, SAMPLE_BYTES))
     end = len(sample)
     if end == SAMPLE_BYTES:
         # Two low bytes at an even offset can't be the start of a longer character.

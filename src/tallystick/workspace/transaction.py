@@ -14,22 +14,21 @@ from msgspec.structs import replace
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
 from tallystick.workspace.names import ancestors, is_temporary, join, split
+from tallystick.workspace.notices import unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
-from tallystick.workspace.plan import keeps_content, make_plan
+from tallystick.workspace.plan import make_plan
 from tallystick.workspace.pruning import make_room
 from tallystick.workspace.restore import restore
 from tallystick.workspace.scan import Scan
 from tallystick.workspace.states import observe, reversal, with_content
 from tallystick.workspace.store import Limits, Record, SnapshotError, Store, record_name
-from tallystick.workspace.tree import Tree, changes_between
+from tallystick.workspace.tree import Tree, changes_between, newly_unreadable
 
 HEARTBEAT_SECONDS = 0.025
 """How often the pending record is touched, so that its mtime tells when its process died."""
 
 _DYING_SECONDS = 0.2
 """What changed later than this after the last heartbeat may be someone else's work."""
-
-_NAMED_PATHS = 5
 
 
 class Pending(Struct, frozen=True):
@@ -88,7 +87,7 @@ class Transaction:
     def commit(self, outcome: Outcome) -> Outcome:
         try:
             changes = self._changes()
-            notes = _notes(changes)
+            notes = warnings_about(changes, newly_unreadable(self._tree, self._later_tree or {}))
         except OSError as error:
             changes, notes = [], f"\n[Changes to files could not be recorded: {error.strerror}.]"
         outcome = replace(outcome, text=outcome.text + notes, changes=tuple(changes))
@@ -173,7 +172,7 @@ class Transaction:
             record = _cut_short(self._changes_left(pending, died_by))
         except OSError:
             # Trying again at every call would lock everyone out of the workspace.
-            record = Record(_unknown([]))
+            record = Record(unknown_outcome([]))
         self._sweep(pending)
         self._close(record)
         if roll_back and record and record.cut_short:
@@ -217,36 +216,4 @@ def settle(workspace: Workspace, store: Store, limits: Limits, *, roll_back: boo
 
 
 def _cut_short(changes: list[Change]) -> Record | None:
-    return Record(_unknown(changes), cut_short=True) if changes else None
-
-
-def _unknown(changes: list[Change]) -> Outcome:
-    seen = f" These have changed since it began: {_named(changes)}." if changes else ""
-    failure = Outcome.failure(
-        "this call was interrupted and could not safely be rolled back, so its outcome is "
-        f"unknown.{seen} Check the files before you repeat it."
-    )
-    return replace(failure, changes=tuple(changes))
-
-
-def _notes(changes: list[Change]) -> str:
-    git = [c for c in changes if c.path == ".git/config" or c.path.startswith(".git/hooks/")]
-    still_there = {change.after.stamp for change in changes if change.after}
-    lost = [
-        change
-        for change in changes
-        if change.before and change.before.stamp and change.before.stamp not in still_there
-        if not keeps_content(change)
-    ]
-    notes = ""
-    if git:
-        notes += f"\n[Warning: this changed what git runs or how: {_named(git)}. Tell the user.]"
-    if lost:
-        notes += f"\n[No copy was kept of these, so undo can't restore them: {_named(lost)}.]"
-    return notes
-
-
-def _named(changes: list[Change]) -> str:
-    more = len(changes) - _NAMED_PATHS
-    named = ", ".join(change.path for change in changes[:_NAMED_PATHS])
-    return f"{named} and {more} more" if more > 0 else named
+    return Record(unknown_outcome(changes), cut_short=True) if changes else None

@@ -76,3 +76,7 @@ def changes_between(before: Tree, after: Tree) -> list[Change]:
     if ".git" in before and ".git" in after:
         changes = [change for change in changes if change.path not in _GIT_HOUSEKEEPING]
     return sorted(changes, key=lambda change: change.path)
+
+
+def newly_unreadable(before: Tree, after: Tree) -> list[str]:
+    return [path for path, now in after.items() if not now.readable and before.get(path) != now]

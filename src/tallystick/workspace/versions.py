@@ -10,7 +10,7 @@ from tallystick.workspace.paths import PathRefused, Workspace
 MAX_HASHED_BYTES = 32 * 2**20
 """Up to this size a version depends on the content alone; past it, on size and time."""
 
-_CHUNK_BYTES = 2**20
+_CHUNK_BYTES = 2**16
 
 
 def digest_of(file: BinaryIO) -> str:

@@ -1,0 +1,42 @@
+"""What the ledger tells the model, beside or in place of a tool's own result."""
+
+from msgspec.structs import replace
+
+from tallystick.core.files import Change
+from tallystick.core.messages import Outcome
+
+_NAMED_PATHS = 5
+
+
+def unknown_outcome(changes: list[Change]) -> Outcome:
+    paths = [change.path for change in changes]
+    seen = f" These have changed since it began: {_named(paths)}." if paths else ""
+    failure = Outcome.failure(
+        "this call was interrupted and could not safely be rolled back, so its outcome is "
+        f"unknown.{seen} Check the files before you repeat it."
+    )
+    return replace(failure, changes=tuple(changes))
+
+
+def warnings_about(changes: list[Change], unreadable: list[str]) -> str:
+    still_there = {change.after.stamp for change in changes if change.after}
+    subjects = {
+        "Warning: this changed git's settings or hooks, so tell the user": [
+            change.path
+            for change in changes
+            if change.path == ".git/config" or change.path.startswith(".git/hooks/")
+        ],
+        "No copy was kept of these, so undo can't restore them": [
+            change.path
+            for change in changes
+            if change.before and change.before.stamp and change.before.stamp not in still_there
+        ],
+        "These folders can't be read, so undo misses any change inside them": unreadable,
+    }
+    return "".join(f"\n[{words}: {_named(paths)}.]" for words, paths in subjects.items() if paths)
+
+
+def _named(paths: list[str]) -> str:
+    more = len(paths) - _NAMED_PATHS
+    named = ", ".join(paths[:_NAMED_PATHS])
+    return f"{named} and {more} more" if more > 0 else named
