@@ -69,6 +69,19 @@ class Runtime:
         idempotency_key: str | None = None,
     ) -> str:
         """Store a new run, for `drive` to carry out. `workspace` is a real, absolute path."""
+        started = await self.prepare(goal, workspace, options, parent=parent, owner=owner)
+        return await self.journal.create(started, idempotency_key=idempotency_key)
+
+    async def prepare(
+        self,
+        goal: str,
+        workspace: Path,
+        options: Options,
+        *,
+        parent: str | None = None,
+        owner: str | None = None,
+    ) -> RunStarted:
+        """A new run's first event, checked but not stored."""
         goal = goal.strip()
         if not goal:
             raise UsageError("the goal must not be empty")
@@ -80,7 +93,7 @@ class Runtime:
         if options.output_schema is not None:
             check_schema(options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""
-        started = RunStarted(
+        return RunStarted(
             self.redact(goal),
             str(workspace),
             options,
@@ -89,7 +102,6 @@ class Runtime:
             parent_seq=await self._length_at_rest(parent) if parent else 0,
             owner=owner,
         )
-        return await self.journal.create(started, idempotency_key=idempotency_key)
 
     async def _length_at_rest(self, run_id: str) -> int:
         async with self.journal.claim(run_id):

@@ -1,0 +1,59 @@
+"""The contract between the service and whatever drives its runs: its own process, or workers."""
+
+from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import Protocol
+
+from tallystick.agent.run import Listener
+from tallystick.core.errors import TallyError
+from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
+from tallystick.core.journal import RunRow
+from tallystick.wiring.feeds import Feeds
+from tallystick.wiring.runtime import Runtime
+
+
+class TooManyRuns(TallyError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"this key has {limit} runs in flight, which is its limit")
+
+
+class Dispatch(Protocol):
+    """A run is in flight while its status is `running`; `limit` is how many one owner may have.
+
+    Any method may raise `JournalError`, and the client is then told to try again.
+    """
+
+    @property
+    def feeds(self) -> Feeds:
+        """They hear of every run, whichever process drives it."""
+
+    async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
+        """Store a new run and see that it is driven: both or neither. Raises `TooManyRuns`.
+
+        A key that the owner has used gives that run's id, whatever the limit.
+        """
+
+    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
+        """Store `how`, as `carrying.reopen` does, and see that the run is driven again.
+
+        Raises `TooManyRuns`, or what `reopen` raises.
+        """
+
+    async def cancel(self, run_id: str) -> None:
+        """Stop whoever drives the run, and `carrying.cancel` it. Returns once that is stored."""
+
+    async def trouble(self) -> str | None:
+        """Why runs can't be accepted now, if so. Answers within a second or two."""
+
+    async def drain(self, seconds: float) -> None:
+        """The service is stopping: give the runs that it drives itself this long to end."""
+
+
+def open_dispatch(
+    runtime: Runtime, workspaces: Mapping[str, Path], observer: Listener
+) -> AbstractAsyncContextManager[Dispatch]:
+    """`workspaces` are by owner. `observer` hears of the runs that this process drives itself."""
+    from tallystick.wiring.in_process import open_in_process
+
+    return open_in_process(runtime, workspaces, observer)

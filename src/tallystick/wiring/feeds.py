@@ -1,0 +1,80 @@
+"""Telling the readers in this process that a run has moved on.
+
+Stored events are never queued: a reader is woken, and reads the journal at its own pace.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+from tallystick.core.model import Live
+
+MAX_UNREAD_LIVE_EVENTS = 512
+
+
+class Audience(Protocol):
+    """Whoever passes on the news of a run that is being driven. Neither method blocks."""
+
+    def stored(self, run_id: str) -> None: ...
+
+    def live(self, run_id: str, after: int, event: Live) -> None:
+        """`after` is the `seq` of the last event that was stored before this one happened."""
+
+
+class Feed:
+    """One reader's news of one run. A reader that falls behind loses the oldest live events."""
+
+    def __init__(self) -> None:
+        self.live: deque[tuple[int, Live]] = deque(maxlen=MAX_UNREAD_LIVE_EVENTS)
+        self._news = asyncio.Event()
+        self._journal_moved = False
+
+    def wake(self) -> None:
+        self._journal_moved = True
+        self._news.set()
+
+    def add(self, after: int, event: Live) -> None:
+        self.live.append((after, event))
+        self._news.set()
+
+    async def wait(self, timeout: float) -> bool:
+        """Until there is news. Gives whether to read the journal, which a silence calls for too."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                await self._news.wait()
+        should_read = self._journal_moved or not self._news.is_set()
+        self._journal_moved = False
+        self._news.clear()
+        return should_read
+
+
+class Feeds:
+    """Implements `Audience`."""
+
+    def __init__(self) -> None:
+        self._by_run: dict[str, set[Feed]] = {}
+
+    @contextmanager
+    def follow(self, run_id: str) -> Iterator[Feed]:
+        feed, feeds = Feed(), self._by_run.setdefault(run_id, set())
+        feeds.add(feed)
+        try:
+            yield feed
+        finally:
+            feeds.remove(feed)
+            if not feeds:
+                del self._by_run[run_id]
+
+    def stored(self, run_id: str) -> None:
+        for feed in self._by_run.get(run_id, ()):
+            feed.wake()
+
+    def live(self, run_id: str, after: int, event: Live) -> None:
+        for feed in self._by_run.get(run_id, ()):
+            feed.add(after, event)
+
+    def wake_all(self) -> None:
+        for run_id in self._by_run:
+            self.stored(run_id)

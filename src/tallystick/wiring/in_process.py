@@ -1,0 +1,132 @@
+"""Driving the service's runs in its own process, each as a task that no connection owns."""
+
+import asyncio
+import contextvars
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from tallystick.agent.run import Listener
+from tallystick.core.errors import JournalError, RunBusy
+from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
+from tallystick.core.journal import RunRow
+from tallystick.wiring import carrying
+from tallystick.wiring.dispatch import TooManyRuns
+from tallystick.wiring.feeds import Feeds
+from tallystick.wiring.runtime import Runtime
+
+_RETRY_SECONDS = 1
+
+_log = logging.getLogger(__name__)
+
+
+class InProcess:
+    """Implements `Dispatch`."""
+
+    def __init__(self, runtime: Runtime, observer: Listener) -> None:
+        self.feeds = Feeds()
+        self._runtime = runtime
+        self._journal = runtime.journal
+        self._observer = observer
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._in_flight: Counter[str | None] = Counter()
+        self._admitting = asyncio.Lock()
+        self._stalled: dict[str, str] = {}
+
+    async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
+        async with self._admitting:
+            self._admit(started.owner, limit)
+            run_id = await self._journal.create(started, idempotency_key=idempotency_key)
+            self.schedule(run_id, started.owner)
+        return run_id
+
+    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
+        if row.status != "running" and (ending := self._tasks.get(row.id)):
+            # The task that stored the stop is still letting go of the run.
+            await asyncio.wait([ending], timeout=_RETRY_SECONDS)
+        async with self._admitting:
+            self._admit(row.owner, limit)
+            await carrying.reopen(self._journal, row.id, how)
+            self.schedule(row.id, row.owner)
+        self.feeds.stored(row.id)
+
+    async def cancel(self, run_id: str) -> None:
+        while task := self._tasks.get(run_id):
+            task.cancel()
+            await asyncio.wait([task])
+        await carrying.cancel(self._journal, run_id, self._observer)
+        self.feeds.stored(run_id)
+
+    async def trouble(self) -> str | None:
+        try:
+            await self._journal.runs(limit=1)
+        except JournalError as error:
+            return str(error)
+        return next(iter(self._stalled.values()), None)
+
+    async def drain(self, seconds: float) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks.values(), timeout=seconds)
+
+    def schedule(self, run_id: str, owner: str | None) -> None:
+        if run_id in self._tasks:
+            return
+
+        def forget(_: object) -> None:
+            del self._tasks[run_id]
+            self._in_flight[owner] -= 1
+
+        task = asyncio.create_task(self._carry(run_id), context=contextvars.Context())
+        task.add_done_callback(forget)
+        self._tasks[run_id] = task
+        self._in_flight[owner] += 1
+
+    async def close(self) -> None:
+        """What is unfinished stays as a crash would leave it, for the next start to carry on."""
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _admit(self, owner: str | None, limit: int) -> None:
+        if self._in_flight[owner] >= limit:
+            raise TooManyRuns(limit)
+
+    async def _carry(self, run_id: str) -> None:
+        """It outlasts a full disk, and another process that holds the run."""
+        while True:
+            try:
+                await carrying.carry(self._runtime, run_id, self.feeds, self._observer)
+                return
+            except RunBusy:
+                pass
+            except JournalError as error:
+                _log.error("the run waits for the journal: %s", error)
+                self._stalled[run_id] = str(error)
+            finally:
+                self.feeds.stored(run_id)
+            try:
+                await asyncio.sleep(_RETRY_SECONDS)
+            finally:
+                self._stalled.pop(run_id, None)
+
+
+@asynccontextmanager
+async def open_in_process(
+    runtime: Runtime, workspaces: Mapping[str, Path], observer: Listener
+) -> AsyncIterator[InProcess]:
+    """Only runs of these owners, in these workspaces, are carried on: never a terminal's."""
+    dispatch = InProcess(runtime, observer)
+    try:
+        for owner, workspace in workspaces.items():
+            rows = await runtime.journal.runs(
+                workspace=str(workspace), owner=owner, status="running"
+            )
+            for row in reversed(rows):
+                _log.info("carrying on an unfinished run", extra={"run_id": row.id})
+                dispatch.schedule(row.id, owner)
+        yield dispatch
+    finally:
+        await dispatch.close()
