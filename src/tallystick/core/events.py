@@ -1,5 +1,6 @@
 """The events that make up a run. They are the stored format: new fields need defaults."""
 
+import os
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -47,6 +48,11 @@ class RunStarted(_Event, frozen=True, tag="run_started"):
     parent: str | None = None
     parent_seq: int = 0
     owner: str | None = None
+
+    @property
+    def has_neighbours(self) -> bool:
+        """Whether the workspace is its owner's subfolder, beside those of other users."""
+        return os.path.basename(self.workspace) == self.owner
 
 
 class RunResumed(_Event, frozen=True, tag="run_resumed"):

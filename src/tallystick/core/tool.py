@@ -27,6 +27,7 @@ class ToolContext:
     max_chars: int = 10_000
     model_sees: bool = False
     no_sandbox: bool = False
+    has_neighbours: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,13 +32,16 @@ class _Unusable(Exception):
     pass
 
 
-def choose_interpreter(workspace: Path) -> Interpreter:
-    """The workspace's `.venv`, else the agent's Python, with a `note` if one was passed over."""
+def choose_interpreter(workspace: Path, *, has_neighbours: bool = False) -> Interpreter:
+    """The workspace's `.venv`, else the agent's Python, with a `note` if one was passed over.
+
+    With neighbours, the folder above the workspace holds other users' files.
+    """
     venv = workspace / ".venv"
     if not os.path.lexists(venv):
         return own_interpreter()
     try:
-        return _from_venv(venv)
+        return _from_venv(venv, has_neighbours)
     except (_Unusable, OSError, ValueError, RuntimeError) as error:
         return own_interpreter(f".venv was not used ({error}), so Tallystick's own Python was.")
 
@@ -57,23 +60,29 @@ def own_interpreter(note: str | None = None) -> Interpreter:
     return Interpreter(executable, tuple(needs), tuple(routes), user_base, note)
 
 
-def _from_venv(venv: Path) -> Interpreter:
+def _from_venv(venv: Path, has_neighbours: bool) -> Interpreter:
+    real, workspace = venv.resolve(), venv.parent
+    if has_neighbours and not real.is_relative_to(workspace):
+        raise _Unusable("it leads out of the workspace")
     executable = venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not executable.is_file() or not os.access(executable, os.X_OK):
         raise _Unusable("its Python is missing")
     if os.name == "nt":
         return Interpreter(executable, (), ())
-    real, workspace = venv.resolve(), venv.parent
-    if real.name == ".venv" and real.parent != workspace and real.parent.parent == workspace.parent:
-        raise _Unusable("it belongs to the workspace next door")
     if not _is_environment(real):
         raise _Unusable("it has no pyvenv.cfg")
     programs = [executable.resolve().parent, *_declared_home(real)]
     bases = [folder.parent for folder in programs if _is_installation(folder.parent.resolve())]
+    if has_neighbours:
+        bases = [base for base in bases if not _is_next_door(base.resolve(), workspace)]
     if not bases:
         raise _Unusable("it does not lead to a Python installation")
     needs = [part for prefix in (real, *bases) for part in _parts(prefix)]
     return Interpreter(executable, tuple(needs), (executable, *bases))
+
+
+def _is_next_door(path: Path, workspace: Path) -> bool:
+    return path.is_relative_to(workspace.parent) and not path.is_relative_to(workspace)
 
 
 def _declared_home(venv: Path) -> list[Path]:

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tallystick.core.errors import ToolError
-from tallystick.sandbox.interpreter import Interpreter, own_interpreter
+from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, access_to
 from tallystick.sandbox.survey import Survey
+from tallystick.workspace.own_code import own_code
 
 # Programs, libraries and their data. Not all of /usr: containers keep projects in /usr/src.
 _SYSTEM = """
@@ -44,7 +45,7 @@ def rules_for(
     rules[str(folder)] = WRITE
 
     # What runs outside the sandbox later must not be changed from inside it.
-    for path in (*_agent_code(), *found.read_only, str(folder / ".venv")):
+    for path in (*own_code(), *found.read_only, str(folder / ".venv")):
         if access_to(path, rules) == WRITE and path != str(folder) and os.path.lexists(path):
             rules[path] = READ
     for path in (str(home), *found.hidden):
@@ -82,12 +83,6 @@ def _system() -> tuple[list[str], dict[str, str]]:
     listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
     paths = [*filter(os.path.exists, listed.split()), *glob.glob("/etc/python3*")]
     return [os.path.realpath(path) for path in paths], _links_along(paths)
-
-
-@functools.cache
-def _agent_code() -> list[str]:
-    package = Path(__file__).resolve().parents[1]
-    return [*map(str, own_interpreter().needs), str(package.parent), str(package)]
 
 
 def _adds_nothing(path: str, rules: dict[str, str]) -> bool:

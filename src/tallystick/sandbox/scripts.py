@@ -24,16 +24,24 @@ async def run_script(
     home: Path,
     sandbox: Sandbox,
     origin: Path | None = None,
+    has_neighbours: bool = False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> ScriptResult:
     """Run `script`, a path within `folder`. Raises `ToolError` if it can't be started.
 
     When `folder` is a copy, `origin` is the workspace whose `.venv` to use. With a `sandbox` of
-    tier `none` the script runs unconfined, so the caller must have the user's leave.
+    tier `none` the script runs unconfined, so the caller must have the user's leave. `has_neighbours`
+    says that the folders beside the workspace are other users'.
     """
     arguments = ["--", script, *args] if script != "-" else ["./-", *args]
     return await run_python(
-        arguments, folder=folder, home=home, sandbox=sandbox, origin=origin, limits=limits
+        arguments,
+        folder=folder,
+        home=home,
+        sandbox=sandbox,
+        origin=origin,
+        has_neighbours=has_neighbours,
+        limits=limits,
     )
 
 
@@ -44,6 +52,7 @@ async def run_python(
     home: Path,
     sandbox: Sandbox,
     origin: Path | None = None,
+    has_neighbours: bool = False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> ScriptResult:
     """As `run_script`, given the interpreter's own arguments."""
@@ -52,7 +61,7 @@ async def run_python(
     try:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
             places = Places.real(folder, origin or folder, home, Path(scratch))
-            interpreter = choose_interpreter(places.origin)
+            interpreter = choose_interpreter(places.origin, has_neighbours=has_neighbours)
             plan = await asyncio.to_thread(
                 make_plan, interpreter, arguments, places, sandbox, limits
             )

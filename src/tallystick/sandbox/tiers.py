@@ -44,7 +44,7 @@ class Sandbox:
         if self.tier == "A" and self.abi < ABI_GUARDS_UNIX_SOCKETS:
             gaps.append("connect to a Unix socket that another program keeps in the workspace")
         if self.tier == "B":
-            gaps.append("learn the size and times of a file outside, and change its times")
+            gaps.append("learn the size and times of a file outside")
             gaps.append("lower the priority of your other processes")
             gaps.append("list the names in TALLY_HOME, if that is inside the workspace")
             if self.abi < ABI_SCOPES_SIGNALS:

@@ -81,6 +81,7 @@ async def run_python_file(
         folder=context.workspace,
         home=context.home,
         sandbox=Sandbox("none") if context.no_sandbox else await asyncio.to_thread(detect),
+        has_neighbours=context.has_neighbours,
         limits=Limits(chars=context.max_chars),
     )
     fact = ScriptRan(script, words, result.exit_code, result.sandbox, result.truncated)

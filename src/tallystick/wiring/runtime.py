@@ -21,7 +21,7 @@ from tallystick.wiring.journals import open_journal
 from tallystick.wiring.models import Confirm, make_model
 from tallystick.wiring.runs import load_state
 from tallystick.wiring.tools import ToolSupply
-from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.deferred import DeferredLedger
 
 MAX_GOAL_CHARS = 1_000_000
 
@@ -157,9 +157,10 @@ class Runtime:
             max_chars=settings.max_chars,
             model_sees=model.sees,
             no_sandbox=options.no_sandbox,
+            has_neighbours=state.started.has_neighbours,
         )
         toolbox = await self.tools.toolbox(options, partial(listener, state))
-        ledger = WorkspaceLedger(settings.home, workspace)
+        ledger = DeferredLedger(settings.home, workspace)
         return Run(state, lease, model, toolbox, ledger, context, self.redact, listener, approver)
 
     async def close(self) -> None:

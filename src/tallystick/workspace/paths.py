@@ -10,8 +10,7 @@ from typing import BinaryIO
 from tallystick.core.errors import ToolError
 from tallystick.workspace.folder import HAS_DIR_FD, Folder
 from tallystick.workspace.names import is_secret, is_temporary, join, native, portable, split
-
-__all__ = ["PathRefused", "Workspace", "is_secret"]
+from tallystick.workspace.own_code import own_code
 
 MAX_PATH_CHARS = 4096
 
@@ -62,6 +61,8 @@ class Workspace:
             raise PathRefused(verb, path, "it is a .env file, which may hold secrets")
         if writing and self._is_git(resolved):
             raise PathRefused(verb, path, "it is part of .git, which is read-only")
+        if writing and self._is_own_code(resolved):
+            raise PathRefused(verb, path, "it is part of the code that Tallystick itself runs")
         return resolved
 
     def absolute(self, resolved: str) -> Path:
@@ -129,6 +130,10 @@ class Workspace:
             return True
         linked = self._relative(os.path.realpath(os.path.join(self.root, ".git")))
         return linked is not None and _is_within(resolved, linked)
+
+    def _is_own_code(self, resolved: str) -> bool:
+        inside = map(self._relative, own_code())
+        return any(each and each != "." and _is_within(resolved, each) for each in inside)
 
 
 def _is_within(path: str, folder: str) -> bool:

@@ -15,7 +15,7 @@ from .kernel import AT_FDCWD, Kernel
 from .notifications import Listener, Request
 from .plan import HIDE, READ, WRITE, Plan, access_to, anchors
 
-_AT_REMOVEDIR, _AT_SYMLINK_FOLLOW = 0x200, 0x400
+_AT_SYMLINK_NOFOLLOW, _AT_REMOVEDIR, _AT_SYMLINK_FOLLOW = 0x100, 0x200, 0x400
 _MAX_LINKS = 40
 _SHARED_MEMORY = "/dev/shm/"
 _OWN_DESCRIPTORS = "/proc/self/fd/"
@@ -46,9 +46,10 @@ CALLS: dict[str, tuple[str, tuple[int | tuple[int], ...]]] = {
     "chmod": ("chmod", (_HERE, _A, _B)),
     "fchmodat": ("chmod", (_A, _B, _C)),
     "fchmod": ("fchmod", (_A, _B)),
+    "utimensat": ("utime", (_A, _B, _C, _D)),
 }
 # Landlock doesn't guard these (`truncate`: before Linux 6.2), so they never go on to the kernel.
-_UNGUARDED = ("truncate", "chmod", "fchmod")
+_UNGUARDED = ("truncate", "chmod", "fchmod", "utime")
 
 
 class _NotOurs(Exception):
@@ -143,6 +144,12 @@ class Broker:
     def _fchmod(self, request: Request, descriptor: int, mode: int) -> None:
         os.chmod(self._changeable(request.borrow(descriptor)), mode & 0o7777)
 
+    def _utime(self, request: Request, at: int, address: int, times: int, flags: int) -> None:
+        how = os.O_NOFOLLOW if flags & _AT_SYMLINK_NOFOLLOW else 0
+        target = self._target(request, at, address, how) if address else request.borrow(at)
+        wanted = request.memory(times) if times else None
+        self._kernel.call("utimensat", AT_FDCWD, self._changeable(target), wanted, 0)
+
     def _access(self, path: str) -> str | None:
         access = access_to(path, self._rules)
         return access_to(path.casefold(), self._folded) if access == WRITE else access
@@ -180,12 +187,13 @@ class Broker:
             raise _NotOurs
         return folder, name
 
-    def _target(self, request: Request, at: int, address: int) -> int:
+    def _target(self, request: Request, at: int, address: int, flags: int = 0) -> int:
         text = request.text(address)
         number = text.removeprefix(_OWN_DESCRIPTORS)
         if number != text and number.isdecimal():  # How the C library spells `lchmod`.
             return request.borrow(int(number))
-        return request.resolve(AT_FDCWD if text.startswith("/") else request.borrow(at), text, 0)
+        folder = AT_FDCWD if text.startswith("/") else request.borrow(at)
+        return request.resolve(folder, text, flags)
 
     def _changeable(self, descriptor: int) -> str:
         mode = os.fstat(descriptor).st_mode

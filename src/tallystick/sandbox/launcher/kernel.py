@@ -27,7 +27,8 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "shmat": (30, 196), "shmctl": (31, 195), "shmget": (29, 194), "socket": (41, 198),
     "socketpair": (53, 199), "symlink": (88, None), "symlinkat": (266, 36), "syslog": (103, 116),
     "truncate": (76, 45), "umount2": (166, 39), "unlink": (87, None), "unlinkat": (263, 35),
-    "unshare": (272, 97), "userfaultfd": (323, 282),
+    "unshare": (272, 97), "userfaultfd": (323, 282), "utime": (132, None), "utimes": (235, None),
+    "utimensat": (280, 88), "futimesat": (261, None),
 }
 # fmt: on
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}

@@ -50,16 +50,21 @@ class Request:
 
     def text(self, address: int) -> str:
         """A copy of the C string at `address` in the caller's memory."""
+        text = self.memory(address).value
+        if len(text) == _PATH_MAX:
+            raise OSError(errno.ENAMETOOLONG, "")
+        return os.fsdecode(text)
+
+    def memory(self, address: int) -> ctypes.Array[ctypes.c_char]:
+        """A copy of as much of the caller's memory as the longest path takes."""
         buffer = ctypes.create_string_buffer(_PATH_MAX)
         ours = struct.pack("qq", ctypes.addressof(buffer), _PATH_MAX)
-        # In two parts, since the string may end just before a page that is not mapped.
+        # In two parts, since what is wanted may end just before a page that is not mapped.
         first = _PATH_MAX - address % _PATH_MAX
         theirs = struct.pack("qqQq", address, first, (address + first) % 2**64, _PATH_MAX - first)
         self._kernel.call("process_vm_readv", self._thread, ours, 1, theirs, 2, 0)
         self._check_pending()
-        if len(buffer.value) == _PATH_MAX:
-            raise OSError(errno.ENAMETOOLONG, "")
-        return os.fsdecode(buffer.value)
+        return buffer
 
     def borrow(self, descriptor: int) -> int:
         """A handle on what one of the caller's descriptors refers to."""

@@ -20,7 +20,7 @@ _SHARED_WITH_THE_HOST = (
     "chown", "fanotify_init", "fchown", "fchownat", "fremovexattr", "fsetxattr",
     "inotify_add_watch", "lchown", "lremovexattr", "lsetxattr", "mq_open", "mq_unlink", "msgctl",
     "msgget", "msgrcv", "msgsnd", "removexattr", "semctl", "semget", "semop", "semtimedop",
-    "setxattr", "shmat", "shmctl", "shmget",
+    "setxattr", "shmat", "shmctl", "shmget", "futimesat", "utime", "utimes",
 )
 # fmt: on
 # Calls from Linux 6.6 on (and all of x32) are reported as absent, so libraries use older ones.
