@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from itertools import takewhile
 
 from msgspec.structs import replace
@@ -96,7 +97,8 @@ async def _perform(run: Run, call: Call, tool: Tool) -> Outcome:
 
 
 async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:
-    return await invoke(tool, run.context, call.args, run.redact)
+    perform = partial(invoke, tool, run.context, call.args, run.redact)
+    return await (run.around_call(call, perform) if run.around_call else perform())
 
 
 async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor) -> Outcome:

@@ -7,6 +7,7 @@ from tallystick.agent.output import OutputCheck
 from tallystick.agent.toolbox import Toolbox
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Event
 from tallystick.core.journal import Entry, Lease
+from tallystick.core.messages import Call, Outcome
 from tallystick.core.model import Live, Model
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
@@ -16,6 +17,9 @@ Listener = Callable[[RunState, Entry | Live], None]
 """Hears of each event once it is stored and applied, and of each live one. Never blocks."""
 
 Approver = Callable[[ApprovalRequested], Awaitable[ApprovalDecided]]
+
+AroundCall = Callable[[Call, Callable[[], Awaitable[Outcome]]], Awaitable[Outcome]]
+"""Performs a call that has been cleared, so as to trace it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,7 @@ class Run:
     listener: Listener
     approver: Approver | None
     check_output: OutputCheck | None = None
+    around_call: AroundCall | None = None
 
     async def record(self, event: Event) -> None:
         entry = await self.lease.append(event)

@@ -15,7 +15,7 @@ from tallystick.agent.run import Listener
 from tallystick.api.background import call_back
 from tallystick.api.result import Expected, Result, typed_result
 from tallystick.core.errors import TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.journal import Entry, RunRow
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
@@ -85,7 +85,8 @@ class Driver:
             parent_id = (await self._find(runtime, parent)).id
             earlier = await runs.load_result_state(runtime.journal, parent_id)
             # A conversation held on this machine must not move to a service unasked.
-            options = replace(options, model=earlier.options.model)
+            if earlier.options.model != NO_MODEL:
+                options = replace(options, model=earlier.options.model)
         options = replace(options, **setup.given, output_schema=expected.schema)
         run_id = await runtime.start(goal, setup.workspace, options, parent=parent_id)
         return await self._drive(runtime, run_id, expected, listener, None)
@@ -149,7 +150,9 @@ class Driver:
         approver = partial(_ask, runtime, approve) if approve else None
         ended = self._driving.setdefault(run_id, asyncio.Event())
         try:
-            state = await runtime.drive(run_id, listener, approver, resume_with=resume_with)
+            state = await runtime.drive(
+                run_id, listener, approver, resume_with=resume_with, check_output=expected.read
+            )
         except BaseException:
             with suppress(TallyError):
                 await runs.record_cancellation(

@@ -16,12 +16,12 @@ def schema_of(kind: Any) -> Json:
     """Raises `TypeError` for a type that has no JSON form."""
     nested: Json = {}
 
-    def describe(custom: type) -> Json:
-        if custom is object:
-            return {}
-        if issubclass(custom, PurePath):
-            return {"type": "string"}
+    def describe(custom: Any) -> Json:
         if not hasattr(custom, "model_json_schema"):
+            if custom is object:
+                return {}
+            if issubclass(custom, PurePath):
+                return {"type": "string"}
             raise TypeError(f"{custom.__name__} has no JSON form")
         template = f"#/$defs/{custom.__name__}.{{model}}"
         try:

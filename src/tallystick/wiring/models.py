@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from urllib.parse import urlsplit
 
 from tallystick.core.errors import UsageError
 from tallystick.core.model import Model
@@ -26,6 +27,8 @@ def make_model(name: str, settings: Settings, confirm: Confirm | None = None) ->
         from tallystick.models.local import LocalModel
 
         return RetryingModel(LocalModel(name, confirm=confirm))
+    if name.startswith("openai:"):
+        return RetryingModel(_openai(name.removeprefix("openai:"), settings))
     model_id = name.removeprefix("models/")
     if model_id.startswith(("gemini-", "gemma-")):
         return RetryingModel(_gemini(model_id, settings))
@@ -46,3 +49,26 @@ def _gemini(model_id: str, settings: Settings) -> Model:
         silence_seconds=settings.silence_seconds,
     )
     return PricedModel(model, provider="google", model_id=model_id, cache=settings.cache)
+
+
+def _openai(model_id: str, settings: Settings) -> Model:
+    from tallystick.models.openai import OpenAIModel
+
+    if not model_id.strip():
+        raise UsageError("name the model after the colon, as in openai:qwen3:8b")
+    address = urlsplit(settings.openai_base_url)
+    if address.hostname == "api.openai.com" and not settings.openai_api_key:
+        raise UsageError(
+            f"openai:{model_id} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your "
+            "own, such as http://localhost:11434/v1"
+        )
+    model = OpenAIModel(
+        model_id,
+        base_url=settings.openai_base_url,
+        api_key=settings.openai_api_key,
+        window=settings.openai_context_tokens,
+        silence_seconds=settings.silence_seconds,
+    )
+    # The provider is written to the price cache, so it must not hold a password.
+    provider = address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
+    return PricedModel(model, provider=provider, model_id=model_id, cache=settings.cache)

@@ -2,11 +2,11 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from tallystick.agent.loop import drive
-from tallystick.agent.output import check_schema
+from tallystick.agent.output import OutputCheck, check_schema
 from tallystick.agent.run import Approver, Listener, Run
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options, RunResumed, RunStarted
@@ -16,11 +16,13 @@ from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.settings import Settings
+from tallystick.telemetry.export import Export
 from tallystick.wiring.instructions import read_instructions
 from tallystick.wiring.journals import open_journal
 from tallystick.wiring.models import Confirm, make_model
 from tallystick.wiring.runs import load_state
 from tallystick.wiring.tools import ToolSupply
+from tallystick.wiring.tracing import drive_traced
 from tallystick.workspace.deferred import DeferredLedger
 
 MAX_GOAL_CHARS = 1_000_000
@@ -49,6 +51,8 @@ class Runtime:
         self._models = {model.name: model for model in models}
         self._confirm = confirm
         self._opened = AsyncExitStack()
+        self._export = Export()
+        self._opened.callback(self._export.close)
         self._opened.push_async_callback(self.tools.close)
 
     def model(self, name: str) -> Model:
@@ -90,6 +94,7 @@ class Runtime:
                 f"the goal is over {MAX_GOAL_CHARS:,} characters; put the text in a file instead"
             )
         self.model(options.model)
+        self.tools.servers(options.mcp_config)
         if options.output_schema is not None:
             check_schema(options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""
@@ -114,6 +119,7 @@ class Runtime:
         approver: Approver | None = None,
         *,
         resume_with: Options | None = None,
+        check_output: OutputCheck | None = None,
     ) -> RunState:
         """Carry a run on until it stops. One that has stopped stays so, unless `resume_with`.
 
@@ -128,7 +134,8 @@ class Runtime:
                 if len(entries) == 1:
                     listener(state, entries[0])
             if state.status == "running":
-                await drive(await self._assemble(state, lease, listener, approver))
+                run = await self._assemble(state, lease, listener, approver)
+                await drive_traced(replace(run, check_output=check_output), self._export)
             return state
 
     async def _resume(
@@ -140,6 +147,7 @@ class Runtime:
                 "take that back with `tally undo --redo`, or give the goal again"
             )
         self.model(options.model)
+        self.tools.servers(options.mcp_config)
         entry = await lease.append(RunResumed(options))
         state.apply(entry.event)
         listener(state, entry)

@@ -1,6 +1,9 @@
 """Gathering the tools that a run's options call for."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tallystick.agent.toolbox import Toolbox
 from tallystick.core.errors import UsageError
@@ -10,6 +13,9 @@ from tallystick.core.tool import Tool
 from tallystick.settings import Settings
 from tallystick.tools import calculator, files, python, search
 from tallystick.tools.web import WebTools
+
+if TYPE_CHECKING:
+    from tallystick.mcp.client.servers import Servers
 
 WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS)
 
@@ -33,6 +39,15 @@ class ToolSupply:
         self._settings = settings
         self._extra = tuple(extra)
         self._web: WebTools | None = None
+        self._servers: dict[str | None, Servers | None] = {}
+
+    def servers(self, mcp_config: str | None) -> "Servers | None":
+        """A config is read once, so a run that edits the file can't have its command started."""
+        if mcp_config not in self._servers:
+            path = Path(mcp_config) if mcp_config else self._settings.config / "mcp.json"
+            is_wanted = mcp_config or os.path.lexists(path)
+            self._servers[mcp_config] = _read_servers(path) if is_wanted else None
+        return self._servers[mcp_config]
 
     async def toolbox(self, options: Options, notify: Notify) -> Toolbox:
         tools = [*(WORKSPACE_TOOLS if options.files else ()), *calculator.TOOLS]
@@ -40,8 +55,20 @@ class ToolSupply:
             settings = self._settings
             self._web = self._web or WebTools(settings.tavily_base_url, settings.tavily_api_key)
             tools += self._web.tools
+        if servers := self.servers(options.mcp_config):
+            tools += await servers.tools(options.enabled_tools, notify)
         return Toolbox([*tools, *self._extra], options)
 
     async def close(self) -> None:
         if self._web:
             await self._web.close()
+        for servers in filter(None, self._servers.values()):
+            await servers.close()
+
+
+def _read_servers(path: Path) -> "Servers":
+    from tallystick.mcp.client.config import parse_config
+    from tallystick.mcp.client.servers import Servers
+    from tallystick.user_text import read_user_file
+
+    return Servers(parse_config(read_user_file(path), path, os.environ))

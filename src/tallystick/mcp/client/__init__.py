@@ -1,0 +1,1 @@
+"""Other programs' tools, over MCP. Only `connection` imports the SDK, which is slow to import."""

@@ -1,0 +1,124 @@
+"""Reading an `mcpServers` file. Keys that other programs keep in it are ignored."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from tallystick.core.errors import UsageError
+
+MAX_SERVERS = 100
+
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie", re.IGNORECASE)
+_MILLISECONDS_FROM = 1_000
+"""Some programs write a timeout in seconds, and others in milliseconds."""
+
+_Duration = Annotated[float, Meta(gt=0, le=1e9)]
+
+
+class ServerConfig(Struct, frozen=True, rename="camel"):
+    """As `parse_config` gives it, it has a `command` or a `url`, and times in seconds."""
+
+    command: str = ""
+    args: tuple[str | int, ...] = ()
+    env: dict[str, str | int | bool] = field(default_factory=dict)
+    cwd: str = ""
+    url: str = ""
+    http_url: str = ""
+    server_url: str = ""
+    type: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    timeout: _Duration | None = None
+    startup_timeout: _Duration | None = None
+    trust: bool | tuple[str, ...] = False
+    disabled: bool = False
+    include_tools: tuple[str, ...] | None = None
+    exclude_tools: tuple[str, ...] = ()
+
+    @property
+    def secrets(self) -> list[str]:
+        """The values that are named as keys, less any `Bearer` before them."""
+        named = (*self.env.items(), *self.headers.items())
+        values = [str(value) for name, value in named if _SECRET_NAME.search(name)]
+        return values + [value.rpartition(" ")[2] for value in values]
+
+    def offers(self, tool: str) -> bool:
+        is_included = self.include_tools is None or tool in self.include_tools
+        return is_included and tool not in self.exclude_tools
+
+    def trusts(self, tool: str) -> bool:
+        return self.trust if isinstance(self.trust, bool) else tool in self.trust
+
+
+class _File(Struct, rename="camel"):
+    mcp_servers: dict[str, Any] | None = None
+    servers: dict[str, Any] | None = None
+
+
+def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str, ServerConfig]:
+    try:
+        file = msgspec.json.decode(text, type=_File)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not an MCP config in JSON: {error}") from error
+    listed = file.servers if file.mcp_servers is None else file.mcp_servers
+    if listed is None:
+        raise UsageError(f'{path} has no "mcpServers" object')
+    if len(listed) > MAX_SERVERS:
+        raise UsageError(f"{path} lists more than {MAX_SERVERS} servers")
+    servers = {}
+    for name, entry in listed.items():
+        try:
+            config = msgspec.convert(entry, ServerConfig)
+            if not config.disabled:
+                servers[name] = _checked(_expanded(config, environ), path.parent)
+        except ValueError as error:
+            raise UsageError(f"{path}, server {name!r}: {error}") from error
+    return servers
+
+
+def _expanded(config: ServerConfig, environ: Mapping[str, str]) -> ServerConfig:
+    def value_of(found: re.Match[str]) -> str:
+        value = environ.get(found[1]) or found[2]
+        if value is None and found[1] not in environ:
+            raise ValueError(f"it needs {found[1]}, which is not set in the environment")
+        return value or ""
+
+    def expand(value: str | int) -> str:
+        return _VARIABLE.sub(value_of, value) if isinstance(value, str) else str(value).lower()
+
+    return replace(
+        config,
+        command=os.path.expanduser(expand(config.command)),
+        args=tuple(map(expand, config.args)),
+        env={name: expand(value) for name, value in config.env.items()},
+        cwd=os.path.expanduser(expand(config.cwd)),
+        url=expand(config.url or config.http_url or config.server_url),
+        headers={name: expand(value).strip() for name, value in config.headers.items()},
+    )
+
+
+def _checked(config: ServerConfig, folder: Path) -> ServerConfig:
+    if bool(config.command) == bool(config.url):
+        raise ValueError('give either "command" or "url"')
+    if config.url and not re.match(r"https?://[^/\s]", config.url):
+        raise ValueError("its URL must start with http:// or https://")
+    for name, value in config.headers.items():
+        if not ((name + value).isascii() and (name + value).isprintable()):
+            raise ValueError(f"the header {name!r} holds a character that can't be sent")
+    # Started in the workspace, `npx` or `python -m` would run a stranger's code unconfined.
+    return replace(
+        config,
+        cwd=str(folder / config.cwd),
+        timeout=_seconds(config.timeout),
+        startup_timeout=_seconds(config.startup_timeout),
+    )
+
+
+def _seconds(duration: float | None) -> float | None:
+    return duration / 1_000 if duration and duration >= _MILLISECONDS_FROM else duration

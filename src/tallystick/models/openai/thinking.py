@@ -1,0 +1,47 @@
+"""Parting a reply's streamed content from the `<think>` block that some servers leave in it."""
+
+_OPEN, _CLOSE = "<think>", "</think>"
+
+
+class Content:
+    def __init__(self) -> None:
+        self._head = ""
+        self._thought: list[str] | None = None
+        self._text: list[str] = []
+
+    def add(self, piece: str) -> str:
+        """Gives the part of `piece`, and of what was held back, that can be shown."""
+        if not self._text:
+            piece = self._past_thought(piece)
+        if piece:
+            self._text.append(piece)
+        return piece
+
+    def _past_thought(self, piece: str) -> str:
+        head = self._head + piece
+        if self._thought is None:
+            head = head.lstrip()
+            if not head.startswith(_OPEN):
+                self._head = head if _OPEN.startswith(head) else ""
+                return "" if self._head else head
+            self._thought, head = [], head.removeprefix(_OPEN)
+        if self._thought[-1:] != [_CLOSE]:
+            thought, closed, head = head.partition(_CLOSE)
+            if not closed:
+                self._thought.append(thought[: 1 - len(_CLOSE)])
+                self._head = thought[1 - len(_CLOSE) :]
+                return ""
+            self._thought += [thought, _CLOSE]
+        self._head = ""
+        return head.lstrip()
+
+    def parts(self) -> tuple[str, str]:
+        """The thought, and the text."""
+        text = "".join(self._text)
+        if self._thought is not None:
+            return ("".join(self._thought).removesuffix(_CLOSE) + self._head).strip(), text
+        # Where the chat template opens the block, the model writes only its end.
+        thought, closed, rest = text.partition(f"\n{_CLOSE}\n")
+        if closed and _OPEN not in thought:
+            return thought.strip(), rest.lstrip()
+        return "", text + self._head
