@@ -6,6 +6,7 @@ It reads one JSON line of settings, and prints the address that it listens on.
 import json
 import os
 import sys
+from typing import Any
 
 # A request is cancelled between batches, and larger ones are no faster on a CPU.
 _BATCH_TOKENS = 64
@@ -15,12 +16,19 @@ _LOG_ERRORS_ONLY = 1
 def main() -> None:
     import xllamacpp
 
-    settings = json.loads(sys.stdin.readline())
+    server = xllamacpp.Server(parameters(**json.loads(sys.stdin.readline())))
+    print(server.listening_address, flush=True)  # noqa: T201
+    sys.stdin.read()
+
+
+def parameters(model: str, context: int, prompts: str, key: str) -> Any:
+    import xllamacpp
+
     params = xllamacpp.CommonParams()
-    params.model.path = settings["model"]
-    params.n_ctx = settings["context"]
-    params.slot_save_path = os.path.join(settings["prompts"], "")
-    params.api_keys = [settings["key"]]
+    params.model.path = model
+    params.n_ctx = context
+    params.slot_save_path = os.path.join(prompts, "")
+    params.api_keys = [key]
     params.ui = False
     params.offline = True
     params.verbosity = _LOG_ERRORS_ONLY
@@ -36,9 +44,7 @@ def main() -> None:
     # On a CPU it is slower for the short batches that follow a long cached prompt.
     params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
-    server = xllamacpp.Server(params)
-    print(server.listening_address, flush=True)  # noqa: T201
-    sys.stdin.read()
+    return params
 
 
 def _threads() -> int:

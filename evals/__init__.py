@@ -1,0 +1,1 @@
+"""Goals with checkable outcomes, to measure a model: `python -m evals`."""
