@@ -72,6 +72,16 @@ async def test_an_idempotency_key_belongs_to_its_owner(journal):
     owners = ["ann", "ann", "bob", None, None]
     ids = [await journal.create(started(owner=each), idempotency_key="k") for each in owners]
     assert [ids.index(each) for each in ids] == [0, 0, 2, 3, 3]
+    assert [row.id for row in await journal.runs(owner="bob", idempotency_key="k")] == [ids[2]]
+    assert await journal.runs(idempotency_key="other") == []
+
+
+async def test_odd_references_find_nothing(journal):
+    run_id = await journal.create(started())
+    assert await journal.entries("nul\0") == await journal.entries(run_id, after=2**62) == []
+    assert await journal.runs(prefix="\0") == await journal.runs(before="'\0") == []
+    with pytest.raises(RunNotFound):
+        await journal.delete("\0")
 
 
 async def test_a_deleted_run_is_gone(journal):

@@ -52,6 +52,7 @@ class Journal(Protocol):
         workspace: str | None = None,
         owner: str | None = None,
         status: Status | None = None,
+        idempotency_key: str | None = None,
         before: str | None = None,
         limit: int | None = None,
     ) -> list[RunRow]:

@@ -111,6 +111,7 @@ class SqliteJournal:
         workspace: str | None = None,
         owner: str | None = None,
         status: Status | None = None,
+        idempotency_key: str | None = None,
         before: str | None = None,
         limit: int | None = None,
     ) -> list[RunRow]:
@@ -120,6 +121,7 @@ class SqliteJournal:
             "workspace = ?": workspace,
             "owner = ?": owner,
             "status = ?": status,
+            "idempotency_key = ?": idempotency_key,
             "n < (SELECT n FROM runs WHERE id = ?)": before,
         }
         given = {test: value for test, value in conditions.items() if value is not None}

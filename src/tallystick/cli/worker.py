@@ -1,0 +1,48 @@
+"""`tally worker`: carrying out the runs that `tally serve` has queued in PostgreSQL."""
+
+import asyncio
+import signal
+
+import click
+
+from tallystick.cli.terminal import err
+from tallystick.settings import load_settings
+from tallystick.wiring.journals import require_database
+
+
+@click.command("worker")
+@click.option(
+    "-c",
+    "--concurrency",
+    metavar="N",
+    type=click.IntRange(1, 1000),
+    default=16,
+    help="Most runs at once. Default: 16.",
+)
+def command(concurrency: int) -> None:
+    """Carry out the runs queued in the database that TALLY_DATABASE_URL names.
+
+    Start as many as you like. On SIGTERM or Ctrl-C, unfinished runs go back to the queue.
+    """
+    settings = load_settings()
+    for notice in settings.notices:
+        err(notice, "warn")
+    require_database(settings)
+    from tallystick.cluster.worker import work
+    from tallystick.wiring.logs import log_event, start_json_logs
+    from tallystick.wiring.runtime import open_runtime
+
+    async def serve() -> None:
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+        def on_signal(number: int, _: object) -> None:
+            signal.signal(number, signal.SIG_DFL)
+            loop.call_soon_threadsafe(stop.set)
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, on_signal)
+        async with open_runtime(settings) as runtime:
+            await work(runtime, concurrency, log_event, stop)
+
+    start_json_logs(settings)
+    asyncio.run(serve())

@@ -1,0 +1,130 @@
+"""A few connections to PostgreSQL, made on demand and made again once the server is back.
+
+psycopg's own pool hides why it can't connect, and makes callers wait out its back-off. Here an
+outage is known at once, with its cause.
+"""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from tallystick.core.errors import JournalError, UsageError
+
+STALL_SECONDS = 10
+"""A process that is silent for this long loses whatever it holds."""
+
+RETRY_SECONDS = 0.25
+
+Connection = psycopg.AsyncConnection[tuple[Any, ...]]
+_Prepare = Callable[[Connection], Awaitable[None]]
+_T = TypeVar("_T")
+
+_DEFAULTS = {
+    "application_name": "tallystick",
+    "connect_timeout": 5,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "tcp_user_timeout": STALL_SECONDS * 1000,
+}
+_SESSION = f"""
+    SET idle_in_transaction_session_timeout = '{STALL_SECONDS}s';
+    SET default_transaction_isolation = 'read committed'"""
+
+
+class DatabaseDown(JournalError):
+    pass
+
+
+def read_url(url: str) -> str:
+    """libpq quotes what it can't parse, and takes part of an unescaped password for the host."""
+    try:
+        if re.fullmatch(r"\w+://([^@/]*@)?[^@]*|(?!\w+://).*", url, re.DOTALL):
+            given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
+            return make_conninfo(**given | {"client_encoding": "UTF8"})
+    except (psycopg.Error, UnicodeError):
+        pass
+    raise UsageError(
+        "TALLY_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, "
+        "with any @, / or % in the password percent-encoded"
+    )
+
+
+class Pool:
+    """`patience` is how many seconds of an outage a caller waits out before `DatabaseDown`."""
+
+    def __init__(self, conninfo: str, size: int, prepare: _Prepare | None = None) -> None:
+        self.conninfo = conninfo
+        self.patience = 0.0
+        self._prepare = prepare
+        self._places = asyncio.Semaphore(size)
+        self._idle: list[Connection] = []
+
+    async def connect(self) -> Connection:
+        """A connection that is the caller's to close."""
+        db = await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)
+        try:
+            await db.execute(_SESSION)
+            if self._prepare:
+                await self._prepare(db)
+        except BaseException:
+            await db.close()
+            raise
+        return db
+
+    async def run(
+        self, work: Callable[[Connection], Awaitable[_T]], patience: float | None = None
+    ) -> _T:
+        """`work` must bear repeating: a connection can break after a commit, before the reply."""
+        began = time.monotonic()
+        while True:
+            async with self._places:
+                db = reused = self._idle.pop() if self._idle else None
+                try:
+                    db = db or await self.connect()
+                    return await work(db)
+                except psycopg.Error as error:
+                    cause = str(error).partition("\n")[0]
+                    if db and not db.closed:
+                        raise JournalError(f"PostgreSQL refused: {cause}") from error
+                finally:
+                    if db:
+                        await self._take_back(db)
+            if reused:
+                continue
+            if time.monotonic() - began >= (self.patience if patience is None else patience):
+                raise DatabaseDown(f"can't reach PostgreSQL: {cause}")
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def rows(
+        self, query: str, *values: object, patience: float | None = None
+    ) -> list[tuple[Any, ...]]:
+        return await self.run(lambda db: fetch(db, query, *values), patience)
+
+    async def transact(self, work: Callable[[Connection], Awaitable[_T]]) -> _T:
+        async def whole(db: Connection) -> _T:
+            async with db.transaction():
+                return await work(db)
+
+        return await self.run(whole)
+
+    async def _take_back(self, db: Connection) -> None:
+        if db.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+            self._idle.append(db)
+        else:
+            await db.close()
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().close()
+
+
+async def fetch(db: Connection, query: str, *values: object) -> list[tuple[Any, ...]]:
+    """PostgreSQL's text can't hold NUL. Events have it escaped; an id or a key may still try."""
+    values = tuple(v.replace("\0", "\ufffd") if isinstance(v, str) else v for v in values)
+    cursor = await db.execute(query, values)
+    return await cursor.fetchall() if cursor.description is not None else []
