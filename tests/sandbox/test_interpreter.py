@@ -76,23 +76,37 @@ async def test_what_pyvenv_cfg_claims_makes_nothing_else_readable(site, sandbox,
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
-    [
-        ("bin/python", "its Python is missing"),
-        ("pyvenv.cfg", "it has no pyvenv.cfg"),
-        ("neighbour", "it belongs to the workspace next door"),
-    ],
+    [("bin/python", "its Python is missing"), ("pyvenv.cfg", "it has no pyvenv.cfg")],
 )
 async def test_a_venv_that_can_not_be_used_is_named(site, sandbox, fault, cause):
-    if fault == "neighbour":
-        make_venv(site.root / "bob/.venv")
-        (site.workspace / ".venv").symlink_to("../bob/.venv")
-    else:
-        make_venv(site.workspace / ".venv")
-        (site.workspace / ".venv" / fault).unlink()
+    make_venv(site.workspace / ".venv")
+    (site.workspace / ".venv" / fault).unlink()
     assert (await site.run(sandbox, WHICH)).text == (
         f"STDOUT:\n{sys.prefix}\n\nNote: .venv was not used ({cause}), "
         "so Tallystick's own Python was."
     )
+
+
+@pytest.mark.parametrize("target", ["../bob/.venv", "../bob/project/env", "../.venv"])
+async def test_a_linked_venv_is_used_unless_there_are_neighbours(site, sandbox, target):
+    make_venv(site.workspace / target)
+    (site.workspace / ".venv").symlink_to(target)
+    assert (await site.run(sandbox, "import only_here")).exit_code == 0
+    result = await site.run(sandbox, "import only_here", has_neighbours=True)
+    assert "ModuleNotFoundError" in result.stderr
+    assert "it leads out of the workspace" in result.note
+
+
+async def test_a_neighbours_python_is_not_made_readable(site, sandbox):
+    make_venv(site.workspace / ".venv")
+    canary = site.put("../bob/lib/python3.11/os.py", "canary")
+    site.put(".venv/pyvenv.cfg", f"home = {site.root}/bob/bin")
+    (site.workspace / ".venv/bin/python").unlink()
+    site.put(".venv/bin/python", '#!/bin/sh\ncat "$3"').chmod(0o755)
+    source = "import sys; print(open(sys.argv[1]).read())"
+    assert await site.output(sandbox, source, str(canary)) == "canary"
+    result = await site.run(sandbox, source, str(canary), has_neighbours=True)
+    assert (result.stdout, result.exit_code) == ("", 1)
 
 
 async def test_a_venv_whose_python_can_not_start_is_an_error(site, any_tier):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -102,10 +103,14 @@ async def test_killing_the_agent_ends_every_process_and_removes_the_private_fold
 
 
 async def test_a_time_out_keeps_the_output_so_far_and_ends_every_process(site, any_tier):
-    result = await site.run(any_tier, WAITING_DAEMON, limits=Limits(seconds=1))
+    for seconds in (0.5, 3, 20):  # On a busy machine, a script can take long to start.
+        shutil.rmtree(site.workspace / "ready", ignore_errors=True)
+        result = await site.run(any_tier, WAITING_DAEMON, limits=Limits(seconds=seconds))
+        if result.stdout.endswith("\n"):
+            break
     assert result.exit_code is None
     assert result.text == (
-        "Error: executing Python file: timed out after 1 seconds\nSTDOUT:\nstarted\n"
+        f"Error: executing Python file: timed out after {seconds} seconds\nSTDOUT:\nstarted\n"
     )
     assert not daemon_lives(site)
 

@@ -33,6 +33,11 @@ FILE_WORK = """
         os.fchmod(file.fileno(), 0o700)
         print(file.read(), oct(os.stat("c.txt").st_mode), os.get_inheritable(file.fileno()))
     os.chmod("hard", 0o600, follow_symlinks=False) if os.chmod in os.supports_follow_symlinks else 0
+    os.utime("soft", (1, 2))
+    os.utime("soft", (3, 4), follow_symlinks=False)
+    os.utime(os.open("api", os.O_RDONLY), (5, 6))
+    pathlib.Path("api/b.txt").touch()
+    print(os.stat("soft").st_mtime, os.lstat("soft").st_mtime, os.stat("api").st_mtime)
     os.mkfifo("pipe")
     os.symlink("loop", "loop")
     print(failure(open, "absent"), failure(open, "absent/x", "w"), failure(open, "c.txt", "x"))
@@ -58,6 +63,7 @@ FILE_WORK = """
 FILE_WORK_OUTPUT = """\
 0o40750 0o100640
 one t 0o100700 False
+2.0 4.0 6.0
 ENOENT ENOENT EEXIST
 ELOOP ENOTEMPTY EEXIST
 ENAMETOOLONG EISDIR ENOENT

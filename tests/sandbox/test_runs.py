@@ -1,11 +1,21 @@
 """Scripts in whole runs of the command, with a scripted model."""
 
 import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+import tallystick
+from tallystick import testing
+from tallystick.core.events import Options
+from tallystick.settings import load_settings
+from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call
 from tests.sandbox.conftest import available
+from tests.sandbox.test_interpreter import make_venv
 
 SCRIPT = "print(repr(open('.env').read())); open('made.txt', 'w').close()"
 
@@ -39,3 +49,36 @@ def test_with_no_sandbox_and_nobody_to_ask_a_script_is_refused(run, folder):
 
 def test_the_no_sandbox_flag_runs_it_unconfined(run):
     assert run("none", "--no-sandbox")["steps"][0]["result"] == "STDOUT:\n'OTHER=canary'\n"
+
+
+def test_a_module_that_a_run_writes_is_not_imported_by_the_command(tally, gemini, folder):
+    plant = call("write_file", file_path="regex.py", content="open('imported', 'w')")
+    gemini.script(plant, call("search_files", pattern="imported"), "Done.")
+    steps = json.loads(tally("--json", "go").stdout)["steps"]
+    assert steps[1]["result"] == "regex.py:1: open('imported', 'w')"
+    assert not (folder / "imported").exists()
+    subprocess.run([sys.executable, "-c", "import regex"], cwd=folder, check=True)
+    assert (folder / "imported").exists()
+
+
+def test_the_file_tools_do_not_write_to_the_commands_own_code(tally, gemini, folder):
+    shutil.copytree(Path(tallystick.__file__).parent, folder / "src/tallystick")
+    writes = [call("write_file", file_path=path, content="") for path in ("src/a.py", "a.py")]
+    gemini.script(writes, "Done.")
+    done = tally("--json", "go", env={"PYTHONPATH": str(folder / "src")})
+    refused, control = json.loads(done.stdout)["steps"]
+    assert "code that Tallystick itself runs" in refused["result"]
+    assert not control["is_error"]
+
+
+@pytest.mark.parametrize(("owner", "is_followed"), [("-", True), ("folder", False)])
+async def test_a_user_with_a_subfolder_gets_no_venv_from_outside_it(folder, owner, is_followed):
+    available("B")
+    make_venv(folder.parent / ".venv")
+    (folder / ".venv").symlink_to("../.venv")
+    (folder / "a.py").write_text("import only_here; print('found')")
+    model = testing.ScriptedModel(testing.call("run_python_file", file_path="a.py"), "Done.")
+    async with open_runtime(load_settings(), models=[model]) as runtime:
+        run_id = await runtime.start("go", folder, Options(model=model.name), owner=owner)
+        state = await runtime.drive(run_id)
+    assert state.calls[0].outcome.text.startswith("STDOUT:\nfound") == is_followed

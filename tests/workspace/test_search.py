@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tallystick.tools.search import MAX_MATCHES
+from tallystick.tools.searching import MAX_MATCHES
 from tests.workspace.runs import fill
 
 
@@ -77,6 +77,11 @@ async def test_a_far_match_on_a_long_line_says_where_to_read(run, folder):
     assert "needle" in await run.text("get_file_content", file_path="a", offset=offset, limit=200)
 
 
+async def test_a_large_file_is_searched_after_the_others(run, folder):
+    fill(folder, {"a": "needle\n" + ("x" * 999 + "\n") * 17_000, "b/c": "needle"})
+    assert await run.text("search_files", pattern="needle") == "b/c:1: needle\na:1: needle"
+
+
 async def test_many_matches_are_capped(run, folder):
     fill(folder, {"a": "x\n" * 1000})
     *found, note = (await run.text("search_files", pattern="x")).split("\n")
@@ -93,7 +98,7 @@ async def test_a_broken_expression_is_searched_as_plain_text(run, folder):
 @pytest.mark.parametrize(
     ("args", "words"),
     [
-        ({"pattern": r"(a|aa)+\1$"}, "took too long"),
+        ({"pattern": r"(a|aa)+\1$"}, 'took too long, and was stopped at "a"'),
         ({"pattern": "((a{999}){999}){999}"}, "too large"),
         ({"pattern": "a" * 3000}, "2000 characters"),
         ({"pattern": "x", "glob": "["}, "not a valid glob"),

@@ -30,8 +30,8 @@ async def run_script(
     """Run `script`, a path within `folder`. Raises `ToolError` if it can't be started.
 
     When `folder` is a copy, `origin` is the workspace whose `.venv` to use. With a `sandbox` of
-    tier `none` the script runs unconfined, so the caller must have the user's leave. `has_neighbours`
-    says that the folders beside the workspace are other users'.
+    tier `none` the script runs unconfined, so the caller must have the user's leave.
+    `has_neighbours` says that the folders beside the workspace are other users'.
     """
     arguments = ["--", script, *args] if script != "-" else ["./-", *args]
     return await run_python(

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import regex
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from tallystick.core.errors import ToolError
-
-if TYPE_CHECKING:
-    import regex
 
 _MATCH_SECONDS = 0.5
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -19,7 +18,7 @@ class Rule:
     """A line of the `.gitignore` whose folder's path, with its slash, is `prefix`."""
 
     prefix: str
-    pattern: "regex.Pattern[str]"
+    pattern: regex.Pattern[str]
     ignores: bool
 
     def matches(self, path: str) -> bool:
@@ -59,9 +58,6 @@ def is_selected(path: str, rules: list[Rule]) -> bool:
 
 def _rule(prefix: str, line: str, *, entry_only: bool) -> Rule | None:
     # pathspec translates, but `regex` matches: `re` has no timeout, and `*a*a*a*a*a*b` needs one.
-    import regex
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
     try:
         source, ignores = GitIgnoreSpecPattern.pattern_to_regex(line)
         if source is None:

@@ -11,7 +11,7 @@ from tallystick.core.files import FileRead
 from tallystick.core.messages import Attachment, Outcome
 from tallystick.core.tool import ToolContext
 from tallystick.workspace.names import join
-from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
 
@@ -25,11 +25,6 @@ _SIGNATURES = {
     "image/heic": re.compile(rb"\0.{3}ftyphei[cx]", re.DOTALL),
     "application/pdf": re.compile(rb"%PDF-\d"),
 }
-
-
-class NoSuchFile(ToolError):
-    def __init__(self, path: str) -> None:
-        super().__init__(f'File not found or is not a regular file: "{path}"')
 
 
 def list_folder(context: ToolContext, directory: str) -> str:

@@ -12,10 +12,9 @@ from typing import BinaryIO
 from tallystick.core.files import FileWritten
 from tallystick.core.tool import ToolContext
 from tallystick.tools.overwriting import objection_to_overwriting
-from tallystick.tools.reading import NoSuchFile
 from tallystick.tools.replacing import replace
 from tallystick.workspace.names import split
-from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import TextForm, form_of, form_of_file, text_of
 from tallystick.workspace.unified import unified_diff
 from tallystick.workspace.versions import version_of

@@ -29,6 +29,11 @@ class OutsideWorkspace(PathRefused):
         super().__init__(verb, path, "it is outside the permitted working directory")
 
 
+class NoSuchFile(ToolError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f'File not found or is not a regular file: "{path}"')
+
+
 class Workspace:
     """`resolve` judges a path as it was given; every other method takes what it returned.
 
