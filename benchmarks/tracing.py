@@ -15,6 +15,19 @@ Row = Callable[[random.Random, float], str]
 
 _READ = 10_000
 _SIZES = (100_000, 1_000_000, 10_000_000)
+# An untraced number is the costly kind, since every source is searched; a short one most of all.
+_INVENTED = (
+    "$4,819,061.50",
+    "216,288.95",
+    "731,204",
+    "$140,500",
+    "-1,250.75",
+    "6.4 billion",
+    "-23.7%",
+    "-57",
+    "$31.8M",
+    "70,000,000",
+)
 _ROWS: dict[str, Row] = {
     "sales.csv": lambda r, x: f"2025-03-{r.randint(10, 28)},North,{r.randint(1, 500)},{x:.2f}",
     "dense.csv": lambda r, x: f"{r.randint(0, 999)},{x:.2f},{r.random():.4f},{r.randint(0, 99)}",
@@ -49,8 +62,8 @@ def _time(name: str, row: Row, size: int) -> float:
         state.apply(ModelReplied(Reply(calls=(call,))))
         outcome = Outcome(text, facts=(FileRead(name, ""),))
         state.apply(ToolFinished(call.id, call.name, outcome))
-    claims = chance.sample(amounts, 10) + [chance.uniform(1e5, 2e5) for _ in range(10)]
-    answer = " ".join(f"One was ${claim:,.2f}." for claim in claims)
+    honest = [f"${amount:,.2f}" for amount in chance.sample(amounts, 10)]
+    answer = " ".join(f"One was {claim}." for claim in (*honest, *_INVENTED))
     times = []
     for _ in range(5):
         began = time.process_time()

@@ -53,8 +53,8 @@ def used(name, result, effect="read", **args):
     return Call(name, args), Outcome(result, is_error=result.startswith("Error: ")), effect
 
 
-def run(*calls, goal="Do it.", answer=None, parent=None, usage=None, **options):
-    started = RunStarted(goal, "/workspace", Options(**{"model": "a-model"} | options))
+def run(*calls, goal="Do it.", answer=None, parent=None, usage=None, workspace="/none", **options):
+    started = RunStarted(goal, str(workspace), Options(**{"model": "a-model"} | options))
     state = RunState("run1", started, parent)
     for number, (call, outcome, effect) in enumerate(calls):
         call = replace(call, id=f"{len(state.earlier)}-{number}")

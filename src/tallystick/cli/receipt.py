@@ -13,7 +13,7 @@ class Line(NamedTuple):
     """`text` may hold a model's or a file's words, so it must be cleaned before it is printed."""
 
     text: str
-    style: Literal["dim", "yellow"] = "dim"
+    style: Literal["dim", "warn"] = "dim"
 
 
 def receipt_lines(state: RunState) -> list[Line]:
@@ -21,7 +21,9 @@ def receipt_lines(state: RunState) -> list[Line]:
     sections = {
         "files": _files(state),
         "scripts": _scripts(state),
-        "outside": [Line(f"{calls}: undo can't reach this") for calls in wording.external(state)],
+        "outside": [
+            Line(f"{calls}: undo can't reach this", "warn") for calls in wording.external(state)
+        ],
         "numbers": _numbers(state),
         "usage": [Line(wording.usage(state))],
     }
@@ -34,7 +36,7 @@ def receipt_lines(state: RunState) -> list[Line]:
 
 def _files(state: RunState) -> list[Line]:
     lines = [Line(f"{change.kind} {change.path}") for change in wording.changed_files(state)]
-    if lines and wording.is_undone(state):
+    if lines and state.is_undone:
         return [*_first(lines), Line("(since undone)")]
     return _first(lines) or [Line("no files changed")]
 
@@ -42,14 +44,13 @@ def _files(state: RunState) -> list[Line]:
 def _scripts(state: RunState) -> list[Line]:
     """The latest runs, since the last one is the verdict. None that ran unconfined is left out."""
     scripts = wording.scripts(state)
-    hidden = [ran for ran in scripts[:-_MOST_ROWS] if ran.sandbox != "none"]
-    lines = [Line(f"… {len(hidden)} earlier")] if hidden else []
-    for ran in [ran for ran in scripts[:-_MOST_ROWS] if ran.sandbox == "none"] + scripts[
-        -_MOST_ROWS:
-    ]:
-        quiet = ran.exit_code == 0 and ran.sandbox != "none"
+    earlier, latest = scripts[:-_MOST_ROWS], scripts[-_MOST_ROWS:]
+    unconfined = [ran for ran in earlier if ran.sandbox == "none"]
+    hidden = len(earlier) - len(unconfined)
+    lines = [Line(f"… {hidden} earlier")] if hidden else []
+    for ran in unconfined + latest:
         text = f"{_short(wording.command(ran))}: {wording.ending(ran)}"
-        lines.append(Line(text, "dim" if quiet else "yellow"))
+        lines.append(Line(text, "dim" if wording.is_routine(ran) else "warn"))
     return lines
 
 
@@ -66,7 +67,7 @@ def _numbers(state: RunState) -> list[Line]:
         else:
             text = f"{number.text} ← {_short(wording.source(number.source))}"
             if caveats := wording.caveats(number):
-                doubtful.append(Line(f"{text} ({_short('; '.join(caveats), 2)})", "yellow"))
+                doubtful.append(Line(f"{text} ({_short('; '.join(caveats), 2)})", "warn"))
             else:
                 plain.append(Line(text))
     lines = _first(list(dict.fromkeys(plain))) + _first(list(dict.fromkeys(doubtful)))
@@ -74,7 +75,7 @@ def _numbers(state: RunState) -> list[Line]:
         lines.append(Line(f"{_short('; '.join(dict.fromkeys(given)))} ← your request"))
     for where, texts in untraced.items():
         place = "the answer" if where == "answer" else where
-        lines.append(Line(f"UNTRACED in {place}: {'; '.join(dict.fromkeys(texts))}", "yellow"))
+        lines.append(Line(f"UNTRACED in {place}: {'; '.join(dict.fromkeys(texts))}", "warn"))
     return lines + _first([Line(note) for note in wording.not_traced(state)])
 
 

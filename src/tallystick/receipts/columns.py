@@ -4,6 +4,7 @@ import re
 
 _TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson")
 _BARE_COMMA = re.compile(r",(?:[^0-9\s]|(?<![0-9],)[0-9]|(?<=\.[0-9],)[0-9]|(?<=\.[0-9]{2},)[0-9])")
+_OTHER_SEPARATORS = ";\t|"
 _SAMPLE = 2_000
 
 
@@ -12,7 +13,7 @@ def split_cells(text: str) -> str:
     if '"' not in text:
         return text.replace(",", "\t")
     pieces = text.split('"')
-    pieces[::2] = [piece.replace(",", "\t") for piece in pieces[::2]]
+    pieces[::2] = '"'.join(pieces[::2]).replace(",", "\t").split('"')
     return '"'.join(pieces)
 
 
@@ -20,14 +21,12 @@ def with_cells_split(text: str, name: str = "") -> str:
     """The same text at the same offsets, with tabs for the commas that separate values."""
     if "," not in text:
         return text
-    rows = text[:_SAMPLE].splitlines()
-    # A spreadsheet that writes decimal commas separates its cells with something else.
-    if any(2 * sum(mark in row for row in rows) > len(rows) for mark in ";\t"):
+    if _has_other_separator(text[:_SAMPLE]):
         return text
     is_table = name.lower().endswith(_TABLE_SUFFIXES) or text.startswith(('{"', '[{"'))
-    if is_table and '"' not in text:
+    # A page of a long file may start or end inside quotes, and then only a line is to be trusted.
+    if is_table and all(part.count('"') % 2 == 0 for part in text.partition("\n")):
         return split_cells(text)
-    # Line by line, so that a page which starts inside quotes spoils one row only.
     lines = text.split("\n")
     commas_above = 0
     for index, line in enumerate(lines):
@@ -38,3 +37,15 @@ def with_cells_split(text: str, name: str = "") -> str:
         else:
             commas_above = 0
     return "\n".join(lines)
+
+
+def _has_other_separator(sample: str) -> bool:
+    """A spreadsheet that writes decimal commas separates its cells with something else.
+
+    Most rows are enough, since a title or a note may stand above the header.
+    """
+    if not any(mark in sample for mark in _OTHER_SEPARATORS):
+        return False
+    rows = [row for row in "".join(sample.split('"')[::2]).split("\n") if row.strip()]
+    separated = max(sum(mark in row for row in rows) for mark in _OTHER_SEPARATORS)
+    return separated > max(1, len(rows) / 2)

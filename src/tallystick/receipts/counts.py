@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from tallystick.core.files import FileRead, net_changes
@@ -10,12 +11,13 @@ from tallystick.core.messages import FinishedCall
 from tallystick.receipts.origins import LISTING, SEARCH
 from tallystick.receipts.prose import MEASURES
 from tallystick.receipts.quantities import Quantity
+from tallystick.receipts.written import Written
 
 SMALL = 12
 """Up to here a reader can count at a glance."""
 
 _GLANCE = 10_000
-_CONVERSIONS = frozenset({7, 12, 24, 52, 60, 100, 360, 365, 1000, 1024, 3600})
+_CONVERSIONS = frozenset({7, 8, 12, 24, 52, 60, 100, 360, 365, 1000, 1024, 3600})
 _NOUNS = re.compile(r"[*_`]*[ -]([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
 _MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
 _FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
@@ -26,7 +28,13 @@ _OF_THE_ANSWER = re.compile(
     re.IGNORECASE,
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
-_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}]| [-−*x] | ?\\times")
+_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
+_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
+_COUNT_LABEL = re.compile(
+    r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
+    r"|\b(?:all|other|of|the) )$",
+    re.IGNORECASE,
+)
 _LIST_ITEM = re.compile(r"^\s*(?:[-*+•]|[0-9]+[.)])\s", re.MULTILINE)
 _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
@@ -40,6 +48,8 @@ class Counts:
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
+        if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
+            return True
         if quantity.text in ("100%", "100\\%"):
             return bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
         if not quantity.text.replace(",", "").isdigit() or quantity.numeral.value > 10**6:
@@ -53,9 +63,9 @@ class Counts:
         nouns = named[1] if named else ""
         if _FILES.search(nouns) or _FILES.search(quantity.before[-16:].rpartition("\n")[2]):
             return count in self._files or count == len(_LIST_ITEM.findall(text)) or count < 1
-        if count in self._lines and (nouns or count <= SMALL or ":" in quantity.before[-5:]):
-            return True
-        return count <= SMALL and self._is_small_talk(count, nouns, text)
+        if not (nouns or _COUNT_LABEL.search(quantity.before)):
+            return False
+        return count in self._lines or (count <= SMALL and self._is_small_talk(count, nouns, text))
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after
@@ -63,7 +73,9 @@ class Counts:
             return False
         in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
         if in_formula or _ROOT_OR_CALL.search(before):
-            return count <= 4 or count in _CONVERSIONS
+            return count in (0, 1, 2, 100) or (
+                count in self._operands and (count <= SMALL or count in _CONVERSIONS)
+            )
         return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
 
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
@@ -80,6 +92,14 @@ class Counts:
         facts = (fact for done in self._calls for fact in done.outcome.facts)
         literals = (each for fact in facts for each in getattr(fact, "operands", ()))
         return {int(each) for each in literals if each.isdigit() and len(each) < 5}
+
+    @cached_property
+    def _thresholds(self) -> set[Decimal]:
+        """What the model's scripts compare with: `over $500` reports a choice, not a finding."""
+        written = Written(self._calls).pieces
+        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
+        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", "\n".join(code))
+        return set(map(Decimal, limits))
 
     @cached_property
     def _files(self) -> set[int]:

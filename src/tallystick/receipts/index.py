@@ -1,18 +1,16 @@
-"""Looking a quantity up in a source's text, without reading most of it closely.
+"""Looking a quantity up in a source's text, without reading most of it.
 
-Reading numerals closely costs microseconds each, and a megabyte holds 150,000 of them. So a
-passage first lists, with bulk operations on bytes, every magnitude that it could hold. Only a
-passage with a magnitude in range is divided, and only a line or two is then read closely.
+A megabyte holds 150,000 numerals, and even `float` on each takes too long. So the search goes by
+leading digits, drops what is plainly of another size, and reads closely only what is left.
 """
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from tallystick.receipts.columns import with_cells_split
 from tallystick.receipts.numerals import (
-    GROUP_MARKS,
     SCALES,
     Numeral,
     numerals,
@@ -21,27 +19,29 @@ from tallystick.receipts.numerals import (
 )
 from tallystick.receipts.quantities import Quantity
 
-Range = tuple[float, float]
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")
+_REACH = 120
+"""How far a date, URL or name that hides a number is looked for on either side of it."""
 
-_SIZES = (8_192, 1_024, 96)
-_LONGEST_LINE = 400
-_SLACK = 1e-12
-"""Floats only choose where to look, so a range is widened past their rounding."""
+_SHORT = 200
+"""A text this short is read sooner than a search for it is compiled."""
 
-_NUMERIC = bytes(byte if byte in b"0123456789.," else 32 for byte in range(256))
-_SWAPPED = bytes.maketrans(b",", b".")
-_FLOAT = re.compile(rb"[0-9]*\.?[0-9]+")
-_MONTH_AND_DAY = re.compile(rb"-(?<=[12][09][0-9][0-9]-)[01][0-9]-[0-3][0-9](?![0-9.,])")
-_ODD_COMMA = re.compile(rb",(?<=[0-9],)(?:(?![0-9]{3}(?![0-9]))[0-9]|(?<=\b0,)|(?<=[0-9]{4},))")
-_POINT_GROUPS = re.compile(rb"\.[0-9]{3}[.,][0-9]")
-_GROUP_MARK = re.compile(rf"[ {GROUP_MARKS}_](?<=[0-9].)(?<![0-9.]{{4}}.)(?=[0-9]{{3}}(?![0-9]))")
-_ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
-_SCALE_HINT = re.compile(
-    rb"0(?:[kmbt]\b|mm|e[-+0]|[ ]?(?:%s|bn|mn|[x*] ?00\^))"
-    % b"|".join(word[:3].encode() for word in SCALES if len(word) > 2)
+_LONGEST_TOKEN = 400
+_NEIGHBOURS = 24
+_SAMPLE = 1_000
+_SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
+_SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
+_GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
+_TOKEN = re.compile(
+    rb"""[0-9.,]*[0-9]
+    (?: (?P<stamp>-[01][0-9]-[0-3][0-9]\b|:[0-5][0-9]:[0-5][0-9]\b)
+      | (?P<more>[ _'][0-9]{3}(?![0-9]) | [eE][-+?0-9] | [{\\?] | \ ?[x*?\\])
+      | (?=\ ?(?P<scale>(?i:%s))\b)
+    )?"""
+    % _SCALE_WORDS,
+    re.VERBOSE,
 )
-_RARE_MARKS = ("×", "·", "\\", "{,}", "万", "亿", "億")
-_BREAK = re.compile(r"\t|[ ,](?<=[^0-9].)")
 
 
 class Index:
@@ -50,127 +50,118 @@ class Index:
     def __init__(self, text: str, name: str = "") -> None:
         self.text = text
         self._name = name
+        self._read: dict[tuple[int, int], list[Numeral]] = {}
+        self._allowance = len(text) if len(text) > _SHORT else 0
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
-        """Each numeral of the text that bears the quantity out, in order."""
-        ranges = _ranges(quantity)
-        for passage in self._passages:
-            yield from passage.find(quantity, ranges)
+        """Each numeral of the text that bears the quantity out, perhaps more than once.
 
-    def count(self, low: float, high: float) -> int:
-        """About how many of the text's numbers have a magnitude in this range."""
-        return sum(
-            bisect_right(each.magnitudes, high) - bisect_left(each.magnitudes, low)
-            for each in self._passages
-        )
+        When reading around the hits has cost as much as reading it all, it is all read, once.
+        """
+        if self._allowance > 0:
+            for at in self._hits(quantity):
+                around = (each for each in self._numerals_near(at) if each.start <= at < each.end)
+                yield from filter(quantity.fits, around)
+                if self._allowance <= 0:
+                    break
+        if self._allowance <= 0:
+            yield from filter(quantity.fits, self._numerals_in(0, len(self.text)))
 
-    def line_at(self, offset: int) -> tuple[int, int]:
-        end = self.text.find("\n", offset)
-        return self.text.rfind("\n", 0, offset) + 1, len(self.text) if end < 0 else end
+    def count(self, low: float, high: float) -> float:
+        """About how many of the text's numbers have a size in this range, going by its start."""
+        found = sum(low <= size <= high for size in self._sample)
+        return found * max(1, len(self.text) / _SAMPLE)
 
-    @cached_property
-    def _passages(self) -> list["_Passage"]:
-        text = with_cells_split(self.text, self._name)
-        return _divide(text, 0, 0, uses_decimal_comma(text))
-
-
-class _Passage:
-    def __init__(self, text: str, offset: int, depth: int, decimal_comma: bool) -> None:
-        self._text = text
-        self._offset = offset
-        self._depth = depth
-        self._decimal_comma = decimal_comma
-
-    def find(self, quantity: Quantity, ranges: list[Range]) -> Iterator[Numeral]:
-        magnitudes = self.magnitudes
-        if not any(bisect_left(magnitudes, a) < bisect_right(magnitudes, b) for a, b in ranges):
-            return
-        if self._depth + 1 == len(_SIZES):
-            yield from filter(quantity.fits, self._numerals)
-            return
-        for part in self._parts:
-            yield from part.find(quantity, ranges)
+    def line_at(self, offset: int, reach: int = _REACH) -> tuple[int, int]:
+        """The line's start and end, or as much of it as is within reach."""
+        first, last = max(0, offset - reach), min(len(self.text), offset + reach)
+        end = self.text.find("\n", offset, last)
+        return self.text.rfind("\n", first, offset) + 1 or first, last if end < 0 else end
 
     @cached_property
-    def magnitudes(self) -> list[float]:
-        """Sorted, and holding at least what a close reading would find."""
-        raw = self._text.encode("ascii", "replace")
-        found = _magnitudes(raw, self._decimal_comma)
-        joined, marks = _GROUP_MARK.subn("", self._text)
-        if marks:
-            found += _magnitudes(joined.encode("ascii", "replace"), self._decimal_comma)
-        if _has_scales(self._text, raw):
-            for line in self._text.split("\n"):
-                if _has_scales(line, line.encode("ascii", "replace")):
-                    closely = numerals(line, decimal_comma=self._decimal_comma)
-                    found += [abs(float(numeral.value)) for numeral in closely]
-        found.sort()
-        return found
+    def _ascii(self) -> bytes:
+        """At the same offsets as the text."""
+        return self._cells.encode("ascii", "replace")
 
     @cached_property
-    def _parts(self) -> list["_Passage"]:
-        return _divide(self._text, self._offset, self._depth + 1, self._decimal_comma)
+    def _digits(self) -> bytes:
+        return self.text.encode("ascii", "ignore").translate(None, _NOT_DIGITS)
 
     @cached_property
-    def _numerals(self) -> list[Numeral]:
-        visible = without_names(self._text)
-        found = list(numerals(visible, decimal_comma=self._decimal_comma, parts=True))
-        for numeral in found:
-            numeral.start += self._offset
-            numeral.end += self._offset
-        return found
+    def _cells(self) -> str:
+        return with_cells_split(self.text, self._name)
+
+    @cached_property
+    def _decimal_comma(self) -> bool:
+        return uses_decimal_comma(self._cells)
+
+    @cached_property
+    def _sample(self) -> list[float]:
+        found = numerals(without_names(self._cells[:_SAMPLE]), decimal_comma=self._decimal_comma)
+        return [abs(float(numeral.value)) for numeral in found]
+
+    def _hits(self, quantity: Quantity) -> Iterator[int]:
+        for needle in quantity.needles:
+            if needle.digits in self._digits:
+                for hit in needle.pattern.finditer(self._ascii):
+                    if self._is_worth_reading(hit.start(), quantity):
+                        yield hit.start()
+
+    def _is_worth_reading(self, at: int, quantity: Quantity) -> bool:
+        """False only for digits that can't be the quantity, whichever way they are read."""
+        text = self._ascii
+        if quantity.is_negative and not _SIGN.search(text, max(0, at - _NEIGHBOURS), at):
+            return False
+        start = at
+        if text[at - 1 : at] in b"0." or text[at - 2 : at] == b"0,":
+            # Leading zeros may stand before a point or a decimal comma.
+            zeros = _ZEROS.search(text, max(0, at - _NEIGHBOURS), at)
+            start = zeros.start() if zeros else at
+        token = _TOKEN.match(text, start, start + _LONGEST_TOKEN)
+        if token is None or token.lastgroup == "more" or len(token[0]) > _REACH:
+            return True
+        if token.lastgroup == "stamp":
+            return False
+        try:
+            sizes = list(map(float, _readings(token[0])))
+        except ValueError:
+            return True
+        if token.lastgroup:
+            sizes += [size * 10 ** SCALES[token["scale"].decode().lower()] for size in sizes]
+        return any(map(quantity.is_near, sizes))
+
+    def _numerals_near(self, at: int) -> list[Numeral]:
+        """Whole words only, so that a name is still seen as one. A long number is read whole."""
+        cells = self._cells
+        start, end = self.line_at(at)
+        start = max(start, cells.rfind(" ", start, max(start, at - _NEIGHBOURS)))
+        if rest := _TOKEN.match(self._ascii, at):
+            gap = cells.find(" ", rest.end() + _NEIGHBOURS, end)
+            end = gap if gap > 0 else self.line_at(rest.end())[1]
+        return self._numerals_in(start, end)
+
+    def _numerals_in(self, start: int, end: int) -> list[Numeral]:
+        if (start, end) not in self._read:
+            self._allowance -= end - start
+            visible = without_names(self._cells[start:end])
+            found = list(numerals(visible, decimal_comma=self._decimal_comma, parts=True))
+            for numeral in found:
+                numeral.start += start
+                numeral.end += start
+            self._read[start, end] = found
+        return self._read[start, end]
 
 
-def _divide(text: str, offset: int, depth: int, decimal_comma: bool) -> list[_Passage]:
-    """Cut at line ends, or in a very long line at a gap that is inside no number."""
-    passages = []
-    start = 0
-    while start < len(text):
-        goal = start + _SIZES[depth]
-        end = text.find("\n", goal, goal + _LONGEST_LINE) + 1
-        if not end:
-            gap = _BREAK.search(text, goal + _LONGEST_LINE)
-            end = gap.end() if gap else len(text)
-        passages.append(_Passage(text[start:end], offset + start, depth, decimal_comma))
-        start = end
-    return passages
-
-
-def _has_scales(text: str, raw: bytes) -> bool:
-    """Whether a number here may be worth other than its digits, as `4.8 million` and `1e6` are."""
-    if any(mark in text for mark in _RARE_MARKS):
-        return True
-    return bool(_SCALE_HINT.search(raw.lower().translate(_ZEROED).replace(b"?", b" ")))
-
-
-def _magnitudes(raw: bytes, decimal_comma: bool) -> list[float]:
-    numeric = _MONTH_AND_DAY.sub(b" ", raw).translate(_NUMERIC)
-    found = _floats(numeric.replace(b",", b""))
-    odd = b"," in numeric and _ODD_COMMA.search(numeric)
-    if odd:
-        found += _floats(numeric.replace(b",", b" "))
-    if odd or decimal_comma or _POINT_GROUPS.search(numeric):
-        found += _floats(numeric.translate(_SWAPPED, b"."))
-    return found
-
-
-def _floats(numeric: bytes) -> list[float]:
-    try:
-        return list(map(float, numeric.split()))
-    except ValueError:
-        return list(map(float, _FLOAT.findall(numeric)))
-
-
-def _ranges(quantity: Quantity) -> list[Range]:
-    """Where the magnitude of a numeral that fits must lie."""
-    ranges = set()
-    for span in quantity.spans:
-        low, high = sorted((abs(float(span.low)), abs(float(span.high))))
-        ranges.add((0.0 if span.low <= 0 <= span.high else low, high))
-    value = float(quantity.numeral.value)
-    if quantity.numeral.percent:
-        ranges |= {(low / 100, high / 100) for low, high in ranges}
-    elif abs(value) < 10:
-        rates = (abs(value) * 100, abs(value - 1) * 100)
-        ranges |= {(rate - 1e-9, rate + 1e-9) for rate in rates}
-    return [(low * (1 - _SLACK), high * (1 + _SLACK)) for low, high in ranges]
+def _readings(token: bytes) -> list[bytes]:
+    """Each number that the token may begin with: a comma may group, separate or be the point."""
+    first, *rest = token.split(b",", 12)
+    readings = [first, first.replace(b".", b"")] if first[-4:-3] == b"." else [first]
+    if first.startswith(b"."):
+        readings.append(first.lstrip(b"."))
+    if rest:
+        readings.append(first.replace(b".", b"") + b"." + rest[0].partition(b".")[0])
+        if first == b"0":
+            readings.append(rest[0])
+        elif len(first) <= 3:
+            readings.append(first + b"".join(takewhile(_GROUP.fullmatch, rest)))
+    return readings

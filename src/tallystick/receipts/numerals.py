@@ -21,6 +21,18 @@ SCALES = {
     **dict.fromkeys(("b", "bn", "mrd", "billion", "billions", "milliarden", "milliards"), 9),
     **dict.fromkeys(("t", "tn", "trillion"), 12),
 }
+UNITS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), ("time", 0)),
+    **dict.fromkeys(("ms", "millisecond", "milliseconds"), ("time", -3)),
+    **dict.fromkeys(("km", "kilometres", "kilometers"), ("length", 3)),
+    **dict.fromkeys(("m", "metres", "meters"), ("length", 0)),
+    **dict.fromkeys(("cm", "centimetres", "centimeters"), ("length", -2)),
+    **dict.fromkeys(("mm", "millimetres", "millimeters"), ("length", -3)),
+    **dict.fromkeys(("kg", "kilograms"), ("mass", 3)),
+    **dict.fromkeys(("g", "grams"), ("mass", 0)),
+    **dict.fromkeys(("mg", "milligrams"), ("mass", -3)),
+}
+"""Units that differ by a power of ten alone, with what they measure and that power."""
 
 _CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
@@ -43,6 +55,7 @@ _NUMERAL = re.compile(
       | [ \u00a0]?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
       | (?P<letter>MM|[kKmMbBT])\b
     )?
+    (?=[ \u00a0-]?(?P<unit>{"|".join(UNITS)})\b|)
     """,
     re.VERBOSE,
 )
@@ -66,7 +79,7 @@ _NO_NUMBER = re.compile(
     | (?<![\w./-])[\w/-]++(?:\.[0-9][\w-]*+)*+(?:\.[a-z][a-z0-9]{{0,7}}\b)++(?::[0-9]++)?
     # A name with digits in it: Q3, INV-2041, v1.2, 0x1F, 3f9a0c.
     | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
-      [{LETTER}_]++(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
+      _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
     | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b)[A-Za-z]++[0-9][0-9A-Za-z]*+)
     | \#[0-9]\w*+
     """,
@@ -78,13 +91,15 @@ _POINT_FORM = re.compile(
 _COMMA_FORM = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
 _GROUPING = re.compile(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
 _PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
-_DECIMAL_COMMA = re.compile(r"(?<![0-9,.])[0-9.]++,(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
+_DECIMAL_COMMA = re.compile(
+    r",(?<=[0-9],)(?<!,[0-9],)(?<!,[0-9]{2},)(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
+)
 _DECIMAL_POINT = re.compile(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
 _COMMA_LANGUAGE = re.compile(
     r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
     r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
 )
-_SAMPLE = 2_000
+_SAMPLE = 1_000
 
 
 @dataclass(slots=True)
@@ -100,8 +115,23 @@ class Numeral:
     percent: bool = False
     currency: bool = False
     bracketed: bool = False
-    scaled: bool = False
     unscaled: Decimal | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """The values from `low` to `high`, both included: a half may be rounded either way."""
+
+    low: Decimal
+    high: Decimal
+
+    def __contains__(self, value: Decimal) -> bool:
+        return self.low <= value <= self.high
+
+    def times(self, factor: Decimal | int) -> "Span":
+        low, high = sorted(EXACT.multiply(end, factor) for end in (self.low, self.high))
+        return Span(low, high)
 
 
 def blank(match: re.Match[str]) -> str:
@@ -118,10 +148,9 @@ def uses_decimal_comma(text: str) -> bool:
     """Whether `1.234` is likelier to be a thousand here, going by how the text begins."""
     sample = text[:_SAMPLE]
     commas = len(_DECIMAL_COMMA.findall(sample)) if "," in sample else 0
-    if not commas and not _COMMA_LANGUAGE.search(sample):
-        return False
-    points = len(_DECIMAL_POINT.findall(sample))
-    return commas > points or (not points and bool(_COMMA_LANGUAGE.search(sample)))
+    if commas:
+        return commas > len(_DECIMAL_POINT.findall(sample))
+    return not _DECIMAL_POINT.search(sample) and bool(_COMMA_LANGUAGE.search(sample))
 
 
 def numerals(text: str, *, decimal_comma: bool = False, parts: bool = False) -> Iterator[Numeral]:
@@ -167,9 +196,9 @@ def _numeral(match: re.Match[str], value: Decimal) -> Numeral:
         value = value.scaleb(int(exponent.translate(_PLAIN_DIGITS)), EXACT)
     text, start, end = match.string, match.start(), match.end()
     numeral = Numeral(start, end, value, bool(match["percent"]), bool(match["currency"]))
+    numeral.unit = match["unit"]
     if scale := match["scale"] or match["letter"]:
         numeral.value = value.scaleb(SCALES[scale.casefold()], EXACT)
-        numeral.scaled = True
         if match["letter"] and not numeral.currency:
             numeral.unscaled = value
     if not match["sign"]:

@@ -10,8 +10,8 @@ from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.index import Index
-from tallystick.receipts.numerals import Numeral, blank
-from tallystick.receipts.quantities import Quantity, Span, shown
+from tallystick.receipts.numerals import Numeral, Span, blank
+from tallystick.receipts.quantities import Quantity, shown
 from tallystick.receipts.written import Written
 
 LISTING = "get_files_info"
@@ -68,7 +68,9 @@ class Origin:
     done: FinishedCall | None = None
     own_words: Sequence[tuple[str, str]] = ()
     warning: str = ""
-    calculated: Calculated | None = field(default=None, kw_only=True)
+    calculated: Calculated | None = None
+    read: FileRead | None = None
+    _echoed: dict[object, bool] = field(default_factory=dict)
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
         return (numeral for numeral in self.index.find(quantity) if not self._echoes(numeral))
@@ -77,11 +79,14 @@ class Origin:
         if not self.own_words:
             return False
         value = numeral.value
-        span = shown(value) if len(value.as_tuple().digits) > 2 else Span(value, value)
-        printed = Quantity("", numeral, (span, span.times(-1)))
-        return any(
-            any(new.find(printed)) and not any(old.find(printed)) for new, old in self._literals
-        )
+        key = value.as_tuple(), numeral.percent
+        if key not in self._echoed:
+            span = shown(value) if len(value.as_tuple().digits) > 2 else Span(value, value)
+            printed = Quantity("", numeral, (span, span.times(-1)))
+            self._echoed[key] = any(
+                any(new.find(printed)) and not any(old.find(printed)) for new, old in self._literals
+            )
+        return self._echoed[key]
 
     @cached_property
     def _literals(self) -> list[tuple[Index, Index]]:
@@ -129,9 +134,10 @@ def _origins_of(
                 warning = f"the output of {fact.path} was cut short" * fact.truncated
                 yield Origin("script", fact.path, Index(text), own_words=own, warning=warning)
                 return
-            case FileRead() if name != SEARCH:
+            case FileRead():
                 own = [*written.pieces.get(fact.path, ()), *by_scripts.get(fact.path, ())]
-                yield Origin("file", fact.path, Index(text, fact.path), own_words=own)
+                page = Index(text, fact.path)
+                yield Origin("file", fact.path, page, own_words=own, read=fact)
                 return
     facts = done.outcome.facts
     if done.outcome.is_error or name in _CALCULATORS:
@@ -184,7 +190,7 @@ def _search_origins(
     text: str, written: Written, by_scripts: dict[str, list[tuple[str, str]]]
 ) -> Iterator[Origin]:
     lines: dict[str, list[str]] = {}
-    for path, line in re.findall(r"^(.+?):[0-9]+: ?(.*)$", text, re.MULTILINE):
+    for path, line in re.findall(r"(?m)^(.+?):[0-9]+: (.*?)(?:  \[offset=[0-9]+\])?$", text):
         lines.setdefault(path, []).append(line)
     for path, found in lines.items():
         own = [*written.pieces.get(path, ()), *by_scripts.get(path, ())]

@@ -27,6 +27,7 @@ _MARKUP = re.compile(
     | ^\#++[ \t]++[0-9]{{1,2}}(?:\.[0-9]{{1,2}})++
     | (?<=\s)\([0-9]\)(?=\ [a-zA-Z])
     | \]\([^)\s]{{1,2000}}+\) | \[\^?[0-9]{{1,2}}(?:,\ ?[0-9]{{1,2}})*+\] | &\#?\w++;
+    | (?<=[A-Za-z}}])_\{{[0-9]++\}}
     | \b{_MONTH}\.?\ {_DAYS}(?:,?\ {_YEAR})?
     | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ )?{_MONTH}(?:[ ,-]{{1,2}}{_YEAR})?
     | (?<![\w.,/])(?:[01]?[0-9]/{_YEAR}|{_YEAR}[-–/][0-9]{{2}}(?![0-9]))
@@ -66,6 +67,12 @@ _AMOUNT_BEFORE = re.compile(
     r"[\s*`]*$",
     re.IGNORECASE,
 )
+_DATE_BEFORE = re.compile(
+    r"(?:\b(?:in|since|until|during|by|the|its|fy|fiscal|early|late|mid)[ -]"
+    r"|\b(?:date|born|founded|released|published|period|season|copyright)\W+|© ?)\**$",
+    re.IGNORECASE,
+)
+_COUNTED_AFTER = re.compile(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
 _AMOUNT_AFTER = re.compile(
     rf"[*`]* ?(?:[€£%]|(?:{MEASURES}|rows|lines|items|records|words|characters|people)\b)",
     re.IGNORECASE,
@@ -90,10 +97,17 @@ def is_label(written: str, before: str, after: str) -> bool:
     return bool(_VERSIONED.search(before) or (written.isdigit() and _LABEL.search(before)))
 
 
-def is_year(written: str, before: str, after: str) -> bool:
+def is_year(written: str, before: str, after: str) -> bool | None:
+    """None when the words don't tell, as in `2024 sales` and `1974 contacts`."""
     if not (len(written) == 4 and written.isdigit() and "1900" <= written <= "2100"):
         return False
-    return not (_AMOUNT_BEFORE.search(before.removesuffix("**")) or _AMOUNT_AFTER.match(after))
+    if _AMOUNT_AFTER.match(after):
+        return False
+    if _AMOUNT_BEFORE.search(before.removesuffix("**")):
+        return None if _COUNTED_AFTER.match(after) else False
+    if _DATE_BEFORE.search(before):
+        return True
+    return None if _COUNTED_AFTER.match(after) or before.rstrip("* ").endswith(":") else True
 
 
 def _without_label_columns(text: str) -> str:

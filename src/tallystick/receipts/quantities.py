@@ -1,14 +1,19 @@
 """Finding the quantities that a text claims, and the values that would bear each one out."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property, lru_cache
 
 from tallystick.receipts.columns import split_cells
+from tallystick.receipts.needles import Needle, needles
 from tallystick.receipts.numerals import (
     EXACT,
+    UNITS,
     Numeral,
+    Span,
     blank,
     numerals,
     uses_decimal_comma,
@@ -16,8 +21,11 @@ from tallystick.receipts.numerals import (
 from tallystick.receipts.prose import is_label, is_year, without_markup
 
 _CONTEXT = 60
+_SLACK = 1e-12
+"""Floats only choose where to look, so a range is widened past their rounding."""
+
 _HEDGE = re.compile(
-    r"(?:\b(?:(?P<above>over|above|more than|at least|exceed(?:s|ed|ing)?)"
+    r"(?:\b(?:(?P<above>over|above|past|more than|at least|exceed(?:s|ed|ing)?)"
     r"|(?P<below>under|below|less than|fewer than|nearly|almost)"
     r"|about|around|roughly|approx(?:imately|\.)?|circa|ca\.|some|close to|estimated|near"
     r"|rund|etwa|environ)|[~≈])[\s*_$]*$",
@@ -29,7 +37,7 @@ _FALL = re.compile(
     r"|reduc\w+|shr[aiu]nk\w*|lower|less|fewer|below|under|behind|cheaper|smaller|minus|negative"
     r"|ow(?:e[sd]?|ing)|over(?:drawn|draft|spen[dt]|run)|over budget|refund\w*|debit\w*|withdr\w+"
     r"|spen[dt]\w*|paid|pay(?:ments?)?|expenses?|charge[sd]?|costs?|outflows?|cut|sav(?:e|ing)\w*"
-    r"|differen\w+|gap|verlust|perte)\b",
+    r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|verlust|perte)\b",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
@@ -37,35 +45,22 @@ _STANDS_ALONE = re.compile(
     r"(?:^|[\n:|=]|\b(?:is|was|are|were|of|at|to|be))[\s*_]*\(?$", re.IGNORECASE
 )
 _BYTES = re.compile(r" ?([KMGT])i?B\b", re.IGNORECASE)
+_JSON_MARKUP = re.compile(r"\\(?:u....|.)|^```.*", re.MULTILINE)
 _CUT_OFF = re.compile(r"…|\.\.\.|\\l?dots")
 _ROUGHEST = Decimal("0.1")
 """`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """The values from `low` to `high`, both included: a half may be rounded either way."""
-
-    low: Decimal
-    high: Decimal
-
-    def __contains__(self, value: Decimal) -> bool:
-        return self.low <= value <= self.high
-
-    def times(self, factor: Decimal | int) -> "Span":
-        low, high = sorted(EXACT.multiply(end, factor) for end in (self.low, self.high))
-        return Span(low, high)
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Quantity:
-    """`before` and `after` are the text on either side of it."""
+    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is."""
 
     text: str
     numeral: Numeral
     spans: tuple[Span, ...]
     before: str = ""
     after: str = ""
+    may_be_year: bool = False
 
     def fits(self, source: Numeral) -> bool:
         mine = self.numeral
@@ -76,12 +71,61 @@ class Quantity:
             values.append(source.value.copy_negate())
         if mine.percent and not source.percent:
             values.append(source.value.scaleb(2, EXACT))
+        if shift := _shift(source.unit, mine.unit):
+            values = [each.scaleb(shift, EXACT) for each in values]
         if any(value in span for value in values for span in self.spans):
             return True
-        return source.percent and not mine.percent and mine.value in rate_forms(source.value)
+        return source.percent and bool(self._rates) and mine.value in _rate_forms(source.value)
+
+    def is_near(self, size: float) -> bool:
+        """Whether a numeral with just these digits, and no scale, might fit."""
+        return bisect(self._bounds, size) % 2 == 1 or size in self._bounds
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return all(span.high < 0 for span in self.spans)
+
+    @cached_property
+    def needles(self) -> list[Needle]:
+        return needles((*self.spans, *self._rates), self._bounds)
+
+    @cached_property
+    def _rates(self) -> list[Span]:
+        """The percentages that this could be a formula's spelling of."""
+        value = self.numeral.value
+        if self.numeral.percent or not 0 < value < 2 or value == 1:
+            return []
+        rates = (value, EXACT.subtract(value, 1).copy_abs())
+        return [Span(rate, rate).times(100) for rate in rates]
+
+    @cached_property
+    def _bounds(self) -> list[float]:
+        """Where each range of such sizes starts and ends, in order."""
+        shifts = {0, *(_shift(self.numeral.unit, unit) for unit in UNITS)}
+        if self.numeral.percent:
+            shifts.add(-2)
+        sizes = set()
+        for span in (*self.spans, *self._rates):
+            low, high = sorted((abs(float(span.low)), abs(float(span.high))))
+            low = 0 if Decimal(0) in span else low
+            sizes |= {(low * 10**n * (1 - _SLACK), high * 10**n * (1 + _SLACK)) for n in shifts}
+        bounds: list[float] = []
+        for low, high in sorted(sizes):
+            if bounds and low <= bounds[-1]:
+                bounds[-1] = max(bounds[-1], high)
+            else:
+                bounds += [low, high]
+        return bounds
 
 
-def rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
+def _shift(unit: str | None, wanted: str | None) -> int:
+    """The power of ten that turns 2317 ms into 2.317 s."""
+    if not unit or not wanted or UNITS[unit][0] != UNITS[wanted][0]:
+        return 0
+    return UNITS[unit][1] - UNITS[wanted][1]
+
+
+def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
     """How a formula spells 5%: as 0.05, 1.05 or 0.95."""
     rate = percent.scaleb(-2, EXACT)
     return rate, EXACT.add(1, rate), EXACT.subtract(1, rate)
@@ -93,6 +137,7 @@ def shown(value: Decimal) -> Span:
     return Span(EXACT.subtract(value, half), EXACT.add(value, half))
 
 
+@lru_cache(maxsize=1024)
 def operand(text: str) -> Quantity:
     """A calculation's literal. Its sign belongs to the formula, and a whole one is not rounded."""
     value = Decimal(text)
@@ -101,19 +146,21 @@ def operand(text: str) -> Quantity:
 
 
 def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
-    visible = split_cells(re.sub(r"\\(?:u....|.)", blank, text)) if is_json else text
+    visible = split_cells(_JSON_MARKUP.sub(blank, text)) if is_json else text
     visible = without_markup(visible)
     decimal_comma = not is_json and uses_decimal_comma(visible)
     for numeral in numerals(visible, decimal_comma=decimal_comma):
         written = text[numeral.start : numeral.end]
         before = visible[max(0, numeral.start - _CONTEXT) : numeral.start]
         after = visible[numeral.end : numeral.end + _CONTEXT]
-        if is_label(written, before, after) or is_year(written, before, after):
+        year = is_year(written, before, after)
+        if year or is_label(written, before, after):
             continue
         spans = _signed(numeral, _magnitudes(numeral, before, after), before, after)
         if numeral.bracketed and before.endswith("(") and _is_accounting(numeral, before):
             numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
-        yield Quantity(text[numeral.start : numeral.end], numeral, spans, before, after)
+        written = text[numeral.start : numeral.end]
+        yield Quantity(written, numeral, spans, before, after, may_be_year=year is None)
 
 
 def _last_place(value: Decimal) -> Decimal:
@@ -121,7 +168,10 @@ def _last_place(value: Decimal) -> Decimal:
 
 
 def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
-    spans = [shown(numeral.value)]
+    # `0.0 million` is no summary of 40,000.
+    spans = [
+        shown(numeral.value if numeral.value or _last_place(numeral.value) < 1 else Decimal(0))
+    ]
     if numeral.unscaled is not None:
         spans.append(shown(numeral.unscaled))
     if _CUT_OFF.match(after):

@@ -1,8 +1,10 @@
 """Following each quantity of a run back to a source that the model didn't write itself."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
@@ -19,8 +21,13 @@ _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNOREC
 _MANY_CANDIDATES = 20
 _CHANCE = 0.05
 _EXCERPT = 60
-_FAINT_DIGITS = 2
+_FIRM = ("goal", "calculation")
+_FAINT = re.compile(r"[0-9]{1,2}|100")
 """A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
+
+
+Support = tuple[Origin, Quantity]
+"""A quantity, and where it was found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +35,7 @@ class Basis:
     """What a calculation rests on, through any calculations before it."""
 
     assumptions: tuple[str, ...] = ()
-    origins: tuple[Origin, ...] = ()
+    operands: tuple[Support, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +47,19 @@ class Traced:
     origin: Origin | None = None
     basis: Basis = Basis()
 
+    @property
+    def supports(self) -> tuple[Support, ...]:
+        return ((self.origin, self.quantity), *self.basis.operands) if self.origin else ()
+
 
 class Tracer:
     def __init__(self, state: RunState) -> None:
         self._state = state
         self._calls = state.earlier + state.calls
-        self._said = said_origins(state.said)
-        self._origins = call_origins(self._calls)
+        self._said = said_origins([state.started.instructions, *state.said])
+        self.origins = call_origins(self._calls)
         self._preferred = sorted(
-            self._origins, key=lambda origin: (_PREFERENCE.index(origin.kind), -origin.position)
+            self.origins, key=lambda origin: (_PREFERENCE.index(origin.kind), -origin.position)
         )
         self._bases: dict[Origin, Basis] = {}
         self._searched: list[Origin] = []
@@ -72,9 +83,18 @@ class Tracer:
             if quantity.text in kept:
                 continue
             traced = self._trace_one(where, quantity)
+            if quantity.may_be_year and self._takes_for_year(traced):
+                continue
             doubted = traced.origin is None or traced.number.weak
             if not (doubted and self._counts.excuses(quantity, text)):
                 yield traced
+
+    def _takes_for_year(self, traced: Traced) -> bool:
+        """Unless it was worked out, or is nowhere in what the run saw, dates and names included."""
+        if traced.origin:
+            return traced.origin.kind not in ("calculation", "script")
+        seen = (f"{each.detail} {each.index.text}" for each in (*self._said, *self.origins))
+        return not self._calls or any(traced.number.text in text for text in seen)
 
     def _trace_one(self, where: str, quantity: Quantity) -> Traced:
         numeral = quantity.numeral
@@ -84,12 +104,12 @@ class Tracer:
         if found is None:
             return Traced(Number(quantity.text, where, "untraced", None, start, end), quantity)
         origin, match = found
-        weak = origin.kind not in ("goal", "calculation") and self._could_be_chance(quantity)
+        weak = origin.kind not in _FIRM and self._could_be_chance(quantity)
         step = origin.position - len(self._state.earlier)
         excerpt = _excerpt(origin.index, match)
         source = Source(origin.kind, step if step >= 0 else None, origin.detail, excerpt)
         basis = self._basis(origin)
-        warnings = tuple(dict.fromkeys(each.warning for each in basis.origins if each.warning))
+        warnings = tuple(dict.fromkeys(each.warning for each, _ in basis.operands if each.warning))
         number = Number(
             quantity.text, where, "traced", source, start, end, weak, basis.assumptions, warnings
         )
@@ -97,8 +117,12 @@ class Tracer:
 
     def _candidates(self, quantity: Quantity) -> Iterator[tuple[Origin, Numeral]]:
         """The user's own figure comes first when it is repeated, and last when it is rounded."""
-        said = [(origin, match) for origin in self._said for match in origin.find(quantity)]
-        yield from (each for each in said if each[1].value == quantity.numeral.value)
+        said = []
+        for origin in self._said:
+            for match in origin.find(quantity):
+                if match.value == quantity.numeral.value:
+                    yield origin, match
+                said.append((origin, match))
         for origin in self._preferred:
             self._searched.append(origin)
             for match in origin.find(quantity):
@@ -121,34 +145,35 @@ class Tracer:
     def _basis(self, origin: Origin) -> Basis:
         if origin.calculated and origin not in self._bases:
             # In order, so that a long chain of calculations needs no deep recursion.
-            for each in self._origins[: self._origins.index(origin) + 1]:
+            for each in self.origins[: self.origins.index(origin) + 1]:
                 if each.calculated and each not in self._bases:
                     self._bases[each] = self._find_basis(each, each.calculated.operands)
         return self._bases.get(origin, Basis())
 
     def _find_basis(self, calculation: Origin, operands: tuple[str, ...]) -> Basis:
-        earlier = self._origins[: self._origins.index(calculation)]
+        earlier = self.origins[: self.origins.index(calculation)]
         literals = list(operands)
         for places in _ROUNDING_PLACES.findall(calculation.detail):
             if places in literals:
                 literals.remove(places)
         assumptions: list[str] = []
-        origins: list[Origin] = []
-        faint: list[Origin] = []
-        for literal in dict.fromkeys(literals):
-            origin = self._source_of(operand(literal), earlier)
+        firm: list[Support] = []
+        faint: list[Support] = []
+        for literal in map(operand, dict.fromkeys(literals)):
+            origin = self._source_of(literal, earlier)
             if origin is None:
-                assumptions += [literal] * (literal not in _NEUTRAL)
+                assumptions += [literal.text] * (literal.text not in _NEUTRAL)
                 continue
             inherited = self._bases.get(origin, Basis())
             assumptions += inherited.assumptions
-            is_faint = literal.isdigit() and (len(literal) <= _FAINT_DIGITS or literal in _NEUTRAL)
-            (faint if is_faint and not origin.calculated else origins).extend(
-                (origin, *inherited.origins)
-            )
+            is_faint = _FAINT.fullmatch(literal.text) and origin.kind not in _FIRM
+            (faint if is_faint else firm).extend(((origin, literal), *inherited.operands))
         # Several small operands from one table are no accident.
-        origins += [origin for origin in faint if faint.count(origin) > 1 or not origins]
-        return Basis(tuple(dict.fromkeys(assumptions)), tuple(dict.fromkeys(origins)))
+        times = Counter(origin for origin, _ in faint)
+        alone = all(origin.kind == "goal" for origin, _ in firm)
+        firm += [each for each in faint if alone or times[each[0]] > 1]
+        distinct = {(origin, literal.text): (origin, literal) for origin, literal in firm}
+        return Basis(tuple(dict.fromkeys(assumptions)), tuple(distinct.values()))
 
     def _source_of(self, literal: Quantity, earlier: list[Origin]) -> Origin | None:
         for origin in (*self._said, *reversed(earlier)):
@@ -158,16 +183,24 @@ class Tracer:
 
     def _could_be_chance(self, quantity: Quantity) -> bool:
         """Whether the sources are so dense here that an invented figure would often match too."""
-        indexes = [origin.index for origin in self._searched]
-        if sum(index.count(0, float("inf")) for index in indexes) < _MANY_CANDIDATES:
-            return False
         size = abs(float(quantity.numeral.value)) or 1.0
-        width = float(quantity.spans[0].high) - float(quantity.spans[0].low)
-        others = sum(index.count(size / 2, size * 2) for index in indexes) - 1
-        return others * width / (1.5 * size) > _CHANCE
+        share = (float(quantity.spans[0].high) - float(quantity.spans[0].low)) / (1.5 * size)
+        kind = self._searched[-1].kind
+        searched = sum(len(each.index.text) for each in self._searched if each.kind == kind)
+        if not searched * share > _CHANCE:
+            return False
+        # The source that matched stands for the others, which are too many to count.
+        index = self._searched[-1].index
+        times = searched / len(index.text)
+        sizes = (size, size / 100) if quantity.numeral.percent else (size,)
+        others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
+        return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > _CHANCE
 
 
 def _excerpt(index: Index, match: Numeral) -> str:
-    start, end = index.line_at(match.start)
-    first, last = max(start, match.start - _EXCERPT), min(end, match.start + _EXCERPT)
-    return "…" * (first > start) + index.text[first:last].strip() + "…" * (last < end)
+    start, end = index.line_at(match.start, _EXCERPT)
+    cut_before, cut_after = (
+        index.text[start - 1 : start].strip("\n"),
+        index.text[end : end + 1].strip("\n"),
+    )
+    return "…" * bool(cut_before) + index.text[start:end].strip() + "…" * bool(cut_after)

@@ -10,15 +10,7 @@ from tallystick.receipts.written import is_prose
 
 
 def changed_files(state: RunState) -> list[Change]:
-    return [
-        change
-        for change in state.changes
-        if any(side and side.kind != "dir" for side in (change.before, change.after))
-    ]
-
-
-def is_undone(state: RunState) -> bool:
-    return state.undone is not None and not state.undone.redo
+    return [change for change in state.changes if not change.is_folder]
 
 
 def scripts(state: RunState) -> list[ScriptRan]:
@@ -28,6 +20,10 @@ def scripts(state: RunState) -> list[ScriptRan]:
 
 def command(ran: ScriptRan) -> str:
     return " ".join((ran.path, *ran.args))
+
+
+def is_routine(ran: ScriptRan) -> bool:
+    return ran.exit_code == 0 and ran.sandbox != "none"
 
 
 def ending(ran: ScriptRan) -> str:

@@ -1,0 +1,81 @@
+"""`tally verify`: checking a run's numbers again, with no model."""
+
+import asyncio
+
+import click
+
+from tallystick.cli.options import json_option, run_argument, workspace_option
+from tallystick.cli.setup import prepare
+from tallystick.cli.terminal import one_line, out, out_json
+from tallystick.receipts import wording
+from tallystick.receipts.verify import NumberCheck, ScriptCheck, VerifyReport, verify
+from tallystick.wiring.journals import open_journal
+from tallystick.wiring.runs import find_run, load_state
+
+_CHECK_FAILED = 4
+_WIDTH = 300
+_STYLES = {"holds": "", "untraced": "warn", "unchecked": "warn", "stale": "bad"}
+
+
+@click.command("verify")
+@run_argument
+@workspace_option
+@json_option
+@click.option("--no-sandbox", is_flag=True, help="Run the scripts unconfined, in the copy.")
+def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: bool) -> int:
+    """Check that RUN's numbers still hold. Exits 4 if any is stale.
+
+    Calculations are evaluated, files compared, and scripts run on a scratch copy. No model is
+    asked, and the workspace is not touched.
+    """
+    settings, chosen = prepare(workspace)
+
+    async def check() -> VerifyReport:
+        async with open_journal(settings) as journal:
+            row = await find_run(journal, run, chosen.path)
+            state = await load_state(journal, row.id)
+        return await verify(state, settings.home, started_at=row.created_at, no_sandbox=no_sandbox)
+
+    report = asyncio.run(check())
+    if as_json:
+        out_json(report, indent=2)
+    else:
+        _print(report)
+    return _CHECK_FAILED if report.stale else 0
+
+
+def _print(report: VerifyReport) -> None:
+    for path in report.changed_files:
+        out(one_line(f"Changed since the run: {path}", _WIDTH), "warn")
+    for script in report.scripts:
+        is_same = script.exit_code == script.exit_code_now and not script.skipped
+        out(one_line(_script_line(script), _WIDTH), "dim" if is_same else "warn")
+    numbers = list(dict.fromkeys(report.numbers))
+    for status, style in _STYLES.items():
+        for line in dict.fromkeys(_number_line(each) for each in numbers if each.status == status):
+            out(one_line(line, _WIDTH), style)
+    counts = [(sum(each.status == status for each in numbers), status) for status in _STYLES]
+    summary = ", ".join(
+        f"{count} {'hold' if status == 'holds' and count > 1 else status}"
+        for count, status in counts
+        if count
+    )
+    out(f"Run {report.run_id[:8]}: {summary or 'no numbers to check'}.", "bold")
+
+
+def _script_line(script: ScriptCheck) -> str:
+    command = " ".join((script.path, *script.args))
+    if script.skipped:
+        return f"Did not run {command}: {script.skipped}"
+    now = "stopped at a limit" if script.exit_code_now is None else f"exit {script.exit_code_now}"
+    then = "as before" if script.exit_code == script.exit_code_now else f"was {script.exit_code}"
+    return f"Ran {command} again: {now}, {then}"
+
+
+def _number_line(number: NumberCheck) -> str:
+    named = number.text if number.where == "answer" else f"{number.text} in {number.where}"
+    if number.source is None:
+        return f"{named} is untraced, so there is nothing to check"
+    if number.status == "holds":
+        return f"{named} holds ← {wording.source(number.source)}"
+    return f"{number.cause}: {named} is {number.status}"

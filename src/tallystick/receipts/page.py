@@ -1,0 +1,177 @@
+"""A run's receipt as one web page, which runs no script and fetches nothing."""
+
+import json
+import re
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from tallystick.core.messages import FinishedCall
+from tallystick.core.numbers import Number
+from tallystick.core.shortening import clip
+from tallystick.core.state import RunState
+from tallystick.receipts import wording
+from tallystick.workspace.diff import file_diffs
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_TITLE_CHARS = 200
+_RESULT_CHARS = 12_000
+# Characters for private use carry each number's place through Markdown.
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_MARKED = re.compile(f"<[^>]*>|{_OPEN}([0-9]+){_OPEN}(.*?){_CLOSE}", re.DOTALL)
+_MARKS = re.compile(f"{_OPEN}[0-9]+{_OPEN}|{_CLOSE}")
+_DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def render_page(state: RunState, home: Path) -> str:
+    """Blocks, to read the diffs from the snapshots in `home`."""
+    numbers = state.stopped.numbers if state.stopped else ()
+    sections = {
+        "Answer": _answer(state, numbers),
+        "Numbers": _numbers(state, numbers),
+        "Files": _files(state, home),
+        "Scripts": _scripts(state),
+        "Beyond undo's reach": "".join(f"<p>{escape(n)}</p>" for n in wording.external(state)),
+        "Steps": "".join(_step(index, done) for index, done in enumerate(state.calls)),
+    }
+    body = "\n".join(
+        f"<section><h2>{title}</h2>\n{html}</section>" for title, html in sections.items() if html
+    )
+    style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    page = f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>Receipt {escape(state.run_id[:8])}</title>
+<style>{style}</style>
+{_header(state)}
+<main>{body}</main>
+<footer>Made by Tallystick from what it observed of the run. A traced number has a source; it can
+still come from the wrong formula.</footer>
+</html>"""
+    return _DIRECTION_OVERRIDES.sub("", page)
+
+
+def _header(state: RunState) -> str:
+    goal = state.started.goal
+    title = goal if len(goal) <= _TITLE_CHARS else goal[:_TITLE_CHARS].partition("\n")[0] + "…"
+    whole = "" if title == goal else _details("The whole request", f"<pre>{escape(goal)}</pre>")
+    facts = (state.options.model, state.status, wording.usage(state))
+    return (
+        f'<header><div class="soft">Receipt for run {escape(state.run_id)}</div>'
+        f'<h1>{escape(title)}</h1><div class="soft">{escape(" · ".join(facts))}</div>'
+        f"{whole}</header>"
+    )
+
+
+def _answer(state: RunState, numbers: Sequence[Number]) -> str:
+    if state.stopped is None:
+        return "<p>The run has not stopped.</p>"
+    message = state.stopped.error_message
+    problem = f'<p class="warn">{escape(message)}</p>' if message else ""
+    text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", state.stopped.answer or "")
+    if not text:
+        return problem
+    for index, number in reversed(list(enumerate(numbers))):
+        # A span that holds half of a pair of Markdown's marks can't be wrapped.
+        if number.start is not None and "*" not in number.text:
+            marked = f"{_OPEN}{index}{_OPEN}{number.text}{_CLOSE}"
+            text = text[: number.start] + marked + text[number.end :]
+    markdown = MarkdownIt("js-default", {"breaks": True}).disable("image")
+    html = markdown.render(text) if state.stopped.output is None else f"<pre>{escape(text)}</pre>"
+
+    def link(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return _MARKS.sub("", match[0])
+        number = numbers[int(match[1])]
+        title = wording.source(number.source) if number.source else "untraced"
+        return (
+            f'<a class="{_kind(number)}" href="#n{match[1]}" title="{escape(title)}">{match[2]}</a>'
+        )
+
+    return f'<div class="answer">{_MARKED.sub(link, html)}</div>{problem}'
+
+
+def _kind(number: Number) -> str:
+    return "doubtful" if wording.caveats(number) else number.status
+
+
+def _numbers(state: RunState, numbers: Sequence[Number]) -> str:
+    if state.options.numbers == "off":
+        return "<p>Tracing was off.</p>"
+    notes = "".join(f'<p class="warn">{escape(note)}</p>' for note in wording.not_traced(state))
+    if not numbers:
+        return notes
+    rows = "\n".join(
+        f'<tr id="n{index}"><td><span class="{_kind(number)}">{escape(number.text)}</span></td>'
+        f"<td>{_source(number)}</td><td>{escape(number.where)}</td></tr>"
+        for index, number in sorted(enumerate(numbers), key=lambda each: bool(each[1].source))
+    )
+    traced = sum(number.status == "traced" for number in numbers)
+    return (
+        f"<p>{traced} of {len(numbers)} traced.</p>"
+        f"<table><tr><th>Number</th><th>Source</th><th>In</th></tr>\n{rows}</table>{notes}"
+    )
+
+
+def _source(number: Number) -> str:
+    source = number.source
+    if source is None:
+        return "<strong>Untraced:</strong> nothing in the run gives this number."
+    html = escape(wording.source(source))
+    if source.step is not None:
+        html += f' <a class="soft" href="#s{source.step}">step {source.step + 1}</a>'
+    if source.excerpt and source.kind != "goal":
+        equals = "= " * (source.kind == "calculation")
+        html += f'<br><code class="soft">{equals}{escape(source.excerpt)}</code>'
+    return html + "".join(f'<div class="warn">{escape(c)}</div>' for c in wording.caveats(number))
+
+
+def _files(state: RunState, home: Path) -> str:
+    diffs = file_diffs(home, Path(state.started.workspace), wording.changed_files(state))
+    listed = "".join(_details(escape(f"{d.kind} {d.path}"), _diff(d.diff)) for d in diffs)
+    undone = "<p>These changes have since been undone.</p>" * state.is_undone
+    return listed + undone if listed else "<p>No files changed.</p>"
+
+
+def _diff(diff: str) -> str:
+    kinds = {"+": "added", "-": "removed"}
+    lines = (
+        f'<span class="{kinds[line[0]]}">{escape(line)}</span>'
+        if line[:1] in kinds
+        else escape(line)
+        for line in diff.splitlines()
+    )
+    return "<pre>" + "\n".join(lines) + "</pre>"
+
+
+def _scripts(state: RunState) -> str:
+    return "".join(
+        f"<div><code>{escape(wording.command(ran))}</code>: "
+        f'<span class="{"soft" if wording.is_routine(ran) else "warn"}">'
+        f"{wording.ending(ran)}</span></div>"
+        for ran in wording.scripts(state)
+    )
+
+
+def _step(index: int, done: FinishedCall) -> str:
+    args = done.call.args
+    subject = next((value for value in args.values() if isinstance(value, str)), "")
+    failed = ' <span class="warn">failed</span>' * done.outcome.is_error
+    summary = f"{index + 1}. {escape(done.call.name)} <code>{escape(clip(subject, 80))}</code>"
+    given = "\n".join(
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in args.items()
+    )
+    asked, got = (escape(clip(text, _RESULT_CHARS)) for text in (given, done.outcome.text))
+    # A link to something inside a closed <details> opens it.
+    body = f"<pre>{asked}</pre>" * bool(asked) + f'<pre id="s{index}">{got}</pre>'
+    return _details(summary + failed, body)
+
+
+def _details(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>{body}</details>\n"
