@@ -26,6 +26,8 @@ _SAFE_IN_DOTENV = frozenset(
         "AGENT_WORKSPACE",
         "MAX_AGENT_ITERATIONS",
         "MAX_CHARS",
+        "TALLY_MAX_RUNS",
+        "TALLY_MAX_UPLOAD_MB",
         "LOG_LEVEL",
     }
 )
@@ -46,6 +48,8 @@ class Settings:
     workspace: Path | None
     max_steps: int | None
     max_chars: int
+    max_runs: int | None
+    max_upload_mb: int | None
     openai_context_tokens: int | None
     silence_seconds: float
     log_level: str | None
@@ -79,6 +83,8 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         workspace=_path(workspace) if workspace else None,
         max_steps=_count(values, "MAX_AGENT_ITERATIONS"),
         max_chars=_count(values, "MAX_CHARS") or 10_000,
+        max_runs=_count(values, "TALLY_MAX_RUNS"),
+        max_upload_mb=_count(values, "TALLY_MAX_UPLOAD_MB"),
         openai_context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
         silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
         log_level=_log_level(values),
