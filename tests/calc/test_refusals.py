@@ -50,6 +50,20 @@ def test_a_refusal_names_the_problem_the_position_and_a_way_out(expression, expe
     6 ÷ 3/4  ->  (6) / (3/4) or (6) / 3 / 4
     3/4 / 1/2  ->  (3/4) / (1/2) or (3/4) / 1 / 2
     3 of 4  ->  3 * 4 or 3 / 4
+    100 * 3 of 4  ->  100 * 3 * 4 or 100 * 3 / 4
+    15% (200)  ->  15% * (200) or 15 mod (200)
+    15% $200  ->  15% * 200 or 15 mod 200
+    0.05 + 2%  ->  (0.05) * (1 + 2%) or 0.05 + float(2%)
+    150/120 - 100%  ->  (150/120) * (1 - 100%) or 150/120 - float(100%)
+    mean(150,000,250,000)  ->  150000250000 or 150000, 250000
+    sum(12,500,13,200)  ->  12500, 13200 or 12, 500, 13, 200
+    sum(1,200.50,2,300.75)  ->  1200.50 or 1, 200.50
+    sum(1,25,500, 2,50,750)  ->  125500 or 1, 25, 500
+    sum(1,5, 2,5)  ->  1.5 or 1, 5
+    3×10⁸ / 5×10¹⁴  ->  / (5 * 10¹⁴) or / 5 * 10¹⁴
+    sin(90 - 30°)  ->  (90)° - 30° or float(90) - float(30°) for radians
+    2|-3| + 1  ->  a * abs(b) or bitor(a, b)
+    0xFF ^ 15  ->  pow(0xFF, 15) or xor(0xFF, 15)
     sin pi/2  ->  sin(pi)/2 or sin(pi/2)
     √2π  ->  √(2)π or √(2π)
     sin^-1(0.5)  ->  asin(x) or sin(x)^-1
@@ -99,6 +113,16 @@ def test_what_is_ambiguous_is_refused_with_both_readings(expression, expected):
     max()  ->  it takes 1 or more, and got 0
     \frac 1 20  ->  put each part in braces
     sin(radians(30°))  ->  converted twice
+    sin(30° * pi / 180)  ->  converted twice
+    sin(30° * (pi / 180))  ->  converted twice
+    atan(1) * 180° / pi  ->  converted twice
+    sin(30) degrees  ->  as in sin(30°)
+    asin(0.5) degrees  ->  degrees(asin(…))
+    2.5½  ->  only a whole number takes a fraction
+    Log[2, 8]  ->  square brackets
+    len(2^100)  ->  takes a list
+    frobnicate(7,3)  ->  unknown function 'frobnicate'
+    ceil(2.1,1)  ->  it takes 1, and got 2
     max = 2; max(3)  ->  a variable and a function
     __import__('os')  ->  unexpected character
 """)

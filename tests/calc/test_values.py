@@ -90,6 +90,11 @@ def test_operators_and_variables(expression, expected):
     1200 * (1 + 6%/12)  ->  1206
     r = 5%; fee = 2%; 1 + r - fee  ->  1.03
     3/4 of 20  ->  15
+    $0.50 + 10%  ->  0.55
+    5 + 100%  ->  10
+    17%(2 + 3)  ->  2
+    3%5 + 3%(5) + 3% 5  ->  9
+    2^10%(10^9 + 7)  ->  1024
 """)
 def test_percentages(expression, expected):
     assert_exact(expression, expected)
@@ -98,6 +103,13 @@ def test_percentages(expression, expected):
 @cases(r"""
     3x4  ->  12
     2x3x4  ->  24
+    5x0x10  ->  0
+    3¹/₂ + 2 ¹⁄₄  ->  5.75
+    3/4 × 10²  ->  75
+    2\left|-3\right| + \left\lvert -1 \right\rvert  ->  7
+    1|2|4  ->  7
+    a = 30°; sin(90° - a)^2 + sin(pi/2 - a)^2  ->  1.5
+    90°/360° * 8 + 1  ->  3
     3 X -4  ->  -12
     1.5x10^3  ->  1500
     x = 5; 2x + 3  ->  13
@@ -164,6 +176,11 @@ def test_invisible_characters_and_thin_spaces_do_not_matter():
     sum($1,200, $300)  ->  1500
     sqrt(1,024)  ->  32
     round(1,234.567, 2)  ->  1234.57
+    round(1,234.567,2)  ->  1234.57
+    mean([85,120,95,110])  ->  102.5
+    sum(1,000,000)  ->  1000000
+    max(12,50,000, 5)  ->  1250000
+    sum(1, 2,3)  ->  6
     max(-1,200)  ->  200
     pow(1,100)  ->  1
     sum(range(1,101))  ->  5050
@@ -310,6 +327,14 @@ def test_digits_round_only_what_does_not_end():
     27^1/3  ->  for a root
     6e8 / 3 * 10^8  ->  divides by b alone
     1,500 * 2  ->  thousands
+    round(2,567, 2)  ->  separates thousands
+    €1.500 * 2  ->  decimal point
+    pow(1,500,2)  ->  separate the items
+    12 / 3/4  ->  left to right
+    1/2%  ->  half a percent
+    0.3(3)  ->  repeating decimal
+    (5 & 3) ^ 2  ->  exclusive or
+    1 / 2 * 10³  ->  divides by b alone
     sum(100,200)  ->  separate the items
     stdev(1, 2)  ->  sample
     0x10  ->  hexadecimal

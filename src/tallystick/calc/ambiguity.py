@@ -8,12 +8,12 @@ from collections.abc import Container
 
 from flint import fmpq
 
-from tallystick.calc.arithmetic import compare
+from tallystick.calc.arithmetic import absolute, compare
 from tallystick.calc.errors import CalcError
-from tallystick.calc.percentages import Operand, Percent
+from tallystick.calc.marks import Operand, Percent
 from tallystick.calc.reader import Reader
-from tallystick.calc.reals import Value
-from tallystick.calc.tokens import CLOSERS, is_name, is_number, starts_operand
+from tallystick.calc.reals import ONE, Value
+from tallystick.calc.tokens import CLOSERS, follows_currency, is_name, is_number, starts_operand
 
 DIVIDING = ("/", "//", ":mod")
 _LARGEST_RATE = fmpq(10)
@@ -21,19 +21,55 @@ _LARGEST_RATE = fmpq(10)
 
 def check_power(reader: Reader, start: int, at: int) -> None:
     tokens, stop = reader.tokens, reader.at
-    if is_number(tokens[at - 1]) and reader.was_scanned:
-        sides = [reader.typed(side, side + 1) for side in (at - 1, at + 1)]
-        masks = all(side[:2].lower() in ("0x", "0b") for side in sides)
-        if masks and reader.typed(at, at + 1) == "^":
-            pair = ", ".join(sides)
-            raise reader.ambiguous(at - 1, at + 2, f"pow({pair})", f"xor({pair})")
+    if reader.was_scanned and reader.typed(at, at + 1) == "^":
+        _check_xor(reader, start, at)
     if is_name(tokens[stop]) and tokens[stop - 1] not in ("}", ")") and reader.touching(stop):
         x, y, z = reader.typed(start, at), reader.typed(at + 1, stop), tokens[stop]
         raise reader.ambiguous(start, stop + 1, f"{x}^({y}*{z})", f"{x}^{y}*{z}")
     if tokens[at + 1 : at + 3] == ["1", "/"]:
         reader.notes.append("a power comes before a division; for a root write x^(1/3)")
-    if start > 2 and tokens[start - 3] == "/" and tokens[start - 1 : at] == ["*", "10"]:
-        reader.notes.append("a / b * 10^n divides by b alone; write a / (b * 10^n) for the other")
+
+
+def _check_xor(reader: Reader, start: int, at: int) -> None:
+    """Among bit masks, a programmer's `^` is exclusive or."""
+    masks = [reader.typed(side, side + 1)[:2].lower() in ("0x", "0b") for side in (at - 1, at + 1)]
+    if all(masks) or (masks[0] and not reader.touching(at)):
+        pair = f"{reader.typed(start, at)}, {reader.typed(at + 1, reader.at)}"
+        raise reader.ambiguous(start, reader.at, f"pow({pair})", f"xor({pair})")
+    if any(masks) or "&" in reader.expression or "<<" in reader.expression:
+        reader.notes.append("^ is a power; for exclusive or write xor(a, b)")
+
+
+def check_power_of_ten(reader: Reader, start: int, at: int) -> None:
+    """`6×10⁸ / 3×10²` is written to divide by the whole of the second number."""
+    tokens = reader.tokens
+    if start < 3 or tokens[start - 3] != "/" or tokens[start - 1 : at] != ["*", "10"]:
+        return
+    # A keyboard's `*` follows a program's rules, and `3/4 × 10²` starts with a fraction.
+    fraction = start == 4 and tokens[2].isdigit() and reader.touching(2)
+    if not fraction and is_number(tokens[start - 2]) and reader.typed(start - 1, start) != "*":
+        b, ten = reader.typed(start - 2, start - 1), reader.typed(start, reader.at)
+        raise reader.ambiguous(start - 3, reader.at, f"/ ({b} * {ten})", f"/ {b} * {ten}")
+    reader.notes.append("a / b * 10^n divides by b alone; write a / (b * 10^n) for the other")
+
+
+def check_modulo(reader: Reader, left: Value, right: Value, start: int, at: int) -> None:
+    """`15% (200)` and `15% $200` are shaped like percentages, and as remainders do nothing."""
+    x = reader.tokens[start]
+    if at != start + 1 or not (is_number(x) and reader.touching(at)):
+        return
+    bare = reader.touching(at + 1) and reader.typed(at, at + 1) == "%"
+    bracketed = reader.tokens[at + 1] in CLOSERS and not bare
+    is_money = follows_currency(reader.expression, reader.place(at + 1))
+    if (bracketed or is_money) and compare(left, right) < 0:
+        y = reader.typed(at + 1, reader.at)
+        raise reader.ambiguous(start, reader.at, f"{x}% * {y}", f"{x} mod {y}")
+
+
+def note_fraction_of_percent(reader: Reader, start: int, at: int) -> None:
+    digits = start > 1 and all(len(token) == 1 for token in reader.tokens[start - 2 : at])
+    if digits and reader.tokens[start - 1] == "/" and reader.touching(start):
+        reader.notes.append("1/2% divides by 2%; for half a percent write (1/2)%")
 
 
 def check_unit(reader: Reader, start: int, at: int) -> None:
@@ -61,14 +97,22 @@ def is_relative_change(
             return False
         doubtful = True
     else:
-        # `1.2 * 5% + 3%` is probably a rate already, and `price + tax` may mean either.
-        scaled = not chained and "%" in tokens[start:at]
-        doubtful = not right.written or (scaled and compare(left, _LARGEST_RATE) < 0)
+        # `price + tax` may mean either.
+        doubtful = not right.written or (not chained and _is_rate(reader, left, right, start, at))
     if doubtful:
         x, op, y = reader.typed(start, at), tokens[at], reader.typed(at + 1, reader.at)
         raise reader.ambiguous(start, reader.at, f"({x}) * (1 {op} {y})", f"{x} {op} float({y})")
     reader.notes.append("a percentage after + or - is a share of what precedes: 200 + 10% is 220")
     return True
+
+
+def _is_rate(reader: Reader, left: Value, right: Percent, start: int, at: int) -> bool:
+    """Whether `left` looks like a rate itself: `0.05 + 2%`, `1.2 * 5% + 3%`, `150/120 - 100%`."""
+    if follows_currency(reader.expression, reader.place(start)):
+        return False
+    all_of_it = right.value == ONE and reader.tokens[at] == "-"
+    beside_rates = all_of_it or "%" in reader.tokens[start:at]
+    return compare(absolute(left), _LARGEST_RATE if beside_rates else ONE) < 0
 
 
 def check_second_division(reader: Reader, start: int, previous: int, at: int) -> None:
@@ -84,6 +128,8 @@ def check_second_division(reader: Reader, start: int, previous: int, at: int) ->
     if tight and (first != second or spaced):
         x, y, z = reader.typed(start, previous), tokens[at - 1], reader.typed(at + 1, reader.at)
         raise reader.ambiguous(start, reader.at, f"({x}) / ({y}/{z})", f"({x}) / {y} / {z}")
+    if tight and not reader.touching(previous + 1):
+        reader.notes.append("divisions go from left to right; to divide by a fraction, bracket it")
 
 
 def check_of(reader: Reader, left: Operand, start: int, previous: int, at: int) -> None:
@@ -91,7 +137,7 @@ def check_of(reader: Reader, left: Operand, start: int, previous: int, at: int) 
     if reader.tokens[at - 1] == "%":
         if previous and reader.tokens[previous] in DIVIDING:
             raise divided_product(reader, start, previous, at, at + 1)
-    elif isinstance(left, fmpq) and left.q == 1 and not previous:
+    elif isinstance(left, fmpq) and left.q == 1 and reader.tokens[previous] != "/":
         x, y = reader.typed(start, at), reader.typed(at + 1, reader.at)
         raise reader.ambiguous(start, reader.at, f"{x} * {y}", f"{x} / {y}")
 
@@ -121,9 +167,11 @@ def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
         _check_mixed_number(reader, before)
     if token in CLOSERS and before.endswith("."):
         raise reader.unexpected("write a repeating decimal as a fraction, such as 1/3")
+    if token == "(" and "." in before and set(reader.peek(1)) == {before[-1]}:
+        reader.notes.append("0.3(3) is a product; write a repeating decimal as a fraction")
     if token in ("e", "E") and token not in variables and reader.peek(1) not in ("^", ":sup"):
         signed = reader.peek(1) in ("+", "-") and reader.touching(at + 1)
-        if signed or before == "1" or token == "E":
+        if signed or reader.peek(1) == "{" or before == "1" or token == "E":
             raise reader.ambiguous(at - 1, at + 1, f"{before} * e", f"a number like {before}e-3")
         reader.notes.append("e after a number is Euler's number")
 

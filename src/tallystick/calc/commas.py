@@ -1,19 +1,20 @@
 """Telling the comma in `1,234` from the one in `max(1,234)`, or refusing to guess."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tallystick.calc.errors import CalcError, ambiguous
 from tallystick.calc.functions import FUNCTIONS, Function, canonical
-from tallystick.calc.tokens import Token, is_number
+from tallystick.calc.tokens import Token, follows_currency, is_name, is_number
 
 _THOUSANDS = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]*)?"
 _LIST, _RANGE = FUNCTIONS["list"], FUNCTIONS["range"]
 _EXTREMES = FUNCTIONS["min"], FUNCTIONS["max"]
+_PAIRS = r"(?:[1-9][0-9]?,[0-9]{3},){2,}"
 _GROUPED = "a comma inside a number separates thousands"
+_SEPARATE = "commas between brackets separate the items, not thousands"
 
 
 class _Run(NamedTuple):
@@ -34,6 +35,11 @@ class _Run(NamedTuple):
         """Nobody writes the list item 50 as `050`."""
         return re.search(r",0[0-9]{2}", self.text) is not None
 
+    @property
+    def could_split(self) -> bool:
+        """`150,000,250,000` may be two numbers, and `1,000,000` can't."""
+        return re.search(r",[1-9]", self.text) is not None and self.text.count(",") > 1
+
     def refusal(self, *, in_list: bool) -> CalcError:
         joined = self.text.replace(",", "")
         if in_list:
@@ -52,6 +58,11 @@ class _Bracket(NamedTuple):
     function: Function | None
     runs: list[_Run]
     separators: list[Token]
+    is_call: bool = False
+
+    @property
+    def takes_several(self) -> bool:
+        return self.function is not None and self.function.most > 1
 
 
 def join_thousands(tokens: list[Token], text: str, notes: list[str]) -> list[Token]:
@@ -79,7 +90,8 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
     while at < len(tokens):
         token = tokens[at]
         if token.text in ("(", "[", "{"):
-            stack.append(_Bracket(at, _receiver(tokens, at, stack[-1]), [], []))
+            is_call = at > 0 and is_name(tokens[at - 1].text) and tokens[at - 1].end == token.start
+            stack.append(_Bracket(at, _receiver(tokens, at, stack[-1]), [], [], is_call))
         elif token.text in (")", "]", "}") and len(stack) > 1:
             bracket = stack.pop()
             calculates = at + 1 < len(tokens) and tokens[at + 1].text not in (")", ",")
@@ -88,9 +100,9 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
             yield bracket, at
         elif token.text == ",":
             stack[-1].separators.append(token)
-        elif (last := _end_of_run(tokens, at)) > at:
+        elif (last := _end_of_run(tokens, at, stack[-1].takes_several)) > at:
             typed = "".join(each.text for each in tokens[at : last + 1])
-            is_money = token.start > 0 and unicodedata.category(text[token.start - 1]) == "Sc"
+            is_money = follows_currency(text, token)
             stack[-1].runs.append(_Run(at, last, typed, token.start + 1, is_money))
             at = last
         at += 1
@@ -106,13 +118,13 @@ def _receiver(tokens: list[Token], at: int, outer: _Bracket) -> Function | None:
     return _LIST if tokens[at].text == "[" or is_tuple else None
 
 
-def _end_of_run(tokens: list[Token], at: int) -> int:
+def _end_of_run(tokens: list[Token], at: int, in_list: bool) -> int:
     while at + 2 < len(tokens):
         number, comma, following = tokens[at : at + 3]
         touching = number.end == comma.start and comma.end == following.start
         if not (comma.text == "," and touching and is_number(number.text)):
             break
-        if not is_number(following.text):
+        if not is_number(following.text) or (in_list and "." in number.text):
             break
         at += 2
     return at
@@ -122,25 +134,23 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     """The bracket's runs that are one number each."""
     function = bracket.function
     if function is None or function.most == 1:
-        for run in bracket.runs:
-            if not run.could_group and not re.fullmatch(_LAKHS, run.text):
-                raise run.refusal(in_list=False)
-            if re.fullmatch("[0-9]+,[0-9]+", run.text):
-                notes.append(_GROUPED)
-        return bracket.runs
+        return list(_single_numbers(bracket, notes))
 
+    spaced = [text[comma.end : comma.end + 1].isspace() for comma in bracket.separators]
+    lacks_items = function.takes_lists or len(spaced) + 1 < function.fewest
     certain, doubtful = [], []
     fewest = len(bracket.separators) + 1
     for run in bracket.runs:
-        if not run.could_group:
-            if run.must_group or run.is_money:
-                raise run.refusal(in_list=True)
+        if not run.could_group and not (any(spaced) and re.fullmatch(_LAKHS, run.text)):
+            _check_items(run, bracket, spaced, notes)
             fewest += run.text.count(",")
         elif run.must_group or run.is_money:
+            if run.could_split and lacks_items and not (run.is_money or any(spaced)):
+                items = [item.replace(",", "") for item in re.split(",(?=[1-9])", run.text)]
+                raise ambiguous(run.text, "".join(items), ", ".join(items), run.position)
             certain.append(run)
         else:
             doubtful.append(run)
-    spaced = [text[comma.end : comma.end + 1].isspace() for comma in bracket.separators]
     if certain:
         notes.append(_GROUPED)
     # `1,000` in a list with spaces shows how its writer means `2,500` too.
@@ -150,6 +160,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     most = fewest + sum(run.text.count(",") for run in doubtful)
     fits = range(function.fewest, function.most + 1)
     if fewest in fits and fewest + min(run.text.count(",") for run in doubtful) not in fits:
+        notes.append(_GROUPED)
         return certain + doubtful
     if most == function.fewest:
         return certain
@@ -158,8 +169,35 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     alone = (run.first, run.last) == (bracket.opened + 1, closed - 1)
     alone = alone or (function in _EXTREMES and most == 2)
     alone = alone and (function.takes_lists or function is _RANGE)
-    unspaced = fewest > 1 and not any(spaced)
+    # But `sum(1,200.50,2,300.75)` reads as amounts from end to end.
+    amounts = len(doubtful) == fewest and all("." in each.text for each in doubtful)
+    unspaced = fewest > 1 and not any(spaced) and (function is _LIST or not amounts)
     if not certain and most in fits and (unspaced or (alone and "." not in run.text)):
-        notes.append("commas between brackets separate the items, not thousands")
+        notes.append(_SEPARATE)
         return []
     raise run.refusal(in_list=True)
+
+
+def _check_items(run: _Run, bracket: _Bracket, spaced: list[bool], notes: list[str]) -> None:
+    """A run that is no single number is a list of items, unless its writer shows otherwise."""
+    if run.must_group or run.is_money:
+        raise run.refusal(in_list=True)
+    items = run.text.replace(",", ", ")
+    if spaced and all(spaced) and len(bracket.runs) > len(spaced) and run.text.count(",") == 1:
+        raise ambiguous(run.text, run.text.replace(",", "."), items, run.position)
+    if bracket.function is not _LIST and re.fullmatch(_PAIRS, run.text + ","):
+        amounts = re.sub(", ([0-9]{3})", r"\1", items)
+        raise ambiguous(run.text, amounts, items, run.position)
+    if re.search(r"\b[1-9][0-9]{0,2},[0-9]{3}\b", run.text):
+        notes.append(_SEPARATE)
+
+
+def _single_numbers(bracket: _Bracket, notes: list[str]) -> Iterator[_Run]:
+    """Where no list fits. A call's other commas are left for the parser, which names the fault."""
+    for run in bracket.runs:
+        if run.could_group or re.fullmatch(_LAKHS, run.text):
+            if re.fullmatch("[0-9]+,[0-9]+", run.text):
+                notes.append(_GROUPED)
+            yield run
+        elif not bracket.is_call or (bracket.function and "." not in run.text):
+            raise run.refusal(in_list=False)

@@ -5,10 +5,11 @@ from abc import ABC, abstractmethod
 from flint import fmpq
 
 from tallystick.calc import arithmetic, decimals, integers, powers
+from tallystick.calc.angles import CIRCULAR, INVERSE, converted_twice
 from tallystick.calc.errors import CalcError, excerpt
 from tallystick.calc.functions import FUNCTIONS, IN_RADIANS, canonical, constant
 from tallystick.calc.limits import MAX_LIST, check_time
-from tallystick.calc.percentages import Operand, Percent, number
+from tallystick.calc.marks import Degrees, Operand, Percent, number
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import Value
 from tallystick.calc.tokens import CLOSERS, ROOTS, is_name, is_number, starts_operand
@@ -17,10 +18,10 @@ UNARY = 70
 """How tightly a sign binds: more than `*`, less than `^`."""
 
 _ENCLOSING = {":abs": arithmetic.absolute, "⌊": arithmetic.floor, "⌈": arithmetic.ceil}
-_CIRCULAR = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
-_WITHOUT_BRACKETS = _CIRCULAR | {
+_WITHOUT_BRACKETS = {
+    *CIRCULAR,
+    *INVERSE,
     *("sqrt", "cbrt", "exp", "ln", "log", "log2", "log10", "sinh", "cosh", "tanh"),
-    *("asin", "acos", "atan", "arcsin", "arccos", "arctan"),
 }
 
 
@@ -133,6 +134,10 @@ class OperandParser(Reader, ABC):
             if name == "log" and self.at == at + 4 and self.peek() in ("(", "{"):
                 base = self.tokens[at + 2]
                 raise self.ambiguous(at, self.at + 1, f"log(…, {base})", f"ln({base}) * (…)")
+            # Mathematica's `Log[2, 8]` and `Round[17, 5]` mean other things by their arguments.
+            if following == "[" and len(items) > 1 and name in ("log", "round"):
+                hint = "write log(x, base) or round(x, places)"
+                raise self.error(at, f"square brackets after {name}", hint)
             return self._call(at, name, items)
         if name in _WITHOUT_BRACKETS and following in ("^", ":sup"):
             return self._power_of_call(at, name)
@@ -210,6 +215,8 @@ class OperandParser(Reader, ABC):
         self.blame = at
         check_time()
         lists = [item for item in items if isinstance(item, list)]
+        if name == "len" and len(items) == 1 and not lists:
+            raise CalcError("len takes a list", "for the digits of n use floor(log10(n)) + 1")
         if lists and function.takes_lists:
             # In NumPy and Python a second argument is an axis, weights or a start, not an item.
             if len(items) > (2 if name.endswith("npv") else 1) and name != "sum":
@@ -224,8 +231,8 @@ class OperandParser(Reader, ABC):
                 wanted += " or more" if function.takes_lists else f" to {function.most}"
             problem = f"wrong number of arguments for {name}"
             raise CalcError(problem, f"it takes {wanted}, and got {len(arguments)}")
-        if function is FUNCTIONS["radians"] and "°" in self.tokens[at : self.at]:
-            raise CalcError("the angle is converted twice", "use radians(30) or 30°, not both")
+        if function is FUNCTIONS["radians"] and isinstance(items[0], Degrees):
+            raise converted_twice()
         result = function.compute(*arguments)
         note = function.note and function.note(arguments)
         if note:

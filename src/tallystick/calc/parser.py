@@ -1,20 +1,18 @@
 """A Pratt parser that computes as it reads: statements, operators and their conventions."""
 
-import re
 from collections.abc import Callable
 
 from flint import fmpq
 
-from tallystick.calc import ambiguity, integers
+from tallystick.calc import ambiguity, angles, integers
 from tallystick.calc.arithmetic import add, divide, floor_divide, modulo, multiply, negate, subtract
 from tallystick.calc.errors import CalcError
 from tallystick.calc.functions import modulo_note, power_note
+from tallystick.calc.marks import Degrees, Operand, Percent, number
 from tallystick.calc.operands import UNARY, OperandParser
-from tallystick.calc.percentages import Operand, Percent, number
 from tallystick.calc.powers import power
 from tallystick.calc.reals import ONE, Form, Value, sign
 from tallystick.calc.tokens import CLOSING, END, SCALES, is_name, is_number
-from tallystick.calc.trigonometry import radians
 
 _SUM, _PRODUCT, _POWER, _SUFFIX = 50, 60, 80, 90
 _BINARY: dict[str, tuple[int, Callable[[Value, Value], Value]]] = {
@@ -34,7 +32,6 @@ _BINARY: dict[str, tuple[int, Callable[[Value, Value], Value]]] = {
 _WITHOUT_CONVENTIONS = frozenset("+-*/")
 _SUFFIXES = frozenset({"!", "!!", "%", "°", ":sup", *SCALES})
 _STOPS = frozenset({END, ",", ";", "=", "?", *CLOSING})
-_TAKES_ANGLE = r"(?i)sin|cos|tan|cot|sec|csc|degrees\("
 
 
 class Parser(OperandParser):
@@ -121,7 +118,7 @@ class Parser(OperandParser):
         if self.tokens[at] == "-":
             value = negate(value)
             self._note_negated_power(at)
-        return Percent(value, operand.written) if isinstance(operand, Percent) else value
+        return operand._replace(value=value) if isinstance(operand, (Percent, Degrees)) else value
 
     def _note_negated_power(self, at: int) -> None:
         if self._power and self._power[0] == at + 1 and is_number(self.tokens[at + 1]):
@@ -138,6 +135,7 @@ class Parser(OperandParser):
 
     def _to_the(self, base: Operand, exponent: Operand, start: int, at: int) -> Value:
         self.blame = at
+        ambiguity.check_power_of_ten(self, start, at)
         x, y = number(base), number(exponent)
         result = power(x, y)
         self._power = start, y
@@ -160,13 +158,12 @@ class Parser(OperandParser):
             self.notes.append("n!! is the double factorial, n(n - 2)(n - 4)…")
             return integers.double_factorial(value)
         if token == "%":
+            ambiguity.note_fraction_of_percent(self, start, at)
             return Percent(divide(value, fmpq(100)))
         ambiguity.check_unit(self, start, at)
         if token in SCALES:
             return multiply(value, fmpq(10 ** SCALES[token]))
-        if not re.search(_TAKES_ANGLE, self.expression):
-            self.notes.append("degrees were converted to radians")
-        return radians(value)
+        return angles.in_degrees(self, left, start, at)
 
     def _combine(
         self, left: Operand, right: Operand, start: int, previous: int, at: int
@@ -181,6 +178,8 @@ class Parser(OperandParser):
                 return multiply(a, operation(ONE, b))
         if token == ":of":
             ambiguity.check_of(self, left, start, previous, at)
+        if token == ":mod":
+            ambiguity.check_modulo(self, a, b, start, at)
         result = operation(a, b)
         if token == ":mod" and (note := modulo_note((a, b))):
             self.notes.append(note)
@@ -188,6 +187,8 @@ class Parser(OperandParser):
             self.notes.append("// rounds down, away from zero for a negative result")
         if token == "/" and isinstance(left, Percent) and not isinstance(right, Percent):
             return Percent(result, written=False)
+        if isinstance(left, Degrees) or isinstance(right, Degrees):
+            return angles.marked(self, result, left, right, start, at)
         return result
 
     def _juxtaposed(self, left: Operand, start: int, previous: int) -> Value:

@@ -56,6 +56,14 @@ def _check_dates(expression: str, notes: list[str]) -> None:
         notes.append(f"{dates[0][0]} was read as arithmetic, not as a date")
 
 
+def _check_bars(tokens: list[Token]) -> None:
+    """In `2|-3| + 1` the bars may enclose an absolute value, or each be a bitwise or."""
+    ors = [at for at, token in enumerate(tokens) if token.text == "|"]
+    signed = len(ors) > 1 and any(tokens[at + 1].text in ("+", "-", "", ")") for at in ors)
+    if signed or (ors and any(token.text == ":abs" for token in tokens)):
+        raise ambiguous("|", "a * abs(b)", "bitor(a, b)", tokens[ors[0]].start + 1)
+
+
 def _trimmed(tokens: list[Token]) -> list[Token]:
     """Without the spreadsheet's leading `=`, or the question's trailing `= ?`."""
     for trailing in (("\n", ";"), ("?",), ("=",)):
@@ -88,7 +96,9 @@ class _Context:
                     self.open.pop()
             if len(self.open) > MAX_NESTING:
                 raise too_deep()
-        return [*resolved, self.end]
+        resolved.append(self.end)
+        _check_bars(resolved)
+        return resolved
 
     def _peek(self, at: int) -> Token:
         return self.tokens[at] if at < len(self.tokens) else self.end

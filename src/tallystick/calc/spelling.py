@@ -30,11 +30,13 @@ _WORD = rf"{_LETTER}(?:{_LETTER}|[0-9{_LOWERED}])*"
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _GROUPED = rf"[1-9][0-9]{{0,2}}(?:(?:['{_THIN_SPACES}]|\\,|\{{,\}}|,\\!)[0-9]{{3}})+(?![0-9])"
 _PATTERN = rf"""
-    (?P<blank> [^\S\n]+ | \#[^\n]* | ```(?:(?i:python|py|math|latex|text)(?=\s))? | `
+    (?P<bar> \\{{1,2}} (?: (?:left|right) \s* \| | [lr]vert(?![A-Za-z]) ) )
+  | (?P<blank> [^\S\n]+ | \#[^\n]* | ```(?:(?i:python|py|math|latex|text)(?=\s))? | `
       | \\{{1,2}} (?: [,;:!\ ] | (?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![A-Za-z]) ) )
   | (?P<delimiter> \\{{1,2}} [()\[\]] )
-  | (?P<radix> 0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)* | 0[bB][01]+(?:_[01]+)* | 0o[0-7]+ )
-  | (?P<fraction> (?:[0-9]+\ ?)?[{_FRACTIONS}] | [⁰¹²³⁴-⁹]+/[{_LOWERED}]+ )
+  | (?P<radix> (?<![0-9][xX]) 0[xX][0-9a-fA-F]+(?:_[0-9a-fA-F]+)*
+           | 0[bB][01]+(?:_[01]+)* | 0o[0-7]+ )
+  | (?P<fraction> (?:[0-9]+\ ?)? (?: [{_FRACTIONS}] | [⁰¹²³⁴-⁹]+/[{_LOWERED}]+ ) )
   | (?P<number> (?: (?:{_GROUPED}|{_DIGITS}) (?:\.(?:{_DIGITS})?)? | \.{_DIGITS} )
                 (?:[eE][+-]?[0-9]+)? )
   | (?P<index> (?<![\w)}}]) [⁰¹²³⁴-⁹]+ √ )
@@ -49,13 +51,14 @@ _PATTERN = rf"""
   | (?P<other> \\{{0,2}}\$ | . )
 """
 _WRAPPED = r"(?s)[\s`]*\\{1,2}[(\[].*\\[)\]][\s`=?]*"
+_EURO_THOUSANDS = r"€[1-9][0-9]{0,2}\.[0-9]{3}"
 _SYMBOLS = {"**": "^", "π": "pi"}
 _PHRASES = {"d": "/", "m": "*", "r": "^", "t": "^"}
 _COMMANDS = {
     **dict.fromkeys(("times", "cdot", "ast"), "*"),
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), ":frac"),
     **dict.fromkeys(("binom", "dbinom", "tbinom"), ":binom"),
-    **dict.fromkeys(("vert", "lvert", "rvert"), "|"),
+    "vert": "|",
     "div": "/",
     "sqrt": "√",
     "bmod": "mod",
@@ -99,6 +102,10 @@ def spell(expression: str, notes: list[str]) -> list[Token]:
             continue
         if kind == "name" and re.match(r"[xX][0-9]", found) and _means_times(found, tokens, text):
             found, at = found[0], start + 1
+        if kind == "fraction" and text[start - 1 : start].isdecimal():
+            raise _unexpected(found[0], start, "only a whole number takes a fraction after it")
+        if kind == "number" and re.fullmatch(_EURO_THOUSANDS, text[max(start - 1, 0) : at]):
+            notes.append("a dot is the decimal point, and never separates thousands")
         if kind == "radix" and re.fullmatch("0[xX][0-9]+", found):
             notes.append("0x starts a hexadecimal number")
         tokens += [Token(each, start, at) for each in _respell(kind, found, start)]
@@ -170,6 +177,8 @@ def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
             yield from ("√", "[", unicodedata.normalize("NFKC", found[:-1]), "]")
         case "delimiter":
             yield "(" if found[-1] in "([" else ")"
+        case "bar":
+            yield ":abs" if found.lstrip("\\")[0] == "l" else ":/abs"
         case "degree":
             yield "°"
         case "log":

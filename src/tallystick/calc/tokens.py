@@ -4,6 +4,7 @@ A number is its plain digits, a name is itself, and an operator is one ASCII sym
 has none, a word after a colon.
 """
 
+import unicodedata
 from typing import NamedTuple
 
 END = ""
@@ -22,6 +23,10 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+def follows_currency(expression: str, token: Token) -> bool:
+    return token.start > 0 and unicodedata.category(expression[token.start - 1]) == "Sc"
 
 
 def is_number(text: str) -> bool:

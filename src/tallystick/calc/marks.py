@@ -1,4 +1,4 @@
-"""Percentages, which stay marked as such until it is known whether `+` means "more than"."""
+"""Percentages and angles, which stay marked as such because `+` means something else for them."""
 
 from typing import NamedTuple, TypeAlias
 
@@ -13,11 +13,17 @@ class Percent(NamedTuple):
     written: bool = True
 
 
-Operand: TypeAlias = Value | Percent | list[Value]
+class Degrees(NamedTuple):
+    """An angle that was written in degrees. `value` is in radians."""
+
+    value: Value
+
+
+Operand: TypeAlias = Value | Percent | Degrees | list[Value]
 
 
 def number(operand: Operand) -> Value:
-    if isinstance(operand, Percent):
+    if isinstance(operand, (Percent, Degrees)):
         return operand.value
     if isinstance(operand, list):
         hint = "pass it to a function such as sum or mean, or calculate each item separately"
