@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.doubles.gemini import GeminiDouble
+from tests.doubles.openai import OpenAIDouble
 
 ROOT = Path(__file__).parent.parent
 
@@ -56,6 +57,15 @@ def sample(folder):
 def gemini(monkeypatch):
     """The Gemini double, with the environment pointing at it."""
     with GeminiDouble() as double:
+        for name, value in double.environment.items():
+            monkeypatch.setenv(name, value)
+        yield double
+
+
+@pytest.fixture
+def openai(monkeypatch):
+    """The OpenAI-compatible double, with the environment pointing at it."""
+    with OpenAIDouble() as double:
         for name, value in double.environment.items():
             monkeypatch.setenv(name, value)
         yield double
