@@ -1,13 +1,17 @@
 """The numbers that need no source: counts that the run plainly shows, and a formula's constants."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from tallystick.core.facts import ScriptRan
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
+from tallystick.receipts.index import Index
 from tallystick.receipts.origins import LISTING, SEARCH
 from tallystick.receipts.prose import MEASURES
 from tallystick.receipts.quantities import Quantity
@@ -24,7 +28,8 @@ _FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b"
 _TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
 _OF_THE_ANSWER = re.compile(
     r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
-    r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?)\b",
+    r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?"
+    r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
     re.IGNORECASE,
 )
 _OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
@@ -35,7 +40,15 @@ _COUNT_LABEL = re.compile(
     r"|\b(?:all|other|of|the) )$",
     re.IGNORECASE,
 )
-_LIST_ITEM = re.compile(r"^\s*(?:[-*+•]|[0-9]+[.)])\s", re.MULTILINE)
+_COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
+_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
+_SETTING = re.compile(
+    r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
+    r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
+    re.IGNORECASE,
+)
+_CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
 _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
 
@@ -50,8 +63,13 @@ class Counts:
         """`text` is what the quantity stands in."""
         if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
             return True
-        if quantity.text in ("100%", "100\\%"):
-            return bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
+        if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
+            return True
+        if quantity.numeral.percent and quantity.numeral.value == 100:
+            is_total = "total" in quantity.before.rpartition("\n")[2].lower()
+            return (
+                is_total or bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
+            )
         if not quantity.text.replace(",", "").isdigit() or quantity.numeral.value > 10**6:
             return False
         count = int(quantity.numeral.value)
@@ -61,14 +79,18 @@ class Counts:
             return False
         named = _NOUNS.match(quantity.after)
         nouns = named[1] if named else ""
-        if _FILES.search(nouns) or _FILES.search(quantity.before[-16:].rpartition("\n")[2]):
-            return count in self._files or count == len(_LIST_ITEM.findall(text)) or count < 1
-        if not (nouns or _COUNT_LABEL.search(quantity.before)):
+        label = quantity.heading.replace("_", " ") or quantity.before[-16:].rpartition("\n")[2]
+        if _FILES.search(nouns or label) or (_FILES.search(label) and not quantity.heading):
+            return count in self._files or count in _list_sizes(text) or count < 1
+        is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
+        if not (nouns or is_count):
             return False
         return count in self._lines or (count <= SMALL and self._is_small_talk(count, nouns, text))
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after
+        if count == 1 and (_SYMBOL.search(before) or after.startswith((" time", " per "))):
+            return True
         if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
             return False
         in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
@@ -85,7 +107,7 @@ class Counts:
             return count == 0 or count in self._tests
         if nouns and not self._has_figures and (count <= 2 or not self._calls):
             return True
-        return count in self._tallies or (count > 0 and count == len(_LIST_ITEM.findall(text)))
+        return count in self._tallies or count in _list_sizes(text)
 
     @cached_property
     def _operands(self) -> set[int]:
@@ -100,6 +122,22 @@ class Counts:
         code = (new for path in written if path.endswith(".py") for new, _ in written[path])
         limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", "\n".join(code))
         return set(map(Decimal, limits))
+
+    @cached_property
+    def _code(self) -> list[Index]:
+        """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
+        written = Written(self._calls).pieces
+        ran = {
+            f.path for done in self._calls for f in done.outcome.facts if isinstance(f, ScriptRan)
+        }
+        # A script that the model wrote in order to run it is where an invention would be put.
+        return [
+            Index(new)
+            for path in written
+            if path.endswith(_CODE)
+            for new, old in written[path]
+            if old or path not in ran
+        ]
 
     @cached_property
     def _files(self) -> set[int]:
@@ -155,6 +193,17 @@ class Counts:
                 and "content" not in done.call.args
             ):
                 yield done.outcome.text
+
+
+@lru_cache(maxsize=1)
+def _list_sizes(text: str) -> set[int]:
+    """How many items the text itself lists: as bullets, a table's rows or a JSON array."""
+    indents = _LIST_ITEM.findall(text)
+    sizes = {len(indents), indents.count(""), ("\n" + text).count("\n|") - 2}
+    with suppress(ValueError, RecursionError):
+        if isinstance(typed := json.loads(text), dict):
+            sizes |= {len(value) for value in typed.values() if isinstance(value, list)}
+    return {size for size in sizes if size > 0}
 
 
 def _entry_counts(entries: list[tuple[str, str]]) -> set[int]:

@@ -10,9 +10,11 @@ from functools import cached_property
 from itertools import takewhile
 
 from tallystick.receipts.columns import with_cells_split
+from tallystick.receipts.meanings import scales_named
 from tallystick.receipts.numerals import (
     SCALES,
     Numeral,
+    in_ascii_digits,
     numerals,
     uses_decimal_comma,
     without_names,
@@ -28,10 +30,12 @@ _SHORT = 200
 """A text this short is read sooner than a search for it is compiled."""
 
 _LONGEST_TOKEN = 400
+_HEADING = 300
 _NEIGHBOURS = 24
 _SAMPLE = 1_000
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
 _SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
+_TINY = re.compile(rb"[eE](?<=[0-9].)-[0-9]")
 _GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
 _TOKEN = re.compile(
     rb"""[0-9.,]*[0-9]
@@ -48,7 +52,7 @@ class Index:
     """The numbers of one text. `name` is its file's, if it has one."""
 
     def __init__(self, text: str, name: str = "") -> None:
-        self.text = text
+        self.text = in_ascii_digits(text)
         self._name = name
         self._read: dict[tuple[int, int], list[Numeral]] = {}
         self._allowance = len(text) if len(text) > _SHORT else 0
@@ -66,6 +70,11 @@ class Index:
                     break
         if self._allowance <= 0:
             yield from filter(quantity.fits, self._numerals_in(0, len(self.text)))
+
+    @cached_property
+    def scales(self) -> set[int]:
+        """The powers of ten that the text's heading says it counts in."""
+        return scales_named(self.text[:_HEADING])
 
     def count(self, low: float, high: float) -> float:
         """About how many of the text's numbers have a size in this range, going by its start."""
@@ -101,6 +110,8 @@ class Index:
         return [abs(float(numeral.value)) for numeral in found]
 
     def _hits(self, quantity: Quantity) -> Iterator[int]:
+        if quantity.is_zero:
+            yield from (hit.start() - 1 for hit in _TINY.finditer(self._ascii))
         for needle in quantity.needles:
             if needle.digits in self._digits:
                 for hit in needle.pattern.finditer(self._ascii):

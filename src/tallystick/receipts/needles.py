@@ -6,10 +6,11 @@ Leading digits don't depend on scale, separators or notation: 4,819,061.50, 4.81
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from math import inf
+
+from msgspec import Struct
 
 from tallystick.receipts.numerals import EXACT, Span
 
@@ -20,8 +21,7 @@ _BARE_END = (
 )
 
 
-@dataclass(frozen=True)
-class Needle:
+class Needle(Struct, frozen=True, dict=True):
     """The digits of `head`, one of `last`, and then this many `zeros`, which may be left out."""
 
     head: str

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+
+from msgspec import Struct
 
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """Wide enough for every digit that the calculator prints."""
@@ -12,13 +13,15 @@ LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 SCALES = {
-    **dict.fromkeys(("k", "thousand", "tsd"), 3),
+    **dict.fromkeys(("k", "thousand", "tsd", "тыс"), 3),
     **dict.fromkeys(("万",), 4),
     **dict.fromkeys(("lakh", "lakhs"), 5),
     **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions", "millionen", "millones"), 6),
+    **dict.fromkeys(("mln", "milioni", "milhões", "miljoen", "млн"), 6),
     **dict.fromkeys(("crore", "crores"), 7),
     **dict.fromkeys(("亿", "億"), 8),
     **dict.fromkeys(("b", "bn", "mrd", "billion", "billions", "milliarden", "milliards"), 9),
+    **dict.fromkeys(("miliardi", "bilhões", "miljard", "млрд"), 9),
     **dict.fromkeys(("t", "tn", "trillion"), 12),
 }
 UNITS = {
@@ -38,7 +41,7 @@ _CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
 _NUMERAL = re.compile(
     rf"""
-    (?P<sign>(?<![\w)\]%.+-])[-−–+](?:\*\*)?)?
+    (?P<sign>(?<![\w)\]%.+-])(?<!\w\*\*)[-−–+](?:\*\*)?)?
     (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
     (?P<digits>
         (?<![0-9.,])[0-9]{{1,3}}(?:(?:[ {GROUP_MARKS}_]|\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))++
@@ -51,9 +54,9 @@ _NUMERAL = re.compile(
       | \ ?(?:[×x*·]|\\times|\\cdot)\ ?10
         (?:\^[{{(]?(?P<power>[-+−]?[0-9]{{1,9}})[}})]?|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,9}}))
     )?
-    (?: [ \u00a0\u202f]?(?P<percent>\\?[%％]|(?i:per\ ?cent|pct|prozent)\b)
+    (?: [ \u00a0\u202f]?(?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|pp|prozent)\b)
       | [ \u00a0]?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
-      | (?P<letter>MM|[kKmMbBT])\b
+      | (?P<letter>MM|[kKmMbBT])(?![^\W_])
     )?
     (?=[ \u00a0-]?(?P<unit>{"|".join(UNITS)})\b|)
     """,
@@ -81,7 +84,7 @@ _NO_NUMBER = re.compile(
     | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
       _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
     | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b)[A-Za-z]++[0-9][0-9A-Za-z]*+)
-    | \#[0-9]\w*+
+    | \#[0-9]\w*+ | ",\ line\ [0-9]++
     """,
     re.VERBOSE,
 )
@@ -99,11 +102,11 @@ _COMMA_LANGUAGE = re.compile(
     r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
     r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
 )
+_OTHER_DIGIT = re.compile("[０-９٠-٩۰-۹०-९]")
 _SAMPLE = 1_000
 
 
-@dataclass(slots=True)
-class Numeral:
+class Numeral(Struct):
     """`value` is signed and scaled, and its exponent is the precision shown. 15% has value 15.
 
     `unscaled` is the other reading of `5m` or `300K`, whose letter may be a unit.
@@ -117,10 +120,10 @@ class Numeral:
     bracketed: bool = False
     unscaled: Decimal | None = None
     unit: str | None = None
+    scale: int = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """The values from `low` to `high`, both included: a half may be rounded either way."""
 
     low: Decimal
@@ -137,6 +140,11 @@ class Span:
 def blank(match: re.Match[str]) -> str:
     """Hide a match without moving what follows it, or letting its neighbours join up."""
     return "\0" * (match.end() - match.start())
+
+
+def in_ascii_digits(text: str) -> str:
+    """Full-width, Arabic and Devanagari digits as 0 to 9, at the same offsets."""
+    return text if text.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def without_names(text: str) -> str:
@@ -198,7 +206,8 @@ def _numeral(match: re.Match[str], value: Decimal) -> Numeral:
     numeral = Numeral(start, end, value, bool(match["percent"]), bool(match["currency"]))
     numeral.unit = match["unit"]
     if scale := match["scale"] or match["letter"]:
-        numeral.value = value.scaleb(SCALES[scale.casefold()], EXACT)
+        numeral.scale = SCALES[scale.casefold()]
+        numeral.value = value.scaleb(numeral.scale, EXACT)
         if match["letter"] and not numeral.currency:
             numeral.unscaled = value
     if not match["sign"]:

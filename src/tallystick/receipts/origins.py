@@ -1,17 +1,20 @@
 """Turning a conversation's calls into the texts that a number may come from."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct
 
 from tallystick.core.facts import Calculated, PagesFound, ScriptRan
 from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.index import Index
+from tallystick.receipts.meanings import shown
 from tallystick.receipts.numerals import Numeral, Span, blank
-from tallystick.receipts.quantities import Quantity, shown
+from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.written import Written
 
 LISTING = "get_files_info"
@@ -22,8 +25,8 @@ _CALCULATORS = ("calculator", "calculate")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
-    r"|\brange\([^()\n]*\)|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
-    r"|= ?0\b(?!\.)"
+    r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
+    r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"
 )
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _WORDS = {
@@ -54,8 +57,7 @@ _SPELLED = re.compile(
 )
 
 
-@dataclass(eq=False)
-class Origin:
+class Origin(Struct, eq=False, dict=True):
     """One text that numbers may come from. `position` orders it among the conversation's calls.
 
     `own_words` is what the model wrote that could reappear here, as pieces of `Written`.
@@ -70,10 +72,28 @@ class Origin:
     warning: str = ""
     calculated: Calculated | None = None
     read: FileRead | None = None
-    _echoed: dict[object, bool] = field(default_factory=dict)
+    _echoed: dict[object, bool] = {}
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
-        return (numeral for numeral in self.index.find(quantity) if not self._echoes(numeral))
+        for numeral in self.index.find(quantity):
+            if not self._echoes(numeral):
+                yield numeral
+
+    def find_restated(self, quantity: Quantity) -> Iterator[Numeral]:
+        """In a table that counts in thousands, or in a calculation's value as a fraction."""
+        if self.calculated is None:
+            for scale in self.index.scales:
+                if scaled := quantity.counted_in(scale):
+                    yield from self.find(scaled)
+        elif quantity.is_in_fraction and any(self._fraction.find(quantity)):
+            yield Numeral(0, len(self.index.text), quantity.numeral.value)
+
+    @cached_property
+    def _fraction(self) -> Index:
+        text = self.done.outcome.text if self.done else ""
+        reply = json.loads(text) if text.startswith("{") else {}
+        answers = (each for each in reply.get("results", [reply]) if "fraction" in each)
+        return Index(" ".join(a["fraction"] for a in answers if a["expression"] == self.detail))
 
     def _echoes(self, numeral: Numeral) -> bool:
         if not self.own_words:

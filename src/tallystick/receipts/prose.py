@@ -18,9 +18,15 @@ _MONTH = (
 _DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
 _DAYS = rf"{_DAY}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY})?"
 _YEAR = r"(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])"
-_FENCED = re.compile(r"^[ \t>]*(```+|~~~+)[^`\n]*\n.*?(?:^[ \t>]*\1|\Z)", re.MULTILINE | re.DOTALL)
-# A lone number in backticks is only emphasis, and stays.
-_INLINE = re.compile(r"(`{1,3})(?:(?P<number>[-−]?[$€£]?[0-9][0-9.,]*+%?)|[^`\n]++)\1")
+_FENCED = re.compile(
+    r"^[ \t>]*+(```++|~~~++)(?P<prose>(?:markdown|md)\b)?[^`\n]*+\n.*?(?:^[ \t>]*\1|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+# Backticks around a lone number, or a sum and its result, are only emphasis.
+_INLINE = re.compile(
+    r"(`{1,3})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[$€£]?[0-9][0-9.,]*+"
+    r"(?:[%kKM]| [A-Z]{3})?)|[^`\n]++)\1"
+)
 _MARKUP = re.compile(
     rf"""
       ^[ \t>#*_-]*+(?:[0-9]{{1,3}}[.)]|\([0-9]{{1,2}}\))(?=[*_]*+[ \t]++\S)
@@ -33,16 +39,17 @@ _MARKUP = re.compile(
     | (?<![\w.,/])(?:[01]?[0-9]/{_YEAR}|{_YEAR}[-–/][0-9]{{2}}(?![0-9]))
     | (?:(?<=\bon\ )|(?<=\bdue\ )|(?<=\buntil\ ))[0-3]?[0-9]/[0-3]?[0-9](?![0-9/])
     | (?<![\w.,:])[01]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock)
-    | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D)\b | \b24/7\b
+    | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D|-bit|\ (?:BCE?|AD|CE))\b | \b24/7\b
+    | \b(?:1[0-9]|20)[0-9]0s\b
+    | \b[2-5][0-9]{{2}}\ (?:OK|Not\ Found|error|status|response)\b(?!\ [a-z]++(?<=s))
     | \b(?i:lines|rows|pages|steps|items|ids|invoices|orders|tickets|sections)
       \ [0-9]++(?:(?:\ ?[-–]\ ?|,?\ (?:and|to|through)\ |,\ )[0-9]++(?![.,]?[0-9]))++
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_LABEL_COLUMN = re.compile(
-    r"[\s*]*(?:#|no\.?|rank|(?:\w+[ _])?(?:id|no\.|#)|line|step|year|version|invoice|order|ticket"
-    r"|sku|zip|port|code)[\s*]*",
-    re.IGNORECASE,
+_LABEL_HEADING = re.compile(
+    r"(?:#|no\.?|rank|index|position|priority|severity|confidence|line|step|year|quarter|month|week"
+    r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
 )
 _LABEL = re.compile(
     r"(?<!per )(?<!each )\b(?:line|row|column|step|page|item|option|part|phase|case|test|question"
@@ -81,12 +88,12 @@ _AMOUNT_AFTER = re.compile(
 
 def without_markup(text: str) -> str:
     """Hide code, names, list numbers, links' targets and dates, keeping every offset."""
-    text = _FENCED.sub(blank, text)
-    text = _INLINE.sub(lambda span: span[0] if span["number"] else blank(span), text)
-    return _without_label_columns(_MARKUP.sub(blank, without_names(text)))
+    text = _FENCED.sub(_unless_prose, text)
+    text = _INLINE.sub(_unless_prose, text)
+    return _MARKUP.sub(blank, without_names(text))
 
 
-def is_label(written: str, before: str, after: str) -> bool:
+def is_label(written: str, before: str, after: str, heading: str) -> bool:
     """Whether the digits name something, as in `line 42`, `Python 3.11` and `00731`."""
     if not written.replace(".", "").isdigit():
         return False
@@ -94,10 +101,12 @@ def is_label(written: str, before: str, after: str) -> bool:
         return True
     if _AMOUNT_AFTER.match(after):
         return False
+    if _LABEL_HEADING.fullmatch(heading.strip(" *`").lower()):
+        return True
     return bool(_VERSIONED.search(before) or (written.isdigit() and _LABEL.search(before)))
 
 
-def is_year(written: str, before: str, after: str) -> bool | None:
+def is_year(written: str, before: str, after: str, heading: str) -> bool | None:
     """None when the words don't tell, as in `2024 sales` and `1974 contacts`."""
     if not (len(written) == 4 and written.isdigit() and "1900" <= written <= "2100"):
         return False
@@ -107,22 +116,9 @@ def is_year(written: str, before: str, after: str) -> bool | None:
         return None if _COUNTED_AFTER.match(after) else False
     if _DATE_BEFORE.search(before):
         return True
-    return None if _COUNTED_AFTER.match(after) or before.rstrip("* ").endswith(":") else True
+    is_value = heading or before.rstrip("* ").endswith(":")
+    return None if is_value or _COUNTED_AFTER.match(after) else True
 
 
-def _without_label_columns(text: str) -> str:
-    if "|" not in text:
-        return text
-    lines = text.split("\n")
-    hidden: list[int] | None = None
-    for index, line in enumerate(lines):
-        cells = line.split("|")
-        if len(cells) == 1:
-            hidden = None
-        elif hidden is None:
-            hidden = [at for at, cell in enumerate(cells) if _LABEL_COLUMN.fullmatch(cell)]
-        else:
-            lines[index] = "|".join(
-                "\0" * len(cell) if at in hidden else cell for at, cell in enumerate(cells)
-            )
-    return "\n".join(lines)
+def _unless_prose(code: re.Match[str]) -> str:
+    return code[0] if code["prose"] else blank(code)

@@ -3,11 +3,14 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from tallystick.receipts.columns import split_cells
+from tallystick.receipts.meanings import borrow_unit, is_accounting, shown, spans_of
 from tallystick.receipts.needles import Needle, needles
 from tallystick.receipts.numerals import (
     EXACT,
@@ -15,51 +18,33 @@ from tallystick.receipts.numerals import (
     Numeral,
     Span,
     blank,
+    in_ascii_digits,
     numerals,
     uses_decimal_comma,
 )
 from tallystick.receipts.prose import is_label, is_year, without_markup
+from tallystick.receipts.tables import Headings
 
 _CONTEXT = 60
 _SLACK = 1e-12
 """Floats only choose where to look, so a range is widened past their rounding."""
 
-_HEDGE = re.compile(
-    r"(?:\b(?:(?P<above>over|above|past|more than|at least|exceed(?:s|ed|ing)?)"
-    r"|(?P<below>under|below|less than|fewer than|nearly|almost)"
-    r"|about|around|roughly|approx(?:imately|\.)?|circa|ca\.|some|close to|estimated|near"
-    r"|rund|etwa|environ)|[~≈])[\s*_$]*$",
-    re.IGNORECASE,
-)
-_ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b", re.IGNORECASE)
-_FALL = re.compile(
-    r"\b(?:los[set]\w*|deficit|shortfall|short|decreas\w+|declin\w+|drop\w*|f[ae]ll\w*|down|dip\w*"
-    r"|reduc\w+|shr[aiu]nk\w*|lower|less|fewer|below|under|behind|cheaper|smaller|minus|negative"
-    r"|ow(?:e[sd]?|ing)|over(?:drawn|draft|spen[dt]|run)|over budget|refund\w*|debit\w*|withdr\w+"
-    r"|spen[dt]\w*|paid|pay(?:ments?)?|expenses?|charge[sd]?|costs?|outflows?|cut|sav(?:e|ing)\w*"
-    r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|verlust|perte)\b",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
-_STANDS_ALONE = re.compile(
-    r"(?:^|[\n:|=]|\b(?:is|was|are|were|of|at|to|be))[\s*_]*\(?$", re.IGNORECASE
-)
-_BYTES = re.compile(r" ?([KMGT])i?B\b", re.IGNORECASE)
-_JSON_MARKUP = re.compile(r"\\(?:u....|.)|^```.*", re.MULTILINE)
-_CUT_OFF = re.compile(r"…|\.\.\.|\\l?dots")
-_ROUGHEST = Decimal("0.1")
-"""`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
+_JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
+_JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is."""
+class Quantity(Struct, frozen=True, dict=True):
+    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is.
+
+    `heading` is that of its column in a table, or its key in JSON.
+    """
 
     text: str
     numeral: Numeral
     spans: tuple[Span, ...]
     before: str = ""
     after: str = ""
+    heading: str = ""
     may_be_year: bool = False
 
     def fits(self, source: Numeral) -> bool:
@@ -80,6 +65,32 @@ class Quantity:
     def is_near(self, size: float) -> bool:
         """Whether a numeral with just these digits, and no scale, might fit."""
         return bisect(self._bounds, size) % 2 == 1 or size in self._bounds
+
+    def counted_in(self, scale: int) -> "Quantity | None":
+        """As a table that counts in thousands (scale 3) or millions would have it."""
+        if self.numeral.value.adjusted() < scale - 1 or self.numeral.percent:
+            return None
+        if scale not in self._scaled:
+            factor = Decimal(1).scaleb(-scale)
+            spans = tuple(
+                span.times(factor) for span in self.spans if span.high.adjusted() >= scale - 1
+            )
+            self._scaled[scale] = replace(self, spans=spans)
+        return self._scaled[scale]
+
+    @cached_property
+    def _scaled(self) -> dict[int, "Quantity"]:
+        return {}
+
+    @cached_property
+    def is_zero(self) -> bool:
+        return not self.numeral.value
+
+    @property
+    def is_in_fraction(self) -> bool:
+        return self.before.endswith(("/", "/ ", "frac{", "}{")) or self.after.startswith(
+            ("/", " /")
+        )
 
     @cached_property
     def is_negative(self) -> bool:
@@ -131,12 +142,6 @@ def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
     return rate, EXACT.add(1, rate), EXACT.subtract(1, rate)
 
 
-def shown(value: Decimal) -> Span:
-    """The values that round to this one."""
-    half = EXACT.divide(_last_place(value), 2)
-    return Span(EXACT.subtract(value, half), EXACT.add(value, half))
-
-
 @lru_cache(maxsize=1024)
 def operand(text: str) -> Quantity:
     """A calculation's literal. Its sign belongs to the formula, and a whole one is not rounded."""
@@ -146,70 +151,22 @@ def operand(text: str) -> Quantity:
 
 
 def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
-    visible = split_cells(_JSON_MARKUP.sub(blank, text)) if is_json else text
-    visible = without_markup(visible)
+    visible = in_ascii_digits(text)
+    visible = without_markup(split_cells(_JSON_MARKUP.sub(blank, visible)) if is_json else visible)
     decimal_comma = not is_json and uses_decimal_comma(visible)
+    headings = Headings(text)
     for numeral in numerals(visible, decimal_comma=decimal_comma):
-        written = text[numeral.start : numeral.end]
+        written = visible[numeral.start : numeral.end]
         before = visible[max(0, numeral.start - _CONTEXT) : numeral.start]
         after = visible[numeral.end : numeral.end + _CONTEXT]
-        year = is_year(written, before, after)
-        if year or is_label(written, before, after):
+        key = _JSON_KEY.search(before) if is_json else None
+        heading = key[1] if key else headings.over(numeral.start)
+        year = is_year(written, before, after, heading)
+        if year or is_label(written, before, after, heading):
             continue
-        spans = _signed(numeral, _magnitudes(numeral, before, after), before, after)
-        if numeral.bracketed and before.endswith("(") and _is_accounting(numeral, before):
+        borrow_unit(numeral, heading, after)
+        spans = spans_of(numeral, before, after)
+        if before.endswith("(") and is_accounting(numeral, before):
             numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
         written = text[numeral.start : numeral.end]
-        yield Quantity(written, numeral, spans, before, after, may_be_year=year is None)
-
-
-def _last_place(value: Decimal) -> Decimal:
-    return Decimal((0, (1,), int(value.as_tuple().exponent)))
-
-
-def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
-    # `0.0 million` is no summary of 40,000.
-    spans = [
-        shown(numeral.value if numeral.value or _last_place(numeral.value) < 1 else Decimal(0))
-    ]
-    if numeral.unscaled is not None:
-        spans.append(shown(numeral.unscaled))
-    if _CUT_OFF.match(after):
-        place = _last_place(numeral.value).copy_sign(numeral.value)
-        spans.append(Span(*sorted((numeral.value, EXACT.add(numeral.value, place)))))
-    hedge = _HEDGE.search(before)
-    if hedge or _ROUNDED.search(before + after):
-        spans.append(_roughly(numeral.value, hedge.lastgroup if hedge else None))
-    if unit := _BYTES.match(after):
-        power = "KMGT".index(unit[1].upper()) + 1
-        spans += [span.times(base**power) for span in spans for base in (1000, 1024)]
-    return spans
-
-
-def _roughly(value: Decimal, side: str | None) -> Span:
-    """After a hedge the zeros of 16,300 are not significant. Those of 16,300.00 still are."""
-    size = value.copy_abs()
-    place = _last_place(size if _last_place(size) < 1 else size.normalize(EXACT))
-    reach = min(place if side else EXACT.divide(place, 2), EXACT.multiply(size, _ROUGHEST))
-    low = size if side == "above" else EXACT.subtract(size, reach)
-    high = size if side == "below" else EXACT.add(size, reach)
-    return Span(low, high).times(-1 if value < 0 else 1)
-
-
-def _is_accounting(numeral: Numeral, before: str) -> bool:
-    """`Net: ($1,250)` is a loss, while `North ($1,250)` may be just an aside."""
-    return numeral.bracketed and (not before.endswith("(") or bool(_STANDS_ALONE.search(before)))
-
-
-def _signed(numeral: Numeral, spans: list[Span], before: str, after: str) -> tuple[Span, ...]:
-    if numeral.value < 0:
-        return tuple(spans)
-    negated = [span.times(-1) for span in spans]
-    if _is_accounting(numeral, before):
-        return tuple(negated)
-    clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
-    # In `900 - 1,250` the sign is the formula's.
-    subtracted = re.search(r"[0-9)] [-−–] $", before)
-    if numeral.bracketed or subtracted or _FALL.search(clause):
-        return (*spans, *negated)
-    return tuple(spans)
+        yield Quantity(written, numeral, spans, before, after, heading, may_be_year=year is None)

@@ -1,5 +1,6 @@
 """Tracing a run's numbers, and asking the model to repair those that have no source."""
 
+import re
 from collections.abc import Sequence
 
 from tallystick.core.numbers import Number
@@ -13,7 +14,7 @@ def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
     written = Written(state.calls).pieces
     texts = [answer, *(new for path in written if is_prose(path) for new, _ in written[path])]
-    if not any(digit in text for text in texts for digit in "0123456789"):
+    if not any(re.search(r"\d", text) for text in texts):
         return ()
     # Compiling the patterns takes longer than most tracing does.
     from tallystick.receipts.tracer import Tracer

@@ -1,45 +1,31 @@
 """Following each quantity of a run back to a source that the model didn't write itself."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from math import inf
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
-from tallystick.receipts.counts import Counts
+from tallystick.receipts.bases import FIRM, Bases, Basis, Support
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin, call_origins, said_origins
-from tallystick.receipts.quantities import Quantity, operand, quantities
+from tallystick.receipts.quantities import Quantity, quantities
 from tallystick.receipts.written import Written, is_prose
 
+if TYPE_CHECKING:
+    from tallystick.receipts.counts import Counts
+
 _PREFERENCE = ("calculation", "script", "tool", "file", "web")
-_NEUTRAL = ("0", "1", "100")
-_ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
 _MANY_CANDIDATES = 20
 _CHANCE = 0.05
 _EXCERPT = 60
-_FIRM = ("goal", "calculation")
-_FAINT = re.compile(r"[0-9]{1,2}|100")
-"""A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
 
 
-Support = tuple[Origin, Quantity]
-"""A quantity, and where it was found."""
-
-
-@dataclass(frozen=True, slots=True)
-class Basis:
-    """What a calculation rests on, through any calculations before it."""
-
-    assumptions: tuple[str, ...] = ()
-    operands: tuple[Support, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Traced:
+class Traced(Struct, frozen=True):
     """A number with all that is needed to look it up again."""
 
     number: Number
@@ -56,18 +42,27 @@ class Tracer:
     def __init__(self, state: RunState) -> None:
         self._state = state
         self._calls = state.earlier + state.calls
-        self._said = said_origins([state.started.instructions, *state.said])
+        schema = state.options.output_schema
+        self._said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
         self.origins = call_origins(self._calls)
         self._preferred = sorted(
             self.origins, key=lambda origin: (_PREFERENCE.index(origin.kind), -origin.position)
         )
-        self._bases: dict[Origin, Basis] = {}
+        self._bases = Bases(self._said, self.origins)
         self._searched: list[Origin] = []
-        has_figures = any(character.isdigit() for character in state.started.goal)
-        self._counts = Counts(self._calls, has_figures=has_figures)
+
+    @cached_property
+    def _counts(self) -> "Counts":
+        """Only a number in doubt needs this, and the module's patterns take time to compile."""
+        from tallystick.receipts.counts import Counts
+
+        has_figures = any(character.isdigit() for character in self._state.started.goal)
+        return Counts(self._calls, has_figures=has_figures)
 
     def trace(self, answer: str) -> list[Traced]:
-        is_json = self._state.options.output_schema is not None or answer.startswith('{"')
+        is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
+            "{"
+        )
         traced = list(self._trace_text("answer", answer, is_json=is_json))
         for path, pieces in Written(self._state.calls).pieces.items():
             if is_prose(path):
@@ -104,11 +99,11 @@ class Tracer:
         if found is None:
             return Traced(Number(quantity.text, where, "untraced", None, start, end), quantity)
         origin, match = found
-        weak = origin.kind not in _FIRM and self._could_be_chance(quantity)
+        weak = origin.kind not in FIRM and self._could_be_chance(quantity)
         step = origin.position - len(self._state.earlier)
         excerpt = _excerpt(origin.index, match)
         source = Source(origin.kind, step if step >= 0 else None, origin.detail, excerpt)
-        basis = self._basis(origin)
+        basis = self._bases.of(origin)
         warnings = tuple(dict.fromkeys(each.warning for each, _ in basis.operands if each.warning))
         number = Number(
             quantity.text, where, "traced", source, start, end, weak, basis.assumptions, warnings
@@ -126,60 +121,14 @@ class Tracer:
         for origin in self._preferred:
             self._searched.append(origin)
             for match in origin.find(quantity):
-                if not self._launders(origin, quantity):
+                if not self._bases.launders(origin, quantity):
                     yield origin, match
         yield from said
-
-    def _launders(self, origin: Origin, quantity: Quantity) -> bool:
-        """Whether a calculation just hands back one of its operands, as `round(4217.3)` does."""
-        if origin.calculated is None:
-            return False
-        literals = origin.calculated.operands
-        doubtful = literals if len(literals) == 1 else self._basis(origin).assumptions
-        for literal in map(operand, doubtful):
-            mirror = Numeral(0, 0, literal.numeral.value, bracketed=True)
-            if quantity.fits(mirror):
-                return True
-        return False
-
-    def _basis(self, origin: Origin) -> Basis:
-        if origin.calculated and origin not in self._bases:
-            # In order, so that a long chain of calculations needs no deep recursion.
-            for each in self.origins[: self.origins.index(origin) + 1]:
-                if each.calculated and each not in self._bases:
-                    self._bases[each] = self._find_basis(each, each.calculated.operands)
-        return self._bases.get(origin, Basis())
-
-    def _find_basis(self, calculation: Origin, operands: tuple[str, ...]) -> Basis:
-        earlier = self.origins[: self.origins.index(calculation)]
-        literals = list(operands)
-        for places in _ROUNDING_PLACES.findall(calculation.detail):
-            if places in literals:
-                literals.remove(places)
-        assumptions: list[str] = []
-        firm: list[Support] = []
-        faint: list[Support] = []
-        for literal in map(operand, dict.fromkeys(literals)):
-            origin = self._source_of(literal, earlier)
-            if origin is None:
-                assumptions += [literal.text] * (literal.text not in _NEUTRAL)
-                continue
-            inherited = self._bases.get(origin, Basis())
-            assumptions += inherited.assumptions
-            is_faint = _FAINT.fullmatch(literal.text) and origin.kind not in _FIRM
-            (faint if is_faint else firm).extend(((origin, literal), *inherited.operands))
-        # Several small operands from one table are no accident.
-        times = Counter(origin for origin, _ in faint)
-        alone = all(origin.kind == "goal" for origin, _ in firm)
-        firm += [each for each in faint if alone or times[each[0]] > 1]
-        distinct = {(origin, literal.text): (origin, literal) for origin, literal in firm}
-        return Basis(tuple(dict.fromkeys(assumptions)), tuple(distinct.values()))
-
-    def _source_of(self, literal: Quantity, earlier: list[Origin]) -> Origin | None:
-        for origin in (*self._said, *reversed(earlier)):
-            if any(origin.find(literal)) and not self._launders(origin, literal):
-                return origin
-        return None
+        for origin in self._preferred:
+            self._searched = [origin]
+            for match in origin.find_restated(quantity):
+                if not self._bases.launders(origin, quantity):
+                    yield origin, match
 
     def _could_be_chance(self, quantity: Quantity) -> bool:
         """Whether the sources are so dense here that an invented figure would often match too."""
@@ -195,6 +144,16 @@ class Tracer:
         sizes = (size, size / 100) if quantity.numeral.percent else (size,)
         others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
         return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > _CHANCE
+
+
+def _fixed_by(schema: object) -> Iterator[str]:
+    """The values that the user's schema offers the model to choose from."""
+    if isinstance(schema, dict):
+        yield from (str(schema[key]) for key in ("enum", "const", "default") if key in schema)
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for each in schema:
+            yield from _fixed_by(each)
 
 
 def _excerpt(index: Index, match: Numeral) -> str:

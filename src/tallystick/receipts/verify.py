@@ -215,6 +215,8 @@ def _lines(text: str) -> int:
 
 def _still_there(quantity: Quantity, before: Index, now: Index) -> bool:
     """The number must not just occur somewhere: a line with the same words must still have it."""
+    forms = (quantity, *map(quantity.counted_in, before.scales))
+    quantity = next((form for form in forms if form and any(before.find(form))), quantity)
     found = list(now.find(quantity))
     if not found:
         return False
