@@ -36,6 +36,13 @@ def payload_of(state: RunState, item: Entry | Live, *, last: bool = True) -> Jso
     return {"type": kind, **blanks, "run_id": state.run_id, **msgspec.to_builtins(fields)}
 
 
+def unstored_error(run_id: str, state: RunState | None, code: str, message: str) -> Json:
+    """The end of a stream that can't go on, though its run may."""
+    run = msgspec.to_builtins(result_of(state)) if state else None
+    fields = {"run_id": run_id, "message": code, "error_message": message, "run": run}
+    return {"type": "error", **_CLASSIC_KEYS, **fields}
+
+
 def _live(live: Live) -> tuple[str, Json]:
     match live:
         case TextDelta():

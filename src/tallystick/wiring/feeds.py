@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
-from tallystick.core.model import Live
+from tallystick.core.model import Live, TextDelta
 
 MAX_UNREAD_LIVE_EVENTS = 512
+
+_JOIN_FROM = 64
+_JOINED_CHARS = 2048
 
 
 class Audience(Protocol):
@@ -24,7 +27,10 @@ class Audience(Protocol):
 
 
 class Feed:
-    """One reader's news of one run. A reader that falls behind loses the oldest live events."""
+    """One reader's news of one run.
+
+    For a reader that falls behind, text is joined; far behind, the oldest live events are lost.
+    """
 
     def __init__(self) -> None:
         self.live: deque[tuple[int, Live]] = deque(maxlen=MAX_UNREAD_LIVE_EVENTS)
@@ -36,6 +42,11 @@ class Feed:
         self._news.set()
 
     def add(self, after: int, event: Live) -> None:
+        if len(self.live) >= _JOIN_FROM and isinstance(event, TextDelta):
+            at, last = self.live[-1]
+            if at == after and isinstance(last, TextDelta) and len(last.text) < _JOINED_CHARS:
+                self.live.pop()
+                event = TextDelta(last.text + event.text)
         self.live.append((after, event))
         self._news.set()
 

@@ -37,16 +37,18 @@ class InProcess:
 
     async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
         async with self._admitting:
-            self._admit(started.owner, limit)
-            run_id = await self._journal.create(started, idempotency_key=idempotency_key)
-            self.schedule(run_id, started.owner)
+            key, owner = idempotency_key, started.owner
+            if key and (earlier := await self._journal.runs(owner=owner, idempotency_key=key)):
+                return earlier[0].id
+            self._admit(owner, limit)
+            run_id = await self._journal.create(started, idempotency_key=key)
+            self.schedule(run_id, owner)
         return run_id
 
     async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
-        if row.status != "running" and (ending := self._tasks.get(row.id)):
-            # The task that stored the stop is still letting go of the run.
-            await asyncio.wait([ending], timeout=_RETRY_SECONDS)
         async with self._admitting:
+            if row.id in self._tasks:
+                raise RunBusy(f"run {row.id} is still being driven")
             self._admit(row.owner, limit)
             await carrying.reopen(self._journal, row.id, how)
             self.schedule(row.id, row.owner)
@@ -71,9 +73,6 @@ class InProcess:
             await asyncio.wait(self._tasks.values(), timeout=seconds)
 
     def schedule(self, run_id: str, owner: str | None) -> None:
-        if run_id in self._tasks:
-            return
-
         def forget(_: object) -> None:
             del self._tasks[run_id]
             self._in_flight[owner] -= 1

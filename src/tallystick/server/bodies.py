@@ -1,0 +1,72 @@
+"""What clients send. Unknown fields are ignored, but for those that would change files."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from tallystick.server.limits import MAX_GOAL_CHARS, MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH
+
+
+class Goal(BaseModel):
+    model_config = ConfigDict(
+        strict=True, json_schema_extra={"examples": [{"goal": "What is 15% of 2847?"}]}
+    )
+
+    goal: str = Field(
+        description=f"Up to {MAX_GOAL_CHARS:,} characters, once trimmed.",
+        json_schema_extra={"minLength": 1, "pattern": r"\S"},
+    )
+    enabled_tools: list[Annotated[str, Field(max_length=200)]] | None = Field(
+        None, max_length=1000, description="Left out, all tools. Unknown names are ignored."
+    )
+    continue_run: str | None = Field(None, description="The id of the run that this follows up.")
+    ask: bool = Field(False, description="Pause for approval before each write or script.")
+    output_schema: dict[str, Any] | None = Field(
+        None, description="A JSON Schema that the answer must match."
+    )
+
+    @field_validator("goal")
+    @classmethod
+    def _trimmed(cls, goal: str) -> str:
+        goal = goal.strip()
+        if not goal:
+            raise ValueError("goal must not be empty")
+        if len(goal) > MAX_GOAL_CHARS:
+            raise ValueError(f"goal must be {MAX_GOAL_CHARS} characters or fewer")
+        return goal
+
+    @field_validator("output_schema")
+    @classmethod
+    def _storable(cls, schema: dict[str, Any] | None) -> dict[str, Any] | None:
+        level: list[Any] = [schema]
+        for _ in range(MAX_SCHEMA_DEPTH + 1):
+            level = [child for each in level for child in _children(each)]
+        if level:
+            raise ValueError(f"output_schema must be nested {MAX_SCHEMA_DEPTH} deep or less")
+        # Python's parser lets NaN and lone surrogates in; writing it strictly refuses them.
+        if len(json.dumps(schema, allow_nan=False, ensure_ascii=False).encode()) > MAX_SCHEMA_BYTES:
+            raise ValueError(f"output_schema must be {MAX_SCHEMA_BYTES >> 10} KB or less")
+        return schema
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    allow: bool
+    reason: str = Field("", max_length=10_000, description="What the model is told of a denial.")
+    always: bool = Field(False, description="Allow this tool for the rest of the conversation.")
+
+
+class Undo(BaseModel):
+    # A misspelt `dry_run` must not become a real undo.
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    dry_run: bool = Field(False, description="Only report what would be done.")
+    redo: bool = Field(False, description="Take an undo back.")
+
+
+def _children(value: object) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []

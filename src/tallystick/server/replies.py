@@ -1,0 +1,85 @@
+"""What the service answers with, besides the result object and the reports."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from starlette.responses import Response
+
+from tallystick.core.tool import Effect
+from tallystick.views.result import Result
+from tallystick.workspace.diff import FileDiff
+
+
+class Problem(Struct):
+    detail: str
+
+
+class Fault(Struct):
+    loc: list[str | int]
+    msg: str
+    type: str
+
+
+class Invalid(Struct):
+    detail: list[Fault]
+
+
+class Health(Struct, omit_defaults=True):
+    status: Literal["ok", "unavailable"]
+    model: str
+    timestamp: str
+    detail: str = ""
+
+
+class Accepted(Struct):
+    run_id: str
+
+
+class ListedRun(Result, frozen=True):
+    created_at: datetime
+
+
+class RunPage(Struct):
+    """`next` is the `before` of the next page, or null on the last."""
+
+    runs: list[ListedRun]
+    next: str | None
+
+
+class Changes(Struct):
+    changes: list[FileDiff]
+
+
+class Answer(Struct):
+    """`nodes` are the answer's Markdown as a tree; `notes` are what a receipt adds."""
+
+    nodes: list[str | dict[str, Any]]
+    notes: list[str]
+
+
+class OfferedTool(Struct):
+    name: str
+    description: str
+    effect: Effect
+
+
+class Tools(Struct):
+    tools: list[OfferedTool]
+
+
+class File(Struct):
+    path: str
+    size: int
+    is_dir: bool
+
+
+class Listing(Struct):
+    files: list[File]
+    truncated: bool
+
+
+def reply(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(value), status, headers, "application/json")

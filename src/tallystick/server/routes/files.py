@@ -1,0 +1,167 @@
+"""Listing, downloading and uploading files, under the same confinement as the tools."""
+
+import asyncio
+import errno
+import os
+import re
+import shutil
+import stat
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, Annotated, BinaryIO
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from tallystick.server.limits import MAX_LISTED_FILES
+from tallystick.server.openapi import BYTES, gives, refuses
+from tallystick.server.replies import File, Listing, reply
+from tallystick.server.routes.context import Caller, TheService
+from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.lock import in_thread
+from tallystick.workspace.names import join, split
+from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
+
+router = APIRouter(tags=["files"], responses=refuses(400, 403, 404, 422))
+
+_CHUNK_BYTES = 256 * 2**10
+_STATUSES = {
+    errno.EACCES: 403,
+    errno.EPERM: 403,
+    errno.EROFS: 403,
+    errno.ENOSPC: 507,
+    errno.EDQUOT: 507,
+    errno.ENAMETOOLONG: 400,
+    errno.EILSEQ: 400,
+    errno.EINVAL: 400,
+}
+
+
+async def _workspace(service: TheService, user: Caller) -> Workspace:
+    return Workspace(user.workspace, service.settings.home)
+
+
+OwnWorkspace = Annotated[Workspace, Depends(_workspace)]
+
+
+@router.get("/agent/workspace", responses=gives(Listing, "The files."))
+async def list_files(
+    workspace: OwnWorkspace,
+    directory: Annotated[
+        str, Query(description="One folder's entries. Left out, all of the workspace.")
+    ] = "",
+) -> Response:
+    with _explained(404, "Folder not found"):
+        folder = workspace.resolve(directory or ".", "list")
+        return reply(await asyncio.to_thread(_listing, workspace, folder, deep=not directory))
+
+
+@router.get(
+    "/agent/workspace/{path:path}",
+    responses={200: {"description": "The file, as an attachment.", "content": BYTES}},
+)
+async def download_file(path: str, workspace: OwnWorkspace) -> Response:
+    with _explained(404, "File not found"):
+        resolved = workspace.resolve(path)
+        file = workspace.open(resolved)
+    size = os.fstat(file.fileno()).st_size
+    headers = {"Content-Length": str(size), "Content-Disposition": _attachment(split(path)[1])}
+    return StreamingResponse(_chunks(file, size), 200, headers, "application/octet-stream")
+
+
+@router.put(
+    "/agent/workspace/{path:path}",
+    responses=gives(File, "The file was replaced.")
+    | gives(File, "The file was created.", 201)
+    | refuses(409, 413, 415, 503, 507),
+    openapi_extra={"requestBody": {"content": BYTES}},
+)
+async def upload_file(
+    path: str, request: Request, service: TheService, user: Caller, workspace: OwnWorkspace
+) -> Response:
+    """The body is the file's bytes. It lands whole or not at all, and never during a script."""
+    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise HTTPException(415, "send the file's bytes as the body (curl -T FILE), not a form")
+    home = service.settings.home
+    with _explained(409, None), SpooledTemporaryFile(_CHUNK_BYTES, dir=str(home)) as received:
+        _target(workspace, path)
+        # The workspace is held only for the copy, however slowly the client sends.
+        async for chunk in request.stream():
+            received.write(chunk)
+        async with WorkspaceLedger(home, user.workspace).exclusive():
+            file, is_new = await in_thread(partial(_store, workspace, path, received))
+    return reply(file, 201 if is_new else 200)
+
+
+@contextmanager
+def _explained(otherwise: int, message: str | None) -> Iterator[None]:
+    try:
+        yield
+    except OutsideWorkspace:
+        raise HTTPException(400, "Invalid file path") from None
+    except PathRefused as refusal:
+        raise HTTPException(400, f"Invalid file path: {refusal.reason}") from None
+    except OSError as error:
+        status = _STATUSES.get(error.errno or 0, otherwise)
+        cause = f"The path can't be used: {error.strerror}"
+        raise HTTPException(status, (status == otherwise and message) or cause) from None
+
+
+def _listing(workspace: Workspace, top: str, *, deep: bool) -> Listing:
+    """Shallow entries come first, so that those are what a truncated listing holds."""
+    files: list[File] = []
+    waiting = deque(_entries(workspace, top))
+    while waiting and len(files) < MAX_LISTED_FILES:
+        path, info = waiting.popleft()
+        with suppress(OSError, PathRefused):
+            is_link = stat.S_ISLNK(info.st_mode)
+            found = workspace.stat(workspace.resolve(path)) if is_link else info
+            if found is None:
+                continue
+            is_dir = stat.S_ISDIR(found.st_mode)
+            files.append(File(path, 0 if is_dir else found.st_size, is_dir))
+            has_room = len(files) + len(waiting) <= MAX_LISTED_FILES
+            if deep and is_dir and has_room and not is_link and split(path)[1] != ".git":
+                waiting += _entries(workspace, path)
+    return Listing(sorted(files, key=lambda file: file.path), truncated=bool(waiting))
+
+
+def _entries(workspace: Workspace, folder: str) -> list[tuple[str, os.stat_result]]:
+    return [(join(folder, name), info) for name, info in workspace.entries(folder)]
+
+
+def _attachment(name: str) -> str:
+    plain = re.sub(r"[^ !#$&-\[\]-~]", "_", name)
+    exact = "" if plain == name else f"; filename*=UTF-8''{quote(name, safe='')}"
+    return f'attachment; filename="{plain}"{exact}'
+
+
+def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(min(size, _CHUNK_BYTES)):
+            size -= len(chunk)
+            yield chunk
+
+
+def _target(workspace: Workspace, path: str) -> tuple[str, bool]:
+    """The resolved path, and whether it is new."""
+    resolved = workspace.resolve(path, "write to", writing=True)
+    if not path or path.endswith("/"):
+        raise PathRefused("write to", path, "it needs a file's name")
+    found = workspace.stat(resolved)
+    if found and not stat.S_ISREG(found.st_mode):
+        raise HTTPException(409, "The path is taken by a folder or a special file")
+    return resolved, found is None
+
+
+def _store(workspace: Workspace, path: str, received: IO[bytes]) -> tuple[File, bool]:
+    resolved, is_new = _target(workspace, path)
+    size = received.tell()
+    received.seek(0)
+    with workspace.replacing(resolved) as file:
+        shutil.copyfileobj(received, file)
+    return File(resolved, size, is_dir=False), is_new

@@ -1,0 +1,132 @@
+"""Reading a run, and acting on it."""
+
+import asyncio
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+from msgspec.structs import asdict
+
+from tallystick.core.errors import UsageError
+from tallystick.core.journal import RunRow
+from tallystick.receipts import wording
+from tallystick.receipts.verify import VerifyReport
+from tallystick.server.answer_tree import answer_tree
+from tallystick.server.bodies import Decision, Undo
+from tallystick.server.limits import MAX_LISTED_RUNS
+from tallystick.server.openapi import EVENTS, gives, refuses
+from tallystick.server.replies import Answer, Changes, ListedRun, RunPage, reply
+from tallystick.server.routes.context import Caller, OwnRun, TheService
+from tallystick.server.service import Service
+from tallystick.server.streaming import EventStream
+from tallystick.views.result import Result, result_of
+from tallystick.workspace.diff import file_diffs
+from tallystick.workspace.undo import UndoReport
+
+router = APIRouter(tags=["runs"], responses=refuses(404, 422, 503))
+
+_RESULT = gives(Result, "The run as it stands.")
+
+
+@router.get("/runs", responses=gives(RunPage, "The key's runs, newest first."))
+async def list_runs(
+    service: TheService,
+    user: Caller,
+    limit: Annotated[int, Query(ge=1, le=MAX_LISTED_RUNS)] = 20,
+    before: Annotated[str, Query(description="The `next` of the page before.")] = "",
+) -> Response:
+    if before:
+        await service.find(user, before)
+    rows = await service.journal.runs(
+        workspace=str(user.workspace), owner=user.name, before=before or None, limit=limit + 1
+    )
+    listed = []
+    for row in rows[:limit]:
+        result = asdict(result_of(await service.state(row.id)))
+        listed.append(ListedRun(**result, created_at=datetime.fromtimestamp(row.created_at, UTC)))
+        # Reading SQLite never yields, and a page of long runs takes a while.
+        await asyncio.sleep(0)
+    return reply(RunPage(listed, rows[limit - 1].id if len(rows) > limit else None))
+
+
+@router.get("/runs/{run_id}", responses=_RESULT)
+async def get_run(service: TheService, row: OwnRun) -> Response:
+    return await _result(service, row)
+
+
+@router.get("/runs/{run_id}/events", responses=EVENTS)
+async def follow_run(
+    service: TheService,
+    row: OwnRun,
+    last: Annotated[str, Header(alias="Last-Event-ID", pattern="^[0-9]{0,9}$")] = "",
+) -> Response:
+    """The stored events after `Last-Event-ID`, each once, and then new ones as they happen."""
+    after = int(last or 0)
+    if after and not await service.journal.entries(row.id, after=after - 1):
+        raise UsageError(f"Last-Event-ID is {after}, but the run has no such event")
+    return EventStream(service, row.id, after=after, reconnects=True)
+
+
+@router.get("/runs/{run_id}/changes", responses=gives(Changes, "A diff for each change."))
+async def get_changes(service: TheService, row: OwnRun) -> Response:
+    changes, home = (await service.state(row.id)).changes, service.settings.home
+    return reply(Changes(await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes)))
+
+
+@router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
+async def get_answer(service: TheService, row: OwnRun) -> Response:
+    state = await service.state(row.id)
+    result = result_of(state)
+    nodes = await asyncio.to_thread(answer_tree, result.answer or "", result.numbers)
+    unconfined = [ran for ran in wording.scripts(state) if ran.sandbox == "none"]
+    notes = [f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined]
+    notes += [f"{calls}: undo can't reach this" for calls in wording.external(state)]
+    return reply(Answer(nodes, notes + wording.not_traced(state)))
+
+
+@router.post("/runs/{run_id}/cancel", responses=_RESULT | refuses(409))
+async def cancel_run(service: TheService, row: OwnRun) -> Response:
+    """Stop the run, and any script of its own. One that has ended stays as it is."""
+    await service.cancel(row)
+    return await _result(service, row)
+
+
+@router.post("/runs/{run_id}/resume", responses=_RESULT | refuses(409, 429))
+async def resume_run(service: TheService, row: OwnRun) -> Response:
+    """Carry on a run that was cancelled, failed or stopped at a cap."""
+    await service.resume(row)
+    return await _result(service, row)
+
+
+@router.post(
+    "/runs/{run_id}/approvals/{call_id}", responses=_RESULT | refuses(400, 403, 409, 413, 429)
+)
+async def decide_call(
+    call_id: str, decision: Decision, service: TheService, row: OwnRun
+) -> Response:
+    """Allow or deny the call that a paused run waits on. The run then goes on."""
+    await service.decide(row, call_id, decision)
+    return await _result(service, row)
+
+
+@router.post(
+    "/runs/{run_id}/undo",
+    responses=gives(UndoReport, "What was restored, and what was not.") | refuses(400, 409, 413),
+)
+async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -> Response:
+    """Restore the files that the run changed. Those edited since are left, as `conflicts`."""
+    undo = undo or Undo(dry_run=False, redo=False)
+    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo))
+
+
+@router.post(
+    "/runs/{run_id}/verify", responses=gives(VerifyReport, "Each number's verdict.") | refuses(409)
+)
+async def verify_run(service: TheService, row: OwnRun) -> Response:
+    """Check the run's numbers against the workspace as it is now, with no model."""
+    return reply(await service.verify(row))
+
+
+async def _result(service: Service, row: RunRow) -> Response:
+    return reply(result_of(await service.state(row.id)))

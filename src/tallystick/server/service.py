@@ -1,0 +1,199 @@
+"""What a user can do with runs, apart from how HTTP spells it."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from tallystick.core.errors import RunBusy, RunNotFound, TallyError
+from tallystick.core.events import ApprovalDecided, Options, RunResumed, RunStarted
+from tallystick.core.journal import RunRow
+from tallystick.core.state import RunState
+from tallystick.server import limits
+from tallystick.server.bodies import Decision, Goal
+from tallystick.server.metrics import Metrics
+from tallystick.server.users import User, Users
+from tallystick.wiring import runs
+from tallystick.wiring.carrying import WrongStatus, check_reopening, current_run
+from tallystick.wiring.dispatch import Dispatch
+from tallystick.wiring.runtime import Runtime
+
+if TYPE_CHECKING:
+    from tallystick.receipts.verify import VerifyReport
+    from tallystick.workspace.undo import UndoReport
+
+_RUN_ID = re.compile(r"[0-9a-f]{16}")
+_HANDOVER_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
+_T = TypeVar("_T")
+
+
+class Forbidden(TallyError):
+    pass
+
+
+class Stopping(TallyError):
+    def __init__(self) -> None:
+        super().__init__("the service is stopping")
+
+
+class Service:
+    """Once `is_stopping`, no run is accepted; once `has_drained`, none is waited for."""
+
+    def __init__(
+        self, runtime: Runtime, dispatch: Dispatch, users: Users, options: Options, metrics: Metrics
+    ) -> None:
+        self.runtime = runtime
+        self.journal = runtime.journal
+        self.settings = runtime.settings
+        self.dispatch = dispatch
+        self.users = users
+        self.options = options
+        self.metrics = metrics
+        self.is_stopping = False
+        self.has_drained = False
+        self._max_runs = self.settings.max_runs or limits.DEFAULT_MAX_RUNS
+        self._verifying = asyncio.Semaphore(limits.MAX_VERIFYING)
+
+    async def find(self, user: User, run_id: str) -> RunRow:
+        """Another's run is not found either, so that nobody learns of it."""
+        if _RUN_ID.fullmatch(run_id):
+            for row in await self.journal.runs(prefix=run_id, limit=1):
+                if (row.owner, row.workspace) == (user.name, str(user.workspace)):
+                    current_run.set(run_id)
+                    return row
+        raise RunNotFound("there is no such run")
+
+    async def state(self, run_id: str) -> RunState:
+        return await runs.load_result_state(self.journal, run_id)
+
+    async def start(self, user: User, goal: Goal, idempotency_key: str | None) -> str:
+        self._check_open()
+        options = replace(
+            self.options,
+            enabled_tools=None if goal.enabled_tools is None else tuple(goal.enabled_tools),
+            ask=goal.ask or self.options.ask,
+            output_schema=self.options.output_schema
+            if goal.output_schema is None
+            else goal.output_schema,
+        )
+        key = _scoped(user, idempotency_key) if idempotency_key else None
+        if key and (earlier := await self.journal.runs(owner=user.name, idempotency_key=key)):
+            run_id = earlier[0].id
+        else:
+            started = await self._prepare(user, goal, options)
+            run_id = await self.dispatch.submit(started, idempotency_key=key, limit=self._max_runs)
+        current_run.set(run_id)
+        if key:
+            await self._check_same_request(run_id, goal, options)
+        return run_id
+
+    async def decide(self, row: RunRow, call_id: str, decision: Decision) -> None:
+        reason = self.runtime.redact(decision.reason)
+        decided = ApprovalDecided(call_id, decision.allow, reason, decision.always)
+
+        async def attempt() -> None:
+            state = await self.state(row.id)
+            asked = state.waiting_for
+            if asked and asked.call.id == call_id and state.status == "running":
+                raise RunBusy(f"run {row.id} has not paused yet")
+            check_reopening(state, decided)
+            if asked and asked.risk and decision.allow and self.users.are_separate:
+                raise Forbidden(
+                    f"this call can't be allowed on a service with several users: {asked.risk}"
+                )
+            await self.dispatch.resume(row, decided, limit=self._max_runs)
+
+        self._check_open()
+        await _patiently(attempt)
+
+    async def resume(self, row: RunRow) -> None:
+        """Under the service's settings as they are now, with its caps counted afresh."""
+        self._check_open()
+        state, ours = await self.state(row.id), self.options
+        resumed = RunResumed(
+            replace(
+                ours,
+                enabled_tools=state.options.enabled_tools,
+                ask=state.options.ask or ours.ask,
+                output_schema=state.options.output_schema,
+                max_steps=state.steps + ours.max_steps,
+                max_cost=state.known_cost + ours.max_cost,
+            )
+        )
+        check_reopening(state, resumed)
+        await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
+
+    async def cancel(self, row: RunRow) -> None:
+        if row.status in ("running", "paused"):
+            await _patiently(partial(self.dispatch.cancel, row.id))
+
+    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool) -> "UndoReport":
+        _check_stopped(row)
+        home = self.settings.home
+        undo = partial(runs.undo_run, self.journal, home, row.id, dry_run=dry_run, redo=redo)
+        return await _patiently(undo)
+
+    async def verify(self, row: RunRow) -> "VerifyReport":
+        from tallystick.receipts.verify import verify
+
+        _check_stopped(row)
+        async with self._verifying:
+            return await verify(
+                await runs.load_state(self.journal, row.id),
+                self.settings.home,
+                started_at=row.created_at,
+                no_sandbox=self.options.no_sandbox,
+            )
+
+    async def stop(self) -> None:
+        self.is_stopping = True
+        try:
+            await self.dispatch.drain(limits.DRAIN_SECONDS)
+        finally:
+            self.has_drained = True
+            self.dispatch.feeds.wake_all()
+
+    def _check_open(self) -> None:
+        if self.is_stopping:
+            raise Stopping
+
+    async def _prepare(self, user: User, goal: Goal, options: Options) -> RunStarted:
+        parent = goal.continue_run
+        if parent is not None:
+            _check_stopped(await self.find(user, parent))
+        prepare = partial(self.runtime.prepare, goal.goal, user.workspace, options)
+        return await _patiently(partial(prepare, parent=parent, owner=user.name))
+
+    async def _check_same_request(self, run_id: str, goal: Goal, options: Options) -> None:
+        first = (await self.state(run_id)).started
+        asked = (self.runtime.redact(goal.goal), goal.continue_run, _chosen(options))
+        if asked != (first.goal, first.parent, _chosen(first.options)):
+            raise WrongStatus(f"this Idempotency-Key was used for another request, run {run_id}")
+
+
+def _chosen(options: Options) -> object:
+    return options.enabled_tools, options.ask, options.output_schema
+
+
+def _scoped(user: User, idempotency_key: str) -> str:
+    """Services with different workspaces may share a journal."""
+    return hashlib.sha256(f"{user.workspace}\0{idempotency_key}".encode()).hexdigest()
+
+
+def _check_stopped(row: RunRow) -> None:
+    if row.status == "running":
+        raise WrongStatus(f"run {row.id} is still running; wait for it, or cancel it")
+
+
+async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:
+    """A client can hear that a run has stopped a moment before its driver lets go of it."""
+    for seconds in _HANDOVER_WAITS:
+        with suppress(RunBusy):
+            return await action()
+        await asyncio.sleep(seconds)
+    return await action()

@@ -1,0 +1,82 @@
+"""From the settings to a service that is ready to answer."""
+
+import logging
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from tallystick.core.errors import UsageError
+from tallystick.core.events import Options
+from tallystick.core.journal import Entry
+from tallystick.core.model import Live
+from tallystick.core.state import RunState
+from tallystick.server.limits import DEFAULT_MAX_STEPS
+from tallystick.server.metrics import Metrics
+from tallystick.server.service import Service
+from tallystick.server.users import Users
+from tallystick.settings import Settings, load_settings
+from tallystick.wiring.dispatch import open_dispatch
+from tallystick.wiring.logs import log_event, start_json_logs
+from tallystick.wiring.models import absolute_model
+from tallystick.wiring.runtime import open_runtime
+
+DEFAULT_WORKSPACE = Path("workspace")
+
+_log = logging.getLogger(__name__)
+
+
+def default_options(settings: Settings) -> Options:
+    return Options(
+        model=absolute_model(settings.model),
+        max_steps=settings.max_steps or DEFAULT_MAX_STEPS,
+        web=settings.tavily_api_key is not None,
+    )
+
+
+def take_over_logging(settings: Settings) -> None:
+    """The service logs each request itself, so uvicorn is left with its warnings."""
+    start_json_logs(settings)
+    for name in ("uvicorn", "uvicorn.access"):
+        logger = logging.getLogger(name)
+        logger.handlers.clear()
+        logger.propagate = name == "uvicorn"
+    for notice in settings.notices:
+        _log.warning("%s", notice)
+
+
+@asynccontextmanager
+async def open_service(
+    settings: Settings, users: Users, options: Options
+) -> AsyncIterator[Service]:
+    """`options` are what every run starts from."""
+    if users.are_separate and options.no_sandbox:
+        raise UsageError(
+            "--no-sandbox would let each user of TALLY_API_KEYS read the others' files"
+        )
+    metrics = Metrics()
+
+    def observe(state: RunState, item: Entry | Live) -> None:
+        log_event(state, item)
+        metrics.count_event(state, item)
+
+    workspaces = {user.name: user.workspace for user in users.all}
+    async with open_runtime(settings) as runtime:
+        runtime.model(options.model)
+        async with open_dispatch(runtime, workspaces, observe) as dispatch:
+            yield Service(runtime, dispatch, users, options, metrics)
+
+
+@asynccontextmanager
+async def open_from_environment() -> AsyncIterator[Service]:
+    """For an ASGI server, which does not say what address it listens on."""
+    settings = load_settings()
+    take_over_logging(settings)
+    users = Users(settings, settings.workspace or DEFAULT_WORKSPACE)
+    async with open_service(settings, users, default_options(settings)) as service:
+        if users.generated_key:
+            sys.stderr.write(
+                "No API_KEY is set, so one was made for this start. For the page, add "
+                f"/#key={users.generated_key} to the address that the server listens on.\n"
+            )
+        yield service

@@ -1,0 +1,83 @@
+"""The log of a long-lived process: one JSON object a line on stdout, naming the run."""
+
+import json
+import logging
+import sys
+from datetime import UTC, datetime
+
+from tallystick.core.events import ModelReplied, RunResumed, RunStarted, RunStopped, ToolFinished
+from tallystick.core.journal import Entry
+from tallystick.core.model import Live, Notice, Retrying
+from tallystick.core.redaction import Redactor
+from tallystick.core.state import RunState
+from tallystick.settings import Settings
+from tallystick.wiring.carrying import current_run
+
+_STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
+
+_log = logging.getLogger("tallystick.run")
+
+
+class JsonFormatter(logging.Formatter):
+    """What a record was given as `extra` becomes fields."""
+
+    def __init__(self, redact: Redactor) -> None:
+        super().__init__()
+        self._redact = redact
+
+    def format(self, record: logging.LogRecord) -> str:
+        fields = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+            "run_id": current_run.get(),
+            **{name: value for name, value in vars(record).items() if name not in _STANDARD},
+            "exception": self.formatException(record.exc_info) if record.exc_info else None,
+        }
+        return json.dumps(
+            {
+                name: value if isinstance(value, int | float) else self._redact(str(value))
+                for name, value in fields.items()
+                if value is not None
+            }
+        )
+
+
+def start_json_logs(settings: Settings) -> None:
+    """`LOG_LEVEL` applies to Tallystick; libraries, whose debug lines quote data, only warn."""
+    handler = logging.StreamHandler(sys.stdout)
+    handler.setFormatter(JsonFormatter(Redactor(settings.secrets)))
+    level = logging.getLevelNamesMapping()[settings.log_level or "INFO"]
+    logging.basicConfig(handlers=[handler], level=max(level, logging.WARNING), force=True)
+    logging.getLogger("tallystick").setLevel(level)
+
+
+def log_event(state: RunState, item: Entry | Live) -> None:
+    """A `Listener`. Goals, arguments, results and answers stay out of the log."""
+
+    def log(level: int, message: str, **fields: object) -> None:
+        _log.log(level, message, extra={"run_id": state.run_id, **fields})
+
+    match item.event if isinstance(item, Entry) else item:
+        case RunStarted(options=options, owner=owner):
+            log(logging.INFO, "run started", model=options.model, user=owner)
+        case RunResumed():
+            log(logging.INFO, "run resumed")
+        case ModelReplied():
+            log(logging.DEBUG, "model replied", step=state.steps)
+        case ToolFinished(tool=tool, outcome=outcome):
+            log(logging.INFO, "call finished", tool=tool[:100], is_error=outcome.is_error)
+        case RunStopped(status=status) as stopped:
+            log(
+                logging.WARNING if status == "failed" else logging.INFO,
+                "run stopped",
+                status=status,
+                error=stopped.error,
+                steps=state.steps,
+                cost_usd=state.usage.cost_usd,
+            )
+        case Retrying(message=message, attempt=attempt):
+            log(logging.WARNING, "asking the model again", cause=message, attempt=attempt)
+        case Notice(message=message, progress=None | 0.0 | 1.0):
+            log(logging.INFO, "notice", notice=message)
