@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO, Self
 
 from tallystick.workspace.names import native, temporary_name
+from tallystick.workspace.turn import fence, revocable
 
 HAS_DIR_FD = os.open in os.supports_dir_fd
 
@@ -106,22 +107,27 @@ class Folder:
             self.move(temporary, self, name)
         except BaseException:
             with suppress(OSError):
-                self.remove(temporary)
+                os.unlink(self._at(temporary), dir_fd=self._fd)
             raise
 
     def move(self, name: str, to: "Folder", new_name: str) -> None:
-        os.replace(self._at(name), to._at(new_name), src_dir_fd=self._fd, dst_dir_fd=to._fd)
+        with revocable(self._path, name):
+            os.replace(self._at(name), to._at(new_name), src_dir_fd=self._fd, dst_dir_fd=to._fd)
 
     def remove(self, name: str) -> None:
+        fence()
         os.unlink(self._at(name), dir_fd=self._fd)
 
     def make_folder(self, name: str, mode: int = 0o777) -> None:
+        fence()
         os.mkdir(self._at(name), mode, dir_fd=self._fd)
 
     def remove_folder(self, name: str) -> None:
+        fence()
         os.rmdir(self._at(name), dir_fd=self._fd)
 
     def make_link(self, name: str, target: str) -> None:
+        fence()
         temporary = temporary_name()
         os.symlink(native(target), self._at(temporary), dir_fd=self._fd)
         self.move(temporary, self, name)
@@ -130,6 +136,7 @@ class Folder:
         return os.readlink(self._at(name), dir_fd=self._fd)
 
     def set_mode(self, name: str, mode: int) -> None:
+        fence()
         try:
             os.chmod(self._at(name), mode, dir_fd=self._fd, follow_symlinks=False)
         except (NotImplementedError, ValueError):

@@ -12,7 +12,7 @@ from tallystick.workspace.lock import in_thread, locked, to_the_end
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect
 from tallystick.workspace.store import Limits, SnapshotError, Store, run_folder
-from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Transaction, settle
+from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Pending, Transaction, settle
 
 _Action = Callable[[], Awaitable[Outcome]]
 
@@ -70,8 +70,14 @@ class WorkspaceLedger:
     async def _locked(self) -> AsyncIterator[tuple[Workspace, Store]]:
         store = Store.of(self._home, self._workspace)
         store.prepare()
-        async with locked(store.folder):
+        async with locked(store.folder, partial(_patience, store, self.limits)):
             yield Workspace(self._workspace, self._home), store
+
+
+def _patience(store: Store, limits: Limits) -> float:
+    pending = store.read("pending", Pending)
+    runs_a_script = pending is not None and pending.before is None
+    return limits.stall_seconds + (limits.script_seconds if runs_a_script else 0)
 
 
 async def _begin(

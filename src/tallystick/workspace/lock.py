@@ -1,17 +1,34 @@
-"""One writer at a time in a workspace, across processes. A holder that dies frees the lock."""
+"""One writer at a time in a workspace, across processes.
+
+A holder that dies frees the lock. One that is suspended is displaced, and `turn` fences it.
+"""
 
 import asyncio
+import contextvars
+import os
+import shutil
 import sys
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    asynccontextmanager,
+    closing,
+    contextmanager,
+    suppress,
+)
 from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from tallystick.workspace.store import private
+from tallystick.workspace.turn import having, take_turn
 
 _FIRST_WAIT = 0.001
 _LONGEST_WAIT = 0.02
+_BEAT_SECONDS = 0.25
+_GATE_PATIENCE = 2
 _T = TypeVar("_T")
 
 _queues: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock] = (
@@ -32,42 +49,70 @@ else:
 
 
 @asynccontextmanager
-async def locked(folder: Path) -> AsyncIterator[None]:
-    """Tasks queue in memory, and only the first polls the file, so waiting takes no thread."""
+async def locked(folder: Path, patience: Callable[[], float]) -> AsyncIterator[None]:
+    """Tasks queue in memory, and only the first polls the file, so waiting takes no thread.
+
+    A holder that gives no sign of life for `patience()` seconds is displaced.
+    """
     queue = _queues.setdefault((asyncio.get_running_loop(), folder), asyncio.Lock())
     async with queue:
-        with _LockFile(folder / "lock").opened() as lock:
+        with closing(_LockFile(folder / "lock")) as lock:
             # The next in line holds the gate, so that a busy process can't starve the others.
-            with _LockFile(folder / "gate").opened() as gate:
-                await gate.take()
-                await lock.take()
-            yield
+            with closing(_LockFile(folder / "gate")) as gate:
+                await gate.take(lambda: _GATE_PATIENCE)
+                await lock.take(patience)
+            with _in_turn(lock):
+                yield
 
 
 @contextmanager
 def locked_if_free(folder: Path) -> Iterator[bool]:
-    with _LockFile(folder / "lock").opened() as lock:
-        yield lock.try_to_take()
+    with closing(_LockFile(folder / "lock")) as lock, ExitStack() as stack:
+        if is_ours := lock.try_to_take():
+            stack.enter_context(_in_turn(lock))
+        yield is_ours
+
+
+def _in_turn(lock: "_LockFile") -> AbstractContextManager[None]:
+    turn = take_turn(str(lock.path.parent))
+    if not lock.is_in_place():
+        # Displaced already. Giving the turn up leaves no second one, and `having` raises.
+        shutil.rmtree(turn, ignore_errors=True)
+    return having(turn)
 
 
 class _LockFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._fd = -1
-        self._held = False
+    """Its holder keeps touching it. To displace a holder is to put a new file in its place."""
 
-    @contextmanager
-    def opened(self) -> Iterator["_LockFile"]:
-        with open(self._path, "ab", buffering=0, opener=private) as file:
-            self._fd = file.fileno()
-            try:
-                yield self
-            finally:
-                # Closing is not enough while a forked child shares the descriptor.
-                if self._held:
-                    _set_lock(self._fd, held=False)
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._open()
+
+    def _open(self) -> None:
+        self._fd = private(str(self.path), os.O_WRONLY | os.O_CREAT)
+        self._held = False
+        self._beating: asyncio.TimerHandle | None = None
+
+    def close(self) -> None:
+        if self._beating:
+            self._beating.cancel()
+        # Closing is not enough while a forked child shares the descriptor.
+        if self._held:
+            _set_lock(self._fd, held=False)
+        fd, self._fd, self._held = self._fd, -1, False
+        if fd >= 0:
+            os.close(fd)
+
+    def is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(os.fstat(self._fd), os.stat(self.path))
+        except OSError:
+            return False
 
     def try_to_take(self) -> bool:
+        if not self.is_in_place():
+            self.close()
+            self._open()
         try:
             _set_lock(self._fd, held=True)
         except (BlockingIOError, PermissionError):
@@ -75,11 +120,27 @@ class _LockFile:
         self._held = True
         return True
 
-    async def take(self) -> None:
-        wait = _FIRST_WAIT
+    async def take(self, patience: Callable[[], float]) -> None:
+        wait, silence, last_sign = _FIRST_WAIT, 0.0, None
         while not self.try_to_take():
+            sign = os.fstat(self._fd).st_mtime_ns
+            if sign != last_sign:
+                silence, last_sign = 0.0, sign
+            elif silence > _BEAT_SECONDS and silence > patience():
+                with suppress(OSError):  # Windows won't remove a file that is open.
+                    self.path.unlink()
+                silence = 0.0
+            began = time.monotonic()
             await asyncio.sleep(wait)
+            # A long gap was this process's own suspension, which the holder may have shared.
+            silence += min(time.monotonic() - began, _BEAT_SECONDS)
             wait = min(2 * wait, _LONGEST_WAIT)
+        self._beat()
+
+    def _beat(self) -> None:
+        with suppress(OSError):
+            os.utime(self._fd if os.utime in os.supports_fd else self.path)
+        self._beating = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
 
 
 async def to_the_end(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:
@@ -98,4 +159,5 @@ async def to_the_end(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda
 
 
 async def in_thread(work: Callable[[], _T], on_cancel: Callable[[], None] = lambda: None) -> _T:
-    return await to_the_end(asyncio.get_running_loop().run_in_executor(None, work), on_cancel)
+    running = asyncio.get_running_loop().run_in_executor(None, contextvars.copy_context().run, work)
+    return await to_the_end(running, on_cancel)

@@ -2,6 +2,7 @@
 
     snapshots/format              the version of all this
     snapshots/ID/lock, gate       see `lock`
+    snapshots/ID/turn/            see `turn`
     snapshots/ID/objects/AB/…     file contents, named by their SHA-256
     snapshots/ID/tree             the latest snapshot of the whole workspace
     snapshots/ID/pending          the call that is under way, or whose process died
@@ -23,6 +24,7 @@ import msgspec
 
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
+from tallystick.workspace.turn import current_turn
 from tallystick.workspace.versions import digest_of
 
 FORMAT = 1
@@ -46,6 +48,10 @@ class Limits:
     """For all workspaces together. Past this, the oldest contents go."""
     entries: int = 1_000_000
     """No script runs in a workspace with more files and folders."""
+    stall_seconds: float = 10
+    """A writer that gives no sign of life for this long loses the workspace to one that waits."""
+    script_seconds: float = 30
+    """How much longer that takes if it was running a script, which goes on without it."""
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -106,7 +112,7 @@ class Store:
         self._place(os.path.join(self.folder, name))
 
     def remove(self, name: str) -> None:
-        (self.folder / name).unlink(missing_ok=True)
+        self._unlink(os.path.join(self.folder, name))
 
     def keep(self, file: BinaryIO, *, sync: bool = False) -> str:
         """Store a file's content, unless it is here already, and give its digest."""
@@ -139,7 +145,7 @@ class Store:
                 raise OSError(0, "its saved copy is damaged")
 
     def discard(self, digest: str) -> None:
-        Path(self._object(digest)).unlink(missing_ok=True)
+        self._unlink(self._object(digest))
 
     def objects(self) -> dict[str, int]:
         """Each digest, with the room that it takes."""
@@ -166,19 +172,27 @@ class Store:
     @contextmanager
     def _incoming(self) -> Iterator[BinaryIO]:
         try:
-            with open(os.path.join(self.folder, "incoming"), "wb", opener=private) as file:
+            with open(self._in_turn("incoming"), "wb", opener=private) as file:
                 yield file
         except BaseException:
-            self.remove("incoming")
+            Path(self._in_turn("incoming")).unlink(missing_ok=True)
             raise
 
     def _place(self, path: str) -> None:
-        incoming = os.path.join(self.folder, "incoming")
+        incoming = self._in_turn("incoming")
         try:
             os.replace(incoming, path)
         except FileNotFoundError:
             os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
             os.replace(incoming, path)
+
+    def _unlink(self, path: str) -> None:
+        with suppress(FileNotFoundError):
+            os.replace(path, self._in_turn("outgoing"))
+            os.unlink(self._in_turn("outgoing"))
+
+    def _in_turn(self, name: str) -> str:
+        return os.path.join(current_turn.get() or self.folder, name)
 
     def _object(self, digest: str) -> str:
         return os.path.join(self._objects, digest[:2], digest)
