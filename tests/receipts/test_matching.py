@@ -53,6 +53,19 @@ def status(answer, output):
         ("2.3 seconds", "2317ms"),
         ("1.3 KB", "size=1342"),
         ("5m", "5"),
+        ("0.00", "1.1e-17"),
+        ("▼ 5.2%", "-0.0523"),
+        ("5.2 percentage points", "0.0523"),
+        ("**Final**–$16,289", "16288.946267"),
+        ("**Net:**-$1,250", "-1250"),
+        ("16,3 тыс.", "16288.946267"),
+        ("１６，２８９", "16288.946267"),
+        ("16,289", "١٦٢٨٨٫٩٤"),
+        ("-4.2%", "East\t(0.042)"),
+        ("-1,250", "East;1250-"),
+        ("$4.8 million", "Revenue, in thousands\nNorth 4,819"),
+        ("| Share (%) |\n|---|\n| 23.7 |", "0.237"),
+        ("| Sales ($M) |\n|---|\n| 4.82 |", "4819061.5"),
         ("9" * 500, "9" * 500),
     ],
 )
@@ -83,6 +96,15 @@ def test_a_number_traces_at_the_precision_shown(answer, output):
         ("1267650600228229401496703205377", "1267650600228229401496703205376"),
         ("1e999999999", "1"),
         ("2,041", "INV-2041"),
+        ("It grew 5.2% on lower costs", "-0.0523"),
+        ("1,250", "East\t(1,250)"),
+        ("1,250", "East;1250-"),
+        ("$4.8 million", "Revenue\nNorth 4,819"),
+        ("0.0 million", "40000"),
+        ("57 rows", 'File "a.py", line 57, in total'),
+        ("`16485.16 USD`", "16288.946267"),
+        ("```markdown\nTotal 16485.16\n```", "16288.946267"),
+        ("| Invoice |\n|---|\n| $1,250 |", "1205"),
         ("$2,025", "2025-03-14"),
         ("44 units", "at 09:44:07"),
         ("4,471", "https://example.org/4471"),
@@ -106,6 +128,8 @@ def test_any_other_value_is_untraced(answer, output):
         "https://example.org/4471?page=12, [this](docs/33) and sam99@example.org [14]",
         "`x = 4217` and\n```python\nprint(4217)\n```",
         "Line 42, lines 50-61, the 21st entry, port 8443 on 192.168.100.200.",
+        "A 64-bit build from the 1990s gave a 404 error.",
+        "| Month | Name |\n|---|---|\n| 17 | Oak |",
         "Call +44 20 7946 0381 or (202) 555-0142.",
         "| ID | Name |\n|---|---|\n| 4417 | Oak |",
     ],
@@ -176,3 +200,22 @@ def test_the_numbers_of_typed_output_are_traced(frame):
         ("88.5", "traced"),
         ("571", "untraced"),
     ]
+
+
+@pytest.mark.parametrize("answer", ["$4.2–4.8 million", "between 4.2 and 4.8 million", "12-15%"])
+def test_a_range_shares_its_scale(answer):
+    assert untraced(answer, ran("job.py", "4200000\n4800000\n0.12\n0.15")) == []
+    assert len(untraced(answer, ran("job.py", "4300000\n4800000\n0.13\n0.15"))) == 1
+
+
+def test_a_sum_in_backticks_is_not_code():
+    assert untraced("`120 * 3 = 380`", ran("job.py", "120 3 360")) == ["380"]
+
+
+def test_typed_output_is_read_by_its_keys_and_its_schema():
+    answer = (
+        '{"share_pct": 5.2, "confidence": 0.8, "by_store": {"17": 88.5}, "level": 20,'
+        ' "names": ["a", "b"], "name_count": 2, "row_count": 31}'
+    )
+    schema = {"properties": {"level": {"enum": [10, 20]}}}
+    assert untraced(answer, ran("job.py", "0.052 88.5"), output_schema=schema) == ["31"]

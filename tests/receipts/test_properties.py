@@ -27,6 +27,7 @@ FORMS = [
     "{:.1f} s".format,
     "about {:,.0f}".format,
     lambda x: f"({abs(x):,.2f})",
+    lambda x: f"{abs(x):.2f}-",
     lambda x: f"{x / 1000:.1f}k",
     lambda x: f"{x / 10**6:.2f} million",
     lambda x: f"{x:,.2f}".translate(GERMAN),
@@ -53,7 +54,7 @@ def test_the_search_finds_what_a_close_reading_of_everything_would(seed):
         source += "\n" * 300
         cells = with_cells_split(source)
         comma = uses_decimal_comma(cells)
-        everything = list(numerals(without_names(cells), decimal_comma=comma, parts=True))
+        everything = list(numerals(without_names(cells), decimal_comma=comma, is_data=True))
         for form in chance.sample(FORMS, 6):
             for quantity in quantities(form(chance.choice(values))):
                 expected = any(map(quantity.fits, everything))

@@ -152,3 +152,8 @@ def test_text_stays_text_on_the_page_and_nothing_is_fetched(home):
 )
 def test_a_page_can_be_made_of_a_run_with_no_answer(home, details, said):
     assert said in Page(render_page(run(**details), home)).text
+
+
+def test_an_mcp_tool_is_named_even_if_it_only_reads():
+    shown = lines(run(used("crm__find", "none"), used("get_files_info", ""), answer="Done."))
+    assert shown[1:-1] == [("outside crm__find: read-only, its MCP server says", "dim")]

@@ -8,6 +8,8 @@ import pytest
 from tallystick.core.files import Change
 from tallystick.core.numbers import Source
 from tallystick.receipts.trace import repair_feedback, trace_run
+from tallystick.testing import ScriptedModel, call
+from tests.driving import run_goal
 from tests.receipts.runs import (
     A_FILE,
     calculated,
@@ -229,3 +231,27 @@ def test_an_answer_with_no_digits_loads_no_tracer_and_none_loads_the_calculator(
     root = __file__.rpartition("tests")[0]
     done = subprocess.run([sys.executable, "-c", code], cwd=root, capture_output=True, text=True)
     assert done.stdout.split() == ["False", "False"]
+
+
+async def test_a_calculations_fraction_is_a_source_for_a_fraction_alone(folder):
+    model = ScriptedModel(call("calculator", expression="3/4 + 1/6"), "11/12, not 11/13 or 12.")
+    state = await run_goal(folder, model, "Add them.", numbers="flag")
+    assert [n.text for n in state.stopped.numbers if not n.source] == ["13", "12"]
+
+
+def test_the_rows_of_a_first_page_are_not_the_rows_of_the_file():
+    rows = "name\n" + "oak\n" * 40
+    assert untraced("It has 40 rows.", read("a.csv", rows)) == []
+    assert untraced("It has 40 rows.", read("a.csv", rows, reached_end=False)) == ["40"]
+
+
+def test_a_setting_that_the_model_chose_is_no_finding():
+    edit = edited("app.toml", "wait = 30", "wait = 60")
+    assert untraced("I raised the wait to 60. It took 60 s. I set it to 90.", edit) == ["60", "90"]
+    calls = wrote("a.py", "print(4217)"), ran("a.py", "4217")
+    assert untraced("Sales increased to 4,217.", *calls) == ["4,217"]
+
+
+def test_the_first_terms_of_a_series_are_part_of_its_result():
+    calls = wrote("a.py", "a, b = 0, 1\nprint(*series(a, b))"), ran("a.py", "0 1 1 2 3")
+    assert untraced("0, 1, 1, 2, 3", *calls) == []

@@ -21,9 +21,7 @@ def receipt_lines(state: RunState) -> list[Line]:
     sections = {
         "files": _files(state),
         "scripts": _scripts(state),
-        "outside": [
-            Line(f"{calls}: undo can't reach this", "warn") for calls in wording.external(state)
-        ],
+        "outside": [Line(text, "warn" if acts else "dim") for text, acts in wording.outside(state)],
         "numbers": _numbers(state),
         "usage": [Line(wording.usage(state))],
     }

@@ -77,5 +77,6 @@ def _number_line(number: NumberCheck) -> str:
     if number.source is None:
         return f"{named} is untraced, so there is nothing to check"
     if number.status == "holds":
-        return f"{named} holds ← {wording.source(number.source)}"
+        doubts = f" ({'; '.join(number.caveats)})" * bool(number.caveats)
+        return f"{named} holds ← {wording.source(number.source)}{doubts}"
     return f"{number.cause}: {named} is {number.status}"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from tallystick.core.facts import ScriptRan
+from tallystick.core.facts import Fact, ScriptRan
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.index import Index
@@ -187,12 +187,17 @@ class Counts:
         return counts
 
     def _texts(self) -> Iterator[str]:
+        """Whole results only: the rows of a file's first page are not the rows of the file."""
         for done in self._calls:
-            if (
-                done.call.name not in ("calculator", "calculate")
-                and "content" not in done.call.args
-            ):
+            is_own = done.call.name in ("calculator", "calculate") or "content" in done.call.args
+            if not (is_own or any(map(_is_partial, done.outcome.facts))):
                 yield done.outcome.text
+
+
+def _is_partial(fact: Fact) -> bool:
+    if isinstance(fact, FileRead):
+        return fact.start > 0 or not fact.reached_end
+    return isinstance(fact, ScriptRan) and fact.truncated
 
 
 @lru_cache(maxsize=1)

@@ -35,6 +35,7 @@ _NEIGHBOURS = 24
 _SAMPLE = 1_000
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
 _SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
+_SIGN_AFTER = re.compile(rb"[0-9.,' ?%]{1,24}+-")
 _TINY = re.compile(rb"[eE](?<=[0-9].)-[0-9]")
 _GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
 _TOKEN = re.compile(
@@ -121,7 +122,9 @@ class Index:
     def _is_worth_reading(self, at: int, quantity: Quantity) -> bool:
         """False only for digits that can't be the quantity, whichever way they are read."""
         text = self._ascii
-        if quantity.is_negative and not _SIGN.search(text, max(0, at - _NEIGHBOURS), at):
+        if quantity.is_negative and not (
+            _SIGN.search(text, max(0, at - _NEIGHBOURS), at) or _SIGN_AFTER.match(text, at)
+        ):
             return False
         start = at
         if text[at - 1 : at] in b"0." or text[at - 2 : at] == b"0,":
@@ -155,7 +158,7 @@ class Index:
         if (start, end) not in self._read:
             self._allowance -= end - start
             visible = without_names(self._cells[start:end])
-            found = list(numerals(visible, decimal_comma=self._decimal_comma, parts=True))
+            found = list(numerals(visible, decimal_comma=self._decimal_comma, is_data=True))
             for numeral in found:
                 numeral.start += start
                 numeral.end += start

@@ -102,7 +102,9 @@ _COMMA_LANGUAGE = re.compile(
     r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
     r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
 )
-_OTHER_DIGIT = re.compile("[０-９٠-٩۰-۹०-९]")
+_OTHER_DIGITS = re.compile(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
+_OTHER_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
+_CELL_EDGES = ("", *'\t\r\n;|"')
 _SAMPLE = 1_000
 
 
@@ -144,7 +146,11 @@ def blank(match: re.Match[str]) -> str:
 
 def in_ascii_digits(text: str) -> str:
     """Full-width, Arabic and Devanagari digits as 0 to 9, at the same offsets."""
-    return text if text.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    return text if text.isascii() else _OTHER_DIGITS.sub(_respelled, text)
+
+
+def _respelled(match: re.Match[str]) -> str:
+    return "".join(_OTHER_MARKS.get(each) or str(int(each)) for each in match[0])
 
 
 def without_names(text: str) -> str:
@@ -161,15 +167,18 @@ def uses_decimal_comma(text: str) -> bool:
     return not _DECIMAL_POINT.search(sample) and bool(_COMMA_LANGUAGE.search(sample))
 
 
-def numerals(text: str, *, decimal_comma: bool = False, parts: bool = False) -> Iterator[Numeral]:
-    """With `parts`, `120 450` and `3,5` are also read as two numbers each."""
+def numerals(text: str, *, decimal_comma: bool = False, is_data: bool = False) -> Iterator[Numeral]:
+    """In data, `120 450` and `3,5` are also read as two numbers each."""
     for match in _NUMERAL.finditer(text):
         digits = match["digits"]
         value = _value(digits, decimal_comma)
         if value is not None:
-            yield _numeral(match, value)
+            numeral = _numeral(match, value)
+            if is_data and _is_ledger_negative(numeral, text):
+                numeral.value, numeral.bracketed = numeral.value.copy_abs().copy_negate(), False
+            yield numeral
         doubtful = " " in digits or not (decimal_comma or _POINT_FORM.fullmatch(digits))
-        if value is None or (parts and doubtful):
+        if value is None or (is_data and doubtful):
             yield from _parts(match)
 
 
@@ -191,6 +200,14 @@ def _parts(match: re.Match[str]) -> Iterator[Numeral]:
             negative = index == 0 and _is_negative(match)
             yield Numeral(start, start + len(part), Decimal("-" * negative + part))
         start += len(part) + 1
+
+
+def _is_ledger_negative(numeral: Numeral, text: str) -> bool:
+    """A cell that holds just `(1,250)`, or ends with `1250-`."""
+    start, end = numeral.start, numeral.end
+    if numeral.bracketed:
+        return start > 1 and text[start - 2] in '\t;|"' and text[end + 1 : end + 2] in _CELL_EDGES
+    return text[end : end + 1] == "-" and text[end + 1 : end + 2] in _CELL_EDGES
 
 
 def _is_negative(match: re.Match[str]) -> bool:

@@ -34,7 +34,9 @@ def render_page(state: RunState, home: Path) -> str:
         "Numbers": _numbers(state, numbers),
         "Files": _files(state, home),
         "Scripts": _scripts(state),
-        "Beyond undo's reach": "".join(f"<p>{escape(n)}</p>" for n in wording.external(state)),
+        "Outside the sandbox": "".join(
+            f"<div>{escape(t)}</div>" for t, _ in wording.outside(state)
+        ),
         "Steps": "".join(_step(index, done) for index, done in enumerate(state.calls)),
     }
     body = "\n".join(

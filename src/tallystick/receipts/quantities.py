@@ -52,10 +52,10 @@ class Quantity(Struct, frozen=True, dict=True):
         if (mine.percent and source.currency) or (mine.currency and source.percent):
             return False
         values = [source.value] if source.unscaled is None else [source.value, source.unscaled]
-        if source.bracketed:
-            values.append(source.value.copy_negate())
         if mine.percent and not source.percent:
             values.append(source.value.scaleb(2, EXACT))
+        if source.bracketed:
+            values += [each.copy_negate() for each in values]
         if shift := _shift(source.unit, mine.unit):
             values = [each.scaleb(shift, EXACT) for each in values]
         if any(value in span for value in values for span in self.spans):

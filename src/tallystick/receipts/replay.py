@@ -17,6 +17,7 @@ from tallystick.core.errors import TallyError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
+from tallystick.core.state import RunState
 from tallystick.receipts.origins import Origin
 from tallystick.receipts.scratch import CannotCopy, Scratch
 from tallystick.sandbox.detection import detect
@@ -70,24 +71,24 @@ def script_of(done: FinishedCall) -> ScriptRan | None:
 
 
 class Replay:
-    """`calls` are by position. With `is_undone`, a file as it was before the run is no change."""
+    """`calls` are by position. Once a run is undone, a file as it was before it is no change."""
 
     def __init__(
         self,
+        state: RunState,
         calls: dict[int, FinishedCall],
         origins: Collection[Origin],
         *,
-        workspace: Path,
         home: Path,
         no_sandbox: bool,
-        is_undone: bool,
     ) -> None:
         self._calls = calls
         self._origins = origins
-        self._workspace = workspace
+        self._workspace = Path(state.started.workspace)
         self._home = home
         self._no_sandbox = no_sandbox
-        self._is_undone = is_undone
+        self._is_undone = state.is_undone
+        self._has_neighbours = state.started.has_neighbours
         self._history: dict[str, list[Change]] = {}
         for done in calls.values():
             for change in done.outcome.changes:
@@ -177,6 +178,7 @@ class Replay:
                 origin=self._workspace,
                 home=self._home,
                 sandbox=sandbox,
+                has_neighbours=self._has_neighbours,
                 limits=Limits(chars=max(_LEAST_OUTPUT, 2 * len(done.outcome.text))),
             )
         except TallyError as error:

@@ -19,6 +19,7 @@ from tallystick.receipts.origins import Origin
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.replay import Replay, Replayed, Reread, Rerun, Skipped, script_of
 from tallystick.receipts.tracer import Traced, Tracer
+from tallystick.receipts.wording import caveats
 from tallystick.workspace.diff import stored_text
 
 Verdict = Literal["holds", "stale", "unchecked", "untraced"]
@@ -28,13 +29,14 @@ _FIGURES = re.compile(r"[\s0-9.,+-]+")
 
 
 class NumberCheck(Struct, frozen=True):
-    """`cause` says why a number is stale or unchecked."""
+    """`cause` says why a number is stale or unchecked. `caveats` are those of the receipt."""
 
     text: str
     where: str
     status: Verdict
     source: Source | None
     cause: str | None = None
+    caveats: tuple[str, ...] = ()
 
 
 class ScriptCheck(Struct, frozen=True):
@@ -71,14 +73,7 @@ async def verify(
     needed = [origin.position for each in traced for origin, _ in each.supports if origin.done]
     first = min([*needed, len(state.earlier)])
     calls = dict(list(enumerate(state.earlier + state.calls))[first:])
-    replayed = await Replay(
-        calls,
-        tracer.origins,
-        workspace=workspace,
-        home=home,
-        no_sandbox=no_sandbox,
-        is_undone=state.is_undone,
-    ).run()
+    replayed = await Replay(state, calls, tracer.origins, home=home, no_sandbox=no_sandbox).run()
     judge = _Judge(state, home, replayed, started_at)
     numbers = await asyncio.to_thread(lambda: tuple(map(judge.check, traced)))
     scripts = tuple(
@@ -89,7 +84,7 @@ async def verify(
         if (ran := script_of(calls[position]))
     )
     stale = any(number.status == "stale" for number in numbers)
-    return VerifyReport(state.run_id, stale, numbers, tuple(judge.changed_files), scripts)
+    return VerifyReport(state.run_id, stale, numbers, tuple(sorted(judge.changed_files)), scripts)
 
 
 _Finding = tuple[Verdict, str] | None
@@ -112,7 +107,7 @@ class _Judge:
             for origin, now in replayed.reads.items()
             if isinstance(now, Reread) and not (now.is_same or now.generated)
         }
-        self.changed_files = sorted(replayed.edited | differing)
+        self.changed_files = replayed.edited | differing
         self._newer = sorted(
             path
             for path, at in replayed.times.items()
@@ -131,7 +126,9 @@ class _Judge:
         otherwise: Verdict = "holds" if traced.origin else "untraced"
         # "stale" sorts before "unchecked".
         status, cause = min(findings) if findings else (otherwise, None)
-        return NumberCheck(number.text, number.where, status, number.source, cause)
+        return NumberCheck(
+            number.text, number.where, status, number.source, cause, tuple(caveats(number))
+        )
 
     def _check(self, origin: Origin, quantity: Quantity, *, is_operand: bool) -> _Finding:
         if origin.calculated:
@@ -190,7 +187,9 @@ class _Judge:
         """What a script opened is not recorded, so this names the files that are newer."""
         suspects = sorted({*self.changed_files, *self._newer})
         context = " ".join((str(origin.done and origin.done.call.args), *_code(origin)))
-        suspects = [path for path in suspects if path.rpartition("/")[2] in context] or suspects
+        named = [path for path in suspects if path.rpartition("/")[2] in context]
+        self.changed_files.update(named)
+        suspects = named or suspects
         if not suspects:
             return effect
         more = f" and {len(suspects) - _MOST_NAMED} more" * (len(suspects) > _MOST_NAMED)

@@ -1,12 +1,17 @@
 """What a receipt says, in the terminal and on the page alike."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
+from tallystick.core.tool import HARMLESS
 from tallystick.receipts.written import is_prose
+
+_MCP_MARK = "__"
+"""An MCP server's tool is named SERVER__TOOL."""
 
 
 def changed_files(state: RunState) -> list[Change]:
@@ -34,8 +39,21 @@ def ending(ran: ScriptRan) -> str:
 def external(state: RunState) -> list[str]:
     """The tools that were called and may have acted outside the workspace."""
     calls = (done.call for done in state.calls)
-    names = Counter(call.name for call in calls if state.effects.get(call.id) == "external")
-    return [name if count == 1 else f"{name} ×{count}" for name, count in names.items()]
+    return _counted(call.name for call in calls if state.effects.get(call.id) == "external")
+
+
+def outside(state: RunState) -> list[tuple[str, bool]]:
+    """The tools that ran outside the sandbox, and whether each may have changed something."""
+    calls = (done.call for done in state.calls if state.effects.get(done.call.id) in HARMLESS)
+    readers = _counted(call.name for call in calls if _MCP_MARK in call.name)
+    return [
+        *((f"{calls}: undo can't reach this", True) for calls in external(state)),
+        *((f"{calls}: read-only, its MCP server says", False) for calls in readers),
+    ]
+
+
+def _counted(names: Iterable[str]) -> list[str]:
+    return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
 
 
 def source(origin: Source) -> str:
