@@ -195,6 +195,7 @@ def test_what_cannot_be_certified_is_not_guessed(expression, expected):
         ("-" * 50_000 + "1", "nested too deeply"),
         ("a = 1;" + "a = sin(a);" * 300 + "a", "nested too deeply"),
         ("1" * 100_001, "too long"),
+        ("½" * 30_000, "too long"),
         ("a = 3^100000 / 7^50000;" + "b = a * (a + 1);" * 5000 + "1", "too much work"),
     ],
     ids=lambda value: value[:24],

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from tallystick.calc import decimals
 from tallystick.calc.errors import CalcError
-from tallystick.calc.limits import DEFAULT_DIGITS, MAX_DIGITS, MAX_LENGTH, clock, too_deep
+from tallystick.calc.limits import DEFAULT_DIGITS, MAX_DIGITS, MAX_LENGTH, clock, too_deep, too_long
 from tallystick.calc.parser import Parser
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import Value
@@ -46,7 +46,7 @@ def calculate(expression: str, *, digits: int | None = None) -> Calculation:
     if digits is not None:
         check_digits(digits)
     if len(expression) > MAX_LENGTH:
-        raise CalcError("expression too long", f"the limit is {MAX_LENGTH:,} characters")
+        raise too_long()
     clock.deadline = None
     try:
         parser = Parser(expression)

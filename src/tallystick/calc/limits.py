@@ -50,5 +50,9 @@ def out_of_range() -> CalcError:
     return CalcError("number too large or too small", "the limit is 10^(±10^15); try logarithms")
 
 
+def too_long() -> CalcError:
+    return CalcError("expression too long", f"the limit is {MAX_LENGTH:,} characters")
+
+
 def too_deep() -> CalcError:
     return CalcError("nested too deeply", f"use at most {MAX_NESTING} levels")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flint import fmpz
 
 from tallystick.calc.errors import CalcError, excerpt
-from tallystick.calc.limits import MAX_NESTING, check_time, too_deep
+from tallystick.calc.limits import MAX_LENGTH, MAX_NESTING, check_time, too_deep, too_long
 from tallystick.calc.tokens import Token, ends_operand, is_name
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻"
@@ -77,7 +77,7 @@ _HINTS = {
     **dict.fromkeys("<>≤≥≠", _COMPARING),
     ":": "write a ratio with /, and a time as a number of minutes",
     "~": "for the bitwise complement use bitnot(x)",
-    "\ufffd": "the text was not UTF-8; save it as that",
+    **dict.fromkeys("\ufffd\x00", "the text was not UTF-8; save it as that"),
     "±": "calculate the two signs separately",
     ".": "write a number with one decimal point and no other dots",
     **dict.fromkeys("'\"", "leave out quotes and units"),
@@ -113,6 +113,8 @@ def spell(expression: str, notes: list[str]) -> list[Token]:
         prefixes = 0 if ends_operand(tokens[-1].text) else prefixes + (found != "\n")
         if depth > MAX_NESTING or prefixes > 3 * MAX_NESTING:
             raise too_deep()
+        if len(tokens) > MAX_LENGTH:  # A character such as ½ is several tokens.
+            raise too_long()
     return tokens
 
 

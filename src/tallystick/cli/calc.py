@@ -44,6 +44,8 @@ def command(words: tuple[str, ...], as_json: bool, digits: int | None) -> int:
     if words:
         expression = " ".join(words).strip()
         return 0 if _report(expression, digits, as_json, in_place=False) else 1
+    if sys.stdin is None:
+        raise click.UsageError("Give an expression: standard input is closed.")
     failed = False
     for line in map(str.strip, io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")):
         if line and not line.startswith("#"):
