@@ -2,6 +2,9 @@
 
 import json
 import random
+import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 
@@ -13,7 +16,12 @@ from tallystick.receipts.trace import trace_run
 
 Row = Callable[[random.Random, float], str]
 
-_READ = 10_000
+_IMPORT = (
+    "import time, tallystick.agent.loop\n"
+    "began = time.process_time()\n"
+    "import tallystick.receipts.tracer\n"
+    "print(time.process_time() - began)"
+)
 _SIZES = (100_000, 1_000_000, 10_000_000)
 # An untraced number is the costly kind, since every source is searched; a short one most of all.
 _INVENTED = (
@@ -47,15 +55,23 @@ def main() -> None:
     print(f"{'':<12}" + "".join(f"{f'{size / 1e6:g} MB':>10}" for size in _SIZES))
     for name, row in _ROWS.items():
         print(f"{name:<12}" + "".join(f"{_time(name, row, size):>10.1f}" for size in _SIZES))
+    steps = _time("report.md", _ROWS["report.md"], 200_000, read=2_000)
+    print(f"\n100 steps with results of 2 KB: {steps:.1f} ms")
+    print(f"Loading the tracer, once in a process: {_import_time():.1f} ms")
 
 
-def _time(name: str, row: Row, size: int) -> float:
+def _import_time() -> float:
+    command = [sys.executable, "-c", _IMPORT]
+    return min(float(subprocess.check_output(command)) for _ in range(5)) * 1000
+
+
+def _time(name: str, row: Row, size: int, read: int = 10_000) -> float:
     chance = random.Random(1)
     state = RunState("bench", RunStarted("Summarise it.", ".", Options(model="none")))
     amounts = []
-    for page in range(size // _READ):
+    for page in range(size // read):
         text = ""
-        while len(text) < _READ:
+        while len(text) < read:
             amounts.append(chance.uniform(1, 90_000))
             text += row(chance, amounts[-1]) + "\n"
         call = Call("get_file_content", {"file_path": name}, id=str(page))
@@ -66,6 +82,8 @@ def _time(name: str, row: Row, size: int) -> float:
     answer = " ".join(f"One was {claim}." for claim in (*honest, *_INVENTED))
     times = []
     for _ in range(5):
+        # A run meets its numbers once, so no search may be left compiled from the last round.
+        re.purge()
         began = time.process_time()
         numbers = trace_run(state, answer)
         times.append(time.process_time() - began)

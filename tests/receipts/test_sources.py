@@ -255,3 +255,11 @@ def test_a_setting_that_the_model_chose_is_no_finding():
 def test_the_first_terms_of_a_series_are_part_of_its_result():
     calls = wrote("a.py", "a, b = 0, 1\nprint(*series(a, b))"), ran("a.py", "0 1 1 2 3")
     assert untraced("0, 1, 1, 2, 3", *calls) == []
+
+
+def test_a_script_with_a_first_page_pasted_in_gets_the_warning_too():
+    first = read("s.csv", "a\n120.5\n310\n", reached_end=False)
+    pasted = wrote("a.py", "print(sum([120.5, 310]))"), ran("a.py", "430.5")
+    assert numbers("430.5", first, *pasted)[0].warnings == ("only part of s.csv was read",)
+    opened = wrote("a.py", "print(sum(x for x in load('s.csv') if x < 310))"), ran("a.py", "430.5")
+    assert numbers("430.5", first, *opened)[0].warnings == ()

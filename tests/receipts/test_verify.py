@@ -256,3 +256,12 @@ def test_with_no_sandbox_scripts_run_again_only_when_that_is_asked_for(
     assert (
         "Ran total.py again: exit 0, as before" in tally("verify", "--no-sandbox", env=none).stdout
     )
+
+
+@confined
+async def test_a_script_with_a_files_figures_pasted_in_rests_on_that_file(sales, perform, verdicts):
+    script = write("a.py", "print(sum([2100000.25, 2719061.25]))")
+    state = await perform(READ, script, execute("a.py"), "4,819,061.50")
+    assert await verdicts(state) == ["holds"]
+    sales.write_text(SALES + "East,5\n")
+    assert await verdicts(state) == ["stale: sales.csv changed"]

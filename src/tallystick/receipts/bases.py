@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -13,6 +14,7 @@ from tallystick.receipts.quantities import Quantity, operand
 FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
 
+_MOST_PASTED = 12
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
 _FAINT = re.compile(r"[0-9]{1,2}|100")
 """A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
@@ -37,6 +39,8 @@ class Bases:
         self._known: dict[Origin, Basis] = {}
 
     def of(self, origin: Origin) -> Basis:
+        if origin.kind == "script" and origin not in self._known:
+            self._known[origin] = self._pasted_into(origin)
         # A stack, since a chain of calculations may be longer than Python's recursion allows.
         pending = [origin]
         while pending:
@@ -58,6 +62,16 @@ class Bases:
         doubtful = literals if len(literals) == 1 else self.of(origin).assumptions
         mirrors = (Numeral(0, 0, operand(each).numeral.value, bracketed=True) for each in doubtful)
         return any(map(quantity.fits, mirrors))
+
+    def _pasted_into(self, script: Origin) -> Basis:
+        """A script rests on a file that it never opens if the model copied the data into it."""
+        literals = [operand(text) for text in islice(dict.fromkeys(script.pasted()), _MOST_PASTED)]
+        supports: list[Support] = []
+        for origin in self._origins[: self._origins.index(script)]:
+            if origin.kind == "file":
+                found = [(origin, literal) for literal in literals if any(origin.find(literal))]
+                supports += found * (len(found) >= max(2, len(literals) / 2))
+        return Basis(operands=tuple(supports))
 
     def _is_pending(self, origin: Origin) -> bool:
         return origin.calculated is not None and origin not in self._known
@@ -88,7 +102,7 @@ class Bases:
             if origin is None:
                 assumptions += [literal.text] * (literal.text != "100")
                 continue
-            inherited = self._known.get(origin, Basis())
+            inherited = self.of(origin)
             assumptions += inherited.assumptions
             is_faint = _FAINT.fullmatch(literal.text) and origin.kind not in FIRM
             (faint if is_faint else firm).extend(((origin, literal), *inherited.operands))

@@ -15,45 +15,20 @@ from tallystick.receipts.index import Index
 from tallystick.receipts.meanings import shown
 from tallystick.receipts.numerals import Numeral, Span, blank
 from tallystick.receipts.quantities import Quantity
+from tallystick.receipts.spelled import with_digits
 from tallystick.receipts.written import Written
 
 LISTING = "get_files_info"
 SEARCH = "search_files"
 
 _WEB_TOOLS = ("web_search", "web_fetch")
+_DATUM = re.compile(r"(?<![\w.])(?!10*\b(?!\.))[0-9]{2,}+(?:\.[0-9]++)?(?![\w.])")
 _CALCULATORS = ("calculator", "calculate")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
     r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"
-)
-_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-_WORDS = {
-    **{word: n for n, word in enumerate(_UNITS.split())},
-    "fifteen": 15,
-    "sixteen": 16,
-    "seventeen": 17,
-    "eighteen": 18,
-    "nineteen": 19,
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "seventy": 70,
-    "eighty": 80,
-    "ninety": 90,
-    "dozen": 12,
-    "decade": 10,
-    "twice": 2,
-    "double": 2,
-    "triple": 3,
-}
-_SPELLED = re.compile(
-    r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
-    r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
-    re.IGNORECASE,
 )
 
 
@@ -88,6 +63,11 @@ class Origin(Struct, eq=False, dict=True):
         elif quantity.is_in_fraction and any(self._fraction.find(quantity)):
             yield Numeral(0, len(self.index.text), quantity.numeral.value)
 
+    def pasted(self) -> Iterator[str]:
+        """The literals in the model's own code and arguments that are long enough to be data."""
+        for new, _ in self.own_words:
+            yield from (literal[0] for literal in _DATUM.finditer(_MACHINERY.sub(" ", new)))
+
     @cached_property
     def _fraction(self) -> Index:
         text = self.done.outcome.text if self.done else ""
@@ -120,7 +100,7 @@ class Origin(Struct, eq=False, dict=True):
 
 def said_origins(said: Sequence[str]) -> list[Origin]:
     """The user's turns, newest first, with `ten years` read as `10 years`."""
-    return [Origin("goal", "", Index(_SPELLED.sub(_in_digits, text))) for text in reversed(said)]
+    return [Origin("goal", "", Index(with_digits(text))) for text in reversed(said)]
 
 
 def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
@@ -239,13 +219,3 @@ def _partly_read(calls: Sequence[FinishedCall]) -> set[str]:
             if read.reached_end:
                 whole.add(read.path)
     return {read.path for read in reads} - whole
-
-
-def _in_digits(match: re.Match[str]) -> str:
-    first, second = (_WORDS.get((word or "").lower()) for word in match.group("first", "second"))
-    first = 1 if first is None else first
-    if second is None:
-        return str(first * (100 if match["hundred"] else 1))
-    if match["second"].lower() == "dozen":
-        return f"{first * 12} ({first}, 12)"
-    return str(first + second) if first >= 20 and second < 10 else f"{first}, {second}"

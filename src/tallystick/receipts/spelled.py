@@ -1,0 +1,45 @@
+"""Reading the numbers that a user spells out, such as `ten years` and `three dozen`."""
+
+import re
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_WORDS = {
+    **{word: n for n, word in enumerate(_UNITS.split())},
+    "fifteen": 15,
+    "sixteen": 16,
+    "seventeen": 17,
+    "eighteen": 18,
+    "nineteen": 19,
+    "twenty": 20,
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+    "dozen": 12,
+    "decade": 10,
+    "twice": 2,
+    "double": 2,
+    "triple": 3,
+}
+_SPELLED = re.compile(
+    r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
+    r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
+    re.IGNORECASE,
+)
+
+
+def with_digits(text: str) -> str:
+    return _SPELLED.sub(_in_digits, text)
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    first, second = (_WORDS.get((word or "").lower()) for word in match.group("first", "second"))
+    first = 1 if first is None else first
+    if second is None:
+        return str(first * (100 if match["hundred"] else 1))
+    if match["second"].lower() == "dozen":
+        return f"{first * 12} ({first}, 12)"
+    return str(first + second) if first >= 20 and second < 10 else f"{first}, {second}"
