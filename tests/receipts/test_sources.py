@@ -175,6 +175,7 @@ def test_only_counts_that_the_run_shows_need_no_source(answer, flagged):
 def test_passed_tests_may_be_counted_from_a_summary():
     output = ran("t.py", "Ran 9 tests\nFAILED (failures=2)")
     assert untraced("7 tests passed; 6 tests passed", output) == ["6"]
+    assert untraced("All 3 tests passed", ran("t.py", "Ran 9 tests\nOK")) == ["3"]
 
 
 def test_a_threshold_in_the_models_script_is_no_finding():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from tallystick.core.facts import Fact, ScriptRan
+from tallystick.core.facts import Calculated, Fact, ScriptRan
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.index import Index
@@ -21,7 +21,7 @@ SMALL = 12
 """Up to here a reader can count at a glance."""
 
 _GLANCE = 10_000
-_CONVERSIONS = frozenset({7, 8, 12, 24, 52, 60, 100, 360, 365, 1000, 1024, 3600})
+_CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 _NOUNS = re.compile(r"[*_`]*[ -]([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
 _MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
 _FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
@@ -53,11 +53,10 @@ _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
 
 class Counts:
-    """`has_figures` says whether the user gave any numbers to work from."""
-
-    def __init__(self, calls: Sequence[FinishedCall], *, has_figures: bool) -> None:
+    def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
+        self._goal = goal
         self._calls = calls
-        self._has_figures = has_figures
+        self._has_figures = bool(re.search(r"\d", goal))
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
@@ -85,6 +84,8 @@ class Counts:
         is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
         if not (nouns or is_count):
             return False
+        if _TESTS.search(nouns):
+            return count == 0 or count in self._tests
         return count in self._lines or (count <= SMALL and self._is_small_talk(count, nouns, text))
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
@@ -103,8 +104,6 @@ class Counts:
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
         if _OF_THE_ANSWER.search(nouns):
             return True
-        if _TESTS.search(nouns):
-            return count == 0 or count in self._tests
         if nouns and not self._has_figures and (count <= 2 or not self._calls):
             return True
         return count in self._tallies or count in _list_sizes(text)
@@ -178,7 +177,8 @@ class Counts:
     @cached_property
     def _tallies(self) -> set[int]:
         """How often a word comes up in a short result, and how many values a column has."""
-        counts = set()
+        facts = (fact for done in self._calls for fact in done.outcome.facts)
+        counts = {len(fact.operands) for fact in facts if isinstance(fact, Calculated)}
         for text in (text for text in self._texts() if len(text) <= _GLANCE):
             counts |= set(Counter(re.findall(r"[^\W\d]+", text)).values())
             rows = [re.split(r"[,;\t|]", line) for line in text.splitlines()[1:] if line]
@@ -188,6 +188,8 @@ class Counts:
 
     def _texts(self) -> Iterator[str]:
         """Whole results only: the rows of a file's first page are not the rows of the file."""
+        if "\n" in self._goal:
+            yield self._goal.partition("\n")[2]
         for done in self._calls:
             is_own = done.call.name in ("calculator", "calculate") or "content" in done.call.args
             if not (is_own or any(map(_is_partial, done.outcome.facts))):

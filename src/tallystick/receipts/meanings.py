@@ -64,7 +64,7 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
         numeral.unscaled, numeral.value = numeral.value, numeral.value.scaleb(scale, EXACT)
 
 
-def spans_of(numeral: Numeral, before: str, after: str) -> tuple[Span, ...]:
+def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[Span, ...]:
     """Words may carry the sign, as in `a loss of $1,250`."""
     before, after = before.lower(), after.lower()
     spans = _magnitudes(numeral, before, after)
@@ -73,7 +73,7 @@ def spans_of(numeral: Numeral, before: str, after: str) -> tuple[Span, ...]:
     negated = [span.times(-1) for span in spans]
     if is_accounting(numeral, before):
         return tuple(negated)
-    clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
+    clause = f"{heading.lower()} {_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
     falls = _FALL.search(clause) and not _RISE_BEFORE.search(before)
     # In `900 - 1,250` the sign is the formula's.
     if numeral.bracketed or falls or _SUBTRACTED.search(before):

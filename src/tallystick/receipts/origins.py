@@ -15,7 +15,7 @@ from tallystick.receipts.index import Index
 from tallystick.receipts.meanings import shown
 from tallystick.receipts.numerals import Numeral, Span, blank
 from tallystick.receipts.quantities import Quantity
-from tallystick.receipts.spelled import with_digits
+from tallystick.receipts.spelled import find_spelled, with_digits
 from tallystick.receipts.written import Written
 
 LISTING = "get_files_info"
@@ -55,8 +55,11 @@ class Origin(Struct, eq=False, dict=True):
                 yield numeral
 
     def find_restated(self, quantity: Quantity) -> Iterator[Numeral]:
-        """In a table that counts in thousands, or in a calculation's value as a fraction."""
+        """In words, in a table that counts in thousands, or in a calculation's fraction."""
         if self.calculated is None:
+            words = find_spelled(quantity.text, quantity.after, self.index.text)
+            if words and not any(words[0] in new for new, _ in self.own_words):
+                yield Numeral(*words.span(), quantity.numeral.value)
             for scale in self.index.scales:
                 if scaled := quantity.counted_in(scale):
                     yield from self.find(scaled)

@@ -165,7 +165,7 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
         if year or is_label(written, before, after, heading):
             continue
         borrow_unit(numeral, heading, after)
-        spans = spans_of(numeral, before, after)
+        spans = spans_of(numeral, before, after, heading)
         if before.endswith("(") and is_accounting(numeral, before):
             numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
         written = text[numeral.start : numeral.end]

@@ -1,4 +1,4 @@
-"""Reading the numbers that a user spells out, such as `ten years` and `three dozen`."""
+"""Reading the numbers that are spelled out, such as `ten years` and `three dozen`."""
 
 import re
 
@@ -33,6 +33,15 @@ _SPELLED = re.compile(
 
 def with_digits(text: str) -> str:
     return _SPELLED.sub(_in_digits, text)
+
+
+def find_spelled(digits: str, after: str, text: str) -> re.Match[str] | None:
+    """`six months` for `6 months`. The noun must agree, since `one` and `two` are everywhere."""
+    word = next((word for word, value in _WORDS.items() if str(value) == digits), None)
+    noun = re.match(r"\**[ -]([a-z]{3})", after)
+    if word is None or noun is None or word[1:] not in text:
+        return None
+    return re.search(rf"\b[{word[0]}{word[0].upper()}]{word[1:]}[ -]{noun[1]}", text)
 
 
 def _in_digits(match: re.Match[str]) -> str:

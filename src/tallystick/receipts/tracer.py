@@ -56,8 +56,7 @@ class Tracer:
         """Only a number in doubt needs this, and the module's patterns take time to compile."""
         from tallystick.receipts.counts import Counts
 
-        has_figures = any(character.isdigit() for character in self._state.started.goal)
-        return Counts(self._calls, has_figures=has_figures)
+        return Counts(self._state.started.goal, self._calls)
 
     def trace(self, answer: str) -> list[Traced]:
         is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
