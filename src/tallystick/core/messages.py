@@ -66,7 +66,10 @@ class FinishedCall(Struct, frozen=True):
 
 
 class UserTurn(Struct, frozen=True):
+    """`is_feedback` marks the loop's own words, when it returns an answer to the model."""
+
     text: str
+    is_feedback: bool = False
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):

@@ -130,7 +130,7 @@ class RunState:
                 if check == "numbers" and self.final_reply:
                     self.draft = self.final_reply.text
                 self.final_reply = None
-                self._add_turn(UserTurn(feedback))
+                self._add_turn(UserTurn(feedback, is_feedback=True))
             case ApprovalRequested(call=call):
                 self.approvals[call.id] = event
             case ApprovalDecided(call_id=call_id):
