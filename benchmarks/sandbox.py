@@ -68,15 +68,15 @@ def main() -> int:
         (folder / ".env").touch()
         ways: dict[str, Way] = {"bare": partial(bare, folder)}
         ways |= {f"tier {each.tier}": partial(confined, folder, each) for each in sandboxes}
+        print(f"\n| Script | {' | '.join(ways)} |\n|---|{'---|' * len(ways)}")
         for case, (source, rounds) in CASES.items():
             (folder / "script.py").write_text(source)
-            print(f"{case}, median of {rounds}")
             seconds = asyncio.run(medians(ways, rounds))
-            for way, taken in seconds.items():
-                print(f"  {way:8}{taken * 1000:8.1f} ms{taken / seconds['bare']:7.2f}×")
+            cells = (f"{s * 1000:.0f} ms ({s / seconds['bare']:.1f}×)" for s in seconds.values())
+            print(f"| {case}, median of {rounds} | {' | '.join(cells)} |")
             if not source:
                 worst = max(seconds.values()) / seconds["bare"]
-    print(f"Target of {TARGET:g}× for an empty script: {'met' if worst <= TARGET else 'missed'}")
+    print(f"\nTarget of {TARGET:g}× for an empty script: {'met' if worst <= TARGET else 'missed'}")
     return 0 if worst <= TARGET else 1
 
 

@@ -1,6 +1,8 @@
 """What a snapshot costs beside a bare `stat` walk, and what one read and one write cost.
 
-python -m benchmarks.snapshots [FILES ...]
+TMPDIR=/dev/shm python -m benchmarks.snapshots [FILES ...]
+
+It makes 1 GB of small files, which on a slow disk takes minutes.
 """
 
 import asyncio
@@ -77,9 +79,8 @@ async def measure_tree(scratch: Path, count: int) -> tuple[float, float]:
     walk = statistics.median(walks)
     before, after = map(statistics.median, zip(*timings, strict=True))
     print(
-        f"{count:>7} files: stat walk {walk * 1e3:.0f} ms, first snapshot {first:.1f} s; after "
-        f"{EDITS} edits {before * 1e3:.0f} ms ({before / walk:.1f}x the walk), and "
-        f"{after * 1e3:.0f} ms once the script has run"
+        f"| {count:,} | {walk * 1e3:.0f} ms | {first:.1f} s "
+        f"| {before * 1e3:.0f} ms ({before / walk:.1f}×) | {after * 1e3:.0f} ms |"
     )
     return walk, before
 
@@ -108,6 +109,8 @@ def main() -> int:
     print("All figures are CPU time.")
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(measure_tools(Path(scratch)))
+    print(f"\n| Files | `stat` walk | First snapshot | After {EDITS} edits | After the script |")
+    print("|---" * 5 + "|")
     per_file, within_bounds = [], True
     for count in [int(each) for each in sys.argv[1:]] or [10_000, 100_000]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -115,8 +118,12 @@ def main() -> int:
         within_bounds &= snapshot < MAX_TIMES_A_WALK * walk
         per_file.append(snapshot / count)
     growth = per_file[-1] / per_file[0]
-    print(f"A file costs {growth:.2f}x as much in the last tree as in the first.")
-    return 0 if within_bounds and growth < MAX_GROWTH_PER_FILE else 1
+    print(f"\nA file costs {growth:.2f}× as much in the last tree as in the first.")
+    is_met = within_bounds and growth < MAX_GROWTH_PER_FILE
+    print(
+        f"Targets of {MAX_TIMES_A_WALK}× a walk and linear growth:", "met" if is_met else "missed"
+    )
+    return 0 if is_met else 1
 
 
 if __name__ == "__main__":

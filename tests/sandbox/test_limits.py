@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from tallystick.core.errors import RunBusy
 from tallystick.sandbox.limits import Limits
+from tallystick.workspace.turn import having, take_turn
 from tests.sandbox.conftest import UNCONFINED
 
 fcntl = pytest.importorskip("fcntl")
@@ -168,6 +170,15 @@ async def test_a_launcher_that_was_killed_is_replaced(site):
     os.kill(first, 9)
     os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
     assert int(await site.output(UNCONFINED, source)) != first
+
+
+async def test_no_script_starts_once_the_workspace_has_been_taken_over(site, any_tier):
+    store = str(site.root / "store")
+    with pytest.raises(RunBusy), having(take_turn(store)):
+        await site.output(any_tier, "open('first', 'w')")
+        take_turn(store)
+        await site.run(any_tier, "open('second', 'w')")
+    assert sorted(os.listdir(site.workspace)) == ["first", "script.py"]
 
 
 async def test_no_descriptor_is_left_open(site, sandbox):

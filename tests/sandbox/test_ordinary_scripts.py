@@ -178,6 +178,13 @@ async def test_git_can_report_on_the_workspace(site, sandbox):
     assert await site.output(sandbox, source) == "?? script.py\n"
 
 
+async def test_shell_tools_keep_a_files_mode(project, sandbox):
+    project.put("a.sh", "one").chmod(0o754)
+    source = "import os; os.system('cp -p a.sh b.sh && sed -i s/one/two/ b.sh && cat b.sh')"
+    assert (await project.run(sandbox, source)).text == "STDOUT:\ntwo"
+    assert (project.workspace / "b.sh").stat().st_mode & 0o777 == 0o754
+
+
 async def test_an_edit_in_the_second_of_the_last_compile_is_seen(site, any_tier):
     module = site.put("rates.py", "RATE = 1")
     os.utime(module, (1000.1, 1000.1))

@@ -82,3 +82,11 @@ async def test_a_user_with_a_subfolder_gets_no_venv_from_outside_it(folder, owne
         run_id = await runtime.start("go", folder, Options(model=model.name), owner=owner)
         state = await runtime.drive(run_id)
     assert state.calls[0].outcome.text.startswith("STDOUT:\nfound") == is_followed
+
+
+def test_an_argument_reaches_a_script_whatever_the_locale(tally, gemini, folder):
+    (folder / "a.py").write_text("import sys; print(sys.argv[1])")
+    gemini.script(call("run_python_file", file_path="a.py", args=["€"]), "Done.")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = tally("--json", "--no-sandbox", "go", env=ascii_only)
+    assert json.loads(done.stdout)["steps"][0]["result"] == "STDOUT:\n€\n"

@@ -174,3 +174,22 @@ def test_a_preview_shows_the_change_without_making_it(run, folder, tool, args, e
 async def test_a_difference_that_cannot_be_seen_is_spelt_out(run, folder, text, spelt):
     fill(folder, {"a": text})
     assert spelt in await run.text("edit_file", file_path="a", old="café noir", new="")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("old", "added", "is_told"),
+    [
+        ("1,2", "3,4\n", True),
+        ("1,2", "\n3,4\n", False),
+        ("1,2\n", "3\n", False),
+        ("", "3\n", False),
+    ],
+)
+async def test_a_row_appended_to_an_unfinished_line_is_pointed_out(
+    run, folder, encoding, old, added, is_told
+):
+    fill(folder, {"a": old.encode(encoding)})
+    said = await run.text("write_file", file_path="a", content=added, append=True)
+    assert ("continues its last line" in said) == is_told
+    assert (folder / "a").read_text(encoding) == old + added

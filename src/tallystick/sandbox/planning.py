@@ -15,6 +15,7 @@ from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.policy import links_to, rules_for
 from tallystick.sandbox.survey import survey
 from tallystick.sandbox.tiers import Sandbox
+from tallystick.workspace.turn import current_turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ def make_plan(
         rules[str(startup_folder())] = READ
     if sandbox.tier == "seatbelt":
         command = seatbelt.wrap(command, rules, str(places.scratch))
+    turn = current_turn.get()
     return Plan(
         command=command,
         folder=str(places.folder),
@@ -72,6 +74,7 @@ def make_plan(
         seconds=limits.seconds,
         memory=limits.memory,
         processes=limits.processes,
+        turn=turn and os.path.abspath(turn),
     )
 
 

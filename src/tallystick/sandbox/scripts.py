@@ -33,7 +33,9 @@ async def run_script(
     tier `none` the script runs unconfined, so the caller must have the user's leave.
     `has_neighbours` says that the folders beside the workspace are other users'.
     """
-    arguments = ["--", script, *args] if script != "-" else ["./-", *args]
+    # A script reads its arguments as UTF-8, whatever the locale.
+    words = [os.fsdecode(word.encode()) for word in args]
+    arguments = ["--", script, *words] if script != "-" else ["./-", *words]
     return await run_python(
         arguments,
         folder=folder,

@@ -81,7 +81,7 @@ def write_file(context: ToolContext, file_path: str, content: str, append: bool 
     with drafting(context, file_path) as draft:
         _Write(content, append).fill(draft)
         text = f'Successfully wrote to "{file_path}" ({len(content)} characters written)'
-        return Outcome(text, facts=(draft.save(),))
+        return Outcome(text + draft.note, facts=(draft.save(),))
 
 
 @tool("write", path_argument="file_path", preview=_preview(_Edit, "file_path"))

@@ -56,8 +56,8 @@ def _risk(context: ToolContext) -> str | None:
     if sandbox.confines:
         return None
     return (
-        f"there is no sandbox here ({sandbox.reason}), "
-        "so the script could read your files and use the network"
+        f"There is no sandbox here ({sandbox.reason}), "
+        "so the script could read your files and use the network."
     )
 
 

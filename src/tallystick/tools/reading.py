@@ -22,7 +22,6 @@ _SIGNATURES = {
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
     "image/jpeg": re.compile(rb"\xff\xd8\xff"),
     "image/webp": re.compile(rb"RIFF.{4}WEBP", re.DOTALL),
-    "image/heic": re.compile(rb"\0.{3}ftyphei[cx]", re.DOTALL),
     "application/pdf": re.compile(rb"%PDF-\d"),
 }
 

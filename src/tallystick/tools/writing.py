@@ -34,6 +34,7 @@ class Draft:
     data: bytes = b""
     appends: bool = False
     base: str | None = None
+    note: str = ""
 
     def overwrite(self, content: str) -> None:
         form = TextForm()
@@ -52,6 +53,8 @@ class Draft:
         self.base, self.appends = version_of(self.old), True
         form = self._text_only(form_of_file(self.old))
         self.data = self._encode(form.with_line_ends(content), form)
+        if content.endswith("\n") and content[0] not in "\r\n" and form.ends_mid_line(self.old):
+            self.note = "\n[The file had no final line break, so this continues its last line.]"
 
     def edit(self, old: str, new: str, *, everywhere: bool) -> int:
         """Gives the number of replacements."""

@@ -36,6 +36,11 @@ class TextForm:
         file.seek(len(self.bom))
         return io.TextIOWrapper(file, self.codec, errors="replace")
 
+    def ends_mid_line(self, file: BinaryIO) -> bool:
+        ends = ["\n".encode(self.codec), "\r".encode(self.codec)]
+        file.seek(max(len(self.bom), file.seek(0, io.SEEK_END) - len(ends[0])))
+        return file.read() not in (b"", *ends)
+
     def with_line_ends(self, text: str) -> str:
         return text if self.line_end == "\n" else LINE_END.sub(self.line_end, text)
 

@@ -15,6 +15,7 @@ class Plan:
 
     `links` are the symbolic links through which those paths are usually reached. `scratch` is the
     script's private folder, which the launcher removes. `abi` is the Landlock version to use.
+    `turn` is a folder that exists for as long as the agent holds the workspace.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class Plan:
         seconds: float,
         memory: int,
         processes: int,
+        turn: str | None,
     ) -> None:
         self.command = command
         self.folder = folder
@@ -43,6 +45,7 @@ class Plan:
         self.seconds = seconds
         self.memory = memory
         self.processes = processes
+        self.turn = turn
 
 
 def lineage(path: str) -> list[str]:

@@ -17,10 +17,13 @@ _NEVER = (
 )
 # Without namespaces, each of these reaches something outside that Landlock does not guard.
 _SHARED_WITH_THE_HOST = (
-    "chown", "fanotify_init", "fchown", "fchownat", "fremovexattr", "fsetxattr",
-    "inotify_add_watch", "lchown", "lremovexattr", "lsetxattr", "mq_open", "mq_unlink", "msgctl",
-    "msgget", "msgrcv", "msgsnd", "removexattr", "semctl", "semget", "semop", "semtimedop",
-    "setxattr", "shmat", "shmctl", "shmget", "futimesat", "utime", "utimes",
+    "chown", "fanotify_init", "fchown", "fchownat", "futimesat", "inotify_add_watch", "lchown",
+    "mq_open", "mq_unlink", "msgctl", "msgget", "msgrcv", "msgsnd", "semctl", "semget", "semop",
+    "semtimedop", "shmat", "shmctl", "shmget", "utime", "utimes",
+)
+# So do these. Told that they are unsupported, `cp -p` and `sed -i` set a file's mode by `chmod`.
+_EXTENDED_ATTRIBUTES = (
+    "fremovexattr", "fsetxattr", "lremovexattr", "lsetxattr", "removexattr", "setxattr",
 )
 # fmt: on
 # Calls from Linux 6.6 on (and all of x32) are reported as absent, so libraries use older ones.
@@ -30,6 +33,7 @@ _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER_AT, _ARCHITECTURE_AT, _ARGUMENTS_AT = 0, 4, 16
 _ALLOW, _NOTIFY, _KILL = 0x7FFF0000, 0x7FC00000, 0x80000000
 _DENY, _ABSENT = 0x50000 | errno.EPERM, 0x50000 | errno.ENOSYS
+_UNSUPPORTED = 0x50000 | errno.EOPNOTSUPP
 
 _AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK = 1, 2, 10, 16
 _SOCK_STREAM, _SOCK_TYPE_MASK = 1, 0xF
@@ -47,6 +51,7 @@ def filter_namespaced(kernel: Kernel) -> None:
 def filter_brokered(kernel: Kernel, abi: int, brokered: list[str]) -> int:
     """Returns the descriptor on which the `brokered` calls arrive."""
     verdicts = dict.fromkeys(_SHARED_WITH_THE_HOST, _verdict(_DENY))
+    verdicts |= dict.fromkeys(_EXTENDED_ATTRIBUTES, _verdict(_UNSUPPORTED))
     verdicts |= dict.fromkeys(brokered, _verdict(_NOTIFY))
     verdicts["openat2"] = _verdict(_ABSENT)
     verdicts["prlimit64"] = _only(0, (0,))
