@@ -21,7 +21,10 @@ def create_app(opener: Opener) -> FastAPI:
         default_response_class=Response,
         generate_unique_id_function=lambda route: route.name,
         middleware=[Middleware(Lifetime, opener), Middleware(Gate)],
-        exception_handlers=dict.fromkeys(problems.EXPECTED, problems.explain),
+        exception_handlers={
+            **dict.fromkeys(problems.EXPECTED, problems.explain),
+            405: problems.wrong_method,
+        },
     )
     for module in (agent, runs, files, status, page):
         app.include_router(module.router)

@@ -111,7 +111,7 @@ def _limited(receive: Receive, headers: Headers, limit: int, what: str) -> Recei
 def _record(scope: Scope, path: str, status: int, seconds: float) -> None:
     """The route stands for the path, whose parts are a client's own text."""
     is_asset = path.startswith("/static/")
-    route = "/static" if is_asset else getattr(scope.get("route"), "path", None) or "(none)"
+    route = "/static" if is_asset else getattr(scope.get("route"), "path_format", "(other)")
     method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "(other)"
     scope["service"].metrics.count_request(method, route, status, seconds)
     caller = scope.get("caller")

@@ -70,8 +70,8 @@ async def _stopped_by_signals(service: Service) -> AsyncIterator[None]:
     stopping = asyncio.create_task(stop_when_told())
     try:
         yield
-        told.set()
-        await stopping
+        if told.is_set():
+            await stopping
     finally:
         stopping.cancel()
         for number, handler in theirs.items():

@@ -55,6 +55,13 @@ async def explain(request: Request, error: Exception) -> Response:
     return problem(status, str(error))
 
 
+async def wrong_method(request: Request, error: Exception) -> Response:
+    """Starlette would name the methods of only the first route that has the path."""
+    path = getattr(request.scope.get("route"), "path_format", None)
+    methods = request.app.openapi()["paths"].get(path, ["get"])
+    return problem(405, "Method Not Allowed", {"Allow": ", ".join(methods).upper()})
+
+
 def _faults(error: RequestValidationError) -> list[Fault]:
     """The input is not echoed: it may be long, or not valid text."""
     if isinstance(error.body, bytes):

@@ -50,10 +50,8 @@ async def open_service(
     settings: Settings, users: Users, options: Options
 ) -> AsyncIterator[Service]:
     """`options` are what every run starts from."""
-    if users.are_separate and options.no_sandbox:
-        raise UsageError(
-            "--no-sandbox would let each user of TALLY_API_KEYS read the others' files"
-        )
+    if users.are_separate:
+        _check_separation(settings, options)
     metrics = Metrics()
 
     def observe(state: RunState, item: Entry | Live) -> None:
@@ -63,8 +61,22 @@ async def open_service(
     workspaces = {user.name: user.workspace for user in users.all}
     async with open_runtime(settings) as runtime:
         runtime.model(options.model)
+        runtime.tools.servers(options.mcp_config)
         async with open_dispatch(runtime, workspaces, observe) as dispatch:
             yield Service(runtime, dispatch, users, options, metrics)
+
+
+def _check_separation(settings: Settings, options: Options) -> None:
+    if options.no_sandbox:
+        raise UsageError(
+            "--no-sandbox would let each user of TALLY_API_KEYS read the others' files"
+        )
+    personal = settings.config / "mcp.json"
+    if options.mcp_config is None and personal.exists():
+        raise UsageError(
+            f"all users of TALLY_API_KEYS would share the MCP servers in {personal}, which run "
+            "outside the sandbox; move the file away, or name it with --mcp-config to allow that"
+        )
 
 
 @asynccontextmanager

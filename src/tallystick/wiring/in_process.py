@@ -95,6 +95,7 @@ class InProcess:
 
     async def _carry(self, run_id: str) -> None:
         """It outlasts a full disk, and another process that holds the run."""
+        logged = None
         while True:
             try:
                 await carrying.carry(self._runtime, run_id, self.feeds, self._observer)
@@ -102,8 +103,9 @@ class InProcess:
             except RunBusy:
                 pass
             except JournalError as error:
-                _log.error("the run waits for the journal: %s", error)
-                self._stalled[run_id] = str(error)
+                if logged != str(error):
+                    _log.error("the run waits for the journal: %s", error)
+                self._stalled[run_id] = logged = str(error)
             finally:
                 self.feeds.stored(run_id)
             try:

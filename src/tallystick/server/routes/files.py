@@ -16,6 +16,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from tallystick.server.limits import MAX_LISTED_FILES
 from tallystick.server.openapi import BYTES, gives, refuses
@@ -41,6 +42,15 @@ _STATUSES = {
 }
 
 
+class _AnyText(PathConvertor):
+    """Starlette's `path` stops at a line end, which would take `a.txt%0A` for `a.txt`."""
+
+    regex = "(?s:.*)"
+
+
+register_url_convertor("any_text", _AnyText())
+
+
 async def _workspace(service: TheService, user: Caller) -> Workspace:
     return Workspace(user.workspace, service.settings.home)
 
@@ -61,7 +71,7 @@ async def list_files(
 
 
 @router.get(
-    "/agent/workspace/{path:path}",
+    "/agent/workspace/{path:any_text}",
     responses={200: {"description": "The file, as an attachment.", "content": BYTES}},
 )
 async def download_file(path: str, workspace: OwnWorkspace) -> Response:
@@ -74,7 +84,7 @@ async def download_file(path: str, workspace: OwnWorkspace) -> Response:
 
 
 @router.put(
-    "/agent/workspace/{path:path}",
+    "/agent/workspace/{path:any_text}",
     responses=gives(File, "The file was replaced.")
     | gives(File, "The file was created.", 201)
     | refuses(409, 413, 415, 503, 507),

@@ -8,7 +8,6 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query, Response
 from msgspec.structs import asdict
 
-from tallystick.core.errors import UsageError
 from tallystick.core.journal import RunRow
 from tallystick.receipts import wording
 from tallystick.receipts.verify import VerifyReport
@@ -21,6 +20,7 @@ from tallystick.server.routes.context import Caller, OwnRun, TheService
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
 from tallystick.views.result import Result, result_of
+from tallystick.wiring.carrying import WrongStatus
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
 
@@ -55,7 +55,7 @@ async def get_run(service: TheService, row: OwnRun) -> Response:
     return await _result(service, row)
 
 
-@router.get("/runs/{run_id}/events", responses=EVENTS)
+@router.get("/runs/{run_id}/events", responses=EVENTS | refuses(409))
 async def follow_run(
     service: TheService,
     row: OwnRun,
@@ -64,7 +64,7 @@ async def follow_run(
     """The stored events after `Last-Event-ID`, each once, and then new ones as they happen."""
     after = int(last or 0)
     if after and not await service.journal.entries(row.id, after=after - 1):
-        raise UsageError(f"Last-Event-ID is {after}, but the run has no such event")
+        raise WrongStatus(f"Last-Event-ID is {after}, but the run has no such event")
     return EventStream(service, row.id, after=after, reconnects=True)
 
 
