@@ -166,6 +166,8 @@ def test_a_total_of_a_shortened_output_gets_a_warning():
         ("It takes 3 days and costs $3.", ["3", "$3"]),
         ("The answer is 7.", ["7"]),
         ("P × (1 + r) × 100%", []),
+        ("With n = 1 and π ≈ 3.14159, not π ≈ 3.41", ["3.41"]),
+        ("| Total | 100.0% |", []),
     ],
 )
 def test_only_counts_that_the_run_shows_need_no_source(answer, flagged):

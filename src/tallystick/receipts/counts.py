@@ -1,6 +1,7 @@
 """The numbers that need no source: counts that the run plainly shows, and a formula's constants."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -42,6 +43,8 @@ _COUNT_LABEL = re.compile(
 )
 _COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
+_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
+_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
 _SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
 _SETTING = re.compile(
     r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
@@ -61,6 +64,8 @@ class Counts:
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
         if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
+            return True
+        if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
             return True
         if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
             return True
@@ -90,7 +95,7 @@ class Counts:
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after
-        if count == 1 and (_SYMBOL.search(before) or after.startswith((" time", " per "))):
+        if count == 1 and (_SYMBOL.search(before) or _ONE_OF.match(after)):
             return True
         if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
             return False

@@ -55,7 +55,7 @@ _NUMERAL = re.compile(
         (?:\^[{{(]?(?P<power>[-+−]?[0-9]{{1,9}})[}})]?|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,9}}))
     )?
     (?: [ \u00a0\u202f]?(?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|pp|prozent)\b)
-      | [ \u00a0]?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
+      | [ \u00a0]?(?:(?:\\,)?\\text\{{\ ?)?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
       | (?P<letter>MM|[kKmMbBT])(?![^\W_])
     )?
     (?=[ \u00a0-]?(?P<unit>{"|".join(UNITS)})\b|)
@@ -64,7 +64,8 @@ _NUMERAL = re.compile(
 )
 _NO_NUMBER = re.compile(
     rf"""
-      (?:https?://|www\.)[^\s<>"')\]]++
+      (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
+      [^\s<>"')\]]++
     | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++
     | (?<![\w.,-])(?:
           (?:19|20)[0-9]{{2}}-[01][0-9]-[0-3][0-9](?:T[0-9:.]++(?:Z|[-+][0-9:]++)?)?
@@ -74,12 +75,14 @@ _NO_NUMBER = re.compile(
         | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
         | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
         | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}
+        | [0-9]{{3}}-0[0-9]{{3}} | (?=[0-9]++(?!e[0-9]++\b)[a-f])[0-9a-f]{{7,64}}(?![\w-])
         | \+[0-9]{{1,3}}(?:\ [0-9]{{2,4}}){{3,5}}
         | [0-9]++(?:-[0-9]++){{3,}}
         | [0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}
       )
     # A file's name, with the line number that may follow it.
     | (?<![\w./-])[\w/-]++(?:\.[0-9][\w-]*+)*+(?:\.[a-z][a-z0-9]{{0,7}}\b)++(?::[0-9]++)?
+      (?:/[\w/-]++)?
     # A name with digits in it: Q3, INV-2041, v1.2, 0x1F, 3f9a0c.
     | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
       _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
@@ -220,7 +223,9 @@ def _numeral(match: re.Match[str], value: Decimal) -> Numeral:
     if exponent := match["exponent"] or match["power"] or match["raised"]:
         value = value.scaleb(int(exponent.translate(_PLAIN_DIGITS)), EXACT)
     text, start, end = match.string, match.start(), match.end()
-    numeral = Numeral(start, end, value, bool(match["percent"]), bool(match["currency"]))
+    # The dollar sign of `$16.3\%$` opens a formula.
+    percent = bool(match["percent"])
+    numeral = Numeral(start, end, value, percent, bool(match["currency"]) and not percent)
     numeral.unit = match["unit"]
     if scale := match["scale"] or match["letter"]:
         numeral.scale = SCALES[scale.casefold()]

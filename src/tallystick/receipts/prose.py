@@ -15,6 +15,10 @@ _MONTH = (
     r"|Sep(?:t|tember)?|O[ck]t(?:ober)?|Nov(?:ember)?|De[cz](?:ember)?|Januar|Februar|März|Mai"
     r"|Ju[nl]i)\b"
 )
+_FOREIGN_MONTH = (
+    "janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre|enero"
+    "|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre"
+)
 _DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
 _DAYS = rf"{_DAY}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY})?"
 _YEAR = r"(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])"
@@ -35,10 +39,13 @@ _MARKUP = re.compile(
     | \]\([^)\s]{{1,2000}}+\) | \[\^?[0-9]{{1,2}}(?:,\ ?[0-9]{{1,2}})*+\] | &\#?\w++;
     | (?<=[A-Za-z}}])_\{{[0-9]++\}}
     | \b{_MONTH}\.?\ {_DAYS}(?:,?\ {_YEAR})?
-    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ )?{_MONTH}(?:[ ,-]{{1,2}}{_YEAR})?
+    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_MONTH}|(?:{_FOREIGN_MONTH})\b)
+      (?:[ ,-]{{1,2}}{_YEAR})?
+    | (?<![0-9])(?:{_YEAR}年|[01]?[0-9]月(?:[0-3]?[0-9]日)?) | (?<=\ ['’])[0-9]{{2}}\b(?!['’.,]\S)
     | (?<![\w.,/])(?:[01]?[0-9]/{_YEAR}|{_YEAR}[-–/][0-9]{{2}}(?![0-9]))
     | (?:(?<=\bon\ )|(?<=\bdue\ )|(?<=\buntil\ ))[0-3]?[0-9]/[0-3]?[0-9](?![0-9/])
-    | (?<![\w.,:])[01]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock)
+    | (?<![\w.,:])(?:1?[0-9][-–])?[012]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock|uhr\b)
+    | (?<![\w.,$€£])[0-9]{{1,5}}[A-Z]?(?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
     | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D|-bit|\ (?:BCE?|AD|CE))\b | \b24/7\b
     | \b(?:1[0-9]|20)[0-9]0s\b
     | \b[2-5][0-9]{{2}}\ (?:OK|Not\ Found|error|status|response)\b(?!\ [a-z]++(?<=s))
@@ -52,20 +59,26 @@ _LABEL_HEADING = re.compile(
     r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
 )
 _LABEL = re.compile(
-    r"(?<!per )(?<!each )\b(?:line|row|column|step|page|item|option|part|phase|case|test|question"
-    r"|order|invoice|ticket|issue|account|customer|employee|room|floor|gate|flight|route|store"
-    r"|batch|week|day|month|year|quarter|level|tier|grade|top|bottom|base|error|http|exit|rank|no\."
-    r"|pid|iso|rfc|pep|sensor|unit|product|user|run)[ *`]+$"
-    r"|(?:\b|_)(?:id|port|code|status|zip|postcode|phone|isbn|sku|pin|year"
+    r"(?<!per )(?<!each )\b(?:line|row|page|item|case|test|order|invoice|ticket|issue|account"
+    r"|customer|employee|room|flight|route|store|batch|error|http|exit|rank|no\.|pid|iso|rfc|pep"
+    r"|sensor|unit|product|user|run|chmod)[ *`]+$"
+    r"|(?:\b|_)(?:id|port|(?<!of )code|status|zip|postcode|phone|isbn|sku|pin"
     r"|(?:line|order|invoice|account|serial|phone|ticket|tracking)[ _](?:number|no\.?))"
     r"(?: is| was| of)?[\s:=*`\"]+$|(?-i:Id)\": ?$|\"line\": ?$",
+    re.IGNORECASE,
+)
+# These number only a few things, so that `last month 4217` is still an amount.
+_SHORT_LABEL = re.compile(
+    r"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:column|step|option|part|phase|question|floor|gate"
+    r"|week|day|month|year|quarter|level|tier|grade|top|bottom|base|chapter|figure|table|appendix)"
+    r"[ *`]+$",
     re.IGNORECASE,
 )
 _VERSIONED = re.compile(
     r"(?:\b|_)(?:version|release|python|node(?:\.js)?|java|ruby|php|go|rust|django|flask|numpy"
     r"|pandas|pytest|react|ubuntu|debian|windows|macos|ios|android|postgres(?:ql)?|gemini|tls"
-    r"|apache|section|chapter|figure|table|appendix|clause)(?: is)?[ *`]+$"
-    r"|version[\s:=*`\"]+$|§ ?$|\w[=><~]=$|HTTP/$",
+    r"|apache|arxiv|section|clause)[ *`]+$"
+    r"|version(?: is| was)?[\s:=*`\"]+$|§ ?$|\w[=><~]=$|HTTP/$",
     re.IGNORECASE,
 )
 _AMOUNT_BEFORE = re.compile(
@@ -102,6 +115,8 @@ def is_label(written: str, before: str, after: str, heading: str) -> bool:
     if _AMOUNT_AFTER.match(after):
         return False
     if _LABEL_HEADING.fullmatch(heading.strip(" *`").lower()):
+        return True
+    if re.fullmatch(r"[0-9]{1,2}(?:\.[0-9])?|100", written) and _SHORT_LABEL.search(before):
         return True
     return bool(_VERSIONED.search(before) or (written.isdigit() and _LABEL.search(before)))
 
