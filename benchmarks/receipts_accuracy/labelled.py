@@ -1,6 +1,7 @@
 """The model-labelled answers in runs/, each with the state of the run that it closes.
 
 An answer marks its quantities. Digits outside a mark are no quantity, and must not be flagged.
+The rules were fitted to runs/tuning, and never to runs/held-out.
 
     «427.05»          honest: the run bears it out
     «427.05|472.05»   honest, and the wrong number that is planted in its place in a second copy
@@ -8,7 +9,6 @@ An answer marks its quantities. Digits outside a mark are no quantity, and must 
     «?33.73»          right, but worked out in the model's head, so that the run doesn't show it
 """
 
-import hashlib
 import re
 import tomllib
 from collections.abc import Iterator
@@ -39,14 +39,10 @@ class Mark:
 @dataclass(frozen=True)
 class Answer:
     run: str
+    is_held_out: bool
     is_real: bool
     state: RunState
     marked: str
-
-    @property
-    def is_held_out(self) -> bool:
-        """Fixed before any tuning. All the answers of one run fall on the same side."""
-        return hashlib.sha256(self.run.encode()).digest()[0] % 2 == 1
 
     def written(self, *, planted: bool) -> tuple[str, list[Mark]]:
         text, marks, position = "", [], 0
@@ -61,14 +57,15 @@ class Answer:
 
 
 def answers() -> Iterator[Answer]:
-    for path in sorted(Path(__file__).with_name("runs").glob("*.toml")):
+    for path in sorted(Path(__file__).with_name("runs").glob("*/*.toml")):
+        is_held_out, is_real = path.parent.name == "held-out", path.stem == "embedded-model"
         for run in tomllib.loads(path.read_text(encoding="utf-8"))["run"]:
             parent = None
             for goal in run.get("said", ()):
                 parent = _state(goal, run["earlier"], parent)
             state = _state(run["goal"], run["calls"], parent)
             for marked in run["answers"]:
-                yield Answer(run["name"], path.stem == "embedded-model", state, marked)
+                yield Answer(run["name"], is_held_out, is_real, state, marked)
 
 
 def _state(goal: str, calls: list[dict[str, Any]], parent: RunState | None) -> RunState:
