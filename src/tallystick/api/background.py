@@ -92,8 +92,12 @@ class Background:
     def _serve(self) -> None:
         # `asyncio.run` would end by starting a thread, which an exiting interpreter refuses.
         asyncio.set_event_loop(self._loop)
+        serving = self._loop.create_task(self._until_stopped())
         try:
-            self._loop.run_until_complete(self._until_stopped())
+            while not serving.done():
+                # Raised by the user's code, these end their own job, and reach its caller.
+                with suppress(KeyboardInterrupt, SystemExit):
+                    self._loop.run_until_complete(serving)
             self._loop.run_until_complete(self._loop.shutdown_asyncgens())
         finally:
             self._loop.close()

@@ -52,9 +52,12 @@ def tool(
 
         async def run(context: ToolContext, args: Json) -> Outcome:
             bound = signature.bind(called, context, args)
-            value = bound() if on_loop else await asyncio.to_thread(_in_thread, bound)
-            # A plain decorator makes an async function look like one that is not.
-            return _as_outcome(await value if inspect.isawaitable(value) else value)
+            try:
+                value = bound() if on_loop else await asyncio.to_thread(_in_thread, bound)
+                # A plain decorator makes an async function look like one that is not.
+                return _as_outcome(await value if inspect.isawaitable(value) else value)
+            except SystemExit as error:  # It would end the event loop, and every run on it.
+                raise RuntimeError(f"it raised {error!r}") from error
 
         purpose = description or inspect.getdoc(origin) or inspect.getdoc(_body(origin)) or ""
         declaration = Declaration(called, purpose, signature.schema)
@@ -109,6 +112,8 @@ class _Signature:
         del self.schema["title"]
 
     def bind(self, name: str, context: ToolContext, args: Json) -> Callable[[], Any]:
+        if None in args.values():
+            args = self._without_stray_nulls(args)
         try:
             values = msgspec.structs.asdict(from_json(args, self._arguments))
         except msgspec.ValidationError as error:
@@ -122,6 +127,17 @@ class _Signature:
         values |= dict.fromkeys(self._contexts, context)
         positional = [values.pop(each) for each in self._positional]
         return partial(self._function, *positional, **values)
+
+    def _without_stray_nulls(self, args: Json) -> Json:
+        """Models write null for an argument that they mean to leave out."""
+        kept = dict(args)
+        for field in msgspec.structs.fields(self._arguments):
+            if not field.required and kept.get(field.name, ...) is None:
+                try:
+                    from_json(None, field.type)
+                except msgspec.ValidationError:
+                    del kept[field.name]
+        return kept
 
 
 def _field(parameter: inspect.Parameter, hint: Any) -> Any:
@@ -154,8 +170,7 @@ def _blame(fields: list[Any]) -> None:
 def _in_thread(bound: Callable[[], Any]) -> Any:
     try:
         return bound()
-    except (StopIteration, SystemExit) as error:
-        # A future can't hold the first, and the second would end the event loop.
+    except StopIteration as error:  # A future can't hold it.
         raise RuntimeError(f"it raised {error!r}") from error
 
 

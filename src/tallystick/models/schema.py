@@ -10,6 +10,7 @@ from tallystick.core.messages import Json
 
 _MAX_INLINED = 500
 """References can multiply one another, so past this many they stand for any value."""
+_MAX_DEPTH = 64
 
 _DROPPED = frozenset({"$schema", "$id", "$anchor", "$comment", "$defs", "definitions", "$ref"})
 _ONE_SCHEMA = frozenset(
@@ -17,11 +18,27 @@ _ONE_SCHEMA = frozenset(
 )
 _SCHEMA_LIST = frozenset({"anyOf", "oneOf", "allOf", "prefixItems"})
 _SCHEMA_MAP = frozenset({"properties", "patternProperties", "dependentSchemas"})
+_NOT_COPIED = _DROPPED | _SCHEMA_LIST | _SCHEMA_MAP | {"discriminator"}
 
 
 def portable_schema(schema: Json) -> Json:
     """An object schema with references inlined, `const` as `enum`, and `items` on each array."""
-    return {"properties": {}, **_Rewriter(schema).rewrite(schema, ("#",)), "type": "object"}
+    root = _Rewriter(schema).rewrite(schema, ("#",))
+    return {"properties": {}, **_flattened(root), "type": "object"}
+
+
+def _flattened(root: Json) -> Json:
+    """OpenAI refuses a root made of other schemas, so their properties become its own."""
+    for key in ("allOf", "anyOf", "oneOf"):
+        for part in map(_flattened, root.pop(key, ())):
+            known = root.setdefault("properties", {})
+            for name, schema in part.get("properties", {}).items():
+                is_new = known.get(name, schema) == schema
+                known[name] = schema if is_new else {"anyOf": [known[name], schema]}
+            if key == "allOf" and (required := part.get("required")):
+                root["required"] = list(dict.fromkeys([*root.get("required", ()), *required]))
+    root.pop("not", None)
+    return root
 
 
 class _Rewriter:
@@ -30,8 +47,9 @@ class _Rewriter:
         self._inlined = 0
 
     def rewrite(self, node: Any, trail: tuple[str, ...]) -> Json:
-        if not isinstance(node, dict):
+        if not isinstance(node, dict) or len(trail) > _MAX_DEPTH:
             return {}
+        trail = (*trail, "")
         result = self._inline(node["$ref"], trail) if isinstance(node.get("$ref"), str) else {}
         for key, value in node.items():
             if key == "const":
@@ -44,7 +62,13 @@ class _Rewriter:
                 result[key] = [self.rewrite(item, trail) for item in value]
             elif key in _SCHEMA_MAP and isinstance(value, dict):
                 result[key] = {name: self.rewrite(item, trail) for name, item in value.items()}
-            elif key not in _DROPPED and key != "discriminator":
+            elif key == "required":
+                # Draft 3 put a boolean here.
+                if isinstance(value, list):
+                    result[key] = [name for name in value if isinstance(name, str)]
+            elif key in ("exclusiveMinimum", "exclusiveMaximum") and isinstance(value, bool):
+                continue  # Draft 4's form.
+            elif key not in _NOT_COPIED:
                 result[key] = value
         kind = result.get("type")
         if kind == "array" or (isinstance(kind, list) and "array" in kind):

@@ -31,14 +31,15 @@ class Export:
         if self._is_disabled:
             return None
         # A program that has set a provider has imported this.
-        api = sys.modules.get("opentelemetry.trace")
-        provider = api.get_tracer_provider() if hasattr(api, "get_tracer_provider") else None
-        if api is None or provider is None or isinstance(provider, api.ProxyTracerProvider):
-            if exporters := self._exporters:
-                self._exporters = set()
-                self._own = _provider(exporters)
-            provider = self._own
-        return provider.get_tracer("tallystick") if provider else None
+        if "opentelemetry.trace" in sys.modules:
+            from opentelemetry.trace import ProxyTracerProvider, get_tracer_provider
+
+            if not isinstance(provider := get_tracer_provider(), ProxyTracerProvider):
+                return provider.get_tracer("tallystick")
+        if exporters := self._exporters:
+            self._exporters = set()
+            self._own = _provider(exporters)
+        return self._own.get_tracer("tallystick") if self._own else None
 
     def close(self) -> None:
         """It blocks, since an exiting interpreter would refuse it a thread."""

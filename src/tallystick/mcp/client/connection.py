@@ -6,7 +6,7 @@ import os
 import tempfile
 from contextlib import AsyncExitStack
 from importlib.metadata import version
-from typing import IO, TextIO, cast
+from typing import IO, Any, TextIO, cast
 
 import httpx2
 from mcp import Client, StdioServerParameters, stdio_client, types
@@ -55,7 +55,8 @@ class Connection:
         return self._ending.is_set()
 
     async def opened(self) -> None:
-        await asyncio.wait([self._ready, self._task], return_when=asyncio.FIRST_COMPLETED)
+        either: list[asyncio.Future[Any]] = [self._ready, self._task]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if not self._ready.done():
             raise ServerFailed(self._failure)
 
