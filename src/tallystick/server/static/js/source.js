@@ -1,0 +1,85 @@
+// A number that can be asked where it came from, and the slip that answers.
+
+import { button, byId, element, fill } from "./dom.js";
+import { visible } from "./format.js";
+
+const KINDS = {
+  goal: "From your request",
+  calculation: "Calculated",
+  file: "Read from a file",
+  script: "Printed by a script",
+  web: "From a web page",
+  tool: "Returned by a tool",
+};
+const MARGIN_PX = 10;
+
+export function caveats({ weak, warnings = [], assumptions = [] }) {
+  return [
+    weak && "Weak match: it could be chance.",
+    ...warnings,
+    assumptions.length && `Assumes ${assumptions.join(", ")}, for which there is no source.`,
+  ].filter(Boolean);
+}
+
+export function standing(number) {
+  if (!number.source) return "untraced";
+  return caveats(number).length ? "doubtful" : "traced";
+}
+
+export function sourceName({ source }) {
+  if (!source) return "no source";
+  return source.kind === "goal" ? "your request" : visible(source.detail ?? source.kind);
+}
+
+/** `reveal(step)` shows the call that the number came from. */
+export function numberButton(number, reveal) {
+  const open = (anchor) => {
+    const slip = byId("source");
+    slip.dataset.standing = standing(number);
+    fill(slip, number.source ? traced(number, reveal) : untraced(number));
+    anchor.focus();
+    slip.showPopover({ source: anchor });
+    place(slip, anchor.getBoundingClientRect());
+    slip.focus();
+  };
+  const made = button(`number.${standing(number)}`, number.text, open, {
+    "aria-haspopup": "dialog",
+    "aria-label": `${number.text}, ${standing(number)}`,
+  });
+  // In a link's text, a click on the number asks for its source and goes nowhere.
+  made.addEventListener("click", (event) => event.preventDefault());
+  return made;
+}
+
+function traced(number, reveal) {
+  const { kind, step = null, detail, excerpt } = number.source;
+  const showStep = () => {
+    byId("source").hidePopover();
+    reveal(step);
+  };
+  return [
+    element("p.label", {}, KINDS[kind], step === null && kind !== "goal" && ", in an earlier run"),
+    element("p.figure", {}, number.text),
+    detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
+    excerpt && element("blockquote", {}, kind === "calculation" && "→ ", visible(excerpt)),
+    caveats(number).map((caveat) => element("p.caveat", {}, caveat)),
+    step !== null && button("link", "Show the step", showStep),
+  ];
+}
+
+function untraced(number) {
+  return [
+    element("p.label", {}, "Untraced"),
+    element("p.figure", {}, number.text),
+    element("p", {}, "It matches nothing that you wrote or that a tool returned. Check it before you rely on it."),
+  ];
+}
+
+function place(slip, anchor) {
+  const widest = document.documentElement.clientWidth - slip.offsetWidth - MARGIN_PX;
+  const above = anchor.top - slip.offsetHeight - MARGIN_PX;
+  const fitsBelow = anchor.bottom + slip.offsetHeight + 2 * MARGIN_PX < innerHeight;
+  const top = fitsBelow || above < 0 ? anchor.bottom + MARGIN_PX : above;
+  slip.style.left = `${scrollX + Math.max(MARGIN_PX, Math.min(anchor.left - 16, widest))}px`;
+  slip.style.top = `${scrollY + top}px`;
+}
