@@ -77,7 +77,7 @@ class Host:
     async def _perform(self, tool: Tool, args: Json) -> Outcome:
         if tool.risk and (risk := await asyncio.to_thread(tool.risk, self._context)):
             return Outcome.failure(
-                f"the script was not run: {risk}. "
+                f"the script was not run. {risk} "
                 "The user can start `tally mcp` with --no-sandbox to allow scripts."
             )
         if tool.effect in HARMLESS:
