@@ -12,6 +12,7 @@ from tallystick.core.messages import (
     Outcome,
     Reply,
     Results,
+    Usage,
     UserTurn,
 )
 from tallystick.core.model import Request
@@ -137,3 +138,39 @@ async def test_a_proxy_named_in_the_environment_is_used(gemini, monkeypatch):
         reply = await model.reply(Request("Hi", (), History([UserTurn("Hi")])), print)
         await model.close()
     assert (reply.text, gemini.requests) == ("By proxy.", [])
+
+
+COUNTS = {"promptTokenCount": 7, "candidatesTokenCount": 2}
+WHOLE = event(chunk({"text": "Hi"}, finish="STOP", usage=COUNTS))
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [b"\xef\xbb\xbf", WHOLE],
+        [WHOLE, b"data: [DONE]\n\n"],
+        [WHOLE, event({"usageMetadata": {"trafficType": "ON_DEMAND"}})],
+        [
+            event(
+                chunk({"text": "Hi", "thought": None}, usage=COUNTS | {"thoughtsTokenCount": None})
+            ),
+            event({"candidates": [{"content": {"parts": None}, "finishReason": "STOP"}]}),
+            event({"candidates": None}),
+        ],
+    ],
+    ids=["byte order mark", "done", "usage without counts", "nulls"],
+)
+async def test_a_stream_as_gateways_send_it_reads_the_same(gemini, ask, pieces):
+    gemini.script(Raw(pieces))
+    reply = await ask()
+    assert (reply.raw, reply.usage) == ('[{"text":"Hi"}]', Usage(7, 2))
+
+
+async def test_a_quota_error_of_an_odd_shape_is_waited_out(gemini, ask):
+    gemini.script(error(429, "Slow.", details=[{"violations": ["a"]}, {"violations": None}]), "Hi")
+    assert (await ask()).text == "Hi"
+
+
+async def test_an_attempt_refused_for_its_signatures_is_paid_for(gemini, ask):
+    gemini.script(stream(chunk(finish="MISSING_THOUGHT_SIGNATURE", usage=COUNTS)), Raw([WHOLE]))
+    assert (await ask()).usage == Usage(14, 4)

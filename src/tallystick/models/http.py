@@ -54,6 +54,8 @@ class Endpoint:
         # The other errors quote a URL, and a proxy's may hold a password.
         if isinstance(error, aiohttp.ClientResponseError):
             cause = error.message
+        elif isinstance(error, aiohttp.ClientPayloadError):
+            cause = "the reply was cut off."
         else:
             cause = "its URL or proxy is wrong" if isinstance(error, ValueError) else str(error)
         return f"The connection to {self._host} failed: {cause or type(error).__name__}"

@@ -1,5 +1,6 @@
 """Reading a server-sent event stream, as bytes, in time linear in its size."""
 
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 
 from tallystick.core.errors import ModelError
@@ -44,6 +45,7 @@ class _Parser:
             if not piece.endswith((b"\r", b"\n")):
                 continue
             line, self._line = b"".join(self._line).rstrip(b"\r\n"), []
+            line = line.removeprefix(BOM_UTF8)
             if line.startswith(b"data:"):
                 self._data.append(line[5:].removeprefix(b" "))
             elif not line:

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from tallystick.core.errors import ModelError
-from tallystick.core.messages import Reply
+from tallystick.core.messages import Reply, Usage
 from tallystick.core.model import Declaration, Notify, Request, Retrying
 from tallystick.models.gemini.errors import BadSignature, read_error
 from tallystick.models.gemini.request import encode_request, encode_tools, forget_signatures
@@ -44,21 +44,20 @@ class GeminiModel:
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
         try:
-            return await self._generate(request, notify)
+            return await self._generate(request, ReplyBuilder(notify, Usage()))
         except BadSignature as error:
             notify(Retrying(str(error), 1, 0.0))
             forget_signatures(request)
-            return await self._generate(request, notify)
+            return await self._generate(request, ReplyBuilder(notify, error.usage or Usage()))
         except ModelError as error:
             if error.code != "model_not_found":
                 raise
             raise ModelError(error.code, f"{error}{await self._other_models()}") from error
 
-    async def _generate(self, request: Request, notify: Notify) -> Reply:
+    async def _generate(self, request: Request, builder: ReplyBuilder) -> Reply:
         if request.tools != self._tools:
             self._tools, self._encoded_tools = request.tools, encode_tools(request.tools)
         tools = self._encoded_tools
-        builder = ReplyBuilder(notify)
         try:
             for _ in range(1 + MAX_CONTINUATIONS):
                 await self._stream(encode_request(request, tools, builder.continuation), builder)

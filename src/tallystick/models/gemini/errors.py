@@ -15,10 +15,10 @@ class Fault(msgspec.Struct):
     code: int = 500
     message: str = ""
     status: str = ""
-    details: tuple[Json, ...] = ()
+    details: tuple[Json, ...] | None = None
 
     def values(self, key: str) -> list[Any]:
-        return [detail[key] for detail in self.details if key in detail]
+        return [detail[key] for detail in self.details or () if key in detail]
 
 
 class _Body(msgspec.Struct):
@@ -34,7 +34,7 @@ def read_error(http_status: int, body: bytes) -> ModelError:
     try:
         parsed = msgspec.json.decode(body, type=_Body | tuple[_Body])
         fault = (parsed[0] if isinstance(parsed, tuple) else parsed).error
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         # A gateway's page, most likely.
         fault = Fault(message=" ".join(body[:300].decode(errors="replace").split()))
     return classify(http_status, fault)
@@ -64,7 +64,8 @@ def classify(http_status: int, fault: Fault) -> ModelError:
 
 def _over_quota(fault: Fault, said: str) -> ModelError:
     """A daily quota's error reads like a per-minute one's, and also suggests a short delay."""
-    quotas = [each.get("quotaId", "") for found in fault.values("violations") for each in found]
+    violations = msgspec.json.encode(fault.values("violations")).decode()
+    quotas = re.findall(r'"quotaId":"([^"]*)"', violations)
     if re.search(r"limit: 0\b", fault.message):
         return ModelError("quota_exhausted", f"This key has no quota for the model. {said}")
     if any("PerDay" in quota for quota in quotas):

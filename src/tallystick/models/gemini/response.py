@@ -28,7 +28,7 @@ _BLOCKED = frozenset(
 
 
 class _Content(Struct, frozen=True):
-    parts: tuple[Json, ...] = ()
+    parts: tuple[Json, ...] | None = None
 
 
 class _Candidate(Struct, rename="camel"):
@@ -43,15 +43,15 @@ class _Feedback(Struct, rename="camel"):
 
 
 class _Usage(Struct, rename="camel"):
-    prompt_token_count: int = 0
-    tool_use_prompt_token_count: int = 0
-    cached_content_token_count: int = 0
-    candidates_token_count: int = 0
-    thoughts_token_count: int = 0
+    prompt_token_count: int | None = None
+    tool_use_prompt_token_count: int | None = None
+    cached_content_token_count: int | None = None
+    candidates_token_count: int | None = None
+    thoughts_token_count: int | None = None
 
 
 class _Chunk(Struct, rename="camel"):
-    candidates: tuple[_Candidate, ...] = ()
+    candidates: tuple[_Candidate, ...] | None = None
     prompt_feedback: _Feedback | None = None
     usage_metadata: _Usage | None = None
     model_version: str | None = None
@@ -76,14 +76,14 @@ _decoder: msgspec.json.Decoder[_Chunk | list[_Chunk]] = msgspec.json.Decoder(_Ch
 class ReplyBuilder:
     """One reply, which may span several responses when Gemini asks for a continuation."""
 
-    def __init__(self, notify: Notify) -> None:
+    def __init__(self, notify: Notify, already_spent: Usage) -> None:
         self._notify = notify
         self._parts: list[Json] = []
         self._text: list[str] = []
         self._thought: list[str] = []
         self._calls: list[Call] = []
         self._model = ""
-        self._earlier_usage = Usage()
+        self._earlier_usage = already_spent
         self._usage = Usage()
         self._block_reason: str | None = None
         self._ending = _Candidate()
@@ -102,6 +102,8 @@ class ReplyBuilder:
         self._ending = _Candidate()
 
     def add(self, data: bytes) -> None:
+        if data == b"[DONE]":  # Gateways add this.
+            return
         try:
             chunks = _decoder.decode(data)
             for chunk in chunks if isinstance(chunks, list) else [chunks]:
@@ -115,20 +117,21 @@ class ReplyBuilder:
         self._model = chunk.model_version or self._model
         if chunk.prompt_feedback:
             self._block_reason = chunk.prompt_feedback.block_reason or self._block_reason
-        if counts := chunk.usage_metadata:
-            # Each block holds the totals so far.
+        if (counts := chunk.usage_metadata) and counts != _Usage():
+            # Each block that has counts holds the totals so far.
             self._usage = Usage(
-                counts.prompt_token_count + counts.tool_use_prompt_token_count,
-                counts.candidates_token_count + counts.thoughts_token_count,
-                counts.cached_content_token_count,
+                (counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
+                (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0),
+                counts.cached_content_token_count or 0,
             )
-        for candidate in chunk.candidates[:1]:
-            for part in candidate.content.parts if candidate.content else ():
+        for candidate in (chunk.candidates or ())[:1]:
+            for part in (candidate.content and candidate.content.parts) or ():
                 self._add_part(part)
             if candidate.finish_reason:
                 self._ending = candidate
 
-    def _add_part(self, raw: Json) -> None:
+    def _add_part(self, sent: Json) -> None:
+        raw = {key: value for key, value in sent.items() if value is not None}
         if not any(value for key, value in raw.items() if key != "thought"):
             return  # Replaying an empty, unsigned part is refused.
         part = msgspec.convert(raw, _Part)
