@@ -87,3 +87,11 @@ async def test_a_compacted_conversation_reloads_as_it_was_and_goes_on(folder):
     again = await resume(state.run_id, model, tools=[page], max_steps=60)
     assert again.history.turns == state.history.turns
     assert "My name is Quill." in state.history.turns[0].text
+
+
+async def test_a_call_larger_than_the_context_is_summarised(folder):
+    write = call("write_file", file_path="long.txt", content="word " * 4000)
+    model = ScriptedModel(write, "Done.", context_tokens=3000)
+    assert (await run_goal(folder, model, GOAL)).status == "completed"
+    check_shape(model.requests[-1], 3000)
+    assert "long.txt (created)" in model.requests[-1].history.turns[0].text

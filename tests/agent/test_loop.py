@@ -178,3 +178,16 @@ async def test_keys_reach_neither_the_model_nor_the_journal(folder, home, monkey
 async def test_a_goal_out_of_bounds_is_refused(folder, goal, said):
     with pytest.raises(UsageError, match=said):
         await run_goal(folder, ScriptedModel(), goal)
+
+
+async def test_a_follow_up_sees_the_answer_that_was_cut_off(folder):
+    model = ScriptedModel(Reply("Once upon a", finish="truncated"), "time.")
+    first = await run_goal(folder, model)
+    await run_goal(folder, model, "Go on.", parent=first.run_id)
+    assert model.requests[-1].history.turns[1].text.startswith("Once upon a")
+
+
+async def test_an_answer_stands_when_its_repair_is_cut_off(folder):
+    model = ScriptedModel("It is 4,217.50.", Reply("It", finish="truncated"))
+    ending = (await run_goal(folder, model)).stopped
+    assert (ending.answer, ending.numbers[0].status) == ("It is 4,217.50.", "untraced")

@@ -168,3 +168,20 @@ async def test_an_undone_run_is_not_resumed_and_a_follow_up_is_told(folder, home
         await resume(state.run_id, model)
     await run_goal(folder, model, "Again.", parent=state.run_id)
     assert "has undone" in model.requests[-1].history.turns[-1].text
+
+
+async def test_the_undo_of_an_earlier_turn_is_told_once_and_leaves_the_summary(folder, home):
+    write = scripted_call("write_file", file_path="a.txt", content="b")
+    model = ScriptedModel(write, "Saved.", "Hello. " * 500, "Ok.", "Ok.", "Ok.")
+    first = await run_goal(folder, model)
+    state = await run_goal(folder, model, "Hello.", parent=first.run_id)
+    async with open_journal(load_settings()) as journal:
+        await undo_run(journal, home, first.run_id)
+    for goal in ("Next.", "Last."):
+        state = await run_goal(folder, model, goal, parent=state.run_id)
+    said = [turn.text for turn in model.requests[-1].history.turns[-5::2]]
+    assert said == ["Hello.", "[The user has undone your changes to: a.txt]\n\nNext.", "Last."]
+    model.context_tokens = 1000
+    await run_goal(folder, model, "More.", parent=state.run_id)
+    summary = model.requests[-1].history.turns[0].text
+    assert ("is shortened" in summary, "a.txt (created)" in summary) == (True, False)

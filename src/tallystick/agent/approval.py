@@ -3,11 +3,13 @@
 import asyncio
 
 from msgspec import Struct, json
+from msgspec.structs import replace
 
 from tallystick.agent.run import Run
 from tallystick.core.errors import ToolError
 from tallystick.core.events import ApprovalRequested
 from tallystick.core.messages import Call
+from tallystick.core.redaction import HIDDEN
 from tallystick.core.tool import HARMLESS, Tool
 
 
@@ -20,6 +22,11 @@ class Clearance(Struct, frozen=True):
 
 async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
     state = run.state
+    if tool.effect not in HARMLESS and HIDDEN in str(call.args):
+        return Clearance(
+            refusal=f"the call was not run, because {HIDDEN} in its arguments stands for a secret "
+            "that you can't see or write. Leave it out, or change only the text around it."
+        )
     if call.id not in state.approvals:
         if call.name in state.always_allowed:
             return Clearance()
@@ -36,7 +43,8 @@ async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
     if call.id not in state.decisions:
         if run.approver is None:
             return Clearance(waiting=True)
-        await run.record(await run.approver(state.approvals[call.id]))
+        decided = await run.approver(state.approvals[call.id])
+        await run.record(replace(decided, reason=run.redact(decided.reason)))
     decision = state.decisions[call.id]
     if decision.allowed:
         return Clearance()

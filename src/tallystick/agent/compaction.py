@@ -36,15 +36,18 @@ def compact_after_overflow(state: RunState) -> HistoryCompacted | None:
 def _plan(state: RunState, length: int, limit: int, *, forced: bool) -> HistoryCompacted | None:
     """Every plan makes the history shorter, so compacting again and again comes to an end."""
     turns = state.history.turns
-    options = (
+    options = [
         _shorten_old_results(turns, length - limit * _COMPACT_TO),
-        _summarise_old_turns(state, limit),
-    )
+        _summarise(state, _start_of_recent_turns(turns, limit), limit),
+    ]
     for event, saved in options:
         if saved >= limit * _WORTHWHILE:
             return event
     if not forced:
         return None
+    if isinstance(turns[-1], Results):
+        # The latest call may itself be what doesn't fit, as when it wrote a long file.
+        options.append(_summarise(state, len(turns), limit))
     return _halve_longest_results(turns) or next((e for e, saved in options if saved > 0), None)
 
 
@@ -58,9 +61,8 @@ def _shorten_old_results(turns: list[Turn], wanted: float) -> tuple[HistoryCompa
     return HistoryCompacted(keep_from, clip=_OLD_RESULT_CHARS), saved
 
 
-def _summarise_old_turns(state: RunState, limit: int) -> tuple[HistoryCompacted, int]:
-    """The kept turns start at a reply, which keeps each call with its result."""
-    turns = state.history.turns
+def _start_of_recent_turns(turns: list[Turn], limit: int) -> int:
+    """Always at a reply, which keeps each call with its result."""
     keep_from = max(1, len(turns) - 2)
     kept = _tokens(turns[keep_from:])
     while keep_from > 1:
@@ -68,6 +70,11 @@ def _summarise_old_turns(state: RunState, limit: int) -> tuple[HistoryCompacted,
         if kept > limit * _KEPT_TURNS:
             break
         keep_from -= 2
+    return keep_from
+
+
+def _summarise(state: RunState, keep_from: int, limit: int) -> tuple[HistoryCompacted, int]:
+    turns = state.history.turns
     dropped = state.transcript[: len(state.transcript) - (len(turns) - keep_from)]
     summary = summarise(state, dropped, int(limit * _SUMMARY * CHARS_PER_TOKEN))
     saved = _tokens(turns[:keep_from]) - estimate_tokens(UserTurn(summary))

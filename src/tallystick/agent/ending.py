@@ -32,6 +32,8 @@ def conclude(
         return stop(state, "blocked", f"The model's reply was blocked ({reply.finish_detail}).")
     if reply.finish == "truncated":
         message = "The model's reply was cut off at its output limit."
+        if state.draft is not None:
+            return stop(state, "output_truncated", message)
         cut = _completed(state, reply.text, None)
         return replace(cut, status="partial", error="output_truncated", error_message=message)
     may_ask_again = spent_budget(state) is None

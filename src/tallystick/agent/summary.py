@@ -58,7 +58,7 @@ def _tail(lines: list[str], budget: int) -> list[str]:
 
 
 def _changed_files(state: RunState) -> str:
-    calls = state.earlier + state.finished
-    changes = net_changes([change for done in calls for change in done.outcome.changes])
+    happened = state.earlier_timeline + state.timeline
+    changes = net_changes([change for each in happened for change in each.changes])
     shown = ", ".join(f"{change.path} ({change.kind})" for change in changes[:_MAX_PATHS])
     return shown + (f" and {len(changes) - _MAX_PATHS} more" if len(changes) > _MAX_PATHS else "")

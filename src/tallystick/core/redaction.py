@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+HIDDEN = "[key hidden]"
+
 _SHORTEST_KEY = 8
 """Hiding anything shorter would mangle ordinary words."""
 
@@ -13,5 +15,14 @@ class Redactor:
 
     def __call__(self, text: str) -> str:
         for key in self._keys:
-            text = text.replace(key, "[key hidden]")
+            text = text.replace(key, HIDDEN)
         return text if text.isascii() else text.encode(errors="replace").decode()
+
+    def split(self, text: str) -> tuple[str, str]:
+        """For text that goes on: what is safe to show, and an ending that may begin a key."""
+        text = self(text)
+        longest = len(self._keys[0]) if self._keys else 0
+        for start in range(max(0, len(text) - longest), len(text)):
+            if any(key.startswith(text[start:]) for key in self._keys):
+                return text[:start], text[start:]
+        return text, ""

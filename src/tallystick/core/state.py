@@ -1,6 +1,7 @@
 """A run's state: a fold over its events, and over those of the runs that it follows up."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -33,7 +34,7 @@ from tallystick.core.messages import (
     Usage,
     UserTurn,
 )
-from tallystick.core.shortening import clip_results, estimate_tokens
+from tallystick.core.shortening import clip, clip_results, estimate_tokens
 from tallystick.core.tool import Effect
 
 HINT_AT_REPEAT = 3
@@ -48,9 +49,16 @@ class RunState:
     """Everything that the loop, a receipt or a front end needs. Only `apply` changes it.
 
     `final_reply` awaits its checks; `draft` is an answer that was handed back for its numbers.
+    `undos` were made to runs further back, between the start of `parent` and this one's.
     """
 
-    def __init__(self, run_id: str, started: RunStarted, parent: "RunState | None" = None) -> None:
+    def __init__(
+        self,
+        run_id: str,
+        started: RunStarted,
+        parent: "RunState | None" = None,
+        undos: Sequence[RunUndone] = (),
+    ) -> None:
         self.run_id = run_id
         self.started = started
         self.options = started.options
@@ -79,12 +87,14 @@ class RunState:
         self.said: list[str] = []
         self.facts: list[Fact] = []
         self.earlier: list[FinishedCall] = []
+        self.earlier_timeline: list[Outcome | RunUndone] = []
         self.always_allowed: set[str] = set()
         if parent:
             self._follow(parent)
+        self.earlier_timeline += undos
         self.said.append(started.goal)
         note = _UNDONE_NOTE if parent and parent.is_undone else ""
-        self._add_turn(UserTurn(note + started.goal))
+        self._add_turn(UserTurn(note + "".join(map(_undo_note, undos)) + started.goal))
 
     @property
     def is_undone(self) -> bool:
@@ -161,11 +171,14 @@ class RunState:
         self.said += parent.said
         self.facts += parent.facts
         self.earlier += parent.earlier + parent.calls
+        self.earlier_timeline += parent.earlier_timeline + parent.timeline
         self.always_allowed |= parent.always_allowed
         if parent._calls:
             self._add_turn(Results(tuple(map(parent._standing, parent._calls))))
         if not isinstance(self.history.turns[-1], Reply):
-            self._add_turn(Reply("(I stopped before finishing.)"))
+            last = parent.final_reply
+            cut = f"{last.text}\n\n" if last and last.finish == "truncated" else ""
+            self._add_turn(Reply(f"{cut}(I stopped before finishing.)".lstrip()))
 
     def _standing(self, call: Call) -> FinishedCall:
         if call.id in self._outcomes:
@@ -227,3 +240,8 @@ class RunState:
         if self.stopped and self.final_reply and self.final_reply.finish != "stop":
             self.final_reply = None
         self.stopped = None
+
+
+def _undo_note(undo: RunUndone) -> str:
+    paths = clip(", ".join(change.path for change in undo.changes), 500)
+    return f"[The user has {'restored' if undo.redo else 'undone'} your changes to: {paths}]\n\n"

@@ -1,10 +1,11 @@
 """What can be done with a stored run without a model: find, load, decide, cancel, undo, delete."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tallystick.core.errors import JournalError, RunNotFound, UsageError
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped
+from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped, RunUndone
 from tallystick.core.journal import Entry, Journal, RunRow
 from tallystick.core.state import RunState
 
@@ -30,11 +31,18 @@ async def find_run(journal: Journal, reference: str | None, workspace: Path) -> 
 async def load_state(journal: Journal, run_id: str) -> RunState:
     """The run's state, with the conversation that led to it."""
     chain = [(run_id, await _entries(journal, run_id))]
+    later: list[Entry] = []
     while parent_id := (started := _start_of(chain[-1][1])).parent:
-        chain.append((parent_id, (await _entries(journal, parent_id))[: started.parent_seq]))
+        entries = await _entries(journal, parent_id)
+        chain.append((parent_id, entries[: started.parent_seq]))
+        later += entries[started.parent_seq :]
+    later.sort(key=lambda entry: entry.at)
     state = fold(*chain.pop())
-    while chain:
-        state = fold(*chain.pop(), state)
+    for each_id, entries in reversed(chain):
+        # An undo of a run that was followed up already is news to the next run that starts.
+        news = [entry.event for entry in later if entry.at <= entries[0].at]
+        del later[: len(news)]
+        state = fold(each_id, entries, state, [e for e in news if isinstance(e, RunUndone)])
     return state
 
 
@@ -43,8 +51,13 @@ async def load_result_state(journal: Journal, run_id: str) -> RunState:
     return fold(run_id, await _entries(journal, run_id))
 
 
-def fold(run_id: str, entries: list[Entry], parent: RunState | None = None) -> RunState:
-    state = RunState(run_id, _start_of(entries), parent)
+def fold(
+    run_id: str,
+    entries: list[Entry],
+    parent: RunState | None = None,
+    undos: Sequence[RunUndone] = (),
+) -> RunState:
+    state = RunState(run_id, _start_of(entries), parent, undos)
     for entry in entries:
         state.apply(entry.event)
     return state

@@ -1,0 +1,50 @@
+"""Getting the model's next reply: its calls numbered, and no key in it or in its stream."""
+
+import re
+
+from msgspec import json
+from msgspec.structs import replace
+
+from tallystick.agent.prompt import build_request
+from tallystick.agent.run import Run
+from tallystick.core.messages import Call, Json, Reply
+from tallystick.core.model import Live, Retrying, TextDelta
+from tallystick.core.redaction import Redactor
+
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+
+
+async def next_reply(run: Run) -> Reply:
+    redact, held = run.redact, ""
+
+    def notify(live: Live) -> None:
+        nonlocal held
+        if isinstance(live, TextDelta):
+            text, held = redact.split(held + live.text)
+            if text:
+                run.notify(TextDelta(text))
+        else:
+            held = "" if isinstance(live, Retrying) else held
+            run.notify(replace(live, message=redact(live.message)))
+
+    reply = await run.model.reply(build_request(run), notify)
+    if held:
+        run.notify(TextDelta(held))
+    first = len(run.state.earlier) + len(run.state.finished) + 1
+    calls = tuple(
+        Call(redact(call.name), _without_keys(call.args, redact), call.provider_id, f"call_{n}")
+        for n, call in enumerate(reply.calls, first)
+    )
+    safe = replace(reply, text=redact(reply.text), thought=redact(reply.thought), calls=calls)
+    # A signature is void once its part changes, so such a reply is replayed as another model's.
+    if safe.text != reply.text or redact(reply.raw) != reply.raw:
+        return replace(safe, provider="", raw="")
+    return safe
+
+
+def _without_keys(args: Json, redact: Redactor) -> Json:
+    """Only within strings: a key that is all digits may also be a number."""
+    text = json.encode(args).decode()
+    if redact(text) == text:
+        return args
+    return json.decode(_STRING.sub(lambda found: redact(found[0]), text), type=Json)
