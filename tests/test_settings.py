@@ -84,3 +84,27 @@ def test_dotenv_cannot_quote_the_environment(folder, monkeypatch):
 def test_a_bad_value_is_named(name, value):
     with pytest.raises(UsageError, match=name):
         load_settings({name: value})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        (".env", '"GEMINI_API_KEY=secret" \r\n', "GEMINI_API_KEY in .env: write its line as"),
+        (".env", "set GEMINI_API_KEY=secret", "GEMINI_API_KEY in .env: write its line as"),
+        (".env", '$env:GEMINI_API_KEY = "secret"', "GEMINI_API_KEY in .env: write its line as"),
+        (".env", "A=1\nGEMINI_API_KEY: secret", "GEMINI_API_KEY in .env: write its line as"),
+        (".env", "# GEMINI_API_KEY=\nAPI_KEY=\nLOG_LEVEL=silly\nno sense", "LOG_LEVEL in .env"),
+        (".env.txt", "GEMINI_API_KEY=secret", "rename it to .env"),
+    ],
+)
+def test_what_dotenv_was_meant_to_say_is_not_dropped_in_silence(folder, caplog, name, text, said):
+    (folder / name).write_text(text)
+    [notice] = load_settings({}, folder).notices
+    assert (said in notice, "secret" in notice, caplog.text) == (True, False, "")
+
+
+def test_an_encrypted_dotenv_is_an_error_only_if_the_key_may_be_in_it(folder):
+    (folder / ".env").write_bytes(b"\0GITCRYPT\0" + bytes(range(255)))
+    assert "is not text" in load_settings({"GEMINI_API_KEY": "k"}, folder).notices[0]
+    with pytest.raises(UsageError, match="is not text"):
+        load_settings({}, folder)

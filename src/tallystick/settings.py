@@ -34,7 +34,9 @@ _SAFE_IN_DOTENV = frozenset(
 """A folder may come from a stranger, so its `.env` can't redirect data or weaken confinement."""
 
 _OURS = re.compile(r"TALLY_\w+|(GOOGLE_GEMINI|OPENAI|TAVILY)_BASE_URL")
-_LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
+_ASSIGNED = re.compile(r"""^ *(?:set +|\$env:)?["']?(\w+) *[=:]""", re.IGNORECASE | re.MULTILINE)
+_LOG_LEVELS = {name: name for name in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")}
+_LOG_LEVELS |= {"WARN": "WARNING", "TRACE": "DEBUG", "FATAL": "CRITICAL"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,10 +69,16 @@ class Settings:
 
 
 def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None = None) -> Settings:
-    from_file, notices = _read_dotenv(folder or Path())
     from_environment = _present(os.environ if environ is None else environ)
-    values = from_file | from_environment
     names = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+    try:
+        from_file, notices = _read_dotenv(folder or Path())
+    except UsageError as error:
+        # It may be another program's, and encrypted. Without a key, it may be where the key is.
+        if from_environment.keys().isdisjoint(names):
+            raise
+        from_file, notices = {}, (f"Ignoring .env: {error}.",)
+    values = from_file | from_environment
     keys = (_key(source, name) for source in (from_environment, from_file) for name in names)
     gemini_key = next(filter(None, keys), None)
     gemini_model = values.get("GEMINI_MODEL", DEFAULT_GEMINI_MODEL)
@@ -111,30 +119,38 @@ def _present(values: Mapping[str, str | None]) -> dict[str, str]:
 def _read_dotenv(folder: Path) -> tuple[dict[str, str], tuple[str, ...]]:
     """Its values never enter the environment, and can't quote from it."""
     path = folder / ".env"
-    if not path.is_file():
-        return {}, ()
-    from dotenv import dotenv_values
+    if not os.path.isfile(path):
+        is_misnamed = os.path.isfile(folder / ".env.txt")  # As Notepad saves it.
+        return {}, ("Ignoring .env.txt: rename it to .env.",) if is_misnamed else ()
+    from dotenv.parser import parse_stream
 
     from tallystick.user_text import read_user_file
 
-    stream = io.StringIO(read_user_file(path), newline=None)
-    values = _present(dotenv_values(stream=stream, interpolate=False))
-    safe = {name: value for name, value in values.items() if _is_safe(name, value, folder)}
+    lines = list(parse_stream(io.StringIO(read_user_file(path), newline=None)))
+    values = _present({line.key: line.value for line in lines if line.key})
+    # Such as `set NAME=value`, or a whole line in quotes.
+    meant = {name for line in lines for name in _ASSIGNED.findall(line.original.string)}
+    malformed = (meant & _SAFE_IN_DOTENV) - {line.key for line in lines}
+    why = dict.fromkeys(sorted(malformed), "write its line as NAME=value")
+    for name, value in values.items():
+        if name == "LOG_LEVEL" and value.upper() not in _LOG_LEVELS:
+            why[name] = f"{value!r} is not a level that Tallystick has"
+        elif _is_unsafe(name, value, folder):
+            why[name] = "for safety, only the environment may set it so"
+    safe = {n: value for n, value in values.items() if n in _SAFE_IN_DOTENV and n not in why}
     if "AGENT_WORKSPACE" in safe:
         safe["AGENT_WORKSPACE"] = str(folder / safe["AGENT_WORKSPACE"])
-    ignored = [n for n in values if n not in safe and (n in _SAFE_IN_DOTENV or _OURS.fullmatch(n))]
-    return safe, tuple(
-        f"Ignoring {name} in .env: for safety, only the environment may set it so."
-        for name in ignored
-    )
+    return safe, tuple(f"Ignoring {name} in .env: {reason}." for name, reason in why.items())
 
 
-def _is_safe(name: str, value: str, folder: Path) -> bool:
+def _is_unsafe(name: str, value: str, folder: Path) -> bool:
     if name == "AGENT_WORKSPACE":
         target = os.path.realpath(folder / os.path.expanduser(value))
-        return Path(target).is_relative_to(folder.resolve())
-    # A model file is parsed by native code, outside the sandbox.
-    return name in _SAFE_IN_DOTENV and not (name.endswith("_MODEL") and value.startswith("local:"))
+        return not Path(target).is_relative_to(folder.resolve())
+    if name in _SAFE_IN_DOTENV:
+        # A model file is parsed by native code, outside the sandbox.
+        return name.endswith("_MODEL") and value.startswith("local:")
+    return bool(_OURS.fullmatch(name))
 
 
 def _secrets(values: Mapping[str, str]) -> list[str]:
@@ -170,7 +186,6 @@ def _url(values: Mapping[str, str], name: str, default: str) -> str:
 
 def _log_level(values: Mapping[str, str]) -> str | None:
     level = values.get("LOG_LEVEL", "").upper()
-    level = {"WARN": "WARNING", "TRACE": "DEBUG", "FATAL": "CRITICAL"}.get(level, level)
     if level and level not in _LOG_LEVELS:
         raise UsageError(f"LOG_LEVEL must be one of {', '.join(_LOG_LEVELS)}, not {level!r}")
-    return level or None
+    return _LOG_LEVELS.get(level)
