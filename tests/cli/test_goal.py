@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 import pytest
 
 from tests.conftest import ROOT
-from tests.doubles.gemini import call, chunk, error, over_quota, stream
+from tests.doubles.gemini import USAGE, call, chunk, error, over_quota, stream
 
 SUM = call("calculator", expression="15% of 2847")
 ANSWER = "15% of 2847 is **427.05**."
@@ -81,6 +82,7 @@ def test_events_are_json_lines_that_end_in_one_answer(gemini, tally):
         ([over_quota("Day", "9s")], [], 3, "daily quota"),
         ([stream(chunk({"text": "Ha"}, finish="MAX_TOKENS"))], [], 3, "cut off"),
         ([stream(chunk(finish="SAFETY"))], [], 1, "blocked (SAFETY)"),
+        ([stream(chunk(finish="OTHER", usage=USAGE))], [], 1, "100 tokens in"),
         ([error(403, "No.")], [], 1, "403: No."),
         ([over_quota("Minute", "0.6s"), "Hi."], [], 0, "Retrying in 1 s."),
         (["It is 4,217.50."], ["--numbers", "strict"], 4, "4,217.50"),
@@ -105,6 +107,8 @@ def test_each_ending_has_its_status_and_its_words(gemini, tally, responses, flag
         (["Go.", "-w", __file__], {}, "is a file"),
         (["Go.", "-m", "gpt-9"], {}, "unknown model 'gpt-9'"),
         (["Go.", "-m", "gemini-3.8-flash"], {"GEMINI_API_KEY": ""}, "set GEMINI_API_KEY"),
+        (["Go.", "-m", "gemini-\udce9"], {}, "not valid text"),
+        (["resume", "--reason", "No."], {}, "goes with --deny"),
         (["Go.", "--continue"], {}, "no runs in"),
         (["Go.", "--schema", __file__], {}, "is not a JSON Schema"),
         (["show", "me", "the", "files"], {}, "If this was a goal, quote it"),
@@ -120,6 +124,7 @@ def test_wrong_usage_is_named_before_any_request(gemini, tally, args, env, said)
     [
         (["--", "serve"], "", "serve"),
         (["-m", "gemini-3.8-flash", "run", "tests.py"], "", "run tests.py"),
+        (["Add \udca35"], "", "Add £5"),
         (["Sum:"], "1\n2\n", "Sum:\n\n1\n2"),
         ([], "Café?\r\n".encode("utf-16"), "Café?"),
     ],
@@ -194,3 +199,21 @@ def test_help_names_every_command_and_each_has_its_own(tally):
     assert len(names) == 12
     for name in names:
         assert tally(name, "--help").stdout.startswith(f"Usage: tally {name} ")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("words", "status", "said"),
+    [
+        ("Go >&-", 0, "usage"),
+        ("Go 2>&-", 0, "Ok."),
+        ("chat <&-", 0, "/help"),
+        ("Go >/dev/full", 1, "No space left on device"),
+    ],
+)
+def test_a_closed_or_full_stream_is_no_crash(gemini, folder, words, status, said):
+    gemini.script("Ok.")
+    command = ["sh", "-c", f'"$0" -m tallystick {words}', sys.executable]
+    done = subprocess.run(command, cwd=folder, input="", capture_output=True, text=True)
+    assert (done.returncode, said in done.stdout + done.stderr) == (status, True), done.stderr
+    assert not re.search("Traceback|Exception", done.stderr)

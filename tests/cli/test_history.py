@@ -1,6 +1,6 @@
 import json
 
-from tests.doubles.gemini import call
+from tests.doubles.gemini import KEY, call
 
 WRITE = call("write_file", file_path="a.txt", content="hello\n")
 
@@ -61,3 +61,24 @@ def test_deleting_keeps_a_run_that_a_later_one_follows_up(gemini, tally, home):
     assert len(listed(tally, "--delete-older-than", "0")["deleted"]) == 2
     assert listed(tally) == []
     assert b"memorable" not in (home / "journal.sqlite").read_bytes()
+
+
+def test_a_run_goes_on_only_in_its_own_folder_and_while_that_is_there(gemini, tally, folder):
+    (folder / "old").mkdir()
+    gemini.script(WRITE)
+    run = json.loads(tally("Go.", "-w", "old", "--max-steps", "1", "--json").stdout)["run_id"]
+    elsewhere = tally("More.", "--continue-run", run, "-w", ".")
+    assert (elsewhere.returncode, f"is in {folder / 'old'}," in elsewhere.stderr) == (2, True)
+    (folder / "old").rename(folder / "new")
+    for done in (tally("resume", run, "--max-steps", "9"), tally("More.", "--continue-run", run)):
+        assert (done.returncode, "has been moved or deleted" in done.stderr) == (2, True)
+    assert len(gemini.requests) == 1
+
+
+def test_a_diff_hides_keys_and_cannot_be_given_a_false_line(gemini, tally, folder):
+    (folder / "c.ini").write_text(f"key={KEY}\nmode=a\n")
+    gemini.script(call("edit_file", file_path="c.ini", old="=a", new="=b\u2028-gone"), "Ok.")
+    tally("Go.")
+    shown, page = tally("show").stdout, tally("show", "--html").stdout
+    assert " key=[key hidden]\n-mode=a\n+mode=b\\u2028-gone\n" in shown
+    assert ("[key hidden]" in page, KEY in page) == (True, False)

@@ -4,6 +4,7 @@ import asyncio
 import os
 import pty
 import select
+import signal
 import subprocess
 import sys
 import termios
@@ -14,7 +15,7 @@ from rich.console import Console
 
 from tallystick.cli.markdown import markdown
 from tallystick.cli.terminal import plain
-from tests.doubles.gemini import Raw, call, chunk, event
+from tests.doubles.gemini import Raw, call, chunk, error, event
 
 _TAKE_TERMINAL = (
     "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)\n"
@@ -140,7 +141,50 @@ def test_without_a_terminal_each_line_is_a_message(gemini, tally):
         "Two.\n",
         {"text": "/etc/hosts?"},
     )
-    assert done.stderr.count("Error: ") == 3
+    assert (done.stderr.count("Error: "), done.returncode) == (3, 2)
+
+
+def test_piped_messages_are_decoded_and_a_failed_turn_fails_the_chat(gemini, tally):
+    gemini.script(error(403, "No."), "Ok.")
+    done = tally("chat", stdin="Hi\r\nCafé, £5\r\n".encode("cp1252"))
+    assert (done.returncode, said(gemini)) == (1, {"text": "Café, £5"})
+
+
+def test_a_chat_does_without_a_history_that_it_cannot_use(gemini, terminal, home):
+    (home / "chat-history").mkdir(parents=True)
+    gemini.script("Hello there.")
+    chat = terminal("chat")
+    chat.say("Hi\r")
+    chat.expect("Hello there.")
+
+
+def test_an_unpriced_model_that_counts_no_tokens_is_not_free(gemini, tally):
+    gemini.usage = {}
+    gemini.script("Ok.")
+    assert "no known price" in tally("chat", "-m", "gemini-unpriced", stdin="Hi\n/cost\n").stdout
+
+
+def test_sigterm_in_a_turn_ends_the_chat(gemini, terminal):
+    gemini.script(Raw([event(chunk({"text": "Once upon"})), 100]))
+    chat = terminal("chat")
+    chat.say("Tell a story\r")
+    chat.expect("Once upon")
+    chat.process.terminate()
+    chat.expect("tally resume")
+    assert chat.process.wait(30) == 130
+
+
+@pytest.mark.parametrize(("sent", "awaited"), [("Hi\nUnsent\n", "Calling"), ("/nope\n", "Error")])
+def test_ctrl_c_ends_a_piped_chat_in_a_turn_or_between_them(gemini, folder, sent, awaited):
+    gemini.script(call("get_files_info"), Raw([100]))
+    command = [sys.executable, "-m", "tallystick", "chat"]
+    pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=folder, env=os.environ, text=True, **pipes) as chat:
+        print(sent, end="", file=chat.stdin, flush=True)
+        assert any(awaited in line for line in chat.stderr)
+        chat.send_signal(signal.SIGINT)
+        assert chat.wait(30) == 130
+    assert "Unsent" not in str(gemini.requests)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +195,11 @@ def test_without_a_terminal_each_line_is_a_message(gemini, tally):
         ("Run main.py <expression> in __init__.py", "Run main.py <expression> in __init__.py"),
         ("one\ntwo", "one\ntwo"),
         ("[docs](https://a.example) &#27;[2J", "docs (https://a.example) &#27;[2J"),
+        ("<ab:%1b[2Jc%07>", "ab:c (ab:%1b%5B2Jc%07)"),
+        ("See ![the plot](a/b.png).", "See the plot (a/b.png)."),
+        ("9. a\n2026. b", "\n  9 a\n 2026 b"),
+        (f"|a|b|\n|-|-|\n|{'1' * 60}|{'2' * 60}|", f"\na: {'1' * 60}\nb: {'2' * 60}\n"),
+        ("|a|b|\n|-|-|\n|1|2|", "\n\n a  b\n ────\n 1  2\n"),
     ],
 )
 def test_rendering_markdown_loses_no_text(source, shown):

@@ -1,6 +1,6 @@
 """The chat: reading messages, and its slash commands."""
 
-import asyncio
+import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 
@@ -13,6 +13,7 @@ from tallystick.cli.undo import print_report
 from tallystick.core.errors import TallyError, UsageError
 from tallystick.core.messages import Usage
 from tallystick.core.state import RunState
+from tallystick.user_text import MAX_BYTES, decode_user_text
 from tallystick.wiring.models import absolute_model
 from tallystick.wiring.runs import load_result_state, undo_run
 
@@ -27,11 +28,13 @@ Alt-Enter starts a new line, and a paste may have many. Ctrl-C cancels a turn.""
 
 
 async def converse(session: Session) -> int:
+    """Without a terminal, the exit status is that of the last message that failed."""
     err(
         f"Tallystick on {session.options.model}, in {session.workspace}. /help lists commands.",
         "dim",
     )
-    async for message in _typed(session) if is_interactive() else _piped():
+    status, is_typed = 0, is_interactive()
+    async for message in _typed(session) if is_typed else _piped():
         word, _, rest = message.partition(" ")
         if word in ("/exit", "/quit"):
             break
@@ -41,10 +44,13 @@ async def converse(session: Session) -> int:
             elif word.startswith("/") and word[1:].isalpha():
                 raise UsageError(f"there is no command {word}; /help lists them")
             elif message:
-                await session.turn(message)
+                status = await session.turn(message) or status
         except TallyError as error:
             err(f"Error: {error}", "bad")
-    return 0
+            status = 2 if isinstance(error, UsageError) else 1
+        if status == 130 and not is_typed:
+            break
+    return 0 if is_typed else status
 
 
 async def _typed(session: Session) -> AsyncIterator[str]:
@@ -62,8 +68,10 @@ async def _typed(session: Session) -> AsyncIterator[str]:
 
 
 async def _piped() -> AsyncIterator[str]:
-    while line := await asyncio.to_thread(sys.stdin.readline):
-        yield line.strip()
+    # Ctrl-C can end neither a read in a thread, nor one here under asyncio's own handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    while sys.stdin and (line := sys.stdin.buffer.readline(MAX_BYTES + 1)):
+        yield decode_user_text(line, "the piped input").strip()
 
 
 async def _turns(session: Session) -> AsyncIterator[RunState]:
@@ -88,14 +96,14 @@ async def _undo(session: Session, _: str) -> None:
 
 
 async def _diff(session: Session, _: str) -> None:
-    print_changes(await _latest_with_changes(session), session.runtime.settings.home)
+    print_changes(await _latest_with_changes(session), session.runtime.settings)
 
 
 async def _cost(session: Session, _: str) -> None:
     turns = [state async for state in _turns(session)]
     usage = sum((state.usage for state in turns), Usage())
     cost = f"${sum(state.known_cost for state in turns):.4f}"
-    if usage.cost_usd is None and usage != Usage():
+    if any(state.steps and state.usage.cost_usd is None for state in turns):
         cost += ", and more on a model with no known price"
     out(f"This conversation: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}")
 

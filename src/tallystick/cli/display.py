@@ -158,7 +158,7 @@ class Display:
             print_answer(ending.answer)
         if ending.error_message:
             err(ending.error_message, "bad" if ending.status == "failed" else "warn")
-        if not self._shown.as_json and state.steps:
+        if not self._shown.as_json and (state.steps or state.usage.input_tokens):
             for line, style in receipt_lines(state):
                 err(line, style)
         if ending.error and ending.error != "blocked":

@@ -2,6 +2,8 @@
 
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
@@ -13,15 +15,23 @@ from tallystick.wiring.runtime import Runtime
 
 
 class _PrivateHistory(FileHistory):
+    """A history that can't be read or written, as on a full disk, is done without."""
+
     def __init__(self, runtime: Runtime) -> None:
         path = runtime.settings.home / "chat-history"
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
         super().__init__(path)
         self._redact = runtime.redact
 
+    def load_history_strings(self) -> Iterator[str]:
+        with suppress(OSError):
+            yield from super().load_history_strings()
+
     def store_string(self, string: str) -> None:
-        super().store_string(self._redact(string))
+        with suppress(OSError):
+            super().store_string(self._redact(string))
 
 
 def message_editor(runtime: Runtime, commands: list[str]) -> PromptSession[str]:

@@ -1,8 +1,10 @@
 """The entry point: choosing the subcommand, and turning expected failures into exit statuses."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -47,6 +49,9 @@ def _choose(args: list[str]) -> tuple[str, list[str]]:
 
 
 def main(args: Sequence[str] | None = None, *, default_workspace: Path | None = None) -> None:
+    # Python makes a stream that was closed, as by `>&-`, into None.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -77,4 +82,10 @@ def _run(name: str, args: list[str], default_workspace: Path | None) -> int:
     except TallyError as error:
         err(f"Error: {error}", "bad")
         return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        with suppress(OSError):
+            err(f"Error: {error}", "bad")
+        # If it was the output that failed, Python would try it again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 1
     return status if isinstance(status, int) else 0

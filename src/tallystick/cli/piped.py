@@ -1,6 +1,7 @@
-"""Adding what is piped to `tally` to its goal."""
+"""Putting a goal together from its words and from what is piped to `tally`."""
 
 import os
+import re
 import select
 import stat
 import sys
@@ -11,6 +12,10 @@ _PATIENCE_SECONDS = 2
 
 
 def with_piped_input(goal: str) -> str:
+    if re.search("[\udc80-\udcff]", goal):  # Bytes that are not in the locale's encoding.
+        from tallystick.user_text import decode_user_text
+
+        goal = decode_user_text(os.fsencode(goal), "the goal")
     if sys.stdin is None or sys.stdin.isatty() or not _will_send(goal):
         return goal
     first = sys.stdin.buffer.read(1)

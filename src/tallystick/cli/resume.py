@@ -1,6 +1,7 @@
 """`tally resume`: carrying on a run from its journal."""
 
 import asyncio
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +10,7 @@ from tallystick.cli.display import Display, Format
 from tallystick.cli.options import behaviour_options, output_options, run_argument, workspace_option
 from tallystick.cli.questions import confirmer
 from tallystick.cli.session import drive_run
-from tallystick.cli.setup import prepare, with_flags
+from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided
 from tallystick.wiring.runs import find_run, load_result_state, record_decision
@@ -33,6 +34,8 @@ def command(
     """
     if approve and deny:
         raise click.UsageError("choose either --approve or --deny")
+    if reason and not deny:
+        raise click.UsageError("--reason goes with --deny")
     display = Display(Format(flags.pop("verbose"), flags.pop("as_json"), flags.pop("events")))
     settings, chosen = prepare(workspace)
 
@@ -41,6 +44,8 @@ def command(
             row = await find_run(runtime.journal, run, chosen.path)
             state = await load_result_state(runtime.journal, row.id)
             options = with_flags(state.options, flags)
+            if state.status != "completed":
+                check_workspace(options, Path(row.workspace))
             if approve or deny:
                 if state.waiting_for is None:
                     raise UsageError(f"run {row.id} is not waiting for an approval")

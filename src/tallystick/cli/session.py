@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import click
 from msgspec.structs import replace
 
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
-from tallystick.cli.setup import prepare, with_flags
+from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
+from tallystick.core.errors import UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.state import RunState
 from tallystick.wiring.models import absolute_model
@@ -35,6 +37,7 @@ class Session:
     latest: str | None = None
 
     async def turn(self, goal: str) -> int:
+        check_workspace(self.options, self.workspace)
         self.latest = await self.runtime.start(
             goal, self.workspace, self.options, parent=self.latest
         )
@@ -59,6 +62,10 @@ async def open_session(
         session = Session(runtime, display, chosen.path, options)
         if reference or continue_latest:
             row = await find_run(runtime.journal, reference, chosen.path)
+            if row.workspace != str(chosen.path):
+                if workspace:
+                    raise UsageError(f"run {row.id} is in {row.workspace}, not in {chosen.path}")
+                err(f"Following up in {row.workspace}.", "warn")
             earlier = (await load_result_state(runtime.journal, row.id)).options
             # A conversation held on this machine must not move to a service unasked.
             model = options.model if earlier.model == NO_MODEL else earlier.model
@@ -79,13 +86,15 @@ async def drive_run(
 
     approver = approve if is_interactive() else None
     task = asyncio.create_task(runtime.drive(run_id, display, approver, resume_with=resume_with))
-    with display.running(), _cancelled_by_signals(task):
+    with display.running(), _cancelled_by_signals(task) as received:
         await asyncio.wait([task])
     if task.cancelled():
         state = await record_cancellation(runtime.journal, run_id, "interrupted", "Interrupted.")
     else:
         state = task.result()
     display.finish(state)
+    if signal.SIGTERM in received:
+        raise click.Abort  # Unlike Ctrl-C, this ends a chat too.
     return _exit_status(state)
 
 
@@ -98,17 +107,19 @@ def _exit_status(state: RunState) -> int:
 
 
 @contextmanager
-def _cancelled_by_signals(task: asyncio.Task[RunState]) -> Iterator[None]:
+def _cancelled_by_signals(task: asyncio.Task[RunState]) -> Iterator[list[int]]:
     """A second signal kills the process, which the journal and the sandbox also survive."""
     loop = asyncio.get_running_loop()
+    received: list[int] = []
 
     def cancel(number: int, _: object) -> None:
+        received.append(number)
         signal.signal(number, signal.SIG_DFL)
         loop.call_soon_threadsafe(task.cancel)
 
     before = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        yield
+        yield received
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

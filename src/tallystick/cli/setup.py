@@ -38,7 +38,18 @@ def with_flags(options: Options, flags: dict[str, Any]) -> Options:
         given["mcp_config"] = str(given["mcp_config"].absolute())
     if "model" in given:
         given["model"] = absolute_model(given["model"])
-    return msgspec.structs.replace(options, **given)
+    options = msgspec.structs.replace(options, **given)
+    try:
+        msgspec.json.encode(options)
+    except UnicodeEncodeError as error:
+        raise UsageError(f"{error.object!r} is not valid text") from error
+    return options
+
+
+def check_workspace(options: Options, workspace: Path) -> None:
+    """Before a model is paid to work in a folder that is no longer there."""
+    if options.files and not workspace.is_dir():
+        raise UsageError(f"the workspace {workspace} has been moved or deleted")
 
 
 def _read_schema(path: Path) -> Json:

@@ -14,8 +14,10 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json
 from tallystick.core import events
 from tallystick.core.journal import Entry
+from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.settings import Settings
 from tallystick.views.result import result_of
 from tallystick.wiring.journals import open_journal
 from tallystick.wiring.runs import find_run, load_state
@@ -45,22 +47,23 @@ def command(run: str | None, workspace: str | None, as_json: bool, html: bool, f
     elif html:
         from tallystick.receipts.page import render_page
 
-        click.echo(render_page(state, settings.home).encode())
+        click.echo(Redactor(settings.secrets)(render_page(state, settings.home)).encode())
     else:
         started = time.strftime("%Y-%m-%d %H:%M", time.localtime(entries[0].at))
         out(f"Run {state.run_id} · {started} · {state.options.model} · {state.status}", "bold")
         for entry in entries:
             _print_event(entry.event, full)
-        print_changes(state, settings.home)
+        print_changes(state, settings)
         out()
         for line, style in receipt_lines(state):
             out(line, style)
 
 
-def print_changes(state: RunState, home: Path) -> None:
-    for each in file_diffs(home, Path(state.started.workspace), state.changes):
+def print_changes(state: RunState, settings: Settings) -> None:
+    redact = Redactor(settings.secrets)
+    for each in file_diffs(settings.home, Path(state.started.workspace), state.changes):
         out()
-        out_diff(each.diff)
+        out_diff(redact(each.diff))
 
 
 def _print_event(event: events.Event, full: bool) -> None:

@@ -11,6 +11,7 @@ _ESCAPE_SEQUENCE = re.compile(
     r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
 )
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNSEEN = re.compile(f"{_CONTROL.pattern}|[\u2028\u2029]")
 
 STYLES: dict[str, dict[str, Any]] = {
     "": {},
@@ -30,7 +31,7 @@ def plain(text: str) -> str:
 
 def visible(text: str) -> str:
     """With those characters spelt out instead, for text that is being reviewed."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, width: int) -> str:
