@@ -1,7 +1,7 @@
 """Typed output: reading an answer as JSON that matches the user's schema."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -12,9 +12,11 @@ from tallystick.core.messages import Json
 from tallystick.core.shortening import clip
 
 if TYPE_CHECKING:
+    from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)```", re.DOTALL | re.IGNORECASE)
+_PATTERN_SECONDS = 2
 
 OutputCheck = Callable[[object], object]
 """A further check on output that matches its schema. It raises `InvalidOutput`."""
@@ -58,10 +60,25 @@ def parse_output(answer: str, schema: Json | None) -> object:
 
 def _validator(schema: Json) -> "Validator":
     from jsonschema import Draft202012Validator
-    from jsonschema.validators import validator_for
+    from jsonschema.validators import extend, validator_for
     from referencing import Registry
 
     named = isinstance(schema.get("$schema"), str)
     kind = validator_for(schema, Draft202012Validator) if named else Draft202012Validator
+    kind = extend(kind, {"pattern": _match_pattern})  # type: ignore[no-untyped-call]
     # An empty registry, so that a `$ref` can't make this process fetch a URL.
     return kind(schema, registry=Registry())
+
+
+def _match_pattern(
+    validator: "Validator", pattern: str, value: object, schema: Json
+) -> Iterator["ValidationError"]:
+    """`re` can backtrack for ever, holding the interpreter and so every other run with it."""
+    import regex
+    from jsonschema import ValidationError
+
+    try:
+        if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
+            yield ValidationError(f"{value!r} does not match {pattern!r}")
+    except TimeoutError as error:
+        raise InvalidOutput(f"The pattern {pattern!r} takes too long on the answer.") from error

@@ -1,5 +1,6 @@
 """Starting and driving runs. One runtime serves all the runs of a process."""
 
+from asyncio import to_thread
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -96,7 +97,7 @@ class Runtime:
         self.model(options.model)
         self.tools.servers(options.mcp_config)
         if options.output_schema is not None:
-            check_schema(options.output_schema)
+            await to_thread(check_schema, options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""
         return RunStarted(
             self.redact(goal),
