@@ -1,7 +1,7 @@
 import pytest
 
 from tallystick.journal.sqlite import SqliteJournal
-from tests.journal.server import PostgresServer, find_programs
+from tests.journal.server import PostgresServer, find_programs, sql
 
 
 @pytest.fixture(scope="session")
@@ -15,7 +15,8 @@ def postgres():
 @pytest.fixture
 def database(postgres, monkeypatch):
     """The URL of an empty database, with the environment pointing at it."""
-    url = postgres.new_database()
+    url = postgres.url("postgres")
+    sql(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
     monkeypatch.setenv("TALLY_DATABASE_URL", url)
     return url
 

@@ -63,6 +63,8 @@ class Pool:
         self._prepare = prepare
         self._places = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
+        self._next_attempt = 0.0
+        self._cause = ""
 
     async def connect(self) -> Connection:
         """A connection that is the caller's to close."""
@@ -83,21 +85,23 @@ class Pool:
         began = time.monotonic()
         while True:
             async with self._places:
-                db = reused = self._idle.pop() if self._idle else None
-                try:
-                    db = db or await self.connect()
-                    return await work(db)
-                except psycopg.Error as error:
-                    cause = str(error).partition("\n")[0]
-                    if db and not db.closed:
-                        raise JournalError(f"PostgreSQL refused: {cause}") from error
-                finally:
-                    if db:
-                        await self._take_back(db)
-            if reused:
-                continue
+                # While the server is down, one attempt speaks for all who are waiting.
+                while self._idle or time.monotonic() >= self._next_attempt:
+                    db = reused = self._idle.pop() if self._idle else None
+                    try:
+                        db = db or await self.connect()
+                        return await work(db)
+                    except psycopg.Error as error:
+                        self._cause = str(error).partition("\n")[0]
+                        if db and not db.closed:
+                            raise JournalError(f"PostgreSQL refused: {self._cause}") from error
+                        if not reused:
+                            self._next_attempt = time.monotonic() + RETRY_SECONDS
+                    finally:
+                        if db:
+                            await self._take_back(db)
             if time.monotonic() - began >= (self.patience if patience is None else patience):
-                raise DatabaseDown(f"can't reach PostgreSQL: {cause}")
+                raise DatabaseDown(f"can't connect to PostgreSQL: {self._cause}")
             await asyncio.sleep(RETRY_SECONDS)
 
     async def rows(

@@ -54,6 +54,10 @@ def open_dispatch(
     runtime: Runtime, workspaces: Mapping[str, Path], observer: Listener
 ) -> AbstractAsyncContextManager[Dispatch]:
     """`workspaces` are by owner. `observer` hears of the runs that this process drives itself."""
+    if runtime.settings.database_url:
+        from tallystick.cluster.dispatch import open_cluster
+
+        return open_cluster(runtime, workspaces)
     from tallystick.wiring.in_process import open_in_process
 
     return open_in_process(runtime, workspaces, observer)

@@ -1,0 +1,1 @@
+"""Past one machine: services that queue runs in PostgreSQL, and workers that drive them."""

@@ -1,0 +1,102 @@
+"""A service's side of the cluster: it queues runs, and hears of them from the workers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from tallystick.cluster.news import Outbox, relay
+from tallystick.cluster.queue import Queue
+from tallystick.cluster.volume import check_volume
+from tallystick.core.errors import JournalError, RunBusy
+from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped
+from tallystick.core.journal import RunRow
+from tallystick.journal.postgres import PostgresJournal
+from tallystick.journal.postgres_pool import Connection, fetch
+from tallystick.wiring.carrying import check_reopening
+from tallystick.wiring.dispatch import TooManyRuns
+from tallystick.wiring.feeds import Feeds
+from tallystick.wiring.runs import load_result_state
+from tallystick.wiring.runtime import Runtime
+
+_PROBE_SECONDS = 2
+_CANCELLED = RunStopped("cancelled", None, "cancelled", "Cancelled.")
+
+
+class ClusterDispatch:
+    """Implements `Dispatch`."""
+
+    def __init__(self, journal: PostgresJournal) -> None:
+        self.feeds = Feeds()
+        self._journal = journal
+        self._pool = journal.pool
+        self._queue = Queue(journal.pool)
+        self._outbox = Outbox(journal.pool)
+        self._probe: asyncio.Task[str | None] | None = None
+
+    async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
+        admit = partial(self._admit, started.owner, limit, urgent=False)
+        return await self._journal.create(started, idempotency_key=idempotency_key, also=admit)
+
+    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
+        async with self._journal.claim(row.id) as lease:
+            state = await load_result_state(self._journal, row.id)
+            check_reopening(state, how)
+            events = (how,) if isinstance(how, RunResumed) else (how, RunResumed(state.options))
+            await lease.extend(events, partial(self._admit, row.owner, limit, urgent=True))
+        self._outbox.stored(row.id)
+
+    async def cancel(self, run_id: str) -> None:
+        """It holds even if the worker is frozen. One that is not gets a moment to end a script."""
+        await self._pool.transact(lambda db: self._queue.cancel(db, run_id, _CANCELLED))
+        self._outbox.stored(run_id)
+        with suppress(RunBusy):
+            async with self._journal.claim(run_id):
+                pass
+
+    async def trouble(self) -> str | None:
+        if not self._probe or self._probe.done():
+            self._probe = asyncio.create_task(self._ask())
+        probe = self._probe
+        await asyncio.wait([probe], timeout=_PROBE_SECONDS)
+        return probe.result() if probe.done() else "PostgreSQL does not answer"
+
+    async def drain(self, seconds: float) -> None:
+        await self._outbox.flush()
+
+    async def _ask(self) -> str | None:
+        try:
+            await self._pool.rows("SELECT")
+        except JournalError as error:
+            return str(error)
+        return None
+
+    async def _admit(
+        self, owner: str | None, limit: int, db: Connection, run_id: str, *, urgent: bool
+    ) -> None:
+        """The lock lasts until the commit, so it is taken last."""
+        await self._queue.add(db, run_id, urgent=urgent)
+        await fetch(db, "SELECT pg_advisory_xact_lock(hashtext(%s), 1)", owner)
+        query = "SELECT count(*) FROM tally_runs WHERE owner = %s AND status = 'running'"
+        if (await fetch(db, query, owner))[0][0] > limit:
+            raise TooManyRuns(limit)
+
+
+@asynccontextmanager
+async def open_cluster(
+    runtime: Runtime, workspaces: Mapping[str, Path]
+) -> AsyncIterator[ClusterDispatch]:
+    journal = runtime.journal
+    assert isinstance(journal, PostgresJournal)
+    # Named users' folders lie side by side, and no mark belongs in one.
+    roots = {path.parent if path.name == owner else path for owner, path in workspaces.items()}
+    await check_volume(journal.pool, runtime.settings.home, roots)
+    journal.pool.patience = 0  # A client is told of an outage at once.
+    dispatch = ClusterDispatch(journal)
+    relaying = asyncio.create_task(relay(journal.pool, dispatch.feeds))
+    try:
+        yield dispatch
+    finally:
+        relaying.cancel()
+        await asyncio.wait([relaying])

@@ -1,0 +1,82 @@
+"""Queueing again the runs that no worker is driving. Every worker does this, every few seconds.
+
+A stalled job is replaced rather than retried: its worker may wake, and mark that job as done.
+"""
+
+import logging
+from collections.abc import Collection
+from functools import partial
+
+from procrastinate.jobs import Job, Status
+
+from tallystick.cluster.news import Outbox
+from tallystick.cluster.queue import QUEUE, Queue
+from tallystick.core.events import RunStopped
+from tallystick.journal.postgres import halt
+from tallystick.journal.postgres_lease import RUN_LOCK
+from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
+
+MAX_CRASHES = 3
+"""With no event between them. For its last try a run is kept apart from the other suspects."""
+
+_GIVEN_UP = RunStopped(
+    "failed",
+    error="worker_lost",
+    error_message=f"{MAX_CRASHES} workers in a row died at this step, so it is not tried again.",
+)
+_JUST_RESTARTED = "SELECT WHERE pg_postmaster_start_time() > now() - interval '3 s'"
+_JOBLESS = """
+    SELECT id, job FROM tally_runs run WHERE status = 'running' AND owner IS NOT NULL
+    AND NOT EXISTS (SELECT FROM procrastinate_jobs WHERE id = run.job AND status <= 'doing')"""
+_COUNT_CRASH = """
+    UPDATE tally_runs SET crashes = crashes + %s
+    WHERE id = %s AND job IS NOT DISTINCT FROM %s AND status = 'running' RETURNING crashes"""
+
+_log = logging.getLogger(__name__)
+
+
+class Recovery:
+    def __init__(self, pool: Pool, queue: Queue, outbox: Outbox) -> None:
+        self._pool = pool
+        self._queue = queue
+        self._outbox = outbox
+        self._unaccounted: set[int | None] = set()
+
+    async def sweep(self, worker_id: int | None, active: Collection[int | None]) -> None:
+        """`active` are the jobs that this worker is carrying out."""
+        if await self._pool.rows(_JUST_RESTARTED, patience=0):
+            return  # Live workers have not had the time to say so.
+        jobs = self._queue.jobs
+        for job in await jobs.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=STALL_SECONDS):
+            await self._replace(job, crashed=True)
+        # A job is ours and yet unknown to us if the connection broke just as it was fetched.
+        ours = await jobs.list_jobs_async(status="doing", worker_id=worker_id or 0)
+        strays = [job for job in ours if job.id not in active]
+        for job in strays:
+            if job.id in self._unaccounted:
+                await self._replace(job, crashed=False)
+        self._unaccounted = {job.id for job in strays}
+        # A service's runs that came from SQLite, or that `tally resume` took on and left.
+        for run_id, job_id in await self._pool.rows(_JOBLESS):
+            await self._pool.transact(partial(self._requeue, run_id, job_id, False))
+
+    async def _replace(self, job: Job, *, crashed: bool) -> None:
+        run_id = str(job.task_kwargs["run_id"])
+        if await self._pool.transact(partial(self._requeue, run_id, job.id, crashed)):
+            await self._queue.jobs.finish_job(job, Status.ABORTED, delete_job=True)
+            self._outbox.stored(run_id)
+
+    async def _requeue(self, run_id: str, job: int | None, crashed: bool, db: Connection) -> bool:
+        """False while a live process has the run."""
+        if not await fetch(db, f"SELECT WHERE pg_try_advisory_xact_lock({RUN_LOCK})", run_id):
+            return False
+        for (crashes,) in await fetch(db, _COUNT_CRASH, int(crashed), run_id, job):
+            about = {"run_id": run_id, "crashes": crashes}
+            if crashes >= MAX_CRASHES:
+                _log.error("giving up on a run whose workers keep dying", extra=about)
+                await halt(db, run_id, _GIVEN_UP)
+            else:
+                _log.warning("queueing a run that has no worker", extra=about)
+                lock = "suspects" if crashes == MAX_CRASHES - 1 else None
+                await self._queue.add(db, run_id, urgent=True, lock=lock)
+        return True

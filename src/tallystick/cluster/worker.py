@@ -1,0 +1,135 @@
+"""A worker: it takes jobs from the queue, and drives each one's run from its journal."""
+
+import asyncio
+import logging
+
+import procrastinate.worker
+from procrastinate import JobContext, RetryStrategy
+from procrastinate.job_context import AbortReason
+
+from tallystick.agent.run import Listener
+from tallystick.cluster.news import Outbox
+from tallystick.cluster.queue import QUEUE, TASK, Queue
+from tallystick.cluster.recovery import Recovery
+from tallystick.cluster.volume import check_volume, latest_workspace
+from tallystick.core.errors import JournalError, UsageError
+from tallystick.core.model import Retrying
+from tallystick.journal.postgres import PostgresJournal
+from tallystick.wiring.carrying import carry
+from tallystick.wiring.runtime import Runtime
+
+DRAIN_SECONDS = 5
+"""No heartbeat is sent meanwhile, so it stays below `STALL_SECONDS`."""
+
+_BEAT_SECONDS = 2
+_FORGET_WORKER_SECONDS = 3600
+_MOVED = Retrying("The run has moved to another worker.", attempt=1, delay=0)
+
+_log = logging.getLogger(__name__)
+
+
+async def work(runtime: Runtime, concurrency: int, observer: Listener, stop: asyncio.Event) -> None:
+    """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
+    await _Worker(runtime, concurrency, observer, stop).run()
+
+
+class _Worker:
+    def __init__(
+        self, runtime: Runtime, concurrency: int, observer: Listener, stop: asyncio.Event
+    ) -> None:
+        assert isinstance(runtime.journal, PostgresJournal)
+        self._runtime = runtime
+        self._observer = observer
+        self._stop = stop
+        self._pool = runtime.journal.pool
+        self._outbox = Outbox(self._pool)
+        self._queue = Queue(self._pool)
+        self._active: set[int | None] = set()
+        self._has_seen_workspace = False
+        self._misplaced: UsageError | None = None
+        # `carry` ends the run for any fault of the run's own, so what it raises will pass.
+        register = self._queue.app.task(name=TASK, pass_context=True, retry=RetryStrategy(wait=1))
+        register(self._drive)
+        self._fetcher = procrastinate.worker.Worker(
+            self._queue.app,
+            queues=[QUEUE],
+            concurrency=concurrency,
+            fetch_job_polling_interval=1,
+            abort_job_polling_interval=_BEAT_SECONDS,
+            update_heartbeat_interval=_BEAT_SECONDS,
+            stalled_worker_timeout=_FORGET_WORKER_SECONDS,
+            shutdown_graceful_timeout=DRAIN_SECONDS,
+            delete_jobs="always",
+            install_signal_handlers=False,
+        )
+
+    async def run(self) -> None:
+        await self._check_volume()
+        _log.info("worker started", extra={"concurrency": self._fetcher.concurrency})
+        tasks = list(map(asyncio.create_task, (self._fetch(), self._recover(), self._stop.wait())))
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self._stop.set()
+            self._queue.connector.persists = False
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await self._outbox.flush()
+        for task in done:
+            task.result()
+        if self._misplaced:
+            raise self._misplaced
+        _log.info("worker stopped")
+
+    async def _check_volume(self) -> None:
+        workspaces = await latest_workspace(self._pool)
+        await check_volume(self._pool, self._runtime.settings.home, workspaces)
+        self._has_seen_workspace = bool(workspaces)
+
+    async def _check_volume_late(self) -> None:
+        """For a worker that started before any service had said where the workspace is."""
+        try:
+            await self._check_volume()
+        except UsageError as error:
+            self._misplaced = error
+            self._stop.set()
+            raise
+
+    async def _fetch(self) -> None:
+        """A worker that slept for an hour has been forgotten, and has to register again."""
+        while not self._stop.is_set():
+            try:
+                await self._fetcher.run()  # type: ignore[no-untyped-call]
+            except JournalError as error:
+                _log.error("the queue can't be used: %s", error)
+            if not self._stop.is_set():
+                await asyncio.sleep(1)
+
+    async def _recover(self) -> None:
+        recovery = Recovery(self._pool, self._queue, self._outbox)
+        while True:
+            try:
+                await recovery.sweep(self._fetcher.worker_id, self._active)
+            except JournalError as error:
+                _log.error("%s", error)
+            await asyncio.sleep(_BEAT_SECONDS)
+
+    async def _drive(self, context: JobContext, run_id: str) -> None:
+        self._active.add(context.job.id)
+        try:
+            if not self._has_seen_workspace:
+                await self._check_volume_late()
+            query = "SELECT seq, crashes FROM tally_runs WHERE id = %s AND status = 'running'"
+            for seq, crashes in await self._pool.rows(query, run_id):
+                if crashes or context.job.attempts == 1:
+                    self._outbox.live(run_id, seq, _MOVED)
+                await carry(self._runtime, run_id, self._outbox, self._observer)
+        except JournalError as error:
+            _log.error("the run waits for the journal: %s", error)
+            raise
+        except asyncio.CancelledError:
+            if context.abort_reason() != AbortReason.USER_REQUEST:
+                raise
+        finally:
+            self._active.discard(context.job.id)
