@@ -1,0 +1,4 @@
+import os
+
+os.remove("old.txt")
+print("removed")
