@@ -197,6 +197,7 @@ def test_ctrl_c_ends_a_piped_chat_in_a_turn_or_between_them(gemini, folder, sent
         ("[docs](https://a.example) &#27;[2J", "docs (https://a.example) &#27;[2J"),
         ("<ab:%1b[2Jc%07>", "ab:c (ab:%1b%5B2Jc%07)"),
         ("See ![the plot](a/b.png).", "See the plot (a/b.png)."),
+        ("42.", "\n42."),
         ("9. a\n2026. b", "\n  9 a\n 2026 b"),
         (f"|a|b|\n|-|-|\n|{'1' * 60}|{'2' * 60}|", f"\na: {'1' * 60}\nb: {'2' * 60}\n"),
         ("|a|b|\n|-|-|\n|1|2|", "\n\n a  b\n ────\n 1  2\n"),

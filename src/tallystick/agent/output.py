@@ -67,7 +67,8 @@ def _validator(schema: Json) -> "Validator":
     kind = validator_for(schema, Draft202012Validator) if named else Draft202012Validator
     kind = extend(kind, {"pattern": _match_pattern})  # type: ignore[no-untyped-call]
     # An empty registry, so that a `$ref` can't make this process fetch a URL.
-    return kind(schema, registry=Registry())
+    validator: Validator = kind(schema, registry=Registry())
+    return validator
 
 
 def _match_pattern(

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tallystick.agent.prompt import build_request
 from tallystick.agent.run import Run
-from tallystick.core.messages import Call, Json, Reply
+from tallystick.core.messages import Json, Reply
 from tallystick.core.model import Live, Retrying, TextDelta
 from tallystick.core.redaction import Redactor
 
@@ -32,7 +32,7 @@ async def next_reply(run: Run) -> Reply:
         run.notify(TextDelta(held))
     first = len(run.state.earlier) + len(run.state.finished) + 1
     calls = tuple(
-        Call(redact(call.name), _without_keys(call.args, redact), call.provider_id, f"call_{n}")
+        replace(call, name=redact(call.name), args=_without_keys(call.args, redact), id=f"call_{n}")
         for n, call in enumerate(reply.calls, first)
     )
     safe = replace(reply, text=redact(reply.text), thought=redact(reply.thought), calls=calls)

@@ -28,7 +28,9 @@ class _Item(ListItem):
     def render_number(
         self, console: Console, options: ConsoleOptions, number: int, last_number: int
     ) -> RenderResult:
-        return super().render_number(console, options, self.number, max(self.number, last_number))
+        lines = super().render_number(console, options, self.number, max(self.number, last_number))
+        # An answer such as `42.` is an empty item, which rich would leave out.
+        return list(lines) or [Text(f"{self.number}.")]
 
 
 class _Table(TableElement):
