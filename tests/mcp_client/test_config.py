@@ -21,6 +21,11 @@ def test_other_programs_spellings_are_understood():
     assert list(parse_config('{"servers": {"s": {"command": "a"}}}', Path("x"), {})) == ["s"]
 
 
+def test_what_is_named_like_a_key_is_a_secret():
+    entry = {"url": "https://a/${MY_KEY}/${AREA}", "headers": {"Authorization": "Bearer b"}}
+    assert set(parsed(entry, MY_KEY="k", AREA="north").secrets) == {"k", "Bearer b", "b"}
+
+
 @pytest.mark.parametrize(
     ("entry", "words"),
     [

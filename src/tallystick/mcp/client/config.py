@@ -23,7 +23,10 @@ _Duration = Annotated[float, Meta(gt=0, le=1e9)]
 
 
 class ServerConfig(Struct, frozen=True, rename="camel"):
-    """As `parse_config` gives it, it has a `command` or a `url`, and times in seconds."""
+    """As `parse_config` gives it, it has a `command` or a `url`, and times in seconds.
+
+    `secrets` are the values in it that are named like keys.
+    """
 
     command: str = ""
     args: tuple[str | int, ...] = ()
@@ -40,13 +43,7 @@ class ServerConfig(Struct, frozen=True, rename="camel"):
     disabled: bool = False
     include_tools: tuple[str, ...] | None = None
     exclude_tools: tuple[str, ...] = ()
-
-    @property
-    def secrets(self) -> list[str]:
-        """The values that are named as keys, less any `Bearer` before them."""
-        named = (*self.env.items(), *self.headers.items())
-        values = [str(value) for name, value in named if _SECRET_NAME.search(name)]
-        return values + [value.rpartition(" ")[2] for value in values]
+    secrets: tuple[str, ...] = ()
 
     def offers(self, tool: str) -> bool:
         is_included = self.include_tools is None or tool in self.include_tools
@@ -83,16 +80,19 @@ def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str,
 
 
 def _expanded(config: ServerConfig, environ: Mapping[str, str]) -> ServerConfig:
+    named: list[tuple[str, str | int]] = []
+
     def value_of(found: re.Match[str]) -> str:
         value = environ.get(found[1]) or found[2]
         if value is None and found[1] not in environ:
             raise ValueError(f"it needs {found[1]}, which is not set in the environment")
+        named.append((found[1], value or ""))
         return value or ""
 
     def expand(value: str | int) -> str:
         return _VARIABLE.sub(value_of, value) if isinstance(value, str) else str(value).lower()
 
-    return replace(
+    config = replace(
         config,
         command=os.path.expanduser(expand(config.command)),
         args=tuple(map(expand, config.args)),
@@ -101,6 +101,10 @@ def _expanded(config: ServerConfig, environ: Mapping[str, str]) -> ServerConfig:
         url=expand(config.url or config.http_url or config.server_url),
         headers={name: expand(value).strip() for name, value in config.headers.items()},
     )
+    named += [*config.env.items(), *config.headers.items()]
+    keys = [str(value) for name, value in named if _SECRET_NAME.search(name)]
+    # A header's key follows a word such as `Bearer`.
+    return replace(config, secrets=(*keys, *(key.rpartition(" ")[2] for key in keys)))
 
 
 def _checked(config: ServerConfig, folder: Path) -> ServerConfig:

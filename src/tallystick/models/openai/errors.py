@@ -59,7 +59,7 @@ def error_in_stream(fault: object) -> ModelError:
 def classify(status: int, fault: object, retry_after: str = "") -> ModelError:
     text = msgspec.json.encode(fault).decode().lower()
     reason = clip(" ".join(_message(fault).split()), 600) or "no reason given"
-    said = f"The model's server answered {status}: {reason}"
+    said = f"The model's server answered {status}: {reason.rstrip('.')}."
     wait = float(retry_after) if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after) else None
     if status == 402 or "insufficient_quota" in text:
         return ModelError("quota_exhausted", said)
