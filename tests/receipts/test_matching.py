@@ -54,6 +54,11 @@ def status(answer, output):
         ("1.3 KB", "size=1342"),
         ("5m", "5"),
         ("0.00", "1.1e-17"),
+        ("750 W", "0.75 kW"),
+        ("45m2", "45"),
+        ("1.84 GB", "1843.6MB"),
+        ("R$ 1,5 milhão", "1504762"),
+        ("| Time (s) |\n|---|\n| 2.3 |", "2317ms"),
         (r"$16.3\%$", "16.28%"),
         (r"$\$1.2 \text{ million}$", "1200000"),
         ("6 months", "Six months' notice"),
@@ -105,6 +110,10 @@ def test_a_number_traces_at_the_precision_shown(answer, output):
         ("1,250", "East;1250-"),
         ("$4.8 million", "Revenue\nNorth 4,819"),
         ("0.0 million", "40000"),
+        ("a margin of error 421", "412"),
+        ("It won 5 votes", "up 4.5%"),
+        ("It won 14 votes", "on 14 March 2025"),
+        ("It resulted in 1450 errors", "1540"),
         ("The exact figure is 6.35", "5.82"),
         ("Revenue for the year was 4217", "4127"),
         ("We sold, last month **4217**", "4127"),
@@ -142,6 +151,7 @@ def test_any_other_value_is_untraced(answer, output):
         "Le 3 février, el 15 de marzo, 2024年3月15日, Jan '24, 14.30 Uhr, 5–7 pm.",
         "/tmp/run/42/out, ./data/17/, localhost:8080, example.com/a/4471, commit 4217abc.",
         "Figure 2.1, step 14 and the top 25 are at 42 Main St, on 555-0163.",
+        "In 1897, Scenario 2, per 100,000, with a 95% CI and p < 0.05.",
         "Call +44 20 7946 0381 or (202) 555-0142.",
         "| ID | Name |\n|---|---|\n| 4417 | Oak |",
     ],
@@ -152,7 +162,14 @@ def test_names_dates_and_code_are_not_quantities(answer):
 
 @pytest.mark.parametrize(
     "answer",
-    ["The total is 1984.", "It has 1984 rows.", "I kept 1984 unique contacts.", "Rows after: 1984"],
+    [
+        "**1984**",
+        "It rose by 1984.",
+        "The total is 1984.",
+        "It has 1984 rows.",
+        "I kept 1984 unique contacts.",
+        "Rows after: 1984",
+    ],
 )
 def test_an_amount_that_looks_like_a_year_is_checked(answer):
     assert untraced(answer, ran("job.py", "1974")) == ["1984"]

@@ -266,3 +266,15 @@ def test_a_script_with_a_first_page_pasted_in_gets_the_warning_too():
     assert numbers("430.5", first, *pasted)[0].warnings == ("only part of s.csv was read",)
     opened = wrote("a.py", "print(sum(x for x in load('s.csv') if x < 310))"), ran("a.py", "430.5")
     assert numbers("430.5", first, *opened)[0].warnings == ()
+
+
+def test_a_tables_header_and_total_are_not_its_records():
+    table = read("a.csv", "ref,paid\n" + "".join(f"P{n},{n}00.5\n" for n in range(20)))
+    assert untraced("20 payments in 21 lines, not 21 payments", table) == ["21"]
+    output = ran("a.py", "name paid\nAda 120.5\nBo 88.25\nCy 40.75\ntotal 249.5")
+    assert untraced("Of the 3 customers, the other 2 paid less.", output, goal="For 2024") == []
+
+
+def test_a_period_that_the_model_asked_for_is_no_finding():
+    stats = used("stats", "closed: 88", days=14)
+    assert untraced("88 in the last 14 days, each after 14 days", stats) == ["14"]

@@ -1,31 +1,29 @@
-"""The numbers that need no source: counts that the run plainly shows, and a formula's constants."""
+"""The counts that a run plainly shows, such as `3 files`, which need no other source."""
 
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from functools import cached_property, lru_cache
 
 from tallystick.core.facts import Calculated, Fact, ScriptRan
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
-from tallystick.receipts.index import Index
 from tallystick.receipts.origins import LISTING, SEARCH
 from tallystick.receipts.prose import MEASURES
 from tallystick.receipts.quantities import Quantity
-from tallystick.receipts.written import Written
 
 SMALL = 12
 """Up to here a reader can count at a glance."""
 
 _GLANCE = 10_000
-_CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 _NOUNS = re.compile(r"[*_`]*[ -]([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
 _MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
 _FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
+_LINES = re.compile(r"\b(?:line|row)", re.IGNORECASE)
+_HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
+_RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
 _TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
 _OF_THE_ANSWER = re.compile(
     r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
@@ -33,9 +31,6 @@ _OF_THE_ANSWER = re.compile(
     r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
     re.IGNORECASE,
 )
-_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
-_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
-_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
 _COUNT_LABEL = re.compile(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
     r"|\b(?:all|other|of|the) )$",
@@ -43,16 +38,11 @@ _COUNT_LABEL = re.compile(
 )
 _COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
 _LIST_ITEM = re.compile(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
-_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
-_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
-_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
-_SETTING = re.compile(
-    r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
-    r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
-    re.IGNORECASE,
-)
-_CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
-_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+
+
+def whole_number(quantity: Quantity) -> int | None:
+    is_whole = quantity.text.replace(",", "").isdigit() and quantity.numeral.value <= 10**6
+    return int(quantity.numeral.value) if is_whole else None
 
 
 class Counts:
@@ -63,48 +53,22 @@ class Counts:
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
-        if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
-            return True
-        if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
-            return True
-        if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
-            return True
-        if quantity.numeral.percent and quantity.numeral.value == 100:
-            is_total = "total" in quantity.before.rpartition("\n")[2].lower()
-            return (
-                is_total or bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
-            )
-        if not quantity.text.replace(",", "").isdigit() or quantity.numeral.value > 10**6:
-            return False
-        count = int(quantity.numeral.value)
-        if self._is_constant(count, quantity):
-            return True
-        if _MEASURE.match(quantity.after):
+        count = whole_number(quantity)
+        if count is None or _MEASURE.match(quantity.after):
             return False
         named = _NOUNS.match(quantity.after)
         nouns = named[1] if named else ""
         label = quantity.heading.replace("_", " ") or quantity.before[-16:].rpartition("\n")[2]
-        if _FILES.search(nouns or label) or (_FILES.search(label) and not quantity.heading):
+        if _FILES.search(nouns or label):
             return count in self._files or count in _list_sizes(text) or count < 1
         is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
         if not (nouns or is_count):
             return False
         if _TESTS.search(nouns):
             return count == 0 or count in self._tests
-        return count in self._lines or (count <= SMALL and self._is_small_talk(count, nouns, text))
-
-    def _is_constant(self, count: int, quantity: Quantity) -> bool:
-        before, after = quantity.before, quantity.after
-        if count == 1 and (_SYMBOL.search(before) or _ONE_OF.match(after)):
-            return True
-        if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
-            return False
-        in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
-        if in_formula or _ROOT_OR_CALL.search(before):
-            return count in (0, 1, 2, 100) or (
-                count in self._operands and (count <= SMALL or count in _CONVERSIONS)
-            )
-        return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+        shown = self._lines if _LINES.search(nouns or label) else self._records
+        count += quantity.before.endswith("other ") and count + 1 in shown
+        return count in shown or (count <= SMALL and self._is_small_talk(count, nouns, text))
 
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
         if _OF_THE_ANSWER.search(nouns):
@@ -112,36 +76,6 @@ class Counts:
         if nouns and not self._has_figures and (count <= 2 or not self._calls):
             return True
         return count in self._tallies or count in _list_sizes(text)
-
-    @cached_property
-    def _operands(self) -> set[int]:
-        facts = (fact for done in self._calls for fact in done.outcome.facts)
-        literals = (each for fact in facts for each in getattr(fact, "operands", ()))
-        return {int(each) for each in literals if each.isdigit() and len(each) < 5}
-
-    @cached_property
-    def _thresholds(self) -> set[Decimal]:
-        """What the model's scripts compare with: `over $500` reports a choice, not a finding."""
-        written = Written(self._calls).pieces
-        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
-        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", "\n".join(code))
-        return set(map(Decimal, limits))
-
-    @cached_property
-    def _code(self) -> list[Index]:
-        """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
-        written = Written(self._calls).pieces
-        ran = {
-            f.path for done in self._calls for f in done.outcome.facts if isinstance(f, ScriptRan)
-        }
-        # A script that the model wrote in order to run it is where an invention would be put.
-        return [
-            Index(new)
-            for path in written
-            if path.endswith(_CODE)
-            for new, old in written[path]
-            if old or path not in ran
-        ]
 
     @cached_property
     def _files(self) -> set[int]:
@@ -167,6 +101,16 @@ class Counts:
             lines = text.splitlines()
             filled = sum(bool(line.strip()) for line in lines)
             counts |= {len(lines), filled, filled - 1}
+        return counts - {0}
+
+    @cached_property
+    def _records(self) -> set[int]:
+        """A header is a line, but it is not one of a table's payments."""
+        counts = set()
+        for text in self._texts():
+            filled = sum(bool(line.strip()) for line in text.splitlines())
+            counts |= {filled - 1} if _HEADER.match(text) else {filled, filled - 1}
+            counts.add(len(_RECORD.findall(text)))
         return counts - {0}
 
     @cached_property

@@ -12,7 +12,6 @@ from itertools import takewhile
 from tallystick.receipts.columns import with_cells_split
 from tallystick.receipts.meanings import scales_named
 from tallystick.receipts.numerals import (
-    SCALES,
     Numeral,
     in_ascii_digits,
     numerals,
@@ -20,6 +19,7 @@ from tallystick.receipts.numerals import (
     without_names,
 )
 from tallystick.receipts.quantities import Quantity
+from tallystick.receipts.units import SCALES
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")

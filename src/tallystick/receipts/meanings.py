@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-from tallystick.receipts.numerals import EXACT, SCALES, Numeral, Span, numerals
+from tallystick.receipts.numerals import EXACT, Numeral, Span, numerals
+from tallystick.receipts.units import SCALES, UNITS
 
 _HEDGE = re.compile(
     r"(?:\b(?:(?P<above>over|above|past|more than|at least|exceed(?:s|ed|ing)?)"
@@ -17,14 +18,14 @@ _FALL = re.compile(
     r"|reduc\w+|shr[aiu]nk\w*|lower|less|fewer|below|under|behind|cheaper|smaller|minus|negative"
     r"|ow(?:e[sd]?|ing)|over(?:drawn|draft|spen[dt]|run)|over budget|refund\w*|debit\w*|withdr\w+"
     r"|spen[dt]\w*|paid|pay(?:ments?)?|expenses?|charge[sd]?|costs?|outflows?|cut|sav(?:e|ing)\w*"
-    r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|contract(?:ed|ion)|slid|slipped|missed"
+    r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|contract(?:ed|ion)|slid|slipped|miss(?:ed|ing)"
     r"|verlust|rückgang|perte|baisse|pérdida|caída)\b|[▼↓]"
 )
 _RISE_BEFORE = re.compile(
     r"\b(?:grew|rose|up|increased?|gain(?:ed)?|growth|profit|surplus)(?: by| of)?[ *]+$"
 )
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
-_STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|of|at|to|be))[\s*_]*\(?$")
+_STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
 _SUBTRACTED = re.compile(r"[0-9)] [-−–] $")
 _BYTES = re.compile(r" ?([kmgt])i?b\b")
 _CUT_OFF = ("…", "...", "\\dots", "\\ldots")
@@ -51,14 +52,17 @@ def scales_named(text: str) -> set[int]:
 
 
 def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
-    """A bare number takes the `%` or the `million` of its heading, or of its range's other end."""
+    """A bare number takes the `%`, `million` or unit of its heading, or its range's other end."""
     if numeral.percent or numeral.scale:
         return
     scale = min(scales_named(heading), default=0)
     is_percent = bool(_PERCENT_NAME.search(heading.lower()))
-    if (dash := _RANGE.match(after)) and (end := next(numerals(after[dash.end() :]), None)):
-        scale = scale or end.scale * (end.start == 0)
-        is_percent = is_percent or (end.percent and end.start == 0)
+    named = heading.strip(" *)").rpartition("(")[2].rpartition("_")[2]
+    numeral.unit = numeral.unit or (named if named in UNITS else None)
+    dash = _RANGE.match(after)
+    if dash and (end := next(numerals(after[dash.end() :]), None)) and end.start == 0:
+        scale, is_percent = scale or end.scale, is_percent or end.percent
+        numeral.unit = numeral.unit or end.unit
     numeral.percent = is_percent and not numeral.currency
     if scale:
         numeral.unscaled, numeral.value = numeral.value, numeral.value.scaleb(scale, EXACT)
@@ -68,9 +72,9 @@ def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[S
     """Words may carry the sign, as in `a loss of $1,250`."""
     before, after = before.lower(), after.lower()
     spans = _magnitudes(numeral, before, after)
-    if numeral.value < 0:
-        return tuple(spans)
     negated = [span.times(-1) for span in spans]
+    if numeral.value < 0:
+        return (*spans, *negated) if before.endswith(("^", "^{", "^(")) else tuple(spans)
     if is_accounting(numeral, before):
         return tuple(negated)
     clause = f"{heading.lower()} {_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"

@@ -6,36 +6,14 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from msgspec import Struct
 
+from tallystick.receipts.units import SCALES, UNITS
+
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """Wide enough for every digit that the calculator prints."""
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
-SCALES = {
-    **dict.fromkeys(("k", "thousand", "tsd", "тыс"), 3),
-    **dict.fromkeys(("万",), 4),
-    **dict.fromkeys(("lakh", "lakhs"), 5),
-    **dict.fromkeys(("m", "mm", "mn", "mio", "million", "millions", "millionen", "millones"), 6),
-    **dict.fromkeys(("mln", "milioni", "milhões", "miljoen", "млн"), 6),
-    **dict.fromkeys(("crore", "crores"), 7),
-    **dict.fromkeys(("亿", "億"), 8),
-    **dict.fromkeys(("b", "bn", "mrd", "billion", "billions", "milliarden", "milliards"), 9),
-    **dict.fromkeys(("miliardi", "bilhões", "miljard", "млрд"), 9),
-    **dict.fromkeys(("t", "tn", "trillion"), 12),
-}
-UNITS = {
-    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), ("time", 0)),
-    **dict.fromkeys(("ms", "millisecond", "milliseconds"), ("time", -3)),
-    **dict.fromkeys(("km", "kilometres", "kilometers"), ("length", 3)),
-    **dict.fromkeys(("m", "metres", "meters"), ("length", 0)),
-    **dict.fromkeys(("cm", "centimetres", "centimeters"), ("length", -2)),
-    **dict.fromkeys(("mm", "millimetres", "millimeters"), ("length", -3)),
-    **dict.fromkeys(("kg", "kilograms"), ("mass", 3)),
-    **dict.fromkeys(("g", "grams"), ("mass", 0)),
-    **dict.fromkeys(("mg", "milligrams"), ("mass", -3)),
-}
-"""Units that differ by a power of ten alone, with what they measure and that power."""
 
 _CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
@@ -62,6 +40,7 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE,
 )
+_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 _NO_NUMBER = re.compile(
     rf"""
       (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
@@ -72,6 +51,7 @@ _NO_NUMBER = re.compile(
         | (?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2])(?![0-9])
         | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
         | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
+        | (?:[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+|(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
         | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
         | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
         | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}
@@ -86,8 +66,8 @@ _NO_NUMBER = re.compile(
     # A name with digits in it: Q3, INV-2041, v1.2, 0x1F, 3f9a0c.
     | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
       _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
-    | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b)[A-Za-z]++[0-9][0-9A-Za-z]*+)
-    | \#[0-9]\w*+ | ",\ line\ [0-9]++
+    | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b|[ck]?m[23]\b)[A-Za-z]++[0-9]\w*+)
+    | \#[0-9]\w*+ | (?<=[0-9ck]m)[23]\b | ",\ line\ [0-9]++
     """,
     re.VERBOSE,
 )

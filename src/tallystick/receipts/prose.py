@@ -48,6 +48,8 @@ _MARKUP = re.compile(
     | (?<![\w.,$€£])[0-9]{{1,5}}[A-Z]?(?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
     | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D|-bit|\ (?:BCE?|AD|CE))\b | \b24/7\b
     | \b(?:1[0-9]|20)[0-9]0s\b
+    | \bper\ (?:100|1,?000|100,?000)(?![0-9]|[.,][0-9]) | \bp\ ?<\ ?0?\.(?:05|01|001)\b
+    | \b9[059]%(?=\ (?:CI\b|[Cc]onfidence))
     | \b[2-5][0-9]{{2}}\ (?:OK|Not\ Found|error|status|response)\b(?!\ [a-z]++(?<=s))
     | \b(?i:lines|rows|pages|steps|items|ids|invoices|orders|tickets|sections)
       \ [0-9]++(?:(?:\ ?[-–]\ ?|,?\ (?:and|to|through)\ |,\ )[0-9]++(?![.,]?[0-9]))++
@@ -59,9 +61,9 @@ _LABEL_HEADING = re.compile(
     r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
 )
 _LABEL = re.compile(
-    r"(?<!per )(?<!each )\b(?:line|row|page|item|case|test|order|invoice|ticket|issue|account"
-    r"|customer|employee|room|flight|route|store|batch|error|http|exit|rank|no\.|pid|iso|rfc|pep"
-    r"|sensor|unit|product|user|run|chmod)[ *`]+$"
+    r"(?<!per )(?<!each )\b(?!(?<=of )error|(?<=he )product)(?:line|row|page|item|case|test"
+    r"|order|invoice|ticket|issue|account|customer|employee|room|flight|route|store|batch|error"
+    r"|http|exit|rank|no\.|pid|iso|rfc|pep|sensor|unit|product|user|run|chmod)[ *`]+$"
     r"|(?:\b|_)(?:id|port|(?<!of )code|status|zip|postcode|phone|isbn|sku|pin"
     r"|(?:line|order|invoice|account|serial|phone|ticket|tracking)[ _](?:number|no\.?))"
     r"(?: is| was| of)?[\s:=*`\"]+$|(?-i:Id)\": ?$|\"line\": ?$",
@@ -70,8 +72,8 @@ _LABEL = re.compile(
 # These number only a few things, so that `last month 4217` is still an amount.
 _SHORT_LABEL = re.compile(
     r"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:column|step|option|part|phase|question|floor|gate"
-    r"|week|day|month|year|quarter|level|tier|grade|top|bottom|base|chapter|figure|table|appendix)"
-    r"[ *`]+$",
+    r"|week|day|month|year|quarter|level|tier|grade|top|bottom|base|chapter|figure|table|appendix"
+    r"|sheet|slide|paragraph|task|method|scenario|group|cluster|zone|round|trial|epoch)[ *`]+$",
     re.IGNORECASE,
 )
 _VERSIONED = re.compile(
@@ -87,11 +89,16 @@ _AMOUNT_BEFORE = re.compile(
     r"[\s*`]*$",
     re.IGNORECASE,
 )
+_EITHER_BEFORE = re.compile(
+    r"\b(?:(?:\w+ed|rose|fell|grew|up|down) by|g[eo]t|sold|made|counted|ha[sd]|have|costs?"
+    r"|year (?:is|was))[ *]+$"
+)
 _DATE_BEFORE = re.compile(
     r"(?:\b(?:in|since|until|during|by|the|its|fy|fiscal|early|late|mid)[ -]"
     r"|\b(?:date|born|founded|released|published|period|season|copyright)\W+|© ?)\**$",
     re.IGNORECASE,
 )
+_WORD_AFTER = re.compile(r"\** ?(?:[€£%]|(?!and |by |w?as |is )[a-z]+s\b)")
 _COUNTED_AFTER = re.compile(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
 _AMOUNT_AFTER = re.compile(
     rf"[*`]* ?(?:[€£%]|(?:{MEASURES}|rows|lines|items|records|words|characters|people)\b)",
@@ -123,10 +130,16 @@ def is_label(written: str, before: str, after: str, heading: str) -> bool:
 
 def is_year(written: str, before: str, after: str, heading: str) -> bool | None:
     """None when the words don't tell, as in `2024 sales` and `1974 contacts`."""
-    if not (len(written) == 4 and written.isdigit() and "1900" <= written <= "2100"):
+    if not (len(written) == 4 and written.isdigit() and written <= "2100"):
         return False
+    if written < "1900":
+        return bool(
+            re.search(r"\b(?:[Ii]n|[Ss]ince) \**$", before) and not _WORD_AFTER.match(after)
+        )
     if _AMOUNT_AFTER.match(after):
         return False
+    if _EITHER_BEFORE.search(before) or not (before + after).strip("*`. \n"):
+        return None
     if _AMOUNT_BEFORE.search(before.removesuffix("**")):
         return None if _COUNTED_AFTER.match(after) else False
     if _DATE_BEFORE.search(before):

@@ -14,7 +14,6 @@ from tallystick.receipts.meanings import borrow_unit, is_accounting, shown, span
 from tallystick.receipts.needles import Needle, needles
 from tallystick.receipts.numerals import (
     EXACT,
-    UNITS,
     Numeral,
     Span,
     blank,
@@ -24,6 +23,7 @@ from tallystick.receipts.numerals import (
 )
 from tallystick.receipts.prose import is_label, is_year, without_markup
 from tallystick.receipts.tables import Headings
+from tallystick.receipts.units import UNITS, shift
 
 _CONTEXT = 60
 _SLACK = 1e-12
@@ -51,13 +51,15 @@ class Quantity(Struct, frozen=True, dict=True):
         mine = self.numeral
         if (mine.percent and source.currency) or (mine.currency and source.percent):
             return False
+        if self._is_count and (source.percent or source.unit):
+            return mine.value == source.value or mine.value == source.unscaled
         values = [source.value] if source.unscaled is None else [source.value, source.unscaled]
         if mine.percent and not source.percent:
             values.append(source.value.scaleb(2, EXACT))
         if source.bracketed:
             values += [each.copy_negate() for each in values]
-        if shift := _shift(source.unit, mine.unit):
-            values = [each.scaleb(shift, EXACT) for each in values]
+        if power := shift(source.unit, mine.unit):
+            values = [each.scaleb(power, EXACT) for each in values]
         if any(value in span for value in values for span in self.spans):
             return True
         return source.percent and bool(self._rates) and mine.value in _rate_forms(source.value)
@@ -101,6 +103,13 @@ class Quantity(Struct, frozen=True, dict=True):
         return needles((*self.spans, *self._rates), self._bounds)
 
     @cached_property
+    def _is_count(self) -> bool:
+        """A bare `5` is no rounding of `4.5%`, nor `3` of `3.41s`."""
+        mine = self.numeral
+        is_bare = not (mine.percent or mine.unit or self.heading or mine.unscaled)
+        return is_bare and len(self.text) == 1 and not self.after.startswith(("°", "x", "×"))
+
+    @cached_property
     def _rates(self) -> list[Span]:
         """The percentages that this could be a formula's spelling of."""
         value = self.numeral.value
@@ -112,7 +121,7 @@ class Quantity(Struct, frozen=True, dict=True):
     @cached_property
     def _bounds(self) -> list[float]:
         """Where each range of such sizes starts and ends, in order."""
-        shifts = {0, *(_shift(self.numeral.unit, unit) for unit in UNITS)}
+        shifts = {0, *(shift(self.numeral.unit, unit) for unit in UNITS)}
         if self.numeral.percent:
             shifts.add(-2)
         sizes = set()
@@ -127,13 +136,6 @@ class Quantity(Struct, frozen=True, dict=True):
             else:
                 bounds += [low, high]
         return bounds
-
-
-def _shift(unit: str | None, wanted: str | None) -> int:
-    """The power of ten that turns 2317 ms into 2.317 s."""
-    if not unit or not wanted or UNITS[unit][0] != UNITS[wanted][0]:
-        return 0
-    return UNITS[unit][1] - UNITS[wanted][1]
 
 
 def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:

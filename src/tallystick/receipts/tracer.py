@@ -1,9 +1,8 @@
 """Following each quantity of a run back to a source that the model didn't write itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -15,9 +14,6 @@ from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin, call_origins, said_origins
 from tallystick.receipts.quantities import Quantity, quantities
 from tallystick.receipts.written import Written, is_prose
-
-if TYPE_CHECKING:
-    from tallystick.receipts.counts import Counts
 
 _PREFERENCE = ("calculation", "script", "tool", "file", "web")
 _MANY_CANDIDATES = 20
@@ -52,11 +48,13 @@ class Tracer:
         self._searched: list[Origin] = []
 
     @cached_property
-    def _counts(self) -> "Counts":
-        """Only a number in doubt needs this, and the module's patterns take time to compile."""
+    def _excuses(self) -> Callable[[Quantity, str], bool]:
+        """Only a number in doubt needs these, and their patterns take time to compile."""
+        from tallystick.receipts.choices import Choices
         from tallystick.receipts.counts import Counts
 
-        return Counts(self._state.started.goal, self._calls)
+        choices, counts = Choices(self._calls), Counts(self._state.started.goal, self._calls)
+        return lambda quantity, text: choices.excuses(quantity) or counts.excuses(quantity, text)
 
     def trace(self, answer: str) -> list[Traced]:
         is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
@@ -80,7 +78,7 @@ class Tracer:
             if quantity.may_be_year and self._takes_for_year(traced):
                 continue
             doubted = traced.origin is None or traced.number.weak
-            if not (doubted and self._counts.excuses(quantity, text)):
+            if not (doubted and self._excuses(quantity, text)):
                 yield traced
 
     def _takes_for_year(self, traced: Traced) -> bool:

@@ -1,0 +1,100 @@
+"""The numbers that report a choice, not a finding: constants, thresholds and settings."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from tallystick.core.facts import ScriptRan
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.counts import SMALL, whole_number
+from tallystick.receipts.index import Index
+from tallystick.receipts.quantities import Quantity
+from tallystick.receipts.written import Written
+
+_CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
+_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
+_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
+_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
+_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
+_WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
+_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
+_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
+_SETTING = re.compile(
+    r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
+    r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
+    re.IGNORECASE,
+)
+_CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
+_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+
+
+class Choices:
+    def __init__(self, calls: Sequence[FinishedCall]) -> None:
+        self._calls = calls
+
+    def excuses(self, quantity: Quantity) -> bool:
+        if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
+            return True
+        if _WINDOW.search(quantity.before) and quantity.text in self._arguments:
+            return True
+        if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
+            return True
+        if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
+            return True
+        if quantity.numeral.percent and quantity.numeral.value == 100:
+            is_total = "total" in quantity.before.rpartition("\n")[2].lower()
+            return (
+                is_total or bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
+            )
+        count = whole_number(quantity)
+        return count is not None and self._is_constant(count, quantity)
+
+    def _is_constant(self, count: int, quantity: Quantity) -> bool:
+        before, after = quantity.before, quantity.after
+        if count == 1 and (_SYMBOL.search(before) or _ONE_OF.match(after)):
+            return True
+        if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
+            return False
+        in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
+        if in_formula or _ROOT_OR_CALL.search(before):
+            return count in (0, 1, 2, 100) or (
+                count in self._operands and (count <= SMALL or count in _CONVERSIONS)
+            )
+        return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+
+    @cached_property
+    def _operands(self) -> set[int]:
+        facts = (fact for done in self._calls for fact in done.outcome.facts)
+        literals = (each for fact in facts for each in getattr(fact, "operands", ()))
+        return {int(each) for each in literals if each.isdigit() and len(each) < 5}
+
+    @cached_property
+    def _thresholds(self) -> set[Decimal]:
+        """What the model's scripts compare with: `over $500` reports a choice, not a finding."""
+        written = Written(self._calls).pieces
+        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
+        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", "\n".join(code))
+        return set(map(Decimal, limits))
+
+    @cached_property
+    def _arguments(self) -> set[str]:
+        """What the model asked a tool for, as in `the last 7 days`."""
+        return {str(value) for done in self._calls for value in done.call.args.values()}
+
+    @cached_property
+    def _code(self) -> list[Index]:
+        """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
+        written = Written(self._calls).pieces
+        ran = {
+            f.path for done in self._calls for f in done.outcome.facts if isinstance(f, ScriptRan)
+        }
+        # A script that the model wrote in order to run it is where an invention would be put.
+        return [
+            Index(new)
+            for path in written
+            if path.endswith(_CODE)
+            for new, old in written[path]
+            if old or path not in ran
+        ]
