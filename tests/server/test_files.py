@@ -111,8 +111,8 @@ def test_what_is_not_a_file(client, folder):
     for path in ("missing", "sub", "pipe", "file/below", ""):
         response = client.get(route(path))
         assert (response.status_code, response.json()) == (404, {"detail": "File not found"})
-    for path in ("sub", "pipe", "file/below"):
-        assert client.put(route(path), content=b"x").status_code == 409
+    for path, status in (("sub", 409), ("pipe", 409), ("file/below", 400)):
+        assert client.put(route(path), content=b"x").status_code == status
 
 
 def test_a_form_is_not_mistaken_for_the_file(client, folder):

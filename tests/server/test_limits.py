@@ -86,6 +86,15 @@ def test_runs_in_flight_are_limited_for_each_key(serve, hold):
     assert client.run()["status"] == "completed"
 
 
+def test_a_pattern_that_backtracks_without_end_fails_only_its_run(serve, gemini):
+    client = serve(max_steps=1)
+    gemini.script('"aaaa"', '"ab"', f'"{"a" * 80}!"')
+    schema = {"type": "string", "pattern": "^(a|aa)+$"}
+    fits, misfits, endless = (client.run(output_schema=schema) for _ in range(3))
+    assert fits["output"] == "aaaa" and "does not match" in misfits["error_message"]
+    assert endless["error"] == "invalid_output" and "takes too long" in endless["error_message"]
+
+
 def test_a_paused_run_is_not_in_flight(serve, gemini):
     client = serve({"TALLY_MAX_RUNS": "1"})
     gemini.script(call("write_file", file_path="a.txt", content="a"), "Done.")

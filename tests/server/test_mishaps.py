@@ -9,7 +9,7 @@ from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call
 from tests.local import tiny
-from tests.server.serving import Client, in_thread, until
+from tests.server.serving import Client, frames, in_thread, until
 
 SCRIPT = call("run_python_file", file_path="script.py")
 
@@ -52,6 +52,15 @@ def test_a_stream_hears_of_a_decision_made_in_a_terminal(client, gemini, tally):
         until(events, "run_stopped")
         assert tally("resume", run_id, "--approve").returncode == 0
         assert until(events, "answer")[-1]["content"] == "Done."
+
+
+def test_a_stream_ends_when_its_run_is_deleted(client, gemini, tally):
+    gemini.script(call("write_file", file_path="a.txt", content="a"))
+    with client.stream("POST", "/agent/stream", json={"goal": "Write", "ask": True}) as response:
+        events = frames(response)
+        run_id = until(events, "run_stopped")[-1]["run_id"]
+        assert tally("runs", "--delete", run_id).returncode == 0
+        assert until(events, "error")[-1]["message"] == "run_deleted"
 
 
 def test_with_no_sandbox_no_user_can_approve_a_script_that_could_read_the_others(

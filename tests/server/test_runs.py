@@ -6,7 +6,7 @@ from datetime import datetime
 import pytest
 
 from tests.doubles.gemini import call, error
-from tests.server.serving import eventually, frames, types, until
+from tests.server.serving import KEY, eventually, frames, types, until
 
 WRITE = call("write_file", file_path="note.txt", content="new\n")
 
@@ -155,6 +155,14 @@ def test_undo_and_redo(client, gemini, folder):
     assert client.ending(run_id)["undone"] and types(client.events(run_id))[-1] == "answer"
     client.post(f"{route}/undo", json={"redo": True})
     assert note.read_text() == "new\n"
+
+
+def test_diffs_hide_a_key_that_a_file_holds(client, gemini, folder):
+    (folder / "note.txt").write_text(f"{KEY}\nold\n")
+    gemini.script(call("edit_file", file_path="note.txt", old="old", new="new"), "Done.")
+    route = f"/runs/{client.run()['run_id']}"
+    for shown in (client.get(f"{route}/changes"), client.post(f"{route}/undo")):
+        assert "[key hidden]" in shown.text and KEY not in shown.text
 
 
 def test_undo_leaves_a_later_upload_alone(client, gemini, folder):

@@ -107,6 +107,17 @@ def test_what_waits_for_a_stalled_reader_is_bounded():
         assert sum(len(getattr(event, "text", "")) for _, event in feed.live) < 2 * 2**20
 
 
+def test_a_late_reader_hears_the_notice_that_still_stands():
+    feeds, loading = Feeds(), Notice("Loading", 0.5)
+    feeds.live("run", 1, Notice("Loading", 0.0))
+    feeds.live("run", 1, loading)
+    with feeds.follow("run") as feed:
+        assert list(feed.live) == [(1, loading)]
+    feeds.stored("run")
+    with feeds.follow("run") as feed:
+        assert not feed.live
+
+
 def test_concurrent_streams_each_get_their_own_run(client, gemini):
     gemini.respond = lambda body: body["contents"][0]["parts"][0]["text"]
 

@@ -5,7 +5,6 @@ import hmac
 import re
 import secrets
 from dataclasses import dataclass
-from itertools import permutations
 from pathlib import Path
 
 from tallystick.core.errors import UsageError
@@ -40,10 +39,7 @@ class Users:
             raise UsageError("a key stands twice in TALLY_API_KEYS and API_KEY; give each its own")
         by_name = {name: User(name, self._folder(root, name)) for name, _ in pairs}
         self.all = tuple(by_name.values())
-        for one, other in permutations(self.all, 2):
-            # Links can make two folders one, and so can a file system that ignores case.
-            if any(map(one.workspace.samefile, (other.workspace, *other.workspace.parents))):
-                raise UsageError(f"the folders of {one.name} and {other.name} in {root} overlap")
+        _check_apart(self.all)
         self._digests = [(_digest(key.encode()), by_name[name]) for name, key in pairs]
 
     def identify(self, key: bytes) -> User | None:
@@ -78,6 +74,20 @@ def _named_keys(text: str) -> list[tuple[str, str]]:
     if not pairs:
         raise UsageError("TALLY_API_KEYS holds no name:key entry")
     return pairs
+
+
+def _check_apart(users: tuple[User, ...]) -> None:
+    """Links can make two folders one, and so can a file system that ignores case."""
+
+    def identity(folder: Path) -> tuple[int, int]:
+        found = folder.stat()
+        return found.st_dev, found.st_ino
+
+    owners = {identity(user.workspace): user for user in users}
+    for user in users:
+        for folder in (user.workspace, *user.workspace.parents):
+            if (other := owners.get(identity(folder), user)) is not user:
+                raise UsageError(f"the folders of {user.name} and {other.name} overlap")
 
 
 def _made(folder: Path) -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
-from tallystick.core.model import Live, TextDelta
+from tallystick.core.model import Live, Notice, TextDelta
 
 MAX_UNREAD_LIVE_EVENTS = 512
 
@@ -62,15 +62,18 @@ class Feed:
 
 
 class Feeds:
-    """Implements `Audience`."""
+    """Implements `Audience`. A reader that joins late still hears what the run is waiting for."""
 
     def __init__(self) -> None:
         self._by_run: dict[str, set[Feed]] = {}
+        self._standing: dict[str, tuple[int, Notice]] = {}
 
     @contextmanager
     def follow(self, run_id: str) -> Iterator[Feed]:
         feed, feeds = Feed(), self._by_run.setdefault(run_id, set())
         feeds.add(feed)
+        if standing := self._standing.get(run_id):
+            feed.add(*standing)
         try:
             yield feed
         finally:
@@ -79,10 +82,15 @@ class Feeds:
                 del self._by_run[run_id]
 
     def stored(self, run_id: str) -> None:
+        self._standing.pop(run_id, None)
         for feed in self._by_run.get(run_id, ()):
             feed.wake()
 
     def live(self, run_id: str, after: int, event: Live) -> None:
+        if isinstance(event, Notice):
+            self._standing[run_id] = after, event
+        else:
+            self._standing.pop(run_id, None)
         for feed in self._by_run.get(run_id, ()):
             feed.add(after, event)
 

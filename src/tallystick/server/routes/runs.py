@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from tallystick.core.journal import RunRow
 from tallystick.receipts import wording
@@ -71,7 +71,8 @@ async def follow_run(
 @router.get("/runs/{run_id}/changes", responses=gives(Changes, "A diff for each change."))
 async def get_changes(service: TheService, row: OwnRun) -> Response:
     changes, home = (await service.state(row.id)).changes, service.settings.home
-    return reply(Changes(await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes)))
+    diffs = await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes)
+    return reply(Changes([replace(each, diff=service.runtime.redact(each.diff)) for each in diffs]))
 
 
 @router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
@@ -81,7 +82,7 @@ async def get_answer(service: TheService, row: OwnRun) -> Response:
     nodes = await asyncio.to_thread(answer_tree, result.answer or "", result.numbers)
     unconfined = [ran for ran in wording.scripts(state) if ran.sandbox == "none"]
     notes = [f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined]
-    notes += [f"{calls}: undo can't reach this" for calls in wording.external(state)]
+    notes += [text for text, _ in wording.outside(state)]
     return reply(Answer(nodes, notes + wording.not_traced(state)))
 
 
@@ -117,7 +118,8 @@ async def decide_call(
 async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -> Response:
     """Restore the files that the run changed. Those edited since are left, as `conflicts`."""
     undo = undo or Undo(dry_run=False, redo=False)
-    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo))
+    report = await service.undo(row, dry_run=undo.dry_run, redo=undo.redo)
+    return reply(replace(report, diff=service.runtime.redact(report.diff)))
 
 
 @router.post(
