@@ -11,11 +11,12 @@ from tallystick.wiring.runtime import open_runtime
 from tests.workspace.runs import fill, picture
 
 SCRIPT = "import os\nos.remove('data.csv')\nopen('notes.txt', 'a').write('\\x1b[2Jmore\\n')\n"
+DATA = "1,2\nkey = tvly-canary-0123456789\n"
 
 
 @pytest.fixture
 async def before(folder):
-    fill(folder, {"data.csv": "1,2\n", "notes.txt": "notes\n"})
+    fill(folder, {"data.csv": DATA, "notes.txt": "notes\n"})
     seen = picture(folder)
     model = ScriptedModel(
         call("write_file", file_path="tidy.py", content=SCRIPT),
@@ -56,4 +57,10 @@ def test_a_conflict_is_reported_with_status_4(tally, folder, before):
     assert again.returncode == 4
     assert "conflict, left alone: notes.txt" in again.stdout
     assert (folder / "notes.txt").read_text() == "mine"
-    assert (folder / "data.csv").read_text() == "1,2\n"
+    assert (folder / "data.csv").read_text() == DATA
+
+
+def test_a_key_in_a_file_is_hidden_in_the_diff(tally, before):
+    preview = tally("undo", "--dry-run", env={"TAVILY_API_KEY": "tvly-canary-0123456789"})
+    assert "+key = [key hidden]" in preview.stdout
+    assert "canary" not in preview.stdout

@@ -8,7 +8,6 @@ import pytest
 from tallystick.core.messages import Attachment
 from tallystick.tools.reading import MAX_ATTACHMENT_BYTES
 from tallystick.workspace.text import SAMPLE_BYTES, form_of
-from tallystick.workspace.versions import current_version
 from tests.workspace.runs import Run, fill
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
@@ -137,12 +136,12 @@ async def test_an_image_past_the_limit_is_refused(folder, home):
     assert "over the 10 MB" in await run.text("get_file_content", file_path="a.png")
 
 
-async def test_a_version_follows_the_content_and_not_the_time(run, folder, home):
-    fill(folder, {"a": "one"})
-    (fact,) = (await run.call("get_file_content", file_path="./a")).facts
-    os.utime(folder / "a", (1, 1))
-    assert (fact.path, fact.version) == ("a", current_version(folder, home, "a"))
-    fill(folder, {"a": "two"})
-    os.utime(folder / "a", (1, 1))
-    assert current_version(folder, home, "a") not in (fact.version, None)
-    assert current_version(folder, home, "gone") is None
+async def test_a_version_follows_the_content_and_not_the_time(run, folder):
+    async def version(text, moment):
+        fill(folder, {"a": text})
+        os.utime(folder / "a", (moment, moment))
+        (fact,) = (await run.call("get_file_content", file_path="./a")).facts
+        assert fact.path == "a"
+        return fact.version
+
+    assert await version("one", 2) == await version("one", 1) != await version("two", 1)

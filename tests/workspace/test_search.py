@@ -20,6 +20,11 @@ async def test_matches_come_with_path_and_line_in_any_encoding(run, folder):
     ]
 
 
+async def test_an_accent_is_found_however_it_is_saved(run, folder):
+    fill(folder, {"a": "Zo\xeb\nZoe\u0308\nZoe"})
+    assert await run.text("search_files", pattern="(?i)zo\xeb") == "a:1: Zo\xeb\na:2: Zoe\u0308"
+
+
 async def test_a_match_stays_within_one_line(run, folder):
     fill(folder, {"a": "x\ny\nx y\n"})
     assert await run.text("search_files", pattern=r"x\s+y") == "a:3: x y"

@@ -193,3 +193,10 @@ async def test_a_row_appended_to_an_unfinished_line_is_pointed_out(
     said = await run.text("write_file", file_path="a", content=added, append=True)
     assert ("continues its last line" in said) == is_told
     assert (folder / "a").read_text(encoding) == old + added
+
+
+async def test_a_write_below_a_file_fails_and_is_no_change(run, folder):
+    fill(folder, {"a": "one"})
+    outcome = await run.call("write_file", file_path="a/b/c", content="")
+    assert outcome.text == 'Error: Cannot write to "a/b/c" as part of its path is not a directory'
+    assert outcome.changes == ()

@@ -3,10 +3,12 @@
 import asyncio
 
 import click
+from msgspec.structs import replace
 
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
+from tallystick.core.redaction import Redactor
 from tallystick.wiring.journals import open_journal
 from tallystick.wiring.runs import find_run, undo_run
 from tallystick.workspace.undo import UndoReport
@@ -38,6 +40,7 @@ def command(
             return await undo_run(journal, settings.home, row.id, dry_run=dry_run, redo=redo)
 
     report = asyncio.run(carry_out())
+    report = replace(report, diff=Redactor(settings.secrets)(report.diff))
     if as_json:
         out_json(report, indent=2)
     else:

@@ -3,6 +3,7 @@
 import re
 import stat
 import time
+import unicodedata
 from collections.abc import Iterator
 
 import regex
@@ -81,7 +82,7 @@ class _Search:
         if _unrolled_length(pattern) > _MAX_UNROLLED:
             raise ToolError("the pattern's {n} counts are too large. Use + or * instead.")
         try:
-            return regex.compile(pattern, regex.MULTILINE, cache_pattern=False)
+            return regex.compile(_however_accented(pattern), regex.MULTILINE, cache_pattern=False)
         except (regex.error, RecursionError, ValueError, KeyError) as error:
             self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
             return regex.compile(regex.escape(pattern))
@@ -177,6 +178,12 @@ class _Search:
     def _could_not_read(self, path: str, error: OSError) -> None:
         if len(self.notes) < 5:
             self.notes.append(f'Could not read "{path}": {error.strerror}.')
+
+
+def _however_accented(pattern: str) -> str:
+    """An accent may be saved as a character of its own, as macOS does. A `[…]` can't hold both."""
+    apart = unicodedata.normalize("NFD", pattern)
+    return pattern if apart == pattern or "[" in pattern else f"{pattern}|{apart}"
 
 
 def _unrolled_length(pattern: str) -> int:

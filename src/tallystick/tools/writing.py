@@ -138,8 +138,6 @@ def drafting(context: ToolContext, given: str) -> Iterator[Draft]:
                 raise PathRefused("write to", given, "it is a directory")
             old = stack.enter_context(_open_old(workspace, given, path, info)) if info else None
             yield Draft(context, workspace, given, path, old)
-    except NotADirectoryError:
-        raise PathRefused("write to", given, "part of its path is not a directory") from None
     except OSError as error:
         raise PathRefused("write to", given, f"the system says: {error.strerror}") from error
 

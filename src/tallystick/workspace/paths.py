@@ -68,6 +68,8 @@ class Workspace:
             raise PathRefused(verb, path, "it is part of .git, which is read-only")
         if writing and self._is_own_code(resolved):
             raise PathRefused(verb, path, "it is part of the code that Tallystick itself runs")
+        if writing and any(map(os.path.isfile, PurePath(real).parents)):
+            raise PathRefused(verb, path, "part of its path is not a directory")
         return resolved
 
     def absolute(self, resolved: str) -> Path:

@@ -2,10 +2,7 @@
 
 import hashlib
 import os
-from pathlib import Path
 from typing import BinaryIO
-
-from tallystick.workspace.paths import PathRefused, Workspace
 
 MAX_HASHED_BYTES = 32 * 2**20
 """Up to this size a version depends on the content alone; past it, on size and time."""
@@ -26,13 +23,3 @@ def version_of(file: BinaryIO) -> str:
     if info.st_size > MAX_HASHED_BYTES:
         return f"{info.st_size}@{info.st_mtime_ns}"
     return digest_of(file)[:32]
-
-
-def current_version(workspace: Path, home: Path, path: str) -> str | None:
-    """What `FileRead.version` would be now, or None if the file is gone or can't be read."""
-    confined = Workspace(workspace, home)
-    try:
-        with confined.open(confined.resolve(path)) as file:
-            return version_of(file)
-    except (PathRefused, OSError):
-        return None
