@@ -152,6 +152,7 @@ def test_any_other_value_is_untraced(answer, output):
         "/tmp/run/42/out, ./data/17/, localhost:8080, example.com/a/4471, commit 4217abc.",
         "Figure 2.1, step 14 and the top 25 are at 42 Main St, on 555-0163.",
         "In 1897, Scenario 2, per 100,000, with a 95% CI and p < 0.05.",
+        "| Room | Floor, m^2 |\n|---|---|\n| 1 | oak |\n| 2 | ash |",
         "Call +44 20 7946 0381 or (202) 555-0142.",
         "| ID | Name |\n|---|---|\n| 4417 | Oak |",
     ],

@@ -278,3 +278,10 @@ def test_a_tables_header_and_total_are_not_its_records():
 def test_a_period_that_the_model_asked_for_is_no_finding():
     stats = used("stats", "closed: 88", days=14)
     assert untraced("88 in the last 14 days, each after 14 days", stats) == ["14"]
+
+
+def test_a_tally_must_be_of_something_that_the_sentence_names():
+    states = ran("a.py", "paid unpaid unpaid paid paid paid unpaid paid")
+    assert untraced("3 bills are unpaid.", states, goal="For 2024") == []
+    assert untraced("It allows 3 retries.", states, goal="For 2024") == ["3"]
+    assert untraced("4 are low.", used("low", '["a", "b", "c", "d"]'), goal="For 2024") == []

@@ -18,12 +18,13 @@ SMALL = 12
 """Up to here a reader can count at a glance."""
 
 _GLANCE = 10_000
-_NOUNS = re.compile(r"[*_`]*[ -]([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
+_NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
 _MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
 _FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
 _LINES = re.compile(r"\b(?:line|row)", re.IGNORECASE)
 _HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
 _RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
+_ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
 _TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
 _OF_THE_ANSWER = re.compile(
     r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
@@ -54,8 +55,10 @@ class Counts:
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
         count = whole_number(quantity)
-        if count is None or _MEASURE.match(quantity.after):
+        if count is None:
             return False
+        if _MEASURE.match(quantity.after):
+            return bool(_ALL_OF.search(quantity.before)) and count in self._records
         named = _NOUNS.match(quantity.after)
         nouns = named[1] if named else ""
         label = quantity.heading.replace("_", " ") or quantity.before[-16:].rpartition("\n")[2]
@@ -68,7 +71,11 @@ class Counts:
             return count == 0 or count in self._tests
         shown = self._lines if _LINES.search(nouns or label) else self._records
         count += quantity.before.endswith("other ") and count + 1 in shown
-        return count in shown or (count <= SMALL and self._is_small_talk(count, nouns, text))
+        if count in shown or count > SMALL:
+            return count in shown
+        around = f"{quantity.before}{quantity.after}".lower()
+        is_tally = any(word in around for word in self._repeated.get(count, ()))
+        return is_tally or self._is_small_talk(count, nouns, text)
 
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
         if _OF_THE_ANSWER.search(nouns):
@@ -110,7 +117,7 @@ class Counts:
         for text in self._texts():
             filled = sum(bool(line.strip()) for line in text.splitlines())
             counts |= {filled - 1} if _HEADER.match(text) else {filled, filled - 1}
-            counts.add(len(_RECORD.findall(text)))
+            counts |= {len(_RECORD.findall(text)), *_array_sizes(text)}
         return counts - {0}
 
     @cached_property
@@ -125,15 +132,23 @@ class Counts:
 
     @cached_property
     def _tallies(self) -> set[int]:
-        """How often a word comes up in a short result, and how many values a column has."""
+        """How many operands a sum has, and how many values a short table's column has."""
         facts = (fact for done in self._calls for fact in done.outcome.facts)
         counts = {len(fact.operands) for fact in facts if isinstance(fact, Calculated)}
         for text in (text for text in self._texts() if len(text) <= _GLANCE):
-            counts |= set(Counter(re.findall(r"[^\W\d]+", text)).values())
             rows = [re.split(r"[,;\t|]", line) for line in text.splitlines()[1:] if line]
             counts |= {len(set(column)) for column in zip(*rows, strict=False)}
             counts |= {len(row) for row in rows[:1]}
         return counts
+
+    @cached_property
+    def _repeated(self) -> dict[int, set[str]]:
+        """The words of short results, by how often each comes up: `3 are unpaid`."""
+        words: dict[int, set[str]] = {}
+        for text in (text for text in self._texts() if len(text) <= _GLANCE):
+            for word, count in Counter(re.findall(r"[^\W\d]{3,}", text.lower())).items():
+                words.setdefault(count, set()).add(word)
+        return words
 
     def _texts(self) -> Iterator[str]:
         """Whole results only: the rows of a file's first page are not the rows of the file."""
@@ -156,10 +171,16 @@ def _list_sizes(text: str) -> set[int]:
     """How many items the text itself lists: as bullets, a table's rows or a JSON array."""
     indents = _LIST_ITEM.findall(text)
     sizes = {len(indents), indents.count(""), ("\n" + text).count("\n|") - 2}
+    return {size for size in sizes | _array_sizes(text) if size > 0}
+
+
+def _array_sizes(text: str) -> set[int]:
+    """Of JSON that is an array, or an object with arrays in it."""
     with suppress(ValueError, RecursionError):
-        if isinstance(typed := json.loads(text), dict):
-            sizes |= {len(value) for value in typed.values() if isinstance(value, list)}
-    return {size for size in sizes if size > 0}
+        typed = json.loads(text)
+        values = typed.values() if isinstance(typed, dict) else [typed]
+        return {len(value) for value in values if isinstance(value, list)}
+    return set()
 
 
 def _entry_counts(entries: list[tuple[str, str]]) -> set[int]:
