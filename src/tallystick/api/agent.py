@@ -29,6 +29,7 @@ from tallystick.wiring.workspaces import choose_workspace
 
 if TYPE_CHECKING:
     import typing_extensions
+    from typing_extensions import TypeForm
 
     from tallystick.receipts.verify import VerifyReport
     from tallystick.workspace.undo import UndoReport
@@ -110,7 +111,7 @@ class Agent:
         goal: str,
         *,
         continue_run: RunReference = None,
-        output_type: type[_T] | None = None,
+        output_type: "TypeForm[_T] | None" = None,
         output_schema: Json | None = None,
     ) -> Result[_T]:
         """Carry out `goal`. A run that fails or stops short is a result too: read its `status`.
@@ -126,7 +127,7 @@ class Agent:
         goal: str,
         *,
         continue_run: RunReference = None,
-        output_type: type[_T] | None = None,
+        output_type: "TypeForm[_T] | None" = None,
         output_schema: Json | None = None,
     ) -> Result[_T]:
         """`run`, blocking. It also works while an event loop is running, as in a notebook."""
@@ -139,7 +140,7 @@ class Agent:
         goal: str,
         *,
         continue_run: RunReference = None,
-        output_type: type[Any] | None = None,
+        output_type: "TypeForm[Any] | None" = None,
         output_schema: Json | None = None,
     ) -> AsyncGenerator[Json]:
         """`run`, as the events that `tally --events` prints. Leaving early cancels the run."""
@@ -170,7 +171,7 @@ class Agent:
         approve: bool | str | None = None,
         max_steps: int | None = None,
         max_cost: float | None = None,
-        output_type: type[_T] | None = None,
+        output_type: "TypeForm[_T] | None" = None,
     ) -> Result[_T]:
         """Carry on a run that was stopped, paused or killed. Caps count the whole run.
 
@@ -188,7 +189,7 @@ class Agent:
         approve: bool | str | None = None,
         max_steps: int | None = None,
         max_cost: float | None = None,
-        output_type: type[_T] | None = None,
+        output_type: "TypeForm[_T] | None" = None,
     ) -> Result[_T]:
         background, driver = self._start()
         caps = given_options(max_steps=max_steps, max_cost=max_cost)

@@ -23,6 +23,7 @@ MAX_THREADS = 256
 """Blocking tools that may run at once. A thread is made only when none is free."""
 
 _CLOSING_SECONDS = 15
+_CLOSED = "the agent was closed during this call"
 
 _T = TypeVar("_T")
 Work = Callable[[], Coroutine[Any, Any, _T]]
@@ -52,7 +53,7 @@ class Job(Generic[_T]):
 
     def _settle(self, task: asyncio.Task[_T]) -> None:
         if task.cancelled():
-            self.outcome.set_exception(UsageError("the agent was closed during this call"))
+            self.outcome.set_exception(UsageError(_CLOSED))
         elif error := task.exception():
             self.outcome.set_exception(error)
         else:
@@ -102,6 +103,9 @@ class Background:
         finally:
             self._loop.close()
             atexit.unregister(self.close)
+            # Another thread may have begun a call while this one was closing.
+            for job in self._jobs.copy():
+                job.outcome.set_exception(UsageError(_CLOSED))
 
     async def _until_stopped(self) -> None:
         await self._stopping.wait()

@@ -1,7 +1,7 @@
 """The result object for Python, whose `output` is an instance of the type that was asked for."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
 
@@ -12,7 +12,12 @@ from tallystick.core.shapes import from_json, schema_of, to_json
 from tallystick.core.state import RunState
 from tallystick.views import result as view
 
-_Output = TypeVar("_Output", covariant=True)
+if TYPE_CHECKING:
+    import typing_extensions
+
+    _Output = typing_extensions.TypeVar("_Output", covariant=True, default=Any)
+else:
+    _Output = TypeVar("_Output", covariant=True)
 
 
 class Result(view.Result, Generic[_Output], frozen=True):
