@@ -90,7 +90,7 @@ def test_doubts_are_spelt_out():
         "(since undone)",
         "scripts a.py: exit 0",
         "numbers $903 ← 840 * 1.075, in an earlier run (assumes 1.075)",
-        "not checked: what a script wrote to out.md",
+        "not traced: what a script worked out for out.md",
     ]
 
 

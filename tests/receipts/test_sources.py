@@ -285,3 +285,21 @@ def test_a_tally_must_be_of_something_that_the_sentence_names():
     assert untraced("3 bills are unpaid.", states, goal="For 2024") == []
     assert untraced("It allows 3 retries.", states, goal="For 2024") == ["3"]
     assert untraced("4 are low.", used("low", '["a", "b", "c", "d"]'), goal="For 2024") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "flagged"),
+    [
+        ("open('r.md', 'w').write('Total: 16485.16')", ["16485.16"]),
+        ("text = '# Report'\ntext += f'{n:8.2f} of 16485.16'\npath.write_text(text)", ["16485.16"]),
+        ("print('Total: ' + '16485.16', file=out)", ["16485.16"]),
+        ("out.writelines(['Total: 16,288.95', '=' * 40])", []),
+        ("print('took 55.5 s'); out.write('%8.2f' % total)", []),
+        ("out.write('16485.16'", []),
+    ],
+)
+def test_the_fixed_text_that_a_script_writes_as_prose_is_traced(code, flagged):
+    made = ran("a.py", "", changes=(Change("r.md", None, A_FILE),))
+    calls = INTEREST, wrote("a.py", code), made
+    assert untraced("Saved.", *calls) == flagged
+    assert untraced("Saved.", *calls, wrote("r.md", "Total: 16,288.95")) == []

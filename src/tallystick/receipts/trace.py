@@ -5,15 +5,14 @@ from collections.abc import Sequence
 
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.receipts.written import Written, is_prose
+from tallystick.receipts.written import claims
 
 _MOST_NAMED = 12
 
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
-    written = Written(state.calls).pieces
-    texts = [answer, *(new for path in written if is_prose(path) for new, _ in written[path])]
+    texts = [answer, *(new for _, new, _ in claims(state.calls))]
     if not any(re.search(r"\d", text) for text in texts):
         return ()
     # Compiling the patterns takes longer than most tracing does.

@@ -13,7 +13,7 @@ from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin, call_origins, said_origins
 from tallystick.receipts.quantities import Quantity, quantities
-from tallystick.receipts.written import Written, is_prose
+from tallystick.receipts.written import claims
 
 _PREFERENCE = ("calculation", "script", "tool", "file", "web")
 _MANY_CANDIDATES = 20
@@ -61,10 +61,8 @@ class Tracer:
             "{"
         )
         traced = list(self._trace_text("answer", answer, is_json=is_json))
-        for path, pieces in Written(self._state.calls).pieces.items():
-            if is_prose(path):
-                for new, old in pieces:
-                    traced += self._trace_text(path, new, replaced=old)
+        for path, new, old in claims(self._state.calls):
+            traced += self._trace_text(path, new, replaced=old)
         return traced
 
     def _trace_text(

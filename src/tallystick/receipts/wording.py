@@ -72,7 +72,7 @@ def caveats(number: Number) -> list[str]:
 
 
 def not_traced(state: RunState) -> list[str]:
-    """Prose that a script wrote never passed through the journal, so tracing didn't see it."""
+    """A script's files never pass through the journal, so tracing saw its fixed text at most."""
     if state.options.numbers == "off":
         return []
     by_scripts = {
@@ -83,7 +83,7 @@ def not_traced(state: RunState) -> list[str]:
     }
     kept = (change.path for change in changed_files(state) if change.after)
     return [
-        f"not checked: what a script wrote to {path}"
+        f"not traced: what a script worked out for {path}"
         for path in kept
         if path in by_scripts and is_prose(path)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tallystick.core.facts import ScriptRan
 from tallystick.core.files import FileWritten
 from tallystick.core.messages import FinishedCall
 
@@ -42,6 +43,29 @@ class Written:
         else:
             pieces = [(str(args["content"]), "")]
         self.pieces[path] = tuple(pieces)
+
+
+def claims(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
+    """Each piece of the model's prose that still stands: its file, its text, what it replaced."""
+    written = Written()
+    by_scripts: dict[str, str] = {}
+    for done in calls:
+        written.apply(done)
+        ran = next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+        code = "\n".join(new for new, _ in written.pieces.get(ran.path, ())) if ran else ""
+        files = [change for change in done.outcome.changes if not change.is_folder]
+        prose = [change for change in files if is_prose(change.path)]
+        for change in prose:
+            by_scripts.pop(change.path, None)
+        # Which string went to which of several files can't be told.
+        if code and len(prose) == len(files) == 1 and prose[0].after:
+            from tallystick.receipts.templates import written_literals
+
+            by_scripts[prose[0].path] = written_literals(code)
+    direct = [(path, *piece) for path, pieces in written.pieces.items() for piece in pieces]
+    return [each for each in direct if is_prose(each[0])] + [
+        (path, text, "") for path, text in by_scripts.items()
+    ]
 
 
 def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:
