@@ -9,7 +9,7 @@ import pytest
 from tallystick.core.events import Options, RunStarted, RunStopped
 from tallystick.journal.sqlite import SqliteJournal
 from tests.cluster.test_services import APPEND
-from tests.journal.server import sql
+from tests.journal.server import PASSWORD, free_port, sql
 
 SQLITE = {"TALLY_DATABASE_URL": ""}
 WITHOUT_EXTRA = """
@@ -27,7 +27,17 @@ def test_without_a_database_or_the_extra_the_cause_is_named(tally, monkeypatch, 
     bare = [sys.executable, "-c", WITHOUT_EXTRA, command]
     assert "TALLY_DATABASE_URL" in subprocess.check_output([*bare, "--help"], text=True)
     done = subprocess.run(bare, capture_output=True, text=True)
-    assert (done.returncode, "tallystick[cluster]" in done.stderr) == (2, True)
+    assert (done.returncode, ".[cluster]" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("command", [["worker"], ["migrate"], ["serve", "--port", "0"]])
+async def test_a_database_that_is_not_there_is_reported_at_once(tally, gemini, home, command):
+    pytest.importorskip("procrastinate")
+    await SqliteJournal(home).close()
+    url = f"postgresql://tally:{PASSWORD}@127.0.0.1:{free_port()}/tally"
+    done = tally(*command, env={"TALLY_DATABASE_URL": url})
+    assert (done.returncode, "can't connect to PostgreSQL" in done.stderr) == (1, True)
+    assert PASSWORD not in done.stdout + done.stderr
 
 
 def test_runs_are_made_resumed_shown_and_undone(database, tally, gemini, folder, home):

@@ -29,6 +29,7 @@ def test_a_killed_workers_run_is_taken_over(rig, serve, hold):
     eventually(lambda: jobs(rig) == 0)
 
 
+@pytest.mark.slow
 def test_a_frozen_worker_adds_nothing_when_it_wakes_and_works_on(rig, serve, hold):
     model, client, frozen = hold(APPEND, "Done."), serve(), rig.worker(concurrency=1)
     run_id = client.start()
@@ -58,6 +59,7 @@ def test_a_frozen_workers_run_can_be_cancelled(rig, serve, hold):
     assert list(rig.workspace.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_run_that_keeps_killing_workers_fails_and_its_neighbour_does_not(rig, serve, hold):
     model, client = hold("Done."), serve()
     runs = [client.start(), client.start()]
@@ -71,6 +73,7 @@ def test_a_run_that_keeps_killing_workers_fails_and_its_neighbour_does_not(rig, 
     assert model.waiting == 6
 
 
+@pytest.mark.slow
 def test_a_stopping_worker_hands_its_runs_back(rig, serve, hold):
     model, client, worker = hold("Done."), serve(), rig.worker()
     run_id = client.start()
@@ -85,6 +88,7 @@ def test_a_stopping_worker_hands_its_runs_back(rig, serve, hold):
 
 
 @pytest.mark.parametrize("mishap", ["fetched unawares", "deleted"])
+@pytest.mark.slow
 def test_a_run_whose_job_went_astray_is_queued_again(rig, serve, hold, mishap):
     model, client = hold("Done."), serve()
     rig.worker(concurrency=1)

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 from tests.doubles.gemini import call
 from tests.journal.server import sql
-from tests.server.serving import eventually, stored, types, until
+from tests.server.serving import Client, eventually, stored, types, until
 
 APPEND = call("write_file", file_path="log", content="line\n", append=True)
 
@@ -106,3 +106,11 @@ def test_streams_share_connections(rig, serve):
         assert rig.connections() <= 6
         client.post(f"/runs/{run_id}/cancel")
         assert {types(events)[-1] for events in streams} == {"error"}
+
+
+def test_named_users_do_not_get_a_workers_own_mcp_servers(rig, serve, tmp_path):
+    (tmp_path / "tallystick").mkdir()
+    (tmp_path / "tallystick/mcp.json").write_text('{"mcpServers": {}}')
+    rig.worker(XDG_CONFIG_HOME=str(tmp_path))
+    with Client(serve(TALLY_API_KEYS="ann:anns-own-key").url, "anns-own-key") as ann:
+        assert "default mcp.json" in ann.run()["error_message"]

@@ -72,6 +72,10 @@ class PostgresServer:
         self._process.send_signal(signal.SIGQUIT)
         self._process.wait()
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def url(self, database):
         return f"postgresql://tally:{PASSWORD}@127.0.0.1:{self._port}/{database}"
 

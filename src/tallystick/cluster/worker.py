@@ -15,7 +15,8 @@ from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
 from tallystick.core.model import Retrying
 from tallystick.journal.postgres import PostgresJournal
-from tallystick.wiring.carrying import carry
+from tallystick.wiring.carrying import carry, fail
+from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import Runtime
 
 DRAIN_SECONDS = 5
@@ -24,6 +25,10 @@ DRAIN_SECONDS = 5
 _BEAT_SECONDS = 2
 _FORGET_WORKER_SECONDS = 3600
 _MOVED = Retrying("The run has moved to another worker.", attempt=1, delay=0)
+_SHARED_SERVERS = (
+    "A worker has a default mcp.json, whose servers all users would share, outside the sandbox. "
+    "Move it away, or name it with `tally serve --mcp-config` to allow that."
+)
 
 _log = logging.getLogger(__name__)
 
@@ -124,7 +129,7 @@ class _Worker:
             for seq, crashes in await self._pool.rows(query, run_id):
                 if crashes or context.job.attempts == 1:
                     self._outbox.live(run_id, seq, _MOVED)
-                await carry(self._runtime, run_id, self._outbox, self._observer)
+                await self._carry(run_id)
         except JournalError as error:
             _log.error("the run waits for the journal: %s", error)
             raise
@@ -133,3 +138,14 @@ class _Worker:
                 raise
         finally:
             self._active.discard(context.job.id)
+
+    async def _carry(self, run_id: str) -> None:
+        """The service refuses its own default `mcp.json` to named users, but can't see ours."""
+        journal = self._runtime.journal
+        if (self._runtime.settings.config / "mcp.json").exists():
+            state = await load_result_state(journal, run_id)
+            if state.started.has_neighbours and state.options.mcp_config is None:
+                await fail(journal, run_id, "cannot_run", _SHARED_SERVERS, self._observer)
+                self._outbox.stored(run_id)
+                return
+        await carry(self._runtime, run_id, self._outbox, self._observer)

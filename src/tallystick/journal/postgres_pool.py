@@ -33,6 +33,8 @@ _DEFAULTS = {
 }
 _SESSION = f"""
     SET idle_in_transaction_session_timeout = '{STALL_SECONDS}s';
+    SET tcp_user_timeout = '{STALL_SECONDS}s';
+    SET tcp_keepalives_idle = {STALL_SECONDS};
     SET default_transaction_isolation = 'read committed'"""
 
 

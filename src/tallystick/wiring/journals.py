@@ -19,7 +19,7 @@ def require_database(settings: Settings) -> str:
         )
     if not (find_spec("psycopg") and find_spec("procrastinate")):
         raise UsageError(
-            "TALLY_DATABASE_URL needs the `cluster` extra: pip install 'tallystick[cluster]'"
+            "TALLY_DATABASE_URL needs the `cluster` extra: in a clone, pip install '.[cluster]'"
         )
     return settings.database_url
 

@@ -134,7 +134,7 @@ class _LockFile:
             await asyncio.sleep(wait)
             # A long gap was this process's own suspension, which the holder may have shared.
             silence += min(time.monotonic() - began, _BEAT_SECONDS)
-            wait = min(2 * wait, _LONGEST_WAIT)
+            wait = min(1.1 * wait, _LONGEST_WAIT)
         self._beat()
 
     def _beat(self) -> None:
