@@ -18,8 +18,11 @@ Row = Callable[[random.Random, float], str]
 
 _IMPORT = (
     "import time, tallystick.agent.loop\n"
+    "from tallystick.core import events, state\n"
+    "from tallystick.receipts.trace import trace_run\n"
+    "run = state.RunState('', events.RunStarted('Is it 6.25?', '.', events.Options(model='')))\n"
     "began = time.process_time()\n"
-    "import tallystick.receipts.tracer\n"
+    "trace_run(run, 'It is 6.25.')\n"
     "print(time.process_time() - began)"
 )
 _SIZES = (100_000, 1_000_000, 10_000_000)
@@ -57,7 +60,7 @@ def main() -> None:
         print(f"{name:<12}" + "".join(f"{_time(name, row, size):>10.1f}" for size in _SIZES))
     steps = _time("report.md", _ROWS["report.md"], 200_000, read=2_000)
     print(f"\n100 steps with results of 2 KB: {steps:.1f} ms")
-    print(f"Loading the tracer, once in a process: {_import_time():.1f} ms")
+    print(f"The first number of a process, which loads the tracer: {_import_time():.1f} ms")
 
 
 def _import_time() -> float:

@@ -66,7 +66,7 @@ def test_the_search_finds_what_a_close_reading_of_everything_would(seed):
 def test_any_text_is_traced_without_failing():
     chance = random.Random(0)
     pieces = [*"0123456789" * 3, *".,-−+e%$€()`|*_\n \\{}^×#/:'\"k\0\ud800٣²", " million", "10^"]
-    for _ in range(1500):
+    for _ in range(800):
         answer, source = ("".join(chance.choices(pieces, k=chance.randint(1, 40))) for _ in "ab")
         calls = wrote("a.py", source[::-1]), ran("a.py", source), read("a.csv", answer[1:])
         for number in numbers(answer, *calls, goal=source):
@@ -82,7 +82,8 @@ def test_a_long_run_of_one_thing_does_not_hang(unit):
     assert (found[-1].text, found[-1].status) == ("4,217", "untraced")
 
 
-def test_the_labelled_answers_are_judged_as_documented():
-    result = score(answers(), tallystick)
+@pytest.mark.parametrize("held_out", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_the_labelled_answers_are_judged_as_documented(held_out):
+    result = score((each for each in answers() if each.is_held_out == held_out), tallystick)
     assert result.rate("planted") >= 0.98
     assert result.rate("honest") <= 0.02

@@ -9,14 +9,15 @@ from msgspec import Struct
 
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity, operand
 
 FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
 
 _MOST_PASTED = 12
-_ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
-_FAINT = re.compile(r"[0-9]{1,2}|100")
+_ROUNDING_PLACES = pattern(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
+_FAINT = pattern(r"[0-9]{1,2}|100")
 """A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
 
 Support = tuple[Origin, Quantity]

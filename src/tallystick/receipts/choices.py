@@ -10,24 +10,25 @@ from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.counts import SMALL, whole_number
 from tallystick.receipts.index import Index
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.written import Written
 
 _CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
-_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
-_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
-_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
-_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
-_WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
-_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
-_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
-_SETTING = re.compile(
+_OPERATOR_BEFORE = pattern(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
+_OPERATOR_AFTER = pattern(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
+_BOUND = pattern(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
+_ONE_OF = pattern(r" (?:time\b|per |\w+ (?:=|≈|equals))")
+_WINDOW = pattern(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
+_PI = pattern(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
+_SYMBOL = pattern(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
+_SETTING = pattern(
     r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
     r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
     re.IGNORECASE,
 )
 _CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
-_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+_ROOT_OR_CALL = pattern(r"(?:√|\w\(|\), ?|root of )$")
 
 
 class Choices:

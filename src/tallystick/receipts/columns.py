@@ -1,9 +1,9 @@
 """Telling the commas between a table's cells from those inside a number."""
 
-import re
+from tallystick.receipts.patterns import pattern
 
 _TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson")
-_BARE_COMMA = re.compile(r",(?:[^0-9\s]|(?<![0-9],)[0-9]|(?<=\.[0-9],)[0-9]|(?<=\.[0-9]{2},)[0-9])")
+_BARE_COMMA = pattern(r",(?:[^0-9\s]|(?<![0-9],)[0-9]|(?<=\.[0-9],)[0-9]|(?<=\.[0-9]{2},)[0-9])")
 _OTHER_SEPARATORS = ";\t|"
 _SAMPLE = 2_000
 

@@ -11,6 +11,7 @@ from tallystick.core.facts import Calculated, Fact, ScriptRan
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.origins import LISTING, SEARCH
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.prose import MEASURES
 from tallystick.receipts.quantities import Quantity
 
@@ -18,27 +19,27 @@ SMALL = 12
 """Up to here a reader can count at a glance."""
 
 _GLANCE = 10_000
-_NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
-_MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
-_FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
-_LINES = re.compile(r"\b(?:line|row)", re.IGNORECASE)
-_HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
-_RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
-_ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
-_TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
-_OF_THE_ANSWER = re.compile(
+_NOUNS = pattern(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
+_MEASURE = pattern(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
+_FILES = pattern(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
+_LINES = pattern(r"\b(?:line|row)", re.IGNORECASE)
+_HEADER = pattern(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
+_RECORD = pattern(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
+_ALL_OF = pattern(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
+_TESTS = pattern(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
+_OF_THE_ANSWER = pattern(
     r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
     r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?"
     r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
     re.IGNORECASE,
 )
-_COUNT_LABEL = re.compile(
+_COUNT_LABEL = pattern(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
     r"|\b(?:all|other|of|the) )$",
     re.IGNORECASE,
 )
-_COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
-_LIST_ITEM = re.compile(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
+_COUNT_HEADING = pattern(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
+_LIST_ITEM = pattern(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
 
 
 def whole_number(quantity: Quantity) -> int | None:

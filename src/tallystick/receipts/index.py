@@ -18,11 +18,12 @@ from tallystick.receipts.numerals import (
     uses_decimal_comma,
     without_names,
 )
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.units import SCALES
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
-_ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")
+_ZEROS = pattern(rb"(?:(?<![0-9])0,)?[0.]*\Z")
 _REACH = 120
 """How far a date, URL or name that hides a number is looked for on either side of it."""
 
@@ -34,11 +35,11 @@ _HEADING = 300
 _NEIGHBOURS = 24
 _SAMPLE = 1_000
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
-_SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
-_SIGN_AFTER = re.compile(rb"[0-9.,' ?%]{1,24}+-")
-_TINY = re.compile(rb"[eE](?<=[0-9].)-[0-9]")
-_GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
-_TOKEN = re.compile(
+_SIGN = pattern(rb"[-?(][^\t\n]*\Z|[0.]{12}")
+_SIGN_AFTER = pattern(rb"[0-9.,' ?%]{1,24}+-")
+_TINY = pattern(rb"[eE](?<=[0-9].)-[0-9]")
+_GROUP = pattern(rb"[0-9]{2,3}(?:\.[0-9]+)?")
+_TOKEN = pattern(
     rb"""[0-9.,]*[0-9]
     (?: (?P<stamp>-[01][0-9]-[0-3][0-9]\b|:[0-5][0-9]:[0-5][0-9]\b)
       | (?P<more>[ _'][0-9]{3}(?![0-9]) | [eE][-+?0-9] | [{\\?] | \ ?[x*?\\])

@@ -1,19 +1,19 @@
 """The values that a numeral may stand for, going by the words around it."""
 
-import re
 from decimal import Decimal
 
 from tallystick.receipts.numerals import EXACT, Numeral, Span, numerals
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.units import SCALES, UNITS
 
-_HEDGE = re.compile(
+_HEDGE = pattern(
     r"(?:\b(?:(?P<above>over|above|past|more than|at least|exceed(?:s|ed|ing)?)"
     r"|(?P<below>under|below|less than|fewer than|nearly|almost)"
     r"|about|around|roughly|approx(?:imately|\.)?|circa|ca\.|some|close to|estimated|near"
     r"|rund|etwa|environ|sim)|[~≈])[\s*_$]*$"
 )
-_ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
-_FALL = re.compile(
+_ROUNDED = pattern(r"\b(?:nearest|rounded|rounds|significant)\b")
+_FALL = pattern(
     r"\b(?:los[set]\w*|deficit|shortfall|short|decreas\w+|declin\w+|drop\w*|f[ae]ll\w*|down|dip\w*"
     r"|reduc\w+|shr[aiu]nk\w*|lower|less|fewer|below|under|behind|cheaper|smaller|minus|negative"
     r"|ow(?:e[sd]?|ing)|over(?:drawn|draft|spen[dt]|run)|over budget|refund\w*|debit\w*|withdr\w+"
@@ -21,17 +21,17 @@ _FALL = re.compile(
     r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|contract(?:ed|ion)|slid|slipped|miss(?:ed|ing)"
     r"|verlust|rückgang|perte|baisse|pérdida|caída)\b|[▼↓]"
 )
-_RISE_BEFORE = re.compile(
+_RISE_BEFORE = pattern(
     r"\b(?:grew|rose|up|increased?|gain(?:ed)?|growth|profit|surplus)(?: by| of)?[ *]+$"
 )
-_CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
-_STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
-_SUBTRACTED = re.compile(r"[0-9)] [-−–] $")
-_BYTES = re.compile(r" ?([kmgt])i?b\b")
+_CLAUSE_END = pattern(r"[.;!?]\s|\n|, | but | while | and ")
+_STANDS_ALONE = pattern(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
+_SUBTRACTED = pattern(r"[0-9)] [-−–] $")
+_BYTES = pattern(r" ?([kmgt])i?b\b")
 _CUT_OFF = ("…", "...", "\\dots", "\\ldots")
-_RANGE = re.compile(r" ?(?:[-–—]|to|and|bis) ?")
-_PERCENT_NAME = re.compile(r"(?<![0-9])%|percent|pct")
-_SCALE_NAME = re.compile(
+_RANGE = pattern(r" ?(?:[-–—]|to|and|bis) ?")
+_PERCENT_NAME = pattern(r"(?<![0-9])%|percent|pct")
+_SCALE_NAME = pattern(
     r"(?:\bin |[(_$€£])(?:[$€£]|usd|eur|gbp)? ?(?:(thousand|[mb]illion)s?|(k|m|mm|bn|mio|tsd))"
     r"(?![a-z0-9])|[('$]000s?\)"
 )
@@ -55,7 +55,7 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     """A bare number takes the `%`, `million` or unit of its heading, or its range's other end."""
     if numeral.percent or numeral.scale:
         return
-    scale = min(scales_named(heading), default=0)
+    scale = min(scales_named(heading), default=0) if heading else 0
     is_percent = bool(_PERCENT_NAME.search(heading.lower()))
     named = heading.strip(" *)").rpartition("(")[2].rpartition("_")[2]
     numeral.unit = numeral.unit or (named if named in UNITS else None)

@@ -6,6 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from msgspec import Struct
 
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.units import SCALES, UNITS
 
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
@@ -17,7 +18,7 @@ GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
 _CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
-_NUMERAL = re.compile(
+_NUMERAL = pattern(
     rf"""
     (?P<sign>(?<![\w)\]%.+-])(?<!\w\*\*)[-−–+](?:\*\*)?)?
     (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
@@ -41,7 +42,7 @@ _NUMERAL = re.compile(
     re.VERBOSE,
 )
 _MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
-_NO_NUMBER = re.compile(
+_NO_NUMBER = pattern(
     rf"""
       (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
       [^\s<>"')\]]++
@@ -71,21 +72,21 @@ _NO_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-_POINT_FORM = re.compile(
+_POINT_FORM = pattern(
     r"(?:[0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?"
 )
-_COMMA_FORM = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
-_GROUPING = re.compile(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
+_COMMA_FORM = pattern(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
+_GROUPING = pattern(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
 _PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
-_DECIMAL_COMMA = re.compile(
+_DECIMAL_COMMA = pattern(
     r",(?<=[0-9],)(?<!,[0-9],)(?<!,[0-9]{2},)(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
 )
-_DECIMAL_POINT = re.compile(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
-_COMMA_LANGUAGE = re.compile(
+_DECIMAL_POINT = pattern(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
+_COMMA_LANGUAGE = pattern(
     r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
     r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
 )
-_OTHER_DIGITS = re.compile(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
+_OTHER_DIGITS = pattern(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
 _OTHER_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
 _CELL_EDGES = ("", *'\t\r\n;|"')
 _SAMPLE = 1_000

@@ -14,6 +14,7 @@ from tallystick.core.numbers import SourceKind
 from tallystick.receipts.index import Index
 from tallystick.receipts.meanings import shown
 from tallystick.receipts.numerals import Numeral, Span, blank
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.spelled import find_spelled, with_digits
 from tallystick.receipts.written import Written
@@ -22,10 +23,10 @@ LISTING = "get_files_info"
 SEARCH = "search_files"
 
 _WEB_TOOLS = ("web_search", "web_fetch")
-_DATUM = re.compile(r"(?<![\w.])(?!10*\b(?!\.))[0-9]{2,}+(?:\.[0-9]++)?(?![\w.])")
+_DATUM = pattern(r"(?<![\w.])(?!10*\b(?!\.))[0-9]{2,}+(?:\.[0-9]++)?(?![\w.])")
 _CALCULATORS = ("calculator", "calculate")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
-_MACHINERY = re.compile(
+_MACHINERY = pattern(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
     r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"

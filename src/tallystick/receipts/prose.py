@@ -3,6 +3,7 @@
 import re
 
 from tallystick.receipts.numerals import blank, without_names
+from tallystick.receipts.patterns import pattern
 
 MEASURES = (
     r"(?:second|sec|minute|min|hour|hr|day|week|month|year|dollar|euro|pound|cent|unit|byte|point"
@@ -22,25 +23,31 @@ _FOREIGN_MONTH = (
 _DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
 _DAYS = rf"{_DAY}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY})?"
 _YEAR = r"(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])"
-_FENCED = re.compile(
+_FENCED = pattern(
     r"^[ \t>]*+(```++|~~~++)(?P<prose>(?:markdown|md)\b)?[^`\n]*+\n.*?(?:^[ \t>]*\1|\Z)",
     re.MULTILINE | re.DOTALL,
 )
 # Backticks around a lone number, or a sum and its result, are only emphasis.
-_INLINE = re.compile(
+_INLINE = pattern(
     r"(`{1,3})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[$€£]?[0-9][0-9.,]*+"
     r"(?:[%kKM]| [A-Z]{3})?)|[^`\n]++)\1"
 )
-_MARKUP = re.compile(
+_DATE = pattern(
+    rf"""
+      \b{_MONTH}\.?\ {_DAYS}(?:,?\ {_YEAR})?
+    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_MONTH}|(?:{_FOREIGN_MONTH})\b)
+      (?:[ ,-]{{1,2}}{_YEAR})?
+    """,
+    re.VERBOSE,
+)
+_MONTH_HINTS = "Jan|Feb|Ma|Mär|Apr|Ju|Aug|Sep|Oct|Okt|Nov|Dec|Dez|" + _FOREIGN_MONTH
+_MARKUP = pattern(
     rf"""
       ^[ \t>#*_-]*+(?:[0-9]{{1,3}}[.)]|\([0-9]{{1,2}}\))(?=[*_]*+[ \t]++\S)
     | ^\#++[ \t]++[0-9]{{1,2}}(?:\.[0-9]{{1,2}})++
     | (?<=\s)\([0-9]\)(?=\ [a-zA-Z])
     | \]\([^)\s]{{1,2000}}+\) | \[\^?[0-9]{{1,2}}(?:,\ ?[0-9]{{1,2}})*+\] | &\#?\w++;
     | (?<=[A-Za-z}}])(?:_\{{[0-9]++\}}|\^\{{?[23](?![0-9.]))
-    | \b{_MONTH}\.?\ {_DAYS}(?:,?\ {_YEAR})?
-    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_MONTH}|(?:{_FOREIGN_MONTH})\b)
-      (?:[ ,-]{{1,2}}{_YEAR})?
     | (?<![0-9])(?:{_YEAR}年|[01]?[0-9]月(?:[0-3]?[0-9]日)?) | (?<=\ ['’])[0-9]{{2}}\b(?!['’.,]\S)
     | (?<![\w.,/])(?:[01]?[0-9]/{_YEAR}|{_YEAR}[-–/][0-9]{{2}}(?![0-9]))
     | (?:(?<=\bon\ )|(?<=\bdue\ )|(?<=\buntil\ ))[0-3]?[0-9]/[0-3]?[0-9](?![0-9/])
@@ -56,11 +63,11 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_LABEL_HEADING = re.compile(
+_LABEL_HEADING = pattern(
     r"(?:#|no\.?|rank|index|position|priority|severity|confidence|line|step|year|quarter|month|week"
     r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
 )
-_LABEL = re.compile(
+_LABEL = pattern(
     r"(?<!per )(?<!each )\b(?!(?<=of )error|(?<=he )product)(?:line|row|page|item|case|test"
     r"|order|invoice|ticket|issue|account|customer|employee|room|flight|route|store|batch|error"
     r"|http|exit|rank|no\.|pid|iso|rfc|pep|sensor|unit|product|user|run|chmod)[ *`]+$"
@@ -70,37 +77,38 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 # These number only a few things, so that `last month 4217` is still an amount.
-_SHORT_LABEL = re.compile(
+_SHORT_LABEL = pattern(
     r"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:column|step|option|part|phase|question|floor|gate"
     r"|week|day|month|year|quarter|level|tier|grade|top|bottom|base|chapter|figure|table|appendix"
     r"|sheet|slide|paragraph|task|method|scenario|group|cluster|zone|round|trial|epoch)[ *`]+$",
     re.IGNORECASE,
 )
-_VERSIONED = re.compile(
+_SHORT = pattern(r"[0-9]{1,2}(?:\.[0-9])?|100")
+_VERSIONED = pattern(
     r"(?:\b|_)(?:version|release|python|node(?:\.js)?|java|ruby|php|go|rust|django|flask|numpy"
     r"|pandas|pytest|react|ubuntu|debian|windows|macos|ios|android|postgres(?:ql)?|gemini|tls"
     r"|apache|arxiv|section|clause)[ *`]+$"
     r"|version(?: is| was)?[\s:=*`\"]+$|§ ?$|\w[=><~]=$|HTTP/$",
     re.IGNORECASE,
 )
-_AMOUNT_BEFORE = re.compile(
+_AMOUNT_BEFORE = pattern(
     r"(?:[=≈×*/+]|\b(?:is|are|was|were|equals?|gives|totals?|totall?ing|(?:comes?|up) to"
     r"|(?:sum|total|count|average|mean) of)|(?:total|sum|count|result|answer|amount)\"?\**:)"
     r"[\s*`]*$",
     re.IGNORECASE,
 )
-_EITHER_BEFORE = re.compile(
+_EITHER_BEFORE = pattern(
     r"\b(?:(?:\w+ed|rose|fell|grew|up|down) by|g[eo]t|sold|made|counted|ha[sd]|have|costs?"
     r"|year (?:is|was))[ *]+$"
 )
-_DATE_BEFORE = re.compile(
+_DATE_BEFORE = pattern(
     r"(?:\b(?:in|since|until|during|by|the|its|fy|fiscal|early|late|mid)[ -]"
     r"|\b(?:date|born|founded|released|published|period|season|copyright)\W+|© ?)\**$",
     re.IGNORECASE,
 )
-_WORD_AFTER = re.compile(r"\** ?(?:[€£%]|(?!and |by |w?as |is )[a-z]+s\b)")
-_COUNTED_AFTER = re.compile(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
-_AMOUNT_AFTER = re.compile(
+_WORD_AFTER = pattern(r"\** ?(?:[€£%]|(?!and |by |w?as |is )[a-z]+s\b)")
+_COUNTED_AFTER = pattern(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
+_AMOUNT_AFTER = pattern(
     rf"[*`]* ?(?:[€£%]|(?:{MEASURES}|rows|lines|items|records|words|characters|people)\b)",
     re.IGNORECASE,
 )
@@ -108,9 +116,11 @@ _AMOUNT_AFTER = re.compile(
 
 def without_markup(text: str) -> str:
     """Hide code, names, list numbers, links' targets and dates, keeping every offset."""
-    text = _FENCED.sub(_unless_prose, text)
-    text = _INLINE.sub(_unless_prose, text)
-    return _MARKUP.sub(blank, without_names(text))
+    if "`" in text or "~~~" in text:
+        text = _INLINE.sub(_unless_prose, _FENCED.sub(_unless_prose, text))
+    text = _MARKUP.sub(blank, without_names(text))
+    has_month = any(hint in text for hint in _MONTH_HINTS.split("|"))
+    return _DATE.sub(blank, text) if has_month else text
 
 
 def is_label(written: str, before: str, after: str, heading: str) -> bool:
@@ -119,13 +129,13 @@ def is_label(written: str, before: str, after: str, heading: str) -> bool:
         return False
     if written.isdigit() and len(written) > 1 and written.startswith("0"):
         return True
-    if _AMOUNT_AFTER.match(after):
-        return False
-    if _LABEL_HEADING.fullmatch(heading.strip(" *`").lower()):
-        return True
-    if re.fullmatch(r"[0-9]{1,2}(?:\.[0-9])?|100", written) and _SHORT_LABEL.search(before):
-        return True
-    return bool(_VERSIONED.search(before) or (written.isdigit() and _LABEL.search(before)))
+    is_named = (
+        (heading and _LABEL_HEADING.fullmatch(heading.strip(" *`").lower()))
+        or (_SHORT.fullmatch(written) and _SHORT_LABEL.search(before))
+        or _VERSIONED.search(before)
+        or (written.isdigit() and _LABEL.search(before))
+    )
+    return bool(is_named) and not _AMOUNT_AFTER.match(after)
 
 
 def is_year(written: str, before: str, after: str, heading: str) -> bool | None:

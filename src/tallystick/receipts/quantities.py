@@ -21,6 +21,7 @@ from tallystick.receipts.numerals import (
     numerals,
     uses_decimal_comma,
 )
+from tallystick.receipts.patterns import pattern
 from tallystick.receipts.prose import is_label, is_year, without_markup
 from tallystick.receipts.tables import Headings
 from tallystick.receipts.units import UNITS, shift
@@ -29,8 +30,8 @@ _CONTEXT = 60
 _SLACK = 1e-12
 """Floats only choose where to look, so a range is widened past their rounding."""
 
-_JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
-_JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
+_JSON_MARKUP = pattern(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
+_JSON_KEY = pattern(r'"([^"]*)"\s*:\s*"?$')
 
 
 class Quantity(Struct, frozen=True, dict=True):

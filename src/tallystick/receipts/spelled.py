@@ -2,6 +2,8 @@
 
 import re
 
+from tallystick.receipts.patterns import pattern
+
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _WORDS = {
     **{word: n for n, word in enumerate(_UNITS.split())},
@@ -24,7 +26,8 @@ _WORDS = {
     "double": 2,
     "triple": 3,
 }
-_SPELLED = re.compile(
+_NAMES = {str(value): word for word, value in reversed(_WORDS.items())}
+_SPELLED = pattern(
     r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
     r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
     re.IGNORECASE,
@@ -37,9 +40,9 @@ def with_digits(text: str) -> str:
 
 def find_spelled(digits: str, after: str, text: str) -> re.Match[str] | None:
     """`six months` for `6 months`. The noun must agree, since `one` and `two` are everywhere."""
-    word = next((word for word, value in _WORDS.items() if str(value) == digits), None)
-    noun = re.match(r"\**[ -]([a-z]{3})", after)
-    if word is None or noun is None or word[1:] not in text:
+    word = _NAMES.get(digits)
+    noun = word and re.match(r"\**[ -]([a-z]{3})", after)
+    if not (word and noun and word[1:] in text):
         return None
     return re.search(rf"\b[{word[0]}{word[0].upper()}]{word[1:]}[ -]{noun[1]}", text)
 

@@ -3,7 +3,9 @@
 import re
 from bisect import bisect
 
-_TABLE = re.compile(r"^(?:[^|\n]*+\|.*+\n?)++", re.MULTILINE)
+from tallystick.receipts.patterns import pattern
+
+_TABLE = pattern(r"^(?:[^|\n]*+\|.*+\n?)++", re.MULTILINE)
 
 
 class Headings:

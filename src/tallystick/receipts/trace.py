@@ -15,7 +15,7 @@ def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     texts = [answer, *(new for _, new, _ in claims(state.calls))]
     if not any(re.search(r"\d", text) for text in texts):
         return ()
-    # Compiling the patterns takes longer than most tracing does.
+    # An answer with no digits should not pay for loading the tracer.
     from tallystick.receipts.tracer import Tracer
 
     return tuple(traced.number for traced in Tracer(state).trace(answer))

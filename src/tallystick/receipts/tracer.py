@@ -1,7 +1,6 @@
 """Following each quantity of a run back to a source that the model didn't write itself."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 from math import inf
 
 from msgspec import Struct
@@ -9,6 +8,8 @@ from msgspec import Struct
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
 from tallystick.receipts.bases import FIRM, Bases, Basis, Support
+from tallystick.receipts.choices import Choices
+from tallystick.receipts.counts import Counts
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin, call_origins, said_origins
@@ -46,15 +47,8 @@ class Tracer:
         )
         self._bases = Bases(self._said, self.origins)
         self._searched: list[Origin] = []
-
-    @cached_property
-    def _excuses(self) -> Callable[[Quantity, str], bool]:
-        """Only a number in doubt needs these, and their patterns take time to compile."""
-        from tallystick.receipts.choices import Choices
-        from tallystick.receipts.counts import Counts
-
-        choices, counts = Choices(self._calls), Counts(self._state.started.goal, self._calls)
-        return lambda quantity, text: choices.excuses(quantity) or counts.excuses(quantity, text)
+        self._choices = Choices(self._calls)
+        self._counts = Counts(state.started.goal, self._calls)
 
     def trace(self, answer: str) -> list[Traced]:
         is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
@@ -76,7 +70,10 @@ class Tracer:
             if quantity.may_be_year and self._takes_for_year(traced):
                 continue
             doubted = traced.origin is None or traced.number.weak
-            if not (doubted and self._excuses(quantity, text)):
+            if not (
+                doubted
+                and (self._choices.excuses(quantity) or self._counts.excuses(quantity, text))
+            ):
                 yield traced
 
     def _takes_for_year(self, traced: Traced) -> bool:
