@@ -63,14 +63,14 @@ def test_a_frozen_workers_run_can_be_cancelled(rig, serve, hold):
 def test_a_run_that_keeps_killing_workers_fails_and_its_neighbour_does_not(rig, serve, hold):
     model, client = hold("Done."), serve()
     runs = [client.start(), client.start()]
-    for requests in (2, 4, 5):  # The third time, only one of the two is tried.
+    for requests in (2, 4, 6, 7, 8, 9):  # After three times, the two are tried apart.
         worker = rig.worker()
         model.reached(requests)
         kill_long_ago(rig, worker)
     model.release()
     rig.worker()
     assert {client.ending(each)["error"] for each in runs} == {"worker_lost", None}
-    assert model.waiting == 6
+    assert model.waiting == 10
 
 
 @pytest.mark.slow

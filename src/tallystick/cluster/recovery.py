@@ -16,8 +16,11 @@ from tallystick.journal.postgres import halt
 from tallystick.journal.postgres_lease import RUN_LOCK
 from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
 
-MAX_CRASHES = 3
-"""With no event between them. For its last try a run is kept apart from the other suspects."""
+MAX_CRASHES = 5
+"""With no event between them."""
+
+SUSPECT_AT = 3
+"""A run that kills its worker takes others along. Suspects are driven apart, so only it fails."""
 
 _GIVEN_UP = RunStopped(
     "failed",
@@ -77,6 +80,6 @@ class Recovery:
                 await halt(db, run_id, _GIVEN_UP)
             else:
                 _log.warning("queueing a run that has no worker", extra=about)
-                lock = "suspects" if crashes == MAX_CRASHES - 1 else None
+                lock = "suspects" if crashes >= SUSPECT_AT else None
                 await self._queue.add(db, run_id, urgent=True, lock=lock)
         return True
