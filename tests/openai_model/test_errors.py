@@ -24,7 +24,7 @@ from tests.doubles.openai import delta, error, stream
         (Raw([b'{"detail": "Odd."}'], 422), "invalid_request", ": Odd.", 1),
         (Raw([], 308), "invalid_request", "OPENAI_BASE_URL", 1),
         (stream({"error": {"type": "invalid_request_error"}}), "invalid_request", "400", 1),
-        (stream(delta("abort", content="Half")), "model_error", "abort", 1),
+        (stream(delta("odd", content="Half")), "model_error", "odd", 1),
         (stream(delta("stop")), "empty_reply", "empty", 2),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tallystick.core.errors import ModelError
+from tallystick.core.errors import ContextOverflow, ModelError
 from tallystick.core.messages import Usage
 from tallystick.core.model import Notice, Retrying, TextDelta
 from tallystick.models.openai.thinking import Content
@@ -47,11 +47,17 @@ async def test_text_streams_and_usage_comes_last(openai, ask, live):
             id="interleaved",
         ),
         pytest.param(
+            [whole(0, "a", "{}"), call_delta(0, arguments=ONE), whole(1, "b", TWO)], id="stand-in"
+        ),
+        pytest.param(
+            [whole(0, "a", ONE), whole(1, "b", TWO), call_delta(2, arguments="")], id="blank"
+        ),
+        pytest.param(
             [whole(0, "a", ONE[:5]), whole(0, "a", ONE[5:]), whole(1, "b", TWO)], id="name repeated"
         ),
     ],
 )
-@pytest.mark.parametrize("finish", ["tool_calls", "stop"])
+@pytest.mark.parametrize("finish", ["tool_calls", "stop", "STOP"])
 async def test_calls_are_gathered_however_they_arrive(openai, ask, chunks, finish):
     openai.script(stream(*chunks, delta(finish)))
     calls = (await ask()).calls
@@ -81,6 +87,7 @@ async def test_a_server_may_ignore_the_request_to_stream(openai, ask):
         stream(delta(reasoning="Hm."), delta("stop", content="Yes.")),
         "\n<think>\nHm.\n</think>\n\nYes.",
         "Hm.\n</think>\n\nYes.",
+        "Hm.</think>Yes.",
     ],
 )
 async def test_reasoning_is_not_the_answer(openai, ask, response):
@@ -96,6 +103,7 @@ async def test_reasoning_is_not_the_answer(openai, ask, response):
         ("<thin> is no tag", "", "<thin> is no tag"),
         ("<think>never closed", "never closed", ""),
         ("<think></think>x", "", "x"),
+        ("End with `</think>` or </think>.", "", "End with `</think>` or </think>."),
     ],
 )
 @settings(derandomize=True, max_examples=30, deadline=None, database=None)
@@ -110,6 +118,19 @@ async def test_calls_cut_by_the_length_limit_are_not_run(openai, ask):
     openai.script(stream(whole(0, "a", ONE), whole(1, "b", TWO[:7]), delta("length")))
     reply = await ask()
     assert (reply.finish, reply.calls) == ("truncated", ())
+
+
+async def test_a_cut_call_that_is_left_in_the_text_is_not_the_answer(openai, ask):
+    openai.script(stream(delta("length", content=f"<tool_call>{TEXT_CALL[:30]}")))
+    reply = await ask()
+    assert (reply.finish, reply.text) == ("truncated", "")
+
+
+async def test_an_error_line_in_the_stream_is_read(openai, ask):
+    error = b'{"code": 400, "message": "Too long", "type": "exceed_context_size_error"}'
+    openai.script(Raw([b"error: %s\n\ndata: [DONE]\n\n" % error]))
+    with pytest.raises(ContextOverflow):
+        await ask()
 
 
 @pytest.mark.parametrize("chunk", [delta("content_filter"), delta("stop", refusal="I can't.")])
@@ -127,6 +148,10 @@ async def test_a_refusal_is_a_blocked_reply(openai, ask, chunk):
         Raw([b"data: {not json\n\n"]),
         stream(delta(content="Half an"), {"error": {"message": "Upstream died", "code": 502}}),
         stream({"error": "The runner has stopped"}),
+        stream(delta(content="Half an"), {"object": "error", "message": "Died", "code": 500}),
+        stream(delta(content="Half an"), {"choices": [{"error": {"code": 502}}]}),
+        stream(delta("error", content="Half an")),
+        stream(delta("abort", content="Half an")),
         stream(delta("stop", content=" ")),
         stream(delta("tool_calls", content="Let me see.")),
         {"name": "calculator", "arguments": '{"expression": "1'},
@@ -156,6 +181,10 @@ async def test_a_broken_reply_is_discarded_and_asked_for_again(openai, ask, live
         TEXT_CALL.replace("calculator", "calculate"),
         "<function=calculator><parameter=expression>2+2</parameter></function>",
         '[calculator(expression="2+2")]',
+        '<|tool_call_start|>[calculator(expression="2+2")]<|tool_call_end|>',
+        '<invoke name="calculator"><parameter name="expression">2+2</parameter></invoke>',
+        "<seed:tool_call>\n<call>calculator</call></seed:tool_call>",
+        "```xml\n<tool_call>calculator\n<arg_key>expression</arg_key></tool_call>\n```",
         '```tool_code\nprint(default_api.calculator(expression="2+2"))\n```',
     ],
 )
@@ -178,6 +207,7 @@ async def test_a_model_that_is_told_of_its_plain_text_call_can_make_a_real_one(o
         ('{"name": "Ada", "age": 36}', 1),
         ('{"name": "calculator", "files": 4}', 1),
         ("Qwen wraps a call in `<tool_call>{…}</tool_call>` tags.", 1),
+        ("Put <tool>hammer</tool> in the <tools> element, with no <tool_call> tag.", 1),
         ("calculator (the package) has two modules (see pkg/)", 1),
         (f"It looks like this:\n```json\n{TEXT_CALL}\n```\nThat is all.", 2),
     ],

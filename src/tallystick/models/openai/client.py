@@ -11,7 +11,7 @@ from tallystick.models.http import Endpoint, read_body
 from tallystick.models.openai.errors import Overflow, read_error
 from tallystick.models.openai.request import encode_request, encode_tools, provider_of
 from tallystick.models.openai.response import ReplyBuilder
-from tallystick.models.openai.text_calls import refuse_text_call
+from tallystick.models.openai.text_calls import without_text_call
 from tallystick.models.sse import read_events
 
 ASSUMED_WINDOW = 128_000
@@ -89,13 +89,10 @@ class OpenAIModel:
                 async for data in read_events(response.content.iter_any()):
                     builder.add(data)
             self._warn_of_cut(len(body), builder.usage.input_tokens, notify)
-            reply = builder.finish(self.name)
-            if reply.finish == "stop" and not reply.calls:
-                refuse_text_call(reply.text, request)
+            return without_text_call(builder.finish(self.name), request)
         except ModelError as error:
             error.usage = builder.usage if builder.usage.input_tokens else None
             raise
-        return reply
 
     def _warn_of_cut(self, size: int, counted: int, notify: Notify) -> None:
         """Ollama drops what doesn't fit its context, and only the token count shows it."""

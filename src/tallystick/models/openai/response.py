@@ -15,7 +15,9 @@ from tallystick.models.openai.errors import error_in_stream, malformed
 from tallystick.models.openai.request import assistant_message
 from tallystick.models.openai.thinking import Content
 
-_ENDED = frozenset({"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn"})
+_CALLED = frozenset({"tool_calls", "function_call"})
+_ENDED = _CALLED | {"stop", "stop_sequence", "eos", "eos_token", "end_turn"}
+_BROKEN = frozenset({"error", "abort"})
 _TRUNCATED = frozenset({"length", "model_length", "max_tokens"})
 
 
@@ -49,6 +51,7 @@ class _Choice(Struct):
     delta: _Delta | None = None
     message: _Delta | None = None
     finish_reason: str | None = None
+    error: Any = None
 
 
 class _Cached(Struct):
@@ -67,6 +70,7 @@ class _Chunk(Struct):
     usage: _Usage | None = None
     model: str | None = None
     error: Any = None
+    object: Any = None
 
 
 @dataclass
@@ -97,6 +101,8 @@ class ReplyBuilder:
         if data.strip() == b"[DONE]":
             self._reason = self._reason or "stop"
             return
+        if data.startswith(b"error:"):  # Older llama.cpp.
+            data = b'{"error":%s}' % data.removeprefix(b"error:")
         try:
             chunk = _decoder.decode(data)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -110,16 +116,19 @@ class ReplyBuilder:
             received = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - sent)
             cached = (counts.prompt_tokens_details or _Cached()).cached_tokens or 0
             self.usage = Usage(sent, received, cached)
-        if chunk.error:
-            raise error_in_stream(chunk.error)
+        # Older vLLM sends an error's fields as the chunk.
+        if chunk.error or chunk.object == "error":
+            raise error_in_stream(chunk.error or msgspec.json.decode(data))
         for choice in (chunk.choices or ())[:1]:
+            if choice.error:
+                raise error_in_stream(choice.error)
             if choice.delta:
                 self._add_delta(choice.delta)
             elif choice.message:
                 for index, call in enumerate(choice.message.tool_calls or ()):
                     call.index = index
                 self._add_delta(choice.message)
-            self._reason = choice.finish_reason or self._reason
+            self._reason = (choice.finish_reason or "").lower() or self._reason
 
     def _add_delta(self, delta: _Delta) -> None:
         if reasoning := delta.reasoning_content or delta.reasoning:
@@ -135,6 +144,8 @@ class ReplyBuilder:
 
     def _add_call(self, delta: _CallDelta) -> None:
         function = delta.function or _Function()
+        if not (delta.id or delta.extra_content or function.name or function.arguments):
+            return
         call = self._at_index.get(delta.index)
         if call is None or _begins_another(call, delta.id, function):
             call = self._at_index[delta.index] = _OpenCall(delta.id)
@@ -143,6 +154,8 @@ class ReplyBuilder:
         call.name = call.name or function.name or ""
         call.extra = call.extra or delta.extra_content
         if piece := function.arguments:
+            if call.arguments == ["{}"]:  # A gateway's stand-in for those still to come.
+                call.arguments.clear()
             call.arguments.append(piece if isinstance(piece, str) else _encoded(piece))
 
     def finish(self, provider: str) -> Reply:
@@ -155,7 +168,7 @@ class ReplyBuilder:
             model=self._model,
         )
         reason = self._reason
-        if reason is None:
+        if reason is None or reason in _BROKEN:
             raise TransientError("broken_stream", "The model's reply ended before it was finished.")
         if reason == "content_filter" or self._refusal:
             return replace(reply, finish="blocked", finish_detail=self._refusal or reason)
@@ -163,7 +176,7 @@ class ReplyBuilder:
             return replace(reply, finish="truncated", finish_detail=reason)
         if reason not in _ENDED:
             raise ModelError("model_error", f"The model stopped without an answer ({reason}).")
-        if not self._calls and reason in ("tool_calls", "function_call"):
+        if not self._calls and reason in _CALLED:
             raise malformed("it announced a tool call, and held none")
         if not (self._calls or text.strip()):
             hint = "Your last reply was empty. Call a tool, or give your answer."

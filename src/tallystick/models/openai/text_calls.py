@@ -5,7 +5,10 @@ It is never run: text can be quoted from a file or a page, and only the server c
 
 import re
 
+from msgspec.structs import replace
+
 from tallystick.core.errors import UnusableReply
+from tallystick.core.messages import Reply
 from tallystick.core.model import Request
 
 _HINT = (
@@ -13,31 +16,36 @@ _HINT = (
     "call. If it was only an example, put it in a code block, with words before and after it."
 )
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_MARKER = re.compile(
-    r"<(tool_calls?|function_calls?|tools?)>\s*[\[{<\w]|\[TOOL_(CALLS|REQUEST)\]|<function=\w"
-    r"|<\|(python_tag|tool_call|tool_calls_section_begin)\|?>|<｜tool▁call|to=functions\.\w"
+_MARKER = (
+    r"<([\w-]+:)?(tool_call|function_call)s?>\s*[\[{<]|<tools?>\s*[\[{]|\[TOOL_(CALLS|REQUEST)\]"
+    r"|<function=\w|<\|(python_tag|tool_call\w*)\|?>|<｜tool▁call|to=functions\.\w"
 )
 _FENCE = re.compile(r"^```\w*|```$")
 _ARGUMENTS = re.compile(r"""["'](arguments|parameters|args|(action_|tool_)?input)["']\s*:""")
 _ANY_CALL = re.compile(r'\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"arguments"\s*:')
 
 
-def refuse_text_call(text: str, request: Request) -> None:
-    if request.tools and _holds_call(text.strip(), request):
-        raise UnusableReply(
-            "malformed_reply",
-            "The model wrote a tool call as plain text, so it was not run. Choose a model that "
-            "can call tools, and check the server's chat template and tool-call parser.",
-            hint=_HINT,
-            retries=2,
-        )
+def without_text_call(reply: Reply, request: Request) -> Reply:
+    if reply.calls or not (request.tools and _holds_call(reply.text.strip(), request)):
+        return reply
+    if reply.finish != "stop":  # A server leaves a call that was cut short in the text.
+        return replace(reply, text="")
+    raise UnusableReply(
+        "malformed_reply",
+        "The model wrote a tool call as plain text, so it was not run. Choose a model that "
+        "can call tools, and check the server's chat template and tool-call parser.",
+        hint=_HINT,
+        retries=2,
+    )
 
 
 def _holds_call(text: str, request: Request) -> bool:
-    if _MARKER.search(_CODE.sub("", text)):
-        return True
-    bare = _FENCE.sub("", text).strip()
     names = "|".join(re.escape(tool.name) for tool in request.tools)
+    tag = r"<(tool(_call|_name)?|function_call)s?>\s*|<(invoke|function|tool) name=."
+    marker = re.compile(rf"{_MARKER}|({tag})({names})\b")
+    bare = _FENCE.sub("", text).strip()
+    if marker.search(_CODE.sub("", text)) or marker.match(bare):
+        return True
     if re.fullmatch(rf"[\[`]?(print\()?(\w+\.)?({names})(\(.*\)|\s*\{{.*\}})[\]`]?", bare, re.S):
         return True
     if _ANY_CALL.match(bare) and request.output_schema is None:

@@ -1,6 +1,10 @@
 """Parting a reply's streamed content from the `<think>` block that some servers leave in it."""
 
+import re
+
 _OPEN, _CLOSE = "<think>", "</think>"
+_LONE_CLOSE = re.compile(r"""(?<![ `"'(])</think>""")
+"""After a space or a quote, the tag is being spoken of."""
 
 
 class Content:
@@ -41,7 +45,7 @@ class Content:
         if self._thought is not None:
             return ("".join(self._thought).removesuffix(_CLOSE) + self._head).strip(), text
         # Where the chat template opens the block, the model writes only its end.
-        thought, closed, rest = text.partition(f"\n{_CLOSE}\n")
-        if closed and _OPEN not in thought:
-            return thought.strip(), rest.lstrip()
+        thought, *rest = _LONE_CLOSE.split(text, maxsplit=1)
+        if rest and _OPEN not in thought:
+            return thought.strip(), rest[0].lstrip()
         return "", text + self._head
