@@ -1,6 +1,6 @@
 """A small MCP server, written without the SDK so that it starts at once and can misbehave.
 
-As a script it serves standard input. Its argument, if any, is a way of failing to start.
+As a script it serves standard input. Its argument, if any, is a way of misbehaving at the start.
 """
 
 import json
@@ -14,6 +14,7 @@ ODD_SCHEMA = {
     "properties": {
         "mode": {"const": "fast"},
         "tags": {"type": "array"},
+        "size": {"type": "int", "enum": []},
         "tree": {"$ref": "#/definitions/tree", "title": "A tree"},
     },
     "definitions": {"tree": {"properties": {"child": {"$ref": "#/definitions/tree"}}}},
@@ -22,11 +23,9 @@ ODD_SCHEMA = {
 READS = ("echo", "about", "hang", "ignore", "die", "refuse", "a.b", "a/b", "long" * 30)
 TOOLS = [
     {"name": "send", "description": "Send a note.", "inputSchema": ODD_SCHEMA},
-    *(
-        {"name": name, "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
-        for name in READS
-    ),
+    *({"name": name, "inputSchema": {}, "annotations": {"readOnlyHint": True}} for name in READS),
 ]
+del TOOLS[-1]["inputSchema"]
 
 
 def answer(request):
@@ -47,6 +46,22 @@ def answer(request):
     return {"jsonrpc": "2.0", "id": request["id"], **body}
 
 
+def answer_anew(request):
+    """As a server of the protocol that has no handshake."""
+    versions = ["2026-07-28"]
+    response = answer(request)
+    if request.get("method") == "initialize":
+        data = {"supported": versions, "requested": request["params"]["protocolVersion"]}
+        del response["result"]
+        response["error"] = {"code": -32022, "message": "Too old", "data": data}
+    if request.get("method") == "server/discover":
+        del response["error"]
+        response["result"] = {"supportedVersions": versions, "capabilities": {"tools": {}}}
+    if response and "result" in response:
+        response["result"] |= {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    return response
+
+
 def _call(name, args):
     if name == "echo":
         return args
@@ -65,5 +80,8 @@ if __name__ == "__main__":
         time.sleep(120)
     print("A banner, which is not JSON", flush=True)
     for line in sys.stdin:
-        if response := answer(json.loads(line)):
+        request = json.loads(line)
+        if sys.argv[1:] == ["old"] and request.get("method") == "server/discover":
+            sys.exit("unknown method")
+        if response := (answer_anew if sys.argv[1:] == ["new"] else answer)(request):
             print(json.dumps(response), flush=True)

@@ -21,6 +21,19 @@ def test_other_programs_spellings_are_understood():
     assert list(parse_config('{"servers": {"s": {"command": "a"}}}', Path("x"), {})) == ["s"]
 
 
+def test_what_other_programs_save_means_the_same_here():
+    entry = parsed({"command": "a", "args": ["${userHome}", 1.5], "env": None, "url": None})
+    assert entry.args == (str(Path.home()), "1.5")
+    assert not parsed({"command": "a", "disabledTools": ["drop"]}).offers("drop")
+    assert [parsed({"url": f"http://a/{end}"}).type for end in ("sse", "mcp")] == ["sse", ""]
+
+
+@pytest.mark.parametrize("switch", [{"enabled": False}, {"disabled": True}])
+def test_a_server_that_is_switched_off_is_not_even_checked(switch):
+    text = json.dumps({"mcpServers": {"s": {"command": ["a"], **switch}}})
+    assert parse_config(text, Path("x"), {}) == {}
+
+
 def test_what_is_named_like_a_key_is_a_secret():
     entry = {"url": "https://a/${MY_KEY}/${AREA}", "headers": {"Authorization": "Bearer b"}}
     assert set(parsed(entry, MY_KEY="k", AREA="north").secrets) == {"k", "Bearer b", "b"}
@@ -34,6 +47,7 @@ def test_what_is_named_like_a_key_is_a_secret():
         ({"command": "a", "trust": "false"}, r"\$\.trust"),
         ({"command": "a", "timeout": 0}, r"\$\.timeout"),
         ({"command": "a", "env": {"K": "${UNSET}"}}, "needs UNSET"),
+        ({"command": "a", "env": {"K": "${input:my-key}"}}, "needs input:my-key"),
         ({"url": "localhost:80"}, "http://"),
         ({"url": "http://a", "headers": {"K": "a\nb"}}, "header 'K'"),
     ],
@@ -44,7 +58,8 @@ def test_a_wrong_entry_is_named(entry, words):
 
 
 @pytest.mark.parametrize(
-    ("content", "words"), [(None, "can't read"), ("{", "not an MCP config"), ("{}", "mcpServers")]
+    ("content", "words"),
+    [(None, "can't read"), ("{\n// Mine\n}", "no comments.*line 2"), ("{}", "mcpServers")],
 )
 def test_a_wrong_file_is_refused_before_a_run_is_stored(folder, tmp_path, content, words):
     path = tmp_path / "mcp.json"

@@ -33,7 +33,15 @@ async def test_any_names_and_schemas_are_acceptable_to_the_models(gemini, openai
     declared = gemini.requests[0]["tools"][0]["functionDeclarations"]
     send = next(each for each in declared if each["name"] == "_1_odd_name__send")
     assert send["parametersJsonSchema"]["properties"]["mode"] == {"enum": ["fast"]}
+    assert send["parametersJsonSchema"]["properties"]["size"] == {}
     assert sum("__" in each["name"] for each in declared) == 10
+
+
+@pytest.mark.parametrize("age", ["old", "new"])
+async def test_a_server_may_know_only_one_age_of_the_protocol(folder, config, age):
+    path = config(s=STDIO | {"args": [*STDIO["args"], age]})
+    model = ScriptedModel(call("s__a_b"), "Done.")
+    assert results(await run_goal(folder, model, mcp_config=path)) == ["a.b"]
 
 
 async def test_a_changed_name_still_reaches_its_own_tool(folder, config):
@@ -167,6 +175,7 @@ async def test_every_kind_of_result_becomes_text(folder, config, http):
         "[The tool returned nothing.]": {"content": []},
         'Found.\n{"n":7}': {"content": [text("Found.")], "structuredContent": {"n": 7}},
         '{"n": 7}': {"content": [text('{"n": 7}')], "structuredContent": {"n": 7}},
+        '{"n":8}': {"structuredContent": {"n": 8}},
         "7": {"content": [text("7")], "structuredContent": {"result": 7}},
         "[Resource n: file:///n]": {"content": [link]},
         "t": {"content": [{"type": "resource", "resource": {"uri": "file:///t", "text": "t"}}]},

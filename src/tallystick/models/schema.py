@@ -12,6 +12,7 @@ _MAX_INLINED = 500
 """References can multiply one another, so past this many they stand for any value."""
 _MAX_DEPTH = 64
 
+_TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
 _DROPPED = frozenset({"$schema", "$id", "$anchor", "$comment", "$defs", "definitions", "$ref"})
 _ONE_SCHEMA = frozenset(
     {"items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else"}
@@ -58,6 +59,15 @@ class _Rewriter:
                 result["prefixItems"] = [self.rewrite(item, trail) for item in value]
             elif key in _ONE_SCHEMA and isinstance(value, dict):
                 result[key] = self.rewrite(value, trail)
+            elif key == "items":
+                result[key] = {}
+            elif key == "type":
+                # One wrong word, such as `int`, has a provider refuse the whole request.
+                kinds = value if isinstance(value, list) else [value]
+                if kinds and all(kind in _TYPES for kind in kinds):
+                    result[key] = value
+            elif key == "enum" and not value:
+                continue
             elif key in _SCHEMA_LIST and isinstance(value, list):
                 result[key] = [self.rewrite(item, trail) for item in value]
             elif key in _SCHEMA_MAP and isinstance(value, dict):

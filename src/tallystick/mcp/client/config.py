@@ -1,20 +1,22 @@
 """Reading an `mcpServers` file. Keys that other programs keep in it are ignored."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from tallystick.core.errors import UsageError
+from tallystick.core.messages import Json
 
 MAX_SERVERS = 100
 
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?((?:input:[\w-]*)?\w+)(?::-([^}]*))?\}")
 _SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie", re.IGNORECASE)
 _MILLISECONDS_FROM = 1_000
 """Some programs write a timeout in seconds, and others in milliseconds."""
@@ -29,8 +31,8 @@ class ServerConfig(Struct, frozen=True, rename="camel"):
     """
 
     command: str = ""
-    args: tuple[str | int, ...] = ()
-    env: dict[str, str | int | bool] = field(default_factory=dict)
+    args: tuple[str | int | float, ...] = ()
+    env: dict[str, str | int | float | bool] = field(default_factory=dict)
     cwd: str = ""
     url: str = ""
     http_url: str = ""
@@ -40,29 +42,37 @@ class ServerConfig(Struct, frozen=True, rename="camel"):
     timeout: _Duration | None = None
     startup_timeout: _Duration | None = None
     trust: bool | tuple[str, ...] = False
-    disabled: bool = False
     include_tools: tuple[str, ...] | None = None
     exclude_tools: tuple[str, ...] = ()
+    disabled_tools: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
 
     def offers(self, tool: str) -> bool:
         is_included = self.include_tools is None or tool in self.include_tools
-        return is_included and tool not in self.exclude_tools
+        return is_included and tool not in self.exclude_tools + self.disabled_tools
 
     def trusts(self, tool: str) -> bool:
         return self.trust if isinstance(self.trust, bool) else tool in self.trust
 
 
+class _Switch(Struct):
+    enabled: bool = True
+    disabled: bool = False
+
+
 class _File(Struct, rename="camel"):
-    mcp_servers: dict[str, Any] | None = None
-    servers: dict[str, Any] | None = None
+    mcp_servers: dict[str, Json] | None = None
+    servers: dict[str, Json] | None = None
 
 
 def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str, ServerConfig]:
     try:
-        file = msgspec.json.decode(text, type=_File)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"{path} is not an MCP config in JSON: {error}") from error
+        file = msgspec.convert(json.loads(text), _File)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(
+            f"{path} is not an MCP config in plain JSON, with no comments or trailing commas: "
+            f"{error}"
+        ) from error
     listed = file.servers if file.mcp_servers is None else file.mcp_servers
     if listed is None:
         raise UsageError(f'{path} has no "mcpServers" object')
@@ -70,9 +80,11 @@ def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str,
         raise UsageError(f"{path} lists more than {MAX_SERVERS} servers")
     servers = {}
     for name, entry in listed.items():
+        given = {key: value for key, value in entry.items() if value is not None}
         try:
-            config = msgspec.convert(entry, ServerConfig)
-            if not config.disabled:
+            switch = msgspec.convert(given, _Switch)
+            if switch.enabled and not switch.disabled:
+                config = msgspec.convert(given, ServerConfig)
                 servers[name] = _checked(_expanded(config, environ), path.parent)
         except ValueError as error:
             raise UsageError(f"{path}, server {name!r}: {error}") from error
@@ -80,16 +92,18 @@ def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str,
 
 
 def _expanded(config: ServerConfig, environ: Mapping[str, str]) -> ServerConfig:
-    named: list[tuple[str, str | int]] = []
+    named: list[tuple[str, str | float]] = []
 
     def value_of(found: re.Match[str]) -> str:
+        if found[1] == "userHome":
+            return str(Path.home())
         value = environ.get(found[1]) or found[2]
         if value is None and found[1] not in environ:
             raise ValueError(f"it needs {found[1]}, which is not set in the environment")
         named.append((found[1], value or ""))
         return value or ""
 
-    def expand(value: str | int) -> str:
+    def expand(value: str | float) -> str:
         return _VARIABLE.sub(value_of, value) if isinstance(value, str) else str(value).lower()
 
     config = replace(
@@ -119,6 +133,7 @@ def _checked(config: ServerConfig, folder: Path) -> ServerConfig:
     return replace(
         config,
         cwd=str(folder / config.cwd),
+        type=config.type or ("sse" if re.search(r"/sse/?(\?|$)", config.url) else ""),
         timeout=_seconds(config.timeout),
         startup_timeout=_seconds(config.startup_timeout),
     )

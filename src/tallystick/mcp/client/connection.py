@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import tempfile
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from importlib.metadata import version
 from typing import IO, Any, TextIO, cast
@@ -86,7 +87,7 @@ class Connection:
     async def _after_silence(self, seconds: float) -> str:
         """One that is only slow keeps its state. One that is stuck is started again."""
         try:
-            listing = self._ready.result().list_tools(cache_mode="bypass")
+            listing = self._ready.result().list_tools()
             await asyncio.wait_for(listing, min(seconds, 2))
         except (TimeoutError, MCPError, ValueError, RuntimeError):
             self._ending.set()
@@ -98,7 +99,7 @@ class Connection:
             try:
                 async with AsyncExitStack() as stack:
                     async with asyncio.timeout(seconds):
-                        client = await stack.enter_async_context(await self._client(stack))
+                        client = await self._greet(stack)
                         await self._list_tools(client)
                     self._ready.set_result(client)
                     await self._ending.wait()
@@ -108,7 +109,17 @@ class Connection:
                 self._ending.set()
                 self._stderr = None
 
-    async def _client(self, stack: AsyncExitStack) -> Client:
+    async def _greet(self, stack: AsyncExitStack) -> Client:
+        """The handshake comes first: the newer protocol's probe crashes many older servers."""
+        try:
+            return await stack.enter_async_context(await self._client(stack, "legacy"))
+        except Exception as error:
+            refusal = _innermost(error)
+            if not isinstance(refusal, MCPError) or isinstance(refusal, ConnectionClosedError):
+                raise
+        return await stack.enter_async_context(await self._client(stack, "auto"))
+
+    async def _client(self, stack: AsyncExitStack, mode: str) -> Client:
         config = self._config
         if config.command:
             command = StdioServerParameters(
@@ -132,7 +143,14 @@ class Connection:
                 keep_open_on_network_error=True,
             )
         identity = types.Implementation(name="tallystick", version=version("tallystick"))
-        return Client(transport, client_info=identity, validate_tool_results=False)
+        return Client(
+            transport,
+            mode=mode,
+            client_info=identity,
+            validate_tool_results=False,
+            middleware=[_mend_result],
+            cache=None,
+        )
 
     async def _note_status(self, response: httpx2.Response) -> None:
         """The SDK words every HTTP error alike, even a refused key."""
@@ -150,8 +168,7 @@ class Connection:
                 break
 
     def _describe(self, error: BaseException) -> str:
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = _innermost(error)
         cause = error.__cause__ if isinstance(error, ConnectionClosedError) else error
         if isinstance(cause, httpx2.HTTPStatusError):  # Its text quotes the URL, and so any key.
             return f"answered HTTP {cause.response.status_code}"
@@ -179,3 +196,20 @@ class Connection:
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
         words = " ".join(self._stderr.read(_LAST_WORDS_BYTES).decode(errors="replace").split())
         return f' (it said "{words}")' if words else ""
+
+
+async def _mend_result(message: Any, send: Callable[[Any], Awaitable[Json]]) -> Json:
+    """The SDK refuses a whole listing for one tool's lax schema, and a result with no content."""
+    result = await send(message)
+    if message.method == "tools/call":
+        result.setdefault("content", [])
+    if message.method == "tools/list" and isinstance(tools := result.get("tools"), list):
+        for tool in (each for each in tools if isinstance(each, dict)):
+            schema = tool.get("inputSchema")
+            tool["inputSchema"] = (schema if isinstance(schema, dict) else {}) | {"type": "object"}
+            tool.pop("outputSchema", None)
+    return result
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
