@@ -44,6 +44,13 @@ def test_a_program_that_never_closes_its_agent_exits_quietly_and_imports_no_extr
     assert (done.stdout, done.stderr, done.returncode) == ("Hello.\nset()\n", "", 0)
 
 
+def test_a_large_request_gives_no_warning(gemini, folder):
+    (folder / "a.pdf").write_bytes(b"%PDF-1.7" + bytes(2**20))
+    gemini.script(google.call("get_file_content", file_path="a.pdf"), "Seen.")
+    done = python("import tallystick; print(tallystick.Agent().run_sync('Hi').answer)", cwd=folder)
+    assert (done.stdout, done.stderr) == ("Seen.\n", "")
+
+
 def test_the_result_is_the_commands(gemini, folder, tally):
     gemini.script(google.call("calculator", expression="15% of 2847"), "It is 427.05.")
     with Agent(workspace=folder) as agent:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from io import BytesIO
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -37,9 +38,11 @@ class Endpoint:
             cookie_jar=aiohttp.DummyCookieJar(),
         )
         method = "GET" if body is None else "POST"
+        # aiohttp warns of a large body given as bytes.
+        data = BytesIO(body) if body and len(body) > 2**20 else body
         try:
             async with self._session.request(
-                method, self.base_url + path, data=body, proxy=self._proxy, allow_redirects=False
+                method, self.base_url + path, data=data, proxy=self._proxy, allow_redirects=False
             ) as response:
                 yield response
         except aiohttp.SocketTimeoutError as error:
