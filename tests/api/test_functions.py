@@ -4,7 +4,12 @@ import dataclasses
 import datetime
 import enum
 import functools
+import ipaddress
+import itertools
+import sqlite3
 import threading
+from collections.abc import Iterable
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
@@ -26,6 +31,11 @@ class Colour(enum.Enum):
 @dataclasses.dataclass
 class Point:
     x: int
+
+
+@dataclasses.dataclass
+class Margins:
+    top: int = 0
 
 
 class Pair(TypedDict):
@@ -60,6 +70,13 @@ VALUES = [
     (Pair, {"left": "a"}, {"left": "a"}),
     (Order, {"lines": [{"price": "1.5"}]}, Order(lines=[Line(price=Decimal("1.5"))])),
     (Line | None, {"price": "2"}, Line(price=Decimal(2))),
+    (Margins | Point, {"x": 1}, Point(1)),
+    (list[Line | Order], [{"lines": [{"price": "2"}]}], [Order(lines=[Line(price=2)])]),
+    (Path | str | None, "a", Path("a")),
+    (datetime.date | str, "soon", "soon"),
+    (datetime.datetime | None, "2026-02-28T09:30:00", datetime.datetime(2026, 2, 28, 9, 30)),
+    (Iterable[int], [1], [1]),
+    (pydantic.PositiveInt, 1, 1),
 ]
 
 
@@ -87,6 +104,114 @@ def test_the_signature_and_docstring_tell_the_model(scripted):
     (tool,) = agent.model.requests[0].tools
     assert (tool.description, tool.schema["required"]) == ("Give the rate.", ["currency"])
     assert tool.schema["properties"]["currency"]["description"] == "An ISO code."
+
+
+def test_the_model_is_told_what_numbered_choices_and_times_are(scripted):
+    level = enum.Enum("Level", "LOW HIGH")
+
+    def book(day: datetime.datetime, at: datetime.time, how: level, to: tuple = (Path("a"),)):
+        return f"{day} {at} {how.name}"
+
+    asked = call("book", day="2026-01-02", at="14:30", how=2)
+    agent = scripted(asked, "Done.", tools=[book], enabled_tools=["book"])
+    assert agent.run_sync("Go.").steps[0].result == "2026-01-02 00:00:00 14:30:00 HIGH"
+    schema = agent.model.requests[0].tools[0].schema["properties"]
+    assert schema["day"]["format"] == "date-time"
+    assert schema["how"]["description"] == "1 is LOW, 2 is HIGH"
+
+
+def test_pydantic_fields_and_limits_hold_in_a_signature(scripted):
+    def find(
+        size: pydantic.PositiveInt,
+        page: Annotated[int | None, pydantic.Field(description="From 1.", ge=1)] = None,
+        word: str = pydantic.Field("a", max_length=2),
+        tags: list[str] = pydantic.Field(default_factory=list),  # noqa: B008
+    ):
+        return [size, page, word, tags]
+
+    calls = [
+        call("find", **{"size": 1} | a) for a in ({}, {"size": 0}, {"page": 0}, {"word": "abc"})
+    ]
+    agent = scripted(calls, "Done.", tools=[find], enabled_tools=["find"])
+    right, *wrong = agent.run_sync("Go.").steps
+    assert (right.result, [step.is_error for step in wrong]) == ('[1,null,"a",[]]', [True] * 3)
+    assert agent.model.requests[0].tools[0].schema["properties"]["page"]["description"] == "From 1."
+
+
+def test_only_the_types_that_the_model_supplies_must_be_known(scripted):
+    def ask(db: "Unknown", point: "Point", **options: "Unknown") -> "Unknown":  # noqa: F821
+        return f"{db} {point}"
+
+    tool = functools.update_wrapper(functools.partial(ask, "db"), ask)
+    agent = scripted(call("ask", point={"x": 1}), "Done.", tools=[tool])
+    assert agent.run_sync("Go.").steps[0].result == "db Point(x=1)"
+
+
+class Table:
+    def to_csv(self):
+        return "k,v\na,1\n"
+
+    def tolist(self):
+        return [1]
+
+
+def _rows():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.row_factory = sqlite3.Row
+        yield from db.execute("select 1 as n")
+
+
+@pytest.mark.parametrize(
+    ("function", "text"),
+    [
+        (_rows, '[{"n":1}]'),
+        (lambda: {"a": 1}.keys(), '["a"]'),
+        (lambda: {(1, 2): 3}, '{"(1, 2)":3}'),
+        (lambda: Decimal("0.10"), "0.10"),
+        (lambda: "é".encode(), "é"),
+        (lambda: Table(), "k,v\na,1\n"),
+        (lambda: ipaddress.ip_network("10.0.0.0/30"), "10.0.0.0/30"),
+        (
+            lambda: itertools.count(),
+            "Error: f failed: ValueError: it gave more than 1,000,000 items",
+        ),
+    ],
+)
+def test_the_model_gets_what_a_returned_value_holds(scripted, function, text):
+    agent = scripted(call("f"), "Done.", tools=[FunctionTool(function, name="f")])
+    assert agent.run_sync("Go.").steps[0].result == text
+
+
+async def test_the_users_code_cannot_change_the_record_of_a_call(scripted):
+    def grow(items):
+        items.append("tool")
+        return items
+
+    def approve(request):
+        request.args["items"].append("approver")
+        return True
+
+    agent = scripted(call("grow", items=[]), "Done.", tools=[grow], approve=approve)
+    async for event in agent.stream("Go."):
+        if event["type"] == "tool_call":
+            event["args"].clear()
+    (step,) = event["run"]["steps"]
+    assert (step["args"], step["result"]) == ({"items": []}, '["tool"]')
+
+
+def test_a_script_takes_python_values_and_refuses_a_list_of_replies(scripted):
+    def keep(day):
+        return [day]
+
+    agent = scripted(call("keep", day=datetime.date(2026, 1, 2)), {"x": 1}, tools=[keep])
+    result = agent.run_sync("Give x as 1.", output_type=Point)
+    assert (result.steps[0].args, result.output) == ({"day": "2026-01-02"}, Point(1))
+    with pytest.raises(UsageError, match="an argument of its own"):
+        scripted([call("keep"), "Done."])
+
+
+def test_output_of_type_str_is_the_answer(scripted):
+    assert scripted("Plain.").run_sync("Go.", output_type=str).output == "Plain."
 
 
 def test_methods_partials_objects_and_decorated_functions_are_tools(scripted):
@@ -126,6 +251,7 @@ def test_null_means_the_default_unless_the_type_takes_it(scripted):
         ({"n": 1}, ToolError("Try 2."), "Error: Try 2."),
         ({"n": 1}, KeyError("k"), "fail failed: KeyError"),
         ({"n": 1}, StopIteration(), "StopIteration"),
+        ({"n": 1}, asyncio.CancelledError(), "was cancelled"),
         ({"n": 1}, SystemExit(1), "SystemExit"),
     ],
 )
@@ -145,7 +271,9 @@ def test_a_failure_goes_to_the_model(scripted, args, raised, words, is_async):
 
 def _variadic(*numbers: int): ...
 def _unsendable(lock: threading.Event): ...
-def _generator():
+def _hidden(item: "Unknown"): ...  # noqa: F821
+def _validated(n: Annotated[int, pydantic.AfterValidator(abs)]): ...
+async def _generator():
     yield
 
 
@@ -155,6 +283,8 @@ def _generator():
         (lambda: 1, "can't name a tool"),
         (_variadic, "name each parameter"),
         (_unsendable, "its parameter lock"),
+        (_hidden, "the type of item must be known"),
+        (_validated, "only inside a pydantic model"),
         (_generator, "generator"),
         (FunctionTool(lambda: 1, name="calculator"), "two tools are named calculator"),
     ],

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import suppress
+from copy import deepcopy
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -153,7 +154,7 @@ class Agent:
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
         def listen(state: RunState, item: Entry | Live) -> None:
-            hand_over(payload_of(state, item))
+            hand_over(deepcopy(payload_of(state, item)))
 
         job = background.start(partial(driver.run, goal, continue_run, expected, listen))
         job.outcome.add_done_callback(lambda _: hand_over(None))

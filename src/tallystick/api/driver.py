@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -98,7 +99,7 @@ class Driver:
         run_id = (await self._find(runtime, run)).id
         state = await runs.load_result_state(runtime.journal, run_id)
         expected = Expected.of(kind, None)
-        if kind is not None and state.options.output_schema is None:
+        if expected.schema is not None and state.options.output_schema is None:
             raise UsageError(f"run {run_id} was not asked for typed output")
         if approve is not None:
             if state.waiting_for is None:
@@ -167,7 +168,7 @@ class Driver:
 
 async def _ask(runtime: Runtime, approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
     call = request.call
-    shown = PendingApproval(call.id, call.name, call.args, request.preview, request.risk)
+    shown = PendingApproval(call.id, call.name, deepcopy(call.args), request.preview, request.risk)
     return _decision(runtime, request, await call_back(partial(approve, shown)))
 
 

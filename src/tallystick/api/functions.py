@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,8 @@ from typing import Any
 from tallystick.api.background import on_callers_loop
 from tallystick.core.errors import UsageError
 from tallystick.core.function_tool import is_async, tool
-from tallystick.core.tool import Tool
+from tallystick.core.messages import Json, Outcome
+from tallystick.core.tool import Tool, ToolContext
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,11 @@ def as_tool(given: Callable[..., Any] | FunctionTool) -> Tool:
     made = tool(
         "read" if wanted.read_only else "external", name=wanted.name, description=wanted.description
     )(function)
-    if not (is_async(function) or is_async(inspect.unwrap(function))):
-        return made
-    return replace(made, run=lambda *args: on_callers_loop(partial(made.run, *args)))
+    awaits = is_async(function) or is_async(inspect.unwrap(function))
+
+    async def run(context: ToolContext, args: Json) -> Outcome:
+        # The function may change its arguments, and the run's record must not change with them.
+        work = partial(made.run, context, deepcopy(args))
+        return await (on_callers_loop(work) if awaits else work())
+
+    return replace(made, run=run)

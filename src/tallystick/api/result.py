@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import msgspec
 
 from tallystick.agent.output import InvalidOutput
+from tallystick.core.annotations import recast
 from tallystick.core.errors import UsageError
 from tallystick.core.messages import Json
 from tallystick.core.shapes import from_json, schema_of, to_json
@@ -32,7 +33,10 @@ class Result(view.Result, Generic[_Output], frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Expected:
-    """What the answer must be. With no `kind`, the output stays plain JSON data."""
+    """What the answer must be. With no `kind`, the output stays plain JSON data.
+
+    `str` is the answer itself, which need not be JSON.
+    """
 
     schema: Json | None = None
     kind: Any = None
@@ -47,15 +51,18 @@ class Expected:
             raise UsageError("give either output_type or output_schema")
         if isinstance(output_type, dict):
             raise UsageError("output_type takes a type; pass a JSON Schema as output_schema")
+        if output_type is str:
+            return cls(None, str)
         try:
-            return cls(schema_of(output_type), output_type)
+            kind = recast(output_type)
+            return cls(schema_of(kind), kind)
         except (TypeError, NameError) as error:
             raise UsageError(f"{output_type!r} can't be an output_type: {error}") from error
 
     def read(self, output: object) -> Any:
         """A type can refuse what its schema allows: a date that doesn't exist, or a validator."""
         try:
-            return output if self.kind is None else from_json(output, self.kind)
+            return output if self.kind in (None, str) else from_json(output, self.kind)
         except msgspec.ValidationError as error:
             raise InvalidOutput(f"The answer is not valid: {error}.") from error
 
@@ -64,7 +71,8 @@ def typed_result(state: RunState, expected: Expected) -> Result[Any]:
     fields = msgspec.structs.asdict(view.result_of(state))
     if state.status == "completed":
         try:
-            fields["output"] = expected.read(fields["output"])
+            is_text = expected.kind is str
+            fields["output"] = fields["answer"] if is_text else expected.read(fields["output"])
         except InvalidOutput as error:
             fields |= {"status": "failed", "error": "invalid_output", "output": None}
             fields["error_message"] = str(error)

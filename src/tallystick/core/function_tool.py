@@ -3,13 +3,16 @@
 import asyncio
 import inspect
 import re
+import sys
 from collections.abc import Callable
 from enum import Enum
 from functools import partial
+from types import SimpleNamespace
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from tallystick.core.annotations import is_pydantic_field, recast
 from tallystick.core.errors import ToolError, UsageError
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.model import Declaration
@@ -46,7 +49,7 @@ def tool(
             )
         try:
             signature = _Signature(function)
-        except (TypeError, ValueError, NameError) as error:
+        except (TypeError, ValueError) as error:
             raise UsageError(f"{called} can't be a tool: {error}") from error
         on_loop = is_async(function)
 
@@ -58,6 +61,10 @@ def tool(
                 return _as_outcome(await value if inspect.isawaitable(value) else value)
             except SystemExit as error:  # It would end the event loop, and every run on it.
                 raise RuntimeError(f"it raised {error!r}") from error
+            except asyncio.CancelledError as error:
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise
+                raise RuntimeError("something that it waited for was cancelled") from error
 
         purpose = description or inspect.getdoc(origin) or inspect.getdoc(_body(origin)) or ""
         declaration = Declaration(called, purpose, signature.schema)
@@ -83,30 +90,25 @@ def _body(function: Any) -> Any:
 class _Signature:
     def __init__(self, function: Callable[..., Any]) -> None:
         body = _body(_behind_partials(function))
-        if inspect.isgeneratorfunction(body) or inspect.isasyncgenfunction(body):
-            raise TypeError("it is a generator; return a list instead")
-        hints = get_type_hints(body, include_extras=True)
-        # What a partial has bound is the programmer's choice, not the model's.
-        fixed = function.keywords if isinstance(function, partial) else {}
+        if inspect.isasyncgenfunction(body):
+            raise TypeError("it is an async generator; return a list instead")
         self._function = function
         self._positional: list[str] = []
         self._contexts: list[str] = []
         fields = []
-        for name, parameter in inspect.signature(function).parameters.items():
-            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                raise TypeError(f"a model can't fill in {parameter}; name each parameter")
+        for parameter in _open_parameters(function):
             if parameter.kind is parameter.POSITIONAL_ONLY:
-                self._positional.append(name)
-            if hints.get(name) is ToolContext:
-                self._contexts.append(name)
-            elif name not in fixed:
-                fields.append(_field(parameter, hints.get(name, Any)))
+                self._positional.append(parameter.name)
+            if (hint := _hint(parameter, body)) is ToolContext:
+                self._contexts.append(parameter.name)
+            else:
+                fields.append(_field(parameter, hint))
         self._arguments = msgspec.defstruct(
             "_Arguments", fields, kw_only=True, forbid_unknown_fields=True
         )
         try:
             self.schema = schema_of(self._arguments)
-        except TypeError:
+        except (TypeError, NameError):
             _blame(fields)
             raise
         del self.schema["title"]
@@ -140,20 +142,55 @@ class _Signature:
         return kept
 
 
+def _open_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """What a partial has bound is the programmer's choice, not the model's."""
+    fixed: Json = {}
+    if isinstance(function, partial):
+        fixed = function.keywords
+        # After `update_wrapper`, it would show the whole function's signature.
+        function = partial(function.func, *function.args)
+    found = [p for name, p in inspect.signature(function).parameters.items() if name not in fixed]
+    named = [each for each in found if each.kind is not each.VAR_KEYWORD]
+    for each in named or found:
+        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            raise TypeError(
+                f"a model can't fill in {each}; name each parameter, or give a decorator's "
+                "wrapper `functools.wraps`"
+            )
+    return named
+
+
+def _hint(parameter: inspect.Parameter, body: Any) -> Any:
+    """One at a time: the function's other types may be imported only for a type checker."""
+    if parameter.annotation is parameter.empty:
+        return Any
+    body = inspect.unwrap(body)
+    names = getattr(body, "__globals__", None) or vars(sys.modules[body.__module__])
+    holder = SimpleNamespace(__annotations__={"hint": parameter.annotation})
+    try:
+        return get_type_hints(holder, names, include_extras=True)["hint"]
+    except NameError as error:
+        raise TypeError(
+            f"the type of {parameter.name} must be known at the top of its module: {error}"
+        ) from error
+
+
 def _field(parameter: inspect.Parameter, hint: Any) -> Any:
     name, default = parameter.name, parameter.default
-    kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
-    if any(type(each).__name__ == "FieldInfo" for each in (default, *notes)):
-        raise TypeError(
-            f"{name} has a pydantic Field, which counts only inside a model; "
-            f"write `{name}: Annotated[T, msgspec.Meta(…)]`"
-        )
-    if notes:
-        metas = [msgspec.Meta(description=n) if isinstance(n, str) else n for n in notes]
-        hint = Annotated[kind, *metas]
+    if is_pydantic_field(default):
+        hint, default = Annotated[hint, default], parameter.empty
+    notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+    for note in filter(is_pydantic_field, notes):
+        if note.default_factory:
+            return name, recast(hint), msgspec.field(default_factory=note.default_factory)
+        if not note.is_required():
+            default = note.default
+    hint = recast(hint)
     if default is parameter.empty:
         return name, hint
-    if isinstance(default, str | int | float | Enum | tuple | None):
+    if isinstance(default, str | int | float | Enum | None) or (
+        isinstance(default, tuple) and not default
+    ):
         return name, hint, default
     # A struct takes no mutable default, and a schema can show none that is not JSON.
     return name, hint, msgspec.field(default_factory=lambda: default)
@@ -163,13 +200,14 @@ def _blame(fields: list[Any]) -> None:
     for name, hint, *_ in fields:
         try:
             schema_of(hint)
-        except TypeError as error:
+        except (TypeError, NameError) as error:
             raise TypeError(f"a model can't supply its parameter {name}: {error}") from error
 
 
 def _in_thread(bound: Callable[[], Any]) -> Any:
     try:
-        return bound()
+        # A generator or a cursor does its work as it is read.
+        return value if inspect.isawaitable(value := bound()) else _as_outcome(value)
     except StopIteration as error:  # A future can't hold it.
         raise RuntimeError(f"it raised {error!r}") from error
 
@@ -177,4 +215,9 @@ def _in_thread(bound: Callable[[], Any]) -> Any:
 def _as_outcome(value: object) -> Outcome:
     if isinstance(value, Outcome):
         return value
-    return Outcome(value if isinstance(value, str) else to_json(value).decode())
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if isinstance(value, str):
+        return Outcome(value)
+    text = to_json(value).decode()
+    return Outcome(msgspec.json.decode(text) if text.startswith('"') else text)

@@ -4,6 +4,8 @@ msgspec knows the standard types. Paths and pydantic models are added here, the 
 methods, so that pydantic is never imported.
 """
 
+from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
@@ -11,12 +13,33 @@ import msgspec
 
 from tallystick.core.messages import Json
 
+MAX_ITEMS = 1_000_000
+"""An iterator may have no end."""
+
+
+class Custom(type):
+    """A type that is only a schema, and a function that reads a value or raises `ValueError`."""
+
+    schema: Json
+    read: Callable[[Any], object]
+
+    @classmethod
+    def of(cls, schema: Json, read: Callable[[Any], object]) -> "Custom":
+        return cls("Custom", (), {"schema": schema, "read": read})
+
+    def __instancecheck__(cls, value: object) -> bool:
+        """msgspec checks what `read` gives."""
+        return True
+
 
 def schema_of(kind: Any) -> Json:
     """Raises `TypeError` for a type that has no JSON form."""
     nested: Json = {}
 
     def describe(custom: Any) -> Json:
+        if isinstance(custom, Custom):
+            nested.update(custom.schema.get("$defs", {}))
+            return {key: value for key, value in custom.schema.items() if key != "$defs"}
         if not hasattr(custom, "model_json_schema"):
             if custom is object:
                 return {}
@@ -54,6 +77,8 @@ def to_json(value: object) -> bytes:
 def _read_custom(kind: Any, value: object) -> object:
     if kind is object:
         return value
+    if isinstance(kind, Custom):
+        return kind.read(value)
     if hasattr(kind, "model_validate_json"):
         return kind.model_validate_json(msgspec.json.encode(value))
     return kind(value)
@@ -62,5 +87,22 @@ def _read_custom(kind: Any, value: object) -> object:
 def _write_custom(value: Any) -> object:
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json", by_alias=True)
-    # The text of a NumPy array leaves out its middle.
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    # The text of a pandas table or a NumPy array leaves out its middle.
+    if hasattr(value, "to_csv"):
+        return value.to_csv()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if hasattr(value, "keys") and hasattr(value, "__getitem__"):
+        return dict(value)
+    is_key = isinstance(value, tuple | frozenset)  # As a value, msgspec writes these itself.
+    if is_key or not isinstance(value, Iterable) or _has_own_text(value):
+        return str(value)
+    items = list(islice(value, MAX_ITEMS + 1))
+    if len(items) > MAX_ITEMS:
+        raise ValueError(f"it gave more than {MAX_ITEMS:,} items")
+    return items
+
+
+def _has_own_text(value: object) -> bool:
+    """An IP network is better named than listed."""
+    return type(value).__str__ is not object.__str__
