@@ -47,7 +47,7 @@ def conclude(
         return RunStopped("failed", reply.text, "invalid_output", str(error))
     ending = _completed(state, reply.text, output)
     may_repair = may_ask_again and state.options.numbers == "repair" and state.draft is None
-    if may_repair and (feedback := repair_feedback(ending.numbers)):
+    if may_repair and (feedback := repair_feedback(ending.numbers, state.earlier + state.calls)):
         return AnswerReturned("numbers", feedback)
     return ending
 

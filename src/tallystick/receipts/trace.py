@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.receipts.written import claims
@@ -21,7 +22,7 @@ def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     return tuple(traced.number for traced in Tracer(state).trace(answer))
 
 
-def repair_feedback(numbers: Sequence[Number]) -> str | None:
+def repair_feedback(numbers: Sequence[Number], calls: Sequence[FinishedCall] = ()) -> str | None:
     """What to tell the model, or None when every number is traced."""
     untraced: dict[str, list[str]] = {}
     for where, text in dict.fromkeys((n.where, n.text) for n in numbers if n.status == "untraced"):
@@ -37,6 +38,8 @@ def repair_feedback(numbers: Sequence[Number]) -> str | None:
         "If a tool result has the right value, copy it exactly. If not, call a tool to work it "
         "out from the original figures. If you can't, leave the number out."
     )
+    if any(done.outcome.attachments for done in calls):
+        lines.append("Keep any number that you read in an attached image or PDF.")
     if files := [where for where in untraced if where != "answer"]:
         lines.append(f"Write {' and '.join(files)} again with the right values.")
     lines.append("Then give your whole answer again.")
