@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tallystick.core.files import Change
+from tallystick.core.messages import Attachment, Call, Outcome
 from tallystick.core.numbers import Source
 from tallystick.receipts.trace import repair_feedback, trace_run
 from tallystick.testing import ScriptedModel, call
@@ -303,3 +304,11 @@ def test_the_fixed_text_that_a_script_writes_as_prose_is_traced(code, flagged):
     calls = INTEREST, wrote("a.py", code), made
     assert untraced("Saved.", *calls) == flagged
     assert untraced("Saved.", *calls, wrote("r.md", "Total: 16,288.95")) == []
+
+
+def test_feedback_lets_the_model_keep_what_it_read_in_an_attachment():
+    pdf = Attachment("application/pdf", b"%PDF")
+    state = run((Call("get_file_content", {}), Outcome("Attached.", attachments=(pdf,)), "read"))
+    found = trace_run(state, "$4,217 is due.")
+    assert "attached image or PDF" in repair_feedback(found, state.calls)
+    assert "attached" not in repair_feedback(found, run(INTEREST).calls)
