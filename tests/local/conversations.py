@@ -1,5 +1,6 @@
 """Short ways to write requests and histories."""
 
+from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change, FileState
 from tallystick.core.history import History
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
@@ -14,10 +15,11 @@ TOOLS = {
 }
 
 
-def did(tool, result="ok", *, changed=None, **args):
+def did(tool, result="ok", *, changed=None, exit_code=None, **args):
     call = Call(tool, args)
     changes = (Change(changed, None, FileState("file")),) if changed else ()
-    outcome = Outcome(result, result.startswith("Error: "), changes=changes)
+    facts = () if exit_code is None else (ScriptRan(args["file_path"], (), exit_code, "none"),)
+    outcome = Outcome(result, result.startswith("Error: "), facts, changes=changes)
     return [Reply(calls=(call,)), Results((FinishedCall(call, outcome),))]
 
 

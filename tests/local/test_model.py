@@ -16,12 +16,13 @@ from tallystick.models.local import LocalModel
 from tallystick.models.local.chatml import ChatML, Message
 from tallystick.models.local.engine import Engine
 from tallystick.models.local.prompt_cache import MAX_SAVED_PROMPTS
+from tallystick.models.local.step import ANSWER
 from tests.local import tiny
 from tests.local.conversations import did, request
 
 THINK = " I think.\n"
-HELLO = tiny.chain(THINK, "Answer:", " Hello", " thére.")
-RAMBLE = tiny.chain(THINK, "Answer:", " again and", " again") | {" again": [" again and"]}
+HELLO = tiny.chain(THINK, ANSWER, " Hello", " thére.")
+RAMBLE = tiny.chain(THINK, ANSWER, " again and", " again") | {" again": [" again and"]}
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
 
@@ -108,7 +109,7 @@ async def test_an_output_schema_constrains_the_answer(scripted):
 
 
 async def test_a_false_claim_of_saving_is_withdrawn_and_replaced_by_a_call(scripted, folder):
-    model = scripted(tiny.chain(THINK, "Answer:", " I saved it."))
+    model = scripted(tiny.chain(THINK, ANSWER, " I saved it."))
     live = []
     asked = request("save hello to a.txt", tools=["write_file"], workspace=folder)
     reply = await model.reply(asked, live.append)
@@ -118,7 +119,10 @@ async def test_a_false_claim_of_saving_is_withdrawn_and_replaced_by_a_call(scrip
 
 
 async def test_a_repeated_call_gives_way_to_the_answer(scripted):
-    script = tiny.chain(THINK, "Action: ") | {"\n": ["Action: ", "Answer:"], "Answer:": [" Done"]}
+    script = tiny.chain(THINK, "Action: ", "calculator") | {
+        "\n": ["Answer:"],
+        "Answer:": [" Done"],
+    }
     model = scripted(script)
     (call,) = (await model.reply(request("sum", tools=["calculator"]), ignore)).calls
     again = request("sum", *did("calculator", **call.args), tools=["calculator"])
@@ -221,3 +225,12 @@ def test_the_command_runs_a_goal_and_takes_no_module_from_the_folder(tally, fold
     (folder / "xllamacpp.py").write_text("raise SystemExit('imported')")
     done = tally("-m", f"local:{tiny.build(tmp_path / 'model', HELLO)}", "--json", "hi")
     assert json.loads(done.stdout)["answer"] == "Hello thére."
+
+
+async def test_a_script_for_a_long_table_gets_a_name_of_its_own(scripted, folder):
+    (folder / "é (1).csv").write_text("a\n" + "1\n" * 30)
+    seen = did("get_file_content", "a\n" + "1\n" * 30, file_path="é (1).csv")
+    tools = ["write_file", "run_python_file"]
+    asked = request("total of a?", *seen, tools=tools, workspace=folder)
+    (call,) = (await scripted(HELLO | {"t": [" it.\n"]}).reply(asked, ignore)).calls
+    assert call.args["file_path"] == "é (1)_query.py"

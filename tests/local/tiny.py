@@ -1,4 +1,4 @@
-"""A real, tiny transformer whose next token depends only on the last, so that tests can script it."""
+"""A real, tiny transformer whose next token depends only on the last, so tests can script it."""
 
 import json
 import struct

@@ -9,6 +9,8 @@ from tallystick.core.errors import ModelError
 from tallystick.models.local.engine import Engine
 
 _REMEMBERED_TEXTS = 512
+# A model that can think at length was trained to open a direct reply with this.
+_NO_THINKING = "<think>\n\n</think>\n"
 # Some files type the markers as ordinary added tokens, which llama.cpp finds even in plain text.
 _INSIDE_A_MARKER = re.compile(r"(?<=<)(?=\|im_)")
 
@@ -26,6 +28,7 @@ class ChatML:
     opening: list[int]
     _start: list[int]
     _end: list[int]
+    _thinks: bool
     _known: dict[str, list[int]] = field(default_factory=dict)
 
     @classmethod
@@ -38,7 +41,8 @@ class ChatML:
                 "with llama.cpp or Ollama, and use -m openai:NAME.",
             )
         end = await _tokenize(engine, "<|im_end|>\n", parse_special=True)
-        return cls(engine, await _tokenize(engine, "", add_special=True), start, end)
+        thinks = len(await _tokenize(engine, "<think>")) == 1
+        return cls(engine, await _tokenize(engine, "", add_special=True), start, end, thinks)
 
     async def turns(self, messages: Iterable[Message]) -> list[int]:
         tokens: list[int] = []
@@ -47,7 +51,8 @@ class ChatML:
         return tokens
 
     async def unfinished(self, message: Message) -> list[int]:
-        text = f"{message.role}\n{message.text}"
+        thinking = _NO_THINKING if message.role == "assistant" and self._thinks else ""
+        text = f"{message.role}\n{thinking}{message.text}"
         tokens = self._known.pop(text, None) or [
             token
             for piece in _INSIDE_A_MARKER.split(text)

@@ -20,6 +20,9 @@ _FAMILIES = {
 """By `model_type`: llama.cpp's architecture, and its name for the tokenizer's splitting rule."""
 
 _ROWS_AT_ONCE = 128
+# Where rounding costs the most: the embeddings double as the output layer, and each row of the
+# small key and value matrices serves several heads.
+_KEPT_AT_8_BITS = ("embed_tokens", "k_proj", "v_proj")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +85,8 @@ def _tensors(file: Path) -> list[_Tensor]:
 def _quant(tensor: _Tensor, bits: int) -> Quant:
     if len(tensor.shape) == 1:
         return Quant.F32
-    # The embeddings double as the output layer, where rounding costs the most.
-    return Quant.Q8_0 if bits == 8 or "embed_tokens" in tensor.name else Quant.Q4_0
+    delicate = any(name in tensor.name for name in _KEPT_AT_8_BITS)
+    return Quant.Q8_0 if bits == 8 or delicate else Quant.Q4_0
 
 
 def _in_rotary_order(tensor: _Tensor, config: Json) -> NDArray[np.uint16]:

@@ -20,12 +20,7 @@ class Example(NamedTuple):
 
 
 def examples_for(tools: Set[str]) -> list[Example]:
-    """Those that use only these tools. A plainer one stands in for each that is left out."""
-    chosen = [example for example in _EXAMPLES if example.tools <= tools]
-    for example in _STAND_INS:
-        if example.tools <= tools and not any(example.tools <= each.tools for each in chosen):
-            chosen.append(example)
-    return chosen
+    return [example for example in _EXAMPLES if example.tools <= tools]
 
 
 def _act(thought: str, tool: str, result: str, **args: object) -> tuple[Step, str]:
@@ -36,11 +31,26 @@ def _answer(thought: str, answer: str) -> tuple[Step, str]:
     return Step(thought, answer=answer), ""
 
 
-_SUM_SCRIPT = """\
-import csv
-rows = list(csv.DictReader(open('trips.csv')))
-print(sum(float(r['km']) for r in rows if r['driver'] == 'Bo'))
-"""
+def _read(thought: str, path: str, text: str) -> tuple[Step, str]:
+    return _act(thought, "get_file_content", text, file_path=path)
+
+
+def _write(thought: str, path: str, content: str, append: bool = False) -> tuple[Step, str]:
+    result = f'Successfully wrote to "{path}"'
+    return _act(thought, "write_file", result, file_path=path, append=append, content=content)
+
+
+def _edit(thought: str, path: str, **args: object) -> tuple[Step, str]:
+    return _act(thought, "edit_file", f'Successfully edited "{path}"', file_path=path, **args)
+
+
+def _run(thought: str, path: str, output: str, **args: object) -> tuple[Step, str]:
+    return _act(thought, "run_python_file", f"STDOUT:\n{output}", file_path=path, **args)
+
+
+def _calculate(thought: str, expression: str, value: str) -> tuple[Step, str]:
+    return _act(thought, "calculator", f"{expression} = {value}", expression=expression)
+
 
 _GREETING = Example("", "hi", (_answer("This needs no tool.", "Hello! What shall I do?"),))
 
@@ -59,11 +69,25 @@ _LIST = Example(
 )
 
 _READ = Example(
-    "pets.txt",
+    "app.py, pets.txt",
     "show me pets.txt",
     (
-        _act("I read it.", "get_file_content", "Rex, dog\nTom, cat", file_path="pets.txt"),
+        _read("I read it.", "pets.txt", "Rex, dog\nTom, cat"),
         _answer("I give its text.", "Rex, dog\nTom, cat"),
+    ),
+)
+
+_SEARCH = Example(
+    "a.txt, b.txt, c.md",
+    "when is my flight to Oslo?",
+    (
+        _act(
+            "No file is named, so I search for one key word.",
+            "search_files",
+            "b.txt:4: Oslo, 9 June\nc.md:1: Oslo is cold",
+            pattern="(?i)oslo",
+        ),
+        _answer("The first match says when.", "On 9 June (b.txt, line 4)."),
     ),
 )
 
@@ -71,48 +95,48 @@ _APPEND = Example(
     "pets.txt",
     "Put 'Pip, bird' at the end of pets.txt",
     (
-        _act(
-            "I keep what is there, so I append.",
-            "write_file",
-            'Successfully wrote to "pets.txt"',
-            file_path="pets.txt",
-            append=True,
-            content="Pip, bird\n",
-        ),
+        _write("I keep what is there, so I append.", "pets.txt", "Pip, bird\n", append=True),
         _answer("It is written.", "I added the line to pets.txt."),
     ),
 )
 
-_CALCULATE_AND_SAVE = Example(
-    "",
-    "I buy 3 lamps at $42.50 with 12% off, plus $9 postage. Note the cost in cost.txt",
+_EDIT = Example(
+    "pets.txt",
+    "In pets.txt drop Tom, and call the dogs hounds",
     (
-        _act(
-            "One expression gives the cost.",
-            "calculator",
-            "3 * 42.50 * (1 - 12%) + 9 = 121.2",
-            expression="3 * 42.50 * (1 - 12%) + 9",
-        ),
-        _act(
-            "It must also go in cost.txt.",
-            "write_file",
-            'Successfully wrote to "cost.txt"',
-            file_path="cost.txt",
-            append=False,
-            content="Cost: $121.20\n",
-        ),
-        _answer("Both parts are done.", "The cost is $121.20, and it is noted in cost.txt."),
+        _read("I read it first.", "pets.txt", "Rex, dog\nTom, cat\nJo, dog"),
+        _edit("To delete a line, new is empty.", "pets.txt", old="Tom, cat\n", new=""),
+        _edit("dog occurs twice.", "pets.txt", old="dog", new="hound", replace_all=True),
+        _answer("Both parts are done.", "Tom is gone from pets.txt, and the dogs are hounds."),
     ),
 )
 
 _CALCULATE = Example(
-    "",
-    "what's 7 / 3 to one decimal?",
+    "app.py, lib/clock.py",
+    "A $900 bike loses 15% of its value each year. Work out its value after 5 years, to the cent",
     (
-        _act(
-            "I calculate it.", "calculator", "round(7 / 3, 1) = 2.3", expression="round(7 / 3, 1)"
+        _calculate(
+            "This is arithmetic, for the calculator: price * (1 - rate)^years, rounded.",
+            "round(900 * (1 - 0.15)^5, 2)",
+            "399.33",
         ),
-        _answer("I have the value.", "7 / 3 is about 2.3."),
+        _answer("I have the value.", "It is worth $399.33."),
+    ),
+)
+
+_CALCULATE_AND_SAVE = Example(
+    "app.py, test_app.py",
+    "3 lamps at $42.50 and a $20 shade, all 12% off, then $9 postage. Two of us share the cost. "
+    "Note my part in cost.txt",
+    (
+        _calculate(
+            "This is arithmetic, for the calculator: ((lamps + shade) * (1 - discount) + postage) "
+            "/ people.",
+            "((3 * 42.50 + 20) * (1 - 0.12) + 9) / 2",
+            "69.4",
+        ),
+        _write("It must also go in cost.txt.", "cost.txt", "My part: $69.40\n"),
+        _answer("Both parts are done.", "Your part is $69.40, and it is noted in cost.txt."),
     ),
 )
 
@@ -120,74 +144,45 @@ _RUN = Example(
     "tide.py",
     "try tide.py for Dover",
     (
-        _act(
-            "I run it, with the argument.",
-            "run_python_file",
-            "STDOUT:\nHigh water 06:40",
-            file_path="tide.py",
-            args=["Dover"],
-        ),
+        _run("I run it, with the argument.", "tide.py", "High water 06:40", args=["Dover"]),
         _answer("I report the output.", "tide.py printed: High water 06:40"),
     ),
 )
 
 _TABLE = Example(
-    "trips.csv",
+    "cars.csv, trips.csv",
     "How far did Bo drive?",
     (
-        _act(
-            "I look at the columns.",
-            "get_file_content",
-            "driver,km\nBo,12.5\nAl,40\nBo,31",
-            file_path="trips.csv",
+        _read("I look at the columns.", "trips.csv", "driver,km\nBo,12.5\nAl,40\n[...more rows]"),
+        _write(
+            "A long table needs a script, which must print the sum of km where driver is Bo.",
+            "trips_query.py",
+            "import csv\nrows = list(csv.DictReader(open('trips.csv', encoding='utf-8-sig')))\n"
+            "print(round(sum(float(r['km']) for r in rows if r['driver'] == 'Bo'), 2))\n",
         ),
-        _act(
-            "A table needs a script.",
-            "write_file",
-            'Successfully wrote to "bo_km.py"',
-            file_path="bo_km.py",
-            append=False,
-            content=_SUM_SCRIPT,
-        ),
-        _act("I run it.", "run_python_file", "STDOUT:\n43.5", file_path="bo_km.py"),
-        _answer("I have the total.", "Bo drove 43.5 km."),
+        _run("I run it.", "trips_query.py", "843.5"),
+        _answer("I have the total.", "Bo drove 843.5 km."),
     ),
 )
 
 _REPAIR = Example(
-    "app.py, lib/clock.py",
+    "app.py, test_app.py, lib/clock.py",
     "Hours come out too short, mend that",
     (
-        _act(
-            "I find the code first.",
-            "search_files",
-            "lib/clock.py:2: HOUR = 6 * MINUTE",
-            pattern="(?i)hour",
-        ),
-        _act(
-            "I read that file.",
-            "get_file_content",
+        _read(
+            "app.py only starts things, so the logic is in lib/clock.py. I read it.",
+            "lib/clock.py",
             "MINUTE = 60\nHOUR = 6 * MINUTE",
-            file_path="lib/clock.py",
         ),
-        _act(
-            "An hour is 60 minutes, not 6. I change that line.",
-            "edit_file",
-            'Successfully edited "lib/clock.py"',
-            file_path="lib/clock.py",
+        _edit(
+            "I check each line against the goal. An hour should be 60 minutes, but the code has "
+            "`HOUR = 6 * MINUTE`. So 6 must become 60.",
+            "lib/clock.py",
             old="HOUR = 6 * MINUTE",
             new="HOUR = 60 * MINUTE",
         ),
-        _answer("It is changed.", "In lib/clock.py an hour was 6 minutes. I made it 60."),
-    ),
-)
-
-_SEARCH = Example(
-    "a.txt, b.txt",
-    "where is Oslo mentioned?",
-    (
-        _act("I search for it.", "search_files", "b.txt:4: Fly to Oslo", pattern="(?i)oslo"),
-        _answer("I have the place.", "In b.txt, on line 4."),
+        _run("I check that it works now.", "test_app.py", "OK"),
+        _answer("It works.", "In lib/clock.py an hour was 6 minutes. I made it 60."),
     ),
 )
 
@@ -205,5 +200,7 @@ _WEB = Example(
     ),
 )
 
-_EXAMPLES = (_GREETING, _LIST, _READ, _TABLE, _REPAIR, _APPEND, _RUN, _CALCULATE_AND_SAVE, _WEB)
-_STAND_INS = (_SEARCH, _CALCULATE)
+_EXAMPLES = (
+    *(_GREETING, _LIST, _SEARCH, _TABLE, _REPAIR, _EDIT, _APPEND),
+    *(_CALCULATE_AND_SAVE, _WEB, _RUN, _READ, _CALCULATE),
+)

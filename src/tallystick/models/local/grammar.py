@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from tallystick.core.messages import Json
 from tallystick.core.model import Declaration
-from tallystick.models.local.step import ACTION, ANSWER
+from tallystick.models.local.step import ACTION, ANSWER_OPENINGS, Steer
 
-MAX_THOUGHT_CHARS = 240
+MAX_THOUGHT_CHARS = 400
 
 _JSON_STYLE = {
     # The same spacing as `Step.written`, so that the history matches the KV cache.
@@ -21,21 +21,20 @@ _JSON_STYLE = {
 
 
 def step_grammar(
-    tools: Iterable[Declaration],
-    output_schema: Json | None,
-    *,
-    with_thought: bool = True,
-    may_answer: bool = True,
+    tools: Iterable[Declaration], output_schema: Json | None, steer: Steer | None = None
 ) -> str:
+    """What may follow the steer's own words."""
     choices = [f"{json.dumps(f'{ACTION}{tool.name} ')} {_json(tool.schema)}" for tool in tools]
-    if output_schema is not None and (may_answer or not choices):
-        choices.append(f'"{ANSWER} " {_json(output_schema)}')
-    elif may_answer or not choices:
-        choices.append(f'"{ANSWER}" TEXT')
+    if not (steer and choices) or (steer.may_answer and not steer.only):
+        choices.append("answer")
+    start = "choice" if steer and steer.written().endswith("\n") else "THOUGHT choice"
+    answer = "TEXT" if output_schema is None else f'" " {_json(output_schema)}'
+    opening = " | ".join(map(json.dumps, ANSWER_OPENINGS))
     lines = [
         "%llguidance {}",
-        "start: THOUGHT choice" if with_thought else "start: choice",
+        f"start: {start}",
         "choice: " + "\n  | ".join(choices),
+        f"answer: ({opening}) {answer}",
         rf"THOUGHT: /[^\n]{{1,{MAX_THOUGHT_CHARS}}}\n/",
         r"TEXT: /\s{1,2}\S(.|\n)*/",
     ]

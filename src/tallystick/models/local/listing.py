@@ -3,6 +3,7 @@
 import os
 import re
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _NOT_THE_USERS = frozenset({"__pycache__", "node_modules", "venv"})
 class Listing:
     """Shallow paths come first. `unexplored` are the folders whose contents are not all here."""
 
+    root: Path = field(default_factory=Path)
     files: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     unexplored: list[str] = field(default_factory=list)
@@ -37,9 +39,19 @@ class Listing:
         tail = f"/{name.removeprefix('./')}".casefold()
         return [path for path in self.files if f"/{path}".casefold().endswith(tail)]
 
+    def ends_in_mid_line(self, path: str) -> bool:
+        file = self.root / path
+        if path not in self.files or file.is_symlink() or not file.is_file():
+            return False
+        with suppress(OSError), file.open("rb") as stream:
+            stream.seek(max(0, file.stat().st_size - 2))
+            # In UTF-16 a line's end may be followed by a zero.
+            return stream.read(2).rstrip(b"\0")[-1:] not in (b"", b"\n", b"\r")
+        return False
+
 
 def list_workspace(root: Path) -> Listing:
-    listing = Listing()
+    listing = Listing(root)
     waiting = deque(["."])
     while waiting:
         folder = waiting.popleft()

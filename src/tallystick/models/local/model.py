@@ -43,6 +43,8 @@ class LocalModel:
         return request_limit(self._window)
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
+        if self._turn.locked():
+            notify(Notice("Waiting for the embedded model, which is busy with another run."))
         async with self._turn:
             if not (self._replier and self._engine and self._engine.alive):
                 await self.close()

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from tallystick.core.messages import Json, Results, Turn, UserTurn
 from tallystick.core.model import Declaration
 from tallystick.models.local.listing import FILE_NAME, Listing
+from tallystick.models.local.step import Steer
 
 _ARGUMENTS = {
     "calculator": ("expression",),
@@ -39,10 +40,19 @@ def simplified(tool: Declaration) -> Declaration:
 
 
 def offered(
-    tools: Sequence[Declaration], turns: Sequence[Turn], listing: Listing | None
+    tools: Sequence[Declaration],
+    turns: Sequence[Turn],
+    listing: Listing | None,
+    steer: Steer | None,
 ) -> list[Declaration]:
     """The simplified tools as the grammar allows them now, less any with nothing to act on."""
     limits = _limits(turns, listing) if listing else {}
+    if steer and steer.only:
+        only, arguments = steer.only
+        tools = [tool for tool in tools if tool.name == only]
+        limits[only] = limits.get(only, {}) | arguments
+    elif steer:
+        tools = [tool for tool in tools if tool.name not in steer.barred]
     narrowed = []
     for tool in tools:
         properties = dict(tool.schema.get("properties", {}))
@@ -74,7 +84,10 @@ def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json
         "type": "string",
         "pattern": f"^(([^-]|-[0-9 .]|({flags})[= ])(.|\\n)*|{flags}|-?)$",
     }
+    words = re.findall(r"[\w.~/-]*[\w/]", said)[-40:]
+    folders = listing.folders + [word for word in words if not listing.meant_by(word)]
     return {
+        "get_files_info": {"directory": _one_of(folders, listing)},
         "get_file_content": {
             "file_path": _one_of(files, listing),
             "offset": {"enum": offsets} if offsets else None,
@@ -92,9 +105,13 @@ def _one_of(paths: list[str], listing: Listing) -> Json | None:
         return {"type": "string"}
     choices: list[Json] = [{"enum": list(dict.fromkeys(paths))}] if paths else []
     if listing.unexplored:
-        folders = (_SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", each) for each in listing.unexplored)
+        folders = map(_literal, listing.unexplored)
         choices.append({"type": "string", "pattern": f"^({'|'.join(folders)})/"})
     return {"anyOf": choices} if choices else None
+
+
+def _literal(text: str) -> str:
+    return _SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", text)
 
 
 def _without_null(schema: Json) -> Json:

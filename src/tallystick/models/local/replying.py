@@ -1,6 +1,8 @@
 """Getting one reply from a loaded model: prompt it, constrain it, and review what it writes."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,11 +14,14 @@ from tallystick.models.local.chatml import ChatML, Message
 from tallystick.models.local.grammar import step_grammar
 from tallystick.models.local.listing import Listing, list_workspace
 from tallystick.models.local.offers import offered, simplified
+from tallystick.models.local.progress import Progress
 from tallystick.models.local.prompt_cache import PromptCache
-from tallystick.models.local.review import Objection, is_rambling, review
-from tallystick.models.local.step import THOUGHT, Step, answer_so_far, parse
+from tallystick.models.local.review import amended, caveat, is_rambling, objection
+from tallystick.models.local.routines import routine
+from tallystick.models.local.step import THOUGHT, Steer, Step, answer_so_far, parse
 
 _LONG_READ_TOKENS = 500
+_REWRITES = 2
 
 
 class Replier:
@@ -40,20 +45,18 @@ class Replier:
                 f"The request has {len(tokens):,} tokens, and the embedded model takes "
                 f"{request_limit(self._window):,}."
             )
-        await self._cache.prime(prefix, notify)
-
-        reply = await self._write(request, tokens, listing, None, notify)
-        if reply.finish == "stop":
-            step = Step(reply.thought, next(iter(reply.calls), None), reply.text)
-            names = {tool.name for tool in request.tools}
-            verdict = review(step, request.history.turns, names, listing)
-            if isinstance(verdict, Step):
-                reply = _as_reply(verdict, reply.usage)
-            else:
-                if reply.text:
-                    notify(Retrying("The answer came before the work was done.", 1, 0.0))
-                second = await self._write(request, tokens, listing, verdict, notify)
-                reply = replace(second, usage=reply.usage + second.usage)
+        progress = Progress.of(request.history.turns, {t.name for t in request.tools}, listing)
+        plan = routine(progress)
+        if isinstance(plan, Step):
+            reply = _as_reply(plan, Usage(cost_usd=0.0))
+        else:
+            await self._cache.prime(prefix, notify)
+            write = partial(self._write, request, tokens, listing, notify=notify)
+            reply = await _reviewed(write, plan, progress, notify)
+        is_prose = reply.text and request.output_schema is None
+        if is_prose and (note := caveat(reply.text, progress)):
+            notify(TextDelta(note))
+            reply = replace(reply, text=reply.text + note)
         return replace(reply, context_tokens=len(tokens), provider=prompt.PROVIDER, raw=glance)
 
     async def _write(
@@ -61,18 +64,13 @@ class Replier:
         request: Request,
         tokens: list[int],
         listing: Listing | None,
-        objection: Objection | None,
+        steer: Steer | None,
         notify: Notify,
     ) -> Reply:
-        given = f" {objection.thought}\n" if objection else ""
+        given = steer.written() if steer else ""
         tokens = tokens + await self._chatml.unfinished(Message("assistant", THOUGHT + given))
-        tools = offered(request.tools, request.history.turns, listing)
-        grammar = step_grammar(
-            [tool for tool in tools if not objection or tool.name != objection.barred_tool],
-            request.output_schema,
-            with_thought=not objection,
-            may_answer=not objection or objection.may_answer,
-        )
+        tools = offered(request.tools, request.history.turns, listing, steer)
+        grammar = step_grammar(tools, request.output_schema, steer)
         shown = 0
 
         def show_answer(text: str) -> bool:
@@ -111,15 +109,39 @@ def request_limit(window: int) -> int:
     return window - window // 6
 
 
+async def _reviewed(
+    write: Callable[[Steer | None], Awaitable[Reply]],
+    first: Steer | None,
+    progress: Progress,
+    notify: Notify,
+) -> Reply:
+    """A step is written again for each new objection, up to a limit."""
+    steers, reply = [first], await write(first)
+    while reply.finish == "stop":
+        steer = objection(_as_step(reply), progress)
+        if steer is None or steer in steers or len(steers) > _REWRITES:
+            return _as_reply(amended(_as_step(reply), progress), reply.usage)
+        if reply.text:
+            notify(Retrying("The answer came before the work was done.", len(steers), 0.0))
+        steers.append(steer)
+        again = await write(steer)
+        reply = replace(again, usage=reply.usage + again.usage)
+    return reply
+
+
+def _as_step(reply: Reply) -> Step:
+    return Step(reply.thought, next(iter(reply.calls), None), reply.text)
+
+
 def _as_reply(step: Step, usage: Usage) -> Reply:
     return Reply(step.answer, (step.call,) if step.call else (), step.thought, usage=usage)
 
 
 def _glance(request: Request, listing: Listing | None) -> str:
     """Shown with a user's turn, if it is news and the model could list the files anyway."""
-    turns = request.history.turns
+    turns, last = request.history.turns, request.history.turns[-1]
     may_list = any(tool.name == "get_files_info" for tool in request.tools)
-    if listing is None or not may_list or not isinstance(turns[-1], UserTurn):
+    if listing is None or not may_list or not isinstance(last, UserTurn) or last.is_feedback:
         return ""
     previous = next(filter(None, map(prompt.glance_of, reversed(turns))), "")
     return "" if listing.glance() == previous else listing.glance()

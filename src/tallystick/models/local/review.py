@@ -1,62 +1,106 @@
-"""Checking a step against what was observed, before it is acted on. All of it is pure.
+"""Checking a step against what was observed, before it is acted on.
 
 A small model says that it saved files that it never wrote, answers about files that it never
-opened, edits them unseen, and repeats itself.
+opened, edits them unseen or unasked, does sums in its head, and repeats itself.
 """
 
 import json
 import re
-from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from tallystick.core.messages import Call, FinishedCall, Results, Turn, UserTurn
-from tallystick.models.local.listing import FILE_NAME, Listing
-from tallystick.models.local.step import Step
+from tallystick.core.messages import Call, FinishedCall, Turn, UserTurn
+from tallystick.models.local.progress import (
+    WRITERS,
+    Progress,
+    calls_in,
+    is_test,
+    script_failed,
+    unique_lines,
+)
+from tallystick.models.local.routines import TABLE_HEAD_CHARS
+from tallystick.models.local.step import Steer, Step
 
-_WRITERS = frozenset({"write_file", "edit_file"})
 _READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
 
 _CYCLE_CHARS = 100
 _CYCLES = 4
 
-_AN_ORDER = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
-_ASKS_FOR_A_CHANGE = re.compile(
-    _AN_ORDER + r"(?:(?:fix|repair|save|append|replace|rename|edit|update|change|correct|remove)\b"
-    rf"|(?:write|put|add|create|make|store|record|copy|set|note)\b.{{0,200}}?{FILE_NAME.pattern})",
-    re.IGNORECASE,
-)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CLAIMS_A_CHANGE = re.compile(
     r"\b(?:I|I've|I have|ha(?:s|ve) been|is|are|was|were)\s+(?:\w+ly |now |also )?"
     r"(?:saved|wrote|written|created|appended|added|replaced|renamed|edited|updated|changed|fixed"
-    r"|corrected|removed|stored|recorded|copied|noted|set|made)\b",
+    r"|corrected|removed|deleted|stored|recorded|copied|noted|set|made)\b",
     re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Objection:
-    """The step is written again, with this thought, and without the choices that are barred."""
-
-    thought: str
-    barred_tool: str | None = None
-    may_answer: bool = True
-
-
-def review(
-    step: Step, turns: Sequence[Turn], tools: Set[str], listing: Listing | None
-) -> Objection | Step:
-    """The step to take, which is usually the one given, or why another must be written."""
+def objection(step: Step, progress: Progress) -> Steer | None:
+    """Why the step must be written again, if it must."""
     if step.call is None:
-        return _unfinished(step.answer, turns, tools, listing) or step
-    if _is_repeat(step.call, _since_goal(turns)):
+        return (
+            _change_not_made(step.answer, progress)
+            or _file_not_used(progress)
+            or _sum_not_calculated(step.answer, progress)
+        )
+    if earlier := _same_call(step.call, progress.recent):
+        if earlier.outcome.is_error:
+            return Steer("That failed before, so I must do it differently:")
+        if progress.asks_only_to_be_told and len(progress.recent) > 1:
+            return Steer("I have that result already, so I answer.", barred=progress.tools)
         thought = "I already did that, and have its result. I go on to what is left."
-        return Objection(thought, barred_tool=step.call.name)
-    path = step.call.args.get("file_path")
-    destroys = step.call.name in _WRITERS and not step.call.args.get("append")
-    exists = listing is not None and path in listing.files
-    if destroys and exists and "get_file_content" in tools and path not in _opened(turns):
-        return Step("I read it before I change it.", Call("get_file_content", {"file_path": path}))
+        return Steer(thought, barred={step.call.name})
+    if step.call.name not in WRITERS:
+        return None
+    path = str(step.call.args.get("file_path"))
+    is_new = path not in progress.listing.files or path in progress.paths("write_file")
+    if progress.asks_only_to_be_told and not (is_new and path.endswith(".py")):
+        return Steer(f"The goal does not ask me to write to {path}.", barred=WRITERS)
+    if progress.asks_for_a_repair and is_test(path) and not is_new and path not in progress.goal:
+        thought = "The tests are right. I read the code that they test."
+        return Steer(thought, barred=WRITERS, may_answer=False)
+    return _edit_that_misses(step.thought, step.call, progress)
+
+
+def amended(step: Step, progress: Progress) -> Step:
+    """The step to take, which is usually the one given."""
+    if step.call is None:
+        return step
+    name, args = step.call.name, step.call.args
+    path = str(args.get("file_path"))
+    is_first_look = name == "get_file_content" and path not in progress.paths(name)
+    if is_first_look and progress.needs_a_script_for(path):
+        # The script will read the rows, and each would cost the model about half a second.
+        return step._replace(call=Call(name, args | {"limit": TABLE_HEAD_CHARS}))
+    if name not in WRITERS | {"calculator"}:
+        return step
+    if args.get("new") == "" and f"\n{args['old']}\n" in f"\n{progress.text_of(path)}":
+        return step._replace(call=Call(name, args | {"old": f"{args['old']}\n"}))
+    if args.get("append"):
+        content = args.get("content", "")
+        is_a_line = content.endswith("\n") and not content.startswith("\n")
+        if is_a_line and progress.listing.ends_in_mid_line(path):
+            return step._replace(call=Call(name, args | {"content": f"\n{content}"}))
+        return step
+    sources = [each for each in _unused(progress) if not each.endswith(".py")]
+    if path in progress.listing.files and path not in progress.paths(
+        "get_file_content", "write_file"
+    ):
+        sources = [path]
+    if sources and "get_file_content" in progress.tools:
+        reading = Call("get_file_content", {"file_path": sources[0]})
+        return amended(Step("I read the file first.", reading), progress)
     return step
+
+
+def caveat(answer: str, progress: Progress) -> str:
+    """What the user should know of an answer that the record does not bear out."""
+    if not progress.asks_for_a_change:
+        return ""
+    if not any(map(_is_a_change, progress.calls)):
+        return "\n\nNote: no file was changed." if _CLAIMS_A_CHANGE.search(answer) else ""
+    if progress.asks_for_a_repair and progress.recent and script_failed(progress.recent[-1]):
+        return "\n\nNote: the last script that was run failed."
+    return ""
 
 
 def is_rambling(text: str, turns: Sequence[Turn]) -> bool:
@@ -70,65 +114,93 @@ def is_rambling(text: str, turns: Sequence[Turn]) -> bool:
         return False
     # It may be copying something that really does repeat, with JSON's escapes or without.
     sources = [turn.text for turn in turns if isinstance(turn, UserTurn)]
-    sources += [done.outcome.text for done in _calls(turns)]
+    sources += [done.outcome.text for done in calls_in(turns)]
     return not any(
         cycles in each or cycles in json.dumps(each, ensure_ascii=False) for each in sources
     )
 
 
-def _unfinished(
-    answer: str, turns: Sequence[Turn], tools: Set[str], listing: Listing | None
-) -> Objection | None:
-    goal = next(turn.text for turn in reversed(turns) if isinstance(turn, UserTurn))
-    if goal.startswith("["):
-        return None  # The loop's summary of earlier turns, whose calls can no longer be seen.
-    recent = _since_goal(turns)
-    if tools & _WRITERS and _ASKS_FOR_A_CHANGE.search(goal) and not _changed_or_denied(recent):
-        if _CLAIMS_A_CHANGE.search(answer) and not _changed_or_denied(_calls(turns)):
-            return Objection("No file has changed yet, so I do that now.", may_answer=False)
-        return Objection("No file has changed yet. If the goal asks for that, I do it now.")
-    if listing and not recent and "get_file_content" in tools:
-        opened = _opened(turns)
-        for name in FILE_NAME.findall(goal):
-            if (meant := listing.meant_by(name)) and not opened.intersection(meant):
-                return Objection(f"I have not used {meant[0]} yet, so I do that now.")
+def _edit_that_misses(thought: str, call: Call, progress: Progress) -> Steer | None:
+    """Text that is not in the file, or a repair that would leave only a scrap of it."""
+    path = str(call.args.get("file_path"))
+    text = progress.text_of(path)
+    if call.name == "edit_file":
+        misses = call.args.get("old", "") not in text
+    else:
+        is_a_scrap = len(call.args.get("content", "")) < len(text) / 2
+        misses = progress.asks_for_a_repair and is_a_scrap and not call.args.get("append")
+    if not (misses and "edit_file" in progress.tools and (lines := unique_lines(text))):
+        return None
+    arguments = {"file_path": {"const": path}, "old": {"enum": lines}}
+    return Steer(f"{thought} I copy the line exactly.", only=("edit_file", arguments))
+
+
+def _change_not_made(answer: str, progress: Progress) -> Steer | None:
+    if not progress.asks_for_a_change or any(map(_is_refused, progress.recent)):
+        return None
+    claims = _CLAIMS_A_CHANGE.search(answer) is not None
+    if not any(map(_is_a_change, progress.recent)):
+        read, unread = progress.paths("get_file_content"), progress.unread_code
+        if progress.asks_for_a_repair and not progress.named and unread and len(read) < 4:
+            thought = "I have not found the fault yet, so I read more of the code."
+            return Steer(thought, only=("get_file_content", {"file_path": {"enum": unread}}))
+        if claims and not any(map(_is_a_change, progress.calls)):
+            return Steer("No file has changed yet, so I do that now.", may_answer=False)
+        return Steer("No file has changed yet. If the goal asks for that, I do it now.")
+    touched = {change.path for done in progress.recent for change in done.outcome.changes}
+    touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
+    written = " ".join(str(done.call.args) for done in progress.recent if done.call.name in WRITERS)
+    for name in progress.named:
+        if not (progress.listing.meant_by(name) or name in touched or name in written):
+            return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
     return None
 
 
-def _is_repeat(call: Call, recent: list[FinishedCall]) -> bool:
+def _file_not_used(progress: Progress) -> Steer | None:
+    if (
+        "get_file_content" in progress.tools
+        and not progress.recent
+        and (unused := _unused(progress))
+    ):
+        return Steer(f"I have not used {unused[0]} yet, so I do that now.")
+    return None
+
+
+def _sum_not_calculated(answer: str, progress: Progress) -> Steer | None:
+    given = set(_NUMBER.findall(progress.goal))
+    if progress.calls or len(given) < 2 or "calculator" not in progress.tools:
+        return None
+    if set(_NUMBER.findall(answer)) <= given:
+        return None
+    return Steer("I must not do sums in my head. The calculator takes", only=("calculator", {}))
+
+
+def _unused(progress: Progress) -> list[str]:
+    """The files that the goal names, and that no call has had to do with."""
+    used = " ".join(
+        str(done.call.args) for done in progress.calls if done.call.name != "search_files"
+    )
+    meant = (progress.listing.meant_by(name) for name in progress.named)
+    return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
+
+
+def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
     """A call is worth making again once something else may have changed its result."""
-    if call.name not in _READERS | _WRITERS | {"run_python_file"}:
-        return False
+    if call.name not in _READERS | WRITERS | {"run_python_file"}:
+        return None
     for done in reversed(recent):
         if (done.call.name, done.call.args) == (call.name, call.args):
-            return "…shortened…" not in done.outcome.text
-        if done.outcome.changes or done.call.name not in _READERS | _WRITERS:
-            return False
-    return False
+            return None if "…shortened…" in done.outcome.text else done
+        if done.outcome.changes or done.call.name not in _READERS | WRITERS:
+            return None
+    return None
 
 
-def _changed_or_denied(calls: list[FinishedCall]) -> bool:
-    return any(done.outcome.changes or _is_settled(done) for done in calls)
+def _is_a_change(done: FinishedCall) -> bool:
+    """A write that left the file as it was counts too."""
+    return bool(done.outcome.changes) or (done.call.name in WRITERS and not done.outcome.is_error)
 
 
-def _is_settled(done: FinishedCall) -> bool:
-    """A write that left the file as it was, or that a person refused, is not to be pressed."""
-    refused = re.search(r"\b(?:denied|declined|Cannot write)\b", done.outcome.text)
-    return done.call.name in _WRITERS and (not done.outcome.is_error or refused is not None)
-
-
-def _opened(turns: Sequence[Turn]) -> set[str]:
-    return {
-        str(done.call.args.get("file_path")).removeprefix("./")
-        for done in _calls(turns)
-        if done.call.name in ("get_file_content", "write_file")
-    }
-
-
-def _since_goal(turns: Sequence[Turn]) -> list[FinishedCall]:
-    start = max(index for index, turn in enumerate(turns) if isinstance(turn, UserTurn))
-    return _calls(turns[start:])
-
-
-def _calls(turns: Sequence[Turn]) -> list[FinishedCall]:
-    return [done for turn in turns if isinstance(turn, Results) for done in turn.finished]
+def _is_refused(done: FinishedCall) -> bool:
+    refusal = re.search(r"\b(?:denied|declined|Cannot write)\b", done.outcome.text)
+    return done.call.name in WRITERS and done.outcome.is_error and refusal is not None

@@ -1,13 +1,16 @@
 """One step as the model writes it: a line of thought, then one call or the answer."""
 
 import json
+from collections.abc import Set
 from typing import NamedTuple
 
-from tallystick.core.messages import Call
+from tallystick.core.messages import Call, Json
 
 THOUGHT = "Thought:"
 ACTION = "Action: "
-ANSWER = "Answer:"
+# Answering is an action too: the model writes "Action" from habit, and must still be able to stop.
+ANSWER = f"{ACTION}answer:"
+ANSWER_OPENINGS = (ANSWER, "Answer:")
 
 
 class Step(NamedTuple):
@@ -22,10 +25,29 @@ class Step(NamedTuple):
         return f"{opening}{ACTION}{self.call.name} {json.dumps(self.call.args, ensure_ascii=False)}"
 
 
+class Steer(NamedTuple):
+    """A thought that is put in the model's mouth, and the choices that are left to it after that.
+
+    The model finishes a thought that has no full stop, or that `then_thinks`. `only` is the one
+    tool allowed, with narrower schemas for some of its arguments.
+    """
+
+    thought: str
+    then_thinks: bool = False
+    barred: Set[str] = frozenset()
+    only: tuple[str, Json] | None = None
+    may_answer: bool = True
+
+    def written(self) -> str:
+        is_open = self.then_thinks or not self.thought.endswith(".")
+        return f" {self.thought}" if is_open else f" {self.thought}\n"
+
+
 def answer_so_far(text: str) -> str:
     """`text` is what follows `THOUGHT`, and may stop anywhere."""
     rest = text.partition("\n")[2]
-    return rest.removeprefix(ANSWER).lstrip() if rest.startswith(ANSWER) else ""
+    openings = (each for each in ANSWER_OPENINGS if rest.startswith(each))
+    return next((rest.removeprefix(each).lstrip() for each in openings), "")
 
 
 def parse(text: str) -> Step | None:

@@ -1,0 +1,122 @@
+"""What the goal seems to ask for, and what has been done about it so far.
+
+The goal is read by its English words. Where they say nothing, the model is left to itself.
+"""
+
+import re
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from tallystick.core.facts import ScriptRan
+from tallystick.core.messages import FinishedCall, Results, Turn, UserTurn
+from tallystick.models.local.listing import FILE_NAME, Listing
+
+WRITERS = frozenset({"write_file", "edit_file"})
+
+_MEND = "fix|repair|correct|debug|mend"
+_ALTER = f"{_MEND}|save|append|replace|rename|edit|update|change|remove|delete|insert"
+_MAKE = "write|put|add|create|make|store|record|copy|set|note"
+_AN_ORDER = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
+_ASKS_FOR_A_CHANGE = rf"{_AN_ORDER}(?:(?:{_ALTER})\b|(?:{_MAKE})\b.{{0,200}}?{FILE_NAME.pattern})"
+_ASKS_TO_BE_TOLD = (
+    r"(?:^\W*|[.!]\s+)(?:what|which|who|when|where|why|how|is|are|was|were|does|did"
+    r"|run|get|show|list|tell|read|count|find|explain|summari[sz]e)\b"
+)
+_MAY_MEAN_A_CHANGE = (
+    rf"(?<!n.t )(?<!not )\b(?:{_ALTER}|{_MAKE}|into|pass|working|modify|rewrite|sort|rid)\b"
+    rf"|\b(?:and|then) (?!tell|show|say|report|give|how|what)|\bto {FILE_NAME.pattern}"
+)
+_ASKS_FOR_A_FIGURE = (
+    r"\b(?:totals?|sum|add up|average|mean|median|count|how (?:many|much)|most|least|top|worth"
+    r"|(?:high|low|larg|small|bigg)est|max(?:imum)?|min(?:imum)?|calculate|compute)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """`calls` are the whole conversation's, and `recent` those since the goal was given."""
+
+    goal: str
+    calls: list[FinishedCall]
+    recent: list[FinishedCall]
+    turns: Sequence[Turn]
+    tools: Set[str]
+    listing: Listing
+
+    @classmethod
+    def of(cls, turns: Sequence[Turn], tools: Set[str], listing: Listing | None) -> "Progress":
+        start, goal = max(
+            (index, turn.text)
+            for index, turn in enumerate(turns)
+            if isinstance(turn, UserTurn) and not turn.is_feedback
+        )
+        # The loop's summary of earlier turns, whose calls can no longer be seen, sets no task.
+        goal = "" if goal.startswith("[") else goal
+        recent = calls_in(turns[start:])
+        return cls(goal, calls_in(turns), recent, turns, tools, listing or Listing())
+
+    @property
+    def asks_for_a_change(self) -> bool:
+        return bool(self.tools & WRITERS) and self._says(_ASKS_FOR_A_CHANGE)
+
+    @property
+    def asks_for_a_repair(self) -> bool:
+        return bool(self.tools & WRITERS) and self._says(rf"{_AN_ORDER}(?:{_MEND})\b")
+
+    @property
+    def asks_only_to_be_told(self) -> bool:
+        return self._says(_ASKS_TO_BE_TOLD) and not self._says(_MAY_MEAN_A_CHANGE)
+
+    @property
+    def named(self) -> list[str]:
+        return FILE_NAME.findall(self.goal)
+
+    @property
+    def unread_code(self) -> list[str]:
+        read = self.paths("get_file_content")
+        code = [path for path in self.listing.files if path.endswith(".py")]
+        return [path for path in code if path not in read and not is_test(path)]
+
+    def needs_a_script_for(self, path: str) -> bool:
+        """Whether the goal is a figure from this table, and no script of the user's is named."""
+        can_script = self.tools >= {"write_file", "run_python_file"}
+        has_script = any(self.listing.meant_by(name) for name in self.named if name.endswith(".py"))
+        is_table = path.lower().endswith((".csv", ".tsv"))
+        return is_table and can_script and not has_script and self._says(_ASKS_FOR_A_FIGURE)
+
+    def text_of(self, path: str) -> str:
+        """Empty unless the last thing done with the file was to read all of it."""
+        about = [d for d in self.calls if path_of(d) == path and not d.outcome.is_error]
+        is_read = about and about[-1].call.name == "get_file_content"
+        if not is_read or "offset" in about[-1].call.args:
+            return ""
+        text = about[-1].outcome.text.replace("\r\n", "\n")
+        return "" if "offset=" in text or "…shortened…" in text else text
+
+    def paths(self, *tools: str) -> set[str]:
+        """The files that these tools have been used on."""
+        return {path_of(done) for done in self.calls if done.call.name in tools}
+
+    def _says(self, pattern: str) -> bool:
+        return re.search(pattern, self.goal, re.IGNORECASE) is not None
+
+
+def calls_in(turns: Sequence[Turn]) -> list[FinishedCall]:
+    return [done for turn in turns if isinstance(turn, Results) for done in turn.finished]
+
+
+def path_of(done: FinishedCall) -> str:
+    return str(done.call.args.get("file_path", "")).removeprefix("./")
+
+
+def script_failed(done: FinishedCall) -> bool:
+    return any(isinstance(fact, ScriptRan) and fact.exit_code != 0 for fact in done.outcome.facts)
+
+
+def unique_lines(text: str) -> list[str]:
+    """Those that an edit can name."""
+    return [line for line in map(str.strip, text.splitlines()) if line and text.count(line) == 1]
+
+
+def is_test(path: str) -> bool:
+    return re.fullmatch(r"(.*/)?(tests?|test_\w+|\w+_test)\.py", path) is not None

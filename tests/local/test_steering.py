@@ -1,0 +1,208 @@
+"""What is done about a small model's habits, before and after it writes a step."""
+
+import pytest
+
+from tallystick.core.messages import Call, Reply, UserTurn
+from tallystick.models.local.listing import list_workspace
+from tallystick.models.local.progress import WRITERS, Progress
+from tallystick.models.local.review import amended, caveat, objection
+from tallystick.models.local.routines import routine
+from tallystick.models.local.step import Step
+from tests.local.conversations import TOOLS, did
+
+LONG_TABLE = "a,b\n" + "1,2\n" * 30
+
+
+@pytest.fixture
+def progress(sample):
+    (sample / "rows.csv").write_text(LONG_TABLE)
+
+    def of(goal, *turns, tools=TOOLS):
+        return Progress.of([UserTurn(goal), *turns], set(tools), list_workspace(sample))
+
+    return of
+
+
+def step(tool, **args):
+    return Step("So.", Call(tool, args))
+
+
+def answer(text):
+    return Step("So.", answer=text)
+
+
+def read(path, text="text"):
+    return did("get_file_content", text, file_path=path)
+
+
+def edit(path):
+    return did("edit_file", changed=path, file_path=path, old="a", new="b")
+
+
+def test_a_search_that_finds_nothing_is_widened_once(progress):
+    first = did("search_files", "No matches found.", pattern=r"the\sGas Meter")
+    wider = routine(progress("where?", *first)).call
+    assert wider == Call("search_files", {"pattern": "(?i)gas|meter"})
+    second = did("search_files", "No matches found.", **wider.args)
+    assert routine(progress("where?", *first, *second)) is None
+
+
+def test_a_figure_from_a_long_table_is_left_to_a_new_script(progress, sample):
+    (sample / "rows_query.py").write_text("mine")
+    reading = step("get_file_content", file_path="rows.csv")
+    assert "limit" in amended(reading, progress("total of b?")).call.args
+    tool, arguments = routine(progress("total of b?", *read("rows.csv", LONG_TABLE))).only
+    assert (tool, arguments["file_path"]) == ("write_file", {"const": "rows_query1.py"})
+    summing = step("calculator", expression="1 + 2")
+    assert amended(summing, progress("total of rows.csv?")).call.name == "get_file_content"
+
+
+@pytest.mark.parametrize(
+    ("goal", "tools"), [("show rows.csv", TOOLS), ("total of b?", ["get_file_content"])]
+)
+def test_a_table_is_read_whole_unless_a_script_will_read_it(progress, goal, tools):
+    reading = step("get_file_content", file_path="rows.csv")
+    assert amended(reading, progress(goal, tools=tools)) == reading
+    assert routine(progress(goal, *read("rows.csv", LONG_TABLE), tools=tools)) is None
+
+
+def test_a_repair_is_checked_by_what_failed_or_else_by_the_tests(progress):
+    failed = did("run_python_file", exit_code=1, file_path="main.py", args=["1 +"])
+    assert routine(progress("Fix it", *failed, *edit("main.py"))).call == failed[0].calls[0]
+    assert routine(progress("Fix it", *edit("main.py"))).call.args == {"file_path": "tests.py"}
+    assert routine(progress("Rename x to y", *edit("main.py"))) is None
+
+
+def test_a_repair_that_still_fails_goes_on_but_not_for_ever(progress):
+    attempt = edit("main.py") + did("run_python_file", exit_code=1, file_path="tests.py")
+    assert not routine(progress("Fix it", *attempt)).may_answer
+    assert routine(progress("Fix it", *attempt * 3)).barred == set(TOOLS)
+
+
+def test_a_script_that_wants_arguments_is_not_edited(progress):
+    usage = did("run_python_file", "usage: main.py N", exit_code=2, file_path="main.py")
+    assert routine(progress("Use main.py on 7", *usage)).barred == WRITERS
+
+
+@pytest.mark.parametrize(
+    ("goal", "allowed"),
+    [
+        ("Run main.py", False),
+        ("Why is main.py slow? Don't change it", False),
+        ("Run tests.py and fix what fails", True),
+        ("Run tests.py, then tidy main.py", True),
+        ("Get rid of the comment", True),
+        ("Ändere main.py", True),
+    ],
+)
+def test_a_question_changes_no_file(progress, goal, allowed):
+    editing = step("edit_file", file_path="main.py", old="a", new="b")
+    assert (objection(editing, progress(goal)) is None) == allowed
+
+
+def test_a_repair_leaves_the_tests_alone_unless_they_are_named(progress):
+    editing = step("edit_file", file_path="tests.py", old="a", new="b")
+    assert objection(editing, progress("Fix the failing tests")).barred == WRITERS
+    assert objection(editing, progress("Fix the typo in tests.py")) is None
+
+
+def test_what_is_replaced_or_copied_is_read_first(progress):
+    reading = Call("get_file_content", {"file_path": "lorem.txt"})
+    for path in ("lorem.txt", "new.txt"):
+        writing = step("write_file", file_path=path, append=False, content="x")
+        assert amended(writing, progress("Shorten lorem.txt")).call == reading
+        assert amended(writing, progress("Shorten lorem.txt", *read("lorem.txt"))) == writing
+
+
+@pytest.mark.parametrize(
+    ("held", "written"),
+    [(b"a", "\nb\n"), (b"a\n", "b\n"), (b"a\r\n", "b\n"), (b"", "b\n"), (b"a\0\n\0", "b\n")],
+)
+def test_an_appended_line_starts_a_line(progress, sample, held, written):
+    (sample / "log.txt").write_bytes(held)
+    appending = step("write_file", file_path="log.txt", append=True, content="b\n")
+    assert amended(appending, progress("Add b")).call.args["content"] == written
+
+
+def test_done_needs_the_file_that_the_goal_asked_for(progress):
+    goal, done = "Save the count to n.txt", answer("I saved it.")
+    assert not objection(done, progress(goal)).may_answer
+    script = did("write_file", changed="count.py", file_path="count.py", content="print(1)")
+    assert "no n.txt" in objection(done, progress(goal, *script)).thought
+    saved = did("write_file", changed="n.txt", file_path="n.txt", content="1")
+    assert objection(done, progress(goal, *saved)) is None
+    denied = did("write_file", "Error: the user denied this call", file_path="n.txt")
+    assert objection(answer("I may not."), progress(goal, *denied)) is None
+
+
+def test_the_loops_feedback_is_not_a_new_goal(progress):
+    feedback = [Reply("5"), UserTurn("Write n.txt again.", is_feedback=True)]
+    assert progress("Count them", *read("lorem.txt"), *feedback).goal == "Count them"
+
+
+def test_a_repair_is_not_given_up_with_code_unread(progress):
+    steer = objection(answer("All is well."), progress("Fix the sums", *read("main.py")))
+    assert steer.only[1]["file_path"] == {"enum": ["pkg/calculator.py", "pkg/render.py"]}
+
+
+def test_an_answer_about_a_file_needs_a_look_at_it(progress):
+    assert "lorem.txt" in objection(answer("Latin."), progress("What is in lorem.txt?")).thought
+
+
+def test_a_sum_done_in_the_head_goes_to_the_calculator(progress):
+    assert objection(answer("408"), progress("What is 17 times 24?")).only[0] == "calculator"
+    assert objection(answer("24"), progress("Which is more, 17 or 24?")) is None
+
+
+def test_an_edit_that_would_miss_is_held_to_the_files_own_lines(progress):
+    seen = progress("Fix main.py", *read("main.py", "if a:\r\n    b = 1\r\n    pass\r\npass\r\n"))
+    for missing in (
+        step("edit_file", file_path="main.py", old="b=1", new="b=2"),
+        step("write_file", file_path="main.py", append=False, content="b = 2"),
+    ):
+        assert objection(missing, seen).only[1]["old"] == {"enum": ["if a:", "b = 1"]}
+    assert objection(step("edit_file", file_path="main.py", old=":\n ", new=""), seen) is None
+
+
+def test_a_question_that_goes_round_in_circles_is_answered(progress):
+    again = step("get_file_content", file_path="main.py")
+    steer = objection(again, progress("Who wrote it?", *read("main.py"), *read("lorem.txt")))
+    assert steer.barred == set(TOOLS)
+
+
+def test_rows_that_a_search_found_lead_to_the_table(progress):
+    found = did("search_files", "rows.csv:2: 1,2", pattern="1")
+    assert routine(progress("How many have a 1?", *found)).call.args["file_path"] == "rows.csv"
+    assert routine(progress("Where is a 1?", *found)) is None
+
+
+def test_a_repair_starts_at_the_logic_and_is_shown_the_lines_that_the_goal_touches(progress):
+    goal = "Fix the postage"
+    inner = ["pkg/calculator.py", "pkg/render.py"]
+    assert routine(progress(goal)).only[1]["file_path"] == {"enum": inner}
+    code = read("main.py", "POSTAGE = -4\nTAX = 2\ndue = net + POSTAGE\n")
+    assert "`POSTAGE = -4` and `due = net + POSTAGE`." in routine(progress(goal, *code)).thought
+
+
+def test_numbers_that_were_sent_back_must_come_from_a_tool(progress):
+    feedback = [Reply("5"), UserTurn("5 has no source.", is_feedback=True)]
+    steer = routine(progress("Count them", *feedback))
+    assert (set(TOOLS) - steer.barred, steer.may_answer) == (
+        {"calculator", "run_python_file"},
+        False,
+    )
+
+
+def test_a_deleted_line_leaves_no_blank_one(progress):
+    seen = progress("Remove b", *read("lorem.txt", "a c\nb\n"))
+    for old, taken in (("b", "b\n"), ("c", "c")):
+        deleting = step("edit_file", file_path="lorem.txt", old=old, new="")
+        assert amended(deleting, seen).call.args["old"] == taken
+
+
+def test_an_answer_that_the_record_belies_gets_a_note(progress):
+    assert "no file was changed" in caveat("I fixed it.", progress("Fix it"))
+    for exit_code in (0, 1):
+        tried = did("run_python_file", exit_code=exit_code, file_path="tests.py")
+        note = caveat("I fixed it.", progress("Fix it", *edit("main.py"), *tried))
+        assert ("failed" in note) == bool(exit_code)
