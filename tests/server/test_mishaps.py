@@ -3,8 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tallystick.core.events import Options
+from tallystick.dispatch.in_process import open_in_process
 from tallystick.settings import load_settings
-from tallystick.wiring.in_process import open_in_process
 from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tallystick.core.model import Notice, TextDelta
-from tallystick.wiring.feeds import MAX_UNREAD_LIVE_EVENTS, Feeds
+from tallystick.dispatch.feeds import MAX_UNREAD_LIVE_EVENTS, Feeds
 from tests.doubles.gemini import call, chunk, stream
 from tests.server.serving import KEY, eventually, frames, stored, types, until
 

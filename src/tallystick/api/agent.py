@@ -17,14 +17,14 @@ from tallystick.api.functions import FunctionTool, as_tool
 from tallystick.api.options import given_options
 from tallystick.api.result import Expected, Result
 from tallystick.core.errors import UsageError
-from tallystick.core.events import NumbersMode, Options
+from tallystick.core.events import NumbersMode
 from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
 from tallystick.core.model import Live, Model
 from tallystick.core.state import RunState
 from tallystick.settings import load_settings
 from tallystick.views.payloads import payload_of
-from tallystick.wiring.models import absolute_model
+from tallystick.wiring.options import options_from
 from tallystick.wiring.tools import check_names
 from tallystick.wiring.workspaces import choose_workspace
 
@@ -94,12 +94,7 @@ class Agent:
             numbers=numbers,
             mcp_config=mcp_config,
         )
-        defaults = Options(
-            model=absolute_model(settings.model),
-            max_steps=settings.max_steps or 40,
-            web=settings.tavily_api_key is not None,
-            files=chosen.files,
-        )
+        defaults = options_from(settings, files=chosen.files)
         models = () if model is None or isinstance(model, str) else (model,)
         extra = tuple(map(as_tool, tools))
         check_names(extra, given.get("enabled_tools", ()))

@@ -156,9 +156,7 @@ class Driver:
             )
         except BaseException:
             with suppress(TallyError):
-                await runs.record_cancellation(
-                    runtime.journal, run_id, "interrupted", "Interrupted."
-                )
+                await runs.record_stop(runtime.journal, run_id, runs.INTERRUPTED)
             raise
         finally:
             self._driving.pop(run_id, None)

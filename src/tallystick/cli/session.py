@@ -18,8 +18,8 @@ from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.errors import UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.state import RunState
-from tallystick.wiring.models import absolute_model
-from tallystick.wiring.runs import find_run, load_result_state, record_cancellation
+from tallystick.wiring.options import options_from
+from tallystick.wiring.runs import INTERRUPTED, find_run, load_result_state, record_stop
 from tallystick.wiring.runtime import Runtime, open_runtime
 from tallystick.wiring.workspaces import TOO_BROAD
 
@@ -52,12 +52,7 @@ async def open_session(
     settings, chosen = prepare(workspace)
     reference, continue_latest = flags.pop("continue_run"), flags.pop("continue_latest")
     display = Display(shown)
-    options = Options(
-        model=absolute_model(settings.model),
-        max_steps=settings.max_steps or 40,
-        web=settings.tavily_api_key is not None,
-        files=chosen.files,
-    )
+    options = options_from(settings, files=chosen.files)
     async with open_runtime(settings, confirm=confirmer(display)) as runtime:
         session = Session(runtime, display, chosen.path, options)
         if reference or continue_latest:
@@ -89,7 +84,7 @@ async def drive_run(
     with display.running(), _cancelled_by_signals(task) as received:
         await asyncio.wait([task])
     if task.cancelled():
-        state = await record_cancellation(runtime.journal, run_id, "interrupted", "Interrupted.")
+        state = await record_stop(runtime.journal, run_id, INTERRUPTED)
     else:
         state = task.result()
     display.finish(state)

@@ -29,7 +29,7 @@ def command(concurrency: int) -> None:
         err(notice, "warn")
     require_database(settings)
     from tallystick.cluster.worker import work
-    from tallystick.wiring.logs import log_event, start_json_logs
+    from tallystick.dispatch.logs import log_event, start_json_logs
     from tallystick.wiring.runtime import open_runtime
 
     async def serve() -> None:

@@ -12,11 +12,11 @@ from tallystick.cluster.volume import check_volume
 from tallystick.core.errors import JournalError, RunBusy
 from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped
 from tallystick.core.journal import RunRow
+from tallystick.dispatch.carrying import check_reopening
+from tallystick.dispatch.contract import TooManyRuns
+from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.journal.postgres_pool import Connection, fetch
-from tallystick.wiring.carrying import check_reopening
-from tallystick.wiring.dispatch import TooManyRuns
-from tallystick.wiring.feeds import Feeds
 from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import Runtime
 

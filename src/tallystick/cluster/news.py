@@ -15,8 +15,8 @@ from psycopg.sql import SQL, Identifier
 
 from tallystick.core.errors import JournalError
 from tallystick.core.model import Live
+from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres_pool import RETRY_SECONDS, Pool
-from tallystick.wiring.feeds import Feeds
 
 _CHANNEL = "tally_news"
 _PIECE_CHARS = 1900

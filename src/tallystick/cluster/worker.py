@@ -14,8 +14,8 @@ from tallystick.cluster.recovery import Recovery
 from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
 from tallystick.core.model import Retrying
+from tallystick.dispatch.carrying import carry, fail
 from tallystick.journal.postgres import PostgresJournal
-from tallystick.wiring.carrying import carry, fail
 from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import Runtime
 

@@ -11,10 +11,10 @@ from tallystick.core.events import RunResumed, RunStopped
 from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
 from tallystick.core.state import RunState
+from tallystick.dispatch.feeds import Feed
 from tallystick.server.limits import HEARTBEAT_SECONDS, JOURNAL_OUTAGE_SECONDS
 from tallystick.server.service import Service
 from tallystick.views.payloads import payload_of
-from tallystick.wiring.feeds import Feed
 from tallystick.wiring.runs import fold
 
 _RETRY_SECONDS = 0.5

@@ -10,11 +10,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tallystick.dispatch.carrying import current_run
 from tallystick.server.limits import DEFAULT_MAX_UPLOAD_MB, MAX_BODY_BYTES
 from tallystick.server.problems import problem
 from tallystick.server.service import Service
 from tallystick.server.users import User, Users
-from tallystick.wiring.carrying import current_run
 
 NEEDS_NO_KEY = re.compile(r"/(static/.*|health|docs|redoc|openapi\.json|favicon\.ico)?")
 

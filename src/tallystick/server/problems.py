@@ -8,11 +8,11 @@ from starlette.responses import Response
 
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound, UsageError
 from tallystick.core.redaction import Redactor
+from tallystick.dispatch.carrying import WrongStatus
+from tallystick.dispatch.contract import TooManyRuns
 from tallystick.server.limits import RETRY_AFTER_SECONDS
 from tallystick.server.replies import Fault, Invalid, Problem, reply
 from tallystick.server.service import Forbidden, Stopping
-from tallystick.wiring.carrying import WrongStatus
-from tallystick.wiring.dispatch import TooManyRuns
 from tallystick.workspace.store import SnapshotError
 
 STORE_IS_DOWN = "the store of runs can't be used now; the service's log says why"

@@ -14,13 +14,13 @@ from tallystick.core.errors import RunBusy, RunNotFound, TallyError
 from tallystick.core.events import ApprovalDecided, Options, RunResumed, RunStarted
 from tallystick.core.journal import RunRow
 from tallystick.core.state import RunState
+from tallystick.dispatch.carrying import WrongStatus, check_reopening, current_run
+from tallystick.dispatch.contract import Dispatch
 from tallystick.server import limits
 from tallystick.server.bodies import Decision, Goal
 from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
 from tallystick.wiring import runs
-from tallystick.wiring.carrying import WrongStatus, check_reopening, current_run
-from tallystick.wiring.dispatch import Dispatch
 from tallystick.wiring.runtime import Runtime
 
 if TYPE_CHECKING:

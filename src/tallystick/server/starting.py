@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 
 from tallystick.core.errors import UsageError
@@ -11,14 +11,15 @@ from tallystick.core.events import Options
 from tallystick.core.journal import Entry
 from tallystick.core.model import Live
 from tallystick.core.state import RunState
+from tallystick.dispatch.contract import Dispatch
+from tallystick.dispatch.in_process import open_in_process
+from tallystick.dispatch.logs import log_event, start_json_logs
 from tallystick.server.limits import DEFAULT_MAX_STEPS
 from tallystick.server.metrics import Metrics
 from tallystick.server.service import Service
 from tallystick.server.users import Users
 from tallystick.settings import Settings, load_settings
-from tallystick.wiring.dispatch import open_dispatch
-from tallystick.wiring.logs import log_event, start_json_logs
-from tallystick.wiring.models import absolute_model
+from tallystick.wiring.options import options_from
 from tallystick.wiring.runtime import open_runtime
 
 DEFAULT_WORKSPACE = Path("workspace")
@@ -27,11 +28,7 @@ _log = logging.getLogger(__name__)
 
 
 def default_options(settings: Settings) -> Options:
-    return Options(
-        model=absolute_model(settings.model),
-        max_steps=settings.max_steps or DEFAULT_MAX_STEPS,
-        web=settings.tavily_api_key is not None,
-    )
+    return options_from(settings, max_steps=DEFAULT_MAX_STEPS)
 
 
 def take_over_logging(settings: Settings) -> None:
@@ -62,7 +59,14 @@ async def open_service(
     async with open_runtime(settings) as runtime:
         runtime.model(options.model)
         runtime.tools.servers(options.mcp_config)
-        async with open_dispatch(runtime, workspaces, observe) as dispatch:
+        opening: AbstractAsyncContextManager[Dispatch]
+        if settings.database_url:
+            from tallystick.cluster.dispatch import open_cluster
+
+            opening = open_cluster(runtime, workspaces)
+        else:
+            opening = open_in_process(runtime, workspaces, observe)
+        async with opening as dispatch:
             yield Service(runtime, dispatch, users, options, metrics)
 
 

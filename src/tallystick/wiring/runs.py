@@ -10,7 +10,10 @@ from tallystick.core.journal import Entry, Journal, RunRow
 from tallystick.core.state import RunState
 
 if TYPE_CHECKING:
+    from tallystick.agent.run import Listener
     from tallystick.workspace.undo import UndoReport
+
+INTERRUPTED = RunStopped("cancelled", error="interrupted", error_message="Interrupted.")
 
 
 async def find_run(journal: Journal, reference: str | None, workspace: Path) -> RunRow:
@@ -88,13 +91,17 @@ async def record_decision(journal: Journal, run_id: str, decision: ApprovalDecid
             await lease.append(RunResumed(state.options))
 
 
-async def record_cancellation(journal: Journal, run_id: str, code: str, message: str) -> RunState:
-    """Mark a run that nobody drives as cancelled, unless it has ended. It can still be resumed."""
+async def record_stop(
+    journal: Journal, run_id: str, stopped: RunStopped, listener: "Listener | None" = None
+) -> RunState:
+    """Stop a run that nobody drives, unless it has ended. It can still be resumed."""
     async with journal.claim(run_id) as lease:
-        state = await load_state(journal, run_id)
+        state = await load_result_state(journal, run_id)
         if state.status in ("running", "paused"):
-            stopped = RunStopped("cancelled", error=code, error_message=message)
-            state.apply((await lease.append(stopped)).event)
+            entry = await lease.append(stopped)
+            state.apply(stopped)
+            if listener:
+                listener(state, entry)
         return state
 
 

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Header, Query, Response
 from msgspec.structs import asdict, replace
 
 from tallystick.core.journal import RunRow
+from tallystick.dispatch.carrying import WrongStatus
 from tallystick.receipts import wording
 from tallystick.receipts.verify import VerifyReport
 from tallystick.server.answer_tree import answer_tree
@@ -20,7 +21,6 @@ from tallystick.server.routes.context import Caller, OwnRun, TheService
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
 from tallystick.views.result import Result, result_of
-from tallystick.wiring.carrying import WrongStatus
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
 

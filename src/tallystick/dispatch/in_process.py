@@ -12,9 +12,9 @@ from tallystick.agent.run import Listener
 from tallystick.core.errors import JournalError, RunBusy
 from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.wiring import carrying
-from tallystick.wiring.dispatch import TooManyRuns
-from tallystick.wiring.feeds import Feeds
+from tallystick.dispatch import carrying
+from tallystick.dispatch.contract import TooManyRuns
+from tallystick.dispatch.feeds import Feeds
 from tallystick.wiring.runtime import Runtime
 
 _RETRY_SECONDS = 1

@@ -9,8 +9,8 @@ from tallystick.core.events import ApprovalDecided, RunResumed, RunStopped
 from tallystick.core.journal import Entry, Journal
 from tallystick.core.model import Live
 from tallystick.core.state import RunState
+from tallystick.dispatch.feeds import Audience
 from tallystick.wiring import runs
-from tallystick.wiring.feeds import Audience
 from tallystick.wiring.runtime import Runtime
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
@@ -58,21 +58,14 @@ async def carry(runtime: Runtime, run_id: str, audience: Audience, observer: Lis
 
 
 async def fail(journal: Journal, run_id: str, code: str, message: str, listener: Listener) -> None:
-    await _stop(journal, run_id, RunStopped("failed", None, code, message), listener)
+    await runs.record_stop(journal, run_id, RunStopped("failed", None, code, message), listener)
 
 
 async def cancel(journal: Journal, run_id: str, listener: Listener) -> None:
     """For a run that nobody drives. One that has ended stays as it is."""
-    await _stop(journal, run_id, RunStopped("cancelled", None, "cancelled", "Cancelled."), listener)
-
-
-async def _stop(journal: Journal, run_id: str, stopped: RunStopped, listener: Listener) -> None:
-    async with journal.claim(run_id) as lease:
-        state = await runs.load_result_state(journal, run_id)
-        if state.status in ("running", "paused"):
-            entry = await lease.append(stopped)
-            state.apply(stopped)
-            listener(state, entry)
+    await runs.record_stop(
+        journal, run_id, RunStopped("cancelled", None, "cancelled", "Cancelled."), listener
+    )
 
 
 async def reopen(journal: Journal, run_id: str, how: ApprovalDecided | RunResumed) -> None:

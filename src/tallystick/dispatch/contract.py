@@ -1,16 +1,11 @@
 """The contract between the service and whatever drives its runs: its own process, or workers."""
 
-from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager
-from pathlib import Path
 from typing import Protocol
 
-from tallystick.agent.run import Listener
 from tallystick.core.errors import TallyError
 from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.wiring.feeds import Feeds
-from tallystick.wiring.runtime import Runtime
+from tallystick.dispatch.feeds import Feeds
 
 
 class TooManyRuns(TallyError):
@@ -48,16 +43,3 @@ class Dispatch(Protocol):
 
     async def drain(self, seconds: float) -> None:
         """The service is stopping: give the runs that it drives itself this long to end."""
-
-
-def open_dispatch(
-    runtime: Runtime, workspaces: Mapping[str, Path], observer: Listener
-) -> AbstractAsyncContextManager[Dispatch]:
-    """`workspaces` are by owner. `observer` hears of the runs that this process drives itself."""
-    if runtime.settings.database_url:
-        from tallystick.cluster.dispatch import open_cluster
-
-        return open_cluster(runtime, workspaces)
-    from tallystick.wiring.in_process import open_in_process
-
-    return open_in_process(runtime, workspaces, observer)
