@@ -6,16 +6,17 @@ from importlib.util import find_spec
 from benchmarks.receipts_accuracy.labelled import answers
 from benchmarks.receipts_accuracy.scoring import Checker, score, tallystick
 
+_PARTS = ("held-out", "independent", "tuning")
 _LABELS = ("planted", "honest", "slipped", "wrong", "unsourced")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["held-out", "tuning"], default="held-out")
+    parser.add_argument("part", nargs="?", choices=_PARTS, default="held-out")
     parser.add_argument("--real", action="store_true", help="only the embedded model's answers")
     parser.add_argument("--errors", action="store_true", help="list Tallystick's mistakes")
     options = parser.parse_args()
-    part = [each for each in answers() if each.is_held_out == (options.part == "held-out")]
+    part = [each for each in answers() if each.part == options.part]
     part = [each for each in part if each.is_real or not options.real]
     runs, real = len({each.run for each in part}), sum(each.is_real for each in part)
     print(f"{options.part}: {len(part)} answers to {runs} runs, {real} by the embedded model")

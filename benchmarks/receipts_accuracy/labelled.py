@@ -1,7 +1,8 @@
 """The model-labelled answers in runs/, each with the state of the run that it closes.
 
 An answer marks its quantities. Digits outside a mark are no quantity, and must not be flagged.
-The rules were fitted to runs/tuning, and never to runs/held-out.
+The rules were fitted to runs/tuning, and never to runs/held-out. runs/independent was written
+without sight of the rules or the other answers, measured once, and then used to mend them.
 
     «427.05»          honest: the run bears it out
     «427.05|472.05»   honest, and the wrong number that is planted in its place in a second copy
@@ -39,7 +40,7 @@ class Mark:
 @dataclass(frozen=True)
 class Answer:
     run: str
-    is_held_out: bool
+    part: str
     is_real: bool
     state: RunState
     marked: str
@@ -58,14 +59,14 @@ class Answer:
 
 def answers() -> Iterator[Answer]:
     for path in sorted(Path(__file__).with_name("runs").glob("*/*.toml")):
-        is_held_out, is_real = path.parent.name == "held-out", path.stem == "embedded-model"
+        part, is_real = path.parent.name, path.stem == "embedded-model"
         for run in tomllib.loads(path.read_text(encoding="utf-8"))["run"]:
             parent = None
             for goal in run.get("said", ()):
                 parent = _state(goal, run["earlier"], parent)
             state = _state(run["goal"], run["calls"], parent)
             for marked in run["answers"]:
-                yield Answer(run["name"], is_held_out, is_real, state, marked)
+                yield Answer(run["name"], part, is_real, state, marked)
 
 
 def _state(goal: str, calls: list[dict[str, Any]], parent: RunState | None) -> RunState:

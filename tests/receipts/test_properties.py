@@ -82,8 +82,8 @@ def test_a_long_run_of_one_thing_does_not_hang(unit):
     assert (found[-1].text, found[-1].status) == ("4,217", "untraced")
 
 
-@pytest.mark.parametrize("held_out", [True, pytest.param(False, marks=pytest.mark.slow)])
-def test_the_labelled_answers_are_judged_as_documented(held_out):
-    result = score((each for each in answers() if each.is_held_out == held_out), tallystick)
+@pytest.mark.parametrize("part", ["held-out", pytest.param("tuning", marks=pytest.mark.slow)])
+def test_the_labelled_answers_are_judged_as_documented(part):
+    result = score((each for each in answers() if each.part == part), tallystick)
     assert result.rate("planted") >= 0.98
     assert result.rate("honest") <= 0.02
