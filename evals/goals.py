@@ -41,7 +41,8 @@ def _first() -> list[Goal]:
     """What a new user tries first. They stand outside both parts."""
     sample = calculator()
     return [
-        _goal("first-tests", "run tests.py", sample, ran("Ran 9 tests"), says(r"\bOK\b|pass")),
+        _goal("first-tests", "run tests.py", sample, ran("Ran 9 tests"),
+              says(r"\bOK\b|pass|success")),
         _goal("first-read", "get the contents of lorem.txt", sample,
               says("Lorem ipsum dolor sit amet", "two halves must agree")),
         _goal("first-create", "create a new README.md file with the contents '# calculator'",

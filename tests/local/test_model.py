@@ -234,3 +234,13 @@ async def test_a_script_for_a_long_table_gets_a_name_of_its_own(scripted, folder
     asked = request("total of a?", *seen, tools=tools, workspace=folder)
     (call,) = (await scripted(HELLO | {"t": [" it.\n"]}).reply(asked, ignore)).calls
     assert call.args["file_path"] == "é (1)_query.py"
+
+
+@pytest.mark.slow
+def test_forty_steps_of_long_results_fit_the_window(tally, folder, tmp_path):
+    """Each run prints 2,000 new characters, and this model spends a token on each."""
+    (folder / "noise.py").write_text("import os; print(os.urandom(1000).hex())")
+    script = tiny.chain(THINK, "Action: ", "run_python_file") | {"}": [tiny.END]}
+    model = tiny.build(tmp_path / "model", script)
+    result = json.loads(tally("-m", f"local:{model}", "--json", "go on").stdout)
+    assert (result["error"], len(result["steps"])) == ("max_iterations_reached", 40)

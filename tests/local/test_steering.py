@@ -3,9 +3,10 @@
 import pytest
 
 from tallystick.core.messages import Call, Reply, UserTurn
+from tallystick.models.local.amending import amended
 from tallystick.models.local.listing import list_workspace
 from tallystick.models.local.progress import WRITERS, Progress
-from tallystick.models.local.review import amended, caveat, objection
+from tallystick.models.local.review import caveat, objection
 from tallystick.models.local.routines import routine
 from tallystick.models.local.step import Step
 from tests.local.conversations import TOOLS, did
@@ -161,7 +162,10 @@ def test_an_edit_that_would_miss_is_held_to_the_files_own_lines(progress):
         step("write_file", file_path="main.py", append=False, content="b = 2"),
     ):
         assert objection(missing, seen).only[1]["old"] == {"enum": ["if a:", "b = 1"]}
-    assert objection(step("edit_file", file_path="main.py", old=":\n ", new=""), seen) is None
+    assert (
+        objection(step("edit_file", file_path="main.py", old=":\n    b", new=":\n    c"), seen)
+        is None
+    )
 
 
 def test_a_question_that_goes_round_in_circles_is_answered(progress):
@@ -176,12 +180,11 @@ def test_rows_that_a_search_found_lead_to_the_table(progress):
     assert routine(progress("Where is a 1?", *found)) is None
 
 
-def test_a_repair_starts_at_the_logic_and_is_shown_the_lines_that_the_goal_touches(progress):
-    goal = "Fix the postage"
-    inner = ["pkg/calculator.py", "pkg/render.py"]
-    assert routine(progress(goal)).only[1]["file_path"] == {"enum": inner}
-    code = read("main.py", "POSTAGE = -4\nTAX = 2\ndue = net + POSTAGE\n")
-    assert "`POSTAGE = -4` and `due = net + POSTAGE`." in routine(progress(goal, *code)).thought
+def test_an_edit_that_would_break_python_is_written_again(progress):
+    seen = progress("Fix main.py", *read("main.py", "rate = (1 +\n 2)\n"))
+    for new, breaks in (("1)", True), ("3 +", False)):
+        editing = step("edit_file", file_path="main.py", old="1 +", new=new)
+        assert (objection(editing, seen) is not None) == breaks
 
 
 def test_numbers_that_were_sent_back_must_come_from_a_tool(progress):
@@ -206,3 +209,22 @@ def test_an_answer_that_the_record_belies_gets_a_note(progress):
         tried = did("run_python_file", exit_code=exit_code, file_path="tests.py")
         note = caveat("I fixed it.", progress("Fix it", *edit("main.py"), *tried))
         assert ("failed" in note) == bool(exit_code)
+
+
+@pytest.mark.parametrize(
+    ("goal", "expression"),
+    [("1/800?", "1/800"), ("1/800 to 2 places", "round(1/800, 2)"), ("$1/800", "round(1/800, 2)")],
+)
+def test_only_money_is_rounded_unasked(progress, goal, expression):
+    rounding = step("calculator", expression="round(1/800, 2)")
+    assert amended(rounding, progress(goal)).call.args == {"expression": expression}
+
+
+def test_a_rounding_that_is_only_part_of_a_sum_stays(progress):
+    partly = step("calculator", expression="round(1/3, 2) * max(1, 2)")
+    assert amended(partly, progress("what is it?")) == partly
+
+
+def test_arithmetic_on_the_goals_own_figures_starts_at_the_calculator(progress):
+    assert routine(progress("Work out 3 rooms at 80, and save it to n.txt")).only[0] == "calculator"
+    assert routine(progress("Compute 3 + 4 with main.py")) is None

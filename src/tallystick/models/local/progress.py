@@ -16,6 +16,7 @@ WRITERS = frozenset({"write_file", "edit_file"})
 _MEND = "fix|repair|correct|debug|mend"
 _ALTER = f"{_MEND}|save|append|replace|rename|edit|update|change|remove|delete|insert"
 _MAKE = "write|put|add|create|make|store|record|copy|set|note"
+_RECKON = "calculate|compute|work out|figure out|evaluate"
 _AN_ORDER = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
 _ASKS_FOR_A_CHANGE = rf"{_AN_ORDER}(?:(?:{_ALTER})\b|(?:{_MAKE})\b.{{0,200}}?{FILE_NAME.pattern})"
 _ASKS_TO_BE_TOLD = (
@@ -68,8 +69,26 @@ class Progress:
         return self._says(_ASKS_TO_BE_TOLD) and not self._says(_MAY_MEAN_A_CHANGE)
 
     @property
+    def asks_for_arithmetic(self) -> bool:
+        """On figures of its own, with no file or script to take them from."""
+        has_figures = len(re.findall(r"\d[\d.,]*", self.goal)) > 1
+        has_source = self._says(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
+        return has_figures and not has_source and self._says(rf"{_AN_ORDER}(?:{_RECKON})\b")
+
+    @property
+    def allows_rounding(self) -> bool:
+        return not self.goal or self._says(r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)")
+
+    @property
     def named(self) -> list[str]:
         return FILE_NAME.findall(self.goal)
+
+    @property
+    def unused(self) -> list[str]:
+        """The files that the goal names, and that no call has had to do with."""
+        used = " ".join(str(d.call.args) for d in self.calls if d.call.name != "search_files")
+        meant = map(self.listing.meant_by, self.named)
+        return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
 
     @property
     def unread_code(self) -> list[str]:

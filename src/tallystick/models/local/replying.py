@@ -10,13 +10,15 @@ from tallystick.core.errors import ContextOverflow, ModelError
 from tallystick.core.messages import Reply, Usage, UserTurn
 from tallystick.core.model import Notice, Notify, Request, Retrying, TextDelta
 from tallystick.models.local import prompt
+from tallystick.models.local.amending import amended
 from tallystick.models.local.chatml import ChatML, Message
 from tallystick.models.local.grammar import step_grammar
 from tallystick.models.local.listing import Listing, list_workspace
 from tallystick.models.local.offers import offered, simplified
 from tallystick.models.local.progress import Progress
 from tallystick.models.local.prompt_cache import PromptCache
-from tallystick.models.local.review import amended, caveat, is_rambling, objection
+from tallystick.models.local.rambling import is_rambling
+from tallystick.models.local.review import caveat, objection
 from tallystick.models.local.routines import routine
 from tallystick.models.local.step import THOUGHT, Steer, Step, answer_so_far, parse
 

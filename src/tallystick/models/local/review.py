@@ -4,26 +4,21 @@ A small model says that it saved files that it never wrote, answers about files 
 opened, edits them unseen or unasked, does sums in its head, and repeats itself.
 """
 
-import json
+import ast
 import re
-from collections.abc import Sequence
+import warnings
 
-from tallystick.core.messages import Call, FinishedCall, Turn, UserTurn
+from tallystick.core.messages import Call, FinishedCall
 from tallystick.models.local.progress import (
     WRITERS,
     Progress,
-    calls_in,
     is_test,
     script_failed,
     unique_lines,
 )
-from tallystick.models.local.routines import TABLE_HEAD_CHARS
 from tallystick.models.local.step import Steer, Step
 
 _READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
-
-_CYCLE_CHARS = 100
-_CYCLES = 4
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _CLAIMS_A_CHANGE = re.compile(
@@ -61,37 +56,6 @@ def objection(step: Step, progress: Progress) -> Steer | None:
     return _edit_that_misses(step.thought, step.call, progress)
 
 
-def amended(step: Step, progress: Progress) -> Step:
-    """The step to take, which is usually the one given."""
-    if step.call is None:
-        return step
-    name, args = step.call.name, step.call.args
-    path = str(args.get("file_path"))
-    is_first_look = name == "get_file_content" and path not in progress.paths(name)
-    if is_first_look and progress.needs_a_script_for(path):
-        # The script will read the rows, and each would cost the model about half a second.
-        return step._replace(call=Call(name, args | {"limit": TABLE_HEAD_CHARS}))
-    if name not in WRITERS | {"calculator"}:
-        return step
-    if args.get("new") == "" and f"\n{args['old']}\n" in f"\n{progress.text_of(path)}":
-        return step._replace(call=Call(name, args | {"old": f"{args['old']}\n"}))
-    if args.get("append"):
-        content = args.get("content", "")
-        is_a_line = content.endswith("\n") and not content.startswith("\n")
-        if is_a_line and progress.listing.ends_in_mid_line(path):
-            return step._replace(call=Call(name, args | {"content": f"\n{content}"}))
-        return step
-    sources = [each for each in _unused(progress) if not each.endswith(".py")]
-    if path in progress.listing.files and path not in progress.paths(
-        "get_file_content", "write_file"
-    ):
-        sources = [path]
-    if sources and "get_file_content" in progress.tools:
-        reading = Call("get_file_content", {"file_path": sources[0]})
-        return amended(Step("I read the file first.", reading), progress)
-    return step
-
-
 def caveat(answer: str, progress: Progress) -> str:
     """What the user should know of an answer that the record does not bear out."""
     if not progress.asks_for_a_change:
@@ -103,29 +67,16 @@ def caveat(answer: str, progress: Progress) -> str:
     return ""
 
 
-def is_rambling(text: str, turns: Sequence[Turn]) -> bool:
-    """Whether the text has fallen into a cycle, which greedy decoding never leaves."""
-    if len(text) < _CYCLE_CHARS * _CYCLES:
-        return False
-    tail = text[-_CYCLE_CHARS:]
-    period = len(text) - _CYCLE_CHARS - text.rfind(tail, 0, -1)
-    cycles = text[-_CYCLES * max(period, _CYCLE_CHARS) :]
-    if len(cycles) < _CYCLES * period or cycles[period:] != cycles[:-period]:
-        return False
-    # It may be copying something that really does repeat, with JSON's escapes or without.
-    sources = [turn.text for turn in turns if isinstance(turn, UserTurn)]
-    sources += [done.outcome.text for done in calls_in(turns)]
-    return not any(
-        cycles in each or cycles in json.dumps(each, ensure_ascii=False) for each in sources
-    )
-
-
 def _edit_that_misses(thought: str, call: Call, progress: Progress) -> Steer | None:
-    """Text that is not in the file, or a repair that would leave only a scrap of it."""
+    """Text that is not in the file, broken Python, or a repair that would leave only a scrap."""
     path = str(call.args.get("file_path"))
     text = progress.text_of(path)
     if call.name == "edit_file":
-        misses = call.args.get("old", "") not in text
+        old, new = call.args.get("old", ""), call.args.get("new", "")
+        edited = text.replace(old, new)
+        if path.endswith(".py") and _parses(text) and not _parses(edited):
+            return Steer("My first idea would break the syntax, so instead", may_answer=False)
+        misses = old not in text
     else:
         is_a_scrap = len(call.args.get("content", "")) < len(text) / 2
         misses = progress.asks_for_a_repair and is_a_scrap and not call.args.get("append")
@@ -133,6 +84,15 @@ def _edit_that_misses(thought: str, call: Call, progress: Progress) -> Steer | N
         return None
     arguments = {"file_path": {"const": path}, "old": {"enum": lines}}
     return Steer(f"{thought} I copy the line exactly.", only=("edit_file", arguments))
+
+
+def _parses(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _change_not_made(answer: str, progress: Progress) -> Steer | None:
@@ -157,11 +117,7 @@ def _change_not_made(answer: str, progress: Progress) -> Steer | None:
 
 
 def _file_not_used(progress: Progress) -> Steer | None:
-    if (
-        "get_file_content" in progress.tools
-        and not progress.recent
-        and (unused := _unused(progress))
-    ):
+    if "get_file_content" in progress.tools and not progress.recent and (unused := progress.unused):
         return Steer(f"I have not used {unused[0]} yet, so I do that now.")
     return None
 
@@ -173,15 +129,6 @@ def _sum_not_calculated(answer: str, progress: Progress) -> Steer | None:
     if set(_NUMBER.findall(answer)) <= given:
         return None
     return Steer("I must not do sums in my head. The calculator takes", only=("calculator", {}))
-
-
-def _unused(progress: Progress) -> list[str]:
-    """The files that the goal names, and that no call has had to do with."""
-    used = " ".join(
-        str(done.call.args) for done in progress.calls if done.call.name != "search_files"
-    )
-    meant = (progress.listing.meant_by(name) for name in progress.named)
-    return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
 
 
 def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:

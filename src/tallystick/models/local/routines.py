@@ -10,22 +10,19 @@ from tallystick.models.local.progress import (
     is_test,
     path_of,
     script_failed,
-    unique_lines,
 )
 from tallystick.models.local.step import Steer, Step
 
 TABLE_HEAD_CHARS = 400
 
 _REPAIRS = 3
-_SUSPECTS = 8
-_OUTER_FILES = ("main", "__main__", "__init__", "setup")
 _WANTS_ARGUMENTS = re.compile(r"(?i:usage):|argv\[.*IndexError|argv\[.*unpack", re.DOTALL)
 _FILLERS = frozenset({"the", "and", "for", "with", "from", "that", "this", "are", "was", "def"})
 
 
 def routine(progress: Progress) -> Step | Steer | None:
     if isinstance(turn := progress.turns[-1], UserTurn):
-        return _after_feedback(progress) if turn.is_feedback else _find_the_code(progress)
+        return _after_feedback(progress) if turn.is_feedback else _calculate_first(progress)
     if not progress.recent:
         return None
     last = progress.recent[-1]
@@ -43,16 +40,11 @@ def routine(progress: Progress) -> Step | Steer | None:
     return None
 
 
-def _find_the_code(progress: Progress) -> Steer | None:
-    """The model edits whichever file comes first, which is seldom the one with the logic."""
-    code = progress.unread_code
-    inner = [path for path in code if PurePosixPath(path).stem not in _OUTER_FILES]
-    if not progress.asks_for_a_repair or progress.named or progress.calls or not inner:
-        return None
-    if "get_file_content" not in progress.tools or not 1 < len(code) <= _SUSPECTS:
-        return None
-    only = ("get_file_content", {"file_path": {"enum": inner}})
-    return Steer("I read the file that holds the logic, which is likely", only=only)
+def _calculate_first(progress: Progress) -> Steer | None:
+    """Among Python files, the model looks for a program to do a sum that it could just do."""
+    if progress.asks_for_arithmetic and "calculator" in progress.tools:
+        return Steer("This is arithmetic, for the calculator:", only=("calculator", {}))
+    return None
 
 
 def _after_feedback(progress: Progress) -> Steer | None:
@@ -101,21 +93,10 @@ def _script_for_a_table(last: FinishedCall, progress: Progress) -> Steer | None:
 
 
 def _diagnose(last: FinishedCall, progress: Progress) -> Steer | None:
-    """The model overlooks one wrong line among many, so it is shown those that the goal touches."""
     path = path_of(last)
-    if not (progress.asks_for_a_repair and path.endswith(".py")) or is_test(path):
-        return None
-    terms = set(re.findall(r"[a-z]{5,}|(?<= )[^\w\s](?= )", progress.goal.lower()))
-    lines = [
-        line
-        for line in unique_lines(last.outcome.text)
-        if terms & set(re.findall(r"""[a-z]{5,}|(?<=[ "'])[^\w\s](?=[ "'])""", line.lower()))
-    ]
-    thought = "I check each line against the goal."
-    if 1 < len(lines) <= _SUSPECTS:
-        quoted = " and ".join(f"`{line}`" for line in lines)
-        return Steer(f"{thought} The code has {quoted}. This means that")
-    return Steer(thought, then_thinks=True)
+    if progress.asks_for_a_repair and path.endswith(".py") and not is_test(path):
+        return Steer("I check each line against the goal.", then_thinks=True)
+    return None
 
 
 def _try_the_repair(last: FinishedCall, progress: Progress) -> Step | None:
