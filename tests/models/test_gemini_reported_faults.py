@@ -10,8 +10,9 @@ from tallystick.core.events import Options
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
 from tallystick.core.model import Declaration, Retrying
+from tallystick.dispatch.carrying import CANCELLED
 from tallystick.settings import load_settings
-from tallystick.wiring.runs import record_cancellation
+from tallystick.wiring.runs import record_stop
 from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import (
     KEY,
@@ -79,7 +80,7 @@ async def test_calls_left_open_by_a_cancellation_get_error_responses(gemini, fol
         await began.wait()
         task.cancel()
         await asyncio.wait([task])
-        await record_cancellation(runtime.journal, run_id, "cancelled", "Cancelled.")
+        await record_stop(runtime.journal, run_id, CANCELLED)
     state = await run_goal(folder, FLASH, "Never mind.", parent=run_id)
     responses = [part["functionResponse"]["response"] for part in turns(gemini.requests[1])[2][1]]
     assert "unknown" in responses[0]["error"]
