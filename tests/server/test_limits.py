@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.doubles.gemini import call
 from tests.server.serving import Client
 
 JSON = {"Content-Type": "application/json"}
+DRAFT_7 = "http://json-schema.org/draft-07/schema#"
 DEEP = '{"goal": "x", "output_schema": ' + '{"not": ' * 200 + "{}" + "}" * 201
 
 BAD_BODIES = [
@@ -93,6 +96,20 @@ def test_a_pattern_that_backtracks_without_end_fails_only_its_run(serve, gemini)
     fits, misfits, endless = (client.run(output_schema=schema) for _ in range(3))
     assert fits["output"] == "aaaa" and "does not match" in misfits["error_message"]
     assert endless["error"] == "invalid_output" and "takes too long" in endless["error_message"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"patternProperties": {"^(a|aa)+$": {}}},
+        {"unevaluatedProperties": False, "patternProperties": {"^(a+)+$": {}}},
+        {"propertyNames": {"$schema": DRAFT_7, "pattern": "^(a|aa)+$"}},
+    ],
+)
+def test_a_pattern_is_limited_wherever_it_stands(serve, gemini, schema):
+    gemini.script(json.dumps({"a" * 80 + "!": 1}))
+    assert "takes too long" in serve(max_steps=1).run(output_schema=schema)["error_message"]
 
 
 def test_a_paused_run_is_not_in_flight(serve, gemini):

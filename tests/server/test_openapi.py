@@ -43,6 +43,8 @@ def test_responses_that_need_a_runs_history_match_the_document(client, gemini):
 def test_a_wrong_method_is_told_all_the_right_ones(client):
     response = client.delete("/runs")
     assert (response.status_code, response.headers["allow"]) == (405, "POST, GET")
+    for route in ("/agent/workspace", "/agent/workspace/a.txt"):
+        assert "PUT the file's bytes" in client.post(route, content=b"a").json()["detail"]
 
 
 @pytest.mark.slow

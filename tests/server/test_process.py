@@ -92,6 +92,25 @@ def test_a_killed_service_carries_its_runs_on_and_leaves_a_terminals_alone(hold,
     assert statuses["From a terminal"] == "running"
 
 
+@pytest.mark.slow
+def test_a_run_that_the_service_keeps_dying_of_fails_and_can_be_resumed(hold, folder, home):
+    model = hold("Done.")
+    # A clean stop is no death, and starts the count again.
+    for count, number in enumerate([signal.SIGKILL] * 2 + [signal.SIGTERM] + [signal.SIGKILL] * 4):
+        with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:
+            if not count:
+                run_id = client.start()
+            model.reached(count + 1)
+            service.process.send_signal(number)
+            service.process.wait()
+    model.release()
+    with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:
+        assert client.ending(run_id)["error"] == "worker_lost"
+        client.post(f"/runs/{run_id}/resume")
+        assert client.ending(run_id)["answer"] == "Done."
+    assert not list((home / "restarts").iterdir())
+
+
 @pytest.mark.parametrize("command", [("tallystick", "serve", "--port", "0"), UVICORN])
 def test_sigterm_answers_every_client_and_leaves_the_runs_for_the_next_start(
     hold, folder, serve, command

@@ -1,6 +1,8 @@
 """Acting on a run over HTTP."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
 
 import pytest
@@ -217,3 +219,51 @@ def test_an_idempotency_key_starts_one_run(client, gemini, route):
     assert send("Once").json()["run_id"] == run_id
     assert send("Another").status_code == 409
     assert len(client.get("/runs").json()["runs"]) == len(gemini.requests) == 1
+
+
+def test_a_paused_run_says_how_to_decide_it(client, gemini, folder):
+    gemini.script(WRITE, "Done.")
+    run_id = client.run(ask=True)["run_id"]
+    route = f"/runs/{run_id}/approvals/call_1"
+    for body in (None, {}, True, {"decision": "allow"}):
+        assert '{"allow": true}' in client.post(route, json=body).json()["detail"][-1]["msg"]
+    for wrong in ("resume", "approvals/call_2"):
+        response = client.post(f"/runs/{run_id}/{wrong}", json={"allow": True})
+        assert response.status_code == 409 and route in response.json()["detail"]
+    assert client.post(route, json={"approve": False}).status_code == 200
+    assert client.ending(run_id)["status"] == "completed" and not (folder / "note.txt").exists()
+
+
+def test_only_a_paused_run_offers_an_approval(client, gemini):
+    gemini.script(WRITE, "Done.")
+    route = f"/runs/{client.run(ask=True)['run_id']}"
+    assert client.post(f"{route}/cancel").json()["approval"] is None
+    client.post(f"{route}/resume")
+    assert eventually(lambda: client.get(route).json()["approval"])["call_id"] == "call_1"
+
+
+def test_a_query_that_would_be_ignored_is_refused(client, gemini, folder):
+    gemini.script(WRITE, "Done.")
+    route = f"/runs/{client.run()['run_id']}"
+    for response, advice in [
+        (client.post(f"{route}/undo?dry_run=true"), "a JSON body"),
+        (client.get(f"{route}/events?after=2"), "Last-Event-ID"),
+        (client.get("/runs?limit=1&page=2"), "limit and before"),
+    ]:
+        assert response.status_code == 422 and advice in response.json()["detail"][0]["msg"]
+    assert (folder / "note.txt").exists()
+
+
+def test_a_prefix_stands_for_a_runs_id(client, gemini, home):
+    gemini.respond = lambda body: "Done."
+    first = client.run()["run_id"]
+    assert client.get(f"/runs/{first[:4]}").json()["run_id"] == first
+    assert "first 4 or more" in client.get(f"/runs/{first[:3]}").json()["detail"]
+    body, once = {"goal": "More", "continue_run": first[:12]}, {"Idempotency-Key": "k"}
+    second, again = (client.post("/agent/run", json=body, headers=once).json() for _ in range(2))
+    assert second == again and second["parent_run_id"] == first
+    older = client.get("/runs", params={"before": second["run_id"][:12]}).json()["runs"]
+    assert [run["run_id"] for run in older] == [first]
+    with closing(sqlite3.connect(home / "journal.sqlite")) as db, db:
+        db.execute("UPDATE runs SET id = ? WHERE id = ?", (first[:4] + "0" * 12, second["run_id"]))
+    assert "fits several runs" in client.post(f"/runs/{first[:4]}/undo").text

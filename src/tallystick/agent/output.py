@@ -1,9 +1,11 @@
 """Typed output: reading an answer as JSON that matches the user's schema."""
 
+import faulthandler
 import re
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -12,11 +14,10 @@ from tallystick.core.messages import Json
 from tallystick.core.shortening import clip
 
 if TYPE_CHECKING:
-    from jsonschema import ValidationError
     from jsonschema.protocols import Validator
 
 _FENCED = re.compile(r"```(?:json)?\s*\n(.*)```", re.DOTALL | re.IGNORECASE)
-_PATTERN_SECONDS = 2
+_PATTERN_SECONDS = 3
 
 OutputCheck = Callable[[object], object]
 """A further check on output that matches its schema. It raises `InvalidOutput`."""
@@ -42,44 +43,57 @@ def check_schema(schema: Json) -> None:
 def parse_output(answer: str, schema: Json | None) -> object:
     if schema is None:
         return None
-    from referencing.exceptions import Unresolvable
-
     fenced = _FENCED.fullmatch(answer.strip())
     try:
         value = msgspec.json.decode(fenced[1] if fenced else answer)
-        faults = list(islice(_validator(schema).iter_errors(value), 5))
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InvalidOutput(f"The answer is not JSON: {error}.") from error
-    except (Unresolvable, RecursionError) as error:
-        raise InvalidOutput(f"The schema's references can't be followed: {error}.") from error
-    if faults:
-        listed = "; ".join(f"{fault.json_path}: {clip(fault.message, 200)}" for fault in faults)
-        raise InvalidOutput(f"The answer does not match the schema: {listed}.")
+    has_patterns = b'"pattern' in msgspec.json.encode(schema)
+    misfit = _misfit_apart(schema, value) if has_patterns else _misfit(_validator(schema), value)
+    if misfit:
+        raise InvalidOutput(misfit)
     return value
+
+
+def _misfit(validator: "Validator", value: Any) -> str:
+    from referencing.exceptions import Unresolvable
+
+    try:
+        faults = list(islice(validator.iter_errors(value), 5))
+    except (Unresolvable, RecursionError) as error:
+        return f"The schema's references can't be followed: {error}."
+    listed = "; ".join(f"{fault.json_path}: {clip(fault.message, 200)}" for fault in faults)
+    return listed and f"The answer does not match the schema: {listed}."
+
+
+def _misfit_apart(schema: Json, value: object) -> str:
+    """In a process of its own: `re` can backtrack for ever, and would hold every run with it."""
+    import subprocess
+
+    command, given = [sys.executable, "-P", "-m", __name__], msgspec.json.encode([schema, value])
+    done = subprocess.run(command, input=given, capture_output=True, check=False)
+    if b"Timeout (" in done.stderr:
+        return "A pattern in the schema takes too long on the answer."
+    return (
+        "The schema's patterns could not be checked." if done.returncode else done.stdout.decode()
+    )
 
 
 def _validator(schema: Json) -> "Validator":
     from jsonschema import Draft202012Validator
-    from jsonschema.validators import extend, validator_for
+    from jsonschema.validators import validator_for
     from referencing import Registry
 
     named = isinstance(schema.get("$schema"), str)
     kind = validator_for(schema, Draft202012Validator) if named else Draft202012Validator
-    kind = extend(kind, {"pattern": _match_pattern})  # type: ignore[no-untyped-call]
     # An empty registry, so that a `$ref` can't make this process fetch a URL.
     validator: Validator = kind(schema, registry=Registry())
     return validator
 
 
-def _match_pattern(
-    validator: "Validator", pattern: str, value: object, schema: Json
-) -> Iterator["ValidationError"]:
-    """`re` can backtrack for ever, holding the interpreter and so every other run with it."""
-    import regex
-    from jsonschema import ValidationError
-
-    try:
-        if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
-            yield ValidationError(f"{value!r} does not match {pattern!r}")
-    except TimeoutError as error:
-        raise InvalidOutput(f"The pattern {pattern!r} takes too long on the answer.") from error
+if __name__ == "__main__":
+    schema, value = msgspec.json.decode(sys.stdin.buffer.read())
+    validator = _validator(schema)
+    # This timer needs no interpreter, and outlives a parent that is killed.
+    faulthandler.dump_traceback_later(_PATTERN_SECONDS, exit=True)
+    sys.stdout.buffer.write(_misfit(validator, value).encode())

@@ -10,9 +10,9 @@ from tallystick.cluster.news import Outbox, relay
 from tallystick.cluster.queue import Queue
 from tallystick.cluster.volume import check_volume
 from tallystick.core.errors import JournalError, RunBusy
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped
+from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.dispatch.carrying import check_reopening
+from tallystick.dispatch.carrying import CANCELLED, reopening
 from tallystick.dispatch.contract import TooManyRuns
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
@@ -21,7 +21,6 @@ from tallystick.wiring.runs import load_result_state
 from tallystick.wiring.runtime import Runtime
 
 _PROBE_SECONDS = 2
-_CANCELLED = RunStopped("cancelled", None, "cancelled", "Cancelled.")
 
 
 class ClusterDispatch:
@@ -41,15 +40,13 @@ class ClusterDispatch:
 
     async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
         async with self._journal.claim(row.id) as lease:
-            state = await load_result_state(self._journal, row.id)
-            check_reopening(state, how)
-            events = (how,) if isinstance(how, RunResumed) else (how, RunResumed(state.options))
+            events = reopening(await load_result_state(self._journal, row.id), how)
             await lease.extend(events, partial(self._admit, row.owner, limit, urgent=True))
         self._outbox.stored(row.id)
 
     async def cancel(self, run_id: str) -> None:
         """It holds even if the worker is frozen. One that is not gets a moment to end a script."""
-        await self._pool.transact(lambda db: self._queue.cancel(db, run_id, _CANCELLED))
+        await self._pool.transact(lambda db: self._queue.cancel(db, run_id, CANCELLED))
         self._outbox.stored(run_id)
         with suppress(RunBusy):
             async with self._journal.claim(run_id):

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 
 from tallystick.agent.run import Listener
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound, TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStopped
+from tallystick.core.events import ApprovalDecided, Event, RunResumed, RunStopped
 from tallystick.core.journal import Entry, Journal
 from tallystick.core.model import Live
 from tallystick.core.state import RunState
@@ -15,6 +15,8 @@ from tallystick.wiring.runtime import Runtime
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 """The run that the running task works for, which log lines name."""
+
+CANCELLED = RunStopped("cancelled", None, "cancelled", "Cancelled.")
 
 _log = logging.getLogger(__name__)
 
@@ -61,28 +63,15 @@ async def fail(journal: Journal, run_id: str, code: str, message: str, listener:
     await runs.record_stop(journal, run_id, RunStopped("failed", None, code, message), listener)
 
 
-async def cancel(journal: Journal, run_id: str, listener: Listener) -> None:
-    """For a run that nobody drives. One that has ended stays as it is."""
-    await runs.record_stop(
-        journal, run_id, RunStopped("cancelled", None, "cancelled", "Cancelled."), listener
-    )
-
-
-async def reopen(journal: Journal, run_id: str, how: ApprovalDecided | RunResumed) -> None:
-    """Leave a stopped run ready to be carried. Raises `WrongStatus` or `RunBusy`."""
-    async with journal.claim(run_id) as lease:
-        state = await runs.load_result_state(journal, run_id)
-        check_reopening(state, how)
-        if isinstance(how, ApprovalDecided):
-            await lease.append(how)
-        await lease.append(how if isinstance(how, RunResumed) else RunResumed(state.options))
-
-
-def check_reopening(state: RunState, how: ApprovalDecided | RunResumed) -> None:
+def reopening(state: RunState, how: ApprovalDecided | RunResumed) -> tuple[Event, ...]:
+    """The events that leave a stopped run ready to be carried. Raises `WrongStatus`."""
+    asked = state.waiting_for if state.status == "paused" else None
+    if asked and not (isinstance(how, ApprovalDecided) and how.call_id == asked.call.id):
+        route = f"/runs/{state.run_id}/approvals/{asked.call.id}"
+        raise WrongStatus(f"run {state.run_id} is waiting for a decision at {route}")
     if isinstance(how, ApprovalDecided):
-        asked = state.waiting_for
-        if state.status != "paused" or asked is None or asked.call.id != how.call_id:
-            raise WrongStatus(f"run {state.run_id} is not waiting for approval of that call")
+        if not asked:
+            raise WrongStatus(f"run {state.run_id} is {state.status}, and waits for no approval")
     elif state.status in ("running", "completed"):
         raise WrongStatus(f"run {state.run_id} is {state.status}, so there is nothing to resume")
     if state.is_undone:
@@ -90,3 +79,4 @@ def check_reopening(state: RunState, how: ApprovalDecided | RunResumed) -> None:
             f"run {state.run_id} was undone, so the files are not as the model left them; "
             "redo it first, or give the goal again"
         )
+    return (how,) if isinstance(how, RunResumed) else (how, RunResumed(state.options))

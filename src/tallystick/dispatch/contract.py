@@ -30,13 +30,13 @@ class Dispatch(Protocol):
         """
 
     async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
-        """Store `how`, as `carrying.reopen` does, and see that the run is driven again.
+        """Store the events of `carrying.reopening`, and see that the run is driven again.
 
-        Raises `TooManyRuns`, or what `reopen` raises.
+        Raises `TooManyRuns`, `WrongStatus` or `RunBusy`.
         """
 
     async def cancel(self, run_id: str) -> None:
-        """Stop whoever drives the run, and `carrying.cancel` it. Returns once that is stored."""
+        """Stop whoever drives the run, and store that it is cancelled, unless it has ended."""
 
     async def trouble(self) -> str | None:
         """Why runs can't be accepted now, if so. Answers within a second or two."""

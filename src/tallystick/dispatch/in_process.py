@@ -5,7 +5,7 @@ import contextvars
 import logging
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from tallystick.agent.run import Listener
@@ -15,9 +15,12 @@ from tallystick.core.journal import RunRow
 from tallystick.dispatch import carrying
 from tallystick.dispatch.contract import TooManyRuns
 from tallystick.dispatch.feeds import Feeds
+from tallystick.wiring.runs import load_result_state, record_stop
 from tallystick.wiring.runtime import Runtime
 
 _RETRY_SECONDS = 1
+_MAX_RESTARTS = 4
+_GIVEN_UP = f"The service died {_MAX_RESTARTS + 1} times during this run, so it is not tried again."
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +45,7 @@ class InProcess:
                 return earlier[0].id
             self._admit(owner, limit)
             run_id = await self._journal.create(started, idempotency_key=key)
-            self.schedule(run_id, owner)
+            self._schedule(run_id, owner)
         return run_id
 
     async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
@@ -50,15 +53,18 @@ class InProcess:
             if row.id in self._tasks:
                 raise RunBusy(f"run {row.id} is still being driven")
             self._admit(row.owner, limit)
-            await carrying.reopen(self._journal, row.id, how)
-            self.schedule(row.id, row.owner)
+            async with self._journal.claim(row.id) as lease:
+                state = await load_result_state(self._journal, row.id)
+                for event in carrying.reopening(state, how):
+                    await lease.append(event)
+            self._schedule(row.id, row.owner)
         self.feeds.stored(row.id)
 
     async def cancel(self, run_id: str) -> None:
         while task := self._tasks.get(run_id):
             task.cancel()
             await asyncio.wait([task])
-        await carrying.cancel(self._journal, run_id, self._observer)
+        await record_stop(self._journal, run_id, carrying.CANCELLED, self._observer)
         self.feeds.stored(run_id)
 
     async def trouble(self) -> str | None:
@@ -72,7 +78,37 @@ class InProcess:
         if self._tasks:
             await asyncio.wait(self._tasks.values(), timeout=seconds)
 
-    def schedule(self, run_id: str, owner: str | None) -> None:
+    async def carry_on(self, run_id: str, owner: str) -> None:
+        """Take up an unfinished run, unless the process keeps dying of it.
+
+        Each try adds a byte to a file, which only a death of the process leaves behind.
+        """
+        tries = self._runtime.settings.home / "restarts" / run_id
+
+        def clear(_: object = None) -> None:
+            with suppress(OSError):
+                tries.unlink()
+
+        with suppress(OSError, RunBusy):
+            tries.parent.mkdir(exist_ok=True)
+            with tries.open("ab") as file:
+                file.write(b".")
+            if tries.stat().st_size > _MAX_RESTARTS:
+                await carrying.fail(self._journal, run_id, "worker_lost", _GIVEN_UP, self._observer)
+                clear()
+                return
+        _log.info("carrying on an unfinished run", extra={"run_id": run_id})
+        self._schedule(run_id, owner)
+        self._tasks[run_id].add_done_callback(clear)
+
+    async def close(self) -> None:
+        """What is unfinished stays as a crash would leave it, for the next start to carry on."""
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _schedule(self, run_id: str, owner: str | None) -> None:
         def forget(_: object) -> None:
             del self._tasks[run_id]
             self._in_flight[owner] -= 1
@@ -81,13 +117,6 @@ class InProcess:
         task.add_done_callback(forget)
         self._tasks[run_id] = task
         self._in_flight[owner] += 1
-
-    async def close(self) -> None:
-        """What is unfinished stays as a crash would leave it, for the next start to carry on."""
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
 
     def _admit(self, owner: str | None, limit: int) -> None:
         if self._in_flight[owner] >= limit:
@@ -126,8 +155,7 @@ async def open_in_process(
                 workspace=str(workspace), owner=owner, status="running"
             )
             for row in reversed(rows):
-                _log.info("carrying on an unfinished run", extra={"run_id": row.id})
-                dispatch.schedule(row.id, owner)
+                await dispatch.carry_on(row.id, owner)
         yield dispatch
     finally:
         await dispatch.close()

@@ -3,15 +3,20 @@
 import json
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from tallystick.server.limits import MAX_GOAL_CHARS, MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH
 
+EXAMPLES: dict[str, Any] = {
+    "goal": {"goal": "What is 15% of 2847?"},
+    "decision": {"allow": True},
+    "undo": {"dry_run": True},
+}
+"""By the name of the route's parameter that takes the body."""
+
 
 class Goal(BaseModel):
-    model_config = ConfigDict(
-        strict=True, json_schema_extra={"examples": [{"goal": "What is 15% of 2847?"}]}
-    )
+    model_config = ConfigDict(strict=True, json_schema_extra={"examples": [EXAMPLES["goal"]]})
 
     goal: str = Field(
         description=f"Up to {MAX_GOAL_CHARS:,} characters, once trimmed.",
@@ -20,7 +25,7 @@ class Goal(BaseModel):
     enabled_tools: list[Annotated[str, Field(max_length=200)]] | None = Field(
         None, max_length=1000, description="Left out, all tools. Unknown names are ignored."
     )
-    continue_run: str | None = Field(None, description="The id of the run that this follows up.")
+    continue_run: str | None = Field(None, description="The run that this follows up.")
     ask: bool = Field(False, description="Pause for approval before each write or script.")
     output_schema: dict[str, Any] | None = Field(
         None, description="A JSON Schema that the answer must match."
@@ -53,7 +58,10 @@ class Goal(BaseModel):
 class Decision(BaseModel):
     model_config = ConfigDict(strict=True)
 
-    allow: bool
+    allow: bool = Field(
+        validation_alias=AliasChoices("allow", "allowed", "approve", "approved"),
+        description="`allowed`, `approve` and `approved` mean the same.",
+    )
     reason: str = Field("", max_length=10_000, description="What the model is told of a denial.")
     always: bool = Field(False, description="Allow this tool for the rest of the conversation.")
 

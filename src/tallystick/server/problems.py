@@ -1,5 +1,6 @@
 """Expected failures as HTTP responses."""
 
+import json
 import logging
 
 from fastapi import Request
@@ -10,6 +11,7 @@ from tallystick.core.errors import JournalError, RunBusy, RunNotFound, UsageErro
 from tallystick.core.redaction import Redactor
 from tallystick.dispatch.carrying import WrongStatus
 from tallystick.dispatch.contract import TooManyRuns
+from tallystick.server.bodies import EXAMPLES
 from tallystick.server.limits import RETRY_AFTER_SECONDS
 from tallystick.server.replies import Fault, Invalid, Problem, reply
 from tallystick.server.service import Forbidden, Stopping
@@ -33,6 +35,7 @@ EXPECTED = {
 """The first that fits gives the status."""
 
 _MOST_FAULTS = 20
+_MISSHAPEN = {"missing", "extra_forbidden", "json_invalid", "model_attributes_type"}
 
 _log = logging.getLogger(__name__)
 _valid_text = Redactor()
@@ -45,7 +48,7 @@ def problem(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 async def explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        return reply(Invalid(_faults(error)), 422)
+        return reply(Invalid(_faults(error) + _example(request, error)), 422)
     status = next(status for kind, status in EXPECTED.items() if isinstance(error, kind))
     if status == 422:
         return reply(Invalid([Fault([], _valid_text(str(error)), "value_error")]), status)
@@ -58,8 +61,18 @@ async def explain(request: Request, error: Exception) -> Response:
 async def wrong_method(request: Request, error: Exception) -> Response:
     """Starlette would name the methods of only the first route that has the path."""
     path = getattr(request.scope.get("route"), "path_format", None)
-    methods = request.app.openapi()["paths"].get(path, ["get"])
-    return problem(405, "Method Not Allowed", {"Allow": ", ".join(methods).upper()})
+    methods = ", ".join(request.app.openapi()["paths"].get(path, ["get"])).upper()
+    message = f"this route takes {methods}"
+    if path and path.startswith("/agent/workspace"):
+        message += "; to upload, PUT the file's bytes to /agent/workspace/NAME"
+    return problem(405, message, {"Allow": methods})
+
+
+def _example(request: Request, error: RequestValidationError) -> list[Fault]:
+    if not any(fault["type"] in _MISSHAPEN for fault in error.errors()):
+        return []
+    example = json.dumps(EXAMPLES[request.scope["route"].body_field.name])
+    return [Fault(["body"], f"send JSON such as {example}", "example")]
 
 
 def _faults(error: RequestValidationError) -> list[Fault]:

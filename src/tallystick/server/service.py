@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from tallystick.core.errors import RunBusy, RunNotFound, TallyError
+from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
 from tallystick.core.events import ApprovalDecided, Options, RunResumed, RunStarted
 from tallystick.core.journal import RunRow
 from tallystick.core.state import RunState
-from tallystick.dispatch.carrying import WrongStatus, check_reopening, current_run
+from tallystick.dispatch.carrying import WrongStatus, current_run, reopening
 from tallystick.dispatch.contract import Dispatch
 from tallystick.server import limits
 from tallystick.server.bodies import Decision, Goal
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tallystick.receipts.verify import VerifyReport
     from tallystick.workspace.undo import UndoReport
 
-_RUN_ID = re.compile(r"[0-9a-f]{16}")
+_RUN_ID = re.compile(r"[0-9a-f]{4,16}")
 _HANDOVER_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 _T = TypeVar("_T")
 
@@ -60,13 +60,19 @@ class Service:
         self._verifying = asyncio.Semaphore(limits.MAX_VERIFYING)
 
     async def find(self, user: User, run_id: str) -> RunRow:
-        """Another's run is not found either, so that nobody learns of it."""
-        if _RUN_ID.fullmatch(run_id):
-            for row in await self.journal.runs(prefix=run_id, limit=1):
-                if (row.owner, row.workspace) == (user.name, str(user.workspace)):
-                    current_run.set(run_id)
-                    return row
-        raise RunNotFound("there is no such run")
+        """By id or unique prefix. Another's run is not found, so that nobody learns of it."""
+        if not _RUN_ID.fullmatch(run_id):
+            raise RunNotFound("there is no such run; give a run_id, or its first 4 or more digits")
+        rows = await self.journal.runs(prefix=run_id)
+        own = [
+            row for row in rows if (row.owner, row.workspace) == (user.name, str(user.workspace))
+        ]
+        if not own:
+            raise RunNotFound("there is no such run")
+        if len(own) > 1:
+            raise UsageError(f"{run_id} fits several runs; give more of the id")
+        current_run.set(own[0].id)
+        return own[0]
 
     async def state(self, run_id: str) -> RunState:
         return await runs.load_result_state(self.journal, run_id)
@@ -81,15 +87,16 @@ class Service:
             if goal.output_schema is None
             else goal.output_schema,
         )
+        parent = None if goal.continue_run is None else await self.find(user, goal.continue_run)
         key = _scoped(user, idempotency_key) if idempotency_key else None
         if key and (earlier := await self.journal.runs(owner=user.name, idempotency_key=key)):
             run_id = earlier[0].id
         else:
-            started = await self._prepare(user, goal, options)
+            started = await self._prepare(user, goal.goal, options, parent)
             run_id = await self.dispatch.submit(started, idempotency_key=key, limit=self._max_runs)
         current_run.set(run_id)
         if key:
-            await self._check_same_request(run_id, goal, options)
+            await self._check_same_request(run_id, goal.goal, options, parent)
         return run_id
 
     async def decide(self, row: RunRow, call_id: str, decision: Decision) -> None:
@@ -101,7 +108,7 @@ class Service:
             asked = state.waiting_for
             if asked and asked.call.id == call_id and state.status == "running":
                 raise RunBusy(f"run {row.id} has not paused yet")
-            check_reopening(state, decided)
+            reopening(state, decided)
             if asked and asked.risk and decision.allow and self.users.are_separate:
                 raise Forbidden(
                     f"this call can't be allowed on a service with several users: {asked.risk}"
@@ -125,7 +132,7 @@ class Service:
                 max_cost=state.known_cost + ours.max_cost,
             )
         )
-        check_reopening(state, resumed)
+        reopening(state, resumed)
         await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
 
     async def cancel(self, row: RunRow) -> None:
@@ -162,16 +169,21 @@ class Service:
         if self.is_stopping:
             raise Stopping
 
-    async def _prepare(self, user: User, goal: Goal, options: Options) -> RunStarted:
-        parent = goal.continue_run
-        if parent is not None:
-            _check_stopped(await self.find(user, parent))
-        prepare = partial(self.runtime.prepare, goal.goal, user.workspace, options)
-        return await _patiently(partial(prepare, parent=parent, owner=user.name))
+    async def _prepare(
+        self, user: User, goal: str, options: Options, parent: RunRow | None
+    ) -> RunStarted:
+        if parent:
+            _check_stopped(parent)
+        prepare = partial(self.runtime.prepare, goal, user.workspace, options)
+        return await _patiently(
+            partial(prepare, parent=parent.id if parent else None, owner=user.name)
+        )
 
-    async def _check_same_request(self, run_id: str, goal: Goal, options: Options) -> None:
+    async def _check_same_request(
+        self, run_id: str, goal: str, options: Options, parent: RunRow | None
+    ) -> None:
         first = (await self.state(run_id)).started
-        asked = (self.runtime.redact(goal.goal), goal.continue_run, _chosen(options))
+        asked = (self.runtime.redact(goal), parent.id if parent else None, _chosen(options))
         if asked != (first.goal, first.parent, _chosen(first.options)):
             raise WrongStatus(f"this Idempotency-Key was used for another request, run {run_id}")
 

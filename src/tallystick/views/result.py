@@ -61,7 +61,7 @@ class Result(Struct, frozen=True):
 
 def result_of(state: RunState) -> Result:
     ending = state.stopped or RunStopped("running")
-    asked = state.waiting_for
+    asked = state.waiting_for if ending.status == "paused" else None
     return Result(
         answer=ending.answer,
         steps=[

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Request
 
+from tallystick.core.errors import UsageError
 from tallystick.core.journal import RunRow
 from tallystick.server.service import Service
 from tallystick.server.users import User
@@ -21,6 +22,18 @@ async def _caller(request: Request) -> User:
 
 async def _own_run(run_id: str, request: Request) -> RunRow:
     return await (await _service(request)).find(await _caller(request), run_id)
+
+
+async def refuse_unknown_query(request: Request) -> None:
+    """Were they ignored, `?dry_run=true` would really undo, and `?page=2` give the first page."""
+    route = request.scope["route"].dependant
+    known = [field.alias for field in route.query_params]
+    if request.query_params.keys() - known:
+        if known:
+            raise UsageError(f"the query may hold only {' and '.join(known)}; see /docs")
+        instead = [f"the {field.alias} header" for field in route.header_params]
+        instead += ["a JSON body" for _ in route.body_params]
+        raise UsageError("; use ".join(["this route takes no query", *instead]))
 
 
 TheService = Annotated[Service, Depends(_service)]

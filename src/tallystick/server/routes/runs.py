@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from msgspec.structs import asdict, replace
 
 from tallystick.core.journal import RunRow
@@ -17,14 +17,16 @@ from tallystick.server.bodies import Decision, Undo
 from tallystick.server.limits import MAX_LISTED_RUNS
 from tallystick.server.openapi import EVENTS, gives, refuses
 from tallystick.server.replies import Answer, Changes, ListedRun, RunPage, reply
-from tallystick.server.routes.context import Caller, OwnRun, TheService
+from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_unknown_query
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
 from tallystick.views.result import Result, result_of
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
 
-router = APIRouter(tags=["runs"], responses=refuses(404, 422, 503))
+router = APIRouter(
+    tags=["runs"], dependencies=[Depends(refuse_unknown_query)], responses=refuses(404, 422, 503)
+)
 
 _RESULT = gives(Result, "The run as it stands.")
 
@@ -36,10 +38,9 @@ async def list_runs(
     limit: Annotated[int, Query(ge=1, le=MAX_LISTED_RUNS)] = 20,
     before: Annotated[str, Query(description="The `next` of the page before.")] = "",
 ) -> Response:
-    if before:
-        await service.find(user, before)
+    last = (await service.find(user, before)).id if before else None
     rows = await service.journal.runs(
-        workspace=str(user.workspace), owner=user.name, before=before or None, limit=limit + 1
+        workspace=str(user.workspace), owner=user.name, before=last, limit=limit + 1
     )
     listed = []
     for row in rows[:limit]:
