@@ -1,6 +1,7 @@
 """The embedded model on the real llama.cpp, with tiny scripted weights."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tallystick import Agent
 from tallystick.core.errors import ContextOverflow, ModelError, UsageError
 from tallystick.core.messages import Call
 from tallystick.core.model import Declaration, Notice, Retrying, TextDelta
@@ -237,10 +239,14 @@ async def test_a_script_for_a_long_table_gets_a_name_of_its_own(scripted, folder
 
 
 @pytest.mark.slow
-def test_forty_steps_of_long_results_fit_the_window(tally, folder, tmp_path):
-    """Each run prints 2,000 new characters, and this model spends a token on each."""
-    (folder / "noise.py").write_text("import os; print(os.urandom(1000).hex())")
-    script = tiny.chain(THINK, "Action: ", "run_python_file") | {"}": [tiny.END]}
-    model = tiny.build(tmp_path / "model", script)
-    result = json.loads(tally("-m", f"local:{model}", "--json", "go on").stdout)
-    assert (result["error"], len(result["steps"])) == ("max_iterations_reached", 40)
+def test_forty_steps_of_long_results_fit_the_window(folder, tmp_path, cache):
+    """This model spends a token on each character, so the results are eight windows long."""
+    count = itertools.count()
+
+    def page() -> str:
+        """Give the next page."""
+        return f"page {next(count):04} " * 200
+
+    model = tiny.build(tmp_path / "model", tiny.chain(THINK, "Action: ", "page"))
+    result = Agent(workspace=folder, model=f"local:{model}", tools=[page]).run_sync("go on")
+    assert (result.error, len(result.steps)) == ("max_iterations_reached", 40)
