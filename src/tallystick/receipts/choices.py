@@ -16,7 +16,7 @@ from tallystick.receipts.written import Written
 
 _CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 _OPERATOR_BEFORE = pattern(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
-_OPERATOR_AFTER = pattern(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in [0-9]")
+_OPERATOR_AFTER = pattern(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
 _BOUND = pattern(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
 _ONE_OF = pattern(r" (?:time\b|per |\w+ (?:=|≈|equals))")
 _WINDOW = pattern(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
@@ -28,6 +28,9 @@ _SETTING = pattern(
     re.IGNORECASE,
 )
 _CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
+_ASSUMED = pattern(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
+_SAMPLE_SIZE = pattern(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
+_FACTORS = "2.54 0.3048 3.28084 1.609344 0.621371 0.45359237 2.2046226 28.349523 3.785412 273.15"
 _ROOT_OR_CALL = pattern(r"(?:√|\w\(|\), ?|root of )$")
 
 
@@ -40,6 +43,8 @@ class Choices:
             return True
         if _WINDOW.search(quantity.before) and quantity.text in self._arguments:
             return True
+        if self._is_declared(quantity):
+            return True
         if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
             return True
         if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
@@ -51,6 +56,27 @@ class Choices:
             )
         count = whole_number(quantity)
         return count is not None and self._is_constant(count, quantity)
+
+    def _is_declared(self, quantity: Quantity) -> bool:
+        """An input that the answer owns up to, or a factor between metric and other units."""
+        if _ASSUMED.search(quantity.before) or _SAMPLE_SIZE.match(quantity.after):
+            return any(any(each.find(quantity)) for each in self._inputs)
+        is_precise = len(quantity.numeral.value.as_tuple().digits) > 2
+        return (
+            is_precise
+            and not (quantity.numeral.currency or quantity.numeral.percent)
+            and any(Decimal(factor) in quantity.spans[0] for factor in _FACTORS.split())
+            and any(self._inputs[0].find(quantity))
+        )
+
+    @cached_property
+    def _inputs(self) -> list[Index]:
+        """The calculations' operands, and then the model's scripts."""
+        facts = (fact for done in self._calls for fact in done.outcome.facts)
+        operands = "\n".join(each for fact in facts for each in getattr(fact, "operands", ()))
+        written = Written(self._calls).pieces
+        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
+        return [Index(operands), *map(Index, code)]
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after

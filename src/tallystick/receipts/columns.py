@@ -3,7 +3,10 @@
 from tallystick.receipts.patterns import pattern
 
 _TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson")
-_BARE_COMMA = pattern(r",(?:[^0-9\s]|(?<![0-9],)[0-9]|(?<=\.[0-9],)[0-9]|(?<=\.[0-9]{2},)[0-9])")
+_BARE_COMMA = pattern(
+    r",(?:[^0-9\s]|(?<![0-9],)[0-9]"
+    r"|(?<=\.[0-9],)(?<!Rs\..,)[0-9]|(?<=\.[0-9]{2},)(?<!Rs\...,)[0-9])"
+)
 _OTHER_SEPARATORS = ";\t|"
 _SAMPLE = 2_000
 

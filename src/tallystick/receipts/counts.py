@@ -28,7 +28,7 @@ _RECORD = pattern(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MU
 _ALL_OF = pattern(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
 _TESTS = pattern(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
 _OF_THE_ANSWER = pattern(
-    r"\b(?:decimals?|digits?|significant|places?|d\.?p|steps?|ways?|things?|reasons?|options?"
+    r"\b(?:decimals?|digits?|significant|d\.?p|steps?|ways?|things?|reasons?|options?"
     r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?"
     r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
     re.IGNORECASE,
@@ -58,6 +58,10 @@ class Counts:
         count = whole_number(quantity)
         if count is None:
             return False
+        if quantity.after.startswith(" places") and quantity.before.endswith("to "):
+            return count <= SMALL
+        if quantity.after.startswith(" times") and count in self._records:
+            return True
         if _MEASURE.match(quantity.after):
             return bool(_ALL_OF.search(quantity.before)) and count in self._records
         named = _NOUNS.match(quantity.after)

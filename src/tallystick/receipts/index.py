@@ -174,6 +174,8 @@ def _readings(token: bytes) -> list[bytes]:
     if first.startswith(b"."):
         readings.append(first.lstrip(b"."))
     if rest:
+        # The point of `Rs.21,08,900` ends a word.
+        first = first.removeprefix(b".") or first
         readings.append(first.replace(b".", b"") + b"." + rest[0].partition(b".")[0])
         if first == b"0":
             readings.append(rest[0])

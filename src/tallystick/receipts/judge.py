@@ -14,6 +14,7 @@ from tallystick.core.facts import Calculated
 from tallystick.core.files import FileWritten
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
+from tallystick.receipts.conversions import conversions
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import LISTING, Origin
@@ -196,7 +197,8 @@ def _lines(text: str) -> int:
 
 def _still_there(quantity: Quantity, before: Index, now: Index) -> bool:
     """The number must not just occur somewhere: a line with the same words must still have it."""
-    forms = (quantity, *map(quantity.counted_in, before.scales))
+    converted = (each.quantity for each in conversions(quantity))
+    forms = (quantity, *map(quantity.counted_in, before.scales), *converted)
     quantity = next((form for form in forms if form and any(before.find(form))), quantity)
     found = list(now.find(quantity))
     if not found:

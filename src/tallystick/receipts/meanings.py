@@ -24,6 +24,11 @@ _FALL = pattern(
 _RISE_BEFORE = pattern(
     r"\b(?:grew|rose|up|increased?|gain(?:ed)?|growth|profit|surplus)(?: by| of)?[ *]+$"
 )
+_OVER = pattern(r"\** over(?:[.,;]|$)")
+_SENTENCE_END = pattern(r"[.!?]\s|\n")
+_LOSS_BEFORE = pattern(
+    r"(?i:\b(?:loss(?:es)?|lost|deficit|fell|dropped|declined?|decreased?|down)(?: of| by)?) $"
+)
 _CLAUSE_END = pattern(r"[.;!?]\s|\n|, | but | while | and ")
 _STANDS_ALONE = pattern(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
 _SUBTRACTED = pattern(r"[0-9)] [-−–] $")
@@ -68,8 +73,18 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
         numeral.unscaled, numeral.value = numeral.value, numeral.value.scaleb(scale, EXACT)
 
 
+def lead_in(before: str) -> str:
+    """What opens the sentence's list, as `You spent` does in `You spent: $5 on tea, $9 on jam`."""
+    return str(_SENTENCE_END.split(before)[-1]).rpartition(": ")[0] if ": " in before else ""
+
+
+def is_loss(before: str) -> bool:
+    """Whether a source's words make the number that follows them negative."""
+    return bool(_LOSS_BEFORE.search(before))
+
+
 def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[Span, ...]:
-    """Words may carry the sign, as in `a loss of $1,250`."""
+    """Words may carry the sign, as in `a loss of $1,250`. `heading` may be a list's lead-in."""
     before, after = before.lower(), after.lower()
     spans = _magnitudes(numeral, before, after)
     negated = [span.times(-1) for span in spans]
@@ -78,7 +93,7 @@ def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[S
     if is_accounting(numeral, before):
         return tuple(negated)
     clause = f"{heading.lower()} {_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
-    falls = _FALL.search(clause) and not _RISE_BEFORE.search(before)
+    falls = (_FALL.search(clause) or _OVER.match(after)) and not _RISE_BEFORE.search(before)
     # In `900 - 1,250` the sign is the formula's.
     if numeral.bracketed or falls or _SUBTRACTED.search(before):
         return (*spans, *negated)
@@ -116,6 +131,8 @@ def _roughly(value: Decimal, side: str | None) -> Span:
     """After a hedge the zeros of 16,300 are not significant. Those of 16,300.00 still are."""
     size = value.copy_abs()
     place = _last_place(size if _last_place(size) < 1 else size.normalize(EXACT))
+    if not side and place > 1 and size.normalize(EXACT).as_tuple().digits[-2:] in ((2, 5), (7, 5)):
+        place *= 5  # `around 525,000` counts in steps of 5,000.
     reach = min(place if side else EXACT.divide(place, 2), EXACT.multiply(size, _ROUGHEST))
     low = size if side == "above" else EXACT.subtract(size, reach)
     high = size if side == "below" else EXACT.add(size, reach)

@@ -23,6 +23,10 @@ _FOREIGN_MONTH = (
 _DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
 _DAYS = rf"{_DAY}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY})?"
 _YEAR = r"(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])"
+_REASONS = (
+    r"OK|Created|No\ Content|Moved|Not\ (?:Found|Modified)|Bad\ (?:Request|Gateway)|Unauthorized"
+    r"|Forbidden|Too\ Many|Internal\ Server|Service\ Unavailable|Gateway\ Time-?out"
+)
 _FENCED = pattern(
     r"^[ \t>]*+(```++|~~~++)(?P<prose>(?:markdown|md)\b)?[^`\n]*+\n.*?(?:^[ \t>]*\1|\Z)",
     re.MULTILINE | re.DOTALL,
@@ -57,7 +61,10 @@ _MARKUP = pattern(
     | \b(?:1[0-9]|20)[0-9]0s\b
     | \bper\ (?:100|1,?000|100,?000)(?![0-9]|[.,][0-9]) | \bp\ ?<\ ?0?\.(?:05|01|001)\b
     | \b9[059]%(?=\ (?:CI\b|[Cc]onfidence))
-    | \b[2-5][0-9]{{2}}\ (?:OK|Not\ Found|error|status|response)\b(?!\ [a-z]++(?<=s))
+    | \b[2-5][0-9]{{2}}\ (?:{_REASONS}|error|status|response)\b(?!\ [a-z]++(?<=s))
+    | \b[1-5](?:xx|XX)\b | (?<=[($€£'’])000s?\b | (?<=Microsoft\ )365\b
+    | \b(?:S&P|FTSE|Nasdaq|Nikkei|Russell|DAX|CAC|Fortune|Form)[ -][0-9]{{2,4}}
+      (?![0-9%]|[.,][0-9])
     | \b(?i:lines|rows|pages|steps|items|ids|invoices|orders|tickets|sections)
       \ [0-9]++(?:(?:\ ?[-–]\ ?|,?\ (?:and|to|through)\ |,\ )[0-9]++(?![.,]?[0-9]))++
     """,
@@ -67,6 +74,9 @@ _LABEL_HEADING = pattern(
     r"(?:#|no\.?|rank|index|position|priority|severity|confidence|line|step|year|quarter|month|week"
     r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
 )
+_IN_A_PHRASE = pattern(r"\|[^|\n]*[(×@:][^|\n]*$")
+"""Under the heading `Line`, `Design (37.5 h)` holds a quantity all the same."""
+
 _LABEL = pattern(
     r"(?<!per )(?<!each )\b(?!(?<=of )error|(?<=he )product)(?:line|row|page|item|case|test"
     r"|order|invoice|ticket|issue|account|customer|employee|room|flight|route|store|batch|error"
@@ -130,7 +140,7 @@ def is_label(written: str, before: str, after: str, heading: str) -> bool:
     if written.isdigit() and len(written) > 1 and written.startswith("0"):
         return True
     is_named = (
-        (heading and _LABEL_HEADING.fullmatch(heading.strip(" *`").lower()))
+        (_LABEL_HEADING.fullmatch(heading.strip(" *`").lower()) and not _IN_A_PHRASE.search(before))
         or (_SHORT.fullmatch(written) and _SHORT_LABEL.search(before))
         or _VERSIONED.search(before)
         or (written.isdigit() and _LABEL.search(before))

@@ -1,6 +1,7 @@
 """Finding the quantities that a text claims, and the values that would bear each one out."""
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterator
 from decimal import Decimal
@@ -10,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tallystick.receipts.columns import split_cells
-from tallystick.receipts.meanings import borrow_unit, is_accounting, shown, spans_of
+from tallystick.receipts.meanings import borrow_unit, is_accounting, lead_in, shown, spans_of
 from tallystick.receipts.needles import Needle, needles
 from tallystick.receipts.numerals import (
     EXACT,
@@ -27,10 +28,12 @@ from tallystick.receipts.tables import Headings
 from tallystick.receipts.units import UNITS, shift
 
 _CONTEXT = 60
+_SENTENCE = 200
 _SLACK = 1e-12
 """Floats only choose where to look, so a range is widened past their rounding."""
 
 _JSON_MARKUP = pattern(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
+_FRACTION = pattern(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
 _JSON_KEY = pattern(r'"([^"]*)"\s*:\s*"?$')
 
 
@@ -158,7 +161,12 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
     visible = without_markup(split_cells(_JSON_MARKUP.sub(blank, visible)) if is_json else visible)
     decimal_comma = not is_json and uses_decimal_comma(visible)
     headings = Headings(text)
+    reached = 0
     for numeral in numerals(visible, decimal_comma=decimal_comma):
+        if numeral.start < reached:
+            continue
+        _take_fraction(numeral, visible)
+        reached = numeral.end
         written = visible[numeral.start : numeral.end]
         before = visible[max(0, numeral.start - _CONTEXT) : numeral.start]
         after = visible[numeral.end : numeral.end + _CONTEXT]
@@ -168,8 +176,17 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
         if year or is_label(written, before, after, heading):
             continue
         borrow_unit(numeral, heading, after)
-        spans = spans_of(numeral, before, after, heading)
+        opening = lead_in(visible[max(0, numeral.start - _SENTENCE) : numeral.start])
+        spans = spans_of(numeral, before, after, heading or ("" if is_json else opening))
         if before.endswith("(") and is_accounting(numeral, before):
             numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
         written = text[numeral.start : numeral.end]
         yield Quantity(written, numeral, spans, before, after, heading, may_be_year=year is None)
+
+
+def _take_fraction(numeral: Numeral, text: str) -> None:
+    """`3¾` and `1 7/8` are one number each."""
+    part = _FRACTION.match(text, numeral.end)
+    if part and text[numeral.start : numeral.end].isdigit():
+        size = unicodedata.numeric(part[1]) if part[1] else int(part[2]) / int(part[3])
+        numeral.value, numeral.end = EXACT.add(numeral.value, Decimal(size)), part.end()

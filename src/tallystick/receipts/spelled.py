@@ -27,6 +27,8 @@ _WORDS = {
     "triple": 3,
 }
 _NAMES = {str(value): word for word, value in reversed(_WORDS.items())}
+_MONEY = {"$": "dollars", "£": "pounds", "€": "euros"}
+_MIXED = pattern(r"[0-9]+(?: ?[¼½¾⅛⅜⅝⅞]| [0-9]/[0-9])")
 _SPELLED = pattern(
     r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
     r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
@@ -38,13 +40,23 @@ def with_digits(text: str) -> str:
     return _SPELLED.sub(_in_digits, text)
 
 
-def find_spelled(digits: str, after: str, text: str) -> re.Match[str] | None:
+def find_spelled(written: str, after: str, text: str) -> re.Match[str] | None:
     """`six months` for `6 months`. The noun must agree, since `one` and `two` are everywhere."""
-    word = _NAMES.get(digits)
+    if money := _MONEY.get(written[:1]):
+        written, after = written[1:], f" {money}"
+    if _MIXED.fullmatch(written):
+        return re.search(rf"(?<![0-9.,]){written}(?![0-9])", text)
+    word = _name(written)
     noun = word and re.match(r"\**[ -]([a-z]{3})", after)
     if not (word and noun and word[1:] in text):
         return None
     return re.search(rf"\b[{word[0]}{word[0].upper()}]{word[1:]}[ -]{noun[1]}", text)
+
+
+def _name(digits: str) -> str | None:
+    if digits in _NAMES or not re.fullmatch("[2-9][1-9]", digits):
+        return _NAMES.get(digits)
+    return f"{_NAMES[digits[0] + '0']}-{_NAMES[digits[1]]}"
 
 
 def _in_digits(match: re.Match[str]) -> str:

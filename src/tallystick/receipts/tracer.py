@@ -9,6 +9,7 @@ from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
 from tallystick.receipts.bases import FIRM, Bases, Basis, Support
 from tallystick.receipts.choices import Choices
+from tallystick.receipts.conversions import conversions
 from tallystick.receipts.counts import Counts
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
@@ -121,6 +122,13 @@ class Tracer:
             for match in origin.find_restated(quantity):
                 if not self._bases.launders(origin, quantity):
                     yield origin, match
+        for form in conversions(quantity):
+            for origin in (*self._said, *self._preferred):
+                self._searched = [origin]
+                for match in origin.find(form.quantity):
+                    is_laundered = self._bases.launders(origin, form.quantity)
+                    if form.agrees(match, origin.index.text) and not is_laundered:
+                        yield origin, match
 
     def _could_be_chance(self, quantity: Quantity) -> bool:
         """Whether the sources are so dense here that an invented figure would often match too."""
