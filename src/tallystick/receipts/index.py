@@ -34,6 +34,9 @@ _LONGEST_TOKEN = 400
 _HEADING = 300
 _NEIGHBOURS = 24
 _SAMPLE = 1_000
+_SKIMMED = pattern(r"(?<![\w.#/])(?<![0-9]:)(?<!\w-)[0-9]++(?:\.[0-9]++)?+(?![-:/.][0-9])")
+_POINT_MARKS = str.maketrans("", "", ",")
+_COMMA_MARKS = str.maketrans(",", ".", ".")
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
 _SIGN = pattern(rb"[-?(][^\t\n]*\Z|[0.]{12}")
 _SIGN_AFTER = pattern(rb"[0-9.,' ?%]{1,24}+-")
@@ -108,8 +111,10 @@ class Index:
 
     @cached_property
     def _sample(self) -> list[float]:
-        found = numerals(without_names(self._cells[:_SAMPLE]), decimal_comma=self._decimal_comma)
-        return [abs(float(numeral.value)) for numeral in found]
+        """Sizes for an estimate, so they are skimmed: a close reading costs ten times as much."""
+        text = self._cells[:_SAMPLE]
+        marks = _COMMA_MARKS if self._decimal_comma else _POINT_MARKS
+        return list(map(float, _SKIMMED.findall(text.translate(marks))))
 
     def _hits(self, quantity: Quantity) -> Iterator[int]:
         if quantity.is_zero:
