@@ -30,7 +30,7 @@ BOOT = "from tallystick.sandbox.launcher.main import main; main()"
 
 
 @pytest.fixture
-def launch(site):
+def launch(site, pytestconfig):
     measuring = coverage.Coverage.current()
     data, scratch = site.root / "coverage", site.root / "scratch"
     data.mkdir()
@@ -62,7 +62,7 @@ def launch(site):
     yield run
     if measuring:
         for file in data.iterdir():
-            shutil.move(file, f"{measuring.get_option('run:data_file')}{file.name[4:]}")
+            shutil.move(file, pytestconfig.invocation_params.dir / f".coverage{file.name[4:]}")
 
 
 @pytest.mark.parametrize("tier", ["A", "B", "B1", "none"])

@@ -7,7 +7,7 @@ from decimal import Context, Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tallystick.receipts.meanings import is_loss, shown
+from tallystick.receipts.meanings import is_loss, shown, speaks_of_loss
 from tallystick.receipts.numerals import Numeral, Span
 from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity
@@ -40,6 +40,10 @@ class Conversion(Struct, frozen=True):
     quantity: Quantity
     unit: str = ""
     is_loss: bool = False
+
+    def may_be_in(self, text: str) -> bool:
+        """Much quicker than a search for the number."""
+        return not self.is_loss or speaks_of_loss(text)
 
     def agrees(self, source: Numeral, text: str) -> bool:
         before = text[max(0, source.start - _REACH) : source.start].lower()

@@ -26,9 +26,8 @@ _RISE_BEFORE = pattern(
 )
 _OVER = pattern(r"\** over(?:[.,;]|$)")
 _SENTENCE_END = pattern(r"[.!?]\s|\n")
-_LOSS_BEFORE = pattern(
-    r"(?i:\b(?:loss(?:es)?|lost|deficit|fell|dropped|declined?|decreased?|down)(?: of| by)?) $"
-)
+_LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
+_LOSS_BEFORE = pattern(rf"(?i:\b(?:{'|'.join(_LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
 _CLAUSE_END = pattern(r"[.;!?]\s|\n|, | but | while | and ")
 _STANDS_ALONE = pattern(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
 _SUBTRACTED = pattern(r"[0-9)] [-−–] $")
@@ -76,6 +75,10 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
 def lead_in(before: str) -> str:
     """What opens the sentence's list, as `You spent` does in `You spent: $5 on tea, $9 on jam`."""
     return str(_SENTENCE_END.split(before)[-1]).rpartition(": ")[0] if ": " in before else ""
+
+
+def speaks_of_loss(text: str) -> bool:
+    return any(map(text.lower().__contains__, _LOSS_WORDS))
 
 
 def is_loss(before: str) -> bool:

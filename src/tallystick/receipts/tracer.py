@@ -124,6 +124,8 @@ class Tracer:
                     yield origin, match
         for form in conversions(quantity):
             for origin in (*self._said, *self._preferred):
+                if not form.may_be_in(origin.index.text):
+                    continue
                 self._searched = [origin]
                 for match in origin.find(form.quantity):
                     is_laundered = self._bases.launders(origin, form.quantity)
