@@ -108,10 +108,9 @@ class Bench:
     def scale(self, count: int) -> str:
         self.grow(count)
         asyncio.run(stream(self.url, "sum", count * CONCURRENCY))  # Imports, and connections.
-        runs, before, size = count * CONCURRENCY * WAVES, self.cpu(), self.size()
+        runs, before = count * CONCURRENCY * WAVES, self.cpu()
         seconds = asyncio.run(stream(self.url, "sum", runs))
         spent = [1000 * (now - then) / runs for now, then in zip(self.cpu(), before, strict=True)]
-        self.figures["Database growth, a run"] = f"{(self.size() - size) / runs / 1000:.1f} kB"
         cells = [count, runs, f"{runs / seconds:.1f}", count * CONCURRENCY // 2]
         return "| " + " | ".join(map(str, [*cells, *map(round, spent)])) + " |"
 
@@ -147,9 +146,11 @@ class Bench:
     def count(self, rows: str) -> int:
         return self.rig.value(f"SELECT count(*) FROM {rows}")
 
-    def size(self) -> int:
+    def weigh(self) -> None:
+        """Over all the runs, since PostgreSQL extends a table in leaps."""
         tables = ("tally_runs", "tally_events")
-        return sum(self.rig.value("SELECT pg_total_relation_size(%s)", name) for name in tables)
+        size = sum(self.rig.value("SELECT pg_total_relation_size(%s)", name) for name in tables)
+        self.figures["Database growth, a run"] = f"{size / self.count('tally_runs') / 1000:.1f} kB"
 
 
 def main() -> None:
@@ -172,6 +173,7 @@ def main() -> None:
         bench.write()
         bench.idle()
         bench.take_over()
+        bench.weigh()
         print("\n| | |\n|---|--:|")
         for label, value in bench.figures.items():
             print(f"| {label} | {value} |")
