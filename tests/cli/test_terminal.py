@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import termios
+import threading
 from contextlib import suppress
 
 import pytest
@@ -49,6 +50,9 @@ class Terminal:
 
     def reply(self, prompt, keys):
         self.expect(prompt)
+        self.type(keys)
+
+    def type(self, keys):
         os.write(self._fd, keys.encode())
 
     def say(self, keys):
@@ -104,6 +108,29 @@ def test_a_chat_with_a_paste_an_approval_a_diff_and_an_undo(gemini, terminal, fo
     chat.say("\x04")
     assert chat.process.wait(30) == 0
     assert "Save this:" in (home / "chat-history").read_text()
+
+
+@pytest.mark.parametrize(("with_goal", "during_run"), [("y\r", ""), ("", "y\r"), ("", "y")])
+def test_keys_typed_before_a_question_do_not_answer_it(
+    gemini, terminal, folder, with_goal, during_run
+):
+    asked, typed = threading.Event(), threading.Event()
+
+    async def respond(body):
+        asked.set()
+        await asyncio.to_thread(typed.wait, 60)
+        write = call("write_file", file_path="a.txt", content="hello")
+        return "Left it." if len(body["contents"]) > 1 else write
+
+    gemini.respond = respond
+    chat = terminal("chat", "--ask")
+    chat.say(f"Save it\r{with_goal}")
+    assert asked.wait(60)
+    chat.type(during_run)
+    typed.set()
+    chat.reply("Allow?", "\rn, too soon\r")
+    chat.expect("Left it.")
+    assert not (folder / "a.txt").exists()
 
 
 def test_an_answer_streams_and_ctrl_c_cancels_the_turn_not_the_chat(gemini, terminal):

@@ -10,6 +10,7 @@ from tallystick.wiring.models import Confirm
 
 
 async def ask_approval(request: ApprovalRequested) -> ApprovalDecided:
+    _forget_typed_keys()
     show_request(request)
     call_id = request.call.id
     while True:
@@ -39,6 +40,7 @@ def confirmer(display: Display) -> Confirm | None:
     loop = asyncio.get_running_loop()
 
     async def ask(question: str) -> bool:
+        _forget_typed_keys()
         with display.paused():
             try:
                 return (await _ask(f"{question} [Y/n] ")).lower() in ("", "y", "yes")
@@ -46,6 +48,18 @@ def confirmer(display: Display) -> Confirm | None:
                 return False
 
     return lambda question: asyncio.run_coroutine_threadsafe(ask(question), loop).result()
+
+
+def _forget_typed_keys() -> None:
+    """What was typed before a question was shown must not answer it."""
+    from prompt_toolkit.application import get_app_session
+    from prompt_toolkit.input.typeahead import clear_typeahead
+
+    keyboard = get_app_session().input
+    clear_typeahead(keyboard)
+    with keyboard.raw_mode():
+        while keyboard.read_keys():
+            pass
 
 
 class _Interrupted(Exception):
