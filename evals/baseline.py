@@ -19,13 +19,14 @@ from evals.checks import MAX_STEPS, Attempt, Solver
 from tallystick.agent.prompt import SYSTEM
 from tallystick.core.errors import ToolError
 from tallystick.core.tool import Tool, ToolContext
+from tallystick.models.local import hub
 from tallystick.models.local.model import WINDOW_TOKENS
 from tallystick.models.local.server import parameters
 from tallystick.models.local.weights import SMOLLM3, obtain
 from tallystick.tools import calculator, files, python, search
 
-# The model's own template drops earlier calls from the history, and llama.cpp can't parse by it.
-_TEMPLATE = Path(__file__).with_name("baseline.jinja")
+_REPAIR = Path(__file__).with_name("baseline.jinja")
+_PUBLISHED = "HuggingFaceTB/SmolLM3-3B/resolve/main/chat_template.jinja"
 _TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS, *calculator.TOOLS)
 _REPLY_TOKENS = 512
 
@@ -35,7 +36,7 @@ async def solver(model: str | None, home: Path) -> AsyncIterator[Solver]:
     file = (model or "").partition(":")[2] or await obtain(SMOLLM3, None, print)
     key = secrets.token_urlsafe()
     params = parameters(str(file), WINDOW_TOKENS, str(home), key)
-    params.chat_template = _TEMPLATE.read_text(encoding="utf-8")
+    params.chat_template = await _template()
     params.use_jinja = True
     server = xllamacpp.Server(params)
     provider = OpenAIProvider(base_url=f"{server.listening_address}/v1", api_key=key)
@@ -64,6 +65,13 @@ async def solver(model: str | None, home: Path) -> AsyncIterator[Solver]:
         return Attempt(result.output, workspace, tuple(calls), completed=completed)
 
     yield attempt
+
+
+async def _template() -> str:
+    """The wording that the model was trained on, repaired so that llama.cpp can parse its calls."""
+    async with hub.connect() as http, http.get(f"{hub.endpoint()}/{_PUBLISHED}") as response:
+        response.raise_for_status()
+        return _REPAIR.read_text(encoding="utf-8") + await response.text()
 
 
 def _adapted(tool: Tool, context: ToolContext, calls: list[tuple[str, str]]) -> pydantic_ai.Tool:
