@@ -8,6 +8,8 @@ from pathlib import Path
 from tallystick.core.errors import JournalError
 
 BUSY_SECONDS = 60
+CHECKPOINT_PAGES = 8000
+"""About 32 MB of log. Each checkpoint holds up every run in the process while the disk syncs."""
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -51,6 +53,7 @@ def connect(path: Path) -> sqlite3.Connection:
             _migrate(db, path)
         # A commit reaches the kernel before it returns, so it outlives the process.
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
     except BaseException:
         db.close()
         raise
