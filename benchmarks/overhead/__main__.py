@@ -114,7 +114,9 @@ def measure_long(bench: Bench, names: list[str]) -> None:
 
 
 def measure_concurrent(bench: Bench, names: list[str]) -> None:
-    rate = {name: 200 / bench.seconds(name, "wall", 3, 200, 5) for name in names}
+    """Contestants take turns, so that a drift in the machine's speed falls on all alike."""
+    turns = [{name: bench.seconds(name, "wall", 3, 200, 3) for name in names} for _ in range(5)]
+    rate = {name: 200 / median(turn[name] for turn in turns) for name in names}
     report("Runs a second, 200 concurrent 3-step runs", rate)
     if best := max((rate[name] for name in FRAMEWORKS if name in rate), default=0):
         judge("ours / the best framework", rate["tallystick"] / best, 5, at_least=True)
