@@ -75,14 +75,14 @@ def openai(monkeypatch):
 def tally(folder):
     """Runs the real command in a new process, in the workspace."""
 
-    def run(*args, stdin="", cwd=folder, env=None):
+    def run(*args, stdin="", cwd=folder, env=None, timeout=150):
         done = subprocess.run(
             [sys.executable, "-m", "tallystick", *map(str, args)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             cwd=cwd,
             env=os.environ | (env or {}),
-            timeout=150,
+            timeout=timeout,
         )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr, done.stderr

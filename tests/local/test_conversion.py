@@ -2,15 +2,14 @@
 
 import gguf
 import numpy as np
-import pytest
 
 from tallystick.models.local.conversion import convert
 from tests.local import tiny
 
 
-def converted(folder, tensors, **options):
+def converted(folder, tensors):
     tiny.save_safetensors(tiny.publish(folder, {}) / "model.safetensors", tensors)
-    convert(folder, folder / "out.gguf", lambda share: None, **options)
+    convert(folder, folder / "out.gguf", lambda share: None)
     return {tensor.name: tensor for tensor in gguf.GGUFReader(folder / "out.gguf").tensors}
 
 
@@ -28,15 +27,14 @@ def test_query_and_key_rows_are_interleaved_and_value_rows_are_not(tmp_path):
     }
 
 
-@pytest.mark.parametrize(("bits", "kind", "error"), [(4, "Q4_0", 0.13), (8, "Q8_0", 0.01)])
-def test_weights_keep_their_values_to_the_precision_of_their_type(tmp_path, bits, kind, error):
+def test_weights_keep_their_values_to_the_precision_of_their_type(tmp_path):
     values = np.random.default_rng(0).uniform(-1, 1, (300, 32))
     weights = {
         "model.embed_tokens.weight": values,
         "model.norm.weight": values[0],
         "model.layers.0.mlp.up_proj.weight": values,
     }
-    tensors = converted(tmp_path, weights, bits=bits)
-    assert [tensor.tensor_type.name for tensor in tensors.values()] == ["Q8_0", "F32", kind]
+    tensors = converted(tmp_path, weights)
+    assert [tensor.tensor_type.name for tensor in tensors.values()] == ["Q8_0", "F32", "Q4_0"]
     up = tensors["blk.0.ffn_up.weight"]
-    assert np.abs(gguf.dequantize(up.data, up.tensor_type) - values).max() < error
+    assert np.abs(gguf.dequantize(up.data, up.tensor_type) - values).max() < 0.13

@@ -1,33 +1,34 @@
-"""Goals run end to end on a real small model, which the product downloads and converts."""
+"""Goals run end to end with no key. The first fetches the embedded model, if the cache lacks it."""
 
-import asyncio
 import json
 
 import pytest
 
-from tallystick.models.local.weights import Published, obtain
-
-pytestmark = [pytest.mark.real_model, pytest.mark.timeout(1200)]
-
-SMOLLM2 = Published(
-    "HuggingFaceTB/SmolLM2-360M-Instruct", "Apache-2.0", ("model.safetensors",), bits=8
-)
+pytestmark = [pytest.mark.real_model, pytest.mark.timeout(1900)]
 
 
-@pytest.fixture(scope="module")
-def model():
-    return f"local:{asyncio.run(obtain(SMOLLM2, None, lambda notice: None))}"
+@pytest.fixture
+def result_of(sample, tally):
+    def run(goal):
+        done = tally("--json", goal, timeout=1800)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
 
 
-def test_it_runs_the_samples_tests(model, sample, tally):
-    result = json.loads(tally("-m", model, "--json", "run tests.py").stdout)
-    first = result["steps"][0]
+def test_it_runs_the_samples_tests(result_of):
+    first = result_of("run tests.py")["steps"][0]
     assert (first["tool"], first["args"]["file_path"]) == ("run_python_file", "tests.py")
     assert "Ran 9 tests" in first["result"]
-    assert result["status"] == "completed"
 
 
-def test_it_writes_a_file(model, sample, tally):
-    result = json.loads(tally("-m", model, "--json", "Put 'tide' in a new file, sea.txt").stdout)
+def test_it_writes_a_file(result_of, sample):
+    result = result_of("Put 'tide' in a new file, sea.txt")
     assert "tide" in (sample / "sea.txt").read_text().lower()
     assert {"path": "sea.txt", "kind": "created"} in result["changes"]
+
+
+def test_it_calculates_a_number_that_is_traced(result_of):
+    numbers = result_of("What is 15% of 2847?")["numbers"]
+    assert ("427.05", "traced") in [(number["text"], number["status"]) for number in numbers]

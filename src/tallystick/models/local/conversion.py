@@ -37,7 +37,7 @@ class _Tensor:
         return np.fromfile(self.file, "<u2", count, offset=self.offset).reshape(self.shape)
 
 
-def convert(source: Path, target: Path, report: Callable[[float], None], *, bits: int = 4) -> None:
+def convert(source: Path, target: Path, report: Callable[[float], None]) -> None:
     """Write the SmolLM model in the folder `source`. `report` may raise to stop the work."""
     config = json.loads((source / "config.json").read_bytes())
     architecture, splitting = _FAMILIES[config["model_type"]]
@@ -47,7 +47,7 @@ def convert(source: Path, target: Path, report: Callable[[float], None], *, bits
     _describe_network(writer, config)
     _describe_tokenizer(writer, config, source / "tokenizer.json", splitting)
     for tensor in tensors:
-        quant = _quant(tensor, bits)
+        quant = _quant(tensor)
         shape = gguf.quant_shape_to_byte_shape(tensor.shape, quant)
         name = names.get_name(tensor.name, try_suffixes=(".weight",))
         if name is None:
@@ -63,7 +63,7 @@ def convert(source: Path, target: Path, report: Callable[[float], None], *, bits
             for start in range(0, len(rows), _ROWS_AT_ONCE):
                 report(index / len(tensors))
                 floats = (rows[start : start + _ROWS_AT_ONCE].astype("u4") << 16).view("f4")
-                parts.append(gguf.quantize(floats, _quant(tensor, bits)))
+                parts.append(gguf.quantize(floats, _quant(tensor)))
             writer.write_tensor_data(np.concatenate(parts))
     finally:
         writer.close()
@@ -82,11 +82,11 @@ def _tensors(file: Path) -> list[_Tensor]:
     ]
 
 
-def _quant(tensor: _Tensor, bits: int) -> Quant:
+def _quant(tensor: _Tensor) -> Quant:
     if len(tensor.shape) == 1:
         return Quant.F32
     delicate = any(name in tensor.name for name in _KEPT_AT_8_BITS)
-    return Quant.Q8_0 if bits == 8 or delicate else Quant.Q4_0
+    return Quant.Q8_0 if delicate else Quant.Q4_0
 
 
 def _in_rotary_order(tensor: _Tensor, config: Json) -> NDArray[np.uint16]:

@@ -29,7 +29,6 @@ class Published:
     licence: str
     shards: tuple[str, ...]
     ready_made: tuple[str, str] | None = None
-    bits: int = 4
 
     @property
     def name(self) -> str:
@@ -137,7 +136,8 @@ async def _announce(
 ) -> None:
     total = sum(file.size for file in files)
     missing = total - sum(file.bytes_in(folder) for file in files)
-    converted = total * (model.bits + 1) // 16 if len(files) > 1 else 0
+    # A 16-bit weight takes about 5 bits once converted.
+    converted = total * 5 // 16 if len(files) > 1 else 0
     free = shutil.disk_usage(folder).free
     if free < missing + converted:
         raise _unavailable(
@@ -187,7 +187,7 @@ async def _convert(model: Published, folder: Path, notify: Notify) -> Path:
     def work() -> None:
         from tallystick.models.local.conversion import convert
 
-        convert(folder, target, report, bits=model.bits)
+        convert(folder, target, report)
 
     try:
         await asyncio.to_thread(work)
