@@ -125,6 +125,24 @@ def test_an_appended_line_starts_a_line(progress, sample, held, written):
     assert amended(appending, progress("Add b")).call.args["content"] == written
 
 
+@pytest.mark.parametrize(
+    ("goal", "content", "append", "written"),
+    [
+        ("Add kiwi to log.txt", "kiwi\n", True, "\nkiwi\n"),
+        ("We need kiwi. Append it to the list", "kiwi\n", True, "\nkiwi\n"),
+        ("Add kiwi to log.txt", "pear\nplum\nkiwi\n", False, "pear\nplum\nkiwi\n"),
+        ("Add capitals to log.txt", "Pear\nPlum\n", False, "Pear\nPlum\n"),
+        ("Clear log.txt and add kiwi", "kiwi\n", False, "kiwi\n"),
+        ("Put kiwi in log.txt", "kiwi\n", False, "kiwi\n"),
+    ],
+)
+def test_an_addition_does_not_wipe_the_file(progress, sample, goal, content, append, written):
+    (sample / "log.txt").write_text("pear\nplum")
+    writing = step("write_file", file_path="log.txt", append=False, content=content)
+    args = amended(writing, progress(goal, *read("log.txt", "pear\nplum"))).call.args
+    assert (args["append"], args["content"]) == (append, written)
+
+
 def test_done_needs_the_file_that_the_goal_asked_for(progress):
     goal, done = "Save the count to n.txt", answer("I saved it.")
     assert not objection(done, progress(goal)).may_answer

@@ -44,11 +44,21 @@ def _corrections(call: Call, progress: Progress) -> Json:
             is_a_line = content.endswith("\n") and not content.startswith("\n")
             if is_a_line and progress.listing.ends_in_mid_line(path):
                 return {"content": f"\n{content}"}
+        case "write_file", {"content": str(content)} if progress.asks_only_to_add:
+            if _keeps_nothing(content, progress.text_of(path)):
+                appending = Call(call.name, call.args | {"append": True})
+                return appending.args | _corrections(appending, progress)
         case "calculator", {"expression": str(expression)} if not progress.allows_rounding:
             # The model rounds everything to cents. It may, once it has seen the whole value.
             whole = {"expression": _unrounded(expression)}
             return whole if all(done.call.args != whole for done in progress.recent) else {}
     return {}
+
+
+def _keeps_nothing(content: str, held: str) -> bool:
+    """Whether this is the addition alone. A rewrite of every line would be as long as the file."""
+    lines = [line for line in map(str.strip, held.splitlines()) if line]
+    return len(content.splitlines()) < len(lines) and not any(line in content for line in lines)
 
 
 def _unrounded(expression: str) -> str:

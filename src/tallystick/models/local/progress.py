@@ -65,6 +65,11 @@ class Progress:
         return bool(self.tools & WRITERS) and self._says(rf"{_AN_ORDER}(?:{_MEND})\b")
 
     @property
+    def asks_only_to_add(self) -> bool:
+        takes_away = r"\b(?:replace|overwrite|rewrite|remove|delete|clear|empty|instead|only)\b"
+        return self._says(rf"{_AN_ORDER}(?:add|append)\b(?! up)") and not self._says(takes_away)
+
+    @property
     def asks_only_to_be_told(self) -> bool:
         return self._says(_ASKS_TO_BE_TOLD) and not self._says(_MAY_MEAN_A_CHANGE)
 
