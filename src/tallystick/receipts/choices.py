@@ -66,17 +66,8 @@ class Choices:
             is_precise
             and not (quantity.numeral.currency or quantity.numeral.percent)
             and any(Decimal(factor) in quantity.spans[0] for factor in _FACTORS.split())
-            and any(self._inputs[0].find(quantity))
+            and any(self._calculated.find(quantity))
         )
-
-    @cached_property
-    def _inputs(self) -> list[Index]:
-        """The calculations' operands, and then the model's scripts."""
-        facts = (fact for done in self._calls for fact in done.outcome.facts)
-        operands = "\n".join(each for fact in facts for each in getattr(fact, "operands", ()))
-        written = Written(self._calls).pieces
-        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
-        return [Index(operands), *map(Index, code)]
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after
@@ -92,17 +83,32 @@ class Choices:
         return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
 
     @cached_property
-    def _operands(self) -> set[int]:
+    def _literals(self) -> list[str]:
         facts = (fact for done in self._calls for fact in done.outcome.facts)
-        literals = (each for fact in facts for each in getattr(fact, "operands", ()))
-        return {int(each) for each in literals if each.isdigit() and len(each) < 5}
+        return [each for fact in facts for each in getattr(fact, "operands", ())]
+
+    @cached_property
+    def _scripts(self) -> list[str]:
+        written = Written(self._calls).pieces
+        return [new for path in written if path.endswith(".py") for new, _ in written[path]]
+
+    @cached_property
+    def _calculated(self) -> Index:
+        return Index("\n".join(self._literals))
+
+    @cached_property
+    def _inputs(self) -> list[Index]:
+        return [self._calculated, *map(Index, self._scripts)]
+
+    @cached_property
+    def _operands(self) -> set[int]:
+        return {int(each) for each in self._literals if each.isdigit() and len(each) < 5}
 
     @cached_property
     def _thresholds(self) -> set[Decimal]:
         """What the model's scripts compare with: `over $500` reports a choice, not a finding."""
-        written = Written(self._calls).pieces
-        code = (new for path in written if path.endswith(".py") for new, _ in written[path])
-        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", "\n".join(code))
+        code = "\n".join(self._scripts)
+        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", code)
         return set(map(Decimal, limits))
 
     @cached_property

@@ -128,8 +128,8 @@ class Tracer:
                     continue
                 self._searched = [origin]
                 for match in origin.find(form.quantity):
-                    is_laundered = self._bases.launders(origin, form.quantity)
-                    if form.agrees(match, origin.index.text) and not is_laundered:
+                    agrees = form.agrees(match, origin.index.text)
+                    if agrees and not self._bases.launders(origin, form.quantity):
                         yield origin, match
 
     def _could_be_chance(self, quantity: Quantity) -> bool:
