@@ -12,7 +12,9 @@ def result_of(sample, tally):
     def run(goal):
         done = tally("--json", goal, timeout=1800)
         assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+        result = json.loads(done.stdout)
+        assert result["status"] == "completed"
+        return result
 
     return run
 
