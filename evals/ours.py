@@ -10,9 +10,9 @@ import msgspec
 from evals.checks import MAX_STEPS, Attempt, Solver
 from tallystick.core.errors import TallyError
 from tallystick.core.events import Options
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
 from tallystick.views.result import result_of
-from tallystick.wiring.runtime import open_runtime
 
 
 @asynccontextmanager

@@ -2,8 +2,8 @@
 
 from tallystick.core.events import Options
 from tallystick.core.journal import Entry
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
-from tallystick.wiring.runtime import open_runtime
 
 
 class Heard(list):

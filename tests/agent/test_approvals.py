@@ -2,10 +2,10 @@ import pytest
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import record_decision
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel, call
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import record_decision
 from tests.driving import results, resume, run_goal
 
 

@@ -14,13 +14,13 @@ from tallystick.core.errors import RunBusy, UsageError
 from tallystick.core.events import Options
 from tallystick.core.function_tool import tool
 from tallystick.core.journal import Entry
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import fold, undo_run
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel
 from tallystick.testing import call as scripted_call
 from tallystick.views.payloads import payload_of
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import fold, undo_run
-from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call, steps_so_far
 from tests.driving import results, resume, run_goal
 

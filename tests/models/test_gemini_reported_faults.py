@@ -11,9 +11,9 @@ from tallystick.core.function_tool import tool
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
 from tallystick.core.model import Declaration, Retrying
 from tallystick.dispatch.carrying import CANCELLED
+from tallystick.runtime.runs import record_stop
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
-from tallystick.wiring.runs import record_stop
-from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import (
     KEY,
     Raw,

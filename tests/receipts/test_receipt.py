@@ -8,8 +8,8 @@ from tallystick.cli.receipt import receipt_lines
 from tallystick.core.events import ModelReplied, RunUndone
 from tallystick.core.files import Change
 from tallystick.core.messages import Reply, Usage
-from tallystick.receipts.page import render_page
 from tallystick.testing import ScriptedModel, call
+from tallystick.views.page import render_page
 from tests.driving import run_goal
 from tests.receipts.runs import A_FILE, calculated, ran, run, used, wrote
 

@@ -11,7 +11,7 @@ import pytest
 
 from tallystick.core.errors import RunBusy
 from tallystick.sandbox.limits import Limits
-from tallystick.workspace.turn import having, take_turn
+from tallystick.workspace.fencing import having, take_turn
 from tests.sandbox.conftest import UNCONFINED
 
 fcntl = pytest.importorskip("fcntl")

@@ -11,8 +11,8 @@ import pytest
 import tallystick
 from tallystick import testing
 from tallystick.core.events import Options
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
-from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call
 from tests.sandbox.conftest import available
 from tests.sandbox.test_interpreter import make_venv

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tallystick.core.events import Options
 from tallystick.dispatch.in_process import open_in_process
+from tallystick.runtime.runs import load_result_state
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
-from tallystick.wiring.runs import load_result_state
-from tallystick.wiring.runtime import open_runtime
 from tests.doubles.gemini import call
 from tests.local import tiny
 from tests.server.serving import Client, frames, in_thread, until

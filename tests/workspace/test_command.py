@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tallystick.core.events import Options
+from tallystick.runtime.runtime import open_runtime
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel, call
-from tallystick.wiring.runtime import open_runtime
 from tests.workspace.runs import fill, picture
 
 SCRIPT = "import os\nos.remove('data.csv')\nopen('notes.txt', 'a').write('\\x1b[2Jmore\\n')\n"

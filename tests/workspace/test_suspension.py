@@ -11,9 +11,9 @@ import pytest
 
 from tallystick.core.errors import RunBusy
 from tallystick.core.messages import Outcome
+from tallystick.workspace.fencing import take_turn
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.store import Store
-from tallystick.workspace.turn import take_turn
 from tests.workspace import sleeper
 from tests.workspace.sleeper import LIMITS, append
 

@@ -22,11 +22,11 @@ from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
 from tallystick.core.model import Live, Model
 from tallystick.core.state import RunState
+from tallystick.runtime.options import options_from
+from tallystick.runtime.tools import check_names
+from tallystick.runtime.workspaces import choose_workspace
 from tallystick.settings import load_settings
 from tallystick.views.payloads import payload_of
-from tallystick.wiring.options import options_from
-from tallystick.wiring.tools import check_names
-from tallystick.wiring.workspaces import choose_workspace
 
 if TYPE_CHECKING:
     import typing_extensions

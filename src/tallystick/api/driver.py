@@ -21,10 +21,10 @@ from tallystick.core.journal import Entry, RunRow
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool
+from tallystick.runtime import runs
+from tallystick.runtime.runtime import Runtime, open_runtime
 from tallystick.settings import Settings
 from tallystick.views.result import PendingApproval
-from tallystick.wiring import runs
-from tallystick.wiring.runtime import Runtime, open_runtime
 
 if TYPE_CHECKING:
     from tallystick.receipts.verify import VerifyReport

@@ -8,7 +8,7 @@ import msgspec
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
-from tallystick.wiring.models import absolute_model
+from tallystick.runtime.models import absolute_model
 
 
 def given_options(**options: Any) -> dict[str, Any]:

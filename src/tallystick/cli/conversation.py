@@ -13,9 +13,9 @@ from tallystick.cli.undo import print_report
 from tallystick.core.errors import TallyError, UsageError
 from tallystick.core.messages import Usage
 from tallystick.core.state import RunState
+from tallystick.runtime.models import absolute_model
+from tallystick.runtime.runs import load_result_state, undo_run
 from tallystick.user_text import MAX_BYTES, decode_user_text
-from tallystick.wiring.models import absolute_model
-from tallystick.wiring.runs import load_result_state, undo_run
 
 _HELP = """\
 /undo          restore the files that the latest turn changed; again for the turn before

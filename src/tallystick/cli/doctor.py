@@ -11,12 +11,12 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.redaction import Redactor
+from tallystick.runtime.models import make_model
+from tallystick.runtime.workspaces import TOO_BROAD
 from tallystick.sandbox.detection import detect
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS
 from tallystick.settings import Settings
-from tallystick.wiring.models import make_model
-from tallystick.wiring.workspaces import TOO_BROAD
 
 
 @click.command("doctor")

@@ -11,7 +11,7 @@ from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
-from tallystick.wiring.runtime import Runtime
+from tallystick.runtime.runtime import Runtime
 
 
 class _PrivateHistory(FileHistory):

@@ -7,8 +7,8 @@ import click
 
 from tallystick.cli.terminal import err, out, out_json
 from tallystick.core.errors import UsageError
+from tallystick.runtime.journals import require_database
 from tallystick.settings import load_settings
-from tallystick.wiring.journals import require_database
 
 
 @click.command("migrate")

@@ -6,7 +6,7 @@ import sys
 from tallystick.cli.display import Display, describe_call
 from tallystick.cli.terminal import err, is_interactive, out_diff, plain, visible
 from tallystick.core.events import ApprovalDecided, ApprovalRequested
-from tallystick.wiring.models import Confirm
+from tallystick.runtime.models import Confirm
 
 
 async def ask_approval(request: ApprovalRequested) -> ApprovalDecided:

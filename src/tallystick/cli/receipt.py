@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from tallystick.core.state import RunState
-from tallystick.receipts import wording
+from tallystick.views import wording
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -64,7 +64,7 @@ def _numbers(state: RunState) -> list[Line]:
             given.append(number.text)
         else:
             text = f"{number.text} ← {_short(wording.source(number.source))}"
-            if caveats := wording.caveats(number):
+            if caveats := number.caveats:
                 doubtful.append(Line(f"{text} ({_short('; '.join(caveats), 2)})", "warn"))
             else:
                 plain.append(Line(text))

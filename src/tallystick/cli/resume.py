@@ -13,8 +13,8 @@ from tallystick.cli.session import drive_run
 from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided
-from tallystick.wiring.runs import find_run, load_result_state, record_decision
-from tallystick.wiring.runtime import open_runtime
+from tallystick.runtime.runs import find_run, load_result_state, record_decision
+from tallystick.runtime.runtime import open_runtime
 
 
 @click.command("resume")

@@ -11,9 +11,9 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, one_line, out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.journal import Journal, RunRow
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import delete_runs, find_run, load_result_state
 from tallystick.views.result import result_of
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import delete_runs, find_run, load_result_state
 
 _LISTED_BY_DEFAULT = 20
 

@@ -18,10 +18,10 @@ from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.errors import UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.state import RunState
-from tallystick.wiring.options import options_from
-from tallystick.wiring.runs import INTERRUPTED, find_run, load_result_state, record_stop
-from tallystick.wiring.runtime import Runtime, open_runtime
-from tallystick.wiring.workspaces import TOO_BROAD
+from tallystick.runtime.options import options_from
+from tallystick.runtime.runs import INTERRUPTED, find_run, load_result_state, record_stop
+from tallystick.runtime.runtime import Runtime, open_runtime
+from tallystick.runtime.workspaces import TOO_BROAD
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
 

@@ -11,9 +11,9 @@ from tallystick.cli.terminal import err
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.messages import Json
+from tallystick.runtime.models import absolute_model
+from tallystick.runtime.workspaces import ChosenWorkspace, choose_workspace
 from tallystick.settings import Settings, load_settings
-from tallystick.wiring.models import absolute_model
-from tallystick.wiring.workspaces import ChosenWorkspace, choose_workspace
 
 
 def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:

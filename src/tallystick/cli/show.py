@@ -17,10 +17,10 @@ from tallystick.core.journal import Entry
 from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import find_run, load_state
 from tallystick.settings import Settings
 from tallystick.views.result import result_of
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import find_run, load_state
 from tallystick.workspace.diff import file_diffs
 
 _RESULT_CHARS = 600
@@ -45,7 +45,7 @@ def command(run: str | None, workspace: str | None, as_json: bool, html: bool, f
     if as_json:
         out_json(result_of(state), indent=2)
     elif html:
-        from tallystick.receipts.page import render_page
+        from tallystick.views.page import render_page
 
         click.echo(Redactor(settings.secrets)(render_page(state, settings.home)).encode())
     else:

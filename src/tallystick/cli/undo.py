@@ -9,8 +9,8 @@ from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
 from tallystick.core.redaction import Redactor
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import find_run, undo_run
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import find_run, undo_run
 from tallystick.workspace.undo import UndoReport
 
 _CHECK_FAILED = 4

@@ -7,11 +7,11 @@ import click
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import one_line, out, out_json
-from tallystick.receipts import wording
 from tallystick.receipts.judge import NumberCheck
 from tallystick.receipts.verify import ScriptCheck, VerifyReport, verify
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import find_run, load_state
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import find_run, load_state
+from tallystick.views import wording
 
 _CHECK_FAILED = 4
 _WIDTH = 300

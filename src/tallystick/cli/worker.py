@@ -6,8 +6,8 @@ import signal
 import click
 
 from tallystick.cli.terminal import err
+from tallystick.runtime.journals import require_database
 from tallystick.settings import load_settings
-from tallystick.wiring.journals import require_database
 
 
 @click.command("worker")
@@ -30,7 +30,7 @@ def command(concurrency: int) -> None:
     require_database(settings)
     from tallystick.cluster.worker import work
     from tallystick.dispatch.logs import log_event, start_json_logs
-    from tallystick.wiring.runtime import open_runtime
+    from tallystick.runtime.runtime import open_runtime
 
     async def serve() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()

@@ -17,8 +17,8 @@ from tallystick.dispatch.contract import TooManyRuns
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.journal.postgres_pool import Connection, fetch
-from tallystick.wiring.runs import load_result_state
-from tallystick.wiring.runtime import Runtime
+from tallystick.runtime.runs import load_result_state
+from tallystick.runtime.runtime import Runtime
 
 _PROBE_SECONDS = 2
 

@@ -16,8 +16,8 @@ from tallystick.core.errors import JournalError, UsageError
 from tallystick.core.model import Retrying
 from tallystick.dispatch.carrying import carry, fail
 from tallystick.journal.postgres import PostgresJournal
-from tallystick.wiring.runs import load_result_state
-from tallystick.wiring.runtime import Runtime
+from tallystick.runtime.runs import load_result_state
+from tallystick.runtime.runtime import Runtime
 
 DRAIN_SECONDS = 5
 """No heartbeat is sent meanwhile, so it stays below `STALL_SECONDS`."""

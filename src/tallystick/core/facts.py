@@ -3,6 +3,8 @@
 Receipts and the tools' own guards rest on these. Stored, so new fields need defaults.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 
 from tallystick.core.files import FileRead, FileWritten
@@ -31,4 +33,34 @@ class PagesFound(Struct, frozen=True, omit_defaults=True, tag="pages_found"):
     urls: tuple[str, ...]
 
 
-Fact = FileRead | FileWritten | Calculated | ScriptRan | PagesFound
+class Authored(Struct, frozen=True, omit_defaults=True, tag="authored"):
+    """The model's own words in a file, which are a claim and never a source.
+
+    `text` became the whole file, was appended to it, or took the place of `replaced`.
+    """
+
+    path: str
+    text: str
+    how: Literal["whole", "appended", "edited"] = "whole"
+    replaced: str = ""
+
+
+class TableUse(Struct, frozen=True):
+    """`rows_used` of the table's rows passed the joins and filters; None if that is unknown."""
+
+    name: str
+    rows_read: int
+    rows_used: int | None
+
+
+class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
+    """`notes` say how the tables were read, and `warnings` why the result may mislead."""
+
+    sql: str
+    rows: int
+    tables: tuple[TableUse, ...] = ()
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+Fact = FileRead | FileWritten | Authored | Calculated | ScriptRan | PagesFound | Queried

@@ -4,6 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+_PROSE = (".md", ".markdown", ".txt")
+_LISTS_FOR_PROGRAMS = ("requirements", "constraints", "cmakelists.txt", "robots.txt")
+
 
 class FileRead(Struct, frozen=True, omit_defaults=True, tag="file_read"):
     """`version` is an opaque token that differs once the file's content does.
@@ -70,3 +73,9 @@ def net_changes(changes: list[Change]) -> list[Change]:
         disputed = first.disputed or change.disputed
         net[change.path] = Change(change.path, first.before, change.after, disputed)
     return [change for _, change in sorted(net.items()) if change.before != change.after]
+
+
+def is_prose(path: str) -> bool:
+    """Whether a file is written for people, so that a number in it is a claim."""
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(_PROSE) and not name.startswith(_LISTS_FOR_PROGRAMS)

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tallystick.core.evidence import Evidence
 from tallystick.core.facts import Fact
 from tallystick.core.files import Change
 
@@ -47,13 +48,18 @@ class Attachment(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
-    """What came of a call. The model gets `text` and `attachments`; the rest is for receipts."""
+    """What came of a call. The model gets `text` and `attachments`; the rest is for receipts.
+
+    `evidence` is empty when nothing in the text is data. It is None in a run stored by 0.1.0,
+    whose tools declared none.
+    """
 
     text: str
     is_error: bool = False
     facts: tuple[Fact, ...] = ()
     changes: tuple[Change, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    evidence: tuple[Evidence, ...] | None = None
 
     @classmethod
     def failure(cls, message: str) -> "Outcome":
@@ -76,6 +82,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     """One turn of the model. `raw` is `provider`'s own encoding of it, replayed untouched.
 
     `usage` includes discarded attempts; `context_tokens` is the length of the one request.
+    `steering` names the rules that shaped this reply.
     """
 
     text: str = ""
@@ -88,6 +95,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     model: str = ""
     provider: str = ""
     raw: str = ""
+    steering: tuple[str, ...] = ()
 
 
 class Results(Struct, frozen=True):

@@ -4,19 +4,21 @@ from typing import Literal
 
 from msgspec import Struct
 
-SourceKind = Literal["goal", "calculation", "file", "script", "web", "tool"]
+SourceKind = Literal["goal", "calculation", "file", "script", "web", "tool", "query"]
 
 
 class Source(Struct, frozen=True, omit_defaults=True):
     """`step` indexes the result's `steps`, and is None for the goal or an earlier run's call.
 
-    `detail` is the expression, path, URL or tool; `excerpt` is the source's text at the number.
+    `detail` is the expression, path, SQL, URL or tool; `excerpt` is the source's text at the
+    number. `locator` is where to look it up, such as `book.xlsx#Sheet2!H13` or `notes.txt#L14`.
     """
 
     kind: SourceKind
     step: int | None = None
     detail: str = ""
     excerpt: str = ""
+    locator: str = ""
 
 
 class Number(Struct, frozen=True, omit_defaults=True):
@@ -35,3 +37,12 @@ class Number(Struct, frozen=True, omit_defaults=True):
     weak: bool = False
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        """Each reason to doubt it, in words."""
+        notes = ["weak: could be a chance match"] if self.weak else []
+        notes += self.warnings
+        if self.assumptions:
+            notes.append(f"assumes {', '.join(self.assumptions)}")
+        return notes

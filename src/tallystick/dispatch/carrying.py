@@ -10,8 +10,8 @@ from tallystick.core.journal import Entry, Journal
 from tallystick.core.model import Live
 from tallystick.core.state import RunState
 from tallystick.dispatch.feeds import Audience
-from tallystick.wiring import runs
-from tallystick.wiring.runtime import Runtime
+from tallystick.runtime import runs
+from tallystick.runtime.runtime import Runtime
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 """The run that the running task works for, which log lines name."""

@@ -15,8 +15,8 @@ from tallystick.core.journal import RunRow
 from tallystick.dispatch import carrying
 from tallystick.dispatch.contract import TooManyRuns
 from tallystick.dispatch.feeds import Feeds
-from tallystick.wiring.runs import load_result_state, record_stop
-from tallystick.wiring.runtime import Runtime
+from tallystick.runtime.runs import load_result_state, record_stop
+from tallystick.runtime.runtime import Runtime
 
 _RETRY_SECONDS = 1
 _MAX_RESTARTS = 4

@@ -28,10 +28,10 @@ from tallystick.core.journal import Journal
 from tallystick.core.messages import Call, Json, Outcome, Reply
 from tallystick.core.redaction import Redactor
 from tallystick.core.tool import HARMLESS, Tool, ToolContext
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.runs import load_result_state
+from tallystick.runtime.tools import WORKSPACE_TOOLS
 from tallystick.settings import Settings
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.runs import load_result_state
-from tallystick.wiring.tools import WORKSPACE_TOOLS
 from tallystick.workspace.ledger import WorkspaceLedger
 
 GOAL = "Changes made by an MCP client"

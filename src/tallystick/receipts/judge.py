@@ -21,7 +21,6 @@ from tallystick.receipts.origins import LISTING, Origin
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.replay import Replayed, Reread, Rerun, Skipped
 from tallystick.receipts.tracer import Traced
-from tallystick.receipts.wording import caveats
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
 
@@ -85,7 +84,7 @@ class Judge:
         # "stale" sorts before "unchecked".
         status, cause = min(findings) if findings else (otherwise, None)
         return NumberCheck(
-            number.text, number.where, status, number.source, cause, tuple(caveats(number))
+            number.text, number.where, status, number.source, cause, tuple(number.caveats)
         )
 
     def _check(self, origin: Origin, quantity: Quantity, *, is_operand: bool) -> _Finding:

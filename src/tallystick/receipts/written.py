@@ -3,16 +3,8 @@
 from collections.abc import Iterable
 
 from tallystick.core.facts import ScriptRan
-from tallystick.core.files import FileWritten
+from tallystick.core.files import FileWritten, is_prose
 from tallystick.core.messages import FinishedCall
-
-_PROSE = (".md", ".markdown", ".txt")
-_LISTS_FOR_PROGRAMS = ("requirements", "constraints", "cmakelists.txt", "robots.txt")
-
-
-def is_prose(path: str) -> bool:
-    name = path.rpartition("/")[2].lower()
-    return name.endswith(_PROSE) and not name.startswith(_LISTS_FOR_PROGRAMS)
 
 
 class Written:

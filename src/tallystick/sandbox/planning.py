@@ -15,7 +15,7 @@ from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.policy import links_to, rules_for
 from tallystick.sandbox.survey import survey
 from tallystick.sandbox.tiers import Sandbox
-from tallystick.workspace.turn import current_turn
+from tallystick.workspace.fencing import current_turn
 
 
 @dataclass(frozen=True, slots=True)

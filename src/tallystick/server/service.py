@@ -16,12 +16,12 @@ from tallystick.core.journal import RunRow
 from tallystick.core.state import RunState
 from tallystick.dispatch.carrying import WrongStatus, current_run, reopening
 from tallystick.dispatch.contract import Dispatch
+from tallystick.runtime import runs
+from tallystick.runtime.runtime import Runtime
 from tallystick.server import limits
 from tallystick.server.bodies import Decision, Goal
 from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
-from tallystick.wiring import runs
-from tallystick.wiring.runtime import Runtime
 
 if TYPE_CHECKING:
     from tallystick.receipts.verify import VerifyReport

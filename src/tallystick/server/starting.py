@@ -14,13 +14,13 @@ from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch
 from tallystick.dispatch.in_process import open_in_process
 from tallystick.dispatch.logs import log_event, start_json_logs
+from tallystick.runtime.options import options_from
+from tallystick.runtime.runtime import open_runtime
 from tallystick.server.limits import DEFAULT_MAX_STEPS
 from tallystick.server.metrics import Metrics
 from tallystick.server.service import Service
 from tallystick.server.users import Users
 from tallystick.settings import Settings, load_settings
-from tallystick.wiring.options import options_from
-from tallystick.wiring.runtime import open_runtime
 
 DEFAULT_WORKSPACE = Path("workspace")
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tallystick.core.errors import UsageError
+from tallystick.runtime.workspaces import choose_workspace
 from tallystick.settings import Settings
-from tallystick.wiring.workspaces import choose_workspace
 
 SOLE_USER = "-"
 """Owns the runs made with `API_KEY`. A terminal's runs have no owner, so they are never its."""

@@ -10,7 +10,7 @@ import regex
 
 from tallystick.core.errors import ToolError
 from tallystick.core.tool import ToolContext
-from tallystick.tools.ignoring import Rule, glob_rules, ignore_rules, is_ignored, is_selected
+from tallystick.tools.gitignore import Rule, glob_rules, ignore_rules, is_ignored, is_selected
 from tallystick.workspace.folder import is_folder
 from tallystick.workspace.names import is_secret, join
 from tallystick.workspace.paths import Workspace

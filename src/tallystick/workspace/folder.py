@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO, Self
 
+from tallystick.workspace.fencing import fence, revocable
 from tallystick.workspace.names import native, temporary_name
-from tallystick.workspace.turn import fence, revocable
 
 HAS_DIR_FD = os.open in os.supports_dir_fd
 

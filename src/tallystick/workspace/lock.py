@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
+from tallystick.workspace.fencing import having, take_turn
 from tallystick.workspace.store import private
-from tallystick.workspace.turn import having, take_turn
 
 _FIRST_WAIT = 0.001
 _LONGEST_WAIT = 0.02

@@ -24,7 +24,7 @@ import msgspec
 
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
-from tallystick.workspace.turn import current_turn
+from tallystick.workspace.fencing import current_turn
 from tallystick.workspace.versions import digest_of
 
 FORMAT = 1

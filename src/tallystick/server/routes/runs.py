@@ -10,7 +10,6 @@ from msgspec.structs import asdict, replace
 
 from tallystick.core.journal import RunRow
 from tallystick.dispatch.carrying import WrongStatus
-from tallystick.receipts import wording
 from tallystick.receipts.verify import VerifyReport
 from tallystick.server.answer_tree import answer_tree
 from tallystick.server.bodies import Decision, Undo
@@ -20,6 +19,7 @@ from tallystick.server.replies import Answer, Changes, ListedRun, RunPage, reply
 from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_unknown_query
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
+from tallystick.views import wording
 from tallystick.views.result import Result, result_of
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport

@@ -85,7 +85,7 @@ function numberRow(number, mark) {
     {},
     line(element("span.origin", {}, sourceName(number)), mark),
     number.where !== "answer" && element("p.aside", {}, `in ${visible(number.where)}`),
-    caveats(number).map((caveat) => element("p.aside.caveat", {}, caveat)),
+    number.caveats.map((caveat) => element("p.aside.caveat", {}, caveat)),
   );
 }
 

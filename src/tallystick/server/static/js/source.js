@@ -23,7 +23,7 @@ export function caveats({ weak, warnings = [], assumptions = [] }) {
 
 export function standing(number) {
   if (!number.source) return "untraced";
-  return caveats(number).length ? "doubtful" : "traced";
+  return number.caveats.length ? "doubtful" : "traced";
 }
 
 export function sourceName({ source }) {
@@ -62,7 +62,7 @@ function traced(number, reveal) {
     element("p.figure", {}, number.text),
     detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
     excerpt && element("blockquote", {}, kind === "calculation" && "→ ", visible(excerpt)),
-    caveats(number).map((caveat) => element("p.caveat", {}, caveat)),
+    number.caveats.map((caveat) => element("p.caveat", {}, caveat)),
     step !== null && button("link", "Show the step", showStep),
   ];
 }

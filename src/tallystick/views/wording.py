@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tallystick.core.facts import ScriptRan
-from tallystick.core.files import Change
-from tallystick.core.numbers import Number, Source
+from tallystick.core.files import Change, is_prose
+from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
-from tallystick.receipts.written import is_prose
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""
@@ -61,14 +60,6 @@ def source(origin: Source) -> str:
         return "your request"
     text = f"output of {origin.detail}" if origin.kind == "script" else origin.detail
     return f"{text}, in an earlier run" if origin.step is None else text
-
-
-def caveats(number: Number) -> list[str]:
-    notes = ["weak: could be a chance match"] if number.weak else []
-    notes += number.warnings
-    if number.assumptions:
-        notes.append(f"assumes {', '.join(number.assumptions)}")
-    return notes
 
 
 def not_traced(state: RunState) -> list[str]:

@@ -16,14 +16,14 @@ from tallystick.core.model import Live, Model
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
+from tallystick.runtime.instructions import read_instructions
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.models import Confirm, make_model
+from tallystick.runtime.runs import load_state
+from tallystick.runtime.tools import ToolSupply
+from tallystick.runtime.tracing import drive_traced
 from tallystick.settings import Settings
 from tallystick.telemetry.export import Export
-from tallystick.wiring.instructions import read_instructions
-from tallystick.wiring.journals import open_journal
-from tallystick.wiring.models import Confirm, make_model
-from tallystick.wiring.runs import load_state
-from tallystick.wiring.tools import ToolSupply
-from tallystick.wiring.tracing import drive_traced
 from tallystick.workspace.deferred import DeferredLedger
 
 MAX_GOAL_CHARS = 1_000_000

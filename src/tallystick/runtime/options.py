@@ -1,8 +1,8 @@
 """The options that a run starts from, before a front end's own flags or arguments."""
 
 from tallystick.core.events import Options
+from tallystick.runtime.models import absolute_model
 from tallystick.settings import Settings
-from tallystick.wiring.models import absolute_model
 
 
 def options_from(settings: Settings, *, files: bool = True, max_steps: int = 40) -> Options:

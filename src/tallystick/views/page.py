@@ -13,7 +13,7 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
-from tallystick.receipts import wording
+from tallystick.views import wording
 from tallystick.workspace.diff import file_diffs
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -99,7 +99,7 @@ def _answer(state: RunState, numbers: Sequence[Number]) -> str:
 
 
 def _kind(number: Number) -> str:
-    return "doubtful" if wording.caveats(number) else number.status
+    return "doubtful" if number.caveats else number.status
 
 
 def _numbers(state: RunState, numbers: Sequence[Number]) -> str:
@@ -130,7 +130,7 @@ def _source(number: Number) -> str:
     if source.excerpt and source.kind != "goal":
         equals = "= " * (source.kind == "calculation")
         html += f'<br><code class="soft">{equals}{escape(source.excerpt)}</code>'
-    return html + "".join(f'<div class="warn">{escape(c)}</div>' for c in wording.caveats(number))
+    return html + "".join(f'<div class="warn">{escape(c)}</div>' for c in number.caveats)
 
 
 def _files(state: RunState, home: Path) -> str:

@@ -1,0 +1,84 @@
+"""What a tool declares of its outcome: which parts are data, and what they depend on.
+
+Receipts read only this, so they know no tool's name, argument or wording. It is stored, so new
+fields need defaults.
+"""
+
+from msgspec import Struct
+
+from tallystick.core.numbers import SourceKind
+
+
+class Lines(Struct, frozen=True, omit_defaults=True, tag="lines"):
+    """Lines of a text file, of which the span starts in line `first`: `notes.txt#L14`."""
+
+    first: int = 1
+
+
+class Page(Struct, frozen=True, tag="page"):
+    """Text from one page of a PDF: `invoice.pdf#page=2`."""
+
+    number: int
+
+
+class SheetRow(Struct, frozen=True, omit_defaults=True, tag="sheet_row"):
+    """Cells of one row, with a tab between them: `book.xlsx#Sheet2!H13`. Both count from 1."""
+
+    sheet: str
+    row: int
+    first_column: int = 1
+
+
+class ResultRows(Struct, frozen=True, tag="result_rows"):
+    """A query's rows from its first: one on each line, with a tab between the cells."""
+
+    columns: tuple[str, ...]
+
+
+class Part(Struct, frozen=True, tag="part"):
+    """A named part of a document that has no pages, such as `footnote 2`."""
+
+    name: str
+
+
+class FolderEntry(Struct, frozen=True, omit_defaults=True, tag="folder_entry"):
+    """The size in bytes of a listed file or folder. `path` starts at the workspace."""
+
+    path: str
+    is_folder: bool = False
+
+
+Place = Lines | Page | SheetRow | ResultRows | Part | FolderEntry
+
+
+class Span(Struct, frozen=True, omit_defaults=True):
+    """`text[start:end]` of the outcome is data, which came from `place` in its source."""
+
+    start: int
+    end: int
+    place: Place | None = None
+
+
+class FileVersion(Struct, frozen=True):
+    """`version` is a token of `workspace.versions`, which differs once the content does."""
+
+    path: str
+    version: str
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """The data that one source gave. Text outside every span is the tool's own wording.
+
+    `detail` is the source's path, expression, SQL, URL or tool. `files` are the files that the
+    data depends on. `literals` are texts that the model supplied and that could come back in the
+    data, where they prove nothing. `warnings` pass on to every number taken from it. Evidence
+    `is_partial` when the spans hold only some of the source's lines, so they can't be counted.
+    """
+
+    kind: SourceKind
+    detail: str
+    spans: tuple[Span, ...] = ()
+    files: tuple[FileVersion, ...] = ()
+    literals: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    is_partial: bool = False

@@ -1,0 +1,1 @@
+"""Exact SQL on the tables in real files."""
