@@ -181,7 +181,9 @@ async def test_the_undo_of_an_earlier_turn_is_told_once_and_leaves_the_summary(f
         state = await run_goal(folder, model, goal, parent=state.run_id)
     said = [turn.text for turn in model.requests[-1].history.turns[-5::2]]
     assert said == ["Hello.", "[The user has undone your changes to: a.txt]\n\nNext.", "Last."]
+    assert model.requests[-1].history.turns[-3].goal == "Next."
     model.context_tokens = 1000
     await run_goal(folder, model, "More.", parent=state.run_id)
-    summary = model.requests[-1].history.turns[0].text
-    assert ("is shortened" in summary, "a.txt (created)" in summary) == (True, False)
+    summary = model.requests[-1].history.turns[0]
+    assert (summary.is_summary, summary.goal) == (True, "")
+    assert ("is shortened" in summary.text, "a.txt (created)" in summary.text) == (True, False)

@@ -72,10 +72,21 @@ class FinishedCall(Struct, frozen=True):
 
 
 class UserTurn(Struct, frozen=True):
-    """`is_feedback` marks the loop's own words, when it returns an answer to the model."""
+    """The model reads all of `text`, which is not always the user's own.
+
+    The loop writes feedback on an answer, and the summary of a compacted history. It also puts a
+    `notice` of any undo at the start of the next goal's text.
+    """
 
     text: str
     is_feedback: bool = False
+    is_summary: bool = False
+    notice: str = ""
+
+    @property
+    def goal(self) -> str:
+        """The user's own words in this turn, if any."""
+        return "" if self.is_feedback or self.is_summary else self.text.removeprefix(self.notice)
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):

@@ -93,8 +93,9 @@ class RunState:
             self._follow(parent)
         self.earlier_timeline += undos
         self.said.append(started.goal)
-        note = _UNDONE_NOTE if parent and parent.is_undone else ""
-        self._add_turn(UserTurn(note + "".join(map(_undo_note, undos)) + started.goal))
+        notice = _UNDONE_NOTE if parent and parent.is_undone else ""
+        notice += "".join(map(_undo_note, undos))
+        self._add_turn(UserTurn(notice + started.goal, notice=notice))
 
     @property
     def is_undone(self) -> bool:
@@ -224,7 +225,7 @@ class RunState:
     def _compact(self, event: HistoryCompacted) -> None:
         old, kept = self.history.turns[: event.keep_from], self.history.turns[event.keep_from :]
         new: list[Turn] = (
-            [UserTurn(event.summary)]
+            [UserTurn(event.summary, is_summary=True)]
             if event.summary is not None
             else [clip_results(turn, event.clip) for turn in old]
         )
