@@ -81,3 +81,16 @@ async def test_a_failure_is_retried_or_reaches_the_model(tavily, folder, failure
     tavily.failures.append(failure)
     [text] = await use(folder, call("web_search", query="notch"))
     assert (said in text, len(tavily.requests)) == (True, requests), text
+
+
+async def test_only_the_pages_own_words_are_data(tavily, folder):
+    tavily.pages = {NOTCH: ("Notch 7", "notch " + "x" * 9_991 + " 123456")}
+    model = ScriptedModel(call("web_search", query="notch"), call("web_fetch", url=NOTCH), "Done.")
+    state = await run_goal(folder, model, web=True)
+    found, page = (
+        [(each.detail, done.outcome.text[span.start : span.end][-7:]) for span in each.spans]
+        for done in state.calls
+        for each in done.outcome.evidence
+    )
+    assert found == [(NOTCH, "Notch 7"), (NOTCH, "xxxxxxx")]
+    assert page == [(NOTCH, "xxxxxx ")]

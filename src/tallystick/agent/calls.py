@@ -11,8 +11,10 @@ from tallystick.agent.approval import Clearance, seek_clearance
 from tallystick.agent.run import Run
 from tallystick.core.errors import ToolError
 from tallystick.core.events import RunStopped, ToolFinished, ToolStarted
+from tallystick.core.evidence import Span
 from tallystick.core.messages import Call, Json, Outcome
 from tallystick.core.redaction import Redactor
+from tallystick.core.spans import tool_evidence
 from tallystick.core.tool import HARMLESS, Tool, ToolContext
 
 MAX_CONCURRENT_CALLS = 16
@@ -102,6 +104,7 @@ async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:
 
 
 async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor) -> Outcome:
+    """Run a tool. Its outcome has evidence and holds no key, and a failure is an outcome too."""
     try:
         outcome = await tool.run(context, args)
     except ToolError as error:
@@ -110,4 +113,7 @@ async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor)
         # Tools include users' own functions, so whatever one raises is the model's to work around.
         _log.debug("%s raised", tool.name, exc_info=True)
         outcome = Outcome.failure(f"{tool.name} failed: {type(error).__name__}: {error}")
-    return replace(outcome, text=redact(outcome.text))
+    if outcome.evidence is None:
+        whole = tool_evidence(tool.name, args, [Span(0, len(outcome.text))])
+        outcome = replace(outcome, evidence=() if outcome.is_error else (whole,))
+    return redact.outcome(outcome)

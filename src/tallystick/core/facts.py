@@ -11,12 +11,16 @@ from tallystick.core.files import FileRead, FileWritten
 
 
 class Calculated(Struct, frozen=True, omit_defaults=True, tag="calculated"):
-    """`operands` are the expression's literals in plain decimal, unsigned, `15%` as `15`."""
+    """`operands` are the expression's literals in plain decimal, unsigned, `15%` as `15`.
+
+    `fraction` is the exact value, such as `11/12`, where `text` is rounded.
+    """
 
     expression: str
     text: str
     operands: tuple[str, ...] = ()
     digits: int | None = None
+    fraction: str = ""
 
 
 class ScriptRan(Struct, frozen=True, omit_defaults=True, tag="script_ran"):

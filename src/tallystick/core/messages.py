@@ -63,7 +63,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def failure(cls, message: str) -> "Outcome":
-        return cls(f"Error: {message}", is_error=True)
+        return cls(f"Error: {message}", is_error=True, evidence=())
 
 
 class FinishedCall(Struct, frozen=True):

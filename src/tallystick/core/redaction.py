@@ -1,6 +1,14 @@
 """Making text safe to store and to send: valid Unicode, with no key in it."""
 
+import re
 from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from tallystick.core.messages import Outcome
+from tallystick.core.spans import edited
 
 HIDDEN = "[key hidden]"
 
@@ -17,6 +25,21 @@ class Redactor:
         for key in self._keys:
             text = text.replace(key, HIDDEN)
         return text if text.isascii() else text.encode(errors="replace").decode()
+
+    def outcome(self, outcome: Outcome) -> Outcome:
+        """Covers its text, facts and evidence. Each span still marks the data that it did."""
+        if present := [key for key in self._keys if key in outcome.text]:
+            found = re.finditer("|".join(map(re.escape, present)), outcome.text)
+            outcome = edited(outcome, [(*key.span(), HIDDEN) for key in found])
+        facts, evidence = self._within((outcome.facts, outcome.evidence))
+        return replace(outcome, text=self(outcome.text), facts=facts, evidence=evidence)
+
+    def _within(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self(value)
+        if isinstance(value, tuple):
+            return tuple(map(self._within, value))
+        return type(value)(*self._within(astuple(value))) if isinstance(value, Struct) else value
 
     def split(self, text: str) -> tuple[str, str]:
         """For text that goes on: what is safe to show, and an ending that may begin a key."""

@@ -3,10 +3,12 @@
 from msgspec.structs import replace
 
 from tallystick.core.messages import FinishedCall, Outcome, Reply, Results, Turn
+from tallystick.core.spans import cut_after_number, cut_before_number, edited
 
 CHARS_PER_TOKEN = 3
 """Low for prose and about right for code and tables, so estimates err on the safe side."""
 
+_MARKER = " […shortened…] "
 _TOKENS_PER_TURN = 10
 _TOKENS_PER_ATTACHMENT = 1_000
 
@@ -25,11 +27,25 @@ def estimate_tokens(turn: Turn) -> int:
 
 def clip(text: str, limit: int) -> str:
     """At most `limit` characters, from both ends: a script's verdict comes last."""
-    marker = " […shortened…] "
     if len(text) <= limit:
         return text
-    half = max(1, (limit - len(marker)) // 2)
-    return text[:half] + marker + text[-half:]
+    return text[: _half(limit)] + _MARKER + text[-_half(limit) :]
+
+
+def shorten(outcome: Outcome, limit: int) -> Outcome:
+    """As `clip`, but no number is cut in two, and the evidence marks what is left as partial."""
+    text = outcome.text
+    if len(text) <= limit:
+        return outcome
+    start = cut_before_number(text, _half(limit))
+    end = cut_after_number(text, len(text) - _half(limit))
+    outcome = edited(outcome, [(start, end, _MARKER)])
+    partial = outcome.evidence and tuple(replace(e, is_partial=True) for e in outcome.evidence)
+    return replace(outcome, evidence=partial)
+
+
+def _half(limit: int) -> int:
+    return max(1, (limit - len(_MARKER)) // 2)
 
 
 def clip_results(turn: Turn, limit: int) -> Turn:
@@ -41,4 +57,5 @@ def clip_results(turn: Turn, limit: int) -> Turn:
 
 
 def _clipped(outcome: Outcome, limit: int) -> Outcome:
-    return replace(outcome, text=clip(outcome.text, limit), attachments=())
+    """For the model's history alone. Receipts read the outcome that the journal holds."""
+    return replace(outcome, text=clip(outcome.text, limit), attachments=(), evidence=())

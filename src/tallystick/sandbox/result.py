@@ -1,11 +1,16 @@
 """What came of a script, and how that is put to a model."""
 
+import re
 from dataclasses import dataclass
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Span
+from tallystick.core.spans import spans_outside
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.output import Capture, Output
 from tallystick.sandbox.tiers import Tier
+
+_LEFT_OUT = re.compile(r"\n\[\.\.\.output truncated: .*\]\n")
 
 
 class NotStarted(ToolError):
@@ -36,6 +41,18 @@ class ScriptResult:
         ]
         text = "\n".join(filter(None, parts)) or "No output produced."
         return f"{text}\nNote: {self.note}" if self.note else text
+
+    @property
+    def printed(self) -> tuple[Span, ...]:
+        """The parts of `text` that the script itself printed."""
+        text, end = self.text, 0
+        spans: list[Span] = []
+        for heading, stream in (("STDOUT:\n", self.stdout), ("STDERR:\n", self.stderr)):
+            if stream:
+                start = text.index(heading, end) + len(heading)
+                end = start + len(stream)
+                spans += spans_outside(_LEFT_OUT, text, start, end)
+        return tuple(spans)
 
 
 def read_result(

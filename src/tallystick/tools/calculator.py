@@ -9,10 +9,13 @@ from typing import Annotated
 from msgspec import Meta
 
 from tallystick.core.errors import TallyError, ToolError
+from tallystick.core.evidence import Evidence, Span
 from tallystick.core.facts import Calculated
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool
+
+_VALUE_KEY = '"text": "'
 
 
 @tool("read")
@@ -28,20 +31,20 @@ def calculator(
         raise ToolError("missing required parameter. Provide either 'expression' or 'expressions'.")
     if expression is not None and not expressions:
         answer = _answer(expression, digits)
-        return Outcome(_encode(answer), facts=_facts([answer], digits))
+        return _outcome(_encode(answer), [answer], digits)
     answers = _answers(expressions or [], digits)
     text = _encode({"results": answers})
-    facts = _facts(answers, digits)
-    return (
-        Outcome(text, facts=facts) if facts else Outcome.failure(f"every expression failed: {text}")
-    )
+    if all("error" in answer for answer in answers):
+        return Outcome.failure(f"every expression failed: {text}")
+    return _outcome(text, answers, digits)
 
 
 @tool("read", alias_of="calculator")
 def calculate(expression: str) -> Outcome:
     """Do arithmetic exactly, and return the value alone."""
     answer = _answer(expression, None)
-    return Outcome(answer["text"], facts=_facts([answer], None))
+    fact = _fact(answer, None)
+    return Outcome(fact.text, facts=(fact,), evidence=(_evidence(fact, 0),))
 
 
 def _answer(expression: str, digits: int | None) -> Json:
@@ -60,14 +63,27 @@ def _answers(expressions: list[str], digits: int | None) -> list[Json]:
         raise ToolError(str(error)) from error
 
 
-def _facts(answers: list[Json], digits: int | None) -> tuple[Calculated, ...]:
+def _outcome(text: str, answers: list[Json], digits: int | None) -> Outcome:
+    """`text` is JSON that holds the answers. Of each, only the value is data."""
+    facts = tuple(_fact(answer, digits) for answer in answers if "error" not in answer)
+    evidence, start = [], 0
+    for fact in facts:
+        # JSON escapes the quotes in an expression, so this can only be the key.
+        start = text.index(_VALUE_KEY, start) + len(_VALUE_KEY)
+        evidence.append(_evidence(fact, start))
+    return Outcome(text, facts=facts, evidence=tuple(evidence))
+
+
+def _fact(answer: Json, digits: int | None) -> Calculated:
     from tallystick.calc import operands
 
-    return tuple(
-        Calculated(answer["expression"], answer["text"], operands(answer["expression"]), digits)
-        for answer in answers
-        if "error" not in answer
-    )
+    expression, fraction = answer["expression"], answer.get("fraction", "")
+    return Calculated(expression, answer["text"], operands(expression), digits, fraction)
+
+
+def _evidence(fact: Calculated, start: int) -> Evidence:
+    value = Span(start, start + len(fact.text))
+    return Evidence("calculation", fact.expression, (value,), literals=fact.operands)
 
 
 def _encode(reply: Json) -> str:

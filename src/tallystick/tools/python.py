@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence
 from tallystick.core.facts import ScriptRan
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
@@ -85,7 +86,10 @@ async def run_python_file(
         limits=Limits(chars=context.max_chars),
     )
     fact = ScriptRan(script, words, result.exit_code, result.sandbox, result.truncated)
-    return Outcome(result.text, is_error=result.stopped is not None, facts=(fact,))
+    is_stopped = result.stopped is not None
+    is_partial = result.truncated or is_stopped
+    printed = Evidence("script", script, result.printed, literals=words, is_partial=is_partial)
+    return Outcome(result.text, is_stopped, (fact,), evidence=(printed,))
 
 
 def _as_text(word: object) -> str:

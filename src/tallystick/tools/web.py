@@ -1,14 +1,17 @@
 """Searching and reading the web, through Tavily."""
 
 import re
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence, Span
 from tallystick.core.facts import PagesFound
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Outcome
+from tallystick.core.spans import cut_before_number
 from tallystick.core.tool import ToolContext
 
 if TYPE_CHECKING:
@@ -35,16 +38,13 @@ class WebTools:
             raise ToolError("query is required")
         if len(query) > MAX_QUERY_CHARS:
             raise ToolError(f"the query is over {MAX_QUERY_CHARS} characters; use a few keywords.")
-        hits = await self._tavily.search(query)
-        text = "\n".join(_describe(number, hit) for number, hit in enumerate(hits, 1))
-        found = PagesFound(tuple(hit.url for hit in hits))
-        return Outcome(text or "No results found.", facts=(found,))
+        return _listed(await self._tavily.search(query))
 
     async def web_fetch(
         self,
         context: ToolContext,
         url: Annotated[str, Meta(description="Exactly as the user or web_search gave it.")],
-    ) -> str:
+    ) -> Outcome:
         """Read the text of a web page."""
         known = _known_urls(context).get(_comparable(url))
         if known is None:
@@ -53,17 +53,29 @@ class WebTools:
                 "Find the page with web_search first."
             )
         text = await self._tavily.extract(known)
-        if len(text) <= context.max_chars:
-            return text or "The page has no text."
-        return f"{text[: context.max_chars]}[...Page truncated at {context.max_chars} characters]"
+        limit = context.max_chars
+        is_cut = len(text) > limit
+        page = Evidence("web", known, (Span(0, cut_before_number(text, limit)),), is_partial=is_cut)
+        shown = text[:limit] + f"[...Page truncated at {limit} characters]" * is_cut
+        return Outcome(shown or "The page has no text.", evidence=(page,))
 
     async def close(self) -> None:
         await self._tavily.close()
 
 
-def _describe(number: int, hit: "Hit") -> str:
-    title, snippet = (" ".join((text or "").split()) for text in (hit.title, hit.content))
-    return f"{number}. {title}\n   URL: {hit.url}\n   {snippet[:SNIPPET_CHARS]}"
+def _listed(hits: "Sequence[Hit]") -> Outcome:
+    """Each hit is evidence of its own, so that a number names the page that it came from."""
+    text, evidence = "", []
+    for number, hit in enumerate(hits, 1):
+        title, snippet = (" ".join((each or "").split()) for each in (hit.title, hit.content))
+        text += "\n" * (number > 1) + f"{number}. "
+        heading = Span(len(text), len(text) + len(title))
+        text += f"{title}\n   URL: {hit.url}\n   "
+        body = Span(len(text), len(text) + cut_before_number(snippet, SNIPPET_CHARS))
+        text += snippet[:SNIPPET_CHARS]
+        evidence.append(Evidence("web", hit.url, (heading, body), is_partial=True))
+    found = PagesFound(tuple(hit.url for hit in hits))
+    return Outcome(text or "No results found.", facts=(found,), evidence=tuple(evidence))
 
 
 def _known_urls(context: ToolContext) -> dict[str, str]:

@@ -8,10 +8,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from tallystick.core.errors import TallyError, ToolError
-from tallystick.core.messages import Json, Outcome
+from tallystick.core.messages import Call, Json, Outcome
 from tallystick.core.model import Declaration, Notice, Notify
 from tallystick.core.redaction import Redactor
 from tallystick.core.tool import Tool, ToolContext
@@ -89,11 +87,11 @@ class _Server:
         return Tool(
             Declaration(name, listed.description or listed.title or "", listed.input_schema),
             "read" if is_read_only else "external",
-            partial(self._run, listed.name),
+            partial(self._run, listed.name, name),
             risk=None if is_read_only or self._config.trusts(listed.name) else lambda _: risk,
         )
 
-    async def _run(self, tool: str, context: ToolContext, args: Json) -> Outcome:
+    async def _run(self, tool: str, name: str, context: ToolContext, args: Json) -> Outcome:
         from tallystick.mcp.client.connection import ServerFailed, SessionExpired
 
         try:
@@ -103,8 +101,7 @@ class _Server:
                 result = await (await self._connect()).call(tool, args)
         except ServerFailed as error:
             raise ToolError(self._explain(error)) from error
-        outcome = outcome_of(result, context)
-        return replace(outcome, text=self._redact(outcome.text))
+        return outcome_of(result, Call(name, args), context, self._redact)
 
     async def _connect(self) -> "Connection":
         from tallystick.mcp.client.connection import Connection
