@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from tallystick.api.agent import Agent
     from tallystick.api.functions import FunctionTool
     from tallystick.api.result import Result
+    from tallystick.api.tables import query
     from tallystick.calc import CalcError, Calculation, calculate
     from tallystick.core.errors import TallyError, ToolError, UsageError
+    from tallystick.tables.results import QueryResult
     from tallystick.views.result import PendingApproval
 
 __all__ = [
@@ -18,11 +20,13 @@ __all__ = [
     "Calculation",
     "FunctionTool",
     "PendingApproval",
+    "QueryResult",
     "Result",
     "TallyError",
     "ToolError",
     "UsageError",
     "calculate",
+    "query",
 ]
 
 _MODULES = {
@@ -31,11 +35,13 @@ _MODULES = {
     "Calculation": "calc",
     "FunctionTool": "api.functions",
     "PendingApproval": "views.result",
+    "QueryResult": "tables.results",
     "Result": "api.result",
     "TallyError": "core.errors",
     "ToolError": "core.errors",
     "UsageError": "core.errors",
     "calculate": "calc",
+    "query": "api.tables",
 }
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for one that this supplies.

@@ -21,5 +21,5 @@ def decode_user_text(data: bytes, origin: str) -> str:
         raise UsageError(f"{origin} is larger than {MAX_BYTES >> 20} MB")
     text = text_of(data)
     if text is None:
-        raise UsageError(f"{origin} is not text in UTF-8, UTF-16 or Windows-1252")
+        raise UsageError(f"{origin} is not text")
     return text

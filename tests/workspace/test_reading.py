@@ -81,7 +81,8 @@ async def test_only_the_beginning_of_a_huge_file_is_read(run, folder):
 
 
 @pytest.mark.parametrize(
-    "text", ["café", "Total: 5 €\n" * 50, "x = '±'", "Price: £5 – “ok”", "São Paulo ½", "a\xa0b"]
+    "text",
+    ["café", "Total: 5 €\n" * 50, "margin = '±2 °C'", "Price: £5 – “ok”", "São Paulo ½", "a\xa0b"],
 )
 async def test_every_encoding_reads_the_same(run, folder, text):
     forms = [text.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]

@@ -22,6 +22,7 @@ COMMANDS = {
     "undo": "Restore the files that a run changed.",
     "verify": "Check a run's numbers again, without a model.",
     "calc": "Evaluate an expression exactly.",
+    "sql": "Query the workspace's tables, without a model.",
     "serve": "Serve the HTTP API and the web page.",
     "worker": "Carry out the runs queued in PostgreSQL.",
     "migrate": "Copy the SQLite journal into PostgreSQL.",
@@ -44,7 +45,10 @@ def _choose(args: list[str]) -> tuple[str, list[str]]:
         has_value = any(args[index] in option.opts and not option.is_flag for option in options)
         index += 2 if has_value else 1
     if index < len(args) and args[index] in COMMANDS:
-        return args[index], args[:index] + args[index + 1 :]
+        name, rest = args[index], args[:index] + args[index + 1 :]
+        # `tally sql injection in app.py?` was a goal before there was such a command.
+        if name != "sql" or import_module("tallystick.cli.sql").takes(rest):
+            return name, rest
     return "goal", args
 
 

@@ -3,6 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from functools import cache
+
+MAX_CELLS = 50_000_000
+"""The most that a sheet may span from A1 to its last value, empty cells included."""
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
 """An empty cell is "". An error is its text, such as "#DIV/0!". Documents hold only text."""
@@ -42,3 +46,32 @@ class Grid:
     formats: Mapping[int, Sequence[NumberFormat | None]] = field(default_factory=dict)
     uncalculated: Sequence[tuple[int, int]] = ()
     pages: Sequence[int] = ()
+
+
+@cache
+def column_index(letters: str) -> int:
+    """A is 0, and AA is 26."""
+    index = 0
+    for letter in letters.upper():
+        index = index * 26 + ord(letter) - ord("A") + 1
+    return index - 1
+
+
+def column_letters(index: int) -> str:
+    quotient, remainder = divmod(index, 26)
+    return (column_letters(quotient - 1) if quotient else "") + chr(ord("A") + remainder)
+
+
+def cell_text(cell: Cell) -> str:
+    """A number has the 15 significant digits that a spreadsheet shows, so 0.1 + 0.2 is 0.3."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool):
+        return "TRUE" if cell else "FALSE"
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) <= 2**53 else f"{cell:.15g}"
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
+        sign = "-" if cell < timedelta() else ""
+        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)

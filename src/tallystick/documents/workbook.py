@@ -2,19 +2,77 @@
 
 from typing import BinaryIO
 
-from python_calamine import CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from tallystick.documents.grid import Grid
-
-
-def sheet_names(file: BinaryIO, name: str) -> list[str]:
-    file.seek(0)
-    sheets = CalamineWorkbook.from_filelike(file).sheets_metadata
-    return [sheet.name for sheet in sheets if sheet.typ == SheetTypeEnum.WorkSheet]
+from tallystick.documents import ods, xlsx
+from tallystick.documents.archive import open_archive
+from tallystick.documents.details import SheetDetails
+from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
+from tallystick.documents.grid import MAX_CELLS, Cell, Grid, column_letters
 
 
-def read_sheet(file: BinaryIO, name: str, sheet: str) -> Grid:
-    file.seek(0)
-    cells = CalamineWorkbook.from_filelike(file).get_sheet_by_name(sheet)
-    merged = [(*first, *last) for first, last in cells.merged_cell_ranges or ()]
-    return Grid(sheet, cells.to_python(skip_empty_area=False), merged)
+class Workbook:
+    """`sheets` are the names of its worksheets, in order. `name` is for messages."""
+
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._name = name
+        with reporting_damage(name, "a workbook"):
+            self._archive = open_archive(file, name)
+            self._members = set(self._archive.namelist() if self._archive else ())
+            # Calamine unpacks every sheet of an ods file as it opens it, so the check comes first.
+            self._ods = self._ods_details()
+            file.seek(0)
+            try:
+                self._book = CalamineWorkbook.from_filelike(file)
+            except PasswordError:
+                raise PasswordProtected(name) from None
+        found = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [each.name for each in found]
+        self.hidden = {each.name for each in found if each.visible != SheetVisibleEnum.Visible}
+
+    def read(self, sheet: str) -> Grid:
+        with reporting_damage(self._name, "a workbook"):
+            details = self._ods.get(sheet, SheetDetails())
+            if self._archive and "xl/workbook.xml" in self._members:
+                details = self._checked(sheet, xlsx.sheet_details(self._archive, sheet))
+            cells = self._book.get_sheet_by_name(sheet)
+            rows = _padded(cells.to_python(skip_empty_area=False), details)
+        for (row, column), error in details.errors.items():
+            rows[row][column] = error
+        return Grid(
+            sheet,
+            rows,
+            [(*first, *last) for first, last in cells.merged_cell_ranges or ()] + details.merged,
+            is_hidden=sheet in self.hidden,
+            hidden_rows=frozenset(details.hidden_rows),
+            formats={
+                column: [formats.get(row) for row in range(len(rows))]
+                for column, formats in details.formats.items()
+            },
+            uncalculated=details.uncalculated,
+        )
+
+    def _ods_details(self) -> dict[str, SheetDetails]:
+        if self._archive is None or "content.xml" not in self._members:
+            return {}
+        found = ods.details_by_sheet(self._archive)
+        return {sheet: self._checked(sheet, details) for sheet, details in found.items()}
+
+    def _checked(self, sheet: str, details: SheetDetails) -> SheetDetails:
+        if details.height * details.width > MAX_CELLS:
+            last = f"{column_letters(details.width - 1)}{details.height}"
+            raise Unreadable(
+                self._name,
+                f'its sheet "{sheet}" reaches to {last}, over the limit of {MAX_CELLS:,} cells',
+            )
+        return details
+
+
+def _padded(rows: list[list[Cell]], details: SheetDetails) -> list[list[Cell]]:
+    """Calamine leaves out the last rows and columns if they hold only errors or bare formulas."""
+    width = max(details.width, len(rows[0]) if rows else 0)
+    rows += [[] for _ in range(details.height - len(rows))]
+    for row in rows:
+        if len(row) < width:
+            row += [""] * (width - len(row))
+    return rows

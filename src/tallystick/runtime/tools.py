@@ -11,18 +11,24 @@ from tallystick.core.events import Options
 from tallystick.core.model import Notify
 from tallystick.core.tool import Tool
 from tallystick.settings import Settings
-from tallystick.tools import calculator, files, python, search
+from tallystick.tools import calculator, files, python, search, tables
 from tallystick.tools.web import WebTools
 
 if TYPE_CHECKING:
     from tallystick.mcp.client.servers import Servers
 
-WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS)
+WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS, *tables.TOOLS)
+
+
+def workspace_tools(extra: Sequence[Tool]) -> list[Tool]:
+    """A program may have had a `make_chart` of its own before we had one, and keeps it."""
+    own = {tool.name for tool in extra}
+    return [tool for tool in WORKSPACE_TOOLS if tool.name not in own or tool not in tables.TOOLS]
 
 
 def check_names(extra: Sequence[Tool], enabled: Sequence[str]) -> None:
     """Refuse a clash or a misspelling before a run is stored. MCP tools' names come later."""
-    names = [tool.name for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS, *extra)]
+    names = [tool.name for tool in (*workspace_tools(extra), *calculator.TOOLS, *extra)]
     names += ["web_search", "web_fetch"]
     for name in names:
         if names.count(name) > 1:
@@ -50,7 +56,7 @@ class ToolSupply:
         return self._servers[mcp_config]
 
     async def toolbox(self, options: Options, notify: Notify) -> Toolbox:
-        tools = [*(WORKSPACE_TOOLS if options.files else ()), *calculator.TOOLS]
+        tools = [*(workspace_tools(self._extra) if options.files else ()), *calculator.TOOLS]
         if options.web:
             settings = self._settings
             self._web = self._web or WebTools(settings.tavily_base_url, settings.tavily_api_key)

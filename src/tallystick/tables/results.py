@@ -1,5 +1,7 @@
 """What a query and a description give back."""
 
+import re
+from decimal import Decimal
 from typing import Any, Literal
 
 import msgspec
@@ -15,7 +17,8 @@ ColumnType = Literal["integer", "decimal", "float", "date", "timestamp", "time",
 class QueryResult(Struct, frozen=True, kw_only=True):
     """`notes` say how the files were read, and `warnings` why the result may mislead.
 
-    `row_count` is the true count, also when `rows` holds only the first of them.
+    `row_count` is the true count, also when `rows` holds only the first of them. `files` are
+    the versions that were read, and `literals` the query's own constants that can shape a value.
     """
 
     columns: list[str]
@@ -25,12 +28,26 @@ class QueryResult(Struct, frozen=True, kw_only=True):
     notes: list[str] = []
     warnings: list[str] = []
     files: list[FileVersion] = []
+    literals: list[str] = []
 
     def to_dict(self) -> Json:
         """As `tally sql --json` prints it, with decimals and dates as strings."""
-        keys = ("columns", "rows", "tables", "notes", "warnings")
-        encoded = msgspec.json.encode({key: getattr(self, key) for key in keys})
-        return msgspec.json.decode(encoded, type=Json)
+        keys = ("columns", "tables", "notes", "warnings")
+        # A small decimal would be written with an exponent.
+        rows = [[format(v, "f") if isinstance(v, Decimal) else v for v in row] for row in self.rows]
+        encoded = msgspec.json.encode(
+            {"columns": self.columns, "rows": rows} | {key: getattr(self, key) for key in keys}
+        )
+        found = msgspec.json.decode(encoded, type=Json)
+        if len(self.rows) < self.row_count:
+            found["row_count"] = self.row_count
+            found["warnings"].append(self.cut_notice)
+        return found
+
+    @property
+    def cut_notice(self) -> str:
+        shown = len(self.rows)
+        return f"the result has {self.row_count:,} rows, and only the first {shown:,} are here"
 
 
 class ColumnSummary(Struct, frozen=True):
@@ -53,3 +70,25 @@ class TableSummary(Struct, frozen=True):
     columns: tuple[ColumnSummary, ...]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+class Description(Struct, frozen=True):
+    """A file's tables. `more` names those past the first ones, and those that can't be read."""
+
+    tables: list[TableSummary]
+    more: list[str] = []
+    files: list[FileVersion] = []
+
+
+def column_type(sql_type: str) -> ColumnType:
+    """Ours for one of DuckDB's. Lists, structures and all else count as text."""
+    kinds: dict[str, ColumnType] = {
+        r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": "integer",
+        r"DECIMAL\([\d, ]+\)": "decimal",
+        "DOUBLE|FLOAT": "float",
+        "DATE": "date",
+        r"TIMESTAMP[\w ]*": "timestamp",
+        r"TIME[\w ]*|INTERVAL": "time",
+        "BOOLEAN": "boolean",
+    }
+    return next((kind for form, kind in kinds.items() if re.fullmatch(form, sql_type)), "text")

@@ -39,12 +39,16 @@ class Draft:
     def overwrite(self, content: str) -> None:
         form = TextForm()
         if self.old and self._old_size():
-            version = version_of(self.old)
-            if objection := objection_to_overwriting(self.context.facts, self.path, version):
-                raise PathRefused("overwrite", self.given, objection)
+            self.check_overwrite()
             form = form_of_file(self.old) or form
         content = content.removeprefix("\ufeff") if form.bom else content
         self.data = form.bom + self._encode(form.with_line_ends(content), form)
+
+    def check_overwrite(self) -> None:
+        if self.old and self._old_size():
+            version = version_of(self.old)
+            if objection := objection_to_overwriting(self.context.facts, self.path, version):
+                raise PathRefused("overwrite", self.given, objection)
 
     def append(self, content: str) -> None:
         if self.old is None:
@@ -117,11 +121,10 @@ class Draft:
         try:
             return text.encode(form.codec)
         except UnicodeEncodeError as error:
-            encoding = "Windows-1252" if form.codec == "cp1252" else "Unicode"
             raise PathRefused(
                 "write to",
                 self.given,
-                f"it is {encoding} text, which has no {text[error.start]!r}. Use another "
+                f"it is {form.name} text, which has no {text[error.start]!r}. Use another "
                 "character, or write a new file.",
             ) from None
 

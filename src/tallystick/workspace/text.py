@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import math
 import re
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -12,12 +11,11 @@ SAMPLE_BYTES = 4 * 2**20
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
-# In order of preference: nearly all UTF-8 is also valid, and wrong, as Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BOMS = {
-    "utf_8": codecs.BOM_UTF8,
-    "utf_16_le": codecs.BOM_UTF16_LE,
-    "utf_16_be": codecs.BOM_UTF16_BE,
+# These codecs drop a byte order mark and write one of their own, so we keep the file's apart.
+_MARKED = {
+    "utf_8_sig": {codecs.BOM_UTF8: "utf_8"},
+    "utf_16": {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"},
+    "utf_32": {codecs.BOM_UTF32_LE: "utf_32_le", codecs.BOM_UTF32_BE: "utf_32_be"},
 }
 
 
@@ -26,6 +24,11 @@ class TextForm:
     codec: str = "utf_8"
     bom: bytes = b""
     line_end: str = "\n"
+
+    @property
+    def name(self) -> str:
+        """As people know it, such as Windows-1252."""
+        return re.sub("^CP(?=125)", "Windows-", self.codec.upper().replace("_", "-"))
 
     def decode(self, data: bytes) -> str:
         """A whole file's text, with its line ends as they are."""
@@ -46,17 +49,30 @@ class TextForm:
 
 
 def form_of(data: bytes) -> TextForm | None:
-    """None for data that is binary, or text in none of the encodings that we read."""
-    from charset_normalizer import from_bytes
+    """None for data that is not text, or that would not be written back byte for byte."""
+    import chardet
 
-    readings = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    reading = min(readings, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if reading is None or "\0" in (text := str(reading)):
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) or 1,
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if found is None:
         return None
-    marked = ((codec, bom) for codec, bom in _BOMS.items() if reading.bom and data.startswith(bom))
-    return TextForm(*next(marked, (reading.encoding, b"")), _usual_line_end(text))
+    # Plain ASCII counts as UTF-8, so that any character can be added to it.
+    codec = "utf_8" if data.isascii() and b"\0" not in data else found.replace("-", "_")
+    marks = _MARKED.get(codec, {})
+    bom = next(filter(data.startswith, marks), b"")
+    form = TextForm(marks.get(bom, codec), bom)
+    try:
+        text = form.decode(data)
+    except UnicodeError:
+        return None
+    if "\0" in text or bom + text.encode(form.codec, "replace") != data:
+        return None
+    return TextForm(form.codec, bom, _usual_line_end(text))
 
 
 def form_of_file(file: BinaryIO) -> TextForm | None:

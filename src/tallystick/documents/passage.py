@@ -1,0 +1,18 @@
+"""A document's text, in pieces that each know their place."""
+
+from dataclasses import dataclass
+
+from tallystick.core.evidence import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """`label` is our own wording before the text, such as `[Page 2]`, and is no data.
+
+    `where` names the place for a search result, as in `report.pdf#page=2`.
+    """
+
+    label: str
+    text: str = ""
+    place: Place | None = None
+    where: str = ""

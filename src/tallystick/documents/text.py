@@ -1,0 +1,64 @@
+"""Any workbook, Word file or PDF as passages of text."""
+
+import os
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from tallystick.core.evidence import SheetRow
+from tallystick.documents.grid import Grid, cell_text, column_letters
+from tallystick.documents.passage import Passage
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xltx", ".xls", ".ods")
+WORD_SUFFIXES = (".docx", ".docm", ".dotx")
+PDF_SUFFIXES = (".pdf",)
+
+
+def is_document(name: str) -> bool:
+    return name.lower().endswith(WORKBOOK_SUFFIXES + WORD_SUFFIXES + PDF_SUFFIXES)
+
+
+def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
+    """The format follows from `name`. Each reader is imported only when it is needed."""
+    suffix = os.path.splitext(name)[1].lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        from tallystick.documents.workbook import Workbook
+
+        workbook = Workbook(file, name)
+        for sheet in workbook.sheets:
+            yield from _sheet_passages(workbook.read(sheet))
+    elif suffix in WORD_SUFFIXES:
+        from tallystick.documents import word
+
+        yield from word.read_passages(file, name)
+    else:
+        from tallystick.documents import pdf
+
+        yield from pdf.read_passages(file, name)
+
+
+def _sheet_passages(grid: Grid) -> Iterator[Passage]:
+    yield Passage(f'[Sheet "{grid.name}"{", hidden" if grid.is_hidden else ""}]')
+    uncalculated = set(grid.uncalculated)
+    for index in range(len(grid.rows)):
+        cells = [
+            "[formula with no stored value]"
+            if (index, column) in uncalculated
+            else _shown(grid, index, column)
+            for column in range(len(grid.rows[index]))
+        ]
+        first = next((column for column, cell in enumerate(cells) if cell), None)
+        if first is not None:
+            start = f"{column_letters(first)}{index + 1}"
+            text = "\t".join(cells[first:]).rstrip("\t")
+            place = SheetRow(grid.name, index + 1, first + 1)
+            yield Passage(f"[{start}] ", text, place, f"{grid.name}!{start}")
+
+
+def _shown(grid: Grid, row: int, column: int) -> str:
+    cell = grid.rows[row][column]
+    form = grid.formats[column][row] if column in grid.formats else None
+    if form is None or isinstance(cell, bool) or not isinstance(cell, int | float):
+        return " ".join(cell_text(cell).split())
+    if form.is_percent:
+        return cell_text(cell * 100.0) + "%"
+    return f"{cell_text(cell).zfill(form.zero_padding)} {form.currency}".rstrip()

@@ -1,0 +1,118 @@
+"""The number formats, errors, hidden rows and uncalculated formulas of an xlsx sheet."""
+
+import posixpath
+import re
+import unicodedata
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from tallystick.documents.details import SheetDetails, parse_xml
+from tallystick.documents.grid import NumberFormat, column_index
+
+# Formats that every workbook has without listing them (ECMA-376 part 1, 18.8.30). Those with a
+# currency sign are left out, as the sign is that of the reader's country.
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
+_LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
+_QUOTED = re.compile(r'"([^"]*)"')
+_CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
+
+
+def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails:
+    reader = _SheetReader(_formats_by_style(archive))
+    with archive.open(_sheet_path(archive, sheet)) as source:
+        parse_xml(source, reader.start, reader.text)
+    reader.finish_cell()
+    return reader.details
+
+
+def number_format(code: str) -> NumberFormat | None:
+    """None for a format that adds nothing to a value's meaning."""
+    positive = code.split(";")[0]
+    bare = re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].', "", positive)
+    labels = [*_LOCALE_CURRENCY.findall(positive), *_QUOTED.findall(positive)]
+    shown = _LOCALE_CURRENCY.sub(r"\1", re.sub(r"[_*].", "", positive))
+    words = [label.strip() for label in labels if _CURRENCY_WORD.fullmatch(label.strip())]
+    signs = [character for character in shown if unicodedata.category(character) == "Sc"]
+    found = NumberFormat(
+        currency=next(iter(words + signs), ""),
+        is_percent="%" in bare,
+        zero_padding=len(bare) if re.fullmatch("00+", bare) else 0,
+    )
+    return None if found == NumberFormat() else found
+
+
+def _sheet_path(archive: ZipFile, sheet: str) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    attributes = next(each.attrib for each in sheets if each.get("name") == sheet)
+    link = next(value for key, value in attributes.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    path = posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+    return next(name for name in archive.namelist() if name.lower() == path.lower())
+
+
+def _formats_by_style(archive: ZipFile) -> dict[str, NumberFormat]:
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    root = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    codes = _BUILT_IN | {
+        each.get("numFmtId", ""): each.get("formatCode", "")
+        for each in root.iterfind("{*}numFmts/{*}numFmt")
+    }
+    formats = {key: number_format(code) for key, code in codes.items()}
+    return {
+        str(index): found
+        for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
+        if (found := formats.get(style.get("numFmtId", "")))
+    }
+
+
+class _SheetReader:
+    def __init__(self, formats: dict[str, NumberFormat]) -> None:
+        self.details = SheetDetails()
+        self._formats = formats
+        self._tag = ""
+        self._row = self._column = -1
+        self._cell: dict[str, str] = {}
+        self._awaits_result = False
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._tag = tag = tag.rpartition(":")[2]
+        if tag == "c":
+            self.finish_cell()
+            self._cell = attributes
+            letters = attributes.get("r", "").rstrip("0123456789")
+            self._column = column_index(letters) if letters else self._column + 1
+        elif tag == "row":
+            self.finish_cell()
+            self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
+            if attributes.get("hidden") in ("1", "true"):
+                self.details.hidden_rows.add(self._row)
+        elif tag == "f" and self._cell:
+            self._awaits_result = True
+        elif tag == "v" and self._cell.get("t") == "str":
+            # A formula's result may be the empty text.
+            self._awaits_result = False
+        elif tag == "extLst":
+            self.finish_cell()
+
+    def text(self, text: str) -> None:
+        if self._tag not in ("v", "t") or not self._cell or text.isspace():
+            return
+        self._awaits_result = False
+        self._extend()
+        if self._cell.get("t") == "e":
+            self.details.errors[self._row, self._column] = text
+        elif found := self._formats.get(self._cell.get("s", "")):
+            self.details.formats.setdefault(self._column, {})[self._row] = found
+
+    def finish_cell(self) -> None:
+        if self._awaits_result:
+            self.details.uncalculated.append((self._row, self._column))
+            self._extend()
+        self._cell, self._awaits_result = {}, False
+
+    def _extend(self) -> None:
+        self.details.height = self._row + 1
+        if self._column >= self.details.width:
+            self.details.width = self._column + 1

@@ -1,0 +1,61 @@
+"""From cells of text to a table: typing its columns, and setting its totals aside."""
+
+from tallystick.tables.columns.choose import choose_readings
+from tallystick.tables.columns.convert import Converted, column_of, convert
+from tallystick.tables.columns.profile import profile
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.formats.source import Source
+from tallystick.tables.table import Column, Habits, RawTable, Table
+from tallystick.tables.totals.aside import set_totals_aside
+from tallystick.tables.wording import listed
+
+
+def build_table(source: Source, raw: RawTable) -> Table:
+    flat = [index for index in range(len(raw.names)) if index not in raw.nested]
+    shapes = profile(source.engine, raw.source, flat)
+    readings, habits = choose_readings(raw, shapes, source.habits)
+    return finish_table(source, raw, readings, habits, convert(source.engine, raw.source, readings))
+
+
+def finish_table(
+    source: Source,
+    raw: RawTable,
+    readings: dict[int, Reading],
+    habits: Habits,
+    converted: Converted,
+    row: str = "_row",
+    kept: str = "true",
+) -> Table:
+    columns = [
+        column_of(raw, index, readings[index], converted)
+        if index in readings
+        else Column(name, "text", f"c{index}", is_nested=True)
+        for index, name in enumerate(raw.names)
+    ]
+    table = Table(
+        file=source.path,
+        part=raw.part,
+        stored=str(converted.path),
+        columns=tuple(columns),
+        rows=converted.rows,
+        unit=raw.unit,
+        row=row,
+        kept=kept,
+        habits=habits,
+        is_guess=any(reading.is_guess for reading in readings.values()),
+        notes=(*raw.notes, *_column_notes(raw, readings)),
+        warnings=tuple(raw.warnings),
+    )
+    return set_totals_aside(source.engine, table) if raw.is_report else table
+
+
+def _column_notes(raw: RawTable, readings: dict[int, Reading]) -> list[str]:
+    """One note for all the columns that were read in the same way."""
+    names: dict[str, list[str]] = {}
+    for index, reading in readings.items():
+        for note in reading.notes:
+            names.setdefault(note, []).append(f'"{raw.names[index]}"')
+    return [
+        f"column {each[0]} {note}" if len(each) == 1 else f"each of {listed(each)} {note}"
+        for note, each in names.items()
+    ]

@@ -1,0 +1,1 @@
+"""Reasons why a result may mislead, one check to a file."""

@@ -1,0 +1,31 @@
+"""A query's own conversion that turns values into NULL without a word."""
+
+from collections.abc import Iterator
+
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.wording import counted, listed, quoted
+
+
+def failed_casts(analysis: Analysis) -> Iterator[str]:
+    for scope in analysis.scopes:
+        for node in tree.within(scope.node):
+            if node.get("try_cast"):
+                given = node["child"]
+            elif tree.function_name(node) == "try_strptime":
+                given = tree.arguments(node)[0]
+            else:
+                continue
+            conditions = tree.conjuncts(scope.node["where_clause"])
+            own = tuple(c for c in conditions if any(each is node for each in tree.within(c)))
+            rows = scope.rows_sql({"_given": given, "_made": node}, without=own)
+            found = analysis.ask(
+                "SELECT count(*), count(DISTINCT _given), min(DISTINCT _given::VARCHAR, 3) "
+                f"FROM ({rows}) WHERE _made IS NULL AND _given::VARCHAR <> ''"
+            )
+            if found and found[0][0]:
+                count, distinct, texts = found[0]
+                yield (
+                    f"{tree.render_expression(analysis.engine, node)} gives NULL for "
+                    f"{counted(count, 'value')}: {listed([quoted(t) for t in texts], distinct)}"
+                )

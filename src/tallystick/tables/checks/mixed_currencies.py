@@ -1,0 +1,97 @@
+"""Amounts in several currencies that are added as if they were in one."""
+
+import re
+from collections.abc import Iterator
+
+from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.columns.patterns import CURRENCY_CODES, CURRENCY_SIGNS
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import identifier, literals
+from tallystick.tables.sql.scopes import Detail, Origin
+from tallystick.tables.view import View, ViewColumn
+from tallystick.tables.wording import listed
+from tallystick.tables.words import CURRENCY_HEADER, MONEY_HEADER, RATE_HEADER
+
+_SAMPLE_ROWS = 200
+# "$" beside "USD" is one currency written in two ways, but "USD" beside "CAD" is two.
+_SHARED_SIGNS = {
+    "$": {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN"},
+    "¥": {"JPY", "CNY"},
+    "kr": {"SEK", "NOK", "DKK", "ISK"},
+}
+
+
+def mixed_currencies(analysis: Analysis) -> Iterator[str]:
+    for scope in analysis.scopes:
+        for measure in measures(scope):
+            if not any(RATE_HEADER.search(origin.name) for origin in measure.origins):
+                for origin in measure.origins:
+                    yield from _mixed(analysis, measure, origin)
+
+
+def _mixed(analysis: Analysis, measure: Measure, origin: Origin) -> Iterator[str]:
+    view, column = origin.path[-1].view, origin.column
+    if view is None or column is None:
+        return
+    currency = column.currency
+    if not currency and (beside := _currency_column(analysis, view, column)):
+        if _is_converted(measure, Origin(origin.path, beside.name.casefold())):
+            return
+        currency = f"upper({identifier(beside.name)})"
+    if not currency:
+        return
+    rows, groups = measure.rows_sql({"_currency": Detail(origin.path, currency)})
+    found = analysis.ask(
+        f"SELECT DISTINCT list_sort(list(DISTINCT _currency)) FROM ({rows}) "
+        f"WHERE _currency IS NOT NULL GROUP BY {groups} HAVING count(DISTINCT _currency) > 1"
+    )
+    if mixed := sorted({name for (names,) in found or () if _differ(set(names)) for name in names}):
+        yield (
+            f'{view.label}: amounts of column "{column.name}" in {listed(mixed)} are taken '
+            "together as if they were in one currency"
+        )
+
+
+def _differ(names: set[str]) -> bool:
+    return len([name for name in names if not names & _SHARED_SIGNS.get(name, set())]) > 1
+
+
+def _is_converted(measure: Measure, currency: Origin) -> bool:
+    """Whether the amount is multiplied by something that depends on its currency."""
+    scope = measure.scope
+    if len(measure.origins) > 1 and len({origin.path for origin in measure.origins}) > 1:
+        joined = [
+            each.node["from_table"]
+            for each in (scope, *(r.inner for r in currency.path if r.inner))
+        ]
+        names = {
+            name.casefold()
+            for source in joined
+            for node in tree.within(source)
+            for name in (*node.get("column_names", ()), *node.get("using_columns", ()))
+        }
+        if currency.name in names:
+            return True
+    return currency in scope.origins(measure.value)
+
+
+def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> ViewColumn | None:
+    """The nearest column of currency codes, if the amount is money whose header names none."""
+    words = set(re.split(r"[\W_]+", amount.name.upper()))
+    if words & CURRENCY_CODES or any(sign in amount.name for sign in "$€£¥"):
+        return None
+    if amount.type == "integer" and not MONEY_HEADER.search(amount.name):
+        return None
+    texts = [column for column in view.columns.values() if column.types == {"text"}]
+    known = literals(sorted({*CURRENCY_CODES, *map(str.upper, CURRENCY_SIGNS)}))
+    shares = [f"avg((upper({identifier(c.name)}::VARCHAR) IN ({known}))::INTEGER)" for c in texts]
+    sample = f"(FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS})"
+    found = analysis.ask(f"SELECT {', '.join(shares)} FROM {sample}") if texts else None
+    codes = [
+        column
+        for column, share in zip(texts, found[0] if found else (), strict=False)
+        if (share or 0) > 0.8 or CURRENCY_HEADER.fullmatch(column.name)
+    ]
+    # A currency usually follows its amount.
+    return min(codes, key=lambda column: abs(column.index - amount.index - 0.1), default=None)

@@ -1,0 +1,164 @@
+"""One value that is spelled in several ways, of which a filter or a group takes only some."""
+
+import copy
+import difflib
+from collections.abc import Iterator
+
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import identifier, literal
+from tallystick.tables.sql.scopes import Origin, Scope
+from tallystick.tables.sql.tree import Node
+from tallystick.tables.wording import counted, listed, quoted
+
+MAX_VALUES = 200_000
+"""A column with more distinct values than this holds ids or free text, and is not checked."""
+
+_SHOWN = 3
+_LISTED = 8
+_SIMILAR = 0.8
+_LOGIC = ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT")
+_ORDERING = ("THAN", "BETWEEN")
+_FULL_WIDTH = "".join(chr(0xFF01 + offset) for offset in range(94))
+_ASCII = "".join(chr(0x21 + offset) for offset in range(94))
+
+
+def near_spellings(analysis: Analysis) -> Iterator[str]:
+    for scope in analysis.scopes:
+        for condition in _conditions(scope):
+            for test, origin in _text_tests(scope, condition):
+                yield from _missed(analysis, test, origin)
+        for key in _keys(scope):
+            if grouped := _text_origin(scope, key):
+                yield from _split(analysis, scope, key, grouped)
+
+
+def _conditions(scope: Scope) -> Iterator[Node]:
+    for node in tree.within(scope.node):
+        for key in ("where_clause", "having", "condition", "filter", "filter_expr", "when_expr"):
+            if node.get(key):
+                yield node[key]
+        if tree.function_name(node) in ("if", "count_if", "countif") and node["arguments"]:
+            yield tree.arguments(node)[0]
+
+
+def _keys(scope: Scope) -> list[Node]:
+    keys = scope.group_keys()
+    keys += [tree.arguments(call)[0] for call in scope.aggregates if call["distinct"]]
+    return keys
+
+
+def _text_tests(scope: Scope, condition: Node) -> Iterator[tuple[Node, Origin]]:
+    """The largest parts of a condition that compare one column, and no other, with some text."""
+    origins = {_text_origin(scope, ref) for ref in tree.column_refs(condition)}
+    nodes = list(tree.within(condition))
+    has_text = any(tree.constant(node, "STRING") for node in nodes)
+    is_ordering = any(word in str(node.get("type")) for node in nodes for word in _ORDERING)
+    if len(origins) == 1 and has_text and not is_ordering and (origin := origins.pop()):
+        yield condition, origin
+    elif condition["type"] in _LOGIC:
+        for child in condition["children"]:
+            yield from _text_tests(scope, child)
+
+
+def _text_origin(scope: Scope, expression: Node) -> Origin | None:
+    origin = scope.plain_origin(expression)
+    column = origin and origin.column
+    is_text = (
+        column and column.type == "text" and not any(p.is_nested for p in column.parts.values())
+    )
+    return origin if is_text else None
+
+
+def _missed(analysis: Analysis, test: Node, origin: Origin) -> Iterator[str]:
+    test = copy.deepcopy(test)
+    for ref in tree.column_refs(test):
+        ref["column_names"] = ["v"]
+    values = _values_sql(_all_rows(origin))
+    passes = tree.render_expression(analysis.engine, test)
+    judged = f"SELECT *, coalesce({passes}, false) AS hit FROM ({values})"
+    found = analysis.ask(
+        f"SELECT arg_max(v, n) FILTER (hit), arg_max(v, n, {_SHOWN}) FILTER (NOT hit), "
+        f"sum(n) FILTER (NOT hit) FROM ({judged}) GROUP BY {_folded('v')} "
+        f"HAVING bool_or(hit) AND NOT bool_and(hit) ORDER BY 3 DESC, 1 LIMIT {_SHOWN}"
+    )
+    for taken, left, count in found or ():
+        yield (
+            f"{_subject(origin)}: the filter takes {quoted(taken)}, but not "
+            f"{listed([quoted(each) for each in left])} ({counted(count, 'row')})"
+        )
+    for wanted in _wanted_texts(test):
+        yield from _absent(analysis, values, wanted, origin)
+
+
+def _wanted_texts(test: Node) -> Iterator[str]:
+    """The texts that the bare column is compared with."""
+    for node in tree.within(test):
+        if node.get("type") in (
+            "COMPARE_EQUAL",
+            "COMPARE_NOTEQUAL",
+            "COMPARE_IN",
+            "COMPARE_NOT_IN",
+        ):
+            sides = node.get("children") or [node["left"], node["right"]]
+            if any(side["class"] == "COLUMN_REF" for side in sides):
+                yield from filter(None, (tree.constant(side, "STRING") for side in sides))
+
+
+def _absent(analysis: Analysis, values: str, wanted: str, origin: Origin) -> Iterator[str]:
+    similarity = f"jaro_winkler_similarity({_folded('v')}, {_folded(literal(wanted))})"
+    found = analysis.ask(
+        f"SELECT v, {_folded('v')} = {_folded(literal(wanted))}, count(*) OVER () FROM ({values}) "
+        f"ORDER BY v = {literal(wanted)} DESC, {similarity} DESC, n DESC, v LIMIT {_LISTED}"
+    )
+    if not found or found[0][0] == wanted:
+        return
+    nearest, is_same, total = found[0]
+    shown = listed([quoted(value) for value, *_ in found], total, _LISTED)
+    sentence = f"{_subject(origin)} has no value {quoted(wanted)}. It has {shown}"
+    ratio = difflib.SequenceMatcher(None, wanted.casefold(), nearest.casefold()).ratio()
+    is_word = not any(map(str.isdigit, wanted))
+    if is_same or (is_word and (ratio >= _SIMILAR or wanted.casefold() in nearest.casefold())):
+        yield sentence
+    else:
+        analysis.notes.append(sentence)
+
+
+def _split(analysis: Analysis, scope: Scope, key: Node, origin: Origin) -> Iterator[str]:
+    found = analysis.ask(
+        f"SELECT arg_max(v, (n, v), {_SHOWN}), count(*) OVER () "
+        f"FROM ({_values_sql(scope.rows_sql({'_text': key}))}) GROUP BY {_folded('v')} "
+        "HAVING count(*) > 1 ORDER BY sum(n) DESC, 1 LIMIT 1"
+    )
+    for spellings, count in found or ():
+        more = f", as do those of {counted(count - 1, 'more value')}" if count > 1 else ""
+        yield (
+            f"{_subject(origin)} has the spellings {listed([quoted(each) for each in spellings])}, "
+            f"which count as different values{more}"
+        )
+
+
+def _all_rows(origin: Origin) -> str:
+    view = origin.path[-1].view
+    assert view and origin.column
+    return f"SELECT {identifier(origin.column.name)} AS _text FROM {identifier(view.sql_name)}"
+
+
+def _values_sql(rows: str) -> str:
+    return (
+        f"SELECT _text AS v, count(*) AS n FROM ({rows}) WHERE _text IS NOT NULL GROUP BY _text "
+        f"QUALIFY count(*) OVER () <= {MAX_VALUES}"
+    )
+
+
+def _folded(text: str) -> str:
+    """Without case, accents, spaces or a last full stop. Other signs stay: A+ is not A-."""
+    narrow = f"translate({text}, {literal(_FULL_WIDTH)}, {literal(_ASCII)})"
+    plain = f"if(strlen({text}) = length({text}), {text}, strip_accents({narrow}))"
+    parted = rf"regexp_replace(lower({plain}), '(\pL)[-_](\pL)', '\1\2', 'g')"
+    return rf"regexp_replace({parted}, '[\s\pZ\pC]|[.,;]$', '', 'g')"
+
+
+def _subject(origin: Origin) -> str:
+    column = origin.column
+    return f'{origin.path[-1].label}: column "{column.name if column else origin.name}"'

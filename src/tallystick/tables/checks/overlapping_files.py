@@ -1,0 +1,58 @@
+"""The same rows in two files of a glob, as in bank exports whose periods overlap."""
+
+from collections.abc import Iterator
+
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.view import View
+from tallystick.tables.wording import counted
+
+_MAX_PAIRS = 3
+_TELLING_COLUMNS = 4
+
+
+def overlapping_files(analysis: Analysis) -> Iterator[str]:
+    # A query that groups by file takes each one alone.
+    keys = [o.name for s in analysis.scopes for key in s.group_keys() for o in s.origins(key)]
+    for view in analysis.views:
+        if len(view.tables) > 1 and "_file" not in keys and not _removes_repeats(analysis):
+            yield from _overlaps(analysis, view)
+
+
+def _removes_repeats(analysis: Analysis) -> bool:
+    return any(
+        modifier["type"] == "DISTINCT_MODIFIER"
+        for scope in analysis.scopes
+        for modifier in scope.node["modifiers"]
+        if not scope.aggregates
+    )
+
+
+def _overlaps(analysis: Analysis, view: View) -> Iterator[str]:
+    shared = [column for column in view.columns.values() if len(column.parts) == len(view.tables)]
+    if not shared:
+        return
+    cells = ", ".join(identifier(column.name) for column in shared)
+    found = analysis.ask(
+        "SELECT first.t, last.t, count(*), min(first.r), arg_min(last.r, first.r) FROM ("
+        "SELECT min({t: _table, r: _row}) AS first, max({t: _table, r: _row}) AS last "
+        f"FROM {identifier(view.with_details)} GROUP BY {cells} HAVING min(_table) < max(_table)"
+        ") GROUP BY ALL ORDER BY 3 DESC, 1, 2"
+    )
+    # Short rows with no date, such as a product and a count, are often equal by chance.
+    is_telling = len(shared) >= _TELLING_COLUMNS or any(
+        c.type in ("date", "timestamp") for c in shared
+    )
+    pairs = [
+        (view.tables[first], view.tables[last], count, rows)
+        for first, last, count, *rows in found or ()
+        if is_telling or 2 * count >= min(view.tables[first].rows, view.tables[last].rows)
+    ]
+    for first, last, count, rows in pairs[:_MAX_PAIRS]:
+        yield (
+            f"{first.name} and {last.name} have {counted(count, 'row')} in common, such as "
+            f"{first.unit} {rows[0]} of the first and {last.unit} {rows[1]} of the second. "
+            "If the exports overlap, these are counted twice"
+        )
+    if len(pairs) > _MAX_PAIRS:
+        yield f"{view.name}: {counted(len(pairs) - _MAX_PAIRS, 'more pair')} of files share rows"

@@ -1,0 +1,50 @@
+"""A join that repeats the rows being summed, as an order's total is for each of its items."""
+
+from collections.abc import Iterator
+
+from tallystick.tables.checks.links import links
+from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.scopes import Detail, Path, Scope
+from tallystick.tables.wording import counted
+
+
+def repeated_rows(analysis: Analysis) -> Iterator[str]:
+    for scope in analysis.scopes:
+        if not _can_repeat(scope):
+            continue
+        for measure in measures(scope):
+            paths = list(dict.fromkeys(origin.path for origin in measure.origins))
+            yield from _repeats(analysis, measure, paths)
+        # A count of joined rows counts nothing real if the rows of every table are repeated.
+        for call in scope.aggregates:
+            if tree.function_name(call) == "count_star" and links(scope):
+                yield from _repeats(analysis, Measure(scope, call, []), list(scope.paths()))
+
+
+def _can_repeat(scope: Scope) -> bool:
+    unnests = any(tree.function_name(node) == "unnest" for node in tree.walk(scope.node))
+    return unnests or len(list(scope.paths())) > 1
+
+
+def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterator[str]:
+    """Quantity times price is sound if the rows of either table come once, so all must repeat."""
+    found = []
+    for path in paths:
+        rows, groups = measure.rows_sql({"_id": Detail(path)})
+        counts = analysis.ask(
+            f"SELECT count(DISTINCT _id), max(n) FROM (SELECT _id, count(*) AS n FROM ({rows}) "
+            f"WHERE _id IS NOT NULL GROUP BY {groups}, _id HAVING n > 1)"
+        )
+        if not counts or not counts[0][0]:
+            return
+        found.append((path[-1].label, counts[0][0], counts[0][1]))
+    if found:
+        label, count, most = found[0]
+        call = tree.render_expression(analysis.engine, measure.call).replace("_star()", "(*)")
+        yield (
+            f"the join repeats {counted(count, 'row')} of {label}, up to {most:,} times, and "
+            f"{call} counts every repeat. Group the other table first, so that it has one row "
+            "for each key"
+        )

@@ -1,0 +1,28 @@
+"""How many of a table's rows a query uses."""
+
+from tallystick.core.facts import TableUse
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.scopes import Detail, Scope
+from tallystick.tables.view import View
+
+
+def table_uses(analysis: Analysis) -> list[TableUse]:
+    return [TableUse(view.label, view.rows, _rows_used(analysis, view)) for view in analysis.views]
+
+
+def _rows_used(analysis: Analysis, view: View) -> int | None:
+    """Those that pass the filters and joins on their way to the result or to a grouping."""
+    readings = analysis.readings(view)
+    if readings is None:
+        return None
+    if any(_takes_every_row(scope) for scope, _ in readings):
+        return view.rows
+    rows = " UNION ALL ".join(scope.rows_sql({"_id": Detail(path)}) for scope, path in readings)
+    found = analysis.ask(f"SELECT count(DISTINCT _id) FROM ({rows})")
+    return found[0][0] if found else None
+
+
+def _takes_every_row(scope: Scope) -> bool:
+    source = scope.node["from_table"]
+    is_whole = source["type"] == "BASE_TABLE" and not source.get("sample")
+    return is_whole and not scope.node["where_clause"] and not scope.node["sample"]

@@ -1,0 +1,1 @@
+"""Working out what each column holds, and turning its text into exact values."""

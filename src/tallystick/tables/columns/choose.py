@@ -1,0 +1,111 @@
+"""Choosing each column's type from the shapes of its cells."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from tallystick.tables.columns import patterns
+from tallystick.tables.columns.dates import (
+    read_date_numbers,
+    read_dates,
+    read_times,
+    settled_order,
+)
+from tallystick.tables.columns.kinds import VALUES, Kind
+from tallystick.tables.columns.numbers import read_numbers, settled_mark
+from tallystick.tables.columns.profile import Shape
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.sql.quoting import literals
+from tallystick.tables.table import Habits, RawTable
+from tallystick.tables.words import CODE_HEADER, TOTAL
+
+# Past these shares of other cells, a column is text. Codes such as "A103" count for more than
+# words such as "pending", as ids mix digits and letters and amounts don't.
+_MAX_CODES = 0.1
+_MAX_OTHERS = 0.5
+_MAX_KINDS_OF_WORD = 5
+
+
+def choose_readings(
+    raw: RawTable, shapes: dict[int, list[Shape]], given: Habits
+) -> tuple[dict[int, Reading], Habits]:
+    """Also gives the habits that this table settles. `given` are those of files like it."""
+    kinds = {index: _kind(raw.names[index], found) for index, found in shapes.items()}
+    marks = {settled_mark(shapes[index]) for index in shapes if kinds[index] == "number"} - {None}
+    orders = {settled_order(shapes[index]) for index in shapes if kinds[index] == "date"} - {None}
+    own = Habits(
+        (marks.pop() or "") if len(marks) == 1 else "",
+        (orders.pop() or "") if len(orders) == 1 else "",
+    )
+    habits = Habits(own.decimal_mark or given.decimal_mark, own.date_order or given.date_order)
+    likely_order = _likely_order(raw, shapes, habits)
+    readings: dict[int, Reading] = {}
+    for index, found in shapes.items():
+        name = raw.names[index]
+        match kinds[index]:
+            case "number":
+                reading = read_date_numbers(name, found) or read_numbers(
+                    found, habits.decimal_mark, raw.separator
+                )
+            case "date":
+                reading = read_dates(found, habits.date_order, likely_order)
+            case "time":
+                reading = read_times(found)
+            case "boolean":
+                reading = _read_booleans()
+            case _:
+                reading = Reading("text")
+        markers = [s.example for s in found if s.example.lower() in patterns.EMPTY_MARKERS]
+        if markers and reading.type != "text":
+            reading = replace(
+                reading, notes=(*reading.notes, f'has "{markers[0]}" for empty cells')
+            )
+        readings[index] = reading
+    return readings, own
+
+
+def _kind(name: str, shapes: list[Shape]) -> Kind:
+    counts: Counter[Kind] = Counter()
+    for shape in shapes:
+        if shape.kind in VALUES:
+            counts[shape.kind] += shape.count
+    if not counts:
+        return "text"
+    kind, count = counts.most_common(1)[0]
+    others = [s for s in shapes if s.kind not in (kind, "gap") and not TOTAL.search(s.example)]
+    other_count = sum(shape.count for shape in others)
+    codes = sum(s.count for s in others if s.kind == "text" and re.search(r"\d", s.example))
+    total = count + other_count
+    if kind == "number" and _are_codes(name, shapes, other_count):
+        return "text"
+    is_mixed = len(others) > _MAX_KINDS_OF_WORD and other_count > 2 * _MAX_CODES * total
+    if other_count > _MAX_OTHERS * total or codes > max(1, _MAX_CODES * total) or is_mixed:
+        return "text"
+    return kind
+
+
+def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
+    """Ids, postcodes and phone numbers look like numbers, but a number would lose part of them."""
+    numbers = [shape for shape in shapes if shape.kind == "number"]
+    texts = [shape.example.lstrip(patterns.NATIVE) for shape in numbers]
+    is_whole = all(re.fullmatch(r"\+?[\d ]+", text) for text in texts)
+    if is_whole and any(shape.has_leading_zero for shape in numbers):
+        return True
+    if all(re.fullmatch(r"\+\d[\d ]{8,}", text) for text in texts):
+        return True
+    # In "1.10" or "12E3", neither the zero nor the letter may go.
+    has_marks = not all(re.fullmatch(r"-?\d+(\.0+)?", text) for text in texts)
+    return bool(CODE_HEADER.search(name)) and (other_count > 0 or has_marks)
+
+
+def _likely_order(raw: RawTable, shapes: dict[int, list[Shape]], habits: Habits) -> str:
+    examples = " ".join([*raw.names, *(s.example for found in shapes.values() for s in found[:5])])
+    if raw.separator == ";" or habits.decimal_mark == "," or re.search("[£€₹]", examples):
+        return "dmy"
+    return "mdy" if re.search(r"\$|\d [AP]M", examples) else ""
+
+
+def _read_booleans() -> Reading:
+    words = patterns.BOOLEANS
+    position = f"list_position([{literals(words)}], lower(trim({{cell}})))"
+    return Reading("boolean", f"{list(words.values())}[{position}]")

@@ -1,0 +1,156 @@
+"""Reading a column of dates or times, and settling whether the day or the month comes first."""
+
+import re
+from typing import Literal
+
+from tallystick.tables.columns import patterns
+from tallystick.tables.columns.patterns import DATE, NATIVE
+from tallystick.tables.columns.profile import Shape
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.sql.quoting import literal, literals
+from tallystick.tables.wording import quoted
+
+Order = Literal["dmy", "mdy"]
+
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
+_DATE_HEADER = re.compile(
+    r"(^|[^a-z])(date|day|fecha|data|dato|when)($|[^a-z])|datum|buchungstag|valuta|日付|日期|дата"
+)
+# Day numbers of the years 1954 to 2064, as a spreadsheet counts them.
+_SERIALS = (20_000, 60_000)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
+_ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
+
+
+def settled_order(shapes: list[Shape]) -> Order | None:
+    """Only a day can be over 12, and dates with points start with the day in every country."""
+    numeric = _numeric(shapes)
+    days_first = sum(s.count for s in numeric if s.first[1] > 12)
+    months_first = sum(s.count for s in numeric if s.second[1] > 12)
+    if days_first or months_first:
+        return "dmy" if days_first >= months_first else "mdy"
+    return "dmy" if any(re.match(r"\d+\.", s.example) for s in numeric) else None
+
+
+def read_dates(shapes: list[Shape], habit: str, likely: str) -> Reading:
+    """`habit` is the order that other columns settle, and `likely` the one of their country."""
+    dates = [shape for shape in shapes if shape.kind == "date"]
+    numeric = _numeric(dates)
+    order = settled_order(dates) or habit or likely or _order_of_shorter_period(numeric)
+    unclear = [s for s in numeric if not s.first_equals_second]
+    is_guess = bool(unclear) and not settled_order(dates) and not habit
+    matches = {
+        form: found
+        for form, pattern in DATE.items()
+        if (found := [m for s in dates if (m := pattern.fullmatch(s.example.lower()))])
+    }
+    has_time = any(match[4] for found in matches.values() for match in found)
+    notes, doubts = [], []
+    if is_guess:
+        doubts.append(
+            f"has dates such as {quoted(unclear[0].example)}, and nothing in the file settles "
+            f"whether the day or the month comes first. They were read {_ORDER_NAMES[order]}; "
+            "make_date(year(d), day(d), month(d)) gives the other reading"
+        )
+    elif any(s.first[1] > 12 for s in numeric) and any(s.second[1] > 12 for s in numeric):
+        doubts.append(f"mixes both orders of day and month, and was read {_ORDER_NAMES[order]}")
+    elif numeric:
+        notes.append(f"has its dates {_ORDER_NAMES[order]}")
+    if any(_ZONE.search(s.example.lower()) for s in dates):
+        notes.append("has time zones, which were dropped: each time is the local one, as written")
+    forms = ", ".join(_date_sql(form, order, has_time) for form in matches)
+    sql_type, iso = ("TIMESTAMP", _ISO_TIMESTAMP) if has_time else ("DATE", _ISO_DATE)
+    is_iso = all(iso.fullmatch(shape.example) for shape in dates)
+    return Reading(
+        "timestamp" if has_time else "date",
+        f"[coalesce({forms}) FOR t IN [lower({patterns.plain_sql('{cell}')})]][1]",
+        quick=f"try_cast({{cell}} AS {sql_type})" if is_iso else "",
+        is_exact=f"strlen({{cell}}) = {19 if has_time else 10} AND {{value}} >= '1000-01-01'",
+        notes=tuple(notes),
+        doubts=tuple(doubts),
+        is_guess=is_guess,
+    )
+
+
+def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
+    """Under a header that says so, 45322 and 20240131 are dates."""
+    numbers = [shape for shape in shapes if shape.kind == "number"]
+    texts = [shape.example.lstrip(NATIVE) for shape in numbers]
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    if not _DATE_HEADER.search(words) or re.search("per|to.date|id$|key$", words):
+        return None
+    low, high = min(s.first[0] for s in numbers), max(s.first[1] for s in numbers)
+    cell = f"trim({{cell}}, '{NATIVE} ')"
+    if all(re.fullmatch(r"\d{8}", text) for text in texts) and low > 1900e4 and high < 2100e4:
+        note = "has numbers such as 20240131, which were read as year, month and day"
+        return Reading("date", f"try_strptime({cell}, '%Y%m%d')::DATE", notes=(note,))
+    is_serial = all(re.fullmatch(r"\d{5}(\.\d+)?", text) for text in texts)
+    # "Day" and "data" also head plain counts.
+    if not is_serial or low < _SERIALS[0] or high > _SERIALS[1] or re.search("day|data", words):
+        return None
+    has_time = any(shape.second[1] for shape in numbers)
+    seconds = f"round(try_cast({cell} AS DOUBLE) * 86400)"
+    moment = f"try(TIMESTAMP '1899-12-30' + to_seconds({seconds}))"
+    return Reading(
+        "timestamp" if has_time else "date",
+        moment if has_time else f"{moment}::DATE",
+        doubts=(
+            f"has numbers such as {texts[0]}, which were read as a spreadsheet's day numbers, "
+            "counted from 1900. An old Mac workbook counts from 1904, which is 1,462 days later",
+        ),
+    )
+
+
+def read_times(shapes: list[Shape]) -> Reading:
+    """Times of day, unless one is negative or past 24 hours: then they are lengths of time."""
+    times = [shape for shape in shapes if shape.kind == "time"]
+    text = f"lower({patterns.plain_sql('{cell}')})"
+    if any(shape.first[1] > 23 or shape.example.startswith("-") for shape in times):
+        value = f"if(contains({text}, ':'), try_cast({text} AS INTERVAL), NULL)"
+    else:
+        clock = f"regexp_extract({text}, {literal(f'^{patterns.CLOCK}$')})"
+        value = f"[{_clock_sql('t')} FOR t IN [{clock}]][1]"
+    return Reading("time", value, notes=("holds times: epoch() gives their seconds",))
+
+
+def _numeric(shapes: list[Shape]) -> list[Shape]:
+    return [s for s in shapes if s.kind == "date" and DATE["numeric"].fullmatch(s.example.lower())]
+
+
+def _order_of_shorter_period(shapes: list[Shape]) -> Order:
+    """In an export, the days vary more than the months do, unless every day is the first."""
+
+    def spread(ranges: list[tuple[float, float]]) -> float:
+        low = min((each[0] for each in ranges), default=0)
+        high = max((each[1] for each in ranges), default=0)
+        return 99 if high == 1 else high - low
+
+    first, second = spread([s.first for s in shapes]), spread([s.second for s in shapes])
+    return "dmy" if first >= second else "mdy"
+
+
+def _date_sql(form: str, order: str, has_time: bool) -> str:
+    """SQL on the lower-case text `t`, which gives NULL if that is not a date of this form."""
+    fields = {"ymd": "ymd", "numeric": order, "day_name": "dmy", "name_day": "mdy"}[form]
+    pattern = literal(f"^(?:{patterns.DATES[form]})$")
+    parts = f"regexp_extract(t, {pattern}, [{literals([*fields, 'clock'])}])"
+    months = patterns.MONTHS
+    month = "p.m::INTEGER"
+    if "name" in form:
+        month = f"{list(months.values())}[list_position([{literals(months)}], p.m)]"
+    # A short year is in this century up to 49, as in a spreadsheet.
+    year = "p.y::INTEGER + if(length(p.y) = 4, 0, if(p.y < '50', 2000, 1900))"
+    value = f"make_date({year}, {month}, p.d::INTEGER)"
+    if has_time:
+        value += f" + if(p.clock = '', TIME '00:00', {_clock_sql('p.clock')})"
+    else:
+        value = f"if(p.clock = '', {value}, NULL)"
+    return f"[if(p.y = '', NULL, try({value})) FOR p IN [{parts}]][1]"
+
+
+def _clock_sql(text: str) -> str:
+    time = rf"try_cast(replace(regexp_extract({text}, '[\d:.,]*\d'), ',', '.') AS TIME)"
+    shift = f"""CASE WHEN contains({text}, 'p') AND hour({time}) < 12 THEN 12
+        WHEN contains({text}, 'a') AND hour({time}) = 12 THEN -12 ELSE 0 END"""
+    return f"({time} + to_hours({shift}))"

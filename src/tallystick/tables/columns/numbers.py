@@ -1,0 +1,162 @@
+"""Reading a column of numbers: its decimal mark, its signs and labels, and an exact type."""
+
+import re
+from typing import Literal
+
+from tallystick.tables.columns import patterns
+from tallystick.tables.columns.patterns import NATIVE, NUMBER
+from tallystick.tables.columns.profile import Shape
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.results import ColumnType
+from tallystick.tables.sql.quoting import literal, literals
+from tallystick.tables.wording import listed, quoted
+
+Mark = Literal[".", ","]
+
+_MAX_SCALE = 18
+_MAX_DIGITS = 38
+# Up to this many digits, DuckDB keeps a decimal in 64 bits, which is several times faster.
+_FAST_DIGITS = 18
+_MARK_NAMES = {".": "point", ",": "comma"}
+_DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
+_PLAIN = re.compile(r"-?\d+(\.\d+)?")
+_NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$"
+
+
+def settled_mark(shapes: list[Shape]) -> Mark | None:
+    """The decimal mark of most of the cells that only one mark can explain."""
+    point, comma = (sum(s.count for s in shapes if _marks(s) == [mark]) for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+def read_numbers(shapes: list[Shape], habit: str, separator: str) -> Reading:
+    """`habit` is the decimal mark of the file's other columns, and `separator` parts its cells."""
+    unclear = [s for s in shapes if len(_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)]
+    mark = settled_mark(shapes) or habit or _likely_mark(unclear, separator)
+    is_guess = bool(unclear) and not settled_mark(shapes) and not habit
+    parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _marks(s)]
+    kind, sql_type, scale = _exact_type(parsed, mark)
+    currencies = sorted({found for s in parsed if (found := _currency(s.example))})
+    units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
+    notes, doubts = [], []
+    if mark == "," and any("," in s.example for s in parsed):
+        notes.append("has decimal commas")
+    if len(currencies) == 1:
+        notes.append(f"is in {currencies[0]}")
+    if units == ["%"]:
+        notes.append("holds percentages, and 12% is read as 12")
+    elif len(units) == 1:
+        notes.append(f"is in {units[0]}")
+    if any(re.search("[Dd][Rr]\\.?$", s.example) for s in parsed):
+        notes.append("has amounts marked DR, which are read as negative")
+    if is_guess and _is_doubtful(unclear, mark, separator):
+        doubts.append(
+            f"has values such as {quoted(unclear[0].example)}, and nothing in the file settles "
+            f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
+            "as the decimal mark"
+        )
+    doubts += _label_doubts(parsed, units)
+    is_plain = mark == "." and all(_PLAIN.fullmatch(s.example) for s in parsed) and kind != "float"
+    return Reading(
+        kind,
+        _value_sql(mark, sql_type, scale),
+        _currency_sql() if currencies else "",
+        quick=f"try_cast({{cell}} AS {sql_type})" if is_plain else "",
+        is_exact=_is_exact_sql(parsed, scale),
+        notes=tuple(notes),
+        doubts=tuple(doubts),
+        is_guess=is_guess,
+    )
+
+
+def _marks(shape: Shape) -> list[Mark]:
+    """The decimal marks with which this cell is a number."""
+    marks: list[Mark] = [".", ","]
+    return [mark for mark in marks if NUMBER[mark].fullmatch(shape.example)]
+
+
+def _likely_mark(unclear: list[Shape], separator: str) -> Mark:
+    """Three decimals are rare beside whole numbers, or in a file of a decimal-comma country."""
+    has_points = any("." in shape.example for shape in unclear)
+    return "," if has_points and separator == ";" else "."
+
+
+def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
+    """Commas part the cells only where a point is the decimal mark, and so it is with $ and £."""
+    has_english_sign = all(re.search("[$£¥₹]", shape.example) for shape in unclear)
+    return not (mark == "." and (separator == "," or has_english_sign))
+
+
+def _label_doubts(shapes: list[Shape], units: list[str]) -> list[str]:
+    doubts = []
+    if len(units) > 1:
+        doubts.append(f"mixes the units {listed(units)}, which were dropped and not converted")
+    elif units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
+        example = quoted(bare[0].example.lstrip(NATIVE))
+        doubts.append(f"mixes percentages with plain numbers, such as {example}")
+    marked = [s for s in shapes if re.search(r"^\D*\+|[Cc][Rr]\.?$", s.example)]
+    unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
+    if marked and unsigned and not any(re.search(_NEGATIVE, s.example) for s in shapes):
+        doubts.append(
+            f"marks only some amounts as credits, such as {quoted(marked[0].example)}, so the "
+            "others may be debits. All were read as positive"
+        )
+    return doubts
+
+
+def _exact_type(shapes: list[Shape], mark: str) -> tuple[ColumnType, str, int]:
+    """The narrowest type that loses no digit, as DuckDB rounds where wide decimals meet."""
+    whole, scale = 1, 0
+    for shape in shapes:
+        found = _DIGITS.search(shape.example)
+        if found is None:
+            continue
+        before, _, after = found[0].partition("." if shape.example[0] == NATIVE else mark)
+        whole = max(whole, sum(map(str.isdigit, before)) + shape.exponents[1])
+        scale = max(scale, sum(map(str.isdigit, after)) - shape.exponents[0])
+    if scale > _MAX_SCALE or whole + scale > _MAX_DIGITS:
+        return "float", "DOUBLE", 0
+    if scale == 0:
+        return "integer", "BIGINT" if whole <= _FAST_DIGITS else "HUGEINT", 0
+    width = _FAST_DIGITS if whole + scale <= _FAST_DIGITS else whole + scale
+    return "decimal", f"DECIMAL({width}, {scale})", scale
+
+
+def _value_sql(mark: str, sql_type: str, scale: int) -> str:
+    """A cell with more decimals than the type holds gives NULL, where a cast would round it."""
+    text = patterns.plain_sql("{cell}")
+    digits = r"regexp_extract(t, '(?:\d|(?:^|[^\pL])[.,]\d)[\d.,'' ]*(?:[eE][-+]?\d+)?')"
+    bare = rf"regexp_replace({digits}, '[^\d{mark}eE+-]|^[+-]', '', 'g')"
+    number = f"""CASE
+        WHEN starts_with(t, '{NATIVE}') THEN regexp_extract(t, '[-+.\\deE]+')
+        WHEN regexp_full_match(t, {literal(patterns.number_pattern(mark))})
+            AND contains(t, '(') = contains(t, ')')
+        THEN if(regexp_matches(t, {literal(_NEGATIVE)}), '-', '') || replace({bare}, ',', '.')
+    END"""
+    fits = "true"
+    if sql_type != "DOUBLE":
+        decimals = r"length(rtrim(regexp_extract(n, '\.(\d*)', 1), '0'))"
+        power = r"coalesce(try_cast(regexp_extract(n, '[eE](.*)', 1) AS INTEGER), 0)"
+        fits = f"{decimals} - {power} <= {scale}"
+    cast = f"if({fits}, try_cast(n AS {sql_type}), NULL)"
+    return f"[{cast} FOR n IN [{number} FOR t IN [{text}]]][1]"
+
+
+def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
+    """A cast also takes `007`, `0x1F` and too many decimals, so its result has to be checked."""
+    scales = {len(shape.example.partition(".")[2]) for shape in shapes}
+    if scales == {scale}:
+        return "CAST({value} AS VARCHAR) = {cell}"
+    return rf"regexp_full_match({{cell}}, '-?(?:0|[1-9]\d*)(?:\.\d{{0,{scale}}})?')"
+
+
+def _currency(text: str) -> str:
+    found = re.search(patterns.CURRENCY, text)
+    return patterns.CURRENCY_SIGNS.get(found[0], found[0]) if found else ""
+
+
+def _currency_sql() -> str:
+    signs = patterns.CURRENCY_SIGNS
+    label = f"regexp_extract({patterns.plain_sql('{cell}')}, {literal(patterns.CURRENCY)})"
+    code = f"[{literals(signs.values())}][list_position([{literals(signs)}], {label})]"
+    return f"coalesce({code}, nullif({label}, ''))"

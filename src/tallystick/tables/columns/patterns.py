@@ -1,0 +1,148 @@
+"""The ways in which people write numbers and dates.
+
+Each pattern means the same to Python and to DuckDB, so it uses only what both have.
+"""
+
+import re
+import unicodedata
+
+NATIVE = "\x01"
+"""Starts a cell that its file stores as a number, whose decimal mark is a point in any country."""
+
+UNCALCULATED = "\x02"
+"""Stands for a formula that has no stored value."""
+
+SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\u200e\u200f"
+
+EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
+"""What programs write for an empty cell."""
+
+GAP_MARKERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
+"""What stands where a value is unknown or failed. It says nothing of the column's type."""
+
+CURRENCY_CODES = frozenset(
+    "AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP ETH EUR GBP GHS HKD HRK HUF "  # noqa: SIM905
+    "IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR "
+    "RMB RON RSD RUB SAR SEK SGD THB TRY TWD TZS UAH UGX USD UYU VND XAF XOF ZAR".split()
+)
+CURRENCY_SIGNS = {
+    "$": "$",
+    "US$": "USD",
+    "€": "EUR",
+    "£": "GBP",
+    "¥": "¥",
+    "円": "JPY",
+    "元": "CNY",
+    "₹": "INR",
+    "Rs": "Rs",
+    "₩": "KRW",
+    "원": "KRW",
+    "₽": "RUB",
+    "руб": "RUB",
+    "₺": "TRY",
+    "TL": "TRY",
+    "₪": "ILS",
+    "₴": "UAH",
+    "₫": "VND",
+    "₱": "PHP",
+    "₦": "NGN",
+    "฿": "THB",
+    "R$": "BRL",
+    "C$": "CAD",
+    "CA$": "CAD",
+    "A$": "AUD",
+    "AU$": "AUD",
+    "NZ$": "NZD",
+    "HK$": "HKD",
+    "S$": "SGD",
+    "MX$": "MXN",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "Ft": "HUF",
+    "kr": "kr",
+    "Fr": "CHF",
+    "lei": "RON",
+    "Rp": "IDR",
+    "RM": "MYR",
+}
+UNITS = frozenset(
+    "% ‰ kg g mg t lb lbs oz km m cm mm mi ft in m² m2 m³ m3 ha l L ml h hr hrs min s ms d days "  # noqa: SIM905
+    "hours years kWh MWh Wh kW MW W V °C °F ° pcs pc Stk units B KB kB MB GB TB km/h mph".split()
+)
+
+_LABELS = sorted([*CURRENCY_SIGNS, *CURRENCY_CODES], key=lambda label: (-len(label), label))
+CURRENCY = "|".join(map(re.escape, _LABELS))
+_UNIT = "|".join(map(re.escape, sorted(UNITS, key=lambda unit: (-len(unit), unit))))
+_BEFORE = rf"[-+(]? ?(?:(?:{CURRENCY})\.? ?)?[-+(]? ?"
+_AFTER = rf" ?[-)]? ?(?:(?:{CURRENCY})\.?|{_UNIT})? ?(?:[-+)]|[DC][Rr]\.?)?"
+UNIT_AT_END = rf"[\d ]({_UNIT})\)?$"
+
+
+def number_pattern(mark: str) -> str:
+    """With this decimal mark. Thousands come in threes, or in twos as in India."""
+    point, other = re.escape(mark), re.escape("," if mark == "." else ".")
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:[ ']\d{{3}})+|(?:,\d\d)+,\d{{3}})"
+    if mark == ",":
+        grouped = grouped.replace(r"|(?:,\d\d)+,\d{3}", "")
+    digits = rf"(?:{grouped}|\d+)(?:{point}(?:\d*|--?))?|{point}\d+"
+    return rf"{_BEFORE}(?:{digits})(?:[eE][-+]?\d{{1,3}})?{_AFTER}"
+
+
+NUMBER = {mark: re.compile(number_pattern(mark), re.ASCII) for mark in ".,"}
+
+_MONTH_NAMES = (
+    "january januar jänner janvier janv enero ene gennaio gen janeiro januari jan",
+    "february februar février fevrier févr fév febrero febbraio fevereiro fev februari feb",
+    "march märz mär mrz mars marzo março maart mrt mar",
+    "april avril avr abril abr aprile apr",
+    "may mai mayo maggio mag maio mei maj",
+    "june juni juin junio giugno giu junho jun",
+    "july juli juillet juil julio luglio lug julho jul",
+    "august août aout agosto ago augustus augusti aug",
+    "september septembre septiembre settembre setembro set sept sep",
+    "october oktober octobre octubre ottobre ott outubro out okt oct",
+    "november novembre noviembre novembro nov",
+    "december dezember décembre déc diciembre dicembre dic dezembro dez dec",
+)
+MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+
+_MONTH = "|".join(sorted(MONTHS, key=lambda name: (-len(name), name)))
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
+_TIME = (
+    rf"(?:(?:t|,? |, | at )({CLOCK})(?: ?(?:z|utc|gmt|[a-z]{{2,3}}t)?(?:[-+]\d\d:?(?:\d\d)?)?)?)?"
+)
+_ORDINAL = r"(?:st|nd|rd|th|er)?"
+
+DATES = {
+    "ymd": rf"(\d{{4}})(?:[-/.]|\. |[年년] ?)(\d\d?)(?:[-/.]|\. |[月월] ?)(\d\d?)[.日일]?{_TIME}",
+    "numeric": rf"{_WEEKDAY}(\d\d?)(?:[-/]|\. ?)(\d\d?)(?:[-/]|\. ?)(\d{{4}}|\d\d)\.?{_TIME}",
+    "day_name": rf"{_WEEKDAY}(\d\d?){_ORDINAL}\.?(?:[-/ ]| de )?({_MONTH})\.?(?:[-/]|,? | de )?"
+    rf"(\d{{4}}|\d\d){_TIME}",
+    "name_day": rf"{_WEEKDAY}({_MONTH})\.?[-/ ](\d\d?){_ORDINAL}(?:[-/]|,? |,)"
+    rf"(\d{{4}}|\d\d){_TIME}",
+}
+"""For text in lower case. Each has three groups for the date's parts, and one for the time."""
+
+DATE = {form: re.compile(pattern, re.ASCII) for form, pattern in DATES.items()}
+DURATION = re.compile(rf"-?\d{{1,6}}:\d\d(?::\d\d(?:\.\d+)?)?|{CLOCK}", re.ASCII)
+BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False}
+
+_WIDE = "０１２３４５６７８９．，－＋％（）＄￥／："
+LOOK_ALIKES = (
+    _WIDE + "−–’٠١٢٣٤٥٦٧٨٩٫٬" + SPACES,
+    unicodedata.normalize("NFKC", _WIDE) + "--'0123456789.," + " " * len(SPACES),
+)
+"""Characters, and the plain ones that they stand for in a number or a date."""
+
+_PLAIN = str.maketrans(*LOOK_ALIKES)
+
+
+def plain(cell: str) -> str:
+    """As `plain_sql` does it."""
+    return re.sub(" +", " ", cell.translate(_PLAIN)).strip(" ")
+
+
+def plain_sql(cell: str) -> str:
+    odd, usual = (each.replace("'", "''") for each in LOOK_ALIKES)
+    return f"trim(regexp_replace(translate({cell}, '{odd}', '{usual}'), ' +', ' ', 'g'))"

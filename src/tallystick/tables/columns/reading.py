@@ -1,0 +1,24 @@
+"""The decision on how to read one column."""
+
+from dataclasses import dataclass
+
+from tallystick.tables.results import ColumnType
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`value` and `currency` are SQL on the cell, which they call `{cell}`.
+
+    The value is NULL where the cell doesn't parse. `quick` is a cheaper way to the same value,
+    for a column whose cells are all written as a program writes them; `is_exact` must hold of the
+    cell and its `{value}` for that to count. `is_guess` marks a habit that nothing settles.
+    """
+
+    type: ColumnType
+    value: str = "{cell}"
+    currency: str = ""
+    quick: str = ""
+    is_exact: str = "true"
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    is_guess: bool = False

@@ -1,0 +1,1 @@
+"""Writing a result as a file: a table or a chart."""

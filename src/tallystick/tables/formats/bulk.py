@@ -1,0 +1,182 @@
+"""A large text file. Python lays out its first and last rows, and DuckDB reads all the others.
+
+Types are guessed from a sample and then checked on every row. A column with a cell that doesn't
+fit is typed again from all its rows, so the result is the one that a small file would give.
+"""
+
+import csv
+from dataclasses import replace
+
+import duckdb
+
+from tallystick.documents.errors import Unreadable
+from tallystick.tables.build import finish_table
+from tallystick.tables.columns.choose import choose_readings
+from tallystick.tables.columns.convert import Converted, convert
+from tallystick.tables.columns.profile import Shape, profile
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.formats.dialect import MAX_CELL_CHARS, Lines, find_separator, split_lines
+from tallystick.tables.formats.large_text import LargeText, open_large_text
+from tallystick.tables.formats.line_numbers import number_rows
+from tallystick.tables.formats.source import Source
+from tallystick.tables.formats.text_notes import dialect_notes, ragged_warnings, wide_warning
+from tallystick.tables.layout.extract import extract
+from tallystick.tables.layout.header import Row, pattern_of
+from tallystick.tables.layout.sections import Section, find_sections, is_note
+from tallystick.tables.sql.errors import first_sentence
+from tallystick.tables.sql.quoting import literal
+from tallystick.tables.table import Habits, RawTable, Table
+from tallystick.tables.wording import rows_named
+
+_SAMPLE_ROWS = 2000
+_MAX_LISTED_ROWS = 1000
+
+
+def read(source: Source) -> Table:
+    try:
+        return _read(source, open_large_text(source))
+    except (duckdb.InvalidInputException, csv.Error) as error:
+        raise Unreadable(source.path, f"it is not valid CSV: {first_sentence(error)}") from None
+
+
+def _read(source: Source, text: LargeText) -> Table:
+    engine = source.engine
+    separator = find_separator(text.head)
+    head = split_lines(text.head, separator)
+    sections = find_sections(head.rows)
+    if not sections:
+        raise Unreadable(source.path, "it starts with nothing but empty rows")
+    section = sections[-1]
+    sample = replace(section, data=section.data[:_SAMPLE_ROWS], continued=[], repeats=[])
+    sample.asides = [index for index in section.asides if index < section.header.start]
+    raw = extract(engine, head.rows, head.numbers, sample, "line")
+    raw.separator, raw.notes = separator, dialect_notes(text.form, separator) + raw.notes
+    raw.warnings += ragged_warnings(head, sample, separator)
+    skipped = head.numbers[min(section.header.stop, len(head.rows) - 1)] - 1
+    if len(sections) > 1:
+        raw.warnings.append(
+            f"the tables above line {head.numbers[section.header.start]} were not read"
+        )
+    others = [head.rows[index] for index in (*section.header, *sample.asides)]
+    others += _notes_below(text, separator, head, section)
+    cells = _cells_sql(text, separator, skipped, section, len(head.rows[0]), others)
+
+    readings, habits, converted = _typed(source, raw, cells)
+    converted, row = number_rows(engine, text, skipped, converted, raw)
+    count, kept = _report_odd_rows(source, raw, converted, row)
+    return finish_table(source, raw, readings, habits, replace(converted, rows=count), row, kept)
+
+
+def _notes_below(text: LargeText, separator: str, head: Lines, section: Section) -> list[Row]:
+    pattern = pattern_of([head.rows[index] for index in section.data])
+    tail = split_lines(text.tail, separator)
+    width = len(head.rows[0])
+    notes = []
+    for cells, count in zip(reversed(tail.rows), reversed(tail.widths), strict=True):
+        row = (cells + [""] * width)[:width]
+        if any(row) and not (is_note(row, pattern) or count == 1 < len(section.columns)):
+            break
+        notes.append(row)
+    return [row for row in notes if any(row)]
+
+
+def _cells_sql(
+    text: LargeText, separator: str, skipped: int, section: Section, width: int, others: list[Row]
+) -> str:
+    """Rows that are no data are marked and not dropped, so each row's position gives its line."""
+    fields = ", ".join(f"f{at}: 'VARCHAR'" for at in range(width + 1))
+    file = (
+        f"read_csv({literal(text.path)}, auto_detect = false, header = false, skip = {skipped}, "
+        f"delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{fields}}}, "
+        f"null_padding = true, strict_mode = false, max_line_size = {MAX_CELL_CHARS // 8}, "
+        "hive_partitioning = false, compression = 'none'"
+        f"{', parallel = false' if text.has_quotes else ''})"
+    )
+    tests = [
+        " AND ".join(
+            f"trim(f{at}) = {literal(cell)}" if cell else f"f{at} IS NULL"
+            for at, cell in enumerate(row)
+        )
+        for row in others
+    ]
+    # Trimming is slow, so a cheap test on the row's first text comes before it.
+    gates = [
+        next(f"contains(f{at}, {literal(c)})" for at, c in enumerate(row) if c) for row in others
+    ]
+    cases = " ".join(
+        f"WHEN {gate} THEN if({test}, 'aside', NULL)"
+        for gate, test in zip(gates, tests, strict=True)
+    )
+    named = ", ".join(f"f{at}" for at in section.columns)
+    unnamed = ", ".join(f"f{at}" for at in range(width + 1) if at not in section.columns)
+    odd = (
+        f"CASE WHEN coalesce({unnamed}) IS NOT NULL AND coalesce({named}) IS NOT NULL THEN 'wide' "
+        f"WHEN coalesce({named}) IS NULL THEN 'blank' {cases} END"
+    )
+    cells = ", ".join(
+        f"if(odd IN ('aside', 'blank'), NULL, f{at}) AS c{index}"
+        for index, at in enumerate(section.columns)
+    )
+    return f"SELECT odd, {cells} FROM (SELECT *, {odd} AS odd FROM {file})"
+
+
+def _typed(
+    source: Source, raw: RawTable, cells: str
+) -> tuple[dict[int, Reading], Habits, Converted]:
+    """`raw.source` is the sample, and `cells` all the rows."""
+    engine = source.engine
+    shapes = profile(engine, raw.source, range(len(raw.names)))
+    readings, _ = choose_readings(raw, shapes, source.habits)
+    # Only plain values can be checked as they are converted.
+    seen = [index for index, each in readings.items() if each.type != "text" and not each.quick]
+    while True:
+        shapes |= profile(engine, cells, seen)
+        readings, habits = choose_readings(raw, shapes, source.habits)
+        readings |= {index: replace(readings[index], quick="") for index in seen}
+        converted = convert(engine, cells, readings, is_quick=True)
+        unsure = set(_unsure_columns(source, raw, shapes, readings, converted)) - set(seen)
+        if not unsure:
+            return readings, habits, converted
+        converted.path.unlink()
+        seen += unsure
+
+
+def _unsure_columns(
+    source: Source,
+    raw: RawTable,
+    shapes: dict[int, list[Shape]],
+    readings: dict[int, Reading],
+    converted: Converted,
+) -> list[int]:
+    """Those in which the other rows don't bear the sample out."""
+    unsure = [index for index, each in readings.items() if each.quick and converted.unread[index]]
+    texts = [index for index, reading in readings.items() if reading.type == "text"]
+    empty = [index for index in texts if not shapes[index] and converted.filled[index]]
+    if texts:
+        cells = ", ".join(f"v{index} AS c{index}" for index in texts)
+        step = max(1, converted.rows // _SAMPLE_ROWS)
+        spread = f"SELECT {cells} FROM {converted.source} WHERE file_row_number % {step} = 0"
+        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.habits)
+        unsure += [index for index in texts if later[index].type != "text" or index in empty]
+    return unsure
+
+
+def _report_odd_rows(
+    source: Source, raw: RawTable, converted: Converted, row: str
+) -> tuple[int, str]:
+    """Gives the number of data rows, and the condition that picks them."""
+    found = source.engine.rows(
+        f"SELECT odd, count(*), min({row}, {_MAX_LISTED_ROWS}) FROM {converted.source} "
+        "WHERE odd IS NOT NULL GROUP BY odd"
+    )
+    left_out = 0
+    for kind, count, lines in found:
+        if kind == "wide":
+            raw.warnings += wide_warning(lines)
+            continue
+        left_out += count
+        if kind == "aside":
+            raw.notes.append(
+                f"set aside as notes or repeats of the header: {rows_named('line', lines)}"
+            )
+    return converted.rows - left_out, "odd IS NULL OR odd = 'wide'" if left_out else "true"

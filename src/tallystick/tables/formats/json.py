@@ -1,0 +1,132 @@
+"""JSON and JSON Lines: a list of records, or an object that holds such lists under its keys."""
+
+import json
+import os
+import re
+import shutil
+from typing import Any
+
+import duckdb
+import msgspec
+
+from tallystick.core.errors import ToolError
+from tallystick.documents.errors import Unreadable
+from tallystick.tables.build import build_table
+from tallystick.tables.columns.patterns import NATIVE
+from tallystick.tables.formats.source import Source
+from tallystick.tables.layout.extract import check_width
+from tallystick.tables.layout.header import unique_names
+from tallystick.tables.sql.errors import first_sentence
+from tallystick.tables.sql.quoting import literal
+from tallystick.tables.table import RawTable, Table
+from tallystick.tables.wording import listed
+from tallystick.workspace.text import form_of_file
+
+MAX_OBJECT_BYTES = 512 * 2**20
+"""A file that is one object is held in memory. Lists and JSON Lines have no limit."""
+
+_MAX_RECORD_BYTES = 2**24
+_MAX_DEPTH = 4
+
+
+class JsonReader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._path = source.engine.new_file(".json")
+        form = form_of_file(source.file)
+        if form is None:
+            raise Unreadable(source.path, "it is not text")
+        reader = form.reader(source.file)
+        with self._path.open("w", encoding="utf-8") as copy:
+            shutil.copyfileobj(reader, copy)
+        reader.detach()
+        with self._path.open("rb") as file:
+            self._start = file.read(4096).lstrip()[:1]
+        if not self._start:
+            raise Unreadable(source.path, "it is empty")
+        self._is_lines = source.path.lower().endswith(("jsonl", "ndjson"))
+        self._lists = {} if self._is_lines or self._start != b"{" else self._find_lists()
+
+    def parts(self) -> list[str]:
+        return list(self._lists) or [""]
+
+    def read(self, part: str) -> Table:
+        notes = []
+        path, layout = self._path, "array" if self._start == b"[" else "unstructured"
+        if part or self._lists:
+            largest = max(self._lists, key=lambda key: len(self._lists[key]), default="")
+            part = self._source.choose(part, list(self._lists), "list") if part else largest
+            if others := [f'"{key}"' for key in self._lists if key != part]:
+                notes.append(f"the file's other lists were not read: {listed(others)}")
+            path, layout = self._source.engine.new_file(".json"), "array"
+            path.write_bytes(self._lists[part])
+        try:
+            raw = self._records(str(path), "unstructured" if self._is_lines else layout)
+            raw.part, raw.notes = part, notes
+            return build_table(self._source, raw)
+        except duckdb.InvalidInputException as error:
+            reason = re.sub(r' in file "[^"]*"', "", first_sentence(error))
+            raise Unreadable(self._source.path, f"it is not valid JSON: {reason}") from None
+
+    def _find_lists(self) -> dict[str, bytes]:
+        if os.path.getsize(self._path) > MAX_OBJECT_BYTES:
+            limit = MAX_OBJECT_BYTES >> 20
+            raise Unreadable(self._source.path, f"it is one object of over {limit} MB")
+        try:
+            return _lists_in(self._path.read_bytes(), "", _MAX_DEPTH)
+        except (msgspec.DecodeError, RecursionError):
+            # It may be JSON Lines under another name. If not, DuckDB names the fault.
+            return {}
+
+    def _records(self, path: str, layout: str) -> RawTable:
+        engine = self._source.engine
+        table = engine.new_name("records")
+        engine.rows(
+            f"CREATE TEMP TABLE {table} AS SELECT json AS j "
+            f"FROM read_json_objects({literal(path)}, format = '{layout}', maximum_object_size = {_MAX_RECORD_BYTES})"
+        )
+        structure = json.loads(engine.row(f"SELECT json_group_structure(j) FROM {table}")[0] or "0")
+        if not isinstance(structure, dict) or not structure:
+            raise ToolError("it holds no list of objects, which is what a table is in JSON")
+        check_width(len(structure))
+        keys = ["/" + key.replace("~", "~0").replace("/", "~1") for key in structure]
+        nested = {at for at, kind in enumerate(structure.values()) if not isinstance(kind, str)}
+        cells = [
+            self._nested(table, keys[at], kind, f"p[{at + 1}]") if at in nested else _cell(at)
+            for at, kind in enumerate(structure.values())
+        ]
+        named = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))
+        picked = f"json_extract(j, [{', '.join(map(literal, keys))}]) AS p"
+        source = f"SELECT _row, {named} FROM (SELECT rowid + 1 AS _row, {picked} FROM {table})"
+        names = unique_names(list(structure))
+        return RawTable(source, names, "record", nested=nested, separator=",", is_report=False)
+
+    def _nested(self, table: str, key: str, structure: Any, value: str) -> str:
+        """Numbers inside lists and objects are exact too, unless one needs a float."""
+        needs_float = self._source.engine.row(
+            rf"SELECT bool_or(regexp_matches(j -> {literal(key)}, '\.\d{{7}}|\d[eE]|\d{{13}}\.')) "
+            f"FROM {table}"
+        )[0]
+        text = (
+            json.dumps(structure).replace('"NULL"', '"VARCHAR"').replace('"UBIGINT"', '"HUGEINT"')
+        )
+        text = text if needs_float else text.replace('"DOUBLE"', '"DECIMAL(18,6)"')
+        return value if "{}" in text else f"json_transform({value}, {literal(text)})"
+
+
+def _cell(at: int) -> str:
+    value = f"p[{at + 1}]"
+    mark = f"if(json_type({value}) IN ('DOUBLE', 'BIGINT', 'UBIGINT'), '{NATIVE}', '')"
+    return f"{mark} || ({value} ->> '$')"
+
+
+def _lists_in(data: bytes, prefix: str, depth: int) -> dict[str, bytes]:
+    """Each list of objects, under the keys that lead to it, joined by points."""
+    found: dict[str, bytes] = {}
+    for key, raw in msgspec.json.decode(data, type=dict[str, msgspec.Raw]).items():
+        value = bytes(raw)
+        if re.match(rb"\[\s*\{", value):
+            found[prefix + key] = value
+        elif value.startswith(b"{") and depth:
+            found |= _lists_in(value, f"{prefix}{key}.", depth - 1)
+    return found

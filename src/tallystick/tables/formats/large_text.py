@@ -1,0 +1,75 @@
+"""A large text file as DuckDB needs it: in UTF-8, with one kind of line end."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from tallystick.documents.errors import Unreadable
+from tallystick.tables.formats.source import Source
+from tallystick.tables.formats.text_notes import NOT_TEXT
+from tallystick.workspace.text import TextForm, form_of, form_of_file
+
+CHUNK_BYTES = 2**20
+_HEAD_BYTES = 2**18
+_TAIL_BYTES = 2**14
+
+
+@dataclass(frozen=True, slots=True)
+class LargeText:
+    """`head` and `tail` are its first and last whole lines. `form` is the original's."""
+
+    path: str
+    form: TextForm
+    head: str
+    tail: str
+    lines: int
+    has_quotes: bool
+
+
+def open_large_text(source: Source) -> LargeText:
+    file = source.file
+    lines, returns, has_quotes, first_foreign = _survey(source, file)
+    file.seek(0)
+    # An export can be plain ASCII for megabytes before its first accent.
+    is_late = first_foreign and file.read(CHUNK_BYTES).isascii()
+    form = (
+        form_of(first_foreign) if is_late else form_of_file(file) if first_foreign else TextForm()
+    )
+    if form is None:
+        raise Unreadable(source.path, NOT_TEXT)
+    if form.codec == "utf_8" and returns in (0, lines):
+        path = source.engine_path()
+    else:
+        path = str(source.engine.new_file(".csv"))
+        reader = form.reader(file)
+        with open(path, "w", encoding="utf-8", newline="\n") as copy:
+            shutil.copyfileobj(reader, copy)
+        reader.detach()
+        file = source.engine.keep_open(open(path, "rb"))  # noqa: SIM115
+        lines, *_ = _survey(source, file)
+    file.seek(0)
+    head = file.read(_HEAD_BYTES) + file.readline(CHUNK_BYTES)
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+    tail = file.read().partition(b"\n")[2]
+    lines += bool(tail) and not tail.endswith(b"\n")
+    file.seek(0)
+    first, last = (each.decode("utf-8-sig", "replace") for each in (head, tail))
+    return LargeText(path, form, first, last, lines, has_quotes)
+
+
+def _survey(source: Source, file: BinaryIO) -> tuple[int, int, bool, bytes]:
+    """Counts of LF and CR, whether it has quotes, and the first lines that aren't ASCII."""
+    lines = returns = 0
+    has_quotes, first_foreign = False, b""
+    file.seek(0)
+    while chunk := file.read(CHUNK_BYTES):
+        source.engine.check()
+        lines += chunk.count(b"\n")
+        returns += chunk.count(b"\r") if b"\r" in chunk else 0
+        has_quotes = has_quotes or b'"' in chunk
+        if not first_foreign and (not chunk.isascii() or b"\0" in chunk[:1024]):
+            rest = file.readline(CHUNK_BYTES)
+            file.seek(-len(rest), os.SEEK_CUR)
+            first_foreign = chunk + rest
+    return lines, returns, has_quotes, first_foreign

@@ -1,0 +1,35 @@
+"""Which reader a file gets."""
+
+from tallystick.documents.errors import Unreadable
+from tallystick.tables.formats.delimited import DelimitedReader
+from tallystick.tables.formats.json import JsonReader
+from tallystick.tables.formats.parquet import ParquetReader
+from tallystick.tables.formats.sheets import SheetReader
+from tallystick.tables.formats.source import Reader, Source
+from tallystick.tables.formats.sqlite import SqliteReader
+from tallystick.tables.names import Format, format_of
+
+_READERS: dict[Format, type[Reader]] = {
+    "delimited": DelimitedReader,
+    "json": JsonReader,
+    "parquet": ParquetReader,
+    "sqlite": SqliteReader,
+    "workbook": SheetReader,
+    "word": SheetReader,
+    "pdf": SheetReader,
+}
+_SIGNATURES: dict[bytes, Format] = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet"}
+
+
+def reader_of(source: Source) -> Reader:
+    """By the name's ending. A file with some other ending is told by its first bytes."""
+    source.file.seek(0)
+    head = source.file.read(512)
+    signed = (name for signature, name in _SIGNATURES.items() if head.startswith(signature))
+    name = format_of(source.path) or next(signed, "delimited")
+    # Many systems export a web page under the name of a workbook or a CSV file.
+    if head.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype", b"<html", b"<?xml")):
+        raise Unreadable(
+            source.path, "it is HTML or XML. Open it in a spreadsheet, and save as xlsx."
+        )
+    return _READERS[name](source)

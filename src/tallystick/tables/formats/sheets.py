@@ -1,0 +1,159 @@
+"""Tables in workbooks, Word files and PDFs, which all come as grids of cells."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from tallystick.core.errors import ToolError
+from tallystick.documents.errors import Unreadable
+from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
+from tallystick.tables.build import build_table
+from tallystick.tables.columns.kinds import kind_of
+from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.formats.source import Source
+from tallystick.tables.layout.choice import choose_section, range_parts
+from tallystick.tables.layout.extract import extract
+from tallystick.tables.layout.header import Row
+from tallystick.tables.layout.sections import Section, find_sections
+from tallystick.tables.names import format_of, split_range
+from tallystick.tables.table import Table
+from tallystick.tables.wording import listed, rows_named
+
+
+@dataclass(slots=True)
+class _Sheet:
+    grid: Grid
+    rows: list[Row]
+    sections: list[Section]
+
+
+class SheetReader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._is_workbook = format_of(source.path) == "workbook"
+        self._names, self._grid_of = _open(source)
+        self._sheet = functools.lru_cache(maxsize=2)(self._read_sheet)
+
+    def parts(self) -> list[str]:
+        return [
+            f"{name}!{area}" if area else name
+            for name in self._names
+            for area in range_parts(self._sheet(name).sections)
+        ]
+
+    def read(self, part: str) -> Table:
+        name, area = (part, None) if part in self._names else split_range(part)
+        noun = "sheet" if self._is_workbook else "table"
+        chosen = self._source.choose(name, self._names, noun) if name else self._main_sheet()
+        sheet = self._sheet(chosen)
+        prefix = f"{self._source.path}#{chosen}!"
+        if not sheet.sections:
+            raise ToolError(f"'{self._source.path}#{chosen}' is empty.")
+        rows = sheet.rows if area is None else _text_rows(sheet.grid)
+        section, notes, warnings = choose_section(rows, sheet.sections, area, prefix)
+        notes += _fill_merged(rows, sheet.grid, section)
+        raw = extract(self._source.engine, rows, range(1, len(rows) + 1), section, "row")
+        raw.part = chosen + (f"!{part.rpartition('!')[2].upper()}" if area else "")
+        raw.positions = section.columns if self._is_workbook else []
+        raw.notes += [*notes, *_sheet_notes(sheet.grid, section)]
+        raw.warnings += warnings
+        if not name and (others := [f'"{each}"' for each in self._names if each != chosen]):
+            raw.notes.insert(
+                0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
+            )
+        return build_table(self._source, raw)
+
+    def _main_sheet(self) -> str:
+        """The first that holds a table, as a cover or a sheet of notes doesn't."""
+        best, best_rank = "", 0
+        for name in self._names:
+            sheet = self._sheet(name)
+            rank = max(_ranks(sheet), default=0)
+            if rank > best_rank:
+                best, best_rank = name, rank
+            if rank == _BEST_RANK or (rank and not self._is_workbook):
+                break
+        if not best:
+            hint = "" if self._is_workbook else ". get_file_content gives its text"
+            raise Unreadable(self._source.path, f"no table was found in it{hint}")
+        return best
+
+    def _read_sheet(self, name: str) -> _Sheet:
+        self._source.engine.check()
+        grid = self._grid_of(name)
+        rows = _text_rows(grid)
+        lone = {top for top, left, _, right in grid.merged if right - left > 1}
+        return _Sheet(grid, rows, find_sections(rows, grid.merged, lone))
+
+
+_BEST_RANK = 4
+
+
+def _ranks(sheet: _Sheet) -> Iterator[int]:
+    for section in sheet.sections:
+        is_table = section.size > 0 and bool(section.header)
+        # Two columns of words are as likely a list of terms or settings.
+        values = (kind_of(sheet.rows[i][c]) for i in section.data[:9] for c in section.columns)
+        is_rich = len(section.columns) > 2 or len(section.data) > 9 or "number" in values
+        yield 1 if sheet.grid.is_hidden else 2 + is_table + (is_table and is_rich)
+
+
+def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
+    """Each library is imported only for its own format."""
+    if format_of(source.path) == "workbook":
+        from tallystick.documents.workbook import Workbook
+
+        workbook = Workbook(source.file, source.path)
+        return workbook.sheets, workbook.read
+    from tallystick.documents import pdf, word
+
+    read = pdf.read_tables if format_of(source.path) == "pdf" else word.read_tables
+    grids = {grid.name: grid for grid in read(source.file, source.path)}
+    return list(grids), grids.__getitem__
+
+
+def _text_rows(grid: Grid) -> list[Row]:
+    rows = [[_text(cell) for cell in row] for row in grid.rows]
+    for column, formats in grid.formats.items():
+        for index, form in enumerate(formats):
+            if form and rows[index][column].startswith(NATIVE):
+                rows[index][column] = _formatted(rows[index][column][1:], form)
+    for row, column in grid.uncalculated:
+        rows[row][column] = UNCALCULATED
+    return rows
+
+
+def _text(cell: Cell) -> str:
+    if type(cell) is str:
+        return cell.strip(SPACES + NATIVE + UNCALCULATED)
+    return NATIVE + cell_text(cell) if type(cell) in (int, float) else cell_text(cell)
+
+
+def _formatted(number: str, form: NumberFormat) -> str:
+    """As the sheet shows it, so that it reads like the same sheet saved as CSV."""
+    if form.zero_padding > 2 and number.isdigit():
+        return number.zfill(form.zero_padding)
+    if form.is_percent:
+        return f"{NATIVE}{cell_text(float(number) * 100)}%"
+    return f"{NATIVE}{number} {form.currency}".rstrip()
+
+
+def _fill_merged(rows: list[Row], grid: Grid, section: Section) -> list[str]:
+    """A label that is merged down belongs to each row. An amount must not be counted again."""
+    data = set(section.data)
+    filled = False
+    for top, left, bottom, _ in grid.merged:
+        if top in data and bottom > top and kind_of(rows[top][left]) in ("text", "date"):
+            for index in data.intersection(range(top + 1, bottom + 1)):
+                rows[index][left], filled = rows[top][left], True
+    return ["labels in merged cells were repeated on each of their rows"] if filled else []
+
+
+def _sheet_notes(grid: Grid, section: Section) -> list[str]:
+    notes = ["this sheet is hidden"] if grid.is_hidden else []
+    if hidden := grid.hidden_rows.intersection(section.data):
+        named = rows_named("row", [index + 1 for index in hidden])
+        notes.append(f"hidden or filtered out in the sheet, but read like the others: {named}")
+    if grid.pages:
+        notes.append(f"the table is on {rows_named('page', grid.pages)}")
+    return notes

@@ -1,0 +1,45 @@
+"""What every format's reader is given, and what it offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import BinaryIO, Protocol
+
+from tallystick.core.errors import ToolError
+from tallystick.tables.engine import Engine
+from tallystick.tables.names import nearest
+from tallystick.tables.table import Habits, Table
+from tallystick.tables.wording import listed
+from tallystick.workspace.paths import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An open file. `habits` are those of the other files in a glob."""
+
+    engine: Engine
+    workspace: Workspace
+    path: str
+    file: BinaryIO
+    habits: Habits = field(default_factory=Habits)
+
+    def engine_path(self) -> str:
+        return self.engine.path_of(self.file, self.workspace.absolute(self.path))
+
+    def choose(self, wanted: str, parts: Sequence[str], noun: str) -> str:
+        """The sheet or table that was asked for, in any case of letters."""
+        for fold in (str, lambda name: name.strip("' ").casefold()):
+            if found := [part for part in parts if fold(part) == fold(wanted)]:
+                return found[0]
+        near = [f"'{self.path}#{part}'" for part in nearest(wanted, parts, 12)]
+        options = f"It has {listed(near, len(parts), 12)}." if parts else "It has none."
+        raise ToolError(f"'{self.path}' has no {noun} \"{wanted}\". {options}")
+
+
+class Reader(Protocol):
+    def __init__(self, source: Source) -> None: ...
+
+    def parts(self) -> list[str]:
+        """What may follow `#` for each of the file's tables. A file's only table may be ""."""
+
+    def read(self, part: str) -> Table:
+        """With no part, the file's main table."""

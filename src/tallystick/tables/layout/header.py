@@ -1,0 +1,196 @@
+"""Finding a table's header among its first rows, and naming its columns."""
+
+import itertools
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tallystick.documents.grid import Area
+from tallystick.tables.columns import patterns
+from tallystick.tables.columns.kinds import VALUES, Kind, is_year, kind_of
+
+Row = list[str]
+
+_MAX_ROWS_ABOVE = 100
+_MAX_HEADER_ROWS = 4
+_SAMPLE_ROWS = 300
+_RESERVED = ("_row", "_file", "_table", "file_row_number")
+_UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/.][dmy]{2,4})+|-|#")
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """What a table's rows usually look like: the columns that they fill, and with which values."""
+
+    used: frozenset[int]
+    values: dict[int, Kind]
+    years: frozenset[int]
+
+    def fits(self, row: Row) -> bool:
+        """Whether a row has values where the data does, which a header has not."""
+        filled = [(column, row[column]) for column in self.values if row[column]]
+        fitting = [
+            (column, cell) for column, cell in filled if kind_of(cell) == self.values[column]
+        ]
+        texts = sum(kind_of(cell) not in (self.values[column], "gap") for column, cell in filled)
+        years = [cell for column, cell in fitting if is_year(cell) and column not in self.years]
+        if len(set(years)) == len(fitting) and years and (len(years) > 1 or all(row)):
+            return False
+        return bool(fitting) and len(fitting) >= texts
+
+
+def pattern_of(rows: Sequence[Row]) -> Pattern:
+    step = max(1, len(rows) // _SAMPLE_ROWS)
+    sample = [*rows[:20], *rows[20::step]]
+    sample = [row for row in sample if filled_count(row) > 1] or sample
+    used, values, years = set(), {}, set()
+    for column, cells in enumerate(zip(*sample, strict=True)):
+        kinds = Counter(kind_of(cell) for cell in cells if cell)
+        if kinds:
+            used.add(column)
+        kind, count = max(((k, kinds[k]) for k in sorted(VALUES)), key=lambda each: each[1])
+        # One of the texts is the header's.
+        if count and count >= kinds["text"] - 1:
+            values[column] = kind
+            if sum(map(is_year, cells)) > max(1, count / 2):
+                years.add(column)
+    return Pattern(frozenset(used), values, frozenset(years))
+
+
+def filled_count(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
+    """The header's rows. Where there is none, an empty range that ends at the first data row."""
+    best, best_score = None, 0.0
+    first_data, data_above = None, 0
+    for index, row in enumerate(rows[:_MAX_ROWS_ABOVE]):
+        names = {row[column] for column in pattern.used} - {""}
+        if pattern.fits(row) and not (first_data is None and _counts_up(row)):
+            is_wide = len(names) > len(pattern.used) / 2
+            first_data = index if first_data is None and is_wide else first_data
+            data_above += is_wide
+            if best is not None and data_above and best_score > len(pattern.used) / 2:
+                break
+            continue
+        # Details of an export can look like data, but they are fewer than the rows below them.
+        if data_above and (data_above > min(12, len(rows) - index) or not _heads(row, pattern)):
+            continue
+        # A title is followed by a blank row, and a header is not.
+        is_last = not any(any(each) for each in rows[index + 1 : index + 2])
+        score = len(names) - 0.5 * is_last
+        if score > best_score and not is_units(row):
+            best, best_score, data_above = index, score, 0
+        if not pattern.values and best_score >= _usual_count(rows):
+            break
+    if best is None or (first_data is not None and best_score <= 1 < len(pattern.used) - 1):
+        return range(first_data or 0, first_data or 0)
+    return _widened(rows, best, pattern)
+
+
+def is_units(row: Row) -> bool:
+    cells = [cell for cell in row if cell]
+    return bool(cells) and all(map(_is_unit, cells)) and not all(map(_is_word, cells))
+
+
+def column_names(
+    rows: Sequence[Row], header: range, columns: Sequence[int], merged: Sequence[Area]
+) -> list[str]:
+    """The lowest header row names the columns, with the group above only where that is needed."""
+    levels = [
+        list(rows[index]) for index in header if index == header[0] or not is_units(rows[index])
+    ]
+    for top, left, _, right in merged:
+        if top in header and top - header.start < len(levels):
+            level = levels[top - header.start]
+            level[left : right + 1] = [level[left]] * len(level[left : right + 1])
+    for upper, lower in itertools.pairwise(levels):
+        for before, column in itertools.pairwise(columns):
+            if not merged and not upper[column] and lower[column] and lower[before]:
+                upper[column] = upper[before]
+    parts = [
+        list(dict.fromkeys(filter(None, (_clean(each[c]) for each in levels)))) for c in columns
+    ]
+    lowest = [each[-1] if each else "" for each in parts]
+    repeats = Counter(name.casefold() for name in lowest)
+    is_enough = all(count == 1 for name, count in repeats.items() if name)
+    names = [
+        name if is_enough or repeats[name.casefold()] == 1 else " ".join(each)
+        for name, each in zip(lowest, parts, strict=True)
+    ]
+    return unique_names([name or f"column{at + 1}" for at, name in enumerate(names)])
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """SQL ignores case, so `Id` and `ID` would collide."""
+    taken = set(_RESERVED)
+    unique = []
+    for at, name in enumerate(names):
+        name = _clean(name) or f"column{at + 1}"
+        options = itertools.chain([name], (f"{name}_{count}" for count in itertools.count(2)))
+        unique.append(next(option for option in options if option.casefold() not in taken))
+        taken.add(unique[-1].casefold())
+    return unique
+
+
+def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
+    start, stop = best, best + 1
+    while stop < len(rows) and stop - start < _MAX_HEADER_ROWS:
+        below = rows[stop]
+        is_lower = _is_incomplete(rows[start:stop], pattern) and _heads(below, pattern)
+        if not is_lower and not (is_units(below) and _heads(below, pattern, 1)):
+            break
+        stop += 1
+    while start > 0 and stop - start < _MAX_HEADER_ROWS:
+        above = rows[start - 1]
+        is_title = filled_count(above) == 1 and above[min(pattern.used)]
+        if is_title or not any(above) or not _is_incomplete(rows[start:stop], pattern):
+            break
+        start -= 1
+    return range(start, stop)
+
+
+def _is_incomplete(header: Sequence[Row], pattern: Pattern) -> bool:
+    """Whether these rows leave two columns with the same name, or one with none."""
+    names = [tuple(row[column] for row in header) for column in pattern.used]
+    return len(set(names)) < len(names) or not all(map(any, names))
+
+
+def _heads(row: Row, pattern: Pattern, least: float = 0) -> bool:
+    """Whether a row has words above most of the columns of values."""
+    words = sum(
+        kind_of(row[column]) not in (kind, "empty", "gap") or is_year(row[column])
+        for column, kind in pattern.values.items()
+    )
+    return not pattern.fits(row) and words >= (least or max(1, len(pattern.values) / 2))
+
+
+def _counts_up(row: Row) -> bool:
+    """Columns may be numbered, as the months of a year or the questions of a survey are."""
+    cells = [cell.lstrip(patterns.NATIVE) for cell in row if kind_of(cell) == "number"]
+    runs = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
+    return 2 < len(cells) < len(row) and cells in runs
+
+
+def _usual_count(rows: Sequence[Row]) -> int:
+    counts = Counter(count for row in rows[:_SAMPLE_ROWS] if (count := filled_count(row)))
+    return max(counts, key=lambda count: counts[count] * count, default=0)
+
+
+def _is_unit(cell: str) -> bool:
+    bare = cell.strip("()[]").removeprefix("in ")
+    is_known = bare in patterns.UNITS or bool(re.fullmatch(patterns.CURRENCY, bare))
+    return is_known or cell[0] + cell[-1] in ("()", "[]") or _is_word(cell)
+
+
+def _is_word(cell: str) -> bool:
+    """Such a cell may be a unit, but may be a column's name just as well."""
+    return bool(_UNIT_WORDS.fullmatch(cell.lower())) or (len(cell) == 1 and cell.isalpha())
+
+
+def _clean(cell: str) -> str:
+    printable = "".join(sign if sign.isprintable() else " " for sign in cell)
+    return unicodedata.normalize("NFC", " ".join(printable.split()))

@@ -1,0 +1,192 @@
+"""Parting a sheet into its tables, and each table into its header, its data and its notes."""
+
+import itertools
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from tallystick.documents.grid import Area
+from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
+from tallystick.tables.layout.header import (
+    Pattern,
+    Row,
+    column_names,
+    filled_count,
+    find_header,
+    pattern_of,
+)
+
+_NOTE = re.compile(r"^[*†‡#(©¹²³`]|:( |$)|(\S+ ){4}|^(source|notes?|end of|page \d)", re.IGNORECASE)
+_RULE = re.compile(r"[-=_:+ ]{3,}")
+
+
+@dataclass(slots=True)
+class Section:
+    """One table. All numbers are indexes into the rows that it was found in.
+
+    `asides` are titles and notes, `repeats` are copies of the header, and each of `continued`
+    held only the rest of a text, which was joined to the row above it.
+    """
+
+    header: range
+    columns: list[int] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    data: list[int] = field(default_factory=list)
+    asides: list[int] = field(default_factory=list)
+    repeats: list[int] = field(default_factory=list)
+    continued: list[int] = field(default_factory=list)
+
+    @property
+    def area(self) -> Area:
+        last = self.data[-1] if self.data else self.header.stop - 1
+        return self.header.start, self.columns[0], last, self.columns[-1]
+
+    @property
+    def size(self) -> int:
+        """In cells. A single column counts for nothing beside a table, as it is often prose."""
+        return len(self.data) * (len(self.columns) - 1)
+
+
+def find_sections(
+    rows: list[Row], merged: Sequence[Area] = (), lone: Collection[int] = ()
+) -> list[Section]:
+    """`rows` is rectangular. `lone` rows were written as one text across the whole width."""
+    starts = [0, *_later_headers(rows), len(rows)]
+    found = [_section(rows, range(*ends), merged, lone) for ends in itertools.pairwise(starts)]
+    return [section for section in found if section.columns]
+
+
+def section_at(rows: list[Row], area: Area) -> Section:
+    """The table in a range that was named, whose first row is the header."""
+    top, left, bottom, right = area
+    width = len(rows[0]) if rows else 0
+    section = Section(range(top, top + 1), list(range(left, min(right + 1, width))))
+    if top >= len(rows):
+        return Section(section.header)
+    inside = range(top + 1, min(bottom + 1, len(rows)))
+    section.data = [index for index in inside if any(rows[index][left : right + 1])]
+    section.names = column_names(rows, section.header, section.columns, ())
+    return section
+
+
+def is_note(row: Row, pattern: Pattern) -> bool:
+    """Whether a row below the data is a remark, and not a last row with its values missing."""
+    if pattern.fits(row) or len(pattern.used) == 1:
+        return False
+    if not pattern.values and filled_count(row) > 1:
+        return False
+    has_misplaced_text = any(kind_of(row[column]) == "text" for column in pattern.values)
+    if filled_count(row) == 1:
+        return has_misplaced_text or bool(_NOTE.search(max(row)))
+    return has_misplaced_text and filled_count(row) <= len(pattern.used) / 2
+
+
+def _later_headers(rows: list[Row]) -> list[int]:
+    """Where other tables start: after a blank row, with words above the next row's values."""
+    starts: list[int] = []
+    headers: list[Row] = []
+    gap = None
+    for index, row in enumerate(rows[:-1]):
+        count = filled_count(row)
+        if count == 0 and gap is None:
+            gap = index
+        elif count > 1 and (gap is not None or not headers):
+            if _starts_table(rows, index):
+                if headers and gap is not None and _folded(row) != headers[-1]:
+                    starts.append(gap)
+                headers.append(_folded(row))
+            elif not headers and any(kind_of(cell) in VALUES for cell in row):
+                headers.append([])
+            gap = None
+    return starts
+
+
+def _starts_table(rows: list[Row], index: int) -> bool:
+    row = rows[index]
+    if any(kind_of(cell) in VALUES and not is_year(cell) for cell in row):
+        return False
+    for below in rows[index + 1 : index + 3]:
+        above = [row[column] for column, cell in enumerate(below) if kind_of(cell) in VALUES]
+        if above:
+            words = [cell for cell in above if kind_of(cell) == "text"]
+            return len(words) > len(above) / 2 or sum(map(is_year, set(above))) > 1
+    return False
+
+
+def _section(
+    rows: list[Row], span: range, merged: Sequence[Area], lone: Collection[int]
+) -> Section:
+    part = rows[span.start : span.stop]
+    pattern = pattern_of([row for row in part if any(row)])
+    found = find_header(part, pattern)
+    header = range(span.start + found.start, span.start + found.stop)
+    section = Section(header, asides=[i for i in range(span.start, header.start) if any(rows[i])])
+    pattern = pattern_of([row for row in rows[header.stop : span.stop] if any(row)])
+    _sort_rows(rows, range(header.stop, span.stop), section, pattern, lone)
+    filled = [rows[index] for index in itertools.chain(header, section.data)]
+    width = len(filled[0]) if filled else 0
+    section.columns = [column for column in range(width) if any(row[column] for row in filled)]
+    section.names = column_names(rows, header, section.columns, merged)
+    return section
+
+
+def _sort_rows(
+    rows: list[Row], body: range, section: Section, pattern: Pattern, lone: Collection[int]
+) -> None:
+    headers = [_folded(rows[index]) for index in section.header]
+    first_names = {header[0] for header in headers}
+    titles = [rows[index] for index in section.asides]
+    width = max([len(pattern.used), *(filled_count(header) for header in headers)])
+    end = _end_of_data(rows, body, pattern, lone if width > 1 else ())
+    for index in body:
+        row = rows[index]
+        count = filled_count(row)
+        if count == 0 or (_RULE.fullmatch(row[0]) and all(map(_RULE.fullmatch, filter(None, row)))):
+            continue
+        if width > 1 and row[0].casefold() in first_names and _folded(row) in headers:
+            section.repeats.append(index)
+        elif index >= end or (count < width and row in titles):
+            section.asides.append(index)
+        elif count > 1 or width < 3 or pattern.fits(row):
+            section.data.append(index)
+        elif section.data and (column := _continued_column(row, pattern)) is not None:
+            above = rows[section.data[-1]]
+            above[column] = f"{above[column]} {row[column]}".lstrip()
+            section.continued.append(index)
+        elif index in lone or any(kind_of(row[column]) == "text" for column in pattern.values):
+            section.asides.append(index)
+        else:
+            section.data.append(index)
+
+
+def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collection[int]) -> int:
+    """Notes start at the first row, after the last values, that is a note or stands apart."""
+    end = body.stop
+    for index in reversed(body):
+        row = rows[index]
+        if not any(row):
+            continue
+        is_sparse = filled_count(row) < len(pattern.used)
+        if pattern.fits(row) or not (is_sparse or is_note(row, pattern)):
+            break
+        if _continued_column(row, pattern) is not None and pattern.fits(rows[index - 1]):
+            break
+        stands_apart = not any(rows[index - 1]) and filled_count(row) <= len(pattern.used) / 2
+        if is_note(row, pattern) or index in lone or stands_apart:
+            end = index
+        elif filled_count(row) > max(1, len(pattern.used) / 2):
+            break
+    return end
+
+
+def _continued_column(row: Row, pattern: Pattern) -> int | None:
+    """In a statement, a row with no date and one text goes on with the text above it."""
+    first = min(pattern.used, default=0)
+    if pattern.values.get(first) != "date" or row[first] or filled_count(row) != 1:
+        return None
+    column = row.index(max(row))
+    return None if column in pattern.values else column
+
+
+def _folded(row: Row) -> Row:
+    return [cell.casefold() for cell in row]

@@ -1,0 +1,101 @@
+"""From a table's name to the files that it means, under the workspace's rules."""
+
+import fnmatch
+import itertools
+import stat
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal
+
+from tallystick.core.errors import ToolError
+from tallystick.tables.limits import MAX_GLOB_FILES
+from tallystick.tables.names import format_of, nearest
+from tallystick.tables.wording import listed
+from tallystick.workspace.names import join
+from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
+
+_MAX_SUGGESTION_ENTRIES = 5000
+_MAX_DEPTH = 32
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
+
+
+def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
+    """The resolved paths, and what follows `#`. A file's own name may hold `#` or `[` too."""
+    splits = [(name, "")]
+    splits += [(name[:at], name[at + 1 :]) for at, sign in enumerate(name[:4096]) if sign == "#"]
+    for path, part in splits:
+        # macOS stores an accent as a character of its own, which nobody types.
+        for form in dict.fromkeys((path, *(unicodedata.normalize(f, path) for f in _FORMS))):
+            if workspace.is_file(resolved := workspace.resolve(form)):
+                return [resolved], part
+    for path, part in reversed(splits):
+        if _is_pattern(path) and (found := _glob(path, workspace)):
+            return found, part
+    raise ToolError(_not_found(splits[min(1, len(splits) - 1)][0], workspace))
+
+
+def _is_pattern(path: str) -> bool:
+    return any(sign in path for sign in "*?[")
+
+
+def _glob(pattern: str, workspace: Workspace) -> list[str]:
+    parts = pattern.split("/")
+    fixed = list(itertools.takewhile(lambda part: not _is_pattern(part), parts))
+    start = workspace.resolve("/".join(fixed) + "/" if fixed else ".")
+    if ".." in parts[len(fixed) :]:
+        raise OutsideWorkspace("read", pattern)
+    matches = _matches(workspace, start, parts[len(fixed) :], _MAX_DEPTH)
+    found = list(itertools.islice(matches, MAX_GLOB_FILES + 1))
+    if len(found) > MAX_GLOB_FILES:
+        raise PathRefused("read", pattern, f"it matches more than {MAX_GLOB_FILES:,} files")
+    if pattern.endswith("*"):
+        found = [path for path in found if format_of(path)]
+    # A link that leads outside is refused aloud, as a total without its file would mislead.
+    resolved = dict.fromkeys(workspace.resolve(path) for path in sorted(found))
+    return [path for path in resolved if workspace.is_file(path)]
+
+
+def _matches(workspace: Workspace, folder: str, parts: list[str], depth: int) -> Iterator[str]:
+    first, *rest = parts
+    if first == "**":
+        yield from _matches(workspace, folder, rest or ["*"], depth)
+    for name, is_folder in _entries(workspace, folder):
+        path = join(folder, name)
+        if first == "**":
+            if is_folder and depth:
+                yield from _matches(workspace, path, parts, depth - 1)
+        elif fnmatch.fnmatchcase(name.casefold(), first.casefold()) and is_folder == bool(rest):
+            yield from _matches(workspace, path, rest, depth) if rest else [path]
+
+
+def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
+    """Without hidden files, or the lock files that Office keeps beside an open workbook."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        for name, info in workspace.entries(folder):
+            if not name.startswith((".", "~$")):
+                yield name, stat.S_ISDIR(info.st_mode)
+
+
+def table_files(workspace: Workspace) -> list[str]:
+    """Files that may hold tables, from the top folder down. A huge tree is searched in part."""
+    found: list[str] = []
+    folders = ["."]
+    room = _MAX_SUGGESTION_ENTRIES
+    while folders and room > 0:
+        folder = folders.pop(0)
+        with suppress(OSError):
+            for name, is_folder in _entries(workspace, folder):
+                room -= 1
+                if is_folder:
+                    folders.append(join(folder, name))
+                elif format_of(name):
+                    found.append(join(folder, name))
+    return found
+
+
+def _not_found(path: str, workspace: Workspace) -> str:
+    problem = "No file matches" if _is_pattern(path) else "There is no file"
+    near = [f"'{each}'" for each in nearest(path, table_files(workspace), 5)]
+    hint = f"The nearest: {listed(near)}." if near else "This folder has no tables."
+    return f"{problem} '{path}'. A table is named by its file's path, in single quotes. {hint}"

@@ -1,0 +1,91 @@
+"""One query, from its text to its result with notes and warnings."""
+
+import threading
+from collections.abc import Callable, Iterable
+
+import duckdb
+
+from tallystick.core.errors import ToolError
+from tallystick.tables.catalog import Catalog
+from tallystick.tables.checks.dropped_rows import dropped_rows
+from tallystick.tables.checks.failed_casts import failed_casts
+from tallystick.tables.checks.mixed_currencies import mixed_currencies
+from tallystick.tables.checks.near_spellings import near_spellings
+from tallystick.tables.checks.overlapping_files import overlapping_files
+from tallystick.tables.checks.reading import reading_doubts
+from tallystick.tables.checks.repeated_rows import repeated_rows
+from tallystick.tables.checks.unread_cells import unread_cells
+from tallystick.tables.checks.usage import table_uses
+from tallystick.tables.engine import Engine
+from tallystick.tables.execute import RESULT, execute, fetch
+from tallystick.tables.limits import MAX_RESULT_ROWS, MAX_SECONDS
+from tallystick.tables.results import QueryResult
+from tallystick.tables.sql import exact, statistics, tree
+from tallystick.tables.sql.analysis import Analysis, mentioned_columns
+from tallystick.tables.sql.errors import explain
+from tallystick.tables.sql.literals import supplied_literals
+from tallystick.tables.sql.references import bind_tables
+from tallystick.workspace.paths import Workspace
+
+CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
+    reading_doubts,
+    unread_cells,
+    mixed_currencies,
+    repeated_rows,
+    dropped_rows,
+    overlapping_files,
+    near_spellings,
+    failed_casts,
+)
+
+
+def run_query(
+    sql: str,
+    workspace: Workspace,
+    *,
+    max_rows: int = MAX_RESULT_ROWS,
+    seconds: float = MAX_SECONDS,
+    stop: threading.Event | None = None,
+    export: Callable[[Engine, QueryResult], None] | None = None,
+) -> QueryResult:
+    """Raises `ToolError`. Another thread can set `stop` to cancel it.
+
+    `export` is called while the engine still has all the result's rows.
+    """
+    with Engine(workspace.root, seconds, stop) as engine:
+        catalog = Catalog(engine, workspace)
+        query: tree.Node = {}
+        try:
+            query = tree.parse(engine, sql)
+            result = _run(engine, catalog, query, max_rows)
+            if export:
+                export(engine, result)
+            return result
+        except duckdb.Error as error:
+            message = explain(error, catalog.views.values(), mentioned_columns(query))
+            raise ToolError(message.replace(str(engine.scratch), "…")) from None
+        except RecursionError:
+            raise ToolError("The query is nested too deeply. Split it into CTEs.") from None
+
+
+def _run(engine: Engine, catalog: Catalog, query: tree.Node, max_rows: int) -> QueryResult:
+    views = bind_tables(query, catalog.view)
+    engine.rows(exact.MACROS + (statistics.MACROS if statistics.is_needed(query) else ""))
+    engine.lock()
+    columns = [name for name, _ in engine.columns(tree.render(engine, query))]
+    warnings = execute(engine, query)
+    rows = fetch(engine, max_rows)
+    (row_count,) = engine.row(f"SELECT count(*) FROM {RESULT}")
+    analysis = Analysis(engine, query, views, columns)
+    found = [warning for check in CHECKS for warning in check(analysis)]
+    notes = [note for view in analysis.views for note in view.notes()] + analysis.notes
+    return QueryResult(
+        columns=[name.replace("count_star()", "count(*)") for name in columns],
+        rows=rows,
+        row_count=row_count,
+        tables=table_uses(analysis),
+        notes=list(dict.fromkeys(notes)),
+        warnings=list(dict.fromkeys([*found, *warnings])),
+        files=catalog.files,
+        literals=supplied_literals(query),
+    )

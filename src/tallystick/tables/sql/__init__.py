@@ -1,0 +1,1 @@
+"""Reading and rewriting a query, through the syntax tree that DuckDB gives."""

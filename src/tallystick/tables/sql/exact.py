@@ -1,0 +1,97 @@
+"""Rewriting a query where DuckDB's own arithmetic would lose digits."""
+
+import copy
+import json
+import re
+from decimal import Context, Decimal
+from typing import Literal
+
+from tallystick.tables.engine import Engine
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.quoting import literal
+from tallystick.tables.sql.tree import Node
+
+Width = Literal["usual", "wide", "float"]
+
+MACROS = """
+-- DuckDB cuts a median of decimals to the column's own places, so 0.015 would be 0.01.
+CREATE TEMP MACRO _with_more_places(x DATE) AS x, (x TIMESTAMP) AS x, (x TIME) AS x,
+    (x INTERVAL) AS x, (x VARCHAR) AS x, (x) AS x * 1.000000;
+-- A quotient that is exactly 1.005 is a little less as a float, and would round down.
+CREATE TEMP MACRO _nudged(x) AS
+    x + cast_to_type(if(typeof(x) = 'DOUBLE', x::DOUBLE * 4e-16, 0), x);
+"""
+
+_QUANTILES = {"median", "quantile_cont", "mad"}
+_COMMON_SCALE = 12
+_MAX_RECIPROCAL_PLACES = 6
+
+
+def exact_query(
+    engine: Engine, query: Node, width: Width = "usual", *, with_common_scale: bool = False
+) -> Node:
+    """`width` is for a query whose products overflow, and the common scale for one that rounds."""
+    query = copy.deepcopy(query)
+    calls = [node for node in tree.walk(query) if tree.function_name(node)]
+    inner_products = {
+        id(argument) for node in calls if _scales_up(node) for argument in tree.arguments(node)
+    }
+    for node in calls:
+        name, given = tree.function_name(node), tree.arguments(node)
+        if name == "/" and (reciprocal := _reciprocal(given[1])):
+            tree.become(node, _filled(engine, f"x * {reciprocal}", given[0]))
+        elif name in _QUANTILES and given:
+            tree.become(given[0], _filled(engine, "_with_more_places(x)", given[0]))
+        elif name == "round" and given:
+            tree.become(given[0], _filled(engine, "_nudged(x)", given[0]))
+        if tree.function_name(node) == "*" and width != "usual":
+            wider = "x * 1::DECIMAL(19, 0)" if width == "wide" else "x * 1::DOUBLE"
+            first = tree.arguments(node)[0]
+            tree.become(first, _filled(engine, wider, first))
+    if with_common_scale:
+        for node in [each for each in tree.walk(query) if tree.function_name(each) in ("sum", "*")]:
+            if id(node) not in inner_products:
+                tree.become(node, _filled(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node))
+    return query
+
+
+def rounds_silently(engine: Engine, sql: str) -> bool:
+    """Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places."""
+    if not re.search(r"(?i)\b(union|case|coalesce|ifnull|if|greatest|least|list_value)\b", sql):
+        return False
+    plan = json.loads(engine.row(f"SELECT json_serialize_plan({literal(sql)})")[0])
+    return any(map(_is_rounding_cast, tree.walk(plan)))
+
+
+def _is_rounding_cast(node: Node) -> bool:
+    if node.get("expression_class") != "BOUND_CAST":
+        return False
+    before, after = (_decimal(each) for each in (node["child"], node))
+    return bool(before and after and after[0] == 38 and after[1] < min(before[1], _COMMON_SCALE))
+
+
+def _decimal(expression: Node) -> tuple[int, int] | None:
+    kind = expression.get("return_type", {})
+    info = kind.get("type_info")
+    return (info["width"], info.get("scale", 0)) if kind.get("id") == "DECIMAL" else None
+
+
+def _scales_up(node: Node) -> bool:
+    return tree.function_name(node) == "*"
+
+
+def _reciprocal(divisor: Node) -> str:
+    """Division gives a float, but dividing by 100 is multiplying by 0.01, which is exact."""
+    text = tree.constant(divisor, "INTEGER", "NUMERIC") or ""
+    if not re.fullmatch(r"\d{1,9}(\.\d{0,9})?", text) or not Decimal(text):
+        return ""
+    # One that never ends has 28 places here.
+    reciprocal = format(Context().divide(1, Decimal(text)).normalize(Context()), "f")
+    return reciprocal if len(reciprocal.partition(".")[2]) <= _MAX_RECIPROCAL_PLACES else ""
+
+
+def _filled(engine: Engine, template: str, value: Node) -> Node:
+    """The template's expression, with `value` in the place of `x`."""
+    expression = tree.parse_expression(engine, template)
+    tree.become(tree.column_refs(expression)[0], value)
+    return expression

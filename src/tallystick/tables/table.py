@@ -1,0 +1,94 @@
+"""A table on its way in: first as cells of text, then as typed columns in a Parquet file."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from tallystick.documents.grid import column_letters
+from tallystick.tables.results import ColumnType
+
+Unit = Literal["line", "row", "record"]
+
+
+class Habits(Struct, frozen=True):
+    """How a file writes its values, where that is known. Empty where it is not."""
+
+    decimal_mark: Literal[".", ",", ""] = ""
+    date_order: Literal["dmy", "mdy", ""] = ""
+
+
+@dataclass(slots=True)
+class RawTable:
+    """`source` is a query for the columns `c0`, `c1`… as text, and `_row`.
+
+    Columns in `nested` are lists or structures, and are kept as they are. `positions` gives each
+    column's place in its sheet. A report is laid out for people, so it may have total rows.
+    """
+
+    source: str
+    names: list[str]
+    unit: Unit
+    part: str = ""
+    positions: list[int] = field(default_factory=list)
+    nested: set[int] = field(default_factory=set)
+    separator: str = ""
+    is_report: bool = True
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Column(Struct, frozen=True, omit_defaults=True):
+    """`value`, `stored`, `unread` and `currency` are SQL on the stored file.
+
+    `stored` is the value before a text is trimmed, and `filled` counts the cells that have one.
+    `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
+    gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
+    """
+
+    name: str
+    type: ColumnType
+    value: str
+    unread: str = ""
+    currency: str = ""
+    stored: str = ""
+    filled: int | None = None
+    is_nested: bool = False
+    position: int | None = None
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.filled == 0
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside.
+
+    `habits` are those that the file's own values settle, and `is_guess` says that a column needed
+    one which they don't. Each of `doubtful_rows` is a warning for any query that uses its rows.
+    """
+
+    file: str
+    part: str = ""
+    stored: str
+    columns: tuple[Column, ...]
+    rows: int
+    unit: Unit
+    row: str = "_row"
+    kept: str = "true"
+    habits: Habits = Habits()
+    is_guess: bool = False
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    doubtful_rows: tuple[tuple[str, tuple[int, ...]], ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}#{self.part}" if self.part else self.file
+
+    def place(self, row: int, column: Column) -> str:
+        """`C7` in a sheet, and otherwise `line 7`."""
+        if column.position is None:
+            return f"{self.unit} {row}"
+        return f"{column_letters(column.position)}{row}"

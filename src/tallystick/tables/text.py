@@ -1,0 +1,55 @@
+"""Results and descriptions as plain text."""
+
+from decimal import Decimal
+
+import msgspec
+
+from tallystick.documents.grid import cell_text
+from tallystick.tables.results import ColumnSummary, TableSummary
+from tallystick.tables.sql.quoting import identifier, literal
+from tallystick.tables.wording import counted
+
+_MAX_USUAL_CHARS = 160
+
+
+def value_text(value: object) -> str:
+    """As a cell of a saved table holds it. NULL is empty."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case Decimal():
+            return format(value, "f")
+        case float():
+            return cell_text(value)
+        case list() | dict() | tuple() | bytes():
+            return msgspec.json.Encoder(decimal_format="number").encode(value).decode()
+        case _:
+            return str(value)
+
+
+def line_text(value: object) -> str:
+    """On one line, with no tab."""
+    return "NULL" if value is None else " ".join(value_text(value).replace("\t", " ").splitlines())
+
+
+def summary_lines(table: TableSummary) -> list[tuple[str, str]]:
+    """A line for the table and one for each column, each as its label and what was found."""
+    head = f"Table {literal(table.name)}: ", counted(table.rows, "row")
+    return [head, *map(_column_line, table.columns)]
+
+
+def _column_line(column: ColumnSummary) -> tuple[str, str]:
+    facts = [f"{column.empty:,} empty"] if column.empty else []
+    if column.lowest:
+        facts.append(f"{column.lowest} to {column.highest}")
+    if column.usual:
+        shown = [literal(line_text(column.usual[0]))]
+        for value in column.usual[1:]:
+            if len(", ".join(shown)) + len(value) > _MAX_USUAL_CHARS:
+                break
+            shown.append(literal(line_text(value)))
+        such_as = "" if len(shown) == column.distinct else ", such as"
+        facts.append(f"{counted(column.distinct, 'value')}{such_as}: {', '.join(shown)}")
+    return f"- {identifier(column.name)} {column.type}{'; ' * bool(facts)}", "; ".join(facts)

@@ -1,0 +1,1 @@
+"""Telling a row of totals from a row of data."""

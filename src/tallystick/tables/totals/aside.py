@@ -1,0 +1,54 @@
+"""Setting a table's total rows aside, and saying so."""
+
+import decimal
+
+import msgspec
+
+from tallystick.tables.columns.patterns import NATIVE
+from tallystick.tables.engine import Engine
+from tallystick.tables.table import Table
+from tallystick.tables.totals.items import fetch_items
+from tallystick.tables.totals.match import Finding, find_totals
+from tallystick.tables.wording import quoted, rows_named
+
+_DOUBTS = {
+    "possible": "may be a total of other rows, or may add up by chance",
+    "mismatch": "is called a total, but the other rows don't add up to it",
+    "balance": "may be a balance and not a transaction",
+}
+
+
+def set_totals_aside(engine: Engine, table: Table) -> Table:
+    items = fetch_items(engine, table)
+    with decimal.localcontext(prec=60):
+        findings = find_totals(items) if items else []
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        key = (finding.kind, "" if finding.kind in _DOUBTS else finding.side)
+        groups.setdefault(key, []).append(finding)
+    notes, doubts, aside = [], [], []
+    for (kind, side), found in groups.items():
+        rows = [finding.item.row for finding in found]
+        named = rows_named(table.unit, rows)
+        if kind in _DOUBTS:
+            text = found[0].item.text.replace(NATIVE, "")
+            subject = f"each of {named}" if len(rows) > 1 else named
+            sentence = (
+                f"{subject}{f' ({quoted(text)})' if text else ''} {_DOUBTS[kind]}. It was read as "
+                f"data; WHERE _row NOT IN ({', '.join(map(str, rows[:20]))}) leaves it out"
+            )
+            doubts.append((sentence, tuple(rows)))
+        elif len(rows) == 1:
+            one = "a total" if kind == "total" else "an average"
+            notes.append(f"{named} is {one} of the rows {side} it, and was set aside")
+        else:
+            notes.append(f"{named} are {kind}s of the rows {side} them, and were set aside")
+        aside += [] if kind in _DOUBTS else rows
+    kept = f"({table.kept}) AND {table.row} NOT IN ({', '.join(map(str, aside))})"
+    return msgspec.structs.replace(
+        table,
+        rows=table.rows - len(aside),
+        kept=kept if aside else table.kept,
+        notes=(*table.notes, *notes),
+        doubtful_rows=tuple(doubts),
+    )

@@ -1,0 +1,91 @@
+"""Fetching a table's rows for the search for totals: all of a short table, and a long one's few."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.engine import Engine
+from tallystick.tables.sql.quoting import literal
+from tallystick.tables.table import Column, Table
+from tallystick.tables.totals.match import Item
+from tallystick.tables.words import TOTAL_IN_SQL
+
+_MAX_CELLS_IN_FULL = 20_000
+_MAX_CANDIDATES = 20_000
+_EDGE_ROWS = 3
+_MAX_COLUMNS = 40
+# A label counts as missing in a column where at least this share of the rows have one.
+_USUALLY_FILLED = 0.5
+
+
+def fetch_items(engine: Engine, table: Table) -> list[Item]:
+    filled = [column for column in table.columns if not column.is_empty]
+    numbers = [c for c in filled if c.type in ("integer", "decimal", "float")][:_MAX_COLUMNS]
+    labels = [c for c in filled if c.type in ("text", "date", "timestamp")][:_MAX_COLUMNS]
+    if not numbers or table.rows < 2:
+        return []
+    source = f"{stored_source(table.stored)} WHERE ({table.kept})"
+    usual = [c for c in labels if (c.filled or 0) > _USUALLY_FILLED * table.rows or c.unread]
+    gaps = " + ".join(["0", *(f"({c.stored} IS NULL)::INTEGER" for c in usual)])
+    # A word in a column of numbers takes the place of a label too.
+    gaps += "".join(f" + ({c.unread} IS NOT NULL)::INTEGER" for c in numbers[:1] if c.unread)
+    words = [c.stored for c in labels if c.type == "text"] + [c.unread for c in filled if c.unread]
+    cells = [table.row, gaps, f"concat_ws(' ', {', '.join(['NULL', *words])})"]
+    cells += [column.stored for column in numbers + labels]
+    query = f"SELECT {', '.join(cells)} FROM {source}"
+    if table.rows * len(numbers) <= _MAX_CELLS_IN_FULL:
+        return [_item(row, len(numbers)) for row in engine.rows(query)]
+    found = _candidates(engine, table, source, gaps, words)
+    rows = engine.rows(f"{query} AND file_row_number IN ({', '.join(map(str, found))})")
+    items = [_item(row, len(numbers)) for row in rows]
+    items += _blocks(engine, table, source, numbers, found)
+    return sorted(items, key=lambda item: item.row)
+
+
+def _candidates(
+    engine: Engine, table: Table, source: str, gaps: str, words: Sequence[str]
+) -> list[int]:
+    """The first and last rows, and those with a word for a total or, if they are few, a gap."""
+    first, last = engine.row(f"SELECT min(file_row_number), max(file_row_number) FROM {source}")
+    found = {*range(first, first + _EDGE_ROWS), *range(last - _EDGE_ROWS + 1, last + 1)}
+    # One column at a time, so that DuckDB tests each distinct text only once.
+    tests = [f"regexp_matches({each}, {literal(TOTAL_IN_SQL)})" for each in words]
+    for test in [*tests, f"{gaps} > 0"]:
+        query = f"SELECT file_row_number FROM {source} AND {test} LIMIT {_MAX_CANDIDATES + 1}"
+        rows = engine.rows(query)
+        if len(rows) <= _MAX_CANDIDATES:
+            found.update(row for (row,) in rows)
+    return sorted(found)
+
+
+def _blocks(
+    engine: Engine, table: Table, source: str, numbers: Sequence[Column], candidates: list[int]
+) -> list[Item]:
+    """The rows between one candidate and the next, added up."""
+    sums = ", ".join(f"sum({column.stored})" for column in numbers)
+    marks = ", ".join(map(str, candidates))
+    cells = f"SELECT min({table.row}), count(*), {sums}"
+    if len(candidates) <= 2 * _EDGE_ROWS:
+        first, last = candidates[_EDGE_ROWS - 1], candidates[-_EDGE_ROWS]
+        query = f"{cells} FROM {source} AND file_row_number BETWEEN {first + 1} AND {last - 1}"
+    else:
+        query = (
+            f"{cells} FROM (SELECT *, file_row_number AS at_row FROM {source}) "
+            f"ASOF JOIN (SELECT unnest([{marks}]) AS mark) ON at_row >= mark "
+            "WHERE at_row > mark GROUP BY mark"
+        )
+    return [
+        Item(row, tuple(map(_exact, found)), count=count, is_block=True)
+        for row, count, *found in engine.rows(query)
+        if count
+    ]
+
+
+def _item(row: tuple[Any, ...], width: int) -> Item:
+    number, gaps, text, *cells = row
+    return Item(number, tuple(map(_exact, cells[:width])), tuple(cells[width:]), text, gaps)
+
+
+def _exact(number: float | Decimal | None) -> Decimal | None:
+    return None if number is None else Decimal(str(number))

@@ -1,0 +1,171 @@
+"""Which rows are sums of the rows around them.
+
+Small numbers add up by chance, and a firm may be called Total, so no one sign is enough. Each
+adds to a score: the digits that agree, the rows that were added, a word, and empty labels.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from tallystick.tables.words import AVERAGE, BALANCE, TOTAL
+
+_CERTAIN = 5
+_POSSIBLE = 3
+# A total may close this many levels of subtotals.
+_MAX_STARTS = 12
+_STORED_PRECISION = Decimal("1e-12")
+_ZERO = Decimal(0)
+
+Kind = Literal["total", "average", "possible", "mismatch", "balance"]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One row, or a block of `count` rows that are plainly data, as their sums.
+
+    `labels` are its texts and dates. `text` is all its words, also those in columns of numbers.
+    `gaps` counts its empty cells among the labels that other rows fill.
+    """
+
+    row: int
+    numbers: tuple[Decimal | None, ...]
+    labels: tuple[object, ...] = ()
+    text: str = ""
+    gaps: int = 0
+    count: int = 1
+    is_block: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    item: Item
+    kind: Kind
+    side: Literal["above", "below"]
+
+
+@dataclass(frozen=True, slots=True)
+class _Tally:
+    """The data rows up to some point: how many, and each column's sum and cells that aren't 0."""
+
+    count: int
+    sums: tuple[Decimal, ...]
+    terms: tuple[int, ...]
+
+    def plus(self, item: Item) -> "_Tally":
+        pairs = list(zip(self.sums, self.terms, item.numbers, strict=True))
+        return _Tally(
+            self.count + item.count,
+            tuple(total + (number or 0) for total, _, number in pairs),
+            tuple(terms + (item.count if number else 0) for _, terms, number in pairs),
+        )
+
+
+def find_totals(items: Sequence[Item]) -> list[Finding]:
+    """Totals stand below or above their rows, and each one found may uncover another."""
+    certain: dict[int, Finding] = {}
+    doubtful: dict[int, Finding] = {}
+    sides: tuple[Literal["above", "below"], ...] = ("above", "below", "above")
+    for turn, side in enumerate(sides):
+        if turn == 2 and not any(each.side == "below" for each in certain.values()):
+            break
+        for finding in _scan(items if side == "above" else items[::-1], side, set(certain)):
+            if finding.kind in ("total", "average"):
+                certain[finding.item.row] = finding
+            else:
+                doubtful.setdefault(finding.item.row, finding)
+    return [finding for _, finding in sorted((doubtful | certain).items())]
+
+
+def _scan(
+    items: Sequence[Item], side: Literal["above", "below"], known: set[int]
+) -> Iterator[Finding]:
+    width = len(items[0].numbers)
+    tally = _Tally(0, (_ZERO,) * width, (0,) * width)
+    starts = [tally]
+    previous = None
+    for item in items:
+        if item.row in known and not item.is_block:
+            starts.append(tally)
+            continue
+        kind = None
+        if not item.is_block and any(item.numbers):
+            options = [starts[0], *starts[1:][-_MAX_STARTS:]]
+            kind = _judge(item, previous, tally, options, is_last=item is items[-1])
+        if kind:
+            yield Finding(item, kind, side)
+        if kind not in ("total", "average"):
+            tally, previous = tally.plus(item), item
+        if kind:
+            starts.append(tally)
+
+
+def _judge(
+    item: Item, previous: Item | None, tally: _Tally, starts: list[_Tally], *, is_last: bool
+) -> Kind | None:
+    has_word = bool(TOTAL.search(item.text))
+    # What a row shares with the one before it is its group, and says nothing of the row itself.
+    before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
+    own = sum(a is not None and a != b for a, b in zip(item.labels, before, strict=True))
+    has_details = own > 1 and not item.gaps
+    is_unlabelled = item.gaps > 0 and not item.text
+    look = 3 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
+    figures = max(_agreement(item, start, tally, has_word) for start in starts)
+    if figures > 0 and figures + look >= _CERTAIN and (has_word or not has_details):
+        return "total"
+    if AVERAGE.search(item.text) and any(_is_mean(item, start, tally) for start in starts):
+        return "average"
+    if has_details:
+        return None
+    if figures > 0 and figures + look >= _POSSIBLE and (has_word or (is_last and tally.count > 2)):
+        return "possible"
+    if has_word and tally.count > 1 and (item.gaps or (is_last and _is_near(item, tally))):
+        return "mismatch"
+    return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
+
+
+def _agreement(item: Item, start: _Tally, end: _Tally, has_word: bool) -> int:
+    """How strongly the row's figures say that it sums the rows between two points."""
+    count = end.count - start.count
+    digits = misses = 0
+    for at, number in enumerate(item.numbers):
+        total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
+        if not number:
+            continue
+        if not _are_equal(number, total, terms if has_word else 0):
+            misses += 1
+        elif terms > 1 or (has_word and (item.gaps or start.count or len(item.numbers) > 1)):
+            digits += len(number.normalize().as_tuple().digits)
+    if not digits:
+        return 0
+    # Beside its sums, a row called a total may hold averages and rates.
+    return digits + (count > 2) + (count > 4) - (0 if has_word else 2 * misses)
+
+
+def _are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
+    """A report adds its figures before it rounds them, so each may be off by half a last digit."""
+    difference = abs(number - total)
+    if difference <= abs(number) * _STORED_PRECISION:
+        return True
+    slack = _last_digit(number) * (rounded_terms + 1) / 2
+    return rounded_terms > 1 and difference <= min(slack, abs(number) / 200)
+
+
+def _is_mean(item: Item, start: _Tally, end: _Tally) -> bool:
+    count = end.count - start.count
+    return count > 1 and any(
+        abs(number - (total - earlier) / count) <= _last_digit(number.normalize()) / 2
+        for number, total, earlier in zip(item.numbers, end.sums, start.sums, strict=True)
+        if number
+    )
+
+
+def _is_near(item: Item, tally: _Tally) -> bool:
+    """A total that was typed in, or saved before the last edit, is still close."""
+    pairs = zip(item.numbers, tally.sums, strict=True)
+    return any(abs(number - total) < abs(total) / 4 for number, total in pairs if number)
+
+
+def _last_digit(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(min(0, int(number.as_tuple().exponent)))

@@ -1,0 +1,35 @@
+"""Small pieces of the sentences in notes, warnings and errors."""
+
+from collections.abc import Sequence
+
+_MAX_QUOTED_CHARS = 60
+
+
+def quoted(text: object) -> str:
+    """On one line, and short, as a cell can hold anything."""
+    shown = str(text).replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
+    return f'"{shown[:_MAX_QUOTED_CHARS]}{"…" if len(shown) > _MAX_QUOTED_CHARS else ""}"'
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], total: int | None = None, most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`. `total` counts items that were not passed."""
+    shown = list(items[:most])
+    if more := (len(items) if total is None else total) - len(shown):
+        shown.append(f"{more:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def rows_named(unit: str, numbers: Sequence[int]) -> str:
+    """`line 7`, or `lines 1-4 and 9`."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
+    return f"{unit}{'s' if len(set(numbers)) > 1 else ''} {listed(spans, most=8)}"

@@ -1,0 +1,45 @@
+"""Words that hint at what a row or a column is, in the languages that we know.
+
+A word alone never decides. It adds to what the figures show.
+"""
+
+import re
+
+
+def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
+    """`unspaced` are found inside longer words too, as compounds and Chinese need."""
+    whole = rf"(?<![^\W\d_])(?:{'|'.join(words.split())})(?![^\W\d_])"
+    return re.compile("|".join([whole, *unspaced.split()]), re.IGNORECASE)
+
+
+_TOTAL_WORDS = (
+    "totals? subtotals? totale?s? totali totaux totaal subtotaal totalt sum suma summa somme somma "
+    "soma razem ogółem celkem součet spolu összesen yhteensä i.alt kokku kopā viso toplam jumlah "
+    "ukupno skupaj итого всего всього разом общо σύνολο overall tổng कुल סה.כ المجموع الإجمالي"
+)
+_TOTAL_STEMS = "summe gesamt ergebnis 合計 合计 総計 总计 總計 小計 小计 합계 총계 소계 รวม"
+TOTAL = _any_of(_TOTAL_WORDS, _TOTAL_STEMS)
+TOTAL_IN_SQL = "(?i)" + "|".join(f"{_TOTAL_WORDS} {_TOTAL_STEMS}".split())
+"""Finds more than `TOTAL` does, as DuckDB's patterns can't look at the letters around a word."""
+
+AVERAGE = _any_of(
+    "average avg mean moyenne promedio media média gemiddelde средн[ееий]+",
+    "durchschnitt mittelwert 平均 평균",
+)
+BALANCE = _any_of(
+    "(opening|closing|beginning|starting|ending|previous|new).balance (brought|carried).forward "
+    "balance.[bc]/f saldo solde",
+    "kontostand anfangssaldo endsaldo übertrag",
+)
+CODE_HEADER = _any_of(
+    "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
+    "version account.n(o|umber)"
+)
+MONEY_HEADER = _any_of(
+    "amount amt price cost costs total revenue sales value fee fees balance debit credit net gross "
+    "tax paid payment spend spent salary income expense expenses profit montant importe importo "
+    "valor prix precio bedrag",
+    "betrag preis umsatz 金額 金额",
+)
+RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
+CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")

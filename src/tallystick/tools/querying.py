@@ -1,0 +1,209 @@
+"""Carrying out the table tools, and wording their results for a model."""
+
+import os
+import threading
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence, ResultRows, Span
+from tallystick.core.facts import Described, Queried
+from tallystick.core.messages import Outcome
+from tallystick.core.spans import cut_before_number
+from tallystick.core.tool import ToolContext
+from tallystick.tables import summary
+from tallystick.tables.engine import Engine
+from tallystick.tables.execute import fetch
+from tallystick.tables.export import table
+from tallystick.tables.query import run_query
+from tallystick.tables.results import QueryResult, TableSummary
+from tallystick.tables.text import line_text, summary_lines
+from tallystick.tables.wording import listed
+from tallystick.tools.marked_text import MarkedText
+from tallystick.tools.writing import Draft, drafting
+from tallystick.workspace.paths import PathRefused, Workspace
+
+_MAX_ROWS = 200
+_SAVED_ROWS_SHOWN = 20
+_MAX_CELL_CHARS = 500
+_MAX_REMARKS = 12
+
+
+def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
+    found = summary.describe(name, Workspace(context.workspace, context.home), stop=stop)
+    text = MarkedText()
+    evidence: list[Evidence] = []
+    shown = []
+    for each in found.tables:
+        if text.length < context.max_chars:
+            source = Evidence("query", f"description of {each.name}", files=tuple(found.files))
+            evidence += _add_summary(text, each, source, context.max_chars)
+            shown.append(each)
+    if more := [each.name for each in found.tables[len(shown) :]] + found.more:
+        text.add(f"[Not described: {listed(more, most=40)}]")
+    facts = tuple(Described(each.name, tuple(c.name for c in each.columns)) for each in shown)
+    return Outcome(str(text), facts=facts, evidence=tuple(evidence))
+
+
+def query(context: ToolContext, stop: threading.Event, sql: str) -> Outcome:
+    workspace = Workspace(context.workspace, context.home)
+    return _outcome(context, sql, run_query(sql, workspace, max_rows=_MAX_ROWS, stop=stop))
+
+
+def save(context: ToolContext, stop: threading.Event, sql: str, given: str) -> Outcome:
+    suffix = _suffix(given, table.SUFFIXES)
+    with drafting(context, given) as draft:
+
+        def export(engine: Engine, result: QueryResult) -> None:
+            draft.data = table.table_bytes(engine, result, suffix)
+            engine.check()
+
+        _check_target(draft, suffix)
+        result = run_query(
+            sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN, stop=stop, export=export
+        )
+        outcome = _outcome(context, sql, result, f'Saved "{given}", which holds:\n')
+        return replace(outcome, facts=(*outcome.facts, draft.save()))
+
+
+def draw(
+    context: ToolContext, stop: threading.Event, sql: str, given: str, kind: str, title: str
+) -> Outcome:
+    from tallystick.tables.export import chart
+
+    suffix = _suffix(given, chart.SUFFIXES)
+    with drafting(context, given) as draft:
+
+        def export(engine: Engine, result: QueryResult) -> None:
+            if result.row_count > chart.MAX_ROWS[kind]:
+                raise ToolError(
+                    f"a {kind} chart can show {chart.MAX_ROWS[kind]:,} rows, and the query gave "
+                    f"{result.row_count:,}. Group them, or take the largest."
+                )
+            rows = fetch(engine, result.row_count)
+            draft.data, notes = chart.chart_bytes(result.columns, rows, kind, title, suffix)
+            result.notes.extend(notes)
+            engine.check()
+
+        draft.check_overwrite()
+        result = run_query(
+            sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN, stop=stop, export=export
+        )
+        outcome = _outcome(context, sql, result, f'Saved "{given}", a {kind} chart of:\n')
+        return replace(outcome, facts=(*outcome.facts, draft.save()))
+
+
+def preview(context: ToolContext, sql: str, given: str) -> str:
+    try:
+        with drafting(context, given) as draft:
+            result = run_query(sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN)
+            start = f"{'Replaces' if draft.old else 'Creates'} {draft.path} from:\n{sql}\n\n"
+            return _outcome(context, sql, result, start).text
+    except ToolError as error:
+        return f"As things stand, this call would fail: {error}"
+
+
+def _suffix(given: str, known: tuple[str, ...]) -> str:
+    suffix = os.path.splitext(given)[1].lower()
+    if suffix not in known:
+        raise PathRefused("write to", given, f"its name must end in one of {', '.join(known)}")
+    return suffix
+
+
+def _check_target(draft: Draft, suffix: str) -> None:
+    draft.check_overwrite()
+    sheets = []
+    if draft.old and suffix == ".xlsx":
+        from tallystick.documents.workbook import Workbook
+
+        with suppress(ToolError):
+            sheets = Workbook(draft.old, draft.path).sheets
+    if len(sheets) > 1:
+        reason = f"its {len(sheets)} sheets would be lost. Save to a new file."
+        raise PathRefused("overwrite", draft.given, reason)
+
+
+def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "") -> Outcome:
+    text = MarkedText()
+    text.add(start + "\t".join(map(line_text, result.columns)) + "\n")
+    lines: list[str] = []
+    room = context.max_chars
+    for row in result.rows:
+        line = "\t".join(map(_cell_text, row))
+        room -= len(line) + 1
+        if room < 0 and lines:
+            break
+        lines.append(line)
+    spans = [text.add_data("\n".join(lines), ResultRows(tuple(result.columns)))] if lines else []
+    text.add("\n[" if lines else "[")
+    counts = [text.add_data(str(result.row_count))]
+    text.add(" row" if result.row_count == 1 else " rows")
+    text.add(f", of which the first {len(lines)} are shown" * (len(lines) < result.row_count))
+    counts += _add_uses(text, result)
+    text.add("]\n")
+    _add_remarks(text, result.notes, result.warnings)
+    evidence = Evidence(
+        "query",
+        sql,
+        (*spans, *counts),
+        tuple(result.files),
+        tuple(result.literals),
+        tuple(result.warnings),
+        is_partial=len(lines) < result.row_count,
+    )
+    notes, warnings = tuple(result.notes), tuple(result.warnings)
+    fact = Queried(sql, result.row_count, tuple(result.tables), notes, warnings)
+    return Outcome(str(text), facts=(fact,), evidence=(evidence,))
+
+
+def _add_uses(text: MarkedText, result: QueryResult) -> list[Span]:
+    spans = []
+    for use in result.tables:
+        text.add("; from ")
+        if use.rows_used not in (None, use.rows_read):
+            spans.append(text.add_data(str(use.rows_used)))
+            text.add(" of ")
+        text.add("the ")
+        spans.append(text.add_data(str(use.rows_read)))
+        text.add(f" rows of {use.name}")
+    return spans
+
+
+def _cell_text(value: object) -> str:
+    text = line_text(value)
+    return (
+        text
+        if len(text) <= _MAX_CELL_CHARS
+        else text[: cut_before_number(text, _MAX_CELL_CHARS)] + "…"
+    )
+
+
+def _add_summary(
+    text: MarkedText, table: TableSummary, source: Evidence, room: int
+) -> list[Evidence]:
+    """A column's figures carry its own warnings, and those of the whole table."""
+    general = tuple(each for each in table.warnings if not each.startswith('column "'))
+    spans: dict[tuple[str, ...], list[Span]] = {}
+    lines = summary_lines(table)
+    for at, (label, data) in enumerate(lines):
+        if text.length > room:
+            rest = [column.name for column in table.columns[at - 1 :]]
+            text.add(f"[{len(rest)} more columns: {listed(rest, most=100)}]\n")
+            break
+        name = table.columns[at - 1].name if at else ""
+        own = [each for each in table.warnings if at and each.startswith(f'column "{name}"')]
+        text.add(label)
+        if data:
+            spans.setdefault((*general, *own), []).append(text.add_data(data))
+        text.add("\n")
+    _add_remarks(text, list(table.notes), list(table.warnings))
+    return [replace(source, spans=tuple(found), warnings=key) for key, found in spans.items()]
+
+
+def _add_remarks(text: MarkedText, notes: list[str], warnings: list[str]) -> None:
+    for label, remarks in (("Note", notes), ("Warning", warnings)):
+        for remark in remarks[:_MAX_REMARKS]:
+            text.add(f"{label}: {remark}\n")
+        if len(remarks) > _MAX_REMARKS:
+            text.add(f"[{len(remarks) - _MAX_REMARKS} more {label.lower()}s]\n")
