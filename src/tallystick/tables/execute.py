@@ -19,14 +19,14 @@ _MONEY_PLACES = 2
 _WIDER: dict[Width, Width] = {"usual": "wide", "wide": "float"}
 
 
-def execute(engine: Engine, query: Node) -> list[str]:
+def execute(engine: Engine, query: Node, tables: list[str]) -> list[str]:
     """Makes `RESULT`, and gives the warnings that running it raised."""
     width: Width = "usual"
     warnings: list[str] = []
     allows_zero = False
     while True:
         try:
-            warnings += _store(engine, query, width)
+            warnings += _store(engine, query, tables, width)
             break
         except duckdb.Error as error:
             message = str(error).lower()
@@ -49,12 +49,12 @@ def fetch(engine: Engine, limit: int) -> list[tuple[Any, ...]]:
     return engine.rows(f"FROM {RESULT} LIMIT {limit}")
 
 
-def _store(engine: Engine, query: Node, width: Width) -> list[str]:
+def _store(engine: Engine, query: Node, tables: list[str], width: Width) -> list[str]:
     sql = tree.render(engine, exact_query(engine, query, width))
     warnings = []
-    if rounds_silently(engine, sql):
+    if rounds_silently(engine, sql, tables):
         scaled = tree.render(engine, exact_query(engine, query, width, with_common_scale=True))
-        if rounds_silently(engine, scaled):
+        if rounds_silently(engine, scaled, tables):
             warnings.append("decimals with different places meet in one column, and were rounded")
         sql = scaled
     engine.rows(f"CREATE TEMP TABLE {_STORED} AS SELECT * FROM ({sql})")

@@ -73,7 +73,7 @@ def _run(engine: Engine, catalog: Catalog, query: tree.Node, max_rows: int) -> Q
     engine.rows(exact.MACROS + (statistics.MACROS if statistics.is_needed(query) else ""))
     engine.lock()
     columns = [name for name, _ in engine.columns(tree.render(engine, query))]
-    warnings = execute(engine, query)
+    warnings = execute(engine, query, list(views))
     rows = fetch(engine, max_rows)
     (row_count,) = engine.row(f"SELECT count(*) FROM {RESULT}")
     analysis = Analysis(engine, query, views, columns)

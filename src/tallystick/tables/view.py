@@ -100,7 +100,8 @@ class View:
         cells = [f"{literal(table.file)} AS _file", f"{table.row} AS _row", f"{at} AS _table"]
         for column in self.columns.values():
             part = column.parts.get(at)
-            value = "NULL" if part is None or (part.is_empty and column.types) else part.value
+            # A bare NULL has no type, so an empty column can be summed as well as searched.
+            value = "NULL" if part is None or part.is_empty else part.value
             if column.type == "text" and len(column.types) > 1:
                 value = f"CAST({value} AS VARCHAR)"
             cells.append(f"{value} AS {identifier(column.name)}")

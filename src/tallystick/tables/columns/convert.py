@@ -78,7 +78,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
         unread=unread if converted.unread[index] else "",
         currency=f"u{index}" if reading.currency else "",
         stored=f"v{index}",
-        filled=converted.filled[index],
+        filled=converted.filled[index] - converted.unread[index] * (reading.type == "text"),
         position=raw.positions[index] if raw.positions else None,
         doubts=tuple(f'column "{name}" {doubt}' for doubt in reading.doubts),
     )

@@ -117,7 +117,7 @@ def _exact_type(shapes: list[Shape], mark: str) -> tuple[ColumnType, str, int]:
     if scale > _MAX_SCALE or whole + scale > _MAX_DIGITS:
         return "float", "DOUBLE", 0
     if scale == 0:
-        return "integer", "BIGINT" if whole <= _FAST_DIGITS else "HUGEINT", 0
+        return "integer", "BIGINT" if whole <= _FAST_DIGITS else f"DECIMAL({whole}, 0)", 0
     width = _FAST_DIGITS if whole + scale <= _FAST_DIGITS else whole + scale
     return "decimal", f"DECIMAL({width}, {scale})", scale
 

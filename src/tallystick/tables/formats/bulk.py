@@ -15,7 +15,7 @@ from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, convert
 from tallystick.tables.columns.profile import Shape, profile
 from tallystick.tables.columns.reading import Reading
-from tallystick.tables.formats.dialect import MAX_CELL_CHARS, Lines, find_separator, split_lines
+from tallystick.tables.formats.dialect import AS_FORMULA, MAX_CELL_CHARS, Lines, find_separator, split_lines
 from tallystick.tables.formats.large_text import LargeText, open_large_text
 from tallystick.tables.formats.line_numbers import number_rows
 from tallystick.tables.formats.source import Source
@@ -113,8 +113,11 @@ def _cells_sql(
         f"CASE WHEN coalesce({unnamed}) IS NOT NULL AND coalesce({named}) IS NOT NULL THEN 'wide' "
         f"WHEN coalesce({named}) IS NULL THEN 'blank' {cases} END"
     )
+    cell = "f{}"
+    if AS_FORMULA.search(text.head):
+        cell = rf"regexp_replace({cell}, '^{AS_FORMULA.pattern}$', '\1')"
     cells = ", ".join(
-        f"if(odd IN ('aside', 'blank'), NULL, f{at}) AS c{index}"
+        f"if(odd IN ('aside', 'blank'), NULL, {cell.format(at)}) AS c{index}"
         for index, at in enumerate(section.columns)
     )
     return f"SELECT odd, {cells} FROM (SELECT *, {odd} AS odd FROM {file})"

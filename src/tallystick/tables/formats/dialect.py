@@ -22,7 +22,7 @@ _SAMPLE_CHARS = 2**16
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\r?(\n|$)', re.IGNORECASE)
 _TRIMMED = SPACES + NATIVE + UNCALCULATED
 # Excel is made to keep a leading zero by writing the cell as a formula.
-_AS_FORMULA = re.compile(r'="([^"]*)"')
+AS_FORMULA = re.compile(r'="([^"]*)"')
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ def split_lines(text: str, separator: str) -> Lines:
     has_formulas = '="' in text
     for cells in reader:
         if has_formulas:
-            cells = [match[1] if (match := _AS_FORMULA.fullmatch(c)) else c for c in cells]
+            cells = [match[1] if (match := AS_FORMULA.fullmatch(c)) else c for c in cells]
         found.rows.append([] if declared and line == 1 else [c.strip(_TRIMMED) for c in cells])
         found.numbers.append(line)
         found.widths.append(len(cells))

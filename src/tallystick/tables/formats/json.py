@@ -83,7 +83,8 @@ class JsonReader:
         table = engine.new_name("records")
         engine.rows(
             f"CREATE TEMP TABLE {table} AS SELECT json AS j "
-            f"FROM read_json_objects({literal(path)}, format = '{layout}', maximum_object_size = {_MAX_RECORD_BYTES})"
+            f"FROM read_json_objects({literal(path)}, "
+            f"format = '{layout}', maximum_object_size = {_MAX_RECORD_BYTES})"
         )
         structure = json.loads(engine.row(f"SELECT json_group_structure(j) FROM {table}")[0] or "0")
         if not isinstance(structure, dict) or not structure:

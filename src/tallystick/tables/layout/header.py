@@ -54,7 +54,7 @@ def pattern_of(rows: Sequence[Row]) -> Pattern:
         # One of the texts is the header's.
         if count and count >= kinds["text"] - 1:
             values[column] = kind
-            if sum(map(is_year, cells)) > max(1, count / 2):
+            if sum(map(is_year, cells)) >= max(2, 0.8 * count):
                 years.add(column)
     return Pattern(frozenset(used), values, frozenset(years))
 
@@ -69,7 +69,7 @@ def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
     first_data, data_above = None, 0
     for index, row in enumerate(rows[:_MAX_ROWS_ABOVE]):
         names = {row[column] for column in pattern.used} - {""}
-        if pattern.fits(row) and not (first_data is None and _counts_up(row)):
+        if pattern.fits(row) and not (first_data is None and best_score < 2 and _counts_up(row)):
             is_wide = len(names) > len(pattern.used) / 2
             first_data = index if first_data is None and is_wide else first_data
             data_above += is_wide
@@ -103,14 +103,12 @@ def column_names(
     levels = [
         list(rows[index]) for index in header if index == header[0] or not is_units(rows[index])
     ]
-    for top, left, _, right in merged:
-        if top in header and top - header.start < len(levels):
-            level = levels[top - header.start]
+    for at, level in enumerate(levels):
+        spans = [(left, right) for top, left, _, right in merged if top == header.start + at]
+        for left, right in spans:
             level[left : right + 1] = [level[left]] * len(level[left : right + 1])
-    for upper, lower in itertools.pairwise(levels):
-        for before, column in itertools.pairwise(columns):
-            if not merged and not upper[column] and lower[column] and lower[before]:
-                upper[column] = upper[before]
+        if not spans and at + 1 < len(levels):
+            _spread_groups(level, levels[at + 1], columns)
     parts = [
         list(dict.fromkeys(filter(None, (_clean(each[c]) for each in levels)))) for c in columns
     ]
@@ -136,11 +134,32 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return unique
 
 
+def _spread_groups(upper: Row, lower: Row, columns: Sequence[int]) -> None:
+    """A group's name may stand above any of its columns. It ends where the lower names repeat."""
+    groups: list[list[int]] = [[]]
+    for column in filter(lower.__getitem__, columns):
+        if any(lower[column] == lower[each] for each in groups[-1]):
+            groups.append([])
+        groups[-1].append(column)
+    repeated = {lower[column] for group in groups[1:] for column in group}
+    for group in groups:
+        names = [upper[column] for column in group if upper[column]]
+        for before, column in zip([None, *group], group, strict=False):
+            if len(names) == 1 and lower[column] in repeated:
+                upper[column] = names[0]
+            elif before is not None and not upper[column]:
+                upper[column] = upper[before]
+
+
 def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
     start, stop = best, best + 1
     while stop < len(rows) and stop - start < _MAX_HEADER_ROWS:
         below = rows[stop]
-        is_lower = _is_incomplete(rows[start:stop], pattern) and _heads(below, pattern)
+        # Names of the label columns may stand on a row of their own, below those of the values.
+        names_labels = filled_count(below) > 1 and not any(below[c] for c in pattern.values)
+        is_lower = _is_incomplete(rows[start:stop], pattern) and (
+            _heads(below, pattern) or (pattern.values and names_labels and not _is_incomplete(rows[start : stop + 1], pattern))
+        )
         if not is_lower and not (is_units(below) and _heads(below, pattern, 1)):
             break
         stop += 1

@@ -3,12 +3,13 @@
 import copy
 import json
 import re
+from collections.abc import Iterable
 from decimal import Context, Decimal
 from typing import Literal
 
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
-from tallystick.tables.sql.quoting import literal
+from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.sql.tree import Node
 
 Width = Literal["usual", "wide", "float"]
@@ -55,18 +56,24 @@ def exact_query(
     return query
 
 
-def rounds_silently(engine: Engine, sql: str) -> bool:
+def rounds_silently(engine: Engine, sql: str, tables: Iterable[str]) -> bool:
     """Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places."""
     if not re.search(r"(?i)\b(union|case|coalesce|ifnull|if|greatest|least|list_value)\b", sql):
         return False
-    plan = json.loads(engine.row(f"SELECT json_serialize_plan({literal(sql)})")[0])
+    # DuckDB can't write out a plan that reads a file, so a row of typed NULLs stands in for each.
+    stand_ins = ["_none AS (SELECT 1)"]
+    for table in map(identifier, tables):
+        cells = (f"NULL::{kind} AS {identifier(name)}" for name, kind in engine.columns(f"FROM {table}"))
+        stand_ins.append(f"{table} AS (SELECT {', '.join(cells)})")
+    query = literal(f"WITH {', '.join(stand_ins)} FROM ({sql})")
+    plan = json.loads(engine.row(f"SELECT json_serialize_plan({query})")[0])
     return any(map(_is_rounding_cast, tree.walk(plan)))
 
 
 def _is_rounding_cast(node: Node) -> bool:
-    if node.get("expression_class") != "BOUND_CAST":
+    if node.get("type") != "OPERATOR_CAST":
         return False
-    before, after = (_decimal(each) for each in (node["child"], node))
+    before, after = (_decimal(each) for each in (node["children"][0], node))
     return bool(before and after and after[0] == 38 and after[1] < min(before[1], _COMMON_SCALE))
 
 

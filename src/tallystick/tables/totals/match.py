@@ -1,7 +1,7 @@
 """Which rows are sums of the rows around them.
 
 Small numbers add up by chance, and a firm may be called Total, so no one sign is enough. Each
-adds to a score: the digits that agree, the rows that were added, a word, and empty labels.
+adds to a score: the digits and columns that agree, the rows that were added, a word, and empty labels.
 """
 
 from collections.abc import Iterator, Sequence
@@ -97,7 +97,7 @@ def _scan(
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
             tally, previous = tally.plus(item), item
-        if kind:
+        if kind or TOTAL.search(item.text):
             starts.append(tally)
 
 
@@ -110,7 +110,7 @@ def _judge(
     own = sum(a is not None and a != b for a, b in zip(item.labels, before, strict=True))
     has_details = own > 1 and not item.gaps
     is_unlabelled = item.gaps > 0 and not item.text
-    look = 3 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
+    look = 4 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
     figures = max(_agreement(item, start, tally, has_word) for start in starts)
     if figures > 0 and figures + look >= _CERTAIN and (has_word or not has_details):
         return "total"
@@ -128,7 +128,7 @@ def _judge(
 def _agreement(item: Item, start: _Tally, end: _Tally, has_word: bool) -> int:
     """How strongly the row's figures say that it sums the rows between two points."""
     count = end.count - start.count
-    digits = misses = 0
+    digits = columns = misses = 0
     for at, number in enumerate(item.numbers):
         total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
         if not number:
@@ -137,10 +137,11 @@ def _agreement(item: Item, start: _Tally, end: _Tally, has_word: bool) -> int:
             misses += 1
         elif terms > 1 or (has_word and (item.gaps or start.count or len(item.numbers) > 1)):
             digits += len(number.normalize().as_tuple().digits)
+            columns += 1
     if not digits:
         return 0
     # Beside its sums, a row called a total may hold averages and rates.
-    return digits + (count > 2) + (count > 4) - (0 if has_word else 2 * misses)
+    return digits + columns - 1 + (count > 2) + (count > 4) - (0 if has_word else 2 * misses)
 
 
 def _are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:

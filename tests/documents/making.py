@@ -1,0 +1,100 @@
+"""Small documents, written here so that a test can see all that they hold."""
+
+import io
+import zipfile
+
+import docx
+
+_W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+
+
+def make_word():
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Draft 17"
+    document.sections[0].footer.paragraphs[0].text = "Office 204"
+    paragraph = document.add_paragraph("The hall has 120 m")
+    paragraph.add_run("2").font.superscript = True
+    deleted = f"<w:del {_W}><w:r><w:t> and 999 chairs</w:t></w:r></w:del>"
+    paragraph._p.append(docx.oxml.parse_xml(deleted))
+    paragraph._p.append(docx.oxml.parse_xml(f'<w:r {_W}><w:footnoteReference w:id="1"/></w:r>'))
+    costs = [["Item", "Cost"], ["Hall", "1,200.50"], ["Tea", "50.25"], ["Total", "1,250.75"]]
+    for rows in ([["Who", "Role"], ["Ana", "Host"]], costs):
+        table = document.add_table(0, 2)
+        for row in rows:
+            for cell, text in zip(table.add_row().cells, row, strict=True):
+                cell.text = text
+        document.add_paragraph()
+    file = io.BytesIO()
+    document.save(file)
+    note = '<w:footnote w:id="1"><w:p><w:r><w:t>Rent is 4,310 a year.</w:t></w:r></w:p></w:footnote>'
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("word/footnotes.xml", f"<w:footnotes {_W}>{note}</w:footnotes>")
+    return file.getvalue()
+
+
+def make_ods():
+    def text(value):
+        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+
+    def money(value, code):
+        kind = f'office:value-type="currency" office:currency="{code}"'
+        return f'<table:table-cell {kind} office:value="{value}"/>'
+
+    error = (
+        '<table:table-cell table:formula="of:=1/0" office:value-type="string" office:string-value="" '
+        'calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'
+    )
+    rows = [
+        (1, text("item") + text("cost")),
+        (2, text("tea") + money(0.1, "EUR")),
+        (1, text("bun") + money(7, "USD")),
+        (1, text("ale") + error),
+        (1_000_000, '<table:table-cell table:number-columns-repeated="1024"/>'),
+    ]
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{count}">{cells}</table:table-row>'
+        for count, cells in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "calcext")
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return file.getvalue()
+
+
+def make_pdf(pages, *, is_ruled=False, trailer=""):
+    """Each page is a list of rows of texts, which are set in columns."""
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    kids = []
+    for rows in pages:
+        steps = []
+        for at, row in enumerate(rows):
+            for column, cell in enumerate(row):
+                x, y = 60 + 120 * column, 700 - 18 * at
+                steps.append(f"BT /F 10 Tf {x} {y} Td ({cell}) Tj ET")
+                steps += [f"{x - 5} {y - 5} 120 18 re S"] * is_ruled
+        stream = "\n".join(steps)
+        objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
+        objects.append(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
+            f"/Contents {len(objects)} 0 R>>"
+        )
+        kids.append(f"{len(objects)} 0 R")
+    objects[1] = f"<</Type/Pages/Kids[{' '.join(kids)}]/Count {len(kids)}>>"
+    text, index = "%PDF-1.4\n", "0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        index += f"{len(text):010} 00000 n \n"
+        text += f"{number} 0 obj\n{body}\nendobj\n"
+    size = len(objects) + 1
+    end = f"trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(text)}\n%%EOF\n"
+    return f"{text}xref\n0 {size}\n{index}{end}".encode("latin-1")

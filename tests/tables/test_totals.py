@@ -1,0 +1,91 @@
+import random
+
+import pytest
+
+from tallystick.tables.totals import items
+
+
+@pytest.fixture(params=["every row", "candidates"])
+def either_search(request, monkeypatch):
+    if request.param == "candidates":
+        monkeypatch.setattr(items, "_MAX_CELLS_IN_FULL", 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        ("a,n\nx,10\ny,20\nTotal,30\n", "30"),
+        ("a,n\nx,10\ny,20\n,30\n", "30"),
+        ("a,n\nx,10\ny,20\n合計,30\n", "30"),
+        ("a,n\nx,120.50\ny,340.25\nz,7.10\nJami,467.85\n", "467.85"),
+        ("id,n\n1,10\n2,20\n3,45\nSumme,75\n", "75"),
+        ("a,n\nx,333\ny,333\nz,333\nTotal,1000\n", "999"),
+        ("a,n\nx,10\ny,30\nTotal,40\nAverage,20\n", "40"),
+        ("a,b,n\nN,x,1\nN,y,4\nN,Total,5\nS,x,7\nS,Total,7\nGrand total,,12\n", "12"),
+        ("a,n\nx,100\ny,50\nSubtotal,150\nVAT,30\nTotal,180\n", "180"),
+    ],
+)
+def test_a_row_whose_figures_show_a_total_is_set_aside(tables, text, total, either_search):
+    result = tables.write("a.csv", text).query("SELECT sum(n) FROM 'a.csv'")
+    assert (str(result.rows[0][0]), result.warnings) == (total, [])
+    assert any("set aside" in note for note in result.notes)
+
+
+def test_subtotals_above_their_groups_are_set_aside(tables):
+    tables.write("a.csv", "a,n,m\nFruit,135,48\napple,100,40\npear,35,8\nVeg,27,19\nleek,7,9\nkale,20,10\n")
+    assert tables.value("SELECT sum(n) FROM 'a.csv'") == "162"
+
+
+def test_the_note_names_the_line(tables):
+    tables.write("sales.csv", "a,n\nx,10\ny,20\nTotal,30\n")
+    assert tables.query("FROM 'sales.csv'").notes == [
+        "sales.csv: line 4 is a total of the rows above it, and was set aside"
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "firm,n\nShell,380\nBP,240\nTotal,263\n",
+        "firm,n\nTotal,263\nShell,380\nBP,240\n",
+        "a,n\nx,10\ny,20\nz,30\n",
+        "day,firm,n\n2024-01-01,Shell,10\n2024-01-02,BP,20\n2024-01-03,Total,30\n",
+        "day,what,n\n2024-01-01,tea,12.35\n2024-01-02,bun,20.10\n2024-01-03,refund,32.45\n",
+    ],
+)
+def test_data_that_looks_like_a_total_is_data(tables, text, either_search):
+    assert tables.write("a.csv", text).value("SELECT count(*) FROM 'a.csv'") == "3"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("a,b,n\nx,p,10\ny,q,20\nTotal,,45\n", 'line 4 ("Total") is called a total, but'),
+        ("a,n\nw,100\nx,200\ny,300\nz,600\n", "line 5 (\"z\") may be a total"),
+        ("day,a,n\n2024-01-01,x,5\n2024-01-02,y,7\n,Closing balance,912\n", "may be a balance"),
+    ],
+)
+def test_a_doubtful_row_is_kept_and_warns_those_who_use_it(tables, text, words):
+    assert words in tables.write("a.csv", text).warning("SELECT sum(n) FROM 'a.csv'")
+    assert tables.value("SELECT count(*) FROM 'a.csv' WHERE a = 'x'") == "1"
+
+
+def test_subtotals_are_found_in_a_long_table(tables):
+    rng = random.Random(4)
+    lines, total = ["shop,item,n"], 0
+    for shop in range(30):
+        numbers = [rng.randint(1, 999) for _ in range(1000)]
+        lines += [f"s{shop},i{at},{number}" for at, number in enumerate(numbers)]
+        lines.append(f"s{shop},,{sum(numbers)}")
+        total += sum(numbers)
+    tables.write("a.csv", "\n".join([*lines, f"All,,{total}"]))
+    assert tables.rows("SELECT count(*), sum(n) FROM 'a.csv'") == [["30000", str(total)]]
+
+
+def test_random_data_loses_no_row(tables):
+    rng = random.Random(7)
+    for _ in range(25):
+        count, top = rng.randint(3, 12), rng.choice([3, 10, 100])
+        rows = [f"item {at},{rng.randint(0, top)},{rng.randint(1, top)}" for at in range(count)]
+        tables.write("a.csv", "\n".join(["a,n,m", *rows]))
+        assert tables.query("FROM 'a.csv'").row_count == count, rows

@@ -1,0 +1,150 @@
+"""A result says when it may mislead, and a sound query on clean files gets no warning."""
+
+import pytest
+
+FILES = {
+    "orders.csv": "id,customer,day,total\n1,c1,2024-01-05,30.00\n2,c2,2024-01-20,5.50\n3,c1,2024-02-01,8.25\n",
+    "items.csv": "id,product,units\n1,tea,2\n1,bun,5\n2,tea,1\n3,jam,4\n",
+    "products.csv": "product,price,kind\ntea,2.50,drink\nbun,1.20,food\njam,3.00,food\nale,4.00,drink\n",
+    "customers.csv": "customer,city\nc1,Paris\nc2,Lyon\nc3,Nice\n",
+    "few.csv": "customer,city\nc1,Paris\nc3,Nice\n",
+    "twice.csv": "customer,city\nc1,Paris\nc1,Paris\nc2,Lyon\n",
+    "cities.csv": "city,n\nParis,1\nparis ,7\nLyon,4\nParis,9\nA+,2\nA-,6\n",
+    "bad.csv": "shop,n,note\nA,5,x\nB,about 7,y\nA,9,z\nA,4,w\n",
+    "signs.csv": "shop,cost\nA,$5.00\nB,€7.00\nA,$1.50\n",
+    "codes.csv": "shop,amount,currency,units\nA,5.00,USD,1\nB,7.00,EUR,5\nA,1.50,USD,3\n",
+    "rates.csv": "currency,to_euro\nUSD,0.90\nEUR,1.00\n",
+    "unclear.csv": "day,n\n01/02/2024,1\n03/02/2024,5\n",
+    "bank/1.csv": "day,text,paid\n01/02/2024,tea,2.00\n03/02/2024,bun,1.50\n",
+    "bank/2.csv": "Day,paid,text\n03/02/2024,1.50,bun\n14/02/2024,3.25,jam\n",
+    "months/1.csv": "day,paid\n01/02/2024,2.00\n01/02/2024,2.00\n",
+    "months/2.csv": "day,paid\n14/03/2024,3.25\n",
+    "renamed/1.csv": "day,paid\n2024-01-01,2.00\n",
+    "renamed/2.csv": "day,amount\n2024-02-01,3.25\n",
+    "shifted.csv": "name,city,n\nAna,Lima,1\nBo, Jr.,Oslo,2\nCy,Rome,7\n",
+    "marks.csv": "shop;n\nA;1.250\nB;3.400\n",
+}
+ORDERS_ITEMS = "'orders.csv' o JOIN 'items.csv' i USING (id)"
+
+
+@pytest.fixture
+def shop(tables):
+    for name, text in FILES.items():
+        tables.write(name, text)
+    return tables
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("SELECT sum(n) FROM 'bad.csv'", '1 cell with no number, read as empty: "about 7" in line 3'),
+        ("SELECT count(*) FROM 'bad.csv' WHERE n > 6", '"about 7"'),
+        ("WITH a AS (FROM 'bad.csv') SELECT max(n) FROM a WHERE shop = 'B'", '"about 7"'),
+        ("FROM 'bad.csv'", '"about 7"'),
+        ("SELECT month(day) FROM 'unclear.csv'", "whether the day or the month comes first"),
+        ("SELECT sum(n) FROM 'marks.csv'", "decimals or thousands"),
+        ("SELECT sum(cost) FROM 'signs.csv'", 'column "cost" in $ and EUR'),
+        ("SELECT avg(amount) FROM 'codes.csv'", "in EUR and USD"),
+        ("SELECT sum(x) FROM (SELECT amount * units AS x FROM 'codes.csv')", "in EUR and USD"),
+        (f"SELECT sum(total) FROM {ORDERS_ITEMS}", "repeats 1 row of orders.csv, up to 2 times"),
+        (f"WITH j AS (FROM {ORDERS_ITEMS}) SELECT customer, avg(total) FROM j GROUP BY 1", "repeats"),
+        ("SELECT sum(total) FROM 'orders.csv' o, 'twice.csv' c WHERE o.customer = c.customer", "repeats 2 rows"),
+        ("SELECT count(*) FROM 'orders.csv' JOIN 'twice.csv' USING (customer)", "repeats"),
+        (
+            "WITH s AS (SELECT customer, sum(total) AS t FROM 'orders.csv' GROUP BY 1) "
+            "SELECT sum(t) FROM s JOIN 'twice.csv' USING (customer)",
+            "repeats 1 row of s",
+        ),
+        (
+            "SELECT city, sum(total) FROM 'orders.csv' JOIN 'few.csv' USING (customer) GROUP BY 1",
+            'drops 1 row of orders.csv with no match in few.csv: customer is "c2"',
+        ),
+        ("SELECT sum(total) FROM 'few.csv' c LEFT JOIN 'orders.csv' o ON c.customer = o.customer", "drops 1 row"),
+        ("SELECT count(*) FROM 'few.csv' NATURAL JOIN 'orders.csv'", "drops 1 row of orders.csv"),
+        ("SELECT sum(paid) FROM 'bank/*.csv'", "bank/1.csv and bank/2.csv have 1 row in common"),
+        ("SELECT sum(paid) FROM 'renamed/*.csv'", 'column "paid" is missing from renamed/2.csv'),
+        ("SELECT sum(n) FROM 'cities.csv' WHERE city = 'Paris'", 'takes "Paris", but not "paris" (1 row)'),
+        ("SELECT sum(n) FROM 'cities.csv' WHERE city LIKE 'Par%' AND n > 0", 'but not "paris"'),
+        ("SELECT sum(n) FILTER (city <> 'Paris') FROM 'cities.csv'", 'but not "Paris"'),
+        ("SELECT city, sum(n) FROM 'cities.csv' GROUP BY ALL", 'spellings "Paris" and "paris"'),
+        ("SELECT count(*) FROM 'customers.csv' WHERE city IN ('Nice', 'lyon')", 'no value "lyon". It has "Lyon"'),
+        ("SELECT sum(try_cast(shop AS INT)) FROM 'signs.csv'", 'gives NULL for 3 values: "A" and "B"'),
+        ("SELECT count(*) FROM 'shifted.csv'", "more cells than the header has in line 3"),
+    ],
+)
+def test_a_result_that_may_mislead_says_why(shop, query, words):
+    assert words in shop.warning(query)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("SELECT sum(n) FROM 'bad.csv' WHERE shop = 'A'", "18"),
+        ("SELECT count(note) FROM 'bad.csv'", "4"),
+        ("SELECT sum(n) FROM 'unclear.csv'", "6"),
+        ("SELECT sum(cost) FROM 'signs.csv' WHERE shop = 'A'", "6.50"),
+        ("SELECT max(t) FROM (SELECT sum(amount) AS t FROM 'codes.csv' GROUP BY currency)", "7.00"),
+        ("SELECT sum(units) FROM 'codes.csv'", "9"),
+        ("SELECT sum(amount * to_euro) FROM 'codes.csv' JOIN 'rates.csv' USING (currency)", "12.85"),
+        ("SELECT sum(amount * CASE currency WHEN 'USD' THEN 0.9 ELSE 1 END) FROM 'codes.csv'", "12.85"),
+        (f"SELECT sum(units) FROM {ORDERS_ITEMS}", "12"),
+        (f"SELECT count(*) FROM {ORDERS_ITEMS}", "4"),
+        (f"SELECT sum(CASE WHEN product = 'tea' THEN total END) FROM {ORDERS_ITEMS}", "35.50"),
+        ("SELECT sum(units * price) FROM 'items.csv' JOIN 'products.csv' USING (product)", "25.50"),
+        ("SELECT sum(units * price) FROM 'products.csv' JOIN 'items.csv' USING (product)", "25.50"),
+        ("SELECT sum(total) FROM 'customers.csv' JOIN 'orders.csv' USING (customer)", "43.75"),
+        ("SELECT sum(total) FROM 'orders.csv' LEFT JOIN 'few.csv' USING (customer)", "43.75"),
+        (
+            "SELECT sum(total) FROM 'orders.csv' o JOIN 'customers.csv' c "
+            "ON o.customer = c.customer AND city = 'Lyon'",
+            "5.50",
+        ),
+        (
+            "WITH c AS (FROM 'customers.csv' WHERE city = 'Lyon') "
+            "SELECT sum(total) FROM 'orders.csv' JOIN c USING (customer)",
+            "5.50",
+        ),
+        (
+            "SELECT sum(total) FROM 'orders.csv' JOIN "
+            "(SELECT id, sum(units) FROM 'items.csv' GROUP BY id) USING (id)",
+            "43.75",
+        ),
+        ("SELECT max(total / t) FROM 'orders.csv', (SELECT sum(total) AS t FROM 'orders.csv')", "0.685714285714286"),
+        ("SELECT count(*) FROM 'orders.csv' o WHERE EXISTS (FROM 'few.csv' f WHERE f.customer = o.customer)", "2"),
+        ("SELECT sum(paid) FROM 'months/*.csv' WHERE month(day) = 2", "4.00"),
+        ("SELECT sum(paid) FROM (SELECT DISTINCT * FROM 'bank/*.csv')", "6.75"),
+        ("SELECT sum(n) FROM 'cities.csv' WHERE lower(city) = 'paris'", "17"),
+        ("SELECT sum(n) FROM 'cities.csv' WHERE city = 'Paris' OR city = 'paris'", "17"),
+        ("SELECT sum(n) FROM 'cities.csv' WHERE city IN ('A+', 'Lyon')", "6"),
+        ("SELECT count(*) FROM 'customers.csv' WHERE city = 'Tokyo'", "0"),
+        ("SELECT sum(orders.total) FROM read_csv('orders.csv')", "43.75"),
+        ("SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') ON product IN ('tea') USING sum(units))", "3"),
+        (
+            "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) "
+            "SELECT sum(total) FROM 'orders.csv' JOIN r ON id = n",
+            "43.75",
+        ),
+    ],
+)
+def test_a_sound_query_gets_none(shop, query, expected):
+    assert shop.value(query) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "used"),
+    [
+        ("SELECT sum(total) FROM 'orders.csv'", [3]),
+        ("SELECT total * 2 AS t FROM 'orders.csv' WHERE t > 12", [2]),
+        ("WITH a AS (FROM 'orders.csv') SELECT sum(total) FROM a WHERE id > 2", [1]),
+        (f"SELECT sum(units) FROM {ORDERS_ITEMS} WHERE product = 'tea'", [2, 2]),
+        ("FROM 'orders.csv' WHERE total > (SELECT avg(total) FROM 'orders.csv')", [3]),
+        ("SUMMARIZE FROM 'orders.csv'", [3]),
+    ],
+)
+def test_the_rows_that_were_used_are_counted(shop, query, used):
+    assert [table.rows_used for table in shop.query(query).tables] == used
+
+
+def test_a_quote_that_swallows_rows_is_named(tables):
+    tables.write("a.csv", 'a,n,b\nx,1,"open\ny,2,q\nz,4,r\n')
+    assert "a quote in line 2 may never be closed" in tables.warning("SELECT sum(n) FROM 'a.csv'")
