@@ -26,7 +26,9 @@ def make_word():
         document.add_paragraph()
     file = io.BytesIO()
     document.save(file)
-    note = '<w:footnote w:id="1"><w:p><w:r><w:t>Rent is 4,310 a year.</w:t></w:r></w:p></w:footnote>'
+    note = (
+        '<w:footnote w:id="1"><w:p><w:r><w:t>Rent is 4,310 a year.</w:t></w:r></w:p></w:footnote>'
+    )
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr("word/footnotes.xml", f"<w:footnotes {_W}>{note}</w:footnotes>")
     return file.getvalue()
@@ -74,7 +76,11 @@ def make_ods():
 
 def make_pdf(pages, *, is_ruled=False, trailer=""):
     """Each page is a list of rows of texts, which are set in columns."""
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "", "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>"]
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    ]
     kids = []
     for rows in pages:
         steps = []

@@ -24,7 +24,10 @@ def money(tables):
         ("SELECT sum(price * 1e0 * units)", "21.76"),
         ("SELECT max(units * 4000000000 * 4000000000)", "112000000000000000000"),
         ("SELECT if(count(*) = 0, sum(price), sum(price * 0.19))", "3.857"),
-        ("SELECT sum(CASE WHEN units > 5 THEN price * units ELSE price * units * 0.85 END)", "18.7165"),
+        (
+            "SELECT sum(CASE WHEN units > 5 THEN price * units ELSE price * units * 0.85 END)",
+            "18.7165",
+        ),
     ],
 )
 def test_arithmetic_loses_no_digit(money, query, expected):
@@ -38,7 +41,9 @@ def test_sums_with_different_places_meet_unrounded(money):
 
 def test_sums_of_products_match_pythons_decimals(tables):
     rng = random.Random(3)
-    rows = [[Decimal(rng.randint(-(10**11), 10**11)).scaleb(-n) for n in (2, 4)] for _ in range(500)]
+    rows = [
+        [Decimal(rng.randint(-(10**11), 10**11)).scaleb(-n) for n in (2, 4)] for _ in range(500)
+    ]
     tables.write("a.csv", "a,b\n" + "\n".join(f"{a},{b}" for a, b in rows))
     assert Decimal(tables.value("SELECT sum(a * b) FROM 'a.csv'")) == sum(a * b for a, b in rows)
 
@@ -51,7 +56,9 @@ def test_division_by_zero_is_null_with_a_warning(money, operator):
 
 
 def test_a_guarded_division_gets_no_warning(money):
-    assert money.value("SELECT sum(CASE WHEN zero <> 0 THEN units / zero END) FROM 'a.csv'") == "3.5"
+    assert (
+        money.value("SELECT sum(CASE WHEN zero <> 0 THEN units / zero END) FROM 'a.csv'") == "3.5"
+    )
     assert money.value("SELECT sum(units / zero) FROM 'a.csv' WHERE zero > 0") == "3.5"
 
 
@@ -61,7 +68,9 @@ def test_an_undefined_result_is_null_with_a_warning(money):
 
 
 def test_a_rewritten_query_keeps_its_columns_names(money):
-    result = money.query("SELECT median(price), count(*), price / 100 AS p, 1 AS p FROM 'a.csv' GROUP BY price")
+    result = money.query(
+        "SELECT median(price), count(*), price / 100 AS p, 1 AS p FROM 'a.csv' GROUP BY price"
+    )
     assert result.columns == ["median(price)", "count(*)", "p", "p"]
 
 

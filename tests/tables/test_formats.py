@@ -40,10 +40,17 @@ def test_a_range_has_its_header_in_its_first_row(tables):
 
 def test_number_formats_say_what_a_number_means(tables):
     def change(book):
-        for cell, code in {"A2": "00000", "B2": "0.0%", "C2": '0.00 "€"', "C3": "[$CHF-807] 0"}.items():
+        for cell, code in {
+            "A2": "00000",
+            "B2": "0.0%",
+            "C2": '0.00 "€"',
+            "C3": "[$CHF-807] 0",
+        }.items():
             book["S"][cell].number_format = code
 
-    tables.workbook("a.xlsx", change, S=[["zip", "share", "cost"], [1067, 0.125, 5], [80331, None, 7]])
+    tables.workbook(
+        "a.xlsx", change, S=[["zip", "share", "cost"], [1067, 0.125, 5], [80331, None, 7]]
+    )
     assert tables.rows("SELECT zip, share FROM 'a.xlsx'") == [["01067", "12.5"], ["80331", ""]]
     assert "in CHF and EUR" in tables.warning("SELECT sum(cost) FROM 'a.xlsx'")
 
@@ -83,7 +90,9 @@ def test_a_pdfs_table_runs_on_over_its_pages(tables, is_ruled):
     first = [header, ["Green tea", "2", "1,200.50"], ["Bun", "", "3.25"], ["Jam", "14", "7.00"]]
     second = [header, ["Ale", "1", "40.00"], ["Oats", "6", "2.00"], ["Total", "23", "1,252.75"]]
     tables.write("a.pdf", make_pdf([first, second], is_ruled=is_ruled))
-    assert tables.rows("SELECT count(*), sum(Units), sum(Cost) FROM 'a.pdf#1'") == [["5", "23", "1252.75"]]
+    assert tables.rows("SELECT count(*), sum(Units), sum(Cost) FROM 'a.pdf#1'") == [
+        ["5", "23", "1252.75"]
+    ]
 
 
 RECORDS = [
@@ -132,7 +141,9 @@ def test_a_database_is_read_with_its_latest_changes_and_left_alone(tables):
 
 
 def test_a_glob_unites_formats_by_column_name(tables):
-    tables.write("2025/a.csv", "Item,cost\ntea,1.5\n").write("2025/q/b.json", '[{"cost": 2, "item": "bun"}]')
+    tables.write("2025/a.csv", "Item,cost\ntea,1.5\n").write(
+        "2025/q/b.json", '[{"cost": 2, "item": "bun"}]'
+    )
     tables.write("2025/~$a.xlsx", "lock").write("2025/notes.md", "text")
     assert tables.rows("SELECT _file, * FROM '2025/**/*'") == [
         ["2025/a.csv", "tea", "1.5"],

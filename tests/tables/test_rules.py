@@ -73,15 +73,24 @@ def test_a_locked_engine_opens_no_other_file(guarded):
 def test_names_and_cells_stay_text(tables):
     tables.write("a.csv", '"x"" FROM t; --",{cell}\n\'); DROP TABLE t; --,4\n')
     result = tables.query("FROM 'a.csv'")
-    assert (result.columns, result.rows) == (['x" FROM t; --', "{cell}"], [("'); DROP TABLE t; --", 4)])
+    assert (result.columns, result.rows) == (
+        ['x" FROM t; --', "{cell}"],
+        [("'); DROP TABLE t; --", 4)],
+    )
 
 
 @pytest.mark.parametrize(
     ("query", "words"),
     [
-        ("SELECT amout FROM 'sales.xlsx'", 'no column "amout" here. \'sales.xlsx#March\' has "amount" and "shop"'),
+        (
+            "SELECT amout FROM 'sales.xlsx'",
+            'no column "amout" here. \'sales.xlsx#March\' has "amount" and "shop"',
+        ),
         ("SELECT s.amout FROM 'sales.xlsx' s", 'no column "amout" here'),
-        ("FROM 'sales.xlsx#Marhc'", "no sheet \"Marhc\". It has 'sales.xlsx#March' and 'sales.xlsx#May'"),
+        (
+            "FROM 'sales.xlsx#Marhc'",
+            "no sheet \"Marhc\". It has 'sales.xlsx#March' and 'sales.xlsx#May'",
+        ),
         ("FROM 'sale.xlsx#March'", "no file 'sale.xlsx'. .*The nearest: 'sales.xlsx'"),
         ("FROM sales", "The nearest: 'sales.xlsx'"),
         ("SELECT sum(shop) FROM 'sales.xlsx'", 'hold text, as describe_table shows: "shop"'),

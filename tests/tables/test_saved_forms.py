@@ -95,7 +95,9 @@ def test_it_gives_the_clean_files_rows(tables, form, either_size):
 def test_an_older_encoding_is_read_and_named(tables, encoding, name, either_size):
     result = tables.write("a.csv", f"name,n\n{name},4\n".encode(encoding)).query("FROM 'a.csv'")
     assert result.rows == [(name, 4)]
-    assert result.notes == [f"a.csv: the text is not Unicode, and was read as Windows-{encoding[2:]}"]
+    assert result.notes == [
+        f"a.csv: the text is not Unicode, and was read as Windows-{encoding[2:]}"
+    ]
 
 
 def test_a_rows_place_is_its_line(tables, either_size):
@@ -121,7 +123,10 @@ def test_a_rows_place_is_its_line(tables, either_size):
         (["true", "FALSE"], ["true", "false"]),
         (["1:05 PM", "12:30 AM"], ["13:05:00", "00:30:00"]),
         (["25:30:00", "00:10:00"], ["25:30:00", "00:10:00"]),
-        (["2024-01-31T23:30:00+02:00", "2024-02-01"], ["2024-01-31 23:30:00", "2024-02-01 00:00:00"]),
+        (
+            ["2024-01-31T23:30:00+02:00", "2024-02-01"],
+            ["2024-01-31 23:30:00", "2024-02-01 00:00:00"],
+        ),
     ],
 )
 def test_a_column_keeps_what_its_cells_say(tables, cells, expected, either_size):
@@ -143,12 +148,21 @@ def test_a_column_keeps_what_its_cells_say(tables, cells, expected, either_size)
 def test_a_columns_type_comes_from_all_its_rows(tables, last, query, expected):
     text = "n,name,day,late\n" + f"1,{'x' * 30},2024-01-01,\n" * 60_000 + last + "\n"
     assert len(text) > delimited.MAX_SMALL_BYTES
-    assert tables.write("a.csv", text.encode("cp1252")).value(f"SELECT {query} FROM 'a.csv'") == expected
+    assert (
+        tables.write("a.csv", text.encode("cp1252")).value(f"SELECT {query} FROM 'a.csv'")
+        == expected
+    )
 
 
 def test_groups_name_their_columns_where_the_lower_names_repeat(tables):
     tables.write("a.csv", ",Sales,,Costs,\nshop,Q1,Q2,Q1,Q2\nA,1,2,3,4\nB,5,6,7,9\n")
-    assert tables.query("FROM 'a.csv'").columns == ["shop", "Sales Q1", "Sales Q2", "Costs Q1", "Costs Q2"]
+    assert tables.query("FROM 'a.csv'").columns == [
+        "shop",
+        "Sales Q1",
+        "Sales Q2",
+        "Costs Q1",
+        "Costs Q2",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -169,7 +183,9 @@ def test_the_header_is_found(tables, text, columns, count):
 
 
 def test_a_text_that_runs_on_joins_its_transaction(tables):
-    tables.write("a.csv", "day,text,paid\n13/01/2024,CARD,5.00\n,Bakery,\n14/01/2024,ATM,20.00\n,Main St,\n")
+    tables.write(
+        "a.csv", "day,text,paid\n13/01/2024,CARD,5.00\n,Bakery,\n14/01/2024,ATM,20.00\n,Main St,\n"
+    )
     assert tables.rows("SELECT text FROM 'a.csv'") == [["CARD Bakery"], ["ATM Main St"]]
 
 

@@ -32,7 +32,9 @@ def test_a_row_whose_figures_show_a_total_is_set_aside(tables, text, total, eith
 
 
 def test_subtotals_above_their_groups_are_set_aside(tables):
-    tables.write("a.csv", "a,n,m\nFruit,135,48\napple,100,40\npear,35,8\nVeg,27,19\nleek,7,9\nkale,20,10\n")
+    tables.write(
+        "a.csv", "a,n,m\nFruit,135,48\napple,100,40\npear,35,8\nVeg,27,19\nleek,7,9\nkale,20,10\n"
+    )
     assert tables.value("SELECT sum(n) FROM 'a.csv'") == "162"
 
 
@@ -61,7 +63,7 @@ def test_data_that_looks_like_a_total_is_data(tables, text, either_search):
     ("text", "words"),
     [
         ("a,b,n\nx,p,10\ny,q,20\nTotal,,45\n", 'line 4 ("Total") is called a total, but'),
-        ("a,n\nw,100\nx,200\ny,300\nz,600\n", "line 5 (\"z\") may be a total"),
+        ("a,n\nw,100\nx,200\ny,300\nz,600\n", 'line 5 ("z") may be a total'),
         ("day,a,n\n2024-01-01,x,5\n2024-01-02,y,7\n,Closing balance,912\n", "may be a balance"),
     ],
 )

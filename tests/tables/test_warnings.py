@@ -37,7 +37,10 @@ def shop(tables):
 @pytest.mark.parametrize(
     ("query", "words"),
     [
-        ("SELECT sum(n) FROM 'bad.csv'", '1 cell with no number, read as empty: "about 7" in line 3'),
+        (
+            "SELECT sum(n) FROM 'bad.csv'",
+            '1 cell with no number, read as empty: "about 7" in line 3',
+        ),
         ("SELECT count(*) FROM 'bad.csv' WHERE n > 6", '"about 7"'),
         ("WITH a AS (FROM 'bad.csv') SELECT max(n) FROM a WHERE shop = 'B'", '"about 7"'),
         ("FROM 'bad.csv'", '"about 7"'),
@@ -47,8 +50,14 @@ def shop(tables):
         ("SELECT avg(amount) FROM 'codes.csv'", "in EUR and USD"),
         ("SELECT sum(x) FROM (SELECT amount * units AS x FROM 'codes.csv')", "in EUR and USD"),
         (f"SELECT sum(total) FROM {ORDERS_ITEMS}", "repeats 1 row of orders.csv, up to 2 times"),
-        (f"WITH j AS (FROM {ORDERS_ITEMS}) SELECT customer, avg(total) FROM j GROUP BY 1", "repeats"),
-        ("SELECT sum(total) FROM 'orders.csv' o, 'twice.csv' c WHERE o.customer = c.customer", "repeats 2 rows"),
+        (
+            f"WITH j AS (FROM {ORDERS_ITEMS}) SELECT customer, avg(total) FROM j GROUP BY 1",
+            "repeats",
+        ),
+        (
+            "SELECT sum(total) FROM 'orders.csv' o, 'twice.csv' c WHERE o.customer = c.customer",
+            "repeats 2 rows",
+        ),
         ("SELECT count(*) FROM 'orders.csv' JOIN 'twice.csv' USING (customer)", "repeats"),
         (
             "WITH s AS (SELECT customer, sum(total) AS t FROM 'orders.csv' GROUP BY 1) "
@@ -59,16 +68,28 @@ def shop(tables):
             "SELECT city, sum(total) FROM 'orders.csv' JOIN 'few.csv' USING (customer) GROUP BY 1",
             'drops 1 row of orders.csv with no match in few.csv: customer is "c2"',
         ),
-        ("SELECT sum(total) FROM 'few.csv' c LEFT JOIN 'orders.csv' o ON c.customer = o.customer", "drops 1 row"),
+        (
+            "SELECT sum(total) FROM 'few.csv' c LEFT JOIN 'orders.csv' o ON c.customer = o.customer",
+            "drops 1 row",
+        ),
         ("SELECT count(*) FROM 'few.csv' NATURAL JOIN 'orders.csv'", "drops 1 row of orders.csv"),
         ("SELECT sum(paid) FROM 'bank/*.csv'", "bank/1.csv and bank/2.csv have 1 row in common"),
         ("SELECT sum(paid) FROM 'renamed/*.csv'", 'column "paid" is missing from renamed/2.csv'),
-        ("SELECT sum(n) FROM 'cities.csv' WHERE city = 'Paris'", 'takes "Paris", but not "paris" (1 row)'),
+        (
+            "SELECT sum(n) FROM 'cities.csv' WHERE city = 'Paris'",
+            'takes "Paris", but not "paris" (1 row)',
+        ),
         ("SELECT sum(n) FROM 'cities.csv' WHERE city LIKE 'Par%' AND n > 0", 'but not "paris"'),
         ("SELECT sum(n) FILTER (city <> 'Paris') FROM 'cities.csv'", 'but not "Paris"'),
         ("SELECT city, sum(n) FROM 'cities.csv' GROUP BY ALL", 'spellings "Paris" and "paris"'),
-        ("SELECT count(*) FROM 'customers.csv' WHERE city IN ('Nice', 'lyon')", 'no value "lyon". It has "Lyon"'),
-        ("SELECT sum(try_cast(shop AS INT)) FROM 'signs.csv'", 'gives NULL for 3 values: "A" and "B"'),
+        (
+            "SELECT count(*) FROM 'customers.csv' WHERE city IN ('Nice', 'lyon')",
+            'no value "lyon". It has "Lyon"',
+        ),
+        (
+            "SELECT sum(try_cast(shop AS INT)) FROM 'signs.csv'",
+            'gives NULL for 3 values: "A" and "B"',
+        ),
         ("SELECT count(*) FROM 'shifted.csv'", "more cells than the header has in line 3"),
     ],
 )
@@ -85,8 +106,14 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(cost) FROM 'signs.csv' WHERE shop = 'A'", "6.50"),
         ("SELECT max(t) FROM (SELECT sum(amount) AS t FROM 'codes.csv' GROUP BY currency)", "7.00"),
         ("SELECT sum(units) FROM 'codes.csv'", "9"),
-        ("SELECT sum(amount * to_euro) FROM 'codes.csv' JOIN 'rates.csv' USING (currency)", "12.85"),
-        ("SELECT sum(amount * CASE currency WHEN 'USD' THEN 0.9 ELSE 1 END) FROM 'codes.csv'", "12.85"),
+        (
+            "SELECT sum(amount * to_euro) FROM 'codes.csv' JOIN 'rates.csv' USING (currency)",
+            "12.85",
+        ),
+        (
+            "SELECT sum(amount * CASE currency WHEN 'USD' THEN 0.9 ELSE 1 END) FROM 'codes.csv'",
+            "12.85",
+        ),
         (f"SELECT sum(units) FROM {ORDERS_ITEMS}", "12"),
         (f"SELECT count(*) FROM {ORDERS_ITEMS}", "4"),
         (f"SELECT sum(CASE WHEN product = 'tea' THEN total END) FROM {ORDERS_ITEMS}", "35.50"),
@@ -109,8 +136,14 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
             "(SELECT id, sum(units) FROM 'items.csv' GROUP BY id) USING (id)",
             "43.75",
         ),
-        ("SELECT max(total / t) FROM 'orders.csv', (SELECT sum(total) AS t FROM 'orders.csv')", "0.685714285714286"),
-        ("SELECT count(*) FROM 'orders.csv' o WHERE EXISTS (FROM 'few.csv' f WHERE f.customer = o.customer)", "2"),
+        (
+            "SELECT max(total / t) FROM 'orders.csv', (SELECT sum(total) AS t FROM 'orders.csv')",
+            "0.685714285714286",
+        ),
+        (
+            "SELECT count(*) FROM 'orders.csv' o WHERE EXISTS (FROM 'few.csv' f WHERE f.customer = o.customer)",
+            "2",
+        ),
         ("SELECT sum(paid) FROM 'months/*.csv' WHERE month(day) = 2", "4.00"),
         ("SELECT sum(paid) FROM (SELECT DISTINCT * FROM 'bank/*.csv')", "6.75"),
         ("SELECT sum(n) FROM 'cities.csv' WHERE lower(city) = 'paris'", "17"),
@@ -118,7 +151,10 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(n) FROM 'cities.csv' WHERE city IN ('A+', 'Lyon')", "6"),
         ("SELECT count(*) FROM 'customers.csv' WHERE city = 'Tokyo'", "0"),
         ("SELECT sum(orders.total) FROM read_csv('orders.csv')", "43.75"),
-        ("SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') ON product IN ('tea') USING sum(units))", "3"),
+        (
+            "SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') ON product IN ('tea') USING sum(units))",
+            "3",
+        ),
         (
             "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) "
             "SELECT sum(total) FROM 'orders.csv' JOIN r ON id = n",

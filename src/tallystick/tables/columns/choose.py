@@ -54,7 +54,8 @@ def choose_readings(
             case "boolean":
                 reading = _read_booleans()
             case _:
-                reading = Reading("text")
+                has_formulas = any(shape.example == patterns.UNCALCULATED for shape in found)
+                reading = Reading("text", has_formulas=has_formulas)
         markers = [s.example for s in found if s.example.lower() in patterns.EMPTY_MARKERS]
         if markers and reading.type != "text":
             reading = replace(

@@ -1,5 +1,7 @@
 """Turning a table's text into typed columns in a Parquet file, and counting what didn't parse."""
 
+import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,34 +37,59 @@ def stored_source(path: str) -> str:
 
 
 def convert(
-    engine: Engine, source: str, readings: dict[int, Reading], *, is_quick: bool = False
+    engine: Engine,
+    source: str,
+    readings: dict[int, Reading],
+    guessed: Collection[int] = (),
+    is_data: str = "true",
 ) -> Converted:
-    """Columns of `source` that have no reading, such as `_row`, are stored as they are."""
-    cells = ", ".join(f"c{index}" for index in readings)
-    values, outputs = [], []
+    """Columns of `source` that have no reading, such as `_row`, are stored as they are.
+
+    `guessed` columns are read only in their quick way, and `unfit` stands for all their `x<i>`:
+    it has the index of a column in which that way failed, and is NULL in a row where none did.
+    """
+    values, outputs, unfit = [], [], []
     for index, reading in readings.items():
         cell, value = f"c{index}", f"v{index}"
-        if reading.type == "text":
-            outputs.append(f"{cell} AS {value}")
-            continue
-        is_unread = f"{value} IS NULL"
-        if is_quick and reading.quick:
+        outputs.append(value)
+        if index in guessed:
             values.append(f"{_on(reading.quick, cell)} AS {value}")
-            is_unread += f" OR NOT ({_on(reading.is_exact, cell).replace('{value}', value)})"
-        else:
-            values.append(f"{_on(reading.value, cell)} AS {value}")
-        outputs.append(f"{value}, CASE WHEN {is_unread} THEN {_unless_empty(cell)} END AS x{index}")
+            is_exact = _on(reading.is_exact, cell).replace("{value}", value)
+            unfit.append(
+                f"WHEN {cell} IS NOT NULL AND ({value} IS NULL OR NOT ({is_exact})) "
+                f"AND CASE WHEN {is_data} THEN {_unless_empty(cell)} IS NOT NULL END THEN {index}"
+            )
+            continue
+        parsed = _on(reading.value, cell)
+        if reading.quick:
+            parsed = f"coalesce({quick_value(reading, index)}, {parsed})"
+        values.append(f"{parsed} AS {value}")
+        if reading.type != "text":
+            unread = f"CASE WHEN {value} IS NULL AND ({is_data}) THEN {_unless_empty(cell)} END"
+            outputs.append(f"{unread} AS x{index}")
         if reading.currency:
             outputs.append(f"{_on(reading.currency, cell)} AS u{index}")
-    typed = ", ".join([cells, *(f"v{i}" for i, each in readings.items() if each.type != "text")])
-    others = f"COLUMNS(lambda name: name NOT IN ({literals(typed.split(', '))}))"
+    outputs += [f"CASE {' '.join(unfit)} END AS unfit"] if unfit else []
+    typed = literals(f"{letter}{index}" for index in readings for letter in "cv") or "''"
+    others = f"COLUMNS(lambda name: name NOT IN ({typed}))"
     path = engine.new_file(".parquet")
+    # Keeping rows in order across threads, compression and large dictionaries all cost more
+    # than they save on a file that is written once and then read from the page cache.
     engine.rows(
+        f"SET threads = {max(1, (os.cpu_count() or 1) // 2)}; "
         f"COPY (SELECT {', '.join([others, *outputs])} "
-        f"FROM (SELECT {', '.join(['*', *values])} FROM ({source}))) "
-        f"TO {literal(path)} (FORMAT parquet, COMPRESSION uncompressed)"
+        f"FROM (SELECT {', '.join(['*', *values])} FROM ({source}))) TO {literal(path)} "
+        "(FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 1000); RESET threads"
     )
-    return _counted(engine, path, readings)
+    return Converted(path, *_counts(engine, str(path), readings, guessed))
+
+
+def quick_value(reading: Reading, index: int) -> str:
+    """SQL for a cell's value if it is written plainly, and otherwise NULL."""
+    value = _on(reading.quick, f"c{index}")
+    return (
+        f"CASE WHEN {_on(reading.is_exact, f'c{index}').replace('{value}', value)} THEN {value} END"
+    )
 
 
 def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted) -> Column:
@@ -101,13 +128,19 @@ def _unless_empty(cell: str) -> str:
     return f"if(lower(trim({cell}, '{SPACES}')) IN ({markers}), NULL, {cell})"
 
 
-def _counted(engine: Engine, path: Path, readings: dict[int, Reading]) -> Converted:
+def _counts(
+    engine: Engine, path: str, readings: dict[int, Reading], guessed: Collection[int]
+) -> tuple[int, dict[int, int], dict[int, int]]:
     counts = ["count(*)"]
     for index, reading in readings.items():
         unread = f"count(x{index})"
-        if reading.type == "text":
-            unread = f"coalesce(count_if(v{index} = '{UNCALCULATED}'), 0)"
+        if index in guessed:
+            unread = f"count(*) FILTER (unfit = {index})"
+        elif reading.type == "text":
+            unread = (
+                f"count(*) FILTER (v{index} = '{UNCALCULATED}')" if reading.has_formulas else "0"
+            )
         counts += [f"count(v{index})", unread]
-    rows, *found = engine.row(f"SELECT {', '.join(counts)} FROM {stored_source(str(path))}")
+    rows, *found = engine.row(f"SELECT {', '.join(counts)} FROM {stored_source(path)}")
     filled, unread_counts = (dict(zip(readings, found[at::2], strict=True)) for at in (0, 1))
-    return Converted(path, rows, filled, unread_counts)
+    return rows, filled, unread_counts

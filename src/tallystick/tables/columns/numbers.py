@@ -56,7 +56,7 @@ def read_numbers(shapes: list[Shape], habit: str, separator: str) -> Reading:
             "as the decimal mark"
         )
     doubts += _label_doubts(parsed, units)
-    is_plain = mark == "." and all(_PLAIN.fullmatch(s.example) for s in parsed) and kind != "float"
+    is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
     return Reading(
         kind,
         _value_sql(mark, sql_type, scale),

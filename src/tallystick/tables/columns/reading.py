@@ -11,7 +11,8 @@ class Reading:
 
     The value is NULL where the cell doesn't parse. `quick` is a cheaper way to the same value,
     for a column whose cells are all written as a program writes them; `is_exact` must hold of the
-    cell and its `{value}` for that to count. `is_guess` marks a habit that nothing settles.
+    cell and its `{value}` for that to count. `is_guess` marks a habit that nothing settles, and
+    `has_formulas` a column of text in which some formula has no stored value.
     """
 
     type: ColumnType
@@ -22,3 +23,4 @@ class Reading:
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     is_guess: bool = False
+    has_formulas: bool = False

@@ -1,8 +1,4 @@
-"""A large text file. Python lays out its first and last rows, and DuckDB reads all the others.
-
-Types are guessed from a sample and then checked on every row. A column with a cell that doesn't
-fit is typed again from all its rows, so the result is the one that a small file would give.
-"""
+"""A large text file. Python lays out its first and last rows, and DuckDB reads all the others."""
 
 import csv
 from dataclasses import replace
@@ -11,13 +7,17 @@ import duckdb
 
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import finish_table
-from tallystick.tables.columns.choose import choose_readings
-from tallystick.tables.columns.convert import Converted, convert
-from tallystick.tables.columns.profile import Shape, profile
-from tallystick.tables.columns.reading import Reading
-from tallystick.tables.formats.dialect import AS_FORMULA, MAX_CELL_CHARS, Lines, find_separator, split_lines
+from tallystick.tables.columns.convert import Converted
+from tallystick.tables.formats.dialect import (
+    AS_FORMULA,
+    MAX_CELL_CHARS,
+    Lines,
+    find_separator,
+    split_lines,
+)
 from tallystick.tables.formats.large_text import LargeText, open_large_text
 from tallystick.tables.formats.line_numbers import number_rows
+from tallystick.tables.formats.sampling import SAMPLE_ROWS, type_from_sample
 from tallystick.tables.formats.source import Source
 from tallystick.tables.formats.text_notes import dialect_notes, ragged_warnings, wide_warning
 from tallystick.tables.layout.extract import extract
@@ -25,10 +25,10 @@ from tallystick.tables.layout.header import Row, pattern_of
 from tallystick.tables.layout.sections import Section, find_sections, is_note
 from tallystick.tables.sql.errors import first_sentence
 from tallystick.tables.sql.quoting import literal
-from tallystick.tables.table import Habits, RawTable, Table
+from tallystick.tables.table import RawTable, Table
 from tallystick.tables.wording import rows_named
 
-_SAMPLE_ROWS = 2000
+_IS_DATA = "odd IS NULL OR odd = 'wide'"
 _MAX_LISTED_ROWS = 1000
 
 
@@ -47,7 +47,7 @@ def _read(source: Source, text: LargeText) -> Table:
     if not sections:
         raise Unreadable(source.path, "it starts with nothing but empty rows")
     section = sections[-1]
-    sample = replace(section, data=section.data[:_SAMPLE_ROWS], continued=[], repeats=[])
+    sample = replace(section, data=section.data[:SAMPLE_ROWS], continued=[], repeats=[])
     sample.asides = [index for index in section.asides if index < section.header.start]
     raw = extract(engine, head.rows, head.numbers, sample, "line")
     raw.separator, raw.notes = separator, dialect_notes(text.form, separator) + raw.notes
@@ -61,7 +61,7 @@ def _read(source: Source, text: LargeText) -> Table:
     others += _notes_below(text, separator, head, section)
     cells = _cells_sql(text, separator, skipped, section, len(head.rows[0]), others)
 
-    readings, habits, converted = _typed(source, raw, cells)
+    readings, habits, converted = type_from_sample(source, raw, cells, _IS_DATA)
     converted, row = number_rows(engine, text, skipped, converted, raw)
     count, kept = _report_odd_rows(source, raw, converted, row)
     return finish_table(source, raw, readings, habits, replace(converted, rows=count), row, kept)
@@ -92,21 +92,7 @@ def _cells_sql(
         "hive_partitioning = false, compression = 'none'"
         f"{', parallel = false' if text.has_quotes else ''})"
     )
-    tests = [
-        " AND ".join(
-            f"trim(f{at}) = {literal(cell)}" if cell else f"f{at} IS NULL"
-            for at, cell in enumerate(row)
-        )
-        for row in others
-    ]
-    # Trimming is slow, so a cheap test on the row's first text comes before it.
-    gates = [
-        next(f"contains(f{at}, {literal(c)})" for at, c in enumerate(row) if c) for row in others
-    ]
-    cases = " ".join(
-        f"WHEN {gate} THEN if({test}, 'aside', NULL)"
-        for gate, test in zip(gates, tests, strict=True)
-    )
+    cases = " ".join(f"WHEN {_is_row(row)} THEN 'aside'" for row in others)
     named = ", ".join(f"f{at}" for at in section.columns)
     unnamed = ", ".join(f"f{at}" for at in range(width + 1) if at not in section.columns)
     odd = (
@@ -116,52 +102,18 @@ def _cells_sql(
     cell = "f{}"
     if AS_FORMULA.search(text.head):
         cell = rf"regexp_replace({cell}, '^{AS_FORMULA.pattern}$', '\1')"
-    cells = ", ".join(
-        f"if(odd IN ('aside', 'blank'), NULL, {cell.format(at)}) AS c{index}"
-        for index, at in enumerate(section.columns)
-    )
+    cells = ", ".join(f"{cell.format(at)} AS c{index}" for index, at in enumerate(section.columns))
     return f"SELECT odd, {cells} FROM (SELECT *, {odd} AS odd FROM {file})"
 
 
-def _typed(
-    source: Source, raw: RawTable, cells: str
-) -> tuple[dict[int, Reading], Habits, Converted]:
-    """`raw.source` is the sample, and `cells` all the rows."""
-    engine = source.engine
-    shapes = profile(engine, raw.source, range(len(raw.names)))
-    readings, _ = choose_readings(raw, shapes, source.habits)
-    # Only plain values can be checked as they are converted.
-    seen = [index for index, each in readings.items() if each.type != "text" and not each.quick]
-    while True:
-        shapes |= profile(engine, cells, seen)
-        readings, habits = choose_readings(raw, shapes, source.habits)
-        readings |= {index: replace(readings[index], quick="") for index in seen}
-        converted = convert(engine, cells, readings, is_quick=True)
-        unsure = set(_unsure_columns(source, raw, shapes, readings, converted)) - set(seen)
-        if not unsure:
-            return readings, habits, converted
-        converted.path.unlink()
-        seen += unsure
-
-
-def _unsure_columns(
-    source: Source,
-    raw: RawTable,
-    shapes: dict[int, list[Shape]],
-    readings: dict[int, Reading],
-    converted: Converted,
-) -> list[int]:
-    """Those in which the other rows don't bear the sample out."""
-    unsure = [index for index, each in readings.items() if each.quick and converted.unread[index]]
-    texts = [index for index, reading in readings.items() if reading.type == "text"]
-    empty = [index for index in texts if not shapes[index] and converted.filled[index]]
-    if texts:
-        cells = ", ".join(f"v{index} AS c{index}" for index in texts)
-        step = max(1, converted.rows // _SAMPLE_ROWS)
-        spread = f"SELECT {cells} FROM {converted.source} WHERE file_row_number % {step} = 0"
-        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.habits)
-        unsure += [index for index in texts if later[index].type != "text" or index in empty]
-    return unsure
+def _is_row(row: Row) -> str:
+    # Trimming is slow, so a cheap test on the row's first text comes before it.
+    gate = next(f"contains(f{at}, {literal(cell)})" for at, cell in enumerate(row) if cell)
+    tests = (
+        f"trim(f{at}) = {literal(cell)}" if cell else f"f{at} IS NULL"
+        for at, cell in enumerate(row)
+    )
+    return f"CASE WHEN {gate} THEN {' AND '.join(tests)} END"
 
 
 def _report_odd_rows(
@@ -182,4 +134,4 @@ def _report_odd_rows(
             raw.notes.append(
                 f"set aside as notes or repeats of the header: {rows_named('line', lines)}"
             )
-    return converted.rows - left_out, "odd IS NULL OR odd = 'wide'" if left_out else "true"
+    return converted.rows - left_out, _IS_DATA if left_out else "true"

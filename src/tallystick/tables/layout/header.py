@@ -158,7 +158,12 @@ def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
         # Names of the label columns may stand on a row of their own, below those of the values.
         names_labels = filled_count(below) > 1 and not any(below[c] for c in pattern.values)
         is_lower = _is_incomplete(rows[start:stop], pattern) and (
-            _heads(below, pattern) or (pattern.values and names_labels and not _is_incomplete(rows[start : stop + 1], pattern))
+            _heads(below, pattern)
+            or (
+                pattern.values
+                and names_labels
+                and not _is_incomplete(rows[start : stop + 1], pattern)
+            )
         )
         if not is_lower and not (is_units(below) and _heads(below, pattern, 1)):
             break

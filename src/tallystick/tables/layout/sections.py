@@ -172,7 +172,9 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
         if _continued_column(row, pattern) is not None and pattern.fits(rows[index - 1]):
             break
         stands_apart = not any(rows[index - 1]) and filled_count(row) <= len(pattern.used) / 2
-        is_alone = filled_count(row) == 1 and (end == index + 1 < body.stop or len(pattern.used) > 3)
+        is_alone = filled_count(row) == 1 and (
+            end == index + 1 < body.stop or len(pattern.used) > 3
+        )
         if is_note(row, pattern) or index in lone or stands_apart or (is_alone and pattern.values):
             end = index
         elif filled_count(row) > max(1, len(pattern.used) / 2):

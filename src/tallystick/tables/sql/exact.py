@@ -63,7 +63,9 @@ def rounds_silently(engine: Engine, sql: str, tables: Iterable[str]) -> bool:
     # DuckDB can't write out a plan that reads a file, so a row of typed NULLs stands in for each.
     stand_ins = ["_none AS (SELECT 1)"]
     for table in map(identifier, tables):
-        cells = (f"NULL::{kind} AS {identifier(name)}" for name, kind in engine.columns(f"FROM {table}"))
+        cells = (
+            f"NULL::{kind} AS {identifier(name)}" for name, kind in engine.columns(f"FROM {table}")
+        )
         stand_ins.append(f"{table} AS (SELECT {', '.join(cells)})")
     query = literal(f"WITH {', '.join(stand_ins)} FROM ({sql})")
     plan = json.loads(engine.row(f"SELECT json_serialize_plan({query})")[0])

@@ -14,6 +14,7 @@ from tallystick.tables.words import TOTAL_IN_SQL
 _MAX_CELLS_IN_FULL = 20_000
 _MAX_CANDIDATES = 20_000
 _EDGE_ROWS = 3
+_SEARCHED_ROWS = 1000
 _MAX_COLUMNS = 40
 # A label counts as missing in a column where at least this share of the rows have one.
 _USUALLY_FILLED = 0.5
@@ -27,6 +28,7 @@ def fetch_items(engine: Engine, table: Table) -> list[Item]:
         return []
     source = f"{stored_source(table.stored)} WHERE ({table.kept})"
     usual = [c for c in labels if (c.filled or 0) > _USUALLY_FILLED * table.rows or c.unread]
+    usual = [c for c in usual if c.filled != table.rows or table.kept != "true"]
     gaps = " + ".join(["0", *(f"({c.stored} IS NULL)::INTEGER" for c in usual)])
     # A word in a column of numbers takes the place of a label too.
     gaps += "".join(f" + ({c.unread} IS NOT NULL)::INTEGER" for c in numbers[:1] if c.unread)
@@ -47,10 +49,18 @@ def _candidates(
     engine: Engine, table: Table, source: str, gaps: str, words: Sequence[str]
 ) -> list[int]:
     """The first and last rows, and those with a word for a total or, if they are few, a gap."""
-    first, last = engine.row(f"SELECT min(file_row_number), max(file_row_number) FROM {source}")
+    first, last = 0, table.rows - 1
+    if table.kept != "true":
+        first, last = engine.row(f"SELECT min(file_row_number), max(file_row_number) FROM {source}")
     found = {*range(first, first + _EDGE_ROWS), *range(last - _EDGE_ROWS + 1, last + 1)}
-    # One column at a time, so that DuckDB tests each distinct text only once.
+    # Words are slow to seek, and a table that has totals has one near its top or its bottom.
     tests = [f"regexp_matches({each}, {literal(TOTAL_IN_SQL)})" for each in words]
+    ends = " UNION ALL ".join(
+        f"FROM {source} AND file_row_number {test}"
+        for test in (f"< {first + _SEARCHED_ROWS}", f"> {last - _SEARCHED_ROWS}")
+    )
+    seen = engine.row(f"SELECT 0, {', '.join(f'bool_or({each})' for each in tests)} FROM ({ends})")
+    tests = [test for test, is_seen in zip(tests, seen[1:], strict=True) if is_seen]
     for test in [*tests, f"{gaps} > 0"]:
         query = f"SELECT file_row_number FROM {source} AND {test} LIMIT {_MAX_CANDIDATES + 1}"
         rows = engine.rows(query)

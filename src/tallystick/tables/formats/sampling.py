@@ -1,0 +1,74 @@
+"""Typing a large table's columns without looking at the shape of every cell.
+
+Types are guessed from a sample, and checked on every row as it is converted. Where a cell doesn't
+fit, the column is typed again with all such cells, so the result is what a small file would give.
+"""
+
+from dataclasses import replace
+
+from tallystick.tables.columns.choose import choose_readings
+from tallystick.tables.columns.convert import Converted, convert, quick_value
+from tallystick.tables.columns.profile import Shape, profile
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.formats.source import Source
+from tallystick.tables.table import Habits, RawTable
+
+SAMPLE_ROWS = 2000
+
+
+def type_from_sample(
+    source: Source, raw: RawTable, cells: str, is_data: str
+) -> tuple[dict[int, Reading], Habits, Converted]:
+    """`raw.source` is the sample, and `cells` all the rows, of which `is_data` picks the real."""
+    engine, data = source.engine, f"FROM ({cells}) WHERE {is_data}"
+    shapes = profile(engine, raw.source, range(len(raw.names)))
+    readings, _ = choose_readings(raw, shapes, source.habits)
+    # Only plain values can be checked as they are converted.
+    known = {index for index, each in readings.items() if each.type != "text" and not each.quick}
+    shapes |= profile(engine, data, sorted(known))
+    while True:
+        readings, habits = choose_readings(raw, shapes, source.habits)
+        guessed = {index for index, each in readings.items() if each.quick} - known
+        converted = convert(engine, cells, readings, guessed, is_data)
+        unfit = sorted(index for index in guessed if converted.unread[index])
+        later = sorted(_values_further_down(source, raw, shapes, readings, converted) - known)
+        if not unfit and not later:
+            return readings, habits, converted
+        shapes |= profile(engine, data, later)
+        if unfit:
+            others = (
+                f"if({quick_value(readings[i], i)} IS NULL, c{i}, NULL) AS c{i}" for i in unfit
+            )
+            for index, found in profile(
+                engine, f"SELECT {', '.join(others)} {data}", unfit
+            ).items():
+                shapes[index] = _with_rest(shapes[index], found, converted.filled[index])
+        converted.path.unlink()
+        known.update(unfit, later)
+
+
+def _with_rest(sample: list[Shape], unfit: list[Shape], filled: int) -> list[Shape]:
+    """The sample's shapes stand for all the cells that fitted."""
+    values = [shape for shape in sample if shape.kind in ("number", "date")]
+    scale = max(1, (filled - sum(s.count for s in unfit)) // sum(s.count for s in values))
+    return [*(replace(shape, count=shape.count * scale) for shape in values), *unfit]
+
+
+def _values_further_down(
+    source: Source,
+    raw: RawTable,
+    shapes: dict[int, list[Shape]],
+    readings: dict[int, Reading],
+    converted: Converted,
+) -> set[int]:
+    """Columns that are text or empty in the sample, but may not be in the rest."""
+    texts = [index for index, reading in readings.items() if reading.type == "text"]
+    is_blank = {index: all(shape.kind == "gap" for shape in shapes[index]) for index in texts}
+    found = {index for index in texts if is_blank[index] and converted.filled[index]}
+    if texts:
+        cells = ", ".join(f"v{index} AS c{index}" for index in texts)
+        step = max(1, converted.rows // (SAMPLE_ROWS // 10))
+        spread = f"SELECT {cells} FROM {converted.source} WHERE file_row_number % {step} = 0"
+        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.habits)
+        found.update(index for index in texts if later[index].type != "text")
+    return found
