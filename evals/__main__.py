@@ -11,6 +11,7 @@ import click
 
 from evals.checks import Goal, Solver
 from evals.goals import PARTS, goals_in
+from evals.public import public_goals
 from evals.scoring import Score, total
 from tallystick.core.errors import TallyError
 
@@ -42,18 +43,25 @@ async def run(
 @click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Default: all.")
 @click.option("--keep", type=Path, help="A new folder for the workspaces, results and journal.")
 @click.option("--baseline", is_flag=True, help="Run the embedded model under pydantic-ai's loop.")
+@click.option("--public", type=Path, help="Run the public questions in this folder instead.")
 @click.argument("names", nargs=-1)
 def main(
-    model: str | None, parts: tuple[str], keep: Path | None, baseline: bool, names: tuple[str]
+    model: str | None,
+    parts: tuple[str],
+    keep: Path | None,
+    baseline: bool,
+    public: Path | None,
+    names: tuple[str],
 ) -> None:
     """Run the goals, or those whose names start with one of NAMES.
 
     Of the set-aside goals only the total is shown, so that nobody tunes to them.
     """
+    known = public_goals(public) if public else {part: goals_in(part) for part in parts or PARTS}
     chosen = {
         part: goals
-        for part in parts or PARTS
-        if (goals := [goal for goal in goals_in(part) if goal.name.startswith(names or "")])
+        for part, every in known.items()
+        if (goals := [goal for goal in every if goal.name.startswith(names or "")])
     }
     if not chosen:
         raise click.UsageError("no goal has such a name")

@@ -18,7 +18,9 @@ _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 @dataclass(frozen=True)
 class Attempt:
-    """`calls` are the tools that were used, with their results. `untraced` marks a number."""
+    """`calls` are the tools that were used, with their results. `untraced` is any sign of
+    doubt on a number: that it has no source, a warning or an assumption.
+    """
 
     answer: str
     workspace: Path
@@ -42,7 +44,7 @@ class Goal:
 
     name: str
     text: str
-    files: Mapping[str, str]
+    files: Mapping[str, str | bytes]
     checks: tuple[Check, ...]
     may_change: tuple[str, ...] = field(default=(), kw_only=True)
 
@@ -50,11 +52,11 @@ class Goal:
         workspace.mkdir(parents=True)
         for path, text in self.files.items():
             (workspace / path).parent.mkdir(parents=True, exist_ok=True)
-            (workspace / path).write_bytes(text.encode())
+            (workspace / path).write_bytes(_as_bytes(text))
 
     def is_met(self, attempt: Attempt) -> bool:
         kept = (path for path in self.files if path not in self.may_change)
-        if any(attempt.text_of(path) != self.files[path] for path in kept):
+        if not all(_is_unchanged(attempt.workspace / path, self.files[path]) for path in kept):
             return False
         return attempt.completed and all(check(attempt) for check in self.checks)
 
@@ -101,6 +103,14 @@ def prints(script: str, output: str, *args: str) -> Check:
         return output in text and "Process exited" not in text
 
     return check
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def _is_unchanged(file: Path, content: str | bytes) -> bool:
+    return file.is_file() and file.read_bytes() == _as_bytes(content)
 
 
 def _holds(text: str, wanted: tuple[str, ...], never: tuple[str, ...]) -> bool:

@@ -2,16 +2,19 @@
 
 import hashlib
 
+from evals.analysis import analysis_goals
 from evals.checks import Check, Goal, file_gives, file_has, file_is, gives, prints, ran, says
 from evals.workspaces import OFFICE, SCRIPTS, SERVICE, TABLES, calculator
 
-PARTS = ("first", "development", "set-aside")
+PARTS = ("first", "development", "set-aside", "analysis")
 
 
 def goals_in(part: str) -> list[Goal]:
     """Of each kind, the third whose names have the lowest SHA-256 is set aside."""
     if part == "first":
         return _first()
+    if part == "analysis":
+        return analysis_goals()
     chosen = []
     for kind in _kinds():
         ranked = sorted(kind, key=lambda goal: hashlib.sha256(goal.name.encode()).digest())

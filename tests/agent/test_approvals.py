@@ -77,7 +77,10 @@ async def test_read_only_offers_no_tool_that_writes_and_refuses_one(folder):
     model = ScriptedModel([write("a"), call("file_write", path="b", content="")], "Can't.")
     state = await run_goal(folder, model, read_only=True)
     offered = {each.name for each in model.requests[0].tools}
-    assert offered == {"get_files_info", "get_file_content", "search_files", "calculator"}
+    assert offered == {"get_files_info", "get_file_content", "search_files", "calculator"} | {
+        "describe_table",
+        "query_tables",
+    }
     assert all("read-only" in text for text in results(state))
     assert list(folder.iterdir()) == []
 

@@ -38,9 +38,12 @@ LISTING = used(
     ("call", "source"),
     [
         (calculated("4200 + 17", "4217"), Source("calculation", 0, "4200 + 17", "4217")),
-        (read("a.txt", "x\nsum 4217\ny"), Source("file", 0, "a.txt", "sum 4217")),
+        (read("a.txt", "x\nsum 4217\ny"), Source("file", 0, "a.txt", "sum 4217", "a.txt#L2")),
         (ran("a.py", "sum 4217", exit_code=1), Source("script", 0, "a.py", "sum 4217")),
-        (used("search_files", "a.txt:9: sum 4217"), Source("file", 0, "a.txt", "sum 4217")),
+        (
+            used("search_files", "a.txt:9: sum 4217"),
+            Source("file", 0, "a.txt", "sum 4217", "a.txt#L9"),
+        ),
         (
             used("web_search", HITS, query="q"),
             Source("web", 0, "https://b.example", "It is 4,217."),

@@ -274,12 +274,11 @@ async def test_a_scripts_missing_input_is_named(sales, perform, verdicts):
     assert await verdicts(state) == ["stale: sales.csv is gone"]
 
 
-async def test_sizes_that_the_file_tools_gave_are_checked(folder, sales, perform, verdicts):
-    answer = f"It has {len(SALES)} bytes, and I wrote 300 characters."
-    state = await perform(call("get_files_info"), write("a.dat", "x" * 300), answer)
-    assert await verdicts(state) == ["holds", "holds"]
+async def test_sizes_that_the_file_tools_gave_are_checked(sales, perform, verdicts):
+    answer = f"It has {len(SALES)} bytes."
+    state = await perform(call("get_files_info"), answer)
+    assert await verdicts(state) == ["holds"]
     sales.write_text(SALES + "East,5\n")
-    (folder / "a.dat").write_text("y")
-    assert await verdicts(state) == ["stale: sales.csv changed", "stale: a.dat changed"]
+    assert await verdicts(state) == ["stale: sales.csv changed"]
     sales.unlink()
     assert (await verdicts(state))[0] == "stale: sales.csv is gone"

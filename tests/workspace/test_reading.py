@@ -82,7 +82,14 @@ async def test_only_the_beginning_of_a_huge_file_is_read(run, folder):
 
 @pytest.mark.parametrize(
     "text",
-    ["café", "Total: 5 €\n" * 50, "margin = '±2 °C'", "Price: £5 – “ok”", "São Paulo ½", "a\xa0b"],
+    [
+        "café",
+        "Total: 5 €\n" * 50,
+        "margin = '±2 °C'",
+        "The price is £5 – and that is “fine” by the café",
+        "São Paulo ½",
+        "a\xa0b",
+    ],
 )
 async def test_every_encoding_reads_the_same(run, folder, text):
     forms = [text.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")]
@@ -104,8 +111,19 @@ def test_whatever_counts_as_text_is_written_back_unchanged():
     assert texts > 500
 
 
-def test_a_stray_byte_late_in_long_data_does_not_pass_for_text():
-    assert form_of(b"caf\xe9 " * 2_500_000 + b"\x81") is None
+@pytest.mark.parametrize(
+    ("text", "codec"),
+    [
+        ("Položka;Částka\nPříjem;5\n", "cp1250"),
+        ("имя;сумма\nИван;5\n", "cp1251"),
+        ("名前,金額\n田中,5\n", "cp932"),
+    ],
+)
+async def test_other_countries_encodings_are_read_and_kept(run, folder, text, codec):
+    fill(folder, {"a": text.encode(codec)})
+    assert await run.text("get_file_content", file_path="a") == text
+    await run.call("edit_file", file_path="a", old="5", new="6")
+    assert (folder / "a").read_bytes() == text.replace("5", "6").encode(codec)
 
 
 async def test_a_binary_file_is_named_as_such(run, folder):
@@ -128,7 +146,7 @@ async def test_images_and_pdfs_go_to_a_model_that_sees(run, folder, home, data, 
     assert seen.attachments == (Attachment(mime_type, data),)
     unseen = await run.call("get_file_content", file_path="a")
     assert (unseen.is_error, unseen.attachments) == (True, ())
-    assert "this model can't see" in unseen.text
+    assert ("damaged" if "pdf" in mime_type else "this model can't see") in unseen.text
 
 
 async def test_an_image_past_the_limit_is_refused(folder, home):

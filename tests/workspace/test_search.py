@@ -17,6 +17,7 @@ async def test_matches_come_with_path_and_line_in_any_encoding(run, folder):
         "a:4: café 4",
         "b/c:2: café 2",
         "b/c:4: café 4",
+        '[Skipped "d", as it is not text.]',
     ]
 
 

@@ -35,12 +35,12 @@ async def test_a_file_keeps_its_encoding_line_ends_and_mode(run, folder, bom, co
         return bom + text.replace("\n", end).encode(codec)
 
     file = folder / "a"
-    file.write_bytes(saved("café\n5 €\nend\n"))
+    file.write_bytes(saved("café\n5 €\nel niño pequeño\n"))
     file.chmod(0o751)
     await run.call("edit_file", file_path="a", old="café\n5", new="thé\n\n6")
-    assert file.read_bytes() == saved("thé\n\n6 €\nend\n")
+    assert file.read_bytes() == saved("thé\n\n6 €\nel niño pequeño\n")
     await run.call("write_file", file_path="a", content="ñ\n", append=True)
-    assert file.read_bytes() == saved("thé\n\n6 €\nend\nñ\n")
+    assert file.read_bytes() == saved("thé\n\n6 €\nel niño pequeño\nñ\n")
     await run.call("write_file", file_path="a", content="ü\nx\n")
     assert file.read_bytes() == saved("ü\nx\n")
     assert stat.S_IMODE(file.stat().st_mode) == 0o751
@@ -74,7 +74,7 @@ async def test_an_edit_leaves_mixed_line_ends_as_they_are(run, folder):
     ],
 )
 async def test_a_bad_call_names_its_cause_and_changes_nothing(run, folder, tool, args, words):
-    fill(folder, {"a": "aaa", "dir/bin": b"x\0", "locked": "x", "old": b"caf\xe9"})
+    fill(folder, {"a": "aaa", "dir/bin": b"x\0", "locked": "x", "old": b"ni\xf1o peque\xf1o"})
     (folder / "locked").chmod(0o444)
     before = picture(folder)
     outcome = await run.call(tool, **args)

@@ -173,6 +173,8 @@ def _verbose_lines(happened: object) -> Iterator[str]:
         case ModelReplied(reply=reply):
             yield f"Prompt tokens: {reply.usage.input_tokens}"
             yield f"Response tokens: {reply.usage.output_tokens}"
+            if reply.steering:
+                yield f"Steered by: {', '.join(reply.steering)}"
             if reply.calls:
                 yield "Response:"
         case ToolStarted(call=call):

@@ -20,6 +20,7 @@ def receipt_lines(state: RunState) -> list[Line]:
     """What was observed of the run, whatever its answer says."""
     sections = {
         "files": _files(state),
+        "queries": _queries(state),
         "scripts": _scripts(state),
         "outside": [Line(text, "warn" if acts else "dim") for text, acts in wording.outside(state)],
         "numbers": _numbers(state),
@@ -37,6 +38,16 @@ def _files(state: RunState) -> list[Line]:
     if lines and state.is_undone:
         return [*_first(lines), Line("(since undone)")]
     return _first(lines) or [Line("no files changed")]
+
+
+def _queries(state: RunState) -> list[Line]:
+    """What several queries share, such as how a file was read, is said once."""
+    lines: list[Line] = []
+    for query in wording.queries(state)[-_MOST_ROWS:]:
+        lines.append(Line(_short(query.sql, 6)))
+        lines += _first([Line(f"  {_short(each, 2)}") for each in wording.tables_read(query)])
+        lines += [Line(f"  Warning: {_short(each, 5)}", "warn") for each in query.warnings]
+    return list(dict.fromkeys(lines))
 
 
 def _scripts(state: RunState) -> list[Line]:

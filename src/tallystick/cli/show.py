@@ -74,6 +74,8 @@ def _print_event(event: events.Event, full: bool) -> None:
         case events.ModelReplied(reply=reply):
             if reply.thought and full:
                 out(reply.thought.strip(), "dim")
+            if reply.steering and full:
+                out(f"Steered by: {', '.join(reply.steering)}", "dim")
             if reply.calls and reply.text.strip():
                 out(reply.text.strip())
         case events.ToolStarted(call=call):

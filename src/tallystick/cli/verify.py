@@ -26,8 +26,8 @@ _STYLES = {"holds": "", "untraced": "warn", "unchecked": "warn", "stale": "bad"}
 def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: bool) -> int:
     """Check that RUN's numbers still hold. Exits 4 if any is stale.
 
-    Calculations are evaluated, files compared, and scripts run on a scratch copy. No model is
-    asked, and the workspace is not touched.
+    Calculations and queries are run again, files compared, and scripts run on a scratch copy. No
+    model is asked, and the workspace is not touched.
     """
     settings, chosen = prepare(workspace)
 
@@ -80,4 +80,5 @@ def _number_line(number: NumberCheck) -> str:
     if number.status == "holds":
         doubts = f" ({'; '.join(number.caveats)})" * bool(number.caveats)
         return f"{named} holds ← {wording.source(number.source)}{doubts}"
-    return f"{number.cause}: {named} is {number.status}"
+    now = f", and is now {number.now}" if number.now else ""
+    return f"{number.cause}: {named} is {number.status}{now}"

@@ -67,11 +67,4 @@ class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     warnings: tuple[str, ...] = ()
 
 
-class Described(Struct, frozen=True, tag="described"):
-    """A table that a query can name, and its columns."""
-
-    table: str
-    columns: tuple[str, ...]
-
-
-Fact = FileRead | FileWritten | Authored | Calculated | ScriptRan | PagesFound | Queried | Described
+Fact = FileRead | FileWritten | Authored | Calculated | ScriptRan | PagesFound | Queried

@@ -16,3 +16,7 @@ class Passage:
     text: str = ""
     place: Place | None = None
     where: str = ""
+
+    @property
+    def line(self) -> str:
+        return f"{self.label}{self.text}\n"

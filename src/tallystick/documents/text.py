@@ -11,10 +11,18 @@ from tallystick.documents.passage import Passage
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xltx", ".xls", ".ods")
 WORD_SUFFIXES = (".docx", ".docm", ".dotx")
 PDF_SUFFIXES = (".pdf",)
+SUFFIXES = WORKBOOK_SUFFIXES + WORD_SUFFIXES + PDF_SUFFIXES
+PDF_SIGNATURE = b"%PDF-"
 
 
-def is_document(name: str) -> bool:
-    return name.lower().endswith(WORKBOOK_SUFFIXES + WORD_SUFFIXES + PDF_SUFFIXES)
+def is_document(file: BinaryIO, name: str) -> bool:
+    """Many systems export text under the name of an old workbook, and that is read as text."""
+    file.seek(0)
+    head = file.read(512)
+    is_text_export = name.lower().endswith(".xls") and b"\0" not in head
+    return head.startswith(PDF_SIGNATURE) or (
+        name.lower().endswith(SUFFIXES) and not is_text_export
+    )
 
 
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:

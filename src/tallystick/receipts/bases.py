@@ -16,6 +16,7 @@ FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
 
 _MOST_PASTED = 12
+_SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = pattern(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
 _FAINT = pattern(r"[0-9]{1,2}|100")
 """A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
@@ -75,11 +76,13 @@ class Bases:
         return Basis(operands=tuple(supports))
 
     def _is_pending(self, origin: Origin) -> bool:
-        return origin.calculated is not None and origin not in self._known
+        return bool(origin.operands) and origin not in self._known
 
     def _sources(self, calculation: Origin) -> list[tuple[Quantity, Origin | None]]:
-        literals = list(calculation.calculated.operands if calculation.calculated else ())
-        for places in _ROUNDING_PLACES.findall(calculation.detail):
+        literals = list(calculation.operands)
+        for places in _ROUNDING_PLACES.findall(
+            calculation.detail if calculation.calculated else ""
+        ):
             if places in literals:
                 literals.remove(places)
         earlier = [*self._said, *reversed(self._origins[: self._origins.index(calculation)])]
@@ -105,7 +108,7 @@ class Bases:
                 continue
             inherited = self.of(origin)
             assumptions += inherited.assumptions
-            is_faint = _FAINT.fullmatch(literal.text) and origin.kind not in FIRM
+            is_faint = _FAINT.fullmatch(literal.text) and not _is_short(origin)
             (faint if is_faint else firm).extend(((origin, literal), *inherited.operands))
         # Several small operands from one table are no accident.
         times = Counter(origin for origin, _ in faint)
@@ -113,3 +116,8 @@ class Bases:
         firm += [each for each in faint if alone or times[each[0]] > 1]
         distinct = {(origin, literal.text): (origin, literal) for origin, literal in firm}
         return Basis(tuple(dict.fromkeys(assumptions)), tuple(distinct.values()))
+
+
+def _is_short(origin: Origin) -> bool:
+    is_brief_result = origin.kind == "query" and len(origin.index.text) <= _SHORT_RESULT_CHARS
+    return origin.kind in FIRM or is_brief_result

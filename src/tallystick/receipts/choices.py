@@ -37,6 +37,7 @@ _ROOT_OR_CALL = pattern(r"(?:√|\w\(|\), ?|root of )$")
 class Choices:
     def __init__(self, calls: Sequence[FinishedCall]) -> None:
         self._calls = calls
+        self._evidence = [each for done in calls for each in done.outcome.evidence or ()]
 
     def excuses(self, quantity: Quantity) -> bool:
         if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
@@ -84,8 +85,8 @@ class Choices:
 
     @cached_property
     def _literals(self) -> list[str]:
-        facts = (fact for done in self._calls for fact in done.outcome.facts)
-        return [each for fact in facts for each in getattr(fact, "operands", ())]
+        worked_out = (each for each in self._evidence if each.kind in ("calculation", "query"))
+        return [literal for each in worked_out for literal in each.literals]
 
     @cached_property
     def _scripts(self) -> list[str]:
@@ -106,15 +107,16 @@ class Choices:
 
     @cached_property
     def _thresholds(self) -> set[Decimal]:
-        """What the model's scripts compare with: `over $500` reports a choice, not a finding."""
-        code = "\n".join(self._scripts)
+        """What the model's code compares with: `over $500` reports a choice, not a finding."""
+        queries = (each.detail for each in self._evidence if each.kind == "query")
+        code = "\n".join([*self._scripts, *queries])
         limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", code)
         return set(map(Decimal, limits))
 
     @cached_property
     def _arguments(self) -> set[str]:
         """What the model asked a tool for, as in `the last 7 days`."""
-        return {str(value) for done in self._calls for value in done.call.args.values()}
+        return {literal for each in self._evidence for literal in each.literals}
 
     @cached_property
     def _code(self) -> list[Index]:

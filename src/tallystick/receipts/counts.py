@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 
-from tallystick.core.facts import Calculated, Fact, ScriptRan
+from tallystick.core.evidence import FolderEntry, Lines
+from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
-from tallystick.receipts.origins import LISTING, SEARCH
 from tallystick.receipts.patterns import pattern
 from tallystick.receipts.prose import MEASURES
 from tallystick.receipts.quantities import Quantity
@@ -95,20 +95,20 @@ class Counts:
         changes = net_changes([change for outcome in outcomes for change in outcome.changes])
         read = {f.path for outcome in outcomes for f in outcome.facts if isinstance(f, FileRead)}
         counts = {len(read), len(changes), *Counter(change.kind for change in changes).values()}
-        listed: list[tuple[str, str]] = []
-        for done in self._calls:
-            if done.call.name == LISTING:
-                entries = re.findall(r"^- (.*): .*is_dir=(\w+)", done.outcome.text, re.MULTILINE)
+        listed: list[FolderEntry] = []
+        for outcome in outcomes:
+            evidence = outcome.evidence or ()
+            places = (span.place for each in evidence for span in each.spans)
+            if entries := [place for place in places if isinstance(place, FolderEntry)]:
                 listed += entries
                 counts |= _entry_counts(entries) | _entry_counts(listed)
-            elif done.call.name == SEARCH:
-                counts.add(len(set(re.findall(r"^(.+?):[0-9]+:", done.outcome.text, re.MULTILINE))))
+            counts.add(sum(each.kind == "file" for each in evidence))
         return counts
 
     @cached_property
     def _lines(self) -> set[int]:
         """A result's lines, with and without a header."""
-        counts = set()
+        counts = self._pieces()
         for text in self._texts():
             lines = text.splitlines()
             filled = sum(bool(line.strip()) for line in lines)
@@ -118,7 +118,7 @@ class Counts:
     @cached_property
     def _records(self) -> set[int]:
         """A header is a line, but it is not one of a table's payments."""
-        counts = set()
+        counts = self._pieces()
         for text in self._texts():
             filled = sum(bool(line.strip()) for line in text.splitlines())
             counts |= {filled - 1} if _HEADER.match(text) else {filled, filled - 1}
@@ -160,15 +160,20 @@ class Counts:
         if "\n" in self._goal:
             yield self._goal.partition("\n")[2]
         for done in self._calls:
-            is_own = done.call.name in ("calculator", "calculate") or "content" in done.call.args
-            if not (is_own or any(map(_is_partial, done.outcome.facts))):
-                yield done.outcome.text
+            for evidence in done.outcome.evidence or ():
+                if not (evidence.is_partial or evidence.kind == "calculation"):
+                    # A query's counts stand apart from its rows.
+                    spans = evidence.spans[: 1 if evidence.kind == "query" else None]
+                    yield "\n".join(done.outcome.text[span.start : span.end] for span in spans)
 
-
-def _is_partial(fact: Fact) -> bool:
-    if isinstance(fact, FileRead):
-        return fact.start > 0 or not fact.reached_end
-    return isinstance(fact, ScriptRan) and fact.truncated
+    def _pieces(self) -> set[int]:
+        """How many lines each call picked out of files, as a search does, or pages of the web."""
+        counts = set()
+        for evidence in (done.outcome.evidence or () for done in self._calls):
+            places = (span.place for each in evidence for span in each.spans)
+            counts.add(sum(isinstance(place, Lines) for place in places))
+            counts.add(sum(each.kind == "web" for each in evidence))
+        return counts - {1}
 
 
 @lru_cache(maxsize=1)
@@ -188,7 +193,7 @@ def _array_sizes(text: str) -> set[int]:
     return set()
 
 
-def _entry_counts(entries: list[tuple[str, str]]) -> set[int]:
-    kinds = Counter(is_dir for _, is_dir in entries)
-    suffixes = Counter(name.rpartition(".")[2] for name, is_dir in entries if is_dir == "False")
+def _entry_counts(entries: list[FolderEntry]) -> set[int]:
+    kinds = Counter(entry.is_folder for entry in entries)
+    suffixes = Counter(entry.path.rpartition(".")[2] for entry in entries if not entry.is_folder)
     return {len(entries), *kinds.values(), *suffixes.values()}

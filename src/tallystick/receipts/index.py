@@ -54,9 +54,13 @@ _TOKEN = pattern(
 
 
 class Index:
-    """The numbers of one text. `name` is its file's, if it has one."""
+    """The numbers of one text. `name` is its file's, if it has one.
 
-    def __init__(self, text: str, name: str = "") -> None:
+    In a text that `is_plain` we wrote the numbers ourselves, with a point, and tabs between cells.
+    """
+
+    def __init__(self, text: str, name: str = "", *, is_plain: bool = False) -> None:
+        self._is_plain = is_plain
         self.text = in_ascii_digits(text)
         self._name = name
         self._read: dict[tuple[int, int], list[Numeral]] = {}
@@ -103,11 +107,11 @@ class Index:
 
     @cached_property
     def _cells(self) -> str:
-        return with_cells_split(self.text, self._name)
+        return self.text if self._is_plain else with_cells_split(self.text, self._name)
 
     @cached_property
     def _decimal_comma(self) -> bool:
-        return uses_decimal_comma(self._cells)
+        return not self._is_plain and uses_decimal_comma(self._cells)
 
     @cached_property
     def _sample(self) -> list[float]:

@@ -10,16 +10,19 @@ from msgspec import Struct
 
 from tallystick.calc import calculate
 from tallystick.core.errors import TallyError
+from tallystick.core.evidence import FolderEntry
 from tallystick.core.facts import Calculated
-from tallystick.core.files import FileWritten
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.conversions import conversions
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
-from tallystick.receipts.origins import LISTING, Origin
+from tallystick.receipts.origins import Origin
+from tallystick.receipts.places import place_at
 from tallystick.receipts.quantities import Quantity
-from tallystick.receipts.replay import Replayed, Reread, Rerun, Skipped
+from tallystick.receipts.queries import Requeried
+from tallystick.receipts.replay import Replayed, Rerun, Skipped
+from tallystick.receipts.reread import Reread
 from tallystick.receipts.tracer import Traced
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -27,14 +30,15 @@ from tallystick.workspace.paths import PathRefused, Workspace
 Verdict = Literal["holds", "stale", "unchecked", "untraced"]
 
 _MOST_NAMED = 3
-_LONGEST_LINE = 400
-_ENTRY = re.compile(r"- (.+): file_size=([0-9]+) bytes")
 _MISSING = re.compile(r"No such file or directory: '(.+)'")
 _FIGURES = re.compile(r"[\s0-9.,+-]+")
 
 
 class NumberCheck(Struct, frozen=True):
-    """`cause` says why a number is stale or unchecked. `caveats` are those of the receipt."""
+    """`cause` says why a number is stale or unchecked. `caveats` are those of the receipt.
+
+    `now` is what a query gives today in a stale number's place.
+    """
 
     text: str
     where: str
@@ -42,6 +46,7 @@ class NumberCheck(Struct, frozen=True):
     source: Source | None
     cause: str | None = None
     caveats: tuple[str, ...] = ()
+    now: str | None = None
 
 
 _Finding = tuple[Verdict, str] | None
@@ -64,7 +69,8 @@ class Judge:
             for origin, now in replayed.reads.items()
             if isinstance(now, Reread) and not (now.is_same or now.generated)
         }
-        self.changed_files = replayed.edited | differing
+        requeried = (each for each in replayed.queries.values() if isinstance(each, Requeried))
+        self.changed_files = replayed.edited.union(differing, *(now.changed for now in requeried))
         self._newer = sorted(
             path
             for path, at in replayed.times.items()
@@ -83,9 +89,12 @@ class Judge:
         otherwise: Verdict = "holds" if traced.origin else "untraced"
         # "stale" sorts before "unchecked".
         status, cause = min(findings) if findings else (otherwise, None)
-        return NumberCheck(
-            number.text, number.where, status, number.source, cause, tuple(number.caveats)
-        )
+        now = None
+        again = self._replayed.queries.get(traced.origin) if traced.origin else None
+        if status == "stale" and isinstance(again, Requeried):
+            now = again.value_of(traced.quantity)
+        caveats = tuple(number.caveats)
+        return NumberCheck(number.text, number.where, status, number.source, cause, caveats, now)
 
     def _check(self, origin: Origin, quantity: Quantity, *, is_operand: bool) -> _Finding:
         if origin.calculated:
@@ -94,7 +103,11 @@ class Judge:
             return self._recalculated[origin.calculated]
         if origin.kind == "goal":
             return None
-        match self._replayed.reads.get(origin) or self._replayed.scripts.get(origin.position):
+        replayed = self._replayed
+        again = replayed.reads.get(origin) or replayed.queries.get(origin)
+        match again or replayed.scripts.get(origin.position):
+            case Requeried() as now:
+                return None if now.bears_out(quantity) else ("stale", now.cause)
             case Skipped(cause=cause):
                 return "unchecked", cause
             case Rerun() as now:
@@ -105,15 +118,10 @@ class Judge:
 
     def _check_tool(self, origin: Origin, quantity: Quantity) -> _Finding:
         """What the file tools said can be checked. Other tools may have effects, or cost money."""
-        done = origin.done
-        if done and any(isinstance(fact, FileWritten) for fact in done.outcome.facts):
-            edited = [c.path for c in done.outcome.changes if c.path in self._replayed.edited]
-            return ("stale", f"{edited[0]} changed") if edited else None
-        if done and done.call.name == LISTING and (match := next(origin.find(quantity), None)):
-            line = origin.index.text[slice(*origin.index.line_at(match.start, _LONGEST_LINE))]
-            if entry := _ENTRY.match(line):
-                folder = done.call.args.get("directory") or "."
-                return self._check_size(f"{folder}/{entry[1]}", int(entry[2]))
+        if match := next(origin.find(quantity), None):
+            place, _ = place_at(origin, match.start)
+            if isinstance(place, FolderEntry):
+                return self._check_size(place.path, int(match.value))
         return "unchecked", f"{origin.detail} is not asked again"
 
     def _check_size(self, name: str, size: int) -> _Finding:
@@ -168,7 +176,7 @@ class Judge:
     def _blame(self, origin: Origin, effect: str) -> str:
         """What a script opened is not recorded, so this names the files that are newer."""
         suspects = sorted({*self.changed_files, *self._newer})
-        context = " ".join((str(origin.done and origin.done.call.args), *_code(origin)))
+        context = " ".join((origin.detail, *_code(origin)))
         named = [path for path in suspects if path.rpartition("/")[2] in context]
         self.changed_files.update(named)
         suspects = named or suspects

@@ -1,30 +1,29 @@
 """Turning a conversation's calls into the texts that a number may come from."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
-from tallystick.core.facts import Calculated, PagesFound, ScriptRan
+from tallystick.core.evidence import Evidence, SheetRow
+from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.index import Index
 from tallystick.receipts.meanings import shown
-from tallystick.receipts.numerals import Numeral, Span, blank
+from tallystick.receipts.numerals import Numeral, Span
 from tallystick.receipts.patterns import pattern
 from tallystick.receipts.quantities import Quantity
 from tallystick.receipts.spelled import find_spelled, with_digits
 from tallystick.receipts.written import Written
 
-LISTING = "get_files_info"
-SEARCH = "search_files"
-
-_WEB_TOOLS = ("web_search", "web_fetch")
+_CUT = {
+    "script": "the output of {} was cut short",
+    "query": "only part of a query's result was shown",
+}
+_PLAIN_NUMBER = pattern(r"[0-9]+(?:\.[0-9]+)?")
 _DATUM = pattern(r"(?<![\w.])(?!10*\b(?!\.))[0-9]{2,}+(?:\.[0-9]++)?(?![\w.])")
-_CALCULATORS = ("calculator", "calculate")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
 _MACHINERY = pattern(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
@@ -36,7 +35,9 @@ _MACHINERY = pattern(
 class Origin(Struct, eq=False, dict=True):
     """One text that numbers may come from. `position` orders it among the conversation's calls.
 
-    `own_words` is what the model wrote that could reappear here, as pieces of `Written`.
+    `own_words` is what the model wrote that could reappear here, as pieces of `Written`, and
+    `operands` are the constants that it worked with. `warnings` pass to every number taken from
+    here, and `warning` only to one that is worked out from it.
     """
 
     kind: SourceKind
@@ -47,7 +48,9 @@ class Origin(Struct, eq=False, dict=True):
     own_words: Sequence[tuple[str, str]] = ()
     warning: str = ""
     calculated: Calculated | None = None
-    read: FileRead | None = None
+    evidence: Evidence | None = None
+    operands: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
     _echoed: dict[object, bool] = {}
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
@@ -74,10 +77,7 @@ class Origin(Struct, eq=False, dict=True):
 
     @cached_property
     def _fraction(self) -> Index:
-        text = self.done.outcome.text if self.done else ""
-        reply = json.loads(text) if text.startswith("{") else {}
-        answers = (each for each in reply.get("results", [reply]) if "fraction" in each)
-        return Index(" ".join(a["fraction"] for a in answers if a["expression"] == self.detail))
+        return Index(self.calculated.fraction if self.calculated else "")
 
     def _echoes(self, numeral: Numeral) -> bool:
         if not self.own_words:
@@ -108,64 +108,82 @@ def said_origins(said: Sequence[str]) -> list[Origin]:
 
 
 def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
-    """Oldest first."""
+    """One for each piece of evidence, oldest first."""
     origins = []
     written = Written()
-    by_scripts: dict[str, list[tuple[str, str]]] = {}
+    # A file that a call made carries that call's literals and warnings to whatever reads it.
+    makers: dict[str, list[Origin]] = {}
     unread = _partly_read(calls)
     for position, done in enumerate(calls):
+        calculations = (fact for fact in done.outcome.facts if isinstance(fact, Calculated))
+        found = []
+        for evidence in done.outcome.evidence or ():
+            origin = Origin(evidence.kind, evidence.detail, _index(done, evidence), position, done)
+            origin.evidence = evidence
+            origin.calculated = next(calculations, None) if evidence.kind == "calculation" else None
+            _add_dependencies(origin, evidence, written, makers)
+            if evidence.kind == "file" and evidence.detail in unread:
+                origin.warning = f"only part of {evidence.detail} was read"
+            elif evidence.is_partial and evidence.kind in _CUT:
+                origin.warning = _CUT[evidence.kind].format(evidence.detail)
+            found.append(origin)
         written.apply(done)
-        for origin in _origins_of(done, written, by_scripts):
-            origin.position, origin.done = position, done
-            if origin.kind == "file" and origin.detail in unread:
-                origin.warning = f"only part of {origin.detail} was read"
-            origins.append(origin)
+        for change in done.outcome.changes:
+            makers[change.path] = makers.get(change.path, []) + found
+        origins += found
     return origins
 
 
-def _origins_of(
-    done: FinishedCall, written: Written, by_scripts: dict[str, list[tuple[str, str]]]
-) -> Iterator[Origin]:
-    name, text = done.call.name, done.outcome.text
-    for fact in done.outcome.facts:
-        match fact:
-            case Calculated():
-                yield Origin("calculation", fact.expression, Index(fact.text), calculated=fact)
-            case ScriptRan():
-                own = _script_words(fact, written)
-                for change in done.outcome.changes:
-                    by_scripts[change.path] = by_scripts.get(change.path, []) + own
-                warning = f"the output of {fact.path} was cut short" * fact.truncated
-                yield Origin("script", fact.path, Index(text), own_words=own, warning=warning)
-                return
-            case FileRead():
-                own = [*written.pieces.get(fact.path, ()), *by_scripts.get(fact.path, ())]
-                page = Index(text, fact.path)
-                yield Origin("file", fact.path, page, own_words=own, read=fact)
-                return
-    facts = done.outcome.facts
-    if done.outcome.is_error or name in _CALCULATORS:
-        return
-    if name in _WEB_TOOLS or any(isinstance(fact, PagesFound) for fact in facts):
-        yield from _web_origins(done)
-    elif name == SEARCH:
-        yield from _search_origins(text, written, by_scripts)
-    elif name == LISTING:
-        yield Origin("tool", f"listing of {done.call.args.get('directory', '.')}", Index(text))
-    elif not any(isinstance(fact, Calculated) for fact in facts):
-        arguments = [(value, "") for value in _leaves(done.call.args)]
-        # A tool of the user's may be a second way to read the run's files.
-        own = arguments + _pieces(written, _named_in(arguments, written))
-        yield Origin("tool", name, Index(text), own_words=own)
+def _index(done: FinishedCall, evidence: Evidence) -> Index:
+    text = "\n".join(done.outcome.text[span.start : span.end] for span in evidence.spans)
+    is_plain = evidence.kind == "query" or any(
+        isinstance(s.place, SheetRow) for s in evidence.spans[:1]
+    )
+    return Index(text, evidence.detail if evidence.kind == "file" else "", is_plain=is_plain)
 
 
-def _script_words(ran: ScriptRan, written: Written) -> list[tuple[str, str]]:
+def _add_dependencies(
+    origin: Origin, evidence: Evidence, written: Written, makers: dict[str, list[Origin]]
+) -> None:
+    """What the model supplied that could come back here, and the doubts that come with the data."""
+    paths = [evidence.detail] if evidence.kind == "file" else [each.path for each in evidence.files]
+    made_by = [maker for path in paths for maker in makers.get(path, ())]
+    own = _pieces(written, paths) + [piece for maker in made_by for piece in maker.own_words]
+    literals = [(text, "") for text in evidence.literals]
+    inherited = [warning for maker in made_by for warning in maker.warnings]
+    match evidence.kind:
+        case "calculation":
+            origin.operands = evidence.literals
+        case "query":
+            # Every count and every flag has a 0 or a 1 in it.
+            own += [piece for piece in literals if piece[0] not in ("0", "1")]
+            origin.operands = tuple(filter(_PLAIN_NUMBER.fullmatch, evidence.literals))
+            typed = (
+                p
+                for p in paths
+                if any(map(_PLAIN_NUMBER.search, (new for new, _ in _pieces(written, [p]))))
+            )
+            inherited += [f"{path} holds figures that the model typed in" for path in typed]
+        case "script":
+            own += _script_words(evidence.detail, literals, written)
+        case "tool":
+            # A tool of the user's may be a second way to read the run's files.
+            own += literals + _pieces(written, _named_in(literals, written))
+        case _:
+            own += literals
+    origin.own_words = own
+    origin.warnings = tuple(dict.fromkeys([*evidence.warnings, *inherited]))
+
+
+def _script_words(
+    script: str, arguments: list[tuple[str, str]], written: Written
+) -> list[tuple[str, str]]:
     """Its arguments, any code that the model wrote, and the model's files that those name."""
     code = [path for path in written.pieces if path.endswith(".py")]
-    own = [(argument, "") for argument in ran.args] + _pieces(written, code)
+    own = arguments + _pieces(written, code)
     others = [path for path in written.pieces if path not in code]
     # A script that the model didn't write may open anything.
-    named = _named_in(own, written) if ran.path in code else others
+    named = _named_in(own, written) if script in code else others
     return own + _pieces(written, (path for path in others if path in named))
 
 
@@ -177,38 +195,7 @@ def _named_in(pieces: list[tuple[str, str]], written: Written) -> list[str]:
 
 
 def _pieces(written: Written, paths: Iterable[str]) -> list[tuple[str, str]]:
-    return [piece for path in paths for piece in written.pieces[path]]
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        for each in value:
-            yield from _leaves(each)
-    else:
-        yield str(value)
-
-
-def _search_origins(
-    text: str, written: Written, by_scripts: dict[str, list[tuple[str, str]]]
-) -> Iterator[Origin]:
-    lines: dict[str, list[str]] = {}
-    for path, line in re.findall(r"(?m)^(.+?):[0-9]+: (.*?)(?:  \[offset=[0-9]+\])?$", text):
-        lines.setdefault(path, []).append(line)
-    for path, found in lines.items():
-        own = [*written.pieces.get(path, ()), *by_scripts.get(path, ())]
-        yield Origin("file", path, Index("\n".join(found), path), own_words=own)
-
-
-def _web_origins(done: FinishedCall) -> Iterator[Origin]:
-    """A search result is an origin for each of its hits, so that a number names its own page."""
-    args, text = done.call.args, done.outcome.text
-    if query := str(args.get("query", "")):
-        text = re.sub(f"[\"'“]{re.escape(query)}[\"'”]", blank, text)
-    for hit in re.split(r"^[0-9]+\. (?=.*\n\s*URL: )", text, flags=re.MULTILINE):
-        url = re.search(r"^\s*URL: (\S+)", hit, re.MULTILINE)
-        yield Origin("web", str(args.get("url") or (url[1] if url else query)), Index(hit))
+    return [piece for path in paths for piece in written.pieces.get(path, ())]
 
 
 def _partly_read(calls: Sequence[FinishedCall]) -> set[str]:

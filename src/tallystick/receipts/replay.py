@@ -8,8 +8,8 @@ someone else has changed since makes a difference.
 
 import asyncio
 import tempfile
+import threading
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.origins import Origin
+from tallystick.receipts.queries import Requeried, requery
+from tallystick.receipts.reread import Reread, reread
 from tallystick.receipts.scratch import CannotCopy, Scratch
 from tallystick.sandbox.detection import detect
 from tallystick.sandbox.limits import Limits
@@ -26,11 +28,7 @@ from tallystick.sandbox.scripts import run_script
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.workspace.lock import in_thread
 from tallystick.workspace.names import ancestors, native
-from tallystick.workspace.paths import PathRefused, Workspace
-from tallystick.workspace.text import form_of_file
-from tallystick.workspace.versions import version_of
 
-_MOST_CHARS = 2**25
 _LEAST_OUTPUT = 200_000
 """More than a model was shown, so that a longer output doesn't push a number out of sight."""
 
@@ -40,15 +38,6 @@ class Rerun:
     ran: ScriptRan
     text: str
     exit_code: int | None
-
-
-@dataclass(frozen=True, slots=True)
-class Reread:
-    """`text` is None for a file that is gone. A `generated` one was just made by a script."""
-
-    text: str | None
-    is_same: bool
-    generated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +51,7 @@ class Replayed:
 
     scripts: dict[int, Rerun | Skipped] = field(default_factory=dict)
     reads: dict[Origin, Reread | Skipped] = field(default_factory=dict)
+    queries: dict[Origin, Requeried | Skipped] = field(default_factory=dict)
     edited: set[str] = field(default_factory=set)
     times: dict[str, float] = field(default_factory=dict)
 
@@ -109,6 +99,9 @@ class Replay:
     async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
         changes = done.outcome.changes
         has_rerun = False
+        for origin in self._origins:
+            if origin.position == position and origin.kind == "query":
+                self._result.queries[origin] = await self._requery(scratch, origin)
         if ran := script_of(done):
             inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
             await self._attempt(lambda: _take_current(scratch, inputs))
@@ -119,6 +112,21 @@ class Replay:
         for origin in self._origins:
             if origin.position == position and origin.kind == "file":
                 self._result.reads[origin] = await asyncio.to_thread(self._reread, scratch, origin)
+
+    async def _requery(self, scratch: Scratch, origin: Origin) -> Requeried | Skipped:
+        """On the workspace itself, unless the query read a file as the run then had it."""
+        paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        own = paths & self._history.keys() - self._result.edited
+        if own:
+            await self._attempt(lambda: _take_current(scratch, paths - own))
+            if self._obstacle:
+                return self._obstacle
+        stop = threading.Event()
+        try:
+            workspace = scratch.copy if own else scratch.original
+            return await asyncio.to_thread(requery, origin, workspace, stop, own)
+        finally:
+            stop.set()
 
     async def _attempt(self, work: Callable[[], None]) -> None:
         """Once the copy can't follow the run, nothing that needs it is checked."""
@@ -185,32 +193,17 @@ class Replay:
             return Skipped(str(error))
         if result.exit_code != ran.exit_code and f"'{scratch.original.root}" in result.stderr:
             return Skipped(f"{ran.path} names the workspace by its full path, so not the copy")
-        text = result.text.replace(scratch.copy.root, scratch.original.root)
+        printed = "\n".join(result.text[span.start : span.end] for span in result.printed)
+        text = printed.replace(scratch.copy.root, scratch.original.root)
         return Rerun(ran, text, result.exit_code)
 
     def _reread(self, scratch: Scratch, origin: Origin) -> Reread | Skipped:
         path = origin.detail
         if path not in self._history or path in self._result.edited:
-            return _read(scratch.original, origin, generated=False)
-        return self._obstacle or _read(scratch.copy, origin, generated=path in self._generated)
+            return reread(scratch.original, origin, generated=False)
+        return self._obstacle or reread(scratch.copy, origin, generated=path in self._generated)
 
 
 def _take_current(scratch: Scratch, paths: Collection[str]) -> None:
     for path in paths:
         scratch.take_current(path)
-
-
-def _read(workspace: Workspace, origin: Origin, *, generated: bool) -> Reread:
-    """A file that was only saved in another encoding, or with other line ends, is the same."""
-    shown, read = origin.index.text, origin.read
-    with suppress(PathRefused, OSError), workspace.open(workspace.resolve(origin.detail)) as file:
-        if read and version_of(file) == read.version:
-            return Reread(shown, is_same=True)
-        form = form_of_file(file)
-        text = form.reader(file).read(_MOST_CHARS) if form else ""
-        if read is None:
-            return Reread(text, all(line.strip("…") in text for line in shown.split("\n")))
-        page = text[read.start :] if read.reached_end else text[read.start : read.end]
-        is_same = bool(page) and page.rstrip() == shown[: read.end - read.start].rstrip()
-        return Reread(text, is_same, generated)
-    return Reread(None, is_same=False)

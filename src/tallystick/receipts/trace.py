@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
+from tallystick.receipts.upgrade import with_evidence
 from tallystick.receipts.written import claims
 
 _MOST_NAMED = 12
@@ -13,7 +14,7 @@ _MOST_NAMED = 12
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
-    texts = [answer, *(new for _, new, _ in claims(state.calls))]
+    texts = [answer, *(new for _, new, _ in claims(with_evidence(state.calls)))]
     if not any(re.search(r"\d", text) for text in texts):
         return ()
     # An answer with no digits should not pay for loading the tracer.

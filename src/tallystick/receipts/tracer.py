@@ -14,10 +14,12 @@ from tallystick.receipts.counts import Counts
 from tallystick.receipts.index import Index
 from tallystick.receipts.numerals import Numeral
 from tallystick.receipts.origins import Origin, call_origins, said_origins
+from tallystick.receipts.places import locator
 from tallystick.receipts.quantities import Quantity, quantities
+from tallystick.receipts.upgrade import with_evidence
 from tallystick.receipts.written import claims
 
-_PREFERENCE = ("calculation", "script", "tool", "file", "web")
+_PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
 _MANY_CANDIDATES = 20
 _CHANCE = 0.05
 _EXCERPT = 60
@@ -39,7 +41,7 @@ class Traced(Struct, frozen=True):
 class Tracer:
     def __init__(self, state: RunState) -> None:
         self._state = state
-        self._calls = state.earlier + state.calls
+        self._calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         self._said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
         self.origins = call_origins(self._calls)
@@ -56,7 +58,7 @@ class Tracer:
             "{"
         )
         traced = list(self._trace_text("answer", answer, is_json=is_json))
-        for path, new, old in claims(self._state.calls):
+        for path, new, old in claims(self._calls[len(self._state.earlier) :]):
             traced += self._trace_text(path, new, replaced=old)
         return traced
 
@@ -80,7 +82,7 @@ class Tracer:
     def _takes_for_year(self, traced: Traced) -> bool:
         """Unless it was worked out, or is nowhere in what the run saw, dates and names included."""
         if traced.origin:
-            return traced.origin.kind not in ("calculation", "script")
+            return traced.origin.kind not in ("calculation", "query", "script")
         seen = (f"{each.detail} {each.index.text}" for each in (*self._said, *self.origins))
         return not self._calls or any(traced.number.text in text for text in seen)
 
@@ -95,9 +97,16 @@ class Tracer:
         weak = origin.kind not in FIRM and self._could_be_chance(quantity)
         step = origin.position - len(self._state.earlier)
         excerpt = _excerpt(origin.index, match)
-        source = Source(origin.kind, step if step >= 0 else None, origin.detail, excerpt)
+        source = Source(
+            origin.kind,
+            step if step >= 0 else None,
+            origin.detail,
+            excerpt,
+            locator(origin, match.start),
+        )
         basis = self._bases.of(origin)
-        warnings = tuple(dict.fromkeys(each.warning for each, _ in basis.operands if each.warning))
+        inherited = (w for each, _ in basis.operands for w in (*each.warnings, each.warning) if w)
+        warnings = tuple(dict.fromkeys([*origin.warnings, *inherited]))
         number = Number(
             quantity.text, where, "traced", source, start, end, weak, basis.assumptions, warnings
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tallystick.core.facts import ScriptRan
+from tallystick.core.facts import Authored, ScriptRan
 from tallystick.core.files import FileWritten, is_prose
 from tallystick.core.messages import FinishedCall
 
@@ -23,18 +23,18 @@ class Written:
             if change.after is None:
                 self.pieces.pop(change.path, None)
         for fact in done.outcome.facts:
-            if isinstance(fact, FileWritten):
-                self._write(fact.path, done)
+            if isinstance(fact, FileWritten) and fact.base is None:
+                self.pieces.pop(fact.path, None)
+        for fact in done.outcome.facts:
+            if isinstance(fact, Authored):
+                self._write(fact)
 
-    def _write(self, path: str, done: FinishedCall) -> None:
-        args, pieces = done.call.args, list(self.pieces.get(path, ()))
-        if "content" not in args:
-            pieces = _edited(pieces, str(args.get("old", "")), str(args.get("new", "")))
-        elif str(args.get("append")).lower() in ("true", "1"):
-            pieces.append((str(args["content"]), ""))
+    def _write(self, fact: Authored) -> None:
+        pieces = list(self.pieces.get(fact.path, ())) if fact.how != "whole" else []
+        if fact.how == "edited":
+            self.pieces[fact.path] = tuple(_edited(pieces, fact.replaced, fact.text))
         else:
-            pieces = [(str(args["content"]), "")]
-        self.pieces[path] = tuple(pieces)
+            self.pieces[fact.path] = (*pieces, (fact.text, ""))
 
 
 def claims(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:

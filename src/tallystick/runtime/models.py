@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from tallystick.core.errors import UsageError
 from tallystick.core.model import Model
+from tallystick.core.redaction import Redactor
 from tallystick.models.prices import PricedModel
 from tallystick.models.retry import RetryingModel
 from tallystick.settings import Settings
@@ -24,15 +25,21 @@ def absolute_model(name: str) -> str:
 def make_model(name: str, settings: Settings, confirm: Confirm | None = None) -> Model:
     """Cheap: nothing is connected to, downloaded or loaded until the first request."""
     if name == "local" or name.startswith("local:"):
-        from tallystick.models.local import LocalModel
-
-        return RetryingModel(LocalModel(name, confirm=confirm))
+        return RetryingModel(_local(name, settings, confirm))
     if name.startswith("openai:"):
         return RetryingModel(_openai(name.removeprefix("openai:"), settings))
     model_id = name.removeprefix("models/")
     if model_id.startswith(("gemini-", "gemma-")):
         return RetryingModel(_gemini(model_id, settings))
     raise UsageError(f"unknown model {name!r}: use gemini-…, openai:NAME, local or local:FILE.gguf")
+
+
+def _local(name: str, settings: Settings, confirm: Confirm | None) -> Model:
+    from tallystick.models.local import LocalModel
+    from tallystick.steering.model import SteeredModel
+
+    redact = Redactor(settings.secrets)
+    return SteeredModel(LocalModel(name, confirm=confirm), settings.home, redact)
 
 
 def _gemini(model_id: str, settings: Settings) -> Model:

@@ -53,9 +53,9 @@ def _preview(kind: type[_Write | _Edit], path_argument: str) -> Callable[[ToolCo
 
 
 @tool("read")
-def get_files_info(context: ToolContext, directory: str = ".") -> str:
+def get_files_info(context: ToolContext, directory: str = ".") -> Outcome:
     """List the files in a directory, with their sizes. Paths are relative to the workspace."""
-    from tallystick.tools.reading import list_folder
+    from tallystick.tools.listing import list_folder
 
     return list_folder(context, directory)
 
@@ -67,7 +67,7 @@ def get_file_content(
     offset: Annotated[int | None, Meta(description="Characters to skip.")] = None,
     limit: Annotated[int | None, Meta(description="Most characters to read.")] = None,
 ) -> Outcome:
-    """Read a file. A long one comes in pages."""
+    """Read a file, or the text of a workbook, Word file or PDF. A long one comes in pages."""
     from tallystick.tools.reading import read_file
 
     return read_file(context, file_path, offset or 0, limit or 0)
@@ -81,7 +81,7 @@ def write_file(context: ToolContext, file_path: str, content: str, append: bool 
     with drafting(context, file_path) as draft:
         _Write(content, append).fill(draft)
         text = f'Successfully wrote to "{file_path}" ({len(content)} characters written)'
-        return Outcome(text + draft.note, facts=(draft.save(),))
+        return draft.saved(text + draft.note)
 
 
 @tool("write", path_argument="file_path", preview=_preview(_Edit, "file_path"))
@@ -94,7 +94,7 @@ def edit_file(
     with drafting(context, file_path) as draft:
         count = _Edit(old, new, replace_all).fill(draft)
         text = f'Successfully edited "{file_path}" ({count} replacement{"s" * (count != 1)})'
-        return Outcome(text, facts=(draft.save(),))
+        return draft.saved(text)
 
 
 @tool("read", alias_of="get_file_content")
@@ -113,7 +113,7 @@ def file_write(context: ToolContext, *, path: str = "", content: str) -> Outcome
 
     with _alias_wording(path), drafting(context, path) as draft:
         draft.overwrite(content)
-        return Outcome(f"Written {len(draft.data)} bytes to {path}", facts=(draft.save(),))
+        return draft.saved(f"Written {len(draft.data)} bytes to {path}")
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, ResultRows, Span
-from tallystick.core.facts import Described, Queried
+from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_before_number
 from tallystick.core.tool import ToolContext
@@ -42,8 +42,7 @@ def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
             shown.append(each)
     if more := [each.name for each in found.tables[len(shown) :]] + found.more:
         text.add(f"[Not described: {listed(more, most=40)}]")
-    facts = tuple(Described(each.name, tuple(c.name for c in each.columns)) for each in shown)
-    return Outcome(str(text), facts=facts, evidence=tuple(evidence))
+    return Outcome(str(text), evidence=tuple(evidence))
 
 
 def query(context: ToolContext, stop: threading.Event, sql: str) -> Outcome:

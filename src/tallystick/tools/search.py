@@ -1,10 +1,11 @@
-"""The tool that searches the workspace's text files."""
+"""The tool that searches the workspace."""
 
 from typing import Annotated
 
 from msgspec import Meta
 
 from tallystick.core.function_tool import tool
+from tallystick.core.messages import Outcome
 from tallystick.core.tool import Tool, ToolContext
 
 
@@ -13,8 +14,8 @@ def search_files(
     context: ToolContext,
     pattern: Annotated[str, Meta(description="A regular expression. Empty lists file names.")],
     glob: Annotated[str | None, Meta(description="Which files, such as *.py")] = None,
-) -> str:
-    """Find the lines that match a pattern, in all files."""
+) -> Outcome:
+    """Find the lines that match a pattern, in text files, workbooks, Word files and PDFs."""
     from tallystick.tools.searching import search_workspace
 
     return search_workspace(context, pattern, glob or "")

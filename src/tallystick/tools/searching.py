@@ -1,20 +1,29 @@
-"""Searching the workspace's text files, in bounded time."""
+"""Searching the workspace's text files and documents, in bounded time."""
 
 import re
-import stat
 import time
 import unicodedata
 from collections.abc import Iterator
+from typing import NamedTuple, TextIO
 
 import regex
+from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence, Lines, Place, SheetRow, Span
+from tallystick.core.messages import Outcome
+from tallystick.core.spans import cut_after_number, cut_before_number
 from tallystick.core.tool import ToolContext
-from tallystick.tools.gitignore import Rule, glob_rules, ignore_rules, is_ignored, is_selected
-from tallystick.workspace.folder import is_folder
-from tallystick.workspace.names import is_secret, join
+from tallystick.documents.errors import Unreadable
+from tallystick.documents.passage import Passage
+from tallystick.documents.text import is_document, read_passages
+from tallystick.tables.names import format_of
+from tallystick.tables.wording import listed, quoted
+from tallystick.tools.gitignore import glob_rules, is_selected
+from tallystick.tools.marked_text import MarkedText
+from tallystick.tools.walking import Walk
 from tallystick.workspace.paths import Workspace
-from tallystick.workspace.text import form_of_file, text_of
+from tallystick.workspace.text import form_of_file
 
 MAX_SECONDS = 10.0
 MAX_MATCHES = 200
@@ -22,59 +31,82 @@ MAX_PATTERN_CHARS = 2_000
 
 _MATCH_SECONDS = 2.0
 _BLOCK_CHARS = 2**20
-_LARGE_BYTES = 16 * 2**20
 _SHOWN_CHARS = 240
-_MAX_IGNORE_BYTES = 2**20
 _MAX_UNROLLED = 1_000_000
 _REPEAT = re.compile(r"([)}]?)\{(\d+)")
 
 
-def search_workspace(context: ToolContext, pattern: str, glob: str) -> str:
+class _Match(NamedTuple):
+    """A line of the result, whose `data` came from `place` in the file."""
+
+    path: str
+    label: str
+    data: str = ""
+    ending: str = ""
+    place: Place | None = None
+
+
+def search_workspace(context: ToolContext, pattern: str, glob: str) -> Outcome:
     if max(len(pattern), len(glob)) > MAX_PATTERN_CHARS:
         raise ToolError(f"a pattern or glob may have up to {MAX_PATTERN_CHARS} characters.")
     search = _Search(Workspace(context.workspace, context.home), context.max_chars)
-    lines: list[str] = []
-    room = context.max_chars
+    text, count = MarkedText(), 0
+    spans: dict[str, list[Span]] = {}
     try:
-        for line in search.results(pattern, glob):
-            room -= len(line) + 1
-            if len(lines) == MAX_MATCHES or (lines and room < 0):
+        for path, label, data, ending, place in search.results(pattern, glob):
+            is_full = text.length + len(label + data + ending) >= context.max_chars
+            if count == MAX_MATCHES or (count and is_full):
                 search.notes.append("There are more matches. Narrow the pattern or the glob.")
                 break
-            lines.append(line)
+            text.add(label)
+            spans.setdefault(path, []).extend([text.add_data(data, place)] if data else [])
+            text.add(ending + "\n")
+            count += 1
     except TimeoutError:
         stopped = (
             f'search took too long, and was stopped at "{search.reached}". '
             "Use a simpler pattern, a narrower glob, or a Python script."
         )
-        if not lines:
+        if not count:
             raise ToolError(f"the {stopped}") from None
         search.notes.append(f"There may be more matches: the {stopped}")
-    if not lines and search.ignored:
-        search.notes.append("What .gitignore names was not searched.")
-    return "\n".join([*(lines or ["No matches found."]), *(f"[{note}]" for note in search.notes)])
+    if not count:
+        text.add("No matches found.\n")
+        search.notes += ["What .gitignore names was not searched."] * search.walk.has_ignored
+    for reason, paths in search.skipped.items():
+        search.notes.append(f"Skipped {listed([quoted(path) for path in paths])}, as {reason}.")
+    text.add("\n".join(f"[{note}]" for note in search.notes))
+    evidence = (
+        Evidence("file", path, tuple(each), is_partial=True) for path, each in spans.items()
+    )
+    return Outcome(str(text), evidence=tuple(evidence))
 
 
 class _Search:
+    """`skipped` has the files that were not searched, by the reason why."""
+
     def __init__(self, workspace: Workspace, page_chars: int) -> None:
         self.notes: list[str] = []
-        self.ignored = False
+        self.skipped: dict[str, list[str]] = {}
+        self.walk = Walk(workspace, self._time_left, self._could_not_read)
         self.reached = "."
         self._workspace = workspace
         self._page_chars = page_chars
         self._deadline = time.monotonic() + MAX_SECONDS
 
-    def results(self, pattern: str, glob: str) -> Iterator[str]:
+    def results(self, pattern: str, glob: str) -> Iterator[_Match]:
         compiled = self._compile(pattern) if pattern else None
         wanted = glob_rules(glob)
-        for path in self._files():
+        for path in self.walk:
             self.reached = path
             if not is_selected(path, wanted):
                 continue
             try:
-                yield from self._matches(path, compiled) if compiled else [path]
+                yield from self._matches(path, compiled) if compiled else [_Match(path, path)]
             except TimeoutError:
                 raise
+            except Unreadable as error:
+                self.skipped.setdefault(error.reason.rstrip("."), []).append(path)
             except OSError as error:
                 self._could_not_read(path, error)
 
@@ -87,59 +119,55 @@ class _Search:
             self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
             return regex.compile(regex.escape(pattern))
 
-    def _files(self) -> Iterator[str]:
-        """Large files come last, so that one of them can't use up the time of all the others."""
-        large: list[tuple[int, str]] = []
-        folders: list[tuple[str, list[Rule]]] = [(".", [])]
-        while folders:
-            folder, rules = folders.pop()
-            try:
-                entries = self._workspace.entries(folder)
-                if any(name == ".gitignore" and stat.S_ISREG(i.st_mode) for name, i in entries):
-                    with self._workspace.open(join(folder, ".gitignore")) as file:
-                        text = text_of(file.read(_MAX_IGNORE_BYTES))
-                    rules = rules + ignore_rules(folder, text or "")
-            except OSError as error:
-                self._could_not_read(folder, error)
-                continue
-            below = []
-            for name, info in entries:
-                self._time_left()
-                path = join(folder, name)
-                if name == ".git":
-                    continue
-                if is_ignored(path + "/" * is_folder(info), rules):
-                    self.ignored = True
-                elif is_folder(info):
-                    below.append((path, rules))
-                elif stat.S_ISREG(info.st_mode) and not is_secret(name):
-                    if info.st_size > _LARGE_BYTES:
-                        large.append((info.st_size, path))
-                    else:
-                        yield path
-            folders += reversed(below)
-        yield from (path for _, path in sorted(large))
-
-    def _matches(self, path: str, pattern: regex.Pattern[str]) -> Iterator[str]:
+    def _matches(self, path: str, pattern: regex.Pattern[str]) -> Iterator[_Match]:
         with self._workspace.open(path) as file:
-            form = form_of_file(file)
-            if form is None:
-                return
-            reader = form.reader(file)
-            number, offset = 1, 0
-            while block := reader.read(_BLOCK_CHARS) + reader.readline(_BLOCK_CHARS):
-                counted = 0
-                for start, found, end in self._matching_lines(block, pattern):
-                    number += block.count("\n", counted, start)
-                    counted = start
-                    if end - start > _SHOWN_CHARS:
-                        start = max(start, found - _SHOWN_CHARS // 3)
-                    shown = block[start : min(end, start + _SHOWN_CHARS)]
-                    shown = "…" * (start > counted) + shown + "…" * (end > start + _SHOWN_CHARS)
-                    far = offset + found >= self._page_chars
-                    yield f"{path}:{number}: {shown}" + f"  [offset={offset + start}]" * far
-                number += block.count("\n", counted)
-                offset += len(block)
+            if is_document(file, path):
+                self._time_left()
+                yield from self._in_document(path, read_passages(file, path), pattern)
+            elif form := form_of_file(file):
+                yield from self._in_text(path, form.reader(file), pattern)
+            elif not path.endswith(".pyc"):
+                kind = "a database or table: use query_tables" if format_of(path) else "not text"
+                raise Unreadable(path, f"it is {kind}")
+
+    def _in_text(self, path: str, reader: TextIO, pattern: regex.Pattern[str]) -> Iterator[_Match]:
+        number, offset = 1, 0
+        while block := reader.read(_BLOCK_CHARS) + reader.readline(_BLOCK_CHARS):
+            counted = 0
+            for line in self._matching_lines(block, pattern):
+                number += block.count("\n", counted, line[0])
+                counted = line[0]
+                yield self._shown(
+                    _Match(path, f"{path}:{number}: ", place=Lines(number)), block, line, offset
+                )
+            number += block.count("\n", counted)
+            offset += len(block)
+
+    def _in_document(
+        self, path: str, passages: Iterator[Passage], pattern: regex.Pattern[str]
+    ) -> Iterator[_Match]:
+        offset = 0
+        for passage in passages:
+            match = _Match(path, f"{path}#{passage.where}: ", place=passage.place)
+            for line in self._matching_lines(passage.text, pattern):
+                yield self._shown(match, passage.text, line, offset + len(passage.label))
+            offset += len(passage.line)
+
+    def _shown(self, match: _Match, text: str, line: tuple[int, int, int], offset: int) -> _Match:
+        """A long line is cut to what stands around its match, but never inside a number."""
+        first, found, last = line
+        start, end = first, last
+        if last - first > _SHOWN_CHARS:
+            start = max(first, found - _SHOWN_CHARS // 3)
+            start = min(found, cut_after_number(text, start))
+            end = min(last, start + _SHOWN_CHARS)
+            end = max(found + 1, start + cut_before_number(text[start : end + 1], end - start))
+        place = match.place
+        if isinstance(place, SheetRow):
+            place = replace(place, first_column=place.first_column + text.count("\t", first, start))
+        hint = f"  [offset={offset + start}]" * (offset + found >= self._page_chars)
+        label = match.label + "…" * (start > first)
+        return _Match(match.path, label, text[start:end], "…" * (end < last) + hint, place)
 
     def _matching_lines(
         self, block: str, pattern: regex.Pattern[str]

@@ -9,7 +9,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
+from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
 from tallystick.tools.overwriting import objection_to_overwriting
 from tallystick.tools.replacing import replace
@@ -35,12 +37,14 @@ class Draft:
     appends: bool = False
     base: str | None = None
     note: str = ""
+    authored: Authored | None = None
 
     def overwrite(self, content: str) -> None:
         form = TextForm()
         if self.old and self._old_size():
             self.check_overwrite()
             form = form_of_file(self.old) or form
+        self.authored = Authored(self.path, content)
         content = content.removeprefix("\ufeff") if form.bom else content
         self.data = form.bom + self._encode(form.with_line_ends(content), form)
 
@@ -55,6 +59,7 @@ class Draft:
             self.overwrite(content)
             return
         self.base, self.appends = version_of(self.old), True
+        self.authored = Authored(self.path, content, "appended")
         form = self._text_only(form_of_file(self.old))
         self.data = self._encode(form.with_line_ends(content), form)
         if content.endswith("\n") and content[0] not in "\r\n" and form.ends_mid_line(self.old):
@@ -68,6 +73,7 @@ class Draft:
             limit = MAX_EDITED_BYTES // 2**20
             raise PathRefused("edit", self.given, f"it is over {limit} MB. Use a Python script.")
         self.base = version_of(self.old)
+        self.authored = Authored(self.path, new, "edited", old)
         data = self._old_data()
         form = self._text_only(form_of(data))
         text, count = replace(
@@ -80,6 +86,11 @@ class Draft:
         )
         self.data = form.bom + self._encode(text, form)
         return count
+
+    def saved(self, message: str) -> Outcome:
+        """Saves the model's text. Nothing in the message is data."""
+        assert self.authored
+        return Outcome(message, facts=(self.save(), self.authored), evidence=())
 
     def save(self) -> FileWritten:
         with self.workspace.replacing(self.path) as file:

@@ -33,6 +33,7 @@ def render_page(state: RunState, home: Path) -> str:
         "Answer": _answer(state, numbers),
         "Numbers": _numbers(state, numbers),
         "Files": _files(state, home),
+        "Queries": _queries(state),
         "Scripts": _scripts(state),
         "Outside the sandbox": "".join(
             f"<div>{escape(t)}</div>" for t, _ in wording.outside(state)
@@ -149,6 +150,15 @@ def _diff(diff: str) -> str:
         for line in diff.splitlines()
     )
     return "<pre>" + "\n".join(lines) + "</pre>"
+
+
+def _queries(state: RunState) -> str:
+    return "".join(
+        f"<pre>{escape(query.sql)}</pre>"
+        + "".join(f'<div class="soft">{escape(each)}</div>' for each in wording.tables_read(query))
+        + "".join(f'<div class="warn">{escape(each)}</div>' for each in query.warnings)
+        for query in wording.queries(state)
+    )
 
 
 def _scripts(state: RunState) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from tallystick.core.facts import ScriptRan
+from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.files import Change, is_prose
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
@@ -20,6 +20,29 @@ def changed_files(state: RunState) -> list[Change]:
 def scripts(state: RunState) -> list[ScriptRan]:
     facts = (fact for done in state.calls for fact in done.outcome.facts)
     return [fact for fact in facts if isinstance(fact, ScriptRan)]
+
+
+def queries(state: RunState) -> list[Queried]:
+    """Those that a number came from or that made a file, or else the last one."""
+    cited = {n.source.step for n in (state.stopped.numbers if state.stopped else ()) if n.source}
+    found = [
+        (step, done, fact)
+        for step, done in enumerate(state.calls)
+        for fact in done.outcome.facts
+        if isinstance(fact, Queried)
+    ]
+    chosen = [fact for step, done, fact in found if step in cited or done.outcome.changes]
+    return list(dict.fromkeys(chosen or [fact for _, _, fact in found[-1:]]))
+
+
+def tables_read(query: Queried) -> list[str]:
+    """Each table with its rows, and then how it was read."""
+    lines = [
+        f"{use.name}: {use.rows_read:,} rows"
+        + ("" if use.rows_used in (None, use.rows_read) else f", {use.rows_used:,} of them used")
+        for use in query.tables
+    ]
+    return lines + list(query.notes)
 
 
 def command(ran: ScriptRan) -> str:
@@ -58,7 +81,11 @@ def _counted(names: Iterable[str]) -> list[str]:
 def source(origin: Source) -> str:
     if origin.kind == "goal":
         return "your request"
-    text = f"output of {origin.detail}" if origin.kind == "script" else origin.detail
+    text = origin.locator or origin.detail
+    if origin.kind == "script":
+        text = f"output of {origin.detail}"
+    elif origin.kind == "query":
+        text = f"{origin.locator} of {origin.detail}" if origin.locator else origin.detail
     return f"{text}, in an earlier run" if origin.step is None else text
 
 

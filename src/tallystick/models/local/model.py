@@ -11,9 +11,11 @@ from tallystick.core.messages import Reply
 from tallystick.core.model import Notice, Notify, Request
 from tallystick.models.local.chatml import ChatML
 from tallystick.models.local.engine import Engine
+from tallystick.models.local.prompt import PROVIDER
 from tallystick.models.local.prompt_cache import PromptCache
-from tallystick.models.local.replying import Replier, request_limit
+from tallystick.models.local.step_prompt import step_prompt, step_reply
 from tallystick.models.local.weights import SMOLLM3, Confirm, cache_folder, obtain
+from tallystick.models.local.writer import Prompt, Writer, Written, request_limit
 
 WINDOW_TOKENS = 12_288
 """The most whose KV cache (0.9 GB) leaves SmolLM3 well under 4 GB of memory."""
@@ -36,27 +38,34 @@ class LocalModel:
         self._window = WINDOW_TOKENS
         self._turn = asyncio.Lock()
         self._engine: Engine | None = None
-        self._replier: Replier | None = None
+        self._writer: Writer | None = None
 
     @property
     def context_tokens(self) -> int:
         return request_limit(self._window)
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
+        written = await self.write(step_prompt(request, request.tools), notify)
+        length = written.usage.input_tokens
+        return replace(
+            step_reply(written), context_tokens=length, model=self.name, provider=PROVIDER
+        )
+
+    async def write(self, prompt: Prompt, notify: Notify) -> Written:
         if self._turn.locked():
             notify(Notice("Waiting for the embedded model, which is busy with another run."))
         async with self._turn:
-            if not (self._replier and self._engine and self._engine.alive):
+            if not (self._writer and self._engine and self._engine.alive):
                 await self.close()
-                self._replier = await self._load(notify)
-            return replace(await self._replier.reply(request, notify), model=self.name)
+                self._writer = await self._load(notify)
+            return await self._writer.write(prompt, notify)
 
     async def close(self) -> None:
-        engine, self._engine, self._replier = self._engine, None, None
+        engine, self._engine, self._writer = self._engine, None, None
         if engine:
             await engine.close()
 
-    async def _load(self, notify: Notify) -> Replier:
+    async def _load(self, notify: Notify) -> Writer:
         file = self._file or await obtain(SMOLLM3, self._confirm, notify)
         prompts = cache_folder() / "prompts"
         with suppress(OSError):
@@ -74,7 +83,7 @@ class LocalModel:
             await self.close()
             raise
         notify(Notice(f"Loading {file.stem}", 1.0))
-        return Replier(chatml, PromptCache(engine, prompts), self._window)
+        return Writer(chatml, PromptCache(engine, prompts), self._window)
 
 
 def _model_file(given: str) -> Path:

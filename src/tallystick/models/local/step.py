@@ -4,7 +4,7 @@ import json
 from collections.abc import Set
 from typing import NamedTuple
 
-from tallystick.core.messages import Call, Json
+from tallystick.core.messages import Call, Json, Reply, Usage
 
 THOUGHT = "Thought:"
 ACTION = "Action: "
@@ -17,6 +17,13 @@ class Step(NamedTuple):
     thought: str
     call: Call | None = None
     answer: str = ""
+
+    @classmethod
+    def of(cls, reply: Reply) -> "Step":
+        return cls(reply.thought, next(iter(reply.calls), None), reply.text)
+
+    def as_reply(self, usage: Usage) -> Reply:
+        return Reply(self.answer, (self.call,) if self.call else (), self.thought, usage=usage)
 
     def written(self) -> str:
         opening = f"{THOUGHT} {self.thought}\n"

@@ -1,6 +1,7 @@
 """Which reader a file gets."""
 
 from tallystick.documents.errors import Unreadable
+from tallystick.documents.text import is_document
 from tallystick.tables.formats.delimited import DelimitedReader
 from tallystick.tables.formats.json import JsonReader
 from tallystick.tables.formats.parquet import ParquetReader
@@ -32,4 +33,6 @@ def reader_of(source: Source) -> Reader:
         raise Unreadable(
             source.path, "it is HTML or XML. Open it in a spreadsheet, and save as xlsx."
         )
+    if name == "workbook" and not is_document(source.file, source.path):
+        name = "delimited"
     return _READERS[name](source)

@@ -1,7 +1,8 @@
 """Which rows are sums of the rows around them.
 
 Small numbers add up by chance, and a firm may be called Total, so no one sign is enough. Each
-adds to a score: the digits and columns that agree, the rows that were added, a word, and empty labels.
+adds to a score: the digits and columns that agree, the rows that were added, a word, and
+empty labels.
 """
 
 from collections.abc import Iterator, Sequence

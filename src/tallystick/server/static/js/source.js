@@ -7,6 +7,7 @@ const KINDS = {
   goal: "From your request",
   calculation: "Calculated",
   file: "Read from a file",
+  query: "Worked out by a query",
   script: "Printed by a script",
   web: "From a web page",
   tool: "Returned by a tool",
@@ -52,7 +53,7 @@ export function numberButton(number, reveal) {
 }
 
 function traced(number, reveal) {
-  const { kind, step = null, detail, excerpt } = number.source;
+  const { kind, step = null, detail, excerpt, locator } = number.source;
   const showStep = () => {
     byId("source").hidePopover();
     reveal(step);
@@ -61,6 +62,7 @@ function traced(number, reveal) {
     element("p.label", {}, KINDS[kind], step === null && kind !== "goal" && ", in an earlier run"),
     element("p.figure", {}, number.text),
     detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
+    locator && element("p.detail", {}, visible(locator)),
     excerpt && element("blockquote", {}, kind === "calculation" && "→ ", visible(excerpt)),
     number.caveats.map((caveat) => element("p.caveat", {}, caveat)),
     step !== null && button("link", "Show the step", showStep),

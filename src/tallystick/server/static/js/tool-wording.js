@@ -11,6 +11,10 @@ const TOOLS = new Map([
   ["file_write", { verb: "Write", about: ["path"] }],
   ["edit_file", { name: "Edit files", verb: "Edit", about: ["file_path"] }],
   ["run_python_file", { name: "Run Python", verb: "Run", about: ["file_path", "args"] }],
+  ["describe_table", { name: "Describe tables", verb: "Describe", about: ["file_path"] }],
+  ["query_tables", { name: "Query tables", verb: "Query", about: ["sql"] }],
+  ["save_table", { name: "Save tables", verb: "Save", about: ["file_path"] }],
+  ["make_chart", { name: "Draw charts", verb: "Draw", about: ["file_path"] }],
   ["calculator", { name: "Calculator", verb: "Calculate", about: ["expression", "expressions"] }],
   ["calculate", { verb: "Calculate", about: ["expression"] }],
   ["web_search", { name: "Search the web", verb: "Look up", about: ["query"] }],
@@ -35,11 +39,12 @@ export function gist({ tool, result, is_error }) {
   if (is_error) return result.startsWith("Error: the user denied") ? "denied" : "failed";
   if (tool === "calculate") return `= ${result}`;
   if (tool === "calculator") return calculated(result);
+  if (tool === "query_tables") return result.match(/^\[(\d+ rows?)\b/m)?.[1] ?? "done";
   if (tool === "run_python_file") {
     const code = result.match(/^Process exited with code (-?\d+)$/m)?.[1];
     return code ? `exit ${code}` : "ran";
   }
-  if (["Write", "Edit"].includes(verb(tool))) return "saved";
+  if (["Write", "Edit", "Save", "Draw"].includes(verb(tool))) return "saved";
   return counted(result.trimEnd().split("\n").length, "line");
 }
 

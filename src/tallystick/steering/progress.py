@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall, Results, Turn, UserTurn
-from tallystick.models.local.listing import FILE_NAME, Listing
+from tallystick.steering.listing import FILE_NAME, Listing
 
 WRITERS = frozenset({"write_file", "edit_file"})
+SAVERS = frozenset({"save_table", "make_chart"})
 
 _MEND = "fix|repair|correct|debug|mend"
 _ALTER = f"{_MEND}|save|append|replace|rename|edit|update|change|remove|delete|insert"
@@ -30,6 +31,14 @@ _MAY_MEAN_A_CHANGE = (
 _ASKS_FOR_A_FIGURE = (
     r"\b(?:totals?|sum|add up|average|mean|median|count|how (?:many|much)|most|least|top|worth"
     r"|(?:high|low|larg|small|bigg)est|max(?:imum)?|min(?:imum)?|calculate|compute)\b"
+    r"|\b(?:percent|share|correlat|deviation|varian|skew|outlier|distribut|chart|plot|graph)"
+)
+
+CLAIMS_A_CHANGE = re.compile(
+    r"\b(?:I|I've|I have|ha(?:s|ve) been|is|are|was|were)\s+(?:\w+ly |now |also )?"
+    r"(?:saved|wrote|written|created|appended|added|replaced|renamed|edited|updated|changed|fixed"
+    r"|corrected|removed|deleted|stored|recorded|copied|noted|set|made)\b",
+    re.IGNORECASE,
 )
 
 
@@ -46,43 +55,46 @@ class Progress:
 
     @classmethod
     def of(cls, turns: Sequence[Turn], tools: Set[str], listing: Listing | None) -> "Progress":
+        # A summary of earlier turns, whose calls can no longer be seen, has no goal.
         start, goal = max(
-            (index, turn.text)
+            (index, turn.goal)
             for index, turn in enumerate(turns)
             if isinstance(turn, UserTurn) and not turn.is_feedback
         )
-        # The loop's summary of earlier turns, whose calls can no longer be seen, sets no task.
-        goal = "" if goal.startswith("[") else goal
         recent = calls_in(turns[start:])
         return cls(goal, calls_in(turns), recent, turns, tools, listing or Listing())
 
     @property
     def asks_for_a_change(self) -> bool:
-        return bool(self.tools & WRITERS) and self._says(_ASKS_FOR_A_CHANGE)
+        return bool(self.tools & WRITERS) and self.says(_ASKS_FOR_A_CHANGE)
 
     @property
     def asks_for_a_repair(self) -> bool:
-        return bool(self.tools & WRITERS) and self._says(rf"{_AN_ORDER}(?:{_MEND})\b")
+        return bool(self.tools & WRITERS) and self.says(rf"{_AN_ORDER}(?:{_MEND})\b")
 
     @property
     def asks_only_to_add(self) -> bool:
         takes_away = r"\b(?:replace|overwrite|rewrite|remove|delete|clear|empty|instead|only)\b"
-        return self._says(rf"{_AN_ORDER}(?:add|append)\b(?! up)") and not self._says(takes_away)
+        return self.says(rf"{_AN_ORDER}(?:add|append)\b(?! up)") and not self.says(takes_away)
 
     @property
     def asks_only_to_be_told(self) -> bool:
-        return self._says(_ASKS_TO_BE_TOLD) and not self._says(_MAY_MEAN_A_CHANGE)
+        return self.says(_ASKS_TO_BE_TOLD) and not self.says(_MAY_MEAN_A_CHANGE)
 
     @property
     def asks_for_arithmetic(self) -> bool:
         """On figures of its own, with no file or script to take them from."""
         has_figures = len(re.findall(r"\d[\d.,]*", self.goal)) > 1
-        has_source = self._says(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
-        return has_figures and not has_source and self._says(rf"{_AN_ORDER}(?:{_RECKON})\b")
+        has_source = self.says(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
+        return has_figures and not has_source and self.says(rf"{_AN_ORDER}(?:{_RECKON})\b")
+
+    @property
+    def asks_for_a_figure(self) -> bool:
+        return self.says(_ASKS_FOR_A_FIGURE)
 
     @property
     def allows_rounding(self) -> bool:
-        return not self.goal or self._says(r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)")
+        return not self.goal or self.says(r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)")
 
     @property
     def named(self) -> list[str]:
@@ -101,12 +113,14 @@ class Progress:
         code = [path for path in self.listing.files if path.endswith(".py")]
         return [path for path in code if path not in read and not is_test(path)]
 
-    def needs_a_script_for(self, path: str) -> bool:
-        """Whether the goal is a figure from this table, and no script of the user's is named."""
-        can_script = self.tools >= {"write_file", "run_python_file"}
-        has_script = any(self.listing.meant_by(name) for name in self.named if name.endswith(".py"))
-        is_table = path.lower().endswith((".csv", ".tsv"))
-        return is_table and can_script and not has_script and self._says(_ASKS_FOR_A_FIGURE)
+    @property
+    def has_feedback(self) -> bool:
+        return isinstance(turn := self.turns[-1], UserTurn) and turn.is_feedback
+
+    def just_called(self, *tools: str) -> FinishedCall | None:
+        """The last call, if it was of one of these tools and nothing was said since."""
+        is_latest = self.recent and isinstance(self.turns[-1], Results)
+        return self.recent[-1] if is_latest and self.recent[-1].call.name in tools else None
 
     def text_of(self, path: str) -> str:
         """Empty unless the last thing done with the file was to read all of it."""
@@ -121,7 +135,7 @@ class Progress:
         """The files that these tools have been used on."""
         return {path_of(done) for done in self.calls if done.call.name in tools}
 
-    def _says(self, pattern: str) -> bool:
+    def says(self, pattern: str) -> bool:
         return re.search(pattern, self.goal, re.IGNORECASE) is not None
 
 
@@ -131,6 +145,12 @@ def calls_in(turns: Sequence[Turn]) -> list[FinishedCall]:
 
 def path_of(done: FinishedCall) -> str:
     return str(done.call.args.get("file_path", "")).removeprefix("./")
+
+
+def is_a_change(done: FinishedCall) -> bool:
+    """A write that left the file as it was counts too."""
+    wrote = done.call.name in WRITERS | SAVERS and not done.outcome.is_error
+    return bool(done.outcome.changes) or wrote
 
 
 def script_failed(done: FinishedCall) -> bool:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from tallystick.core.messages import Json, Results, Turn, UserTurn
 from tallystick.core.model import Declaration
-from tallystick.models.local.listing import FILE_NAME, Listing
 from tallystick.models.local.step import Steer
+from tallystick.steering.listing import FILE_NAME, Listing
 
 _ARGUMENTS = {
     "calculator": ("expression",),
@@ -21,22 +21,53 @@ _ARGUMENTS = {
     # Whether to keep what the file holds is decided outright, and before the text is written.
     "write_file": ("file_path", "append", "content"),
 }
+# Each word of the fixed prompt slows the first use.
+_DESCRIPTIONS = {
+    "calculator": "Exact arithmetic.",
+    "get_files_info": "List a folder.",
+    "search_files": "Find lines, in all files.",
+    "get_file_content": "Read a file.",
+    "write_file": "Create or replace a file, or append to it.",
+    "edit_file": "Replace the exact text old with new.",
+    "run_python_file": "Run a script.",
+    "query_tables": "Work out figures from a CSV file, workbook or database.",
+}
+# Rules call these at the right moment. Offered to the model, they would only be misused.
+_CALLED_BY_RULES = {
+    "describe_table": {"file_path"},
+    "save_table": {"sql", "file_path"},
+    "make_chart": {"sql", "file_path", "kind"},
+}
 _OFFSET_HINT = re.compile(r"\boffset=(\d{1,15})")
 _FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][A-Za-z0-9_-]{0,40}")
 _PATH_WORD = re.compile(r"[\w.~-]*/[\w./~-]*[\w/]|(?<!\w)\.\w[\w.-]*\w")
 _SPECIAL_IN_A_PATTERN = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
 
-def simplified(tool: Declaration) -> Declaration:
-    """The tool as the prompt describes it, which is the same at every step."""
-    wanted = _ARGUMENTS.get(tool.name, ())
+def simplified(tools: Sequence[Declaration]) -> tuple[Declaration, ...]:
+    """The tools as the prompt describes them, which is the same at every step."""
+    return tuple(_simplified(tool) for tool in tools if not is_called_by_rules(tool))
+
+
+def is_called_by_rules(tool: Declaration) -> bool:
+    """A user's own tool may have one of these names, but then has other arguments."""
+    return set(tool.schema.get("required", ())) == _CALLED_BY_RULES.get(tool.name)
+
+
+def _simplified(tool: Declaration) -> Declaration:
     known = tool.schema.get("properties", {})
+    if tool.name == "query_tables" and set(known) == {"sql"}:
+        # The model only chooses to query. The SQL is written from a prompt of its own.
+        known, tool = {}, replace(tool, schema={"type": "object", "additionalProperties": False})
+    required = tool.schema.get("required", ())
+    wanted = _ARGUMENTS.get(tool.name) or [n if n in required else f"{n}?" for n in known]
     names = [name.rstrip("?") for name in wanted]
-    if not (wanted and set(tool.schema.get("required", ())) <= set(names) <= set(known)):
+    if tool.name not in _DESCRIPTIONS or not set(required) <= set(names) <= set(known):
         return tool
+    properties = {name: _bare(known[name]) for name in names}
     required = [name for name in wanted if not name.endswith("?")]
-    properties = {name: _without_null(known[name]) for name in names}
-    return replace(tool, schema=tool.schema | {"properties": properties, "required": required})
+    schema = tool.schema | {"properties": properties, "required": required}
+    return replace(tool, description=_DESCRIPTIONS[tool.name], schema=schema)
 
 
 def offered(
@@ -114,6 +145,8 @@ def _literal(text: str) -> str:
     return _SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", text)
 
 
-def _without_null(schema: Json) -> Json:
+def _bare(schema: Json) -> Json:
+    """Without its description, and without null as a choice."""
     options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
-    return options[0] if len(options) == 1 else schema
+    chosen = options[0] if len(options) == 1 else schema
+    return {key: value for key, value in chosen.items() if key != "description"}

@@ -39,6 +39,11 @@ class Listing:
         tail = f"/{name.removeprefix('./')}".casefold()
         return [path for path in self.files if f"/{path}".casefold().endswith(tail)]
 
+    def size_of(self, path: str) -> int:
+        with suppress(OSError):
+            return (self.root / path).lstat().st_size if path in self.files else 0
+        return 0
+
     def ends_in_mid_line(self, path: str) -> bool:
         file = self.root / path
         if path not in self.files or file.is_symlink() or not file.is_file():

@@ -1,0 +1,19 @@
+"""Rules that add a note to an answer which the record does not bear out."""
+
+from tallystick.steering.progress import CLAIMS_A_CHANGE, Progress, is_a_change, script_failed
+
+
+def say_nothing_changed(answer: str, progress: Progress) -> str | None:
+    """Told that no file has changed, the model may still claim that one has."""
+    is_unchanged = progress.asks_for_a_change and not any(map(is_a_change, progress.calls))
+    return "no file was changed." if is_unchanged and CLAIMS_A_CHANGE.search(answer) else None
+
+
+def say_it_still_fails(answer: str, progress: Progress) -> str | None:
+    """The model reports a repair as done while its test fails."""
+    has_tried = progress.asks_for_a_repair and any(map(is_a_change, progress.calls))
+    fails = has_tried and progress.recent and script_failed(progress.recent[-1])
+    return "the last script that was run failed." if fails else None
+
+
+CAVEATS = (say_nothing_changed, say_it_still_fails)

@@ -1,0 +1,108 @@
+"""The embedded model with its rules: before a step, after it, and on the answer."""
+
+import asyncio
+from collections.abc import Set
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tallystick.core.messages import Reply, Usage, UserTurn
+from tallystick.core.model import Notify, Request, Retrying, TextDelta
+from tallystick.core.redaction import Redactor
+from tallystick.models.local import LocalModel
+from tallystick.models.local.prompt import PROVIDER, glance_of
+from tallystick.models.local.step import Steer, Step
+from tallystick.models.local.step_prompt import step_prompt, step_reply
+from tallystick.models.wrapper import ModelWrapper
+from tallystick.steering.caveats import CAVEATS
+from tallystick.steering.corrections import CORRECTIONS
+from tallystick.steering.listing import Listing, list_workspace
+from tallystick.steering.next_steps import NEXT_STEPS
+from tallystick.steering.objections import OBJECTIONS
+from tallystick.steering.offers import offered, simplified
+from tallystick.steering.progress import Progress
+from tallystick.steering.rules import Rules
+from tallystick.steering.tables.analyst import Analyst
+
+_REWRITES = 2
+_FREE = Usage(cost_usd=0.0)
+
+
+class SteeredModel(ModelWrapper):
+    """`home` and `redact` keep what the model is shown of a table within the tools' own rules."""
+
+    def __init__(
+        self, inner: LocalModel, home: Path, redact: Redactor, left_out: Set[str] = frozenset()
+    ) -> None:
+        super().__init__(inner)
+        self._local = inner
+        self._home = home
+        self._redact = redact
+        self._left_out = left_out
+
+    async def reply(self, request: Request, notify: Notify) -> Reply:
+        listing = None
+        if request.workspace:
+            listing = await asyncio.to_thread(list_workspace, request.workspace)
+        progress = Progress.of(request.history.turns, {t.name for t in request.tools}, listing)
+        rules = Rules(self._left_out)
+        analyst = Analyst(self._local, request, progress, rules, self._home, self._redact, notify)
+        glance = _glance(request, listing)
+        reply = await analyst.reply()
+        if reply is None:
+            reply = await self._step(request, progress, rules, analyst, glance, notify)
+            is_prose = reply.text and request.output_schema is None
+            if is_prose and (note := rules.first(CAVEATS, reply.text, progress)):
+                notify(TextDelta(f"\n\nNote: {note}"))
+                reply = replace(reply, text=f"{reply.text}\n\nNote: {note}")
+        fired = tuple(dict.fromkeys(rules.fired))
+        return replace(reply, model=self.name, provider=PROVIDER, raw=glance, steering=fired)
+
+    async def _step(
+        self,
+        request: Request,
+        progress: Progress,
+        rules: Rules,
+        analyst: Analyst,
+        glance: str,
+        notify: Notify,
+    ) -> Reply:
+        """A step is written again for each new objection, up to a limit."""
+        plan = rules.first(NEXT_STEPS, progress)
+        if isinstance(plan, Step):
+            return plan.as_reply(_FREE)
+        tools = simplified(request.tools)
+        usable = [tool for tool in tools if tool.name != "query_tables" or analyst.may_query(tool)]
+        listing = progress.listing if request.workspace else None
+        steers: list[Steer | None] = [plan]
+        spent = Usage()
+        while True:
+            allowed = offered(usable, progress.turns, listing, steers[-1])
+            prompt = step_prompt(replace(request, tools=tools), allowed, steers[-1], glance)
+            written = await self._local.write(prompt, notify)
+            spent += written.usage
+            reply = step_reply(written, steers[-1])
+            reply = replace(reply, usage=spent, context_tokens=written.usage.input_tokens)
+            if reply.finish != "stop":
+                return reply
+            step = Step.of(reply)
+            steer = rules.first(OBJECTIONS, step, progress) if len(steers) <= _REWRITES else None
+            if steer is None or steer in steers:
+                break
+            if reply.text:
+                notify(Retrying("The answer came before the work was done.", len(steers), 0.0))
+            steers.append(steer)
+        for rule in CORRECTIONS:
+            step = rules.first([rule], step, progress) or step
+        reply = replace(step.as_reply(spent), context_tokens=reply.context_tokens)
+        return await analyst.with_sql(reply)
+
+
+def _glance(request: Request, listing: Listing | None) -> str:
+    """Shown with a user's turn, if it is news and the model could list the files anyway."""
+    turns, last = request.history.turns, request.history.turns[-1]
+    may_list = any(tool.name == "get_files_info" for tool in request.tools)
+    if listing is None or not may_list or not isinstance(last, UserTurn) or last.is_feedback:
+        return ""
+    previous = next(filter(None, map(glance_of, reversed(turns))), "")
+    return "" if listing.glance() == previous else listing.glance()

@@ -1,0 +1,164 @@
+"""Rules that have a step written again, because it doesn't agree with what was observed."""
+
+import ast
+import re
+import warnings
+
+from tallystick.core.messages import Call, FinishedCall
+from tallystick.models.local.step import Steer, Step
+from tallystick.steering.progress import (
+    CLAIMS_A_CHANGE,
+    WRITERS,
+    Progress,
+    is_a_change,
+    is_test,
+    unique_lines,
+)
+
+_READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+def make_the_change(step: Step, progress: Progress) -> Steer | None:
+    """The model says that it saved files that it never wrote."""
+    if step.call or not progress.asks_for_a_change or any(map(_is_refused, progress.recent)):
+        return None
+    if not any(map(is_a_change, progress.recent)):
+        read, unread = progress.paths("get_file_content"), progress.unread_code
+        if progress.asks_for_a_repair and not progress.named and unread and len(read) < 4:
+            thought = "I have not found the fault yet, so I read more of the code."
+            return Steer(thought, only=("get_file_content", {"file_path": {"enum": unread}}))
+        if CLAIMS_A_CHANGE.search(step.answer) and not any(map(is_a_change, progress.calls)):
+            return Steer("No file has changed yet, so I do that now.", may_answer=False)
+        return Steer("No file has changed yet. If the goal asks for that, I do it now.")
+    touched = {change.path for done in progress.recent for change in done.outcome.changes}
+    touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
+    written = " ".join(str(done.call.args) for done in progress.recent if done.call.name in WRITERS)
+    for name in progress.named:
+        if not (progress.listing.meant_by(name) or name in touched or name in written):
+            return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
+    return None
+
+
+def use_the_named_file(step: Step, progress: Progress) -> Steer | None:
+    """The model answers about files that it never opened."""
+    if step.call or progress.recent or "get_file_content" not in progress.tools:
+        return None
+    unused = progress.unused
+    return Steer(f"I have not used {unused[0]} yet, so I do that now.") if unused else None
+
+
+def no_sums_in_the_head(step: Step, progress: Progress) -> Steer | None:
+    """The model's own arithmetic is often wrong."""
+    given = set(_NUMBER.findall(progress.goal))
+    if step.call or progress.calls or len(given) < 2 or "calculator" not in progress.tools:
+        return None
+    if set(_NUMBER.findall(step.answer)) <= given:
+        return None
+    return Steer("I must not do sums in my head. The calculator takes", only=("calculator", {}))
+
+
+def no_repeated_call(step: Step, progress: Progress) -> Steer | None:
+    """The model makes the same call again and again."""
+    earlier = step.call and _same_call(step.call, progress.recent)
+    if not earlier:
+        return None
+    if earlier.outcome.is_error:
+        return Steer("That failed before, so I must do it differently:")
+    if progress.asks_only_to_be_told and len(progress.recent) > 1:
+        return Steer("I have that result already, so I answer.", barred=progress.tools)
+    thought = "I already did that, and have its result. I go on to what is left."
+    return Steer(thought, barred={earlier.call.name})
+
+
+def no_unasked_write(step: Step, progress: Progress) -> Steer | None:
+    """The model changes files when it was only asked a question."""
+    path = _written_path(step)
+    is_own_script = _is_new(path, progress) and path.endswith(".py")
+    if path and progress.asks_only_to_be_told and not is_own_script:
+        return Steer(f"The goal does not ask me to write to {path}.", barred=WRITERS)
+    return None
+
+
+def leave_the_tests_alone(step: Step, progress: Progress) -> Steer | None:
+    """The model makes a test pass by changing the test."""
+    path = _written_path(step)
+    is_given_test = is_test(path) and not _is_new(path, progress) and path not in progress.goal
+    if not (progress.asks_for_a_repair and is_given_test):
+        return None
+    thought = "The tests are right. I read the code that they test."
+    return Steer(thought, barred=WRITERS, may_answer=False)
+
+
+def keep_the_syntax(step: Step, progress: Progress) -> Steer | None:
+    """The model's edits break Python's syntax."""
+    path = _written_path(step)
+    if not (step.call and step.call.name == "edit_file" and path.endswith(".py")):
+        return None
+    text = progress.text_of(path)
+    edited = text.replace(step.call.args.get("old", ""), step.call.args.get("new", ""))
+    if _parses(text) and not _parses(edited):
+        return Steer("My first idea would break the syntax, so instead", may_answer=False)
+    return None
+
+
+def edit_a_real_line(step: Step, progress: Progress) -> Steer | None:
+    """The model edits text that is not in the file, or repairs a file by leaving only a scrap."""
+    if not (step.call and (path := _written_path(step))):
+        return None
+    text, args = progress.text_of(path), step.call.args
+    if step.call.name == "edit_file":
+        misses = args.get("old", "") not in text
+    else:
+        is_a_scrap = len(args.get("content", "")) < len(text) / 2
+        misses = progress.asks_for_a_repair and is_a_scrap and not args.get("append")
+    if not (misses and "edit_file" in progress.tools and (lines := unique_lines(text))):
+        return None
+    arguments = {"file_path": {"const": path}, "old": {"enum": lines}}
+    return Steer(f"{step.thought} I copy the line exactly.", only=("edit_file", arguments))
+
+
+OBJECTIONS = (
+    make_the_change,
+    use_the_named_file,
+    no_sums_in_the_head,
+    no_repeated_call,
+    no_unasked_write,
+    leave_the_tests_alone,
+    keep_the_syntax,
+    edit_a_real_line,
+)
+
+
+def _written_path(step: Step) -> str:
+    return str(step.call.args.get("file_path")) if step.call and step.call.name in WRITERS else ""
+
+
+def _is_new(path: str, progress: Progress) -> bool:
+    return path not in progress.listing.files or path in progress.paths("write_file")
+
+
+def _parses(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
+    """A call is worth making again once something else may have changed its result."""
+    if call.name not in _READERS | WRITERS | {"run_python_file"}:
+        return None
+    for done in reversed(recent):
+        if (done.call.name, done.call.args) == (call.name, call.args):
+            return None if "…shortened…" in done.outcome.text else done
+        if done.outcome.changes or done.call.name not in _READERS | WRITERS:
+            return None
+    return None
+
+
+def _is_refused(done: FinishedCall) -> bool:
+    refusal = re.search(r"\b(?:denied|declined|Cannot write)\b", done.outcome.text)
+    return done.call.name in WRITERS and done.outcome.is_error and refusal is not None

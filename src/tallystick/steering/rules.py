@@ -1,0 +1,31 @@
+"""Applying rules, and keeping a record of those that fired.
+
+A rule is a function that gives None where it has nothing to say. Its name is what the journal
+shows, and its docstring is the habit of a small model that it answers.
+"""
+
+from collections.abc import Callable, Iterable, Set
+from typing import ParamSpec, TypeVar
+
+_Given = ParamSpec("_Given")
+_Verdict = TypeVar("_Verdict")
+
+
+class Rules:
+    """For one reply. Those in `left_out` never fire, which is how a rule's worth is measured."""
+
+    def __init__(self, left_out: Set[str] = frozenset()) -> None:
+        self._left_out = left_out
+        self.fired: list[str] = []
+
+    def first(
+        self,
+        rules: Iterable[Callable[_Given, _Verdict | None]],
+        *args: _Given.args,
+        **kwargs: _Given.kwargs,
+    ) -> _Verdict | None:
+        for rule in rules:
+            if rule.__name__ not in self._left_out and (verdict := rule(*args, **kwargs)):
+                self.fired.append(rule.__name__)
+                return verdict
+        return None

@@ -1,0 +1,131 @@
+"""One reply on a goal about tables: a query, or the answer from its result."""
+
+import asyncio
+import threading
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tallystick.core.messages import Call, Reply, Usage, UserTurn
+from tallystick.core.model import Declaration, Notify, Request, TextDelta
+from tallystick.core.redaction import Redactor
+from tallystick.models.local import LocalModel
+from tallystick.models.local.chatml import Message
+from tallystick.models.local.step import Step
+from tallystick.models.local.writer import Prompt, Written
+from tallystick.steering.progress import Progress
+from tallystick.steering.rules import Rules
+from tallystick.steering.tables import prompt
+from tallystick.steering.tables.grammar import query_grammar
+from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
+from tallystick.steering.tables.rules import MAX_QUERIES, MOVES, may_be_about_tables
+from tallystick.workspace.paths import Workspace
+
+_QUERY = "query_tables"
+_MAX_QUERY_TOKENS = 320
+_MAX_ANSWER_TOKENS = 600
+_ANY_TEXT = "%llguidance {}\nstart: /\\s{1,2}\\S(.|\\n)*/"
+
+
+class Analyst:
+    def __init__(
+        self,
+        model: LocalModel,
+        request: Request,
+        progress: Progress,
+        rules: Rules,
+        home: Path,
+        redact: Redactor,
+        notify: Notify,
+    ) -> None:
+        self._model = model
+        self._request = request
+        self._progress = progress
+        self._rules = rules
+        self._home = home
+        self._redact = redact
+        self._notify = notify
+        self._relevant: Relevant | None = None
+        declared = [tool for tool in request.tools if tool.name == _QUERY]
+        self._is_ours = any(set(tool.schema.get("properties", ())) == {"sql"} for tool in declared)
+        self._has_tables = self._is_ours and bool(data_files(progress.listing))
+
+    async def reply(self) -> Reply | None:
+        """None where the next step is the model's own choice among all the tools."""
+        progress = self._progress
+        has_queried = any(done.call.name == _QUERY for done in progress.recent)
+        is_new = not progress.recent and may_be_about_tables(progress)
+        if not (self._has_tables and (has_queried or is_new)):
+            return None
+        match self._rules.first(MOVES, progress, await self._tables()):
+            case "query":
+                return await self._query()
+            case "answer" if self._request.output_schema is None:
+                return await self._answer()
+            case Step() as step if step.call or self._request.output_schema is None:
+                if step.answer:
+                    self._notify(TextDelta(step.answer))
+                return step.as_reply(Usage(cost_usd=0.0))
+        return None
+
+    def may_query(self, tool: Declaration) -> bool:
+        queries = sum(done.call.name == tool.name for done in self._progress.recent)
+        return not self._is_ours or (self._has_tables and queries < MAX_QUERIES)
+
+    async def with_sql(self, reply: Reply) -> Reply:
+        """Writes the query, where the model has chosen to make one."""
+        if not (self._is_ours and reply.calls and reply.calls[0].name == _QUERY):
+            return reply
+        if not (await self._tables()).tables:
+            # The tool's own error says why the file can't be read.
+            path = data_files(self._progress.listing)[0]
+            return replace(reply, calls=(Call("describe_table", {"file_path": path}),))
+        query = await self._query()
+        return replace(query, usage=reply.usage + query.usage)
+
+    async def _query(self) -> Reply:
+        grammar = query_grammar((await self._tables()).tables)
+        messages = await self._messages()
+        asked = Prompt(prompt.FIXED, messages, prompt.SQL, grammar, max_tokens=_MAX_QUERY_TOKENS)
+        written = await self._model.write(asked, self._notify)
+        call = Call(_QUERY, {"sql": written.text.strip().removesuffix(";")})
+        return _reply(Reply(calls=(call,), thought="I query the table."), written)
+
+    async def _answer(self) -> Reply:
+        messages = await self._messages()
+        asked = Prompt(
+            prompt.FIXED, messages, prompt.ANSWER, _ANY_TEXT, str.lstrip, _MAX_ANSWER_TOKENS
+        )
+        written = await self._model.write(asked, self._notify)
+        reply = Reply(written.text.lstrip(), thought="I have the result.")
+        return _reply(replace(reply, finish="truncated" if written.is_cut else "stop"), written)
+
+    async def _messages(self) -> list[Message]:
+        messages = prompt.conversation(self._progress.turns, (await self._tables()).tables)
+        if self._request.instructions:
+            messages.insert(0, Message("system", self._request.instructions))
+        return [message._replace(text=self._redact(message.text)) for message in messages]
+
+    async def _tables(self) -> Relevant:
+        if self._relevant is None:
+            listing, stop = self._progress.listing, threading.Event()
+            workspace = Workspace(listing.root, self._home)
+            try:
+                self._relevant = await asyncio.to_thread(
+                    relevant_tables, self._subject(), listing, workspace, stop
+                )
+            finally:
+                stop.set()
+        return self._relevant
+
+    def _subject(self) -> str:
+        """A follow-up that names no file is about the same tables as the question before it."""
+        progress = self._progress
+        goals = [turn.goal for turn in progress.turns if isinstance(turn, UserTurn) and turn.goal]
+        earlier = progress.calls[: len(progress.calls) - len(progress.recent)]
+        goes_on = not progress.named and any(done.call.name == _QUERY for done in earlier)
+        return " ".join(goals[-3:]) if goes_on else progress.goal
+
+
+def _reply(reply: Reply, written: Written) -> Reply:
+    return replace(reply, usage=written.usage, context_tokens=written.usage.input_tokens)

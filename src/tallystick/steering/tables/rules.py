@@ -1,0 +1,121 @@
+"""Rules for a goal that is about tables."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+from tallystick.core.facts import Queried
+from tallystick.core.messages import Call, FinishedCall
+from tallystick.models.local.step import Step
+from tallystick.steering.progress import SAVERS, Progress
+from tallystick.steering.tables.prompt import result_rows
+from tallystick.steering.tables.relevance import Relevant
+from tallystick.tables.names import format_of, is_table_file
+
+Move = Literal["query", "answer"] | Step
+
+MAX_QUERIES = 3
+_CHART = r"\b(?:chart|plot|graph|histogram)\b"
+_KINDS = {
+    "pie": "pie",
+    "line": "line|trend|over time",
+    "scatter": "scatter",
+    "histogram": "histogram",
+}
+
+
+def may_be_about_tables(progress: Progress) -> bool:
+    """A quick test, so that most goals don't wait for any table to be read."""
+    files = [path for name in progress.named for path in progress.listing.meant_by(name)]
+    if progress.asks_for_a_repair or any(path.endswith(".py") for path in files):
+        return False
+    if files and not any(map(format_of, files)):
+        return False
+    return progress.asks_for_a_figure or not progress.asks_for_a_change or bool(_target(progress))
+
+
+def query_first(progress: Progress, relevant: Relevant) -> Move | None:
+    """The model drops and mixes up rows, even a handful, when it works on them by eye."""
+    if progress.recent or progress.has_feedback or not relevant.tables:
+        return None
+    is_data = is_table_file(relevant.tables[0].name.partition("#")[0])
+    hints = relevant.score + progress.asks_for_a_figure * is_data + (relevant.is_named and is_data)
+    is_all_data = all(map(format_of, progress.listing.files))
+    follows_a_query = progress.calls and progress.calls[-1].call.name == "query_tables"
+    is_question = progress.asks_for_a_figure or progress.says(r"[?？]|^\W*(?:list|find|give|show)")
+    hints += (is_all_data and not progress.asks_for_arithmetic) + bool(follows_a_query)
+    return "query" if hints >= 2 and (is_question or relevant.is_named) else None
+
+
+def query_again(progress: Progress, relevant: Relevant) -> Move | None:
+    """The model answers from an error or an empty result as if it were the figure."""
+    queries = _queries(progress)
+    if not queries or len(queries) >= MAX_QUERIES or not relevant.tables:
+        return None
+    last = progress.just_called("query_tables")
+    is_retry = last and (last.outcome.is_error or (len(queries) == 1 and _found_nothing(last)))
+    return "query" if is_retry or (progress.has_feedback and not _is_for_more(progress)) else None
+
+
+def save_the_result(progress: Progress, relevant: Relevant) -> Move | None:
+    """The model would retype a result's rows, and can't draw."""
+    last = progress.just_called("query_tables")
+    if last is None or last.outcome.is_error or not (path := _target(progress)):
+        return None
+    args = {"sql": last.call.args["sql"], "file_path": path}
+    if not path.lower().endswith((".png", ".svg")):
+        return Step("I save the result.", Call("save_table", args))
+    kind = next(
+        (kind for kind, words in _KINDS.items() if progress.says(rf"\b(?:{words})\b")), "bar"
+    )
+    return Step("I draw the result.", Call("make_chart", args | {"kind": kind}))
+
+
+def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | None:
+    """Left to choose, the model goes on to read the file or to work the figure out again."""
+    if (saved := progress.just_called(*SAVERS)) and not saved.outcome.is_error:
+        return Step("It is saved.", answer=f"I saved it as `{saved.call.args['file_path']}`.")
+    last = progress.just_called("query_tables")
+    is_done = last and not last.outcome.is_error and not _is_for_more(progress)
+    return "answer" if is_done and relevant.tables else None
+
+
+MOVES: tuple[Callable[[Progress, Relevant], Move | None], ...] = (
+    query_first,
+    query_again,
+    save_the_result,
+    answer_from_the_result,
+)
+
+
+def _queries(progress: Progress) -> list[FinishedCall]:
+    return [done for done in progress.recent if done.call.name == "query_tables"]
+
+
+def _found_nothing(done: FinishedCall) -> bool:
+    facts = [fact for fact in done.outcome.facts if isinstance(fact, Queried)]
+    is_misspelt = any(" has no value " in each for f in facts for each in f.notes + f.warnings)
+    return is_misspelt or all(set(row.values()) == {"NULL"} for row in result_rows(done.outcome))
+
+
+def _is_for_more(progress: Progress) -> bool:
+    """Whether the goal also names a file that is no table, such as a report to write."""
+    return progress.asks_for_a_change and any(
+        not format_of(name) and re.search(r"\.(?:md|txt|html?|log|rst)$", name, re.IGNORECASE)
+        for name in progress.named
+    )
+
+
+def _target(progress: Progress) -> str:
+    """The new table or chart that the goal asks for."""
+    new = [name for name in progress.named if not progress.listing.meant_by(name)]
+    charts = [name for name in progress.named if name.lower().endswith((".png", ".svg"))]
+    if "make_chart" in progress.tools and progress.says(_CHART):
+        free = (f"chart{number or ''}.png" for number in range(len(progress.listing.files) + 1))
+        return charts[0] if charts else next(n for n in free if n not in progress.listing.files)
+    tables = [name for name in new if name.lower().endswith((".csv", ".xlsx", ".parquet"))]
+    is_asked = progress.says(r"\b(?:save|export|write|put|store|convert)\b")
+    has_source = len(progress.named) > len(new) or progress.asks_for_a_figure
+    return (
+        tables[0] if tables and is_asked and has_source and "save_table" in progress.tools else ""
+    )

@@ -1,0 +1,52 @@
+"""Listing a folder for a model."""
+
+import os
+import stat
+from contextlib import suppress
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence, FolderEntry, Span
+from tallystick.core.messages import Outcome
+from tallystick.core.tool import ToolContext
+from tallystick.tools.marked_text import MarkedText
+from tallystick.workspace.names import join
+from tallystick.workspace.paths import PathRefused, Workspace
+
+
+def list_folder(context: ToolContext, directory: str) -> Outcome:
+    workspace = Workspace(context.workspace, context.home)
+    folder = workspace.resolve(directory, "list")
+    try:
+        entries = workspace.entries(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        raise ToolError(f'"{directory}" is not a directory') from None
+    except OSError as error:
+        raise PathRefused("list", directory, f"the system says: {error.strerror}") from error
+    text = MarkedText()
+    spans: list[Span] = []
+    for name, own in entries:
+        path = join(folder, name)
+        info = _target(workspace, path, own)
+        is_folder, size = stat.S_ISDIR(info.st_mode), str(info.st_size)
+        shown = name.replace("\n", "\\n")
+        before, after = f"- {shown}: file_size=", f" bytes, is_dir={is_folder}\n"
+        if text.length + len(before + size + after) > context.max_chars:
+            text.add(
+                f"[...{len(entries) - len(spans)} more entries are not shown. To find files by "
+                "name, call search_files with an empty pattern and a glob.]"
+            )
+            break
+        text.add(before)
+        spans.append(text.add_data(size, FolderEntry(path, is_folder)))
+        text.add(after)
+    is_partial = len(spans) < len(entries)
+    evidence = Evidence("tool", f"listing of {directory}", tuple(spans), is_partial=is_partial)
+    return Outcome(str(text) or f'[Directory "{directory}" is empty]', evidence=(evidence,))
+
+
+def _target(workspace: Workspace, path: str, info: os.stat_result) -> os.stat_result:
+    if stat.S_ISLNK(info.st_mode):
+        # Nothing is told of what lies outside: such a link stands for itself.
+        with suppress(PathRefused, OSError):
+            return workspace.stat(workspace.resolve(path)) or info
+    return info
