@@ -65,11 +65,13 @@ def _clinic_goals(rng: random.Random) -> list[Goal]:
             _near(statistics.correlation(of("Height cm"), weights)),
         ),
         "derived": (
-            'Create a new feature called "Contacts" by adding Visits and Calls. Then find its correlation with the bill.',
+            'Create a new feature called "Contacts" by adding Visits and Calls. '
+            "Then find its correlation with the bill.",
             _near(statistics.correlation(contacts, bills)),
         ),
         "ratio": (
-            "Work out each patient's BMI as weight divided by the square of height in metres, and give the average.",
+            "Work out each patient's BMI as weight divided by the square of height in metres, "
+            "and give the average.",
             _near(
                 statistics.mean(
                     w / (h / 100) ** 2 for w, h in zip(weights, of("Height cm"), strict=True)
@@ -123,7 +125,8 @@ def _shop_goals(rng: random.Random) -> list[Goal]:
     files = {
         "orders.csv": "Orders, spring\n\n" + _csv(orders),
         "prices.csv": _csv([{"Product": name, "Price": price} for name, price in prices.items()]),
-        "bank/2026-01.csv": "Date;Text;Amount\n13.01.2026;Flour;-1.204,50\n20.01.2026;Till;2.300,00\n",
+        "bank/2026-01.csv": "Date;Text;Amount\n13.01.2026;Flour;-1.204,50\n"
+        "20.01.2026;Till;2.300,00\n",
         "bank/2026-02.csv": "Date;Text;Amount\n11.02.2026;Flour;-980,25\n19.02.2026;Rent;-700,00\n",
         "notes.txt": "The oven is due for a service.\n",
     }

@@ -30,9 +30,8 @@ async def solver(model: str | None, home: Path) -> AsyncIterator[Solver]:
             workspace,
             tuple((step.tool, step.result) for step in result.steps),
             completed=result.status == "completed",
-            untraced=any(
-                n.status == "untraced" or n.warnings or n.assumptions for n in result.numbers
-            ),
+            untraced=any(step.is_error for step in result.steps[-1:])
+            or any(n.status == "untraced" or n.warnings or n.assumptions for n in result.numbers),
         )
 
     async with open_runtime(settings) as runtime:

@@ -36,15 +36,17 @@ def make_word():
 
 def make_ods():
     def text(value):
-        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        kind = 'office:value-type="string"'
+        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
 
     def money(value, code):
         kind = f'office:value-type="currency" office:currency="{code}"'
         return f'<table:table-cell {kind} office:value="{value}"/>'
 
     error = (
-        '<table:table-cell table:formula="of:=1/0" office:value-type="string" office:string-value="" '
-        'calcext:value-type="error"><text:p>#DIV/0!</text:p></table:table-cell>'
+        '<table:table-cell table:formula="of:=1/0" office:value-type="string" '
+        'office:string-value="" calcext:value-type="error">'
+        "<text:p>#DIV/0!</text:p></table:table-cell>"
     )
     rows = [
         (1, text("item") + text("cost")),

@@ -3,8 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from tallystick.core.redaction import Redactor
 from tallystick.models.local import LocalModel
+from tallystick.steering.model import SteeredModel
 from tests.local import tiny
+
+KEY = "sk-canary-0123456789"
 
 
 @pytest.fixture
@@ -15,13 +19,13 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-async def scripted(tmp_path, cache):
+async def scripted(tmp_path, cache, home):
     """Makes the embedded model out of a tiny scripted one, on the real llama.cpp."""
     made = []
 
     def make(script, **options):
         file = tiny.build(tmp_path / f"model-{len(made)}", script, **options)
-        made.append(LocalModel(f"local:{file}"))
+        made.append(SteeredModel(LocalModel(f"local:{file}"), home, Redactor([KEY])))
         return made[-1]
 
     yield make

@@ -5,11 +5,11 @@ from tallystick.core.files import Change, FileState
 from tallystick.core.history import History
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
 from tallystick.core.model import Request
-from tallystick.tools import calculator, files, python, search
+from tallystick.tools import calculator, files, python, search, tables
 
 TOOLS = {
     tool.name: tool.declaration
-    for module in (files, search, python, calculator)
+    for module in (files, search, python, calculator, tables)
     for tool in module.TOOLS
     if not tool.alias_of
 }

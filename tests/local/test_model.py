@@ -229,13 +229,31 @@ def test_the_command_runs_a_goal_and_takes_no_module_from_the_folder(tally, fold
     assert json.loads(done.stdout)["answer"] == "Hello thére."
 
 
-async def test_a_script_for_a_long_table_gets_a_name_of_its_own(scripted, folder):
-    (folder / "é (1).csv").write_text("a\n" + "1\n" * 30)
-    seen = did("get_file_content", "a\n" + "1\n" * 30, file_path="é (1).csv")
-    tools = ["write_file", "run_python_file"]
-    asked = request("total of a?", *seen, tools=tools, workspace=folder)
-    (call,) = (await scripted(HELLO | {"t": [" it.\n"]}).reply(asked, ignore)).calls
-    assert call.args["file_path"] == "é (1)_query.py"
+async def test_a_query_is_held_to_the_real_tables_and_columns(scripted, folder):
+    """This model wants a column and a file that don't exist, and then to go on in prose."""
+    (folder / "é (1).csv").write_text("Paid out\n1\n")
+    script = {
+        ":": [" SELECT "],
+        " SELECT ": ["SUM("],
+        "SUM(": ['"Ghost"', '"Paid out"'],
+        '"Paid out"': [") FROM "],
+        ") FROM ": ["'ghost.csv'", "'é (1).csv'"],
+        "'é (1).csv'": [" and so on", ";"],
+    }
+    asked = request("What is the total paid?", tools=["query_tables"], workspace=folder)
+    reply = await scripted(script).reply(asked, ignore)
+    assert reply.calls == (
+        Call("query_tables", {"sql": "SELECT SUM(\"Paid out\") FROM 'é (1).csv'"}),
+    )
+    assert reply.steering == ("query_first",)
+
+
+async def test_the_model_answers_with_no_rules_too(tmp_path, cache):
+    model = LocalModel(f"local:{tiny.build(tmp_path / 'model', HELLO)}")
+    try:
+        assert (await model.reply(request("hi"), ignore)).text == "Hello thére."
+    finally:
+        await model.close()
 
 
 @pytest.mark.slow

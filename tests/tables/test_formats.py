@@ -129,7 +129,8 @@ def test_a_database_is_read_with_its_latest_changes_and_left_alone(tables):
             PRAGMA journal_mode = wal;
             CREATE TABLE "the sales" (zip TEXT, cost REAL, day TEXT, photo BLOB);
             CREATE VIEW dear AS SELECT * FROM "the sales" WHERE cost > 0.15;
-            INSERT INTO "the sales" VALUES ('01067', 0.1, '2024-03-01', x'00'), ('9', 0.2, NULL, NULL);
+            INSERT INTO "the sales"
+            VALUES ('01067', 0.1, '2024-03-01', x'00'), ('9', 0.2, NULL, NULL);
         """)
         before = {path.name: path.read_bytes() for path in tables.folder.iterdir()}
         query = "SELECT min(zip), sum(cost), year(max(day)) FROM 'a.db#the sales'"

@@ -124,7 +124,8 @@ def test_a_query_stops_when_it_is_cancelled(tables):
 def test_a_databases_endless_view_stops_too(tables):
     with closing(sqlite3.connect(tables.folder / "a.db")) as database:
         database.execute(
-            "CREATE VIEW v AS WITH r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FROM r"
+            "CREATE VIEW v AS WITH r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) "
+            "SELECT max(n) FROM r"
         )
     with pytest.raises(ToolError, match="limit of"):
         tables.query("FROM 'a.db'", seconds=0.3)

@@ -3,9 +3,11 @@
 import pytest
 
 FILES = {
-    "orders.csv": "id,customer,day,total\n1,c1,2024-01-05,30.00\n2,c2,2024-01-20,5.50\n3,c1,2024-02-01,8.25\n",
+    "orders.csv": "id,customer,day,total\n1,c1,2024-01-05,30.00\n"
+    "2,c2,2024-01-20,5.50\n3,c1,2024-02-01,8.25\n",
     "items.csv": "id,product,units\n1,tea,2\n1,bun,5\n2,tea,1\n3,jam,4\n",
-    "products.csv": "product,price,kind\ntea,2.50,drink\nbun,1.20,food\njam,3.00,food\nale,4.00,drink\n",
+    "products.csv": "product,price,kind\ntea,2.50,drink\nbun,1.20,food\n"
+    "jam,3.00,food\nale,4.00,drink\n",
     "customers.csv": "customer,city\nc1,Paris\nc2,Lyon\nc3,Nice\n",
     "few.csv": "customer,city\nc1,Paris\nc3,Nice\n",
     "twice.csv": "customer,city\nc1,Paris\nc1,Paris\nc2,Lyon\n",
@@ -69,7 +71,8 @@ def shop(tables):
             'drops 1 row of orders.csv with no match in few.csv: customer is "c2"',
         ),
         (
-            "SELECT sum(total) FROM 'few.csv' c LEFT JOIN 'orders.csv' o ON c.customer = o.customer",
+            "SELECT sum(total) FROM 'few.csv' c LEFT JOIN 'orders.csv' o "
+            "ON c.customer = o.customer",
             "drops 1 row",
         ),
         ("SELECT count(*) FROM 'few.csv' NATURAL JOIN 'orders.csv'", "drops 1 row of orders.csv"),
@@ -141,7 +144,8 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
             "0.685714285714286",
         ),
         (
-            "SELECT count(*) FROM 'orders.csv' o WHERE EXISTS (FROM 'few.csv' f WHERE f.customer = o.customer)",
+            "SELECT count(*) FROM 'orders.csv' o "
+            "WHERE EXISTS (FROM 'few.csv' f WHERE f.customer = o.customer)",
             "2",
         ),
         ("SELECT sum(paid) FROM 'months/*.csv' WHERE month(day) = 2", "4.00"),
@@ -152,7 +156,8 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT count(*) FROM 'customers.csv' WHERE city = 'Tokyo'", "0"),
         ("SELECT sum(orders.total) FROM read_csv('orders.csv')", "43.75"),
         (
-            "SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') ON product IN ('tea') USING sum(units))",
+            "SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') "
+            "ON product IN ('tea') USING sum(units))",
             "3",
         ),
         (

@@ -6,7 +6,7 @@ from tallystick.core.errors import UsageError
 from tallystick.runtime.workspaces import TOO_BROAD, choose_workspace
 from tallystick.settings import load_settings
 from tallystick.tables.limits import MAX_RESULT_ROWS
-from tallystick.tables.query import run_query
+from tallystick.tables.query import run_interruptibly
 from tallystick.tables.results import QueryResult
 from tallystick.workspace.paths import Workspace
 
@@ -21,4 +21,4 @@ def query(
     chosen = choose_workspace(workspace or settings.workspace)
     if not chosen.files:
         raise UsageError(TOO_BROAD.replace("-w", "workspace="))
-    return run_query(sql, Workspace(chosen.path, settings.home), max_rows=max_rows)
+    return run_interruptibly(sql, Workspace(chosen.path, settings.home), max_rows)

@@ -50,7 +50,7 @@ def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None
     """
     from tallystick.cli.setup import prepare
     from tallystick.runtime.workspaces import TOO_BROAD
-    from tallystick.tables.query import run_query
+    from tallystick.tables.query import run_interruptibly
     from tallystick.workspace.paths import Workspace
 
     settings, chosen = prepare(workspace)
@@ -58,7 +58,7 @@ def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None
         raise UsageError(TOO_BROAD)
     usual = MAX_RESULT_ROWS if as_json else _SHOWN_ROWS
     limit = usual if max_rows is None else max_rows
-    result = run_query(sql, Workspace(chosen.path, settings.home), max_rows=limit)
+    result = run_interruptibly(sql, Workspace(chosen.path, settings.home), limit)
     if as_json:
         out_json(result.to_dict())
         return 0

@@ -156,8 +156,9 @@ def _add_dependencies(
             origin.operands = evidence.literals
         case "query":
             # Every count and every flag has a 0 or a 1 in it.
-            own += [piece for piece in literals if piece[0] not in ("0", "1")]
-            origin.operands = tuple(filter(_PLAIN_NUMBER.fullmatch, evidence.literals))
+            own += [piece for piece in literals if piece[0].removesuffix(".0") not in ("0", "1")]
+            numbers = filter(_PLAIN_NUMBER.fullmatch, evidence.literals)
+            origin.operands = tuple(number.removesuffix(".0") for number in numbers)
             typed = (
                 p
                 for p in paths

@@ -30,16 +30,15 @@ def read_first(step: Step, progress: Progress) -> Step | None:
 
 def describe_a_long_table(step: Step, progress: Progress) -> Step | None:
     """Each row of a table costs the model about half a second to read, and tells it little."""
-    match step.call:
-        case Call("get_file_content", {"file_path": str(path)}) if is_table_file(path):
-            is_long = progress.listing.size_of(path) > _SHORT_TABLE_BYTES
-            may_be_prose = path.lower().endswith(".json") or progress.asks_for_a_change
-            is_new = "describe_table" in progress.tools and path not in progress.paths(
-                "describe_table"
-            )
-            if is_long and is_new and not may_be_prose:
-                return step._replace(call=Call("describe_table", {"file_path": path}))
-    return None
+    path = str(step.call.args.get("file_path")) if step.call else ""
+    if not (step.call and step.call.name == "get_file_content" and is_table_file(path)):
+        return None
+    is_needed = path.lower().endswith(".json") or progress.asks_for_a_change
+    if is_needed or progress.listing.size_of(path) <= _SHORT_TABLE_BYTES:
+        return None
+    if "describe_table" in progress.tools and path not in progress.paths("describe_table"):
+        return step._replace(call=Call("describe_table", {"file_path": path}))
+    return _with(step, limit=_SHORT_TABLE_BYTES // 2)
 
 
 def delete_the_whole_line(step: Step, progress: Progress) -> Step | None:

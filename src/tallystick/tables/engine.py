@@ -82,11 +82,6 @@ class Engine:
                 f"The query needs more than its {MAX_MEMORY_MB:,} MB of memory and "
                 f"{MAX_SPILL_MB:,} MB of disk. Filter or group sooner, and check the joins."
             ) from None
-        except RuntimeError as error:
-            # This is how DuckDB reports Ctrl-C.
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise error.__cause__ from None
-            raise
 
     def row(self, sql: str) -> tuple[Any, ...]:
         return self.rows(sql)[0]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 
@@ -66,6 +67,16 @@ def run_query(
             raise ToolError(message.replace(str(engine.scratch), "…")) from None
         except RecursionError:
             raise ToolError("The query is nested too deeply. Split it into CTEs.") from None
+
+
+def run_interruptibly(sql: str, workspace: Workspace, max_rows: int) -> QueryResult:
+    """Python sees Ctrl-C only between calls into DuckDB, so the query gets a thread of its own."""
+    stop = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(run_query, sql, workspace, max_rows=max_rows, stop=stop).result()
+        finally:
+            stop.set()
 
 
 def _run(engine: Engine, catalog: Catalog, query: tree.Node, max_rows: int) -> QueryResult:

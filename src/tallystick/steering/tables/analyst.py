@@ -13,18 +13,20 @@ from tallystick.models.local import LocalModel
 from tallystick.models.local.chatml import Message
 from tallystick.models.local.step import Step
 from tallystick.models.local.writer import Prompt, Written
-from tallystick.steering.progress import Progress
+from tallystick.steering.progress import SAVERS, Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
 from tallystick.steering.tables.grammar import query_grammar
 from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
-from tallystick.steering.tables.rules import MAX_QUERIES, MOVES, may_be_about_tables
+from tallystick.steering.tables.rules import MOVES, may_be_about_tables
 from tallystick.workspace.paths import Workspace
 
 _QUERY = "query_tables"
 _MAX_QUERY_TOKENS = 320
 _MAX_ANSWER_TOKENS = 600
-_ANY_TEXT = "%llguidance {}\nstart: /\\s{1,2}\\S(.|\\n)*/"
+_ANY_TEXT = r"/\s{1,2}\S(.|\n)*/"
+# Past two sentences on one row, the model goes on to numbers of its own.
+_TWO_SENTENCES = r"/ ([^.\n]|\.[^ \n])+(\. ([^.\n]|\.[^ \n])+)?\.?\n{0,2}/"
 
 
 class Analyst:
@@ -69,8 +71,8 @@ class Analyst:
         return None
 
     def may_query(self, tool: Declaration) -> bool:
-        queries = sum(done.call.name == tool.name for done in self._progress.recent)
-        return not self._is_ours or (self._has_tables and queries < MAX_QUERIES)
+        has_queried = any(done.call.name == tool.name for done in self._progress.recent)
+        return not self._is_ours or (self._has_tables and not has_queried)
 
     async def with_sql(self, reply: Reply) -> Reply:
         """Writes the query, where the model has chosen to make one."""
@@ -93,11 +95,19 @@ class Analyst:
 
     async def _answer(self) -> Reply:
         messages = await self._messages()
+        is_one_row = len(prompt.result_rows(self._progress.recent[-1].outcome)) == 1
+        grammar = f"%llguidance {{}}\nstart: {_TWO_SENTENCES if is_one_row else _ANY_TEXT}"
         asked = Prompt(
-            prompt.FIXED, messages, prompt.ANSWER, _ANY_TEXT, str.lstrip, _MAX_ANSWER_TOKENS
+            prompt.FIXED, messages, prompt.ANSWER, grammar, str.lstrip, _MAX_ANSWER_TOKENS
         )
         written = await self._model.write(asked, self._notify)
-        reply = Reply(written.text.lstrip(), thought="I have the result.")
+        text = written.text.strip()
+        if saved := self._progress.just_called(*SAVERS):
+            self._notify(
+                TextDelta(ending := f"\n\nI saved it as `{saved.call.args['file_path']}`.")
+            )
+            text += ending
+        reply = Reply(text, thought="I have the result.")
         return _reply(replace(reply, finish="truncated" if written.is_cut else "stop"), written)
 
     async def _messages(self) -> list[Message]:

@@ -1,37 +1,48 @@
 """A small SELECT on the real tables and columns, as a grammar in llguidance's Lark dialect.
 
-It keeps aggregates out of filters. A new column is named in a first `WITH t AS (…)`, and only a
+It keeps aggregates out of filters, and groups only by what is shown. A new column is named in a first `WITH t AS (…)`, and only a
 query on `t` may use such bare names, so no name can be made up by mistake.
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from tallystick.tables.results import TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
 
 _AGGREGATES = (
-    "SUM AVG COUNT MIN MAX MEDIAN MODE STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP "
-    "QUANTILE_CONT SKEWNESS KURTOSIS CORR CORR_P_VALUE COVAR_SAMP REGR_SLOPE REGR_INTERCEPT "
-    "REGR_R2 ARG_MAX ARG_MIN FIRST LAST"
+    "SUM AVG MIN MAX MEDIAN MODE STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP SKEWNESS "
+    "KURTOSIS FIRST LAST"
 )
+_PAIRED = "CORR CORR_P_VALUE COVAR_SAMP REGR_SLOPE REGR_INTERCEPT REGR_R2 ARG_MAX ARG_MIN"
 _FUNCTIONS = (
     "ROUND ABS SQRT LN LOG10 EXP POWER FLOOR CEIL COALESCE NULLIF GREATEST LEAST LOWER UPPER "
-    "LENGTH TRIM LEFT RIGHT SUBSTRING REPLACE SPLIT_PART YEAR QUARTER MONTH MONTHNAME WEEK DAY "
-    "DAYNAME HOUR MINUTE EPOCH STRFTIME DATE_TRUNC DATE_DIFF"
+    "LENGTH TRIM LEFT RIGHT SUBSTRING REPLACE SPLIT_PART"
 )
+_DATE_FUNCTIONS = "YEAR QUARTER MONTH MONTHNAME WEEK DAY DAYNAME STRFTIME DATE_TRUNC DATE_DIFF"
+_FUNCTIONS_BY_TYPE = {
+    "date": _DATE_FUNCTIONS,
+    "timestamp": f"{_DATE_FUNCTIONS} HOUR MINUTE EPOCH",
+    "time": "HOUR MINUTE EPOCH",
+}
 
 # `@` is `f` in a query on the files, and `t` in one that may also read `t`.
 _SELECT = r"""
-select@: "SELECT " "DISTINCT "? items@ " FROM " source@ (" WHERE " rowtest@)? group@? order@? limit?
+select@: "SELECT " "DISTINCT "? (items@ from@ | keyed@ from@ group@) order@? limit?
+from@: " FROM " source@ (" WHERE " rowtest@)?
 items@: ("*" | item@) (", " item@)*
+keyed@: (item@ ", ")* row@ (" AS " NAME)? (", " item@)*
 item@: agg@ (" AS " NAME)?
 source@: table@ (ALIAS? join@ join@?)?
-join@: JOIN table@ ALIAS? (" USING (" COLUMN ")" | " ON " rowtest@)
+join@: JOIN table@ ALIAS? link@
 group@: " GROUP BY " (row@ | NAME) (", " (row@ | NAME))* (" HAVING " aggtest@)?
 order@: " ORDER BY " key@ (", " key@)*
 key@: (agg@ | NAME) (" DESC" | " ASC")?
-call@: AGGREGATE ("*" | "DISTINCT "? row@ (", " row@)?) ")" (" FILTER (WHERE " rowtest@ ")")? over@?
+call@: (AGGREGATE row@ | PAIRED row@ ", " row@ | "COUNT(" counted@
+  | "QUANTILE_CONT(" row@ ", " FRACTION) ")" filter@? over@?
+filter@: " FILTER (WHERE " rowtest@ ")"
+counted@: "*" | "DISTINCT " row@ | QUALIFIER? COUNTABLE | "CASE WHEN " rowtest@ " THEN 1 END"
 over@: " OVER (" ("PARTITION BY " row@)? ")"
 lag@: ("LAG(" | "LEAD(") row@ ") OVER (" ("PARTITION BY " row@ " ")? "ORDER BY " row@ ")"
 """
@@ -40,27 +51,32 @@ _EXPRESSION = r"""
 #@: #atom@ (OPERATOR #atom@)*
 #atom@: column@ | NUMBER | STRING | "(" (#@ | select@) ")" | FUNCTION #@ (", " #@)* ")"
   | "CAST(" #@ " AS " TYPE ")"
+  | "EXTRACT(" DATE_PART " FROM " #@ ")" | "DATE " STRING
   | "CASE" (" WHEN " #test@ " THEN " #@)+ (" ELSE " (#@ | "NULL"))? " END"{more}
 #test@: #part@ ((" AND " | " OR ") #part@)*
 #part@: "NOT "? ("(" #test@ ")" | #@ (COMPARISON (#@ | "TRUE" | "FALSE")
   | " IS NULL" | " IS NOT NULL"
   | " BETWEEN " #@ " AND " #@ | (" IN (" | " NOT IN (") (select@ | #@ (", " #@)*) ")"))
 """
+# Line breaks may follow the semicolon, as the model has `';\n\n` for one token.
 _SHARED = r"""
-start: " " (selectf | "WITH t AS (" selectf ") " selectt) ";"
+start: " " (selectf | "WITH t AS (" selectf ") " selectt) END?
 tablef: TABLE
 tablet: TABLE | "t"
 columnf: QUALIFIER? COLUMN
 columnt: QUALIFIER? COLUMN | NAME
 limit: " LIMIT " /[1-9][0-9]{0,3}/
+END: /;\n{0,2}/
 NAME: /[a-z][a-zA-Z0-9_]{0,30}/
 ALIAS: / (AS )?[a-z][a-z0-9]?/
 QUALIFIER: /[a-z][a-z0-9]?\./
 JOIN: " JOIN " | " LEFT JOIN "
 NUMBER: /-?[0-9]{1,15}(\.[0-9]{1,15})?/
+FRACTION: /0\.[0-9]{1,4}/
 STRING: /'([^'\n]|''){0,80}'/
 OPERATOR: " + " | " - " | " * " | " / " | " % "
 COMPARISON: " = " | " <> " | " != " | " < " | " <= " | " > " | " >= " | " LIKE " | " ILIKE "
+DATE_PART: "YEAR" | "QUARTER" | "MONTH" | "DAY" | "HOUR" | "EPOCH"
 TYPE: "DOUBLE" | "INTEGER" | "DATE" | "VARCHAR"
 """
 
@@ -70,17 +86,27 @@ def query_grammar(tables: Sequence[TableSummary]) -> str:
         _EXPRESSION.format(more=more).replace("#", level)
         for level, more in (("row", ""), ("agg", " | call@ | lag@"))
     ]
-    rules = "".join([_SELECT, *expressions])
-    columns = (identifier(column.name) for table in tables for column in table.columns)
+    names = Counter(column.name for table in tables for column in table.columns)
+    shared = [identifier(name) for name, count in names.items() if count > 1]
+    # In ON, the model forgets to say which table's column it means.
+    link = '" USING (" SHARED ")"' if shared else '" ON " rowtest@'
+    rules = "".join([_SELECT, *expressions, f"link@: {link}\n"])
+    columns = [column for table in tables for column in table.columns]
+    functions = " ".join([_FUNCTIONS, *(_FUNCTIONS_BY_TYPE.get(each.type, "") for each in columns)])
+    # The model counts a column of flags where it means to count the rows that have one set.
+    countable = (identifier(each.name) for each in columns if each.empty or each.distinct > 2)
     return "\n".join(
         [
             "%llguidance {}",
             _SHARED,
             *(rules.replace("@", source) for source in "ft"),
             _one_of("TABLE", (literal(table.name) for table in tables)),
-            _one_of("COLUMN", columns),
+            _one_of("COLUMN", (identifier(column.name) for column in columns)),
+            _one_of("SHARED", shared) if shared else "",
+            _one_of("COUNTABLE", [*countable, "1"]),
             _one_of("AGGREGATE", (f"{name}(" for name in _AGGREGATES.split())),
-            _one_of("FUNCTION", (f"{name}(" for name in _FUNCTIONS.split())),
+            _one_of("PAIRED", (f"{name}(" for name in _PAIRED.split())),
+            _one_of("FUNCTION", (f"{name}(" for name in functions.split())),
         ]
     )
 

@@ -21,7 +21,7 @@ _MAX_COLUMNS = 40
 _MAX_ROWS = 15
 _FEW_VALUES = 6
 _VALUE_CHARS = 30
-_LONG_DECIMAL = re.compile(r"-?\d+\.\d{5,}")
+_LONG_DECIMAL = re.compile(r"-?\d+\.\d{5,}(e[-+]\d+)?")
 _TYPES = {"integer": "number", "decimal": "number", "float": "number"}
 
 FIXED = Message(
@@ -32,8 +32,8 @@ You answer a question about tables. First write one DuckDB query that works out 
 is asked for, with only the filters that are asked for. Then answer briefly from its result, and \
 copy the numbers exactly.
 
-Functions: MEDIAN, MODE, STDDEV, VARIANCE, QUANTILE_CONT(x, 0.25), SKEWNESS, KURTOSIS, CORR(x, y), \
-CORR_P_VALUE(x, y), YEAR, MONTH, EPOCH(time) for seconds.
+Functions: MEDIAN, MODE, STDDEV, VARIANCE, SKEWNESS, KURTOSIS, CORR(x, y), \
+CORR_P_VALUE(x, y), YEAR, MONTH.
 
 Examples, with a made-up table:
 
@@ -59,7 +59,12 @@ CORR_P_VALUE(cost, "Km") AS p FROM t;
 
 Question: How many distances are outliers?
 SQL: WITH t AS (SELECT *, ("Km" - AVG("Km") OVER ()) / STDDEV("Km") OVER () AS z FROM 'trips.csv') \
-SELECT COUNT(*) AS outliers FROM t WHERE ABS(z) > 3;""",
+SELECT COUNT(*) AS outliers FROM t WHERE ABS(z) > 3;
+
+Question: And by the interquartile range?
+SQL: WITH t AS (SELECT *, QUANTILE_CONT("Km", 0.25) OVER () AS q1, QUANTILE_CONT("Km", 0.75) OVER \
+() AS q3 FROM 'trips.csv') SELECT COUNT(*) AS outliers FROM t WHERE "Km" < q1 - 1.5 * (q3 - q1) OR \
+"Km" > q3 + 1.5 * (q3 - q1);""",
 )
 
 
@@ -121,6 +126,8 @@ def _short(cell: str) -> str:
     if not _LONG_DECIMAL.fullmatch(cell):
         return clip(cell, 120)
     number = Decimal(cell)
+    if "e" in cell:
+        return f"{number:.3e}"
     return f"{number:.{max(4, 3 - number.adjusted())}f}"
 
 
@@ -140,7 +147,13 @@ def _column_text(column: ColumnSummary, goal: str, asked: set[str]) -> str:
     """A value that the goal names is always shown, in the spelling that the table has."""
     start = f"{identifier(column.name)} {_TYPES.get(column.type, column.type)}"
     if column.type == "integer" and column.distinct <= 3 and column.lowest:
-        return f"{start} ({column.lowest} to {column.highest})"
+        return (
+            f"{start} ({column.lowest} {'to' if column.distinct == 3 else 'or'} {column.highest})"
+        )
+    if column.type in ("date", "timestamp") and column.lowest:
+        return f"{start} ({column.lowest[:10]} to {column.highest[:10]})"
+    if column.type == "time":
+        return f"EPOCH({identifier(column.name)}) seconds"
     if column.type != "text":
         return start
     named = [value for value in column.usual if mentions(goal, value) and len(value) > 1]

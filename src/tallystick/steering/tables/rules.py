@@ -14,7 +14,7 @@ from tallystick.tables.names import format_of, is_table_file
 
 Move = Literal["query", "answer"] | Step
 
-MAX_QUERIES = 3
+_MAX_QUERIES = 2
 _CHART = r"\b(?:chart|plot|graph|histogram)\b"
 _KINDS = {
     "pie": "pie",
@@ -44,17 +44,28 @@ def query_first(progress: Progress, relevant: Relevant) -> Move | None:
     follows_a_query = progress.calls and progress.calls[-1].call.name == "query_tables"
     is_question = progress.asks_for_a_figure or progress.says(r"[?？]|^\W*(?:list|find|give|show)")
     hints += (is_all_data and not progress.asks_for_arithmetic) + bool(follows_a_query)
-    return "query" if hints >= 2 and (is_question or relevant.is_named) else None
+    return (
+        "query" if hints >= 2 and (is_question or relevant.is_named or relevant.score > 1) else None
+    )
 
 
 def query_again(progress: Progress, relevant: Relevant) -> Move | None:
     """The model answers from an error or an empty result as if it were the figure."""
     queries = _queries(progress)
-    if not queries or len(queries) >= MAX_QUERIES or not relevant.tables:
+    if not queries or len(queries) >= _MAX_QUERIES or not relevant.tables:
         return None
     last = progress.just_called("query_tables")
     is_retry = last and (last.outcome.is_error or (len(queries) == 1 and _found_nothing(last)))
     return "query" if is_retry or (progress.has_feedback and not _is_for_more(progress)) else None
+
+
+def own_up_to_failure(progress: Progress, relevant: Relevant) -> Move | None:
+    """When its queries fail, the model pages through the table for minutes, and then guesses."""
+    last = progress.just_called("query_tables")
+    if last is None or not last.outcome.is_error:
+        return None
+    advice = "Try asking in other words, naming the columns, or use a larger model."
+    return Step("I stop here.", answer=f"I could not write a query that answers this. {advice}")
 
 
 def save_the_result(progress: Progress, relevant: Relevant) -> Move | None:
@@ -73,9 +84,7 @@ def save_the_result(progress: Progress, relevant: Relevant) -> Move | None:
 
 def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | None:
     """Left to choose, the model goes on to read the file or to work the figure out again."""
-    if (saved := progress.just_called(*SAVERS)) and not saved.outcome.is_error:
-        return Step("It is saved.", answer=f"I saved it as `{saved.call.args['file_path']}`.")
-    last = progress.just_called("query_tables")
+    last = progress.just_called("query_tables", *SAVERS)
     is_done = last and not last.outcome.is_error and not _is_for_more(progress)
     return "answer" if is_done and relevant.tables else None
 
@@ -83,6 +92,7 @@ def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | Non
 MOVES: tuple[Callable[[Progress, Relevant], Move | None], ...] = (
     query_first,
     query_again,
+    own_up_to_failure,
     save_the_result,
     answer_from_the_result,
 )

@@ -3,15 +3,35 @@
 import pytest
 
 from tallystick.core.messages import Call, Reply, UserTurn
-from tallystick.models.local.amending import amended
-from tallystick.models.local.listing import list_workspace
-from tallystick.models.local.progress import WRITERS, Progress
-from tallystick.models.local.review import caveat, objection
-from tallystick.models.local.routines import routine
 from tallystick.models.local.step import Step
+from tallystick.steering.caveats import CAVEATS
+from tallystick.steering.corrections import CORRECTIONS
+from tallystick.steering.listing import list_workspace
+from tallystick.steering.next_steps import NEXT_STEPS
+from tallystick.steering.objections import OBJECTIONS
+from tallystick.steering.progress import WRITERS, Progress
+from tallystick.steering.rules import Rules
 from tests.local.conversations import TOOLS, did
 
-LONG_TABLE = "a,b\n" + "1,2\n" * 30
+LONG_TABLE = "a,b\n" + "1,2\n" * 600
+
+
+def routine(progress):
+    return Rules().first(NEXT_STEPS, progress)
+
+
+def objection(step, progress):
+    return Rules().first(OBJECTIONS, step, progress)
+
+
+def caveat(answer, progress):
+    return Rules().first(CAVEATS, answer, progress) or ""
+
+
+def amended(step, progress):
+    for rule in CORRECTIONS:
+        step = rule(step, progress) or step
+    return step
 
 
 @pytest.fixture
@@ -48,23 +68,33 @@ def test_a_search_that_finds_nothing_is_widened_once(progress):
     assert routine(progress("where?", *first, *second)) is None
 
 
-def test_a_figure_from_a_long_table_is_left_to_a_new_script(progress, sample):
-    (sample / "rows_query.py").write_text("mine")
+def test_a_long_table_is_described_and_not_read_unless_it_is_to_change(progress):
     reading = step("get_file_content", file_path="rows.csv")
-    assert "limit" in amended(reading, progress("total of b?")).call.args
-    tool, arguments = routine(progress("total of b?", *read("rows.csv", LONG_TABLE))).only
-    assert (tool, arguments["file_path"]) == ("write_file", {"const": "rows_query1.py"})
-    summing = step("calculator", expression="1 + 2")
-    assert amended(summing, progress("total of rows.csv?")).call.name == "get_file_content"
+    assert amended(reading, progress("Summarise rows.csv")).call.name == "describe_table"
+    assert amended(reading, progress("Delete the last row of rows.csv")) == reading
+    described = did("describe_table", file_path="rows.csv")
+    assert amended(reading, progress("Summarise rows.csv", *described)).call.args["limit"] == 1000
 
 
-@pytest.mark.parametrize(
-    ("goal", "tools"), [("show rows.csv", TOOLS), ("total of b?", ["get_file_content"])]
-)
-def test_a_table_is_read_whole_unless_a_script_will_read_it(progress, goal, tools):
-    reading = step("get_file_content", file_path="rows.csv")
-    assert amended(reading, progress(goal, tools=tools)) == reading
-    assert routine(progress(goal, *read("rows.csv", LONG_TABLE), tools=tools)) is None
+def test_code_that_is_to_be_repaired_is_checked_line_by_line(progress):
+    assert "each line" in routine(progress("Fix it", *read("main.py"))).thought
+    assert routine(progress("Fix it", *read("tests.py"))) is None
+
+
+def test_a_rule_is_recorded_when_it_fires_and_can_be_left_out(progress):
+    asked = progress("Work out 3 rooms at 80")
+    rules = Rules()
+    assert rules.first(NEXT_STEPS, asked) and rules.fired == ["start_at_the_calculator"]
+    assert Rules({"start_at_the_calculator"}).first(NEXT_STEPS, asked) is None
+
+
+def test_the_rules_apply_after_an_undo_but_not_to_a_summary(sample):
+    def steer(turn):
+        return routine(Progress.of([turn], set(TOOLS), list_workspace(sample)))
+
+    notice, goal = "[The last run was undone.]\n", "Work out 3 rooms at 80"
+    assert steer(UserTurn(notice + goal, notice=notice)).only[0] == "calculator"
+    assert steer(UserTurn(goal, is_summary=True)) is None
 
 
 def test_a_repair_is_checked_by_what_failed_or_else_by_the_tests(progress):
@@ -190,12 +220,6 @@ def test_a_question_that_goes_round_in_circles_is_answered(progress):
     again = step("get_file_content", file_path="main.py")
     steer = objection(again, progress("Who wrote it?", *read("main.py"), *read("lorem.txt")))
     assert steer.barred == set(TOOLS)
-
-
-def test_rows_that_a_search_found_lead_to_the_table(progress):
-    found = did("search_files", "rows.csv:2: 1,2", pattern="1")
-    assert routine(progress("How many have a 1?", *found)).call.args["file_path"] == "rows.csv"
-    assert routine(progress("Where is a 1?", *found)) is None
 
 
 def test_an_edit_that_would_break_python_is_written_again(progress):

@@ -1,0 +1,132 @@
+"""A goal about tables: which ones the model is shown, and what follows each query."""
+
+import threading
+
+import pytest
+
+from tallystick.core.messages import Usage
+from tallystick.core.redaction import Redactor
+from tallystick.models.local.writer import Written
+from tallystick.steering.listing import list_workspace
+from tallystick.steering.model import SteeredModel
+from tallystick.steering.tables.relevance import relevant_tables
+from tallystick.workspace.paths import Workspace
+from tests.driving import run_goal
+from tests.tables.folder import Tables
+
+KEY = "sk-canary-0123456789"
+TOTAL = """ SELECT SUM("Units") AS units FROM 'orders.csv';"""
+BY_TOWN = """ SELECT "Town", SUM("Units") FROM 'orders.csv' GROUP BY "Town";"""
+
+
+class Writes:
+    """Stands for the embedded model, and goes on from each prompt with the next of these texts."""
+
+    name, context_tokens, sees = "local", 10_000, False
+
+    def __init__(self, *texts):
+        self.texts = list(texts)
+        self.prompts = []
+
+    async def write(self, prompt, notify):
+        self.prompts.append(prompt)
+        return Written(self.texts.pop(0), False, Usage(1, 1, 0, 0.0))
+
+    def saw(self, at):
+        return "\n".join(message.text for message in self.prompts[at].messages)
+
+
+@pytest.fixture
+def shop(folder, home):
+    tables = Tables(folder, home)
+    tables.write("orders.csv", f"Town,Product,Units\nYork,Bun,4\nHull,{KEY},17\nYork,Tart,9\n")
+    tables.write("prices.csv", "Product,Price\nBun,1.20\nTart,3.75\n")
+    tables.write("bank/01.csv", "Day,Paid\n2026-01-01,5\n").write(
+        "bank/02.csv", "Day,Paid\n2026-02-01,7\n"
+    )
+    tables.write("settings.json", '{"port": 80, "units": "kg"}').write("notes.txt", "Oven\n")
+    rows = [["Name", "Hours"], ["Ana", 5]]
+    return tables.workbook("staff.xlsx", Spring=rows, Autumn=rows)
+
+
+@pytest.fixture
+def ask(shop, home):
+    async def run(goal, *texts, **options):
+        model = Writes(*texts)
+        state = await run_goal(
+            shop.folder, SteeredModel(model, home, Redactor([KEY])), goal, **options
+        )
+        assert model.texts == []
+        return state, model
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("goal", "names"),
+    [
+        ("How many units went to York?", ["orders.csv"]),
+        ("What is the revenue by town, as units times price?", ["orders.csv", "prices.csv"]),
+        ("How much was paid?", ["bank/*.csv"]),
+        ("How much was paid in 02.csv?", ["bank/02.csv"]),
+        ("Total the hours for autumn", ["staff.xlsx#Autumn"]),
+    ],
+)
+def test_the_tables_that_share_words_with_the_goal_are_chosen(shop, home, goal, names):
+    workspace, stop = Workspace(shop.folder, home), threading.Event()
+    found = relevant_tables(goal, list_workspace(shop.folder), workspace, stop)
+    assert [table.name for table in found.tables] == names
+
+
+async def test_a_plain_question_takes_two_replies(ask):
+    state, model = await ask("How many units were sold?", TOTAL, " 30 units.")
+    assert (state.steps, state.stopped.answer) == (2, "30 units.")
+    assert [number.source.kind for number in state.stopped.numbers] == ["query"]
+    assert """Table 'orders.csv': "Town" text ('York', 'Hull')""" in model.saw(0)
+    assert model.saw(1).endswith("Result: units = 30")
+    assert KEY not in model.saw(0)
+
+
+async def test_a_query_that_fails_or_misses_is_written_again(ask):
+    missing = TOTAL.replace(";", """ WHERE "Town" = 'york';""")
+    _, model = await ask("How many units for York?", missing, TOTAL, " 30")
+    assert 'has no value "york". It has "York"' in model.saw(1)
+    _, model = await ask("How many units?", TOTAL.replace("Units", "Town"), TOTAL, " 30")
+    assert "These columns hold text" in model.saw(1)
+
+
+async def test_a_query_that_fails_twice_is_owned_up_to(ask):
+    state, _ = await ask("How many units?", *[TOTAL.replace("Units", "Town")] * 2)
+    assert state.stopped.answer.startswith("I could not write a query")
+
+
+async def test_a_number_that_no_query_gave_is_asked_for_by_another(ask):
+    half = TOTAL.replace(") AS", ") / 2 AS")
+    state, _ = await ask("What is half the total of units?", TOTAL, " 15 units", half, " 15 units")
+    assert [number.status for number in state.stopped.numbers] == ["traced"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "tool", "path"),
+    [
+        ("Draw a pie chart of units by town", "make_chart", "chart.png"),
+        ("Save the total units by town to towns.xlsx", "save_table", "towns.xlsx"),
+    ],
+)
+async def test_a_result_is_saved_or_drawn_without_being_retyped(ask, shop, goal, tool, path):
+    state, _ = await ask(goal, BY_TOWN, " Hull leads.")
+    assert [done.call.name for done in state.calls] == ["query_tables", tool]
+    assert (shop.folder / path).is_file() and path in state.stopped.answer
+
+
+@pytest.mark.parametrize("goal", ["What is 15% of 2847?", "Which port is in settings.json?", "hi"])
+async def test_other_goals_get_no_query(ask, goal):
+    texts = [" So.\nAnswer: No."] * (2 if "port" in goal else 1)
+    texts[1:] = ["Answer: No."] * len(texts[1:])
+    state, model = await ask(goal, *texts)
+    assert state.calls == [] and "Table '" not in model.saw(0)
+
+
+async def test_the_model_may_choose_a_query_itself(ask):
+    state, _ = await ask("Absatz insgesamt", " So.\nAction: query_tables {}", TOTAL, " 30")
+    assert state.calls[0].call.args == {"sql": TOTAL.strip(" ;")}
