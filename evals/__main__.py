@@ -15,11 +15,17 @@ from evals.public import public_goals
 from evals.scoring import Score, total
 from tallystick.core.errors import TallyError
 
+MAX_SECONDS = 150
+"""For one goal. The embedded model may write for ten minutes before it is cut off."""
+
 
 async def score(attempt: Solver, goal: Goal, workspace: Path) -> Score:
     goal.lay_out(workspace)
     began = time.monotonic()
-    done = await attempt(goal.text, workspace)
+    try:
+        done = await asyncio.wait_for(attempt(goal.text, workspace), MAX_SECONDS)
+    except TimeoutError:
+        return Score(goal.name, passed=False, flagged=True, seconds=MAX_SECONDS)
     seconds = time.monotonic() - began
     met = await asyncio.to_thread(goal.is_met, done)
     return Score(goal.name, met, done.untraced or not done.completed, seconds)

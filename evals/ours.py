@@ -10,7 +10,7 @@ import msgspec
 from evals.checks import MAX_STEPS, Attempt, Solver
 from tallystick.core.errors import TallyError
 from tallystick.core.events import Options
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 from tallystick.views.result import result_of
 
@@ -21,7 +21,7 @@ async def solver(model: str | None, home: Path) -> AsyncIterator[Solver]:
     options = Options(model=model or settings.model, max_steps=MAX_STEPS)
 
     async def attempt(goal: str, workspace: Path) -> Attempt:
-        result = result_of(await runtime.drive(await runtime.start(goal, workspace, options)))
+        result = result_of(await runs.drive(await runs.start(goal, workspace, options)))
         workspace.with_suffix(".json").write_bytes(msgspec.json.encode(result))
         if result.error == "quota_exhausted" or not (result.steps or result.usage.output_tokens):
             raise TallyError(f"the model can't be measured: {result.error_message}")
@@ -34,5 +34,5 @@ async def solver(model: str | None, home: Path) -> AsyncIterator[Solver]:
             or any(n.status == "untraced" or n.warnings or n.assumptions for n in result.numbers),
         )
 
-    async with open_runtime(settings) as runtime:
+    async with open_runs(settings) as runs:
         yield attempt

@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from tallystick.core.errors import UsageError
+from tallystick.user_text import read_user_file
 
 DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
 
@@ -123,8 +124,6 @@ def _read_dotenv(folder: Path) -> tuple[dict[str, str], tuple[str, ...]]:
         is_misnamed = os.path.isfile(folder / ".env.txt")  # As Notepad saves it.
         return {}, ("Ignoring .env.txt: rename it to .env.",) if is_misnamed else ()
     from dotenv.parser import parse_stream
-
-    from tallystick.user_text import read_user_file
 
     lines = list(parse_stream(io.StringIO(read_user_file(path), newline=None)))
     values = _present({line.key: line.value for line in lines if line.key})

@@ -2,9 +2,6 @@ import pytest
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided
-from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import record_decision
-from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel, call
 from tests.driving import results, resume, run_goal
 
@@ -65,11 +62,10 @@ async def test_with_nobody_to_answer_the_run_pauses_until_someone_does(folder):
     # Leaving out `ask` later doesn't wave through a call that has been asked about.
     assert (await resume(state.run_id, model)).status == "paused"
     assert not (folder / "a").exists()
-    async with open_journal(load_settings()) as journal:
-        with pytest.raises(UsageError, match="not waiting"):
-            await record_decision(journal, state.run_id, ApprovalDecided("call_9", True))
-        await record_decision(journal, state.run_id, ApprovalDecided("call_1", True))
-    assert (await resume(state.run_id, model, ask=True)).status == "completed"
+    with pytest.raises(UsageError, match="not waiting"):
+        await resume(state.run_id, model, decision=ApprovalDecided("call_9", True))
+    allowed = ApprovalDecided("call_1", True)
+    assert (await resume(state.run_id, model, ask=True, decision=allowed)).status == "completed"
     assert (folder / "a").exists()
 
 

@@ -15,14 +15,14 @@ from tallystick.core.events import Options
 from tallystick.core.function_tool import tool
 from tallystick.core.journal import Entry
 from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import fold, undo_run
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
+from tallystick.runtime.stored import fold
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel
 from tallystick.testing import call as scripted_call
 from tallystick.views.payloads import payload_of
 from tests.doubles.gemini import call, steps_so_far
-from tests.driving import results, resume, run_goal
+from tests.driving import results, resume, run_goal, undo
 
 FLASH = "gemini-3.8-flash"
 SCRIPT = """\
@@ -126,16 +126,16 @@ async def test_a_cut_call_that_undo_cannot_reach_is_not_repeated(folder):
         raise Cut
 
     model = ScriptedModel(scripted_call("send_mail"), "Not sure it went.")
-    async with open_runtime(load_settings(), models=[model], tools=[send_mail]) as runtime:
-        run_id = await runtime.start("Mail it.", folder, Options(model=model.name))
+    async with open_runs(load_settings(), models=[model], tools=[send_mail]) as runs:
+        run_id = await runs.start("Mail it.", folder, Options(model=model.name))
         with pytest.raises(Cut):
-            await runtime.drive(run_id)
-        state = await runtime.drive(run_id)
+            await runs.drive(run_id, is_attended=False)
+        state = await runs.drive(run_id)
     assert "outcome is unknown" in results(state)[0]
     assert sent == [1]
 
 
-async def test_a_run_being_driven_cannot_be_resumed_followed_up_or_undone(folder, home):
+async def test_a_run_being_driven_cannot_be_resumed_followed_up_or_undone(folder):
     began, release = asyncio.Event(), asyncio.Event()
 
     @tool("read")
@@ -151,7 +151,7 @@ async def test_a_run_being_driven_cannot_be_resumed_followed_up_or_undone(folder
         for attempt in (
             resume(row.id, model),
             run_goal(folder, model, parent=row.id),
-            undo_run(journal, home, row.id),
+            undo(row.id),
         ):
             with pytest.raises(RunBusy):
                 await attempt
@@ -159,24 +159,22 @@ async def test_a_run_being_driven_cannot_be_resumed_followed_up_or_undone(folder
     assert (await first).status == "completed"
 
 
-async def test_an_undone_run_is_not_resumed_and_a_follow_up_is_told(folder, home):
+async def test_an_undone_run_is_not_resumed_and_a_follow_up_is_told(folder):
     model = ScriptedModel(scripted_call("write_file", file_path="a", content="b"), "Ok.")
     state = await run_goal(folder, model, max_steps=1)
-    async with open_journal(load_settings()) as journal:
-        await undo_run(journal, home, state.run_id)
+    await undo(state.run_id)
     with pytest.raises(UsageError, match="was undone"):
         await resume(state.run_id, model)
     await run_goal(folder, model, "Again.", parent=state.run_id)
     assert "has undone" in model.requests[-1].history.turns[-1].text
 
 
-async def test_the_undo_of_an_earlier_turn_is_told_once_and_leaves_the_summary(folder, home):
+async def test_the_undo_of_an_earlier_turn_is_told_once_and_leaves_the_summary(folder):
     write = scripted_call("write_file", file_path="a.txt", content="b")
     model = ScriptedModel(write, "Saved.", "Hello. " * 500, "Ok.", "Ok.", "Ok.")
     first = await run_goal(folder, model)
     state = await run_goal(folder, model, "Hello.", parent=first.run_id)
-    async with open_journal(load_settings()) as journal:
-        await undo_run(journal, home, first.run_id)
+    await undo(first.run_id)
     for goal in ("Next.", "Last."):
         state = await run_goal(folder, model, goal, parent=state.run_id)
     said = [turn.text for turn in model.requests[-1].history.turns[-5::2]]

@@ -10,9 +10,7 @@ from tallystick.core.events import Options
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
 from tallystick.core.model import Declaration, Retrying
-from tallystick.dispatch.carrying import CANCELLED
-from tallystick.runtime.runs import record_stop
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import CANCELLED, open_runs
 from tallystick.settings import load_settings
 from tests.doubles.gemini import (
     KEY,
@@ -74,13 +72,13 @@ async def test_calls_left_open_by_a_cancellation_get_error_responses(gemini, fol
         await asyncio.Event().wait()
 
     gemini.script([call("wait"), SUM], "Fine.")
-    async with open_runtime(load_settings(), tools=[wait]) as runtime:
-        run_id = await runtime.start("Wait.", folder, Options(model=FLASH))
-        task = asyncio.create_task(runtime.drive(run_id))
+    async with open_runs(load_settings(), tools=[wait]) as runs:
+        run_id = await runs.start("Wait.", folder, Options(model=FLASH))
+        task = asyncio.create_task(runs.drive(run_id))
         await began.wait()
         task.cancel()
         await asyncio.wait([task])
-        await record_stop(runtime.journal, run_id, CANCELLED)
+        await runs.stop(run_id, CANCELLED)
     state = await run_goal(folder, FLASH, "Never mind.", parent=run_id)
     responses = [part["functionResponse"]["response"] for part in turns(gemini.requests[1])[2][1]]
     assert "unknown" in responses[0]["error"]

@@ -3,7 +3,7 @@
 import pytest
 
 from tallystick.core.numbers import Number
-from tallystick.server.answer_tree import answer_tree
+from tallystick.views.answer_tree import answer_tree
 
 
 def numbers(answer, *texts):

@@ -7,10 +7,10 @@ import pytest
 
 from benchmarks.receipts_accuracy.labelled import answers
 from benchmarks.receipts_accuracy.scoring import score, tallystick
-from tallystick.receipts.columns import with_cells_split
-from tallystick.receipts.index import Index
-from tallystick.receipts.numerals import numerals, uses_decimal_comma, without_names
-from tallystick.receipts.quantities import quantities
+from tallystick.receipts.extract.cell_separators import with_cells_split
+from tallystick.receipts.extract.numerals import numerals, uses_decimal_comma, without_names
+from tallystick.receipts.extract.quantities import quantities
+from tallystick.receipts.match.index import Index
 from tests.receipts.runs import numbers, ran, read, wrote
 
 GERMAN = str.maketrans(",.", ".,")

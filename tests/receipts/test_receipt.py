@@ -157,3 +157,9 @@ def test_a_page_can_be_made_of_a_run_with_no_answer(home, details, said):
 def test_an_mcp_tool_is_named_even_if_it_only_reads():
     shown = lines(run(used("crm__find", "none"), used("get_files_info", ""), answer="Done."))
     assert shown[1:-1] == [("outside crm__find: read-only, its MCP server says", "dim")]
+
+
+def test_the_page_keeps_stars_and_underscores_that_are_no_emphasis(home):
+    answer = "In __init__.py, 2*3*4 is **24**."
+    page = render_page(run(calculated("2*3*4", "24"), answer=answer, numbers="off"), home)
+    assert "<p>In __init__.py, " in page and "<em>" not in page and "<strong>" in page

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tallystick.core.errors import UsageError
-from tallystick.receipts.verify import verify
+from tallystick.receipts.replay.verify import verify
 from tallystick.sandbox.detection import detect
 from tallystick.testing import ScriptedModel, call
 from tests.doubles import gemini as replies

@@ -11,7 +11,7 @@ import pytest
 
 from tallystick.core.errors import RunBusy
 from tallystick.sandbox.limits import Limits
-from tallystick.workspace.fencing import having, take_turn
+from tallystick.workspace.fencing import holding, take_token
 from tests.sandbox.conftest import UNCONFINED
 
 fcntl = pytest.importorskip("fcntl")
@@ -174,9 +174,9 @@ async def test_a_launcher_that_was_killed_is_replaced(site):
 
 async def test_no_script_starts_once_the_workspace_has_been_taken_over(site, any_tier):
     store = str(site.root / "store")
-    with pytest.raises(RunBusy), having(take_turn(store)):
+    with pytest.raises(RunBusy), holding(take_token(store)):
         await site.output(any_tier, "open('first', 'w')")
-        take_turn(store)
+        take_token(store)
         await site.run(any_tier, "open('second', 'w')")
     assert sorted(os.listdir(site.workspace)) == ["first", "script.py"]
 

@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import tallystick
 from tallystick import testing
 from tallystick.core.events import Options
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 from tests.doubles.gemini import call
 from tests.sandbox.conftest import available
@@ -71,16 +72,25 @@ def test_the_file_tools_do_not_write_to_the_commands_own_code(tally, gemini, fol
     assert not control["is_error"]
 
 
-@pytest.mark.parametrize(("owner", "is_followed"), [("-", True), ("folder", False)])
-async def test_a_user_with_a_subfolder_gets_no_venv_from_outside_it(folder, owner, is_followed):
+@pytest.mark.parametrize(
+    ("stored", "is_followed"),
+    [
+        ({"owner": "folder", "neighbours": False}, True),
+        ({"owner": "ann", "neighbours": True}, False),
+        # As version 0.1.0 stored them.
+        ({"owner": "-", "neighbours": None}, True),
+        ({"owner": "folder", "neighbours": None}, False),
+    ],
+)
+async def test_a_user_with_a_subfolder_gets_no_venv_from_outside_it(folder, stored, is_followed):
     available("B")
     make_venv(folder.parent / ".venv")
     (folder / ".venv").symlink_to("../.venv")
     (folder / "a.py").write_text("import only_here; print('found')")
     model = testing.ScriptedModel(testing.call("run_python_file", file_path="a.py"), "Done.")
-    async with open_runtime(load_settings(), models=[model]) as runtime:
-        run_id = await runtime.start("go", folder, Options(model=model.name), owner=owner)
-        state = await runtime.drive(run_id)
+    async with open_runs(load_settings(), models=[model]) as runs:
+        started = await runs.prepare("go", folder, Options(model=model.name))
+        state = await runs.drive(await runs.journal.create(replace(started, **stored)))
     assert state.calls[0].outcome.text.startswith("STDOUT:\nfound") == is_followed
 
 

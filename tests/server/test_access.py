@@ -149,11 +149,10 @@ def test_keys_that_could_mix_users_up_are_refused_without_being_quoted(folder, k
     assert "secret" not in str(refusal.value)
 
 
-@pytest.mark.parametrize(("target", "cause"), [("ann/bob", "overlap"), ("other", "another name")])
-def test_folders_that_links_have_joined_are_refused(folder, target, cause):
-    (folder / target).mkdir(parents=True)
-    (folder / "bob").symlink_to(folder / target)
-    with pytest.raises(UsageError, match=cause):
+def test_folders_that_links_have_joined_are_refused(folder):
+    (folder / "ann/bob").mkdir(parents=True)
+    (folder / "bob").symlink_to(folder / "ann/bob")
+    with pytest.raises(UsageError, match="overlap"):
         Users(load_settings(TWO_USERS), folder)
 
 

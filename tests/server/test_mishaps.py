@@ -4,8 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tallystick.core.events import Options
 from tallystick.dispatch.in_process import open_in_process
-from tallystick.runtime.runs import load_result_state
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 from tests.doubles.gemini import call
 from tests.local import tiny
@@ -23,14 +22,14 @@ class BuggyModel:
 
 async def test_a_bug_fails_its_run_and_frees_its_place(folder, caplog):
     async with (
-        open_runtime(load_settings(), models=[BuggyModel()]) as runtime,
-        open_in_process(runtime, {}, lambda state, item: None) as dispatch,
+        open_runs(load_settings(), models=[BuggyModel()]) as runs,
+        open_in_process(runs, {}, lambda state, item: None) as dispatch,
     ):
-        started = await runtime.prepare("Go", folder, Options(model="buggy"), owner="-")
+        started = await runs.prepare("Go", folder, Options(model="buggy"))
         for _ in range(2):
             run_id = await dispatch.submit(started, idempotency_key=None, limit=1)
             await dispatch.drain(50)
-            stopped = (await load_result_state(runtime.journal, run_id)).stopped
+            stopped = (await runs.state(run_id)).stopped
             assert (stopped.status, stopped.error) == ("failed", "internal_error")
     assert "an inner detail" in caplog.text and "an inner detail" not in stopped.error_message
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tallystick.core.events import Options
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel, call
 from tests.workspace.runs import fill, picture
@@ -23,9 +23,9 @@ async def before(folder):
         call("run_python_file", file_path="tidy.py"),
         "Done.",
     )
-    async with open_runtime(load_settings(), models=[model]) as runtime:
+    async with open_runs(load_settings(), models=[model]) as runs:
         options = Options(model=model.name, no_sandbox=True)
-        await runtime.drive(await runtime.start("tidy up", folder, options))
+        await runs.drive(await runs.start("tidy up", folder, options))
     return seen
 
 

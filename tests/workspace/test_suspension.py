@@ -11,7 +11,7 @@ import pytest
 
 from tallystick.core.errors import RunBusy
 from tallystick.core.messages import Outcome
-from tallystick.workspace.fencing import take_turn
+from tallystick.workspace.fencing import take_token
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.store import Store
 from tests.workspace import sleeper
@@ -75,9 +75,9 @@ async def test_a_slow_writer_that_is_alive_keeps_the_workspace(home, folder):
     assert holder.returncode == 0
 
 
-async def test_a_script_whose_turn_was_taken_has_no_outcome(home, folder):
+async def test_a_script_whose_token_was_taken_has_no_outcome(home, folder):
     async def action():
-        await asyncio.to_thread(take_turn, str(Store.of(home, folder).folder))
+        await asyncio.to_thread(take_token, str(Store.of(home, folder).folder))
         return Outcome("Ran.")
 
     with pytest.raises(RunBusy, match="suspended"):

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from tallystick.agent.run import Run
 from tallystick.core.errors import ToolError
 from tallystick.core.events import ApprovalRequested
-from tallystick.core.messages import Call
+from tallystick.core.messages import Call, Json
 from tallystick.core.redaction import HIDDEN
-from tallystick.core.tool import HARMLESS, Tool
+from tallystick.core.tool import HARMLESS, Risk, Tool
 
 
 class Clearance(Struct, frozen=True):
@@ -20,26 +20,32 @@ class Clearance(Struct, frozen=True):
     refusal: str = ""
 
 
-async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
-    state = run.state
-    if tool.effect not in HARMLESS and HIDDEN in str(call.args):
-        return Clearance(
-            refusal=f"the call was not run, because {HIDDEN} in its arguments stands for a secret "
+def refusal_of(tool: Tool, args: Json, risk: Risk | None = None) -> str:
+    """Why a call that nobody can be asked about may not run. Empty if it may."""
+    if tool.effect not in HARMLESS and HIDDEN in str(args):
+        return (
+            f"the call was not run, because {HIDDEN} in its arguments stands for a secret "
             "that you can't see or write. Leave it out, or change only the text around it."
         )
+    return (risk.refusal or risk.reason) if risk else ""
+
+
+async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
+    state = run.state
+    if refusal := refusal_of(tool, call.args):
+        return Clearance(refusal=refusal)
     if call.id not in state.approvals:
         if call.name in state.always_allowed:
             return Clearance()
         risk = await asyncio.to_thread(tool.risk, run.context) if tool.risk else None
         if not risk and (tool.effect in HARMLESS or not state.options.ask):
             return Clearance()
-        if tool.effect == "execute" and not (run.approver or state.options.ask):
-            return Clearance(
-                refusal=f"the script was not run. {risk} Nobody is here to approve it; "
-                "the user can pass --no-sandbox to allow scripts."
-            )
+        if risk and risk.refusal and not (run.approver or state.options.ask):
+            return Clearance(refusal=risk.refusal)
         preview = await asyncio.to_thread(_preview, run, call, tool)
-        await run.record(ApprovalRequested(call, run.redact(preview), risk))
+        await run.record(
+            ApprovalRequested(call, run.redact(preview), risk.reason if risk else None)
+        )
     if call.id not in state.decisions:
         if run.approver is None:
             return Clearance(waiting=True)

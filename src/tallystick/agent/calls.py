@@ -93,9 +93,7 @@ async def _perform(run: Run, call: Call, tool: Tool) -> Outcome:
 
     if tool.effect == "external":
         return await act()
-    path = call.args.get(tool.path_argument) if tool.path_argument else None
-    only = path if isinstance(path, str) else None
-    return await run.ledger.transact(run.state.run_id, call.id, only, act)
+    return await run.ledger.transact(run.state.run_id, call.id, tool.path_in(call.args), act)
 
 
 async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:

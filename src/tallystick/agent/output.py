@@ -2,6 +2,7 @@
 
 import faulthandler
 import re
+import subprocess
 import sys
 from collections.abc import Callable
 from itertools import islice
@@ -68,8 +69,6 @@ def _misfit(validator: "Validator", value: Any) -> str:
 
 def _misfit_apart(schema: Json, value: object) -> str:
     """In a process of its own: `re` can backtrack for ever, and would hold every run with it."""
-    import subprocess
-
     command, given = [sys.executable, "-P", "-m", __name__], msgspec.json.encode([schema, value])
     done = subprocess.run(command, input=given, capture_output=True, check=False)
     if b"Timeout (" in done.stderr:

@@ -32,7 +32,7 @@ async def next_reply(run: Run) -> Reply:
         run.notify(TextDelta(held))
     first = len(run.state.earlier) + len(run.state.finished) + 1
     calls = tuple(
-        replace(call, name=redact(call.name), args=_without_keys(call.args, redact), id=f"call_{n}")
+        replace(call, name=redact(call.name), args=without_keys(call.args, redact), id=f"call_{n}")
         for n, call in enumerate(reply.calls, first)
     )
     safe = replace(reply, text=redact(reply.text), thought=redact(reply.thought), calls=calls)
@@ -42,7 +42,7 @@ async def next_reply(run: Run) -> Reply:
     return safe
 
 
-def _without_keys(args: Json, redact: Redactor) -> Json:
+def without_keys(args: Json, redact: Redactor) -> Json:
     """Only within strings: a key that is all digits may also be a number."""
     text = json.encode(args).decode()
     if redact(text) == text:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     import typing_extensions
     from typing_extensions import TypeForm
 
-    from tallystick.receipts.verify import VerifyReport
+    from tallystick.receipts.replay.verify import VerifyReport
     from tallystick.workspace.undo import UndoReport
 
     _T = typing_extensions.TypeVar("_T", default=Any)

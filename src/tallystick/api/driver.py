@@ -1,4 +1,4 @@
-"""What an agent does on its own event loop: opening the runtime once, and driving runs on it."""
+"""What an agent does on its own event loop: turning its arguments into calls of `Runs`."""
 
 import asyncio
 import logging
@@ -15,20 +15,20 @@ from msgspec.structs import replace
 from tallystick.agent.run import Listener
 from tallystick.api.background import call_back
 from tallystick.api.result import Expected, Result, typed_result
-from tallystick.core.errors import TallyError, UsageError
-from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.errors import UsageError
+from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.journal import Entry, RunRow
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool
-from tallystick.runtime import runs
-from tallystick.runtime.runtime import Runtime, open_runtime
+from tallystick.runtime.resuming import Resume
+from tallystick.runtime.runs import Runs, open_runs
 from tallystick.settings import Settings
 from tallystick.views.result import PendingApproval
+from tallystick.workspace.undo import UndoReport
 
 if TYPE_CHECKING:
-    from tallystick.receipts.verify import VerifyReport
-    from tallystick.workspace.undo import UndoReport
+    from tallystick.receipts.replay.verify import VerifyReport
 
 Approve = Callable[[PendingApproval], bool | str | Awaitable[bool | str]]
 RunReference = Result[Any] | str | None
@@ -61,16 +61,16 @@ class Driver:
         self._setup = setup
         self._opening = asyncio.Lock()
         self._opened = AsyncExitStack()
-        self._runtime: Runtime | None = None
+        self._runs: Runs | None = None
         self._driving: dict[str, asyncio.Event] = {}
 
-    async def _open(self) -> Runtime:
+    async def _open(self) -> Runs:
         async with self._opening:
             setup = self._setup
-            self._runtime = self._runtime or await self._opened.enter_async_context(
-                open_runtime(setup.settings, models=setup.models, tools=setup.tools)
+            self._runs = self._runs or await self._opened.enter_async_context(
+                open_runs(setup.settings, models=setup.models, tools=setup.tools)
             )
-            return self._runtime
+            return self._runs
 
     async def close(self) -> None:
         await self._opened.aclose()
@@ -80,57 +80,40 @@ class Driver:
     ) -> Result[Any]:
         if not isinstance(goal, str):
             raise UsageError(f"the goal must be a string, not {type(goal).__name__}")
-        runtime, setup = await self._open(), self._setup
-        options, parent_id = setup.defaults, None
-        if parent is not None:
-            parent_id = (await self._find(runtime, parent)).id
-            earlier = await runs.load_result_state(runtime.journal, parent_id)
-            # A conversation held on this machine must not move to a service unasked.
-            if earlier.options.model != NO_MODEL:
-                options = replace(options, model=earlier.options.model)
+        runs, setup = await self._open(), self._setup
+        parent_id = None if parent is None else (await self._find(runs, parent)).id
+        options = (
+            await runs.options_after(parent_id, setup.defaults) if parent_id else setup.defaults
+        )
         options = replace(options, **setup.given, output_schema=expected.schema)
-        run_id = await runtime.start(goal, setup.workspace, options, parent=parent_id)
-        return await self._drive(runtime, run_id, expected, listener, None)
+        run_id = await runs.start(goal, setup.workspace, options, parent=parent_id)
+        return await self._drive(runs, run_id, expected, listener, None)
 
     async def resume(
         self, run: RunReference, approve: bool | str | None, caps: dict[str, Any], kind: Any
     ) -> Result[Any]:
-        runtime = await self._open()
-        run_id = (await self._find(runtime, run)).id
-        state = await runs.load_result_state(runtime.journal, run_id)
+        runs = await self._open()
+        state = await runs.state((await self._find(runs, run)).id)
         expected = Expected.of(kind, None)
         if expected.schema is not None and state.options.output_schema is None:
-            raise UsageError(f"run {run_id} was not asked for typed output")
-        if approve is not None:
-            if state.waiting_for is None:
-                raise UsageError(f"run {run_id} is not waiting for an approval")
-            decision = _decision(runtime, state.waiting_for, approve)
-            await runs.record_decision(runtime.journal, run_id, decision)
-        options = replace(state.options, **self._setup.given | caps)
-        return await self._drive(runtime, run_id, expected, _log_notices, options)
+            raise UsageError(f"run {state.run_id} was not asked for typed output")
+        decision = None if approve is None else runs.decision(state, *_read_verdict(approve))
+        resume = Resume(replace(state.options, **self._setup.given | caps), decision)
+        return await self._drive(runs, state.run_id, expected, _log_notices, resume)
 
-    async def undo(self, run: RunReference, dry_run: bool, redo: bool) -> "UndoReport":
-        runtime = await self._open()
-        row, home = await self._find(runtime, run), runtime.settings.home
-        return await runs.undo_run(runtime.journal, home, row.id, dry_run=dry_run, redo=redo)
+    async def undo(self, run: RunReference, dry_run: bool, redo: bool) -> UndoReport:
+        runs = await self._open()
+        return await runs.undo((await self._find(runs, run)).id, dry_run=dry_run, redo=redo)
 
     async def verify(self, run: RunReference) -> "VerifyReport":
-        from tallystick.receipts.verify import verify
+        runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
+        return await runs.verify(await self._find(runs, run), no_sandbox=no_sandbox)
 
-        runtime = await self._open()
-        row = await self._find(runtime, run)
-        return await verify(
-            await runs.load_state(runtime.journal, row.id),
-            runtime.settings.home,
-            started_at=row.created_at,
-            no_sandbox=self._setup.given.get("no_sandbox", False),
-        )
-
-    async def _find(self, runtime: Runtime, run: RunReference) -> RunRow:
+    async def _find(self, runs: Runs, run: RunReference) -> RunRow:
         reference = run.run_id if isinstance(run, Result) else run
         if reference == "" or not isinstance(reference, str | None):
             raise UsageError(f"name a run by its result or its id, not by {run!r}")
-        row = await runs.find_run(runtime.journal, reference, self._setup.workspace)
+        row = await runs.find(reference, self._setup.workspace)
         if row.workspace != str(self._setup.workspace):
             raise UsageError(f"run {row.id} belongs to another workspace, {row.workspace}")
         # Python closes a stream that was left with `break` only a moment later.
@@ -140,37 +123,25 @@ class Driver:
         return row
 
     async def _drive(
-        self,
-        runtime: Runtime,
-        run_id: str,
-        expected: Expected,
-        listener: Listener,
-        resume_with: Options | None,
+        self, runs: Runs, run_id: str, expected: Expected, listener: Listener, resume: Resume | None
     ) -> Result[Any]:
-        approve = self._setup.approve
-        approver = partial(_ask, runtime, approve) if approve else None
+        approver = partial(_ask, self._setup.approve) if self._setup.approve else None
+        check = expected.read if expected.schema is not None else None
         ended = self._driving.setdefault(run_id, asyncio.Event())
         try:
-            state = await runtime.drive(
-                run_id, listener, approver, resume_with=resume_with, check_output=expected.read
-            )
-        except BaseException:
-            with suppress(TallyError):
-                await runs.record_stop(runtime.journal, run_id, runs.INTERRUPTED)
-            raise
+            state = await runs.drive(run_id, listener, approver, resume=resume, check_output=check)
         finally:
             self._driving.pop(run_id, None)
             ended.set()
         return typed_result(state, expected)
 
 
-async def _ask(runtime: Runtime, approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
+async def _ask(approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
     call = request.call
     shown = PendingApproval(call.id, call.name, deepcopy(call.args), request.preview, request.risk)
-    return _decision(runtime, request, await call_back(partial(approve, shown)))
+    return ApprovalDecided(call.id, *_read_verdict(await call_back(partial(approve, shown))))
 
 
-def _decision(runtime: Runtime, request: ApprovalRequested, verdict: object) -> ApprovalDecided:
+def _read_verdict(verdict: object) -> tuple[bool, str]:
     """Only True allows: a string such as "no" is true to Python."""
-    reason = runtime.redact(verdict) if isinstance(verdict, str) else ""
-    return ApprovalDecided(request.call.id, verdict is True, reason)
+    return verdict is True, verdict if isinstance(verdict, str) else ""

@@ -1,6 +1,7 @@
 """Parsing what stands between operators: brackets, names, calls, roots and LaTeX's forms."""
 
 from abc import ABC, abstractmethod
+from difflib import get_close_matches
 
 from flint import fmpq
 
@@ -162,8 +163,6 @@ class OperandParser(Reader, ABC):
         return Percent(value.value, written=False) if isinstance(value, Percent) else value
 
     def _unknown(self, name: str) -> CalcError:
-        from difflib import get_close_matches
-
         shown = excerpt(name)
         if (typed := self.typed(self.at, self.at + 1)).startswith("\\"):
             hint = "put its value in, and leave out units"

@@ -14,7 +14,6 @@ from tallystick.core.errors import TallyError, UsageError
 from tallystick.core.messages import Usage
 from tallystick.core.state import RunState
 from tallystick.runtime.models import absolute_model
-from tallystick.runtime.runs import load_result_state, undo_run
 from tallystick.user_text import MAX_BYTES, decode_user_text
 
 _HELP = """\
@@ -56,7 +55,7 @@ async def converse(session: Session) -> int:
 async def _typed(session: Session) -> AsyncIterator[str]:
     from tallystick.cli.editor import message_editor
 
-    editor = message_editor(session.runtime, list(_COMMANDS))
+    editor = message_editor(session.runs, list(_COMMANDS))
     while True:
         err()
         try:
@@ -78,7 +77,7 @@ async def _turns(session: Session) -> AsyncIterator[RunState]:
     """Newest first."""
     run_id = session.latest
     while run_id:
-        state = await load_result_state(session.runtime.journal, run_id)
+        state = await session.runs.state(run_id)
         yield state
         run_id = state.started.parent
 
@@ -91,12 +90,11 @@ async def _latest_with_changes(session: Session) -> RunState:
 
 
 async def _undo(session: Session, _: str) -> None:
-    state, runtime = await _latest_with_changes(session), session.runtime
-    print_report(await undo_run(runtime.journal, runtime.settings.home, state.run_id))
+    print_report(await session.runs.undo((await _latest_with_changes(session)).run_id))
 
 
 async def _diff(session: Session, _: str) -> None:
-    print_changes(await _latest_with_changes(session), session.runtime.settings)
+    print_changes(await _latest_with_changes(session), session.runs.settings)
 
 
 async def _cost(session: Session, _: str) -> None:
@@ -111,7 +109,7 @@ async def _cost(session: Session, _: str) -> None:
 async def _model(session: Session, name: str) -> None:
     if name:
         name = absolute_model(name)
-        session.runtime.model(name)
+        session.runs.supplies.model(name)
         session.options = replace(session.options, model=name)
     out(f"The model is {session.options.model}.")
 

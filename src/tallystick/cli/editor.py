@@ -11,19 +11,19 @@ from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 
-from tallystick.runtime.runtime import Runtime
+from tallystick.runtime.runs import Runs
 
 
 class _PrivateHistory(FileHistory):
     """A history that can't be read or written, as on a full disk, is done without."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        path = runtime.settings.home / "chat-history"
+    def __init__(self, runs: Runs) -> None:
+        path = runs.settings.home / "chat-history"
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)
         super().__init__(path)
-        self._redact = runtime.redact
+        self._redact = runs.redact
 
     def load_history_strings(self) -> Iterator[str]:
         with suppress(OSError):
@@ -34,7 +34,7 @@ class _PrivateHistory(FileHistory):
             super().store_string(self._redact(string))
 
 
-def message_editor(runtime: Runtime, commands: list[str]) -> PromptSession[str]:
+def message_editor(runs: Runs, commands: list[str]) -> PromptSession[str]:
     keys = KeyBindings()
 
     @keys.add("escape", "enter")
@@ -42,7 +42,7 @@ def message_editor(runtime: Runtime, commands: list[str]) -> PromptSession[str]:
         event.current_buffer.insert_text("\n")
 
     return PromptSession(
-        history=_PrivateHistory(runtime),
+        history=_PrivateHistory(runs),
         completer=WordCompleter(commands, pattern=re.compile(r"\S+")),
         complete_while_typing=False,
         key_bindings=keys,

@@ -1,10 +1,15 @@
 """`tally mcp`: serving the calculator, and a workspace's tools, to an MCP client."""
 
 import asyncio
+from contextlib import aclosing
 
 import click
 
+from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, is_interactive
+from tallystick.mcp.server import serve
+from tallystick.runtime.client_calls import ClientCalls
+from tallystick.runtime.runs import open_runs
 
 
 @click.command("mcp")
@@ -28,16 +33,12 @@ def command(workspace: str | None, read_only: bool, no_sandbox: bool) -> None:
 
 
 async def _serve(workspace: str | None, *, read_only: bool, no_sandbox: bool) -> None:
-    from tallystick.mcp.server import serve
-
     # A client starts its servers in any folder, so only a named one is ever handed over.
     if workspace is None:
         await serve()
         return
-
-    from tallystick.cli.setup import prepare
-    from tallystick.mcp.hosting import open_host
-
     settings, chosen = prepare(workspace)
-    async with open_host(settings, chosen.path, read_only=read_only, no_sandbox=no_sandbox) as host:
-        await serve(host.tools, host.perform)
+    async with open_runs(settings) as runs:
+        calls = ClientCalls(runs, chosen.path, read_only=read_only, no_sandbox=no_sandbox)
+        async with aclosing(calls):
+            await serve(calls.tools, calls.perform)

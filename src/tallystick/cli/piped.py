@@ -7,22 +7,19 @@ import stat
 import sys
 
 from tallystick.cli.terminal import err
+from tallystick.user_text import MAX_BYTES, decode_user_text
 
 _PATIENCE_SECONDS = 2
 
 
 def with_piped_input(goal: str) -> str:
     if re.search("[\udc80-\udcff]", goal):  # Bytes that are not in the locale's encoding.
-        from tallystick.user_text import decode_user_text
-
         goal = decode_user_text(os.fsencode(goal), "the goal")
     if sys.stdin is None or sys.stdin.isatty() or not _will_send(goal):
         return goal
     first = sys.stdin.buffer.read(1)
     if not first:
         return goal
-    from tallystick.user_text import MAX_BYTES, decode_user_text
-
     piped = decode_user_text(first + sys.stdin.buffer.read(MAX_BYTES), "the piped input")
     return f"{goal}\n\n{piped}" if goal else piped
 

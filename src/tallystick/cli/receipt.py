@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from tallystick.core.state import RunState
 from tallystick.views import wording
+from tallystick.views.receipt import Receipt, receipt_of
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -17,14 +18,16 @@ class Line(NamedTuple):
 
 
 def receipt_lines(state: RunState) -> list[Line]:
-    """What was observed of the run, whatever its answer says."""
+    receipt = receipt_of(state)
     sections = {
-        "files": _files(state),
-        "queries": _queries(state),
-        "scripts": _scripts(state),
-        "outside": [Line(text, "warn" if acts else "dim") for text, acts in wording.outside(state)],
-        "numbers": _numbers(state),
-        "usage": [Line(wording.usage(state))],
+        "files": _files(receipt),
+        "queries": _queries(receipt),
+        "scripts": _scripts(receipt),
+        "outside": [
+            Line(each.text, "warn" if each.is_warning else "dim") for each in receipt.outside
+        ],
+        "numbers": _numbers(receipt),
+        "usage": [Line(receipt.usage)],
     }
     return [
         Line(f"{'' if row else title:<8} {line.text}", line.style)
@@ -33,26 +36,26 @@ def receipt_lines(state: RunState) -> list[Line]:
     ]
 
 
-def _files(state: RunState) -> list[Line]:
-    lines = [Line(f"{change.kind} {change.path}") for change in wording.changed_files(state)]
-    if lines and state.is_undone:
+def _files(receipt: Receipt) -> list[Line]:
+    lines = [Line(f"{change.kind} {change.path}") for change in receipt.files]
+    if lines and receipt.is_undone:
         return [*_first(lines), Line("(since undone)")]
     return _first(lines) or [Line("no files changed")]
 
 
-def _queries(state: RunState) -> list[Line]:
+def _queries(receipt: Receipt) -> list[Line]:
     """What several queries share, such as how a file was read, is said once."""
     lines: list[Line] = []
-    for query in wording.queries(state)[-_MOST_ROWS:]:
+    for query in receipt.queries[-_MOST_ROWS:]:
         lines.append(Line(_short(query.sql, 6)))
         lines += _first([Line(f"  {_short(each, 2)}") for each in wording.tables_read(query)])
         lines += [Line(f"  Warning: {_short(each, 5)}", "warn") for each in query.warnings]
     return list(dict.fromkeys(lines))
 
 
-def _scripts(state: RunState) -> list[Line]:
+def _scripts(receipt: Receipt) -> list[Line]:
     """The latest runs, since the last one is the verdict. None that ran unconfined is left out."""
-    scripts = wording.scripts(state)
+    scripts = receipt.scripts
     earlier, latest = scripts[:-_MOST_ROWS], scripts[-_MOST_ROWS:]
     unconfined = [ran for ran in earlier if ran.sandbox == "none"]
     hidden = len(earlier) - len(unconfined)
@@ -63,12 +66,11 @@ def _scripts(state: RunState) -> list[Line]:
     return lines
 
 
-def _numbers(state: RunState) -> list[Line]:
+def _numbers(receipt: Receipt) -> list[Line]:
     """Untraced numbers are never left out. The user's own figures share one line."""
-    numbers = state.stopped.numbers if state.stopped else ()
     untraced: dict[str, list[str]] = {}
     given, plain, doubtful = [], [], []
-    for number in numbers:
+    for number in receipt.numbers:
         if number.source is None:
             untraced.setdefault(number.where, []).append(number.text)
         elif number.source.kind == "goal":
@@ -85,7 +87,7 @@ def _numbers(state: RunState) -> list[Line]:
     for where, texts in untraced.items():
         place = "the answer" if where == "answer" else where
         lines.append(Line(f"UNTRACED in {place}: {'; '.join(dict.fromkeys(texts))}", "warn"))
-    return lines + _first([Line(note) for note in wording.not_traced(state)])
+    return lines + _first([Line(note) for note in receipt.unseen])
 
 
 def _first(lines: list[Line]) -> list[Line]:

@@ -11,10 +11,8 @@ from tallystick.cli.options import behaviour_options, output_options, run_argume
 from tallystick.cli.questions import confirmer
 from tallystick.cli.session import drive_run
 from tallystick.cli.setup import check_workspace, prepare, with_flags
-from tallystick.core.errors import UsageError
-from tallystick.core.events import ApprovalDecided
-from tallystick.runtime.runs import find_run, load_result_state, record_decision
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.resuming import Resume
+from tallystick.runtime.runs import open_runs
 
 
 @click.command("resume")
@@ -40,18 +38,13 @@ def command(
     settings, chosen = prepare(workspace)
 
     async def carry_on() -> int:
-        async with open_runtime(settings, confirm=confirmer(display)) as runtime:
-            row = await find_run(runtime.journal, run, chosen.path)
-            state = await load_result_state(runtime.journal, row.id)
+        async with open_runs(settings, confirm=confirmer(display)) as runs:
+            row = await runs.find(run, chosen.path)
+            state = await runs.state(row.id)
             options = with_flags(state.options, flags)
             if state.status != "completed":
                 check_workspace(options, Path(row.workspace))
-            if approve or deny:
-                if state.waiting_for is None:
-                    raise UsageError(f"run {row.id} is not waiting for an approval")
-                call_id = state.waiting_for.call.id
-                decision = ApprovalDecided(call_id, approve, runtime.redact(reason))
-                await record_decision(runtime.journal, row.id, decision)
-            return await drive_run(runtime, display, row.id, options)
+            decision = runs.decision(state, approve, reason) if approve or deny else None
+            return await drive_run(runs, display, row.id, Resume(options, decision))
 
     return asyncio.run(carry_on())

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from pathlib import Path
 
 import click
 
@@ -10,9 +9,9 @@ from tallystick.cli.options import json_option, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, one_line, out, out_json
 from tallystick.core.errors import UsageError
-from tallystick.core.journal import Journal, RunRow
-from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import delete_runs, find_run, load_result_state
+from tallystick.core.journal import RunRow
+from tallystick.runtime.runs import Runs, open_runs
+from tallystick.views.receipt import status_word
 from tallystick.views.result import result_of
 
 _LISTED_BY_DEFAULT = 20
@@ -50,38 +49,40 @@ def command(
     where = None if everywhere else str(chosen.path)
 
     async def carry_out() -> None:
-        async with open_journal(settings) as journal:
+        async with open_runs(settings) as runs:
             if not delete and days is None:
                 most = limit or (None if as_json else _LISTED_BY_DEFAULT)
-                await _list(journal, await journal.runs(workspace=where, limit=most), as_json)
+                await _list(runs, await runs.journal.runs(workspace=where, limit=most), as_json)
                 return
             if not all(delete):
                 raise UsageError("--delete was given an empty id")
-            doomed = [await find_run(journal, reference, chosen.path) for reference in delete]
+            doomed = [await runs.find(reference, chosen.path) for reference in delete]
             if days is not None:
                 cutoff = time.time() - days * 86_400
-                doomed += [r for r in await journal.runs(workspace=where) if r.created_at < cutoff]
-            await _delete(journal, settings.home, doomed, as_json)
+                rows = await runs.journal.runs(workspace=where)
+                doomed += [row for row in rows if row.created_at < cutoff]
+            await _delete(runs, doomed, as_json)
 
     asyncio.run(carry_out())
 
 
-async def _list(journal: Journal, rows: list[RunRow], as_json: bool) -> None:
-    results = [result_of(await load_result_state(journal, row.id)) for row in rows]
+async def _list(runs: Runs, rows: list[RunRow], as_json: bool) -> None:
+    states = [await runs.state(row.id) for row in rows]
+    results = list(map(result_of, states))
     if as_json:
         out_json(results, indent=2)
         return
     if not rows:
         err("No runs here yet. --all lists those of every workspace.")
-    for row, result in zip(rows, results, strict=True):
+    for row, state, result in zip(rows, states, results, strict=True):
         started = time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created_at))
-        status = "undone" if result.undone else result.status
+        status = "undone" if result.undone else status_word(state)
         cost = "" if result.usage.cost_usd is None else f"${result.usage.cost_usd:.4f}"
-        out(f"{row.id[:8]}  {started}  {status:<9}  {cost:>7}  {one_line(result.goal, 60)}")
+        out(f"{row.id[:8]}  {started}  {status:<11}  {cost:>7}  {one_line(result.goal, 60)}")
 
 
-async def _delete(journal: Journal, home: Path, doomed: list[RunRow], as_json: bool) -> None:
-    deleted = [row.id for row in await delete_runs(journal, home, doomed)]
+async def _delete(runs: Runs, doomed: list[RunRow], as_json: bool) -> None:
+    deleted = [row.id for row in await runs.delete(doomed)]
     kept = sorted({row.id for row in doomed} - set(deleted))
     if as_json:
         out_json({"deleted": deleted, "kept": kept}, indent=2)

@@ -16,11 +16,11 @@ from tallystick.cli.questions import ask_approval, confirmer
 from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.errors import UsageError
-from tallystick.core.events import NO_MODEL, ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.state import RunState
 from tallystick.runtime.options import options_from
-from tallystick.runtime.runs import INTERRUPTED, find_run, load_result_state, record_stop
-from tallystick.runtime.runtime import Runtime, open_runtime
+from tallystick.runtime.resuming import Resume
+from tallystick.runtime.runs import INTERRUPTED, Runs, open_runs
 from tallystick.runtime.workspaces import TOO_BROAD
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
@@ -30,7 +30,7 @@ _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancell
 class Session:
     """Each turn follows up `latest`, the run before it."""
 
-    runtime: Runtime
+    runs: Runs
     display: Display
     workspace: Path
     options: Options
@@ -38,10 +38,8 @@ class Session:
 
     async def turn(self, goal: str) -> int:
         check_workspace(self.options, self.workspace)
-        self.latest = await self.runtime.start(
-            goal, self.workspace, self.options, parent=self.latest
-        )
-        return await drive_run(self.runtime, self.display, self.latest)
+        self.latest = await self.runs.start(goal, self.workspace, self.options, parent=self.latest)
+        return await drive_run(self.runs, self.display, self.latest)
 
 
 @asynccontextmanager
@@ -53,18 +51,17 @@ async def open_session(
     reference, continue_latest = flags.pop("continue_run"), flags.pop("continue_latest")
     display = Display(shown)
     options = options_from(settings, files=chosen.files)
-    async with open_runtime(settings, confirm=confirmer(display)) as runtime:
-        session = Session(runtime, display, chosen.path, options)
+    async with open_runs(settings, confirm=confirmer(display)) as runs:
+        session = Session(runs, display, chosen.path, options)
         if reference or continue_latest:
-            row = await find_run(runtime.journal, reference, chosen.path)
+            row = await runs.find(reference, chosen.path)
             if row.workspace != str(chosen.path):
                 if workspace:
                     raise UsageError(f"run {row.id} is in {row.workspace}, not in {chosen.path}")
                 err(f"Following up in {row.workspace}.", "warn")
-            earlier = (await load_result_state(runtime.journal, row.id)).options
-            # A conversation held on this machine must not move to a service unasked.
-            model = options.model if earlier.model == NO_MODEL else earlier.model
-            options = replace(options, model=model, files=earlier.files or bool(workspace))
+            had_files = (await runs.state(row.id)).options.files
+            options = await runs.options_after(row.id, options)
+            options = replace(options, files=had_files or bool(workspace))
             session.workspace, session.latest = Path(row.workspace), row.id
         session.options = with_flags(options, flags)
         if not options.files:
@@ -72,21 +69,17 @@ async def open_session(
         yield session
 
 
-async def drive_run(
-    runtime: Runtime, display: Display, run_id: str, resume_with: Options | None = None
-) -> int:
+async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | None = None) -> int:
     async def approve(request: ApprovalRequested) -> ApprovalDecided:
         with display.paused():
             return await ask_approval(request)
 
     approver = approve if is_interactive() else None
-    task = asyncio.create_task(runtime.drive(run_id, display, approver, resume_with=resume_with))
+    task = asyncio.create_task(runs.drive(run_id, display, approver, resume=resume))
     with display.running(), _cancelled_by_signals(task) as received:
         await asyncio.wait([task])
-    if task.cancelled():
-        state = await record_stop(runtime.journal, run_id, INTERRUPTED)
-    else:
-        state = task.result()
+    # The signal may have come before the task began.
+    state = await runs.stop(run_id, INTERRUPTED) if task.cancelled() else task.result()
     display.finish(state)
     if signal.SIGTERM in received:
         raise click.Abort  # Unlike Ctrl-C, this ends a chat too.

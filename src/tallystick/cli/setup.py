@@ -14,6 +14,7 @@ from tallystick.core.messages import Json
 from tallystick.runtime.models import absolute_model
 from tallystick.runtime.workspaces import ChosenWorkspace, choose_workspace
 from tallystick.settings import Settings, load_settings
+from tallystick.user_text import read_user_file
 
 
 def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
@@ -53,8 +54,6 @@ def check_workspace(options: Options, workspace: Path) -> None:
 
 
 def _read_schema(path: Path) -> Json:
-    from tallystick.user_text import read_user_file
-
     try:
         return msgspec.json.decode(read_user_file(path), type=Json)
     except (msgspec.DecodeError, RecursionError) as error:

@@ -17,9 +17,11 @@ from tallystick.core.journal import Entry
 from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
-from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import find_run, load_state
+from tallystick.runtime.runs import open_runs
+from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
+from tallystick.views.page import render_page
+from tallystick.views.receipt import status_word
 from tallystick.views.result import result_of
 from tallystick.workspace.diff import file_diffs
 
@@ -37,22 +39,25 @@ def command(run: str | None, workspace: str | None, as_json: bool, html: bool, f
     settings, chosen = prepare(workspace)
 
     async def load() -> tuple[RunState, list[Entry]]:
-        async with open_journal(settings) as journal:
-            row = await find_run(journal, run, chosen.path)
-            return await load_state(journal, row.id), await journal.entries(row.id)
+        async with open_runs(settings) as runs:
+            row = await runs.find(run, chosen.path)
+            state = await runs.state(row.id, with_conversation=True)
+            return state, await runs.journal.entries(row.id)
 
     state, entries = asyncio.run(load())
     if as_json:
         out_json(result_of(state), indent=2)
     elif html:
-        from tallystick.views.page import render_page
-
         click.echo(Redactor(settings.secrets)(render_page(state, settings.home)).encode())
     else:
         started = time.strftime("%Y-%m-%d %H:%M", time.localtime(entries[0].at))
-        out(f"Run {state.run_id} · {started} · {state.options.model} · {state.status}", "bold")
+        out(
+            f"Run {state.run_id} · {started} · {state.options.model} · {status_word(state)}", "bold"
+        )
         for entry in entries:
             _print_event(entry.event, full)
+        if state.stopped is KILLED:
+            _print_event(KILLED, full)
         print_changes(state, settings)
         out()
         for line, style in receipt_lines(state):

@@ -11,6 +11,7 @@ from tallystick.cli.options import json_option, workspace_option
 from tallystick.cli.terminal import err, out, out_json, visible
 from tallystick.core.errors import UsageError
 from tallystick.tables.limits import MAX_RESULT_ROWS
+from tallystick.tables.text import line_text
 
 if TYPE_CHECKING:
     from tallystick.tables.results import QueryResult
@@ -86,8 +87,6 @@ def takes(args: list[str]) -> bool:
 
 
 def _print_table(result: "QueryResult") -> None:
-    from tallystick.tables.text import line_text
-
     lines = [[visible(line_text(value)) for value in row] for row in (result.columns, *result.rows)]
     widths = [min(_MAX_PADDED_WIDTH, max(map(_width, cells))) for cells in zip(*lines, strict=True)]
     to_right = [

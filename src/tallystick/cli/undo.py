@@ -3,14 +3,11 @@
 import asyncio
 
 import click
-from msgspec.structs import replace
 
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
-from tallystick.core.redaction import Redactor
-from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import find_run, undo_run
+from tallystick.runtime.runs import open_runs
 from tallystick.workspace.undo import UndoReport
 
 _CHECK_FAILED = 4
@@ -35,12 +32,11 @@ def command(
     settings, chosen = prepare(workspace)
 
     async def carry_out() -> UndoReport:
-        async with open_journal(settings) as journal:
-            row = await find_run(journal, run, chosen.path)
-            return await undo_run(journal, settings.home, row.id, dry_run=dry_run, redo=redo)
+        async with open_runs(settings) as runs:
+            row = await runs.find(run, chosen.path)
+            return await runs.undo(row.id, dry_run=dry_run, redo=redo)
 
     report = asyncio.run(carry_out())
-    report = replace(report, diff=Redactor(settings.secrets)(report.diff))
     if as_json:
         out_json(report, indent=2)
     else:

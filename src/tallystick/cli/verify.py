@@ -7,10 +7,9 @@ import click
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import one_line, out, out_json
-from tallystick.receipts.judge import NumberCheck
-from tallystick.receipts.verify import ScriptCheck, VerifyReport, verify
-from tallystick.runtime.journals import open_journal
-from tallystick.runtime.runs import find_run, load_state
+from tallystick.receipts.replay.verdicts import NumberCheck
+from tallystick.receipts.replay.verify import ScriptCheck, VerifyReport
+from tallystick.runtime.runs import open_runs
 from tallystick.views import wording
 
 _CHECK_FAILED = 4
@@ -32,10 +31,8 @@ def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: b
     settings, chosen = prepare(workspace)
 
     async def check() -> VerifyReport:
-        async with open_journal(settings) as journal:
-            row = await find_run(journal, run, chosen.path)
-            state = await load_state(journal, row.id)
-        return await verify(state, settings.home, started_at=row.created_at, no_sandbox=no_sandbox)
+        async with open_runs(settings) as runs:
+            return await runs.verify(await runs.find(run, chosen.path), no_sandbox=no_sandbox)
 
     report = asyncio.run(check())
     if as_json:

@@ -6,7 +6,9 @@ import signal
 import click
 
 from tallystick.cli.terminal import err
+from tallystick.dispatch.logs import log_event, start_json_logs
 from tallystick.runtime.journals import require_database
+from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 
 
@@ -29,8 +31,6 @@ def command(concurrency: int) -> None:
         err(notice, "warn")
     require_database(settings)
     from tallystick.cluster.worker import work
-    from tallystick.dispatch.logs import log_event, start_json_logs
-    from tallystick.runtime.runtime import open_runtime
 
     async def serve() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -41,8 +41,8 @@ def command(concurrency: int) -> None:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, on_signal)
-        async with open_runtime(settings) as runtime:
-            await work(runtime, concurrency, log_event, stop)
+        async with open_runs(settings) as runs:
+            await work(runs, concurrency, log_event, stop)
 
     start_json_logs(settings)
     asyncio.run(serve())

@@ -1,24 +1,24 @@
 """A service's side of the cluster: it queues runs, and hears of them from the workers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from tallystick.cluster.news import Outbox, relay
+from tallystick.cluster.notifications import Outbox, relay
 from tallystick.cluster.queue import Queue
 from tallystick.cluster.volume import check_volume
 from tallystick.core.errors import JournalError, RunBusy
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
+from tallystick.core.events import RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.dispatch.carrying import CANCELLED, reopening
-from tallystick.dispatch.contract import TooManyRuns
+from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.journal.postgres_pool import Connection, fetch
-from tallystick.runtime.runs import load_result_state
-from tallystick.runtime.runtime import Runtime
+from tallystick.runtime.resuming import Resume
+from tallystick.runtime.runs import CANCELLED, Runs
+from tallystick.runtime.stored import load_run
 
 _PROBE_SECONDS = 2
 
@@ -38,9 +38,9 @@ class ClusterDispatch:
         admit = partial(self._admit, started.owner, limit, urgent=False)
         return await self._journal.create(started, idempotency_key=idempotency_key, also=admit)
 
-    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
+    async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
         async with self._journal.claim(row.id) as lease:
-            events = reopening(await load_result_state(self._journal, row.id), how)
+            events = resuming_events(await load_run(self._journal, row.id), how)
             await lease.extend(events, partial(self._admit, row.owner, limit, urgent=True))
         self._outbox.stored(row.id)
 
@@ -81,14 +81,11 @@ class ClusterDispatch:
 
 
 @asynccontextmanager
-async def open_cluster(
-    runtime: Runtime, workspaces: Mapping[str, Path]
-) -> AsyncIterator[ClusterDispatch]:
-    journal = runtime.journal
+async def open_cluster(runs: Runs, root: Path) -> AsyncIterator[ClusterDispatch]:
+    """`root` is the workspace, or the folder that holds each user's."""
+    journal = runs.journal
     assert isinstance(journal, PostgresJournal)
-    # Named users' folders lie side by side, and no mark belongs in one.
-    roots = {path.parent if path.name == owner else path for owner, path in workspaces.items()}
-    await check_volume(journal.pool, runtime.settings.home, roots)
+    await check_volume(journal.pool, runs.settings.home, {root})
     journal.pool.patience = 0  # A client is told of an outage at once.
     dispatch = ClusterDispatch(journal)
     relaying = asyncio.create_task(relay(journal.pool, dispatch.feeds))

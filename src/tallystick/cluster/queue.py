@@ -8,7 +8,7 @@ from procrastinate import App, PsycopgConnector
 from procrastinate.connector import Notify
 from procrastinate.exceptions import ConnectorException
 
-from tallystick.cluster.news import listen
+from tallystick.cluster.notifications import listen
 from tallystick.core.events import RunStopped
 from tallystick.journal.postgres import halt
 from tallystick.journal.postgres_pool import Connection, DatabaseDown, Pool, fetch

@@ -9,7 +9,7 @@ from functools import partial
 
 from procrastinate.jobs import Job, Status
 
-from tallystick.cluster.news import Outbox
+from tallystick.cluster.notifications import Outbox
 from tallystick.cluster.queue import QUEUE, Queue
 from tallystick.core.events import RunStopped
 from tallystick.journal.postgres import halt

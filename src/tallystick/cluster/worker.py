@@ -8,16 +8,15 @@ from procrastinate import JobContext, RetryStrategy
 from procrastinate.job_context import AbortReason
 
 from tallystick.agent.run import Listener
-from tallystick.cluster.news import Outbox
+from tallystick.cluster.notifications import Outbox
 from tallystick.cluster.queue import QUEUE, TASK, Queue
 from tallystick.cluster.recovery import Recovery
 from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
 from tallystick.core.model import Retrying
-from tallystick.dispatch.carrying import carry, fail
+from tallystick.dispatch.unattended import drive_unattended, failure
 from tallystick.journal.postgres import PostgresJournal
-from tallystick.runtime.runs import load_result_state
-from tallystick.runtime.runtime import Runtime
+from tallystick.runtime.runs import Runs
 
 DRAIN_SECONDS = 5
 """No heartbeat is sent meanwhile, so it stays below `STALL_SECONDS`."""
@@ -33,26 +32,26 @@ _SHARED_SERVERS = (
 _log = logging.getLogger(__name__)
 
 
-async def work(runtime: Runtime, concurrency: int, observer: Listener, stop: asyncio.Event) -> None:
+async def work(runs: Runs, concurrency: int, observer: Listener, stop: asyncio.Event) -> None:
     """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
-    await _Worker(runtime, concurrency, observer, stop).run()
+    await _Worker(runs, concurrency, observer, stop).run()
 
 
 class _Worker:
     def __init__(
-        self, runtime: Runtime, concurrency: int, observer: Listener, stop: asyncio.Event
+        self, runs: Runs, concurrency: int, observer: Listener, stop: asyncio.Event
     ) -> None:
-        assert isinstance(runtime.journal, PostgresJournal)
-        self._runtime = runtime
+        assert isinstance(runs.journal, PostgresJournal)
+        self._runs = runs
         self._observer = observer
         self._stop = stop
-        self._pool = runtime.journal.pool
+        self._pool = runs.journal.pool
         self._outbox = Outbox(self._pool)
         self._queue = Queue(self._pool)
         self._active: set[int | None] = set()
         self._has_seen_workspace = False
         self._misplaced: UsageError | None = None
-        # `carry` ends the run for any fault of the run's own, so what it raises will pass.
+        # A fault of the run's own ends the run, so whatever is raised here will pass.
         register = self._queue.app.task(name=TASK, pass_context=True, retry=RetryStrategy(wait=1))
         register(self._drive)
         self._fetcher = procrastinate.worker.Worker(
@@ -89,7 +88,7 @@ class _Worker:
 
     async def _check_volume(self) -> None:
         workspaces = await latest_workspace(self._pool)
-        await check_volume(self._pool, self._runtime.settings.home, workspaces)
+        await check_volume(self._pool, self._runs.settings.home, workspaces)
         self._has_seen_workspace = bool(workspaces)
 
     async def _check_volume_late(self) -> None:
@@ -129,7 +128,7 @@ class _Worker:
             for seq, crashes in await self._pool.rows(query, run_id):
                 if crashes or context.job.attempts == 1:
                     self._outbox.live(run_id, seq, _MOVED)
-                await self._carry(run_id)
+                await self._drive_if_allowed(run_id)
         except JournalError as error:
             _log.error("the run waits for the journal: %s", error)
             raise
@@ -139,13 +138,14 @@ class _Worker:
         finally:
             self._active.discard(context.job.id)
 
-    async def _carry(self, run_id: str) -> None:
+    async def _drive_if_allowed(self, run_id: str) -> None:
         """The service refuses its own default `mcp.json` to named users, but can't see ours."""
-        journal = self._runtime.journal
-        if (self._runtime.settings.config / "mcp.json").exists():
-            state = await load_result_state(journal, run_id)
+        if (self._runs.settings.config / "mcp.json").exists():
+            state = await self._runs.state(run_id)
             if state.started.has_neighbours and state.options.mcp_config is None:
-                await fail(journal, run_id, "cannot_run", _SHARED_SERVERS, self._observer)
+                await self._runs.stop(
+                    run_id, failure("cannot_run", _SHARED_SERVERS), self._observer
+                )
                 self._outbox.stored(run_id)
                 return
-        await carry(self._runtime, run_id, self._outbox, self._observer)
+        await drive_unattended(self._runs, run_id, self._outbox, self._observer)

@@ -48,11 +48,17 @@ class RunStarted(_Event, frozen=True, tag="run_started"):
     parent: str | None = None
     parent_seq: int = 0
     owner: str | None = None
+    neighbours: bool | None = None
 
     @property
     def has_neighbours(self) -> bool:
-        """Whether the workspace is its owner's subfolder, beside those of other users."""
-        return os.path.basename(self.workspace) == self.owner
+        """Whether the folders beside the workspace are other users'.
+
+        Version 0.1.0 stored no `neighbours`, but gave each such folder its owner's name.
+        """
+        if self.neighbours is None:
+            return os.path.basename(self.workspace) == self.owner
+        return self.neighbours
 
 
 class RunResumed(_Event, frozen=True, tag="run_resumed"):

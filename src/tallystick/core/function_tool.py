@@ -17,7 +17,7 @@ from tallystick.core.errors import ToolError, UsageError
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.model import Declaration
 from tallystick.core.shapes import from_json, schema_of, to_json
-from tallystick.core.tool import Effect, Tool, ToolContext
+from tallystick.core.tool import Effect, Risk, Tool, ToolContext
 
 _PORTABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
@@ -28,7 +28,7 @@ def tool(
     alias_of: str | None = None,
     path_argument: str | None = None,
     preview: Callable[[ToolContext, Json], str] | None = None,
-    risk: Callable[[ToolContext], str | None] | None = None,
+    risk: Callable[[ToolContext], Risk | None] | None = None,
     name: str | None = None,
     description: str | None = None,
 ) -> Callable[[Callable[..., Any]], Tool]:

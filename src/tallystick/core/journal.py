@@ -1,11 +1,14 @@
 """The contract between the loop and the store of runs."""
 
 from contextlib import AbstractAsyncContextManager
-from typing import Protocol
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from tallystick.core.events import Event, RunStarted, Status
+
+Driver = Literal["alive", "dead", "none"]
+"""`dead` is a process that claimed a run and never let go of it."""
 
 
 class Entry(Struct, frozen=True):
@@ -42,6 +45,9 @@ class Journal(Protocol):
 
     def claim(self, run_id: str) -> AbstractAsyncContextManager[Lease]:
         """Raises `RunBusy` while a live process holds the run."""
+
+    async def driver(self, run_id: str) -> Driver:
+        """Whether a live process has the run, or will take it from a queue."""
 
     async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]: ...
 

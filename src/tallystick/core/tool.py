@@ -31,6 +31,17 @@ class ToolContext:
 
 
 @dataclass(frozen=True, slots=True)
+class Risk:
+    """Why a person must agree to a call.
+
+    If nobody is there to ask, the model is told `refusal`. Without one, the run pauses.
+    """
+
+    reason: str
+    refusal: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Tool:
     """`run` validates its arguments, and raises `ToolError` for an expected failure.
 
@@ -45,11 +56,16 @@ class Tool:
     alias_of: str | None = None
     path_argument: str | None = None
     preview: Callable[[ToolContext, Json], str] | None = None
-    risk: Callable[[ToolContext], str | None] | None = None
+    risk: Callable[[ToolContext], Risk | None] | None = None
 
     @property
     def name(self) -> str:
         return self.declaration.name
+
+    def path_in(self, args: Json) -> str | None:
+        """The one path that a call changes. None if it may change any."""
+        path = args.get(self.path_argument) if self.path_argument else None
+        return path if isinstance(path, str) else None
 
 
 class Ledger(Protocol):

@@ -3,14 +3,29 @@
 from typing import Protocol
 
 from tallystick.core.errors import TallyError
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
+from tallystick.core.events import Event, RunStarted
 from tallystick.core.journal import RunRow
+from tallystick.core.state import RunState
 from tallystick.dispatch.feeds import Feeds
+from tallystick.runtime.resuming import Resume, WrongStatus
 
 
 class TooManyRuns(TallyError):
     def __init__(self, limit: int) -> None:
         super().__init__(f"this key has {limit} runs in flight, which is its limit")
+
+
+def resuming_events(state: RunState, how: Resume) -> tuple[Event, ...]:
+    """Raises `WrongStatus`. With nobody to ask, a paused run can't go on without a decision."""
+    asked = state.waiting_for if state.status == "paused" else None
+    if asked and not (how.decision and how.decision.call_id == asked.call.id):
+        route = f"/runs/{state.run_id}/approvals/{asked.call.id}"
+        raise WrongStatus(f"run {state.run_id} is waiting for a decision at {route}")
+    if how.decision and not asked:
+        raise WrongStatus(f"run {state.run_id} is {state.status}, and waits for no approval")
+    if state.status in ("running", "completed"):
+        raise WrongStatus(f"run {state.run_id} is {state.status}, so there is nothing to resume")
+    return how.events(state)
 
 
 class Dispatch(Protocol):
@@ -29,8 +44,8 @@ class Dispatch(Protocol):
         A key that the owner has used gives that run's id, whatever the limit.
         """
 
-    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
-        """Store the events of `carrying.reopening`, and see that the run is driven again.
+    async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
+        """Store its events, and see that the run is driven again.
 
         Raises `TooManyRuns`, `WrongStatus` or `RunBusy`.
         """

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from tallystick.agent.run import Listener
 from tallystick.core.errors import JournalError, RunBusy
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted
+from tallystick.core.events import RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.dispatch import carrying
-from tallystick.dispatch.contract import TooManyRuns
+from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
-from tallystick.runtime.runs import load_result_state, record_stop
-from tallystick.runtime.runtime import Runtime
+from tallystick.dispatch.unattended import drive_unattended, failure
+from tallystick.runtime.resuming import Resume
+from tallystick.runtime.runs import CANCELLED, Runs
+from tallystick.runtime.stored import KILLED, load_run
 
 _RETRY_SECONDS = 1
 _MAX_RESTARTS = 4
@@ -28,10 +29,10 @@ _log = logging.getLogger(__name__)
 class InProcess:
     """Implements `Dispatch`."""
 
-    def __init__(self, runtime: Runtime, observer: Listener) -> None:
+    def __init__(self, runs: Runs, observer: Listener) -> None:
         self.feeds = Feeds()
-        self._runtime = runtime
-        self._journal = runtime.journal
+        self._runs = runs
+        self._journal = runs.journal
         self._observer = observer
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._in_flight: Counter[str | None] = Counter()
@@ -48,14 +49,17 @@ class InProcess:
             self._schedule(run_id, owner)
         return run_id
 
-    async def resume(self, row: RunRow, how: ApprovalDecided | RunResumed, *, limit: int) -> None:
+    async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
         async with self._admitting:
             if row.id in self._tasks:
                 raise RunBusy(f"run {row.id} is still being driven")
             self._admit(row.owner, limit)
             async with self._journal.claim(row.id) as lease:
-                state = await load_result_state(self._journal, row.id)
-                for event in carrying.reopening(state, how):
+                state = await load_run(self._journal, row.id)
+                if state.status == "running":
+                    # It could be claimed, and no task here has it, so its process has ended.
+                    state.apply(KILLED)
+                for event in resuming_events(state, how):
                     await lease.append(event)
             self._schedule(row.id, row.owner)
         self.feeds.stored(row.id)
@@ -64,7 +68,7 @@ class InProcess:
         while task := self._tasks.get(run_id):
             task.cancel()
             await asyncio.wait([task])
-        await record_stop(self._journal, run_id, carrying.CANCELLED, self._observer)
+        await self._runs.stop(run_id, CANCELLED, self._observer)
         self.feeds.stored(run_id)
 
     async def trouble(self) -> str | None:
@@ -78,12 +82,12 @@ class InProcess:
         if self._tasks:
             await asyncio.wait(self._tasks.values(), timeout=seconds)
 
-    async def carry_on(self, run_id: str, owner: str) -> None:
+    async def take_up(self, run_id: str, owner: str) -> None:
         """Take up an unfinished run, unless the process keeps dying of it.
 
         Each try adds a byte to a file, which only a death of the process leaves behind.
         """
-        tries = self._runtime.settings.home / "restarts" / run_id
+        tries = self._runs.settings.home / "restarts" / run_id
 
         def clear(_: object = None) -> None:
             with suppress(OSError):
@@ -94,7 +98,7 @@ class InProcess:
             with tries.open("ab") as file:
                 file.write(b".")
             if tries.stat().st_size > _MAX_RESTARTS:
-                await carrying.fail(self._journal, run_id, "worker_lost", _GIVEN_UP, self._observer)
+                await self._runs.stop(run_id, failure("worker_lost", _GIVEN_UP), self._observer)
                 clear()
                 return
         _log.info("carrying on an unfinished run", extra={"run_id": run_id})
@@ -113,7 +117,7 @@ class InProcess:
             del self._tasks[run_id]
             self._in_flight[owner] -= 1
 
-        task = asyncio.create_task(self._carry(run_id), context=contextvars.Context())
+        task = asyncio.create_task(self._drive(run_id), context=contextvars.Context())
         task.add_done_callback(forget)
         self._tasks[run_id] = task
         self._in_flight[owner] += 1
@@ -122,12 +126,12 @@ class InProcess:
         if self._in_flight[owner] >= limit:
             raise TooManyRuns(limit)
 
-    async def _carry(self, run_id: str) -> None:
+    async def _drive(self, run_id: str) -> None:
         """It outlasts a full disk, and another process that holds the run."""
         logged = None
         while True:
             try:
-                await carrying.carry(self._runtime, run_id, self.feeds, self._observer)
+                await drive_unattended(self._runs, run_id, self.feeds, self._observer)
                 return
             except RunBusy:
                 pass
@@ -145,17 +149,15 @@ class InProcess:
 
 @asynccontextmanager
 async def open_in_process(
-    runtime: Runtime, workspaces: Mapping[str, Path], observer: Listener
+    runs: Runs, workspaces: Mapping[str, Path], observer: Listener
 ) -> AsyncIterator[InProcess]:
     """Only runs of these owners, in these workspaces, are carried on: never a terminal's."""
-    dispatch = InProcess(runtime, observer)
+    dispatch = InProcess(runs, observer)
     try:
         for owner, workspace in workspaces.items():
-            rows = await runtime.journal.runs(
-                workspace=str(workspace), owner=owner, status="running"
-            )
+            rows = await runs.journal.runs(workspace=str(workspace), owner=owner, status="running")
             for row in reversed(rows):
-                await dispatch.carry_on(row.id, owner)
+                await dispatch.take_up(row.id, owner)
         yield dispatch
     finally:
         await dispatch.close()

@@ -10,7 +10,7 @@ from tallystick.core.journal import Entry
 from tallystick.core.model import Live, Notice, Retrying
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
-from tallystick.dispatch.carrying import current_run
+from tallystick.dispatch.unattended import current_run
 from tallystick.settings import Settings
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, BinaryIO
 
+import pypdfium2
+
 from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import Cell, Grid
 from tallystick.documents.passage import Passage
+from tallystick.documents.pdf_tables import page_tables
 
 MAX_TABLE_PAGES = 1000
 
@@ -30,8 +33,6 @@ def read_passages(file: BinaryIO, name: str) -> list[Passage]:
 def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     """A table that runs on over the next pages is one table."""
     import pdfplumber
-
-    from tallystick.documents.pdf_tables import page_tables
 
     if (count := len(_page_texts(file, name))) > MAX_TABLE_PAGES:
         raise Unreadable(name, f"tables are sought in {MAX_TABLE_PAGES} pages, and it has {count}")
@@ -60,8 +61,6 @@ def _continues(
 
 
 def _page_texts(file: BinaryIO, name: str) -> list[str]:
-    import pypdfium2
-
     file.seek(0)
     with _PDFIUM, reporting_damage(name, "a PDF"):
         try:

@@ -5,9 +5,9 @@ from contextlib import AbstractAsyncContextManager
 from typing import Self
 
 from tallystick.core.events import RunStarted, RunStopped, Status
-from tallystick.core.journal import Entry, RunRow
+from tallystick.core.journal import Driver, Entry, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id
-from tallystick.journal.postgres_lease import Also, Leases, PostgresLease
+from tallystick.journal.postgres_lease import RUN_LOCK, Also, Leases, PostgresLease
 from tallystick.journal.postgres_pool import Connection, Pool, fetch, read_url
 from tallystick.journal.postgres_schema import migrate
 
@@ -29,6 +29,12 @@ _HALT = """
         WHERE id = %s AND status IN ('running', 'paused') RETURNING n, seq
     )
     INSERT INTO tally_events SELECT n, seq, %s, %s FROM run"""
+# A run with an owner is in the workers' queue. pg_locks shows a 64-bit key in two halves.
+_DRIVER = f"""
+    SELECT owner IS NOT NULL OR EXISTS (
+        SELECT FROM pg_locks WHERE locktype = 'advisory' AND objsubid = 1
+        AND (classid::bigint << 32 | objid::bigint) = {RUN_LOCK % "id"}
+    ), epoch FROM tally_runs WHERE id = %s"""
 
 
 class PostgresJournal:
@@ -67,6 +73,11 @@ class PostgresJournal:
 
     def claim(self, run_id: str) -> AbstractAsyncContextManager[PostgresLease]:
         return self._leases.claim(run_id)
+
+    async def driver(self, run_id: str) -> Driver:
+        for is_alive, epoch in await self.pool.rows(_DRIVER, run_id):
+            return "alive" if is_alive else "dead" if epoch else "none"
+        return "none"
 
     async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]:
         rows = await self.pool.rows(

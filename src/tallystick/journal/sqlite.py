@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
-from tallystick.core.journal import Entry, Lease, RunRow
+from tallystick.core.journal import Driver, Entry, Lease, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
@@ -84,6 +84,13 @@ class SqliteJournal:
         if n in self._held or (driver and not is_ours and is_alive(self._drivers, driver)):
             raise RunBusy(f"run {run_id} is still being driven by another process or task")
         return int(n)
+
+    async def driver(self, run_id: str) -> Driver:
+        with _reporting(self.path):
+            row = self._db.execute("SELECT driver FROM runs WHERE id = ?", (run_id,)).fetchone()
+            if row is None or row[0] is None:
+                return "none"
+            return "alive" if is_alive(self._drivers, row[0]) else "dead"
 
     def _append(self, n: int, entry: Entry) -> None:
         row = (n, entry.seq, entry.at, encode_event(entry.event))

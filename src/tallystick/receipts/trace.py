@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.receipts.upgrade import with_evidence
-from tallystick.receipts.written import claims
+from tallystick.receipts.extract.authored import claims
+from tallystick.receipts.match.upgrade import with_evidence
 
 _MOST_NAMED = 12
 

@@ -7,17 +7,17 @@ from msgspec import Struct
 
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
-from tallystick.receipts.bases import FIRM, Bases, Basis, Support
-from tallystick.receipts.choices import Choices
-from tallystick.receipts.conversions import conversions
-from tallystick.receipts.counts import Counts
-from tallystick.receipts.index import Index
-from tallystick.receipts.numerals import Numeral
-from tallystick.receipts.origins import Origin, call_origins, said_origins
-from tallystick.receipts.places import locator
-from tallystick.receipts.quantities import Quantity, quantities
-from tallystick.receipts.upgrade import with_evidence
-from tallystick.receipts.written import claims
+from tallystick.receipts.check.constants import Constants
+from tallystick.receipts.check.shown_counts import ShownCounts
+from tallystick.receipts.extract.authored import claims
+from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.extract.quantities import Quantity, quantities
+from tallystick.receipts.match.conversions import conversions
+from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.operands import FIRM, Basis, Operands, Support
+from tallystick.receipts.match.origins import Origin, call_origins, said_origins
+from tallystick.receipts.match.places import locator
+from tallystick.receipts.match.upgrade import with_evidence
 
 _PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
 _MANY_CANDIDATES = 20
@@ -48,10 +48,10 @@ class Tracer:
         self._preferred = sorted(
             self.origins, key=lambda origin: (_PREFERENCE.index(origin.kind), -origin.position)
         )
-        self._bases = Bases(self._said, self.origins)
+        self._operands = Operands(self._said, self.origins)
         self._searched: list[Origin] = []
-        self._choices = Choices(self._calls)
-        self._counts = Counts(state.started.goal, self._calls)
+        self._constants = Constants(self._calls)
+        self._counts = ShownCounts(state.started.goal, self._calls)
 
     def trace(self, answer: str) -> list[Traced]:
         is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
@@ -75,7 +75,7 @@ class Tracer:
             doubted = traced.origin is None or traced.number.weak
             if not (
                 doubted
-                and (self._choices.excuses(quantity) or self._counts.excuses(quantity, text))
+                and (self._constants.excuses(quantity) or self._counts.excuses(quantity, text))
             ):
                 yield traced
 
@@ -104,7 +104,7 @@ class Tracer:
             excerpt,
             locator(origin, match.start),
         )
-        basis = self._bases.of(origin)
+        basis = self._operands.of(origin)
         inherited = (w for each, _ in basis.operands for w in (*each.warnings, each.warning) if w)
         warnings = tuple(dict.fromkeys([*origin.warnings, *inherited]))
         number = Number(
@@ -123,13 +123,13 @@ class Tracer:
         for origin in self._preferred:
             self._searched.append(origin)
             for match in origin.find(quantity):
-                if not self._bases.launders(origin, quantity):
+                if not self._operands.launders(origin, quantity):
                     yield origin, match
         yield from said
         for origin in self._preferred:
             self._searched = [origin]
             for match in origin.find_restated(quantity):
-                if not self._bases.launders(origin, quantity):
+                if not self._operands.launders(origin, quantity):
                     yield origin, match
         for form in conversions(quantity):
             for origin in (*self._said, *self._preferred):
@@ -138,7 +138,7 @@ class Tracer:
                 self._searched = [origin]
                 for match in origin.find(form.quantity):
                     agrees = form.agrees(match, origin.index.text)
-                    if agrees and not self._bases.launders(origin, form.quantity):
+                    if agrees and not self._operands.launders(origin, form.quantity):
                         yield origin, match
 
     def _could_be_chance(self, quantity: Quantity) -> bool:

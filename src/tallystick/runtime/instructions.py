@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from tallystick.core.errors import ToolError, UsageError
+from tallystick.user_text import MAX_BYTES, decode_user_text
 from tallystick.workspace.paths import Workspace
 
 MAX_INSTRUCTION_CHARS = 8_000
@@ -16,8 +17,6 @@ def read_instructions(root: Path, home: Path) -> str:
     name = next((name for name in _NAMES if os.path.isfile(root / name)), None)
     if name is None:
         return ""
-    from tallystick.user_text import MAX_BYTES, decode_user_text
-
     workspace = Workspace(root, home)
     try:
         with workspace.open(workspace.resolve(name)) as file:

@@ -1,130 +1,220 @@
-"""What can be done with a stored run without a model: find, load, decide, cancel, undo, delete."""
+"""Everything that can be done with a run. Each front end parses, calls this, and renders."""
 
-from collections.abc import Sequence
+from asyncio import to_thread
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tallystick.core.errors import JournalError, RunNotFound, UsageError
-from tallystick.core.events import ApprovalDecided, RunResumed, RunStarted, RunStopped, RunUndone
+from msgspec.structs import replace
+
+from tallystick.agent.output import OutputCheck, check_schema
+from tallystick.agent.run import Approver, Listener, Run
+from tallystick.core.errors import TallyError, UsageError
+from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
 from tallystick.core.journal import Entry, Journal, RunRow
+from tallystick.core.model import Live, Model
+from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
+from tallystick.core.tool import Tool, ToolContext
+from tallystick.runtime import stored
+from tallystick.runtime.instructions import read_instructions
+from tallystick.runtime.journals import open_journal
+from tallystick.runtime.models import Confirm
+from tallystick.runtime.resuming import Resume, WrongStatus
+from tallystick.runtime.supplies import Supplies
+from tallystick.settings import Settings
+from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
-    from tallystick.agent.run import Listener
-    from tallystick.workspace.undo import UndoReport
+    from tallystick.receipts.replay.verify import VerifyReport
+
+MAX_GOAL_CHARS = 1_000_000
 
 INTERRUPTED = RunStopped("cancelled", error="interrupted", error_message="Interrupted.")
+CANCELLED = RunStopped("cancelled", error="cancelled", error_message="Cancelled.")
 
 
-async def find_run(journal: Journal, reference: str | None, workspace: Path) -> RunRow:
-    """By id or unique prefix, in any workspace; with neither, the latest run in `workspace`."""
-    if not reference:
-        rows = await journal.runs(workspace=str(workspace), limit=1)
-        if not rows:
-            raise RunNotFound(f"there are no runs in {workspace} yet")
-        return rows[0]
-    rows = await journal.runs(prefix=reference.lower(), limit=5) if reference.isascii() else []
-    if not rows:
-        raise RunNotFound(f"no run's id starts with {reference!r}; `tally runs` lists them")
-    if len(rows) > 1:
-        raise UsageError(f"{reference!r} fits several runs: {', '.join(row.id for row in rows)}")
-    return rows[0]
+def _ignore(state: RunState, item: Entry | Live) -> None:
+    pass
 
 
-async def load_state(journal: Journal, run_id: str) -> RunState:
-    """The run's state, with the conversation that led to it."""
-    chain = [(run_id, await _entries(journal, run_id))]
-    later: list[Entry] = []
-    while parent_id := (started := _start_of(chain[-1][1])).parent:
-        entries = await _entries(journal, parent_id)
-        chain.append((parent_id, entries[: started.parent_seq]))
-        later += entries[started.parent_seq :]
-    later.sort(key=lambda entry: entry.at)
-    state = fold(*chain.pop())
-    for each_id, entries in reversed(chain):
-        # An undo of a run that was followed up already is news to the next run that starts.
-        news = [entry.event for entry in later if entry.at <= entries[0].at]
-        del later[: len(news)]
-        state = fold(each_id, entries, state, [e for e in news if isinstance(e, RunUndone)])
-    return state
+class Runs:
+    """One serves all the runs of a process."""
 
+    def __init__(self, settings: Settings, journal: Journal, supplies: Supplies) -> None:
+        self.settings = settings
+        self.journal = journal
+        self.supplies = supplies
+        self.redact = Redactor(settings.secrets)
 
-async def load_result_state(journal: Journal, run_id: str) -> RunState:
-    """The run alone: enough for its result, at a cost that its conversation doesn't add to."""
-    return fold(run_id, await _entries(journal, run_id))
+    async def find(self, reference: str | None, workspace: Path) -> RunRow:
+        return await stored.find_run(self.journal, reference, workspace)
 
+    async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
+        load = stored.load_conversation if with_conversation else stored.load_run
+        return await stored.as_shown(self.journal, await load(self.journal, run_id))
 
-def fold(
-    run_id: str,
-    entries: list[Entry],
-    parent: RunState | None = None,
-    undos: Sequence[RunUndone] = (),
-) -> RunState:
-    state = RunState(run_id, _start_of(entries), parent, undos)
-    for entry in entries:
-        state.apply(entry.event)
-    return state
+    async def options_after(self, parent: str, options: Options) -> Options:
+        """A conversation that was held on this machine must not move to a service unasked."""
+        model = (await self.state(parent)).options.model
+        return options if model == NO_MODEL else replace(options, model=model)
 
+    async def prepare(
+        self, goal: str, workspace: Path, options: Options, *, parent: str | None = None
+    ) -> RunStarted:
+        """A new run's first event, checked but not stored. `workspace` is a real, absolute path."""
+        goal = goal.strip()
+        if not goal:
+            raise UsageError("the goal must not be empty")
+        if len(goal) > MAX_GOAL_CHARS:
+            raise UsageError(
+                f"the goal is over {MAX_GOAL_CHARS:,} characters; put the text in a file instead"
+            )
+        self.supplies.check(options)
+        if options.output_schema is not None:
+            await to_thread(check_schema, options.output_schema)
+        instructions = read_instructions(workspace, self.settings.home) if options.files else ""
+        started = RunStarted(self.redact(goal), str(workspace), options, self.redact(instructions))
+        if parent is None:
+            return started
+        async with self.journal.claim(parent):
+            return replace(
+                started, parent=parent, parent_seq=len(await self.journal.entries(parent))
+            )
 
-async def _entries(journal: Journal, run_id: str) -> list[Entry]:
-    entries = await journal.entries(run_id)
-    if not entries:
-        raise RunNotFound(f"there is no run {run_id}")
-    return entries
+    async def start(
+        self, goal: str, workspace: Path, options: Options, *, parent: str | None = None
+    ) -> str:
+        """Stores a new run, or a follow-up of `parent`, for `drive` to carry out."""
+        return await self.journal.create(
+            await self.prepare(goal, workspace, options, parent=parent)
+        )
 
+    def decision(self, state: RunState, allowed: bool, reason: str = "") -> ApprovalDecided:
+        """On the call that the run waits for."""
+        if state.waiting_for is None:
+            raise WrongStatus(f"run {state.run_id} is not waiting for an approval")
+        return ApprovalDecided(state.waiting_for.call.id, allowed, self.redact(reason))
 
-def _start_of(entries: list[Entry]) -> RunStarted:
-    first = entries[0].event
-    if not isinstance(first, RunStarted):
-        raise JournalError("the journal holds a run with no beginning")
-    return first
+    async def drive(
+        self,
+        run_id: str,
+        listener: Listener = _ignore,
+        approver: Approver | None = None,
+        *,
+        resume: Resume | None = None,
+        check_output: OutputCheck | None = None,
+        is_attended: bool = True,
+    ) -> RunState:
+        """Carries a run on until it stops. One that has stopped stays so, unless it is resumed.
 
-
-async def record_decision(journal: Journal, run_id: str, decision: ApprovalDecided) -> None:
-    """Answer the approval that a run waits for, leaving it ready to be driven."""
-    async with journal.claim(run_id) as lease:
-        state = await load_result_state(journal, run_id)
-        if state.waiting_for is None or state.waiting_for.call.id != decision.call_id:
-            raise UsageError(f"run {run_id} is not waiting for approval of {decision.call_id}")
-        await lease.append(decision)
-        if state.status == "paused":
-            await lease.append(RunResumed(state.options))
-
-
-async def record_stop(
-    journal: Journal, run_id: str, stopped: RunStopped, listener: "Listener | None" = None
-) -> RunState:
-    """Stop a run that nobody drives, unless it has ended. It can still be resumed."""
-    async with journal.claim(run_id) as lease:
-        state = await load_result_state(journal, run_id)
-        if state.status in ("running", "paused"):
-            entry = await lease.append(stopped)
-            state.apply(stopped)
-            if listener:
+        `listener` hears of the events added from now on, and of `RunStarted` if it is the only one.
+        If this call is cancelled or fails, an attended run is stored as interrupted. Any other
+        stays running, for its dispatcher to take up again.
+        """
+        async with self.journal.claim(run_id) as lease:
+            state = await stored.load_conversation(self.journal, run_id)
+            is_resumed = resume and (resume.decision or state.status != "completed")
+            events = resume.events(state) if resume and is_resumed else ()
+            if state.status != "running" and not events:
+                return state
+            options = (resume and resume.options) or state.options
+            self.supplies.check(options)
+            for event in events:
+                entry = await lease.append(event)
+                state.apply(event)
                 listener(state, entry)
-        return state
+            if (
+                not (events or state.steps)
+                and len(first := await self.journal.entries(run_id)) == 1
+            ):
+                listener(state, first[0])
+            try:
+                model = self.supplies.model(options.model)
+                toolbox = await self.supplies.tools.toolbox(options, partial(listener, state))
+                context = self.tool_context(state, sees=model.sees)
+                ledger = WorkspaceLedger(self.settings.home, context.workspace)
+                run = Run(
+                    state,
+                    lease,
+                    model,
+                    toolbox,
+                    ledger,
+                    context,
+                    self.redact,
+                    listener,
+                    approver,
+                    check_output,
+                )
+                await self.supplies.drive(run)
+            except BaseException:
+                if is_attended and state.status == "running":
+                    with suppress(TallyError):
+                        await lease.append(INTERRUPTED)
+                raise
+            return state
+
+    def tool_context(self, state: RunState, *, sees: bool = False) -> ToolContext:
+        return ToolContext(
+            workspace=Path(state.started.workspace),
+            home=self.settings.home,
+            said=state.said,
+            facts=state.facts,
+            max_chars=self.settings.max_chars,
+            model_sees=sees,
+            no_sandbox=state.options.no_sandbox,
+            has_neighbours=state.started.has_neighbours,
+        )
+
+    async def stop(self, run_id: str, how: RunStopped, listener: Listener = _ignore) -> RunState:
+        """Stops a run that nobody drives, unless it has ended. It can still be resumed."""
+        async with self.journal.claim(run_id) as lease:
+            state = await stored.load_run(self.journal, run_id)
+            if state.status in ("running", "paused"):
+                entry = await lease.append(how)
+                state.apply(how)
+                listener(state, entry)
+            return state
+
+    async def undo(self, run_id: str, *, dry_run: bool = False, redo: bool = False) -> UndoReport:
+        async with self.journal.claim(run_id) as lease:
+            state = await stored.load_run(self.journal, run_id)
+            report = await undo(state, lease, self.settings.home, dry_run=dry_run, redo=redo)
+        return replace(report, diff=self.redact(report.diff))
+
+    async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
+        # It loads the tracer, the sandbox and the readers of documents, which few runs need.
+        from tallystick.receipts.replay.verify import verify
+
+        state, home = await self.state(row.id, with_conversation=True), self.settings.home
+        return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
+
+    async def delete(self, doomed: Sequence[RunRow]) -> list[RunRow]:
+        """Gives those deleted. A run stays while one that follows it up does, being its history."""
+        wanted, needed, deleted = {row.id for row in doomed}, set[str | None](), []
+        for row in await self.journal.runs():
+            if row.id in wanted and row.id not in needed:
+                await self.journal.delete(row.id)
+                await WorkspaceLedger(self.settings.home, Path(row.workspace)).forget(row.id)
+                deleted.append(row)
+            else:
+                needed.add(row.parent)
+        return deleted
 
 
-async def undo_run(
-    journal: Journal, home: Path, run_id: str, *, dry_run: bool = False, redo: bool = False
-) -> "UndoReport":
-    from tallystick.workspace.undo import undo
-
-    async with journal.claim(run_id) as lease:
-        state = await load_result_state(journal, run_id)
-        return await undo(state, lease, home, dry_run=dry_run, redo=redo)
-
-
-async def delete_runs(journal: Journal, home: Path, doomed: list[RunRow]) -> list[RunRow]:
-    """Gives those deleted. A run stays while one that follows it up does, being its history."""
-    from tallystick.workspace.ledger import WorkspaceLedger
-
-    wanted, needed, deleted = {row.id for row in doomed}, set[str | None](), []
-    for row in await journal.runs():
-        if row.id in wanted and row.id not in needed:
-            await journal.delete(row.id)
-            await WorkspaceLedger(home, Path(row.workspace)).forget(row.id)
-            deleted.append(row)
-        else:
-            needed.add(row.parent)
-    return deleted
+@asynccontextmanager
+async def open_runs(
+    settings: Settings,
+    *,
+    models: Sequence[Model] = (),
+    tools: Sequence[Tool] = (),
+    confirm: Confirm | None = None,
+) -> AsyncIterator[Runs]:
+    async with (
+        open_journal(settings) as journal,
+        aclosing(Supplies(settings, models, tools, confirm)) as supplies,
+    ):
+        yield Runs(settings, journal, supplies)

@@ -13,6 +13,7 @@ from tallystick.core.tool import Tool
 from tallystick.settings import Settings
 from tallystick.tools import calculator, files, python, search, tables
 from tallystick.tools.web import WebTools
+from tallystick.user_text import read_user_file
 
 if TYPE_CHECKING:
     from tallystick.mcp.client.servers import Servers
@@ -75,6 +76,5 @@ class ToolSupply:
 def _read_servers(path: Path) -> "Servers":
     from tallystick.mcp.client.config import parse_config
     from tallystick.mcp.client.servers import Servers
-    from tallystick.user_text import read_user_file
 
     return Servers(parse_config(read_user_file(path), path, os.environ))

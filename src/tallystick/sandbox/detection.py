@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tallystick.core.errors import UsageError
 from tallystick.sandbox.result import NotStarted
-from tallystick.sandbox.scripts import run_python
+from tallystick.sandbox.scripts import PYTHON, run_argv
 from tallystick.sandbox.tiers import Sandbox, Tier
 
 VARIABLE = "TALLY_SANDBOX"
@@ -85,8 +85,8 @@ def _try(sandbox: Sandbox) -> None:
         folder.mkdir()
         (folder / ".env").touch()
         Path(name, "canary").touch()
-        trial = run_python(
-            ["-S", "-c", _TRIAL], folder=folder, home=Path(name, "home"), sandbox=sandbox
+        trial = run_argv(
+            [PYTHON, "-S", "-c", _TRIAL], folder=folder, home=Path(name, "home"), sandbox=sandbox
         )
         # In a thread of its own, since the caller's may have an event loop running.
         with ThreadPoolExecutor(1) as thread:

@@ -1,4 +1,4 @@
-"""Putting together the plan for one script: its interpreter, environment and rules."""
+"""Putting together the plan for one program: its interpreter, environment and rules."""
 
 import hashlib
 import os
@@ -15,7 +15,7 @@ from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.policy import links_to, rules_for
 from tallystick.sandbox.survey import survey
 from tallystick.sandbox.tiers import Sandbox
-from tallystick.workspace.fencing import current_turn
+from tallystick.workspace.fencing import current_token
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Places:
 
 def make_plan(
     interpreter: Interpreter,
-    arguments: Sequence[str],
+    argv: Sequence[str],
     places: Places,
     sandbox: Sandbox,
     limits: Limits,
@@ -54,14 +54,14 @@ def make_plan(
         # Python then reads no `__pycache__` at all, which is slow, and so not the rule.
         environment["PYTHONPYCACHEPREFIX"] = str(places.scratch / "tmp")
 
-    command, rules = [str(interpreter.executable), *arguments], {}
+    command, rules = list(argv), {}
     if sandbox.confines:
         rules = rules_for(places.folder, places.home, interpreter, [*private, cache], found)
     if not sandbox.has_unix_sockets:
         rules[str(startup_folder())] = READ
     if sandbox.tier == "seatbelt":
         command = seatbelt.wrap(command, rules, str(places.scratch))
-    turn = current_turn.get()
+    token = current_token.get()
     return Plan(
         command=command,
         folder=str(places.folder),
@@ -74,7 +74,7 @@ def make_plan(
         seconds=limits.seconds,
         memory=limits.memory,
         processes=limits.processes,
-        turn=turn and os.path.abspath(turn),
+        token=token and os.path.abspath(token),
     )
 
 

@@ -1,4 +1,4 @@
-"""Running one script: planning its confinement, launching it, and reading what came of it."""
+"""Running one program: planning its confinement, launching it, and reading what came of it."""
 
 import asyncio
 import os
@@ -14,6 +14,9 @@ from tallystick.sandbox.planning import Places, make_plan
 from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
 from tallystick.sandbox.tiers import Sandbox
+
+PYTHON = "python"
+"""As the first word of an argv, this is the workspace's own interpreter."""
 
 
 async def run_script(
@@ -35,9 +38,9 @@ async def run_script(
     """
     # A script reads its arguments as UTF-8, whatever the locale.
     words = [os.fsdecode(word.encode()) for word in args]
-    arguments = ["--", script, *words] if script != "-" else ["./-", *words]
-    return await run_python(
-        arguments,
+    argv = [PYTHON, "--", script, *words] if script != "-" else [PYTHON, "./-", *words]
+    return await run_argv(
+        argv,
         folder=folder,
         home=home,
         sandbox=sandbox,
@@ -47,8 +50,8 @@ async def run_script(
     )
 
 
-async def run_python(
-    arguments: Sequence[str],
+async def run_argv(
+    argv: Sequence[str],
     *,
     folder: Path,
     home: Path,
@@ -57,16 +60,15 @@ async def run_python(
     has_neighbours: bool = False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> ScriptResult:
-    """As `run_script`, given the interpreter's own arguments."""
+    """As `run_script`, for any program that the sandbox lets it read. See `PYTHON`."""
     # A character is at most four bytes, so each end holds more than can be shown.
     output = Output(keep=4 * limits.chars, flood=limits.flood)
     try:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
             places = Places.real(folder, origin or folder, home, Path(scratch))
             interpreter = choose_interpreter(places.origin, has_neighbours=has_neighbours)
-            plan = await asyncio.to_thread(
-                make_plan, interpreter, arguments, places, sandbox, limits
-            )
+            command = [str(interpreter.executable) if argv[0] == PYTHON else argv[0], *argv[1:]]
+            plan = await asyncio.to_thread(make_plan, interpreter, command, places, sandbox, limits)
             report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
     except OSError as error:
         raise NotStarted(str(error)) from error

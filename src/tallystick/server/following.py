@@ -12,7 +12,7 @@ from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
 from tallystick.core.state import RunState
 from tallystick.dispatch.feeds import Feed
-from tallystick.runtime.runs import fold
+from tallystick.runtime.stored import fold
 from tallystick.server.limits import HEARTBEAT_SECONDS, JOURNAL_OUTAGE_SECONDS
 from tallystick.server.service import Service
 from tallystick.views.payloads import payload_of

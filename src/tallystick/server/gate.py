@@ -10,7 +10,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tallystick.dispatch.carrying import current_run
+from tallystick.dispatch.unattended import current_run
 from tallystick.server.limits import DEFAULT_MAX_UPLOAD_MB, MAX_BODY_BYTES
 from tallystick.server.problems import problem
 from tallystick.server.service import Service

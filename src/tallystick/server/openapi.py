@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 from fastapi import FastAPI
 
-from tallystick.receipts.verify import VerifyReport
+from tallystick.receipts.replay.verify import VerifyReport
 from tallystick.server import replies
 from tallystick.server.gate import NEEDS_NO_KEY
 from tallystick.views.result import Result

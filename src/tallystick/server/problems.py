@@ -9,8 +9,8 @@ from starlette.responses import Response
 
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound, UsageError
 from tallystick.core.redaction import Redactor
-from tallystick.dispatch.carrying import WrongStatus
 from tallystick.dispatch.contract import TooManyRuns
+from tallystick.runtime.resuming import WrongStatus
 from tallystick.server.bodies import EXAMPLES
 from tallystick.server.limits import RETRY_AFTER_SECONDS
 from tallystick.server.replies import Fault, Invalid, Problem, reply

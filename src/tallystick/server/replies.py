@@ -54,10 +54,14 @@ class Changes(Struct):
 
 
 class Answer(Struct):
-    """`nodes` are the answer's Markdown as a tree; `notes` are what a receipt adds."""
+    """`nodes` are the answer's Markdown as a tree; `notes` are what a receipt adds.
+
+    `tables` say which tables the run's queries read, and how.
+    """
 
     nodes: list[str | dict[str, Any]]
     notes: list[str]
+    tables: list[str]
 
 
 class OfferedTool(Struct):

@@ -6,26 +6,23 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, Options, RunResumed, RunStarted
+from tallystick.core.events import ApprovalDecided, Options, RunStarted
 from tallystick.core.journal import RunRow
-from tallystick.core.state import RunState
-from tallystick.dispatch.carrying import WrongStatus, current_run, reopening
-from tallystick.dispatch.contract import Dispatch
-from tallystick.runtime import runs
-from tallystick.runtime.runtime import Runtime
+from tallystick.dispatch.contract import Dispatch, resuming_events
+from tallystick.dispatch.unattended import current_run
+from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.resuming import Resume, WrongStatus
+from tallystick.runtime.runs import Runs
 from tallystick.server import limits
 from tallystick.server.bodies import Decision, Goal
 from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
-
-if TYPE_CHECKING:
-    from tallystick.receipts.verify import VerifyReport
-    from tallystick.workspace.undo import UndoReport
+from tallystick.workspace.undo import UndoReport
 
 _RUN_ID = re.compile(r"[0-9a-f]{4,16}")
 _HANDOVER_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
@@ -45,11 +42,11 @@ class Service:
     """Once `is_stopping`, no run is accepted; once `has_drained`, none is waited for."""
 
     def __init__(
-        self, runtime: Runtime, dispatch: Dispatch, users: Users, options: Options, metrics: Metrics
+        self, runs: Runs, dispatch: Dispatch, users: Users, options: Options, metrics: Metrics
     ) -> None:
-        self.runtime = runtime
-        self.journal = runtime.journal
-        self.settings = runtime.settings
+        self.runs = runs
+        self.journal = runs.journal
+        self.settings = runs.settings
         self.dispatch = dispatch
         self.users = users
         self.options = options
@@ -74,9 +71,6 @@ class Service:
         current_run.set(own[0].id)
         return own[0]
 
-    async def state(self, run_id: str) -> RunState:
-        return await runs.load_result_state(self.journal, run_id)
-
     async def start(self, user: User, goal: Goal, idempotency_key: str | None) -> str:
         self._check_open()
         options = replace(
@@ -100,15 +94,15 @@ class Service:
         return run_id
 
     async def decide(self, row: RunRow, call_id: str, decision: Decision) -> None:
-        reason = self.runtime.redact(decision.reason)
-        decided = ApprovalDecided(call_id, decision.allow, reason, decision.always)
+        reason = self.runs.redact(decision.reason)
+        decided = Resume(decision=ApprovalDecided(call_id, decision.allow, reason, decision.always))
 
         async def attempt() -> None:
-            state = await self.state(row.id)
+            state = await self.runs.state(row.id)
             asked = state.waiting_for
             if asked and asked.call.id == call_id and state.status == "running":
                 raise RunBusy(f"run {row.id} has not paused yet")
-            reopening(state, decided)
+            resuming_events(state, decided)
             if asked and asked.risk and decision.allow and self.users.are_separate:
                 raise Forbidden(
                     f"this call can't be allowed on a service with several users: {asked.risk}"
@@ -121,8 +115,8 @@ class Service:
     async def resume(self, row: RunRow) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""
         self._check_open()
-        state, ours = await self.state(row.id), self.options
-        resumed = RunResumed(
+        state, ours = await self.runs.state(row.id), self.options
+        resumed = Resume(
             replace(
                 ours,
                 enabled_tools=state.options.enabled_tools,
@@ -132,30 +126,21 @@ class Service:
                 max_cost=state.known_cost + ours.max_cost,
             )
         )
-        reopening(state, resumed)
+        resuming_events(state, resumed)
         await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
 
     async def cancel(self, row: RunRow) -> None:
         if row.status in ("running", "paused"):
             await _patiently(partial(self.dispatch.cancel, row.id))
 
-    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool) -> "UndoReport":
-        _check_stopped(row)
-        home = self.settings.home
-        undo = partial(runs.undo_run, self.journal, home, row.id, dry_run=dry_run, redo=redo)
-        return await _patiently(undo)
+    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool) -> UndoReport:
+        await self._check_stopped(row)
+        return await _patiently(partial(self.runs.undo, row.id, dry_run=dry_run, redo=redo))
 
-    async def verify(self, row: RunRow) -> "VerifyReport":
-        from tallystick.receipts.verify import verify
-
-        _check_stopped(row)
+    async def verify(self, row: RunRow) -> VerifyReport:
+        await self._check_stopped(row)
         async with self._verifying:
-            return await verify(
-                await runs.load_state(self.journal, row.id),
-                self.settings.home,
-                started_at=row.created_at,
-                no_sandbox=self.options.no_sandbox,
-            )
+            return await self.runs.verify(row, no_sandbox=self.options.no_sandbox)
 
     async def stop(self) -> None:
         self.is_stopping = True
@@ -173,17 +158,20 @@ class Service:
         self, user: User, goal: str, options: Options, parent: RunRow | None
     ) -> RunStarted:
         if parent:
-            _check_stopped(parent)
-        prepare = partial(self.runtime.prepare, goal, user.workspace, options)
-        return await _patiently(
-            partial(prepare, parent=parent.id if parent else None, owner=user.name)
-        )
+            await self._check_stopped(parent)
+        prepare = partial(self.runs.prepare, goal, user.workspace, options)
+        started = await _patiently(partial(prepare, parent=parent.id if parent else None))
+        return replace(started, owner=user.name, neighbours=self.users.are_separate)
+
+    async def _check_stopped(self, row: RunRow) -> None:
+        if row.status == "running" and (await self.runs.state(row.id)).status == "running":
+            raise WrongStatus(f"run {row.id} is still running; wait for it, or cancel it")
 
     async def _check_same_request(
         self, run_id: str, goal: str, options: Options, parent: RunRow | None
     ) -> None:
-        first = (await self.state(run_id)).started
-        asked = (self.runtime.redact(goal), parent.id if parent else None, _chosen(options))
+        first = (await self.runs.state(run_id)).started
+        asked = (self.runs.redact(goal), parent.id if parent else None, _chosen(options))
         if asked != (first.goal, first.parent, _chosen(first.options)):
             raise WrongStatus(f"this Idempotency-Key was used for another request, run {run_id}")
 
@@ -195,11 +183,6 @@ def _chosen(options: Options) -> object:
 def _scoped(user: User, idempotency_key: str) -> str:
     """Services with different workspaces may share a journal."""
     return hashlib.sha256(f"{user.workspace}\0{idempotency_key}".encode()).hexdigest()
-
-
-def _check_stopped(row: RunRow) -> None:
-    if row.status == "running":
-        raise WrongStatus(f"run {row.id} is still running; wait for it, or cancel it")
 
 
 async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:

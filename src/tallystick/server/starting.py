@@ -15,7 +15,7 @@ from tallystick.dispatch.contract import Dispatch
 from tallystick.dispatch.in_process import open_in_process
 from tallystick.dispatch.logs import log_event, start_json_logs
 from tallystick.runtime.options import options_from
-from tallystick.runtime.runtime import open_runtime
+from tallystick.runtime.runs import open_runs
 from tallystick.server.limits import DEFAULT_MAX_STEPS
 from tallystick.server.metrics import Metrics
 from tallystick.server.service import Service
@@ -56,18 +56,17 @@ async def open_service(
         metrics.count_event(state, item)
 
     workspaces = {user.name: user.workspace for user in users.all}
-    async with open_runtime(settings) as runtime:
-        runtime.model(options.model)
-        runtime.tools.servers(options.mcp_config)
+    async with open_runs(settings) as runs:
+        runs.supplies.check(options)
         opening: AbstractAsyncContextManager[Dispatch]
         if settings.database_url:
             from tallystick.cluster.dispatch import open_cluster
 
-            opening = open_cluster(runtime, workspaces)
+            opening = open_cluster(runs, users.root)
         else:
-            opening = open_in_process(runtime, workspaces, observe)
+            opening = open_in_process(runs, workspaces, observe)
         async with opening as dispatch:
-            yield Service(runtime, dispatch, users, options, metrics)
+            yield Service(runs, dispatch, users, options, metrics)
 
 
 def _check_separation(settings: Settings, options: Options) -> None:

@@ -32,6 +32,7 @@ class Users:
     def __init__(self, settings: Settings, root: Path) -> None:
         pairs = _named_keys(settings.api_keys) if settings.api_keys else []
         self.are_separate = bool(pairs)
+        self.root = _made(root)
         self.generated_key = None if pairs or settings.api_key else secrets.token_urlsafe(24)
         if sole_key := settings.api_key or self.generated_key:
             pairs.append((_UNNAMED_USER if self.are_separate else SOLE_USER, sole_key))
@@ -49,13 +50,7 @@ class Users:
         return found[0] if found else None
 
     def _folder(self, root: Path, name: str) -> Path:
-        if not self.are_separate:
-            return _made(root)
-        folder = _made(root / name)
-        if folder.name != name:
-            # The sandbox knows a folder that has neighbours by its owner's name.
-            raise UsageError(f"{root / name} is a link to a folder of another name, {folder}")
-        return folder
+        return _made(root / name if self.are_separate else root)
 
 
 def _named_keys(text: str) -> list[tuple[str, str]]:

@@ -1,11 +1,8 @@
-"""The tools that list, read, write and edit files, and their older names.
-
-Every run declares them, so what carries them out is imported only when one is called.
-"""
+"""The tools that list, read, write and edit files, and their older names."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,17 +11,17 @@ from tallystick.core.errors import ToolError
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
+from tallystick.tools.listing import list_folder
+from tallystick.tools.reading import read_file
+from tallystick.tools.writing import Draft, drafting
 from tallystick.workspace.paths import NoSuchFile, OutsideWorkspace
-
-if TYPE_CHECKING:
-    from tallystick.tools.writing import Draft
 
 
 class _Write(Struct):
     content: str
     append: bool = False
 
-    def fill(self, draft: "Draft") -> None:
+    def fill(self, draft: Draft) -> None:
         (draft.append if self.append else draft.overwrite)(self.content)
 
 
@@ -33,14 +30,12 @@ class _Edit(Struct):
     new: str
     replace_all: bool = False
 
-    def fill(self, draft: "Draft") -> int:
+    def fill(self, draft: Draft) -> int:
         return draft.edit(self.old, self.new, everywhere=self.replace_all)
 
 
 def _preview(kind: type[_Write | _Edit], path_argument: str) -> Callable[[ToolContext, Json], str]:
     def preview(context: ToolContext, args: Json) -> str:
-        from tallystick.tools.writing import drafting
-
         try:
             request: _Write | _Edit = msgspec.convert(args, kind, strict=False)
             with drafting(context, msgspec.convert(args.get(path_argument), str)) as draft:
@@ -55,8 +50,6 @@ def _preview(kind: type[_Write | _Edit], path_argument: str) -> Callable[[ToolCo
 @tool("read")
 def get_files_info(context: ToolContext, directory: str = ".") -> Outcome:
     """List the files in a directory, with their sizes. Paths are relative to the workspace."""
-    from tallystick.tools.listing import list_folder
-
     return list_folder(context, directory)
 
 
@@ -68,16 +61,12 @@ def get_file_content(
     limit: Annotated[int | None, Meta(description="Most characters to read.")] = None,
 ) -> Outcome:
     """Read a file, or the text of a workbook, Word file or PDF. A long one comes in pages."""
-    from tallystick.tools.reading import read_file
-
     return read_file(context, file_path, offset or 0, limit or 0)
 
 
 @tool("write", path_argument="file_path", preview=_preview(_Write, "file_path"))
 def write_file(context: ToolContext, file_path: str, content: str, append: bool = False) -> Outcome:
     """Create a file or replace all of it. With append, add to its end instead."""
-    from tallystick.tools.writing import drafting
-
     with drafting(context, file_path) as draft:
         _Write(content, append).fill(draft)
         text = f'Successfully wrote to "{file_path}" ({len(content)} characters written)'
@@ -89,8 +78,6 @@ def edit_file(
     context: ToolContext, file_path: str, old: str, new: str, replace_all: bool = False
 ) -> Outcome:
     """Change part of a file: replace the exact text old, which must occur once, with new."""
-    from tallystick.tools.writing import drafting
-
     with drafting(context, file_path) as draft:
         count = _Edit(old, new, replace_all).fill(draft)
         text = f'Successfully edited "{file_path}" ({count} replacement{"s" * (count != 1)})'
@@ -100,8 +87,6 @@ def edit_file(
 @tool("read", alias_of="get_file_content")
 def file_read(context: ToolContext, path: str = "") -> Outcome:
     """Read a file."""
-    from tallystick.tools.reading import read_file
-
     with _alias_wording(path):
         return read_file(context, path)
 
@@ -109,8 +94,6 @@ def file_read(context: ToolContext, path: str = "") -> Outcome:
 @tool("write", alias_of="write_file", path_argument="path", preview=_preview(_Write, "path"))
 def file_write(context: ToolContext, *, path: str = "", content: str) -> Outcome:
     """Create a file or replace all of it."""
-    from tallystick.tools.writing import drafting
-
     with _alias_wording(path), drafting(context, path) as draft:
         draft.overwrite(content)
         return draft.saved(f"Written {len(draft.data)} bytes to {path}")

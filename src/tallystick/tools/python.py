@@ -11,7 +11,11 @@ from tallystick.core.evidence import Evidence
 from tallystick.core.facts import ScriptRan
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
-from tallystick.core.tool import Tool, ToolContext
+from tallystick.core.tool import Risk, Tool, ToolContext
+from tallystick.sandbox.detection import detect
+from tallystick.sandbox.limits import Limits
+from tallystick.sandbox.scripts import run_script
+from tallystick.sandbox.tiers import Sandbox
 from tallystick.workspace.names import native
 from tallystick.workspace.paths import Workspace
 
@@ -48,18 +52,15 @@ def _preview(context: ToolContext, args: Json) -> str:
     return f"{command}\n\n{source[:_PREVIEW_BYTES].decode('utf-8-sig', errors='replace')}{rest}"
 
 
-def _risk(context: ToolContext) -> str | None:
-    if context.no_sandbox:
+def _risk(context: ToolContext) -> Risk | None:
+    if context.no_sandbox or (sandbox := detect()).confines:
         return None
-    from tallystick.sandbox.detection import detect
-
-    sandbox = detect()
-    if sandbox.confines:
-        return None
-    return (
+    reason = (
         f"There is no sandbox here ({sandbox.reason}), "
         "so the script could read your files and use the network."
     )
+    way_out = "Nobody is here to approve it; the user can pass --no-sandbox to allow scripts."
+    return Risk(reason, f"the script was not run. {reason} {way_out}")
 
 
 @tool("execute", preview=_preview, risk=_risk)
@@ -69,11 +70,6 @@ async def run_python_file(
     args: Annotated[tuple[_Word, ...], Meta(description="Command-line arguments")] = (),
 ) -> Outcome:
     """Run a Python file and return its output. It has 30 seconds and no network."""
-    from tallystick.sandbox.detection import detect
-    from tallystick.sandbox.limits import Limits
-    from tallystick.sandbox.scripts import run_script
-    from tallystick.sandbox.tiers import Sandbox
-
     script = _locate(Workspace(context.workspace, context.home), file_path)
     words = tuple(map(_as_text, args))
     result = await run_script(

@@ -12,6 +12,7 @@ from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_before_number
 from tallystick.core.tool import ToolContext
+from tallystick.documents.workbook import Workbook
 from tallystick.tables import summary
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import fetch
@@ -114,8 +115,6 @@ def _check_target(draft: Draft, suffix: str) -> None:
     draft.check_overwrite()
     sheets = []
     if draft.old and suffix == ".xlsx":
-        from tallystick.documents.workbook import Workbook
-
         with suppress(ToolError):
             sheets = Workbook(draft.old, draft.path).sheets
     if len(sheets) > 1:

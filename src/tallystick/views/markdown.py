@@ -20,6 +20,10 @@ def parse(text: str) -> list[Token]:
             for block in tokens:
                 _keep_literal(block.children or [])
             return tokens
+    return verbatim(text)
+
+
+def verbatim(text: str) -> list[Token]:
     return [Token("code_block", "code", 0, content=text, block=True)]
 
 

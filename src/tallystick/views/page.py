@@ -7,37 +7,32 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
 from tallystick.views import wording
+from tallystick.views.answer_html import answer_html
+from tallystick.views.answer_tree import answer_tree
+from tallystick.views.receipt import Receipt, receipt_of, status_word
 from tallystick.workspace.diff import file_diffs
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 _TITLE_CHARS = 200
 _RESULT_CHARS = 12_000
-# Characters for private use carry each number's place through Markdown.
-_OPEN, _CLOSE = "\ue000", "\ue001"
-_MARKED = re.compile(f"<[^>]*>|{_OPEN}([0-9]+){_OPEN}(.*?){_CLOSE}", re.DOTALL)
-_MARKS = re.compile(f"{_OPEN}[0-9]+{_OPEN}|{_CLOSE}")
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def render_page(state: RunState, home: Path) -> str:
     """Blocks, to read the diffs from the snapshots in `home`."""
-    numbers = state.stopped.numbers if state.stopped else ()
+    receipt = receipt_of(state)
     sections = {
-        "Answer": _answer(state, numbers),
-        "Numbers": _numbers(state, numbers),
-        "Files": _files(state, home),
-        "Queries": _queries(state),
-        "Scripts": _scripts(state),
-        "Outside the sandbox": "".join(
-            f"<div>{escape(t)}</div>" for t, _ in wording.outside(state)
-        ),
+        "Answer": _answer(state, receipt.numbers),
+        "Numbers": _numbers(receipt),
+        "Files": _files(receipt, home, Path(state.started.workspace)),
+        "Queries": _queries(receipt),
+        "Scripts": _scripts(receipt),
+        "Outside the sandbox": "".join(f"<div>{escape(o.text)}</div>" for o in receipt.outside),
         "Steps": "".join(_step(index, done) for index, done in enumerate(state.calls)),
     }
     body = "\n".join(
@@ -51,7 +46,7 @@ def render_page(state: RunState, home: Path) -> str:
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
 <title>Receipt {escape(state.run_id[:8])}</title>
 <style>{style}</style>
-{_header(state)}
+{_header(state, receipt)}
 <main>{body}</main>
 <footer>Made by Tallystick from what it observed of the run. A traced number has a source; it can
 still come from the wrong formula.</footer>
@@ -59,11 +54,11 @@ still come from the wrong formula.</footer>
     return _DIRECTION_OVERRIDES.sub("", page)
 
 
-def _header(state: RunState) -> str:
+def _header(state: RunState, receipt: Receipt) -> str:
     goal = state.started.goal
     title = goal if len(goal) <= _TITLE_CHARS else goal[:_TITLE_CHARS].partition("\n")[0] + "…"
     whole = "" if title == goal else _details("The whole request", f"<pre>{escape(goal)}</pre>")
-    facts = (state.options.model, state.status, wording.usage(state))
+    facts = (state.options.model, status_word(state), receipt.usage)
     return (
         f'<header><div class="soft">Receipt for run {escape(state.run_id)}</div>'
         f'<h1>{escape(title)}</h1><div class="soft">{escape(" · ".join(facts))}</div>'
@@ -76,37 +71,29 @@ def _answer(state: RunState, numbers: Sequence[Number]) -> str:
         return "<p>The run has not stopped.</p>"
     message = state.stopped.error_message
     problem = f'<p class="warn">{escape(message)}</p>' if message else ""
-    text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", state.stopped.answer or "")
-    if not text:
+    if not (text := state.stopped.answer):
         return problem
-    for index, number in reversed(list(enumerate(numbers))):
-        # A span that holds half of a pair of Markdown's marks can't be wrapped.
-        if number.start is not None and "*" not in number.text:
-            marked = f"{_OPEN}{index}{_OPEN}{number.text}{_CLOSE}"
-            text = text[: number.start] + marked + text[number.end :]
-    markdown = MarkdownIt("js-default", {"breaks": True}).disable("image")
-    html = markdown.render(text) if state.stopped.output is None else f"<pre>{escape(text)}</pre>"
 
-    def link(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return _MARKS.sub("", match[0])
-        number = numbers[int(match[1])]
-        title = wording.source(number.source) if number.source else "untraced"
+    def link(index: int) -> str:
+        number = numbers[index]
+        title = escape(wording.source(number.source) if number.source else "untraced")
         return (
-            f'<a class="{_kind(number)}" href="#n{match[1]}" title="{escape(title)}">{match[2]}</a>'
+            f'<a class="{_kind(number)}" href="#n{index}" title="{title}">{escape(number.text)}</a>'
         )
 
-    return f'<div class="answer">{_MARKED.sub(link, html)}</div>{problem}'
+    nodes = answer_tree(text, numbers, is_markdown=state.stopped.output is None)
+    return f'<div class="answer">{answer_html(nodes, link)}</div>{problem}'
 
 
 def _kind(number: Number) -> str:
     return "doubtful" if number.caveats else number.status
 
 
-def _numbers(state: RunState, numbers: Sequence[Number]) -> str:
-    if state.options.numbers == "off":
+def _numbers(receipt: Receipt) -> str:
+    numbers = receipt.numbers
+    if not receipt.is_traced:
         return "<p>Tracing was off.</p>"
-    notes = "".join(f'<p class="warn">{escape(note)}</p>' for note in wording.not_traced(state))
+    notes = "".join(f'<p class="warn">{escape(note)}</p>' for note in receipt.unseen)
     if not numbers:
         return notes
     rows = "\n".join(
@@ -134,10 +121,10 @@ def _source(number: Number) -> str:
     return html + "".join(f'<div class="warn">{escape(c)}</div>' for c in number.caveats)
 
 
-def _files(state: RunState, home: Path) -> str:
-    diffs = file_diffs(home, Path(state.started.workspace), wording.changed_files(state))
+def _files(receipt: Receipt, home: Path, workspace: Path) -> str:
+    diffs = file_diffs(home, workspace, receipt.files)
     listed = "".join(_details(escape(f"{d.kind} {d.path}"), _diff(d.diff)) for d in diffs)
-    undone = "<p>These changes have since been undone.</p>" * state.is_undone
+    undone = "<p>These changes have since been undone.</p>" * receipt.is_undone
     return listed + undone if listed else "<p>No files changed.</p>"
 
 
@@ -152,21 +139,21 @@ def _diff(diff: str) -> str:
     return "<pre>" + "\n".join(lines) + "</pre>"
 
 
-def _queries(state: RunState) -> str:
+def _queries(receipt: Receipt) -> str:
     return "".join(
         f"<pre>{escape(query.sql)}</pre>"
         + "".join(f'<div class="soft">{escape(each)}</div>' for each in wording.tables_read(query))
         + "".join(f'<div class="warn">{escape(each)}</div>' for each in query.warnings)
-        for query in wording.queries(state)
+        for query in receipt.queries
     )
 
 
-def _scripts(state: RunState) -> str:
+def _scripts(receipt: Receipt) -> str:
     return "".join(
         f"<div><code>{escape(wording.command(ran))}</code>: "
         f'<span class="{"soft" if wording.is_routine(ran) else "warn"}">'
         f"{wording.ending(ran)}</span></div>"
-        for ran in wording.scripts(state)
+        for ran in receipt.scripts
     )
 
 

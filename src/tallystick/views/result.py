@@ -8,6 +8,7 @@ from tallystick.core.events import RunStopped, Status
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
+from tallystick.views.receipt import receipt_of
 
 
 class Step(Struct, frozen=True):
@@ -61,6 +62,7 @@ class Result(Struct, frozen=True):
 
 def result_of(state: RunState) -> Result:
     ending = state.stopped or RunStopped("running")
+    receipt = receipt_of(state)
     asked = state.waiting_for if ending.status == "paused" else None
     return Result(
         answer=ending.answer,
@@ -73,10 +75,8 @@ def result_of(state: RunState) -> Result:
         run_id=state.run_id,
         status=ending.status,
         usage=spend_of(state),
-        changes=[
-            FileChange(change.path, change.kind) for change in state.changes if not change.is_folder
-        ],
-        numbers=list(ending.numbers),
+        changes=[FileChange(change.path, change.kind) for change in receipt.files],
+        numbers=list(receipt.numbers),
         output=ending.output,
         error_message=ending.error_message,
         goal=state.started.goal,

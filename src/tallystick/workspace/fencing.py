@@ -1,9 +1,10 @@
-"""Fencing a writer that was suspended, lost the workspace's lock, and wakes up unaware.
+"""Fencing tokens: a suspended writer that lost the workspace's lock must not write on waking.
 
-Beside the lock lies one folder, the turn, which each new holder renames. The snapshots change
-only by renames out of it or into it, which fail under its old name. A file of the workspace is
-replaced by renaming a temporary one, which is first noted in the turn, and a new holder deletes
-those. So there is no moment between a check and a write at which a suspension does harm.
+The token is a folder beside the lock, which each new holder renames. Snapshots change only by a
+rename out of that folder or into it, so an old holder's change fails, its path being gone. A file
+of the workspace is replaced by renaming a temporary file, whose name is first recorded in the
+token's folder; a new holder deletes those files. Each check is thus part of the write itself, and
+a suspension can't fall between the two.
 """
 
 import os
@@ -14,48 +15,51 @@ from contextvars import ContextVar
 from tallystick.core.errors import RunBusy
 from tallystick.workspace.names import is_temporary
 
-current_turn: ContextVar[str | None] = ContextVar("current_turn", default=None)
-"""The turn's path, for the task that has it and whatever that task starts."""
+_FOLDER = "turn"
+"""Its name in version 1 of the snapshots."""
+
+current_token: ContextVar[str | None] = ContextVar("current_token", default=None)
+"""The token's path, for the task that has it and whatever that task starts."""
 
 
-def take_turn(store: str) -> str:
-    """Whoever had the turn changes nothing more, once this returns."""
-    turns = os.path.join(store, "turn")
-    turn = os.path.join(turns, os.urandom(8).hex())
-    os.makedirs(turns, 0o700, exist_ok=True)
-    # What goes missing here was taken by yet another process, as `having` will find.
+def take_token(store: str) -> str:
+    """Whoever had the token changes nothing more, once this returns."""
+    tokens = os.path.join(store, _FOLDER)
+    token = os.path.join(tokens, os.urandom(8).hex())
+    os.makedirs(tokens, 0o700, exist_ok=True)
+    # What goes missing here was taken by yet another process, as `holding` will find.
     with suppress(FileNotFoundError):
-        if last := os.listdir(turns):
-            os.rename(os.path.join(turns, last[0]), turn)
+        if last := os.listdir(tokens):
+            os.rename(os.path.join(tokens, last[0]), token)
         else:
-            os.mkdir(turn, 0o700)
-        for name in os.listdir(turn):
+            os.mkdir(token, 0o700)
+        for name in os.listdir(token):
             if is_temporary(name):
-                with open(os.path.join(turn, name), "rb") as note, suppress(OSError):
+                with open(os.path.join(token, name), "rb") as note, suppress(OSError):
                     os.unlink(os.path.join(os.fsdecode(note.read()), name))
-            os.unlink(os.path.join(turn, name))
-    return turn
+            os.unlink(os.path.join(token, name))
+    return token
 
 
 @contextmanager
-def having(turn: str) -> Iterator[None]:
-    """Raises `RunBusy` at the end if the turn was taken: what the block saw can't be believed."""
-    _require(turn)
-    outer = current_turn.get()
-    current_turn.set(turn)
+def holding(token: str) -> Iterator[None]:
+    """Raises `RunBusy` at the end if the token was taken: what the block saw can't be believed."""
+    _require(token)
+    outer = current_token.get()
+    current_token.set(token)
     try:
         yield
     except Exception:
-        _require(turn)
+        _require(token)
         raise
     else:
-        _require(turn)
+        _require(token)
     finally:
-        current_turn.set(outer)
+        current_token.set(outer)
 
 
-def _require(turn: str) -> None:
-    if not os.path.isdir(turn):
+def _require(token: str) -> None:
+    if not os.path.isdir(token):
         raise RunBusy(
             "this process was suspended for so long that another took over the workspace; "
             "`tally resume` carries the run on"
@@ -63,16 +67,16 @@ def _require(turn: str) -> None:
 
 
 def fence() -> None:
-    """Call it just before a change to the workspace. Raises `OSError` if the turn was taken."""
-    if turn := current_turn.get():
-        os.stat(turn)
+    """Call it just before a change to the workspace. Raises `OSError` if the token was taken."""
+    if token := current_token.get():
+        os.stat(token)
 
 
 @contextmanager
 def revocable(folder: str, name: str) -> Iterator[None]:
     """For renaming the file `name`. If it is a temporary one, the next holder can prevent that."""
-    turn = current_turn.get()
-    note = os.path.join(turn, name) if turn and is_temporary(name) else None
+    token = current_token.get()
+    note = os.path.join(token, name) if token and is_temporary(name) else None
     if note:
         # A full disk must not prevent the undo that would make room.
         with suppress(OSError), open(note, "wb") as file:

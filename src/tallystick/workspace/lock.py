@@ -1,13 +1,13 @@
 """One writer at a time in a workspace, across processes.
 
-A holder that dies frees the lock. One that is suspended is displaced, and `turn` fences it.
+A holder that dies frees the lock. One that is suspended loses it, and `fencing` then keeps it from
+writing when it wakes.
 """
 
 import asyncio
 import contextvars
 import os
 import shutil
-import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import (
@@ -22,8 +22,8 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from tallystick.workspace.fencing import having, take_turn
-from tallystick.workspace.store import private
+from tallystick.core.file_lock import FileLock
+from tallystick.workspace.fencing import holding, take_token
 
 _FIRST_WAIT = 0.001
 _LONGEST_WAIT = 0.02
@@ -34,18 +34,6 @@ _T = TypeVar("_T")
 _queues: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock] = (
     WeakValueDictionary()
 )
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _set_lock(fd: int, *, held: bool) -> None:
-        msvcrt.locking(fd, msvcrt.LK_NBLCK if held else msvcrt.LK_UNLCK, 1)
-
-else:
-    import fcntl
-
-    def _set_lock(fd: int, *, held: bool) -> None:
-        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB if held else fcntl.LOCK_UN)
 
 
 @asynccontextmanager
@@ -61,7 +49,7 @@ async def locked(folder: Path, patience: Callable[[], float]) -> AsyncIterator[N
             with closing(_LockFile(folder / "gate")) as gate:
                 await gate.take(lambda: _GATE_PATIENCE)
                 await lock.take(patience)
-            with _in_turn(lock):
+            with _fenced(lock):
                 yield
 
 
@@ -69,61 +57,47 @@ async def locked(folder: Path, patience: Callable[[], float]) -> AsyncIterator[N
 def locked_if_free(folder: Path) -> Iterator[bool]:
     with closing(_LockFile(folder / "lock")) as lock, ExitStack() as stack:
         if is_ours := lock.try_to_take():
-            stack.enter_context(_in_turn(lock))
+            stack.enter_context(_fenced(lock))
         yield is_ours
 
 
-def _in_turn(lock: "_LockFile") -> AbstractContextManager[None]:
-    turn = take_turn(str(lock.path.parent))
+def _fenced(lock: "_LockFile") -> AbstractContextManager[None]:
+    token = take_token(str(lock.path.parent))
     if not lock.is_in_place():
-        # Displaced already. Giving the turn up leaves no second one, and `having` raises.
-        shutil.rmtree(turn, ignore_errors=True)
-    return having(turn)
+        # The lock is lost already. There must never be two tokens, so this one goes.
+        shutil.rmtree(token, ignore_errors=True)
+    return holding(token)
 
 
 class _LockFile:
-    """Its holder keeps touching it. To displace a holder is to put a new file in its place."""
+    """The holder touches the file as a heartbeat. A waiter that sees none replaces the file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._open()
-
-    def _open(self) -> None:
-        self._fd = private(str(self.path), os.O_WRONLY | os.O_CREAT)
-        self._held = False
+        self._lock = FileLock(path)
         self._beating: asyncio.TimerHandle | None = None
 
     def close(self) -> None:
         if self._beating:
             self._beating.cancel()
-        # Closing is not enough while a forked child shares the descriptor.
-        if self._held:
-            _set_lock(self._fd, held=False)
-        fd, self._fd, self._held = self._fd, -1, False
-        if fd >= 0:
-            os.close(fd)
+        self._lock.close()
 
     def is_in_place(self) -> bool:
         try:
-            return os.path.samestat(os.fstat(self._fd), os.stat(self.path))
+            return os.path.samestat(os.fstat(self._lock.descriptor), os.stat(self.path))
         except OSError:
             return False
 
     def try_to_take(self) -> bool:
         if not self.is_in_place():
             self.close()
-            self._open()
-        try:
-            _set_lock(self._fd, held=True)
-        except (BlockingIOError, PermissionError):
-            return False
-        self._held = True
-        return True
+            self._lock = FileLock(self.path)
+        return self._lock.try_to_take()
 
     async def take(self, patience: Callable[[], float]) -> None:
         wait, silence, last_sign = _FIRST_WAIT, 0.0, None
         while not self.try_to_take():
-            sign = os.fstat(self._fd).st_mtime_ns
+            sign = os.fstat(self._lock.descriptor).st_mtime_ns
             if sign != last_sign:
                 silence, last_sign = 0.0, sign
             elif silence > _BEAT_SECONDS and silence > patience():
@@ -139,7 +113,7 @@ class _LockFile:
 
     def _beat(self) -> None:
         with suppress(OSError):
-            os.utime(self._fd if os.utime in os.supports_fd else self.path)
+            os.utime(self._lock.descriptor if os.utime in os.supports_fd else self.path)
         self._beating = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
 
 

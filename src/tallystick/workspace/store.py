@@ -2,7 +2,7 @@
 
     snapshots/format              the version of all this
     snapshots/ID/lock, gate       see `lock`
-    snapshots/ID/turn/            see `turn`
+    snapshots/ID/turn/            the fencing token: see `fencing`
     snapshots/ID/objects/AB/…     file contents, named by their SHA-256
     snapshots/ID/tree             the latest snapshot of the whole workspace
     snapshots/ID/pending          the call that is under way, or whose process died
@@ -24,7 +24,7 @@ import msgspec
 
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
-from tallystick.workspace.fencing import current_turn
+from tallystick.workspace.fencing import current_token
 from tallystick.workspace.versions import digest_of
 
 FORMAT = 1
@@ -172,14 +172,14 @@ class Store:
     @contextmanager
     def _incoming(self) -> Iterator[BinaryIO]:
         try:
-            with open(self._in_turn("incoming"), "wb", opener=private) as file:
+            with open(self._in_token("incoming"), "wb", opener=private) as file:
                 yield file
         except BaseException:
-            Path(self._in_turn("incoming")).unlink(missing_ok=True)
+            Path(self._in_token("incoming")).unlink(missing_ok=True)
             raise
 
     def _place(self, path: str) -> None:
-        incoming = self._in_turn("incoming")
+        incoming = self._in_token("incoming")
         try:
             os.replace(incoming, path)
         except FileNotFoundError:
@@ -188,11 +188,11 @@ class Store:
 
     def _unlink(self, path: str) -> None:
         with suppress(FileNotFoundError):
-            os.replace(path, self._in_turn("outgoing"))
-            os.unlink(self._in_turn("outgoing"))
+            os.replace(path, self._in_token("outgoing"))
+            os.unlink(self._in_token("outgoing"))
 
-    def _in_turn(self, name: str) -> str:
-        return os.path.join(current_turn.get() or self.folder, name)
+    def _in_token(self, name: str) -> str:
+        return os.path.join(current_token.get() or self.folder, name)
 
     def _object(self, digest: str) -> str:
         return os.path.join(self._objects, digest[:2], digest)

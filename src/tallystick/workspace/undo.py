@@ -20,10 +20,10 @@ from tallystick.core.tool import HARMLESS
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, to_the_end
+from tallystick.workspace.net_changes import standing_and_undone
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.plan import Plan, make_plan
 from tallystick.workspace.restore import restore
-from tallystick.workspace.standing import standing_and_undone
 from tallystick.workspace.states import reversal
 from tallystick.workspace.store import Limits, Record, Store, record_name
 

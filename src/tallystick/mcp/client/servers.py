@@ -83,7 +83,7 @@ class _Server:
 
     def tool(self, name: str, listed: "types.Tool") -> Tool:
         is_read_only = listed.annotations is not None and listed.annotations.read_only_hint
-        risk = f"The MCP server {self.name} acts outside the sandbox, where undo can't reach."
+        risk = Risk(f"The MCP server {self.name} acts outside the sandbox, where undo can't reach.")
         return Tool(
             Declaration(name, listed.description or listed.title or "", listed.input_schema),
             "read" if is_read_only else "external",

@@ -6,6 +6,7 @@ import shutil
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import aiohttp
 from platformdirs import user_cache_path
 
 from tallystick.core.errors import ModelError
+from tallystick.core.file_lock import FileLock
 from tallystick.core.model import Notice, Notify
 from tallystick.models.local import hub
 
@@ -75,24 +77,14 @@ async def obtain(model: Published, confirm: Confirm | None, notify: Notify) -> P
 
 
 async def _fetch_alone(model: Published, confirm: Confirm | None, notify: Notify) -> None:
-    from filelock import FileLock, Timeout
-
     model.path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(model.path.with_name(f"{model.name}.lock"))
-    told = False
-    while not lock.is_locked:
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            if not told:
-                notify(Notice(f"Waiting for another process, which is fetching {model.name}."))
-            told = True
-            await asyncio.sleep(0.25)
-    try:
+    with closing(FileLock(model.path.with_name(f"{model.name}.lock"))) as lock:
+        if not lock.try_to_take():
+            notify(Notice(f"Waiting for another process, which is fetching {model.name}."))
+            while not lock.try_to_take():  # noqa: ASYNC110
+                await asyncio.sleep(0.25)
         if not model.path.exists():
             await _fetch(model, confirm, notify)
-    finally:
-        lock.release()
 
 
 async def _fetch(model: Published, confirm: Confirm | None, notify: Notify) -> None:

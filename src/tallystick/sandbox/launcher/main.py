@@ -47,7 +47,7 @@ def _serve(line: int, stdout: int, stderr: int) -> None:
 
 def _run(plan: Plan, line: int) -> None:
     # The agent can't check this itself: it may be suspended just afterwards.
-    if plan.turn and not os.path.isdir(plan.turn):
+    if plan.token and not os.path.isdir(plan.token):
         return report(line, "failed another process has taken over the workspace")
     if sys.platform == "linux":
         if plan.tier == "A":

@@ -15,7 +15,7 @@ class Plan:
 
     `links` are the symbolic links through which those paths are usually reached. `scratch` is the
     script's private folder, which the launcher removes. `abi` is the Landlock version to use.
-    `turn` is a folder that exists for as long as the agent holds the workspace.
+    `token` is a folder that exists for as long as the agent holds the workspace.
     """
 
     def __init__(
@@ -32,7 +32,7 @@ class Plan:
         seconds: float,
         memory: int,
         processes: int,
-        turn: str | None,
+        token: str | None,
     ) -> None:
         self.command = command
         self.folder = folder
@@ -45,7 +45,7 @@ class Plan:
         self.seconds = seconds
         self.memory = memory
         self.processes = processes
-        self.turn = turn
+        self.token = token
 
 
 def lineage(path: str) -> list[str]:

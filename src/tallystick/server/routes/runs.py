@@ -9,9 +9,8 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from msgspec.structs import asdict, replace
 
 from tallystick.core.journal import RunRow
-from tallystick.dispatch.carrying import WrongStatus
-from tallystick.receipts.verify import VerifyReport
-from tallystick.server.answer_tree import answer_tree
+from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.resuming import WrongStatus
 from tallystick.server.bodies import Decision, Undo
 from tallystick.server.limits import MAX_LISTED_RUNS
 from tallystick.server.openapi import EVENTS, gives, refuses
@@ -20,6 +19,8 @@ from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
 from tallystick.views import wording
+from tallystick.views.answer_tree import answer_tree
+from tallystick.views.receipt import receipt_of
 from tallystick.views.result import Result, result_of
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
@@ -44,7 +45,7 @@ async def list_runs(
     )
     listed = []
     for row in rows[:limit]:
-        result = asdict(result_of(await service.state(row.id)))
+        result = asdict(result_of(await service.runs.state(row.id)))
         listed.append(ListedRun(**result, created_at=datetime.fromtimestamp(row.created_at, UTC)))
         # Reading SQLite never yields, and a page of long runs takes a while.
         await asyncio.sleep(0)
@@ -71,20 +72,22 @@ async def follow_run(
 
 @router.get("/runs/{run_id}/changes", responses=gives(Changes, "A diff for each change."))
 async def get_changes(service: TheService, row: OwnRun) -> Response:
-    changes, home = (await service.state(row.id)).changes, service.settings.home
+    changes, home = (await service.runs.state(row.id)).changes, service.settings.home
     diffs = await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes)
-    return reply(Changes([replace(each, diff=service.runtime.redact(each.diff)) for each in diffs]))
+    return reply(Changes([replace(each, diff=service.runs.redact(each.diff)) for each in diffs]))
 
 
 @router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
 async def get_answer(service: TheService, row: OwnRun) -> Response:
-    state = await service.state(row.id)
-    result = result_of(state)
-    nodes = await asyncio.to_thread(answer_tree, result.answer or "", result.numbers)
-    unconfined = [ran for ran in wording.scripts(state) if ran.sandbox == "none"]
+    state = await service.runs.state(row.id)
+    receipt, answer = receipt_of(state), state.stopped and state.stopped.answer
+    nodes = await asyncio.to_thread(answer_tree, answer or "", receipt.numbers)
+    unconfined = [ran for ran in receipt.scripts if ran.sandbox == "none"]
     notes = [f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined]
-    notes += [text for text, _ in wording.outside(state)]
-    return reply(Answer(nodes, notes + wording.not_traced(state)))
+    notes += [each.text for each in receipt.outside] + receipt.unseen
+    read = dict.fromkeys(line for query in receipt.queries for line in wording.tables_read(query))
+    warnings = dict.fromkeys(warning for query in receipt.queries for warning in query.warnings)
+    return reply(Answer(nodes, [*notes, *warnings], list(read)))
 
 
 @router.post("/runs/{run_id}/cancel", responses=_RESULT | refuses(409))
@@ -119,8 +122,7 @@ async def decide_call(
 async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -> Response:
     """Restore the files that the run changed. Those edited since are left, as `conflicts`."""
     undo = undo or Undo(dry_run=False, redo=False)
-    report = await service.undo(row, dry_run=undo.dry_run, redo=undo.redo)
-    return reply(replace(report, diff=service.runtime.redact(report.diff)))
+    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo))
 
 
 @router.post(
@@ -132,4 +134,4 @@ async def verify_run(service: TheService, row: OwnRun) -> Response:
 
 
 async def _result(service: Service, row: RunRow) -> Response:
-    return reply(result_of(await service.state(row.id)))
+    return reply(result_of(await service.runs.state(row.id)))

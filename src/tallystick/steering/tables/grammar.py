@@ -1,7 +1,8 @@
 """A small SELECT on the real tables and columns, as a grammar in llguidance's Lark dialect.
 
-It keeps aggregates out of filters, and groups only by what is shown. A new column is named in a first `WITH t AS (…)`, and only a
-query on `t` may use such bare names, so no name can be made up by mistake.
+It keeps aggregates out of filters, and groups only by what is shown. A new column is named in a
+first `WITH t AS (…)`, and only a query on `t` may use such bare names, so none is made up by
+mistake.
 """
 
 import json

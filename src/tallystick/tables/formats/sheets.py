@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
+from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
@@ -101,8 +102,6 @@ def _ranks(sheet: _Sheet) -> Iterator[int]:
 def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
     """Each library is imported only for its own format."""
     if format_of(source.path) == "workbook":
-        from tallystick.documents.workbook import Workbook
-
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
     from tallystick.documents import pdf, word

@@ -41,4 +41,7 @@ export const STATUSES = {
   cancelled: "Stopped",
 };
 
+/** The result calls every run that was cut off "cancelled", also one whose process was killed. */
+export const statusWord = (run) => (run.error === "interrupted" ? "Interrupted" : STATUSES[run.status]);
+
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);

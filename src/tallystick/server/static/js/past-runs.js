@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { byId, element, fill } from "./dom.js";
-import { STATUSES, counted, when } from "./format.js";
+import { counted, statusWord, when } from "./format.js";
 
 const PAGE = 20;
 const MOST_MARKS = 20;
@@ -79,7 +79,7 @@ function describe(facts, run) {
   const calls = run.steps.length;
   const marks = element("span.marks", { role: "img", "aria-label": counted(calls, "call") });
   marks.style.setProperty("--count", Math.min(calls, MOST_MARKS));
-  const status = run.undone ? "Undone" : run.status !== "completed" && STATUSES[run.status];
+  const status = run.undone ? "Undone" : run.status !== "completed" && statusWord(run);
   fill(
     facts,
     element("time", { datetime: run.created_at }, when(run.created_at)),

@@ -30,7 +30,7 @@ export class Receipt {
   }
 
   /** `mark(index)` makes the element for one of the run's numbers. */
-  show(run, notes, mark) {
+  show(run, { notes = [], tables = [] }, mark) {
     const distinct = distinctNumbers(run.numbers);
     const row = ([index, number]) => numberRow(number, mark(index));
     const [sound, suspect] = [true, false].map((isSound) =>
@@ -38,7 +38,9 @@ export class Receipt {
     );
     const untraced = distinct.filter(([, number]) => !number.source).length;
     fill(this.#numbers, distinct.length && [title("Numbers"), suspect.map(row), shortened(sound, row)]);
-    fill(this.#notes, notes.map((note) => element("p.caveat", {}, visible(note))));
+    const read = shortened(tables, (line) => element("p.aside", {}, visible(line)));
+    const warnings = notes.map((note) => element("p.caveat", {}, visible(note)));
+    fill(this.#notes, tables.length && [title("Tables"), read], warnings);
     fill(this.#foot, distinct.length && [stamp(distinct.length, untraced), verification(run.run_id)]);
     this.showFiles(run);
     this.showUsage(run.usage);

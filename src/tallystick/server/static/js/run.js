@@ -5,7 +5,7 @@ import { get, post, runRoute } from "./api.js";
 import { approvalCard } from "./approval.js";
 import { Changes } from "./changes.js";
 import { button, element, fill } from "./dom.js";
-import { STATUSES, sentence } from "./format.js";
+import { STATUSES, sentence, statusWord } from "./format.js";
 import { announce } from "./notices.js";
 import { Receipt } from "./receipt.js";
 import { numberButton } from "./source.js";
@@ -123,7 +123,7 @@ export class RunView {
     this.#timeline.finish();
     this.#replace(this.#question);
     this.#answer.show(run, shown.nodes, mark);
-    this.#receipt.show(run, shown.notes ?? [], mark);
+    this.#receipt.show(run, shown, mark);
     fill(this.#ending, run.status !== "completed" && this.#explanation(run));
     this.#setStatus(run.status);
     if (wasActive && run.answer) this.#answer.bringIntoView();
@@ -142,7 +142,7 @@ export class RunView {
     return element(
       `div.callout.${run.status === "failed" ? "bad" : "warn"}`,
       {},
-      element("h3", {}, ENDINGS[run.status]),
+      element("h3", {}, run.error === "interrupted" ? statusWord(run) : ENDINGS[run.status]),
       element("p", {}, sentence(run.error_message ?? run.error ?? "")),
       element("div.actions", {}, button("button", "Resume", resume)),
     );

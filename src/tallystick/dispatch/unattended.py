@@ -1,0 +1,56 @@
+"""Driving a run that nobody attends, as the service and a worker both do."""
+
+import logging
+from contextvars import ContextVar
+
+from tallystick.agent.run import Listener
+from tallystick.core.errors import JournalError, RunBusy, RunNotFound, TallyError
+from tallystick.core.events import RunStopped
+from tallystick.core.journal import Entry
+from tallystick.core.model import Live
+from tallystick.core.state import RunState
+from tallystick.dispatch.feeds import Audience
+from tallystick.runtime.runs import Runs
+
+current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
+"""The run that the running task works for, which log lines name."""
+
+_log = logging.getLogger(__name__)
+
+
+async def drive_unattended(runs: Runs, run_id: str, audience: Audience, observer: Listener) -> None:
+    """Whatever goes wrong ends the run as failed, as there is nobody to raise it to.
+
+    `RunBusy`, `JournalError` and cancelling leave it running, to be taken up again.
+    """
+    current_run.set(run_id)
+    seq = len(await runs.journal.entries(run_id))
+
+    def listen(state: RunState, item: Entry | Live) -> None:
+        nonlocal seq
+        if isinstance(item, Entry):
+            seq = item.seq
+            audience.stored(run_id)
+        else:
+            audience.live(run_id, seq, item)
+        observer(state, item)
+
+    try:
+        await runs.drive(run_id, listen, is_attended=False)
+    except (RunBusy, JournalError):
+        raise
+    except RunNotFound:
+        _log.warning("the run, or one that it follows up, has been deleted")
+        if seq:
+            message = "The run that this one follows up has been deleted."
+            await runs.stop(run_id, failure("cannot_run", message), listen)
+    except TallyError as error:
+        await runs.stop(run_id, failure("cannot_run", runs.redact(str(error))), listen)
+    except Exception as error:
+        _log.exception("the run met an unexpected error")
+        message = f"Tallystick met an unexpected {type(error).__name__}; its log has the details."
+        await runs.stop(run_id, failure("internal_error", message), listen)
+
+
+def failure(code: str, message: str) -> RunStopped:
+    return RunStopped("failed", error=code, error_message=message)

@@ -1,0 +1,134 @@
+"""The numbers that report a choice, not a finding: constants, thresholds and settings."""
+
+import math
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from tallystick.core.facts import ScriptRan
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.check.shown_counts import SMALL, whole_number
+from tallystick.receipts.extract.authored import Written
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.match.index import Index
+
+_CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
+_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
+_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
+_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
+_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
+_WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
+_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
+_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
+_SETTING = re.compile(
+    r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
+    r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
+    re.IGNORECASE,
+)
+_CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
+_ASSUMED = re.compile(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
+_SAMPLE_SIZE = re.compile(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
+_FACTORS = "2.54 0.3048 3.28084 1.609344 0.621371 0.45359237 2.2046226 28.349523 3.785412 273.15"
+_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+
+
+class Constants:
+    def __init__(self, calls: Sequence[FinishedCall]) -> None:
+        self._calls = calls
+        self._evidence = [each for done in calls for each in done.outcome.evidence or ()]
+
+    def excuses(self, quantity: Quantity) -> bool:
+        if _BOUND.search(quantity.before) and quantity.numeral.value in self._thresholds:
+            return True
+        if _WINDOW.search(quantity.before) and quantity.text in self._arguments:
+            return True
+        if self._is_declared(quantity):
+            return True
+        if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
+            return True
+        if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
+            return True
+        if quantity.numeral.percent and quantity.numeral.value == 100:
+            is_total = "total" in quantity.before.rpartition("\n")[2].lower()
+            return (
+                is_total or bool(_OPERATOR_BEFORE.search(quantity.before)) or 100 in self._operands
+            )
+        count = whole_number(quantity)
+        return count is not None and self._is_constant(count, quantity)
+
+    def _is_declared(self, quantity: Quantity) -> bool:
+        """An input that the answer owns up to, or a factor between metric and other units."""
+        if _ASSUMED.search(quantity.before) or _SAMPLE_SIZE.match(quantity.after):
+            return any(any(each.find(quantity)) for each in self._inputs)
+        is_precise = len(quantity.numeral.value.as_tuple().digits) > 2
+        return (
+            is_precise
+            and not (quantity.numeral.currency or quantity.numeral.percent)
+            and any(Decimal(factor) in quantity.spans[0] for factor in _FACTORS.split())
+            and any(self._calculated.find(quantity))
+        )
+
+    def _is_constant(self, count: int, quantity: Quantity) -> bool:
+        before, after = quantity.before, quantity.after
+        if count == 1 and (_SYMBOL.search(before) or _ONE_OF.match(after)):
+            return True
+        if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
+            return False
+        in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
+        if in_formula or _ROOT_OR_CALL.search(before):
+            return count in (0, 1, 2, 100) or (
+                count in self._operands and (count <= SMALL or count in _CONVERSIONS)
+            )
+        return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+
+    @cached_property
+    def _literals(self) -> list[str]:
+        worked_out = (each for each in self._evidence if each.kind in ("calculation", "query"))
+        return [literal for each in worked_out for literal in each.literals]
+
+    @cached_property
+    def _scripts(self) -> list[str]:
+        written = Written(self._calls).pieces
+        return [new for path in written if path.endswith(".py") for new, _ in written[path]]
+
+    @cached_property
+    def _calculated(self) -> Index:
+        return Index("\n".join(self._literals))
+
+    @cached_property
+    def _inputs(self) -> list[Index]:
+        return [self._calculated, *map(Index, self._scripts)]
+
+    @cached_property
+    def _operands(self) -> set[int]:
+        return {int(each) for each in self._literals if each.isdigit() and len(each) < 5}
+
+    @cached_property
+    def _thresholds(self) -> set[Decimal]:
+        """What the model's code compares with: `over $500` reports a choice, not a finding."""
+        queries = (each.detail for each in self._evidence if each.kind == "query")
+        code = "\n".join([*self._scripts, *queries])
+        limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", code)
+        return set(map(Decimal, limits))
+
+    @cached_property
+    def _arguments(self) -> set[str]:
+        """What the model asked a tool for, as in `the last 7 days`."""
+        return {literal for each in self._evidence for literal in each.literals}
+
+    @cached_property
+    def _code(self) -> list[Index]:
+        """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
+        written = Written(self._calls).pieces
+        ran = {
+            f.path for done in self._calls for f in done.outcome.facts if isinstance(f, ScriptRan)
+        }
+        # A script that the model wrote in order to run it is where an invention would be put.
+        return [
+            Index(new)
+            for path in written
+            if path.endswith(_CODE)
+            for new, old in written[path]
+            if old or path not in ran
+        ]

@@ -1,0 +1,198 @@
+"""The counts that a run plainly shows, such as `3 files`, which need no other source."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+
+from tallystick.core.evidence import FolderEntry, Lines
+from tallystick.core.facts import Calculated
+from tallystick.core.files import FileRead, net_changes
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.units import MEASURES
+
+SMALL = 12
+"""Up to here a reader can count at a glance."""
+
+_GLANCE = 10_000
+_NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
+_MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
+_FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
+_LINES = re.compile(r"\b(?:line|row)", re.IGNORECASE)
+_HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
+_RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
+_ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
+_TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
+_OF_THE_ANSWER = re.compile(
+    r"\b(?:decimals?|digits?|significant|d\.?p|steps?|ways?|things?|reasons?|options?"
+    r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?"
+    r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
+    re.IGNORECASE,
+)
+_COUNT_LABEL = re.compile(
+    r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
+    r"|\b(?:all|other|of|the) )$",
+    re.IGNORECASE,
+)
+_COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
+_LIST_ITEM = re.compile(r"^([ \t]*+)(?:[-*+•]|[#* ]*+[0-9]++[.)]\**)\s", re.MULTILINE)
+
+
+def whole_number(quantity: Quantity) -> int | None:
+    is_whole = quantity.text.replace(",", "").isdigit() and quantity.numeral.value <= 10**6
+    return int(quantity.numeral.value) if is_whole else None
+
+
+class ShownCounts:
+    def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
+        self._goal = goal
+        self._calls = calls
+        self._has_figures = bool(re.search(r"\d", goal))
+
+    def excuses(self, quantity: Quantity, text: str) -> bool:
+        """`text` is what the quantity stands in."""
+        count = whole_number(quantity)
+        if count is None:
+            return False
+        if quantity.after.startswith(" places") and quantity.before.endswith("to "):
+            return count <= SMALL
+        if quantity.after.startswith(" times") and count in self._records:
+            return True
+        if _MEASURE.match(quantity.after):
+            return bool(_ALL_OF.search(quantity.before)) and count in self._records
+        named = _NOUNS.match(quantity.after)
+        nouns = named[1] if named else ""
+        label = quantity.heading.replace("_", " ") or quantity.before[-16:].rpartition("\n")[2]
+        if _FILES.search(nouns or label):
+            return count in self._files or count in _list_sizes(text) or count < 1
+        is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
+        if not (nouns or is_count):
+            return False
+        if _TESTS.search(nouns):
+            return count == 0 or count in self._tests
+        shown = self._lines if _LINES.search(nouns or label) else self._records
+        count += quantity.before.endswith("other ") and count + 1 in shown
+        if count in shown or count > SMALL:
+            return count in shown
+        around = f"{quantity.before}{quantity.after}".lower()
+        is_tally = any(word in around for word in self._repeated.get(count, ()))
+        return is_tally or self._is_small_talk(count, nouns, text)
+
+    def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
+        if _OF_THE_ANSWER.search(nouns):
+            return True
+        if nouns and not self._has_figures and (count <= 2 or not self._calls):
+            return True
+        return count in self._tallies or count in _list_sizes(text)
+
+    @cached_property
+    def _files(self) -> set[int]:
+        outcomes = [done.outcome for done in self._calls]
+        changes = net_changes([change for outcome in outcomes for change in outcome.changes])
+        read = {f.path for outcome in outcomes for f in outcome.facts if isinstance(f, FileRead)}
+        counts = {len(read), len(changes), *Counter(change.kind for change in changes).values()}
+        listed: list[FolderEntry] = []
+        for outcome in outcomes:
+            evidence = outcome.evidence or ()
+            places = (span.place for each in evidence for span in each.spans)
+            if entries := [place for place in places if isinstance(place, FolderEntry)]:
+                listed += entries
+                counts |= _entry_counts(entries) | _entry_counts(listed)
+            counts.add(sum(each.kind == "file" for each in evidence))
+        return counts
+
+    @cached_property
+    def _lines(self) -> set[int]:
+        """A result's lines, with and without a header."""
+        counts = self._pieces()
+        for text in self._texts():
+            lines = text.splitlines()
+            filled = sum(bool(line.strip()) for line in lines)
+            counts |= {len(lines), filled, filled - 1}
+        return counts - {0}
+
+    @cached_property
+    def _records(self) -> set[int]:
+        """A header is a line, but it is not one of a table's payments."""
+        counts = self._pieces()
+        for text in self._texts():
+            filled = sum(bool(line.strip()) for line in text.splitlines())
+            counts |= {filled - 1} if _HEADER.match(text) else {filled, filled - 1}
+            counts |= {len(_RECORD.findall(text)), *_array_sizes(text)}
+        return counts - {0}
+
+    @cached_property
+    def _tests(self) -> set[int]:
+        """Those listed one by one, and those that passed when a summary gives only the rest."""
+        counts = set()
+        for text in self._texts():
+            counts |= {text.count(mark) for mark in ("def test", "... ok", "FAIL:", "PASSED")}
+            failed = sum(map(int, re.findall(r"(?:failures|errors)=([0-9]{1,6})", text)))
+            counts |= {int(ran) - failed for ran in re.findall(r"Ran ([0-9]{1,6}) test", text)}
+        return counts
+
+    @cached_property
+    def _tallies(self) -> set[int]:
+        """How many operands a sum has, and how many values a short table's column has."""
+        facts = (fact for done in self._calls for fact in done.outcome.facts)
+        counts = {len(fact.operands) for fact in facts if isinstance(fact, Calculated)}
+        for text in (text for text in self._texts() if len(text) <= _GLANCE):
+            rows = [re.split(r"[,;\t|]", line) for line in text.splitlines()[1:] if line]
+            counts |= {len(set(column)) for column in zip(*rows, strict=False)}
+            counts |= {len(row) for row in rows[:1]}
+        return counts
+
+    @cached_property
+    def _repeated(self) -> dict[int, set[str]]:
+        """The words of short results, by how often each comes up: `3 are unpaid`."""
+        words: dict[int, set[str]] = {}
+        for text in (text for text in self._texts() if len(text) <= _GLANCE):
+            for word, count in Counter(re.findall(r"[^\W\d]{3,}", text.lower())).items():
+                words.setdefault(count, set()).add(word)
+        return words
+
+    def _texts(self) -> Iterator[str]:
+        """Whole results only: the rows of a file's first page are not the rows of the file."""
+        if "\n" in self._goal:
+            yield self._goal.partition("\n")[2]
+        for done in self._calls:
+            for evidence in done.outcome.evidence or ():
+                if not (evidence.is_partial or evidence.kind == "calculation"):
+                    # A query's counts stand apart from its rows.
+                    spans = evidence.spans[: 1 if evidence.kind == "query" else None]
+                    yield "\n".join(done.outcome.text[span.start : span.end] for span in spans)
+
+    def _pieces(self) -> set[int]:
+        """How many lines each call picked out of files, as a search does, or pages of the web."""
+        counts = set()
+        for evidence in (done.outcome.evidence or () for done in self._calls):
+            places = (span.place for each in evidence for span in each.spans)
+            counts.add(sum(isinstance(place, Lines) for place in places))
+            counts.add(sum(each.kind == "web" for each in evidence))
+        return counts - {1}
+
+
+@lru_cache(maxsize=1)
+def _list_sizes(text: str) -> set[int]:
+    """How many items the text itself lists: as bullets, a table's rows or a JSON array."""
+    indents = _LIST_ITEM.findall(text)
+    sizes = {len(indents), indents.count(""), ("\n" + text).count("\n|") - 2}
+    return {size for size in sizes | _array_sizes(text) if size > 0}
+
+
+def _array_sizes(text: str) -> set[int]:
+    """Of JSON that is an array, or an object with arrays in it."""
+    with suppress(ValueError, RecursionError):
+        typed = json.loads(text)
+        values = typed.values() if isinstance(typed, dict) else [typed]
+        return {len(value) for value in values if isinstance(value, list)}
+    return set()
+
+
+def _entry_counts(entries: list[FolderEntry]) -> set[int]:
+    kinds = Counter(entry.is_folder for entry in entries)
+    suffixes = Counter(entry.path.rpartition(".")[2] for entry in entries if not entry.is_folder)
+    return {len(entries), *kinds.values(), *suffixes.values()}

@@ -1,0 +1,69 @@
+"""The text that the model itself put into files, which is a claim and never a source."""
+
+from collections.abc import Iterable
+
+from tallystick.core.facts import Authored, ScriptRan
+from tallystick.core.files import FileWritten, is_prose
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.extract.script_text import written_literals
+
+
+class Written:
+    """What stands in each file of the model's own words, after the calls applied so far.
+
+    A piece is some new text, with the text that it replaced: an edit repeats its surroundings.
+    """
+
+    def __init__(self, calls: Iterable[FinishedCall] = ()) -> None:
+        self.pieces: dict[str, tuple[tuple[str, str], ...]] = {}
+        for done in calls:
+            self.apply(done)
+
+    def apply(self, done: FinishedCall) -> None:
+        for change in done.outcome.changes:
+            if change.after is None:
+                self.pieces.pop(change.path, None)
+        for fact in done.outcome.facts:
+            if isinstance(fact, FileWritten) and fact.base is None:
+                self.pieces.pop(fact.path, None)
+        for fact in done.outcome.facts:
+            if isinstance(fact, Authored):
+                self._write(fact)
+
+    def _write(self, fact: Authored) -> None:
+        pieces = list(self.pieces.get(fact.path, ())) if fact.how != "whole" else []
+        if fact.how == "edited":
+            self.pieces[fact.path] = tuple(_edited(pieces, fact.replaced, fact.text))
+        else:
+            self.pieces[fact.path] = (*pieces, (fact.text, ""))
+
+
+def claims(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
+    """Each piece of the model's prose that still stands: its file, its text, what it replaced."""
+    written = Written()
+    by_scripts: dict[str, str] = {}
+    for done in calls:
+        written.apply(done)
+        ran = next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+        code = "\n".join(new for new, _ in written.pieces.get(ran.path, ())) if ran else ""
+        files = [change for change in done.outcome.changes if not change.is_folder]
+        prose = [change for change in files if is_prose(change.path)]
+        for change in prose:
+            by_scripts.pop(change.path, None)
+        # Which string went to which of several files can't be told.
+        if code and len(prose) == len(files) == 1 and prose[0].after:
+            by_scripts[prose[0].path] = written_literals(code)
+    direct = [(path, *piece) for path, pieces in written.pieces.items() for piece in pieces]
+    return [each for each in direct if is_prose(each[0])] + [
+        (path, text, "") for path, text in by_scripts.items()
+    ]
+
+
+def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:
+    if any(old in text for text, _ in pieces):
+        return [(text.replace(old, new), replaced) for text, replaced in pieces]
+    # The edit reaches past the model's own words, and takes along whichever it covers.
+    covered = [piece for piece in pieces if piece[0].strip() and piece[0].strip() in old]
+    for text, replaced in covered:
+        old = old.replace(text.strip(), replaced)
+    return [*(piece for piece in pieces if piece not in covered), (new, old)]

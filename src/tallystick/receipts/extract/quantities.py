@@ -1,0 +1,197 @@
+"""Finding the quantities that a text claims, and the values that would bear each one out."""
+
+import re
+import unicodedata
+from bisect import bisect
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tallystick.receipts.extract.cell_separators import split_cells
+from tallystick.receipts.extract.digit_search import DigitPrefix, prefixes
+from tallystick.receipts.extract.headings import Headings
+from tallystick.receipts.extract.numerals import (
+    EXACT,
+    Numeral,
+    Span,
+    blank,
+    in_ascii_digits,
+    numerals,
+    uses_decimal_comma,
+)
+from tallystick.receipts.extract.prose import is_label, is_year, without_markup
+from tallystick.receipts.extract.units import UNITS, shift
+from tallystick.receipts.extract.value_ranges import (
+    borrow_unit,
+    is_accounting,
+    lead_in,
+    shown,
+    spans_of,
+)
+
+_CONTEXT = 60
+_SENTENCE = 200
+_SLACK = 1e-12
+"""Floats only choose where to look, so a range is widened past their rounding."""
+
+_JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
+_FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
+_JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
+
+
+class Quantity(Struct, frozen=True, dict=True):
+    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is.
+
+    `heading` is that of its column in a table, or its key in JSON.
+    """
+
+    text: str
+    numeral: Numeral
+    spans: tuple[Span, ...]
+    before: str = ""
+    after: str = ""
+    heading: str = ""
+    may_be_year: bool = False
+
+    def fits(self, source: Numeral) -> bool:
+        mine = self.numeral
+        if (mine.percent and source.currency) or (mine.currency and source.percent):
+            return False
+        if self._is_count and (source.percent or source.unit):
+            return mine.value == source.value or mine.value == source.unscaled
+        values = [source.value] if source.unscaled is None else [source.value, source.unscaled]
+        if mine.percent and not source.percent:
+            values.append(source.value.scaleb(2, EXACT))
+        if source.bracketed:
+            values += [each.copy_negate() for each in values]
+        if power := shift(source.unit, mine.unit):
+            values = [each.scaleb(power, EXACT) for each in values]
+        if any(value in span for value in values for span in self.spans):
+            return True
+        return source.percent and bool(self._rates) and mine.value in _rate_forms(source.value)
+
+    def is_near(self, size: float) -> bool:
+        """Whether a numeral with just these digits, and no scale, might fit."""
+        return bisect(self._bounds, size) % 2 == 1 or size in self._bounds
+
+    def counted_in(self, scale: int) -> "Quantity | None":
+        """As a table that counts in thousands (scale 3) or millions would have it."""
+        if self.numeral.value.adjusted() < scale - 1 or self.numeral.percent:
+            return None
+        if scale not in self._scaled:
+            factor = Decimal(1).scaleb(-scale)
+            spans = tuple(
+                span.times(factor) for span in self.spans if span.high.adjusted() >= scale - 1
+            )
+            self._scaled[scale] = replace(self, spans=spans)
+        return self._scaled[scale]
+
+    @cached_property
+    def _scaled(self) -> dict[int, "Quantity"]:
+        return {}
+
+    @cached_property
+    def is_zero(self) -> bool:
+        return not self.numeral.value
+
+    @property
+    def is_in_fraction(self) -> bool:
+        return self.before.endswith(("/", "/ ", "frac{", "}{")) or self.after.startswith(
+            ("/", " /")
+        )
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return all(span.high < 0 for span in self.spans)
+
+    @cached_property
+    def prefixes(self) -> list[DigitPrefix]:
+        return prefixes((*self.spans, *self._rates), self._bounds)
+
+    @cached_property
+    def _is_count(self) -> bool:
+        """A bare `5` is no rounding of `4.5%`, nor `3` of `3.41s`."""
+        mine = self.numeral
+        is_bare = not (mine.percent or mine.unit or self.heading or mine.unscaled)
+        return is_bare and len(self.text) == 1 and not self.after.startswith(("°", "x", "×"))
+
+    @cached_property
+    def _rates(self) -> list[Span]:
+        """The percentages that this could be a formula's spelling of."""
+        value = self.numeral.value
+        if self.numeral.percent or not 0 < value < 2 or value == 1:
+            return []
+        rates = (value, EXACT.subtract(value, 1).copy_abs())
+        return [Span(rate, rate).times(100) for rate in rates]
+
+    @cached_property
+    def _bounds(self) -> list[float]:
+        """Where each range of such sizes starts and ends, in order."""
+        shifts = {0, *(shift(self.numeral.unit, unit) for unit in UNITS)}
+        if self.numeral.percent:
+            shifts.add(-2)
+        sizes = set()
+        for span in (*self.spans, *self._rates):
+            low, high = sorted((abs(float(span.low)), abs(float(span.high))))
+            low = 0 if Decimal(0) in span else low
+            sizes |= {(low * 10**n * (1 - _SLACK), high * 10**n * (1 + _SLACK)) for n in shifts}
+        bounds: list[float] = []
+        for low, high in sorted(sizes):
+            if bounds and low <= bounds[-1]:
+                bounds[-1] = max(bounds[-1], high)
+            else:
+                bounds += [low, high]
+        return bounds
+
+
+def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
+    """How a formula spells 5%: as 0.05, 1.05 or 0.95."""
+    rate = percent.scaleb(-2, EXACT)
+    return rate, EXACT.add(1, rate), EXACT.subtract(1, rate)
+
+
+@lru_cache(maxsize=1024)
+def operand(text: str) -> Quantity:
+    """A calculation's literal. Its sign belongs to the formula, and a whole one is not rounded."""
+    value = Decimal(text)
+    span = shown(value) if "." in text and len(value.as_tuple().digits) > 2 else Span(value, value)
+    return Quantity(text, Numeral(0, len(text), value), (span, span.times(-1)))
+
+
+def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
+    visible = in_ascii_digits(text)
+    visible = without_markup(split_cells(_JSON_MARKUP.sub(blank, visible)) if is_json else visible)
+    decimal_comma = not is_json and uses_decimal_comma(visible)
+    headings = Headings(text)
+    reached = 0
+    for numeral in numerals(visible, decimal_comma=decimal_comma):
+        if numeral.start < reached:
+            continue
+        _take_fraction(numeral, visible)
+        reached = numeral.end
+        written = visible[numeral.start : numeral.end]
+        before = visible[max(0, numeral.start - _CONTEXT) : numeral.start]
+        after = visible[numeral.end : numeral.end + _CONTEXT]
+        key = _JSON_KEY.search(before) if is_json else None
+        heading = key[1] if key else headings.over(numeral.start)
+        year = is_year(written, before, after, heading)
+        if year or is_label(written, before, after, heading):
+            continue
+        borrow_unit(numeral, heading, after)
+        opening = lead_in(visible[max(0, numeral.start - _SENTENCE) : numeral.start])
+        spans = spans_of(numeral, before, after, heading or ("" if is_json else opening))
+        if before.endswith("(") and is_accounting(numeral, before):
+            numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
+        written = text[numeral.start : numeral.end]
+        yield Quantity(written, numeral, spans, before, after, heading, may_be_year=year is None)
+
+
+def _take_fraction(numeral: Numeral, text: str) -> None:
+    """`3¾` and `1 7/8` are one number each."""
+    part = _FRACTION.match(text, numeral.end)
+    if part and text[numeral.start : numeral.end].isdigit():
+        size = unicodedata.numeric(part[1]) if part[1] else int(part[2]) / int(part[3])
+        numeral.value, numeral.end = EXACT.add(numeral.value, Decimal(size)), part.end()

@@ -1,0 +1,1 @@
+"""Finding a quantity in the evidence that a run's tools declared."""

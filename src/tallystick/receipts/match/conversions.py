@@ -1,0 +1,98 @@
+"""The other forms that a source may give a quantity in: 90 minutes as 5412 s, -5 as `down 5`."""
+
+import re
+from collections.abc import Iterator
+from decimal import Context, Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tallystick.receipts.extract.numerals import Numeral, Span
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.units import CONVERTIBLE, names_of
+from tallystick.receipts.extract.value_ranges import is_loss, shown, speaks_of_loss
+
+_HOURS, _MINUTES = names_of("time", "3600"), names_of("time", "60")
+_CENTS = "¢|c|p|cents?|pence"
+_THOUSANDFOLD = "|".join(
+    [names_of("mass", "1e3"), names_of("length", "1e3"), names_of("volume", "1")]
+)
+_HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
+_MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
+_REACH = 40
+_RATIO = Context(prec=28)
+
+
+class Conversion(Struct, frozen=True):
+    """`unit` must stand by the source's number. With none, the source must be a bare result."""
+
+    quantity: Quantity
+    unit: str = ""
+    is_loss: bool = False
+
+    def may_be_in(self, text: str) -> bool:
+        """Much quicker than a search for the number."""
+        return not self.is_loss or speaks_of_loss(text)
+
+    def agrees(self, source: Numeral, text: str) -> bool:
+        before = text[max(0, source.start - _REACH) : source.start].lower()
+        if self.is_loss:
+            return is_loss(before)
+        if not self.unit:
+            return not (source.unit or source.percent)
+        after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
+        # As in `48 or 72 months`, and `timeout_ms: 30000`.
+        follows = re.match(rf"(?: (?:or|vs\.?|to|and) [0-9.]+)?[ -]?(?:{self.unit})(?!\w)", after)
+        return bool(follows or re.search(rf"[_(](?:{self.unit})\)?\"? ?[:=] ?$", before))
+
+
+def conversions(quantity: Quantity) -> Iterator[Conversion]:
+    after = "%" if quantity.numeral.percent else quantity.after.lstrip("*").lower()
+    if quantity.is_negative:
+        unsigned = tuple(span.times(-1) for span in quantity.spans)
+        yield Conversion(replace(quantity, spans=unsigned), is_loss=True)
+    if (minutes := _duration(quantity)) is not None:
+        for factor in (Decimal(1), _RATIO.divide(1, 60), Decimal(60)):
+            yield Conversion(_times((shown(minutes),), factor))
+        return
+    for measure in CONVERTIBLE:
+        mine = next((unit for unit in measure if _is_next(unit, after)), None)
+        for unit in measure:
+            if mine and unit != mine:
+                factor = _RATIO.divide(measure[mine], measure[unit])
+                yield Conversion(_times(quantity.spans, factor), unit)
+    if quantity.numeral.currency and abs(quantity.numeral.value) < 1:
+        yield Conversion(_times(quantity.spans, Decimal(100)), _CENTS)
+    elif _is_next("¢|cents?|pence", after):
+        yield Conversion(_times(_exactly(quantity), Decimal("0.01")))
+    elif _is_next("bps|basis points?", after):
+        yield Conversion(_times(quantity.spans, Decimal("0.0001")))
+    elif _is_next(_THOUSANDFOLD, after):
+        yield Conversion(_times(_exactly(quantity), Decimal(1000)))
+
+
+def _is_next(unit: str, after: str) -> bool:
+    return bool(re.match(rf"[ -]?(?:{unit})(?!\w)", after))
+
+
+def _duration(quantity: Quantity) -> Decimal | None:
+    """In minutes, if this is either half of `3 h 19 min`."""
+    if not quantity.text.removesuffix("m").isdigit():
+        return None
+    mine = quantity.numeral.unscaled or quantity.numeral.value
+    if rest := _MINUTES_AFTER.match(quantity.after):
+        return mine * 60 + int(rest[1])
+    hours = _HOURS_BEFORE.search(quantity.before)
+    if hours and mine < 60 and (quantity.text.endswith("m") or _is_next(_MINUTES, quantity.after)):
+        return int(hours[1]) * 60 + mine
+    return None
+
+
+def _exactly(quantity: Quantity) -> tuple[Span, ...]:
+    """Where the source names no unit, a rounding would match too much."""
+    return (Span(quantity.numeral.value, quantity.numeral.value),)
+
+
+def _times(spans: tuple[Span, ...], factor: Decimal) -> Quantity:
+    scaled = tuple(span.times(factor) for span in spans)
+    return Quantity("", Numeral(0, 0, scaled[0].high), scaled)

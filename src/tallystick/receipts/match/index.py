@@ -1,0 +1,192 @@
+"""Looking a quantity up in a source's text, without reading most of it.
+
+A megabyte holds 150,000 numerals, and even `float` on each takes too long. So the search goes by
+leading digits, drops what is plainly of another size, and reads closely only what is left.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from tallystick.receipts.extract.cell_separators import with_cells_split
+from tallystick.receipts.extract.numerals import (
+    Numeral,
+    in_ascii_digits,
+    numerals,
+    uses_decimal_comma,
+    without_names,
+)
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.units import SCALES
+from tallystick.receipts.extract.value_ranges import scales_named
+
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")
+_REACH = 120
+"""How far a date, URL or name that hides a number is looked for on either side of it."""
+
+_SHORT = 200
+"""A text this short is read sooner than a search for it is compiled."""
+
+_LONGEST_TOKEN = 400
+_HEADING = 300
+_NEIGHBOURS = 24
+_SAMPLE = 1_000
+_SKIMMED = re.compile(r"(?<![\w.#/])(?<![0-9]:)(?<!\w-)[0-9]++(?:\.[0-9]++)?+(?![-:/.][0-9])")
+_POINT_MARKS = str.maketrans("", "", ",")
+_COMMA_MARKS = str.maketrans(",", ".", ".")
+_SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
+_SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
+_SIGN_AFTER = re.compile(rb"[0-9.,' ?%]{1,24}+-")
+_TINY = re.compile(rb"[eE](?<=[0-9].)-[0-9]")
+_GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
+_TOKEN = re.compile(
+    rb"""[0-9.,]*[0-9]
+    (?: (?P<stamp>-[01][0-9]-[0-3][0-9]\b|:[0-5][0-9]:[0-5][0-9]\b)
+      | (?P<more>[ _'][0-9]{3}(?![0-9]) | [eE][-+?0-9] | [{\\?] | \ ?[x*?\\])
+      | (?=\ ?(?P<scale>(?i:%s))\b)
+    )?"""
+    % _SCALE_WORDS,
+    re.VERBOSE,
+)
+
+
+class Index:
+    """The numbers of one text. `name` is its file's, if it has one.
+
+    In a text that `is_plain` we wrote the numbers ourselves, with a point, and tabs between cells.
+    """
+
+    def __init__(self, text: str, name: str = "", *, is_plain: bool = False) -> None:
+        self._is_plain = is_plain
+        self.text = in_ascii_digits(text)
+        self._name = name
+        self._read: dict[tuple[int, int], list[Numeral]] = {}
+        self._allowance = len(text) if len(text) > _SHORT else 0
+
+    def find(self, quantity: Quantity) -> Iterator[Numeral]:
+        """Each numeral of the text that bears the quantity out, perhaps more than once.
+
+        When reading around the hits has cost as much as reading it all, it is all read, once.
+        """
+        if self._allowance > 0:
+            for at in self._hits(quantity):
+                around = (each for each in self._numerals_near(at) if each.start <= at < each.end)
+                yield from filter(quantity.fits, around)
+                if self._allowance <= 0:
+                    break
+        if self._allowance <= 0:
+            yield from filter(quantity.fits, self._numerals_in(0, len(self.text)))
+
+    @cached_property
+    def scales(self) -> set[int]:
+        """The powers of ten that the text's heading says it counts in."""
+        return scales_named(self.text[:_HEADING])
+
+    def count(self, low: float, high: float) -> float:
+        """About how many of the text's numbers have a size in this range, going by its start."""
+        found = sum(low <= size <= high for size in self._sample)
+        return found * max(1, len(self.text) / _SAMPLE)
+
+    def line_at(self, offset: int, reach: int = _REACH) -> tuple[int, int]:
+        """The line's start and end, or as much of it as is within reach."""
+        first, last = max(0, offset - reach), min(len(self.text), offset + reach)
+        end = self.text.find("\n", offset, last)
+        return self.text.rfind("\n", first, offset) + 1 or first, last if end < 0 else end
+
+    @cached_property
+    def _ascii(self) -> bytes:
+        """At the same offsets as the text."""
+        return self._cells.encode("ascii", "replace")
+
+    @cached_property
+    def _digits(self) -> bytes:
+        return self.text.encode("ascii", "ignore").translate(None, _NOT_DIGITS)
+
+    @cached_property
+    def _cells(self) -> str:
+        return self.text if self._is_plain else with_cells_split(self.text, self._name)
+
+    @cached_property
+    def _decimal_comma(self) -> bool:
+        return not self._is_plain and uses_decimal_comma(self._cells)
+
+    @cached_property
+    def _sample(self) -> list[float]:
+        """Sizes for an estimate, so they are skimmed: a close reading costs ten times as much."""
+        text = self._cells[:_SAMPLE]
+        marks = _COMMA_MARKS if self._decimal_comma else _POINT_MARKS
+        return list(map(float, _SKIMMED.findall(text.translate(marks))))
+
+    def _hits(self, quantity: Quantity) -> Iterator[int]:
+        if quantity.is_zero:
+            yield from (hit.start() - 1 for hit in _TINY.finditer(self._ascii))
+        for prefix in quantity.prefixes:
+            if prefix.digits in self._digits:
+                for hit in prefix.pattern.finditer(self._ascii):
+                    if self._is_worth_reading(hit.start(), quantity):
+                        yield hit.start()
+
+    def _is_worth_reading(self, at: int, quantity: Quantity) -> bool:
+        """False only for digits that can't be the quantity, whichever way they are read."""
+        text = self._ascii
+        if quantity.is_negative and not (
+            _SIGN.search(text, max(0, at - _NEIGHBOURS), at) or _SIGN_AFTER.match(text, at)
+        ):
+            return False
+        start = at
+        if text[at - 1 : at] in b"0." or text[at - 2 : at] == b"0,":
+            # Leading zeros may stand before a point or a decimal comma.
+            zeros = _ZEROS.search(text, max(0, at - _NEIGHBOURS), at)
+            start = zeros.start() if zeros else at
+        token = _TOKEN.match(text, start, start + _LONGEST_TOKEN)
+        if token is None or token.lastgroup == "more" or len(token[0]) > _REACH:
+            return True
+        if token.lastgroup == "stamp":
+            return False
+        try:
+            sizes = list(map(float, _readings(token[0])))
+        except ValueError:
+            return True
+        if token.lastgroup:
+            sizes += [size * 10 ** SCALES[token["scale"].decode().lower()] for size in sizes]
+        return any(map(quantity.is_near, sizes))
+
+    def _numerals_near(self, at: int) -> list[Numeral]:
+        """Whole words only, so that a name is still seen as one. A long number is read whole."""
+        cells = self._cells
+        start, end = self.line_at(at)
+        start = max(start, cells.rfind(" ", start, max(start, at - _NEIGHBOURS)))
+        if rest := _TOKEN.match(self._ascii, at):
+            gap = cells.find(" ", rest.end() + _NEIGHBOURS, end)
+            end = gap if gap > 0 else self.line_at(rest.end())[1]
+        return self._numerals_in(start, end)
+
+    def _numerals_in(self, start: int, end: int) -> list[Numeral]:
+        if (start, end) not in self._read:
+            self._allowance -= end - start
+            visible = without_names(self._cells[start:end])
+            found = list(numerals(visible, decimal_comma=self._decimal_comma, is_data=True))
+            for numeral in found:
+                numeral.start += start
+                numeral.end += start
+            self._read[start, end] = found
+        return self._read[start, end]
+
+
+def _readings(token: bytes) -> list[bytes]:
+    """Each number that the token may begin with: a comma may group, separate or be the point."""
+    first, *rest = token.split(b",", 12)
+    readings = [first, first.replace(b".", b"")] if first[-4:-3] == b"." else [first]
+    if first.startswith(b"."):
+        readings.append(first.lstrip(b"."))
+    if rest:
+        # The point of `Rs.21,08,900` ends a word.
+        first = first.removeprefix(b".") or first
+        readings.append(first.replace(b".", b"") + b"." + rest[0].partition(b".")[0])
+        if first == b"0":
+            readings.append(rest[0])
+        elif len(first) <= 3:
+            readings.append(first + b"".join(takewhile(_GROUP.fullmatch, rest)))
+    return readings

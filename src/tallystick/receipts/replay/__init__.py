@@ -1,0 +1,1 @@
+"""Doing a run's work again, to see whether its numbers still hold."""

@@ -1,0 +1,209 @@
+"""Going through a run's calls again, to see what each read and script would give today.
+
+The copy starts as the workspace is now, less the run's own changes. Recorded writes are then put
+back one by one between the scripts, so each script meets the code and the files that it first
+met: one that the run edited later, or that is not idempotent, is no cause for alarm. Only what
+someone else has changed since makes a difference.
+"""
+
+import asyncio
+import tempfile
+import threading
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tallystick.core.errors import TallyError
+from tallystick.core.facts import ScriptRan
+from tallystick.core.files import Change
+from tallystick.core.messages import FinishedCall
+from tallystick.core.state import RunState
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.replay.queries import Requeried, requery
+from tallystick.receipts.replay.reread import Reread, reread
+from tallystick.receipts.replay.scratch import CannotCopy, Scratch
+from tallystick.sandbox.detection import detect
+from tallystick.sandbox.limits import Limits
+from tallystick.sandbox.scripts import run_script
+from tallystick.sandbox.tiers import Sandbox
+from tallystick.workspace.lock import in_thread
+from tallystick.workspace.names import ancestors, native
+
+_LEAST_OUTPUT = 200_000
+"""More than a model was shown, so that a longer output doesn't push a number out of sight."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rerun:
+    ran: ScriptRan
+    text: str
+    exit_code: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    cause: str
+
+
+@dataclass
+class Replayed:
+    """`edited` are the run's own files that were changed since; `times` is each file's last."""
+
+    scripts: dict[int, Rerun | Skipped] = field(default_factory=dict)
+    reads: dict[Origin, Reread | Skipped] = field(default_factory=dict)
+    queries: dict[Origin, Requeried | Skipped] = field(default_factory=dict)
+    edited: set[str] = field(default_factory=set)
+    times: dict[str, float] = field(default_factory=dict)
+
+
+def script_of(done: FinishedCall) -> ScriptRan | None:
+    return next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+
+
+class Replay:
+    """`calls` are by position. Once a run is undone, a file as it was before it is no change."""
+
+    def __init__(
+        self,
+        state: RunState,
+        calls: dict[int, FinishedCall],
+        origins: Collection[Origin],
+        *,
+        home: Path,
+        no_sandbox: bool,
+    ) -> None:
+        self._calls = calls
+        self._origins = origins
+        self._workspace = Path(state.started.workspace)
+        self._home = home
+        self._no_sandbox = no_sandbox
+        self._is_undone = state.is_undone
+        self._has_neighbours = state.started.has_neighbours
+        self._history: dict[str, list[Change]] = {}
+        for done in calls.values():
+            for change in done.outcome.changes:
+                self._history.setdefault(change.path, []).append(change)
+        self._result = Replayed()
+        self._generated: set[str] = set()
+        self._obstacle: Skipped | None = None
+
+    async def run(self) -> Replayed:
+        with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
+            scratch = Scratch(self._workspace, self._home, Path(folder))
+            self._result.edited = await in_thread(lambda: self._edited_since(scratch))
+            await self._attempt(lambda: self._rewind(scratch))
+            for position, done in self._calls.items():
+                await self._step(scratch, position, done)
+        return self._result
+
+    async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
+        changes = done.outcome.changes
+        has_rerun = False
+        for origin in self._origins:
+            if origin.position == position and origin.kind == "query":
+                self._result.queries[origin] = await self._requery(scratch, origin)
+        if ran := script_of(done):
+            inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
+            await self._attempt(lambda: _take_current(scratch, inputs))
+            self._result.scripts[position] = await self._rerun(scratch, ran, done)
+            has_rerun = isinstance(self._result.scripts[position], Rerun)
+        if changes:
+            await self._attempt(lambda: self._advance(scratch, changes, has_rerun))
+        for origin in self._origins:
+            if origin.position == position and origin.kind == "file":
+                self._result.reads[origin] = await asyncio.to_thread(self._reread, scratch, origin)
+
+    async def _requery(self, scratch: Scratch, origin: Origin) -> Requeried | Skipped:
+        """On the workspace itself, unless the query read a file as the run then had it."""
+        paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        own = paths & self._history.keys() - self._result.edited
+        if own:
+            await self._attempt(lambda: _take_current(scratch, paths - own))
+            if self._obstacle:
+                return self._obstacle
+        stop = threading.Event()
+        try:
+            workspace = scratch.copy if own else scratch.original
+            return await asyncio.to_thread(requery, origin, workspace, stop, own)
+        finally:
+            stop.set()
+
+    async def _attempt(self, work: Callable[[], None]) -> None:
+        """Once the copy can't follow the run, nothing that needs it is checked."""
+        try:
+            if self._obstacle is None:
+                await in_thread(work)
+        except CannotCopy as error:
+            self._obstacle = Skipped(str(error))
+        except OSError as error:
+            self._obstacle = Skipped(f"the scratch copy failed: {error.strerror}")
+
+    def _edited_since(self, scratch: Scratch) -> set[str]:
+        edited = set()
+        for path, changes in self._history.items():
+            first, last = changes[0], changes[-1]
+            expected = [last.after]
+            # Tidying away a file that the run made changes none of its findings.
+            if self._is_undone or first.before is None:
+                expected += [change.before for change in changes[: None if self._is_undone else 1]]
+            if not last.is_folder and not any(scratch.is_as_recorded(path, s) for s in expected):
+                edited.add(path)
+        return edited
+
+    def _rewind(self, scratch: Scratch) -> None:
+        if any(map(script_of, self._calls.values())):
+            self._result.times = scratch.copy_all()
+        firsts = [changes[0] for changes in self._history.values()]
+        # A folder that the run made may hold someone else's files by now.
+        kept = {
+            above for path in self._result.times.keys() - self._history for above in ancestors(path)
+        }
+        scratch.restore((first.path, first.before) for first in firsts if first.path not in kept)
+
+    def _advance(self, scratch: Scratch, changes: Sequence[Change], has_rerun: bool) -> None:
+        paths = {change.path for change in changes}
+        if has_rerun:
+            self._generated |= paths
+        else:
+            scratch.restore((change.path, change.after) for change in changes)
+            self._generated -= paths
+        finals = (change.path for change in changes if change is self._history[change.path][-1])
+        _take_current(scratch, self._result.edited.intersection(finals))
+
+    async def _rerun(self, scratch: Scratch, ran: ScriptRan, done: FinishedCall) -> Rerun | Skipped:
+        if ran.exit_code is None:
+            return Skipped(f"{ran.path} was stopped at a limit the first time")
+        if self._obstacle:
+            return self._obstacle
+        sandbox = Sandbox("none") if self._no_sandbox else await asyncio.to_thread(detect)
+        if not (sandbox.confines or self._no_sandbox):
+            return Skipped(f"there is no sandbox here ({sandbox.reason}) to run {ran.path} in")
+        try:
+            result = await run_script(
+                native(ran.path),
+                ran.args,
+                folder=Path(scratch.copy.root),
+                origin=self._workspace,
+                home=self._home,
+                sandbox=sandbox,
+                has_neighbours=self._has_neighbours,
+                limits=Limits(chars=max(_LEAST_OUTPUT, 2 * len(done.outcome.text))),
+            )
+        except TallyError as error:
+            return Skipped(str(error))
+        if result.exit_code != ran.exit_code and f"'{scratch.original.root}" in result.stderr:
+            return Skipped(f"{ran.path} names the workspace by its full path, so not the copy")
+        printed = "\n".join(result.text[span.start : span.end] for span in result.printed)
+        text = printed.replace(scratch.copy.root, scratch.original.root)
+        return Rerun(ran, text, result.exit_code)
+
+    def _reread(self, scratch: Scratch, origin: Origin) -> Reread | Skipped:
+        path = origin.detail
+        if path not in self._history or path in self._result.edited:
+            return reread(scratch.original, origin, generated=False)
+        return self._obstacle or reread(scratch.copy, origin, generated=path in self._generated)
+
+
+def _take_current(scratch: Scratch, paths: Collection[str]) -> None:
+    for path in paths:
+        scratch.take_current(path)

@@ -1,0 +1,62 @@
+"""Checking a run's numbers again, with no model: which still hold, and why the others don't."""
+
+import asyncio
+from pathlib import Path
+
+from msgspec import Struct
+
+from tallystick.core.errors import UsageError
+from tallystick.core.state import RunState
+from tallystick.receipts.replay.calls import Replay, Skipped, script_of
+from tallystick.receipts.replay.verdicts import NumberCheck, Verdicts
+from tallystick.receipts.tracer import Tracer
+
+
+class ScriptCheck(Struct, frozen=True):
+    """`skipped` says why the script was not run again."""
+
+    path: str
+    args: tuple[str, ...]
+    exit_code: int | None
+    exit_code_now: int | None
+    skipped: str | None = None
+
+
+class VerifyReport(Struct, frozen=True):
+    """`changed_files` are those that the run read or wrote, and that someone has changed since."""
+
+    run_id: str
+    stale: bool
+    numbers: tuple[NumberCheck, ...]
+    changed_files: tuple[str, ...]
+    scripts: tuple[ScriptCheck, ...]
+
+
+async def verify(
+    state: RunState, home: Path, *, started_at: float | None = None, no_sandbox: bool = False
+) -> VerifyReport:
+    """The workspace is only read. With `started_at`, a stale output names the files behind it."""
+    workspace = Path(state.started.workspace)
+    if state.stopped is None:
+        raise UsageError(f"run {state.run_id} has not stopped, so it has no numbers to verify yet")
+    if not await asyncio.to_thread(workspace.is_dir):
+        raise UsageError(f"the run's workspace, {workspace}, is gone")
+    tracer = Tracer(state)
+    traced = await asyncio.to_thread(tracer.trace, state.stopped.answer or "")
+    needed = [origin.position for each in traced for origin, _ in each.supports if origin.done]
+    first = min([*needed, len(state.earlier)])
+    calls = dict(list(enumerate(state.earlier + state.calls))[first:])
+    replayed = await Replay(state, calls, tracer.origins, home=home, no_sandbox=no_sandbox).run()
+    verdicts = Verdicts(state, home, replayed, started_at)
+    numbers = await asyncio.to_thread(lambda: tuple(map(verdicts.check, traced)))
+    scripts = tuple(
+        ScriptCheck(ran.path, ran.args, ran.exit_code, None, now.cause)
+        if isinstance(now, Skipped)
+        else ScriptCheck(ran.path, ran.args, ran.exit_code, now.exit_code)
+        for position, now in replayed.scripts.items()
+        if (ran := script_of(calls[position]))
+    )
+    stale = any(number.status == "stale" for number in numbers)
+    return VerifyReport(
+        state.run_id, stale, numbers, tuple(sorted(verdicts.changed_files)), scripts
+    )

@@ -1,0 +1,104 @@
+"""Running an MCP client's calls in a workspace, through the same steps as a model's.
+
+The client stands where the model would. Its writes and scripts are stored as a run, which is at
+rest between calls, so `tally undo` works while the client is connected. Reads are not stored.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tallystick.agent.approval import refusal_of
+from tallystick.agent.calls import invoke
+from tallystick.agent.replies import without_keys
+from tallystick.core import events
+from tallystick.core.errors import RunNotFound
+from tallystick.core.facts import Fact
+from tallystick.core.messages import Call, Json, Outcome, Reply
+from tallystick.core.state import RunState
+from tallystick.core.tool import HARMLESS, Tool
+from tallystick.runtime.runs import CANCELLED, Runs
+from tallystick.runtime.tools import WORKSPACE_TOOLS
+from tallystick.workspace.ledger import WorkspaceLedger
+
+GOAL = "Changes made by an MCP client"
+IDLE_SECONDS = 600
+"""A desktop client stays connected for days, and one undo should not take all of them back."""
+
+
+class ClientCalls:
+    def __init__(self, runs: Runs, workspace: Path, *, read_only: bool, no_sandbox: bool) -> None:
+        options = events.Options(
+            model=events.NO_MODEL, read_only=read_only, no_sandbox=no_sandbox, numbers="off"
+        )
+        self.tools = [tool for tool in WORKSPACE_TOOLS if tool.effect in HARMLESS or not read_only]
+        self._runs = runs
+        self._started = events.RunStarted(GOAL, str(workspace), options)
+        self._ledger = WorkspaceLedger(runs.settings.home, workspace)
+        self._facts: list[Fact] = []
+        self._context = replace(runs.tool_context(RunState("", self._started)), facts=self._facts)
+        self._one_change = asyncio.Lock()
+        self._under_way: set[asyncio.Task[Outcome]] = set()
+        self._run_id: str | None = None
+        self._last_change = 0.0
+
+    async def perform(self, tool: Tool, args: Json) -> Outcome:
+        # The SDK cancels a handler again at every await, which would cut a script's clean-up short.
+        task = asyncio.create_task(self._perform(tool, without_keys(args, self._runs.redact)))
+        self._under_way.add(task)
+        task.add_done_callback(self._under_way.discard)
+        try:
+            return await asyncio.shield(task)
+        finally:
+            task.cancel()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*self._under_way, return_exceptions=True)
+
+    async def _perform(self, tool: Tool, args: Json) -> Outcome:
+        risk = await asyncio.to_thread(tool.risk, self._context) if tool.risk else None
+        if refusal := refusal_of(tool, args, risk):
+            return Outcome.failure(refusal)
+        if tool.effect in HARMLESS:
+            outcome = await invoke(tool, self._context, args, self._runs.redact)
+        else:
+            async with self._one_change:
+                outcome = await self._change(tool, args)
+                self._last_change = time.time()
+        self._facts += outcome.facts
+        return outcome
+
+    async def _change(self, tool: Tool, args: Json) -> Outcome:
+        run_id, calls = await self._current_run()
+        call = Call(tool.name, args, id=f"call_{calls + 1}")
+        async with self._runs.journal.claim(run_id) as lease:
+            if calls:
+                await lease.append(events.RunResumed(self._started.options))
+            await lease.append(events.ModelReplied(Reply(calls=(call,))))
+            await lease.append(events.ToolStarted(call, tool.effect))
+            try:
+                outcome = await self._ledger.transact(
+                    run_id,
+                    call.id,
+                    tool.path_in(args),
+                    lambda: invoke(tool, self._context, args, self._runs.redact),
+                )
+            except asyncio.CancelledError:
+                await lease.append(CANCELLED)
+                raise
+            await lease.append(events.ToolFinished(call.id, call.name, outcome))
+            await lease.append(events.RunStopped("completed"))
+        return outcome
+
+    async def _current_run(self) -> tuple[str, int]:
+        """The run to add to, and how many calls it has. It must be the one `tally undo` takes."""
+        with suppress(RunNotFound):
+            latest = await self._runs.find(None, self._context.workspace)
+            if latest.id == self._run_id and time.time() - self._last_change < IDLE_SECONDS:
+                state = await self._runs.state(latest.id)
+                if state.status == "completed" and state.undone is None:
+                    return state.run_id, state.steps
+        self._run_id = await self._runs.journal.create(self._started)
+        return self._run_id, 0

@@ -1,0 +1,32 @@
+"""Whether a stopped run may go on, and the events that let it."""
+
+from dataclasses import dataclass
+
+from tallystick.core.errors import UsageError
+from tallystick.core.events import ApprovalDecided, Event, Options, RunResumed
+from tallystick.core.state import RunState
+
+
+class WrongStatus(UsageError):
+    """The request would be fine for a run in another state."""
+
+
+@dataclass(frozen=True, slots=True)
+class Resume:
+    """`decision` answers the approval that the run waits for. With no `options`, its own stay."""
+
+    options: Options | None = None
+    decision: ApprovalDecided | None = None
+
+    def events(self, state: RunState) -> tuple[Event, ...]:
+        """Raises `WrongStatus`. Nothing may be stored before this has passed."""
+        asked = state.waiting_for
+        if self.decision and not (asked and asked.call.id == self.decision.call_id):
+            raise WrongStatus(f"run {state.run_id} is not waiting for an approval of that call")
+        if state.is_undone:
+            raise WrongStatus(
+                f"run {state.run_id} was undone, so the files are not as the model left them; "
+                "take that back with `tally undo --redo`, or give the goal again"
+            )
+        resumed = RunResumed(self.options or state.options)
+        return (self.decision, resumed) if self.decision else (resumed,)

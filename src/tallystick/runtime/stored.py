@@ -1,0 +1,96 @@
+"""Finding a stored run, and folding its events into its state."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from tallystick.core.errors import JournalError, RunNotFound, UsageError
+from tallystick.core.events import RunStarted, RunStopped, RunUndone
+from tallystick.core.journal import Entry, Journal, RunRow
+from tallystick.core.state import RunState
+
+KILLED = RunStopped(
+    "cancelled",
+    error="interrupted",
+    error_message="Interrupted: the process that ran it has ended. It can be resumed.",
+)
+"""Shown for a run that nothing is carrying on. It is never stored, as nobody saw it happen."""
+
+# A run is stored a moment before its driver claims it.
+_CLAIM_SECONDS = 10
+
+
+async def find_run(journal: Journal, reference: str | None, workspace: Path) -> RunRow:
+    """By id or unique prefix, in any workspace; with neither, the latest run in `workspace`."""
+    if not reference:
+        rows = await journal.runs(workspace=str(workspace), limit=1)
+        if not rows:
+            raise RunNotFound(f"there are no runs in {workspace} yet")
+        return rows[0]
+    rows = await journal.runs(prefix=reference.lower(), limit=5) if reference.isascii() else []
+    if not rows:
+        raise RunNotFound(f"no run's id starts with {reference!r}; `tally runs` lists them")
+    if len(rows) > 1:
+        raise UsageError(f"{reference!r} fits several runs: {', '.join(row.id for row in rows)}")
+    return rows[0]
+
+
+async def load_run(journal: Journal, run_id: str) -> RunState:
+    """The run alone: enough for its result, at a cost that its conversation doesn't add to."""
+    return fold(run_id, await _entries(journal, run_id))
+
+
+async def load_conversation(journal: Journal, run_id: str) -> RunState:
+    """The run's state, with the runs that it follows up."""
+    chain = [(run_id, await _entries(journal, run_id))]
+    later: list[Entry] = []
+    while parent_id := (started := _start_of(chain[-1][1])).parent:
+        entries = await _entries(journal, parent_id)
+        chain.append((parent_id, entries[: started.parent_seq]))
+        later += entries[started.parent_seq :]
+    later.sort(key=lambda entry: entry.at)
+    state = fold(*chain.pop())
+    for each_id, entries in reversed(chain):
+        # A run that is undone after it was followed up is reported to the next run that starts.
+        since = [entry.event for entry in later if entry.at <= entries[0].at]
+        del later[: len(since)]
+        state = fold(each_id, entries, state, [e for e in since if isinstance(e, RunUndone)])
+    return state
+
+
+async def as_shown(journal: Journal, state: RunState) -> RunState:
+    """A run whose process was killed is still running in the journal, but not in fact."""
+    if state.status != "running" or (driver := await journal.driver(state.run_id)) == "alive":
+        return state
+    entries = await _entries(journal, state.run_id)
+    # It may also have ended since `state` was read.
+    is_open = fold(state.run_id, entries).status == "running"
+    if is_open and (driver == "dead" or time.time() - entries[-1].at > _CLAIM_SECONDS):
+        state.apply(KILLED)
+    return state
+
+
+def fold(
+    run_id: str,
+    entries: list[Entry],
+    parent: RunState | None = None,
+    undos: Sequence[RunUndone] = (),
+) -> RunState:
+    state = RunState(run_id, _start_of(entries), parent, undos)
+    for entry in entries:
+        state.apply(entry.event)
+    return state
+
+
+async def _entries(journal: Journal, run_id: str) -> list[Entry]:
+    entries = await journal.entries(run_id)
+    if not entries:
+        raise RunNotFound(f"there is no run {run_id}")
+    return entries
+
+
+def _start_of(entries: list[Entry]) -> RunStarted:
+    first = entries[0].event
+    if not isinstance(first, RunStarted):
+        raise JournalError("the journal holds a run with no beginning")
+    return first

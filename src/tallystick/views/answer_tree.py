@@ -1,0 +1,130 @@
+"""An answer's Markdown as a JSON tree, which the web page and the saved receipt both show.
+
+A node is a string, or `{"tag", "children"}` with at most one more field: a link's `href`, a list
+item's `marker`, a cell's `align`, a code block's `language`, or a number's `index` in the result.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote, unquote
+
+from markdown_it.token import Token
+
+from tallystick.core.messages import Json
+from tallystick.core.numbers import Number
+from tallystick.views.markdown import STAND_IN, parse, verbatim
+
+Node = str | Json
+
+_MARK = re.compile(f"{STAND_IN}([0-9]+){STAND_IN}")
+_MARK_IN_URL = re.compile(f"{quote(STAND_IN)}([0-9]+){quote(STAND_IN)}")
+_SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_DEEPEST = 40
+
+
+def answer_tree(answer: str, numbers: Sequence[Number], *, is_markdown: bool = True) -> list[Node]:
+    """Each of `numbers` that stands in the answer becomes a `number` node, exactly as written."""
+    marked = _marked(answer, numbers)
+    return _Builder(numbers).nodes(parse(marked) if is_markdown else verbatim(marked))
+
+
+def _marked(answer: str, numbers: Sequence[Number]) -> str:
+    """Inline tokens have no offsets, so each number goes through the parser as its index."""
+    answer = answer.replace(STAND_IN, "\ufffd")
+    spans = sorted(
+        (number.start, number.end, index)
+        for index, number in enumerate(numbers)
+        if number.where == "answer" and number.start is not None and number.end is not None
+    )
+    pieces, position = [], 0
+    for start, end, index in spans:
+        if start >= position and answer[start:end] == numbers[index].text:
+            before = answer[position:start]
+            is_escaped = answer[start:end].startswith(("$", "-", "+"))
+            pieces += [before.removesuffix("\\") if is_escaped else before]
+            pieces += [f"{STAND_IN}{index}{STAND_IN}"]
+            position = end
+    return "".join(pieces) + answer[position:]
+
+
+class _Builder:
+    def __init__(self, numbers: Sequence[Number]) -> None:
+        self._numbers = numbers
+
+    def nodes(self, tokens: Iterable[Token], depth: int = 0) -> list[Node]:
+        opened: list[tuple[Token, list[Node]]] = [(Token("root", "", 1), [])]
+        for token in tokens:
+            if token.nesting == 1:
+                opened.append((token, []))
+                continue
+            if token.nesting == 0:
+                made = self._leaf(token, depth + len(opened))
+            else:
+                opening, children = opened.pop()
+                # Emphasis nests without limit, and JSON encoders don't.
+                is_shown = not opening.hidden and depth + len(opened) < _DEEPEST
+                made = self._wrap(opening, children) if is_shown else children
+            opened[-1][1].extend(made)
+        return opened[0][1]
+
+    def _leaf(self, token: Token, depth: int) -> list[Node]:
+        match token.type:
+            case "inline":
+                return self.nodes(token.children or [], depth)
+            case "image":
+                # Loading an image would tell its host whatever the model put in the address.
+                return self._link(token, "src", self.nodes(token.children or [], depth))
+            case "hardbreak" | "hr":
+                return [_element(token.tag, [])]
+            case "code_inline":
+                return [_element("code", self._text(token.content))]
+            case "fence" | "code_block":
+                code = self._text(token.content.removesuffix("\n"))
+                return [_element("pre", code, language=self._plain(token.info.strip()))]
+            case _:
+                return self._text(token.content)
+
+    def _wrap(self, token: Token, children: list[Node]) -> list[Node]:
+        match token.tag:
+            case "a":
+                return self._link(token, "href", children)
+            case "li":
+                # A browser would renumber the items, and hide the sign of `- 5` in a column sum.
+                return [_element("li", children, marker=token.info + token.markup)]
+            case "td" | "th":
+                align = str(token.attrs.get("style", "")).removeprefix("text-align:")
+                return [_element(token.tag, children, align=align)]
+            case _:
+                return [_element(token.tag, children)]
+
+    def _link(self, token: Token, attribute: str, label: list[Node]) -> list[Node]:
+        """Targets and titles are decoded, so they could spell a mark: they give no number node."""
+        target = _MARK_IN_URL.sub(
+            lambda mark: quote(self._written(mark)), str(token.attrs[attribute])
+        )
+        title = [self._plain(f" ({token.attrs['title']})")] if token.attrs.get("title") else []
+        if _SAFE_LINK.match(target):
+            return [_element("a", label or [target], href=target), *title]
+        target = unquote(target)
+        is_repeated = label == [target] or token.markup == "autolink"
+        return [*label, *([] if is_repeated else [f" ({target})"]), *title]
+
+    def _text(self, text: str) -> list[Node]:
+        nodes: list[Node] = []
+        position = 0
+        for mark in _MARK.finditer(text):
+            number = {"tag": "number", "children": [self._written(mark)], "index": int(mark[1])}
+            nodes += [text[position : mark.start()], number]
+            position = mark.end()
+        return [node for node in (*nodes, text[position:]) if node]
+
+    def _plain(self, text: str) -> str:
+        return _MARK.sub(self._written, text)
+
+    def _written(self, mark: re.Match[str]) -> str:
+        index = int(mark[1][:9])
+        return self._numbers[index].text if index < len(self._numbers) else mark[0]
+
+
+def _element(tag: str, children: list[Node], **fields: str) -> Json:
+    return {"tag": tag, "children": children} | {key: text for key, text in fields.items() if text}

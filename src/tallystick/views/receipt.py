@@ -1,0 +1,103 @@
+"""A run's receipt: what was observed of it, whatever its answer says.
+
+The terminal, the HTML file, the web page and the result object all show this one value.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from tallystick.core.facts import Queried, ScriptRan
+from tallystick.core.files import Change, is_prose
+from tallystick.core.numbers import Number
+from tallystick.core.state import RunState
+from tallystick.core.tool import HARMLESS
+from tallystick.views import wording
+
+_MCP_MARK = "__"
+"""An MCP server's tool is named SERVER__TOOL."""
+
+
+class Remark(Struct, frozen=True):
+    text: str
+    is_warning: bool = False
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    """`outside` are the tools that ran outside the sandbox. `unseen` is what tracing can't see."""
+
+    files: list[Change]
+    is_undone: bool
+    queries: list[Queried]
+    scripts: list[ScriptRan]
+    outside: list[Remark]
+    numbers: tuple[Number, ...]
+    is_traced: bool
+    unseen: list[str]
+    usage: str
+
+
+def receipt_of(state: RunState) -> Receipt:
+    files = [change for change in state.changes if not change.is_folder]
+    numbers = state.stopped.numbers if state.stopped else ()
+    facts = (fact for done in state.calls for fact in done.outcome.facts)
+    is_traced = state.options.numbers != "off"
+    return Receipt(
+        files=files,
+        is_undone=state.is_undone,
+        queries=_queries(state, numbers),
+        scripts=[fact for fact in facts if isinstance(fact, ScriptRan)],
+        outside=_outside(state),
+        numbers=numbers,
+        is_traced=is_traced,
+        unseen=_unseen(state, files) if is_traced else [],
+        usage=wording.usage(state),
+    )
+
+
+def status_word(state: RunState) -> str:
+    """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
+    return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
+
+
+def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
+    """Those that a number came from or that made a file, or else the last one."""
+    cited = {number.source.step for number in numbers if number.source}
+    found = [
+        (index in cited or bool(done.outcome.changes), fact)
+        for index, done in enumerate(state.calls)
+        for fact in done.outcome.facts
+        if isinstance(fact, Queried)
+    ]
+    used = [fact for is_used, fact in found if is_used]
+    return list(dict.fromkeys(used or [fact for _, fact in found[-1:]]))
+
+
+def _outside(state: RunState) -> list[Remark]:
+    effects = [(done.call.name, state.effects.get(done.call.id)) for done in state.calls]
+    acting = (name for name, effect in effects if effect == "external")
+    reading = (name for name, effect in effects if effect in HARMLESS and _MCP_MARK in name)
+    return [
+        *(Remark(f"{calls}: undo can't reach this", is_warning=True) for calls in _counted(acting)),
+        *(Remark(f"{calls}: read-only, its MCP server says") for calls in _counted(reading)),
+    ]
+
+
+def _counted(names: Iterable[str]) -> list[str]:
+    return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
+
+
+def _unseen(state: RunState, files: list[Change]) -> list[str]:
+    """A script's files never pass through the journal, so tracing saw its fixed text at most."""
+    by_scripts = {
+        change.path
+        for done in state.calls
+        if any(isinstance(fact, ScriptRan) for fact in done.outcome.facts)
+        for change in done.outcome.changes
+    }
+    return [
+        f"not traced: what a script worked out for {change.path}"
+        for change in files
+        if change.after and change.path in by_scripts and is_prose(change.path)
+    ]
