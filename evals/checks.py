@@ -19,7 +19,8 @@ _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 @dataclass(frozen=True)
 class Attempt:
     """`calls` are the tools that were used, with their results. `untraced` is any sign of
-    doubt on a number: that it has no source, a warning or an assumption.
+    doubt on a number: that it has no source, a warning or an assumption. `rules` are the
+    steering rules that fired.
     """
 
     answer: str
@@ -27,6 +28,7 @@ class Attempt:
     calls: tuple[tuple[str, str], ...] = ()
     completed: bool = True
     untraced: bool = False
+    rules: frozenset[str] = frozenset()
 
     def text_of(self, path: str) -> str:
         file = self.workspace / path

@@ -11,6 +11,7 @@ class Score:
     passed: bool
     flagged: bool
     seconds: float
+    rules: frozenset[str] = frozenset()
 
     def line(self) -> str:
         verdict = "pass" if self.passed else "FAIL, flagged" if self.flagged else "FAIL"

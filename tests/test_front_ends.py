@@ -60,7 +60,8 @@ class Http:
         with in_thread(self._folder) as url, Client(url) as client:
             response = client.post(path, json=body)
             if "/approvals/" in path and response.is_success:
-                client.ending(response.json()["run_id"])
+                path = f"/runs/{response.json()['run_id']}"
+                eventually(lambda: client.get(path).json()["status"] != "running")
             return response
 
     def run(self, ask=False):

@@ -27,7 +27,7 @@ async def test_one_expression_gives_its_result_and_a_fact(call):
         "exact": False,
         "fraction": "1/3",
     }
-    assert outcome.facts == (Calculated("1/3", "0.3333333333333333", ("1", "3")),)
+    assert outcome.facts == (Calculated("1/3", "0.3333333333333333", ("1", "3"), fraction="1/3"),)
 
 
 async def test_a_fact_has_each_literal_once_in_plain_decimal(call):

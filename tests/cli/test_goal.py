@@ -152,7 +152,7 @@ def test_in_the_home_folder_file_tools_are_off_unless_it_is_named(gemini, tally,
         tally("Go.", *flags, env={"HOME": str(folder)}).stderr for flags in ([], ["-w", "."])
     ]
     counts = [len(each["tools"][0]["functionDeclarations"]) for each in gemini.requests]
-    assert (counts, ["tools are off" in each for each in notices]) == ([1, 7], [True, False])
+    assert (counts, ["tools are off" in each for each in notices]) == ([1, 11], [True, False])
 
 
 def test_a_schema_puts_the_validated_json_on_stdout(gemini, tally, folder):
@@ -196,7 +196,7 @@ def test_an_interrupt_stops_the_script_and_leaves_a_resumable_run(gemini, tally,
 def test_help_names_every_command_and_each_has_its_own(tally):
     listed = tally("--help").stdout.partition("Commands:\n")[2]
     names = [line.split()[0] for line in listed.splitlines() if not line.startswith("    ")]
-    assert len(names) == 12
+    assert len(names) == 13
     for name in names:
         assert tally(name, "--help").stdout.startswith(f"Usage: tally {name} ")
 

@@ -173,8 +173,8 @@ def test_without_a_terminal_each_line_is_a_message(gemini, tally):
 
 def test_piped_messages_are_decoded_and_a_failed_turn_fails_the_chat(gemini, tally):
     gemini.script(error(403, "No."), "Ok.")
-    done = tally("chat", stdin="Hi\r\nCafé, £5\r\n".encode("cp1252"))
-    assert (done.returncode, said(gemini)) == (1, {"text": "Café, £5"})
+    done = tally("chat", stdin="Hi\r\nThe café bill was £5\r\n".encode("cp1252"))
+    assert (done.returncode, said(gemini)) == (1, {"text": "The café bill was £5"})
 
 
 def test_a_chat_does_without_a_history_that_it_cannot_use(gemini, terminal, home):

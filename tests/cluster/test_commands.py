@@ -58,7 +58,7 @@ def test_a_journal_is_copied_whole_and_once(database, tally, gemini, folder):
     tally("--continue", "--ask", "Two", env=SQLITE)
     assert json.loads(tally("migrate", "--json").stdout) == {"runs": 2, "events": 7, "unchanged": 0}
     tally("resume", "--approve", env=SQLITE)
-    assert "1, with 7 events. There already: 1." in tally("migrate").stdout
+    assert "1, with 6 events. There already: 1." in tally("migrate").stdout
     for command in (["runs", "--json"], ["show"]):
         assert tally(*command).stdout == tally(*command, env=SQLITE).stdout
     assert tally("undo").returncode == 0

@@ -58,7 +58,13 @@ async def test_changes_are_confined_and_can_be_undone_while_it_runs(folder, tall
     async with connect("-w", folder) as client:
         tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         changing = {name for name, hints in tools.items() if not hints.read_only_hint}
-        assert changing == {"write_file", "edit_file", "run_python_file"}
+        assert changing == {
+            "write_file",
+            "edit_file",
+            "run_python_file",
+            "save_table",
+            "make_chart",
+        }
 
         assert "outside" in await call(client, "get_file_content", file_path="../outside.txt")
         assert "Error" in await call(client, "write_file", file_path="../new.txt", content="x")
@@ -85,7 +91,8 @@ async def test_keys_reach_neither_the_client_nor_the_journal(folder, tally):
     (folder / "log.txt").write_text(f"used {key}\n")
     async with connect("-w", folder, GEMINI_API_KEY=key) as client:
         assert "used [key hidden]" in await call(client, "get_file_content", file_path="log.txt")
-        await call(client, "write_file", file_path="copy.txt", content=key)
+        await call(client, "write_file", file_path="copy.txt", content="x")
+        await client.call_tool("write_file", {"file_path": "copy.txt", "content": key})
     shown = tally("show", "--json").stdout
     assert "copy.txt" in shown
     assert key not in shown

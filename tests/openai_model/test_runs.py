@@ -77,11 +77,14 @@ async def test_reasoning_and_signatures_go_back_to_their_own_model_alone(openai,
 
 
 @pytest.mark.parametrize(
-    ("name", "data", "mime_type"),
-    [("a.png", PNG, "image/png"), ("a.pdf", b"%PDF-1.7\n\0", "application/pdf")],
+    ("name", "data", "mime_type", "refusal"),
+    [
+        ("a.png", PNG, "image/png", "this model can't see"),
+        ("a.pdf", b"%PDF-1.7\n\0", "application/pdf", "is damaged"),
+    ],
 )
 async def test_only_a_model_that_sees_is_handed_a_file(
-    gemini, openai, folder, name, data, mime_type
+    gemini, openai, folder, name, data, mime_type, refusal
 ):
     (folder / name).write_bytes(data)
     gemini.script(google.call("get_file_content", file_path=name), "Seen.")
@@ -91,7 +94,7 @@ async def test_only_a_model_that_sees_is_handed_a_file(
     response = gemini.requests[1]["contents"][-1]["parts"][0]["functionResponse"]
     assert response["parts"][0]["inlineData"]["mimeType"] == mime_type
     assert "attachment is left out" in openai.requests[0]["messages"][3]["content"]
-    assert "this model can't see" in results(second)[0]
+    assert refusal in results(second)[0]
     assert gemini.refusals == openai.refusals == []
 
 

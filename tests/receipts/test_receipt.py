@@ -130,7 +130,7 @@ async def test_the_page_links_each_number_to_its_source(folder, home):
 def test_text_stays_text_on_the_page_and_nothing_is_fetched(home):
     odd = '"><script>alert(x)</script><img src=x>'
     answer = (
-        f'{odd} ![a](https://e.example/a.png) [b](javascript:x) [c](c "is 427.05") \ue0000\ue000'
+        f'{odd} ![a](https://e.example/a.png) [b](javascript:x) [c](c "is 427.05") \ufdd00\ufdd0'
     )
     calls = (
         calculated(odd, "427.05"),
@@ -143,7 +143,7 @@ def test_text_stays_text_on_the_page_and_nothing_is_fetched(home):
     assert not {"script", "img", "link", "iframe"} & set(dict(page.tags))
     assert not any(attrs.get("href", "").startswith("javascript") for _, attrs in page.tags)
     assert odd in page.text
-    assert "\ue000" not in html
+    assert "\ufdd0" not in html
 
 
 @pytest.mark.parametrize(

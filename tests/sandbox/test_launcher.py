@@ -41,7 +41,8 @@ def launch(site, pytestconfig):
     def run(tier, source, **changes):
         site.put("script.py", textwrap.dedent(source))
         places = Places(site.workspace, site.workspace, site.home, scratch)
-        plan = make_plan(own_interpreter(), ["script.py"], places, available(tier), Limits())
+        argv = [str(own_interpreter().executable), "script.py"]
+        plan = make_plan(own_interpreter(), argv, places, available(tier), Limits())
         plan.rules |= {str(data): WRITE, str(Path(tallystick.__file__).parent): READ}
         environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
         if measuring:

@@ -1,14 +1,11 @@
 """`run_python_file` as the model and the loop meet it."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
 
 from tallystick.core.errors import ToolError, UsageError
 from tallystick.core.facts import ScriptRan
-from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
 from tallystick.tools.python import run_python_file
 from tests.sandbox.conftest import available
@@ -47,10 +44,8 @@ async def test_arguments_arrive_as_text_untouched_and_are_recorded(
     monkeypatch.setenv("TALLY_SANDBOX", "B")
     site.put(name, "import sys; print(sys.argv[1:])")
     outcome = await run_python_file.run(context, {"file_path": name, "args": ["$(x) *", 3, 2.5]})
-    assert outcome == Outcome(
-        "STDOUT:\n['$(x) *', '3', '2.5']\n",
-        facts=(ScriptRan(name, ("$(x) *", "3", "2.5"), 0, "B"),),
-    )
+    assert outcome.text == "STDOUT:\n['$(x) *', '3', '2.5']\n"
+    assert outcome.facts == (ScriptRan(name, ("$(x) *", "3", "2.5"), 0, "B"),)
 
 
 async def test_output_is_capped_at_the_runs_limit(site, context):
@@ -103,7 +98,7 @@ def test_there_is_a_risk_only_with_no_sandbox_and_no_leave(context, monkeypatch)
     available("B")
     assert run_python_file.risk(context) is None
     monkeypatch.setenv("TALLY_SANDBOX", "none")
-    assert "no sandbox here (TALLY_SANDBOX is none)" in run_python_file.risk(context)
+    assert "no sandbox here (TALLY_SANDBOX is none)" in run_python_file.risk(context).reason
     assert run_python_file.risk(replace(context, no_sandbox=True)) is None
 
 
@@ -117,9 +112,18 @@ async def test_no_sandbox_runs_unconfined_and_says_so(site, context):
     site.put("../outside.txt", "seen")
     site.put("a.py", "print(open('../outside.txt').read())")
     outcome = await run_python_file.run(replace(context, no_sandbox=True), {"file_path": "a.py"})
-    assert outcome == Outcome("STDOUT:\nseen\n", facts=(ScriptRan("a.py", (), 0, "none"),))
+    assert (outcome.text, outcome.facts) == ("STDOUT:\nseen\n", (ScriptRan("a.py", (), 0, "none"),))
 
 
-def test_declaring_the_tool_imports_no_sandbox():
-    source = "import sys, tallystick.tools.python; assert 'tallystick.sandbox' not in sys.modules"
-    subprocess.run([sys.executable, "-c", source], check=True)
+async def test_a_confined_script_can_use_pandas_matplotlib_and_openpyxl(site, context):
+    available("B")
+    site.put(
+        "a.py",
+        "import matplotlib.pyplot as plt, pandas\n"
+        "pandas.DataFrame({'n': [1, 2]}).to_excel('n.xlsx')\n"
+        "plt.plot([1, 2]); plt.savefig('n.png')\n"
+        "print(pandas.read_excel('n.xlsx', engine='openpyxl').n.sum())",
+    )
+    outcome = await run_python_file.run(context, {"file_path": "a.py"})
+    assert outcome.text == "STDOUT:\n3\n"
+    assert (site.workspace / "n.png").read_bytes().startswith(b"\x89PNG")

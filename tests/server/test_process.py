@@ -88,8 +88,8 @@ def test_a_killed_service_carries_its_runs_on_and_leaves_a_terminals_alone(hold,
         assert client.ending(paused)["status"] == "completed"
     assert [event["id"] for event in stored(seen)] == list("123456")
     assert seen[-1]["content"] == "Done."
-    statuses = {run["goal"]: run["status"] for run in json.loads(tally("runs", "--json").stdout)}
-    assert statuses["From a terminal"] == "running"
+    errors = {run["goal"]: run["error"] for run in json.loads(tally("runs", "--json").stdout)}
+    assert errors["From a terminal"] == "interrupted"
 
 
 @pytest.mark.slow

@@ -100,6 +100,41 @@ async def test_a_query_that_fails_twice_is_owned_up_to(ask):
     assert state.stopped.answer.startswith("I could not write a query")
 
 
+async def test_a_query_that_twice_finds_no_value_is_owned_up_to(ask):
+    state, _ = await ask("How many units?", *[TOTAL.replace(";", ' WHERE "Units" < 0;')] * 2)
+    assert state.stopped.answer.startswith("My query found no rows")
+
+
+async def test_a_query_that_dropped_columns_gets_them_back(ask):
+    sql = (
+        """ WITH t AS (SELECT "Units" * 2 AS d FROM 'orders.csv') SELECT SUM(d + "Units") FROM t"""
+    )
+    state, _ = await ask("How many units, tripled?", sql, " 90")
+    assert "keep_the_other_columns" in state.transcript[3].steering
+    assert [number.status for number in state.stopped.numbers] == ["traced"]
+
+
+async def test_durations_are_added_up_as_seconds(ask, shop):
+    shop.write("calls.csv", "Wait\n00:01:10\n00:00:35\n")
+    state, _ = await ask(
+        "Total wait in calls.csv?", """ SELECT SUM("Wait") FROM 'calls.csv'""", " 105"
+    )
+    assert state.calls[1].call.args == {"sql": """SELECT SUM(EPOCH("Wait")) FROM 'calls.csv'"""}
+    assert [number.status for number in state.stopped.numbers] == ["traced"]
+
+
+async def test_a_figure_that_the_answer_leaves_out_is_added(ask):
+    state, _ = await ask("How many units were sold?", TOTAL, " Quite a few.")
+    assert state.stopped.answer == "Quite a few.\n\nResult: units = 30"
+
+
+async def test_a_word_among_dates_is_shown_if_the_goal_names_it(ask, shop):
+    shop.write("due.csv", "Due,Sum\nOverdue,1\n" + "2026-01-01,2\n" * 9)
+    count = """ SELECT COUNT(*) FROM 'due.csv' WHERE "Due" IS NULL"""
+    _, model = await ask("How many in due.csv are overdue?", count, " 1")
+    assert "(IS NULL means 'Overdue')" in model.saw(0)
+
+
 async def test_a_number_that_no_query_gave_is_asked_for_by_another(ask):
     half = TOTAL.replace(") AS", ") / 2 AS")
     state, _ = await ask("What is half the total of units?", TOTAL, " 15 units", half, " 15 units")

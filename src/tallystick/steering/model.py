@@ -23,13 +23,22 @@ from tallystick.steering.offers import offered, simplified
 from tallystick.steering.progress import Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables.analyst import Analyst
+from tallystick.steering.tables.rules import MOVES, state_the_figures
+
+RULE_NAMES = tuple(
+    rule.__name__
+    for rule in (*MOVES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
+)
 
 _REWRITES = 2
 _FREE = Usage(cost_usd=0.0)
 
 
 class SteeredModel(ModelWrapper):
-    """`home` and `redact` keep what the model is shown of a table within the tools' own rules."""
+    """`home` and `redact` keep what the model is shown of a table within the tools' own rules.
+
+    The rules named in `left_out` don't fire, for as long as they are in that set.
+    """
 
     def __init__(
         self, inner: LocalModel, home: Path, redact: Redactor, left_out: Set[str] = frozenset()

@@ -51,7 +51,10 @@ class QueryResult(Struct, frozen=True, kw_only=True):
 
 
 class ColumnSummary(Struct, frozen=True):
-    """Numbers and dates have a range. Text has `usual` values, the most common first."""
+    """Numbers and dates have a range. Text has `usual` values, the most common first.
+
+    `usual_unread` is the most common text among the cells that didn't parse.
+    """
 
     name: str
     type: ColumnType
@@ -60,6 +63,7 @@ class ColumnSummary(Struct, frozen=True):
     lowest: str = ""
     highest: str = ""
     usual: tuple[str, ...] = ()
+    usual_unread: str = ""
 
 
 class TableSummary(Struct, frozen=True):

@@ -71,6 +71,14 @@ def _column_summary(engine: Engine, view: View, column: ViewColumn) -> ColumnSum
     empty, distinct, lowest, highest, common = engine.row(
         f"SELECT coalesce(sum(n) FILTER (v IS NULL), 0), count(v), {shown} FROM ({values})"
     )
+    [unread] = engine.row(f"SELECT mode({column.unread}) FROM {source}") if column.unread else [""]
     return ColumnSummary(
-        column.name, column.type, empty, distinct, lowest or "", highest or "", tuple(common or ())
+        column.name,
+        column.type,
+        empty,
+        distinct,
+        lowest or "",
+        highest or "",
+        tuple(common or ()),
+        (unread or "").strip()[:_MAX_VALUE_CHARS],
     )

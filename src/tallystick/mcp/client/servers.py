@@ -12,7 +12,7 @@ from tallystick.core.errors import TallyError, ToolError
 from tallystick.core.messages import Call, Json, Outcome
 from tallystick.core.model import Declaration, Notice, Notify
 from tallystick.core.redaction import Redactor
-from tallystick.core.tool import Tool, ToolContext
+from tallystick.core.tool import Risk, Tool, ToolContext
 from tallystick.mcp.client.config import ServerConfig
 from tallystick.mcp.client.results import outcome_of
 

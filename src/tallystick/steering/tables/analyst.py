@@ -18,7 +18,7 @@ from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
 from tallystick.steering.tables.grammar import query_grammar
 from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
-from tallystick.steering.tables.rules import MOVES, may_be_about_tables
+from tallystick.steering.tables.rules import MOVES, may_be_about_tables, state_the_figures
 from tallystick.workspace.paths import Workspace
 
 _QUERY = "query_tables"
@@ -86,7 +86,10 @@ class Analyst:
         return replace(query, usage=reply.usage + query.usage)
 
     async def _query(self) -> Reply:
-        grammar = query_grammar((await self._tables()).tables)
+        last = self._progress.just_called(_QUERY)
+        # Left free, the model writes the query that has just failed again, word for word.
+        used_with = bool(last and str(last.call.args.get("sql")).startswith("WITH"))
+        grammar = query_grammar((await self._tables()).tables, may_use_with=not used_with)
         messages = await self._messages()
         asked = Prompt(prompt.FIXED, messages, prompt.SQL, grammar, max_tokens=_MAX_QUERY_TOKENS)
         written = await self._model.write(asked, self._notify)
@@ -95,18 +98,20 @@ class Analyst:
 
     async def _answer(self) -> Reply:
         messages = await self._messages()
-        is_one_row = len(prompt.result_rows(self._progress.recent[-1].outcome)) == 1
+        rows = prompt.result_rows(self._progress.recent[-1].outcome)
+        is_one_row = len(rows) == 1
         grammar = f"%llguidance {{}}\nstart: {_TWO_SENTENCES if is_one_row else _ANY_TEXT}"
         asked = Prompt(
             prompt.FIXED, messages, prompt.ANSWER, grammar, str.lstrip, _MAX_ANSWER_TOKENS
         )
         written = await self._model.write(asked, self._notify)
         text = written.text.strip()
+        ending = self._rules.first([state_the_figures], text, rows)
         if saved := self._progress.just_called(*SAVERS):
-            self._notify(
-                TextDelta(ending := f"\n\nI saved it as `{saved.call.args['file_path']}`.")
-            )
-            text += ending
+            ending = f"I saved it as `{saved.call.args['file_path']}`."
+        if ending:
+            self._notify(TextDelta(f"\n\n{ending}"))
+            text += f"\n\n{ending}"
         reply = Reply(text, thought="I have the result.")
         return _reply(replace(reply, finish="truncated" if written.is_cut else "stop"), written)
 

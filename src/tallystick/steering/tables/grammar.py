@@ -12,11 +12,11 @@ from collections.abc import Iterable, Sequence
 from tallystick.tables.results import TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
 
-_AGGREGATES = (
-    "SUM AVG MIN MAX MEDIAN MODE STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP SKEWNESS "
-    "KURTOSIS FIRST LAST"
-)
-_PAIRED = "CORR CORR_P_VALUE COVAR_SAMP REGR_SLOPE REGR_INTERCEPT REGR_R2 ARG_MAX ARG_MIN"
+_OF_NUMBERS = "SUM AVG STDDEV STDDEV_SAMP STDDEV_POP VARIANCE VAR_SAMP VAR_POP SKEWNESS KURTOSIS"
+_OF_TWO_NUMBERS = "CORR CORR_P_VALUE COVAR_SAMP REGR_SLOPE REGR_INTERCEPT REGR_R2"
+NUMERIC_AGGREGATES = f"{_OF_NUMBERS} {_OF_TWO_NUMBERS}".split()
+_AGGREGATES = f"{_OF_NUMBERS} MIN MAX MEDIAN MODE FIRST LAST"
+_PAIRED = f"{_OF_TWO_NUMBERS} ARG_MAX ARG_MIN"
 _FUNCTIONS = (
     "ROUND ABS SQRT LN LOG10 EXP POWER FLOOR CEIL COALESCE NULLIF GREATEST LEAST LOWER UPPER "
     "LENGTH TRIM LEFT RIGHT SUBSTRING REPLACE SPLIT_PART"
@@ -32,7 +32,7 @@ _FUNCTIONS_BY_TYPE = {
 _SELECT = r"""
 select@: "SELECT " "DISTINCT "? (items@ from@ | keyed@ from@ group@) order@? limit?
 from@: " FROM " source@ (" WHERE " rowtest@)?
-items@: ("*" | item@) (", " item@)*
+items@: "*" (", " win@ (" AS " NAME)?)* | item@ (", " item@)*
 keyed@: (item@ ", ")* row@ (" AS " NAME)? (", " item@)*
 item@: agg@ (" AS " NAME)?
 source@: table@ (ALIAS? join@ join@?)?
@@ -41,13 +41,13 @@ group@: " GROUP BY " (row@ | NAME) (", " (row@ | NAME))* (" HAVING " aggtest@)?
 order@: " ORDER BY " key@ (", " key@)*
 key@: (agg@ | NAME) (" DESC" | " ASC")?
 call@: (AGGREGATE row@ | PAIRED row@ ", " row@ | "COUNT(" counted@
-  | "QUANTILE_CONT(" row@ ", " FRACTION) ")" filter@? over@?
+  | "QUANTILE_CONT(" row@ ", " FRACTION) ")" filter@?
 filter@: " FILTER (WHERE " rowtest@ ")"
 counted@: "*" | "DISTINCT " row@ | QUALIFIER? COUNTABLE | "CASE WHEN " rowtest@ " THEN 1 END"
 over@: " OVER (" ("PARTITION BY " row@)? ")"
 lag@: ("LAG(" | "LEAD(") row@ ") OVER (" ("PARTITION BY " row@ " ")? "ORDER BY " row@ ")"
 """
-# `#` is `row` where no aggregate may stand, and `agg` where one may.
+# `#` is `row` where no aggregate may stand, `win` where only one over a window may, or else `agg`.
 _EXPRESSION = r"""
 #@: #atom@ (OPERATOR #atom@)*
 #atom@: column@ | NUMBER | STRING | "(" (#@ | select@) ")" | FUNCTION #@ (", " #@)* ")"
@@ -61,7 +61,7 @@ _EXPRESSION = r"""
 """
 # Line breaks may follow the semicolon, as the model has `';\n\n` for one token.
 _SHARED = r"""
-start: " " (selectf | "WITH t AS (" selectf ") " selectt) END?
+with: "WITH t AS (" selectf ") " selectt
 tablef: TABLE
 tablet: TABLE | "t"
 columnf: QUALIFIER? COLUMN
@@ -82,10 +82,12 @@ TYPE: "DOUBLE" | "INTEGER" | "DATE" | "VARCHAR"
 """
 
 
-def query_grammar(tables: Sequence[TableSummary]) -> str:
+_LEVELS = {"row": "", "win": " | call@ over@ | lag@", "agg": " | call@ over@? | lag@"}
+
+
+def query_grammar(tables: Sequence[TableSummary], *, may_use_with: bool = True) -> str:
     expressions = [
-        _EXPRESSION.format(more=more).replace("#", level)
-        for level, more in (("row", ""), ("agg", " | call@ | lag@"))
+        _EXPRESSION.format(more=more).replace("#", level) for level, more in _LEVELS.items()
     ]
     names = Counter(column.name for table in tables for column in table.columns)
     shared = [identifier(name) for name, count in names.items() if count > 1]
@@ -99,6 +101,7 @@ def query_grammar(tables: Sequence[TableSummary]) -> str:
     return "\n".join(
         [
             "%llguidance {}",
+            f'start: " " {"(selectf | with)" if may_use_with else "selectf"} END?',
             _SHARED,
             *(rules.replace("@", source) for source in "ft"),
             _one_of("TABLE", (literal(table.name) for table in tables)),

@@ -49,6 +49,9 @@ Question: Who has the highest average tolls?
 SQL: SELECT "Driver", AVG("Tolls") AS mean_tolls FROM 'trips.csv' GROUP BY "Driver" ORDER BY \
 mean_tolls DESC LIMIT 1;
 
+Question: Compare the median distance of Bo and Al.
+SQL: SELECT "Driver", MEDIAN("Km") AS median_km FROM 'trips.csv' GROUP BY "Driver";
+
 Question: How many trips lack the fuel, and what percentage are over 100 km?
 SQL: SELECT COUNT(*) FILTER (WHERE "Fuel" IS NULL) AS missing, 100 * COUNT(*) FILTER (WHERE "Km" > \
 100) / COUNT(*) AS percent FROM 'trips.csv';
@@ -112,9 +115,13 @@ def result_rows(outcome: Outcome) -> list[dict[str, str]]:
     return []
 
 
+def row_text(row: dict[str, str]) -> str:
+    return ", ".join(f"{name} = {_short(cell)}" for name, cell in row.items())
+
+
 def _rows_text(outcome: Outcome, count: int) -> str:
     rows = result_rows(outcome)[:_MAX_ROWS]
-    lines = [", ".join(f"{name} = {_short(cell)}" for name, cell in row.items()) for row in rows]
+    lines = [row_text(row) for row in rows]
     if count <= 1:
         return clip(lines[0], 600) if lines else "no rows"
     more = ["…"] * (count > len(lines))
@@ -135,8 +142,18 @@ def _table_line(table: TableSummary, goal: str) -> str:
     asked = stems(goal)
     columns = [each for each in table.columns if each.distinct or mentions(goal, each.name)]
     wanted = sorted(columns, key=lambda column: not stems(column.name) & asked)[:_MAX_COLUMNS]
-    described = (_column_text(column, goal, asked) for column in columns if column in wanted)
+    described = (
+        _column_text(column, goal, asked) + _unread_text(column, goal)
+        for column in columns
+        if column in wanted
+    )
     return f"Table {literal(table.name)}: {', '.join(described)}"
+
+
+def _unread_text(column: ColumnSummary, goal: str) -> str:
+    """A word such as "Pending" among dates is read as empty, and can only be asked for as that."""
+    is_named = column.usual_unread and mentions(goal, column.usual_unread)
+    return f" (IS NULL means {literal(column.usual_unread)})" if is_named else ""
 
 
 def _start_of(value: str) -> str:

@@ -24,7 +24,10 @@ _COMMON = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Relevant:
-    """The best tables first. `score` counts the goal's words that the first one has."""
+    """The best tables first. `score` counts the goal's words that they have.
+
+    They are `is_named` if the goal names their file, or their sheet or place in a document.
+    """
 
     tables: list[TableSummary]
     score: int = 0
@@ -59,7 +62,7 @@ def relevant_tables(
         if len(chosen) < _MAX_TABLES and (is_other_file or (adds and _can_join(table, chosen))):
             chosen.append(table)
             covered |= adds
-    return Relevant(chosen, len(covered), bool(named))
+    return Relevant(chosen, len(covered), bool(named or sheets))
 
 
 def mentions(goal: str, name: str) -> bool:

@@ -8,14 +8,20 @@ from tallystick.core.facts import Queried
 from tallystick.core.messages import Call, FinishedCall
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import SAVERS, Progress
-from tallystick.steering.tables.prompt import result_rows
+from tallystick.steering.tables.prompt import result_rows, row_text
 from tallystick.steering.tables.relevance import Relevant
+from tallystick.steering.tables.repairs import keep_the_other_columns, times_as_seconds
 from tallystick.tables.names import format_of, is_table_file
 
 Move = Literal["query", "answer"] | Step
 
 _MAX_QUERIES = 2
+_SHORT_TABLE_ROWS = 20
+_ADVICE = "Try asking in other words, naming the columns, or use a larger model."
+GAVE_UP = f"I could not write a query that answers this. {_ADVICE}"
+NO_ROWS = f"My query found no rows with a value, so I have no figure. {_ADVICE}"
 _CHART = r"\b(?:chart|plot|graph|histogram)\b"
+_FIGURE = re.compile(r"-?\b\d[\d.,e+-]*")
 _KINDS = {
     "pie": "pie",
     "line": "line|trend|over time",
@@ -38,15 +44,16 @@ def query_first(progress: Progress, relevant: Relevant) -> Move | None:
     """The model drops and mixes up rows, even a handful, when it works on them by eye."""
     if progress.recent or progress.has_feedback or not relevant.tables:
         return None
-    is_data = is_table_file(relevant.tables[0].name.partition("#")[0])
+    best = relevant.tables[0]
+    is_long = best.rows > _SHORT_TABLE_ROWS
+    is_data = is_table_file(best.name.partition("#")[0]) or is_long or progress.says(r"\btable\b")
     hints = relevant.score + progress.asks_for_a_figure * is_data + (relevant.is_named and is_data)
     is_all_data = all(map(format_of, progress.listing.files))
     follows_a_query = progress.calls and progress.calls[-1].call.name == "query_tables"
     is_question = progress.asks_for_a_figure or progress.says(r"[?？]|^\W*(?:list|find|give|show)")
     hints += (is_all_data and not progress.asks_for_arithmetic) + bool(follows_a_query)
-    return (
-        "query" if hints >= 2 and (is_question or relevant.is_named or relevant.score > 1) else None
-    )
+    is_plain = is_question or relevant.is_named or relevant.score > 1 or is_all_data
+    return "query" if hints >= 2 and is_plain else None
 
 
 def query_again(progress: Progress, relevant: Relevant) -> Move | None:
@@ -62,10 +69,9 @@ def query_again(progress: Progress, relevant: Relevant) -> Move | None:
 def own_up_to_failure(progress: Progress, relevant: Relevant) -> Move | None:
     """When its queries fail, the model pages through the table for minutes, and then guesses."""
     last = progress.just_called("query_tables")
-    if last is None or not last.outcome.is_error:
+    if last is None or not (last.outcome.is_error or _has_no_value(last)):
         return None
-    advice = "Try asking in other words, naming the columns, or use a larger model."
-    return Step("I stop here.", answer=f"I could not write a query that answers this. {advice}")
+    return Step("I stop here.", answer=GAVE_UP if last.outcome.is_error else NO_ROWS)
 
 
 def save_the_result(progress: Progress, relevant: Relevant) -> Move | None:
@@ -91,11 +97,19 @@ def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | Non
 
 MOVES: tuple[Callable[[Progress, Relevant], Move | None], ...] = (
     query_first,
+    keep_the_other_columns,
+    times_as_seconds,
     query_again,
     own_up_to_failure,
     save_the_result,
     answer_from_the_result,
 )
+
+
+def state_the_figures(answer: str, rows: list[dict[str, str]]) -> str | None:
+    """The model says what a figure means, such as "a strong correlation", and leaves it out."""
+    figures = len(rows) == 1 and any(map(_FIGURE.fullmatch, rows[0].values()))
+    return f"Result: {row_text(rows[0])}" if figures and not _FIGURE.search(answer) else None
 
 
 def _queries(progress: Progress) -> list[FinishedCall]:
@@ -105,7 +119,11 @@ def _queries(progress: Progress) -> list[FinishedCall]:
 def _found_nothing(done: FinishedCall) -> bool:
     facts = [fact for fact in done.outcome.facts if isinstance(fact, Queried)]
     is_misspelt = any(" has no value " in each for f in facts for each in f.notes + f.warnings)
-    return is_misspelt or all(set(row.values()) == {"NULL"} for row in result_rows(done.outcome))
+    return is_misspelt or _has_no_value(done) or not result_rows(done.outcome)
+
+
+def _has_no_value(done: FinishedCall) -> bool:
+    return [set(row.values()) for row in result_rows(done.outcome)] == [{"NULL"}]
 
 
 def _is_for_more(progress: Progress) -> bool:

@@ -87,7 +87,7 @@ function numberRow(number, mark) {
     {},
     line(element("span.origin", {}, sourceName(number)), mark),
     number.where !== "answer" && element("p.aside", {}, `in ${visible(number.where)}`),
-    number.caveats.map((caveat) => element("p.aside.caveat", {}, caveat)),
+    caveats(number).map((caveat) => element("p.aside.caveat", {}, caveat)),
   );
 }
 

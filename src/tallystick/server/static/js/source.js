@@ -24,7 +24,7 @@ export function caveats({ weak, warnings = [], assumptions = [] }) {
 
 export function standing(number) {
   if (!number.source) return "untraced";
-  return number.caveats.length ? "doubtful" : "traced";
+  return caveats(number).length ? "doubtful" : "traced";
 }
 
 export function sourceName({ source }) {
@@ -64,7 +64,7 @@ function traced(number, reveal) {
     detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
     locator && element("p.detail", {}, visible(locator)),
     excerpt && element("blockquote", {}, kind === "calculation" && "→ ", visible(excerpt)),
-    number.caveats.map((caveat) => element("p.caveat", {}, caveat)),
+    caveats(number).map((caveat) => element("p.caveat", {}, caveat)),
     step !== null && button("link", "Show the step", showStep),
   ];
 }
