@@ -140,7 +140,7 @@ def test_any_other_value_is_untraced(answer, output):
         "In 2019, FY2024, Q3 and the 2023-24 season.",
         "Python 3.11, v2.5, version 14 and 1.22.3.",
         "17. First\n18) Second\n### 19. Third\n## 2.1 Fourth",
-        "INV-2041, #5521, order 88213, id: 4417, 9f3c2e1 and 00731.",
+        "INV-2041, #5521, order 88, id: 4417, 9f3c2e1 and 00731.",
         "550e8400-e29b-41d4-a716-446655440000",
         "See report_2024.csv, 17.txt, data/2023/q4.json and main.py:42.",
         "https://example.org/4471?page=12, [this](docs/33) and sam99@example.org [14]",

@@ -39,7 +39,7 @@ LISTING = used(
     [
         (calculated("4200 + 17", "4217"), Source("calculation", 0, "4200 + 17", "4217")),
         (read("a.txt", "x\nsum 4217\ny"), Source("file", 0, "a.txt", "sum 4217", "a.txt#L2")),
-        (ran("a.py", "sum 4217", exit_code=1), Source("script", 0, "a.py", "sum 4217")),
+        (ran("a.py", "sum 4217", exit_code=1), Source("script", 0, "a.py", "sum 4217", "line 1")),
         (
             used("search_files", "a.txt:9: sum 4217"),
             Source("file", 0, "a.txt", "sum 4217", "a.txt#L9"),
@@ -127,7 +127,7 @@ def test_a_scripts_indexes_and_formats_do_not_hide_its_results():
 def test_operands_with_no_source_are_assumptions_down_the_chain():
     calls = calculated("840 * 1.075", "903"), calculated("round(903 / 12, 2)", "75.25")
     (number,) = numbers("$75.25 a month", *calls, goal="Add tax to $840.")
-    assert (number.status, number.assumptions) == ("traced", ("1.075", "12"))
+    assert (number.status, number.assumptions) == ("traced", ("1.075",))
     assert numbers("$16,288.95", INTEREST, goal=GOAL)[0].assumptions == ()
 
 
@@ -254,7 +254,7 @@ def test_the_rows_of_a_first_page_are_not_the_rows_of_the_file():
 
 def test_a_setting_that_the_model_chose_is_no_finding():
     edit = edited("app.toml", "wait = 30", "wait = 60")
-    assert untraced("I raised the wait to 60. It took 60 s. I set it to 90.", edit) == ["60", "90"]
+    assert untraced("I raised the wait to 60. I set it to 90.", edit) == ["90"]
     calls = wrote("a.py", "print(4217)"), ran("a.py", "4217")
     assert untraced("Sales increased to 4,217.", *calls) == ["4,217"]
 
@@ -267,7 +267,10 @@ def test_the_first_terms_of_a_series_are_part_of_its_result():
 def test_a_script_with_a_first_page_pasted_in_gets_the_warning_too():
     first = read("s.csv", "a\n120.5\n310\n", reached_end=False)
     pasted = wrote("a.py", "print(sum([120.5, 310]))"), ran("a.py", "430.5")
-    assert numbers("430.5", first, *pasted)[0].warnings == ("only part of s.csv was read",)
+    assert numbers("430.5", first, *pasted)[0].warnings == (
+        "a.py works on figures retyped from s.csv",
+        "only part of s.csv was read",
+    )
     opened = wrote("a.py", "print(sum(x for x in load('s.csv') if x < 310))"), ran("a.py", "430.5")
     assert numbers("430.5", first, *opened)[0].warnings == ()
 

@@ -4,6 +4,8 @@ Receipts read only this, so they know no tool's name, argument or wording. It is
 fields need defaults.
 """
 
+from typing import Literal
+
 from msgspec import Struct
 
 from tallystick.core.numbers import SourceKind
@@ -36,7 +38,7 @@ class ResultRows(Struct, frozen=True, tag="result_rows"):
 
 
 class Part(Struct, frozen=True, tag="part"):
-    """A named part of a document that has no pages, such as `footnote 2`."""
+    """A named part of a document that has no pages, such as `footnote 2`, or a column."""
 
     name: str
 
@@ -48,7 +50,14 @@ class FolderEntry(Struct, frozen=True, omit_defaults=True, tag="folder_entry"):
     is_folder: bool = False
 
 
-Place = Lines | Page | SheetRow | ResultRows | Part | FolderEntry
+class RowCount(Struct, frozen=True, omit_defaults=True, tag="row_count"):
+    """How many rows a query gave, or how many of its nth table it read or used."""
+
+    of: Literal["result", "read", "used"]
+    table: int = 0
+
+
+Place = Lines | Page | SheetRow | ResultRows | Part | FolderEntry | RowCount
 
 
 class Span(Struct, frozen=True, omit_defaults=True):
@@ -66,6 +75,17 @@ class FileVersion(Struct, frozen=True):
     version: str
 
 
+class Pitfall(Struct, frozen=True):
+    """A figure that is wrong if the data gives it, such as a sum that counts a total row too.
+
+    If that is not certain, it is only doubtful.
+    """
+
+    value: str
+    reason: str
+    is_certain: bool = True
+
+
 class Evidence(Struct, frozen=True, omit_defaults=True):
     """The data that one source gave. Text outside every span is the tool's own wording.
 
@@ -73,6 +93,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     data depends on. `literals` are texts that the model supplied and that could come back in the
     data, where they prove nothing. `warnings` pass on to every number taken from it. Evidence
     `is_partial` when the spans hold only some of the source's lines, so they can't be counted.
+    `listings` are globs that the data depends on, and `currencies` those that its cells were in.
     """
 
     kind: SourceKind
@@ -82,3 +103,6 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     literals: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     is_partial: bool = False
+    listings: tuple[FileVersion, ...] = ()
+    currencies: tuple[str, ...] = ()
+    pitfalls: tuple[Pitfall, ...] = ()

@@ -24,13 +24,19 @@ class Calculated(Struct, frozen=True, omit_defaults=True, tag="calculated"):
 
 
 class ScriptRan(Struct, frozen=True, omit_defaults=True, tag="script_ran"):
-    """`exit_code` is None when a limit stopped it; `sandbox` is the tier, or `none`."""
+    """`exit_code` is None when a limit stopped it; `sandbox` is the tier, or `none`.
+
+    `appended` are the files that it added to. For the first path of each of `swaps`, it was
+    given the second.
+    """
 
     path: str
     args: tuple[str, ...]
     exit_code: int | None
     sandbox: str
     truncated: bool = False
+    appended: tuple[str, ...] = ()
+    swaps: tuple[tuple[str, str], ...] = ()
 
 
 class PagesFound(Struct, frozen=True, omit_defaults=True, tag="pages_found"):

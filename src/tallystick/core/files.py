@@ -5,6 +5,12 @@ from typing import Literal
 from msgspec import Struct
 
 _PROSE = (".md", ".markdown", ".txt")
+_DATA = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".xls", ".ods", ".parquet")
+_SETTINGS = ("config", "settings", "package", "manifest", "schema", "rc.json", "lock")
+_CODE = (
+    ".py", ".js", ".ts", ".tsx", ".jsx", ".go", ".rs", ".java", ".c", ".h", ".cpp", ".rb", ".php",
+    ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf",
+)  # fmt: skip
 _LISTS_FOR_PROGRAMS = ("requirements", "constraints", "cmakelists.txt", "robots.txt")
 
 
@@ -79,3 +85,15 @@ def is_prose(path: str) -> bool:
     """Whether a file is written for people, so that a number in it is a claim."""
     name = path.rpartition("/")[2].lower()
     return name.endswith(_PROSE) and not name.startswith(_LISTS_FOR_PROGRAMS)
+
+
+def is_data(path: str) -> bool:
+    """Whether a file holds figures, as a JSON file of settings does not."""
+    name = path.rpartition("/")[2].lower()
+    is_settings = name.endswith(".json") and any(word in name for word in _SETTINGS)
+    return name.endswith(_DATA) and not is_settings
+
+
+def is_code(path: str) -> bool:
+    name = path.rpartition("/")[2].lower()
+    return name.endswith(_CODE) or name.startswith(_LISTS_FOR_PROGRAMS)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-SourceKind = Literal["goal", "calculation", "file", "script", "web", "tool", "query"]
+SourceKind = Literal["goal", "calculation", "file", "script", "web", "tool", "query", "derived"]
 
 
 class Source(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +26,7 @@ class Number(Struct, frozen=True, omit_defaults=True):
 
     In the answer, `start` and `end` count code points. A `weak` match could well be chance.
     `assumptions` are the operands behind a calculated number that had no source themselves.
+    `warnings` are reasons to doubt a traced number, or what contradicts an untraced one.
     """
 
     text: str
@@ -37,6 +38,10 @@ class Number(Struct, frozen=True, omit_defaults=True):
     weak: bool = False
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self.status == "untraced" and bool(self.warnings)
 
     @property
     def caveats(self) -> list[str]:

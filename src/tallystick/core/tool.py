@@ -18,7 +18,10 @@ HARMLESS: frozenset[Effect] = frozenset({"read", "network"})
 
 @dataclass(frozen=True, slots=True)
 class ToolContext:
-    """What a tool may know. `said` and `facts` cover the whole conversation, oldest first."""
+    """What a tool may know. `said` and `facts` cover the whole conversation, oldest first.
+
+    In a refresh, `swaps` pairs each replaced input with the file that takes its place.
+    """
 
     workspace: Path
     home: Path
@@ -28,6 +31,7 @@ class ToolContext:
     model_sees: bool = False
     no_sandbox: bool = False
     has_neighbours: bool = False
+    swaps: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from tallystick.core.files import is_data
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.receipts.extract.authored import claims
+from tallystick.receipts.extract.authored import authored_texts
 from tallystick.receipts.match.upgrade import with_evidence
 
 _MOST_NAMED = 12
@@ -14,8 +15,9 @@ _MOST_NAMED = 12
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
-    texts = [answer, *(new for _, new, _ in claims(with_evidence(state.calls)))]
-    if not any(re.search(r"\d", text) for text in texts):
+    texts = [answer, *(new for _, new, _ in authored_texts(with_evidence(state.calls)))]
+    has_data = any(is_data(change.path) for change in state.changes)
+    if not (has_data or any(re.search(r"\d", text) for text in texts)):
         return ()
     # An answer with no digits should not pay for loading the tracer.
     from tallystick.receipts.tracer import Tracer

@@ -1,160 +1,267 @@
-"""Following each quantity of a run back to a source that the model didn't write itself."""
+"""Following each quantity of a run to its source, and checking that the two agree."""
 
-from collections.abc import Iterator
-from math import inf
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, localcontext
+from itertools import islice
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from tallystick.core.messages import Reply
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
 from tallystick.receipts.check.constants import Constants
+from tallystick.receipts.check.direction import (
+    lost_signs,
+    sign_is_implied,
+    wrong_direction,
+    wrong_way_round,
+)
+from tallystick.receipts.check.labels import agreement, wrong_label
+from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.shown_counts import ShownCounts
-from tallystick.receipts.extract.authored import claims
-from tallystick.receipts.extract.numerals import Numeral
-from tallystick.receipts.extract.quantities import Quantity, quantities
-from tallystick.receipts.match.conversions import conversions
+from tallystick.receipts.check.totals import disagreements
+from tallystick.receipts.check.typed import typed_into_files
+from tallystick.receipts.check.units import Units
+from tallystick.receipts.extract.authored import as_table, authored_texts
+from tallystick.receipts.extract.layout import Claim, claims_in
+from tallystick.receipts.extract.numerals import LENIENT, Numeral
+from tallystick.receipts.extract.quantities import Quantity, quantities, spelled_counts
+from tallystick.receipts.extract.value_ranges import shown
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.check.doubts import Doubts
+from tallystick.receipts.match.derived import Derivations
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.operands import FIRM, Basis, Operands, Support
+from tallystick.receipts.match.operands import FIRM, Operands
 from tallystick.receipts.match.origins import Origin, call_origins, said_origins
-from tallystick.receipts.match.places import locator
+from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
+from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.match.upgrade import with_evidence
 
-_PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
-_MANY_CANDIDATES = 20
-_CHANCE = 0.05
 _EXCERPT = 60
-
-
-class Traced(Struct, frozen=True):
-    """A number with all that is needed to look it up again."""
-
-    number: Number
-    quantity: Quantity
-    origin: Origin | None = None
-    basis: Basis = Basis()
-
-    @property
-    def supports(self) -> tuple[Support, ...]:
-        return ((self.origin, self.quantity), *self.basis.operands) if self.origin else ()
+_EARLIER_TURNS = 40
+_TELLING_DIGITS = 6
+"""A number with this many digits is not in two places by chance, so the first will do."""
 
 
 class Tracer:
-    def __init__(self, state: RunState) -> None:
+    """One that `is_thorough` looks for every place that a sentence may mean, as verifying needs."""
+
+    def __init__(self, state: RunState, *, is_thorough: bool = False) -> None:
         self._state = state
-        self._calls = with_evidence(state.earlier + state.calls)
+        self._is_thorough = is_thorough
+        self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
-        self._said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
-        self.origins = call_origins(self._calls)
-        self._preferred = sorted(
-            self.origins, key=lambda origin: (_PREFERENCE.index(origin.kind), -origin.position)
-        )
-        self._operands = Operands(self._said, self.origins)
-        self._searched: list[Origin] = []
-        self._constants = Constants(self._calls)
-        self._counts = ShownCounts(state.started.goal, self._calls)
+        said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
+        self.origins = call_origins(self.calls)
+        self.operands = Operands(said, self.origins)
+        self._search = Search(said, self.origins, self.operands)
+        self._constants = Constants(self.calls)
+        self._counts = ShownCounts(state.started.goal, self.calls)
+        self._names = Names(said, self.origins, self.calls)
+        self._units = Units(said, self.origins)
+        self._doubts = Doubts(state.started.goal, self.origins)
+        self._derived: dict[Decimal, Formula] = {}
+        self._earlier: list[Traced] | None = None
 
     def trace(self, answer: str) -> list[Traced]:
-        is_json = self._state.options.output_schema is not None or answer.lstrip("[ \n").startswith(
-            "{"
+        has_schema = self._state.options.output_schema is not None
+        traced = self.trace_text("answer", answer, is_json=has_schema)
+        first = len(self._state.earlier)
+        for path, new, old in authored_texts(self.calls[first:]):
+            traced += self.trace_text(path, new, replaced=old)
+        own = [origin for origin in self.origins if origin.position >= first]
+        return traced + list(typed_into_files(own, self.operands))
+
+    def trace_text(
+        self, where: str, text: str, *, replaced: str = "", is_json: bool = False
+    ) -> list[Traced]:
+        is_json = is_json or text.lstrip("[ \n").startswith("{")
+        text = as_table(where, text)
+        kept = {each.text for each in quantities(as_table(where, replaced))}
+        found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
+        claims = claims_in(text, found)
+        with localcontext(LENIENT):
+            numbers = [self._trace_one(where, claims, at) for at in range(len(claims))]
+            for each in numbers:
+                each.is_excused = self._is_no_finding(each, text)
+            self._derive(text, numbers)
+            numbers = [each for each in numbers if not each.is_excused]
+            for each, reason in (
+                *disagreements(numbers),
+                *wrong_way_round(text, numbers),
+                *lost_signs(numbers),
+            ):
+                _contradict(each, reason)
+        return numbers
+
+    def _is_no_finding(self, traced: Traced, text: str) -> bool:
+        quantity, match = traced.quantity, traced.match
+        if quantity.may_be_year and self._names.is_year(quantity, match and match.origin):
+            return True
+        if quantity.may_be_id and match and match.origin.kind != "calculation":
+            return True
+        is_doubted = match is None or traced.number.weak or traced.number.warnings
+        if not (is_doubted or traced.number.assumptions):
+            return False
+        if self._constants.excuses(quantity) or self._names.excuses(quantity) and not match:
+            return True
+        return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
+
+    def _trace_one(self, where: str, claims: Sequence[Claim], at: int) -> Traced:
+        claim = claims[at]
+        numeral = claim.quantity.numeral
+        start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
+        untraced = Number(claim.quantity.text, where, "untraced", None, start, end)
+        sound, faults = self._matches(claims, at)
+        if not sound:
+            return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
+        best = max(score for score, _ in sound)
+        match, *twins = (each for score, each in sound if score == best)
+        traced = self._traced(untraced, claim, match)
+        warnings = (*traced.number.warnings, *self._doubts.of(claim, match, claims))
+        traced.number = replace(
+            traced.number, weak=match.could_be_chance and best < 2, warnings=warnings
         )
-        traced = list(self._trace_text("answer", answer, is_json=is_json))
-        for path, new, old in claims(self._calls[len(self._state.earlier) :]):
-            traced += self._trace_text(path, new, replaced=old)
+        traced.twins = [each for each in twins if each.numeral.value == match.numeral.value]
         return traced
 
-    def _trace_text(
-        self, where: str, text: str, *, replaced: str = "", is_json: bool = False
-    ) -> Iterator[Traced]:
-        kept = {each.text for each in quantities(replaced)}
-        for quantity in quantities(text, is_json=is_json):
-            if quantity.text in kept:
-                continue
-            traced = self._trace_one(where, quantity)
-            if quantity.may_be_year and self._takes_for_year(traced):
-                continue
-            doubted = traced.origin is None or traced.number.weak
-            if not (
-                doubted
-                and (self._constants.excuses(quantity) or self._counts.excuses(quantity, text))
-            ):
-                yield traced
+    def _traced(self, untraced: Number, claim: Claim, match: Match) -> Traced:
+        basis = self.operands.of(match.origin)
+        inherited = (w for each, _ in basis.operands for w in (*each.warnings, each.warning) if w)
+        number = replace(
+            untraced,
+            status="traced",
+            source=self.source_of(match),
+            assumptions=basis.assumptions,
+            warnings=tuple(dict.fromkeys([*match.origin.warnings, *basis.warnings, *inherited])),
+        )
+        return Traced(number, claim, match, basis)
 
-    def _takes_for_year(self, traced: Traced) -> bool:
-        """Unless it was worked out, or is nowhere in what the run saw, dates and names included."""
-        if traced.origin:
-            return traced.origin.kind not in ("calculation", "query", "script")
-        seen = (f"{each.detail} {each.index.text}" for each in (*self._said, *self.origins))
-        return not self._calls or any(traced.number.text in text for text in seen)
+    def _lift(self, origin: Origin, cell: Cell, target: Traced) -> Traced | None:
+        numeral = cell.numeral
+        if numeral is None or cell.row.labels[cell.column] == cell.text or origin.echoes(numeral):
+            return None
+        quantity = Quantity(cell.text, numeral, (shown(numeral.value),))
+        claim = Claim(quantity, target.claim.sentence, cell.column, "", "")
+        match = Match(origin, numeral, quantity, quantity)
+        traced = self._traced(Number(cell.text, "", "untraced", None), claim, match)
+        traced.is_unquoted = True
+        return traced
 
-    def _trace_one(self, where: str, quantity: Quantity) -> Traced:
-        numeral = quantity.numeral
-        start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
-        self._searched = []
-        found = next(self._candidates(quantity), None)
-        if found is None:
-            return Traced(Number(quantity.text, where, "untraced", None, start, end), quantity)
-        origin, match = found
-        weak = origin.kind not in FIRM and self._could_be_chance(quantity)
+    def _matches(
+        self, claims: Sequence[Claim], at: int
+    ) -> tuple[list[tuple[int, Match]], list[str]]:
+        """Those that agree with the claim, each with its score, and the faults of the others."""
+        claim, search = claims[at], self._search
+        sound: list[tuple[int, Match]] = []
+        faults: list[tuple[int, str]] = []
+        digits = len(claim.quantity.numeral.value.normalize().as_tuple().digits)
+        for find in (search.as_written, search.restated, search.negated):
+            for match in islice(find(claim.quantity), MOST_MATCHES):
+                score = agreement(claim, match)
+                if fault := self._fault(claims, at, match):
+                    # A chance match says nothing against the claim, and just doesn't count.
+                    faults += [(score, fault)] * (not match.could_be_chance or score > 1)
+                elif find != search.negated or sign_is_implied(claim, match):
+                    sound.append((score, match))
+                    is_settled = score > 1 or digits >= _TELLING_DIGITS
+                    if match.origin.kind == "goal" or (
+                        (is_settled or match.origin.kind in FIRM) and not self._is_thorough
+                    ):
+                        break
+            if sound:
+                break
+        if sound and sound[0][1].origin.kind in FIRM:
+            sound = [(0, each) for _, each in sound if each.origin.kind == sound[0][1].origin.kind]
+        elif faults and sound and all(s == 0 and each.could_be_chance for s, each in sound):
+            sound = []
+        return sound, [fault for _, fault in sorted(faults, key=lambda each: -each[0])]
+
+    def _fault(self, claims: Sequence[Claim], at: int, match: Match) -> str | None:
+        claim = claims[at]
+        return (
+            match.origin.pitfall(match.numeral, is_certain=True)
+            or wrong_direction(claim, match)
+            or self._units.contradiction(claim, match)
+            or wrong_label(claim, match, claims, at)
+        )
+
+    def _derive(self, text: str, numbers: list[Traced]) -> None:
+        """Several times over, as a share may come before the total that it is of."""
+        wanted = [n for n in numbers if not n.is_excused and (not n.match or n.number.weak)]
+        if not wanted:
+            return
+        counts = [
+            n
+            for n in numbers
+            if n.is_excused and not (n.quantity.may_be_year or n.quantity.may_be_id)
+        ]
+        spelled = claims_in(text, spelled_counts(text))
+        counts += [
+            Traced(Number(c.quantity.text, "", "untraced", None), c, is_excused=True)
+            for c in spelled
+        ]
+        earlier = self._earlier_numbers()
+        derivations = Derivations(
+            text, [n for n in numbers if n.match and not n.is_excused] + counts, earlier, self._lift
+        )
+        for each in wanted * 3:
+            if each.formula or (each.number.is_contradicted and not each.claim.sentence.is_total):
+                continue
+            was_untraced = each.match is None
+            again = self._derived.get(each.quantity.numeral.value) if was_untraced else None
+            if formula := again or derivations.find(each):
+                _derive_from(each, formula)
+                self._derived[each.quantity.numeral.value] = formula
+                if was_untraced:
+                    derivations.add(each)
+
+    def _earlier_numbers(self) -> list[Traced]:
+        """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""
+        if self._earlier is None:
+            self._earlier = []
+            turns = self._state.transcript
+            last = max(
+                (at for at, turn in enumerate(turns) if getattr(turn, "goal", "")), default=0
+            )
+            for turn in turns[:last][-_EARLIER_TURNS:]:
+                if isinstance(turn, Reply) and not turn.calls:
+                    found = self.trace_text("answer", turn.text)
+                    self._earlier += [each for each in found if each.number.source]
+        return self._earlier
+
+    def source_of(self, match: Match) -> Source:
+        origin = match.origin
         step = origin.position - len(self._state.earlier)
-        excerpt = _excerpt(origin.index, match)
-        source = Source(
+        return Source(
             origin.kind,
             step if step >= 0 else None,
             origin.detail,
-            excerpt,
-            locator(origin, match.start),
+            _excerpt(origin.index, match.numeral),
+            origin.locator(match.numeral.start),
         )
-        basis = self._operands.of(origin)
-        inherited = (w for each, _ in basis.operands for w in (*each.warnings, each.warning) if w)
-        warnings = tuple(dict.fromkeys([*origin.warnings, *inherited]))
-        number = Number(
-            quantity.text, where, "traced", source, start, end, weak, basis.assumptions, warnings
-        )
-        return Traced(number, quantity, origin, basis)
 
-    def _candidates(self, quantity: Quantity) -> Iterator[tuple[Origin, Numeral]]:
-        """The user's own figure comes first when it is repeated, and last when it is rounded."""
-        said = []
-        for origin in self._said:
-            for match in origin.find(quantity):
-                if match.value == quantity.numeral.value:
-                    yield origin, match
-                said.append((origin, match))
-        for origin in self._preferred:
-            self._searched.append(origin)
-            for match in origin.find(quantity):
-                if not self._operands.launders(origin, quantity):
-                    yield origin, match
-        yield from said
-        for origin in self._preferred:
-            self._searched = [origin]
-            for match in origin.find_restated(quantity):
-                if not self._operands.launders(origin, quantity):
-                    yield origin, match
-        for form in conversions(quantity):
-            for origin in (*self._said, *self._preferred):
-                if not form.may_be_in(origin.index.text):
-                    continue
-                self._searched = [origin]
-                for match in origin.find(form.quantity):
-                    agrees = form.agrees(match, origin.index.text)
-                    if agrees and not self._operands.launders(origin, form.quantity):
-                        yield origin, match
 
-    def _could_be_chance(self, quantity: Quantity) -> bool:
-        """Whether the sources are so dense here that an invented figure would often match too."""
-        size = abs(float(quantity.numeral.value)) or 1.0
-        share = (float(quantity.spans[0].high) - float(quantity.spans[0].low)) / (1.5 * size)
-        kind = self._searched[-1].kind
-        searched = sum(len(each.index.text) for each in self._searched if each.kind == kind)
-        if not searched * share > _CHANCE:
-            return False
-        # The source that matched stands for the others, which are too many to count.
-        index = self._searched[-1].index
-        times = searched / len(index.text)
-        sizes = (size, size / 100) if quantity.numeral.percent else (size,)
-        others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
-        return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > _CHANCE
+def _derive_from(traced: Traced, formula: Formula) -> None:
+    operands = [each.number for each in formula.operands]
+    steps = [each.source.step for each in operands if each.source and each.source.step is not None]
+    traced.match, traced.formula = None, formula
+    traced.number = replace(
+        traced.number,
+        status="traced",
+        source=Source("derived", max(steps, default=None), str(formula)),
+        weak=False,
+        assumptions=tuple(dict.fromkeys(a for each in operands for a in each.assumptions)),
+        warnings=tuple(dict.fromkeys(w for each in operands if each.source for w in each.warnings)),
+    )
+
+
+def _contradict(traced: Traced, reason: str) -> None:
+    warnings = (reason, *traced.number.warnings)
+    traced.match = traced.formula = None
+    traced.number = replace(
+        traced.number, status="untraced", source=None, weak=False, assumptions=(), warnings=warnings
+    )
 
 
 def _fixed_by(schema: object) -> Iterator[str]:

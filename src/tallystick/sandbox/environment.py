@@ -45,7 +45,7 @@ def environment_for(
     if interpreter.user_base:
         environment["PYTHONUSERBASE"] = interpreter.user_base
     if not sandbox.has_unix_sockets:
-        environment["PYTHONPATH"] = str(startup_folder())
+        environment |= {"PYTHONPATH": str(startup_folder()), "TALLY_NO_UNIX_SOCKETS": "1"}
     return environment
 
 

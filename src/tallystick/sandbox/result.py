@@ -1,7 +1,7 @@
 """What came of a script, and how that is put to a model."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Span
@@ -9,6 +9,7 @@ from tallystick.core.spans import spans_outside
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.output import Capture, Output
 from tallystick.sandbox.tiers import Tier
+from tallystick.sandbox.watching import Seen
 
 _LEFT_OUT = re.compile(r"\n\[\.\.\.output truncated: .*\]\n")
 
@@ -30,6 +31,7 @@ class ScriptResult:
     truncated: bool = False
     stopped: str | None = None
     note: str | None = None
+    seen: Seen = field(default_factory=Seen)
 
     @property
     def text(self) -> str:

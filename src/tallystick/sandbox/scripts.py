@@ -4,6 +4,7 @@ import asyncio
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tallystick.sandbox.direct import launch_directly
@@ -14,6 +15,7 @@ from tallystick.sandbox.planning import Places, make_plan
 from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
 from tallystick.sandbox.tiers import Sandbox
+from tallystick.sandbox.watching import Watch, watching
 
 PYTHON = "python"
 """As the first word of an argv, this is the workspace's own interpreter."""
@@ -29,6 +31,7 @@ async def run_script(
     origin: Path | None = None,
     has_neighbours: bool = False,
     limits: Limits = DEFAULT_LIMITS,
+    watch: Watch | None = None,
 ) -> ScriptResult:
     """Run `script`, a path within `folder`. Raises `ToolError` if it can't be started.
 
@@ -47,6 +50,7 @@ async def run_script(
         origin=origin,
         has_neighbours=has_neighbours,
         limits=limits,
+        watch=watch,
     )
 
 
@@ -59,6 +63,7 @@ async def run_argv(
     origin: Path | None = None,
     has_neighbours: bool = False,
     limits: Limits = DEFAULT_LIMITS,
+    watch: Watch | None = None,
 ) -> ScriptResult:
     """As `run_script`, for any program that the sandbox lets it read. See `PYTHON`."""
     # A character is at most four bytes, so each end holds more than can be shown.
@@ -69,7 +74,8 @@ async def run_argv(
             interpreter = choose_interpreter(places.origin, has_neighbours=has_neighbours)
             command = [str(interpreter.executable) if argv[0] == PYTHON else argv[0], *argv[1:]]
             plan = await asyncio.to_thread(make_plan, interpreter, command, places, sandbox, limits)
-            report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
+            with watching(plan, watch) as seen:
+                report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
     except OSError as error:
         raise NotStarted(str(error)) from error
-    return read_result(report, output, sandbox.tier, limits, interpreter.note)
+    return replace(read_result(report, output, sandbox.tier, limits, interpreter.note), seen=seen)

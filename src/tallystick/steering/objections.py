@@ -1,10 +1,9 @@
 """Rules that have a step written again, because it doesn't agree with what was observed."""
 
-import ast
 import re
-import warnings
 
 from tallystick.core.messages import Call, FinishedCall
+from tallystick.core.syntax import parse_python
 from tallystick.models.local.step import Steer, Step
 from tallystick.steering.progress import (
     CLAIMS_A_CHANGE,
@@ -97,7 +96,7 @@ def keep_the_syntax(step: Step, progress: Progress) -> Steer | None:
         return None
     text = progress.text_of(path)
     edited = text.replace(step.call.args.get("old", ""), step.call.args.get("new", ""))
-    if _parses(text) and not _parses(edited):
+    if parse_python(text) and not parse_python(edited):
         return Steer("My first idea would break the syntax, so instead", may_answer=False)
     return None
 
@@ -136,15 +135,6 @@ def _written_path(step: Step) -> str:
 
 def _is_new(path: str, progress: Progress) -> bool:
     return path not in progress.listing.files or path in progress.paths("write_file")
-
-
-def _parses(source: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
 
 
 def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:

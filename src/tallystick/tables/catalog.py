@@ -12,6 +12,7 @@ from tallystick.tables.engine import Engine, Stopped
 from tallystick.tables.formats.readers import reader_of
 from tallystick.tables.formats.source import Reader, Source
 from tallystick.tables.formats.sqlite import COMPANIONS
+from tallystick.tables.listings import listing_of
 from tallystick.tables.locate import locate
 from tallystick.tables.names import format_of
 from tallystick.tables.table import Habits, Table
@@ -21,7 +22,7 @@ from tallystick.workspace.versions import version_of
 
 
 class Catalog:
-    """`files` are the versions of all that was read."""
+    """`files` are the versions of all that was read, and `listings` those of the globs."""
 
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._engine = engine
@@ -30,10 +31,13 @@ class Catalog:
         self._sources: dict[str, Source] = {}
         self.views: dict[str, View] = {}
         self.files: list[FileVersion] = []
+        self.listings: list[FileVersion] = []
 
     def view(self, name: str) -> View:
         if name not in self.views:
             paths, part = locate(name, self._workspace)
+            if "*" in (pattern := name.removesuffix(f"#{part}")) or "?" in pattern:
+                self.listings.append(listing_of(pattern, self._workspace))
             self.views[name] = View(name, self._tables(paths, part), self._sql_name(name))
             self.views[name].create(self._engine)
         return self.views[name]

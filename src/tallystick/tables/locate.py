@@ -30,7 +30,7 @@ def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
             if workspace.is_file(resolved := workspace.resolve(form)):
                 return [resolved], part
     for path, part in reversed(splits):
-        if _is_pattern(path) and (found := _glob(path, workspace)):
+        if _is_pattern(path) and (found := glob(path, workspace)):
             return found, part
     raise ToolError(_not_found(splits[min(1, len(splits) - 1)][0], workspace))
 
@@ -39,7 +39,7 @@ def _is_pattern(path: str) -> bool:
     return any(sign in path for sign in "*?[")
 
 
-def _glob(pattern: str, workspace: Workspace) -> list[str]:
+def glob(pattern: str, workspace: Workspace) -> list[str]:
     parts = pattern.split("/")
     fixed = list(itertools.takewhile(lambda part: not _is_pattern(part), parts))
     start = workspace.resolve("/".join(fixed) + "/" if fixed else ".")

@@ -10,7 +10,7 @@ from tallystick.core.errors import ToolError
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.dropped_rows import dropped_rows
 from tallystick.tables.checks.failed_casts import failed_casts
-from tallystick.tables.checks.mixed_currencies import mixed_currencies
+from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_currencies
 from tallystick.tables.checks.near_spellings import near_spellings
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.reading import reading_doubts
@@ -99,4 +99,6 @@ def _run(engine: Engine, catalog: Catalog, query: tree.Node, max_rows: int) -> Q
         warnings=list(dict.fromkeys([*found, *warnings])),
         files=catalog.files,
         literals=supplied_literals(query),
+        listings=catalog.listings,
+        currencies=currencies_used(analysis),
     )

@@ -19,6 +19,7 @@ class QueryResult(Struct, frozen=True, kw_only=True):
 
     `row_count` is the true count, also when `rows` holds only the first of them. `files` are
     the versions that were read, and `literals` the query's own constants that can shape a value.
+    `listings` are the versions of its globs, and `currencies` those of the cells that it used.
     """
 
     columns: list[str]
@@ -29,6 +30,8 @@ class QueryResult(Struct, frozen=True, kw_only=True):
     warnings: list[str] = []
     files: list[FileVersion] = []
     literals: list[str] = []
+    listings: list[FileVersion] = []
+    currencies: list[str] = []
 
     def to_dict(self) -> Json:
         """As `tally sql --json` prints it, with decimals and dates as strings."""

@@ -63,7 +63,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
 
 
 class Table(Struct, frozen=True, kw_only=True):
-    """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside.
+    """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside,
+    such as the `total_rows`.
 
     `habits` are those that the file's own values settle, and `is_guess` says that a column needed
     one which they don't. Each of `doubtful_rows` is a warning for any query that uses its rows.
@@ -81,6 +82,7 @@ class Table(Struct, frozen=True, kw_only=True):
     is_guess: bool = False
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    total_rows: tuple[int, ...] = ()
     doubtful_rows: tuple[tuple[str, tuple[int, ...]], ...] = ()
 
     @property

@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+from contextlib import suppress
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -16,10 +17,14 @@ from tallystick.sandbox.detection import detect
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.scripts import run_script
 from tallystick.sandbox.tiers import Sandbox
+from tallystick.sandbox.watching import Watch
+from tallystick.tools.script_evidence import with_inputs
+from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.names import native
 from tallystick.workspace.paths import Workspace
 
 _PREVIEW_BYTES = 100_000
+_MAX_PARSED_BYTES = 1_000_000
 
 # Declared as text, which is simplest for a model, though models do send numbers.
 _Word = Annotated[Any, Meta(extra_json_schema={"type": "string"})]
@@ -70,8 +75,10 @@ async def run_python_file(
     args: Annotated[tuple[_Word, ...], Meta(description="Command-line arguments")] = (),
 ) -> Outcome:
     """Run a Python file and return its output. It has 30 seconds and no network."""
-    script = _locate(Workspace(context.workspace, context.home), file_path)
+    workspace = Workspace(context.workspace, context.home)
+    script = _locate(workspace, file_path)
     words = tuple(map(_as_text, args))
+    source = await asyncio.to_thread(_source_of, workspace, script)
     result = await run_script(
         native(script),
         words,
@@ -80,12 +87,25 @@ async def run_python_file(
         sandbox=Sandbox("none") if context.no_sandbox else await asyncio.to_thread(detect),
         has_neighbours=context.has_neighbours,
         limits=Limits(chars=context.max_chars),
+        watch=Watch(native(script), source.silent_lines(), context.swaps),
     )
-    fact = ScriptRan(script, words, result.exit_code, result.sandbox, result.truncated)
+    appended = tuple(result.seen.append)
+    fact = ScriptRan(
+        script, words, result.exit_code, result.sandbox, result.truncated, appended, context.swaps
+    )
     is_stopped = result.stopped is not None
     is_partial = result.truncated or is_stopped
     printed = Evidence("script", script, result.printed, literals=words, is_partial=is_partial)
-    return Outcome(result.text, is_stopped, (fact,), evidence=(printed,))
+    swapped = {old for old, new in context.swaps if new in result.seen.read}
+    printed = await asyncio.to_thread(with_inputs, printed, result.seen, source, workspace, swapped)
+    text = "\n".join([result.text, *(f"Warning: {each}" for each in printed.warnings)])
+    return Outcome(text, is_stopped, (fact,), evidence=(printed,))
+
+
+def _source_of(workspace: Workspace, script: str) -> ScriptSource:
+    with suppress(OSError), workspace.open(script) as file:
+        return ScriptSource(file.read(_MAX_PARSED_BYTES))
+    return ScriptSource(b"")
 
 
 def _as_text(word: object) -> str:

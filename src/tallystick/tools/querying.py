@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Evidence, ResultRows, Span
+from tallystick.core.evidence import Evidence, Part, ResultRows, RowCount, Span
 from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_before_number
@@ -135,7 +135,7 @@ def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "
         lines.append(line)
     spans = [text.add_data("\n".join(lines), ResultRows(tuple(result.columns)))] if lines else []
     text.add("\n[" if lines else "[")
-    counts = [text.add_data(str(result.row_count))]
+    counts = [text.add_data(str(result.row_count), RowCount("result"))]
     text.add(" row" if result.row_count == 1 else " rows")
     text.add(f", of which the first {len(lines)} are shown" * (len(lines) < result.row_count))
     counts += _add_uses(text, result)
@@ -149,6 +149,8 @@ def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "
         tuple(result.literals),
         tuple(result.warnings),
         is_partial=len(lines) < result.row_count,
+        listings=tuple(result.listings),
+        currencies=tuple(result.currencies),
     )
     notes, warnings = tuple(result.notes), tuple(result.warnings)
     fact = Queried(sql, result.row_count, tuple(result.tables), notes, warnings)
@@ -157,13 +159,13 @@ def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "
 
 def _add_uses(text: MarkedText, result: QueryResult) -> list[Span]:
     spans = []
-    for use in result.tables:
+    for at, use in enumerate(result.tables):
         text.add("; from ")
         if use.rows_used not in (None, use.rows_read):
-            spans.append(text.add_data(str(use.rows_used)))
+            spans.append(text.add_data(str(use.rows_used), RowCount("used", at)))
             text.add(" of ")
         text.add("the ")
-        spans.append(text.add_data(str(use.rows_read)))
+        spans.append(text.add_data(str(use.rows_read), RowCount("read", at)))
         text.add(f" rows of {use.name}")
     return spans
 
@@ -193,7 +195,7 @@ def _add_summary(
         own = [each for each in table.warnings if at and each.startswith(f'column "{name}"')]
         text.add(label)
         if data:
-            spans.setdefault((*general, *own), []).append(text.add_data(data))
+            spans.setdefault((*general, *own), []).append(text.add_data(data, Part(name or "rows")))
         text.add("\n")
     _add_remarks(text, list(table.notes), list(table.warnings))
     return [replace(source, spans=tuple(found), warnings=key) for key, found in spans.items()]

@@ -8,12 +8,15 @@ from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
-from tallystick.receipts.check.shown_counts import SMALL, whole_number
+from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.quantities import Quantity
+from tallystick.core.files import is_code
+from tallystick.receipts.extract.script_constants import script_constants
+from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS
 from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.operands import SMALL
 
-_CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 _OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
 _OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
 _BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
@@ -26,10 +29,8 @@ _SETTING = re.compile(
     r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
     re.IGNORECASE,
 )
-_CODE = (".py", ".js", ".ts", ".sh", ".css", ".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf")
 _ASSUMED = re.compile(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
 _SAMPLE_SIZE = re.compile(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
-_FACTORS = "2.54 0.3048 3.28084 1.609344 0.621371 0.45359237 2.2046226 28.349523 3.785412 273.15"
 _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
 
@@ -65,8 +66,8 @@ class Constants:
         return (
             is_precise
             and not (quantity.numeral.currency or quantity.numeral.percent)
-            and any(Decimal(factor) in quantity.spans[0] for factor in _FACTORS.split())
-            and any(self._calculated.find(quantity))
+            and any(Decimal(factor) in quantity.spans[0] for factor in FACTORS)
+            and (len(quantity.text) > 4 or any(any(each.find(quantity)) for each in self._inputs))
         )
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
@@ -75,17 +76,22 @@ class Constants:
             return True
         if re.search(r"[=≈][\s*]*$", before) and not _OPERATOR_AFTER.match(after):
             return False
+        if count in CALENDAR and re.match(
+            rf" (?:{CALENDAR[count]})s (?:in an?|per|an?|to the) ", after
+        ):
+            return True
         in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
         if in_formula or _ROOT_OR_CALL.search(before):
             return count in (0, 1, 2, 100) or (
-                count in self._operands and (count <= SMALL or count in _CONVERSIONS)
+                count in self._operands and (count <= SMALL or count in CONVERSIONS)
             )
-        return count in _CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+        return count in CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
 
     @cached_property
     def _literals(self) -> list[str]:
         worked_out = (each for each in self._evidence if each.kind in ("calculation", "query"))
-        return [literal for each in worked_out for literal in each.literals]
+        in_scripts = (each for code in self._scripts for each in script_constants(code).operands)
+        return [*(literal for each in worked_out for literal in each.literals), *in_scripts]
 
     @cached_property
     def _scripts(self) -> list[str]:
@@ -128,7 +134,7 @@ class Constants:
         return [
             Index(new)
             for path in written
-            if path.endswith(_CODE)
+            if is_code(path)
             for new, old in written[path]
             if old or path not in ran
         ]

@@ -13,9 +13,8 @@ from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.units import MEASURES
-
-SMALL = 12
-"""Up to here a reader can count at a glance."""
+from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER
+from tallystick.receipts.match.operands import SMALL
 
 _GLANCE = 10_000
 _NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
@@ -26,12 +25,7 @@ _HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
 _RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
 _ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
 _TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
-_OF_THE_ANSWER = re.compile(
-    r"\b(?:decimals?|digits?|significant|d\.?p|steps?|ways?|things?|reasons?|options?"
-    r"|parts?|sections?|changes?|edits?|examples?|spaces|sentences?|paragraphs?|bullets?"
-    r"|takeaways?|findings?|insights?|observations?|recommendations?|suggestions?|approaches)\b",
-    re.IGNORECASE,
-)
+_OF_THE_ANSWER = re.compile(rf"\b(?:{PARTS_OF_AN_ANSWER})\b", re.IGNORECASE)
 _COUNT_LABEL = re.compile(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
     r"|\b(?:all|other|of|the) )$",
@@ -50,7 +44,6 @@ class ShownCounts:
     def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
         self._goal = goal
         self._calls = calls
-        self._has_figures = bool(re.search(r"\d", goal))
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
@@ -82,9 +75,7 @@ class ShownCounts:
         return is_tally or self._is_small_talk(count, nouns, text)
 
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
-        if _OF_THE_ANSWER.search(nouns):
-            return True
-        if nouns and not self._has_figures and (count <= 2 or not self._calls):
+        if _OF_THE_ANSWER.search(nouns) or (nouns.startswith("of ") and count in self._files):
             return True
         return count in self._tallies or count in _list_sizes(text)
 

@@ -1,9 +1,10 @@
 """The text that the model itself put into files, which is a claim and never a source."""
 
+import re
 from collections.abc import Iterable
 
 from tallystick.core.facts import Authored, ScriptRan
-from tallystick.core.files import FileWritten, is_prose
+from tallystick.core.files import FileWritten, is_data, is_prose
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.extract.script_text import written_literals
 
@@ -38,8 +39,8 @@ class Written:
             self.pieces[fact.path] = (*pieces, (fact.text, ""))
 
 
-def claims(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
-    """Each piece of the model's prose that still stands: its file, its text, what it replaced."""
+def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
+    """The model's prose and data that still stand: each piece's file, text and what it replaced."""
     written = Written()
     by_scripts: dict[str, str] = {}
     for done in calls:
@@ -54,9 +55,17 @@ def claims(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
         if code and len(prose) == len(files) == 1 and prose[0].after:
             by_scripts[prose[0].path] = written_literals(code)
     direct = [(path, *piece) for path, pieces in written.pieces.items() for piece in pieces]
-    return [each for each in direct if is_prose(each[0])] + [
+    return [each for each in direct if is_prose(each[0]) or is_data(each[0])] + [
         (path, text, "") for path, text in by_scripts.items()
     ]
+
+
+def as_table(path: str, text: str) -> str:
+    """A CSV file's text as a Markdown table's, at the same offsets."""
+    if not path.lower().endswith((".csv", ".tsv")):
+        return text
+    separator = max(",;\t", key=text.partition("\n")[0].count)
+    return re.sub(f'"[^"]*"|({separator})', lambda found: "|" if found[1] else found[0], text)
 
 
 def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:

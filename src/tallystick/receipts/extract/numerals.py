@@ -11,6 +11,9 @@ from tallystick.receipts.extract.units import SCALES, UNITS
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """Wide enough for every digit that the calculator prints."""
 
+LENIENT = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+"""For checks on a text's numbers, which must not raise for one such as 1e999999999."""
+
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
@@ -51,7 +54,7 @@ _NO_NUMBER = re.compile(
         | (?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2])(?![0-9])
         | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
         | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
-        | (?:[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+|(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
+        | (?:(?:[0-3]?[0-9]\ ?[-–]\ ?)?[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+|(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
         | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
         | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
         | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}

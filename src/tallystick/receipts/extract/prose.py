@@ -4,6 +4,7 @@ import re
 
 from tallystick.receipts.extract.numerals import blank, without_names
 from tallystick.receipts.extract.units import MEASURES
+from tallystick.receipts.extract.words import FEW_OF, IDENTIFIED, NUMBERED, VERSIONED
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -52,7 +53,7 @@ _MARKUP = re.compile(
     | (?<![\w.,:])(?:1?[0-9][-–])?[012]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock|uhr\b)
     | (?<![\w.,$€£])[0-9]{{1,5}}[A-Z]?(?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
     | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D|-bit|\ (?:BCE?|AD|CE))\b | \b24/7\b
-    | \b(?:1[0-9]|20)[0-9]0s\b
+    | \b(?:1[0-9]|20)[0-9]0s\b | (?<!\w)\+[0-9]{{1,4}}\ ?/\ ?[-−][0-9]{{1,4}}\b
     | \bper\ (?:100|1,?000|100,?000)(?![0-9]|[.,][0-9]) | \bp\ ?<\ ?0?\.(?:05|01|001)\b
     | \b9[059]%(?=\ (?:CI\b|[Cc]onfidence))
     | \b[2-5][0-9]{{2}}\ (?:{_REASONS}|error|status|response)\b(?!\ [a-z]++(?<=s))
@@ -71,10 +72,11 @@ _LABEL_HEADING = re.compile(
 _IN_A_PHRASE = re.compile(r"\|[^|\n]*[(×@:][^|\n]*$")
 """Under the heading `Line`, `Design (37.5 h)` holds a quantity all the same."""
 
+_IDENTIFIED = re.compile(
+    rf"(?<!per )(?<!each )(?<!this )\b(?!(?<=he )product)(?:{IDENTIFIED})[ *`]+$", re.IGNORECASE
+)
 _LABEL = re.compile(
-    r"(?<!per )(?<!each )\b(?!(?<=of )error|(?<=he )product)(?:line|row|page|item|case|test"
-    r"|order|invoice|ticket|issue|account|customer|employee|room|flight|route|store|batch|error"
-    r"|http|exit|rank|no\.|pid|iso|rfc|pep|sensor|unit|product|user|run|chmod)[ *`]+$"
+    rf"(?<!per )(?<!each )\b(?!(?<=of )error)(?:{NUMBERED})[ *`]+$"
     r"|(?:\b|_)(?:id|port|(?<!of )code|status|zip|postcode|phone|isbn|sku|pin"
     r"|(?:line|order|invoice|account|serial|phone|ticket|tracking)[ _](?:number|no\.?))"
     r"(?: is| was| of)?[\s:=*`\"]+$|(?-i:Id)\": ?$|\"line\": ?$",
@@ -82,16 +84,11 @@ _LABEL = re.compile(
 )
 # These number only a few things, so that `last month 4217` is still an amount.
 _SHORT_LABEL = re.compile(
-    r"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:column|step|option|part|phase|question|floor|gate"
-    r"|week|day|month|year|quarter|level|tier|grade|top|bottom|base|chapter|figure|table|appendix"
-    r"|sheet|slide|paragraph|task|method|scenario|group|cluster|zone|round|trial|epoch)[ *`]+$",
-    re.IGNORECASE,
+    rf"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:{FEW_OF})[ *`]+$", re.IGNORECASE
 )
 _SHORT = re.compile(r"[0-9]{1,2}(?:\.[0-9])?|100")
 _VERSIONED = re.compile(
-    r"(?:\b|_)(?:version|release|python|node(?:\.js)?|java|ruby|php|go|rust|django|flask|numpy"
-    r"|pandas|pytest|react|ubuntu|debian|windows|macos|ios|android|postgres(?:ql)?|gemini|tls"
-    r"|apache|arxiv|section|clause)[ *`]+$"
+    rf"(?:\b|_)(?:{VERSIONED})[ *`]+$"
     r"|version(?: is| was)?[\s:=*`\"]+$|§ ?$|\w[=><~]=$|HTTP/$",
     re.IGNORECASE,
 )
@@ -138,8 +135,13 @@ def is_label(written: str, before: str, after: str, heading: str) -> bool:
         or (_SHORT.fullmatch(written) and _SHORT_LABEL.search(before))
         or _VERSIONED.search(before)
         or (written.isdigit() and _LABEL.search(before))
+        or (written.isdigit() and len(written) < 3 and _IDENTIFIED.search(before))
     )
     return bool(is_named) and not _AMOUNT_AFTER.match(after)
+
+
+def may_be_id(written: str, before: str, after: str) -> bool:
+    return written.isdigit() and bool(_IDENTIFIED.search(before)) and not _AMOUNT_AFTER.match(after)
 
 
 def is_year(written: str, before: str, after: str, heading: str) -> bool | None:

@@ -22,7 +22,8 @@ from tallystick.receipts.extract.numerals import (
     numerals,
     uses_decimal_comma,
 )
-from tallystick.receipts.extract.prose import is_label, is_year, without_markup
+from tallystick.receipts.extract.prose import is_label, is_year, may_be_id, without_markup
+from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.units import UNITS, shift
 from tallystick.receipts.extract.value_ranges import (
     borrow_unit,
@@ -43,7 +44,8 @@ _JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
 
 
 class Quantity(Struct, frozen=True, dict=True):
-    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is.
+    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is,
+    and `may_be_id` as in `order 5300`.
 
     `heading` is that of its column in a table, or its key in JSON.
     """
@@ -55,6 +57,7 @@ class Quantity(Struct, frozen=True, dict=True):
     after: str = ""
     heading: str = ""
     may_be_year: bool = False
+    may_be_id: bool = False
 
     def fits(self, source: Numeral) -> bool:
         mine = self.numeral
@@ -76,6 +79,10 @@ class Quantity(Struct, frozen=True, dict=True):
     def is_near(self, size: float) -> bool:
         """Whether a numeral with just these digits, and no scale, might fit."""
         return bisect(self._bounds, size) % 2 == 1 or size in self._bounds
+
+    @property
+    def size_ranges(self) -> Iterator[tuple[float, float]]:
+        return zip(self._bounds[::2], self._bounds[1::2], strict=True)
 
     def counted_in(self, scale: int) -> "Quantity | None":
         """As a table that counts in thousands (scale 3) or millions would have it."""
@@ -186,7 +193,14 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
         if before.endswith("(") and is_accounting(numeral, before):
             numeral.start, numeral.end = numeral.start - 1, numeral.end + 1
         written = text[numeral.start : numeral.end]
-        yield Quantity(written, numeral, spans, before, after, heading, may_be_year=year is None)
+        is_id = may_be_id(written, before, after)
+        yield Quantity(written, numeral, spans, before, after, heading, year is None, is_id)
+
+
+def spelled_counts(text: str) -> list[Quantity]:
+    """`two passengers`: no claim that is checked, but a number beside it may be worked out from it."""
+    numerals_ = (Numeral(start, end, Decimal(count)) for start, end, count in counts_in_words(text))
+    return [Quantity(text[each.start : each.end], each, (shown(each.value),)) for each in numerals_]
 
 
 def _take_fraction(numeral: Numeral, text: str) -> None:

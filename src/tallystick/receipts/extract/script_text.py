@@ -1,19 +1,17 @@
 """The fixed text that a script writes out, which is still the model's own claim."""
 
 import ast
-import warnings
 from collections.abc import Iterator
+
+from tallystick.core.syntax import parse_python
 
 _WRITERS = ("write", "write_text", "writelines")
 
 
 def written_literals(code: str) -> str:
     """The strings that reach a file's `write`, directly or through a variable, less any fields."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(code)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
+    tree = parse_python(code)
+    nodes = list(ast.walk(tree)) if tree else []
     given = [
         arg for node in nodes if isinstance(node, ast.Call) and _writes(node) for arg in node.args
     ]

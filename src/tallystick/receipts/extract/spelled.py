@@ -1,6 +1,7 @@
 """Reading the numbers that are spelled out, such as `ten years` and `three dozen`."""
 
 import re
+from collections.abc import Iterator
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _WORDS = {
@@ -36,6 +37,12 @@ _SPELLED = re.compile(
 
 def with_digits(text: str) -> str:
     return _SPELLED.sub(_in_digits, text)
+
+
+def counts_in_words(text: str) -> Iterator[tuple[int, int, int]]:
+    """The start, end and value of each word from `two` to `fourteen`."""
+    for word in re.finditer(rf"(?i)\b(?:{'|'.join(_UNITS.split()[2:])})\b", text):
+        yield *word.span(), _WORDS[word[0].lower()]
 
 
 def find_spelled(written: str, after: str, text: str) -> re.Match[str] | None:

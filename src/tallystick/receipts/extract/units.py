@@ -52,6 +52,13 @@ _UNITS = {
     "frequency": {"1e9": "GHz", "1e6": "MHz", "1e3": "kHz", "1": "Hz"},
     "size": {"1e12": "TB", "1e9": "GB", "1e6": "MB", "1e3": "KB kB"},
 }
+_IMPERIAL = {
+    "length": {"1609.344": "mi mile miles", "0.3048": "ft foot feet", "0.0254": "inch inches"},
+    "mass": {"453.59": "lb lbs", "28.35": "oz ounces"},
+    "volume": {"3.785": "gal gallon gallons"},
+    "speed": {"1": "km/h kph kmh", "1.609": "mph", "1.852": "knot knots kn kt", "3.6": "m/s"},
+    "temperature": {"1": "°C C celsius Celsius", "0.5556": "°F F fahrenheit Fahrenheit"},
+}
 _NEVER_CONVERTED = (
     "dollars? euros? pounds? cents? usd eur gbp units? bytes? [kmgt]ib degrees? miles? tons? "
     "gallons? lbs? oz ft feet inch inches mph times x"
@@ -86,6 +93,21 @@ MEASURES = "|".join(
     + _NEVER_CONVERTED.split()
 )
 """A pattern for any word that makes a number a measurement, and not a count or a label."""
+
+
+_BY_NAME = {
+    name: (measure, size)
+    for table in (_UNITS, _IMPERIAL)
+    for measure, units in table.items()
+    for size, names in units.items()
+    for name in names.split()
+    if measure != "share" and name not in ("min", "m", "second")
+}
+
+
+def unit_named(word: str) -> tuple[str, str] | None:
+    """What a unit measures, and its size. Words such as `min`, which mean more, are left out."""
+    return _BY_NAME.get(word) or _BY_NAME.get(word.lower())
 
 
 def names_of(measure: str, size: str) -> str:

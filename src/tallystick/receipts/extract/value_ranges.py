@@ -5,29 +5,15 @@ from decimal import Decimal
 
 from tallystick.receipts.extract.numerals import EXACT, Numeral, Span, numerals
 from tallystick.receipts.extract.units import SCALES, UNITS
+from tallystick.receipts.extract.words import ABOUT, ABOVE, BELOW, LOSS_WORDS, NEGATIVE, ROSE
 
-_HEDGE = re.compile(
-    r"(?:\b(?:(?P<above>over|above|past|more than|at least|exceed(?:s|ed|ing)?)"
-    r"|(?P<below>under|below|less than|fewer than|nearly|almost)"
-    r"|about|around|roughly|approx(?:imately|\.)?|circa|ca\.|some|close to|estimated|near"
-    r"|rund|etwa|environ|sim)|[~≈])[\s*_$]*$"
-)
+_HEDGE = re.compile(rf"(?:\b(?:(?P<above>{ABOVE})|(?P<below>{BELOW})|{ABOUT})|[~≈])[\s*_$]*$")
 _ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
-_FALL = re.compile(
-    r"\b(?:los[set]\w*|deficit|shortfall|short|decreas\w+|declin\w+|drop\w*|f[ae]ll\w*|down|dip\w*"
-    r"|reduc\w+|shr[aiu]nk\w*|lower|less|fewer|below|under|behind|cheaper|smaller|minus|negative"
-    r"|ow(?:e[sd]?|ing)|over(?:drawn|draft|spen[dt]|run)|over budget|refund\w*|debit\w*|withdr\w+"
-    r"|spen[dt]\w*|paid|pay(?:ments?)?|expenses?|charge[sd]?|costs?|outflows?|cut|sav(?:e|ing)\w*"
-    r"|differen\w+|debt|drawdown|remov\w+|delet\w+|gap|contract(?:ed|ion)|slid|slipped|miss(?:ed|ing)"
-    r"|verlust|rückgang|perte|baisse|pérdida|caída)\b|[▼↓]"
-)
-_RISE_BEFORE = re.compile(
-    r"\b(?:grew|rose|up|increased?|gain(?:ed)?|growth|profit|surplus)(?: by| of)?[ *]+$"
-)
+_FALL = re.compile(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
+_RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
 _OVER = re.compile(r"\** over(?:[.,;]|$)")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
-_LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
-_LOSS_BEFORE = re.compile(rf"(?i:\b(?:{'|'.join(_LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
+_LOSS_BEFORE = re.compile(rf"(?i:\b(?:{'|'.join(LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
 _STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
 _SUBTRACTED = re.compile(r"[0-9)] [-−–] $")
@@ -39,6 +25,7 @@ _SCALE_NAME = re.compile(
     r"(?:\bin |[(_$€£])(?:[$€£]|usd|eur|gbp)? ?(?:(thousand|[mb]illion)s?|(k|m|mm|bn|mio|tsd))"
     r"(?![a-z0-9])|[('$]000s?\)"
 )
+_SCALE_WORD = re.compile(r"(?<!per )\b(thousand|[mb]illion|trillion)s?\b")
 _ROUGHEST = Decimal("0.1")
 """`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
 
@@ -52,14 +39,17 @@ def shown(value: Decimal) -> Span:
 def scales_named(text: str) -> set[int]:
     """The powers of ten that a heading such as `Revenue ($M)` or `in thousands` gives."""
     found = _SCALE_NAME.findall(text.lower())
-    return {SCALES[word or letter or "thousand"] for word, letter in found}
+    multiples = re.findall(r"\b(ten|hundred)s of (thousand|million)s", text.lower())
+    scales = {SCALES[word] + (1 if times == "ten" else 2) for times, word in multiples}
+    return scales | {SCALES[word or letter or "thousand"] for word, letter in found}
 
 
 def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     """A bare number takes the `%`, `million` or unit of its heading, or its range's other end."""
     if numeral.percent or numeral.scale:
         return
-    scale = min(scales_named(heading), default=0) if heading else 0
+    word = _SCALE_WORD.search(heading.lower())
+    scale = SCALES[word[1]] if word else min(scales_named(heading), default=0) if heading else 0
     is_percent = bool(_PERCENT_NAME.search(heading.lower()))
     named = heading.strip(" *)").rpartition("(")[2].rpartition("_")[2]
     numeral.unit = numeral.unit or (named if named in UNITS else None)
@@ -78,12 +68,18 @@ def lead_in(before: str) -> str:
 
 
 def speaks_of_loss(text: str) -> bool:
-    return any(map(text.lower().__contains__, _LOSS_WORDS))
+    return any(map(text.lower().__contains__, LOSS_WORDS))
 
 
 def is_loss(before: str) -> bool:
     """Whether a source's words make the number that follows them negative."""
     return bool(_LOSS_BEFORE.search(before))
+
+
+def hedge_of(before: str) -> str | None:
+    """`above`, `below` or `about`, if such a word stands just before a number."""
+    hedge = _HEDGE.search(before.lower())
+    return hedge and (hedge.lastgroup or "about")
 
 
 def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[Span, ...]:
@@ -122,7 +118,10 @@ def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
         place = _last_place(value).copy_sign(value)
         spans.append(Span(*sorted((value, EXACT.add(value, place)))))
     hedge = _HEDGE.search(before)
-    if hedge or _ROUNDED.search(before + after):
+    # In a figure as long as 129,200, the zeros are a rounding even with no word to say so.
+    is_round = _last_place(value) == 1 and len(value.normalize(EXACT).as_tuple().digits) > 2
+    is_round = is_round and value.adjusted() >= 5
+    if hedge or _ROUNDED.search(before + after) or (is_round and str(value).endswith("00")):
         spans.append(_roughly(value, hedge.lastgroup if hedge else None))
     if unit := _BYTES.match(after):
         power = "kmgt".index(unit[1]) + 1

@@ -34,12 +34,16 @@ class Conversion(Struct, frozen=True):
         """Much quicker than a search for the number."""
         return not self.is_loss or speaks_of_loss(text)
 
-    def agrees(self, source: Numeral, text: str) -> bool:
+    def agrees(self, source: Numeral, text: str, heading: str) -> bool:
         before = text[max(0, source.start - _REACH) : source.start].lower()
         if self.is_loss:
             return is_loss(before)
         if not self.unit:
             return not (source.unit or source.percent)
+        if not source.unit and re.search(
+            rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", heading
+        ):
+            return True
         after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
         # As in `48 or 72 months`, and `timeout_ms: 30000`.
         follows = re.match(rf"(?: (?:or|vs\.?|to|and) [0-9.]+)?[ -]?(?:{self.unit})(?!\w)", after)

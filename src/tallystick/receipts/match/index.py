@@ -5,6 +5,7 @@ leading digits, drops what is plainly of another size, and reads closely only wh
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
@@ -29,6 +30,7 @@ _REACH = 120
 _SHORT = 200
 """A text this short is read sooner than a search for it is compiled."""
 
+_SEARCHES_FOR_A_READING = 100
 _LONGEST_TOKEN = 400
 _HEADING = 300
 _NEIGHBOURS = 24
@@ -70,6 +72,8 @@ class Index:
 
         When reading around the hits has cost as much as reading it all, it is all read, once.
         """
+        # Each search scans the whole text, though far more quickly than reading does.
+        self._allowance -= len(self.text) // _SEARCHES_FOR_A_READING
         if self._allowance > 0:
             for at in self._hits(quantity):
                 around = (each for each in self._numerals_near(at) if each.start <= at < each.end)
@@ -77,7 +81,10 @@ class Index:
                 if self._allowance <= 0:
                     break
         if self._allowance <= 0:
-            yield from filter(quantity.fits, self._numerals_in(0, len(self.text)))
+            sizes, found = self._by_size
+            for low, high in quantity.size_ranges:
+                near = range(bisect_left(sizes, low), bisect_right(sizes, high))
+                yield from filter(quantity.fits, map(found.__getitem__, near))
 
     @cached_property
     def scales(self) -> set[int]:
@@ -96,26 +103,39 @@ class Index:
         return self.text.rfind("\n", first, offset) + 1 or first, last if end < 0 else end
 
     @cached_property
+    def _by_size(self) -> tuple[list[float], list[Numeral]]:
+        """Every numeral in order of size, so that many searches take linear time together."""
+        sized = [
+            (abs(float(value)), numeral)
+            for numeral in self.numerals_in(0, len(self.text))
+            for value in (numeral.value, numeral.unscaled)
+            if value is not None
+        ]
+        sized.sort(key=lambda each: each[0])
+        return [size for size, _ in sized], [numeral for _, numeral in sized]
+
+    @cached_property
     def _ascii(self) -> bytes:
         """At the same offsets as the text."""
-        return self._cells.encode("ascii", "replace")
+        return self.cells.encode("ascii", "replace")
 
     @cached_property
     def _digits(self) -> bytes:
         return self.text.encode("ascii", "ignore").translate(None, _NOT_DIGITS)
 
     @cached_property
-    def _cells(self) -> str:
+    def cells(self) -> str:
+        """The text at the same offsets, with tabs for the commas that part its cells."""
         return self.text if self._is_plain else with_cells_split(self.text, self._name)
 
     @cached_property
     def _decimal_comma(self) -> bool:
-        return not self._is_plain and uses_decimal_comma(self._cells)
+        return not self._is_plain and uses_decimal_comma(self.cells)
 
     @cached_property
     def _sample(self) -> list[float]:
         """Sizes for an estimate, so they are skimmed: a close reading costs ten times as much."""
-        text = self._cells[:_SAMPLE]
+        text = self.cells[:_SAMPLE]
         marks = _COMMA_MARKS if self._decimal_comma else _POINT_MARKS
         return list(map(float, _SKIMMED.findall(text.translate(marks))))
 
@@ -155,18 +175,18 @@ class Index:
 
     def _numerals_near(self, at: int) -> list[Numeral]:
         """Whole words only, so that a name is still seen as one. A long number is read whole."""
-        cells = self._cells
+        cells = self.cells
         start, end = self.line_at(at)
         start = max(start, cells.rfind(" ", start, max(start, at - _NEIGHBOURS)))
         if rest := _TOKEN.match(self._ascii, at):
             gap = cells.find(" ", rest.end() + _NEIGHBOURS, end)
             end = gap if gap > 0 else self.line_at(rest.end())[1]
-        return self._numerals_in(start, end)
+        return self.numerals_in(start, end)
 
-    def _numerals_in(self, start: int, end: int) -> list[Numeral]:
+    def numerals_in(self, start: int, end: int) -> list[Numeral]:
         if (start, end) not in self._read:
             self._allowance -= end - start
-            visible = without_names(self._cells[start:end])
+            visible = without_names(self.cells[start:end])
             found = list(numerals(visible, decimal_comma=self._decimal_comma, is_data=True))
             for numeral in found:
                 numeral.start += start

@@ -1,20 +1,25 @@
-"""What a calculation rests on: the sources of its operands, and those that have none."""
+"""What a worked-out number rests on: the sources of its operands, and those that have none."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from msgspec import Struct
 
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.words import CONVERSIONS, FACTORS, OTHER_CONSTANTS
 from tallystick.receipts.match.origins import Origin
+from tallystick.tables.names import is_table_file
 
 FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
 
-_MOST_PASTED = 12
+SMALL = 12
+"""Up to here a reader can count at a glance."""
+
+_MOST_OPERANDS = 200
 _SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
 _FAINT = re.compile(r"[0-9]{1,2}|100")
@@ -25,10 +30,26 @@ Support = tuple[Origin, Quantity]
 
 
 class Basis(Struct, frozen=True):
-    """It reaches back through any calculations before this one."""
+    """It reaches back through any calculations before this one.
 
+    `unsourced` are the operands with no source, and `assumptions` those that are no constant.
+    """
+
+    unsourced: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     operands: tuple[Support, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def is_constant(text: str) -> bool:
+    """Whether a number is true wherever it is used, as 60, 1000 and 1.609344 are."""
+    value = Decimal(text)
+    if value == value.to_integral() and (value <= SMALL or value in CONVERSIONS):
+        return True
+    if text in OTHER_CONSTANTS or value.normalize().as_tuple().digits == (1,) and value > 1000:
+        return True
+    is_precise = len(value.as_tuple().digits) > 2 and "." in text
+    return is_precise and any(Decimal(each) in operand(text).spans[0] for each in FACTORS)
 
 
 class Operands:
@@ -37,22 +58,21 @@ class Operands:
     def __init__(self, said: Sequence[Origin], origins: Sequence[Origin]) -> None:
         self._said = said
         self._origins = origins
+        self._order = {origin: at for at, origin in enumerate(origins)}
         self._known: dict[Origin, Basis] = {}
 
     def of(self, origin: Origin) -> Basis:
-        if origin.kind == "script" and origin not in self._known:
-            self._known[origin] = self._pasted_into(origin)
         # A stack, since a chain of calculations may be longer than Python's recursion allows.
         pending = [origin]
         while pending:
             if not self._is_pending(pending[-1]):
                 pending.pop()
                 continue
-            sources = self._sources(pending[-1])
+            sources = self.sources(pending[-1])
             if needed := [source for _, source in sources if source and self._is_pending(source)]:
                 pending += needed
             else:
-                self._known[pending.pop()] = self._combine(sources)
+                self._known[pending[-1]] = self._combine(pending[-1], sources)
         return self._known.get(origin, Basis())
 
     def launders(self, origin: Origin, quantity: Quantity) -> bool:
@@ -60,61 +80,95 @@ class Operands:
         if origin.calculated is None:
             return False
         literals = origin.calculated.operands
-        doubtful = literals if len(literals) == 1 else self.of(origin).assumptions
+        doubtful = literals if len(literals) == 1 else self.of(origin).unsourced
         mirrors = (Numeral(0, 0, operand(each).numeral.value, bracketed=True) for each in doubtful)
         return any(map(quantity.fits, mirrors))
 
-    def _pasted_into(self, script: Origin) -> Basis:
-        """A script rests on a file that it never opens if the model copied the data into it."""
-        literals = [operand(text) for text in islice(dict.fromkeys(script.pasted()), _MOST_PASTED)]
-        supports: list[Support] = []
-        for origin in self._origins[: self._origins.index(script)]:
-            if origin.kind == "file":
-                found = [(origin, literal) for literal in literals if any(origin.find(literal))]
-                supports += found * (len(found) >= max(2, len(literals) / 2))
-        return Basis(operands=tuple(supports))
-
-    def _is_pending(self, origin: Origin) -> bool:
-        return bool(origin.operands) and origin not in self._known
-
-    def _sources(self, calculation: Origin) -> list[tuple[Quantity, Origin | None]]:
-        literals = list(calculation.operands)
-        for places in _ROUNDING_PLACES.findall(
-            calculation.detail if calculation.calculated else ""
-        ):
+    def sources(self, origin: Origin) -> list[tuple[Quantity, Origin | None]]:
+        """Each of its own operands, with the source that came last before it."""
+        literals = list(origin.operands)
+        for places in _ROUNDING_PLACES.findall(origin.detail if origin.calculated else ""):
             if places in literals:
                 literals.remove(places)
-        earlier = [*self._said, *reversed(self._origins[: self._origins.index(calculation)])]
-        distinct = (operand(text) for text in dict.fromkeys(literals) if text not in ("0", "1"))
-        return [(literal, self._source_of(literal, earlier)) for literal in distinct]
+        if origin.kind == "script":
+            literals = [each for each in literals if not is_constant(each)]
+        distinct = [text for text in dict.fromkeys(literals) if text not in ("0", "1")]
+        return [
+            (operand(text), self.source_of(operand(text), origin))
+            for text in distinct[:_MOST_OPERANDS]
+        ]
 
-    def _source_of(self, literal: Quantity, earlier: list[Origin]) -> Origin | None:
+    def source_of(self, literal: Quantity, user: Origin) -> Origin | None:
         """A calculation that is still pending may yet turn out to launder it."""
-        for origin in earlier:
+        for origin in (*self._said, *reversed(self._origins[: self._order[user]])):
             if any(origin.find(literal)) and (
                 self._is_pending(origin) or not self.launders(origin, literal)
             ):
                 return origin
         return None
 
-    def _combine(self, sources: list[tuple[Quantity, Origin | None]]) -> Basis:
+    def _is_pending(self, origin: Origin) -> bool:
+        return bool(origin.operands) and origin not in self._known
+
+    def _combine(self, user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Basis:
+        unsourced: list[str] = []
         assumptions: list[str] = []
+        warnings = [*_retyped(user, sources), *_counted_twice(user, sources)]
         firm: list[Support] = []
         faint: list[Support] = []
         for literal, origin in sources:
             if origin is None:
-                assumptions += [literal.text] * (literal.text != "100")
+                unsourced += [literal.text] * (literal.text != "100")
+                assumptions += [literal.text] * _is_assumed(literal.text, user)
                 continue
             inherited = self.of(origin)
-            assumptions += inherited.assumptions
             is_faint = _FAINT.fullmatch(literal.text) and not _is_short(origin)
+            if not (is_constant(literal.text) and origin.kind not in FIRM):
+                unsourced += inherited.unsourced
+                assumptions += inherited.assumptions
+                warnings += inherited.warnings
             (faint if is_faint else firm).extend(((origin, literal), *inherited.operands))
         # Several small operands from one table are no accident.
         times = Counter(origin for origin, _ in faint)
         alone = all(origin.kind == "goal" for origin, _ in firm)
         firm += [each for each in faint if alone or times[each[0]] > 1]
         distinct = {(origin, literal.text): (origin, literal) for origin, literal in firm}
-        return Basis(tuple(dict.fromkeys(assumptions)), tuple(distinct.values()))
+        return Basis(
+            tuple(dict.fromkeys(unsourced)),
+            tuple(dict.fromkeys(assumptions)),
+            tuple(distinct.values()),
+            tuple(dict.fromkeys(warnings)),
+        )
+
+
+def _is_assumed(literal: str, user: Origin) -> bool:
+    """8 is a constant, but not in `8%`. Tukey's rule for outliers has a 1.5 of its own."""
+    code = "\n".join([user.detail, *(new for new, _ in user.own_words)])
+    if literal == "1.5" and re.search(r"(?i)iqr|q3", code):
+        return False
+    is_rate = re.search(rf"(?<![0-9.]){re.escape(literal)} ?(?:%|/ ?100\b)", user.detail)
+    return not is_constant(literal) or bool(is_rate and literal != "100")
+
+
+def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
+    """A row is easily lost or miscopied on the way into a script's code."""
+    if script.kind != "script":
+        return
+    for origin, count in Counter(origin for _, origin in sources).items():
+        if origin and origin.kind == "file" and count > 1 and not script.opens(origin.detail):
+            is_data = is_table_file(origin.detail) or count > 3
+            if is_data and (count > 3 or not script.has_inputs):
+                yield f"{script.detail} works on figures retyped from {origin.detail}"
+
+
+def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
+    """A plain sum of a source's figures, the last of which is the total of the others."""
+    if not (user.calculated and re.fullmatch(r"(?:sum\()?[0-9.,+\s\[\]]+\)?", user.detail)):
+        return
+    *parts, last = map(Decimal, user.operands)
+    origins = {origin for _, origin in sources}
+    if len(parts) > 2 and sum(parts) == last and len(origins) == 1 and None not in origins:
+        yield f"the sum takes in {last}, which is itself the total of its other terms"
 
 
 def _is_short(origin: Origin) -> bool:

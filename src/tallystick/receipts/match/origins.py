@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 from msgspec import Struct
 
-from tallystick.core.evidence import Evidence, SheetRow
+from tallystick.core.evidence import Evidence, Place, SheetRow
 from tallystick.core.facts import Calculated
-from tallystick.core.files import FileRead
+from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
-from tallystick.receipts.extract.numerals import Numeral, Span
+from tallystick.receipts.extract.numerals import Numeral, Span, blank
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.spelled import find_spelled, with_digits
 from tallystick.receipts.extract.value_ranges import shown
+from tallystick.receipts.extract.script_constants import script_constants
+from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 
 _CUT = {
@@ -23,7 +27,7 @@ _CUT = {
     "query": "only part of a query's result was shown",
 }
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_DATUM = re.compile(r"(?<![\w.])(?!10*\b(?!\.))[0-9]{2,}+(?:\.[0-9]++)?(?![\w.])")
+_ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
@@ -36,8 +40,8 @@ class Origin(Struct, eq=False, dict=True):
     """One text that numbers may come from. `position` orders it among the conversation's calls.
 
     `own_words` is what the model wrote that could reappear here, as pieces of `Written`, and
-    `operands` are the constants that it worked with. `warnings` pass to every number taken from
-    here, and `warning` only to one that is worked out from it.
+    `operands` are the constants that it worked with, while `typed` went into a file unchanged.
+    `warnings` pass to every number taken from here, and `warning` only to one worked out from it.
     """
 
     kind: SourceKind
@@ -50,36 +54,73 @@ class Origin(Struct, eq=False, dict=True):
     calculated: Calculated | None = None
     evidence: Evidence | None = None
     operands: tuple[str, ...] = ()
+    typed: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     _echoed: dict[object, bool] = {}
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
         for numeral in self.index.find(quantity):
-            if not self._echoes(numeral):
+            if not self.echoes(numeral):
                 yield numeral
 
-    def find_restated(self, quantity: Quantity) -> Iterator[Numeral]:
-        """In words, in a table that counts in thousands, or in a calculation's fraction."""
+    def find_restated(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
+        """In words, in a table that counts in thousands, or in a calculation's fraction.
+
+        `scales` are those that the user says the figures are in.
+        """
         if self.calculated is None:
             words = find_spelled(quantity.text, quantity.after, self.index.text)
             if words and not any(words[0] in new for new, _ in self.own_words):
                 yield Numeral(*words.span(), quantity.numeral.value)
-            for scale in self.index.scales:
+            for scale in self.index.scales | scales:
                 if scaled := quantity.counted_in(scale):
                     yield from self.find(scaled)
         elif quantity.is_in_fraction and any(self._fraction.find(quantity)):
             yield Numeral(0, len(self.index.text), quantity.numeral.value)
 
-    def pasted(self) -> Iterator[str]:
-        """The literals in the model's own code and arguments that are long enough to be data."""
-        for new, _ in self.own_words:
-            yield from (literal[0] for literal in _DATUM.finditer(_MACHINERY.sub(" ", new)))
+    def pitfall(self, numeral: Numeral, *, is_certain: bool) -> str | None:
+        """Why this number of the source is known to be wrong, or else to be doubtful."""
+        pitfalls = self.evidence.pitfalls if self.evidence else ()
+        reasons = (
+            p.reason
+            for p in pitfalls
+            if p.is_certain == is_certain and Decimal(p.value) in shown(numeral.value)
+        )
+        return next(reasons, None)
+
+    def locator(self, offset: int) -> str:
+        """A script's output has no place but its line."""
+        if self.kind == "script":
+            return f"line {self.grid.line_of(offset) + 1}"
+        return self.grid.locator(self.detail, offset) if any(p for _, p in self.places) else ""
+
+    def opens(self, path: str) -> bool:
+        """What a script opened is not on record in a run of 0.1.0, so its code must name it."""
+        if self.evidence and self.evidence.files:
+            return any(each.path == path for each in self.evidence.files)
+        return any(path.rpartition("/")[2] in new for new, _ in self.own_words)
+
+    @property
+    def has_inputs(self) -> bool:
+        return any(
+            not is_code(each.path) for each in (self.evidence.files if self.evidence else ())
+        )
+
+    @cached_property
+    def places(self) -> list[tuple[int, Place | None]]:
+        spans = self.evidence.spans if self.evidence else ()
+        starts = accumulate((span.end - span.start + 1 for span in spans), initial=0)
+        return list(zip(starts, (span.place for span in spans), strict=False))
+
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid(self.index, self.places)
 
     @cached_property
     def _fraction(self) -> Index:
         return Index(self.calculated.fraction if self.calculated else "")
 
-    def _echoes(self, numeral: Numeral) -> bool:
+    def echoes(self, numeral: Numeral) -> bool:
         if not self.own_words:
             return False
         value = numeral.value
@@ -104,7 +145,9 @@ class Origin(Struct, eq=False, dict=True):
 
 def said_origins(said: Sequence[str]) -> list[Origin]:
     """The user's turns, newest first, with `ten years` read as `10 years`."""
-    return [Origin("goal", "", Index(with_digits(text))) for text in reversed(said)]
+    return [
+        Origin("goal", "", Index(with_digits(_ORDINAL.sub(blank, text)))) for text in reversed(said)
+    ]
 
 
 def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
@@ -147,7 +190,7 @@ def _add_dependencies(
 ) -> None:
     """What the model supplied that could come back here, and the doubts that come with the data."""
     paths = [evidence.detail] if evidence.kind == "file" else [each.path for each in evidence.files]
-    made_by = [maker for path in paths for maker in makers.get(path, ())]
+    made_by = list(dict.fromkeys(maker for path in paths for maker in makers.get(path, ())))
     own = _pieces(written, paths) + [piece for maker in made_by for piece in maker.own_words]
     literals = [(text, "") for text in evidence.literals]
     inherited = [warning for maker in made_by for warning in maker.warnings]
@@ -166,7 +209,12 @@ def _add_dependencies(
             )
             inherited += [f"{path} holds figures that the model typed in" for path in typed]
         case "script":
-            own += _script_words(evidence.detail, literals, written)
+            own += literals if paths else _script_words(evidence.detail, literals, written)
+            code = [path for path in paths or [evidence.detail] if path.endswith(".py")]
+            for new, replaced in _pieces(written, code):
+                constants = script_constants("" if replaced else new)
+                origin.operands += constants.operands
+                origin.typed += constants.typed
         case "tool":
             # A tool of the user's may be a second way to read the run's files.
             own += literals + _pieces(written, _named_in(literals, written))
@@ -179,7 +227,7 @@ def _add_dependencies(
 def _script_words(
     script: str, arguments: list[tuple[str, str]], written: Written
 ) -> list[tuple[str, str]]:
-    """Its arguments, any code that the model wrote, and the model's files that those name."""
+    """Where what it opened is not on record: its arguments, the model's code, and what they name."""
     code = [path for path in written.pieces if path.endswith(".py")]
     own = arguments + _pieces(written, code)
     others = [path for path in written.pieces if path not in code]

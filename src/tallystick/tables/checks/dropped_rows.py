@@ -44,7 +44,7 @@ def _matters(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> bo
     measured = [{origin.path[0] for origin in measure.origins} for measure in measures(scope)]
     is_shared = any({side, other} <= each for each in measured)
     # An outer join keeps the row, but a product with the missing side's value is still lost.
-    if side in link.preserved and not is_shared:
+    if side in link.preserved and (not is_shared or _has_stand_ins(scope, other)):
         return False
     if {side} in measured:
         return True
@@ -53,6 +53,22 @@ def _matters(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> bo
         return repeats
     is_first = scope.relations.index(side) < scope.relations.index(other)
     return is_first and {other} not in measured
+
+
+def _has_stand_ins(scope: Scope, missing: Relation) -> bool:
+    """Whether the query says what a missing value counts as, as `coalesce(paid, 0)` does."""
+
+    def is_handled(node: tree.Node) -> bool:
+        return node.get("type") == "OPERATOR_COALESCE" or tree.function_name(node) == "ifnull"
+
+    bare = (
+        node
+        for item in scope.node["select_list"]
+        if not is_handled(item)
+        for node in tree.walk(item, is_handled)
+        if node.get("class") == "COLUMN_REF"
+    )
+    return not any(missing in relations_in(scope, node) for node in bare)
 
 
 def _has_repeats(analysis: Analysis, link: Link, side: Relation) -> bool:

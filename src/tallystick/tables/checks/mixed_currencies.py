@@ -30,6 +30,22 @@ def mixed_currencies(analysis: Analysis) -> Iterator[str]:
                     yield from _mixed(analysis, measure, origin)
 
 
+def currencies_used(analysis: Analysis) -> list[str]:
+    """Those of the cells that the query uses, or of a column that names each row's currency."""
+    found: set[str] = set()
+    for view in analysis.views:
+        cells = [column.currency for column in analysis.used_columns(view) if column.currency]
+        cells += [
+            identifier(c.name) for c in view.columns.values() if CURRENCY_HEADER.fullmatch(c.name)
+        ]
+        for cell in cells:
+            sql = (
+                f"SELECT DISTINCT {cell} FROM {identifier(view.with_details)} LIMIT {_SAMPLE_ROWS}"
+            )
+            found |= {str(name) for (name,) in analysis.ask(sql) or () if name}
+    return sorted(found)
+
+
 def _mixed(analysis: Analysis, measure: Measure, origin: Origin) -> Iterator[str]:
     view, column = origin.path[-1].view, origin.column
     if view is None or column is None:
@@ -46,14 +62,16 @@ def _mixed(analysis: Analysis, measure: Measure, origin: Origin) -> Iterator[str
         f"SELECT DISTINCT list_sort(list(DISTINCT _currency)) FROM ({rows}) "
         f"WHERE _currency IS NOT NULL GROUP BY {groups} HAVING count(DISTINCT _currency) > 1"
     )
-    if mixed := sorted({name for (names,) in found or () if _differ(set(names)) for name in names}):
+    if mixed := sorted(
+        {name for (names,) in found or () if are_mixed(set(names)) for name in names}
+    ):
         yield (
             f'{view.label}: amounts of column "{column.name}" in {listed(mixed)} are taken '
             "together as if they were in one currency"
         )
 
 
-def _differ(names: set[str]) -> bool:
+def are_mixed(names: set[str]) -> bool:
     return len([name for name in names if not names & _SHARED_SIGNS.get(name, set())]) > 1
 
 

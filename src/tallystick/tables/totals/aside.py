@@ -50,5 +50,6 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
         rows=table.rows - len(aside),
         kept=kept if aside else table.kept,
         notes=(*table.notes, *notes),
+        total_rows=tuple(aside),
         doubtful_rows=tuple(doubts),
     )

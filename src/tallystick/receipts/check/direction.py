@@ -1,0 +1,96 @@
+"""A change that is said to go the other way, and a minus sign that the words may stand for."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import CHANGE_WORDS, FELL, FILLER_WORDS, NEGATIVE, ROSE
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.search import Match
+from tallystick.receipts.match.traced import Traced
+
+_BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
+_NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
+_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
+_TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
+_COLUMN_ROWS = 30
+
+
+def direction_of(claim: Claim) -> int:
+    """1 if the words that touch a number call it a rise, -1 for a fall, and otherwise 0."""
+    for sign, words in ((-1, FELL), (1, ROSE)):
+        if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
+            return sign
+        if re.match(rf"(?i)[\s*]*(?:{words})\b(?! to\b)", claim.right):
+            return sign
+    return 0
+
+
+def wrong_direction(claim: Claim, match: Match) -> str | None:
+    source, cell = match.numeral, match.cell
+    direction = direction_of(claim) if claim.quantity.numeral.value > 0 else 0
+    written = match.origin.index.text[source.start : source.end]
+    is_change = cell and not terms(cell.key).isdisjoint(CHANGE_WORDS)
+    if direction < 0 < source.value and (written.startswith("+") or is_change):
+        return f"the source has {written}, which is a rise"
+    if source.value < 0 < direction:
+        return f"the source has {written}, which is a fall"
+    return None
+
+
+def sign_is_implied(claim: Claim, match: Match) -> bool:
+    """Whether an unsigned figure may stand for its negative source: all of its kind are so."""
+    cell = match.cell
+    is_listed = claim.sentence.block.kind != "prose"
+    named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
+    if (is_listed or match.origin.kind == "file") and _NEGATIVE.search(named):
+        return True
+    if cell is None:
+        return False
+    lines = range(max(0, cell.row.line - _COLUMN_ROWS), cell.row.line + _COLUMN_ROWS)
+    rows = (cell.grid.row(line) for line in lines if line < len(cell.grid.lines))
+    alike = (row for row in rows if len(row.figures) == len(cell.row.figures))
+    column = [n.value for row in alike if (n := Cell(cell.grid, row, cell.column).numeral)]
+    is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
+    return (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0)
+
+
+def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+    """A negative figure that is worded just as a positive one from the same column is."""
+    wordings: dict[object, Traced] = {}
+    negatives = []
+    for number in numbers:
+        claim, match = number.claim, number.match
+        if not (match and match.cell and match.cell.heading and claim.quantity.numeral.value > 0):
+            continue
+        is_prose = claim.sentence.block.kind == "prose"
+        words = claim.near if is_prose else terms(re.sub(r"[0-9.,]+", "", claim.sentence.text))
+        words -= match.cell.row.terms | FILLER_WORDS
+        key = (claim.sentence.block, match.origin, match.cell.column, words)
+        if match.numeral.value > 0:
+            wordings.setdefault(key, number)
+        elif not (claim.quantity.numeral.bracketed or re.search("[▼↓]", claim.sentence.text)):
+            negatives.append((key, number, match.cell.text))
+    for key, number, text in negatives:
+        if key in wordings:
+            yield number, f"the source has {text}, while {wordings[key].quantity.text} is positive"
+
+
+def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+    """As in `fell from 100 to 150`. The size of the change is in the same sentence, if anywhere."""
+    for first, second in zip(numbers, numbers[1:], strict=False):
+        start, end = first.quantity.numeral, second.quantity.numeral
+        sentence = first.claim.sentence
+        said = _FROM_TO.search(text[max(sentence.start, start.start - 80) : start.start].lower())
+        if not (said and _TO.fullmatch(text[start.end : end.start])):
+            continue
+        is_fall = bool(said["fell"])
+        if min(start.value, end.value) > 0 and start.value != end.value and start.unit == end.unit:
+            if (end.value < start.value) != is_fall and not said[0].startswith("los"):
+                reason = f"from {first.quantity.text} to {second.quantity.text} is a "
+                reason += "rise" if is_fall else "fall"
+                changes = (
+                    n for n in numbers if n.claim.sentence is sentence and direction_of(n.claim)
+                )
+                yield from ((each, reason) for each in (second, *changes))

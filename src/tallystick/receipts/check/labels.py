@@ -1,0 +1,138 @@
+"""A figure that is given under another row's or column's label.
+
+It takes positive evidence: the words beside it must name a different label of the same source, and
+not its own. A label that was only reworded is no fault.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.terms import Terms, resemble, terms
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.match.grid import Cell, Row
+from tallystick.receipts.match.search import Match
+
+_MOST_RIVALS = 40
+_NEIGHBOURS = 60
+_MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
+_MEDIAN = re.compile(r"(?i)med|quantile|percentile|describe|summarize|sort")
+_STATISTICS = frozenset({"mean", "median"})
+
+
+@dataclass(frozen=True)
+class _Rival:
+    """Another cell, whose `label` is named where the figure's `own_label` should be."""
+
+    cell: Cell
+    label: str
+    own_label: str
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(f" {self.label}") - terms(f" {self.own_label}") - FILLER_WORDS
+
+    @cached_property
+    def own_terms(self) -> Terms:
+        return terms(f" {self.own_label}") - terms(f" {self.label}") - {"the", "of", "and", "for"}
+
+    def is_named(self, words: Terms) -> bool:
+        return bool(self.terms) and self.terms <= words and not self.is_own_named(words)
+
+    def is_own_named(self, words: Terms) -> bool:
+        return resemble(self.own_terms, words - self.terms)
+
+
+def agreement(claim: Claim, match: Match) -> int:
+    """How well the words beside a figure name the place where it was found."""
+    if match.cell is None:
+        return 0
+    row, key = match.cell.row.terms - FILLER_WORDS, terms(match.cell.key) - FILLER_WORDS
+    return 2 * len(row & claim.near) + len(key & claim.near) + bool((row | key) & claim.around)
+
+
+def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) -> str | None:
+    """`claim` is `claims[at]`."""
+    cell = match.cell
+    if cell is None or not claim.near or not claim.near.isdisjoint(CONTRAST_WORDS):
+        return None
+    others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
+    rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
+    if any(each.cell.numeral and match.form.fits(each.cell.numeral) for each in rivals):
+        return None
+    for rival in rivals:
+        if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
+            return (
+                f'the source gives it for "{rival.own_label}"; '
+                f'for "{rival.label}" it has {rival.cell.text}'
+            )
+    named, own = claim.near & _STATISTICS, terms(cell.key) & _STATISTICS
+    if named and own and own.isdisjoint(claim.around):
+        return f'the source gives it as "{cell.key}", which is no {min(named)}'
+    code = "\n".join([match.origin.detail, *(new for new, _ in match.origin.own_words)])
+    if "median" in claim.near and _MEAN.search(code) and not _MEDIAN.search(f"{code} {cell.key}"):
+        return "a mean was worked out, and no median"
+    return None
+
+
+def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
+    grid, own = cell.grid, cell.row
+    lines = {line for term in claim.near - own.terms - FILLER_WORDS for line in _lines(cell, term)}
+    for line in sorted(lines, key=lambda line: abs(line - own.line))[:_MOST_RIVALS]:
+        row = grid.row(line, as_text=not own.is_table)
+        if not _is_alike(row, own) or Cell(grid, row, cell.column).heading != cell.heading:
+            continue
+        differing = [
+            _Rival(Cell(grid, row, cell.column), label, own_label)
+            for at, (label, own_label) in enumerate(zip(row.labels, own.labels, strict=True))
+            if label != own_label and (own.is_table or at in (0, cell.column, len(own.labels) - 1))
+        ]
+        if not any(each.is_own_named(claim.near) for each in differing):
+            yield from (each for each in differing if each.is_named(claim.near))
+
+
+def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
+    """In prose, only the words that touch a number say what it measures."""
+    touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
+    words = claim.near if claim.is_cell else terms(f" {touching} {claim.quantity.heading}")
+    for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
+        if span and column != cell.column and cell.key:
+            other = Cell(cell.grid, cell.row, column)
+            own_key, key = cell.key, other.key
+            if not (cell.heading or cell.row.is_table):
+                # A line such as `North: units 847, revenue 5,000` begins with its row's label.
+                own_key, key = (text.rpartition(" ")[2] for text in (own_key, key))
+                if cell.row.labels[-1]:
+                    continue
+            if (rival := _Rival(other, key, own_key)).is_named(words):
+                yield rival
+
+
+def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
+    """Outside a table, a count and an amount that stand side by side are not mixed up."""
+    if rival.cell.numeral is None:
+        return False
+    is_alike = ("." in cell.text) == ("." in rival.cell.text)
+    return is_alike or bool(cell.heading) or cell.row.is_table or claim.is_cell
+
+
+def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
+    """A sentence may name the rival for the sake of the rival's own figure."""
+    assert rival.cell.numeral
+    stated = [e for e in others if e is not claim and e.quantity.fits(rival.cell.numeral)]
+    if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
+        return True
+    is_explained = any(rival.terms <= e.near or e.sentence is claim.sentence for e in stated)
+    if claim.is_cell and is_explained:
+        is_explained = any(rival.terms <= each.near for each in stated)
+    return not (is_explained or rival.is_own_named(claim.around))
+
+
+def _lines(cell: Cell, term: str) -> list[int]:
+    return cell.grid.lines_by_term.get(term, [])[: 5 * _MOST_RIVALS]
+
+
+def _is_alike(row: Row, own: Row) -> bool:
+    return (row.is_table, len(row.figures)) == (own.is_table, len(own.figures))

@@ -1,0 +1,115 @@
+"""Digits that name something and measure nothing: a year, an id, a bucket, or a piece of code.
+
+Words alone don't settle it, so each of these asks whether the run saw the digits.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from http import HTTPStatus
+
+from tallystick.core.files import FileRead, is_code
+from tallystick.core.facts import Authored
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.words import SIZES_OF_CODE
+from tallystick.receipts.match.origins import Origin
+
+_ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
+_RANGE_AFTER = re.compile(
+    r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])|\+| (?:and|or) (?:over|more|above|under|less)"
+)
+_RANGE_BEFORE = re.compile(
+    r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z|(?:[<>≤≥]=?|(?:\||^- ) *(?:Under|Over|Below|Above|Up to)) ?\Z",
+    re.MULTILINE,
+)
+_VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
+_NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
+_SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
+_STATUS_CODES = {str(status.value) for status in HTTPStatus}
+
+
+class Names:
+    def __init__(
+        self, said: Sequence[Origin], origins: Sequence[Origin], calls: Sequence[FinishedCall]
+    ) -> None:
+        self._origins = [*said, *origins]
+        self._calls = calls
+
+    def is_year(self, quantity: Quantity, origin: Origin | None) -> bool:
+        """Unless it was worked out, or is nowhere in what the run saw, dates and names included."""
+        if origin:
+            return origin.kind not in ("calculation", "query", "script")
+        seen = (f"{each.detail} {each.index.text}" for each in self._origins)
+        return not self._calls or any(quantity.text in text for text in seen)
+
+    def excuses(self, quantity: Quantity) -> bool:
+        return self._is_id(quantity) or self._is_bucket(quantity) or self._is_about_code(quantity)
+
+    def _is_id(self, quantity: Quantity) -> bool:
+        digits = quantity.text
+        is_long = digits.isdigit() and len(digits) > 3
+        if is_long and (word := re.search(r"([^\W\d]{3,})[ *`]+\Z", quantity.before)):
+            joined = re.compile(rf"(?i){word[1]}[_-]?{digits}(?![0-9])")
+            if any(digits in o.index.text and joined.search(o.index.text) for o in self._origins):
+                return True
+        if not (quantity.may_be_id or (is_long and _ID_BEFORE.search(quantity.before))):
+            return False
+        whole = re.compile(rf"(?<![0-9.]){re.escape(digits)}(?![0-9]|\.[0-9])")
+        for origin in self._origins:
+            if digits in origin.index.text and whole.search(origin.index.text):
+                if not any(digits in new for new, _ in origin.own_words if origin.kind != "tool"):
+                    return True
+            elif origin.kind != "calculation" and re.search(
+                rf"[=_(-] ?'?{digits}\b", origin.detail
+            ):
+                return True
+        return False
+
+    def _is_bucket(self, quantity: Quantity) -> bool:
+        """As in `31–60 days`, where each end is at or next to a limit that the run worked with."""
+        other = _RANGE_AFTER.match(quantity.after) or _RANGE_BEFORE.search(quantity.before)
+        value = quantity.numeral.value
+        if not other or value % 1 or "from" in quantity.before[-16:]:
+            return False
+        ends = [int(value), *([int(other[1].replace(",", "")[:18])] if other[1] else [])]
+        return all(end <= 1 or self._is_limit(end) for end in ends)
+
+    def _is_limit(self, end: int) -> bool:
+        """The data may count in thousands, where the label has `$30k` for a limit of 30."""
+        scaled = (end // 10**power for power in range(1, 7) if end % 10**power == 0)
+        return not self._limits.isdisjoint((end - 1, end, end + 1, *scaled))
+
+    def _is_about_code(self, quantity: Quantity) -> bool:
+        text = quantity.text.lstrip("+-")
+        if not (self._code and text.replace(".", "").isdigit()):
+            return False
+        if re.match(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)", quantity.after):
+            return False
+        if text in _STATUS_CODES or _SIZE_OF_CODE.match(quantity.after):
+            return True
+        if _VERSION.fullmatch(text) and (name := _NAME_BEFORE.search(quantity.before)):
+            if name[1][0].isupper() and name[1].lower() in self._code.lower():
+                return True
+        return bool(re.search(rf"(?<![\w.]){re.escape(text)}(?![0-9])", self._code))
+
+    @cached_property
+    def _limits(self) -> set[int]:
+        texts = [each.index.text for each in self._origins if each.kind == "goal"]
+        texts += [each.detail for each in self._origins if each.kind == "query"]
+        texts += [new for each in self._origins for new, _ in each.own_words]
+        return {int(each) for text in texts for each in re.findall(r"(?<![0-9.])[0-9]{1,9}", text)}
+
+    @cached_property
+    def _code(self) -> str:
+        """The user's code that the run read, and what the model wrote into it or beside it."""
+        facts = [(done, fact) for done in self._calls for fact in done.outcome.facts]
+        authored = [fact for _, fact in facts if isinstance(fact, Authored) and is_code(fact.path)]
+        own = {fact.path for fact in authored if fact.how == "whole"}
+        read = [
+            done.outcome.text
+            for done, fact in facts
+            if isinstance(fact, FileRead) and is_code(fact.path) and fact.path not in own
+        ]
+        edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
+        return "\n".join([*read, *edits])

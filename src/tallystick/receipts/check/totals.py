@@ -1,0 +1,169 @@
+"""A table or a list that disagrees with itself: a total that its rows don't give, or a share."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import groupby
+
+from tallystick.core.evidence import ResultRows
+from tallystick.receipts.extract.words import PARTIAL, SHARE
+from tallystick.receipts.match.traced import Traced
+
+_PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
+_SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
+_TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
+
+Finding = tuple[Traced, str]
+
+
+def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
+    for at, block in enumerate(blocks):
+        if block[0].claim.sentence.block.kind == "prose":
+            continue
+        columns = _columns(block)
+        beside = [n for other in blocks[max(0, at - 1) : at + 2] for n in other if _is_total_of(n)]
+        for column in columns:
+            totals = [each for each in column if each.claim.sentence.is_total]
+            if totals:
+                yield from _wrong_total(column)
+            else:
+                yield from _wrong_total_beside(column, beside)
+            yield from _wrong_shares(column, columns)
+
+
+def _columns(block: list[Traced]) -> list[list[Traced]]:
+    """A cell or an item such as `$120 (35%)` is in two columns."""
+    columns: dict[object, list[Traced]] = {}
+    for number in block:
+        claim, numeral = number.claim, number.quantity.numeral
+        key = (claim.column, claim.sentence.indent, numeral.percent, numeral.currency)
+        columns.setdefault(key, []).append(number)
+    return [
+        column
+        for column in columns.values()
+        if len({each.claim.sentence for each in column}) == len(column) > 1
+    ]
+
+
+def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
+    *above, total = column
+    rows = [each for each in above if not each.claim.sentence.is_total]
+    if len(rows) < 2 or not total.claim.sentence.is_total or _may_differ(total, rows):
+        return
+    # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
+    cuts = [at for at, each in enumerate(above) if each.claim.sentence.is_total]
+    readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
+    if not any(_adds_up(each, total) for each in readings):
+        yield total, f"the rows above it add up to {_sum(rows):,}"
+
+
+def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[Finding]:
+    """A total in the prose next to the rows, where those are all the rows of one result."""
+    first = column[0].match
+    if not (first and first.cell and _is_whole(column)):
+        return
+    sourced = [each for each in beside if each.match and each.match.cell and _is_like(each, column)]
+    if any(_adds_up(column, each) for each in beside):
+        return
+    for total in sourced:
+        is_same_measure = total.claim.near & column[0].claim.near or len(sourced) == 1
+        if is_same_measure and not _may_differ(total, column) and total.value % 1:
+            yield total, f"the rows beside it add up to {_sum(column):,}"
+
+
+def _may_differ(total: Traced, rows: list[Traced]) -> bool:
+    """A mean lies among its rows, and a selection of rows falls short of the total."""
+    values = [each.value for each in rows]
+    if min(values) <= total.value <= max(values) or any(not e.number.source for e in rows):
+        return True
+    sentence = total.claim.sentence
+    words = f"{rows[0].claim.sentence.block.lead} {sentence.label} {total.quantity.heading}"
+    if _PARTIAL.search(words) and not _is_whole(rows):
+        return True
+    origins = {each.match.origin for each in rows if each.match}
+    if not total.claim.is_cell and len(origins) != 1:
+        return True
+    is_count = not total.quantity.numeral.currency and all(each % 1 == 0 for each in values)
+    # One customer may be counted in several rows, and only once in all.
+    is_overlap = is_count and max(values) < total.value < sum(values)
+    return is_overlap and bool(total.match) or _is_selection(rows) and total.value > sum(values)
+
+
+def _result_rows(rows: list[Traced]) -> int | None:
+    """How many rows the query gave that these all come from."""
+    origins = {each.match.origin if each.match else None for each in rows}
+    origin = origins.pop() if len(origins) == 1 else None
+    if not (origin and origin.places and isinstance(origin.places[0][1], ResultRows)):
+        return None
+    is_cut = re.search(r"(?i)\blimit\b", origin.detail) or (
+        origin.evidence and origin.evidence.is_partial
+    )
+    return origin.grid.line_of(origin.places[1][0]) + bool(is_cut)
+
+
+def _is_whole(rows: list[Traced]) -> bool:
+    return _result_rows(rows) == len(rows)
+
+
+def _is_selection(rows: list[Traced]) -> bool:
+    count = _result_rows(rows)
+    return count is not None and count > len(rows) and len(rows) > 2 and _is_sorted(rows)
+
+
+def _is_sorted(rows: list[Traced]) -> bool:
+    return all(a.value >= b.value for a, b in zip(rows, rows[1:], strict=False))
+
+
+def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator[Finding]:
+    """Where a table has its total, each share must be its row's part of that."""
+    if not (shares[0].quantity.numeral.percent and _SHARE.search(shares[0].quantity.heading)):
+        return
+    rows = [each for each in shares if not each.claim.sentence.is_total]
+    for column in columns:
+        values = {each.claim.sentence: each.value for each in column}
+        if column is shares or any(each.claim.sentence not in values for each in rows):
+            continue
+        has_total = column[-1].claim.sentence.is_total
+        whole = column[-1].value if has_total else _sum(column) if _is_whole(column) else None
+        parts = [values[each.claim.sentence] for each in rows]
+        # The shares are of this column if they are in proportion to it.
+        scale = sum(each.value for each in rows) / (sum(parts) or 1)
+        is_theirs = all(_is_near(e, part * scale, 3) for e, part in zip(rows, parts, strict=True))
+        if not (whole and is_theirs and len(rows) > 1):
+            continue
+        for share, part in zip(rows, parts, strict=True):
+            if not _is_near(share, part / whole * 100, 3) and (has_total or scale * whole > 101):
+                yield share, f"its row is {part / whole:.1%} of the table's total, {whole:,}"
+
+
+def _is_near(number: Traced, value: Decimal, slack: int) -> bool:
+    return abs(number.value - value) <= slack * _rounding(number)
+
+
+def _adds_up(rows: Sequence[Traced], total: Traced) -> bool:
+    """One row may be taken off, as a discount is."""
+    slack, whole = sum(map(_rounding, (*rows, total))), _sum(rows)
+    sums = (whole, *(whole - 2 * each.quantity.numeral.value for each in rows))
+    return any(abs(abs(each) - abs(total.quantity.numeral.value)) <= slack for each in sums)
+
+
+def _sum(rows: Sequence[Traced]) -> Decimal:
+    return sum((each.quantity.numeral.value for each in rows), Decimal(0))
+
+
+def _rounding(number: Traced) -> Decimal:
+    """The most that it may have been rounded by. A count was not."""
+    span, numeral = number.quantity.spans[0], number.quantity.numeral
+    is_exact = number.match and number.value == numeral.value and not numeral.percent
+    return Decimal(0) if is_exact and numeral.value % 1 == 0 else (span.high - span.low) / 2
+
+
+def _is_total_of(number: Traced) -> bool:
+    claim = number.claim
+    return claim.sentence.block.kind == "prose" and bool(_TOTAL_BEFORE.search(claim.left))
+
+
+def _is_like(number: Traced, column: list[Traced]) -> bool:
+    mine, theirs = number.quantity.numeral, column[0].quantity.numeral
+    return not (mine.percent or theirs.percent) and (mine.currency or not theirs.currency)

@@ -1,0 +1,36 @@
+"""Numbers with no source that a script or a query put into a data file just as they were typed."""
+
+from collections.abc import Iterator, Sequence
+
+from tallystick.core.files import is_data
+from tallystick.core.numbers import Number
+from tallystick.receipts.extract.layout import claims_in
+from tallystick.receipts.extract.quantities import operand
+from tallystick.receipts.match.operands import Operands, is_constant
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.traced import Traced
+
+_MOST_TYPED = 200
+
+
+def typed_into_files(origins: Sequence[Origin], operands: Operands) -> Iterator[Traced]:
+    """Only the last call that wrote a file counts."""
+    writers = {
+        change.path: origin
+        for origin in origins
+        for change in (origin.done.outcome.changes if origin.done else ())
+        if change.after and is_data(change.path)
+    }
+    for path, origin in writers.items():
+        for text in _typed(origin)[:_MOST_TYPED]:
+            is_year = len(text) == 4 and "1900" <= text <= "2100"
+            is_figure = ("." in text or len(text) > 2) and not (is_year or is_constant(text))
+            if is_figure and operands.source_of(operand(text), origin) is None:
+                [claim] = claims_in(text, [operand(text)])
+                yield Traced(Number(text, path, "untraced", None), claim)
+
+
+def _typed(origin: Origin) -> Sequence[str]:
+    if origin.kind == "query":
+        return [text for text in origin.operands if any(origin.index.find(operand(text)))]
+    return origin.typed

@@ -1,0 +1,131 @@
+"""A figure that is given in another currency or unit than its source's."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.units import unit_named
+from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.search import Match
+
+_DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
+_CURRENCIES = {
+    **{code: {code} for code in f"{_DOLLARS} EUR GBP JPY CNY CHF INR SEK NOK DKK PLN CZK".split()},
+    **dict.fromkeys(("$", "DOLLAR"), {*_DOLLARS.split()}),
+    **dict.fromkeys(("€", "EURO"), {"EUR"}),
+    "£": {"GBP"},
+    "¥": {"JPY", "CNY"},
+    "YEN": {"JPY"},
+    "STERLING": {"GBP"},
+    "₹": {"INR"},
+    "KČ": {"CZK"},
+}
+_CURRENCY = re.compile(
+    rf"[$€£¥₹]|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CURRENCIES))})(?=S?(?![^\W\d_]))",
+    re.IGNORECASE,
+)
+_UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
+_BESIDE = 5
+_SAMPLE = 2000
+
+
+class Units:
+    def __init__(self, said: Sequence[Origin], origins: Sequence[Origin]) -> None:
+        self._origins = [*said, *origins]
+
+    def contradiction(self, claim: Claim, match: Match) -> str | None:
+        if match.origin.kind == "goal":
+            return None
+        return (
+            self._wrong_currency(claim, match)
+            or self._wrong_unit(claim, match)
+            or _count_as_money(claim, match)
+        )
+
+    def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
+        quantity = claim.quantity
+        beside = f"{quantity.text} {' '.join(quantity.after.split()[:1])}"
+        mine = _names(beside) or _names(f"{quantity.before[-4:]} {quantity.heading}")
+        if not mine or quantity.numeral.percent:
+            return None
+        is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
+        theirs = _own_currency(match) or (set() if is_converted else self._known)
+        if theirs and _codes(mine).isdisjoint(_codes(theirs)):
+            return f"the source is in {' and '.join(sorted(theirs))}, not in {min(mine)}"
+        return None
+
+    def _wrong_unit(self, claim: Claim, match: Match) -> str | None:
+        quantity, cell = claim.quantity, match.cell
+        word = re.match(rf"\**[ -]?({_UNIT_WORD})", quantity.after)
+        written = word[1] if word else _last_word(quantity.heading)
+        mine = unit_named(written)
+        if not (mine and cell and match.factor in (1, -1)):
+            return None
+        named = [match.numeral.unit or _last_word(cell.key)]
+        # Days and hours come up in any request, so they don't tell what a figure is in.
+        if not (unit_named(named[0]) or mine[0] in ("time", "calendar") or match.origin.operands):
+            named = self._words
+        theirs = {unit: name for name in named if (unit := unit_named(name)) and unit[0] == mine[0]}
+        if theirs and mine not in theirs:
+            return f'the source gives it in "{min(theirs.values())}", not in "{written}"'
+        return None
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """Those of the request, and of the start of each source. A letter alone may be anything."""
+        texts = (f"{each.detail} {each.index.text[:_SAMPLE]}" for each in self._origins)
+        return [word for word in {*re.findall(_UNIT_WORD, " ".join(texts))} if len(word) > 1]
+
+    @cached_property
+    def _known(self) -> set[str]:
+        """Every currency that the run has seen. A sign that its own script printed is not one."""
+        found: set[str] = set()
+        for origin in self._origins:
+            code = [new for new, _ in origin.own_words] if origin.kind == "script" else []
+            declared = origin.evidence.currencies if origin.evidence else ()
+            columns = (c for _, place in origin.places[:1] for c in getattr(place, "columns", ()))
+            text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
+            found |= _names(" ".join([origin.detail, *declared, *columns, "" if code else text]))
+            found |= {name for name in _names(" ".join([*code, text])) if name.isalpha()}
+        return found
+
+
+def _own_currency(match: Match) -> set[str]:
+    origin, numeral, cell = match.origin, match.numeral, match.cell
+    is_own_format = origin.kind == "script" and origin.own_words
+    text = origin.index.text
+    beside = f"{text[numeral.start : numeral.end]} {text[numeral.end : numeral.end + _BESIDE]}"
+    found = _names(re.split(r"[\t\n;|,](?![0-9])|[$€£][0-9]+$", beside)[0])
+    found = {name for name in found if name.isalpha() or not is_own_format}
+    if found or cell is None:
+        return found
+    codes = (label for label in cell.row.labels if cell.row.is_table and len(label) == 3)
+    in_row = _names(" ".join(codes)) if cell.row.is_table and origin.kind == "file" else set()
+    return _names(cell.heading) or in_row
+
+
+def _count_as_money(claim: Claim, match: Match) -> str | None:
+    key = terms(match.cell.heading) - {"total", "sum", "sold"} if match.cell else frozenset()
+    heading = terms(claim.quantity.heading)
+    is_money = claim.quantity.numeral.currency or (heading and heading <= MONEY_WORDS)
+    if key and key <= COUNT_WORDS and is_money and match.numeral.value % 1 == 0:
+        assert match.cell
+        return f'the source gives it as "{match.cell.heading}", a count and no sum of money'
+    return None
+
+
+def _last_word(heading: str) -> str:
+    """A unit is the end of a heading that has other words too, as in `weight_kg` or `Time (s)`."""
+    words = re.findall(_UNIT_WORD, heading)
+    return words[-1] if len(words) > 1 and "per" not in words else ""
+
+
+def _names(text: str) -> set[str]:
+    return {name.upper() for name in _CURRENCY.findall(text)}
+
+
+def _codes(names: set[str]) -> set[str]:
+    return {code for name in names for code in _CURRENCIES[name]}

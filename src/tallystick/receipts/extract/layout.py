@@ -1,0 +1,140 @@
+"""Where each quantity stands in its text: its block, its sentence, and the words that go with it."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import CLAUSE_BREAKS, TOTAL
+
+_ITEM = re.compile(r"([ \t]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
+_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
+_BREAK = re.compile(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
+_HEAD = re.compile(r"[^:]{1,80}?(?::| [–—-] )")
+_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
+_REACH = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A paragraph, a list or a table. `lead` is the line that introduces it."""
+
+    index: int
+    kind: Literal["prose", "list", "table"]
+    lead: str
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """Also a table's row, or an item of a list. `label` is what a row or an item begins with."""
+
+    block: Block
+    start: int
+    text: str
+    label: str = ""
+    indent: int = 0
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(self.text)
+
+    @cached_property
+    def is_total(self) -> bool:
+        return bool(_TOTAL.match(self.label or self.text[:30].partition(":")[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """`left` and `right` are its own words on either side, up to a clause's end or another number.
+
+    `column` counts the cells before it in a table's row, and otherwise the numbers before it.
+    """
+
+    quantity: Quantity
+    sentence: Sentence
+    column: int
+    left: str
+    right: str
+
+    @property
+    def is_cell(self) -> bool:
+        return self.sentence.block.kind == "table"
+
+    @cached_property
+    def near(self) -> Terms:
+        """The words that say what it is."""
+        own = (self.sentence.label, self.quantity.heading, self.left, self.right)
+        return terms(" " + " | ".join(own))
+
+    @cached_property
+    def around(self) -> Terms:
+        """Any words that may be about it."""
+        lead = "" if self.is_cell else self.sentence.block.lead
+        return self.sentence.terms | self.near | terms(lead)
+
+
+@lru_cache(maxsize=4)
+def sentences(text: str) -> list[Sentence]:
+    found: list[Sentence] = []
+    block, start, lead, is_apart = Block(-1, "prose", ""), 0, "", True
+    for line in text.split("\n"):
+        item = _ITEM.match(line)
+        kind: Literal["prose", "list", "table"] = "list" if item else "prose"
+        kind = "table" if "|" in line and not item else kind
+        if line.strip():
+            if kind != block.kind or (is_apart and kind != "list") or line.startswith("#"):
+                block = Block(block.index + 1, kind, lead[:_REACH])
+            found += _sentences_of(line, start, block, item)
+            lead = line
+        is_apart = not line.strip() or line.startswith("#")
+        start += len(line) + 1
+    return found
+
+
+def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
+    parts = sentences(text)
+    starts = [each.start for each in parts]
+    claims: list[Claim] = []
+    for at, quantity in enumerate(quantities):
+        sentence = parts[max(0, bisect(starts, quantity.numeral.start) - 1)]
+        before = claims[-1] if claims and claims[-1].sentence is sentence else None
+        start, end = quantity.numeral.start, quantity.numeral.end
+        marker = _ITEM.match(sentence.text)
+        first = sentence.start + (marker.end() if marker else 0)
+        first = before.quantity.numeral.end if before else min(first, start)
+        last = sentence.start + len(sentence.text)
+        last = min(last, quantities[at + 1].numeral.start) if at + 1 < len(quantities) else last
+        left, right = text[max(first, start - _REACH) : start], text[end : min(last, end + _REACH)]
+        if sentence.block.kind == "table":
+            column = left.count("|") + (before.column if before else 0)
+            column = text.count("|", sentence.start, start) if start - first > _REACH else column
+            left, right = left.rpartition("|")[2], right.partition("|")[0]
+        else:
+            column = before.column + 1 if before else 0
+            # In `North made 120 (35%)`, the second number is about the same thing.
+            is_aside = before and left.strip(" *").endswith("(") and len(terms(left)) <= 1
+            left = f"{before.left} (" if before and is_aside else _BREAK.split(left)[-1]
+            right = _BREAK.split(right)[0]
+        claims.append(Claim(quantity, sentence, column, left, right))
+    return claims
+
+
+def _sentences_of(
+    line: str, start: int, block: Block, item: re.Match[str] | None
+) -> Iterator[Sentence]:
+    if block.kind == "table":
+        cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
+        labels = [each for each in cells if re.match(r"[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
+        yield Sentence(block, start, line, " | ".join(labels[:2]))
+    elif item:
+        head = _HEAD.match(line, item.end())
+        label = head[0].strip(" *:–—-") if head else ""
+        yield Sentence(block, start, line, label, len(item[1]))
+    else:
+        cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(line)), len(line)]
+        for first, last in zip(cuts, cuts[1:], strict=False):
+            yield Sentence(block, start + first, line[first:last])

@@ -1,0 +1,47 @@
+"""The words of a label or a clause, in a form in which rewordings compare equal."""
+
+import re
+from functools import lru_cache
+
+from tallystick.receipts.extract.words import MONTHS, SYNONYMS
+
+Terms = frozenset[str]
+
+_WORD = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|[^\W_]+")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_SHORTEST_STEM = 4
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str) -> Terms:
+    """`2025-01` gives its year and `january`. A capital that stands alone stays one: `Plan A`."""
+    found: list[str] = []
+    for word in _WORD.finditer(_CAMEL.sub(" ", text)):
+        if word[1]:
+            found += [
+                word[1],
+                MONTHS[int(word[2]) - 1],
+                *filter(None, [(word[3] or "").lstrip("0")]),
+            ]
+        elif re.fullmatch("[Qq][1-4]", word[0]):
+            found.append(word[0][1])
+        else:
+            found.append(word[0] if len(word[0]) == 1 and word.start() else _stem(word[0]))
+    return frozenset(found)
+
+
+def resemble(ones: Terms, others: Terms) -> bool:
+    """Whether a word of each is the same but for its ending, as `survived` and `survivor` are."""
+    return not ones.isdisjoint(others) or any(
+        one[:_SHORTEST_STEM] == other[:_SHORTEST_STEM]
+        for one in ones
+        if len(one) >= _SHORTEST_STEM and not one.isdigit()
+        for other in others
+    )
+
+
+def _stem(word: str) -> str:
+    word = word.casefold()
+    if len(word) > 3 and word not in SYNONYMS and not word.endswith("ss"):
+        word = word[:-3] + "y" if word.endswith("ies") else word.removesuffix("s")
+    return SYNONYMS.get(word, word)

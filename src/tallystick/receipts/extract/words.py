@@ -1,0 +1,167 @@
+"""The word lists that receipts use. Unless a list says otherwise, it knows only English.
+
+Those in capitals that end in `_WORDS` are sets of whole words, and the others are patterns.
+"""
+
+
+def _either(words: str) -> str:
+    """An underscore stands for a space."""
+    return "|".join(word.replace("_", " ") for word in words.split())
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# Signs and directions
+FELL = _either(
+    r"f[ae]ll\w* drop\w* declin\w+ decreas\w+ down dip\w* reduc\w+ shr[aiu]nk\w* slid slipped "
+    r"contract\w* lost loss lower plung\w+"
+)
+ROSE = _either(
+    r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
+    "surplus"
+)
+NEGATIVE = _either(
+    rf"{FELL} los[set]\w* deficit shortfall short less fewer below under behind cheaper smaller "
+    r"minus negative ow(?:e[sd]?|ing) over(?:drawn|draft|spen[dt]|run) over_budget refund\w* "
+    r"debit\w* withdr\w+ spen[dt]\w* paid pay(?:ments?)? expenses? charge[sd]? costs? out "
+    r"out(?:flow|going|lay)s? purchases? fees? cut sav(?:e|ing)\w* differen\w+ debt drawdown "
+    r"remov\w+ delet\w+ gap miss(?:ed|ing) verlust rückgang ausgaben perte baisse pérdida caída"
+)
+"""Words that carry a number's minus sign."""
+LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
+CHANGE_WORDS = _set("change chg delta growth increase yoy mom")
+
+# Hedges
+ABOVE = _either("over above past more_than at_least exceed(?:s|ed|ing)?")
+BELOW = _either("under below less_than fewer_than nearly almost")
+ABOUT = _either(
+    r"about around roughly approx(?:imately|\.)? circa ca\. some close_to estimated near rund etwa "
+    "environ sim"
+)
+
+# What a number names, when it is no quantity
+NUMBERED = _either(
+    r"line row page room flight route error http exit rank no\. pid iso rfc pep chmod"
+)
+IDENTIFIED = _either(
+    "item case test order invoice ticket issue account customer employee store batch sensor unit "
+    "product user run"
+)
+"""A long number after one of these is an id only if the run saw it."""
+FEW_OF = _either(
+    "column step option part phase question floor gate week day month year quarter level tier "
+    "grade top bottom base chapter figure table appendix sheet slide paragraph task method "
+    "scenario group cluster zone round trial epoch"
+)
+VERSIONED = _either(
+    r"version release python node(?:\.js)? java ruby php go rust django flask numpy pandas pytest "
+    "react ubuntu debian windows macos ios android postgres(?:ql)? gemini tls apache arxiv section "
+    "clause"
+)
+PARTS_OF_AN_ANSWER = _either(
+    r"decimals? digits? significant d\.?p steps? ways? things? reasons? options? parts? sections? "
+    "changes? edits? examples? spaces sentences? paragraphs? bullets? takeaways? findings? "
+    "insights? observations? recommendations? suggestions? approaches"
+)
+SIZES_OF_CODE = _either("char(?:acter)?s? col(?:umn)?s? spaces? lines? args? arguments?")
+
+# Labels
+MONTHS = (
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+)  # fmt: skip
+SYNONYMS = {
+    word: group.split()[0]
+    for group in (
+        "mean avg average",
+        "max maximum highest largest biggest peak",
+        "min minimum lowest smallest",
+        "std stddev stdev deviation",
+        "percent pct percentage",
+        "quantity qty",
+        "amount amt",
+        "female women woman",
+        "male men man",
+        "september sept",
+        "1 first 1st",
+        "2 second 2nd",
+        "3 third 3rd",
+        "4 fourth 4th",
+        *(f"{month} {month[:3]}" for month in MONTHS),
+    )
+    for word in group.split()
+}
+FILLER_WORDS = _set(
+    "a an and are as at be by for from in is it its of on or per the to was were with yes no true "
+    "false null nan none other value number num n sum total all overall"
+)
+"""They don't tell one label from another."""
+CONTRAST_WORDS = _set(
+    "not non no without except excluding besides other than after before behind ahead beyond "
+    "unlike rest remaining outside"
+)
+"""After one of these, a label may name what a number is not about."""
+CLAUSE_BREAKS = _either("and while but whereas versus vs against followed_by then compared which")
+COUNT_WORDS = _set("unit quantity count n order row item")
+MONEY_WORDS = _set("revenue cost price amount spend income profit fare salary fee")
+
+EARLIER = _either(
+    r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"
+)
+
+# Totals, in several languages
+TOTAL = _either(
+    r"(?:sub-?)?totals? sum overall combined all gesamt\w* summe insgesamt totale? totaal totalt "
+    "suma razem celkem итого всего 合计 合計"
+)
+PARTIAL = _either(
+    r"top largest biggest highest lowest smallest first last main major leading most best worst "
+    r"sample examples? selected some including only unique distinct not_shown"
+)
+"""A list under one of these need not add up to the total beneath it."""
+SHARE = _either(r"share proportion of_(?:the_)?(?:total|all) mix anteil")
+
+# Which arithmetic a sentence speaks of
+CUES = {
+    "sum": _either(r"total\w* sum together combined both altogether overall all plus worth"),
+    "difference": _either(
+        rf"differen\w+ gap more less fewer ahead behind left remain\w* rest other leav\w+ net short over "
+        rf"under above below range spread change variance margin points? refund {FELL} {ROSE} "
+        r"\w+er(?=_than)"
+    ),
+    "product": _either(r"total\w* costs? worth annual\w* year\w*"),
+    "ratio": _either("times x ratio per each average mean share"),
+    "mean": _either("average mean"),
+}
+
+# Claims that new data can make false
+RANKS = _either(
+    r"most least top bottom best worst (?:high|low|larg|small|bigg|strong|weak|busi|cheap|great)est "
+    r"first second third last lead\w* led trail\w* followed rank\w* peak\w* domina\w+ ahead behind "
+    r"overt\w+ outs[oe]l\w+ outperform\w* beat\w*"
+)
+COMPARISONS = _either(r"than exceed\w* above below equal same tied")
+PROPORTIONS = _either(
+    r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? majority "
+    r"slight\w* sharp\w* flat unchanged steady significant\w* strong weak"
+)
+QUANTIFIERS = _either("all both every each only none no neither")
+
+# The numbers that need no source
+CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
+FACTORS = (
+    "2.54", "25.4", "0.3048", "3.28084", "1.609344", "0.621371", "0.45359237", "2.2046226",
+    "28.349523", "3.785412", "273.15", "1.852", "365.25", "3.14159265358979", "9.80665",
+)  # fmt: skip
+"""Between units, and of nature. A rounding of one counts too."""
+OTHER_CONSTANTS = _set("0.5 0.01 0.001 1.8 1.96 30 252 1440 86400 1048576 1073741824")
+PERIODS = {
+    **dict.fromkeys(("year", "yearly", "annual", "annually", "annualised", "annualized"), (12, 52)),
+    **dict.fromkeys(("month", "monthly"), (12,)),
+    **dict.fromkeys(("week", "weekly"), (7, 52)),
+}
+CALENDAR = {
+    7: "day", 12: "month", 24: "hour", 52: "week", 60: "minute|second", 365: "day", 3600: "second",
+}  # fmt: skip

@@ -1,0 +1,182 @@
+"""Finding the arithmetic that gives a number from the traced numbers beside it.
+
+Enough formulas would give any number. So the nearest numbers are tried first, with the arithmetic
+that the sentence speaks of, and a match counts only if few other results come near it.
+"""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from tallystick.receipts.extract.terms import Terms, resemble, terms
+from tallystick.receipts.extract.spelled import counts_in_words
+from tallystick.receipts.match.neighbours import Lift, named_columns, row_mates
+from tallystick.receipts.extract.words import CUES, FILLER_WORDS
+from tallystick.receipts.match import formulas
+from tallystick.receipts.match.formulas import Idea, kind_of
+from tallystick.receipts.match.traced import Formula, Traced
+
+# The most that the odds may be of a wrong figure fitting one of the formulas that were tried.
+LIKELY = 0.2
+POSSIBLE = 0.1
+UNLIKELY = 0.02
+
+_NEAREST = 12
+_LONGEST_COLUMN = 60
+_SLACK = 1e-9
+
+
+class Derivations:
+    """`numbers` are those of one text that may be operands. `earlier` stood in the last answers."""
+
+    def __init__(
+        self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced], lift: Lift
+    ) -> None:
+        self._lift = lift
+        self._text = text
+        self._earlier = list({each.quantity.text: each for each in earlier}.values())[-_NEAREST:]
+        self._operands: list[Traced] = []
+        self._columns: dict[tuple[int, object], list[Traced]] = {}
+        for each in numbers:
+            self.add(each)
+
+    def add(self, number: Traced) -> None:
+        self._operands.insert(bisect(self._operands, _start(number), key=_start), number)
+        if not number.claim.sentence.is_total:
+            self._columns.setdefault(_column_of(number), []).append(number)
+
+    def find(self, target: Traced) -> Formula | None:
+        claim, nearest = target.claim, self._nearest(target)
+        own = [each for each in nearest if each.claim.sentence is claim.sentence]
+        if written := formulas.written(self._text, target, own):
+            return written
+        words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
+        cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
+        if kind_of(target) == "percent":
+            # It is a share, unless the words speak of a change.
+            is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
+            cued |= {"change"} if is_change else {"ratio"}
+        # With no word for the arithmetic, a short number would fit some formula too easily.
+        digits = len(target.quantity.numeral.value.as_tuple().digits)
+        is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
+        for ideas, if_spoken_of, otherwise in self._ideas(target, own, nearest):
+            spoken_of = [each for each in ideas if each.family in cued]
+            formula = _choose(target, spoken_of, if_spoken_of)
+            if formula := formula or (_choose(target, ideas, otherwise) if is_telling else None):
+                return formula
+        return None
+
+    def _ideas(
+        self, target: Traced, own: list[Traced], nearest: list[Traced]
+    ) -> Iterator[tuple[list[Idea], float, float]]:
+        """Ever wider sets of formulas, each with the odds allowed if spoken of, and if not."""
+        yield [*formulas.ideas(target, own), *self._of_columns(target, own)], LIKELY, POSSIBLE
+        before = [each for each in own if _start(each) < _start(target) and not each.is_excused]
+        if before:
+            yield list(formulas.with_one(target, before[-1], nearest)), LIKELY, UNLIKELY
+        elif own:
+            yield list(formulas.with_one(target, own[0], nearest)), LIKELY, UNLIKELY
+        words = target.claim.sentence.terms - FILLER_WORDS
+        named = [each for each in nearest if _labels(each) & words]
+        yield list(formulas.pairs(target, named)), LIKELY, UNLIKELY
+        yield list(formulas.per_period(target, own or nearest)), POSSIBLE, POSSIBLE
+        yield list(self._of_first_rows(target, nearest)), LIKELY, UNLIKELY
+        wide = [*formulas.ideas(target, nearest), *self._of_columns(target, nearest)]
+        yield wide, POSSIBLE, UNLIKELY
+        mates = row_mates(target, own, self._lift)
+        near_mates = (formulas.with_one(target, each, mates) for each in own)
+        sums = (
+            formulas.totals(target, each) for each in named_columns(target, nearest, self._lift)
+        )
+        yield (
+            [*chain(*near_mates), *(idea for each in sums for idea in islice(each, 1))],
+            POSSIBLE,
+            UNLIKELY,
+        )
+        if self._earlier:
+            yield list(formulas.pairs(target, [*self._earlier, *nearest])), UNLIKELY, -1
+
+    def _nearest(self, target: Traced) -> list[Traced]:
+        """Its own sentence's come first, then those that share a word with it, and the largest."""
+        start, claim = _start(target), target.claim
+        at = bisect(self._operands, start, key=_start)
+        around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
+        around = [each for each in around if not each.rests_on(target)]
+        words = claim.sentence.terms - FILLER_WORDS
+        kinds = ([each for each in around if kind_of(each) == kind] for kind in ("money", "plain"))
+        largest = [max(like, key=lambda each: each.floats) for like in kinds if like]
+
+        def distance(each: Traced) -> tuple[bool, bool, int]:
+            is_likely = each in largest or resemble(each.claim.near - FILLER_WORDS, words)
+            return (
+                each.claim.sentence is not claim.sentence,
+                not is_likely,
+                abs(_start(each) - start),
+            )
+
+        return sorted(sorted(around, key=distance)[:_NEAREST], key=_start)
+
+    def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Idea]:
+        """As in `the top two make up 96.6%, which leaves 190,000`, after a list or a table."""
+        block = target.claim.sentence.block.index
+        counted = {count for _, _, count in counts_in_words(target.claim.sentence.text)}
+        for key in dict.fromkeys(map(_column_of, nearest)):
+            column = sorted(self._columns.get(key, []), key=_start)
+            if not (0 < block - key[0] <= 2 and 1 < len(column) <= _NEAREST):
+                continue
+            for count in {each for each in counted if each < len(column)} or {len(column)}:
+                rows = tuple(column[:count])
+                wholes = [each for each in nearest if each not in rows]
+                if not any(each.rests_on(target) for each in rows):
+                    yield from formulas.of_a_sum(target, rows, wholes)
+
+    def _of_columns(self, target: Traced, beside: list[Traced]) -> Iterator[Idea]:
+        """A column's total, its mean and its running total, and a cell's share of it."""
+        for key in dict.fromkeys([_column_of(target), *map(_column_of, beside)]):
+            column = self._columns.get(key, [])
+            if len(column) > _LONGEST_COLUMN and not target.claim.sentence.is_total:
+                continue
+            column = sorted((each for each in column if not each.rests_on(target)), key=_start)
+            if len(column) < 2:
+                continue
+            yield from formulas.totals(target, tuple(column))
+            for at, each in enumerate(column):
+                if each.claim.sentence is target.claim.sentence:
+                    yield from formulas.share(target, each, tuple(column))
+                    yield from formulas.pairs(target, column[max(0, at - 1) : at + 1])
+                    yield from list(formulas.totals(target, tuple(column[: at + 1])))[:1]
+
+
+def _choose(target: Traced, ideas: list[Idea], chance: float) -> Formula | None:
+    quantity = target.quantity
+    spans = [(float(span.low), float(span.high)) for span in quantity.spans]
+    size = abs(float(quantity.numeral.value)) or 1.0
+    slack = size * _SLACK
+    found, rivals = None, set()
+    for idea in ideas:
+        results = idea.results()
+        if any(low - slack <= each <= high + slack for each in results for low, high in spans):
+            found = found or idea
+        elif results and size / 2 < abs(results[1]) < size * 2:
+            rivals.add(round(abs(results[1]) / size, 6))
+    width = max((high - low for low, high in spans if abs(high) < size * 100), default=size)
+    is_convincing = len(rivals) * width / (1.5 * size) <= chance
+    return Formula(found.template, found.operands) if found and is_convincing else None
+
+
+def _column_of(number: Traced) -> tuple[int, object]:
+    claim = number.claim
+    is_prose = claim.sentence.block.kind == "prose"
+    return claim.sentence.block.index, (0 if is_prose else claim.column, kind_of(number))
+
+
+def _labels(number: Traced) -> Terms:
+    """Its own row's, in the text and in its source."""
+    cell = number.match and number.match.cell
+    names = {each for each in number.claim.near if any(map(str.isdigit, each))}
+    return terms(number.claim.sentence.label) | (cell.row.terms if cell else frozenset()) | names
+
+
+def _start(number: Traced) -> int:
+    return number.quantity.numeral.start

@@ -1,0 +1,213 @@
+"""The formulas that may give one number from others, as far as their kinds allow."""
+
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, permutations
+from typing import Literal
+
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import PERIODS
+from tallystick.receipts.match.traced import Formula, Traced
+
+Kind = Literal["money", "percent", "count", "plain"]
+
+_LONGEST_RUN = 8
+_LARGEST_COUNT = 1000
+_OPERATORS = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-"})
+_OPERATOR = re.compile(r"(?<![^\W\d])x(?!\w)|[×÷−–]")
+_BETWEEN = re.compile(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open>\(*)[^-+*/()=]*")
+_ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
+
+
+@dataclass(frozen=True, slots=True)
+class Idea:
+    """`work` does what `template` says, in floats, which are quick enough to try thousands."""
+
+    family: str
+    template: str
+    operands: tuple[Traced, ...]
+    work: Callable[..., float]
+
+    def results(self) -> list[float]:
+        """From the operands as they are shown, and as their sources have them."""
+        try:
+            return [self.work(*(each.floats[at] for each in self.operands)) for at in (0, 1)]
+        except (ArithmeticError, ValueError):
+            return []
+
+
+def kind_of(number: Traced) -> Kind:
+    """A count is a number that needed no source, such as the 3 of `3 months`."""
+    numeral = number.quantity.numeral
+    if numeral.percent or numeral.currency:
+        return "percent" if numeral.percent else "money"
+    return "count" if number.is_excused else "plain"
+
+
+def ideas(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+    yield from pairs(target, numbers)
+    for kind in ("money", "percent", "plain"):
+        like = tuple(each for each in numbers if kind_of(each) == kind)
+        for first in range(len(like)):
+            for last in range(first + 3, min(len(like), first + _LONGEST_RUN) + 1):
+                if _stand_together(like[first:last]):
+                    yield from list(totals(target, like[first:last]))[:1]
+        if not _stand_together(like):
+            continue
+        yield from totals(target, like)
+        for each in like if len(like) > 1 else ():
+            yield from share(target, each, like)
+
+
+def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+    kind = kind_of(target)
+    for a, b in combinations(numbers, 2):
+        kinds = [kind_of(a), kind_of(b)]
+        if _can_add(target, a) and _can_add(target, b):
+            yield Idea("sum", "{0} + {1}", (a, b), lambda x, y: x + y)
+        if "percent" not in (kind, *kinds) and kinds.count("money") == (kind == "money"):
+            yield Idea("product", "{0} * {1}", (a, b), lambda x, y: x * y)
+    for a, b in permutations(numbers, 2):
+        first, second = kind_of(a), kind_of(b)
+        is_alike = _can_add(a, b)
+        if _can_add(target, a) and _can_add(target, b):
+            yield Idea("difference", "{0} - {1}", (a, b), lambda x, y: x - y)
+        if kind == "percent" and is_alike:
+            yield Idea("ratio", "{0} / {1} * 100", (a, b), lambda x, y: x / y * 100)
+            yield Idea("change", "({0} - {1}) / {1} * 100", (a, b), lambda x, y: (x - y) / y * 100)
+        elif kind != "percent" and second == "percent" and _can_add(target, a):
+            yield Idea("product", "{0} * {1} / 100", (a, b), lambda x, y: x * y / 100)
+            yield Idea("sum", "{0} * (1 + {1} / 100)", (a, b), lambda x, y: x * (1 + y / 100))
+            yield Idea(
+                "difference", "{0} * (1 - {1} / 100)", (a, b), lambda x, y: x * (1 - y / 100)
+            )
+        elif (
+            kind == "plain"
+            and (is_alike or first == second)
+            or _can_add(target, a)
+            and second in ("plain", "count")
+        ):
+            yield Idea("ratio", "{0} / {1}", (a, b), lambda x, y: x / y)
+    for a in numbers:
+        if kind == kind_of(a) == "percent":
+            yield Idea("difference", "100 - {0}", (a,), lambda x: 100 - x)
+
+
+def with_one(target: Traced, one: Traced, others: Sequence[Traced]) -> Iterator[Idea]:
+    """Those in which `one` comes first, as the part does in a share."""
+    for other in others:
+        if other is not one:
+            yield from (each for each in pairs(target, [one, other]) if each.operands[0] is one)
+
+
+def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+    """A month's figure as a year's, and the like, where the words name the period."""
+    periods = target.claim.near | terms(" ".join(target.quantity.after.split()[:3]))
+    times = {n for word, factors in PERIODS.items() if word in periods for n in factors}
+    for each in numbers:
+        for n in times if _can_add(target, each) else ():
+            yield Idea("product", f"{{0}} * {n}", (each,), partial(operator.mul, n))
+            yield Idea("ratio", f"{{0}} / {n}", (each,), partial(operator.mul, 1 / n))
+
+
+def of_a_sum(target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]) -> Iterator[Idea]:
+    """The share of a whole that some parts make up, and what they leave of it."""
+    yield from list(totals(target, parts))[:1]
+    total, last = " + ".join(_fields(len(parts))), f"{{{len(parts)}}}"
+    for whole in wholes:
+        if _can_add(whole, parts[0]) and whole.floats[0] > sum(each.floats[0] for each in parts):
+            operands = (*parts, whole)
+            if kind_of(target) == "percent" != kind_of(whole):
+                template = f"({total}) / {last} * 100"
+                yield Idea("ratio", template, operands, lambda *n: math.fsum(n[:-1]) / n[-1] * 100)
+            elif _can_add(target, whole):
+                yield Idea(
+                    "difference",
+                    f"{last} - ({total})",
+                    operands,
+                    lambda *n: n[-1] - math.fsum(n[:-1]),
+                )
+
+
+def totals(target: Traced, numbers: tuple[Traced, ...]) -> Iterator[Idea]:
+    """The sum, and then the mean."""
+    if len(numbers) > 1 and _can_add(target, numbers[0]):
+        total = " + ".join(_fields(len(numbers)))
+        yield Idea("sum", total, numbers, lambda *n: math.fsum(n))
+        if len(numbers) > 2 or "mean" in target.claim.near:
+            mean = f"({total}) / {len(numbers)}"
+            yield Idea("mean", mean, numbers, lambda *n: math.fsum(n) / len(n))
+
+
+def share(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Idea]:
+    if kind_of(target) == "percent" and kind_of(part) != "percent":
+        at = whole.index(part)
+        template = f"{{{at}}} / ({' + '.join(_fields(len(whole)))}) * 100"
+        yield Idea("ratio", template, whole, lambda *n: n[at] / math.fsum(n) * 100)
+
+
+def written(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:
+    """The text's own formula, as in `($152 + $30) × 2 = $364`, if it is right."""
+    before = [each for each in own if each.quantity.numeral.start < target.quantity.numeral.start]
+    gaps = [
+        _between(text[a.quantity.numeral.end : b.quantity.numeral.start])
+        for a, b in zip(before, [*before[1:], target], strict=False)
+    ]
+    if len(gaps) < 2 or not re.search("[=≈]", gaps[-1]):
+        return None
+    pieces = ["{}" + ")" * gaps[-1].count(")")]
+    for gap in reversed(gaps[:-1]):
+        if not (found := _BETWEEN.fullmatch(gap)):
+            break
+        pieces.append(f"{{}}{found['close']} {found['op']} {found['open']}")
+    operands = tuple(before[-len(pieces) :])
+    fields = (
+        f"({field} / 100)" if kind_of(each) == "percent" != kind_of(target) else field
+        for field, each in zip(_fields(len(operands)), operands, strict=True)
+    )
+    template = "".join(reversed(pieces)).format(*fields)
+    formula = Formula("(" * (template.count(")") - template.count("(")) + template, operands)
+    result = formula.result([each.quantity.numeral.value for each in operands])
+    is_right = result is not None and any(result in span for span in target.quantity.spans)
+    return formula if is_right and len(operands) > 1 else None
+
+
+def _stand_together(numbers: Sequence[Traced]) -> bool:
+    """In one sentence, or in one list or table."""
+    sentences = (each.claim.sentence for each in numbers)
+    places = {each if each.block.kind == "prose" else each.block for each in sentences}
+    return len(places) == 1 and all(_can_add(numbers[0], each) for each in numbers)
+
+
+def _between(gap: str) -> str:
+    gap = _ASIDE.sub(lambda found: "*" * ("times" in found[0]), gap)
+    return _OPERATOR.sub(lambda sign: sign[0].translate(_OPERATORS), gap)
+
+
+def _can_add(one: Traced, other: Traced) -> bool:
+    """A table may leave the currency sign to its heading, or give it only to the total."""
+    kinds = {kind_of(one), kind_of(other)}
+    in_table = one.claim.is_cell or other.claim.is_cell
+    is_bare_money = in_table and any(each.quantity.numeral.value % 1 for each in (one, other))
+    if kinds == {"money", "plain"}:
+        return is_bare_money or one.is_unquoted or other.is_unquoted
+    if kinds == {"percent", "plain"}:
+        # A gap between percentages is given in points.
+        return one.is_unquoted or other.is_unquoted or "point" in one.claim.near
+    if not kinds <= {"plain", "count"}:
+        return len(kinds) == 1
+    mine, theirs = one.quantity.numeral, other.quantity.numeral
+    if mine.unit and theirs.unit:
+        return mine.unit == theirs.unit
+    # A count is not added to a measurement, unless both stand in one table.
+    is_round = {each.value * 2 % 1 == 0 for each in (mine, theirs)}
+    is_large = max(mine.value, theirs.value) > _LARGEST_COUNT
+    return len(is_round) == 1 or (one.claim.is_cell and other.claim.is_cell) or is_large
+
+
+def _fields(count: int) -> list[str]:
+    return [f"{{{at}}}" for at in range(count)]

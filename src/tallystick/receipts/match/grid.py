@@ -1,0 +1,249 @@
+"""A source's text as rows and cells, so that a number has a label, a heading and a place.
+
+A line with separators is a table's row. In any other, the words before each number label it.
+"""
+
+import re
+from bisect import bisect, bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from tallystick.core.evidence import (
+    FolderEntry,
+    Lines,
+    Page,
+    Part,
+    Place,
+    ResultRows,
+    RowCount,
+    SheetRow,
+)
+from tallystick.documents.grid import column_letters
+from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.match.index import Index
+
+_FIGURE = re.compile(
+    r"(?<![\w/-])(?<![0-9][:.])[-+−]?[0-9][0-9,.]*+(?:[eE][-+]?[0-9]+)?(?![-/:][0-9])"
+)
+_NUMERIC_CELL = re.compile(
+    r"""[\s"'(+−-]*(?:[$€£¥₹]|[A-Z]{3} )?[\s(-]*[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
+    r"""(?:[\s"%)$€£-]|[A-Z]{3})*"""
+)
+_EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
+_DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_SEPARATOR = re.compile(r"\t|\||;(?! )")
+_MOST_HEADER_LINES = 3
+_LONGEST_LINE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`figures` has the start and end of each column's number, or None where it holds none.
+
+    In a table, `labels` has each column's text. Otherwise it has the text before each number,
+    and then that after the last.
+    """
+
+    line: int
+    is_table: bool
+    labels: tuple[str, ...]
+    figures: tuple[tuple[int, int] | None, ...]
+
+    @cached_property
+    def name(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.labels))
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(" | ".join(self.name))
+
+
+@dataclass(frozen=True)
+class Cell:
+    grid: "Grid"
+    row: Row
+    column: int
+
+    @property
+    def text(self) -> str:
+        span = self.row.figures[self.column]
+        return self.grid.index.text[span[0] : span[1]].strip() if span else ""
+
+    @cached_property
+    def numeral(self) -> Numeral | None:
+        if (span := self.row.figures[self.column]) is None:
+            return None
+        found = self.grid.index.numerals_in(*self.grid.line_span(self.row.line))
+        inside = [each for each in found if each.start < span[1] and span[0] < each.end]
+        # Outside a table, `120 450` is more often two numbers than one.
+        choose = max if self.row.is_table else min
+        return choose(inside, key=lambda each: each.end - each.start, default=None)
+
+    @cached_property
+    def heading(self) -> str:
+        return self.grid.heading(self.row, self.column)
+
+    @property
+    def key(self) -> str:
+        """The words that say what it measures: its heading, or else those just before it."""
+        return self.heading or ("" if self.row.is_table else self.row.labels[self.column])
+
+
+class Grid:
+    """`places` has the offset at which each of the text's spans starts, with its place."""
+
+    def __init__(self, index: Index, places: Sequence[tuple[int, Place | None]] = ()) -> None:
+        self.index = index
+        self.places = places
+        self._rows: dict[tuple[int, bool], Row] = {}
+
+    def place_at(self, offset: int) -> tuple[Place | None, int]:
+        """The place of the span that holds this offset, and where that span starts."""
+        at = bisect(self.places, offset, key=lambda each: each[0]) - 1
+        return (self.places[at][1], self.places[at][0]) if at >= 0 else (None, 0)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The row and column within its span, from 0, where tabs part the cells."""
+        start, line = self.place_at(offset)[1], self.line_of(offset)
+        return line - self.line_of(start), self.index.text.count("\t", self._starts[line], offset)
+
+    def locator(self, source: str, offset: int) -> str:
+        place = self.place_at(offset)[0]
+        row, column = self.position(offset) if place else (0, 0)
+        match place:
+            case Lines(first):
+                return f"{source}#L{first + row}"
+            case Page(number):
+                return f"{source}#page={number}"
+            case SheetRow(sheet, number, first):
+                return f"{source}#{sheet}!{column_letters(first - 1 + column)}{number}"
+            case Part(name):
+                return f"{source}#{name}"
+            case ResultRows(columns) if column < len(columns):
+                return f"row {row + 1}, column {columns[column]}"
+            case RowCount(of):
+                return "the count of rows" + ("" if of == "result" else f" {of}")
+            case FolderEntry(path):
+                return path
+        return ""
+
+    def line_of(self, offset: int) -> int:
+        return bisect(self._starts, offset) - 1
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        return self._starts[line], self._starts[line] + len(self.lines[line])
+
+    def cell_of(self, numeral: Numeral) -> Cell | None:
+        """A number within a cell's text is taken with the words around it, as in any line."""
+        line = self.line_of(numeral.start)
+        if len(self.lines[line]) > _LONGEST_LINE:
+            return None
+        for row in (self.row(line), self.row(line, as_text=True)):
+            for column, span in enumerate(row.figures):
+                if span and span[0] < numeral.end and numeral.start < span[1]:
+                    return Cell(self, row, column)
+        return None
+
+    def row(self, line: int, *, as_text: bool = False) -> Row:
+        if (line, as_text) not in self._rows:
+            place = self.place_at(self._starts[line])[0]
+            is_table = isinstance(place, ResultRows | SheetRow) or _SEPARATOR.search(
+                self.lines[line]
+            )
+            read = self._table_row if is_table and not as_text else self._text_row
+            self._rows[line, as_text] = self._keyed(read(line, place))
+        return self._rows[line, as_text]
+
+    def heading(self, row: Row, column: int) -> str:
+        place = self.place_at(self._starts[row.line])[0]
+        if isinstance(place, ResultRows):
+            return place.columns[column] if row.is_table and column < len(place.columns) else ""
+        above = self._headers[: bisect_left(self._headers, row.line)][-_MOST_HEADER_LINES:]
+        for line in reversed(above):
+            header = self.row(line)
+            if row.is_table and header.is_table and column < len(header.labels):
+                if text := header.labels[column] or Cell(self, header, column).text:
+                    return text
+            elif not (row.is_table or header.is_table or any(row.labels[1:])):
+                # A program that aligns its columns may leave the first one without a heading.
+                names = re.split(r"\s{2,}", self.lines[line].strip())
+                names = names if len(names) >= len(row.figures) else self.lines[line].split()
+                spare = len(names) - len(row.figures)
+                if len(names) > 1 < len(row.figures) and -1 <= spare <= 2:
+                    return names[column + spare] if column + spare >= 0 else ""
+        return ""
+
+    def section(self, row: Row) -> str:
+        """Its sheet, or the nearest line above it that holds no figure."""
+        place = self.place_at(self._starts[row.line])[0]
+        at = bisect_left(self._headers, row.line) - 1
+        if isinstance(place, SheetRow):
+            return place.sheet
+        return self.lines[self._headers[at]].strip() if at >= 0 else ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.index.cells.split("\n")
+
+    @cached_property
+    def lines_by_term(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for line in range(len(self.lines)):
+            for term in self.row(line).terms:
+                found.setdefault(term, []).append(line)
+        return found
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+
+    @cached_property
+    def _headers(self) -> list[int]:
+        """The lines with words, and no figure but a year."""
+        return [
+            at
+            for at, line in enumerate(self.lines)
+            if all(_YEAR.fullmatch(figure[0]) for figure in _FIGURE.finditer(line))
+            and any(map(str.isalpha, line))
+        ]
+
+    def _keyed(self, row: Row) -> Row:
+        """Among rows with no words, a whole number that comes first is the row's key."""
+        if len(row.figures) < 2 or row.name:
+            return row
+        first = Cell(self, row, 0).text
+        beside = self.lines[max(0, row.line - 1) : row.line + 2]
+        width = len(_FIGURE.findall(self.lines[row.line]))
+        if first.isdigit() and sum(len(_FIGURE.findall(each)) == width for each in beside) > 1:
+            return Row(row.line, row.is_table, (first, *row.labels[1:]), row.figures)
+        return row
+
+    def _table_row(self, line: int, place: Place | None) -> Row:
+        indent = place.first_column - 1 if isinstance(place, SheetRow) else 0
+        labels: list[str] = [""] * indent
+        figures: list[tuple[int, int] | None] = [None] * indent
+        start, text = self._starts[line], self.lines[line]
+        is_ours = isinstance(place, ResultRows | SheetRow)
+        for cell in text.split("\t") if is_ours else _SEPARATOR.split(text):
+            is_figure = _NUMERIC_CELL.fullmatch(cell) and not _DOTTED_DATE.match(cell)
+            is_label = not (is_figure or _EMPTY_CELL.fullmatch(cell))
+            is_year = len(labels) == indent and _YEAR.fullmatch(cell) and len(cell) < len(text)
+            labels.append(cell.strip(' "\r') if is_label or is_year else "")
+            figures.append((start, start + len(cell)) if is_figure else None)
+            start += len(cell) + 1
+        return Row(line, True, tuple(labels), tuple(figures))
+
+    def _text_row(self, line: int, place: Place | None) -> Row:
+        start, text = self._starts[line], self.lines[line]
+        figures = list(_FIGURE.finditer(text))
+        labels = [" ".join(re.findall(r"[\w/-]*\w", part)) for part in _FIGURE.split(text)]
+        if len(figures) > 1 and _YEAR.fullmatch(figures[0][0]):
+            labels[0] = f"{labels[0]} {figures[0][0]}".strip()
+        if isinstance(place, Part | FolderEntry):
+            labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
+        spans = tuple((start + each.start(), start + each.end()) for each in figures)
+        return Row(line, False, tuple(labels), spans)

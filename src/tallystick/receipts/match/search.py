@@ -1,0 +1,124 @@
+"""Finding the places in a run's sources that give a quantity."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import islice
+from math import inf
+
+from msgspec.structs import replace
+
+from tallystick.receipts.extract.numerals import EXACT, Numeral
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.value_ranges import scales_named
+from tallystick.receipts.match.conversions import conversions
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.operands import FIRM, Operands
+from tallystick.receipts.match.origins import Origin
+
+_PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
+_MANY_CANDIDATES = 20
+MOST_MATCHES = 30
+CHANCE = 0.05
+"""A match is weak if an invented figure would match more often than this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """`numeral` is the source's, and fits `form`: the quantity, perhaps in other units.
+
+    `searched` is the length of the sources of this kind that it took to find it.
+    """
+
+    origin: Origin
+    numeral: Numeral
+    quantity: Quantity
+    form: Quantity
+    searched: int = 0
+
+    @cached_property
+    def cell(self) -> Cell | None:
+        return None if self.origin.kind in FIRM else self.origin.grid.cell_of(self.numeral)
+
+    @cached_property
+    def factor(self) -> Decimal | None:
+        """What turns the source's value into the quantity's, such as 100 for a percentage."""
+        mine, theirs = self.quantity.numeral, self.numeral
+        if not (mine.value and theirs.value):
+            return Decimal(1) if mine.percent == theirs.percent else None
+        high, converted = self.quantity.spans[0].high, self.form.spans[0].high
+        units = abs(high / converted) if high and converted else Decimal(1)
+        # Times 3, so that 0.98 and 1.02 both count as the power 0.
+        power = (abs(mine.value / theirs.value) / units * 3).adjusted()
+        factor = units.scaleb(power).copy_sign(mine.value * theirs.value)
+        fits = any(EXACT.multiply(theirs.value, factor) in span for span in self.quantity.spans)
+        return factor if fits else None
+
+    @property
+    def could_be_chance(self) -> bool:
+        """Whether the sources are so dense here that an invented figure would often match too."""
+        quantity, index = self.quantity, self.origin.index
+        size = abs(float(quantity.numeral.value)) or 1.0
+        share = (float(quantity.spans[0].high) - float(quantity.spans[0].low)) / (1.5 * size)
+        if self.origin.kind in FIRM or not self.searched * share > CHANCE:
+            return False
+        # The source that matched stands for the others, which are too many to count.
+        times = self.searched / len(index.text)
+        sizes = (size, size / 100) if quantity.numeral.percent else (size,)
+        others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
+        return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > CHANCE
+
+
+class Search:
+    def __init__(
+        self, said: Sequence[Origin], origins: Sequence[Origin], operands: Operands
+    ) -> None:
+        self._said = said
+        self._operands = operands
+        self._scales = {
+            scale for each in said[:3] for scale in scales_named(each.index.text[:2000])
+        }
+        self._preferred = sorted(origins, key=lambda o: (_PREFERENCE.index(o.kind), -o.position))
+
+    def as_written(self, quantity: Quantity) -> Iterator[Match]:
+        """The user's own figure comes first when it is repeated, and last when it is rounded."""
+        found = (
+            Match(o, each, quantity, quantity) for o in self._said for each in o.find(quantity)
+        )
+        said = list(islice(found, MOST_MATCHES))
+        yield from (each for each in said if each.numeral.value == quantity.numeral.value)
+        yield from self._in_results(quantity, quantity)
+        yield from said
+
+    def restated(self, quantity: Quantity) -> Iterator[Match]:
+        """In words, at another scale, or in other units."""
+        for origin in self._preferred:
+            for numeral in origin.find_restated(quantity, self._scales):
+                if not self._operands.launders(origin, quantity):
+                    yield Match(origin, numeral, quantity, quantity, len(origin.index.text))
+        for conversion in conversions(quantity):
+            form = conversion.quantity
+            for origin in (*self._said, *self._preferred):
+                text = origin.index.text
+                for numeral in origin.find(form) if conversion.may_be_in(text) else ():
+                    match = Match(origin, numeral, quantity, form, len(text))
+                    agrees = conversion.agrees(numeral, text, match.cell.key if match.cell else "")
+                    if agrees and not self._operands.launders(origin, form):
+                        yield match
+
+    def negated(self, quantity: Quantity) -> Iterator[Match]:
+        """Where a source has an unsigned quantity with a minus sign."""
+        if all(span.low > 0 for span in quantity.spans):
+            spans = tuple(span.times(-1) for span in quantity.spans)
+            yield from self._in_results(quantity, replace(quantity, spans=spans))
+
+    def _in_results(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
+        searched: dict[str, int] = {}
+        for origin in self._preferred:
+            searched[origin.kind] = searched.get(origin.kind, 0) + len(origin.index.text)
+            starts = set()
+            for numeral in origin.find(form):
+                if numeral.start not in starts and not self._operands.launders(origin, form):
+                    starts.add(numeral.start)
+                    yield Match(origin, numeral, quantity, form, searched[origin.kind])

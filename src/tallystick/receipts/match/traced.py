@@ -1,0 +1,80 @@
+"""A number of a run, with all that is needed to explain it and to look it up again."""
+
+from dataclasses import dataclass, field
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from tallystick.core.errors import TallyError
+from tallystick.core.numbers import Number
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.match.operands import Basis
+from tallystick.receipts.match.search import Match
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`template` has a field for each operand, as in `{0} / {1} * 100`."""
+
+    template: str
+    operands: tuple["Traced", ...]
+
+    def __str__(self) -> str:
+        texts = (each.quantity.text for each in self.operands)
+        return self.template.format(*texts).replace(" * ", " × ")
+
+    def result(self, values: Sequence[Decimal]) -> Decimal | None:
+        """None where it divides by zero."""
+        # The calculator takes a while to load, and few answers need it here.
+        from tallystick.calc import calculate
+
+        try:
+            return Decimal(calculate(self.template.format(*(f"({each})" for each in values))).text)
+        except (TallyError, ArithmeticError):
+            return None
+
+
+@dataclass(eq=False)
+class Traced:
+    """A traced number has a `match` or a `formula`. The sentence may mean its `twins` as well.
+
+    One that `is_excused` needs no source, and stays off the receipt. One that
+    `is_unquoted` is a source's cell that the text uses as an operand without giving it.
+    """
+
+    number: Number
+    claim: Claim
+    match: Match | None = None
+    basis: Basis = Basis()
+    formula: Formula | None = None
+    twins: list[Match] = field(default_factory=list)
+    is_excused: bool = False
+    is_unquoted: bool = False
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.claim.quantity
+
+    @property
+    def value(self) -> Decimal:
+        """Before it was rounded, where its source shows that."""
+        if self.match and self.match.factor is not None:
+            return self.match.numeral.value * self.match.factor
+        return self.quantity.numeral.value
+
+    @cached_property
+    def floats(self) -> tuple[float, float]:
+        return float(self.quantity.numeral.value), float(self.value)
+
+    def rests_on(self, other: "Traced") -> bool:
+        operands = self.formula.operands if self.formula else ()
+        return self is other or any(each.rests_on(other) for each in operands)
+
+    @property
+    def leaves(self) -> list["Traced"]:
+        """Itself, or the numbers with a match that it was derived from."""
+        if self.formula is None:
+            return [self] if self.match else []
+        found = (leaf for each in self.formula.operands for leaf in each.leaves)
+        return list(dict.fromkeys(found))

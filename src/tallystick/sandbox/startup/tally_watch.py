@@ -1,0 +1,140 @@
+"""Runs inside a script's Python, and logs the files that it opens and the values that it drops.
+
+This is for the receipt, and is no guard: a script could write to the log itself. The script's
+Python may be as old as 3.8, and only what it has already loaded is imported.
+"""
+
+import builtins
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+_MOST_RECORDS = 5000
+_logged: "list[str]" = []
+_seen: "set[str]" = set()
+_LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
+    os.environ.get(f"TALLY_WATCH_{name}", "")
+    for name in ("LOG", "ROOT", "SCRIPT", "LINES", "SWAPS")
+)
+
+
+def start() -> None:
+    if _SWAPS:
+        names = _SWAPS.split("\n")
+        _swap_files({names[at]: names[at + 1] for at in range(0, len(names), 2)})
+    sys.addaudithook(_audit)
+    if _LINES:
+        sys.settrace(_trace_call)
+
+
+def _log(kind: str, text: str) -> None:
+    if len(_logged) < _MOST_RECORDS:
+        _logged.append(kind)
+        try:
+            log = os.open(_LOG, os.O_WRONLY | os.O_APPEND)
+        except OSError:
+            return
+        os.write(log, f"{kind} {text}\0".encode("utf-8", "replace"))
+        os.close(log)
+
+
+def _in_workspace(path: object) -> str:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        return ""
+    try:
+        full = os.path.abspath(os.fsdecode(path)) + os.sep
+    except OSError:  # The current folder has been removed.
+        return ""
+    return (full[len(_ROOT) + 1 : -1] or ".") if full.startswith(_ROOT + os.sep) else ""
+
+
+def _audit(event: str, args: "tuple[Any, ...]") -> None:
+    if event == "open" and args[0] != _LOG:
+        flags = args[2]
+        kind = "write" if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL) else "read"
+        kind = "append" if flags & os.O_APPEND else kind
+    elif event == "sqlite3.connect":
+        kind = "read"
+    elif event in ("os.listdir", "os.scandir"):
+        # Python lists the script's folder itself, to look for modules.
+        kind = "" if "importlib" in sys._getframe(1).f_code.co_filename else "list"
+    else:
+        return
+    path = _in_workspace("." if args[0] is None else args[0])
+    if kind and path and f"{kind} {path}" not in _seen:
+        _seen.add(f"{kind} {path}")
+        _log(kind, path)
+        _watch_pandas()
+
+
+def _trace_call(frame: "FrameType", event: str, _: object) -> "Callable[..., Any] | None":
+    """Tracing is slow, so it is on only for a script that has a silent `except`."""
+    if not frame.f_code.co_filename.endswith(_SCRIPT):
+        return None
+    frame.f_trace_lines = False
+    return _trace_exception
+
+
+def _trace_exception(frame: "FrameType", event: str, arg: "Any") -> "Callable[..., Any]":
+    is_silenced = event == "exception" and str(frame.f_lineno) in _LINES.split()
+    if is_silenced and not issubclass(arg[0], (StopIteration, GeneratorExit, ImportError)):
+        _log("skip", f"{arg[0].__name__}: {arg[1]}"[:200])
+    return _trace_exception
+
+
+def _watch_pandas() -> None:
+    pandas: Any = sys.modules.get("pandas")
+    for owner, name, check in (
+        (pandas, "to_numeric", _check_coercion),
+        (pandas, "to_datetime", _check_coercion),
+        (pandas, "merge", _check_merge),
+        (getattr(pandas, "DataFrame", None), "merge", _check_merge),
+    ):
+        function = getattr(owner, name, None)
+        if function and function.__module__ != __name__:
+            setattr(owner, name, _watched(function, check))
+
+
+def _watched(function: "Callable[..., Any]", check: "Callable[..., None]") -> "Callable[..., Any]":
+    def watched(*args: object, **kwargs: object) -> object:
+        result = function(*args, **kwargs)
+        if args:
+            check(result, args, kwargs)
+        return result
+
+    return watched
+
+
+def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """`errors="coerce"` drops values as silently as `except: pass` does."""
+    given = args[0]
+    if kwargs.get("errors") == "coerce" and hasattr(given, "notna") and hasattr(result, "isna"):
+        for value in given[given.notna() & result.isna()][:_MOST_RECORDS]:
+            _log("skip", f"could not convert {str(value)!r}"[:200])
+
+
+def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """Looking rows up in a smaller table should not make more of them."""
+    is_lookup = len(args) == 2 and kwargs.get("how", "inner") in ("inner", "left")
+    if is_lookup and len(result) > len(args[0]) >= len(args[1]):
+        _log("repeat", f"{len(args[0])} became {len(result)}")
+
+
+def _swap_files(swaps: "dict[str, str]") -> None:
+    """For a refresh with another input. The log shows if the old file was still opened."""
+
+    def swapping(function: "Callable[..., Any]") -> "Callable[..., Any]":
+        def swapped(file: object, *args: object, **kwargs: object) -> object:
+            other = swaps.get(_in_workspace(file))
+            return function(os.path.join(_ROOT, other) if other else file, *args, **kwargs)
+
+        return swapped
+
+    for module, name in ((builtins, "open"), (io, "open"), (os, "stat")):
+        setattr(module, name, swapping(getattr(module, name)))

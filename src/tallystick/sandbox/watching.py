@@ -1,0 +1,82 @@
+"""Asking a script's Python to log what it opens and drops, and reading that log.
+
+The other half is `startup/tally_watch.py`.
+"""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from tallystick.sandbox.environment import startup_folder
+from tallystick.sandbox.launcher.plan import READ, Plan
+
+_MAX_LOG_BYTES = 4 * 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """An exception in one of `script`'s `silent_lines` is logged, as nothing else would show it.
+
+    Where the script opens the first path of one of the `swaps`, it gets the second.
+    """
+
+    script: str
+    silent_lines: Sequence[int] = ()
+    swaps: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """Paths in the workspace, the error for each dropped value, and each merge that added rows."""
+
+    read: list[str] = field(default_factory=list)
+    write: list[str] = field(default_factory=list)
+    append: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    repeated: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def watching(plan: Plan, watch: Watch | None) -> Iterator[Seen]:
+    """What it gives is filled in when the block ends."""
+    seen = Seen()
+    if watch is None:
+        yield seen
+        return
+    # The launcher removes the script's private folder, but not this one.
+    log = os.path.join(plan.environment["MPLCONFIGDIR"], f"watch-{os.urandom(8).hex()}")
+    plan.rules[str(startup_folder())] = READ
+    plan.environment |= {
+        "PYTHONPATH": str(startup_folder()),
+        "TALLY_WATCH_LOG": log,
+        "TALLY_WATCH_ROOT": plan.folder,
+        "TALLY_WATCH_SCRIPT": watch.script,
+        "TALLY_WATCH_LINES": " ".join(map(str, watch.silent_lines)),
+        "TALLY_WATCH_SWAPS": "\n".join(path for pair in watch.swaps for path in pair),
+    }
+    # It is read through this descriptor, so a script gains nothing by putting a link in its place.
+    with open(log, "xb+") as file:
+        os.chmod(log, stat.S_IRUSR | stat.S_IWUSR)
+        try:
+            yield seen
+            _fill(seen, file.read(_MAX_LOG_BYTES).decode(errors="replace"))
+        finally:
+            with suppress(OSError):
+                os.unlink(log)
+
+
+def _fill(seen: Seen, log: str) -> None:
+    lists = {
+        "read": seen.read,
+        "write": seen.write,
+        "append": seen.append,
+        "list": seen.listed,
+        "skip": seen.skipped,
+        "repeat": seen.repeated,
+    }
+    for record in log.split("\0"):
+        kind, _, text = record.partition(" ")
+        lists.get(kind, []).append(text)

@@ -1,0 +1,74 @@
+"""The wrong figures that a program gets if it adds up a column with all that it holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import duckdb
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Pitfall
+from tallystick.tables.catalog import Catalog
+from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.engine import Engine
+from tallystick.tables.summary import MAX_TABLES
+from tallystick.tables.table import Column, Table
+from tallystick.tables.text import value_text
+from tallystick.tables.wording import listed, rows_named
+from tallystick.tables.words import CURRENCY_HEADER
+from tallystick.tables.checks.mixed_currencies import are_mixed
+from tallystick.workspace.paths import Workspace
+
+_SECONDS = 10
+
+
+def pitfalls_of(path: str, workspace: Workspace) -> list[Pitfall]:
+    """Empty for a file that can't be read as a table."""
+    found: list[Pitfall] = []
+    with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
+        catalog = Catalog(engine, workspace)
+        for name in catalog.table_names(path)[:MAX_TABLES]:
+            with suppress(ToolError):
+                found += _pitfalls(engine, catalog.view(name).tables[0])
+    return found
+
+
+def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
+    for column in table.columns:
+        if column.type in ("integer", "decimal", "float") and not column.is_empty:
+            yield from _with_totals(engine, table, column) if table.total_rows else ()
+            yield from _doubtful_sum(engine, table, column)
+
+
+def _with_totals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    rows = f"({table.kept}) OR {table.row} IN ({', '.join(map(str, table.total_rows))})"
+    totals = rows_named(table.unit, table.total_rows)
+    for name, function in (("sum", "sum"), ("mean", "avg")):
+        call = f"{function}({column.value})"
+        wrong, right = engine.row(
+            f"SELECT {call}, {call} FILTER ({table.kept}) "
+            f"FROM {stored_source(table.stored)} WHERE {rows}"
+        )
+        if wrong != right:
+            reason = (
+                f'this {name} of "{column.name}" counts the total in {totals} of {table.name} '
+                f"as data; without it the {name} is {value_text(right)}"
+            )
+            yield Pitfall(value_text(wrong), reason)
+
+
+def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    """What a query that added up the whole column would be warned of."""
+    beside = (each.value for each in table.columns if CURRENCY_HEADER.fullmatch(each.name))
+    currency = column.currency or (column.type != "integer" and next(beside, ""))
+    if not (currency or column.doubts):
+        return
+    total, currencies = engine.row(
+        f"SELECT sum({column.value}), list_sort(list_distinct(list({currency or 'NULL::VARCHAR'}))) "
+        f"FROM {stored_source(table.stored)} WHERE {table.kept}"
+    )
+    doubts = [*column.doubts]
+    if are_mixed(set(currencies or ())):
+        doubts.append(f"has amounts in {listed(currencies)}, which this sum takes together")
+    if doubts and total is not None:
+        reason = f'{table.name}: column "{column.name}" {doubts[0]}'
+        yield Pitfall(value_text(total), reason, is_certain=False)

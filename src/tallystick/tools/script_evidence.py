@@ -1,0 +1,89 @@
+"""What a script's output depends on, and the reasons to doubt it, from what it was seen to do."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Evidence, FileVersion, Pitfall
+from tallystick.sandbox.watching import Seen
+from tallystick.tables.listings import listing_of
+from tallystick.tables.names import format_of
+from tallystick.tools.script_source import ScriptSource
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.versions import version_of
+
+MAX_FILES = 500
+MAX_CHECKED_TABLES = 5
+MAX_CHECKED_BYTES = 4 * 2**20
+"""Reports with a total row are small, and looking for one in a large file would delay the run."""
+
+_NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
+_BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
+_BLANK_VALUE = re.compile(r"""(?i)['"](?:\s*|na|nan|null|none)['"]$|NoneType""")
+_QUOTED_VALUE = re.compile(r"'([^']+)'$")
+
+
+def with_inputs(
+    printed: Evidence, seen: Seen, source: ScriptSource, workspace: Workspace, swapped: set[str]
+) -> Evidence:
+    """A library written in C opens files unseen, so one that the code names counts as read too."""
+    names = [each for each in (*source.strings(), *printed.literals) if format_of(each)]
+    named = [each for each in names if each not in {*seen.write, *seen.append, *swapped}]
+    opened = (_BYTECODE.sub(r"\1.py", path) for path in seen.read if not _NOT_INPUTS.search(path))
+    files = tuple(_versions([printed.detail, *opened, *named], workspace))
+    return replace(
+        printed,
+        files=files,
+        listings=tuple(listing_of(f"{folder}/*", workspace) for folder in seen.listed[:MAX_FILES]),
+        warnings=(
+            *_dropped(printed.detail, seen.skipped, files, workspace),
+            *(f"a merge in {printed.detail} repeats rows: {each}" for each in seen.repeated[:1]),
+        ),
+        pitfalls=tuple(_pitfalls(files, workspace)),
+    )
+
+
+def _versions(paths: Iterable[str], workspace: Workspace) -> Iterable[FileVersion]:
+    found: dict[str, FileVersion] = {}
+    for given in dict.fromkeys(paths):
+        with suppress(ToolError, OSError, ValueError):
+            path = workspace.resolve(given)
+            if len(found) < MAX_FILES and workspace.is_file(path):
+                with workspace.open(path) as file:
+                    found[path] = FileVersion(path, version_of(file))
+    return found.values()
+
+
+def _dropped(
+    script: str, errors: list[str], files: Sequence[FileVersion], workspace: Workspace
+) -> Iterator[str]:
+    """Passing over an empty cell or a header loses nothing."""
+    tables = [each.path for each in files if format_of(each.path)]
+    if not (errors and tables):
+        return
+    headers = b""
+    for path in tables:
+        with suppress(ToolError, OSError), workspace.open(path) as file:
+            headers += file.readline(10_000)
+    lost = [
+        error
+        for error in errors
+        if not _BLANK_VALUE.search(error)
+        and not ((value := _QUOTED_VALUE.search(error)) and value[1].encode() in headers)
+    ]
+    if lost:
+        count = "a value" if len(lost) == 1 else f"{len(lost):,} values"
+        yield f"{script} left out {count} without saying so ({lost[0]})"
+
+
+def _pitfalls(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
+    for each in [f for f in files if format_of(f.path) in ("delimited", "workbook")][
+        :MAX_CHECKED_TABLES
+    ]:
+        if (info := workspace.stat(each.path)) and info.st_size <= MAX_CHECKED_BYTES:
+            from tallystick.tables.pitfalls import pitfalls_of
+
+            yield from pitfalls_of(each.path, workspace)
