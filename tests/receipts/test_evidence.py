@@ -102,7 +102,12 @@ async def test_a_rate_that_nobody_gave_is_an_assumption(perform):
 
 async def test_a_sum_of_figures_that_the_model_typed_says_so(perform):
     typed = call("write_file", file_path="b.csv", content="n\n4000\n217\n")
-    [number] = (await perform(typed, query("SELECT sum(n) FROM 'b.csv'"), "4,217")).stopped.numbers
+    state = await perform(typed, query("SELECT sum(n) FROM 'b.csv'"), "4,217")
+    number, *in_file = state.stopped.numbers
+    assert [(each.text, each.status) for each in in_file] == [
+        ("4000", "untraced"),
+        ("217", "untraced"),
+    ]
     assert number.warnings == ("b.csv holds figures that the model typed in",)
 
 
@@ -151,7 +156,7 @@ class TestVerify:
         total = query("SELECT sum(amount) FROM 'sale*.csv'")
         state = await perform(total, call("calculator", expression="470 * 3"), "470 and 1,410")
         files.write("sales2.csv", "shop,amount\nEast,30\n")
-        assert await verdicts(state) == [("stale", "500.00"), ("stale", None)]
+        assert await verdicts(state) == [("stale", "500"), ("stale", "1,500")]
 
     async def test_a_count_of_rows_is_checked(self, perform, files, verdicts):
         files.write("many.csv", "n\n" + "5\n" * 4217)
@@ -161,7 +166,7 @@ class TestVerify:
         files.write("many.csv", "n\n" + "5\n" * 4218)
         assert await verdicts(described) + await verdicts(queried) == [
             ("stale", None),
-            ("stale", "4218"),
+            ("stale", "4,218"),
         ]
 
     async def test_a_table_that_the_run_replaced_is_queried_as_it_then_was(self, perform, verdicts):
@@ -173,4 +178,4 @@ class TestVerify:
         files.write("a.pdf", make_pdf([[["y"]], [["Due 4,217"]]]))
         assert await verdicts(state) == [("holds", None)]
         files.write("a.pdf", make_pdf([[["x"]], [["Due 4,218"]]]))
-        assert await verdicts(state) == [("stale", None)]
+        assert await verdicts(state) == [("stale", "4,218")]

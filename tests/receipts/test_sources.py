@@ -8,7 +8,8 @@ import pytest
 from tallystick.core.files import Change
 from tallystick.core.messages import Attachment, Call, Outcome
 from tallystick.core.numbers import Source
-from tallystick.receipts.trace import repair_feedback, trace_run
+from tallystick.receipts.repair import repair_feedback
+from tallystick.receipts.trace import trace_run
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
 from tests.receipts.runs import (

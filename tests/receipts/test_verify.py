@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import time
 
 import pytest
@@ -136,13 +137,11 @@ async def test_a_run_that_is_going_or_has_lost_its_workspace_is_refused(folder, 
 async def test_only_the_numbers_that_a_script_now_gives_differently_are_stale(
     folder, sales, perform, verdicts
 ):
-    started = time.time()
     state = await perform(write("total.py", TOTAL), execute("total.py"), ANSWER)
     assert await verdicts(state) == ["holds", "holds"]
     (folder / "notes.txt").write_text("Unrelated.")
     sales.write_text(SALES + "East,5\n")
-    assert await verdicts(state, started_at=started) == ["holds", "stale: sales.csv changed"]
-    assert await verdicts(state) == ["holds", "stale: total.py now prints something else"]
+    assert await verdicts(state) == ["holds", "stale: sales.csv changed"]
 
 
 @confined
@@ -150,7 +149,7 @@ async def test_a_sum_of_a_scripts_lines_is_stale_once_there_are_more(sales, perf
     state = await perform(write("total.py", TOTAL), execute("total.py"), ADD, "4,819,061.50")
     assert await verdicts(state) == ["holds"]
     sales.write_text(SALES + "East,5\n")
-    assert await verdicts(state) == ["stale: total.py now prints something else"]
+    assert await verdicts(state) == ["stale: sales.csv changed"]
 
 
 @confined
@@ -197,7 +196,7 @@ async def test_a_file_that_a_script_made_is_made_again(folder, sales, perform, v
     state = await perform(write("total.py", script), execute("total.py"), back, ANSWER)
     assert await verdicts(state) == ["holds", "holds"]
     sales.write_text(SALES + "East,5\n")
-    assert await verdicts(state) == ["holds", "stale: out.log now comes out differently"]
+    assert await verdicts(state) == ["holds", "stale: sales.csv changed"]
 
 
 @confined
@@ -206,7 +205,7 @@ async def test_the_numbers_of_a_script_that_now_fails_are_stale(sample, perform,
     assert await verdicts(state) == ["holds"]
     code = sample / "pkg/calculator.py"
     code.write_text(code.read_text().replace('"+": 1', '"+": 3'))
-    assert await verdicts(state) == ["stale: tests.py now exits 1"]
+    assert await verdicts(state) == ["stale: pkg/calculator.py changed"]
 
 
 @confined
@@ -282,3 +281,101 @@ async def test_sizes_that_the_file_tools_gave_are_checked(sales, perform, verdic
     assert await verdicts(state) == ["stale: sales.csv changed"]
     sales.unlink()
     assert (await verdicts(state))[0] == "stale: sales.csv is gone"
+
+
+class TestNeverHoldsFalsely:
+    @pytest.fixture
+    def present(self, home):
+        async def check(state):
+            return [(each.status, each.now) for each in (await verify(state, home)).numbers]
+
+        return check
+
+    @pytest.mark.parametrize("how", [READ, call("query_tables", sql="FROM 'sales.csv'")])
+    @pytest.mark.parametrize(
+        ("now", "expected"),
+        [
+            ("North,550.58\nSouth,450.58\n", ("stale", "550.58")),
+            ("South,450.58\n", ("stale", None)),
+            ("West,450.58\nSouth,7\n", ("stale", None)),
+            ("South,7\nNorth,450.58\n", ("holds", None)),
+        ],
+    )
+    async def test_a_figure_needs_its_own_row(self, sales, perform, present, how, now, expected):
+        sales.write_text("region,total\nNorth,450.58\nSouth,12.5\n")
+        state = await perform(how, "North took 450.58.")
+        sales.write_text("region,total\n" + now)
+        assert await present(state) == [expected]
+
+    async def test_a_row_of_another_month_is_not_its_row(self, sales, perform, present):
+        sales.write_text("month,total\nMay,450.58\n")
+        state = await perform(READ, "May brought 450.58.")
+        sales.write_text("month,total\nJune,450.58\n")
+        assert await present(state) == [("stale", None)]
+
+    @pytest.mark.parametrize("changed", ["North", "South"])
+    async def test_both_of_two_must_hold(self, sales, perform, present, changed):
+        text = "region,total\nNorth,450.58\nSouth,450.58\n"
+        sales.write_text(text)
+        state = await perform(READ, "North and South both total 450.58.")
+        sales.write_text(text.replace(f"{changed},4", f"{changed},5"))
+        assert await present(state) == [("stale", None)]
+
+    @pytest.mark.parametrize(
+        ("report", "expected"),
+        [
+            ("North took 199.\n", ("stale", "199")),
+            ("North took 199.\nRoom 499 is free.\n", ("stale", "199")),
+            ("South had 499 in all.\n", ("stale", None)),
+            ("# Sales\n\nNorth took 499.\n", ("holds", None)),
+            ("In all, North had 499.\n", ("holds", None)),
+        ],
+    )
+    async def test_a_report_must_still_say_it(self, sales, perform, present, report, expected):
+        sales.write_text("region,total\nNorth,499\nSouth,12.5\n")
+        state = await perform(READ, write("report.md", "North took 499.\n"), "Saved.")
+        sales.with_name("report.md").write_text(report)
+        assert await present(state) == [expected]
+
+    async def test_a_sum_from_a_picture_needs_that_picture(self, folder, perform, present, home):
+        (folder / "scan.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"one")
+        model = ScriptedModel(call("get_file_content", file_path="scan.png"), ADD, "4,819,061.50")
+        model.sees = True
+        state = await run_goal(folder, model, "Add it up.", numbers="flag")
+        assert await present(state) == [("holds", None)]
+        (folder / "scan.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"other")
+        assert await present(state) == [("stale", None)]
+
+    async def test_calculated_and_derived_numbers_get_their_present_values(
+        self, sales, perform, present
+    ):
+        answer = "North has 2,100,000.25, which is 43.6% of the total of $4.82M."
+        state = await perform(READ, ADD, answer)
+        sales.write_text(SALES.replace("2100000.25", "3100000.25"))
+        assert [now for _, now in await present(state)] == ["3,100,000.25", "53.3%", "$5.82M"]
+
+    async def test_a_derived_total_is_stale_once_there_is_another_row(
+        self, sales, perform, present
+    ):
+        state = await perform(READ, "North 2,100,000.25 and South 2,719,061.25 total 4,819,061.50.")
+        sales.write_text(SALES + "East,5\n")
+        assert [status for status, _ in await present(state)] == ["holds", "holds", "stale"]
+
+
+@confined
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_no_scratch_copy(folder, tally, gemini, tmp_path, number):
+    code = "import os, time\nprint(4217.5 * 3)\nif os.path.exists('slow'):\n"
+    (folder / "a.py").write_text(code + "    open('began', 'w').close()\n    time.sleep(25)")
+    gemini.script(replies.call("run_python_file", file_path="a.py"), "12,652.5")
+    assert tally("Run it").returncode == 0
+    (folder / "slow").touch()
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    process = tally.start("verify", env={"TMPDIR": str(scratch)})
+    while not any(scratch.glob("tally-*/began")):
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(number)
+    assert process.wait(20) == 130
+    assert not any(scratch.glob("tally-*/a.py"))

@@ -10,7 +10,8 @@ from tallystick.core.events import AnswerReturned, RunStopped
 from tallystick.core.messages import Reply, Usage
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.receipts.trace import repair_feedback, trace_run
+from tallystick.receipts.repair import repair_feedback
+from tallystick.receipts.trace import repaired_answer, trace_run
 
 OUTPUT_REPAIRS = 2
 
@@ -45,7 +46,7 @@ def conclude(
         if may_ask_again and state.returned["output"] < OUTPUT_REPAIRS:
             return AnswerReturned("output", f"{error} Reply with the corrected JSON alone.")
         return RunStopped("failed", reply.text, "invalid_output", str(error))
-    ending = _completed(state, reply.text, output)
+    ending = _completed(state, repaired_answer(state, reply.text), output)
     may_repair = may_ask_again and state.options.numbers == "repair" and state.draft is None
     if may_repair and (feedback := repair_feedback(ending.numbers, state.earlier + state.calls)):
         return AnswerReturned("numbers", feedback)

@@ -1,6 +1,7 @@
 """Calculating one expression, and the result that comes of it."""
 
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -11,6 +12,7 @@ from tallystick.calc.limits import DEFAULT_DIGITS, MAX_DIGITS, MAX_LENGTH, clock
 from tallystick.calc.parser import Parser
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import Value
+from tallystick.calc.scanner import scan
 from tallystick.calc.tokens import is_number
 
 _EXACT_DOUBLE_BITS = 53
@@ -71,6 +73,17 @@ def operands(expression: str) -> tuple[str, ...]:
     clock.deadline = None
     literals = dict.fromkeys(filter(is_number, Reader(expression).tokens))
     return tuple(dict.fromkeys(map(decimals.plain, literals)))
+
+
+def with_operands(expression: str, change: Callable[[str], str | None]) -> str:
+    """`change` is given each literal in turn, as `operands` has it, and may give another."""
+    clock.deadline = None
+    pieces, kept_from = [], 0
+    for token in scan(expression, []):
+        if is_number(token.text) and (new := change(decimals.plain(token.text))) is not None:
+            pieces += [expression[kept_from : token.start], f"({new})" if "-" in new else new]
+            kept_from = token.end
+    return "".join(pieces) + expression[kept_from:]
 
 
 def _written(expression: str, value: Value, digits: int, notes: tuple[str, ...]) -> Calculation:

@@ -1,13 +1,24 @@
 """The receipt that closes a run in the terminal, as plain lines with the name of a style."""
 
+from collections import Counter
 from typing import Literal, NamedTuple
 
+from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.views import wording
-from tallystick.views.receipt import Receipt, receipt_of
+from tallystick.views.receipt import Receipt, receipt_of, urgency
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
+_KINDS = {
+    "query": "from queries",
+    "script": "from scripts",
+    "file": "from files",
+    "web": "from the web",
+    "tool": "from tools",
+    "calculation": "calculated",
+    "derived": "derived from others",
+}
 
 
 class Line(NamedTuple):
@@ -17,16 +28,17 @@ class Line(NamedTuple):
     style: Literal["dim", "warn"] = "dim"
 
 
-def receipt_lines(state: RunState) -> list[Line]:
+def receipt_lines(state: RunState, *, is_full: bool = False) -> list[Line]:
     receipt = receipt_of(state)
     sections = {
+        "check": _signs(receipt),
         "files": _files(receipt),
         "queries": _queries(receipt),
         "scripts": _scripts(receipt),
         "outside": [
             Line(each.text, "warn" if each.is_warning else "dim") for each in receipt.outside
         ],
-        "numbers": _numbers(receipt),
+        "numbers": _numbers(receipt, is_full=is_full),
         "usage": [Line(receipt.usage)],
     }
     return [
@@ -66,27 +78,46 @@ def _scripts(receipt: Receipt) -> list[Line]:
     return lines
 
 
-def _numbers(receipt: Receipt) -> list[Line]:
-    """Untraced numbers are never left out. The user's own figures share one line."""
-    untraced: dict[str, list[str]] = {}
-    given, plain, doubtful = [], [], []
-    for number in receipt.numbers:
-        if number.source is None:
-            untraced.setdefault(number.where, []).append(number.text)
-        elif number.source.kind == "goal":
-            given.append(number.text)
-        else:
-            text = f"{number.text} ← {_short(wording.source(number.source))}"
-            if caveats := number.caveats:
-                doubtful.append(Line(f"{text} ({_short('; '.join(caveats), 2)})", "warn"))
-            else:
-                plain.append(Line(text))
-    lines = _first(list(dict.fromkeys(plain))) + _first(list(dict.fromkeys(doubtful)))
+def _signs(receipt: Receipt) -> list[Line]:
+    """What needs a look. Numbers with the same reason share a line, and no reason is left out."""
+    groups: dict[tuple[str, str], list[Number]] = {}
+    for number in sorted(receipt.numbers, key=urgency):
+        if number.caveats or not number.source:
+            reason = number.warnings[0] if number.is_contradicted else "; ".join(number.caveats)
+            where = "" if number.source else number.where
+            groups.setdefault((where, reason), []).append(number)
+    return [Line(_sign(each, reason), "warn") for (_, reason), each in groups.items()]
+
+
+def _sign(numbers: list[Number], reason: str) -> str:
+    first, texts = numbers[0], list(dict.fromkeys(each.text for each in numbers))
+    if first.source is None:
+        place = "the answer" if first.where == "answer" else first.where
+        return f"UNTRACED in {place}: {'; '.join(texts)}" + f" ({_short(reason, 4)})" * bool(reason)
+    if len(texts) == 1:
+        return f"{first.text} ← {_short(wording.source(first.source))} ({_short(reason, 4)})"
+    more = f" and {len(texts) - _MOST_ROWS} more" * (len(texts) > _MOST_ROWS)
+    return f"{'; '.join(texts[:_MOST_ROWS])}{more} ({_short(reason, 4)})"
+
+
+def _numbers(receipt: Receipt, *, is_full: bool) -> list[Line]:
+    """Those with no sign: a few with their sources, and many as a count."""
+    sound = [(n.text, n.source) for n in receipt.numbers if n.source and not n.caveats]
+    given = dict.fromkeys(text for text, source in sound if source.kind == "goal")
+    found = {
+        f"{text} ← {_short(wording.source(source))}": source.kind
+        for text, source in sound
+        if source.kind != "goal"
+    }
+    lines = [Line(text) for text in found]
+    if len(lines) > _MOST_ROWS and not is_full:
+        kinds = Counter(found.values()).most_common()
+        sources = ", ".join(f"{count} {_KINDS[kind]}" for kind, count in kinds)
+        lines = [
+            Line(f"{len(lines)} traced with no sign: {sources}. `tally show --full` lists them")
+        ]
     if given:
-        lines.append(Line(f"{_short('; '.join(dict.fromkeys(given)))} ← your request"))
-    for where, texts in untraced.items():
-        place = "the answer" if where == "answer" else where
-        lines.append(Line(f"UNTRACED in {place}: {'; '.join(dict.fromkeys(texts))}", "warn"))
+        lines.append(Line(f"{_short('; '.join(given))} ← your request"))
     return lines + _first([Line(note) for note in receipt.unseen])
 
 

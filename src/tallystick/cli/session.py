@@ -2,8 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
 from tallystick.cli.setup import check_workspace, prepare, with_flags
+from tallystick.cli.signals import cancelled_by_signals
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
@@ -76,12 +77,12 @@ async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | 
 
     approver = approve if is_interactive() else None
     task = asyncio.create_task(runs.drive(run_id, display, approver, resume=resume))
-    with display.running(), _cancelled_by_signals(task) as received:
+    with display.running(), cancelled_by_signals(task) as received:
         await asyncio.wait([task])
     # The signal may have come before the task began.
     state = await runs.stop(run_id, INTERRUPTED) if task.cancelled() else task.result()
     display.finish(state)
-    if signal.SIGTERM in received:
+    if set(received) - {signal.SIGINT}:
         raise click.Abort  # Unlike Ctrl-C, this ends a chat too.
     return _exit_status(state)
 
@@ -92,22 +93,3 @@ def _exit_status(state: RunState) -> int:
     if is_strict and any(number.status == "untraced" for number in numbers):
         return 4
     return _EXIT_STATUS[state.status]
-
-
-@contextmanager
-def _cancelled_by_signals(task: asyncio.Task[RunState]) -> Iterator[list[int]]:
-    """A second signal kills the process, which the journal and the sandbox also survive."""
-    loop = asyncio.get_running_loop()
-    received: list[int] = []
-
-    def cancel(number: int, _: object) -> None:
-        received.append(number)
-        signal.signal(number, signal.SIG_DFL)
-        loop.call_soon_threadsafe(task.cancel)
-
-    before = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -33,7 +33,7 @@ _RESULT_CHARS = 600
 @workspace_option
 @json_option
 @click.option("--html", is_flag=True, help="Print the receipt as one self-contained web page.")
-@click.option("--full", is_flag=True, help="Print long arguments and results whole.")
+@click.option("--full", is_flag=True, help="Print long results whole, and every number.")
 def command(run: str | None, workspace: str | None, as_json: bool, html: bool, full: bool) -> None:
     """Show RUN, by default the workspace's latest."""
     settings, chosen = prepare(workspace)
@@ -60,7 +60,7 @@ def command(run: str | None, workspace: str | None, as_json: bool, html: bool, f
             _print_event(KILLED, full)
         print_changes(state, settings)
         out()
-        for line, style in receipt_lines(state):
+        for line, style in receipt_lines(state, is_full=full):
             out(line, style)
 
 

@@ -1,11 +1,10 @@
 """`tally verify`: checking a run's numbers again, with no model."""
 
-import asyncio
-
 import click
 
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
+from tallystick.cli.signals import run_until_signalled
 from tallystick.cli.terminal import one_line, out, out_json
 from tallystick.receipts.replay.verdicts import NumberCheck
 from tallystick.receipts.replay.verify import ScriptCheck, VerifyReport
@@ -34,7 +33,7 @@ def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: b
         async with open_runs(settings) as runs:
             return await runs.verify(await runs.find(run, chosen.path), no_sandbox=no_sandbox)
 
-    report = asyncio.run(check())
+    report = run_until_signalled(check())
     if as_json:
         out_json(report, indent=2)
     else:
@@ -77,5 +76,5 @@ def _number_line(number: NumberCheck) -> str:
     if number.status == "holds":
         doubts = f" ({'; '.join(number.caveats)})" * bool(number.caveats)
         return f"{named} holds ← {wording.source(number.source)}{doubts}"
-    now = f", and is now {number.now}" if number.now else ""
+    now = f" ({number.text} → {number.now})" if number.now else ""
     return f"{number.cause}: {named} is {number.status}{now}"

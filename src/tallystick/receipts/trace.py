@@ -1,16 +1,12 @@
-"""Tracing a run's numbers, and asking the model to repair those that have no source."""
+"""Tracing a run's numbers. The tracer itself is loaded only for a text that has some."""
 
 import re
-from collections.abc import Sequence
 
 from tallystick.core.files import is_data
-from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import authored_texts
 from tallystick.receipts.match.upgrade import with_evidence
-
-_MOST_NAMED = 12
 
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
@@ -25,25 +21,10 @@ def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     return tuple(traced.number for traced in Tracer(state).trace(answer))
 
 
-def repair_feedback(numbers: Sequence[Number], calls: Sequence[FinishedCall] = ()) -> str | None:
-    """What to tell the model, or None when every number is traced."""
-    untraced: dict[str, list[str]] = {}
-    for where, text in dict.fromkeys((n.where, n.text) for n in numbers if n.status == "untraced"):
-        untraced.setdefault(where, []).append(text)
-    if not untraced:
-        return None
-    lines = ["These numbers are not in my request or in any tool result:"]
-    for where, texts in untraced.items():
-        more = f" and {len(texts) - _MOST_NAMED} more" * (len(texts) > _MOST_NAMED)
-        place = "your answer" if where == "answer" else where
-        lines.append(f"- in {place}: {'; '.join(texts[:_MOST_NAMED])}{more}")
-    lines.append(
-        "If a tool result has the right value, copy it exactly. If not, call a tool to work it "
-        "out from the original figures. If you can't, leave the number out."
-    )
-    if any(done.outcome.attachments for done in calls):
-        lines.append("Keep any number that you read in an attached image or PDF.")
-    if files := [where for where in untraced if where != "answer"]:
-        lines.append(f"Write {' and '.join(files)} again with the right values.")
-    lines.append("Then give your whole answer again.")
-    return "\n".join(lines)
+def repaired_answer(state: RunState, answer: str) -> str:
+    """The model's answer, with any right number of its draft that the repair left out."""
+    if state.draft is None or state.options.output_schema is not None:
+        return answer
+    from tallystick.receipts.dropped import with_dropped
+
+    return with_dropped(state, state.draft, answer)

@@ -11,11 +11,13 @@ from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
 from tallystick.receipts.check.constants import Constants
 from tallystick.receipts.check.direction import (
+    direction_of,
     lost_signs,
     sign_is_implied,
     wrong_direction,
     wrong_way_round,
 )
+from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.labels import agreement, wrong_label
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.shown_counts import ShownCounts
@@ -25,14 +27,12 @@ from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral
-from tallystick.receipts.extract.quantities import Quantity, quantities, spelled_counts
-from tallystick.receipts.extract.value_ranges import shown
-from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.check.doubts import Doubts
+from tallystick.receipts.extract.quantities import quantities, spelled_counts
 from tallystick.receipts.match.derived import Derivations
 from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.operands import FIRM, Operands
-from tallystick.receipts.match.origins import Origin, call_origins, said_origins
+from tallystick.receipts.match.origins import call_origins, said_origins
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.match.upgrade import with_evidence
@@ -59,7 +59,8 @@ class Tracer:
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._names = Names(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
-        self._doubts = Doubts(state.started.goal, self.origins)
+        self._doubts = Doubts(state.started.goal, self.origins, self.operands)
+        self._neighbours = Neighbours(self.origins, self._operand)
         self._derived: dict[Decimal, Formula] = {}
         self._earlier: list[Traced] | None = None
 
@@ -96,14 +97,14 @@ class Tracer:
 
     def _is_no_finding(self, traced: Traced, text: str) -> bool:
         quantity, match = traced.quantity, traced.match
-        if quantity.may_be_year and self._names.is_year(quantity, match and match.origin):
+        if quantity.may_be_year and self._names.is_year(quantity, match.origin if match else None):
             return True
         if quantity.may_be_id and match and match.origin.kind != "calculation":
             return True
         is_doubted = match is None or traced.number.weak or traced.number.warnings
         if not (is_doubted or traced.number.assumptions):
             return False
-        if self._constants.excuses(quantity) or self._names.excuses(quantity) and not match:
+        if self._constants.excuses(quantity) or (self._names.excuses(quantity) and not match):
             return True
         return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
 
@@ -137,16 +138,8 @@ class Tracer:
         )
         return Traced(number, claim, match, basis)
 
-    def _lift(self, origin: Origin, cell: Cell, target: Traced) -> Traced | None:
-        numeral = cell.numeral
-        if numeral is None or cell.row.labels[cell.column] == cell.text or origin.echoes(numeral):
-            return None
-        quantity = Quantity(cell.text, numeral, (shown(numeral.value),))
-        claim = Claim(quantity, target.claim.sentence, cell.column, "", "")
-        match = Match(origin, numeral, quantity, quantity)
-        traced = self._traced(Number(cell.text, "", "untraced", None), claim, match)
-        traced.is_unquoted = True
-        return traced
+    def _operand(self, claim: Claim, match: Match) -> Traced:
+        return self._traced(Number(claim.quantity.text, "", "untraced", None), claim, match)
 
     def _matches(
         self, claims: Sequence[Claim], at: int
@@ -203,14 +196,17 @@ class Tracer:
         ]
         earlier = self._earlier_numbers()
         derivations = Derivations(
-            text, [n for n in numbers if n.match and not n.is_excused] + counts, earlier, self._lift
+            text,
+            [n for n in numbers if n.match and not n.is_excused] + counts,
+            earlier,
+            self._neighbours,
         )
         for each in wanted * 3:
             if each.formula or (each.number.is_contradicted and not each.claim.sentence.is_total):
                 continue
             was_untraced = each.match is None
             again = self._derived.get(each.quantity.numeral.value) if was_untraced else None
-            if formula := again or derivations.find(each):
+            if formula := again or derivations.find(each, direction_of(each.claim)):
                 _derive_from(each, formula)
                 self._derived[each.quantity.numeral.value] = formula
                 if was_untraced:

@@ -8,6 +8,7 @@ import duckdb
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall
 from tallystick.tables.catalog import Catalog
+from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
 from tallystick.tables.summary import MAX_TABLES
@@ -15,7 +16,6 @@ from tallystick.tables.table import Column, Table
 from tallystick.tables.text import value_text
 from tallystick.tables.wording import listed, rows_named
 from tallystick.tables.words import CURRENCY_HEADER
-from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
@@ -63,7 +63,8 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
     if not (currency or column.doubts):
         return
     total, currencies = engine.row(
-        f"SELECT sum({column.value}), list_sort(list_distinct(list({currency or 'NULL::VARCHAR'}))) "
+        f"SELECT sum({column.value}), "
+        f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'}))) "
         f"FROM {stored_source(table.stored)} WHERE {table.kept}"
     )
     doubts = [*column.doubts]

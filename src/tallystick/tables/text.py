@@ -4,12 +4,14 @@ from decimal import Decimal
 
 import msgspec
 
+from tallystick.core.spans import cut_before_number
 from tallystick.documents.grid import cell_text
 from tallystick.tables.results import ColumnSummary, TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.wording import counted
 
 _MAX_USUAL_CHARS = 160
+_MAX_CELL_CHARS = 500
 
 
 def value_text(value: object) -> str:
@@ -32,6 +34,13 @@ def value_text(value: object) -> str:
 def line_text(value: object) -> str:
     """On one line, with no tab."""
     return "NULL" if value is None else " ".join(value_text(value).replace("\t", " ").splitlines())
+
+
+def short_text(value: object) -> str:
+    """As `line_text`, but a long one is cut."""
+    text = line_text(value)
+    is_long = len(text) > _MAX_CELL_CHARS
+    return text[: cut_before_number(text, _MAX_CELL_CHARS)] + "…" if is_long else text
 
 
 def summary_lines(table: TableSummary) -> list[tuple[str, str]]:

@@ -10,7 +10,6 @@ from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, Part, ResultRows, RowCount, Span
 from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome
-from tallystick.core.spans import cut_before_number
 from tallystick.core.tool import ToolContext
 from tallystick.documents.workbook import Workbook
 from tallystick.tables import summary
@@ -19,7 +18,7 @@ from tallystick.tables.execute import fetch
 from tallystick.tables.export import table
 from tallystick.tables.query import run_query
 from tallystick.tables.results import QueryResult, TableSummary
-from tallystick.tables.text import line_text, summary_lines
+from tallystick.tables.text import line_text, short_text, summary_lines
 from tallystick.tables.wording import listed
 from tallystick.tools.marked_text import MarkedText
 from tallystick.tools.writing import Draft, drafting
@@ -27,7 +26,6 @@ from tallystick.workspace.paths import PathRefused, Workspace
 
 _MAX_ROWS = 200
 _SAVED_ROWS_SHOWN = 20
-_MAX_CELL_CHARS = 500
 _MAX_REMARKS = 12
 
 
@@ -128,7 +126,7 @@ def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "
     lines: list[str] = []
     room = context.max_chars
     for row in result.rows:
-        line = "\t".join(map(_cell_text, row))
+        line = "\t".join(map(short_text, row))
         room -= len(line) + 1
         if room < 0 and lines:
             break
@@ -168,15 +166,6 @@ def _add_uses(text: MarkedText, result: QueryResult) -> list[Span]:
         spans.append(text.add_data(str(use.rows_read), RowCount("read", at)))
         text.add(f" rows of {use.name}")
     return spans
-
-
-def _cell_text(value: object) -> str:
-    text = line_text(value)
-    return (
-        text
-        if len(text) <= _MAX_CELL_CHARS
-        else text[: cut_before_number(text, _MAX_CELL_CHARS)] + "…"
-    )
 
 
 def _add_summary(

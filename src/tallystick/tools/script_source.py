@@ -14,9 +14,7 @@ class ScriptSource:
         """The lines whose exceptions are caught and then neither shown nor counted."""
         guarded: list[ast.stmt] = []
         for node in self._nodes:
-            if isinstance(node, ast.Try) and any(all(map(_is_mute, h.body)) for h in node.handlers):
-                guarded += node.body
-            elif isinstance(node, ast.With) and any(map(_suppresses, node.items)):
+            if isinstance(node, ast.Try | ast.With) and _silences(node):
                 guarded += node.body
         spans = (range(each.lineno, (each.end_lineno or each.lineno) + 1) for each in guarded)
         return sorted({line for span in spans for line in span})
@@ -24,6 +22,12 @@ class ScriptSource:
     def strings(self) -> list[str]:
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
         return list(dict.fromkeys(each for each in constants if isinstance(each, str)))
+
+
+def _silences(node: ast.Try | ast.With) -> bool:
+    if isinstance(node, ast.With):
+        return any(map(_suppresses, node.items))
+    return any(all(map(_is_mute, handler.body)) for handler in node.handlers)
 
 
 def _is_mute(statement: ast.stmt) -> bool:

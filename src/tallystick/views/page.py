@@ -14,7 +14,7 @@ from tallystick.core.state import RunState
 from tallystick.views import wording
 from tallystick.views.answer_html import answer_html
 from tallystick.views.answer_tree import answer_tree
-from tallystick.views.receipt import Receipt, receipt_of, status_word
+from tallystick.views.receipt import Receipt, receipt_of, status_word, urgency
 from tallystick.workspace.diff import file_diffs
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
@@ -86,7 +86,7 @@ def _answer(state: RunState, numbers: Sequence[Number]) -> str:
 
 
 def _kind(number: Number) -> str:
-    return "doubtful" if number.caveats else number.status
+    return "doubtful" if number.source and number.caveats else number.status
 
 
 def _numbers(receipt: Receipt) -> str:
@@ -99,17 +99,21 @@ def _numbers(receipt: Receipt) -> str:
     rows = "\n".join(
         f'<tr id="n{index}"><td><span class="{_kind(number)}">{escape(number.text)}</span></td>'
         f"<td>{_source(number)}</td><td>{escape(number.where)}</td></tr>"
-        for index, number in sorted(enumerate(numbers), key=lambda each: bool(each[1].source))
+        for index, number in sorted(enumerate(numbers), key=lambda each: urgency(each[1]))
     )
     traced = sum(number.status == "traced" for number in numbers)
+    doubted = sum(bool(number.source and number.caveats) for number in numbers)
+    doubts = f" {doubted} of those with a doubt." * bool(doubted)
     return (
-        f"<p>{traced} of {len(numbers)} traced.</p>"
+        f"<p>{traced} of {len(numbers)} traced.{doubts}</p>"
         f"<table><tr><th>Number</th><th>Source</th><th>In</th></tr>\n{rows}</table>{notes}"
     )
 
 
 def _source(number: Number) -> str:
     source = number.source
+    if number.is_contradicted:
+        return f"<strong>Contradicted:</strong> {escape(number.warnings[0])}"
     if source is None:
         return "<strong>Untraced:</strong> nothing in the run gives this number."
     html = escape(wording.source(source))

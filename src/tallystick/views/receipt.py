@@ -56,6 +56,13 @@ def receipt_of(state: RunState) -> Receipt:
     )
 
 
+def urgency(number: Number) -> int:
+    """Contradictions come first, then numbers with no source, then doubts, and then the rest."""
+    if number.source is None:
+        return 0 if number.is_contradicted else 1
+    return 2 if number.caveats else 3
+
+
 def status_word(state: RunState) -> str:
     """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
     return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status

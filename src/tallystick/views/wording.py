@@ -33,7 +33,9 @@ def source(origin: Source) -> str:
         return "your request"
     text = origin.locator or origin.detail
     if origin.kind == "script":
-        text = f"output of {origin.detail}"
+        text = f"output of {origin.detail}" + f", {origin.locator}" * bool(origin.locator)
+    elif origin.kind == "derived":
+        return origin.detail
     elif origin.kind == "query":
         text = f"{origin.locator} of {origin.detail}" if origin.locator else origin.detail
     return f"{text}, in an earlier run" if origin.step is None else text

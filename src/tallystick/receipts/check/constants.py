@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
+from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.core.files import is_code
 from tallystick.receipts.extract.script_constants import script_constants
 from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS
 from tallystick.receipts.match.index import Index

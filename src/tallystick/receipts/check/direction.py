@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
@@ -14,6 +15,11 @@ _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?
 _NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
+_CHANGE = re.compile(
+    r"(?:round)?\(+{0} ?- ?{0}\) ?/ ?{0}\)?(?: ?\* ?100)?(?:, ?[0-9]\))?".format(
+        r"([0-9]+(?:\.[0-9]+)?)"
+    )
+)
 _COLUMN_ROWS = 30
 
 
@@ -34,6 +40,11 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     is_change = cell and not terms(cell.key).isdisjoint(CHANGE_WORDS)
     if direction < 0 < source.value and (written.startswith("+") or is_change):
         return f"the source has {written}, which is a rise"
+    change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
+    if change and direction and change[3] in (change[1], change[2]):
+        is_of_larger = float(change[3]) == max(float(change[1]), float(change[2]))
+        if is_of_larger == (direction > 0):
+            return "the change is divided by the later figure, and not by the one it started from"
     if source.value < 0 < direction:
         return f"the source has {written}, which is a fall"
     return None
@@ -79,18 +90,17 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
 
 def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
     """As in `fell from 100 to 150`. The size of the change is in the same sentence, if anywhere."""
-    for first, second in zip(numbers, numbers[1:], strict=False):
+    for first, second in pairwise(numbers):
         start, end = first.quantity.numeral, second.quantity.numeral
         sentence = first.claim.sentence
         said = _FROM_TO.search(text[max(sentence.start, start.start - 80) : start.start].lower())
         if not (said and _TO.fullmatch(text[start.end : end.start])):
             continue
         is_fall = bool(said["fell"])
-        if min(start.value, end.value) > 0 and start.value != end.value and start.unit == end.unit:
-            if (end.value < start.value) != is_fall and not said[0].startswith("los"):
-                reason = f"from {first.quantity.text} to {second.quantity.text} is a "
-                reason += "rise" if is_fall else "fall"
-                changes = (
-                    n for n in numbers if n.claim.sentence is sentence and direction_of(n.claim)
-                )
-                yield from ((each, reason) for each in (second, *changes))
+        are_alike = min(start.value, end.value) > 0 and start.unit == end.unit
+        goes_against = end.value > start.value if is_fall else end.value < start.value
+        if are_alike and goes_against and not said[0].startswith("los"):
+            reason = f"from {first.quantity.text} to {second.quantity.text} is a "
+            reason += "rise" if is_fall else "fall"
+            changes = (n for n in numbers if n.claim.sentence is sentence and direction_of(n.claim))
+            yield from ((each, reason) for each in (second, *changes))

@@ -101,6 +101,8 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         if span and column != cell.column and cell.key:
             other = Cell(cell.grid, cell.row, column)
             own_key, key = cell.key, other.key
+            if bool(cell.heading) != bool(other.heading):
+                continue
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
                 own_key, key = (text.rpartition(" ")[2] for text in (own_key, key))

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from http import HTTPStatus
 
-from tallystick.core.files import FileRead, is_code
 from tallystick.core.facts import Authored
+from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import SIZES_OF_CODE
@@ -17,10 +17,12 @@ from tallystick.receipts.match.origins import Origin
 
 _ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
 _RANGE_AFTER = re.compile(
-    r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])|\+| (?:and|or) (?:over|more|above|under|less)"
+    r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
+    r"|\+| (?:and|or) (?:over|more|above|under|less)"
 )
 _RANGE_BEFORE = re.compile(
-    r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z|(?:[<>≤≥]=?|(?:\||^- ) *(?:Under|Over|Below|Above|Up to)) ?\Z",
+    r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z"
+    r"|(?:[<>≤≥]=?|(?:\||^- ) *(?:Under|Over|Below|Above|Up to)) ?\Z",
     re.MULTILINE,
 )
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
@@ -88,9 +90,9 @@ class Names:
             return False
         if text in _STATUS_CODES or _SIZE_OF_CODE.match(quantity.after):
             return True
-        if _VERSION.fullmatch(text) and (name := _NAME_BEFORE.search(quantity.before)):
-            if name[1][0].isupper() and name[1].lower() in self._code.lower():
-                return True
+        name = _NAME_BEFORE.search(quantity.before) if _VERSION.fullmatch(text) else None
+        if name and name[1][0].isupper() and name[1].lower() in self._code.lower():
+            return True
         return bool(re.search(rf"(?<![\w.]){re.escape(text)}(?![0-9])", self._code))
 
     @cached_property

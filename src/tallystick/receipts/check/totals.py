@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tallystick.core.evidence import ResultRows
 from tallystick.receipts.extract.words import PARTIAL, SHARE
@@ -87,19 +87,19 @@ def _may_differ(total: Traced, rows: list[Traced]) -> bool:
     is_count = not total.quantity.numeral.currency and all(each % 1 == 0 for each in values)
     # One customer may be counted in several rows, and only once in all.
     is_overlap = is_count and max(values) < total.value < sum(values)
-    return is_overlap and bool(total.match) or _is_selection(rows) and total.value > sum(values)
+    return (is_overlap and bool(total.match)) or (_is_selection(rows) and total.value > sum(values))
 
 
 def _result_rows(rows: list[Traced]) -> int | None:
     """How many rows the query gave that these all come from."""
     origins = {each.match.origin if each.match else None for each in rows}
     origin = origins.pop() if len(origins) == 1 else None
-    if not (origin and origin.places and isinstance(origin.places[0][1], ResultRows)):
+    if not (origin and origin.grid.places and isinstance(origin.grid.places[0][1], ResultRows)):
         return None
     is_cut = re.search(r"(?i)\blimit\b", origin.detail) or (
         origin.evidence and origin.evidence.is_partial
     )
-    return origin.grid.line_of(origin.places[1][0]) + bool(is_cut)
+    return origin.grid.line_of(origin.grid.places[1][0]) + bool(is_cut)
 
 
 def _is_whole(rows: list[Traced]) -> bool:
@@ -112,7 +112,7 @@ def _is_selection(rows: list[Traced]) -> bool:
 
 
 def _is_sorted(rows: list[Traced]) -> bool:
-    return all(a.value >= b.value for a, b in zip(rows, rows[1:], strict=False))
+    return all(a.value >= b.value for a, b in pairwise(rows))
 
 
 def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator[Finding]:
@@ -128,7 +128,7 @@ def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator
         whole = column[-1].value if has_total else _sum(column) if _is_whole(column) else None
         parts = [values[each.claim.sentence] for each in rows]
         # The shares are of this column if they are in proportion to it.
-        scale = sum(each.value for each in rows) / (sum(parts) or 1)
+        scale = sum(each.value for each in rows) / (sum(parts) or Decimal(1))
         is_theirs = all(_is_near(e, part * scale, 3) for e, part in zip(rows, parts, strict=True))
         if not (whole and is_theirs and len(rows) > 1):
             continue

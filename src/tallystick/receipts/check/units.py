@@ -14,8 +14,9 @@ from tallystick.receipts.match.search import Match
 _DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
 _CURRENCIES = {
     **{code: {code} for code in f"{_DOLLARS} EUR GBP JPY CNY CHF INR SEK NOK DKK PLN CZK".split()},
-    **dict.fromkeys(("$", "DOLLAR"), {*_DOLLARS.split()}),
-    **dict.fromkeys(("€", "EURO"), {"EUR"}),
+    **{name: {*_DOLLARS.split()} for name in ("$", "DOLLAR")},
+    "€": {"EUR"},
+    "EURO": {"EUR"},
     "£": {"GBP"},
     "¥": {"JPY", "CNY"},
     "YEN": {"JPY"},
@@ -86,7 +87,9 @@ class Units:
         for origin in self._origins:
             code = [new for new, _ in origin.own_words] if origin.kind == "script" else []
             declared = origin.evidence.currencies if origin.evidence else ()
-            columns = (c for _, place in origin.places[:1] for c in getattr(place, "columns", ()))
+            columns = (
+                c for _, place in origin.grid.places[:1] for c in getattr(place, "columns", ())
+            )
             text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
             found |= _names(" ".join([origin.detail, *declared, *columns, "" if code else text]))
             found |= {name for name in _names(" ".join([*code, text])) if name.isalpha()}

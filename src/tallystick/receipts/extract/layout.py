@@ -1,10 +1,11 @@
-"""Where each quantity stands in its text: its block, its sentence, and the words that go with it."""
+"""Where each quantity stands in its text: its block, its sentence, and the words about it."""
 
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from tallystick.receipts.extract.quantities import Quantity
@@ -129,6 +130,7 @@ def _sentences_of(
     if block.kind == "table":
         cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
         labels = [each for each in cells if re.match(r"[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
+        labels = labels or re.findall(r"^[0-9]{1,6}(?:st|nd|rd|th)?$", cells[0])
         yield Sentence(block, start, line, " | ".join(labels[:2]))
     elif item:
         head = _HEAD.match(line, item.end())
@@ -136,5 +138,5 @@ def _sentences_of(
         yield Sentence(block, start, line, label, len(item[1]))
     else:
         cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(line)), len(line)]
-        for first, last in zip(cuts, cuts[1:], strict=False):
+        for first, last in pairwise(cuts):
             yield Sentence(block, start + first, line[first:last])

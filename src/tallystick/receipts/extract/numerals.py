@@ -15,7 +15,7 @@ LENIENT = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """For checks on a text's numbers, which must not raise for one such as 1e999999999."""
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
-CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR"
+CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|SGD|HKD|CZK"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
 _CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
@@ -54,7 +54,8 @@ _NO_NUMBER = re.compile(
         | (?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2])(?![0-9])
         | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
         | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
-        | (?:(?:[0-3]?[0-9]\ ?[-–]\ ?)?[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+|(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
+        | (?:(?:[0-3]?[0-9](?:\ ?[-–]\ ?|\ (?:and|to)\ ))?[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+
+            |(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
         | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
         | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
         | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}
@@ -180,11 +181,15 @@ def _value(digits: str, decimal_comma: bool) -> Decimal | None:
 
 def _parts(match: re.Match[str]) -> Iterator[Numeral]:
     """A list written without spaces. A part with two points is a version, and is left out."""
+    digits = match["digits"]
+    # In a row such as `2 0 295,891`, the spaces part the numbers and the commas group their digits.
+    is_row = " " in digits and all(map(_POINT_FORM.fullmatch, digits.split(" ")))
     start = match.start("digits")
-    for index, part in enumerate(re.split("[, ]", match["digits"])):
-        if part.replace(".", "", 1).isdigit():
+    for index, part in enumerate(re.split(" " if is_row else "[, ]", digits)):
+        plain = part.replace(",", "")
+        if plain.replace(".", "", 1).isdigit():
             negative = index == 0 and _is_negative(match)
-            yield Numeral(start, start + len(part), Decimal("-" * negative + part))
+            yield Numeral(start, start + len(part), Decimal("-" * negative + plain))
         start += len(part) + 1
 
 

@@ -198,7 +198,7 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
 
 
 def spelled_counts(text: str) -> list[Quantity]:
-    """`two passengers`: no claim that is checked, but a number beside it may be worked out from it."""
+    """`two passengers`: it is not checked, but a number beside it may be worked out from it."""
     numerals_ = (Numeral(start, end, Decimal(count)) for start, end, count in counts_in_words(text))
     return [Quantity(text[each.start : each.end], each, (shown(each.value),)) for each in numerals_]
 

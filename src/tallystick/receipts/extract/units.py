@@ -57,7 +57,7 @@ _IMPERIAL = {
     "mass": {"453.59": "lb lbs", "28.35": "oz ounces"},
     "volume": {"3.785": "gal gallon gallons"},
     "speed": {"1": "km/h kph kmh", "1.609": "mph", "1.852": "knot knots kn kt", "3.6": "m/s"},
-    "temperature": {"1": "°C C celsius Celsius", "0.5556": "°F F fahrenheit Fahrenheit"},
+    "temperature": {"1": "°C C c celsius Celsius", "0.5556": "°F F f fahrenheit Fahrenheit"},
 }
 _NEVER_CONVERTED = (
     "dollars? euros? pounds? cents? usd eur gbp units? bytes? [kmgt]ib degrees? miles? tons? "

@@ -39,9 +39,13 @@ def shown(value: Decimal) -> Span:
 def scales_named(text: str) -> set[int]:
     """The powers of ten that a heading such as `Revenue ($M)` or `in thousands` gives."""
     found = _SCALE_NAME.findall(text.lower())
-    multiples = re.findall(r"\b(ten|hundred)s of (thousand|million)s", text.lower())
-    scales = {SCALES[word] + (1 if times == "ten" else 2) for times, word in multiples}
-    return scales | {SCALES[word or letter or "thousand"] for word, letter in found}
+    return {SCALES[word or letter or "thousand"] for word, letter in found}
+
+
+def scales_spoken_of(request: str) -> set[int]:
+    """As in `the counts are thousands of people`, or `in tens of thousands`."""
+    found = re.findall(r"\b(?:(ten|hundred)s of )?(thousand|[mb]illion)s\b", request.lower())
+    return {SCALES[word] + ("", "ten", "hundred").index(times) for times, word in found}
 
 
 def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:

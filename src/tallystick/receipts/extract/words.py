@@ -26,7 +26,8 @@ NEGATIVE = _either(
     rf"{FELL} los[set]\w* deficit shortfall short less fewer below under behind cheaper smaller "
     r"minus negative ow(?:e[sd]?|ing) over(?:drawn|draft|spen[dt]|run) over_budget refund\w* "
     r"debit\w* withdr\w+ spen[dt]\w* paid pay(?:ments?)? expenses? charge[sd]? costs? out "
-    r"out(?:flow|going|lay)s? purchases? fees? cut sav(?:e|ing)\w* differen\w+ debt drawdown "
+    r"out(?:flow|going|lay)s? purchases? fees? discounts? rebates? credits? cut "
+    r"sav(?:e|ing)\w* differen\w+ debt drawdown "
     r"remov\w+ delet\w+ gap miss(?:ed|ing) verlust rückgang ausgaben perte baisse pérdida caída"
 )
 """Words that carry a number's minus sign."""
@@ -72,6 +73,7 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",
 )  # fmt: skip
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SYNONYMS = {
     word: group.split()[0]
     for group in (
@@ -89,7 +91,7 @@ SYNONYMS = {
         "2 second 2nd",
         "3 third 3rd",
         "4 fourth 4th",
-        *(f"{month} {month[:3]}" for month in MONTHS),
+        *(f"{name} {name[:3]}" for name in (*MONTHS, *_WEEKDAYS)),
     )
     for word in group.split()
 }
@@ -127,9 +129,10 @@ SHARE = _either(r"share proportion of_(?:the_)?(?:total|all) mix anteil")
 CUES = {
     "sum": _either(r"total\w* sum together combined both altogether overall all plus worth"),
     "difference": _either(
-        rf"differen\w+ gap more less fewer ahead behind left remain\w* rest other leav\w+ net short over "
-        rf"under above below range spread change variance margin points? refund {FELL} {ROSE} "
-        r"\w+er(?=_than)"
+        rf"differen\w+ gap more less fewer ahead behind left remain\w* rest other leav\w+ net "
+        rf"short over under above below range spread change variance margin points? refund "
+        rf"{FELL} {ROSE} \w+er(?=_than) older younger longer shorter faster slower cheaper bigger "
+        "larger smaller"
     ),
     "product": _either(r"total\w* costs? worth annual\w* year\w*"),
     "ratio": _either("times x ratio per each average mean share"),
@@ -138,14 +141,15 @@ CUES = {
 
 # Claims that new data can make false
 RANKS = _either(
-    r"most least top bottom best worst (?:high|low|larg|small|bigg|strong|weak|busi|cheap|great)est "
+    r"most least top bottom best worst "
+    r"(?:high|low|larg|small|bigg|strong|weak|busi|cheap|great)est "
     r"first second third last lead\w* led trail\w* followed rank\w* peak\w* domina\w+ ahead behind "
     r"overt\w+ outs[oe]l\w+ outperform\w* beat\w*"
 )
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(
-    r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? majority "
-    r"slight\w* sharp\w* flat unchanged steady significant\w* strong weak"
+    r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "
+    r"majority slight\w* sharp\w* flat unchanged steady significant\w* strong weak"
 )
 QUANTIFIERS = _either("all both every each only none no neither")
 

@@ -7,14 +7,14 @@ that the sentence speaks of, and a match counts only if few other results come n
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import groupby, islice
 
-from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.spelled import counts_in_words
-from tallystick.receipts.match.neighbours import Lift, named_columns, row_mates
+from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CUES, FILLER_WORDS
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Idea, kind_of
+from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.traced import Formula, Traced
 
 # The most that the odds may be of a wrong figure fitting one of the formulas that were tried.
@@ -31,91 +31,68 @@ class Derivations:
     """`numbers` are those of one text that may be operands. `earlier` stood in the last answers."""
 
     def __init__(
-        self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced], lift: Lift
+        self,
+        text: str,
+        numbers: Sequence[Traced],
+        earlier: Sequence[Traced],
+        neighbours: Neighbours,
     ) -> None:
-        self._lift = lift
+        self._neighbours = neighbours
         self._text = text
         self._earlier = list({each.quantity.text: each for each in earlier}.values())[-_NEAREST:]
         self._operands: list[Traced] = []
         self._columns: dict[tuple[int, object], list[Traced]] = {}
+        self._totals: dict[tuple[int, object], list[Traced]] = {}
         for each in numbers:
             self.add(each)
 
     def add(self, number: Traced) -> None:
         self._operands.insert(bisect(self._operands, _start(number), key=_start), number)
-        if not number.claim.sentence.is_total:
-            self._columns.setdefault(_column_of(number), []).append(number)
+        columns = self._totals if number.claim.sentence.is_total else self._columns
+        columns.setdefault(_column_of(number), []).append(number)
 
-    def find(self, target: Traced) -> Formula | None:
-        claim, nearest = target.claim, self._nearest(target)
-        own = [each for each in nearest if each.claim.sentence is claim.sentence]
+    def find(self, target: Traced, direction: int) -> Formula | None:
+        """`direction` is 1 if the text calls it a rise, and -1 for a fall."""
+        claim, at = target.claim, bisect(self._operands, _start(target), key=_start)
+        around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
+        around = [each for each in around if not each.rests_on(target)]
+        own = [each for each in _nearest(target, around) if each.claim.sentence is claim.sentence]
         if written := formulas.written(self._text, target, own):
             return written
-        words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
-        cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
-        if kind_of(target) == "percent":
-            # It is a share, unless the words speak of a change.
-            is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
-            cued |= {"change"} if is_change else {"ratio"}
+        cued = _spoken_of(target)
         # With no word for the arithmetic, a short number would fit some formula too easily.
         digits = len(target.quantity.numeral.value.as_tuple().digits)
         is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
-        for ideas, if_spoken_of, otherwise in self._ideas(target, own, nearest):
-            spoken_of = [each for each in ideas if each.family in cued]
-            formula = _choose(target, spoken_of, if_spoken_of)
+        for ideas, if_spoken_of, otherwise in self._ideas(target, own, around):
+            ideas = [each for each in ideas if _may_be_meant(each, cued, direction)]
+            formula = _choose(target, [each for each in ideas if each.family in cued], if_spoken_of)
             if formula := formula or (_choose(target, ideas, otherwise) if is_telling else None):
                 return formula
         return None
 
     def _ideas(
-        self, target: Traced, own: list[Traced], nearest: list[Traced]
+        self, target: Traced, own: list[Traced], around: list[Traced]
     ) -> Iterator[tuple[list[Idea], float, float]]:
         """Ever wider sets of formulas, each with the odds allowed if spoken of, and if not."""
-        yield [*formulas.ideas(target, own), *self._of_columns(target, own)], LIKELY, POSSIBLE
+        nearest = _nearest(target, around)
+        yield [*formulas.ideas(target, own), *self._of_columns(target, own, own)], LIKELY, POSSIBLE
         before = [each for each in own if _start(each) < _start(target) and not each.is_excused]
-        if before:
-            yield list(formulas.with_one(target, before[-1], nearest)), LIKELY, UNLIKELY
-        elif own:
-            yield list(formulas.with_one(target, own[0], nearest)), LIKELY, UNLIKELY
+        for part in before[-1:] or own[:1]:
+            yield list(formulas.with_one(target, part, nearest)), LIKELY, UNLIKELY
         words = target.claim.sentence.terms - FILLER_WORDS
-        named = [each for each in nearest if _labels(each) & words]
-        yield list(formulas.pairs(target, named)), LIKELY, UNLIKELY
+        named = [each for each in around if _labels(each) & words][:_NEAREST]
+        alike = (list(group) for _, group in groupby(sorted(named, key=_place), _place))
+        in_columns = [idea for group in alike for idea in formulas.pairs(target, group)]
+        yield [*in_columns, *self._of_columns(target, named, named)], LIKELY, UNLIKELY
+        yield list(formulas.pairs(target, named)), POSSIBLE, UNLIKELY
+        yield list(_of_source_columns(target, own, around)), LIKELY, POSSIBLE
         yield list(formulas.per_period(target, own or nearest)), POSSIBLE, POSSIBLE
         yield list(self._of_first_rows(target, nearest)), LIKELY, UNLIKELY
-        wide = [*formulas.ideas(target, nearest), *self._of_columns(target, nearest)]
+        wide = [*formulas.ideas(target, nearest), *self._of_columns(target, nearest, own)]
         yield wide, POSSIBLE, UNLIKELY
-        mates = row_mates(target, own, self._lift)
-        near_mates = (formulas.with_one(target, each, mates) for each in own)
-        sums = (
-            formulas.totals(target, each) for each in named_columns(target, nearest, self._lift)
-        )
-        yield (
-            [*chain(*near_mates), *(idea for each in sums for idea in islice(each, 1))],
-            POSSIBLE,
-            UNLIKELY,
-        )
+        yield list(self._neighbours.ideas(target, own)), POSSIBLE, UNLIKELY
         if self._earlier:
             yield list(formulas.pairs(target, [*self._earlier, *nearest])), UNLIKELY, -1
-
-    def _nearest(self, target: Traced) -> list[Traced]:
-        """Its own sentence's come first, then those that share a word with it, and the largest."""
-        start, claim = _start(target), target.claim
-        at = bisect(self._operands, start, key=_start)
-        around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
-        around = [each for each in around if not each.rests_on(target)]
-        words = claim.sentence.terms - FILLER_WORDS
-        kinds = ([each for each in around if kind_of(each) == kind] for kind in ("money", "plain"))
-        largest = [max(like, key=lambda each: each.floats) for like in kinds if like]
-
-        def distance(each: Traced) -> tuple[bool, bool, int]:
-            is_likely = each in largest or resemble(each.claim.near - FILLER_WORDS, words)
-            return (
-                each.claim.sentence is not claim.sentence,
-                not is_likely,
-                abs(_start(each) - start),
-            )
-
-        return sorted(sorted(around, key=distance)[:_NEAREST], key=_start)
 
     def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Idea]:
         """As in `the top two make up 96.6%, which leaves 190,000`, after a list or a table."""
@@ -131,8 +108,10 @@ class Derivations:
                 if not any(each.rests_on(target) for each in rows):
                     yield from formulas.of_a_sum(target, rows, wholes)
 
-    def _of_columns(self, target: Traced, beside: list[Traced]) -> Iterator[Idea]:
-        """A column's total, its mean and its running total, and a cell's share of it."""
+    def _of_columns(
+        self, target: Traced, beside: list[Traced], parts: list[Traced]
+    ) -> Iterator[Idea]:
+        """A column's total and mean. For each of `parts`: its share, step and running total."""
         for key in dict.fromkeys([_column_of(target), *map(_column_of, beside)]):
             column = self._columns.get(key, [])
             if len(column) > _LONGEST_COLUMN and not target.claim.sentence.is_total:
@@ -141,11 +120,64 @@ class Derivations:
             if len(column) < 2:
                 continue
             yield from formulas.totals(target, tuple(column))
+            totals = [each for each in self._totals.get(key, []) if not each.rests_on(target)]
+            if key == _column_of(target) and target.claim.sentence.block.kind != "prose":
+                yield from formulas.rest_of(target, [*column, *totals[-1:]])
             for at, each in enumerate(column):
-                if each.claim.sentence is target.claim.sentence:
+                if each in parts:
+                    if totals:
+                        yield from formulas.with_one(target, each, totals[-1:])
                     yield from formulas.share(target, each, tuple(column))
-                    yield from formulas.pairs(target, column[max(0, at - 1) : at + 1])
-                    yield from list(formulas.totals(target, tuple(column[: at + 1])))[:1]
+                    if each.claim.sentence is target.claim.sentence:
+                        yield from formulas.pairs(target, column[max(0, at - 1) : at + 1])
+                        yield from islice(formulas.totals(target, tuple(column[: at + 1])), 1)
+
+
+def _spoken_of(target: Traced) -> set[str]:
+    claim = target.claim
+    words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
+    cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
+    if kind_of(target) == "percent":
+        # It is a share, unless the words speak of a change.
+        is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
+        cued |= {"change"} if is_change else {"ratio"}
+    return cued
+
+
+def _may_be_meant(idea: Idea, cued: set[str], direction: int) -> bool:
+    """A fall is measured from the larger figure, and a range is no sum."""
+    if idea.family == "change":
+        return all(result * direction >= 0 for result in idea.results())
+    is_plain_sum = idea.template == "{0} + {1}" and min(e.floats[0] for e in idea.operands) < 0
+    return not (is_plain_sum and cued == {"difference"})
+
+
+def _nearest(target: Traced, around: list[Traced]) -> list[Traced]:
+    """Its own sentence's come first, then the largest, then those that share a word with it."""
+    start, claim = _start(target), target.claim
+    words = claim.sentence.terms - FILLER_WORDS
+    kinds = ([each for each in around if kind_of(each) == kind] for kind in ("money", "plain"))
+    largest = [max(like, key=lambda each: each.floats) for like in kinds if like]
+
+    def distance(each: Traced) -> tuple[bool, bool, bool, int]:
+        is_named = resemble(each.claim.near - FILLER_WORDS, words)
+        is_apart = each.claim.sentence is not claim.sentence
+        return is_apart, each not in largest, not is_named, abs(_start(each) - start)
+
+    return sorted(sorted(around, key=distance)[:_NEAREST], key=_start)
+
+
+def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) -> Iterator[Idea]:
+    """The total of the figures that the text takes from one column, or a share of that."""
+    columns: dict[object, dict[int, Traced]] = {}
+    for each in around:
+        if each.match and (cell := each.match.cell):
+            columns.setdefault((each.match.origin, cell.column), {}).setdefault(cell.row.line, each)
+    for rows in columns.values():
+        column = tuple(rows.values())
+        yield from islice(formulas.totals(target, column), 1)
+        for each in own if len(column) > 1 else ():
+            yield from formulas.share(target, each, column) if each in column else ()
 
 
 def _choose(target: Traced, ideas: list[Idea], chance: float) -> Formula | None:
@@ -169,6 +201,10 @@ def _column_of(number: Traced) -> tuple[int, object]:
     claim = number.claim
     is_prose = claim.sentence.block.kind == "prose"
     return claim.sentence.block.index, (0 if is_prose else claim.column, kind_of(number))
+
+
+def _place(number: Traced) -> str:
+    return str(_column_of(number))
 
 
 def _labels(number: Traced) -> Terms:

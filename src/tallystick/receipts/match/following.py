@@ -1,9 +1,11 @@
-"""Finding a cell again in a later version of its source, by its labels and never by its position."""
+"""Finding a cell again in a later version of its source, by its labels and not its position."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property
 
+from tallystick.core.evidence import FolderEntry, RowCount
 from tallystick.receipts.extract.words import MONTHS
 from tallystick.receipts.match.grid import Cell, Grid, Row
 
@@ -13,99 +15,162 @@ PERIOD = re.compile(
 )
 """A month, a quarter, a year or a date."""
 
-_Key = Callable[[Row], object]
+_Key = tuple[str | int, ...]
+"""The parts of a row that identify it: names of `_PARTS`, and the columns that hold ids."""
+
+_PARTS: dict[str, Callable[[Grid, Row], object]] = {
+    "name": lambda grid, row: row.name,
+    "name without dates": lambda grid, row: _undated(row.name),
+    "first label": lambda grid, row: row.name[:1],
+    "section": lambda grid, row: _without_dates(grid.section(row)),
+    "text": lambda grid, row: grid.lines[row.line].strip(),
+}
 
 
-def follow(cell: Cell, now: Grid) -> Cell | None:
-    """None if its row or column is gone, or if several rows could be it."""
-    row = follow_row(cell.grid, cell.row, now, cell.column)
-    if row is None:
-        return None if cell.row.is_table else _by_own_label(cell, now)
-    cells = [Cell(now, row, column) for column in range(len(row.figures))]
-    same = cells[cell.column] if len(cells) == len(cell.row.figures) else None
-    if not cell.heading or (same and _timeless(same.heading) == _timeless(cell.heading)):
+class Following:
+    """`then` may be only a part of its source, such as one page, while `now` is all of it."""
+
+    def __init__(self, then: Grid, now: Grid, *, is_partial: bool = False) -> None:
+        self.then = then
+        self.now = now
+        self._is_partial = is_partial
+        self._groups: dict[tuple[Grid, _Key, bool], dict[object, list[Row]]] = {}
+
+    def cell(self, cell: Cell) -> Cell | None:
+        """None if its row or column is gone, or if several rows could be it."""
+        place = self.then.place_at(self.then.line_span(cell.row.line)[0])[0]
+        if isinstance(place, RowCount | FolderEntry):
+            return self._by_place(place)
+        row = self.row(cell.row, cell.column)
+        if row is None:
+            return None if cell.row.is_table else self._by_own_label(cell)
+        cells = [Cell(self.now, row, column) for column in range(len(row.figures))]
         named = [each for each in cells if cell.heading and each.heading == cell.heading]
-        return named[0] if len(named) == 1 else same
-    named = [each for each in cells if each.heading == cell.heading]
-    return named[0] if len(named) == 1 else None
+        if len(named) == 1:
+            return named[0]
+        same = cells[cell.column] if len(cells) == len(cell.row.figures) else None
+        is_alike = same and _without_dates(same.heading) == _without_dates(cell.heading)
+        return same if is_alike or not cell.heading else None
 
-
-def follow_row(then: Grid, row: Row, now: Grid, column: int | None = None) -> Row | None:
-    """`column` holds the figure in question, which can't help to tell the row."""
-    old, new = (_rows_by(grid, _name, row.is_table).get(row.name, []) for grid in (then, now))
-    if not new:
-        # The only row of its kind may name another month by now, or have another status.
-        for key in (_timeless_name, _first_label) if row.is_table else (_timeless_name,):
-            old, new = (_rows_by(grid, key, row.is_table).get(key(row), []) for grid in (then, now))
-            if len(old) == len(new) == 1:
-                return new[0]
-        return None
-    for detail in _details(then, row, column):
+    def row(self, row: Row, column: int | None = None) -> Row | None:
+        """`column` holds the figure in question, which can't help to tell the row."""
+        old, new = self._alike(row, ("name",))
+        if not new:
+            # The only row of its kind may name another month by now, or have another status.
+            for part in ("name without dates", "first label")[: 1 + row.is_table]:
+                old, new = self._alike(row, (part,))
+                if len(old) == len(new) == 1:
+                    return new[0]
+            return None
+        before = range(len(row.figures) - 1 if column is None else column)
+        ids = [at for at in before if Cell(self.then, row, at).text.isdigit()]
+        key: _Key = ("name",)
+        details: _Key = (*ids,) if self._is_partial else ("section", *ids)
+        for detail in details:
+            if len(old) > 1 or len(new) > 1:
+                key = (*key, detail)
+                old, new = self._alike(row, key)
         if len(old) <= 1 and len(new) <= 1:
-            break
-        wanted = detail(then, row)
-        old = [each for each in old if detail(then, each) == wanted]
-        new = [each for each in new if detail(now, each) == wanted]
-    if len(old) <= 1 and len(new) <= 1:
-        return new[0] if new else None
-    line = then.lines[row.line].strip()
-    unchanged = [each for each in new if now.lines[each.line].strip() == line]
-    if unchanged and len(unchanged) >= sum(then.lines[each.line].strip() == line for each in old):
-        return unchanged[0]
-    # Bare figures, one to a line, have nothing but their order.
-    is_bare = not row.name and len(row.figures) == 1 and len(old) == len(new)
-    return new[[each.line for each in old].index(row.line)] if is_bare else None
+            return new[0] if new else None
+        was, unchanged = self._alike(row, (*key, "text"))
+        if len(unchanged) >= max(1, len(was)):
+            return unchanged[0]
+        # Bare figures, one to a line, have nothing but their order.
+        is_bare = not row.name and len(row.figures) == 1 and len(old) == len(new)
+        return new[self._rank[row.line]] if is_bare and key == ("name", "section") else None
+
+    @cached_property
+    def gone(self) -> list[str]:
+        """The names of the rows that are no longer there."""
+        return self._only_in(self.then, self.now)
+
+    @cached_property
+    def added(self) -> list[str]:
+        return [] if self._is_partial else self._only_in(self.now, self.then)
+
+    def _only_in(self, grid: Grid, other: Grid) -> list[str]:
+        """A row that is the only one of its kind is the same row under another date."""
+        names = [[row.name for row in _data_rows(each)] for each in (grid, other)]
+        ours, theirs = (Counter(map(_undated, each)) for each in names)
+        extra = (Counter(names[0]) - Counter(names[1])).elements()
+        return [
+            ", ".join(name) or "a row"
+            for name in extra
+            if not ours[_undated(name)] == theirs[_undated(name)] == 1
+        ]
+
+    def _alike(self, row: Row, key: _Key) -> tuple[list[Row], list[Row]]:
+        """The rows that share these parts with it, then and now."""
+        wanted = _parts_of(self.then, row, key)
+        old, new = (self._grouped(grid, key, row.is_table) for grid in (self.then, self.now))
+        return old.get(wanted, []), new.get(wanted, [])
+
+    def _grouped(self, grid: Grid, key: _Key, is_table: bool) -> dict[object, list[Row]]:
+        if (grid, key, is_table) not in self._groups:
+            found = self._groups[grid, key, is_table] = {}
+            for line in _data_lines(grid):
+                row = grid.row(line, as_text=not is_table)
+                if row.is_table == is_table and any(row.figures):
+                    found.setdefault(_parts_of(grid, row, key), []).append(row)
+        return self._groups[grid, key, is_table]
+
+    @cached_property
+    def _rank(self) -> dict[int, int]:
+        """Each line's place among the rows of its name and section."""
+        kinds = (self._grouped(self.then, ("name", "section"), each) for each in (False, True))
+        groups = (rows for kind in kinds for rows in kind.values())
+        return {row.line: at for rows in groups for at, row in enumerate(rows)}
+
+    def _by_place(self, place: RowCount | FolderEntry) -> Cell | None:
+        starts = {each: start for start, each in self.now.places}
+        # A query that used every row gives only the count of those that it read.
+        if isinstance(place, RowCount) and place.of == "used" and place not in starts:
+            place = RowCount("read", place.table)
+        if place not in starts:
+            return None
+        return Cell(self.now, self.now.row(self.now.line_of(starts[place])), 0)
+
+    def _by_own_label(self, cell: Cell) -> Cell | None:
+        """In a line such as `{'North': 120, 'South': 340}`, the entries may change places."""
+        label = cell.row.labels[cell.column]
+        old, new = (each.get(label, []) for each in self._cells_by_label)
+        is_in_list = len(cell.row.figures) > 1
+        return new[0] if label and is_in_list and len(old) == len(new) == 1 else None
+
+    @cached_property
+    def _cells_by_label(self) -> list[dict[str, list[Cell]]]:
+        both: list[dict[str, list[Cell]]] = [{}, {}]
+        for found, grid in zip(both, (self.then, self.now), strict=True):
+            for row in (grid.row(line, as_text=True) for line in _data_lines(grid)):
+                for column in range(len(row.figures)):
+                    found.setdefault(row.labels[column], []).append(Cell(grid, row, column))
+        return both
 
 
-def _details(then: Grid, row: Row, column: int | None) -> list[Callable[[Grid, Row], object]]:
-    """What else can tell rows of one name apart: their section, and the ids before the figure."""
-
-    def text_at(at: int) -> Callable[[Grid, Row], object]:
-        return lambda grid, each: Cell(grid, each, at).text if at < len(each.figures) else None
-
-    before = range(len(row.figures) - 1 if column is None else column)
-    ids = [text_at(at) for at in before if Cell(then, row, at).text.isdigit()]
-    return [lambda grid, each: _timeless(grid.section(each)), *ids]
+def _data_lines(grid: Grid) -> range:
+    """The counts of a query's rows come after the rows themselves."""
+    counts = (start for start, place in grid.places if isinstance(place, RowCount))
+    end = next(counts, None)
+    return range(len(grid.lines) if end is None else grid.line_of(end))
 
 
-def _by_own_label(cell: Cell, now: Grid) -> Cell | None:
-    """In a line such as `{'North': 120, 'South': 340}`, the entries may change places."""
-    label = cell.row.labels[cell.column]
-    old, new = (_cells_by_label(grid).get(label, []) for grid in (cell.grid, now))
-    return new[0] if label and len(old) == len(new) == 1 else None
+def _data_rows(grid: Grid) -> list[Row]:
+    rows = map(grid.row, _data_lines(grid))
+    return [row for row in rows if any(row.figures) or (row.is_table and row.name)]
 
 
-@lru_cache(maxsize=16)
-def _rows_by(grid: Grid, key: _Key, is_table: bool) -> dict[object, list[Row]]:
-    found: dict[object, list[Row]] = {}
-    for line in range(len(grid.lines)):
-        row = grid.row(line, as_text=not is_table)
-        if row.is_table == is_table and any(row.figures):
-            found.setdefault(key(row), []).append(row)
-    return found
+def _undated(name: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_without_dates, name))
 
 
-@lru_cache(maxsize=4)
-def _cells_by_label(grid: Grid) -> dict[str, list[Cell]]:
-    found: dict[str, list[Cell]] = {}
-    for rows in _rows_by(grid, _name, False).values():
-        for row in rows:
-            for column in range(len(row.figures)):
-                found.setdefault(row.labels[column], []).append(Cell(grid, row, column))
-    return found
+def _parts_of(grid: Grid, row: Row, key: _Key) -> object:
+    return tuple(
+        _PARTS[part](grid, row)
+        if isinstance(part, str)
+        else part < len(row.figures) and Cell(grid, row, part).text
+        for part in key
+    )
 
 
-def _name(row: Row) -> object:
-    return row.name
-
-
-def _timeless_name(row: Row) -> object:
-    return tuple(map(_timeless, row.name))
-
-
-def _first_label(row: Row) -> object:
-    return row.name[:1]
-
-
-def _timeless(label: str) -> str:
+def _without_dates(label: str) -> str:
     return PERIOD.sub("", label)

@@ -85,11 +85,8 @@ def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
             yield Idea(
                 "difference", "{0} * (1 - {1} / 100)", (a, b), lambda x, y: x * (1 - y / 100)
             )
-        elif (
-            kind == "plain"
-            and (is_alike or first == second)
-            or _can_add(target, a)
-            and second in ("plain", "count")
+        elif (kind == "plain" and (is_alike or first == second)) or (
+            _can_add(target, a) and second in ("plain", "count")
         ):
             yield Idea("ratio", "{0} / {1}", (a, b), lambda x, y: x / y)
     for a in numbers:
@@ -102,6 +99,15 @@ def with_one(target: Traced, one: Traced, others: Sequence[Traced]) -> Iterator[
     for other in others:
         if other is not one:
             yield from (each for each in pairs(target, [one, other]) if each.operands[0] is one)
+
+
+def rest_of(target: Traced, column: Sequence[Traced]) -> Iterator[Idea]:
+    """A row for all the others: the column's total, less its other rows."""
+    whole = max(column, key=lambda each: each.floats)
+    if parts := tuple(each for each in column if each is not whole):
+        yield from (
+            each for each in of_a_sum(target, parts, [whole]) if each.family == "difference"
+        )
 
 
 def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
@@ -204,9 +210,10 @@ def _can_add(one: Traced, other: Traced) -> bool:
     if mine.unit and theirs.unit:
         return mine.unit == theirs.unit
     # A count is not added to a measurement, unless both stand in one table.
-    is_round = {each.value * 2 % 1 == 0 for each in (mine, theirs)}
+    is_count = any("." not in each.quantity.text for each in (one, other))
+    is_mixed = is_count and any(each.value * 2 % 1 for each in (mine, theirs))
     is_large = max(mine.value, theirs.value) > _LARGEST_COUNT
-    return len(is_round) == 1 or (one.claim.is_cell and other.claim.is_cell) or is_large
+    return not is_mixed or (one.claim.is_cell and other.claim.is_cell) or is_large
 
 
 def _fields(count: int) -> list[str]:

@@ -101,6 +101,16 @@ class Grid:
         self.places = places
         self._rows: dict[tuple[int, bool], Row] = {}
 
+    @classmethod
+    def of(
+        cls, pieces: Sequence[tuple[str, Place | None]], name: str = "", *, is_query: bool = False
+    ) -> "Grid":
+        """Each piece of a source starts a line. `name` is its file's, if it has one."""
+        is_plain = is_query or any(isinstance(place, SheetRow) for _, place in pieces[:1])
+        index = Index("\n".join(text for text, _ in pieces), name, is_plain=is_plain)
+        starts = accumulate((len(text) + 1 for text, _ in pieces), initial=0)
+        return cls(index, list(zip(starts, (place for _, place in pieces), strict=False)))
+
     def place_at(self, offset: int) -> tuple[Place | None, int]:
         """The place of the span that holds this offset, and where that span starts."""
         at = bisect(self.places, offset, key=lambda each: each[0]) - 1
@@ -168,13 +178,16 @@ class Grid:
             if row.is_table and header.is_table and column < len(header.labels):
                 if text := header.labels[column] or Cell(self, header, column).text:
                     return text
-            elif not (row.is_table or header.is_table or any(row.labels[1:])):
+            elif not (row.is_table or header.is_table or any(row.labels[column + 1 :])):
                 # A program that aligns its columns may leave the first one without a heading.
                 names = re.split(r"\s{2,}", self.lines[line].strip())
-                names = names if len(names) >= len(row.figures) else self.lines[line].split()
-                spare = len(names) - len(row.figures)
-                if len(names) > 1 < len(row.figures) and -1 <= spare <= 2:
-                    return names[column + spare] if column + spare >= 0 else ""
+                width = len(row.figures) - max(
+                    (at for at, each in enumerate(row.labels) if each), default=0
+                )
+                names = names if len(names) >= width else self.lines[line].split()
+                if len(names) > 1 < width and -1 <= len(names) - width <= 2:
+                    from_end = len(row.figures) - column
+                    return names[-from_end] if from_end <= len(names) else ""
         return ""
 
     def section(self, row: Row) -> str:

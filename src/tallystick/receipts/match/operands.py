@@ -19,6 +19,8 @@ FIRM = ("goal", "calculation")
 SMALL = 12
 """Up to here a reader can count at a glance."""
 
+PLAIN_SUM = re.compile(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
+
 _MOST_OPERANDS = 200
 _SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
@@ -46,7 +48,7 @@ def is_constant(text: str) -> bool:
     value = Decimal(text)
     if value == value.to_integral() and (value <= SMALL or value in CONVERSIONS):
         return True
-    if text in OTHER_CONSTANTS or value.normalize().as_tuple().digits == (1,) and value > 1000:
+    if text in OTHER_CONSTANTS or (value.normalize().as_tuple().digits == (1,) and value > 1000):
         return True
     is_precise = len(value.as_tuple().digits) > 2 and "." in text
     return is_precise and any(Decimal(each) in operand(text).spans[0] for each in FACTORS)
@@ -163,7 +165,7 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
     """A plain sum of a source's figures, the last of which is the total of the others."""
-    if not (user.calculated and re.fullmatch(r"(?:sum\()?[0-9.,+\s\[\]]+\)?", user.detail)):
+    if not (user.calculated and PLAIN_SUM.fullmatch(user.detail)):
         return
     *parts, last = map(Decimal, user.operands)
     origins = {origin for _, origin in sources}

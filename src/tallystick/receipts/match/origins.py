@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate
 
 from msgspec import Struct
 
-from tallystick.core.evidence import Evidence, Place, SheetRow
+from tallystick.core.evidence import Evidence
 from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall
@@ -16,9 +15,9 @@ from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.numerals import Numeral, Span, blank
 from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.script_constants import script_constants
 from tallystick.receipts.extract.spelled import find_spelled, with_digits
 from tallystick.receipts.extract.value_ranges import shown
-from tallystick.receipts.extract.script_constants import script_constants
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 
@@ -46,7 +45,7 @@ class Origin(Struct, eq=False, dict=True):
 
     kind: SourceKind
     detail: str
-    index: Index
+    grid: Grid
     position: int = -1
     done: FinishedCall | None = None
     own_words: Sequence[tuple[str, str]] = ()
@@ -92,7 +91,7 @@ class Origin(Struct, eq=False, dict=True):
         """A script's output has no place but its line."""
         if self.kind == "script":
             return f"line {self.grid.line_of(offset) + 1}"
-        return self.grid.locator(self.detail, offset) if any(p for _, p in self.places) else ""
+        return self.grid.locator(self.detail, offset)
 
     def opens(self, path: str) -> bool:
         """What a script opened is not on record in a run of 0.1.0, so its code must name it."""
@@ -106,15 +105,9 @@ class Origin(Struct, eq=False, dict=True):
             not is_code(each.path) for each in (self.evidence.files if self.evidence else ())
         )
 
-    @cached_property
-    def places(self) -> list[tuple[int, Place | None]]:
-        spans = self.evidence.spans if self.evidence else ()
-        starts = accumulate((span.end - span.start + 1 for span in spans), initial=0)
-        return list(zip(starts, (span.place for span in spans), strict=False))
-
-    @cached_property
-    def grid(self) -> Grid:
-        return Grid(self.index, self.places)
+    @property
+    def index(self) -> Index:
+        return self.grid.index
 
     @cached_property
     def _fraction(self) -> Index:
@@ -146,7 +139,8 @@ class Origin(Struct, eq=False, dict=True):
 def said_origins(said: Sequence[str]) -> list[Origin]:
     """The user's turns, newest first, with `ten years` read as `10 years`."""
     return [
-        Origin("goal", "", Index(with_digits(_ORDINAL.sub(blank, text)))) for text in reversed(said)
+        Origin("goal", "", Grid(Index(with_digits(_ORDINAL.sub(blank, text)))))
+        for text in reversed(said)
     ]
 
 
@@ -161,7 +155,7 @@ def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
         calculations = (fact for fact in done.outcome.facts if isinstance(fact, Calculated))
         found = []
         for evidence in done.outcome.evidence or ():
-            origin = Origin(evidence.kind, evidence.detail, _index(done, evidence), position, done)
+            origin = Origin(evidence.kind, evidence.detail, _grid(done, evidence), position, done)
             origin.evidence = evidence
             origin.calculated = next(calculations, None) if evidence.kind == "calculation" else None
             _add_dependencies(origin, evidence, written, makers)
@@ -177,12 +171,10 @@ def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
     return origins
 
 
-def _index(done: FinishedCall, evidence: Evidence) -> Index:
-    text = "\n".join(done.outcome.text[span.start : span.end] for span in evidence.spans)
-    is_plain = evidence.kind == "query" or any(
-        isinstance(s.place, SheetRow) for s in evidence.spans[:1]
-    )
-    return Index(text, evidence.detail if evidence.kind == "file" else "", is_plain=is_plain)
+def _grid(done: FinishedCall, evidence: Evidence) -> Grid:
+    pieces = [(done.outcome.text[span.start : span.end], span.place) for span in evidence.spans]
+    name = evidence.detail if evidence.kind == "file" else ""
+    return Grid.of(pieces, name, is_query=evidence.kind == "query")
 
 
 def _add_dependencies(
@@ -227,7 +219,7 @@ def _add_dependencies(
 def _script_words(
     script: str, arguments: list[tuple[str, str]], written: Written
 ) -> list[tuple[str, str]]:
-    """Where what it opened is not on record: its arguments, the model's code, and what they name."""
+    """If what it opened is not on record: its arguments, the model's code, and what they name."""
     code = [path for path in written.pieces if path.endswith(".py")]
     own = arguments + _pieces(written, code)
     others = [path for path in written.pieces if path not in code]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.value_ranges import scales_named
+from tallystick.receipts.extract.value_ranges import scales_spoken_of
 from tallystick.receipts.match.conversions import conversions
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, Operands
@@ -77,7 +77,7 @@ class Search:
         self._said = said
         self._operands = operands
         self._scales = {
-            scale for each in said[:3] for scale in scales_named(each.index.text[:2000])
+            scale for each in said[:3] for scale in scales_spoken_of(each.index.text[:2000])
         }
         self._preferred = sorted(origins, key=lambda o: (_PREFERENCE.index(o.kind), -o.position))
 

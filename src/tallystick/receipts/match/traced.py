@@ -1,7 +1,7 @@
 """A number of a run, with all that is needed to explain it and to look it up again."""
 
-from dataclasses import dataclass, field
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from tallystick.core.numbers import Number
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.match.operands import Basis
+from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
 
@@ -46,7 +47,7 @@ class Traced:
     number: Number
     claim: Claim
     match: Match | None = None
-    basis: Basis = Basis()
+    basis: Basis = field(default_factory=Basis)
     formula: Formula | None = None
     twins: list[Match] = field(default_factory=list)
     is_excused: bool = False
@@ -70,6 +71,13 @@ class Traced:
     def rests_on(self, other: "Traced") -> bool:
         operands = self.formula.operands if self.formula else ()
         return self is other or any(each.rests_on(other) for each in operands)
+
+    @property
+    def origins(self) -> list[Origin]:
+        """Every source that it rests on."""
+        matches = (match for leaf in self.leaves for match in (leaf.match, *leaf.twins) if match)
+        behind = (origin for leaf in self.leaves for origin, _ in leaf.basis.operands)
+        return list(dict.fromkeys([*(match.origin for match in matches), *behind]))
 
     @property
     def leaves(self) -> list["Traced"]:

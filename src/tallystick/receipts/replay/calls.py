@@ -19,13 +19,15 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.queries import Requeried, requery
-from tallystick.receipts.replay.reread import Reread, reread
+from tallystick.receipts.replay.present import Now
+from tallystick.receipts.replay.queries import requery
+from tallystick.receipts.replay.reread import reread
 from tallystick.receipts.replay.scratch import CannotCopy, Scratch
 from tallystick.sandbox.detection import detect
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.scripts import run_script
 from tallystick.sandbox.tiers import Sandbox
+from tallystick.sandbox.watching import Watch
 from tallystick.workspace.lock import in_thread
 from tallystick.workspace.names import ancestors, native
 
@@ -47,11 +49,16 @@ class Skipped:
 
 @dataclass
 class Replayed:
-    """`edited` are the run's own files that were changed since; `times` is each file's last."""
+    """`sources` are the reads and queries, of which those in `generated` read a script's file.
+
+    `edited` are the run's own files that were changed since, and `changed` those that it only
+    read. `times` has the time of each file's last change.
+    """
 
     scripts: dict[int, Rerun | Skipped] = field(default_factory=dict)
-    reads: dict[Origin, Reread | Skipped] = field(default_factory=dict)
-    queries: dict[Origin, Requeried | Skipped] = field(default_factory=dict)
+    sources: dict[Origin, Now | Skipped] = field(default_factory=dict)
+    generated: set[Origin] = field(default_factory=set)
+    changed: set[str] = field(default_factory=set)
     edited: set[str] = field(default_factory=set)
     times: dict[str, float] = field(default_factory=dict)
 
@@ -73,7 +80,9 @@ class Replay:
         no_sandbox: bool,
     ) -> None:
         self._calls = calls
-        self._origins = origins
+        self._origins: dict[int, list[Origin]] = {}
+        for origin in origins:
+            self._origins.setdefault(origin.position, []).append(origin)
         self._workspace = Path(state.started.workspace)
         self._home = home
         self._no_sandbox = no_sandbox
@@ -99,9 +108,9 @@ class Replay:
     async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
         changes = done.outcome.changes
         has_rerun = False
-        for origin in self._origins:
-            if origin.position == position and origin.kind == "query":
-                self._result.queries[origin] = await self._requery(scratch, origin)
+        for origin in self._origins.get(position, ()):
+            if origin.kind == "query":
+                self._result.sources[origin] = await self._requery(scratch, origin)
         if ran := script_of(done):
             inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
             await self._attempt(lambda: _take_current(scratch, inputs))
@@ -109,11 +118,13 @@ class Replay:
             has_rerun = isinstance(self._result.scripts[position], Rerun)
         if changes:
             await self._attempt(lambda: self._advance(scratch, changes, has_rerun))
-        for origin in self._origins:
-            if origin.position == position and origin.kind == "file":
-                self._result.reads[origin] = await asyncio.to_thread(self._reread, scratch, origin)
+        for origin in self._origins.get(position, ()):
+            if origin.kind == "file":
+                self._result.sources[origin] = await asyncio.to_thread(
+                    self._reread, scratch, origin
+                )
 
-    async def _requery(self, scratch: Scratch, origin: Origin) -> Requeried | Skipped:
+    async def _requery(self, scratch: Scratch, origin: Origin) -> Now | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
         paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
         own = paths & self._history.keys() - self._result.edited
@@ -124,9 +135,11 @@ class Replay:
         stop = threading.Event()
         try:
             workspace = scratch.copy if own else scratch.original
-            return await asyncio.to_thread(requery, origin, workspace, stop, own)
+            now, changed = await asyncio.to_thread(requery, origin, workspace, stop, own)
         finally:
             stop.set()
+        self._result.changed |= changed
+        return now
 
     async def _attempt(self, work: Callable[[], None]) -> None:
         """Once the copy can't follow the run, nothing that needs it is checked."""
@@ -188,6 +201,7 @@ class Replay:
                 sandbox=sandbox,
                 has_neighbours=self._has_neighbours,
                 limits=Limits(chars=max(_LEAST_OUTPUT, 2 * len(done.outcome.text))),
+                watch=Watch(native(ran.path), swaps=ran.swaps) if ran.swaps else None,
             )
         except TallyError as error:
             return Skipped(str(error))
@@ -197,11 +211,15 @@ class Replay:
         text = printed.replace(scratch.copy.root, scratch.original.root)
         return Rerun(ran, text, result.exit_code)
 
-    def _reread(self, scratch: Scratch, origin: Origin) -> Reread | Skipped:
+    def _reread(self, scratch: Scratch, origin: Origin) -> Now | Skipped:
         path = origin.detail
         if path not in self._history or path in self._result.edited:
-            return reread(scratch.original, origin, generated=False)
-        return self._obstacle or reread(scratch.copy, origin, generated=path in self._generated)
+            now = reread(scratch.original, origin)
+            self._result.changed |= set() if now.is_same else {path}
+            return now
+        if path in self._generated:
+            self._result.generated.add(origin)
+        return self._obstacle or reread(scratch.copy, origin)
 
 
 def _take_current(scratch: Scratch, paths: Collection[str]) -> None:

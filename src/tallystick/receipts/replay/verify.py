@@ -41,13 +41,13 @@ async def verify(
         raise UsageError(f"run {state.run_id} has not stopped, so it has no numbers to verify yet")
     if not await asyncio.to_thread(workspace.is_dir):
         raise UsageError(f"the run's workspace, {workspace}, is gone")
-    tracer = Tracer(state)
+    tracer = Tracer(state, is_thorough=True)
     traced = await asyncio.to_thread(tracer.trace, state.stopped.answer or "")
-    needed = [origin.position for each in traced for origin, _ in each.supports if origin.done]
+    needed = [origin.position for each in traced for origin in each.origins if origin.done]
     first = min([*needed, len(state.earlier)])
     calls = dict(list(enumerate(state.earlier + state.calls))[first:])
     replayed = await Replay(state, calls, tracer.origins, home=home, no_sandbox=no_sandbox).run()
-    verdicts = Verdicts(state, home, replayed, started_at)
+    verdicts = await asyncio.to_thread(Verdicts, state, home, tracer, traced, replayed, started_at)
     numbers = await asyncio.to_thread(lambda: tuple(map(verdicts.check, traced)))
     scripts = tuple(
         ScriptCheck(ran.path, ran.args, ran.exit_code, None, now.cause)

@@ -3,7 +3,7 @@
 import os
 import sys
 
-if "TALLY_WATCH_LOG" in os.environ and sys.version_info >= (3, 8):  # noqa: UP036
+if "TALLY_WATCH_LOG" in os.environ and sys.version_info >= (3, 8):
     __import__("tally_watch").start()
 
 # From Python 3.14, `multiprocessing` starts workers through a server on a Unix socket.

@@ -12,6 +12,8 @@ from tallystick.tables.view import View, ViewColumn
 from tallystick.tables.wording import counted, listed, quoted
 
 _SHOWN = 3
+_DASHES = "-–— "
+"""A dash alone is how a report says that there is no value."""
 _KINDS = {"integer": "number", "decimal": "number", "float": "number", "timestamp": "date"}
 
 
@@ -27,7 +29,7 @@ def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -
     cells = cells or f"SELECT {_cell(column)} AS _cell FROM {identifier(view.with_details)}"
     found = engine.rows(
         f"SELECT _cell.t, _cell.x = '{UNCALCULATED}', count(*), min(_cell, {_SHOWN}) "
-        f"FROM (SELECT DISTINCT _cell FROM ({cells}) WHERE _cell.x IS NOT NULL) "
+        f"FROM (SELECT DISTINCT _cell FROM ({cells}) WHERE trim(_cell.x, '{_DASHES}') <> '') "
         "GROUP BY ALL ORDER BY ALL"
     )
     for at, is_formula, count, examples in found:

@@ -2,7 +2,7 @@
 
 import { button, element, fill } from "./dom.js";
 import { cost, counted, grouped, visible } from "./format.js";
-import { caveats, sourceName, standing } from "./source.js";
+import { caveats, sourceName, standing, urgency } from "./source.js";
 import { verification } from "./verify.js";
 
 const MOST_ROWS = 8;
@@ -36,6 +36,7 @@ export class Receipt {
     const [sound, suspect] = [true, false].map((isSound) =>
       distinct.filter(([, number]) => (standing(number) === "traced") === isSound),
     );
+    suspect.sort(([, one], [, other]) => urgency(one) - urgency(other));
     const untraced = distinct.filter(([, number]) => !number.source).length;
     fill(this.#numbers, distinct.length && [title("Numbers"), suspect.map(row), shortened(sound, row)]);
     const read = shortened(tables, (line) => element("p.aside", {}, visible(line)));

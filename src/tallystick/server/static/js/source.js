@@ -1,7 +1,7 @@
 // A number that can be asked where it came from, and the slip that answers.
 
 import { button, byId, element, fill } from "./dom.js";
-import { visible } from "./format.js";
+import { sentence, visible } from "./format.js";
 
 const KINDS = {
   goal: "From your request",
@@ -11,6 +11,7 @@ const KINDS = {
   script: "Printed by a script",
   web: "From a web page",
   tool: "Returned by a tool",
+  derived: "Follows from the numbers beside it",
 };
 const MARGIN_PX = 10;
 
@@ -27,8 +28,14 @@ export function standing(number) {
   return caveats(number).length ? "doubtful" : "traced";
 }
 
-export function sourceName({ source }) {
-  if (!source) return "no source";
+/** Contradictions come first, then numbers with no source, then doubts, and then the rest. */
+export function urgency(number) {
+  if (!number.source) return number.warnings?.length ? 0 : 1;
+  return caveats(number).length ? 2 : 3;
+}
+
+export function sourceName({ source, warnings = [] }) {
+  if (!source) return warnings.length ? "contradicted" : "no source";
   return source.kind === "goal" ? "your request" : visible(source.detail ?? source.kind);
 }
 
@@ -59,7 +66,7 @@ function traced(number, reveal) {
     reveal(step);
   };
   return [
-    element("p.label", {}, KINDS[kind], step === null && kind !== "goal" && ", in an earlier run"),
+    element("p.label", {}, KINDS[kind], step === null && !["goal", "derived"].includes(kind) && ", in an earlier run"),
     element("p.figure", {}, number.text),
     detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
     locator && element("p.detail", {}, visible(locator)),
@@ -69,11 +76,14 @@ function traced(number, reveal) {
   ];
 }
 
-function untraced(number) {
+function untraced({ text, warnings = [] }) {
+  const reason = warnings.length
+    ? sentence(visible(warnings[0]))
+    : "It matches nothing that you wrote or that a tool returned. Check it before you rely on it.";
   return [
-    element("p.label", {}, "Untraced"),
-    element("p.figure", {}, number.text),
-    element("p", {}, "It matches nothing that you wrote or that a tool returned. Check it before you rely on it."),
+    element("p.label", {}, warnings.length ? "Contradicted" : "Untraced"),
+    element("p.figure", {}, text),
+    element("p", {}, reason),
   ];
 }
 

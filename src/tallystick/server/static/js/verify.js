@@ -18,6 +18,8 @@ export function verification(runId) {
   return [button("button", "Verify", verify, { title }), findings];
 }
 
+const present = ({ text, now }) => (now ? ` (${text} → ${now})` : "");
+
 function describe({ stale, numbers, changed_files, scripts }) {
   const having = (status) => {
     const found = numbers.filter((number) => number.status === status);
@@ -31,7 +33,7 @@ function describe({ stale, numbers, changed_files, scripts }) {
     ),
   ];
   const finding = (kind) => (number) =>
-    element(`p.${kind}`, {}, visible(`${number.text} is ${number.status}: ${number.cause}`));
+    element(`p.${kind}`, {}, visible(`${number.text} is ${number.status}: ${number.cause}${present(number)}`));
   return [
     element(`p.verdict${stale ? ".stale" : ""}`, {}, counts.filter(Boolean).join(", ")),
     having("stale").map(finding("stale")),

@@ -1,0 +1,49 @@
+"""Turning Ctrl-C, a kill and a closed terminal into a cancellation, so that work is tidied up."""
+
+import asyncio
+import signal
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+_T = TypeVar("_T")
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
+
+
+@contextmanager
+def cancelled_by_signals(task: asyncio.Task[Any]) -> Iterator[list[int]]:
+    """A second signal kills the process, which the journal and the sandbox also survive."""
+    loop = asyncio.get_running_loop()
+    received: list[int] = []
+
+    def cancel(number: int, _: object) -> None:
+        received.append(number)
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(task.cancel)
+
+    numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
+    # Under nohup a hang-up is ignored, and must stay so.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        numbers.remove(signal.SIGHUP)
+    before = {number: signal.signal(number, cancel) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def run_until_signalled(work: Coroutine[Any, Any, _T]) -> _T:
+    """Raises `click.Abort` after a signal, once the work has tidied up."""
+
+    async def watched() -> _T:
+        task = asyncio.create_task(work)
+        with cancelled_by_signals(task):
+            await asyncio.wait([task])
+        if task.cancelled():
+            raise click.Abort
+        return task.result()
+
+    return asyncio.run(watched())

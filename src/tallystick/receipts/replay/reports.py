@@ -1,0 +1,54 @@
+"""Whether a number still stands in a report that has been edited since the run wrote it."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.tracer import Tracer
+from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.text import form_of_file
+
+_MOST_CHARS = 2**23
+_FIGURES = re.compile(r"[0-9][0-9.,]*")
+
+
+class EditedReport:
+    """`numbers` are those that the run wrote into it, in order."""
+
+    def __init__(
+        self, path: str, numbers: list[Traced], tracer: Tracer, workspace: Workspace
+    ) -> None:
+        today = tracer.trace_text(path, text_now(path, workspace) or "")
+        self._slots = dict(zip(numbers, _slots(numbers), strict=True))
+        self._by_slot = dict(zip(_slots(today), today, strict=True))
+        self._sourced = {(each.number.text, each.number.source) for each in today}
+
+    def has(self, traced: Traced) -> bool:
+        """In a sentence that was reworded, it must still trace to the same place."""
+        if (now := self.text_for(traced)) is not None:
+            return now == traced.number.text
+        return (traced.number.text, traced.number.source) in self._sourced
+
+    def text_for(self, traced: Traced) -> str | None:
+        """What stands in its place, if the words around that are as they were."""
+        now = self._by_slot.get(self._slots[traced])
+        return now.number.text if now else None
+
+
+def text_now(path: str, workspace: Workspace) -> str | None:
+    with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
+        if form := form_of_file(file):
+            return form.reader(file).read(_MOST_CHARS)
+    return None
+
+
+def _slots(numbers: list[Traced]) -> list[tuple[str, int, int]]:
+    """Each number's sentence without its figures, its column, and how often both came before."""
+    seen: Counter[tuple[str, int]] = Counter()
+    slots = []
+    for each in numbers:
+        key = (_FIGURES.sub("", each.claim.sentence.text).strip(), each.claim.column)
+        slots.append((*key, seen[key]))
+        seen[key] += 1
+    return slots
