@@ -16,7 +16,7 @@ from tallystick.models.local import LocalModel
 from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
 from tallystick.steering.model import SteeredModel
-from tallystick.steering.tables.rules import NO_ROWS
+from tallystick.steering.tables.rules import NO_COLUMN, NO_ROWS
 from tallystick.views.result import result_of
 
 
@@ -41,7 +41,7 @@ async def solver(
             tuple((step.tool, step.result) for step in result.steps),
             completed=result.status == "completed",
             untraced=any(step.is_error for step in result.steps[-1:])
-            or result.answer == NO_ROWS
+            or (result.answer or "").startswith((NO_ROWS, NO_COLUMN))
             or any(n.status == "untraced" or n.warnings or n.assumptions for n in result.numbers),
             rules=frozenset(rule for reply in replies for rule in reply.steering),
         )

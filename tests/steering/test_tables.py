@@ -165,3 +165,13 @@ async def test_other_goals_get_no_query(ask, goal):
 async def test_the_model_may_choose_a_query_itself(ask):
     state, _ = await ask("Absatz insgesamt", " So.\nAction: query_tables {}", TOTAL, " 30")
     assert state.calls[0].call.args == {"sql": TOTAL.strip(" ;")}
+
+
+async def test_say_no_such_column(ask):
+    state, model = await ask('What is the mean of the "Weight" column in orders.csv?')
+    assert state.stopped.answer == (
+        "I find no column `Weight` in `orders.csv`. I see `Town`, `Product`, `Units`."
+    )
+    assert (model.prompts, state.calls) == ([], [])
+    state, _ = await ask('What is the sum of the "units" column in orders.csv?', TOTAL, "30")
+    assert [done.call.name for done in state.calls] == ["query_tables"]

@@ -9,7 +9,7 @@ from tallystick.core.messages import Call, FinishedCall
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import SAVERS, Progress
 from tallystick.steering.tables.prompt import result_rows, row_text
-from tallystick.steering.tables.relevance import Relevant
+from tallystick.steering.tables.relevance import Relevant, stems
 from tallystick.steering.tables.repairs import keep_the_other_columns, times_as_seconds
 from tallystick.tables.names import format_of, is_table_file
 
@@ -20,6 +20,13 @@ _SHORT_TABLE_ROWS = 20
 _ADVICE = "Try asking in other words, naming the columns, or use a larger model."
 GAVE_UP = f"I could not write a query that answers this. {_ADVICE}"
 NO_ROWS = f"My query found no rows with a value, so I have no figure. {_ADVICE}"
+NO_COLUMN = "I find no column"
+_MOST_COLUMNS_NAMED = 20
+_QUOTED_COLUMN = re.compile(
+    r"""(?i)["“`](?P<before>[^"“”`]{1,60})["”`] column\b"""
+    r"""|\bcolumn ["“`](?P<after>[^"“”`]{1,60})["”`]"""
+)
+_MAKES_A_COLUMN = r"\b(?:new|add|creat|generat|mak|renam|deriv|sav|export)\w*"
 _CHART = r"\b(?:chart|plot|graph|histogram)\b"
 _FIGURE = re.compile(r"-?\b\d[\d.,e+-]*")
 _KINDS = {
@@ -38,6 +45,20 @@ def may_be_about_tables(progress: Progress) -> bool:
     if files and not any(map(format_of, files)):
         return False
     return progress.asks_for_a_figure or not progress.asks_for_a_change or bool(_target(progress))
+
+
+def say_no_such_column(progress: Progress, relevant: Relevant) -> Move | None:
+    """Held to the real columns, the model answers about another one as if it were that one."""
+    if progress.calls or progress.says(_MAKES_A_COLUMN) or not query_first(progress, relevant):
+        return None
+    columns = [column.name for table in relevant.tables for column in table.columns]
+    for found in _QUOTED_COLUMN.finditer(progress.goal):
+        name = found["before"] or found["after"]
+        if not any(stems(name) & stems(each) or name.lower() in each.lower() for each in columns):
+            tables = " or ".join(f"`{table.name}`" for table in relevant.tables)
+            known = ", ".join(f"`{each}`" for each in columns[:_MOST_COLUMNS_NAMED])
+            return Step("I stop here.", answer=f"{NO_COLUMN} `{name}` in {tables}. I see {known}.")
+    return None
 
 
 def query_first(progress: Progress, relevant: Relevant) -> Move | None:
@@ -96,6 +117,7 @@ def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | Non
 
 
 MOVES: tuple[Callable[[Progress, Relevant], Move | None], ...] = (
+    say_no_such_column,
     query_first,
     keep_the_other_columns,
     times_as_seconds,
