@@ -124,7 +124,7 @@ async def test_the_receipt_names_the_query_the_sheet_and_how_it_was_read(perform
     files.workbook("b.xlsx", March=rows)
     state = await perform(query("SELECT sum(cost) FROM 'b.xlsx'"), "It is 129.75.")
     lines = [line.text for line in receipt_lines(state)]
-    assert lines[1:3] == [
+    assert lines[2:4] == [
         "queries  SELECT sum(cost) FROM 'b.xlsx'",
         "           b.xlsx#March: 3 rows",
     ]
@@ -154,9 +154,9 @@ class TestVerify:
 
     async def test_a_glob_that_gained_a_file_is_stale(self, perform, files, verdicts):
         total = query("SELECT sum(amount) FROM 'sale*.csv'")
-        state = await perform(total, call("calculator", expression="470 * 3"), "470 and 1,410")
+        state = await perform(total, call("calculator", expression="470 * 7"), "470 and 3,290")
         files.write("sales2.csv", "shop,amount\nEast,30\n")
-        assert await verdicts(state) == [("stale", "500"), ("stale", "1,500")]
+        assert await verdicts(state) == [("stale", "500"), ("stale", "3,500")]
 
     async def test_a_count_of_rows_is_checked(self, perform, files, verdicts):
         files.write("many.csv", "n\n" + "5\n" * 4217)

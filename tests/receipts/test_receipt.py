@@ -30,11 +30,11 @@ def test_a_receipt_lists_files_scripts_numbers_and_cost():
         usage=Usage(1200, 34, cost_usd=0.00123),
     )
     assert lines(state) == [
+        ("check UNTRACED in report.md: 472.05", "warn"),
         ("files created report.md", "dim"),
         ("scripts tests.py -v: exit 1", "warn"),
         ("numbers 427.05 ← 15% of 2847", "dim"),
         ("15%; 2847 ← your request", "dim"),
-        ("UNTRACED in report.md: 472.05", "warn"),
         ("usage 1,200 tokens in, 34 out, $0.0012", "dim"),
     ]
 
@@ -75,8 +75,8 @@ def test_what_undo_cannot_reach_is_named_however_long_the_run():
 def test_a_long_receipt_is_cut_but_keeps_every_untraced_number():
     amounts = [f"{n}.25" for n in range(100, 160)]
     shown = lines(run(ran("a.py", " ".join(amounts[:15])), answer=" and ".join(amounts)))
-    assert ("… 7 more", "dim") in shown
-    assert (f"UNTRACED in the answer: {'; '.join(amounts[15:])}", "warn") in shown
+    assert shown[0] == (f"check UNTRACED in the answer: {'; '.join(amounts[15:])}", "warn")
+    assert shown[-2][0].startswith("numbers 15 traced with no sign: 15 from scripts.")
 
 
 def test_doubts_are_spelt_out():
@@ -86,11 +86,11 @@ def test_doubts_are_spelt_out():
     )
     state.apply(RunUndone(()))
     assert [text for text, _ in lines(state)[:-1]] == [
+        "check $903 ← 840 * 1.075, in an earlier run (assumes 1.075)",
         "files created out.md",
         "(since undone)",
         "scripts a.py: exit 0",
-        "numbers $903 ← 840 * 1.075, in an earlier run (assumes 1.075)",
-        "not traced: what a script worked out for out.md",
+        "numbers not traced: what a script worked out for out.md",
     ]
 
 

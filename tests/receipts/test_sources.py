@@ -313,9 +313,9 @@ def test_the_fixed_text_that_a_script_writes_as_prose_is_traced(code, flagged):
     assert untraced("Saved.", *calls, wrote("r.md", "Total: 16,288.95")) == []
 
 
-def test_feedback_lets_the_model_keep_what_it_read_in_an_attachment():
+def test_no_repair_is_asked_for_what_may_stand_in_an_attachment():
     pdf = Attachment("application/pdf", b"%PDF")
     state = run((Call("get_file_content", {}), Outcome("Attached.", attachments=(pdf,)), "read"))
     found = trace_run(state, "$4,217 is due.")
-    assert "attached image or PDF" in repair_feedback(found, state.calls)
-    assert "attached" not in repair_feedback(found, run(INTEREST).calls)
+    assert repair_feedback(found, state.calls) is None
+    assert "$4,217" in repair_feedback(found, run(INTEREST).calls)

@@ -1,8 +1,11 @@
 """Verifying real runs, with real files and confined scripts."""
 
 import json
+import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -372,7 +375,8 @@ def test_a_signal_leaves_no_scratch_copy(folder, tally, gemini, tmp_path, number
     (folder / "slow").touch()
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    process = tally.start("verify", env={"TMPDIR": str(scratch)})
+    command, env = [sys.executable, "-m", "tallystick", "verify"], {"TMPDIR": str(scratch)}
+    process = subprocess.Popen(command, cwd=folder, env=os.environ | env)
     while not any(scratch.glob("tally-*/began")):
         assert process.poll() is None
         time.sleep(0.02)

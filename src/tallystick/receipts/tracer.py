@@ -18,7 +18,7 @@ from tallystick.receipts.check.direction import (
     wrong_way_round,
 )
 from tallystick.receipts.check.doubts import Doubts
-from tallystick.receipts.check.labels import agreement, wrong_label
+from tallystick.receipts.check.labels import agreement, names_row, wrong_label
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.totals import disagreements
@@ -39,6 +39,7 @@ from tallystick.receipts.match.upgrade import with_evidence
 
 _EXCERPT = 60
 _EARLIER_TURNS = 40
+_NEAR_CLAIMS = 20
 _TELLING_DIGITS = 6
 """A number with this many digits is not in two places by chance, so the first will do."""
 
@@ -123,6 +124,11 @@ class Tracer:
         traced.number = replace(
             traced.number, weak=match.could_be_chance and best < 2, warnings=warnings
         )
+        if _is_said_once(claims, at):
+            # In `North and South both total 450`, the other row is named further off.
+            twins += [
+                each for score, each in sound if score < best and names_row(claim, each, match)
+            ]
         traced.twins = [each for each in twins if each.numeral.value == match.numeral.value]
         return traced
 
@@ -236,6 +242,12 @@ class Tracer:
             _excerpt(origin.index, match.numeral),
             origin.locator(match.numeral.start),
         )
+
+
+def _is_said_once(claims: Sequence[Claim], at: int) -> bool:
+    own, near = claims[at], claims[max(0, at - _NEAR_CLAIMS) : at + _NEAR_CLAIMS]
+    alike = (e for e in near if e.sentence is own.sentence and e.quantity.text == own.quantity.text)
+    return len(list(alike)) == 1
 
 
 def _derive_from(traced: Traced, formula: Formula) -> None:

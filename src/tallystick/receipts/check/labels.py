@@ -53,6 +53,14 @@ def agreement(claim: Claim, match: Match) -> int:
     return 2 * len(row & claim.near) + len(key & claim.near) + bool((row | key) & claim.around)
 
 
+def names_row(claim: Claim, match: Match, other: Match) -> bool:
+    """Whether the sentence has a word that sets this match's row apart from the other's."""
+    if match.cell is None or other.cell is None:
+        return False
+    own = match.cell.row.terms - other.cell.row.terms - FILLER_WORDS
+    return not own.isdisjoint(claim.sentence.terms)
+
+
 def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) -> str | None:
     """`claim` is `claims[at]`."""
     cell = match.cell

@@ -76,7 +76,8 @@ def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
         is_alike = _can_add(a, b)
         if _can_add(target, a) and _can_add(target, b):
             yield Idea("difference", "{0} - {1}", (a, b), lambda x, y: x - y)
-        if kind == "percent" and is_alike:
+        # A sentence may give the currency sign to only one of a part and its whole.
+        if kind == "percent" and (is_alike or {first, second} == {"money", "plain"}):
             yield Idea("ratio", "{0} / {1} * 100", (a, b), lambda x, y: x / y * 100)
             yield Idea("change", "({0} - {1}) / {1} * 100", (a, b), lambda x, y: (x - y) / y * 100)
         elif kind != "percent" and second == "percent" and _can_add(target, a):
