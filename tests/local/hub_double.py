@@ -14,7 +14,7 @@ class HubDouble:
         self.faults = []
         self.downloads = []
         self.app = web.Application()
-        self.app.router.add_get("/{owner}/{model}/resolve/main/{name}", self._resolve)
+        self.app.router.add_get("/{owner}/{model}/resolve/{revision}/{name}", self._resolve)
         self.app.router.add_get("/store/{key:.+}", self._serve)
 
     async def _resolve(self, request):

@@ -57,8 +57,10 @@ def connect() -> aiohttp.ClientSession:
     )
 
 
-async def look_up(session: aiohttp.ClientSession, repository: str, name: str) -> RemoteFile:
-    url = f"{endpoint()}/{repository}/resolve/main/{name}"
+async def look_up(
+    session: aiohttp.ClientSession, repository: str, name: str, revision: str = "main"
+) -> RemoteFile:
+    url = f"{endpoint()}/{repository}/resolve/{revision}/{name}"
     async with session.head(url, allow_redirects=True) as response:
         if response.status in _REFUSALS:
             raise Refused(url, response.status)

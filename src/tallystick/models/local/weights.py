@@ -25,12 +25,16 @@ _ALTERNATIVES = "You can also set GEMINI_API_KEY, or name a model file with -m l
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    """`ready_made` is a GGUF's repository and file; `shards` are the publisher's safetensors."""
+    """`ready_made` is a GGUF's repository and file; `shards` are the publisher's safetensors.
+
+    `revision` is the publisher's commit that was measured, so that a later upload changes nothing.
+    """
 
     repository: str
     licence: str
     shards: tuple[str, ...]
     ready_made: tuple[str, str] | None = None
+    revision: str = "main"
 
     @property
     def name(self) -> str:
@@ -46,6 +50,7 @@ SMOLLM3 = Published(
     "Apache-2.0",
     ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
     ready_made=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
 )
 
 
@@ -116,7 +121,7 @@ async def _choose_files(session: aiohttp.ClientSession, model: Published) -> lis
         except hub.Refused:
             pass  # A mirror may hold only what the publisher released.
     names = ("config.json", "tokenizer.json", *model.shards)
-    return [await hub.look_up(session, model.repository, name) for name in names]
+    return [await hub.look_up(session, model.repository, name, model.revision) for name in names]
 
 
 async def _announce(
