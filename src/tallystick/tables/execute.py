@@ -57,7 +57,7 @@ def _store(engine: Engine, query: Node, tables: list[str], width: Width) -> list
         if rounds_silently(engine, scaled, tables):
             warnings.append("decimals with different places meet in one column, and were rounded")
         sql = scaled
-    engine.rows(f"CREATE TEMP TABLE {_STORED} AS SELECT * FROM ({sql})")
+    engine.rows(f"CREATE OR REPLACE TEMP TABLE {_STORED} AS SELECT * FROM ({sql})")
     return warnings
 
 
@@ -82,5 +82,5 @@ def _tidy(engine: Engine) -> list[str]:
         elif "TIMESTAMP WITH TIME ZONE" in kind:
             cell += "::" + kind.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMP")
         cells.append(f"{cell} AS c{at}")
-    engine.rows(f"CREATE TEMP VIEW {RESULT} AS SELECT {', '.join(cells)} FROM {_STORED}")
+    engine.rows(f"CREATE OR REPLACE TEMP VIEW {RESULT} AS SELECT {', '.join(cells)} FROM {_STORED}")
     return warnings

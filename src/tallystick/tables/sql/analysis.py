@@ -13,7 +13,7 @@ from tallystick.tables.sql.tree import Node
 from tallystick.tables.view import View, ViewColumn
 
 _MAX_INLINED_CTES = 200
-_aggregate_names: set[str] = set()
+_AGGREGATES: set[str] = set()
 
 
 class Analysis:
@@ -30,7 +30,7 @@ class Analysis:
         self.notes: list[str] = []
         self._by_name = views
         self._query = copy.deepcopy(query)
-        _inline_ctes(self._query, {}, [_MAX_INLINED_CTES])
+        inline_ctes(self._query)
         self._mentioned = mentioned_columns(query) | {name.casefold() for name in result_columns}
         self._uses_all = any(
             node.get("columns") is True or node.get("type") in ("SHOW_REF", "PIVOT")
@@ -40,7 +40,7 @@ class Analysis:
         self.roots: list[Scope] = []
         for node in list(tree.walk(self._query)):
             if node.get("type") == "SELECT_NODE" and not any(s.node is node for s in self.scopes):
-                self.roots.append(Scope(engine, node, views, _aggregates(engine)))
+                self.roots.append(Scope(engine, node, views, aggregate_names(engine)))
                 self.scopes += _with_inner(self.roots[-1])
 
     def used_columns(self, view: View) -> list[ViewColumn]:
@@ -81,8 +81,17 @@ def _with_inner(scope: Scope) -> Iterator[Scope]:
             yield from _with_inner(relation.inner)
 
 
+def inline_ctes(query: Node) -> bool:
+    """Writes each CTE out where it is used, so that every SELECT can be run alone.
+
+    False if there were too many to write them all out.
+    """
+    budget = [_MAX_INLINED_CTES]
+    _inline_ctes(query, {}, budget)
+    return budget[0] >= 0
+
+
 def _inline_ctes(node: Node, ctes: dict[str, Node], budget: list[int]) -> None:
-    """Writes each CTE out where it is used, so that every SELECT can be run alone."""
     if tree.is_query(node):
         ctes = dict(ctes)
         for cte in node["cte_map"]["map"]:
@@ -109,12 +118,12 @@ def _inline_ctes(node: Node, ctes: dict[str, Node], budget: list[int]) -> None:
             _inline_ctes(child, ctes, budget)
 
 
-def _aggregates(engine: Engine) -> frozenset[str]:
+def aggregate_names(engine: Engine) -> frozenset[str]:
     """DuckDB takes some time to list them, so a process asks once."""
-    if not _aggregate_names:
+    if not _AGGREGATES:
         found = engine.rows(
             "SELECT DISTINCT function_name FROM duckdb_functions() "
             "WHERE function_type = 'aggregate'"
         )
-        _aggregate_names.update({name for (name,) in found}, ["corr_p_value", "geomean", "wavg"])
-    return frozenset(_aggregate_names)
+        _AGGREGATES.update({name for (name,) in found}, ["corr_p_value", "geomean", "wavg"])
+    return frozenset(_AGGREGATES)
