@@ -12,7 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from tallystick.api.background import Background
-from tallystick.api.driver import Approve, Driver, RunReference, Setup
+from tallystick.api.driver import Approve, Driver, RunReference, Setup, Swaps
 from tallystick.api.functions import FunctionTool, as_tool
 from tallystick.api.options import given_options
 from tallystick.api.result import Expected, Result
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import typing_extensions
     from typing_extensions import TypeForm
 
+    from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
     from tallystick.workspace.undo import UndoReport
 
@@ -212,6 +213,53 @@ class Agent:
     def verify_sync(self, run: RunReference = None) -> "VerifyReport":
         background, driver = self._start()
         return background.call_blocking(partial(driver.verify, run))
+
+    async def refresh(
+        self,
+        run: RunReference = None,
+        *,
+        swaps: Swaps | None = None,
+        dry_run: bool = False,
+        include_edited: bool = False,
+    ) -> Result[Any]:
+        """Do a run's work again on today's files, with no model, and update its numbers.
+
+        `swaps` maps a file that the run read to the one to read instead. See the result's
+        `updates` and `review`. If a step fails, its status is "failed" and no file has changed.
+        """
+        background, driver = self._start()
+        return await background.call(partial(driver.refresh, run, swaps, dry_run, include_edited))
+
+    def refresh_sync(
+        self,
+        run: RunReference = None,
+        *,
+        swaps: Swaps | None = None,
+        dry_run: bool = False,
+        include_edited: bool = False,
+    ) -> Result[Any]:
+        background, driver = self._start()
+        return background.call_blocking(
+            partial(driver.refresh, run, swaps, dry_run, include_edited)
+        )
+
+    async def why(self, number: str, run: RunReference = None) -> "Why":
+        """Follow a number, as it is written, down to the rows that went into it."""
+        background, driver = self._start()
+        return await background.call(partial(driver.why, str(number), run))
+
+    def why_sync(self, number: str, run: RunReference = None) -> "Why":
+        background, driver = self._start()
+        return background.call_blocking(partial(driver.why, str(number), run))
+
+    async def rows_behind(self, number: str, run: RunReference = None) -> bytes:
+        """All the rows that went into a number, as the content of a CSV file."""
+        background, driver = self._start()
+        return await background.call(partial(driver.rows_behind, str(number), run))
+
+    def rows_behind_sync(self, number: str, run: RunReference = None) -> bytes:
+        background, driver = self._start()
+        return background.call_blocking(partial(driver.rows_behind, str(number), run))
 
     def close(self) -> None:
         """Cancel what is running, and free connections, MCP servers and the embedded model.

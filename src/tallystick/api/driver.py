@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+import os
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -28,8 +29,10 @@ from tallystick.views.result import PendingApproval
 from tallystick.workspace.undo import UndoReport
 
 if TYPE_CHECKING:
+    from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
 
+Swaps = Mapping[str, str] | Mapping[str, Path] | Mapping[Path, Path]
 Approve = Callable[[PendingApproval], bool | str | Awaitable[bool | str]]
 RunReference = Result[Any] | str | None
 
@@ -108,6 +111,25 @@ class Driver:
     async def verify(self, run: RunReference) -> "VerifyReport":
         runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
         return await runs.verify(await self._find(runs, run), no_sandbox=no_sandbox)
+
+    async def refresh(
+        self, run: RunReference, swaps: Swaps | None, dry_run: bool, include_edited: bool
+    ) -> Result[Any]:
+        from tallystick.runtime.refresh.refresh import Request
+
+        runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
+        names = {os.fspath(old): os.fspath(new) for old, new in (swaps or {}).items()}
+        request = Request(names, dry_run, include_edited, no_sandbox)
+        state = await runs.refresh((await self._find(runs, run)).id, request)
+        return typed_result(state, Expected.of(None, state.options.output_schema))
+
+    async def why(self, number: str, run: RunReference) -> "Why":
+        runs = await self._open()
+        return await runs.why((await self._find(runs, run)).id, number)
+
+    async def rows_behind(self, number: str, run: RunReference) -> bytes:
+        runs = await self._open()
+        return (await runs.rows_behind((await self._find(runs, run)).id, number))[1]
 
     async def _find(self, runs: Runs, run: RunReference) -> RunRow:
         reference = run.run_id if isinstance(run, Result) else run

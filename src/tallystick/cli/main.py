@@ -21,6 +21,7 @@ COMMANDS = {
     "resume": "Carry on a run that was stopped, paused or killed.",
     "undo": "Restore the files that a run changed.",
     "verify": "Check a run's numbers again, without a model.",
+    "refresh": "Do a run's work again on today's files, without a model.",
     "calc": "Evaluate an expression exactly.",
     "sql": "Query the workspace's tables, without a model.",
     "serve": "Serve the HTTP API and the web page.",
@@ -30,6 +31,9 @@ COMMANDS = {
     "doctor": "Show the sandbox, the model and the settings in force.",
 }
 """Summaries stand here so that `--help` imports no subcommand."""
+
+# `tally refresh the report` and `tally sql injection in app.py?` are goals, as they were in 0.1.0.
+_ALSO_GOALS = ("refresh", "sql")
 
 
 def _load(name: str) -> click.Command:
@@ -46,8 +50,7 @@ def _choose(args: list[str]) -> tuple[str, list[str]]:
         index += 2 if has_value else 1
     if index < len(args) and args[index] in COMMANDS:
         name, rest = args[index], args[:index] + args[index + 1 :]
-        # `tally sql injection in app.py?` was a goal before there was such a command.
-        if name != "sql" or import_module("tallystick.cli.sql").takes(rest):
+        if name not in _ALSO_GOALS or import_module(f"tallystick.cli.{name}").takes(rest):
             return name, rest
     return "goal", args
 

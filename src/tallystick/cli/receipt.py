@@ -41,6 +41,25 @@ def receipt_lines(state: RunState, *, is_full: bool = False) -> list[Line]:
         "numbers": _numbers(receipt, is_full=is_full),
         "usage": [Line(receipt.usage)],
     }
+    return _titled(sections)
+
+
+def refresh_lines(state: RunState) -> list[Line]:
+    """What a refresh changed, and what it leaves to the user. Nothing is left out."""
+    if not (state.started.refresh and state.stopped and state.status == "completed"):
+        return []
+    updates = [
+        Line(f"{each.where}: {each.old} → {each.new}")
+        for each in dict.fromkeys(state.stopped.updates)
+    ]
+    review = [
+        Line(f"{each.where}: “{_short(each.text, 3)}” {_short(each.reason, 4)}", "warn")
+        for each in state.stopped.review
+    ]
+    return _titled({"updated": updates or [Line("no number changed")], "review": review})
+
+
+def _titled(sections: dict[str, list[Line]]) -> list[Line]:
     return [
         Line(f"{'' if row else title:<8} {line.text}", line.style)
         for title, lines in sections.items()

@@ -9,7 +9,7 @@ import click
 
 from tallystick.cli.display import describe_call, print_answer
 from tallystick.cli.options import json_option, run_argument, workspace_option
-from tallystick.cli.receipt import receipt_lines
+from tallystick.cli.receipt import receipt_lines, refresh_lines
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json
 from tallystick.core import events
@@ -20,6 +20,7 @@ from tallystick.core.state import RunState
 from tallystick.runtime.runs import open_runs
 from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
+from tallystick.tables.changes import compare_tables
 from tallystick.views.page import render_page
 from tallystick.views.receipt import status_word
 from tallystick.views.result import result_of
@@ -34,9 +35,31 @@ _RESULT_CHARS = 600
 @json_option
 @click.option("--html", is_flag=True, help="Print the receipt as one self-contained web page.")
 @click.option("--full", is_flag=True, help="Print long results whole, and every number.")
-def command(run: str | None, workspace: str | None, as_json: bool, html: bool, full: bool) -> None:
+@click.option("--why", metavar="NUMBER", help="Follow one number down to its rows.")
+@click.option(
+    "--csv",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    metavar="FILE",
+    help="With --why, save all those rows in a new file, or with - print them.",
+)
+def command(
+    run: str | None,
+    workspace: str | None,
+    as_json: bool,
+    html: bool,
+    full: bool,
+    why: str | None,
+    csv: str | None,
+) -> None:
     """Show RUN, by default the workspace's latest."""
+    if (csv and why is None) or (html and why is not None):
+        raise click.UsageError("--csv needs --why, and --html already explains every number.")
     settings, chosen = prepare(workspace)
+    if why is not None:
+        from tallystick.cli.why import show_why
+
+        show_why(settings, chosen.path, run, why, csv=csv, as_json=as_json)
+        return
 
     async def load() -> tuple[RunState, list[Entry]]:
         async with open_runs(settings) as runs:
@@ -60,21 +83,25 @@ def command(run: str | None, workspace: str | None, as_json: bool, html: bool, f
             _print_event(KILLED, full)
         print_changes(state, settings)
         out()
-        for line, style in receipt_lines(state, is_full=full):
+        for line, style in refresh_lines(state) + receipt_lines(state, is_full=full):
             out(line, style)
 
 
 def print_changes(state: RunState, settings: Settings) -> None:
     redact = Redactor(settings.secrets)
-    for each in file_diffs(settings.home, Path(state.started.workspace), state.changes):
+    for each in file_diffs(
+        settings.home, Path(state.started.workspace), state.changes, compare_tables
+    ):
         out()
-        out_diff(redact(each.diff))
+        out_diff(redact(each.shown))
 
 
 def _print_event(event: events.Event, full: bool) -> None:
     match event:
         case events.RunStarted(goal=goal, parent=parent):
             out(f"In {event.workspace}" + (f", following up {parent[:8]}" if parent else ""), "dim")
+            if event.refresh:
+                out(f"A refresh of {event.refresh.source[:8]}", "dim")
             out(f"\nGoal: {goal}\n")
         case events.ModelReplied(reply=reply):
             if reply.thought and full:

@@ -56,7 +56,7 @@ def out_json(value: object, *, indent: int = -1) -> None:
 
 
 def out_diff(diff: str, *, to_stderr: bool = False) -> None:
-    styles = {"+": "good", "-": "bad", "@": "info"}
+    styles = {"+": "good", "-": "bad", "@": "info", "~": "warn"}
     for line in visible(diff).splitlines():
         style = "bold" if line.startswith(("+++", "---")) else styles.get(line[:1], "")
         click.echo(_styled(line, style), err=to_stderr)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from tallystick.core.files import Change
 from tallystick.core.messages import Call, Json, Outcome, Reply, Usage
 from tallystick.core.numbers import Number
+from tallystick.core.refreshing import Refreshing, Review, Update
 from tallystick.core.tool import Effect
 
 Status = Literal["running", "paused", "completed", "partial", "failed", "cancelled"]
@@ -15,6 +16,9 @@ NumbersMode = Literal["repair", "flag", "strict", "off"]
 
 NO_MODEL = "mcp"
 """Stands for the model of a run whose calls were made by an MCP client."""
+
+NO_MODEL_REFRESH = "none"
+"""Stands for the model of a refresh."""
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -49,6 +53,7 @@ class RunStarted(_Event, frozen=True, tag="run_started"):
     parent_seq: int = 0
     owner: str | None = None
     neighbours: bool | None = None
+    refresh: Refreshing | None = None
 
     @property
     def has_neighbours(self) -> bool:
@@ -122,6 +127,8 @@ class RunStopped(_Event, frozen=True, tag="run_stopped"):
     numbers: tuple[Number, ...] = ()
     output: Any = None
     usage: Usage | None = None
+    updates: tuple[Update, ...] = ()
+    review: tuple[Review, ...] = ()
 
 
 class RunUndone(_Event, frozen=True, tag="run_undone"):

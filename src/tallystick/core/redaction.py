@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
@@ -15,6 +16,8 @@ HIDDEN = "[key hidden]"
 _SHORTEST_KEY = 8
 """Hiding anything shorter would mangle ordinary words."""
 
+_Struct = TypeVar("_Struct", bound=msgspec.Struct)
+
 
 class Redactor:
     def __init__(self, keys: Iterable[str] = ()) -> None:
@@ -25,6 +28,10 @@ class Redactor:
         for key in self._keys:
             text = text.replace(key, HIDDEN)
         return text if text.isascii() else text.encode(errors="replace").decode()
+
+    def struct(self, value: _Struct) -> _Struct:
+        """For what is read from the user's files, which the journal never cleaned."""
+        return msgspec.json.decode(self(msgspec.json.encode(value).decode()), type=type(value))
 
     def outcome(self, outcome: Outcome) -> Outcome:
         """Covers its text, facts and evidence. Each span still marks the data that it did."""

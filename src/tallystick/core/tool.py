@@ -20,7 +20,8 @@ HARMLESS: frozenset[Effect] = frozenset({"read", "network"})
 class ToolContext:
     """What a tool may know. `said` and `facts` cover the whole conversation, oldest first.
 
-    In a refresh, `swaps` pairs each replaced input with the file that takes its place.
+    In a refresh, `swaps` pairs each replaced input with the file that takes its place. In a dry
+    run, `workspace` is a copy of `original`.
     """
 
     workspace: Path
@@ -32,6 +33,7 @@ class ToolContext:
     no_sandbox: bool = False
     has_neighbours: bool = False
     swaps: tuple[tuple[str, str], ...] = ()
+    original: Path | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ class Resume:
     def events(self, state: RunState) -> tuple[Event, ...]:
         """Raises `WrongStatus`. Nothing may be stored before this has passed."""
         asked = state.waiting_for
+        if state.started.refresh:
+            raise WrongStatus(f"run {state.run_id} is a refresh; refresh it again instead")
         if self.decision and not (asked and asked.call.id == self.decision.call_id):
             raise WrongStatus(f"run {state.run_id} is not waiting for an approval of that call")
         if state.is_undone:

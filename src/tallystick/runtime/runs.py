@@ -25,11 +25,14 @@ from tallystick.runtime.models import Confirm
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.supplies import Supplies
 from tallystick.settings import Settings
+from tallystick.tables.changes import compare_tables
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
+    from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
+    from tallystick.runtime.refresh.refresh import Request
 
 MAX_GOAL_CHARS = 1_000_000
 
@@ -59,7 +62,10 @@ class Runs:
 
     async def options_after(self, parent: str, options: Options) -> Options:
         """A conversation that was held on this machine must not move to a service unasked."""
-        model = (await self.state(parent)).options.model
+        state = await self.state(parent)
+        if state.started.refresh:
+            state = await self.state(state.started.refresh.root)
+        model = state.options.model
         return options if model == NO_MODEL else replace(options, model=model)
 
     async def prepare(
@@ -117,6 +123,11 @@ class Runs:
         """
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_conversation(self.journal, run_id)
+            if state.started.refresh:
+                from tallystick.runtime.refresh.refresh import abandon
+
+                # No model can carry a refresh on, and it is all or nothing.
+                return state if state.stopped else await abandon(self, run_id, lease)
             is_resumed = resume and (resume.decision or state.status != "completed")
             events = resume.events(state) if resume and is_resumed else ()
             if state.status != "running" and not events:
@@ -182,7 +193,9 @@ class Runs:
     async def undo(self, run_id: str, *, dry_run: bool = False, redo: bool = False) -> UndoReport:
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_run(self.journal, run_id)
-            report = await undo(state, lease, self.settings.home, dry_run=dry_run, redo=redo)
+            report = await undo(
+                state, lease, self.settings.home, dry_run=dry_run, redo=redo, compare=compare_tables
+            )
         return replace(report, diff=self.redact(report.diff))
 
     async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
@@ -192,8 +205,27 @@ class Runs:
         state, home = await self.state(row.id, with_conversation=True), self.settings.home
         return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
 
+    async def refresh(self, run_id: str, request: "Request") -> RunState:
+        from tallystick.runtime.refresh.refresh import refresh
+
+        return await refresh(self, run_id, request)
+
+    async def why(self, run_id: str, number: str) -> "Why":
+        from tallystick.receipts.explain.why import explain
+
+        state = await self.state(run_id, with_conversation=True)
+        return self.redact.struct(await to_thread(explain, state, self.settings.home, number))
+
+    async def rows_behind(self, run_id: str, number: str) -> tuple["Why", bytes]:
+        """With all the rows, as a CSV file."""
+        from tallystick.receipts.explain.why import rows_as_csv
+
+        state = await self.state(run_id, with_conversation=True)
+        why, content = await to_thread(rows_as_csv, state, self.settings.home, number)
+        return self.redact.struct(why), self.redact(content.decode()).encode()
+
     async def delete(self, doomed: Sequence[RunRow]) -> list[RunRow]:
-        """Gives those deleted. A run stays while one that follows it up does, being its history."""
+        """Gives those deleted. A run stays while one that follows it up or refreshes it does."""
         wanted, needed, deleted = {row.id for row in doomed}, set[str | None](), []
         for row in await self.journal.runs():
             if row.id in wanted and row.id not in needed:
@@ -202,6 +234,8 @@ class Runs:
                 deleted.append(row)
             else:
                 needed.add(row.parent)
+                if refresh := await stored.refreshing_of(self.journal, row.id):
+                    needed |= {refresh.root, refresh.source}
         return deleted
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from tallystick.core.errors import JournalError, RunNotFound, UsageError
 from tallystick.core.events import RunStarted, RunStopped, RunUndone
 from tallystick.core.journal import Entry, Journal, RunRow
+from tallystick.core.refreshing import Refreshing
 from tallystick.core.state import RunState
 
 KILLED = RunStopped(
@@ -94,3 +95,9 @@ def _start_of(entries: list[Entry]) -> RunStarted:
     if not isinstance(first, RunStarted):
         raise JournalError("the journal holds a run with no beginning")
     return first
+
+
+async def refreshing_of(journal: Journal, run_id: str) -> Refreshing | None:
+    """What a run refreshed, if it is a refresh."""
+    first = (await journal.entries(run_id))[0].event
+    return first.refresh if isinstance(first, RunStarted) else None

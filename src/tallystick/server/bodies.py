@@ -74,6 +74,17 @@ class Undo(BaseModel):
     redo: bool = Field(False, description="Take an undo back.")
 
 
+class Refresh(BaseModel):
+    # A misspelt `dry_run` must not become a real refresh.
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    swaps: dict[str, str] = Field(
+        default={}, alias="with", description="By each file that the run read, its replacement."
+    )
+    dry_run: bool = Field(default=False, description="Only report what would change.")
+    include_edited: bool = Field(default=False, description="Also update files edited since.")
+
+
 def _children(value: object) -> list[Any]:
     if isinstance(value, dict):
         return list(value.values())

@@ -38,7 +38,7 @@ class Accepted(Struct):
     run_id: str
 
 
-class ListedRun(Result, frozen=True):
+class ListedRun(Result, frozen=True, kw_only=True):
     created_at: datetime
 
 

@@ -13,13 +13,16 @@ from msgspec.structs import replace
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
 from tallystick.core.events import ApprovalDecided, Options, RunStarted
 from tallystick.core.journal import RunRow
+from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
 from tallystick.dispatch.unattended import current_run
+from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.refresh.refresh import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
 from tallystick.server import limits
-from tallystick.server.bodies import Decision, Goal
+from tallystick.server.bodies import Decision, Goal, Refresh
 from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
@@ -141,6 +144,25 @@ class Service:
         await self._check_stopped(row)
         async with self._verifying:
             return await self.runs.verify(row, no_sandbox=self.options.no_sandbox)
+
+    async def refresh(self, row: RunRow, body: Refresh) -> RunState:
+        self._check_open()
+        if self.options.read_only and not body.dry_run:
+            raise Forbidden("this service is read-only; only a dry run is possible")
+        await self._check_stopped(row)
+        request = Request(body.swaps, body.dry_run, body.include_edited, self.options.no_sandbox)
+        async with self._verifying:
+            return await _patiently(partial(self.runs.refresh, row.id, request))
+
+    async def why(self, row: RunRow, number: str) -> Why:
+        await self._check_stopped(row)
+        async with self._verifying:
+            return await self.runs.why(row.id, number)
+
+    async def rows_behind(self, row: RunRow, number: str) -> bytes:
+        await self._check_stopped(row)
+        async with self._verifying:
+            return (await self.runs.rows_behind(row.id, number))[1]
 
     async def stop(self) -> None:
         self.is_stopping = True

@@ -83,6 +83,7 @@ async def run_python_file(
         native(script),
         words,
         folder=context.workspace,
+        origin=context.original,
         home=context.home,
         sandbox=Sandbox("none") if context.no_sandbox else await asyncio.to_thread(detect),
         has_neighbours=context.has_neighbours,

@@ -11,25 +11,34 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.receipts.explain.results import Explanation, Why
+from tallystick.tables.changes import compare_tables
 from tallystick.views import wording
 from tallystick.views.answer_html import answer_html
 from tallystick.views.answer_tree import answer_tree
 from tallystick.views.receipt import Receipt, receipt_of, status_word, urgency
+from tallystick.views.why import changed_notice
+from tallystick.views.why_html import explanation_html, pictures_html
 from tallystick.workspace.diff import file_diffs
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'"
+)
+_MOST_EXPLAINED = 300
 _TITLE_CHARS = 200
 _RESULT_CHARS = 12_000
 _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def render_page(state: RunState, home: Path) -> str:
-    """Blocks, to read the diffs from the snapshots in `home`."""
-    receipt = receipt_of(state)
+    """Blocks, to read the diffs from the snapshots in `home`, and the rows behind each number."""
+    receipt, workspace = receipt_of(state), Path(state.started.workspace)
     sections = {
         "Answer": _answer(state, receipt.numbers),
-        "Numbers": _numbers(receipt),
-        "Files": _files(receipt, home, Path(state.started.workspace)),
+        "Charts": pictures_html(home, workspace, list(receipt.files)),
+        "Numbers": _numbers(receipt, _explained(state, receipt, home)),
+        "Files": _files(receipt, home, workspace),
         "Queries": _queries(receipt),
         "Scripts": _scripts(receipt),
         "Outside the sandbox": "".join(f"<div>{escape(o.text)}</div>" for o in receipt.outside),
@@ -89,23 +98,43 @@ def _kind(number: Number) -> str:
     return "doubtful" if number.source and number.caveats else number.status
 
 
-def _numbers(receipt: Receipt) -> str:
+def _explained(state: RunState, receipt: Receipt, home: Path) -> Why:
+    if not any(number.source for number in receipt.numbers):
+        return Why(state.run_id, "", [], [])
+    # The tracer is loaded only for a run that has numbers.
+    from tallystick.receipts.explain.why import explain_all
+
+    return explain_all(state, home, _MOST_EXPLAINED)
+
+
+def _numbers(receipt: Receipt, why: Why) -> str:
     numbers = receipt.numbers
     if not receipt.is_traced:
         return "<p>Tracing was off.</p>"
     notes = "".join(f'<p class="warn">{escape(note)}</p>' for note in receipt.unseen)
     if not numbers:
         return notes
+    waiting: dict[tuple[str, str], list[Explanation]] = {}
+    for each in why.explanations:
+        waiting.setdefault((each.text, each.where), []).append(each)
+    chains = [
+        explanation_html(found.pop(0)) if n.source and found else ""
+        for n in numbers
+        for found in [waiting.get((n.text, n.where), [])]
+    ]
+    if len(why.explanations) == _MOST_EXPLAINED:
+        notes += f'<p class="soft">Only the first {_MOST_EXPLAINED} are followed to their rows.</p>'
+    changed = f'<p class="warn">{escape(changed_notice(why))}</p>' * bool(why.changed_files)
     rows = "\n".join(
         f'<tr id="n{index}"><td><span class="{_kind(number)}">{escape(number.text)}</span></td>'
-        f"<td>{_source(number)}</td><td>{escape(number.where)}</td></tr>"
+        f"<td>{_source(number)}{chains[index]}</td><td>{escape(number.where)}</td></tr>"
         for index, number in sorted(enumerate(numbers), key=lambda each: urgency(each[1]))
     )
     traced = sum(number.status == "traced" for number in numbers)
     doubted = sum(bool(number.source and number.caveats) for number in numbers)
     doubts = f" {doubted} of those with a doubt." * bool(doubted)
     return (
-        f"<p>{traced} of {len(numbers)} traced.{doubts}</p>"
+        f"{changed}<p>{traced} of {len(numbers)} traced.{doubts}</p>"
         f"<table><tr><th>Number</th><th>Source</th><th>In</th></tr>\n{rows}</table>{notes}"
     )
 
@@ -126,8 +155,8 @@ def _source(number: Number) -> str:
 
 
 def _files(receipt: Receipt, home: Path, workspace: Path) -> str:
-    diffs = file_diffs(home, workspace, receipt.files)
-    listed = "".join(_details(escape(f"{d.kind} {d.path}"), _diff(d.diff)) for d in diffs)
+    diffs = file_diffs(home, workspace, receipt.files, compare_tables)
+    listed = "".join(_details(escape(f"{d.kind} {d.path}"), _diff(d.shown)) for d in diffs)
     undone = "<p>These changes have since been undone.</p>" * receipt.is_undone
     return listed + undone if listed else "<p>No files changed.</p>"
 

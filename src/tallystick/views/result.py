@@ -7,6 +7,7 @@ from msgspec import Struct
 from tallystick.core.events import RunStopped, Status
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
+from tallystick.core.refreshing import Review, Update
 from tallystick.core.state import RunState
 from tallystick.views.receipt import receipt_of
 
@@ -58,6 +59,9 @@ class Result(Struct, frozen=True):
     parent_run_id: str | None
     undone: bool
     approval: PendingApproval | None
+    refreshed_from: str | None = None
+    updates: list[Update] = []
+    review: list[Review] = []
 
 
 def result_of(state: RunState) -> Result:
@@ -88,6 +92,9 @@ def result_of(state: RunState) -> Result:
         else PendingApproval(
             asked.call.id, asked.call.name, asked.call.args, asked.preview, asked.risk
         ),
+        refreshed_from=state.started.refresh.source if state.started.refresh else None,
+        updates=list(ending.updates),
+        review=list(ending.review),
     )
 
 

@@ -1,12 +1,13 @@
 """Showing changes, from the contents in the snapshot store. These functions block."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from tallystick.core.files import Change, FileState
+from tallystick.core.table_changes import TableDiff
 from tallystick.workspace.names import is_secret
 from tallystick.workspace.plan import keeps_content
 from tallystick.workspace.states import digests
@@ -16,17 +17,34 @@ from tallystick.workspace.unified import unified_diff
 
 MAX_COMPARED_BYTES = 8 * 2**20
 MAX_TOTAL_CHARS = 2_000_000
+_MOST_TABLE_LINES = 200
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+
+CompareTables = Callable[[str, bytes | None, bytes | None], TableDiff | None]
 
 
-class FileDiff(Struct, frozen=True):
-    """`diff` is a unified diff, or a line that says what happened where lines can't be shown."""
+class FileDiff(Struct, frozen=True, omit_defaults=True):
+    """`diff` is a unified diff, or a line that says what happened where lines can't be shown.
+
+    A CSV file or a workbook also has `table`. That is put in words as its `diff`, unless its lines
+    make a short one.
+    """
 
     path: str
     kind: Literal["created", "modified", "deleted"]
     diff: str
+    table: TableDiff | None = None
+
+    @property
+    def shown(self) -> str:
+        """What a person is shown."""
+        is_table = self.table and self.table.sheets and self.kind == "modified"
+        return self.table.as_text(self.path) if self.table and is_table else self.diff
 
 
-def file_diffs(home: Path, workspace: Path, changes: Iterable[Change]) -> list[FileDiff]:
+def file_diffs(
+    home: Path, workspace: Path, changes: Iterable[Change], compare: CompareTables | None = None
+) -> list[FileDiff]:
     """One for each change, but for folders that only come or go with what they hold."""
     store = Store.of(home, workspace)
     changes = list(changes)
@@ -37,14 +55,16 @@ def file_diffs(home: Path, workspace: Path, changes: Iterable[Change]) -> list[F
     for change in changes:
         if change.is_folder and change.kind != "modified" and change.path in holding:
             continue
+        table = None
         if room <= 0:
             text = _line(change, "the diff is long already")
         elif not is_secret(change.path) and not secrets.isdisjoint(digests([change])):
             text = _line(change, "it has a secret file's content")
         else:
-            text = _describe(store, change)
+            table = _table(store, change, compare) if compare else None
+            text = _describe(store, change, table)
         room -= len(text)
-        diffs.append(FileDiff(change.path, change.kind, text))
+        diffs.append(FileDiff(change.path, change.kind, text, table))
     return diffs
 
 
@@ -59,11 +79,31 @@ def stored_text(home: Path, workspace: Path, path: str, state: FileState | None)
         return None
 
 
+def stored_bytes(home: Path, workspace: Path, path: str, state: FileState | None) -> bytes | None:
+    """As `stored_text`, for a file of any kind."""
+    try:
+        return None if state is None else _content(Store.of(home, workspace), path, state)
+    except _NotShown:
+        return None
+
+
 class _NotShown(Exception):
     pass
 
 
-def _describe(store: Store, change: Change) -> str:
+def _table(store: Store, change: Change, compare: CompareTables) -> TableDiff | None:
+    states = (change.before, change.after)
+    are_files = all(state.kind == "file" for state in states if state)
+    if not (are_files and change.path.lower().endswith(_TABLES)) or keeps_content(change):
+        return None
+    try:
+        old, new = (_content(store, change.path, state) if state else None for state in states)
+    except _NotShown:
+        return None
+    return compare(change.path, old, new)
+
+
+def _describe(store: Store, change: Change, table: TableDiff | None) -> str:
     before, after = change.before, change.after
     mode = ""
     if before and after and before.kind == after.kind and before.mode != after.mode:
@@ -75,15 +115,23 @@ def _describe(store: Store, change: Change) -> str:
     try:
         old, new = _text(store, change.path, before), _text(store, change.path, after)
     except _NotShown as reason:
-        return mode + _line(change, str(reason))
+        return mode + (table.as_text(change.path) if table else _line(change, str(reason)))
     if old == new:
         return mode + _line(change, "only its encoding differs")
-    return mode + unified_diff(change.path, old, new)
+    lines = unified_diff(change.path, old, new)
+    is_long = lines.count("\n") > _MOST_TABLE_LINES
+    return mode + (table.as_text(change.path) if table and is_long else lines)
 
 
 def _text(store: Store, path: str, state: FileState | None) -> str | None:
     if state is None:
         return None
+    if (text := text_of(_content(store, path, state))) is None:
+        raise _NotShown("it is binary")
+    return text
+
+
+def _content(store: Store, path: str, state: FileState) -> bytes:
     if is_secret(path):
         raise _NotShown("it may hold secrets")
     if state.size > MAX_COMPARED_BYTES:
@@ -91,12 +139,9 @@ def _text(store: Store, path: str, state: FileState | None) -> str | None:
     if state.digest is None:
         raise _NotShown("no copy was kept")
     try:
-        text = text_of(store.content(state.digest))
+        return store.content(state.digest)
     except OSError:
         raise _NotShown("its saved copy is gone") from None
-    if text is None:
-        raise _NotShown("it is binary")
-    return text
 
 
 def _line(change: Change, reason: str) -> str:

@@ -17,7 +17,7 @@ from tallystick.core.journal import Lease
 from tallystick.core.messages import Outcome
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
-from tallystick.workspace.diff import file_diffs
+from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, to_the_end
 from tallystick.workspace.net_changes import standing_and_undone
@@ -57,7 +57,13 @@ class UndoReport(Struct, frozen=True):
 
 
 async def undo(
-    state: RunState, lease: Lease, home: Path, *, dry_run: bool = False, redo: bool = False
+    state: RunState,
+    lease: Lease,
+    home: Path,
+    *,
+    dry_run: bool = False,
+    redo: bool = False,
+    compare: CompareTables | None = None,
 ) -> UndoReport:
     """Restore what can be restored without destroying later work, and report the rest.
 
@@ -82,7 +88,7 @@ async def undo(
 
             await to_the_end(carry_out_and_record())
     steps = [step for _, step in sorted(plan.steps.items())]
-    diffs = await asyncio.to_thread(file_diffs, home, root, steps)
+    diffs = await asyncio.to_thread(file_diffs, home, root, steps, compare)
     return UndoReport(
         state.run_id,
         dry_run,

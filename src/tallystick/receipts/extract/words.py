@@ -151,7 +151,13 @@ PROPORTIONS = _either(
     r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "
     r"majority slight\w* sharp\w* flat unchanged steady significant\w* strong weak"
 )
-QUANTIFIERS = _either("all both every each only none no neither")
+QUANTIFIERS = _either("all both every only none no neither")
+NO_CLAIM = _either(
+    r"profits? surplus loss(?:es)? contracts? (?:ma[dk]es?|add\w*|sum\w*|set)_up up_to "
+    r"(?:br[eo]a?k\w*)_down at_(?:least|most) (?:see|shown|table|chart|listed)_(?:above|below) "
+    r"(?:last|first)(?=_(?:day|week|month|quarter|year))"
+)
+"""Phrases with a word of these lists, or of those for rising and falling, in another sense."""
 
 # The numbers that need no source
 CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})

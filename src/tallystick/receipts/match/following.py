@@ -80,6 +80,14 @@ class Following:
         return new[self._rank[row.line]] if is_bare and key == ("name", "section") else None
 
     @cached_property
+    def rows_then(self) -> list[Row]:
+        return _data_rows(self.then)
+
+    @cached_property
+    def rows_now(self) -> list[Row]:
+        return _data_rows(self.now)
+
+    @cached_property
     def gone(self) -> list[str]:
         """The names of the rows that are no longer there."""
         return self._only_in(self.then, self.now)

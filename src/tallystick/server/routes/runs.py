@@ -6,18 +6,20 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Response
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from tallystick.core.journal import RunRow
+from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
 from tallystick.runtime.resuming import WrongStatus
-from tallystick.server.bodies import Decision, Undo
+from tallystick.server.bodies import Decision, Refresh, Undo
 from tallystick.server.limits import MAX_LISTED_RUNS
 from tallystick.server.openapi import EVENTS, gives, refuses
 from tallystick.server.replies import Answer, Changes, ListedRun, RunPage, reply
 from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_unknown_query
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
+from tallystick.tables.changes import compare_tables
 from tallystick.views import wording
 from tallystick.views.answer_tree import answer_tree
 from tallystick.views.receipt import receipt_of
@@ -73,8 +75,8 @@ async def follow_run(
 @router.get("/runs/{run_id}/changes", responses=gives(Changes, "A diff for each change."))
 async def get_changes(service: TheService, row: OwnRun) -> Response:
     changes, home = (await service.runs.state(row.id)).changes, service.settings.home
-    diffs = await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes)
-    return reply(Changes([replace(each, diff=service.runs.redact(each.diff)) for each in diffs]))
+    diffs = await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes, compare_tables)
+    return reply(service.runs.redact.struct(Changes(diffs)))
 
 
 @router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
@@ -131,6 +133,34 @@ async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -
 async def verify_run(service: TheService, row: OwnRun) -> Response:
     """Check the run's numbers against the workspace as it is now, with no model."""
     return reply(await service.verify(row))
+
+
+@router.post("/runs/{run_id}/refresh", responses=_RESULT | refuses(400, 403, 409, 413))
+async def refresh_run(service: TheService, row: OwnRun, refresh: Refresh | None = None) -> Response:
+    """Do the run's work again on today's files, with no model. Gives the new run once it ends."""
+    return reply(result_of(await service.refresh(row, refresh or Refresh())))
+
+
+_NumberText = Annotated[str, Query(max_length=200, description="As it is written.")]
+
+
+@router.get(
+    "/runs/{run_id}/why", responses=gives(Why, "The number's chain and rows.") | refuses(400, 409)
+)
+async def explain_number(service: TheService, row: OwnRun, number: _NumberText) -> Response:
+    """Follow one of the run's numbers down to the rows that went into it."""
+    return reply(await service.why(row, number))
+
+
+@router.get(
+    "/runs/{run_id}/why.csv",
+    response_class=Response,
+    responses={200: {"description": "The rows.", "content": {"text/csv": {}}}} | refuses(400, 409),
+)
+async def rows_behind_number(service: TheService, row: OwnRun, number: _NumberText) -> Response:
+    """All the rows that went into one of the run's numbers."""
+    headers = {"Content-Disposition": 'attachment; filename="rows.csv"'}
+    return Response(await service.rows_behind(row, number), media_type="text/csv", headers=headers)
 
 
 async def _result(service: Service, row: RunRow) -> Response:

@@ -1,0 +1,78 @@
+"""`tally show --why`: the explanation of a number."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from tallystick.cli.signals import run_until_signalled
+from tallystick.cli.terminal import one_line, out, out_json
+from tallystick.core.errors import UsageError
+from tallystick.receipts.explain.results import Why
+from tallystick.runtime.runs import open_runs
+from tallystick.settings import Settings
+from tallystick.views.why import Item, changed_notice, items_of
+
+_CELL_CHARS = 28
+_STYLES = {"plain": "", "soft": "dim", "warn": "warn", "code": "info"}
+
+
+def show_why(
+    settings: Settings,
+    workspace: Path,
+    run: str | None,
+    number: str,
+    *,
+    csv: str | None,
+    as_json: bool,
+) -> None:
+    async def ask() -> tuple[Why, bytes]:
+        async with open_runs(settings) as runs:
+            run_id = (await runs.find(run, workspace)).id
+            if csv:
+                return await runs.rows_behind(run_id, number)
+            return await runs.why(run_id, number), b""
+
+    why, rows = run_until_signalled(ask())
+    if csv == "-":
+        click.echo(changed_notice(why), err=True, nl=bool(why.changed_files))
+        click.echo(rows, nl=False)
+        return
+    if csv:
+        _save(csv, rows)
+    if as_json:
+        out_json(why, indent=2)
+    else:
+        _print_why(why)
+        if csv:
+            out(f"\nSaved all the rows in {csv}.")
+
+
+def _save(path: str, rows: bytes) -> None:
+    """This is no run, so it can't be undone, and must not replace a file."""
+    try:
+        with open(path, "xb") as file:
+            file.write(rows)
+    except OSError as error:
+        raise UsageError(f"cannot save the rows in {path}: {error.strerror}") from None
+
+
+def _print_why(why: Why) -> None:
+    if notice := changed_notice(why):
+        out(f"{notice}\n", "warn")
+    for at, explanation in enumerate(why.explanations):
+        where = "the answer" if explanation.where == "answer" else explanation.where
+        out("\n" * bool(at) + f"In {where}: {explanation.sentence}", "bold")
+        for item in items_of(explanation):
+            _print(item, "")
+
+
+def _print(item: Item, indent: str) -> None:
+    out(textwrap.indent(item.text, indent), _STYLES[item.tone])
+    rows = [[one_line(cell, _CELL_CHARS) for cell in row] for row in item.table]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for at, row in enumerate(rows):
+        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        out(f"{indent}  {line.rstrip()}", "" if at else "dim")
+    for child in item.children:
+        _print(child, f"{indent}  ")

@@ -1,0 +1,1 @@
+"""Following a number down to the rows, lines and scripts that gave it."""

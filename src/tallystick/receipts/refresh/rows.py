@@ -1,0 +1,77 @@
+"""The rows of a source that a sentence names, and how they stand today."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property
+
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.match.following import Following
+from tallystick.receipts.match.grid import Cell, Grid, Row
+
+
+class Standings:
+    def __init__(self, following: Following) -> None:
+        self.following = following
+        self._columns: dict[tuple[Grid, int, int], list[Decimal]] = {}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.following.rows_then
+
+    @property
+    def has_same_rows(self) -> bool:
+        return not (self.following.added or self.following.gone)
+
+    def named_in(self, text: str) -> list[Row]:
+        """A row is named by any one of its labels that no other row has."""
+        said, lines = terms(text), set()
+        for term in said:
+            lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
+        return [self.following.then.row(line) for line in sorted(lines)]
+
+    def is_gone(self, row: Row) -> bool:
+        return ", ".join(row.name) in self.following.gone
+
+    def has_changed(self, row: Row) -> bool:
+        return any(new is None or new.text != old.text for old, new in self._cells(row))
+
+    def has_moved(self, row: Row, columns: set[int]) -> bool:
+        """Whether it has lost its place by one of these columns, or by any if none is given."""
+        for old, new in self._cells(row):
+            if columns and old.column not in columns:
+                continue
+            if new is None or new.numeral is None:
+                return True
+            (above, below), (above_now, below_now) = self._place(old), self._place(new)
+            # The last stays the last, however many rows come in above it.
+            if (below_now > 0) if below == 0 and above else (above_now != above):
+                return True
+        return False
+
+    def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
+        for column, span in enumerate(row.figures):
+            if span and (cell := Cell(self.following.then, row, column)).numeral:
+                yield cell, self.following.cell(cell)
+
+    def _place(self, cell: Cell) -> tuple[int, int]:
+        """How many other rows are at least as large in its column, and how many at most."""
+        assert cell.numeral
+        width, own = len(cell.row.figures), cell.numeral.value
+        if (key := (cell.grid, width, cell.column)) not in self._columns:
+            rows = self.rows if cell.grid is self.following.then else self.following.rows_now
+            cells = (Cell(cell.grid, r, cell.column) for r in rows if len(r.figures) == width)
+            self._columns[key] = [each.numeral.value for each in cells if each.numeral]
+        values = self._columns[key]
+        return sum(v >= own for v in values) - 1, sum(v <= own for v in values) - 1
+
+    @cached_property
+    def _labels(self) -> dict[str, list[tuple[frozenset[str], int]]]:
+        holders: dict[frozenset[str], list[int]] = {}
+        for row in self.rows:
+            for label in (*row.name, " ".join(row.name)):
+                holders.setdefault(frozenset(terms(label)), []).append(row.line)
+        found: dict[str, list[tuple[frozenset[str], int]]] = {}
+        for words, lines in holders.items():
+            if words and len(set(lines)) == 1:
+                found.setdefault(min(words), []).append((words, lines[0]))
+        return found

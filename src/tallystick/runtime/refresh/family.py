@@ -1,0 +1,81 @@
+"""A run and the refreshes that were made of it."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import TYPE_CHECKING
+
+from tallystick.core.errors import UsageError
+from tallystick.core.facts import Authored
+from tallystick.core.files import FileState
+from tallystick.core.state import RunState
+from tallystick.runtime.stored import refreshing_of
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.states import first_match
+
+if TYPE_CHECKING:
+    from tallystick.runtime.runs import Runs
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """`source` is the run to refresh. `refreshes` are all those of the `root`, oldest first."""
+
+    root: RunState
+    source: RunState
+    refreshes: list[RunState]
+
+    @property
+    def standing(self) -> list[RunState]:
+        """The root, and the refreshes that were finished and not undone."""
+        return [self.root, *filter(_stands, self.refreshes)]
+
+    @property
+    def unfinished(self) -> list[RunState]:
+        return [each for each in self.refreshes if each.status != "completed" and not each.undone]
+
+    def is_as_left(self, workspace: Workspace, path: str) -> bool:
+        """Whether a file is as one of these runs left it, and so has no edit of the user's."""
+        states: set[FileState | None] = set()
+        for state in (self.root, *self.refreshes):
+            changes = (c for done in state.earlier + state.calls for c in done.outcome.changes)
+            states |= {change.after for change in changes if change.path == path}
+        return any(first_match(workspace, path, each) for each in states if each)
+
+    def last_to_write(self, path: str) -> RunState:
+        """The run whose figures stand in a report."""
+        for state in reversed(self.standing[1:]):
+            facts = (fact for done in state.calls for fact in done.outcome.facts)
+            if any(isinstance(fact, Authored) and fact.path == path for fact in facts):
+                return state
+        return self.root
+
+
+async def load_family(runs: "Runs", run_id: str) -> Family:
+    """A refresh that failed or was undone stands for the run that it was made from."""
+    source = await runs.state(run_id, with_conversation=True)
+    while source.started.refresh and not _stands(source):
+        source = await runs.state(source.started.refresh.source, with_conversation=True)
+    root = source
+    if source.started.refresh:
+        root = await runs.state(source.started.refresh.root, with_conversation=True)
+    if root.status != "completed":
+        raise UsageError(
+            f"run {root.run_id} is {root.status}; only a completed run can be refreshed"
+        )
+    if root.is_undone:
+        raise UsageError(f"run {root.run_id} was undone; take that back with `tally undo --redo`")
+    return Family(root, source, await refreshes_of(runs, root))
+
+
+async def refreshes_of(runs: "Runs", root: RunState) -> list[RunState]:
+    rows = await runs.journal.runs(workspace=root.started.workspace)
+    found = []
+    for row in takewhile(lambda row: row.id != root.run_id, rows):
+        record = await refreshing_of(runs.journal, row.id)
+        if record and record.root == root.run_id:
+            found.append(await runs.state(row.id))
+    return found[::-1]
+
+
+def _stands(state: RunState) -> bool:
+    return state.status == "completed" and not state.is_undone

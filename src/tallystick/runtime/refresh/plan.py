@@ -1,0 +1,124 @@
+"""What a refresh will do, worked out before anything is touched. It blocks."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from tallystick.core.errors import UsageError
+from tallystick.core.files import is_code
+from tallystick.core.messages import FinishedCall
+from tallystick.core.refreshing import Refreshing
+from tallystick.receipts.extract.authored import authored_texts
+from tallystick.receipts.refresh.comparison import Comparison, Today, step_of
+from tallystick.receipts.refresh.passage import Passage
+from tallystick.receipts.replay.calls import script_of
+from tallystick.receipts.replay.inputs import changed_inputs
+from tallystick.runtime.refresh import swaps
+from tallystick.runtime.refresh.family import Family
+from tallystick.runtime.refresh.recipe import Document, Step, recipe_of
+from tallystick.workspace.diff import stored_text
+from tallystick.workspace.paths import Workspace
+
+
+class Plan:
+    """`edited` are the run's files that the user has changed since, and `protected` those of them
+    that must stay as they are. Unless it `has_work`, nothing has changed since the source.
+    """
+
+    def __init__(self, family: Family, home: Path, asked_swaps: Mapping[str, str]) -> None:
+        self.family = family
+        self._home = home
+        root, source = family.root, family.source
+        if not Path(root.started.workspace).is_dir():
+            raise UsageError(f"the run's workspace, {root.started.workspace}, is gone")
+        self._workspace = workspace = Workspace(Path(root.started.workspace), home)
+        self.today = Today()
+        self.comparison = Comparison(root, self.today)
+        self.recipe = recipe = recipe_of(root, self.comparison.tracer.calls)
+        earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}
+        self.swaps = swaps.combined(earlier, asked_swaps, recipe.inputs, workspace)
+        self.earlier = self._earlier_calls()
+        self.edited = {
+            path
+            for path in recipe.made | recipe.documents.keys()
+            if workspace.stat(path) and not family.is_as_left(workspace, path)
+        }
+        self._outputs = {
+            *recipe.documents,
+            *(p for s in recipe.steps if not (s.is_authored or s.objection) for p in s.outputs),
+        }
+        self.protected = self.edited & self._outputs
+        latest = family.standing[-1].started.refresh
+        self.adopted = {p for p in (latest.adopted if latest else ()) if workspace.stat(p)}
+        self.answer = Passage(
+            "answer",
+            (root.stopped and root.stopped.answer) or "",
+            self.comparison,
+            is_json=root.options.output_schema is not None,
+        )
+        self.passages = {path: self._passage(each) for path, each in recipe.documents.items()}
+        self.script_texts = [
+            Passage(path, text, self.comparison)
+            for path, text, _ in authored_texts(self.comparison.tracer.calls)
+            if path in self._outputs and path not in recipe.documents
+        ]
+        passages = (self.answer, *self.passages.values(), *self.script_texts)
+        self._used = {o.position for p in passages for each in p.numbers for o in each.origins}
+        self.has_work = (
+            self.swaps != earlier
+            or source.run_id != family.standing[-1].run_id
+            or self._has_changes()
+        )
+
+    @property
+    def record(self) -> Refreshing:
+        source, root = self.family.source.run_id, self.family.root.run_id
+        return Refreshing(source, root, tuple(self.swaps.items()), tuple(sorted(self.adopted)))
+
+    def include_edited(self) -> None:
+        self.has_work |= bool(self.protected)
+        self.adopted |= self.protected & self.passages.keys()
+        self.protected = set()
+
+    def is_needed(self, step: Step) -> bool:
+        """Whether a result rests on it. The model only looked around with the others."""
+        return bool(step.outputs) or step.number in self._used
+
+    def is_skipped(self, step: Step) -> bool:
+        """A listing, a look at the run's own report or a failed script says nothing of the data."""
+        ran = script_of(step.done)
+        is_data = step.inputs - self.recipe.documents.keys() and not (ran and ran.exit_code)
+        return not (is_data or step.is_authored or step.objection or self.is_needed(step))
+
+    def text_at(self, path: str, step: int) -> str | None:
+        state = self.recipe.state_at(path, step)
+        return stored_text(self._home, Path(self._workspace.root), path, state)
+
+    def changed_inputs(self, done: FinishedCall) -> set[str]:
+        """The run's own files count only if the user has edited them, as a script may be."""
+        evidence = done.outcome.evidence or ()
+        changed = {path for each in evidence for path in changed_inputs(each, self._workspace)}
+        return changed - self._outputs - (self.recipe.made - self.edited)
+
+    def _earlier_calls(self) -> dict[int, FinishedCall]:
+        source = self.family.source
+        if source.started.refresh is None:
+            return {step.number: step.done for step in self.recipe.steps}
+        return {step: done for done in source.calls if (step := step_of(done)) is not None}
+
+    def _passage(self, document: Document) -> Passage:
+        text = self.text_at(document.path, document.last + 1)
+        if text is None:
+            raise UsageError(f"no copy was kept of {document.path} as the run wrote it")
+        return Passage(document.path, text, self.comparison, pieces=document.pieces)
+
+    def _has_changes(self) -> bool:
+        for step in self.recipe.steps:
+            if step.is_authored or step.objection or self.is_skipped(step):
+                continue
+            done = self.earlier.get(step.number, step.done)
+            is_calculation = all(each.kind == "calculation" for each in done.outcome.evidence or ())
+            # What a listing or a script of 0.1.0 depends on is not on record.
+            if not (step.inputs or is_calculation) or self.changed_inputs(done):
+                return True
+        kept = (p for p in self._outputs if self.recipe.history[p][-1][1].after and not is_code(p))
+        return any(self._workspace.stat(path) is None for path in kept)

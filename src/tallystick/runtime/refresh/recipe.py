@@ -1,0 +1,133 @@
+"""Which of a conversation's calls a refresh does again, and which it must not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tallystick.core.facts import Authored
+from tallystick.core.files import Change, FileState, is_code, is_data, is_prose
+from tallystick.core.messages import FinishedCall
+from tallystick.core.state import RunState
+from tallystick.receipts.extract.authored import Written
+from tallystick.receipts.replay.calls import script_of
+from tallystick.runtime.tools import WORKSPACE_TOOLS
+from tallystick.tools import calculator
+from tallystick.workspace.net_changes import standing_and_undone
+
+TOOLS = {tool.name: tool for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS)}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """`objection` says why it is never done again. If `is_authored`, it wrote the model's text."""
+
+    number: int
+    done: FinishedCall
+    objection: str = ""
+    is_authored: bool = False
+
+    @property
+    def inputs(self) -> set[str]:
+        return {file.path for each in self.done.outcome.evidence or () for file in each.files}
+
+    @property
+    def outputs(self) -> set[str]:
+        changes = self.done.outcome.changes
+        return {c.path for c in changes if not c.is_folder and "__pycache__" not in c.path}
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A report or a data file in the model's words, as step `last` left it.
+
+    `pieces` are the model's edits to a file of the user's. They are empty if it wrote all of it.
+    """
+
+    path: str
+    state: FileState
+    last: int
+    pieces: Sequence[tuple[str, str]] = ()
+
+
+@dataclass
+class Recipe:
+    """`history` has each path's changes with their steps. The conversation `made` these files."""
+
+    steps: list[Step] = field(default_factory=list)
+    documents: dict[str, Document] = field(default_factory=dict)
+    history: dict[str, list[tuple[int, Change]]] = field(default_factory=dict)
+    made: set[str] = field(default_factory=set)
+
+    @property
+    def inputs(self) -> set[str]:
+        return {path for step in self.steps for path in step.inputs} - self.made
+
+    def state_at(self, path: str, step: int) -> FileState | None:
+        """As the conversation had left a file before this step."""
+        before = [change.after for at, change in self.history.get(path, ()) if at < step]
+        return before[-1] if before else None
+
+
+def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
+    """`calls` are those of the whole conversation, with their evidence."""
+    recipe, written = Recipe(), Written()
+    standing = {change.path for change in standing_and_undone(root.earlier_timeline)[0]}
+    for number, done in enumerate(calls):
+        changes = done.outcome.changes
+        was_undone = number < len(root.earlier) and standing.isdisjoint(c.path for c in changes)
+        if done.outcome.is_error or (changes and was_undone):
+            continue
+        written.apply(done)
+        authored = next((fact for fact in done.outcome.facts if isinstance(fact, Authored)), None)
+        step = Step(number, done)
+        if authored:
+            step = Step(number, done, _add_text(recipe, step, authored, written), is_authored=True)
+        else:
+            step = Step(number, done, _objection(recipe, step))
+            recipe.made |= set() if step.objection else step.outputs
+        for change in changes:
+            recipe.history.setdefault(change.path, []).append((number, change))
+        recipe.steps.append(step)
+    return recipe
+
+
+def _add_text(recipe: Recipe, step: Step, authored: Authored, written: Written) -> str:
+    """Takes note of a document. Gives the objection to doing any other write again."""
+    path = authored.path
+    change = next((each for each in step.done.outcome.changes if each.path == path), None)
+    if change is None or change.after is None:
+        return ""
+    if not (is_prose(path) or is_data(path)):
+        is_own = change.before is None or path in recipe.made
+        recipe.made |= {path} if is_own else set()
+        kind = "source code" if is_code(path) else "a file that is no report"
+        return "" if is_own else f"an edit of {kind} is not repeated"
+    known, history = recipe.documents.get(path), recipe.history.get(path, [])
+    is_continued = known is not None and known.last == history[-1][0]
+    if authored.how == "whole" or (known and is_continued and not known.pieces):
+        recipe.made.add(path)
+        recipe.documents[path] = Document(path, change.after, step.number)
+    elif authored.how == "edited" and is_prose(path) and (is_continued or not history):
+        recipe.documents[path] = Document(path, change.after, step.number, written.pieces[path])
+    else:
+        return f"an {'append' if authored.how == 'appended' else 'edit'} is not repeated"
+    return ""
+
+
+def _objection(recipe: Recipe, step: Step) -> str:
+    done = step.done
+    kinds = {each.kind for each in done.outcome.evidence or ()}
+    if done.call.name not in TOOLS or kinds & {"web", "tool"}:
+        return "an external call is not repeated"
+    ran = script_of(done)
+    if ran is None:
+        return ""
+    if appended := [path for path in ran.appended if path not in recipe.made]:
+        return f"it appends to {appended[0]}, which is not repeated"
+    for change in done.outcome.changes:
+        if change.path in recipe.made or change.path not in step.outputs or not change.before:
+            continue
+        if change.after is None:
+            return f"it deletes or moves {change.path}, which is not repeated"
+        if is_code(change.path) or change.path in step.inputs:
+            return f"it changes {change.path} in place, which is not repeated"
+    return ""

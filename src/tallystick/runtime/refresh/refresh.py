@@ -1,0 +1,136 @@
+"""A refresh as a run: journalled, and all or nothing."""
+
+import asyncio
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from dataclasses import replace as with_fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from tallystick.core.events import NO_MODEL_REFRESH, Options, RunStarted, RunStopped
+from tallystick.core.journal import Lease
+from tallystick.core.state import RunState
+from tallystick.receipts.replay.calls import script_of
+from tallystick.receipts.replay.scratch import Scratch
+from tallystick.runtime.refresh.family import load_family
+from tallystick.runtime.refresh.plan import Plan
+from tallystick.runtime.refresh.recorder import Recorder
+from tallystick.runtime.refresh.steps import RefreshFailed, Steps
+from tallystick.runtime.stored import load_run
+from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.lock import in_thread, to_the_end
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.undo import undo
+
+if TYPE_CHECKING:
+    from tallystick.runtime.runs import Runs
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """`confirm` is asked whether to include the edited files, where that makes a difference."""
+
+    swaps: Mapping[str, str] = field(default_factory=dict)
+    dry_run: bool = False
+    include_edited: bool = False
+    no_sandbox: bool = False
+    confirm: Callable[[list[str]], bool] | None = None
+
+
+async def refresh(runs: "Runs", run_id: str, request: Request) -> RunState:
+    """A dry run is not stored, and has no id."""
+    family = await load_family(runs, run_id)
+    # Holding the root keeps a second refresh of it from running at the same time.
+    async with runs.journal.claim(family.root.run_id):
+        if family.unfinished and not request.dry_run:
+            for state in family.unfinished:
+                async with runs.journal.claim(state.run_id) as lease:
+                    await abandon(runs, state.run_id, lease)
+            family = await load_family(runs, run_id)
+        plan = await asyncio.to_thread(Plan, family, runs.settings.home, request.swaps)
+        is_asked = plan.has_work and plan.protected and request.confirm
+        if request.include_edited or (
+            is_asked and request.confirm and request.confirm(sorted(plan.protected))
+        ):
+            plan.include_edited()
+        started = _started(plan, request)
+        if request.dry_run:
+            return await _rehearse(runs, plan, RunState("", started))
+        return await _carry_out(runs, plan, RunState(await runs.journal.create(started), started))
+
+
+async def abandon(
+    runs: "Runs", run_id: str, lease: Lease, cause: str = "The refresh was interrupted."
+) -> RunState:
+    """Takes back what an unfinished refresh has changed, and stores it as failed."""
+    state = await load_run(runs.journal, run_id)
+    report = await undo(state, lease, runs.settings.home)
+    left = [each.path for each in (*report.conflicts, *report.unrestorable)]
+    files = f"These could not be put back: {', '.join(left)}." if left else "No file was changed."
+    if state.stopped is None:
+        stopped = RunStopped("failed", error="refresh_failed", error_message=f"{cause}\n{files}")
+        state.apply((await lease.append(stopped)).event)
+    return state
+
+
+def _started(plan: Plan, request: Request) -> RunStarted:
+    """Numbers may come from any of the user's turns, so the earlier ones are kept as well."""
+    root = plan.family.root
+    options = Options(
+        model=NO_MODEL_REFRESH,
+        no_sandbox=request.no_sandbox,
+        numbers="flag",
+        output_schema=root.options.output_schema,
+    )
+    said = "\n\n".join(filter(None, [root.started.instructions, *root.said[:-1]]))
+    return replace(
+        root.started,
+        options=options,
+        instructions=said,
+        parent=None,
+        parent_seq=0,
+        refresh=plan.record,
+    )
+
+
+async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
+    context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
+    ledger = WorkspaceLedger(context.home, context.workspace)
+    async with runs.journal.claim(state.run_id) as lease:
+        # A worker takes a service's run that nobody drives for an interrupted one.
+        if await runs.journal.entries(state.run_id, after=1):
+            return await load_run(runs.journal, state.run_id)
+        recorder = Recorder(state, lease, context, ledger, runs.redact)
+        try:
+            steps = Steps(plan, recorder, Workspace(context.workspace, context.home))
+            await recorder.add(await steps.run())
+        except RefreshFailed as error:
+            return await to_the_end(abandon(runs, state.run_id, lease, str(error)))
+        except BaseException:
+            await to_the_end(abandon(runs, state.run_id, lease))
+            raise
+    return state
+
+
+async def _rehearse(runs: "Runs", plan: Plan, state: RunState) -> RunState:
+    """In a scratch copy, with snapshots of its own. Work that only reads needs no copy."""
+    context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
+    steps = plan.recipe.steps
+    with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
+        scratch = await asyncio.to_thread(Path(folder).resolve)
+        copy, snapshots = scratch / "copy", scratch / "snapshots"
+        if plan.has_work and any(step.outputs or script_of(step.done) for step in steps):
+            copy.mkdir()
+            await in_thread(Scratch(context.workspace, context.home, copy).copy_all)
+            context = with_fields(context, workspace=copy, original=context.workspace)
+        ledger = WorkspaceLedger(snapshots, context.workspace)
+        recorder = Recorder(state, None, context, ledger, runs.redact)
+        try:
+            stopped = await Steps(plan, recorder, Workspace(context.workspace, context.home)).run()
+        except RefreshFailed as error:
+            stopped = RunStopped("failed", error="refresh_failed", error_message=str(error))
+        state.apply(stopped)
+    return state

@@ -1,0 +1,56 @@
+"""Reading one file in place of another."""
+
+import re
+from collections.abc import Callable, Mapping, Set
+
+from tallystick.core.errors import ToolError, UsageError
+from tallystick.core.messages import FinishedCall, Json
+from tallystick.tables.wording import listed
+from tallystick.workspace.paths import Workspace
+
+
+def combined(
+    earlier: Mapping[str, str], asked: Mapping[str, str], inputs: Set[str], workspace: Workspace
+) -> dict[str, str]:
+    """By the name that the root read. A file may be asked for by that name, or by its latest."""
+    swaps = dict(earlier)
+    first_names = {earlier.get(path, path): path for path in inputs}
+    for given_old, given_new in asked.items():
+        try:
+            old, new = workspace.resolve(given_old), workspace.resolve(given_new)
+        except ToolError as error:
+            raise UsageError(str(error)) from None
+        if old not in first_names and old not in inputs:
+            known = listed(sorted(first_names), most=12) or "no file"
+            raise UsageError(f"the run did not read {given_old}; it read {known}")
+        if not workspace.is_file(new):
+            raise UsageError(f"{given_new} is not a file in the workspace")
+        swaps[first_names.get(old, old)] = new
+    return {old: new for old, new in swaps.items() if old != new}
+
+
+def swapped_args(done: FinishedCall, swaps: Mapping[str, str], workspace: str) -> Json:
+    """A full path loses the workspace's part, so that it works in a scratch copy too."""
+    queries = {each.detail for each in done.outcome.evidence or () if each.kind == "query"}
+
+    def swap(text: str) -> str:
+        quote = "''" if text in queries else "'"
+        names = {old.replace("'", quote): new.replace("'", quote) for old, new in swaps.items()}
+        text = text.replace(f"{workspace}/", "")
+        if not names:
+            return text
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        # A name is whole between quotes or an argument's ends, and in SQL after FROM or JOIN.
+        start = r"""(^|['"=]|(?i:\b(?:from|join))\s+)(?:\./)?"""
+        return re.sub(rf"""{start}({either})(?![\w.-])""", lambda m: m[1] + names[m[2]], text)
+
+    return with_texts(done.call.args, swap)
+
+
+def with_texts(args: Json, change: Callable[[str], str]) -> Json:
+    def changed(value: object) -> object:
+        if isinstance(value, list | tuple):
+            return [changed(each) for each in value]
+        return change(value) if isinstance(value, str) else value
+
+    return {name: changed(value) for name, value in args.items()}
