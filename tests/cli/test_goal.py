@@ -196,7 +196,7 @@ def test_an_interrupt_stops_the_script_and_leaves_a_resumable_run(gemini, tally,
 def test_help_names_every_command_and_each_has_its_own(tally):
     listed = tally("--help").stdout.partition("Commands:\n")[2]
     names = [line.split()[0] for line in listed.splitlines() if not line.startswith("    ")]
-    assert len(names) == 13
+    assert len(names) == 14
     for name in names:
         assert tally(name, "--help").stdout.startswith(f"Usage: tally {name} ")
 

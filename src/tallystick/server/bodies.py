@@ -11,6 +11,7 @@ EXAMPLES: dict[str, Any] = {
     "goal": {"goal": "What is 15% of 2847?"},
     "decision": {"allow": True},
     "undo": {"dry_run": True},
+    "refresh": {"with": {"may.csv": "june.csv"}, "dry_run": True},
 }
 """By the name of the route's parameter that takes the body."""
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from tallystick.core.facts import Queried, ScriptRan
+from tallystick.core.facts import Calculated, Queried, ScriptRan
 from tallystick.core.files import Change, is_prose
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
@@ -69,10 +69,17 @@ def status_word(state: RunState) -> str:
 
 
 def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
-    """Those that a number came from or that made a file, or else the last one."""
+    """Those that gave a number, an operand or a file, or else the last one."""
     cited = {number.source.step for number in numbers if number.source}
+    facts = (fact for done in state.calls for fact in done.outcome.facts)
+    operands = {each for fact in facts if isinstance(fact, Calculated) for each in fact.operands}
+    # A small whole number is in most results, and is more likely a constant.
+    operands = {each for each in operands if len(each) > 2}
     found = [
-        (index in cited or bool(done.outcome.changes), fact)
+        (
+            index in cited or bool(done.outcome.changes or operands & {*done.outcome.text.split()}),
+            fact,
+        )
         for index, done in enumerate(state.calls)
         for fact in done.outcome.facts
         if isinstance(fact, Queried)

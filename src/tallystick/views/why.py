@@ -1,11 +1,14 @@
 """The wording of an explanation, as a tree that a terminal and a page both show."""
 
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Literal
 
 from tallystick.receipts.explain.results import Explanation, Link, Why
 from tallystick.tables.provenance.results import LeftOut, SourceRows
 from tallystick.tables.wording import counted, listed
+
+_SQL_START = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,27 +30,36 @@ def changed_notice(why: Why) -> str:
 def items_of(explanation: Explanation) -> list[Item]:
     assumed = explanation.assumptions
     return [
-        _item(explanation.chain),
+        _item(explanation.chain, set()),
         *([Item(f"Assumes {listed(assumed, most=12)}, with no source.", "warn")] * bool(assumed)),
         *(Item(f"Warning: {each}", "warn") for each in explanation.warnings),
     ]
 
 
-def _item(link: Link) -> Item:
+def _item(link: Link, seen: set[str]) -> Item:
+    """`seen` has the queries and scripts that stand further up, and are not printed again."""
     under = [Item(note, "soft") for note in link.notes]
+    is_new = link.detail + link.code not in seen
+    seen.add(link.detail + link.code)
     if link.kind == "query":
-        under.insert(0, Item(link.detail, "code"))
+        under.insert(
+            0,
+            Item(link.detail, "code")
+            if is_new
+            else Item(f"{shorten(link.detail, _SQL_START, placeholder=' …')} (as above)", "soft"),
+        )
     elif link.line and link.kind != "calculation":
         under.insert(0, Item(link.line, "code"))
     if link.files:
         under.append(Item(f"It opened {listed(link.files, most=30)}."))
-    if link.code:
+    if link.code and is_new:
         under.append(Item(f"{link.detail}:", children=[Item(link.code.rstrip(), "code")]))
     if link.now is not None:
         under.append(Item(f"On today's files it is {link.now}.", "warn"))
     if link.untold:
         under.append(Item(f"Its rows can't be told: {link.untold}.", "warn"))
-    under += [*map(_rows, link.rows), *map(_left_out, link.left_out), *map(_item, link.operands)]
+    under += [*map(_rows, link.rows), *map(_left_out, link.left_out)]
+    under += [_item(operand, seen) for operand in link.operands]
     return Item(_headline(link), "warn" if link.kind == "untraced" else "plain", under)
 
 

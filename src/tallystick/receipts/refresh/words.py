@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
+from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.refreshing import Review
 from tallystick.core.shortening import clip
 from tallystick.receipts.extract import words
@@ -56,11 +57,14 @@ class WordCheck:
     def __init__(self, where: str, comparison: Comparison, numbers: Sequence[Traced]) -> None:
         self._where = where
         self._present = comparison.present
-        self._changed = {
-            origin: Standings(following) if following else None
-            for origin, following in comparison.changed()
-        }
         self._used = list(dict.fromkeys(origin for each in numbers for origin in each.origins))
+        changed = dict(comparison.changed())
+        # A model looks at files before it works on them, and its words are about the work.
+        results = [o for o in changed if o in self._used or _is_result(o)]
+        self._changed = {
+            origin: Standings(following) if (following := changed[origin]) else None
+            for origin in results or changed
+        }
 
     @property
     def has_news(self) -> bool:
@@ -102,6 +106,7 @@ class WordCheck:
             for origin, rows in subject.sources.items()
             for row in rows
             if (standings := self._changed[origin]) and standings.is_gone(row)
+            if row.is_table or _is_result(origin)
         ]
         # A number of that row is listed itself.
         is_told = any(self._present.number(each).is_lost for each in subject.numbers)
@@ -195,6 +200,11 @@ class WordCheck:
     def _value(self, traced: Traced) -> Decimal:
         value = self._present.number(traced).value
         return exact_value(traced) if value is None else value
+
+
+def _is_result(origin: Origin) -> bool:
+    facts = origin.done.outcome.facts if origin.done else ()
+    return any(isinstance(fact, Queried | ScriptRan) for fact in facts)
 
 
 def _compared(numbers: list[Traced]) -> list[Traced]:

@@ -39,7 +39,7 @@ class Family:
         for state in (self.root, *self.refreshes):
             changes = (c for done in state.earlier + state.calls for c in done.outcome.changes)
             states |= {change.after for change in changes if change.path == path}
-        return any(first_match(workspace, path, each) for each in states if each)
+        return first_match(workspace, path, *filter(None, states)) is not None
 
     def last_to_write(self, path: str) -> RunState:
         """The run whose figures stand in a report."""

@@ -115,8 +115,9 @@ def _add_text(recipe: Recipe, step: Step, authored: Authored, written: Written) 
 
 def _objection(recipe: Recipe, step: Step) -> str:
     done = step.done
-    kinds = {each.kind for each in done.outcome.evidence or ()}
-    if done.call.name not in TOOLS or kinds & {"web", "tool"}:
+    # A user's function may have taken a built-in tool's name.
+    sources = {(each.kind, each.detail) for each in done.outcome.evidence or ()}
+    if done.call.name not in TOOLS or ("tool", done.call.name) in sources:
         return "an external call is not repeated"
     ran = script_of(done)
     if ran is None:

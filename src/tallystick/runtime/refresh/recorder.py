@@ -11,7 +11,7 @@ from tallystick.core import events
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
 from tallystick.core.journal import Lease
-from tallystick.core.messages import Call, FinishedCall, Outcome, Reply
+from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Usage
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS, Effect, ToolContext
@@ -73,7 +73,7 @@ class Recorder:
         self.state.apply(event)
 
     async def _start(self, call: Call, effect: Effect | None) -> None:
-        await self.add(events.ModelReplied(Reply(calls=(call,))))
+        await self.add(events.ModelReplied(Reply(calls=(call,), usage=Usage(cost_usd=0.0))))
         await self.add(events.ToolStarted(call, effect))
 
     async def _finish(self, call: Call, outcome: Outcome) -> FinishedCall:

@@ -145,7 +145,7 @@ _NumberText = Annotated[str, Query(max_length=200, description="As it is written
 
 
 @router.get(
-    "/runs/{run_id}/why", responses=gives(Why, "The number's chain and rows.") | refuses(400, 409)
+    "/runs/{run_id}/why", responses=gives(Why, "The number's chain and rows.") | refuses(409)
 )
 async def explain_number(service: TheService, row: OwnRun, number: _NumberText) -> Response:
     """Follow one of the run's numbers down to the rows that went into it."""
@@ -155,7 +155,7 @@ async def explain_number(service: TheService, row: OwnRun, number: _NumberText) 
 @router.get(
     "/runs/{run_id}/why.csv",
     response_class=Response,
-    responses={200: {"description": "The rows.", "content": {"text/csv": {}}}} | refuses(400, 409),
+    responses={200: {"description": "The rows.", "content": {"text/csv": {}}}} | refuses(409),
 )
 async def rows_behind_number(service: TheService, row: OwnRun, number: _NumberText) -> Response:
     """All the rows that went into one of the run's numbers."""
