@@ -33,7 +33,8 @@ async def solver(
         result = result_of(state)
         replies = (turn for turn in state.transcript if isinstance(turn, Reply))
         workspace.with_suffix(".json").write_bytes(msgspec.json.encode(result))
-        if result.error == "quota_exhausted" or not (result.steps or result.usage.output_tokens):
+        is_silent = not (result.steps or result.usage.output_tokens or result.answer)
+        if result.error == "quota_exhausted" or is_silent:
             raise TallyError(f"the model can't be measured: {result.error_message}")
         return Attempt(
             result.answer or "",

@@ -80,7 +80,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     if kind == "number" and _are_codes(name, shapes, other_count):
         return "text"
     is_mixed = len(others) > _MAX_KINDS_OF_WORD and other_count > 2 * _MAX_CODES * total
-    if other_count > _MAX_OTHERS * total or codes > max(1, _MAX_CODES * total) or is_mixed:
+    if other_count >= _MAX_OTHERS * total or codes > max(1, _MAX_CODES * total) or is_mixed:
         return "text"
     return kind
 
