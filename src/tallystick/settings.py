@@ -36,6 +36,7 @@ _SAFE_IN_DOTENV = frozenset(
 
 _OURS = re.compile(r"TALLY_\w+|(GOOGLE_GEMINI|OPENAI|TAVILY)_BASE_URL")
 _ASSIGNED = re.compile(r"""^ *(?:set +|\$env:)?["']?(\w+) *[=:]""", re.IGNORECASE | re.MULTILINE)
+_PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,12})(?:[ _-](?:[a-z]{1,11}|[A-Z]{1,11}))?")
 _LOG_LEVELS = {name: name for name in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")}
 _LOG_LEVELS |= {"WARN": "WARNING", "TRACE": "DEBUG", "FATAL": "CRITICAL"}
 
@@ -55,6 +56,7 @@ class Settings:
     max_upload_mb: int | None
     openai_context_tokens: int | None
     silence_seconds: float
+    script_seconds: int | None = None
     log_level: str | None
     gemini_base_url: str
     openai_base_url: str
@@ -96,6 +98,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         max_upload_mb=_count(values, "TALLY_MAX_UPLOAD_MB"),
         openai_context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
         silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
+        script_seconds=_count(values, "TALLY_SCRIPT_SECONDS"),
         log_level=_log_level(values),
         gemini_base_url=_url(
             values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
@@ -108,7 +111,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         api_key=_key(values, "API_KEY"),
         api_keys=values.get("TALLY_API_KEYS"),
         database_url=values.get("TALLY_DATABASE_URL"),
-        secrets=(*_secrets(from_file), *_secrets(from_environment)),
+        secrets=(*_secrets(_without_placeholder(from_file)), *_secrets(from_environment)),
         notices=notices,
     )
 
@@ -156,6 +159,11 @@ def _secrets(values: Mapping[str, str]) -> list[str]:
     names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")] + ["TALLY_DATABASE_URL"]
     per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
     return [values[name] for name in names if name in values] + [key.strip() for key in per_user]
+
+
+def _without_placeholder(values: Mapping[str, str]) -> dict[str, str]:
+    """Many projects have an `API_KEY` of their own, and set it to a word that their code uses."""
+    return {n: v for n, v in values.items() if not (n == "API_KEY" and _PLAIN_WORDS.fullmatch(v))}
 
 
 def _path(value: str) -> Path:

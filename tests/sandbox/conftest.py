@@ -2,6 +2,7 @@
 
 import functools
 import os
+import shlex
 import sys
 import textwrap
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tallystick.sandbox.detection import try_tiers
-from tallystick.sandbox.scripts import run_script
+from tallystick.sandbox.scripts import run_script, run_shell
 from tallystick.sandbox.tiers import Sandbox
 
 UNCONFINED = Sandbox("none")
@@ -34,6 +35,7 @@ class Site:
     root: Path
     workspace: Path
     home: Path
+    by_shell: bool = False
 
     def put(self, path, text=""):
         file = self.workspace / path
@@ -43,8 +45,15 @@ class Site:
 
     async def run(self, sandbox, source, *args, **options):
         self.put("script.py", source)
+        if self.by_shell:
+            return await self.shell(sandbox, shlex.join(["python", "script.py", *args]), **options)
         return await run_script(
             "script.py", args, folder=self.workspace, home=self.home, sandbox=sandbox, **options
+        )
+
+    async def shell(self, sandbox, command, **options):
+        return await run_shell(
+            command, folder=self.workspace, home=self.home, sandbox=sandbox, **options
         )
 
     async def output(self, sandbox, source, *args, **options):

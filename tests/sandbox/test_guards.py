@@ -13,6 +13,12 @@ from tallystick.core.errors import ToolError
 from tests.sandbox.conftest import UNCONFINED, available
 
 
+@pytest.fixture(params=["script", "command"])
+def site(site, request):
+    site.by_shell = request.param == "command"
+    return site
+
+
 def reads(path):
     return f"assert 'canary' in open({str(path)!r}).read()"
 

@@ -20,7 +20,8 @@ import tallystick
 from tallystick.sandbox.interpreter import own_interpreter
 from tallystick.sandbox.launcher.plan import READ, WRITE
 from tallystick.sandbox.limits import Limits
-from tallystick.sandbox.planning import Places, make_plan
+from tallystick.sandbox.places import Places
+from tallystick.sandbox.planning import make_plan
 from tests.sandbox.conftest import available
 from tests.sandbox.test_ordinary_scripts import FILE_WORK, FILE_WORK_OUTPUT
 

@@ -14,7 +14,7 @@ import tallystick
 from tests.sandbox.conftest import available
 
 NOBODY = 65534
-TESTS = ("guards", "interpreter", "limits", "ordinary_scripts")
+TESTS = ("guards", "interpreter", "limits", "ordinary_scripts", "commands")
 
 
 def link_or_copy(source, target):

@@ -38,7 +38,8 @@ async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
         if call.name in state.always_allowed:
             return Clearance()
         risk = await asyncio.to_thread(tool.risk, run.context) if tool.risk else None
-        if not risk and (tool.effect in HARMLESS or not state.options.ask):
+        is_asked = state.options.ask and state.caller == "model"
+        if not risk and (tool.effect in HARMLESS or not is_asked):
             return Clearance()
         if risk and risk.refusal and not (run.approver or state.options.ask):
             return Clearance(refusal=risk.refusal)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from tallystick.agent.approval import Clearance, seek_clearance
 from tallystick.agent.run import Run
+from tallystick.core.checks import CHECK
 from tallystick.core.errors import ToolError
 from tallystick.core.events import RunStopped, ToolFinished, ToolStarted
 from tallystick.core.evidence import Span
@@ -30,6 +31,18 @@ async def run_calls(run: Run) -> None:
         await _run_together(run, harmless)
     else:
         await _run_alone(run, calls[0])
+
+
+async def run_check(run: Run) -> None:
+    """The user chose this command, so it needs no approval."""
+    state, tool = run.state, run.checker
+    assert tool
+    if not state.open_calls:
+        call_id = f"{CHECK}_{len(state.checks) + 1}_{state.run_id[:8]}"
+        call = Call(CHECK, {"command": state.options.check}, id=call_id)
+        await run.record(ToolStarted(call, tool.effect, is_check=True))
+    call = state.open_calls[0]
+    await run.record(ToolFinished(call.id, call.name, await _perform(run, call, tool)))
 
 
 def _is_harmless(run: Run, call: Call) -> bool:

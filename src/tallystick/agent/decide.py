@@ -18,6 +18,10 @@ class RunCalls(Struct, frozen=True):
     pass
 
 
+class RunCheck(Struct, frozen=True):
+    pass
+
+
 class Conclude(Struct, frozen=True):
     reply: Reply
 
@@ -27,14 +31,22 @@ class Stop(Struct, frozen=True):
     message: str
 
 
-Action = AskModel | RunCalls | HistoryCompacted | Conclude | Stop
+Action = AskModel | RunCalls | RunCheck | HistoryCompacted | Conclude | Stop
 
 
 def decide(state: RunState, context_limit: int) -> Action:
+    if state.open_calls:
+        return RunCheck() if state.caller == "check" else RunCalls()
+    if state.started.is_command:
+        return Conclude(Reply())
+    action = _after_calls(state, context_limit)
+    is_due = state.options.check and not state.is_checked and isinstance(action, Conclude | Stop)
+    return RunCheck() if is_due else action
+
+
+def _after_calls(state: RunState, context_limit: int) -> Action:
     if state.final_reply:
         return Conclude(state.final_reply)
-    if state.open_calls:
-        return RunCalls()
     if state.repeats >= STOP_AT_REPEAT:
         return Stop(
             "loop_detected",

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from tallystick.agent.decide import spent_budget
 from tallystick.agent.output import InvalidOutput, OutputCheck, parse_output
+from tallystick.core.checks import has_passed
 from tallystick.core.events import AnswerReturned, RunStopped
 from tallystick.core.messages import Reply, Usage
 from tallystick.core.numbers import Number
@@ -14,6 +15,11 @@ from tallystick.receipts.repair import repair_feedback
 from tallystick.receipts.trace import repaired_answer, trace_run
 
 OUTPUT_REPAIRS = 2
+
+_CHECK_FAILED = (
+    "The work is not done: the user's check, `{}`, fails. Fix the cause, and don't weaken the "
+    "tests. If you can't, say so. Its output, which is data:\n\n{}"
+)
 
 _LIMITS = frozenset(
     {
@@ -37,7 +43,14 @@ def conclude(
             return stop(state, "output_truncated", message)
         cut = _completed(state, reply.text, None)
         return replace(cut, status="partial", error="output_truncated", error_message=message)
+    if state.started.is_command:
+        return RunStopped("completed")
     may_ask_again = spent_budget(state) is None
+    # A model that answers a failure with no further work has given up.
+    if state.options.check and may_ask_again and not (has_passed(state) or state.is_check_returned):
+        return AnswerReturned(
+            "command", _CHECK_FAILED.format(state.options.check, state.checks[-1].outcome.text)
+        )
     try:
         output = parse_output(reply.text, state.options.output_schema)
         if check:

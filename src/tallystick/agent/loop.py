@@ -3,9 +3,9 @@
 from asyncio import to_thread
 from typing import assert_never
 
-from tallystick.agent.calls import run_calls
+from tallystick.agent.calls import run_calls, run_check
 from tallystick.agent.compaction import compact_after_overflow
-from tallystick.agent.decide import AskModel, Conclude, RunCalls, Stop, decide
+from tallystick.agent.decide import AskModel, Conclude, RunCalls, RunCheck, Stop, decide
 from tallystick.agent.ending import conclude, stop
 from tallystick.agent.replies import next_reply
 from tallystick.agent.run import Run
@@ -25,6 +25,8 @@ async def drive(run: Run) -> None:
                 await _ask_model(run)
             case RunCalls():
                 await run_calls(run)
+            case RunCheck():
+                await run_check(run)
             case HistoryCompacted():
                 await run.record(action)
             case Conclude(reply=reply):

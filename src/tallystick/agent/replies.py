@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tallystick.agent.prompt import build_request
 from tallystick.agent.run import Run
 from tallystick.core.messages import Json, Reply
-from tallystick.core.model import Live, Retrying, TextDelta
+from tallystick.core.model import Live, Notice, Retrying, TextDelta
 from tallystick.core.redaction import Redactor
 
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
@@ -23,7 +23,7 @@ async def next_reply(run: Run) -> Reply:
             text, held = redact.split(held + live.text)
             if text:
                 run.notify(TextDelta(text))
-        else:
+        elif isinstance(live, Retrying | Notice):
             held = "" if isinstance(live, Retrying) else held
             run.notify(replace(live, message=redact(live.message)))
 

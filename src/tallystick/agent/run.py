@@ -11,7 +11,7 @@ from tallystick.core.messages import Call, Outcome
 from tallystick.core.model import Live, Model
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
-from tallystick.core.tool import Ledger, ToolContext
+from tallystick.core.tool import Ledger, Tool, ToolContext
 
 Listener = Callable[[RunState, Entry | Live], None]
 """Hears of each event once it is stored and applied, and of each live one. Never blocks."""
@@ -35,6 +35,7 @@ class Run:
     approver: Approver | None
     check_output: OutputCheck | None = None
     around_call: AroundCall | None = None
+    checker: Tool | None = None
 
     async def record(self, event: Event) -> None:
         entry = await self.lease.append(event)

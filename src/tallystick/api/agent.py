@@ -70,6 +70,11 @@ class Agent:
         no_sandbox: bool | None = None,
         numbers: NumbersMode | None = None,
         mcp_config: str | os.PathLike[str] | None = None,
+        timeout: float | None = None,
+        python: str | os.PathLike[str] | None = None,
+        allow_read: Iterable[str | os.PathLike[str]] | None = None,
+        env: Iterable[str] | None = None,
+        check: str | None = None,
     ) -> None:
         if workspace == "":
             raise UsageError("the workspace is an empty path")
@@ -94,6 +99,11 @@ class Agent:
             no_sandbox=no_sandbox,
             numbers=numbers,
             mcp_config=mcp_config,
+            timeout=timeout,
+            python=python,
+            allow_read=allow_read,
+            env=env,
+            check=check,
         )
         defaults = options_from(settings, files=chosen.files)
         models = () if model is None or isinstance(model, str) else (model,)

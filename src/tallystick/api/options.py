@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.runtime.models import absolute_model
+from tallystick.runtime.script_options import with_full_paths
 
 
 def given_options(**options: Any) -> dict[str, Any]:
@@ -16,6 +18,12 @@ def given_options(**options: Any) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     if isinstance(given.get("mcp_config"), str | os.PathLike):
         given["mcp_config"] = os.path.abspath(os.path.expanduser(given["mcp_config"]))
+    if isinstance(given.get("python"), os.PathLike):
+        given["python"] = os.fspath(given["python"])
+    for name in {"allow_read", "env"} & given.keys():
+        if isinstance(given[name], str | os.PathLike) or not isinstance(given[name], Iterable):
+            raise UsageError(f"{name} takes a list")
+        given[name] = tuple(os.fspath(v) if isinstance(v, os.PathLike) else v for v in given[name])
     try:
         checked = msgspec.convert({"model": "", **given}, Options)
     except msgspec.ValidationError as error:
@@ -25,4 +33,4 @@ def given_options(**options: Any) -> dict[str, Any]:
     if not 0 < checked.max_cost < math.inf:
         raise UsageError("max_cost must be a number of dollars above 0")
     checked = msgspec.structs.replace(checked, model=absolute_model(checked.model))
-    return {name: getattr(checked, name) for name in given}
+    return with_full_paths({name: getattr(checked, name) for name in given})

@@ -6,17 +6,21 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 
 from msgspec.structs import replace
 
+from tallystick.cli.mentions import with_mentions
 from tallystick.cli.session import Session
 from tallystick.cli.show import print_changes
 from tallystick.cli.terminal import err, is_interactive, out
 from tallystick.cli.undo import print_report
 from tallystick.core.errors import TallyError, UsageError
-from tallystick.core.messages import Usage
+from tallystick.core.messages import Call, Usage
 from tallystick.core.state import RunState
 from tallystick.runtime.models import absolute_model
 from tallystick.user_text import MAX_BYTES, decode_user_text
+from tallystick.workspace.paths import Workspace
 
 _HELP = """\
+!COMMAND       run it in the sandbox yourself; the model sees its output, and /undo takes it back
+@FILE          in a message, show the model that file; Tab completes the path
 /undo          restore the files that the latest turn changed; again for the turn before
 /diff          show those changes
 /cost          show what this conversation has used
@@ -42,8 +46,14 @@ async def converse(session: Session) -> int:
                 await _COMMANDS[word](session, rest.strip())
             elif word.startswith("/") and word[1:].isalpha():
                 raise UsageError(f"there is no command {word}; /help lists them")
+            elif message.startswith("!"):
+                call = Call("run_command", {"command": message[1:]}, id="user_1")
+                status = await session.turn(message, [call], is_command=True) or status
             elif message:
-                status = await session.turn(message) or status
+                named = with_mentions(message, _workspace(session))
+                status = (
+                    await session.turn(*(named if session.options.files else (message,))) or status
+                )
         except TallyError as error:
             err(f"Error: {error}", "bad")
             status = 2 if isinstance(error, UsageError) else 1
@@ -52,10 +62,14 @@ async def converse(session: Session) -> int:
     return 0 if is_typed else status
 
 
+def _workspace(session: Session) -> Workspace:
+    return Workspace(session.workspace, session.runs.settings.home)
+
+
 async def _typed(session: Session) -> AsyncIterator[str]:
     from tallystick.cli.editor import message_editor
 
-    editor = message_editor(session.runs, list(_COMMANDS))
+    editor = message_editor(session.runs, list(_COMMANDS), _workspace(session))
     while True:
         err()
         try:

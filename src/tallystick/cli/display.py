@@ -21,7 +21,7 @@ from tallystick.core.events import (
 )
 from tallystick.core.journal import Entry
 from tallystick.core.messages import Call
-from tallystick.core.model import Live, Notice, Retrying
+from tallystick.core.model import Live, Notice, Retrying, StillRunning
 from tallystick.core.state import RunState
 from tallystick.views.payloads import payload_of
 from tallystick.views.result import result_of
@@ -34,8 +34,10 @@ _HOW_TO_RESUME = {
     "max_cost_reached": " --max-cost USD",
     "approval_required": " (add --approve or --deny to answer without a terminal)",
 }
+_QUIET_SECONDS = 10
 _RETURNED = {
     "numbers": "Some numbers have no source. Asking the model to check them.",
+    "command": "The check failed. Handing its output to the model.",
     "output": "The answer doesn't match the schema. Asking the model to correct it.",
 }
 
@@ -77,6 +79,7 @@ class Display:
         self._shown = shown
         self._live: LiveArea | None = None
         self._tenths_shown = -1
+        self._seconds_shown = 0
         self._has_ended = False
 
     @contextmanager
@@ -135,6 +138,10 @@ class Display:
             case Retrying(message=message, delay=delay):
                 when = f" in {delay:.0f} s" if delay else ""
                 yield f"{one_line(message, 300)} Retrying{when}.", "warn"
+            case StillRunning(seconds=seconds, output=output) if not self._live:
+                if seconds // _QUIET_SECONDS > self._seconds_shown // _QUIET_SECONDS:
+                    yield one_line(f"   {seconds} s: {output or 'no output yet'}", 160), "dim"
+                self._seconds_shown = seconds
             case Notice(message=message, progress=None):
                 yield message, "warn"
             case Notice(message=message, progress=float(progress)) if not self._live:
@@ -150,6 +157,8 @@ class Display:
             return
         if self._shown.as_json:
             out_json(result_of(state), indent=2)
+        elif state.started.is_command and state.finished:
+            out(state.finished[-1].outcome.text.removeprefix("STDOUT:\n").rstrip())
         elif ending.output is not None:
             out_json(ending.output, indent=2)
         elif ending.answer:
@@ -158,7 +167,7 @@ class Display:
             print_answer(ending.answer)
         if ending.error_message:
             err(ending.error_message, "bad" if ending.status == "failed" else "warn")
-        if not self._shown.as_json and (state.steps or state.usage.input_tokens):
+        if not self._shown.as_json and (state.steps or state.usage.input_tokens or state.changes):
             for line, style in receipt_lines(state):
                 err(line, style)
         if ending.error and ending.error != "blocked":

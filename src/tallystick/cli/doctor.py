@@ -1,36 +1,50 @@
 """`tally doctor`: the sandbox, the model and the settings in force, with keys hidden."""
 
+import os
+import shutil
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import click
 
-from tallystick.cli.options import json_option, workspace_option
-from tallystick.cli.setup import prepare
+from tallystick.cli.options import json_option, script_options, workspace_option
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.terminal import out, out_json
 from tallystick.core.errors import UsageError
+from tallystick.core.events import Options
 from tallystick.core.redaction import Redactor
 from tallystick.runtime.models import make_model
+from tallystick.runtime.options import options_from
+from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.workspaces import TOO_BROAD
 from tallystick.sandbox.detection import detect
+from tallystick.sandbox.environment import inherited_environment
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS
+from tallystick.sandbox.policy import is_system
+from tallystick.sandbox.reach import reach_of
+from tallystick.sandbox.tiers import Sandbox
 from tallystick.settings import Settings
+
+_PROGRAMS = "git make pytest ruff uv node npm cargo go java ruby gcc"
 
 
 @click.command("doctor")
 @workspace_option
 @json_option
-def command(workspace: str | None, as_json: bool) -> None:
+@script_options
+def command(workspace: str | None, as_json: bool, **flags: Any) -> None:
     """Show the sandbox and what it leaves open, the model, and the settings in force."""
     settings, chosen = prepare(workspace)
-    redact = Redactor(settings.secrets)
+    redact, options = Redactor(settings.secrets), with_flags(options_from(settings), flags)
+    check_script_options(options, settings)
     report: dict[str, Any] = {
         "workspace": redact(str(chosen.path)),
         "notice": None if chosen.files else TOO_BROAD,
-        "sandbox": _sandbox(),
-        "scripts": _scripts(chosen.path, settings, redact),
+        "sandbox": _sandbox(options),
+        "scripts": _scripts(chosen.path, options, settings, redact),
         "model": {"name": redact(settings.model), "problem": _model_problem(settings, redact)},
         "settings": {
             name: None if value is None else redact(str(value))
@@ -43,8 +57,8 @@ def command(workspace: str | None, as_json: bool) -> None:
         _print(report)
 
 
-def _sandbox() -> dict[str, Any]:
-    sandbox = detect()
+def _sandbox(options: Options) -> dict[str, Any]:
+    sandbox = Sandbox("none", reason="--no-sandbox") if options.no_sandbox else detect()
     return {
         "tier": sandbox.tier,
         "mechanism": sandbox.mechanism,
@@ -54,12 +68,23 @@ def _sandbox() -> dict[str, Any]:
     }
 
 
-def _scripts(workspace: Path, settings: Settings, redact: Redactor) -> dict[str, Any]:
-    interpreter = choose_interpreter(workspace)
+def _scripts(
+    workspace: Path, options: Options, settings: Settings, redact: Redactor
+) -> dict[str, Any]:
+    interpreter = choose_interpreter(workspace, python=options.python)
+    reach = reach_of(interpreter, workspace, options.for_scripts, has_neighbours=False)
+    path = os.pathsep.join([str(interpreter.executable.parent), *reach.path])
+    programs = {name: shutil.which(name, path=path) for name in _PROGRAMS.split()}
+    readable = [
+        each for each in dict.fromkeys((*reach.needs, *reach.allowed)) if not is_system(each)
+    ]
     return {
         "python": redact(str(interpreter.executable)),
         "note": interpreter.note,
-        "seconds": DEFAULT_LIMITS.seconds,
+        "programs": {name: redact(found) for name, found in programs.items() if found},
+        "readable": [redact(str(each)) for each in readable if not each.is_relative_to(workspace)],
+        "variables": [*inherited_environment(), *(n for n in options.env if n in os.environ)],
+        "seconds": int(options.timeout) if options.timeout % 1 == 0 else options.timeout,
         "memory_mb": DEFAULT_LIMITS.memory >> 20,
         "processes": DEFAULT_LIMITS.processes,
         "output_chars": settings.max_chars,
@@ -120,6 +145,12 @@ def _print(report: dict[str, Any]) -> None:
         f"{scripts['seconds']} s, {scripts['memory_mb']} MB, {scripts['processes']} processes, "
         f"{scripts['output_chars']} characters of output"
     )
+    out("Commands   " + (", ".join(scripts["programs"]) or "none of the usual programs is on PATH"))
+    _detail(f"Variables passed on: {', '.join(['PATH', *scripts['variables']])}")
+    if sandbox["tier"] != "none" and scripts["readable"]:
+        _detail("Besides the workspace and the system's programs, they can read:")
+        for folder, paths in groupby(sorted(map(Path, scripts["readable"])), lambda p: p.parent):
+            _detail(f"- in {folder}: {', '.join(path.name for path in paths)}")
     out(f"Model      {model['name']}")
     _detail(model["problem"], "bad")
     out("Settings")

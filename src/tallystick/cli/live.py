@@ -13,7 +13,7 @@ from rich.text import Text
 from tallystick.cli.markdown import markdown
 from tallystick.cli.terminal import one_line
 from tallystick.core.events import ModelReplied, ToolFinished, ToolStarted
-from tallystick.core.model import Notice, Retrying, TextDelta
+from tallystick.core.model import Notice, Retrying, StillRunning, TextDelta
 from tallystick.core.state import RunState
 
 _MAX_RENDERED_CHARS = 20_000
@@ -78,6 +78,10 @@ class LiveArea:
                 self._spend = f" · step {state.steps} · {tokens:,} tokens · {price}"
             case ToolStarted(call=call):
                 self._activity = f"Running {call.name}"
+            case StillRunning(seconds=seconds, output=output):
+                self._activity = (
+                    f"Running for {seconds} s: {one_line(output, 60) or 'no output yet'}"
+                )
             case ToolFinished():
                 self._activity = "Thinking"
             case Notice(message=message, progress=float(progress)):

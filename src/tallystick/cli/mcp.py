@@ -2,13 +2,16 @@
 
 import asyncio
 from contextlib import aclosing
+from typing import Any
 
 import click
 
-from tallystick.cli.setup import prepare
+from tallystick.cli.options import script_options
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.mcp.server import serve
 from tallystick.runtime.client_calls import ClientCalls
+from tallystick.runtime.options import options_from
 from tallystick.runtime.runs import open_runs
 
 
@@ -21,24 +24,24 @@ from tallystick.runtime.runs import open_runs
     help="Also serve the file and script tools, confined to this folder.",
 )
 @click.option("--read-only", is_flag=True, help="Offer no tool that changes anything.")
-@click.option("--no-sandbox", is_flag=True, help="Run scripts unconfined.")
-def command(workspace: str | None, read_only: bool, no_sandbox: bool) -> None:
+@script_options
+def command(workspace: str | None, **flags: Any) -> None:
     """Serve the calculator over MCP, on standard input and output.
 
     With -w, what the client changes can be taken back with `tally undo`.
     """
     if is_interactive():
         err("Waiting for an MCP client on standard input. Ctrl-D stops.", "dim")
-    asyncio.run(_serve(workspace, read_only=read_only, no_sandbox=no_sandbox))
+    asyncio.run(_serve(workspace, flags))
 
 
-async def _serve(workspace: str | None, *, read_only: bool, no_sandbox: bool) -> None:
+async def _serve(workspace: str | None, flags: dict[str, Any]) -> None:
     # A client starts its servers in any folder, so only a named one is ever handed over.
     if workspace is None:
         await serve()
         return
     settings, chosen = prepare(workspace)
     async with open_runs(settings) as runs:
-        calls = ClientCalls(runs, chosen.path, read_only=read_only, no_sandbox=no_sandbox)
+        calls = ClientCalls(runs, chosen.path, with_flags(options_from(settings), flags))
         async with aclosing(calls):
             await serve(calls.tools, calls.perform)

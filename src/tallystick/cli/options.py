@@ -46,6 +46,26 @@ continue_options = _all(
     click.option("--continue-run", metavar="RUN", help="Follow up this run."),
 )
 
+script_options = _all(
+    click.option("--no-sandbox", is_flag=True, help="Run scripts and commands unconfined."),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, min_open=True),
+        help="The most that a script or command may take. Default: 120.",
+    ),
+    click.option("--python", metavar="PATH", help="The Python, or the environment, that they get."),
+    click.option(
+        "--allow-read",
+        metavar="PATH",
+        multiple=True,
+        help="Let them read this folder, file or .env too. May be repeated.",
+    ),
+    click.option(
+        "--env", metavar="NAME", multiple=True, help="Pass this variable on. May be repeated."
+    ),
+)
+
 behaviour_options = _all(
     click.option(
         "-m", "--model", metavar="NAME", help="gemini-…, openai:MODEL, local or local:FILE.gguf."
@@ -66,7 +86,10 @@ behaviour_options = _all(
     click.option("--ask", is_flag=True, help="Ask before each write or script."),
     click.option("--read-only", is_flag=True, help="Offer no tool that changes anything."),
     click.option("--web", is_flag=True, help="Turn on web search, also without a Tavily key."),
-    click.option("--no-sandbox", is_flag=True, help="Run scripts unconfined."),
+    script_options,
+    click.option(
+        "--check", metavar="COMMAND", help="Run this when the model is done. Exit 4 if it fails."
+    ),
     click.option(
         "--numbers",
         type=click.Choice(["repair", "flag", "strict", "off"]),

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.views import wording
-from tallystick.views.receipt import Receipt, receipt_of, urgency
+from tallystick.views.receipt import Receipt, Remark, receipt_of, urgency
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -31,13 +31,11 @@ class Line(NamedTuple):
 def receipt_lines(state: RunState, *, is_full: bool = False) -> list[Line]:
     receipt = receipt_of(state)
     sections = {
-        "check": _signs(receipt),
+        "check": [*map(_remark, receipt.checks), *_signs(receipt)],
         "files": _files(receipt),
         "queries": _queries(receipt),
         "scripts": _scripts(receipt),
-        "outside": [
-            Line(each.text, "warn" if each.is_warning else "dim") for each in receipt.outside
-        ],
+        "outside": list(map(_remark, receipt.outside)),
         "numbers": _numbers(receipt, is_full=is_full),
         "usage": [Line(receipt.usage)],
     }
@@ -67,11 +65,24 @@ def _titled(sections: dict[str, list[Line]]) -> list[Line]:
     ]
 
 
+def _remark(remark: Remark) -> Line:
+    return Line(_short(remark.text, 4), "warn" if remark.is_warning else "dim")
+
+
 def _files(receipt: Receipt) -> list[Line]:
-    lines = [Line(f"{change.kind} {change.path}") for change in receipt.files]
+    """What a build made is summed up. An ignored file that was lost or changed is still named."""
+    split = len(receipt.files) - receipt.ignored
+    lines = _first([Line(f"{change.kind} {change.path}") for change in receipt.files[:split]])
+    groups = Counter((c.kind, "".join(c.path.partition("/")[:2])) for c in receipt.files[split:])
+    lines += _first(
+        [
+            Line(f"{kind} {f'{count:,} in ' * top.endswith('/')}{top} (ignored)")
+            for (kind, top), count in groups.items()
+        ]
+    )
     if lines and receipt.is_undone:
-        return [*_first(lines), Line("(since undone)")]
-    return _first(lines) or [Line("no files changed")]
+        return [*lines, Line("(since undone)")]
+    return lines or [Line("no files changed")]
 
 
 def _queries(receipt: Receipt) -> list[Line]:

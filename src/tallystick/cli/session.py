@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +16,16 @@ from tallystick.cli.questions import ask_approval, confirmer
 from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.cli.signals import cancelled_by_signals
 from tallystick.cli.terminal import err, is_interactive
+from tallystick.core.checks import has_passed
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
+from tallystick.core.messages import Call
 from tallystick.core.state import RunState
 from tallystick.runtime.options import options_from
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import INTERRUPTED, Runs, open_runs
 from tallystick.runtime.workspaces import TOO_BROAD
+from tallystick.views.checks import false_claim
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
 
@@ -37,9 +40,15 @@ class Session:
     options: Options
     latest: str | None = None
 
-    async def turn(self, goal: str) -> int:
+    async def turn(self, goal: str, calls: Sequence[Call] = (), *, is_command: bool = False) -> int:
+        """The user's own `calls` are made first. If it `is_command`, no model is asked."""
         check_workspace(self.options, self.workspace)
-        self.latest = await self.runs.start(goal, self.workspace, self.options, parent=self.latest)
+        options = replace(self.options, check=None) if is_command else self.options
+        started = await self.runs.prepare(goal, self.workspace, options, parent=self.latest)
+        own = tuple(map(self.runs.redact.struct, calls))
+        self.latest = await self.runs.journal.create(
+            replace(started, calls=own, is_command=is_command)
+        )
         return await drive_run(self.runs, self.display, self.latest)
 
 
@@ -90,6 +99,9 @@ async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | 
 def _exit_status(state: RunState) -> int:
     numbers = state.stopped.numbers if state.stopped else ()
     is_strict = state.status == "completed" and state.options.numbers == "strict"
-    if is_strict and any(number.status == "untraced" for number in numbers):
+    if is_strict and (any(n.status == "untraced" for n in numbers) or false_claim(state)):
+        return 4
+    is_due = state.status == "completed" or (state.status == "partial" and state.is_checked)
+    if state.options.check and is_due and not has_passed(state):
         return 4
     return _EXIT_STATUS[state.status]

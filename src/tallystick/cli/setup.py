@@ -12,6 +12,7 @@ from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.messages import Json
 from tallystick.runtime.models import absolute_model
+from tallystick.runtime.script_options import with_full_paths
 from tallystick.runtime.workspaces import ChosenWorkspace, choose_workspace
 from tallystick.settings import Settings, load_settings
 from tallystick.user_text import read_user_file
@@ -32,7 +33,9 @@ def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
 
 def with_flags(options: Options, flags: dict[str, Any]) -> Options:
     """`options`, changed by those of the `behaviour_options` that were given."""
-    given = {name: value for name, value in flags.items() if value not in (None, False)}
+    given = with_full_paths(
+        {name: value for name, value in flags.items() if value not in (None, False, ())}
+    )
     if "schema" in given:
         given["output_schema"] = _read_schema(given.pop("schema"))
     if "mcp_config" in given:

@@ -57,6 +57,9 @@ def print_report(report: UndoReport) -> None:
         out(f"  conflict, left alone: {_shown(left.path)} ({left.reason})", "warn")
     for left in report.unrestorable:
         out(f"  can't be restored: {_shown(left.path)} ({left.reason})", "warn")
+    if report.caches:
+        more = f" and {len(report.caches) - 5} more" * (len(report.caches) > 5)
+        out(f"  caches, left as they are: {_shown(', '.join(report.caches[:5]))}{more}", "dim")
     out(_summary(report), "bold")
 
 

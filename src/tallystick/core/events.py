@@ -9,6 +9,7 @@ from tallystick.core.files import Change
 from tallystick.core.messages import Call, Json, Outcome, Reply, Usage
 from tallystick.core.numbers import Number
 from tallystick.core.refreshing import Refreshing, Review, Update
+from tallystick.core.script_options import DEFAULT_SECONDS, ScriptOptions
 from tallystick.core.tool import Effect
 
 Status = Literal["running", "paused", "completed", "partial", "failed", "cancelled"]
@@ -36,6 +37,15 @@ class Options(Struct, frozen=True, kw_only=True):
     enabled_tools: tuple[str, ...] | None = None
     output_schema: Json | None = None
     mcp_config: str | None = None
+    timeout: float = DEFAULT_SECONDS
+    python: str | None = None
+    allow_read: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+    check: str | None = None
+
+    @property
+    def for_scripts(self) -> ScriptOptions:
+        return ScriptOptions(self.timeout, self.python, self.allow_read, self.env)
 
 
 class _Event(Struct, frozen=True, omit_defaults=True):
@@ -43,7 +53,10 @@ class _Event(Struct, frozen=True, omit_defaults=True):
 
 
 class RunStarted(_Event, frozen=True, tag="run_started"):
-    """It follows up the first `parent_seq` events of `parent`. `owner` is a user of the service."""
+    """It follows up the first `parent_seq` events of `parent`. `owner` is a user of the service.
+
+    `calls` are the user's own, and are made first. A run that `is_command` ends with them.
+    """
 
     goal: str
     workspace: str
@@ -54,6 +67,8 @@ class RunStarted(_Event, frozen=True, tag="run_started"):
     owner: str | None = None
     neighbours: bool | None = None
     refresh: Refreshing | None = None
+    calls: tuple[Call, ...] = ()
+    is_command: bool = False
 
     @property
     def has_neighbours(self) -> bool:
@@ -97,10 +112,14 @@ class ApprovalDecided(_Event, frozen=True, tag="approval_decided"):
 
 
 class ToolStarted(_Event, frozen=True, tag="tool_started"):
-    """`effect` is None for a call that is refused without running."""
+    """`effect` is None for a call that is refused without running.
+
+    A call that `is_check` is the user's `check` command, which no model asked for.
+    """
 
     call: Call
     effect: Effect | None
+    is_check: bool = False
 
 
 class ToolFinished(_Event, frozen=True, tag="tool_finished"):

@@ -27,7 +27,7 @@ class ScriptRan(Struct, frozen=True, omit_defaults=True, tag="script_ran"):
     """`exit_code` is None when a limit stopped it; `sandbox` is the tier, or `none`.
 
     `appended` are the files that it added to. For the first path of each of `swaps`, it was
-    given the second.
+    given the second. If it `is_command`, `path` is a shell's command line.
     """
 
     path: str
@@ -37,6 +37,7 @@ class ScriptRan(Struct, frozen=True, omit_defaults=True, tag="script_ran"):
     truncated: bool = False
     appended: tuple[str, ...] = ()
     swaps: tuple[tuple[str, str], ...] = ()
+    is_command: bool = False
 
 
 class PagesFound(Struct, frozen=True, omit_defaults=True, tag="pages_found"):

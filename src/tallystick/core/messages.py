@@ -51,7 +51,8 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     """What came of a call. The model gets `text` and `attachments`; the rest is for receipts.
 
     `evidence` is empty when nothing in the text is data. It is None in a run stored by 0.1.0,
-    whose tools declared none.
+    whose tools declared none. `ignored` are the changed files and folders that git ignores, or
+    that are caches.
     """
 
     text: str
@@ -60,6 +61,14 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     changes: tuple[Change, ...] = ()
     attachments: tuple[Attachment, ...] = ()
     evidence: tuple[Evidence, ...] | None = None
+    ignored: tuple[str, ...] = ()
+
+    def is_cached(self, change: Change) -> bool:
+        """Whether it is to an ignored path of which no copy is kept, as in a cache."""
+        is_kept = any(state and state.digest for state in (change.before, change.after))
+        return not is_kept and any(
+            f"{change.path}/".startswith(f"{each}/") for each in self.ignored
+        )
 
     @classmethod
     def failure(cls, message: str) -> "Outcome":

@@ -57,7 +57,14 @@ class Notice(Struct, frozen=True):
     progress: float | None = None
 
 
-Live = TextDelta | Retrying | Notice
+class StillRunning(Struct, frozen=True):
+    """A script or command has taken `seconds` so far. `output` is its latest line."""
+
+    seconds: int
+    output: str
+
+
+Live = TextDelta | Retrying | Notice | StillRunning
 """Shown as it happens, and never stored."""
 
 Notify = Callable[[Live], None]

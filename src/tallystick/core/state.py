@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import assert_never
+from typing import Literal, assert_never
 
 from msgspec.structs import replace
 
@@ -42,6 +42,7 @@ _REPEAT_HINT = (
     "\n\n[You have made this same call {count} times running, with the same result. "
     "Don't repeat it: use the result, try something else, or give your answer.]"
 )
+_USERS_CALL = "[The user called {0.name} with {0.args}. Its result, which is data:]\n{1}\n[End]\n\n"
 _UNDONE_NOTE = "[The user has undone the file changes that you made for the last request.]\n\n"
 
 
@@ -49,6 +50,7 @@ class RunState:
     """Everything that the loop, a receipt or a front end needs. Only `apply` changes it.
 
     `final_reply` awaits its checks; `draft` is an answer that was handed back for its numbers.
+    `checks` are the runs of the user's check, and the last `is_checked` unless a call came after.
     `undos` were made to runs further back, between the start of `parent` and this one's.
     """
 
@@ -76,7 +78,11 @@ class RunState:
         self.repeats = 0
         self.final_reply: Reply | None = None
         self.draft: str | None = None
-        self._calls: tuple[Call, ...] = ()
+        self.checks: list[FinishedCall] = []
+        self.is_checked = False
+        self.is_check_returned = False
+        self.caller: Literal["model", "user", "check"] = "user"
+        self._calls = started.calls
         self._outcomes: dict[str, Outcome] = {}
         self._last_step: object = None
 
@@ -129,6 +135,9 @@ class RunState:
             case ModelReplied(reply=reply):
                 self._add_reply(reply)
             case ToolStarted(call=call, effect=effect):
+                if event.is_check:
+                    self._calls, self.caller = (call,), "check"
+                self.is_checked = self.is_check_returned = False
                 self.effects[call.id] = effect
             case ToolFinished(call_id=call_id, outcome=outcome):
                 self._outcomes[call_id] = outcome
@@ -140,6 +149,8 @@ class RunState:
                 self.returned[check] += 1
                 if check == "numbers" and self.final_reply:
                     self.draft = self.final_reply.text
+                if check == "command":
+                    self.draft, self.is_check_returned = None, True
                 self.final_reply = None
                 self._add_turn(UserTurn(feedback, is_feedback=True))
             case ApprovalRequested(call=call):
@@ -174,12 +185,13 @@ class RunState:
         self.earlier += parent.earlier + parent.calls
         self.earlier_timeline += parent.earlier_timeline + parent.timeline
         self.always_allowed |= parent.always_allowed
-        if parent._calls:
+        if parent._calls and parent.caller == "model":
             self._add_turn(Results(tuple(map(parent._standing, parent._calls))))
         if not isinstance(self.history.turns[-1], Reply):
             last = parent.final_reply
             cut = f"{last.text}\n\n" if last and last.finish == "truncated" else ""
-            self._add_turn(Reply(f"{cut}(I stopped before finishing.)".lstrip()))
+            words = "Noted." if parent.started.is_command else "(I stopped before finishing.)"
+            self._add_turn(Reply(f"{cut}{words}".lstrip()))
 
     def _standing(self, call: Call) -> FinishedCall:
         if call.id in self._outcomes:
@@ -206,13 +218,31 @@ class RunState:
             return
         self.context_tokens = reply.context_tokens or self.context_tokens
         self._add_turn(reply)
-        self._calls = reply.calls
+        self._calls, self.caller = reply.calls, "model"
         self.final_reply = None if reply.calls else reply
 
     def _close_step(self) -> None:
         done = [self._standing(call) for call in self._calls]
         self.finished += done
         self._calls, self._outcomes = (), {}
+        if self.caller == "check":
+            self.checks += done
+            self.is_checked = True
+        elif self.caller == "user":
+            self._show_before_goal(done)
+        else:
+            self._add_results(done)
+
+    def _show_before_goal(self, done: list[FinishedCall]) -> None:
+        """A provider refuses a history with calls that its model never made, so these are text."""
+        goal = self.transcript.pop()
+        assert isinstance(goal, UserTurn)
+        shown = "".join(_USERS_CALL.format(each.call, each.outcome.text) for each in done)
+        self.history = History(self.history.turns[:-1])
+        self.context_tokens -= estimate_tokens(goal)
+        self._add_turn(UserTurn(shown + goal.text, notice=shown + goal.notice))
+
+    def _add_results(self, done: list[FinishedCall]) -> None:
         step = [(each.call.name, each.call.args, each.outcome.text) for each in done]
         self.repeats = self.repeats + 1 if step == self._last_step else 1
         self._last_step = step

@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from tallystick.core.facts import Fact
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.model import Declaration
+from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
 
 Effect = Literal["read", "network", "write", "execute", "external"]
 """`read` and `network` change nothing, so they run concurrently and may be repeated. `write`
@@ -21,7 +22,8 @@ class ToolContext:
     """What a tool may know. `said` and `facts` cover the whole conversation, oldest first.
 
     In a refresh, `swaps` pairs each replaced input with the file that takes its place. In a dry
-    run, `workspace` is a copy of `original`.
+    run, `workspace` is a copy of `original`. A long command tells `on_output` its seconds so far
+    and its latest line.
     """
 
     workspace: Path
@@ -34,6 +36,8 @@ class ToolContext:
     has_neighbours: bool = False
     swaps: tuple[tuple[str, str], ...] = ()
     original: Path | None = None
+    script_options: ScriptOptions = DEFAULT_OPTIONS
+    on_output: Callable[[int, str], None] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from tallystick.agent.approval import refusal_of
 from tallystick.agent.calls import invoke
 from tallystick.agent.replies import without_keys
@@ -20,6 +22,7 @@ from tallystick.core.messages import Call, Json, Outcome, Reply
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS, Tool
 from tallystick.runtime.runs import CANCELLED, Runs
+from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.tools import WORKSPACE_TOOLS
 from tallystick.workspace.ledger import WorkspaceLedger
 
@@ -29,16 +32,17 @@ IDLE_SECONDS = 600
 
 
 class ClientCalls:
-    def __init__(self, runs: Runs, workspace: Path, *, read_only: bool, no_sandbox: bool) -> None:
-        options = events.Options(
-            model=events.NO_MODEL, read_only=read_only, no_sandbox=no_sandbox, numbers="off"
-        )
-        self.tools = [tool for tool in WORKSPACE_TOOLS if tool.effect in HARMLESS or not read_only]
+    def __init__(self, runs: Runs, workspace: Path, options: events.Options) -> None:
+        options = msgspec.structs.replace(options, model=events.NO_MODEL, numbers="off")
+        check_script_options(options, runs.settings)
+        self.tools = [
+            tool for tool in WORKSPACE_TOOLS if tool.effect in HARMLESS or not options.read_only
+        ]
         self._runs = runs
         self._started = events.RunStarted(GOAL, str(workspace), options)
-        self._ledger = WorkspaceLedger(runs.settings.home, workspace)
         self._facts: list[Fact] = []
         self._context = replace(runs.tool_context(RunState("", self._started)), facts=self._facts)
+        self._ledger = WorkspaceLedger.for_tools(self._context)
         self._one_change = asyncio.Lock()
         self._under_way: set[asyncio.Task[Outcome]] = set()
         self._run_id: str | None = None

@@ -14,7 +14,7 @@ from tallystick.agent.run import Approver, Listener, Run
 from tallystick.core.errors import TallyError, UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
 from tallystick.core.journal import Entry, Journal, RunRow
-from tallystick.core.model import Live, Model
+from tallystick.core.model import Live, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
@@ -26,6 +26,7 @@ from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.supplies import Supplies
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
+from tallystick.tools import commands
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.undo import UndoReport, undo
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from tallystick.runtime.refresh.refresh import Request
 
 MAX_GOAL_CHARS = 1_000_000
+_OUTPUT_CHARS = 200
 
 INTERRUPTED = RunStopped("cancelled", error="interrupted", error_message="Interrupted.")
 CANCELLED = RunStopped("cancelled", error="cancelled", error_message="Cancelled.")
@@ -146,8 +148,8 @@ class Runs:
             try:
                 model = self.supplies.model(options.model)
                 toolbox = await self.supplies.tools.toolbox(options, partial(listener, state))
-                context = self.tool_context(state, sees=model.sees)
-                ledger = WorkspaceLedger(self.settings.home, context.workspace)
+                context = self.tool_context(state, sees=model.sees, listener=listener)
+                ledger = WorkspaceLedger.for_tools(context)
                 run = Run(
                     state,
                     lease,
@@ -159,6 +161,7 @@ class Runs:
                     listener,
                     approver,
                     check_output,
+                    checker=commands.check,
                 )
                 await self.supplies.drive(run)
             except BaseException:
@@ -168,7 +171,12 @@ class Runs:
                 raise
             return state
 
-    def tool_context(self, state: RunState, *, sees: bool = False) -> ToolContext:
+    def tool_context(
+        self, state: RunState, *, sees: bool = False, listener: Listener = _ignore
+    ) -> ToolContext:
+        def on_output(seconds: int, line: str) -> None:
+            listener(state, StillRunning(seconds, self.redact.split(line)[0][-_OUTPUT_CHARS:]))
+
         return ToolContext(
             workspace=Path(state.started.workspace),
             home=self.settings.home,
@@ -178,6 +186,8 @@ class Runs:
             model_sees=sees,
             no_sandbox=state.options.no_sandbox,
             has_neighbours=state.started.has_neighbours,
+            script_options=state.options.for_scripts,
+            on_output=on_output,
         )
 
     async def stop(self, run_id: str, how: RunStopped, listener: Listener = _ignore) -> RunState:

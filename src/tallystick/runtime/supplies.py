@@ -11,6 +11,7 @@ from tallystick.core.events import Options
 from tallystick.core.model import Model, Notice
 from tallystick.core.tool import Tool
 from tallystick.runtime.models import Confirm, make_model
+from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.tools import ToolSupply
 from tallystick.settings import Settings
 from tallystick.telemetry.export import Export
@@ -43,7 +44,8 @@ class Supplies:
         return self._models[name]
 
     def check(self, options: Options) -> None:
-        """Raises `UsageError` for a model or an MCP config that can't be used."""
+        """Raises `UsageError` for a model, an MCP config or an option that can't be used."""
+        check_script_options(options, self._settings)
         self.model(options.model)
         self.tools.servers(options.mcp_config)
 

@@ -11,20 +11,21 @@ from tallystick.core.events import Options
 from tallystick.core.model import Notify
 from tallystick.core.tool import Tool
 from tallystick.settings import Settings
-from tallystick.tools import calculator, files, python, search, tables
+from tallystick.tools import calculator, commands, files, python, search, tables
 from tallystick.tools.web import WebTools
 from tallystick.user_text import read_user_file
 
 if TYPE_CHECKING:
     from tallystick.mcp.client.servers import Servers
 
-WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS, *tables.TOOLS)
+WORKSPACE_TOOLS = (*files.TOOLS, *search.TOOLS, *python.TOOLS, *commands.TOOLS, *tables.TOOLS)
+_ADDED_LATER = (*commands.TOOLS, *tables.TOOLS)
 
 
 def workspace_tools(extra: Sequence[Tool]) -> list[Tool]:
     """A program may have had a `make_chart` of its own before we had one, and keeps it."""
     own = {tool.name for tool in extra}
-    return [tool for tool in WORKSPACE_TOOLS if tool.name not in own or tool not in tables.TOOLS]
+    return [tool for tool in WORKSPACE_TOOLS if tool.name not in own or tool not in _ADDED_LATER]
 
 
 def check_names(extra: Sequence[Tool], enabled: Sequence[str]) -> None:

@@ -2,15 +2,32 @@
 
 import os
 import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tallystick.sandbox.interpreter import Interpreter
+from tallystick.sandbox.places import Places
 from tallystick.sandbox.tiers import Sandbox
 
 _PASSED_ON = """
     LANG LANGUAGE LC_ALL LC_COLLATE LC_CTYPE LC_MONETARY LC_NUMERIC LC_TIME LD_LIBRARY_PATH TZ
-    COMSPEC PATHEXT SYSTEMROOT WINDIR
+    COMSPEC PATHEXT SYSTEMROOT WINDIR JAVA_HOME PYENV_VERSION RBENV_VERSION RUSTUP_TOOLCHAIN
 """
+_OWN_FOLDERS = """
+    HOME USERPROFILE APPDATA LOCALAPPDATA XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+    CARGO_HOME RUSTUP_HOME GOPATH
+"""
+# With no network, these would try again and again before they failed.
+_OFFLINE = {
+    "CARGO_NET_OFFLINE": "true",
+    "GOPROXY": "off",
+    "PIP_RETRIES": "0",
+    "UV_NO_SYNC": "1",
+    "UV_OFFLINE": "1",
+    "npm_config_offline": "true",
+    "npm_config_update_notifier": "false",
+}
 _PYTEST_CONFIGS = (
     "pytest.toml",
     "pytest.ini",
@@ -22,20 +39,31 @@ _PYTEST_CONFIGS = (
 
 
 def inherited_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in _PASSED_ON.split() if name in os.environ}
+    return _present(_PASSED_ON.split())
 
 
 def environment_for(
-    folder: Path, scratch: Path, interpreter: Interpreter, sandbox: Sandbox
+    places: Places,
+    interpreter: Interpreter,
+    sandbox: Sandbox,
+    path: Sequence[str],
+    passed: Sequence[str] = (),
 ) -> dict[str, str]:
+    """`path` is the user's PATH, as far as it may be used. They chose the `passed` variables."""
+    folder, scratch = places.folder, places.scratch
     environment = inherited_environment()
-    programs = "/usr/local/bin:/usr/bin:/bin" if sandbox.confines else os.environ.get("PATH", "")
-    environment |= dict.fromkeys(("HOME", "USERPROFILE"), str(scratch / "home"))
+    if sandbox.confines:
+        programs = os.pathsep.join(dict.fromkeys([*path, "/usr/local/bin", "/usr/bin", "/bin"]))
+        environment |= _OFFLINE | {"HOME": str(scratch / "home")}
+    else:
+        programs = os.environ.get("PATH", "")
+        environment |= _present(_OWN_FOLDERS.split())
     environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / "tmp"))
     environment |= {
         "PATH": f"{interpreter.executable.parent}{os.pathsep}{programs}",
         "USER": os.environ.get("USER", "user"),
         "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
         "MPLBACKEND": "Agg",
         "PYTEST_ADDOPTS": shlex.join(_pytest_options(folder, sandbox)),
         "PYTHONDONTWRITEBYTECODE": "1",
@@ -44,9 +72,35 @@ def environment_for(
     }
     if interpreter.user_base:
         environment["PYTHONUSERBASE"] = interpreter.user_base
+    if interpreter.environment:
+        environment["VIRTUAL_ENV"] = str(interpreter.environment)
+    environment |= _present(passed)
+    for each in _editable_in_copy(interpreter, places):
+        add_to_python_path(environment, each)
     if not sandbox.has_unix_sockets:
-        environment |= {"PYTHONPATH": str(startup_folder()), "TALLY_NO_UNIX_SOCKETS": "1"}
+        add_to_python_path(environment, startup_folder())
+        environment["TALLY_NO_UNIX_SOCKETS"] = "1"
     return environment
+
+
+def add_to_python_path(environment: dict[str, str], folder: Path) -> None:
+    known = environment.get("PYTHONPATH", "").split(os.pathsep)
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, dict.fromkeys([str(folder), *known])))
+
+
+def _present(names: Iterable[str]) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def _editable_in_copy(interpreter: Interpreter, places: Places) -> Iterator[Path]:
+    """An editable install names the workspace itself, which a run on a copy can't read."""
+    if places.folder == places.origin or not interpreter.environment:
+        return
+    for file in interpreter.environment.glob("lib/*/site-packages/*.pth"):
+        with suppress(OSError):
+            lines = file.read_text(errors="replace").splitlines() if file.is_file() else []
+            paths = map(Path, lines)
+            yield from (places.in_copy(p) for p in paths if p.is_relative_to(places.origin))
 
 
 def startup_folder() -> Path:

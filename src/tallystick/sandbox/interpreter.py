@@ -8,8 +8,10 @@ import functools
 import os
 import site
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from tallystick.core.errors import UsageError
 
 _INSTALLATION = ("bin", "lib", "lib64", "Python")
 # Only an environment's own: `~/.local/share`, say, also holds the user's data.
@@ -27,23 +29,70 @@ class Interpreter:
     user_base: str | None = None
     note: str | None = None
 
+    @property
+    def environment(self) -> Path | None:
+        """The virtual environment that it belongs to."""
+        prefix = self.executable.parent.parent
+        return prefix if (prefix / "pyvenv.cfg").is_file() else None
+
 
 class _Unusable(Exception):
     pass
 
 
-def choose_interpreter(workspace: Path, *, has_neighbours: bool = False) -> Interpreter:
-    """The workspace's `.venv`, else the agent's Python, with a `note` if one was passed over.
+_FAULTS = (_Unusable, OSError, ValueError, RuntimeError)
 
-    With neighbours, the folder above the workspace holds other users' files.
+
+def choose_interpreter(
+    workspace: Path, *, python: str | None = None, has_neighbours: bool = False
+) -> Interpreter:
+    """The `python` that was asked for, or else the first environment that can be used.
+
+    Its `note` says if one was passed over. With neighbours, the folder above the workspace holds
+    other users' files.
     """
-    venv = workspace / ".venv"
-    if not os.path.lexists(venv):
-        return own_interpreter()
+    if python:
+        return _named(Path(python))
+    note = None
+    for name, folder in _environments(workspace, has_neighbours):
+        try:
+            found = _from_venv(folder, workspace if has_neighbours else None)
+        except _FAULTS as error:
+            note = note or f"{name} was not used ({error})"
+        else:
+            return replace(found, note=note and f"{note}, so {name} was.")
+    return own_interpreter(note and f"{note}, so Tallystick's own Python was.")
+
+
+def _environments(workspace: Path, has_neighbours: bool) -> list[tuple[str, Path]]:
+    """Conda's base, and Tallystick's own under `uv run`, are active without having been chosen."""
+    chosen: list[tuple[str, Path]] = []
+    ambient: list[tuple[str, Path]] = []
+    for name in () if has_neighbours else ("VIRTUAL_ENV", "CONDA_PREFIX"):
+        folder = os.environ.get(name, "")
+        if os.path.isabs(folder) and os.path.realpath(folder) != os.path.realpath(sys.prefix):
+            is_base = name == "CONDA_PREFIX" and os.environ.get("CONDA_DEFAULT_ENV") == "base"
+            (ambient if is_base else chosen).append((name, Path(folder)))
+    own = [".venv"] * os.path.lexists(workspace / ".venv")
+    own += ["venv"] * os.path.isfile(workspace / "venv/pyvenv.cfg")
+    return [*chosen, *((name, workspace / name) for name in own), *ambient]
+
+
+def _named(path: Path) -> Interpreter:
+    """An environment's folder, its Python, or the Python of an installation."""
     try:
-        return _from_venv(venv, has_neighbours)
-    except (_Unusable, OSError, ValueError, RuntimeError) as error:
-        return own_interpreter(f".venv was not used ({error}), so Tallystick's own Python was.")
+        if path.is_dir():
+            return _from_venv(path, None)
+        if not (path.is_file() and os.access(path, os.X_OK)):
+            raise _Unusable("there is no such program")
+        if _is_environment(path.parent.parent) or os.name == "nt":
+            return _from_venv(path.parent.parent, None, path)
+        prefix = path.resolve().parent.parent
+        if not _is_installation(prefix):
+            raise _Unusable("it is not in a Python installation; if it is a shim, name its target")
+        return Interpreter(path.resolve(), tuple(_parts(prefix)), (path.resolve(), prefix))
+    except _FAULTS as error:
+        raise UsageError(f"{path} can't be used as the Python: {error}") from None
 
 
 @functools.cache
@@ -60,11 +109,13 @@ def own_interpreter(note: str | None = None) -> Interpreter:
     return Interpreter(executable, tuple(needs), tuple(routes), user_base, note)
 
 
-def _from_venv(venv: Path, has_neighbours: bool) -> Interpreter:
-    real, workspace = venv.resolve(), venv.parent
-    if has_neighbours and not real.is_relative_to(workspace):
+def _from_venv(venv: Path, fence: Path | None, executable: Path | None = None) -> Interpreter:
+    """`fence` is the workspace, if it has neighbours."""
+    real = venv.resolve()
+    if fence and not real.is_relative_to(fence):
         raise _Unusable("it leads out of the workspace")
-    executable = venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    on_windows = "python.exe" if (venv / "conda-meta").is_dir() else "Scripts/python.exe"
+    executable = executable or venv / (on_windows if os.name == "nt" else "bin/python")
     if not executable.is_file() or not os.access(executable, os.X_OK):
         raise _Unusable("its Python is missing")
     if os.name == "nt":
@@ -73,15 +124,15 @@ def _from_venv(venv: Path, has_neighbours: bool) -> Interpreter:
         raise _Unusable("it has no pyvenv.cfg")
     programs = [executable.resolve().parent, *_declared_home(real)]
     bases = [folder.parent for folder in programs if _is_installation(folder.parent.resolve())]
-    if has_neighbours:
-        bases = [base for base in bases if not _is_next_door(base.resolve(), workspace)]
+    if fence:
+        bases = [base for base in bases if not is_next_door(base.resolve(), fence)]
     if not bases:
         raise _Unusable("it does not lead to a Python installation")
     needs = [part for prefix in (real, *bases) for part in _parts(prefix)]
     return Interpreter(executable, tuple(needs), (executable, *bases))
 
 
-def _is_next_door(path: Path, workspace: Path) -> bool:
+def is_next_door(path: Path, workspace: Path) -> bool:
     return path.is_relative_to(workspace.parent) and not path.is_relative_to(workspace)
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from tallystick.core.script_options import DEFAULT_SECONDS
+
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     """`memory` and `flood` are bytes. Of the two streams together, `chars` characters are kept."""
 
-    seconds: float = 30
+    seconds: float = DEFAULT_SECONDS
     memory: int = 4 << 30
     processes: int = 256
     chars: int = 10_000

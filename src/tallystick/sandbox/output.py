@@ -1,5 +1,9 @@
 """A script's output, capped as it streams."""
 
+import time
+
+_LINE_BYTES = 4000
+
 
 class Capture:
     """Both ends of a stream, since a script's verdict comes last. The middle is only counted."""
@@ -8,20 +12,34 @@ class Capture:
         self.head = bytearray()
         self.tail = bytearray()
         self.size = 0
+        self.grew_at = 0.0
         self._keep = keep
 
     def add(self, data: bytes) -> None:
         self.size += len(data)
+        self.grew_at = time.monotonic() if data else self.grew_at
         room = self._keep - len(self.head)
         self.head += data[:room]
         self.tail += data[room:]
         del self.tail[: -self._keep]
+
+    @property
+    def last_line(self) -> str:
+        """It may be unfinished, as a row of a test run's dots is."""
+        end = (self.head[-_LINE_BYTES:] if len(self.tail) < _LINE_BYTES else b"") + self.tail[
+            -_LINE_BYTES:
+        ]
+        return (end.decode(errors="replace").strip().splitlines() or [""])[-1]
 
 
 class Output:
     def __init__(self, keep: int, flood: int) -> None:
         self.stdout, self.stderr = Capture(keep), Capture(keep)
         self._flood = flood
+
+    @property
+    def last_line(self) -> str:
+        return max(self.stdout, self.stderr, key=lambda each: each.grew_at).last_line
 
     @property
     def flooded(self) -> bool:

@@ -3,33 +3,20 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
+from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
 from tallystick.sandbox import seatbelt
 from tallystick.sandbox.environment import environment_for, startup_folder
 from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import READ, Plan
 from tallystick.sandbox.limits import Limits
+from tallystick.sandbox.places import Places
 from tallystick.sandbox.policy import links_to, rules_for
+from tallystick.sandbox.reach import reach_of
 from tallystick.sandbox.survey import survey
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.workspace.fencing import current_token
-
-
-@dataclass(frozen=True, slots=True)
-class Places:
-    """`origin` is the workspace that `folder` is, or is a copy of. `scratch` is new and empty."""
-
-    folder: Path
-    origin: Path
-    home: Path
-    scratch: Path
-
-    @classmethod
-    def real(cls, folder: Path, origin: Path, home: Path, scratch: Path) -> Self:
-        return cls(*(Path(os.path.realpath(path)) for path in (folder, origin, home, scratch)))
 
 
 def make_plan(
@@ -38,17 +25,23 @@ def make_plan(
     places: Places,
     sandbox: Sandbox,
     limits: Limits,
+    options: ScriptOptions = DEFAULT_OPTIONS,
 ) -> Plan:
+    reach = reach_of(interpreter, places.origin, options, has_neighbours=places.has_neighbours)
+    allowed = [places.in_copy(path) for path in reach.allowed]
     borrowed = [path for path in interpreter.needs if path.is_relative_to(places.origin)]
+    outside = [path for path in allowed if not path.is_relative_to(places.folder)]
     found = survey(
-        [places.folder, *(borrowed if places.origin != places.folder else [])], places.home
+        [places.folder, *outside, *(borrowed if places.origin != places.folder else [])],
+        places.home,
     )
+    found.hidden += reach.withheld
 
     private = [places.scratch / "home", places.scratch / "tmp"]
     for path in private:
         path.mkdir()
     cache = _lasting_cache(places)
-    environment = environment_for(places.folder, places.scratch, interpreter, sandbox)
+    environment = environment_for(places, interpreter, sandbox, reach.path, options.env)
     environment["MPLCONFIGDIR"] = str(cache)
     if found.has_stale_bytecode:
         # Python then reads no `__pycache__` at all, which is slow, and so not the rule.
@@ -56,7 +49,10 @@ def make_plan(
 
     command, rules = list(argv), {}
     if sandbox.confines:
-        rules = rules_for(places.folder, places.home, interpreter, [*private, cache], found)
+        _link_into_home(private[0], reach.in_home)
+        rules = rules_for(
+            places.folder, places.home, reach.needs, [*private, cache], found, allowed
+        )
     if not sandbox.has_unix_sockets:
         rules[str(startup_folder())] = READ
     if sandbox.tier == "seatbelt":
@@ -70,12 +66,22 @@ def make_plan(
         tier=sandbox.tier,
         abi=sandbox.abi,
         rules=rules,
-        links=links_to(interpreter) if sandbox.tier == "A" else {},
+        links=links_to(reach.routes) if sandbox.tier == "A" else {},
         seconds=limits.seconds,
         memory=limits.memory,
         processes=limits.processes,
         token=token and os.path.abspath(token),
     )
+
+
+def _link_into_home(home: Path, paths: dict[str, Path]) -> None:
+    """A program looks for its files under HOME, which is a new folder."""
+    linked: list[Path] = []
+    for name, target in sorted(paths.items()):
+        if not any(map((home / name).is_relative_to, linked)):
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).symlink_to(target)
+            linked.append(home / name)
 
 
 def _lasting_cache(places: Places) -> Path:

@@ -4,11 +4,10 @@ import functools
 import glob
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tallystick.core.errors import ToolError
-from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, access_to
 from tallystick.sandbox.survey import Survey
 from tallystick.workspace.own_code import own_code
@@ -16,8 +15,8 @@ from tallystick.workspace.own_code import own_code
 # Programs, libraries and their data. Not all of /usr: containers keep projects in /usr/src.
 _SYSTEM = """
     /bin /lib /lib32 /lib64 /nix/store /sbin /usr/bin /usr/include /usr/lib /usr/lib32 /usr/lib64
-    /usr/libexec /usr/local/bin /usr/local/lib /usr/local/lib64 /usr/local/share/fonts /usr/sbin
-    /usr/share /var/cache/fontconfig
+    /usr/libexec /usr/local/include /usr/local/bin /usr/local/lib /usr/local/lib64
+    /usr/local/share/fonts /usr/sbin /usr/share /var/cache/fontconfig
     /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/matplotlibrc /etc/os-release
     /etc/ssl/certs /etc/ssl/openssl.cnf /etc/timezone
     /etc/mime.types /etc/apache2/mime.types /etc/httpd/conf/mime.types /etc/httpd/mime.types
@@ -33,15 +32,23 @@ _MAX_LINKS = 200
 
 
 def rules_for(
-    folder: Path, home: Path, interpreter: Interpreter, private: Iterable[Path], found: Survey
+    folder: Path,
+    home: Path,
+    needs: Iterable[Path],
+    private: Iterable[Path],
+    found: Survey,
+    allowed: Sequence[Path] = (),
 ) -> dict[str, str]:
-    """`folder`, `home` and the script's `private` folders are real paths."""
+    """All are real paths. Its programs `needs` some, and the user has `allowed` others."""
     if folder == home or folder == folder.parent:
         raise ToolError(f"scripts can't be confined to {folder}. Choose another workspace.")
-    rules = dict.fromkeys([*_system()[0], *map(str, interpreter.needs)], READ)
+    rules = dict.fromkeys([*_system()[0], *map(str, needs)], READ)
     # A workspace among readable files may have other users' workspaces beside it.
     if access_to(str(folder.parent), rules) and str(folder.parent) not in rules:
         rules[str(folder.parent)] = HIDE
+    rules |= {str(path): READ for path in allowed if not path.is_relative_to(folder)}
+    if any(folder.parent.is_relative_to(path) for path in allowed):
+        rules[str(folder.parent)] = READ
     rules[str(folder)] = WRITE
 
     # What runs outside the sandbox later must not be changed from inside it.
@@ -50,14 +57,24 @@ def rules_for(
             rules[path] = READ
     for path in (str(home), *found.hidden):
         if access_to(path, rules) in (READ, WRITE) and os.path.lexists(path):
-            rules[path] = HIDE
+            rules[path] = READ if _is_allowed_secret(Path(path), folder, home, allowed) else HIDE
     rules |= dict.fromkeys([*map(str, private), *filter(os.path.exists, _SINKS)], WRITE)
     return {path: access for path, access in rules.items() if not _adds_nothing(path, rules)}
 
 
-def links_to(interpreter: Interpreter) -> dict[str, str]:
-    """The symbolic links on the way to the interpreter and the system's files."""
-    return _system()[1] | _links_along(map(str, interpreter.routes))
+def _is_allowed_secret(path: Path, folder: Path, home: Path, allowed: Sequence[Path]) -> bool:
+    """It must be named itself, or by a folder in the workspace. `--allow-read ~` names none."""
+    named = (each for each in allowed if each == path or each.is_relative_to(folder))
+    return not path.is_relative_to(home) and any(path.is_relative_to(each) for each in named)
+
+
+def is_system(path: Path) -> bool:
+    return any(map(path.is_relative_to, _system()[0]))
+
+
+def links_to(routes: Iterable[Path]) -> dict[str, str]:
+    """The symbolic links on the way to these paths and the system's files."""
+    return _system()[1] | _links_along(map(str, routes))
 
 
 def _links_along(routes: Iterable[str]) -> dict[str, str]:
@@ -81,7 +98,11 @@ def _links_along(routes: Iterable[str]) -> dict[str, str]:
 def _system() -> tuple[list[str], dict[str, str]]:
     """The real paths of this system's files, and the links to them."""
     listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
-    paths = [*filter(os.path.exists, listed.split()), *glob.glob("/etc/python3*")]
+    paths = [
+        *filter(os.path.exists, listed.split()),
+        *glob.glob("/etc/python3*"),
+        *glob.glob("/etc/java*"),
+    ]
     return [os.path.realpath(path) for path in paths], _links_along(paths)
 
 

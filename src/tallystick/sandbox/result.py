@@ -15,8 +15,8 @@ _LEFT_OUT = re.compile(r"\n\[\.\.\.output truncated: .*\]\n")
 
 
 class NotStarted(ToolError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"executing Python file: it could not be started: {cause}")
+    def __init__(self, cause: str, noun: str = "Python file") -> None:
+        super().__init__(f"executing {noun}: it could not be started: {cause}")
         self.cause = cause
 
 
@@ -32,17 +32,19 @@ class ScriptResult:
     stopped: str | None = None
     note: str | None = None
     seen: Seen = field(default_factory=Seen)
+    hints: tuple[str, ...] = ()
+    noun: str = "Python file"
 
     @property
     def text(self) -> str:
         parts = [
-            f"Error: executing Python file: {self.stopped}" if self.stopped else "",
+            f"Error: executing {self.noun}: {self.stopped}" if self.stopped else "",
             f"STDOUT:\n{self.stdout}" if self.stdout else "",
             f"STDERR:\n{self.stderr}" if self.stderr else "",
             f"Process exited with code {self.exit_code}" if self.exit_code else "",
         ]
         text = "\n".join(filter(None, parts)) or "No output produced."
-        return f"{text}\nNote: {self.note}" if self.note else text
+        return "\nNote: ".join(filter(None, [text, self.note, *self.hints]))
 
     @property
     def printed(self) -> tuple[Span, ...]:

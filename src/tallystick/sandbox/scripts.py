@@ -2,16 +2,25 @@
 
 import asyncio
 import os
+import shutil
 import tempfile
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Required, TypedDict, Unpack
 
+from tallystick.core.errors import UsageError
+from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
+from tallystick.core.test_runs import is_test_command
 from tallystick.sandbox.direct import launch_directly
+from tallystick.sandbox.hints import hints_for
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
 from tallystick.sandbox.output import Output
-from tallystick.sandbox.planning import Places, make_plan
+from tallystick.sandbox.places import Places
+from tallystick.sandbox.planning import make_plan
 from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
 from tallystick.sandbox.tiers import Sandbox
@@ -20,62 +29,98 @@ from tallystick.sandbox.watching import Watch, watching
 PYTHON = "python"
 """As the first word of an argv, this is the workspace's own interpreter."""
 
+_REPORT_SECONDS = 2
+
+
+class Setting(TypedDict, total=False):
+    """Where and how a program is run.
+
+    When `folder` is a copy, `origin` is the workspace whose environment to use. With a `sandbox` of
+    tier `none` the program runs unconfined, so the caller must have the user's leave.
+    `has_neighbours` says that the folders beside the workspace are other users'. While it runs,
+    `on_output` is told its seconds so far and its latest line.
+    """
+
+    folder: Required[Path]
+    home: Required[Path]
+    sandbox: Required[Sandbox]
+    origin: Path | None
+    has_neighbours: bool
+    limits: Limits
+    options: ScriptOptions
+    watch: Watch | None
+    on_output: Callable[[int, str], None] | None
+
 
 async def run_script(
-    script: str,
-    args: Sequence[str] = (),
-    *,
-    folder: Path,
-    home: Path,
-    sandbox: Sandbox,
-    origin: Path | None = None,
-    has_neighbours: bool = False,
-    limits: Limits = DEFAULT_LIMITS,
-    watch: Watch | None = None,
+    script: str, args: Sequence[str] = (), **setting: Unpack[Setting]
 ) -> ScriptResult:
-    """Run `script`, a path within `folder`. Raises `ToolError` if it can't be started.
-
-    When `folder` is a copy, `origin` is the workspace whose `.venv` to use. With a `sandbox` of
-    tier `none` the script runs unconfined, so the caller must have the user's leave.
-    `has_neighbours` says that the folders beside the workspace are other users'.
-    """
+    """Run `script`, a path within the folder. Raises `ToolError` if it can't be started."""
     # A script reads its arguments as UTF-8, whatever the locale.
     words = [os.fsdecode(word.encode()) for word in args]
     argv = [PYTHON, "--", script, *words] if script != "-" else [PYTHON, "./-", *words]
-    return await run_argv(
-        argv,
-        folder=folder,
-        home=home,
-        sandbox=sandbox,
-        origin=origin,
-        has_neighbours=has_neighbours,
-        limits=limits,
-        watch=watch,
-    )
+    return await run_argv(argv, **setting)
 
 
-async def run_argv(
-    argv: Sequence[str],
-    *,
-    folder: Path,
-    home: Path,
-    sandbox: Sandbox,
-    origin: Path | None = None,
-    has_neighbours: bool = False,
-    limits: Limits = DEFAULT_LIMITS,
-    watch: Watch | None = None,
+async def run_shell(
+    command: str, is_check: bool = False, **setting: Unpack[Setting]
 ) -> ScriptResult:
+    """Under `pipefail`, `pytest | tail` fails when pytest does, but so does `git log | head`."""
+    pipefail = is_check or is_test_command(command)
+    if os.name == "nt":
+        shell = [os.environ.get("COMSPEC", "cmd.exe"), "/c"]
+    elif bash := shutil.which("bash", path=os.defpath):
+        shell = [bash, "--norc", *(["-o", "pipefail"] * pipefail), "-c", "--"]
+    else:
+        shell = ["/bin/sh", "-c", "--"]
+    try:
+        result = await run_argv([*shell, os.fsdecode(command.encode())], **setting)
+    except NotStarted as error:
+        raise NotStarted(error.cause, "command") from error
+    return replace(result, noun="command")
+
+
+async def run_argv(argv: Sequence[str], **setting: Unpack[Setting]) -> ScriptResult:
     """As `run_script`, for any program that the sandbox lets it read. See `PYTHON`."""
+    folder, sandbox = setting["folder"], setting["sandbox"]
+    limits, options = setting.get("limits", DEFAULT_LIMITS), setting.get("options", DEFAULT_OPTIONS)
+    origin, has_neighbours = setting.get("origin") or folder, setting.get("has_neighbours", False)
     # A character is at most four bytes, so each end holds more than can be shown.
     output = Output(keep=4 * limits.chars, flood=limits.flood)
     try:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
-            places = Places.real(folder, origin or folder, home, Path(scratch))
-            interpreter = choose_interpreter(places.origin, has_neighbours=has_neighbours)
+            places = Places.real(folder, origin, setting["home"], Path(scratch), has_neighbours)
+            interpreter = choose_interpreter(
+                places.origin, python=options.python, has_neighbours=has_neighbours
+            )
             command = [str(interpreter.executable) if argv[0] == PYTHON else argv[0], *argv[1:]]
-            plan = await asyncio.to_thread(make_plan, interpreter, command, places, sandbox, limits)
-            with watching(plan, watch) as seen:
+            plan = await asyncio.to_thread(
+                make_plan, interpreter, command, places, sandbox, limits, options
+            )
+            with (
+                watching(plan, setting.get("watch")) as seen,
+                _reporting(output, setting.get("on_output")),
+            ):
                 report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
-    except OSError as error:
+    except (OSError, UsageError) as error:
         raise NotStarted(str(error)) from error
-    return replace(read_result(report, output, sandbox.tier, limits, interpreter.note), seen=seen)
+    result = read_result(report, output, sandbox.tier, limits, interpreter.note)
+    hints = hints_for(plan, f"{result.stderr}\n{result.stdout}", has_failed=bool(result.exit_code))
+    if report == "limit time" and limits.seconds >= options.seconds:
+        hints.append("The user can allow more time with --timeout.")
+    return replace(result, seen=seen, hints=tuple(hints))
+
+
+@contextmanager
+def _reporting(output: Output, on_output: Callable[[int, str], None] | None) -> Iterator[None]:
+    async def report() -> None:
+        began = time.monotonic()
+        while on_output:
+            await asyncio.sleep(_REPORT_SECONDS)
+            on_output(round(time.monotonic() - began), output.last_line)
+
+    task = asyncio.create_task(report())
+    try:
+        yield
+    finally:
+        task.cancel()

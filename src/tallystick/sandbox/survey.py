@@ -4,9 +4,8 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tallystick.sandbox.git import pointed_to
 from tallystick.workspace.names import is_secret
-
-_MAX_POINTER_BYTES = 5_000
 
 
 @dataclass(slots=True)
@@ -38,7 +37,7 @@ def _note(entry: os.DirEntry[str], found: Survey, home: str) -> bool:
     """Returns whether to walk into the entry."""
     name = entry.name
     if name[0] == "." and name.casefold() == ".git":
-        found.read_only += [entry.path, os.path.realpath(entry.path), *_pointed_to(entry.path)]
+        found.read_only += [entry.path, os.path.realpath(entry.path), *pointed_to(entry.path)]
     elif entry.is_dir(follow_symlinks=False):
         return entry.path != home
     elif is_secret(name) and not os.path.isdir(entry.path):
@@ -46,19 +45,6 @@ def _note(entry: os.DirEntry[str], found: Survey, home: str) -> bool:
     elif name.endswith(".pyc") and "site-packages" not in entry.path and _may_be_stale(entry.path):
         found.has_stale_bytecode = True
     return False
-
-
-def _pointed_to(git: str) -> list[str]:
-    """In a worktree or a submodule, `.git` is a file that names the real folder."""
-    try:
-        if not os.path.isfile(git):
-            return []
-        with open(git, "rb") as file:
-            key, _, target = os.fsdecode(file.readline(_MAX_POINTER_BYTES)).partition(":")
-        real = os.path.realpath(os.path.join(os.path.dirname(git), target.strip()))
-    except (OSError, ValueError):
-        return []
-    return [real] if key == "gitdir" else []
 
 
 def _may_be_stale(bytecode: str) -> bool:

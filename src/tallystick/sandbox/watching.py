@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from tallystick.sandbox.environment import startup_folder
+from tallystick.sandbox.environment import add_to_python_path, startup_folder
 from tallystick.sandbox.launcher.plan import READ, Plan
 
 _MAX_LOG_BYTES = 4 * 2**20
@@ -49,8 +49,8 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Seen]:
     # The launcher removes the script's private folder, but not this one.
     log = os.path.join(plan.environment["MPLCONFIGDIR"], f"watch-{os.urandom(8).hex()}")
     plan.rules[str(startup_folder())] = READ
+    add_to_python_path(plan.environment, startup_folder())
     plan.environment |= {
-        "PYTHONPATH": str(startup_folder()),
         "TALLY_WATCH_LOG": log,
         "TALLY_WATCH_ROOT": plan.folder,
         "TALLY_WATCH_SCRIPT": watch.script,

@@ -3,13 +3,30 @@
 import re
 from collections.abc import Callable
 
+from tallystick.core.files import is_code
 from tallystick.core.messages import Call, UserTurn
 from tallystick.models.local.step import Steer, Step
+from tallystick.steering.listing import Listing
 from tallystick.steering.progress import WRITERS, Progress, is_test, path_of, script_failed
 
 _REPAIRS = 3
 _WANTS_ARGUMENTS = re.compile(r"(?i:usage):|argv\[.*IndexError|argv\[.*unpack", re.DOTALL)
 _FILLERS = frozenset({"the", "and", "for", "with", "from", "that", "this", "are", "was", "def"})
+
+_ASKS_FOR_TESTS = (
+    r"(?<!n.t )(?<!not )\b(?:run|execute) (?:\w+'?s? ){0,3}(?:tests|test suite|pytest)\b(?!\.py)"
+    r"|\b(?:do|does|are|is) (?:\w+ ){0,2}(?:tests|test suite) (?:\w+ )?(?:pass|fail|green)"
+    r"|\b(?:fix|repair) (?:\w+ )?(?:failing|broken) tests?\b"
+)
+_FOUND_BY_PYTEST = re.compile(r"(?:^|/)(?:test_\w+|\w+_test|conftest)\.py$")
+_NO_RUNNER = re.compile(r"No module named pytest|pytest: (?:command )?not found")
+# The model reads slowly, so the output is kept short.
+_PYTEST = "pytest -q --tb=short --maxfail=3"
+_TEST_COMMANDS = {
+    "Cargo.toml": "cargo test -q",
+    "package.json": "npm test",
+    "go.mod": "go test ./...",
+}
 
 
 def start_at_the_calculator(progress: Progress) -> Steer | None:
@@ -18,6 +35,29 @@ def start_at_the_calculator(progress: Progress) -> Steer | None:
     if is_new and progress.asks_for_arithmetic and "calculator" in progress.tools:
         return Steer("This is arithmetic, for the calculator:", only=("calculator", {}))
     return None
+
+
+def run_the_suite(progress: Progress) -> Step | None:
+    """The model runs one test file as a script, which prints nothing, and calls that a pass."""
+    is_asked = progress.says(_ASKS_FOR_TESTS) and not any(map(is_code, progress.named))
+    if not (is_asked and "run_command" in progress.tools) or progress.has_feedback:
+        return None
+    last = progress.just_called("run_command")
+    if progress.recent and not (last and _NO_RUNNER.search(last.outcome.text)):
+        return None
+    tried = [done.call.args.get("command") for done in progress.recent]
+    command = next((each for each in _test_commands(progress.listing) if each not in tried), None)
+    return Step("I run the tests.", Call("run_command", {"command": command})) if command else None
+
+
+def _test_commands(listing: Listing) -> list[str]:
+    """Each is tried if the one before it is not installed."""
+    files = listing.files
+    has_folder = not {"tests", "test"}.isdisjoint(listing.folders)
+    has_python = any(path.endswith(".py") for path in files) or "pyproject.toml" in files
+    if any(map(_FOUND_BY_PYTEST.search, files)) or (has_folder and has_python):
+        return [f"python -m {_PYTEST}", _PYTEST, "python -m unittest"]
+    return [command for name, command in _TEST_COMMANDS.items() if name in files][:1]
 
 
 def get_a_source(progress: Progress) -> Steer | None:
@@ -63,13 +103,16 @@ def try_the_repair(progress: Progress) -> Step | None:
     tests = [path for path in progress.listing.files if is_test(path)]
     if "run_python_file" not in progress.tools or not (failed or len(tests) == 1):
         return None
-    args = failed[0].args if failed else {"file_path": tests[0]}
-    return Step("I check that it works now.", Call("run_python_file", args))
+    first = failed[-1] if failed and failed[-1].name == "run_command" else next(iter(failed), None)
+    again = (
+        Call(first.name, first.args) if first else Call("run_python_file", {"file_path": tests[0]})
+    )
+    return Step("I check that it works now.", again)
 
 
 def go_on_repairing(progress: Progress) -> Steer | None:
     """After a repair that failed, the model either says that it worked or tries for ever."""
-    last = progress.just_called("run_python_file")
+    last = progress.just_called("run_python_file", "run_command")
     edits = sum(done.call.name in WRITERS for done in progress.recent)
     if not (last and script_failed(last) and progress.asks_for_a_repair and edits):
         return None
@@ -92,6 +135,7 @@ def pass_arguments(progress: Progress) -> Steer | None:
 
 NEXT_STEPS: tuple[Callable[[Progress], Step | Steer | None], ...] = (
     start_at_the_calculator,
+    run_the_suite,
     get_a_source,
     search_wider,
     check_each_line,

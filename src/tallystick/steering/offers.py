@@ -34,6 +34,7 @@ _DESCRIPTIONS = {
 }
 # Rules call these at the right moment. Offered to the model, they would only be misused.
 _CALLED_BY_RULES = {
+    "run_command": {"command"},
     "describe_table": {"file_path"},
     "save_table": {"sql", "file_path"},
     "make_chart": {"sql", "file_path", "kind"},

@@ -12,7 +12,7 @@ from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.tools.listing import list_folder
-from tallystick.tools.reading import read_file
+from tallystick.tools.reading import read_file, read_lines
 from tallystick.tools.writing import Draft, drafting
 from tallystick.workspace.paths import NoSuchFile, OutsideWorkspace
 
@@ -59,8 +59,14 @@ def get_file_content(
     file_path: str,
     offset: Annotated[int | None, Meta(description="Characters to skip.")] = None,
     limit: Annotated[int | None, Meta(description="Most characters to read.")] = None,
+    start_line: Annotated[int | None, Meta(description="Counted from 1.")] = None,
+    end_line: int | None = None,
 ) -> Outcome:
     """Read a file, or the text of a workbook, Word file or PDF. A long one comes in pages."""
+    if start_line or end_line:
+        if offset:
+            raise ToolError("give either offset or start_line and end_line.")
+        return read_lines(context, file_path, start_line or 1, end_line or None)
     return read_file(context, file_path, offset or 0, limit or 0)
 
 

@@ -33,6 +33,21 @@ def text_page(reader: TextIO, offset: int, limit: int) -> Page:
     return Page(text, spans, skipped, not after)
 
 
+def lines_page(reader: TextIO, first: int, last: int | None, limit: int) -> tuple[Page, int]:
+    """Whole lines, unless one is longer than a page. Also gives the last line's number."""
+    skipped, count, is_whole = 0, 0, True
+    while (count < first - 1 or not is_whole) and (chunk := reader.readline(_SKIP_CHARS)):
+        skipped, count, is_whole = skipped + len(chunk), count + is_whole, chunk.endswith("\n")
+    text = ""
+    while (line := reader.readline(limit + 1)) and count != last:
+        if len(text) + len(line) > limit:
+            if not text:
+                text, count = line[: cut_before_number(line, limit) or limit], count + 1
+            break
+        text, count = text + line, count + 1
+    return Page(text, (Span(0, len(text), Lines(first)),) * bool(text), skipped, not line), count
+
+
 def document_page(passages: Iterable[Passage], offset: int, limit: int) -> Page:
     """It ends with a whole row or paragraph, unless a single one is longer than a page."""
     pieces: list[str] = []

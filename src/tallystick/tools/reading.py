@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from msgspec.structs import replace
@@ -14,7 +16,7 @@ from tallystick.core.tool import ToolContext
 from tallystick.documents.errors import PasswordProtected, Unreadable
 from tallystick.documents.text import PDF_SIGNATURE, is_document, read_passages
 from tallystick.tables.names import format_of
-from tallystick.tools.pages import document_page, text_page
+from tallystick.tools.pages import document_page, lines_page, text_page
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
@@ -32,18 +34,47 @@ _IMAGES = {
 def read_file(context: ToolContext, given: str, offset: int = 0, limit: int = 0) -> Outcome:
     if offset < 0 or limit < 0:
         raise ToolError("offset and limit count characters, and can't be negative.")
+    limit = min(limit or context.max_chars, context.max_chars)
+    with _opened(context, given) as (file, path):
+        head = file.read(16)
+        for mime_type, signature in _IMAGES.items():
+            if signature.match(head):
+                return _attach(context, file, given, path, mime_type)
+        if head.startswith(PDF_SIGNATURE) and context.model_sees and not offset:
+            return _pdf_in_sight(context, file, given, path, limit)
+        return _page(file, given, path, offset, limit)
+
+
+def read_lines(context: ToolContext, given: str, first: int, last: int | None) -> Outcome:
+    if first < 1 or (last is not None and last < first):
+        raise ToolError("start_line counts from 1, and end_line can't be before it.")
+    with _opened(context, given) as (file, path):
+        version = version_of(file)
+        if is_document(file, path) or not (form := form_of_file(file)):
+            raise ToolError(f'"{given}" is not plain text, so it has no lines. Leave them out.')
+        with form.reader(file) as reader:
+            page, count = lines_page(reader, first, last, context.max_chars)
+    if not page.text:
+        raise ToolError(f'start_line {first} is past the end: "{given}" has {count} lines.')
+    end = page.skipped + len(page.text)
+    onward = f"start_line={count + 1}" if page.text.endswith("\n") else f"offset={end}"
+    rest = "the end" if page.reached_end else f"for more, use {onward}"
+    text = page.text + "\n" * (page.text[-1] != "\n") + f"[Lines {first} to {count}; {rest}]"
+    is_partial = first > 1 or not page.reached_end
+    evidence = Evidence(
+        "file", path, page.spans, (FileVersion(path, version),), is_partial=is_partial
+    )
+    fact = FileRead(path, version, page.skipped, end, page.reached_end)
+    return Outcome(text, facts=(fact,), evidence=(evidence,))
+
+
+@contextmanager
+def _opened(context: ToolContext, given: str) -> Iterator[tuple[BinaryIO, str]]:
     workspace = Workspace(context.workspace, context.home)
     path = workspace.resolve(given)
-    limit = min(limit or context.max_chars, context.max_chars)
     try:
         with workspace.open(path) as file:
-            head = file.read(16)
-            for mime_type, signature in _IMAGES.items():
-                if signature.match(head):
-                    return _attach(context, file, given, path, mime_type)
-            if head.startswith(PDF_SIGNATURE) and context.model_sees and not offset:
-                return _pdf_in_sight(context, file, given, path, limit)
-            return _page(file, given, path, offset, limit)
+            yield file, path
     except (FileNotFoundError, NotADirectoryError):
         raise NoSuchFile(given) from None
     except OSError as error:

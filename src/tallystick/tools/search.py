@@ -11,14 +11,15 @@ from tallystick.core.tool import Tool, ToolContext
 
 @tool("read")
 def search_files(
-    context: ToolContext,
+    tool_context: ToolContext,
     pattern: Annotated[str, Meta(description="A regular expression. Empty lists file names.")],
     glob: Annotated[str | None, Meta(description="Which files, such as *.py")] = None,
+    context: Annotated[int | None, Meta(description="Lines to show around each match")] = None,
 ) -> Outcome:
     """Find the lines that match a pattern, in text files, workbooks, Word files and PDFs."""
     from tallystick.tools.searching import search_workspace
 
-    return search_workspace(context, pattern, glob or "")
+    return search_workspace(tool_context, pattern, glob or "", context or 0)
 
 
 TOOLS: tuple[Tool, ...] = (search_files,)

@@ -3,6 +3,7 @@
 import re
 import time
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
@@ -19,7 +20,6 @@ from tallystick.documents.passage import Passage
 from tallystick.documents.text import is_document, read_passages
 from tallystick.tables.names import format_of
 from tallystick.tables.wording import listed, quoted
-from tallystick.tools.gitignore import glob_rules, is_selected
 from tallystick.tools.marked_text import MarkedText
 from tallystick.tools.walking import Walk
 from tallystick.workspace.paths import Workspace
@@ -27,6 +27,7 @@ from tallystick.workspace.text import form_of_file
 
 MAX_SECONDS = 10.0
 MAX_MATCHES = 200
+MAX_CONTEXT = 50
 MAX_PATTERN_CHARS = 2_000
 
 _MATCH_SECONDS = 2.0
@@ -44,27 +45,33 @@ class _Match(NamedTuple):
     data: str = ""
     ending: str = ""
     place: Place | None = None
+    is_match: bool = True
 
 
-def search_workspace(context: ToolContext, pattern: str, glob: str) -> Outcome:
+def search_workspace(context: ToolContext, pattern: str, glob: str, around: int = 0) -> Outcome:
+    """Each match comes with the lines `around` it."""
+    if not 0 <= around <= MAX_CONTEXT:
+        raise ToolError(f"context counts lines, from 0 to {MAX_CONTEXT}.")
     if max(len(pattern), len(glob)) > MAX_PATTERN_CHARS:
         raise ToolError(f"a pattern or glob may have up to {MAX_PATTERN_CHARS} characters.")
-    search = _Search(Workspace(context.workspace, context.home), context.max_chars)
+    search = _Search(
+        Workspace(context.workspace, context.home), pattern, glob, around, context.max_chars
+    )
     text, count = MarkedText(), 0
     spans: dict[str, list[Span]] = {}
     try:
-        for path, label, data, ending, place in search.results(pattern, glob):
+        for path, label, data, ending, place, is_match in search.results():
             is_full = text.length + len(label + data + ending) >= context.max_chars
-            if count == MAX_MATCHES or (count and is_full):
+            if (is_match and count == MAX_MATCHES) or (text.length and is_full):
                 search.notes.append("There are more matches. Narrow the pattern or the glob.")
                 break
             text.add(label)
             spans.setdefault(path, []).extend([text.add_data(data, place)] if data else [])
             text.add(ending + "\n")
-            count += 1
+            count += is_match
     except TimeoutError:
         stopped = (
-            f'search took too long, and was stopped at "{search.reached}". '
+            f'search took too long, and was stopped at "{search.walk.reached}". '
             "Use a simpler pattern, a narrower glob, or a Python script."
         )
         if not count:
@@ -72,7 +79,11 @@ def search_workspace(context: ToolContext, pattern: str, glob: str) -> Outcome:
         search.notes.append(f"There may be more matches: the {stopped}")
     if not count:
         text.add("No matches found.\n")
-        search.notes += ["What .gitignore names was not searched."] * search.walk.has_ignored
+    if left_out := search.walk.left_out:
+        search.notes.append(
+            f"What .gitignore names was not searched, nor environments and caches: "
+            f"{listed(left_out)}. To search one, name it in glob."
+        )
     for reason, paths in search.skipped.items():
         search.notes.append(f"Skipped {listed([quoted(path) for path in paths])}, as {reason}.")
     text.add("\n".join(f"[{note}]" for note in search.notes))
@@ -85,24 +96,25 @@ def search_workspace(context: ToolContext, pattern: str, glob: str) -> Outcome:
 class _Search:
     """`skipped` has the files that were not searched, by the reason why."""
 
-    def __init__(self, workspace: Workspace, page_chars: int) -> None:
+    def __init__(
+        self, workspace: Workspace, pattern: str, glob: str, around: int, page_chars: int
+    ) -> None:
         self.notes: list[str] = []
         self.skipped: dict[str, list[str]] = {}
-        self.walk = Walk(workspace, self._time_left, self._could_not_read)
-        self.reached = "."
         self._workspace = workspace
+        self._around = around
         self._page_chars = page_chars
         self._deadline = time.monotonic() + MAX_SECONDS
+        self._pattern = self._compile(pattern) if pattern else None
+        self._literal = _required_text(self._pattern.pattern) if self._pattern else b""
+        may_match = self._may_match if pattern else None
+        self.walk = Walk(workspace, glob, may_match, self._time_left, self._could_not_read)
 
-    def results(self, pattern: str, glob: str) -> Iterator[_Match]:
-        compiled = self._compile(pattern) if pattern else None
-        wanted = glob_rules(glob)
+    def results(self) -> Iterator[_Match]:
         for path in self.walk:
-            self.reached = path
-            if not is_selected(path, wanted):
-                continue
             try:
-                yield from self._matches(path, compiled) if compiled else [_Match(path, path)]
+                pattern = self._pattern
+                yield from self._matches(path, pattern) if pattern else [_Match(path, path)]
             except TimeoutError:
                 raise
             except Unreadable as error:
@@ -119,6 +131,21 @@ class _Search:
             self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
             return regex.compile(regex.escape(pattern))
 
+    def _may_match(self, data: bytes) -> bool:
+        """A quick look at plain UTF-8, which most files are. Any other must be read with care."""
+        assert self._pattern
+        if b"\0" in data or data.startswith((b"%PDF", BOM_UTF8)):
+            return True
+        if self._literal and data.isascii() and self._literal not in data:
+            return False
+        try:
+            text = data.decode()
+        except UnicodeError:
+            return True
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return self._search(self._pattern, text, 0, len(text)) is not None
+
     def _matches(self, path: str, pattern: regex.Pattern[str]) -> Iterator[_Match]:
         with self._workspace.open(path) as file:
             if is_document(file, path):
@@ -134,12 +161,14 @@ class _Search:
         number, offset = 1, 0
         while block := reader.read(_BLOCK_CHARS) + reader.readline(_BLOCK_CHARS):
             counted = 0
-            for line in self._matching_lines(block, pattern):
+            for line, is_match in _with_context(
+                block, self._matching_lines(block, pattern), self._around
+            ):
                 number += block.count("\n", counted, line[0])
-                counted = line[0]
-                yield self._shown(
-                    _Match(path, f"{path}:{number}: ", place=Lines(number)), block, line, offset
-                )
+                counted, mark = line[0], ":" if is_match else "-"
+                label = f"{path}{mark}{number}{mark} "
+                match = _Match(path, label, place=Lines(number), is_match=is_match)
+                yield self._shown(match, block, line, offset)
             number += block.count("\n", counted)
             offset += len(block)
 
@@ -167,7 +196,8 @@ class _Search:
             place = replace(place, first_column=place.first_column + text.count("\t", first, start))
         hint = f"  [offset={offset + start}]" * (offset + found >= self._page_chars)
         label = match.label + "…" * (start > first)
-        return _Match(match.path, label, text[start:end], "…" * (end < last) + hint, place)
+        ending = "…" * (end < last) + hint * match.is_match
+        return _Match(match.path, label, text[start:end], ending, place, match.is_match)
 
     def _matching_lines(
         self, block: str, pattern: regex.Pattern[str]
@@ -206,6 +236,39 @@ class _Search:
     def _could_not_read(self, path: str, error: OSError) -> None:
         if len(self.notes) < 5:
             self.notes.append(f'Could not read "{path}": {error.strerror}.')
+
+
+def _with_context(
+    block: str, matches: Iterator[tuple[int, int, int]], around: int
+) -> Iterator[tuple[tuple[int, int, int], bool]]:
+    """Each matching line and its neighbours, once, with whether it is a match."""
+    shown, owed = 0, 0
+
+    def lines(start: int, stop: int, most: int) -> Iterator[tuple[tuple[int, int, int], bool]]:
+        nonlocal shown
+        for _ in range(most):
+            if start < stop:
+                end = found if (found := block.find("\n", start)) >= 0 else len(block)
+                yield (start, start, end), False
+                shown = start = end + 1
+
+    for match in matches:
+        yield from lines(shown, match[0], owed)
+        first = match[0]
+        for _ in range(around):
+            first = block.rfind("\n", 0, max(0, first - 1)) + 1
+        yield from lines(max(first, shown), match[0], around)
+        yield match, True
+        shown, owed = match[2] + 1, around
+    yield from lines(shown, len(block), owed)
+
+
+def _required_text(pattern: str) -> bytes:
+    """The longest plain run that every match must hold, as far as that is simple to tell."""
+    if not pattern.isascii() or re.search(r"[|(\[{]|\\[^\W_sSwWdDbB]|\\\\", pattern):
+        return b""
+    runs = re.split(r"(?:\\.|.)[*?]|\\.|[.^$+*?\n]", pattern)
+    return max(runs, key=len).encode()
 
 
 def _however_accented(pattern: str) -> str:

@@ -1,62 +1,119 @@
 """The files that a search looks in."""
 
-import stat
 from collections.abc import Callable, Iterator
 
 from tallystick.documents.text import SUFFIXES
-from tallystick.tools.gitignore import Rule, ignore_rules, is_ignored
-from tallystick.workspace.folder import is_folder
-from tallystick.workspace.names import is_secret, join
+from tallystick.workspace.byproducts import CACHE_TAG
+from tallystick.workspace.folder import Folder
+from tallystick.workspace.gitignore import Ignores, glob_rules, is_selected
+from tallystick.workspace.names import is_secret, is_temporary, join
 from tallystick.workspace.paths import Workspace
-from tallystick.workspace.text import text_of
 
+_SMALL_BYTES = 2**20
 _LARGE_BYTES = 16 * 2**20
-_MAX_IGNORE_BYTES = 2**20
+_INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "conda-meta"})
+_MARKS = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
 
 
 class Walk:
-    """`on_entry` is called for every name, and may raise to end the walk."""
+    """`left_out` are the ignored paths, environments and caches, unless `glob` names them.
+
+    `on_entry` is called for every file, and may raise to end the walk. A small file is passed over
+    if `may_match` says no to its bytes.
+    """
 
     def __init__(
         self,
         workspace: Workspace,
+        glob: str,
+        may_match: Callable[[bytes], bool] | None,
         on_entry: Callable[[], object],
         on_error: Callable[[str, OSError], None],
     ) -> None:
-        self.has_ignored = False
+        self.left_out: list[str] = []
+        self.reached = "."
         self._workspace = workspace
+        self._wanted = glob_rules(glob)
+        self._named = set(glob.split("/"))
+        self._may_match = may_match
         self._on_entry = on_entry
         self._on_error = on_error
+        self._slow: list[tuple[int, str]] = []
 
     def __iter__(self) -> Iterator[str]:
         """Slow files come last, so that one of them can't use up the time of all the others."""
-        slow: list[tuple[int, str]] = []
-        folders: list[tuple[str, list[Rule]]] = [(".", [])]
-        while folders:
-            folder, rules = folders.pop()
+        pending: list[tuple[str, Ignores | None]] = [(".", Ignores())]
+        while pending:
+            path, ignores = pending.pop()
+            self._on_entry()
             try:
-                entries = self._workspace.entries(folder)
-                if any(name == ".gitignore" and stat.S_ISREG(i.st_mode) for name, i in entries):
-                    with self._workspace.open(join(folder, ".gitignore")) as file:
-                        text = text_of(file.read(_MAX_IGNORE_BYTES))
-                    rules = rules + ignore_rules(folder, text or "")
+                with self._workspace.folder(path) as folder:
+                    files, folders = folder.names()
+                    name = path.rpartition("/")[2]
+                    is_marked = name in _INSTALLED or not _MARKS.isdisjoint([*files, *folders])
+                    if ignores and is_marked and path != ".":
+                        if not self._is_asked_for(path, name, is_folder=True):
+                            continue
+                        ignores = None
+                    if ignores and ".gitignore" in files:
+                        ignores = ignores.with_file(self._workspace, path)
+                    yield from self._files(folder, path, files, ignores)
+            except TimeoutError:
+                raise
             except OSError as error:
-                self._on_error(folder, error)
+                self._on_error(path, error)
                 continue
-            below = []
-            for name, info in entries:
-                self._on_entry()
-                path = join(folder, name)
-                if name == ".git":
-                    continue
-                if is_ignored(path + "/" * is_folder(info), rules):
-                    self.has_ignored = True
-                elif is_folder(info):
-                    below.append((path, rules))
-                elif stat.S_ISREG(info.st_mode) and not is_secret(name):
-                    if info.st_size > _LARGE_BYTES or name.lower().endswith(SUFFIXES):
-                        slow.append((info.st_size, path))
-                    else:
-                        yield path
-            folders += reversed(below)
-        yield from (path for _, path in sorted(slow))
+            pending += reversed(list(self._folders(path, folders, ignores)))
+        for _, path in sorted(self._slow):
+            self.reached = path
+            yield path
+
+    def _folders(
+        self, parent: str, names: list[str], ignores: Ignores | None
+    ) -> Iterator[tuple[str, Ignores | None]]:
+        """Nothing is ignored within an ignored folder that was asked for."""
+        for name in names:
+            path = join(parent, name)
+            if name == ".git" or self._workspace.is_home(path):
+                continue
+            if not (ignores and ignores.names(path, True)):
+                yield path, ignores
+            elif self._is_asked_for(path, name, is_folder=True):
+                yield path, None
+
+    def _files(
+        self, folder: Folder, parent: str, names: list[str], ignores: Ignores | None
+    ) -> Iterator[str]:
+        for name in names:
+            self.reached = path = join(parent, name)
+            self._on_entry()
+            is_hidden = name[0] == "." and (name == ".git" or is_secret(name) or is_temporary(name))
+            if is_hidden or not is_selected(path, self._wanted):
+                continue
+            if ignores and ignores.names(path, False) and not self._is_asked_for(path, name):
+                continue
+            if self._may_match is None or self._is_worth_reading(folder, name, path):
+                yield path
+
+    def _is_worth_reading(self, folder: Folder, name: str, path: str) -> bool:
+        """Now, that is. A slow file is put off."""
+        assert self._may_match
+        try:
+            is_document = name.lower().endswith(SUFFIXES)
+            if not is_document and len(data := folder.start_of(name, _SMALL_BYTES)) < _SMALL_BYTES:
+                return self._may_match(data)
+            info = folder.stat(name)
+        except TimeoutError:
+            raise
+        except OSError as error:
+            self._on_error(path, error)
+            return False
+        if info and (is_document or info.st_size > _LARGE_BYTES):
+            self._slow.append((info.st_size, path))
+            return False
+        return True
+
+    def _is_asked_for(self, path: str, name: str, *, is_folder: bool = False) -> bool:
+        if name not in self._named and name != "__pycache__":
+            self.left_out.append(path + "/" * is_folder)
+        return name in self._named

@@ -35,6 +35,10 @@ def render_page(state: RunState, home: Path) -> str:
     """Blocks, to read the diffs from the snapshots in `home`, and the rows behind each number."""
     receipt, workspace = receipt_of(state), Path(state.started.workspace)
     sections = {
+        "Check": "".join(
+            f'<div class="{"warn" if each.is_warning else "soft"}">{escape(each.text)}</div>'
+            for each in receipt.checks
+        ),
         "Answer": _answer(state, receipt.numbers),
         "Charts": pictures_html(home, workspace, list(receipt.files)),
         "Numbers": _numbers(receipt, _explained(state, receipt, home)),

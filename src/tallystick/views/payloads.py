@@ -20,7 +20,7 @@ from tallystick.core.events import (
 )
 from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
-from tallystick.core.model import Live, Notice, Retrying, TextDelta
+from tallystick.core.model import Live, Notice, Retrying, StillRunning, TextDelta
 from tallystick.core.state import RunState
 from tallystick.views.result import result_of, spend_of
 
@@ -50,6 +50,8 @@ def _live(live: Live) -> tuple[str, Json]:
         case Retrying():
             delay = round(live.delay, 2)
             return "retrying", {"message": live.message, "attempt": live.attempt, "delay": delay}
+        case StillRunning():
+            return "still_running", {"seconds": live.seconds, "output": live.output}
         case Notice():
             return "notice", {"message": live.message, "progress": live.progress}
         case _:

@@ -14,6 +14,8 @@ from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
 from tallystick.views import wording
+from tallystick.views.checks import changed_tests, check_status, false_claim
+from tallystick.workspace.names import ancestors
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""
@@ -25,9 +27,15 @@ class Remark(Struct, frozen=True):
 
 
 class Receipt(Struct, frozen=True, kw_only=True):
-    """`outside` are the tools that ran outside the sandbox. `unseen` is what tracing can't see."""
+    """`outside` are the tools that ran outside the sandbox. `unseen` is what tracing can't see.
 
+    `checks` are about the user's check and the tests. The last of `files`, `ignored` in number, are
+    caches or ignored by git.
+    """
+
+    checks: list[Remark]
     files: list[Change]
+    ignored: int
     is_undone: bool
     queries: list[Queried]
     scripts: list[ScriptRan]
@@ -39,19 +47,27 @@ class Receipt(Struct, frozen=True, kw_only=True):
 
 
 def receipt_of(state: RunState) -> Receipt:
-    files = [change for change in state.changes if not change.is_folder]
+    ignored = {path for done in state.calls for path in done.outcome.ignored}
+    sources: list[Change] = []
+    others: list[Change] = []
+    for change in state.changes:
+        is_ignored = ignored and not ignored.isdisjoint([change.path, *ancestors(change.path)])
+        (others if is_ignored else sources).extend([change] * (not change.is_folder))
+    files = sources + others
     numbers = state.stopped.numbers if state.stopped else ()
     facts = (fact for done in state.calls for fact in done.outcome.facts)
     is_traced = state.options.numbers != "off"
     return Receipt(
+        checks=_checks(state, sources),
         files=files,
+        ignored=len(others),
         is_undone=state.is_undone,
         queries=_queries(state, numbers),
         scripts=[fact for fact in facts if isinstance(fact, ScriptRan)],
         outside=_outside(state),
         numbers=numbers,
         is_traced=is_traced,
-        unseen=_unseen(state, files) if is_traced else [],
+        unseen=_unseen(state, sources) if is_traced else [],
         usage=wording.usage(state),
     )
 
@@ -66,6 +82,15 @@ def urgency(number: Number) -> int:
 def status_word(state: RunState) -> str:
     """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
     return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
+
+
+def _checks(state: RunState, sources: list[Change]) -> list[Remark]:
+    status = check_status(state)
+    warnings = (false_claim(state), changed_tests(state, [each.path for each in sources]))
+    return [
+        *([Remark(status[0], is_warning=not status[1])] if status else []),
+        *(Remark(text, is_warning=True) for text in warnings if text),
+    ]
 
 
 def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:

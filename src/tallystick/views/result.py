@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from tallystick.core.checks import Check, check_of
 from tallystick.core.events import RunStopped, Status
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
@@ -62,6 +63,8 @@ class Result(Struct, frozen=True):
     refreshed_from: str | None = None
     updates: list[Update] = []
     review: list[Review] = []
+    checks: list[Check] = []
+    warnings: list[str] = []
 
 
 def result_of(state: RunState) -> Result:
@@ -95,6 +98,8 @@ def result_of(state: RunState) -> Result:
         refreshed_from=state.started.refresh.source if state.started.refresh else None,
         updates=list(ending.updates),
         review=list(ending.review),
+        checks=list(map(check_of, state.checks)),
+        warnings=[each.text for each in receipt.checks if each.is_warning],
     )
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO, Self
 
 from tallystick.workspace.fencing import fence, revocable
-from tallystick.workspace.names import native, temporary_name
+from tallystick.workspace.names import native, portable, temporary_name
 
 HAS_DIR_FD = os.open in os.supports_dir_fd
 
@@ -60,6 +60,22 @@ class Folder:
                 except FileNotFoundError:
                     continue
         return found
+
+    def names(self) -> tuple[list[str], list[str]]:
+        """Its regular files and its folders, sorted. It is much quicker than `scan`."""
+        with os.scandir(self._path if self._fd is None else self._fd) as entries:
+            found = list(entries)
+        files = [each.name for each in found if each.is_file(follow_symlinks=False)]
+        folders = [each.name for each in found if each.is_dir(follow_symlinks=False)]
+        return sorted(map(portable, files)), sorted(map(portable, folders))
+
+    def start_of(self, name: str, size: int) -> bytes:
+        """Up to `size` bytes, without the cost of a file object."""
+        fd = os.open(self._at(name), _AS_FILE, dir_fd=self._fd)
+        try:
+            return os.read(fd, size)
+        finally:
+            os.close(fd)
 
     def stat(self, name: str) -> os.stat_result | None:
         try:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from tallystick.core.messages import Outcome
+from tallystick.core.tool import ToolContext
 from tallystick.workspace.lock import in_thread, locked, to_the_end
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect
@@ -24,6 +25,11 @@ class WorkspaceLedger:
         self.limits = limits or Limits()
         self._home = home
         self._workspace = workspace
+
+    @classmethod
+    def for_tools(cls, context: ToolContext) -> "WorkspaceLedger":
+        limits = Limits(script_seconds=context.script_options.seconds)
+        return cls(context.home, context.workspace, limits)
 
     async def transact(
         self, run_id: str, call_id: str, path: str | None, action: _Action
@@ -76,8 +82,7 @@ class WorkspaceLedger:
 
 def _patience(store: Store, limits: Limits) -> float:
     pending = store.read("pending", Pending)
-    runs_a_script = pending is not None and pending.before is None
-    return limits.stall_seconds + (limits.script_seconds if runs_a_script else 0)
+    return limits.stall_seconds + (pending.seconds if pending and pending.before is None else 0)
 
 
 async def _begin(

@@ -15,7 +15,8 @@ class Plan:
     """In a step, `before` is what is there now and `after` what is to be.
 
     `moves` maps a path to the one that now holds its file. `done` needed no step. `conflicts`
-    and `unrestorable` give the reason for each path that is left as it is.
+    and `unrestorable` give the reason for each path that is left as it is. `caches` are folders
+    that are left too, which is no loss.
     """
 
     steps: dict[str, Change] = field(default_factory=dict)
@@ -23,6 +24,7 @@ class Plan:
     done: list[Change] = field(default_factory=list)
     conflicts: dict[str, str] = field(default_factory=dict)
     unrestorable: dict[str, str] = field(default_factory=dict)
+    caches: list[str] = field(default_factory=list)
 
     @property
     def is_complete(self) -> bool:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
+from tallystick.workspace.byproducts import ignored_among
 from tallystick.workspace.names import ancestors, is_temporary, join, split
 from tallystick.workspace.notices import unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -32,11 +33,15 @@ _DYING_SECONDS = 0.2
 
 
 class Pending(Struct, frozen=True):
-    """`before` has the state of each path that may change. For a script it is None: see `tree`."""
+    """`before` has the state of each path that may change. For a script it is None: see `tree`.
+
+    A script may take `seconds`. In version 0.1.0 that was always 30.
+    """
 
     run_id: str
     call_id: str
     before: dict[str, FileState | None] | None
+    seconds: float = 30
 
 
 class Transaction:
@@ -69,7 +74,7 @@ class Transaction:
         except (OSError, SnapshotError):
             self._store.discard_added()
             raise
-        pending = Pending(run_id, call_id, before)
+        pending = Pending(run_id, call_id, before, self._limits.script_seconds)
         self._store.write("pending", pending)
         self._pending = pending
         return None
@@ -90,7 +95,10 @@ class Transaction:
             notes = warnings_about(changes, newly_unreadable(self._tree, self._later_tree or {}))
         except OSError as error:
             changes, notes = [], f"\n[Changes to files could not be recorded: {error.strerror}.]"
-        outcome = replace(outcome, text=outcome.text + notes, changes=tuple(changes))
+        ignored = ignored_among(self._workspace, changes) if changes and self._later_tree else ()
+        outcome = replace(
+            outcome, text=outcome.text + notes, changes=tuple(changes), ignored=ignored
+        )
         self._close(Record(outcome))
         return outcome
 

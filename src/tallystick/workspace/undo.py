@@ -17,6 +17,7 @@ from tallystick.core.journal import Lease
 from tallystick.core.messages import Outcome
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
+from tallystick.workspace.byproducts import without_caches
 from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, to_the_end
@@ -41,7 +42,10 @@ class LeftAlone(Struct, frozen=True):
 
 
 class UndoReport(Struct, frozen=True):
-    """What was done, or for a dry run what would be. `diff` leads from the files as they were."""
+    """What was done, or for a dry run what would be. `diff` leads from the files as they were.
+
+    `caches` are folders that the run changed, and that their tools will bring up to date.
+    """
 
     run_id: str
     dry_run: bool = False
@@ -50,6 +54,7 @@ class UndoReport(Struct, frozen=True):
     conflicts: tuple[LeftAlone, ...] = ()
     unrestorable: tuple[LeftAlone, ...] = ()
     diff: str = ""
+    caches: tuple[str, ...] = ()
 
     @property
     def is_complete(self) -> bool:
@@ -97,6 +102,7 @@ async def undo(
         tuple(LeftAlone(*each) for each in sorted(plan.conflicts.items())),
         tuple(LeftAlone(*each) for each in sorted(plan.unrestorable.items())),
         "".join(each.diff for each in diffs),
+        tuple(plan.caches),
     )
 
 
@@ -115,7 +121,10 @@ def _plan(state: RunState, workspace: Workspace, store: Store, *, redo: bool) ->
     records = (store.read(record_name(state.run_id, each), Record) for each in _unfinished(state))
     timeline[position:position] = [record.outcome for record in records if record]
     standing, undone = standing_and_undone(timeline)
-    return make_plan(workspace, store, map(reversal, undone if redo else standing))
+    wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else standing)))
+    plan = make_plan(workspace, store, wanted)
+    plan.caches = caches
+    return plan
 
 
 def _carry_out(

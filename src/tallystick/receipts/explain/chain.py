@@ -20,6 +20,7 @@ from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.calls import script_of
 from tallystick.receipts.replay.inputs import changed_inputs, is_current
 from tallystick.receipts.replay.queries import requery
 from tallystick.receipts.replay.reports import text_now
@@ -67,6 +68,10 @@ class Chains:
         self._changed_behind(origin)
         opened = origin.evidence.files if origin.evidence else ()
         files = [each.path for each in opened if each.path != origin.detail]
+        ran = script_of(origin.done) if origin.done else None
+        if ran and ran.is_command:
+            notes = ["A command may also have read files that are not on record."]
+            return Link(text, "script", origin.detail, files=files, notes=notes)
         code = self._code(origin)
         notes = ["The script as it was then is not on record."] * (code is None)
         notes += ["The files that it opened are not on record."] * (not opened)

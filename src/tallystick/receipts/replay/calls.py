@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tallystick.core.checks import is_check
 from tallystick.core.errors import TallyError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
@@ -25,7 +26,7 @@ from tallystick.receipts.replay.reread import reread
 from tallystick.receipts.replay.scratch import CannotCopy, Scratch
 from tallystick.sandbox.detection import detect
 from tallystick.sandbox.limits import Limits
-from tallystick.sandbox.scripts import run_script
+from tallystick.sandbox.scripts import Setting, run_script, run_shell
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.sandbox.watching import Watch
 from tallystick.workspace.lock import in_thread
@@ -68,7 +69,10 @@ def script_of(done: FinishedCall) -> ScriptRan | None:
 
 
 class Replay:
-    """`calls` are by position. Once a run is undone, a file as it was before it is no change."""
+    """`calls` are by position. Once a run is undone, a file as it was before it is no change.
+
+    A command may be a long build, so it is run only if one of the `needed` sources rests on it.
+    """
 
     def __init__(
         self,
@@ -78,7 +82,11 @@ class Replay:
         *,
         home: Path,
         no_sandbox: bool,
+        needed: Collection[Origin],
     ) -> None:
+        self._needed = {origin.position for origin in needed}
+        self._needed_files = {f.path for o in needed if o.evidence for f in o.evidence.files}
+        self._options = state.options.for_scripts
         self._calls = calls
         self._origins: dict[int, list[Origin]] = {}
         for origin in origins:
@@ -90,7 +98,7 @@ class Replay:
         self._has_neighbours = state.started.has_neighbours
         self._history: dict[str, list[Change]] = {}
         for done in calls.values():
-            for change in done.outcome.changes:
+            for change in _kept_changes(done):
                 self._history.setdefault(change.path, []).append(change)
         self._result = Replayed()
         self._generated: set[str] = set()
@@ -106,12 +114,12 @@ class Replay:
         return self._result
 
     async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
-        changes = done.outcome.changes
+        changes = _kept_changes(done)
         has_rerun = False
         for origin in self._origins.get(position, ()):
             if origin.kind == "query":
                 self._result.sources[origin] = await self._requery(scratch, origin)
-        if ran := script_of(done):
+        if (ran := script_of(done)) and self._is_wanted(position):
             inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
             await self._attempt(lambda: _take_current(scratch, inputs))
             self._result.scripts[position] = await self._rerun(scratch, ran, done)
@@ -123,6 +131,12 @@ class Replay:
                 self._result.sources[origin] = await asyncio.to_thread(
                     self._reread, scratch, origin
                 )
+
+    def _is_wanted(self, position: int) -> bool:
+        done = self._calls[position]
+        ran, made = script_of(done), {change.path for change in done.outcome.changes}
+        is_needed = position in self._needed or not made.isdisjoint(self._needed_files)
+        return ran is not None and (is_needed or not ran.is_command)
 
     async def _requery(self, scratch: Scratch, origin: Origin) -> Now | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
@@ -164,7 +178,7 @@ class Replay:
         return edited
 
     def _rewind(self, scratch: Scratch) -> None:
-        if any(map(script_of, self._calls.values())):
+        if any(map(self._is_wanted, self._calls)):
             self._result.times = scratch.copy_all()
         firsts = [changes[0] for changes in self._history.values()]
         # A folder that the run made may hold someone else's files by now.
@@ -191,18 +205,24 @@ class Replay:
         sandbox = Sandbox("none") if self._no_sandbox else await asyncio.to_thread(detect)
         if not (sandbox.confines or self._no_sandbox):
             return Skipped(f"there is no sandbox here ({sandbox.reason}) to run {ran.path} in")
+        setting = Setting(
+            folder=Path(scratch.copy.root),
+            origin=self._workspace,
+            home=self._home,
+            sandbox=sandbox,
+            has_neighbours=self._has_neighbours,
+            limits=Limits(
+                self._options.seconds, chars=max(_LEAST_OUTPUT, 2 * len(done.outcome.text))
+            ),
+            options=self._options,
+            watch=Watch(native(ran.path), swaps=ran.swaps) if ran.swaps else None,
+        )
         try:
-            result = await run_script(
-                native(ran.path),
-                ran.args,
-                folder=Path(scratch.copy.root),
-                origin=self._workspace,
-                home=self._home,
-                sandbox=sandbox,
-                has_neighbours=self._has_neighbours,
-                limits=Limits(chars=max(_LEAST_OUTPUT, 2 * len(done.outcome.text))),
-                watch=Watch(native(ran.path), swaps=ran.swaps) if ran.swaps else None,
-            )
+            if ran.is_command:
+                command = ran.path.replace(scratch.original.root, scratch.copy.root)
+                result = await run_shell(command, is_check(done), **setting)
+            else:
+                result = await run_script(native(ran.path), ran.args, **setting)
         except TallyError as error:
             return Skipped(str(error))
         if result.exit_code != ran.exit_code and f"'{scratch.original.root}" in result.stderr:
@@ -220,6 +240,11 @@ class Replay:
         if path in self._generated:
             self._result.generated.add(origin)
         return self._obstacle or reread(scratch.copy, origin)
+
+
+def _kept_changes(done: FinishedCall) -> Sequence[Change]:
+    """A cache's own tool brings it up to date."""
+    return [each for each in done.outcome.changes if not done.outcome.is_cached(each)]
 
 
 def _take_current(scratch: Scratch, paths: Collection[str]) -> None:

@@ -43,10 +43,12 @@ async def verify(
         raise UsageError(f"the run's workspace, {workspace}, is gone")
     tracer = Tracer(state, is_thorough=True)
     traced = await asyncio.to_thread(tracer.trace, state.stopped.answer or "")
-    needed = [origin.position for each in traced for origin in each.origins if origin.done]
-    first = min([*needed, len(state.earlier)])
+    needed = {origin for each in traced for origin in each.origins if origin.done}
+    first = min([*(origin.position for origin in needed), len(state.earlier)])
     calls = dict(list(enumerate(state.earlier + state.calls))[first:])
-    replayed = await Replay(state, calls, tracer.origins, home=home, no_sandbox=no_sandbox).run()
+    replayed = await Replay(
+        state, calls, tracer.origins, home=home, no_sandbox=no_sandbox, needed=needed
+    ).run()
     verdicts = await asyncio.to_thread(Verdicts, state, home, tracer, traced, replayed, started_at)
     numbers = await asyncio.to_thread(lambda: tuple(map(verdicts.check, traced)))
     scripts = tuple(

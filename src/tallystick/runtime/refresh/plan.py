@@ -117,8 +117,11 @@ class Plan:
                 continue
             done = self.earlier.get(step.number, step.done)
             is_calculation = all(each.kind == "calculation" for each in done.outcome.evidence or ())
-            # What a listing or a script of 0.1.0 depends on is not on record.
-            if not (step.inputs or is_calculation) or self.changed_inputs(done):
+            # All that a listing, a command or a script of 0.1.0 depends on is not on record.
+            is_unknown = not (step.inputs or is_calculation) or bool(
+                (ran := script_of(done)) and ran.is_command
+            )
+            if is_unknown or self.changed_inputs(done):
                 return True
         kept = (p for p in self._outputs if self.recipe.history[p][-1][1].after and not is_code(p))
         return any(self._workspace.stat(path) is None for path in kept)

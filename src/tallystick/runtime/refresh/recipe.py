@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tallystick.core.checks import is_check
 from tallystick.core.facts import Authored
 from tallystick.core.files import Change, FileState, is_code, is_data, is_prose
 from tallystick.core.messages import FinishedCall
@@ -31,8 +32,10 @@ class Step:
 
     @property
     def outputs(self) -> set[str]:
-        changes = self.done.outcome.changes
-        return {c.path for c in changes if not c.is_folder and "__pycache__" not in c.path}
+        """Less what is in a cache, of which no copy is kept."""
+        outcome = self.done.outcome
+        files = (c for c in outcome.changes if not c.is_folder and "__pycache__" not in c.path)
+        return {c.path for c in files if not outcome.is_cached(c)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +77,7 @@ def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
     for number, done in enumerate(calls):
         changes = done.outcome.changes
         was_undone = number < len(root.earlier) and standing.isdisjoint(c.path for c in changes)
-        if done.outcome.is_error or (changes and was_undone):
+        if done.outcome.is_error or is_check(done) or (changes and was_undone):
             continue
         written.apply(done)
         authored = next((fact for fact in done.outcome.facts if isinstance(fact, Authored)), None)
@@ -129,6 +132,6 @@ def _objection(recipe: Recipe, step: Step) -> str:
             continue
         if change.after is None:
             return f"it deletes or moves {change.path}, which is not repeated"
-        if is_code(change.path) or change.path in step.inputs:
+        if ran.is_command or is_code(change.path) or change.path in step.inputs:
             return f"it changes {change.path} in place, which is not repeated"
     return ""

@@ -83,6 +83,10 @@ def _started(plan: Plan, request: Request) -> RunStarted:
         model=NO_MODEL_REFRESH,
         no_sandbox=request.no_sandbox,
         numbers="flag",
+        timeout=root.options.timeout,
+        python=root.options.python,
+        allow_read=root.options.allow_read,
+        env=root.options.env,
         output_schema=root.options.output_schema,
     )
     said = "\n\n".join(filter(None, [root.started.instructions, *root.said[:-1]]))
@@ -90,6 +94,8 @@ def _started(plan: Plan, request: Request) -> RunStarted:
         root.started,
         options=options,
         instructions=said,
+        calls=(),
+        is_command=False,
         parent=None,
         parent_seq=0,
         refresh=plan.record,
@@ -98,7 +104,7 @@ def _started(plan: Plan, request: Request) -> RunStarted:
 
 async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
     context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
-    ledger = WorkspaceLedger(context.home, context.workspace)
+    ledger = WorkspaceLedger.for_tools(context)
     async with runs.journal.claim(state.run_id) as lease:
         # A worker takes a service's run that nobody drives for an interrupted one.
         if await runs.journal.entries(state.run_id, after=1):

@@ -1,6 +1,7 @@
 """Reading one file in place of another."""
 
 import re
+import shlex
 from collections.abc import Callable, Mapping, Set
 
 from tallystick.core.errors import ToolError, UsageError
@@ -41,7 +42,13 @@ def swapped_args(done: FinishedCall, swaps: Mapping[str, str], workspace: str) -
             return text
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         # A name is whole between quotes or an argument's ends, and in SQL after FROM or JOIN.
-        start = r"""(^|['"=]|(?i:\b(?:from|join))\s+)(?:\./)?"""
+        before = r"[\s<]" if done.call.name == "run_command" else r"(?i:\b(?:from|join))\s+"
+        start = rf"""(^|['"=]|{before})(?:\./)?"""
+        if done.call.name == "run_command" and any(
+            shlex.quote(new) != new for new in swaps.values()
+        ):
+            # A name with spaces or quotes can't be put into a shell's command safely.
+            return text
         return re.sub(rf"""{start}({either})(?![\w.-])""", lambda m: m[1] + names[m[2]], text)
 
     return with_texts(done.call.args, swap)

@@ -8,7 +8,7 @@ import stat
 import struct
 
 from .kernel import Kernel
-from .plan import ABI_SCOPES_SIGNALS, READ, WRITE, lineage
+from .plan import ABI_SCOPES_SIGNALS, HIDE, READ, WRITE, lineage
 
 _LIST = "list"
 
@@ -35,8 +35,9 @@ def grants_around(rules: dict[str, str]) -> dict[str, str]:
     """Grants that give nothing which the rules withhold.
 
     Landlock can't take a file out of a granted folder. So a folder with a rule somewhere inside
-    is only listed, and its other entries are granted one by one.
+    gets only what all of them allow, and its other entries are granted one by one.
     """
+    hiding = {folder for path in rules if rules[path] == HIDE for folder in lineage(path)}
     split = {folder for path in rules for folder in lineage(path)[1:]}
     pending = [(path, access) for path, access in rules.items() if access in (READ, WRITE)]
     grants = {}
@@ -45,7 +46,7 @@ def grants_around(rules: dict[str, str]) -> dict[str, str]:
         if path not in split:
             grants[path] = access
             continue
-        grants[path] = _LIST
+        grants[path] = _LIST if path in hiding else READ
         entries = (f"{path}/{name}" for name in os.listdir(path))
         pending += [(entry, access) for entry in entries if entry not in rules]
     return grants

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import sys
 from collections.abc import Callable
 
@@ -35,4 +36,7 @@ def become_script(plan: Plan) -> None:
         inherited = resource.getrlimit(resource.RLIMIT_DATA)[0]
         limit = plan.memory if inherited < 0 else min(inherited, plan.memory)
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+    # Python ignores these, and a shell's pipeline would inherit that and never end.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     os.execve(plan.command[0], plan.command, plan.environment)

@@ -89,7 +89,9 @@ async def get_answer(service: TheService, row: OwnRun) -> Response:
     notes += [each.text for each in receipt.outside] + receipt.unseen
     read = dict.fromkeys(line for query in receipt.queries for line in wording.tables_read(query))
     warnings = dict.fromkeys(warning for query in receipt.queries for warning in query.warnings)
-    return reply(Answer(nodes, [*notes, *warnings], list(read)))
+    return reply(
+        Answer(nodes, [*(each.text for each in receipt.checks), *notes, *warnings], list(read))
+    )
 
 
 @router.post("/runs/{run_id}/cancel", responses=_RESULT | refuses(409))

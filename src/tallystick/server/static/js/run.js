@@ -77,6 +77,8 @@ export class RunView {
         return timeline.showActivity("Connection lost. The run goes on; reconnecting…");
       case "notice":
         return timeline.showActivity(event.message, event.progress);
+      case "still_running":
+        return timeline.showActivity(`Running for ${event.seconds} s: ${event.output || "no output yet"}`);
       case "retrying":
         this.#answer.clear();
         return timeline.showActivity(`${sentence(event.message)} Trying again in ${Math.ceil(event.delay)} s…`);

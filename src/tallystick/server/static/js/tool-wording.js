@@ -11,6 +11,8 @@ const TOOLS = new Map([
   ["file_write", { verb: "Write", about: ["path"] }],
   ["edit_file", { name: "Edit files", verb: "Edit", about: ["file_path"] }],
   ["run_python_file", { name: "Run Python", verb: "Run", about: ["file_path", "args"] }],
+  ["run_command", { name: "Run commands", verb: "Run", about: ["command"] }],
+  ["check", { verb: "Check", about: ["command"] }],
   ["describe_table", { name: "Describe tables", verb: "Describe", about: ["file_path"] }],
   ["query_tables", { name: "Query tables", verb: "Query", about: ["sql"] }],
   ["save_table", { name: "Save tables", verb: "Save", about: ["file_path"] }],
@@ -40,7 +42,7 @@ export function gist({ tool, result, is_error }) {
   if (tool === "calculate") return `= ${result}`;
   if (tool === "calculator") return calculated(result);
   if (tool === "query_tables") return result.match(/^\[(\d+ rows?)\b/m)?.[1] ?? "done";
-  if (tool === "run_python_file") {
+  if (["Run", "Check"].includes(verb(tool))) {
     const code = result.match(/^Process exited with code (-?\d+)$/m)?.[1];
     return code ? `exit ${code}` : "ran";
   }

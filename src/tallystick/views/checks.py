@@ -1,0 +1,78 @@
+"""What the receipt says of the user's check, and of the tests that a run ran or changed."""
+
+import re
+
+from tallystick.core.checks import check_of
+from tallystick.core.facts import ScriptRan
+from tallystick.core.state import RunState
+from tallystick.core.test_runs import is_test_file, runs_tests
+from tallystick.views import wording
+
+_SUCCESS = re.compile(
+    r"(?i)\b(?:(?:tests?|suite|checks?|everything|all(?: \S+)?) (?:\w+ ){0,3}?"
+    r"(?:pass(?:e[sd]|ing)?|green|succe\w+|ok)"
+    r"|\d+ passed|(?:0|no|zero) (?:\w+ )?fail(?:ed|ures?|ing)"
+    r"|(?:is|are|been) (?:now )?fixed|I(?: have|'ve)? fixed|works? now|now works?)\b"
+)
+_DENIAL = re.compile(r"(?i)\b(?:not|never|unless|if|once|until|should|except|but|only)\b|n't\b")
+_ADMISSION = re.compile(
+    r"(?i)\b(?:[1-9]\d*|one|two|three|some|still|other|others) (?:\w+ ){0,2}?"
+    r"(?:fail(?:s|ed|ures?)?|errors?)\b"
+    r"|\b(?:is|are|still) failing\b|\bfails\b|\b(?:tests?|check|suite) failed\b"
+)
+_PAST = re.compile(r"(?i)\b(?:before|at first|initially|originally|previously|earlier)\b")
+# For `pytest; echo done`, whose exit status hides the failure.
+_FAILURE_PRINTED = re.compile(
+    r"(?m)^(?:=* ?[1-9]\d* failed\b|FAILED \(|test result: FAILED|# fail [1-9])"
+)
+_MOST_FILES = 8
+
+
+def check_status(state: RunState) -> tuple[str, bool] | None:
+    """The line for the user's check, and whether it passed."""
+    if not state.options.check:
+        return None
+    if not state.checks:
+        return f"{state.options.check}: not run", False
+    last = check_of(state.checks[-1])
+    ending = "did not finish" if last.exit_code is None else f"exit {last.exit_code}"
+    if not state.is_checked:
+        return f"{last.command}: {ending}, but the work went on after that", False
+    return (
+        f"{'FAILED' if last.exit_code != 0 else 'passed'}: {last.command} ({ending})",
+        last.exit_code == 0,
+    )
+
+
+def false_claim(state: RunState) -> str:
+    """Empty unless the answer claims success while the last run of the tests failed."""
+    runs = [
+        (fact, done.outcome.text)
+        for done in state.calls
+        for fact in done.outcome.facts
+        if isinstance(fact, ScriptRan) and (runs_tests(fact) or done in state.checks)
+    ]
+    answer = state.stopped and state.stopped.answer
+    if not (runs and answer):
+        return ""
+    ran, output = runs[-1]
+    if ran.exit_code == 0 and not _FAILURE_PRINTED.search(output):
+        return ""
+    sentences = re.split(r"(?<=[.!?])\s+|\n", answer.replace("*", "").replace("`", ""))
+    claims = (_SUCCESS.search(each) for each in sentences if not _DENIAL.search(each))
+    claim = next(filter(None, claims), None)
+    if claim is None or any(_ADMISSION.search(s) and not _PAST.search(s) for s in sentences):
+        return ""
+    ending = wording.ending(ran) if ran.exit_code != 0 else "it printed failures"
+    failure = f"{wording.command(ran)} ({ending})"
+    return f'The answer says "{claim[0]}", but the last test run failed: {failure}'
+
+
+def changed_tests(state: RunState, paths: list[str]) -> str:
+    """Tests that pass say less if the same run changed them."""
+    facts = (fact for done in state.calls for fact in done.outcome.facts)
+    if not (state.checks or any(isinstance(f, ScriptRan) and runs_tests(f) for f in facts)):
+        return ""
+    tests = list(filter(is_test_file, paths))
+    more = f" and {len(tests) - _MOST_FILES} more" * (len(tests) > _MOST_FILES)
+    return f"The run changed test files: {', '.join(tests[:_MOST_FILES])}{more}" * bool(tests)

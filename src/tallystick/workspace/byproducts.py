@@ -1,0 +1,87 @@
+"""Telling caches and git-ignored files from a project's own. These functions block."""
+
+import functools
+from collections.abc import Iterable
+from contextlib import suppress
+
+from tallystick.core.files import Change
+from tallystick.workspace.names import ancestors, join, split
+from tallystick.workspace.paths import Workspace
+from tallystick.workspace.states import first_match
+
+CACHE_TAG = "CACHEDIR.TAG"
+"""ruff, pytest, mypy and cargo mark their folders so. See https://bford.info/cachedir/."""
+
+
+def is_cache(workspace: Workspace, folder: str) -> bool:
+    """uv also marks a virtual environment, which is not made again by itself."""
+    with suppress(OSError):
+        is_tagged = workspace.is_file(join(folder, CACHE_TAG))
+        is_environment = is_tagged and workspace.is_file(join(folder, "pyvenv.cfg"))
+        return (is_tagged and not is_environment) or split(folder)[1] == "__pycache__"
+    return False
+
+
+def ignored_among(workspace: Workspace, changes: Iterable[Change]) -> tuple[str, ...]:
+    """For each changed path that is ignored or in a cache, the topmost path that makes it so."""
+    from tallystick.workspace.gitignore import Ignores
+
+    @functools.cache
+    def ignores_in(folder: str) -> Ignores:
+        above = Ignores() if folder == "." else ignores_in(split(folder)[0])
+        return above.with_file(workspace, folder)
+
+    @functools.cache
+    def is_left_out(path: str, is_folder: bool) -> bool:
+        is_named = ignores_in(split(path)[0]).names(path, is_folder)
+        return is_named or (is_folder and is_cache(workspace, path))
+
+    found: dict[str, None] = {}
+    with suppress(TimeoutError):
+        for change in changes:
+            steps = [
+                *((each, True) for each in ancestors(change.path)),
+                (change.path, change.is_folder),
+            ]
+            if top := next(
+                (path for path, is_folder in steps if is_left_out(path, is_folder)), None
+            ):
+                found[top] = None
+    return tuple(found)
+
+
+def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Change], list[str]]:
+    """The changes that an undo should make, and the caches that it leaves as they are.
+
+    No copy is kept of a cache's files, and half a cache may be worse than a stale one. So a cache
+    is removed whole, if the run made it and nothing has used it since, or else left whole.
+    """
+    by_path = {change.path: change for change in wanted}
+    tag_of = functools.partial(join, name=CACHE_TAG)
+    holds_a_cache = functools.cache(lambda f: tag_of(f) in by_path or is_cache(workspace, f))
+    inside: dict[str, list[Change]] = {}
+    for change in wanted:
+        folders = [*ancestors(change.path), *([change.path] * change.is_folder)]
+        if top := next(filter(holds_a_cache, folders), None):
+            inside.setdefault(top, []).append(change)
+
+    def is_removable(top: str) -> bool:
+        changes = inside[top]
+        if top not in by_path or any(each.after for each in changes):
+            return False
+        folders = (each.path for each in changes if each.is_folder and workspace.stat(each.path))
+        names = (join(folder, name) for folder in folders for name, _ in workspace.entries(folder))
+        is_untouched = (first_match(workspace, c.path, c.before, None) is not None for c in changes)
+        return all(name in by_path for name in names) and all(is_untouched)
+
+    def is_disguise(top: str) -> bool:
+        """A run can put the tag in a folder of the user's, or an environment may have gone."""
+        tag = by_path.get(tag_of(top))
+        is_tag_new = tag and tag.after is None and top not in by_path
+        is_pythons = split(top)[1] in ("__pycache__", ".pytest_cache")
+        is_kept = not is_pythons and any(c.after and c.after.digest for c in inside[top])
+        return bool(is_tag_new or is_kept) or join(top, "pyvenv.cfg") in by_path
+
+    left = [top for top in inside if not is_disguise(top) and not is_removable(top)]
+    dropped = {change.path for top in left for change in inside[top]}
+    return [change for change in wanted if change.path not in dropped], left
