@@ -1,4 +1,4 @@
-"""What `search_files` costs on a repository that you name, beside ripgrep, which must be on PATH."""
+"""What `search_files` costs on a repository, beside ripgrep, which must be on PATH."""
 
 import argparse
 import statistics

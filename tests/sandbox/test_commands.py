@@ -69,7 +69,7 @@ async def test_a_link_on_path_that_a_script_made_opens_nothing(site, sandbox, mo
 
 
 async def test_a_path_outside_is_named_with_the_flag_that_opens_it(site, sandbox):
-    data = site.put("../data/rates.txt", "1.25")
+    data = site.put(site.root / "data/rates.txt", "1.25")
     site.put("../data/.env", "canary")
     refused = await site.shell(sandbox, f"cat {data}")
     assert f"--allow-read {data}" in refused.text
@@ -148,7 +148,7 @@ async def test_a_program_is_built_and_run_in_a_repository(site, sandbox):
 
 
 async def test_git_reads_in_a_linked_worktree_and_changes_nothing(site, sandbox):
-    main = site.put("../main/a.txt", "one\n").parent
+    main = site.put(site.root / "main/a.txt", "one\n").parent
     site.workspace.rmdir()
     for args in (["init"], ["add", "."], ["commit", "-m", "First"], ["worktree", "add", "../work"]):
         subprocess.run([*GIT, *args], cwd=main, check=True, capture_output=True)

@@ -82,7 +82,11 @@ def _scripts(
         "python": redact(str(interpreter.executable)),
         "note": interpreter.note,
         "programs": {name: redact(found) for name, found in programs.items() if found},
-        "readable": [redact(str(each)) for each in readable if not each.is_relative_to(workspace)],
+        "readable": [
+            redact(str(each))
+            for each in sorted(readable, key=lambda path: (path.parent, path))
+            if not any(map(each.parent.is_relative_to, [workspace, *readable]))
+        ],
         "variables": [*inherited_environment(), *(n for n in options.env if n in os.environ)],
         "seconds": int(options.timeout) if options.timeout % 1 == 0 else options.timeout,
         "memory_mb": DEFAULT_LIMITS.memory >> 20,
@@ -149,7 +153,7 @@ def _print(report: dict[str, Any]) -> None:
     _detail(f"Variables passed on: {', '.join(['PATH', *scripts['variables']])}")
     if sandbox["tier"] != "none" and scripts["readable"]:
         _detail("Besides the workspace and the system's programs, they can read:")
-        for folder, paths in groupby(sorted(map(Path, scripts["readable"])), lambda p: p.parent):
+        for folder, paths in groupby(map(Path, scripts["readable"]), lambda path: path.parent):
             _detail(f"- in {folder}: {', '.join(path.name for path in paths)}")
     out(f"Model      {model['name']}")
     _detail(model["problem"], "bad")

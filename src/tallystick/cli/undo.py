@@ -1,6 +1,7 @@
 """`tally undo`: restoring the files that a run changed."""
 
 import asyncio
+from collections import Counter
 
 import click
 
@@ -8,6 +9,7 @@ from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
 from tallystick.runtime.runs import open_runs
+from tallystick.workspace.names import ancestors
 from tallystick.workspace.undo import UndoReport
 
 _CHECK_FAILED = 4
@@ -48,11 +50,20 @@ def print_report(report: UndoReport) -> None:
     if report.dry_run and report.diff:
         out_diff(report.diff)
         out()
-    for each in report.restored[:_LISTED]:
+    # What came or went with its folder is only counted.
+    whole = {each.path for each in report.restored if each.kind != "modified"}
+    tops = {
+        each.path: next((path for path in ancestors(each.path) if path in whole), each.path)
+        for each in report.restored
+    }
+    inside = Counter(top for path, top in tops.items() if path != top)
+    listed = [each for each in report.restored if tops[each.path] == each.path]
+    for each in listed[:_LISTED]:
         verb = f"would {_TO_DO[each.kind]}" if report.dry_run else _DONE[each.kind]
-        out(f"  {verb} {_shown(each.path)}")
-    if len(report.restored) > _LISTED:
-        out(f"  and {len(report.restored) - _LISTED} more, which --json lists")
+        held = f", with {inside[each.path]:,} in it" * (each.path in inside)
+        out(f"  {verb} {_shown(each.path)}{held}")
+    if len(listed) > _LISTED:
+        out(f"  and {len(listed) - _LISTED:,} more, which --json lists")
     for left in report.conflicts:
         out(f"  conflict, left alone: {_shown(left.path)} ({left.reason})", "warn")
     for left in report.unrestorable:

@@ -46,7 +46,7 @@ def hints_for(plan: Plan, output: str, *, has_failed: bool) -> list[str]:
         more = f" and {len(withheld) - _MOST_NAMED} more" * (len(withheld) > _MOST_NAMED)
         hints.append(
             f"The sandbox withheld {', '.join(withheld[:_MOST_NAMED])}{more}, which may hold "
-            "secrets and read as empty. If one is needed, the user can pass --allow-read with its path."
+            "secrets and read as empty. If one is needed, the user can name it in --allow-read."
         )
     return list(dict.fromkeys(hints))[: _MOST_NAMED + 1]
 

@@ -18,7 +18,8 @@ _SYSTEM = """
     /usr/libexec /usr/local/include /usr/local/bin /usr/local/lib /usr/local/lib64
     /usr/local/share/fonts /usr/sbin /usr/share /var/cache/fontconfig
     /etc/alternatives /etc/fonts /etc/ld.so.cache /etc/localtime /etc/matplotlibrc /etc/os-release
-    /etc/ssl/certs /etc/ssl/openssl.cnf /etc/timezone
+    /etc/debian_version /etc/lsb-release /etc/maven/m2.conf /etc/ssl/certs /etc/ssl/openssl.cnf
+    /etc/timezone
     /etc/mime.types /etc/apache2/mime.types /etc/httpd/conf/mime.types /etc/httpd/mime.types
     /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu /dev/random /dev/urandom
 """

@@ -22,6 +22,11 @@ def is_cache(workspace: Workspace, folder: str) -> bool:
     return False
 
 
+def outside_caches(workspace: Workspace, changes: Iterable[Change]) -> list[Change]:
+    holds_a_cache = functools.cache(functools.partial(is_cache, workspace))
+    return [each for each in changes if not any(map(holds_a_cache, ancestors(each.path)))]
+
+
 def ignored_among(workspace: Workspace, changes: Iterable[Change]) -> tuple[str, ...]:
     """For each changed path that is ignored or in a cache, the topmost path that makes it so."""
     from tallystick.workspace.gitignore import Ignores

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
-from tallystick.workspace.byproducts import ignored_among
+from tallystick.workspace.byproducts import ignored_among, outside_caches
 from tallystick.workspace.names import ancestors, is_temporary, join, split
 from tallystick.workspace.notices import unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -92,7 +92,10 @@ class Transaction:
     def commit(self, outcome: Outcome) -> Outcome:
         try:
             changes = self._changes()
-            notes = warnings_about(changes, newly_unreadable(self._tree, self._later_tree or {}))
+            notes = warnings_about(
+                outside_caches(self._workspace, changes),
+                newly_unreadable(self._tree, self._later_tree or {}),
+            )
         except OSError as error:
             changes, notes = [], f"\n[Changes to files could not be recorded: {error.strerror}.]"
         ignored = ignored_among(self._workspace, changes) if changes and self._later_tree else ()
