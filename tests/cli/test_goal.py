@@ -152,7 +152,7 @@ def test_in_the_home_folder_file_tools_are_off_unless_it_is_named(gemini, tally,
         tally("Go.", *flags, env={"HOME": str(folder)}).stderr for flags in ([], ["-w", "."])
     ]
     counts = [len(each["tools"][0]["functionDeclarations"]) for each in gemini.requests]
-    assert (counts, ["tools are off" in each for each in notices]) == ([1, 11], [True, False])
+    assert (counts, ["tools are off" in each for each in notices]) == ([1, 12], [True, False])
 
 
 def test_a_schema_puts_the_validated_json_on_stdout(gemini, tally, folder):

@@ -66,7 +66,8 @@ async def test_the_files_searched_are_those_that_git_sees(run, folder, rules):
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
     expected = subprocess.check_output(command, cwd=folder, text=True).split()
-    assert sorted((await run.text("search_files", pattern="")).split("\n")) == sorted(expected)
+    *found, note = (await run.text("search_files", pattern="")).split("\n")
+    assert sorted(found) == sorted(expected) and "lib/e.txt" in note
 
 
 async def test_finding_nothing_mentions_what_was_ignored(run, folder):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from tallystick.core.files import Change
 from tallystick.workspace.names import ancestors, join, split
 from tallystick.workspace.paths import Workspace
-from tallystick.workspace.states import first_match
+from tallystick.workspace.states import first_match, is_dir, observe
 
 CACHE_TAG = "CACHEDIR.TAG"
 """ruff, pytest, mypy and cargo mark their folders so. See https://bford.info/cachedir/."""
@@ -59,7 +59,7 @@ def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Cha
     """The changes that an undo should make, and the caches that it leaves as they are.
 
     No copy is kept of a cache's files, and half a cache may be worse than a stale one. So a cache
-    is removed whole, if the run made it and nothing has used it since, or else left whole.
+    is restored whole if that can be done, as when the run made it, or else left whole.
     """
     by_path = {change.path: change for change in wanted}
     tag_of = functools.partial(join, name=CACHE_TAG)
@@ -70,23 +70,24 @@ def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Cha
         if top := next(filter(holds_a_cache, folders), None):
             inside.setdefault(top, []).append(change)
 
-    def is_removable(top: str) -> bool:
+    def can_be_restored(top: str) -> bool:
         changes = inside[top]
-        if top not in by_path or any(each.after for each in changes):
+        if any(each.after and each.after.stamp for each in changes):
             return False
-        folders = (each.path for each in changes if each.is_folder and workspace.stat(each.path))
-        names = (join(folder, name) for folder in folders for name, _ in workspace.entries(folder))
-        is_untouched = (first_match(workspace, c.path, c.before, None) is not None for c in changes)
-        return all(name in by_path for name in names) and all(is_untouched)
+        if any(first_match(workspace, c.path, c.before, c.after) is None for c in changes):
+            return False
+        going = (c.path for c in changes if is_dir(c.before) and not is_dir(c.after))
+        there = (path for path in going if is_dir(observe(workspace, path)))
+        return all(join(f, name) in by_path for f in there for name, _ in workspace.entries(f))
 
     def is_disguise(top: str) -> bool:
         """A run can put the tag in a folder of the user's, or an environment may have gone."""
         tag = by_path.get(tag_of(top))
         is_tag_new = tag and tag.after is None and top not in by_path
-        is_pythons = split(top)[1] in ("__pycache__", ".pytest_cache")
-        is_kept = not is_pythons and any(c.after and c.after.digest for c in inside[top])
-        return bool(is_tag_new or is_kept) or join(top, "pyvenv.cfg") in by_path
+        kept = (c.path for c in inside[top] if c.after and c.after.digest)
+        has_own = any(not path.endswith(".pyc") and ".pytest_cache" not in path for path in kept)
+        return bool(is_tag_new or has_own) or join(top, "pyvenv.cfg") in by_path
 
-    left = [top for top in inside if not is_disguise(top) and not is_removable(top)]
+    left = [top for top in inside if not is_disguise(top) and not can_be_restored(top)]
     dropped = {change.path for top in left for change in inside[top]}
     return [change for change in wanted if change.path not in dropped], left
