@@ -29,6 +29,7 @@ _SAFE_IN_DOTENV = frozenset(
         "MAX_CHARS",
         "TALLY_MAX_RUNS",
         "TALLY_MAX_UPLOAD_MB",
+        "TALLY_QUOTA_MB",
         "LOG_LEVEL",
     }
 )
@@ -57,6 +58,7 @@ class Settings:
     openai_context_tokens: int | None
     silence_seconds: float
     script_seconds: int | None = None
+    quota_mb: int | None = None
     log_level: str | None
     gemini_base_url: str
     openai_base_url: str
@@ -99,6 +101,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         openai_context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
         silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
         script_seconds=_count(values, "TALLY_SCRIPT_SECONDS"),
+        quota_mb=_count(values, "TALLY_QUOTA_MB"),
         log_level=_log_level(values),
         gemini_base_url=_url(
             values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"

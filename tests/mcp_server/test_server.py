@@ -62,6 +62,7 @@ async def test_changes_are_confined_and_can_be_undone_while_it_runs(folder, tall
             "write_file",
             "edit_file",
             "run_python_file",
+            "run_command",
             "save_table",
             "make_chart",
         }

@@ -48,6 +48,7 @@ async def test_a_stream_reads_the_same_however_it_is_cut():
     ("failure", "said"),
     [
         (Raw([event(chunk({"text": "Ha"})), 30]), "sent nothing for 1.5 seconds"),
+        (Raw([b": keep-alive\n\n", 0.2] * 100), "sent nothing for 1.5 seconds"),
         (Raw([event(chunk({"text": "Ha"})), 0.01, None]), "connection to 127.0.0.1"),
         (Raw([b'data: {"candidates": [{"con']), "garbled"),
         (Raw([b'data: {"candidates": [{"content": {"parts": [{"text": 1}]}}]}']), "garbled"),

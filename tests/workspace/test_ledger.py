@@ -85,7 +85,7 @@ async def test_an_edit_made_after_the_kill_is_never_rolled_back(home, folder, lo
     assert log.read_text() == "killed\nmine\n"
 
 
-async def test_a_file_deleted_after_the_kill_is_not_brought_back(home, folder, log):
+async def test_a_file_that_is_missing_after_a_kill_is_brought_back_by_undo(home, folder, log):
     fill(folder, {"mine/a": "a"})
     run = killed_run(home, folder, None, "after")
     time.sleep(0.4)
@@ -93,7 +93,7 @@ async def test_a_file_deleted_after_the_kill_is_not_brought_back(home, folder, l
     assert "unknown" in (await run.transact("call-0", None, appending(folder, "again"))).text
     assert log.read_text() == "killed\n"
     report = await run.undo()
-    assert (paths(report.restored), paths(report.conflicts)) == (["log"], ["mine/a"])
+    assert (paths(report.restored), paths(report.conflicts)) == (["log", "mine/a"], [])
 
 
 @both_kinds

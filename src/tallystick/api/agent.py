@@ -203,17 +203,30 @@ class Agent:
         return background.call_blocking(partial(driver.resume, run, approve, caps, output_type))
 
     async def undo(
-        self, run: RunReference = None, *, dry_run: bool = False, redo: bool = False
+        self,
+        run: RunReference = None,
+        *,
+        dry_run: bool = False,
+        redo: bool = False,
+        force: bool = False,
     ) -> "UndoReport":
-        """Restore the files that a run changed, leaving alone any that were edited since."""
+        """Restore the files that a run changed, leaving alone any that were edited since.
+
+        With `force` those are replaced too, and a redo brings them back.
+        """
         background, driver = self._start()
-        return await background.call(partial(driver.undo, run, dry_run, redo))
+        return await background.call(partial(driver.undo, run, dry_run, redo, force))
 
     def undo_sync(
-        self, run: RunReference = None, *, dry_run: bool = False, redo: bool = False
+        self,
+        run: RunReference = None,
+        *,
+        dry_run: bool = False,
+        redo: bool = False,
+        force: bool = False,
     ) -> "UndoReport":
         background, driver = self._start()
-        return background.call_blocking(partial(driver.undo, run, dry_run, redo))
+        return background.call_blocking(partial(driver.undo, run, dry_run, redo, force))
 
     async def verify(self, run: RunReference = None) -> "VerifyReport":
         """Check, with no model, that a run's numbers still hold."""

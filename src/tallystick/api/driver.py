@@ -104,9 +104,11 @@ class Driver:
         resume = Resume(replace(state.options, **self._setup.given | caps), decision)
         return await self._drive(runs, state.run_id, expected, _log_notices, resume)
 
-    async def undo(self, run: RunReference, dry_run: bool, redo: bool) -> UndoReport:
+    async def undo(self, run: RunReference, dry_run: bool, redo: bool, force: bool) -> UndoReport:
         runs = await self._open()
-        return await runs.undo((await self._find(runs, run)).id, dry_run=dry_run, redo=redo)
+        row = await self._find(runs, run)
+        moved_to = await runs.new_place(row, self._setup.workspace)
+        return await runs.undo(row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to)
 
     async def verify(self, run: RunReference) -> "VerifyReport":
         runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
@@ -136,7 +138,8 @@ class Driver:
         if reference == "" or not isinstance(reference, str | None):
             raise UsageError(f"name a run by its result or its id, not by {run!r}")
         row = await runs.find(reference, self._setup.workspace)
-        if row.workspace != str(self._setup.workspace):
+        here = self._setup.workspace
+        if row.workspace != str(here) and not await runs.new_place(row, here):
             raise UsageError(f"run {row.id} belongs to another workspace, {row.workspace}")
         # Python closes a stream that was left with `break` only a moment later.
         if ended := self._driving.get(row.id):

@@ -80,6 +80,7 @@ def _files(receipt: Receipt) -> list[Line]:
             for (kind, top), count in groups.items()
         ]
     )
+    lines += [Line(_short(note, 4), "warn") for note in receipt.about_files]
     if lines and receipt.is_undone:
         return [*lines, Line("(since undone)")]
     return lines or [Line("no files changed")]

@@ -67,7 +67,7 @@ def command(
 
 
 async def _list(runs: Runs, rows: list[RunRow], as_json: bool) -> None:
-    states = [await runs.state(row.id) for row in rows]
+    states = [await runs.listed_state(row) for row in rows]
     results = list(map(result_of, states))
     if as_json:
         out_json(results, indent=2)
@@ -83,10 +83,11 @@ async def _list(runs: Runs, rows: list[RunRow], as_json: bool) -> None:
 
 async def _delete(runs: Runs, doomed: list[RunRow], as_json: bool) -> None:
     deleted = [row.id for row in await runs.delete(doomed)]
+    await runs.journal.shrink()
     kept = sorted({row.id for row in doomed} - set(deleted))
     if as_json:
         out_json({"deleted": deleted, "kept": kept}, indent=2)
         return
     out(f"Deleted {len(deleted)} run{'' if len(deleted) == 1 else 's'}.")
     if kept:
-        err(f"Kept, since later runs follow them up: {', '.join(kept)}", "warn")
+        err(f"Kept, since later runs follow them up or refresh them: {', '.join(kept)}", "warn")

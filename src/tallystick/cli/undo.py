@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Sequence
 
 import click
 
@@ -10,10 +11,10 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
 from tallystick.runtime.runs import open_runs
 from tallystick.workspace.names import ancestors
-from tallystick.workspace.undo import UndoReport
+from tallystick.workspace.undo import LeftAlone, UndoReport
 
 _CHECK_FAILED = 4
-_LISTED = 50
+_LISTED = 20
 _DONE = {"created": "brought back", "modified": "restored", "deleted": "removed"}
 _TO_DO = {"created": "bring back", "modified": "restore", "deleted": "remove"}
 
@@ -24,8 +25,11 @@ _TO_DO = {"created": "bring back", "modified": "restore", "deleted": "remove"}
 @json_option
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 @click.option("--redo", is_flag=True, help="Take the undo back.")
+@click.option(
+    "--force", is_flag=True, help="Also replace files edited since. --redo brings them back."
+)
 def command(
-    run: str | None, workspace: str | None, as_json: bool, dry_run: bool, redo: bool
+    run: str | None, workspace: str | None, as_json: bool, dry_run: bool, redo: bool, force: bool
 ) -> int:
     """Restore the files that RUN changed, by default the workspace's latest run.
 
@@ -36,7 +40,10 @@ def command(
     async def carry_out() -> UndoReport:
         async with open_runs(settings) as runs:
             row = await runs.find(run, chosen.path)
-            return await runs.undo(row.id, dry_run=dry_run, redo=redo)
+            moved_to = await runs.new_place(row, chosen.path, is_named=bool(run and workspace))
+            return await runs.undo(
+                row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to
+            )
 
     report = asyncio.run(carry_out())
     if as_json:
@@ -64,14 +71,21 @@ def print_report(report: UndoReport) -> None:
         out(f"  {verb} {_shown(each.path)}{held}")
     if len(listed) > _LISTED:
         out(f"  and {len(listed) - _LISTED:,} more, which --json lists")
-    for left in report.conflicts:
-        out(f"  conflict, left alone: {_shown(left.path)} ({left.reason})", "warn")
-    for left in report.unrestorable:
-        out(f"  can't be restored: {_shown(left.path)} ({left.reason})", "warn")
+    _print_left("conflict, left alone", report.conflicts)
+    _print_left("can't be restored", report.unrestorable)
+    if any("changed since" in each.reason for each in report.conflicts):
+        out("  --force replaces what has changed since, and first keeps a copy for --redo.", "dim")
     if report.caches:
         more = f" and {len(report.caches) - 5} more" * (len(report.caches) > 5)
         out(f"  caches, left as they are: {_shown(', '.join(report.caches[:5]))}{more}", "dim")
     out(_summary(report), "bold")
+
+
+def _print_left(label: str, paths: Sequence[LeftAlone]) -> None:
+    for left in paths[:_LISTED]:
+        out(f"  {label}: {_shown(left.path)} ({_shown(left.reason)})", "warn")
+    if len(paths) > _LISTED:
+        out(f"  {label}: {len(paths) - _LISTED:,} more, which --json lists", "warn")
 
 
 def _summary(report: UndoReport) -> str:

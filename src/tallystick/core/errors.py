@@ -40,6 +40,10 @@ class JournalError(TallyError):
     pass
 
 
+class DamagedRun(JournalError):
+    """One run can't be read. The others can."""
+
+
 class ToolError(TallyError):
     """The model reads the message after `Error: `, so it should say what to try next."""
 

@@ -137,7 +137,10 @@ class HistoryCompacted(_Event, frozen=True, tag="history_compacted"):
 
 
 class RunStopped(_Event, frozen=True, tag="run_stopped"):
-    """Any status but `completed` can be resumed. `usage` is what failed attempts cost."""
+    """Any status but `completed` can be resumed. `usage` is what failed attempts cost.
+
+    `left` has the changes of the calls that were cut short.
+    """
 
     status: Status
     answer: str | None = None
@@ -148,6 +151,7 @@ class RunStopped(_Event, frozen=True, tag="run_stopped"):
     usage: Usage | None = None
     updates: tuple[Update, ...] = ()
     review: tuple[Review, ...] = ()
+    left: tuple[Outcome, ...] = ()
 
 
 class RunUndone(_Event, frozen=True, tag="run_undone"):

@@ -66,4 +66,7 @@ class Journal(Protocol):
 
     async def delete(self, run_id: str) -> None: ...
 
+    async def shrink(self) -> None:
+        """Give the disk back the room of deleted runs. It may hold up other writers."""
+
     async def close(self) -> None: ...

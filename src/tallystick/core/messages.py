@@ -52,7 +52,8 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 
     `evidence` is empty when nothing in the text is data. It is None in a run stored by 0.1.0,
     whose tools declared none. `ignored` are the changed files and folders that git ignores, or
-    that are caches.
+    that are caches. Of the `lost` files no copy was kept. If it `is_unobserved`, it may have made
+    changes that are not among `changes`.
     """
 
     text: str
@@ -62,6 +63,8 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     attachments: tuple[Attachment, ...] = ()
     evidence: tuple[Evidence, ...] | None = None
     ignored: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+    is_unobserved: bool = False
 
     def is_cached(self, change: Change) -> bool:
         """Whether it is to an ignored path of which no copy is kept, as in a cache."""

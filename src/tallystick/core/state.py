@@ -35,7 +35,7 @@ from tallystick.core.messages import (
     UserTurn,
 )
 from tallystick.core.shortening import clip, clip_results, estimate_tokens
-from tallystick.core.tool import Effect
+from tallystick.core.tool import HARMLESS, Effect
 
 HINT_AT_REPEAT = 3
 _REPEAT_HINT = (
@@ -128,7 +128,20 @@ class RunState:
 
     @property
     def changes(self) -> list[Change]:
-        return net_changes([change for done in self.calls for change in done.outcome.changes])
+        return net_changes([change for outcome in self.outcomes for change in outcome.changes])
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """Those of `calls`, and then what is known of the calls that a stop cut short."""
+        left = self.stopped.left if self.stopped else ()
+        return [*(done.outcome for done in self.calls), *left]
+
+    @property
+    def unobserved_calls(self) -> list[str]:
+        """The ids of those that may have changed files without the journal hearing of it."""
+        began = (call.id for call in self.open_calls if self.effects.get(call.id))
+        failed = (done.call.id for done in self.calls if done.outcome.is_unobserved)
+        return [*failed, *(each for each in began if self.effects[each] not in HARMLESS)]
 
     def apply(self, event: Event) -> None:
         match event:

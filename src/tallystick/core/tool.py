@@ -23,7 +23,7 @@ class ToolContext:
 
     In a refresh, `swaps` pairs each replaced input with the file that takes its place. In a dry
     run, `workspace` is a copy of `original`. A long command tells `on_output` its seconds so far
-    and its latest line.
+    and its latest line. The workspace may hold `quota` bytes.
     """
 
     workspace: Path
@@ -37,6 +37,7 @@ class ToolContext:
     swaps: tuple[tuple[str, str], ...] = ()
     original: Path | None = None
     script_options: ScriptOptions = DEFAULT_OPTIONS
+    quota: int | None = None
     on_output: Callable[[int, str], None] | None = None
 
 

@@ -4,7 +4,7 @@ import os
 
 import msgspec
 
-from tallystick.core.errors import JournalError
+from tallystick.core.errors import DamagedRun
 from tallystick.core.events import Event, RunResumed, RunStopped, Status
 
 _encoder = msgspec.json.Encoder()
@@ -23,7 +23,7 @@ def decode_event(text: str) -> Event:
     try:
         return _decoder.decode(text)
     except msgspec.DecodeError as error:
-        raise JournalError(f"the journal holds an event that can't be read: {error}") from error
+        raise DamagedRun(f"the journal holds an event that can't be read: {error}") from error
 
 
 def status_after(event: Event) -> Status | None:

@@ -121,6 +121,9 @@ class PostgresJournal:
         async with self.claim(run_id):
             await self.pool.rows("DELETE FROM tally_runs WHERE id = %s", run_id)
 
+    async def shrink(self) -> None:
+        """PostgreSQL's own autovacuum does this."""
+
     async def close(self) -> None:
         await self._leases.close()
         await self.pool.close()

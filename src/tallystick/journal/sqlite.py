@@ -3,19 +3,24 @@
 Statements run on the event loop's own thread: a commit takes less time than a hop to another.
 """
 
+import errno
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
 from tallystick.core.journal import Driver, Entry, Lease, RunRow
+from tallystick.core.reserve import hold_reserve, release_reserve
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
 
+_NEARLY_FULL_BYTES = 2**30
+_T = TypeVar("_T")
 _INSERT_EVENT = "INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)"
 
 
@@ -27,14 +32,32 @@ def _reporting(path: Path) -> Iterator[None]:
         raise JournalError(f"can't use the journal {path}: {error}") from error
 
 
+def _lacks_room(error: BaseException | None) -> bool:
+    """SQLite reports a full disk as an I/O error when it is the log's index that can't grow."""
+    if isinstance(error, sqlite3.Error):
+        return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 class SqliteJournal:
     def __init__(self, home: Path) -> None:
         self.path = home / "journal.sqlite"
         self._drivers = home / "drivers"
         self._presence: Presence | None = None
         self._held: set[int] = set()
+        self._db = self._with_room(lambda: connect(self.path))
+        hold_reserve(home, if_free_below=_NEARLY_FULL_BYTES)
+
+    def _with_room(self, work: Callable[[], _T]) -> _T:
+        """On a full disk it is tried once more, in the room that was held back."""
+        try:
+            with _reporting(self.path):
+                return work()
+        except JournalError as error:
+            if not (_lacks_room(error.__cause__) and release_reserve(self.path.parent)):
+                raise
         with _reporting(self.path):
-            self._db = connect(self.path)
+            return work()
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -62,18 +85,22 @@ class SqliteJournal:
 
     @asynccontextmanager
     async def claim(self, run_id: str) -> AsyncIterator[Lease]:
-        with self._transaction() as db:
-            self._presence = self._presence or Presence(self._drivers)
-            n = self._unclaimed(run_id)
-            db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
-            (seq,) = db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
+        n, seq = self._with_room(lambda: self._take(run_id))
         self._held.add(n)
         try:
             yield _SqliteLease(self, n, seq)
         finally:
             self._held.remove(n)
-            with _reporting(self.path):
-                self._db.execute("UPDATE runs SET driver = NULL WHERE n = ?", (n,))
+            release = "UPDATE runs SET driver = NULL WHERE n = ?"
+            self._with_room(lambda: self._db.execute(release, (n,)))
+
+    def _take(self, run_id: str) -> tuple[int, int]:
+        with self._transaction() as db:
+            self._presence = self._presence or Presence(self._drivers)
+            n = self._unclaimed(run_id)
+            db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
+            (seq,) = db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
+        return n, seq
 
     def _unclaimed(self, run_id: str) -> int:
         row = self._db.execute("SELECT n, driver FROM runs WHERE id = ?", (run_id,)).fetchone()
@@ -141,11 +168,34 @@ class SqliteJournal:
             return [RunRow(*row) for row in rows]
 
     async def delete(self, run_id: str) -> None:
+        try:
+            self._with_room(lambda: self._delete(run_id, "ON"))
+        except JournalError as error:
+            if not _lacks_room(error.__cause__):
+                raise
+            # Overwriting a run's pages takes as much room in the log as the run has.
+            self._empty_the_log()
+            self._delete(run_id, "FAST")
+
+    def _delete(self, run_id: str, overwriting: str) -> None:
         with self._transaction() as db:
             n = self._unclaimed(run_id)
-            db.execute("PRAGMA secure_delete = ON")
+            db.execute(f"PRAGMA secure_delete = {overwriting}")
             db.execute("DELETE FROM events WHERE run = ?", (n,))
             db.execute("DELETE FROM runs WHERE n = ?", (n,))
+
+    async def shrink(self) -> None:
+        """With no room to rewrite the file, its free pages are still used again."""
+        self._empty_the_log()
+        with suppress(sqlite3.Error):
+            (free,) = self._db.execute("PRAGMA freelist_count").fetchone()
+            if free * 10 > self._db.execute("PRAGMA page_count").fetchone()[0]:
+                self._db.execute("VACUUM")
+        self._empty_the_log()
+
+    def _empty_the_log(self) -> None:
+        with suppress(sqlite3.Error):
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def close(self) -> None:
         self._db.close()
@@ -163,7 +213,7 @@ class _SqliteLease:
 
     async def append(self, event: Event) -> Entry:
         entry = Entry(self._seq + 1, time.time(), event)
-        self._journal._append(self._n, entry)
+        self._journal._with_room(lambda: self._journal._append(self._n, entry))
         self._seq = entry.seq
         return entry
 

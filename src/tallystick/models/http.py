@@ -1,5 +1,6 @@
 """A service reached over HTTP: one pool of connections, with its failures made typed."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from io import BytesIO
@@ -9,6 +10,7 @@ from urllib.request import getproxies, proxy_bypass
 import aiohttp
 
 from tallystick.core.errors import ModelError, TransientError
+from tallystick.models.sse import read_events
 
 CONNECT_SECONDS = 30
 _MAX_BODY_BYTES = 32 * 2**20
@@ -52,6 +54,20 @@ class Endpoint:
             raise ModelError("connection_failed", self._describe(error)) from error
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TransientError("connection_failed", self._describe(error)) from error
+
+    async def events(self, response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+        """Keep-alives would reset the socket's own timeout for ever, so only events count."""
+        events = read_events(response.content.iter_any())
+        while True:
+            try:
+                async with asyncio.timeout(self._silence):
+                    data = await anext(events, None)
+            except TimeoutError as error:
+                message = f"{self._host} sent nothing for {self._silence:g} seconds."
+                raise TransientError("timeout", message) from error
+            if data is None:
+                return
+            yield data
 
     def _describe(self, error: Exception) -> str:
         # The other errors quote a URL, and a proxy's may hold a password.

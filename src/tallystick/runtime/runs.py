@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from tallystick.agent.output import OutputCheck, check_schema
 from tallystick.agent.run import Approver, Listener, Run
-from tallystick.core.errors import TallyError, UsageError
+from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
 from tallystick.core.journal import Entry, Journal, RunRow
 from tallystick.core.model import Live, Model, StillRunning
@@ -19,6 +19,7 @@ from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.runtime import stored
+from tallystick.runtime.deleting import delete_runs
 from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
 from tallystick.runtime.models import Confirm
@@ -28,6 +29,7 @@ from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
 from tallystick.workspace.ledger import WorkspaceLedger
+from tallystick.workspace.moving import former_place
 from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
@@ -55,12 +57,49 @@ class Runs:
         self.supplies = supplies
         self.redact = Redactor(settings.secrets)
 
+    @property
+    def quota(self) -> int | None:
+        """The bytes that each user of the service may have."""
+        return self.settings.quota_mb and self.settings.quota_mb * 2**20
+
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
-        return await stored.find_run(self.journal, reference, workspace)
+        """A workspace that has been moved, and has no runs of its own yet, has its old ones."""
+        try:
+            return await stored.find_run(self.journal, reference, workspace)
+        except RunNotFound:
+            if reference or not (former := await self.former_place(workspace)):
+                raise
+        return await stored.find_run(self.journal, None, Path(former))
+
+    async def former_place(self, workspace: Path) -> str | None:
+        return await to_thread(former_place, self.settings.home, workspace)
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = stored.load_conversation if with_conversation else stored.load_run
-        return await stored.as_shown(self.journal, await load(self.journal, run_id))
+        state = await stored.as_shown(self.journal, await load(self.journal, run_id))
+        if state.stopped and not state.stopped.left:
+            state.stopped = await self._with_changes_left(state, state.stopped)
+        return state
+
+    async def listed_state(self, row: RunRow) -> RunState:
+        """As `state`, but a run that can't be read stands as a failed one."""
+        try:
+            return await self.state(row.id)
+        except DamagedRun as error:
+            state = RunState(
+                row.id, RunStarted("(damaged)", row.workspace, Options(model=NO_MODEL))
+            )
+            state.apply(RunStopped("failed", error="damaged_run", error_message=str(error)))
+            return state
+
+    async def _with_changes_left(self, state: RunState, how: RunStopped) -> RunStopped:
+        if not (call_ids := state.unobserved_calls):
+            return how
+        ledger = WorkspaceLedger(self.settings.home, Path(state.started.workspace))
+        left = await ledger.left_by(state.run_id, call_ids)
+        return replace(
+            how, left=tuple(replace(each, text="", facts=(), evidence=()) for each in left)
+        )
 
     async def options_after(self, parent: str, options: Options) -> Options:
         """A conversation that was held on this machine must not move to a service unasked."""
@@ -187,6 +226,7 @@ class Runs:
             no_sandbox=state.options.no_sandbox,
             has_neighbours=state.started.has_neighbours,
             script_options=state.options.for_scripts,
+            quota=self.quota if state.started.owner is not None else None,
             on_output=on_output,
         )
 
@@ -195,18 +235,46 @@ class Runs:
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_run(self.journal, run_id)
             if state.status in ("running", "paused"):
+                how = await self._with_changes_left(state, how)
                 entry = await lease.append(how)
                 state.apply(how)
                 listener(state, entry)
+            elif state.stopped and not state.stopped.left:
+                state.stopped = await self._with_changes_left(state, state.stopped)
             return state
 
-    async def undo(self, run_id: str, *, dry_run: bool = False, redo: bool = False) -> UndoReport:
+    async def undo(
+        self,
+        run_id: str,
+        *,
+        dry_run: bool = False,
+        redo: bool = False,
+        force: bool = False,
+        moved_to: Path | None = None,
+    ) -> UndoReport:
+        """`moved_to` is where the run's workspace is now."""
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_run(self.journal, run_id)
             report = await undo(
-                state, lease, self.settings.home, dry_run=dry_run, redo=redo, compare=compare_tables
+                state,
+                lease,
+                self.settings.home,
+                dry_run=dry_run,
+                redo=redo,
+                force=force,
+                moved_to=moved_to,
+                compare=compare_tables,
             )
         return replace(report, diff=self.redact(report.diff))
+
+    async def new_place(
+        self, row: RunRow, workspace: Path, *, is_named: bool = False
+    ) -> Path | None:
+        """`workspace`, if the run's own was moved there. One that `is_named` is taken on trust."""
+        if row.workspace == str(workspace):
+            return None
+        is_gone = is_named and not await to_thread(Path(row.workspace).is_dir)
+        return workspace if is_gone or await self.former_place(workspace) == row.workspace else None
 
     async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
         # It loads the tracer, the sandbox and the readers of documents, which few runs need.
@@ -235,18 +303,7 @@ class Runs:
         return self.redact.struct(why), self.redact(content.decode()).encode()
 
     async def delete(self, doomed: Sequence[RunRow]) -> list[RunRow]:
-        """Gives those deleted. A run stays while one that follows it up or refreshes it does."""
-        wanted, needed, deleted = {row.id for row in doomed}, set[str | None](), []
-        for row in await self.journal.runs():
-            if row.id in wanted and row.id not in needed:
-                await self.journal.delete(row.id)
-                await WorkspaceLedger(self.settings.home, Path(row.workspace)).forget(row.id)
-                deleted.append(row)
-            else:
-                needed.add(row.parent)
-                if refresh := await stored.refreshing_of(self.journal, row.id):
-                    needed |= {refresh.root, refresh.source}
-        return deleted
+        return await delete_runs(self.journal, self.settings.home, doomed)
 
 
 @asynccontextmanager

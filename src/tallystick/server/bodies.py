@@ -73,6 +73,7 @@ class Undo(BaseModel):
 
     dry_run: bool = Field(False, description="Only report what would be done.")
     redo: bool = Field(False, description="Take an undo back.")
+    force: bool = Field(default=False, description="Also replace files that were edited since.")
 
 
 class Refresh(BaseModel):

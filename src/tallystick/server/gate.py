@@ -1,5 +1,6 @@
 """What every request passes: the key's check, the size limit, safe headers, and the log."""
 
+import asyncio
 import logging
 import re
 import time
@@ -11,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tallystick.dispatch.unattended import current_run
+from tallystick.server import limits
 from tallystick.server.limits import DEFAULT_MAX_UPLOAD_MB, MAX_BODY_BYTES
 from tallystick.server.problems import problem
 from tallystick.server.service import Service
@@ -95,11 +97,20 @@ def _identify(users: Users, headers: Headers) -> User | None:
 def _limited(receive: Receive, headers: Headers, limit: int, what: str) -> Receive:
     """Starlette's own limit is fixed when the app is built, and its refusal doesn't state it."""
     declared, received = int(headers.get("content-length", 0)), 0
+    has_more = True
 
     async def receive_within_limit() -> Message:
-        nonlocal received
+        nonlocal received, has_more
         if declared <= limit:
-            message = await receive()
+            # Once the body is in, this only waits for the client to leave, which may take hours.
+            seconds = limits.STALLED_BODY_SECONDS if has_more else None
+            try:
+                async with asyncio.timeout(seconds):
+                    message = await receive()
+            except TimeoutError:
+                stalled = f"nothing of {what} arrived for {seconds:g} seconds"
+                raise HTTPException(408, stalled, {"Connection": "close"}) from None
+            has_more = message.get("more_body", False)
             received += len(message.get("body", b""))
             if received <= limit:
                 return message

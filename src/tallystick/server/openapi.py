@@ -35,13 +35,14 @@ _MEANINGS = {
     401: "The key is missing or wrong.",
     403: "The service doesn't allow this.",
     404: "There is no such run or file for this key.",
+    408: "The body stopped arriving.",
     409: "It doesn't fit the state of the run or the file.",
     413: "The body is too large.",
     415: "The body is a form, not the file's bytes.",
     422: "The request is not valid.",
     429: "The key has too many runs in flight.",
     503: "The service can't do this now.",
-    507: "The disk is full.",
+    507: "The disk or the quota is full.",
 }
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
 _SCHEMES = {

@@ -136,9 +136,16 @@ class Service:
         if row.status in ("running", "paused"):
             await _patiently(partial(self.dispatch.cancel, row.id))
 
-    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool) -> UndoReport:
+    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool, force: bool) -> UndoReport:
         await self._check_stopped(row)
-        return await _patiently(partial(self.runs.undo, row.id, dry_run=dry_run, redo=redo))
+        return await _patiently(
+            partial(self.runs.undo, row.id, dry_run=dry_run, redo=redo, force=force)
+        )
+
+    async def delete(self, row: RunRow) -> None:
+        await self._check_stopped(row)
+        if not await _patiently(partial(self.runs.delete, [row])):
+            raise WrongStatus(f"a later run follows up or refreshes {row.id}; delete that first")
 
     async def verify(self, row: RunRow) -> VerifyReport:
         await self._check_stopped(row)

@@ -87,7 +87,7 @@ def edit_file(
     with drafting(context, file_path) as draft:
         count = _Edit(old, new, replace_all).fill(draft)
         text = f'Successfully edited "{file_path}" ({count} replacement{"s" * (count != 1)})'
-        return draft.saved(text)
+        return draft.saved(text + draft.note)
 
 
 @tool("read", alias_of="get_file_content")
@@ -102,7 +102,7 @@ def file_write(context: ToolContext, *, path: str = "", content: str) -> Outcome
     """Create a file or replace all of it."""
     with _alias_wording(path), drafting(context, path) as draft:
         draft.overwrite(content)
-        return draft.saved(f"Written {len(draft.data)} bytes to {path}")
+        return draft.saved(f"Written {len(draft.data)} bytes to {path}{draft.note}")
 
 
 @contextmanager

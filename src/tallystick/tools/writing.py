@@ -13,6 +13,13 @@ from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
+from tallystick.tools.damage import (
+    MAX_PARSED_CHARS,
+    PARSED_SUFFIXES,
+    binary_objection,
+    elision,
+    new_syntax_error,
+)
 from tallystick.tools.overwriting import objection_to_overwriting
 from tallystick.tools.replacing import replace
 from tallystick.workspace.names import split
@@ -40,10 +47,14 @@ class Draft:
     authored: Authored | None = None
 
     def overwrite(self, content: str) -> None:
-        form = TextForm()
+        form, old = TextForm(), self._old_text()
+        if not old and (objection := binary_objection(self.path, content)):
+            raise PathRefused("write to", self.given, objection)
         if self.old and self._old_size():
             self.check_overwrite()
             form = form_of_file(self.old) or form
+            self._check_elision(old, content)
+            self._check_syntax(old, content)
         self.authored = Authored(self.path, content)
         content = content.removeprefix("\ufeff") if form.bom else content
         self.data = form.bom + self._encode(form.with_line_ends(content), form)
@@ -55,7 +66,7 @@ class Draft:
                 raise PathRefused("overwrite", self.given, objection)
 
     def append(self, content: str) -> None:
-        if self.old is None:
+        if self.old is None or (not self._old_size() and binary_objection(self.path, content)):
             self.overwrite(content)
             return
         self.base, self.appends = version_of(self.old), True
@@ -64,6 +75,8 @@ class Draft:
         self.data = self._encode(form.with_line_ends(content), form)
         if content.endswith("\n") and content[0] not in "\r\n" and form.ends_mid_line(self.old):
             self.note = "\n[The file had no final line break, so this continues its last line.]"
+        if self.path.lower().endswith(PARSED_SUFFIXES):
+            self._check_syntax(old := self._old_text(), old + content)
 
     def edit(self, old: str, new: str, *, everywhere: bool) -> int:
         """Gives the number of replacements."""
@@ -84,8 +97,32 @@ class Draft:
             line_end=form.line_end,
             given=self.given,
         )
+        self._check_elision(old, new)
+        self._check_syntax(form.decode(data), text)
         self.data = form.bom + self._encode(text, form)
         return count
+
+    def _check_elision(self, old: str, new: str) -> None:
+        if remark := elision(old, new):
+            raise PathRefused(
+                "change",
+                self.given,
+                f"`{remark}` would be written as it is, and the lines that it stands for would be "
+                "lost. Use edit_file on just the part that changes, or write all of it.",
+            )
+
+    def _check_syntax(self, old: str, new: str) -> None:
+        """Code may pass through a broken state between two edits. A notebook has no need to."""
+        if not (problem := new_syntax_error(self.path, old, new)):
+            return
+        if self.path.lower().endswith(".ipynb"):
+            raise PathRefused("change", self.given, f"it would no longer be {problem}")
+        self.note += f"\n[Warning: the file is no longer {problem}. Mend that next.]"
+
+    def _old_text(self) -> str:
+        """Empty if there is none, or if it is too large to look into."""
+        is_small = self._old_size() <= MAX_PARSED_CHARS
+        return (is_small and text_of(self._old_data())) or ""
 
     def saved(self, message: str) -> Outcome:
         """Saves the model's text. Nothing in the message is data."""

@@ -13,6 +13,7 @@ from tallystick.core.files import Change, is_prose
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
+from tallystick.tables.wording import listed
 from tallystick.views import wording
 from tallystick.views.checks import changed_tests, check_status, false_claim
 from tallystick.workspace.names import ancestors
@@ -30,12 +31,13 @@ class Receipt(Struct, frozen=True, kw_only=True):
     """`outside` are the tools that ran outside the sandbox. `unseen` is what tracing can't see.
 
     `checks` are about the user's check and the tests. The last of `files`, `ignored` in number, are
-    caches or ignored by git.
+    caches or ignored by git. `about_files` warns of what is not on that list, or can't be undone.
     """
 
     checks: list[Remark]
     files: list[Change]
     ignored: int
+    about_files: list[str]
     is_undone: bool
     queries: list[Queried]
     scripts: list[ScriptRan]
@@ -47,7 +49,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
 
 
 def receipt_of(state: RunState) -> Receipt:
-    ignored = {path for done in state.calls for path in done.outcome.ignored}
+    ignored = {path for outcome in state.outcomes for path in outcome.ignored}
     sources: list[Change] = []
     others: list[Change] = []
     for change in state.changes:
@@ -61,6 +63,7 @@ def receipt_of(state: RunState) -> Receipt:
         checks=_checks(state, sources),
         files=files,
         ignored=len(others),
+        about_files=_about_files(state),
         is_undone=state.is_undone,
         queries=_queries(state, numbers),
         scripts=[fact for fact in facts if isinstance(fact, ScriptRan)],
@@ -82,6 +85,20 @@ def urgency(number: Number) -> int:
 def status_word(state: RunState) -> str:
     """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
     return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
+
+
+def _about_files(state: RunState) -> list[str]:
+    is_under_way = state.status == "running" and bool(state.unobserved_calls)
+    is_unknown = any(outcome.is_unobserved for outcome in state.outcomes)
+    # A file that the run itself had made is no loss.
+    before = {change.path for change in state.changes if change.before}
+    lost = list(dict.fromkeys(p for each in state.outcomes for p in each.lost if p in before))
+    notes = [
+        "a call is under way, and its changes are not yet known" * is_under_way,
+        "a call's changes could not be observed, so files may have changed" * is_unknown,
+        f"can't be undone, as no copy was kept: {listed(lost)}" * bool(lost),
+    ]
+    return list(filter(None, notes))
 
 
 def _checks(state: RunState, sources: list[Change]) -> list[Remark]:

@@ -99,7 +99,7 @@ def result_of(state: RunState) -> Result:
         updates=list(ending.updates),
         review=list(ending.review),
         checks=list(map(check_of, state.checks)),
-        warnings=[each.text for each in receipt.checks if each.is_warning],
+        warnings=[each.text for each in receipt.checks if each.is_warning] + receipt.about_files,
     )
 
 

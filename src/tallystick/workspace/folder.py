@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import BinaryIO, Self
 
 from tallystick.workspace.fencing import fence, revocable
@@ -42,6 +43,9 @@ class Folder:
         if self._fd is not None:
             os.close(self._fd)
 
+    def reopened(self) -> "Folder":
+        return self.enter(".") if self._fd is not None else Folder(self._path, None)
+
     def enter(self, name: str) -> "Folder":
         path = os.path.join(self._path, native(name))
         if self._fd is not None:
@@ -50,11 +54,11 @@ class Folder:
             raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR))
         return Folder(path, None)
 
-    def scan(self) -> list[tuple[str, os.stat_result]]:
+    def scan(self, most: int | None = None) -> list[tuple[str, os.stat_result]]:
         """Every entry, in no order. For speed, these names alone are `native` ones."""
         found = []
         with os.scandir(self._path if self._fd is None else self._fd) as entries:
-            for entry in entries:
+            for entry in islice(entries, most):
                 try:
                     found.append((entry.name, entry.stat(follow_symlinks=False)))
                 except FileNotFoundError:

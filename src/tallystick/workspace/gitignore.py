@@ -78,6 +78,10 @@ def glob_rules(glob: str) -> list[Rule]:
     if choice := _ALTERNATIVES.search(glob):
         head, tail = glob[: choice.start()], glob[choice.end() :]
         globs = [head + each + tail for each in choice[1].split(",")]
+    # Web frameworks name folders like `[locale]`, so brackets may also stand for themselves.
+    globs += [
+        re.sub(r"[\[\]]", r"\\\g<0>", each) for each in globs if re.search(r"\[.*\]", each) and "\\" not in each
+    ]
     rules = [rule for each in globs if (rule := _rule("", each, entry_only=False))]
     if not rules:
         raise ToolError(f'"{glob}" is not a valid glob. Try one like *.py or data/**/*.csv.')

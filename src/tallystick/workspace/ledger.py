@@ -2,33 +2,44 @@
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
+from tallystick.core.reserve import release_reserve
 from tallystick.core.tool import ToolContext
-from tallystick.workspace.lock import in_thread, locked, to_the_end
+from tallystick.workspace.lock import in_thread, locked, locked_if_free, to_the_end
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect
-from tallystick.workspace.store import Limits, SnapshotError, Store, run_folder
+from tallystick.workspace.store import Limits, Record, SnapshotError, Store, record_name, run_folder
 from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Pending, Transaction, settle
 
+_LEAST_ROOM_BYTES = 2**18
 _Action = Callable[[], Awaitable[Outcome]]
 
 
 class WorkspaceLedger:
     """Implements `core.tool.Ledger`. Making one does no I/O."""
 
-    def __init__(self, home: Path, workspace: Path, limits: Limits | None = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        workspace: Path,
+        limits: Limits | None = None,
+        *,
+        moved_to: Path | None = None,
+    ) -> None:
+        self._place = moved_to or workspace
         self.limits = limits or Limits()
         self._home = home
         self._workspace = workspace
 
     @classmethod
     def for_tools(cls, context: ToolContext) -> "WorkspaceLedger":
-        limits = Limits(script_seconds=context.script_options.seconds)
+        limits = Limits(script_seconds=context.script_options.seconds, quota_bytes=context.quota)
         return cls(context.home, context.workspace, limits)
 
     async def transact(
@@ -37,6 +48,7 @@ class WorkspaceLedger:
         async with AsyncExitStack() as stack:
             try:
                 workspace, store = await stack.enter_async_context(self._locked())
+                stack.enter_context(workspace.pinned())
                 transaction = Transaction(workspace, store, self.limits)
                 earlier = await _begin(transaction, run_id, call_id, path)
             except (OSError, SnapshotError) as error:
@@ -65,6 +77,29 @@ class WorkspaceLedger:
                 raise SnapshotError(f"the snapshots can't be used: {_reason(error)}") from error
             yield workspace, store
 
+    async def left_by(self, run_id: str, call_ids: Sequence[str]) -> list[Outcome]:
+        """What these calls changed, whose outcomes never reached the journal. It doesn't wait."""
+        return await in_thread(partial(self._left_by, run_id, call_ids))
+
+    def _left_by(self, run_id: str, call_ids: Sequence[str]) -> list[Outcome]:
+        store = Store.of(self._home, self._workspace)
+        with suppress(OSError, TallyError):
+            if store.has_open_call and self._place.is_dir():
+                with locked_if_free(store.folder) as is_ours:
+                    if is_ours:
+                        settle(
+                            Workspace(self._place, self._home), store, self.limits, roll_back=False
+                        )
+        markers = (store.read(name, Pending) for name in ("pending", "ended"))
+        unsettled = {each.call_id for each in markers if each and each.run_id == run_id}
+        unknown = Outcome("", is_unobserved=True)
+        records = {each: store.read(record_name(run_id, each), Record) for each in call_ids}
+        return [
+            record.outcome if record else unknown
+            for call_id, record in records.items()
+            if record or call_id in unsettled
+        ]
+
     async def forget(self, *run_ids: str) -> None:
         """Drop what was kept for runs that have been deleted."""
         store = Store.of(self._home, self._workspace)
@@ -76,8 +111,10 @@ class WorkspaceLedger:
     async def _locked(self) -> AsyncIterator[tuple[Workspace, Store]]:
         store = Store.of(self._home, self._workspace)
         store.prepare()
+        if shutil.disk_usage(store.folder).free < _LEAST_ROOM_BYTES:
+            release_reserve(self._home)
         async with locked(store.folder, partial(_patience, store, self.limits)):
-            yield Workspace(self._workspace, self._home), store
+            yield Workspace(self._place, self._home), store
 
 
 def _patience(store: Store, limits: Limits) -> float:
@@ -126,7 +163,7 @@ async def _write(transaction: Transaction, action: _Action) -> Outcome:
 def _forget(store: Store, run_ids: tuple[str, ...]) -> None:
     for run_id in run_ids:
         shutil.rmtree(store.folder / run_folder(run_id), ignore_errors=True)
-    if not (store.folder / "pending").exists():
+    if not store.has_open_call:
         if not any((store.folder / "runs").iterdir()):
             store.remove("tree")
         collect(store)

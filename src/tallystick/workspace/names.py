@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 
 _SECRET = re.compile(r"\.env([._~ :-].*)?", re.IGNORECASE | re.DOTALL)
 _TEMPLATE = re.compile(r".*[._-](example|sample|template|dist)", re.IGNORECASE)
@@ -14,6 +15,11 @@ def is_secret(path: str) -> bool:
     """Whether a file is `.env` or a variant such as `.env.local`, but not `.env.example`."""
     name = os.path.basename(path)
     return bool(_SECRET.fullmatch(name)) and not _TEMPLATE.fullmatch(name)
+
+
+def as_typed(name: str) -> str:
+    """Equal for names that look the same. macOS puts a narrow space in a screenshot's name."""
+    return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 
 def temporary_name() -> str:

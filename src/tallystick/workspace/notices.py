@@ -1,5 +1,7 @@
 """What the ledger tells the model, beside or in place of a tool's own result."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from tallystick.core.files import Change
@@ -18,19 +20,22 @@ def unknown_outcome(changes: list[Change]) -> Outcome:
     return replace(failure, changes=tuple(changes))
 
 
-def warnings_about(changes: list[Change], unreadable: list[str]) -> str:
+def lost_among(changes: list[Change]) -> tuple[str, ...]:
+    """The files whose content is gone with no copy. One that was only moved is not lost."""
     still_there = {change.after.stamp for change in changes if change.after}
+    return tuple(
+        c.path for c in changes if c.before and c.before.stamp and c.before.stamp not in still_there
+    )
+
+
+def warnings_about(changes: list[Change], lost: Sequence[str], unreadable: list[str]) -> str:
     subjects = {
         "Warning: this changed git's settings or hooks, so tell the user": [
             change.path
             for change in changes
             if change.path == ".git/config" or change.path.startswith(".git/hooks/")
         ],
-        "No copy was kept of these, so undo can't restore them": [
-            change.path
-            for change in changes
-            if change.before and change.before.stamp and change.before.stamp not in still_there
-        ],
+        "No copy was kept of these, so undo can't restore them": list(lost),
         "These folders can't be read, so undo misses any change inside them": unreadable,
     }
     return "".join(f"\n[{words}: {_named(paths)}.]" for words, paths in subjects.items() if paths)

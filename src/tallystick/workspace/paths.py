@@ -9,7 +9,15 @@ from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
 from tallystick.workspace.folder import HAS_DIR_FD, Folder
-from tallystick.workspace.names import is_secret, is_temporary, join, native, portable, split
+from tallystick.workspace.names import (
+    as_typed,
+    is_secret,
+    is_temporary,
+    join,
+    native,
+    portable,
+    split,
+)
 from tallystick.workspace.own_code import own_code
 
 MAX_PATH_CHARS = 4096
@@ -47,13 +55,23 @@ class Workspace:
         self.home = self._relative(os.path.realpath(home))
         """Where Tallystick's own data is, if that is inside the workspace."""
         self._by_descriptor = by_descriptor
+        self._pinned: Folder | None = None
+
+    @contextmanager
+    def pinned(self) -> Iterator[None]:
+        """Within the block it stays the same folder, even if that is renamed."""
+        with self.folder() as self._pinned:
+            try:
+                yield
+            finally:
+                self._pinned = None
 
     def resolve(self, path: str, verb: str = "read", *, writing: bool = False) -> str:
         """Raises `PathRefused`, worded with `verb`. The path need not exist."""
         if len(path) > MAX_PATH_CHARS:
             raise PathRefused(verb, path[:80] + "…", f"it is over {MAX_PATH_CHARS} characters long")
         try:
-            given = native(path.replace(os.sep, "/"))
+            given = self._as_stored(native(path.replace(os.sep, "/")))
             real = os.path.realpath(os.path.join(self.root, given))
         except (ValueError, OSError, RecursionError):
             raise PathRefused(verb, path, "it is not a valid path") from None
@@ -80,7 +98,11 @@ class Workspace:
 
     def folder(self, resolved: str = ".", *, create: bool = False) -> Folder:
         """Use it in a `with` block."""
-        folder = Folder.at(self.root, by_descriptor=self._by_descriptor)
+        folder = (
+            self._pinned.reopened()
+            if self._pinned
+            else Folder.at(self.root, by_descriptor=self._by_descriptor)
+        )
         for name in resolved.split("/") if resolved != "." else ():
             with folder as parent:
                 if create:
@@ -123,6 +145,27 @@ class Workspace:
     def is_file(self, resolved: str) -> bool:
         info = self.stat(resolved)
         return info is not None and stat.S_ISREG(info.st_mode)
+
+    def _as_stored(self, given: str) -> str:
+        """A typed name can't show how its accents are stored, or which kind of space it has."""
+        if given.partition("/")[0] == "~" and not os.path.lexists(os.path.join(self.root, "~")):
+            given = os.path.expanduser(given)
+        if (given.isascii() and " " not in given) or os.path.lexists(
+            os.path.join(self.root, given)
+        ):
+            return given
+        parts = given.split("/")
+        for at, name in enumerate(parts):
+            parent = os.path.realpath(os.path.join(self.root, "/".join([*parts[:at], ""])))
+            if not os.path.isdir(parent):
+                break
+            if self._relative(parent) and not os.path.lexists(os.path.join(parent, name)):
+                with suppress(OSError):
+                    alike = [
+                        each for each in os.listdir(parent) if as_typed(each) == as_typed(name)
+                    ]
+                    parts[at] = alike[0] if len(alike) == 1 else name
+        return "/".join(parts)
 
     def _relative(self, real: str) -> str | None:
         if real == self.root:

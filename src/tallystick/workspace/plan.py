@@ -1,13 +1,19 @@
 """Deciding which of the wanted changes can be made without destroying anything."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tallystick.core.files import Change
+from tallystick.core.files import Change, is_code
 from tallystick.workspace.names import ancestors, join
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match, is_dir, observe
 from tallystick.workspace.store import Store
+
+_SMALLEST_ARCHIVE_BYTES = 32
+_SQLITE_SUFFIX = re.compile(r"(?<=[^/])-(?:wal|shm|journal)$")
+_INSTALLED = re.compile(r"(?:^|/)(?:\.git|node_modules|site-packages)/")
 
 
 @dataclass(slots=True)
@@ -16,7 +22,7 @@ class Plan:
 
     `moves` maps a path to the one that now holds its file. `done` needed no step. `conflicts`
     and `unrestorable` give the reason for each path that is left as it is. `caches` are folders
-    that are left too, which is no loss.
+    that are left too, which is no loss. A `forced` step is made only once what it replaces is kept.
     """
 
     steps: dict[str, Change] = field(default_factory=dict)
@@ -25,6 +31,7 @@ class Plan:
     conflicts: dict[str, str] = field(default_factory=dict)
     unrestorable: dict[str, str] = field(default_factory=dict)
     caches: list[str] = field(default_factory=list)
+    forced: set[str] = field(default_factory=set)
 
     @property
     def is_complete(self) -> bool:
@@ -39,16 +46,21 @@ class Plan:
         self.conflicts[path] = reason
 
 
-def make_plan(workspace: Workspace, store: Store, wanted: Iterable[Change]) -> Plan:
-    """Changes nothing."""
+def make_plan(
+    workspace: Workspace, store: Store, wanted: Iterable[Change], *, force_up_to: int | None = None
+) -> Plan:
+    """Changes nothing. A conflict is overridden if its file has at most `force_up_to` bytes."""
     plan = Plan()
     wanted = list(wanted)
     for change in wanted:
         _check_state(workspace, plan, change)
+        if force_up_to is not None and change.path in plan.conflicts:
+            _override(workspace, plan, change, force_up_to)
     _check_folders_above(workspace, plan)
     _find_moves(plan)
     _check_contents(store, plan)
-    _spare_only_copies(plan, wanted)
+    _spare_only_copies(plan, wanted, force_up_to)
+    _check_databases(workspace, plan)
     _check_emptied_folders(workspace, plan)
     return plan
 
@@ -75,6 +87,60 @@ def _check_state(workspace: Workspace, plan: Plan, change: Change) -> None:
         plan.leave(change.path, "it may hold changes that the run did not make")
     else:
         plan.steps[change.path] = change
+
+
+def _override(workspace: Workspace, plan: Plan, change: Change, most_bytes: int) -> None:
+    with suppress(OSError):
+        present = observe(workspace, change.path)
+        if present and present.size > most_bytes:
+            plan.leave(change.path, "it has changed since, and is too large to keep a copy of")
+        elif not (present and present.kind == "special"):
+            del plan.conflicts[change.path]
+            plan.steps[change.path] = Change(change.path, present, change.after)
+            plan.forced.add(change.path)
+
+
+def _check_databases(workspace: Workspace, plan: Plan) -> None:
+    """A SQLite file and its log are one database. Restoring either alone corrupts it."""
+    for base in {_SQLITE_SUFFIX.sub("", path) for path in plan.steps}:
+        paths = [base + suffix for suffix in ("", "-wal", "-shm", "-journal")]
+        steps = [plan.steps[path] for path in paths if path in plan.steps]
+        left = [p for p in paths if p in plan.conflicts or p in plan.unrestorable]
+        is_likely = len(steps) > 1 or base not in plan.steps or left or _may_be_database(steps[0])
+        if not (is_likely and _is_database(workspace, base)):
+            continue
+        there = [path for path in paths[1:] if workspace.stat(path)]
+        index = plan.steps.get(paths[2])
+        is_open = paths[2] in there and not (
+            index and index.after is None and paths[2] not in plan.forced
+        )
+        # A log fits only the very file that it was written beside.
+        is_mismatched = base not in plan.steps and not plan.forced.isdisjoint(paths)
+        if is_open:
+            reason = f"another program has the database {base} open, or left it so"
+        elif (
+            left
+            or is_mismatched
+            or (base in plan.steps and any(p not in plan.steps for p in there))
+        ):
+            reason = f"the database {base} can only be restored together with its log"
+        else:
+            continue
+        for step in steps:
+            plan.leave(step.path, reason)
+
+
+def _may_be_database(step: Change) -> bool:
+    """Its pages have a multiple of 512 bytes, which spares opening most files."""
+    return bool(step.before and step.before.size and step.before.size % 512 == 0)
+
+
+def _is_database(workspace: Workspace, path: str) -> bool:
+    try:
+        with workspace.open(path) as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
 
 
 def _check_folders_above(workspace: Workspace, plan: Plan) -> None:
@@ -120,21 +186,32 @@ def _check_contents(store: Store, plan: Plan) -> None:
             plan.give_up(path, "its saved copy is gone, as old snapshots make room for new ones")
 
 
-def _spare_only_copies(plan: Plan, wanted: list[Change]) -> None:
-    """Where content that was not kept is lost, a file that was not kept may be all that is left."""
-    lost = any(
+def _spare_only_copies(plan: Plan, wanted: list[Change], force_up_to: int | None) -> None:
+    """Where content is lost, a file that the run made or grew may hold all that is left of it."""
+    is_unkept_lost = any(
         change.after and change.after.stamp
         for change in wanted
         if change.path in plan.unrestorable or change.path in plan.conflicts
     )
+    gone = (c.path for c in wanted if c.path in plan.unrestorable and c.after and c.after.size)
+    lost = next((path for path in gone if not _INSTALLED.search(path)), None)
     sources = set(plan.moves.values())
     for path, step in list(plan.steps.items()):
-        if not step.before or not step.before.stamp or keeps_content(step) or path in sources:
+        present = step.before
+        if not present or present.kind != "file" or keeps_content(step) or path in sources:
             continue
-        if path.startswith(".git/") and ".git" not in plan.steps:
+        growth = present.size - (step.after.size if step.after else 0)
+        has_grown = growth >= _SMALLEST_ARCHIVE_BYTES and not is_code(path)
+        if present.stamp and path.startswith(".git/") and ".git" not in plan.steps:
             plan.give_up(path, "it is part of git's own records")
-        elif lost:
-            plan.give_up(path, "it may be the only copy of something that can't be restored")
+        elif not ((present.stamp and is_unkept_lost) or (lost and has_grown)):
+            continue
+        elif force_up_to is not None and present.size <= force_up_to:
+            plan.forced.add(path)
+        else:
+            plan.give_up(
+                path, f"it may be the only copy of {lost or 'something'}, which can't be restored"
+            )
 
 
 def _check_emptied_folders(workspace: Workspace, plan: Plan) -> None:

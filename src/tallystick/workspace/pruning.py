@@ -28,7 +28,7 @@ def make_room(own: Store, limits: Limits, *, spare_since: int) -> None:
             collect(store, cutoff)
             continue
         with locked_if_free(store.folder) as is_ours:
-            if is_ours and not (store.folder / "pending").exists():
+            if is_ours and not store.has_open_call:
                 collect(store, cutoff)
 
 
@@ -44,7 +44,7 @@ def collect(store: Store, cutoff: float = 0) -> None:
             store.discard(digest)
         else:
             usage += size
-    store.write("usage", usage)
+    store.write_at_any_cost("usage", usage)
 
 
 def _is_due(own: Store, *, urgent: bool) -> bool:

@@ -61,16 +61,21 @@ class _Restore:
                 self._plan.give_up(path, error.strerror or str(error))
 
     def _keep_present(self, folder: Folder, name: str, step: Change) -> None:
-        present = step.before
+        present, is_forced = step.before, step.path in self._plan.forced
         if not present or keeps_content(step) or step.path in self._sources:
             return
         if present.digest and self._store.has(present.digest, present.size):
             return
-        # A full disk must not prevent the undo that would make room.
-        with suppress(OSError):
+        try:
             if present.size <= self._limits.file_bytes:
-                kept = with_content(self._workspace, step.path, present, self._store)
+                kept = with_content(
+                    self._workspace, step.path, present, self._store, sync=is_forced
+                )
                 self._plan.steps[step.path] = Change(step.path, kept, step.after)
+        except OSError as error:
+            # A full disk must not prevent the undo that would make room.
+            if is_forced:
+                self._plan.leave(step.path, f"no copy could be kept of it: {error.strerror}")
 
     def _open_folders(self, paths: list[str]) -> dict[str, int]:
         """Let their owner write to the folders concerned, and give the modes that they had."""

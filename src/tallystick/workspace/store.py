@@ -6,6 +6,8 @@
     snapshots/ID/objects/AB/…     file contents, named by their SHA-256
     snapshots/ID/tree             the latest snapshot of the whole workspace
     snapshots/ID/pending          the call that is under way, or whose process died
+    snapshots/ID/ended            as `pending`, for a call that ended but could not be recorded
+    snapshots/ID/identity         how to know the workspace if it is moved
     snapshots/ID/runs/RUN/CALL    what came of a call
     snapshots/ID/usage            roughly how many bytes the objects take
 
@@ -18,13 +20,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar, cast
 
 import msgspec
 
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
-from tallystick.workspace.fencing import current_token
+from tallystick.core.reserve import release_reserve
+from tallystick.workspace.fencing import current_token, fence
 from tallystick.workspace.versions import digest_of
 
 FORMAT = 1
@@ -48,6 +51,8 @@ class Limits:
     """For all workspaces together. Past this, the oldest contents go."""
     entries: int = 1_000_000
     """No script runs in a workspace with more files and folders."""
+    quota_bytes: int | None = None
+    """A call that takes the workspace past this is rolled back."""
     stall_seconds: float = 10
     """A writer that gives no sign of life for this long loses the workspace to one that waits."""
     script_seconds: float = 30
@@ -65,6 +70,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._objects = os.path.join(folder, "objects")
+        self.unsaved: dict[str, Record] = {}
+        """Records that are known, though the disk had no room for them."""
         self._added: list[tuple[str, int]] = []
 
     @classmethod
@@ -101,10 +108,35 @@ class Store:
 
     def read(self, name: str, kind: type[_T]) -> _T | None:
         """None also for a file that a power cut left damaged."""
+        if isinstance(unsaved := self.unsaved.get(name), Record) and kind is Record:
+            return cast(_T, unsaved)
         try:
             return msgspec.json.decode((self.folder / name).read_bytes(), type=kind)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
+
+    @property
+    def has_open_call(self) -> bool:
+        """Its snapshot is then still needed."""
+        return any((self.folder / name).exists() for name in ("pending", "ended"))
+
+    @property
+    def home(self) -> Path:
+        return self.folder.parent.parent
+
+    def write_at_any_cost(self, name: str, value: object) -> bool:
+        """Whether it was written, if need be in the room that was held back."""
+        for _ in range(2):
+            with suppress(OSError):
+                self.write(name, value)
+                return True
+            release_reserve(self.home)
+        return False
+
+    def rename(self, name: str, new_name: str) -> None:
+        """It needs no room on the disk."""
+        fence()
+        os.replace(self.folder / name, self.folder / new_name)
 
     def write(self, name: str, value: object) -> None:
         with self._incoming() as file:

@@ -3,6 +3,7 @@
 All of this blocks, and needs the workspace's lock.
 """
 
+import errno
 import os
 import threading
 import time
@@ -13,12 +14,15 @@ from msgspec.structs import replace
 
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
+from tallystick.core.reserve import hold_reserve
 from tallystick.workspace.byproducts import ignored_among, outside_caches
+from tallystick.workspace.moving import note_identity
 from tallystick.workspace.names import ancestors, is_temporary, join, split
-from tallystick.workspace.notices import unknown_outcome, warnings_about
+from tallystick.workspace.notices import lost_among, unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.plan import make_plan
 from tallystick.workspace.pruning import make_room
+from tallystick.workspace.quota import growth, size_of
 from tallystick.workspace.restore import restore
 from tallystick.workspace.scan import Scan
 from tallystick.workspace.states import observe, reversal, with_content
@@ -30,6 +34,15 @@ HEARTBEAT_SECONDS = 0.025
 
 _DYING_SECONDS = 0.2
 """What changed later than this after the last heartbeat may be someone else's work."""
+
+_FAULTS_OF_A_PATH = (
+    errno.EACCES,
+    errno.EPERM,
+    errno.EINVAL,
+    errno.EILSEQ,
+    errno.ELOOP,
+    errno.ENAMETOOLONG,
+)
 
 
 class Pending(Struct, frozen=True):
@@ -65,9 +78,12 @@ class Transaction:
         if record and not self._roll_back(name, record):
             self._store.write(name, Record(record.outcome))
             return record.outcome
+        if self._store.unsaved:
+            raise SnapshotError("there is no room to record what the last call changed")
         before = None
         try:
             if path is None:
+                hold_reserve(self._store.home)
                 self._snapshot_tree()
             else:
                 before = self._snapshot_path(path)
@@ -92,29 +108,53 @@ class Transaction:
     def commit(self, outcome: Outcome) -> Outcome:
         try:
             changes = self._changes()
-            notes = warnings_about(
-                outside_caches(self._workspace, changes),
-                newly_unreadable(self._tree, self._later_tree or {}),
-            )
         except OSError as error:
-            changes, notes = [], f"\n[Changes to files could not be recorded: {error.strerror}.]"
-        ignored = ignored_among(self._workspace, changes) if changes and self._later_tree else ()
-        outcome = replace(
-            outcome, text=outcome.text + notes, changes=tuple(changes), ignored=ignored
-        )
+            self._leave_unrecorded()
+            note = f"\n[Changes to files could not be recorded: {error.strerror}.]"
+            return replace(outcome, text=outcome.text + note, is_unobserved=True)
+        if refusal := self._past_quota(changes):
+            outcome, changes = Outcome.failure(refusal), self._changes()
+        outcome = self._described(outcome, changes)
         self._close(Record(outcome))
         return outcome
 
     def cut_short(self) -> None:
         """Leave a cancelled call's work where it is, for a resume to roll back or for an undo."""
         with suppress(OSError):
-            self._close(_cut_short(self._changes()))
+            self._close(self._cut_short(self._changes()))
+
+    def _described(self, outcome: Outcome, changes: list[Change]) -> Outcome:
+        lost = lost_among(outside_caches(self._workspace, changes))
+        notes = warnings_about(changes, lost, newly_unreadable(self._tree, self._later_tree or {}))
+        ignored = ignored_among(self._workspace, changes) if changes and self._later_tree else ()
+        return replace(
+            outcome, text=outcome.text + notes, changes=tuple(changes), ignored=ignored, lost=lost
+        )
+
+    def _cut_short(self, changes: list[Change]) -> Record | None:
+        if not changes:
+            return None
+        return Record(self._described(unknown_outcome(changes), changes), cut_short=True)
+
+    def _past_quota(self, changes: list[Change]) -> str:
+        """Takes back a call that grew the workspace past its quota, and says so."""
+        quota = self._limits.quota_bytes
+        if quota is None or growth(changes) <= 0 or size_of(self._workspace) <= quota:
+            return ""
+        plan = make_plan(self._workspace, self._store, map(reversal, changes))
+        restore(self._workspace, self._store, self._limits, plan)
+        extent = "taken back" if plan.is_complete else "taken back where that could be done"
+        return (
+            f"this call took the workspace past its quota of {quota >> 20} MB, so it was {extent}."
+        )
 
     def _snapshot_path(self, given: str) -> dict[str, FileState | None]:
         try:
             path = self._workspace.resolve(given, writing=True)
             before = {each: observe(self._workspace, each) for each in [*ancestors(path), path]}
-        except (PathRefused, OSError):
+        except (PathRefused, OSError) as error:
+            if isinstance(error, OSError) and error.errno not in _FAULTS_OF_A_PATH:
+                raise
             return {}  # The tool will fail on the same path, and say why.
         if state := before[path]:
             if state.size > self._limits.file_bytes:
@@ -148,20 +188,35 @@ class Transaction:
                 changes.append(Change(path, before, after))
         return changes
 
-    def _close(self, record: Record | None) -> None:
-        """On a full disk the journal may yet get the outcome, so the call can't stay pending."""
+    def _close(self, record: Record | None, marker: str = "pending") -> None:
         assert self._pending
-        now = self._store.now()
+        name = record_name(self._pending.run_id, self._pending.call_id)
+        if record and not self._store.write_at_any_cost(name, record):
+            self._store.unsaved[name] = record
+            if marker == "pending" and not record.cut_short:
+                self._leave_unrecorded()
+            return
+        # With its record in place, a marker that stays behind is removed by the next holder.
         with suppress(OSError):
-            if record:
-                self._store.write(record_name(self._pending.run_id, self._pending.call_id), record)
-        self._store.remove("pending")
-        with suppress(OSError):
+            now = self._store.now()
+            self._store.remove(marker)
+            note_identity(self._workspace, self._store)
             if self._later_tree is not None and self._later_tree != self._tree:
                 self._store.write("tree", self._later_tree)
             elif self._later_tree is not None:
                 os.utime(self._store.folder / "tree")
             make_room(self._store, self._limits, spare_since=now)
+
+    def _leave_unrecorded(self) -> None:
+        """The journal may yet get the outcome, so the call must not be rolled back or repeated.
+
+        The snapshot from before it stays, and the next holder works out its changes from that.
+        """
+        for _ in range(2):
+            with suppress(OSError):
+                self.beat()
+                self._store.rename("pending", "ended")
+                return
 
     def _roll_back(self, name: str, record: Record) -> bool:
         """All or nothing: half of a script's work undone is a state that nobody has seen."""
@@ -172,21 +227,23 @@ class Transaction:
             self._store.remove(name)
         return plan.is_complete
 
-    def _recover(self, pending: Pending, *, roll_back: bool) -> None:
+    def _recover(self, pending: Pending, marker: str, *, roll_back: bool) -> None:
         name = record_name(pending.run_id, pending.call_id)
-        died_by = os.stat(self._store.folder / "pending").st_mtime_ns + int(_DYING_SECONDS * 1e9)
+        died_by = os.stat(self._store.folder / marker).st_mtime_ns + int(_DYING_SECONDS * 1e9)
         if self._store.read(name, Record):
-            self._store.remove("pending")
+            self._store.remove(marker)
             return
         self._pending = pending
         try:
-            record = _cut_short(self._changes_left(pending, died_by))
+            record = self._cut_short(self._changes_left(pending, died_by))
         except OSError:
             # Trying again at every call would lock everyone out of the workspace.
-            record = Record(unknown_outcome([]))
+            record = Record(replace(unknown_outcome([]), is_unobserved=True))
+        if marker == "ended":
+            record = Record(record.outcome if record else unknown_outcome([]))
         self._sweep(pending)
-        self._close(record)
-        if roll_back and record and record.cut_short:
+        self._close(record, marker)
+        if roll_back and record and record.cut_short and not self._store.unsaved:
             self._roll_back(name, record)
 
     def _changes_left(self, pending: Pending, died_by: int) -> list[Change]:
@@ -222,9 +279,6 @@ class Transaction:
 
 def settle(workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool) -> None:
     """Record what a holder that died had done, before later changes get mixed up with it."""
-    if pending := store.read("pending", Pending):
-        Transaction(workspace, store, limits)._recover(pending, roll_back=roll_back)
-
-
-def _cut_short(changes: list[Change]) -> Record | None:
-    return Record(unknown_outcome(changes), cut_short=True) if changes else None
+    for marker in ("ended", "pending"):
+        if pending := store.read(marker, Pending):
+            Transaction(workspace, store, limits)._recover(pending, marker, roll_back=roll_back)

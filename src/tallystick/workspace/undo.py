@@ -3,12 +3,13 @@
 import asyncio
 import os
 import uuid
-from contextlib import suppress
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import RunUndone
@@ -16,7 +17,6 @@ from tallystick.core.files import Change
 from tallystick.core.journal import Lease
 from tallystick.core.messages import Outcome
 from tallystick.core.state import RunState
-from tallystick.core.tool import HARMLESS
 from tallystick.workspace.byproducts import without_caches
 from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
@@ -68,21 +68,31 @@ async def undo(
     *,
     dry_run: bool = False,
     redo: bool = False,
+    force: bool = False,
+    moved_to: Path | None = None,
     compare: CompareTables | None = None,
 ) -> UndoReport:
     """Restore what can be restored without destroying later work, and report the rest.
 
-    It may be repeated, and then deals with what is left. `state` is brought up to date.
+    It may be repeated, and then deals with what is left. `state` is brought up to date. With
+    `force`, later work is replaced too, once a copy of it is kept for a redo.
     """
     root = Path(state.started.workspace)
     standing, undone = standing_and_undone(state.timeline)
-    if not _unfinished(state) and not (undone if redo else standing):
+    if not state.unobserved_calls and not (undone if redo else standing):
         return UndoReport(state.run_id, dry_run, redo)
-    if not await asyncio.to_thread(os.path.isdir, root):
-        raise UsageError(f"the run's workspace, {root}, is no longer there")
-    ledger = WorkspaceLedger(home, root)
-    async with ledger.exclusive() as (workspace, store):
-        plan = await in_thread(partial(_plan, state, workspace, store, redo=redo))
+    if not await asyncio.to_thread(os.path.isdir, moved_to or root):
+        raise UsageError(
+            f"the run's workspace, {root}, is no longer there. If it was moved, name its new "
+            f"place: tally undo {state.run_id[:8]} -w DIR"
+        )
+    ledger = WorkspaceLedger(home, root, moved_to=moved_to)
+    most = ledger.limits.file_bytes if force else None
+    async with AsyncExitStack() as stack:
+        if moved_to:
+            await stack.enter_async_context(WorkspaceLedger(home, moved_to).exclusive())
+        workspace, store = await stack.enter_async_context(ledger.exclusive())
+        plan = await in_thread(partial(_plan, state, workspace, store, redo, most))
         if not dry_run:
             await lease.check()
             carry_out = partial(_carry_out, state.run_id, workspace, store, ledger.limits, plan)
@@ -106,23 +116,23 @@ async def undo(
     )
 
 
-def _unfinished(state: RunState) -> list[str]:
-    """The calls that may have changed files without the journal hearing of it."""
-    effects = {call.id: state.effects.get(call.id) for call in state.open_calls}
-    return [call_id for call_id, effect in effects.items() if effect and effect not in HARMLESS]
-
-
-def _plan(state: RunState, workspace: Workspace, store: Store, *, redo: bool) -> Plan:
+def _plan(
+    state: RunState, workspace: Workspace, store: Store, redo: bool, force_up_to: int | None
+) -> Plan:
     timeline = list(state.timeline)
     # An unfinished call comes after the finished ones, and before any undo since.
     position = max(
         (n + 1 for n, each in enumerate(timeline) if isinstance(each, Outcome)), default=0
     )
-    records = (store.read(record_name(state.run_id, each), Record) for each in _unfinished(state))
+    records = (
+        store.read(record_name(state.run_id, each), Record) for each in state.unobserved_calls
+    )
     timeline[position:position] = [record.outcome for record in records if record]
     standing, undone = standing_and_undone(timeline)
     wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else standing)))
-    plan = make_plan(workspace, store, wanted)
+    # Whoever deleted a file, bringing it back destroys nothing.
+    wanted = [each if each.before else replace(each, disputed=False) for each in wanted]
+    plan = make_plan(workspace, store, wanted, force_up_to=force_up_to)
     plan.caches = caches
     return plan
 
@@ -134,8 +144,9 @@ def _carry_out(
     # A path that was as wanted already may be the work of an undo that was killed.
     changes = tuple(sorted([*plan.steps.values(), *plan.done], key=lambda change: change.path))
     if changes:
-        with suppress(OSError):
-            # This makes the contents count as recently used, so that they last for a redo.
-            store.write(record_name(run_id, uuid.uuid4().hex), Record(Outcome("", changes=changes)))
+        # This makes the contents count as recently used, so that they last for a redo.
+        store.write_at_any_cost(
+            record_name(run_id, uuid.uuid4().hex), Record(Outcome("", changes=changes))
+        )
     store.count_added()
     return changes

@@ -11,7 +11,6 @@ from tallystick.models.gemini.errors import BadSignature, read_error
 from tallystick.models.gemini.request import encode_request, encode_tools, forget_signatures
 from tallystick.models.gemini.response import ReplyBuilder
 from tallystick.models.http import Endpoint, read_body
-from tallystick.models.sse import read_events
 
 MAX_CONTINUATIONS = 8
 _MAX_MODEL_PAGES = 5
@@ -73,7 +72,7 @@ class GeminiModel:
         async with self._endpoint.request(self._path, body) as response:
             if response.status != 200:
                 raise read_error(response.status, await read_body(response))
-            async for data in read_events(response.content.iter_any()):
+            async for data in self._endpoint.events(response):
                 builder.add(data)
 
     async def _other_models(self) -> str:

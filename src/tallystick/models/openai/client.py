@@ -12,7 +12,6 @@ from tallystick.models.openai.errors import Overflow, read_error
 from tallystick.models.openai.request import encode_request, encode_tools, provider_of
 from tallystick.models.openai.response import ReplyBuilder
 from tallystick.models.openai.text_calls import without_text_call
-from tallystick.models.sse import read_events
 
 ASSUMED_WINDOW = 128_000
 
@@ -86,7 +85,7 @@ class OpenAIModel:
                 if response.status != 200:
                     wait = response.headers.get("Retry-After", "")
                     raise read_error(response.status, await read_body(response), wait)
-                async for data in read_events(response.content.iter_any()):
+                async for data in self._endpoint.events(response):
                     builder.add(data)
             self._warn_of_cut(len(body), builder.usage.input_tokens, notify)
             return without_text_call(builder.finish(self.name), request)

@@ -1,10 +1,11 @@
 """A run and the refreshes that were made of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from tallystick.core.errors import UsageError
+from tallystick.core.errors import DamagedRun, UsageError
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileState
 from tallystick.core.state import RunState
@@ -71,9 +72,10 @@ async def refreshes_of(runs: "Runs", root: RunState) -> list[RunState]:
     rows = await runs.journal.runs(workspace=root.started.workspace)
     found = []
     for row in takewhile(lambda row: row.id != root.run_id, rows):
-        record = await refreshing_of(runs.journal, row.id)
-        if record and record.root == root.run_id:
-            found.append(await runs.state(row.id))
+        with suppress(DamagedRun):
+            record = await refreshing_of(runs.journal, row.id)
+            if record and record.root == root.run_id:
+                found.append(await runs.state(row.id))
     return found[::-1]
 
 

@@ -26,6 +26,7 @@ from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread
 from tallystick.workspace.names import join, split
 from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
+from tallystick.workspace.quota import ENTRY_BYTES, size_of
 
 router = APIRouter(tags=["files"], responses=refuses(400, 403, 404, 422))
 
@@ -87,7 +88,7 @@ async def download_file(path: str, workspace: OwnWorkspace) -> Response:
     "/agent/workspace/{path:any_text}",
     responses=gives(File, "The file was replaced.")
     | gives(File, "The file was created.", 201)
-    | refuses(409, 413, 415, 503, 507),
+    | refuses(408, 409, 413, 415, 503, 507),
     openapi_extra={"requestBody": {"content": BYTES}},
 )
 async def upload_file(
@@ -103,7 +104,9 @@ async def upload_file(
         async for chunk in request.stream():
             received.write(chunk)
         async with WorkspaceLedger(home, user.workspace).exclusive():
-            file, is_new = await in_thread(partial(_store, workspace, path, received))
+            file, is_new = await in_thread(
+                partial(_store, workspace, path, received, service.runs.quota)
+            )
     return reply(file, 201 if is_new else 200)
 
 
@@ -168,9 +171,17 @@ def _target(workspace: Workspace, path: str) -> tuple[str, bool]:
     return resolved, found is None
 
 
-def _store(workspace: Workspace, path: str, received: IO[bytes]) -> tuple[File, bool]:
+def _store(
+    workspace: Workspace, path: str, received: IO[bytes], quota: int | None
+) -> tuple[File, bool]:
     resolved, is_new = _target(workspace, path)
     size = received.tell()
+    old = workspace.stat(resolved)
+    added = size - old.st_size if old else size + ENTRY_BYTES
+    if quota and added > 0 and size_of(workspace) + added > quota:
+        raise HTTPException(
+            507, f"This would take the workspace past its quota of {quota >> 20} MB"
+        )
     received.seek(0)
     with workspace.replacing(resolved) as file:
         shutil.copyfileobj(received, file)

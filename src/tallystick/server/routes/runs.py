@@ -47,7 +47,7 @@ async def list_runs(
     )
     listed = []
     for row in rows[:limit]:
-        result = asdict(result_of(await service.runs.state(row.id)))
+        result = asdict(result_of(await service.runs.listed_state(row)))
         listed.append(ListedRun(**result, created_at=datetime.fromtimestamp(row.created_at, UTC)))
         # Reading SQLite never yields, and a page of long runs takes a while.
         await asyncio.sleep(0)
@@ -57,6 +57,13 @@ async def list_runs(
 @router.get("/runs/{run_id}", responses=_RESULT)
 async def get_run(service: TheService, row: OwnRun) -> Response:
     return await _result(service, row)
+
+
+@router.delete("/runs/{run_id}", status_code=204, responses=refuses(409))
+async def delete_run(service: TheService, row: OwnRun) -> Response:
+    """Delete a run that has stopped, for good. Its files stay, and can no longer be undone."""
+    await service.delete(row)
+    return Response(status_code=204)
 
 
 @router.get("/runs/{run_id}/events", responses=EVENTS | refuses(409))
@@ -90,7 +97,11 @@ async def get_answer(service: TheService, row: OwnRun) -> Response:
     read = dict.fromkeys(line for query in receipt.queries for line in wording.tables_read(query))
     warnings = dict.fromkeys(warning for query in receipt.queries for warning in query.warnings)
     return reply(
-        Answer(nodes, [*(each.text for each in receipt.checks), *notes, *warnings], list(read))
+        Answer(
+            nodes,
+            [*(each.text for each in receipt.checks), *receipt.about_files, *notes, *warnings],
+            list(read),
+        )
     )
 
 
@@ -126,7 +137,7 @@ async def decide_call(
 async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -> Response:
     """Restore the files that the run changed. Those edited since are left, as `conflicts`."""
     undo = undo or Undo(dry_run=False, redo=False)
-    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo))
+    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo, force=undo.force))
 
 
 @router.post(

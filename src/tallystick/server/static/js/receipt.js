@@ -52,9 +52,10 @@ export class Receipt {
     for (const part of [this.#numbers, this.#files, this.#notes, this.#foot]) fill(part);
   }
 
-  showFiles({ changes, undone }) {
+  showFiles({ changes, undone, warnings = [] }) {
+    const isUnknown = warnings.some((text) => text.startsWith("a call"));
     const rows = shortened(changes, ({ path, kind }) => line(visible(path), kind));
-    fill(this.#files, title(undone ? "Files (undone)" : "Files"), changes.length ? rows : element("p", {}, "none changed"));
+    fill(this.#files, title(undone ? "Files (undone)" : "Files"), changes.length ? rows : element("p", {}, isUnknown ? "not known" : "none changed"));
   }
 
   showUsage(usage) {

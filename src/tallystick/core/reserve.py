@@ -1,0 +1,31 @@
+"""A little disk space that is held back, so that a script which fills the disk can be undone.
+
+The journal and the snapshots both give it up when a write of theirs finds no room.
+"""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+RESERVE_BYTES = 2 * 2**20
+
+
+def hold_reserve(home: Path, *, if_free_below: int | None = None) -> None:
+    """It never takes more than a quarter of what is free."""
+    with suppress(OSError):
+        path, free = home / "reserve", shutil.disk_usage(home).free
+        missing = RESERVE_BYTES - (path.stat().st_size if path.exists() else 0)
+        if missing > 0 and free < (if_free_below or free + 1):
+            with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                # Zeros would take no room on a file system that compresses.
+                file.write(os.urandom(min(missing, free // 4)))
+
+
+def release_reserve(home: Path) -> bool:
+    """Whether there was any."""
+    try:
+        (home / "reserve").unlink()
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,108 @@
+"""Telling when a model's text would damage the file that it is written to."""
+
+import ast
+import json
+import re
+import tomllib
+import warnings
+from collections.abc import Callable
+
+MAX_PARSED_CHARS = 5 * 2**20
+
+_TABLES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_OTHER_BINARIES = (
+    ".docx",
+    ".doc",
+    ".odt",
+    ".pptx",
+    ".ppt",
+    ".odp",
+    ".pdf",
+    ".zip",
+    ".gz",
+    ".sqlite",
+)
+_REMARK = re.compile(r"\s*(?:#|//|/\*|\{/\*|<!--|--|;|%|\[|\(|\.\.\.|…)")
+_ELLIPSIS = re.compile(r"\.\.\.|…")
+_STANDS_IN = re.compile(
+    r"(?i)\b(?:rest|remainder|remaining|other|existing|previous|original|everything else)\b.*"
+    r"\b(?:unchanged|same|as (?:is|before|above)|omitted|here|intact|remains?|kept)\b"
+    r"|\b(?:rest|remainder) of (?:the |your )?\w+\W*$|\bfor brevity\b|^\W*unchanged\W*$"
+)
+_FEWEST_LOST_LINES = 3
+
+
+def binary_objection(path: str, content: str) -> str:
+    """Why text can't be this file, as the end of a sentence. Empty if it can."""
+    name = path.lower()
+    if name.endswith(".pdf") and content.startswith("%PDF-"):
+        return ""
+    ways = {_TABLES: "save_table or ", _PICTURES: "make_chart or ", _OTHER_BINARIES: ""}
+    return next(
+        (
+            f"a .{name.rpartition('.')[2]} file is not text, and no program could open this one. "
+            f"Use {way}a script, or choose a name such as .csv or .md."
+            for suffixes, way in ways.items()
+            if name.endswith(suffixes)
+        ),
+        "",
+    )
+
+
+def elision(old: str, new: str) -> str:
+    """A new remark that stands in for lines which `new` leaves out. Empty if there is none."""
+    before, after = ({line.strip() for line in text.splitlines()} - {""} for text in (old, new))
+    lost = len(before - after)
+    if lost < _FEWEST_LOST_LINES or len(new) >= len(old):
+        return ""
+    for line in (each.strip()[:200] for each in new.splitlines() if each.strip() not in before):
+        # An ellipsis says the same in any language, but has other uses too.
+        is_gap = _ELLIPSIS.search(line) and lost * 2 > len(before) and line != "..."
+        if _REMARK.match(line) and (is_gap or _STANDS_IN.search(line)):
+            return line
+    return ""
+
+
+def new_syntax_error(path: str, old: str, new: str) -> str:
+    """Empty unless the file parsed before, and no longer does."""
+    name, parse = _PARSERS.get(path.lower().rpartition(".")[2], ("", None))
+    if parse is None or max(len(old), len(new)) > MAX_PARSED_CHARS:
+        return ""
+    error = _error_of(parse, new)
+    return f"valid {name}: {error}" if error and old.strip() and not _error_of(parse, old) else ""
+
+
+def _error_of(parse: Callable[[str], object], text: str) -> str:
+    try:
+        parse(text)
+    except (ValueError, SyntaxError, RecursionError, MemoryError) as error:
+        return " ".join(str(error).split())[:300] or "it is nested too deeply"
+    return ""
+
+
+def _parse_python(text: str) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        ast.parse(text, "the file")
+
+
+def _parse_yaml(text: str) -> None:
+    """Only its syntax: nothing is built, so no tag is run and no alias is expanded."""
+    import yaml  # type: ignore[import-untyped]
+
+    try:
+        for _ in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            pass
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None
+
+
+_PARSERS: dict[str, tuple[str, Callable[[str], object] | None]] = {
+    "json": ("JSON", json.loads),
+    "ipynb": ("JSON", json.loads),
+    "toml": ("TOML", tomllib.loads),
+    "yaml": ("YAML", _parse_yaml),
+    "yml": ("YAML", _parse_yaml),
+    "py": ("Python", _parse_python),
+}
+PARSED_SUFFIXES = tuple(f".{each}" for each in _PARSERS)
