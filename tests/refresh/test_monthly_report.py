@@ -109,6 +109,7 @@ def test_a_new_row_and_a_missing_one_go_to_review(may, folder, tally):
     status, result = refresh(tally, *TO_JUNE)
     review = " ".join(f"{each['text']} {each['reason']}" for each in result["review"])
     assert status == 4 and "West" in review and "East" in review
+    assert "West" in tally("show", "--html").stdout.split("<h2>")[1]
     # The sum was of three named rows, so it can't be given for today's.
     assert f"${may.total:,.2f}" in result["answer"] and f"${may.total:,.2f}" in review
 

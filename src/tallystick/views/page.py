@@ -39,6 +39,10 @@ def render_page(state: RunState, home: Path) -> str:
             f'<div class="{"warn" if each.is_warning else "soft"}">{escape(each.text)}</div>'
             for each in receipt.checks
         ),
+        "To review": "".join(
+            f'<div class="warn">{escape(f"{each.where}: “{each.text}” {each.reason}")}</div>'
+            for each in (state.stopped.review if state.stopped else ())
+        ),
         "Answer": _answer(state, receipt.numbers),
         "Charts": pictures_html(home, workspace, list(receipt.files)),
         "Numbers": _numbers(receipt, _explained(state, receipt, home)),
@@ -71,7 +75,9 @@ def _header(state: RunState, receipt: Receipt) -> str:
     goal = state.started.goal
     title = goal if len(goal) <= _TITLE_CHARS else goal[:_TITLE_CHARS].partition("\n")[0] + "…"
     whole = "" if title == goal else _details("The whole request", f"<pre>{escape(goal)}</pre>")
-    facts = (state.options.model, status_word(state), receipt.usage)
+    refresh = state.started.refresh
+    maker = f"a refresh of {refresh.source[:8]}, with no model" if refresh else state.options.model
+    facts = (maker, status_word(state), receipt.usage)
     return (
         f'<header><div class="soft">Receipt for run {escape(state.run_id)}</div>'
         f'<h1>{escape(title)}</h1><div class="soft">{escape(" · ".join(facts))}</div>'

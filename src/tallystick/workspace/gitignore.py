@@ -80,7 +80,9 @@ def glob_rules(glob: str) -> list[Rule]:
         globs = [head + each + tail for each in choice[1].split(",")]
     # Web frameworks name folders like `[locale]`, so brackets may also stand for themselves.
     globs += [
-        re.sub(r"[\[\]]", r"\\\g<0>", each) for each in globs if re.search(r"\[.*\]", each) and "\\" not in each
+        re.sub(r"[\[\]]", r"\\\g<0>", each)
+        for each in globs
+        if re.search(r"\[.*\]", each) and "\\" not in each
     ]
     rules = [rule for each in globs if (rule := _rule("", each, entry_only=False))]
     if not rules:

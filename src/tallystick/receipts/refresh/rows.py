@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.match.following import Following
+from tallystick.receipts.match.following import PERIOD, Following
 from tallystick.receipts.match.grid import Cell, Grid, Row
 
 
@@ -17,6 +17,13 @@ class Standings:
     @cached_property
     def rows(self) -> list[Row]:
         return self.following.rows_then
+
+    @cached_property
+    def periods(self) -> set[str]:
+        """The months, quarters and years that today's rows and columns name."""
+        grid = self.following.now
+        texts = (grid.index.text, *(str(place) for _, place in grid.places))
+        return set(PERIOD.findall(" ".join(texts)))
 
     @property
     def has_same_rows(self) -> bool:

@@ -169,14 +169,12 @@ class WordCheck:
 
     def _period(self, subject: _Subject) -> str:
         """A month that is a row or a column of the data stays true for as long as it is there."""
-        grids = [each.following.now for o in subject.sources if (each := self._changed[o])]
-        known = " ".join(
-            text
-            for grid in grids
-            for text in (grid.index.text, *(str(place) for _, place in grid.places))
-        )
-        labels = set(PERIOD.findall(known)) if subject.numbers else set()
-        periods = [each for each in PERIOD.findall(subject.text) if each not in labels]
+        rows = [each for origin in subject.sources if (each := self._changed[origin])]
+        periods = [
+            period
+            for period in PERIOD.findall(subject.text)
+            if not (subject.numbers and any(period in each.periods for each in rows))
+        ]
         is_doubted = periods and subject.sources
         return f'"{periods[0]}": the data may be of another period' if is_doubted else ""
 
