@@ -110,7 +110,7 @@ def test_a_follow_up_joins_the_conversation_and_past_runs_open_again(page, gemin
     page.get_by_role("link", name="New goal").click()
     expect(page.locator(".run")).to_have_count(0)
     page.get_by_role("link", name="First goal").click()
-    expect(page.locator(".prose")).to_have_text(["First answer."])
+    expect(page.locator(".prose")).to_have_text(["First answer.", "Second answer."])
 
 
 def test_verify_names_the_file_that_changed(page, gemini, folder):

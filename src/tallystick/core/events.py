@@ -154,6 +154,10 @@ class RunStopped(_Event, frozen=True, tag="run_stopped"):
     left: tuple[Outcome, ...] = ()
 
 
+class ApprovalsWithdrawn(_Event, frozen=True, tag="approvals_withdrawn"):
+    """The tools that were allowed for the whole conversation are asked about again."""
+
+
 class RunUndone(_Event, frozen=True, tag="run_undone"):
     """`changes` are what the undo itself did to the workspace, or with `redo` its reversal."""
 
@@ -173,4 +177,5 @@ Event = (
     | HistoryCompacted
     | RunStopped
     | RunUndone
+    | ApprovalsWithdrawn
 )

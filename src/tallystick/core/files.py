@@ -97,3 +97,9 @@ def is_data(path: str) -> bool:
 def is_code(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
     return name.endswith(_CODE) or name.startswith(_LISTS_FOR_PROGRAMS)
+
+
+def worth_listing(changes: list[Change]) -> list[Change]:
+    """All but the folders that only come or go with what they hold."""
+    holding = {change.path.rpartition("/")[0] for change in changes}
+    return [c for c in changes if not (c.is_folder and c.kind != "modified" and c.path in holding)]

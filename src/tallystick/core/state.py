@@ -10,6 +10,7 @@ from tallystick.core.events import (
     AnswerReturned,
     ApprovalDecided,
     ApprovalRequested,
+    ApprovalsWithdrawn,
     Event,
     HistoryCompacted,
     ModelReplied,
@@ -172,6 +173,8 @@ class RunState:
                 self.decisions[call_id] = event
                 if event.allowed and event.always:
                     self.always_allowed.add(self.approvals[call_id].call.name)
+            case ApprovalsWithdrawn():
+                self.always_allowed.clear()
             case HistoryCompacted():
                 self._compact(event)
             case RunStopped(usage=usage):

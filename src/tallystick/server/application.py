@@ -10,7 +10,7 @@ from starlette.responses import Response
 from tallystick.server import openapi, problems
 from tallystick.server.gate import Gate
 from tallystick.server.lifetime import Lifetime, Opener
-from tallystick.server.routes import agent, files, page, runs, status
+from tallystick.server.routes import agent, display, files, page, reference, runs, status, tables
 
 
 def create_app(opener: Opener) -> FastAPI:
@@ -18,6 +18,7 @@ def create_app(opener: Opener) -> FastAPI:
         title="Tallystick",
         summary="Send a goal, and get an answer with a receipt.",
         version=version("tallystick"),
+        docs_url=None,
         default_response_class=Response,
         generate_unique_id_function=lambda route: route.name,
         middleware=[Middleware(Lifetime, opener), Middleware(Gate)],
@@ -26,7 +27,7 @@ def create_app(opener: Opener) -> FastAPI:
             405: problems.wrong_method,
         },
     )
-    for module in (agent, runs, files, status, page):
+    for module in (agent, runs, display, files, tables, status, page, reference):
         app.include_router(module.router)
     app.mount("/static", page.Assets())
     app.openapi = partial(openapi.describe, app)  # type: ignore[method-assign]

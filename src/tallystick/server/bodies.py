@@ -10,6 +10,7 @@ from tallystick.server.limits import MAX_GOAL_CHARS, MAX_SCHEMA_BYTES, MAX_SCHEM
 EXAMPLES: dict[str, Any] = {
     "goal": {"goal": "What is 15% of 2847?"},
     "decision": {"allow": True},
+    "choices": {"ask": True},
     "undo": {"dry_run": True},
     "refresh": {"with": {"may.csv": "june.csv"}, "dry_run": True},
 }
@@ -65,6 +66,17 @@ class Decision(BaseModel):
     )
     reason: str = Field("", max_length=10_000, description="What the model is told of a denial.")
     always: bool = Field(False, description="Allow this tool for the rest of the conversation.")
+
+
+class Choices(BaseModel):
+    """What is left out stays as the run had it."""
+
+    model_config = ConfigDict(strict=True)
+
+    ask: bool | None = None
+    enabled_tools: list[Annotated[str, Field(max_length=200)]] | None = Field(
+        default=None, max_length=1000, description="Null for all tools."
+    )
 
 
 class Undo(BaseModel):

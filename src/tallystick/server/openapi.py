@@ -37,6 +37,7 @@ _MEANINGS = {
     404: "There is no such run or file for this key.",
     408: "The body stopped arriving.",
     409: "It doesn't fit the state of the run or the file.",
+    412: "The file exists, and was not to be replaced.",
     413: "The body is too large.",
     415: "The body is a form, not the file's bytes.",
     422: "The request is not valid.",

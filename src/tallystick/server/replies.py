@@ -9,7 +9,9 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from tallystick.core.tool import Effect
+from tallystick.views.receipt import Remark
 from tallystick.views.result import Result
+from tallystick.views.why import Item
 from tallystick.workspace.diff import FileDiff
 
 
@@ -56,12 +58,46 @@ class Changes(Struct):
 class Answer(Struct):
     """`nodes` are the answer's Markdown as a tree; `notes` are what a receipt adds.
 
-    `tables` say which tables the run's queries read, and how.
+    `tables` say which tables the run's queries read, and how. `checks` are about the user's check
+    and the tests. `inputs` are the files that a refresh could swap.
     """
 
     nodes: list[str | dict[str, Any]]
     notes: list[str]
     tables: list[str]
+    checks: list[Remark] = []
+    inputs: list[str] = []
+
+
+class Report(Struct):
+    nodes: list[str | dict[str, Any]]
+
+
+class Conversation(Struct):
+    """`turns` are the latest ones, oldest first, and `earlier` counts the others."""
+
+    turns: list[Result]
+    earlier: int
+    always_allowed: list[str]
+
+
+class Explained(Struct):
+    """An explanation in words. `notice` is set if the files have changed."""
+
+    notice: str
+    places: list[Item]
+
+
+class TableView(Struct):
+    """`names` are all the file's tables. `rows` are one page of the one named, as text."""
+
+    names: list[str]
+    name: str
+    row_count: int
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+    warnings: list[str]
 
 
 class OfferedTool(Struct):

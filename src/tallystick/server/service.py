@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, Options, RunStarted
+from tallystick.core.events import ApprovalDecided, ApprovalsWithdrawn, Options, RunStarted
 from tallystick.core.journal import RunRow
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
@@ -22,7 +22,7 @@ from tallystick.runtime.refresh.refresh import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
 from tallystick.server import limits
-from tallystick.server.bodies import Decision, Goal, Refresh
+from tallystick.server.bodies import Choices, Decision, Goal, Refresh
 from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
@@ -57,7 +57,7 @@ class Service:
         self.is_stopping = False
         self.has_drained = False
         self._max_runs = self.settings.max_runs or limits.DEFAULT_MAX_RUNS
-        self._verifying = asyncio.Semaphore(limits.MAX_VERIFYING)
+        self.heavy_work = asyncio.Semaphore(limits.MAX_VERIFYING)
 
     async def find(self, user: User, run_id: str) -> RunRow:
         """By id or unique prefix. Another's run is not found, so that nobody learns of it."""
@@ -115,15 +115,27 @@ class Service:
         self._check_open()
         await _patiently(attempt)
 
-    async def resume(self, row: RunRow) -> None:
+    async def withdraw_approvals(self, row: RunRow) -> None:
+        async def withdraw() -> None:
+            async with self.journal.claim(row.id) as lease:
+                await lease.append(ApprovalsWithdrawn())
+
+        if row.status == "running":
+            raise WrongStatus(f"run {row.id} is running; cancel it first, and resume it afterwards")
+        await _patiently(withdraw)
+
+    async def resume(self, row: RunRow, choices: Choices) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""
         self._check_open()
         state, ours = await self.runs.state(row.id), self.options
+        tools = None if choices.enabled_tools is None else tuple(choices.enabled_tools)
         resumed = Resume(
             replace(
                 ours,
-                enabled_tools=state.options.enabled_tools,
-                ask=state.options.ask or ours.ask,
+                enabled_tools=tools
+                if "enabled_tools" in choices.model_fields_set
+                else state.options.enabled_tools,
+                ask=(state.options.ask if choices.ask is None else choices.ask) or ours.ask,
                 output_schema=state.options.output_schema,
                 max_steps=state.steps + ours.max_steps,
                 max_cost=state.known_cost + ours.max_cost,
@@ -149,7 +161,7 @@ class Service:
 
     async def verify(self, row: RunRow) -> VerifyReport:
         await self._check_stopped(row)
-        async with self._verifying:
+        async with self.heavy_work:
             return await self.runs.verify(row, no_sandbox=self.options.no_sandbox)
 
     async def refresh(self, row: RunRow, body: Refresh) -> RunState:
@@ -158,17 +170,17 @@ class Service:
             raise Forbidden("this service is read-only; only a dry run is possible")
         await self._check_stopped(row)
         request = Request(body.swaps, body.dry_run, body.include_edited, self.options.no_sandbox)
-        async with self._verifying:
+        async with self.heavy_work:
             return await _patiently(partial(self.runs.refresh, row.id, request))
 
     async def why(self, row: RunRow, number: str) -> Why:
         await self._check_stopped(row)
-        async with self._verifying:
+        async with self.heavy_work:
             return await self.runs.why(row.id, number)
 
     async def rows_behind(self, row: RunRow, number: str) -> bytes:
         await self._check_stopped(row)
-        async with self._verifying:
+        async with self.heavy_work:
             return (await self.runs.rows_behind(row.id, number))[1]
 
     async def stop(self) -> None:

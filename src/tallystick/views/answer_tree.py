@@ -4,14 +4,18 @@ A node is a string, or `{"tag", "children"}` with at most one more field: a link
 item's `marker`, a cell's `align`, a code block's `language`, or a number's `index` in the result.
 """
 
+import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
 from urllib.parse import quote, unquote
 
 from markdown_it.token import Token
 
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
+from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.extract.quantities import quantities
 from tallystick.views.markdown import STAND_IN, parse, verbatim
 
 Node = str | Json
@@ -22,19 +26,35 @@ _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _DEEPEST = 40
 
 
-def answer_tree(answer: str, numbers: Sequence[Number], *, is_markdown: bool = True) -> list[Node]:
-    """Each of `numbers` that stands in the answer becomes a `number` node, exactly as written."""
-    marked = _marked(answer, numbers)
-    return _Builder(numbers).nodes(parse(marked) if is_markdown else verbatim(marked))
+def answer_tree(
+    answer: str,
+    numbers: Sequence[Number],
+    *,
+    is_markdown: bool = True,
+    where: str = "answer",
+    files: Set[str] = frozenset(),
+) -> list[Node]:
+    """Each of `numbers` that stands in the text becomes a `number` node, exactly as written.
+
+    `where` is `answer` or a report's path. A link or an image that names one of `files` becomes a
+    `file` or a `picture` node, with its `path`.
+    """
+    marked = _marked(answer, numbers, where)
+    builder = _Builder(numbers, posixpath.dirname(where), files)
+    return builder.nodes(parse(marked) if is_markdown else verbatim(marked))
 
 
-def _marked(answer: str, numbers: Sequence[Number]) -> str:
+def _marked(answer: str, numbers: Sequence[Number], where: str) -> str:
     """Inline tokens have no offsets, so each number goes through the parser as its index."""
     answer = answer.replace(STAND_IN, "\ufffd")
-    spans = sorted(
-        (number.start, number.end, index)
-        for index, number in enumerate(numbers)
-        if number.where == "answer" and number.start is not None and number.end is not None
+    spans = (
+        _spans_in_report(answer, numbers, where)
+        if where != "answer"
+        else sorted(
+            (number.start, number.end, index)
+            for index, number in enumerate(numbers)
+            if number.where == where and number.start is not None and number.end is not None
+        )
     )
     pieces, position = [], 0
     for start, end, index in spans:
@@ -47,8 +67,26 @@ def _marked(answer: str, numbers: Sequence[Number]) -> str:
     return "".join(pieces) + answer[position:]
 
 
+def _spans_in_report(text: str, numbers: Sequence[Number], path: str) -> list[tuple[int, int, int]]:
+    """These numbers have no offsets, so one is marked only if its places and sources pair up."""
+    indexes: dict[str, list[int]] = defaultdict(list)
+    places: dict[str, list[Numeral]] = defaultdict(list)
+    for index, number in enumerate(numbers):
+        indexes[number.text] += [index] * (number.where == path)
+    for each in quantities(text):
+        places[each.text].append(each.numeral)
+    return sorted(
+        (numeral.start, numeral.end, index)
+        for written, found in places.items()
+        if len(found) == len(indexes[written])
+        for numeral, index in zip(found, indexes[written], strict=True)
+    )
+
+
 class _Builder:
-    def __init__(self, numbers: Sequence[Number]) -> None:
+    def __init__(self, numbers: Sequence[Number], folder: str, files: Set[str]) -> None:
+        self._folder = folder
+        self._files = files
         self._numbers = numbers
 
     def nodes(self, tokens: Iterable[Token], depth: int = 0) -> list[Node]:
@@ -106,6 +144,9 @@ class _Builder:
         if _SAFE_LINK.match(target):
             return [_element("a", label or [target], href=target), *title]
         target = unquote(target)
+        if (path := posixpath.normpath(posixpath.join(self._folder, target))) in self._files:
+            tag = "picture" if attribute == "src" else "file"
+            return [_element(tag, label or [target], path=path), *title]
         is_repeated = label == [target] or token.markup == "autolink"
         return [*label, *([] if is_repeated else [f" ({target})"]), *title]
 

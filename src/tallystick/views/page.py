@@ -167,7 +167,10 @@ def _source(number: Number) -> str:
 def _files(receipt: Receipt, home: Path, workspace: Path) -> str:
     diffs = file_diffs(home, workspace, receipt.files, compare_tables)
     listed = "".join(_details(escape(f"{d.kind} {d.path}"), _diff(d.shown)) for d in diffs)
-    undone = "<p>These changes have since been undone.</p>" * receipt.is_undone
+    undone = (
+        f"<p>These changes have since been undone{escape(wording.but_for(receipt.not_undone))}.</p>"
+        * receipt.is_undone
+    )
     listed += "".join(f'<p class="warn">{escape(note)}</p>' for note in receipt.about_files)
     return listed + undone if listed else "<p>No files changed.</p>"
 

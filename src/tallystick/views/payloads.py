@@ -8,6 +8,7 @@ from tallystick.core.events import (
     AnswerReturned,
     ApprovalDecided,
     ApprovalRequested,
+    ApprovalsWithdrawn,
     Event,
     HistoryCompacted,
     ModelReplied,
@@ -93,6 +94,8 @@ def _stored(state: RunState, event: Event, last: bool) -> tuple[str, Json]:
             }
         case ApprovalDecided():
             return "approval_decided", msgspec.structs.asdict(event)
+        case ApprovalsWithdrawn():
+            return "approvals_withdrawn", {}
         case HistoryCompacted():
             return "compacted", {"summarised": event.summary is not None}
         case RunStopped() if not last:

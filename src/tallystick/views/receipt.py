@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from tallystick.core.facts import Calculated, Queried, ScriptRan
-from tallystick.core.files import Change, is_prose
+from tallystick.core.files import Change, is_prose, worth_listing
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
@@ -17,6 +17,7 @@ from tallystick.tables.wording import listed
 from tallystick.views import wording
 from tallystick.views.checks import changed_tests, check_status, false_claim
 from tallystick.workspace.names import ancestors
+from tallystick.workspace.net_changes import standing_and_undone
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""
@@ -39,6 +40,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     ignored: int
     about_files: list[str]
     is_undone: bool
+    not_undone: list[str]
     queries: list[Queried]
     scripts: list[ScriptRan]
     outside: list[Remark]
@@ -52,9 +54,9 @@ def receipt_of(state: RunState) -> Receipt:
     ignored = {path for outcome in state.outcomes for path in outcome.ignored}
     sources: list[Change] = []
     others: list[Change] = []
-    for change in state.changes:
+    for change in worth_listing(state.changes):
         is_ignored = ignored and not ignored.isdisjoint([change.path, *ancestors(change.path)])
-        (others if is_ignored else sources).extend([change] * (not change.is_folder))
+        (others if is_ignored else sources).append(change)
     files = sources + others
     numbers = state.stopped.numbers if state.stopped else ()
     facts = (fact for done in state.calls for fact in done.outcome.facts)
@@ -65,6 +67,7 @@ def receipt_of(state: RunState) -> Receipt:
         ignored=len(others),
         about_files=_about_files(state),
         is_undone=state.is_undone,
+        not_undone=_not_undone(state, files),
         queries=_queries(state, numbers),
         scripts=[fact for fact in facts if isinstance(fact, ScriptRan)],
         outside=_outside(state),
@@ -85,6 +88,15 @@ def urgency(number: Number) -> int:
 def status_word(state: RunState) -> str:
     """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
     return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
+
+
+def _not_undone(state: RunState, files: list[Change]) -> list[str]:
+    """What an undo left as the run had made it. A cache is no loss."""
+    if not state.is_undone:
+        return []
+    restored = {change.path for change in standing_and_undone(state.timeline)[1]}
+    left = (change for change in files if change.path not in restored)
+    return [c.path for c in left if not any(each.is_cached(c) for each in state.outcomes)]
 
 
 def _about_files(state: RunState) -> list[str]:

@@ -65,6 +65,7 @@ class Result(Struct, frozen=True):
     review: list[Review] = []
     checks: list[Check] = []
     warnings: list[str] = []
+    not_undone: list[str] = []
 
 
 def result_of(state: RunState) -> Result:
@@ -98,6 +99,7 @@ def result_of(state: RunState) -> Result:
         refreshed_from=state.started.refresh.source if state.started.refresh else None,
         updates=list(ending.updates),
         review=list(ending.review),
+        not_undone=receipt.not_undone,
         checks=list(map(check_of, state.checks)),
         warnings=[each.text for each in receipt.checks if each.is_warning] + receipt.about_files,
     )

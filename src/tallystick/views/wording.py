@@ -3,6 +3,7 @@
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
+from tallystick.tables.wording import listed
 
 
 def tables_read(query: Queried) -> list[str]:
@@ -39,6 +40,10 @@ def source(origin: Source) -> str:
     elif origin.kind == "query":
         text = f"{origin.locator} of {origin.detail}" if origin.locator else origin.detail
     return f"{text}, in an earlier run" if origin.step is None else text
+
+
+def but_for(paths: list[str]) -> str:
+    return f", but for {listed(paths)}" * bool(paths)
 
 
 def usage(state: RunState) -> str:

@@ -1,19 +1,20 @@
 """Showing changes, from the contents in the snapshot store. These functions block."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from msgspec import Struct
 
-from tallystick.core.files import Change, FileState
+from tallystick.core.files import Change, FileState, worth_listing
 from tallystick.core.table_changes import TableDiff
 from tallystick.workspace.names import is_secret
 from tallystick.workspace.plan import keeps_content
 from tallystick.workspace.states import digests
 from tallystick.workspace.store import Store
 from tallystick.workspace.text import text_of
-from tallystick.workspace.unified import unified_diff
+from tallystick.workspace.unified import counts_if_cut, unified_diff
 
 MAX_COMPARED_BYTES = 8 * 2**20
 MAX_TOTAL_CHARS = 2_000_000
@@ -27,13 +28,14 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     """`diff` is a unified diff, or a line that says what happened where lines can't be shown.
 
     A CSV file or a workbook also has `table`. That is put in words as its `diff`, unless its lines
-    make a short one.
+    make a short one. One that was cut has the `counts` of lines added and removed.
     """
 
     path: str
     kind: Literal["created", "modified", "deleted"]
     diff: str
     table: TableDiff | None = None
+    counts: tuple[int, int] | None = None
 
     @property
     def shown(self) -> str:
@@ -45,26 +47,23 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
 def file_diffs(
     home: Path, workspace: Path, changes: Iterable[Change], compare: CompareTables | None = None
 ) -> list[FileDiff]:
-    """One for each change, but for folders that only come or go with what they hold."""
+    """One for each change that is worth listing."""
     store = Store.of(home, workspace)
     changes = list(changes)
-    holding = {change.path.rpartition("/")[0] for change in changes}
     secrets = set(digests(each for each in changes if is_secret(each.path)))
     diffs = []
     room = MAX_TOTAL_CHARS
-    for change in changes:
-        if change.is_folder and change.kind != "modified" and change.path in holding:
-            continue
-        table = None
+    for change in worth_listing(changes):
+        table = counts = None
         if room <= 0:
             text = _line(change, "the diff is long already")
         elif not is_secret(change.path) and not secrets.isdisjoint(digests([change])):
             text = _line(change, "it has a secret file's content")
         else:
             table = _table(store, change, compare) if compare else None
-            text = _describe(store, change, table)
+            text, counts = _describe(store, change, table)
         room -= len(text)
-        diffs.append(FileDiff(change.path, change.kind, text, table))
+        diffs.append(FileDiff(change.path, change.kind, text, table, counts))
     return diffs
 
 
@@ -87,6 +86,15 @@ def stored_bytes(home: Path, workspace: Path, path: str, state: FileState | None
         return None
 
 
+def open_stored(home: Path, workspace: Path, path: str, state: FileState) -> BinaryIO | None:
+    """None if it is secret, or no copy is kept."""
+    if is_secret(path) or state.digest is None:
+        return None
+    with suppress(OSError):
+        return Store.of(home, workspace).open(state.digest)
+    return None
+
+
 class _NotShown(Exception):
     pass
 
@@ -103,24 +111,27 @@ def _table(store: Store, change: Change, compare: CompareTables) -> TableDiff | 
     return compare(change.path, old, new)
 
 
-def _describe(store: Store, change: Change, table: TableDiff | None) -> str:
+def _describe(
+    store: Store, change: Change, table: TableDiff | None
+) -> tuple[str, tuple[int, int] | None]:
     before, after = change.before, change.after
     mode = ""
     if before and after and before.kind == after.kind and before.mode != after.mode:
         mode = f"{change.path}: mode {before.mode:o} -> {after.mode:o}\n"
         if keeps_content(change):
-            return mode
+            return mode, None
     if any(state and state.kind != "file" for state in (before, after)):
-        return f"{change.path}: {_noun(before)} -> {_noun(after)}\n"
+        return f"{change.path}: {_noun(before)} -> {_noun(after)}\n", None
     try:
         old, new = _text(store, change.path, before), _text(store, change.path, after)
     except _NotShown as reason:
-        return mode + (table.as_text(change.path) if table else _line(change, str(reason)))
+        return mode + (table.as_text(change.path) if table else _line(change, str(reason))), None
     if old == new:
-        return mode + _line(change, "only its encoding differs")
+        return mode + _line(change, "only its encoding differs"), None
     lines = unified_diff(change.path, old, new)
-    is_long = lines.count("\n") > _MOST_TABLE_LINES
-    return mode + (table.as_text(change.path) if table and is_long else lines)
+    if table and lines.count("\n") > _MOST_TABLE_LINES:
+        return mode + table.as_text(change.path), None
+    return mode + lines, counts_if_cut(lines, old, new)
 
 
 def _text(store: Store, path: str, state: FileState | None) -> str | None:

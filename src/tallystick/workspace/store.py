@@ -171,6 +171,9 @@ class Store:
     def content(self, digest: str) -> bytes:
         return Path(self._object(digest)).read_bytes()
 
+    def open(self, digest: str) -> BinaryIO:
+        return Path(self._object(digest)).open("rb")
+
     def copy_out(self, digest: str, to: BinaryIO) -> None:
         with open(self._object(digest), "rb") as file:
             if _copy(file, to) != digest:

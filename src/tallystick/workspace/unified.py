@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 MAX_DIFF_CHARS = 200_000
@@ -10,6 +11,7 @@ _CONTEXT = 3
 # Matching lines takes quadratic time, so a longer stretch is shown as replaced whole.
 _MAX_MATCHED_LINES = 5_000
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_CUT = f"[The diff is cut at {MAX_DIFF_CHARS} characters.]\n"
 
 
 def unified_diff(path: str, before: str | None, after: str | None) -> str:
@@ -23,10 +25,18 @@ def unified_diff(path: str, before: str | None, after: str | None) -> str:
     for line in _hunks(old, new):
         length += len(line)
         if length > MAX_DIFF_CHARS:
-            parts.append(f"[The diff is cut at {MAX_DIFF_CHARS} characters.]\n")
+            parts.append(_CUT)
             break
         parts.append(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n")
     return "".join(parts)
+
+
+def counts_if_cut(diff: str, before: str | None, after: str | None) -> tuple[int, int] | None:
+    """The lines added and removed, if `diff` is too short to show them. A moved one is neither."""
+    if not diff.endswith(_CUT):
+        return None
+    old, new = (Counter(_LINE.findall(text or "")) for text in (before, after))
+    return (new - old).total(), (old - new).total()
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:

@@ -79,6 +79,10 @@ async def download_file(path: str, workspace: OwnWorkspace) -> Response:
     with _explained(404, "File not found"):
         resolved = workspace.resolve(path)
         file = workspace.open(resolved)
+    return attachment(file, path)
+
+
+def attachment(file: BinaryIO, path: str) -> Response:
     size = os.fstat(file.fileno()).st_size
     headers = {"Content-Length": str(size), "Content-Disposition": _attachment(split(path)[1])}
     return StreamingResponse(_chunks(file, size), 200, headers, "application/octet-stream")
@@ -88,13 +92,16 @@ async def download_file(path: str, workspace: OwnWorkspace) -> Response:
     "/agent/workspace/{path:any_text}",
     responses=gives(File, "The file was replaced.")
     | gives(File, "The file was created.", 201)
-    | refuses(408, 409, 413, 415, 503, 507),
+    | refuses(408, 409, 412, 413, 415, 503, 507),
     openapi_extra={"requestBody": {"content": BYTES}},
 )
 async def upload_file(
     path: str, request: Request, service: TheService, user: Caller, workspace: OwnWorkspace
 ) -> Response:
-    """The body is the file's bytes. It lands whole or not at all, and never during a script."""
+    """The body is the file's bytes. It lands whole or not at all, and never during a script.
+
+    With `If-None-Match: *`, a file that is there by then is not replaced.
+    """
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         raise HTTPException(415, "send the file's bytes as the body (curl -T FILE), not a form")
     home = service.settings.home
@@ -104,6 +111,8 @@ async def upload_file(
         async for chunk in request.stream():
             received.write(chunk)
         async with WorkspaceLedger(home, user.workspace).exclusive():
+            if request.headers.get("if-none-match") == "*" and not _target(workspace, path)[1]:
+                raise HTTPException(412, "There is such a file already")
             file, is_new = await in_thread(
                 partial(_store, workspace, path, received, service.runs.quota)
             )

@@ -12,17 +12,14 @@ from tallystick.core.journal import RunRow
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
 from tallystick.runtime.resuming import WrongStatus
-from tallystick.server.bodies import Decision, Refresh, Undo
-from tallystick.server.limits import MAX_LISTED_RUNS
+from tallystick.server.bodies import Choices, Decision, Refresh, Undo
+from tallystick.server.limits import MAX_LISTED_RUNS, MAX_SEARCHED_RUNS
 from tallystick.server.openapi import EVENTS, gives, refuses
-from tallystick.server.replies import Answer, Changes, ListedRun, RunPage, reply
+from tallystick.server.replies import Changes, ListedRun, RunPage, reply
 from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_unknown_query
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
 from tallystick.tables.changes import compare_tables
-from tallystick.views import wording
-from tallystick.views.answer_tree import answer_tree
-from tallystick.views.receipt import receipt_of
 from tallystick.views.result import Result, result_of
 from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
@@ -40,18 +37,27 @@ async def list_runs(
     user: Caller,
     limit: Annotated[int, Query(ge=1, le=MAX_LISTED_RUNS)] = 20,
     before: Annotated[str, Query(description="The `next` of the page before.")] = "",
+    q: Annotated[str, Query(max_length=200, description="Words in the goal or the answer.")] = "",
 ) -> Response:
     last = (await service.find(user, before)).id if before else None
+    most = MAX_SEARCHED_RUNS if q.strip() else limit
     rows = await service.journal.runs(
-        workspace=str(user.workspace), owner=user.name, before=last, limit=limit + 1
+        workspace=str(user.workspace), owner=user.name, before=last, limit=most + 1
     )
-    listed = []
-    for row in rows[:limit]:
-        result = asdict(result_of(await service.runs.listed_state(row)))
-        listed.append(ListedRun(**result, created_at=datetime.fromtimestamp(row.created_at, UTC)))
+    listed: list[ListedRun] = []
+    words, seen = q.casefold().split(), 0
+    while seen < min(most, len(rows)) and len(listed) < limit:
+        row, seen = rows[seen], seen + 1
+        state = await service.runs.listed_state(row)
+        text = (
+            f"{state.started.goal} {state.stopped.answer or '' if state.stopped else ''}".casefold()
+        )
+        if all(word in text for word in words):
+            created_at = datetime.fromtimestamp(row.created_at, UTC)
+            listed.append(ListedRun(**asdict(result_of(state)), created_at=created_at))
         # Reading SQLite never yields, and a page of long runs takes a while.
         await asyncio.sleep(0)
-    return reply(RunPage(listed, rows[limit - 1].id if len(rows) > limit else None))
+    return reply(RunPage(listed, rows[seen - 1].id if len(rows) > seen else None))
 
 
 @router.get("/runs/{run_id}", responses=_RESULT)
@@ -86,25 +92,6 @@ async def get_changes(service: TheService, row: OwnRun) -> Response:
     return reply(service.runs.redact.struct(Changes(diffs)))
 
 
-@router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
-async def get_answer(service: TheService, row: OwnRun) -> Response:
-    state = await service.runs.state(row.id)
-    receipt, answer = receipt_of(state), state.stopped and state.stopped.answer
-    nodes = await asyncio.to_thread(answer_tree, answer or "", receipt.numbers)
-    unconfined = [ran for ran in receipt.scripts if ran.sandbox == "none"]
-    notes = [f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined]
-    notes += [each.text for each in receipt.outside] + receipt.unseen
-    read = dict.fromkeys(line for query in receipt.queries for line in wording.tables_read(query))
-    warnings = dict.fromkeys(warning for query in receipt.queries for warning in query.warnings)
-    return reply(
-        Answer(
-            nodes,
-            [*(each.text for each in receipt.checks), *receipt.about_files, *notes, *warnings],
-            list(read),
-        )
-    )
-
-
 @router.post("/runs/{run_id}/cancel", responses=_RESULT | refuses(409))
 async def cancel_run(service: TheService, row: OwnRun) -> Response:
     """Stop the run, and any script of its own. One that has ended stays as it is."""
@@ -113,9 +100,9 @@ async def cancel_run(service: TheService, row: OwnRun) -> Response:
 
 
 @router.post("/runs/{run_id}/resume", responses=_RESULT | refuses(409, 429))
-async def resume_run(service: TheService, row: OwnRun) -> Response:
+async def resume_run(service: TheService, row: OwnRun, choices: Choices | None = None) -> Response:
     """Carry on a run that was cancelled, failed or stopped at a cap."""
-    await service.resume(row)
+    await service.resume(row, choices or Choices())
     return await _result(service, row)
 
 
@@ -128,6 +115,13 @@ async def decide_call(
     """Allow or deny the call that a paused run waits on. The run then goes on."""
     await service.decide(row, call_id, decision)
     return await _result(service, row)
+
+
+@router.delete("/runs/{run_id}/approvals", status_code=204, responses=refuses(409))
+async def withdraw_approvals(service: TheService, row: OwnRun) -> Response:
+    """Take back every `always`, for this run and those that follow it up."""
+    await service.withdraw_approvals(row)
+    return Response(status_code=204)
 
 
 @router.post(

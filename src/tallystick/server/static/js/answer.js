@@ -1,7 +1,10 @@
 // The answer: plain text while it streams, then the tree that the service made of its Markdown.
 
-import { element, fill } from "./dom.js";
+import { button, element, fill } from "./dom.js";
+import { download } from "./download.js";
+import { isPicture, picture } from "./picture.js";
 
+const GAP = " […] ";
 const PLAIN_TAGS = new Set("p blockquote ul ol thead tbody tr em strong s code br hr".split(" "));
 
 export class Answer {
@@ -14,12 +17,15 @@ export class Answer {
       this.#draft = element("p.draft", { dir: "auto" });
       fill(this.root, element("p.label", {}, "Draft · numbers not traced yet"), this.#draft);
     }
-    this.#draft.append(text);
+    // One growing text is laid out far faster than thousands of small ones.
+    const last = this.#draft.lastChild;
+    if (last && last.data !== GAP) last.appendData(text);
+    else this.#draft.append(text);
   }
 
   /** Streamed text is not sent again, and joining what is either side of a gap could alter a number. */
   interrupt() {
-    if (this.#draft && this.#draft.lastChild.data !== " […] ") this.#draft.append(" […] ");
+    if (this.#draft && this.#draft.lastChild.data !== GAP) this.#draft.append(GAP);
   }
 
   clear() {
@@ -31,8 +37,7 @@ export class Answer {
   show(run, nodes, mark) {
     this.clear();
     if (run.answer) {
-      const prose = element("div.prose", { dir: "auto" }, build(nodes, mark));
-      fill(this.root, element("h3.label", {}, "Answer"), prose);
+      fill(this.root, element("h3.label", {}, "Answer"), prose(nodes, run.run_id, mark));
     } else if (run.status === "completed") {
       fill(this.root, element("p.hint", {}, "The model finished without a written answer."));
     }
@@ -44,11 +49,18 @@ export class Answer {
   }
 }
 
-const build = (nodes, mark) =>
-  nodes.map((node) => (node?.tag ? buildElement(node, build(node.children, mark), mark) : node));
+/** An answer or a report. The files that it names are shown as the run left them. */
+export function prose(nodes, runId, mark) {
+  const build = (some) => some.map((node) => (node?.tag ? buildElement(node, build(node.children), runId, mark) : node));
+  return element("div.prose", { dir: "auto" }, build(nodes));
+}
 
-function buildElement(node, children, mark) {
+function buildElement(node, children, runId, mark) {
   switch (node.tag) {
+    case "picture":
+    case "file":
+      if (node.tag === "picture" && isPicture(node.path)) return picture(node.path, runId);
+      return element("span", {}, children, " ", button("link", "(download)", () => download(node.path, runId), { "aria-label": `Download ${node.path}` }));
     case "number":
       return mark(node.index);
     case "a": {

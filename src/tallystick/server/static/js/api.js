@@ -26,6 +26,10 @@ export async function post(route, body = {}, headers = {}) {
   return response.json().catch(() => null);
 }
 
+export const remove = (route) => request(route, { method: "DELETE" });
+
+export const withQuery = (route, fields) => `${route}?${new URLSearchParams(fields)}`;
+
 export async function request(route, options = {}) {
   for (;;) {
     const key = currentKey();

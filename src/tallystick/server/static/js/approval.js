@@ -10,7 +10,7 @@ export function approvalCard(runId, { call_id, tool, args, preview, risk }) {
   const route = runRoute(runId, `/approvals/${encodeURIComponent(call_id)}`);
   const reason = element("input.field", {
     "aria-label": "Reason for denying",
-    placeholder: "Why not? (optional)",
+    placeholder: "If you deny it, why? (optional)",
   });
   const deny = button("button", "Deny", () => post(route, { allow: false, reason: reason.value.trim() }));
   reason.addEventListener("keydown", (event) => {
@@ -22,14 +22,15 @@ export function approvalCard(runId, { call_id, tool, args, preview, risk }) {
     element("h3", {}, `${verb(tool)} `, element("code", {}, subject(tool, args)), "?"),
     risk && element("p.risk", {}, `${sentence(risk).replace(/\.$/, "")}.`),
     preview.startsWith("--- ") ? diffView(preview) : block(visible(preview)),
+    reason,
     element(
       "div.actions",
       {},
       button("button.primary", "Approve", () => post(route, { allow: true })),
+      deny,
       button("button", "Always approve", () => post(route, { allow: true, always: true }), {
         title: `Don't ask about “${toolName(tool)}” again in this conversation`,
       }),
-      element("span.denial", {}, reason, deny),
     ),
   );
 }

@@ -1,20 +1,21 @@
 // The goal box, with Run and Stop. What is typed survives a reload and a refused request.
 
-import { byId } from "./dom.js";
+import { button, byId, fill } from "./dom.js";
 import { sentence } from "./format.js";
-import { ToolChoices } from "./tool-choices.js";
+import { toolName } from "./tool-wording.js";
 
 const DRAFT = "tallystick.draft";
 
 export class Composer {
   #goal = byId("goal");
-  #choices = new ToolChoices();
-  #latest = null;
+  #conversation = null;
+  #askAgain;
   #isSending = false;
   #unanswered = null;
 
-  constructor({ start, stop }) {
-    this.start = start;
+  constructor({ choices, start, stop, askAgain }) {
+    Object.assign(this, { choices, start });
+    this.#askAgain = button("link", "Ask again", askAgain);
     this.#goal.value = sessionStorage.getItem(DRAFT) ?? "";
     this.#goal.addEventListener("input", () => this.#write(this.#goal.value));
     this.#goal.addEventListener("keydown", (event) => {
@@ -38,13 +39,15 @@ export class Composer {
     this.#write("");
   }
 
-  /** `latest` is the run that a new goal would follow up, or null. */
-  reflect(latest) {
-    this.#latest = latest;
-    const isActive = Boolean(latest?.isActive);
-    const hadFocus = document.activeElement === byId(isActive ? "run" : "stop");
-    byId("stop").hidden = !isActive;
-    byId("run").hidden = isActive;
+  /** Stop has a place of its own, so that a second click on it can't land on Run. */
+  reflect(conversation) {
+    this.#conversation = conversation;
+    const { latest, active, alwaysAllowed } = conversation;
+    const hadFocus = document.activeElement === byId(active ? "run" : "stop");
+    byId("stop").classList.toggle("idle", !active);
+    byId("run").classList.toggle("idle", Boolean(active));
+    const always = alwaysAllowed.length && `Always approved: ${alwaysAllowed.map(toolName).join(", ")}. `;
+    if (byId("always").firstChild?.data !== always) fill(byId("always"), always, always && this.#askAgain);
     byId("run").textContent = latest ? "Follow up" : "Run";
     byId("goal-label").textContent = latest ? "Follow-up" : "Goal";
     this.#goal.placeholder = latest ? "Ask a follow-up…" : "What should be worked out or done?";
@@ -66,10 +69,10 @@ export class Composer {
     const goal = this.#goal.value.trim();
     if (this.#isSending) return;
     if (!goal) return this.#object("Write a goal first.");
-    if (this.#latest?.isActive) return this.#object("Wait for this run to end, or stop it.");
+    if (this.#conversation?.active) return this.#object("Wait for this run to end, or stop it.");
     this.#isSending = true;
     try {
-      const request = { goal, continue_run: this.#latest?.id, ...(await this.#choices.read()) };
+      const request = { goal, continue_run: this.#conversation?.latest?.id, ...(await this.choices.read()) };
       await this.start(request, { "Idempotency-Key": this.#idempotencyKey(request) });
       this.#unanswered = null;
       this.clear();

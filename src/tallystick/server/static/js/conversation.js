@@ -1,22 +1,25 @@
-// A run on the page, under the runs that it follows up.
+// A conversation as the service has it. A turn that has changed there is built again here.
 
 import { get, runRoute } from "./api.js";
-import { byId, element, fill } from "./dom.js";
-import { STATUSES, sentence } from "./format.js";
+import { button, byId, element, fill } from "./dom.js";
+import { STATUSES, counted, sentence } from "./format.js";
 import { RunView } from "./run.js";
 
-const MOST_SHOWN = 10;
 const NEAR_END_PX = 120;
 
 export class Conversation {
   #root = byId("conversation");
   #views = [];
   #wanted = null;
+  #asked = 0;
   #isFollowing = false;
 
-  /** `onChange` hears when the latest run, its status or the workspace may have changed. */
-  constructor(onChange) {
-    this.onChange = onChange;
+  /** The tools that the user has allowed for the whole conversation. */
+  alwaysAllowed = [];
+
+  /** `onChange` hears when a run, its status or the workspace may have changed. */
+  constructor({ onChange, onLaid, choices }) {
+    Object.assign(this, { onChange, onLaid, choices });
     let lastTop = 0;
     addEventListener("scroll", () => {
       const below = document.documentElement.scrollHeight - scrollY - innerHeight;
@@ -35,65 +38,83 @@ export class Conversation {
     return this.#views.at(-1) ?? null;
   }
 
+  /** The turn that is going on, which is an earlier one if that was resumed. */
+  get active() {
+    return this.#views.findLast((view) => view.isActive) ?? null;
+  }
+
   async show(runId) {
     this.#wanted = runId;
     try {
-      const runs = runId ? await this.#chain(runId) : [];
-      if (this.#wanted === runId) this.#lay(runs);
+      if (!(await this.#load())) return;
     } catch (error) {
       if (this.#wanted !== runId) return;
-      this.#lay([]);
-      fill(this.#root, unavailable(error));
+      this.#lay({ turns: [], always_allowed: [] });
+      return void fill(this.#root, unavailable(error, () => this.show(runId)));
     }
+    this.#isFollowing = true;
+    // The turns above grow as they load, and would push this one out of sight.
+    await Promise.all(this.#views.map((view) => view.loaded));
+    if (this.#wanted !== runId) return;
+    const view = this.#views.find(({ id }) => id.startsWith(runId));
+    if (view && view !== this.#views[0]) view.root.scrollIntoView();
+    else if (!view?.isActive) scrollTo(0, 0);
   }
 
-  async #chain(runId) {
-    const runs = [await get(runRoute(runId))];
-    while (runs[0].parent_run_id && runs.length < MOST_SHOWN) {
-      const id = runs[0].parent_run_id;
-      const parent = this.#viewOf(id)?.run ?? (await get(runRoute(id)).catch(() => null));
-      if (!parent) break;
-      runs.unshift(parent);
-    }
-    return runs;
+  /** After something may have changed it, here or in another tab. */
+  async sync() {
+    await this.#load().catch((error) => error.status === 404 && this.show(this.#wanted));
   }
 
-  #viewOf(runId) {
-    return this.#views.find((view) => view.id === runId);
+  /** What was checked against the files says nothing once they change. */
+  forgetChecks() {
+    for (const view of this.#views) view.forgetChecks();
   }
 
-  #lay(runs) {
-    const views = runs.map(
-      (run) => this.#viewOf(run.run_id) ?? new RunView(run, () => this.#changed()),
+  /** False if a later request has overtaken it. */
+  async #load() {
+    const [turn, runId] = [++this.#asked, this.#wanted];
+    const found = runId ? await get(runRoute(runId, "/conversation")) : { turns: [], always_allowed: [] };
+    if (turn === this.#asked) this.#lay(found);
+    return runId === this.#wanted;
+  }
+
+  #lay({ turns, earlier, always_allowed }) {
+    const views = turns.map(
+      (run) =>
+        this.#views.find((view) => view.shows(run)) ??
+        new RunView(run, { onChange: () => this.#changed(), conversation: this }),
     );
+    const isSame = views.length === this.#views.length && views.every((view, at) => view === this.#views[at]);
     for (const view of this.#views) if (!views.includes(view)) view.close();
     this.#views = views;
-    const earlier = runs[0]?.parent_run_id;
-    fill(
-      this.#root,
-      earlier && element("a.link", { href: `#run=${earlier}` }, "Earlier in this conversation"),
-      views.map((view) => view.root),
-    );
-    this.#isFollowing = true;
-    if (views.length > 1) this.latest.root.scrollIntoView();
-    else scrollTo(0, 0);
-    this.#changed();
+    this.alwaysAllowed = always_allowed;
+    if (!isSame || !views.length) {
+      const href = `#run=${turns[0]?.parent_run_id}`;
+      fill(this.#root, earlier && element("a.link", { href }, counted(earlier, "earlier turn")), views.map((view) => view.root));
+    }
+    this.#laid();
   }
 
   #changed() {
-    const latest = this.latest;
-    const status = latest?.isActive && STATUSES[latest.status];
-    document.title = [status, latest?.run.goal.slice(0, 60), "Tallystick"].filter(Boolean).join(" · ");
+    this.#laid();
     this.onChange();
+  }
+
+  #laid() {
+    const status = this.active && STATUSES[this.active.status];
+    document.title = [status, this.latest?.run.goal.slice(0, 60), "Tallystick"].filter(Boolean).join(" · ");
+    this.onLaid();
   }
 }
 
-function unavailable(error) {
+function unavailable(error, retry) {
   const isUnknown = error.status === 404;
   return element(
     "div.callout.bad",
     { role: "alert" },
     element("h2", {}, isUnknown ? "There is no such run" : "The run could not be loaded"),
     element("p", {}, isUnknown ? "It was deleted, or it belongs to another key." : sentence(error.message)),
+    !isUnknown && element("div.actions", {}, button("button", "Try again", retry)),
   );
 }

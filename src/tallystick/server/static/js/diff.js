@@ -1,9 +1,10 @@
 // One file's unified diff, with line numbers.
 
-import { element } from "./dom.js";
-import { visible } from "./format.js";
+import { button, element } from "./dom.js";
+import { grouped, visible } from "./format.js";
 
 const HUNK = /^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@/;
+const LINES_AT_ONCE = 500;
 const SIGNS = { "+": "added", "-": "removed", " ": "kept" };
 
 /** Only lines inside a hunk have a sign: `--- a/x` and a removed `-- x` look alike. */
@@ -26,25 +27,32 @@ function* rows(diff) {
 }
 
 export function diffView(diff) {
-  const lines = [...rows(diff)].map(({ kind, sign, text, number }) =>
-    element(
-      `div.${kind}`,
-      { "data-line": number },
-      element("span.sign", {}, sign),
-      element("span", {}, visible(text)),
-    ),
-  );
-  const empty = element("div.remark", {}, element("span.sign"), "The file is empty.");
-  return element("div.diff", { tabindex: "0" }, lines.length ? lines : empty);
+  const all = [...rows(diff)];
+  const view = element("div.diff", { tabindex: "0" });
+  let shown = 0;
+  const extend = () => {
+    view.append(...all.slice(shown, (shown += LINES_AT_ONCE)).map(line));
+    more.textContent = `Show more: ${grouped(shown)} of ${grouped(all.length)} lines so far`;
+    if (shown < all.length) view.append(more);
+    else more.remove();
+  };
+  const more = button("link", "", extend);
+  if (all.length) extend();
+  else view.append(line({ kind: "remark", text: "The file is empty." }));
+  return view;
 }
 
-export function diffCounts(diff) {
-  const kinds = [...rows(diff)].map((row) => row.kind);
+const line = ({ kind, sign, text, number }) =>
+  element(`div.${kind}`, { "data-line": number }, element("span.sign", {}, sign), element("span", {}, visible(text)));
+
+/** The service gives `counts` for a diff that it cut. */
+export function diffCounts(diff, counts) {
+  const kinds = counts ? [] : [...rows(diff)].map((row) => row.kind);
   return [
     ["added", "+"],
     ["removed", "−"],
-  ].map(([kind, sign]) => {
-    const count = kinds.filter((each) => each === kind).length;
-    return count && element(`span.count.${kind}`, {}, `${sign}${count}`);
+  ].map(([kind, sign], at) => {
+    const count = counts?.[at] ?? kinds.filter((each) => each === kind).length;
+    return count && element(`span.count.${kind}`, {}, `${sign}${grouped(count)}`);
   });
 }

@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { button, byId, element, fill } from "./dom.js";
 import { download } from "./download.js";
 import { sentence, size, visible } from "./format.js";
+import { isTable, showTables } from "./workbook.js";
 
 export const listing = (directory) =>
   get(`agent/workspace?${new URLSearchParams({ directory: directory || "." })}`);
@@ -58,6 +59,7 @@ export class WorkspaceFiles {
     const name = visible(file.path.split("/").at(-1));
     if (file.is_dir) return button("file", element("span", {}, `${name}/`), () => this.#open(file.path));
     const label = [element("span", {}, name), " ", element("small", {}, size(file.size))];
+    if (isTable(file.path)) return button("file", label, () => showTables(file.path), { title: `Open ${name}` });
     return button("file", label, () => download(file.path), { title: `Download ${name}` });
   }
 }

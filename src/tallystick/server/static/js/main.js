@@ -1,6 +1,6 @@
 // Joins the page's parts, and shows the run that the address names.
 
-import { post, runRoute } from "./api.js";
+import { post, remove, runRoute } from "./api.js";
 import { Composer } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { byId } from "./dom.js";
@@ -9,25 +9,50 @@ import { forgetKey, takeKeyFromAddress } from "./key.js";
 import { complain } from "./notices.js";
 import { PastRuns } from "./past-runs.js";
 import { offerThemes } from "./theme.js";
+import { ToolChoices } from "./tool-choices.js";
 import { acceptUploads } from "./upload.js";
 
 takeKeyFromAddress();
 
+const otherTabs = new BroadcastChannel("tallystick");
 const pastRuns = new PastRuns();
 const files = new WorkspaceFiles();
-const conversation = new Conversation(() => {
-  composer.reflect(conversation.latest);
-  pastRuns.refresh();
-  files.refresh();
+const choices = new ToolChoices();
+const conversation = new Conversation({
+  choices,
+  onLaid: () => composer.reflect(conversation),
+  onChange() {
+    otherTabs.postMessage("changed");
+    refreshLists();
+  },
 });
 const composer = new Composer({
+  choices,
   async start(request, headers) {
     const { run_id } = await post("runs", request, headers);
     history.pushState(null, "", `#run=${run_id}`);
+    conversation.forgetChecks();
+    otherTabs.postMessage("changed");
     showAddress();
   },
-  stop: () => post(runRoute(conversation.latest.id, "/cancel")),
+  stop: () => conversation.active && post(runRoute(conversation.active.id, "/cancel")),
+  askAgain,
 });
+
+const refreshLists = () => Promise.all([pastRuns.refresh(), files.refresh()]);
+const catchUp = () => Promise.all([refreshLists(), conversation.sync()]);
+
+/** Only a run that is at rest can be told, so one that is working is stopped for a moment. */
+async function askAgain() {
+  const view = conversation.active ?? conversation.latest;
+  const stopped = view.status === "running" && (await post(runRoute(view.id, "/cancel")));
+  await remove(runRoute(view.id, "/approvals"));
+  if (stopped?.status === "cancelled") {
+    await post(runRoute(view.id, "/resume"), await choices.read());
+    view.close();
+  }
+  await conversation.sync();
+}
 
 function showAddress() {
   if (takeKeyFromAddress()) return location.reload();
@@ -36,6 +61,7 @@ function showAddress() {
   showRail(false);
   pastRuns.select(runId);
   conversation.show(runId);
+  refreshLists();
   if (!runId) composer.focus();
 }
 
@@ -56,7 +82,8 @@ addEventListener("unhandledrejection", (event) => {
   complain(event.reason.message);
 });
 addEventListener("hashchange", showAddress);
-addEventListener("focus", () => Promise.all([pastRuns.refresh(), files.refresh()]));
+addEventListener("focus", catchUp);
+otherTabs.addEventListener("message", catchUp);
 byId("menu").addEventListener("click", () => showRail(byId("menu").ariaExpanded !== "true"));
 byId("new-run").addEventListener("click", () => location.hash || showAddress());
 byId("skip").addEventListener("click", () => composer.focus());
@@ -67,6 +94,9 @@ byId("forget-key").addEventListener("click", () => {
 });
 
 offerThemes(byId("theme"));
-acceptUploads(files);
+acceptUploads(files, () => {
+  conversation.forgetChecks();
+  otherTabs.postMessage("changed");
+});
 showAddress();
 showModel().catch(() => {});

@@ -1,12 +1,15 @@
 // The list of past runs, newest first.
 
-import { get } from "./api.js";
+import { get, withQuery } from "./api.js";
 import { byId, element, fill } from "./dom.js";
 import { counted, statusWord, when } from "./format.js";
 
 const PAGE = 20;
 const MOST_MARKS = 20;
 const POLL_MS = 5000;
+const TYPING_MS = 200;
+
+const fetchPage = (before = "") => get(withQuery("runs", { limit: PAGE, before, q: byId("search").value }));
 
 export class PastRuns {
   #runs = [];
@@ -18,6 +21,12 @@ export class PastRuns {
 
   constructor() {
     byId("more-runs").addEventListener("click", () => this.#older());
+    byId("search").addEventListener("input", () => {
+      this.#asked += 1;
+      this.#runs = [];
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.refresh(), TYPING_MS);
+    });
   }
 
   select(runId) {
@@ -29,13 +38,15 @@ export class PastRuns {
   async refresh() {
     const turn = ++this.#asked;
     // The run on show reports a lost connection, so this list need not.
-    const page = await get(`runs?limit=${PAGE}`).catch(() => null);
+    const page = await fetchPage().catch(() => null);
     if (turn !== this.#asked) return;
     if (page) {
       const joint = this.#runs.findIndex((run) => run.run_id === page.runs.at(-1)?.run_id);
       const older = joint < 0 ? [] : this.#runs.slice(joint + 1);
       this.#runs = [...page.runs, ...older];
       if (!older.length) this.#next = page.next;
+      if (!page.next) [this.#runs, this.#next] = [page.runs, null];
+      byId("no-runs").textContent = byId("search").value.trim() ? "No run has those words." : "Nothing yet. Every run is kept here.";
       byId("no-runs").hidden = this.#runs.length > 0;
       this.#lay();
     }
@@ -47,7 +58,7 @@ export class PastRuns {
 
   async #older() {
     const before = this.#next;
-    const page = await get(`runs?${new URLSearchParams({ limit: PAGE, before })}`);
+    const page = await fetchPage(before);
     if (before !== this.#next) return;
     this.#runs.push(...page.runs);
     this.#next = page.next;
@@ -71,7 +82,7 @@ export class PastRuns {
 }
 
 function emptyRow(run) {
-  const goal = element("span.run-goal", { dir: "auto" }, run.parent_run_id && "↳ ", run.goal.slice(0, 200));
+  const goal = element("span.run-goal", { dir: "auto" }, run.parent_run_id && "↳ ", run.refreshed_from && "↻ ", run.goal.slice(0, 200));
   return element("li", {}, element("a", { href: `#run=${run.run_id}` }, goal, element("span.run-facts")));
 }
 
@@ -79,7 +90,7 @@ function describe(facts, run) {
   const calls = run.steps.length;
   const marks = element("span.marks", { role: "img", "aria-label": counted(calls, "call") });
   marks.style.setProperty("--count", Math.min(calls, MOST_MARKS));
-  const status = run.undone ? "Undone" : run.status !== "completed" && statusWord(run);
+  const status = run.undone ? (run.not_undone.length ? "Partly undone" : "Undone") : run.status !== "completed" && statusWord(run);
   fill(
     facts,
     element("time", { datetime: run.created_at }, when(run.created_at)),

@@ -1,7 +1,7 @@
-// An image from the workspace, shown in the page.
+// An image as a run left it, shown in the page.
 
 import { element, fill } from "./dom.js";
-import { blobAddress } from "./download.js";
+import { blobAddress, versionRoute } from "./download.js";
 import { visible } from "./format.js";
 
 const SVG = "image/svg+xml";
@@ -19,20 +19,20 @@ const typeOf = (path) => TYPES.get(path.match(/\.(\w+)$/)?.[1].toLowerCase());
 
 export const isPicture = (path) => Boolean(typeOf(path));
 
-export function picture(path) {
-  const frame = element("div.picture");
-  load(path).then(
+export function picture(path, runId) {
+  const frame = element("span.picture");
+  load(path, runId).then(
     (image) => fill(frame, image),
     (error) => {
       const why = error.status === undefined ? "It is not a readable image." : error.message;
-      fill(frame, element("p.hint", {}, `${visible(path)} can't be shown. ${why}`));
+      fill(frame, element("span.hint", {}, `${visible(path)} can't be shown. ${why}`));
     },
   );
   return frame;
 }
 
-async function load(path) {
-  const src = await blobAddress(path, typeOf(path));
+async function load(path, runId) {
+  const src = await blobAddress(versionRoute(path, runId), typeOf(path));
   const image = element("img", { src, alt: visible(path) });
   try {
     await image.decode();

@@ -3,7 +3,6 @@
 import { button, element, fill } from "./dom.js";
 import { cost, counted, grouped, visible } from "./format.js";
 import { caveats, sourceName, standing, urgency } from "./source.js";
-import { verification } from "./verify.js";
 
 const MOST_ROWS = 8;
 
@@ -22,7 +21,7 @@ export class Receipt {
       {},
       element("h3", {}, "Receipt"),
       element("p", { title: run.run_id }, `No. ${id}`),
-      element("p", {}, run.model),
+      element("p", {}, run.refreshed_from ? "no model" : run.model),
     );
     const paper = element("div.paper", {}, head, this.#numbers, this.#files, this.#notes, this.#usage, this.#foot);
     this.root = element("section.receipt", { "aria-label": `Receipt ${id}` }, paper);
@@ -30,19 +29,18 @@ export class Receipt {
   }
 
   /** `mark(index)` makes the element for one of the run's numbers. */
-  show(run, { notes = [], tables = [] }, mark) {
+  show(run, { notes = [], tables = [] }, mark, verification) {
     const distinct = distinctNumbers(run.numbers);
     const row = ([index, number]) => numberRow(number, mark(index));
     const [sound, suspect] = [true, false].map((isSound) =>
       distinct.filter(([, number]) => (standing(number) === "traced") === isSound),
     );
     suspect.sort(([, one], [, other]) => urgency(one) - urgency(other));
-    const untraced = distinct.filter(([, number]) => !number.source).length;
     fill(this.#numbers, distinct.length && [title("Numbers"), suspect.map(row), shortened(sound, row)]);
     const read = shortened(tables, (line) => element("p.aside", {}, visible(line)));
     const warnings = notes.map((note) => element("p.caveat", {}, visible(note)));
     fill(this.#notes, tables.length && [title("Tables"), read], warnings);
-    fill(this.#foot, distinct.length && [stamp(distinct.length, untraced), verification(run.run_id)]);
+    fill(this.#foot, distinct.length && [stamp(distinct.map(([, number]) => number)), verification.parts]);
     this.showFiles(run);
     this.showUsage(run.usage);
   }
@@ -52,10 +50,11 @@ export class Receipt {
     for (const part of [this.#numbers, this.#files, this.#notes, this.#foot]) fill(part);
   }
 
-  showFiles({ changes, undone, warnings = [] }) {
+  showFiles({ changes, undone, not_undone, warnings }) {
+    const extent = not_undone.length ? "Files (partly undone)" : "Files (undone)";
     const isUnknown = warnings.some((text) => text.startsWith("a call"));
     const rows = shortened(changes, ({ path, kind }) => line(visible(path), kind));
-    fill(this.#files, title(undone ? "Files (undone)" : "Files"), changes.length ? rows : element("p", {}, isUnknown ? "not known" : "none changed"));
+    fill(this.#files, title(undone ? extent : "Files"), changes.length ? rows : element("p", {}, isUnknown ? "not known" : "none changed"));
   }
 
   showUsage(usage) {
@@ -103,8 +102,16 @@ function shortened(items, row) {
   return [items.slice(0, MOST_ROWS).map(row), more];
 }
 
-function stamp(total, untraced) {
-  return untraced
-    ? element("p.stamp.untraced", {}, `${grouped(untraced)} of ${grouped(total)} untraced`)
-    : element("p.stamp", {}, `${counted(total, "number")} traced`);
+function stamp(numbers) {
+  const total = grouped(numbers.length);
+  const count = (test) => numbers.filter(test).length;
+  const parts = [
+    [count((number) => standing(number) === "contradicted"), "contradicted"],
+    [count((number) => standing(number) === "untraced"), "untraced"],
+    [count((number) => number.source && number.assumptions?.length), "assumed"],
+    [count((number) => standing(number) === "doubtful" && !number.assumptions?.length), "in doubt"],
+  ].filter(([amount]) => amount);
+  if (!parts.length) return element("p.stamp", {}, `${counted(numbers.length, "number")} traced`);
+  const words = parts.map(([amount, word]) => `${grouped(amount)} of ${total} ${word}`).join(", ");
+  return element(`p.stamp.${numbers.every((number) => number.source) ? "doubtful" : "untraced"}`, {}, words);
 }

@@ -1,22 +1,30 @@
 // One run on the page: it follows the run's events and hands each to the part that shows it.
 
 import { Answer } from "./answer.js";
-import { get, post, runRoute } from "./api.js";
+import { get, post, remove, runRoute } from "./api.js";
 import { approvalCard } from "./approval.js";
 import { Changes } from "./changes.js";
 import { button, element, fill } from "./dom.js";
-import { STATUSES, sentence, statusWord } from "./format.js";
+import { endingCard } from "./ending.js";
+import { STATUSES, sentence, visible } from "./format.js";
 import { announce } from "./notices.js";
 import { Receipt } from "./receipt.js";
+import { offerRefresh, refreshSummary } from "./refresh.js";
 import { numberButton } from "./source.js";
 import { RunStream } from "./stream.js";
 import { Timeline } from "./timeline.js";
+import { Verification } from "./verify.js";
 
-const ENDINGS = { partial: "Stopped short", failed: "The run failed", cancelled: "Stopped" };
 const REPAIRS = {
   numbers: "Sent the answer back: some numbers had no source",
   output: "Sent the answer back: it did not fit the schema",
+  command: "Sent the answer back: the check failed",
 };
+
+const isActive = (status) => status === "running" || status === "paused";
+
+/** What differs between two results of one run that has stopped, if anything does. */
+const outline = (run) => JSON.stringify([run.status, run.error, run.steps.length, run.usage, run.undone, run.not_undone]);
 
 export class RunView {
   #closing = new AbortController();
@@ -24,23 +32,25 @@ export class RunView {
   #answer = new Answer();
   #status = element("span.status");
   #question = element("div");
-  #ending = element("div");
+  #ending = element("div.ending");
+  #actions = element("div.actions.run-actions");
+  #unanswered = null;
+  #isClosed = false;
   #heading;
   #stream;
   #changes;
   #receipt;
+  #verification;
 
   /** `run` is the result object, which for a run in progress the events soon overtake. */
-  constructor(run, onChange) {
-    this.run = run;
-    this.id = run.run_id;
-    this.onChange = onChange;
+  constructor(run, { onChange, conversation }) {
+    Object.assign(this, { run, id: run.run_id, onChange, conversation });
     this.#stream = new RunStream(this.id, this.#closing.signal);
-    this.#changes = new Changes(this.id, () => this.#reload());
+    this.#changes = new Changes(this.id, { reload: () => this.#reload(), mark: (index) => this.#mark(index) });
     this.#receipt = new Receipt(run);
     const isLong = run.goal.length > 160;
     this.#heading = element(`h2.goal${isLong ? ".long" : ""}`, { dir: "auto", tabindex: isLong ? "0" : "-1" }, run.goal);
-    const parts = [this.#timeline.root, this.#question, this.#answer.root, this.#ending];
+    const parts = [this.#timeline.root, this.#question, this.#answer.root, this.#ending, this.#actions];
     this.root = element(
       "article.run",
       {},
@@ -48,22 +58,41 @@ export class RunView {
       this.#receipt.root,
       this.#changes.root,
     );
+    this.#verification = new Verification(this.id, this.root);
     this.#showStatus(run.status);
-    this.#follow();
+    const followed = this.#follow();
+    /** Settles once a run that has stopped is all on the page. */
+    this.loaded = this.isActive ? null : followed;
+  }
+
+  /** A run in progress is kept up to date by its events. */
+  shows(run) {
+    return run.run_id === this.id && !this.#isClosed && (this.isActive || outline(run) === outline(this.run));
+  }
+
+  forgetChecks() {
+    this.#verification.clear();
   }
 
   get isActive() {
-    return this.status === "running" || this.status === "paused";
+    return isActive(this.status);
   }
 
   close() {
+    this.#isClosed = true;
     this.#closing.abort();
   }
 
   async #follow() {
-    for await (const event of this.#stream.events()) {
-      if (event.run) await this.#end(event.run);
-      else this.#apply(event);
+    try {
+      for await (const event of this.#stream.events()) {
+        if (event.run) await this.#end(event.run);
+        else this.#apply(event);
+      }
+    } catch (error) {
+      if (error.status === undefined) throw error;
+      this.close();
+      fill(this.#ending, trouble(`This run could not be loaded. ${sentence(error.message)}`, () => this.conversation.sync()));
     }
   }
 
@@ -102,14 +131,20 @@ export class RunView {
       case "approval_required":
         return this.#ask(event);
       case "approval_decided":
+        this.#unanswered = null;
         this.#replace(this.#question);
+        if (event.always && this.isActive) this.conversation.sync();
         return this.isActive && this.#setStatus("running");
+      case "run_resumed":
+        // A question that was open when the run was stopped is not sent again.
+        return this.#unanswered && this.#ask(this.#unanswered);
       case "run_stopped":
         return event.status === "paused" || timeline.addNote(STATUSES[event.status]);
     }
   }
 
   #ask(event) {
+    this.#unanswered = event;
     if (!this.isActive) return;
     this.#answer.clear();
     fill(this.#question, approvalCard(this.id, event));
@@ -119,41 +154,67 @@ export class RunView {
 
   async #end(run) {
     const wasActive = this.isActive;
-    const shown = await get(runRoute(this.id, "/answer")).catch(() => ({ nodes: [run.answer] }));
-    const mark = (index) => numberButton(run.numbers[index], (step) => this.#timeline.reveal(step));
     this.run = run;
     this.#timeline.finish();
     this.#replace(this.#question);
-    this.#answer.show(run, shown.nodes, mark);
-    this.#receipt.show(run, shown, mark);
-    fill(this.#ending, run.status !== "completed" && this.#explanation(run));
+    await this.#showEnding();
     this.#setStatus(run.status);
     if (wasActive && run.answer) this.#answer.bringIntoView();
     await this.#changes.show(run);
   }
 
-  #explanation(run) {
-    const resume = async () => {
-      await post(runRoute(this.id, "/resume"));
-      this.#replace(this.#ending);
-      this.#answer.clear();
-      this.#receipt.reopen();
-      this.#setStatus("running");
-      this.#follow();
-    };
-    return element(
-      `div.callout.${run.status === "failed" ? "bad" : "warn"}`,
-      {},
-      element("h3", {}, run.error === "interrupted" ? statusWord(run) : ENDINGS[run.status]),
-      element("p", {}, sentence(run.error_message ?? run.error ?? "")),
-      element("div.actions", {}, button("button", "Resume", resume)),
+  async #showEnding() {
+    const run = this.run;
+    const shown = await get(runRoute(this.id, "/answer")).catch(() => null);
+    const mark = (index) => this.#mark(index);
+    this.#answer.show(run, shown?.nodes ?? [run.answer], mark);
+    this.#receipt.show(run, shown ?? { notes: run.warnings }, mark, this.#verification);
+    const unchecked = "The numbers above are unchecked: their sources could not be loaded.";
+    fill(
+      this.#ending,
+      !shown && trouble(unchecked, () => this.#showEnding()),
+      shown?.checks.map(({ text, is_warning }) => element(`p.callout${is_warning ? ".bad" : ""}`, {}, visible(text))),
+      run.refreshed_from && run.status === "completed" && refreshSummary(run),
+      run.status !== "completed" && endingCard(run, () => this.#resume()),
     );
+    const canRefresh = run.status === "completed" && !run.undone && shown?.inputs.length;
+    fill(
+      this.#actions,
+      canRefresh && button("button", "Refresh…", () => offerRefresh(this.id, shown.inputs)),
+      button("link", "Delete this run", () => this.#delete()),
+    );
+  }
+
+  #mark(index) {
+    return numberButton(this.id, this.run.numbers[index], (step) => this.#timeline.reveal(step));
+  }
+
+  async #resume() {
+    await post(runRoute(this.id, "/resume"), await this.conversation.choices.read());
+    this.#replace(this.#ending);
+    fill(this.#actions);
+    this.#answer.clear();
+    this.#receipt.reopen();
+    this.#changes.hide();
+    this.#setStatus("running");
+    this.#follow();
+  }
+
+  async #delete() {
+    if (!confirm("Delete this run for good? Its files stay as they are, and can no longer be undone.")) return;
+    await remove(runRoute(this.id));
+    const parent = this.run.parent_run_id;
+    const address = parent ? `#run=${parent}` : "#";
+    if (location.hash === address) await this.conversation.sync();
+    else location.hash = address;
+    this.onChange();
   }
 
   /** After an undo or a redo. */
   async #reload() {
     this.run = await get(runRoute(this.id));
-    this.#receipt.showFiles(this.run);
+    this.conversation.forgetChecks();
+    await this.#showEnding();
     this.onChange();
     return this.run;
   }
@@ -176,3 +237,6 @@ export class RunView {
     this.#status.textContent = STATUSES[status];
   }
 }
+
+const trouble = (text, retry) =>
+  element("div.callout.bad", { role: "alert" }, element("p", {}, text), element("div.actions", {}, button("button", "Try again", retry)));

@@ -2,6 +2,7 @@
 
 import { button, byId, element, fill } from "./dom.js";
 import { sentence, visible } from "./format.js";
+import { showWhy } from "./why.js";
 
 const KINDS = {
   goal: "From your request",
@@ -24,7 +25,7 @@ export function caveats({ weak, warnings = [], assumptions = [] }) {
 }
 
 export function standing(number) {
-  if (!number.source) return "untraced";
+  if (!number.source) return number.warnings?.length ? "contradicted" : "untraced";
   return caveats(number).length ? "doubtful" : "traced";
 }
 
@@ -40,17 +41,19 @@ export function sourceName({ source, warnings = [] }) {
 }
 
 /** `reveal(step)` shows the call that the number came from. */
-export function numberButton(number, reveal) {
+export function numberButton(runId, number, reveal) {
   const open = (anchor) => {
     const slip = byId("source");
     slip.dataset.standing = standing(number);
-    fill(slip, number.source ? traced(number, reveal) : untraced(number));
+    fill(slip, number.source ? traced(runId, number, reveal) : untraced(number));
+    if (anchor.dataset.stale) slip.append(element("p.problem", {}, `Stale: ${visible(anchor.dataset.stale)}`));
     anchor.focus();
     slip.showPopover({ source: anchor });
     place(slip, anchor.getBoundingClientRect());
     slip.focus();
   };
   const made = button(`number.${standing(number)}`, number.text, open, {
+    "data-where": number.where,
     "aria-haspopup": "dialog",
     "aria-label": `${number.text}, ${standing(number)}`,
   });
@@ -59,11 +62,15 @@ export function numberButton(number, reveal) {
   return made;
 }
 
-function traced(number, reveal) {
+function traced(runId, number, reveal) {
   const { kind, step = null, detail, excerpt, locator } = number.source;
   const showStep = () => {
     byId("source").hidePopover();
     reveal(step);
+  };
+  const showRows = () => {
+    byId("source").hidePopover();
+    showWhy(runId, number.text);
   };
   return [
     element("p.label", {}, KINDS[kind], step === null && !["goal", "derived"].includes(kind) && ", in an earlier run"),
@@ -72,7 +79,12 @@ function traced(number, reveal) {
     locator && element("p.detail", {}, visible(locator)),
     excerpt && element("blockquote", {}, kind === "calculation" && "→ ", visible(excerpt)),
     caveats(number).map((caveat) => element("p.caveat", {}, caveat)),
-    step !== null && button("link", "Show the step", showStep),
+    element(
+      "div.actions",
+      {},
+      kind !== "goal" && button("link", "Follow it to its rows", showRows),
+      step !== null && button("link", "Show the step", showStep),
+    ),
   ];
 }
 

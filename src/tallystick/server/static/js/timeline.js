@@ -2,10 +2,12 @@
 
 import { block, button, disclosure, element, fill } from "./dom.js";
 import { counted, visible } from "./format.js";
+import { resultTable } from "./table.js";
 import { asText, gist, subject, verb } from "./tool-wording.js";
 
 const MOST_UNFOLDED = 10;
 const LONGEST_GIST = 28;
+const GIVE_TABLES = ["query_tables", "save_table", "make_chart"];
 // What the service sends in place of a thought when the model shared none.
 const NO_THOUGHT = /^Iteration \d+: reasoning about next step\.\.\.$/;
 
@@ -59,7 +61,8 @@ export class Timeline {
     row.dataset.state = event.is_error ? "failed" : "done";
     // Half a number would read as another number.
     outcome.textContent = words.length > LONGEST_GIST ? "done" : words;
-    fill(result, element("p.label", {}, "Result"), block(visible(event.result)));
+    const asTable = !event.is_error && GIVE_TABLES.includes(event.tool) && resultTable(event.result);
+    fill(result, element("p.label", {}, "Result"), asTable || block(visible(event.result)));
     this.showActivity(null);
   }
 

@@ -4,18 +4,50 @@ import { post, runRoute } from "./api.js";
 import { button, element, fill } from "./dom.js";
 import { grouped, sentence, visible } from "./format.js";
 
-export function verification(runId) {
-  const findings = element("div.findings", { role: "status" });
-  const verify = async () => {
-    fill(findings, element("p", {}, "Checking…"));
+export class Verification {
+  #findings = element("div.findings", { role: "status" });
+  #asked = 0;
+
+  parts = [
+    button("button", "Verify", () => this.#verify(), { title: "Read the files, run the scripts on a copy and calculate again" }),
+    this.#findings,
+  ];
+
+  /** The numbers in `scope` are marked if they are stale. */
+  constructor(runId, scope) {
+    Object.assign(this, { runId, scope });
+  }
+
+  clear() {
+    this.#asked += 1;
+    fill(this.#findings);
+    this.#mark([]);
+  }
+
+  async #verify() {
+    this.clear();
+    const turn = this.#asked;
+    fill(this.#findings, element("p", {}, "Checking…"));
     try {
-      fill(findings, describe(await post(runRoute(runId, "/verify"))));
+      const report = await post(runRoute(this.runId, "/verify"));
+      if (turn !== this.#asked) return;
+      const time = new Date().toLocaleTimeString([], { timeStyle: "short" });
+      fill(this.#findings, describe(report), element("p.hint", {}, `Checked at ${time}`));
+      this.#mark(report.numbers.filter(({ status }) => status === "stale"));
     } catch (error) {
-      fill(findings, element("p.stale", {}, sentence(error.message)));
+      fill(this.#findings, element("p.stale", {}, sentence(error.message)));
     }
-  };
-  const title = "Read the files, run the scripts on a copy and calculate again";
-  return [button("button", "Verify", verify, { title }), findings];
+  }
+
+  #mark(stale) {
+    const causes = new Map(stale.map((each) => [`${each.where}\n${each.text}`, `${each.cause}${present(each)}`]));
+    for (const number of this.scope.querySelectorAll(".number")) {
+      const cause = causes.get(`${number.dataset.where}\n${number.textContent}`);
+      number.ariaLabel = number.ariaLabel.replace(/, stale$/, "") + (cause ? ", stale" : "");
+      if (cause) number.dataset.stale = cause;
+      else delete number.dataset.stale;
+    }
+  }
 }
 
 const present = ({ text, now }) => (now ? ` (${text} → ${now})` : "");
@@ -39,7 +71,7 @@ function describe({ stale, numbers, changed_files, scripts }) {
     having("stale").map(finding("stale")),
     having("unchecked").map(finding("caveat")),
     changed_files.map((path) => element("p.caveat", {}, `Changed since: ${visible(path)}`)),
-    scripts.map(scriptLine),
+    [...new Map(scripts.map((each) => [JSON.stringify(each), each])).values()].map(scriptLine),
   ];
 }
 
