@@ -90,7 +90,9 @@ def _time(name: str, row: Row, size: int, read: int = 10_000) -> float:
         began = time.process_time()
         numbers = trace_run(state, answer)
         times.append(time.process_time() - began)
-        assert [number.status for number in numbers] == ["traced"] * 10 + ["untraced"] * 10
+        # A round invention may be the sum of two of its neighbours by chance.
+        assert [bool(number.source) for number in numbers[:10]] == [True] * 10
+        assert sum(number.source is None for number in numbers[10:]) >= 9
     return min(times) * 1000
 
 

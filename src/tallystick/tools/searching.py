@@ -25,7 +25,7 @@ from tallystick.tools.walking import Walk
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.text import form_of_file
 
-MAX_SECONDS = 10.0
+MAX_SECONDS = 30.0
 MAX_MATCHES = 200
 MAX_CONTEXT = 50
 MAX_PATTERN_CHARS = 2_000

@@ -22,7 +22,7 @@ _AND_ALL_BELOW = "(?P<ps_d>/)"
 class Rule:
     """A line of the `.gitignore` whose folder's path, with its slash, is `prefix`.
 
-    Every name that it matches has this `start` and `end`.
+    Every name that it matches has this `start`, `end` and `middle`.
     """
 
     prefix: str
@@ -30,6 +30,7 @@ class Rule:
     ignores: bool
     start: str = ""
     end: str = ""
+    middle: str = ""
 
     def matches(self, path: str) -> bool:
         """Raises `TimeoutError`. A folder's path ends in a slash."""
@@ -63,7 +64,7 @@ class Ignores:
         name = path.rpartition("/")[2]
         is_likely = name.endswith(self._ends) or name.startswith(self._starts)
         for rule in reversed(self._rules if is_likely else self._general):
-            fits = name.endswith(rule.end) and name.startswith(rule.start)
+            fits = rule.middle in name and name.endswith(rule.end) and name.startswith(rule.start)
             if fits and rule.matches(path + "/" * is_folder):
                 return rule.ignores
         return False
@@ -105,8 +106,10 @@ def _rule(prefix: str, line: str, *, entry_only: bool) -> Rule | None:
             source = source.replace(_AND_ALL_BELOW, "/$")
             source += "." if source.endswith("/") else ""
         name = line.removeprefix("!").rstrip().rstrip("/").rpartition("/")[2]
-        is_plain = entry_only and "\\" not in line and not re.search(r"\[[^\]]*/|^\s", line)
-        parts = re.split(r"[*?]|\[.*\]|\[", name) if is_plain else [""]
-        return Rule(prefix, regex.compile(source), bool(ignores), parts[0], parts[-1])
+        is_plain = entry_only and not re.search(r"\[[^\]]*/|^\s", line)
+        parts = re.split(r"[*?]|\[.*\]|\[|\\.?", name) if is_plain else [""]
+        return Rule(
+            prefix, regex.compile(source), bool(ignores), parts[0], parts[-1], max(parts, key=len)
+        )
     except (ValueError, regex.error):
         return None

@@ -30,6 +30,7 @@ _CURRENCY = re.compile(
 )
 _UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
 _BESIDE = 5
+_NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
 
 
@@ -91,8 +92,12 @@ class Units:
                 c for _, place in origin.grid.places[:1] for c in getattr(place, "columns", ())
             )
             text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
+            # Data repeats a few words, and looking through those once is far quicker.
+            text = " ".join({*_NO_FIGURE.findall(text)})
             found |= _names(" ".join([origin.detail, *declared, *columns, "" if code else text]))
-            found |= {name for name in _names(" ".join([*code, text])) if name.isalpha()}
+            found |= {
+                name for name in _names(" ".join([*code, text]) * bool(code)) if name.isalpha()
+            }
         return found
 
 

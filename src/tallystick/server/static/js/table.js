@@ -37,9 +37,12 @@ function sheetChanges(sheet) {
   const some = (shown, count) => (shown.length < count ? `, the first ${shown.length} shown` : "");
   const rows = (shown, count, verb) => {
     const width = Math.max(...shown.map((each) => each.cells.length));
-    const columns = ["Row", ...Array.from({ length: width }, (_, at) => `Column ${at + 1}`)];
+    const numbered = Array.from({ length: width }, (_, at) => `Column ${at + 1}`);
+    // A new sheet's first row is most likely its header.
+    const isHeaded = sheet.kind === "created" && shown.length > 1 && shown[0].cells.every(Boolean);
+    const columns = ["Row", ...(isHeaded ? shown[0].cells : numbered)];
     const title = `${counted(count, "row")} ${verb}`;
-    return count && [element("p", {}, title, some(shown, count)), table(columns, shown.map((each) => [String(each.row), ...each.cells]), title)];
+    return count && [element("p", {}, title, some(shown, count)), table(columns, shown.slice(Number(isHeaded)).map((each) => [String(each.row), ...each.cells]), title)];
   };
   const changed = sheet.changed.map((each) => [String(each.row), each.label, each.column, each.old, each.new]);
   const columns = (names, verb) => names.length && element("p", {}, visible(`Columns ${verb}: ${names.join(", ")}`));
