@@ -54,7 +54,7 @@ class Ignores:
                 data = file.read(_MAX_IGNORE_BYTES)
         except OSError:
             return self
-        text = data.decode() if data.isascii() and b"\0" not in data else text_of(data) or ""
+        text = text_of(data) or ""
         prefix = "" if folder == "." else f"{folder}/"
         rules = (_rule(prefix, line, entry_only=True) for line in text.splitlines())
         return Ignores([*self._rules, *filter(None, rules)])

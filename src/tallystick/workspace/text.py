@@ -50,19 +50,10 @@ class TextForm:
 
 def form_of(data: bytes) -> TextForm | None:
     """None for data that is not text, or that would not be written back byte for byte."""
-    import chardet
-
-    found = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data) or 1,
-        prefer_superset=True,
-        compat_names=False,
-    )["encoding"]
-    if found is None:
-        return None
     # Plain ASCII counts as UTF-8, so that any character can be added to it.
-    codec = "utf_8" if data.isascii() and b"\0" not in data else found.replace("-", "_")
+    codec = "utf_8" if data.isascii() and b"\0" not in data else _detected(data)
+    if codec is None:
+        return None
     marks = _MARKED.get(codec, {})
     bom = next(filter(data.startswith, marks), b"")
     form = TextForm(marks.get(bom, codec), bom)
@@ -73,6 +64,19 @@ def form_of(data: bytes) -> TextForm | None:
     if "\0" in text or bom + text.encode(form.codec, "replace") != data:
         return None
     return TextForm(form.codec, bom, _usual_line_end(text))
+
+
+def _detected(data: bytes) -> str | None:
+    import chardet
+
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data),
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    return found and found.replace("-", "_")
 
 
 def form_of_file(file: BinaryIO) -> TextForm | None:

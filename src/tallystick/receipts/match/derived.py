@@ -181,6 +181,8 @@ def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) 
 
 
 def _choose(target: Traced, ideas: list[Idea], chance: float) -> Formula | None:
+    if not ideas:
+        return None
     quantity = target.quantity
     spans = [(float(span.low), float(span.high)) for span in quantity.spans]
     size = abs(float(quantity.numeral.value)) or 1.0
