@@ -10,6 +10,7 @@ from tallystick.core.files import Change
 from tallystick.core.messages import Reply, Usage
 from tallystick.testing import ScriptedModel, call
 from tallystick.views.page import render_page
+from tallystick.workspace.states import reversal
 from tests.driving import run_goal
 from tests.receipts.runs import A_FILE, calculated, ran, run, used, wrote
 
@@ -84,7 +85,7 @@ def test_doubts_are_spelt_out():
     state = run(
         ran("a.py", "", changes=(Change("out.md", None, A_FILE),)), parent=parent, answer="$903"
     )
-    state.apply(RunUndone(()))
+    state.apply(RunUndone(tuple(map(reversal, state.changes))))
     assert [text for text, _ in lines(state)[:-1]] == [
         "check $903 ← 840 * 1.075, in an earlier run (assumes 1.075)",
         "files created out.md",

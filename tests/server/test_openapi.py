@@ -34,7 +34,13 @@ def test_responses_that_need_a_runs_history_match_the_document(client, gemini):
         checked("post", route, {"allow": True}, run_id=run_id, call_id="call_1")
     gemini.script(REPLIES[-1])
     assert len(client.ending(run_id)["numbers"]) > 1
-    for path in ("", "/{run_id}", "/{run_id}/changes", "/{run_id}/answer"):
+    for path in (
+        "",
+        "/{run_id}",
+        "/{run_id}/changes",
+        "/{run_id}/answer",
+        "/{run_id}/conversation",
+    ):
         checked("get", f"/runs{path}", run_id=run_id)
     for action in ("verify", "undo"):
         checked("post", "/runs/{run_id}/" + action, run_id=run_id)
@@ -54,6 +60,9 @@ def test_schemathesis_finds_nothing_with_all_of_its_checks(client, gemini):
     Path("schemathesis.toml").write_text(
         "[[operations]]\ninclude-tag = 'goals'\n"
         "checks.positive_data_acceptance.expected-statuses = ['2xx', '404', '409', '422']\n"
+        # Nor can it say which numbers a run has, or which files are tables.
+        "[[operations]]\ninclude-path-regex = '/(why|explanation|refresh|tables)'\n"
+        "checks.positive_data_acceptance.expected-statuses = ['2xx', '400', '404', '409', '422']\n"
     )
     command = [Path(sys.executable).with_name("st"), "run", f"{client.url}/openapi.json"]
     options = ["--checks=all", "--max-examples=20", "--seed=1", "--suppress-health-check=all"]

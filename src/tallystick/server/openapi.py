@@ -5,31 +5,17 @@ from typing import Any
 import msgspec
 from fastapi import FastAPI
 
-from tallystick.receipts.replay.verify import VerifyReport
 from tallystick.server import replies
 from tallystick.server.gate import NEEDS_NO_KEY
-from tallystick.views.result import Result
-from tallystick.workspace.undo import UndoReport
 
 Responses = dict[int | str, dict[str, Any]]
 
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 _REFERENCE = "#/components/schemas/{name}"
-_TYPES = (
-    Result,
-    UndoReport,
-    VerifyReport,
-    replies.Accepted,
-    replies.Answer,
-    replies.Changes,
-    replies.Health,
-    replies.Invalid,
-    replies.Listing,
-    replies.Problem,
-    replies.RunPage,
-    replies.Tools,
-)
+_TYPES: dict[type, None] = {}
+"""Every reply that a route has said it `gives`, in order."""
+
 _MEANINGS = {
     400: "The body or the path can't be used.",
     401: "The key is missing or wrong.",
@@ -73,6 +59,7 @@ EVENTS: Responses = {
 
 
 def gives(kind: type, meaning: str, status: int = 200) -> Responses:
+    _TYPES[kind] = None
     schema = {"$ref": _REFERENCE.format(name=kind.__name__)}
     return {status: {"description": meaning, "content": {"application/json": {"schema": schema}}}}
 
@@ -91,7 +78,7 @@ def describe(app: FastAPI) -> dict[str, Any]:
     if app.openapi_schema is not None:
         return app.openapi_schema
     document = FastAPI.openapi(app)
-    _, schemas = msgspec.json.schema_components(_TYPES, ref_template=_REFERENCE)
+    _, schemas = msgspec.json.schema_components(list(_TYPES), ref_template=_REFERENCE)
     components = document["components"]
     components["schemas"] |= schemas
     components["securitySchemes"] = _SCHEMES

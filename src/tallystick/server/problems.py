@@ -69,7 +69,8 @@ async def wrong_method(request: Request, error: Exception) -> Response:
 
 
 def _example(request: Request, error: RequestValidationError) -> list[Fault]:
-    if not any(fault["type"] in _MISSHAPEN for fault in error.errors()):
+    in_body = (fault for fault in error.errors() if fault["loc"][0] == "body")
+    if not any(fault["type"] in _MISSHAPEN for fault in in_body):
         return []
     example = json.dumps(EXAMPLES[request.scope["route"].body_field.name])
     return [Fault(["body"], f"send JSON such as {example}", "example")]

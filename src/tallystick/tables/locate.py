@@ -27,7 +27,7 @@ def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
     for path, part in splits:
         # macOS stores an accent as a character of its own, which nobody types.
         for form in dict.fromkeys((path, *(unicodedata.normalize(f, path) for f in _FORMS))):
-            if workspace.is_file(resolved := workspace.resolve(form)):
+            if _is_file(workspace, resolved := workspace.resolve(form)):
                 return [resolved], part
     for path, part in reversed(splits):
         if _is_pattern(path) and (found := glob(path, workspace)):
@@ -99,3 +99,10 @@ def _not_found(path: str, workspace: Workspace) -> str:
     near = [f"'{each}'" for each in nearest(path, table_files(workspace), 5)]
     hint = f"The nearest: {listed(near)}." if near else "This folder has no tables."
     return f"{problem} '{path}'. A table is named by its file's path, in single quotes. {hint}"
+
+
+def _is_file(workspace: Workspace, path: str) -> bool:
+    try:
+        return workspace.is_file(path)
+    except OSError as error:
+        raise PathRefused("read", path, f"the system says: {error.strerror}") from error

@@ -99,7 +99,7 @@ async def cancel_run(service: TheService, row: OwnRun) -> Response:
     return await _result(service, row)
 
 
-@router.post("/runs/{run_id}/resume", responses=_RESULT | refuses(409, 429))
+@router.post("/runs/{run_id}/resume", responses=_RESULT | refuses(400, 413, 409, 429))
 async def resume_run(service: TheService, row: OwnRun, choices: Choices | None = None) -> Response:
     """Carry on a run that was cancelled, failed or stopped at a cap."""
     await service.resume(row, choices or Choices())
