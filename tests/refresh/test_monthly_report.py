@@ -6,17 +6,10 @@ import pytest
 
 from tallystick import Agent
 from tests.doubles.gemini import call
-from tests.refresh.monthly import REGIONS, run, steps, write_month
+from tests.refresh.monthly import REGIONS, steps, write_month
 
 TO_JUNE = ("--with", "may.xlsx=june.xlsx", "--with", "may.csv=june.csv")
 OUTPUTS = ("report.md", "by_region.xlsx", "sales.png")
-
-
-@pytest.fixture
-def may(folder):
-    figures = write_month(folder, "may", 1)
-    run(folder, *steps(figures))
-    return figures
 
 
 def contents(folder):

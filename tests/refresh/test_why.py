@@ -3,20 +3,11 @@ import io
 import json
 from decimal import Decimal
 
-import pytest
-
 from tallystick import Agent
 from tallystick.testing import call
 from tests.doubles import gemini as double
-from tests.refresh.monthly import run, steps, write_month
+from tests.refresh.monthly import run, write_month
 from tests.server.conftest import client, serve  # noqa: F401
-
-
-@pytest.fixture
-def may(folder):
-    figures = write_month(folder, "may", 1)
-    run(folder, *steps(figures))
-    return figures
 
 
 def leaves(link):

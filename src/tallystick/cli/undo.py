@@ -9,6 +9,7 @@ import click
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
+from tallystick.core.wording import first_few
 from tallystick.runtime.runs import open_runs
 from tallystick.workspace.names import ancestors
 from tallystick.workspace.undo import LeftAlone, UndoReport
@@ -76,8 +77,7 @@ def print_report(report: UndoReport) -> None:
     if any("changed since" in each.reason for each in report.conflicts):
         out("  --force replaces what has changed since, and first keeps a copy for --redo.", "dim")
     if report.caches:
-        more = f" and {len(report.caches) - 5} more" * (len(report.caches) > 5)
-        out(f"  caches, left as they are: {_shown(', '.join(report.caches[:5]))}{more}", "dim")
+        out(f"  caches, left as they are: {_shown(first_few(report.caches, 5))}", "dim")
     out(_summary(report), "bold")
 
 

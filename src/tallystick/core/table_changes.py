@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from tallystick.core.wording import counted
+
 _CELL_CHARS = 200
 _MOST_CELLS = 20
 
@@ -46,9 +48,9 @@ class SheetChange(Struct, frozen=True, kw_only=True):
             f"sheet {self.kind}" * (bool(self.name) and self.kind != "modified"),
             f"new column {_joined(self.columns_added, ', ')}" * bool(self.columns_added),
             f"column {_joined(self.columns_removed, ', ')} removed" * bool(self.columns_removed),
-            f"{_counted(self.rows_added, 'row')} added" * bool(self.rows_added),
-            f"{_counted(self.rows_removed, 'row')} removed" * bool(self.rows_removed),
-            f"{_counted(cells, 'cell')} changed in {columns}" * bool(cells),
+            f"{counted(self.rows_added, 'row')} added" * bool(self.rows_added),
+            f"{counted(self.rows_removed, 'row')} removed" * bool(self.rows_removed),
+            f"{counted(cells, 'cell')} changed in {columns}" * bool(cells),
             "rows or columns moved" * self.is_reordered,
         ]
         return "; ".join(filter(None, parts))
@@ -73,7 +75,7 @@ class TableDiff(Struct, frozen=True):
                 for each in sheet.changed
             ]
             if more := sum(sheet.cells_changed.values()) - len(sheet.changed):
-                lines.append(f"~ … and {_counted(more, 'more cell')}")
+                lines.append(f"~ … and {counted(more, 'more cell')}")
         if not self.sheets:
             lines.append(f"{path}: no cell's value changed")
         return "\n".join([*lines, *filter(None, [self.note]), ""])
@@ -82,7 +84,7 @@ class TableDiff(Struct, frozen=True):
 def _rows(sign: str, shown: list[RowShown], count: int) -> list[str]:
     lines = [f"{sign} row {each.row}: {_joined(each.cells, ' | ')}" for each in shown]
     more = count - len(shown)
-    return lines + [f"{sign} … and {_counted(more, 'more row')}"] * bool(more)
+    return lines + [f"{sign} … and {counted(more, 'more row')}"] * bool(more)
 
 
 def _joined(cells: list[str], separator: str) -> str:
@@ -94,7 +96,3 @@ def _cell(text: str) -> str:
     """Cut between words, since part of a key would escape the redaction that follows."""
     text = " ⏎ ".join(text.splitlines())
     return text if len(text) <= _CELL_CHARS else text[:_CELL_CHARS].rpartition(" ")[0] + "…"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -77,9 +77,7 @@ class Runs:
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = stored.load_conversation if with_conversation else stored.load_run
         state = await stored.as_shown(self.journal, await load(self.journal, run_id))
-        if state.stopped and not state.stopped.left:
-            state.stopped = await self._with_changes_left(state, state.stopped)
-        return state
+        return await self._with_all_changes(state)
 
     async def listed_state(self, row: RunRow) -> RunState:
         """As `state`, but a run that can't be read stands as a failed one."""
@@ -91,6 +89,12 @@ class Runs:
             )
             state.apply(RunStopped("failed", error="damaged_run", error_message=str(error)))
             return state
+
+    async def _with_all_changes(self, state: RunState) -> RunState:
+        """A stop that was stored in a hurry, or never, lacks what the last call had changed."""
+        if state.stopped and not state.stopped.left:
+            state.stopped = await self._with_changes_left(state, state.stopped)
+        return state
 
     async def _with_changes_left(self, state: RunState, how: RunStopped) -> RunStopped:
         if not (call_ids := state.unobserved_calls):
@@ -239,9 +243,8 @@ class Runs:
                 entry = await lease.append(how)
                 state.apply(how)
                 listener(state, entry)
-            elif state.stopped and not state.stopped.left:
-                state.stopped = await self._with_changes_left(state, state.stopped)
-            return state
+                return state
+            return await self._with_all_changes(state)
 
     async def undo(
         self,

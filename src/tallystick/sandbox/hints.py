@@ -10,6 +10,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
+from tallystick.core.wording import first_few
 from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, Plan, access_to
 from tallystick.workspace.names import is_secret
 
@@ -43,9 +44,8 @@ def hints_for(plan: Plan, output: str, *, has_failed: bool) -> list[str]:
     ]
     hints = [*_about_failure(plan, output, bool(withheld))] if has_failed else []
     if withheld:
-        more = f" and {len(withheld) - _MOST_NAMED} more" * (len(withheld) > _MOST_NAMED)
         hints.append(
-            f"The sandbox withheld {', '.join(withheld[:_MOST_NAMED])}{more}, which may hold "
+            f"The sandbox withheld {first_few(withheld, _MOST_NAMED)}, which may hold "
             "secrets and read as empty. If one is needed, the user can name it in --allow-read."
         )
     return list(dict.fromkeys(hints))[: _MOST_NAMED + 1]

@@ -1,5 +1,6 @@
 """From cells of text to a table: typing its columns, and setting its totals aside."""
 
+from tallystick.core.wording import listed
 from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
 from tallystick.tables.columns.profile import profile
@@ -7,7 +8,6 @@ from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
 from tallystick.tables.table import Column, Habits, RawTable, Table
 from tallystick.tables.totals.aside import set_totals_aside
-from tallystick.tables.wording import listed
 
 
 def build_table(source: Source, raw: RawTable) -> Table:

@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import Literal
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed
 from tallystick.tables.limits import MAX_GLOB_FILES
 from tallystick.tables.names import format_of, nearest
-from tallystick.tables.wording import listed
 from tallystick.workspace.names import join
 from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
 

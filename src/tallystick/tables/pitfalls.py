@@ -7,6 +7,7 @@ import duckdb
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall
+from tallystick.core.wording import listed, rows_named
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.tables.columns.convert import stored_source
@@ -14,7 +15,6 @@ from tallystick.tables.engine import Engine
 from tallystick.tables.summary import MAX_TABLES
 from tallystick.tables.table import Column, Table
 from tallystick.tables.text import value_text
-from tallystick.tables.wording import listed, rows_named
 from tallystick.tables.words import CURRENCY_HEADER
 from tallystick.workspace.paths import Workspace
 

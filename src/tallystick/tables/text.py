@@ -5,10 +5,10 @@ from decimal import Decimal
 import msgspec
 
 from tallystick.core.spans import cut_before_number
+from tallystick.core.wording import counted
 from tallystick.documents.grid import cell_text
 from tallystick.tables.results import ColumnSummary, TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
-from tallystick.tables.wording import counted
 
 _MAX_USUAL_CHARS = 160
 _MAX_CELL_CHARS = 500

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from tallystick.core.wording import counted, listed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.table import Column, Table
-from tallystick.tables.wording import counted, listed
 
 _NUMBERS = {"integer", "decimal", "float"}
 _DATES = {"date", "timestamp"}

@@ -11,6 +11,7 @@ from tallystick.core.evidence import Evidence, Part, ResultRows, RowCount, Span
 from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
+from tallystick.core.wording import listed
 from tallystick.documents.workbook import Workbook
 from tallystick.tables import summary
 from tallystick.tables.engine import Engine
@@ -19,7 +20,6 @@ from tallystick.tables.export import table
 from tallystick.tables.query import run_query
 from tallystick.tables.results import QueryResult, TableSummary
 from tallystick.tables.text import line_text, short_text, summary_lines
-from tallystick.tables.wording import listed
 from tallystick.tools.marked_text import MarkedText
 from tallystick.tools.writing import Draft, drafting
 from tallystick.workspace.paths import PathRefused, Workspace

@@ -15,11 +15,11 @@ from tallystick.core.evidence import Evidence, Lines, Place, SheetRow, Span
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_after_number, cut_before_number
 from tallystick.core.tool import ToolContext
+from tallystick.core.wording import listed, quoted
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.passage import Passage
 from tallystick.documents.text import is_document, read_passages
 from tallystick.tables.names import format_of
-from tallystick.tables.wording import listed, quoted
 from tallystick.tools.marked_text import MarkedText
 from tallystick.tools.walking import Walk
 from tallystick.workspace.paths import Workspace

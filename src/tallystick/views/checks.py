@@ -6,6 +6,7 @@ from tallystick.core.checks import check_of
 from tallystick.core.facts import ScriptRan
 from tallystick.core.state import RunState
 from tallystick.core.test_runs import is_test_file, runs_tests
+from tallystick.core.wording import first_few
 from tallystick.views import wording
 
 _SUCCESS = re.compile(
@@ -74,5 +75,4 @@ def changed_tests(state: RunState, paths: list[str]) -> str:
     if not (state.checks or any(isinstance(f, ScriptRan) and runs_tests(f) for f in facts)):
         return ""
     tests = list(filter(is_test_file, paths))
-    more = f" and {len(tests) - _MOST_FILES} more" * (len(tests) > _MOST_FILES)
-    return f"The run changed test files: {', '.join(tests[:_MOST_FILES])}{more}" * bool(tests)
+    return f"The run changed test files: {first_few(tests, _MOST_FILES)}" * bool(tests)

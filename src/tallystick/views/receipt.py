@@ -13,7 +13,7 @@ from tallystick.core.files import Change, is_prose, worth_listing
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
-from tallystick.tables.wording import listed
+from tallystick.core.wording import listed
 from tallystick.views import wording
 from tallystick.views.checks import changed_tests, check_status, false_claim
 from tallystick.workspace.names import ancestors

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from textwrap import shorten
 from typing import Literal
 
+from tallystick.core.wording import counted, listed
 from tallystick.receipts.explain.results import Explanation, Link, Why
 from tallystick.tables.provenance.results import LeftOut, SourceRows
-from tallystick.tables.wording import counted, listed
 
 _SQL_START = 50
 

@@ -3,7 +3,7 @@
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
-from tallystick.tables.wording import listed
+from tallystick.core.wording import listed
 
 
 def tables_read(query: Queried) -> list[str]:

@@ -14,7 +14,15 @@ from tallystick.core.tool import ToolContext
 from tallystick.workspace.lock import in_thread, locked, locked_if_free, to_the_end
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect
-from tallystick.workspace.store import Limits, Record, SnapshotError, Store, record_name, run_folder
+from tallystick.workspace.store import (
+    OPEN_CALLS,
+    Limits,
+    Record,
+    SnapshotError,
+    Store,
+    record_name,
+    run_folder,
+)
 from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Pending, Transaction, settle
 
 _LEAST_ROOM_BYTES = 2**18
@@ -90,7 +98,7 @@ class WorkspaceLedger:
                         settle(
                             Workspace(self._place, self._home), store, self.limits, roll_back=False
                         )
-        markers = (store.read(name, Pending) for name in ("pending", "ended"))
+        markers = (store.read(name, Pending) for name in OPEN_CALLS)
         unsettled = {each.call_id for each in markers if each and each.run_id == run_id}
         unknown = Outcome("", is_unobserved=True)
         records = {each: store.read(record_name(run_id, each), Record) for each in call_ids}

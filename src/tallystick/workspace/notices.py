@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from tallystick.core.files import Change
 from tallystick.core.messages import Outcome
+from tallystick.core.wording import first_few
 
 _NAMED_PATHS = 5
 
 
 def unknown_outcome(changes: list[Change]) -> Outcome:
     paths = [change.path for change in changes]
-    seen = f" These have changed since it began: {_named(paths)}." if paths else ""
+    seen = f" These have changed since it began: {first_few(paths, _NAMED_PATHS)}." if paths else ""
     failure = Outcome.failure(
         "this call was interrupted and could not safely be rolled back, so its outcome is "
         f"unknown.{seen} Check the files before you repeat it."
@@ -38,10 +39,8 @@ def warnings_about(changes: list[Change], lost: Sequence[str], unreadable: list[
         "No copy was kept of these, so undo can't restore them": list(lost),
         "These folders can't be read, so undo misses any change inside them": unreadable,
     }
-    return "".join(f"\n[{words}: {_named(paths)}.]" for words, paths in subjects.items() if paths)
-
-
-def _named(paths: list[str]) -> str:
-    more = len(paths) - _NAMED_PATHS
-    named = ", ".join(paths[:_NAMED_PATHS])
-    return f"{named} and {more} more" if more > 0 else named
+    return "".join(
+        f"\n[{words}: {first_few(paths, _NAMED_PATHS)}.]"
+        for words, paths in subjects.items()
+        if paths
+    )

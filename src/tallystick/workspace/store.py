@@ -32,6 +32,9 @@ from tallystick.workspace.versions import digest_of
 
 FORMAT = 1
 
+OPEN_CALLS = ("ended", "pending")
+"""The files that name a call with no record yet, in the order in which they are settled."""
+
 _BLOCK_BYTES = 4096
 _CHUNK_BYTES = 2**16
 _T = TypeVar("_T")
@@ -118,7 +121,7 @@ class Store:
     @property
     def has_open_call(self) -> bool:
         """Its snapshot is then still needed."""
-        return any((self.folder / name).exists() for name in ("pending", "ended"))
+        return any((self.folder / name).exists() for name in OPEN_CALLS)
 
     @property
     def home(self) -> Path:

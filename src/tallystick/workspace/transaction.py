@@ -26,7 +26,7 @@ from tallystick.workspace.quota import growth, size_of
 from tallystick.workspace.restore import restore
 from tallystick.workspace.scan import Scan
 from tallystick.workspace.states import observe, reversal, with_content
-from tallystick.workspace.store import Limits, Record, SnapshotError, Store, record_name
+from tallystick.workspace.store import OPEN_CALLS, Limits, Record, SnapshotError, Store, record_name
 from tallystick.workspace.tree import Tree, changes_between, newly_unreadable
 
 HEARTBEAT_SECONDS = 0.025
@@ -279,6 +279,6 @@ class Transaction:
 
 def settle(workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool) -> None:
     """Record what a holder that died had done, before later changes get mixed up with it."""
-    for marker in ("ended", "pending"):
+    for marker in OPEN_CALLS:
         if pending := store.read(marker, Pending):
             Transaction(workspace, store, limits)._recover(pending, marker, roll_back=roll_back)

@@ -12,13 +12,13 @@ from tallystick.core.errors import UsageError
 from tallystick.core.evidence import ResultRows
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.core.wording import listed
 from tallystick.receipts.explain.chain import Chains
 from tallystick.receipts.explain.generated import InGeneratedFile, in_generated_files
 from tallystick.receipts.explain.results import Explanation, Link, Why
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
-from tallystick.tables.wording import listed
 from tallystick.workspace.paths import Workspace
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from itertools import combinations
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.refreshing import Review
 from tallystick.core.shortening import clip
+from tallystick.core.wording import listed
 from tallystick.receipts.extract import words
 from tallystick.receipts.extract.authored import as_table
 from tallystick.receipts.extract.layout import Sentence, sentences
@@ -21,7 +22,6 @@ from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.refresh.rows import Standings
 from tallystick.receipts.replay.present import exact_value
-from tallystick.tables.wording import listed
 
 _TEXT_CHARS = 200
 _MOST_COMPARED = 12

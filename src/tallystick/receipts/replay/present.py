@@ -10,6 +10,7 @@ from tallystick.calc import calculate
 from tallystick.calc.calculation import with_operands
 from tallystick.core.errors import TallyError
 from tallystick.core.evidence import Place
+from tallystick.core.wording import listed
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.match.following import Following
@@ -19,7 +20,6 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.tracer import Tracer
-from tallystick.tables.wording import listed
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Set
 
 from tallystick.core.errors import ToolError, UsageError
 from tallystick.core.messages import FinishedCall, Json
-from tallystick.tables.wording import listed
+from tallystick.core.wording import listed
 from tallystick.workspace.paths import Workspace
 
 

@@ -6,12 +6,12 @@ each of the other's, is checked.
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.checks.links import Link, links, relations_in
 from tallystick.tables.checks.measures import measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Relation, Scope
-from tallystick.tables.wording import counted, listed, quoted
 
 _SHOWN = 3
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
-from tallystick.tables.wording import counted, listed, quoted
 
 
 def failed_casts(analysis: Analysis) -> Iterator[str]:

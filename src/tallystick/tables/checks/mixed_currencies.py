@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tallystick.core.wording import listed
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.columns.patterns import CURRENCY_CODES, CURRENCY_SIGNS
 from tallystick.tables.sql import tree
@@ -10,7 +11,6 @@ from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literals
 from tallystick.tables.sql.scopes import Detail, Origin
 from tallystick.tables.view import View, ViewColumn
-from tallystick.tables.wording import listed
 from tallystick.tables.words import CURRENCY_HEADER, MONEY_HEADER, RATE_HEADER
 
 _SAMPLE_ROWS = 200

@@ -4,12 +4,12 @@ import copy
 import difflib
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.sql.scopes import Origin, Scope
 from tallystick.tables.sql.tree import Node
-from tallystick.tables.wording import counted, listed, quoted
 
 MAX_VALUES = 200_000
 """A column with more distinct values than this holds ids or free text, and is not checked."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.view import View
-from tallystick.tables.wording import counted
 
 _MAX_PAIRS = 3
 _TELLING_COLUMNS = 4

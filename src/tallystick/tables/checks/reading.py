@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import listed
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
-from tallystick.tables.wording import listed
 
 
 def reading_doubts(analysis: Analysis) -> Iterator[str]:

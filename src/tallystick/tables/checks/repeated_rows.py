@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted
 from tallystick.tables.checks.links import links
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Detail, Path, Scope
-from tallystick.tables.wording import counted
 
 
 def repeated_rows(analysis: Analysis) -> Iterator[str]:

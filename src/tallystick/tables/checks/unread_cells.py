@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
@@ -9,7 +10,6 @@ from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Detail, Origin
 from tallystick.tables.view import View, ViewColumn
-from tallystick.tables.wording import counted, listed, quoted
 
 _SHOWN = 3
 _DASHES = "-–— "

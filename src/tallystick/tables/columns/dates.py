@@ -3,12 +3,12 @@
 import re
 from typing import Literal
 
+from tallystick.core.wording import quoted
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literal, literals
-from tallystick.tables.wording import quoted
 
 Order = Literal["dmy", "mdy"]
 

@@ -3,13 +3,13 @@
 import re
 from typing import Literal
 
+from tallystick.core.wording import listed, quoted
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import NATIVE, NUMBER
 from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
-from tallystick.tables.wording import listed, quoted
 
 Mark = Literal[".", ","]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import duckdb
 
+from tallystick.core.wording import rows_named
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import finish_table
 from tallystick.tables.columns.convert import Converted
@@ -26,7 +27,6 @@ from tallystick.tables.layout.sections import Section, find_sections, is_note
 from tallystick.tables.sql.errors import first_sentence
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import RawTable, Table
-from tallystick.tables.wording import rows_named
 
 _IS_DATA = "odd IS NULL OR odd = 'wide'"
 _MAX_LISTED_ROWS = 1000

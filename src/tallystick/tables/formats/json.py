@@ -10,6 +10,7 @@ import duckdb
 import msgspec
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.patterns import NATIVE
@@ -19,7 +20,6 @@ from tallystick.tables.layout.header import unique_names
 from tallystick.tables.sql.errors import first_sentence
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import RawTable, Table
-from tallystick.tables.wording import listed
 from tallystick.workspace.text import form_of_file
 
 MAX_OBJECT_BYTES = 512 * 2**20

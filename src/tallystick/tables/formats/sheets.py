@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed, rows_named
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
@@ -18,7 +19,6 @@ from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import format_of, split_range
 from tallystick.tables.table import Table
-from tallystick.tables.wording import listed, rows_named
 
 
 @dataclass(slots=True)

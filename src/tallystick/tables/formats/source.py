@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import BinaryIO, Protocol
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed
 from tallystick.tables.engine import Engine
 from tallystick.tables.names import nearest
 from tallystick.tables.table import Habits, Table
-from tallystick.tables.wording import listed
 from tallystick.workspace.paths import Workspace
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.formats.source import Source
@@ -14,7 +15,6 @@ from tallystick.tables.layout.extract import load_lines
 from tallystick.tables.layout.header import unique_names
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.table import RawTable, Table
-from tallystick.tables.wording import listed
 
 COMPANIONS = ("-wal", "-journal")
 """Files beside a database that hold its latest changes, or what takes back an unfinished one."""

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tallystick.core.wording import rows_named
 from tallystick.tables.formats.dialect import NO_SEPARATOR, Lines
 from tallystick.tables.layout.sections import Section
-from tallystick.tables.wording import rows_named
 from tallystick.workspace.text import TextForm
 
 NOT_TEXT = "it is not text: it has NUL bytes, or is a file of another kind with this name's ending"

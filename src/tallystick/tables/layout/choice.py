@@ -1,11 +1,11 @@
 """Which table is meant, where a sheet or a text file holds several."""
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import listed
 from tallystick.documents.grid import Area
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section, section_at
 from tallystick.tables.names import range_text
-from tallystick.tables.wording import listed
 
 
 def range_parts(sections: list[Section]) -> list[str]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import msgspec
 
 from tallystick.core.errors import ToolError
+from tallystick.core.wording import counted, quoted, rows_named
 from tallystick.tables.engine import Engine
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
 from tallystick.tables.limits import MAX_COLUMNS
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import RawTable, Unit
-from tallystick.tables.wording import counted, quoted, rows_named
 
 _BATCH_ROWS = 10_000
 _MAX_ROW_BYTES = 2**27

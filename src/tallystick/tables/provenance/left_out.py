@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.wording import quoted
 from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
 from tallystick.tables.provenance.cells import BoundQuery, Found
@@ -10,7 +11,6 @@ from tallystick.tables.provenance.results import LeftOut
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.view import View, ViewColumn
-from tallystick.tables.wording import quoted
 
 _MAX_CONDITIONS = 12
 _SHOWN = 5

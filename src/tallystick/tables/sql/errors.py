@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from tallystick.core.wording import listed
 from tallystick.tables.names import nearest
 from tallystick.tables.sql.quoting import identifier
-from tallystick.tables.wording import listed
 
 if TYPE_CHECKING:
     from tallystick.tables.view import View

@@ -4,12 +4,12 @@ import decimal
 
 import msgspec
 
+from tallystick.core.wording import quoted, rows_named
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
 from tallystick.tables.table import Table
 from tallystick.tables.totals.items import fetch_items
 from tallystick.tables.totals.match import Finding, find_totals
-from tallystick.tables.wording import quoted, rows_named
 
 _DOUBTS = {
     "possible": "may be a total of other rows, or may add up by chance",

@@ -6,10 +6,10 @@ import { download } from "./download.js";
 import { sentence, size, visible } from "./format.js";
 import { isTable, showTables } from "./workbook.js";
 
-export const listing = (directory) =>
+const listing = (directory) =>
   get(`agent/workspace?${new URLSearchParams({ directory: directory || "." })}`);
 
-export const folderOf = (path) => path.split("/").slice(0, -1).join("/");
+const folderOf = (path) => path.split("/").slice(0, -1).join("/");
 
 export class WorkspaceFiles {
   #asked = 0;

@@ -33,3 +33,8 @@ def rows_named(unit: str, numbers: Sequence[int]) -> str:
             runs.append([number, number])
     spans = [str(first) if first == last else f"{first}-{last}" for first, last in runs]
     return f"{unit}{'s' if len(set(numbers)) > 1 else ''} {listed(spans, most=8)}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """As in `a, b and 3 more`. Unlike `listed`, a short list has only commas."""
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
