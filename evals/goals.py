@@ -4,9 +4,10 @@ import hashlib
 
 from evals.analysis import analysis_goals
 from evals.checks import Check, Goal, file_gives, file_has, file_is, gives, prints, ran, says
+from evals.habits import habit_goals
 from evals.workspaces import OFFICE, SCRIPTS, SERVICE, TABLES, calculator
 
-PARTS = ("first", "development", "set-aside", "analysis")
+PARTS = ("first", "development", "set-aside", "analysis", "habits")
 
 
 def goals_in(part: str) -> list[Goal]:
@@ -15,6 +16,8 @@ def goals_in(part: str) -> list[Goal]:
         return _first()
     if part == "analysis":
         return analysis_goals()
+    if part == "habits":
+        return habit_goals()
     chosen = []
     for kind in _kinds():
         ranked = sorted(kind, key=lambda goal: hashlib.sha256(goal.name.encode()).digest())

@@ -18,12 +18,12 @@ def public_goals(folder: Path) -> dict[str, list[Goal]]:
 
 
 def _dabench(folder: Path) -> list[Goal]:
-    """The questions' `constraints`, which mostly say which Python library to use, are not given."""
+    """Each question comes with its `constraints`, since the published answer rests on them."""
     lines = (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     return [
         _goal(
             f"dabench-{each['id']}",
-            each["question"],
+            f"{each['question']}\n{each['constraints']}",
             folder / each["file"],
             each["answers"].values(),
         )

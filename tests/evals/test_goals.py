@@ -20,8 +20,8 @@ def column(file, name, **where):
 
 
 def test_a_third_of_at_least_forty_is_set_aside():
-    first, development, aside, analysis = map(goals_in, PARTS)
-    assert len(GOALS) == len(first + development + aside + analysis)
+    first, development, aside, *others = map(goals_in, PARTS)
+    assert len(GOALS) == len(first + development + aside) + sum(map(len, others))
     assert len(development) == 2 * len(aside) >= 28
 
 

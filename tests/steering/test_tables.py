@@ -114,6 +114,30 @@ async def test_a_query_that_dropped_columns_gets_them_back(ask):
     assert [number.status for number in state.stopped.numbers] == ["traced"]
 
 
+async def test_plain_columns_beside_aggregates_are_dropped(ask):
+    sql = """ SELECT "Town" AS t, ROUND(AVG("Units"), 1) AS mean FROM 'orders.csv'"""
+    state, _ = await ask("What is the mean of the units?", sql, " 10")
+    assert state.calls[1].call.args["sql"] == sql.replace('"Town" AS t, ', "").strip()
+    assert [number.status for number in state.stopped.numbers] == ["traced"]
+
+
+async def test_two_values_of_one_column_become_two_groups(ask):
+    sql = (
+        """ SELECT SUM("Units") AS york, SUM("Units") AS hull FROM 'orders.csv' """
+        """WHERE "Town" = 'York' AND "Town" = 'Hull'"""
+    )
+    _, model = await ask("How many units in York against Hull?", sql, " York 13, Hull 17")
+    assert "Town = York, sum(Units) = 13" in model.saw(1).replace('"', "")
+
+
+async def test_a_whole_column_is_not_taken_for_the_figure(ask, shop):
+    shop.write("tips.csv", "Tip\n" + "".join(f"{n}\n" for n in range(20, 40)))
+    column, total = " SELECT Tip FROM 'tips.csv'", " SELECT SUM(Tip) FROM 'tips.csv'"
+    state, model = await ask("What is the total in tips.csv?", column, total, " 590")
+    assert "this is a whole column" in model.saw(1)
+    assert [number.status for number in state.stopped.numbers] == ["traced"]
+
+
 async def test_durations_are_added_up_as_seconds(ask, shop):
     shop.write("calls.csv", "Wait\n00:01:10\n00:00:35\n")
     state, _ = await ask(

@@ -41,9 +41,13 @@ def make_the_change(step: Step, progress: Progress) -> Steer | None:
 
 def use_the_named_file(step: Step, progress: Progress) -> Steer | None:
     """The model answers about files that it never opened."""
-    if step.call or progress.recent or "get_file_content" not in progress.tools:
+    has_looked = any(done.call.name != "get_files_info" for done in progress.recent)
+    if step.call or has_looked or "get_file_content" not in progress.tools:
         return None
     unused = progress.unused
+    is_about_content = progress.recent and not progress.says(r"\b(?:file|folder|director)")
+    if is_about_content and len(progress.listing.files) == 1:
+        unused = progress.listing.files
     return Steer(f"I have not used {unused[0]} yet, so I do that now.") if unused else None
 
 

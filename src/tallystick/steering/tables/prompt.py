@@ -22,6 +22,7 @@ _MAX_ROWS = 15
 _FEW_VALUES = 6
 _VALUE_CHARS = 30
 _LONG_DECIMAL = re.compile(r"-?\d+\.\d{5,}(e[-+]\d+)?")
+_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?|NULL")
 _TYPES = {"integer": "number", "decimal": "number", "float": "number"}
 
 FIXED = Message(
@@ -32,7 +33,7 @@ You answer a question about tables. First write one DuckDB query that works out 
 is asked for, with only the filters that are asked for. Then answer briefly from its result, and \
 copy the numbers exactly.
 
-Functions: MEDIAN, MODE, STDDEV, VARIANCE, SKEWNESS, KURTOSIS, CORR(x, y), \
+Functions: MEDIAN, MODE, STDDEV (STDDEV_POP for a population), SKEWNESS, KURTOSIS, CORR(x, y), \
 CORR_P_VALUE(x, y), YEAR, MONTH.
 
 Examples, with a made-up table:
@@ -100,6 +101,8 @@ def result_text(outcome: Outcome) -> str:
     if fact is None:
         return clip(outcome.text, 600)
     remarks = [note for note in fact.notes if " has no value " in note] + list(fact.warnings)
+    if is_bare_column(outcome):
+        remarks.insert(0, "this is a whole column, and not one figure such as its SUM or AVG")
     lines = [f"Result: {_rows_text(outcome, fact.rows)}"]
     return "\n".join(lines + [f"Warning: {clip(each, 240)}" for each in remarks[:2]])
 
@@ -113,6 +116,13 @@ def result_rows(outcome: Outcome) -> list[dict[str, str]]:
                     dict(zip(span.place.columns, each.split("\t"), strict=False)) for each in lines
                 ]
     return []
+
+
+def is_bare_column(outcome: Outcome) -> bool:
+    """Whether the result is many numbers, with nothing to say what each is of."""
+    rows = result_rows(outcome)
+    cells = [cell for row in rows for cell in row.values()]
+    return len(cells) == len(rows) > _MAX_ROWS and all(map(_NUMBER.fullmatch, cells))
 
 
 def row_text(row: dict[str, str]) -> str:

@@ -4,16 +4,22 @@ The queries were written under our grammar, so their spelling and spacing are kn
 """
 
 import re
+from itertools import accumulate
 
 from tallystick.core.messages import Call
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import Progress
-from tallystick.steering.tables.grammar import NUMERIC_AGGREGATES
+from tallystick.steering.tables.grammar import AGGREGATES, NUMERIC_AGGREGATES
 from tallystick.steering.tables.relevance import Relevant
 from tallystick.tables.sql.quoting import identifier
 
 _NEW_COLUMNS = re.compile(r"WITH t AS \(SELECT (?!\*|DISTINCT)(.*?) FROM '")
 _AGGREGATE_CALL = re.compile(rf"""\b(?:{"|".join(NUMERIC_AGGREGATES)})\((?:"[^"]*"|[^()"])*\)""")
+_ANY_AGGREGATE = re.compile(rf"\b(?:COUNT|QUANTILE_CONT|{'|'.join(AGGREGATES)})\(")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_ALIAS = re.compile(r" AS \w+$")
+_VALUE = r"'[^']*'|[\w.-]+"
+_BOTH_VALUES = re.compile(rf"""("[^"]*"|\w+) = ({_VALUE}) AND \1 = ({_VALUE})$""")
 
 
 def keep_the_other_columns(progress: Progress, relevant: Relevant) -> Step | None:
@@ -36,6 +42,45 @@ def times_as_seconds(progress: Progress, relevant: Relevant) -> Step | None:
         return re.sub(r'"[^"]*"', lambda n: f"EPOCH({n[0]})" if n[0] in times else n[0], call[0])
 
     return _instead(progress, _AGGREGATE_CALL.sub(in_seconds, _failed_query(progress)))
+
+
+def only_the_aggregates(progress: Progress, relevant: Relevant) -> Step | None:
+    """The model lists the columns that it works on beside the figures that it works out."""
+    sql = _failed_query(progress)
+    if not sql or "GROUP BY clause" not in progress.recent[-1].outcome.text:
+        return None
+    start, items, rest = _select_list(sql)
+    figures = [item for item in items if _ANY_AGGREGATE.search(item)]
+    is_plain = figures and " GROUP BY " not in rest
+    return _instead(progress, f"{start}{', '.join(figures)}{rest}") if is_plain else None
+
+
+def group_the_two_values(progress: Progress, relevant: Relevant) -> Step | None:
+    """To compare two groups, the model asks for the rows that are in both at once."""
+    last = progress.just_called("query_tables")
+    start, items, rest = _select_list(str(last.call.args.get("sql")) if last else "")
+    if not (both := _BOTH_VALUES.search(rest)) or " OR " in rest or " GROUP BY " in rest:
+        return None
+    column, one, other = both.groups()
+    # The model's names for the figures say which group each is of, which the rows now do.
+    figures = dict.fromkeys(_ALIAS.sub("", item) for item in items if _ANY_AGGREGATE.search(item))
+    grouped = f"{rest[: both.start()]}{column} IN ({one}, {other}) GROUP BY {column}"
+    return _instead(progress, f"{start}{', '.join([column, *figures])}{grouped}")
+
+
+REPAIRS = (keep_the_other_columns, times_as_seconds, only_the_aggregates, group_the_two_values)
+
+
+def _select_list(sql: str) -> tuple[str, list[str], str]:
+    """The text before the outermost SELECT's items, the items, and the text after them."""
+    plain = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), sql)
+    depths = accumulate((char == "(") - (char == ")") for char in plain)
+    outer = "".join("_" if depth else char for char, depth in zip(plain, depths, strict=True))
+    if not (found := re.search("SELECT (.*?) FROM ", outer)):
+        return sql, [], ""
+    start, end = found.span(1)
+    spans = (each.span() for each in re.compile("[^,]+").finditer(outer, start, end))
+    return sql[:start], [sql[first:last].strip() for first, last in spans], sql[end:]
 
 
 def _failed_query(progress: Progress) -> str:

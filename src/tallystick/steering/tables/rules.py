@@ -8,9 +8,9 @@ from tallystick.core.facts import Queried
 from tallystick.core.messages import Call, FinishedCall
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import SAVERS, Progress
-from tallystick.steering.tables.prompt import result_rows, row_text
+from tallystick.steering.tables.prompt import is_bare_column, result_rows, row_text
 from tallystick.steering.tables.relevance import Relevant, stems
-from tallystick.steering.tables.repairs import keep_the_other_columns, times_as_seconds
+from tallystick.steering.tables.repairs import REPAIRS
 from tallystick.tables.names import format_of, is_table_file
 
 Move = Literal["query", "answer"] | Step
@@ -52,12 +52,8 @@ def say_no_such_column(progress: Progress, relevant: Relevant) -> Move | None:
     if progress.calls or progress.says(_MAKES_A_COLUMN) or not query_first(progress, relevant):
         return None
     columns = [column.name for table in relevant.tables for column in table.columns]
-    # A title above the header looks like a column's name to whoever opens the file.
-    notes = " ".join(note for table in relevant.tables for note in table.notes).lower()
     for found in _QUOTED_COLUMN.finditer(progress.goal):
         name = found["before"] or found["after"]
-        if f'"{name.lower()}"' in notes:
-            continue
         if not any(stems(name) & stems(each) or name.lower() in each.lower() for each in columns):
             tables = " or ".join(f"`{table.name}`" for table in relevant.tables)
             known = ", ".join(f"`{each}`" for each in columns[:_MOST_COLUMNS_NAMED])
@@ -82,12 +78,16 @@ def query_first(progress: Progress, relevant: Relevant) -> Move | None:
 
 
 def query_again(progress: Progress, relevant: Relevant) -> Move | None:
-    """The model answers from an error or an empty result as if it were the figure."""
+    """The model takes an error, an empty result or a whole column for the figure."""
     queries = _queries(progress)
     if not queries or len(queries) >= _MAX_QUERIES or not relevant.tables:
         return None
     last = progress.just_called("query_tables")
-    is_retry = last and (last.outcome.is_error or (len(queries) == 1 and _found_nothing(last)))
+    is_retry = last and (
+        last.outcome.is_error
+        or _found_nothing(last)
+        or (progress.asks_for_a_figure and is_bare_column(last.outcome))
+    )
     return "query" if is_retry or (progress.has_feedback and not _is_for_more(progress)) else None
 
 
@@ -123,8 +123,7 @@ def answer_from_the_result(progress: Progress, relevant: Relevant) -> Move | Non
 MOVES: tuple[Callable[[Progress, Relevant], Move | None], ...] = (
     say_no_such_column,
     query_first,
-    keep_the_other_columns,
-    times_as_seconds,
+    *REPAIRS,
     query_again,
     own_up_to_failure,
     save_the_result,
