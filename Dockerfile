@@ -10,7 +10,8 @@ FROM python:3.11-slim
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \
     && rm -rf /var/lib/apt/lists/*
-RUN useradd --uid 1000 --create-home tally && install -d -o tally -g tally /data
+RUN useradd --uid 1000 --create-home tally \
+    && install -d -o tally -g tally /data /data/home /data/workspace /data/cache
 COPY --from=build /opt/tallystick /opt/tallystick
 ENV PATH=/opt/tallystick/bin:$PATH \
     TALLY_HOME=/data/home \

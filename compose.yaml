@@ -1,5 +1,5 @@
 # PostgreSQL, two services and three workers on one host. docs/deploy.md explains it.
-# This file has not been run: no Docker was at hand where it was written.
+# `docker compose config` accepts this file, but it has never been run.
 #
 #   POSTGRES_PASSWORD=… API_KEY=… GEMINI_API_KEY=… docker compose up --build
 name: tallystick
@@ -19,7 +19,13 @@ x-tally: &tally
 x-environment: &environment
   TALLY_DATABASE_URL: postgresql://tally@database/tally
   PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
+  TALLY_MODEL: ${TALLY_MODEL:-}
   GEMINI_API_KEY: ${GEMINI_API_KEY:-}
+  OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+  ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+  OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
+  GROQ_API_KEY: ${GROQ_API_KEY:-}
+  DEEPSEEK_API_KEY: ${DEEPSEEK_API_KEY:-}
   TAVILY_API_KEY: ${TAVILY_API_KEY:-}
 
 services:
@@ -43,13 +49,14 @@ services:
       <<: *environment
       API_KEY: ${API_KEY:?choose the key that clients will send}
     ports:
-      - 127.0.0.1:8000-8001:8000
+      # Each replica takes a port of the range that is free.
+      - {target: 8000, published: "8000-8001", host_ip: 127.0.0.1}
     deploy:
       replicas: 2
 
   worker:
     <<: *tally
-    command: [worker]
+    command: [worker, --metrics-port, "8000", --metrics-host, 0.0.0.0]
     environment: *environment
     healthcheck:
       disable: true

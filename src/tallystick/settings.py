@@ -14,8 +14,24 @@ from tallystick.user_text import read_user_file
 
 DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
 
+_PRESET_KEYS = (
+    "ANTHROPIC_API_KEY",
+    "DEEPSEEK_API_KEY",
+    "GROQ_API_KEY",
+    "OLLAMA_API_KEY",
+    "OPENROUTER_API_KEY",
+)
+_PRESET_URLS = (
+    "ANTHROPIC_BASE_URL",
+    "DEEPSEEK_BASE_URL",
+    "GROQ_BASE_URL",
+    "OLLAMA_HOST",
+    "OPENROUTER_BASE_URL",
+)
+
 _SAFE_IN_DOTENV = frozenset(
     {
+        *_PRESET_KEYS,
         "GEMINI_API_KEY",
         "GOOGLE_API_KEY",
         "OPENAI_API_KEY",
@@ -44,7 +60,11 @@ _LOG_LEVELS |= {"WARN": "WARNING", "TRACE": "DEBUG", "FATAL": "CRITICAL"}
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """`notices` say what in `.env` was ignored. A limit of None leaves the front end's default."""
+    """`notices` say what in `.env` was ignored. A limit of None leaves the usual default.
+
+    `presets` has the variables of the other providers, as they were set. Other programs use those
+    too, so they are checked only when such a model is chosen.
+    """
 
     model: str
     home: Path
@@ -55,13 +75,14 @@ class Settings:
     max_chars: int
     max_runs: int | None
     max_upload_mb: int | None
-    openai_context_tokens: int | None
-    silence_seconds: float
+    context_tokens: int | None
+    silence_seconds: float | None
     script_seconds: int | None = None
     quota_mb: int | None = None
     log_level: str | None
     gemini_base_url: str
     openai_base_url: str
+    openai_api: str | None
     tavily_base_url: str
     gemini_api_key: str | None = field(repr=False)
     openai_api_key: str | None = field(repr=False)
@@ -71,6 +92,10 @@ class Settings:
     database_url: str | None = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
     notices: tuple[str, ...]
+    presets: Mapping[str, str] = field(repr=False)
+
+    def key(self, variable: str) -> str | None:
+        return _key(self.presets, variable)
 
 
 def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None = None) -> Settings:
@@ -98,8 +123,8 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         max_chars=_count(values, "MAX_CHARS") or 10_000,
         max_runs=_count(values, "TALLY_MAX_RUNS"),
         max_upload_mb=_count(values, "TALLY_MAX_UPLOAD_MB"),
-        openai_context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
-        silence_seconds=_count(values, "TALLY_SILENCE_SECONDS") or 120,
+        context_tokens=_count(values, "TALLY_CONTEXT_TOKENS"),
+        silence_seconds=_count(values, "TALLY_SILENCE_SECONDS"),
         script_seconds=_count(values, "TALLY_SCRIPT_SECONDS"),
         quota_mb=_count(values, "TALLY_QUOTA_MB"),
         log_level=_log_level(values),
@@ -107,6 +132,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
             values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
         ),
         openai_base_url=_url(values, "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+        openai_api=values.get("TALLY_OPENAI_API"),
         tavily_base_url=_url(values, "TAVILY_BASE_URL", "https://api.tavily.com"),
         gemini_api_key=gemini_key,
         openai_api_key=_key(values, "OPENAI_API_KEY"),
@@ -116,6 +142,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         database_url=values.get("TALLY_DATABASE_URL"),
         secrets=(*_secrets(_without_placeholder(from_file)), *_secrets(from_environment)),
         notices=notices,
+        presets={name: values[name] for name in _PRESET_KEYS + _PRESET_URLS if name in values},
     )
 
 
@@ -155,13 +182,19 @@ def _is_unsafe(name: str, value: str, folder: Path) -> bool:
     if name in _SAFE_IN_DOTENV:
         # A model file is parsed by native code, outside the sandbox.
         return name.endswith("_MODEL") and value.startswith("local:")
-    return bool(_OURS.fullmatch(name))
+    return name in _PRESET_URLS or bool(_OURS.fullmatch(name))
 
 
 def _secrets(values: Mapping[str, str]) -> list[str]:
-    names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")] + ["TALLY_DATABASE_URL"]
+    names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")] + [
+        "TALLY_DATABASE_URL",
+        "HF_TOKEN",
+    ]
     per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
-    return [values[name] for name in names if name in values] + [key.strip() for key in per_user]
+    # A server of one's own needs no key, so its variable often holds a word such as "ollama".
+    unused = {name for name in _PRESET_KEYS if _PLAIN_WORDS.fullmatch(values.get(name, ""))}
+    keys = [values[name] for name in names if name in values and name not in unused]
+    return keys + [key.strip() for key in per_user]
 
 
 def _without_placeholder(values: Mapping[str, str]) -> dict[str, str]:
@@ -188,7 +221,10 @@ def _count(values: Mapping[str, str], name: str) -> int | None:
 
 
 def _url(values: Mapping[str, str], name: str, default: str) -> str:
-    url = values.get(name, default)
+    return checked_url(name, values.get(name, default))
+
+
+def checked_url(name: str, url: str) -> str:
     if not re.match(r"https?://(\[[0-9A-Fa-f:.]+\]|[^/\s\[\]]+)(:\d+)?(/|$)", url):
         raise UsageError(f"{name} must be a URL that starts with http:// or https://")
     return url

@@ -22,8 +22,8 @@ class Rig(ExitStack):
     def service(self, port=0, **env):
         return self._start("serve", "--port", port, "-w", self.workspace, env=env)
 
-    def worker(self, concurrency=4, **env):
-        return self._start("worker", "--concurrency", concurrency, env=env)
+    def worker(self, concurrency=4, *flags, **env):
+        return self._start("worker", "--concurrency", concurrency, *flags, env=env)
 
     def wait_for_workers(self, count):
         live = "SELECT count(*) FROM procrastinate_workers"

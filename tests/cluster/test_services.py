@@ -2,9 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from urllib.request import urlopen
 
 from tests.doubles.gemini import call
-from tests.journal.server import sql
+from tests.journal.server import free_port, sql
 from tests.server.serving import Client, eventually, stored, types, until
 
 APPEND = call("write_file", file_path="log", content="line\n", append=True)
@@ -36,6 +37,20 @@ def test_any_service_streams_a_run_with_its_live_text(rig, serve, hold):
     assert other.post(f"/runs/{run_id}/undo").json()["restored"][0]["path"] == "log"
     assert list(rig.workspace.iterdir()) == []
     eventually(lambda: jobs(rig) == 0)
+
+
+def test_a_worker_serves_its_own_metrics(rig, serve, hold):
+    hold(APPEND, "Done.", at=None)
+    service, port = serve(), free_port()
+    rig.worker(4, "--metrics-port", port)
+    service.run()
+
+    def metrics():
+        return urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
+
+    eventually(lambda: "tally_runs_in_flight 0.0" in metrics())
+    assert 'tally_runs_total{status="completed"} 1.0' in metrics()
+    assert 'tally_tool_calls_total{outcome="ok",tool="write_file"} 1.0' in metrics()
 
 
 def test_a_run_that_waits_for_approval_holds_no_worker(rig, serve, hold):

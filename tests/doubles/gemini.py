@@ -16,6 +16,7 @@ from tests.doubles.loopback import LoopbackServer
 
 KEY = "AQ.double-key-0123456789"
 MODELS = ("gemini-3.8-flash", "gemini-3.5-flash-lite", "gemini-3.1-pro-preview", "gemini-unpriced")
+NEST_NO_MEDIA = ("gemini-2.5-pro", "gemma-4-31b-it", "gemini-pro-latest")
 USAGE = {"promptTokenCount": 100, "candidatesTokenCount": 10, "thoughtsTokenCount": 5}
 
 
@@ -106,6 +107,8 @@ class GeminiDouble(LoopbackServer):
             self.requests.append(body)
             self.urls.append(str(request.rel_url))
         response = self._refusal(request, model, body) or await self._next(body)
+        if isinstance(response, web.Response):
+            return response
         if isinstance(response, Raw):
             return await _send(request, response)
         chunks = _chunks(response, model, self.usage, steps_so_far(body))
@@ -120,10 +123,10 @@ class GeminiDouble(LoopbackServer):
         if request.headers.get("x-goog-api-key") != KEY:
             reason = [{"reason": "API_KEY_INVALID"}]
             return error(400, "API key not valid.", "INVALID_ARGUMENT", reason)
-        if model not in MODELS:
+        if model not in MODELS + NEST_NO_MEDIA:
             return error(404, f"models/{model} is not found for API version v1beta", "NOT_FOUND")
         try:
-            check_request(body)
+            check_request(body, nests_media=model not in NEST_NO_MEDIA)
         except Refused as refused:
             self.refusals.append(str(refused))
             return error(400, str(refused), "INVALID_ARGUMENT")

@@ -42,8 +42,17 @@ def sign(part):
     return base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()
 
 
-def check_request(body):
+def check_request(body, *, nests_media=True):
     body = _object("GenerateContentRequest", body)
+    for node in _nodes(body.get("contents")):
+        is_nested = "parts" in node.get("functionResponse", ())
+        _require(
+            nests_media or not is_nested,
+            "Multimodal function responses are not supported for this model.",
+        )
+        if "inlineData" in node:
+            data = base64.urlsafe_b64decode(node["inlineData"]["data"])
+            _require(b"damaged" not in data, "Request contains an invalid argument.")
     if "systemInstruction" in body:
         _parts(_object("Content", body["systemInstruction"]))
     declared = [

@@ -1,19 +1,17 @@
 """An OpenAI-compatible double: it refuses what any of the real servers refuses, and otherwise
 follows a script.
-
-A scripted response is an answer's text, a `call(…)`, a list of those, or a `Raw` response.
 """
 
 import json
 import re
-from collections import deque
 
 from aiohttp import web
 
-from tests.doubles.gemini import Raw, _send
-from tests.doubles.loopback import LoopbackServer
+from tests.doubles.gemini import Raw
+from tests.doubles.scripted import KEY, ScriptedDouble, call, error, fragments
 
-KEY = "sk-double-key-0123456789"
+__all__ = ["KEY", "OpenAIDouble", "call", "call_delta", "delta", "error", "event", "stream"]
+
 MODELS = ("qwen3:8b", "other")
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 DONE = b"data: [DONE]\n\n"
@@ -21,13 +19,9 @@ DONE = b"data: [DONE]\n\n"
 _FIELDS = {
     "system": {"role", "content"},
     "user": {"role", "content"},
-    "assistant": {"role", "content", "tool_calls", "reasoning_content"},
+    "assistant": {"role", "content", "tool_calls"},
     "tool": {"role", "content", "tool_call_id"},
 }
-
-
-def call(name, /, **args):
-    return {"name": name, "arguments": json.dumps(args)}
 
 
 def delta(finish=None, **fields):
@@ -47,75 +41,81 @@ def stream(*payloads):
     return Raw([*map(event, payloads), DONE])
 
 
-def error(status, message, **fields):
-    return Raw([json.dumps({"error": {"message": message, **fields}}).encode()], status)
+class OpenAIDouble(ScriptedDouble):
+    root = "/v1"
+    closing = 3
+    id_prefix = "c"
+    models = MODELS
+    options = frozenset({"stream_options"})
+    reasoning_fields = frozenset({"reasoning_content"})
 
-
-class OpenAIDouble(LoopbackServer):
     def __init__(self):
+        super().__init__()
         self.usage = USAGE
-        self.requests = []
-        self.refusals = []
-        self._script = deque()
-
-    def script(self, *responses):
-        self._script.extend(responses)
 
     @property
     def environment(self):
         return {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{self.url}/v1"}
 
     def routes(self):
-        return [web.post("/v1/chat/completions", self._complete), web.get("/v1/models", self._list)]
+        return [
+            web.post(f"{self.root}/chat/completions", self.complete),
+            web.get(f"{self.root}/models", self.list_models),
+        ]
 
-    async def _list(self, request):
-        return web.json_response({"object": "list", "data": [{"id": name} for name in MODELS]})
+    async def list_models(self, request):
+        return web.json_response({"object": "list", "data": [{"id": each} for each in self.models]})
 
-    async def _complete(self, request):
-        body = await request.json()
-        self.requests.append(body)
-        response = self._refusal(request, body) or (
-            self._script.popleft() if self._script else error(400, "The script has ended.")
-        )
-        if isinstance(response, web.Response):
-            return response
-        return await _send(request, response if isinstance(response, Raw) else self._as(response))
-
-    def _refusal(self, request, body):
+    def refusal(self, request, body):
         if request.headers.get("Authorization") != f"Bearer {KEY}":
             return error(401, "Incorrect API key provided.", code="invalid_api_key")
-        if body.get("model") not in MODELS:
+        if body.get("model") not in self.models:
             return error(404, f"model {body.get('model')!r} not found")
-        try:
-            _check(body)
-        except (AssertionError, KeyError, ValueError) as refused:
-            self.refusals.append(repr(refused))
-            return error(400, repr(refused), type="invalid_request_error")
         return None
 
-    def _as(self, response):
+    def overflow(self):
+        """In vLLM's words."""
+        return error(
+            400, "The decoder prompt (length 5012) is longer than the maximum model length of 4096."
+        )
+
+    def check(self, body):
+        assert body.keys() <= {"model", "messages", "tools", "stream", *self.options}, "unknown key"
+        _check(body, self.reasoning_fields)
+
+    def reasoning(self, parts):
+        """The chunks that come before the reply itself."""
+        return []
+
+    def ending(self, reason, body):
+        counted = [{"choices": [], "usage": self.usage}] * ("stream_options" in body)
+        return [delta(reason), *counted]
+
+    def head(self, body):
+        return {
+            "id": "chatcmpl-1",
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": body["model"],
+        }
+
+    def pieces(self, parts, body):
         """Text and arguments come in fragments, and the usage last, with no choices."""
-        chunks, calls = [delta(role="assistant", content=None)], 0
-        for part in response if isinstance(response, list) else [response]:
+        chunks, calls = [delta(role="assistant", content=None), *self.reasoning(parts)], 0
+        for part in parts:
             if isinstance(part, str):
-                chunks += [delta(content=piece) for piece in _fragments(part)]
+                chunks += [delta(content=piece) for piece in fragments(part)]
             else:
-                id_ = f"c{len(self.requests)}x{calls}"
+                id_ = f"{self.id_prefix}{len(self.requests)}x{calls}"
                 chunks.append(call_delta(calls, id_, name=part["name"], arguments=""))
-                chunks += [call_delta(calls, arguments=p) for p in _fragments(part["arguments"])]
+                chunks[-1]["choices"][0]["delta"]["tool_calls"][0]["type"] = "function"
+                chunks += [call_delta(calls, arguments=p) for p in fragments(part["arguments"])]
                 calls += 1
-        chunks.append(delta("tool_calls" if calls else "stop"))
-        if self.requests[-1].get("stream_options") == {"include_usage": True}:
-            chunks.append({"choices": [], "usage": self.usage})
-        return stream(*chunks)
+        chunks += self.ending("tool_calls" if calls else "stop", body)
+        return stream(*(self.head(body) | chunk for chunk in chunks)).pieces
 
 
-def _fragments(text):
-    return [text[start : start + 5] for start in range(0, len(text), 5)]
-
-
-def _check(body):
-    assert body.keys() <= {"model", "messages", "tools", "stream", "stream_options"}, "unknown key"
+def _check(body, reasoning_fields):
     assert body["stream"] is True, "only streams are served"
     assert body.get("tools") != [], "tools is too short"
     for tool in body.get("tools", ()):
@@ -131,7 +131,10 @@ def _check(body):
     unanswered, before = [], None
     for message in body["messages"]:
         role, calls = message["role"], message.get("tool_calls")
-        assert message.keys() <= _FIELDS[role], "unknown key in a message"
+        for key in message.keys() - _FIELDS[role]:
+            assert role == "assistant" and key in reasoning_fields, (
+                f"property '{key}' is unsupported"
+            )
         assert role == "tool" or role != before, "roles must alternate"
         assert calls != [], "tool_calls is too short"
         assert isinstance(message["content"], str) or calls, "content must be a string"

@@ -5,6 +5,9 @@ import hashlib
 
 from aiohttp import web
 
+SIGNED = "disposition=inline%3B%20name%2A%3D%27a%27&key=a%2Fb%7E"
+"""A store refuses its signed query if anything in it is quoted in another way."""
+
 
 class HubDouble:
     """`files` is keyed by `REPOSITORY/NAME`. `faults` apply to the next downloads, in order."""
@@ -13,20 +16,27 @@ class HubDouble:
         self.files = {}
         self.faults = []
         self.downloads = []
+        self.store = ""
+        self.tokens = {}
         self.app = web.Application()
         self.app.router.add_get("/{owner}/{model}/resolve/{revision}/{name}", self._resolve)
         self.app.router.add_get("/store/{key:.+}", self._serve)
 
     async def _resolve(self, request):
         key = "{owner}/{model}/{name}".format(**request.match_info)
+        self.tokens["hub"] = request.headers.get("Authorization")
         if key not in self.files:
             raise web.HTTPForbidden
         digest = hashlib.sha256(self.files[key]).hexdigest()
-        raise web.HTTPFound(f"/store/{key}", headers={"X-Linked-ETag": f'"{digest}"'})
+        headers = {"Location": f"{self.store}/store/{key}?{SIGNED}", "X-Linked-ETag": f'"{digest}"'}
+        return web.Response(status=302, headers=headers)
 
     async def _serve(self, request):
         key = request.match_info["key"]
         data = self.files[key]
+        self.tokens["store"] = request.headers.get("Authorization")
+        if not request.raw_path.endswith(SIGNED):
+            raise web.HTTPForbidden
         if request.method == "HEAD":
             return web.Response(body=data, headers={"ETag": '"0123"'})
         fault = self.faults.pop(0) if self.faults else None

@@ -1,12 +1,13 @@
 """Fetching the model, against a hub on loopback."""
 
 import asyncio
+import sys
 import threading
 
 import pytest
 from aiohttp.test_utils import TestServer, unused_port
 
-from tallystick.core.errors import ModelError
+from tallystick.core.errors import ModelError, UsageError
 from tallystick.core.model import Notice
 from tallystick.models.local import LocalModel
 from tallystick.models.local.weights import SMOLLM3, obtain
@@ -62,6 +63,22 @@ async def test_the_ready_made_file_is_announced_fetched_once_and_kept_alone(hub,
     assert live[-1].progress == 1
     assert len(hub.downloads) == 1
     assert kept(cache) == ["SmolLM3-3B.gguf"]
+
+
+async def test_the_token_goes_to_the_hub_and_not_to_its_store(hub, cache, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_0123456789")
+    store = HubDouble()
+    store.files = hub.files
+    async with TestServer(store.app) as server:
+        hub.store = str(server.make_url(""))
+        assert (await obtain(SMOLLM3, None, ignore)).read_bytes() == WEIGHTS
+    assert (hub.tokens, store.tokens) == ({"hub": "Bearer hf_0123456789"}, {"store": None})
+
+
+def test_without_its_engine_the_model_says_what_else_to_use(monkeypatch):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    with pytest.raises(UsageError, match=r"Windows on ARM or macOS 12.*ollama:"):
+        LocalModel()
 
 
 async def test_a_mirrors_safetensors_are_converted_and_the_remark_is_made_once(mirror, cache):

@@ -21,6 +21,11 @@ def test_other_programs_spellings_are_understood():
     assert list(parse_config('{"servers": {"s": {"command": "a"}}}', Path("x"), {})) == ["s"]
 
 
+def test_comments_and_trailing_commas_are_read_as_editors_write_them():
+    text = '{\n// Mine\n"servers": {/* one */ "s": {"url": "http://a//b/*c*/",},},\n}'
+    assert parse_config(text, Path("x"), {})["s"].url == "http://a//b/*c*/"
+
+
 def test_what_other_programs_save_means_the_same_here():
     entry = parsed({"command": "a", "args": ["${userHome}", 1.5], "env": None, "url": None})
     assert entry.args == (str(Path.home()), "1.5")
@@ -59,7 +64,7 @@ def test_a_wrong_entry_is_named(entry, words):
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(None, "can't read"), ("{\n// Mine\n}", "no comments.*line 2"), ("{}", "mcpServers")],
+    [(None, "can't read"), ("{\n# Mine\n}", "in JSON: line 2"), ("{}", "mcpServers")],
 )
 def test_a_wrong_file_is_refused_before_a_run_is_stored(folder, tmp_path, content, words):
     path = tmp_path / "mcp.json"

@@ -51,10 +51,10 @@ async def test_a_price_is_remembered_for_the_day_only(gemini, folder, tmp_path, 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     gemini.respond = lambda _: "Hi."
     real = (await run_goal(folder, FLASH)).usage.cost_usd
-    path = tmp_path / "tallystick/prices-v1.json"
+    path = tmp_path / "tallystick/prices-v2.json"
     stored = json.loads(path.read_text())
     stored["prices"][f"google {FLASH}"] = {
-        key: [[-1, 1e6]] for key in ("input", "cached", "output")
+        key: [[-1, 1e6]] for key in ("input", "cached", "output", "cache_write")
     }
     path.write_text(json.dumps(stored))
     assert (await run_goal(folder, FLASH)).usage.cost_usd == 115

@@ -4,12 +4,12 @@ from asyncio import to_thread
 from typing import assert_never
 
 from tallystick.agent.calls import run_calls, run_check
-from tallystick.agent.compaction import compact_after_overflow
 from tallystick.agent.decide import AskModel, Conclude, RunCalls, RunCheck, Stop, decide
 from tallystick.agent.ending import conclude, stop
+from tallystick.agent.recovery import recovery
 from tallystick.agent.replies import next_reply
 from tallystick.agent.run import Run
-from tallystick.core.errors import ContextOverflow, ModelError
+from tallystick.core.errors import ModelError
 from tallystick.core.events import HistoryCompacted, ModelReplied
 
 
@@ -42,8 +42,8 @@ async def _ask_model(run: Run) -> None:
     try:
         reply = await next_reply(run)
     except ModelError as error:
-        shorter = compact_after_overflow(state) if isinstance(error, ContextOverflow) else None
         message = run.redact(str(error))
-        await run.record(shorter or await to_thread(stop, state, error.code, message, error.usage))
+        mended = recovery(run, error)
+        await run.record(mended or await to_thread(stop, state, error.code, message, error.usage))
     else:
         await run.record(ModelReplied(reply))

@@ -18,6 +18,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from tallystick.core.errors import UsageError
+from tallystick.runtime.event_loop import new_loop
 
 MAX_THREADS = 256
 """Blocking tools that may run at once. A thread is made only when none is free."""
@@ -76,7 +77,7 @@ class Background:
 
     def __init__(self, on_close: Work[None]) -> None:
         self._pid = os.getpid()
-        self._loop = asyncio.new_event_loop()
+        self._loop = new_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS, "tallystick"))
         self._stopping = asyncio.Event()
         self._on_close = on_close

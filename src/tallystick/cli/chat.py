@@ -1,6 +1,5 @@
 """`tally chat`: a conversation in the terminal."""
 
-import asyncio
 from typing import Any
 
 import click
@@ -9,6 +8,7 @@ from tallystick.cli.conversation import converse
 from tallystick.cli.display import Format
 from tallystick.cli.options import behaviour_options, continue_options, workspace_option
 from tallystick.cli.session import open_session
+from tallystick.runtime.event_loop import run_to_end
 
 
 @click.command("chat")
@@ -26,4 +26,4 @@ def command(workspace: str | None, verbose: bool, **flags: Any) -> int:
         async with open_session(workspace, Format(verbose), flags) as session:
             return await converse(session)
 
-    return asyncio.run(talk())
+    return run_to_end(talk())

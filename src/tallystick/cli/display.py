@@ -12,6 +12,7 @@ from tallystick.cli.receipt import receipt_lines
 from tallystick.cli.terminal import err, one_line, out, out_json
 from tallystick.core.events import (
     AnswerReturned,
+    AttachmentsDropped,
     HistoryCompacted,
     ModelReplied,
     RunStarted,
@@ -135,6 +136,8 @@ class Display:
                 yield _RETURNED[check], "warn"
             case HistoryCompacted():
                 yield "Shortened the older history to fit the model's context.", "dim"
+            case AttachmentsDropped(refusal=refusal):
+                yield f"{one_line(refusal, 300)} Going on without the attachment.", "warn"
             case Retrying(message=message, delay=delay):
                 when = f" in {delay:.0f} s" if delay else ""
                 yield f"{one_line(message, 300)} Retrying{when}.", "warn"

@@ -1,11 +1,11 @@
 """`tally doctor`: the sandbox, the model and the settings in force, with keys hidden."""
 
 import os
+import re
 import shutil
 from itertools import groupby
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import click
 
@@ -15,7 +15,7 @@ from tallystick.cli.terminal import out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.redaction import Redactor
-from tallystick.runtime.models import make_model
+from tallystick.runtime.models import make_model, unused_keys
 from tallystick.runtime.options import options_from
 from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.workspaces import TOO_BROAD
@@ -45,7 +45,11 @@ def command(workspace: str | None, as_json: bool, **flags: Any) -> None:
         "notice": None if chosen.files else TOO_BROAD,
         "sandbox": _sandbox(options),
         "scripts": _scripts(chosen.path, options, settings, redact),
-        "model": {"name": redact(settings.model), "problem": _model_problem(settings, redact)},
+        "model": {
+            "name": redact(settings.model),
+            "problem": _model_problem(settings, redact),
+            "others": unused_keys(settings),
+        },
         "settings": {
             name: None if value is None else redact(str(value))
             for name, value in _settings(settings).items()
@@ -113,22 +117,24 @@ def _settings(settings: Settings) -> dict[str, object]:
         "TALLY_API_KEYS": settings.api_keys,
         "TALLY_DATABASE_URL": settings.database_url,
     }
+    secret |= {name: value for name, value in settings.presets.items() if name.endswith("_KEY")}
+    addresses = {name: url for name, url in settings.presets.items() if name not in secret}
     return {name: "set (hidden)" if value else None for name, value in secret.items()} | {
         "GOOGLE_GEMINI_BASE_URL": _without_credentials(settings.gemini_base_url),
         "OPENAI_BASE_URL": _without_credentials(settings.openai_base_url),
         "TAVILY_BASE_URL": _without_credentials(settings.tavily_base_url),
+        **{name: _without_credentials(url) for name, url in addresses.items()},
         "TALLY_HOME": settings.home,
         "AGENT_WORKSPACE": settings.workspace,
         "MAX_AGENT_ITERATIONS": settings.max_steps,
         "MAX_CHARS": settings.max_chars,
-        "TALLY_SILENCE_SECONDS": settings.silence_seconds,
+        "TALLY_SILENCE_SECONDS": settings.silence_seconds or 120,
         "LOG_LEVEL": settings.log_level,
     }
 
 
 def _without_credentials(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return re.sub(r"[^/]*@|[?#].*", "", url)
 
 
 def _print(report: dict[str, Any]) -> None:
@@ -157,6 +163,8 @@ def _print(report: dict[str, Any]) -> None:
             _detail(f"- in {folder}: {', '.join(path.name for path in paths)}")
     out(f"Model      {model['name']}")
     _detail(model["problem"], "bad")
+    for advice in model["others"]:
+        _detail(advice)
     out("Settings")
     for name, value in report["settings"].items():
         out(f"  {name:<24}{value or 'not set'}", "" if value else "dim")

@@ -11,6 +11,7 @@ from tallystick.cli.options import (
     output_options,
     workspace_option,
 )
+from tallystick.runtime.event_loop import run_to_end
 
 
 class _WithSubcommands(click.Command):
@@ -36,7 +37,6 @@ def command(words: tuple[str, ...], workspace: str | None, **flags: Any) -> int:
       tally -w project --ask "fix the failing test"
     """
     # Imported here, so that `--help` doesn't wait for the agent.
-    import asyncio
 
     from tallystick.cli.display import Format
     from tallystick.cli.piped import with_piped_input
@@ -56,4 +56,4 @@ def command(words: tuple[str, ...], workspace: str | None, **flags: Any) -> int:
 
             return await converse(session)
 
-    return asyncio.run(carry_out())
+    return run_to_end(carry_out())

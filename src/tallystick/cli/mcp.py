@@ -1,6 +1,5 @@
 """`tally mcp`: serving the calculator, and a workspace's tools, to an MCP client."""
 
-import asyncio
 from contextlib import aclosing
 from typing import Any
 
@@ -11,6 +10,7 @@ from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.mcp.server import serve
 from tallystick.runtime.client_calls import ClientCalls
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.options import options_from
 from tallystick.runtime.runs import open_runs
 
@@ -32,7 +32,7 @@ def command(workspace: str | None, **flags: Any) -> None:
     """
     if is_interactive():
         err("Waiting for an MCP client on standard input. Ctrl-D stops.", "dim")
-    asyncio.run(_serve(workspace, flags))
+    run_to_end(_serve(workspace, flags))
 
 
 async def _serve(workspace: str | None, flags: dict[str, Any]) -> None:

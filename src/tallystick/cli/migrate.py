@@ -1,12 +1,12 @@
 """`tally migrate`: copying a SQLite journal into PostgreSQL."""
 
-import asyncio
 from pathlib import Path
 
 import click
 
 from tallystick.cli.terminal import err, out, out_json
 from tallystick.core.errors import UsageError
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.journals import require_database
 from tallystick.settings import load_settings
 
@@ -38,7 +38,7 @@ def command(source: Path | None, as_json: bool) -> None:
         finally:
             await journal.close()
 
-    copied = asyncio.run(copy())
+    copied = run_to_end(copy())
     if as_json:
         out_json(copied)
     else:

@@ -1,6 +1,5 @@
 """`tally resume`: carrying on a run from its journal."""
 
-import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from tallystick.cli.options import behaviour_options, output_options, run_argume
 from tallystick.cli.questions import confirmer
 from tallystick.cli.session import drive_run
 from tallystick.cli.setup import check_workspace, prepare, with_flags
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import open_runs
 
@@ -47,4 +47,4 @@ def command(
             decision = runs.decision(state, approve, reason) if approve or deny else None
             return await drive_run(runs, display, row.id, Resume(options, decision))
 
-    return asyncio.run(carry_on())
+    return run_to_end(carry_on())

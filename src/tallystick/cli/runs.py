@@ -1,6 +1,5 @@
 """`tally runs`: listing past runs, and deleting them."""
 
-import asyncio
 import time
 
 import click
@@ -10,6 +9,7 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, one_line, out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.journal import RunRow
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.runs import Runs, open_runs
 from tallystick.views.receipt import status_word
 from tallystick.views.result import result_of
@@ -63,7 +63,7 @@ def command(
                 doomed += [row for row in rows if row.created_at < cutoff]
             await _delete(runs, doomed, as_json)
 
-    asyncio.run(carry_out())
+    run_to_end(carry_out())
 
 
 async def _list(runs: Runs, rows: list[RunRow], as_json: bool) -> None:

@@ -1,6 +1,5 @@
 """`tally serve`: the HTTP API and the web page."""
 
-import asyncio
 import ipaddress
 import signal
 import socket
@@ -15,6 +14,7 @@ from tallystick.cli.options import behaviour_options
 from tallystick.cli.setup import with_flags
 from tallystick.cli.terminal import err
 from tallystick.core.errors import TallyError, UsageError
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.settings import load_settings
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def command(host: str, port: int, workspace: str | None, **flags: Any) -> int:
         users = Users(settings, given or settings.workspace or starting.DEFAULT_WORKSPACE)
         starting.take_over_logging(settings)
         _allow_many_connections()
-        asyncio.run(serve(listener, users))
+        run_to_end(serve(listener, users))
     return 0
 
 

@@ -1,6 +1,5 @@
 """`tally show`: a run's transcript, diffs and receipt."""
 
-import asyncio
 import textwrap
 import time
 from pathlib import Path
@@ -17,6 +16,7 @@ from tallystick.core.journal import Entry
 from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.runs import open_runs
 from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
@@ -67,7 +67,7 @@ def command(
             state = await runs.state(row.id, with_conversation=True)
             return state, await runs.journal.entries(row.id)
 
-    state, entries = asyncio.run(load())
+    state, entries = run_to_end(load())
     if as_json:
         out_json(result_of(state), indent=2)
     elif html:
@@ -123,6 +123,8 @@ def _print_event(event: events.Event, full: bool) -> None:
             out("Approved." if allowed else f"Denied. {reason}".strip(), "warn")
         case events.HistoryCompacted():
             out("The older history was shortened for the model.", "dim")
+        case events.AttachmentsDropped(refusal=refusal):
+            out(f"An attachment was taken out. {refusal}", "warn")
         case events.RunStopped(answer=answer, error_message=message):
             if answer:
                 out()

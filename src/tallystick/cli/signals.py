@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from tallystick.runtime.event_loop import run_to_end
+
 _T = TypeVar("_T")
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
 
@@ -46,4 +48,4 @@ def run_until_signalled(work: Coroutine[Any, Any, _T]) -> _T:
             raise click.Abort
         return task.result()
 
-    return asyncio.run(watched())
+    return run_to_end(watched())

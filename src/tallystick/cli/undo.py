@@ -1,6 +1,5 @@
 """`tally undo`: restoring the files that a run changed."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +9,7 @@ from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json, visible
 from tallystick.core.wording import first_few
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.runs import open_runs
 from tallystick.workspace.names import ancestors
 from tallystick.workspace.undo import LeftAlone, UndoReport
@@ -46,7 +46,7 @@ def command(
                 row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to
             )
 
-    report = asyncio.run(carry_out())
+    report = run_to_end(carry_out())
     if as_json:
         out_json(report, indent=2)
     else:

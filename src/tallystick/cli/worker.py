@@ -6,7 +6,9 @@ import signal
 import click
 
 from tallystick.cli.terminal import err
-from tallystick.dispatch.logs import log_event, start_json_logs
+from tallystick.dispatch.logs import start_json_logs
+from tallystick.dispatch.metrics import Metrics
+from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.journals import require_database
 from tallystick.runtime.runs import open_runs
 from tallystick.settings import load_settings
@@ -21,7 +23,14 @@ from tallystick.settings import load_settings
     default=16,
     help="Most runs at once. Default: 16.",
 )
-def command(concurrency: int) -> None:
+@click.option(
+    "--metrics-port",
+    metavar="PORT",
+    type=click.IntRange(1, 65535),
+    help="Serve Prometheus metrics at /metrics on this port.",
+)
+@click.option("--metrics-host", metavar="HOST", default="127.0.0.1", help="Default: 127.0.0.1.")
+def command(concurrency: int, metrics_port: int | None, metrics_host: str) -> None:
     """Carry out the runs queued in the database that TALLY_DATABASE_URL names.
 
     Start as many as you like. On SIGTERM or Ctrl-C, unfinished runs go back to the queue.
@@ -31,6 +40,10 @@ def command(concurrency: int) -> None:
         err(notice, "warn")
     require_database(settings)
     from tallystick.cluster.worker import work
+
+    metrics = Metrics()
+    if metrics_port:
+        metrics.serve(metrics_host, metrics_port)
 
     async def serve() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -42,7 +55,7 @@ def command(concurrency: int) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, on_signal)
         async with open_runs(settings) as runs:
-            await work(runs, concurrency, log_event, stop)
+            await work(runs, concurrency, metrics, stop)
 
     start_json_logs(settings)
-    asyncio.run(serve())
+    run_to_end(serve())

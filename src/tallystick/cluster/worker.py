@@ -7,13 +7,16 @@ import procrastinate.worker
 from procrastinate import JobContext, RetryStrategy
 from procrastinate.job_context import AbortReason
 
-from tallystick.agent.run import Listener
 from tallystick.cluster.notifications import Outbox
 from tallystick.cluster.queue import QUEUE, TASK, Queue
 from tallystick.cluster.recovery import Recovery
 from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
-from tallystick.core.model import Retrying
+from tallystick.core.journal import Entry
+from tallystick.core.model import Live, Retrying
+from tallystick.core.state import RunState
+from tallystick.dispatch.logs import log_event
+from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import drive_unattended, failure
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.runtime.runs import Runs
@@ -32,23 +35,22 @@ _SHARED_SERVERS = (
 _log = logging.getLogger(__name__)
 
 
-async def work(runs: Runs, concurrency: int, observer: Listener, stop: asyncio.Event) -> None:
+async def work(runs: Runs, concurrency: int, metrics: Metrics, stop: asyncio.Event) -> None:
     """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
-    await _Worker(runs, concurrency, observer, stop).run()
+    await _Worker(runs, concurrency, metrics, stop).run()
 
 
 class _Worker:
-    def __init__(
-        self, runs: Runs, concurrency: int, observer: Listener, stop: asyncio.Event
-    ) -> None:
+    def __init__(self, runs: Runs, concurrency: int, metrics: Metrics, stop: asyncio.Event) -> None:
         assert isinstance(runs.journal, PostgresJournal)
         self._runs = runs
-        self._observer = observer
+        self._metrics = metrics
         self._stop = stop
         self._pool = runs.journal.pool
         self._outbox = Outbox(self._pool)
         self._queue = Queue(self._pool)
         self._active: set[int | None] = set()
+        metrics.in_flight.set_function(self._active.__len__)
         self._has_seen_workspace = False
         self._misplaced: UsageError | None = None
         # A fault of the run's own ends the run, so whatever is raised here will pass.
@@ -85,6 +87,10 @@ class _Worker:
         if self._misplaced:
             raise self._misplaced
         _log.info("worker stopped")
+
+    def _observer(self, state: RunState, item: Entry | Live) -> None:
+        log_event(state, item)
+        self._metrics.count_event(state, item)
 
     async def _check_volume(self) -> None:
         workspaces = await latest_workspace(self._pool)

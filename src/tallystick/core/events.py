@@ -136,6 +136,13 @@ class HistoryCompacted(_Event, frozen=True, tag="history_compacted"):
     summary: str | None = None
 
 
+class AttachmentsDropped(_Event, frozen=True, tag="attachments_dropped"):
+    """The turns from index `start` on lose their attachments, which got the request refused."""
+
+    start: int
+    refusal: str
+
+
 class RunStopped(_Event, frozen=True, tag="run_stopped"):
     """Any status but `completed` can be resumed. `usage` is what failed attempts cost.
 
@@ -175,6 +182,7 @@ Event = (
     | ToolStarted
     | ToolFinished
     | HistoryCompacted
+    | AttachmentsDropped
     | RunStopped
     | RunUndone
     | ApprovalsWithdrawn

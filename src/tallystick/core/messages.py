@@ -12,12 +12,16 @@ Json = dict[str, Any]
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
-    """Input includes cached tokens, and output includes thinking. No cost means no known price."""
+    """Input includes the tokens read from a cache and written to it, and output includes thinking.
+
+    No cost means no known price.
+    """
 
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
     cost_usd: float | None = None
+    cache_write_tokens: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         spent = [part.cost_usd for part in (self, other) if part != _NOTHING]
@@ -27,6 +31,7 @@ class Usage(Struct, frozen=True, omit_defaults=True):
             self.output_tokens + other.output_tokens,
             self.cached_tokens + other.cached_tokens,
             sum(known) if spent and known == spent else None,
+            self.cache_write_tokens + other.cache_write_tokens,
         )
 
 

@@ -56,6 +56,24 @@ def clip_results(turn: Turn, limit: int) -> Turn:
     )
 
 
+def without_attachments(turn: Turn, refusal: str) -> Turn:
+    if not isinstance(turn, Results):
+        return turn
+    note = (
+        "\n[The attachment was taken out, as the request that held it was refused. It may be "
+        f"damaged, too large or of a kind that you can't see. {clip(refusal, 300)}]"
+    )
+    finished = [
+        FinishedCall(
+            done.call, replace(done.outcome, text=done.outcome.text + note, attachments=())
+        )
+        if done.outcome.attachments
+        else done
+        for done in turn.finished
+    ]
+    return Results(tuple(finished))
+
+
 def _clipped(outcome: Outcome, limit: int) -> Outcome:
     """For the model's history alone. Receipts read the outcome that the journal holds."""
     return replace(outcome, text=clip(outcome.text, limit), attachments=(), evidence=())

@@ -11,6 +11,7 @@ from tallystick.core.events import (
     ApprovalDecided,
     ApprovalRequested,
     ApprovalsWithdrawn,
+    AttachmentsDropped,
     Event,
     HistoryCompacted,
     ModelReplied,
@@ -35,7 +36,7 @@ from tallystick.core.messages import (
     Usage,
     UserTurn,
 )
-from tallystick.core.shortening import clip, clip_results, estimate_tokens
+from tallystick.core.shortening import clip, clip_results, estimate_tokens, without_attachments
 from tallystick.core.tool import HARMLESS, Effect
 
 HINT_AT_REPEAT = 3
@@ -177,6 +178,10 @@ class RunState:
                 self.always_allowed.clear()
             case HistoryCompacted():
                 self._compact(event)
+            case AttachmentsDropped(start=start, refusal=refusal):
+                turns = self.history.turns
+                stripped = (without_attachments(turn, refusal) for turn in turns[start:])
+                self.history = History([*turns[:start], *stripped])
             case RunStopped(usage=usage):
                 self.stopped = event
                 self._spend(usage or Usage())

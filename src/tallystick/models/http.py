@@ -1,19 +1,30 @@
 """A service reached over HTTP: one pool of connections, with its failures made typed."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import ssl
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import cache
 from io import BytesIO
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import truststore
 
 from tallystick.core.errors import ModelError, TransientError
-from tallystick.models.sse import read_events
 
 CONNECT_SECONDS = 30
 _MAX_BODY_BYTES = 32 * 2**20
+
+
+@cache
+def system_trust() -> ssl.SSLContext:
+    """Trusts what the operating system does, and so a firm's own certificates too.
+
+    Python from python.org on macOS has no certificates of its own.
+    """
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Endpoint:
@@ -35,7 +46,7 @@ class Endpoint:
         """POST `body`, or GET without one. A redirect is not followed: it would carry the key."""
         self._session = self._session or aiohttp.ClientSession(
             headers=self._headers,
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, ssl=system_trust()),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self._silence),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
@@ -55,9 +66,13 @@ class Endpoint:
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TransientError("connection_failed", self._describe(error)) from error
 
-    async def events(self, response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+    async def events(
+        self,
+        response: aiohttp.ClientResponse,
+        read: Callable[[AsyncIterable[bytes]], AsyncIterator[bytes]],
+    ) -> AsyncIterator[bytes]:
         """Keep-alives would reset the socket's own timeout for ever, so only events count."""
-        events = read_events(response.content.iter_any())
+        events = read(response.content.iter_any())
         while True:
             try:
                 async with asyncio.timeout(self._silence):
@@ -73,6 +88,8 @@ class Endpoint:
         # The other errors quote a URL, and a proxy's may hold a password.
         if isinstance(error, aiohttp.ClientResponseError):
             cause = error.message
+        elif isinstance(error, aiohttp.ClientConnectorCertificateError):
+            cause = f"this system doesn't trust its certificate ({error.certificate_error})."
         elif isinstance(error, aiohttp.ClientPayloadError):
             cause = "the reply was cut off."
         else:

@@ -22,13 +22,16 @@ class Price(msgspec.Struct, frozen=True):
     input: Tiers
     cached: Tiers
     output: Tiers
+    cache_write: Tiers
 
     def cost(self, usage: Usage) -> float:
         def rate(tiers: Tiers) -> float:
             return [dollars for start, dollars in tiers if usage.input_tokens > start][-1]
 
+        uncached = usage.input_tokens - usage.cached_tokens - usage.cache_write_tokens
         millionths = (
-            (usage.input_tokens - usage.cached_tokens) * rate(self.input)
+            uncached * rate(self.input)
+            + usage.cache_write_tokens * rate(self.cache_write)
             + usage.cached_tokens * rate(self.cached)
             + usage.output_tokens * rate(self.output)
         )
@@ -47,7 +50,7 @@ class PricedModel(ModelWrapper):
         super().__init__(inner)
         self._provider = provider
         self._model_id = model_id
-        self._path = cache / "prices-v1.json"
+        self._path = cache / "prices-v2.json"
         self._known = _Remembered("", {})
         self._lock = asyncio.Lock()
         self._warned = False
@@ -56,12 +59,14 @@ class PricedModel(ModelWrapper):
         try:
             reply = await self._inner.reply(request, notify)
         except ModelError as error:
-            if error.usage:
+            if error.usage and error.usage != Usage():
                 error.usage = await self._priced(error.usage, "", notify)
             raise
         return replace(reply, usage=await self._priced(reply.usage, reply.model, notify))
 
     async def _priced(self, usage: Usage, answered_by: str, notify: Notify) -> Usage:
+        if usage.cost_usd is not None:  # The service itself said.
+            return usage
         # A retired or `-latest` name is served by another model, and billed as that one.
         price = await self._price(answered_by or self._model_id)
         price = price or await self._price(self._model_id)
@@ -121,6 +126,5 @@ def look_up(provider: str, model_id: str) -> Price | None:
     input_rate, output_rate = rates.get("input_mtok"), rates.get("output_mtok")
     if input_rate is None or output_rate is None:
         return None
-    return Price(
-        tiers(input_rate), tiers(rates.get("cache_read_mtok") or input_rate), tiers(output_rate)
-    )
+    read, write = (rates.get(f"cache_{each}_mtok") or input_rate for each in ("read", "write"))
+    return Price(tiers(input_rate), tiers(read), tiers(output_rate), tiers(write))

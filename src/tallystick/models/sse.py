@@ -1,4 +1,4 @@
-"""Reading a server-sent event stream, as bytes, in time linear in its size."""
+"""Reading a stream of server-sent events or of JSON lines, as bytes, in linear time."""
 
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
@@ -17,15 +17,34 @@ async def read_events(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
     request to stream sends its whole reply so.
     """
     parser = _Parser()
+    async for chunk in _bounded(chunks):
+        for data in parser.feed(chunk):
+            yield data
+    for data in parser.finish():
+        yield data
+
+
+async def read_lines(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    """Each line that is not blank."""
+    unended: list[bytes] = []
+    async for chunk in _bounded(chunks):
+        *ended, rest = chunk.split(b"\n")
+        for piece in ended:
+            line, unended = b"".join([*unended, piece]), []
+            if line.strip():
+                yield line
+        unended.append(rest)
+    if line := b"".join(unended).strip():
+        yield line
+
+
+async def _bounded(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
     size = 0
     async for chunk in chunks:
         size += len(chunk)
         if size > MAX_STREAM_BYTES:
             raise ModelError("reply_too_large", f"The reply passed {MAX_STREAM_BYTES >> 20} MB.")
-        for data in parser.feed(chunk):
-            yield data
-    for data in parser.finish():
-        yield data
+        yield chunk
 
 
 class _Parser:

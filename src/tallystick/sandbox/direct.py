@@ -1,58 +1,66 @@
-"""Running a script with no launcher, where there is no `fork`. Time and output are capped."""
+"""Running a script with no launcher, where there is no `fork`. Time and output are capped.
+
+Its pipes are read by threads, as the event loop that PostgreSQL needs on Windows can't read them.
+"""
 
 import asyncio
 import os
 import subprocess
+import threading
+import time
+from collections.abc import Callable
+from typing import IO
 
 from tallystick.sandbox.launcher.plan import Plan
 from tallystick.sandbox.output import Output
 
-
-class _Script(asyncio.SubprocessProtocol):
-    def __init__(self, output: Output) -> None:
-        self.over, self.drained = asyncio.Event(), asyncio.Event()
-        self._output = output
-
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        (self._output.stdout if fd == 1 else self._output.stderr).add(data)
-        if self._output.flooded:
-            self.over.set()
-
-    def process_exited(self) -> None:
-        self.over.set()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self.drained.set()
+_POLL_SECONDS = 0.01
+_DRAIN_SECONDS = 1
 
 
 async def launch_directly(plan: Plan, output: Output) -> str:
     """Reports as the launcher does."""
-    transport, script = await asyncio.get_running_loop().subprocess_exec(
-        lambda: _Script(output),
-        *plan.command,
+    script = subprocess.Popen(  # noqa: ASYNC220
+        plan.command,
         stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
         cwd=plan.folder,
         env=plan.environment,
     )
+    readers = [
+        threading.Thread(target=_copy, args=(pipe, stream.add), daemon=True)
+        for pipe, stream in ((script.stdout, output.stdout), (script.stderr, output.stderr))
+    ]
+    for reader in readers:
+        reader.start()
     try:
-        if not await _within(plan.seconds, script.over):
-            return "limit time"
-        await _within(1, script.drained)
-        return f"exit {transport.get_returncode()}"
+        has_ended = await _within(plan.seconds, lambda: script.poll() is not None or output.flooded)
     finally:
-        _end(transport)
-        await _within(1, script.drained)
+        _end(script)
+        await _within(_DRAIN_SECONDS, lambda: not any(each.is_alive() for each in readers))
+    return f"exit {script.returncode}" if has_ended else "limit time"
 
 
-def _end(transport: asyncio.SubprocessTransport) -> None:
-    if os.name == "nt" and transport.get_returncode() is None:
-        tree = ["taskkill", "/F", "/T", "/PID", str(transport.get_pid())]
+def _copy(pipe: IO[bytes], add: Callable[[bytes], None]) -> None:
+    with pipe:
+        while data := pipe.read(2**16):
+            add(data)
+
+
+def _end(script: subprocess.Popen[bytes]) -> None:
+    if os.name == "nt" and script.poll() is None:
+        tree = ["taskkill", "/F", "/T", "/PID", str(script.pid)]
         subprocess.run(tree, capture_output=True, check=False)
-    transport.close()
+    script.kill()
+    script.wait()
 
 
-async def _within(seconds: float, event: asyncio.Event) -> bool:
-    try:
-        return await asyncio.wait_for(event.wait(), seconds)
-    except TimeoutError:
-        return False
+async def _within(seconds: float, is_done: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not is_done():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(_POLL_SECONDS)
+    return True

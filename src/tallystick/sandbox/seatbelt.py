@@ -8,14 +8,17 @@ _BASE = """(version 1)
 (allow signal process-info* (target same-sandbox))
 (deny sysctl-read (sysctl-name-prefix "kern.proc"))
 (allow file-read-data (literal "/"))
-(allow file-read* file-write-data (subpath "/dev/fd"))
+(allow file-read-data file-write-data (subpath "/dev/fd"))
 (allow system-socket (socket-domain AF_UNIX))
 (allow network-bind network-inbound network-outbound (subpath (param "scratch")))"""
 
+# Order counts only among rules for the same operation: one that names it beats any wildcard. So
+# each clause names the same ones, and a workspace inside a hidden folder can still be read.
+_READING = "file-read-data file-read-xattr file-map-executable"
 _CLAUSES = {
-    WRITE: "(allow file-read* file-write* file-map-executable {0})",
-    READ: "(allow file-read* file-map-executable {0})\n(deny file-write* {0})",
-    HIDE: "(deny file-read-data file-write* {0})",
+    WRITE: f"(allow {_READING} file-write* {{0}})",
+    READ: f"(allow {_READING} {{0}})\n(deny file-write* {{0}})",
+    HIDE: f"(deny {_READING} file-write* {{0}})",
 }
 
 

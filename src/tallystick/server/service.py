@@ -15,6 +15,7 @@ from tallystick.core.events import ApprovalDecided, ApprovalsWithdrawn, Options,
 from tallystick.core.journal import RunRow
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
+from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import current_run
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
@@ -23,7 +24,6 @@ from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
 from tallystick.server import limits
 from tallystick.server.bodies import Choices, Decision, Goal, Refresh
-from tallystick.server.metrics import Metrics
 from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
 

@@ -14,10 +14,10 @@ from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch
 from tallystick.dispatch.in_process import open_in_process
 from tallystick.dispatch.logs import log_event, start_json_logs
+from tallystick.dispatch.metrics import Metrics
 from tallystick.runtime.options import options_from
 from tallystick.runtime.runs import open_runs
 from tallystick.server.limits import DEFAULT_MAX_STEPS
-from tallystick.server.metrics import Metrics
 from tallystick.server.service import Service
 from tallystick.server.users import Users
 from tallystick.settings import Settings, load_settings

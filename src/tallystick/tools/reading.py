@@ -138,8 +138,8 @@ def _attach(context: ToolContext, file: BinaryIO, given: str, path: str, mime_ty
     described = f'"{given}" is {kind} ({mime_type}, {size} bytes)'
     if not context.model_sees:
         raise ToolError(
-            f"{described}, a binary file that this model can't see. A Gemini model can, and a "
-            "Python script can read its bytes."
+            f"{described}, a binary file that this model can't see. Gemini, Claude and "
+            "OpenAI's models can, and a Python script can read its bytes."
         )
     if size > MAX_ATTACHMENT_BYTES:
         raise ToolError(

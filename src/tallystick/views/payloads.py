@@ -9,6 +9,7 @@ from tallystick.core.events import (
     ApprovalDecided,
     ApprovalRequested,
     ApprovalsWithdrawn,
+    AttachmentsDropped,
     Event,
     HistoryCompacted,
     ModelReplied,
@@ -98,6 +99,8 @@ def _stored(state: RunState, event: Event, last: bool) -> tuple[str, Json]:
             return "approvals_withdrawn", {}
         case HistoryCompacted():
             return "compacted", {"summarised": event.summary is not None}
+        case AttachmentsDropped(refusal=refusal):
+            return "attachments_dropped", {"message": refusal}
         case RunStopped() if not last:
             return "run_stopped", {"status": event.status, "error": event.error}
         case RunStopped(status="completed"):

@@ -10,6 +10,9 @@ from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store
 from tallystick.workspace.versions import digest_of
 
+HAS_EXECUTE_BITS = os.name != "nt"
+"""Windows makes them up from a name such as `run.bat`, and leaves them out for an open file."""
+
 
 def state_from(mode: int, size: int, mtime_ns: int, inode: int, content: str | None) -> FileState:
     """`content` is a link's target, or the digest of a file that was kept."""
@@ -20,6 +23,8 @@ def state_from(mode: int, size: int, mtime_ns: int, inode: int, content: str | N
         return FileState("link", target=content)
     if not stat.S_ISREG(mode):
         return FileState("special", permissions)
+    if not HAS_EXECUTE_BITS:
+        permissions &= ~0o111
     if content:
         return FileState("file", permissions, size, content)
     return FileState("file", permissions, size, stamp=stamp_from(size, mtime_ns, inode))

@@ -1,12 +1,12 @@
-"""Reading an `mcpServers` file. Keys that other programs keep in it are ignored."""
+"""Reading an `mcpServers` file. Comments, and keys that other programs keep in it, are ignored."""
 
-import json
 import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
+import json5
 import msgspec
 from msgspec import Meta, Struct, field
 from msgspec.structs import replace
@@ -67,12 +67,10 @@ class _File(Struct, rename="camel"):
 
 def parse_config(text: str, path: Path, environ: Mapping[str, str]) -> dict[str, ServerConfig]:
     try:
-        file = msgspec.convert(json.loads(text), _File)
+        file = msgspec.convert(json5.loads(text), _File)
     except (ValueError, RecursionError) as error:
-        raise UsageError(
-            f"{path} is not an MCP config in plain JSON, with no comments or trailing commas: "
-            f"{error}"
-        ) from error
+        cause = str(error).replace("<string>:", "line ")
+        raise UsageError(f"{path} is not an MCP config in JSON: {cause}") from error
     listed = file.servers if file.mcp_servers is None else file.mcp_servers
     if listed is None:
         raise UsageError(f'{path} has no "mcpServers" object')

@@ -1,19 +1,24 @@
 """One exchange with Gemini, with the repairs that only this provider needs."""
 
+import re
 from urllib.parse import quote, urlencode
 
 import msgspec
 
 from tallystick.core.errors import ModelError
-from tallystick.core.messages import Reply, Usage
-from tallystick.core.model import Declaration, Notify, Request, Retrying
-from tallystick.models.gemini.errors import BadSignature, read_error
-from tallystick.models.gemini.request import encode_request, encode_tools, forget_signatures
+from tallystick.core.messages import Reply, Turn
+from tallystick.core.model import Declaration, Notify, Request
+from tallystick.models.gemini import request as wire
+from tallystick.models.gemini.errors import read_error
 from tallystick.models.gemini.response import ReplyBuilder
-from tallystick.models.http import Endpoint, read_body
+from tallystick.models.remote import RemoteModel
+from tallystick.models.service import GEMINI
 
 MAX_CONTINUATIONS = 8
 _MAX_MODEL_PAGES = 5
+_NESTS_NO_MEDIA = re.compile(r"gemini-[12]\.|gemma-")
+_REFUSES_NESTED_MEDIA = re.compile(r"(?i)multimodal function response|function_response\.parts")
+_MEDIA_BESIDE = "media beside"
 
 
 class _Listed(msgspec.Struct, rename="camel"):
@@ -26,74 +31,61 @@ class _Listing(msgspec.Struct, rename="camel"):
     next_page_token: str = ""
 
 
-class GeminiModel:
-    context_tokens = 1_048_576
+class GeminiModel(RemoteModel[ReplyBuilder]):
+    service = GEMINI
     sees = True
+    context_tokens = 1_048_576
+    provider = wire.PROVIDER
+    models_path = "/v1beta/models"
 
-    def __init__(
-        self, name: str, *, api_key: str, base_url: str, silence_seconds: float = 120
-    ) -> None:
-        self.name = name
-        self._path = f"/v1beta/models/{quote(name, safe='')}:streamGenerateContent?alt=sse"
-        self._endpoint = Endpoint(
-            base_url, {"x-goog-api-key": api_key}, silence_seconds=silence_seconds
-        )
-        self._tools: tuple[Declaration, ...] = ()
-        self._encoded_tools = b""
+    @property
+    def _path(self) -> str:
+        return f"{self.models_path}/{quote(self.name, safe='')}:streamGenerateContent?alt=sse"
 
-    async def reply(self, request: Request, notify: Notify) -> Reply:
-        try:
-            return await self._generate(request, ReplyBuilder(notify, Usage()))
-        except BadSignature as error:
-            notify(Retrying(str(error), 1, 0.0))
-            forget_signatures(request)
-            return await self._generate(request, ReplyBuilder(notify, error.usage or Usage()))
-        except ModelError as error:
-            if error.code != "model_not_found":
-                raise
-            raise ModelError(error.code, f"{error}{await self._other_models()}") from error
+    def _headers(self, api_key: str | None) -> dict[str, str]:
+        return {"x-goog-api-key": api_key or ""}
 
-    async def _generate(self, request: Request, builder: ReplyBuilder) -> Reply:
-        if request.tools != self._tools:
-            self._tools, self._encoded_tools = request.tools, encode_tools(request.tools)
-        tools = self._encoded_tools
-        try:
-            for _ in range(1 + MAX_CONTINUATIONS):
-                await self._stream(encode_request(request, tools, builder.continuation), builder)
-                if not builder.continuation:
-                    break
-            return builder.finish()
-        except ModelError as error:
-            error.usage = builder.usage if builder.usage.input_tokens else None
-            raise
+    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
+        return wire.encode_tools(tools)
 
-    async def _stream(self, body: bytes, builder: ReplyBuilder) -> None:
-        builder.begin_response()
-        async with self._endpoint.request(self._path, body) as response:
-            if response.status != 200:
-                raise read_error(response.status, await read_body(response))
-            async for data in self._endpoint.events(response):
-                builder.add(data)
+    def _encode_turn(self, turn: Turn) -> bytes:
+        is_beside = _MEDIA_BESIDE in self._adaptations or _NESTS_NO_MEDIA.match(self.name)
+        return wire.encode_turn(turn, nests_media=not is_beside)
 
-    async def _other_models(self) -> str:
-        """A sentence to add to the error, or nothing if the list can't be had either."""
+    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+        return wire.encode_request(request, tools, turns)
+
+    def _builder(self, notify: Notify) -> ReplyBuilder:
+        return ReplyBuilder(notify)
+
+    def _read_error(self, status: int, body: bytes) -> ModelError:
+        return read_error(status, body)
+
+    def _adaptation_for(self, error: ModelError) -> str | None:
+        """A name such as `gemini-flash-latest` doesn't say which kind of model it is."""
+        return _MEDIA_BESIDE if _REFUSES_NESTED_MEDIA.search(str(error)) else None
+
+    async def _complete(self, request: Request, builder: ReplyBuilder, notify: Notify) -> Reply:
+        body = self._body(request)
+        await self._stream(body, builder)
+        for _ in range(MAX_CONTINUATIONS):
+            if not (token := builder.continuation):
+                break
+            builder.begin_response()
+            await self._stream(wire.continued(body, token), builder)
+        return builder.finish()
+
+    async def _model_names(self) -> list[str]:
         names: list[str] = []
         query = {"pageSize": "1000"}
-        try:
-            for _ in range(_MAX_MODEL_PAGES):
-                async with self._endpoint.request(f"/v1beta/models?{urlencode(query)}") as response:
-                    page = msgspec.json.decode(await read_body(response), type=_Listing)
-                names += [
-                    model.name.removeprefix("models/")
-                    for model in page.models
-                    if "generateContent" in model.supported_generation_methods
-                ]
-                if not page.next_page_token:
-                    break
-                query["pageToken"] = page.next_page_token
-        except (ModelError, ValueError):
-            return ""
-        return f" Choose one of these with -m: {', '.join(names)}." if names else ""
-
-    async def close(self) -> None:
-        await self._endpoint.close()
+        for _ in range(_MAX_MODEL_PAGES):
+            page = await self._get(f"{self.models_path}?{urlencode(query)}", _Listing)
+            names += [
+                model.name.removeprefix("models/")
+                for model in page.models
+                if "generateContent" in model.supported_generation_methods
+            ]
+            if not page.next_page_token:
+                break
+            query["pageToken"] = page.next_page_token
+        return names

@@ -7,6 +7,7 @@ import msgspec
 
 from tallystick.core.errors import ContextOverflow, ModelError, TransientError
 from tallystick.core.messages import Json
+from tallystick.models.errors import StaleReasoning
 
 _TRANSIENT = frozenset({408, 499, 500, 502, 503, 504, 529})
 
@@ -25,9 +26,8 @@ class _Body(msgspec.Struct):
     error: Fault
 
 
-class BadSignature(ModelError):
-    def __init__(self, detail: str) -> None:
-        super().__init__("invalid_request", f"Gemini refused a thought signature: {detail}")
+def bad_signature(detail: str) -> StaleReasoning:
+    return StaleReasoning(f"Gemini refused a thought signature: {detail}")
 
 
 def read_error(http_status: int, body: bytes) -> ModelError:
@@ -50,7 +50,7 @@ def classify(http_status: int, fault: Fault) -> ModelError:
     if http_status in _TRANSIENT:
         return TransientError("model_unavailable", said)
     if "API_KEY_INVALID" in fault.values("reason") or http_status == 401:
-        return ModelError("invalid_api_key", f"{said} Check GEMINI_API_KEY.")
+        return ModelError("invalid_api_key", said)
     if http_status == 403 or fault.status == "FAILED_PRECONDITION":
         return ModelError("permission_denied", said)
     if http_status == 404:
@@ -58,7 +58,7 @@ def classify(http_status: int, fault: Fault) -> ModelError:
     if "exceeds the maximum number of tokens" in text or "payload size exceeds" in text:
         return ContextOverflow(said)
     if re.search("thought.?signature", text):
-        return BadSignature(fault.message)
+        return bad_signature(fault.message)
     return ModelError("invalid_request", said)
 
 

@@ -5,9 +5,10 @@ No sampling setting, thinking level or output cap is sent: each is refused or mi
 
 from msgspec.json import encode
 
-from tallystick.core.messages import Call, FinishedCall, Json, Reply, Turn, UserTurn
+from tallystick.core.messages import Call, FinishedCall, Json, Reply, Results, Turn, UserTurn
 from tallystick.core.model import Declaration, Request
 from tallystick.models.schema import portable_schema
+from tallystick.models.wire import NO_REPLY, encoded_items, joined
 
 PROVIDER = "gemini"
 
@@ -16,8 +17,6 @@ _NO_SIGNATURE = "skip_thought_signature_validator"
 
 
 def encode_tools(tools: tuple[Declaration, ...]) -> bytes:
-    if not tools:
-        return b""
     declarations = [
         {
             "name": tool.name,
@@ -29,44 +28,55 @@ def encode_tools(tools: tuple[Declaration, ...]) -> bytes:
     return b'"tools":%s,' % encode([{"functionDeclarations": declarations}])
 
 
-def encode_request(request: Request, tools: bytes, continuation: str | None) -> bytes:
-    """Joined in one pass, since copying the history is the only cost that grows with a run."""
-    head = b'{"systemInstruction":%s,%s%s%s"contents":[' % (
+def encode_request(request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+    head = b'{"systemInstruction":%s,%s%s"contents":[' % (
         encode({"parts": [{"text": request.full_system}]}),
         tools,
         b'"generationConfig":{"thinkingConfig":{"includeThoughts":true}},',
-        b'"continuationToken":%s,' % encode(continuation) if continuation else b"",
     )
-    pieces = request.history.encoded(PROVIDER, _encode_turn).copy()
-    pieces[0] = head + pieces[0]
-    pieces[-1] += b"]}"
-    return b",".join(pieces)
+    return joined(head, turns)
 
 
-def forget_signatures(request: Request) -> None:
-    """Replace the signatures so far, in this request and the run's later ones."""
-    cache = request.history.encoded(PROVIDER, _encode_turn)
-    for index, turn in enumerate(request.history.turns):
-        if isinstance(turn, Reply):
-            cache[index] = _encode_unsigned(turn)
+def continued(body: bytes, token: str) -> bytes:
+    """The same request, for the rest of its reply."""
+    return b'{"continuationToken":%s,%s' % (encode(token), body[1:])
 
 
-def _encode_turn(turn: Turn) -> bytes:
+def encode_turn(turn: Turn, *, nests_media: bool) -> bytes:
     if isinstance(turn, UserTurn):
         return encode({"role": "user", "parts": [{"text": turn.text}]})
-    if not isinstance(turn, Reply):
-        # Any other part in this turn, even text, is refused.
-        return encode({"role": "user", "parts": list(map(_response_part, turn.finished))})
+    if isinstance(turn, Results):
+        return _encode_results(turn, nests_media)
     if turn.provider == PROVIDER:
         return b'{"role":"model","parts":%s}' % turn.raw.encode()
     return _encode_unsigned(turn)
+
+
+def _encode_results(results: Results, nests_media: bool) -> bytes:
+    """Any other part among the responses is refused, so media beside them get their own turn."""
+    responses, beside = [], []
+    for done in results.finished:
+        response = _response(done)
+        media: list[Json] = [
+            {"inlineData": {"mimeType": each.mime_type, "data": each.data}}
+            for each in done.outcome.attachments
+        ]
+        if media and nests_media:
+            response["parts"] = media
+        elif media:
+            beside += [
+                {"text": f"From {done.call.name} {encode(done.call.args).decode()}:"},
+                *media,
+            ]
+        responses.append({"functionResponse": response})
+    return encoded_items([{"role": "user", "parts": each} for each in (responses, beside) if each])
 
 
 def _encode_unsigned(reply: Reply) -> bytes:
     calls = list(map(_call_part, reply.calls))
     if calls:
         calls[0]["thoughtSignature"] = _NO_SIGNATURE
-    text = [{"text": reply.text or "(no reply)"}] if reply.text or not calls else []
+    text = [{"text": reply.text or NO_REPLY}] if reply.text or not calls else []
     return encode({"role": "model", "parts": text + calls})
 
 
@@ -78,14 +88,7 @@ def _call_part(call: Call) -> Json:
     return {"functionCall": _identity(call) | {"args": call.args}}
 
 
-def _response_part(done: FinishedCall) -> Json:
-    outcome = done.outcome
+def _response(done: FinishedCall) -> Json:
     # Always a string: a `$ref` key anywhere in `response` is taken for a reference to a file.
-    response = _identity(done.call)
-    response["response"] = {"error" if outcome.is_error else "output": outcome.text}
-    if outcome.attachments:
-        response["parts"] = [
-            {"inlineData": {"mimeType": each.mime_type, "data": each.data}}
-            for each in outcome.attachments
-        ]
-    return {"functionResponse": response}
+    result = {"error" if done.outcome.is_error else "output": done.outcome.text}
+    return _identity(done.call) | {"response": result}

@@ -3,10 +3,11 @@
 import msgspec
 from msgspec import Struct
 
-from tallystick.core.errors import ModelError, TransientError, UnusableReply
+from tallystick.core.errors import ModelError, TransientError
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.gemini.errors import BadSignature, Fault, classify
+from tallystick.models.errors import empty_reply, malformed, no_answer, unfinished_reply
+from tallystick.models.gemini.errors import Fault, bad_signature, classify
 from tallystick.models.gemini.request import PROVIDER
 
 _MALFORMED = frozenset({"MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE"})
@@ -76,14 +77,14 @@ _decoder: msgspec.json.Decoder[_Chunk | list[_Chunk]] = msgspec.json.Decoder(_Ch
 class ReplyBuilder:
     """One reply, which may span several responses when Gemini asks for a continuation."""
 
-    def __init__(self, notify: Notify, already_spent: Usage) -> None:
+    def __init__(self, notify: Notify) -> None:
         self._notify = notify
         self._parts: list[Json] = []
         self._text: list[str] = []
         self._thought: list[str] = []
         self._calls: list[Call] = []
         self._model = ""
-        self._earlier_usage = already_spent
+        self._earlier_usage = Usage()
         self._usage = Usage()
         self._block_reason: str | None = None
         self._ending = _Candidate()
@@ -170,18 +171,9 @@ class ReplyBuilder:
 
 def _failure(reason: str | None, detail: str) -> ModelError:
     if reason is None:
-        return TransientError("broken_stream", "Gemini's reply ended before it was finished.")
+        return unfinished_reply()
     if reason == "STOP":
-        hint = "Your last reply was empty. Call a tool, or give your answer."
-        return UnusableReply("empty_reply", "Gemini's reply was empty.", hint=hint, retries=1)
+        return empty_reply()
     if reason in _MALFORMED:
-        return UnusableReply(
-            "malformed_reply",
-            f"Gemini's reply was malformed ({detail[:300]}).",
-            hint="Your last reply was malformed and nothing in it was run. Use only the declared "
-            "functions, with valid JSON arguments, and write long content in smaller pieces.",
-            retries=2,
-        )
-    if reason == "MISSING_THOUGHT_SIGNATURE":
-        return BadSignature(detail)
-    return ModelError("model_error", f"Gemini stopped without an answer ({detail}).")
+        return malformed(detail)
+    return bad_signature(detail) if reason == "MISSING_THOUGHT_SIGNATURE" else no_answer(detail)

@@ -14,6 +14,7 @@ from pathlib import Path
 import aiohttp
 
 from tallystick.core.errors import ModelError
+from tallystick.models.http import system_trust
 
 _REFUSALS = frozenset({401, 403, 404, 410, 451})
 _ATTEMPTS_WITHOUT_PROGRESS = 3
@@ -23,7 +24,8 @@ _HASHED_AT_ONCE = 2**24
 
 class Refused(ModelError):
     def __init__(self, url: str, status: int) -> None:
-        super().__init__("model_unavailable", f"The hub answered {status} for {url}.")
+        advice = " Check HF_TOKEN." if status == 401 else ""
+        super().__init__("model_unavailable", f"The hub answered {status} for {url}.{advice}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +51,19 @@ def endpoint() -> str:
 
 
 def connect() -> aiohttp.ClientSession:
+    """aiohttp leaves the token out when a redirect leads to another host."""
+    token = os.environ.get("HF_TOKEN", "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise ModelError("model_unavailable", "HF_TOKEN holds a character that can't be sent.")
     return aiohttp.ClientSession(
-        headers={"Accept-Encoding": "identity"},
+        headers={"Accept-Encoding": "identity"}
+        | ({"Authorization": f"Bearer {token}"} if token else {}),
         timeout=aiohttp.ClientTimeout(sock_connect=30, sock_read=120),
         read_bufsize=2**20,
+        connector=aiohttp.TCPConnector(ssl=system_trust()),
         trust_env=True,
+        # The store's signature covers its URL exactly as the hub wrote it.
+        requote_redirect_url=False,
     )
 
 

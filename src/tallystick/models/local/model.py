@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -32,6 +33,11 @@ class LocalModel:
     sees = False
 
     def __init__(self, name: str = "local", *, confirm: Confirm | None = None) -> None:
+        if not find_spec("xllamacpp"):
+            raise UsageError(
+                "the embedded model is not installed, as its engine has no build for Windows on "
+                "ARM or macOS 12. Install Ollama and use -m ollama:NAME, or set GEMINI_API_KEY"
+            )
         self.name = name
         self._file = None if name == "local" else _model_file(name.removeprefix("local:"))
         self._confirm = confirm

@@ -1,5 +1,5 @@
-"""Any server that speaks OpenAI's chat completions: Ollama, llama.cpp, vLLM or a hosted one."""
+"""Any server that speaks OpenAI's chat completions: llama.cpp, vLLM, or a hosted service."""
 
-from tallystick.models.openai.client import OpenAIModel
+from tallystick.models.openai.client import DeepSeekModel, OpenAIModel, OpenRouterModel
 
-__all__ = ["OpenAIModel"]
+__all__ = ["DeepSeekModel", "OpenAIModel", "OpenRouterModel"]

@@ -1,119 +1,102 @@
-"""One exchange with an OpenAI-compatible server, and what is learnt of the server on the way."""
+"""One exchange with an OpenAI-compatible server, and the ways in which some services differ."""
 
-from urllib.parse import urlsplit
+from contextlib import suppress
+from typing import ClassVar
 
 import msgspec
 
 from tallystick.core.errors import ModelError
-from tallystick.core.messages import Reply
+from tallystick.core.messages import Json, Reply, Turn
 from tallystick.core.model import Declaration, Notice, Notify, Request
-from tallystick.models.http import Endpoint, read_body
-from tallystick.models.openai.errors import Overflow, read_error
-from tallystick.models.openai.request import encode_request, encode_tools, provider_of
+from tallystick.models.openai import request as wire
 from tallystick.models.openai.response import ReplyBuilder
-from tallystick.models.openai.text_calls import without_text_call
+from tallystick.models.remote import RemoteModel
+from tallystick.models.service import OPENAI
+from tallystick.models.text_calls import without_text_call
+from tallystick.models.truncation import check_read_whole, seems_cut
 
-ASSUMED_WINDOW = 128_000
-
-_MOST_BYTES_PER_TOKEN = 8
-"""Prose takes about 4, so a request counted at more than this was not read whole."""
-_SMALLEST_CUT_REQUEST = 1_000
-_MOST_MODELS_LISTED = 40
-
-
-class _Listed(msgspec.Struct):
-    id: str
+_NO_USAGE = "no usage"
+_REASONING_ON_EVERY_CALL = "reasoning on every call"
 
 
-class _Listing(msgspec.Struct):
-    data: list[_Listed]
+class _Loaded(msgspec.Struct):
+    name: str
+    context_length: int
 
 
-class OpenAIModel:
-    """`window` is the server's context size. Without it, an overflow error teaches it."""
+class _Running(msgspec.Struct):
+    models: list[_Loaded]
 
-    sees = False
 
-    def __init__(
-        self,
-        model_id: str,
-        *,
-        base_url: str,
-        api_key: str | None = None,
-        window: int | None = None,
-        silence_seconds: float = 120,
-    ) -> None:
-        self.name = provider_of(model_id)
-        self._model_id = model_id
-        self._window = window or ASSUMED_WINDOW
-        # A user and password in the URL take the same header.
-        has_bearer = api_key and "@" not in urlsplit(base_url).netloc
-        headers = {"Authorization": f"Bearer {api_key}"} if has_bearer else {}
-        self._endpoint = Endpoint(base_url, headers, silence_seconds=silence_seconds)
-        self._asks_usage = True
-        self._warned_of_cut = False
-        self._tools: tuple[Declaration, ...] = ()
-        self._encoded_tools = b""
+class OpenAIModel(RemoteModel[ReplyBuilder]):
+    service = OPENAI
+    _path = "/chat/completions"
+    _needs_reasoning: ClassVar[bool] = False
+    _ollama_window: int | None = None
+    _has_warned = False
 
-    @property
-    def context_tokens(self) -> int:
-        return self._window - self._window // 6
+    def _options(self) -> Json:
+        return {} if _NO_USAGE in self._adaptations else {"stream_options": {"include_usage": True}}
 
-    async def reply(self, request: Request, notify: Notify) -> Reply:
-        asked_usage = self._asks_usage
-        try:
-            return await self._complete(request, notify)
-        except Overflow as error:
-            self._window = min(self._window, error.window or self._window)
-            raise
-        except ModelError as error:
-            if error.code == "model_not_found":
-                raise ModelError(error.code, f"{error} {await self._advice()}") from error
-            if not (asked_usage and "stream_options" in str(error)):
-                raise
-        self._asks_usage = False
-        return await self.reply(request, notify)
+    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
+        return wire.encode_tools(tools)
 
-    async def _complete(self, request: Request, notify: Notify) -> Reply:
-        if request.tools != self._tools:
-            self._tools, self._encoded_tools = request.tools, encode_tools(request.tools)
-        tools = self._encoded_tools
-        body = encode_request(request, self._model_id, tools, ask_usage=self._asks_usage)
-        builder = ReplyBuilder(notify)
-        try:
-            async with self._endpoint.request("/chat/completions", body) as response:
-                if response.status != 200:
-                    wait = response.headers.get("Retry-After", "")
-                    raise read_error(response.status, await read_body(response), wait)
-                async for data in self._endpoint.events(response):
-                    builder.add(data)
-            self._warn_of_cut(len(body), builder.usage.input_tokens, notify)
-            return without_text_call(builder.finish(self.name), request)
-        except ModelError as error:
-            error.usage = builder.usage if builder.usage.input_tokens else None
-            raise
+    def _encode_turn(self, turn: Turn) -> bytes:
+        is_needed = self._needs_reasoning or _REASONING_ON_EVERY_CALL in self._adaptations
+        return wire.encode_turn(turn, self.provider, needs_reasoning=is_needed)
 
-    def _warn_of_cut(self, size: int, counted: int, notify: Notify) -> None:
-        """Ollama drops what doesn't fit its context, and only the token count shows it."""
-        is_cut = _SMALLEST_CUT_REQUEST <= counted < size / _MOST_BYTES_PER_TOKEN
-        if is_cut and not self._warned_of_cut:
-            self._warned_of_cut = True
+    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+        return wire.encode_request(request, self._model_id, self._options(), tools, turns)
+
+    def _builder(self, notify: Notify) -> ReplyBuilder:
+        return ReplyBuilder(notify, self.provider)
+
+    def _adaptation_for(self, error: ModelError) -> str | None:
+        if "stream_options" in str(error):
+            return _NO_USAGE
+        return _REASONING_ON_EVERY_CALL if "reasoning_content" in str(error) else None
+
+    async def _complete(self, request: Request, builder: ReplyBuilder, notify: Notify) -> Reply:
+        await self._stream(self._body(request), builder)
+        counted = builder.usage.input_tokens
+        if builder.is_ollama and await self._learn_ollama_window(notify):
+            check_read_whole(request, counted, self._window, notify)
+        elif not self._has_warned and seems_cut(request, counted):
+            self._has_warned = True
             notify(
                 Notice(
-                    f"The server read only {counted:,} tokens of a request of about "
-                    f"{size // 4:,}, so the model may have missed part of it. Raise the server's "
-                    "context size (OLLAMA_CONTEXT_LENGTH), and set TALLY_CONTEXT_TOKENS to match."
+                    f"The server read only {counted:,} tokens of a much longer request, so the "
+                    "model may have missed part of it. Raise the server's context size, and set "
+                    "TALLY_CONTEXT_TOKENS to match."
                 )
             )
+        return without_text_call(builder.finish(), request)
 
-    async def _advice(self) -> str:
-        try:
-            async with self._endpoint.request("/models") as response:
-                listing = msgspec.json.decode(await read_body(response), type=_Listing)
-        except (ModelError, ValueError):
-            return "Check the model's name, and OPENAI_BASE_URL, which usually ends in /v1."
-        names = [f"openai:{model.id}" for model in listing.data[:_MOST_MODELS_LISTED]]
-        return f"Choose one of these with -m: {', '.join(names)}." if names else "It has no models."
+    async def _learn_ollama_window(self, notify: Notify) -> bool:
+        """Through this API its window can't be set, but its own API tells what that is."""
+        if self._ollama_window is None:
+            self._ollama_window = 0
+            with suppress(ModelError, ValueError):
+                loaded = (await self._get("/../api/ps", _Running)).models
+                names = (self._model_id, f"{self._model_id}:latest")
+                self._ollama_window = next((m.context_length for m in loaded if m.name in names), 0)
+            if 0 < self._ollama_window < self._window:
+                self._window = self._ollama_window
+                notify(
+                    Notice(
+                        f"Ollama holds {self._window:,} tokens, so a longer history is shortened. "
+                        f"With -m ollama:{self._model_id}, Tallystick sets the size itself."
+                    )
+                )
+        return bool(self._ollama_window)
 
-    async def close(self) -> None:
-        await self._endpoint.close()
+
+class DeepSeekModel(OpenAIModel):
+    _needs_reasoning = True
+
+
+class OpenRouterModel(OpenAIModel):
+    def _options(self) -> Json:
+        """Claude caches a prompt only when it is asked to."""
+        caching = {"cache_control": {"type": "ephemeral"}}
+        return super()._options() | (caching if self._model_id.startswith("anthropic/") else {})

@@ -8,16 +8,23 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tallystick.core.errors import ModelError, TransientError, UnusableReply
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.openai.errors import error_in_stream, malformed
+from tallystick.models.errors import (
+    empty_reply,
+    error_in_stream,
+    malformed,
+    no_answer,
+    unfinished_reply,
+)
+from tallystick.models.openai.reasoning import Reasoning
 from tallystick.models.openai.request import assistant_message
 from tallystick.models.openai.thinking import Content
+from tallystick.models.wire import arguments_in, decode_event
 
 _CALLED = frozenset({"tool_calls", "function_call"})
 _ENDED = _CALLED | {"stop", "stop_sequence", "eos", "eos_token", "end_turn"}
-_BROKEN = frozenset({"error", "abort"})
+_BROKEN = frozenset({"error", "abort", "insufficient_system_resource"})
 _TRUNCATED = frozenset({"length", "model_length", "max_tokens"})
 
 
@@ -41,6 +48,7 @@ class _Delta(Struct):
     content: str | list[_Part] | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
+    reasoning_details: list[Json] | None = None
     refusal: str | None = None
     tool_calls: list[_CallDelta] | None = None
 
@@ -56,6 +64,7 @@ class _Choice(Struct):
 
 class _Cached(Struct):
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
 
 class _Usage(Struct):
@@ -63,6 +72,21 @@ class _Usage(Struct):
     completion_tokens: int | None = None
     total_tokens: int | None = None
     prompt_tokens_details: _Cached | None = None
+    cost: Any = None
+    is_byok: bool | None = None
+
+    def as_usage(self) -> Usage:
+        sent, cache = self.prompt_tokens or 0, self.prompt_tokens_details or _Cached()
+        # Some servers count reasoning in the total alone.
+        received = max(self.completion_tokens or 0, (self.total_tokens or 0) - sent)
+        # OpenRouter says what it charged. On the user's own key, that is only its fee.
+        cost = float(self.cost) if isinstance(self.cost, int | float) and not self.is_byok else None
+        return Usage(sent, received, cache.cached_tokens or 0, cost, cache.cache_write_tokens or 0)
+
+
+class _Groq(Struct):
+    usage: _Usage | None = None
+    error: Any = None
 
 
 class _Chunk(Struct):
@@ -71,6 +95,8 @@ class _Chunk(Struct):
     model: str | None = None
     error: Any = None
     object: Any = None
+    system_fingerprint: Any = None
+    x_groq: _Groq = msgspec.field(default_factory=_Groq)
 
 
 @dataclass
@@ -85,12 +111,13 @@ _decoder = msgspec.json.Decoder(_Chunk)
 
 
 class ReplyBuilder:
-    def __init__(self, notify: Notify) -> None:
+    def __init__(self, notify: Notify, provider: str) -> None:
         self.usage = Usage()
+        self.is_ollama = False
+        self._provider = provider
         self._notify = notify
         self._content = Content()
-        self._reasoning: list[str] = []
-        self._replays_reasoning = False
+        self._reasoning = Reasoning()
         self._refusal = ""
         self._calls: list[_OpenCall] = []
         self._at_index: dict[int | None, _OpenCall] = {}
@@ -103,22 +130,14 @@ class ReplyBuilder:
             return
         if data.startswith(b"error:"):  # Older llama.cpp.
             data = b'{"error":%s}' % data.removeprefix(b"error:")
-        try:
-            chunk = _decoder.decode(data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            start = data[:80].decode(errors="replace")
-            message = f"The server's reply is not a chat completion ({error}): {start!r}"
-            raise TransientError("broken_stream", message) from error
+        chunk = decode_event(_decoder, data)
         self._model = chunk.model or self._model
-        if counts := chunk.usage:
-            sent = counts.prompt_tokens or 0
-            # Some servers count reasoning in the total alone.
-            received = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - sent)
-            cached = (counts.prompt_tokens_details or _Cached()).cached_tokens or 0
-            self.usage = Usage(sent, received, cached)
+        self.is_ollama = self.is_ollama or chunk.system_fingerprint == "fp_ollama"
+        if counts := chunk.usage or chunk.x_groq.usage:
+            self.usage = counts.as_usage()
         # Older vLLM sends an error's fields as the chunk.
-        if chunk.error or chunk.object == "error":
-            raise error_in_stream(chunk.error or msgspec.json.decode(data))
+        if chunk.error or chunk.x_groq.error or chunk.object == "error":
+            raise error_in_stream(chunk.error or chunk.x_groq.error or msgspec.json.decode(data))
         for choice in (chunk.choices or ())[:1]:
             if choice.error:
                 raise error_in_stream(choice.error)
@@ -131,9 +150,12 @@ class ReplyBuilder:
             self._reason = (choice.finish_reason or "").lower() or self._reason
 
     def _add_delta(self, delta: _Delta) -> None:
-        if reasoning := delta.reasoning_content or delta.reasoning:
-            self._reasoning.append(reasoning)
-            self._replays_reasoning = bool(delta.reasoning_content)
+        if piece := delta.reasoning_content or delta.reasoning:
+            self._reasoning.add(
+                "reasoning_content" if delta.reasoning_content else "reasoning", piece
+            )
+        for detail in delta.reasoning_details or ():
+            self._reasoning.add_detail(detail)
         self._refusal += delta.refusal or ""
         if content := delta.content:
             text = content if isinstance(content, str) else "".join(part.text for part in content)
@@ -158,36 +180,35 @@ class ReplyBuilder:
                 call.arguments.clear()
             call.arguments.append(piece if isinstance(piece, str) else _encoded(piece))
 
-    def finish(self, provider: str) -> Reply:
+    def finish(self) -> Reply:
         thought, text = self._content.parts()
         reply = Reply(
             text=text,
-            thought="".join(self._reasoning).strip() or thought,
+            thought=self._reasoning.text.strip() or thought,
             usage=self.usage,
             context_tokens=self.usage.input_tokens,
             model=self._model,
         )
         reason = self._reason
         if reason is None or reason in _BROKEN:
-            raise TransientError("broken_stream", "The model's reply ended before it was finished.")
+            raise unfinished_reply()
         if reason == "content_filter" or self._refusal:
             return replace(reply, finish="blocked", finish_detail=self._refusal or reason)
         if reason in _TRUNCATED:
             return replace(reply, finish="truncated", finish_detail=reason)
         if reason not in _ENDED:
-            raise ModelError("model_error", f"The model stopped without an answer ({reason}).")
+            raise no_answer(reason)
         if not self._calls and reason in _CALLED:
             raise malformed("it announced a tool call, and held none")
         if not (self._calls or text.strip()):
-            hint = "Your last reply was empty. Call a tool, or give your answer."
-            raise UnusableReply("empty_reply", "The model's reply was empty.", hint=hint, retries=1)
+            raise empty_reply()
         calls = self._closed_calls()
-        return replace(reply, calls=calls, provider=provider, raw=self._message(text, calls))
+        return replace(reply, calls=calls, provider=self._provider, raw=self._message(text, calls))
 
     def _closed_calls(self) -> tuple[Call, ...]:
         calls: dict[str, Call] = {}
         for each in self._calls:
-            args = _arguments(each)
+            args = arguments_in("".join(each.arguments))
             if not each.name or args is None:
                 raise malformed(f"a call of {each.name or 'no tool'} has {''.join(each.arguments)}")
             # Nine letters or digits suit the strictest chat templates.
@@ -196,14 +217,12 @@ class ReplyBuilder:
         return tuple(calls.values())
 
     def _message(self, text: str, calls: tuple[Call, ...]) -> str:
-        """Servers that sign a call, or send `reasoning_content` with it, want the same back."""
+        """Servers that sign a call, or send their reasoning, want the same back."""
         message = assistant_message(text, calls)
         for sent, received in zip(message.get("tool_calls", ()), self._calls, strict=True):
             if received.extra:
                 sent["extra_content"] = received.extra
-        if calls and self._replays_reasoning:
-            message["reasoning_content"] = "".join(self._reasoning)
-        return _encoded(message)
+        return _encoded(message | self._reasoning.fields())
 
 
 def _begins_another(call: _OpenCall, id_: str | None, function: _Function) -> bool:
@@ -212,18 +231,8 @@ def _begins_another(call: _OpenCall, id_: str | None, function: _Function) -> bo
         return False
     if id_ and call.id:
         return id_ != call.id
-    is_whole = bool(call.arguments) and _arguments(call) is not None
+    is_whole = bool(call.arguments) and arguments_in("".join(call.arguments)) is not None
     return function.name != call.name or (is_whole and bool(function.arguments))
-
-
-def _arguments(call: _OpenCall) -> Json | None:
-    try:
-        value = msgspec.json.decode("".join(call.arguments).strip() or "{}")
-        if isinstance(value, str):  # It was encoded twice.
-            value = msgspec.json.decode(value)
-    except (msgspec.DecodeError, RecursionError):
-        return None
-    return {} if value is None else value if isinstance(value, dict) else None
 
 
 def _encoded(value: object) -> str:

@@ -128,6 +128,8 @@ export class RunView {
         return timeline.addNote(REPAIRS[event.check] ?? "Sent the answer back", event.message);
       case "compacted":
         return timeline.addNote("Shortened the history to fit the model");
+      case "attachments_dropped":
+        return timeline.addNote("Went on without a file that the model refused", event.message);
       case "approval_required":
         return this.#ask(event);
       case "approval_decided":

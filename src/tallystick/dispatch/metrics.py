@@ -1,7 +1,15 @@
-"""The service's Prometheus metrics. No label names a user, a run or a file."""
+"""A service's or a worker's Prometheus metrics. No label names a user, a run or a file."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    start_http_server,
+)
 
+from tallystick.core.errors import UsageError
 from tallystick.core.events import ModelReplied, RunStopped, ToolFinished
 from tallystick.core.journal import Entry
 from tallystick.core.messages import Usage
@@ -34,6 +42,13 @@ class Metrics:
         self._tokens = counter("tokens", "Tokens that models counted.", "direction")
         self._cost = counter("cost_usd", "What models with a known price cost.")
         self._retries = counter("model_retries", "Requests to a model that were sent again.")
+
+    def serve(self, host: str, port: int) -> None:
+        """From a thread of its own, until the process ends."""
+        try:
+            start_http_server(port, host, self.registry)
+        except OSError as error:
+            raise UsageError(f"can't serve metrics on {host}:{port}: {error.strerror}") from error
 
     def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
         self._requests.labels(method, route, status).inc()

@@ -1,0 +1,84 @@
+"""Gathering Ollama's lines into one reply, and judging how it ended."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tallystick.core.messages import Call, Json, Reply, Usage
+from tallystick.core.model import Notify, TextDelta
+from tallystick.models.errors import empty_reply, error_in_stream, unfinished_reply
+from tallystick.models.openai.thinking import Content
+from tallystick.models.wire import decode_event
+
+
+class _Function(Struct):
+    name: str
+    arguments: Json | None = None
+
+
+class _Call(Struct):
+    function: _Function
+    id: str | None = None
+
+
+class _Message(Struct, frozen=True):
+    content: str = ""
+    thinking: str = ""
+    tool_calls: tuple[_Call, ...] | None = None
+
+
+class _Line(Struct):
+    model: str = ""
+    message: _Message = _Message()
+    done: bool = False
+    done_reason: str = ""
+    prompt_eval_count: int = 0
+    eval_count: int = 0
+    error: Any = None
+
+
+_decoder = msgspec.json.Decoder(_Line)
+
+
+class ReplyBuilder:
+    def __init__(self, notify: Notify, provider: str, *, is_free: bool) -> None:
+        self.usage = Usage()
+        self._notify = notify
+        self._provider = provider
+        self._cost = 0.0 if is_free else None
+        self._content = Content()
+        self._thinking: list[str] = []
+        self._calls: list[_Call] = []
+        self._ending: _Line | None = None
+
+    def add(self, data: bytes) -> None:
+        line = decode_event(_decoder, data)
+        if line.error:
+            raise error_in_stream(line.error)
+        self._thinking.append(line.message.thinking)
+        self._calls += line.message.tool_calls or ()
+        if shown := self._content.add(line.message.content):
+            self._notify(TextDelta(shown))
+        if line.done:
+            self._ending = line
+            self.usage = Usage(line.prompt_eval_count, line.eval_count, cost_usd=self._cost)
+
+    def finish(self) -> Reply:
+        if self._ending is None:
+            raise unfinished_reply()
+        thought, text = self._content.parts()
+        reply = Reply(
+            text=text,
+            thought="".join(self._thinking) or thought,
+            usage=self.usage,
+            context_tokens=self.usage.input_tokens,
+            model=self._ending.model,
+        )
+        if self._ending.done_reason == "length":
+            return replace(reply, finish="truncated", finish_detail="length")
+        if not (self._calls or text.strip()):
+            raise empty_reply()
+        calls = (Call(c.function.name, c.function.arguments or {}, c.id) for c in self._calls)
+        return replace(reply, calls=tuple(calls), provider=self._provider)

@@ -1,0 +1,99 @@
+"""Encoding a request for OpenAI's Responses API. No sampling or reasoning setting is sent."""
+
+from msgspec.json import encode
+
+from tallystick.core.errors import ModelError
+from tallystick.core.messages import Attachment, Call, FinishedCall, Json, Reply, Turn, UserTurn
+from tallystick.core.model import Declaration, Notify, Request
+from tallystick.models.remote import RemoteModel
+from tallystick.models.responses.response import ReplyBuilder
+from tallystick.models.schema import portable_schema
+from tallystick.models.service import OPENAI
+from tallystick.models.wire import NO_REPLY, data_url, encoded_items, joined
+
+_NO_REASONING = "no reasoning"
+_LONGEST_ID = 64
+
+
+class ResponsesModel(RemoteModel[ReplyBuilder]):
+    service = OPENAI
+    sees = True
+    # Longer requests are taken by some models, but at twice the price.
+    assumed_window = 272_000
+    # Nothing is streamed while the model reasons.
+    usual_silence_seconds = 600
+    _path = "/responses"
+
+    @property
+    def provider(self) -> str:
+        return f"responses:{self._model_id}"
+
+    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
+        """Left to be strict, a tool would get all its optional arguments on every call."""
+        declared = [
+            {
+                "type": "function",
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": portable_schema(tool.schema),
+                "strict": False,
+            }
+            for tool in tools
+        ]
+        return b'"tools":%s,' % encode(declared)
+
+    def _encode_turn(self, turn: Turn) -> bytes:
+        if isinstance(turn, UserTurn):
+            return encode({"role": "user", "content": turn.text})
+        if not isinstance(turn, Reply):
+            return encoded_items(list(map(_output, turn.finished)))
+        if turn.provider == self.provider:
+            return turn.raw.encode()[1:-1]
+        text = [{"role": "assistant", "content": turn.text or NO_REPLY}]
+        return encoded_items(
+            (text if turn.text or not turn.calls else []) + list(map(_call, turn.calls))
+        )
+
+    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+        options: Json = {"model": self._model_id, "stream": True, "store": False}
+        if _NO_REASONING not in self._adaptations:
+            options["include"] = ["reasoning.encrypted_content"]
+        # Some models read `instructions` after the input, where they would never be cached.
+        system = encode({"role": "developer", "content": request.full_system})
+        return joined(b'%s,%s"input":[%s,' % (encode(options)[:-1], tools, system), turns)
+
+    def _builder(self, notify: Notify) -> ReplyBuilder:
+        return ReplyBuilder(notify, self.provider)
+
+    def _adaptation_for(self, error: ModelError) -> str | None:
+        return _NO_REASONING if "Encrypted content is not supported" in str(error) else None
+
+
+def _call_id(call: Call) -> str:
+    """Another provider's id may be too long."""
+    return (
+        call.provider_id if call.provider_id and len(call.provider_id) <= _LONGEST_ID else call.id
+    )
+
+
+def _call(call: Call) -> Json:
+    arguments = encode(call.args).decode()
+    return {
+        "type": "function_call",
+        "call_id": _call_id(call),
+        "name": call.name,
+        "arguments": arguments,
+    }
+
+
+def _output(done: FinishedCall) -> Json:
+    output: str | list[Json] = done.outcome.text
+    if done.outcome.attachments:
+        output = [{"type": "input_text", "text": output}, *map(_media, done.outcome.attachments)]
+    return {"type": "function_call_output", "call_id": _call_id(done.call), "output": output}
+
+
+def _media(attachment: Attachment) -> Json:
+    if attachment.mime_type.startswith("image/"):
+        return {"type": "input_image", "image_url": data_url(attachment)}
+    return {"type": "input_file", "filename": "attached.pdf", "file_data": data_url(attachment)}

@@ -1,0 +1,38 @@
+"""Noticing that a server dropped part of a request, which only its count of tokens shows."""
+
+from tallystick.core.model import Notify, Request, Retrying
+from tallystick.core.shortening import CHARS_PER_TOKEN, estimate_tokens
+from tallystick.models.errors import Overflow
+
+_MOST_CHARS_PER_TOKEN = 8
+"""Prose takes about 4, so a request counted at more than this was not read whole."""
+
+_MOST_NEAR_A_WINDOW = 5
+"""Less proof is needed when the request is known to be about as long as the window."""
+
+_SMALLEST_CUT_REQUEST = 1_000
+_BRIM_TOKENS = 16
+
+
+def seems_cut(request: Request, counted: int) -> bool:
+    """For a server whose window is not known."""
+    return _SMALLEST_CUT_REQUEST <= counted < _chars(request) / _MOST_CHARS_PER_TOKEN
+
+
+def check_read_whole(request: Request, counted: int, window: int, notify: Notify) -> None:
+    """Raises `Overflow`, so that the reply is discarded and the history is shortened by us."""
+    chars = _chars(request)
+    lost_messages = chars > window * CHARS_PER_TOKEN and 0 < counted < chars / _MOST_NEAR_A_WINDOW
+    if lost_messages or counted > window - _BRIM_TOKENS:
+        message = (
+            f"The request doesn't fit the server's context of {window:,} tokens, so the model "
+            "read only part of it."
+        )
+        notify(Retrying(message, 1, 0.0))
+        raise Overflow(message, window)
+
+
+def _chars(request: Request) -> int:
+    """Reasoning is not counted, as most chat templates leave it out."""
+    turns = sum(map(estimate_tokens, request.history.turns)) * CHARS_PER_TOKEN
+    return len(request.full_system) + sum(len(tool.description) for tool in request.tools) + turns

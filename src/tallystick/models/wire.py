@@ -1,0 +1,60 @@
+"""Pieces that the wire formats share."""
+
+from base64 import b64encode
+from typing import TypeVar
+
+import msgspec
+
+from tallystick.core.errors import TransientError
+from tallystick.core.messages import Attachment, Json, Outcome
+
+NO_REPLY = "(no reply)"
+"""Stands for a reply with no text and no call, as most servers refuse an empty message."""
+
+_Event = TypeVar("_Event")
+
+
+def joined(head: bytes, turns: list[bytes]) -> bytes:
+    """A request whose last member is the list of turns, which `head` opens.
+
+    It is joined in one pass, since copying the history is the only cost that grows with a run.
+    """
+    pieces = turns.copy()
+    pieces[0] = head + pieces[0]
+    pieces[-1] += b"]}"
+    return b",".join(pieces)
+
+
+def encoded_items(items: list[Json]) -> bytes:
+    """JSON values with commas between, to stand in a longer list."""
+    return msgspec.json.encode(items)[1:-1]
+
+
+def decode_event(decoder: msgspec.json.Decoder[_Event], data: bytes) -> _Event:
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        start = data[:80].decode(errors="replace")
+        message = f"The server's reply is garbled, or of another API ({error}): {start!r}"
+        raise TransientError("broken_stream", message) from error
+
+
+def arguments_in(text: str) -> Json | None:
+    """A call's arguments, or None if they are no JSON object."""
+    try:
+        value = msgspec.json.decode(text.strip() or "{}")
+        if isinstance(value, str):  # It was encoded twice.
+            value = msgspec.json.decode(value)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    return {} if value is None else value if isinstance(value, dict) else None
+
+
+def data_url(attachment: Attachment) -> str:
+    return f"data:{attachment.mime_type};base64,{b64encode(attachment.data).decode()}"
+
+
+def text_alone(outcome: Outcome) -> str:
+    """A result, for a model that can't see what another model was shown."""
+    unseen = "\n[The attachment is left out: this model can't see images or PDFs.]"
+    return outcome.text + unseen if outcome.attachments else outcome.text

@@ -1,0 +1,37 @@
+"""A server's certificate is checked against what the system trusts."""
+
+import ssl
+import subprocess
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from tallystick.core.errors import ModelError
+from tallystick.models.http import Endpoint, system_trust
+
+
+async def test_a_firms_own_authority_counts_once_the_system_has_it(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "firm.pem"
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=firm "
+    make += "-addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [*make.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server = TestServer(web.Application())
+    await server.start_server(ssl=context)
+    endpoint = Endpoint(str(server.make_url("")), {}, silence_seconds=20)
+    try:
+        with pytest.raises(ModelError, match="doesn't trust its certificate"):
+            async with endpoint.request("/"):
+                pass
+        # Python's own context reads the store once, so only the system's would see this.
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        async with endpoint.request("/") as response:
+            assert response.status == 404
+    finally:
+        await endpoint.close()
+        await server.close()
+        system_trust.cache_clear()
