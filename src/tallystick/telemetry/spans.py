@@ -31,7 +31,7 @@ class RunSpans:
         self.sees = model.sees
         is_gemini = model.name.startswith(("gemini-", "gemma-"))
         self._operation = "generate_content" if is_gemini else "chat"
-        self._model_id = model.name.removeprefix("openai:")
+        self._model_id = model.name.partition(":")[2] or model.name
         self._about_model: dict[str, AttributeValue] = {
             "gen_ai.provider.name": "gcp.gemini" if is_gemini else model.name.partition(":")[0],
             "gen_ai.request.model": self._model_id,
