@@ -21,6 +21,7 @@ from tallystick.documents.passage import Passage
 from tallystick.documents.text import is_document, read_passages
 from tallystick.tables.names import format_of
 from tallystick.tools.marked_text import MarkedText
+from tallystick.tools.required_text import required_text
 from tallystick.tools.walking import Walk
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.text import form_of_file
@@ -106,7 +107,7 @@ class _Search:
         self._page_chars = page_chars
         self._deadline = time.monotonic() + MAX_SECONDS
         self._pattern = self._compile(pattern) if pattern else None
-        self._literal = _required_text(self._pattern.pattern) if self._pattern else b""
+        self._required = required_text(self._pattern.pattern) if self._pattern else None
         may_match = self._may_match if pattern else None
         self.walk = Walk(workspace, glob, may_match, self._time_left, self._could_not_read)
 
@@ -132,12 +133,14 @@ class _Search:
             return regex.compile(regex.escape(pattern))
 
     def _may_match(self, data: bytes) -> bool:
-        """A quick look at plain UTF-8, which most files are. Any other must be read with care."""
+        """A quick look at the bytes. Only plain UTF-8, which most files are, is searched here."""
         assert self._pattern
         if b"\0" in data or data.startswith((b"%PDF", BOM_UTF8)):
             return True
-        if self._literal and data.isascii() and self._literal not in data:
+        if self._required and self._required.is_missing_from(data):
             return False
+        if len(data) > _BLOCK_CHARS:
+            return True
         try:
             text = data.decode()
         except UnicodeError:
@@ -261,14 +264,6 @@ def _with_context(
         yield match, True
         shown, owed = match[2] + 1, around
     yield from lines(shown, len(block), owed)
-
-
-def _required_text(pattern: str) -> bytes:
-    """The longest plain run that every match must hold, as far as that is simple to tell."""
-    if not pattern.isascii() or re.search(r"[|(\[{]|\\[^\W_sSwWdDbB]|\\\\", pattern):
-        return b""
-    runs = re.split(r"(?:\\.|.)[*?]|\\.|[.^$+*?\n]", pattern)
-    return max(runs, key=len).encode()
 
 
 def _however_accented(pattern: str) -> str:

@@ -9,7 +9,6 @@ from tallystick.workspace.gitignore import Ignores, glob_rules, is_selected
 from tallystick.workspace.names import is_secret, is_temporary, join
 from tallystick.workspace.paths import Workspace
 
-_SMALL_BYTES = 2**20
 _LARGE_BYTES = 16 * 2**20
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "conda-meta"})
 _MARKS = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
@@ -100,7 +99,7 @@ class Walk:
         assert self._may_match
         try:
             is_document = name.lower().endswith(SUFFIXES)
-            if not is_document and len(data := folder.start_of(name, _SMALL_BYTES)) < _SMALL_BYTES:
+            if not is_document and (data := folder.contents(name, _LARGE_BYTES)) is not None:
                 return self._may_match(data)
             info = folder.stat(name)
         except TimeoutError:
@@ -108,10 +107,8 @@ class Walk:
         except OSError as error:
             self._on_error(path, error)
             return False
-        if info and (is_document or info.st_size > _LARGE_BYTES):
-            self._slow.append((info.st_size, path))
-            return False
-        return True
+        self._slow += [(info.st_size, path)] if info else []
+        return False
 
     def _is_asked_for(self, path: str, name: str, *, is_folder: bool = False) -> bool:
         if name not in self._named and name != "__pycache__":

@@ -19,6 +19,7 @@ _AS_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _AS_FILE = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | _NO_FOLLOW | _BINARY
 _AS_NEW_FILE = os.O_RDWR | os.O_CREAT | os.O_EXCL | _BINARY
+_FIRST_READ = 100_000
 
 
 class Folder:
@@ -73,11 +74,16 @@ class Folder:
         folders = [each.name for each in found if each.is_dir(follow_symlinks=False)]
         return sorted(map(portable, files)), sorted(map(portable, folders))
 
-    def start_of(self, name: str, size: int) -> bytes:
-        """Up to `size` bytes, without the cost of a file object."""
+    def contents(self, name: str, most: int) -> bytes | None:
+        """None if it has over `most` bytes. A small file costs no file object and no `stat`."""
         fd = os.open(self._at(name), _AS_FILE, dir_fd=self._fd)
         try:
-            return os.read(fd, size)
+            if len(data := os.read(fd, _FIRST_READ)) < _FIRST_READ:
+                return data
+            if (size := os.lseek(fd, 0, os.SEEK_END)) > most:
+                return None
+            os.lseek(fd, 0, os.SEEK_SET)
+            return data if len(data := os.read(fd, size)) == size else None
         finally:
             os.close(fd)
 

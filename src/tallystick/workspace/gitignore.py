@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import regex
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
@@ -18,7 +19,7 @@ _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _AND_ALL_BELOW = "(?P<ps_d>/)"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rule:
     """A line of the `.gitignore` whose folder's path, with its slash, is `prefix`.
 
@@ -26,7 +27,7 @@ class Rule:
     """
 
     prefix: str
-    pattern: regex.Pattern[str]
+    source: str
     ignores: bool
     start: str = ""
     end: str = ""
@@ -34,7 +35,16 @@ class Rule:
 
     def matches(self, path: str) -> bool:
         """Raises `TimeoutError`. A folder's path ends in a slash."""
-        return bool(self.pattern.search(path[len(self.prefix) :], timeout=_MATCH_SECONDS))
+        name = path[len(self.prefix) :]
+        return bool(self.pattern and self.pattern.search(name, timeout=_MATCH_SECONDS))
+
+    @cached_property
+    def pattern(self) -> regex.Pattern[str] | None:
+        """None if it is invalid. Compiling is slow, and most rules never meet a likely name."""
+        try:
+            return regex.compile(self.source)
+        except regex.error:
+            return None
 
 
 class Ignores:
@@ -85,7 +95,7 @@ def glob_rules(glob: str) -> list[Rule]:
         for each in globs
         if re.search(r"\[.*\]", each) and "\\" not in each
     ]
-    rules = [rule for each in globs if (rule := _rule("", each, entry_only=False))]
+    rules = [r for each in globs if (r := _rule("", each, entry_only=False)) and r.pattern]
     if not rules:
         raise ToolError(f'"{glob}" is not a valid glob. Try one like *.py or data/**/*.csv.')
     return rules
@@ -108,8 +118,6 @@ def _rule(prefix: str, line: str, *, entry_only: bool) -> Rule | None:
         name = line.removeprefix("!").rstrip().rstrip("/").rpartition("/")[2]
         is_plain = entry_only and not re.search(r"\[[^\]]*/|^\s", line)
         parts = re.split(r"[*?]|\[.*\]|\[|\\.?", name) if is_plain else [""]
-        return Rule(
-            prefix, regex.compile(source), bool(ignores), parts[0], parts[-1], max(parts, key=len)
-        )
-    except (ValueError, regex.error):
+        return Rule(prefix, source, bool(ignores), parts[0], parts[-1], max(parts, key=len))
+    except ValueError:
         return None
