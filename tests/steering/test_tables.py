@@ -114,6 +114,12 @@ async def test_a_query_that_dropped_columns_gets_them_back(ask):
     assert [number.status for number in state.stopped.numbers] == ["traced"]
 
 
+async def test_a_query_is_not_mended_in_the_same_way_twice(ask):
+    sql = """ WITH t AS (SELECT "Units" * 2 AS d FROM 'orders.csv') SELECT r FROM t"""
+    state, _ = await ask("How many units?", sql)
+    assert len(state.calls) == 2 and state.stopped.answer.startswith("I could not write")
+
+
 async def test_plain_columns_beside_aggregates_are_dropped(ask):
     sql = """ SELECT "Town" AS t, ROUND(AVG("Units"), 1) AS mean FROM 'orders.csv'"""
     state, _ = await ask("What is the mean of the units?", sql, " 10")
@@ -135,6 +141,7 @@ async def test_a_whole_column_is_not_taken_for_the_figure(ask, shop):
     column, total = " SELECT Tip FROM 'tips.csv'", " SELECT SUM(Tip) FROM 'tips.csv'"
     state, model = await ask("What is the total in tips.csv?", column, total, " 590")
     assert "this is a whole column" in model.saw(1)
+    assert 'start: " " figure' in model.prompts[1].grammar
     assert [number.status for number in state.stopped.numbers] == ["traced"]
 
 

@@ -24,6 +24,9 @@ FILES = {
     "renamed/1.csv": "day,paid\n2024-01-01,2.00\n",
     "renamed/2.csv": "day,amount\n2024-02-01,3.25\n",
     "shifted.csv": "name,city,n\nAna,Lima,1\nBo, Jr.,Oslo,2\nCy,Rome,7\n",
+    "lines.csv": "item,units,price,cost\ntea,2,2.50,5.00\nbun,5,1.20,6.00\njam,4,3.00,12.00\n",
+    "wind.csv": "place,knots\nA,4.5\nA,\nB,7.5\n",
+    "states.csv": "city,n\nParis,1\n",
     "marks.csv": "shop;n\nA;1.250\nB;3.400\n",
 }
 ORDERS_ITEMS = "'orders.csv' o JOIN 'items.csv' i USING (id)"
@@ -93,6 +96,32 @@ def shop(tables):
             "SELECT sum(try_cast(shop AS INT)) FROM 'signs.csv'",
             'gives NULL for 3 values: "A" and "B"',
         ),
+        (
+            "SELECT sum(paid) FROM (SELECT paid FROM 'bank/1.csv' "
+            "UNION ALL SELECT paid FROM 'bank/2.csv')",
+            "have 1 row in common",
+        ),
+        (
+            "SELECT sum(n) FROM (FROM 'cities.csv' UNION FROM 'states.csv') WHERE city <> 'Paris'",
+            'takes "paris", but not "Paris"',
+        ),
+        ("SELECT sum(price) FROM 'lines.csv'", 'Their product is "cost"'),
+        (
+            "SELECT avg(coalesce(knots, 0)) FROM 'wind.csv'",
+            "1 empty cell, which this average takes",
+        ),
+        (
+            "SELECT avg(a) FROM (SELECT avg(total) AS a FROM 'orders.csv' GROUP BY customer)",
+            "Over all the rows it is 14.5833",
+        ),
+        (
+            "SELECT sum(n) FROM (SELECT count(DISTINCT product) AS n FROM 'items.csv' GROUP BY id)",
+            "Over all the rows it is 3",
+        ),
+        (
+            "SELECT total / sum(total) OVER () FROM (FROM 'orders.csv' ORDER BY total LIMIT 2)",
+            "only the rows that LIMIT kept",
+        ),
         ("SELECT count(*) FROM 'shifted.csv'", "more cells than the header has in line 3"),
     ],
 )
@@ -109,6 +138,13 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(cost) FROM 'signs.csv' WHERE shop = 'A'", "6.50"),
         ("SELECT max(t) FROM (SELECT sum(amount) AS t FROM 'codes.csv' GROUP BY currency)", "7.00"),
         ("SELECT sum(units) FROM 'codes.csv'", "9"),
+        ("SELECT sum(cost) FROM 'lines.csv'", "23.00"),
+        ("SELECT sum(price) FROM 'products.csv'", "10.70"),
+        ("SELECT avg(coalesce(knots, 0)) FROM 'wind.csv' WHERE place = 'B'", "7.5"),
+        ("SELECT sum(paid) FROM (FROM 'months/1.csv' UNION ALL FROM 'months/2.csv')", "7.25"),
+        ("SELECT sum(total) FROM (FROM 'orders.csv' ORDER BY total LIMIT 2)", "13.75"),
+        ("SELECT avg(s) FROM (SELECT sum(units) AS s FROM 'items.csv' GROUP BY id)", "4"),
+        ("SELECT sum(n) FROM (SELECT count(DISTINCT id) AS n FROM 'orders.csv' GROUP BY day)", "3"),
         (
             "SELECT sum(amount * to_euro) FROM 'codes.csv' JOIN 'rates.csv' USING (currency)",
             "12.85",

@@ -68,8 +68,11 @@ script_options = _all(
 
 behaviour_options = _all(
     click.option(
-        "-m", "--model", metavar="NAME", help="local, gemini-…, or SERVICE:MODEL for openai, anthropic, ollama, openrouter, groq "
- "or deepseek."
+        "-m",
+        "--model",
+        metavar="NAME",
+        help="local, gemini-…, or SERVICE:MODEL for openai, anthropic, ollama, openrouter, groq "
+        "or deepseek.",
     ),
     click.option(
         "--max-steps",

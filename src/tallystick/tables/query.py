@@ -14,9 +14,11 @@ from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_cur
 from tallystick.tables.checks.near_spellings import near_spellings
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.reading import reading_doubts
+from tallystick.tables.checks.regrouped import regrouped
 from tallystick.tables.checks.repeated_rows import repeated_rows
 from tallystick.tables.checks.unread_cells import unread_cells
 from tallystick.tables.checks.usage import table_uses
+from tallystick.tables.checks.wrong_measure import wrong_measure
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute, fetch
 from tallystick.tables.limits import MAX_RESULT_ROWS, MAX_SECONDS
@@ -37,6 +39,8 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     overlapping_files,
     near_spellings,
     failed_casts,
+    regrouped,
+    wrong_measure,
 )
 
 

@@ -16,7 +16,7 @@ from tallystick.models.local.writer import Prompt, Written
 from tallystick.steering.progress import SAVERS, Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
-from tallystick.steering.tables.grammar import query_grammar
+from tallystick.steering.tables.grammar import Form, query_grammar
 from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
 from tallystick.steering.tables.rules import MOVES, may_be_about_tables, state_the_figures
 from tallystick.workspace.paths import Workspace
@@ -87,9 +87,13 @@ class Analyst:
 
     async def _query(self) -> Reply:
         last = self._progress.just_called(_QUERY)
+        form: Form = "(selectf | with)"
         # Left free, the model writes the query that has just failed again, word for word.
-        used_with = bool(last and str(last.call.args.get("sql")).startswith("WITH"))
-        grammar = query_grammar((await self._tables()).tables, may_use_with=not used_with)
+        if last and prompt.is_bare_column(last.outcome):
+            form = "figure"
+        elif last and str(last.call.args.get("sql")).startswith("WITH"):
+            form = "selectf"
+        grammar = query_grammar((await self._tables()).tables, form)
         messages = await self._messages()
         asked = Prompt(prompt.FIXED, messages, prompt.SQL, grammar, max_tokens=_MAX_QUERY_TOKENS)
         written = await self._model.write(asked, self._notify)

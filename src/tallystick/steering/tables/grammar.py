@@ -8,6 +8,7 @@ mistake.
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from tallystick.tables.results import TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
@@ -63,6 +64,7 @@ _EXPRESSION = r"""
 # Line breaks may follow the semicolon, as the model has `';\n\n` for one token.
 _SHARED = r"""
 with: "WITH t AS (" selectf ") " selectt
+figure: "SELECT " callf (" AS " NAME)? fromf
 tablef: TABLE
 tablet: TABLE | "t"
 columnf: QUALIFIER? COLUMN
@@ -73,7 +75,7 @@ NAME: /[a-z][a-zA-Z0-9_]{0,30}/
 ALIAS: / (AS )?[a-z][a-z0-9]?/
 QUALIFIER: /[a-z][a-z0-9]?\./
 JOIN: " JOIN " | " LEFT JOIN "
-NUMBER: /-?[0-9]{1,15}(\.[0-9]{1,15})?/
+NUMBER: /-?[0-9]{1,15}(\.[0-9]{1,15})?(e-?[0-9]{1,2})?/
 FRACTION: /0\.[0-9]{1,4}/
 STRING: /'([^'\n]|''){0,80}'/
 OPERATOR: " + " | " - " | " * " | " / " | " % "
@@ -86,7 +88,11 @@ TYPE: "DOUBLE" | "INTEGER" | "DATE" | "VARCHAR"
 _LEVELS = {"row": "", "win": " | call@ over@ | lag@", "agg": " | call@ over@? | lag@"}
 
 
-def query_grammar(tables: Sequence[TableSummary], *, may_use_with: bool = True) -> str:
+Form = Literal["(selectf | with)", "selectf", "figure"]
+"""Any query, one with no `WITH`, or one that gives a single figure."""
+
+
+def query_grammar(tables: Sequence[TableSummary], form: Form = "(selectf | with)") -> str:
     expressions = [
         _EXPRESSION.format(more=more).replace("#", level) for level, more in _LEVELS.items()
     ]
@@ -102,7 +108,7 @@ def query_grammar(tables: Sequence[TableSummary], *, may_use_with: bool = True) 
     return "\n".join(
         [
             "%llguidance {}",
-            f'start: " " {"(selectf | with)" if may_use_with else "selectf"} END?',
+            f'start: " " {form} END?',
             _SHARED,
             *(rules.replace("@", source) for source in "ft"),
             _one_of("TABLE", (literal(table.name) for table in tables)),

@@ -10,7 +10,7 @@ from tallystick.core.messages import Outcome, Reply, Results, Turn, UserTurn
 from tallystick.core.shortening import clip
 from tallystick.models.local.chatml import Message
 from tallystick.models.local.prompt import SYSTEM_START
-from tallystick.steering.tables.relevance import mentions, stems
+from tallystick.steering.tables.relevance import mentions, names_by_place, stems
 from tallystick.tables.results import ColumnSummary, TableSummary
 from tallystick.tables.sql.quoting import identifier, literal
 
@@ -122,7 +122,8 @@ def is_bare_column(outcome: Outcome) -> bool:
     """Whether the result is many numbers, with nothing to say what each is of."""
     rows = result_rows(outcome)
     cells = [cell for row in rows for cell in row.values()]
-    return len(cells) == len(rows) > _MAX_ROWS and all(map(_NUMBER.fullmatch, cells))
+    is_column = len(cells) == len(rows) > _MAX_ROWS and len(set(cells)) > 1
+    return is_column and all(map(_NUMBER.fullmatch, cells))
 
 
 def row_text(row: dict[str, str]) -> str:
@@ -130,9 +131,10 @@ def row_text(row: dict[str, str]) -> str:
 
 
 def _rows_text(outcome: Outcome, count: int) -> str:
-    rows = result_rows(outcome)[:_MAX_ROWS]
-    lines = [row_text(row) for row in rows]
-    if count <= 1:
+    lines = [row_text(row) for row in result_rows(outcome)]
+    is_one_figure = len(set(lines)) == 1 and count > _MAX_ROWS
+    lines = lines[:_MAX_ROWS]
+    if count <= 1 or is_one_figure:
         return clip(lines[0], 600) if lines else "no rows"
     more = ["…"] * (count > len(lines))
     return "\n".join([f"{count} rows", *(clip(line, 200) for line in lines), *more])
@@ -157,7 +159,9 @@ def _table_line(table: TableSummary, goal: str) -> str:
         for column in columns
         if column in wanted
     )
-    return f"Table {literal(table.name)}: {', '.join(described)}"
+    # Otherwise the model takes "the first table" for a filter on its rows.
+    called = "".join(f" (the {name})" for name in names_by_place(table) if mentions(goal, name))
+    return f"Table {literal(table.name)}{called}: {', '.join(described)}"
 
 
 def _unread_text(column: ColumnSummary, goal: str) -> str:

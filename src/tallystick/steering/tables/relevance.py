@@ -69,6 +69,15 @@ def mentions(goal: str, name: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", goal, re.IGNORECASE) is not None
 
 
+def names_by_place(table: TableSummary) -> list[str]:
+    """Such as `table 2` and `second table`, for one of a document's."""
+    part = table.name.partition("#")[2]
+    if not part.isdigit():
+        return []
+    ordinals = ("first", "second", "third", "fourth", "fifth")[int(part) - 1 : int(part)]
+    return [f"table {part}", *(f"{each} table" for each in ordinals)]
+
+
 def stems(text: str) -> set[str]:
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", text).casefold()
     words = [word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}", spaced)]
@@ -122,10 +131,7 @@ def _is_named_part(table: TableSummary, goal: str) -> bool:
     part = table.name.partition("#")[2]
     if not part.isdigit():
         return bool(part) and mentions(goal, part) and not _is_also_a_column(table, part)
-    ordinals = ("first", "second", "third", "fourth", "fifth")[int(part) - 1 : int(part)]
-    return any(
-        mentions(goal, each) for each in (f"table {part}", *(f"{o} table" for o in ordinals))
-    )
+    return any(mentions(goal, each) for each in names_by_place(table))
 
 
 def _is_also_a_column(table: TableSummary, part: str) -> bool:

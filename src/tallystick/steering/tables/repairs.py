@@ -27,7 +27,7 @@ def keep_the_other_columns(progress: Progress, relevant: Relevant) -> Step | Non
     sql = _failed_query(progress)
     if not (found := _NEW_COLUMNS.match(sql)) or " GROUP BY " in sql.partition(") SELECT ")[0]:
         return None
-    if _AGGREGATE_CALL.search(found[1]) and " OVER " not in found[1]:
+    if found[1].endswith(", *") or (_AGGREGATE_CALL.search(found[1]) and " OVER " not in found[1]):
         return None
     kept = f"{sql[: found.end(1)]}, *{sql[found.end(1) :]}"
     return _instead(progress, kept) if "no column" in progress.recent[-1].outcome.text else None

@@ -8,7 +8,7 @@ from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literal
-from tallystick.tables.sql.scopes import Origin, Scope
+from tallystick.tables.sql.scopes import Origin, Scope, from_sql
 from tallystick.tables.sql.tree import Node
 
 MAX_VALUES = 200_000
@@ -67,14 +67,14 @@ def _text_origin(scope: Scope, expression: Node) -> Origin | None:
     is_text = (
         column and column.type == "text" and not any(p.is_nested for p in column.parts.values())
     )
-    return origin if is_text else None
+    return origin if is_text or (origin and origin.name in origin.path[-1].united_texts) else None
 
 
 def _missed(analysis: Analysis, test: Node, origin: Origin) -> Iterator[str]:
     test = copy.deepcopy(test)
     for ref in tree.column_refs(test):
         ref["column_names"] = ["v"]
-    values = _values_sql(_all_rows(origin))
+    values = _values_sql(_all_rows(analysis, origin))
     passes = tree.render_expression(analysis.engine, test)
     judged = f"SELECT *, coalesce({passes}, false) AS hit FROM ({values})"
     found = analysis.ask(
@@ -138,10 +138,13 @@ def _split(analysis: Analysis, scope: Scope, key: Node, origin: Origin) -> Itera
         )
 
 
-def _all_rows(origin: Origin) -> str:
-    view = origin.path[-1].view
-    assert view and origin.column
-    return f"SELECT {identifier(origin.column.name)} AS _text FROM {identifier(view.sql_name)}"
+def _all_rows(analysis: Analysis, origin: Origin) -> str:
+    last = origin.path[-1]
+    rows = (
+        identifier(last.view.sql_name) if last.view else f"({from_sql(analysis.engine, last.node)})"
+    )
+    name = origin.column.name if origin.column else origin.name
+    return f"SELECT {identifier(name)} AS _text FROM {rows}"
 
 
 def _values_sql(rows: str) -> str:

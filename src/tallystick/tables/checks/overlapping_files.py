@@ -1,10 +1,12 @@
-"""The same rows in two files of a glob, as in bank exports whose periods overlap."""
+"""The same rows in two files of a glob or a UNION ALL, as in exports whose periods overlap."""
 
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
+from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.sql.scopes import Scope
 from tallystick.tables.view import View
 
 _MAX_PAIRS = 3
@@ -14,9 +16,32 @@ _TELLING_COLUMNS = 4
 def overlapping_files(analysis: Analysis) -> Iterator[str]:
     # A query that groups by file takes each one alone.
     keys = [o.name for s in analysis.scopes for key in s.group_keys() for o in s.origins(key)]
-    for view in analysis.views:
+    for view in (*analysis.views, *_stacked(analysis)):
         if len(view.tables) > 1 and "_file" not in keys and not _removes_repeats(analysis):
             yield from _overlaps(analysis, view)
+
+
+def _stacked(analysis: Analysis) -> Iterator[View]:
+    """Files with the same columns, whose rows a UNION ALL puts together just as a glob would."""
+    unions = [node for node in analysis.nodes() if node.get("setop_all")]
+    for union in unions:
+        if any(union is side for other in unions for side in other["children"]):
+            continue
+        sides = list(tree.walk(union, lambda node: node.get("type") == "SUBQUERY"))
+        scopes = [scope for scope in analysis.scopes if any(scope.node is each for each in sides)]
+        views = list(dict.fromkeys(filter(None, map(_whole_rows_of, scopes))))
+        if len(views) > 1 and all(each.columns.keys() == views[0].columns.keys() for each in views):
+            tables = [table for each in views for table in each.tables]
+            view = View("the UNION ALL", tables, analysis.engine.new_name("stacked"))
+            view.create(analysis.engine)
+            yield view
+
+
+def _whole_rows_of(scope: Scope) -> View | None:
+    """A filter may cut the overlap out, and a label for each file keeps their rows apart."""
+    is_labelled = any(item["class"] == "CONSTANT" for item in scope.node["select_list"])
+    is_plain = scope.keeps_rows and not (scope.node["where_clause"] or is_labelled)
+    return scope.relations[0].view if is_plain and len(scope.relations) == 1 else None
 
 
 def _removes_repeats(analysis: Analysis) -> bool:

@@ -8,7 +8,7 @@ import duckdb
 
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
-from tallystick.tables.sql.scopes import Path, Scope
+from tallystick.tables.sql.scopes import Path, Relation, Scope
 from tallystick.tables.sql.tree import Node
 from tallystick.tables.view import View, ViewColumn
 
@@ -45,6 +45,14 @@ class Analysis:
 
     def used_columns(self, view: View) -> list[ViewColumn]:
         return [c for key, c in view.columns.items() if self._uses_all or key in self._mentioned]
+
+    def nodes(self) -> Iterator[Node]:
+        return tree.walk(self._query)
+
+    def scope_of(self, relation: Relation) -> Scope | None:
+        """A subquery's own SELECT, also where that groups its rows."""
+        query = relation.node.get("subquery", {}).get("node")
+        return next((scope for scope in self.scopes if scope.node is query), None)
 
     def mentions(self, name: str) -> bool:
         return name in self._mentioned

@@ -22,12 +22,16 @@ from tallystick.tables.view import View, ViewColumn
 
 @dataclass(eq=False)
 class Relation:
-    """One item of a FROM. `inner` is set for a subquery whose rows are still its tables' rows."""
+    """One item of a FROM. `inner` is set for a subquery whose rows are still its tables' rows.
+
+    `united_texts` are the columns of text of a UNION.
+    """
 
     node: Node
     columns: set[str]
     view: View | None = None
     inner: "Scope | None" = None
+    united_texts: frozenset[str] = frozenset()
 
     @property
     def alias(self) -> str:
@@ -204,11 +208,14 @@ class Scope:
         if view and not is_renamed:
             return Relation(node, {*view.columns, *PLACES}, view)
         relation = Relation(node, set())
+        query = node["subquery"]["node"] if node["type"] == "SUBQUERY" else None
         # A subquery that uses its neighbour's columns can't be described alone.
         with suppress(duckdb.Error):
             described = self.engine.columns(from_sql(self.engine, node))
             relation.columns = {name.casefold() for name, _ in described}
-        query = node["subquery"]["node"] if node["type"] == "SUBQUERY" else None
+            if query and query["type"] == "SET_OPERATION_NODE":
+                texts = (name.casefold() for name, kind in described if kind == "VARCHAR")
+                relation.united_texts = frozenset(texts)
         if query and query["type"] == "SELECT_NODE" and not is_renamed:
             inner = Scope(self.engine, query, self._views, self._aggregates)
             relation.inner = inner if inner.keeps_rows and inner.relations else None
