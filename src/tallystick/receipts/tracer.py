@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from tallystick.core.messages import Reply
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
+from tallystick.receipts.check.arithmetic import doubtful_arithmetic
+from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
 from tallystick.receipts.check.constants import Constants
 from tallystick.receipts.check.direction import (
     direction_of,
@@ -18,9 +20,12 @@ from tallystick.receipts.check.direction import (
     wrong_way_round,
 )
 from tallystick.receipts.check.doubts import Doubts
-from tallystick.receipts.check.labels import agreement, names_row, wrong_label
+from tallystick.receipts.check.equations import wrong_equations
+from tallystick.receipts.check.labels import agreement, names_own_row, names_row, wrong_label
 from tallystick.receipts.check.names import Names
+from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
+from tallystick.receipts.check.strays import strays
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.typed import typed_into_files
 from tallystick.receipts.check.units import Units
@@ -28,6 +33,7 @@ from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
+from tallystick.receipts.match.by_column import by_column
 from tallystick.receipts.match.derived import Derivations
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.neighbours import Neighbours
@@ -40,6 +46,7 @@ from tallystick.receipts.match.upgrade import with_evidence
 _EXCERPT = 60
 _EARLIER_TURNS = 40
 _NEAR_CLAIMS = 20
+_TURNS = 3
 _TELLING_DIGITS = 6
 """A number with this many digits is not in two places by chance, so the first will do."""
 
@@ -60,8 +67,10 @@ class Tracer:
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._names = Names(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
-        self._doubts = Doubts(state.started.goal, self.origins, self.operands)
-        self._neighbours = Neighbours(self.origins, self._operand)
+        self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
+        self._neighbours = Neighbours(
+            self.origins, self.operands, self._search.scales, self._operand
+        )
         self._derived: dict[Decimal, Formula] = {}
         self._earlier: list[Traced] | None = None
 
@@ -69,8 +78,16 @@ class Tracer:
         has_schema = self._state.options.output_schema is not None
         traced = self.trace_text("answer", answer, is_json=has_schema)
         first = len(self._state.earlier)
-        for path, new, old in authored_texts(self.calls[first:]):
-            traced += self.trace_text(path, new, replaced=old)
+        reports = [
+            number
+            for path, new, old in authored_texts(self.calls[first:])
+            for number in self.trace_text(path, new, replaced=old)
+        ]
+        if any(each.formula for each in reports) and not all(e.number.source for e in traced):
+            # The answer may quote a total whose terms stand only in a report.
+            self._earlier = self._earlier_numbers() + [e for e in reports if e.number.source]
+            traced = self.trace_text("answer", answer, is_json=has_schema)
+        traced += reports
         own = [origin for origin in self.origins if origin.position >= first]
         return traced + list(typed_into_files(own, self.operands))
 
@@ -83,17 +100,24 @@ class Tracer:
         found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
         claims = claims_in(text, found)
         with localcontext(LENIENT):
-            numbers = [self._trace_one(where, claims, at) for at in range(len(claims))]
+            numbers = [self._trace_one(where, text, claims, at) for at in range(len(claims))]
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
             self._derive(text, numbers)
+            equations = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
             numbers = [each for each in numbers if not each.is_excused]
+            _settle_assumptions(numbers)
             for each, reason in (
                 *disagreements(numbers),
                 *wrong_way_round(text, numbers),
                 *lost_signs(numbers),
+                *equations,
+                *wrong_comparisons(numbers),
+                *against_own_table(numbers),
             ):
                 _contradict(each, reason)
+            for each, reason in (*strays(numbers), *doubtful_arithmetic(numbers)):
+                each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 
     def _is_no_finding(self, traced: Traced, text: str) -> bool:
@@ -109,12 +133,12 @@ class Tracer:
             return True
         return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
 
-    def _trace_one(self, where: str, claims: Sequence[Claim], at: int) -> Traced:
+    def _trace_one(self, where: str, text: str, claims: Sequence[Claim], at: int) -> Traced:
         claim = claims[at]
         numeral = claim.quantity.numeral
         start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
         untraced = Number(claim.quantity.text, where, "untraced", None, start, end)
-        sound, faults = self._matches(claims, at)
+        sound, faults = self._matches(text, claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
         best = max(score for score, _ in sound)
@@ -148,7 +172,7 @@ class Tracer:
         return self._traced(Number(claim.quantity.text, "", "untraced", None), claim, match)
 
     def _matches(
-        self, claims: Sequence[Claim], at: int
+        self, text: str, claims: Sequence[Claim], at: int
     ) -> tuple[list[tuple[int, Match]], list[str]]:
         """Those that agree with the claim, each with its score, and the faults of the others."""
         claim, search = claims[at], self._search
@@ -161,9 +185,13 @@ class Tracer:
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
                     faults += [(score, fault)] * (not match.could_be_chance or score > 1)
+                elif _is_stray_percentage(match) or is_misplaced(claim, match, text):
+                    continue
                 elif find != search.negated or sign_is_implied(claim, match):
                     sound.append((score, match))
-                    is_settled = score > 1 or digits >= _TELLING_DIGITS
+                    is_settled = (
+                        score > 1 and names_own_row(claim, match)
+                    ) or digits >= _TELLING_DIGITS
                     if match.origin.kind == "goal" or (
                         (is_settled or match.origin.kind in FIRM) and not self._is_thorough
                     ):
@@ -207,16 +235,32 @@ class Tracer:
             earlier,
             self._neighbours,
         )
-        for each in wanted * 3:
-            if each.formula or (each.number.is_contradicted and not each.claim.sentence.is_total):
-                continue
-            was_untraced = each.match is None
-            again = self._derived.get(each.quantity.numeral.value) if was_untraced else None
-            if formula := again or derivations.find(each, direction_of(each.claim)):
+
+        def found() -> Iterator[tuple[Traced, Formula | None]]:
+            for turn in range(_TURNS):
+                # A formula that fits a whole column is more likely than one for a single cell.
+                yield from by_column(numbers, self._neighbours) if turn < _TURNS - 1 else ()
+                for each in wanted:
+                    is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
+                    if not (each.formula or is_refuted):
+                        again = None if each.match else self._said_before(each)
+                        yield each, again or derivations.find(each, direction_of(each.claim))
+
+        for each, formula in found():
+            if formula:
+                was_untraced = each.match is None
                 _derive_from(each, formula)
                 self._derived[each.quantity.numeral.value] = formula
                 if was_untraced:
                     derivations.add(each)
+
+    def _said_before(self, number: Traced) -> Formula | None:
+        """It may be rounded now, if enough digits are left to tell."""
+        if number.value in self._derived or len(number.value.normalize().as_tuple().digits) < 3:
+            return self._derived.get(number.value)
+        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)
+        is_rounded = number.quantity.numeral.unscaled is not None
+        return next((self._derived[v] for v in latest if is_rounded and v in span), None)
 
     def _earlier_numbers(self) -> list[Traced]:
         """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""
@@ -244,6 +288,13 @@ class Tracer:
         )
 
 
+def _is_stray_percentage(match: Match) -> bool:
+    """In a file full of counts, some 18 will be there for any `18%`."""
+    is_bare = not match.numeral.percent and match.numeral.value % 1 == 0
+    is_unheaded = not (match.cell and match.cell.heading) and match.origin.kind == "file"
+    return match.quantity.numeral.percent and is_bare and is_unheaded and match.could_be_chance
+
+
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:
     own, near = claims[at], claims[max(0, at - _NEAR_CLAIMS) : at + _NEAR_CLAIMS]
     alike = (e for e in near if e.sentence is own.sentence and e.quantity.text == own.quantity.text)
@@ -262,6 +313,18 @@ def _derive_from(traced: Traced, formula: Formula) -> None:
         assumptions=tuple(dict.fromkeys(a for each in operands for a in each.assumptions)),
         warnings=tuple(dict.fromkeys(w for each in operands if each.source for w in each.warnings)),
     )
+
+
+def _settle_assumptions(numbers: Sequence[Traced]) -> None:
+    """An operand is no assumption if the answer shows how it follows from traced figures."""
+    derived = {each.value for each in numbers if each.formula and not each.number.assumptions}
+    for each in numbers if derived else ():
+        left = tuple(text for text in each.number.assumptions if not _is_among(text, derived))
+        each.number = replace(each.number, assumptions=left)
+
+
+def _is_among(text: str, values: set[Decimal]) -> bool:
+    return len(text) > 2 and Decimal(text) in values
 
 
 def _contradict(traced: Traced, reason: str) -> None:

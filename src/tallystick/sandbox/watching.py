@@ -29,7 +29,11 @@ class Watch:
 
 @dataclass(frozen=True, slots=True)
 class Seen:
-    """Paths in the workspace, the error for each dropped value, and each merge that added rows."""
+    """Paths in the workspace, and what may have gone wrong with the data.
+
+    That is the error for each value that was `skipped`, the row counts of each merge that
+    `repeated` rows, and those of each `dropna()` that `dropped` some.
+    """
 
     read: list[str] = field(default_factory=list)
     write: list[str] = field(default_factory=list)
@@ -37,6 +41,7 @@ class Seen:
     listed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -76,6 +81,7 @@ def _fill(seen: Seen, log: str) -> None:
         "list": seen.listed,
         "skip": seen.skipped,
         "repeat": seen.repeated,
+        "drop": seen.dropped,
     }
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")

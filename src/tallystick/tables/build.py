@@ -1,20 +1,31 @@
 """From cells of text to a table: typing its columns, and setting its totals aside."""
 
+from msgspec.structs import replace
+
 from tallystick.core.wording import listed
 from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
+from tallystick.tables.columns.numbers import SOME_CREDITS
+from tallystick.tables.columns.patterns import CREDIT
 from tallystick.tables.columns.profile import profile
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
+from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Habits, RawTable, Table
 from tallystick.tables.totals.aside import set_totals_aside
+
+_MOST_CREDITS = 1000
 
 
 def build_table(source: Source, raw: RawTable) -> Table:
     flat = [index for index in range(len(raw.names)) if index not in raw.nested]
     shapes = profile(source.engine, raw.source, flat)
     readings, habits = choose_readings(raw, shapes, source.habits)
-    return finish_table(source, raw, readings, habits, convert(source.engine, raw.source, readings))
+    table = finish_table(
+        source, raw, readings, habits, convert(source.engine, raw.source, readings)
+    )
+    columns = (_with_credit_rows(source, raw, *each) for each in enumerate(table.columns))
+    return replace(table, columns=tuple(columns))
 
 
 def finish_table(
@@ -47,6 +58,15 @@ def finish_table(
         warnings=tuple(raw.warnings),
     )
     return set_totals_aside(source.engine, table) if raw.is_report else table
+
+
+def _with_credit_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
+    if not any(SOME_CREDITS in doubt for doubt in column.doubts):
+        return column
+    is_credit = f"regexp_matches(trim(c{index}), {literal(CREDIT)})"
+    rows = source.engine.rows(f"SELECT _row FROM ({raw.source}) WHERE {is_credit}")
+    is_few = len(rows) <= _MOST_CREDITS
+    return replace(column, credit_rows=tuple(row for (row,) in rows)) if is_few else column
 
 
 def _column_notes(raw: RawTable, readings: dict[int, Reading]) -> list[str]:

@@ -44,6 +44,7 @@ class Column(Struct, frozen=True, omit_defaults=True):
     `stored` is the value before a text is trimmed, and `filled` counts the cells that have one.
     `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
     gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
+    `credit_rows` are those marked as credits among unmarked debits, where they are known.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Column(Struct, frozen=True, omit_defaults=True):
     is_nested: bool = False
     position: int | None = None
     doubts: tuple[str, ...] = ()
+    credit_rows: tuple[int, ...] = ()
 
     @property
     def is_empty(self) -> bool:

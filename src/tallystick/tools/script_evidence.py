@@ -41,6 +41,10 @@ def with_inputs(
         warnings=(
             *_dropped(printed.detail, seen.skipped, files, workspace),
             *(f"a merge in {printed.detail} repeats rows: {each}" for each in seen.repeated[:1]),
+            *(
+                f"dropna() in {printed.detail} left out {each} rows, for a gap in any column"
+                for each in seen.dropped[:1]
+            ),
         ),
         pitfalls=tuple(_pitfalls(files, workspace)),
     )

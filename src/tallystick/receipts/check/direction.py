@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 from tallystick.receipts.extract.layout import Claim
@@ -25,6 +26,11 @@ _COLUMN_ROWS = 30
 
 def direction_of(claim: Claim) -> int:
     """1 if the words that touch a number call it a rise, -1 for a fall, and otherwise 0."""
+    if claim.left.split() == ["by"]:
+        # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
+        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
+        verbs = list(re.finditer(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b", opening))
+        return (-1 if verbs[-1]["fell"] else 1) if verbs else 0
     for sign, words in ((-1, FELL), (1, ROSE)):
         if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
             return sign
@@ -37,8 +43,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     source, cell = match.numeral, match.cell
     direction = direction_of(claim) if claim.quantity.numeral.value > 0 else 0
     written = match.origin.index.text[source.start : source.end]
-    is_change = cell and not terms(cell.key).isdisjoint(CHANGE_WORDS)
-    if direction < 0 < source.value and (written.startswith("+") or is_change):
+    if direction < 0 < source.value and (written.startswith("+") or (cell and _is_signed(cell))):
         return f"the source has {written}, which is a rise"
     change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
     if change and direction and change[3] in (change[1], change[2]):
@@ -59,12 +64,22 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
         return True
     if cell is None:
         return False
+    column = _column(cell)
+    is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
+    return (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0)
+
+
+def _is_signed(cell: Cell) -> bool:
+    """In a column that has falls as negative figures, a positive one is a rise."""
+    is_change = not terms(cell.key).isdisjoint(CHANGE_WORDS)
+    return is_change or (cell.row.is_table and min(_column(cell), default=0) < 0)
+
+
+def _column(cell: Cell) -> list[Decimal]:
     lines = range(max(0, cell.row.line - _COLUMN_ROWS), cell.row.line + _COLUMN_ROWS)
     rows = (cell.grid.row(line) for line in lines if line < len(cell.grid.lines))
     alike = (row for row in rows if len(row.figures) == len(cell.row.figures))
-    column = [n.value for row in alike if (n := Cell(cell.grid, row, cell.column).numeral)]
-    is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
-    return (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0)
+    return [n.value for row in alike if (n := Cell(cell.grid, row, cell.column).numeral)]
 
 
 def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
@@ -78,7 +93,8 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
         is_prose = claim.sentence.block.kind == "prose"
         words = claim.near if is_prose else terms(re.sub(r"[0-9.,]+", "", claim.sentence.text))
         words -= match.cell.row.terms | FILLER_WORDS
-        key = (claim.sentence.block, match.origin, match.cell.column, words)
+        place = claim.sentence.block, claim.is_cell and claim.column
+        key = (place, match.origin, match.cell.column, words)
         if match.numeral.value > 0:
             wordings.setdefault(key, number)
         elif not (claim.quantity.numeral.bracketed or re.search("[▼↓]", claim.sentence.text)):

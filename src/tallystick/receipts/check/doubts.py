@@ -1,13 +1,17 @@
 """Reasons to doubt a figure that has a source. Each check gives a warning, or None."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 
-from tallystick.core.evidence import Part
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.check.arithmetic import mean_of_means, sum_of_distinct_counts
+from tallystick.receipts.check.rates import wrong_rate
+from tallystick.receipts.check.scope import Scope
+from tallystick.receipts.check.series import Series
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS, MONTHS
+from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
 from tallystick.receipts.match.following import Following
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
@@ -15,15 +19,20 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
-_PICKS_DATES = re.compile(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
-_MONTH_OF_A_DATE = re.compile(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
-_FEW_VALUES = re.compile(r"(?:[0-9]+ empty; )?[2-6] values: ")
-_AGGREGATE = re.compile(r"(?i)\b(?:sum|avg|count|median)\(")
+_PLAIN_MEAN = re.compile(r"\([0-9.+ ]+\) ?/ ?[0-9]+|(?:mean|avg|average)\([0-9., \[\]]+\)")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
 class Doubts:
-    def __init__(self, goal: str, origins: Sequence[Origin], operands: Operands) -> None:
+    def __init__(
+        self,
+        goal: str,
+        origins: Sequence[Origin],
+        operands: Operands,
+        calls: Sequence[FinishedCall],
+    ) -> None:
+        self._series = Series(goal, calls)
+        self._scope = Scope(goal, origins)
         self._operands = operands
         self._goal = terms(goal)
         self._origins = origins
@@ -33,10 +42,13 @@ class Doubts:
         found = (
             match.origin.pitfall(match.numeral, is_certain=False),
             self._run_again(claim, match, claims),
-            self._no_filter_on_dates(claim, match),
-            self._no_filter_on_a_value(claim, match),
+            self._scope.doubt(claim, match),
+            wrong_rate(claim, match, self._operands),
+            self._distinct_counts_added(match),
             self._part_for_the_whole(claim, match),
             self._row_left_out(claim, match),
+            self._mean_of_means(match),
+            self._series.wrong_file(match.origin, claim),
         )
         return [each for each in found if each]
 
@@ -63,41 +75,6 @@ class Doubts:
             return f"a later run of {origin.detail} printed {now.text} in its place"
         return None
 
-    def _no_filter_on_dates(self, claim: Claim, match: Match) -> str | None:
-        """It is given for one month, by a query that takes in all of a file's months."""
-        origin = match.origin
-        named = [month for month in MONTHS if month in self._goal]
-        if not (_is_aggregate(origin) and len(named) == 1 and named[0] in claim.around):
-            return None
-        query = re.sub(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'", "", origin.detail)
-        if _PICKS_DATES.search(query) or named[0] in terms(origin.detail):
-            return None
-        texts = (each.index.text for each in self._on_same_files(origin))
-        months = {MONTHS[int(n) - 1] for text in texts for n in _MONTH_OF_A_DATE.findall(text)}
-        if others := [month.title() for month in MONTHS if month in months - {named[0]}]:
-            return f"the query picks no dates, and the table also has rows from {others[0]}"
-        return None
-
-    def _no_filter_on_a_value(self, claim: Claim, match: Match) -> str | None:
-        """It is given for the `active` rows, by a query that never looks at the status."""
-        origin = match.origin
-        words = self._goal & claim.around - terms(origin.detail) - FILLER_WORDS
-        for source in self._on_same_files(origin) if words and _is_aggregate(origin) else ():
-            for start, place in source.grid.places:
-                line = source.index.text[start:].partition("\n")[0]
-                if not (isinstance(place, Part) and _FEW_VALUES.match(line)):
-                    continue
-                values = re.findall("'([^']+)'", line)
-                named = [each for each in values if (own := terms(each)) and own <= words]
-                if len(named) == 1 and place.name.lower() not in origin.detail.lower():
-                    other = next(each for each in values if each not in named)
-                    return f'the query does not look at "{place.name}", so it counts "{other}" too'
-        return None
-
-    def _on_same_files(self, origin: Origin) -> Iterator[Origin]:
-        files = origin.evidence.files if origin.evidence else ()
-        return (each for each in self._origins if each.evidence and each.evidence.files == files)
-
     def _row_left_out(self, claim: Claim, match: Match) -> str | None:
         """A sum typed into the calculator has all of a column's rows but one that is like them."""
         origin = match.origin
@@ -105,12 +82,7 @@ class Doubts:
             origin.calculated and PLAIN_SUM.fullmatch(origin.detail) and len(origin.operands) > 3
         ):
             return None
-        cells = [
-            source.grid.cell_of(next(source.find(literal)))
-            for literal, source in self._operands.sources(origin)
-            if source and source.kind not in FIRM
-        ]
-        found = list(filter(None, cells))
+        found = self._operand_cells(origin)
         if len(found) < len(set(origin.operands)) or len({(c.grid, c.column) for c in found}) > 1:
             return None
         first = found[0]
@@ -138,6 +110,37 @@ class Doubts:
             return f"the sum leaves out {missing[0].text} ({', '.join(row.name[:2])})"
         return None
 
+    def _mean_of_means(self, match: Match) -> str | None:
+        """Rates or means of groups of different sizes are averaged in the calculator."""
+        origin = match.origin
+        if not (origin.calculated and _PLAIN_MEAN.fullmatch(origin.detail)):
+            return None
+        cells = self._operand_cells(origin)
+        if len(cells) < 2 or len({(each.grid, each.column) for each in cells}) > 1:
+            return None
+        return mean_of_means(cells)
+
+    def _distinct_counts_added(self, match: Match) -> str | None:
+        origin = match.origin
+        terms_ = re.search(r"[0-9]+(?: ?\+ ?[0-9]+)+", origin.detail) if origin.calculated else None
+        for literal, source in self._operands.sources(origin) if terms_ else ():
+            assert terms_
+            if source and source.kind == "query" and terms_[0].startswith(literal.text):
+                cells = [each for each in self._operand_cells(origin) if each.grid is source.grid]
+                if len(cells) > 1 and len({each.column for each in cells}) == 1:
+                    return sum_of_distinct_counts(source.detail, cells[0])
+        return None
+
+    def _operand_cells(self, origin: Origin) -> list[Cell]:
+        cells = (
+            source.grid.cell_of(next(source.find(literal)))
+            for literal, source in self._operands.sources(origin)
+            if source
+            and source.kind not in FIRM
+            and not (origin.detail.endswith(literal.text) and "/" in origin.detail)
+        )
+        return list(filter(None, cells))
+
     def _part_for_the_whole(self, claim: Claim, match: Match) -> str | None:
         """It is from `Men 2020`, which nobody named, beside a column `Total 2020`."""
         cell = match.cell
@@ -152,7 +155,3 @@ class Doubts:
             if is_whole and part and other.text and not resemble(part, named):
                 return f'it is from the column "{cell.heading}"; "{other.heading}" has {other.text}'
         return None
-
-
-def _is_aggregate(origin: Origin) -> bool:
-    return origin.kind == "query" and bool(_AGGREGATE.search(origin.detail))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell, Row
@@ -39,7 +40,11 @@ class _Rival:
         return terms(f" {self.own_label}") - terms(f" {self.label}") - {"the", "of", "and", "for"}
 
     def is_named(self, words: Terms) -> bool:
-        return bool(self.terms) and self.terms <= words and not self.is_own_named(words)
+        return (
+            bool(self.terms and self.own_label)
+            and self.terms <= words
+            and not self.is_own_named(words)
+        )
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)
@@ -51,6 +56,12 @@ def agreement(claim: Claim, match: Match) -> int:
         return 0
     row, key = match.cell.row.terms - FILLER_WORDS, terms(match.cell.key) - FILLER_WORDS
     return 2 * len(row & claim.near) + len(key & claim.near) + bool((row | key) & claim.around)
+
+
+def names_own_row(claim: Claim, match: Match) -> bool:
+    """A heading alone fits every row of its column, so a better match may still come."""
+    own = match.cell.row.terms - FILLER_WORDS if match.cell else frozenset()
+    return not own or not own.isdisjoint(claim.near)
 
 
 def names_row(claim: Claim, match: Match, other: Match) -> bool:
@@ -70,7 +81,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
     if any(each.cell.numeral and match.form.fits(each.cell.numeral) for each in rivals):
         return None
-    for rival in rivals:
+    for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
             return (
                 f'the source gives it for "{rival.own_label}"; '
@@ -82,7 +93,19 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     code = "\n".join([match.origin.detail, *(new for new, _ in match.origin.own_words)])
     if "median" in claim.near and _MEAN.search(code) and not _MEDIAN.search(f"{code} {cell.key}"):
         return "a mean was worked out, and no median"
+    if claim.quantity.numeral.percent and _is_explained_variance(claim) and _is_correlation(match):
+        return "it is a correlation, and the share of variance that it explains is its square"
     return None
+
+
+def _is_explained_variance(claim: Claim) -> bool:
+    return resemble(claim.near, frozenset({"variance"})) and not {"correlation", "r"} & claim.near
+
+
+def _is_correlation(match: Match) -> bool:
+    assert match.cell
+    expression = expression_of(match.origin.detail, match.cell.key)
+    return bool(re.fullmatch(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*", expression))
 
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
@@ -123,6 +146,8 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
 def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
     """Outside a table, a count and an amount that stand side by side are not mixed up."""
     if rival.cell.numeral is None:
+        return False
+    if claim.quantity.numeral.percent and "percent" in rival.own_terms:
         return False
     is_alike = ("." in cell.text) == ("." in rival.cell.text)
     return is_alike or bool(cell.heading) or cell.row.is_table or claim.is_cell

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby, pairwise
 
-from tallystick.core.evidence import ResultRows
 from tallystick.receipts.extract.words import PARTIAL, SHARE
 from tallystick.receipts.match.traced import Traced
 
@@ -35,7 +34,7 @@ def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
 def _columns(block: list[Traced]) -> list[list[Traced]]:
     """A cell or an item such as `$120 (35%)` is in two columns."""
     columns: dict[object, list[Traced]] = {}
-    for number in block:
+    for number in (each for each in block if not each.claim.is_heading):
         claim, numeral = number.claim, number.quantity.numeral
         key = (claim.column, claim.sentence.indent, numeral.percent, numeral.currency)
         columns.setdefault(key, []).append(number)
@@ -94,12 +93,12 @@ def _result_rows(rows: list[Traced]) -> int | None:
     """How many rows the query gave that these all come from."""
     origins = {each.match.origin if each.match else None for each in rows}
     origin = origins.pop() if len(origins) == 1 else None
-    if not (origin and origin.grid.places and isinstance(origin.grid.places[0][1], ResultRows)):
+    if not (origin and origin.grid.result_rows):
         return None
     is_cut = re.search(r"(?i)\blimit\b", origin.detail) or (
         origin.evidence and origin.evidence.is_partial
     )
-    return origin.grid.line_of(origin.grid.places[1][0]) + bool(is_cut)
+    return origin.grid.result_rows + bool(is_cut)
 
 
 def _is_whole(rows: list[Traced]) -> bool:
@@ -145,7 +144,11 @@ def _adds_up(rows: Sequence[Traced], total: Traced) -> bool:
     """One row may be taken off, as a discount is."""
     slack, whole = sum(map(_rounding, (*rows, total))), _sum(rows)
     sums = (whole, *(whole - 2 * each.quantity.numeral.value for each in rows))
-    return any(abs(abs(each) - abs(total.quantity.numeral.value)) <= slack for each in sums)
+    value = total.quantity.numeral.value
+    # Where the total and its rows are written with their signs, those count too.
+    if all(each.quantity.text.startswith(("+", "-", "−")) for each in (*rows, total)):
+        return abs(whole - value) <= slack
+    return any(abs(abs(each) - abs(value)) <= slack for each in sums)
 
 
 def _sum(rows: Sequence[Traced]) -> Decimal:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
@@ -12,9 +14,12 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
 _DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
+_MARKED_DOLLARS = {"USD": 2, "NZD": 2, "HKD": 2, "AUD": 1, "CAD": 1, "SGD": 1}
+"""With how many of its letters each is written before the sign, as in US$ and A$."""
 _CURRENCIES = {
     **{code: {code} for code in f"{_DOLLARS} EUR GBP JPY CNY CHF INR SEK NOK DKK PLN CZK".split()},
     **{name: {*_DOLLARS.split()} for name in ("$", "DOLLAR")},
+    **{f"{code[:n]}$": {code} for code, n in _MARKED_DOLLARS.items()},
     "€": {"EUR"},
     "EURO": {"EUR"},
     "£": {"GBP"},
@@ -25,10 +30,14 @@ _CURRENCIES = {
     "KČ": {"CZK"},
 }
 _CURRENCY = re.compile(
-    rf"[$€£¥₹]|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CURRENCIES))})(?=S?(?![^\W\d_]))",
+    r"(?-i:\b(?:US|NZ|HK|[ACS])\$)|[$€£¥₹]"
+    rf"|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CURRENCIES))})(?=S?(?![^\W\d_]))",
     re.IGNORECASE,
 )
 _UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
+_ONE_COLUMN = re.compile(
+    r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
+)
 _BESIDE = 5
 _NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
@@ -49,13 +58,12 @@ class Units:
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
-        beside = f"{quantity.text} {' '.join(quantity.after.split()[:1])}"
-        mine = _names(beside) or _names(f"{quantity.before[-4:]} {quantity.heading}")
+        mine = currency_of(quantity)
         if not mine or quantity.numeral.percent:
             return None
         is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
         theirs = _own_currency(match) or (set() if is_converted else self._known)
-        if theirs and _codes(mine).isdisjoint(_codes(theirs)):
+        if theirs and currency_codes(mine).isdisjoint(currency_codes(theirs)):
             return f"the source is in {' and '.join(sorted(theirs))}, not in {min(mine)}"
         return None
 
@@ -67,6 +75,9 @@ class Units:
         if not (mine and cell and match.factor in (1, -1)):
             return None
         named = [match.numeral.unit or _last_word(cell.key)]
+        plain = _ONE_COLUMN.fullmatch(expression_of(match.origin.detail, cell.heading))
+        if match.origin.kind == "query" and plain and not unit_named(named[0]):
+            named = [_last_word(plain[1])]
         # Days and hours come up in any request, so they don't tell what a figure is in.
         if not (unit_named(named[0]) or mine[0] in ("time", "calendar") or match.origin.operands):
             named = self._words
@@ -94,11 +105,20 @@ class Units:
             text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
             # Data repeats a few words, and looking through those once is far quicker.
             text = " ".join({*_NO_FIGURE.findall(text)})
-            found |= _names(" ".join([origin.detail, *declared, *columns, "" if code else text]))
+            found |= currency_names(
+                " ".join([origin.detail, *declared, *columns, "" if code else text])
+            )
             found |= {
-                name for name in _names(" ".join([*code, text]) * bool(code)) if name.isalpha()
+                name
+                for name in currency_names(" ".join([*code, text]) * bool(code))
+                if name.isalpha()
             }
         return found
+
+
+def currency_of(quantity: Quantity) -> set[str]:
+    beside = f"{quantity.text} {' '.join(quantity.after.split()[:1])}"
+    return currency_names(beside) or currency_names(f"{quantity.before[-4:]} {quantity.heading}")
 
 
 def _own_currency(match: Match) -> set[str]:
@@ -106,13 +126,15 @@ def _own_currency(match: Match) -> set[str]:
     is_own_format = origin.kind == "script" and origin.own_words
     text = origin.index.text
     beside = f"{text[numeral.start : numeral.end]} {text[numeral.end : numeral.end + _BESIDE]}"
-    found = _names(re.split(r"[\t\n;|,](?![0-9])|[$€£][0-9]+$", beside)[0])
+    found = currency_names(re.split(r"[\t\n;|,](?![0-9])|[$€£][0-9]+$", beside)[0])
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found
     codes = (label for label in cell.row.labels if cell.row.is_table and len(label) == 3)
-    in_row = _names(" ".join(codes)) if cell.row.is_table and origin.kind == "file" else set()
-    return _names(cell.heading) or in_row
+    in_row = (
+        currency_names(" ".join(codes)) if cell.row.is_table and origin.kind == "file" else set()
+    )
+    return currency_names(cell.heading) or in_row
 
 
 def _count_as_money(claim: Claim, match: Match) -> str | None:
@@ -131,9 +153,9 @@ def _last_word(heading: str) -> str:
     return words[-1] if len(words) > 1 and "per" not in words else ""
 
 
-def _names(text: str) -> set[str]:
+def currency_names(text: str) -> set[str]:
     return {name.upper() for name in _CURRENCY.findall(text)}
 
 
-def _codes(names: set[str]) -> set[str]:
+def currency_codes(names: set[str]) -> set[str]:
     return {code for name in names for code in _CURRENCIES[name]}

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
@@ -15,8 +15,10 @@ from tallystick.receipts.extract.words import CLAUSE_BREAKS, TOTAL
 _ITEM = re.compile(r"([ \t]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
 _BREAK = re.compile(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
-_HEAD = re.compile(r"[^:]{1,80}?(?::| [–—-] )")
+_HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
 _TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
+_RULE = re.compile(r"[\s|:-]+")
+_BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)")
 _REACH = 200
 
 
@@ -38,6 +40,7 @@ class Sentence:
     text: str
     label: str = ""
     indent: int = 0
+    is_heading: bool = False
 
     @cached_property
     def terms(self) -> Terms:
@@ -65,6 +68,10 @@ class Claim:
     def is_cell(self) -> bool:
         return self.sentence.block.kind == "table"
 
+    @property
+    def is_heading(self) -> bool:
+        return self.sentence.is_heading
+
     @cached_property
     def near(self) -> Terms:
         """The words that say what it is."""
@@ -89,6 +96,8 @@ def sentences(text: str) -> list[Sentence]:
         if line.strip():
             if kind != block.kind or (is_apart and kind != "list") or line.startswith("#"):
                 block = Block(block.index + 1, kind, lead[:_REACH])
+            if kind == "table" and found and found[-1].block is block and _RULE.fullmatch(line):
+                found[-1] = replace(found[-1], is_heading=True)
             found += _sentences_of(line, start, block, item)
             lead = line
         is_apart = not line.strip() or line.startswith("#")
@@ -130,6 +139,7 @@ def _sentences_of(
     if block.kind == "table":
         cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
         labels = [each for each in cells if re.match(r"[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
+        labels = [cells[0], *labels] if _BUCKET.fullmatch(cells[0]) else labels
         labels = labels or re.findall(r"^[0-9]{1,6}(?:st|nd|rd|th)?$", cells[0])
         yield Sentence(block, start, line, " | ".join(labels[:2]))
     elif item:

@@ -18,7 +18,7 @@ LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|SGD|HKD|CZK"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
-_CURRENCY = rf"(?:(?:US|[ACR])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
+_CURRENCY = rf"(?:(?:US|NZ|HK|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
 _NUMERAL = re.compile(
     rf"""

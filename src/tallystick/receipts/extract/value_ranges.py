@@ -25,7 +25,10 @@ _SCALE_NAME = re.compile(
     r"(?:\bin |[(_$€£])(?:[$€£]|usd|eur|gbp)? ?(?:(thousand|[mb]illion)s?|(k|m|mm|bn|mio|tsd))"
     r"(?![a-z0-9])|[('$]000s?\)"
 )
-_SCALE_WORD = re.compile(r"(?<!per )\b(thousand|[mb]illion|trillion)s?\b")
+_SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
+_UNITS_OF = re.compile(
+    r"\b(?:(?:units|multiples) of |in (?=[$€£]?[0-9,]+s\b))[$€£]?(1(?:0{0,2}(?:,000)+|000+))s?\b"
+)
 _ROUGHEST = Decimal("0.1")
 """`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
 
@@ -43,9 +46,10 @@ def scales_named(text: str) -> set[int]:
 
 
 def scales_spoken_of(request: str) -> set[int]:
-    """As in `the counts are thousands of people`, or `in tens of thousands`."""
+    """As in `the counts are thousands of people`, `in tens of thousands` or `in units of 1,000`."""
     found = re.findall(r"\b(?:(ten|hundred)s of )?(thousand|[mb]illion)s\b", request.lower())
-    return {SCALES[word] + ("", "ten", "hundred").index(times) for times, word in found}
+    in_words = {SCALES[word] + ("", "ten", "hundred").index(times) for times, word in found}
+    return in_words | {unit.count("0") for unit in _UNITS_OF.findall(request)}
 
 
 def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:

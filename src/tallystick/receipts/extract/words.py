@@ -34,6 +34,9 @@ NEGATIVE = _either(
 LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
 CHANGE_WORDS = _set("change chg delta growth increase yoy mom")
 
+MORE = _either("more higher greater larger bigger longer older heavier dearer above ahead_of over")
+LESS = _either("less fewer lower smaller shorter younger lighter cheaper below behind under")
+
 # Hedges
 ABOVE = _either("over above past more_than at_least exceed(?:s|ed|ing)?")
 BELOW = _either("under below less_than fewer_than nearly almost")
@@ -107,6 +110,7 @@ CONTRAST_WORDS = _set(
 """After one of these, a label may name what a number is not about."""
 CLAUSE_BREAKS = _either("and while but whereas versus vs against followed_by then compared which")
 COUNT_WORDS = _set("unit quantity count n order row item")
+MEAN_WORDS = _set("mean percent rate share")
 MONEY_WORDS = _set("revenue cost price amount spend income profit fare salary fee")
 
 EARLIER = _either(
@@ -118,11 +122,14 @@ TOTAL = _either(
     r"(?:sub-?)?totals? sum overall combined all gesamt\w* summe insgesamt totale? totaal totalt "
     "suma razem celkem итого всего 合计 合計"
 )
+INCLUDED = _either("of_which thereof incl(?:uding|udes)? davon dont waarvan di_cui")
+"""A line that begins so is already part of another."""
 PARTIAL = _either(
     r"top largest biggest highest lowest smallest first last main major leading most best worst "
     r"sample examples? selected some including only unique distinct not_shown"
 )
 """A list under one of these need not add up to the total beneath it."""
+THESE = _either("these those they them their together combined")
 SHARE = _either(r"share proportion of_(?:the_)?(?:total|all) mix anteil")
 
 # Which arithmetic a sentence speaks of

@@ -7,11 +7,13 @@ that the sentence speaks of, and a match counts only if few other results come n
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby, islice
+from operator import add
 
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CUES, FILLER_WORDS
+from tallystick.receipts.extract.words import CUES, FILLER_WORDS, ROSE
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Idea, kind_of
 from tallystick.receipts.match.neighbours import Neighbours
@@ -24,7 +26,7 @@ UNLIKELY = 0.02
 
 _NEAREST = 12
 _LONGEST_COLUMN = 60
-_SLACK = 1e-9
+_GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
 class Derivations:
@@ -48,8 +50,9 @@ class Derivations:
 
     def add(self, number: Traced) -> None:
         self._operands.insert(bisect(self._operands, _start(number), key=_start), number)
-        columns = self._totals if number.claim.sentence.is_total else self._columns
-        columns.setdefault(_column_of(number), []).append(number)
+        if not number.claim.is_heading:
+            columns = self._totals if number.claim.sentence.is_total else self._columns
+            columns.setdefault(_column_of(number), []).append(number)
 
     def find(self, target: Traced, direction: int) -> Formula | None:
         """`direction` is 1 if the text calls it a rise, and -1 for a fall."""
@@ -59,16 +62,24 @@ class Derivations:
         own = [each for each in _nearest(target, around) if each.claim.sentence is claim.sentence]
         if written := formulas.written(self._text, target, own):
             return written
+        if total := _choose(target, list(self._of_the_rows_below(target)), LIKELY):
+            return total
         cued = _spoken_of(target)
         # With no word for the arithmetic, a short number would fit some formula too easily.
         digits = len(target.quantity.numeral.value.as_tuple().digits)
         is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
+        is_telling = is_telling or bool(formulas.unit_of(target))
         for ideas, if_spoken_of, otherwise in self._ideas(target, own, around):
-            ideas = [each for each in ideas if _may_be_meant(each, cued, direction)]
+            ideas = [each for each in ideas if _may_be_meant(target, each, cued, direction)]
             formula = _choose(target, [each for each in ideas if each.family in cued], if_spoken_of)
             if formula := formula or (_choose(target, ideas, otherwise) if is_telling else None):
                 return formula
-        return None
+        # A column's total needs no word: it is the first thing that anyone works out.
+        columns = (each for each in self._columns.values() if _is_beside(target, each))
+        totals = [
+            idea for each in columns for idea in islice(formulas.totals(target, tuple(each)), 1)
+        ]
+        return _choose(target, [*totals, *self._neighbours.totals(target)], POSSIBLE)
 
     def _ideas(
         self, target: Traced, own: list[Traced], around: list[Traced]
@@ -76,23 +87,43 @@ class Derivations:
         """Ever wider sets of formulas, each with the odds allowed if spoken of, and if not."""
         nearest = _nearest(target, around)
         yield [*formulas.ideas(target, own), *self._of_columns(target, own, own)], LIKELY, POSSIBLE
+        yield list(formulas.in_other_units(target, own)), LIKELY, LIKELY
         before = [each for each in own if _start(each) < _start(target) and not each.is_excused]
         for part in before[-1:] or own[:1]:
             yield list(formulas.with_one(target, part, nearest)), LIKELY, UNLIKELY
         words = target.claim.sentence.terms - FILLER_WORDS
         named = [each for each in around if _labels(each) & words][:_NEAREST]
+        best = _best_named(around, words)
+        yield list(formulas.pairs(target, best)), LIKELY, UNLIKELY
         alike = (list(group) for _, group in groupby(sorted(named, key=_place), _place))
         in_columns = [idea for group in alike for idea in formulas.pairs(target, group)]
         yield [*in_columns, *self._of_columns(target, named, named)], LIKELY, UNLIKELY
         yield list(formulas.pairs(target, named)), POSSIBLE, UNLIKELY
+        if len(best) == 1:
+            both = (formulas.pairs(target, [*best, each]) for each in nearest if each not in best)
+            yield [idea for ideas in both for idea in ideas], POSSIBLE, UNLIKELY
+        yield list(self._of_extremes(target)), LIKELY, UNLIKELY
         yield list(_of_source_columns(target, own, around)), LIKELY, POSSIBLE
         yield list(formulas.per_period(target, own or nearest)), POSSIBLE, POSSIBLE
         yield list(self._of_first_rows(target, nearest)), LIKELY, UNLIKELY
         wide = [*formulas.ideas(target, nearest), *self._of_columns(target, nearest, own)]
         yield wide, POSSIBLE, UNLIKELY
         yield list(self._neighbours.ideas(target, own)), POSSIBLE, UNLIKELY
+        yield list(self._of_others(target)), LIKELY, LIKELY
+        yield list(self._neighbours.of_totals(target, own)), POSSIBLE, UNLIKELY
+        yield list(self._neighbours.in_named_rows(target, nearest)), POSSIBLE, UNLIKELY
         if self._earlier:
             yield list(formulas.pairs(target, [*self._earlier, *nearest])), UNLIKELY, -1
+
+    def _of_the_rows_below(self, target: Traced) -> Iterator[Idea]:
+        """As in `There were 8 withdrawals:`, above a list of how many there were of each kind."""
+        sentence = target.claim.sentence
+        if sentence.text.rstrip("* ").endswith(":"):
+            for (block, _), column in self._columns.items():
+                if block == sentence.block.index + 1 and not any(
+                    e.rests_on(target) for e in column
+                ):
+                    yield from islice(formulas.totals(target, tuple(column)), 1)
 
     def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Idea]:
         """As in `the top two make up 96.6%, which leaves 190,000`, after a list or a table."""
@@ -107,6 +138,26 @@ class Derivations:
                 wholes = [each for each in nearest if each not in rows]
                 if not any(each.rests_on(target) for each in rows):
                     yield from formulas.of_a_sum(target, rows, wholes)
+
+    def _of_extremes(self, target: Traced) -> Iterator[Idea]:
+        """As in `the top band is worth 2.6 times the bottom one`, beside a list or a table."""
+        is_multiple = target.quantity.after.lstrip("* ").startswith(("times", "x", "×"))
+        for column in self._columns.values():
+            if len(column) > 1 and _is_beside(target, column):
+                ends = sorted(column, key=lambda each: each.floats)
+                ideas = formulas.pairs(target, [ends[-1], ends[0]])
+                yield from (e for e in ideas if e.template == "{0} / {1}" or not is_multiple)
+
+    def _of_others(self, target: Traced) -> Iterator[Idea]:
+        """As in `the other 31 counties`, where the run counted 35 and the answer lists 4."""
+        if not re.search(r"(?i)\b(?:other|remaining) \**\Z", target.quantity.before):
+            return
+        counts = {count for _, _, count in counts_in_words(target.claim.sentence.text)}
+        for column in (each for each in self._columns.values() if _is_beside(target, each)):
+            counts.add(sum(each.claim.sentence is not target.claim.sentence for each in column))
+        for whole in self._neighbours.single_results(target):
+            for count in sorted(counts):
+                yield Idea("difference", f"{{0}} - {count}", (whole,), partial(add, -count))
 
     def _of_columns(
         self, target: Traced, beside: list[Traced], parts: list[Traced]
@@ -144,10 +195,33 @@ def _spoken_of(target: Traced) -> set[str]:
     return cued
 
 
-def _may_be_meant(idea: Idea, cued: set[str], direction: int) -> bool:
-    """A fall is measured from the larger figure, and a range is no sum."""
+def _is_beside(target: Traced, column: list[Traced]) -> bool:
+    block = column[0].claim.sentence.block
+    is_near = block.kind != "prose" and abs(block.index - target.claim.sentence.block.index) <= 2
+    is_short = len(column) <= _LONGEST_COLUMN
+    return is_near and is_short and not any(each.rests_on(target) for each in column)
+
+
+def _may_be_meant(target: Traced, idea: Idea, cued: set[str], direction: int) -> bool:
+    """A fall is measured from the larger figure, a margin is a share, and a range is no sum."""
+    claim = target.claim
+    if idea.family == "mean" and claim.sentence.is_total and not claim.is_cell:
+        return "mean" in claim.around
+    if "margin" in claim.near and idea.template.endswith("/ {1} * 100"):
+        whole = idea.operands[1]
+        key = whole.match.cell.key if whole.match and whole.match.cell else ""
+        if "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near:
+            return False
     if idea.family == "change":
         return all(result * direction >= 0 for result in idea.results())
+    if idea.template == "{0} / {1} * 100" and target.floats[0] > 100:
+        # Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though.
+        part = idea.operands[0]
+        is_difference = part.formula and " - " in part.formula.template
+        is_gain = is_difference or _GROWTH.search(" ".join(part.claim.left.split()[-3:]))
+        before = claim.left if len(claim.left.split()) > 2 else target.quantity.before[-40:]
+        words = f"{before} {claim.right} {target.quantity.heading}"
+        return bool(is_gain) or not _GROWTH.search(words)
     is_plain_sum = idea.template == "{0} + {1}" and min(e.floats[0] for e in idea.operands) < 0
     return not (is_plain_sum and cued == {"difference"})
 
@@ -167,6 +241,13 @@ def _nearest(target: Traced, around: list[Traced]) -> list[Traced]:
     return sorted(sorted(around, key=distance)[:_NEAREST], key=_start)
 
 
+def _best_named(around: list[Traced], words: Terms) -> list[Traced]:
+    """Those that share the most words with the sentence, in their labels and their headings."""
+    shared = [len((_labels(each) | terms(each.quantity.heading)) & words) for each in around]
+    most = max(shared, default=0)
+    return [each for each, n in zip(around, shared, strict=True) if n == most > 0][:_NEAREST]
+
+
 def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) -> Iterator[Idea]:
     """The total of the figures that the text takes from one column, or a share of that."""
     columns: dict[object, dict[int, Traced]] = {}
@@ -183,14 +264,11 @@ def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) 
 def _choose(target: Traced, ideas: list[Idea], chance: float) -> Formula | None:
     if not ideas:
         return None
-    quantity = target.quantity
-    spans = [(float(span.low), float(span.high)) for span in quantity.spans]
-    size = abs(float(quantity.numeral.value)) or 1.0
-    slack = size * _SLACK
+    spans, size = target.bounds, abs(target.floats[0]) or 1.0
     found, rivals = None, set()
     for idea in ideas:
         results = idea.results()
-        if any(low - slack <= each <= high + slack for each in results for low, high in spans):
+        if any(low <= each <= high for each in results for low, high in spans):
             found = found or idea
         elif results and size / 2 < abs(results[1]) < size * 2:
             rivals.add(round(abs(results[1]) / size, 6))

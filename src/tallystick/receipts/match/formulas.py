@@ -3,13 +3,16 @@
 import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 from itertools import combinations, permutations
 from typing import Literal
 
+from tallystick.receipts.extract.numerals import CURRENCY_CODES
 from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import PERIODS
 from tallystick.receipts.match.traced import Formula, Traced
 
@@ -20,6 +23,7 @@ _LARGEST_COUNT = 1000
 _OPERATORS = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-"})
 _OPERATOR = re.compile(r"(?<![^\W\d])x(?!\w)|[×÷−–]")
 _BETWEEN = re.compile(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open>\(*)[^-+*/()=]*")
+_CURRENCY_SIGN = re.compile(rf"[$€£¥₹]|\b(?:{CURRENCY_CODES})\b")
 _ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
 
 
@@ -39,6 +43,10 @@ class Idea:
         except (ArithmeticError, ValueError):
             return []
 
+    def fits(self, target: Traced) -> bool:
+        results = self.results()
+        return any(low <= each <= high for each in results for low, high in target.bounds)
+
 
 def kind_of(number: Traced) -> Kind:
     """A count is a number that needed no source, such as the 3 of `3 months`."""
@@ -50,6 +58,8 @@ def kind_of(number: Traced) -> Kind:
 
 def ideas(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
     yield from pairs(target, numbers)
+    if "margin" in target.claim.near:
+        yield from margins(target, numbers)
     for kind in ("money", "percent", "plain"):
         like = tuple(each for each in numbers if kind_of(each) == kind)
         for first in range(len(like)):
@@ -95,6 +105,13 @@ def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
             yield Idea("difference", "100 - {0}", (a,), lambda x: 100 - x)
 
 
+def margins(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+    """What is left of an income after a cost, as a share of the income."""
+    for a, b in permutations(numbers, 2) if kind_of(target) == "percent" else ():
+        if kind_of(a) != "percent" and _can_add(a, b):
+            yield Idea("ratio", "({0} - {1}) / {0} * 100", (a, b), lambda x, y: (x - y) / x * 100)
+
+
 def with_one(target: Traced, one: Traced, others: Sequence[Traced]) -> Iterator[Idea]:
     """Those in which `one` comes first, as the part does in a share."""
     for other in others:
@@ -121,6 +138,20 @@ def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
             yield Idea("ratio", f"{{0}} / {n}", (each,), partial(operator.mul, 1 / n))
 
 
+def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+    """As in `35 minutes (2,080 seconds)`."""
+    for each in numbers if (mine := unit_of(target)) else ():
+        if mine and (theirs := unit_of(each)) and theirs[0] == mine[0] != "temperature":
+            template = f"{{0}} * {Decimal(theirs[1]):f} / {Decimal(mine[1]):f}"
+            work = partial(operator.mul, float(theirs[1]) / float(mine[1]))
+            yield Idea("ratio", template.replace("* 1 /", "/").removesuffix(" / 1"), (each,), work)
+
+
+def unit_of(number: Traced) -> tuple[str, str] | None:
+    word = re.match(r"\**[ -]?([^\W\d_]+)", number.quantity.after)
+    return unit_named(word[1]) if word else None
+
+
 def of_a_sum(target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]) -> Iterator[Idea]:
     """The share of a whole that some parts make up, and what they leave of it."""
     yield from list(totals(target, parts))[:1]
@@ -138,6 +169,37 @@ def of_a_sum(target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]
                     operands,
                     lambda *n: n[-1] - math.fsum(n[:-1]),
                 )
+
+
+def of_two_sums(
+    target: Traced, one: tuple[Traced, ...], other: tuple[Traced, ...]
+) -> Iterator[Idea]:
+    yield from list(totals(target, (*one, *other)))[:1]
+    one, other = sorted((one, other), key=lambda parts: -sum(each.floats[1] for each in parts))
+    fields, cut = _fields(len(one) + len(other)), len(one)
+    first, second = " + ".join(fields[:cut]), " + ".join(fields[cut:])
+    if kind_of(target) == "percent":
+        template = f"({second}) / ({first}) * 100"
+        yield Idea("ratio", template, (*one, *other), lambda *n: sum(n[cut:]) / sum(n[:cut]) * 100)
+    else:
+        template = f"({first}) - ({second})"
+        yield Idea("difference", template, (*one, *other), lambda *n: sum(n[:cut]) - sum(n[cut:]))
+
+
+def share_of_sum(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Idea]:
+    if kind_of(target) == "percent" != kind_of(part):
+        template = f"{{0}} / ({' + '.join(_fields(len(whole) + 1)[1:])}) * 100"
+        yield Idea("ratio", template, (part, *whole), lambda x, *n: x / math.fsum(n) * 100)
+
+
+def at_scales(ideas: Iterable[Idea], scales: set[int]) -> Iterator[Idea]:
+    """Each as it is, and also in full where its source counts in thousands, say."""
+    for idea in ideas:
+        yield idea
+        if idea.family in ("sum", "difference") and all(e.is_unquoted for e in idea.operands):
+            for factor in (10**scale for scale in scales):
+                work = partial(_times, factor, idea.work)
+                yield Idea(idea.family, f"({idea.template}) * {factor}", idea.operands, work)
 
 
 def totals(target: Traced, numbers: tuple[Traced, ...]) -> Iterator[Idea]:
@@ -183,6 +245,10 @@ def written(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:
     return formula if is_right and len(operands) > 1 else None
 
 
+def _times(factor: int, work: Callable[..., float], *numbers: float) -> float:
+    return work(*numbers) * factor
+
+
 def _stand_together(numbers: Sequence[Traced]) -> bool:
     """In one sentence, or in one list or table."""
     sentences = (each.claim.sentence for each in numbers)
@@ -201,7 +267,8 @@ def _can_add(one: Traced, other: Traced) -> bool:
     in_table = one.claim.is_cell or other.claim.is_cell
     is_bare_money = in_table and any(each.quantity.numeral.value % 1 for each in (one, other))
     if kinds == {"money", "plain"}:
-        return is_bare_money or one.is_unquoted or other.is_unquoted
+        is_headed = any(_CURRENCY_SIGN.search(each.quantity.heading) for each in (one, other))
+        return is_bare_money or is_headed or one.is_unquoted or other.is_unquoted
     if kinds == {"percent", "plain"}:
         # A gap between percentages is given in points.
         return one.is_unquoted or other.is_unquoted or "point" in one.claim.near
@@ -214,7 +281,8 @@ def _can_add(one: Traced, other: Traced) -> bool:
     is_count = any("." not in each.quantity.text for each in (one, other))
     is_mixed = is_count and any(each.value * 2 % 1 for each in (mine, theirs))
     is_large = max(mine.value, theirs.value) > _LARGEST_COUNT
-    return not is_mixed or (one.claim.is_cell and other.claim.is_cell) or is_large
+    is_tabled = (one.claim.is_cell and other.claim.is_cell) or other.is_unquoted
+    return not is_mixed or is_tabled or is_large
 
 
 def _fields(count: int) -> list[str]:

@@ -23,6 +23,7 @@ from tallystick.core.evidence import (
 from tallystick.documents.grid import column_letters
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.match.index import Index
 
 _FIGURE = re.compile(
@@ -211,6 +212,33 @@ class Grid:
         return found
 
     @cached_property
+    def result_rows(self) -> int:
+        """How many rows of a query's result it starts with."""
+        is_result = len(self.places) > 1 and isinstance(self.places[0][1], ResultRows)
+        return self.line_of(self.places[1][0]) if is_result else 0
+
+    @cached_property
+    def scales(self) -> set[int]:
+        """The powers of ten that its headings say it counts in."""
+        columns = getattr(self.places[0][1], "columns", ()) if self.places else ()
+        return self.index.scales | scales_named(" ".join(columns))
+
+    @cached_property
+    def _key_columns(self) -> set[int]:
+        """A query's columns of years, and its first ones if they hold small whole numbers."""
+        if (rows := self.result_rows) < 2:
+            return set()
+        columns = list(zip(*(line.split("\t") for line in self.lines[:rows]), strict=False))
+        keys = {at for at, cells in enumerate(columns) if all(map(_YEAR.fullmatch, cells))}
+        for at, cells in enumerate(columns[:-1]):
+            if not all(len(cell) < 3 and cell.isdigit() for cell in cells):
+                break
+            keys.add(at)
+            if len(set(zip(*columns[: at + 1], strict=True))) == rows:
+                break
+        return keys
+
+    @cached_property
     def _starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
@@ -245,7 +273,8 @@ class Grid:
             is_figure = _NUMERIC_CELL.fullmatch(cell) and not _DOTTED_DATE.match(cell)
             is_label = not (is_figure or _EMPTY_CELL.fullmatch(cell))
             is_year = len(labels) == indent and _YEAR.fullmatch(cell) and len(cell) < len(text)
-            labels.append(cell.strip(' "\r') if is_label or is_year else "")
+            is_key = isinstance(place, ResultRows) and len(labels) in self._key_columns
+            labels.append(cell.strip(' "\r') if is_label or is_year or is_key else "")
             figures.append((start, start + len(cell)) if is_figure else None)
             start += len(cell) + 1
         return Row(line, True, tuple(labels), tuple(figures))

@@ -3,32 +3,49 @@
 An answer may give a row's overspend and its percentage, and leave out the budget that it is of.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import combinations, islice
 
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Idea
-from tallystick.receipts.match.grid import Cell, Row
+from tallystick.receipts.match.grid import Cell, Grid, Row
+from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
 _MOST_COLUMNS = 8
 _MOST_ROWS = 12
+_MOST_NAMED_ROWS = 3
 _MOST_SOURCES = 6
 _LONGEST_SOURCE = 5000
+_INNER_SUM = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
 
 class Neighbours:
-    """`trace` gives the number for a claim that is known to come from a match."""
+    """`trace` gives the number for a claim that is known to come from a match.
 
-    def __init__(self, origins: Sequence[Origin], trace: Callable[[Claim, Match], Traced]) -> None:
-        short = (each for each in origins if len(each.index.text) <= _LONGEST_SOURCE)
+    `scales` are the powers of ten that the user says the figures are in.
+    """
+
+    def __init__(
+        self,
+        origins: Sequence[Origin],
+        operands: Operands,
+        scales: set[int],
+        trace: Callable[[Claim, Match], Traced],
+    ) -> None:
+        short = [each for each in origins if len(each.index.text) <= _LONGEST_SOURCE]
         self._origins = [each for each in short if each.kind != "calculation"][-_MOST_SOURCES:]
+        self._calculations = [each for each in short if each.calculated][-_MOST_ROWS:]
+        self._sources_of = operands.sources
+        self.scales = scales
         self._trace = trace
 
     def ideas(self, target: Traced, own: Sequence[Traced]) -> Iterator[Idea]:
@@ -42,10 +59,87 @@ class Neighbours:
             named = {
                 tuple(grid.lines_by_term.get(word, ())) for word in words if not word.isdigit()
             }
+            named |= {_named_together(grid, each) for each in (target.claim.near, _clause(target))}
             for lines in sorted(each for each in named if 0 < len(each) <= _MOST_ROWS):
                 for cells in _to_add(origin, [grid.row(line) for line in lines]):
                     parts = tuple(self._operands(target, origin, cells))
                     yield from islice(formulas.totals(target, parts), 1)
+
+    def totals(self, target: Traced) -> Iterator[Idea]:
+        """Of a result's whole column, or of a bracket in a calculation."""
+        for parts in (*self._columns(target), *self._inner_sums(target)):
+            yield from islice(formulas.totals(target, parts), 1)
+
+    def of_totals(self, target: Traced, own: Sequence[Traced]) -> Iterator[Idea]:
+        """The totals of two columns of a result, together or apart, and a share of one."""
+        columns = list(self._columns(target))
+        for one, other in combinations(columns, 2):
+            if one[0].origins == other[0].origins:
+                yield from formulas.of_two_sums(target, one, other)
+        for part in own:
+            for column in columns:
+                if part.match and part.match.cell and column[0].match:
+                    theirs = column[0].match.cell
+                    if theirs and (theirs.grid, theirs.column) == _column_key(part.match.cell):
+                        yield from formulas.share_of_sum(target, part, column)
+
+    def in_named_rows(self, target: Traced, nearest: Sequence[Traced]) -> Iterator[Idea]:
+        """Two cells of a row that its words name, or one of them as a share of a quoted figure."""
+        for origin in self._origins:
+            lines = [0] if origin.grid.result_rows == 1 else []
+            for words in (target.claim.near, _clause(target), target.claim.sentence.terms):
+                lines = lines or list(_named_together(origin.grid, words))
+            for line in lines if len(lines) <= _MOST_NAMED_ROWS else ():
+                cells = self._row(target, origin, line)
+                yield from formulas.at_scales(formulas.pairs(target, cells), self.scales)
+                for cell in cells if formulas.kind_of(target) == "percent" else ():
+                    wholes = [each for each in nearest if each.floats > cell.floats]
+                    ideas = formulas.with_one(target, cell, wholes)
+                    yield from (each for each in ideas if each.family == "ratio")
+
+    def single_results(self, target: Traced) -> Iterator[Traced]:
+        """The figures of each query that gave one row."""
+        for origin in self._origins:
+            yield from self._row(target, origin, 0) if origin.grid.result_rows == 1 else ()
+
+    def of_a_row(self, target: Traced, own: Sequence[Traced]) -> dict[object, Traced]:
+        """The cells behind one row of the answer's table, by their place in their own rows."""
+        found: dict[object, Traced] = {}
+        label = terms(f" {target.claim.sentence.label}")
+        for origin in self._origins:
+            quoted = (e.match.cell for e in own if e.match and e.match.origin is origin)
+            lines = _named_together(origin.grid, label)
+            if not 0 < len(lines) <= _MOST_NAMED_ROWS:
+                lines = tuple(sorted({cell.row.line for cell in quoted if cell}))
+            for at, line in enumerate(lines[:_MOST_NAMED_ROWS]):
+                cells = self._row(target, origin, line)
+                found |= {(origin, at, each.claim.column): each for each in cells}
+        return found
+
+    def _row(self, target: Traced, origin: Origin, line: int) -> list[Traced]:
+        row = origin.grid.row(line)
+        cells = (Cell(origin.grid, row, at) for at, span in enumerate(row.figures) if span)
+        return self._operands(target, origin, islice(cells, _MOST_COLUMNS))
+
+    def _columns(self, target: Traced) -> Iterator[tuple[Traced, ...]]:
+        for origin in self._origins:
+            if 1 < (count := origin.grid.result_rows) <= _MOST_ROWS:
+                for cells in _to_add(origin, [origin.grid.row(line) for line in range(count)]):
+                    if len(parts := self._operands(target, origin, cells)) > 1:
+                        yield tuple(parts)
+
+    def _inner_sums(self, target: Traced) -> Iterator[tuple[Traced, ...]]:
+        for calculation in self._calculations:
+            sources = {literal.text: source for literal, source in self._sources_of(calculation)}
+            for bracket in _INNER_SUM.findall(calculation.detail):
+                parts = []
+                for text in (texts := re.findall(r"[0-9.]+", bracket)):
+                    if source := sources.get(text):
+                        literal = operand(text)
+                        match = Match(source, next(source.find(literal)), literal, literal)
+                        parts.append(self._operand(target, 0, match))
+                if len(parts) == len(texts):
+                    yield tuple(parts)
 
     def _operands(self, target: Traced, origin: Origin, cells: Iterable[Cell]) -> list[Traced]:
         found = []
@@ -53,10 +147,34 @@ class Neighbours:
             numeral = cell.numeral
             if numeral and cell.row.labels[cell.column] != cell.text and not origin.echoes(numeral):
                 quantity = Quantity(cell.text, numeral, (shown(numeral.value),))
-                claim = Claim(quantity, target.claim.sentence, cell.column, "", "")
-                found.append(self._trace(claim, Match(origin, numeral, quantity, quantity)))
-                found[-1].is_unquoted = True
+                match = Match(origin, numeral, quantity, quantity)
+                found.append(self._operand(target, cell.column, match))
         return found
+
+    def _operand(self, target: Traced, column: int, match: Match) -> Traced:
+        number = self._trace(Claim(match.quantity, target.claim.sentence, column, "", ""), match)
+        number.is_unquoted = True
+        return number
+
+
+def _clause(target: Traced) -> Terms:
+    return terms(re.split(r"[,;:)\n]|\. ", target.quantity.before)[-1])
+
+
+def _column_key(cell: Cell) -> tuple[Grid, int]:
+    return cell.grid, cell.column
+
+
+def _named_together(grid: Grid, words: Terms) -> tuple[int, ...]:
+    """The rows that have a whole label in these words, as `Task 3` or `Sales and Support` do."""
+    lines = sorted(
+        {line for word in words - FILLER_WORDS for line in grid.lines_by_term.get(word, ())}
+    )
+    return tuple(
+        line
+        for line in lines
+        if any((own := terms(f" {label}")) and own <= words for label in grid.row(line).name)
+    )
 
 
 def _beside(cell: Cell) -> Iterator[Cell]:

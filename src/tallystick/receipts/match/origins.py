@@ -71,7 +71,7 @@ class Origin(Struct, eq=False, dict=True):
             words = find_spelled(quantity.text, quantity.after, self.index.text)
             if words and not any(words[0] in new for new, _ in self.own_words):
                 yield Numeral(*words.span(), quantity.numeral.value)
-            for scale in self.index.scales | scales:
+            for scale in self.grid.scales | scales:
                 if scaled := quantity.counted_in(scale):
                     yield from self.find(scaled)
         elif quantity.is_in_fraction and any(self._fraction.find(quantity)):

@@ -76,7 +76,7 @@ class Search:
     ) -> None:
         self._said = said
         self._operands = operands
-        self._scales = {
+        self.scales = {
             scale for each in said[:3] for scale in scales_spoken_of(each.index.text[:2000])
         }
         self._preferred = sorted(origins, key=lambda o: (_PREFERENCE.index(o.kind), -o.position))
@@ -94,7 +94,7 @@ class Search:
     def restated(self, quantity: Quantity) -> Iterator[Match]:
         """In words, at another scale, or in other units."""
         for origin in self._preferred:
-            for numeral in origin.find_restated(quantity, self._scales):
+            for numeral in origin.find_restated(quantity, self.scales):
                 if not self._operands.launders(origin, quantity):
                     yield Match(origin, numeral, quantity, quantity, len(origin.index.text))
         for conversion in conversions(quantity):

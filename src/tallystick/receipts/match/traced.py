@@ -13,6 +13,8 @@ from tallystick.receipts.match.operands import Basis
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
+_SLACK = 1e-9
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -67,6 +69,12 @@ class Traced:
     @cached_property
     def floats(self) -> tuple[float, float]:
         return float(self.quantity.numeral.value), float(self.value)
+
+    @cached_property
+    def bounds(self) -> list[tuple[float, float]]:
+        """The ranges that it may stand for, widened past the rounding of floats."""
+        slack = (abs(self.floats[0]) or 1.0) * _SLACK
+        return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
 
     def rests_on(self, other: "Traced") -> bool:
         operands = self.formula.operands if self.formula else ()

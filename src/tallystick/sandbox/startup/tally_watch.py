@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_RECORDS = 5000
+_FEW_COLUMNS = 5
 _logged: "list[str]" = []
 _seen: "set[str]" = set()
 _LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
@@ -95,6 +96,7 @@ def _watch_pandas() -> None:
         (pandas, "to_datetime", _check_coercion),
         (pandas, "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "merge", _check_merge),
+        (getattr(pandas, "DataFrame", None), "dropna", _check_dropna),
     ):
         function = getattr(owner, name, None)
         if function and function.__module__ != __name__:
@@ -124,6 +126,15 @@ def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
     is_lookup = len(args) == 2 and kwargs.get("how", "inner") in ("inner", "left")
     if is_lookup and len(result) > len(args[0]) >= len(args[1]):
         _log("repeat", f"{len(args[0])} became {len(result)}")
+
+
+def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """With no `subset`, a gap in any column of a wide table takes the whole row out."""
+    is_own_call = sys._getframe(2).f_code.co_filename.endswith(_SCRIPT)
+    if is_own_call and len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS:
+        kept, filled = len(result), int(args[0].notna().sum(axis=1).gt(1).sum())
+        if kept < filled * 0.99:
+            _log("drop", f"{filled - kept:,} of {filled:,}")
 
 
 def _swap_files(swaps: "dict[str, str]") -> None:

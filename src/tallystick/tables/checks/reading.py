@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import listed
-from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.columns.numbers import SOME_CREDITS
+from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
 
@@ -13,10 +14,12 @@ def reading_doubts(analysis: Analysis) -> Iterator[str]:
         for at, table in enumerate(view.tables):
             yield from (f"{table.name}: {warning}" for warning in table.warnings)
             for doubt, rows in table.doubtful_rows:
-                if _uses_rows(analysis, view, at, rows):
+                if not _picks_rows(analysis) and _uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
-            yield from column_doubts(view, column)
+            for doubt in column_doubts(view, column):
+                if SOME_CREDITS not in doubt or _uses_credits(analysis, view, column):
+                    yield doubt
 
 
 def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
@@ -29,6 +32,23 @@ def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
             f'{view.name}: column "{column.name}" holds {listed(sorted(column.types))} values in '
             "different files, so all were read as text"
         )
+
+
+def _picks_rows(analysis: Analysis) -> bool:
+    """A row that was asked for, and is shown with its label, misleads nobody."""
+    aggregates = aggregate_names(analysis.engine)
+    nodes = list(analysis.nodes())
+    has_filter = any(node.get("where_clause") for node in nodes)
+    return has_filter and not any(node.get("function_name") in aggregates for node in nodes)
+
+
+def _uses_credits(analysis: Analysis, view: View, column: ViewColumn) -> bool:
+    """A query that leaves the credits out has amounts of one sign only."""
+    return any(
+        not part.credit_rows or _uses_rows(analysis, view, at, part.credit_rows)
+        for at, part in column.parts.items()
+        if any(SOME_CREDITS in doubt for doubt in part.doubts)
+    )
 
 
 def _uses_rows(analysis: Analysis, view: View, table: int, rows: tuple[int, ...]) -> bool:

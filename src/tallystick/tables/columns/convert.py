@@ -55,9 +55,10 @@ def convert(
         if index in guessed:
             values.append(f"{_on(reading.quick, cell)} AS {value}")
             is_exact = _on(reading.is_exact, cell).replace("{value}", value)
+            # DuckDB may try the sides of an AND in any order, and CASE keeps the slow test last.
             unfit.append(
-                f"WHEN {cell} IS NOT NULL AND ({value} IS NULL OR NOT ({is_exact})) "
-                f"AND CASE WHEN {is_data} THEN {_unless_empty(cell)} IS NOT NULL END THEN {index}"
+                f"WHEN CASE WHEN {value} IS NOT NULL AND {is_exact} THEN false "
+                f"WHEN {is_data} THEN {_unless_empty(cell)} IS NOT NULL END THEN {index}"
             )
             continue
         parsed = _on(reading.value, cell)
@@ -79,7 +80,8 @@ def convert(
         f"SET threads = {max(1, (os.cpu_count() or 1) // 2)}; "
         f"COPY (SELECT {', '.join([others, *outputs])} "
         f"FROM (SELECT {', '.join(['*', *values])} FROM ({source}))) TO {literal(path)} "
-        "(FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 1000); RESET threads"
+        "(FORMAT parquet, PARQUET_VERSION v2, COMPRESSION uncompressed, "
+        "DICTIONARY_SIZE_LIMIT 1000); RESET threads"
     )
     return Converted(path, *_counts(engine, str(path), readings, guessed))
 

@@ -13,6 +13,8 @@ from tallystick.tables.sql.quoting import literal, literals
 
 Mark = Literal[".", ","]
 
+SOME_CREDITS = "marks only some amounts as credits"
+
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
 # Up to this many digits, DuckDB keeps a decimal in 64 bits, which is several times faster.
@@ -94,11 +96,11 @@ def _label_doubts(shapes: list[Shape], units: list[str]) -> list[str]:
     elif units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
         example = quoted(bare[0].example.lstrip(NATIVE))
         doubts.append(f"mixes percentages with plain numbers, such as {example}")
-    marked = [s for s in shapes if re.search(r"^\D*\+|[Cc][Rr]\.?$", s.example)]
+    marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
     if marked and unsigned and not any(re.search(_NEGATIVE, s.example) for s in shapes):
         doubts.append(
-            f"marks only some amounts as credits, such as {quoted(marked[0].example)}, so the "
+            f"{SOME_CREDITS}, such as {quoted(marked[0].example)}, so the "
             "others may be debits. All were read as positive"
         )
     return doubts
@@ -146,8 +148,15 @@ def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
     """A cast also takes `007`, `0x1F` and too many decimals, so its result has to be checked."""
     scales = {len(shape.example.partition(".")[2]) for shape in shapes}
     if scales == {scale}:
-        return "CAST({value} AS VARCHAR) = {cell}"
-    return rf"regexp_full_match({{cell}}, '-?(?:0|[1-9]\d*)(?:\.\d{{0,{scale}}})?')"
+        in_full = "CAST({value} AS VARCHAR) = {cell}"
+    else:
+        in_full = rf"regexp_full_match({{cell}}, '-?(?:0|[1-9]\d*)(?:\.\d{{0,{scale}}})?')"
+    # A cell that is no longer than its value would be written has no digit to lose, and that is
+    # quicker to test. `least` has the least such value for each length.
+    least = [1] * (scale + bool(scale)) + [10**power for power in range(15)]
+    is_short = f"{{cell}} >= '1' AND {{value}} >= {least}[strlen({{cell}})]"
+    is_short += " AND NOT contains({cell}, '_')" * bool(scale)
+    return f"CASE WHEN {is_short} THEN true ELSE {in_full} END"
 
 
 def _currency(text: str) -> str:

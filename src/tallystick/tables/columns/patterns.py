@@ -20,6 +20,9 @@ EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
 GAP_MARKERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
 """What stands where a value is unknown or failed. It says nothing of the column's type."""
 
+CREDIT = r"^\D*\+|[Cc][Rr]\.?$"
+"""An amount that is marked as money coming in."""
+
 CURRENCY_CODES = frozenset(
     "AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP ETH EUR GBP GHS HKD HRK HUF "  # noqa: SIM905
     "IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR "

@@ -30,6 +30,7 @@ from tallystick.tables.table import RawTable, Table
 
 _IS_DATA = "odd IS NULL OR odd = 'wide'"
 _MAX_LISTED_ROWS = 1000
+_MAX_LINE_BYTES = MAX_CELL_CHARS // 8
 
 
 def read(source: Source) -> Table:
@@ -88,17 +89,15 @@ def _cells_sql(
     file = (
         f"read_csv({literal(text.path)}, auto_detect = false, header = false, skip = {skipped}, "
         f"delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{fields}}}, "
-        f"null_padding = true, strict_mode = false, max_line_size = {MAX_CELL_CHARS // 8}, "
-        "hive_partitioning = false, compression = 'none'"
+        f"null_padding = true, strict_mode = false, max_line_size = {_MAX_LINE_BYTES}, "
+        f"buffer_size = {2 * _MAX_LINE_BYTES}, hive_partitioning = false, compression = 'none'"
         f"{', parallel = false' if text.has_quotes else ''})"
     )
     cases = " ".join(f"WHEN {_is_row(row)} THEN 'aside'" for row in others)
-    named = ", ".join(f"f{at}" for at in section.columns)
-    unnamed = ", ".join(f"f{at}" for at in range(width + 1) if at not in section.columns)
-    odd = (
-        f"CASE WHEN coalesce({unnamed}) IS NOT NULL AND coalesce({named}) IS NOT NULL THEN 'wide' "
-        f"WHEN coalesce({named}) IS NULL THEN 'blank' {cases} END"
-    )
+    is_blank = " AND ".join(f"f{at} IS NULL" for at in section.columns)
+    unnamed = (at for at in range(width + 1) if at not in section.columns)
+    is_wide = " OR ".join(f"f{at} IS NOT NULL" for at in unnamed)
+    odd = f"CASE WHEN {is_blank} THEN 'blank' WHEN {is_wide} THEN 'wide' {cases} END"
     cell = "f{}"
     if AS_FORMULA.search(text.head):
         cell = rf"regexp_replace({cell}, '^{AS_FORMULA.pattern}$', '\1')"

@@ -5,6 +5,8 @@ import shutil
 from dataclasses import dataclass
 from typing import BinaryIO
 
+import stringzilla
+
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.formats.source import Source
 from tallystick.tables.formats.text_notes import NOT_TEXT
@@ -65,8 +67,8 @@ def _survey(source: Source, file: BinaryIO) -> tuple[int, int, bool, bytes]:
     file.seek(0)
     while chunk := file.read(CHUNK_BYTES):
         source.engine.check()
-        lines += chunk.count(b"\n")
-        returns += chunk.count(b"\r") if b"\r" in chunk else 0
+        lines += stringzilla.count(chunk, b"\n")
+        returns += stringzilla.count(chunk, b"\r") if b"\r" in chunk else 0
         has_quotes = has_quotes or b'"' in chunk
         if not first_foreign and (not chunk.isascii() or b"\0" in chunk[:1024]):
             rest = file.readline(CHUNK_BYTES)

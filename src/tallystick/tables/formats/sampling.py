@@ -14,6 +14,9 @@ from tallystick.tables.formats.source import Source
 from tallystick.tables.table import Habits, RawTable
 
 SAMPLE_ROWS = 2000
+_ROW_GROUP = 122_880
+_PLACES = 8
+_ROWS_AT_A_PLACE = 25
 
 
 def type_from_sample(
@@ -67,8 +70,17 @@ def _values_further_down(
     found = {index for index in texts if is_blank[index] and converted.filled[index]}
     if texts:
         cells = ", ".join(f"v{index} AS c{index}" for index in texts)
-        step = max(1, converted.rows // (SAMPLE_ROWS // 10))
-        spread = f"SELECT {cells} FROM {converted.source} WHERE file_row_number % {step} = 0"
+        spread = f"SELECT {cells} FROM {converted.source} WHERE {_spread_rows(converted.rows)}"
         later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.habits)
         found.update(index for index in texts if later[index].type != "text")
     return found
+
+
+def _spread_rows(count: int) -> str:
+    """SQL that picks rows from all over. DuckDB can skip to the start of a row group."""
+    groups = range(0, count, _ROW_GROUP)
+    if len(groups) < _PLACES:
+        return f"file_row_number % {max(1, count // (_PLACES * _ROWS_AT_A_PLACE))} = 0"
+    starts = (groups[at * (len(groups) - 1) // (_PLACES - 1)] for at in range(_PLACES))
+    rows = (start + at for start in starts for at in range(_ROWS_AT_A_PLACE))
+    return f"file_row_number IN ({', '.join(map(str, rows))})"

@@ -16,6 +16,7 @@ _CERTAIN = 5
 _POSSIBLE = 3
 # A total may close this many levels of subtotals.
 _MAX_STARTS = 12
+_FEWEST_PARTS = 5
 _STORED_PRECISION = Decimal("1e-12")
 _ZERO = Decimal(0)
 
@@ -76,7 +77,22 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
                 certain[finding.item.row] = finding
             else:
                 doubtful.setdefault(finding.item.row, finding)
+    for item in (items[0], items[-1]):
+        if _is_above_all(item, items):
+            doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     return [finding for _, finding in sorted((doubtful | certain).items())]
+
+
+def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
+    """In a statistical table, `Total, all industries` heads groups that hold their own parts."""
+    word = TOTAL.match(item.text)
+    if not (word and item.text[word.end() :].startswith(", ") and len(items) > _FEWEST_PARTS):
+        return False
+    others = [each for each in items if each is not item and not each.is_block]
+    return any(
+        number and all(number > (each.numbers[at] or 0) > -1 for each in others)
+        for at, number in enumerate(item.numbers)
+    )
 
 
 def _scan(

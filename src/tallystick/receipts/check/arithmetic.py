@@ -1,0 +1,92 @@
+"""Arithmetic in the answer that is right in itself, but doesn't give what it is said to give."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tallystick.receipts.extract.quantities import operand
+from tallystick.receipts.extract.query_text import expression_of, limit_of
+from tallystick.receipts.extract.spelled import counts_in_words
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import INCLUDED, MEAN_WORDS, PARTIAL, THESE
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.traced import Traced
+
+_SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
+_MEAN = re.compile(rf"\({_SUM.pattern}\) / [0-9]+")
+_MOST_LINES = 200
+
+
+def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+    for number in numbers:
+        if not number.formula:
+            continue
+        parts = number.formula.operands
+        cells = [each.match.cell for each in parts if each.match and each.match.cell]
+        reason = None
+        if _SUM.fullmatch(number.formula.template):
+            reason = _marked_as_included(number) or _already_in_the_total(parts, cells)
+            if _are_one_column(parts, cells):
+                sql = parts[0].origins[0].detail
+                reason = reason or sum_of_distinct_counts(sql, cells[0])
+                reason = reason or _of_the_top_rows(number, parts)
+        elif _MEAN.fullmatch(number.formula.template) and _are_one_column(parts, cells):
+            reason = mean_of_means(cells)
+        if reason:
+            yield number, reason
+
+
+def mean_of_means(cells: Sequence[Cell]) -> str | None:
+    """The cells are of one column, and their plain mean was taken."""
+    first = cells[0]
+    for column in range(len(first.row.figures)) if terms(first.key) & MEAN_WORDS else ():
+        sizes = {Cell(each.grid, each.row, column).text for each in cells}
+        is_count = all(map(str.isdigit, sizes)) and not first.row.labels[column]
+        if column != first.column and len(sizes) > 1 and is_count:
+            return f'it is a plain mean of "{first.key}", over groups of different sizes'
+    return None
+
+
+def sum_of_distinct_counts(sql: str, cell: Cell) -> str | None:
+    """It is one of the cells of a column that were added up."""
+    if counted := re.match(r"(?i)count\(\s*distinct\s+(.+)\)", expression_of(sql, cell.heading)):
+        return f"it adds up counts of different {counted[1]}, and one may be in several rows"
+    return None
+
+
+def _are_one_column(parts: Sequence[Traced], cells: Sequence[Cell]) -> bool:
+    return len(cells) == len(parts) and len({(each.grid, each.column) for each in cells}) == 1
+
+
+def _marked_as_included(total: Traced) -> str | None:
+    for part in total.leaves[1:]:
+        label = part.match.cell.row.name[:1] if part.match and part.match.cell else ()
+        if label and re.match(rf"(?i)(?:{INCLUDED})\b", label[0]):
+            return f'it adds {part.quantity.text}, which the source gives as "{label[0]}"'
+    return None
+
+
+def _already_in_the_total(parts: Sequence[Traced], cells: Sequence[Cell]) -> str | None:
+    """One term is the other plus a third figure of their source, to at least four digits."""
+    if len(cells) != 2 or len(parts) != 2 or cells[0].grid is not cells[1].grid:
+        return None
+    part, whole = sorted(parts, key=lambda each: each.value)
+    rest, index = whole.value - part.value, cells[0].grid.index
+    is_telling = len(whole.value.normalize().as_tuple().digits) > 3 and 0 < part.value != rest
+    is_short = len(cells[0].grid.lines) <= _MOST_LINES
+    if is_telling and is_short and any(e.value == rest for e in index.find(operand(str(rest)))):
+        return f"{whole.quantity.text} already includes {part.quantity.text}, with {rest:,}"
+    return None
+
+
+def _of_the_top_rows(total: Traced, parts: Sequence[Traced]) -> str | None:
+    """The query's LIMIT may have cut rows off, and the sum is simply called a total."""
+    assert parts[0].match
+    origin, claim = parts[0].match.origin, total.claim
+    if limit_of(origin.detail) != origin.grid.result_rows or claim.sentence.block.kind != "prose":
+        return None
+    words = claim.sentence.text
+    if re.search(rf"(?i)\b(?:{PARTIAL}|{THESE})\b", words) or any(counts_in_words(words)):
+        return None
+    if re.search(r"(?i)\b(?:total|overall|all)\b", f"{claim.left} {claim.right}"):
+        return f"it is the sum of the {len(parts)} rows that the query's LIMIT let through"
+    return None

@@ -1,0 +1,103 @@
+"""Words that put two figures the other way round than their sources, or the answer's own table."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tallystick.receipts.check.direction import direction_of
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import LESS, MONTHS, MORE
+from tallystick.receipts.match.traced import Traced
+
+Finding = tuple[Traced, str]
+
+_DIFFERENCES = ("{0} - {1}", "({0} - {1}) / {1} * 100")
+_MOST_CELLS = 200
+
+
+def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    for number in numbers:
+        if number.formula and number.formula.template in _DIFFERENCES:
+            smaller, larger = sorted(number.formula.operands, key=lambda each: each.value)
+            if smaller.value > 0 and number.quantity.numeral.value > 0:
+                reason = _wrong_order(number, smaller, larger) or _against_time(
+                    number, smaller, larger
+                )
+                yield from [(number, reason)] if reason else ()
+
+
+def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """The prose gives two rows' figures, each under the other's label."""
+    cells = [each for each in numbers if each.claim.sentence.label and each.number.source]
+    prose = [each for each in numbers if each.claim.sentence.block.kind == "prose"]
+    swaps = {}
+    for number in prose[:_MOST_CELLS] if len(cells) <= _MOST_CELLS else ():
+        same = [each for each in cells if each.quantity.text == number.quantity.text]
+        if len(same) != 1:
+            continue
+        own, words = same[0], terms(f" {number.claim.left}")
+        for other in cells:
+            is_named = _row_words(other) & words and not _row_words(own) & words
+            if is_named and _column(other) == _column(own):
+                swaps[own, other] = number
+    for (own, other), number in swaps.items():
+        if (other, own) in swaps:
+            yield number, f'the answer also gives it for "{own.claim.sentence.label}"'
+
+
+def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
+    """As in `North took 50 more than South`, where North's figure is the smaller."""
+    claim = number.claim
+    said = re.match(
+        rf"(?i)\W*(?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)", claim.right
+    )
+    if not said:
+        return None
+    first, second = (larger, smaller) if said["more"] else (smaller, larger)
+    mine, theirs = _name(first) - _name(second), _name(second) - _name(first)
+    before, after = terms(f" {claim.left}"), terms(said["rest"])
+    if theirs & before and mine & after and not (mine & before or theirs & after):
+        return f"it is the other way round: {second.quantity.text} against {first.quantity.text}"
+    return None
+
+
+def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None:
+    """It is called a fall, while the larger figure is of the later year or month."""
+    direction = direction_of(number.claim)
+    is_comparison = re.search(
+        r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b",
+        f"{number.claim.left} {number.claim.right}",
+    )
+    one, other = _time(smaller), _time(larger)
+    if is_comparison or not (
+        direction and one and other and len(one) == len(other) and one != other
+    ):
+        return None
+    if (one < other) == (direction > 0):
+        return None
+    first, last = (smaller, larger) if one < other else (larger, smaller)
+    change = "rise" if one < other else "fall"
+    return f"from {first.quantity.text} to {last.quantity.text} is a {change}"
+
+
+def _name(number: Traced) -> Terms:
+    """The words of its place in its source, and those of its row in the answer."""
+    cell = number.match and number.match.cell
+    found = (cell.row.terms | terms(cell.heading)) if cell else frozenset()
+    return found | terms(f" {number.claim.sentence.label}") - {"the", "of"}
+
+
+def _time(number: Traced) -> tuple[int, ...]:
+    words = _name(number)
+    years = [int(word) for word in words if re.fullmatch(r"(?:19|20)[0-9]{2}", word)]
+    months = [at for at, month in enumerate(MONTHS) if month in words]
+    # December may be last year's, so months alone count only where neither is the last.
+    is_clear = len(years) == 1 or (not years and months != [11])
+    return (*years, *months) if is_clear and len(months) < 2 else ()
+
+
+def _row_words(cell: Traced) -> Terms:
+    return terms(f" {cell.claim.sentence.label}") - {"the", "of", "and", "a"}
+
+
+def _column(cell: Traced) -> tuple[object, int]:
+    return cell.claim.sentence.block, cell.claim.column

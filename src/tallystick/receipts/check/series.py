@@ -1,0 +1,58 @@
+"""A figure from one file of a series, such as `hours_w13.csv`, when another was asked for."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from tallystick.core.evidence import FolderEntry
+from tallystick.core.files import is_code
+from tallystick.core.messages import FinishedCall
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import MONTHS
+from tallystick.receipts.match.origins import Origin
+
+_BEFORE_DIGITS = re.compile(r"(?<=[^\W\d])(?=[0-9])")
+
+
+class Series:
+    """Only the files that the run saw are known, in a listing or as a source."""
+
+    def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
+        self._goal = goal
+        self._calls = calls
+
+    def wrong_file(self, origin: Origin, claim: Claim) -> str | None:
+        files = origin.evidence.files if origin.evidence else ()
+        used = [each.path for each in files if not is_code(each.path)]
+        for path in used if len(self._known) > 1 else ():
+            series, own = _series_and_place(path)
+            if own and own.isdisjoint(self._asked | _words(claim.sentence.text)):
+                for other, (theirs, place) in self._known.items():
+                    is_meant = place - own and place - own <= self._asked
+                    if theirs == series and is_meant and other not in used:
+                        return f"it is from {path}, while the request names what {other} is for"
+        return None
+
+    @cached_property
+    def _asked(self) -> Terms:
+        return _words(self._goal)
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[Terms, Terms]]:
+        evidence = [each for done in self._calls for each in done.outcome.evidence or ()]
+        places = (span.place for each in evidence for span in each.spans)
+        paths = {place.path for place in places if isinstance(place, FolderEntry)}
+        paths |= {file.path for each in evidence for file in each.files}
+        return {path: _series_and_place(path) for path in sorted(paths)}
+
+
+def _words(text: str) -> Terms:
+    return terms(_BEFORE_DIGITS.sub(" ", text))
+
+
+def _series_and_place(path: str) -> tuple[Terms, Terms]:
+    """The words that a series' files share, and the numbers or months that set one apart."""
+    words = _words(path)
+    place = frozenset(word for word in words if word.isdigit() or word in MONTHS)
+    return words - place, place

@@ -1,0 +1,292 @@
+"""Right figures that are put to a wrong use get a sign, and their right use gets none."""
+
+import json
+
+import pytest
+
+from tallystick.core.function_tool import tool
+from tallystick.testing import ScriptedModel, call
+from tests.driving import run_goal
+from tests.receipts.test_checks import confined, query, read, script, signs
+
+FILES = {
+    "farms.csv": """farm,year,crop,buyer,tonnes,rain,income,cost,depth_cm
+Ash,2023,oats,Ann,410,61.5,5210.40,3105.10,14.5
+Ash,2024,rye,Bob,388,72.5,4980.15,3320.60,15.5
+Birch,2023,oats,Ann,275,55.0,3412.75,2011.35,21.0
+Birch,2024,oats,Cy,301,58.5,3890.20,2240.80,19.0
+Cedar,2023,rye,Bob,122,80.5,1544.90,1210.45,11.5
+Cedar,2024,rye,Ann,149,77.0,1873.35,1305.25,12.5
+Cedar,2024,oats,Cy,37,66.0,402.10,377.95,13.0
+""",
+    "net.csv": "month,net\nMay,-412.35\nJune,187.20\nJuly,-95.10\n",
+    "ages.csv": "band,rate\n18 - 29,41.7\n30 - 49,58.2\n50+,66.9\n",
+    "fx.csv": "month,sek_per_eur,sek_per_usd\n2024-06,11.37,10.52\n",
+    "till.txt": "cleared 8,412.60\nwaiting 355.25\nall takings 8,767.85\n",
+    "vat.txt": "Goods 1,240.00\nDelivery 35.50\nof which VAT 212.58\n",
+    "hours_w12.csv": "name,hours\nAnn,37.25\n",
+    "hours_w13.csv": "name,hours\nAnn,41.75\n",
+    "gaps.csv": "a,b,c,d,note,paid\n1,1,1,1,late,10.25\n2,1,1,1,,99.50\n3,1,1,1,,7.10\n",
+}
+DESCRIBED = call("describe_table", file_path="farms.csv")
+BY_FARM = query(
+    "SELECT farm, sum(tonnes) AS tonnes, sum(income) AS income, sum(cost) AS cost "
+    "FROM 'farms.csv' GROUP BY 1 ORDER BY 1"
+)
+BY_YEAR = query("SELECT year, sum(tonnes) AS tonnes FROM 'farms.csv' GROUP BY 1 ORDER BY 1")
+TOP = query("SELECT farm, sum(income) AS i FROM 'farms.csv' GROUP BY 1 ORDER BY 2 DESC LIMIT 2")
+MEANS = query("SELECT farm, count(*), avg(rain) AS mean FROM 'farms.csv' GROUP BY 1 ORDER BY 1")
+LEADERS = "1. Ash: 10,190.55\n2. Birch: 7,302.95\n\n"
+TONNES = "| Farm | Tonnes |\n|---|---|\n| Ash | 798 |\n| Birch | 576 |\n| Cedar | 308 |\n\n"
+
+
+def calculate(expression):
+    return call("calculator", expression=expression)
+
+
+def table(heading, *cells):
+    rows = (
+        f"| {farm} | {cell} |" for farm, cell in zip(("Ash", "Birch", "Cedar"), cells, strict=True)
+    )
+    return "\n".join([f"| Farm | {heading} |", "|---|---|", *rows])
+
+
+@pytest.fixture
+def signs_of(folder):
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+
+    async def run(*replies, goal="Look into it.", **options):
+        model = ScriptedModel(*replies)
+        return signs(await run_goal(folder, model, goal, numbers="flag", **options))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("calls", "right", "wrong", "figure", "reason"),
+    [
+        (
+            [BY_FARM],
+            "Ash grew 798 and Birch 576. So Ash grew 222 more than Birch.",
+            "Ash grew 798 and Birch 576. So Birch grew 222 more than Ash.",
+            "222",
+            "the other way round",
+        ),
+        (
+            [BY_YEAR],
+            "It was 807 in 2023 and 875 in 2024, and so rose by 68.",
+            "It was 807 in 2023 and 875 in 2024, and so fell by 68.",
+            "68",
+            "is a rise",
+        ),
+        (
+            [read("net.csv")],
+            "It fell by 412.35 in May and rose by 187.20 in June.",
+            "It fell by 412.35 in May and by 187.20 in June.",
+            "187.20",
+            "which is a rise",
+        ),
+        (
+            [BY_FARM],
+            "Ash's 798 is 159% higher than Cedar's 308.",
+            "Ash's 798 is 259% higher than Cedar's 308.",
+            "259%",
+            "",
+        ),
+        (
+            [BY_FARM],
+            "Cedar had income of 3,820.35 and a cost of 2,893.65, so a margin of 24.3%.",
+            "Cedar had income of 3,820.35 and a cost of 2,893.65, so a margin of 32.0%.",
+            "32.0%",
+            "",
+        ),
+        (
+            [read("ages.csv")],
+            "- 18 - 29: 41.7\n- 30 - 49: 58.2",
+            "- 18 - 29: 58.2\n- 30 - 49: 41.7",
+            "58.2",
+            "30 - 49",
+        ),
+        (
+            [TOP],
+            LEADERS + "Together they took 17,493.50.",
+            LEADERS + "The county's total is 17,493.50.",
+            "17,493.50",
+            "LIMIT",
+        ),
+        (
+            [read("till.txt")],
+            "Cleared 8,412.60 and waiting 355.25 make 8,767.85.",
+            "All takings of 8,767.85 and the waiting 355.25 make 9,123.10.",
+            "9,123.10",
+            "already includes 355.25",
+        ),
+        (
+            [read("vat.txt")],
+            "Goods 1,240.00 and delivery 35.50 total 1,275.50.",
+            "Goods 1,240.00, delivery 35.50 and VAT 212.58 total 1,488.08.",
+            "1,488.08",
+            "of which",
+        ),
+        (
+            [MEANS],
+            "Ash had 67.0, Birch 56.75 and Cedar 74.5.",
+            "Ash had 67.0, Birch 56.75 and Cedar 74.5, an average of 66.08.",
+            "66.08",
+            "groups of different sizes",
+        ),
+        (
+            [BY_FARM, calculate("798 + 576 + 9")],
+            "Both: 798 + 576 = 1,374.",
+            "Both: 798 + 576 = 1,383.",
+            "1,383",
+            "come to 1,374",
+        ),
+        (
+            [query("SELECT round(avg(depth_cm), 1) AS usual FROM 'farms.csv'")],
+            "It is 15.3 cm deep.",
+            "It is 15.3 inches deep.",
+            "15.3",
+            '"cm"',
+        ),
+        (
+            [query("SELECT corr(rain, tonnes) AS link FROM 'farms.csv'")],
+            "The correlation is -0.41.",
+            "Rain explains -41% of the variance.",
+            "-41%",
+            "its square",
+        ),
+        (
+            [calculate("798 * 2.5"), calculate("576 * 2.5"), BY_FARM],
+            "Pay Ash 1,995 and Birch 1,440.\n\n- Ash: 1,995\n- Birch: 1,440",
+            "Pay Ash 1,440 and Birch 1,995.\n\n- Ash: 1,995\n- Birch: 1,440",
+            "1,440",
+            "",
+        ),
+    ],
+)
+async def test_the_words_must_fit_the_figures(signs_of, calls, right, wrong, figure, reason):
+    goal = "Look into it. We pay 2.5 a tonne, for 798 and 576, and have 9 more."
+    goal = goal if calls[0].name == "calculator" or calls[-1].name == "calculator" else "Look."
+    assert await signs_of(*calls, right, goal=goal) == {}
+    assert reason in (await signs_of(*calls, wrong, goal=goal))[figure][1]
+
+
+@pytest.mark.parametrize(
+    ("expression", "figure", "reason"),
+    [
+        ("5000 / 11.37", "€439.75", None),
+        ("5000 * 11.37", "€56,850", "the price of one EUR"),
+        ("5000 / 10.52", "€475.29", "between SEK and USD"),
+        ("5000 / 11.37", "439.75 SEK", "a price in SEK"),
+    ],
+)
+async def test_a_rate_goes_one_way(signs_of, expression, figure, reason):
+    found = await signs_of(read("fx.csv"), calculate(expression), figure, goal="Convert 5000.")
+    assert [reason in words for _, words in found.values()] == [True] * bool(reason)
+
+
+@pytest.mark.parametrize(
+    ("goal", "right", "wrong", "answer", "reason"),
+    [
+        (
+            "What was the harvest in 2024?",
+            ("sum(tonnes) FROM 'farms.csv' WHERE year = 2024", "875"),
+            ("sum(tonnes) FROM 'farms.csv'", "1,682"),
+            "In 2024 it was {}.",
+            "it has 2023 too",
+        ),
+        (
+            "What was the income?",
+            ("sum(income) AS v FROM 'farms.csv'", "21,313.85"),
+            ("sum(cost) AS v FROM 'farms.csv'", "13,571.50"),
+            "The income was {}.",
+            'from "cost"',
+        ),
+    ],
+)
+async def test_a_query_must_take_what_was_asked_for(signs_of, goal, right, wrong, answer, reason):
+    async def run(sql, figure):
+        return await signs_of(DESCRIBED, query(f"SELECT {sql}"), answer.format(figure), goal=goal)
+
+    assert await run(*right) == {}
+    assert reason in (await run(*wrong))[wrong[1]][1]
+
+
+async def test_counts_of_different_ones_do_not_add_up(signs_of):
+    async def run(count):
+        sql = f"SELECT i % 2 AS half, {count} AS n FROM range(251) t(i) GROUP BY 1 ORDER BY 1"
+        return await signs_of(query(sql), "One half had 126 and one 125, so 251 in total.")
+
+    assert await run("count(*)") == {}
+    assert "one may be in several rows" in (await run("count(DISTINCT i // 2)"))["251"][1]
+
+
+async def test_a_file_of_a_series_must_be_the_one_asked_for(signs_of):
+    calls = call("get_files_info"), query("SELECT hours FROM 'hours_w12.csv'")
+    assert await signs_of(*calls, "Ann did 37.25.", goal="Her hours in week 12?") == {}
+    found = await signs_of(*calls, "Ann did 37.25.", goal="Her hours in week 13?")
+    assert "hours_w13.csv" in found["37.25"][1]
+
+
+async def test_a_cell_from_another_column_than_its_neighbours_is_doubted(signs_of):
+    found = await signs_of(BY_FARM, table("Umsatz", "10,190.55", "4,252.15", "3,820.35"))
+    assert list(found) == ["4,252.15"] and "7302.95" in found["4,252.15"][1]
+
+
+@confined
+async def test_a_bare_dropna_on_a_wide_table_is_a_doubt(signs_of):
+    code = "import pandas\nprint(pandas.read_csv('gaps.csv').dropna({}).paid.sum())"
+    assert await signs_of(*script(code.format("subset=['paid']")), "It is 116.85.") == {}
+    found = await signs_of(*script(code.format(""), "b.py"), "It is 10.25.")
+    assert "left out 2 of 3 rows" in found["10.25"][1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "wrong"),
+    [
+        ("- Train RE204\n  - Fare: $61", []),
+        ("- Train RE117\n  - Fare: $61", ["$61"]),
+        ("RE117 is $48 and RE204 $61.", []),
+    ],
+)
+async def test_a_figure_belongs_to_its_own_record(signs_of, answer, wrong):
+    @tool("read")
+    def trains() -> str:
+        """The timetable."""
+        return json.dumps([{"id": "RE117", "price": 48}, {"id": "RE204", "price": 61}])
+
+    assert list(await signs_of(call("trains"), answer, tools=[trains])) == wrong
+
+
+class TestFiguresThatTheAnswerLeavesOut:
+    @pytest.mark.parametrize(
+        "answer",
+        [
+            table("Kept", "37%", "42%", "24%"),
+            table("Left over", "3,764.85", "3,050.80", "926.70"),
+            "They spent 13,571.50.",
+            "In all, 7,742.35 was left.",
+            TONNES + "Ash grew 2.6 times as much as the smallest.",
+            TONNES + "Birch's costs were 58.2% of its income.",
+            "| Farm | Tonnes, at 2 a bag |\n|---|---|\n| Ash | 798 |\n| Birch | 576 |\n"
+            "| Cedar | 308 |\n| Total | 1,682 |",
+        ],
+    )
+    async def test_they_may_be_worked_with(self, signs_of, answer):
+        assert await signs_of(BY_FARM, answer, goal="It is 2 a bag.") == {}
+
+    async def test_a_slip_stands_out_from_its_column(self, signs_of):
+        found = await signs_of(BY_FARM, table("Left over", "3,764.85", "3,500.80", "926.70"))
+        assert list(found) == ["3,500.80"]
+
+    async def test_the_request_may_give_their_scale(self, signs_of):
+        answer = "Ash grew 79,800,000 and Birch 57,600,000."
+        assert await signs_of(BY_FARM, answer, goal="Tonnes are in 100,000s.") == {}
+        assert len(await signs_of(BY_FARM, answer, goal="Tonnes are in 10,000s.")) == 2
+
+    async def test_an_operand_that_the_answer_derives_is_no_assumption(self, signs_of):
+        calls = BY_FARM, calculate("1682 / 12")
+        assert await signs_of(*calls, TONNES + "The total of 1,682 is 140.17 a month.") == {}
+        assert "assumes 1682" in (await signs_of(*calls, "It is 140.17 a month."))["140.17"][1]
