@@ -1,6 +1,8 @@
 """Right figures that are put to a wrong use get a sign, and their right use gets none."""
 
 import json
+from contextlib import chdir, redirect_stdout
+from io import StringIO
 
 import pytest
 
@@ -214,13 +216,16 @@ async def test_a_query_must_take_what_was_asked_for(signs_of, goal, right, wrong
     assert reason in (await run(*wrong))[wrong[1]][1]
 
 
-async def test_counts_of_different_ones_do_not_add_up(signs_of):
-    async def run(count):
-        sql = f"SELECT i % 2 AS half, {count} AS n FROM range(251) t(i) GROUP BY 1 ORDER BY 1"
-        return await signs_of(query(sql), "One half had 126 and one 125, so 251 in total.")
+async def test_counts_of_different_ones_do_not_add_up(signs_of, folder):
+    visits = (f"{'Ely' if n % 2 else 'Rye'},c{n // 2}\n" for n in range(251))
+    (folder / "visits.csv").write_text("shop,guest\n" + "".join(visits) * 2)
 
-    assert await run("count(*)") == {}
-    assert "one may be in several rows" in (await run("count(DISTINCT i // 2)"))["251"][1]
+    async def run(count):
+        sql = f"SELECT shop, {count} AS n FROM 'visits.csv' GROUP BY 1"
+        return await signs_of(query(sql), "Rye had 126 and Ely 125, so 251 in total.")
+
+    assert await run("count(*) FILTER (_row < 253)") == {}
+    assert "one may be in several rows" in (await run("count(DISTINCT guest)"))["251"][1]
 
 
 async def test_a_file_of_a_series_must_be_the_one_asked_for(signs_of):
@@ -290,3 +295,32 @@ class TestFiguresThatTheAnswerLeavesOut:
         calls = BY_FARM, calculate("1682 / 12")
         assert await signs_of(*calls, TONNES + "The total of 1,682 is 140.17 a month.") == {}
         assert "assumes 1682" in (await signs_of(*calls, "It is 140.17 a month."))["140.17"][1]
+
+
+@confined
+@pytest.mark.parametrize(
+    ("file", "sound", "faulty", "reason"),
+    [
+        ("gaps.csv", "t.dropna(subset=['paid']).paid", "t.dropna().paid", "left out 2 of 3 rows"),
+        ("farms.csv", "t.income", "t.merge(t[['farm']], on='farm').income", "7 became 17"),
+        (
+            "bad.csv",
+            "pandas.to_numeric(t.paid.str.replace(',', ''), errors='coerce')",
+            "pandas.to_numeric(t.paid, errors='coerce')",
+            "left out a value",
+        ),
+    ],
+)
+async def test_rows_that_pandas_drops_or_repeats_are_named(
+    signs_of, folder, file, sound, faulty, reason
+):
+    (folder / "bad.csv").write_text('name,paid\nAnn,12.25\nBob,"1,200.50"\nCy,31.10\n')
+
+    async def run(column):
+        code = f"import pandas\nt = pandas.read_csv('{file}')\nprint(round({column}.sum(), 2))"
+        with chdir(folder), redirect_stdout(StringIO()) as printed:
+            exec(code, {})
+        return await signs_of(*script(code), f"It comes to {printed.getvalue().strip()}.")
+
+    assert await run(sound) == {}
+    assert [reason in words for _, words in (await run(faulty)).values()] == [True]

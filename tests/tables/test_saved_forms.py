@@ -193,3 +193,22 @@ def test_a_second_table_is_named_by_its_range(tables):
     tables.write("a.csv", "shop,n,m\nA,1,4\nB,5,3\n\nkind,cost\nrent,7\n")
     assert "and not 'a.csv#A5:B6'" in tables.query("FROM 'a.csv'").notes[0]
     assert tables.rows("FROM 'a.csv#A5:B6'") == [["rent", "7"]]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        *(("125", odd) for odd in ("007", "0x1F", "1_000", "1e3", "9.9")),
+        *(("125.50", odd) for odd in ("1_0.5", "12345e-3", "125.505", "9.999", "1.2.3")),
+    ],
+)
+def test_a_late_odd_cell_is_read_alike_in_a_large_file(tables, monkeypatch, usual, odd):
+    text = "name,n\n" + f"a,{usual}\n" * 60_000 + f"z,{odd}\n"
+
+    def read(name):
+        result = tables.write(name, text).query(f"SELECT n FROM '{name}' WHERE name = 'z'")
+        return texts(result), len(result.warnings)
+
+    small = read("a.csv")
+    monkeypatch.setattr(delimited, "MAX_SMALL_BYTES", 0)
+    assert read("b.csv") == small

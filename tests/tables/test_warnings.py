@@ -225,3 +225,19 @@ def test_the_rows_that_were_used_are_counted(shop, query, used):
 def test_a_quote_that_swallows_rows_is_named(tables):
     tables.write("a.csv", 'a,n,b\nx,1,"open\ny,2,q\nz,4,r\n')
     assert "a quote in line 2 may never be closed" in tables.warning("SELECT sum(n) FROM 'a.csv'")
+
+
+def test_unmarked_debits_are_doubted_only_beside_the_credits(tables):
+    tables.write("a.csv", "text,paid\ntea,£2.50\nrefund,+ £11.00\nbun,£1.20\n")
+    assert "only some amounts as credits" in tables.warning("SELECT sum(paid) FROM 'a.csv'")
+    assert tables.value("SELECT sum(paid) FROM 'a.csv' WHERE text <> 'refund'") == "3.70"
+
+
+def test_a_heading_row_over_nested_groups_is_doubted_only_in_a_sum(tables):
+    tables.write(
+        "a.csv",
+        'trade,jobs\n"Total, all trades",900\nGoods,310\nMining,45\nMaking,262\n'
+        "Services,585\nShops,140\nHealth,171\n",
+    )
+    assert "Total, all trades" in tables.warning("SELECT sum(jobs) FROM 'a.csv'")
+    assert tables.value("SELECT jobs FROM 'a.csv' WHERE trade LIKE 'Total%'") == "900"
