@@ -27,8 +27,9 @@ async def test_a_firms_own_authority_counts_once_the_system_has_it(tmp_path, mon
         with pytest.raises(ModelError, match="doesn't trust its certificate"):
             async with endpoint.request("/"):
                 pass
-        # Python's own context reads the store once, so only the system's would see this.
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        system_trust.cache_clear()
+        await endpoint.close()
         async with endpoint.request("/") as response:
             assert response.status == 404
     finally:

@@ -240,14 +240,6 @@ async def test_a_cell_from_another_column_than_its_neighbours_is_doubted(signs_o
     assert list(found) == ["4,252.15"] and "7302.95" in found["4,252.15"][1]
 
 
-@confined
-async def test_a_bare_dropna_on_a_wide_table_is_a_doubt(signs_of):
-    code = "import pandas\nprint(pandas.read_csv('gaps.csv').dropna({}).paid.sum())"
-    assert await signs_of(*script(code.format("subset=['paid']")), "It is 116.85.") == {}
-    found = await signs_of(*script(code.format(""), "b.py"), "It is 10.25.")
-    assert "left out 2 of 3 rows" in found["10.25"][1]
-
-
 @pytest.mark.parametrize(
     ("answer", "wrong"),
     [

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from tallystick.cli.completion import complete_if_asked
+from tallystick.cli.start_up import collect_garbage_seldom
 from tallystick.cli.terminal import err
 from tallystick.core.errors import TallyError, UsageError
 
@@ -56,6 +57,7 @@ def _choose(args: list[str]) -> tuple[str, list[str]]:
 
 
 def main(args: Sequence[str] | None = None, *, default_workspace: Path | None = None) -> None:
+    collect_garbage_seldom()
     # Python makes a stream that was closed, as by `>&-`, into None.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115

@@ -15,6 +15,7 @@ from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
 from tallystick.cli.setup import check_workspace, prepare, with_flags
 from tallystick.cli.signals import cancelled_by_signals
+from tallystick.cli.start_up import load_aiohttp
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.checks import has_passed
 from tallystick.core.errors import UsageError
@@ -57,6 +58,7 @@ async def open_session(
     workspace: str | None, shown: Format, flags: dict[str, Any]
 ) -> AsyncIterator[Session]:
     """`flags` are the `behaviour_options` and the `continue_options`."""
+    load_aiohttp()
     settings, chosen = prepare(workspace)
     reference, continue_latest = flags.pop("continue_run"), flags.pop("continue_latest")
     display = Display(shown)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import sys
 from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache
@@ -22,8 +23,11 @@ _MAX_BODY_BYTES = 32 * 2**20
 def system_trust() -> ssl.SSLContext:
     """Trusts what the operating system does, and so a firm's own certificates too.
 
-    Python from python.org on macOS has no certificates of its own.
+    Python from python.org on macOS has no certificates of its own. On Linux, Python's store is the
+    system's, and truststore would read all of it again for each connection.
     """
+    if sys.platform == "linux":
+        return ssl.create_default_context()
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
@@ -38,6 +42,7 @@ class Endpoint:
         # aiohttp's own `trust_env` would look this up again, in a thread, for every request.
         proxy = getproxies().get(address.scheme)
         self._proxy = None if not proxy or proxy_bypass(self._host) else proxy
+        self._has_tls = address.scheme == "https" or self._proxy is not None
 
     @asynccontextmanager
     async def request(
@@ -46,7 +51,7 @@ class Endpoint:
         """POST `body`, or GET without one. A redirect is not followed: it would carry the key."""
         self._session = self._session or aiohttp.ClientSession(
             headers=self._headers,
-            connector=aiohttp.TCPConnector(limit=0, ssl=system_trust()),
+            connector=aiohttp.TCPConnector(limit=0, ssl=system_trust() if self._has_tls else True),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self._silence),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
