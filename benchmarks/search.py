@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from tallystick.core.tool import ToolContext
-from tallystick.tools.searching import search_workspace
+from tallystick.tools.search_engine import search_workspace
 
 TURNS = 5
 # They match little, since a search ends at its 200th line.

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import ModelError, UsageError
 from tallystick.core.history import History
+from tallystick.core.json_schema import to_json
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, Request, TextDelta
-from tallystick.core.shapes import to_json
 
 __all__ = ["ScriptedModel", "call"]
 

@@ -14,14 +14,17 @@ import pytest
 
 from tests.conftest import ROOT
 from tests.doubles import openai as compatible
+from tests.doubles.anthropic import AnthropicDouble
 from tests.doubles.collector import Collector
 from tests.doubles.gemini import call
+from tests.doubles.ollama import OllamaDouble
 from tests.mcp_client import small_server
 from tests.mcp_client.conftest import TOKEN, HttpServer
 
 READ = [call("get_file_content", file_path="sales.csv"), call("calculator", expression="120.5+80")]
 TOTAL = [*READ, "The total is 200.50."]
 PERCENT = [call("calculator", expression="15% of 2847"), "It is 427.05."]
+COMPATIBLE_PERCENT = [compatible.call("calculator", expression="15% of 2847"), "It is 427.05."]
 REPORT = call("write_file", file_path="report.md", content="All is well.")
 
 # What Gemini replies to each example that needs no more, and what the example then prints.
@@ -41,7 +44,6 @@ PLAIN = {
         [call("write_file", file_path="a.md", content=""), REPORT, "Done."],
         "[True, False]\n",
     ),
-    "models: Gemini": (PERCENT, "It is 427.05.\n"),
 }
 
 
@@ -74,6 +76,8 @@ def run(folder, tmp_path, gemini):
         for printed, double in dict(addresses).items():
             code = code.replace(printed, double)
         assert set(re.findall(r"https?://([\w.]+)", code)) <= {"127.0.0.1"}
+        assert "ollama:" not in code or "OLLAMA_HOST" in os.environ
+        assert "anthropic:" not in code or "ANTHROPIC_BASE_URL" in os.environ
         done = subprocess.run(
             ["bash", "-ec", code + then]
             if language == "sh"
@@ -88,6 +92,14 @@ def run(folder, tmp_path, gemini):
         return done.stdout
 
     return run
+
+
+@pytest.fixture
+def ollama(monkeypatch):
+    with OllamaDouble() as double:
+        for name, value in double.environment.items():
+            monkeypatch.setenv(name, value)
+        yield double
 
 
 def test_no_example_is_left_untested():
@@ -107,17 +119,32 @@ def test_testing(tmp_path, monkeypatch):
     example["test_the_agent_uses_my_tool"](tmp_path, monkeypatch)
 
 
+def test_anthropic(run, monkeypatch):
+    with AnthropicDouble() as anthropic:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", anthropic.environment["ANTHROPIC_BASE_URL"])
+        anthropic.script(*COMPATIBLE_PERCENT)
+        key = {"…": anthropic.environment["ANTHROPIC_API_KEY"]}
+        assert run("models: Models", addresses=key) == "It is 427.05.\n"
+
+
+def test_ollama(run, ollama, tmp_path):
+    (tmp_path / "ollama").write_text("#!/bin/sh\n")
+    (tmp_path / "ollama").chmod(0o755)
+    ollama.script(*COMPATIBLE_PERCENT)
+    assert run("models: Ollama") == "It is 427.05.\n"
+
+
 def test_an_openai_compatible_server(run, openai):
-    openai.script(compatible.call("calculator", expression="15% of 2847"), "It is 427.05.")
-    addresses = {"http://localhost:11434": openai.url}
-    assert run("models: OpenAI-compatible servers", addresses=addresses) == "It is 427.05.\n"
+    openai.script(*COMPATIBLE_PERCENT)
+    addresses = {"http://localhost:8080": openai.url, "qwen3-8b": openai.models[0]}
+    assert run("models: Other OpenAI-compatible servers", addresses=addresses) == "It is 427.05.\n"
 
 
-def test_changing_model(run, gemini, openai):
+def test_changing_model(run, gemini, ollama):
     gemini.script(*PERCENT)
-    openai.script(compatible.call("calculator", expression="2 * 427.05"), "854.1")
+    ollama.script(compatible.call("calculator", expression="2 * 427.05"), "854.1")
     assert run("models: Changing model in a conversation") == "It is 427.05.\n854.1\n"
-    assert "427.05" in json.dumps(openai.requests[0])
+    assert "427.05" in json.dumps(ollama.requests[0])
 
 
 def test_a_pdf(run, gemini):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tallystick import Agent, UsageError
-from tallystick.core.test_runs import is_test_command, is_test_file
+from tallystick.core.recognising_tests import is_test_command, is_test_file
 from tallystick.testing import ScriptedModel, call
 from tests.doubles import gemini as double
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tallystick.tools.searching import MAX_MATCHES
+from tallystick.tools.search_engine import MAX_MATCHES
 from tests.workspace.runs import fill
 
 

@@ -8,8 +8,8 @@ import msgspec
 from tallystick.agent.output import InvalidOutput
 from tallystick.core.annotations import recast
 from tallystick.core.errors import UsageError
+from tallystick.core.json_schema import from_json, schema_of, to_json
 from tallystick.core.messages import Json
-from tallystick.core.shapes import from_json, schema_of, to_json
 from tallystick.core.state import RunState
 from tallystick.views import result as view
 

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from tallystick.calc.arithmetic import absolute, compare
 from tallystick.calc.errors import CalcError
-from tallystick.calc.marks import Operand, Percent
+from tallystick.calc.percent_and_angle import Operand, Percent
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import ONE, Value
 from tallystick.calc.tokens import CLOSERS, follows_currency, is_name, is_number, starts_operand

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from tallystick.calc.errors import CalcError
 from tallystick.calc.functions import canonical
-from tallystick.calc.marks import Degrees, Operand, number
+from tallystick.calc.percent_and_angle import Degrees, Operand, number
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import ONE, PI, Value
 from tallystick.calc.trigonometry import radians

@@ -10,7 +10,7 @@ from tallystick.calc.angles import CIRCULAR, INVERSE, converted_twice
 from tallystick.calc.errors import CalcError, excerpt
 from tallystick.calc.functions import FUNCTIONS, IN_RADIANS, canonical, constant
 from tallystick.calc.limits import MAX_LIST, check_time
-from tallystick.calc.marks import Degrees, Operand, Percent, number
+from tallystick.calc.percent_and_angle import Degrees, Operand, Percent, number
 from tallystick.calc.reader import Reader
 from tallystick.calc.reals import Value
 from tallystick.calc.tokens import CLOSERS, ROOTS, is_name, is_number, starts_operand

@@ -4,8 +4,8 @@ import re
 
 from tallystick.calc.commas import join_thousands
 from tallystick.calc.errors import CalcError, ambiguous
+from tallystick.calc.lexer import spell
 from tallystick.calc.limits import MAX_NESTING, too_deep
-from tallystick.calc.spelling import spell
 from tallystick.calc.tokens import (
     CLOSERS,
     CLOSING,

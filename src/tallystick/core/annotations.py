@@ -15,8 +15,8 @@ from typing import Annotated, Any, Union, get_args, get_origin
 import msgspec
 from msgspec import Meta
 
+from tallystick.core.json_schema import Custom, from_json, schema_of, to_json
 from tallystick.core.messages import Json
-from tallystick.core.shapes import Custom, from_json, schema_of, to_json
 
 _LIMITS = ("gt", "ge", "lt", "le", "multiple_of", "pattern", "min_length", "max_length")
 _CLOCKS = {datetime: "date-time", time: "time"}

@@ -1,7 +1,7 @@
 """What a tool declares of its outcome: which parts are data, and what they depend on.
 
-Receipts read only this, so they know no tool's name, argument or wording. It is stored, so new
-fields need defaults.
+Receipts read this and the outcome's facts, so they know no tool's name, argument or wording. It is
+stored, so new fields need defaults.
 """
 
 from typing import Literal

@@ -14,9 +14,9 @@ import msgspec
 
 from tallystick.core.annotations import is_pydantic_field, recast
 from tallystick.core.errors import ToolError, UsageError
+from tallystick.core.json_schema import from_json, schema_of, to_json
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.model import Declaration
-from tallystick.core.shapes import from_json, schema_of, to_json
 from tallystick.core.tool import Effect, Risk, Tool, ToolContext
 
 _PORTABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")

@@ -11,10 +11,10 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from tallystick.core.disk_reserve import hold_reserve, release_reserve
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
 from tallystick.core.journal import Driver, Entry, Lease, RunRow
-from tallystick.core.reserve import hold_reserve, release_reserve
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect

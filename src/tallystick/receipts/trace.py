@@ -25,6 +25,6 @@ def repaired_answer(state: RunState, answer: str) -> str:
     """The model's answer, with any right number of its draft that the repair left out."""
     if state.draft is None or state.options.output_schema is not None:
         return answer
-    from tallystick.receipts.dropped import with_dropped
+    from tallystick.receipts.restore_numbers import with_dropped
 
     return with_dropped(state, state.draft, answer)

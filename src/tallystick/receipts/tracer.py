@@ -21,14 +21,14 @@ from tallystick.receipts.check.direction import (
 )
 from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.equations import wrong_equations
+from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import agreement, names_own_row, names_row, wrong_label
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
-from tallystick.receipts.check.strays import strays
 from tallystick.receipts.check.totals import disagreements
-from tallystick.receipts.check.typed import typed_into_files
 from tallystick.receipts.check.units import Units
+from tallystick.receipts.check.wrong_column import strays
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral
@@ -214,7 +214,7 @@ class Tracer:
         )
 
     def _derive(self, text: str, numbers: list[Traced]) -> None:
-        """Several times over, as a share may come before the total that it is of."""
+        """Find formulas in several passes, since one result may be an operand of another."""
         wanted = [n for n in numbers if not n.is_excused and (not n.match or n.number.weak)]
         if not wanted:
             return
@@ -255,7 +255,7 @@ class Tracer:
                     derivations.add(each)
 
     def _said_before(self, number: Traced) -> Formula | None:
-        """It may be rounded now, if enough digits are left to tell."""
+        """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
         if number.value in self._derived or len(number.value.normalize().as_tuple().digits) < 3:
             return self._derived.get(number.value)
         span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)

@@ -24,7 +24,7 @@ from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
 from tallystick.runtime.models import Confirm
 from tallystick.runtime.resuming import Resume, WrongStatus
-from tallystick.runtime.supplies import Supplies
+from tallystick.runtime.shared_resources import Supplies
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
@@ -63,7 +63,7 @@ class Runs:
         return self.settings.quota_mb and self.settings.quota_mb * 2**20
 
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
-        """A workspace that has been moved, and has no runs of its own yet, has its old ones."""
+        """Find a run. If the workspace was moved and has no runs yet, search its old path too."""
         try:
             return await stored.find_run(self.journal, reference, workspace)
         except RunNotFound:
@@ -91,7 +91,7 @@ class Runs:
             return state
 
     async def _with_all_changes(self, state: RunState) -> RunState:
-        """A stop that was stored in a hurry, or never, lacks what the last call had changed."""
+        """Add the last call's file changes, which the stop event lacks after a kill or a cancel."""
         if state.stopped and not state.stopped.left:
             state.stopped = await self._with_changes_left(state, state.stopped)
         return state
@@ -145,7 +145,7 @@ class Runs:
         )
 
     def decision(self, state: RunState, allowed: bool, reason: str = "") -> ApprovalDecided:
-        """On the call that the run waits for."""
+        """The event that answers the pending approval."""
         if state.waiting_for is None:
             raise WrongStatus(f"run {state.run_id} is not waiting for an approval")
         return ApprovalDecided(state.waiting_for.call.id, allowed, self.redact(reason))
@@ -273,7 +273,7 @@ class Runs:
     async def new_place(
         self, row: RunRow, workspace: Path, *, is_named: bool = False
     ) -> Path | None:
-        """`workspace`, if the run's own was moved there. One that `is_named` is taken on trust."""
+        """Return `workspace` if the run's own was moved there. A path the user gave is trusted."""
         if row.workspace == str(workspace):
             return None
         is_gone = is_named and not await to_thread(Path(row.workspace).is_dir)

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Required, TypedDict, Unpack
 
 from tallystick.core.errors import UsageError
+from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
-from tallystick.core.test_runs import is_test_command
 from tallystick.sandbox.direct import launch_directly
 from tallystick.sandbox.hints import hints_for
 from tallystick.sandbox.interpreter import choose_interpreter

@@ -14,12 +14,12 @@ from tallystick.models.local.prompt import PROVIDER, glance_of
 from tallystick.models.local.step import Steer, Step
 from tallystick.models.local.step_prompt import step_prompt, step_reply
 from tallystick.models.wrapper import ModelWrapper
+from tallystick.steering.allowed_arguments import offered, simplified
 from tallystick.steering.caveats import CAVEATS
 from tallystick.steering.corrections import CORRECTIONS
 from tallystick.steering.listing import Listing, list_workspace
 from tallystick.steering.next_steps import NEXT_STEPS
 from tallystick.steering.objections import OBJECTIONS
-from tallystick.steering.offers import offered, simplified
 from tallystick.steering.progress import Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables.analyst import Analyst

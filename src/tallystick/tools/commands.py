@@ -11,7 +11,7 @@ from tallystick.core.errors import ToolError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
-from tallystick.core.test_runs import is_test_command
+from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_shell
 from tallystick.sandbox.watching import Watch

@@ -35,7 +35,7 @@ def read_file(context: ToolContext, given: str, offset: int = 0, limit: int = 0)
     if offset < 0 or limit < 0:
         raise ToolError("offset and limit count characters, and can't be negative.")
     limit = min(limit or context.max_chars, context.max_chars)
-    with _opened(context, given) as (file, path):
+    with opened(context, given) as (file, path):
         head = file.read(16)
         for mime_type, signature in _IMAGES.items():
             if signature.match(head):
@@ -48,7 +48,7 @@ def read_file(context: ToolContext, given: str, offset: int = 0, limit: int = 0)
 def read_lines(context: ToolContext, given: str, first: int, last: int | None) -> Outcome:
     if first < 1 or (last is not None and last < first):
         raise ToolError("start_line counts from 1, and end_line can't be before it.")
-    with _opened(context, given) as (file, path):
+    with opened(context, given) as (file, path):
         version = version_of(file)
         if is_document(file, path) or not (form := form_of_file(file)):
             raise ToolError(f'"{given}" is not plain text, so it has no lines. Leave them out.')
@@ -69,7 +69,7 @@ def read_lines(context: ToolContext, given: str, first: int, last: int | None) -
 
 
 @contextmanager
-def _opened(context: ToolContext, given: str) -> Iterator[tuple[BinaryIO, str]]:
+def opened(context: ToolContext, given: str) -> Iterator[tuple[BinaryIO, str]]:
     workspace = Workspace(context.workspace, context.home)
     path = workspace.resolve(given)
     try:

@@ -17,7 +17,7 @@ def search_files(
     context: Annotated[int | None, Meta(description="Lines to show around each match")] = None,
 ) -> Outcome:
     """Find the lines that match a pattern, in text files, workbooks, Word files and PDFs."""
-    from tallystick.tools.searching import search_workspace
+    from tallystick.tools.search_engine import search_workspace
 
     return search_workspace(tool_context, pattern, glob or "", context or 0)
 

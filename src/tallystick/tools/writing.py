@@ -13,15 +13,15 @@ from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
-from tallystick.tools.damage import (
+from tallystick.tools.overwriting import objection_to_overwriting
+from tallystick.tools.replacing import replace
+from tallystick.tools.write_guards import (
     MAX_PARSED_CHARS,
     PARSED_SUFFIXES,
     binary_objection,
     elision,
     new_syntax_error,
 )
-from tallystick.tools.overwriting import objection_to_overwriting
-from tallystick.tools.replacing import replace
 from tallystick.workspace.names import split
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import TextForm, form_of, form_of_file, text_of

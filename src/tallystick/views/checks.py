@@ -4,8 +4,8 @@ import re
 
 from tallystick.core.checks import check_of
 from tallystick.core.facts import ScriptRan
+from tallystick.core.recognising_tests import is_test_file, runs_tests
 from tallystick.core.state import RunState
-from tallystick.core.test_runs import is_test_file, runs_tests
 from tallystick.core.wording import first_few
 from tallystick.views import wording
 

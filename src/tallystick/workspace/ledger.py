@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from tallystick.core.disk_reserve import release_reserve
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
-from tallystick.core.reserve import release_reserve
 from tallystick.core.tool import ToolContext
 from tallystick.workspace.lock import in_thread, locked, locked_if_free, to_the_end
 from tallystick.workspace.paths import Workspace

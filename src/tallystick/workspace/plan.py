@@ -131,7 +131,7 @@ def _check_databases(workspace: Workspace, plan: Plan) -> None:
 
 
 def _may_be_database(step: Change) -> bool:
-    """Its pages have a multiple of 512 bytes, which spares opening most files."""
+    """A SQLite file's size is a multiple of 512, so most files need not be opened."""
     return bool(step.before and step.before.size and step.before.size % 512 == 0)
 
 

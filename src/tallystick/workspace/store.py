@@ -24,9 +24,9 @@ from typing import BinaryIO, TypeVar, cast
 
 import msgspec
 
+from tallystick.core.disk_reserve import release_reserve
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
-from tallystick.core.reserve import release_reserve
 from tallystick.workspace.fencing import current_token, fence
 from tallystick.workspace.versions import digest_of
 

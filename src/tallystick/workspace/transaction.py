@@ -12,9 +12,9 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tallystick.core.disk_reserve import hold_reserve
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
-from tallystick.core.reserve import hold_reserve
 from tallystick.workspace.byproducts import ignored_among, outside_caches
 from tallystick.workspace.moving import note_identity
 from tallystick.workspace.names import ancestors, is_temporary, join, split

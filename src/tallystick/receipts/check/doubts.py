@@ -12,10 +12,10 @@ from tallystick.receipts.check.series import Series
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
-from tallystick.receipts.match.following import Following
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import Following
 from tallystick.receipts.match.search import Match
 
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")

@@ -14,10 +14,10 @@ from tallystick.core.shortening import clip
 from tallystick.receipts.explain.results import Link
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.match.following import Following
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import Following
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import script_of

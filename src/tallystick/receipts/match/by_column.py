@@ -14,7 +14,7 @@ from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.traced import Formula, Traced
 
 _FEWEST_DIGITS = 6
-"""Of all the rows that fit, together."""
+"""The rows that fit a formula must have this many digits between them, to rule out chance."""
 
 _SEED_ROWS = 2
 _MOST_SHARED = 6

@@ -84,7 +84,11 @@ class Derivations:
     def _ideas(
         self, target: Traced, own: list[Traced], around: list[Traced]
     ) -> Iterator[tuple[list[Idea], float, float]]:
-        """Ever wider sets of formulas, each with the odds allowed if spoken of, and if not."""
+        """Yield sets of formulas, the narrowest first.
+
+        Each comes with two limits on the odds of a chance match: one for when the text names the
+        arithmetic, and one for when it doesn't.
+        """
         nearest = _nearest(target, around)
         yield [*formulas.ideas(target, own), *self._of_columns(target, own, own)], LIKELY, POSSIBLE
         yield list(formulas.in_other_units(target, own)), LIKELY, LIKELY
@@ -288,7 +292,7 @@ def _place(number: Traced) -> str:
 
 
 def _labels(number: Traced) -> Terms:
-    """Its own row's, in the text and in its source."""
+    """The words that label the number's row, in the answer and in its source."""
     cell = number.match and number.match.cell
     names = {each for each in number.claim.near if any(map(str.isdigit, each))}
     return terms(number.claim.sentence.label) | (cell.row.terms if cell else frozenset()) | names

@@ -66,7 +66,7 @@ class Neighbours:
                     yield from islice(formulas.totals(target, parts), 1)
 
     def totals(self, target: Traced) -> Iterator[Idea]:
-        """Of a result's whole column, or of a bracket in a calculation."""
+        """The totals of a result's whole column, or of a bracket in a calculation."""
         for parts in (*self._columns(target), *self._inner_sums(target)):
             yield from islice(formulas.totals(target, parts), 1)
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from tallystick.core.evidence import FolderEntry, Place
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
-from tallystick.receipts.match.following import Following
 from tallystick.receipts.match.origins import Origin, call_origins
-from tallystick.receipts.replay.present import Now, Present
+from tallystick.receipts.match.relocate_cell import Following
+from tallystick.receipts.replay.current_value import Now, Present
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"

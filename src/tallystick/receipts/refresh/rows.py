@@ -5,8 +5,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.match.following import PERIOD, Following
 from tallystick.receipts.match.grid import Cell, Grid, Row
+from tallystick.receipts.match.relocate_cell import PERIOD, Following
 
 
 class Standings:

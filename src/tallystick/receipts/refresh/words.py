@@ -14,14 +14,14 @@ from tallystick.receipts.extract import words
 from tallystick.receipts.extract.authored import as_table
 from tallystick.receipts.extract.layout import Sentence, sentences
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
-from tallystick.receipts.match.following import PERIOD
 from tallystick.receipts.match.grid import Row
 from tallystick.receipts.match.operands import SMALL
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.refresh.rows import Standings
-from tallystick.receipts.replay.present import exact_value
+from tallystick.receipts.replay.current_value import exact_value
 
 _TEXT_CHARS = 200
 _MOST_COMPARED = 12

@@ -20,7 +20,7 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.present import Now
+from tallystick.receipts.replay.current_value import Now
 from tallystick.receipts.replay.queries import requery
 from tallystick.receipts.replay.reread import reread
 from tallystick.receipts.replay.scratch import CannotCopy, Scratch

@@ -7,8 +7,8 @@ from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Place, ResultRows, RowCount
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.replay.current_value import Now
 from tallystick.receipts.replay.inputs import changed_inputs, naming
-from tallystick.receipts.replay.present import Now
 from tallystick.tables.results import QueryResult
 from tallystick.tables.text import short_text
 from tallystick.workspace.paths import Workspace

@@ -9,7 +9,7 @@ from tallystick.core.files import FileRead
 from tallystick.documents.text import is_document, read_passages
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.present import Now
+from tallystick.receipts.replay.current_value import Now
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
@@ -22,8 +22,10 @@ def reread(workspace: Workspace, origin: Origin) -> Now:
     path = origin.detail
     facts = origin.done.outcome.facts if origin.done else ()
     read = next((fact for fact in facts if isinstance(fact, FileRead)), None)
+    declared = origin.evidence.files if origin.evidence else ()
+    versions = [read.version] if read else [each.version for each in declared if each.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
-        if read and version_of(file) == read.version:
+        if version_of(file) in versions:
             return Now(is_same=True)
         grid = Grid.of(_pieces(file, path), path)
         return Now(grid, f"{path} changed", _is_same(origin.index.text, read, grid.index.text))

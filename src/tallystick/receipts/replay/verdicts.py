@@ -19,9 +19,9 @@ from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
+from tallystick.receipts.replay.current_value import Now, Present, Reading, exact_value
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
-from tallystick.receipts.replay.present import Now, Present, Reading, exact_value
 from tallystick.receipts.replay.reports import EditedReport
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text

@@ -28,7 +28,7 @@ def regrouped(analysis: Analysis) -> Iterator[str]:
 
 
 def _of_the_kept_rows(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """A total of the top five is often meant. Beside each of them, it is taken for the whole."""
+    """Warn of a total after LIMIT that stands beside each row, where it looks like the whole."""
     call = measure.call
     is_grand_total = call["class"] == "WINDOW" and not (call["partitions"] or call["orders"])
     if is_grand_total and tree.function_name(call) == "sum":

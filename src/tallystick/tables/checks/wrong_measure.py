@@ -24,7 +24,7 @@ def wrong_measure(analysis: Analysis) -> Iterator[str]:
 
 
 def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """A column is a price for one if, times a column of counts, it gives a third."""
+    """Warn of a sum of unit prices. A column holds those if price × quantity gives another."""
     origin = measure.scope.plain_origin(measure.value)
     view, price = origin and origin.path[-1].view, origin and origin.column
     if not (view and price and price.type == "decimal"):

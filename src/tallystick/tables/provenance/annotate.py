@@ -7,8 +7,8 @@ group its rows' lists. A subquery in a condition only chooses rows, so it is lef
 import copy
 
 from tallystick.tables.engine import Engine
-from tallystick.tables.provenance import demand as demands
-from tallystick.tables.provenance.demand import Demand
+from tallystick.tables.provenance import needed_items as demands
+from tallystick.tables.provenance.needed_items import Demand
 from tallystick.tables.provenance.references import References, Untold
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import aggregate_names

@@ -13,10 +13,10 @@ from tallystick.core.evidence import Place
 from tallystick.core.wording import listed
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
-from tallystick.receipts.match.following import Following
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operands import PLAIN_SUM, is_constant
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import Following
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.tracer import Tracer
