@@ -12,7 +12,7 @@ from aiohttp import web
 from tests.doubles.gemini import Raw
 from tests.doubles.scripted import KEY, ScriptedDouble, fragments, named_event, sign
 
-MODELS = ("claude-opus-4-6", "claude-haiku-4-5")
+MODELS = ("claude-opus-4-6", "claude-haiku-4-5", "claude-sonnet-5-5")
 USAGE = {"input_tokens": 20, "cache_read_input_tokens": 50, "cache_creation_input_tokens": 30}
 _OPTIONS = {"model", "messages", "max_tokens", "stream", "system", "tools", "cache_control"}
 _STARTS = {"image/png": b"\x89PNG", "image/jpeg": b"\xff\xd8", "application/pdf": b"%PDF"}

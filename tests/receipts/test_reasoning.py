@@ -104,6 +104,27 @@ def signs_of(folder):
             "",
         ),
         (
+            [BY_FARM],
+            "From 798 to 576, it is down 222 (27.8%).",
+            "From 798 to 576, it is down 222 (38.5%).",
+            "38.5%",
+            "",
+        ),
+        (
+            [query("SELECT farm, avg(rain) v FROM 'farms.csv' GROUP BY 1")],
+            "Mean rain:\n\n- Birch: 56.75",
+            "Median rain:\n\n- Birch: 56.75",
+            "56.75",
+            "no median",
+        ),
+        (
+            [query("SELECT sum(tonnes) * 1e9 AS grains FROM 'farms.csv'")],
+            "That is 1.68tn grains.",
+            "That is 1.68bn grains.",
+            "1.68bn",
+            "",
+        ),
+        (
             [read("ages.csv")],
             "- 18 - 29: 41.7\n- 30 - 49: 58.2",
             "- 18 - 29: 58.2\n- 30 - 49: 41.7",
@@ -240,6 +261,16 @@ async def test_a_cell_from_another_column_than_its_neighbours_is_doubted(signs_o
     assert list(found) == ["4,252.15"] and "7302.95" in found["4,252.15"][1]
 
 
+@confined
+async def test_output_is_doubted_once_its_script_has_changed(signs_of):
+    code = "print(sum(len(line) for line in open('farms.csv') if {!r} in line) / 4)"
+    (_, run), (rewrite, _) = script(code.format("oats")), script(code.format("rye"))
+    answer = f"It is {sum(len(e) for e in FILES['farms.csv'].splitlines(True) if 'oats' in e) / 4}."
+    assert await signs_of(*script(code.format("oats")), answer) == {}
+    found = await signs_of(call("get_file_content", file_path="a.py"), run, rewrite, answer)
+    assert ["was not run again" in words for _, words in found.values()] == [True]
+
+
 @pytest.mark.parametrize(
     ("answer", "wrong"),
     [
@@ -266,6 +297,7 @@ class TestFiguresThatTheAnswerLeavesOut:
             "They spent 13,571.50.",
             "In all, 7,742.35 was left.",
             TONNES + "Ash grew 2.6 times as much as the smallest.",
+            TONNES.rstrip() + "\n| Total | 1,682 |\n\nThe hill farm has 47% of the total.",
             TONNES + "Birch's costs were 58.2% of its income.",
             "| Farm | Tonnes, at 2 a bag |\n|---|---|\n| Ash | 798 |\n| Birch | 576 |\n"
             "| Cedar | 308 |\n| Total | 1,682 |",

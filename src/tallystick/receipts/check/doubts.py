@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
+from tallystick.core.facts import Authored
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.check.arithmetic import mean_of_means, sum_of_distinct_counts
 from tallystick.receipts.check.rates import wrong_rate
@@ -36,12 +37,20 @@ class Doubts:
         self._operands = operands
         self._goal = terms(goal)
         self._origins = origins
+        self._last_written = {
+            fact.path: position
+            for position, done in enumerate(calls)
+            for fact in done.outcome.facts
+            if isinstance(fact, Authored)
+        }
+        self._last_run = {each.detail: each.position for each in origins if each.kind == "script"}
         self._later_outputs: dict[Origin, Following] = {}
 
     def of(self, claim: Claim, match: Match, claims: Sequence[Claim]) -> list[str]:
         found = (
             match.origin.pitfall(match.numeral, is_certain=False),
             self._run_again(claim, match, claims),
+            self._not_run_again(match.origin),
             self._scope.doubt(claim, match),
             wrong_rate(claim, match, self._operands),
             self._distinct_counts_added(match),
@@ -73,6 +82,12 @@ class Doubts:
         now = self._later_outputs[origin].cell(match.cell)
         if now and now.numeral and not any(each.quantity.fits(now.numeral) for each in claims):
             return f"a later run of {origin.detail} printed {now.text} in its place"
+        return None
+
+    def _not_run_again(self, origin: Origin) -> str | None:
+        script = origin.detail
+        if origin.kind == "script" and self._last_written.get(script, -1) > self._last_run[script]:
+            return f"{script} was changed after it printed this, and was not run again"
         return None
 
     def _row_left_out(self, claim: Claim, match: Match) -> str | None:

@@ -19,7 +19,7 @@ from tallystick.receipts.match.search import Match
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
-_MEDIAN = re.compile(r"(?i)med|quantile|percentile|describe|summarize|sort")
+_MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _STATISTICS = frozenset({"mean", "median"})
 
 
@@ -91,11 +91,17 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if named and own and own.isdisjoint(claim.around):
         return f'the source gives it as "{cell.key}", which is no {min(named)}'
     code = "\n".join([match.origin.detail, *(new for new, _ in match.origin.own_words)])
-    if "median" in claim.near and _MEAN.search(code) and not _MEDIAN.search(f"{code} {cell.key}"):
+    if _is_called_median(claim) and _MEAN.search(code) and not _MEDIAN.search(f"{code} {cell.key}"):
         return "a mean was worked out, and no median"
     if claim.quantity.numeral.percent and _is_explained_variance(claim) and _is_correlation(match):
         return "it is a correlation, and the share of variance that it explains is its square"
     return None
+
+
+def _is_called_median(claim: Claim) -> bool:
+    """By its own words, or by the line above its list if it is the first figure of its item."""
+    is_first = claim.sentence.block.kind == "list" and claim.column == 0
+    return "median" in claim.near or (is_first and claim.around & _STATISTICS == {"median"})
 
 
 def _is_explained_variance(claim: Claim) -> bool:

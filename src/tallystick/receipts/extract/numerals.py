@@ -19,7 +19,7 @@ CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MX
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
 _CURRENCY = rf"(?:(?:US|NZ|HK|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
-_SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn"))
+_SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
 _NUMERAL = re.compile(
     rf"""
     (?P<sign>(?<![\w)\]%.+-])(?<!\w\*\*)[-−–+](?:\*\*)?)?

@@ -13,7 +13,7 @@ from operator import add
 
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CUES, FILLER_WORDS, ROSE
+from tallystick.receipts.extract.words import CUES, FELL, FILLER_WORDS, ROSE
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Idea, kind_of
 from tallystick.receipts.match.neighbours import Neighbours
@@ -26,6 +26,7 @@ UNLIKELY = 0.02
 
 _NEAREST = 12
 _LONGEST_COLUMN = 60
+_FALL, _RISE = (re.compile(rf"(?i)\b(?:{words})\b") for words in (FELL, ROSE))
 _GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
@@ -107,6 +108,7 @@ class Derivations:
             both = (formulas.pairs(target, [*best, each]) for each in nearest if each not in best)
             yield [idea for ideas in both for idea in ideas], POSSIBLE, UNLIKELY
         yield list(self._of_extremes(target)), LIKELY, UNLIKELY
+        yield list(self._shares_of_a_total(target)), POSSIBLE, -1
         yield list(_of_source_columns(target, own, around)), LIKELY, POSSIBLE
         yield list(formulas.per_period(target, own or nearest)), POSSIBLE, POSSIBLE
         yield list(self._of_first_rows(target, nearest)), LIKELY, UNLIKELY
@@ -151,6 +153,14 @@ class Derivations:
                 ends = sorted(column, key=lambda each: each.floats)
                 ideas = formulas.pairs(target, [ends[-1], ends[0]])
                 yield from (e for e in ideas if e.template == "{0} / {1}" or not is_multiple)
+
+    def _shares_of_a_total(self, target: Traced) -> Iterator[Idea]:
+        """As in `the premium is 79% of the total`, where the table calls that row Insurance."""
+        if kind_of(target) == "percent" and "total" in target.claim.near:
+            for key, totals in self._totals.items():
+                if (column := self._columns.get(key)) and _is_beside(target, column):
+                    for each in column:
+                        yield from formulas.with_one(target, each, totals[-1:])
 
     def _of_others(self, target: Traced) -> Iterator[Idea]:
         """As in `the other 31 counties`, where the run counted 35 and the answer lists 4."""
@@ -217,7 +227,12 @@ def _may_be_meant(target: Traced, idea: Idea, cued: set[str], direction: int) ->
         if "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near:
             return False
     if idea.family == "change":
+        if claim.left.endswith("("):
+            # In `down 20 (25%)`, the word goes for both figures.
+            direction = direction or _direction_of(claim.left)
         return all(result * direction >= 0 for result in idea.results())
+    if idea.template == "{0} / {1} * 100" and _is_of_the_end(*idea.operands):
+        return False
     if idea.template == "{0} / {1} * 100" and target.floats[0] > 100:
         # Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though.
         part = idea.operands[0]
@@ -228,6 +243,20 @@ def _may_be_meant(target: Traced, idea: Idea, cued: set[str], direction: int) ->
         return bool(is_gain) or not _GROWTH.search(words)
     is_plain_sum = idea.template == "{0} + {1}" and min(e.floats[0] for e in idea.operands) < 0
     return not (is_plain_sum and cued == {"difference"})
+
+
+def _is_of_the_end(change: Traced, base: Traced) -> bool:
+    """A fall of 20 from 100 to 80 is 20%, and not 25%."""
+    if not (change.formula and change.formula.template == "{0} - {1}"):
+        return False
+    low, high = sorted(change.formula.operands, key=lambda each: each.floats)
+    end = {-1: low, 1: high}.get(_direction_of(change.claim.left))
+    return end is not None and end.value == base.value
+
+
+def _direction_of(before: str) -> int:
+    words = " ".join(before.split()[-3:])
+    return bool(_RISE.search(words)) - bool(_FALL.search(words))
 
 
 def _nearest(target: Traced, around: list[Traced]) -> list[Traced]:
