@@ -238,6 +238,7 @@ class Tracer:
 
         def found() -> Iterator[tuple[Traced, Formula | None]]:
             for turn in range(_TURNS):
+                before = sum(each.formula is not None for each in numbers)
                 # A formula that fits a whole column is more likely than one for a single cell.
                 yield from by_column(numbers, self._neighbours) if turn < _TURNS - 1 else ()
                 for each in wanted:
@@ -245,6 +246,8 @@ class Tracer:
                     if not (each.formula or is_refuted):
                         again = None if each.match else self._said_before(each)
                         yield each, again or derivations.find(each, direction_of(each.claim))
+                if before == sum(each.formula is not None for each in numbers):
+                    return
 
         for each, formula in found():
             if formula:

@@ -172,7 +172,7 @@ def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
 
 
 def _lines(cell: Cell, term: str) -> list[int]:
-    return cell.grid.lines_by_term.get(term, [])[: 5 * _MOST_RIVALS]
+    return cell.grid.lines_with(term)[: 5 * _MOST_RIVALS]
 
 
 def _is_alike(row: Row, own: Row) -> bool:

@@ -199,12 +199,44 @@ class Grid:
             return place.sheet
         return self.lines[self._headers[at]].strip() if at >= 0 else ""
 
+    def lines_with(self, term: str) -> list[int]:
+        """The lines whose labels have this term. Parsing them all is slow, so it is put off."""
+        is_possible = (
+            not self._is_file_text
+            or term.casefold() in self._words
+            or (re.search("[0-9]", term) and (self._has_numeric_labels or _YEAR.fullmatch(term)))
+        )
+        return self._lines_by_term.get(term, []) if is_possible else []
+
     @cached_property
     def lines(self) -> list[str]:
         return self.index.cells.split("\n")
 
     @cached_property
-    def lines_by_term(self) -> dict[str, list[int]]:
+    def _is_file_text(self) -> bool:
+        """Other places, such as a sheet's row, bring labels or columns of their own."""
+        return all(isinstance(place, Lines | Page | None) for _, place in self.places)
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        """The different lines that are left when a NUL stands for each figure."""
+        return set(_FIGURE.sub("\0", self.index.cells).split("\n"))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        tokens = set(" ".join(self._wordings).split())
+        return {term.casefold() for term in terms(" ".join(tokens))}
+
+    @cached_property
+    def _has_numeric_labels(self) -> bool:
+        """A figure can be a label only in a table's cell, or as the key of a row with no words."""
+        return any(
+            "\0" in each and (_SEPARATOR.search(each) or not re.search(r"\w", each))
+            for each in self._wordings
+        )
+
+    @cached_property
+    def _lines_by_term(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for line in range(len(self.lines)):
             for term in self.row(line).terms:

@@ -56,9 +56,7 @@ class Neighbours:
         words = target.claim.sentence.terms - FILLER_WORDS
         for origin in self._origins:
             grid = origin.grid
-            named = {
-                tuple(grid.lines_by_term.get(word, ())) for word in words if not word.isdigit()
-            }
+            named = {tuple(grid.lines_with(word)) for word in words if not word.isdigit()}
             named |= {_named_together(grid, each) for each in (target.claim.near, _clause(target))}
             for lines in sorted(each for each in named if 0 < len(each) <= _MOST_ROWS):
                 for cells in _to_add(origin, [grid.row(line) for line in lines]):
@@ -167,9 +165,7 @@ def _column_key(cell: Cell) -> tuple[Grid, int]:
 
 def _named_together(grid: Grid, words: Terms) -> tuple[int, ...]:
     """The rows that have a whole label in these words, as `Task 3` or `Sales and Support` do."""
-    lines = sorted(
-        {line for word in words - FILLER_WORDS for line in grid.lines_by_term.get(word, ())}
-    )
+    lines = sorted({line for word in words - FILLER_WORDS for line in grid.lines_with(word)})
     return tuple(
         line
         for line in lines
