@@ -198,13 +198,6 @@ async def test_the_model_may_choose_a_query_itself(ask):
     assert state.calls[0].call.args == {"sql": TOTAL.strip(" ;")}
 
 
-async def test_a_column_may_be_called_by_its_title(ask, folder):
-    (folder / "crop.csv").write_text("Orchard,,\nKilos,Tree,Row\n12,pear,a\n18,plum,b\n")
-    sql = "SELECT SUM(\"Kilos\") FROM 'crop.csv';"
-    state, _ = await ask('What is the sum of the "Orchard" column in crop.csv?', sql, "30")
-    assert [done.call.name for done in state.calls] == ["query_tables"]
-
-
 async def test_say_no_such_column(ask):
     state, model = await ask('What is the mean of the "Weight" column in orders.csv?')
     assert state.stopped.answer == (

@@ -52,12 +52,8 @@ def say_no_such_column(progress: Progress, relevant: Relevant) -> Move | None:
     if progress.calls or progress.says(_MAKES_A_COLUMN) or not query_first(progress, relevant):
         return None
     columns = [column.name for table in relevant.tables for column in table.columns]
-    notes = " ".join(note for table in relevant.tables for note in table.notes).lower()
     for found in _QUOTED_COLUMN.finditer(progress.goal):
         name = found["before"] or found["after"]
-        if f'"{name.lower()}"' in notes:
-            # People also call a column by the title that stands above it.
-            continue
         if not any(stems(name) & stems(each) or name.lower() in each.lower() for each in columns):
             tables = " or ".join(f"`{table.name}`" for table in relevant.tables)
             known = ", ".join(f"`{each}`" for each in columns[:_MOST_COLUMNS_NAMED])
