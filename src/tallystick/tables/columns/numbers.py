@@ -148,16 +148,8 @@ def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
     """A cast also takes `007`, `0x1F` and too many decimals, so its result has to be checked."""
     scales = {len(shape.example.partition(".")[2]) for shape in shapes}
     if scales == {scale}:
-        in_full = "CAST({value} AS VARCHAR) = {cell}"
-    else:
-        in_full = rf"regexp_full_match({{cell}}, '-?(?:0|[1-9]\d*)(?:\.\d{{0,{scale}}})?')"
-    # A cell that is no longer than its value would be written has no digit to lose, and that is
-    # quicker to test. `least` has the least such value for each length, which does not pass
-    # itself, since 9.999 is rounded to it.
-    least = [1] * (scale + bool(scale)) + [10**power for power in range(15)]
-    is_short = f"{{cell}} >= '1' AND {{value}} > {least}[strlen({{cell}})]"
-    is_short += " AND NOT contains({cell}, '_')" * bool(scale)
-    return f"CASE WHEN {is_short} THEN true ELSE {in_full} END"
+        return "CAST({value} AS VARCHAR) = {cell}"
+    return rf"regexp_full_match({{cell}}, '-?(?:0|[1-9]\d*)(?:\.\d{{0,{scale}}})?')"
 
 
 def _currency(text: str) -> str:
