@@ -5,7 +5,7 @@ import pytest
 from tallystick.core.messages import Call, Reply, UserTurn
 from tallystick.models.local.step import Step
 from tallystick.steering.caveats import CAVEATS
-from tallystick.steering.corrections import CORRECTIONS
+from tallystick.steering.corrections import CORRECTIONS, keep_the_list
 from tallystick.steering.listing import list_workspace
 from tallystick.steering.next_steps import NEXT_STEPS
 from tallystick.steering.objections import OBJECTIONS
@@ -171,6 +171,21 @@ def test_an_addition_does_not_wipe_the_file(progress, sample, goal, content, app
     writing = step("write_file", file_path="log.txt", append=False, content=content)
     args = amended(writing, progress(goal, *read("log.txt", "pear\nplum"))).call.args
     assert (args["append"], args["content"]) == (append, written)
+
+
+@pytest.mark.parametrize(
+    ("goal", "new", "edit"),
+    [
+        ("Add Oslo to trips.md", "* Oslo", ("* Rome\n* Lima", "* Rome\n* Lima\n* Oslo")),
+        ("Add Oslo instead of Rome", "* Oslo", ("* Rome", "* Oslo")),
+        ("Add the year to Rome", "* Rome 2031", ("* Rome", "* Rome 2031")),
+    ],
+)
+def test_an_added_item_replaces_no_other(progress, sample, goal, new, edit):
+    (sample / "trips.md").write_text("* Rome\n* Lima\n\nMore to come.\n")
+    editing = step("edit_file", file_path="trips.md", old="* Rome", new=new)
+    args = (keep_the_list(editing, progress(goal)) or editing).call.args
+    assert (args["old"], args["new"]) == edit
 
 
 def test_done_needs_the_file_that_the_goal_asked_for(progress):

@@ -9,6 +9,7 @@ from tallystick.steering.progress import WRITERS, Progress
 from tallystick.tables.names import is_table_file
 
 _ROUNDED = re.compile(r"round\((.+), 2\)")
+_ITEM = re.compile(r"[-*+] .+")
 _SHORT_TABLE_BYTES = 2000
 
 
@@ -60,6 +61,20 @@ def append_an_addition(step: Step, progress: Progress) -> Step | None:
     return None
 
 
+def keep_the_list(step: Step, progress: Progress) -> Step | None:
+    """Asked to add to a list, the model puts the new item in the place of an old one."""
+    match step.call:
+        case Call("edit_file", {"file_path": str(path), "old": str(old), "new": str(new)}):
+            are_items = all(_ITEM.fullmatch(each) for each in (old, new))
+            is_swap = set(re.findall(r"\w+", old)).isdisjoint(re.findall(r"\w+", new))
+            rest = re.search(
+                rf"(?m)^{re.escape(old)}$(?:\n{_ITEM.pattern})*", progress.text_of(path)
+            )
+            if progress.asks_only_to_add and are_items and is_swap and rest:
+                return _with(step, old=rest[0], new=f"{rest[0]}\n{new}")
+    return None
+
+
 def start_a_new_line(step: Step, progress: Progress) -> Step | None:
     """The model can't see that a file lacks its last line break."""
     match step.call:
@@ -87,6 +102,7 @@ CORRECTIONS = (
     describe_a_long_table,
     delete_the_whole_line,
     append_an_addition,
+    keep_the_list,
     start_a_new_line,
     no_unasked_rounding,
 )
