@@ -181,10 +181,10 @@ def test_an_addition_does_not_wipe_the_file(progress, sample, goal, content, app
         ("Add the year to Rome", "* Rome 2031", ("* Rome", "* Rome 2031")),
     ],
 )
-def test_an_added_item_replaces_no_other(progress, sample, goal, new, edit):
-    (sample / "trips.md").write_text("* Rome\n* Lima\n\nMore to come.\n")
+def test_an_added_item_replaces_no_other(progress, goal, new, edit):
+    text = "* Rome\n* Lima\n\nMore to come.\n"
     editing = step("edit_file", file_path="trips.md", old="* Rome", new=new)
-    args = (keep_the_list(editing, progress(goal)) or editing).call.args
+    args = (keep_the_list(editing, progress(goal, *read("trips.md", text))) or editing).call.args
     assert (args["old"], args["new"]) == edit
 
 
