@@ -17,6 +17,8 @@ _NEW_COLUMNS = re.compile(r"WITH t AS \(SELECT (?!\*|DISTINCT)(.*?) FROM '")
 _AGGREGATE_CALL = re.compile(rf"""\b(?:{"|".join(NUMERIC_AGGREGATES)})\((?:"[^"]*"|[^()"])*\)""")
 _ANY_AGGREGATE = re.compile(rf"\b(?:COUNT|QUANTILE_CONT|{'|'.join(AGGREGATES)})\(")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_COLUMN = re.compile(r'(?:\w+\.)?("[^"]*")')
+_CLEANED = re.compile(rf"REPLACE\({_COLUMN.pattern}, '[^']*', '[^']*'\)")
 _ALIAS = re.compile(r" AS \w+$")
 _VALUE = r"'[^']*'|[\w.-]+"
 _BOTH_VALUES = re.compile(rf"""("[^"]*"|\w+) = ({_VALUE}) AND \1 = ({_VALUE})$""")
@@ -33,13 +35,23 @@ def keep_the_other_columns(progress: Progress, relevant: Relevant) -> Step | Non
     return _instead(progress, kept) if "no column" in progress.recent[-1].outcome.text else None
 
 
+def no_cleaning(progress: Progress, relevant: Relevant) -> Step | None:
+    """The model strips signs from a column that was already read as numbers or times."""
+    columns = (column for table in relevant.tables for column in table.columns)
+    typed = {identifier(column.name) for column in columns if column.type != "text"}
+    sql = _CLEANED.sub(
+        lambda call: call[1] if call[1] in typed else call[0], _failed_query(progress)
+    )
+    return _instead(progress, sql)
+
+
 def times_as_seconds(progress: Progress, relevant: Relevant) -> Step | None:
     """The model adds up or correlates durations such as 00:12:30 as if they were numbers."""
     columns = (column for table in relevant.tables for column in table.columns)
     times = {identifier(column.name) for column in columns if column.type == "time"}
 
     def in_seconds(call: re.Match[str]) -> str:
-        return re.sub(r'"[^"]*"', lambda n: f"EPOCH({n[0]})" if n[0] in times else n[0], call[0])
+        return _COLUMN.sub(lambda n: f"EPOCH({n[0]})" if n[1] in times else n[0], call[0])
 
     return _instead(progress, _AGGREGATE_CALL.sub(in_seconds, _failed_query(progress)))
 
@@ -68,7 +80,13 @@ def group_the_two_values(progress: Progress, relevant: Relevant) -> Step | None:
     return _instead(progress, f"{start}{', '.join([column, *figures])}{grouped}")
 
 
-REPAIRS = (keep_the_other_columns, times_as_seconds, only_the_aggregates, group_the_two_values)
+REPAIRS = (
+    no_cleaning,
+    keep_the_other_columns,
+    times_as_seconds,
+    only_the_aggregates,
+    group_the_two_values,
+)
 
 
 def _select_list(sql: str) -> tuple[str, list[str], str]:
