@@ -198,6 +198,12 @@ async def test_the_model_may_choose_a_query_itself(ask):
     assert state.calls[0].call.args == {"sql": TOTAL.strip(" ;")}
 
 
+async def test_no_cleaning(ask):
+    sql = """ SELECT SUM(REPLACE("Units", ',', '')) FROM 'orders.csv';"""
+    state, _ = await ask("What is the total of units in orders.csv?", sql, "30")
+    assert state.calls[-1].call.args == {"sql": """SELECT SUM("Units") FROM 'orders.csv'"""}
+
+
 async def test_say_no_such_column(ask):
     state, model = await ask('What is the mean of the "Weight" column in orders.csv?')
     assert state.stopped.answer == (
