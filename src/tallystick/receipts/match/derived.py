@@ -226,6 +226,13 @@ def _may_be_meant(target: Traced, idea: Idea, cued: set[str], direction: int) ->
         key = whole.match.cell.key if whole.match and whole.match.cell else ""
         if "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near:
             return False
+    if kind_of(target) == "percent" and any(each.is_unquoted for each in idea.operands):
+        # Rates are seldom added up or divided, so one that the text leaves out fits by chance.
+        are_fractions = all(0 < each.floats[1] < 1 for each in idea.operands)
+        if (idea.family == "sum" and "sum" not in cued) or (
+            idea.family == "ratio" and are_fractions
+        ):
+            return False
     if idea.family == "change":
         if claim.left.endswith("("):
             # In `down 20 (25%)`, the word goes for both figures.
