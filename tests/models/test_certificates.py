@@ -1,5 +1,6 @@
 """A server's certificate is checked against what the system trusts."""
 
+import asyncio
 import ssl
 import subprocess
 
@@ -11,7 +12,7 @@ from tallystick.core.errors import ModelError
 from tallystick.models.http import Endpoint, system_trust
 
 
-async def test_a_firms_own_authority_counts_once_the_system_has_it(tmp_path, monkeypatch):
+async def test_a_firms_own_authority_counts_once_the_system_has_it(tmp_path, monkeypatch, tally):
     key, certificate = tmp_path / "key.pem", tmp_path / "firm.pem"
     make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=firm "
     make += "-addext subjectAltName=IP:127.0.0.1"
@@ -32,6 +33,10 @@ async def test_a_firms_own_authority_counts_once_the_system_has_it(tmp_path, mon
         await endpoint.close()
         async with endpoint.request("/") as response:
             assert response.status == 404
+        # The command hides the store while it imports aiohttp, and must find it afterwards.
+        address = {"OPENAI_BASE_URL": endpoint.base_url}
+        done = await asyncio.to_thread(tally, "-m", "openai:any", "Hello", env=address)
+        assert "404" in done.stderr and "certificate" not in done.stderr
     finally:
         await endpoint.close()
         await server.close()
