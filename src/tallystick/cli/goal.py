@@ -11,7 +11,6 @@ from tallystick.cli.options import (
     output_options,
     workspace_option,
 )
-from tallystick.runtime.event_loop import run_to_end
 
 
 class _WithSubcommands(click.Command):
@@ -37,11 +36,11 @@ def command(words: tuple[str, ...], workspace: str | None, **flags: Any) -> int:
       tally -w project --ask "fix the failing test"
     """
     # Imported here, so that `--help` doesn't wait for the agent.
-
     from tallystick.cli.display import Format
     from tallystick.cli.piped import with_piped_input
     from tallystick.cli.session import open_session
     from tallystick.cli.terminal import is_interactive
+    from tallystick.runtime.event_loop import run_to_end
 
     shown = Format(flags.pop("verbose"), flags.pop("as_json"), flags.pop("events"))
     goal = with_piped_input(" ".join(words))

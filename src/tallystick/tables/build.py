@@ -64,7 +64,9 @@ def _with_credit_rows(source: Source, raw: RawTable, index: int, column: Column)
     if not any(SOME_CREDITS in doubt for doubt in column.doubts):
         return column
     is_credit = f"regexp_matches(trim(c{index}), {literal(CREDIT)})"
-    rows = source.engine.rows(f"SELECT _row FROM ({raw.source}) WHERE {is_credit}")
+    rows = source.engine.rows(
+        f"SELECT _row FROM ({raw.source}) WHERE {is_credit} LIMIT {_MOST_CREDITS + 1}"
+    )
     is_few = len(rows) <= _MOST_CREDITS
     return replace(column, credit_rows=tuple(row for (row,) in rows)) if is_few else column
 

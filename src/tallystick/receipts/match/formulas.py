@@ -140,13 +140,11 @@ def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
 
 def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
     """As in `35 minutes (2,080 seconds)`."""
-    for each in numbers if (mine := unit_of(target)) else ():
-        if (
-            mine
-            and (theirs := unit_of(each))
-            and mine != theirs
-            and theirs[0] == mine[0] != "temperature"
-        ):
+    if not (mine := unit_of(target)):
+        return
+    for each in numbers:
+        theirs = unit_of(each)
+        if theirs and theirs != mine and theirs[0] == mine[0] != "temperature":
             template = f"{{0}} * {Decimal(theirs[1]):f} / {Decimal(mine[1]):f}"
             work = partial(operator.mul, float(theirs[1]) / float(mine[1]))
             yield Idea("ratio", template.replace("* 1 /", "/").removesuffix(" / 1"), (each,), work)

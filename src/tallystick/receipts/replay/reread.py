@@ -25,7 +25,7 @@ def reread(workspace: Workspace, origin: Origin) -> Now:
     declared = origin.evidence.files if origin.evidence else ()
     versions = [read.version] if read else [each.version for each in declared if each.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
-        if version_of(file) in versions:
+        if versions and version_of(file) in versions:
             return Now(is_same=True)
         grid = Grid.of(_pieces(file, path), path)
         return Now(grid, f"{path} changed", _is_same(origin.index.text, read, grid.index.text))
