@@ -241,3 +241,11 @@ def test_a_heading_row_over_nested_groups_is_doubted_only_in_a_sum(tables):
     )
     assert "Total, all trades" in tables.warning("SELECT sum(jobs) FROM 'a.csv'")
     assert tables.value("SELECT jobs FROM 'a.csv' WHERE trade LIKE 'Total%'") == "900"
+
+
+@pytest.mark.parametrize(
+    "rest", ["WHERE n > 0", "WHERE n > 0 ORDER BY 1 DESC LIMIT 1", "WHERE shop <> 'A' LIMIT 9"]
+)
+def test_a_filter_does_not_hide_a_doubtful_total(tables, rest):
+    tables.write("a.csv", "shop,n\nA,10.5\nB,20.25\nC,7\nD,12\nTotal,55.10\n")
+    assert "is called a total" in tables.warning(f"SELECT n FROM 'a.csv' {rest}")

@@ -14,7 +14,7 @@ def reading_doubts(analysis: Analysis) -> Iterator[str]:
         for at, table in enumerate(view.tables):
             yield from (f"{table.name}: {warning}" for warning in table.warnings)
             for doubt, rows in table.doubtful_rows:
-                if not _picks_rows(analysis) and _uses_rows(analysis, view, at, rows):
+                if not _picks_rows(analysis, view) and _uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
             for doubt in column_doubts(view, column):
@@ -34,12 +34,17 @@ def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
         )
 
 
-def _picks_rows(analysis: Analysis) -> bool:
-    """A row that was asked for, and is shown with its label, misleads nobody."""
+def _picks_rows(analysis: Analysis, view: View) -> bool:
+    """A row that is picked by its label, or shown with it, misleads nobody. A top row may."""
     aggregates = aggregate_names(analysis.engine)
     nodes = list(analysis.nodes())
     has_filter = any(node.get("where_clause") for node in nodes)
-    return has_filter and not any(node.get("function_name") in aggregates for node in nodes)
+    has_label = any(column.type == "text" for column in analysis.used_columns(view))
+    ranks_or_adds = any(
+        node.get("type") == "LIMIT_MODIFIER" or node.get("function_name") in aggregates
+        for node in nodes
+    )
+    return has_filter and has_label and not ranks_or_adds
 
 
 def _uses_credits(analysis: Analysis, view: View, column: ViewColumn) -> bool:
