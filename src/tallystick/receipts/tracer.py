@@ -96,7 +96,7 @@ class Tracer:
     ) -> list[Traced]:
         is_json = is_json or text.lstrip("[ \n").startswith("{")
         text = as_table(where, text)
-        kept = {each.text for each in quantities(as_table(where, replaced))}
+        kept = {each.text for each in quantities(as_table(where, replaced))} if replaced else ()
         found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
         claims = claims_in(text, found)
         with localcontext(LENIENT):
@@ -146,7 +146,7 @@ class Tracer:
         traced = self._traced(untraced, claim, match)
         warnings = (*traced.number.warnings, *self._doubts.of(claim, match, claims))
         traced.number = replace(
-            traced.number, weak=match.could_be_chance and best < 2, warnings=warnings
+            traced.number, weak=best < 2 and match.could_be_chance, warnings=warnings
         )
         if _is_said_once(claims, at):
             # In `North and South both total 450`, the other row is named further off.

@@ -137,7 +137,8 @@ class Quantity(Struct, frozen=True, dict=True):
     @cached_property
     def _bounds(self) -> list[float]:
         """Where each range of such sizes starts and ends, in order."""
-        shifts = {0, *(shift(self.numeral.unit, unit) for unit in UNITS)}
+        own = self.numeral.unit
+        shifts = {shift(own, unit) for unit in UNITS} if own else {0}
         if self.numeral.percent:
             shifts.add(-2)
         sizes = set()

@@ -26,8 +26,11 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.match.index import Index
 
+# The first character leads the pattern, since that is what `re` can scan for quickly.
 _FIGURE = re.compile(
-    r"(?<![\w/-])(?<![0-9][:.])[-+−]?[0-9][0-9,.]*+(?:[eE][-+]?[0-9]+)?(?![-/:][0-9])"
+    r"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
+    (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])""",
+    re.VERBOSE,
 )
 _NUMERIC_CELL = re.compile(
     r"""[\s"'(+−-]*(?:[$€£¥₹]|[A-Z]{3} )?[\s(-]*[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
@@ -101,6 +104,8 @@ class Grid:
         self.index = index
         self.places = places
         self._rows: dict[tuple[int, bool], Row] = {}
+        self._headers: list[int] = []
+        self._searched_for_headers = 0
 
     @classmethod
     def of(
@@ -173,8 +178,7 @@ class Grid:
         place = self.place_at(self._starts[row.line])[0]
         if isinstance(place, ResultRows):
             return place.columns[column] if row.is_table and column < len(place.columns) else ""
-        above = self._headers[: bisect_left(self._headers, row.line)][-_MOST_HEADER_LINES:]
-        for line in reversed(above):
+        for line in reversed(self._headers_above(row.line)):
             header = self.row(line)
             if row.is_table and header.is_table and column < len(header.labels):
                 if text := header.labels[column] or Cell(self, header, column).text:
@@ -194,10 +198,10 @@ class Grid:
     def section(self, row: Row) -> str:
         """Its sheet, or the nearest line above it that holds no figure."""
         place = self.place_at(self._starts[row.line])[0]
-        at = bisect_left(self._headers, row.line) - 1
         if isinstance(place, SheetRow):
             return place.sheet
-        return self.lines[self._headers[at]].strip() if at >= 0 else ""
+        above = self._headers_above(row.line)
+        return self.lines[above[-1]].strip() if above else ""
 
     def lines_with(self, term: str) -> list[int]:
         """The lines whose labels have this term. Parsing them all is slow, so it is put off."""
@@ -274,15 +278,16 @@ class Grid:
     def _starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
 
-    @cached_property
-    def _headers(self) -> list[int]:
-        """The lines with words, and no figure but a year."""
-        return [
-            at
-            for at, line in enumerate(self.lines)
-            if all(_YEAR.fullmatch(figure[0]) for figure in _FIGURE.finditer(line))
-            and any(map(str.isalpha, line))
-        ]
+    def _headers_above(self, line: int) -> list[int]:
+        """The nearest lines with words, and no figure but a year."""
+        for at in range(self._searched_for_headers, line):
+            text = self.lines[at]
+            has_only_years = all(_YEAR.fullmatch(each[0]) for each in _FIGURE.finditer(text))
+            if has_only_years and any(map(str.isalpha, text)):
+                self._headers.append(at)
+        self._searched_for_headers = max(self._searched_for_headers, line)
+        end = bisect_left(self._headers, line)
+        return self._headers[max(0, end - _MOST_HEADER_LINES) : end]
 
     def _keyed(self, row: Row) -> Row:
         """Among rows with no words, a whole number that comes first is the row's key."""

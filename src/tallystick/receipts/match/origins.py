@@ -129,11 +129,13 @@ class Origin(Struct, eq=False, dict=True):
     @cached_property
     def _literals(self) -> list[tuple[Index, Index]]:
         """Code may hold both `"4,217"` and `[120,450]`, so its commas are read both ways."""
-        return [
-            (Index(_MACHINERY.sub(" ", new).replace(",", comma)), Index(old.replace(",", comma)))
-            for new, old in self.own_words
+        pieces = [(_MACHINERY.sub(" ", new), old) for new, old in self.own_words]
+        readings = (
+            (new.replace(",", comma), old.replace(",", comma))
+            for new, old in pieces
             for comma in ("", ",", "\t")
-        ]
+        )
+        return [(Index(new), Index(old)) for new, old in dict.fromkeys(readings)]
 
 
 def said_origins(said: Sequence[str]) -> list[Origin]:
