@@ -1,13 +1,14 @@
+import asyncio
 import sqlite3
 import stat
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import AsyncExitStack, closing
 
 import pytest
 
 from tallystick.core.errors import JournalError, RunBusy
-from tallystick.core.events import Options, RunStarted, RunStopped
+from tallystick.core.events import ApprovalsWithdrawn, Options, RunStarted, RunStopped
 from tallystick.journal.sqlite import SqliteJournal
 
 STARTED = RunStarted("Goal", "/w", Options(model="m"))
@@ -96,3 +97,47 @@ async def test_processes_that_start_together_share_a_new_journal(home):
     journal = SqliteJournal(home)
     assert len(await journal.runs(status="completed")) == 240
     await journal.close()
+
+
+async def two_leases(journal, stack):
+    ids = [await journal.create(STARTED) for _ in range(2)]
+    return ids, [await stack.enter_async_context(journal.claim(each)) for each in ids]
+
+
+async def test_another_process_can_read_each_event_of_a_group_once_it_is_appended(journal):
+    async def append_and_count(lease):
+        entry = await lease.append(ApprovalsWithdrawn())
+        with closing(sqlite3.connect(journal.path)) as other:
+            return entry.seq, other.execute("SELECT count(*) FROM events").fetchone()[0]
+
+    async with AsyncExitStack() as stack:
+        _, leases = await two_leases(journal, stack)
+        assert await asyncio.gather(*map(append_and_count, leases)) == [(2, 4), (2, 4)]
+
+
+@pytest.mark.parametrize("cancelled", [0, 1])
+async def test_an_append_that_is_cancelled_in_its_group_leaves_the_lease_usable(journal, cancelled):
+    async with AsyncExitStack() as stack:
+        ids, leases = await two_leases(journal, stack)
+        tasks = [asyncio.create_task(lease.append(ApprovalsWithdrawn())) for lease in leases]
+        await asyncio.sleep(0)
+        tasks[cancelled].cancel()
+        await asyncio.wait(tasks)
+        assert [task.cancelled() for task in tasks] == [at == cancelled for at in range(2)]
+        for run_id, lease in zip(ids, leases, strict=True):
+            await lease.append(RunStopped("cancelled"))
+            assert [entry.seq for entry in await journal.entries(run_id)] == [1, 2, 3]
+
+
+async def test_an_event_that_cannot_be_stored_does_not_fail_the_rest_of_its_group(journal):
+    async with AsyncExitStack() as stack:
+        ids, leases = await two_leases(journal, stack)
+        with closing(sqlite3.connect(journal.path)) as other:
+            other.execute(
+                "CREATE TRIGGER refuse BEFORE INSERT ON events WHEN new.run = 1"
+                " BEGIN SELECT raise(ABORT, 'no room'); END"
+            )
+        appends = (lease.append(ApprovalsWithdrawn()) for lease in leases)
+        refused, stored = await asyncio.gather(*appends, return_exceptions=True)
+        assert isinstance(refused, JournalError)
+        assert (await journal.entries(ids[1]))[1:] == [stored]

@@ -15,6 +15,8 @@ from tallystick.receipts.repair import repair_feedback
 from tallystick.receipts.trace import repaired_answer, trace_run
 
 OUTPUT_REPAIRS = 2
+_QUICK_CHARS = 8_000
+_QUICK_DIGITS = 20
 
 _CHECK_FAILED = (
     "The work is not done: the user's check, `{}`, fails. Fix the cause, and don't weaken the "
@@ -30,6 +32,18 @@ _LIMITS = frozenset(
         "rate_limited",
     }
 )
+
+
+def is_quick_to_conclude(state: RunState, reply: Reply) -> bool:
+    """Whether there is so little to check that handing it to a thread would cost about as much."""
+    if state.started.parent or state.options.output_schema is not None or state.draft is not None:
+        return False
+    if any(done.outcome.changes for done in state.finished):
+        return False
+    texts = [reply.text, *state.said, *(done.outcome.text for done in state.finished)]
+    return (
+        sum(map(len, texts)) <= _QUICK_CHARS and sum(map(str.isdigit, reply.text)) <= _QUICK_DIGITS
+    )
 
 
 def conclude(

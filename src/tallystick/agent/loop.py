@@ -5,7 +5,7 @@ from typing import assert_never
 
 from tallystick.agent.calls import run_calls, run_check
 from tallystick.agent.decide import AskModel, Conclude, RunCalls, RunCheck, Stop, decide
-from tallystick.agent.ending import conclude, stop
+from tallystick.agent.ending import conclude, is_quick_to_conclude, stop
 from tallystick.agent.recovery import recovery
 from tallystick.agent.replies import next_reply
 from tallystick.agent.run import Run
@@ -17,7 +17,7 @@ async def drive(run: Run) -> None:
     """Carry the run on from wherever its journal stands until it stops.
 
     Cancelling records nothing: the run stays as a crash would leave it. An ending traces
-    numbers, which can take long enough to stall other runs, so it has a thread.
+    numbers, which can take long enough to stall other runs, so all but a small one has a thread.
     """
     while run.state.status == "running":
         match action := decide(run.state, run.model.context_tokens):
@@ -29,6 +29,8 @@ async def drive(run: Run) -> None:
                 await run_check(run)
             case HistoryCompacted():
                 await run.record(action)
+            case Conclude(reply=reply) if is_quick_to_conclude(run.state, reply):
+                await run.record(conclude(run.state, reply, run.check_output))
             case Conclude(reply=reply):
                 await run.record(await to_thread(conclude, run.state, reply, run.check_output))
             case Stop(code=code, message=message):

@@ -81,7 +81,7 @@ class Background:
         self._loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS, "tallystick"))
         self._stopping = asyncio.Event()
         self._on_close = on_close
-        self._jobs: set[Job[Any]] = set()
+        self._jobs: dict[Future[Any], Job[Any]] = {}
         self._thread = threading.Thread(target=self._serve, name="tallystick", daemon=True)
         atexit.register(self.close)
         self._thread.start()
@@ -105,18 +105,18 @@ class Background:
             self._loop.close()
             atexit.unregister(self.close)
             # Another thread may have begun a call while this one was closing.
-            for job in self._jobs.copy():
-                job.outcome.set_exception(UsageError(_CLOSED))
+            for outcome in self._jobs.copy():
+                outcome.set_exception(UsageError(_CLOSED))
 
     async def _until_stopped(self) -> None:
         await self._stopping.wait()
-        await asyncio.gather(*(job.abandon() for job in self._jobs.copy()))
+        await asyncio.gather(*(job.abandon() for job in self._jobs.copy().values()))
         await self._on_close()
 
     def _start(self, work: Work[_T], caller: asyncio.AbstractEventLoop | _Inbox) -> Job[_T]:
         job = Job(self._loop, work, caller)
-        self._jobs.add(job)
-        job.outcome.add_done_callback(lambda _: self._jobs.discard(job))
+        self._jobs[job.outcome] = job
+        job.outcome.add_done_callback(self._jobs.pop)
         return job
 
     def start(self, work: Work[_T]) -> Job[_T]:

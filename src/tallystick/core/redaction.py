@@ -23,6 +23,7 @@ class Redactor:
     def __init__(self, keys: Iterable[str] = ()) -> None:
         long_enough = {key for key in keys if len(key) >= _SHORTEST_KEY}
         self._keys = sorted(long_enough, key=len, reverse=True)
+        self._initials = {key[0] for key in self._keys}
 
     def __call__(self, text: str) -> str:
         for key in self._keys:
@@ -53,6 +54,8 @@ class Redactor:
         text = self(text)
         longest = len(self._keys[0]) if self._keys else 0
         for start in range(max(0, len(text) - longest), len(text)):
-            if any(key.startswith(text[start:]) for key in self._keys):
+            if text[start] in self._initials and any(
+                key.startswith(text[start:]) for key in self._keys
+            ):
                 return text[:start], text[start:]
         return text, ""

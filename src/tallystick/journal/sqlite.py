@@ -6,7 +6,7 @@ Statements run on the event loop's own thread: a commit takes less time than a h
 import errno
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -16,11 +16,13 @@ from tallystick.core.errors import JournalError, RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
 from tallystick.core.journal import Driver, Entry, Lease, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
+from tallystick.journal.group_commit import GroupCommit
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
 
 _NEARLY_FULL_BYTES = 2**30
 _T = TypeVar("_T")
+_EventRow = tuple[int, int, float, str]
 _INSERT_EVENT = "INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)"
 
 
@@ -45,6 +47,7 @@ class SqliteJournal:
         self._drivers = home / "drivers"
         self._presence: Presence | None = None
         self._held: set[int] = set()
+        self._groups: GroupCommit[_EventRow] = GroupCommit(self._store)
         self._db = self._with_room(lambda: connect(self.path))
         hold_reserve(home, if_free_below=_NEARLY_FULL_BYTES)
 
@@ -119,15 +122,24 @@ class SqliteJournal:
                 return "none"
             return "alive" if is_alive(self._drivers, row[0]) else "dead"
 
-    def _append(self, n: int, entry: Entry) -> None:
+    async def _append(self, n: int, entry: Entry, on_stored: Callable[[], None]) -> None:
         row = (n, entry.seq, entry.at, encode_event(entry.event))
-        if status := status_after(entry.event):
-            with self._transaction() as db:
-                db.execute(_INSERT_EVENT, row)
-                db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, n))
+        status = status_after(entry.event)
+        # A stop never waits for a group, or a cancellation could hide it from its own driver.
+        if status is None and len(self._held) > 1:
+            await self._groups.add(row, on_stored)
         else:
-            with _reporting(self.path):
-                self._db.execute(_INSERT_EVENT, row)
+            self._store([row], status)
+            on_stored()
+
+    def _store(self, rows: Sequence[_EventRow], status: Status | None = None) -> None:
+        def insert() -> None:
+            with self._transaction() as db:
+                db.executemany(_INSERT_EVENT, rows)
+                if status:
+                    db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, rows[0][0]))
+
+        self._with_room(insert)
 
     async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]:
         with _reporting(self.path):
@@ -213,9 +225,11 @@ class _SqliteLease:
 
     async def append(self, event: Event) -> Entry:
         entry = Entry(self._seq + 1, time.time(), event)
-        self._journal._with_room(lambda: self._journal._append(self._n, entry))
-        self._seq = entry.seq
+        await self._journal._append(self._n, entry, self._advance)
         return entry
+
+    def _advance(self) -> None:
+        self._seq += 1
 
     async def check(self) -> None:
         pass

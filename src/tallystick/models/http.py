@@ -64,30 +64,33 @@ class Endpoint:
             ) as response:
                 yield response
         except aiohttp.SocketTimeoutError as error:
-            message = f"{self._host} sent nothing for {self._silence:g} seconds."
-            raise TransientError("timeout", message) from error
+            raise self._silent() from error
         except (aiohttp.ClientSSLError, aiohttp.InvalidURL, aiohttp.ClientHttpProxyError) as error:
             raise ModelError("connection_failed", self._describe(error)) from error
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TransientError("connection_failed", self._describe(error)) from error
 
-    async def events(
-        self,
-        response: aiohttp.ClientResponse,
-        read: Callable[[AsyncIterable[bytes]], AsyncIterator[bytes]],
-    ) -> AsyncIterator[bytes]:
+    async def take_events(
+        self, events: AsyncIterable[bytes], take: Callable[[bytes], None]
+    ) -> None:
         """Keep-alives would reset the socket's own timeout for ever, so only events count."""
-        events = read(response.content.iter_any())
-        while True:
-            try:
-                async with asyncio.timeout(self._silence):
-                    data = await anext(events, None)
-            except TimeoutError as error:
-                message = f"{self._host} sent nothing for {self._silence:g} seconds."
-                raise TransientError("timeout", message) from error
-            if data is None:
-                return
-            yield data
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(self._silence) as limit:
+                renewed = loop.time()
+                async for data in events:
+                    take(data)
+                    # Events come in bursts, and a new timer for each costs more than reading it.
+                    if loop.time() - renewed > self._silence / 100:
+                        renewed = loop.time()
+                        limit.reschedule(renewed + self._silence)
+        except TimeoutError as error:
+            raise self._silent() from error
+
+    def _silent(self) -> TransientError:
+        return TransientError(
+            "timeout", f"{self._host} sent nothing for {self._silence:g} seconds."
+        )
 
     def _describe(self, error: Exception) -> str:
         # The other errors quote a URL, and a proxy's may hold a password.

@@ -175,8 +175,8 @@ class RemoteModel(ABC, Generic[_Builder]):
     async def _stream(self, body: bytes, builder: Builder) -> None:
         async with self._endpoint.request(self._path, body) as response:
             if response.status == 200:
-                async for data in self._endpoint.events(response, self._read_stream):
-                    builder.add(data)
+                events = self._read_stream(response.content.iter_any())
+                await self._endpoint.take_events(events, builder.add)
                 return
             error = self._read_error(response.status, await read_body(response))
             if isinstance(error, TransientError) and error.retry_after is None:

@@ -68,9 +68,6 @@ class Tracer:
         self._names = Names(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
-        self._neighbours = Neighbours(
-            self.origins, self.operands, self._search.scales, self._operand
-        )
         self._derived: dict[Decimal, Formula] = {}
         self._earlier: list[Traced] | None = None
 
@@ -229,18 +226,19 @@ class Tracer:
             for c in spelled
         ]
         earlier = self._earlier_numbers()
+        neighbours = Neighbours(self.origins, self.operands, self._search.scales, self._operand)
         derivations = Derivations(
             text,
             [n for n in numbers if n.match and not n.is_excused] + counts,
             earlier,
-            self._neighbours,
+            neighbours,
         )
 
         def found() -> Iterator[tuple[Traced, Formula | None]]:
             for turn in range(_TURNS):
                 before = sum(each.formula is not None for each in numbers)
                 # A formula that fits a whole column is more likely than one for a single cell.
-                yield from by_column(numbers, self._neighbours) if turn < _TURNS - 1 else ()
+                yield from by_column(numbers, neighbours) if turn < _TURNS - 1 else ()
                 for each in wanted:
                     is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
                     if not (each.formula or is_refuted):

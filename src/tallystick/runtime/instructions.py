@@ -14,7 +14,7 @@ _NAMES = ("AGENTS.md", "GEMINI.md")
 
 def read_instructions(root: Path, home: Path) -> str:
     """Read under the tools' confinement, so that a link can't put another file in the prompt."""
-    name = next((name for name in _NAMES if os.path.isfile(root / name)), None)
+    name = next((name for name in _NAMES if os.path.isfile(os.path.join(root, name))), None)
     if name is None:
         return ""
     workspace = Workspace(root, home)

@@ -22,6 +22,7 @@ _CURRENCY = rf"(?:(?:US|NZ|HK|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_COD
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
 _NUMERAL = re.compile(
     rf"""
+    (?![a-z\s])  # Most of a text can begin no numeral, and this passes over it quickly.
     (?P<sign>(?<![\w)\]%.+-])(?<!\w\*\*)[-−–+](?:\*\*)?)?
     (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
     (?P<digits>

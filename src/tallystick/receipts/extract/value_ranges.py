@@ -35,7 +35,7 @@ _ROUGHEST = Decimal("0.1")
 
 def shown(value: Decimal) -> Span:
     """The values that round to this one."""
-    half = EXACT.divide(_last_place(value), 2)
+    half = Decimal((0, (5,), int(value.as_tuple().exponent) - 1))
     return Span(EXACT.subtract(value, half), EXACT.add(value, half))
 
 

@@ -276,7 +276,7 @@ class Grid:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines[:-1])]
+        return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
 
     def _headers_above(self, line: int) -> list[int]:
         """The nearest lines with words, and no figure but a year."""
