@@ -22,6 +22,7 @@ from tallystick.core.journal import Entry, RunRow
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool
+from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import Runs, open_runs
 from tallystick.settings import Settings
@@ -117,7 +118,6 @@ class Driver:
     async def refresh(
         self, run: RunReference, swaps: Swaps | None, dry_run: bool, include_edited: bool
     ) -> Result[Any]:
-        from tallystick.runtime.refresh.refresh import Request
 
         runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
         names = {os.fspath(old): os.fspath(new) for old, new in (swaps or {}).items()}

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 
 import click
+from click.shell_completion import shell_complete
 
 _VARIABLE = "_TALLY_COMPLETE"
 
@@ -14,7 +15,6 @@ def complete_if_asked(names: Mapping[str, str], load: Callable[[str], click.Comm
     instruction = os.environ.get(_VARIABLE)
     if not instruction:
         return
-    from click.shell_completion import shell_complete
 
     options = [each for each in load("goal").params if isinstance(each, click.Option)]
     group = click.Group("tally", {name: load(name) for name in names}, params=[*options])

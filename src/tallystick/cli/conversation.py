@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 
 from msgspec.structs import replace
 
+from tallystick.cli.editor import message_editor
 from tallystick.cli.mentions import with_mentions
 from tallystick.cli.session import Session
 from tallystick.cli.show import print_changes
@@ -67,7 +68,6 @@ def _workspace(session: Session) -> Workspace:
 
 
 async def _typed(session: Session) -> AsyncIterator[str]:
-    from tallystick.cli.editor import message_editor
 
     editor = message_editor(session.runs, list(_COMMANDS), _workspace(session))
     while True:

@@ -1,4 +1,4 @@
-"""`tally GOAL…`: one run, from a goal to its receipt."""
+"""`tally GOAL…`: its options and its help."""
 
 from typing import Any
 
@@ -36,23 +36,6 @@ def command(words: tuple[str, ...], workspace: str | None, **flags: Any) -> int:
       tally -w project --ask "fix the failing test"
     """
     # Imported here, so that `--help` doesn't wait for the agent.
-    from tallystick.cli.display import Format
-    from tallystick.cli.piped import with_piped_input
-    from tallystick.cli.session import open_session
-    from tallystick.cli.terminal import is_interactive
-    from tallystick.runtime.event_loop import run_to_end
+    from tallystick.cli.run_goal import run_goal
 
-    shown = Format(flags.pop("verbose"), flags.pop("as_json"), flags.pop("events"))
-    goal = with_piped_input(" ".join(words))
-    if not goal.strip() and (words or shown.is_data or not is_interactive()):
-        raise click.UsageError('give a goal, as in: tally "what files are here?"')
-
-    async def carry_out() -> int:
-        async with open_session(workspace, shown, flags) as session:
-            if goal:
-                return await session.turn(goal)
-            from tallystick.cli.conversation import converse
-
-            return await converse(session)
-
-    return run_to_end(carry_out())
+    return run_goal(words, workspace, flags)

@@ -28,17 +28,9 @@ def command(source: Path | None, as_json: bool) -> None:
     path = path / "journal.sqlite" if path.is_dir() else path
     if not path.is_file():
         raise UsageError(f"there is no SQLite journal at {path}")
-    from tallystick.journal.postgres import PostgresJournal
-    from tallystick.journal.postgres_copy import Copied, copy_journal
+    from tallystick.journal.postgres_copy import copy_journal
 
-    async def copy() -> Copied:
-        journal = await PostgresJournal.open(url)
-        try:
-            return await copy_journal(path, journal)
-        finally:
-            await journal.close()
-
-    copied = run_to_end(copy())
+    copied = run_to_end(copy_journal(path, url))
     if as_json:
         out_json(copied)
     else:

@@ -11,6 +11,7 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.signals import run_until_signalled
 from tallystick.cli.terminal import err, is_interactive, one_line, out, out_json
 from tallystick.core.state import RunState
+from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.runs import open_runs
 from tallystick.views.result import result_of
 
@@ -58,7 +59,6 @@ def command(
 
     Exits 4 if anything needs your review. If a step fails, it exits 1 and no file is changed.
     """
-    from tallystick.runtime.refresh.refresh import Request
 
     settings, chosen = prepare(workspace)
     may_ask = is_interactive() and not (as_json or dry_run)

@@ -11,6 +11,7 @@ from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.receipt import receipt_lines, refresh_lines
 from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json
+from tallystick.cli.why import show_why
 from tallystick.core import events
 from tallystick.core.journal import Entry
 from tallystick.core.redaction import Redactor
@@ -56,8 +57,6 @@ def command(
         raise click.UsageError("--csv needs --why, and --html already explains every number.")
     settings, chosen = prepare(workspace)
     if why is not None:
-        from tallystick.cli.why import show_why
-
         show_why(settings, chosen.path, run, why, csv=csv, as_json=as_json)
         return
 

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 import click
 
 from tallystick.cli.options import json_option, workspace_option
+from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, out, out_json, visible
 from tallystick.core.errors import UsageError
+from tallystick.runtime.workspaces import TOO_BROAD
 from tallystick.tables.limits import MAX_RESULT_ROWS
 from tallystick.tables.text import line_text
+from tallystick.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from tallystick.tables.results import QueryResult
@@ -49,10 +52,7 @@ def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None
 
     Notes on how the files were read, and warnings, go to standard error.
     """
-    from tallystick.cli.setup import prepare
-    from tallystick.runtime.workspaces import TOO_BROAD
     from tallystick.tables.query import run_interruptibly
-    from tallystick.workspace.paths import Workspace
 
     settings, chosen = prepare(workspace)
     if not chosen.files:

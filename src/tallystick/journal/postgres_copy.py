@@ -41,8 +41,9 @@ class Copied(Struct, frozen=True):
     unchanged: int
 
 
-async def copy_journal(path: Path, journal: PostgresJournal) -> Copied:
+async def copy_journal(path: Path, url: str) -> Copied:
     """A run that was copied before, and has gone on in SQLite since, gets its later events."""
+    journal = await PostgresJournal.open(url)
     try:
         with closing(connect(path)) as source:
             source.execute("BEGIN")
@@ -52,6 +53,8 @@ async def copy_journal(path: Path, journal: PostgresJournal) -> Copied:
             return await journal.pool.transact(partial(_copy, source))
     except (sqlite3.Error, OSError) as error:
         raise JournalError(f"can't read the journal {path}: {error}") from error
+    finally:
+        await journal.close()
 
 
 async def _copy(source: sqlite3.Connection, db: Connection) -> Copied:

@@ -106,11 +106,10 @@ class PricedModel(ModelWrapper):
 
 
 def look_up(provider: str, model_id: str) -> Price | None:
-    import genai_prices
-    from genai_prices.types import TieredPrices
+    import genai_prices.types
 
     def tiers(rate: object) -> Tiers:
-        if isinstance(rate, TieredPrices):
+        if isinstance(rate, genai_prices.types.TieredPrices):
             return [(-1, float(rate.base)), *((t.start, float(t.price)) for t in rate.tiers)]
         return [(-1, float(str(rate)))]
 

@@ -23,6 +23,7 @@ from tallystick.runtime.deleting import delete_runs
 from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
 from tallystick.runtime.models import Confirm
+from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.shared_resources import Supplies
 from tallystick.settings import Settings
@@ -35,7 +36,6 @@ from tallystick.workspace.undo import UndoReport, undo
 if TYPE_CHECKING:
     from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
-    from tallystick.runtime.refresh.refresh import Request
 
 MAX_GOAL_CHARS = 1_000_000
 _OUTPUT_CHARS = 200
@@ -286,7 +286,7 @@ class Runs:
         state, home = await self.state(row.id, with_conversation=True), self.settings.home
         return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
 
-    async def refresh(self, run_id: str, request: "Request") -> RunState:
+    async def refresh(self, run_id: str, request: Request) -> RunState:
         from tallystick.runtime.refresh.refresh import refresh
 
         return await refresh(self, run_id, request)

@@ -19,7 +19,7 @@ from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import current_run
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
-from tallystick.runtime.refresh.refresh import Request
+from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
 from tallystick.server import limits

@@ -15,9 +15,9 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFoundError
 
-from tallystick.core.errors import TallyError
 from tallystick.core.messages import Json
 from tallystick.mcp.client.config import ServerConfig
+from tallystick.mcp.client.errors import ServerFailed, SessionExpired
 
 START_SECONDS = 30
 CALL_SECONDS = 60
@@ -25,14 +25,6 @@ MAX_TOOLS = 500
 
 _LAST_WORDS_BYTES = 400
 _QUIET = logging.NullHandler()
-
-
-class ServerFailed(TallyError):
-    """The message follows the server's name."""
-
-
-class SessionExpired(ServerFailed):
-    """The server has forgotten the connection, so it did not act on the request."""
 
 
 class Connection:

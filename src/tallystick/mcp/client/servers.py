@@ -14,6 +14,7 @@ from tallystick.core.model import Declaration, Notice, Notify
 from tallystick.core.redaction import Redactor
 from tallystick.core.tool import Risk, Tool, ToolContext
 from tallystick.mcp.client.config import ServerConfig
+from tallystick.mcp.client.errors import ServerFailed, SessionExpired
 from tallystick.mcp.client.results import outcome_of
 
 if TYPE_CHECKING:
@@ -92,8 +93,6 @@ class _Server:
         )
 
     async def _run(self, tool: str, name: str, context: ToolContext, args: Json) -> Outcome:
-        from tallystick.mcp.client.connection import ServerFailed, SessionExpired
-
         try:
             try:
                 result = await (await self._connect()).call(tool, args)

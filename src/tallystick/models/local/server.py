@@ -8,22 +8,20 @@ import os
 import sys
 from typing import Any
 
+import xllamacpp
+
 # A request is cancelled between batches, and larger ones are no faster on a CPU.
 _BATCH_TOKENS = 64
 _LOG_ERRORS_ONLY = 1
 
 
 def main() -> None:
-    import xllamacpp
-
     server = xllamacpp.Server(parameters(**json.loads(sys.stdin.readline())))
     print(server.listening_address, flush=True)  # noqa: T201
     sys.stdin.read()
 
 
 def parameters(model: str, context: int, prompts: str, key: str) -> Any:
-    import xllamacpp
-
     params = xllamacpp.CommonParams()
     params.model.path = model
     params.n_ctx = context

@@ -2,8 +2,6 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from dataclasses import replace as with_fields
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +16,7 @@ from tallystick.receipts.replay.scratch import Scratch
 from tallystick.runtime.refresh.family import load_family
 from tallystick.runtime.refresh.plan import Plan
 from tallystick.runtime.refresh.recorder import Recorder
+from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.refresh.steps import RefreshFailed, Steps
 from tallystick.runtime.stored import load_run
 from tallystick.workspace.ledger import WorkspaceLedger
@@ -27,17 +26,6 @@ from tallystick.workspace.undo import undo
 
 if TYPE_CHECKING:
     from tallystick.runtime.runs import Runs
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    """`confirm` is asked whether to include the edited files, where that makes a difference."""
-
-    swaps: Mapping[str, str] = field(default_factory=dict)
-    dry_run: bool = False
-    include_edited: bool = False
-    no_sandbox: bool = False
-    confirm: Callable[[list[str]], bool] | None = None
 
 
 async def refresh(runs: "Runs", run_id: str, request: Request) -> RunState:

@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from tallystick.core.errors import ToolError
-from tallystick.server.limits import TABLE_PAGE_ROWS
 from tallystick.server.openapi import gives, refuses
 from tallystick.server.replies import TableView, reply
 from tallystick.server.routes.context import TheService
@@ -32,23 +31,6 @@ async def view_table(
 
 
 def _view(workspace: Workspace, name: str, offset: int) -> TableView:
-    from tallystick.tables.query import run_query
-    from tallystick.tables.sql.quoting import literal
-    from tallystick.tables.summary import describe
-    from tallystick.tables.text import value_text
+    from tallystick.server.table_view import table_view
 
-    found = describe(name, workspace)
-    if not found.tables:
-        raise ToolError(f'"{name}" holds no table that can be read.')
-    table = found.tables[0]
-    sql = f"SELECT _row, * FROM {literal(table.name)} LIMIT {TABLE_PAGE_ROWS} OFFSET {offset}"
-    result = run_query(sql, workspace)
-    return TableView(
-        names=[each.name for each in found.tables] + found.more,
-        name=table.name,
-        row_count=table.rows,
-        columns=["Row", *result.columns[1:]],
-        rows=[["" if cell is None else value_text(cell) for cell in row] for row in result.rows],
-        notes=list(table.notes),
-        warnings=list(table.warnings),
-    )
+    return table_view(workspace, name, offset)

@@ -9,6 +9,7 @@ from tallystick.core.errors import ToolError
 from tallystick.steering.listing import Listing
 from tallystick.tables.names import format_of, is_table_file
 from tallystick.tables.results import TableSummary
+from tallystick.tables.summary import describe
 from tallystick.workspace.paths import Workspace
 
 _MAX_FILES = 10
@@ -102,7 +103,6 @@ def _likely(files: list[str], listing: Listing, asked: set[str]) -> list[str]:
 def _describe(files: list[str], workspace: Workspace, stop: threading.Event) -> list[TableSummary]:
     if not files:
         return []
-    from tallystick.tables.summary import describe
 
     found: list[TableSummary] = []
     for path in files:

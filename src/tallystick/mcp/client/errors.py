@@ -1,0 +1,11 @@
+"""How an MCP server can fail."""
+
+from tallystick.core.errors import TallyError
+
+
+class ServerFailed(TallyError):
+    """The message follows the server's name."""
+
+
+class SessionExpired(ServerFailed):
+    """The server has forgotten the connection, so it did not act on the request."""
