@@ -123,7 +123,7 @@ async def _cost(session: Session, _: str) -> None:
 async def _model(session: Session, name: str) -> None:
     if name:
         name = absolute_model(name)
-        session.runs.supplies.model(name)
+        session.runs.resources.model(name)
         session.options = replace(session.options, model=name)
     out(f"The model is {session.options.model}.")
 

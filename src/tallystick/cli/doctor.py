@@ -128,7 +128,7 @@ def _settings(settings: Settings) -> dict[str, object]:
         "AGENT_WORKSPACE": settings.workspace,
         "MAX_AGENT_ITERATIONS": settings.max_steps,
         "MAX_CHARS": settings.max_chars,
-        "TALLY_SILENCE_SECONDS": settings.silence_seconds or 120,
+        "TALLY_SILENCE_SECONDS": settings.silence_seconds,
         "LOG_LEVEL": settings.log_level,
     }
 

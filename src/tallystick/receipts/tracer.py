@@ -28,10 +28,10 @@ from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.units import Units
-from tallystick.receipts.check.wrong_column import strays
+from tallystick.receipts.check.wrong_column import cells_from_other_columns
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
-from tallystick.receipts.extract.numerals import LENIENT, Numeral
+from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
 from tallystick.receipts.match.by_column import by_column
 from tallystick.receipts.match.derived import Derivations
@@ -113,7 +113,7 @@ class Tracer:
                 *against_own_table(numbers),
             ):
                 _contradict(each, reason)
-            for each, reason in (*strays(numbers), *doubtful_arithmetic(numbers)):
+            for each, reason in (*cells_from_other_columns(numbers), *doubtful_arithmetic(numbers)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 
@@ -175,7 +175,7 @@ class Tracer:
         claim, search = claims[at], self._search
         sound: list[tuple[int, Match]] = []
         faults: list[tuple[int, str]] = []
-        digits = len(claim.quantity.numeral.value.normalize().as_tuple().digits)
+        digits = significant_digits(claim.quantity.numeral.value)
         for find in (search.as_written, search.restated, search.negated):
             for match in islice(find(claim.quantity), MOST_MATCHES):
                 score = agreement(claim, match)
@@ -257,7 +257,7 @@ class Tracer:
 
     def _said_before(self, number: Traced) -> Formula | None:
         """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
-        if number.value in self._derived or len(number.value.normalize().as_tuple().digits) < 3:
+        if number.value in self._derived or significant_digits(number.value) < 3:
             return self._derived.get(number.value)
         span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)
         is_rounded = number.quantity.numeral.unscaled is not None

@@ -25,7 +25,7 @@ from tallystick.runtime.journals import open_journal
 from tallystick.runtime.models import Confirm
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
-from tallystick.runtime.shared_resources import Supplies
+from tallystick.runtime.shared_resources import SharedResources
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
@@ -51,10 +51,10 @@ def _ignore(state: RunState, item: Entry | Live) -> None:
 class Runs:
     """One serves all the runs of a process."""
 
-    def __init__(self, settings: Settings, journal: Journal, supplies: Supplies) -> None:
+    def __init__(self, settings: Settings, journal: Journal, resources: SharedResources) -> None:
         self.settings = settings
         self.journal = journal
-        self.supplies = supplies
+        self.resources = resources
         self.redact = Redactor(settings.secrets)
 
     @property
@@ -124,7 +124,7 @@ class Runs:
             raise UsageError(
                 f"the goal is over {MAX_GOAL_CHARS:,} characters; put the text in a file instead"
             )
-        self.supplies.check(options)
+        self.resources.check(options)
         if options.output_schema is not None:
             await to_thread(check_schema, options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""
@@ -178,7 +178,7 @@ class Runs:
             if state.status != "running" and not events:
                 return state
             options = (resume and resume.options) or state.options
-            self.supplies.check(options)
+            self.resources.check(options)
             for event in events:
                 entry = await lease.append(event)
                 state.apply(event)
@@ -189,8 +189,8 @@ class Runs:
             ):
                 listener(state, first[0])
             try:
-                model = self.supplies.model(options.model)
-                toolbox = await self.supplies.tools.toolbox(options, partial(listener, state))
+                model = self.resources.model(options.model)
+                toolbox = await self.resources.tools.toolbox(options, partial(listener, state))
                 context = self.tool_context(state, sees=model.sees, listener=listener)
                 ledger = WorkspaceLedger.for_tools(context)
                 run = Run(
@@ -206,7 +206,7 @@ class Runs:
                     check_output,
                     checker=commands.check,
                 )
-                await self.supplies.drive(run)
+                await self.resources.drive(run)
             except BaseException:
                 if is_attended and state.status == "running":
                     with suppress(TallyError):
@@ -319,6 +319,6 @@ async def open_runs(
 ) -> AsyncIterator[Runs]:
     async with (
         open_journal(settings) as journal,
-        aclosing(Supplies(settings, models, tools, confirm)) as supplies,
+        aclosing(SharedResources(settings, models, tools, confirm)) as resources,
     ):
-        yield Runs(settings, journal, supplies)
+        yield Runs(settings, journal, resources)

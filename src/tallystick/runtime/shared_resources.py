@@ -12,12 +12,12 @@ from tallystick.core.model import Model, Notice
 from tallystick.core.tool import Tool
 from tallystick.runtime.models import Confirm, make_model
 from tallystick.runtime.script_options import check_script_options
-from tallystick.runtime.tools import ToolSupply
+from tallystick.runtime.tools import SharedTools
 from tallystick.settings import Settings
 from tallystick.telemetry.export import Export
 
 
-class Supplies:
+class SharedResources:
     """`models` stand in for those of the same name; `tools` add to the built-in ones."""
 
     def __init__(
@@ -27,7 +27,7 @@ class Supplies:
         tools: Sequence[Tool],
         confirm: Confirm | None,
     ) -> None:
-        self.tools = ToolSupply(settings, tools)
+        self.tools = SharedTools(settings, tools)
         self._settings = settings
         self._models = {model.name: model for model in models}
         self._confirm = confirm

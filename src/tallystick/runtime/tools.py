@@ -40,7 +40,7 @@ def check_names(extra: Sequence[Tool], enabled: Sequence[str]) -> None:
             raise UsageError(f"there is no tool {name!r}; the tools are {', '.join(names)}")
 
 
-class ToolSupply:
+class SharedTools:
     """Holds whatever connections the tools need, for all the runs of a process."""
 
     def __init__(self, settings: Settings, extra: Sequence[Tool] = ()) -> None:

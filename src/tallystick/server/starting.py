@@ -57,7 +57,7 @@ async def open_service(
 
     workspaces = {user.name: user.workspace for user in users.all}
     async with open_runs(settings) as runs:
-        runs.supplies.check(options)
+        runs.resources.check(options)
         opening: AbstractAsyncContextManager[Dispatch]
         if settings.database_url:
             from tallystick.cluster.dispatch import open_cluster

@@ -5,13 +5,12 @@ from msgspec.structs import replace
 from tallystick.core.wording import listed
 from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
-from tallystick.tables.columns.numbers import SOME_CREDITS
 from tallystick.tables.columns.patterns import CREDIT
 from tallystick.tables.columns.profile import profile
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
 from tallystick.tables.sql.quoting import literal
-from tallystick.tables.table import Column, Habits, RawTable, Table
+from tallystick.tables.table import Column, Conventions, RawTable, Table
 from tallystick.tables.totals.aside import set_totals_aside
 
 _MOST_CREDITS = 1000
@@ -20,9 +19,9 @@ _MOST_CREDITS = 1000
 def build_table(source: Source, raw: RawTable) -> Table:
     flat = [index for index in range(len(raw.names)) if index not in raw.nested]
     shapes = profile(source.engine, raw.source, flat)
-    readings, habits = choose_readings(raw, shapes, source.habits)
+    readings, conventions = choose_readings(raw, shapes, source.conventions)
     table = finish_table(
-        source, raw, readings, habits, convert(source.engine, raw.source, readings)
+        source, raw, readings, conventions, convert(source.engine, raw.source, readings)
     )
     columns = (_with_credit_rows(source, raw, *each) for each in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
@@ -32,7 +31,7 @@ def finish_table(
     source: Source,
     raw: RawTable,
     readings: dict[int, Reading],
-    habits: Habits,
+    conventions: Conventions,
     converted: Converted,
     row: str = "_row",
     kept: str = "true",
@@ -52,7 +51,7 @@ def finish_table(
         unit=raw.unit,
         row=row,
         kept=kept,
-        habits=habits,
+        conventions=conventions,
         is_guess=any(reading.is_guess for reading in readings.values()),
         notes=(*raw.notes, *_column_notes(raw, readings)),
         warnings=tuple(raw.warnings),
@@ -61,7 +60,7 @@ def finish_table(
 
 
 def _with_credit_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
-    if not any(SOME_CREDITS in doubt for doubt in column.doubts):
+    if not column.credits_doubt:
         return column
     is_credit = f"regexp_matches(trim(c{index}), {literal(CREDIT)})"
     rows = source.engine.rows(

@@ -15,7 +15,7 @@ from tallystick.tables.formats.sqlite import COMPANIONS
 from tallystick.tables.listings import listing_of
 from tallystick.tables.locate import locate
 from tallystick.tables.names import format_of
-from tallystick.tables.table import Habits, Table
+from tallystick.tables.table import Conventions, Table
 from tallystick.tables.view import View
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.versions import version_of
@@ -27,7 +27,7 @@ class Catalog:
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._engine = engine
         self._workspace = workspace
-        self._readers: dict[tuple[str, Habits], Reader] = {}
+        self._readers: dict[tuple[str, Conventions], Reader] = {}
         self._sources: dict[str, Source] = {}
         self.views: dict[str, View] = {}
         self.files: list[FileVersion] = []
@@ -52,21 +52,21 @@ class Catalog:
 
     def _tables(self, paths: list[str], part: str) -> list[Table]:
         """One month's export may not show the order of day and month, where the next one does."""
-        tables = [self._table(path, part, Habits()) for path in paths]
-        marks = {table.habits.decimal_mark for table in tables} - {""}
-        orders = {table.habits.date_order for table in tables} - {""}
-        shared = Habits(
+        tables = [self._table(path, part, Conventions()) for path in paths]
+        marks = {table.conventions.decimal_mark for table in tables} - {""}
+        orders = {table.conventions.date_order for table in tables} - {""}
+        shared = Conventions(
             marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else ""
         )
         return [
             self._table(table.file, part, shared)
-            if table.is_guess and shared != table.habits
+            if table.is_guess and shared != table.conventions
             else table
             for table in tables
         ]
 
-    def _table(self, path: str, part: str, habits: Habits) -> Table:
-        source = replace(self._source(path), habits=habits)
+    def _table(self, path: str, part: str, conventions: Conventions) -> Table:
+        source = replace(self._source(path), conventions=conventions)
         stamps = self._stamps(source)
 
         def read() -> Table:
@@ -78,7 +78,7 @@ class Catalog:
         try:
             if stamps[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
                 return read()
-            key = (self._workspace.root, path, part, habits, stamps)
+            key = (self._workspace.root, path, part, conventions, stamps)
             return cache.cached(self._workspace.root, key, self._engine.new_file(".parquet"), read)
         except (Unreadable, Stopped):
             raise
@@ -86,7 +86,7 @@ class Catalog:
             raise error if path in str(error) else Unreadable(path, str(error)) from None
 
     def _reader(self, source: Source) -> Reader:
-        key = (source.path, source.habits)
+        key = (source.path, source.conventions)
         if key not in self._readers:
             # A reader holds its file's cells in memory, so only the latest is kept.
             self._readers = {key: reader_of(source)}

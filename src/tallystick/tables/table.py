@@ -11,7 +11,7 @@ from tallystick.tables.results import ColumnType
 Unit = Literal["line", "row", "record"]
 
 
-class Habits(Struct, frozen=True):
+class Conventions(Struct, frozen=True):
     """How a file writes its values, where that is known. Empty where it is not."""
 
     decimal_mark: Literal[".", ",", ""] = ""
@@ -44,7 +44,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
     `stored` is the value before a text is trimmed, and `filled` counts the cells that have one.
     `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
     gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
-    `credit_rows` are those marked as credits among unmarked debits, where they are known.
+    `credits_doubt` ends the one that matters only to a query that uses the `credit_rows`: those
+    marked as credits among unmarked debits, where they are known.
     """
 
     name: str
@@ -57,6 +58,7 @@ class Column(Struct, frozen=True, omit_defaults=True):
     is_nested: bool = False
     position: int | None = None
     doubts: tuple[str, ...] = ()
+    credits_doubt: str = ""
     credit_rows: tuple[int, ...] = ()
 
     @property
@@ -68,8 +70,8 @@ class Table(Struct, frozen=True, kw_only=True):
     """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside,
     such as the `total_rows`.
 
-    `habits` are those that the file's own values settle, and `is_guess` says that a column needed
-    one which they don't. Each of `doubtful_rows` is a warning for any query that uses its rows.
+    `conventions` are those that the file's own values settle, and `is_guess` says that a column
+    needed one which they don't. Each of `doubtful_rows` warns any query that uses its rows.
     """
 
     file: str
@@ -80,7 +82,7 @@ class Table(Struct, frozen=True, kw_only=True):
     unit: Unit
     row: str = "_row"
     kept: str = "true"
-    habits: Habits = Habits()
+    conventions: Conventions = Conventions()
     is_guess: bool = False
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

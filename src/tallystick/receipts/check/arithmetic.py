@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.query_text import expression_of, limit_of
 from tallystick.receipts.extract.spelled import counts_in_words
@@ -71,7 +72,7 @@ def _already_in_the_total(parts: Sequence[Traced], cells: Sequence[Cell]) -> str
         return None
     part, whole = sorted(parts, key=lambda each: each.value)
     rest, index = whole.value - part.value, cells[0].grid.index
-    is_telling = len(whole.value.normalize().as_tuple().digits) > 3 and 0 < part.value != rest
+    is_telling = significant_digits(whole.value) > 3 and 0 < part.value != rest
     is_short = len(cells[0].grid.lines) <= _MOST_LINES
     if is_telling and is_short and any(e.value == rest for e in index.find(operand(str(rest)))):
         return f"{whole.quantity.text} already includes {part.quantity.text}, with {rest:,}"

@@ -11,6 +11,7 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
+from tallystick.receipts.extract.numerals import digits_shown
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.script_constants import script_constants
 from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS
@@ -62,7 +63,7 @@ class Constants:
         """An input that the answer owns up to, or a factor between metric and other units."""
         if _ASSUMED.search(quantity.before) or _SAMPLE_SIZE.match(quantity.after):
             return any(any(each.find(quantity)) for each in self._inputs)
-        is_precise = len(quantity.numeral.value.as_tuple().digits) > 2
+        is_precise = digits_shown(quantity.numeral.value) > 2
         return (
             is_precise
             and not (quantity.numeral.currency or quantity.numeral.percent)

@@ -16,7 +16,7 @@ from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import Following
+from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import Match
 
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
@@ -44,7 +44,7 @@ class Doubts:
             if isinstance(fact, Authored)
         }
         self._last_run = {each.detail: each.position for each in origins if each.kind == "script"}
-        self._later_outputs: dict[Origin, Following] = {}
+        self._later_outputs: dict[Origin, CellRelocator] = {}
 
     def of(self, claim: Claim, match: Match, claims: Sequence[Claim]) -> list[str]:
         found = (
@@ -78,7 +78,7 @@ class Doubts:
         if not later or _EARLIER.search(words):
             return None
         if origin not in self._later_outputs:
-            self._later_outputs[origin] = Following(origin.grid, later[-1].grid)
+            self._later_outputs[origin] = CellRelocator(origin.grid, later[-1].grid)
         now = self._later_outputs[origin].cell(match.cell)
         if now and now.numeral and not any(each.quantity.fits(now.numeral) for each in claims):
             return f"a later run of {origin.detail} printed {now.text} in its place"

@@ -15,7 +15,7 @@ _CURRENCY = r"([^\W\d_]{3,7}|[$€£¥₹])"
 _REACH = 30
 
 
-class _Use(NamedTuple):
+class _RateUse(NamedTuple):
     """A rate is counted in the currency that is `paid`, for a single unit of the one `bought`."""
 
     name: str
@@ -53,7 +53,7 @@ def _is_converted(match: Match, wanted: set[str]) -> bool:
     return bool(origin.calculated or currency_codes(currency_names(made)) & wanted)
 
 
-def _as_figures(calculation: Origin, operands: Operands) -> Iterator[_Use]:
+def _as_figures(calculation: Origin, operands: Operands) -> Iterator[_RateUse]:
     for literal, source in operands.sources(calculation):
         signs = re.findall(rf"([*/×÷]) ?{re.escape(literal.text)}(?![0-9.])", calculation.detail)
         if source and len(signs) == 1:
@@ -63,15 +63,15 @@ def _as_figures(calculation: Origin, operands: Operands) -> Iterator[_Use]:
             after = text[numeral.start : numeral.end + _REACH]
             paid, bought = _direction(before, after, cell.heading if cell else "")
             if paid or bought:
-                yield _Use(literal.text, signs[0] in "/÷", paid, bought)
+                yield _RateUse(literal.text, signs[0] in "/÷", paid, bought)
 
 
-def _as_columns(origin: Origin) -> Iterator[_Use]:
+def _as_columns(origin: Origin) -> Iterator[_RateUse]:
     code = "\n".join([origin.detail, *(new for new, _ in origin.own_words)])
     for sign, name in {*re.findall(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""", code)}:
         paid, bought = _direction("", "", name)
         if paid:
-            yield _Use(name, sign == "/", paid, bought)
+            yield _RateUse(name, sign == "/", paid, bought)
 
 
 def _direction(before: str, after: str, heading: str) -> tuple[set[str], set[str]]:

@@ -9,7 +9,7 @@ from tallystick.receipts.match.traced import Traced
 _FEWEST_CELLS = 3
 
 
-def strays(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def cells_from_other_columns(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
     """It needs no labels, so it works in any language and however they were reworded."""
     columns: dict[object, list[tuple[Traced, Cell]]] = {}
     for number in numbers:
@@ -27,10 +27,10 @@ def strays(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
         # In a table of one row's figures, each cell is from another column.
         is_by_rows = len({cell.row.line for _, cell in column}) == len(column)
         if is_by_rows and len({number.claim.sentence for number, _ in column}) == len(column):
-            yield from _strays_in(column)
+            yield from _odd_cell_in(column)
 
 
-def _strays_in(column: list[tuple[Traced, Cell]]) -> Iterator[tuple[Traced, str]]:
+def _odd_cell_in(column: list[tuple[Traced, Cell]]) -> Iterator[tuple[Traced, str]]:
     ((usual, count),) = Counter(cell.column for _, cell in column).most_common(1)
     if len(column) < _FEWEST_CELLS or count != len(column) - 1:
         return

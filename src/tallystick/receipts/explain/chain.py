@@ -17,7 +17,7 @@ from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import Following
+from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import script_of
@@ -48,7 +48,7 @@ class Chains:
         self._home = home
         self._finder = finder
         self._changed: dict[Origin, set[str]] = {}
-        self._today: dict[Origin, Following | str | None] = {}
+        self._today: dict[Origin, CellRelocator | str | None] = {}
         self._cells: dict[tuple[Origin, int], Link] = {}
         self._room = _MAX_LINKS
 
@@ -141,13 +141,15 @@ class Chains:
             link, rows=found.rows, left_out=found.left_out, notes=found.notes, untold=found.untold
         )
 
-    def _following(self, origin: Origin) -> Following | str | None:
+    def _following(self, origin: Origin) -> CellRelocator | str | None:
         """None if the query's files are as they were. A text says why it can't be run today."""
         if origin not in self._today and self._changed_behind(origin):
             now, _ = requery(origin, self._workspace, threading.Event(), set())
             is_partial = bool(origin.evidence and origin.evidence.is_partial)
             self._today[origin] = (
-                Following(origin.grid, now.grid, is_partial=is_partial) if now.grid else now.cause
+                CellRelocator(origin.grid, now.grid, is_partial=is_partial)
+                if now.grid
+                else now.cause
             )
         return self._today.get(origin)
 

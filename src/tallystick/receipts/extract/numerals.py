@@ -127,6 +127,16 @@ class Span(Struct, frozen=True):
         return Span(low, high)
 
 
+def digits_shown(value: Decimal) -> int:
+    """4 for 12.50, and for 1200."""
+    return len(value.as_tuple().digits)
+
+
+def significant_digits(value: Decimal) -> int:
+    """3 for 12.50, and 2 for 1200."""
+    return digits_shown(value.normalize(EXACT))
+
+
 def blank(match: re.Match[str]) -> str:
     """Hide a match without moving what follows it, or letting its neighbours join up."""
     return "\0" * (match.end() - match.start())

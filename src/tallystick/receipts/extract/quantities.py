@@ -18,6 +18,7 @@ from tallystick.receipts.extract.numerals import (
     Numeral,
     Span,
     blank,
+    digits_shown,
     in_ascii_digits,
     numerals,
     uses_decimal_comma,
@@ -165,7 +166,7 @@ def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
 def operand(text: str) -> Quantity:
     """A calculation's literal. Its sign belongs to the formula, and a whole one is not rounded."""
     value = Decimal(text)
-    span = shown(value) if "." in text and len(value.as_tuple().digits) > 2 else Span(value, value)
+    span = shown(value) if "." in text and digits_shown(value) > 2 else Span(value, value)
     return Quantity(text, Numeral(0, len(text), value), (span, span.times(-1)))
 
 

@@ -3,7 +3,13 @@
 import re
 from decimal import Decimal
 
-from tallystick.receipts.extract.numerals import EXACT, Numeral, Span, numerals
+from tallystick.receipts.extract.numerals import (
+    EXACT,
+    Numeral,
+    Span,
+    numerals,
+    significant_digits,
+)
 from tallystick.receipts.extract.units import SCALES, UNITS
 from tallystick.receipts.extract.words import ABOUT, ABOVE, BELOW, LOSS_WORDS, NEGATIVE, ROSE
 
@@ -127,7 +133,7 @@ def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
         spans.append(Span(*sorted((value, EXACT.add(value, place)))))
     hedge = _HEDGE.search(before)
     # In a figure as long as 129,200, the zeros are a rounding even with no word to say so.
-    is_round = _last_place(value) == 1 and len(value.normalize(EXACT).as_tuple().digits) > 2
+    is_round = _last_place(value) == 1 and significant_digits(value) > 2
     is_round = is_round and value.adjusted() >= 5
     if hedge or _ROUNDED.search(before + after) or (is_round and str(value).endswith("00")):
         spans.append(_roughly(value, hedge.lastgroup if hedge else None))

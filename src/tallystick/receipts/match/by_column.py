@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, permutations
 
+from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.match import formulas
-from tallystick.receipts.match.formulas import Idea, kind_of
+from tallystick.receipts.match.formulas import Candidate, kind_of
 from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.traced import Formula, Traced
 
@@ -54,15 +55,17 @@ def _explain(
     seeds = sorted(column, key=_digits, reverse=True)[:_SEED_ROWS]
     for seed in seeds:
         keys = {number: key for key, number in column[seed].items()}
-        for idea in _ideas(seed, list(keys), neighbours.scales):
-            if not idea.fits(seed):
+        for candidate in _candidates(seed, list(keys), neighbours.scales):
+            if not candidate.fits(seed):
                 continue
-            roles = [keys[each] for each in idea.operands]
+            roles = [keys[each] for each in candidate.operands]
             fitting = {
                 number: own
                 for number, operands in column.items()
                 if all(role in operands for role in roles)
-                if (own := replace(idea, operands=tuple(operands[r] for r in roles))).fits(number)
+                if (own := replace(candidate, operands=tuple(operands[r] for r in roles))).fits(
+                    number
+                )
             }
             distinct = {each.value: _digits(each) for each in fitting if each.value}
             is_most = len(fitting) >= max(2, len(column) * 2 / 3)
@@ -73,7 +76,7 @@ def _explain(
                 return
 
 
-def _ideas(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator[Idea]:
+def _candidates(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator[Candidate]:
     yield from formulas.at_scales(formulas.pairs(target, operands), scales)
     yield from formulas.margins(target, operands)
     quoted = [each for each in operands if not each.is_unquoted]
@@ -82,7 +85,7 @@ def _ideas(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator
             yield from formulas.share(target, part, (part, rest))
     else:
         for three in permutations(quoted[: _MOST_SHARED + 2], 3):
-            yield Idea("product", "{0} / {1} * {2}", three, lambda a, b, c: a / b * c)
+            yield Candidate("product", "{0} / {1} * {2}", three, lambda a, b, c: a / b * c)
 
 
 def _roles(
@@ -111,4 +114,4 @@ def _is_open(number: Traced) -> bool:
 
 
 def _digits(number: Traced) -> int:
-    return len(number.quantity.numeral.value.normalize().as_tuple().digits)
+    return significant_digits(number.quantity.numeral.value)

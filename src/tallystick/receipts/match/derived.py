@@ -8,14 +8,15 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from operator import add
 
+from tallystick.receipts.extract.numerals import digits_shown
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CUES, FELL, FILLER_WORDS, ROSE
 from tallystick.receipts.match import formulas
-from tallystick.receipts.match.formulas import Idea, kind_of
+from tallystick.receipts.match.formulas import Candidate, kind_of
 from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.traced import Formula, Traced
 
@@ -67,31 +68,41 @@ class Derivations:
             return total
         cued = _spoken_of(target)
         # With no word for the arithmetic, a short number would fit some formula too easily.
-        digits = len(target.quantity.numeral.value.as_tuple().digits)
+        digits = digits_shown(target.quantity.numeral.value)
         is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
         is_telling = is_telling or bool(formulas.unit_of(target))
-        for ideas, if_spoken_of, otherwise in self._ideas(target, own, around):
-            ideas = [each for each in ideas if _may_be_meant(target, each, cued, direction)]
-            formula = _choose(target, [each for each in ideas if each.family in cued], if_spoken_of)
-            if formula := formula or (_choose(target, ideas, otherwise) if is_telling else None):
+        for candidates, if_spoken_of, otherwise in self._candidates(target, own, around):
+            candidates = [
+                each for each in candidates if _may_be_meant(target, each, cued, direction)
+            ]
+            formula = _choose(
+                target, [each for each in candidates if each.family in cued], if_spoken_of
+            )
+            if formula := formula or (
+                _choose(target, candidates, otherwise) if is_telling else None
+            ):
                 return formula
         # A column's total needs no word: it is the first thing that anyone works out.
         columns = (each for each in self._columns.values() if _is_beside(target, each))
         totals = [
-            idea for each in columns for idea in islice(formulas.totals(target, tuple(each)), 1)
+            candidate for each in columns for candidate in formulas.total(target, tuple(each))
         ]
         return _choose(target, [*totals, *self._neighbours.totals(target)], POSSIBLE)
 
-    def _ideas(
+    def _candidates(
         self, target: Traced, own: list[Traced], around: list[Traced]
-    ) -> Iterator[tuple[list[Idea], float, float]]:
+    ) -> Iterator[tuple[list[Candidate], float, float]]:
         """Yield sets of formulas, the narrowest first.
 
         Each comes with two limits on the odds of a chance match: one for when the text names the
         arithmetic, and one for when it doesn't.
         """
         nearest = _nearest(target, around)
-        yield [*formulas.ideas(target, own), *self._of_columns(target, own, own)], LIKELY, POSSIBLE
+        yield (
+            [*formulas.candidates(target, own), *self._of_columns(target, own, own)],
+            LIKELY,
+            POSSIBLE,
+        )
         yield list(formulas.in_other_units(target, own)), LIKELY, LIKELY
         before = [each for each in own if _start(each) < _start(target) and not each.is_excused]
         for part in before[-1:] or own[:1]:
@@ -101,27 +112,27 @@ class Derivations:
         best = _best_named(around, words)
         yield list(formulas.pairs(target, best)), LIKELY, UNLIKELY
         alike = (list(group) for _, group in groupby(sorted(named, key=_place), _place))
-        in_columns = [idea for group in alike for idea in formulas.pairs(target, group)]
+        in_columns = [candidate for group in alike for candidate in formulas.pairs(target, group)]
         yield [*in_columns, *self._of_columns(target, named, named)], LIKELY, UNLIKELY
         yield list(formulas.pairs(target, named)), POSSIBLE, UNLIKELY
         if len(best) == 1:
             both = (formulas.pairs(target, [*best, each]) for each in nearest if each not in best)
-            yield [idea for ideas in both for idea in ideas], POSSIBLE, UNLIKELY
+            yield [candidate for candidates in both for candidate in candidates], POSSIBLE, UNLIKELY
         yield list(self._of_extremes(target)), LIKELY, UNLIKELY
         yield list(self._shares_of_a_total(target)), POSSIBLE, -1
         yield list(_of_source_columns(target, own, around)), LIKELY, POSSIBLE
         yield list(formulas.per_period(target, own or nearest)), POSSIBLE, POSSIBLE
         yield list(self._of_first_rows(target, nearest)), LIKELY, UNLIKELY
-        wide = [*formulas.ideas(target, nearest), *self._of_columns(target, nearest, own)]
+        wide = [*formulas.candidates(target, nearest), *self._of_columns(target, nearest, own)]
         yield wide, POSSIBLE, UNLIKELY
-        yield list(self._neighbours.ideas(target, own)), POSSIBLE, UNLIKELY
+        yield list(self._neighbours.candidates(target, own)), POSSIBLE, UNLIKELY
         yield list(self._of_others(target)), LIKELY, LIKELY
         yield list(self._neighbours.of_totals(target, own)), POSSIBLE, UNLIKELY
         yield list(self._neighbours.in_named_rows(target, nearest)), POSSIBLE, UNLIKELY
         if self._earlier:
             yield list(formulas.pairs(target, [*self._earlier, *nearest])), UNLIKELY, -1
 
-    def _of_the_rows_below(self, target: Traced) -> Iterator[Idea]:
+    def _of_the_rows_below(self, target: Traced) -> Iterator[Candidate]:
         """As in `There were 8 withdrawals:`, above a list of how many there were of each kind."""
         sentence = target.claim.sentence
         if sentence.text.rstrip("* ").endswith(":"):
@@ -129,9 +140,9 @@ class Derivations:
                 if block == sentence.block.index + 1 and not any(
                     e.rests_on(target) for e in column
                 ):
-                    yield from islice(formulas.totals(target, tuple(column)), 1)
+                    yield from formulas.total(target, tuple(column))
 
-    def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Idea]:
+    def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Candidate]:
         """As in `the top two make up 96.6%, which leaves 190,000`, after a list or a table."""
         block = target.claim.sentence.block.index
         counted = {count for _, _, count in counts_in_words(target.claim.sentence.text)}
@@ -145,16 +156,16 @@ class Derivations:
                 if not any(each.rests_on(target) for each in rows):
                     yield from formulas.of_a_sum(target, rows, wholes)
 
-    def _of_extremes(self, target: Traced) -> Iterator[Idea]:
+    def _of_extremes(self, target: Traced) -> Iterator[Candidate]:
         """As in `the top band is worth 2.6 times the bottom one`, beside a list or a table."""
         is_multiple = target.quantity.after.lstrip("* ").startswith(("times", "x", "×"))
         for column in self._columns.values():
             if len(column) > 1 and _is_beside(target, column):
                 ends = sorted(column, key=lambda each: each.floats)
-                ideas = formulas.pairs(target, [ends[-1], ends[0]])
-                yield from (e for e in ideas if e.template == "{0} / {1}" or not is_multiple)
+                candidates = formulas.pairs(target, [ends[-1], ends[0]])
+                yield from (e for e in candidates if e.template == "{0} / {1}" or not is_multiple)
 
-    def _shares_of_a_total(self, target: Traced) -> Iterator[Idea]:
+    def _shares_of_a_total(self, target: Traced) -> Iterator[Candidate]:
         """As in `the premium is 79% of the total`, where the table calls that row Insurance."""
         if kind_of(target) == "percent" and "total" in target.claim.near:
             for key, totals in self._totals.items():
@@ -162,7 +173,7 @@ class Derivations:
                     for each in column:
                         yield from formulas.with_one(target, each, totals[-1:])
 
-    def _of_others(self, target: Traced) -> Iterator[Idea]:
+    def _of_others(self, target: Traced) -> Iterator[Candidate]:
         """As in `the other 31 counties`, where the run counted 35 and the answer lists 4."""
         if not re.search(r"(?i)\b(?:other|remaining) \**\Z", target.quantity.before):
             return
@@ -171,11 +182,11 @@ class Derivations:
             counts.add(sum(each.claim.sentence is not target.claim.sentence for each in column))
         for whole in self._neighbours.single_results(target):
             for count in sorted(counts):
-                yield Idea("difference", f"{{0}} - {count}", (whole,), partial(add, -count))
+                yield Candidate("difference", f"{{0}} - {count}", (whole,), partial(add, -count))
 
     def _of_columns(
         self, target: Traced, beside: list[Traced], parts: list[Traced]
-    ) -> Iterator[Idea]:
+    ) -> Iterator[Candidate]:
         """A column's total and mean. For each of `parts`: its share, step and running total."""
         for key in dict.fromkeys([_column_of(target), *map(_column_of, beside)]):
             column = self._columns.get(key, [])
@@ -184,7 +195,7 @@ class Derivations:
             column = sorted((each for each in column if not each.rests_on(target)), key=_start)
             if len(column) < 2:
                 continue
-            yield from formulas.totals(target, tuple(column))
+            yield from formulas.total_and_mean(target, tuple(column))
             totals = [each for each in self._totals.get(key, []) if not each.rests_on(target)]
             if key == _column_of(target) and target.claim.sentence.block.kind != "prose":
                 yield from formulas.rest_of(target, [*column, *totals[-1:]])
@@ -195,7 +206,7 @@ class Derivations:
                     yield from formulas.share(target, each, tuple(column))
                     if each.claim.sentence is target.claim.sentence:
                         yield from formulas.pairs(target, column[max(0, at - 1) : at + 1])
-                        yield from islice(formulas.totals(target, tuple(column[: at + 1])), 1)
+                        yield from formulas.total(target, tuple(column[: at + 1]))
 
 
 def _spoken_of(target: Traced) -> set[str]:
@@ -216,39 +227,41 @@ def _is_beside(target: Traced, column: list[Traced]) -> bool:
     return is_near and is_short and not any(each.rests_on(target) for each in column)
 
 
-def _may_be_meant(target: Traced, idea: Idea, cued: set[str], direction: int) -> bool:
+def _may_be_meant(target: Traced, candidate: Candidate, cued: set[str], direction: int) -> bool:
     """A fall is measured from the larger figure, a margin is a share, and a range is no sum."""
     claim = target.claim
-    if idea.family == "mean" and claim.sentence.is_total and not claim.is_cell:
+    if candidate.family == "mean" and claim.sentence.is_total and not claim.is_cell:
         return "mean" in claim.around
-    if "margin" in claim.near and idea.template.endswith("/ {1} * 100"):
-        whole = idea.operands[1]
+    if "margin" in claim.near and candidate.template.endswith("/ {1} * 100"):
+        whole = candidate.operands[1]
         key = whole.match.cell.key if whole.match and whole.match.cell else ""
         if "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near:
             return False
-    if kind_of(target) == "percent" and any(each.is_unquoted for each in idea.operands):
+    if kind_of(target) == "percent" and any(each.is_unquoted for each in candidate.operands):
         # Rates are seldom added up or divided, so one that the text leaves out fits by chance.
-        are_fractions = all(0 < each.floats[1] < 1 for each in idea.operands)
-        if (idea.family == "sum" and "sum" not in cued) or (
-            idea.family == "ratio" and are_fractions
+        are_fractions = all(0 < each.floats[1] < 1 for each in candidate.operands)
+        if (candidate.family == "sum" and "sum" not in cued) or (
+            candidate.family == "ratio" and are_fractions
         ):
             return False
-    if idea.family == "change":
+    if candidate.family == "change":
         if claim.left.endswith("("):
             # In `down 20 (25%)`, the word goes for both figures.
             direction = direction or _direction_of(claim.left)
-        return all(result * direction >= 0 for result in idea.results())
-    if idea.template == "{0} / {1} * 100" and _is_of_the_end(*idea.operands):
+        return all(result * direction >= 0 for result in candidate.results())
+    if candidate.template == "{0} / {1} * 100" and _is_of_the_end(*candidate.operands):
         return False
-    if idea.template == "{0} / {1} * 100" and target.floats[0] > 100:
+    if candidate.template == "{0} / {1} * 100" and target.floats[0] > 100:
         # Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though.
-        part = idea.operands[0]
+        part = candidate.operands[0]
         is_difference = part.formula and " - " in part.formula.template
         is_gain = is_difference or _GROWTH.search(" ".join(part.claim.left.split()[-3:]))
         before = claim.left if len(claim.left.split()) > 2 else target.quantity.before[-40:]
         words = f"{before} {claim.right} {target.quantity.heading}"
         return bool(is_gain) or not _GROWTH.search(words)
-    is_plain_sum = idea.template == "{0} + {1}" and min(e.floats[0] for e in idea.operands) < 0
+    is_plain_sum = (
+        candidate.template == "{0} + {1}" and min(e.floats[0] for e in candidate.operands) < 0
+    )
     return not (is_plain_sum and cued == {"difference"})
 
 
@@ -288,7 +301,9 @@ def _best_named(around: list[Traced], words: Terms) -> list[Traced]:
     return [each for each, n in zip(around, shared, strict=True) if n == most > 0][:_NEAREST]
 
 
-def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) -> Iterator[Idea]:
+def _of_source_columns(
+    target: Traced, own: list[Traced], around: list[Traced]
+) -> Iterator[Candidate]:
     """The total of the figures that the text takes from one column, or a share of that."""
     columns: dict[object, dict[int, Traced]] = {}
     for each in around:
@@ -296,20 +311,20 @@ def _of_source_columns(target: Traced, own: list[Traced], around: list[Traced]) 
             columns.setdefault((each.match.origin, cell.column), {}).setdefault(cell.row.line, each)
     for rows in columns.values():
         column = tuple(rows.values())
-        yield from islice(formulas.totals(target, column), 1)
+        yield from formulas.total(target, column)
         for each in own if len(column) > 1 else ():
             yield from formulas.share(target, each, column) if each in column else ()
 
 
-def _choose(target: Traced, ideas: list[Idea], chance: float) -> Formula | None:
-    if not ideas:
+def _choose(target: Traced, candidates: list[Candidate], chance: float) -> Formula | None:
+    if not candidates:
         return None
     spans, size = target.bounds, abs(target.floats[0]) or 1.0
     found, rivals = None, set()
-    for idea in ideas:
-        results = idea.results()
+    for candidate in candidates:
+        results = candidate.results()
         if any(low <= each <= high for each in results for low, high in spans):
-            found = found or idea
+            found = found or candidate
         elif results and size / 2 < abs(results[1]) < size * 2:
             rivals.add(round(abs(results[1]) / size, 6))
     width = max((high - low for low, high in spans if abs(high) < size * 100), default=size)

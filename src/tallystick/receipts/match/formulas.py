@@ -28,7 +28,7 @@ _ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
 
 
 @dataclass(frozen=True, slots=True)
-class Idea:
+class Candidate:
     """`work` does what `template` says, in floats, which are quick enough to try thousands."""
 
     family: str
@@ -56,7 +56,7 @@ def kind_of(number: Traced) -> Kind:
     return "count" if number.is_excused else "plain"
 
 
-def ideas(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+def candidates(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     yield from pairs(target, numbers)
     if "margin" in target.claim.near:
         yield from margins(target, numbers)
@@ -65,61 +65,65 @@ def ideas(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
         for first in range(len(like)):
             for last in range(first + 3, min(len(like), first + _LONGEST_RUN) + 1):
                 if _stand_together(like[first:last]):
-                    yield from list(totals(target, like[first:last]))[:1]
+                    yield from total(target, like[first:last])
         if not _stand_together(like):
             continue
-        yield from totals(target, like)
+        yield from total_and_mean(target, like)
         for each in like if len(like) > 1 else ():
             yield from share(target, each, like)
 
 
-def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+def pairs(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     kind = kind_of(target)
     for a, b in combinations(numbers, 2):
         kinds = [kind_of(a), kind_of(b)]
         if _can_add(target, a) and _can_add(target, b):
-            yield Idea("sum", "{0} + {1}", (a, b), lambda x, y: x + y)
+            yield Candidate("sum", "{0} + {1}", (a, b), lambda x, y: x + y)
         if "percent" not in (kind, *kinds) and kinds.count("money") == (kind == "money"):
-            yield Idea("product", "{0} * {1}", (a, b), lambda x, y: x * y)
+            yield Candidate("product", "{0} * {1}", (a, b), lambda x, y: x * y)
     for a, b in permutations(numbers, 2):
         first, second = kind_of(a), kind_of(b)
         is_alike = _can_add(a, b)
         if _can_add(target, a) and _can_add(target, b):
-            yield Idea("difference", "{0} - {1}", (a, b), lambda x, y: x - y)
+            yield Candidate("difference", "{0} - {1}", (a, b), lambda x, y: x - y)
         # A sentence may give the currency sign to only one of a part and its whole.
         if kind == "percent" and (is_alike or {first, second} == {"money", "plain"}):
-            yield Idea("ratio", "{0} / {1} * 100", (a, b), lambda x, y: x / y * 100)
-            yield Idea("change", "({0} - {1}) / {1} * 100", (a, b), lambda x, y: (x - y) / y * 100)
+            yield Candidate("ratio", "{0} / {1} * 100", (a, b), lambda x, y: x / y * 100)
+            yield Candidate(
+                "change", "({0} - {1}) / {1} * 100", (a, b), lambda x, y: (x - y) / y * 100
+            )
         elif kind != "percent" and second == "percent" and _can_add(target, a):
-            yield Idea("product", "{0} * {1} / 100", (a, b), lambda x, y: x * y / 100)
-            yield Idea("sum", "{0} * (1 + {1} / 100)", (a, b), lambda x, y: x * (1 + y / 100))
-            yield Idea(
+            yield Candidate("product", "{0} * {1} / 100", (a, b), lambda x, y: x * y / 100)
+            yield Candidate("sum", "{0} * (1 + {1} / 100)", (a, b), lambda x, y: x * (1 + y / 100))
+            yield Candidate(
                 "difference", "{0} * (1 - {1} / 100)", (a, b), lambda x, y: x * (1 - y / 100)
             )
         elif (kind == "plain" and (is_alike or first == second)) or (
             _can_add(target, a) and second in ("plain", "count")
         ):
-            yield Idea("ratio", "{0} / {1}", (a, b), lambda x, y: x / y)
+            yield Candidate("ratio", "{0} / {1}", (a, b), lambda x, y: x / y)
     for a in numbers:
         if kind == kind_of(a) == "percent":
-            yield Idea("difference", "100 - {0}", (a,), lambda x: 100 - x)
+            yield Candidate("difference", "100 - {0}", (a,), lambda x: 100 - x)
 
 
-def margins(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+def margins(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     """What is left of an income after a cost, as a share of the income."""
     for a, b in permutations(numbers, 2) if kind_of(target) == "percent" else ():
         if kind_of(a) != "percent" and _can_add(a, b):
-            yield Idea("ratio", "({0} - {1}) / {0} * 100", (a, b), lambda x, y: (x - y) / x * 100)
+            yield Candidate(
+                "ratio", "({0} - {1}) / {0} * 100", (a, b), lambda x, y: (x - y) / x * 100
+            )
 
 
-def with_one(target: Traced, one: Traced, others: Sequence[Traced]) -> Iterator[Idea]:
+def with_one(target: Traced, one: Traced, others: Sequence[Traced]) -> Iterator[Candidate]:
     """Those in which `one` comes first, as the part does in a share."""
     for other in others:
         if other is not one:
             yield from (each for each in pairs(target, [one, other]) if each.operands[0] is one)
 
 
-def rest_of(target: Traced, column: Sequence[Traced]) -> Iterator[Idea]:
+def rest_of(target: Traced, column: Sequence[Traced]) -> Iterator[Candidate]:
     """A row for all the others: the column's total, less its other rows."""
     whole = max(column, key=lambda each: each.floats)
     if parts := tuple(each for each in column if each is not whole):
@@ -128,17 +132,17 @@ def rest_of(target: Traced, column: Sequence[Traced]) -> Iterator[Idea]:
         )
 
 
-def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     """A month's figure as a year's, and the like, where the words name the period."""
     periods = target.claim.near | terms(" ".join(target.quantity.after.split()[:3]))
     times = {n for word, factors in PERIODS.items() if word in periods for n in factors}
     for each in numbers:
         for n in times if _can_add(target, each) else ():
-            yield Idea("product", f"{{0}} * {n}", (each,), partial(operator.mul, n))
-            yield Idea("ratio", f"{{0}} / {n}", (each,), partial(operator.mul, 1 / n))
+            yield Candidate("product", f"{{0}} * {n}", (each,), partial(operator.mul, n))
+            yield Candidate("ratio", f"{{0}} / {n}", (each,), partial(operator.mul, 1 / n))
 
 
-def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
+def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     """As in `35 minutes (2,080 seconds)`."""
     if not (mine := unit_of(target)):
         return
@@ -147,7 +151,9 @@ def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Idea]:
         if theirs and theirs != mine and theirs[0] == mine[0] != "temperature":
             template = f"{{0}} * {Decimal(theirs[1]):f} / {Decimal(mine[1]):f}"
             work = partial(operator.mul, float(theirs[1]) / float(mine[1]))
-            yield Idea("ratio", template.replace("* 1 /", "/").removesuffix(" / 1"), (each,), work)
+            yield Candidate(
+                "ratio", template.replace("* 1 /", "/").removesuffix(" / 1"), (each,), work
+            )
 
 
 def unit_of(number: Traced) -> tuple[str, str] | None:
@@ -155,20 +161,24 @@ def unit_of(number: Traced) -> tuple[str, str] | None:
     return unit_named(word[1]) if word else None
 
 
-def of_a_sum(target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]) -> Iterator[Idea]:
+def of_a_sum(
+    target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]
+) -> Iterator[Candidate]:
     """The share of a whole that some parts make up, and what they leave of it."""
-    yield from list(totals(target, parts))[:1]
-    total, last = " + ".join(_fields(len(parts))), f"{{{len(parts)}}}"
+    yield from total(target, parts)
+    added, last = " + ".join(_fields(len(parts))), f"{{{len(parts)}}}"
     for whole in wholes:
         if _can_add(whole, parts[0]) and whole.floats[0] > sum(each.floats[0] for each in parts):
             operands = (*parts, whole)
             if kind_of(target) == "percent" != kind_of(whole):
-                template = f"({total}) / {last} * 100"
-                yield Idea("ratio", template, operands, lambda *n: math.fsum(n[:-1]) / n[-1] * 100)
+                template = f"({added}) / {last} * 100"
+                yield Candidate(
+                    "ratio", template, operands, lambda *n: math.fsum(n[:-1]) / n[-1] * 100
+                )
             elif _can_add(target, whole):
-                yield Idea(
+                yield Candidate(
                     "difference",
-                    f"{last} - ({total})",
+                    f"{last} - ({added})",
                     operands,
                     lambda *n: n[-1] - math.fsum(n[:-1]),
                 )
@@ -176,50 +186,61 @@ def of_a_sum(target: Traced, parts: tuple[Traced, ...], wholes: Sequence[Traced]
 
 def of_two_sums(
     target: Traced, one: tuple[Traced, ...], other: tuple[Traced, ...]
-) -> Iterator[Idea]:
-    yield from list(totals(target, (*one, *other)))[:1]
+) -> Iterator[Candidate]:
+    yield from total(target, (*one, *other))
     one, other = sorted((one, other), key=lambda parts: -sum(each.floats[1] for each in parts))
     fields, cut = _fields(len(one) + len(other)), len(one)
     first, second = " + ".join(fields[:cut]), " + ".join(fields[cut:])
     if kind_of(target) == "percent":
         template = f"({second}) / ({first}) * 100"
-        yield Idea("ratio", template, (*one, *other), lambda *n: sum(n[cut:]) / sum(n[:cut]) * 100)
+        yield Candidate(
+            "ratio", template, (*one, *other), lambda *n: sum(n[cut:]) / sum(n[:cut]) * 100
+        )
     else:
         template = f"({first}) - ({second})"
-        yield Idea("difference", template, (*one, *other), lambda *n: sum(n[:cut]) - sum(n[cut:]))
+        yield Candidate(
+            "difference", template, (*one, *other), lambda *n: sum(n[:cut]) - sum(n[cut:])
+        )
 
 
-def share_of_sum(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Idea]:
+def share_of_sum(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Candidate]:
     if kind_of(target) == "percent" != kind_of(part):
         template = f"{{0}} / ({' + '.join(_fields(len(whole) + 1)[1:])}) * 100"
-        yield Idea("ratio", template, (part, *whole), lambda x, *n: x / math.fsum(n) * 100)
+        yield Candidate("ratio", template, (part, *whole), lambda x, *n: x / math.fsum(n) * 100)
 
 
-def at_scales(ideas: Iterable[Idea], scales: set[int]) -> Iterator[Idea]:
+def at_scales(candidates: Iterable[Candidate], scales: set[int]) -> Iterator[Candidate]:
     """Each as it is, and also in full where its source counts in thousands, say."""
-    for idea in ideas:
-        yield idea
-        if idea.family in ("sum", "difference") and all(e.is_unquoted for e in idea.operands):
+    for candidate in candidates:
+        yield candidate
+        if candidate.family in ("sum", "difference") and all(
+            e.is_unquoted for e in candidate.operands
+        ):
             for factor in (10**scale for scale in scales):
-                work = partial(_times, factor, idea.work)
-                yield Idea(idea.family, f"({idea.template}) * {factor}", idea.operands, work)
+                work = partial(_times, factor, candidate.work)
+                yield Candidate(
+                    candidate.family, f"({candidate.template}) * {factor}", candidate.operands, work
+                )
 
 
-def totals(target: Traced, numbers: tuple[Traced, ...]) -> Iterator[Idea]:
-    """The sum, and then the mean."""
+def total(target: Traced, numbers: tuple[Traced, ...]) -> Iterator[Candidate]:
     if len(numbers) > 1 and _can_add(target, numbers[0]):
-        total = " + ".join(_fields(len(numbers)))
-        yield Idea("sum", total, numbers, lambda *n: math.fsum(n))
+        yield Candidate("sum", " + ".join(_fields(len(numbers))), numbers, lambda *n: math.fsum(n))
+
+
+def total_and_mean(target: Traced, numbers: tuple[Traced, ...]) -> Iterator[Candidate]:
+    for added in total(target, numbers):
+        yield added
         if len(numbers) > 2 or "mean" in target.claim.near:
-            mean = f"({total}) / {len(numbers)}"
-            yield Idea("mean", mean, numbers, lambda *n: math.fsum(n) / len(n))
+            mean = f"({added.template}) / {len(numbers)}"
+            yield Candidate("mean", mean, numbers, lambda *n: math.fsum(n) / len(n))
 
 
-def share(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Idea]:
+def share(target: Traced, part: Traced, whole: tuple[Traced, ...]) -> Iterator[Candidate]:
     if kind_of(target) == "percent" and kind_of(part) != "percent":
         at = whole.index(part)
         template = f"{{{at}}} / ({' + '.join(_fields(len(whole)))}) * 100"
-        yield Idea("ratio", template, whole, lambda *n: n[at] / math.fsum(n) * 100)
+        yield Candidate("ratio", template, whole, lambda *n: n[at] / math.fsum(n) * 100)
 
 
 def written(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:

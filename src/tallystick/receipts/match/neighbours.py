@@ -13,7 +13,7 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match import formulas
-from tallystick.receipts.match.formulas import Idea
+from tallystick.receipts.match.formulas import Candidate
 from tallystick.receipts.match.grid import Cell, Grid, Row
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
@@ -48,7 +48,7 @@ class Neighbours:
         self.scales = scales
         self._trace = trace
 
-    def ideas(self, target: Traced, own: Sequence[Traced]) -> Iterator[Idea]:
+    def candidates(self, target: Traced, own: Sequence[Traced]) -> Iterator[Candidate]:
         for number in own:
             if number.match and (cell := number.match.cell):
                 mates = self._operands(target, number.match.origin, _beside(cell))
@@ -61,14 +61,14 @@ class Neighbours:
             for lines in sorted(each for each in named if 0 < len(each) <= _MOST_ROWS):
                 for cells in _to_add(origin, [grid.row(line) for line in lines]):
                     parts = tuple(self._operands(target, origin, cells))
-                    yield from islice(formulas.totals(target, parts), 1)
+                    yield from formulas.total(target, parts)
 
-    def totals(self, target: Traced) -> Iterator[Idea]:
+    def totals(self, target: Traced) -> Iterator[Candidate]:
         """The totals of a result's whole column, or of a bracket in a calculation."""
         for parts in (*self._columns(target), *self._inner_sums(target)):
-            yield from islice(formulas.totals(target, parts), 1)
+            yield from formulas.total(target, parts)
 
-    def of_totals(self, target: Traced, own: Sequence[Traced]) -> Iterator[Idea]:
+    def of_totals(self, target: Traced, own: Sequence[Traced]) -> Iterator[Candidate]:
         """The totals of two columns of a result, together or apart, and a share of one."""
         columns = list(self._columns(target))
         for one, other in combinations(columns, 2):
@@ -81,7 +81,7 @@ class Neighbours:
                     if theirs and (theirs.grid, theirs.column) == _column_key(part.match.cell):
                         yield from formulas.share_of_sum(target, part, column)
 
-    def in_named_rows(self, target: Traced, nearest: Sequence[Traced]) -> Iterator[Idea]:
+    def in_named_rows(self, target: Traced, nearest: Sequence[Traced]) -> Iterator[Candidate]:
         """Two cells of a row that its words name, or one of them as a share of a quoted figure."""
         for origin in self._origins:
             lines = [0] if origin.grid.result_rows == 1 else []
@@ -92,8 +92,8 @@ class Neighbours:
                 yield from formulas.at_scales(formulas.pairs(target, cells), self.scales)
                 for cell in cells if formulas.kind_of(target) == "percent" else ():
                     wholes = [each for each in nearest if each.floats > cell.floats]
-                    ideas = formulas.with_one(target, cell, wholes)
-                    yield from (each for each in ideas if each.family == "ratio")
+                    candidates = formulas.with_one(target, cell, wholes)
+                    yield from (each for each in candidates if each.family == "ratio")
 
     def single_results(self, target: Traced) -> Iterator[Traced]:
         """The figures of each query that gave one row."""

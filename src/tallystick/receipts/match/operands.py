@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.extract.numerals import Numeral, digits_shown
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.words import CONVERSIONS, FACTORS, OTHER_CONSTANTS
 from tallystick.receipts.match.origins import Origin
@@ -50,7 +50,7 @@ def is_constant(text: str) -> bool:
         return True
     if text in OTHER_CONSTANTS or (value.normalize().as_tuple().digits == (1,) and value > 1000):
         return True
-    is_precise = len(value.as_tuple().digits) > 2 and "." in text
+    is_precise = digits_shown(value) > 2 and "." in text
     return is_precise and any(Decimal(each) in operand(text).spans[0] for each in FACTORS)
 
 

@@ -13,7 +13,12 @@ from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
-from tallystick.receipts.extract.numerals import Numeral, Span, blank
+from tallystick.receipts.extract.numerals import (
+    Numeral,
+    Span,
+    blank,
+    digits_shown,
+)
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.script_constants import script_constants
 from tallystick.receipts.extract.spelled import find_spelled, with_digits
@@ -119,7 +124,7 @@ class Origin(Struct, eq=False, dict=True):
         value = numeral.value
         key = value.as_tuple(), numeral.percent
         if key not in self._echoed:
-            span = shown(value) if len(value.as_tuple().digits) > 2 else Span(value, value)
+            span = shown(value) if digits_shown(value) > 2 else Span(value, value)
             printed = Quantity("", numeral, (span, span.times(-1)))
             self._echoed[key] = any(
                 any(new.find(printed)) and not any(old.find(printed)) for new, old in self._literals

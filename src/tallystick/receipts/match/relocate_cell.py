@@ -27,7 +27,7 @@ _PARTS: dict[str, Callable[[Grid, Row], object]] = {
 }
 
 
-class Following:
+class CellRelocator:
     """`then` may be only a part of its source, such as one page, while `now` is all of it."""
 
     def __init__(self, then: Grid, now: Grid, *, is_partial: bool = False) -> None:

@@ -7,8 +7,8 @@ from tallystick.core.evidence import FolderEntry, Place
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
-from tallystick.receipts.match.relocate_cell import Following
-from tallystick.receipts.replay.current_value import Now, Present
+from tallystick.receipts.match.relocate_cell import CellRelocator
+from tallystick.receipts.replay.current_value import CurrentSource, CurrentValues
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"
@@ -25,7 +25,7 @@ def step_of(done: FinishedCall) -> int | None:
 
 
 @dataclass
-class Today:
+class RerunSources:
     """What each step gave today, and why each of the others gave nothing."""
 
     outcomes: dict[int, list[Origin]] = field(default_factory=dict)
@@ -38,30 +38,30 @@ class Today:
 class Comparison:
     """`state` is the run that a text was written for: the root, or one of its refreshes."""
 
-    def __init__(self, state: RunState, today: Today) -> None:
+    def __init__(self, state: RunState, today: RerunSources) -> None:
         self.tracer = Tracer(state, is_thorough=True)
         self._is_refresh = state.started.refresh is not None
         self._today = today
         self._by_position: dict[int, list[Origin]] = {}
         for origin in self.tracer.origins:
             self._by_position.setdefault(origin.position, []).append(origin)
-        self.present = Present(self.tracer, self._now_of)
+        self.present = CurrentValues(self.tracer, self._now_of)
 
     def catch_up(self) -> None:
         """Forgets what was worked out while some steps were still to come."""
-        self.present = Present(self.tracer, self._now_of)
+        self.present = CurrentValues(self.tracer, self._now_of)
 
     def origins_at(self, position: int) -> list[Origin]:
         return self._by_position.get(position, [])
 
-    def changed(self) -> Iterator[tuple[Origin, Following | None]]:
+    def changed(self) -> Iterator[tuple[Origin, CellRelocator | None]]:
         """The sources of data that differ today, each with its rows followed if it has any."""
         for origin in self.tracer.origins:
             is_listing = any(isinstance(place, FolderEntry) for _, place in origin.grid.places)
             if origin.calculated or is_listing or not self._was_tried(origin):
                 continue
             if not self._now_of(origin, None).is_same:
-                yield origin, self.present.following(origin)
+                yield origin, self.present.relocator(origin)
 
     def _step(self, origin: Origin) -> int | None:
         return step_of(origin.done) if self._is_refresh and origin.done else origin.position
@@ -70,17 +70,17 @@ class Comparison:
         step = self._step(origin)
         return step in self._today.outcomes or step in self._today.missing
 
-    def _now_of(self, origin: Origin, place: Place | None) -> Now:
+    def _now_of(self, origin: Origin, place: Place | None) -> CurrentSource:
         step = self._step(origin)
         if step is None or step not in self._today.outcomes:
             reason = self._today.missing.get(-1 if step is None else step)
-            return Now(None, reason or "the step that gave it was not done again")
+            return CurrentSource(None, reason or "the step that gave it was not done again")
         then, now = self._by_position[origin.position], self._today.outcomes[step]
         # A search or a description has a source for each file or table that it found.
         if len(then) > 1 or len(now) != 1:
             then = [each for each in then if each.detail == origin.detail]
             now = [each for each in now if each.detail == origin.detail]
         if len(then) != len(now):
-            return Now(None, f"{origin.detail} no longer gives it")
+            return CurrentSource(None, f"{origin.detail} no longer gives it")
         grid = now[then.index(origin)].grid
-        return Now(grid, "the data changed", is_same=grid.index.text == origin.index.text)
+        return CurrentSource(grid, "the data changed", is_same=grid.index.text == origin.index.text)

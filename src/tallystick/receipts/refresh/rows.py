@@ -6,38 +6,38 @@ from functools import cached_property
 
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.grid import Cell, Grid, Row
-from tallystick.receipts.match.relocate_cell import PERIOD, Following
+from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 
 
-class Standings:
-    def __init__(self, following: Following) -> None:
-        self.following = following
+class Rankings:
+    def __init__(self, relocator: CellRelocator) -> None:
+        self.relocator = relocator
         self._columns: dict[tuple[Grid, int, int], list[Decimal]] = {}
 
     @cached_property
     def rows(self) -> list[Row]:
-        return self.following.rows_then
+        return self.relocator.rows_then
 
     @cached_property
     def periods(self) -> set[str]:
         """The months, quarters and years that today's rows and columns name."""
-        grid = self.following.now
+        grid = self.relocator.now
         texts = (grid.index.text, *(str(place) for _, place in grid.places))
         return set(PERIOD.findall(" ".join(texts)))
 
     @property
     def has_same_rows(self) -> bool:
-        return not (self.following.added or self.following.gone)
+        return not (self.relocator.added or self.relocator.gone)
 
     def named_in(self, text: str) -> list[Row]:
         """A row is named by any one of its labels that no other row has."""
         said, lines = terms(text), set()
         for term in said:
             lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
-        return [self.following.then.row(line) for line in sorted(lines)]
+        return [self.relocator.then.row(line) for line in sorted(lines)]
 
     def is_gone(self, row: Row) -> bool:
-        return ", ".join(row.name) in self.following.gone
+        return ", ".join(row.name) in self.relocator.gone
 
     def has_changed(self, row: Row) -> bool:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
@@ -57,15 +57,15 @@ class Standings:
 
     def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
         for column, span in enumerate(row.figures):
-            if span and (cell := Cell(self.following.then, row, column)).numeral:
-                yield cell, self.following.cell(cell)
+            if span and (cell := Cell(self.relocator.then, row, column)).numeral:
+                yield cell, self.relocator.cell(cell)
 
     def _place(self, cell: Cell) -> tuple[int, int]:
         """How many other rows are at least as large in its column, and how many at most."""
         assert cell.numeral
         width, own = len(cell.row.figures), cell.numeral.value
         if (key := (cell.grid, width, cell.column)) not in self._columns:
-            rows = self.rows if cell.grid is self.following.then else self.following.rows_now
+            rows = self.rows if cell.grid is self.relocator.then else self.relocator.rows_now
             cells = (Cell(cell.grid, r, cell.column) for r in rows if len(r.figures) == width)
             self._columns[key] = [each.numeral.value for each in cells if each.numeral]
         values = self._columns[key]

@@ -20,7 +20,7 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
-from tallystick.receipts.refresh.rows import Standings
+from tallystick.receipts.refresh.rows import Rankings
 from tallystick.receipts.replay.current_value import exact_value
 
 _TEXT_CHARS = 200
@@ -62,7 +62,7 @@ class WordCheck:
         # A model looks at files before it works on them, and its words are about the work.
         results = [o for o in changed if o in self._used or _is_result(o)]
         self._changed = {
-            origin: Standings(following) if (following := changed[origin]) else None
+            origin: Rankings(relocator) if (relocator := changed[origin]) else None
             for origin in results or changed
         }
 
@@ -86,7 +86,7 @@ class WordCheck:
     def new_rows(self, text: str) -> Iterator[Review]:
         """Only where the text goes through a source's rows, and so may seem to give them all."""
         for standings in filter(None, self._changed.values()):
-            added, named = standings.following.added, standings.named_in(text)
+            added, named = standings.relocator.added, standings.named_in(text)
             if added and len(named) > 1 and len(named) * 2 > len(standings.rows):
                 reason = "this is new in the data, and the text does not have it"
                 yield Review(self._where, listed(added, most=20), reason)

@@ -20,7 +20,7 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import Now
+from tallystick.receipts.replay.current_value import CurrentSource
 from tallystick.receipts.replay.queries import requery
 from tallystick.receipts.replay.reread import reread
 from tallystick.receipts.replay.scratch import CannotCopy, Scratch
@@ -57,7 +57,7 @@ class Replayed:
     """
 
     scripts: dict[int, Rerun | Skipped] = field(default_factory=dict)
-    sources: dict[Origin, Now | Skipped] = field(default_factory=dict)
+    sources: dict[Origin, CurrentSource | Skipped] = field(default_factory=dict)
     generated: set[Origin] = field(default_factory=set)
     changed: set[str] = field(default_factory=set)
     edited: set[str] = field(default_factory=set)
@@ -138,7 +138,7 @@ class Replay:
         is_needed = position in self._needed or not made.isdisjoint(self._needed_files)
         return ran is not None and (is_needed or not ran.is_command)
 
-    async def _requery(self, scratch: Scratch, origin: Origin) -> Now | Skipped:
+    async def _requery(self, scratch: Scratch, origin: Origin) -> CurrentSource | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
         paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
         own = paths & self._history.keys() - self._result.edited
@@ -231,7 +231,7 @@ class Replay:
         text = printed.replace(scratch.copy.root, scratch.original.root)
         return Rerun(ran, text, result.exit_code)
 
-    def _reread(self, scratch: Scratch, origin: Origin) -> Now | Skipped:
+    def _reread(self, scratch: Scratch, origin: Origin) -> CurrentSource | Skipped:
         path = origin.detail
         if path not in self._history or path in self._result.edited:
             now = reread(scratch.original, origin)

@@ -16,14 +16,14 @@ from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operands import PLAIN_SUM, is_constant
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import Following
+from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.tracer import Tracer
 
 
 @dataclass(frozen=True)
-class Now:
+class CurrentSource:
     """What a source gives today, and the `cause` of any difference. With no grid, it is gone."""
 
     grid: Grid | None = None
@@ -50,13 +50,15 @@ class Reading:
 SAME = Reading()
 
 
-class Present:
+class CurrentValues:
     """`now_of` is asked about an origin, and the place in it that is in question."""
 
-    def __init__(self, tracer: Tracer, now_of: Callable[[Origin, Place | None], Now]) -> None:
+    def __init__(
+        self, tracer: Tracer, now_of: Callable[[Origin, Place | None], CurrentSource]
+    ) -> None:
         self._operands = tracer.operands
         self._now_of = now_of
-        self._followings: dict[tuple[Origin, Grid], Following] = {}
+        self._followings: dict[tuple[Origin, Grid], CellRelocator] = {}
         self._calculations: dict[Origin, tuple[str, Reading]] = {}
         self._waiting = iter([each for each in tracer.origins if each.calculated])
         self._numbers: dict[Traced, Reading] = {}
@@ -79,9 +81,11 @@ class Present:
             self._calculations[earlier] = self._recalculate(earlier)
         return self._calculations[origin]
 
-    def following(self, origin: Origin) -> Following | None:
+    def relocator(self, origin: Origin) -> CellRelocator | None:
         """None unless the source gives something else today."""
-        now = self._now_of(origin, None) if origin.done and not origin.calculated else Now()
+        now = (
+            self._now_of(origin, None) if origin.done and not origin.calculated else CurrentSource()
+        )
         return self._following(origin, now.grid) if now.grid and not now.is_same else None
 
     def retyped(self, origin: Origin) -> Reading:
@@ -95,10 +99,10 @@ class Present:
                 return reading
         return SAME
 
-    def _following(self, origin: Origin, now: Grid) -> Following:
+    def _following(self, origin: Origin, now: Grid) -> CellRelocator:
         if (origin, now) not in self._followings:
             is_partial = bool(origin.evidence and origin.evidence.is_partial)
-            self._followings[origin, now] = Following(origin.grid, now, is_partial=is_partial)
+            self._followings[origin, now] = CellRelocator(origin.grid, now, is_partial=is_partial)
         return self._followings[origin, now]
 
     def _match(self, match: Match) -> Reading:
@@ -217,8 +221,8 @@ class Present:
         """A sum of a source's rows may have been meant as a sum of all of them."""
         found = []
         for origin in dict.fromkeys(origins):
-            if (following := self.following(origin)) and following.added:
-                problem = f"it leaves out what is new: {listed(following.added)}"
+            if (relocator := self.relocator(origin)) and relocator.added:
+                problem = f"it leaves out what is new: {listed(relocator.added)}"
                 found.append(Reading(None, self._now_of(origin, None).cause, problem))
         return found
 

@@ -3,7 +3,12 @@
 import re
 from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
 
-from tallystick.receipts.extract.numerals import EXACT, GROUP_MARKS, uses_decimal_comma
+from tallystick.receipts.extract.numerals import (
+    EXACT,
+    GROUP_MARKS,
+    digits_shown,
+    uses_decimal_comma,
+)
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.value_ranges import hedge_of
 
@@ -34,7 +39,7 @@ def rewritten(quantity: Quantity, old: Decimal, new: Decimal, style: Style) -> s
     """`old` is the value that the quantity was written for, before any rounding."""
     parts = _PARTS.fullmatch(quantity.text)
     if parts is None or _POWER.match(parts["tail"]):
-        digits = max(2, len(quantity.numeral.value.as_tuple().digits))
+        digits = max(2, digits_shown(quantity.numeral.value))
         return f"{new:.{digits}g}" + "%" * quantity.numeral.percent
     with localcontext(EXACT):
         written = quantity.numeral.value

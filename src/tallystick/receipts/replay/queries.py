@@ -7,7 +7,7 @@ from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Place, ResultRows, RowCount
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import Now
+from tallystick.receipts.replay.current_value import CurrentSource
 from tallystick.receipts.replay.inputs import changed_inputs, naming
 from tallystick.tables.results import QueryResult
 from tallystick.tables.text import short_text
@@ -16,7 +16,7 @@ from tallystick.workspace.paths import Workspace
 
 def requery(
     origin: Origin, workspace: Workspace, stop: threading.Event, own: Set[str]
-) -> tuple[Now, set[str]]:
+) -> tuple[CurrentSource, set[str]]:
     """With the files that have changed. `own` are those that the run made, which are no change."""
     from tallystick.tables.query import run_query
 
@@ -24,17 +24,17 @@ def requery(
     changed = changed_inputs(origin.evidence, workspace) - own
     if not any(isinstance(place, RowCount) for _, place in origin.grid.places):
         # A table's description has no query to run, and holds while its file is the same.
-        return Now(None, naming(changed), is_same=not changed), changed
+        return CurrentSource(None, naming(changed), is_same=not changed), changed
     try:
         result = run_query(origin.detail, workspace, stop=stop)
     except ToolError as error:
-        return Now(None, f"the query now fails ({error})"), changed
+        return CurrentSource(None, f"the query now fails ({error})"), changed
     # A glob may have gained or lost a file.
     paths = {each.path for each in result.files} ^ {each.path for each in origin.evidence.files}
     changed = changed - {each.path for each in origin.evidence.listings} | paths
     grid = _grid(result)
     cause = naming(changed) or "the query gives another value"
-    return Now(grid, cause, is_same=grid.index.text == origin.index.text), changed
+    return CurrentSource(grid, cause, is_same=grid.index.text == origin.index.text), changed
 
 
 def _grid(result: QueryResult) -> Grid:

@@ -9,7 +9,7 @@ from tallystick.core.files import FileRead
 from tallystick.documents.text import is_document, read_passages
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import Now
+from tallystick.receipts.replay.current_value import CurrentSource
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
@@ -17,7 +17,7 @@ from tallystick.workspace.versions import version_of
 _MOST_CHARS = 2**25
 
 
-def reread(workspace: Workspace, origin: Origin) -> Now:
+def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
     """A file that was only saved in another encoding, or with other line ends, is the same."""
     path = origin.detail
     facts = origin.done.outcome.facts if origin.done else ()
@@ -26,10 +26,12 @@ def reread(workspace: Workspace, origin: Origin) -> Now:
     versions = [read.version] if read else [each.version for each in declared if each.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
         if versions and version_of(file) in versions:
-            return Now(is_same=True)
+            return CurrentSource(is_same=True)
         grid = Grid.of(_pieces(file, path), path)
-        return Now(grid, f"{path} changed", _is_same(origin.index.text, read, grid.index.text))
-    return Now(None, f"{path} is gone")
+        return CurrentSource(
+            grid, f"{path} changed", _is_same(origin.index.text, read, grid.index.text)
+        )
+    return CurrentSource(None, f"{path} is gone")
 
 
 def _pieces(file: BinaryIO, path: str) -> list[tuple[str, Place | None]]:

@@ -19,7 +19,12 @@ from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
-from tallystick.receipts.replay.current_value import Now, Present, Reading, exact_value
+from tallystick.receipts.replay.current_value import (
+    CurrentSource,
+    CurrentValues,
+    Reading,
+    exact_value,
+)
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
 from tallystick.receipts.replay.reports import EditedReport
@@ -78,7 +83,7 @@ class Verdicts:
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
         self._left_by_run = cache(self._stored_index)
-        self._present = Present(tracer, self._now_of)
+        self._present = CurrentValues(tracer, self._now_of)
         self._style = Style((state.stopped and state.stopped.answer) or "")
         self._reports = {
             path: EditedReport(
@@ -121,7 +126,7 @@ class Verdicts:
                 return naming(self._attached)
             for source, _ in leaf.basis.operands:
                 is_read = source.kind == "file" and source not in self._replayed.generated
-                now = self._source_now(source) if is_read else Now(is_same=True)
+                now = self._source_now(source) if is_read else CurrentSource(is_same=True)
                 if now.is_checked and not now.is_same:
                     return now.cause
         return ""
@@ -139,40 +144,40 @@ class Verdicts:
         text = stored_text(self._home, Path(self._workspace.root), path, self._final.get(path))
         return None if text is None else Index(text, path)
 
-    def _now_of(self, origin: Origin, place: Place | None) -> Now:
+    def _now_of(self, origin: Origin, place: Place | None) -> CurrentSource:
         return self._size(place) if isinstance(place, FolderEntry) else self._source_now(origin)
 
-    def _look_up(self, origin: Origin) -> Now:
+    def _look_up(self, origin: Origin) -> CurrentSource:
         """Tools other than the file tools may have effects, or cost money."""
         match self._replayed.sources.get(origin) or self._replayed.scripts.get(origin.position):
             case Skipped(cause=cause):
-                return Now(cause=cause, is_checked=False)
+                return CurrentSource(cause=cause, is_checked=False)
             case Rerun() as again:
                 return self._output(origin, again)
-            case Now() as now if origin in self._replayed.generated and now.grid:
+            case CurrentSource() as now if origin in self._replayed.generated and now.grid:
                 return replace(now, cause=self._blame(origin, "now comes out differently"))
-            case Now() as now:
+            case CurrentSource() as now:
                 return now
-        return Now(cause=f"{origin.detail} is not asked again", is_checked=False)
+        return CurrentSource(cause=f"{origin.detail} is not asked again", is_checked=False)
 
-    def _size(self, entry: FolderEntry) -> Now:
+    def _size(self, entry: FolderEntry) -> CurrentSource:
         with suppress(PathRefused, OSError):
             path = self._workspace.resolve(entry.path)
             if path in self._own:
-                return Now(is_same=True)
+                return CurrentSource(is_same=True)
             if info := self._workspace.stat(path):
-                return Now(Grid.of([(str(info.st_size), entry)]), f"{path} changed")
-        return Now(None, f"{entry.path.removeprefix('./')} is gone")
+                return CurrentSource(Grid.of([(str(info.st_size), entry)]), f"{path} changed")
+        return CurrentSource(None, f"{entry.path.removeprefix('./')} is gone")
 
-    def _output(self, origin: Origin, again: Rerun) -> Now:
+    def _output(self, origin: Origin, again: Rerun) -> CurrentSource:
         if again.exit_code == again.ran.exit_code:
             grid = Grid(Index(again.text))
             is_same = grid.index.text == origin.index.text
-            return Now(grid, self._blame(origin, "now prints something else"), is_same)
+            return CurrentSource(grid, self._blame(origin, "now prints something else"), is_same)
         if (missing := _MISSING.search(again.text)) and missing[0] not in origin.index.text:
-            return Now(None, f"{missing[1]} is gone")
+            return CurrentSource(None, f"{missing[1]} is gone")
         ending = "is stopped at a limit" if again.exit_code is None else f"exits {again.exit_code}"
-        return Now(None, self._blame(origin, f"now {ending}"))
+        return CurrentSource(None, self._blame(origin, f"now {ending}"))
 
     def _blame(self, origin: Origin, effect: str) -> str:
         """Where the files that a script opened are not on record, those that are newer."""

@@ -8,7 +8,7 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.refreshing import Refreshing
 from tallystick.receipts.extract.authored import authored_texts
-from tallystick.receipts.refresh.comparison import Comparison, Today, step_of
+from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.calls import script_of
 from tallystick.receipts.replay.inputs import changed_inputs
@@ -31,7 +31,7 @@ class Plan:
         if not Path(root.started.workspace).is_dir():
             raise UsageError(f"the run's workspace, {root.started.workspace}, is gone")
         self._workspace = workspace = Workspace(Path(root.started.workspace), home)
-        self.today = Today()
+        self.today = RerunSources()
         self.comparison = Comparison(root, self.today)
         self.recipe = recipe = recipe_of(root, self.comparison.tracer.calls)
         earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}

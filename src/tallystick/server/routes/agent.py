@@ -53,6 +53,6 @@ async def start_run(
 @router.get("/agent/tools", responses=gives(Tools, "The tools."))
 async def list_tools(service: TheService) -> Response:
     """The names that `enabled_tools` can choose from."""
-    toolbox = await service.runs.supplies.tools.toolbox(service.options, lambda notice: None)
+    toolbox = await service.runs.resources.tools.toolbox(service.options, lambda notice: None)
     tools = [tool for each in toolbox.declarations if (tool := toolbox.get(each.name))]
     return reply(Tools([OfferedTool(t.name, t.declaration.description, t.effect) for t in tools]))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import listed
-from tallystick.tables.columns.numbers import SOME_CREDITS
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
@@ -17,8 +16,9 @@ def reading_doubts(analysis: Analysis) -> Iterator[str]:
                 if not _picks_rows(analysis, view) and _uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
+            of_credits = tuple(filter(None, (p.credits_doubt for p in column.parts.values())))
             for doubt in column_doubts(view, column):
-                if SOME_CREDITS not in doubt or _uses_credits(analysis, view, column):
+                if not doubt.endswith(of_credits) or _uses_credits(analysis, view, column):
                     yield doubt
 
 
@@ -52,7 +52,7 @@ def _uses_credits(analysis: Analysis, view: View, column: ViewColumn) -> bool:
     return any(
         not part.credit_rows or _uses_rows(analysis, view, at, part.credit_rows)
         for at, part in column.parts.items()
-        if any(SOME_CREDITS in doubt for doubt in part.doubts)
+        if part.credits_doubt
     )
 
 

@@ -16,7 +16,7 @@ from tallystick.tables.columns.numbers import read_numbers, settled_mark
 from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literals
-from tallystick.tables.table import Habits, RawTable
+from tallystick.tables.table import Conventions, RawTable
 from tallystick.tables.words import CODE_HEADER, TOTAL
 
 # Past these shares of other cells, a column is text. Codes such as "A103" count for more than
@@ -27,28 +27,30 @@ _MAX_KINDS_OF_WORD = 5
 
 
 def choose_readings(
-    raw: RawTable, shapes: dict[int, list[Shape]], given: Habits
-) -> tuple[dict[int, Reading], Habits]:
-    """Also gives the habits that this table settles. `given` are those of files like it."""
+    raw: RawTable, shapes: dict[int, list[Shape]], given: Conventions
+) -> tuple[dict[int, Reading], Conventions]:
+    """Also gives the conventions that this table settles. `given` are those of files like it."""
     kinds = {index: _kind(raw.names[index], found) for index, found in shapes.items()}
     marks = {settled_mark(shapes[index]) for index in shapes if kinds[index] == "number"} - {None}
     orders = {settled_order(shapes[index]) for index in shapes if kinds[index] == "date"} - {None}
-    own = Habits(
+    own = Conventions(
         (marks.pop() or "") if len(marks) == 1 else "",
         (orders.pop() or "") if len(orders) == 1 else "",
     )
-    habits = Habits(own.decimal_mark or given.decimal_mark, own.date_order or given.date_order)
-    likely_order = _likely_order(raw, shapes, habits)
+    conventions = Conventions(
+        own.decimal_mark or given.decimal_mark, own.date_order or given.date_order
+    )
+    likely_order = _likely_order(raw, shapes, conventions)
     readings: dict[int, Reading] = {}
     for index, found in shapes.items():
         name = raw.names[index]
         match kinds[index]:
             case "number":
                 reading = read_date_numbers(name, found) or read_numbers(
-                    found, habits.decimal_mark, raw.separator
+                    found, conventions.decimal_mark, raw.separator
                 )
             case "date":
-                reading = read_dates(found, habits.date_order, likely_order)
+                reading = read_dates(found, conventions.date_order, likely_order)
             case "time":
                 reading = read_times(found)
             case "boolean":
@@ -99,9 +101,9 @@ def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
     return bool(CODE_HEADER.search(name)) and (other_count > 0 or has_marks)
 
 
-def _likely_order(raw: RawTable, shapes: dict[int, list[Shape]], habits: Habits) -> str:
+def _likely_order(raw: RawTable, shapes: dict[int, list[Shape]], conventions: Conventions) -> str:
     examples = " ".join([*raw.names, *(s.example for found in shapes.values() for s in found[:5])])
-    if raw.separator == ";" or habits.decimal_mark == "," or re.search("[£€₹]", examples):
+    if raw.separator == ";" or conventions.decimal_mark == "," or re.search("[£€₹]", examples):
         return "dmy"
     return "mdy" if re.search(r"\$|\d [AP]M", examples) else ""
 

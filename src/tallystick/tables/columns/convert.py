@@ -110,6 +110,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
         filled=converted.filled[index] - converted.unread[index] * (reading.type == "text"),
         position=raw.positions[index] if raw.positions else None,
         doubts=tuple(f'column "{name}" {doubt}' for doubt in reading.doubts),
+        credits_doubt=reading.credits_doubt,
     )
 
 

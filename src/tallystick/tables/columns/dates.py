@@ -33,13 +33,13 @@ def settled_order(shapes: list[Shape]) -> Order | None:
     return "dmy" if any(re.match(r"\d+\.", s.example) for s in numeric) else None
 
 
-def read_dates(shapes: list[Shape], habit: str, likely: str) -> Reading:
-    """`habit` is the order that other columns settle, and `likely` the one of their country."""
+def read_dates(shapes: list[Shape], convention: str, likely: str) -> Reading:
+    """`convention` is the order that other columns settle, and `likely` is their country's."""
     dates = [shape for shape in shapes if shape.kind == "date"]
     numeric = _numeric(dates)
-    order = settled_order(dates) or habit or likely or _order_of_shorter_period(numeric)
+    order = settled_order(dates) or convention or likely or _order_of_shorter_period(numeric)
     unclear = [s for s in numeric if not s.first_equals_second]
-    is_guess = bool(unclear) and not settled_order(dates) and not habit
+    is_guess = bool(unclear) and not settled_order(dates) and not convention
     matches = {
         form: found
         for form, pattern in DATE.items()

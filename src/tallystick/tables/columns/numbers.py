@@ -13,7 +13,6 @@ from tallystick.tables.sql.quoting import literal, literals
 
 Mark = Literal[".", ","]
 
-SOME_CREDITS = "marks only some amounts as credits"
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -31,11 +30,11 @@ def settled_mark(shapes: list[Shape]) -> Mark | None:
     return None if point == comma else "." if point > comma else ","
 
 
-def read_numbers(shapes: list[Shape], habit: str, separator: str) -> Reading:
-    """`habit` is the decimal mark of the file's other columns, and `separator` parts its cells."""
+def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
+    """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
     unclear = [s for s in shapes if len(_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)]
-    mark = settled_mark(shapes) or habit or _likely_mark(unclear, separator)
-    is_guess = bool(unclear) and not settled_mark(shapes) and not habit
+    mark = settled_mark(shapes) or convention or _likely_mark(unclear, separator)
+    is_guess = bool(unclear) and not settled_mark(shapes) and not convention
     parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _marks(s)]
     kind, sql_type, scale = _exact_type(parsed, mark)
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
@@ -57,7 +56,8 @@ def read_numbers(shapes: list[Shape], habit: str, separator: str) -> Reading:
             f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
             "as the decimal mark"
         )
-    doubts += _label_doubts(parsed, units)
+    credits = _some_credits(parsed)
+    doubts += filter(None, [_mixed_units(parsed, units), credits])
     is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
     return Reading(
         kind,
@@ -67,6 +67,7 @@ def read_numbers(shapes: list[Shape], habit: str, separator: str) -> Reading:
         is_exact=_is_exact_sql(parsed, scale),
         notes=tuple(notes),
         doubts=tuple(doubts),
+        credits_doubt=credits,
         is_guess=is_guess,
     )
 
@@ -89,21 +90,24 @@ def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
     return not (mark == "." and (separator == "," or has_english_sign))
 
 
-def _label_doubts(shapes: list[Shape], units: list[str]) -> list[str]:
-    doubts = []
+def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
-        doubts.append(f"mixes the units {listed(units)}, which were dropped and not converted")
-    elif units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
+        return f"mixes the units {listed(units)}, which were dropped and not converted"
+    if units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
         example = quoted(bare[0].example.lstrip(NATIVE))
-        doubts.append(f"mixes percentages with plain numbers, such as {example}")
+        return f"mixes percentages with plain numbers, such as {example}"
+    return ""
+
+
+def _some_credits(shapes: list[Shape]) -> str:
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
-    if marked and unsigned and not any(re.search(_NEGATIVE, s.example) for s in shapes):
-        doubts.append(
-            f"{SOME_CREDITS}, such as {quoted(marked[0].example)}, so the "
-            "others may be debits. All were read as positive"
-        )
-    return doubts
+    if not (marked and unsigned) or any(re.search(_NEGATIVE, s.example) for s in shapes):
+        return ""
+    return (
+        f"marks only some amounts as credits, such as {quoted(marked[0].example)}, so the "
+        "others may be debits. All were read as positive"
+    )
 
 
 def _exact_type(shapes: list[Shape], mark: str) -> tuple[ColumnType, str, int]:

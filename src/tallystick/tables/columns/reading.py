@@ -11,8 +11,9 @@ class Reading:
 
     The value is NULL where the cell doesn't parse. `quick` is a cheaper way to the same value,
     for a column whose cells are all written as a program writes them; `is_exact` must hold of the
-    cell and its `{value}` for that to count. `is_guess` marks a habit that nothing settles, and
-    `has_formulas` a column of text in which some formula has no stored value.
+    cell and its `{value}` for that to count. `is_guess` marks a convention that nothing settles,
+    and `has_formulas` a column of text in which some formula has no stored value. `credits_doubt`
+    is the one of `doubts`, if any, that says only some amounts are marked as credits.
     """
 
     type: ColumnType
@@ -22,5 +23,6 @@ class Reading:
     is_exact: str = "true"
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
+    credits_doubt: str = ""
     is_guess: bool = False
     has_formulas: bool = False

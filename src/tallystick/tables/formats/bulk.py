@@ -62,10 +62,12 @@ def _read(source: Source, text: LargeText) -> Table:
     others += _notes_below(text, separator, head, section)
     cells = _cells_sql(text, separator, skipped, section, len(head.rows[0]), others)
 
-    readings, habits, converted = type_from_sample(source, raw, cells, _IS_DATA)
+    readings, conventions, converted = type_from_sample(source, raw, cells, _IS_DATA)
     converted, row = number_rows(engine, text, skipped, converted, raw)
     count, kept = _report_odd_rows(source, raw, converted, row)
-    return finish_table(source, raw, readings, habits, replace(converted, rows=count), row, kept)
+    return finish_table(
+        source, raw, readings, conventions, replace(converted, rows=count), row, kept
+    )
 
 
 def _notes_below(text: LargeText, separator: str, head: Lines, section: Section) -> list[Row]:

@@ -11,7 +11,7 @@ from tallystick.tables.columns.convert import Converted, convert, quick_value
 from tallystick.tables.columns.profile import Shape, profile
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
-from tallystick.tables.table import Habits, RawTable
+from tallystick.tables.table import Conventions, RawTable
 
 SAMPLE_ROWS = 2000
 _ROW_GROUP = 122_880
@@ -21,22 +21,22 @@ _ROWS_AT_A_PLACE = 25
 
 def type_from_sample(
     source: Source, raw: RawTable, cells: str, is_data: str
-) -> tuple[dict[int, Reading], Habits, Converted]:
+) -> tuple[dict[int, Reading], Conventions, Converted]:
     """`raw.source` is the sample, and `cells` all the rows, of which `is_data` picks the real."""
     engine, data = source.engine, f"FROM ({cells}) WHERE {is_data}"
     shapes = profile(engine, raw.source, range(len(raw.names)))
-    readings, _ = choose_readings(raw, shapes, source.habits)
+    readings, _ = choose_readings(raw, shapes, source.conventions)
     # Only plain values can be checked as they are converted.
     known = {index for index, each in readings.items() if each.type != "text" and not each.quick}
     shapes |= profile(engine, data, sorted(known))
     while True:
-        readings, habits = choose_readings(raw, shapes, source.habits)
+        readings, conventions = choose_readings(raw, shapes, source.conventions)
         guessed = {index for index, each in readings.items() if each.quick} - known
         converted = convert(engine, cells, readings, guessed, is_data)
         unfit = sorted(index for index in guessed if converted.unread[index])
         later = sorted(_values_further_down(source, raw, shapes, readings, converted) - known)
         if not unfit and not later:
-            return readings, habits, converted
+            return readings, conventions, converted
         shapes |= profile(engine, data, later)
         if unfit:
             others = (
@@ -71,7 +71,7 @@ def _values_further_down(
     if texts:
         cells = ", ".join(f"v{index} AS c{index}" for index in texts)
         spread = f"SELECT {cells} FROM {converted.source} WHERE {_spread_rows(converted.rows)}"
-        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.habits)
+        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.conventions)
         found.update(index for index in texts if later[index].type != "text")
     return found
 

@@ -8,19 +8,19 @@ from tallystick.core.errors import ToolError
 from tallystick.core.wording import listed
 from tallystick.tables.engine import Engine
 from tallystick.tables.names import nearest
-from tallystick.tables.table import Habits, Table
+from tallystick.tables.table import Conventions, Table
 from tallystick.workspace.paths import Workspace
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """An open file. `habits` are those of the other files in a glob."""
+    """An open file. `conventions` are those of the other files in a glob."""
 
     engine: Engine
     workspace: Workspace
     path: str
     file: BinaryIO
-    habits: Habits = field(default_factory=Habits)
+    conventions: Conventions = field(default_factory=Conventions)
 
     def engine_path(self) -> str:
         return self.engine.path_of(self.file, self.workspace.absolute(self.path))

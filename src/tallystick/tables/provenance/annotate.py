@@ -9,7 +9,7 @@ import copy
 from tallystick.tables.engine import Engine
 from tallystick.tables.provenance import needed_items as demands
 from tallystick.tables.provenance.needed_items import Demand
-from tallystick.tables.provenance.references import References, Untold
+from tallystick.tables.provenance.references import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import aggregate_names
 from tallystick.tables.sql.tree import Node
@@ -45,12 +45,12 @@ class Annotator:
         elif query["type"] == "SELECT_NODE" and not query["cte_map"]["map"]:
             self._select(query, demand, name)
         else:
-            raise Untold("the query is recursive")
+            raise RowsUnknown("the query is recursive")
         return name
 
     def _union(self, query: Node, demand: Demand, name: str) -> None:
         if not query["setop_type"].startswith("UNION"):
-            raise Untold(f"the query uses {query['setop_type']}")
+            raise RowsUnknown(f"the query uses {query['setop_type']}")
         if query["setop_type"] == "UNION":
             demand = demands.by_position(demand, query)
         elif demand is not None:
@@ -63,7 +63,7 @@ class Annotator:
 
     def _select(self, select: Node, demand: Demand, name: str) -> None:
         if select.get("sample"):
-            raise Untold("the query takes a sample")
+            raise RowsUnknown("the query takes a sample")
         wanted = demands.wanted_items(select, demand)
         is_grouped = self._is_grouped(select)
         sources = self._sources(select["from_table"], demands.passed_down(wanted, demand))
@@ -88,7 +88,7 @@ class Annotator:
     def _sources(self, table: Node, demand: Demand) -> list[tuple[str, str]]:
         """Each relation in FROM that gives ids: its alias, and the name of its column."""
         if table.get("sample"):
-            raise Untold("the query takes a sample")
+            raise RowsUnknown("the query takes a sample")
         kind = table["type"]
         if kind == "JOIN":
             sides = [table["left"], table["right"]]
@@ -114,7 +114,9 @@ class Annotator:
             return [(table["alias"], column) for _, column in found]
         if kind in ("EMPTY", "EXPRESSION_LIST", "TABLE_FUNCTION"):
             return []
-        raise Untold("the query uses PIVOT" if kind == "PIVOT" else "the query sums up a table")
+        raise RowsUnknown(
+            "the query uses PIVOT" if kind == "PIVOT" else "the query sums up a table"
+        )
 
     def _is_unused_total(self, table: Node, demand: Demand) -> bool:
         inner = table["subquery"]["node"] if table["type"] == "SUBQUERY" else {}

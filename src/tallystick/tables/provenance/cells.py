@@ -13,7 +13,7 @@ from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.limits import MAX_RESULT_ROWS
 from tallystick.tables.provenance.annotate import Annotator
 from tallystick.tables.provenance.needed_items import Demand
-from tallystick.tables.provenance.references import References, Untold
+from tallystick.tables.provenance.references import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import inline_ctes
 from tallystick.tables.sql.tree import Node
@@ -39,7 +39,7 @@ class BoundQuery:
 
     def __init__(self, engine: Engine, query: Node, views: dict[str, View]) -> None:
         if not inline_ctes(query):
-            raise Untold("the query has too many CTEs to follow")
+            raise RowsUnknown("the query has too many CTEs to follow")
         self._engine = engine
         self._query = query
         self._tables = list(views)
@@ -60,7 +60,7 @@ class BoundQuery:
                     return Found(ids, demand, annotator, len(positions))
             except duckdb.Error:
                 reason = "the query has a form that can't be followed"
-        raise Untold(reason)
+        raise RowsUnknown(reason)
 
     def widened(self, found: Found, lifted: int) -> str | None:
         """The ids of the cell's whole group, once the first `lifted` conditions are taken out."""
@@ -88,7 +88,7 @@ class BoundQuery:
         # The last row that a model was shown may be cut short.
         found = [at for at, each in enumerate(rows) if all(map(_is_same, each, row))]
         if not found:
-            raise Untold("the query no longer gives that row")
+            raise RowsUnknown("the query no longer gives that row")
         return found
 
     def _keep_ids(self, rows: str) -> str:

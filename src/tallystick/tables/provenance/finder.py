@@ -13,7 +13,7 @@ from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.export.table import table_bytes
 from tallystick.tables.provenance.cells import BoundQuery
 from tallystick.tables.provenance.left_out import left_out
-from tallystick.tables.provenance.references import ROW_KEY, Untold
+from tallystick.tables.provenance.references import ROW_KEY, RowsUnknown
 from tallystick.tables.provenance.results import Provenance, SourceRows
 from tallystick.tables.results import QueryResult
 from tallystick.tables.sql import exact, statistics, tree
@@ -52,7 +52,7 @@ class RowFinder:
         for sql, (query, views) in loaded.items():
             try:
                 self._queries[sql] = BoundQuery(engine, query, views), mentioned_columns(query)
-            except Untold as reason:
+            except RowsUnknown as reason:
                 self._queries[sql] = str(reason)
             except (ToolError, duckdb.Error, RecursionError):
                 self._queries[sql] = "the query has a form that can't be followed"
@@ -64,7 +64,7 @@ class RowFinder:
             return Provenance(untold=known)
         try:
             return self._provenance(*known, row, column)
-        except (Untold, ToolError) as reason:
+        except (RowsUnknown, ToolError) as reason:
             return Provenance(untold=str(reason))
 
     def csv(self) -> bytes:
@@ -83,7 +83,7 @@ class RowFinder:
         found = query.find(row, column)
         followed = sorted(found.annotator.followed)
         if not followed:
-            raise Untold("the value comes from the query's own text, and from no table")
+            raise RowsUnknown("the value comes from the query's own text, and from no table")
         rows = []
         for view in dict.fromkeys(query.references.views[number] for number in followed):
             keys = query.references.keys_sql(found.ids, view, followed)

@@ -19,7 +19,7 @@ ROW_KEY = f"((_table::BIGINT << {_TABLE_SHIFT}) | _row::BIGINT)"
 _MARK = "reference_number"
 
 
-class Untold(Exception):
+class RowsUnknown(Exception):
     """The rows can't be told, for the reason given."""
 
 
@@ -34,7 +34,7 @@ class References:
                 node[_MARK] = len(self.views)
                 self.views.append(views[node["table_name"]])
         if len(self.views) > _MAX_REFERENCES:
-            raise Untold(f"the query reads tables in over {_MAX_REFERENCES} places")
+            raise RowsUnknown(f"the query reads tables in over {_MAX_REFERENCES} places")
 
     def number_of(self, node: Node) -> int | None:
         return node.get(_MARK)

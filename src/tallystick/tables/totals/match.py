@@ -48,16 +48,16 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class _Tally:
+class _RunningSums:
     """The data rows up to some point: how many, and each column's sum and cells that aren't 0."""
 
     count: int
     sums: tuple[Decimal, ...]
     terms: tuple[int, ...]
 
-    def plus(self, item: Item) -> "_Tally":
+    def plus(self, item: Item) -> "_RunningSums":
         pairs = list(zip(self.sums, self.terms, item.numbers, strict=True))
-        return _Tally(
+        return _RunningSums(
             self.count + item.count,
             tuple(total + (number or 0) for total, _, number in pairs),
             tuple(terms + (item.count if number else 0) for _, terms, number in pairs),
@@ -99,7 +99,7 @@ def _scan(
     items: Sequence[Item], side: Literal["above", "below"], known: set[int]
 ) -> Iterator[Finding]:
     width = len(items[0].numbers)
-    tally = _Tally(0, (_ZERO,) * width, (0,) * width)
+    tally = _RunningSums(0, (_ZERO,) * width, (0,) * width)
     starts = [tally]
     previous = None
     for item in items:
@@ -119,7 +119,12 @@ def _scan(
 
 
 def _judge(
-    item: Item, previous: Item | None, tally: _Tally, starts: list[_Tally], *, is_last: bool
+    item: Item,
+    previous: Item | None,
+    tally: _RunningSums,
+    starts: list[_RunningSums],
+    *,
+    is_last: bool,
 ) -> Kind | None:
     has_word = bool(TOTAL.search(item.text))
     # What a row shares with the one before it is its group, and says nothing of the row itself.
@@ -142,7 +147,7 @@ def _judge(
     return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
 
 
-def _agreement(item: Item, start: _Tally, end: _Tally, has_word: bool) -> int:
+def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: bool) -> int:
     """How strongly the row's figures say that it sums the rows between two points."""
     count = end.count - start.count
     digits = columns = misses = 0
@@ -170,7 +175,7 @@ def _are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
     return rounded_terms > 1 and difference <= min(slack, abs(number) / 200)
 
 
-def _is_mean(item: Item, start: _Tally, end: _Tally) -> bool:
+def _is_mean(item: Item, start: _RunningSums, end: _RunningSums) -> bool:
     count = end.count - start.count
     return count > 1 and any(
         abs(number - (total - earlier) / count) <= _last_digit(number.normalize()) / 2
@@ -179,7 +184,7 @@ def _is_mean(item: Item, start: _Tally, end: _Tally) -> bool:
     )
 
 
-def _is_near(item: Item, tally: _Tally) -> bool:
+def _is_near(item: Item, tally: _RunningSums) -> bool:
     """A total that was typed in, or saved before the last edit, is still close."""
     pairs = zip(item.numbers, tally.sums, strict=True)
     return any(abs(number - total) < abs(total) / 4 for number, total in pairs if number)
