@@ -13,7 +13,6 @@ from tallystick.receipts.check.arithmetic import doubtful_arithmetic
 from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
 from tallystick.receipts.check.constants import Constants
 from tallystick.receipts.check.direction import (
-    direction_of,
     lost_signs,
     sign_is_implied,
     wrong_direction,
@@ -24,15 +23,16 @@ from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import agreement, names_own_row, names_row, wrong_label
 from tallystick.receipts.check.names import Names
+from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.units import Units
-from tallystick.receipts.check.wrong_column import cells_from_other_columns
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
+from tallystick.receipts.extract.value_ranges import scales_declared
 from tallystick.receipts.match.by_column import by_column
 from tallystick.receipts.match.derived import Derivations
 from tallystick.receipts.match.index import Index
@@ -93,6 +93,7 @@ class Tracer:
     ) -> list[Traced]:
         is_json = is_json or text.lstrip("[ \n").startswith("{")
         text = as_table(where, text)
+        self._search.scales |= scales_declared(text)
         kept = {each.text for each in quantities(as_table(where, replaced))} if replaced else ()
         found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
         claims = claims_in(text, found)
@@ -111,9 +112,10 @@ class Tracer:
                 *equations,
                 *wrong_comparisons(numbers),
                 *against_own_table(numbers),
+                *self._units.wrong_sums(numbers),
             ):
                 _contradict(each, reason)
-            for each, reason in (*cells_from_other_columns(numbers), *doubtful_arithmetic(numbers)):
+            for each, reason in (*odd_ones_out(numbers), *doubtful_arithmetic(numbers)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 
@@ -243,7 +245,7 @@ class Tracer:
                     is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
                     if not (each.formula or is_refuted):
                         again = None if each.match else self._said_before(each)
-                        yield each, again or derivations.find(each, direction_of(each.claim))
+                        yield each, again or derivations.find(each)
                 if before == sum(each.formula is not None for each in numbers):
                     return
 
@@ -305,7 +307,7 @@ def _is_said_once(claims: Sequence[Claim], at: int) -> bool:
 def _derive_from(traced: Traced, formula: Formula) -> None:
     operands = [each.number for each in formula.operands]
     steps = [each.source.step for each in operands if each.source and each.source.step is not None]
-    traced.match, traced.formula = None, formula
+    traced.derive(formula)
     traced.number = replace(
         traced.number,
         status="traced",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tallystick.receipts.check.direction import direction_of
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import LESS, MONTHS, MORE
 from tallystick.receipts.match.traced import Traced

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CHANGE_WORDS, FELL, FILLER_WORDS, NEGATIVE, ROSE
@@ -12,7 +13,6 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
-_BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
 _NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
@@ -22,21 +22,6 @@ _CHANGE = re.compile(
     )
 )
 _COLUMN_ROWS = 30
-
-
-def direction_of(claim: Claim) -> int:
-    """1 if the words that touch a number call it a rise, -1 for a fall, and otherwise 0."""
-    if claim.left.split() == ["by"]:
-        # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
-        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
-        verbs = list(re.finditer(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b", opening))
-        return (-1 if verbs[-1]["fell"] else 1) if verbs else 0
-    for sign, words in ((-1, FELL), (1, ROSE)):
-        if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
-            return sign
-        if re.match(rf"(?i)[\s*]*(?:{words})\b(?! to\b)", claim.right):
-            return sign
-    return 0
 
 
 def wrong_direction(claim: Claim, match: Match) -> str | None:

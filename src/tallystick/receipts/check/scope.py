@@ -40,6 +40,8 @@ class Scope:
     def _other_years(self, claim: Claim, match: Match) -> str | None:
         """It is given for one year, by a query that takes several together."""
         named = {word for word in claim.around if _YEAR.fullmatch(word)}
+        if claim.is_cell and not named:
+            named = set(_YEAR.findall(claim.sentence.block.lead))
         if len(named) != 1 or not match.cell or not named <= self._goal:
             return None
         sql = match.origin.detail

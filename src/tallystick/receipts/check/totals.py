@@ -48,7 +48,12 @@ def _columns(block: list[Traced]) -> list[list[Traced]]:
 def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     *above, total = column
     rows = [each for each in above if not each.claim.sentence.is_total]
-    if len(rows) < 2 or not total.claim.sentence.is_total or _may_differ(total, rows):
+    if len(rows) < 2 or not total.claim.sentence.is_total:
+        return
+    if _has_the_other_sign(total, rows):
+        yield total, f"the rows above it add up to {_sum(rows):,}"
+        return
+    if _may_differ(total, rows):
         return
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
     cuts = [at for at, each in enumerate(above) if each.claim.sentence.is_total]
@@ -69,6 +74,17 @@ def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[
         is_same_measure = total.claim.near & column[0].claim.near or len(sourced) == 1
         if is_same_measure and not _may_differ(total, column) and total.value % 1:
             yield total, f"the rows beside it add up to {_sum(column):,}"
+
+
+def _has_the_other_sign(total: Traced, rows: list[Traced]) -> bool:
+    """Rows that go both ways are written with their signs, so the total's sign counts too."""
+    values = [each.quantity.numeral.value for each in rows]
+    is_plain = not any(each.quantity.numeral.bracketed for each in (*rows, total))
+    return (
+        is_plain
+        and min(values) < 0 < max(values)
+        and 0 != -sum(values) == total.quantity.numeral.value
+    )
 
 
 def _may_differ(total: Traced, rows: list[Traced]) -> bool:

@@ -1,7 +1,7 @@
 """A figure that is given in another currency or unit than its source's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tallystick.receipts.extract.layout import Claim
@@ -12,6 +12,7 @@ from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
+from tallystick.receipts.match.traced import Traced
 
 _DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
 _MARKED_DOLLARS = {"USD": 2, "NZD": 2, "HKD": 2, "AUD": 1, "CAD": 1, "SGD": 1}
@@ -55,6 +56,15 @@ class Units:
             or self._wrong_unit(claim, match)
             or _count_as_money(claim, match)
         )
+
+    def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+        """Adding and subtracting leave the currency as it was."""
+        for number in numbers:
+            if number.formula and _only_adds(number):
+                matches = (leaf.match for leaf in number.leaves if leaf.match)
+                faults = [self._wrong_currency(number.claim, match) for match in matches]
+                if faults and faults[0] and all(faults):
+                    yield number, faults[0]
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
@@ -114,6 +124,13 @@ class Units:
                 if name.isalpha()
             }
         return found
+
+
+def _only_adds(number: Traced) -> bool:
+    formula = number.formula
+    return not formula or (
+        not re.search("[*/]", formula.template) and all(map(_only_adds, formula.operands))
+    )
 
 
 def currency_of(quantity: Quantity) -> set[str]:

@@ -10,18 +10,22 @@ _FILE_NAME = re.compile(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
 
 @lru_cache(maxsize=256)
 def expression_of(sql: str, column: str) -> str:
-    """What stands before `AS column`. A column with no such name is named by its expression."""
-    starts, previous = [0], None
-    for token in _TOKEN.finditer(sql):
-        if previous and previous[0].lower() == "as" and token[0].strip('"') == column:
-            return sql[starts[-1] : previous.start()].strip()
-        if token[0] == "(":
-            starts.append(token.end())
-        elif token[0] == ")" and len(starts) > 1:
+    """What stands before the alias `column`. A column with no alias is named by its expression."""
+    tokens, starts = list(_TOKEN.finditer(sql)), [0]
+    for previous, token, following in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
+        if previous[0] == "(":
+            starts.append(previous.end())
+        elif previous[0] == ")" and len(starts) > 1:
             starts.pop()
-        elif token[0].lower() in (",", "select"):
-            starts[-1] = token.end()
-        previous = token
+        elif previous[0].lower() in (",", "select"):
+            starts[-1] = previous.end()
+        if token[0].strip('"') != column:
+            continue
+        if previous[0].lower() == "as":
+            return sql[starts[-1] : previous.start()].strip()
+        # `AS` may be left out, as in `sum(paid) total`.
+        if previous[0] == ")" and following and following[0].lower() in (",", "from"):
+            return sql[starts[-1] : previous.end()].strip()
     return column
 
 

@@ -35,6 +35,7 @@ _SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s
 _UNITS_OF = re.compile(
     r"\b(?:(?:units|multiples) of |in (?=[$€£]?[0-9,]+s\b))[$€£]?(1(?:0{0,2}(?:,000)+|000+))s?\b"
 )
+_DECLARED_SCALE = re.compile(r"\b(?:as|are|in) (thousand|[mb]illion)s\b")
 _ROUGHEST = Decimal("0.1")
 """`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
 
@@ -56,6 +57,11 @@ def scales_spoken_of(request: str) -> set[int]:
     found = re.findall(r"\b(?:(ten|hundred)s of )?(thousand|[mb]illion)s\b", request.lower())
     in_words = {SCALES[word] + ("", "ten", "hundred").index(times) for times, word in found}
     return in_words | {unit.count("0") for unit in _UNITS_OF.findall(request)}
+
+
+def scales_declared(answer: str) -> set[int]:
+    """As in `I read the counts as thousands`, which owns up to how the source was read."""
+    return {SCALES[word] for word in _DECLARED_SCALE.findall(answer)}
 
 
 def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:

@@ -72,7 +72,7 @@ def _explain(
             if is_most and len(distinct) > 1 and sum(distinct.values()) >= _FEWEST_DIGITS:
                 for number, own in fitting.items():
                     if _is_open(number):
-                        yield number, Formula(own.template, own.operands)
+                        yield number, own.formula
                 return
 
 

@@ -14,10 +14,11 @@ from operator import add
 from tallystick.receipts.extract.numerals import digits_shown
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CUES, FELL, FILLER_WORDS, ROSE
+from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Candidate, kind_of
 from tallystick.receipts.match.neighbours import Neighbours
+from tallystick.receipts.match.plausibility import cued_families, is_plausible
 from tallystick.receipts.match.traced import Formula, Traced
 
 # The most that the odds may be of a wrong figure fitting one of the formulas that were tried.
@@ -27,8 +28,6 @@ UNLIKELY = 0.02
 
 _NEAREST = 12
 _LONGEST_COLUMN = 60
-_FALL, _RISE = (re.compile(rf"(?i)\b(?:{words})\b") for words in (FELL, ROSE))
-_GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
 class Derivations:
@@ -56,8 +55,7 @@ class Derivations:
             columns = self._totals if number.claim.sentence.is_total else self._columns
             columns.setdefault(_column_of(number), []).append(number)
 
-    def find(self, target: Traced, direction: int) -> Formula | None:
-        """`direction` is 1 if the text calls it a rise, and -1 for a fall."""
+    def find(self, target: Traced) -> Formula | None:
         claim, at = target.claim, bisect(self._operands, _start(target), key=_start)
         around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
         around = [each for each in around if not each.rests_on(target)]
@@ -66,15 +64,13 @@ class Derivations:
             return written
         if total := _choose(target, list(self._of_the_rows_below(target)), LIKELY):
             return total
-        cued = _spoken_of(target)
+        cued = cued_families(target)
         # With no word for the arithmetic, a short number would fit some formula too easily.
         digits = digits_shown(target.quantity.numeral.value)
         is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
         is_telling = is_telling or bool(formulas.unit_of(target))
         for candidates, if_spoken_of, otherwise in self._candidates(target, own, around):
-            candidates = [
-                each for each in candidates if _may_be_meant(target, each, cued, direction)
-            ]
+            candidates = [each for each in candidates if is_plausible(target, each, cued)]
             formula = _choose(
                 target, [each for each in candidates if each.family in cued], if_spoken_of
             )
@@ -111,6 +107,7 @@ class Derivations:
         named = [each for each in around if _labels(each) & words][:_NEAREST]
         best = _best_named(around, words)
         yield list(formulas.pairs(target, best)), LIKELY, UNLIKELY
+        yield list(_in_the_named_row(target, around)), LIKELY, UNLIKELY
         alike = (list(group) for _, group in groupby(sorted(named, key=_place), _place))
         in_columns = [candidate for group in alike for candidate in formulas.pairs(target, group)]
         yield [*in_columns, *self._of_columns(target, named, named)], LIKELY, UNLIKELY
@@ -209,74 +206,11 @@ class Derivations:
                         yield from formulas.total(target, tuple(column[: at + 1]))
 
 
-def _spoken_of(target: Traced) -> set[str]:
-    claim = target.claim
-    words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
-    cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
-    if kind_of(target) == "percent":
-        # It is a share, unless the words speak of a change.
-        is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
-        cued |= {"change"} if is_change else {"ratio"}
-    return cued
-
-
 def _is_beside(target: Traced, column: list[Traced]) -> bool:
     block = column[0].claim.sentence.block
     is_near = block.kind != "prose" and abs(block.index - target.claim.sentence.block.index) <= 2
     is_short = len(column) <= _LONGEST_COLUMN
     return is_near and is_short and not any(each.rests_on(target) for each in column)
-
-
-def _may_be_meant(target: Traced, candidate: Candidate, cued: set[str], direction: int) -> bool:
-    """A fall is measured from the larger figure, a margin is a share, and a range is no sum."""
-    claim = target.claim
-    if candidate.family == "mean" and claim.sentence.is_total and not claim.is_cell:
-        return "mean" in claim.around
-    if "margin" in claim.near and candidate.template.endswith("/ {1} * 100"):
-        whole = candidate.operands[1]
-        key = whole.match.cell.key if whole.match and whole.match.cell else ""
-        if "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near:
-            return False
-    if kind_of(target) == "percent" and any(each.is_unquoted for each in candidate.operands):
-        # Rates are seldom added up or divided, so one that the text leaves out fits by chance.
-        are_fractions = all(0 < each.floats[1] < 1 for each in candidate.operands)
-        if (candidate.family == "sum" and "sum" not in cued) or (
-            candidate.family == "ratio" and are_fractions
-        ):
-            return False
-    if candidate.family == "change":
-        if claim.left.endswith("("):
-            # In `down 20 (25%)`, the word goes for both figures.
-            direction = direction or _direction_of(claim.left)
-        return all(result * direction >= 0 for result in candidate.results())
-    if candidate.template == "{0} / {1} * 100" and _is_of_the_end(*candidate.operands):
-        return False
-    if candidate.template == "{0} / {1} * 100" and target.floats[0] > 100:
-        # Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though.
-        part = candidate.operands[0]
-        is_difference = part.formula and " - " in part.formula.template
-        is_gain = is_difference or _GROWTH.search(" ".join(part.claim.left.split()[-3:]))
-        before = claim.left if len(claim.left.split()) > 2 else target.quantity.before[-40:]
-        words = f"{before} {claim.right} {target.quantity.heading}"
-        return bool(is_gain) or not _GROWTH.search(words)
-    is_plain_sum = (
-        candidate.template == "{0} + {1}" and min(e.floats[0] for e in candidate.operands) < 0
-    )
-    return not (is_plain_sum and cued == {"difference"})
-
-
-def _is_of_the_end(change: Traced, base: Traced) -> bool:
-    """A fall of 20 from 100 to 80 is 20%, and not 25%."""
-    if not (change.formula and change.formula.template == "{0} - {1}"):
-        return False
-    low, high = sorted(change.formula.operands, key=lambda each: each.floats)
-    end = {-1: low, 1: high}.get(_direction_of(change.claim.left))
-    return end is not None and end.value == base.value
-
-
-def _direction_of(before: str) -> int:
-    words = " ".join(before.split()[-3:])
-    return bool(_RISE.search(words)) - bool(_FALL.search(words))
 
 
 def _nearest(target: Traced, around: list[Traced]) -> list[Traced]:
@@ -299,6 +233,14 @@ def _best_named(around: list[Traced], words: Terms) -> list[Traced]:
     shared = [len((_labels(each) | terms(each.quantity.heading)) & words) for each in around]
     most = max(shared, default=0)
     return [each for each, n in zip(around, shared, strict=True) if n == most > 0][:_NEAREST]
+
+
+def _in_the_named_row(target: Traced, around: list[Traced]) -> Iterator[Candidate]:
+    """As in `rent is 43% of North's costs`, where its own clause names one row of a table."""
+    best = _best_named(around, target.claim.near - FILLER_WORDS)
+    rows = {each.claim.sentence for each in best}
+    if len(rows) == 1 and best[0].claim.sentence.label:
+        yield from formulas.pairs(target, [each for each in around if each.claim.sentence in rows])
 
 
 def _of_source_columns(
@@ -329,7 +271,7 @@ def _choose(target: Traced, candidates: list[Candidate], chance: float) -> Formu
             rivals.add(round(abs(results[1]) / size, 6))
     width = max((high - low for low, high in spans if abs(high) < size * 100), default=size)
     is_convincing = len(rivals) * width / (1.5 * size) <= chance
-    return Formula(found.template, found.operands) if found and is_convincing else None
+    return found.formula if found and is_convincing else None
 
 
 def _column_of(number: Traced) -> tuple[int, object]:
@@ -346,7 +288,10 @@ def _labels(number: Traced) -> Terms:
     """The words that label the number's row, in the answer and in its source."""
     cell = number.match and number.match.cell
     names = {each for each in number.claim.near if any(map(str.isdigit, each))}
-    return terms(number.claim.sentence.label) | (cell.row.terms if cell else frozenset()) | names
+    label = number.claim.sentence.label
+    if len(initials := re.findall(r"\b[A-Z]", label)) > 1:
+        names.add("".join(initials).lower())
+    return terms(label) | (cell.row.terms if cell else frozenset()) | names
 
 
 def _start(number: Traced) -> int:

@@ -43,6 +43,10 @@ class Candidate:
         except (ArithmeticError, ValueError):
             return []
 
+    @property
+    def formula(self) -> Formula:
+        return Formula(self.template, self.operands, self.results()[1])
+
     def fits(self, target: Traced) -> bool:
         results = self.results()
         return any(low <= each <= high for each in results for low, high in target.bounds)

@@ -18,10 +18,14 @@ _SLACK = 1e-9
 
 @dataclass(frozen=True)
 class Formula:
-    """`template` has a field for each operand, as in `{0} / {1} * 100`."""
+    """`template` has a field for each operand, as in `{0} / {1} * 100`.
+
+    `unrounded` is what it gives from its operands' own unrounded values, where that is known.
+    """
 
     template: str
     operands: tuple["Traced", ...]
+    unrounded: float | None = None
 
     def __str__(self) -> str:
         texts = (each.quantity.text for each in self.operands)
@@ -75,6 +79,12 @@ class Traced:
         """The ranges that it may stand for, widened past the rounding of floats."""
         slack = (abs(self.floats[0]) or 1.0) * _SLACK
         return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
+
+    def derive(self, formula: Formula) -> None:
+        self.match, self.formula = None, formula
+        exact = formula.unrounded
+        if exact is not None and any(low <= exact <= high for low, high in self.bounds[:1]):
+            self.floats = self.floats[0], exact
 
     def rests_on(self, other: "Traced") -> bool:
         operands = self.formula.operands if self.formula else ()

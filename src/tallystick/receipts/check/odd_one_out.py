@@ -1,0 +1,102 @@
+"""One figure in a column of the answer that came about in another way than all the rest of it.
+
+These checks need no labels, so they work in any language and however the labels were reworded.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from decimal import Decimal
+from typing import TypeVar
+
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.traced import Traced
+
+_FEWEST_CELLS = 3
+_SHARE = re.compile(r"\{([0-9]+)\} / .* \* 100")
+
+_Way = TypeVar("_Way", bound=Hashable)
+
+
+def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+    columns: dict[object, list[Traced]] = {}
+    for number in numbers:
+        claim, sentence = number.claim, number.claim.sentence
+        if sentence.block.kind != "prose" and not (sentence.is_total or claim.is_heading):
+            # The items of a list differ in length, so their percentages count as one column.
+            is_listed_share = not claim.is_cell and number.quantity.numeral.percent
+            place = "%" if is_listed_share else claim.column
+            columns.setdefault((sentence.block, place), []).append(number)
+    for column in columns.values():
+        if len({each.claim.sentence for each in column}) == len(column):
+            yield from _from_another_column(column)
+            yield from _at_another_scale(column)
+            yield from _share_of_another_whole(column)
+
+
+def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
+    """The one figure whose way differs, with the way of all the others."""
+    if len(ways) < _FEWEST_CELLS:
+        return None
+    ((usual, _),) = Counter(ways.values()).most_common(1)
+    odd = [number for number, way in ways.items() if way != usual]
+    return (odd[0], usual) if len(odd) == 1 else None
+
+
+def _cells(column: list[Traced]) -> dict[Traced, Cell]:
+    """Those of the column's main source, if each figure is from a row of its own."""
+    cells = {each: each.match.cell for each in column if each.match and each.match.cell}
+    grids = Counter(cell.grid for cell in cells.values()).most_common(1)
+    cells = {n: cell for n, cell in cells.items() if cell.grid is grids[0][0] and cell.row.name}
+    return cells if len({cell.row.line for cell in cells.values()}) == len(cells) else {}
+
+
+def _from_another_column(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+    cells = _cells(column) if column[0].claim.is_cell else {}
+    if not (found := _odd_one({number: cell.column for number, cell in cells.items()})):
+        return
+    number, usual = found
+    cell = cells[number]
+    # Where two columns agree in most rows, the others were only cited from the wrong one.
+    if all(_is_in(each, cells[each], cell.column) for each in cells):
+        return
+    if cell.heading and usual < len(cell.row.figures) and not _is_in(number, cell, usual):
+        meant = Cell(cell.grid, cell.row, usual)
+        if meant.numeral:
+            reason = f'it is from "{cell.heading}", and the others in its column from '
+            yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
+
+
+def _is_in(number: Traced, cell: Cell, column: int) -> bool:
+    numeral = column < len(cell.row.figures) and Cell(cell.grid, cell.row, column).numeral
+    return bool(numeral and number.quantity.fits(numeral))
+
+
+def _at_another_scale(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+    cells = _cells(column)
+    if len({(cell.column, n.quantity.numeral.unit) for n, cell in cells.items()}) != 1:
+        return
+    factors = {n: abs(n.match.factor) for n in cells if n.match and n.match.factor and n.value}
+    if (found := _odd_one(factors)) and factors[found[0]] / found[1] in (10, Decimal("0.1")):
+        number, usual = found
+        yield (
+            number,
+            (
+                f"it is {cells[number].text} × {factors[number]:,f}, and the others in its column "
+                f"are × {usual:,f}"
+            ),
+        )
+
+
+def _share_of_another_whole(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+    wholes = {each: whole for each in column if (whole := _whole_of(each))}
+    if found := _odd_one(wholes):
+        number, usual = found
+        yield number, f"it is a share of {wholes[number]}, and the others in its column of {usual}"
+
+
+def _whole_of(share: Traced) -> str | None:
+    formula = share.formula
+    if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
+        return None
+    return f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:,.12g}"

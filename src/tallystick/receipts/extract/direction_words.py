@@ -1,0 +1,33 @@
+"""Whether the words call a number a rise, which is 1, or a fall, which is -1."""
+
+import re
+
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.words import FELL, ROSE
+
+_BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
+_VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
+
+
+def direction_of(claim: Claim) -> int:
+    """By the words that touch the number. 0 if they say neither."""
+    if claim.left.split() == ["by"]:
+        # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
+        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
+        return _last_verb(opening)
+    for sign, words in ((-1, FELL), (1, ROSE)):
+        if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
+            return sign
+        if re.match(rf"(?i)[\s*]*(?:{words})\b(?! to\b)", claim.right):
+            return sign
+    return 0
+
+
+def direction_said_last(text: str) -> int:
+    """By the text's last three words."""
+    return _last_verb(" ".join(text.split()[-3:]))
+
+
+def _last_verb(text: str) -> int:
+    verbs = list(_VERB.finditer(text))
+    return (-1 if verbs[-1]["fell"] else 1) if verbs else 0
