@@ -14,6 +14,9 @@ import msgspec
 from tallystick.core.errors import ContextOverflow, ModelError, TransientError, UnusableReply
 from tallystick.core.shortening import clip
 
+JSON_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+"""All that decoding a server's JSON can raise."""
+
 _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_error|credit.balance|(spend|usage)_limit_(exceeded|reached)"
     r"|your specified .{0,20}usage limits"
@@ -75,6 +78,10 @@ def malformed(detail: str) -> UnusableReply:
     )
 
 
+def malformed_call(name: object, arguments: object) -> UnusableReply:
+    return malformed(f"a call of {name or 'no tool'} has {arguments}")
+
+
 def empty_reply() -> UnusableReply:
     hint = "Your last reply was empty. Call a tool, or give your answer."
     return UnusableReply("empty_reply", "The model's reply was empty.", hint=hint, retries=1)
@@ -103,7 +110,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 def read_error(status: int, body: bytes) -> ModelError:
     try:
         return classify(status, msgspec.json.decode(body))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except JSON_ERRORS:
         # A gateway's page, most likely.
         return classify(status, body[:300].decode(errors="replace"))
 
@@ -141,11 +148,9 @@ def classify(status: int, fault: object) -> ModelError:
         return ModelError("permission_denied", said)
     if status == 404 or "model_not_found" in text:
         return ModelError("model_not_found", said)
-    return (
-        StaleReasoning(said)
-        if _STALE_REASONING.search(text)
-        else ModelError("invalid_request", said)
-    )
+    if _STALE_REASONING.search(text):
+        return StaleReasoning(said)
+    return ModelError("invalid_request", said)
 
 
 def _message(fault: object) -> str:

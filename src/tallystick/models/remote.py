@@ -12,12 +12,13 @@ import msgspec
 from msgspec.structs import replace
 
 from tallystick.core.errors import ModelError, TransientError
-from tallystick.core.messages import Reply, Turn, Usage
+from tallystick.core.messages import Json, Reply, Turn, Usage
 from tallystick.core.model import Declaration, Notify, Request, Retrying
 from tallystick.models.errors import Overflow, StaleReasoning, read_error, retry_after
 from tallystick.models.http import Endpoint, read_body
 from tallystick.models.service import Service
 from tallystick.models.sse import read_events
+from tallystick.models.truncation import request_limit
 
 _MOST_MODELS_LISTED = 40
 _Body = TypeVar("_Body")
@@ -79,7 +80,7 @@ class RemoteModel(ABC, Generic[_Builder]):
 
     @property
     def context_tokens(self) -> int:
-        return self._window - self._window // 6
+        return request_limit(self._window)
 
     @property
     def provider(self) -> str:
@@ -117,15 +118,16 @@ class RemoteModel(ABC, Generic[_Builder]):
         """Where a request is posted."""
 
     @abstractmethod
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
-        """The request's `"tools":…,` member."""
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
+        """The value of the request's `tools` member."""
 
     @abstractmethod
     def _encode_turn(self, turn: Turn) -> bytes:
         """One or more JSON values, with commas between."""
 
     @abstractmethod
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes: ...
+    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+        """`tools` is the whole `"tools":…,` member, or empty if there are no tools."""
 
     @abstractmethod
     def _builder(self, notify: Notify) -> _Builder: ...
@@ -158,7 +160,8 @@ class RemoteModel(ABC, Generic[_Builder]):
     def _body(self, request: Request) -> bytes:
         if request.tools != self._tools:
             self._tools = request.tools
-            self._encoded_tools = self._encode_tools(request.tools) if request.tools else b""
+            declared = msgspec.json.encode(self._declare_tools(request.tools))
+            self._encoded_tools = b'"tools":%s,' % declared if request.tools else b""
         return self._encode_request(request, self._encoded_tools, self._turns(request))
 
     def _turns(self, request: Request) -> list[bytes]:

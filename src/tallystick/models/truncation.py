@@ -1,4 +1,7 @@
-"""Noticing that a server dropped part of a request, which only its count of tokens shows."""
+"""How much of a context window a request may fill, and detecting that a server truncated one.
+
+Some servers drop part of a long request with no error. Only their count of input tokens shows it.
+"""
 
 from tallystick.core.model import Notify, Request, Retrying
 from tallystick.core.shortening import CHARS_PER_TOKEN, estimate_tokens
@@ -12,6 +15,11 @@ _MOST_NEAR_A_WINDOW = 5
 
 _SMALLEST_CUT_REQUEST = 1_000
 _BRIM_TOKENS = 16
+
+
+def request_limit(window: int) -> int:
+    """A sixth of the window is kept for the reply."""
+    return window - window // 6
 
 
 def seems_cut(request: Request, counted: int) -> bool:

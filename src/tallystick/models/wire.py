@@ -7,6 +7,9 @@ import msgspec
 
 from tallystick.core.errors import TransientError
 from tallystick.core.messages import Attachment, Json, Outcome
+from tallystick.core.model import Declaration
+from tallystick.models.errors import JSON_ERRORS
+from tallystick.models.schema import portable_schema
 
 NO_REPLY = "(no reply)"
 """Stands for a reply with no text and no call, as most servers refuse an empty message."""
@@ -30,10 +33,16 @@ def encoded_items(items: list[Json]) -> bytes:
     return msgspec.json.encode(items)[1:-1]
 
 
+def declare_tool(tool: Declaration, schema_key: str) -> Json:
+    """Each API has its own name for the member that holds the arguments' schema."""
+    schema = portable_schema(tool.schema)
+    return {"name": tool.name, "description": tool.description, schema_key: schema}
+
+
 def decode_event(decoder: msgspec.json.Decoder[_Event], data: bytes) -> _Event:
     try:
         return decoder.decode(data)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except JSON_ERRORS as error:
         start = data[:80].decode(errors="replace")
         message = f"The server's reply is garbled, or of another API ({error}): {start!r}"
         raise TransientError("broken_stream", message) from error

@@ -9,9 +9,8 @@ from tallystick.core.messages import Attachment, Call, FinishedCall, Json, Reply
 from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.anthropic.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
-from tallystick.models.schema import portable_schema
 from tallystick.models.service import ANTHROPIC
-from tallystick.models.wire import NO_REPLY, joined
+from tallystick.models.wire import NO_REPLY, declare_tool, joined
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 _MOST_OUTPUT = re.compile(r"max_tokens: \d+ > (\d{1,9})")
@@ -30,16 +29,8 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
     def _headers(self, api_key: str | None) -> dict[str, str]:
         return {"x-api-key": api_key or "", "anthropic-version": "2023-06-01"}
 
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
-        declared = [
-            {
-                "name": t.name,
-                "description": t.description,
-                "input_schema": portable_schema(t.schema),
-            }
-            for t in tools
-        ]
-        return b'"tools":%s,' % encode(declared)
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
+        return [declare_tool(tool, "input_schema") for tool in tools]
 
     def _encode_turn(self, turn: Turn) -> bytes:
         if isinstance(turn, UserTurn):

@@ -14,7 +14,7 @@ from tallystick.models.errors import (
     Overflow,
     empty_reply,
     error_in_stream,
-    malformed,
+    malformed_call,
     no_answer,
     unfinished_reply,
 )
@@ -147,7 +147,7 @@ def _call(block: Json) -> Call:
     streamed = block.get("partial_json")
     args = arguments_in(streamed) if streamed else block.get("input", {})
     if not (block.get("name") and isinstance(args, dict)):
-        raise malformed(f"a call of {block.get('name') or 'no tool'} has {streamed}")
+        raise malformed_call(block.get("name"), streamed)
     return Call(str(block["name"]), args, str(block.get("id", "")))
 
 

@@ -6,13 +6,14 @@ from urllib.parse import quote, urlencode
 import msgspec
 
 from tallystick.core.errors import ModelError
-from tallystick.core.messages import Reply, Turn
+from tallystick.core.messages import Json, Reply, Turn
 from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.gemini import request as wire
 from tallystick.models.gemini.errors import read_error
 from tallystick.models.gemini.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
 from tallystick.models.service import GEMINI
+from tallystick.models.wire import declare_tool
 
 MAX_CONTINUATIONS = 8
 _MAX_MODEL_PAGES = 5
@@ -45,8 +46,9 @@ class GeminiModel(RemoteModel[ReplyBuilder]):
     def _headers(self, api_key: str | None) -> dict[str, str]:
         return {"x-goog-api-key": api_key or ""}
 
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
-        return wire.encode_tools(tools)
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
+        declared = [declare_tool(tool, "parametersJsonSchema") for tool in tools]
+        return [{"functionDeclarations": declared}]
 
     def _encode_turn(self, turn: Turn) -> bytes:
         is_beside = _MEDIA_BESIDE in self._adaptations or _NESTS_NO_MEDIA.match(self.name)

@@ -7,7 +7,7 @@ import msgspec
 
 from tallystick.core.errors import ContextOverflow, ModelError, TransientError
 from tallystick.core.messages import Json
-from tallystick.models.errors import StaleReasoning
+from tallystick.models.errors import JSON_ERRORS, StaleReasoning
 
 _TRANSIENT = frozenset({408, 499, 500, 502, 503, 504, 529})
 
@@ -34,7 +34,7 @@ def read_error(http_status: int, body: bytes) -> ModelError:
     try:
         parsed = msgspec.json.decode(body, type=_Body | tuple[_Body])
         fault = (parsed[0] if isinstance(parsed, tuple) else parsed).error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except JSON_ERRORS:
         # A gateway's page, most likely.
         fault = Fault(message=" ".join(body[:300].decode(errors="replace").split()))
     return classify(http_status, fault)

@@ -6,26 +6,13 @@ No sampling setting, thinking level or output cap is sent: each is refused or mi
 from msgspec.json import encode
 
 from tallystick.core.messages import Call, FinishedCall, Json, Reply, Results, Turn, UserTurn
-from tallystick.core.model import Declaration, Request
-from tallystick.models.schema import portable_schema
+from tallystick.core.model import Request
 from tallystick.models.wire import NO_REPLY, encoded_items, joined
 
 PROVIDER = "gemini"
 
 _NO_SIGNATURE = "skip_thought_signature_validator"
 """What Gemini takes in place of a thought signature, on a call that it didn't sign."""
-
-
-def encode_tools(tools: tuple[Declaration, ...]) -> bytes:
-    declarations = [
-        {
-            "name": tool.name,
-            "description": tool.description,
-            "parametersJsonSchema": portable_schema(tool.schema),
-        }
-        for tool in tools
-    ]
-    return b'"tools":%s,' % encode([{"functionDeclarations": declarations}])
 
 
 def encode_request(request: Request, tools: bytes, turns: list[bytes]) -> bytes:

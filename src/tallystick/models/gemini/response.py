@@ -2,11 +2,18 @@
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tallystick.core.errors import ModelError, TransientError
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.errors import empty_reply, malformed, no_answer, unfinished_reply
+from tallystick.models.errors import (
+    JSON_ERRORS,
+    empty_reply,
+    malformed,
+    no_answer,
+    unfinished_reply,
+)
 from tallystick.models.gemini.errors import Fault, bad_signature, classify
 from tallystick.models.gemini.request import PROVIDER
 
@@ -109,7 +116,7 @@ class ReplyBuilder:
             chunks = _decoder.decode(data)
             for chunk in chunks if isinstance(chunks, list) else [chunks]:
                 self._add_chunk(chunk)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        except JSON_ERRORS as error:
             raise TransientError("broken_stream", f"Gemini's reply is garbled: {error}.") from error
 
     def _add_chunk(self, chunk: _Chunk) -> None:
@@ -156,7 +163,6 @@ class ReplyBuilder:
             context_tokens=self._usage.input_tokens,
             model=self._model,
         )
-        replace = msgspec.structs.replace
         if self._block_reason:
             return replace(reply, finish="blocked", finish_detail=f"prompt: {self._block_reason}")
         if reason in _BLOCKED:

@@ -72,9 +72,7 @@ async def look_up(
 ) -> RemoteFile:
     url = f"{endpoint()}/{repository}/resolve/{revision}/{name}"
     async with session.head(url, allow_redirects=True) as response:
-        if response.status in _REFUSALS:
-            raise Refused(url, response.status)
-        response.raise_for_status()
+        _raise_for_status(response, url)
         # The hub redirects to a store, whose own ETag is not the content's hash.
         linked = [hop.headers.get("X-Linked-ETag") for hop in (*response.history, response)]
         etag = next(filter(None, linked), response.headers.get("ETag", ""))
@@ -114,15 +112,19 @@ async def _append(
     report: Callable[[int], None],
 ) -> None:
     async with session.get(file.url, headers={"Range": f"bytes={had}-"} if had else {}) as response:
-        if response.status in _REFUSALS:
-            raise Refused(file.url, response.status)
-        response.raise_for_status()
+        _raise_for_status(response, file.url)
         with draft.open("ab" if response.status == 206 else "wb") as stream:
             async for chunk in response.content.iter_any():
                 stream.write(chunk)
                 report(stream.tell())
             if stream.tell() < file.size:
                 raise aiohttp.ClientPayloadError("the file ended early")
+
+
+def _raise_for_status(response: aiohttp.ClientResponse, url: str) -> None:
+    if response.status in _REFUSALS:
+        raise Refused(url, response.status)
+    response.raise_for_status()
 
 
 async def _sha256(path: Path) -> str:

@@ -16,7 +16,8 @@ from tallystick.models.local.prompt import PROVIDER
 from tallystick.models.local.prompt_cache import PromptCache
 from tallystick.models.local.step_prompt import step_prompt, step_reply
 from tallystick.models.local.weights import SMOLLM3, Confirm, cache_folder, obtain
-from tallystick.models.local.writer import Prompt, Writer, Written, request_limit
+from tallystick.models.local.writer import Prompt, Writer, Written
+from tallystick.models.truncation import request_limit
 
 WINDOW_TOKENS = 12_288
 """The most whose KV cache (0.9 GB) leaves SmolLM3 well under 4 GB of memory."""

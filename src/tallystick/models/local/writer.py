@@ -9,6 +9,7 @@ from tallystick.core.model import Notice, Notify, TextDelta
 from tallystick.models.local.chatml import ChatML, Message
 from tallystick.models.local.prompt_cache import PromptCache
 from tallystick.models.local.repetition import is_repeating
+from tallystick.models.truncation import request_limit
 
 _LONG_READ_TOKENS = 500
 
@@ -76,8 +77,3 @@ class Writer:
         )
         usage = Usage(len(tokens), completion.output_tokens, completion.cached_tokens, 0.0)
         return Written(completion.text, completion.truncated, usage)
-
-
-def request_limit(window: int) -> int:
-    """A sixth of the window is kept for the reply."""
-    return window - window // 6

@@ -9,7 +9,7 @@ from tallystick.core.errors import ModelError
 from tallystick.core.messages import Call, FinishedCall, Json, Reply, Turn, UserTurn
 from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.ollama.response import ReplyBuilder
-from tallystick.models.openai.request import encode_request, encode_tools
+from tallystick.models.openai.request import call_id, declare_tools, encode_request
 from tallystick.models.remote import RemoteModel
 from tallystick.models.service import OLLAMA
 from tallystick.models.sse import read_lines
@@ -32,8 +32,8 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
     _path = "/api/chat"
     _knows_the_model = False
 
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
-        return encode_tools(tools)
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
+        return declare_tools(tools)
 
     def _encode_turn(self, turn: Turn) -> bytes:
         if isinstance(turn, UserTurn):
@@ -76,12 +76,11 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
     async def _trained_window(self) -> int | None:
         """Asked for more than this, Ollama gives this, and doesn't say so."""
         try:
-            info = (
-                await self._get("/api/show", _Shown, encode({"model": self._model_id}))
-            ).model_info
+            shown = await self._get("/api/show", _Shown, encode({"model": self._model_id}))
         except ValueError:
             return None
-        size = (info or {}).get(f"{(info or {}).get('general.architecture')}.context_length")
+        info = shown.model_info or {}
+        size = info.get(f"{info.get('general.architecture')}.context_length")
         return size if isinstance(size, int) else None
 
     async def _advice(self, error: ModelError) -> str:
@@ -93,13 +92,13 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
 
 def _call(call: Call) -> Json:
     function = {"name": call.name, "arguments": call.args}
-    return {"id": call.provider_id or call.id, "function": function}
+    return {"id": call_id(call), "function": function}
 
 
 def _result(done: FinishedCall) -> Json:
     return {
         "role": "tool",
         "tool_name": done.call.name,
-        "tool_call_id": done.call.provider_id or done.call.id,
+        "tool_call_id": call_id(done.call),
         "content": text_alone(done.outcome),
     }

@@ -38,8 +38,8 @@ class OpenAIModel(RemoteModel[ReplyBuilder]):
     def _options(self) -> Json:
         return {} if _NO_USAGE in self._adaptations else {"stream_options": {"include_usage": True}}
 
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
-        return wire.encode_tools(tools)
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
+        return wire.declare_tools(tools)
 
     def _encode_turn(self, turn: Turn) -> bytes:
         is_needed = self._needs_reasoning or _REASONING_ON_EVERY_CALL in self._adaptations

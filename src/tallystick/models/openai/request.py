@@ -6,16 +6,15 @@ from msgspec.json import decode, encode
 
 from tallystick.core.messages import Call, FinishedCall, Json, Reply, Turn, UserTurn
 from tallystick.core.model import Declaration, Request
-from tallystick.models.schema import portable_schema
-from tallystick.models.wire import NO_REPLY, encoded_items, joined, text_alone
+from tallystick.models.wire import NO_REPLY, declare_tool, encoded_items, joined, text_alone
 
 
-def encode_tools(tools: tuple[Declaration, ...]) -> bytes:
-    functions = [
-        {"name": t.name, "description": t.description, "parameters": portable_schema(t.schema)}
-        for t in tools
-    ]
-    return b'"tools":%s,' % encode([{"type": "function", "function": each} for each in functions])
+def declare_tools(tools: tuple[Declaration, ...]) -> list[Json]:
+    return [{"type": "function", "function": declare_tool(tool, "parameters")} for tool in tools]
+
+
+def call_id(call: Call) -> str:
+    return call.provider_id or call.id
 
 
 def encode_request(
@@ -36,7 +35,7 @@ def assistant_message(text: str, calls: Sequence[Call]) -> Json:
         return {"role": "assistant", "content": text or NO_REPLY}
     tool_calls = [
         {
-            "id": call.provider_id or call.id,
+            "id": call_id(call),
             "type": "function",
             "function": {"name": call.name, "arguments": encode(call.args).decode()},
         }
@@ -57,5 +56,4 @@ def encode_turn(turn: Turn, provider: str, *, needs_reasoning: bool) -> bytes:
 
 
 def _result(done: FinishedCall) -> Json:
-    call_id = done.call.provider_id or done.call.id
-    return {"role": "tool", "tool_call_id": call_id, "content": text_alone(done.outcome)}
+    return {"role": "tool", "tool_call_id": call_id(done.call), "content": text_alone(done.outcome)}

@@ -14,6 +14,7 @@ from tallystick.models.errors import (
     empty_reply,
     error_in_stream,
     malformed,
+    malformed_call,
     no_answer,
     unfinished_reply,
 )
@@ -210,7 +211,7 @@ class ReplyBuilder:
         for each in self._calls:
             args = arguments_in("".join(each.arguments))
             if not each.name or args is None:
-                raise malformed(f"a call of {each.name or 'no tool'} has {''.join(each.arguments)}")
+                raise malformed_call(each.name, "".join(each.arguments))
             # Nine letters or digits suit the strictest chat templates.
             id_ = each.id if each.id and each.id not in calls else os.urandom(5).hex()[:9]
             calls[id_] = Call(each.name, args, id_)

@@ -7,9 +7,8 @@ from tallystick.core.messages import Attachment, Call, FinishedCall, Json, Reply
 from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.remote import RemoteModel
 from tallystick.models.responses.response import ReplyBuilder
-from tallystick.models.schema import portable_schema
 from tallystick.models.service import OPENAI
-from tallystick.models.wire import NO_REPLY, data_url, encoded_items, joined
+from tallystick.models.wire import NO_REPLY, data_url, declare_tool, encoded_items, joined
 
 _NO_REASONING = "no reasoning"
 _LONGEST_ID = 64
@@ -28,19 +27,12 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
     def provider(self) -> str:
         return f"responses:{self._model_id}"
 
-    def _encode_tools(self, tools: tuple[Declaration, ...]) -> bytes:
+    def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
         """Left to be strict, a tool would get all its optional arguments on every call."""
-        declared = [
-            {
-                "type": "function",
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": portable_schema(tool.schema),
-                "strict": False,
-            }
+        return [
+            {"type": "function", **declare_tool(tool, "parameters"), "strict": False}
             for tool in tools
         ]
-        return b'"tools":%s,' % encode(declared)
 
     def _encode_turn(self, turn: Turn) -> bytes:
         if isinstance(turn, UserTurn):

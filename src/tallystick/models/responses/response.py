@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.errors import empty_reply, error_in_stream, malformed, unfinished_reply
+from tallystick.models.errors import empty_reply, error_in_stream, malformed_call, unfinished_reply
 from tallystick.models.wire import arguments_in, decode_event
 
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
@@ -130,5 +130,5 @@ class ReplyBuilder:
 def _call(item: _Item) -> Call:
     args = arguments_in(item.arguments)
     if not (item.name and item.call_id) or args is None:
-        raise malformed(f"a call of {item.name or 'no tool'} has {item.arguments}")
+        raise malformed_call(item.name, item.arguments)
     return Call(item.name, args, item.call_id)
