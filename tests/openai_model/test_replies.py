@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tallystick.core.errors import ContextOverflow, ModelError
 from tallystick.core.messages import Usage
 from tallystick.core.model import Notice, Retrying, TextDelta
-from tallystick.models.openai.thinking import Content
+from tallystick.models.openai.thinking import ThinkTagSplitter
 from tests.doubles.gemini import Raw
 from tests.doubles.openai import call, call_delta, delta, event, stream
 
@@ -109,7 +109,7 @@ async def test_reasoning_is_not_the_answer(openai, ask, response):
 @settings(derandomize=True, max_examples=30, deadline=None, database=None)
 @given(cuts=st.lists(st.integers(0, 45)))
 def test_a_think_block_is_hidden_wherever_the_stream_is_cut(text, thought, answer, cuts):
-    content, ends = Content(), sorted({0, *cuts, 99})
+    content, ends = ThinkTagSplitter(), sorted({0, *cuts, 99})
     seen = "".join(content.add(text[a:b]) for a, b in pairwise(ends))
     assert (seen, content.parts()) == (answer, (thought, answer))
 

@@ -1,6 +1,6 @@
 """Reading a server's errors: which are worth waiting out, and what to tell the user of the rest.
 
-The servers share no codes, so their words have to be read too.
+Servers have no error codes in common, so the text of the message is matched too.
 """
 
 import re
@@ -42,7 +42,7 @@ _TOOLS_OFF = re.compile(r"--jinja|--enable-auto-tool-choice|not support tools|su
 _UNPARSED_CALL = re.compile(
     r"tool_use_failed|(error parsing|failed to parse) (tool call|input)|output that does not match"
 )
-_STATUS_OF_A_KIND = {
+_STATUS_BY_ERROR_TYPE = {
     "rate_limit": 429,
     "invalid_": 400,
     "image_": 400,
@@ -62,7 +62,7 @@ class Overflow(ContextOverflow):
 
 
 class StaleReasoning(ModelError):
-    """The server won't take back its own reasoning, as after the history was shortened."""
+    """The server rejected its own replayed reasoning, as it may once the history is shortened."""
 
     def __init__(self, message: str) -> None:
         super().__init__("invalid_request", message)
@@ -116,13 +116,15 @@ def read_error(status: int, body: bytes) -> ModelError:
 
 
 def error_in_stream(fault: object) -> ModelError:
-    """The HTTP status was 200, so the fault's own code or kind stands for it."""
+    """The HTTP status was 200, so a status is inferred from the error's own code or type."""
     fields = fault if isinstance(fault, dict) else {}
     code = str(fields.get("code"))
     if re.fullmatch(r"[45]\d\d", code):
         return classify(int(code), fault)
     kind = f"{code} {fields.get('type')}"
-    return classify(next((n for part, n in _STATUS_OF_A_KIND.items() if part in kind), 500), fault)
+    return classify(
+        next((n for part, n in _STATUS_BY_ERROR_TYPE.items() if part in kind), 500), fault
+    )
 
 
 def classify(status: int, fault: object) -> ModelError:

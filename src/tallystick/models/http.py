@@ -64,30 +64,30 @@ class Endpoint:
             ) as response:
                 yield response
         except aiohttp.SocketTimeoutError as error:
-            raise self._silent() from error
+            raise self._timeout_error() from error
         except (aiohttp.ClientSSLError, aiohttp.InvalidURL, aiohttp.ClientHttpProxyError) as error:
             raise ModelError("connection_failed", self._describe(error)) from error
         except (aiohttp.ClientError, TimeoutError) as error:
             raise TransientError("connection_failed", self._describe(error)) from error
 
-    async def take_events(
-        self, events: AsyncIterable[bytes], take: Callable[[bytes], None]
+    async def consume_events(
+        self, events: AsyncIterable[bytes], on_event: Callable[[bytes], None]
     ) -> None:
-        """Keep-alives would reset the socket's own timeout for ever, so only events count."""
+        """Times out between events, as keep-alives would reset the socket's timeout for ever."""
         loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(self._silence) as limit:
                 renewed = loop.time()
                 async for data in events:
-                    take(data)
+                    on_event(data)
                     # Events come in bursts, and a new timer for each costs more than reading it.
                     if loop.time() - renewed > self._silence / 100:
                         renewed = loop.time()
                         limit.reschedule(renewed + self._silence)
         except TimeoutError as error:
-            raise self._silent() from error
+            raise self._timeout_error() from error
 
-    def _silent(self) -> TransientError:
+    def _timeout_error(self) -> TransientError:
         return TransientError(
             "timeout", f"{self._host} sent nothing for {self._silence:g} seconds."
         )
@@ -111,7 +111,7 @@ class Endpoint:
 
 
 async def read_body(response: aiohttp.ClientResponse) -> bytes:
-    """A whole body, cut at a size that no honest one reaches."""
+    """The whole body, up to a cap, so that an endless one can't fill the memory."""
     body = bytearray()
     async for chunk in response.content.iter_any():
         body += chunk

@@ -1,4 +1,4 @@
-"""What every client of a model's server does: one streamed exchange, and mending a refused request.
+"""What every client of a model's server does: stream a reply, and adapt a rejected request.
 
 A wire format is a subclass, which encodes the request and reads the stream.
 """
@@ -20,7 +20,7 @@ from tallystick.models.service import Service
 from tallystick.models.sse import read_events
 from tallystick.models.truncation import request_limit
 
-_MOST_MODELS_LISTED = 40
+_MAX_MODELS_LISTED = 40
 _Body = TypeVar("_Body")
 
 
@@ -47,12 +47,12 @@ class _Listing(msgspec.Struct):
 
 
 class RemoteModel(ABC, Generic[_Builder]):
-    """`window` is the server's context size. Without it, an overflow error teaches it."""
+    """`window` is the server's context size. If not given, it is learnt from an overflow error."""
 
     service: Service
     sees = False
     assumed_window: ClassVar[int] = 128_000
-    usual_silence_seconds: ClassVar[float] = 120
+    default_silence_seconds: ClassVar[float] = 120
     models_path: ClassVar[str] = "/models"
 
     def __init__(
@@ -70,9 +70,9 @@ class RemoteModel(ABC, Generic[_Builder]):
         self._model_id = model_id
         self._window = window or self.assumed_window
         headers = self._headers(api_key)
-        if "@" in urlsplit(base_url).netloc:  # A user and password take the same header.
+        if "@" in urlsplit(base_url).netloc:  # Basic auth in the URL needs this header.
             headers.pop("Authorization", None)
-        silence = silence_seconds or self.usual_silence_seconds
+        silence = silence_seconds or self.default_silence_seconds
         self._endpoint = Endpoint(base_url, headers, silence_seconds=silence)
         self._tools: tuple[Declaration, ...] = ()
         self._encoded_tools = b""
@@ -84,11 +84,11 @@ class RemoteModel(ABC, Generic[_Builder]):
 
     @property
     def provider(self) -> str:
-        """What one model adds to its messages means nothing to another, and may be refused."""
+        """Tags this model's replies. Only it gets their raw parts, which others may reject."""
         return self.name
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
-        wasted, has_forgotten = Usage(), False
+        wasted, has_dropped_reasoning = Usage(), False
         while True:
             tried = set(self._adaptations)
             try:
@@ -96,10 +96,10 @@ class RemoteModel(ABC, Generic[_Builder]):
                 return replace(reply, usage=wasted + reply.usage)
             except ModelError as error:
                 wasted += error.usage or Usage()
-                if isinstance(error, StaleReasoning) and not has_forgotten:
+                if isinstance(error, StaleReasoning) and not has_dropped_reasoning:
                     notify(Retrying(str(error), 1, 0.0))
-                    self._forget_reasoning(request)
-                    has_forgotten = True
+                    self._drop_reasoning(request)
+                    has_dropped_reasoning = True
                 elif (adaptation := self._adaptation_for(error)) and adaptation not in tried:
                     self._adaptations.add(adaptation)
                 else:
@@ -168,8 +168,8 @@ class RemoteModel(ABC, Generic[_Builder]):
         wire_format = " ".join([self.provider, *sorted(self._adaptations)])
         return request.history.encoded(wire_format, self._encode_turn)
 
-    def _forget_reasoning(self, request: Request) -> None:
-        """Sends the replies so far as another model's, in this request and the run's later ones."""
+    def _drop_reasoning(self, request: Request) -> None:
+        """Encodes past replies without their raw parts, for this request and all later ones."""
         cache = self._turns(request)
         for index, turn in enumerate(request.history.turns):
             if isinstance(turn, Reply):
@@ -179,7 +179,7 @@ class RemoteModel(ABC, Generic[_Builder]):
         async with self._endpoint.request(self._path, body) as response:
             if response.status == 200:
                 events = self._read_stream(response.content.iter_any())
-                await self._endpoint.take_events(events, builder.add)
+                await self._endpoint.consume_events(events, builder.add)
                 return
             error = self._read_error(response.status, await read_body(response))
             if isinstance(error, TransientError) and error.retry_after is None:
@@ -195,7 +195,7 @@ class RemoteModel(ABC, Generic[_Builder]):
         if error.code != "model_not_found":
             return ""
         try:
-            names = (await self._model_names())[:_MOST_MODELS_LISTED]
+            names = (await self._model_names())[:_MAX_MODELS_LISTED]
         except (ModelError, ValueError):
             ending = ", which usually ends in /v1" * (self.models_path == "/models")
             return f"Check the model's name, and {self.service.url_variable}{ending}."

@@ -1,4 +1,4 @@
-"""Moving from chat completions to the Responses API, when the server says that it must be so."""
+"""Falling back from chat completions to the Responses API, when the server requires it."""
 
 from tallystick.core.errors import ModelError
 from tallystick.core.messages import Reply

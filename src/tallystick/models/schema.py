@@ -1,6 +1,6 @@
 """Rewriting any tool's JSON Schema into the part of the standard that every provider accepts.
 
-Only what the model is shown loosens: the tool still validates its arguments itself.
+This loosens only the schema that the model is shown: the tool still validates its arguments itself.
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from tallystick.core.messages import Json
 
 _MAX_INLINED = 500
-"""References can multiply one another, so past this many they stand for any value."""
+"""Inlining nested references can grow exponentially, so any past this many accept any value."""
 _MAX_DEPTH = 64
 
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
@@ -34,8 +34,8 @@ def _flattened(root: Json) -> Json:
         for part in map(_flattened, root.pop(key, ())):
             known = root.setdefault("properties", {})
             for name, schema in part.get("properties", {}).items():
-                is_new = known.get(name, schema) == schema
-                known[name] = schema if is_new else {"anyOf": [known[name], schema]}
+                agrees = known.get(name, schema) == schema
+                known[name] = schema if agrees else {"anyOf": [known[name], schema]}
             if key == "allOf" and (required := part.get("required")):
                 root["required"] = list(dict.fromkeys([*root.get("required", ()), *required]))
     root.pop("not", None)

@@ -11,10 +11,10 @@ _OTHER_FIELDS = (b":", b"event:", b"id:", b"retry:")
 
 
 async def read_events(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
-    """Each event's data, then, as one more, any lines that belong to no event.
+    """Each event's data. Any lines outside an event are joined and yielded last.
 
-    Gemini sends an error that follows HTTP 200 as such lines, and a server that ignores the
-    request to stream sends its whole reply so.
+    Such lines hold an error that Gemini sends after HTTP 200, or the whole reply of a server that
+    ignores the request to stream.
     """
     parser = _Parser()
     async for chunk in _bounded(chunks):

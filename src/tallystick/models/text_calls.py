@@ -1,6 +1,6 @@
 """Recognising a tool call that the server left in the reply's text.
 
-It is never run: text can be quoted from a file or a page, and only the server can tell a call.
+It is never run: the text may be quoted from a file or a page, so running it would allow injection.
 """
 
 import re
@@ -26,7 +26,7 @@ _ANY_CALL = re.compile(r'\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"arguments"\s*:
 
 
 def without_text_call(reply: Reply, request: Request) -> Reply:
-    if reply.calls or not (request.tools and _holds_call(reply.text.strip(), request)):
+    if reply.calls or not (request.tools and _contains_call(reply.text.strip(), request)):
         return reply
     if reply.finish != "stop":  # A server leaves a call that was cut short in the text.
         return replace(reply, text="")
@@ -39,7 +39,7 @@ def without_text_call(reply: Reply, request: Request) -> Reply:
     )
 
 
-def _holds_call(text: str, request: Request) -> bool:
+def _contains_call(text: str, request: Request) -> bool:
     names = "|".join(re.escape(tool.name) for tool in request.tools)
     tag = r"<(tool(_call|_name)?|function_call)s?>\s*|<(invoke|function|tool) name=."
     marker = re.compile(rf"{_MARKER}|({tag})({names})\b")
@@ -53,5 +53,5 @@ def _holds_call(text: str, request: Request) -> bool:
     named = rf"""["'](name|tool|tool_name|function|action)["']\s*:\s*["']({names})["']"""
     if not (re.search(named, bare) and _ARGUMENTS.search(bare)):
         return False
-    # A model that was asked, and still sets it amid words, means it as an example.
+    # If the model has had the hint and still puts prose around the call, it is an example.
     return request.hint != _HINT or bare.startswith(("{", "[", "<")) or bare.endswith(tuple("}]>"))

@@ -7,14 +7,14 @@ from tallystick.core.model import Notify, Request, Retrying
 from tallystick.core.shortening import CHARS_PER_TOKEN, estimate_tokens
 from tallystick.models.errors import Overflow
 
-_MOST_CHARS_PER_TOKEN = 8
+_MAX_CHARS_PER_TOKEN = 8
 """Prose takes about 4, so a request counted at more than this was not read whole."""
 
-_MOST_NEAR_A_WINDOW = 5
-"""Less proof is needed when the request is known to be about as long as the window."""
+_MAX_CHARS_PER_TOKEN_NEAR_WINDOW = 5
+"""A lower threshold, for a request that is estimated to fill the window."""
 
-_SMALLEST_CUT_REQUEST = 1_000
-_BRIM_TOKENS = 16
+_MIN_TRUNCATED_TOKENS = 1_000
+_WINDOW_MARGIN_TOKENS = 16
 
 
 def request_limit(window: int) -> int:
@@ -22,16 +22,18 @@ def request_limit(window: int) -> int:
     return window - window // 6
 
 
-def seems_cut(request: Request, counted: int) -> bool:
+def seems_truncated(request: Request, counted: int) -> bool:
     """For a server whose window is not known."""
-    return _SMALLEST_CUT_REQUEST <= counted < _chars(request) / _MOST_CHARS_PER_TOKEN
+    return _MIN_TRUNCATED_TOKENS <= counted < _chars(request) / _MAX_CHARS_PER_TOKEN
 
 
-def check_read_whole(request: Request, counted: int, window: int, notify: Notify) -> None:
+def check_not_truncated(request: Request, counted: int, window: int, notify: Notify) -> None:
     """Raises `Overflow`, so that the reply is discarded and the history is shortened by us."""
     chars = _chars(request)
-    lost_messages = chars > window * CHARS_PER_TOKEN and 0 < counted < chars / _MOST_NEAR_A_WINDOW
-    if lost_messages or counted > window - _BRIM_TOKENS:
+    lost_messages = (
+        chars > window * CHARS_PER_TOKEN and 0 < counted < chars / _MAX_CHARS_PER_TOKEN_NEAR_WINDOW
+    )
+    if lost_messages or counted > window - _WINDOW_MARGIN_TOKENS:
         message = (
             f"The request doesn't fit the server's context of {window:,} tokens, so the model "
             "read only part of it."

@@ -17,7 +17,7 @@ NO_REPLY = "(no reply)"
 _Event = TypeVar("_Event")
 
 
-def joined(head: bytes, turns: list[bytes]) -> bytes:
+def join_request(head: bytes, turns: list[bytes]) -> bytes:
     """A request whose last member is the list of turns, which `head` opens.
 
     It is joined in one pass, since copying the history is the only cost that grows with a run.
@@ -28,7 +28,7 @@ def joined(head: bytes, turns: list[bytes]) -> bytes:
     return b",".join(pieces)
 
 
-def encoded_items(items: list[Json]) -> bytes:
+def encode_items(items: list[Json]) -> bytes:
     """JSON values with commas between, to stand in a longer list."""
     return msgspec.json.encode(items)[1:-1]
 
@@ -48,7 +48,7 @@ def decode_event(decoder: msgspec.json.Decoder[_Event], data: bytes) -> _Event:
         raise TransientError("broken_stream", message) from error
 
 
-def arguments_in(text: str) -> Json | None:
+def parse_arguments(text: str) -> Json | None:
     """A call's arguments, or None if they are no JSON object."""
     try:
         value = msgspec.json.decode(text.strip() or "{}")
@@ -63,7 +63,7 @@ def data_url(attachment: Attachment) -> str:
     return f"data:{attachment.mime_type};base64,{b64encode(attachment.data).decode()}"
 
 
-def text_alone(outcome: Outcome) -> str:
+def text_only(outcome: Outcome) -> str:
     """A result, for a model that can't see what another model was shown."""
     unseen = "\n[The attachment is left out: this model can't see images or PDFs.]"
     return outcome.text + unseen if outcome.attachments else outcome.text

@@ -10,10 +10,10 @@ from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.anthropic.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
 from tallystick.models.service import ANTHROPIC
-from tallystick.models.wire import NO_REPLY, declare_tool, joined
+from tallystick.models.wire import NO_REPLY, declare_tool, join_request
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
-_MOST_OUTPUT = re.compile(r"max_tokens: \d+ > (\d{1,9})")
+_OUTPUT_LIMIT = re.compile(r"max_tokens: \d+ > (\d{1,9})")
 _NO_CACHE_AT_THE_END = "no cache at the end"
 
 
@@ -46,21 +46,21 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
         return encode({"role": "assistant", "content": blocks})
 
     def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
-        """One cache entry ends with what every run shares, and another moves with the history."""
+        """Sets two cache breakpoints: after the shared system prompt, and after the history."""
         system = [_text(request.system) | _CACHED] if request.system else []
         system += [_text(request.instructions)] if request.instructions else []
         options = {"model": self._model_id, "stream": True, "max_tokens": self._max_tokens}
         options |= {"system": system} if system else {}
         options |= {} if _NO_CACHE_AT_THE_END in self._adaptations else _CACHED
-        # A change to the system prompt would void the cache and every thinking block.
+        # The hint is a user turn: changing the system prompt voids the cache and thinking blocks.
         hint = [encode({"role": "user", "content": request.hint})] if request.hint else []
-        return joined(b'%s,%s"messages":[' % (encode(options)[:-1], tools), turns + hint)
+        return join_request(b'%s,%s"messages":[' % (encode(options)[:-1], tools), turns + hint)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider)
 
     def _adaptation_for(self, error: ModelError) -> str | None:
-        if most := _MOST_OUTPUT.search(str(error)):
+        if most := _OUTPUT_LIMIT.search(str(error)):
             self._max_tokens = int(most[1])
             return f"at most {most[1]} tokens"
         return _NO_CACHE_AT_THE_END if "cache_control" in str(error) else None

@@ -18,10 +18,10 @@ from tallystick.models.errors import (
     no_answer,
     unfinished_reply,
 )
-from tallystick.models.wire import arguments_in, decode_event
+from tallystick.models.wire import decode_event, parse_arguments
 
 _ENDED = frozenset({"end_turn", "stop_sequence", "tool_use"})
-_IN_PIECES = ("text", "thinking", "signature", "partial_json")
+_STREAMED_FIELDS = ("text", "thinking", "signature", "partial_json")
 
 
 class _Usage(Struct):
@@ -106,7 +106,7 @@ class ReplyBuilder:
         elif event.type == "message_delta" and event.delta:
             self._ending = event.delta
         elif event.delta and event.index in self._blocks:
-            for key in _IN_PIECES:
+            for key in _STREAMED_FIELDS:
                 if piece := getattr(event.delta, key):
                     self._blocks[event.index].pieces[key].append(piece)
             if event.delta.text:
@@ -145,14 +145,14 @@ class ReplyBuilder:
 
 def _call(block: Json) -> Call:
     streamed = block.get("partial_json")
-    args = arguments_in(streamed) if streamed else block.get("input", {})
+    args = parse_arguments(streamed) if streamed else block.get("input", {})
     if not (block.get("name") and isinstance(args, dict)):
         raise malformed_call(block.get("name"), streamed)
     return Call(str(block["name"]), args, str(block.get("id", "")))
 
 
 def _to_replay(block: Json) -> Json | None:
-    """Blank text is refused. A call keeps only its place, as the reply holds the rest of it."""
+    """Drops blank text, which the API rejects. A call is a placeholder, filled from `calls`."""
     if block.get("type") == "tool_use":
         return {"type": "tool_use"}
     is_blank = block.get("type", "text") == "text" and not str(block.get("text", "")).strip()

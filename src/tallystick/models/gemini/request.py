@@ -7,7 +7,7 @@ from msgspec.json import encode
 
 from tallystick.core.messages import Call, FinishedCall, Json, Reply, Results, Turn, UserTurn
 from tallystick.core.model import Request
-from tallystick.models.wire import NO_REPLY, encoded_items, joined
+from tallystick.models.wire import NO_REPLY, encode_items, join_request
 
 PROVIDER = "gemini"
 
@@ -21,7 +21,7 @@ def encode_request(request: Request, tools: bytes, turns: list[bytes]) -> bytes:
         tools,
         b'"generationConfig":{"thinkingConfig":{"includeThoughts":true}},',
     )
-    return joined(head, turns)
+    return join_request(head, turns)
 
 
 def continued(body: bytes, token: str) -> bytes:
@@ -40,7 +40,7 @@ def encode_turn(turn: Turn, *, nests_media: bool) -> bytes:
 
 
 def _encode_results(results: Results, nests_media: bool) -> bytes:
-    """Any other part among the responses is refused, so media beside them get their own turn."""
+    """Gemini rejects other parts among function responses, so unnested media get their own turn."""
     responses, beside = [], []
     for done in results.finished:
         response = _response(done)
@@ -56,7 +56,7 @@ def _encode_results(results: Results, nests_media: bool) -> bytes:
                 *media,
             ]
         responses.append({"functionResponse": response})
-    return encoded_items([{"role": "user", "parts": each} for each in (responses, beside) if each])
+    return encode_items([{"role": "user", "parts": each} for each in (responses, beside) if each])
 
 
 def _encode_unsigned(reply: Reply) -> bytes:

@@ -1,4 +1,4 @@
-"""Turning messages into ChatML tokens, in such a way that no message's text can end its turn."""
+"""Turning messages into ChatML tokens, so that a message's text can't inject a turn marker."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from tallystick.core.errors import ModelError
 from tallystick.models.local.engine import Engine
 
-_REMEMBERED_TEXTS = 512
+_MAX_CACHED_TEXTS = 512
 # A model that can think at length was trained to open a direct reply with this.
 _NO_THINKING = "<think>\n\n</think>\n"
 # Some files type the markers as ordinary added tokens, which llama.cpp finds even in plain text.
@@ -29,7 +29,7 @@ class ChatML:
     _start: list[int]
     _end: list[int]
     _thinks: bool
-    _known: dict[str, list[int]] = field(default_factory=dict)
+    _token_cache: dict[str, list[int]] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, engine: Engine) -> "ChatML":
@@ -53,14 +53,14 @@ class ChatML:
     async def unfinished(self, message: Message) -> list[int]:
         thinking = _NO_THINKING if message.role == "assistant" and self._thinks else ""
         text = f"{message.role}\n{thinking}{message.text}"
-        tokens = self._known.pop(text, None) or [
+        tokens = self._token_cache.pop(text, None) or [
             token
             for piece in _INSIDE_A_MARKER.split(text)
             for token in await _tokenize(self.engine, piece)
         ]
-        self._known[text] = tokens
-        if len(self._known) > _REMEMBERED_TEXTS:
-            del self._known[next(iter(self._known))]
+        self._token_cache[text] = tokens
+        if len(self._token_cache) > _MAX_CACHED_TEXTS:
+            del self._token_cache[next(iter(self._token_cache))]
         return self._start + tokens
 
 

@@ -109,7 +109,7 @@ class Engine:
             async for data in read_events(response.content.iter_any()):
                 event = json.loads(data.decode(errors="replace"))
                 if "error" in event:
-                    raise _refusal(event)
+                    raise _server_error(event)
                 if read := event.get("prompt_progress"):
                     cached = read["cache"]
                     on_progress(read["processed"] - cached, read["total"] - cached)
@@ -146,7 +146,7 @@ class Engine:
                 timeout=aiohttp.ClientTimeout(),
             ) as response:
                 if not response.ok:
-                    raise _refusal(await response.json())
+                    raise _server_error(await response.json())
                 yield response
         except aiohttp.ClientError as error:
             raise await self._crash() from error
@@ -173,5 +173,5 @@ class Engine:
         return (errors[:1] or lines[-1:] or [f"exit status {status}"])[0]
 
 
-def _refusal(event: Json) -> ModelError:
+def _server_error(event: Json) -> ModelError:
     return ModelError("model_failed", f"The embedded model failed: {event['error']['message']}")

@@ -8,7 +8,7 @@ from tallystick.models.local.step import Step
 
 
 class Example(NamedTuple):
-    """Each step stands with its result."""
+    """`steps` pairs each step with its result."""
 
     files: str
     goal: str

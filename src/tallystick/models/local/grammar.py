@@ -23,7 +23,7 @@ _JSON_STYLE = {
 def step_grammar(
     tools: Iterable[Declaration], output_schema: Json | None, steer: Steer | None = None
 ) -> str:
-    """What may follow the steer's own words."""
+    """The grammar for the rest of the step, after any prefilled thought of `steer`."""
     choices = [f"{json.dumps(f'{ACTION}{tool.name} ')} {_json(tool.schema)}" for tool in tools]
     if not (steer and choices) or (steer.may_answer and not steer.only):
         choices.append("answer")

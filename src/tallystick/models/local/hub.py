@@ -1,4 +1,4 @@
-"""Downloading from the Hugging Face hub, so that an interruption loses nothing.
+"""Downloading from the Hugging Face hub, with Range requests to resume after an interruption.
 
 The hub's own client starts a file again after an interruption, and can't be cancelled.
 """

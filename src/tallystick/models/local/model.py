@@ -20,7 +20,7 @@ from tallystick.models.local.writer import Prompt, Writer, Written
 from tallystick.models.truncation import request_limit
 
 WINDOW_TOKENS = 12_288
-"""The most whose KV cache (0.9 GB) leaves SmolLM3 well under 4 GB of memory."""
+"""The largest window whose KV cache (0.9 GB) leaves SmolLM3 well under 4 GB of memory."""
 
 _SMALL_MODEL = (
     "This is a small model that runs on your machine: good for simple goals, and apt to slip on "
@@ -43,7 +43,7 @@ class LocalModel:
         self._file = None if name == "local" else _model_file(name.removeprefix("local:"))
         self._confirm = confirm
         self._window = WINDOW_TOKENS
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._engine: Engine | None = None
         self._writer: Writer | None = None
 
@@ -59,9 +59,9 @@ class LocalModel:
         )
 
     async def write(self, prompt: Prompt, notify: Notify) -> Written:
-        if self._turn.locked():
+        if self._lock.locked():
             notify(Notice("Waiting for the embedded model, which is busy with another run."))
-        async with self._turn:
+        async with self._lock:
             if not (self._writer and self._engine and self._engine.alive):
                 await self.close()
                 self._writer = await self._load(notify)
@@ -78,7 +78,7 @@ class LocalModel:
         with suppress(OSError):
             prompts.mkdir(parents=True, exist_ok=True)
         if not self._file:
-            _remark_once(notify)
+            _warn_once_of_small_model(notify)
         notify(Notice(f"Loading {file.stem}", 0.0))
         self._engine = engine = Engine(file)
         try:
@@ -105,7 +105,7 @@ def _model_file(given: str) -> Path:
     return file
 
 
-def _remark_once(notify: Notify) -> None:
+def _warn_once_of_small_model(notify: Notify) -> None:
     marker = cache_folder() / "small-model-remark"
     if not marker.exists():
         notify(Notice(_SMALL_MODEL))

@@ -40,14 +40,14 @@ the goal asks and nothing more, then answer."""
 
 
 def fixed_part(tools: Sequence[Declaration]) -> Message:
-    """The examples stand in the system message: as turns, they would blur which goal is real."""
-    listed = "\n".join(map(_described, tools))
-    examples = "\n\n".join(map(_worked, examples_for({tool.name for tool in tools})))
+    """The examples go in the system message. As turns, they could be taken for the real goal."""
+    listed = "\n".join(map(_tool_line, tools))
+    examples = "\n\n".join(map(_example_text, examples_for({tool.name for tool in tools})))
     return Message("system", SYSTEM_START + _SYSTEM.format(tools=listed, examples=examples))
 
 
 def conversation(request: Request, glance: str) -> list[Message]:
-    """`glance` goes with the last turn. An earlier one is kept in the reply that it led to."""
+    """`glance` goes with the last turn. An earlier goal's is in the next reply's `raw`."""
     messages = [Message("system", request.instructions)] if request.instructions else []
     turns = request.history.turns
     for index, turn in enumerate(turns):
@@ -73,7 +73,7 @@ def glance_of(turn: Turn) -> str:
     return turn.raw if isinstance(turn, Reply) and turn.provider == PROVIDER else ""
 
 
-def _worked(example: Example) -> str:
+def _example_text(example: Example) -> str:
     lines = [_goal(example.goal, example.files).text]
     for step, result in example.steps:
         lines.append(step.written())
@@ -114,7 +114,7 @@ def _outcome_text(outcome: Outcome) -> str:
     return outcome.text
 
 
-def _described(tool: Declaration) -> str:
+def _tool_line(tool: Declaration) -> str:
     description = clip(" ".join(tool.description.split()), _MAX_DESCRIPTION_CHARS)
     return f"- {tool.name}({_fields(tool.schema, tool.schema, 0)}): {description}"
 

@@ -40,7 +40,7 @@ class PromptCache:
         self._loaded = prefix
 
     async def _restore(self, saved: Path) -> bool:
-        """A damaged file is as good as none, and is then saved over."""
+        """A damaged file counts as a cache miss, and is then overwritten."""
         try:
             await self._engine.ask("/slots/0?action=restore", {"filename": saved.name})
         except ModelError:

@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 
 class Steer(NamedTuple):
-    """A thought that is put in the model's mouth, and the choices that are left to it after that.
+    """A thought that is prefilled for the model, and limits on the action that may follow it.
 
     The model finishes a thought that has no full stop, or that `then_thinks`. `only` is the one
     tool allowed, with narrower schemas for some of its arguments.

@@ -25,7 +25,7 @@ _ALTERNATIVES = "You can also set GEMINI_API_KEY, or name a model file with -m l
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    """`ready_made` is a GGUF's repository and file; `shards` are the publisher's safetensors.
+    """`prebuilt` is a GGUF's repository and file; `shards` are the publisher's safetensors.
 
     `revision` is the publisher's commit that was measured, so that a later upload changes nothing.
     """
@@ -33,7 +33,7 @@ class Published:
     repository: str
     licence: str
     shards: tuple[str, ...]
-    ready_made: tuple[str, str] | None = None
+    prebuilt: tuple[str, str] | None = None
     revision: str = "main"
 
     @property
@@ -49,7 +49,7 @@ SMOLLM3 = Published(
     "HuggingFaceTB/SmolLM3-3B",
     "Apache-2.0",
     ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
-    ready_made=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    prebuilt=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
     revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
 )
 
@@ -64,7 +64,7 @@ async def obtain(model: Published, confirm: Confirm | None, notify: Notify) -> P
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise _unavailable(f"{model.name} is not downloaded yet, and HF_HUB_OFFLINE is set.")
     try:
-        await _fetch_alone(model, confirm, notify)
+        await _fetch_under_lock(model, confirm, notify)
     except hub.Refused as error:
         raise _unavailable(str(error)) from error
     except (aiohttp.ClientError, TimeoutError) as error:
@@ -81,7 +81,7 @@ async def obtain(model: Published, confirm: Confirm | None, notify: Notify) -> P
     return model.path
 
 
-async def _fetch_alone(model: Published, confirm: Confirm | None, notify: Notify) -> None:
+async def _fetch_under_lock(model: Published, confirm: Confirm | None, notify: Notify) -> None:
     model.path.parent.mkdir(parents=True, exist_ok=True)
     with closing(FileLock(model.path.with_name(f"{model.name}.lock"))) as lock:
         if not lock.try_to_take():
@@ -115,9 +115,9 @@ async def _fetch(model: Published, confirm: Confirm | None, notify: Notify) -> N
 
 
 async def _choose_files(session: aiohttp.ClientSession, model: Published) -> list[hub.RemoteFile]:
-    if model.ready_made:
+    if model.prebuilt:
         try:
-            return [await hub.look_up(session, *model.ready_made)]
+            return [await hub.look_up(session, *model.prebuilt)]
         except hub.Refused:
             pass  # A mirror may hold only what the publisher released.
     names = ("config.json", "tokenizer.json", *model.shards)

@@ -14,11 +14,11 @@ from tallystick.models.remote import RemoteModel
 from tallystick.models.service import OLLAMA
 from tallystick.models.sse import read_lines
 from tallystick.models.text_calls import without_text_call
-from tallystick.models.truncation import check_read_whole
-from tallystick.models.wire import NO_REPLY, encoded_items, text_alone
+from tallystick.models.truncation import check_not_truncated
+from tallystick.models.wire import NO_REPLY, encode_items, text_only
 
 
-class _Shown(msgspec.Struct):
+class _ShowResponse(msgspec.Struct):
     model_info: Json | None = None
 
 
@@ -27,10 +27,10 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
     # Ollama takes memory for the whole window at once, so a model's full one is not asked for.
     assumed_window = 32_768
     # Nothing is streamed while it loads the model and reads the request, often on a CPU.
-    usual_silence_seconds = 600
+    default_silence_seconds = 600
     models_path = "/v1/models"
     _path = "/api/chat"
-    _knows_the_model = False
+    _has_checked_window = False
 
     def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
         return declare_tools(tools)
@@ -39,7 +39,7 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
         if isinstance(turn, UserTurn):
             return encode({"role": "user", "content": turn.text})
         if not isinstance(turn, Reply):
-            return encoded_items(list(map(_result, turn.finished)))
+            return encode_items(list(map(_result, turn.finished)))
         message: Json = {"role": "assistant", "content": turn.text}
         if turn.calls:
             message["tool_calls"] = list(map(_call, turn.calls))
@@ -65,18 +65,18 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
         return self._model_id.endswith("cloud") or "//ollama.com" in self._endpoint.base_url
 
     async def _complete(self, request: Request, builder: ReplyBuilder, notify: Notify) -> Reply:
-        if not self._knows_the_model:
+        if not self._has_checked_window:
             self._window = min(self._window, await self._trained_window() or self._window)
-            self._knows_the_model = True
+            self._has_checked_window = True
         await self._stream(self._body(request), builder)
-        # Older versions drop it all the same.
-        check_read_whole(request, builder.usage.input_tokens, self._window, notify)
+        # Older versions ignore `"truncate": false`.
+        check_not_truncated(request, builder.usage.input_tokens, self._window, notify)
         return without_text_call(builder.finish(), request)
 
     async def _trained_window(self) -> int | None:
-        """Asked for more than this, Ollama gives this, and doesn't say so."""
+        """Ollama silently caps the window at the one that the model was trained with."""
         try:
-            shown = await self._get("/api/show", _Shown, encode({"model": self._model_id}))
+            shown = await self._get("/api/show", _ShowResponse, encode({"model": self._model_id}))
         except ValueError:
             return None
         info = shown.model_info or {}
@@ -100,5 +100,5 @@ def _result(done: FinishedCall) -> Json:
         "role": "tool",
         "tool_name": done.call.name,
         "tool_call_id": call_id(done.call),
-        "content": text_alone(done.outcome),
+        "content": text_only(done.outcome),
     }

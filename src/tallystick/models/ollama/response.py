@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
 from tallystick.models.errors import empty_reply, error_in_stream, unfinished_reply
-from tallystick.models.openai.thinking import Content
+from tallystick.models.openai.thinking import ThinkTagSplitter
 from tallystick.models.wire import decode_event
 
 
@@ -48,7 +48,7 @@ class ReplyBuilder:
         self._notify = notify
         self._provider = provider
         self._cost = 0.0 if is_free else None
-        self._content = Content()
+        self._content = ThinkTagSplitter()
         self._thinking: list[str] = []
         self._calls: list[_Call] = []
         self._ending: _Line | None = None

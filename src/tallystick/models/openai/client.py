@@ -13,7 +13,7 @@ from tallystick.models.openai.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
 from tallystick.models.service import OPENAI
 from tallystick.models.text_calls import without_text_call
-from tallystick.models.truncation import check_read_whole, seems_cut
+from tallystick.models.truncation import check_not_truncated, seems_truncated
 
 _NO_USAGE = "no usage"
 _REASONING_ON_EVERY_CALL = "reasoning on every call"
@@ -60,8 +60,8 @@ class OpenAIModel(RemoteModel[ReplyBuilder]):
         await self._stream(self._body(request), builder)
         counted = builder.usage.input_tokens
         if builder.is_ollama and await self._learn_ollama_window(notify):
-            check_read_whole(request, counted, self._window, notify)
-        elif not self._has_warned and seems_cut(request, counted):
+            check_not_truncated(request, counted, self._window, notify)
+        elif not self._has_warned and seems_truncated(request, counted):
             self._has_warned = True
             notify(
                 Notice(
@@ -73,7 +73,7 @@ class OpenAIModel(RemoteModel[ReplyBuilder]):
         return without_text_call(builder.finish(), request)
 
     async def _learn_ollama_window(self, notify: Notify) -> bool:
-        """Through this API its window can't be set, but its own API tells what that is."""
+        """Ollama's window can't be set through this API, but its native API reports the size."""
         if self._ollama_window is None:
             self._ollama_window = 0
             with suppress(ModelError, ValueError):

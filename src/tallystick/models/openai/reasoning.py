@@ -2,7 +2,7 @@
 
 from tallystick.core.messages import Json
 
-_IN_PIECES = ("text", "summary")
+_STREAMED_FIELDS = ("text", "summary")
 
 
 class Reasoning:
@@ -41,6 +41,6 @@ class Reasoning:
 
 def _merged(pieces: list[Json]) -> Json:
     whole = {key: value for piece in pieces for key, value in piece.items() if value is not None}
-    for key in whole.keys() & _IN_PIECES:
+    for key in whole.keys() & _STREAMED_FIELDS:
         whole[key] = "".join(str(piece.get(key) or "") for piece in pieces)
     return whole

@@ -6,7 +6,7 @@ from msgspec.json import decode, encode
 
 from tallystick.core.messages import Call, FinishedCall, Json, Reply, Turn, UserTurn
 from tallystick.core.model import Declaration, Request
-from tallystick.models.wire import NO_REPLY, declare_tool, encoded_items, joined, text_alone
+from tallystick.models.wire import NO_REPLY, declare_tool, encode_items, join_request, text_only
 
 
 def declare_tools(tools: tuple[Declaration, ...]) -> list[Json]:
@@ -26,7 +26,7 @@ def encode_request(
         # Many chat templates refuse a second system message.
         encode({"role": "system", "content": request.full_system}),
     )
-    return joined(head, turns)
+    return join_request(head, turns)
 
 
 def assistant_message(text: str, calls: Sequence[Call]) -> Json:
@@ -49,11 +49,11 @@ def encode_turn(turn: Turn, provider: str, *, needs_reasoning: bool) -> bytes:
     if isinstance(turn, UserTurn):
         return encode({"role": "user", "content": turn.text})
     if not isinstance(turn, Reply):
-        return encoded_items(list(map(_result, turn.finished)))
+        return encode_items(list(map(_result, turn.finished)))
     is_own = turn.provider == provider
     message = decode(turn.raw) if is_own else assistant_message(turn.text, turn.calls)
     return encode({"reasoning_content": ""} | message if needs_reasoning else message)
 
 
 def _result(done: FinishedCall) -> Json:
-    return {"role": "tool", "tool_call_id": call_id(done.call), "content": text_alone(done.outcome)}
+    return {"role": "tool", "tool_call_id": call_id(done.call), "content": text_only(done.outcome)}

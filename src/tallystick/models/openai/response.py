@@ -20,8 +20,8 @@ from tallystick.models.errors import (
 )
 from tallystick.models.openai.reasoning import Reasoning
 from tallystick.models.openai.request import assistant_message
-from tallystick.models.openai.thinking import Content
-from tallystick.models.wire import arguments_in, decode_event
+from tallystick.models.openai.thinking import ThinkTagSplitter
+from tallystick.models.wire import decode_event, parse_arguments
 
 _CALLED = frozenset({"tool_calls", "function_call"})
 _ENDED = _CALLED | {"stop", "stop_sequence", "eos", "eos_token", "end_turn"}
@@ -80,7 +80,7 @@ class _Usage(Struct):
         sent, cache = self.prompt_tokens or 0, self.prompt_tokens_details or _Cached()
         # Some servers count reasoning in the total alone.
         received = max(self.completion_tokens or 0, (self.total_tokens or 0) - sent)
-        # OpenRouter says what it charged. On the user's own key, that is only its fee.
+        # OpenRouter says what it charged. With the user's own key (BYOK) that is only its fee.
         cost = float(self.cost) if isinstance(self.cost, int | float) and not self.is_byok else None
         return Usage(sent, received, cache.cached_tokens or 0, cost, cache.cache_write_tokens or 0)
 
@@ -117,7 +117,7 @@ class ReplyBuilder:
         self.is_ollama = False
         self._provider = provider
         self._notify = notify
-        self._content = Content()
+        self._content = ThinkTagSplitter()
         self._reasoning = Reasoning()
         self._refusal = ""
         self._calls: list[_OpenCall] = []
@@ -177,7 +177,7 @@ class ReplyBuilder:
         call.name = call.name or function.name or ""
         call.extra = call.extra or delta.extra_content
         if piece := function.arguments:
-            if call.arguments == ["{}"]:  # A gateway's stand-in for those still to come.
+            if call.arguments == ["{}"]:  # A gateway's placeholder, sent before the real ones.
                 call.arguments.clear()
             call.arguments.append(piece if isinstance(piece, str) else _encoded(piece))
 
@@ -209,7 +209,7 @@ class ReplyBuilder:
     def _closed_calls(self) -> tuple[Call, ...]:
         calls: dict[str, Call] = {}
         for each in self._calls:
-            args = arguments_in("".join(each.arguments))
+            args = parse_arguments("".join(each.arguments))
             if not each.name or args is None:
                 raise malformed_call(each.name, "".join(each.arguments))
             # Nine letters or digits suit the strictest chat templates.
@@ -232,7 +232,7 @@ def _begins_another(call: _OpenCall, id_: str | None, function: _Function) -> bo
         return False
     if id_ and call.id:
         return id_ != call.id
-    is_whole = bool(call.arguments) and arguments_in("".join(call.arguments)) is not None
+    is_whole = bool(call.arguments) and parse_arguments("".join(call.arguments)) is not None
     return function.name != call.name or (is_whole and bool(function.arguments))
 
 

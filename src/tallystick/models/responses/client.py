@@ -8,10 +8,10 @@ from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.remote import RemoteModel
 from tallystick.models.responses.response import ReplyBuilder
 from tallystick.models.service import OPENAI
-from tallystick.models.wire import NO_REPLY, data_url, declare_tool, encoded_items, joined
+from tallystick.models.wire import NO_REPLY, data_url, declare_tool, encode_items, join_request
 
 _NO_REASONING = "no reasoning"
-_LONGEST_ID = 64
+_MAX_ID_CHARS = 64
 
 
 class ResponsesModel(RemoteModel[ReplyBuilder]):
@@ -20,7 +20,7 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
     # Longer requests are taken by some models, but at twice the price.
     assumed_window = 272_000
     # Nothing is streamed while the model reasons.
-    usual_silence_seconds = 600
+    default_silence_seconds = 600
     _path = "/responses"
 
     @property
@@ -28,7 +28,7 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
         return f"responses:{self._model_id}"
 
     def _declare_tools(self, tools: tuple[Declaration, ...]) -> list[Json]:
-        """Left to be strict, a tool would get all its optional arguments on every call."""
+        """In strict mode, the default, the model fills in every optional argument on each call."""
         return [
             {"type": "function", **declare_tool(tool, "parameters"), "strict": False}
             for tool in tools
@@ -38,11 +38,11 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
         if isinstance(turn, UserTurn):
             return encode({"role": "user", "content": turn.text})
         if not isinstance(turn, Reply):
-            return encoded_items(list(map(_output, turn.finished)))
+            return encode_items(list(map(_output, turn.finished)))
         if turn.provider == self.provider:
             return turn.raw.encode()[1:-1]
         text = [{"role": "assistant", "content": turn.text or NO_REPLY}]
-        return encoded_items(
+        return encode_items(
             (text if turn.text or not turn.calls else []) + list(map(_call, turn.calls))
         )
 
@@ -52,7 +52,7 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
             options["include"] = ["reasoning.encrypted_content"]
         # Some models read `instructions` after the input, where they would never be cached.
         system = encode({"role": "developer", "content": request.full_system})
-        return joined(b'%s,%s"input":[%s,' % (encode(options)[:-1], tools, system), turns)
+        return join_request(b'%s,%s"input":[%s,' % (encode(options)[:-1], tools, system), turns)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider)
@@ -64,7 +64,7 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
 def _call_id(call: Call) -> str:
     """Another provider's id may be too long."""
     return (
-        call.provider_id if call.provider_id and len(call.provider_id) <= _LONGEST_ID else call.id
+        call.provider_id if call.provider_id and len(call.provider_id) <= _MAX_ID_CHARS else call.id
     )
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
 from tallystick.models.errors import empty_reply, error_in_stream, malformed_call, unfinished_reply
-from tallystick.models.wire import arguments_in, decode_event
+from tallystick.models.wire import decode_event, parse_arguments
 
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
 
@@ -121,14 +121,14 @@ class ReplyBuilder:
         calls = tuple(_call(item) for item in items if item.type == "function_call")
         if not (calls or reply.text.strip()):
             raise empty_reply()
-        # Reasoning with no content of its own is looked up in a store, which we asked not to have.
+        # Replaying reasoning that has no content needs OpenAI's store, and we send `store: false`.
         if not all(item.encrypted_content or item.content for item in thoughts):
             return replace(reply, calls=calls)
         return replace(reply, calls=calls, provider=self._provider, raw=raw.decode())
 
 
 def _call(item: _Item) -> Call:
-    args = arguments_in(item.arguments)
+    args = parse_arguments(item.arguments)
     if not (item.name and item.call_id) or args is None:
         raise malformed_call(item.name, item.arguments)
     return Call(item.name, args, item.call_id)
