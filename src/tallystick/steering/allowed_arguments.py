@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from tallystick.core.messages import Json, Results, Turn, UserTurn
+from tallystick.core.messages import Json, Turn, UserTurn
 from tallystick.core.model import Declaration
 from tallystick.models.local.step import Steer
 from tallystick.steering.listing import FILE_NAME, Listing
+from tallystick.steering.progress import calls_in
 
 _ARGUMENTS = {
     "calculator": ("expression",),
@@ -47,17 +48,21 @@ _SPECIAL_IN_A_PATTERN = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
 def simplified(tools: Sequence[Declaration]) -> tuple[Declaration, ...]:
     """The tools as the prompt describes them, which is the same at every step."""
-    return tuple(_simplified(tool) for tool in tools if not is_called_by_rules(tool))
+    return tuple(_simplified(tool) for tool in tools if not _is_called_by_rules(tool))
 
 
-def is_called_by_rules(tool: Declaration) -> bool:
+def is_built_in_query(tool: Declaration) -> bool:
+    return tool.name == "query_tables" and set(tool.schema.get("properties", ())) == {"sql"}
+
+
+def _is_called_by_rules(tool: Declaration) -> bool:
     """A user's own tool may have one of these names, but then has other arguments."""
     return set(tool.schema.get("required", ())) == _CALLED_BY_RULES.get(tool.name)
 
 
 def _simplified(tool: Declaration) -> Declaration:
     known = tool.schema.get("properties", {})
-    if tool.name == "query_tables" and set(known) == {"sql"}:
+    if is_built_in_query(tool):
         # The model only chooses to query. The SQL is written from a prompt of its own.
         known, tool = {}, replace(tool, schema={"type": "object", "additionalProperties": False})
     required = tool.schema.get("required", ())
@@ -106,9 +111,7 @@ def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json
     absent = [name for name in dict.fromkeys(named) if not listing.meant_by(name)][-20:]
     files = listing.files + absent
     scripts = [path for path in files if path.lower().endswith(".py")]
-    seen = "\n".join(
-        done.outcome.text for turn in turns if isinstance(turn, Results) for done in turn.finished
-    )
+    seen = "\n".join(done.outcome.text for done in calls_in(turns))
     offsets = sorted(set(map(int, _OFFSET_HINT.findall(seen))))
     flags = "|".join(dict.fromkeys(["--help", *_FLAG.findall(f"{said} {seen}")]))
     # A flag must come from the user, the script or its usage line.

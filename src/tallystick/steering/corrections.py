@@ -20,9 +20,8 @@ def read_first(step: Step, progress: Progress) -> Step | None:
         return None
     path = str(call.args.get("file_path"))
     unseen = [each for each in progress.unused if not each.endswith(".py")]
-    if path in progress.listing.files and path not in progress.paths(
-        "get_file_content", "write_file"
-    ):
+    seen = progress.paths("get_file_content", "write_file")
+    if path in progress.listing.files and path not in seen:
         unseen = [path]
     if not unseen or "get_file_content" not in progress.tools:
         return None
@@ -90,9 +89,8 @@ def no_unasked_rounding(step: Step, progress: Progress) -> Step | None:
     match step.call:
         case Call("calculator", {"expression": str(expression)}) if not progress.allows_rounding:
             whole = {"expression": _unrounded(expression)}
-            if whole["expression"] != expression and all(
-                d.call.args != whole for d in progress.recent
-            ):
+            has_seen = any(done.call.args == whole for done in progress.recent)
+            if whole["expression"] != expression and not has_seen:
                 return _with(step, **whole)
     return None
 

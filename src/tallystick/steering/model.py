@@ -31,7 +31,6 @@ RULE_NAMES = tuple(
 )
 
 _REWRITES = 2
-_FREE = Usage(cost_usd=0.0)
 
 
 class SteeredModel(ModelWrapper):
@@ -79,9 +78,9 @@ class SteeredModel(ModelWrapper):
         """A step is written again for each new objection, up to a limit."""
         plan = rules.first(NEXT_STEPS, progress)
         if isinstance(plan, Step):
-            return plan.as_reply(_FREE)
+            return plan.as_reply()
         tools = simplified(request.tools)
-        usable = [tool for tool in tools if tool.name != "query_tables" or analyst.may_query(tool)]
+        usable = [tool for tool in tools if tool.name != "query_tables" or analyst.may_query]
         listing = progress.listing if request.workspace else None
         steers: list[Steer | None] = [plan]
         spent = Usage()
@@ -90,8 +89,7 @@ class SteeredModel(ModelWrapper):
             prompt = step_prompt(replace(request, tools=tools), allowed, steers[-1], glance)
             written = await self._local.write(prompt, notify)
             spent += written.usage
-            reply = step_reply(written, steers[-1])
-            reply = replace(reply, usage=spent, context_tokens=written.usage.input_tokens)
+            reply = replace(step_reply(written, steers[-1]), usage=spent)
             if reply.finish != "stop":
                 return reply
             step = Step.of(reply)

@@ -63,8 +63,7 @@ def _test_commands(listing: Listing) -> list[str]:
 def get_a_source(progress: Progress) -> Steer | None:
     """Told that its numbers have no source, the model argues rather than get one."""
     workers = {"calculator", "run_python_file"} & progress.tools
-    is_unused = workers and not any(done.call.name in workers for done in progress.recent)
-    if not (progress.has_feedback and is_unused):
+    if not (progress.has_feedback and workers) or progress.recent_calls(*workers):
         return None
     thought = "I must get those numbers from the calculator, or by running a script."
     return Steer(thought, barred=progress.tools - workers, may_answer=False)
@@ -103,17 +102,18 @@ def try_the_repair(progress: Progress) -> Step | None:
     tests = [path for path in progress.listing.files if is_test(path)]
     if "run_python_file" not in progress.tools or not (failed or len(tests) == 1):
         return None
-    first = failed[-1] if failed and failed[-1].name == "run_command" else next(iter(failed), None)
-    again = (
-        Call(first.name, first.args) if first else Call("run_python_file", {"file_path": tests[0]})
-    )
+    if failed:
+        call = failed[-1] if failed[-1].name == "run_command" else failed[0]
+        again = Call(call.name, call.args)
+    else:
+        again = Call("run_python_file", {"file_path": tests[0]})
     return Step("I check that it works now.", again)
 
 
 def go_on_repairing(progress: Progress) -> Steer | None:
     """After a repair that failed, the model either says that it worked or tries for ever."""
     last = progress.just_called("run_python_file", "run_command")
-    edits = sum(done.call.name in WRITERS for done in progress.recent)
+    edits = len(progress.recent_calls(*WRITERS))
     if not (last and script_failed(last) and progress.asks_for_a_repair and edits):
         return None
     if edits >= _REPAIRS:
@@ -126,8 +126,7 @@ def pass_arguments(progress: Progress) -> Steer | None:
     last = progress.just_called("run_python_file")
     if last is None or last.call.args.get("args") or progress.asks_for_a_repair:
         return None
-    has_edited = any(done.call.name in WRITERS for done in progress.recent)
-    if has_edited or not _WANTS_ARGUMENTS.search(last.outcome.text):
+    if progress.recent_calls(*WRITERS) or not _WANTS_ARGUMENTS.search(last.outcome.text):
         return None
     thought = "It needs arguments. If the goal gives their values, I run it with args."
     return Steer(thought, barred=WRITERS)

@@ -5,14 +5,7 @@ import re
 from tallystick.core.messages import Call, FinishedCall
 from tallystick.core.syntax import parse_python
 from tallystick.models.local.step import Steer, Step
-from tallystick.steering.progress import (
-    CLAIMS_A_CHANGE,
-    WRITERS,
-    Progress,
-    is_a_change,
-    is_test,
-    unique_lines,
-)
+from tallystick.steering.progress import CLAIMS_A_CHANGE, WRITERS, Progress, is_a_change, is_test
 
 _READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -32,7 +25,7 @@ def make_the_change(step: Step, progress: Progress) -> Steer | None:
         return Steer("No file has changed yet. If the goal asks for that, I do it now.")
     touched = {change.path for done in progress.recent for change in done.outcome.changes}
     touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
-    written = " ".join(str(done.call.args) for done in progress.recent if done.call.name in WRITERS)
+    written = " ".join(str(done.call.args) for done in progress.recent_calls(*WRITERS))
     for name in progress.named:
         if not (progress.listing.meant_by(name) or name in touched or name in written):
             return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
@@ -115,7 +108,7 @@ def edit_a_real_line(step: Step, progress: Progress) -> Steer | None:
     else:
         is_a_scrap = len(args.get("content", "")) < len(text) / 2
         misses = progress.asks_for_a_repair and is_a_scrap and not args.get("append")
-    if not (misses and "edit_file" in progress.tools and (lines := unique_lines(text))):
+    if not (misses and "edit_file" in progress.tools and (lines := _unique_lines(text))):
         return None
     arguments = {"file_path": {"const": path}, "old": {"enum": lines}}
     return Steer(f"{step.thought} I copy the line exactly.", only=("edit_file", arguments))
@@ -151,6 +144,11 @@ def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
         if done.outcome.changes or done.call.name not in _READERS | WRITERS:
             return None
     return None
+
+
+def _unique_lines(text: str) -> list[str]:
+    """An edit's `old` must occur exactly once."""
+    return [line for line in map(str.strip, text.splitlines()) if line and text.count(line) == 1]
 
 
 def _is_refused(done: FinishedCall) -> bool:

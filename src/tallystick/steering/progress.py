@@ -117,6 +117,9 @@ class Progress:
     def has_feedback(self) -> bool:
         return isinstance(turn := self.turns[-1], UserTurn) and turn.is_feedback
 
+    def recent_calls(self, *tools: str) -> list[FinishedCall]:
+        return [done for done in self.recent if done.call.name in tools]
+
     def just_called(self, *tools: str) -> FinishedCall | None:
         """The last call, if it was of one of these tools and nothing was said since."""
         is_latest = self.recent and isinstance(self.turns[-1], Results)
@@ -155,11 +158,6 @@ def is_a_change(done: FinishedCall) -> bool:
 
 def script_failed(done: FinishedCall) -> bool:
     return any(isinstance(fact, ScriptRan) and fact.exit_code != 0 for fact in done.outcome.facts)
-
-
-def unique_lines(text: str) -> list[str]:
-    """Those that an edit can name."""
-    return [line for line in map(str.strip, text.splitlines()) if line and text.count(line) == 1]
 
 
 def is_test(path: str) -> bool:

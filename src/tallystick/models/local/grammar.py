@@ -8,6 +8,7 @@ from tallystick.core.model import Declaration
 from tallystick.models.local.step import ACTION, ANSWER_OPENINGS, Steer
 
 MAX_THOUGHT_CHARS = 400
+ANY_TEXT = r"/\s{1,2}\S(.|\n)*/"
 
 _JSON_STYLE = {
     # The same spacing as `Step.written`, so that the history matches the KV cache.
@@ -36,7 +37,7 @@ def step_grammar(
         "choice: " + "\n  | ".join(choices),
         f"answer: ({opening}) {answer}",
         rf"THOUGHT: /[^\n]{{1,{MAX_THOUGHT_CHARS}}}\n/",
-        r"TEXT: /\s{1,2}\S(.|\n)*/",
+        f"TEXT: {ANY_TEXT}",
     ]
     return "\n".join(lines)
 

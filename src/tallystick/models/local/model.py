@@ -53,10 +53,7 @@ class LocalModel:
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
         written = await self.write(step_prompt(request, request.tools), notify)
-        length = written.usage.input_tokens
-        return replace(
-            step_reply(written), context_tokens=length, model=self.name, provider=PROVIDER
-        )
+        return replace(step_reply(written), model=self.name, provider=PROVIDER)
 
     async def write(self, prompt: Prompt, notify: Notify) -> Written:
         if self._lock.locked():

@@ -12,6 +12,8 @@ ACTION = "Action: "
 ANSWER = f"{ACTION}answer:"
 ANSWER_OPENINGS = (ANSWER, "Answer:")
 
+_FREE = Usage(cost_usd=0.0)
+
 
 class Step(NamedTuple):
     thought: str
@@ -22,7 +24,7 @@ class Step(NamedTuple):
     def of(cls, reply: Reply) -> "Step":
         return cls(reply.thought, next(iter(reply.calls), None), reply.text)
 
-    def as_reply(self, usage: Usage) -> Reply:
+    def as_reply(self, usage: Usage = _FREE) -> Reply:
         return Reply(self.answer, (self.call,) if self.call else (), self.thought, usage=usage)
 
     def written(self) -> str:

@@ -28,9 +28,9 @@ def step_prompt(
 def step_reply(written: Written, steer: Steer | None = None) -> Reply:
     text = (steer.written() if steer else "") + written.text
     if written.is_cut:
-        return Reply(answer_so_far(text), finish="truncated", usage=written.usage)
+        return written.with_usage(Reply(answer_so_far(text), finish="truncated"))
     if step := parse(text):
-        return step.as_reply(written.usage)
+        return written.with_usage(step.as_reply())
     raise ModelError(
         "malformed_reply",
         "The embedded model wrote neither a call nor an answer. A tool's schema, or the "

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from tallystick.core.errors import ContextOverflow
-from tallystick.core.messages import Usage
+from tallystick.core.messages import Reply, Usage
 from tallystick.core.model import Notice, Notify, TextDelta
 from tallystick.models.local.chatml import ChatML, Message
 from tallystick.models.local.prompt_cache import PromptCache
@@ -34,6 +36,9 @@ class Written:
     text: str
     is_cut: bool
     usage: Usage
+
+    def with_usage(self, reply: Reply) -> Reply:
+        return replace(reply, usage=self.usage, context_tokens=self.usage.input_tokens)
 
 
 class Writer:

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tallystick.core.messages import Call, Reply, Usage, UserTurn
-from tallystick.core.model import Declaration, Notify, Request, TextDelta
+from tallystick.core.messages import Call, Reply, UserTurn
+from tallystick.core.model import Notify, Request, TextDelta
 from tallystick.core.redaction import Redactor
 from tallystick.models.local import LocalModel
 from tallystick.models.local.chatml import Message
+from tallystick.models.local.grammar import ANY_TEXT
 from tallystick.models.local.step import Step
-from tallystick.models.local.writer import Prompt, Written
+from tallystick.models.local.writer import Prompt
+from tallystick.steering.allowed_arguments import is_built_in_query
 from tallystick.steering.progress import SAVERS, Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
@@ -24,7 +26,6 @@ from tallystick.workspace.paths import Workspace
 _QUERY = "query_tables"
 _MAX_QUERY_TOKENS = 320
 _MAX_ANSWER_TOKENS = 600
-_ANY_TEXT = r"/\s{1,2}\S(.|\n)*/"
 # Past two sentences on one row, the model goes on to numbers of its own.
 _TWO_SENTENCES = r"/ ([^.\n]|\.[^ \n])+(\. ([^.\n]|\.[^ \n])+)?\.?\n{0,2}/"
 
@@ -48,16 +49,14 @@ class Analyst:
         self._redact = redact
         self._notify = notify
         self._relevant: Relevant | None = None
-        declared = [tool for tool in request.tools if tool.name == _QUERY]
-        self._is_ours = any(set(tool.schema.get("properties", ())) == {"sql"} for tool in declared)
+        self._is_ours = any(map(is_built_in_query, request.tools))
         self._has_tables = self._is_ours and bool(data_files(progress.listing))
 
     async def reply(self) -> Reply | None:
         """None where the next step is the model's own choice among all the tools."""
         progress = self._progress
-        has_queried = any(done.call.name == _QUERY for done in progress.recent)
         is_new = not progress.recent and may_be_about_tables(progress)
-        if not (self._has_tables and (has_queried or is_new)):
+        if not (self._has_tables and (progress.recent_calls(_QUERY) or is_new)):
             return None
         match self._rules.first(MOVES, progress, await self._tables()):
             case "query":
@@ -67,12 +66,12 @@ class Analyst:
             case Step() as step if step.call or self._request.output_schema is None:
                 if step.answer:
                     self._notify(TextDelta(step.answer))
-                return step.as_reply(Usage(cost_usd=0.0))
+                return step.as_reply()
         return None
 
-    def may_query(self, tool: Declaration) -> bool:
-        has_queried = any(done.call.name == tool.name for done in self._progress.recent)
-        return not self._is_ours or (self._has_tables and not has_queried)
+    @property
+    def may_query(self) -> bool:
+        return not self._is_ours or (self._has_tables and not self._progress.recent_calls(_QUERY))
 
     async def with_sql(self, reply: Reply) -> Reply:
         """Writes the query, where the model has chosen to make one."""
@@ -98,13 +97,13 @@ class Analyst:
         asked = Prompt(prompt.FIXED, messages, prompt.SQL, grammar, max_tokens=_MAX_QUERY_TOKENS)
         written = await self._model.write(asked, self._notify)
         call = Call(_QUERY, {"sql": written.text.strip().removesuffix(";")})
-        return _reply(Reply(calls=(call,), thought="I query the table."), written)
+        return written.with_usage(Reply(calls=(call,), thought="I query the table."))
 
     async def _answer(self) -> Reply:
         messages = await self._messages()
         rows = prompt.result_rows(self._progress.recent[-1].outcome)
         is_one_row = len(rows) == 1
-        grammar = f"%llguidance {{}}\nstart: {_TWO_SENTENCES if is_one_row else _ANY_TEXT}"
+        grammar = f"%llguidance {{}}\nstart: {_TWO_SENTENCES if is_one_row else ANY_TEXT}"
         asked = Prompt(
             prompt.FIXED, messages, prompt.ANSWER, grammar, str.lstrip, _MAX_ANSWER_TOKENS
         )
@@ -117,7 +116,7 @@ class Analyst:
             self._notify(TextDelta(f"\n\n{ending}"))
             text += f"\n\n{ending}"
         reply = Reply(text, thought="I have the result.")
-        return _reply(replace(reply, finish="truncated" if written.is_cut else "stop"), written)
+        return written.with_usage(replace(reply, finish="truncated" if written.is_cut else "stop"))
 
     async def _messages(self) -> list[Message]:
         messages = prompt.conversation(self._progress.turns, (await self._tables()).tables)
@@ -144,7 +143,3 @@ class Analyst:
         earlier = progress.calls[: len(progress.calls) - len(progress.recent)]
         goes_on = not progress.named and any(done.call.name == _QUERY for done in earlier)
         return " ".join(goals[-3:]) if goes_on else progress.goal
-
-
-def _reply(reply: Reply, written: Written) -> Reply:
-    return replace(reply, usage=written.usage, context_tokens=written.usage.input_tokens)

@@ -92,16 +92,16 @@ Form = Literal["(selectf | with)", "selectf", "figure"]
 """Any query, one with no `WITH`, or one that gives a single figure."""
 
 
-def query_grammar(tables: Sequence[TableSummary], form: Form = "(selectf | with)") -> str:
+def query_grammar(tables: Sequence[TableSummary], form: Form) -> str:
     expressions = [
         _EXPRESSION.format(more=more).replace("#", level) for level, more in _LEVELS.items()
     ]
-    names = Counter(column.name for table in tables for column in table.columns)
+    columns = [column for table in tables for column in table.columns]
+    names = Counter(column.name for column in columns)
     shared = [identifier(name) for name, count in names.items() if count > 1]
     # In ON, the model forgets to say which table's column it means.
     link = '" USING (" SHARED ")"' if shared else '" ON " rowtest@'
     rules = "".join([_SELECT, *expressions, f"link@: {link}\n"])
-    columns = [column for table in tables for column in table.columns]
     functions = " ".join([_FUNCTIONS, *(_FUNCTIONS_BY_TYPE.get(each.type, "") for each in columns)])
     # The model counts a column of flags where it means to count the rows that have one set.
     countable = (identifier(each.name) for each in columns if each.empty or each.distinct > 2)

@@ -79,7 +79,7 @@ def query_first(progress: Progress, relevant: Relevant) -> Move | None:
 
 def query_again(progress: Progress, relevant: Relevant) -> Move | None:
     """The model takes an error, an empty result or a whole column for the figure."""
-    queries = _queries(progress)
+    queries = progress.recent_calls("query_tables")
     if not queries or len(queries) >= _MAX_QUERIES or not relevant.tables:
         return None
     last = progress.just_called("query_tables")
@@ -135,10 +135,6 @@ def state_the_figures(answer: str, rows: list[dict[str, str]]) -> str | None:
     """The model says what a figure means, such as "a strong correlation", and leaves it out."""
     figures = len(rows) == 1 and any(map(_FIGURE.fullmatch, rows[0].values()))
     return f"Result: {row_text(rows[0])}" if figures and not _FIGURE.search(answer) else None
-
-
-def _queries(progress: Progress) -> list[FinishedCall]:
-    return [done for done in progress.recent if done.call.name == "query_tables"]
 
 
 def _found_nothing(done: FinishedCall) -> bool:
