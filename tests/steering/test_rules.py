@@ -107,12 +107,12 @@ def test_a_repair_is_checked_by_what_failed_or_else_by_the_tests(progress):
 def test_a_repair_that_still_fails_goes_on_but_not_for_ever(progress):
     attempt = edit("main.py") + did("run_python_file", exit_code=1, file_path="tests.py")
     assert not routine(progress("Fix it", *attempt)).may_answer
-    assert routine(progress("Fix it", *attempt * 3)).barred == set(TOOLS)
+    assert routine(progress("Fix it", *attempt * 3)).forbidden_tools == set(TOOLS)
 
 
 def test_a_script_that_wants_arguments_is_not_edited(progress):
     usage = did("run_python_file", "usage: main.py N", exit_code=2, file_path="main.py")
-    assert routine(progress("Use main.py on 7", *usage)).barred == WRITERS
+    assert routine(progress("Use main.py on 7", *usage)).forbidden_tools == WRITERS
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_a_question_changes_no_file(progress, goal, allowed):
 
 def test_a_repair_leaves_the_tests_alone_unless_they_are_named(progress):
     editing = step("edit_file", file_path="tests.py", old="a", new="b")
-    assert objection(editing, progress("Fix the failing tests")).barred == WRITERS
+    assert objection(editing, progress("Fix the failing tests")).forbidden_tools == WRITERS
     assert objection(editing, progress("Fix the typo in tests.py")) is None
 
 
@@ -234,7 +234,7 @@ def test_an_edit_that_would_miss_is_held_to_the_files_own_lines(progress):
 def test_a_question_that_goes_round_in_circles_is_answered(progress):
     again = step("get_file_content", file_path="main.py")
     steer = objection(again, progress("Who wrote it?", *read("main.py"), *read("lorem.txt")))
-    assert steer.barred == set(TOOLS)
+    assert steer.forbidden_tools == set(TOOLS)
 
 
 def test_an_edit_that_would_break_python_is_written_again(progress):
@@ -247,7 +247,7 @@ def test_an_edit_that_would_break_python_is_written_again(progress):
 def test_numbers_that_were_sent_back_must_come_from_a_tool(progress):
     feedback = [Reply("5"), UserTurn("5 has no source.", is_feedback=True)]
     steer = routine(progress("Count them", *feedback))
-    assert (set(TOOLS) - steer.barred, steer.may_answer) == (
+    assert (set(TOOLS) - steer.forbidden_tools, steer.may_answer) == (
         {"calculator", "run_python_file"},
         False,
     )

@@ -19,7 +19,7 @@ _ARGUMENTS = {
     "get_files_info": ("directory",),
     "search_files": ("pattern",),
     "get_file_content": ("file_path", "offset?"),
-    # Whether to keep what the file holds is decided outright, and before the text is written.
+    # `append` is required and comes first, so the model decides it before it writes the text.
     "write_file": ("file_path", "append", "content"),
 }
 # Each word of the fixed prompt slows the first use.
@@ -70,7 +70,7 @@ def _simplified(tool: Declaration) -> Declaration:
     names = [name.rstrip("?") for name in wanted]
     if tool.name not in _DESCRIPTIONS or not set(required) <= set(names) <= set(known):
         return tool
-    properties = {name: _bare(known[name]) for name in names}
+    properties = {name: _minimal_schema(known[name]) for name in names}
     required = [name for name in wanted if not name.endswith("?")]
     schema = tool.schema | {"properties": properties, "required": required}
     return replace(tool, description=_DESCRIPTIONS[tool.name], schema=schema)
@@ -89,7 +89,7 @@ def offered(
         tools = [tool for tool in tools if tool.name == only]
         limits[only] = limits.get(only, {}) | arguments
     elif steer:
-        tools = [tool for tool in tools if tool.name not in steer.barred]
+        tools = [tool for tool in tools if tool.name not in steer.forbidden_tools]
     narrowed = []
     for tool in tools:
         properties = dict(tool.schema.get("properties", {}))
@@ -105,10 +105,10 @@ def offered(
 
 
 def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json | None]]:
-    # A path that the user named stays possible: an honest "not found" beats reading another file.
+    # A missing path that the user named is allowed, or the grammar would force a different file.
     said = " ".join(turn.text for turn in turns if isinstance(turn, UserTurn))
     named = FILE_NAME.findall(said) + _PATH_WORD.findall(said)
-    absent = [name for name in dict.fromkeys(named) if not listing.meant_by(name)][-20:]
+    absent = [name for name in dict.fromkeys(named) if not listing.files_matching(name)][-20:]
     files = listing.files + absent
     scripts = [path for path in files if path.lower().endswith(".py")]
     seen = "\n".join(done.outcome.text for done in calls_in(turns))
@@ -120,7 +120,7 @@ def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json
         "pattern": f"^(([^-]|-[0-9 .]|({flags})[= ])(.|\\n)*|{flags}|-?)$",
     }
     words = re.findall(r"[\w.~/-]*[\w/]", said)[-40:]
-    folders = listing.folders + [word for word in words if not listing.meant_by(word)]
+    folders = listing.folders + [word for word in words if not listing.files_matching(word)]
     return {
         "get_files_info": {"directory": _one_of(folders, listing)},
         "get_file_content": {
@@ -140,16 +140,16 @@ def _one_of(paths: list[str], listing: Listing) -> Json | None:
         return {"type": "string"}
     choices: list[Json] = [{"enum": list(dict.fromkeys(paths))}] if paths else []
     if listing.unexplored:
-        folders = map(_literal, listing.unexplored)
+        folders = map(_escape_regex, listing.unexplored)
         choices.append({"type": "string", "pattern": f"^({'|'.join(folders)})/"})
     return {"anyOf": choices} if choices else None
 
 
-def _literal(text: str) -> str:
+def _escape_regex(text: str) -> str:
     return _SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", text)
 
 
-def _bare(schema: Json) -> Json:
+def _minimal_schema(schema: Json) -> Json:
     """Without its description, and without null as a choice."""
     options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
     chosen = options[0] if len(options) == 1 else schema

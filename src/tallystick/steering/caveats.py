@@ -1,4 +1,4 @@
-"""Rules that add a note to an answer which the record does not bear out."""
+"""Rules that add a note to an answer that the recorded calls contradict."""
 
 from tallystick.steering.progress import CLAIMS_A_CHANGE, Progress, is_a_change, script_failed
 

@@ -19,7 +19,7 @@ def read_first(step: Step, progress: Progress) -> Step | None:
     if not call or call.name not in WRITERS | {"calculator"} or call.args.get("append"):
         return None
     path = str(call.args.get("file_path"))
-    unseen = [each for each in progress.unused if not each.endswith(".py")]
+    unseen = [each for each in progress.unused_files if not each.endswith(".py")]
     seen = progress.paths("get_file_content", "write_file")
     if path in progress.listing.files and path not in seen:
         unseen = [path]
@@ -38,7 +38,7 @@ def describe_a_long_table(step: Step, progress: Progress) -> Step | None:
         return None
     if "describe_table" in progress.tools and path not in progress.paths("describe_table"):
         return step._replace(call=Call("describe_table", {"file_path": path}))
-    return _with(step, limit=_SHORT_TABLE_BYTES // 2)
+    return _with_args(step, limit=_SHORT_TABLE_BYTES // 2)
 
 
 def delete_the_whole_line(step: Step, progress: Progress) -> Step | None:
@@ -46,7 +46,7 @@ def delete_the_whole_line(step: Step, progress: Progress) -> Step | None:
     match step.call:
         case Call("edit_file", {"file_path": str(path), "old": old, "new": ""}):
             if f"\n{old}\n" in f"\n{progress.text_of(path)}":
-                return _with(step, old=f"{old}\n")
+                return _with_args(step, old=f"{old}\n")
     return None
 
 
@@ -56,7 +56,7 @@ def append_an_addition(step: Step, progress: Progress) -> Step | None:
         case Call("write_file", {"file_path": str(path), "content": str(content)} as args):
             is_addition = progress.asks_only_to_add and not args.get("append")
             if is_addition and _keeps_nothing(content, progress.text_of(path)):
-                return _with(step, append=True)
+                return _with_args(step, append=True)
     return None
 
 
@@ -70,7 +70,7 @@ def keep_the_list(step: Step, progress: Progress) -> Step | None:
                 rf"(?m)^{re.escape(old)}$(?:\n{_ITEM.pattern})*", progress.text_of(path)
             )
             if progress.asks_only_to_add and are_items and is_swap and rest:
-                return _with(step, old=rest[0], new=f"{rest[0]}\n{new}")
+                return _with_args(step, old=rest[0], new=f"{rest[0]}\n{new}")
     return None
 
 
@@ -80,7 +80,7 @@ def start_a_new_line(step: Step, progress: Progress) -> Step | None:
         case Call("write_file", {"file_path": str(path), "append": True, "content": str(content)}):
             is_a_line = content.endswith("\n") and not content.startswith("\n")
             if is_a_line and progress.listing.ends_in_mid_line(path):
-                return _with(step, content=f"\n{content}")
+                return _with_args(step, content=f"\n{content}")
     return None
 
 
@@ -91,7 +91,7 @@ def no_unasked_rounding(step: Step, progress: Progress) -> Step | None:
             whole = {"expression": _unrounded(expression)}
             has_seen = any(done.call.args == whole for done in progress.recent)
             if whole["expression"] != expression and not has_seen:
-                return _with(step, **whole)
+                return _with_args(step, **whole)
     return None
 
 
@@ -107,7 +107,7 @@ CORRECTIONS = (
 """Each is tried in turn, on what the one before it left."""
 
 
-def _with(step: Step, **args: object) -> Step:
+def _with_args(step: Step, **args: object) -> Step:
     assert step.call
     return step._replace(call=Call(step.call.name, step.call.args | args))
 

@@ -1,4 +1,4 @@
-"""The workspace's paths: a glance at them for the prompt, and a bound on them for the grammar."""
+"""The workspace's paths: a short list for the prompt, and the allowed paths for the grammar."""
 
 import os
 import re
@@ -10,11 +10,11 @@ from pathlib import Path
 from tallystick.workspace.names import is_secret
 
 MAX_PATHS = 300
-GLANCE_CHARS = 400
+_FILE_LIST_CHARS = 400
 
 FILE_NAME = re.compile(r"(?<![\w./~-])[\w./~-]*\w\.[A-Za-z][A-Za-z0-9]{0,7}\b(?![(@])")
 
-_NOT_THE_USERS = frozenset({"__pycache__", "node_modules", "venv"})
+_GENERATED_FOLDERS = frozenset({"__pycache__", "node_modules", "venv"})
 
 
 @dataclass(slots=True)
@@ -26,16 +26,18 @@ class Listing:
     folders: list[str] = field(default_factory=list)
     unexplored: list[str] = field(default_factory=list)
 
-    def glance(self) -> str:
+    def file_list(self) -> str:
         folders = [f"{folder}/" for folder in self.unexplored if folder != "."]
-        names = [name for name in self.files + folders if not _is_clutter(name.rstrip("/"))]
+        names = [
+            name for name in self.files + folders if not _is_hidden_or_generated(name.rstrip("/"))
+        ]
         text = ", ".join(names)
-        if len(text) > GLANCE_CHARS or "." in self.unexplored:
-            return f"{text[:GLANCE_CHARS].rpartition(', ')[0]} and more"
+        if len(text) > _FILE_LIST_CHARS or "." in self.unexplored:
+            return f"{text[:_FILE_LIST_CHARS].rpartition(', ')[0]} and more"
         return text or "none"
 
-    def meant_by(self, name: str) -> list[str]:
-        """The files that someone who says `name` may have in mind."""
+    def files_matching(self, name: str) -> list[str]:
+        """The files whose last path components are `name`, ignoring case."""
         tail = f"/{name.removeprefix('./')}".casefold()
         return [path for path in self.files if f"/{path}".casefold().endswith(tail)]
 
@@ -62,7 +64,9 @@ def list_workspace(root: Path) -> Listing:
         folder = waiting.popleft()
         listing.folders.append(folder)
         room = MAX_PATHS - len(listing.files) - len(listing.folders) - len(waiting)
-        if room <= 0 or (folder != "." and (_is_clutter(folder) or (root / folder).is_symlink())):
+        if room <= 0 or (
+            folder != "." and (_is_hidden_or_generated(folder) or (root / folder).is_symlink())
+        ):
             listing.unexplored.append(folder)
             continue
         try:
@@ -83,6 +87,6 @@ def list_workspace(root: Path) -> Listing:
     return listing
 
 
-def _is_clutter(path: str) -> bool:
+def _is_hidden_or_generated(path: str) -> bool:
     name = path.rpartition("/")[2]
-    return name.startswith(".") or name in _NOT_THE_USERS
+    return name.startswith(".") or name in _GENERATED_FOLDERS

@@ -10,7 +10,7 @@ from tallystick.core.messages import Reply, Usage, UserTurn
 from tallystick.core.model import Notify, Request, Retrying, TextDelta
 from tallystick.core.redaction import Redactor
 from tallystick.models.local import LocalModel
-from tallystick.models.local.prompt import PROVIDER, glance_of
+from tallystick.models.local.prompt import PROVIDER, file_list_of
 from tallystick.models.local.step import Steer, Step
 from tallystick.models.local.step_prompt import step_prompt, step_reply
 from tallystick.models.wrapper import ModelWrapper
@@ -22,19 +22,19 @@ from tallystick.steering.next_steps import NEXT_STEPS
 from tallystick.steering.objections import OBJECTIONS
 from tallystick.steering.progress import Progress
 from tallystick.steering.rules import Rules
-from tallystick.steering.tables.analyst import Analyst
-from tallystick.steering.tables.rules import MOVES, state_the_figures
+from tallystick.steering.tables.answerer import TableAnswerer
+from tallystick.steering.tables.rules import TABLE_RULES, state_the_figures
 
 RULE_NAMES = tuple(
     rule.__name__
-    for rule in (*MOVES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
+    for rule in (*TABLE_RULES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
 )
 
-_REWRITES = 2
+_MAX_REWRITES = 2
 
 
 class SteeredModel(ModelWrapper):
-    """`home` and `redact` keep what the model is shown of a table within the tools' own rules.
+    """`home` and `redact` give the tables in a prompt the tools' path checks and redaction.
 
     The rules named in `left_out` don't fire, for as long as they are in that set.
     """
@@ -54,25 +54,27 @@ class SteeredModel(ModelWrapper):
             listing = await asyncio.to_thread(list_workspace, request.workspace)
         progress = Progress.of(request.history.turns, {t.name for t in request.tools}, listing)
         rules = Rules(self._left_out)
-        analyst = Analyst(self._local, request, progress, rules, self._home, self._redact, notify)
-        glance = _glance(request, listing)
-        reply = await analyst.reply()
+        answerer = TableAnswerer(
+            self._local, request, progress, rules, self._home, self._redact, notify
+        )
+        file_list = _new_file_list(request, listing)
+        reply = await answerer.reply()
         if reply is None:
-            reply = await self._step(request, progress, rules, analyst, glance, notify)
+            reply = await self._step(request, progress, rules, answerer, file_list, notify)
             is_prose = reply.text and request.output_schema is None
             if is_prose and (note := rules.first(CAVEATS, reply.text, progress)):
                 notify(TextDelta(f"\n\nNote: {note}"))
                 reply = replace(reply, text=f"{reply.text}\n\nNote: {note}")
         fired = tuple(dict.fromkeys(rules.fired))
-        return replace(reply, model=self.name, provider=PROVIDER, raw=glance, steering=fired)
+        return replace(reply, model=self.name, provider=PROVIDER, raw=file_list, steering=fired)
 
     async def _step(
         self,
         request: Request,
         progress: Progress,
         rules: Rules,
-        analyst: Analyst,
-        glance: str,
+        answerer: TableAnswerer,
+        file_list: str,
         notify: Notify,
     ) -> Reply:
         """A step is written again for each new objection, up to a limit."""
@@ -80,20 +82,22 @@ class SteeredModel(ModelWrapper):
         if isinstance(plan, Step):
             return plan.as_reply()
         tools = simplified(request.tools)
-        usable = [tool for tool in tools if tool.name != "query_tables" or analyst.may_query]
+        usable = [tool for tool in tools if tool.name != "query_tables" or answerer.may_query]
         listing = progress.listing if request.workspace else None
         steers: list[Steer | None] = [plan]
         spent = Usage()
         while True:
             allowed = offered(usable, progress.turns, listing, steers[-1])
-            prompt = step_prompt(replace(request, tools=tools), allowed, steers[-1], glance)
+            prompt = step_prompt(replace(request, tools=tools), allowed, steers[-1], file_list)
             written = await self._local.write(prompt, notify)
             spent += written.usage
             reply = replace(step_reply(written, steers[-1]), usage=spent)
             if reply.finish != "stop":
                 return reply
             step = Step.of(reply)
-            steer = rules.first(OBJECTIONS, step, progress) if len(steers) <= _REWRITES else None
+            steer = (
+                rules.first(OBJECTIONS, step, progress) if len(steers) <= _MAX_REWRITES else None
+            )
             if steer is None or steer in steers:
                 break
             if reply.text:
@@ -102,14 +106,14 @@ class SteeredModel(ModelWrapper):
         for rule in CORRECTIONS:
             step = rules.first([rule], step, progress) or step
         reply = replace(step.as_reply(spent), context_tokens=reply.context_tokens)
-        return await analyst.with_sql(reply)
+        return await answerer.with_sql(reply)
 
 
-def _glance(request: Request, listing: Listing | None) -> str:
-    """Shown with a user's turn, if it is news and the model could list the files anyway."""
+def _new_file_list(request: Request, listing: Listing | None) -> str:
+    """Shown with a goal if the list has changed, and only if the model may list files itself."""
     turns, last = request.history.turns, request.history.turns[-1]
     may_list = any(tool.name == "get_files_info" for tool in request.tools)
     if listing is None or not may_list or not isinstance(last, UserTurn) or last.is_feedback:
         return ""
-    previous = next(filter(None, map(glance_of, reversed(turns))), "")
-    return "" if listing.glance() == previous else listing.glance()
+    previous = next(filter(None, map(file_list_of, reversed(turns))), "")
+    return "" if listing.file_list() == previous else listing.file_list()

@@ -9,9 +9,9 @@ from tallystick.models.local.step import Steer, Step
 from tallystick.steering.listing import Listing
 from tallystick.steering.progress import WRITERS, Progress, is_test, path_of, script_failed
 
-_REPAIRS = 3
+_MAX_REPAIRS = 3
 _WANTS_ARGUMENTS = re.compile(r"(?i:usage):|argv\[.*IndexError|argv\[.*unpack", re.DOTALL)
-_FILLERS = frozenset({"the", "and", "for", "with", "from", "that", "this", "are", "was", "def"})
+_STOP_WORDS = frozenset({"the", "and", "for", "with", "from", "that", "this", "are", "was", "def"})
 
 _ASKS_FOR_TESTS = (
     r"(?<!n.t )(?<!not )\b(?:run|execute) (?:\w+'?s? ){0,3}(?:tests|test suite|pytest)\b(?!\.py)"
@@ -39,7 +39,9 @@ def start_at_the_calculator(progress: Progress) -> Steer | None:
 
 def run_the_suite(progress: Progress) -> Step | None:
     """The model runs one test file as a script, which prints nothing, and calls that a pass."""
-    is_asked = progress.says(_ASKS_FOR_TESTS) and not any(map(is_code, progress.named))
+    is_asked = progress.goal_matches(_ASKS_FOR_TESTS) and not any(
+        map(is_code, progress.named_files)
+    )
     if not (is_asked and "run_command" in progress.tools) or progress.has_feedback:
         return None
     last = progress.just_called("run_command")
@@ -66,7 +68,7 @@ def get_a_source(progress: Progress) -> Steer | None:
     if not (progress.has_feedback and workers) or progress.recent_calls(*workers):
         return None
     thought = "I must get those numbers from the calculator, or by running a script."
-    return Steer(thought, barred=progress.tools - workers, may_answer=False)
+    return Steer(thought, forbidden_tools=progress.tools - workers, may_answer=False)
 
 
 def search_wider(progress: Progress) -> Step | None:
@@ -76,7 +78,7 @@ def search_wider(progress: Progress) -> Step | None:
         return None
     pattern = str(last.call.args.get("pattern", ""))
     words = re.findall(r"[^\W_]{3,}", re.sub(r"\\[a-zA-Z]", " ", pattern).lower())
-    wider = "(?i)" + "|".join(word for word in dict.fromkeys(words) if word not in _FILLERS)
+    wider = "(?i)" + "|".join(word for word in dict.fromkeys(words) if word not in _STOP_WORDS)
     tried = {str(done.call.args.get("pattern")).lower() for done in progress.recent}
     if wider == "(?i)" or wider in tried:
         return None
@@ -88,7 +90,7 @@ def check_each_line(progress: Progress) -> Steer | None:
     last = progress.just_called("get_file_content")
     path = path_of(last) if last and not last.outcome.is_error else ""
     if progress.asks_for_a_repair and path.endswith(".py") and not is_test(path):
-        return Steer("I check each line against the goal.", then_thinks=True)
+        return Steer("I check each line against the goal.", continues_thought=True)
     return None
 
 
@@ -116,9 +118,9 @@ def go_on_repairing(progress: Progress) -> Steer | None:
     edits = len(progress.recent_calls(*WRITERS))
     if not (last and script_failed(last) and progress.asks_for_a_repair and edits):
         return None
-    if edits >= _REPAIRS:
-        return Steer("It still fails. I stop here, and say so.", barred=progress.tools)
-    return Steer("It still fails, so I am not done.", then_thinks=True, may_answer=False)
+    if edits >= _MAX_REPAIRS:
+        return Steer("It still fails. I stop here, and say so.", forbidden_tools=progress.tools)
+    return Steer("It still fails, so I am not done.", continues_thought=True, may_answer=False)
 
 
 def pass_arguments(progress: Progress) -> Steer | None:
@@ -129,7 +131,7 @@ def pass_arguments(progress: Progress) -> Steer | None:
     if progress.recent_calls(*WRITERS) or not _WANTS_ARGUMENTS.search(last.outcome.text):
         return None
     thought = "It needs arguments. If the goal gives their values, I run it with args."
-    return Steer(thought, barred=WRITERS)
+    return Steer(thought, forbidden_tools=WRITERS)
 
 
 NEXT_STEPS: tuple[Callable[[Progress], Step | Steer | None], ...] = (

@@ -17,7 +17,7 @@ def make_the_change(step: Step, progress: Progress) -> Steer | None:
         return None
     if not any(map(is_a_change, progress.recent)):
         read, unread = progress.paths("get_file_content"), progress.unread_code
-        if progress.asks_for_a_repair and not progress.named and unread and len(read) < 4:
+        if progress.asks_for_a_repair and not progress.named_files and unread and len(read) < 4:
             thought = "I have not found the fault yet, so I read more of the code."
             return Steer(thought, only=("get_file_content", {"file_path": {"enum": unread}}))
         if CLAIMS_A_CHANGE.search(step.answer) and not any(map(is_a_change, progress.calls)):
@@ -26,8 +26,8 @@ def make_the_change(step: Step, progress: Progress) -> Steer | None:
     touched = {change.path for done in progress.recent for change in done.outcome.changes}
     touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
     written = " ".join(str(done.call.args) for done in progress.recent_calls(*WRITERS))
-    for name in progress.named:
-        if not (progress.listing.meant_by(name) or name in touched or name in written):
+    for name in progress.named_files:
+        if not (progress.listing.files_matching(name) or name in touched or name in written):
             return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
     return None
 
@@ -37,8 +37,8 @@ def use_the_named_file(step: Step, progress: Progress) -> Steer | None:
     has_looked = any(done.call.name != "get_files_info" for done in progress.recent)
     if step.call or has_looked or "get_file_content" not in progress.tools:
         return None
-    unused = progress.unused
-    is_about_content = progress.recent and not progress.says(r"\b(?:file|folder|director)")
+    unused = progress.unused_files
+    is_about_content = progress.recent and not progress.goal_matches(r"\b(?:file|folder|director)")
     if is_about_content and len(progress.listing.files) == 1:
         unused = progress.listing.files
     return Steer(f"I have not used {unused[0]} yet, so I do that now.") if unused else None
@@ -62,9 +62,9 @@ def no_repeated_call(step: Step, progress: Progress) -> Steer | None:
     if earlier.outcome.is_error:
         return Steer("That failed before, so I must do it differently:")
     if progress.asks_only_to_be_told and len(progress.recent) > 1:
-        return Steer("I have that result already, so I answer.", barred=progress.tools)
+        return Steer("I have that result already, so I answer.", forbidden_tools=progress.tools)
     thought = "I already did that, and have its result. I go on to what is left."
-    return Steer(thought, barred={earlier.call.name})
+    return Steer(thought, forbidden_tools={earlier.call.name})
 
 
 def no_unasked_write(step: Step, progress: Progress) -> Steer | None:
@@ -72,7 +72,7 @@ def no_unasked_write(step: Step, progress: Progress) -> Steer | None:
     path = _written_path(step)
     is_own_script = _is_new(path, progress) and path.endswith(".py")
     if path and progress.asks_only_to_be_told and not is_own_script:
-        return Steer(f"The goal does not ask me to write to {path}.", barred=WRITERS)
+        return Steer(f"The goal does not ask me to write to {path}.", forbidden_tools=WRITERS)
     return None
 
 
@@ -83,7 +83,7 @@ def leave_the_tests_alone(step: Step, progress: Progress) -> Steer | None:
     if not (progress.asks_for_a_repair and is_given_test):
         return None
     thought = "The tests are right. I read the code that they test."
-    return Steer(thought, barred=WRITERS, may_answer=False)
+    return Steer(thought, forbidden_tools=WRITERS, may_answer=False)
 
 
 def keep_the_syntax(step: Step, progress: Progress) -> Steer | None:
@@ -106,8 +106,8 @@ def edit_a_real_line(step: Step, progress: Progress) -> Steer | None:
     if step.call.name == "edit_file":
         misses = args.get("old", "") not in text
     else:
-        is_a_scrap = len(args.get("content", "")) < len(text) / 2
-        misses = progress.asks_for_a_repair and is_a_scrap and not args.get("append")
+        is_a_fragment = len(args.get("content", "")) < len(text) / 2
+        misses = progress.asks_for_a_repair and is_a_fragment and not args.get("append")
     if not (misses and "edit_file" in progress.tools and (lines := _unique_lines(text))):
         return None
     arguments = {"file_path": {"const": path}, "old": {"enum": lines}}

@@ -1,6 +1,6 @@
 """What the goal seems to ask for, and what has been done about it so far.
 
-The goal is read by its English words. Where they say nothing, the model is left to itself.
+The goal is classified by English keywords. If none match, the model is not steered by it.
 """
 
 import re
@@ -14,18 +14,24 @@ from tallystick.steering.listing import FILE_NAME, Listing
 WRITERS = frozenset({"write_file", "edit_file"})
 SAVERS = frozenset({"save_table", "make_chart"})
 
-_MEND = "fix|repair|correct|debug|mend"
-_ALTER = f"{_MEND}|save|append|replace|rename|edit|update|change|remove|delete|insert"
-_MAKE = "write|put|add|create|make|store|record|copy|set|note"
-_RECKON = "calculate|compute|work out|figure out|evaluate"
-_AN_ORDER = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
-_ASKS_FOR_A_CHANGE = rf"{_AN_ORDER}(?:(?:{_ALTER})\b|(?:{_MAKE})\b.{{0,200}}?{FILE_NAME.pattern})"
+_REPAIR_VERBS = "fix|repair|correct|debug|mend"
+_CHANGE_VERBS = (
+    f"{_REPAIR_VERBS}|save|append|replace|rename|edit|update|change|remove|delete|insert"
+)
+_CREATE_VERBS = "write|put|add|create|make|store|record|copy|set|note"
+_CALCULATE_VERBS = "calculate|compute|work out|figure out|evaluate"
+_CLAUSE_START = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
+_ASKS_FOR_A_CHANGE = (
+    rf"{_CLAUSE_START}(?:(?:{_CHANGE_VERBS})\b"
+    rf"|(?:{_CREATE_VERBS})\b.{{0,200}}?{FILE_NAME.pattern})"
+)
 _ASKS_TO_BE_TOLD = (
     r"(?:^\W*|[.!]\s+)(?:what|which|who|when|where|why|how|is|are|was|were|does|did"
     r"|run|get|show|list|tell|read|count|find|explain|summari[sz]e)\b"
 )
 _MAY_MEAN_A_CHANGE = (
-    rf"(?<!n.t )(?<!not )\b(?:{_ALTER}|{_MAKE}|into|pass|working|modify|rewrite|sort|rid)\b"
+    rf"(?<!n.t )(?<!not )\b(?:{_CHANGE_VERBS}"
+    rf"|{_CREATE_VERBS}|into|pass|working|modify|rewrite|sort|rid)\b"
     rf"|\b(?:and|then) (?!tell|show|say|report|give|how|what)|\bto {FILE_NAME.pattern}"
 )
 _ASKS_FOR_A_FIGURE = (
@@ -66,45 +72,55 @@ class Progress:
 
     @property
     def asks_for_a_change(self) -> bool:
-        return bool(self.tools & WRITERS) and self.says(_ASKS_FOR_A_CHANGE)
+        return bool(self.tools & WRITERS) and self.goal_matches(_ASKS_FOR_A_CHANGE)
 
     @property
     def asks_for_a_repair(self) -> bool:
-        return bool(self.tools & WRITERS) and self.says(rf"{_AN_ORDER}(?:{_MEND})\b")
+        return bool(self.tools & WRITERS) and self.goal_matches(
+            rf"{_CLAUSE_START}(?:{_REPAIR_VERBS})\b"
+        )
 
     @property
     def asks_only_to_add(self) -> bool:
         takes_away = r"\b(?:replace|overwrite|rewrite|remove|delete|clear|empty|instead|only)\b"
-        return self.says(rf"{_AN_ORDER}(?:add|append)\b(?! up)") and not self.says(takes_away)
+        return self.goal_matches(
+            rf"{_CLAUSE_START}(?:add|append)\b(?! up)"
+        ) and not self.goal_matches(takes_away)
 
     @property
     def asks_only_to_be_told(self) -> bool:
-        return self.says(_ASKS_TO_BE_TOLD) and not self.says(_MAY_MEAN_A_CHANGE)
+        return self.goal_matches(_ASKS_TO_BE_TOLD) and not self.goal_matches(_MAY_MEAN_A_CHANGE)
 
     @property
     def asks_for_arithmetic(self) -> bool:
         """On figures of its own, with no file or script to take them from."""
         has_figures = len(re.findall(r"\d[\d.,]*", self.goal)) > 1
-        has_source = self.says(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
-        return has_figures and not has_source and self.says(rf"{_AN_ORDER}(?:{_RECKON})\b")
+        has_source = self.goal_matches(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
+        return (
+            has_figures
+            and not has_source
+            and self.goal_matches(rf"{_CLAUSE_START}(?:{_CALCULATE_VERBS})\b")
+        )
 
     @property
     def asks_for_a_figure(self) -> bool:
-        return self.says(_ASKS_FOR_A_FIGURE)
+        return self.goal_matches(_ASKS_FOR_A_FIGURE)
 
     @property
     def allows_rounding(self) -> bool:
-        return not self.goal or self.says(r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)")
+        return not self.goal or self.goal_matches(
+            r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)"
+        )
 
     @property
-    def named(self) -> list[str]:
+    def named_files(self) -> list[str]:
         return FILE_NAME.findall(self.goal)
 
     @property
-    def unused(self) -> list[str]:
-        """The files that the goal names, and that no call has had to do with."""
+    def unused_files(self) -> list[str]:
+        """The files that the goal names, and that no call has used."""
         used = " ".join(str(d.call.args) for d in self.calls if d.call.name != "search_files")
-        meant = map(self.listing.meant_by, self.named)
+        meant = map(self.listing.files_matching, self.named_files)
         return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
 
     @property
@@ -138,7 +154,7 @@ class Progress:
         """The files that these tools have been used on."""
         return {path_of(done) for done in self.calls if done.call.name in tools}
 
-    def says(self, pattern: str) -> bool:
+    def goal_matches(self, pattern: str) -> bool:
         return re.search(pattern, self.goal, re.IGNORECASE) is not None
 
 

@@ -1,7 +1,7 @@
 """Applying rules, and keeping a record of those that fired.
 
-A rule is a function that gives None where it has nothing to say. Its name is what the journal
-shows, and its docstring is the habit of a small model that it answers.
+A rule is a function that returns None when it doesn't apply. Its name is stored in the journal,
+and its docstring describes the small model's mistake that it prevents.
 """
 
 from collections.abc import Callable, Iterable, Set

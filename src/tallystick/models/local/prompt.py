@@ -46,8 +46,8 @@ def fixed_part(tools: Sequence[Declaration]) -> Message:
     return Message("system", SYSTEM_START + _SYSTEM.format(tools=listed, examples=examples))
 
 
-def conversation(request: Request, glance: str) -> list[Message]:
-    """`glance` goes with the last turn. An earlier goal's is in the next reply's `raw`."""
+def conversation(request: Request, file_list: str) -> list[Message]:
+    """`file_list` goes with the last turn. An earlier goal's is in the next reply's `raw`."""
     messages = [Message("system", request.instructions)] if request.instructions else []
     turns = request.history.turns
     for index, turn in enumerate(turns):
@@ -56,7 +56,9 @@ def conversation(request: Request, glance: str) -> list[Message]:
                 messages.append(Message("user", text))
             case UserTurn(text=text):
                 is_last = index == len(turns) - 1
-                messages.append(_goal(text, glance if is_last else glance_of(turns[index + 1])))
+                messages.append(
+                    _goal(text, file_list if is_last else file_list_of(turns[index + 1]))
+                )
             case Reply(calls=()):
                 step = Step(_thought(turn, "I can answer."), answer=turn.text)
                 messages.append(Message("assistant", step.written()))
@@ -69,7 +71,7 @@ def conversation(request: Request, glance: str) -> list[Message]:
     return [*messages, Message("system", request.hint)] if request.hint else messages
 
 
-def glance_of(turn: Turn) -> str:
+def file_list_of(turn: Turn) -> str:
     return turn.raw if isinstance(turn, Reply) and turn.provider == PROVIDER else ""
 
 
@@ -93,8 +95,8 @@ def _thought(turn: Turn, otherwise: str) -> str:
     return turn.thought if isinstance(turn, Reply) and turn.provider == PROVIDER else otherwise
 
 
-def _goal(text: str, glance: str) -> Message:
-    return Message("user", f"Files: {glance}\nGoal: {text}" if glance else f"Goal: {text}")
+def _goal(text: str, file_list: str) -> Message:
+    return Message("user", f"Files: {file_list}\nGoal: {text}" if file_list else f"Goal: {text}")
 
 
 def _result(call: Call, text: str) -> Message:

@@ -37,18 +37,18 @@ class Step(NamedTuple):
 class Steer(NamedTuple):
     """A thought that is prefilled for the model, and limits on the action that may follow it.
 
-    The model finishes a thought that has no full stop, or that `then_thinks`. `only` is the one
-    tool allowed, with narrower schemas for some of its arguments.
+    The model finishes a thought that has no full stop, or if `continues_thought` is set. `only`
+    is the one tool allowed, with narrower schemas for some of its arguments.
     """
 
     thought: str
-    then_thinks: bool = False
-    barred: Set[str] = frozenset()
+    continues_thought: bool = False
+    forbidden_tools: Set[str] = frozenset()
     only: tuple[str, Json] | None = None
     may_answer: bool = True
 
     def written(self) -> str:
-        is_open = self.then_thinks or not self.thought.endswith(".")
+        is_open = self.continues_thought or not self.thought.endswith(".")
         return f" {self.thought}" if is_open else f" {self.thought}\n"
 
 

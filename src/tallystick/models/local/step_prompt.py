@@ -12,13 +12,16 @@ from tallystick.models.local.writer import Prompt, Written
 
 
 def step_prompt(
-    request: Request, allowed: Sequence[Declaration], steer: Steer | None = None, glance: str = ""
+    request: Request,
+    allowed: Sequence[Declaration],
+    steer: Steer | None = None,
+    file_list: str = "",
 ) -> Prompt:
     """The prompt lists the request's tools, and the grammar takes only the `allowed` ones."""
     given = steer.written() if steer else ""
     return Prompt(
         prompt.fixed_part(request.tools),
-        prompt.conversation(request, glance),
+        prompt.conversation(request, file_list),
         THOUGHT + given,
         step_grammar(allowed, request.output_schema, steer),
         lambda text: answer_so_far(given + text),

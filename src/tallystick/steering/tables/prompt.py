@@ -165,7 +165,7 @@ def _table_line(table: TableSummary, goal: str) -> str:
 
 
 def _unread_text(column: ColumnSummary, goal: str) -> str:
-    """A word such as "Pending" among dates is read as empty, and can only be asked for as that."""
+    """A word such as "Pending" among dates is read as NULL, so only IS NULL can select it."""
     is_named = column.usual_unread and mentions(goal, column.usual_unread)
     return f" (IS NULL means {literal(column.usual_unread)})" if is_named else ""
 

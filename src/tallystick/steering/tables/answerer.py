@@ -20,17 +20,17 @@ from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
 from tallystick.steering.tables.grammar import Form, query_grammar
 from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
-from tallystick.steering.tables.rules import MOVES, may_be_about_tables, state_the_figures
+from tallystick.steering.tables.rules import TABLE_RULES, may_be_about_tables, state_the_figures
 from tallystick.workspace.paths import Workspace
 
 _QUERY = "query_tables"
 _MAX_QUERY_TOKENS = 320
 _MAX_ANSWER_TOKENS = 600
-# Past two sentences on one row, the model goes on to numbers of its own.
+# Given more than two sentences for a result of one row, the model invents numbers.
 _TWO_SENTENCES = r"/ ([^.\n]|\.[^ \n])+(\. ([^.\n]|\.[^ \n])+)?\.?\n{0,2}/"
 
 
-class Analyst:
+class TableAnswerer:
     def __init__(
         self,
         model: LocalModel,
@@ -49,8 +49,8 @@ class Analyst:
         self._redact = redact
         self._notify = notify
         self._relevant: Relevant | None = None
-        self._is_ours = any(map(is_built_in_query, request.tools))
-        self._has_tables = self._is_ours and bool(data_files(progress.listing))
+        self._has_built_in_query = any(map(is_built_in_query, request.tools))
+        self._has_tables = self._has_built_in_query and bool(data_files(progress.listing))
 
     async def reply(self) -> Reply | None:
         """None where the next step is the model's own choice among all the tools."""
@@ -58,7 +58,7 @@ class Analyst:
         is_new = not progress.recent and may_be_about_tables(progress)
         if not (self._has_tables and (progress.recent_calls(_QUERY) or is_new)):
             return None
-        match self._rules.first(MOVES, progress, await self._tables()):
+        match self._rules.first(TABLE_RULES, progress, await self._tables()):
             case "query":
                 return await self._query()
             case "answer" if self._request.output_schema is None:
@@ -71,11 +71,13 @@ class Analyst:
 
     @property
     def may_query(self) -> bool:
-        return not self._is_ours or (self._has_tables and not self._progress.recent_calls(_QUERY))
+        return not self._has_built_in_query or (
+            self._has_tables and not self._progress.recent_calls(_QUERY)
+        )
 
     async def with_sql(self, reply: Reply) -> Reply:
         """Writes the query, where the model has chosen to make one."""
-        if not (self._is_ours and reply.calls and reply.calls[0].name == _QUERY):
+        if not (self._has_built_in_query and reply.calls and reply.calls[0].name == _QUERY):
             return reply
         if not (await self._tables()).tables:
             # The tool's own error says why the file can't be read.
@@ -141,5 +143,5 @@ class Analyst:
         progress = self._progress
         goals = [turn.goal for turn in progress.turns if isinstance(turn, UserTurn) and turn.goal]
         earlier = progress.calls[: len(progress.calls) - len(progress.recent)]
-        goes_on = not progress.named and any(done.call.name == _QUERY for done in earlier)
+        goes_on = not progress.named_files and any(done.call.name == _QUERY for done in earlier)
         return " ".join(goals[-3:]) if goes_on else progress.goal
