@@ -26,7 +26,7 @@ MAX_COMMAND_BYTES = 100_000
 # Nothing that the shell would expand, redirect or chain.
 _PLAIN_SCRIPT = re.compile(r"python3? +[\w./][\w./-]*\.py(?: [\w ./:=,@%+'\"-]*)?")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s'"<>|;&()=]+)""")
-_MOST_WORDS = 500
+_MAX_WORDS = 500
 
 
 def _preview(_: ToolContext, args: Json) -> str:
@@ -66,8 +66,8 @@ async def _run(
     watch = Watch(command, swaps=context.swaps) if is_watched else None
     result = await run_shell(command, is_check, **await setting_for(context, watch, seconds))
     if is_watched:
-        # Only Python tells what it opens, so a file that the command names counts as read.
-        words = ["".join(groups) for groups in _WORD.findall(command)[:_MOST_WORDS]]
+        # Only Python reports the files it opens, so any that the command names counts as read.
+        words = ["".join(groups) for groups in _WORD.findall(command)[:_MAX_WORDS]]
         result.seen.read.extend(words)
         result.seen.append.extend(re.findall(r">> *([^\s;&|]+)", command))
     ran = ScriptRan(command, (), result.exit_code, result.sandbox, is_command=True)
@@ -81,7 +81,8 @@ def _plain_script(context: ToolContext, command: str) -> list[str]:
     if _PLAIN_SCRIPT.fullmatch(command):
         with suppress(ValueError, ToolError, OSError):
             words, workspace = shlex.split(command)[1:], Workspace(context.workspace, context.home)
-            return words * workspace.is_file(workspace.resolve(words[0]))
+            if workspace.is_file(workspace.resolve(words[0])):
+                return words
     return []
 
 

@@ -93,20 +93,20 @@ def edit_file(
 @tool("read", alias_of="get_file_content")
 def file_read(context: ToolContext, path: str = "") -> Outcome:
     """Read a file."""
-    with _alias_wording(path):
+    with _legacy_errors(path):
         return read_file(context, path)
 
 
 @tool("write", alias_of="write_file", path_argument="path", preview=_preview(_Write, "path"))
 def file_write(context: ToolContext, *, path: str = "", content: str) -> Outcome:
     """Create a file or replace all of it."""
-    with _alias_wording(path), drafting(context, path) as draft:
+    with _legacy_errors(path), drafting(context, path) as draft:
         draft.overwrite(content)
         return draft.saved(f"Written {len(draft.data)} bytes to {path}{draft.note}")
 
 
 @contextmanager
-def _alias_wording(path: str) -> Iterator[None]:
+def _legacy_errors(path: str) -> Iterator[None]:
     """Clients that use the older names match on these messages."""
     if not path:
         raise ToolError("path is required")

@@ -46,7 +46,7 @@ def list_folder(context: ToolContext, directory: str) -> Outcome:
 
 def _target(workspace: Workspace, path: str, info: os.stat_result) -> os.stat_result:
     if stat.S_ISLNK(info.st_mode):
-        # Nothing is told of what lies outside: such a link stands for itself.
+        # A link that leaves the workspace is listed as itself, so nothing outside is revealed.
         with suppress(PathRefused, OSError):
             return workspace.stat(workspace.resolve(path)) or info
     return info

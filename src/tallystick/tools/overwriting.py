@@ -9,7 +9,7 @@ from tallystick.core.files import FileRead, FileWritten
 def objection_to_overwriting(facts: Sequence[Fact], path: str, version: str) -> str | None:
     """Why not, as the end of a sentence. A file that the model never looked at may be replaced.
 
-    Knowledge belongs to a version, not to a moment, so it holds again once an undo restores one.
+    Reads are tracked by file version, so they count again once an undo restores that version.
     """
     pages: dict[str, list[FileRead]] = {}
     whole: set[str] = set()

@@ -28,7 +28,7 @@ def text_page(reader: TextIO, offset: int, limit: int) -> Page:
     while skipped < offset and (chunk := reader.read(min(_SKIP_CHARS, offset - skipped))):
         skipped, line, before = skipped + len(chunk), line + chunk.count("\n"), chunk[-1]
     text, after = reader.read(limit), reader.read(1)
-    start, end = _whole_numbers(before + text + after, len(before), len(before) + len(text))
+    start, end = _trim_split_numbers(before + text + after, len(before), len(before) + len(text))
     spans = (Span(start - len(before), end - len(before), Lines(line)),) * (start < end)
     return Page(text, spans, skipped, not after)
 
@@ -60,7 +60,7 @@ def document_page(passages: Iterable[Passage], offset: int, limit: int) -> Page:
             if last < len(line) and pieces:
                 return Page("".join(pieces), tuple(spans), offset, False)
             pieces.append(line[first:last])
-            start, end = _whole_numbers(
+            start, end = _trim_split_numbers(
                 line, max(first, len(passage.label)), min(last, len(line) - 1)
             )
             place = passage.place
@@ -74,6 +74,6 @@ def document_page(passages: Iterable[Passage], offset: int, limit: int) -> Page:
     return Page("".join(pieces), tuple(spans), min(offset, position), True)
 
 
-def _whole_numbers(text: str, start: int, end: int) -> tuple[int, int]:
+def _trim_split_numbers(text: str, start: int, end: int) -> tuple[int, int]:
     """Half of a number that a page's edge cuts is not data."""
     return cut_after_number(text, start), cut_before_number(text, end)

@@ -16,7 +16,7 @@ from tallystick.core.tool import ToolContext
 from tallystick.documents.errors import PasswordProtected, Unreadable
 from tallystick.documents.text import PDF_SIGNATURE, is_document, read_passages
 from tallystick.tables.names import format_of
-from tallystick.tools.pages import document_page, lines_page, text_page
+from tallystick.tools.pages import Page, document_page, lines_page, text_page
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
@@ -41,7 +41,7 @@ def read_file(context: ToolContext, given: str, offset: int = 0, limit: int = 0)
             if signature.match(head):
                 return _attach(context, file, given, path, mime_type)
         if head.startswith(PDF_SIGNATURE) and context.model_sees and not offset:
-            return _pdf_in_sight(context, file, given, path, limit)
+            return _pdf_with_attachment(context, file, given, path, limit)
         return _page(file, given, path, offset, limit)
 
 
@@ -60,12 +60,7 @@ def read_lines(context: ToolContext, given: str, first: int, last: int | None) -
     onward = f"start_line={count + 1}" if page.text.endswith("\n") else f"offset={end}"
     rest = "the end" if page.reached_end else f"for more, use {onward}"
     text = page.text + "\n" * (page.text[-1] != "\n") + f"[Lines {first} to {count}; {rest}]"
-    is_partial = first > 1 or not page.reached_end
-    evidence = Evidence(
-        "file", path, page.spans, (FileVersion(path, version),), is_partial=is_partial
-    )
-    fact = FileRead(path, version, page.skipped, end, page.reached_end)
-    return Outcome(text, facts=(fact,), evidence=(evidence,))
+    return _page_outcome(text, page, path, version)
 
 
 @contextmanager
@@ -105,18 +100,22 @@ def _page(file: BinaryIO, given: str, path: str, offset: int, limit: int) -> Out
             f'\n[...File "{given}" truncated at {end} characters]'
             f"\n[For the rest, call get_file_content with offset={end}]"
         )
-    is_partial = offset > 0 or not page.reached_end
+    return _page_outcome(text or f'[File "{given}" is empty]', page, path, version)
+
+
+def _page_outcome(text: str, page: Page, path: str, version: str) -> Outcome:
+    is_partial = page.skipped > 0 or not page.reached_end
     evidence = Evidence(
         "file", path, page.spans, (FileVersion(path, version),), is_partial=is_partial
     )
-    fact = FileRead(path, version, offset, end, page.reached_end)
-    return Outcome(text or f'[File "{given}" is empty]', facts=(fact,), evidence=(evidence,))
+    fact = FileRead(path, version, page.skipped, page.skipped + len(page.text), page.reached_end)
+    return Outcome(text, facts=(fact,), evidence=(evidence,))
 
 
-def _pdf_in_sight(
+def _pdf_with_attachment(
     context: ToolContext, file: BinaryIO, given: str, path: str, limit: int
 ) -> Outcome:
-    """A model that sees gets the pages too, for their layout and for what has no text."""
+    """A model with vision gets the PDF beside its text, for the layout and any scans."""
     try:
         outcome = _page(file, given, path, 0, limit)
     except PasswordProtected:

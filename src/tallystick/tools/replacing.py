@@ -58,7 +58,7 @@ def _places(text: str, old: str) -> str:
 def _nearest(text: str, old: str) -> str:
     lines, wanted = text.split("\n"), old.strip("\n").split("\n")
     anchor = max(wanted, key=lambda line: len(line.strip()))
-    index = _most_like(anchor.strip()[:_SHOWN_CHARS], lines)
+    index = _most_similar(anchor.strip()[:_SHOWN_CHARS], lines)
     if index is None:
         return "Nothing in it is similar. Read the file, and copy the text exactly."
     start = max(0, index - min(wanted.index(anchor), _SHOWN_LINES // 2))
@@ -69,7 +69,7 @@ def _nearest(text: str, old: str) -> str:
     return f"The nearest text is at line {start + 1}. Copy it exactly, spaces included:\n{near}"
 
 
-def _most_like(wanted: str, lines: list[str]) -> int | None:
+def _most_similar(wanted: str, lines: list[str]) -> int | None:
     holding = next((index for index, line in enumerate(lines) if wanted in line), None)
     if holding is not None:
         return holding

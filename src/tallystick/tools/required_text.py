@@ -20,7 +20,7 @@ _TOKEN = re.compile(
     """
 )
 _IGNORE_CASE = "(?i)"
-_MOST_TEXTS = 16
+_MAX_TEXTS = 16
 
 
 class RequiredText(NamedTuple):
@@ -50,7 +50,7 @@ def required_text(pattern: str) -> RequiredText | None:
     if any(token.lastgroup == "unknown" or token[0] == "{}" for token in tokens):
         return None
     texts = _in_alternatives(iter(tokens))
-    if not 0 < len(texts) <= _MOST_TEXTS:
+    if not 0 < len(texts) <= _MAX_TEXTS:
         return None
     return RequiredText(tuple(map(str.encode, sorted(texts))), pattern.startswith(_IGNORE_CASE))
 

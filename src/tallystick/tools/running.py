@@ -56,7 +56,7 @@ async def outcome_of(
     source: ScriptSource | None,
     words: tuple[str, ...],
 ) -> Outcome:
-    """`words` are the model's own. With no `source`, what the program read is not looked into."""
+    """`words` are the model's arguments. With no `source`, input files are not tracked."""
     is_stopped = result.stopped is not None
     is_partial = result.truncated or is_stopped
     printed = Evidence("script", ran.path, result.printed, literals=words, is_partial=is_partial)

@@ -27,10 +27,10 @@ class ScriptSource:
 def _silences(node: ast.Try | ast.With) -> bool:
     if isinstance(node, ast.With):
         return any(map(_suppresses, node.items))
-    return any(all(map(_is_mute, handler.body)) for handler in node.handlers)
+    return any(all(map(_reports_nothing, handler.body)) for handler in node.handlers)
 
 
-def _is_mute(statement: ast.stmt) -> bool:
+def _reports_nothing(statement: ast.stmt) -> bool:
     match statement:
         case ast.Pass() | ast.Continue() | ast.Return(value=None):
             return True

@@ -38,6 +38,10 @@ _MAX_UNROLLED = 1_000_000
 _REPEAT = re.compile(r"([)}]?)\{(\d+)")
 
 
+_Line = tuple[int, int, int]
+"""Where a line starts, where its first match does, and where the line ends."""
+
+
 class _Match(NamedTuple):
     """A line of the result, whose `data` came from `place` in the file."""
 
@@ -127,13 +131,15 @@ class _Search:
         if _unrolled_length(pattern) > _MAX_UNROLLED:
             raise ToolError("the pattern's {n} counts are too large. Use + or * instead.")
         try:
-            return regex.compile(_however_accented(pattern), regex.MULTILINE, cache_pattern=False)
+            return regex.compile(
+                _with_decomposed_accents(pattern), regex.MULTILINE, cache_pattern=False
+            )
         except (regex.error, RecursionError, ValueError, KeyError) as error:
             self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
             return regex.compile(regex.escape(pattern))
 
     def _may_match(self, data: bytes) -> bool:
-        """A quick look at the bytes. Only plain UTF-8, which most files are, is searched here."""
+        """A prefilter on the raw bytes. It can rule out only plain UTF-8, which most files are."""
         assert self._pattern
         if b"\0" in data or data.startswith((b"%PDF", BOM_UTF8)):
             return True
@@ -185,7 +191,7 @@ class _Search:
                 yield self._shown(match, passage.text, line, offset + len(passage.label))
             offset += len(passage.line)
 
-    def _shown(self, match: _Match, text: str, line: tuple[int, int, int], offset: int) -> _Match:
+    def _shown(self, match: _Match, text: str, line: _Line, offset: int) -> _Match:
         """A long line is cut to what stands around its match, but never inside a number."""
         first, found, last = line
         start, end = first, last
@@ -202,10 +208,7 @@ class _Search:
         ending = "…" * (end < last) + hint * match.is_match
         return _Match(match.path, label, text[start:end], ending, place, match.is_match)
 
-    def _matching_lines(
-        self, block: str, pattern: regex.Pattern[str]
-    ) -> Iterator[tuple[int, int, int]]:
-        """Where each line starts, where its first match does, and where it ends."""
+    def _matching_lines(self, block: str, pattern: regex.Pattern[str]) -> Iterator[_Line]:
         position = 0
         while position < len(block):
             match = self._search(pattern, block, position, len(block))
@@ -242,12 +245,12 @@ class _Search:
 
 
 def _with_context(
-    block: str, matches: Iterator[tuple[int, int, int]], around: int
-) -> Iterator[tuple[tuple[int, int, int], bool]]:
+    block: str, matches: Iterator[_Line], around: int
+) -> Iterator[tuple[_Line, bool]]:
     """Each matching line and its neighbours, once, with whether it is a match."""
-    shown, owed = 0, 0
+    shown, trailing = 0, 0
 
-    def lines(start: int, stop: int, most: int) -> Iterator[tuple[tuple[int, int, int], bool]]:
+    def lines(start: int, stop: int, most: int) -> Iterator[tuple[_Line, bool]]:
         nonlocal shown
         for _ in range(most):
             if start < stop:
@@ -256,20 +259,20 @@ def _with_context(
                 shown = start = end + 1
 
     for match in matches:
-        yield from lines(shown, match[0], owed)
+        yield from lines(shown, match[0], trailing)
         first = match[0]
         for _ in range(around):
             first = block.rfind("\n", 0, max(0, first - 1)) + 1
         yield from lines(max(first, shown), match[0], around)
         yield match, True
-        shown, owed = match[2] + 1, around
-    yield from lines(shown, len(block), owed)
+        shown, trailing = match[2] + 1, around
+    yield from lines(shown, len(block), trailing)
 
 
-def _however_accented(pattern: str) -> str:
-    """An accent may be saved as a character of its own, as macOS does. A `[…]` can't hold both."""
-    apart = unicodedata.normalize("NFD", pattern)
-    return pattern if apart == pattern or "[" in pattern else f"{pattern}|{apart}"
+def _with_decomposed_accents(pattern: str) -> str:
+    """Also match decomposed accents (NFD), as macOS saves them. Decomposing would break `[…]`."""
+    decomposed = unicodedata.normalize("NFD", pattern)
+    return pattern if decomposed == pattern or "[" in pattern else f"{pattern}|{decomposed}"
 
 
 def _unrolled_length(pattern: str) -> int:

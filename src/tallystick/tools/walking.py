@@ -11,7 +11,7 @@ from tallystick.workspace.paths import Workspace
 
 _LARGE_BYTES = 16 * 2**20
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "conda-meta"})
-_MARKS = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
+_ENVIRONMENT_MARKERS = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
 
 
 class Walk:
@@ -37,7 +37,7 @@ class Walk:
         self._may_match = may_match
         self._on_entry = on_entry
         self._on_error = on_error
-        self._slow: list[tuple[int, str]] = []
+        self._deferred: list[tuple[int, str]] = []
 
     def __iter__(self) -> Iterator[str]:
         """Slow files come last, so that one of them can't use up the time of all the others."""
@@ -49,7 +49,9 @@ class Walk:
                 with self._workspace.folder(path) as folder:
                     files, folders = folder.names()
                     name = path.rpartition("/")[2]
-                    is_marked = name in _INSTALLED or not _MARKS.isdisjoint([*files, *folders])
+                    is_marked = name in _INSTALLED or not _ENVIRONMENT_MARKERS.isdisjoint(
+                        [*files, *folders]
+                    )
                     if ignores and is_marked and path != ".":
                         if not self._is_asked_for(path, name, is_folder=True):
                             continue
@@ -63,7 +65,7 @@ class Walk:
                 self._on_error(path, error)
                 continue
             pending += reversed(list(self._folders(path, folders, ignores)))
-        for _, path in sorted(self._slow):
+        for _, path in sorted(self._deferred):
             self.reached = path
             yield path
 
@@ -91,11 +93,11 @@ class Walk:
                 continue
             if ignores and ignores.names(path, False) and not self._is_asked_for(path, name):
                 continue
-            if self._may_match is None or self._is_worth_reading(folder, name, path):
+            if self._may_match is None or self._should_search_now(folder, name, path):
                 yield path
 
-    def _is_worth_reading(self, folder: Folder, name: str, path: str) -> bool:
-        """Now, that is. A slow file is put off."""
+    def _should_search_now(self, folder: Folder, name: str, path: str) -> bool:
+        """Documents and large files are slow to search, so they are deferred to the end."""
         assert self._may_match
         try:
             is_document = name.lower().endswith(SUFFIXES)
@@ -107,7 +109,7 @@ class Walk:
         except OSError as error:
             self._on_error(path, error)
             return False
-        self._slow += [(info.st_size, path)] if info else []
+        self._deferred += [(info.st_size, path)] if info else []
         return False
 
     def _is_asked_for(self, path: str, name: str, *, is_folder: bool = False) -> bool:

@@ -13,6 +13,7 @@ from tallystick.core.function_tool import tool
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_before_number
 from tallystick.core.tool import ToolContext
+from tallystick.tools.marked_text import MarkedText
 
 if TYPE_CHECKING:
     from tallystick.tools.tavily import Hit
@@ -65,21 +66,22 @@ class WebTools:
 
 def _listed(hits: "Sequence[Hit]") -> Outcome:
     """Each hit is evidence of its own, so that a number names the page that it came from."""
-    text, evidence = "", []
+    text, evidence = MarkedText(), []
     for number, hit in enumerate(hits, 1):
         title, snippet = (" ".join((each or "").split()) for each in (hit.title, hit.content))
-        text += "\n" * (number > 1) + f"{number}. "
-        heading = Span(len(text), len(text) + len(title))
-        text += f"{title}\n   URL: {hit.url}\n   "
-        body = Span(len(text), len(text) + cut_before_number(snippet, SNIPPET_CHARS))
-        text += snippet[:SNIPPET_CHARS]
+        cut = cut_before_number(snippet, SNIPPET_CHARS)
+        text.add(f"{number}. ")
+        heading = text.add_data(title)
+        text.add(f"\n   URL: {hit.url}\n   ")
+        body = text.add_data(snippet[:cut])
+        text.add(snippet[cut:SNIPPET_CHARS] + "\n")
         evidence.append(Evidence("web", hit.url, (heading, body), is_partial=True))
     found = PagesFound(tuple(hit.url for hit in hits))
-    return Outcome(text or "No results found.", facts=(found,), evidence=tuple(evidence))
+    return Outcome(str(text) or "No results found.", facts=(found,), evidence=tuple(evidence))
 
 
 def _known_urls(context: ToolContext) -> dict[str, str]:
-    """What is fetched is the known URL, never the model's spelling, which could carry data out."""
+    """The known URL is fetched, never the model's version of it, which could exfiltrate data."""
     urls = [url for text in context.said for word in _ADDRESS.findall(text) for url in _urls(word)]
     urls += [url for fact in context.facts if isinstance(fact, PagesFound) for url in fact.urls]
     return {_comparable(url): url for url in urls}

@@ -23,14 +23,14 @@ _OTHER_BINARIES = (
     ".gz",
     ".sqlite",
 )
-_REMARK = re.compile(r"\s*(?:#|//|/\*|\{/\*|<!--|--|;|%|\[|\(|\.\.\.|…)")
+_COMMENT = re.compile(r"\s*(?:#|//|/\*|\{/\*|<!--|--|;|%|\[|\(|\.\.\.|…)")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
-_STANDS_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"(?i)\b(?:rest|remainder|remaining|other|existing|previous|original|everything else)\b.*"
     r"\b(?:unchanged|same|as (?:is|before|above)|omitted|here|intact|remains?|kept)\b"
     r"|\b(?:rest|remainder) of (?:the |your )?\w+\W*$|\bfor brevity\b|^\W*unchanged\W*$"
 )
-_FEWEST_LOST_LINES = 3
+_MIN_LOST_LINES = 3
 
 
 def binary_objection(path: str, content: str) -> str:
@@ -39,27 +39,25 @@ def binary_objection(path: str, content: str) -> str:
     if name.endswith(".pdf") and content.startswith("%PDF-"):
         return ""
     ways = {_TABLES: "save_table or ", _PICTURES: "make_chart or ", _OTHER_BINARIES: ""}
-    return next(
-        (
-            f"a .{name.rpartition('.')[2]} file is not text, and no program could open this one. "
-            f"Use {way}a script, or choose a name such as .csv or .md."
-            for suffixes, way in ways.items()
-            if name.endswith(suffixes)
-        ),
-        "",
-    )
+    for suffixes, way in ways.items():
+        if name.endswith(suffixes):
+            return (
+                f"a .{name.rpartition('.')[2]} file is not text, and no program could open this "
+                f"one. Use {way}a script, or choose a name such as .csv or .md."
+            )
+    return ""
 
 
-def elision(old: str, new: str) -> str:
-    """A new remark that stands in for lines which `new` leaves out. Empty if there is none."""
+def placeholder_comment(old: str, new: str) -> str:
+    """A comment like `# rest unchanged` that `new` has in place of lines of `old`, or empty."""
     before, after = ({line.strip() for line in text.splitlines()} - {""} for text in (old, new))
     lost = len(before - after)
-    if lost < _FEWEST_LOST_LINES or len(new) >= len(old):
+    if lost < _MIN_LOST_LINES or len(new) >= len(old):
         return ""
     for line in (each.strip()[:200] for each in new.splitlines() if each.strip() not in before):
-        # An ellipsis says the same in any language, but has other uses too.
+        # An ellipsis has other uses, so it counts only if most of the old lines are gone.
         is_gap = _ELLIPSIS.search(line) and lost * 2 > len(before) and line != "..."
-        if _REMARK.match(line) and (is_gap or _STANDS_IN.search(line)):
+        if _COMMENT.match(line) and (is_gap or _PLACEHOLDER.search(line)):
             return line
     return ""
 
@@ -97,7 +95,7 @@ def _parse_yaml(text: str) -> None:
         raise ValueError(error) from None
 
 
-_PARSERS: dict[str, tuple[str, Callable[[str], object] | None]] = {
+_PARSERS: dict[str, tuple[str, Callable[[str], object]]] = {
     "json": ("JSON", json.loads),
     "ipynb": ("JSON", json.loads),
     "toml": ("TOML", tomllib.loads),

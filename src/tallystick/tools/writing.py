@@ -19,8 +19,8 @@ from tallystick.tools.write_guards import (
     MAX_PARSED_CHARS,
     PARSED_SUFFIXES,
     binary_objection,
-    elision,
     new_syntax_error,
+    placeholder_comment,
 )
 from tallystick.workspace.names import split
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
@@ -33,7 +33,7 @@ MAX_EDITED_BYTES = 64 * 2**20
 
 @dataclass(slots=True)
 class Draft:
-    """A file's next content, begun by `drafting` and filled by one of the first three methods."""
+    """A file's next content, begun by `drafting` and set by `overwrite`, `append` or `edit`."""
 
     context: ToolContext
     workspace: Workspace
@@ -53,7 +53,7 @@ class Draft:
         if self.old and self._old_size():
             self.check_overwrite()
             form = form_of_file(self.old) or form
-            self._check_elision(old, content)
+            self._check_placeholder(old, content)
             self._check_syntax(old, content)
         self.authored = Authored(self.path, content)
         content = content.removeprefix("\ufeff") if form.bom else content
@@ -97,22 +97,22 @@ class Draft:
             line_end=form.line_end,
             given=self.given,
         )
-        self._check_elision(old, new)
+        self._check_placeholder(old, new)
         self._check_syntax(form.decode(data), text)
         self.data = form.bom + self._encode(text, form)
         return count
 
-    def _check_elision(self, old: str, new: str) -> None:
-        if remark := elision(old, new):
+    def _check_placeholder(self, old: str, new: str) -> None:
+        if comment := placeholder_comment(old, new):
             raise PathRefused(
                 "change",
                 self.given,
-                f"`{remark}` would be written as it is, and the lines that it stands for would be "
+                f"`{comment}` would be written as it is, and the lines that it stands for would be "
                 "lost. Use edit_file on just the part that changes, or write all of it.",
             )
 
     def _check_syntax(self, old: str, new: str) -> None:
-        """Code may pass through a broken state between two edits. A notebook has no need to."""
+        """Only warns, as code may be broken between two edits. Breaking a notebook is refused."""
         if not (problem := new_syntax_error(self.path, old, new)):
             return
         if self.path.lower().endswith(".ipynb"):
