@@ -16,14 +16,14 @@ from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import quantities
-from tallystick.views.markdown import STAND_IN, parse, verbatim
+from tallystick.views.markdown import PLACEHOLDER, parse, verbatim
 
 Node = str | Json
 
-_MARK = re.compile(f"{STAND_IN}([0-9]+){STAND_IN}")
-_MARK_IN_URL = re.compile(f"{quote(STAND_IN)}([0-9]+){quote(STAND_IN)}")
+_MARK = re.compile(f"{PLACEHOLDER}([0-9]+){PLACEHOLDER}")
+_MARK_IN_URL = re.compile(f"{quote(PLACEHOLDER)}([0-9]+){quote(PLACEHOLDER)}")
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
 def answer_tree(
@@ -45,30 +45,29 @@ def answer_tree(
 
 
 def _marked(answer: str, numbers: Sequence[Number], where: str) -> str:
-    """Inline tokens have no offsets, so each number goes through the parser as its index."""
-    answer = answer.replace(STAND_IN, "\ufffd")
-    spans = (
-        _spans_in_report(answer, numbers, where)
-        if where != "answer"
-        else sorted(
+    """Inline tokens have no offsets, so each number is parsed as a placeholder with its index."""
+    answer = answer.replace(PLACEHOLDER, "\ufffd")
+    if where == "answer":
+        spans = sorted(
             (number.start, number.end, index)
             for index, number in enumerate(numbers)
             if number.where == where and number.start is not None and number.end is not None
         )
-    )
+    else:
+        spans = _spans_in_report(answer, numbers, where)
     pieces, position = [], 0
     for start, end, index in spans:
         if start >= position and answer[start:end] == numbers[index].text:
             before = answer[position:start]
             is_escaped = answer[start:end].startswith(("$", "-", "+"))
             pieces += [before.removesuffix("\\") if is_escaped else before]
-            pieces += [f"{STAND_IN}{index}{STAND_IN}"]
+            pieces += [f"{PLACEHOLDER}{index}{PLACEHOLDER}"]
             position = end
     return "".join(pieces) + answer[position:]
 
 
 def _spans_in_report(text: str, numbers: Sequence[Number], path: str) -> list[tuple[int, int, int]]:
-    """These numbers have no offsets, so one is marked only if its places and sources pair up."""
+    """A report's numbers have no offsets, so they pair up in order, if the counts agree."""
     indexes: dict[str, list[int]] = defaultdict(list)
     places: dict[str, list[Numeral]] = defaultdict(list)
     for index, number in enumerate(numbers):
@@ -99,8 +98,8 @@ class _Builder:
                 made = self._leaf(token, depth + len(opened))
             else:
                 opening, children = opened.pop()
-                # Emphasis nests without limit, and JSON encoders don't.
-                is_shown = not opening.hidden and depth + len(opened) < _DEEPEST
+                # Emphasis can nest without limit, which would overflow a JSON encoder's stack.
+                is_shown = not opening.hidden and depth + len(opened) < _MAX_DEPTH
                 made = self._wrap(opening, children) if is_shown else children
             opened[-1][1].extend(made)
         return opened[0][1]
@@ -136,7 +135,7 @@ class _Builder:
                 return [_element(token.tag, children)]
 
     def _link(self, token: Token, attribute: str, label: list[Node]) -> list[Node]:
-        """Targets and titles are decoded, so they could spell a mark: they give no number node."""
+        """Decoding a target or title could forge a placeholder, so neither gives a number node."""
         target = _MARK_IN_URL.sub(
             lambda mark: quote(self._written(mark)), str(token.attrs[attribute])
         )

@@ -70,7 +70,7 @@ def false_claim(state: RunState) -> str:
 
 
 def changed_tests(state: RunState, paths: list[str]) -> str:
-    """Tests that pass say less if the same run changed them."""
+    """Passing tests prove less if the same run changed them."""
     facts = (fact for done in state.calls for fact in done.outcome.facts)
     if not (state.checks or any(isinstance(f, ScriptRan) and runs_tests(f) for f in facts)):
         return ""

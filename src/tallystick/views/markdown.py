@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-STAND_IN = "\ufdd0"
-"""A noncharacter that a caller may put in place of a number. It reads as a digit does."""
+PLACEHOLDER = "\ufdd0"
+"""A Unicode noncharacter to put in place of a number. It is parsed as a digit would be."""
 
 
 def parse(text: str) -> list[Token]:
@@ -47,7 +47,7 @@ def _keep_literal(tokens: list[Token]) -> None:
     literal: list[bool] = []
     before = ""
     for token in tokens:
-        follows_word = before.isalnum() or before in (")", "%", STAND_IN)
+        follows_word = before.isalnum() or before in (")", "%", PLACEHOLDER)
         if token.type == "softbreak":
             token.type = "hardbreak"
         elif token.type == "text_special":

@@ -32,15 +32,14 @@ _DIRECTION_OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def render_page(state: RunState, home: Path) -> str:
-    """Blocks, to read the diffs from the snapshots in `home`, and the rows behind each number."""
+    """Does blocking I/O: it reads the snapshots in `home`, and the rows behind each number."""
     receipt, workspace = receipt_of(state), Path(state.started.workspace)
     sections = {
         "Check": "".join(
-            f'<div class="{"warn" if each.is_warning else "soft"}">{escape(each.text)}</div>'
-            for each in receipt.checks
+            _tag("div", "warn" if each.is_warning else "soft", each.text) for each in receipt.checks
         ),
         "To review": "".join(
-            f'<div class="warn">{escape(f"{each.where}: “{each.text}” {each.reason}")}</div>'
+            _tag("div", "warn", f"{each.where}: “{each.text}” {each.reason}")
             for each in (state.stopped.review if state.stopped else ())
         ),
         "Answer": _answer(state, receipt.numbers),
@@ -89,7 +88,7 @@ def _answer(state: RunState, numbers: Sequence[Number]) -> str:
     if state.stopped is None:
         return "<p>The run has not stopped.</p>"
     message = state.stopped.error_message
-    problem = f'<p class="warn">{escape(message)}</p>' if message else ""
+    problem = _tag("p", "warn", message) if message else ""
     if not (text := state.stopped.answer):
         return problem
 
@@ -121,20 +120,19 @@ def _numbers(receipt: Receipt, why: Why) -> str:
     numbers = receipt.numbers
     if not receipt.is_traced:
         return "<p>Tracing was off.</p>"
-    notes = "".join(f'<p class="warn">{escape(note)}</p>' for note in receipt.unseen)
+    notes = "".join(_tag("p", "warn", note) for note in receipt.unseen)
     if not numbers:
         return notes
     waiting: dict[tuple[str, str], list[Explanation]] = {}
     for each in why.explanations:
         waiting.setdefault((each.text, each.where), []).append(each)
-    chains = [
-        explanation_html(found.pop(0)) if n.source and found else ""
-        for n in numbers
-        for found in [waiting.get((n.text, n.where), [])]
-    ]
+    chains = []
+    for number in numbers:
+        found = waiting.get((number.text, number.where))
+        chains.append(explanation_html(found.pop(0)) if number.source and found else "")
     if len(why.explanations) == _MOST_EXPLAINED:
         notes += f'<p class="soft">Only the first {_MOST_EXPLAINED} are followed to their rows.</p>'
-    changed = f'<p class="warn">{escape(changed_notice(why))}</p>' * bool(why.changed_files)
+    changed = _tag("p", "warn", changed_notice(why)) if why.changed_files else ""
     rows = "\n".join(
         f'<tr id="n{index}"><td><span class="{_kind(number)}">{escape(number.text)}</span></td>'
         f"<td>{_source(number)}{chains[index]}</td><td>{escape(number.where)}</td></tr>"
@@ -161,7 +159,7 @@ def _source(number: Number) -> str:
     if source.excerpt and source.kind != "goal":
         equals = "= " * (source.kind == "calculation")
         html += f'<br><code class="soft">{equals}{escape(source.excerpt)}</code>'
-    return html + "".join(f'<div class="warn">{escape(c)}</div>' for c in number.caveats)
+    return html + "".join(_tag("div", "warn", each) for each in number.caveats)
 
 
 def _files(receipt: Receipt, home: Path, workspace: Path) -> str:
@@ -171,16 +169,14 @@ def _files(receipt: Receipt, home: Path, workspace: Path) -> str:
         f"<p>These changes have since been undone{escape(wording.but_for(receipt.not_undone))}.</p>"
         * receipt.is_undone
     )
-    listed += "".join(f'<p class="warn">{escape(note)}</p>' for note in receipt.about_files)
+    listed += "".join(_tag("p", "warn", note) for note in receipt.about_files)
     return listed + undone if listed else "<p>No files changed.</p>"
 
 
 def _diff(diff: str) -> str:
     kinds = {"+": "added", "-": "removed"}
     lines = (
-        f'<span class="{kinds[line[0]]}">{escape(line)}</span>'
-        if line[:1] in kinds
-        else escape(line)
+        _tag("span", kinds[line[0]], line) if line[:1] in kinds else escape(line)
         for line in diff.splitlines()
     )
     return "<pre>" + "\n".join(lines) + "</pre>"
@@ -189,8 +185,8 @@ def _diff(diff: str) -> str:
 def _queries(receipt: Receipt) -> str:
     return "".join(
         f"<pre>{escape(query.sql)}</pre>"
-        + "".join(f'<div class="soft">{escape(each)}</div>' for each in wording.tables_read(query))
-        + "".join(f'<div class="warn">{escape(each)}</div>' for each in query.warnings)
+        + "".join(_tag("div", "soft", each) for each in wording.tables_read(query))
+        + "".join(_tag("div", "warn", each) for each in query.warnings)
         for query in receipt.queries
     )
 
@@ -217,6 +213,10 @@ def _step(index: int, done: FinishedCall) -> str:
     # A link to something inside a closed <details> opens it.
     body = f"<pre>{asked}</pre>" * bool(asked) + f'<pre id="s{index}">{got}</pre>'
     return _details(summary + failed, body)
+
+
+def _tag(name: str, css_class: str, text: str) -> str:
+    return f'<{name} class="{css_class}">{escape(text)}</{name}>'
 
 
 def _details(summary: str, body: str) -> str:

@@ -39,7 +39,7 @@ def payload_of(state: RunState, item: Entry | Live, *, last: bool = True) -> Jso
 
 
 def unstored_error(run_id: str, state: RunState | None, code: str, message: str) -> Json:
-    """The end of a stream that can't go on, though its run may."""
+    """A last event for a stream that failed. It is not journalled, as the run may go on."""
     run = msgspec.to_builtins(result_of(state)) if state else None
     fields = {"run_id": run_id, "message": code, "error_message": message, "run": run}
     return {"type": "error", **_CLASSIC_KEYS, **fields}

@@ -73,7 +73,7 @@ def receipt_of(state: RunState) -> Receipt:
         outside=_outside(state),
         numbers=numbers,
         is_traced=is_traced,
-        unseen=_unseen(state, sources) if is_traced else [],
+        unseen=_untraceable_files(state, sources) if is_traced else [],
         usage=wording.usage(state),
     )
 
@@ -86,12 +86,12 @@ def urgency(number: Number) -> int:
 
 
 def status_word(state: RunState) -> str:
-    """The result object calls every run that was cut off `cancelled`, also one that nobody did."""
+    """Tells an interrupted run from a cancelled one. The result object calls both `cancelled`."""
     return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
 
 
 def _not_undone(state: RunState, files: list[Change]) -> list[str]:
-    """What an undo left as the run had made it. A cache is no loss."""
+    """The changed files that an undo did not restore, apart from caches."""
     if not state.is_undone:
         return []
     restored = {change.path for change in standing_and_undone(state.timeline)[1]}
@@ -129,17 +129,16 @@ def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
     operands = {each for fact in facts if isinstance(fact, Calculated) for each in fact.operands}
     # A small whole number is in most results, and is more likely a constant.
     operands = {each for each in operands if len(each) > 2}
-    found = [
-        (
-            index in cited or bool(done.outcome.changes or operands & {*done.outcome.text.split()}),
-            fact,
-        )
-        for index, done in enumerate(state.calls)
-        for fact in done.outcome.facts
-        if isinstance(fact, Queried)
-    ]
-    used = [fact for is_used, fact in found if is_used]
-    return list(dict.fromkeys(used or [fact for _, fact in found[-1:]]))
+    queries: list[Queried] = []
+    used: list[Queried] = []
+    for index, done in enumerate(state.calls):
+        found = [fact for fact in done.outcome.facts if isinstance(fact, Queried)]
+        queries += found
+        if found and (
+            index in cited or done.outcome.changes or operands & {*done.outcome.text.split()}
+        ):
+            used += found
+    return list(dict.fromkeys(used or queries[-1:]))
 
 
 def _outside(state: RunState) -> list[Remark]:
@@ -156,8 +155,8 @@ def _counted(names: Iterable[str]) -> list[str]:
     return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
 
 
-def _unseen(state: RunState, files: list[Change]) -> list[str]:
-    """A script's files never pass through the journal, so tracing saw its fixed text at most."""
+def _untraceable_files(state: RunState, files: list[Change]) -> list[str]:
+    """What a script writes is not in the journal, so its computed numbers can't be traced."""
     by_scripts = {
         change.path
         for done in state.calls

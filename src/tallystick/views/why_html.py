@@ -46,11 +46,11 @@ def _item(item: Item) -> str:
     text = escape(item.text)
     html = f"<pre>{text}</pre>" if item.tone == "code" else f'<div class="{item.tone}">{text}</div>'
     if item.table:
-        rows = (
-            "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-            for at, row in enumerate(item.table)
-            if (tag := "td" if at else "th")
-        )
+        rows = (_cells("td" if index else "th", row) for index, row in enumerate(item.table))
         html += f'<div class="wide"><table><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
     under = "".join(map(_item, item.children))
     return html + f'<div class="under">{under}</div>' * bool(under)
+
+
+def _cells(tag: str, row: list[str]) -> str:
+    return "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
