@@ -108,7 +108,7 @@ def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json
     # A missing path that the user named is allowed, or the grammar would force a different file.
     said = " ".join(turn.text for turn in turns if isinstance(turn, UserTurn))
     named = FILE_NAME.findall(said) + _PATH_WORD.findall(said)
-    absent = [name for name in dict.fromkeys(named) if not listing.files_matching(name)][-20:]
+    absent = [name for name in dict.fromkeys(named) if not listing.matching(name)][-20:]
     files = listing.files + absent
     scripts = [path for path in files if path.lower().endswith(".py")]
     seen = "\n".join(done.outcome.text for done in calls_in(turns))
@@ -120,7 +120,7 @@ def _limits(turns: Sequence[Turn], listing: Listing) -> dict[str, dict[str, Json
         "pattern": f"^(([^-]|-[0-9 .]|({flags})[= ])(.|\\n)*|{flags}|-?)$",
     }
     words = re.findall(r"[\w.~/-]*[\w/]", said)[-40:]
-    folders = listing.folders + [word for word in words if not listing.files_matching(word)]
+    folders = listing.folders + [word for word in words if not listing.matching(word)]
     return {
         "get_files_info": {"directory": _one_of(folders, listing)},
         "get_file_content": {

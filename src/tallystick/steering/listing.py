@@ -28,15 +28,13 @@ class Listing:
 
     def file_list(self) -> str:
         folders = [f"{folder}/" for folder in self.unexplored if folder != "."]
-        names = [
-            name for name in self.files + folders if not _is_hidden_or_generated(name.rstrip("/"))
-        ]
+        names = [name for name in self.files + folders if not _is_ignored(name.rstrip("/"))]
         text = ", ".join(names)
         if len(text) > _FILE_LIST_CHARS or "." in self.unexplored:
             return f"{text[:_FILE_LIST_CHARS].rpartition(', ')[0]} and more"
         return text or "none"
 
-    def files_matching(self, name: str) -> list[str]:
+    def matching(self, name: str) -> list[str]:
         """The files whose last path components are `name`, ignoring case."""
         tail = f"/{name.removeprefix('./')}".casefold()
         return [path for path in self.files if f"/{path}".casefold().endswith(tail)]
@@ -64,9 +62,7 @@ def list_workspace(root: Path) -> Listing:
         folder = waiting.popleft()
         listing.folders.append(folder)
         room = MAX_PATHS - len(listing.files) - len(listing.folders) - len(waiting)
-        if room <= 0 or (
-            folder != "." and (_is_hidden_or_generated(folder) or (root / folder).is_symlink())
-        ):
+        if room <= 0 or (folder != "." and (_is_ignored(folder) or (root / folder).is_symlink())):
             listing.unexplored.append(folder)
             continue
         try:
@@ -87,6 +83,6 @@ def list_workspace(root: Path) -> Listing:
     return listing
 
 
-def _is_hidden_or_generated(path: str) -> bool:
+def _is_ignored(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.startswith(".") or name in _GENERATED_FOLDERS

@@ -95,9 +95,9 @@ class SteeredModel(ModelWrapper):
             if reply.finish != "stop":
                 return reply
             step = Step.of(reply)
-            steer = (
-                rules.first(OBJECTIONS, step, progress) if len(steers) <= _MAX_REWRITES else None
-            )
+            if len(steers) > _MAX_REWRITES:
+                break
+            steer = rules.first(OBJECTIONS, step, progress)
             if steer is None or steer in steers:
                 break
             if reply.text:

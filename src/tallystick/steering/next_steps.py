@@ -39,9 +39,7 @@ def start_at_the_calculator(progress: Progress) -> Steer | None:
 
 def run_the_suite(progress: Progress) -> Step | None:
     """The model runs one test file as a script, which prints nothing, and calls that a pass."""
-    is_asked = progress.goal_matches(_ASKS_FOR_TESTS) and not any(
-        map(is_code, progress.named_files)
-    )
+    is_asked = progress.goal_has(_ASKS_FOR_TESTS) and not any(map(is_code, progress.named_files))
     if not (is_asked and "run_command" in progress.tools) or progress.has_feedback:
         return None
     last = progress.just_called("run_command")

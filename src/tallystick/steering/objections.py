@@ -27,7 +27,7 @@ def make_the_change(step: Step, progress: Progress) -> Steer | None:
     touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
     written = " ".join(str(done.call.args) for done in progress.recent_calls(*WRITERS))
     for name in progress.named_files:
-        if not (progress.listing.files_matching(name) or name in touched or name in written):
+        if not (progress.listing.matching(name) or name in touched or name in written):
             return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
     return None
 
@@ -38,7 +38,7 @@ def use_the_named_file(step: Step, progress: Progress) -> Steer | None:
     if step.call or has_looked or "get_file_content" not in progress.tools:
         return None
     unused = progress.unused_files
-    is_about_content = progress.recent and not progress.goal_matches(r"\b(?:file|folder|director)")
+    is_about_content = progress.recent and not progress.goal_has(r"\b(?:file|folder|director)")
     if is_about_content and len(progress.listing.files) == 1:
         unused = progress.listing.files
     return Steer(f"I have not used {unused[0]} yet, so I do that now.") if unused else None

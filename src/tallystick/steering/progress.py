@@ -19,12 +19,14 @@ _CHANGE_VERBS = (
     f"{_REPAIR_VERBS}|save|append|replace|rename|edit|update|change|remove|delete|insert"
 )
 _CREATE_VERBS = "write|put|add|create|make|store|record|copy|set|note"
-_CALCULATE_VERBS = "calculate|compute|work out|figure out|evaluate"
 _CLAUSE_START = r"(?:^|[.,;:!?]\s+|\n|\b(?:and|then|please|also|now|you)\s+)"
 _ASKS_FOR_A_CHANGE = (
     rf"{_CLAUSE_START}(?:(?:{_CHANGE_VERBS})\b"
     rf"|(?:{_CREATE_VERBS})\b.{{0,200}}?{FILE_NAME.pattern})"
 )
+_ASKS_FOR_A_REPAIR = rf"{_CLAUSE_START}(?:{_REPAIR_VERBS})\b"
+_ASKS_TO_CALCULATE = rf"{_CLAUSE_START}(?:calculate|compute|work out|figure out|evaluate)\b"
+_ALLOWS_ROUNDING = r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)"
 _ASKS_TO_BE_TOLD = (
     r"(?:^\W*|[.!]\s+)(?:what|which|who|when|where|why|how|is|are|was|were|does|did"
     r"|run|get|show|list|tell|read|count|find|explain|summari[sz]e)\b"
@@ -72,45 +74,36 @@ class Progress:
 
     @property
     def asks_for_a_change(self) -> bool:
-        return bool(self.tools & WRITERS) and self.goal_matches(_ASKS_FOR_A_CHANGE)
+        return bool(self.tools & WRITERS) and self.goal_has(_ASKS_FOR_A_CHANGE)
 
     @property
     def asks_for_a_repair(self) -> bool:
-        return bool(self.tools & WRITERS) and self.goal_matches(
-            rf"{_CLAUSE_START}(?:{_REPAIR_VERBS})\b"
-        )
+        return bool(self.tools & WRITERS) and self.goal_has(_ASKS_FOR_A_REPAIR)
 
     @property
     def asks_only_to_add(self) -> bool:
         takes_away = r"\b(?:replace|overwrite|rewrite|remove|delete|clear|empty|instead|only)\b"
-        return self.goal_matches(
-            rf"{_CLAUSE_START}(?:add|append)\b(?! up)"
-        ) and not self.goal_matches(takes_away)
+        adds = rf"{_CLAUSE_START}(?:add|append)\b(?! up)"
+        return self.goal_has(adds) and not self.goal_has(takes_away)
 
     @property
     def asks_only_to_be_told(self) -> bool:
-        return self.goal_matches(_ASKS_TO_BE_TOLD) and not self.goal_matches(_MAY_MEAN_A_CHANGE)
+        return self.goal_has(_ASKS_TO_BE_TOLD) and not self.goal_has(_MAY_MEAN_A_CHANGE)
 
     @property
     def asks_for_arithmetic(self) -> bool:
         """On figures of its own, with no file or script to take them from."""
         has_figures = len(re.findall(r"\d[\d.,]*", self.goal)) > 1
-        has_source = self.goal_matches(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
-        return (
-            has_figures
-            and not has_source
-            and self.goal_matches(rf"{_CLAUSE_START}(?:{_CALCULATE_VERBS})\b")
-        )
+        has_source = self.goal_has(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
+        return has_figures and not has_source and self.goal_has(_ASKS_TO_CALCULATE)
 
     @property
     def asks_for_a_figure(self) -> bool:
-        return self.goal_matches(_ASKS_FOR_A_FIGURE)
+        return self.goal_has(_ASKS_FOR_A_FIGURE)
 
     @property
     def allows_rounding(self) -> bool:
-        return not self.goal or self.goal_matches(
-            r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)"
-        )
+        return not self.goal or self.goal_has(_ALLOWS_ROUNDING)
 
     @property
     def named_files(self) -> list[str]:
@@ -120,7 +113,7 @@ class Progress:
     def unused_files(self) -> list[str]:
         """The files that the goal names, and that no call has used."""
         used = " ".join(str(d.call.args) for d in self.calls if d.call.name != "search_files")
-        meant = map(self.listing.files_matching, self.named_files)
+        meant = map(self.listing.matching, self.named_files)
         return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
 
     @property
@@ -154,7 +147,7 @@ class Progress:
         """The files that these tools have been used on."""
         return {path_of(done) for done in self.calls if done.call.name in tools}
 
-    def goal_matches(self, pattern: str) -> bool:
+    def goal_has(self, pattern: str) -> bool:
         return re.search(pattern, self.goal, re.IGNORECASE) is not None
 
 

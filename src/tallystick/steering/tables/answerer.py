@@ -49,8 +49,8 @@ class TableAnswerer:
         self._redact = redact
         self._notify = notify
         self._relevant: Relevant | None = None
-        self._has_built_in_query = any(map(is_built_in_query, request.tools))
-        self._has_tables = self._has_built_in_query and bool(data_files(progress.listing))
+        self._is_built_in = any(map(is_built_in_query, request.tools))
+        self._has_tables = self._is_built_in and bool(data_files(progress.listing))
 
     async def reply(self) -> Reply | None:
         """None where the next step is the model's own choice among all the tools."""
@@ -71,13 +71,13 @@ class TableAnswerer:
 
     @property
     def may_query(self) -> bool:
-        return not self._has_built_in_query or (
+        return not self._is_built_in or (
             self._has_tables and not self._progress.recent_calls(_QUERY)
         )
 
     async def with_sql(self, reply: Reply) -> Reply:
         """Writes the query, where the model has chosen to make one."""
-        if not (self._has_built_in_query and reply.calls and reply.calls[0].name == _QUERY):
+        if not (self._is_built_in and reply.calls and reply.calls[0].name == _QUERY):
             return reply
         if not (await self._tables()).tables:
             # The tool's own error says why the file can't be read.

@@ -32,9 +32,7 @@ def keep_the_other_columns(progress: Progress, relevant: Relevant) -> Step | Non
     if found[1].endswith(", *") or (_AGGREGATE_CALL.search(found[1]) and " OVER " not in found[1]):
         return None
     kept = f"{sql[: found.end(1)]}, *{sql[found.end(1) :]}"
-    return (
-        _repaired_step(progress, kept) if "no column" in progress.recent[-1].outcome.text else None
-    )
+    return _retry_with(progress, kept) if "no column" in progress.recent[-1].outcome.text else None
 
 
 def no_cleaning(progress: Progress, relevant: Relevant) -> Step | None:
@@ -44,7 +42,7 @@ def no_cleaning(progress: Progress, relevant: Relevant) -> Step | None:
     sql = _CLEANED.sub(
         lambda call: call[1] if call[1] in typed else call[0], _failed_query(progress)
     )
-    return _repaired_step(progress, sql)
+    return _retry_with(progress, sql)
 
 
 def times_as_seconds(progress: Progress, relevant: Relevant) -> Step | None:
@@ -55,7 +53,7 @@ def times_as_seconds(progress: Progress, relevant: Relevant) -> Step | None:
     def in_seconds(call: re.Match[str]) -> str:
         return _COLUMN.sub(lambda n: f"EPOCH({n[0]})" if n[1] in times else n[0], call[0])
 
-    return _repaired_step(progress, _AGGREGATE_CALL.sub(in_seconds, _failed_query(progress)))
+    return _retry_with(progress, _AGGREGATE_CALL.sub(in_seconds, _failed_query(progress)))
 
 
 def only_the_aggregates(progress: Progress, relevant: Relevant) -> Step | None:
@@ -66,7 +64,7 @@ def only_the_aggregates(progress: Progress, relevant: Relevant) -> Step | None:
     start, items, rest = _select_list(sql)
     figures = [item for item in items if _ANY_AGGREGATE.search(item)]
     is_plain = figures and " GROUP BY " not in rest
-    return _repaired_step(progress, f"{start}{', '.join(figures)}{rest}") if is_plain else None
+    return _retry_with(progress, f"{start}{', '.join(figures)}{rest}") if is_plain else None
 
 
 def group_the_two_values(progress: Progress, relevant: Relevant) -> Step | None:
@@ -79,7 +77,7 @@ def group_the_two_values(progress: Progress, relevant: Relevant) -> Step | None:
     # Each alias names one of the groups, so it would be wrong now that each row is a group.
     figures = dict.fromkeys(_ALIAS.sub("", item) for item in items if _ANY_AGGREGATE.search(item))
     grouped = f"{rest[: both.start()]}{column} IN ({one}, {other}) GROUP BY {column}"
-    return _repaired_step(progress, f"{start}{', '.join([column, *figures])}{grouped}")
+    return _retry_with(progress, f"{start}{', '.join([column, *figures])}{grouped}")
 
 
 REPAIRS = (
@@ -108,6 +106,6 @@ def _failed_query(progress: Progress) -> str:
     return str(last.call.args.get("sql")) if last and last.outcome.is_error else ""
 
 
-def _repaired_step(progress: Progress, sql: str) -> Step | None:
+def _retry_with(progress: Progress, sql: str) -> Step | None:
     is_new = sql and all(done.call.args.get("sql") != sql for done in progress.recent)
     return Step("I mend the query.", Call("query_tables", {"sql": sql})) if is_new else None

@@ -27,6 +27,7 @@ _QUOTED_COLUMN = re.compile(
     r"""|\bcolumn ["“`](?P<after>[^"“”`]{1,60})["”`]"""
 )
 _MAKES_A_COLUMN = r"\b(?:new|add|creat|generat|mak|renam|deriv|sav|export)\w*"
+_QUESTION = r"[?？]|^\W*(?:list|find|give|show)"
 _CHART = r"\b(?:chart|plot|graph|histogram)\b"
 _FIGURE = re.compile(r"-?\b\d[\d.,e+-]*")
 _CHART_KINDS = {
@@ -39,9 +40,7 @@ _CHART_KINDS = {
 
 def may_be_about_tables(progress: Progress) -> bool:
     """A quick test, so that most goals don't wait for any table to be read."""
-    files = [
-        path for name in progress.named_files for path in progress.listing.files_matching(name)
-    ]
+    files = [path for name in progress.named_files for path in progress.listing.matching(name)]
     if progress.asks_for_a_repair or any(path.endswith(".py") for path in files):
         return False
     if files and not any(map(format_of, files)):
@@ -53,11 +52,7 @@ def may_be_about_tables(progress: Progress) -> bool:
 
 def say_no_such_column(progress: Progress, relevant: Relevant) -> Action | None:
     """The grammar allows only real columns, so the model would answer about a different one."""
-    if (
-        progress.calls
-        or progress.goal_matches(_MAKES_A_COLUMN)
-        or not query_first(progress, relevant)
-    ):
+    if progress.calls or progress.goal_has(_MAKES_A_COLUMN) or not query_first(progress, relevant):
         return None
     columns = [column.name for table in relevant.tables for column in table.columns]
     for found in _QUOTED_COLUMN.finditer(progress.goal):
@@ -76,14 +71,12 @@ def query_first(progress: Progress, relevant: Relevant) -> Action | None:
     best = relevant.tables[0]
     is_long = best.rows > _SHORT_TABLE_ROWS
     is_data = (
-        is_table_file(best.name.partition("#")[0]) or is_long or progress.goal_matches(r"\btable\b")
+        is_table_file(best.name.partition("#")[0]) or is_long or progress.goal_has(r"\btable\b")
     )
     hints = relevant.score + progress.asks_for_a_figure * is_data + (relevant.is_named and is_data)
     is_all_data = all(map(format_of, progress.listing.files))
     follows_a_query = progress.calls and progress.calls[-1].call.name == "query_tables"
-    is_question = progress.asks_for_a_figure or progress.goal_matches(
-        r"[?？]|^\W*(?:list|find|give|show)"
-    )
+    is_question = progress.asks_for_a_figure or progress.goal_has(_QUESTION)
     hints += (is_all_data and not progress.asks_for_arithmetic) + bool(follows_a_query)
     is_plain = is_question or relevant.is_named or relevant.score > 1 or is_all_data
     return "query" if hints >= 2 and is_plain else None
@@ -124,11 +117,7 @@ def save_the_result(progress: Progress, relevant: Relevant) -> Action | None:
     if not path.lower().endswith((".png", ".svg")):
         return Step("I save the result.", Call("save_table", args))
     kind = next(
-        (
-            kind
-            for kind, words in _CHART_KINDS.items()
-            if progress.goal_matches(rf"\b(?:{words})\b")
-        ),
+        (kind for kind, words in _CHART_KINDS.items() if progress.goal_has(rf"\b(?:{words})\b")),
         "bar",
     )
     return Step("I draw the result.", Call("make_chart", args | {"kind": kind}))
@@ -178,13 +167,13 @@ def _also_asks_for_a_document(progress: Progress) -> bool:
 
 def _output_file(progress: Progress) -> str:
     """The new table or chart that the goal asks for."""
-    new = [name for name in progress.named_files if not progress.listing.files_matching(name)]
+    new = [name for name in progress.named_files if not progress.listing.matching(name)]
     charts = [name for name in progress.named_files if name.lower().endswith((".png", ".svg"))]
-    if "make_chart" in progress.tools and progress.goal_matches(_CHART):
+    if "make_chart" in progress.tools and progress.goal_has(_CHART):
         free = (f"chart{number or ''}.png" for number in range(len(progress.listing.files) + 1))
         return charts[0] if charts else next(n for n in free if n not in progress.listing.files)
     tables = [name for name in new if name.lower().endswith((".csv", ".xlsx", ".parquet"))]
-    is_asked = progress.goal_matches(r"\b(?:save|export|write|put|store|convert)\b")
+    is_asked = progress.goal_has(r"\b(?:save|export|write|put|store|convert)\b")
     has_source = len(progress.named_files) > len(new) or progress.asks_for_a_figure
     return (
         tables[0] if tables and is_asked and has_source and "save_table" in progress.tools else ""
