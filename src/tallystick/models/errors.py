@@ -42,7 +42,7 @@ _TOOLS_OFF = re.compile(r"--jinja|--enable-auto-tool-choice|not support tools|su
 _UNPARSED_CALL = re.compile(
     r"tool_use_failed|(error parsing|failed to parse) (tool call|input)|output that does not match"
 )
-_STATUS_BY_ERROR_TYPE = {
+_STATUS_BY_TYPE = {
     "rate_limit": 429,
     "invalid_": 400,
     "image_": 400,
@@ -122,9 +122,7 @@ def error_in_stream(fault: object) -> ModelError:
     if re.fullmatch(r"[45]\d\d", code):
         return classify(int(code), fault)
     kind = f"{code} {fields.get('type')}"
-    return classify(
-        next((n for part, n in _STATUS_BY_ERROR_TYPE.items() if part in kind), 500), fault
-    )
+    return classify(next((n for part, n in _STATUS_BY_TYPE.items() if part in kind), 500), fault)
 
 
 def classify(status: int, fault: object) -> ModelError:

@@ -131,9 +131,7 @@ class _Search:
         if _unrolled_length(pattern) > _MAX_UNROLLED:
             raise ToolError("the pattern's {n} counts are too large. Use + or * instead.")
         try:
-            return regex.compile(
-                _with_decomposed_accents(pattern), regex.MULTILINE, cache_pattern=False
-            )
+            return regex.compile(_with_nfd_form(pattern), regex.MULTILINE, cache_pattern=False)
         except (regex.error, RecursionError, ValueError, KeyError) as error:
             self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
             return regex.compile(regex.escape(pattern))
@@ -269,7 +267,7 @@ def _with_context(
     yield from lines(shown, len(block), trailing)
 
 
-def _with_decomposed_accents(pattern: str) -> str:
+def _with_nfd_form(pattern: str) -> str:
     """Also match decomposed accents (NFD), as macOS saves them. Decomposing would break `[…]`."""
     decomposed = unicodedata.normalize("NFD", pattern)
     return pattern if decomposed == pattern or "[" in pattern else f"{pattern}|{decomposed}"

@@ -11,7 +11,7 @@ from tallystick.workspace.paths import Workspace
 
 _LARGE_BYTES = 16 * 2**20
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "conda-meta"})
-_ENVIRONMENT_MARKERS = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
+_MARKER_NAMES = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
 
 
 class Walk:
@@ -49,7 +49,7 @@ class Walk:
                 with self._workspace.folder(path) as folder:
                     files, folders = folder.names()
                     name = path.rpartition("/")[2]
-                    is_marked = name in _INSTALLED or not _ENVIRONMENT_MARKERS.isdisjoint(
+                    is_marked = name in _INSTALLED or not _MARKER_NAMES.isdisjoint(
                         [*files, *folders]
                     )
                     if ignores and is_marked and path != ".":

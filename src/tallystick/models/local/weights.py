@@ -25,7 +25,7 @@ _ALTERNATIVES = "You can also set GEMINI_API_KEY, or name a model file with -m l
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    """`prebuilt` is a GGUF's repository and file; `shards` are the publisher's safetensors.
+    """`ready_made` is a GGUF's repository and file; `shards` are the publisher's safetensors.
 
     `revision` is the publisher's commit that was measured, so that a later upload changes nothing.
     """
@@ -33,7 +33,7 @@ class Published:
     repository: str
     licence: str
     shards: tuple[str, ...]
-    prebuilt: tuple[str, str] | None = None
+    ready_made: tuple[str, str] | None = None
     revision: str = "main"
 
     @property
@@ -49,7 +49,7 @@ SMOLLM3 = Published(
     "HuggingFaceTB/SmolLM3-3B",
     "Apache-2.0",
     ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
-    prebuilt=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    ready_made=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
     revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
 )
 
@@ -115,9 +115,9 @@ async def _fetch(model: Published, confirm: Confirm | None, notify: Notify) -> N
 
 
 async def _choose_files(session: aiohttp.ClientSession, model: Published) -> list[hub.RemoteFile]:
-    if model.prebuilt:
+    if model.ready_made:
         try:
-            return [await hub.look_up(session, *model.prebuilt)]
+            return [await hub.look_up(session, *model.ready_made)]
         except hub.Refused:
             pass  # A mirror may hold only what the publisher released.
     names = ("config.json", "tokenizer.json", *model.shards)
