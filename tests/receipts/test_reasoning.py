@@ -7,6 +7,7 @@ from io import StringIO
 import pytest
 
 from tallystick.core.function_tool import tool
+from tallystick.receipts.extract.query_text import expression_of
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
 from tests.receipts.test_checks import confined, query, read, script, signs
@@ -348,3 +349,67 @@ async def test_rows_that_pandas_drops_or_repeats_are_named(
 
     assert await run(sound) == {}
     assert [reason in words for _, words in (await run(faulty)).values()] == [True]
+
+
+@confined
+@pytest.mark.parametrize(
+    ("dates", "ordering", "is_doubted"),
+    [
+        (("03", "02", "01"), "", True),
+        (("03", "02", "01"), ".sort_values('day')", False),
+        (("03", "02", "01"), "[::-1]", False),
+        (("01", "02", "03"), "", False),
+    ],
+)
+async def test_first_and_last_rows_of_a_file_that_runs_newest_first(
+    signs_of, folder, dates, ordering, is_doubted
+):
+    rows = (
+        f"2025-04-{day},{price}" for day, price in zip(dates, (41.25, 38.5, 17.75), strict=True)
+    )
+    (folder / "prices.csv").write_text("\n".join(["day,price", *rows]))
+    code = f"import pandas\np = pandas.read_csv('prices.csv'){ordering}.price\n"
+    found = await signs_of(*script(code + "print(abs(p.iloc[-1] - p.iloc[0]))"), "It moved 23.5.")
+    assert ["runs newest first" in words for _, words in found.values()] == [True] * is_doubted
+
+
+class TestWhatIsDerivedIsCheckedToo:
+    async def test_a_sum_keeps_the_currency_of_its_terms(self, signs_of, folder):
+        (folder / "fees.csv").write_text("item,fee_eur\nfiling,41.35\nfiling,72.80\nstamp,9.10\n")
+        assert await signs_of(read("fees.csv"), "Filing cost €114.15.") == {}
+        status, words = (await signs_of(read("fees.csv"), "Filing cost £114.15."))["£114.15"]
+        assert (status, "is in EUR" in words) == ("untraced", True)
+
+    async def test_a_total_of_signed_rows_keeps_its_sign(self, signs_of):
+        rows = "| Month | Net |\n|---|---|\n| May | -412.35 |\n| June | 187.20 |\n| Total | {} |"
+        assert await signs_of(read("net.csv"), rows.format("-225.15")) == {}
+        assert (await signs_of(read("net.csv"), rows.format("225.15")))["225.15"][0] == "untraced"
+
+    async def test_the_shares_of_one_list_have_one_whole(self, signs_of):
+        shares = "- Ash: 798 (47.4%)\n- Birch: 576 (34.2%)\n- Cedar: 308 ({})"
+        assert await signs_of(BY_FARM, shares.format("18.3%")) == {}
+        _, words = (await signs_of(BY_FARM, shares.format("38.6%")))["38.6%"]
+        assert "a share of 798, and the others in its column of 1,682" in words
+
+    async def test_the_cells_of_one_column_have_one_scale(self, signs_of):
+        goal = "Some columns are in thousands, and some in tens of thousands."
+        right, wrong = (table("Tonnes", "798,000", "576,000", n) for n in ("308,000", "3,080,000"))
+        assert await signs_of(BY_FARM, right, goal=goal) == {}
+        assert "× 10,000" in (await signs_of(BY_FARM, wrong, goal=goal))["3,080,000"][1]
+
+    async def test_an_answer_may_declare_the_scale_that_it_read(self, signs_of):
+        assert await signs_of(BY_FARM, "Ash grew 798,000. I read the figures as thousands.") == {}
+        assert (await signs_of(BY_FARM, "Ash grew 798,000."))["798,000"][0] == "untraced"
+
+
+@pytest.mark.parametrize(
+    ("sql", "expression"),
+    [
+        ("SELECT farm, count(DISTINCT buyer) AS n FROM t", "count(DISTINCT buyer)"),
+        ("SELECT farm, count(DISTINCT buyer) n FROM t", "count(DISTINCT buyer)"),
+        ('SELECT round(avg(a), 2) "n", b FROM t', "round(avg(a), 2)"),
+        ("SELECT n, b FROM (SELECT 1) n", "n"),
+    ],
+)
+def test_a_column_is_followed_to_its_expression_with_or_without_as(sql, expression):
+    assert expression_of(sql, "n") == expression

@@ -1,7 +1,8 @@
-"""The wrong figures that a program gets if it adds up a column with all that it holds."""
+"""What misleads a program that takes a table as it comes: its total rows, units and order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 import duckdb
 
@@ -19,17 +20,40 @@ from tallystick.tables.words import CURRENCY_HEADER
 from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
+_T = TypeVar("_T")
 
 
 def pitfalls_of(path: str, workspace: Workspace) -> list[Pitfall]:
     """Empty for a file that can't be read as a table."""
-    found: list[Pitfall] = []
+    return _in_each_table(path, workspace, _pitfalls)
+
+
+def runs_newest_first(path: str, workspace: Workspace) -> bool:
+    """Whether the first column of dates only goes back in time, in each table that has one."""
+    found = _in_each_table(path, workspace, _goes_back_in_time)
+    return bool(found) and all(found)
+
+
+def _in_each_table(
+    path: str, workspace: Workspace, look: Callable[[Engine, Table], Iterator[_T]]
+) -> list[_T]:
+    found: list[_T] = []
     with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
         catalog = Catalog(engine, workspace)
         for name in catalog.table_names(path)[:MAX_TABLES]:
             with suppress(ToolError):
-                found += _pitfalls(engine, catalog.view(name).tables[0])
+                found += look(engine, catalog.view(name).tables[0])
     return found
+
+
+def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
+    for column in [each for each in table.columns if each.type in ("date", "timestamp")][:1]:
+        later, earlier = engine.row(
+            "SELECT count(*) FILTER (d > above), count(*) FILTER (d < above) FROM ("
+            f"SELECT {column.value} AS d, lag({column.value}) OVER (ORDER BY {table.row}) AS above "
+            f"FROM {stored_source(table.stored)} WHERE {table.kept} AND {column.value} IS NOT NULL)"
+        )
+        yield earlier > 1 and not later
 
 
 def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:

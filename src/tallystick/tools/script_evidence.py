@@ -34,6 +34,7 @@ def with_inputs(
     named = [each for each in names if each not in {*seen.write, *seen.append, *swapped}]
     opened = (_BYTECODE.sub(r"\1.py", path) for path in seen.read if not _NOT_INPUTS.search(path))
     files = tuple(_versions([printed.detail, *opened, *named], workspace))
+    pitfalls, of_order = _table_faults(printed.detail, source, files, workspace)
     return replace(
         printed,
         files=files,
@@ -45,8 +46,9 @@ def with_inputs(
                 f"dropna() in {printed.detail} left out {each} rows, for a gap in any column"
                 for each in seen.dropped[:1]
             ),
+            *of_order,
         ),
-        pitfalls=tuple(_pitfalls(files, workspace)),
+        pitfalls=tuple(pitfalls),
     )
 
 
@@ -83,11 +85,23 @@ def _dropped(
         yield f"{script} left out {count} without saying so ({lost[0]})"
 
 
-def _pitfalls(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
-    for each in [f for f in files if format_of(f.path) in ("delimited", "workbook")][
-        :MAX_CHECKED_TABLES
-    ]:
-        if (info := workspace.stat(each.path)) and info.st_size <= MAX_CHECKED_BYTES:
-            from tallystick.tables.pitfalls import pitfalls_of
+def _table_faults(
+    script: str, source: ScriptSource, files: Sequence[FileVersion], workspace: Workspace
+) -> tuple[list[Pitfall], list[str]]:
+    """The figures that would be wrong if the script printed them, and warnings for all of them."""
+    tables = [each.path for each in files if format_of(each.path) in ("delimited", "workbook")]
+    small = [
+        path
+        for path in tables[:MAX_CHECKED_TABLES]
+        if (info := workspace.stat(path)) and info.st_size <= MAX_CHECKED_BYTES
+    ]
+    if not small:
+        return [], []
+    from tallystick.tables.pitfalls import pitfalls_of, runs_newest_first
 
-            yield from pitfalls_of(each.path, workspace)
+    warnings = [
+        f"{path} runs newest first, and {script} goes by the order of its rows without sorting"
+        for path in (small if source.relies_on_row_order() else ())
+        if runs_newest_first(path, workspace)
+    ]
+    return [each for path in small for each in pitfalls_of(path, workspace)], warnings

@@ -1,8 +1,11 @@
-"""What a script's code says before it runs: where it silences errors, and which files it names."""
+"""What a script's code says before it runs: its silenced errors, its files and its row order."""
 
 import ast
 
 from tallystick.core.syntax import parse_python
+
+_RUNNING = {"first", "last", "pct_change", "diff", "shift", "cumsum", "cummax", "cummin", "rolling"}
+_ORDERING = {"sort_values", "sort_index", "sort", "sorted", "reverse", "reversed", "resample"}
 
 
 class ScriptSource:
@@ -18,6 +21,19 @@ class ScriptSource:
                 guarded += node.body
         spans = (range(each.lineno, (each.end_lineno or each.lineno) + 1) for each in guarded)
         return sorted({line for span in spans for line in span})
+
+    def relies_on_row_order(self) -> bool:
+        """It compares the first row with the last, or each with the one before, and never sorts."""
+        functions = [node.func for node in self._nodes if isinstance(node, ast.Call)]
+        called = {getattr(each, "attr", None) or getattr(each, "id", "") for each in functions}
+        texts = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
+        subscripts = [node for node in self._nodes if isinstance(node, ast.Subscript)]
+        if called & _ORDERING or any(ast.unparse(each.slice) == "::-1" for each in subscripts):
+            return False
+        positions = {
+            ast.unparse(e.slice) for e in subscripts if getattr(e.value, "attr", "") == "iloc"
+        }
+        return bool(called & _RUNNING) or {"first", "last"} <= texts or {"0", "-1"} <= positions
 
     def strings(self) -> list[str]:
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
