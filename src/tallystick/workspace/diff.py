@@ -72,10 +72,8 @@ def stored_text(home: Path, workspace: Path, path: str, state: FileState | None)
 
     None if it is absent, secret, binary, over `MAX_COMPARED_BYTES`, or not in the store.
     """
-    try:
-        return _text(Store.of(home, workspace), path, state)
-    except _NotShown:
-        return None
+    data = stored_bytes(home, workspace, path, state)
+    return None if data is None else text_of(data)
 
 
 def stored_bytes(home: Path, workspace: Path, path: str, state: FileState | None) -> bytes | None:
@@ -150,7 +148,8 @@ def _content(store: Store, path: str, state: FileState) -> bytes:
     if state.digest is None:
         raise _NotShown("no copy was kept")
     try:
-        return store.content(state.digest)
+        with store.open(state.digest) as file:
+            return file.read()
     except OSError:
         raise _NotShown("its saved copy is gone") from None
 

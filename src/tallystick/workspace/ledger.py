@@ -67,9 +67,10 @@ class WorkspaceLedger:
                 return earlier
             stack.callback(asyncio.create_task(_beat(transaction)).cancel)
             if path is None:
-                return await _run_script(transaction, action)
-            # A write is brief, and its thread can't be stopped.
-            return await to_the_end(_write(transaction, action))
+                return await _perform(transaction, action, cut_short_on=BaseException)
+            # A write is brief and its thread can't be stopped, so it is shielded. If the loop's
+            # shutdown cancels it anyway, it may still land, so it stays pending as after a crash.
+            return await to_the_end(_perform(transaction, action, cut_short_on=Exception))
 
     @asynccontextmanager
     async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:
@@ -95,9 +96,8 @@ class WorkspaceLedger:
             if store.has_open_call and self._place.is_dir():
                 with locked_if_free(store.folder) as is_ours:
                     if is_ours:
-                        settle(
-                            Workspace(self._place, self._home), store, self.limits, roll_back=False
-                        )
+                        workspace = Workspace(self._place, self._home)
+                        settle(workspace, store, self.limits, roll_back=False)
         markers = (store.read(name, Pending) for name in OPEN_CALLS)
         unsettled = {each.call_id for each in markers if each and each.run_id == run_id}
         unknown = Outcome("", is_unobserved=True)
@@ -148,21 +148,12 @@ async def _beat(transaction: Transaction) -> None:
         transaction.beat()
 
 
-async def _run_script(transaction: Transaction, action: _Action) -> Outcome:
+async def _perform(
+    transaction: Transaction, action: _Action, *, cut_short_on: type[BaseException]
+) -> Outcome:
     try:
         outcome = await action()
-    except BaseException:
-        await in_thread(transaction.cut_short)
-        raise
-    return await in_thread(partial(transaction.commit, outcome))
-
-
-async def _write(transaction: Transaction, action: _Action) -> Outcome:
-    # Only a loop that is shutting down cancels this. The write may then still land, so it stays
-    # pending, as if the process had been killed.
-    try:
-        outcome = await action()
-    except Exception:
+    except cut_short_on:
         await in_thread(transaction.cut_short)
         raise
     return await in_thread(partial(transaction.commit, outcome))

@@ -4,7 +4,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from tallystick.core.files import Change
+from tallystick.core.files import Change, FileState
 from tallystick.workspace.names import join
 from tallystick.workspace.paths import Workspace
 
@@ -18,11 +18,15 @@ def size_of(workspace: Workspace) -> int:
         folder = folders.pop()
         with suppress(OSError):
             for name, info in workspace.entries(folder):
-                total += ENTRY_BYTES + info.st_size * stat.S_ISREG(info.st_mode)
-                folders += [join(folder, name)] * stat.S_ISDIR(info.st_mode)
+                total += ENTRY_BYTES + (info.st_size if stat.S_ISREG(info.st_mode) else 0)
+                if stat.S_ISDIR(info.st_mode):
+                    folders.append(join(folder, name))
     return total
 
 
 def growth(changes: Iterable[Change]) -> int:
-    signed = ((sign, state) for c in changes for sign, state in ((1, c.after), (-1, c.before)))
-    return sum(sign * (ENTRY_BYTES + state.size) for sign, state in signed if state)
+    return sum(_size(change.after) - _size(change.before) for change in changes)
+
+
+def _size(state: FileState | None) -> int:
+    return ENTRY_BYTES + state.size if state else 0

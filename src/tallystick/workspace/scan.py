@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from tallystick.workspace.byproducts import CACHE_TAG
 from tallystick.workspace.folder import Folder, is_folder
 from tallystick.workspace.names import is_temporary, join, portable
 from tallystick.workspace.paths import Workspace
@@ -78,7 +79,7 @@ class Scan:
             name: (info.st_mode, info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino)
             for name, info in found
         }
-        if "CACHEDIR.TAG" in statuses and path != "." and not path.endswith(".pytest_cache"):
+        if CACHE_TAG in statuses and path != "." and not path.endswith(".pytest_cache"):
             bulk = True
         signature = hashlib.sha256(marshal.dumps((bulk, statuses), 2)).hexdigest()[:32]
         previous = self._previous.get(path)
@@ -86,10 +87,10 @@ class Scan:
             self._tree[path] = previous
         else:
             self._changed[path] = self._compare(folder, path, statuses, signature, bulk=bulk)
-        for name in [
-            name for name, info in found if stat.S_ISDIR(info.st_mode) and is_folder(info)
-        ]:
-            self._descend(folder, portable(name), join(path, portable(name)), bulk=bulk)
+        # `S_ISDIR` comes first as it is much cheaper, and most entries are files.
+        folders = [name for name, info in found if stat.S_ISDIR(info.st_mode) and is_folder(info)]
+        for name in map(portable, folders):
+            self._descend(folder, name, join(path, name), bulk=bulk)
 
     def _descend(self, parent: Folder, name: str, path: str, *, bulk: bool) -> None:
         if path == self._workspace.home:

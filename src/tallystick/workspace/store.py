@@ -36,7 +36,6 @@ OPEN_CALLS = ("ended", "pending")
 """The files that name a call with no record yet, in the order in which they are settled."""
 
 _BLOCK_BYTES = 4096
-_CHUNK_BYTES = 2**16
 _T = TypeVar("_T")
 
 
@@ -154,10 +153,9 @@ class Store:
         digest = digest_of(file)
         if self.has(digest, file.tell()):
             return digest
-        file.seek(0)
         with self._incoming() as copy:
             # The file may have changed since it was hashed.
-            digest, size = _copy(file, copy), file.tell()
+            digest, size = digest_of(file, copy_to=copy), file.tell()
             if sync:
                 copy.flush()
                 os.fsync(copy.fileno())
@@ -171,15 +169,12 @@ class Store:
         except FileNotFoundError:
             return False
 
-    def content(self, digest: str) -> bytes:
-        return Path(self._object(digest)).read_bytes()
-
     def open(self, digest: str) -> BinaryIO:
         return Path(self._object(digest)).open("rb")
 
     def copy_out(self, digest: str, to: BinaryIO) -> None:
-        with open(self._object(digest), "rb") as file:
-            if _copy(file, to) != digest:
+        with self.open(digest) as file:
+            if digest_of(file, copy_to=to) != digest:
                 raise OSError(0, "its saved copy is damaged")
 
     def discard(self, digest: str) -> None:
@@ -255,11 +250,3 @@ def _file_name(text: str) -> str:
 
 def _on_disk(size: int) -> int:
     return (size // _BLOCK_BYTES + 1) * _BLOCK_BYTES
-
-
-def _copy(source: BinaryIO, to: BinaryIO) -> str:
-    digest = hashlib.sha256()
-    while chunk := source.read(_CHUNK_BYTES):
-        digest.update(chunk)
-        to.write(chunk)
-    return digest.hexdigest()

@@ -10,11 +10,14 @@ MAX_HASHED_BYTES = 32 * 2**20
 _CHUNK_BYTES = 2**16
 
 
-def digest_of(file: BinaryIO) -> str:
+def digest_of(file: BinaryIO, *, copy_to: BinaryIO | None = None) -> str:
+    """The SHA-256 of the whole file, which is left positioned at its end."""
     file.seek(0)
     digest = hashlib.sha256()
     while chunk := file.read(_CHUNK_BYTES):
         digest.update(chunk)
+        if copy_to is not None:
+            copy_to.write(chunk)
     return digest.hexdigest()
 
 
