@@ -14,7 +14,7 @@ CACHE_TAG = "CACHEDIR.TAG"
 
 
 def is_cache(workspace: Workspace, folder: str) -> bool:
-    """uv also marks a virtual environment, which is not made again by itself."""
+    """uv tags a virtual environment too, but that is no cache: nothing rebuilds it on demand."""
     with suppress(OSError):
         is_tagged = workspace.is_file(join(folder, CACHE_TAG))
         is_environment = is_tagged and workspace.is_file(join(folder, "pyvenv.cfg"))
@@ -80,14 +80,14 @@ def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Cha
         there = (path for path in going if is_dir(observe(workspace, path)))
         return all(join(f, name) in by_path for f in there for name, _ in workspace.entries(f))
 
-    def is_disguise(top: str) -> bool:
-        """A run can put the tag in a folder of the user's, or an environment may have gone."""
+    def is_not_a_cache(top: str) -> bool:
+        """Whether it is a user's folder that the run tagged, or a deleted virtual environment."""
         tag = by_path.get(tag_of(top))
         is_tag_new = tag and tag.after is None and top not in by_path
         kept = (c.path for c in inside[top] if c.after and c.after.digest)
         has_own = any(not path.endswith(".pyc") and ".pytest_cache" not in path for path in kept)
         return bool(is_tag_new or has_own) or join(top, "pyvenv.cfg") in by_path
 
-    left = [top for top in inside if not is_disguise(top) and not can_be_restored(top)]
+    left = [top for top in inside if not is_not_a_cache(top) and not can_be_restored(top)]
     dropped = {change.path for top in left for change in inside[top]}
     return [change for change in wanted if change.path not in dropped], left

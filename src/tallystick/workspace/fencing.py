@@ -16,14 +16,14 @@ from tallystick.core.errors import RunBusy
 from tallystick.workspace.names import is_temporary
 
 _FOLDER = "turn"
-"""Its name in version 1 of the snapshots."""
+"""The folder that holds the token. The name is part of the snapshots' stored format."""
 
 current_token: ContextVar[str | None] = ContextVar("current_token", default=None)
 """The token's path, for the task that has it and whatever that task starts."""
 
 
 def take_token(store: str) -> str:
-    """Whoever had the token changes nothing more, once this returns."""
+    """Once this returns, every write by the previous holder fails."""
     tokens = os.path.join(store, _FOLDER)
     token = os.path.join(tokens, os.urandom(8).hex())
     os.makedirs(tokens, 0o700, exist_ok=True)
@@ -43,7 +43,7 @@ def take_token(store: str) -> str:
 
 @contextmanager
 def holding(token: str) -> Iterator[None]:
-    """Raises `RunBusy` at the end if the token was taken: what the block saw can't be believed."""
+    """Raises `RunBusy` at the end if the token was taken, as what the block read may be stale."""
     _require(token)
     outer = current_token.get()
     current_token.set(token)
@@ -74,7 +74,7 @@ def fence() -> None:
 
 @contextmanager
 def revocable(folder: str, name: str) -> Iterator[None]:
-    """For renaming the file `name`. If it is a temporary one, the next holder can prevent that."""
+    """Wraps a rename. A temporary file is recorded, so the next holder can delete it first."""
     token = current_token.get()
     note = os.path.join(token, name) if token and is_temporary(name) else None
     if note:

@@ -13,7 +13,7 @@ from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
 from tallystick.workspace.lock import in_thread, locked, locked_if_free, to_the_end
 from tallystick.workspace.paths import Workspace
-from tallystick.workspace.pruning import collect
+from tallystick.workspace.pruning import collect_garbage
 from tallystick.workspace.store import (
     OPEN_CALLS,
     Limits,
@@ -23,7 +23,12 @@ from tallystick.workspace.store import (
     record_name,
     run_folder,
 )
-from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Pending, Transaction, settle
+from tallystick.workspace.transaction import (
+    HEARTBEAT_SECONDS,
+    Pending,
+    Transaction,
+    recover_open_calls,
+)
 
 _LEAST_ROOM_BYTES = 2**18
 _Action = Callable[[], Awaitable[Outcome]]
@@ -40,7 +45,7 @@ class WorkspaceLedger:
         *,
         moved_to: Path | None = None,
     ) -> None:
-        self._place = moved_to or workspace
+        self._location = moved_to or workspace
         self.limits = limits or Limits()
         self._home = home
         self._workspace = workspace
@@ -65,7 +70,7 @@ class WorkspaceLedger:
                 )
             if earlier:
                 return earlier
-            stack.callback(asyncio.create_task(_beat(transaction)).cancel)
+            stack.callback(asyncio.create_task(_heartbeat(transaction)).cancel)
             if path is None:
                 return await _perform(transaction, action, cut_short_on=BaseException)
             # A write is brief and its thread can't be stopped, so it is shielded. If the loop's
@@ -74,14 +79,16 @@ class WorkspaceLedger:
 
     @asynccontextmanager
     async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:
-        """Hold the workspace still for a change that is no call's, such as an upload or an undo.
+        """Lock the workspace for a change outside any call, such as an upload or an undo.
 
         Taking it changes no file. Raises `SnapshotError` if the store can't be used.
         """
         async with AsyncExitStack() as stack:
             try:
                 workspace, store = await stack.enter_async_context(self._locked())
-                await in_thread(partial(settle, workspace, store, self.limits, roll_back=False))
+                await in_thread(
+                    partial(recover_open_calls, workspace, store, self.limits, roll_back=False)
+                )
             except OSError as error:
                 raise SnapshotError(f"the snapshots can't be used: {_reason(error)}") from error
             yield workspace, store
@@ -93,11 +100,11 @@ class WorkspaceLedger:
     def _left_by(self, run_id: str, call_ids: Sequence[str]) -> list[Outcome]:
         store = Store.of(self._home, self._workspace)
         with suppress(OSError, TallyError):
-            if store.has_open_call and self._place.is_dir():
+            if store.has_open_call and self._location.is_dir():
                 with locked_if_free(store.folder) as is_ours:
                     if is_ours:
-                        workspace = Workspace(self._place, self._home)
-                        settle(workspace, store, self.limits, roll_back=False)
+                        workspace = Workspace(self._location, self._home)
+                        recover_open_calls(workspace, store, self.limits, roll_back=False)
         markers = (store.read(name, Pending) for name in OPEN_CALLS)
         unsettled = {each.call_id for each in markers if each and each.run_id == run_id}
         unknown = Outcome("", is_unobserved=True)
@@ -121,11 +128,12 @@ class WorkspaceLedger:
         store.prepare()
         if shutil.disk_usage(store.folder).free < _LEAST_ROOM_BYTES:
             release_reserve(self._home)
-        async with locked(store.folder, partial(_patience, store, self.limits)):
-            yield Workspace(self._place, self._home), store
+        async with locked(store.folder, partial(_stall_timeout, store, self.limits)):
+            yield Workspace(self._location, self._home), store
 
 
-def _patience(store: Store, limits: Limits) -> float:
+def _stall_timeout(store: Store, limits: Limits) -> float:
+    """A script outlives its suspended holder, so its time limit is waited out too."""
     pending = store.read("pending", Pending)
     return limits.stall_seconds + (pending.seconds if pending and pending.before is None else 0)
 
@@ -142,7 +150,7 @@ async def _begin(
         raise
 
 
-async def _beat(transaction: Transaction) -> None:
+async def _heartbeat(transaction: Transaction) -> None:
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
         transaction.beat()
@@ -165,7 +173,7 @@ def _forget(store: Store, run_ids: tuple[str, ...]) -> None:
     if not store.has_open_call:
         if not any((store.folder / "runs").iterdir()):
             store.remove("tree")
-        collect(store)
+        collect_garbage(store)
 
 
 def _reason(error: Exception) -> str:

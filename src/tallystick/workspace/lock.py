@@ -27,8 +27,8 @@ from tallystick.workspace.fencing import holding, take_token
 
 _FIRST_WAIT = 0.001
 _LONGEST_WAIT = 0.02
-_BEAT_SECONDS = 0.25
-_GATE_PATIENCE = 2
+_HEARTBEAT_SECONDS = 0.25
+_GATE_STALL_SECONDS = 2
 _T = TypeVar("_T")
 
 _queues: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock] = (
@@ -37,18 +37,18 @@ _queues: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Loc
 
 
 @asynccontextmanager
-async def locked(folder: Path, patience: Callable[[], float]) -> AsyncIterator[None]:
+async def locked(folder: Path, stall_timeout: Callable[[], float]) -> AsyncIterator[None]:
     """Tasks queue in memory, and only the first polls the file, so waiting takes no thread.
 
-    A holder that gives no sign of life for `patience()` seconds is displaced.
+    A holder that sends no heartbeat for `stall_timeout()` seconds loses the lock.
     """
     queue = _queues.setdefault((asyncio.get_running_loop(), folder), asyncio.Lock())
     async with queue:
         with closing(_LockFile(folder / "lock")) as lock:
             # The next in line holds the gate, so that a busy process can't starve the others.
             with closing(_LockFile(folder / "gate")) as gate:
-                await gate.take(lambda: _GATE_PATIENCE)
-                await lock.take(patience)
+                await gate.take(lambda: _GATE_STALL_SECONDS)
+                await lock.take(stall_timeout)
             with _fenced(lock):
                 yield
 
@@ -75,11 +75,11 @@ class _LockFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = FileLock(path)
-        self._beating: asyncio.TimerHandle | None = None
+        self._timer: asyncio.TimerHandle | None = None
 
     def close(self) -> None:
-        if self._beating:
-            self._beating.cancel()
+        if self._timer:
+            self._timer.cancel()
         self._lock.close()
 
     def is_in_place(self) -> bool:
@@ -94,27 +94,27 @@ class _LockFile:
             self._lock = FileLock(self.path)
         return self._lock.try_to_take()
 
-    async def take(self, patience: Callable[[], float]) -> None:
-        wait, silence, last_sign = _FIRST_WAIT, 0.0, None
+    async def take(self, stall_timeout: Callable[[], float]) -> None:
+        wait, silence, last_mtime = _FIRST_WAIT, 0.0, None
         while not self.try_to_take():
-            sign = os.fstat(self._lock.descriptor).st_mtime_ns
-            if sign != last_sign:
-                silence, last_sign = 0.0, sign
-            elif silence > _BEAT_SECONDS and silence > patience():
+            mtime = os.fstat(self._lock.descriptor).st_mtime_ns
+            if mtime != last_mtime:
+                silence, last_mtime = 0.0, mtime
+            elif silence > _HEARTBEAT_SECONDS and silence > stall_timeout():
                 with suppress(OSError):  # Windows won't remove a file that is open.
                     self.path.unlink()
                 silence = 0.0
             began = time.monotonic()
             await asyncio.sleep(wait)
-            # A long gap was this process's own suspension, which the holder may have shared.
-            silence += min(time.monotonic() - began, _BEAT_SECONDS)
+            # Capped: a long sleep means that we were suspended, and perhaps the holder too.
+            silence += min(time.monotonic() - began, _HEARTBEAT_SECONDS)
             wait = min(1.1 * wait, _LONGEST_WAIT)
-        self._beat()
+        self._heartbeat()
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         with suppress(OSError):
             os.utime(self._lock.descriptor if os.utime in os.supports_fd else self.path)
-        self._beating = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
+        self._timer = asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._heartbeat)
 
 
 async def to_the_end(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:

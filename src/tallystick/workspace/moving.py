@@ -1,4 +1,4 @@
-"""Knowing a workspace again after it was renamed or moved on its disk. These functions block."""
+"""Recognising a workspace after it was renamed or moved on its disk. These functions block."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,7 @@ from tallystick.workspace.names import native, portable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store
 
-_WITNESSES = 8
+_SAMPLED_ENTRIES = 8
 
 
 class _Identity(Struct, frozen=True):
@@ -25,9 +25,9 @@ class _Identity(Struct, frozen=True):
     witnesses: list[tuple[str, int, int]]
 
 
-def note_identity(workspace: Workspace, store: Store) -> None:
+def record_identity(workspace: Workspace, store: Store) -> None:
     with workspace.folder() as folder:
-        root, found = folder.stat("."), folder.scan(_WITNESSES)
+        root, found = folder.stat("."), folder.scan(_SAMPLED_ENTRIES)
     assert root
     witnesses = [(portable(name), info.st_ino, info.st_mtime_ns) for name, info in found]
     identity = _Identity(portable(workspace.root), root.st_dev, root.st_ino, witnesses)

@@ -17,7 +17,7 @@ def is_secret(path: str) -> bool:
     return bool(_SECRET.fullmatch(name)) and not _TEMPLATE.fullmatch(name)
 
 
-def as_typed(name: str) -> str:
+def fold_lookalikes(name: str) -> str:
     """Equal for names that look the same. macOS puts a narrow space in a screenshot's name."""
     return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 

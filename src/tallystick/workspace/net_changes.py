@@ -42,7 +42,7 @@ def _merged(first: Change | None, then: Change) -> Change:
 
 
 def _may_be_same(a: FileState | None, b: FileState | None) -> bool:
-    """One call may have kept a file's content where another only noted its status."""
+    """A state with a digest and one with only a stamp can be compared by mode and size alone."""
     if a and b and bool(a.digest) != bool(b.digest):
         return (a.kind, a.mode, a.size) == (b.kind, b.mode, b.size)
     return a == b

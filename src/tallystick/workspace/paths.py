@@ -10,7 +10,7 @@ from typing import BinaryIO
 from tallystick.core.errors import ToolError
 from tallystick.workspace.folder import HAS_DIR_FD, Folder
 from tallystick.workspace.names import (
-    as_typed,
+    fold_lookalikes,
     is_secret,
     is_temporary,
     join,
@@ -71,7 +71,7 @@ class Workspace:
         if len(path) > MAX_PATH_CHARS:
             raise PathRefused(verb, path[:80] + "…", f"it is over {MAX_PATH_CHARS} characters long")
         try:
-            given = self._as_stored(native(path.replace(os.sep, "/")))
+            given = self._spelling_on_disk(native(path.replace(os.sep, "/")))
             real = os.path.realpath(os.path.join(self.root, given))
         except (ValueError, OSError, RecursionError):
             raise PathRefused(verb, path, "it is not a valid path") from None
@@ -146,8 +146,8 @@ class Workspace:
         info = self.stat(resolved)
         return info is not None and stat.S_ISREG(info.st_mode)
 
-    def _as_stored(self, given: str) -> str:
-        """A typed name can't show how its accents are stored, or which kind of space it has."""
+    def _spelling_on_disk(self, given: str) -> str:
+        """Expand `~`, and match names that differ only in Unicode form or in a kind of space."""
         if given.partition("/")[0] == "~" and not os.path.lexists(os.path.join(self.root, "~")):
             given = os.path.expanduser(given)
         if (given.isascii() and " " not in given) or os.path.lexists(
@@ -162,7 +162,9 @@ class Workspace:
             if self._relative(parent) and not os.path.lexists(os.path.join(parent, name)):
                 with suppress(OSError):
                     alike = [
-                        each for each in os.listdir(parent) if as_typed(each) == as_typed(name)
+                        each
+                        for each in os.listdir(parent)
+                        if fold_lookalikes(each) == fold_lookalikes(name)
                     ]
                     parts[at] = alike[0] if len(alike) == 1 else name
         return "/".join(parts)

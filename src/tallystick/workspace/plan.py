@@ -37,11 +37,11 @@ class Plan:
     def is_complete(self) -> bool:
         return not self.conflicts and not self.unrestorable
 
-    def give_up(self, path: str, reason: str) -> None:
+    def mark_unrestorable(self, path: str, reason: str) -> None:
         self.steps.pop(path, None)
         self.unrestorable.setdefault(path, reason)
 
-    def leave(self, path: str, reason: str) -> None:
+    def mark_conflict(self, path: str, reason: str) -> None:
         self.steps.pop(path, None)
         self.conflicts[path] = reason
 
@@ -59,7 +59,7 @@ def make_plan(
     _check_folders_above(workspace, plan)
     _find_moves(plan)
     _check_contents(store, plan)
-    _spare_only_copies(plan, wanted, force_up_to)
+    _protect_last_copies(plan, wanted, force_up_to)
     _check_databases(workspace, plan)
     _check_emptied_folders(workspace, plan)
     return plan
@@ -77,14 +77,14 @@ def _check_state(workspace: Workspace, plan: Plan, change: Change) -> None:
     try:
         match = first_match(workspace, change.path, change.after, change.before)
     except OSError as error:
-        plan.leave(change.path, f"it can't be read: {error.strerror}")
+        plan.mark_conflict(change.path, f"it can't be read: {error.strerror}")
         return
     if match == 0:
         plan.done.append(change)
     elif match is None:
-        plan.leave(change.path, "it has changed since")
+        plan.mark_conflict(change.path, "it has changed since")
     elif change.disputed:
-        plan.leave(change.path, "it may hold changes that the run did not make")
+        plan.mark_conflict(change.path, "it may hold changes that the run did not make")
     else:
         plan.steps[change.path] = change
 
@@ -93,7 +93,9 @@ def _override(workspace: Workspace, plan: Plan, change: Change, most_bytes: int)
     with suppress(OSError):
         present = observe(workspace, change.path)
         if present and present.size > most_bytes:
-            plan.leave(change.path, "it has changed since, and is too large to keep a copy of")
+            plan.mark_conflict(
+                change.path, "it has changed since, and is too large to keep a copy of"
+            )
         elif not (present and present.kind == "special"):
             del plan.conflicts[change.path]
             plan.steps[change.path] = Change(change.path, present, change.after)
@@ -114,7 +116,7 @@ def _check_databases(workspace: Workspace, plan: Plan) -> None:
         is_open = paths[2] in there and not (
             index and index.after is None and paths[2] not in plan.forced
         )
-        # A log fits only the very file that it was written beside.
+        # A log is valid only for the version of the database that it was written with.
         is_mismatched = base not in plan.steps and not plan.forced.isdisjoint(paths)
         if is_open:
             reason = f"another program has the database {base} open, or left it so"
@@ -127,7 +129,7 @@ def _check_databases(workspace: Workspace, plan: Plan) -> None:
         else:
             continue
         for step in steps:
-            plan.leave(step.path, reason)
+            plan.mark_conflict(step.path, reason)
 
 
 def _may_be_database(step: Change) -> bool:
@@ -152,7 +154,7 @@ def _check_folders_above(workspace: Workspace, plan: Plan) -> None:
                 state = coming.after if coming else observe(workspace, folder)
                 usable[folder] = is_dir(state) or (state is None and coming is None)
             if not usable[folder]:
-                plan.leave(path, f'"{folder}" is no longer a folder')
+                plan.mark_conflict(path, f'"{folder}" is no longer a folder')
                 break
 
 
@@ -181,13 +183,18 @@ def _check_contents(store: Store, plan: Plan) -> None:
         ):
             continue
         if target.digest is None:
-            plan.give_up(path, "no copy of it was kept")
+            plan.mark_unrestorable(path, "no copy of it was kept")
         elif target.digest not in on_disk and not store.has(target.digest):
-            plan.give_up(path, "its saved copy is gone, as old snapshots make room for new ones")
+            plan.mark_unrestorable(
+                path, "its saved copy is gone, as old snapshots make room for new ones"
+            )
 
 
-def _spare_only_copies(plan: Plan, wanted: list[Change], force_up_to: int | None) -> None:
-    """Where content is lost, a file that the run made or grew may hold all that is left of it."""
+def _protect_last_copies(plan: Plan, wanted: list[Change], force_up_to: int | None) -> None:
+    """Keep files that the run made or grew, if some other content can't be restored.
+
+    Such a file, an archive for one, may hold the last copy of that content.
+    """
     is_unkept_lost = any(
         change.after and change.after.stamp
         for change in wanted
@@ -203,13 +210,13 @@ def _spare_only_copies(plan: Plan, wanted: list[Change], force_up_to: int | None
         growth = present.size - (step.after.size if step.after else 0)
         has_grown = growth >= _SMALLEST_ARCHIVE_BYTES and not is_code(path)
         if present.stamp and path.startswith(".git/") and ".git" not in plan.steps:
-            plan.give_up(path, "it is part of git's own records")
+            plan.mark_unrestorable(path, "it is part of git's own records")
         elif not ((present.stamp and is_unkept_lost) or (lost and has_grown)):
             continue
         elif force_up_to is not None and present.size <= force_up_to:
             plan.forced.add(path)
         else:
-            plan.give_up(
+            plan.mark_unrestorable(
                 path, f"it may be the only copy of {lost or 'something'}, which can't be restored"
             )
 
@@ -227,7 +234,7 @@ def _check_emptied_folders(workspace: Workspace, plan: Plan) -> None:
         if not left:
             continue
         if left <= staying and step.after is None:
-            del plan.steps[path]  # What keeps it is reported already.
+            del plan.steps[path]  # The files that remain in it are reported already.
         else:
-            plan.leave(path, "it holds files that were not removed")
+            plan.mark_conflict(path, "it holds files that were not removed")
         staying.add(path)

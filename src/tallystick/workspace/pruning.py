@@ -14,7 +14,7 @@ _CHECK_EVERY_SECONDS = 60
 _PRUNE_TO = 0.8
 
 
-def make_room(own: Store, limits: Limits, *, spare_since: int) -> None:
+def prune_if_over_cap(own: Store, limits: Limits, *, spare_since: int) -> None:
     """Call it holding `own`'s lock, after adding to it. A store that is in use is passed over."""
     added = own.count_added()
     if not added or not _is_due(own, urgent=added * 100 >= limits.store_bytes):
@@ -25,14 +25,14 @@ def make_room(own: Store, limits: Limits, *, spare_since: int) -> None:
     cutoff = min(_cutoff(stores, limits), spare_since - 1)
     for store in stores:
         if store.folder == own.folder:
-            collect(store, cutoff)
+            collect_garbage(store, cutoff)
             continue
         with locked_if_free(store.folder) as is_ours:
             if is_ours and not store.has_open_call:
-                collect(store, cutoff)
+                collect_garbage(store, cutoff)
 
 
-def collect(store: Store, cutoff: float = 0) -> None:
+def collect_garbage(store: Store, cutoff: float = 0) -> None:
     """Drop the contents that nothing newer than `cutoff` refers to. Needs the store's lock."""
     with suppress(FileNotFoundError):
         if (store.folder / "tree").stat().st_mtime_ns <= cutoff:
@@ -44,7 +44,7 @@ def collect(store: Store, cutoff: float = 0) -> None:
             store.discard(digest)
         else:
             usage += size
-    store.write_at_any_cost("usage", usage)
+    store.write_using_reserve("usage", usage)
 
 
 def _is_due(own: Store, *, urgent: bool) -> bool:

@@ -30,23 +30,29 @@ class _Restore:
         self._sources = set(plan.moves.values())
 
     def run(self) -> None:
-        # In this order a folder comes before what it holds.
-        inwards = sorted(self._plan.steps)
-        outwards = inwards[::-1]
-        late = {each for source in self._sources for each in [*ancestors(source), source]}
-        self._each(inwards, self._keep_present)
-        closed = self._open_folders(inwards)
+        parents_first = sorted(self._plan.steps)
+        children_first = parents_first[::-1]
+        needed_by_moves = {
+            each for source in self._sources for each in [*ancestors(source), source]
+        }
+        self._each(parents_first, self._back_up)
+        old_modes = self._make_folders_writable(parents_first)
         try:
-            self._each([path for path in outwards if path not in late], self._clear)
-            self._each(inwards, self._make_folder, create=True)
+            self._each(
+                [path for path in children_first if path not in needed_by_moves], self._clear
+            )
+            self._each(parents_first, self._make_folder, create=True)
             self._each(self._plan.moves, self._move, create=True)
             for path, source in self._plan.moves.items():
                 if path not in self._plan.steps:
-                    self._plan.give_up(source, f'it could not be moved back to "{path}"')
-            self._each([path for path in outwards if path in late - self._sources], self._clear)
-            self._each(inwards, self._write, create=True)
+                    self._plan.mark_unrestorable(source, f'it could not be moved back to "{path}"')
+            self._each(
+                [path for path in children_first if path in needed_by_moves - self._sources],
+                self._clear,
+            )
+            self._each(parents_first, self._write, create=True)
         finally:
-            self._set_folder_modes(closed)
+            self._set_folder_modes(old_modes)
 
     def _each(self, paths: Iterable[str], action: _Action, *, create: bool = False) -> None:
         for path in paths:
@@ -58,9 +64,9 @@ class _Restore:
                 with self._workspace.folder(parent, create=create) as folder:
                     action(folder, name, step)
             except OSError as error:
-                self._plan.give_up(path, error.strerror or str(error))
+                self._plan.mark_unrestorable(path, error.strerror or str(error))
 
-    def _keep_present(self, folder: Folder, name: str, step: Change) -> None:
+    def _back_up(self, folder: Folder, name: str, step: Change) -> None:
         present, is_forced = step.before, step.path in self._plan.forced
         if not present or keeps_content(step) or step.path in self._sources:
             return
@@ -75,18 +81,20 @@ class _Restore:
         except OSError as error:
             # A full disk must not prevent the undo that would make room.
             if is_forced:
-                self._plan.leave(step.path, f"no copy could be kept of it: {error.strerror}")
+                self._plan.mark_conflict(
+                    step.path, f"no copy could be kept of it: {error.strerror}"
+                )
 
-    def _open_folders(self, paths: list[str]) -> dict[str, int]:
-        """Let their owner write to the folders concerned, and give the modes that they had."""
-        closed = {}
+    def _make_folders_writable(self, paths: list[str]) -> dict[str, int]:
+        """Give the owner full access to the folders above `paths`. Returns their old modes."""
+        old_modes = {}
         for path in sorted({folder for each in paths for folder in ancestors(each)}):
             with suppress(OSError):
                 info = self._workspace.stat(path)
                 if info and stat.S_ISDIR(info.st_mode) and ~info.st_mode & 0o700:
                     self._set_mode(path, stat.S_IMODE(info.st_mode) | 0o700)
-                    closed[path] = stat.S_IMODE(info.st_mode)
-        return closed
+                    old_modes[path] = stat.S_IMODE(info.st_mode)
+        return old_modes
 
     def _clear(self, folder: Folder, name: str, step: Change) -> None:
         if step.after is None or is_dir(step.before) != is_dir(step.after):
@@ -116,8 +124,8 @@ class _Restore:
         else:
             folder.set_mode(name, target.mode)
 
-    def _set_folder_modes(self, closed: dict[str, int]) -> None:
-        modes = {path: mode for path, mode in closed.items() if path not in self._plan.steps}
+    def _set_folder_modes(self, old_modes: dict[str, int]) -> None:
+        modes = {path: mode for path, mode in old_modes.items() if path not in self._plan.steps}
         for path, step in self._plan.steps.items():
             if step.after and is_dir(step.after):
                 modes[path] = step.after.mode
@@ -125,7 +133,7 @@ class _Restore:
             try:
                 self._set_mode(path, mode)
             except OSError as error:
-                self._plan.give_up(path, error.strerror or str(error))
+                self._plan.mark_unrestorable(path, error.strerror or str(error))
 
     def _set_mode(self, path: str, mode: int) -> None:
         parent, name = split(path)

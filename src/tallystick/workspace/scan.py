@@ -18,7 +18,8 @@ from tallystick.workspace.tree import Entry, Listing, Status, Tree, entries_of
 
 MAX_DEPTH = 100
 
-# A second write within the clock's resolution leaves the status as it was.
+# A second write within the clock's resolution leaves the status as it was, so the status of a
+# file changed this recently is not trusted (git's "racily clean" problem).
 _SETTLING_NS = 2 * 10**9
 _INSTALLED = {"node_modules", "site-packages"}
 _UNREADABLE = Listing(msgspec.Raw(b"{}"), readable=False)
@@ -34,8 +35,11 @@ class _Changed:
 
 
 class Scan:
-    """One snapshot. Taken `afterwards`, it must say what a script did, so it doesn't give up:
-    a file that it fails to keep is noted by its status alone."""
+    """One snapshot.
+
+    With `after_script` it must report what the script did, so a file that can't be copied is
+    recorded by its status alone instead of failing the scan.
+    """
 
     def __init__(
         self,
@@ -44,15 +48,15 @@ class Scan:
         limits: Limits,
         previous: Tree,
         *,
-        afterwards: bool = False,
+        after_script: bool = False,
         stop: threading.Event | None = None,
     ) -> None:
-        self.litter: list[str] = []
+        self.temporary_files: list[str] = []
         self._workspace = workspace
         self._store = store
         self._limits = limits
         self._previous = previous
-        self._afterwards = afterwards
+        self._after_script = after_script
         self._stop = stop or threading.Event()
         self._settled_before = store.now() - _SETTLING_NS
         self._tree: Tree = {}
@@ -116,7 +120,7 @@ class Scan:
             if entry and entry.settled and entry.status == status and (entry.content or bulk):
                 changed.entries[name] = entry
             elif is_temporary(name):
-                self.litter.append(join(path, name))
+                self.temporary_files.append(join(path, name))
             elif stat.S_ISLNK(status[0]):
                 target = portable(folder.read_link(name))
                 changed.entries[name] = Entry(status, target, self._is_settled(status))
@@ -141,7 +145,7 @@ class Scan:
         room = self._limits.snapshot_bytes - sum(each.kept_bytes for each in self._tree.values())
         room -= sum(_kept_bytes(changed) for changed in self._changed.values())
         # A file must look the same before and after a script that only moved it, or let it be.
-        unkept = self._unkept_before() if self._afterwards else set()
+        unkept = self._unkept_before() if self._after_script else set()
         chosen: dict[str, list[str]] = {}
         for status, path, name in sorted(wanted, key=lambda each: (each[0][1], each[1:])):
             if not (unkept and _stamp(status) in unkept) and (room := room - status[1]) >= 0:
@@ -164,7 +168,7 @@ class Scan:
                     self._check_progress()
                     self._keep_file(folder, name, changed.entries[name])
         except OSError:
-            if not self._afterwards:
+            if not self._after_script:
                 raise
 
     def _keep_file(self, folder: Folder, name: str, entry: Entry) -> None:
@@ -176,7 +180,7 @@ class Scan:
             try:
                 entry.content = self._store.keep(file)
             except OSError:
-                if not self._afterwards:
+                if not self._after_script:
                     raise
             else:
                 entry.settled = self._is_settled(entry.status)
@@ -188,7 +192,7 @@ class Scan:
     def _check_progress(self) -> None:
         if self._stop.is_set():
             raise SnapshotError("it was interrupted")
-        if self._count > self._limits.entries and not self._afterwards:
+        if self._count > self._limits.entries and not self._after_script:
             raise SnapshotError(
                 f"the workspace has over {self._limits.entries} files. Choose a smaller folder"
             )

@@ -33,7 +33,7 @@ from tallystick.workspace.versions import digest_of
 FORMAT = 1
 
 OPEN_CALLS = ("ended", "pending")
-"""The files that name a call with no record yet, in the order in which they are settled."""
+"""The files that name a call with no record yet, in the order in which they are recovered."""
 
 _BLOCK_BYTES = 4096
 _T = TypeVar("_T")
@@ -86,7 +86,7 @@ class Store:
         all_stores.parent.mkdir(0o700, parents=True, exist_ok=True)
         all_stores.mkdir(0o700, exist_ok=True)
         if not self.check_format():
-            with open(all_stores / "format", "wb", opener=private) as file:
+            with open(all_stores / "format", "wb", opener=_owner_only) as file:
                 file.write(b"%d\n" % FORMAT)
         self.folder.mkdir(0o700, exist_ok=True)
 
@@ -119,15 +119,15 @@ class Store:
 
     @property
     def has_open_call(self) -> bool:
-        """Its snapshot is then still needed."""
+        """Whether a call has no record yet, so that the snapshot before it is still needed."""
         return any((self.folder / name).exists() for name in OPEN_CALLS)
 
     @property
     def home(self) -> Path:
         return self.folder.parent.parent
 
-    def write_at_any_cost(self, name: str, value: object) -> bool:
-        """Whether it was written, if need be in the room that was held back."""
+    def write_using_reserve(self, name: str, value: object) -> bool:
+        """Whether it was written. A failure releases the disk reserve and is retried once."""
         for _ in range(2):
             with suppress(OSError):
                 self.write(name, value)
@@ -143,7 +143,7 @@ class Store:
     def write(self, name: str, value: object) -> None:
         with self._incoming() as file:
             file.write(msgspec.json.encode(value))
-        self._place(os.path.join(self.folder, name))
+        self._publish(os.path.join(self.folder, name))
 
     def remove(self, name: str) -> None:
         self._unlink(os.path.join(self.folder, name))
@@ -159,7 +159,7 @@ class Store:
             if sync:
                 copy.flush()
                 os.fsync(copy.fileno())
-        self._place(self._object(digest))
+        self._publish(self._object(digest))
         self._added.append((digest, size))
         return digest
 
@@ -205,13 +205,13 @@ class Store:
     @contextmanager
     def _incoming(self) -> Iterator[BinaryIO]:
         try:
-            with open(self._in_token("incoming"), "wb", opener=private) as file:
+            with open(self._in_token("incoming"), "wb", opener=_owner_only) as file:
                 yield file
         except BaseException:
             Path(self._in_token("incoming")).unlink(missing_ok=True)
             raise
 
-    def _place(self, path: str) -> None:
+    def _publish(self, path: str) -> None:
         incoming = self._in_token("incoming")
         try:
             os.replace(incoming, path)
@@ -239,7 +239,7 @@ def record_name(run_id: str, call_id: str) -> str:
     return f"{run_folder(run_id)}/{_file_name(call_id)}"
 
 
-def private(path: str, flags: int) -> int:
+def _owner_only(path: str, flags: int) -> int:
     """An `opener` for files that only their owner may read."""
     return os.open(path, flags, 0o600)
 

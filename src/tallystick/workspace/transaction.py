@@ -1,4 +1,4 @@
-"""One call's way through the store: snapshot, pending, committed; or cut short, and settled.
+"""One call as a transaction: snapshot, mark as pending, then commit, or recover after a crash.
 
 All of this blocks, and needs the workspace's lock.
 """
@@ -16,12 +16,12 @@ from tallystick.core.disk_reserve import hold_reserve
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
 from tallystick.workspace.byproducts import ignored_among, outside_caches
-from tallystick.workspace.moving import note_identity
+from tallystick.workspace.moving import record_identity
 from tallystick.workspace.names import ancestors, is_temporary, join, split
 from tallystick.workspace.notices import lost_among, unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.plan import make_plan
-from tallystick.workspace.pruning import make_room
+from tallystick.workspace.pruning import prune_if_over_cap
 from tallystick.workspace.quota import growth, size_of
 from tallystick.workspace.restore import restore
 from tallystick.workspace.scan import Scan
@@ -32,10 +32,10 @@ from tallystick.workspace.tree import Tree, changes_between, newly_unreadable
 HEARTBEAT_SECONDS = 0.025
 """How often the pending record is touched, so that its mtime tells when its process died."""
 
-_DYING_SECONDS = 0.2
+_CRASH_MARGIN_SECONDS = 0.2
 """What changed later than this after the last heartbeat may be someone else's work."""
 
-_FAULTS_OF_A_PATH = (
+_BAD_PATH_ERRNOS = (
     errno.EACCES,
     errno.EPERM,
     errno.EINVAL,
@@ -66,11 +66,11 @@ class Transaction:
         self._pending: Pending | None = None
         self._tree: Tree = {}
         self._later_tree: Tree | None = None
-        self._litter: list[str] = []
+        self._temporary_files: list[str] = []
 
     def begin(self, run_id: str, call_id: str, path: str | None) -> Outcome | None:
         """The outcome that the call already has, or None once it may be performed."""
-        settle(self._workspace, self._store, self._limits, roll_back=True)
+        recover_open_calls(self._workspace, self._store, self._limits, roll_back=True)
         name = record_name(run_id, call_id)
         record = self._store.read(name, Record)
         if record and not record.cut_short:
@@ -109,21 +109,21 @@ class Transaction:
         try:
             changes = self._changes()
         except OSError as error:
-            self._leave_unrecorded()
+            self._mark_ended()
             note = f"\n[Changes to files could not be recorded: {error.strerror}.]"
             return replace(outcome, text=outcome.text + note, is_unobserved=True)
-        if refusal := self._past_quota(changes):
+        if refusal := self._enforce_quota(changes):
             outcome, changes = Outcome.failure(refusal), self._changes()
-        outcome = self._described(outcome, changes)
+        outcome = self._with_changes(outcome, changes)
         self._close(Record(outcome))
         return outcome
 
     def cut_short(self) -> None:
         """Leave a cancelled call's work where it is, for a resume to roll back or for an undo."""
         with suppress(OSError):
-            self._close(self._cut_short(self._changes()))
+            self._close(self._cut_short_record(self._changes()))
 
-    def _described(self, outcome: Outcome, changes: list[Change]) -> Outcome:
+    def _with_changes(self, outcome: Outcome, changes: list[Change]) -> Outcome:
         lost = lost_among(outside_caches(self._workspace, changes))
         notes = warnings_about(changes, lost, newly_unreadable(self._tree, self._later_tree or {}))
         ignored = ignored_among(self._workspace, changes) if changes and self._later_tree else ()
@@ -131,12 +131,12 @@ class Transaction:
             outcome, text=outcome.text + notes, changes=tuple(changes), ignored=ignored, lost=lost
         )
 
-    def _cut_short(self, changes: list[Change]) -> Record | None:
+    def _cut_short_record(self, changes: list[Change]) -> Record | None:
         if not changes:
             return None
-        return Record(self._described(unknown_outcome(changes), changes), cut_short=True)
+        return Record(self._with_changes(unknown_outcome(changes), changes), cut_short=True)
 
-    def _past_quota(self, changes: list[Change]) -> str:
+    def _enforce_quota(self, changes: list[Change]) -> str:
         """Takes back a call that grew the workspace past its quota, and says so."""
         quota = self._limits.quota_bytes
         if quota is None or growth(changes) <= 0 or size_of(self._workspace) <= quota:
@@ -153,7 +153,7 @@ class Transaction:
             path = self._workspace.resolve(given, writing=True)
             before = {each: observe(self._workspace, each) for each in [*ancestors(path), path]}
         except (PathRefused, OSError) as error:
-            if isinstance(error, OSError) and error.errno not in _FAULTS_OF_A_PATH:
+            if isinstance(error, OSError) and error.errno not in _BAD_PATH_ERRNOS:
                 raise
             return {}  # The tool will fail on the same path, and say why.
         if state := before[path]:
@@ -173,8 +173,8 @@ class Transaction:
     def _changes(self) -> list[Change]:
         assert self._pending
         if self._pending.before is None:
-            scan = Scan(self._workspace, self._store, self._limits, self._tree, afterwards=True)
-            self._later_tree, self._litter = scan.run(), scan.litter
+            scan = Scan(self._workspace, self._store, self._limits, self._tree, after_script=True)
+            self._later_tree, self._temporary_files = scan.run(), scan.temporary_files
             return changes_between(self._tree, self._later_tree)
         changes = []
         for path, before in self._pending.before.items():
@@ -191,23 +191,23 @@ class Transaction:
     def _close(self, record: Record | None, marker: str = "pending") -> None:
         assert self._pending
         name = record_name(self._pending.run_id, self._pending.call_id)
-        if record and not self._store.write_at_any_cost(name, record):
+        if record and not self._store.write_using_reserve(name, record):
             self._store.unsaved[name] = record
             if marker == "pending" and not record.cut_short:
-                self._leave_unrecorded()
+                self._mark_ended()
             return
         # With its record in place, a marker that stays behind is removed by the next holder.
         with suppress(OSError):
             now = self._store.now()
             self._store.remove(marker)
-            note_identity(self._workspace, self._store)
+            record_identity(self._workspace, self._store)
             if self._later_tree is not None and self._later_tree != self._tree:
                 self._store.write("tree", self._later_tree)
             elif self._later_tree is not None:
                 os.utime(self._store.folder / "tree")
-            make_room(self._store, self._limits, spare_since=now)
+            prune_if_over_cap(self._store, self._limits, spare_since=now)
 
-    def _leave_unrecorded(self) -> None:
+    def _mark_ended(self) -> None:
         """The journal may yet get the outcome, so the call must not be rolled back or repeated.
 
         The snapshot from before it stays, and the next holder works out its changes from that.
@@ -219,7 +219,7 @@ class Transaction:
                 return
 
     def _roll_back(self, name: str, record: Record) -> bool:
-        """All or nothing: half of a script's work undone is a state that nobody has seen."""
+        """All or nothing: a partial rollback would leave a state that never existed."""
         plan = make_plan(self._workspace, self._store, map(reversal, record.outcome.changes))
         if plan.is_complete:
             restore(self._workspace, self._store, self._limits, plan)
@@ -229,27 +229,29 @@ class Transaction:
 
     def _recover(self, pending: Pending, marker: str, *, roll_back: bool) -> None:
         name = record_name(pending.run_id, pending.call_id)
-        died_by = os.stat(self._store.folder / marker).st_mtime_ns + int(_DYING_SECONDS * 1e9)
+        died_by = os.stat(self._store.folder / marker).st_mtime_ns + int(
+            _CRASH_MARGIN_SECONDS * 1e9
+        )
         if self._store.read(name, Record):
             self._store.remove(marker)
             return
         self._pending = pending
         try:
-            record = self._cut_short(self._changes_left(pending, died_by))
+            record = self._cut_short_record(self._changes_after_crash(pending, died_by))
         except OSError:
             # Trying again at every call would lock everyone out of the workspace.
             record = Record(replace(unknown_outcome([]), is_unobserved=True))
         if marker == "ended":
             record = Record(record.outcome if record else unknown_outcome([]))
-        self._sweep(pending)
+        self._remove_temporary_files(pending)
         self._close(record, marker)
         if roll_back and record and record.cut_short and not self._store.unsaved:
             self._roll_back(name, record)
 
-    def _changes_left(self, pending: Pending, died_by: int) -> list[Change]:
+    def _changes_after_crash(self, pending: Pending, died_by: int) -> list[Change]:
         if pending.before is None:
             # A script outlives its killed parent by a moment.
-            time.sleep(min(_DYING_SECONDS, max(0, (died_by - self._store.now()) / 1e9)))
+            time.sleep(min(_CRASH_MARGIN_SECONDS, max(0, (died_by - self._store.now()) / 1e9)))
             tree = self._store.read("tree", Tree)
             if tree is None:
                 raise FileNotFoundError
@@ -265,19 +267,23 @@ class Transaction:
         info = next(info for info in infos if info)
         return info.st_ctime_ns if os.name == "posix" else info.st_mtime_ns
 
-    def _sweep(self, pending: Pending) -> None:
+    def _remove_temporary_files(self, pending: Pending) -> None:
         """Remove the half-written file that a killed write leaves."""
         with suppress(OSError):
             for path in list(pending.before or ())[-1:]:
                 parent = split(path)[0]
                 with self._workspace.folder(parent) as folder:
-                    self._litter += [join(parent, n) for n, _ in folder.scan() if is_temporary(n)]
-            for parent, name in map(split, self._litter):
+                    self._temporary_files += [
+                        join(parent, n) for n, _ in folder.scan() if is_temporary(n)
+                    ]
+            for parent, name in map(split, self._temporary_files):
                 with self._workspace.folder(parent) as folder:
                     folder.remove(name)
 
 
-def settle(workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool) -> None:
+def recover_open_calls(
+    workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool
+) -> None:
     """Record what a holder that died had done, before later changes get mixed up with it."""
     for marker in OPEN_CALLS:
         if pending := store.read(marker, Pending):

@@ -21,7 +21,7 @@ _GIT_HOUSEKEEPING = {".git/index", ".git/index.lock", ".git/FETCH_HEAD"}
 
 
 class Entry(Struct, array_like=True, gc=False):
-    """`content` is a digest or a link's target. If `settled`, it holds for as long as `status`."""
+    """`content` is a digest or link target. If `settled`, it is valid until `status` changes."""
 
     status: Status
     content: str | None = None
@@ -57,7 +57,7 @@ def digests_in(tree: Tree) -> Iterator[str]:
 
 
 def changes_between(before: Tree, after: Tree) -> list[Change]:
-    # Of what is in a folder that couldn't be read, nothing is known: least of all that it is new.
+    # A folder that either scan couldn't read is skipped, or its files would seem new or deleted.
     unread = {path for tree in (before, after) for path, each in tree.items() if not each.readable}
     changes = []
     for folder in before.keys() | after.keys():

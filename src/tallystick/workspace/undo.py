@@ -130,7 +130,7 @@ def _plan(
     timeline[position:position] = [record.outcome for record in records if record]
     standing, undone = standing_and_undone(timeline)
     wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else standing)))
-    # Whoever deleted a file, bringing it back destroys nothing.
+    # Restoring a deleted file destroys nothing, so it doesn't matter who deleted it.
     wanted = [each if each.before else replace(each, disputed=False) for each in wanted]
     plan = make_plan(workspace, store, wanted, force_up_to=force_up_to)
     plan.caches = caches
@@ -145,7 +145,7 @@ def _carry_out(
     changes = tuple(sorted([*plan.steps.values(), *plan.done], key=lambda change: change.path))
     if changes:
         # This makes the contents count as recently used, so that they last for a redo.
-        store.write_at_any_cost(
+        store.write_using_reserve(
             record_name(run_id, uuid.uuid4().hex), Record(Outcome("", changes=changes))
         )
     store.count_added()

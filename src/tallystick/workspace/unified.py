@@ -40,8 +40,8 @@ def counts_if_cut(diff: str, before: str | None, after: str | None) -> tuple[int
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    head = _common_prefix_length(old, new)
+    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
     skipped, dropped = max(0, head - _CONTEXT), max(0, tail - _CONTEXT)
     old, new = old[skipped : len(old) - dropped], new[skipped : len(new) - dropped]
     groups: list[list[tuple[str, int, int, int, int]]]
@@ -60,7 +60,7 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
                 yield from ("+" + line for line in new[new_start:new_end])
 
 
-def _shared(old: list[str], new: list[str]) -> int:
+def _common_prefix_length(old: list[str], new: list[str]) -> int:
     differing = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
     return next(differing, min(len(old), len(new)))
 
