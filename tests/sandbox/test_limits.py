@@ -142,7 +142,9 @@ async def test_the_number_of_processes_is_capped(site, sandbox):
 
 
 async def test_endless_output_stops_the_script(site, any_tier):
-    result = await site.run(any_tier, "while True: print('x' * 9999)", limits=Limits(flood=1 << 20))
+    result = await site.run(
+        any_tier, "while True: print('x' * 9999)", limits=Limits(output_bytes=1 << 20)
+    )
     assert (result.stopped, result.truncated) == ("stopped for printing over 1 MB", True)
     assert len(result.text) < 10_200
 

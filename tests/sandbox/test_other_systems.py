@@ -89,7 +89,7 @@ def test_a_tier_that_fails_its_trial_is_not_used_and_the_reason_is_kept():
 async def test_without_a_launcher_a_script_still_ends(tmp_path, source, seconds, report):
     command = [sys.executable, "-Suc", f"print('hi', end=''); {source}"]
     plan = SimpleNamespace(command=command, folder=tmp_path, environment=None, seconds=seconds)
-    output = Output(keep=100, flood=1000)
+    output = Output(keep=100, output_bytes=1000)
     assert await launch_directly(plan, output) == report
     assert output.stdout.head == b"hi"
 

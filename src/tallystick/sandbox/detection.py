@@ -16,7 +16,7 @@ from tallystick.sandbox.tiers import Sandbox, Tier
 VARIABLE = "TALLY_SANDBOX"
 
 _CHOICES: dict[str, tuple[Tier, ...]] = {"a": ("A",), "b": ("B",), "none": ()}
-# The trial has its own control: a launcher that runs nothing would also seem to deny the read.
+# It must print, as a launcher that runs nothing would otherwise also seem to deny the read.
 _TRIAL = """
 open("made", "w").close()
 try:
@@ -49,7 +49,7 @@ def try_tiers(tiers: tuple[Tier, ...], why_these: str = "") -> Sandbox:
 
 @functools.cache
 def _first_that_works(tiers: tuple[Tier, ...], why_these: str) -> Sandbox:
-    """Raises when none does, so that a passing failure is not remembered."""
+    """Raises when none does, so that a temporary failure is not cached."""
     reasons = [why_these] if why_these else []
     for tier in tiers:
         try:

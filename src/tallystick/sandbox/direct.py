@@ -36,10 +36,12 @@ async def launch_directly(plan: Plan, output: Output) -> str:
     for reader in readers:
         reader.start()
     try:
-        has_ended = await _within(plan.seconds, lambda: script.poll() is not None or output.flooded)
+        has_ended = await _wait_until(
+            plan.seconds, lambda: script.poll() is not None or output.is_over_limit
+        )
     finally:
-        _end(script)
-        await _within(_DRAIN_SECONDS, lambda: not any(each.is_alive() for each in readers))
+        _kill_tree(script)
+        await _wait_until(_DRAIN_SECONDS, lambda: not any(each.is_alive() for each in readers))
     return f"exit {script.returncode}" if has_ended else "limit time"
 
 
@@ -49,7 +51,7 @@ def _copy(pipe: IO[bytes], add: Callable[[bytes], None]) -> None:
             add(data)
 
 
-def _end(script: subprocess.Popen[bytes]) -> None:
+def _kill_tree(script: subprocess.Popen[bytes]) -> None:
     if os.name == "nt" and script.poll() is None:
         tree = ["taskkill", "/F", "/T", "/PID", str(script.pid)]
         subprocess.run(tree, capture_output=True, check=False)
@@ -57,7 +59,7 @@ def _end(script: subprocess.Popen[bytes]) -> None:
     script.wait()
 
 
-async def _within(seconds: float, is_done: Callable[[], bool]) -> bool:
+async def _wait_until(seconds: float, is_done: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + seconds
     while not is_done():
         if time.monotonic() > deadline:

@@ -47,9 +47,9 @@ def environment_for(
     interpreter: Interpreter,
     sandbox: Sandbox,
     path: Sequence[str],
-    passed: Sequence[str] = (),
+    passed: Sequence[str],
 ) -> dict[str, str]:
-    """`path` is the user's PATH, as far as it may be used. They chose the `passed` variables."""
+    """`path` is the usable part of PATH. `passed` names the variables that the user passes on."""
     folder, scratch = places.folder, places.scratch
     environment = inherited_environment()
     if sandbox.confines:

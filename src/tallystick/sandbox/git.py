@@ -15,7 +15,7 @@ def pointed_to(git: str) -> list[str]:
 def main_repository(workspace: Path) -> list[Path]:
     """The `.git` folder that a worktree shares, if the workspace is one.
 
-    Anyone can write a `.git` file that names any folder, so the folder must name it back.
+    Anyone can write a `.git` file that names any folder, so that folder must point back to it.
     """
     git = str(workspace / ".git")
     for folder in map(Path, pointed_to(git)):

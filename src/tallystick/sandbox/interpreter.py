@@ -1,6 +1,6 @@
 """Choosing the Python that runs a script, and the files it needs, without running it.
 
-A workspace may come from a stranger, so nothing in its `.venv` is believed: a folder is made
+A workspace may come from a stranger, so nothing in its `.venv` is trusted: a folder is made
 readable only if it is the program or library folder of a real Python installation.
 """
 
@@ -40,7 +40,7 @@ class _Unusable(Exception):
     pass
 
 
-_FAULTS = (_Unusable, OSError, ValueError, RuntimeError)
+_ERRORS = (_Unusable, OSError, ValueError, RuntimeError)
 
 
 def choose_interpreter(
@@ -57,7 +57,7 @@ def choose_interpreter(
     for name, folder in _environments(workspace, has_neighbours):
         try:
             found = _from_venv(folder, workspace if has_neighbours else None)
-        except _FAULTS as error:
+        except _ERRORS as error:
             note = note or f"{name} was not used ({error})"
         else:
             return replace(found, note=note and f"{note}, so {name} was.")
@@ -91,7 +91,7 @@ def _named(path: Path) -> Interpreter:
         if not _is_installation(prefix):
             raise _Unusable("it is not in a Python installation; if it is a shim, name its target")
         return Interpreter(path.resolve(), tuple(_parts(prefix)), (path.resolve(), prefix))
-    except _FAULTS as error:
+    except _ERRORS as error:
         raise UsageError(f"{path} can't be used as the Python: {error}") from None
 
 
@@ -110,7 +110,7 @@ def own_interpreter(note: str | None = None) -> Interpreter:
 
 
 def _from_venv(venv: Path, fence: Path | None, executable: Path | None = None) -> Interpreter:
-    """`fence` is the workspace, if it has neighbours."""
+    """`fence` is the workspace if other users' folders lie beside it: no link may lead to them."""
     real = venv.resolve()
     if fence and not real.is_relative_to(fence):
         raise _Unusable("it leads out of the workspace")
@@ -125,14 +125,14 @@ def _from_venv(venv: Path, fence: Path | None, executable: Path | None = None) -
     programs = [executable.resolve().parent, *_declared_home(real)]
     bases = [folder.parent for folder in programs if _is_installation(folder.parent.resolve())]
     if fence:
-        bases = [base for base in bases if not is_next_door(base.resolve(), fence)]
+        bases = [base for base in bases if not _is_beside(base.resolve(), fence)]
     if not bases:
         raise _Unusable("it does not lead to a Python installation")
     needs = [part for prefix in (real, *bases) for part in _parts(prefix)]
     return Interpreter(executable, tuple(needs), (executable, *bases))
 
 
-def is_next_door(path: Path, workspace: Path) -> bool:
+def _is_beside(path: Path, workspace: Path) -> bool:
     return path.is_relative_to(workspace.parent) and not path.is_relative_to(workspace)
 
 
@@ -150,7 +150,7 @@ def _is_environment(prefix: Path) -> bool:
 
 
 def _is_installation(prefix: Path) -> bool:
-    """It has the landmark by which Python itself finds its library."""
+    """Looks for `os.py`, as Python itself does to find its standard library."""
     return any(prefix.glob("lib*/python3*/os.py")) or any(prefix.glob("lib*/pypy3*/os.py"))
 
 

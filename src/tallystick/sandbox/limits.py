@@ -7,13 +7,13 @@ from tallystick.core.script_options import DEFAULT_SECONDS
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """`memory` and `flood` are bytes. Of the two streams together, `chars` characters are kept."""
+    """`memory` is in bytes. Of both streams, `output_bytes` may be printed and `chars` are kept."""
 
     seconds: float = DEFAULT_SECONDS
     memory: int = 4 << 30
     processes: int = 256
     chars: int = 10_000
-    flood: int = 100 << 20
+    output_bytes: int = 100 << 20
 
 
 DEFAULT_LIMITS = Limits()

@@ -26,21 +26,21 @@ class Capture:
     @property
     def last_line(self) -> str:
         """It may be unfinished, as a row of a test run's dots is."""
-        end = (self.head[-_LINE_BYTES:] if len(self.tail) < _LINE_BYTES else b"") + self.tail[
-            -_LINE_BYTES:
-        ]
+        end = self.tail[-_LINE_BYTES:]
+        if len(end) < _LINE_BYTES:
+            end = self.head[-_LINE_BYTES:] + end
         return (end.decode(errors="replace").strip().splitlines() or [""])[-1]
 
 
 class Output:
-    def __init__(self, keep: int, flood: int) -> None:
+    def __init__(self, keep: int, output_bytes: int) -> None:
         self.stdout, self.stderr = Capture(keep), Capture(keep)
-        self._flood = flood
+        self._output_bytes = output_bytes
 
     @property
     def last_line(self) -> str:
         return max(self.stdout, self.stderr, key=lambda each: each.grew_at).last_line
 
     @property
-    def flooded(self) -> bool:
-        return self.stdout.size + self.stderr.size > self._flood
+    def is_over_limit(self) -> bool:
+        return self.stdout.size + self.stderr.size > self._output_bytes

@@ -1,9 +1,8 @@
-"""The folders that one run of a program has to do with."""
+"""The folders involved in one run of a program, as real paths."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +18,11 @@ class Places:
     scratch: Path
     has_neighbours: bool = False
 
-    @classmethod
-    def real(
-        cls, folder: Path, origin: Path, home: Path, scratch: Path, has_neighbours: bool = False
-    ) -> Self:
-        real = [Path(os.path.realpath(path)) for path in (folder, origin, home, scratch)]
-        return cls(real[0], real[1], real[2], real[3], has_neighbours)
-
     def in_copy(self, path: Path) -> Path:
         is_inside = path.is_relative_to(self.origin)
         return self.folder / path.relative_to(self.origin) if is_inside else path
+
+
+def real_path(path: Path | str) -> Path:
+    """Unlike `Path.resolve` before Python 3.13, it doesn't raise on a loop of links."""
+    return Path(os.path.realpath(path))

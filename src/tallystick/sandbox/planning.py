@@ -40,11 +40,11 @@ def make_plan(
     private = [places.scratch / "home", places.scratch / "tmp"]
     for path in private:
         path.mkdir()
-    cache = _lasting_cache(places)
+    cache = _matplotlib_cache(places)
     environment = environment_for(places, interpreter, sandbox, reach.path, options.env)
     environment["MPLCONFIGDIR"] = str(cache)
     if found.has_stale_bytecode:
-        # Python then reads no `__pycache__` at all, which is slow, and so not the rule.
+        # Python then reads no `__pycache__` at all, which is too slow to do every time.
         environment["PYTHONPYCACHEPREFIX"] = str(places.scratch / "tmp")
 
     command, rules = list(argv), {}
@@ -84,7 +84,7 @@ def _link_into_home(home: Path, paths: dict[str, Path]) -> None:
             linked.append(home / name)
 
 
-def _lasting_cache(places: Places) -> Path:
+def _matplotlib_cache(places: Places) -> Path:
     """Matplotlib takes seconds to list the fonts. Each workspace keeps a list of its own."""
     places.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     cache = places.home / "script-cache" / hashlib.sha256(bytes(places.origin)).hexdigest()[:16]

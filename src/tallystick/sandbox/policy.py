@@ -38,12 +38,12 @@ def rules_for(
     needs: Iterable[Path],
     private: Iterable[Path],
     found: Survey,
-    allowed: Sequence[Path] = (),
+    allowed: Sequence[Path],
 ) -> dict[str, str]:
-    """All are real paths. Its programs `needs` some, and the user has `allowed` others."""
+    """Takes real paths: `needs` for the programs, `private` to write in, `allowed` by the user."""
     if folder == home or folder == folder.parent:
         raise ToolError(f"scripts can't be confined to {folder}. Choose another workspace.")
-    rules = dict.fromkeys([*_system()[0], *map(str, needs)], READ)
+    rules = dict.fromkeys([*_system_paths(), *map(str, needs)], READ)
     # A workspace among readable files may have other users' workspaces beside it.
     if access_to(str(folder.parent), rules) and str(folder.parent) not in rules:
         rules[str(folder.parent)] = HIDE
@@ -60,7 +60,7 @@ def rules_for(
         if access_to(path, rules) in (READ, WRITE) and os.path.lexists(path):
             rules[path] = READ if _is_allowed_secret(Path(path), folder, home, allowed) else HIDE
     rules |= dict.fromkeys([*map(str, private), *filter(os.path.exists, _SINKS)], WRITE)
-    return {path: access for path, access in rules.items() if not _adds_nothing(path, rules)}
+    return {path: access for path, access in rules.items() if not _is_redundant(path, rules)}
 
 
 def _is_allowed_secret(path: Path, folder: Path, home: Path, allowed: Sequence[Path]) -> bool:
@@ -70,12 +70,12 @@ def _is_allowed_secret(path: Path, folder: Path, home: Path, allowed: Sequence[P
 
 
 def is_system(path: Path) -> bool:
-    return any(map(path.is_relative_to, _system()[0]))
+    return any(map(path.is_relative_to, _system_paths()))
 
 
 def links_to(routes: Iterable[Path]) -> dict[str, str]:
     """The symbolic links on the way to these paths and the system's files."""
-    return _system()[1] | _links_along(map(str, routes))
+    return _system_links() | _links_along(map(str, routes))
 
 
 def _links_along(routes: Iterable[str]) -> dict[str, str]:
@@ -96,16 +96,21 @@ def _links_along(routes: Iterable[str]) -> dict[str, str]:
 
 
 @functools.cache
-def _system() -> tuple[list[str], dict[str, str]]:
-    """The real paths of this system's files, and the links to them."""
+def _system_paths() -> list[str]:
+    return [os.path.realpath(path) for path in _system_routes()]
+
+
+@functools.cache
+def _system_links() -> dict[str, str]:
+    return _links_along(_system_routes())
+
+
+@functools.cache
+def _system_routes() -> list[str]:
     listed = _SYSTEM + (_MACOS if sys.platform == "darwin" else "")
-    paths = [
-        *filter(os.path.exists, listed.split()),
-        *glob.glob("/etc/python3*"),
-        *glob.glob("/etc/java*"),
-    ]
-    return [os.path.realpath(path) for path in paths], _links_along(paths)
+    versioned = [*glob.glob("/etc/python3*"), *glob.glob("/etc/java*")]
+    return [*filter(os.path.exists, listed.split()), *versioned]
 
 
-def _adds_nothing(path: str, rules: dict[str, str]) -> bool:
+def _is_redundant(path: str, rules: dict[str, str]) -> bool:
     return access_to(os.path.dirname(path), rules) == rules[path]

@@ -30,16 +30,16 @@ async def launch(plan: Plan, output: Output) -> str:
 
     def hang_up() -> None:
         with suppress(OSError):
-            line.shutdown(socket.SHUT_WR)
+            channel.shutdown(socket.SHUT_WR)
 
-    def check_flood() -> None:
-        if output.flooded:
+    def check_output_limit() -> None:
+        if output.is_over_limit:
             hang_up()
 
     with ExitStack() as ours:
         with ExitStack() as theirs:
-            line, far_end = socket.socketpair()
-            ours.enter_context(line).setblocking(False)
+            channel, far_end = socket.socketpair()
+            ours.enter_context(channel).setblocking(False)
             handed = [theirs.enter_context(far_end).fileno()]
             drained = []
             for capture in (output.stdout, output.stderr):
@@ -47,12 +47,12 @@ async def launch(plan: Plan, output: Output) -> str:
                 ours.callback(os.close, reader)
                 theirs.callback(os.close, writer)
                 handed.append(writer)
-                drained.append(ours.enter_context(_reading(reader, capture, check_flood)))
-            _hand_over(handed)
-        ended = ours.enter_context(_reading(line.fileno(), report, check_flood))
+                drained.append(ours.enter_context(_reading(reader, capture, check_output_limit)))
+            _send_to_launcher(handed)
+        ended = ours.enter_context(_reading(channel.fileno(), report, check_output_limit))
         try:
             with suppress(ConnectionError):
-                await asyncio.get_running_loop().sock_sendall(line, marshal.dumps(vars(plan)))
+                await asyncio.get_running_loop().sock_sendall(channel, marshal.dumps(vars(plan)))
             await asyncio.wait([ended], timeout=plan.seconds + _GRACE_SECONDS)
         finally:
             hang_up()
@@ -87,7 +87,7 @@ def _reading(
         loop.remove_reader(descriptor)
 
 
-def _hand_over(descriptors: list[int]) -> None:
+def _send_to_launcher(descriptors: list[int]) -> None:
     try:
         socket.send_fds(_launcher(os.geteuid()), [b"."], descriptors)
     except ConnectionError:  # Something has killed it.
@@ -114,10 +114,10 @@ def _launcher(user: int) -> socket.socket:
             start_new_session=True,  # Ctrl-C is for the agent, which then hangs up.
         )
 
-    def dismiss() -> None:
+    def stop() -> None:
         ours.close()
         with suppress(subprocess.TimeoutExpired):
             process.wait(1)
 
-    atexit.register(dismiss)
+    atexit.register(stop)
     return ours

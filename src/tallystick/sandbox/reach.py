@@ -7,6 +7,7 @@ from pathlib import Path
 from tallystick.core.script_options import ScriptOptions
 from tallystick.sandbox.git import main_repository
 from tallystick.sandbox.interpreter import Interpreter
+from tallystick.sandbox.places import real_path
 from tallystick.sandbox.toolchains import find_toolchains
 
 
@@ -14,8 +15,8 @@ from tallystick.sandbox.toolchains import find_toolchains
 class Reach:
     """`needs` and `allowed` are real paths, and `routes` the ways to them, which may cross links.
 
-    `path` is PATH. `in_home` has those that a program looks for under HOME, by their place there.
-    `withheld` lie within what is needed.
+    `path` is PATH. `in_home` maps a place under HOME to the folder that a program expects there.
+    `withheld` are files among the `needs` that stay hidden.
     """
 
     needs: list[Path]
@@ -30,26 +31,26 @@ def reach_of(
     interpreter: Interpreter, workspace: Path, options: ScriptOptions, *, has_neighbours: bool
 ) -> Reach:
     def is_safe(path: Path) -> bool:
-        real, shared = _real(path), workspace.parent
+        real, shared = real_path(path), workspace.parent
         return not (has_neighbours and (real.is_relative_to(shared) or shared.is_relative_to(real)))
 
     def is_outside(path: Path) -> bool:
         """A link in the workspace may be a script's work, and lead anywhere."""
-        is_inside = any(_real(each) == workspace for each in (path, *path.parents))
-        return is_safe(path) and not is_inside and not workspace.is_relative_to(_real(path))
+        is_inside = any(real_path(each) == workspace for each in (path, *path.parents))
+        return is_safe(path) and not is_inside and not workspace.is_relative_to(real_path(path))
 
     found = find_toolchains()
     repository = [] if has_neighbours else main_repository(workspace)
     tools = [*filter(is_outside, found.readable), *repository]
     # These were real paths when they were allowed. One that is a link now has been replaced.
-    allowed = [p for p in map(Path, options.allow_read) if _real(p) == p and is_safe(p)]
-    home = _real(Path(os.path.expanduser("~")))
+    allowed = [p for p in map(Path, options.allow_read) if real_path(p) == p and is_safe(p)]
+    home = real_path(os.path.expanduser("~"))
     in_home = {name: path for name, path in found.in_home.items() if path in tools}
     for path in allowed:
-        is_below = path != home and path.is_relative_to(home)
-        in_home |= {str(path.relative_to(home)): path} if is_below else {}
+        if path != home and path.is_relative_to(home):
+            in_home[str(path.relative_to(home))] = path
     return Reach(
-        needs=[*interpreter.needs, *map(_real, tools)],
+        needs=[*interpreter.needs, *map(real_path, tools)],
         allowed=allowed,
         routes=[*interpreter.routes, *tools],
         path=[each for each in found.path if is_safe(Path(each))],
@@ -60,7 +61,3 @@ def reach_of(
             if is_outside(Path(each)) and not any(map(Path(each).is_relative_to, allowed))
         ],
     )
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))

@@ -62,13 +62,12 @@ class ScriptResult:
 def read_result(
     report: str, output: Output, tier: Tier, limits: Limits, note: str | None
 ) -> ScriptResult:
-    ending, _, detail = ("limit output" if output.flooded else report).partition(" ")
+    ending, _, detail = ("limit output" if output.is_over_limit else report).partition(" ")
     if ending == "failed":
         raise NotStarted(detail)
     stdout, stderr, truncated = _texts(output, limits.chars)
-    if ending == "exit":
-        return ScriptResult(int(detail), stdout, stderr, tier, truncated, None, note)
-    return ScriptResult(None, stdout, stderr, tier, truncated, _why(detail, limits), note)
+    exit_code, stopped = (int(detail), None) if ending == "exit" else (None, _why(detail, limits))
+    return ScriptResult(exit_code, stdout, stderr, tier, truncated, stopped, note)
 
 
 def _why(limit: str, limits: Limits) -> str:
@@ -76,7 +75,7 @@ def _why(limit: str, limits: Limits) -> str:
         "time": f"timed out after {limits.seconds:g} seconds",
         "memory": f"stopped for using over {limits.memory >> 20} MB of memory",
         "processes": f"stopped for running over {limits.processes} processes",
-        "output": f"stopped for printing over {limits.flood >> 20} MB",
+        "output": f"stopped for printing over {limits.output_bytes >> 20} MB",
     }.get(limit, "stopped because the process that watched it ended")
 
 

@@ -19,7 +19,7 @@ from tallystick.sandbox.hints import hints_for
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
 from tallystick.sandbox.output import Output
-from tallystick.sandbox.places import Places
+from tallystick.sandbox.places import Places, real_path
 from tallystick.sandbox.planning import make_plan
 from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result
@@ -36,7 +36,7 @@ class Setting(TypedDict, total=False):
     """Where and how a program is run.
 
     When `folder` is a copy, `origin` is the workspace whose environment to use. With a `sandbox` of
-    tier `none` the program runs unconfined, so the caller must have the user's leave.
+    tier `none` the program runs unconfined, so the caller must have the user's consent.
     `has_neighbours` says that the folders beside the workspace are other users'. While it runs,
     `on_output` is told its seconds so far and its latest line.
     """
@@ -86,10 +86,16 @@ async def run_argv(argv: Sequence[str], **setting: Unpack[Setting]) -> ScriptRes
     limits, options = setting.get("limits", DEFAULT_LIMITS), setting.get("options", DEFAULT_OPTIONS)
     origin, has_neighbours = setting.get("origin") or folder, setting.get("has_neighbours", False)
     # A character is at most four bytes, so each end holds more than can be shown.
-    output = Output(keep=4 * limits.chars, flood=limits.flood)
+    output = Output(keep=4 * limits.chars, output_bytes=limits.output_bytes)
     try:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as scratch:
-            places = Places.real(folder, origin, setting["home"], Path(scratch), has_neighbours)
+            places = Places(
+                real_path(folder),
+                real_path(origin),
+                real_path(setting["home"]),
+                real_path(scratch),
+                has_neighbours,
+            )
             interpreter = choose_interpreter(
                 places.origin, python=options.python, has_neighbours=has_neighbours
             )

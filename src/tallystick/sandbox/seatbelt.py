@@ -1,6 +1,6 @@
 """The rules as a profile for macOS's `sandbox-exec`, in which a later rule beats an earlier one."""
 
-from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, anchors
+from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, immovable_paths
 
 _BASE = """(version 1)
 (deny default)
@@ -34,7 +34,7 @@ def wrap(command: list[str], rules: dict[str, str], scratch: str) -> list[str]:
     lines += [
         _CLAUSES[rules[path]].format(f"(subpath {parameter(path)})") for path in sorted(rules)
     ]
-    guarded = anchors({path: access for path, access in rules.items() if access != WRITE})
+    guarded = immovable_paths({path: access for path, access in rules.items() if access != WRITE})
     for path in sorted(guarded):
         lines.append(f"(deny file-write-unlink (literal {parameter(path)}))")
     definitions = [word for name, path in parameters.items() for word in ("-D", f"{name}={path}")]

@@ -24,7 +24,7 @@ def survey(folders: list[Path], home: Path) -> Survey:
         current = pending.pop()
         try:
             with os.scandir(current) as entries:
-                pending += [entry.path for entry in entries if _note(entry, found, str(home))]
+                pending += [entry.path for entry in entries if _classify(entry, found, str(home))]
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
@@ -33,7 +33,7 @@ def survey(folders: list[Path], home: Path) -> Survey:
     return found
 
 
-def _note(entry: os.DirEntry[str], found: Survey, home: str) -> bool:
+def _classify(entry: os.DirEntry[str], found: Survey, home: str) -> bool:
     """Returns whether to walk into the entry."""
     name = entry.name
     if name[0] == "." and name.casefold() == ".git":

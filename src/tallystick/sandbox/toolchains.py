@@ -13,7 +13,7 @@ _SHIMS = "bin libexec shims versions version plugins pyenv.d rbenv.d nodenv.d"
 
 
 @dataclass(frozen=True, slots=True)
-class _Manager:
+class _VersionManager:
     """It lives in `folder` under the home folder, unless `variable` moves it.
 
     Its `parts` are opened if PATH leads into it, or into the one that it is `used_with`.
@@ -26,17 +26,17 @@ class _Manager:
 
 
 _MANAGERS = (
-    _Manager(".cargo", "CARGO_HOME", "bin registry git config.toml"),
-    _Manager(".rustup", "RUSTUP_HOME", "toolchains settings.toml", used_with=".cargo"),
-    _Manager(".pyenv", "PYENV_ROOT", _SHIMS),
-    _Manager(".rbenv", "RBENV_ROOT", _SHIMS),
-    _Manager(".nodenv", "NODENV_ROOT", _SHIMS),
-    _Manager(".asdf", "ASDF_DATA_DIR", "bin lib shims installs plugins"),
-    _Manager(".volta", "VOLTA_HOME", "bin tools layout.v4"),
-    _Manager(".sdkman", "SDKMAN_DIR", "candidates"),
-    _Manager("go", "GOPATH", "bin pkg/mod"),
-    _Manager(".local", "", "share/uv/python share/uv/tools share/pipx/venvs pipx/venvs"),
-    _Manager(".local/share/mise", "MISE_DATA_DIR", "installs shims plugins"),
+    _VersionManager(".cargo", "CARGO_HOME", "bin registry git config.toml"),
+    _VersionManager(".rustup", "RUSTUP_HOME", "toolchains settings.toml", used_with=".cargo"),
+    _VersionManager(".pyenv", "PYENV_ROOT", _SHIMS),
+    _VersionManager(".rbenv", "RBENV_ROOT", _SHIMS),
+    _VersionManager(".nodenv", "NODENV_ROOT", _SHIMS),
+    _VersionManager(".asdf", "ASDF_DATA_DIR", "bin lib shims installs plugins"),
+    _VersionManager(".volta", "VOLTA_HOME", "bin tools layout.v4"),
+    _VersionManager(".sdkman", "SDKMAN_DIR", "candidates"),
+    _VersionManager("go", "GOPATH", "bin pkg/mod"),
+    _VersionManager(".local", "", "share/uv/python share/uv/tools share/pipx/venvs pipx/venvs"),
+    _VersionManager(".local/share/mise", "MISE_DATA_DIR", "installs shims plugins"),
 )
 # Beside a `bin`, as Node, Go and Java lay themselves out. `etc` and `share` may hold a user's data.
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pkg", "release", "VERSION", "go.env")
@@ -50,8 +50,8 @@ _MAX_CONFIG_BYTES = 100_000
 class Toolchains:
     """`path` are the folders of PATH that may be used, and `readable` all that they need.
 
-    `in_home` says where a program expects each of those under its home folder. `withheld` lie
-    among the programs, and are none.
+    `in_home` says where a program expects each of those under its home folder. `withheld` are
+    the entries of PATH's folders that are not programs, and may be private.
     """
 
     path: tuple[str, ...]
@@ -63,11 +63,11 @@ class Toolchains:
 def find_toolchains() -> Toolchains:
     home = Path(os.path.expanduser("~"))
     roots = (Path(os.environ.get(each.variable) or home / each.folder) for each in _MANAGERS)
-    return _found(os.environ.get("PATH", ""), home, tuple(roots))
+    return _find_cached(os.environ.get("PATH", ""), home, tuple(roots))
 
 
 @functools.lru_cache(maxsize=4)
-def _found(path: str, home: Path, roots: tuple[Path, ...]) -> Toolchains:
+def _find_cached(path: str, home: Path, roots: tuple[Path, ...]) -> Toolchains:
     entries = [Path(each) for each in dict.fromkeys(path.split(os.pathsep)) if os.path.isabs(each)]
     # A PATH may hold the home folder itself, or a tool's own folder with its keys in it.
     entries = [

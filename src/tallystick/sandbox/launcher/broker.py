@@ -13,15 +13,15 @@ import stat
 
 from .kernel import AT_FDCWD, Kernel
 from .notifications import Listener, Request
-from .plan import HIDE, READ, WRITE, Plan, access_to, anchors
+from .plan import HIDE, READ, WRITE, Plan, access_to, immovable_paths
 
 _AT_SYMLINK_NOFOLLOW, _AT_REMOVEDIR, _AT_SYMLINK_FOLLOW = 0x100, 0x200, 0x400
 _MAX_LINKS = 40
 _SHARED_MEMORY = "/dev/shm/"
 _OWN_DESCRIPTORS = "/proc/self/fd/"
 
-# Each call, as the broker's general form of it and that form's arguments. A tuple names the
-# argument that the script gave, and a bare number stands for itself.
+# For each system call, the `Broker` method that serves it and that method's arguments. `_A` to
+# `_E` are the script's first to fifth arguments; a plain number is passed as it is.
 _A, _B, _C, _D, _E = ((index,) for index in range(5))
 _HERE = AT_FDCWD
 CALLS: dict[str, tuple[str, tuple[int | tuple[int], ...]]] = {
@@ -52,7 +52,7 @@ CALLS: dict[str, tuple[str, tuple[int | tuple[int], ...]]] = {
 _UNGUARDED = ("truncate", "chmod", "fchmod", "utime")
 
 
-class _NotOurs(Exception):
+class _NotBrokered(Exception):
     """The rules give the broker no reason to act."""
 
 
@@ -63,7 +63,7 @@ class Broker:
         self._rules = plan.rules
         # On a file system that ignores case, `.ENV` opens `.env`.
         self._folded = {path.casefold(): access for path, access in plan.rules.items()}
-        self._anchors = anchors(self._folded)
+        self._immovable = immovable_paths(self._folded)
         self._shared_memory = plan.scratch + "/tmp/"
         self._forms = {kernel.numbers[name]: CALLS[name] for name in CALLS.keys() & kernel.numbers}
 
@@ -78,11 +78,11 @@ class Broker:
         arguments = [request.arguments[s[0]] if isinstance(s, tuple) else s for s in sources]
         try:
             result = getattr(self, "_" + name)(request, *arguments)
-        except _NotOurs:
+        except _NotBrokered:
             if name in _UNGUARDED:
                 request.fail(errno.EACCES)
             else:
-                request.pass_on()
+                request.continue_in_kernel()
         except OSError as error:
             request.fail(error.errno or errno.EIO)
         else:
@@ -93,22 +93,22 @@ class Broker:
         if flags & os.O_TRUNC and flags & os.O_ACCMODE not in (os.O_WRONLY, os.O_RDWR):
             raise OSError(errno.EACCES, "")  # Before Linux 6.2, Landlock takes this for a read.
         if flags & (os.O_PATH | os.O_DIRECTORY):
-            raise _NotOurs
+            raise _NotBrokered
         follow = not flags & (os.O_NOFOLLOW | os.O_EXCL)
         folder, name, path = self._find(request, at, address, follow=follow)
         if self._access(path) == HIDE and not flags & (os.O_ACCMODE | os.O_CREAT):
             os.stat(name, dir_fd=folder)
-            blank = request.hold(os.open(os.devnull, os.O_RDONLY))
-            return request.give(blank, flags)
+            blank = request.close_on_answer(os.open(os.devnull, os.O_RDONLY))
+            return request.add_descriptor(blank, flags)
         if self._access(path) != WRITE or stat.S_IFMT(_mode(folder, name)) not in (0, stat.S_IFREG):
-            raise _NotOurs
+            raise _NotBrokered
         if flags & os.O_CREAT:
             request.adopt_umask()
         # Without blocking, in case a FIFO has taken the file's place since.
         safely = flags | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
-        opened = request.hold(os.open(name, safely, mode & 0o7777, dir_fd=folder))
+        opened = request.close_on_answer(os.open(name, safely, mode & 0o7777, dir_fd=folder))
         os.set_blocking(opened, not flags & os.O_NONBLOCK)
-        return request.give(opened, flags)
+        return request.add_descriptor(opened, flags)
 
     def _mkdir(self, request: Request, at: int, address: int, mode: int) -> None:
         folder, name = self._writable(request, at, address)
@@ -142,11 +142,11 @@ class Broker:
         os.chmod(self._changeable(self._target(request, at, address)), mode & 0o7777)
 
     def _fchmod(self, request: Request, descriptor: int, mode: int) -> None:
-        os.chmod(self._changeable(request.borrow(descriptor)), mode & 0o7777)
+        os.chmod(self._changeable(request.open_descriptor(descriptor)), mode & 0o7777)
 
     def _utime(self, request: Request, at: int, address: int, times: int, flags: int) -> None:
         how = os.O_NOFOLLOW if flags & _AT_SYMLINK_NOFOLLOW else 0
-        target = self._target(request, at, address, how) if address else request.borrow(at)
+        target = self._target(request, at, address, how) if address else request.open_descriptor(at)
         wanted = request.memory(times) if times else None
         self._kernel.call("utimensat", AT_FDCWD, self._changeable(target), wanted, 0)
 
@@ -162,11 +162,11 @@ class Broker:
             text = request.text(address)
             apparent = access_to(text, self._rules)
             if apparent == READ and "/../" not in text:
-                raise _NotOurs  # Most calls are imports, and they should not wait.
+                raise _NotBrokered  # Most calls are imports, and they should not wait.
             if apparent is None and text.startswith(_SHARED_MEMORY):
                 # Semaphores live there, beside other programs' memory; the script gets its own.
                 text = self._shared_memory + text.removeprefix(_SHARED_MEMORY)
-            folder = AT_FDCWD if text.startswith("/") else request.borrow(at)
+            folder = AT_FDCWD if text.startswith("/") else request.open_descriptor(at)
             for _ in range(_MAX_LINKS):
                 parent, name = os.path.split(text.rstrip("/"))
                 if name in ("", ".", ".."):
@@ -177,28 +177,28 @@ class Broker:
                 text = os.readlink(name, dir_fd=folder)
         except OSError:
             pass  # The kernel will meet the same failure, and report it.
-        raise _NotOurs
+        raise _NotBrokered
 
     def _writable(
         self, request: Request, at: int, address: int, *, follow: bool = False
     ) -> tuple[int, str]:
         folder, name, path = self._find(request, at, address, follow=follow)
-        if self._access(path) != WRITE or path.casefold() in self._anchors:
-            raise _NotOurs
+        if self._access(path) != WRITE or path.casefold() in self._immovable:
+            raise _NotBrokered
         return folder, name
 
     def _target(self, request: Request, at: int, address: int, flags: int = 0) -> int:
         text = request.text(address)
         number = text.removeprefix(_OWN_DESCRIPTORS)
         if number != text and number.isdecimal():  # How the C library spells `lchmod`.
-            return request.borrow(int(number))
-        folder = AT_FDCWD if text.startswith("/") else request.borrow(at)
+            return request.open_descriptor(int(number))
+        folder = AT_FDCWD if text.startswith("/") else request.open_descriptor(at)
         return request.resolve(folder, text, flags)
 
     def _changeable(self, descriptor: int) -> str:
         mode = os.fstat(descriptor).st_mode
         if self._access(_real_path(descriptor)) != WRITE or stat.S_ISCHR(mode):
-            raise _NotOurs
+            raise _NotBrokered
         return f"{_OWN_DESCRIPTORS}{descriptor}"
 
 

@@ -34,6 +34,7 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 AT_FDCWD = -100
+CLONE_NEWUSER = 0x10000000
 _PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
@@ -76,7 +77,7 @@ class Kernel:
         """Give up every capability, for good.
 
         Root keeps the one that overrides file modes, because a container's workspace often
-        belongs to another user. Neither Landlock nor a read-only mount yields to it.
+        belongs to another user. It overrides neither Landlock nor a read-only mount.
         """
         self.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         header = struct.pack("Ii", _CAPABILITY_VERSION_3, 0)

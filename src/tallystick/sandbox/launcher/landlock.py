@@ -8,7 +8,7 @@ import stat
 import struct
 
 from .kernel import Kernel
-from .plan import ABI_SCOPES_SIGNALS, HIDE, READ, WRITE, lineage
+from .plan import ABI_SCOPES_SIGNALS, HIDE, READ, WRITE, path_and_parents
 
 _LIST = "list"
 
@@ -37,8 +37,8 @@ def grants_around(rules: dict[str, str]) -> dict[str, str]:
     Landlock can't take a file out of a granted folder. So a folder with a rule somewhere inside
     gets only what all of them allow, and its other entries are granted one by one.
     """
-    hiding = {folder for path in rules if rules[path] == HIDE for folder in lineage(path)}
-    split = {folder for path in rules for folder in lineage(path)[1:]}
+    hiding = {folder for path in rules if rules[path] == HIDE for folder in path_and_parents(path)}
+    split = {folder for path in rules for folder in path_and_parents(path)[1:]}
     pending = [(path, access) for path, access in rules.items() if access in (READ, WRITE)]
     grants = {}
     while pending:

@@ -7,11 +7,11 @@ from . import landlock, namespaces, seccomp
 from .broker import CALLS, Broker
 from .kernel import Kernel
 from .plan import ABI_MOVES_FILES, Plan
-from .script import become_script, fork
+from .script import exec_script, fork
 from .supervisor import supervise
 
 
-def run_namespaced(plan: Plan, line: int) -> None:
+def run_namespaced(plan: Plan, channel: int) -> None:
     """Tier A. The supervisor is process 1, so the kernel ends all the others when it ends."""
     kernel = Kernel()
 
@@ -20,20 +20,20 @@ def run_namespaced(plan: Plan, line: int) -> None:
         if plan.abi >= ABI_MOVES_FILES:
             landlock.restrict(kernel, plan.abi, grants)
         seccomp.filter_namespaced(kernel)
-        become_script(plan)
+        exec_script(plan)
 
-    def be_process_one() -> None:
+    def run_as_init() -> None:
         kernel.die_with_parent()
-        grants = namespaces.furnish(kernel, plan)
+        grants = namespaces.enter_new_root(kernel, plan)
         kernel.drop_privileges()
         kernel.refuse_tracing()
-        supervise(plan, line, fork(lambda: confine(grants), line))
+        supervise(plan, channel, fork(lambda: confine(grants), channel))
 
     namespaces.unshare(kernel)
-    os.waitpid(fork(be_process_one, line), 0)
+    os.waitpid(fork(run_as_init, channel), 0)
 
 
-def run_brokered(plan: Plan, line: int) -> None:
+def run_brokered(plan: Plan, channel: int) -> None:
     """Tier B. The broker has no more privileges than the script, but is outside its sandbox."""
     kernel = Kernel()
     ours, theirs = socket.socketpair()
@@ -43,15 +43,15 @@ def run_brokered(plan: Plan, line: int) -> None:
         landlock.restrict(kernel, plan.abi, landlock.grants_around(plan.rules))
         listener = seccomp.filter_brokered(kernel, plan.abi, list(CALLS))
         socket.send_fds(theirs, [b"."], [listener])
-        become_script(plan)
+        exec_script(plan)
 
     kernel.adopt_orphans()
     kernel.drop_privileges()
-    script = fork(confine, line)
+    script = fork(confine, channel)
     theirs.close()
     sent = socket.recv_fds(ours, 1, 1)[1]
     broker = Broker(kernel, plan, sent[0]) if sent else None
-    supervise(plan, line, script, broker)
+    supervise(plan, channel, script, broker)
 
 
 def adopt_orphans_if_possible() -> None:

@@ -1,7 +1,7 @@
 """The launcher's entry point: it waits for the agent's requests, and forks to serve each.
 
-A request is three descriptors, sent on standard input: a socket on which the plan comes in and
-the report leaves, and the script's output and error streams.
+A request is three descriptors, sent on standard input: the channel (a socket that carries the
+plan in and the report out), and the script's output and error streams.
 """
 
 import marshal
@@ -11,7 +11,7 @@ import socket
 import sys
 
 from .plan import Plan
-from .script import become_script, fork, report
+from .script import exec_script, fork, report
 from .supervisor import supervise
 
 if sys.platform == "linux":
@@ -31,31 +31,31 @@ def main() -> None:
     os._exit(0)
 
 
-def _serve(line: int, stdout: int, stderr: int) -> None:
+def _serve(channel: int, stdout: int, stderr: int) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    os.set_inheritable(line, False)
+    os.set_inheritable(channel, False)
     for number, descriptor in enumerate((os.open(os.devnull, os.O_RDONLY), stdout, stderr)):
         os.dup2(descriptor, number)
         os.close(descriptor)
-    with open(line, "rb", closefd=False) as incoming:
+    with open(channel, "rb", closefd=False) as incoming:
         plan = Plan(**marshal.load(incoming))
     try:
-        _run(plan, line)
+        _run(plan, channel)
     finally:
         _remove_tree(plan.scratch)
 
 
-def _run(plan: Plan, line: int) -> None:
+def _run(plan: Plan, channel: int) -> None:
     # The agent can't check this itself: it may be suspended just afterwards.
     if plan.token and not os.path.isdir(plan.token):
-        return report(line, "failed another process has taken over the workspace")
+        return report(channel, "failed another process has taken over the workspace")
     if sys.platform == "linux":
         if plan.tier == "A":
-            return linux.run_namespaced(plan, line)
+            return linux.run_namespaced(plan, channel)
         if plan.tier == "B":
-            return linux.run_brokered(plan, line)
+            return linux.run_brokered(plan, channel)
         linux.adopt_orphans_if_possible()
-    return supervise(plan, line, fork(lambda: become_script(plan), line))
+    return supervise(plan, channel, fork(lambda: exec_script(plan), channel))
 
 
 def _remove_tree(top: str) -> None:

@@ -1,14 +1,14 @@
-"""Tier A's world: its own processes and network, and a root that holds only what is granted."""
+"""Tier A's namespaces: its own processes and network, and a root with only what is granted."""
 
 import os
 import struct
 from socket import socket
 
-from .kernel import AT_FDCWD, Kernel
-from .plan import HIDE, READ, WRITE, Plan, access_to, anchors
+from .kernel import AT_FDCWD, CLONE_NEWUSER, Kernel
+from .plan import HIDE, READ, WRITE, Plan, access_to, immovable_paths
 
-_NEW_MOUNTS, _NEW_IPC, _NEW_USER = 0x20000, 0x8000000, 0x10000000
-_NEW_PIDS, _NEW_NETWORK = 0x20000000, 0x40000000
+_CLONE_NEWNS, _CLONE_NEWIPC = 0x20000, 0x8000000
+_CLONE_NEWPID, _CLONE_NEWNET = 0x20000000, 0x40000000
 _RDONLY, _NOSUID, _NODEV, _NOEXEC = 1, 2, 4, 8
 _BIND, _RECURSIVE, _UNBINDABLE, _PRIVATE = 0x1000, 0x4000, 0x20000, 0x40000
 _AT_RECURSIVE = 0x8000
@@ -24,15 +24,15 @@ _DESCRIPTOR_LINKS = {
 
 
 def unshare(kernel: Kernel) -> None:
-    """The caller's next child becomes process 1 of the new world."""
-    flags = _NEW_PIDS | _NEW_NETWORK | _NEW_IPC
+    """The caller's next child becomes process 1 of the new PID namespace."""
+    flags = _CLONE_NEWPID | _CLONE_NEWNET | _CLONE_NEWIPC
     user, group = os.geteuid(), os.getegid()
     try:
         # Root needs no user namespace, and in one would lose its rights over others' files.
         kernel.call("unshare", flags)
     except PermissionError:
         try:
-            kernel.call("unshare", flags | _NEW_USER)
+            kernel.call("unshare", flags | CLONE_NEWUSER)
             _write("/proc/self/setgroups", "deny")
             _write("/proc/self/uid_map", f"{user} {user} 1")
             _write("/proc/self/gid_map", f"{group} {group} 1")
@@ -40,17 +40,17 @@ def unshare(kernel: Kernel) -> None:
             raise OSError("this system denies user namespaces") from error
 
 
-def furnish(kernel: Kernel, plan: Plan) -> dict[str, str]:
+def enter_new_root(kernel: Kernel, plan: Plan) -> dict[str, str]:
     """Build the new root and move into it. Returns the Landlock grants that suit it."""
-    kernel.call("unshare", _NEW_MOUNTS)
+    kernel.call("unshare", _CLONE_NEWNS)
     kernel.call("mount", None, "/", None, _RECURSIVE | _PRIVATE, None)
     root = _Root(kernel, plan.scratch + "/root")
-    root.mount_own("/proc", "proc", _RDONLY | _NOEXEC, None)
-    root.mount_own("/dev/shm", "tmpfs", 0, f"size={plan.memory}")
+    root.mount_new("/proc", "proc", _RDONLY | _NOEXEC, None)
+    root.mount_new("/dev/shm", "tmpfs", 0, f"size={plan.memory}")
     root.apply(plan.rules)
     root.add_links(_DESCRIPTOR_LINKS | plan.links)
     root.enter()
-    _raise_loopback(kernel)
+    _bring_up_loopback(kernel)
     own = {"/proc": READ, "/dev/shm": WRITE, "/etc/hosts": READ}
     return plan.rules | own
 
@@ -59,15 +59,15 @@ class _Root:
     def __init__(self, kernel: Kernel, place: str) -> None:
         self._kernel = kernel
         self._place = place
-        self._to_seal = [place]
-        self.mount_own("", "tmpfs", 0, "mode=755")
+        self._read_only_on_entry = [place]
+        self.mount_new("", "tmpfs", 0, "mode=755")
         kernel.call("mount", None, place, None, _UNBINDABLE, None)
         os.mkdir(place + "/etc")
         _write(place + "/etc/hosts", "127.0.0.1 localhost\n::1 localhost\n")
         self._blank = place + "-blank"
         _write(self._blank, "")
 
-    def mount_own(self, path: str, kind: str, flags: int, options: str | None) -> None:
+    def mount_new(self, path: str, kind: str, flags: int, options: str | None) -> None:
         target = self._place + path
         os.makedirs(target, exist_ok=True)
         self._kernel.call("mount", kind, target, kind, flags | _NOSUID | _NODEV, options)
@@ -80,7 +80,7 @@ class _Root:
                 self._hide(path)
                 continue
             if rules[path] == WRITE:
-                self._pin_anchors(path, rules)
+                self._pin_immovable(path, rules)
             # A device is written through a read-only mount, but its mode can't be changed.
             self._bind(path, path, writable=rules[path] == WRITE and os.path.isdir(path))
 
@@ -91,7 +91,7 @@ class _Root:
                 os.symlink(target, self._place + path)
 
     def enter(self) -> None:
-        for target in self._to_seal:
+        for target in self._read_only_on_entry:
             self._make_read_only(target, 0)
         os.chdir(self._place)
         self._kernel.call("pivot_root", ".", ".")
@@ -100,12 +100,12 @@ class _Root:
 
     def _hide(self, path: str) -> None:
         if os.path.isdir(path):
-            self.mount_own(path, "tmpfs", 0, "mode=755")
-            self._to_seal.append(self._place + path)
+            self.mount_new(path, "tmpfs", 0, "mode=755")
+            self._read_only_on_entry.append(self._place + path)
         else:
             self._bind(self._blank, path, writable=False)
 
-    def _pin_anchors(self, folder: str, rules: dict[str, str]) -> None:
+    def _pin_immovable(self, folder: str, rules: dict[str, str]) -> None:
         """Keep the script from moving a folder that has a rule inside, or replacing a link.
 
         The kernel won't move what is a mount point anywhere in the namespace. These mounts are
@@ -113,7 +113,7 @@ class _Root:
         """
         pinned = [
             path
-            for path in anchors(rules)
+            for path in immovable_paths(rules)
             if path.startswith(folder + "/")
             and access_to(os.path.dirname(path), rules) == WRITE
             and (os.path.islink(path) or path not in rules)
@@ -143,7 +143,7 @@ class _Root:
         self._kernel.call("mount_setattr", AT_FDCWD, target, flags, attributes, len(attributes))
 
 
-def _raise_loopback(kernel: Kernel) -> None:
+def _bring_up_loopback(kernel: Kernel) -> None:
     handle = socket()
     kernel.call("ioctl", handle.fileno(), _SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", _IFF_UP))
     handle.close()

@@ -66,28 +66,28 @@ class Request:
         self._check_pending()
         return buffer
 
-    def borrow(self, descriptor: int) -> int:
+    def open_descriptor(self, descriptor: int) -> int:
         """A handle on what one of the caller's descriptors refers to."""
         descriptor = ctypes.c_int(descriptor).value
         entry = "cwd" if descriptor == AT_FDCWD else f"fd/{descriptor}"
-        return self.hold(os.open(f"/proc/{self._thread}/{entry}", os.O_PATH))
+        return self.close_on_answer(os.open(f"/proc/{self._thread}/{entry}", os.O_PATH))
 
     def resolve(self, folder: int, path: str, flags: int) -> int:
         """A handle on `path`. Links in /proc are refused: they would be the broker's own."""
         how = struct.pack("QQQ", os.O_PATH | flags, 0, _RESOLVE_NO_MAGICLINKS)
-        return self.hold(self._kernel.call("openat2", folder, path, how, len(how)))
+        return self.close_on_answer(self._kernel.call("openat2", folder, path, how, len(how)))
 
     def adopt_umask(self) -> None:
         with open(f"/proc/{self._thread}/status", "rb") as status:
             os.umask(int(status.read().partition(b"\nUmask:")[2].split()[0], 8))
 
-    def hold(self, descriptor: int) -> int:
+    def close_on_answer(self, descriptor: int) -> int:
         self._held.append(descriptor)
         return descriptor
 
-    def give(self, descriptor: int, flags: int) -> int:
+    def add_descriptor(self, descriptor: int, flags: int) -> int:
         """Copy a descriptor into the caller, and return its number there."""
-        return self._ask(_ADD_DESCRIPTOR, "IIII", 0, descriptor, 0, flags & os.O_CLOEXEC)
+        return self._ioctl(_ADD_DESCRIPTOR, "IIII", 0, descriptor, 0, flags & os.O_CLOEXEC)
 
     def succeed(self, result: int) -> None:
         self._answer(result, 0, 0)
@@ -95,22 +95,22 @@ class Request:
     def fail(self, code: int) -> None:
         self._answer(0, -code, 0)
 
-    def pass_on(self) -> None:
+    def continue_in_kernel(self) -> None:
         self._answer(0, 0, _CONTINUE)
 
     def _check_pending(self) -> None:
         """If the call still waits, the thread's number has not passed to another process."""
-        self._ask(_IS_PENDING, "")
+        self._ioctl(_IS_PENDING, "")
 
     def _answer(self, result: int, error: int, flags: int) -> None:
         # The script must not go on while the broker still holds its file open.
         while self._held:
             os.close(self._held.pop())
         try:
-            self._ask(_SEND, "qiI", result, error, flags)
+            self._ioctl(_SEND, "qiI", result, error, flags)
         except FileNotFoundError:  # The caller was killed or interrupted.
             return
 
-    def _ask(self, operation: int, layout: str, *fields: int) -> int:
+    def _ioctl(self, operation: int, layout: str, *fields: int) -> int:
         message = struct.pack("Q" + layout, self._key, *fields)
         return self._kernel.call("ioctl", self._listener.descriptor, operation, message)

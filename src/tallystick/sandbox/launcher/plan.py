@@ -48,7 +48,7 @@ class Plan:
         self.token = token
 
 
-def lineage(path: str) -> list[str]:
+def path_and_parents(path: str) -> list[str]:
     """An absolute path and the folders above it, deepest first, without the root."""
     paths = []
     while path:
@@ -58,9 +58,9 @@ def lineage(path: str) -> list[str]:
 
 
 def access_to(path: str, rules: dict[str, str]) -> str | None:
-    return next((rules[each] for each in lineage(path) if each in rules), None)
+    return next((rules[each] for each in path_and_parents(path) if each in rules), None)
 
 
-def anchors(rules: dict[str, str]) -> set[str]:
+def immovable_paths(rules: dict[str, str]) -> set[str]:
     """The paths that must stay where they are: moving one would take a file out of its rule."""
-    return {each for path in rules for each in lineage(path)}
+    return {each for path in rules for each in path_and_parents(path)}

@@ -9,26 +9,26 @@ from collections.abc import Callable
 from .plan import Plan
 
 
-def fork(work: Callable[[], None], line: int) -> int:
+def fork(work: Callable[[], None], channel: int) -> int:
     """Do `work` in a child, which reports its failure and never returns to the caller's code."""
     if child := os.fork():
         return child
     try:
         work()
     except BaseException as error:
-        report(line, f"failed {error}")
+        report(channel, f"failed {error}")
     os._exit(0)
 
 
-def report(line: int, ending: str) -> None:
+def report(channel: int, ending: str) -> None:
     """Tell the agent how the script ended. The first report counts."""
     try:
-        os.write(line, ending.encode(errors="replace") + b"\0")
+        os.write(channel, ending.encode(errors="replace") + b"\0")
     except OSError:  # The agent has gone.
         return
 
 
-def become_script(plan: Plan) -> None:
+def exec_script(plan: Plan) -> None:
     os.setsid()
     os.chdir(plan.folder)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

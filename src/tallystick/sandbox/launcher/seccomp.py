@@ -7,7 +7,7 @@ import ctypes
 import errno
 import struct
 
-from .kernel import Kernel
+from .kernel import CLONE_NEWUSER, Kernel
 from .plan import ABI_GUARDS_UNIX_SOCKETS
 
 # fmt: off
@@ -37,7 +37,6 @@ _UNSUPPORTED = 0x50000 | errno.EOPNOTSUPP
 
 _AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK = 1, 2, 10, 16
 _SOCK_STREAM, _SOCK_TYPE_MASK = 1, 0xF
-_CLONE_NEWUSER = 0x10000000
 _SET_MODE_FILTER = 1
 _NEW_LISTENER, _WAIT_KILLABLE = 1 << 3, 1 << 5
 
@@ -70,7 +69,7 @@ def filter_brokered(kernel: Kernel, abi: int, brokered: list[str]) -> int:
 
 def _install(kernel: Kernel, particular: dict[str, bytes], flags: int) -> int:
     verdicts = dict.fromkeys(_NEVER, _verdict(_DENY)) | particular
-    verdicts["clone"] = _only(0, (0,), _CLONE_NEWUSER)
+    verdicts["clone"] = _only(0, (0,), CLONE_NEWUSER)
     verdicts["clone3"] = _verdict(_ABSENT)  # Its flags are in memory, which a filter can't read.
     program = (
         _step(_LOAD, _ARCHITECTURE_AT)

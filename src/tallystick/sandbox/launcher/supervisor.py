@@ -15,38 +15,38 @@ TYPE_CHECKING = False  # Without importing `typing`. The broker loads only on Li
 if TYPE_CHECKING:
     from .broker import Broker
 
-_CENSUS_SECONDS = 0.2
+_CHECK_SECONDS = 0.2
 
 
-def supervise(plan: Plan, line: int, script: int, broker: Broker | None = None) -> None:
+def supervise(plan: Plan, channel: int, script: int, broker: Broker | None = None) -> None:
     """Wait until the script exits or must be stopped, end all its processes, and say which.
 
-    The agent holds the other end of `line`, so it closes however the agent ends.
+    The agent holds the other end of `channel`, so it closes however the agent ends.
     """
     try:
-        ending = _watch(plan, line, script, broker)
+        ending = _watch(plan, channel, script, broker)
     finally:
         _end_all(script)
-    report(line, ending)
+    report(channel, ending)
 
 
-def _watch(plan: Plan, line: int, script: int, broker: Broker | None) -> str:
+def _watch(plan: Plan, channel: int, script: int, broker: Broker | None) -> str:
     child_ended = _wake_when_a_child_ends()
-    sources = [line, child_ended, *([broker.fileno()] if broker else [])]
+    sources = [channel, child_ended, *([broker.fileno()] if broker else [])]
     deadline = time.monotonic() + plan.seconds
-    next_census = time.monotonic() + _CENSUS_SECONDS
+    next_check = time.monotonic() + _CHECK_SECONDS
     while True:
         if (code := _reap(script)) is not None:
             return f"exit {code}"
         now = time.monotonic()
         if now >= deadline:
             return "limit time"
-        if now >= next_census:
-            if exceeded := _census(plan):
+        if now >= next_check:
+            if exceeded := _exceeded_limit(plan):
                 return f"limit {exceeded}"
-            next_census = time.monotonic() + _CENSUS_SECONDS
-        ready = select.select(sources, [], [], min(deadline, next_census) - now)[0]
-        if line in ready:
+            next_check = time.monotonic() + _CHECK_SECONDS
+        ready = select.select(sources, [], [], min(deadline, next_check) - now)[0]
+        if channel in ready:
             return "abandoned"
         if child_ended in ready:
             os.read(child_ended, 4096)
@@ -72,12 +72,15 @@ def _reap(script: int) -> int | None:
             return None
 
 
-def _census(plan: Plan) -> str | None:
+def _exceeded_limit(plan: Plan) -> str | None:
     resident = _descendants()
     if len(resident) > plan.processes:
         return "processes"
-    # Resident sizes count shared pages many times over, but the fair figure is slow to read.
-    if sum(resident.values()) > plan.memory and sum(map(_fair_share, resident)) > plan.memory:
+    # Resident sizes count shared pages many times over, but the exact PSS is slow to read.
+    if (
+        sum(resident.values()) > plan.memory
+        and sum(map(_proportional_size, resident)) > plan.memory
+    ):
         return "memory"
     return None
 
@@ -116,7 +119,7 @@ def _descendants() -> dict[int, int]:
     return dict(found)
 
 
-def _fair_share(process: int) -> int:
+def _proportional_size(process: int) -> int:
     kilobytes = _read(f"/proc/{process}/smaps_rollup").partition(b"\nPss:")[2].split()
     return int(kilobytes[0]) * 1024 if kilobytes else 0
 
