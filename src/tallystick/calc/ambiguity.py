@@ -60,7 +60,7 @@ def check_modulo(reader: Reader, left: Value, right: Value, start: int, at: int)
         return
     bare = reader.touching(at + 1) and reader.typed(at, at + 1) == "%"
     bracketed = reader.tokens[at + 1] in CLOSERS and not bare
-    is_money = follows_currency(reader.expression, reader.place(at + 1))
+    is_money = follows_currency(reader.expression, reader.token_at(at + 1))
     if (bracketed or is_money) and compare(left, right) < 0:
         y = reader.typed(at + 1, reader.at)
         raise reader.ambiguous(start, reader.at, f"{x}% * {y}", f"{x} mod {y}")
@@ -108,7 +108,7 @@ def is_relative_change(
 
 def _is_rate(reader: Reader, left: Value, right: Percent, start: int, at: int) -> bool:
     """Whether `left` looks like a rate itself: `0.05 + 2%`, `1.2 * 5% + 3%`, `150/120 - 100%`."""
-    if follows_currency(reader.expression, reader.place(start)):
+    if follows_currency(reader.expression, reader.token_at(start)):
         return False
     all_of_it = right.value == ONE and reader.tokens[at] == "-"
     beside_rates = all_of_it or "%" in reader.tokens[start:at]

@@ -1,4 +1,4 @@
-"""Keeping degrees apart from radians: `180 - 45°` and `30° * pi / 180` are slips, not values."""
+"""Keeping degrees apart from radians: `180 - 45°` and `30° * pi / 180` are refused as mistakes."""
 
 import re
 
@@ -35,7 +35,7 @@ def in_degrees(reader: Reader, left: Operand, start: int, at: int) -> Degrees:
     return Degrees(radians(number(left)))
 
 
-def marked(
+def combine_degrees(
     reader: Reader, result: Value, left: Operand, right: Operand, start: int, at: int
 ) -> Operand:
     """The result of the operator `at`, which has degrees on one side or both."""

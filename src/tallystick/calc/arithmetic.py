@@ -17,8 +17,7 @@ from tallystick.calc.reals import (
     Terms,
     Value,
     applied,
-    atom,
-    settle,
+    refine_until,
     sign,
     terms_of,
 )
@@ -110,7 +109,7 @@ def absolute(a: Value) -> Value:
 def floor(a: Value) -> fmpq:
     if isinstance(a, fmpq):
         return fmpq(a.floor())
-    return fmpq(settle(a, _whole_part, "which way to round"))
+    return fmpq(refine_until(a, _whole_part, "which way to round"))
 
 
 def ceil(a: Value) -> fmpq:
@@ -132,7 +131,7 @@ def floor_divide(a: Value, b: Value) -> Value:
 
 def modulo(a: Value, b: Value) -> Value:
     if sign(b) == 0:
-        raise CalcError("modulo by zero", "a remainder after division by zero is undefined")
+        raise modulo_by_zero()
     if isinstance(a, Form) and isinstance(b, fmpq) and b.q == 1:
         a = _congruent(a, abs(b.p))
     if isinstance(a, fmpq) and isinstance(b, fmpq):
@@ -140,8 +139,12 @@ def modulo(a: Value, b: Value) -> Value:
     return subtract(a, multiply(b, floor_divide(a, b)))
 
 
+def modulo_by_zero() -> CalcError:
+    return CalcError("modulo by zero", "a remainder after division by zero is undefined")
+
+
 def _congruent(a: Form, modulus: fmpz) -> Value:
-    """A small stand-in for a sum of whole powers that are too large to write out."""
+    """Reduce a sum of huge whole powers by modular exponentiation. Any other form stays as is."""
     residue = fmpz(0)
     for product, coefficient in a.terms.items():
         if coefficient.q != 1 or modulus.bit_length() > _CHEAP_BITS:
@@ -217,5 +220,5 @@ def _collect(pairs: Iterable[tuple[Product, fmpq]]) -> Value:
         len(product) > _MAX_TERMS or coefficient.height_bits() > MAX_BITS
         for product, coefficient in terms.items()
     ):
-        return Form({frozenset({(atom("group", Form(terms)), ONE)}): ONE})
+        return applied("group", Form(terms))
     return Form(terms)

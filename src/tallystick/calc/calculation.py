@@ -57,7 +57,7 @@ def calculate(expression: str, *, digits: int | None = None) -> Calculation:
         if type(value) is fmpq and value.height_bits() <= _EXACT_DOUBLE_BITS and value.q == 1:
             whole = int(value.p)
             return Calculation(expression, whole, str(whole), True, None, notes)
-        return _written(expression, value, digits or DEFAULT_DIGITS, notes)
+        return _as_calculation(expression, value, digits or DEFAULT_DIGITS, notes)
     except RecursionError:
         raise too_deep() from None
 
@@ -86,7 +86,9 @@ def with_operands(expression: str, change: Callable[[str], str | None]) -> str:
     return "".join(pieces) + expression[kept_from:]
 
 
-def _written(expression: str, value: Value, digits: int, notes: tuple[str, ...]) -> Calculation:
+def _as_calculation(
+    expression: str, value: Value, digits: int, notes: tuple[str, ...]
+) -> Calculation:
     text, exact = decimals.write(value, digits)
     fraction = None
     if not exact and isinstance(value, fmpq) and value.height_bits() <= _MAX_FRACTION_BITS:

@@ -17,7 +17,7 @@ _GROUPED = "a comma inside a number separates thousands"
 _SEPARATE = "commas between brackets separate the items, not thousands"
 
 
-class _Run(NamedTuple):
+class _CommaRun(NamedTuple):
     """Numbers joined by commas without spaces. `first` and `last` index the tokens."""
 
     first: int
@@ -41,14 +41,14 @@ class _Run(NamedTuple):
         return re.search(r",[1-9]", self.text) is not None and self.text.count(",") > 1
 
     def refusal(self, *, in_list: bool) -> CalcError:
-        joined = self.text.replace(",", "")
+        joined, items = self.text.replace(",", ""), self.text.replace(",", ", ")
         if in_list:
-            return ambiguous(self.text, joined, self.text.replace(",", ", "), self.position)
+            return ambiguous(self.text, joined, items, self.position)
         if self.text.count(",") == 1:
             decimal = self.text.replace(".", "").replace(",", ".")
-            other = joined if "." in joined else f"[{self.text.replace(',', ', ')}]"
+            other = joined if "." in joined else f"[{items}]"
             return ambiguous(self.text, decimal, other, self.position)
-        return ambiguous(self.text, joined, f"[{self.text.replace(',', ', ')}]", self.position)
+        return ambiguous(self.text, joined, f"[{items}]", self.position)
 
 
 class _Bracket(NamedTuple):
@@ -56,7 +56,7 @@ class _Bracket(NamedTuple):
 
     opened: int
     function: Function | None
-    runs: list[_Run]
+    runs: list[_CommaRun]
     separators: list[Token]
     is_call: bool = False
 
@@ -91,7 +91,9 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
         token = tokens[at]
         if token.text in ("(", "[", "{"):
             is_call = at > 0 and is_name(tokens[at - 1].text) and tokens[at - 1].end == token.start
-            stack.append(_Bracket(at, _receiver(tokens, at, stack[-1]), [], [], is_call))
+            stack.append(
+                _Bracket(at, _function_for_bracket(tokens, at, stack[-1]), [], [], is_call)
+            )
         elif token.text in (")", "]", "}") and len(stack) > 1:
             bracket = stack.pop()
             calculates = at + 1 < len(tokens) and tokens[at + 1].text not in (")", ",")
@@ -103,14 +105,14 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
         elif (last := _end_of_run(tokens, at, stack[-1].takes_several)) > at:
             typed = "".join(each.text for each in tokens[at : last + 1])
             is_money = follows_currency(text, token)
-            stack[-1].runs.append(_Run(at, last, typed, token.start + 1, is_money))
+            stack[-1].runs.append(_CommaRun(at, last, typed, token.start + 1, is_money))
             at = last
         at += 1
     for bracket in stack:
         yield bracket, len(tokens)
 
 
-def _receiver(tokens: list[Token], at: int, outer: _Bracket) -> Function | None:
+def _function_for_bracket(tokens: list[Token], at: int, outer: _Bracket) -> Function | None:
     before = tokens[at - 1].text if at else ""
     if function := FUNCTIONS.get(canonical(before)):
         return function
@@ -130,7 +132,7 @@ def _end_of_run(tokens: list[Token], at: int, in_list: bool) -> int:
     return at
 
 
-def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> list[_Run]:
+def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> list[_CommaRun]:
     """The bracket's runs that are one number each."""
     function = bracket.function
     if function is None or function.most == 1:
@@ -178,7 +180,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     raise run.refusal(in_list=True)
 
 
-def _check_items(run: _Run, bracket: _Bracket, spaced: list[bool], notes: list[str]) -> None:
+def _check_items(run: _CommaRun, bracket: _Bracket, spaced: list[bool], notes: list[str]) -> None:
     """A run that is no single number is a list of items, unless its writer shows otherwise."""
     if run.must_group or run.is_money:
         raise run.refusal(in_list=True)
@@ -192,7 +194,7 @@ def _check_items(run: _Run, bracket: _Bracket, spaced: list[bool], notes: list[s
         notes.append(_SEPARATE)
 
 
-def _single_numbers(bracket: _Bracket, notes: list[str]) -> Iterator[_Run]:
+def _single_numbers(bracket: _Bracket, notes: list[str]) -> Iterator[_CommaRun]:
     """Where no list fits. A call's other commas are left for the parser, which names the fault."""
     for run in bracket.runs:
         if run.could_group or re.fullmatch(_LAKHS, run.text):

@@ -5,7 +5,7 @@ from flint import arb, fmpq, fmpz
 from tallystick.calc.arithmetic import bounded, multiply
 from tallystick.calc.limits import MAX_DIGITS, MAX_EXPONENT, MAX_PRECISION, out_of_range
 from tallystick.calc.powers import power
-from tallystick.calc.reals import Form, Value, settle
+from tallystick.calc.reals import Form, Value, refine_until
 
 _TEN = fmpz(10)
 _SHORT_BITS = 256
@@ -17,20 +17,17 @@ def read(literal: str) -> Value:
     if len(literal) < 19 and "e" not in literal:
         whole, _, decimals = literal.partition(".")
         return fmpq(int(whole + decimals), 10 ** len(decimals))
-    mantissa, _, exponent = literal.partition("e")
-    whole, _, decimals = mantissa.partition(".")
-    shift = fmpz(exponent.removeprefix("+") or "0") - len(decimals)
-    return multiply(bounded(fmpq(fmpz(whole + decimals))), power(fmpq(10), fmpq(shift)))
+    figures, shift = _figures_and_shift(literal)
+    return multiply(bounded(fmpq(fmpz(figures))), power(fmpq(10), fmpq(shift)))
 
 
 def plain(literal: str) -> str:
     """A literal without an exponent or needless zeros, unless that would be very long."""
-    mantissa, _, exponent = literal.partition("e")
-    whole, _, decimals = mantissa.partition(".")
-    figures = (whole + decimals).lstrip("0")
+    figures, shift = _figures_and_shift(literal)
+    figures = figures.lstrip("0")
     if not figures:
         return "0"
-    leading = int(fmpz(exponent.removeprefix("+") or "0")) + len(figures) - len(decimals) - 1
+    leading = int(shift) + len(figures) - 1
     return _layout(figures.rstrip("0"), leading, abs(leading) < MAX_DIGITS)
 
 
@@ -38,7 +35,9 @@ def write(value: Value, digits: int) -> tuple[str, bool]:
     """The value's text, and whether that is all of it."""
     if isinstance(value, Form):
         bits = 64 + digits * 10 // 3
-        return settle(value, lambda ball: _certain(ball, digits), "the result", bits), False
+        return refine_until(
+            value, lambda ball: _certified_text(ball, digits), "the result", bits
+        ), False
     minus = "-" if value < 0 else ""
     p, q = abs(value.p), value.q
     if not p:
@@ -54,7 +53,14 @@ def write(value: Value, digits: int) -> tuple[str, bool]:
     return minus + _approximate(figures, exponent), False
 
 
-def _certain(ball: arb, digits: int) -> str | None:
+def _figures_and_shift(literal: str) -> tuple[str, fmpz]:
+    """`1.2e-3` is the figures 12, times ten to the power of -4."""
+    mantissa, _, exponent = literal.partition("e")
+    whole, _, decimals = mantissa.partition(".")
+    return whole + decimals, fmpz(exponent.removeprefix("+") or "0") - len(decimals)
+
+
+def _certified_text(ball: arb, digits: int) -> str | None:
     if ball.contains(0):
         return None
     size = abs(ball)

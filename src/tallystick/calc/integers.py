@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from flint import fmpq, fmpz
 
-from tallystick.calc.arithmetic import bounded, divide, multiply, nearest
+from tallystick.calc.arithmetic import bounded, divide, modulo_by_zero, multiply, nearest
 from tallystick.calc.errors import CalcError
 from tallystick.calc.limits import MAX_BITS, MAX_LIST, check_time, out_of_range
 from tallystick.calc.powers import power, sqrt
@@ -24,7 +24,7 @@ def whole(x: Value, what: str) -> int:
     raise CalcError(f"{what} needs a whole number", "round it first")
 
 
-def _count(x: Value, what: str) -> int:
+def _non_negative(x: Value, what: str) -> int:
     n = whole(x, what)
     if n < 0:
         raise CalcError(f"{what} of a negative number", "it needs 0 or more")
@@ -34,7 +34,7 @@ def _count(x: Value, what: str) -> int:
 def factorial(x: Value) -> Value:
     if isinstance(x, fmpq) and x.q != 1:
         raise CalcError("factorial needs a whole number", "for others, x! is gamma(x + 1)")
-    n = _count(x, "factorial")
+    n = _non_negative(x, "factorial")
     if n > _MAX_FACTORIAL:
         raise out_of_range()
     if n > _MAX_EXACT_FACTORIAL:
@@ -43,7 +43,7 @@ def factorial(x: Value) -> Value:
 
 
 def double_factorial(x: Value) -> Value:
-    half, odd = divmod(_count(x, "double factorial"), 2)
+    half, odd = divmod(_non_negative(x, "double factorial"), 2)
     evens = multiply(factorial(fmpq(half)), power(TWO, fmpq(half)))
     return divide(factorial(x), evens) if odd else evens
 
@@ -65,8 +65,8 @@ def gamma(x: Value) -> Value:
 
 
 def perm(total: Value, chosen: Value | None = None) -> Value:
-    n = _count(total, "perm")
-    k = n if chosen is None else _count(chosen, "perm")
+    n = _non_negative(total, "perm")
+    k = n if chosen is None else _non_negative(chosen, "perm")
     if k > n:
         return ZERO
     if k * n.bit_length() <= MAX_BITS:
@@ -75,7 +75,7 @@ def perm(total: Value, chosen: Value | None = None) -> Value:
 
 
 def comb(total: Value, chosen: Value) -> Value:
-    n, k = _count(total, "comb"), _count(chosen, "comb")
+    n, k = _non_negative(total, "comb"), _non_negative(chosen, "comb")
     if k > n:
         return ZERO
     if n <= MAX_BITS:
@@ -103,7 +103,7 @@ def lcm(*values: Value) -> Value:
 
 
 def isqrt(x: Value) -> Value:
-    return bounded(fmpq(fmpz(_count(x, "isqrt")).isqrt()))
+    return bounded(fmpq(fmpz(_non_negative(x, "isqrt")).isqrt()))
 
 
 def modular_power(base: Value, exponent: Value, modulus: Value | None = None) -> Value:
@@ -111,7 +111,7 @@ def modular_power(base: Value, exponent: Value, modulus: Value | None = None) ->
         return power(base, exponent)
     b, e, m = (whole(each, "pow with a modulus") for each in (base, exponent, modulus))
     if m == 0:
-        raise CalcError("modulo by zero", "a remainder after division by zero is undefined")
+        raise modulo_by_zero()
     if max(e.bit_length(), 256) * m.bit_length() ** 2 > _MAX_MODULAR_WORK:
         raise CalcError("numbers too large for pow with a modulus", "keep them to 4,096 bits")
     if e < 0:
@@ -142,11 +142,11 @@ def bit_not(a: Value) -> Value:
 
 
 def shift_left(a: Value, places: Value) -> Value:
-    return multiply(fmpq(whole(a, "a shift")), power(TWO, fmpq(_count(places, "a shift"))))
+    return multiply(fmpq(whole(a, "a shift")), power(TWO, fmpq(_non_negative(places, "a shift"))))
 
 
 def shift_right(a: Value, places: Value) -> Value:
-    return fmpq(whole(a, "a shift") >> min(_count(places, "a shift"), MAX_BITS + 1))
+    return fmpq(whole(a, "a shift") >> min(_non_negative(places, "a shift"), MAX_BITS + 1))
 
 
 def whole_range(first: Value, stop: Value | None = None, step: Value = ONE) -> list[Value]:

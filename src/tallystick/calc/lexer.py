@@ -84,7 +84,7 @@ _HINTS = {
 }
 
 
-def spell(expression: str, notes: list[str]) -> list[Token]:
+def tokenize(expression: str, notes: list[str]) -> list[Token]:
     text = expression if expression.isascii() else "".join(map(_plain, expression))
     pattern = re.compile(_PATTERN, re.VERBOSE)
     tokens: list[Token] = []
@@ -108,7 +108,7 @@ def spell(expression: str, notes: list[str]) -> list[Token]:
             notes.append("a dot is the decimal point, and never separates thousands")
         if kind == "radix" and re.fullmatch("0[xX][0-9]+", found):
             notes.append("0x starts a hexadecimal number")
-        tokens += [Token(each, start, at) for each in _respell(kind, found, start)]
+        tokens += [Token(each, start, at) for each in _normalized(kind, found, start)]
         depth += (found == "(") - (found == ")")
         prefixes = 0 if ends_operand(tokens[-1].text) else prefixes + (found != "\n")
         if depth > MAX_NESTING or prefixes > 3 * MAX_NESTING:
@@ -155,7 +155,7 @@ def _means_times(name: str, before: list[Token], text: str) -> bool:
     return "=" not in text or not re.search(rf"\b{re.escape(name)}\s*=\s*[^\s?]", text)
 
 
-def _respell(kind: str | None, found: str, start: int) -> Iterator[str]:
+def _normalized(kind: str | None, found: str, start: int) -> Iterator[str]:
     match kind:
         case "number":
             yield re.sub(r"[^0-9.e+-]", "", found.lower())

@@ -31,14 +31,14 @@ class OperandParser(Reader, ABC):
     variables: dict[str, Operand]
 
     @abstractmethod
-    def parse(self, floor: int) -> Operand:
-        """Read on while the operators bind more tightly than `floor`."""
+    def parse(self, above: int) -> Operand:
+        """Read on while the operators bind more tightly than the precedence `above`."""
 
     def operand(self) -> Operand:
         at = self.at
         token = self.tokens[at]
         if is_number(token):
-            self.at, self.blame = at + 1, at
+            self.at, self.error_at = at + 1, at
             return decimals.read(token)
         if is_name(token):
             return self._named()
@@ -50,16 +50,16 @@ class OperandParser(Reader, ABC):
         if token in ROOTS:
             indexed = self.peek() == "[" and token == "√"
             degree = self.group() if indexed else fmpq(ROOTS[token])
-            x = self.group() if self.peek() in CLOSERS else self._bare(at)
-            self.blame = at
+            x = self._argument(at)
+            self.error_at = at
             return powers.sqrt(x) if degree == 2 else powers.root(x, degree)
         if token == ":log":
-            base = self.group() if self.peek() in CLOSERS else self._single()
-            x = self.group() if self.peek() in CLOSERS else self._bare(at)
-            self.blame = at
+            base = self._sub_or_superscript()
+            x = self._argument(at)
+            self.error_at = at
             return powers.log(x, base)
         above, below = self._pair()
-        self.blame = at
+        self.error_at = at
         return (arithmetic.divide if token == ":frac" else integers.comb)(above, below)
 
     def group(self) -> Value:
@@ -68,11 +68,18 @@ class OperandParser(Reader, ABC):
         self.at += 1
         value = number(self.parse(0))
         self.close(opened)
-        return (
-            _ENCLOSING[self.tokens[opened]](value) if self.tokens[opened] in _ENCLOSING else value
-        )
+        function = _ENCLOSING.get(self.tokens[opened])
+        return function(value) if function else value
 
-    def _single(self) -> Value:
+    def _argument(self, start: int) -> Value:
+        """What a root or a logarithm is taken of, with brackets or without."""
+        return self.group() if self.peek() in CLOSERS else self._unbracketed(start)
+
+    def _sub_or_superscript(self) -> Value:
+        """A subscript or superscript: one token, or anything in brackets."""
+        return self.group() if self.peek() in CLOSERS else self._single_token()
+
+    def _single_token(self) -> Value:
         """One token as a LaTeX argument, which is never a call."""
         if is_name(self.peek()):
             return number(self._value_of_name())
@@ -90,7 +97,7 @@ class OperandParser(Reader, ABC):
             return self.group()
         if is_number(self.peek()) and len(self.peek()) > 1:
             raise self.unexpected("put each part in braces, as in \\frac{1}{20}")
-        return self._single()
+        return self._single_token()
 
     def _bracketed(self) -> Operand:
         opened = self.at
@@ -101,7 +108,7 @@ class OperandParser(Reader, ABC):
         is_list = self.tokens[opened] == "[" and self.at - opened <= 3
         if len(items) == 1 and not is_list and self.tokens[self.at - 2] != ",":
             return items[0]
-        self.blame = opened
+        self.error_at = opened
         return [number(item) for item in items]
 
     def _items(self) -> list[Operand]:
@@ -144,7 +151,7 @@ class OperandParser(Reader, ABC):
             return self._power_of_call(at, name)
         if name in _WITHOUT_BRACKETS and starts_operand(following):
             self.at += 1
-            return self._call(at, name, [self._bare(at)])
+            return self._call(at, name, [self._unbracketed(at)])
         hint = f"put its value in, or call the function as {excerpt(typed)}(…)"
         raise self.error(at, f"unknown name '{excerpt(typed)}'", hint)
 
@@ -179,7 +186,7 @@ class OperandParser(Reader, ABC):
             hint = f"put its value in, or define it first: {shown} = VALUE; …"
         return self.error(self.at, f"unknown name '{shown}'", hint)
 
-    def _bare(self, start: int) -> Value:
+    def _unbracketed(self, start: int) -> Value:
         """An argument without brackets, as in `sin 30°`, if it is plain where it ends."""
         first = self.at
         is_root = self.tokens[start] in ROOTS
@@ -199,19 +206,19 @@ class OperandParser(Reader, ABC):
         """`sin^2(x)`."""
         self.at += 2 if self.peek(1) == "^" else 1
         signed = self.peek() == "-"
-        exponent = None if signed else self.group() if self.peek() in CLOSERS else self._single()
+        exponent = None if signed else self._sub_or_superscript()
         if not isinstance(exponent, fmpq) or exponent < 1:
             inverse = f"a{name}(x)" if f"a{name}" in FUNCTIONS else "the inverse function"
             raise self.ambiguous(
                 at, self.at + 2 * signed - (self.peek(1) == "" and signed), inverse, f"{name}(x)^-1"
             )
         bracketed = self.peek() in ("(", "{")
-        arguments: list[Operand] = self._items() if bracketed else [self._bare(at)]
+        arguments: list[Operand] = self._items() if bracketed else [self._unbracketed(at)]
         return powers.power(number(self._call(at, name, arguments)), exponent)
 
     def _call(self, at: int, name: str, items: list[Operand]) -> Operand:
         function = FUNCTIONS[name]
-        self.blame = at
+        self.error_at = at
         check_time()
         lists = [item for item in items if isinstance(item, list)]
         if name == "len" and len(items) == 1 and not lists:

@@ -14,7 +14,7 @@ from tallystick.calc.powers import power
 from tallystick.calc.reals import ONE, Form, Value, sign
 from tallystick.calc.tokens import CLOSING, END, SCALES, is_name, is_number
 
-_SUM, _PRODUCT, _POWER, _SUFFIX = 50, 60, 80, 90
+_SUM, _PRODUCT, _POWER = 50, 60, 80
 _BINARY: dict[str, tuple[int, Callable[[Value, Value], Value]]] = {
     "|": (10, integers.bit_or),
     ":xor": (20, integers.bit_xor),
@@ -55,10 +55,10 @@ class Parser(OperandParser):
                     self.at += 2
                 value = self.parse(0)
                 if tokens[self.at] == END:
-                    self.blame = start
+                    self.error_at = start
                     return value if type(value) is fmpq else number(value)
                 if tokens[self.at] != ";":
-                    raise self.leftover()
+                    raise self.unexpected_trailing()
                 if not assigns:
                     hint = "name it, as in a = 1 + 2; a * 3, or calculate each one separately"
                     raise self.error(start, "more than one expression", hint)
@@ -66,10 +66,10 @@ class Parser(OperandParser):
                 self.at += 1
         except CalcError as error:
             if error.position is None:
-                error.position = self.place(self.blame).start + 1
+                error.position = self.token_at(self.error_at).start + 1
             raise
 
-    def parse(self, floor: int) -> Operand:
+    def parse(self, above: int) -> Operand:
         tokens = self.tokens
         start = self.at
         token = tokens[start]
@@ -82,12 +82,12 @@ class Parser(OperandParser):
         previous = 0  # The last binary operator at this level; token 0 is never one.
         while (token := tokens[at := self.at]) not in _STOPS:
             if token in _BINARY:
-                strength, operation = _BINARY[token]
-                if strength <= floor:
+                precedence, operation = _BINARY[token]
+                if precedence <= above:
                     break
                 self.at = at + 1
-                right = self.parse(strength)
-                self.blame = at
+                right = self.parse(precedence)
+                self.error_at = at
                 if previous and token == "/" == tokens[previous]:
                     ambiguity.check_second_division(self, start, previous, at)
                 simple = token in _WITHOUT_CONVENTIONS
@@ -99,10 +99,10 @@ class Parser(OperandParser):
             elif token in _SUFFIXES:
                 left = self._suffixed(left, start)
             elif token == "^":
-                left = self._raised(left, start)
-            elif floor < _PRODUCT:
+                left = self._caret_power(left, start)
+            elif above < _PRODUCT:
                 left = self._juxtaposed(left, start, previous)
-            elif floor == _PRODUCT and tokens[start - 1] not in ambiguity.DIVIDING:
+            elif above == _PRODUCT and tokens[start - 1] not in ambiguity.DIVIDING:
                 left = self._juxtaposed(left, start, 0)
             else:
                 break
@@ -113,7 +113,7 @@ class Parser(OperandParser):
         self.at += 1
         self._power = None
         operand = self.parse(UNARY)
-        self.blame = at
+        self.error_at = at
         value = number(operand)
         if self.tokens[at] == "-":
             value = negate(value)
@@ -126,15 +126,15 @@ class Parser(OperandParser):
             if isinstance(exponent, Form) or exponent.q != 1 or exponent.p % 2 == 0:
                 self.notes.append("a power comes before a sign: -2^2 is -(2^2); (-2)^2 is 4")
 
-    def _raised(self, base: Operand, start: int) -> Value:
+    def _caret_power(self, base: Operand, start: int) -> Value:
         at = self.at
         self.at += 1
         exponent = self.parse(_POWER)
         ambiguity.check_power(self, start, at)
-        return self._to_the(base, exponent, start, at)
+        return self._exponentiate(base, exponent, start, at)
 
-    def _to_the(self, base: Operand, exponent: Operand, start: int, at: int) -> Value:
-        self.blame = at
+    def _exponentiate(self, base: Operand, exponent: Operand, start: int, at: int) -> Value:
+        self.error_at = at
         ambiguity.check_power_of_ten(self, start, at)
         x, y = number(base), number(exponent)
         result = power(x, y)
@@ -144,10 +144,10 @@ class Parser(OperandParser):
         return result
 
     def _suffixed(self, left: Operand, start: int) -> Operand:
-        at = self.blame = self.at
+        at = self.error_at = self.at
         token, before = self.tokens[at], self.tokens[at - 1]
         if token == ":sup":
-            return self._to_the(left, self.group(), start, at)
+            return self._exponentiate(left, self.group(), start, at)
         if token[0] == before[0] and token[0] in "!%°":
             raise self.unexpected("it is repeated; use brackets if that is meant")
         self.at += 1
@@ -169,9 +169,9 @@ class Parser(OperandParser):
         self, left: Operand, right: Operand, start: int, previous: int, at: int
     ) -> Operand:
         token = self.tokens[at]
-        strength, operation = _BINARY[token]
+        precedence, operation = _BINARY[token]
         a, b = number(left), number(right)
-        if strength == _SUM and isinstance(right, Percent):
+        if precedence == _SUM and isinstance(right, Percent):
             if isinstance(left, Percent):
                 return Percent(operation(a, b), left.written and right.written)
             if ambiguity.is_relative_change(self, a, right, start, previous, at):
@@ -188,7 +188,7 @@ class Parser(OperandParser):
         if token == "/" and isinstance(left, Percent) and not isinstance(right, Percent):
             return Percent(result, written=False)
         if isinstance(left, Degrees) or isinstance(right, Degrees):
-            return angles.marked(self, result, left, right, start, at)
+            return angles.combine_degrees(self, result, left, right, start, at)
         return result
 
     def _juxtaposed(self, left: Operand, start: int, previous: int) -> Value:
@@ -198,5 +198,5 @@ class Parser(OperandParser):
         right = self.parse(UNARY)
         if previous and self.tokens[previous] in ambiguity.DIVIDING:
             raise ambiguity.divided_product(self, start, previous, at, at)
-        self.blame = at
+        self.error_at = at
         return multiply(number(left), number(right))

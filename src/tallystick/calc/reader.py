@@ -15,48 +15,48 @@ _cut = re.compile(r"[0-9]*\.?[0-9]+|[^ ]").findall
 
 
 class Reader:
-    """`blame` is the token whose operation is under way."""
+    """`at` is the next token. An error without a position of its own is reported at `error_at`."""
 
-    __slots__ = ("_placed", "at", "blame", "expression", "notes", "tokens")
+    __slots__ = ("_positioned", "at", "error_at", "expression", "notes", "tokens")
 
     def __init__(self, expression: str) -> None:
         self.expression = expression
-        self.at = self.blame = 0
+        self.at = self.error_at = 0
         self.notes: list[str] = []
-        self._placed: list[Token] | None = None
+        self._positioned: list[Token] | None = None
         shallow = len(expression) <= MAX_NESTING or expression.count("(") <= MAX_NESTING
         if shallow and _is_plain(expression) and not _needs_scan(expression):
             self.tokens: list[str] = _cut(expression)
             self.tokens.append(END)
         else:
-            self._placed = scan(expression, self.notes)
-            self.tokens = [token.text for token in self._placed]
+            self._positioned = scan(expression, self.notes)
+            self.tokens = [token.text for token in self._positioned]
 
     @property
     def was_scanned(self) -> bool:
-        """If not, the expression is plain, and a look at how it was typed would be wasted."""
-        return self._placed is not None
+        """False on the fast path for plain expressions, where checks of spelling can be skipped."""
+        return self._positioned is not None
 
-    def place(self, at: int) -> Token:
-        if self._placed is None:
-            self._placed = scan(self.expression, [])
-        return self._placed[at]
+    def token_at(self, at: int) -> Token:
+        if self._positioned is None:
+            self._positioned = scan(self.expression, [])
+        return self._positioned[at]
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
 
     def touching(self, at: int) -> bool:
         """Whether nothing stands between this token and the one before."""
-        return self.place(at - 1).end == self.place(at).start
+        return self.token_at(at - 1).end == self.token_at(at).start
 
     def typed(self, first: int, stop: int) -> str:
-        return self.expression[self.place(first).start : self.place(stop - 1).end]
+        return self.expression[self.token_at(first).start : self.token_at(stop - 1).end]
 
     def error(self, at: int, problem: str, hint: str) -> CalcError:
-        return CalcError(problem, hint, self.place(at).start + 1)
+        return CalcError(problem, hint, self.token_at(at).start + 1)
 
     def ambiguous(self, first: int, stop: int, one: str, other: str) -> CalcError:
-        return ambiguous(self.typed(first, stop), one, other, self.place(first).start + 1)
+        return ambiguous(self.typed(first, stop), one, other, self.token_at(first).start + 1)
 
     def unexpected(self, hint: str) -> CalcError:
         token = self.tokens[self.at]
@@ -66,7 +66,7 @@ class Reader:
         kind = "number" if is_number(token) else "name" if is_name(token) else "character"
         return self.error(self.at, f"unexpected {kind} '{typed}'", hint)
 
-    def leftover(self) -> CalcError:
+    def unexpected_trailing(self) -> CalcError:
         """The refusal for a token that can neither continue nor end the expression."""
         token = self.tokens[self.at]
         if token in CLOSING:
@@ -78,8 +78,8 @@ class Reader:
     def close(self, opened: int) -> None:
         if self.tokens[self.at] != CLOSERS[self.tokens[opened]]:
             if self.tokens[self.at] == "=":
-                raise self.leftover()
-            where = self.place(opened).start + 1
+                raise self.unexpected_trailing()
+            where = self.token_at(opened).start + 1
             hint = f"close the '{self.typed(opened, opened + 1)}' from position {where}"
             raise self.error(self.at, "expected closing parenthesis", hint)
         self.at += 1

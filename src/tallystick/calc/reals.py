@@ -27,16 +27,16 @@ class Atom:
     """A number that is not taken apart: a constant, or the Arb function `name` of `argument`.
 
     Three names stand for the argument itself: `factor` (an integer above 1, nearly always prime),
-    `base` (a positive form) and `group` (anything too big to keep open).
+    `base` (a positive form) and `group` (anything too big to expand).
     """
 
-    __slots__ = ("__weakref__", "argument", "depth", "known", "name", "positive")
+    __slots__ = ("__weakref__", "argument", "cached", "depth", "name", "positive")
 
     def __init__(self, name: str, argument: Value) -> None:
         self.name = name
         self.argument = argument
         self.positive = name in _POSITIVE
-        self.known: tuple[int, arb] | None = None
+        self.cached: tuple[int, arb] | None = None
         inner = argument.terms if isinstance(argument, Form) else ()
         self.depth: int = 1 + max((each.depth for term in inner for each, _ in term), default=0)
         if self.depth > _MAX_DEPTH:
@@ -97,7 +97,9 @@ def terms_of(value: Value) -> Terms:
     return {UNIT: value} if value else {}
 
 
-def settle(value: Value, decide: Callable[[arb], T | None], question: str, bits: int = 64) -> T:
+def refine_until(
+    value: Value, decide: Callable[[arb], T | None], question: str, bits: int = 64
+) -> T:
     """Narrow an interval around the value until `decide` can answer from it."""
     with _precision_lock:
         outer = ctx.prec
@@ -117,7 +119,7 @@ def settle(value: Value, decide: Callable[[arb], T | None], question: str, bits:
 def sign(value: Value) -> int:
     if isinstance(value, fmpq):
         return (value > 0) - (value < 0)
-    return settle(value, lambda ball: 1 if ball > 0 else -1 if ball < 0 else None, "a sign")
+    return refine_until(value, lambda ball: 1 if ball > 0 else -1 if ball < 0 else None, "a sign")
 
 
 def exceeds(value: Value, bound: int) -> bool:
@@ -126,7 +128,7 @@ def exceeds(value: Value, bound: int) -> bool:
     def decide(ball: arb) -> bool | None:
         return False if abs(ball) < 2 * bound else True if abs(ball) > bound else None
 
-    return settle(value, decide, "a size")
+    return refine_until(value, decide, "a size")
 
 
 def _uncertain(ball: arb, question: str) -> CalcError:
@@ -144,10 +146,10 @@ def _enclose(value: Value, bits: int) -> arb:
     for product, coefficient in value.terms.items():
         term = arb(coefficient)
         for each, exponent in product:
-            if each.known is None or each.known[0] != bits:
-                each.known = bits, _evaluate(each.name, _enclose(each.argument, bits))
+            if each.cached is None or each.cached[0] != bits:
+                each.cached = bits, _evaluate(each.name, _enclose(each.argument, bits))
             check_time()
-            term *= each.known[1] if exponent == 1 else each.known[1] ** arb(exponent)
+            term *= each.cached[1] if exponent == 1 else each.cached[1] ** arb(exponent)
         total += term
     return total
 

@@ -1,10 +1,10 @@
-"""Settling the tokens that depend on their neighbours: `%`, `x`, `|`, words and line ends."""
+"""Resolving the tokens that depend on their neighbours: `%`, `x`, `|`, words and line ends."""
 
 import re
 
 from tallystick.calc.commas import join_thousands
 from tallystick.calc.errors import CalcError, ambiguous
-from tallystick.calc.lexer import spell
+from tallystick.calc.lexer import tokenize
 from tallystick.calc.limits import MAX_NESTING, too_deep
 from tallystick.calc.tokens import (
     CLOSERS,
@@ -19,7 +19,9 @@ from tallystick.calc.tokens import (
 )
 
 _WORDS = {
-    **{word: (symbol,) for word, symbol in {"plus": "+", "minus": "-", "times": "*"}.items()},
+    "plus": ("+",),
+    "minus": ("-",),
+    "times": ("*",),
     **dict.fromkeys(("mod", "modulo"), (":mod",)),
     **dict.fromkeys(("degrees", "degree", "deg"), ("°",)),
     **{scale[1:]: (scale,) for scale in SCALES},
@@ -40,10 +42,10 @@ _DATE = (
 def scan(expression: str, notes: list[str]) -> list[Token]:
     """The expression's tokens, then `END`."""
     _check_dates(expression, notes)
-    tokens = spell(expression, notes)
+    tokens = tokenize(expression, notes)
     if any(token.text == "," for token in tokens):
         tokens = join_thousands(tokens, expression, notes)
-    return _Context(_trimmed(tokens), expression, notes).resolve()
+    return _Resolver(_trimmed(tokens), expression, notes).resolve()
 
 
 def _check_dates(expression: str, notes: list[str]) -> None:
@@ -73,7 +75,7 @@ def _trimmed(tokens: list[Token]) -> list[Token]:
     return tokens[start + 1 :] if tokens and tokens[start].text == "=" else tokens[start:]
 
 
-class _Context:
+class _Resolver:
     def __init__(self, tokens: list[Token], expression: str, notes: list[str]) -> None:
         self.tokens = tokens
         self.expression = expression
@@ -125,7 +127,7 @@ class _Context:
         return starts_operand(token.text) or token.text == "|" or self._is_sign(at, "-")
 
     def _is_sign(self, at: int, signs: str = "+-") -> bool:
-        """Whether a sign clings to what follows it, and not to what comes before: `a -b`."""
+        """Whether a sign has a space before it and none after it: `a -b`."""
         token = self._peek(at)
         if token.text not in tuple(signs):
             return False
