@@ -1,4 +1,4 @@
-"""What a sheet holds beside its values. Calamine gives values alone, so we read this apart."""
+"""What a sheet holds beside its values. Calamine gives values alone, so we parse the XML."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import pypdfium2
 
 from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
-from tallystick.documents.grid import Cell, Grid
+from tallystick.documents.grid import Grid
 from tallystick.documents.passage import Passage
-from tallystick.documents.pdf_tables import page_tables
+from tallystick.documents.pdf_tables import Rows, page_tables
 
 MAX_TABLE_PAGES = 1000
 
@@ -36,9 +36,10 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
 
     if (count := len(_page_texts(file, name))) > MAX_TABLE_PAGES:
         raise Unreadable(name, f"tables are sought in {MAX_TABLE_PAGES} pages, and it has {count}")
-    tables: list[tuple[list[list[Cell]], list[int]]] = []
+    tables: list[tuple[Rows, list[int]]] = []
     file.seek(0)
-    with reporting_damage(name, "a PDF"), pdfplumber.open(_as_stream(file)) as document:
+    # pdfplumber's annotation names two classes of stream, but it takes any.
+    with reporting_damage(name, "a PDF"), pdfplumber.open(cast(Any, file)) as document:
         for page in document.pages:
             for index, rows in enumerate(page_tables(page)):
                 if index or not tables or not _continues(*tables[-1], rows, page.page_number):
@@ -49,9 +50,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     return [Grid(str(number), rows, pages=pages) for number, (rows, pages) in enumerate(tables, 1)]
 
 
-def _continues(
-    above: list[list[Cell]], pages: list[int], rows: list[list[Cell]], page: int
-) -> bool:
+def _continues(above: Rows, pages: list[int], rows: Rows, page: int) -> bool:
     """It does if it has the same columns, and either repeats the header or has none."""
     if pages[-1] != page - 1 or len(above[0]) != len(rows[0]):
         return False
@@ -82,8 +81,3 @@ def _texts(document: Any) -> Iterator[str]:
             # PDFium writes a hyphen at the end of a line as a control character.
             found = text.get_text_bounded().replace("\x02", "-\n").replace("\ufffe", "-\n")
             yield found.replace("\r\n", "\n").strip()
-
-
-def _as_stream(file: BinaryIO) -> Any:
-    """pdfplumber's annotation names two classes of stream, but it takes any."""
-    return file

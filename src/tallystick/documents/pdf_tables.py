@@ -21,7 +21,7 @@ Rows = list[list[Cell]]
 Box = tuple[float, float, float, float]
 
 
-class _Text(NamedTuple):
+class _TextBox(NamedTuple):
     text: str
     left: float
     top: float
@@ -36,20 +36,20 @@ class _Text(NamedTuple):
 def page_tables(page: "Page") -> list[Rows]:
     """From the top of the page down."""
     words = [
-        _Text(word["text"], word["x0"], word["top"], word["x1"], word["bottom"])
+        _TextBox(word["text"], word["x0"], word["top"], word["x1"], word["bottom"])
         for word in page.dedupe_chars().extract_words(x_tolerance_ratio=0.15)
     ]
     found: list[tuple[float, Rows]] = []
     for table in page.find_tables():
-        rows = _ruled(table, words)
+        rows = _ruled_table(table, words)
         if len(rows) > 1 and len(rows[0]) > 1:
             found.append((table.bbox[1], rows))
             words = [word for word in words if not word.is_in(table.bbox)]
-    found += _aligned([_phrases(line) for line in _lines(words)])
+    found += _aligned_tables([_phrases(line) for line in _lines(words)])
     return [rows for _, rows in sorted(found, key=lambda each: each[0])]
 
 
-def _ruled(table: "Table", words: list[_Text]) -> Rows:
+def _ruled_table(table: "Table", words: list[_TextBox]) -> Rows:
     edges = sorted({box[0] for box in table.cells})
     rows: Rows = []
     for band in table.rows:
@@ -64,7 +64,7 @@ def _ruled(table: "Table", words: list[_Text]) -> Rows:
     return rows
 
 
-def _ruled_line(line: list[_Text], boxes: list[Box], edges: list[float]) -> list[str]:
+def _ruled_line(line: list[_TextBox], boxes: list[Box], edges: list[float]) -> list[str]:
     """A box that spans columns holds either one heading for them all, or a text for each."""
     cells = [""] * len(edges)
     for box in boxes:
@@ -83,7 +83,7 @@ def _are_separate_rows(lines: list[list[str]]) -> bool:
     return any(sum(map(_is_number, column)) > 1 for column in zip(*lines, strict=True))
 
 
-def _aligned(lines: list[list[_Text]]) -> Iterator[tuple[float, Rows]]:
+def _aligned_tables(lines: list[list[_TextBox]]) -> Iterator[tuple[float, Rows]]:
     for block in _blocks(lines):
         full = [line for line in block if len(line) > 1]
         usual = sorted(map(len, full))[len(full) // 2]
@@ -99,9 +99,9 @@ def _aligned(lines: list[list[_Text]]) -> Iterator[tuple[float, Rows]]:
             yield block[0][0].top, [list(row) for row in rows]
 
 
-def _blocks(lines: list[list[_Text]]) -> Iterator[list[list[_Text]]]:
+def _blocks(lines: list[list[_TextBox]]) -> Iterator[list[list[_TextBox]]]:
     """Runs of close lines that have several cells, with the wrapped text between them."""
-    runs: list[list[list[_Text]]] = [[]]
+    runs: list[list[list[_TextBox]]] = [[]]
     for line in lines:
         run = runs[-1]
         first = line[0]
@@ -118,8 +118,8 @@ def _blocks(lines: list[list[_Text]]) -> Iterator[list[list[_Text]]]:
             yield run
 
 
-def _column_starts(lines: list[list[_Text]]) -> list[float]:
-    """Columns are parted in the middle of each upright strip that no line has text in."""
+def _column_starts(lines: list[list[_TextBox]]) -> list[float]:
+    """A column starts in the middle of each vertical gap in which no line has text."""
     phrases = sorted(itertools.chain(*lines), key=lambda phrase: phrase.left)
     starts, right = [phrases[0].left], phrases[0].right
     for phrase in phrases:
@@ -129,8 +129,8 @@ def _column_starts(lines: list[list[_Text]]) -> list[float]:
     return starts
 
 
-def _lines(words: list[_Text]) -> list[list[_Text]]:
-    lines: list[list[_Text]] = []
+def _lines(words: list[_TextBox]) -> list[list[_TextBox]]:
+    lines: list[list[_TextBox]] = []
     for word in sorted(words, key=lambda word: word.bottom):
         if lines and word.bottom - lines[-1][0].bottom < (word.bottom - word.top) * 0.4:
             lines[-1].append(word)
@@ -139,7 +139,7 @@ def _lines(words: list[_Text]) -> list[list[_Text]]:
     return [sorted(line, key=lambda word: word.left) for line in lines]
 
 
-def _phrases(line: list[_Text]) -> list[_Text]:
+def _phrases(line: list[_TextBox]) -> list[_TextBox]:
     phrases = [line[0]]
     for word in line[1:]:
         last = phrases[-1]

@@ -27,7 +27,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
 def read_passages(file: BinaryIO, name: str) -> list[Passage]:
     with reporting_damage(name, "a Word file"):
         archive = _open(file, name)
-        return [*_body_passages(_body(archive)), *_margin_passages(archive)]
+        return [*_body_passages(_body(archive)), *_passages_outside_body(archive)]
 
 
 def _open(file: BinaryIO, name: str) -> ZipFile:
@@ -59,8 +59,8 @@ def _body_passages(body: Element) -> Iterator[Passage]:
             yield Passage("", text, Part(part), part)
 
 
-def _margin_passages(archive: ZipFile) -> Iterator[Passage]:
-    """Notes, comments, headers and footers, which are stored outside the body."""
+def _passages_outside_body(archive: ZipFile) -> Iterator[Passage]:
+    """Notes, comments, headers and footers."""
     members = sorted(archive.namelist())
     for kind in _NOTES:
         if f"word/{kind}s.xml" in members:
@@ -105,13 +105,13 @@ def _text(element: Element, *, with_marks: bool = True) -> str:
     if tag in ("footnoteReference", "endnoteReference") and with_marks:
         return f"[{tag.removesuffix('Reference')} {_attribute(element, 'id')}]"
     inner = "".join(_text(child, with_marks=with_marks) for child in element)
-    if tag == "r" and _is_raised(element) and inner.isdigit():
-        # As plain digits, a raised mark would turn 120² into 1202.
+    if tag == "r" and _is_superscript(element) and inner.isdigit():
+        # As plain digits, a superscript would turn 120² into 1202.
         inner = inner.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return inner + "\n" if tag == "p" else _CHARACTERS.get(tag, inner)
 
 
-def _is_raised(run: Element) -> bool:
+def _is_superscript(run: Element) -> bool:
     alignment = run.find("{*}rPr/{*}vertAlign")
     return alignment is not None and _attribute(alignment, "val") == "superscript"
 

@@ -100,7 +100,7 @@ class _SheetReader:
         if self._tag not in ("v", "t") or not self._cell or text.isspace():
             return
         self._awaits_result = False
-        self._extend()
+        self._grow_to_cell()
         if self._cell.get("t") == "e":
             self.details.errors[self._row, self._column] = text
         elif found := self._formats.get(self._cell.get("s", "")):
@@ -109,10 +109,10 @@ class _SheetReader:
     def finish_cell(self) -> None:
         if self._awaits_result:
             self.details.uncalculated.append((self._row, self._column))
-            self._extend()
+            self._grow_to_cell()
         self._cell, self._awaits_result = {}, False
 
-    def _extend(self) -> None:
+    def _grow_to_cell(self) -> None:
         self.details.height = self._row + 1
         if self._column >= self.details.width:
             self.details.width = self._column + 1
