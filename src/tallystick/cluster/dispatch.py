@@ -36,7 +36,7 @@ class ClusterDispatch:
 
     async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
         admit = partial(self._admit, started.owner, limit, urgent=False)
-        return await self._journal.create(started, idempotency_key=idempotency_key, also=admit)
+        return await self._journal.create(started, idempotency_key=idempotency_key, hook=admit)
 
     async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
         async with self._journal.claim(row.id) as lease:
@@ -45,7 +45,7 @@ class ClusterDispatch:
         self._outbox.stored(row.id)
 
     async def cancel(self, run_id: str) -> None:
-        """It holds even if the worker is frozen. One that is not gets a moment to end a script."""
+        """Works even if the worker is frozen. A live worker gets a moment to end its script."""
         await self._pool.transact(lambda db: self._queue.cancel(db, run_id, CANCELLED))
         self._outbox.stored(run_id)
         with suppress(RunBusy):
@@ -54,7 +54,7 @@ class ClusterDispatch:
 
     async def trouble(self) -> str | None:
         if not self._probe or self._probe.done():
-            self._probe = asyncio.create_task(self._ask())
+            self._probe = asyncio.create_task(self._check_database())
         probe = self._probe
         await asyncio.wait([probe], timeout=_PROBE_SECONDS)
         return probe.result() if probe.done() else "PostgreSQL does not answer"
@@ -62,7 +62,7 @@ class ClusterDispatch:
     async def drain(self, seconds: float) -> None:
         await self._outbox.flush()
 
-    async def _ask(self) -> str | None:
+    async def _check_database(self) -> str | None:
         try:
             await self._pool.rows("SELECT")
         except JournalError as error:
@@ -72,7 +72,7 @@ class ClusterDispatch:
     async def _admit(
         self, owner: str | None, limit: int, db: Connection, run_id: str, *, urgent: bool
     ) -> None:
-        """The lock lasts until the commit, so it is taken last."""
+        """Queue the run, within its owner's limit. The lock is held to commit, so it is last."""
         await self._queue.add(db, run_id, urgent=urgent)
         await fetch(db, "SELECT pg_advisory_xact_lock(hashtext(%s), 1)", owner)
         query = "SELECT count(*) FROM tally_runs WHERE owner = %s AND status = 'running'"
@@ -86,7 +86,7 @@ async def open_cluster(runs: Runs, root: Path) -> AsyncIterator[ClusterDispatch]
     journal = runs.journal
     assert isinstance(journal, PostgresJournal)
     await check_volume(journal.pool, runs.settings.home, {root})
-    journal.pool.patience = 0  # A client is told of an outage at once.
+    journal.pool.outage_timeout = 0  # A client is told of an outage at once.
     dispatch = ClusterDispatch(journal)
     relaying = asyncio.create_task(relay(journal.pool, dispatch.feeds))
     try:

@@ -1,7 +1,7 @@
 """News of runs, from the workers to every service, by NOTIFY.
 
-Of a stored event it says only that there is one, so lost news delays a stream and takes nothing
-from it. Live text is never stored, and travels in the news itself.
+For a stored event a notification carries only the run's id, so losing one delays a stream but
+drops nothing from it. Live text is never stored, so it travels in the payload.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ _Item = tuple[str, int, str, object]
 
 
 class Outbox:
-    """Implements `Audience`. What gathers while one statement is under way goes in the next."""
+    """Implements `Publisher`. Items added during one NOTIFY are batched into the next."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -59,17 +59,17 @@ class Outbox:
                 # Numbered, since PostgreSQL drops a notification that repeats another.
                 pieces = [f"{starts[-1] - at} {text[at : at + _PIECE_CHARS]}" for at in starts]
                 query = "SELECT pg_notify(%s, piece) FROM unnest(%s::text[]) piece"
-                await self._pool.rows(query, _CHANNEL, pieces, patience=0)
+                await self._pool.rows(query, _CHANNEL, pieces, outage_timeout=0)
 
 
 async def relay(pool: Pool, feeds: Feeds) -> None:
     """Pass the news on to this process's readers, until cancelled."""
     pieces: list[str] = []
 
-    async def hear(*, channel: str, payload: str) -> None:
-        to_come, _, piece = payload.partition(" ")
+    async def on_notification(*, channel: str, payload: str) -> None:
+        remaining, _, piece = payload.partition(" ")
         pieces.append(piece)
-        if to_come != "0":
+        if remaining != "0":
             return
         # A later version may send what this one can't read.
         with suppress(msgspec.MsgspecError, KeyError):
@@ -86,13 +86,13 @@ async def relay(pool: Pool, feeds: Feeds) -> None:
         pieces.clear()
         feeds.wake_all()
 
-    await listen(pool, [_CHANNEL], hear, catch_up)
+    await listen(pool, [_CHANNEL], on_notification, catch_up)
 
 
 async def listen(
     pool: Pool,
     channels: Iterable[str],
-    hear: Callable[..., Awaitable[None]],
+    on_notification: Callable[..., Awaitable[None]],
     on_connect: Callable[[], None] = lambda: None,
 ) -> None:
     """On a connection of its own, made again whenever it breaks, until cancelled."""
@@ -103,5 +103,5 @@ async def listen(
                 await db.execute(statement)
                 on_connect()
                 async for notice in db.notifies():
-                    await hear(channel=notice.channel, payload=notice.payload)
+                    await on_notification(channel=notice.channel, payload=notice.payload)
         await asyncio.sleep(RETRY_SECONDS)

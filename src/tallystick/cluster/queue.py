@@ -10,7 +10,7 @@ from procrastinate.exceptions import ConnectorException
 
 from tallystick.cluster.notifications import listen
 from tallystick.core.events import RunStopped
-from tallystick.journal.postgres import halt
+from tallystick.journal.postgres import force_stop
 from tallystick.journal.postgres_pool import Connection, DatabaseDown, Pool, fetch
 
 TASK = "drive_run"
@@ -18,12 +18,12 @@ QUEUE = "tallystick"
 
 
 class Connector(PsycopgConnector):
-    """Procrastinate stops a worker at its first error. While `persists`, an outage is none."""
+    """Procrastinate stops a worker at its first error. So an outage is retried, until shutdown."""
 
     def __init__(self, pool: Pool) -> None:
         super().__init__()
-        self.persists = True
-        self._ours = pool
+        self.retries_outages = True
+        self._journal_pool = pool
 
     async def execute_query_all_async_with_connection(
         self, connection: Connection, query: LiteralString, **arguments: Any
@@ -49,9 +49,11 @@ class Connector(PsycopgConnector):
         execute = self.execute_query_all_async_with_connection
         while True:
             try:
-                return await self._ours.run(lambda db: execute(db, query, **arguments), patience=1)
+                return await self._journal_pool.run(
+                    lambda db: execute(db, query, **arguments), outage_timeout=1
+                )
             except DatabaseDown:
-                if not self.persists:
+                if not self.retries_outages:
                     raise
 
     async def execute_query_one_async(
@@ -63,7 +65,7 @@ class Connector(PsycopgConnector):
         await self.execute_query_all_async(query, **arguments)
 
     async def listen_notify(self, on_notification: Notify, channels: Iterable[str]) -> None:
-        await listen(self._ours, channels, on_notification)
+        await listen(self._journal_pool, channels, on_notification)
 
 
 class Queue:
@@ -85,6 +87,6 @@ class Queue:
         await fetch(db, "UPDATE tally_runs SET job = %s WHERE id = %s", job, run_id)
 
     async def cancel(self, db: Connection, run_id: str, stopped: RunStopped) -> None:
-        await halt(db, run_id, stopped)
+        await force_stop(db, run_id, stopped)
         for (job,) in await fetch(db, "SELECT job FROM tally_runs WHERE id = %s", run_id):
             await self.jobs.cancel_job_by_id_async(job, abort=True, delete_job=True, connection=db)

@@ -11,21 +11,22 @@ from procrastinate.jobs import Job, Status
 
 from tallystick.cluster.notifications import Outbox
 from tallystick.cluster.queue import QUEUE, Queue
-from tallystick.core.events import RunStopped
-from tallystick.journal.postgres import halt
+from tallystick.dispatch.unattended import failure
+from tallystick.journal.postgres import force_stop
 from tallystick.journal.postgres_lease import RUN_LOCK
 from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
 
 MAX_CRASHES = 5
-"""With no event between them."""
+"""A run fails once this many workers have died on it with no event stored in between."""
 
-SUSPECT_AT = 3
-"""A run that kills its worker takes others along. Suspects are driven apart, so only it fails."""
+ISOLATE_AFTER = 3
+"""After this many crashes, runs are driven one at a time.
 
-_GIVEN_UP = RunStopped(
-    "failed",
-    error="worker_lost",
-    error_message=f"{MAX_CRASHES} workers in a row died at this step, so it is not tried again.",
+A run that kills its worker also crashes the worker's other runs, and only it should fail.
+"""
+
+_GIVEN_UP = failure(
+    "worker_lost", f"{MAX_CRASHES} workers in a row died at this step, so it is not tried again."
 )
 _JUST_RESTARTED = "SELECT WHERE pg_postmaster_start_time() > now() - interval '3 s'"
 _JOBLESS = """
@@ -43,22 +44,23 @@ class Recovery:
         self._pool = pool
         self._queue = queue
         self._outbox = outbox
-        self._unaccounted: set[int | None] = set()
+        self._earlier_strays: set[int | None] = set()
 
     async def sweep(self, worker_id: int | None, active: Collection[int | None]) -> None:
         """`active` are the jobs that this worker is carrying out."""
-        if await self._pool.rows(_JUST_RESTARTED, patience=0):
-            return  # Live workers have not had the time to say so.
+        if await self._pool.rows(_JUST_RESTARTED, outage_timeout=0):
+            return  # Live workers have not yet had time to send a heartbeat.
         jobs = self._queue.jobs
         for job in await jobs.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=STALL_SECONDS):
             await self._replace(job, crashed=True)
-        # A job is ours and yet unknown to us if the connection broke just as it was fetched.
+        # If the connection broke during a fetch, a job is assigned to us that we never received.
+        # It must be seen in two sweeps, as one that was just fetched is not yet active either.
         ours = await jobs.list_jobs_async(status="doing", worker_id=worker_id or 0)
         strays = [job for job in ours if job.id not in active]
         for job in strays:
-            if job.id in self._unaccounted:
+            if job.id in self._earlier_strays:
                 await self._replace(job, crashed=False)
-        self._unaccounted = {job.id for job in strays}
+        self._earlier_strays = {job.id for job in strays}
         # A service's runs that came from SQLite, or that `tally resume` took on and left.
         for run_id, job_id in await self._pool.rows(_JOBLESS):
             await self._pool.transact(partial(self._requeue, run_id, job_id, False))
@@ -77,9 +79,9 @@ class Recovery:
             about = {"run_id": run_id, "crashes": crashes}
             if crashes >= MAX_CRASHES:
                 _log.error("giving up on a run whose workers keep dying", extra=about)
-                await halt(db, run_id, _GIVEN_UP)
+                await force_stop(db, run_id, _GIVEN_UP)
             else:
                 _log.warning("queueing a run that has no worker", extra=about)
-                lock = "suspects" if crashes >= SUSPECT_AT else None
+                lock = "suspects" if crashes >= ISOLATE_AFTER else None
                 await self._queue.add(db, run_id, urgent=True, lock=lock)
         return True

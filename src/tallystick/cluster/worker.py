@@ -24,7 +24,7 @@ from tallystick.runtime.runs import Runs
 DRAIN_SECONDS = 5
 """No heartbeat is sent meanwhile, so it stays below `STALL_SECONDS`."""
 
-_BEAT_SECONDS = 2
+_HEARTBEAT_SECONDS = 2
 _FORGET_WORKER_SECONDS = 3600
 _MOVED = Retrying("The run has moved to another worker.", attempt=1, delay=0)
 _SHARED_SERVERS = (
@@ -52,8 +52,8 @@ class _Worker:
         self._active: set[int | None] = set()
         metrics.in_flight.set_function(self._active.__len__)
         self._has_seen_workspace = False
-        self._misplaced: UsageError | None = None
-        # A fault of the run's own ends the run, so whatever is raised here will pass.
+        self._volume_error: UsageError | None = None
+        # A run's own errors end it as failed, so what `_drive` raises is temporary: retry forever.
         register = self._queue.app.task(name=TASK, pass_context=True, retry=RetryStrategy(wait=1))
         register(self._drive)
         self._fetcher = procrastinate.worker.Worker(
@@ -61,8 +61,8 @@ class _Worker:
             queues=[QUEUE],
             concurrency=concurrency,
             fetch_job_polling_interval=1,
-            abort_job_polling_interval=_BEAT_SECONDS,
-            update_heartbeat_interval=_BEAT_SECONDS,
+            abort_job_polling_interval=_HEARTBEAT_SECONDS,
+            update_heartbeat_interval=_HEARTBEAT_SECONDS,
             stalled_worker_timeout=_FORGET_WORKER_SECONDS,
             shutdown_graceful_timeout=DRAIN_SECONDS,
             delete_jobs="always",
@@ -77,15 +77,15 @@ class _Worker:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
             self._stop.set()
-            self._queue.connector.persists = False
+            self._queue.connector.retries_outages = False
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             await self._outbox.flush()
         for task in done:
             task.result()
-        if self._misplaced:
-            raise self._misplaced
+        if self._volume_error:
+            raise self._volume_error
         _log.info("worker stopped")
 
     def _observer(self, state: RunState, item: Entry | Live) -> None:
@@ -102,7 +102,7 @@ class _Worker:
         try:
             await self._check_volume()
         except UsageError as error:
-            self._misplaced = error
+            self._volume_error = error
             self._stop.set()
             raise
 
@@ -123,7 +123,7 @@ class _Worker:
                 await recovery.sweep(self._fetcher.worker_id, self._active)
             except JournalError as error:
                 _log.error("%s", error)
-            await asyncio.sleep(_BEAT_SECONDS)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
 
     async def _drive(self, context: JobContext, run_id: str) -> None:
         self._active.add(context.job.id)

@@ -17,8 +17,8 @@ _JOIN_FROM = 64
 _JOINED_CHARS = 2048
 
 
-class Audience(Protocol):
-    """Whoever passes on the news of a run that is being driven. Neither method blocks."""
+class Publisher(Protocol):
+    """Passes on a run's events while it is being driven. Neither method blocks."""
 
     def stored(self, run_id: str) -> None: ...
 
@@ -34,12 +34,12 @@ class Feed:
 
     def __init__(self) -> None:
         self.live: deque[tuple[int, Live]] = deque(maxlen=MAX_UNREAD_LIVE_EVENTS)
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._journal_moved = False
 
     def wake(self) -> None:
         self._journal_moved = True
-        self._news.set()
+        self._changed.set()
 
     def add(self, after: int, event: Live) -> None:
         if len(self.live) >= _JOIN_FROM and isinstance(event, TextDelta):
@@ -48,32 +48,32 @@ class Feed:
                 self.live.pop()
                 event = TextDelta(last.text + event.text)
         self.live.append((after, event))
-        self._news.set()
+        self._changed.set()
 
     async def wait(self, timeout: float) -> bool:
-        """Until there is news. Gives whether to read the journal, which a silence calls for too."""
+        """Wait for an update. True if the journal should be read: it grew, or time ran out."""
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
-                await self._news.wait()
-        should_read = self._journal_moved or not self._news.is_set()
+                await self._changed.wait()
+        should_read = self._journal_moved or not self._changed.is_set()
         self._journal_moved = False
-        self._news.clear()
+        self._changed.clear()
         return should_read
 
 
 class Feeds:
-    """Implements `Audience`. A reader that joins late still hears what the run is waiting for."""
+    """Implements `Publisher`. A reader that joins late still gets the run's current notice."""
 
     def __init__(self) -> None:
         self._by_run: dict[str, set[Feed]] = {}
-        self._standing: dict[str, tuple[int, Notice]] = {}
+        self._current_notice: dict[str, tuple[int, Notice]] = {}
 
     @contextmanager
     def follow(self, run_id: str) -> Iterator[Feed]:
         feed, feeds = Feed(), self._by_run.setdefault(run_id, set())
         feeds.add(feed)
-        if standing := self._standing.get(run_id):
-            feed.add(*standing)
+        if notice := self._current_notice.get(run_id):
+            feed.add(*notice)
         try:
             yield feed
         finally:
@@ -82,15 +82,15 @@ class Feeds:
                 del self._by_run[run_id]
 
     def stored(self, run_id: str) -> None:
-        self._standing.pop(run_id, None)
+        self._current_notice.pop(run_id, None)
         for feed in self._by_run.get(run_id, ()):
             feed.wake()
 
     def live(self, run_id: str, after: int, event: Live) -> None:
         if isinstance(event, Notice):
-            self._standing[run_id] = after, event
+            self._current_notice[run_id] = after, event
         else:
-            self._standing.pop(run_id, None)
+            self._current_notice.pop(run_id, None)
         for feed in self._by_run.get(run_id, ()):
             feed.add(after, event)
 

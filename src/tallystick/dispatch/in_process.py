@@ -82,10 +82,10 @@ class InProcess:
         if self._tasks:
             await asyncio.wait(self._tasks.values(), timeout=seconds)
 
-    async def take_up(self, run_id: str, owner: str) -> None:
-        """Take up an unfinished run, unless the process keeps dying of it.
+    async def recover(self, run_id: str, owner: str) -> None:
+        """Resume an unfinished run, unless it keeps crashing the process.
 
-        Each try adds a byte to a file, which only a death of the process leaves behind.
+        Each try appends a byte to a file that is removed afterwards, so its size counts crashes.
         """
         tries = self._runs.settings.home / "restarts" / run_id
 
@@ -127,7 +127,7 @@ class InProcess:
             raise TooManyRuns(limit)
 
     async def _drive(self, run_id: str) -> None:
-        """It outlasts a full disk, and another process that holds the run."""
+        """Retries while the disk is full, or another process holds the run."""
         logged = None
         while True:
             try:
@@ -157,7 +157,7 @@ async def open_in_process(
         for owner, workspace in workspaces.items():
             rows = await runs.journal.runs(workspace=str(workspace), owner=owner, status="running")
             for row in reversed(rows):
-                await dispatch.take_up(row.id, owner)
+                await dispatch.recover(row.id, owner)
         yield dispatch
     finally:
         await dispatch.close()

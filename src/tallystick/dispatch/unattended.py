@@ -9,7 +9,7 @@ from tallystick.core.events import RunStopped
 from tallystick.core.journal import Entry
 from tallystick.core.model import Live
 from tallystick.core.state import RunState
-from tallystick.dispatch.feeds import Audience
+from tallystick.dispatch.feeds import Publisher
 from tallystick.runtime.runs import Runs
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
@@ -18,7 +18,9 @@ current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
 _log = logging.getLogger(__name__)
 
 
-async def drive_unattended(runs: Runs, run_id: str, audience: Audience, observer: Listener) -> None:
+async def drive_unattended(
+    runs: Runs, run_id: str, publisher: Publisher, observer: Listener
+) -> None:
     """Whatever goes wrong ends the run as failed, as there is nobody to raise it to.
 
     `RunBusy`, `JournalError` and cancelling leave it running, to be taken up again.
@@ -30,9 +32,9 @@ async def drive_unattended(runs: Runs, run_id: str, audience: Audience, observer
         nonlocal seq
         if isinstance(item, Entry):
             seq = item.seq
-            audience.stored(run_id)
+            publisher.stored(run_id)
         else:
-            audience.live(run_id, seq, item)
+            publisher.live(run_id, seq, item)
         observer(state, item)
 
     try:

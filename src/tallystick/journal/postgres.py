@@ -7,12 +7,12 @@ from typing import Self
 from tallystick.core.events import RunStarted, RunStopped, Status
 from tallystick.core.journal import Driver, Entry, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id
-from tallystick.journal.postgres_lease import RUN_LOCK, Also, Leases, PostgresLease
+from tallystick.journal.postgres_lease import RUN_LOCK, Leases, PostgresLease, TransactionHook
 from tallystick.journal.postgres_pool import Connection, Pool, fetch, read_url
 from tallystick.journal.postgres_schema import migrate
 
 CONNECTIONS = 4
-PATIENCE_SECONDS = 30
+OUTAGE_TIMEOUT_SECONDS = 30
 
 _CREATE = """
     WITH run AS (
@@ -23,7 +23,7 @@ _CREATE = """
 _EARLIER = """
     SELECT id FROM tally_runs
     WHERE id = %s OR (idempotency_key = %s AND owner IS NOT DISTINCT FROM %s)"""
-_HALT = """
+_FORCE_STOP = """
     WITH run AS (
         UPDATE tally_runs SET epoch = epoch + 1, seq = seq + 1, status = %s, crashes = 0
         WHERE id = %s AND status IN ('running', 'paused') RETURNING n, seq
@@ -51,13 +51,17 @@ class PostgresJournal:
         except BaseException:
             await journal.close()
             raise
-        journal.pool.patience = PATIENCE_SECONDS
+        journal.pool.outage_timeout = OUTAGE_TIMEOUT_SECONDS
         return journal
 
     async def create(
-        self, started: RunStarted, *, idempotency_key: str | None = None, also: Also | None = None
+        self,
+        started: RunStarted,
+        *,
+        idempotency_key: str | None = None,
+        hook: TransactionHook | None = None,
     ) -> str:
-        """`also` is done only for a run that is new."""
+        """`hook` runs only if the run is new."""
         run_id = new_run_id()
         row = (run_id, started.workspace, started.owner, started.parent, idempotency_key)
 
@@ -65,8 +69,8 @@ class PostgresJournal:
             if not await fetch(db, _CREATE, *row, encode_event(started)):
                 earlier = await fetch(db, _EARLIER, run_id, idempotency_key, started.owner)
                 return str(earlier[0][0])
-            if also:
-                await also(db, run_id)
+            if hook:
+                await hook(db, run_id)
             return run_id
 
         return await self.pool.transact(store)
@@ -129,6 +133,6 @@ class PostgresJournal:
         await self.pool.close()
 
 
-async def halt(db: Connection, run_id: str, stopped: RunStopped) -> None:
+async def force_stop(db: Connection, run_id: str, stopped: RunStopped) -> None:
     """End a run that has not ended, without waiting for its driver, whose lease is then lost."""
-    await fetch(db, _HALT, stopped.status, run_id, time.time(), encode_event(stopped))
+    await fetch(db, _FORCE_STOP, stopped.status, run_id, time.time(), encode_event(stopped))

@@ -16,14 +16,15 @@ from tallystick.core.journal import Entry
 from tallystick.journal.codec import encode_event, status_after
 from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
 
-Also = Callable[[Connection, str], Awaitable[None]]
-"""More to do about a run, in the transaction that changes it. What it raises undoes both."""
+TransactionHook = Callable[[Connection, str], Awaitable[None]]
+"""Called with a run's id in the transaction that changes it. If it raises, both roll back."""
 
 RUN_LOCK = "hashtextextended(%s, 0)"
 
 _PING_SECONDS = 1
-_HANDOVER_SECONDS = {True: 0.2, False: 2}
-"""By whether the run is running. Others hear of a stop just before its driver lets go."""
+_WAIT_IF_RUNNING_SECONDS = 0.2
+_WAIT_IF_STOPPED_SECONDS = 2
+"""A driver stores the stop just before it releases the lock, so that is worth waiting for."""
 
 _CLAIM = f"""
     WITH lock AS MATERIALIZED (SELECT pg_try_advisory_lock({RUN_LOCK}) AS is_ours),
@@ -52,10 +53,12 @@ class PostgresLease:
     async def append(self, event: Event) -> Entry:
         return (await self.extend([event]))[0]
 
-    async def extend(self, events: Sequence[Event], also: Also | None = None) -> list[Entry]:
-        """With `also`, it is all or nothing."""
+    async def extend(
+        self, events: Sequence[Event], hook: TransactionHook | None = None
+    ) -> list[Entry]:
+        """With a `hook`, the events and the hook are one transaction."""
         entries = [Entry(seq, time.time(), e) for seq, e in enumerate(events, self._seq + 1)]
-        # An append that fails may have been stored all the same, so it spends the lease.
+        # An append that fails may have been stored all the same, so a failure ends the lease.
         epoch, self._epoch = self._epoch, None
 
         async def store(db: Connection) -> None:
@@ -64,10 +67,10 @@ class PostgresLease:
                 event = (entry.seq, entry.at, encode_event(entry.event))
                 if not await fetch(db, _APPEND, *run, *event):
                     raise self._lost()
-            if also:
-                await also(db, self._run_id)
+            if hook:
+                await hook(db, self._run_id)
 
-        await (self._pool.transact(store) if also else self._pool.run(store))
+        await (self._pool.transact(store) if hook else self._pool.run(store))
         self._epoch, self._seq = epoch, entries[-1].seq
         return entries
 
@@ -85,8 +88,8 @@ class Leases:
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._line = Pool(pool.conninfo, 1, self._take_again)
-        self._wanted: set[str] = set()
+        self._lock_pool = Pool(pool.conninfo, 1, self._relock)
+        self._claimed: set[str] = set()
         self._locked: set[str] = set()
         self._pinging: asyncio.Task[None] | None = None
 
@@ -94,45 +97,48 @@ class Leases:
     async def claim(self, run_id: str) -> AsyncIterator[PostgresLease]:
         self._pinging = self._pinging or asyncio.create_task(self._ping())
         began = time.monotonic()
-        while not (lease := await self._try(run_id)):
+        while not (lease := await self._try_claim(run_id)):
             found = await self._pool.rows("SELECT status FROM tally_runs WHERE id = %s", run_id)
             if not found:
                 raise RunNotFound(f"there is no run {run_id}")
-            if time.monotonic() - began > _HANDOVER_SECONDS[found == [("running",)]]:
+            wait = _WAIT_IF_RUNNING_SECONDS if found == [("running",)] else _WAIT_IF_STOPPED_SECONDS
+            if time.monotonic() - began > wait:
                 raise RunBusy(f"run {run_id} is still being driven by another process or task")
             await asyncio.sleep(0.02)
         try:
             yield lease
         finally:
-            await asyncio.shield(self._let_go(run_id))
+            await asyncio.shield(self._release(run_id))
 
-    async def _try(self, run_id: str) -> PostgresLease | None:
-        if run_id in self._wanted:
+    async def _try_claim(self, run_id: str) -> PostgresLease | None:
+        if run_id in self._claimed:
             return None
-        self._wanted.add(run_id)
+        self._claimed.add(run_id)
         try:
-            rows = await self._line.rows(_CLAIM, run_id, run_id, patience=self._pool.patience)
+            rows = await self._lock_pool.rows(
+                _CLAIM, run_id, run_id, outage_timeout=self._pool.outage_timeout
+            )
         except BaseException:
-            await asyncio.shield(self._let_go(run_id))
+            await asyncio.shield(self._release(run_id))
             raise
         is_ours, epoch, seq = rows[0]
         if epoch is not None:
             self._locked.add(run_id)
             return PostgresLease(self._pool, run_id, epoch, seq)
         if is_ours:
-            await asyncio.shield(self._let_go(run_id))
+            await asyncio.shield(self._release(run_id))
         else:
-            self._wanted.remove(run_id)
+            self._claimed.remove(run_id)
         return None
 
-    async def _let_go(self, run_id: str) -> None:
+    async def _release(self, run_id: str) -> None:
         self._locked.discard(run_id)
         with suppress(JournalError):  # A broken connection holds nothing.
-            await self._line.rows(f"SELECT pg_advisory_unlock({RUN_LOCK})", run_id)
-        self._wanted.remove(run_id)
+            await self._lock_pool.rows(f"SELECT pg_advisory_unlock({RUN_LOCK})", run_id)
+        self._claimed.remove(run_id)
 
-    async def _take_again(self, db: Connection) -> None:
-        """On each new connection. A run that was taken meanwhile is found out by its epoch."""
+    async def _relock(self, db: Connection) -> None:
+        """Runs on each reconnection. If a run was taken meanwhile, its epoch stops our appends."""
         await db.execute(f"SET idle_session_timeout = '{STALL_SECONDS}s'")
         query = f"SELECT pg_try_advisory_lock({RUN_LOCK % 'id'}) FROM unnest(%s::text[]) id"
         await fetch(db, query, list(self._locked))
@@ -141,10 +147,10 @@ class Leases:
         while True:
             await asyncio.sleep(_PING_SECONDS)
             with suppress(JournalError):
-                await self._line.rows("SELECT")
+                await self._lock_pool.rows("SELECT")
 
     async def close(self) -> None:
         if self._pinging:
             self._pinging.cancel()
             await asyncio.wait([self._pinging])
-        await self._line.close()
+        await self._lock_pool.close()

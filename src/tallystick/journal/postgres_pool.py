@@ -57,13 +57,13 @@ def read_url(url: str) -> str:
 
 
 class Pool:
-    """`patience` is how many seconds of an outage a caller waits out before `DatabaseDown`."""
+    """`outage_timeout` is how many seconds a caller retries in an outage before `DatabaseDown`."""
 
     def __init__(self, conninfo: str, size: int, prepare: _Prepare | None = None) -> None:
         self.conninfo = conninfo
-        self.patience = 0.0
+        self.outage_timeout = 0.0
         self._prepare = prepare
-        self._places = asyncio.Semaphore(size)
+        self._slots = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
         self._next_attempt = 0.0
         self._cause = ""
@@ -81,13 +81,13 @@ class Pool:
         return db
 
     async def run(
-        self, work: Callable[[Connection], Awaitable[_T]], patience: float | None = None
+        self, work: Callable[[Connection], Awaitable[_T]], outage_timeout: float | None = None
     ) -> _T:
-        """`work` must bear repeating: a connection can break after a commit, before the reply."""
+        """`work` must be idempotent: a connection can break after a commit, before the reply."""
         began = time.monotonic()
         while True:
-            async with self._places:
-                # While the server is down, one attempt speaks for all who are waiting.
+            async with self._slots:
+                # While the server is down, all callers share one attempt per `RETRY_SECONDS`.
                 while self._idle or time.monotonic() >= self._next_attempt:
                     db = reused = self._idle.pop() if self._idle else None
                     try:
@@ -101,15 +101,17 @@ class Pool:
                             self._next_attempt = time.monotonic() + RETRY_SECONDS
                     finally:
                         if db:
-                            await self._take_back(db)
-            if time.monotonic() - began >= (self.patience if patience is None else patience):
+                            await self._release(db)
+            if time.monotonic() - began >= (
+                self.outage_timeout if outage_timeout is None else outage_timeout
+            ):
                 raise DatabaseDown(f"can't connect to PostgreSQL: {self._cause}")
             await asyncio.sleep(RETRY_SECONDS)
 
     async def rows(
-        self, query: str, *values: object, patience: float | None = None
+        self, query: str, *values: object, outage_timeout: float | None = None
     ) -> list[tuple[Any, ...]]:
-        return await self.run(lambda db: fetch(db, query, *values), patience)
+        return await self.run(lambda db: fetch(db, query, *values), outage_timeout)
 
     async def transact(self, work: Callable[[Connection], Awaitable[_T]]) -> _T:
         async def whole(db: Connection) -> _T:
@@ -118,7 +120,7 @@ class Pool:
 
         return await self.run(whole)
 
-    async def _take_back(self, db: Connection) -> None:
+    async def _release(self, db: Connection) -> None:
         if db.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
             self._idle.append(db)
         else:
@@ -130,7 +132,7 @@ class Pool:
 
 
 async def fetch(db: Connection, query: str, *values: object) -> list[tuple[Any, ...]]:
-    """PostgreSQL's text can't hold NUL. Events have it escaped; an id or a key may still try."""
+    """PostgreSQL's text can't hold NUL. Events escape it, but an id or a key may have one."""
     values = tuple(v.replace("\0", "\ufffd") if isinstance(v, str) else v for v in values)
     cursor = await db.execute(query, values)
     return await cursor.fetchall() if cursor.description is not None else []
