@@ -35,7 +35,7 @@ def in_degrees(reader: Reader, left: Operand, start: int, at: int) -> Degrees:
     return Degrees(radians(number(left)))
 
 
-def combine_degrees(
+def combine(
     reader: Reader, result: Value, left: Operand, right: Operand, start: int, at: int
 ) -> Operand:
     """The result of the operator `at`, which has degrees on one side or both."""

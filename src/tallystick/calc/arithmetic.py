@@ -17,7 +17,7 @@ from tallystick.calc.reals import (
     Terms,
     Value,
     applied,
-    refine_until,
+    refine,
     sign,
     terms_of,
 )
@@ -109,7 +109,7 @@ def absolute(a: Value) -> Value:
 def floor(a: Value) -> fmpq:
     if isinstance(a, fmpq):
         return fmpq(a.floor())
-    return fmpq(refine_until(a, _whole_part, "which way to round"))
+    return fmpq(refine(a, _whole_part, "which way to round"))
 
 
 def ceil(a: Value) -> fmpq:

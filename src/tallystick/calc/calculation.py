@@ -57,7 +57,7 @@ def calculate(expression: str, *, digits: int | None = None) -> Calculation:
         if type(value) is fmpq and value.height_bits() <= _EXACT_DOUBLE_BITS and value.q == 1:
             whole = int(value.p)
             return Calculation(expression, whole, str(whole), True, None, notes)
-        return _as_calculation(expression, value, digits or DEFAULT_DIGITS, notes)
+        return _result_for(expression, value, digits or DEFAULT_DIGITS, notes)
     except RecursionError:
         raise too_deep() from None
 
@@ -86,9 +86,7 @@ def with_operands(expression: str, change: Callable[[str], str | None]) -> str:
     return "".join(pieces) + expression[kept_from:]
 
 
-def _as_calculation(
-    expression: str, value: Value, digits: int, notes: tuple[str, ...]
-) -> Calculation:
+def _result_for(expression: str, value: Value, digits: int, notes: tuple[str, ...]) -> Calculation:
     text, exact = decimals.write(value, digits)
     fraction = None
     if not exact and isinstance(value, fmpq) and value.height_bits() <= _MAX_FRACTION_BITS:

@@ -91,9 +91,7 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
         token = tokens[at]
         if token.text in ("(", "[", "{"):
             is_call = at > 0 and is_name(tokens[at - 1].text) and tokens[at - 1].end == token.start
-            stack.append(
-                _Bracket(at, _function_for_bracket(tokens, at, stack[-1]), [], [], is_call)
-            )
+            stack.append(_Bracket(at, _function_at(tokens, at, stack[-1]), [], [], is_call))
         elif token.text in (")", "]", "}") and len(stack) > 1:
             bracket = stack.pop()
             calculates = at + 1 < len(tokens) and tokens[at + 1].text not in (")", ",")
@@ -112,7 +110,7 @@ def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
         yield bracket, len(tokens)
 
 
-def _function_for_bracket(tokens: list[Token], at: int, outer: _Bracket) -> Function | None:
+def _function_at(tokens: list[Token], at: int, outer: _Bracket) -> Function | None:
     before = tokens[at - 1].text if at else ""
     if function := FUNCTIONS.get(canonical(before)):
         return function

@@ -5,7 +5,7 @@ from flint import arb, fmpq, fmpz
 from tallystick.calc.arithmetic import bounded, multiply
 from tallystick.calc.limits import MAX_DIGITS, MAX_EXPONENT, MAX_PRECISION, out_of_range
 from tallystick.calc.powers import power
-from tallystick.calc.reals import Form, Value, refine_until
+from tallystick.calc.reals import Form, Value, refine
 
 _TEN = fmpz(10)
 _SHORT_BITS = 256
@@ -35,9 +35,7 @@ def write(value: Value, digits: int) -> tuple[str, bool]:
     """The value's text, and whether that is all of it."""
     if isinstance(value, Form):
         bits = 64 + digits * 10 // 3
-        return refine_until(
-            value, lambda ball: _certified_text(ball, digits), "the result", bits
-        ), False
+        return refine(value, lambda ball: _certified(ball, digits), "the result", bits), False
     minus = "-" if value < 0 else ""
     p, q = abs(value.p), value.q
     if not p:
@@ -60,7 +58,7 @@ def _figures_and_shift(literal: str) -> tuple[str, fmpz]:
     return whole + decimals, fmpz(exponent.removeprefix("+") or "0") - len(decimals)
 
 
-def _certified_text(ball: arb, digits: int) -> str | None:
+def _certified(ball: arb, digits: int) -> str | None:
     if ball.contains(0):
         return None
     size = abs(ball)

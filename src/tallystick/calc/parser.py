@@ -188,7 +188,7 @@ class Parser(OperandParser):
         if token == "/" and isinstance(left, Percent) and not isinstance(right, Percent):
             return Percent(result, written=False)
         if isinstance(left, Degrees) or isinstance(right, Degrees):
-            return angles.combine_degrees(self, result, left, right, start, at)
+            return angles.combine(self, result, left, right, start, at)
         return result
 
     def _juxtaposed(self, left: Operand, start: int, previous: int) -> Value:

@@ -97,9 +97,7 @@ def terms_of(value: Value) -> Terms:
     return {UNIT: value} if value else {}
 
 
-def refine_until(
-    value: Value, decide: Callable[[arb], T | None], question: str, bits: int = 64
-) -> T:
+def refine(value: Value, decide: Callable[[arb], T | None], question: str, bits: int = 64) -> T:
     """Narrow an interval around the value until `decide` can answer from it."""
     with _precision_lock:
         outer = ctx.prec
@@ -119,7 +117,7 @@ def refine_until(
 def sign(value: Value) -> int:
     if isinstance(value, fmpq):
         return (value > 0) - (value < 0)
-    return refine_until(value, lambda ball: 1 if ball > 0 else -1 if ball < 0 else None, "a sign")
+    return refine(value, lambda ball: 1 if ball > 0 else -1 if ball < 0 else None, "a sign")
 
 
 def exceeds(value: Value, bound: int) -> bool:
@@ -128,7 +126,7 @@ def exceeds(value: Value, bound: int) -> bool:
     def decide(ball: arb) -> bool | None:
         return False if abs(ball) < 2 * bound else True if abs(ball) > bound else None
 
-    return refine_until(value, decide, "a size")
+    return refine(value, decide, "a size")
 
 
 def _uncertain(ball: arb, question: str) -> CalcError:

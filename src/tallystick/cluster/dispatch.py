@@ -86,7 +86,7 @@ async def open_cluster(runs: Runs, root: Path) -> AsyncIterator[ClusterDispatch]
     journal = runs.journal
     assert isinstance(journal, PostgresJournal)
     await check_volume(journal.pool, runs.settings.home, {root})
-    journal.pool.outage_timeout = 0  # A client is told of an outage at once.
+    journal.pool.retry_for = 0  # A client is told of an outage at once.
     dispatch = ClusterDispatch(journal)
     relaying = asyncio.create_task(relay(journal.pool, dispatch.feeds))
     try:

@@ -59,7 +59,7 @@ class Outbox:
                 # Numbered, since PostgreSQL drops a notification that repeats another.
                 pieces = [f"{starts[-1] - at} {text[at : at + _PIECE_CHARS]}" for at in starts]
                 query = "SELECT pg_notify(%s, piece) FROM unnest(%s::text[]) piece"
-                await self._pool.rows(query, _CHANNEL, pieces, outage_timeout=0)
+                await self._pool.rows(query, _CHANNEL, pieces, retry_for=0)
 
 
 async def relay(pool: Pool, feeds: Feeds) -> None:

@@ -50,7 +50,7 @@ class Connector(PsycopgConnector):
         while True:
             try:
                 return await self._journal_pool.run(
-                    lambda db: execute(db, query, **arguments), outage_timeout=1
+                    lambda db: execute(db, query, **arguments), retry_for=1
                 )
             except DatabaseDown:
                 if not self.retries_outages:

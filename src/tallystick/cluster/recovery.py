@@ -48,7 +48,7 @@ class Recovery:
 
     async def sweep(self, worker_id: int | None, active: Collection[int | None]) -> None:
         """`active` are the jobs that this worker is carrying out."""
-        if await self._pool.rows(_JUST_RESTARTED, outage_timeout=0):
+        if await self._pool.rows(_JUST_RESTARTED, retry_for=0):
             return  # Live workers have not yet had time to send a heartbeat.
         jobs = self._queue.jobs
         for job in await jobs.get_stalled_jobs(queue=QUEUE, seconds_since_heartbeat=STALL_SECONDS):

@@ -12,7 +12,7 @@ from tallystick.journal.postgres_pool import Connection, Pool, fetch, read_url
 from tallystick.journal.postgres_schema import migrate
 
 CONNECTIONS = 4
-OUTAGE_TIMEOUT_SECONDS = 30
+OUTAGE_RETRY_SECONDS = 30
 
 _CREATE = """
     WITH run AS (
@@ -51,7 +51,7 @@ class PostgresJournal:
         except BaseException:
             await journal.close()
             raise
-        journal.pool.outage_timeout = OUTAGE_TIMEOUT_SECONDS
+        journal.pool.retry_for = OUTAGE_RETRY_SECONDS
         return journal
 
     async def create(

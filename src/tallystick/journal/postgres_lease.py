@@ -116,7 +116,7 @@ class Leases:
         self._claimed.add(run_id)
         try:
             rows = await self._lock_pool.rows(
-                _CLAIM, run_id, run_id, outage_timeout=self._pool.outage_timeout
+                _CLAIM, run_id, run_id, retry_for=self._pool.retry_for
             )
         except BaseException:
             await asyncio.shield(self._release(run_id))

@@ -57,11 +57,11 @@ def read_url(url: str) -> str:
 
 
 class Pool:
-    """`outage_timeout` is how many seconds a caller retries in an outage before `DatabaseDown`."""
+    """`retry_for` is how many seconds a caller retries in an outage before `DatabaseDown`."""
 
     def __init__(self, conninfo: str, size: int, prepare: _Prepare | None = None) -> None:
         self.conninfo = conninfo
-        self.outage_timeout = 0.0
+        self.retry_for = 0.0
         self._prepare = prepare
         self._slots = asyncio.Semaphore(size)
         self._idle: list[Connection] = []
@@ -81,7 +81,7 @@ class Pool:
         return db
 
     async def run(
-        self, work: Callable[[Connection], Awaitable[_T]], outage_timeout: float | None = None
+        self, work: Callable[[Connection], Awaitable[_T]], retry_for: float | None = None
     ) -> _T:
         """`work` must be idempotent: a connection can break after a commit, before the reply."""
         began = time.monotonic()
@@ -102,16 +102,14 @@ class Pool:
                     finally:
                         if db:
                             await self._release(db)
-            if time.monotonic() - began >= (
-                self.outage_timeout if outage_timeout is None else outage_timeout
-            ):
+            if time.monotonic() - began >= (self.retry_for if retry_for is None else retry_for):
                 raise DatabaseDown(f"can't connect to PostgreSQL: {self._cause}")
             await asyncio.sleep(RETRY_SECONDS)
 
     async def rows(
-        self, query: str, *values: object, outage_timeout: float | None = None
+        self, query: str, *values: object, retry_for: float | None = None
     ) -> list[tuple[Any, ...]]:
-        return await self.run(lambda db: fetch(db, query, *values), outage_timeout)
+        return await self.run(lambda db: fetch(db, query, *values), retry_for)
 
     async def transact(self, work: Callable[[Connection], Awaitable[_T]]) -> _T:
         async def whole(db: Connection) -> _T:

@@ -56,9 +56,9 @@ def file_diffs(
     for change in worth_listing(changes):
         table = counts = None
         if room <= 0:
-            text = _not_shown(change, "the diff is long already")
+            text = _omitted(change, "the diff is long already")
         elif not is_secret(change.path) and not secrets.isdisjoint(digests([change])):
-            text = _not_shown(change, "it has a secret file's content")
+            text = _omitted(change, "it has a secret file's content")
         else:
             table = _table(store, change, compare) if compare else None
             text, counts = _describe(store, change, table)
@@ -123,11 +123,9 @@ def _describe(
     try:
         old, new = _text(store, change.path, before), _text(store, change.path, after)
     except _NotShown as reason:
-        return mode + (
-            table.as_text(change.path) if table else _not_shown(change, str(reason))
-        ), None
+        return mode + (table.as_text(change.path) if table else _omitted(change, str(reason))), None
     if old == new:
-        return mode + _not_shown(change, "only its encoding differs"), None
+        return mode + _omitted(change, "only its encoding differs"), None
     lines = unified_diff(change.path, old, new)
     if table and lines.count("\n") > _MOST_TABLE_LINES:
         return mode + table.as_text(change.path), None
@@ -156,7 +154,7 @@ def _content(store: Store, path: str, state: FileState) -> bytes:
         raise _NotShown("its saved copy is gone") from None
 
 
-def _not_shown(change: Change, reason: str) -> str:
+def _omitted(change: Change, reason: str) -> str:
     return f"{change.path}: {change.kind} (not shown: {reason})\n"
 
 

@@ -23,12 +23,7 @@ from tallystick.workspace.store import (
     record_name,
     run_folder,
 )
-from tallystick.workspace.transaction import (
-    HEARTBEAT_SECONDS,
-    Pending,
-    Transaction,
-    recover_open_calls,
-)
+from tallystick.workspace.transaction import HEARTBEAT_SECONDS, Pending, Transaction, recover
 
 _LEAST_ROOM_BYTES = 2**18
 _Action = Callable[[], Awaitable[Outcome]]
@@ -86,9 +81,7 @@ class WorkspaceLedger:
         async with AsyncExitStack() as stack:
             try:
                 workspace, store = await stack.enter_async_context(self._locked())
-                await in_thread(
-                    partial(recover_open_calls, workspace, store, self.limits, roll_back=False)
-                )
+                await in_thread(partial(recover, workspace, store, self.limits, roll_back=False))
             except OSError as error:
                 raise SnapshotError(f"the snapshots can't be used: {_reason(error)}") from error
             yield workspace, store
@@ -104,7 +97,7 @@ class WorkspaceLedger:
                 with locked_if_free(store.folder) as is_ours:
                     if is_ours:
                         workspace = Workspace(self._location, self._home)
-                        recover_open_calls(workspace, store, self.limits, roll_back=False)
+                        recover(workspace, store, self.limits, roll_back=False)
         markers = (store.read(name, Pending) for name in OPEN_CALLS)
         unsettled = {each.call_id for each in markers if each and each.run_id == run_id}
         unknown = Outcome("", is_unobserved=True)

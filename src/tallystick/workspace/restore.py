@@ -31,25 +31,21 @@ class _Restore:
 
     def run(self) -> None:
         parents_first = sorted(self._plan.steps)
-        children_first = parents_first[::-1]
         needed_by_moves = {
             each for source in self._sources for each in [*ancestors(source), source]
         }
+        clear_first = [path for path in reversed(parents_first) if path not in needed_by_moves]
+        clear_after_moves = sorted(needed_by_moves - self._sources, reverse=True)
         self._each(parents_first, self._back_up)
         old_modes = self._make_folders_writable(parents_first)
         try:
-            self._each(
-                [path for path in children_first if path not in needed_by_moves], self._clear
-            )
+            self._each(clear_first, self._clear)
             self._each(parents_first, self._make_folder, create=True)
             self._each(self._plan.moves, self._move, create=True)
             for path, source in self._plan.moves.items():
                 if path not in self._plan.steps:
                     self._plan.mark_unrestorable(source, f'it could not be moved back to "{path}"')
-            self._each(
-                [path for path in children_first if path in needed_by_moves - self._sources],
-                self._clear,
-            )
+            self._each(clear_after_moves, self._clear)
             self._each(parents_first, self._write, create=True)
         finally:
             self._set_folder_modes(old_modes)

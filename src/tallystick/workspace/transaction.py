@@ -32,7 +32,7 @@ from tallystick.workspace.tree import Tree, changes_between, newly_unreadable
 HEARTBEAT_SECONDS = 0.025
 """How often the pending record is touched, so that its mtime tells when its process died."""
 
-_CRASH_MARGIN_SECONDS = 0.2
+_GRACE_SECONDS = 0.2
 """What changed later than this after the last heartbeat may be someone else's work."""
 
 _BAD_PATH_ERRNOS = (
@@ -70,7 +70,7 @@ class Transaction:
 
     def begin(self, run_id: str, call_id: str, path: str | None) -> Outcome | None:
         """The outcome that the call already has, or None once it may be performed."""
-        recover_open_calls(self._workspace, self._store, self._limits, roll_back=True)
+        recover(self._workspace, self._store, self._limits, roll_back=True)
         name = record_name(run_id, call_id)
         record = self._store.read(name, Record)
         if record and not record.cut_short:
@@ -229,9 +229,7 @@ class Transaction:
 
     def _recover(self, pending: Pending, marker: str, *, roll_back: bool) -> None:
         name = record_name(pending.run_id, pending.call_id)
-        died_by = os.stat(self._store.folder / marker).st_mtime_ns + int(
-            _CRASH_MARGIN_SECONDS * 1e9
-        )
+        died_by = os.stat(self._store.folder / marker).st_mtime_ns + int(_GRACE_SECONDS * 1e9)
         if self._store.read(name, Record):
             self._store.remove(marker)
             return
@@ -251,7 +249,7 @@ class Transaction:
     def _changes_after_crash(self, pending: Pending, died_by: int) -> list[Change]:
         if pending.before is None:
             # A script outlives its killed parent by a moment.
-            time.sleep(min(_CRASH_MARGIN_SECONDS, max(0, (died_by - self._store.now()) / 1e9)))
+            time.sleep(min(_GRACE_SECONDS, max(0, (died_by - self._store.now()) / 1e9)))
             tree = self._store.read("tree", Tree)
             if tree is None:
                 raise FileNotFoundError
@@ -273,17 +271,14 @@ class Transaction:
             for path in list(pending.before or ())[-1:]:
                 parent = split(path)[0]
                 with self._workspace.folder(parent) as folder:
-                    self._temporary_files += [
-                        join(parent, n) for n, _ in folder.scan() if is_temporary(n)
-                    ]
+                    names = [name for name, _ in folder.scan() if is_temporary(name)]
+                self._temporary_files += [join(parent, name) for name in names]
             for parent, name in map(split, self._temporary_files):
                 with self._workspace.folder(parent) as folder:
                     folder.remove(name)
 
 
-def recover_open_calls(
-    workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool
-) -> None:
+def recover(workspace: Workspace, store: Store, limits: Limits, *, roll_back: bool) -> None:
     """Record what a holder that died had done, before later changes get mixed up with it."""
     for marker in OPEN_CALLS:
         if pending := store.read(marker, Pending):

@@ -77,10 +77,7 @@ def _exceeded_limit(plan: Plan) -> str | None:
     if len(resident) > plan.processes:
         return "processes"
     # Resident sizes count shared pages many times over, but the exact PSS is slow to read.
-    if (
-        sum(resident.values()) > plan.memory
-        and sum(map(_proportional_size, resident)) > plan.memory
-    ):
+    if sum(resident.values()) > plan.memory and sum(map(_pss, resident)) > plan.memory:
         return "memory"
     return None
 
@@ -119,7 +116,7 @@ def _descendants() -> dict[int, int]:
     return dict(found)
 
 
-def _proportional_size(process: int) -> int:
+def _pss(process: int) -> int:
     kilobytes = _read(f"/proc/{process}/smaps_rollup").partition(b"\nPss:")[2].split()
     return int(kilobytes[0]) * 1024 if kilobytes else 0
 
