@@ -18,7 +18,7 @@ class Check(Struct, frozen=True):
 
 
 def check_of(done: FinishedCall) -> Check:
-    ran = next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+    ran = next(iter(done.facts(ScriptRan)), None)
     return Check(str(done.call.args["command"]), ran.exit_code if ran else None)
 
 

@@ -4,8 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tallystick.core import suffixes
+
 _PROSE = (".md", ".markdown", ".txt")
-_DATA = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".xls", ".ods", ".parquet")
+_DATA = suffixes.DELIMITED + suffixes.JSON + suffixes.WORKBOOK + suffixes.PARQUET
 _SETTINGS = ("config", "settings", "package", "manifest", "schema", "rc.json", "lock")
 _CODE = (
     ".py", ".js", ".ts", ".tsx", ".jsx", ".go", ".rs", ".java", ".c", ".h", ".cpp", ".rb", ".php",

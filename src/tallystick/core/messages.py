@@ -1,6 +1,7 @@
 """What passes between the user, the model and the tools. Stored, so new fields need defaults."""
 
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from tallystick.core.facts import Fact
 from tallystick.core.files import Change
 
 Json = dict[str, Any]
+_Fact = TypeVar("_Fact", bound=Fact)
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
@@ -86,6 +88,13 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 class FinishedCall(Struct, frozen=True):
     call: Call
     outcome: Outcome
+
+    def facts(self, kind: type[_Fact]) -> list[_Fact]:
+        return [fact for fact in self.outcome.facts if isinstance(fact, kind)]
+
+
+def facts_of(calls: Iterable[FinishedCall], kind: type[_Fact]) -> list[_Fact]:
+    return [fact for done in calls for fact in done.facts(kind)]
 
 
 class UserTurn(Struct, frozen=True):

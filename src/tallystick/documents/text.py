@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from tallystick.core import suffixes
 from tallystick.core.evidence import SheetRow
 from tallystick.documents.grid import Grid, cell_text, column_letters
 from tallystick.documents.passage import Passage
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xltx", ".xls", ".ods")
-WORD_SUFFIXES = (".docx", ".docm", ".dotx")
-PDF_SUFFIXES = (".pdf",)
-SUFFIXES = WORKBOOK_SUFFIXES + WORD_SUFFIXES + PDF_SUFFIXES
+SUFFIXES = suffixes.WORKBOOK + suffixes.WORD + suffixes.PDF
 PDF_SIGNATURE = b"%PDF-"
 
 
@@ -28,13 +26,13 @@ def is_document(file: BinaryIO, name: str) -> bool:
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
     """The format follows from `name`. Each reader is imported only when it is needed."""
     suffix = os.path.splitext(name)[1].lower()
-    if suffix in WORKBOOK_SUFFIXES:
+    if suffix in suffixes.WORKBOOK:
         from tallystick.documents.workbook import Workbook
 
         workbook = Workbook(file, name)
         for sheet in workbook.sheets:
             yield from _sheet_passages(workbook.read(sheet))
-    elif suffix in WORD_SUFFIXES:
+    elif suffix in suffixes.WORD:
         from tallystick.documents import word
 
         yield from word.read_passages(file, name)

@@ -9,7 +9,7 @@ from tallystick.core.spans import spans_outside
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.output import Capture, Output
 from tallystick.sandbox.tiers import Tier
-from tallystick.sandbox.watching import Seen
+from tallystick.sandbox.watching import Observed
 
 _LEFT_OUT = re.compile(r"\n\[\.\.\.output truncated: .*\]\n")
 
@@ -31,7 +31,7 @@ class ScriptResult:
     truncated: bool = False
     stopped: str | None = None
     note: str | None = None
-    seen: Seen = field(default_factory=Seen)
+    seen: Observed = field(default_factory=Observed)
     hints: tuple[str, ...] = ()
     noun: str = "Python file"
 

@@ -28,7 +28,7 @@ class Watch:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class Observed:
     """Paths in the workspace, and what may have gone wrong with the data.
 
     That is the error for each value that was `skipped`, the row counts of each merge that
@@ -45,9 +45,9 @@ class Seen:
 
 
 @contextmanager
-def watching(plan: Plan, watch: Watch | None) -> Iterator[Seen]:
+def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
     """What it gives is filled in when the block ends."""
-    seen = Seen()
+    seen = Observed()
     if watch is None:
         yield seen
         return
@@ -73,7 +73,7 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Seen]:
                 os.unlink(log)
 
 
-def _fill(seen: Seen, log: str) -> None:
+def _fill(seen: Observed, log: str) -> None:
     lists = {
         "read": seen.read,
         "write": seen.write,

@@ -166,7 +166,7 @@ def is_a_change(done: FinishedCall) -> bool:
 
 
 def script_failed(done: FinishedCall) -> bool:
-    return any(isinstance(fact, ScriptRan) and fact.exit_code != 0 for fact in done.outcome.facts)
+    return any(fact.exit_code != 0 for fact in done.facts(ScriptRan))
 
 
 def is_test(path: str) -> bool:

@@ -99,7 +99,7 @@ class Catalog:
             except (FileNotFoundError, NotADirectoryError):
                 raise NoSuchFile(path) from None
             except OSError as error:
-                raise PathRefused("read", path, f"the system says: {error.strerror}") from error
+                raise PathRefused.by_system("read", path, error) from error
             self.files.append(FileVersion(path, version_of(file)))
             for companion in self._companions(path):
                 with suppress(OSError), self._workspace.open(companion) as other:

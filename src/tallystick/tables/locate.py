@@ -105,4 +105,4 @@ def _is_file(workspace: Workspace, path: str) -> bool:
     try:
         return workspace.is_file(path)
     except OSError as error:
-        raise PathRefused("read", path, f"the system says: {error.strerror}") from error
+        raise PathRefused.by_system("read", path, error) from error

@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from tallystick.core import suffixes
 from tallystick.documents.grid import Area, column_index, column_letters
-from tallystick.documents.text import PDF_SUFFIXES, WORD_SUFFIXES, WORKBOOK_SUFFIXES
 
 Format = Literal["delimited", "json", "parquet", "sqlite", "workbook", "word", "pdf"]
 
 _SUFFIXES: dict[Format, tuple[str, ...]] = {
-    "delimited": (".csv", ".tsv", ".tab", ".psv"),
-    "json": (".json", ".jsonl", ".ndjson"),
-    "parquet": (".parquet", ".pq"),
-    "sqlite": (".db", ".sqlite", ".sqlite3", ".db3"),
-    "workbook": WORKBOOK_SUFFIXES,
-    "word": WORD_SUFFIXES,
-    "pdf": PDF_SUFFIXES,
+    "delimited": suffixes.DELIMITED,
+    "json": suffixes.JSON,
+    "parquet": suffixes.PARQUET,
+    "sqlite": suffixes.SQLITE,
+    "workbook": suffixes.WORKBOOK,
+    "word": suffixes.WORD,
+    "pdf": suffixes.PDF,
 }
 _CELL = r"\$?([A-Z]{1,3})\$?([1-9]\d{0,8})"
 _RANGE = re.compile(rf"(?:(.*)!)?{_CELL}:{_CELL}", re.IGNORECASE | re.DOTALL)

@@ -80,7 +80,7 @@ def _plain_script(context: ToolContext, command: str) -> list[str]:
     """The script and its arguments, if the command is no more than that."""
     if _PLAIN_SCRIPT.fullmatch(command):
         with suppress(ValueError, ToolError, OSError):
-            words, workspace = shlex.split(command)[1:], Workspace(context.workspace, context.home)
+            words, workspace = shlex.split(command)[1:], Workspace.of(context)
             if workspace.is_file(workspace.resolve(words[0])):
                 return words
     return []

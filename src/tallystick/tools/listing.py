@@ -14,14 +14,14 @@ from tallystick.workspace.paths import PathRefused, Workspace
 
 
 def list_folder(context: ToolContext, directory: str) -> Outcome:
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     folder = workspace.resolve(directory, "list")
     try:
         entries = workspace.entries(folder)
     except (FileNotFoundError, NotADirectoryError):
         raise ToolError(f'"{directory}" is not a directory') from None
     except OSError as error:
-        raise PathRefused("list", directory, f"the system says: {error.strerror}") from error
+        raise PathRefused.by_system("list", directory, error) from error
     text = MarkedText()
     spans: list[Span] = []
     for name, own in entries:

@@ -43,7 +43,7 @@ def _preview(context: ToolContext, args: Json) -> str:
     file_path, given = str(args.get("file_path", "")), args.get("args") or []
     words = map(str, given if isinstance(given, list) else [given])
     command = shlex.join(["python", file_path, *words])
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     try:
         with workspace.open(_locate(workspace, file_path)) as file:
             source = file.read(_PREVIEW_BYTES + 1)
@@ -66,7 +66,7 @@ async def run_python_file(
 async def run_python(
     context: ToolContext, file_path: str, words: tuple[str, ...], seconds: float | None = None
 ) -> Outcome:
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     script = _locate(workspace, file_path)
     source = await asyncio.to_thread(_source_of, workspace, script)
     watch = Watch(native(script), source.silent_lines(), context.swaps)

@@ -30,7 +30,7 @@ _MAX_REMARKS = 12
 
 
 def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
-    found = summary.describe(name, Workspace(context.workspace, context.home), stop=stop)
+    found = summary.describe(name, Workspace.of(context), stop=stop)
     text = MarkedText()
     evidence: list[Evidence] = []
     shown = []
@@ -45,7 +45,7 @@ def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
 
 
 def query(context: ToolContext, stop: threading.Event, sql: str) -> Outcome:
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     return _outcome(context, sql, run_query(sql, workspace, max_rows=_MAX_ROWS, stop=stop))
 
 

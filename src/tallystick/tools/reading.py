@@ -65,7 +65,7 @@ def read_lines(context: ToolContext, given: str, first: int, last: int | None) -
 
 @contextmanager
 def opened(context: ToolContext, given: str) -> Iterator[tuple[BinaryIO, str]]:
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     path = workspace.resolve(given)
     try:
         with workspace.open(path) as file:
@@ -73,7 +73,7 @@ def opened(context: ToolContext, given: str) -> Iterator[tuple[BinaryIO, str]]:
     except (FileNotFoundError, NotADirectoryError):
         raise NoSuchFile(given) from None
     except OSError as error:
-        raise PathRefused("read", given, f"the system says: {error.strerror}") from error
+        raise PathRefused.by_system("read", given, error) from error
 
 
 def _page(file: BinaryIO, given: str, path: str, offset: int, limit: int) -> Outcome:

@@ -61,7 +61,7 @@ async def outcome_of(
     is_partial = result.truncated or is_stopped
     printed = Evidence("script", ran.path, result.printed, literals=words, is_partial=is_partial)
     if source:
-        workspace = Workspace(context.workspace, context.home)
+        workspace = Workspace.of(context)
         swapped = {old for old, new in context.swaps if new in result.seen.read}
         printed = await asyncio.to_thread(
             with_inputs, printed, result.seen, source, workspace, swapped

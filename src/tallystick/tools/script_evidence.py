@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, FileVersion, Pitfall
-from tallystick.sandbox.watching import Seen
+from tallystick.sandbox.watching import Observed
 from tallystick.tables.listings import listing_of
 from tallystick.tables.names import format_of
 from tallystick.tools.script_source import ScriptSource
@@ -27,7 +27,7 @@ _QUOTED_VALUE = re.compile(r"'([^']+)'$")
 
 
 def with_inputs(
-    printed: Evidence, seen: Seen, source: ScriptSource, workspace: Workspace, swapped: set[str]
+    printed: Evidence, seen: Observed, source: ScriptSource, workspace: Workspace, swapped: set[str]
 ) -> Evidence:
     """A library written in C opens files unseen, so one that the code names counts as read too."""
     names = [each for each in (*source.strings(), *printed.literals) if format_of(each)]

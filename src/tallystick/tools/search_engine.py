@@ -59,9 +59,7 @@ def search_workspace(context: ToolContext, pattern: str, glob: str, around: int 
         raise ToolError(f"context counts lines, from 0 to {MAX_CONTEXT}.")
     if max(len(pattern), len(glob)) > MAX_PATTERN_CHARS:
         raise ToolError(f"a pattern or glob may have up to {MAX_PATTERN_CHARS} characters.")
-    search = _Search(
-        Workspace(context.workspace, context.home), pattern, glob, around, context.max_chars
-    )
+    search = _Search(Workspace.of(context), pattern, glob, around, context.max_chars)
     text, count = MarkedText(), 0
     spans: dict[str, list[Span]] = {}
     try:

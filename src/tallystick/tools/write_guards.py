@@ -7,22 +7,16 @@ import tomllib
 import warnings
 from collections.abc import Callable
 
+from tallystick.core import suffixes
+
 MAX_PARSED_CHARS = 5 * 2**20
 
-_TABLES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet")
+_TABLES = suffixes.WORKBOOK + suffixes.PARQUET
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _OTHER_BINARIES = (
-    ".docx",
-    ".doc",
-    ".odt",
-    ".pptx",
-    ".ppt",
-    ".odp",
-    ".pdf",
-    ".zip",
-    ".gz",
-    ".sqlite",
-)
+    *suffixes.WORD, *suffixes.PDF,
+    ".doc", ".odt", ".pptx", ".ppt", ".odp", ".zip", ".gz", ".sqlite",
+)  # fmt: skip
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\{/\*|<!--|--|;|%|\[|\(|\.\.\.|…)")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 _PLACEHOLDER = re.compile(
@@ -39,8 +33,8 @@ def binary_objection(path: str, content: str) -> str:
     if name.endswith(".pdf") and content.startswith("%PDF-"):
         return ""
     ways = {_TABLES: "save_table or ", _PICTURES: "make_chart or ", _OTHER_BINARIES: ""}
-    for suffixes, way in ways.items():
-        if name.endswith(suffixes):
+    for endings, way in ways.items():
+        if name.endswith(endings):
             return (
                 f"a .{name.rpartition('.')[2]} file is not text, and no program could open this "
                 f"one. Use {way}a script, or choose a name such as .csv or .md."

@@ -180,7 +180,7 @@ class Draft:
 @contextmanager
 def drafting(context: ToolContext, given: str) -> Iterator[Draft]:
     """Raises `ToolError` for a path that can't be written, also from within the block."""
-    workspace = Workspace(context.workspace, context.home)
+    workspace = Workspace.of(context)
     path = workspace.resolve(given, "write to", writing=True)
     try:
         with ExitStack() as stack:
@@ -190,7 +190,7 @@ def drafting(context: ToolContext, given: str) -> Iterator[Draft]:
             old = stack.enter_context(_open_old(workspace, given, path, info)) if info else None
             yield Draft(context, workspace, given, path, old)
     except OSError as error:
-        raise PathRefused("write to", given, f"the system says: {error.strerror}") from error
+        raise PathRefused.by_system("write to", given, error) from error
 
 
 def _open_old(workspace: Workspace, given: str, path: str, info: os.stat_result) -> BinaryIO:

@@ -4,6 +4,7 @@ import re
 
 from tallystick.core.checks import check_of
 from tallystick.core.facts import ScriptRan
+from tallystick.core.messages import facts_of
 from tallystick.core.recognising_tests import is_test_file, runs_tests
 from tallystick.core.state import RunState
 from tallystick.core.wording import first_few
@@ -50,8 +51,8 @@ def false_claim(state: RunState) -> str:
     runs = [
         (fact, done.outcome.text)
         for done in state.calls
-        for fact in done.outcome.facts
-        if isinstance(fact, ScriptRan) and (runs_tests(fact) or done in state.checks)
+        for fact in done.facts(ScriptRan)
+        if runs_tests(fact) or done in state.checks
     ]
     answer = state.stopped and state.stopped.answer
     if not (runs and answer):
@@ -71,8 +72,7 @@ def false_claim(state: RunState) -> str:
 
 def changed_tests(state: RunState, paths: list[str]) -> str:
     """Passing tests prove less if the same run changed them."""
-    facts = (fact for done in state.calls for fact in done.outcome.facts)
-    if not (state.checks or any(isinstance(f, ScriptRan) and runs_tests(f) for f in facts)):
+    if not (state.checks or any(map(runs_tests, facts_of(state.calls, ScriptRan)))):
         return ""
     tests = list(filter(is_test_file, paths))
     return f"The run changed test files: {first_few(tests, _MOST_FILES)}" * bool(tests)

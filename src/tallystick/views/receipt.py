@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from tallystick.core.facts import Calculated, Queried, ScriptRan
 from tallystick.core.files import Change, is_prose, worth_listing
+from tallystick.core.messages import facts_of
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
@@ -17,7 +18,7 @@ from tallystick.core.wording import listed
 from tallystick.views import wording
 from tallystick.views.checks import changed_tests, check_status, false_claim
 from tallystick.workspace.names import ancestors
-from tallystick.workspace.net_changes import standing_and_undone
+from tallystick.workspace.net_changes import applied_and_undone
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""
@@ -59,7 +60,6 @@ def receipt_of(state: RunState) -> Receipt:
         (others if is_ignored else sources).append(change)
     files = sources + others
     numbers = state.stopped.numbers if state.stopped else ()
-    facts = (fact for done in state.calls for fact in done.outcome.facts)
     is_traced = state.options.numbers != "off"
     return Receipt(
         checks=_checks(state, sources),
@@ -69,7 +69,7 @@ def receipt_of(state: RunState) -> Receipt:
         is_undone=state.is_undone,
         not_undone=_not_undone(state, files),
         queries=_queries(state, numbers),
-        scripts=[fact for fact in facts if isinstance(fact, ScriptRan)],
+        scripts=facts_of(state.calls, ScriptRan),
         outside=_outside(state),
         numbers=numbers,
         is_traced=is_traced,
@@ -94,7 +94,7 @@ def _not_undone(state: RunState, files: list[Change]) -> list[str]:
     """The changed files that an undo did not restore, apart from caches."""
     if not state.is_undone:
         return []
-    restored = {change.path for change in standing_and_undone(state.timeline)[1]}
+    restored = {change.path for change in applied_and_undone(state.timeline)[1]}
     left = (change for change in files if change.path not in restored)
     return [c.path for c in left if not any(each.is_cached(c) for each in state.outcomes)]
 
@@ -125,14 +125,13 @@ def _checks(state: RunState, sources: list[Change]) -> list[Remark]:
 def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
     """Those that gave a number, an operand or a file, or else the last one."""
     cited = {number.source.step for number in numbers if number.source}
-    facts = (fact for done in state.calls for fact in done.outcome.facts)
-    operands = {each for fact in facts if isinstance(fact, Calculated) for each in fact.operands}
+    operands = {each for fact in facts_of(state.calls, Calculated) for each in fact.operands}
     # A small whole number is in most results, and is more likely a constant.
     operands = {each for each in operands if len(each) > 2}
     queries: list[Queried] = []
     used: list[Queried] = []
     for index, done in enumerate(state.calls):
-        found = [fact for fact in done.outcome.facts if isinstance(fact, Queried)]
+        found = done.facts(Queried)
         queries += found
         if found and (
             index in cited or done.outcome.changes or operands & {*done.outcome.text.split()}
@@ -160,7 +159,7 @@ def _untraceable_files(state: RunState, files: list[Change]) -> list[str]:
     by_scripts = {
         change.path
         for done in state.calls
-        if any(isinstance(fact, ScriptRan) for fact in done.outcome.facts)
+        if done.facts(ScriptRan)
         for change in done.outcome.changes
     }
     return [

@@ -7,6 +7,7 @@ from typing import BinaryIO, Literal
 
 from msgspec import Struct
 
+from tallystick.core import suffixes
 from tallystick.core.files import Change, FileState, worth_listing
 from tallystick.core.table_changes import TableDiff
 from tallystick.workspace.names import is_secret
@@ -19,7 +20,7 @@ from tallystick.workspace.unified import counts_if_cut, unified_diff
 MAX_COMPARED_BYTES = 8 * 2**20
 MAX_TOTAL_CHARS = 2_000_000
 _MOST_TABLE_LINES = 200
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_TABLES = suffixes.DELIMITED + suffixes.WORKBOOK
 
 CompareTables = Callable[[str, bytes | None, bytes | None], TableDiff | None]
 

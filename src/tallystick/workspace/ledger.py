@@ -11,7 +11,7 @@ from tallystick.core.disk_reserve import release_reserve
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
-from tallystick.workspace.lock import in_thread, locked, locked_if_free, to_the_end
+from tallystick.workspace.lock import in_thread, locked, locked_if_free, uncancellable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect_garbage
 from tallystick.workspace.store import (
@@ -70,7 +70,7 @@ class WorkspaceLedger:
                 return await _perform(transaction, action, cut_short_on=BaseException)
             # A write is brief and its thread can't be stopped, so it is shielded. If the loop's
             # shutdown cancels it anyway, it may still land, so it stays pending as after a crash.
-            return await to_the_end(_perform(transaction, action, cut_short_on=Exception))
+            return await uncancellable(_perform(transaction, action, cut_short_on=Exception))
 
     @asynccontextmanager
     async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:

@@ -117,7 +117,7 @@ class _LockFile:
         self._timer = asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._heartbeat)
 
 
-async def to_the_end(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:
+async def uncancellable(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:
     """Await `work`, putting off a cancellation until it is over: it must not outlive the lock."""
     future = asyncio.ensure_future(work)
     cancellation = None
@@ -134,4 +134,4 @@ async def to_the_end(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda
 
 async def in_thread(work: Callable[[], _T], on_cancel: Callable[[], None] = lambda: None) -> _T:
     running = asyncio.get_running_loop().run_in_executor(None, contextvars.copy_context().run, work)
-    return await to_the_end(running, on_cancel)
+    return await uncancellable(running, on_cancel)

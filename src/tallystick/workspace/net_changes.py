@@ -7,7 +7,7 @@ from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
 
 
-def standing_and_undone(
+def applied_and_undone(
     timeline: Iterable[Outcome | RunUndone],
 ) -> tuple[list[Change], list[Change]]:
     """Reversing the first list undoes the run; reversing the second takes the last undo back.

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
+from tallystick.core.tool import ToolContext
 from tallystick.workspace.folder import HAS_DIR_FD, Folder
 from tallystick.workspace.names import (
     fold_lookalikes,
@@ -30,6 +31,10 @@ class PathRefused(ToolError):
         shown = path[:MAX_PATH_CHARS].encode(errors="backslashreplace").decode()
         super().__init__(f'Cannot {verb} "{shown}" as {reason}')
         self.reason = reason
+
+    @classmethod
+    def by_system(cls, verb: str, path: str, error: OSError) -> "PathRefused":
+        return cls(verb, path, f"the system says: {error.strerror}")
 
 
 class OutsideWorkspace(PathRefused):
@@ -56,6 +61,10 @@ class Workspace:
         """Where Tallystick's own data is, if that is inside the workspace."""
         self._by_descriptor = by_descriptor
         self._pinned: Folder | None = None
+
+    @classmethod
+    def of(cls, context: ToolContext) -> "Workspace":
+        return cls(context.workspace, context.home)
 
     @contextmanager
     def pinned(self) -> Iterator[None]:

@@ -20,8 +20,8 @@ from tallystick.core.state import RunState
 from tallystick.workspace.byproducts import without_caches
 from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.lock import in_thread, to_the_end
-from tallystick.workspace.net_changes import standing_and_undone
+from tallystick.workspace.lock import in_thread, uncancellable
+from tallystick.workspace.net_changes import applied_and_undone
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.plan import Plan, make_plan
 from tallystick.workspace.restore import restore
@@ -78,7 +78,7 @@ async def undo(
     `force`, later work is replaced too, once a copy of it is kept for a redo.
     """
     root = Path(state.started.workspace)
-    standing, undone = standing_and_undone(state.timeline)
+    standing, undone = applied_and_undone(state.timeline)
     if not state.unobserved_calls and not (undone if redo else standing):
         return UndoReport(state.run_id, dry_run, redo)
     if not await asyncio.to_thread(os.path.isdir, moved_to or root):
@@ -101,7 +101,7 @@ async def undo(
                 if changes := await in_thread(carry_out):
                     state.apply((await lease.append(RunUndone(changes, redo))).event)
 
-            await to_the_end(carry_out_and_record())
+            await uncancellable(carry_out_and_record())
     steps = [step for _, step in sorted(plan.steps.items())]
     diffs = await asyncio.to_thread(file_diffs, home, root, steps, compare)
     return UndoReport(
@@ -128,7 +128,7 @@ def _plan(
         store.read(record_name(state.run_id, each), Record) for each in state.unobserved_calls
     )
     timeline[position:position] = [record.outcome for record in records if record]
-    standing, undone = standing_and_undone(timeline)
+    standing, undone = applied_and_undone(timeline)
     wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else standing)))
     # Restoring a deleted file destroys nothing, so it doesn't matter who deleted it.
     wanted = [each if each.before else replace(each, disputed=False) for each in wanted]

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import is_code
-from tallystick.core.messages import FinishedCall
+from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.numerals import digits_shown
@@ -128,9 +128,7 @@ class Constants:
     def _code(self) -> list[Index]:
         """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
         written = Written(self._calls).pieces
-        ran = {
-            f.path for done in self._calls for f in done.outcome.facts if isinstance(f, ScriptRan)
-        }
+        ran = {each.path for each in facts_of(self._calls, ScriptRan)}
         # A script that the model wrote in order to run it is where an invention would be put.
         return [
             Index(new)

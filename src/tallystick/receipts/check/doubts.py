@@ -40,8 +40,7 @@ class Doubts:
         self._last_written = {
             fact.path: position
             for position, done in enumerate(calls)
-            for fact in done.outcome.facts
-            if isinstance(fact, Authored)
+            for fact in done.facts(Authored)
         }
         self._last_run = {each.detail: each.position for each in origins if each.kind == "script"}
         self._later_outputs: dict[Origin, CellRelocator] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tallystick.core import suffixes
 from tallystick.core.facts import Authored, ScriptRan
 from tallystick.core.files import FileWritten, is_data, is_prose
 from tallystick.core.messages import FinishedCall
@@ -45,7 +46,7 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
     by_scripts: dict[str, str] = {}
     for done in calls:
         written.apply(done)
-        ran = next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+        ran = next(iter(done.facts(ScriptRan)), None)
         code = "\n".join(new for new, _ in written.pieces.get(ran.path, ())) if ran else ""
         files = [change for change in done.outcome.changes if not change.is_folder]
         prose = [change for change in files if is_prose(change.path)]
@@ -62,7 +63,7 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
 
 def as_table(path: str, text: str) -> str:
     """A CSV file's text as a Markdown table's, at the same offsets."""
-    if not path.lower().endswith((".csv", ".tsv")):
+    if not path.lower().endswith(suffixes.DELIMITED):
         return text
     separator = max(",;\t", key=text.partition("\n")[0].count)
     return re.sub(f'"[^"]*"|({separator})', lambda found: "|" if found[1] else found[0], text)

@@ -2,7 +2,9 @@
 
 import re
 
-_TABLE_SUFFIXES = (".csv", ".json", ".jsonl", ".ndjson")
+from tallystick.core import suffixes
+
+_TABLE_SUFFIXES = (".csv", *suffixes.JSON)
 _BARE_COMMA = re.compile(
     r",(?:[^0-9\s]|(?<![0-9],)[0-9]"
     r"|(?<=\.[0-9],)(?<!Rs\..,)[0-9]|(?<=\.[0-9]{2},)(?<!Rs\...,)[0-9])"

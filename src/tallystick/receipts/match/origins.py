@@ -10,7 +10,7 @@ from msgspec import Struct
 from tallystick.core.evidence import Evidence
 from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, is_code
-from tallystick.core.messages import FinishedCall
+from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.numerals import (
@@ -159,7 +159,7 @@ def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
     makers: dict[str, list[Origin]] = {}
     unread = _partly_read(calls)
     for position, done in enumerate(calls):
-        calculations = (fact for fact in done.outcome.facts if isinstance(fact, Calculated))
+        calculations = iter(done.facts(Calculated))
         found = []
         for evidence in done.outcome.evidence or ():
             origin = Origin(evidence.kind, evidence.detail, _grid(done, evidence), position, done)
@@ -248,7 +248,7 @@ def _pieces(written: Written, paths: Iterable[str]) -> list[tuple[str, str]]:
 
 def _partly_read(calls: Sequence[FinishedCall]) -> set[str]:
     """The files of which the reads, taken together, leave something out."""
-    reads = [fact for done in calls for fact in done.outcome.facts if isinstance(fact, FileRead)]
+    reads = facts_of(calls, FileRead)
     reached: dict[tuple[str, str], int] = {}
     whole = set()
     for read in sorted(reads, key=lambda read: read.start):

@@ -65,7 +65,7 @@ class Replayed:
 
 
 def script_of(done: FinishedCall) -> ScriptRan | None:
-    return next((fact for fact in done.outcome.facts if isinstance(fact, ScriptRan)), None)
+    return next(iter(done.facts(ScriptRan)), None)
 
 
 class Replay:

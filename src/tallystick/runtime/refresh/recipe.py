@@ -12,7 +12,7 @@ from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.replay.calls import script_of
 from tallystick.runtime.tools import WORKSPACE_TOOLS
 from tallystick.tools import calculator
-from tallystick.workspace.net_changes import standing_and_undone
+from tallystick.workspace.net_changes import applied_and_undone
 
 TOOLS = {tool.name: tool for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS)}
 
@@ -73,14 +73,14 @@ class Recipe:
 def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
     """`calls` are those of the whole conversation, with their evidence."""
     recipe, written = Recipe(), Written()
-    standing = {change.path for change in standing_and_undone(root.earlier_timeline)[0]}
+    standing = {change.path for change in applied_and_undone(root.earlier_timeline)[0]}
     for number, done in enumerate(calls):
         changes = done.outcome.changes
         was_undone = number < len(root.earlier) and standing.isdisjoint(c.path for c in changes)
         if done.outcome.is_error or is_check(done) or (changes and was_undone):
             continue
         written.apply(done)
-        authored = next((fact for fact in done.outcome.facts if isinstance(fact, Authored)), None)
+        authored = next(iter(done.facts(Authored)), None)
         step = Step(number, done)
         if authored:
             step = Step(number, done, _add_text(recipe, step, authored, written), is_authored=True)

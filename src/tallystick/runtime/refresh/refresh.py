@@ -20,7 +20,7 @@ from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.refresh.steps import RefreshFailed, Steps
 from tallystick.runtime.stored import load_run
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.lock import in_thread, to_the_end
+from tallystick.workspace.lock import in_thread, uncancellable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.undo import undo
 
@@ -99,12 +99,12 @@ async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
             return await load_run(runs.journal, state.run_id)
         recorder = Recorder(state, lease, context, ledger, runs.redact)
         try:
-            steps = Steps(plan, recorder, Workspace(context.workspace, context.home))
+            steps = Steps(plan, recorder, Workspace.of(context))
             await recorder.add(await steps.run())
         except RefreshFailed as error:
-            return await to_the_end(abandon(runs, state.run_id, lease, str(error)))
+            return await uncancellable(abandon(runs, state.run_id, lease, str(error)))
         except BaseException:
-            await to_the_end(abandon(runs, state.run_id, lease))
+            await uncancellable(abandon(runs, state.run_id, lease))
             raise
     return state
 
@@ -123,7 +123,7 @@ async def _rehearse(runs: "Runs", plan: Plan, state: RunState) -> RunState:
         ledger = WorkspaceLedger(snapshots, context.workspace)
         recorder = Recorder(state, None, context, ledger, runs.redact)
         try:
-            stopped = await Steps(plan, recorder, Workspace(context.workspace, context.home)).run()
+            stopped = await Steps(plan, recorder, Workspace.of(context)).run()
         except RefreshFailed as error:
             stopped = RunStopped("failed", error="refresh_failed", error_message=str(error))
         state.apply(stopped)

@@ -148,7 +148,7 @@ def state_the_figures(answer: str, rows: list[dict[str, str]]) -> str | None:
 
 
 def _found_nothing(done: FinishedCall) -> bool:
-    facts = [fact for fact in done.outcome.facts if isinstance(fact, Queried)]
+    facts = done.facts(Queried)
     is_misspelt = any(" has no value " in each for f in facts for each in f.notes + f.warnings)
     return is_misspelt or _has_no_value(done) or not result_rows(done.outcome)
 

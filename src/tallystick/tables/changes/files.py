@@ -3,6 +3,7 @@
 import csv
 import io
 
+from tallystick.core import suffixes
 from tallystick.core.errors import ToolError
 from tallystick.core.table_changes import TableDiff
 from tallystick.documents.grid import Grid, cell_text
@@ -17,7 +18,7 @@ _TEXT_NOTE = "(It differs in spaces, quotes, separators, blank lines or encoding
 
 def compare_tables(path: str, old: bytes | None, new: bytes | None) -> TableDiff | None:
     """None if either version can't be read as a table."""
-    is_text = path.lower().endswith((".csv", ".tsv"))
+    is_text = path.lower().endswith(suffixes.DELIMITED)
     try:
         before, after = (
             {} if data is None else _text_sheets(data) if is_text else _workbook_sheets(data, path)
