@@ -29,6 +29,10 @@ Cedar,2024,oats,Cy,37,66.0,402.10,377.95,13.0
     "vat.txt": "Goods 1,240.00\nDelivery 35.50\nof which VAT 212.58\n",
     "hours_w12.csv": "name,hours\nAnn,37.25\n",
     "hours_w13.csv": "name,hours\nAnn,41.75\n",
+    "twice.csv": "id,day,paid\n1,02/05/2025,10.25\n2,13/05/2025,9.50\n2,13/05/2025,9.50\n"
+    "3,21/05/2025,7.15\n",
+    "waits.csv": "desk,longest\nfront,00:02:17\n",
+    "shares.csv": "quarter,change_pct\nQ1,12.5\nQ2,31.4\nQ3,-8.2\n",
     "gaps.csv": "a,b,c,d,note,paid\n1,1,1,1,late,10.25\n2,1,1,1,,99.50\n3,1,1,1,,7.10\n",
 }
 DESCRIBED = call("describe_table", file_path="farms.csv")
@@ -328,6 +332,13 @@ class TestFiguresThatTheAnswerLeavesOut:
     [
         ("gaps.csv", "t.dropna(subset=['paid']).paid", "t.dropna().paid", "left out 2 of 3 rows"),
         ("farms.csv", "t.income", "t.merge(t[['farm']], on='farm').income", "7 became 17"),
+        ("twice.csv", "t.drop_duplicates().paid", "t.paid", "1 exact repeat of a row"),
+        (
+            "twice.csv",
+            "t.drop_duplicates().paid[pandas.to_datetime(t.day, dayfirst=True).dt.month == 5]",
+            "t.drop_duplicates().paid[pandas.to_datetime(t.day, format='mixed').dt.month == 5]",
+            "took the day first in some dates",
+        ),
         (
             "bad.csv",
             "pandas.to_numeric(t.paid.str.replace(',', ''), errors='coerce')",
@@ -373,7 +384,7 @@ async def test_first_and_last_rows_of_a_file_that_runs_newest_first(
     assert ["runs newest first" in words for _, words in found.values()] == [True] * is_doubted
 
 
-class TestWhatIsDerivedIsCheckedToo:
+class TestFiguresThatStandTogether:
     async def test_a_sum_keeps_the_currency_of_its_terms(self, signs_of, folder):
         (folder / "fees.csv").write_text("item,fee_eur\nfiling,41.35\nfiling,72.80\nstamp,9.10\n")
         assert await signs_of(read("fees.csv"), "Filing cost €114.15.") == {}
@@ -396,6 +407,22 @@ class TestWhatIsDerivedIsCheckedToo:
         right, wrong = (table("Tonnes", "798,000", "576,000", n) for n in ("308,000", "3,080,000"))
         assert await signs_of(BY_FARM, right, goal=goal) == {}
         assert "× 10,000" in (await signs_of(BY_FARM, wrong, goal=goal))["3,080,000"][1]
+
+    async def test_the_cells_of_one_row_are_from_one_row(self, signs_of):
+        rows = "| Holding | Crop | Takings | Outlay |\n|---|---|---|---|\n"
+        rows += "| Home | 798 | {} | 6,425.70 |"
+        assert await signs_of(BY_FARM, rows.format("10,190.55")) == {}
+        _, words = (await signs_of(BY_FARM, rows.format("7,302.95")))["7,302.95"]
+        assert 'from the row "Birch", and the others in its row from "Ash"' in words
+
+    async def test_changes_in_percent_do_not_add_up(self, signs_of):
+        rows = "| Quarter | Change |\n|---|---|\n| Q1 | 12.5% |\n| Q2 | 31.4% |\n| Q3 | -8.2% |"
+        found = await signs_of(read("shares.csv"), f"{rows}\n\nIn total that is 35.7%.")
+        assert "which compound" in found["35.7%"][1]
+
+    async def test_a_length_of_time_may_be_written_as_a_clock_does(self, signs_of):
+        assert await signs_of(read("waits.csv"), "The longest wait was 137 seconds.") == {}
+        assert "173" in await signs_of(read("waits.csv"), "The longest wait was 173 seconds.")
 
     async def test_an_answer_may_declare_the_scale_that_it_read(self, signs_of):
         assert await signs_of(BY_FARM, "Ash grew 798,000. I read the figures as thousands.") == {}

@@ -26,6 +26,13 @@ FILES = {
     "shifted.csv": "name,city,n\nAna,Lima,1\nBo, Jr.,Oslo,2\nCy,Rome,7\n",
     "lines.csv": "item,units,price,cost\ntea,2,2.50,5.00\nbun,5,1.20,6.00\njam,4,3.00,12.00\n",
     "wind.csv": "place,knots\nA,4.5\nA,\nB,7.5\n",
+    "till.csv": "sold,kind,paid\n2025-03-30 09:10,tea,2.50\n2025-03-31 16:45,,4.00\n"
+    "2025-04-01 08:00,bun,1.25\n",
+    "web.csv": "order_id,shop,paid\n1,A,5.00\n2,B,7.50\n2,B,7.50\n3,A,1.00\n4,A,2.00\n",
+    "parts.csv": "order_id,item,paid\n1,a,5.00\n1,b,2.00\n2,a,5.00\n2,a,5.00\n3,a,1\n4,a,1\n"
+    "5,a,1\n6,a,1\n",
+    "calls.csv": "hour,calls,avg_wait\n8,40,30.5\n9,2,4.5\n",
+    "visits.csv": "place,userId\nzoo,u1\nzoo,u1\npark,u2\n",
     "states.csv": "city,n\nParis,1\n",
     "marks.csv": "shop;n\nA;1.250\nB;3.400\n",
 }
@@ -122,6 +129,25 @@ def shop(tables):
             "SELECT total / sum(total) OVER () FROM (FROM 'orders.csv' ORDER BY total LIMIT 2)",
             "only the rows that LIMIT kept",
         ),
+        (
+            "SELECT sum(paid) FROM 'till.csv' WHERE sold BETWEEN '2025-01-01' AND '2025-03-31'",
+            "leaves out 1 row of that day",
+        ),
+        ("SELECT count(*) FROM 'till.csv' WHERE sold <= DATE '2025-03-30'", "1 row of that day"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE kind <> 'tea'", '1 row where "kind" is empty'),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE kind NOT IN ('tea')", '"kind" is empty'),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE kind NOT LIKE 't%'", '"kind" is empty'),
+        (
+            "SELECT sum(paid) FROM 'web.csv'",
+            '1 exact repeat of a row, "order_id" and all, as in line 4',
+        ),
+        ("SELECT sum(calls), avg(avg_wait) FROM 'calls.csv'", 'whatever its "calls"'),
+        ("SELECT place, count(*), count(userId) FROM 'visits.csv' GROUP BY 1", "the rows again"),
+        (
+            "SELECT 100 * sum(units) FILTER (product = 'tea') "
+            "/ sum(units) FILTER (product = 'bun') FROM 'items.csv'",
+            'is "tea" by those where it is "bun"',
+        ),
         ("SELECT count(*) FROM 'shifted.csv'", "more cells than the header has in line 3"),
     ],
 )
@@ -134,6 +160,15 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
     [
         ("SELECT sum(n) FROM 'bad.csv' WHERE shop = 'A'", "18"),
         ("SELECT count(note) FROM 'bad.csv'", "4"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE sold::DATE <= '2025-03-31'", "6.50"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE sold <= '2025-04-02'", "7.75"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE coalesce(kind, '') <> 'tea'", "5.25"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE kind <> ''", "3.75"),
+        ("SELECT sum(paid) FROM 'till.csv' WHERE kind <> 'tea' AND kind IS NOT NULL", "1.25"),
+        ("SELECT sum(paid) FROM (SELECT DISTINCT * FROM 'web.csv')", "15.50"),
+        ("SELECT sum(paid) FROM 'parts.csv'", "21.00"),
+        ("SELECT avg(avg_wait) FROM 'calls.csv'", "17.5"),
+        ("SELECT 100 * sum(units) FILTER (product = 'tea') / sum(units) FROM 'items.csv'", "25"),
         ("SELECT sum(n) FROM 'unclear.csv'", "6"),
         ("SELECT sum(cost) FROM 'signs.csv' WHERE shop = 'A'", "6.50"),
         ("SELECT max(t) FROM (SELECT sum(amount) AS t FROM 'codes.csv' GROUP BY currency)", "7.00"),

@@ -32,7 +32,8 @@ class Observed:
     """Paths in the workspace, and what may have gone wrong with the data.
 
     That is the error for each value that was `skipped`, the row counts of each merge that
-    `repeated` rows, and those of each `dropna()` that `dropped` some.
+    `repeated` rows, and those of each `dropna()` that `dropped` some. `swapped` has two dates of
+    one column whose days and months were read in opposite orders.
     """
 
     read: list[str] = field(default_factory=list)
@@ -42,6 +43,7 @@ class Observed:
     skipped: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+    swapped: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -82,6 +84,7 @@ def _fill(seen: Observed, log: str) -> None:
         "skip": seen.skipped,
         "repeat": seen.repeated,
         "drop": seen.dropped,
+        "swap": seen.swapped,
     }
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")

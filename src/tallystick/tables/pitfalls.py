@@ -1,4 +1,4 @@
-"""What misleads a program that takes a table as it comes: its total rows, units and order."""
+"""What misleads a program that takes a table as it comes: its totals, units, repeats and order."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,6 +10,7 @@ from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall
 from tallystick.core.wording import listed, rows_named
 from tallystick.tables.catalog import Catalog
+from tallystick.tables.checks.duplicate_rows import duplicates_in
 from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
@@ -32,6 +33,10 @@ def runs_newest_first(path: str, workspace: Workspace) -> bool:
     """Whether the first column of dates only goes back in time, in each table that has one."""
     found = _in_each_table(path, workspace, _goes_back_in_time)
     return bool(found) and all(found)
+
+
+def duplicates_of(path: str, workspace: Workspace) -> list[str]:
+    return _in_each_table(path, workspace, duplicates_in)
 
 
 def _in_each_table(

@@ -9,7 +9,9 @@ import duckdb
 from tallystick.core.errors import ToolError
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.dropped_rows import dropped_rows
+from tallystick.tables.checks.duplicate_rows import duplicate_rows
 from tallystick.tables.checks.failed_casts import failed_casts
+from tallystick.tables.checks.missed_rows import missed_rows
 from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_currencies
 from tallystick.tables.checks.near_spellings import near_spellings
 from tallystick.tables.checks.overlapping_files import overlapping_files
@@ -19,6 +21,7 @@ from tallystick.tables.checks.repeated_rows import repeated_rows
 from tallystick.tables.checks.unread_cells import unread_cells
 from tallystick.tables.checks.usage import table_uses
 from tallystick.tables.checks.wrong_measure import wrong_measure
+from tallystick.tables.checks.wrong_ratio import wrong_ratio
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute, fetch
 from tallystick.tables.limits import MAX_RESULT_ROWS, MAX_SECONDS
@@ -36,11 +39,14 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     mixed_currencies,
     repeated_rows,
     dropped_rows,
+    missed_rows,
+    duplicate_rows,
     overlapping_files,
     near_spellings,
     failed_casts,
     regrouped,
     wrong_measure,
+    wrong_ratio,
 )
 
 

@@ -35,6 +35,8 @@ CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"
 )
+ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
+PER_HEAD_HEADER = _any_of("per", "percap")
 MONEY_HEADER = _any_of(
     "amount amt price cost costs total revenue sales value fee fees balance debit credit net gross "
     "tax paid payment spend spent salary income expense expenses profit montant importe importo "

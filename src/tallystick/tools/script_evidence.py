@@ -34,7 +34,7 @@ def with_inputs(
     named = [each for each in names if each not in {*seen.write, *seen.append, *swapped}]
     opened = (_BYTECODE.sub(r"\1.py", path) for path in seen.read if not _NOT_INPUTS.search(path))
     files = tuple(_versions([printed.detail, *opened, *named], workspace))
-    pitfalls, of_order = _table_faults(printed.detail, source, files, workspace)
+    pitfalls, about_tables = _table_faults(printed.detail, source, files, workspace)
     return replace(
         printed,
         files=files,
@@ -46,7 +46,12 @@ def with_inputs(
                 f"dropna() in {printed.detail} left out {each} rows, for a gap in any column"
                 for each in seen.dropped[:1]
             ),
-            *of_order,
+            *(
+                f"to_datetime() in {printed.detail} took the day first in some dates and the month "
+                f"first in others: {each}"
+                for each in seen.swapped[:1]
+            ),
+            *about_tables,
         ),
         pitfalls=tuple(pitfalls),
     )
@@ -97,11 +102,13 @@ def _table_faults(
     ]
     if not small:
         return [], []
-    from tallystick.tables.pitfalls import pitfalls_of, runs_newest_first
+    from tallystick.tables.pitfalls import duplicates_of, pitfalls_of, runs_newest_first
 
     warnings = [
         f"{path} runs newest first, and {script} goes by the order of its rows without sorting"
         for path in (small if source.relies_on_row_order() else ())
         if runs_newest_first(path, workspace)
     ]
+    if source.adds_up_every_row():
+        warnings += [each for path in small for each in duplicates_of(path, workspace)]
     return [each for path in small for each in pitfalls_of(path, workspace)], warnings

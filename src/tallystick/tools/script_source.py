@@ -1,11 +1,13 @@
 """What a script's code says before it runs: its silenced errors, its files and its row order."""
 
 import ast
+from functools import cached_property
 
 from tallystick.core.syntax import parse_python
 
 _RUNNING = {"first", "last", "pct_change", "diff", "shift", "cumsum", "cummax", "cummin", "rolling"}
 _ORDERING = {"sort_values", "sort_index", "sort", "sorted", "reverse", "reversed", "resample"}
+_DEDUPLICATING = {"drop_duplicates", "duplicated", "set", "first", "last", "setdefault"}
 
 
 class ScriptSource:
@@ -24,20 +26,32 @@ class ScriptSource:
 
     def relies_on_row_order(self) -> bool:
         """It compares the first row with the last, or each with the one before, and never sorts."""
-        functions = [node.func for node in self._nodes if isinstance(node, ast.Call)]
-        called = {getattr(each, "attr", None) or getattr(each, "id", "") for each in functions}
         texts = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         subscripts = [node for node in self._nodes if isinstance(node, ast.Subscript)]
-        if called & _ORDERING or any(ast.unparse(each.slice) == "::-1" for each in subscripts):
+        if self._called & _ORDERING or any(
+            ast.unparse(each.slice) == "::-1" for each in subscripts
+        ):
             return False
         positions = {
             ast.unparse(e.slice) for e in subscripts if getattr(e.value, "attr", "") == "iloc"
         }
-        return bool(called & _RUNNING) or {"first", "last"} <= texts or {"0", "-1"} <= positions
+        return (
+            bool(self._called & _RUNNING) or {"first", "last"} <= texts or {"0", "-1"} <= positions
+        )
+
+    def adds_up_every_row(self) -> bool:
+        """It sums or averages, and does nothing that could take out a repeated row."""
+        return bool(self._called & {"sum", "mean", "agg"}) and not self._called & _DEDUPLICATING
 
     def strings(self) -> list[str]:
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
         return list(dict.fromkeys(each for each in constants if isinstance(each, str)))
+
+    @cached_property
+    def _called(self) -> set[str]:
+        """The names of the functions and methods that it calls."""
+        functions = (node.func for node in self._nodes if isinstance(node, ast.Call))
+        return {getattr(each, "attr", "") or getattr(each, "id", "") for each in functions}
 
 
 def _silences(node: ast.Try | ast.With) -> bool:

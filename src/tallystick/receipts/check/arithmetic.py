@@ -8,7 +8,7 @@ from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.query_text import expression_of, limit_of
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import INCLUDED, MEAN_WORDS, PARTIAL, THESE
+from tallystick.receipts.extract.words import GROWTH_WORDS, INCLUDED, MEAN_WORDS, PARTIAL, THESE
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Traced
 
@@ -25,7 +25,11 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str
         cells = [each.match.cell for each in parts if each.match and each.match.cell]
         reason = None
         if _SUM.fullmatch(number.formula.template):
-            reason = _marked_as_included(number) or _already_in_the_total(parts, cells)
+            reason = (
+                _added_changes(number)
+                or _marked_as_included(number)
+                or _already_in_the_total(parts, cells)
+            )
             if _are_one_column(parts, cells):
                 sql = parts[0].origins[0].detail
                 reason = reason or sum_of_distinct_counts(sql, cells[0])
@@ -56,6 +60,17 @@ def sum_of_distinct_counts(sql: str, cell: Cell) -> str | None:
 
 def _are_one_column(parts: Sequence[Traced], cells: Sequence[Cell]) -> bool:
     return len(cells) == len(parts) and len({(each.grid, each.column) for each in cells}) == 1
+
+
+def _added_changes(total: Traced) -> str | None:
+    """A rise of 50% and a fall of 50% leave 75%, and not 100%."""
+    parts = total.formula.operands if total.formula else ()
+    if all(
+        each.quantity.numeral.percent and not each.claim.near.isdisjoint(GROWTH_WORDS)
+        for each in parts
+    ):
+        return "it adds up changes in percent, which compound"
+    return None
 
 
 def _marked_as_included(total: Traced) -> str | None:

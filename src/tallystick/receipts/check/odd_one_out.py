@@ -1,4 +1,4 @@
-"""One figure in a column of the answer that came about in another way than all the rest of it.
+"""One figure in a column or a row of the answer that came about in another way than the rest.
 
 These checks need no labels, so they work in any language and however the labels were reworded.
 """
@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from decimal import Decimal
+from itertools import groupby
 from typing import TypeVar
 
 from tallystick.receipts.match.grid import Cell
@@ -32,6 +33,10 @@ def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
             yield from _from_another_column(column)
             yield from _at_another_scale(column)
             yield from _share_of_another_whole(column)
+    for _, row in groupby(numbers, lambda number: number.claim.sentence):
+        yield from _from_another_row(
+            [each for each in row if each.claim.is_cell and not each.number.weak]
+        )
 
 
 def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
@@ -67,6 +72,21 @@ def _from_another_column(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
             yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
 
 
+def _from_another_row(row: list[Traced]) -> Iterator[tuple[Traced, str]]:
+    cells = {each: each.match.cell for each in row if each.match and each.match.cell}
+    is_one_table = len({(cell.grid, len(cell.row.figures)) for cell in cells.values()}) == 1
+    # Two figures from one column, as for two years, are from two rows by design.
+    if not is_one_table or len({cell.column for cell in cells.values()}) < len(cells):
+        return
+    if found := _odd_one({number: cell.row for number, cell in cells.items()}):
+        number, usual = found
+        cell = cells[number]
+        meant = Cell(cell.grid, usual, cell.column)
+        if usual.name and meant.numeral and not number.quantity.fits(meant.numeral):
+            reason = f'it is from the row "{" ".join(cell.row.name)}", and the others in its row '
+            yield number, f'{reason}from "{" ".join(usual.name)}", which has {meant.text} here'
+
+
 def _is_in(number: Traced, cell: Cell, column: int) -> bool:
     numeral = column < len(cell.row.figures) and Cell(cell.grid, cell.row, column).numeral
     return bool(numeral and number.quantity.fits(numeral))
@@ -99,4 +119,6 @@ def _whole_of(share: Traced) -> str | None:
     formula = share.formula
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
+    if all(each.claim.sentence is share.claim.sentence for each in formula.operands):
+        return None  # Each row has a whole of its own.
     return f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:,.12g}"

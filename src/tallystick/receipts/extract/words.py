@@ -33,6 +33,7 @@ NEGATIVE = _either(
 """Words that carry a number's minus sign."""
 LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
 CHANGE_WORDS = _set("change chg delta growth increase yoy mom")
+GROWTH_WORDS = CHANGE_WORDS | {"return"}
 
 MORE = _either("more higher greater larger bigger longer older heavier dearer above ahead_of over")
 LESS = _either("less fewer lower smaller shorter younger lighter cheaper below behind under")

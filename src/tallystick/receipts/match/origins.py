@@ -13,6 +13,7 @@ from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
+from tallystick.receipts.extract.durations import find_durations
 from tallystick.receipts.extract.numerals import (
     Numeral,
     Span,
@@ -68,7 +69,7 @@ class Origin(Struct, eq=False, dict=True):
                 yield numeral
 
     def find_restated(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
-        """In words, in a table that counts in thousands, or in a calculation's fraction.
+        """In words, as on a clock, in a table that counts in thousands, or in a fraction.
 
         `scales` are those that the user says the figures are in.
         """
@@ -76,6 +77,10 @@ class Origin(Struct, eq=False, dict=True):
             words = find_spelled(quantity.text, quantity.after, self.index.text)
             if words and not any(words[0] in new for new, _ in self.own_words):
                 yield Numeral(*words.span(), quantity.numeral.value)
+            for time in find_durations(quantity, self.index.text):
+                clock = self.index.text[time.start : time.end]
+                if not any(clock in new for new, _ in self.own_words):
+                    yield time
             for scale in self.grid.scales | scales:
                 if scaled := quantity.counted_in(scale):
                     yield from self.find(scaled)

@@ -93,7 +93,7 @@ def _watch_pandas() -> None:
     pandas: Any = sys.modules.get("pandas")
     for owner, name, check in (
         (pandas, "to_numeric", _check_coercion),
-        (pandas, "to_datetime", _check_coercion),
+        (pandas, "to_datetime", _check_dates),
         (pandas, "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "dropna", _check_dropna),
@@ -119,6 +119,18 @@ def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, A
     if kwargs.get("errors") == "coerce" and hasattr(given, "notna") and hasattr(result, "isna"):
         for value in given[given.notna() & result.isna()][:_MOST_RECORDS]:
             _log("skip", f"could not convert {str(value)!r}"[:200])
+
+
+def _check_dates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """`format="mixed"` reads 02/05/2025 as February, and 13/05/2025 beside it as May."""
+    _check_coercion(result, args, kwargs)
+    if kwargs.get("format") == "mixed" and hasattr(result, "dt") and hasattr(args[0], "str"):
+        parts = args[0].astype(str).str.extract(r"^\s*(\d\d?)[./-](\d\d?)[./-]\d").astype(float)
+        is_clear = parts[0] != parts[1]
+        day_first = args[0][is_clear & (parts[0] == result.dt.day)]
+        month_first = args[0][is_clear & (parts[0] == result.dt.month)]
+        if len(day_first) and len(month_first):
+            _log("swap", f"{day_first.iloc[0]} and {month_first.iloc[0]}"[:200])
 
 
 def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:

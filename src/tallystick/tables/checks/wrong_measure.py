@@ -1,4 +1,4 @@
-"""A sum or a mean of what the table shows to be the wrong thing to add."""
+"""A sum, a mean or a count of what the table shows to be the wrong thing for it."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,8 @@ from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.sql.scopes import Scope
+from tallystick.tables.words import AVERAGE, ID_HEADER, PER_HEAD_HEADER
 
 _SAMPLE_ROWS = 2000
 _MOST_COLUMNS = 6
@@ -19,8 +21,12 @@ def wrong_measure(analysis: Analysis) -> Iterator[str]:
             match tree.function_name(measure.call):
                 case "sum":
                     yield from _unit_prices(analysis, measure)
-                case "avg" | "mean" | "median":
+                case "avg" | "mean":
                     yield from _empty_as_zero(analysis, measure)
+                    yield from _unweighted(measure)
+                case "median":
+                    yield from _empty_as_zero(analysis, measure)
+        yield from _counts_rows_again(analysis, scope)
 
 
 def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
@@ -54,6 +60,40 @@ def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
                     f'leaves the quantities out. Their product is "{total}"'
                 )
                 return
+
+
+def _unweighted(measure: Measure) -> Iterator[str]:
+    """The column holds averages already, and the query adds up a count that could weigh them."""
+    column = measure.origins[0].column if len(measure.origins) == 1 else None
+    if not (column and (AVERAGE.search(column.name) or PER_HEAD_HEADER.search(column.name))):
+        return
+    sums = (each for each in measures(measure.scope) if tree.function_name(each.call) == "sum")
+    added = (origin and origin.column for origin in (e.scope.plain_origin(e.value) for e in sums))
+    if weight := next((each for each in added if each and each.type == "integer"), None):
+        yield (
+            f'the plain mean of "{column.name}" gives every row the same weight, whatever its '
+            f'"{weight.name}". A weighted mean is sum(value * weight) / sum(weight)'
+        )
+
+
+def _counts_rows_again(analysis: Analysis, scope: Scope) -> Iterator[str]:
+    """Beside `count(*)`, a count of an id that is never empty was meant to be DISTINCT."""
+    calls = [each for each in scope.aggregates if not (each["distinct"] or each.get("filter"))]
+    if (
+        not any(tree.function_name(call) == "count_star" for call in calls)
+        or not scope.group_keys()
+    ):
+        return
+    for call in (each for each in calls if tree.function_name(each) == "count"):
+        origin = scope.plain_origin(tree.arguments(call)[0]) if call["arguments"] else None
+        if origin and origin.column and ID_HEADER.search(origin.column.name):
+            rows = scope.rows_sql({"_id": tree.arguments(call)[0]})
+            test = "count(_id) = count(*) AND count(DISTINCT _id) < count(*)"
+            if analysis.ask(f"SELECT {test} FROM ({rows})") == [(True,)]:
+                yield (
+                    f'the count of "{origin.column.name}" only counts the rows again. '
+                    "To count each value once, use count(DISTINCT …)"
+                )
 
 
 def _empty_as_zero(analysis: Analysis, measure: Measure) -> Iterator[str]:

@@ -1,0 +1,49 @@
+"""A row that stands twice in one table, id and all, as when an export repeats an order."""
+
+from collections.abc import Iterator
+
+from tallystick.core.wording import counted
+from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.engine import Engine
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.table import Table
+from tallystick.tables.words import ID_HEADER
+
+_MAX_ROWS = 200_000
+"""Comparing whole rows of a larger table would cost more than the query."""
+_MAX_SHARE = 0.25
+
+
+def duplicate_rows(analysis: Analysis) -> Iterator[str]:
+    functions = {tree.function_name(call) for s in analysis.scopes for call in s.aggregates}
+    nodes = list(analysis.nodes())
+    removes_them = any(
+        node.get("type") == "DISTINCT_MODIFIER" or node.get("qualify") or node.get("having")
+        for node in nodes
+    )
+    if functions & {"sum", "avg", "count_star"} and not removes_them:
+        for view in analysis.views:
+            for table in view.tables if len(view.tables) == 1 else ():
+                yield from duplicates_in(analysis.engine, table)
+
+
+def duplicates_in(engine: Engine, table: Table) -> Iterator[str]:
+    """Two coffees on one day look alike too, so it takes an id that no other rows share."""
+    key = table.columns[0]
+    if not (ID_HEADER.search(key.name) and len(table.columns) > 2 and table.rows <= _MAX_ROWS):
+        return
+    source = f"{stored_source(table.stored)} WHERE {table.kept} AND {key.value} IS NOT NULL"
+    rows, ids = engine.row(f"SELECT count(*), count(DISTINCT {key.value}) FROM {source}")
+    if not 0 < rows - ids <= rows * _MAX_SHARE:
+        return
+    cells = ", ".join(column.value for column in table.columns)
+    different, first_repeat = engine.row(
+        "SELECT count(*), min(last) FILTER (n > 1) "
+        f"FROM (SELECT count(*) AS n, max({table.row}) AS last FROM {source} GROUP BY {cells})"
+    )
+    if different == ids:
+        yield (
+            f'{table.name} has {counted(rows - ids, "exact repeat")} of a row, "{key.name}" and '
+            f"all, as in {table.unit} {first_repeat}. Each is counted again"
+        )

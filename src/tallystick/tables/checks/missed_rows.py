@@ -1,0 +1,70 @@
+"""A filter that leaves out rows which its writer most likely meant to keep."""
+
+import re
+from collections.abc import Iterator
+
+from tallystick.core.wording import counted
+from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.scopes import Scope
+from tallystick.tables.sql.tree import Node
+
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_NOT_LIKE = ("!~~", "!~~*")
+
+
+def missed_rows(analysis: Analysis) -> Iterator[str]:
+    for scope in analysis.scopes:
+        for condition in tree.conjuncts(scope.node["where_clause"]):
+            yield from _rest_of_the_last_day(analysis, scope, condition)
+            yield from _empty_cells(analysis, scope, condition)
+
+
+def _rest_of_the_last_day(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[str]:
+    """Compared with a timestamp, a date stands for the midnight that begins it."""
+    match condition:
+        case {"type": "COMPARE_BETWEEN", "input": cell, "upper": limit}:
+            pass
+        case {"type": "COMPARE_LESSTHANOREQUALTO", "left": cell, "right": limit}:
+            pass
+        case _:
+            return
+    day = tree.constant(limit.get("child", limit), "STRING") or ""
+    origin = scope.plain_origin(cell)
+    if origin and origin.column and origin.column.type == "timestamp" and _DAY.fullmatch(day):
+        is_later = f"_cell::DATE = '{day}' AND _cell > '{day}'"
+        if count := _count_without(analysis, scope, condition, cell, is_later):
+            yield (
+                f'"{origin.column.name}" has times, so the filter ends at the midnight that begins '
+                f"{day}, and leaves out {counted(count, 'row')} of that day. Compare its ::DATE"
+            )
+
+
+def _empty_cells(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[str]:
+    """In SQL an empty cell is neither equal nor unequal to a text, so `<>` drops its row too."""
+    match condition:
+        case {"type": "COMPARE_NOTEQUAL", "left": cell, "right": other}:
+            pass
+        case {"type": "OPERATOR_NOT", "children": [{"type": "COMPARE_IN", "children": operands}]}:
+            cell, other = operands[:2]
+        case _ if tree.function_name(condition) in _NOT_LIKE:
+            cell, other = tree.arguments(condition)
+        case _:
+            return
+    origin = scope.plain_origin(cell)
+    # `<> ''` is meant to drop them.
+    if origin and origin.column and (tree.constant(other, "STRING") or "").strip():
+        is_text = origin.column.type == "text"
+        if count := is_text and _count_without(analysis, scope, condition, cell, "_cell IS NULL"):
+            yield (
+                f"{tree.render_expression(analysis.engine, condition)} also leaves out "
+                f'{counted(count, "row")} where "{origin.column.name}" is empty. To keep them, '
+                "compare its coalesce(…, '')"
+            )
+
+
+def _count_without(analysis: Analysis, scope: Scope, condition: Node, cell: Node, test: str) -> int:
+    """The rows that pass the other conditions, and whose `_cell` passes the test."""
+    rows = scope.rows_sql({"_cell": cell}, without=(condition,))
+    found = analysis.ask(f"SELECT count(*) FROM ({rows}) WHERE {test}")
+    return found[0][0] if found else 0
