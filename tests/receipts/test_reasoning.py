@@ -415,6 +415,23 @@ class TestFiguresThatStandTogether:
         _, words = (await signs_of(BY_FARM, rows.format("7,302.95")))["7,302.95"]
         assert 'from the row "Birch", and the others in its row from "Ash"' in words
 
+    async def test_a_subtotal_is_known_by_its_figure(self, signs_of, folder):
+        (folder / "bill.txt").write_text(
+            "a 120.50\nb 79.50\nc 200.00\nd 38.00\ne 238.00\nf 283.00\n"
+        )
+        rows = "| Line | Sum |\n|---|---|\n| Oak | 120.50 |\n| Elm | 79.50 |\n| Net | 200.00 |\n"
+        rows += "| VAT | 38.00 |\n| Total | {} |"
+        assert await signs_of(read("bill.txt"), rows.format("238.00")) == {}
+        assert "283.00" in await signs_of(read("bill.txt"), rows.format("283.00"))
+
+    async def test_a_figure_in_a_label_shifts_no_column(self, signs_of, folder):
+        text = (
+            "band      size  won\nunder 18   113   61\n18-39      438  168\n40-59      137   54\n"
+        )
+        (folder / "bands.txt").write_text(text)
+        rows = "| Age | Size |\n|---|---|\n| Young | 113 |\n| Adult | 438 |\n| Older | 137 |"
+        assert await signs_of(read("bands.txt"), rows) == {}
+
     async def test_changes_in_percent_do_not_add_up(self, signs_of):
         rows = "| Quarter | Change |\n|---|---|\n| Q1 | 12.5% |\n| Q2 | 31.4% |\n| Q3 | -8.2% |"
         found = await signs_of(read("shares.csv"), f"{rows}\n\nIn total that is 35.7%.")

@@ -51,8 +51,10 @@ def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
 def _cells(column: list[Traced]) -> dict[Traced, Cell]:
     """Those of the column's main source, if each figure is from a row of its own."""
     cells = {each: each.match.cell for each in column if each.match and each.match.cell}
-    grids = Counter(cell.grid for cell in cells.values()).most_common(1)
-    cells = {n: cell for n, cell in cells.items() if cell.grid is grids[0][0] and cell.row.name}
+    # A figure in a row's label, as in `under 18`, shifts the numbers of that row's columns.
+    shapes = {number: (cell.grid, len(cell.row.figures)) for number, cell in cells.items()}
+    usual = Counter(shapes.values()).most_common(1)
+    cells = {n: cell for n, cell in cells.items() if shapes[n] == usual[0][0] and cell.row.name}
     return cells if len({cell.row.line for cell in cells.values()}) == len(cells) else {}
 
 

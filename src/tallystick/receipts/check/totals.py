@@ -11,6 +11,7 @@ from tallystick.receipts.match.traced import Traced
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
+_MOST_ROWS = 200
 
 Finding = tuple[Traced, str]
 
@@ -56,7 +57,7 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     if _may_differ(total, rows):
         return
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
-    cuts = [at for at, each in enumerate(above) if each.claim.sentence.is_total]
+    cuts = [at for at in range(len(above)) if _is_subtotal(above, at)]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
     if not any(_adds_up(each, total) for each in readings):
         yield total, f"the rows above it add up to {_sum(rows):,}"
@@ -74,6 +75,12 @@ def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[
         is_same_measure = total.claim.near & column[0].claim.near or len(sourced) == 1
         if is_same_measure and not _may_differ(total, column) and total.value % 1:
             yield total, f"the rows beside it add up to {_sum(column):,}"
+
+
+def _is_subtotal(rows: list[Traced], at: int) -> bool:
+    """By its label, or by being the sum of all the rows above it, as an invoice's `Net` is."""
+    is_their_sum = 1 < at <= _MOST_ROWS and _sum(rows[:at]) == rows[at].quantity.numeral.value
+    return rows[at].claim.sentence.is_total or is_their_sum
 
 
 def _has_the_other_sign(total: Traced, rows: list[Traced]) -> bool:
