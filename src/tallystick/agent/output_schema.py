@@ -21,7 +21,6 @@ _PATTERN_SECONDS = 3
 
 
 def check(schema: Json) -> None:
-
     try:
         _validator(schema).check_schema(schema)
     except SchemaError as error:
@@ -43,7 +42,6 @@ def mismatch(schema: Json, value: object) -> str:
 
 
 def _mismatch(validator: Validator, value: Any) -> str:
-
     try:
         faults = list(islice(validator.iter_errors(value), 5))
     except (Unresolvable, RecursionError) as error:
@@ -64,7 +62,6 @@ def _mismatch_in_subprocess(schema: Json, value: object) -> str:
 
 
 def _validator(schema: Json) -> Validator:
-
     named = isinstance(schema.get("$schema"), str)
     kind = validator_for(schema, Draft202012Validator) if named else Draft202012Validator
     # An empty registry, so that a `$ref` can't make this process fetch a URL.

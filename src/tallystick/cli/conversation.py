@@ -68,7 +68,6 @@ def _workspace(session: Session) -> Workspace:
 
 
 async def _typed(session: Session) -> AsyncIterator[str]:
-
     editor = message_editor(session.runs, list(_COMMANDS), _workspace(session))
     while True:
         err()

@@ -78,7 +78,6 @@ def _allow_many_connections() -> None:
 
 
 async def _serve(service: Service, listener: socket.socket) -> None:
-
     config = uvicorn.Config(
         create_app(lambda: nullcontext(service)),
         ws="none",

@@ -13,7 +13,6 @@ from tallystick.cli.terminal import plain
 
 def forget_typed_keys() -> None:
     """What was typed before a question was shown must not answer it."""
-
     keyboard = get_app_session().input
     clear_typeahead(keyboard)
     with keyboard.raw_mode():
@@ -26,7 +25,6 @@ class _Interrupted(Exception):
 
 
 async def ask(question: str) -> str:
-
     prompt: PromptSession[str] = PromptSession(
         output=create_output(sys.stderr), interrupt_exception=_Interrupted
     )

@@ -50,7 +50,6 @@ def err(text: str = "", style: str = "") -> None:
 
 def out_json(value: object, *, indent: int = -1) -> None:
     """As UTF-8 whatever the locale. JSON escapes most control characters, and this the rest."""
-
     text = json.format(json.encode(value), indent=indent).decode()
     click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
 

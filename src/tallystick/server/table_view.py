@@ -11,7 +11,6 @@ from tallystick.workspace.paths import Workspace
 
 
 def table_view(workspace: Workspace, name: str, offset: int) -> TableView:
-
     found = describe(name, workspace)
     if not found.tables:
         raise ToolError(f'"{name}" holds no table that can be read.')

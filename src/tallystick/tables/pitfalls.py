@@ -1,8 +1,8 @@
 """What misleads a program that takes a table as it comes: its totals, units, repeats and order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TypeVar
+from dataclasses import dataclass, field
 
 import duckdb
 
@@ -21,33 +21,32 @@ from tallystick.tables.words import CURRENCY_HEADER
 from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
-_T = TypeVar("_T")
 
 
-def pitfalls_of(path: str, workspace: Workspace) -> list[Pitfall]:
-    """Empty for a file that can't be read as a table."""
-    return _in_each_table(path, workspace, _pitfalls)
+@dataclass
+class Hazards:
+    """`duplicates` are warnings. `orders` says of each table with dates if it runs newest first."""
+
+    pitfalls: list[Pitfall] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)
+    orders: list[bool] = field(default_factory=list)
+
+    @property
+    def runs_newest_first(self) -> bool:
+        return bool(self.orders) and all(self.orders)
 
 
-def runs_newest_first(path: str, workspace: Workspace) -> bool:
-    """Whether the first column of dates only goes back in time, in each table that has one."""
-    found = _in_each_table(path, workspace, _goes_back_in_time)
-    return bool(found) and all(found)
-
-
-def duplicates_of(path: str, workspace: Workspace) -> list[str]:
-    return _in_each_table(path, workspace, duplicates_in)
-
-
-def _in_each_table(
-    path: str, workspace: Workspace, look: Callable[[Engine, Table], Iterator[_T]]
-) -> list[_T]:
-    found: list[_T] = []
+def hazards_of(path: str, workspace: Workspace) -> Hazards:
+    """None are found in a file that can't be read as a table."""
+    found = Hazards()
     with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
         catalog = Catalog(engine, workspace)
         for name in catalog.table_names(path)[:MAX_TABLES]:
             with suppress(ToolError):
-                found += look(engine, catalog.view(name).tables[0])
+                table = catalog.view(name).tables[0]
+                found.pitfalls += _pitfalls(engine, table)
+                found.duplicates += duplicates_in(engine, table)
+                found.orders += _goes_back_in_time(engine, table)
     return found
 
 

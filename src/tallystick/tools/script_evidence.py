@@ -102,13 +102,14 @@ def _table_faults(
     ]
     if not small:
         return [], []
-    from tallystick.tables.pitfalls import duplicates_of, pitfalls_of, runs_newest_first
+    from tallystick.tables.pitfalls import hazards_of
 
-    warnings = [
-        f"{path} runs newest first, and {script} goes by the order of its rows without sorting"
-        for path in (small if source.relies_on_row_order() else ())
-        if runs_newest_first(path, workspace)
-    ]
-    if source.adds_up_every_row():
-        warnings += [each for path in small for each in duplicates_of(path, workspace)]
-    return [each for path in small for each in pitfalls_of(path, workspace)], warnings
+    pitfalls, warnings = [], []
+    for path in small:
+        hazards = hazards_of(path, workspace)
+        pitfalls += hazards.pitfalls
+        if source.adds_up_every_row():
+            warnings += hazards.duplicates
+        if hazards.runs_newest_first and source.relies_on_row_order():
+            warnings.append(f"{path} runs newest first, and {script} takes it in that order")
+    return pitfalls, warnings

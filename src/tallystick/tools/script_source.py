@@ -28,16 +28,10 @@ class ScriptSource:
         """It compares the first row with the last, or each with the one before, and never sorts."""
         texts = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         subscripts = [node for node in self._nodes if isinstance(node, ast.Subscript)]
-        if self._called & _ORDERING or any(
-            ast.unparse(each.slice) == "::-1" for each in subscripts
-        ):
-            return False
-        positions = {
-            ast.unparse(e.slice) for e in subscripts if getattr(e.value, "attr", "") == "iloc"
-        }
-        return (
-            bool(self._called & _RUNNING) or {"first", "last"} <= texts or {"0", "-1"} <= positions
-        )
+        picks = {(getattr(each.value, "attr", ""), ast.unparse(each.slice)) for each in subscripts}
+        is_reordered = self._called & _ORDERING or any(index == "::-1" for _, index in picks)
+        takes_the_ends = {("iloc", "0"), ("iloc", "-1")} <= picks or {"first", "last"} <= texts
+        return not is_reordered and (takes_the_ends or bool(self._called & _RUNNING))
 
     def adds_up_every_row(self) -> bool:
         """It sums or averages, and does nothing that could take out a repeated row."""

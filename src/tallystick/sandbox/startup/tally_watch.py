@@ -106,8 +106,10 @@ def _watch_pandas() -> None:
 def _watched(function: "Callable[..., Any]", check: "Callable[..., None]") -> "Callable[..., Any]":
     def watched(*args: object, **kwargs: object) -> object:
         result = function(*args, **kwargs)
-        if args:
+        try:
             check(result, args, kwargs)
+        except Exception:  # Arguments that a check doesn't expect must not fail the script.
+            return result
         return result
 
     return watched
