@@ -6,7 +6,6 @@ import sys
 from typing import Any
 
 import click
-from msgspec import json
 
 _ESCAPE_SEQUENCE = re.compile(
     r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
@@ -50,6 +49,8 @@ def err(text: str = "", style: str = "") -> None:
 
 def out_json(value: object, *, indent: int = -1) -> None:
     """As UTF-8 whatever the locale. JSON escapes most control characters, and this the rest."""
+    from msgspec import json
+
     text = json.format(json.encode(value), indent=indent).decode()
     click.echo(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
 
