@@ -188,6 +188,14 @@ def test_an_added_item_replaces_no_other(progress, goal, new, edit):
     assert (args["old"], args["new"]) == edit
 
 
+@pytest.mark.parametrize(("path", "is_kept"), [("doors.txt", True), ("doors.py", False)])
+def test_an_added_line_replaces_no_other_outside_code(progress, path, is_kept):
+    text = "front = 41\nback = 72\n"
+    editing = step("edit_file", file_path=path, old="front = 41", new="shed = 41")
+    corrected = keep_the_list(editing, progress("Add the shed's code, 41", *read(path, text)))
+    assert (corrected and corrected.call.args["new"]) == (f"{text}shed = 41" if is_kept else None)
+
+
 def test_done_needs_the_file_that_the_goal_asked_for(progress):
     goal, done = "Save the count to n.txt", answer("I saved it.")
     assert not objection(done, progress(goal)).may_answer

@@ -127,6 +127,14 @@ async def test_plain_columns_beside_aggregates_are_dropped(ask):
     assert [number.status for number in state.stopped.numbers] == ["traced"]
 
 
+async def test_a_column_beside_a_highest_value_says_whose_that_is(ask):
+    sql = """ SELECT "Town", MAX("Units") AS most FROM 'orders.csv'"""
+    state, _ = await ask("Which town had the most units in one order?", sql, " That one.")
+    mended = state.calls[1]
+    assert mended.call.args["sql"] == sql.replace('"Town"', 'ARG_MAX("Town", "Units")').strip()
+    assert not mended.outcome.is_error
+
+
 async def test_two_values_of_one_column_become_two_groups(ask):
     sql = (
         """ SELECT SUM("Units") AS york, SUM("Units") AS hull FROM 'orders.csv' """

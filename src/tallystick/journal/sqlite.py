@@ -134,6 +134,10 @@ class SqliteJournal:
 
     def _store(self, rows: Sequence[_EventRow], status: Status | None = None) -> None:
         def insert() -> None:
+            if len(rows) == 1 and status is None:
+                # One statement is a transaction of its own, and cheaper without a BEGIN.
+                self._db.execute(_INSERT_EVENT, rows[0])
+                return
             with self._transaction() as db:
                 db.executemany(_INSERT_EVENT, rows)
                 if status:

@@ -3,13 +3,15 @@
 import re
 from itertools import accumulate
 
+from tallystick.core.files import is_code
 from tallystick.core.messages import Call
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import WRITERS, Progress
 from tallystick.tables.names import is_table_file
 
 _ROUNDED = re.compile(r"round\((.+), 2\)")
-_ITEM = re.compile(r"[-*+] .+")
+_BULLET = r"[-*+] .+"
+_WORD = re.compile(r"[^\W\d]+")
 _SHORT_TABLE_BYTES = 2000
 
 
@@ -64,11 +66,10 @@ def keep_the_list(step: Step, progress: Progress) -> Step | None:
     """Asked to add to a list, the model puts the new item in the place of an old one."""
     match step.call:
         case Call("edit_file", {"file_path": str(path), "old": str(old), "new": str(new)}):
-            are_items = all(_ITEM.fullmatch(each) for each in (old, new))
-            is_swap = set(re.findall(r"\w+", old)).isdisjoint(re.findall(r"\w+", new))
-            rest = re.search(
-                rf"(?m)^{re.escape(old)}$(?:\n{_ITEM.pattern})*", progress.text_of(path)
-            )
+            item = _BULLET if re.fullmatch(_BULLET, old) else ".+"
+            are_items = all(re.fullmatch(item, each) for each in (old, new)) and not is_code(path)
+            is_swap = old not in new and set(_WORD.findall(old)).isdisjoint(_WORD.findall(new))
+            rest = re.search(rf"(?m)^{re.escape(old)}$(?:\n{item})*", progress.text_of(path))
             if progress.asks_only_to_add and are_items and is_swap and rest:
                 return _with_args(step, old=rest[0], new=f"{rest[0]}\n{new}")
     return None

@@ -19,6 +19,7 @@ _ANY_AGGREGATE = re.compile(rf"\b(?:COUNT|QUANTILE_CONT|{'|'.join(AGGREGATES)})\
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _COLUMN = re.compile(r'(?:\w+\.)?("[^"]*")')
 _CLEANED = re.compile(rf"REPLACE\({_COLUMN.pattern}, '[^']*', '[^']*'\)")
+_EXTREME = re.compile(r"(MAX|MIN)\((.+)\)")
 _ALIAS = re.compile(r" AS \w+$")
 _VALUE = r"'[^']*'|[\w.-]+"
 _BOTH_VALUES = re.compile(rf"""("[^"]*"|\w+) = ({_VALUE}) AND \1 = ({_VALUE})$""")
@@ -64,6 +65,10 @@ def only_the_aggregates(progress: Progress, relevant: Relevant) -> Step | None:
     start, items, rest = _select_list(sql)
     figures = [item for item in items if _ANY_AGGREGATE.search(item)]
     is_plain = figures and " GROUP BY " not in rest
+    if len(figures) == 1 and (extreme := _EXTREME.fullmatch(_ALIAS.sub("", figures[0]))):
+        # Beside a highest or a lowest value, another column is meant to say whose that is.
+        labels = [item for item in items if _COLUMN.fullmatch(item) and item != extreme[2]]
+        figures[:0] = [f"ARG_{extreme[1]}({each}, {extreme[2]})" for each in labels]
     return _retry_with(progress, f"{start}{', '.join(figures)}{rest}") if is_plain else None
 
 
