@@ -65,13 +65,12 @@ def _from_another_column(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
     number, usual = found
     cell = cells[number]
     # Where two columns agree in most rows, the others were only cited from the wrong one.
-    if all(_is_in(each, cells[each], cell.column) for each in cells):
+    if all(_fits(each, Cell(own.grid, own.row, cell.column)) for each, own in cells.items()):
         return
-    if cell.heading and usual < len(cell.row.figures) and not _is_in(number, cell, usual):
-        meant = Cell(cell.grid, cell.row, usual)
-        if meant.numeral:
-            reason = f'it is from "{cell.heading}", and the others in its column from '
-            yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
+    meant = Cell(cell.grid, cell.row, usual)
+    if cell.heading and meant.numeral and not _fits(number, meant):
+        reason = f'it is from "{cell.heading}", and the others in its column from '
+        yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
 
 
 def _from_another_row(row: list[Traced]) -> Iterator[tuple[Traced, str]]:
@@ -84,14 +83,13 @@ def _from_another_row(row: list[Traced]) -> Iterator[tuple[Traced, str]]:
         number, usual = found
         cell = cells[number]
         meant = Cell(cell.grid, usual, cell.column)
-        if usual.name and meant.numeral and not number.quantity.fits(meant.numeral):
+        if usual.name and meant.numeral and not _fits(number, meant):
             reason = f'it is from the row "{" ".join(cell.row.name)}", and the others in its row '
             yield number, f'{reason}from "{" ".join(usual.name)}", which has {meant.text} here'
 
 
-def _is_in(number: Traced, cell: Cell, column: int) -> bool:
-    numeral = column < len(cell.row.figures) and Cell(cell.grid, cell.row, column).numeral
-    return bool(numeral and number.quantity.fits(numeral))
+def _fits(number: Traced, cell: Cell) -> bool:
+    return bool(cell.numeral and number.quantity.fits(cell.numeral))
 
 
 def _at_another_scale(column: list[Traced]) -> Iterator[tuple[Traced, str]]:

@@ -17,15 +17,17 @@ _MAX_SHARE = 0.25
 
 def duplicate_rows(analysis: Analysis) -> Iterator[str]:
     functions = {tree.function_name(call) for s in analysis.scopes for call in s.aggregates}
-    nodes = list(analysis.nodes())
-    removes_them = any(
+    if not functions & {"sum", "avg", "count_star"} or any(map(_may_remove_them, analysis.nodes())):
+        return
+    for view in analysis.views:
+        if len(view.tables) == 1:
+            yield from duplicates_in(analysis.engine, view.tables[0])
+
+
+def _may_remove_them(node: tree.Node) -> bool:
+    return bool(
         node.get("type") == "DISTINCT_MODIFIER" or node.get("qualify") or node.get("having")
-        for node in nodes
     )
-    if functions & {"sum", "avg", "count_star"} and not removes_them:
-        for view in analysis.views:
-            for table in view.tables if len(view.tables) == 1 else ():
-                yield from duplicates_in(analysis.engine, table)
 
 
 def duplicates_in(engine: Engine, table: Table) -> Iterator[str]:
