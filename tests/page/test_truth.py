@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.doubles.gemini import call
@@ -56,6 +57,21 @@ def test_a_conversation_opens_whole_and_goes_on_from_its_last_turn(page, gemini)
     page.locator("#runs a", has_text="three").click()
     page.reload()
     expect(page.locator(".goal", has_text="three")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("link", "goals"), [("#new-run", ["three"]), ("#runs li:last-child a", ["one", "three"])]
+)
+def test_a_goal_sent_straight_after_a_link_goes_where_the_link_leads(page, gemini, link, goals):
+    gemini.respond = lambda body: "Done."
+    run_to_end(page, "one")
+    page.locator("#new-run").click()
+    run_to_end(page, "two")
+    expect(page.locator("#runs li")).to_have_count(2)
+    page.locator("#goal").fill("three")
+    # Both happen in one task, so the goal is sent before the page hears of the new address.
+    page.locator(link).evaluate("(link) => { link.click(); composer.requestSubmit(); }")
+    expect(page.locator(".goal")).to_have_text(goals)
 
 
 def test_a_partial_undo_names_what_is_left_and_can_be_forced(page, gemini, folder):

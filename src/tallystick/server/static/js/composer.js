@@ -13,8 +13,8 @@ export class Composer {
   #isSending = false;
   #unanswered = null;
 
-  constructor({ choices, start, stop, askAgain }) {
-    Object.assign(this, { choices, start });
+  constructor({ choices, arrive, start, stop, askAgain }) {
+    Object.assign(this, { choices, arrive, start });
     this.#askAgain = button("link", "Ask again", askAgain);
     this.#goal.value = sessionStorage.getItem(DRAFT) ?? "";
     this.#goal.addEventListener("input", () => this.#write(this.#goal.value));
@@ -69,9 +69,10 @@ export class Composer {
     const goal = this.#goal.value.trim();
     if (this.#isSending) return;
     if (!goal) return this.#object("Write a goal first.");
-    if (this.#conversation?.active) return this.#object("Wait for this run to end, or stop it.");
     this.#isSending = true;
     try {
+      await this.arrive();
+      if (this.#conversation?.active) return this.#object("Wait for this run to end, or stop it.");
       const request = { goal, continue_run: this.#conversation?.latest?.id, ...(await this.choices.read()) };
       await this.start(request, { "Idempotency-Key": this.#idempotencyKey(request) });
       this.#unanswered = null;

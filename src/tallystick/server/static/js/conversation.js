@@ -11,6 +11,7 @@ export class Conversation {
   #root = byId("conversation");
   #views = [];
   #wanted = null;
+  #shown = null;
   #asked = 0;
   #isFollowing = false;
 
@@ -61,6 +62,10 @@ export class Conversation {
     else if (!view?.isActive) scrollTo(0, 0);
   }
 
+  shows(runId) {
+    return this.#shown === runId;
+  }
+
   /** After something may have changed it, here or in another tab. */
   async sync() {
     await this.#load().catch((error) => error.status === 404 && this.show(this.#wanted));
@@ -88,6 +93,7 @@ export class Conversation {
     const isSame = views.length === this.#views.length && views.every((view, at) => view === this.#views[at]);
     for (const view of this.#views) if (!views.includes(view)) view.close();
     this.#views = views;
+    this.#shown = this.#wanted;
     this.alwaysAllowed = always_allowed;
     if (!isSame || !views.length) {
       const href = `#run=${turns[0]?.parent_run_id}`;

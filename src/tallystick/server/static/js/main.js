@@ -28,6 +28,7 @@ const conversation = new Conversation({
 });
 const composer = new Composer({
   choices,
+  arrive,
   async start(request, headers) {
     const { run_id } = await post("runs", request, headers);
     history.pushState(null, "", `#run=${run_id}`);
@@ -54,9 +55,18 @@ async function askAgain() {
   await conversation.sync();
 }
 
+/** The page lags behind its address, and a goal sent meanwhile must not join the conversation that was left. */
+async function arrive() {
+  while (!conversation.shows(addressedRun())) await conversation.show(addressedRun());
+}
+
+function addressedRun() {
+  return new URLSearchParams(location.hash.slice(1)).get("run");
+}
+
 function showAddress() {
   if (takeKeyFromAddress()) return location.reload();
-  const runId = new URLSearchParams(location.hash.slice(1)).get("run");
+  const runId = addressedRun();
   document.body.dataset.view = runId ? "run" : "welcome";
   showRail(false);
   pastRuns.select(runId);
