@@ -129,6 +129,49 @@ async def test_an_append_that_is_cancelled_in_its_group_leaves_the_lease_usable(
             assert [entry.seq for entry in await journal.entries(run_id)] == [1, 2, 3]
 
 
+async def test_a_run_that_is_cancelled_while_it_is_stored_and_claimed_can_record_that(journal):
+    made = []
+
+    async def run():
+        made.append(await journal.create(STARTED))
+        async with journal.claim(made[0]) as lease:
+            try:
+                await asyncio.Event().wait()
+            finally:
+                await lease.append(RunStopped("cancelled"))
+
+    async with AsyncExitStack() as stack:
+        await two_leases(journal, stack)
+        task = asyncio.create_task(run())
+        await asyncio.sleep(0)
+        task.cancel()
+        await asyncio.wait([task])
+    assert (task.cancelled(), task.cancelling()) == (True, 1)
+    assert [row.status for row in await journal.runs(prefix=made[0])] == ["cancelled"]
+    assert await journal.driver(made[0]) == "none"
+
+
+async def test_of_two_claims_in_one_group_only_one_is_granted(journal):
+    async with AsyncExitStack() as stack:
+        await two_leases(journal, stack)
+        run_id = await journal.create(STARTED)
+        claims = (stack.enter_async_context(journal.claim(run_id)) for _ in range(2))
+        granted, refused = await asyncio.gather(*claims, return_exceptions=True)
+        assert isinstance(refused, RunBusy)
+        assert (await granted.append(ApprovalsWithdrawn())).seq == 2
+
+
+async def test_a_release_that_waits_for_its_group_leaves_a_newer_claim_standing(journal):
+    async with AsyncExitStack() as stack, AsyncExitStack() as first, AsyncExitStack() as others:
+        await two_leases(journal, others)
+        run_id = await journal.create(STARTED)
+        await first.enter_async_context(journal.claim(run_id))
+        await asyncio.gather(
+            first.aclose(), others.aclose(), stack.enter_async_context(journal.claim(run_id))
+        )
+        assert await journal.driver(run_id) == "alive"
+
+
 async def test_an_event_that_cannot_be_stored_does_not_fail_the_rest_of_its_group(journal):
     async with AsyncExitStack() as stack:
         ids, leases = await two_leases(journal, stack)

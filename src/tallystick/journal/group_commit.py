@@ -1,45 +1,53 @@
-"""Group commit: rows that several runs add in one turn of the event loop share a transaction.
+"""Group commit: what several runs write in one turn of the event loop shares a transaction.
 
-A commit costs several times as much as an insert, so this matters once many runs are in flight.
+A commit costs several times as much as a statement, so this matters once many runs are in flight.
 """
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
-from tallystick.core.errors import JournalError
-
-_Row = TypeVar("_Row")
+_T = TypeVar("_T")
 
 
 @dataclass(slots=True)
-class _Group(Generic[_Row]):
-    rows: list[_Row] = field(default_factory=list)
-    is_stored: bool = False
+class _Group:
+    writes: list[Callable[[], Any]] = field(default_factory=list)
+    results: list[Any] | None = None
+    """What each write returned, once all of them are committed."""
 
 
-class GroupCommit(Generic[_Row]):
-    """`store` writes all of its rows, or none."""
+class GroupCommit:
+    def __init__(self, transaction: Callable[[], AbstractContextManager[object]]) -> None:
+        self._transaction = transaction
+        self._open = _Group()
 
-    def __init__(self, store: Callable[[Sequence[_Row]], None]) -> None:
-        self._store = store
-        self._open: _Group[_Row] = _Group()
+    async def add(self, write: Callable[[], _T], alone: Callable[[], _T]) -> _T:
+        """Commit `write` with the others of this turn, and return its result.
 
-    async def add(self, row: _Row, on_stored: Callable[[], None]) -> None:
-        """The row is stored before this returns, and also before a cancellation is passed on."""
-        group = self._open
-        group.rows.append(row)
-        try:
-            await asyncio.sleep(0)
-        finally:
-            if group is self._open:
-                self._open = _Group()
-                with suppress(JournalError):
-                    self._store(group.rows)
-                    group.is_stored = True
-            if not group.is_stored:
-                # One run's row, too large for the room that is left, must not fail the others.
-                self._store([row])
-            on_stored()
+        If any of them fails, all are rolled back and each calls its own `alone`, so that one run's
+        fault can't fail another.
+        """
+        group, place = self._open, len(self._open.writes)
+        group.writes.append(write)
+        await _next_turn()
+        if group is self._open:
+            self._open = _Group()
+            with suppress(Exception):
+                with self._transaction():
+                    results = [each() for each in group.writes]
+                group.results = results
+        return alone() if group.results is None else group.results[place]
+
+
+async def _next_turn() -> None:
+    """A cancellation is put off until the task's next wait, so that it learns what it wrote."""
+    try:
+        await asyncio.sleep(0)
+    except asyncio.CancelledError as error:
+        task = asyncio.current_task()
+        assert task
+        task.uncancel()
+        task.cancel(*error.args)

@@ -6,8 +6,9 @@ Statements run on the event loop's own thread: a commit takes less time than a h
 import errno
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +23,6 @@ from tallystick.journal.sqlite_schema import connect
 
 _NEARLY_FULL_BYTES = 2**30
 _T = TypeVar("_T")
-_EventRow = tuple[int, int, float, str]
 _INSERT_EVENT = "INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)"
 
 
@@ -41,13 +41,17 @@ def _lacks_room(error: BaseException | None) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def _busy(run_id: str) -> RunBusy:
+    return RunBusy(f"run {run_id} is still being driven by another process or task")
+
+
 class SqliteJournal:
     def __init__(self, home: Path) -> None:
         self.path = home / "journal.sqlite"
         self._drivers = home / "drivers"
         self._presence: Presence | None = None
-        self._held: set[int] = set()
-        self._groups: GroupCommit[_EventRow] = GroupCommit(self._store)
+        self._held: set[str] = set()
+        self._groups = GroupCommit(self._transaction)
         self._db = self._with_room(lambda: connect(self.path))
         hold_reserve(home, if_free_below=_NEARLY_FULL_BYTES)
 
@@ -68,51 +72,73 @@ class SqliteJournal:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
+    async def _write(self, write: Callable[[], _T], *, may_use_reserve: bool = True) -> _T:
+        """Return its result once it is committed. A run with no neighbours waits for no group."""
+
+        def commit() -> _T:
+            with self._transaction():
+                return write()
+
+        alone = partial(self._with_room, commit) if may_use_reserve else commit
+        return await self._groups.add(write, alone) if len(self._held) > 1 else alone()
+
     async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
+        insert = partial(self._insert_run, started, idempotency_key)
+        # The reserve is for finishing and undoing the runs that exist, not for starting more.
+        return await self._write(insert, may_use_reserve=False)
+
+    def _insert_run(self, started: RunStarted, idempotency_key: str | None) -> str:
+        if idempotency_key is not None:
+            earlier = self._db.execute(
+                "SELECT id FROM runs WHERE idempotency_key = ? AND owner IS ?",
+                (idempotency_key, started.owner),
+            ).fetchone()
+            if earlier:
+                return str(earlier[0])
         run_id, now = new_run_id(), time.time()
-        with self._transaction() as db:
-            if idempotency_key is not None:
-                earlier = db.execute(
-                    "SELECT id FROM runs WHERE idempotency_key = ? AND owner IS ?",
-                    (idempotency_key, started.owner),
-                ).fetchone()
-                if earlier:
-                    return str(earlier[0])
-            n = db.execute(
-                "INSERT INTO runs (id, workspace, owner, parent, status, created_at,"
-                " idempotency_key) VALUES (?, ?, ?, ?, 'running', ?, ?)",
-                (run_id, started.workspace, started.owner, started.parent, now, idempotency_key),
-            ).lastrowid
-            db.execute(_INSERT_EVENT, (n, 1, now, encode_event(started)))
+        n = self._db.execute(
+            "INSERT INTO runs (id, workspace, owner, parent, status, created_at,"
+            " idempotency_key) VALUES (?, ?, ?, ?, 'running', ?, ?)",
+            (run_id, started.workspace, started.owner, started.parent, now, idempotency_key),
+        ).lastrowid
+        self._db.execute(_INSERT_EVENT, (n, 1, now, encode_event(started)))
         return run_id
 
     @asynccontextmanager
     async def claim(self, run_id: str) -> AsyncIterator[Lease]:
-        n, seq = self._with_room(lambda: self._take(run_id))
-        self._held.add(n)
+        if run_id in self._held:
+            raise _busy(run_id)
+        self._held.add(run_id)
+        lease = None
         try:
-            yield _SqliteLease(self, n, seq)
+            lease = await self._write(partial(self._take, run_id))
+            yield lease
         finally:
-            self._held.remove(n)
-            release = "UPDATE runs SET driver = NULL WHERE n = ?"
-            self._with_room(lambda: self._db.execute(release, (n,)))
+            # A task that has heard of the run's stop may claim it before the release is committed.
+            self._held.remove(run_id)
+            if lease:
+                await self._write(partial(self._release, run_id))
 
-    def _take(self, run_id: str) -> tuple[int, int]:
-        with self._transaction() as db:
-            self._presence = self._presence or Presence(self._drivers)
-            n = self._unclaimed(run_id)
-            db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
-            (seq,) = db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
-        return n, seq
+    def _take(self, run_id: str) -> Lease:
+        self._presence = self._presence or Presence(self._drivers)
+        n = self._unclaimed(run_id)
+        self._db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
+        (seq,) = self._db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
+        return _SqliteLease(self, n, seq)
+
+    def _release(self, run_id: str) -> None:
+        if run_id not in self._held:
+            self._db.execute("UPDATE runs SET driver = NULL WHERE id = ?", (run_id,))
 
     def _unclaimed(self, run_id: str) -> int:
+        """The number of a run that no other process drives."""
         row = self._db.execute("SELECT n, driver FROM runs WHERE id = ?", (run_id,)).fetchone()
         if row is None:
             raise RunNotFound(f"there is no run {run_id}")
         n, driver = row
         is_ours = self._presence and driver == self._presence.token
-        if n in self._held or (driver and not is_ours and is_alive(self._drivers, driver)):
-            raise RunBusy(f"run {run_id} is still being driven by another process or task")
+        if driver and not is_ours and is_alive(self._drivers, driver):
+            raise _busy(run_id)
         return int(n)
 
     async def driver(self, run_id: str) -> Driver:
@@ -122,28 +148,16 @@ class SqliteJournal:
                 return "none"
             return "alive" if is_alive(self._drivers, row[0]) else "dead"
 
-    async def _append(self, n: int, entry: Entry, on_stored: Callable[[], None]) -> None:
+    async def _append(self, n: int, entry: Entry) -> None:
         row = (n, entry.seq, entry.at, encode_event(entry.event))
         status = status_after(entry.event)
-        # A stop never waits for a group, or a cancellation could hide it from its own driver.
-        if status is None and len(self._held) > 1:
-            await self._groups.add(row, on_stored)
-        else:
-            self._store([row], status)
-            on_stored()
 
-    def _store(self, rows: Sequence[_EventRow], status: Status | None = None) -> None:
         def insert() -> None:
-            if len(rows) == 1 and status is None:
-                # One statement is a transaction of its own, and cheaper without a BEGIN.
-                self._db.execute(_INSERT_EVENT, rows[0])
-                return
-            with self._transaction() as db:
-                db.executemany(_INSERT_EVENT, rows)
-                if status:
-                    db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, rows[0][0]))
+            self._db.execute(_INSERT_EVENT, row)
+            if status:
+                self._db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, n))
 
-        self._with_room(insert)
+        await self._write(insert)
 
     async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]:
         with _reporting(self.path):
@@ -184,6 +198,8 @@ class SqliteJournal:
             return [RunRow(*row) for row in rows]
 
     async def delete(self, run_id: str) -> None:
+        if run_id in self._held:
+            raise _busy(run_id)
         try:
             self._with_room(lambda: self._delete(run_id, "ON"))
         except JournalError as error:
@@ -229,11 +245,9 @@ class _SqliteLease:
 
     async def append(self, event: Event) -> Entry:
         entry = Entry(self._seq + 1, time.time(), event)
-        await self._journal._append(self._n, entry, self._advance)
+        await self._journal._append(self._n, entry)
+        self._seq = entry.seq
         return entry
-
-    def _advance(self) -> None:
-        self._seq += 1
 
     async def check(self) -> None:
         pass
