@@ -17,6 +17,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
+from tallystick.api.other_loop import run_on
 from tallystick.core.errors import UsageError
 from tallystick.runtime.event_loop import new_loop
 
@@ -159,13 +160,7 @@ class Background:
 async def on_callers_loop(work: Callable[[], Awaitable[_T]]) -> _T:
     """The user's async code may hold things that belong to the loop which awaits the run."""
     caller = _caller.get()
-    if not isinstance(caller, asyncio.AbstractEventLoop):
-        return await work()
-
-    async def perform() -> _T:
-        return await work()
-
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(perform(), caller))
+    return await (run_on(caller, work) if isinstance(caller, asyncio.AbstractEventLoop) else work())
 
 
 async def call_back(function: Callable[[], object]) -> object:
