@@ -77,7 +77,7 @@ def make_ods():
 
 
 def make_pdf(pages, *, is_ruled=False, trailer=""):
-    """Each page is a list of rows of texts, which are set in columns."""
+    """Each page is a list of rows of texts, set in columns. A pair is an indent and a text."""
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "",
@@ -89,7 +89,8 @@ def make_pdf(pages, *, is_ruled=False, trailer=""):
         for at, row in enumerate(rows):
             for column, cell in enumerate(row):
                 x, y = 60 + 120 * column, 700 - 18 * at
-                steps.append(f"BT /F 10 Tf {x} {y} Td ({cell}) Tj ET")
+                indent, cell = cell if isinstance(cell, tuple) else (0, cell)
+                steps.append(f"BT /F 10 Tf {x + indent} {y} Td ({cell}) Tj ET")
                 steps += [f"{x - 5} {y - 5} 120 18 re S"] * is_ruled
         stream = "\n".join(steps)
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")

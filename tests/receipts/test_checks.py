@@ -211,3 +211,20 @@ class TestRepair:
     async def test_a_doubt_is_not_handed_back(self, perform):
         state = await perform(JOINED, "It is 5,349.20.", numbers="repair")
         assert (state.draft, list(signs(state))) == (None, ["5,349.20"])
+
+
+STATEMENT = [
+    ["Payee", "Withdrawn", "Deposited"],
+    *[["Grocer", "45.20", ""], ["of"], ["the high street"], ["Baker", "8.15", ""], ["next door"]],
+    ["Employer", "", "2,400.00"],
+    ["Landlord", "950.00", "12.75"],
+]
+
+
+async def test_a_figure_from_another_column_of_a_pdfs_table_is_contradicted(perform, folder):
+    (folder / "bank.pdf").write_bytes(make_pdf([STATEMENT]))
+    table = "| Payee | Withdrawn |\n|---|---|\n| Grocer | 45.20 |\n| Landlord | {} |"
+    assert signs(await perform(read("bank.pdf"), table.format("950.00"))) == {}
+    assert signs(await perform(read("bank.pdf"), table.format("12.75"))) == {
+        "12.75": ("untraced", 'the source gives it for "Deposited"; for "Withdrawn" it has 950.00')
+    }

@@ -14,6 +14,7 @@ from tallystick.core.errors import UsageError
 from tallystick.receipts.replay.verify import verify
 from tallystick.sandbox.detection import detect
 from tallystick.testing import ScriptedModel, call
+from tests.documents.making import make_pdf
 from tests.doubles import gemini as replies
 from tests.driving import run_goal
 from tests.receipts.runs import calculated, run, used
@@ -383,3 +384,13 @@ def test_a_signal_leaves_no_scratch_copy(folder, tally, gemini, tmp_path, number
     process.send_signal(number)
     assert process.wait(20) == 130
     assert not any(scratch.glob("tally-*/a.py"))
+
+
+async def test_an_amount_that_moves_to_another_column_of_a_pdf_is_stale(perform, verdicts, folder):
+    rows = [["Payee", "Out", "In"], ["Grocer", "45.20", ""], ["Employer", "", "2,400.00"]]
+    (folder / "bank.pdf").write_bytes(make_pdf([rows]))
+    answer = "The grocer took 45.20, and the employer gave 2,400.00."
+    state = await perform(call("get_file_content", file_path="bank.pdf"), answer)
+    rows[1] = ["Grocer", "", "45.20"]
+    (folder / "bank.pdf").write_bytes(make_pdf([rows]))
+    assert await verdicts(state) == ["stale: bank.pdf changed", "holds"]

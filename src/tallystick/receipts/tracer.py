@@ -184,7 +184,7 @@ class Tracer:
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
                     faults += [(score, fault)] * (not match.could_be_chance or score > 1)
-                elif _is_stray_percentage(match) or is_misplaced(claim, match, text):
+                elif _is_stray_percentage(match, score) or is_misplaced(claim, match, text):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):
                     sound.append((score, match))
@@ -291,11 +291,12 @@ class Tracer:
         )
 
 
-def _is_stray_percentage(match: Match) -> bool:
+def _is_stray_percentage(match: Match, score: int) -> bool:
     """In a file full of counts, some 18 will be there for any `18%`."""
     is_bare = not match.numeral.percent and match.numeral.value % 1 == 0
-    is_unheaded = not (match.cell and match.cell.heading) and match.origin.kind == "file"
-    return match.quantity.numeral.percent and is_bare and is_unheaded and match.could_be_chance
+    is_named = score > 0 and match.cell and match.cell.heading
+    is_stray = is_bare and not is_named and match.origin.kind == "file"
+    return match.quantity.numeral.percent and is_stray and match.could_be_chance
 
 
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:

@@ -39,8 +39,12 @@ _NUMERIC_CELL = re.compile(
 _EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
 _DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_YEAR_CELLS = re.compile(rf"(?:\t+{_YEAR.pattern}){{2}}")
 _SEPARATOR = re.compile(r"\t|\||;(?! )")
 _MOST_HEADER_LINES = 3
+_MOST_PRINTED_HEADER_LINES = 60
+"""In a PDF's table, each line of wrapped text looks like a header too."""
+
 _LONGEST_LINE = 5000
 
 
@@ -178,8 +182,12 @@ class Grid:
         place = self.place_at(self._starts[row.line])[0]
         if isinstance(place, ResultRows):
             return place.columns[column] if row.is_table and column < len(place.columns) else ""
-        for line in reversed(self._headers_above(row.line)):
+        is_printed = row.is_table and isinstance(place, Page)
+        most = _MOST_PRINTED_HEADER_LINES if is_printed else _MOST_HEADER_LINES
+        for line in reversed(self._headers_above(row.line, most)):
             header = self.row(line)
+            if is_printed and len(header.labels) != len(row.labels):
+                continue
             if row.is_table and header.is_table and column < len(header.labels):
                 if text := header.labels[column] or Cell(self, header, column).text:
                     return text
@@ -278,16 +286,16 @@ class Grid:
     def _starts(self) -> list[int]:
         return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
 
-    def _headers_above(self, line: int) -> list[int]:
-        """The nearest lines with words, and no figure but a year."""
+    def _headers_above(self, line: int, most: int = 1) -> list[int]:
+        """The nearest lines with words or with cells of years, and no other figure."""
         for at in range(self._searched_for_headers, line):
             text = self.lines[at]
             has_only_years = all(_YEAR.fullmatch(each[0]) for each in _FIGURE.finditer(text))
-            if has_only_years and any(map(str.isalpha, text)):
+            if has_only_years and (any(map(str.isalpha, text)) or _YEAR_CELLS.match(text)):
                 self._headers.append(at)
         self._searched_for_headers = max(self._searched_for_headers, line)
         end = bisect_left(self._headers, line)
-        return self._headers[max(0, end - _MOST_HEADER_LINES) : end]
+        return self._headers[max(0, end - most) : end]
 
     def _keyed(self, row: Row) -> Row:
         """Among rows with no words, a whole number that comes first is the row's key."""
