@@ -6,6 +6,7 @@ import sys
 from contextlib import AsyncExitStack, closing
 
 import pytest
+from msgspec.structs import replace
 
 from tallystick.core.errors import JournalError, RunBusy
 from tallystick.core.events import ApprovalsWithdrawn, Options, RunStarted, RunStopped
@@ -134,7 +135,7 @@ async def test_a_run_that_is_cancelled_while_it_is_stored_and_claimed_can_record
 
     async def run():
         made.append(await journal.create(STARTED))
-        async with journal.claim(made[0]) as lease:
+        async with journal.claim(made[0], until_stop=True) as lease:
             try:
                 await asyncio.Event().wait()
             finally:
@@ -155,21 +156,57 @@ async def test_of_two_claims_in_one_group_only_one_is_granted(journal):
     async with AsyncExitStack() as stack:
         await two_leases(journal, stack)
         run_id = await journal.create(STARTED)
-        claims = (stack.enter_async_context(journal.claim(run_id)) for _ in range(2))
+        claims = (
+            stack.enter_async_context(journal.claim(run_id, until_stop=True)) for _ in range(2)
+        )
         granted, refused = await asyncio.gather(*claims, return_exceptions=True)
         assert isinstance(refused, RunBusy)
         assert (await granted.append(ApprovalsWithdrawn())).seq == 2
 
 
-async def test_a_release_that_waits_for_its_group_leaves_a_newer_claim_standing(journal):
-    async with AsyncExitStack() as stack, AsyncExitStack() as first, AsyncExitStack() as others:
-        await two_leases(journal, others)
+async def test_a_stop_frees_its_run_in_the_same_commit(journal, home):
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback((other := SqliteJournal(home)).close)
+        await two_leases(journal, stack)
         run_id = await journal.create(STARTED)
-        await first.enter_async_context(journal.claim(run_id))
-        await asyncio.gather(
-            first.aclose(), others.aclose(), stack.enter_async_context(journal.claim(run_id))
-        )
+        async with journal.claim(run_id, until_stop=True) as lease:
+            await lease.append(RunStopped("completed"))
+            await stack.enter_async_context(other.claim(run_id))
+            with pytest.raises(RunBusy):
+                await lease.append(ApprovalsWithdrawn())
         assert await journal.driver(run_id) == "alive"
+
+
+async def test_brief_claims_of_one_run_do_not_stand_in_each_others_way(journal):
+    async def follow_up(parent):
+        async with journal.claim(parent):
+            started = replace(STARTED, parent=parent)
+        return await journal.create(started)
+
+    async def followers(parent):
+        return [row.id for row in await journal.runs() if row.parent == parent]
+
+    async with AsyncExitStack() as stack:
+        await two_leases(journal, stack)
+        parent = await journal.create(STARTED)
+        *made, seen = await asyncio.gather(follow_up(parent), follow_up(parent), followers(parent))
+    assert seen == made[::-1]
+
+
+async def test_a_task_that_is_cancelled_in_its_group_does_not_go_on(journal):
+    went_on = []
+
+    async def step(lease):
+        await lease.append(ApprovalsWithdrawn())
+        went_on.append(lease)
+
+    async with AsyncExitStack() as stack:
+        _, leases = await two_leases(journal, stack)
+        tasks = [asyncio.create_task(step(lease)) for lease in leases]
+        await asyncio.sleep(0)
+        tasks[1].cancel()
+        await asyncio.wait(tasks)
+    assert went_on == leases[:1]
 
 
 async def test_an_event_that_cannot_be_stored_does_not_fail_the_rest_of_its_group(journal):

@@ -43,8 +43,11 @@ class Journal(Protocol):
     async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
         """Store a new run and give its id, or the id that its owner already used the key for."""
 
-    def claim(self, run_id: str) -> AbstractAsyncContextManager[Lease]:
-        """Raises `RunBusy` while a live process holds the run."""
+    def claim(self, run_id: str, *, until_stop: bool = False) -> AbstractAsyncContextManager[Lease]:
+        """Raises `RunBusy` while a live process holds the run.
+
+        A claim `until_stop` adds nothing after a stop, so whoever hears of the stop can claim next.
+        """
 
     async def driver(self, run_id: str) -> Driver:
         """Whether a live process has the run, or will take it from a queue."""

@@ -4,8 +4,8 @@ import asyncio
 import contextvars
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 from tallystick.agent.run import Listener
@@ -36,24 +36,23 @@ class InProcess:
         self._observer = observer
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._in_flight: Counter[str | None] = Counter()
-        self._admitting = asyncio.Lock()
         self._stalled: dict[str, str] = {}
 
     async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
-        async with self._admitting:
-            key, owner = idempotency_key, started.owner
-            if key and (earlier := await self._journal.runs(owner=owner, idempotency_key=key)):
-                return earlier[0].id
-            self._admit(owner, limit)
+        key, owner = idempotency_key, started.owner
+        if key and (earlier := await self._journal.runs(owner=owner, idempotency_key=key)):
+            return earlier[0].id
+        with self._admitted(owner, limit):
             run_id = await self._journal.create(started, idempotency_key=key)
-            self._schedule(run_id, owner)
+            # Two requests with one key may both have come this far, and got the same run.
+            if run_id not in self._tasks:
+                self._schedule(run_id, owner)
         return run_id
 
     async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
-        async with self._admitting:
-            if row.id in self._tasks:
-                raise RunBusy(f"run {row.id} is still being driven")
-            self._admit(row.owner, limit)
+        if row.id in self._tasks:
+            raise RunBusy(f"run {row.id} is still being driven")
+        with self._admitted(row.owner, limit):
             async with self._journal.claim(row.id) as lease:
                 state = await load_run(self._journal, row.id)
                 if state.status == "running":
@@ -122,9 +121,16 @@ class InProcess:
         self._tasks[run_id] = task
         self._in_flight[owner] += 1
 
-    def _admit(self, owner: str | None, limit: int) -> None:
+    @contextmanager
+    def _admitted(self, owner: str | None, limit: int) -> Iterator[None]:
+        """Holds a place under the owner's limit while the run is being stored."""
         if self._in_flight[owner] >= limit:
             raise TooManyRuns(limit)
+        self._in_flight[owner] += 1
+        try:
+            yield
+        finally:
+            self._in_flight[owner] -= 1
 
     async def _drive(self, run_id: str) -> None:
         """Retries while the disk is full, or another process holds the run."""

@@ -42,6 +42,12 @@ class GroupCommit:
         return alone() if group.results is None else group.results[place]
 
 
+async def raise_if_cancelled() -> None:
+    """Let through a cancellation that `add` has put off."""
+    if (task := asyncio.current_task()) and task.cancelling():
+        await asyncio.sleep(0)
+
+
 async def _next_turn() -> None:
     """A cancellation is put off until the task's next wait, so that it learns what it wrote."""
     try:

@@ -75,7 +75,10 @@ class PostgresJournal:
 
         return await self.pool.transact(store)
 
-    def claim(self, run_id: str) -> AbstractAsyncContextManager[PostgresLease]:
+    def claim(
+        self, run_id: str, *, until_stop: bool = False
+    ) -> AbstractAsyncContextManager[PostgresLease]:
+        """Every claim waits a moment for a stopped run's driver, so `until_stop` needs nothing."""
         return self._leases.claim(run_id)
 
     async def driver(self, run_id: str) -> Driver:

@@ -14,16 +14,17 @@ from typing import TypeVar
 
 from tallystick.core.disk_reserve import hold_reserve, release_reserve
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
-from tallystick.core.events import Event, RunStarted, Status
+from tallystick.core.events import Event, RunStarted, RunStopped, Status
 from tallystick.core.journal import Driver, Entry, Lease, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
-from tallystick.journal.group_commit import GroupCommit
+from tallystick.journal.group_commit import GroupCommit, raise_if_cancelled
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
 
 _NEARLY_FULL_BYTES = 2**30
 _T = TypeVar("_T")
 _INSERT_EVENT = "INSERT INTO events (run, seq, at, body) VALUES (?, ?, ?, ?)"
+_RELEASE = "UPDATE runs SET driver = NULL WHERE n = ?"
 
 
 @contextmanager
@@ -72,7 +73,9 @@ class SqliteJournal:
             db.execute("BEGIN IMMEDIATE")
             yield db
 
-    async def _write(self, write: Callable[[], _T], *, may_use_reserve: bool = True) -> _T:
+    async def _write(
+        self, write: Callable[[], _T], *, may_wait: bool = True, may_use_reserve: bool = True
+    ) -> _T:
         """Return its result once it is committed. A run with no neighbours waits for no group."""
 
         def commit() -> _T:
@@ -80,12 +83,14 @@ class SqliteJournal:
                 return write()
 
         alone = partial(self._with_room, commit) if may_use_reserve else commit
-        return await self._groups.add(write, alone) if len(self._held) > 1 else alone()
+        is_grouped = may_wait and len(self._held) > 1
+        return await self._groups.add(write, alone) if is_grouped else alone()
 
     async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
         insert = partial(self._insert_run, started, idempotency_key)
-        # The reserve is for finishing and undoing the runs that exist, not for starting more.
-        return await self._write(insert, may_use_reserve=False)
+        # A follow-up's parent could be deleted while it waited. The reserve is for finishing and
+        # undoing the runs that exist, not for starting more.
+        return await self._write(insert, may_wait=started.parent is None, may_use_reserve=False)
 
     def _insert_run(self, started: RunStarted, idempotency_key: str | None) -> str:
         if idempotency_key is not None:
@@ -105,30 +110,26 @@ class SqliteJournal:
         return run_id
 
     @asynccontextmanager
-    async def claim(self, run_id: str) -> AsyncIterator[Lease]:
+    async def claim(self, run_id: str, *, until_stop: bool = False) -> AsyncIterator[Lease]:
+        """Any other claim is brief, and would stand in others' way if it waited for a group."""
         if run_id in self._held:
             raise _busy(run_id)
         self._held.add(run_id)
         lease = None
         try:
-            lease = await self._write(partial(self._take, run_id))
+            lease = await self._write(partial(self._take, run_id, until_stop), may_wait=until_stop)
             yield lease
         finally:
-            # A task that has heard of the run's stop may claim it before the release is committed.
             self._held.remove(run_id)
-            if lease:
-                await self._write(partial(self._release, run_id))
+            if lease and not lease.is_released:
+                self._with_room(partial(self._db.execute, _RELEASE, (lease.n,)))
 
-    def _take(self, run_id: str) -> Lease:
+    def _take(self, run_id: str, until_stop: bool) -> "_SqliteLease":
         self._presence = self._presence or Presence(self._drivers)
         n = self._unclaimed(run_id)
         self._db.execute("UPDATE runs SET driver = ? WHERE n = ?", (self._presence.token, n))
         (seq,) = self._db.execute("SELECT max(seq) FROM events WHERE run = ?", (n,)).fetchone()
-        return _SqliteLease(self, n, seq)
-
-    def _release(self, run_id: str) -> None:
-        if run_id not in self._held:
-            self._db.execute("UPDATE runs SET driver = NULL WHERE id = ?", (run_id,))
+        return _SqliteLease(self, n, seq, until_stop)
 
     def _unclaimed(self, run_id: str) -> int:
         """The number of a run that no other process drives."""
@@ -148,7 +149,7 @@ class SqliteJournal:
                 return "none"
             return "alive" if is_alive(self._drivers, row[0]) else "dead"
 
-    async def _append(self, n: int, entry: Entry) -> None:
+    async def _append(self, n: int, entry: Entry, *, releases: bool) -> None:
         row = (n, entry.seq, entry.at, encode_event(entry.event))
         status = status_after(entry.event)
 
@@ -156,6 +157,8 @@ class SqliteJournal:
             self._db.execute(_INSERT_EVENT, row)
             if status:
                 self._db.execute("UPDATE runs SET status = ? WHERE n = ?", (status, n))
+            if releases:
+                self._db.execute(_RELEASE, (n,))
 
         await self._write(insert)
 
@@ -236,18 +239,26 @@ class SqliteJournal:
 
 
 class _SqliteLease:
-    """It can't be lost: only the holder's death frees the run for another."""
+    """It can't be taken away: only its release, or the holder's death, frees the run."""
 
-    def __init__(self, journal: SqliteJournal, n: int, seq: int) -> None:
+    def __init__(self, journal: SqliteJournal, n: int, seq: int, until_stop: bool) -> None:
+        self.n = n
+        self.is_released = False
         self._journal = journal
-        self._n = n
         self._seq = seq
+        self._until_stop = until_stop
 
     async def append(self, event: Event) -> Entry:
+        await self.check()
         entry = Entry(self._seq + 1, time.time(), event)
-        await self._journal._append(self._n, entry)
-        self._seq = entry.seq
+        releases = self._until_stop and isinstance(event, RunStopped)
+        await self._journal._append(self.n, entry, releases=releases)
+        self._seq, self.is_released = entry.seq, releases
+        # A driver must learn of a change of status, but must not go on to a call once cancelled.
+        if status_after(event) is None:
+            await raise_if_cancelled()
         return entry
 
     async def check(self) -> None:
-        pass
+        if self.is_released:
+            raise RunBusy("the run has stopped, and its claim has ended")

@@ -166,7 +166,7 @@ class Runs:
         If this call is cancelled or fails, an attended run is stored as interrupted. Any other
         stays running, for its dispatcher to take up again.
         """
-        async with self.journal.claim(run_id) as lease:
+        async with self.journal.claim(run_id, until_stop=True) as lease:
             state = await stored.load_conversation(self.journal, run_id)
             if state.started.refresh:
                 from tallystick.runtime.refresh.refresh import abandon
