@@ -129,3 +129,46 @@ def test_named_users_do_not_get_a_workers_own_mcp_servers(rig, serve, tmp_path):
     rig.worker(XDG_CONFIG_HOME=str(tmp_path))
     with Client(serve(TALLY_API_KEYS="ann:anns-own-key").url, "anns-own-key") as ann:
         assert "default mcp.json" in ann.run()["error_message"]
+
+
+WAITING = """import os, time
+open("out.txt", "w").write(open("in.txt").read())
+while os.path.exists("wait"):
+    time.sleep(0.05)
+"""
+RUN_WAITING = call("run_python_file", file_path="job.py")
+
+
+def test_a_run_that_is_cancelled_in_a_script_ends_with_the_scripts_changes(rig, serve, hold):
+    hold(RUN_WAITING, "Done.", at=None)
+    service, other = serve(), serve()
+    rig.worker()
+    for name, text in {"job.py": WAITING, "in.txt": "May", "wait": ""}.items():
+        (rig.workspace / name).write_text(text)
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(service.run)
+        eventually((rig.workspace / "out.txt").exists)
+        run_id = other.get("/runs").json()["runs"][0]["run_id"]
+        other.post(f"/runs/{run_id}/cancel")
+    created = [{"path": "out.txt", "kind": "created"}]
+    assert running.result()["changes"] == other.ending(run_id)["changes"] == created
+
+
+def test_a_cancelled_refresh_is_taken_back_and_not_begun_again(rig, serve, hold):
+    hold(RUN_WAITING, "Done.", at=None)
+    one, other = serve(), serve()
+    rig.worker()
+    for name, text in {"job.py": WAITING, "in.txt": "May"}.items():
+        (rig.workspace / name).write_text(text)
+    first, out = one.run()["run_id"], rig.workspace / "out.txt"
+    (rig.workspace / "in.txt").write_text("June")
+    (rig.workspace / "wait").touch()
+    with ThreadPoolExecutor() as threads:
+        refreshing = threads.submit(one.post, f"/runs/{first}/refresh")
+        eventually(lambda: out.read_text() == "June")
+        refresh = other.get("/runs").json()["runs"][0]["run_id"]
+        assert other.post(f"/runs/{refresh}/cancel").json()["status"] == "cancelled"
+        (rig.workspace / "wait").unlink()
+    result = refreshing.result().json()
+    assert (result["run_id"], result["status"], result["undone"]) == (refresh, "cancelled", True)
+    assert out.read_text() == "May"

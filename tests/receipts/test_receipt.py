@@ -7,7 +7,7 @@ import pytest
 from tallystick.cli.receipt import receipt_lines
 from tallystick.core.events import ModelReplied, RunUndone
 from tallystick.core.files import Change
-from tallystick.core.messages import Reply, Usage
+from tallystick.core.messages import Call, Reply, Usage
 from tallystick.testing import ScriptedModel, call
 from tallystick.views.page import render_page
 from tallystick.workspace.states import reversal
@@ -153,6 +153,13 @@ def test_text_stays_text_on_the_page_and_nothing_is_fetched(home):
 )
 def test_a_page_can_be_made_of_a_run_with_no_answer(home, details, said):
     assert said in Page(render_page(run(**details), home)).text
+
+
+def test_a_call_that_has_no_outcome_yet_is_not_shown_as_failed(home):
+    state = run()
+    state.apply(ModelReplied(Reply(calls=(Call("write_file", {}, id="1"),))))
+    text = Page(render_page(state, home)).text
+    assert "not finished" in text and "failed" not in text
 
 
 def test_an_mcp_tool_is_named_even_if_it_only_reads():

@@ -251,3 +251,11 @@ def test_a_refresh_equals_a_fresh_run_of_the_same_steps(folder, tmp_path_factory
     assert (result.answer, result.review) == (run(fresh, *steps_on(now, seed)).answer, [])
     for name in ("out.csv", "report.md"):
         assert (folder / name).read_text() == (fresh / name).read_text()
+
+
+def test_a_warning_that_only_names_the_swapped_file_is_not_new(folder):
+    for name in ("s.csv", "t.csv"):
+        (folder / name).write_text(SALES + "West,1.50,unknown\n" + SALES.partition("\n")[2])
+    result = run(folder, TOTAL, "The total is 2,786.50.")
+    assert "s.csv" in result.numbers[0].warnings[0]
+    assert refresh(folder, swaps={"s.csv": "t.csv"}).review == []

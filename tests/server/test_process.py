@@ -194,3 +194,16 @@ def test_a_failing_journal_gives_503_and_loses_no_run_or_stream(client, hold, ho
 def test_health_notices_a_missing_workspace(client, folder):
     folder.rmdir()
     assert client.get("/health").json()["detail"] == "a workspace folder is gone"
+
+
+def test_a_killed_run_that_was_undone_is_not_carried_on(hold, folder, tally):
+    model = hold(APPEND, "Done.", at=1)
+    with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:
+        run_id = client.start()
+        model.reached()
+        service.process.kill()
+    model.release()
+    assert tally("undo", run_id).returncode == 0
+    with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:
+        ending = client.ending(run_id)
+    assert (ending["error"], ending["answer"], ending["undone"]) == ("interrupted", None, True)

@@ -13,7 +13,7 @@ from tallystick.agent.output import OutputCheck, check_schema
 from tallystick.agent.run import Approver, Listener, Run
 from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
-from tallystick.core.journal import Entry, Journal, RunRow
+from tallystick.core.journal import Entry, Journal, Lease, RunRow
 from tallystick.core.model import Live, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
@@ -48,6 +48,15 @@ def _ignore(state: RunState, item: Entry | Live) -> None:
     pass
 
 
+async def _record_stop(
+    state: RunState, lease: Lease, how: RunStopped, listener: Listener
+) -> RunState:
+    entry = await lease.append(how)
+    state.apply(how)
+    listener(state, entry)
+    return state
+
+
 class Runs:
     """One serves all the runs of a process."""
 
@@ -77,7 +86,7 @@ class Runs:
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = stored.load_conversation if with_conversation else stored.load_run
         state = await stored.as_shown(self.journal, await load(self.journal, run_id))
-        return await self._with_all_changes(state)
+        return await self.with_all_changes(state)
 
     async def listed_state(self, row: RunRow) -> RunState:
         """As `state`, but a run that can't be read stands as a failed one."""
@@ -90,7 +99,7 @@ class Runs:
             state.apply(RunStopped("failed", error="damaged_run", error_message=str(error)))
             return state
 
-    async def _with_all_changes(self, state: RunState) -> RunState:
+    async def with_all_changes(self, state: RunState) -> RunState:
         """Add the last call's file changes, which the stop event lacks after a kill or a cancel."""
         if state.stopped and not state.stopped.left:
             state.stopped = await self._with_changes_left(state, state.stopped)
@@ -177,6 +186,9 @@ class Runs:
             events = resume.events(state) if resume and is_resumed else ()
             if state.status != "running" and not events:
                 return state
+            if state.is_undone:
+                # It was killed and then undone, so the files are not as the model left them.
+                return await _record_stop(state, lease, INTERRUPTED, listener)
             options = (resume and resume.options) or state.options
             self.resources.check(options)
             for event in events:
@@ -240,11 +252,8 @@ class Runs:
             state = await stored.load_run(self.journal, run_id)
             if state.status in ("running", "paused"):
                 how = await self._with_changes_left(state, how)
-                entry = await lease.append(how)
-                state.apply(how)
-                listener(state, entry)
-                return state
-            return await self._with_all_changes(state)
+                return await _record_stop(state, lease, how, listener)
+            return await self.with_all_changes(state)
 
     async def undo(
         self,

@@ -62,6 +62,7 @@ class Follower:
                     if ending:
                         # Sent last, so that its result tells of any undo since.
                         if self._after < ending.seq:
+                            state = await self._service.as_it_ended(state)
                             yield Frame(ending.seq, payload_of(state, ending))
                         return
                     for frame in self._live(feed):
@@ -75,7 +76,7 @@ class Follower:
                     for entry in await anext(batches):
                         self._apply(entry)
                     feed.live.clear()
-        return self.state
+        return await self._service.as_it_ended(self.state)
 
     async def _batches(self, feed: Feed) -> AsyncGenerator[list[Entry], None]:
         """What the journal has gained, whenever there is news."""

@@ -148,6 +148,14 @@ class Service:
         if row.status in ("running", "paused"):
             await _patiently(partial(self.dispatch.cancel, row.id))
 
+    async def as_it_ended(self, state: RunState) -> RunState:
+        """A worker learns of a cancel after it is stored, and a claim waits for it to let go."""
+        if state.unobserved_calls:
+            with suppress(RunBusy, RunNotFound):
+                async with self.journal.claim(state.run_id):
+                    pass
+        return await self.runs.with_all_changes(state)
+
     async def undo(self, row: RunRow, *, dry_run: bool, redo: bool, force: bool) -> UndoReport:
         await self._check_stopped(row)
         return await _patiently(

@@ -49,7 +49,10 @@ def render_page(state: RunState, home: Path) -> str:
         "Queries": _queries(receipt),
         "Scripts": _scripts(receipt),
         "Outside the sandbox": "".join(f"<div>{escape(o.text)}</div>" for o in receipt.outside),
-        "Steps": "".join(_step(index, done) for index, done in enumerate(state.calls)),
+        "Steps": "".join(
+            _step(index, done, is_open=done.call in state.open_calls)
+            for index, done in enumerate(state.calls)
+        ),
     }
     body = "\n".join(
         f"<section><h2>{title}</h2>\n{html}</section>" for title, html in sections.items() if html
@@ -200,10 +203,11 @@ def _scripts(receipt: Receipt) -> str:
     )
 
 
-def _step(index: int, done: FinishedCall) -> str:
+def _step(index: int, done: FinishedCall, *, is_open: bool) -> str:
     args = done.call.args
     subject = next((value for value in args.values() if isinstance(value, str)), "")
-    failed = ' <span class="warn">failed</span>' * done.outcome.is_error
+    fault = "not finished" if is_open else "failed"
+    status = f' <span class="warn">{fault}</span>' * done.outcome.is_error
     summary = f"{index + 1}. {escape(done.call.name)} <code>{escape(clip(subject, 80))}</code>"
     given = "\n".join(
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
@@ -212,7 +216,7 @@ def _step(index: int, done: FinishedCall) -> str:
     asked, got = (escape(clip(text, _RESULT_CHARS)) for text in (given, done.outcome.text))
     # A link to something inside a closed <details> opens it.
     body = f"<pre>{asked}</pre>" * bool(asked) + f'<pre id="s{index}">{got}</pre>'
-    return _details(summary + failed, body)
+    return _details(summary + status, body)
 
 
 def _tag(name: str, css_class: str, text: str) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tallystick.core.errors import RunBusy
 from tallystick.core.events import NO_MODEL_REFRESH, Options, RunStarted, RunStopped
 from tallystick.core.journal import Lease
 from tallystick.core.state import RunState
@@ -47,7 +48,13 @@ async def refresh(runs: "Runs", run_id: str, request: Request) -> RunState:
         started = _started(plan, request)
         if request.dry_run:
             return await _rehearse(runs, plan, RunState("", started))
-        return await _carry_out(runs, plan, RunState(await runs.journal.create(started), started))
+        state = RunState(await runs.journal.create(started), started)
+        try:
+            return await _carry_out(runs, plan, state)
+        except RunBusy:
+            # On PostgreSQL a cancel takes the lease away, and the changes must still be taken back.
+            async with runs.journal.claim(state.run_id) as lease:
+                return await uncancellable(abandon(runs, state.run_id, lease))
 
 
 async def abandon(

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from functools import reduce
 
 import msgspec
 
@@ -24,7 +25,7 @@ from tallystick.runtime.refresh.swaps import swapped_args, with_texts
 from tallystick.workspace.paths import Workspace
 
 _ERROR_CHARS = 1500
-_EDITED = "you have edited it since, so it was left as it is; --include-edited updates it"
+_EDITED = "it has been edited since, so it was left as it is; --include-edited updates it"
 
 
 class RefreshFailed(TallyError):
@@ -129,7 +130,8 @@ class Steps:
             return
         await asyncio.to_thread(plan.today.add, step.number, done)
         if plan.is_needed(step):
-            known = {w for each in step.done.outcome.evidence or () for w in each.warnings}
+            before = (w for each in step.done.outcome.evidence or () for w in each.warnings)
+            known = {reduce(_with_new_name, plan.swaps.items(), warning) for warning in before}
             for warning in (w for each in done.outcome.evidence or () for w in each.warnings):
                 self._list(step, f"it has a new warning: {warning}" * (warning not in known))
 
@@ -143,7 +145,7 @@ class Steps:
         if appended := sorted({*(now.appended if now else ())} - plan.recipe.made):
             return f"now appends to {appended[0]}, which is not safe to repeat"
         if touched := sorted(today.outputs & plan.protected):
-            return f"now changes {touched[0]}, which you have edited"
+            return f"now changes {touched[0]}, which has been edited since"
         return ""
 
     def _is_superseded(self, script: str, step: Step) -> bool:
@@ -247,6 +249,10 @@ class Steps:
             for text in step.done.call.args.values():
                 if isinstance(text, str) and " " in text and text not in paths:
                     yield from WordCheck(where, plan.comparison, []).of(text, [])
+
+
+def _with_new_name(text: str, swap: tuple[str, str]) -> str:
+    return text.replace(*swap)
 
 
 def _summary(call: Call) -> str:
