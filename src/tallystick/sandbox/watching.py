@@ -33,7 +33,9 @@ class Observed:
 
     That is the error for each value that was `skipped`, the row counts of each merge that
     `repeated` rows, and those of each `dropna()` that `dropped` some. `swapped` has two dates of
-    one column whose days and months were read in opposite orders.
+    one column whose days and months were read in opposite orders. `inflated` has a sum that a merge
+    made wrong, the right one and their column. `dropped_for` has a count of rows, and the column
+    for whose gaps they were left out.
     """
 
     read: list[str] = field(default_factory=list)
@@ -44,6 +46,8 @@ class Observed:
     repeated: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     swapped: list[str] = field(default_factory=list)
+    inflated: list[str] = field(default_factory=list)
+    dropped_for: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -85,6 +89,8 @@ def _fill(seen: Observed, log: str) -> None:
         "repeat": seen.repeated,
         "drop": seen.dropped,
         "swap": seen.swapped,
+        "inflate": seen.inflated,
+        "gaps": seen.dropped_for,
     }
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")

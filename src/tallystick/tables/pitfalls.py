@@ -21,6 +21,7 @@ from tallystick.tables.words import CURRENCY_HEADER
 from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
+_MOST_SUBTOTALS = 50
 
 
 @dataclass
@@ -82,6 +83,22 @@ def _with_totals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfa
                 f"as data; without it the {name} is {value_text(right)}"
             )
             yield Pitfall(value_text(wrong), reason)
+    if len(table.total_rows) > 1:
+        yield from _doubled_subtotals(engine, table, column)
+
+
+def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    """A group's sum that takes in the group's own subtotal is twice that subtotal."""
+    rows, values = engine.row(
+        f"SELECT list({table.row}), list({column.value}) FROM {stored_source(table.stored)} "
+        f"WHERE {table.row} IN ({', '.join(map(str, table.total_rows[:_MOST_SUBTOTALS]))})"
+    )
+    for row, value in zip(rows or (), values or (), strict=True):
+        # A short number would be printed by chance.
+        if value and len(value_text(2 * value).replace(".", "").strip("-0")) > 2:
+            where = f"{rows_named(table.unit, [row])} of {table.name}"
+            reason = f"it is twice the subtotal in {where}, which may have been added to its rows"
+            yield Pitfall(value_text(2 * value), reason, is_certain=False)
 
 
 def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:

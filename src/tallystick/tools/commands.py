@@ -10,6 +10,7 @@ from msgspec import Meta
 from tallystick.core.errors import ToolError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.function_tool import tool
+from tallystick.core.inline_code import InlinePython, inline_python
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.tool import Tool, ToolContext
@@ -63,7 +64,9 @@ async def _run(
 ) -> Outcome:
     # Tests should run as they do for the user, and open too many files to follow.
     is_watched = not (is_check or is_test_command(command))
-    watch = Watch(command, swaps=context.swaps) if is_watched else None
+    python = inline_python(command) or InlinePython(command, "")
+    source = ScriptSource(python.code.encode())
+    watch = Watch(python.file_name, source.silent_lines(), context.swaps) if is_watched else None
     result = await run_shell(command, is_check, **await setting_for(context, watch, seconds))
     if is_watched:
         # Only Python reports the files it opens, so any that the command names counts as read.
@@ -71,9 +74,7 @@ async def _run(
         result.seen.read.extend(words)
         result.seen.append.extend(re.findall(r">> *([^\s;&|]+)", command))
     ran = ScriptRan(command, (), result.exit_code, result.sandbox, is_command=True)
-    return await outcome_of(
-        context, result, ran, ScriptSource(b"") if is_watched else None, (command,)
-    )
+    return await outcome_of(context, result, ran, source if is_watched else None, (command,))
 
 
 def _plain_script(context: ToolContext, command: str) -> list[str]:

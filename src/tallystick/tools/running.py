@@ -63,8 +63,9 @@ async def outcome_of(
     if source:
         workspace = Workspace.of(context)
         swapped = {old for old, new in context.swaps if new in result.seen.read}
+        name = "the command" if ran.is_command else ran.path
         printed = await asyncio.to_thread(
-            with_inputs, printed, result.seen, source, workspace, swapped
+            with_inputs, printed, name, result.seen, source, workspace, swapped
         )
     text = "\n".join([result.text, *(f"Warning: {each}" for each in printed.warnings)])
     fact = replace(

@@ -20,41 +20,69 @@ MAX_CHECKED_TABLES = 5
 MAX_CHECKED_BYTES = 4 * 2**20
 """Reports with a total row are small, and looking for one in a large file would delay the run."""
 
+_LAID_OUT = ("delimited", "workbook", "word")
 _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
 _BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
 _BLANK_VALUE = re.compile(r"""(?i)['"](?:\s*|na|nan|null|none)['"]$|NoneType""")
+_INFLATED = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?) (\S+) (.+)")
 _QUOTED_VALUE = re.compile(r"'([^']+)'$")
 
 
 def with_inputs(
-    printed: Evidence, seen: Observed, source: ScriptSource, workspace: Workspace, swapped: set[str]
+    printed: Evidence,
+    name: str,
+    seen: Observed,
+    source: ScriptSource,
+    workspace: Workspace,
+    swapped: set[str],
 ) -> Evidence:
-    """A library written in C opens files unseen, so one that the code names counts as read too."""
+    """`name` is what the warnings call the script.
+
+    A library written in C opens files unseen, so one that the code names counts as read too.
+    """
     names = [each for each in (*source.strings(), *printed.literals) if format_of(each)]
     named = [each for each in names if each not in {*seen.write, *seen.append, *swapped}]
     opened = (_BYTECODE.sub(r"\1.py", path) for path in seen.read if not _NOT_INPUTS.search(path))
     files = tuple(_versions([printed.detail, *opened, *named], workspace))
-    pitfalls, about_tables = _table_faults(printed.detail, source, files, workspace)
+    pitfalls, about_tables = _table_faults(name, source, files, workspace)
     return replace(
         printed,
         files=files,
         listings=tuple(listing_of(f"{folder}/*", workspace) for folder in seen.listed[:MAX_FILES]),
         warnings=(
-            *_dropped(printed.detail, seen.skipped, files, workspace),
-            *(f"a merge in {printed.detail} repeats rows: {each}" for each in seen.repeated[:1]),
+            *_dropped(name, seen.skipped, files, workspace),
+            *(f"a merge in {name} repeats rows: {each}" for each in seen.repeated[:1]),
             *(
-                f"dropna() in {printed.detail} left out {each} rows, for a gap in any column"
+                f"dropna() in {name} left out {each} rows, for a gap in any column"
                 for each in seen.dropped[:1]
             ),
             *(
-                f"to_datetime() in {printed.detail} took the day first in some dates and the month "
+                f"to_datetime() in {name} took the day first in some dates and the month "
                 f"first in others: {each}"
                 for each in seen.swapped[:1]
             ),
+            *_dropped_for_unused_columns(name, seen.dropped_for, source),
             *about_tables,
         ),
-        pitfalls=tuple(pitfalls),
+        pitfalls=(*pitfalls, *_inflated(name, seen.inflated)),
     )
+
+
+def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
+    for found in filter(None, map(_INFLATED.fullmatch, records)):
+        wrong, right, column = found.groups()
+        reason = f'a merge in {script} repeats "{column}"; with each row once, the sum is {right}'
+        yield Pitfall(wrong, reason, is_certain=False)
+
+
+def _dropped_for_unused_columns(
+    script: str, records: Sequence[str], source: ScriptSource
+) -> Iterator[str]:
+    """A row with no age must be left out of a mean age, but not out of a count of passengers."""
+    for rows, _, column in (each.partition(" ") for each in records):
+        if source.mentions(column) == 1:
+            yield f'{script} left out {rows} rows that have no "{column}", which it never uses'
+            return
 
 
 def _versions(paths: Iterable[str], workspace: Workspace) -> Iterable[FileVersion]:
@@ -94,7 +122,7 @@ def _table_faults(
     script: str, source: ScriptSource, files: Sequence[FileVersion], workspace: Workspace
 ) -> tuple[list[Pitfall], list[str]]:
     """The figures that would be wrong if the script printed them, and warnings for all of them."""
-    tables = [each.path for each in files if format_of(each.path) in ("delimited", "workbook")]
+    tables = [each.path for each in files if format_of(each.path) in _LAID_OUT]
     small = [
         path
         for path in tables[:MAX_CHECKED_TABLES]

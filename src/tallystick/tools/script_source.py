@@ -37,6 +37,13 @@ class ScriptSource:
         """It sums or averages, and does nothing that could take out a repeated row."""
         return bool(self._called & {"sum", "mean", "agg"}) and not self._called & _DEDUPLICATING
 
+    def mentions(self, column: str) -> int:
+        """How often it names a column, in a string or as an attribute."""
+        names = (
+            getattr(node, "attr", None) or getattr(node, "value", None) for node in self._nodes
+        )
+        return sum(isinstance(each, str) and column in each for each in names)
+
     def strings(self) -> list[str]:
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))
         return list(dict.fromkeys(each for each in constants if isinstance(each, str)))

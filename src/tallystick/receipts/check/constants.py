@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import is_code
+from tallystick.core.inline_code import inline_python
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
@@ -97,7 +98,11 @@ class Constants:
     @cached_property
     def _scripts(self) -> list[str]:
         written = Written(self._calls).pieces
-        return [new for path in written if path.endswith(".py") for new, _ in written[path]]
+        commands = (each.path for each in facts_of(self._calls, ScriptRan) if each.is_command)
+        return [
+            *(new for path in written if path.endswith(".py") for new, _ in written[path]),
+            *(python.code for python in map(inline_python, commands) if python),
+        ]
 
     @cached_property
     def _calculated(self) -> Index:

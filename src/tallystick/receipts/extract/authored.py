@@ -7,6 +7,7 @@ from tallystick.core import suffixes
 from tallystick.core.facts import Authored, ScriptRan
 from tallystick.core.files import FileWritten, is_data, is_prose
 from tallystick.core.messages import FinishedCall
+from tallystick.receipts.extract.command_text import text_written
 from tallystick.receipts.extract.script_text import written_literals
 
 
@@ -47,18 +48,24 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
     for done in calls:
         written.apply(done)
         ran = next(iter(done.facts(ScriptRan)), None)
-        code = "\n".join(new for new, _ in written.pieces.get(ran.path, ())) if ran else ""
         files = [change for change in done.outcome.changes if not change.is_folder]
         prose = [change for change in files if is_prose(change.path)]
         for change in prose:
             by_scripts.pop(change.path, None)
         # Which string went to which of several files can't be told.
-        if code and len(prose) == len(files) == 1 and prose[0].after:
-            by_scripts[prose[0].path] = written_literals(code)
+        is_only_file = len(prose) == len(files) == 1 and prose[0].after
+        if ran and is_only_file and (text := _fixed_text(ran, written)):
+            by_scripts[prose[0].path] = text
     direct = [(path, *piece) for path, pieces in written.pieces.items() for piece in pieces]
     return [each for each in direct if is_prose(each[0]) or is_data(each[0])] + [
         (path, text, "") for path, text in by_scripts.items()
     ]
+
+
+def _fixed_text(ran: ScriptRan, written: Written) -> str:
+    if ran.is_command:
+        return text_written(ran.path)
+    return written_literals("\n".join(new for new, _ in written.pieces.get(ran.path, ())))
 
 
 def as_table(path: str, text: str) -> str:

@@ -5,6 +5,7 @@ compared with, or that is an index, a width or a setting, shapes no value and is
 """
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -19,10 +20,14 @@ _ARITHMETIC = {"sum", "fsum", "mean", "median", "stdev", "average", "prod", "mul
 _HOLDERS = {
     "Decimal", "Fraction", "float", "int", "array", "Series", "DataFrame", "dict", "list", "zip",
     "map", "append", "extend", "update", "writerow", "writerows", "dump", "dumps", "cell",
+    "StringIO", "loads", "write", "write_text",
 }  # fmt: skip
 _FIRST_ONLY = {"round", "cut", "qcut", "percentile", "format", "sorted", "islice", "enumerate"}
 _SETTINGS = {"range", "quantile", "head", "tail", "nlargest", "nsmallest", "rolling", "between"}
 _WRITERS = {"write", "write_text", "writerow", "writerows", "dump", "cell", "to_csv", "to_excel"}
+_CELL = re.compile(
+    r"""(?:[,;\t|]|": ) *-?([0-9]++(?:\.[0-9]++)?)(?= *(?:[,;\t|}]|\r?$))""", re.MULTILINE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +50,11 @@ def script_constants(code: str) -> ScriptConstants:
     operands = (text for text, is_worked in printed + written if is_worked)
     typed = (text for text, is_worked in written if not is_worked)
     return ScriptConstants(tuple(dict.fromkeys(operands)), tuple(dict.fromkeys(typed)))
+
+
+def cells_in(text: str) -> list[str]:
+    """The numbers that stand alone in the cells of typed rows, or as the values of JSON."""
+    return _CELL.findall(text)
 
 
 class _Flows:
@@ -79,7 +89,10 @@ class _Flows:
                 self._assign(target, value, is_worked=True)
             case ast.For(target=target, iter=value) | ast.comprehension(target=target, iter=value):
                 self._assign(target, value)
-            case ast.FunctionDef(name=name):
+            case ast.FunctionDef(name=name, args=parameters):
+                given = (parameters.args[::-1], parameters.defaults[::-1])
+                for parameter, default in zip(*given, strict=False):
+                    self._assign(ast.Name(parameter.arg), default)
                 for each in ast.walk(node):
                     if isinstance(each, ast.Return) and each.value:
                         self._assign(ast.Name(name), each.value)
@@ -97,6 +110,8 @@ class _Flows:
         elif name in self._functions:
             for parameter, arg in zip(self._functions[name].args.args, call.args, strict=False):
                 self._assign(ast.Name(parameter.arg), arg)
+            for keyword in call.keywords:
+                self._assign(ast.Name(keyword.arg or ""), keyword.value)
         if isinstance(call.func, ast.Attribute) and name in _HOLDERS:
             self._assign(call.func.value, call)
 
@@ -118,6 +133,9 @@ def _sources(node: ast.AST | None, is_worked: bool = False) -> Iterator[_Flow]:
     match node:
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
             yield from _number(repr(number).removesuffix(".0"), is_worked)
+        case ast.Constant(value=str(text)) if "\n" in text or text.startswith(("{", "[")):
+            for cell in cells_in(text):
+                yield from _number(cell, is_worked)
         case ast.Name(id=name):
             yield name, is_worked
         case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str()), right=right):

@@ -8,11 +8,12 @@ from functools import cached_property
 from msgspec import Struct
 
 from tallystick.core.evidence import Evidence
-from tallystick.core.facts import Calculated
+from tallystick.core.facts import Calculated, ScriptRan
 from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.authored import Written
+from tallystick.receipts.extract.command_text import command_constants
 from tallystick.receipts.extract.durations import find_durations
 from tallystick.receipts.extract.numerals import (
     Numeral,
@@ -108,6 +109,12 @@ class Origin(Struct, eq=False, dict=True):
         if self.evidence and self.evidence.files:
             return any(each.path == path for each in self.evidence.files)
         return any(path.rpartition("/")[2] in new for new, _ in self.own_words)
+
+    @property
+    def name(self) -> str:
+        """What a warning calls a script. A command may run to many lines."""
+        ran = self.done.facts(ScriptRan) if self.done else ()
+        return "the command" if any(each.is_command for each in ran) else self.detail
 
     @property
     def has_inputs(self) -> bool:
@@ -217,6 +224,10 @@ def _add_dependencies(
             code = [path for path in paths or [evidence.detail] if path.endswith(".py")]
             for new, replaced in _pieces(written, code):
                 constants = script_constants("" if replaced else new)
+                origin.operands += constants.operands
+                origin.typed += constants.typed
+            if origin.done and any(ran.is_command for ran in origin.done.facts(ScriptRan)):
+                constants = command_constants(evidence.detail)
                 origin.operands += constants.operands
                 origin.typed += constants.typed
         case "tool":

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 _MOST_RECORDS = 5000
 _FEW_COLUMNS = 5
+_MOST_COLUMNS = 10
+_MOST_GROUPS = 20
+_MOST_MERGED_ROWS = 200_000
 _logged: "list[str]" = []
 _seen: "set[str]" = set()
 _LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
@@ -140,12 +143,52 @@ def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
     is_lookup = len(args) == 2 and kwargs.get("how", "inner") in ("inner", "left")
     if is_lookup and len(result) > len(args[0]) >= len(args[1]):
         _log("repeat", f"{len(args[0])} became {len(result)}")
+    if _is_own_call() and len(result) <= _MOST_MERGED_ROWS:
+        for side in args[:2]:
+            _log_inflated_sums(result, side)
+
+
+def _log_inflated_sums(merged: "Any", side: "Any") -> None:
+    """Repeating a side's rows is often meant. Adding up the repeated amounts seldom is."""
+    own = [name for name in side.columns if name in merged.columns]
+    once = merged.drop_duplicates(own)
+    if len(once) == len(merged) or side.duplicated(own).any():
+        return
+    amounts = list(once[own].select_dtypes("number").columns[:_MOST_COLUMNS])
+    labels = [name for name in own[:_MOST_COLUMNS] if name not in amounts]
+    sums = [[each[amounts].sum().to_frame().T for each in (merged, once)]]
+    for label in (name for name in labels if 1 < once[name].nunique() <= _MOST_GROUPS):
+        sums.append([each.groupby(label, observed=True)[amounts].sum() for each in (merged, once)])
+    for wrong, right in sums:
+        for name in amounts:
+            for at in range(len(wrong)):
+                pair = [_plain(each[name].iloc[at]) for each in (wrong, right)]
+                # A short number would be printed by chance.
+                if pair[0] != pair[1] and len(pair[0].replace(".", "").strip("-0")) > 3:
+                    _log("inflate", f"{pair[0]} {pair[1]} {name}")
+
+
+def _plain(number: float) -> str:
+    return f"{number:.6f}".rstrip("0").rstrip(".")
+
+
+def _is_own_call() -> bool:
+    """Whether the script itself, and not a library, called the function that is being checked."""
+    return sys._getframe(3).f_code.co_filename.endswith(_SCRIPT)
 
 
 def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
     """With no `subset`, a gap in any column of a wide table takes the whole row out."""
-    is_own_call = sys._getframe(2).f_code.co_filename.endswith(_SCRIPT)
-    if is_own_call and len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS:
+    if not _is_own_call():
+        return
+    if "subset" in kwargs and kwargs.get("how", "any") == "any" and result is not None:
+        # A row with hardly any cells is a note or a blank line, and no loss.
+        rows = args[0][args[0].notna().mean(axis=1) > 0.5]
+        subset = kwargs["subset"]
+        for name in [subset] if isinstance(subset, str) else subset:
+            if (gaps := int(rows[name].isna().sum())) > len(rows) / 20:
+                _log("gaps", f"{gaps:,} {name}")
+    elif len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS:
         kept, filled = len(result), int(args[0].notna().sum(axis=1).gt(1).sum())
         if kept < filled * 0.99:
             _log("drop", f"{filled - kept:,} of {filled:,}")

@@ -1,0 +1,43 @@
+"""The code and text that a shell command carries within itself."""
+
+import re
+import shlex
+from typing import NamedTuple
+
+_PYTHON = re.compile(r"(?<![\w.-])python[0-9.]*(?: -[a-bd-zA-Z]+)* ")
+_HERE_DOCUMENT = re.compile(
+    r"""^(?P<line>[^\n]*?<<-? ?(['"]?)(?P<end>[A-Za-z_]\w*)\2[^\n]*)\n(?P<text>.*?)^\t*(?P=end)$""",
+    re.MULTILINE | re.DOTALL,
+)
+_SAVED_SCRIPT = re.compile(r"> *(?:\./)?([\w./-]+\.py)\b")
+
+
+class InlinePython(NamedTuple):
+    """`file_name` is what Python calls it in a traceback."""
+
+    file_name: str
+    code: str
+
+
+def inline_python(command: str) -> InlinePython | None:
+    """The first program that it gives to Python, after `-c` or as a here-document."""
+    for python in _PYTHON.finditer(command):
+        if command.startswith("-c ", python.end()):
+            words = shlex.shlex(command[python.end() + 3 :], posix=True)
+            words.whitespace_split, words.commenters = True, ""
+            try:
+                return InlinePython("<string>", words.get_token() or "")
+            except ValueError:
+                return None
+    for line, text in here_documents(command):
+        if _PYTHON.search(line):
+            return InlinePython("<stdin>", text)
+        if (saved := _SAVED_SCRIPT.search(line)) and _PYTHON.search(command):
+            return InlinePython(saved[1], text)
+    return None
+
+
+def here_documents(command: str) -> list[tuple[str, str]]:
+    """The line that opens each, and its text."""
+    found = _HERE_DOCUMENT.finditer(command) if "<<" in command else ()
+    return [(each["line"], each["text"]) for each in found]
