@@ -26,6 +26,7 @@ from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
+from tallystick.receipts.check.stated_totals import doubtful_totals
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
@@ -115,7 +116,11 @@ class Tracer:
                 *self._units.wrong_sums(numbers),
             ):
                 _contradict(each, reason)
-            for each, reason in (*odd_ones_out(numbers), *doubtful_arithmetic(numbers)):
+            for each, reason in (
+                *odd_ones_out(numbers),
+                *doubtful_arithmetic(numbers),
+                *doubtful_totals(numbers),
+            ):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 

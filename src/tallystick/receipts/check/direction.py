@@ -5,10 +5,21 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from tallystick.receipts.check.labels import names_own_row
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import CHANGE_WORDS, FELL, FILLER_WORDS, NEGATIVE, ROSE
+from tallystick.receipts.extract.words import (
+    CHANGE_WORDS,
+    FELL,
+    FILLER_WORDS,
+    LESS,
+    MORE,
+    NEGATIVE,
+    ROSE,
+    SIGNED_WORDS,
+)
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
@@ -21,12 +32,16 @@ _CHANGE = re.compile(
         r"([0-9]+(?:\.[0-9]+)?)"
     )
 )
+_COMPARED = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
+_SUBTRACTION = re.compile(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
+_AMOUNT_WORDS = {"amount", "value", "total", "sum", "eur", "usd", "gbp"}
 _COLUMN_ROWS = 30
 
 
 def wrong_direction(claim: Claim, match: Match) -> str | None:
     source, cell = match.numeral, match.cell
-    direction = direction_of(claim) if claim.quantity.numeral.value > 0 else 0
+    is_unsigned = claim.quantity.numeral.value > 0
+    direction = (direction_of(claim) or _compared(claim, match)) if is_unsigned else 0
     written = match.origin.index.text[source.start : source.end]
     if direction < 0 < source.value and (written.startswith("+") or (cell and _is_signed(cell))):
         return f"the source has {written}, which is a rise"
@@ -40,6 +55,19 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     return None
 
 
+def _compared(claim: Claim, match: Match) -> int:
+    """`fewer` or `over budget` is a direction only if the source says what was taken from what."""
+    said, cell = _COMPARED.match(claim.right), match.cell
+    if not (said and cell):
+        return 0
+    sign, against = 1 if said["more"] else -1, terms(said["rest"]) - FILLER_WORDS
+    if parts := _SUBTRACTION.fullmatch(expression_of(match.origin.detail, cell.key)):
+        is_first, is_second = (not against.isdisjoint(terms(part)) for part in parts.groups())
+        return sign * (is_second - is_first)
+    is_change = not terms(cell.key).isdisjoint(CHANGE_WORDS)
+    return sign if is_change and "than" not in against and names_own_row(claim, match) else 0
+
+
 def sign_is_implied(claim: Claim, match: Match) -> bool:
     """Whether an unsigned figure may stand for its negative source: all of its kind are so."""
     cell = match.cell
@@ -51,13 +79,30 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
         return False
     column = _column(cell)
     is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
-    return (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0)
+    if (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0):
+        return True
+    return _is_ledger_entry(claim, cell, column)
+
+
+def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
+    """Where most amounts are outgoings, `Wages were 2,867` is how one speaks of -2,867."""
+    is_named = not (cell.row.terms - FILLER_WORDS).isdisjoint(claim.near)
+    is_amount = all(word in _AMOUNT_WORDS or word.isdigit() for word in terms(cell.heading))
+    goes_either_way = not (cell.row.terms | claim.near).isdisjoint(SIGNED_WORDS)
+    is_mostly_out = sum(each < 0 for each in column) > max(1, len(column) / 2)
+    return bool(cell.heading) and is_named and is_amount and is_mostly_out and not goes_either_way
 
 
 def _is_signed(cell: Cell) -> bool:
     """In a column that has falls as negative figures, a positive one is a rise."""
-    is_change = not terms(cell.key).isdisjoint(CHANGE_WORDS)
-    return is_change or (cell.row.is_table and min(_column(cell), default=0) < 0)
+    if not terms(cell.key).isdisjoint(CHANGE_WORDS):
+        return True
+    if cell.row.is_table or cell.heading:
+        return min(_column(cell), default=0) < 0
+    # As in `growth: Germany -0.3, Spain 2.7`, where the first label speaks for the line.
+    beside = (Cell(cell.grid, cell.row, at).text for at in range(len(cell.row.figures)))
+    is_change = not terms(cell.row.labels[0]).isdisjoint(CHANGE_WORDS)
+    return is_change and any(each.startswith("-") for each in beside)
 
 
 def _column(cell: Cell) -> list[Decimal]:

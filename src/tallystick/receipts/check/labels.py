@@ -20,6 +20,9 @@ _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
 _MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
+_ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
+"""`order_no` says which order a row is about, and is no figure that `the largest order` means."""
+
 _STATISTICS = frozenset({"mean", "median"})
 
 
@@ -138,7 +141,7 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         if span and column != cell.column and cell.key:
             other = Cell(cell.grid, cell.row, column)
             own_key, key = cell.key, other.key
-            if bool(cell.heading) != bool(other.heading):
+            if bool(cell.heading) != bool(other.heading) or _ID_COLUMN.search(key):
                 continue
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
@@ -155,7 +158,9 @@ def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
         return False
     if claim.quantity.numeral.percent and "percent" in rival.own_terms:
         return False
-    is_alike = ("." in cell.text) == ("." in rival.cell.text)
+    is_alike = (
+        len({"." in each.text.rstrip(",").removesuffix(".0") for each in (cell, rival.cell)}) == 1
+    )
     return is_alike or bool(cell.heading) or cell.row.is_table or claim.is_cell
 
 

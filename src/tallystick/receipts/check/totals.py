@@ -11,6 +11,7 @@ from tallystick.receipts.match.traced import Traced
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
+_TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
 _MOST_ROWS = 200
 
 Finding = tuple[Traced, str]
@@ -21,8 +22,10 @@ def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for at, block in enumerate(blocks):
         if block[0].claim.sentence.block.kind == "prose":
             continue
-        columns = _columns(block)
-        beside = [n for other in blocks[max(0, at - 1) : at + 2] for n in other if _is_total_of(n)]
+        columns = columns_of(block)
+        beside = [
+            n for other in blocks[max(0, at - 1) : at + 2] for n in other if is_total_in_prose(n)
+        ]
         for column in columns:
             totals = [each for each in column if each.claim.sentence.is_total]
             if totals:
@@ -32,7 +35,7 @@ def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
             yield from _wrong_shares(column, columns)
 
 
-def _columns(block: list[Traced]) -> list[list[Traced]]:
+def columns_of(block: list[Traced]) -> list[list[Traced]]:
     """A cell or an item such as `$120 (35%)` is in two columns."""
     columns: dict[object, list[Traced]] = {}
     for number in (each for each in block if not each.claim.is_heading):
@@ -52,15 +55,15 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     if len(rows) < 2 or not total.claim.sentence.is_total:
         return
     if _has_the_other_sign(total, rows):
-        yield total, f"the rows above it add up to {_sum(rows):,}"
+        yield total, f"the rows above it add up to {sum_of(rows):,}"
         return
     if _may_differ(total, rows):
         return
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
     cuts = [at for at in range(len(above)) if _is_subtotal(above, at)]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
-    if not any(_adds_up(each, total) for each in readings):
-        yield total, f"the rows above it add up to {_sum(rows):,}"
+    if not any(adds_up(each, total) for each in readings):
+        yield total, f"the rows above it add up to {sum_of(rows):,}"
 
 
 def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[Finding]:
@@ -68,18 +71,19 @@ def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[
     first = column[0].match
     if not (first and first.cell and _is_whole(column)):
         return
-    sourced = [each for each in beside if each.match and each.match.cell and _is_like(each, column)]
-    if any(_adds_up(column, each) for each in beside):
+    sourced = [each for each in beside if each.match and each.match.cell and is_like(each, column)]
+    if any(adds_up(column, each) for each in beside):
         return
     for total in sourced:
         is_same_measure = total.claim.near & column[0].claim.near or len(sourced) == 1
-        if is_same_measure and not _may_differ(total, column) and total.value % 1:
-            yield total, f"the rows beside it add up to {_sum(column):,}"
+        is_amount = "." in total.quantity.text or total.quantity.numeral.currency
+        if is_same_measure and is_amount and not _may_differ(total, column):
+            yield total, f"the rows beside it add up to {sum_of(column):,}"
 
 
 def _is_subtotal(rows: list[Traced], at: int) -> bool:
     """By its label, or by being the sum of all the rows above it, as an invoice's `Net` is."""
-    is_their_sum = 1 < at <= _MOST_ROWS and _sum(rows[:at]) == rows[at].quantity.numeral.value
+    is_their_sum = 1 < at <= _MOST_ROWS and sum_of(rows[:at]) == rows[at].quantity.numeral.value
     return rows[at].claim.sentence.is_total or is_their_sum
 
 
@@ -147,7 +151,7 @@ def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator
         if column is shares or any(each.claim.sentence not in values for each in rows):
             continue
         has_total = column[-1].claim.sentence.is_total
-        whole = column[-1].value if has_total else _sum(column) if _is_whole(column) else None
+        whole = column[-1].value if has_total else sum_of(column) if _is_whole(column) else None
         parts = [values[each.claim.sentence] for each in rows]
         # The shares are of this column if they are in proportion to it.
         scale = sum(each.value for each in rows) / (sum(parts) or Decimal(1))
@@ -163,9 +167,9 @@ def _is_near(number: Traced, value: Decimal, slack: int) -> bool:
     return abs(number.value - value) <= slack * _rounding(number)
 
 
-def _adds_up(rows: Sequence[Traced], total: Traced) -> bool:
+def adds_up(rows: Sequence[Traced], total: Traced) -> bool:
     """One row may be taken off, as a discount is."""
-    slack, whole = sum(map(_rounding, (*rows, total))), _sum(rows)
+    slack, whole = sum(map(_rounding, (*rows, total))), sum_of(rows)
     sums = (whole, *(whole - 2 * each.quantity.numeral.value for each in rows))
     value = total.quantity.numeral.value
     # Where the total and its rows are written with their signs, those count too.
@@ -174,7 +178,7 @@ def _adds_up(rows: Sequence[Traced], total: Traced) -> bool:
     return any(abs(abs(each) - abs(value)) <= slack for each in sums)
 
 
-def _sum(rows: Sequence[Traced]) -> Decimal:
+def sum_of(rows: Sequence[Traced]) -> Decimal:
     return sum((each.quantity.numeral.value for each in rows), Decimal(0))
 
 
@@ -185,11 +189,12 @@ def _rounding(number: Traced) -> Decimal:
     return Decimal(0) if is_exact and numeral.value % 1 == 0 else (span.high - span.low) / 2
 
 
-def _is_total_of(number: Traced) -> bool:
+def is_total_in_prose(number: Traced) -> bool:
     claim = number.claim
-    return claim.sentence.block.kind == "prose" and bool(_TOTAL_BEFORE.search(claim.left))
+    is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
+    return claim.sentence.block.kind == "prose" and bool(is_called_so)
 
 
-def _is_like(number: Traced, column: list[Traced]) -> bool:
+def is_like(number: Traced, column: list[Traced]) -> bool:
     mine, theirs = number.quantity.numeral, column[0].quantity.numeral
     return not (mine.percent or theirs.percent) and (mine.currency or not theirs.currency)

@@ -6,6 +6,7 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.words import FELL, ROSE
 
 _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
+_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
 _VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
 
 
@@ -15,10 +16,12 @@ def direction_of(claim: Claim) -> int:
         # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
         opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
         return _last_verb(opening)
+    if arrow := _ARROW.search(claim.left):
+        return -1 if arrow["down"] else 1
     for sign, words in ((-1, FELL), (1, ROSE)):
         if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
             return sign
-        if re.match(rf"(?i)[\s*]*(?:{words})\b(?! to\b)", claim.right):
+        if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{words})\b(?! to\b)", claim.right):
             return sign
     return 0
 

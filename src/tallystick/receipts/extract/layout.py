@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from tallystick.receipts.extract.quantities import Quantity
@@ -19,6 +19,8 @@ _HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\
 _TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)")
+_AND = re.compile(r",? and |, ")
+_IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
 _REACH = 200
 
 
@@ -130,7 +132,23 @@ def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
             left = f"{before.left} (" if before and is_aside else _BREAK.split(left)[-1]
             right = _BREAK.split(right)[0]
         claims.append(Claim(quantity, sentence, column, left, right))
-    return claims
+    return _paired_respectively(claims, text) if "respectively" in text else claims
+
+
+def _paired_respectively(claims: list[Claim], text: str) -> list[Claim]:
+    """In `North and South took 5 and 7, respectively`, each number gets its own name."""
+    paired: list[Claim] = []
+    for sentence, grouped in groupby(claims, lambda claim: claim.sentence):
+        own = list(grouped)
+        names = _AND.split(text[sentence.start : own[0].quantity.numeral.start])
+        between = (
+            text[a.quantity.numeral.end : b.quantity.numeral.start] for a, b in pairwise(own)
+        )
+        is_list = len(names) == len(own) and all(map(_IN_A_LIST.fullmatch, between))
+        if is_list and "respectively" in sentence.text:
+            own = [replace(claim, left=name) for claim, name in zip(own, names, strict=True)]
+        paired += own
+    return paired
 
 
 def _sentences_of(

@@ -34,6 +34,8 @@ NEGATIVE = _either(
 LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
 CHANGE_WORDS = _set("change chg delta growth increase yoy mom")
 GROWTH_WORDS = CHANGE_WORDS | {"return"}
+SIGNED_WORDS = GROWTH_WORDS | _set("profit net balance result income earning margin flow total")
+"""These can go either way, so a minus sign that is left out changes their meaning."""
 
 MORE = _either("more higher greater larger bigger longer older heavier dearer above ahead_of over")
 LESS = _either("less fewer lower smaller shorter younger lighter cheaper below behind under")

@@ -21,6 +21,7 @@ from tallystick.core.evidence import (
     SheetRow,
 )
 from tallystick.documents.grid import column_letters
+from tallystick.receipts.extract.json_records import record_name
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
@@ -198,7 +199,8 @@ class Grid:
                     (at for at, each in enumerate(row.labels) if each), default=0
                 )
                 names = names if len(names) >= width else self.lines[line].split()
-                if len(names) > 1 < width and -1 <= len(names) - width <= 2:
+                is_aligned = len(self.lines[line]) == len(self.lines[row.line])
+                if len(names) > 1 and (width > 1 or is_aligned) and -1 <= len(names) - width <= 2:
                     from_end = len(row.figures) - column
                     return names[-from_end] if from_end <= len(names) else ""
         return ""
@@ -332,5 +334,7 @@ class Grid:
             labels[0] = f"{labels[0]} {figures[0][0]}".strip()
         if isinstance(place, Part | FolderEntry):
             labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
+        elif len(figures) == 1 and (owner := record_name(self.lines, line)):
+            labels[0] = f"{owner} {labels[0]}"
         spans = tuple((start + each.start(), start + each.end()) for each in figures)
         return Row(line, False, tuple(labels), spans)

@@ -30,6 +30,7 @@ class CurrentSource:
     cause: str = ""
     is_same: bool = False
     is_checked: bool = True
+    currencies: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

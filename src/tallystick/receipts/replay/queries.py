@@ -34,7 +34,8 @@ def requery(
     changed = changed - {each.path for each in origin.evidence.listings} | paths
     grid = _grid(result)
     cause = naming(changed) or "the query gives another value"
-    return CurrentSource(grid, cause, is_same=grid.index.text == origin.index.text), changed
+    is_same = grid.index.text == origin.index.text
+    return CurrentSource(grid, cause, is_same, currencies=tuple(result.currencies)), changed
 
 
 def _grid(result: QueryResult) -> Grid:

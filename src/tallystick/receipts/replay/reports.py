@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -22,13 +23,14 @@ class EditedReport:
         today = tracer.trace_text(path, text_now(path, workspace) or "")
         self._slots = dict(zip(numbers, _slots(numbers), strict=True))
         self._by_slot = dict(zip(_slots(today), today, strict=True))
-        self._sourced = {(each.number.text, each.number.source) for each in today}
+        self._sourced = {(each.number.text, each.number.source): each for each in today}
 
     def has(self, traced: Traced) -> bool:
-        """In a sentence that was reworded, it must still trace to the same place."""
+        """In a sentence that was reworded, it must trace to the same place, and go the same way."""
         if (now := self.text_for(traced)) is not None:
             return now == traced.number.text
-        return (traced.number.text, traced.number.source) in self._sourced
+        same = self._sourced.get((traced.number.text, traced.number.source))
+        return same is not None and direction_of(same.claim) * direction_of(traced.claim) >= 0
 
     def text_for(self, traced: Traced) -> str | None:
         """What stands in its place, if the words around that are as they were."""

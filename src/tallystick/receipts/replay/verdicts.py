@@ -16,6 +16,7 @@ from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
@@ -27,6 +28,7 @@ from tallystick.receipts.replay.current_value import (
 )
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
+from tallystick.receipts.replay.meaning import Wording, has_lost_its_meaning
 from tallystick.receipts.replay.reports import EditedReport
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
@@ -82,6 +84,7 @@ class Verdicts:
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
+        self._wordings = cache(self._then_and_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
         self._style = Style((state.stopped and state.stopped.answer) or "")
@@ -115,7 +118,9 @@ class Verdicts:
         if reading.value is not None:
             now = rewritten(traced.quantity, exact_value(traced), reading.value, self._style)
         is_stale = reading.problem or now not in (None, traced.number.text)
-        if cause := (reading.cause if is_stale else self._changed_behind(traced)):
+        if cause := (
+            reading.cause if is_stale else self._changed_behind(traced) or self._reworded(traced)
+        ):
             return "stale", cause, None if now == traced.number.text or reading.problem else now
         return ("holds", None, None) if reading.is_checked else ("unchecked", reading.cause, None)
 
@@ -130,6 +135,27 @@ class Verdicts:
                 if now.is_checked and not now.is_same:
                     return now.cause
         return ""
+
+    def _reworded(self, traced: Traced) -> str:
+        """As when a bill is replaced by another for the same sum."""
+        for leaf in traced.leaves:
+            assert leaf.match
+            origin = leaf.match.origin
+            if (
+                origin.kind in FIRM
+                or origin.detail in self._own
+                or not self._source_now(origin).grid
+            ):
+                continue
+            if any(has_lost_its_meaning(n.claim, *self._wordings(origin)) for n in {leaf, traced}):
+                return self._source_now(origin).cause
+        return ""
+
+    def _then_and_now(self, origin: Origin) -> tuple[Wording, Wording]:
+        now = self._source_now(origin)
+        assert now.grid
+        declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
+        return Wording(origin.grid, declared), Wording(now.grid, now.currencies)
 
     def _was_edited_out(self, traced: Traced) -> bool:
         """By the run itself, which is no change."""

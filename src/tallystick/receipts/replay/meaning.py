@@ -1,0 +1,49 @@
+"""A source that still has a number's digits, but no longer what the answer says of them."""
+
+import re
+from functools import cached_property
+
+from tallystick.receipts.check.units import currency_codes, currency_names, currency_of
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import FILLER_WORDS
+from tallystick.receipts.match.grid import Grid
+
+_NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
+_WORD = re.compile(r"[^\s\d,;]+")
+
+
+class Wording:
+    """What a source says apart from its figures. `currencies` are those that it declares."""
+
+    def __init__(self, grid: Grid, currencies: tuple[str, ...] = ()) -> None:
+        self.scales = grid.scales
+        self._grid = grid
+        self._declared = currencies
+
+    @cached_property
+    def currencies(self) -> set[str]:
+        return currency_codes(currency_names(" ".join([*self._declared, self._words])))
+
+    @cached_property
+    def names(self) -> Terms:
+        """Its words that start with a capital."""
+        return terms(" ".join(_NAME.findall(self._words))) - FILLER_WORDS
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(self._words)
+
+    @cached_property
+    def _words(self) -> str:
+        return " ".join({*_WORD.findall(self._grid.index.text)})
+
+
+def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
+    """It is in another currency or scale by now, or a name that stands beside it is gone."""
+    said = currency_codes(currency_of(claim.quantity))
+    if not said.isdisjoint(then.currencies) and said.isdisjoint(now.currencies):
+        return True
+    if then.scales != now.scales and not claim.quantity.numeral.percent:
+        return True
+    return bool(claim.near & then.names - now.terms)
