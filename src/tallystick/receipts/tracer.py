@@ -24,11 +24,12 @@ from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import agreement, names_own_row, names_row, wrong_label
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.odd_one_out import odd_ones_out
+from tallystick.receipts.check.passing_tests import too_many_passed
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.stated_totals import doubtful_totals
 from tallystick.receipts.check.totals import disagreements
-from tallystick.receipts.check.units import Units
+from tallystick.receipts.check.units import Units, is_money_for_percentage
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
@@ -104,6 +105,9 @@ class Tracer:
                 each.is_excused = self._is_no_finding(each, text)
             self._derive(text, numbers)
             equations = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
+            untested = list(too_many_passed(numbers, self.calls))
+            for each, _ in untested:
+                each.is_excused = False
             numbers = [each for each in numbers if not each.is_excused]
             _settle_assumptions(numbers)
             for each, reason in (
@@ -111,6 +115,7 @@ class Tracer:
                 *wrong_way_round(text, numbers),
                 *lost_signs(numbers),
                 *equations,
+                *untested,
                 *wrong_comparisons(numbers),
                 *against_own_table(numbers),
                 *self._units.wrong_sums(numbers),
@@ -185,6 +190,8 @@ class Tracer:
         digits = significant_digits(claim.quantity.numeral.value)
         for find in (search.as_written, search.restated, search.negated):
             for match in islice(find(claim.quantity), MOST_MATCHES):
+                if is_money_for_percentage(match) and match.origin.kind == "file":
+                    continue
                 score = agreement(claim, match)
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.

@@ -43,11 +43,17 @@ class _Rival:
         return terms(f" {self.own_label}") - terms(f" {self.label}") - {"the", "of", "and", "for"}
 
     def is_named(self, words: Terms) -> bool:
-        return (
-            bool(self.terms and self.own_label)
-            and self.terms <= words
-            and not self.is_own_named(words)
-        )
+        is_in_full = bool(self.terms) and self.terms <= words
+        is_named = is_in_full or self._short_name in words
+        return bool(self.own_label) and is_named and not self.is_own_named(words)
+
+    @cached_property
+    def _short_name(self) -> str | None:
+        """People say `Vattenfall` for `Vattenfall Europe Energy`, if no other row has that word."""
+        first = self.label.partition(" ")[0]
+        term = min(terms(first), default="")
+        is_name = first[:1].isupper() and first.isalpha() and len(first) > 4 and term in self.terms
+        return term if is_name and self.cell.grid.lines_with(term) == [self.cell.row.line] else None
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)

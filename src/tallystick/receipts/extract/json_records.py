@@ -1,12 +1,21 @@
-"""What a number belongs to in indented JSON, where each field has a line of its own."""
+"""What a number belongs to in JSON, where no row or heading says so."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 
 _NUMBER_FIELD = re.compile(r'([ \t]+)"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 _TEXT_FIELD = re.compile(r'"[^"]*": *"([^"]{1,60})",?\s*')
 _OBJECT_FIELD = re.compile(r'\s*"([^"]*)": *\{\s*')
+_FLAT_RECORD = re.compile(r"\{[^{}\[\]]*\}")
+_FIRST_TEXT = re.compile(r"""['"]: ?['"]([^'"]{1,60})['"]""")
+_KEY_BEFORE = re.compile(r"""['"]([^'"]{1,60})['"]: ?['"]?\Z""")
 _MOST_FIELDS = 30
+
+
+def is_field(line: str) -> bool:
+    """Whether it is a line of indented JSON that holds one number."""
+    return bool(_NUMBER_FIELD.fullmatch(line))
 
 
 def record_name(lines: Sequence[str], at: int) -> str:
@@ -26,3 +35,21 @@ def record_name(lines: Sequence[str], at: int) -> str:
         if text := _TEXT_FIELD.fullmatch(line, len(indent)):
             return text[1]
     return ""
+
+
+def record_names(line: str, offsets: Sequence[int]) -> list[str]:
+    """A label such as `Team_seats` for the number at each offset of a line that lists records.
+
+    It is empty for any other line.
+    """
+    records = list(_FLAT_RECORD.finditer(line)) if line.count("{") > 1 else []
+    names = [_FIRST_TEXT.search(each[0]) for each in records]
+    if len(records) < 2 or not all(names):
+        return []
+    labels = []
+    for offset in offsets:
+        at = bisect(records, offset, key=lambda each: each.start()) - 1
+        key = _KEY_BEFORE.search(line, max(0, offset - 70), offset)
+        name = names[at] if at >= 0 and offset < records[at].end() else None
+        labels.append("_".join(" ".join(each[1] for each in (name, key) if each).split()))
+    return labels

@@ -21,7 +21,7 @@ from tallystick.core.evidence import (
     SheetRow,
 )
 from tallystick.documents.grid import column_letters
-from tallystick.receipts.extract.json_records import record_name
+from tallystick.receipts.extract.json_records import is_field, record_name, record_names
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
@@ -172,9 +172,8 @@ class Grid:
     def row(self, line: int, *, as_text: bool = False) -> Row:
         if (line, as_text) not in self._rows:
             place = self.place_at(self._starts[line])[0]
-            is_table = isinstance(place, ResultRows | SheetRow) or _SEPARATOR.search(
-                self.lines[line]
-            )
+            has_cells = _SEPARATOR.search(self.lines[line]) and not is_field(self.lines[line])
+            is_table = isinstance(place, ResultRows | SheetRow) or has_cells
             read = self._table_row if is_table and not as_text else self._text_row
             self._rows[line, as_text] = self._keyed(read(line, place))
         return self._rows[line, as_text]
@@ -336,5 +335,7 @@ class Grid:
             labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
         elif len(figures) == 1 and (owner := record_name(self.lines, line)):
             labels[0] = f"{owner} {labels[0]}"
+        elif named := record_names(text, [each.start() for each in figures]):
+            labels = [*named, ""]
         spans = tuple((start + each.start(), start + each.end()) for each in figures)
         return Row(line, False, tuple(labels), spans)

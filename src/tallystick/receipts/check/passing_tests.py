@@ -1,0 +1,50 @@
+"""A count of passing tests that the last run of the tests doesn't bear out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tallystick.core.facts import ScriptRan
+from tallystick.core.messages import FinishedCall
+from tallystick.core.recognising_tests import runs_tests
+from tallystick.receipts.extract.words import EARLIER
+from tallystick.receipts.match.traced import Traced
+
+_SAID_TO_PASS = re.compile(
+    r"(?i)(?:(?: of | out of |/)[0-9,]+)?[\s*]*"
+    r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing|passed)\b"
+)
+_OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
+_PASSED = re.compile(r"\b([0-9]{1,6}) (?:passed|passing)\b|^# pass ([0-9]{1,6})$", re.MULTILINE)
+_RAN = re.compile(r"^Ran ([0-9]{1,6}) tests? in .*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
+_EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
+
+
+def too_many_passed(
+    numbers: Sequence[Traced], calls: Sequence[FinishedCall]
+) -> Iterator[tuple[Traced, str]]:
+    """Fewer is no fault, as in `the 2 new tests pass`. Several suites may be added up."""
+    claimed = [
+        each
+        for each in numbers
+        if _SAID_TO_PASS.match(each.quantity.after)
+        and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
+    ]
+    latest = {
+        (ran.path, ran.args): done.outcome.text
+        for done in (calls if claimed else ())
+        for ran in done.facts(ScriptRan)
+        if runs_tests(ran)
+    }
+    counts = [_count_passed(output) for output in latest.values()]
+    if counts and None not in counts:
+        passed = sum(filter(None, counts))
+        reason = f"when the tests were last run, {passed:,} passed"
+        yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+
+
+def _count_passed(output: str) -> int | None:
+    """By the summaries of pytest, unittest, Cargo, Jest, Mocha and Node. None if there is none."""
+    counts = [int("".join(groups)) for groups in _PASSED.findall(output)]
+    for ran, others in _RAN.findall(output):
+        counts.append(max(0, int(ran) - sum(map(int, re.findall("=([0-9]{1,6})", others)))))
+    return sum(counts) if counts else None
