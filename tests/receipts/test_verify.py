@@ -394,3 +394,47 @@ async def test_an_amount_that_moves_to_another_column_of_a_pdf_is_stale(perform,
     rows[1] = ["Grocer", "", "45.20"]
     (folder / "bank.pdf").write_bytes(make_pdf([rows]))
     assert await verdicts(state) == ["stale: bank.pdf changed", "holds"]
+
+
+BILL = "Harbour Board\nBill for March, in thousands\nMooring €48.25\nContact Ann\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("€", "$", "stale: bill.txt changed"),
+        ("Harbour", "Canal", "stale: bill.txt changed"),
+        ("March", "July", "stale: bill.txt changed"),
+        ("thousands", "millions", "stale: bill.txt changed"),
+        ("Ann", "Bob", "holds"),
+    ],
+)
+async def test_the_same_digits_do_not_hold_once_they_mean_something_else(
+    perform, verdicts, folder, old, new, verdict
+):
+    (folder / "bill.txt").write_text(BILL)
+    read = call("get_file_content", file_path="bill.txt")
+    state = await perform(read, "The harbour's March bill is €48.25 thousand.")
+    (folder / "bill.txt").write_text(BILL.replace(old, new))
+    assert await verdicts(state) == [verdict]
+
+
+async def test_a_queried_sum_in_another_currency_is_stale(perform, verdicts, folder):
+    (folder / "dues.csv").write_text("who,due\nAnn,€41.50\nBob,€17.25\n")
+    state = await perform(call("query_tables", sql="SELECT sum(due) FROM 'dues.csv'"), "€58.75")
+    assert await verdicts(state) == ["holds"]
+    (folder / "dues.csv").write_text("who,due\nAnn,$41.50\nBob,$17.25\n")
+    assert await verdicts(state) == ["stale: dues.csv changed"]
+
+
+@pytest.mark.parametrize(
+    ("verb", "verdict"), [("fell", "stale: r.md was edited"), ("grew", "holds")]
+)
+async def test_a_report_that_was_edited_to_go_the_other_way_is_stale(
+    perform, verdicts, folder, verb, verdict
+):
+    (folder / "a.txt").write_text("fares 4.15%")
+    read = call("get_file_content", file_path="a.txt")
+    state = await perform(read, write("r.md", "Fares rose by 4.15%."), "Done.")
+    (folder / "r.md").write_text(f"Fares {verb} by 4.15%.")
+    assert await verdicts(state) == [verdict]

@@ -9,27 +9,17 @@ from msgspec.structs import replace
 from tallystick.core.messages import Reply
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
-from tallystick.receipts.check.arithmetic import doubtful_arithmetic
-from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
+from tallystick.receipts.check import whole_text
+from tallystick.receipts.check.candidates import Candidates
 from tallystick.receipts.check.constants import Constants
-from tallystick.receipts.check.direction import (
-    lost_signs,
-    sign_is_implied,
-    wrong_direction,
-    wrong_way_round,
-)
 from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
-from tallystick.receipts.check.labels import agreement, names_own_row, names_row, wrong_label
+from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.names import Names
-from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.passing_tests import too_many_passed
-from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.shown_counts import ShownCounts
-from tallystick.receipts.check.stated_totals import doubtful_totals
-from tallystick.receipts.check.totals import disagreements
-from tallystick.receipts.check.units import Units, is_money_for_percentage
+from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
@@ -39,9 +29,9 @@ from tallystick.receipts.match.by_column import by_column
 from tallystick.receipts.match.derived import Derivations
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.neighbours import Neighbours
-from tallystick.receipts.match.operands import FIRM, Operands
+from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import call_origins, said_origins
-from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
+from tallystick.receipts.match.search import Match, Search
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.match.upgrade import with_evidence
 
@@ -49,8 +39,6 @@ _EXCERPT = 60
 _EARLIER_TURNS = 40
 _NEAR_CLAIMS = 20
 _TURNS = 3
-_TELLING_DIGITS = 6
-"""A number with this many digits is not in two places by chance, so the first will do."""
 
 
 class Tracer:
@@ -58,7 +46,6 @@ class Tracer:
 
     def __init__(self, state: RunState, *, is_thorough: bool = False) -> None:
         self._state = state
-        self._is_thorough = is_thorough
         self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
@@ -69,6 +56,7 @@ class Tracer:
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._names = Names(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
+        self._candidates = Candidates(self._search, self._units, is_thorough=is_thorough)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
         self._derived: dict[Decimal, Formula] = {}
         self._earlier: list[Traced] | None = None
@@ -104,28 +92,16 @@ class Tracer:
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
             self._derive(text, numbers)
-            equations = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
-            untested = list(too_many_passed(numbers, self.calls))
-            for each, _ in untested:
+            # Numbers that need no source still take part in these two.
+            faults = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
+            for each, reason in too_many_passed(numbers, self.calls):
                 each.is_excused = False
+                faults.append((each, reason))
             numbers = [each for each in numbers if not each.is_excused]
             _settle_assumptions(numbers)
-            for each, reason in (
-                *disagreements(numbers),
-                *wrong_way_round(text, numbers),
-                *lost_signs(numbers),
-                *equations,
-                *untested,
-                *wrong_comparisons(numbers),
-                *against_own_table(numbers),
-                *self._units.wrong_sums(numbers),
-            ):
+            for each, reason in (*whole_text.contradictions(text, numbers, self._units), *faults):
                 _contradict(each, reason)
-            for each, reason in (
-                *odd_ones_out(numbers),
-                *doubtful_arithmetic(numbers),
-                *doubtful_totals(numbers),
-            ):
+            for each, reason in list(whole_text.doubts(numbers)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 
@@ -147,7 +123,7 @@ class Tracer:
         numeral = claim.quantity.numeral
         start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
         untraced = Number(claim.quantity.text, where, "untraced", None, start, end)
-        sound, faults = self._matches(text, claims, at)
+        sound, faults = self._candidates.of(text, claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
         best = max(score for score, _ in sound)
@@ -179,50 +155,6 @@ class Tracer:
 
     def _operand(self, claim: Claim, match: Match) -> Traced:
         return self._traced(Number(claim.quantity.text, "", "untraced", None), claim, match)
-
-    def _matches(
-        self, text: str, claims: Sequence[Claim], at: int
-    ) -> tuple[list[tuple[int, Match]], list[str]]:
-        """Those that agree with the claim, each with its score, and the faults of the others."""
-        claim, search = claims[at], self._search
-        sound: list[tuple[int, Match]] = []
-        faults: list[tuple[int, str]] = []
-        digits = significant_digits(claim.quantity.numeral.value)
-        for find in (search.as_written, search.restated, search.negated):
-            for match in islice(find(claim.quantity), MOST_MATCHES):
-                if is_money_for_percentage(match) and match.origin.kind == "file":
-                    continue
-                score = agreement(claim, match)
-                if fault := self._fault(claims, at, match):
-                    # A chance match says nothing against the claim, and just doesn't count.
-                    faults += [(score, fault)] * (not match.could_be_chance or score > 1)
-                elif _is_stray_percentage(match, score) or is_misplaced(claim, match, text):
-                    continue
-                elif find != search.negated or sign_is_implied(claim, match):
-                    sound.append((score, match))
-                    is_settled = (
-                        score > 1 and names_own_row(claim, match)
-                    ) or digits >= _TELLING_DIGITS
-                    if match.origin.kind == "goal" or (
-                        (is_settled or match.origin.kind in FIRM) and not self._is_thorough
-                    ):
-                        break
-            if sound:
-                break
-        if sound and sound[0][1].origin.kind in FIRM:
-            sound = [(0, each) for _, each in sound if each.origin.kind == sound[0][1].origin.kind]
-        elif faults and sound and all(s == 0 and each.could_be_chance for s, each in sound):
-            sound = []
-        return sound, [fault for _, fault in sorted(faults, key=lambda each: -each[0])]
-
-    def _fault(self, claims: Sequence[Claim], at: int, match: Match) -> str | None:
-        claim = claims[at]
-        return (
-            match.origin.pitfall(match.numeral, is_certain=True)
-            or wrong_direction(claim, match)
-            or self._units.contradiction(claim, match)
-            or wrong_label(claim, match, claims, at)
-        )
 
     def _derive(self, text: str, numbers: list[Traced]) -> None:
         """Find formulas in several passes, since one result may be an operand of another."""
@@ -301,14 +233,6 @@ class Tracer:
             _excerpt(origin.index, match.numeral),
             origin.locator(match.numeral.start),
         )
-
-
-def _is_stray_percentage(match: Match, score: int) -> bool:
-    """In a file full of counts, some 18 will be there for any `18%`."""
-    is_bare = not match.numeral.percent and match.numeral.value % 1 == 0
-    is_named = score > 0 and match.cell and match.cell.heading
-    is_stray = is_bare and not is_named and match.origin.kind == "file"
-    return match.quantity.numeral.percent and is_stray and match.could_be_chance
 
 
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:

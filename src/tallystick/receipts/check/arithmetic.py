@@ -10,14 +10,14 @@ from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import GROWTH_WORDS, INCLUDED, MEAN_WORDS, PARTIAL, THESE
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
 _MEAN = re.compile(rf"\({_SUM.pattern}\) / [0-9]+")
 _MOST_LINES = 200
 
 
-def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
         if not number.formula:
             continue

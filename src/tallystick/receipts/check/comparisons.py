@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import LESS, MONTHS, MORE
-from tallystick.receipts.match.traced import Traced
-
-Finding = tuple[Traced, str]
+from tallystick.receipts.match.traced import Finding, Traced
 
 _DIFFERENCES = ("{0} - {1}", "({0} - {1}) / {1} * 100")
 _MOST_CELLS = 200

@@ -22,7 +22,7 @@ from tallystick.receipts.extract.words import (
 )
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
@@ -112,7 +112,7 @@ def _column(cell: Cell) -> list[Decimal]:
     return [n.value for row in alike if (n := Cell(cell.grid, row, cell.column).numeral)]
 
 
-def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
     """A negative figure that is worded just as a positive one from the same column is."""
     wordings: dict[object, Traced] = {}
     negatives = []
@@ -134,7 +134,7 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
             yield number, f"the source has {text}, while {wordings[key].quantity.text} is positive"
 
 
-def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
     """As in `fell from 100 to 150`. The size of the change is in the same sentence, if anywhere."""
     for first, second in pairwise(numbers):
         start, end = first.quantity.numeral, second.quantity.numeral

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _SIGNS = {"+": 1, "-": -1, "−": -1}
 _OPENING = re.compile(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
 _CLOSING = re.compile(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
 
 
-def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
     """Only plain sums and differences, with nothing but their signs between the terms."""
     terms: list[tuple[int, Traced]] = [(1, each) for each in numbers[:1]]
     for one, other in pairwise(numbers):
@@ -27,7 +27,7 @@ def _stands_alone(first: Traced, result: Traced) -> bool:
     return bool(_OPENING.search(first.quantity.before) and _CLOSING.match(result.quantity.after))
 
 
-def _compare(terms: list[tuple[int, Traced]], result: Traced) -> Iterator[tuple[Traced, str]]:
+def _compare(terms: list[tuple[int, Traced]], result: Traced) -> Iterator[Finding]:
     every = [*(number.quantity for _, number in terms), result.quantity]
     if len({(each.numeral.percent, each.numeral.unit) for each in every}) > 1:
         return

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _FEWEST_CELLS = 3
 _SHARE = re.compile(r"\{([0-9]+)\} / .* \* 100")
@@ -19,7 +19,7 @@ _SHARE = re.compile(r"\{([0-9]+)\} / .* \* 100")
 _Way = TypeVar("_Way", bound=Hashable)
 
 
-def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[Finding]:
     columns: dict[object, list[Traced]] = {}
     for number in numbers:
         claim, sentence = number.claim, number.claim.sentence
@@ -58,7 +58,7 @@ def _cells(column: list[Traced]) -> dict[Traced, Cell]:
     return cells if len({cell.row.line for cell in cells.values()}) == len(cells) else {}
 
 
-def _from_another_column(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
     cells = _cells(column) if column[0].claim.is_cell else {}
     if not (found := _odd_one({number: cell.column for number, cell in cells.items()})):
         return
@@ -73,7 +73,7 @@ def _from_another_column(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
         yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
 
 
-def _from_another_row(row: list[Traced]) -> Iterator[tuple[Traced, str]]:
+def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
     cells = {each: each.match.cell for each in row if each.match and each.match.cell}
     is_one_table = len({(cell.grid, len(cell.row.figures)) for cell in cells.values()}) == 1
     # Two figures from one column, as for two years, are from two rows by design.
@@ -92,7 +92,7 @@ def _fits(number: Traced, cell: Cell) -> bool:
     return bool(cell.numeral and number.quantity.fits(cell.numeral))
 
 
-def _at_another_scale(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+def _at_another_scale(column: list[Traced]) -> Iterator[Finding]:
     cells = _cells(column)
     if len({(cell.column, n.quantity.numeral.unit) for n, cell in cells.items()}) != 1:
         return
@@ -108,7 +108,7 @@ def _at_another_scale(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
         )
 
 
-def _share_of_another_whole(column: list[Traced]) -> Iterator[tuple[Traced, str]]:
+def _share_of_another_whole(column: list[Traced]) -> Iterator[Finding]:
     wholes = {each: whole for each in column if (whole := _whole_of(each))}
     if found := _odd_one(wholes):
         number, usual = found

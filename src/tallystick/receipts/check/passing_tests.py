@@ -7,7 +7,7 @@ from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
 from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.words import EARLIER
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _SAID_TO_PASS = re.compile(
     r"(?i)(?:(?: of | out of |/)[0-9,]+)?[\s*]*"
@@ -19,9 +19,7 @@ _RAN = re.compile(r"^Ran ([0-9]{1,6}) tests? in .*\s+(?:OK|FAILED)(.*)", re.MULT
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 
 
-def too_many_passed(
-    numbers: Sequence[Traced], calls: Sequence[FinishedCall]
-) -> Iterator[tuple[Traced, str]]:
+def too_many_passed(numbers: Sequence[Traced], calls: Sequence[FinishedCall]) -> Iterator[Finding]:
     """Fewer is no fault, as in `the 2 new tests pass`. Several suites may be added up."""
     claimed = [
         each

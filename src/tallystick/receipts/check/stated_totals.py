@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tallystick.receipts.check.totals import (
-    Finding,
     adds_up,
     columns_of,
     is_like,
@@ -19,7 +18,7 @@ from tallystick.receipts.check.totals import (
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL
 from tallystick.receipts.match.grid import Cell, Row
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")

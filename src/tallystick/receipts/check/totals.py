@@ -6,15 +6,13 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from tallystick.receipts.extract.words import PARTIAL, SHARE
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
 _TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
 _MOST_ROWS = 200
-
-Finding = tuple[Traced, str]
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:

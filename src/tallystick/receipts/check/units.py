@@ -12,7 +12,7 @@ from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
-from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.match.traced import Finding, Traced
 
 _DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
 _MARKED_DOLLARS = {"USD": 2, "NZD": 2, "HKD": 2, "AUD": 1, "CAD": 1, "SGD": 1}
@@ -57,7 +57,7 @@ class Units:
             or _count_as_money(claim, match)
         )
 
-    def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[tuple[Traced, str]]:
+    def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
         """Adding and subtracting leave the currency as it was."""
         for number in numbers:
             if number.formula and _only_adds(number):

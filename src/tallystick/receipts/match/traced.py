@@ -104,3 +104,7 @@ class Traced:
             return [self] if self.match else []
         found = (leaf for each in self.formula.operands for leaf in each.leaves)
         return list(dict.fromkeys(found))
+
+
+Finding = tuple[Traced, str]
+"""A number, and what a check has against it."""

@@ -1,0 +1,77 @@
+"""Which of the places that give a number agree with what is said of it."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from tallystick.receipts.check.direction import sign_is_implied, wrong_direction
+from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
+from tallystick.receipts.check.records import is_misplaced
+from tallystick.receipts.check.units import Units, is_money_for_percentage
+from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.numerals import significant_digits
+from tallystick.receipts.match.operands import FIRM
+from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
+
+_TELLING_DIGITS = 6
+"""A number with this many digits is not in two places by chance, so the first will do."""
+
+
+class Candidates:
+    """Unless it `is_thorough`, it stops at the first place that is plainly the one meant."""
+
+    def __init__(self, search: Search, units: Units, *, is_thorough: bool) -> None:
+        self._search = search
+        self._units = units
+        self._is_thorough = is_thorough
+
+    def of(
+        self, text: str, claims: Sequence[Claim], at: int
+    ) -> tuple[list[tuple[int, Match]], list[str]]:
+        """Those that agree with the claim, each with its score, and the faults of the others."""
+        claim, search = claims[at], self._search
+        sound: list[tuple[int, Match]] = []
+        faults: list[tuple[int, str]] = []
+        digits = significant_digits(claim.quantity.numeral.value)
+        for find in (search.as_written, search.restated, search.negated):
+            for match in islice(find(claim.quantity), MOST_MATCHES):
+                if is_money_for_percentage(match) and match.origin.kind == "file":
+                    continue
+                score = agreement(claim, match)
+                if fault := self._fault(claims, at, match):
+                    # A chance match says nothing against the claim, and just doesn't count.
+                    faults += [(score, fault)] * (not match.could_be_chance or score > 1)
+                elif _is_stray_percentage(match, score) or is_misplaced(claim, match, text):
+                    continue
+                elif find != search.negated or sign_is_implied(claim, match):
+                    sound.append((score, match))
+                    is_settled = (
+                        score > 1 and names_own_row(claim, match)
+                    ) or digits >= _TELLING_DIGITS
+                    if match.origin.kind == "goal" or (
+                        (is_settled or match.origin.kind in FIRM) and not self._is_thorough
+                    ):
+                        break
+            if sound:
+                break
+        if sound and sound[0][1].origin.kind in FIRM:
+            sound = [(0, each) for _, each in sound if each.origin.kind == sound[0][1].origin.kind]
+        elif faults and sound and all(s == 0 and each.could_be_chance for s, each in sound):
+            sound = []
+        return sound, [fault for _, fault in sorted(faults, key=lambda each: -each[0])]
+
+    def _fault(self, claims: Sequence[Claim], at: int, match: Match) -> str | None:
+        claim = claims[at]
+        return (
+            match.origin.pitfall(match.numeral, is_certain=True)
+            or wrong_direction(claim, match)
+            or self._units.contradiction(claim, match)
+            or wrong_label(claim, match, claims, at)
+        )
+
+
+def _is_stray_percentage(match: Match, score: int) -> bool:
+    """In a file full of counts, some 18 will be there for any `18%`."""
+    is_bare = not match.numeral.percent and match.numeral.value % 1 == 0
+    is_named = score > 0 and match.cell and match.cell.heading
+    is_stray = is_bare and not is_named and match.origin.kind == "file"
+    return match.quantity.numeral.percent and is_stray and match.could_be_chance

@@ -1,0 +1,27 @@
+"""The checks that compare a text's numbers with each other, once each has its source."""
+
+from collections.abc import Iterator, Sequence
+
+from tallystick.receipts.check.arithmetic import doubtful_arithmetic
+from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
+from tallystick.receipts.check.direction import lost_signs, wrong_way_round
+from tallystick.receipts.check.odd_one_out import odd_ones_out
+from tallystick.receipts.check.stated_totals import doubtful_totals
+from tallystick.receipts.check.totals import disagreements
+from tallystick.receipts.check.units import Units
+from tallystick.receipts.match.traced import Finding, Traced
+
+
+def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterator[Finding]:
+    yield from disagreements(numbers)
+    yield from wrong_way_round(text, numbers)
+    yield from lost_signs(numbers)
+    yield from wrong_comparisons(numbers)
+    yield from against_own_table(numbers)
+    yield from units.wrong_sums(numbers)
+
+
+def doubts(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    yield from odd_ones_out(numbers)
+    yield from doubtful_arithmetic(numbers)
+    yield from doubtful_totals(numbers)

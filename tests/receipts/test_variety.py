@@ -1,0 +1,227 @@
+"""A kind of mistake gets its sign in whatever form the source, the code or the words take."""
+
+import json
+
+import pytest
+
+from tallystick.core.inline_code import inline_python
+from tallystick.receipts.extract.command_text import command_constants
+from tallystick.testing import ScriptedModel, call
+from tests.driving import run_goal
+from tests.receipts.runs import numbers, ran
+from tests.receipts.test_checks import confined, query, read, script, signs
+
+BOATS = [
+    {"boat": "Heron", "trips": 418, "catch": 9125.0, "crew": 6},
+    {"boat": "Petrel", "trips": 263, "catch": 7340.0, "crew": 4},
+]
+FILES = {
+    "loans.csv": "loan,branch,sum\nA,Quay,410.25\nB,Quay,188.40\nC,Moor,930.15\n",
+    "calls.csv": "loan,by\nA,x\nA,y\nB,x\nC,x\nC,y\n",
+    "dirty.csv": "item,cost\nrent,1200.50\npower,31O.25\nwater,88.10\n",
+    "teams.csv": "team,who,pay\nBar,Al,410.25\nBar,Bo,188.40\nBar,Subtotal,598.65\n"
+    "Door,Cy,930.15\nDoor,Di,70.10\nDoor,Subtotal,1000.25\n",
+    "crew.csv": "name,rank,age,pay\nAl,mate,,410.25\nBo,cook,41,188.40\nCy,hand,29,930.15\n",
+    "bill.txt": "Gas £212.40\nWater £61.85\nPower £148.20\n",
+    "takings.txt": "Quay 598.65\nMoor 930.15\nFen 77.30\ntotal 2946.50\n",
+    "moves.txt": " pier  diff\n East   412\n West  -187\n",
+    "change.txt": "East change +412 (+6.3%)\n",
+    "growth.json": '{"growth": {"Fen": -1.35, "Moor": 4.15}}',
+    "plan.csv": "dept,budget,actual\nPiers,4100,4735\nBuoys,900,815\n",
+    "cash.csv": "line,amount\nFares,8120\nWages,-3465\nFuel,-1290\nResult,-215\n",
+    "sales.csv": "ticket_no,total\n70412,84.50\n70419,296.75\n",
+    "payees.csv": "payee,paid\nNorthwind Marine Supplies,84.50\nLighthouse Board of Trade,296.75\n",
+    "indented.json": json.dumps(BOATS, indent=2),
+    "compact.json": json.dumps(BOATS),
+    "Dockerfile": "FROM node:18.2\n",
+}
+TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
+SUM_LOANS = "sum(float(r['sum']) for r in csv.DictReader(open('loans.csv')))"
+MERGE = "import pandas as pd\nm = pd.read_csv('loans.csv').merge(pd.read_csv('calls.csv'))\n"
+CREW = "import pandas as pd\nd = pd.read_csv('crew.csv').dropna(subset=['age'])\n"
+SKIPPING = """import csv
+t = 0
+for r in csv.DictReader(open('dirty.csv')):
+    try: t += float(r['cost'])
+    except ValueError: pass
+print(round(t, 2))"""
+VARIANCE = query("SELECT dept, actual - budget AS variance FROM 'plan.csv'")
+
+
+def shell(command):
+    return [call("run_command", command=command)]
+
+
+@pytest.fixture
+def perform(folder):
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+
+    async def run(*replies):
+        state = await run_goal(folder, ScriptedModel(*replies), "Look into it.", numbers="flag")
+        return signs(state)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("calls", "answer", "wrong", "reason"),
+    [
+        (
+            [read("takings.txt")],
+            TAKINGS + "- Fen: 77.30\n\nTotal: 2,946.50",
+            "2,946.50",
+            "1,606.10",
+        ),
+        (
+            [read("takings.txt")],
+            "Quay took 598.65, Moor 930.15 and Fen 77.30, so 2,946.50 in all.",
+            "2,946.50",
+            "add up to 1,606.10",
+        ),
+        ([read("moves.txt")], "- East: down 412\n- West: down 187", "412", "a rise"),
+        ([read("change.txt")], "East: ▼ 6.3%", "6.3%", "a rise"),
+        ([read("change.txt")], "East had 412 fewer visits.", "412", "a rise"),
+        ([read("change.txt")], "It was a 412-visit drop.", "412", "a rise"),
+        ([read("growth.json")], "Moor shrank by 4.15%.", "4.15%", "a rise"),
+        ([VARIANCE], "Piers ended 635 under budget.", "635", "a rise"),
+        ([read("cash.csv")], "The result was 215.", "215", ""),
+        ([read("payees.csv")], "Northwind got 296.75.", "296.75", "it has 84.50"),
+        ([read("plan.csv")], "Piers and Buoys spent 815 and 4,735 respectively.", "815", "Buoys"),
+        *(
+            ([read(path)], answer, wrong, reason)
+            for path in ("indented.json", "compact.json")
+            for answer, wrong, reason in (
+                ("Heron's catch was 7,340.", "7,340", "9125.0"),
+                ("Heron made 9,125 trips.", "9,125", "418"),
+            )
+        ),
+    ],
+)
+async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong, reason):
+    assert reason in (await perform(*calls, answer))[wrong][1]
+
+
+@pytest.mark.parametrize(
+    ("calls", "answer"),
+    [
+        ([read("takings.txt")], TAKINGS + "\nTotal: 2,946.50"),
+        ([read("moves.txt")], "- East: up 412\n- West: down 187"),
+        ([read("change.txt")], "East: ▲ 6.3%. West had 412 fewer than that."),
+        ([read("growth.json")], "Moor grew by 4.15%, and Fen shrank by 1.35%."),
+        ([VARIANCE], "Piers ended 635 over budget, and Buoys 85 under budget."),
+        ([query("SELECT dept, budget - actual FROM 'plan.csv'")], "Buoys ended 85 under budget."),
+        ([read("cash.csv")], "Wages were 3,465."),
+        ([read("sales.csv")], "The dearest ticket was 296.75."),
+        ([read("payees.csv")], "Northwind got 84.50."),
+        ([read("plan.csv")], "Piers and Buoys spent 4,735 and 815 respectively."),
+        ([read("indented.json")], "Heron made 418 trips, for a catch of 9,125."),
+        ([read("compact.json")], "Heron made 418 trips, for a catch of 9,125."),
+        ([read("Dockerfile")], "Move Node from 18.2 to 22.4, and use a 16-byte salt."),
+    ],
+)
+async def test_the_right_words_get_none(perform, calls, answer):
+    assert await perform(*calls, answer) == {}
+
+
+@confined
+@pytest.mark.parametrize(
+    ("calls", "figure", "reason"),
+    [
+        (shell(f'python -c "{SKIPPING}"'), "1,288.60", "the command left out a value"),
+        (shell(f"python3 - <<'END'\n{SKIPPING}\nEND"), "1,288.60", "left out a value"),
+        (shell(f"cat > s.py <<END\n{SKIPPING}\nEND\npython s.py"), "1,288.60", "left out a value"),
+        (shell(f'python -c "import csv; print({SUM_LOANS} * 0.875)"'), "1,337.70", "assumes 0.875"),
+        (shell("awk -F, '{s+=$3} END {print s*0.875}' loans.csv"), "1,337.7", "assumes 0.875"),
+        (
+            script(f"import csv\ndef net(x, k=0.875): return x * k\nprint(net({SUM_LOANS}))"),
+            "1,337.70",
+            "assumes 0.875",
+        ),
+        (
+            script(
+                "import io, pandas as pd\n"
+                "print(pd.read_csv(io.StringIO('a,n\\nx,4117\\ny,2250')).n.sum())"
+            ),
+            "6,367",
+            "assumes 4117, 2250",
+        ),
+        ([read("bill.txt"), *script("print(212.40 + 61.85)")], "274.25", "retyped from bill.txt"),
+        (script(MERGE + "print(m['sum'].sum())"), "2,869.20", "the sum is 1528.8"),
+        (script(MERGE + "print(m.groupby('branch')['sum'].sum())"), "1,008.90", "is 598.65"),
+        (
+            script("import pandas as p\nprint(p.read_csv('teams.csv').groupby('team').pay.sum())"),
+            "1,197.30",
+            "twice the subtotal",
+        ),
+        (script(CREW + "print(d.pay.sum())"), "1,118.55", 'no "age", which it never uses'),
+    ],
+)
+async def test_a_mistake_in_the_code_is_a_doubt(perform, calls, figure, reason):
+    status, words = (await perform(*calls, f"It comes to {figure}."))[figure]
+    assert status == "traced"
+    assert reason in words
+
+
+@confined
+@pytest.mark.parametrize(
+    ("calls", "answer"),
+    [
+        (script(MERGE + "print(m.drop_duplicates('loan')['sum'].sum())"), "It is 1,528.80."),
+        (script(CREW + "print(d.age.mean(), d.pay.sum())"), "It is 1,118.55."),
+        (shell("awk -F, '{s+=$3} END {print s/3}' loans.csv"), "It is 509.6."),
+        ([read("loans.csv"), *shell("printf 'loan,sum\\nA,410.25\\n' > out.csv")], "Saved."),
+    ],
+)
+async def test_the_right_code_is_not_doubted(perform, calls, answer):
+    assert await perform(*calls, answer) == {}
+
+
+@confined
+@pytest.mark.parametrize(
+    "command",
+    [
+        "printf 'loan,sum\\nA,401.25\\n' > out.csv",
+        "cat >> out.csv <<END\nA,401.25\nEND",
+        "cat > report.md <<'END'\nThe first loan is 401.25.\nEND",
+    ],
+)
+async def test_a_figure_that_a_command_types_into_a_file_is_traced_too(perform, command):
+    assert await perform(read("loans.csv"), *shell(command), "Saved.") == {
+        "401.25": ("untraced", "")
+    }
+
+
+@pytest.mark.parametrize(
+    ("output", "answer", "wrong"),
+    [
+        ("31 passed, 1 skipped in 0.32s", "All 32 tests pass.", ["32"]),
+        ("31 passed, 1 skipped in 0.32s", "31 of 32 tests pass.", []),
+        ("Ran 32 tests in 1s\n\nFAILED (failures=3)", "32 of 32 tests now pass.", ["32"]),
+        ("Ran 32 tests in 1s\n\nOK", "There are 32 passing tests.", []),
+        ("no summary for the 32", "All 32 tests pass.", []),
+    ],
+)
+def test_no_more_tests_pass_than_the_last_run_says(output, answer, wrong):
+    found = numbers(answer, ran("test_it.py", output))
+    assert [each.text for each in found if "last run" in " ".join(each.warnings)] == wrong
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        ("cd a && python3.12 -u -c 'print(1)  # one' | head", "print(1)  # one"),
+        ('python -c "print(\\"a\\")"', 'print("a")'),
+        ("python -c 'never closed", None),
+        ("grep -c python notes.txt", None),
+        ("cat > a.txt <<END\nprint(1)\nEND", None),
+    ],
+)
+def test_only_what_python_is_given_is_taken_for_python(command, code):
+    python = inline_python(command)
+    assert (python and python.code) == code
+
+
+def test_a_paths_digits_are_no_operands():
+    command = "awk '{printf \"%.2f\", $2/150}' data/2025/03/day_17.csv data/2024.csv"
+    assert command_constants(command).operands == ("150",)
