@@ -13,7 +13,7 @@ from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.tools.listing import list_folder
 from tallystick.tools.reading import read_file, read_lines
-from tallystick.tools.writing import Draft, drafting
+from tallystick.tools.writing import Draft, drafting, failing_preview
 from tallystick.workspace.paths import NoSuchFile, OutsideWorkspace
 
 
@@ -42,7 +42,7 @@ def _preview(kind: type[_Write | _Edit], path_argument: str) -> Callable[[ToolCo
                 request.fill(draft)
                 return draft.diff()
         except (ToolError, msgspec.ValidationError) as error:
-            return f"As things stand, this call would fail: {error}"
+            return failing_preview(error)
 
     return preview
 

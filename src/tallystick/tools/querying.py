@@ -21,7 +21,7 @@ from tallystick.tables.query import run_query
 from tallystick.tables.results import QueryResult, TableSummary
 from tallystick.tables.text import line_text, short_text, summary_lines
 from tallystick.tools.marked_text import MarkedText
-from tallystick.tools.writing import Draft, drafting
+from tallystick.tools.writing import Draft, drafting, failing_preview
 from tallystick.workspace.paths import PathRefused, Workspace
 
 _MAX_ROWS = 200
@@ -99,7 +99,7 @@ def preview(context: ToolContext, sql: str, given: str) -> str:
             start = f"{'Replaces' if draft.old else 'Creates'} {draft.path} from:\n{sql}\n\n"
             return _outcome(context, sql, result, start).text
     except ToolError as error:
-        return f"As things stand, this call would fail: {error}"
+        return failing_preview(error)
 
 
 def _suffix(given: str, known: tuple[str, ...]) -> str:

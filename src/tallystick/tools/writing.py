@@ -202,3 +202,8 @@ def _open_old(workspace: Workspace, given: str, path: str, info: os.stat_result)
         if not info.st_mode & 0o222 or not folder.may_write(name):
             raise PathRefused("write to", given, "it is read-only")
         return folder.open(name)
+
+
+def failing_preview(error: Exception) -> str:
+    """What an approval shows for a change that can't be drafted."""
+    return f"As things stand, this call would fail: {error}"

@@ -10,7 +10,7 @@ from http import HTTPStatus
 
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileRead, is_code
-from tallystick.core.messages import FinishedCall
+from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import SIZES_OF_CODE
 from tallystick.receipts.match.origins import Origin
@@ -105,13 +105,13 @@ class Names:
     @cached_property
     def _code(self) -> str:
         """The user's code that the run read, and what the model wrote into it or beside it."""
-        facts = [(done, fact) for done in self._calls for fact in done.outcome.facts]
-        authored = [fact for _, fact in facts if isinstance(fact, Authored) and is_code(fact.path)]
+        authored = [fact for fact in facts_of(self._calls, Authored) if is_code(fact.path)]
         own = {fact.path for fact in authored if fact.how == "whole"}
         read = [
             done.outcome.text
-            for done, fact in facts
-            if isinstance(fact, FileRead) and is_code(fact.path) and fact.path not in own
+            for done in self._calls
+            for fact in done.facts(FileRead)
+            if is_code(fact.path) and fact.path not in own
         ]
         edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
         return "\n".join([*read, *edits])

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from tallystick.core.evidence import FolderEntry, Lines
 from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, net_changes
-from tallystick.core.messages import FinishedCall
+from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.units import MEASURES
 from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER
@@ -83,7 +83,7 @@ class ShownCounts:
     def _files(self) -> set[int]:
         outcomes = [done.outcome for done in self._calls]
         changes = net_changes([change for outcome in outcomes for change in outcome.changes])
-        read = {f.path for outcome in outcomes for f in outcome.facts if isinstance(f, FileRead)}
+        read = {fact.path for fact in facts_of(self._calls, FileRead)}
         counts = {len(read), len(changes), *Counter(change.kind for change in changes).values()}
         listed: list[FolderEntry] = []
         for outcome in outcomes:
@@ -128,8 +128,7 @@ class ShownCounts:
     @cached_property
     def _tallies(self) -> set[int]:
         """How many operands a sum has, and how many values a short table's column has."""
-        facts = (fact for done in self._calls for fact in done.outcome.facts)
-        counts = {len(fact.operands) for fact in facts if isinstance(fact, Calculated)}
+        counts = {len(fact.operands) for fact in facts_of(self._calls, Calculated)}
         for text in (text for text in self._texts() if len(text) <= _GLANCE):
             rows = [re.split(r"[,;\t|]", line) for line in text.splitlines()[1:] if line]
             counts |= {len(set(column)) for column in zip(*rows, strict=False)}

@@ -26,12 +26,11 @@ class Written:
         for change in done.outcome.changes:
             if change.after is None:
                 self.pieces.pop(change.path, None)
-        for fact in done.outcome.facts:
-            if isinstance(fact, FileWritten) and fact.base is None:
-                self.pieces.pop(fact.path, None)
-        for fact in done.outcome.facts:
-            if isinstance(fact, Authored):
-                self._write(fact)
+        for write in done.facts(FileWritten):
+            if write.base is None:
+                self.pieces.pop(write.path, None)
+        for fact in done.facts(Authored):
+            self._write(fact)
 
     def _write(self, fact: Authored) -> None:
         pieces = list(self.pieces.get(fact.path, ())) if fact.how != "whole" else []

@@ -7,7 +7,6 @@ from itertools import islice
 
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.units import unit_named
 
 _CLOCK = re.compile(
     r"(?<![0-9][ T:])\b([0-9]{1,3}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)(?! [AP]M)"
@@ -18,8 +17,7 @@ _MOST_TIMES = 20
 
 
 def find_durations(quantity: Quantity, text: str) -> Iterator[Numeral]:
-    word = re.match(r"\** ?([a-z]+)", quantity.after)
-    measure, size = (word and unit_named(word[1])) or ("", "")
+    measure, size = quantity.unit or ("", "")
     if measure != "time" or len(text) > _LONGEST_SOURCE:
         return
     times = list(islice(_CLOCK.finditer(text), _MOST_TIMES + 1))

@@ -25,7 +25,7 @@ from tallystick.receipts.extract.numerals import (
 )
 from tallystick.receipts.extract.prose import is_label, is_year, may_be_id, without_markup
 from tallystick.receipts.extract.spelled import counts_in_words
-from tallystick.receipts.extract.units import UNITS, shift
+from tallystick.receipts.extract.units import UNITS, shift, unit_named
 from tallystick.receipts.extract.value_ranges import (
     borrow_unit,
     is_accounting,
@@ -104,6 +104,12 @@ class Quantity(Struct, frozen=True, dict=True):
     @cached_property
     def is_zero(self) -> bool:
         return not self.numeral.value
+
+    @property
+    def unit(self) -> tuple[str, str] | None:
+        """What the word after it measures, and that unit's size."""
+        word = re.match(r"\**[ -]?([^\W\d_]+)", self.after)
+        return unit_named(word[1]) if word else None
 
     @property
     def is_in_fraction(self) -> bool:

@@ -68,7 +68,7 @@ class Derivations:
         # With no word for the arithmetic, a short number would fit some formula too easily.
         digits = digits_shown(target.quantity.numeral.value)
         is_telling = digits > 2 or claim.is_cell or kind_of(target) in ("percent", "money")
-        is_telling = is_telling or bool(formulas.unit_of(target))
+        is_telling = is_telling or bool(target.quantity.unit)
         for candidates, if_spoken_of, otherwise in self._candidates(target, own, around):
             candidates = [each for each in candidates if is_plausible(target, each, cued)]
             formula = _choose(

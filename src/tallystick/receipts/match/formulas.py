@@ -12,7 +12,6 @@ from typing import Literal
 
 from tallystick.receipts.extract.numerals import CURRENCY_CODES
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import PERIODS
 from tallystick.receipts.match.traced import Formula, Traced
 
@@ -148,21 +147,16 @@ def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]
 
 def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
     """As in `35 minutes (2,080 seconds)`."""
-    if not (mine := unit_of(target)):
+    if not (mine := target.quantity.unit):
         return
     for each in numbers:
-        theirs = unit_of(each)
+        theirs = each.quantity.unit
         if theirs and theirs != mine and theirs[0] == mine[0] != "temperature":
             template = f"{{0}} * {Decimal(theirs[1]):f} / {Decimal(mine[1]):f}"
             work = partial(operator.mul, float(theirs[1]) / float(mine[1]))
             yield Candidate(
                 "ratio", template.replace("* 1 /", "/").removesuffix(" / 1"), (each,), work
             )
-
-
-def unit_of(number: Traced) -> tuple[str, str] | None:
-    word = re.match(r"\**[ -]?([^\W\d_]+)", number.quantity.after)
-    return unit_named(word[1]) if word else None
 
 
 def of_a_sum(

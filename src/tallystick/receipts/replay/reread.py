@@ -20,8 +20,7 @@ _MOST_CHARS = 2**25
 def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
     """A file that was only saved in another encoding, or with other line ends, is the same."""
     path = origin.detail
-    facts = origin.done.outcome.facts if origin.done else ()
-    read = next((fact for fact in facts if isinstance(fact, FileRead)), None)
+    read = next(iter(origin.done.facts(FileRead)), None) if origin.done else None
     declared = origin.evidence.files if origin.evidence else ()
     versions = [read.version] if read else [each.version for each in declared if each.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from tallystick.core.evidence import FileVersion, FolderEntry, Place
 from tallystick.core.files import FileRead
+from tallystick.core.messages import facts_of
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
@@ -77,9 +78,8 @@ class Verdicts:
         }
         self._attached = sorted(
             fact.path
-            for done in tracer.calls
-            for fact in (done.outcome.facts if done.outcome.attachments else ())
-            if isinstance(fact, FileRead) and fact.path not in self._own
+            for fact in facts_of((e for e in tracer.calls if e.outcome.attachments), FileRead)
+            if fact.path not in self._own
             if not is_current(FileVersion(fact.path, fact.version), self._workspace)
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from tallystick.core.errors import DamagedRun, UsageError
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileState
+from tallystick.core.messages import facts_of
 from tallystick.core.state import RunState
 from tallystick.runtime.stored import refreshing_of
 from tallystick.workspace.paths import Workspace
@@ -45,8 +46,7 @@ class Family:
     def last_to_write(self, path: str) -> RunState:
         """The run whose figures stand in a report."""
         for state in reversed(self.standing[1:]):
-            facts = (fact for done in state.calls for fact in done.outcome.facts)
-            if any(isinstance(fact, Authored) and fact.path == path for fact in facts):
+            if any(fact.path == path for fact in facts_of(state.calls, Authored)):
                 return state
         return self.root
 
