@@ -76,8 +76,11 @@ def make_ods():
     return file.getvalue()
 
 
-def make_pdf(pages, *, is_ruled=False, trailer=""):
-    """Each page is a list of rows of texts, set in columns. A pair is an indent and a text."""
+def make_pdf(pages, *, is_ruled=False, trailer="", first="", last="", box="0 0 595 842"):
+    """Each page is a list of rows of texts, set in columns. A pair is an indent and a text.
+
+    `first` and `last` are PDF operators that start and end each page.
+    """
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         "",
@@ -85,17 +88,17 @@ def make_pdf(pages, *, is_ruled=False, trailer=""):
     ]
     kids = []
     for rows in pages:
-        steps = []
+        steps = [first] * bool(first)
         for at, row in enumerate(rows):
             for column, cell in enumerate(row):
                 x, y = 60 + 120 * column, 700 - 18 * at
                 indent, cell = cell if isinstance(cell, tuple) else (0, cell)
                 steps.append(f"BT /F 10 Tf {x + indent} {y} Td ({cell}) Tj ET")
                 steps += [f"{x - 5} {y - 5} 120 18 re S"] * is_ruled
-        stream = "\n".join(steps)
+        stream = "\n".join(steps + [last] * bool(last))
         objects.append(f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream")
         objects.append(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F 3 0 R>>>>"
+            f"<</Type/Page/Parent 2 0 R/MediaBox[{box}]/Resources<</Font<</F 3 0 R>>>>"
             f"/Contents {len(objects)} 0 R>>"
         )
         kids.append(f"{len(objects)} 0 R")

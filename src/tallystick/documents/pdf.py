@@ -1,19 +1,22 @@
 """Reading a PDF: its text page by page, and its tables as grids."""
 
 import logging
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import pypdfium2
 
 from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
-from tallystick.documents.grid import Grid
+from tallystick.documents.grid import Cell, Grid
 from tallystick.documents.passage import Passage
-from tallystick.documents.pdf_tables import Rows, page_tables
+from tallystick.documents.pdf_columns import AlignedTable, Rows, aligned_tables, continues
+from tallystick.documents.pdf_rules import RuledTable, ruled_tables
 from tallystick.documents.pdf_text import page_text
+from tallystick.documents.pdf_words import page_words
 
 MAX_TABLE_PAGES = 1000
 
@@ -21,17 +24,27 @@ MAX_TABLE_PAGES = 1000
 # a document in a thread that already holds this lock.
 _PDFIUM = threading.RLock()
 _SCAN = "it has no text: it is a scan or a picture, and needs text recognition (OCR) first"
+_FOOTNOTED = re.compile(r"^(?!.*\b10[⁻⁰¹²³⁴-⁹])([^\w]*[0-9][0-9.,' ]*[%)]?)[⁰¹²³⁴-⁹⁽⁾]+$")
+"""A number with a footnote's mark, which is not a power of ten."""
 
 # pdfminer warns of harmless oddities in fonts, which would otherwise reach the user's terminal.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
 
+class _Table(NamedTuple):
+    """`pages` has each row's page."""
+
+    rows: Rows
+    pages: list[int]
+
+
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
     """A page is laid out only when it is reached, since most reads stop at the first few."""
+    tables: list[AlignedTable] = []
     with _opened(file, name) as document:
         for number in range(1, _count_pages(document) + 1):
             with _page_of(document, number) as (page, text_page):
-                text = page_text(page, text_page)
+                text, tables = page_text(page, text_page, tables)
             yield (
                 Passage(f"[Page {number}]\n", text, Page(number), f"page={number}")
                 if text
@@ -41,33 +54,55 @@ def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
 
 def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     """A table that runs on over the next pages is one table."""
+    tables: list[_Table] = []
+    last: _Table | None = None
+    for page, found in enumerate(_tables_by_page(file, name), 1):
+        above, last = last, None
+        for rows in found:
+            # It need not be the first, as a box of account details may head every page.
+            if above and continues(above.rows, rows):
+                last, above = above, None
+            else:
+                tables.append(last := _Table([], []))
+            last.rows.extend(rows)
+            last.pages.extend([page] * len(rows))
+    return [
+        Grid(str(number), [list(map(_without_mark, row)) for row in rows], pages=pages)
+        for number, (rows, pages) in enumerate(tables, 1)
+    ]
+
+
+def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
+    """From the top of each page down."""
     import pdfplumber
 
-    with _opened(file, name) as opened:
-        count = _count_pages(opened)
-    if count > MAX_TABLE_PAGES:
-        raise Unreadable(name, f"tables are sought in {MAX_TABLE_PAGES} pages, and it has {count}")
-    tables: list[tuple[Rows, list[int]]] = []
-    file.seek(0)
+    aligned: list[AlignedTable] = []
     # pdfplumber's annotation names two classes of stream, but it takes any.
-    with reporting_damage(name, "a PDF"), pdfplumber.open(cast(Any, file)) as document:
-        for page in document.pages:
-            for index, rows in enumerate(page_tables(page)):
-                if index or not tables or not _continues(*tables[-1], rows, page.page_number):
-                    tables.append(([], []))
-                tables[-1][0].extend(rows)
-                tables[-1][1].extend([page.page_number] * len(rows))
-            page.close()
-    return [Grid(str(number), rows, pages=pages) for number, (rows, pages) in enumerate(tables, 1)]
+    with _opened(file, name) as document, pdfplumber.open(cast(Any, file)) as drawings:
+        if (count := _count_pages(document)) > MAX_TABLE_PAGES:
+            raise Unreadable(
+                name, f"tables are sought in {MAX_TABLE_PAGES} pages, and it has {count}"
+            )
+        for number, drawing in enumerate(drawings.pages, 1):
+            with _page_of(document, number) as (page, text_page):
+                words, rotation = page_words(page, text_page)
+                # pdfplumber is slow, and places lines as the page is shown, which may be sideways.
+                may_be_ruled = rotation == page.get_rotation() and _has_lines(page)
+            ruled = list(ruled_tables(drawing, words)) if may_be_ruled else []
+            drawing.close()
+            taken = {word.order for table in ruled for word in table.words}
+            aligned = list(aligned_tables((e for e in words if e.order not in taken), aligned))
+            top_of = {word.order: word.top for word in words}
+            found: list[RuledTable | AlignedTable] = [*ruled, *aligned]
+            yield [each.rows for each in sorted(found, key=lambda e: top_of[e.words[0].order])]
 
 
-def _continues(above: Rows, pages: list[int], rows: Rows, page: int) -> bool:
-    """It does if it has the same columns, and either repeats the header or has none."""
-    if pages[-1] != page - 1 or len(above[0]) != len(rows[0]):
-        return False
-    shapes = [[any(map(str.isdigit, str(cell))) for cell in row] for row in (above[-1], rows[0])]
-    agreeing = sum(first == second for first, second in zip(*shapes, strict=True))
-    return rows[0] in above[:4] or (any(shapes[1]) and agreeing >= 0.7 * len(rows[0]))
+def _has_lines(page: Any) -> bool:
+    return any(True for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]))
+
+
+def _without_mark(cell: str) -> Cell:
+    return _FOOTNOTED.sub(r"\1", cell)
 
 
 @contextmanager

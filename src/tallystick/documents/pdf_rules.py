@@ -1,35 +1,41 @@
-"""Finding the tables on a PDF's page: by their ruled lines, or by words that line up."""
+"""Finding the tables on a PDF's page that have ruled lines."""
 
 import bisect
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from tallystick.documents.grid import Cell
-from tallystick.documents.pdf_columns import Box, TextBox, aligned_tables, is_number, lines_of
+from tallystick.documents.pdf_columns import Rows
+from tallystick.documents.pdf_lines import is_number, lines_of, text_of
+from tallystick.documents.pdf_words import Box, Word
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
     from pdfplumber.table import Table
 
-Rows = list[list[Cell]]
+
+class RuledTable(NamedTuple):
+    words: list[Word]
+    rows: Rows
 
 
-def page_tables(page: "Page") -> list[Rows]:
-    """From the top of the page down."""
+def ruled_tables(page: "Page", words: list[Word]) -> Iterator[RuledTable]:
+    """Only the lines are taken from `page`, whose corner may not be at 0 as that of `words` is."""
+    x, y = (max(page.cropbox[at], page.mediabox[at]) for at in (0, 1))
     words = [
-        TextBox(word["text"], word["x0"], word["top"], word["x1"], word["bottom"])
-        for word in page.dedupe_chars().extract_words(x_tolerance_ratio=0.15)
+        each._replace(
+            left=each.left + x, right=each.right + x, top=each.top + y, bottom=each.bottom + y
+        )
+        for each in words
     ]
-    found: list[tuple[float, Rows]] = []
     for table in page.find_tables():
-        rows = _ruled_table(table, words)
+        inside = [word for word in words if word.is_in(table.bbox)]
+        rows = _ruled_table(table, inside)
         if len(rows) > 1 and len(rows[0]) > 1:
-            found.append((table.bbox[1], rows))
+            yield RuledTable(inside, rows)
             words = [word for word in words if not word.is_in(table.bbox)]
-    found += [(each.words[0].top, list(map(list, each.rows))) for each in aligned_tables(words)]
-    return [rows for _, rows in sorted(found, key=lambda each: each[0])]
 
 
-def _ruled_table(table: "Table", words: list[TextBox]) -> Rows:
+def _ruled_table(table: "Table", words: list[Word]) -> Rows:
     edges = sorted({box[0] for box in table.cells})
     rows: Rows = []
     for band in table.rows:
@@ -38,15 +44,15 @@ def _ruled_table(table: "Table", words: list[TextBox]) -> Rows:
         lines = [_ruled_line(line, boxes, edges) for line in lines_of(inside)]
         lines = [line for line in lines if any(line)]
         if len(boxes) < len(edges) or _are_separate_rows(lines):
-            rows += [list(line) for line in lines]
+            rows += lines
         elif lines:
             rows.append([" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)])
     return rows
 
 
-def _ruled_line(line: list[TextBox], boxes: list[Box], edges: list[float]) -> list[str]:
+def _ruled_line(line: list[Word], boxes: list[Box], edges: list[float]) -> list[str]:
     """A box that spans columns holds either one heading for them all, or a text for each."""
-    cells = [""] * len(edges)
+    cells: list[list[Word]] = [[] for _ in edges]
     for box in boxes:
         words = [word for word in line if word.is_in(box)]
         columns = [max(0, bisect.bisect(edges, word.left + 1) - 1) for word in words]
@@ -54,8 +60,8 @@ def _ruled_line(line: list[TextBox], boxes: list[Box], edges: list[float]) -> li
         if columns != ends or len(set(columns)) == 1:
             columns = [edges.index(box[0])] * len(words)
         for column, word in zip(columns, words, strict=True):
-            cells[column] = f"{cells[column]} {word.text}".lstrip()
-    return cells
+            cells[column].append(word)
+    return list(map(text_of, cells))
 
 
 def _are_separate_rows(lines: list[list[str]]) -> bool:

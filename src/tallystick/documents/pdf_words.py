@@ -1,0 +1,166 @@
+"""The words of a PDF's page with their places, which are all that it has of a table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pypdfium2 import raw
+
+# Gaps are shares of the text's height.
+_WORD_GAP = 0.15
+CELL_GAP = 0.7
+# Where a page has real spaces, a narrower gap that holds none also parts two cells.
+_BARE_GAP = 0.25
+
+_RAISED = str.maketrans("0123456789()+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻")
+_LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
+_DIRECTIONS = {(1, 0): 0, (0, 1): 90, (-1, 0): 180, (0, -1): 270}
+
+Box = tuple[float, float, float, float]
+
+
+class Word(NamedTuple):
+    """Its box is measured from the top left, with the page turned so that its text is upright.
+
+    `order` is its place in the page's text, and `before` the white space that leads to it. Words
+    of one `phrase` are in one cell. One that `is_askew` is a watermark or an axis label.
+    """
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+    order: int = 0
+    phrase: int = 0
+    before: str = ""
+    is_askew: bool = False
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top or 1
+
+    def is_in(self, box: Box) -> bool:
+        x, y = (self.left + self.right) / 2, (self.top + self.bottom) / 2
+        return box[0] <= x < box[2] and box[1] <= y < box[3]
+
+    def gap_to(self, other: "Word") -> float:
+        return max(other.left - self.right, self.left - other.right) / self.height
+
+
+class PageWords(NamedTuple):
+    """`rotation` is how far the page must be turned clockwise for its text to be upright."""
+
+    words: list[Word]
+    rotation: int
+
+
+class _Character(NamedTuple):
+    """`box` is left, bottom, right and top, as PDF counts. `direction` is None for a slant."""
+
+    text: str
+    box: Box
+    direction: int | None
+    before: str
+    follows_real_space: bool
+
+
+def page_words(page: Any, text_page: Any) -> PageWords:
+    bounds = page.get_bbox()
+    characters = list(_characters(text_page, bounds))
+    directions = Counter(each.direction for each in characters if each.direction is not None)
+    rotation = max(directions, key=directions.__getitem__, default=0)
+    bare_gap = _BARE_GAP if any(each.follows_real_space for each in characters) else CELL_GAP
+    words: list[Word] = []
+    for each in characters:
+        box, is_askew = _upright(each.box, bounds, rotation), each.direction != rotation
+        word = Word(each.text, *box, len(words), len(words), each.before, is_askew)
+        _add(words, word, CELL_GAP if each.follows_real_space else bare_gap)
+    return PageWords([each._replace(text=_whole(each.text)) for each in words], rotation)
+
+
+def with_hyphens(text: str, line_end: str) -> str:
+    """PDFium writes a hyphen that ends a line as a control character."""
+    return _LINE_END_HYPHEN.sub(f"-{line_end}", text)
+
+
+def raised_text(word: Word, last: Word) -> str:
+    """Its text as a superscript, if it is one. A footnote's mark must not make 412 into 4121.
+
+    A sign from another font may have a taller box than its digits, but that is taller at both ends.
+    """
+    is_smaller = word.height < 0.9 * last.height and last.gap_to(word) < _BARE_GAP
+    is_higher = last.bottom - word.bottom > 0.15 * last.height
+    is_raised = is_smaller and is_higher and word.top - last.top < 0.05 * last.height
+    return word.text.translate(_RAISED) if is_raised else ""
+
+
+def _add(words: list[Word], character: Word, cell_gap: float) -> None:
+    last = words[-1] if words else None
+    if last is None or last.is_askew != character.is_askew:
+        words.append(character)
+    elif last.is_askew:
+        # A slanted character's box says little, so PDFium's own spaces are trusted.
+        words[-1] = last._replace(text=last.text + character.before + character.text)
+    elif not (character.top < last.bottom and last.top < character.bottom):
+        words.append(character)
+    elif mark := raised_text(character, last):
+        words[-1] = last._replace(text=last.text + mark, right=character.right)
+    elif (
+        (gap := last.gap_to(character)) < _WORD_GAP
+        and " " not in character.before
+        and _is_level(character, last)
+    ):
+        left, right = min(last.left, character.left), max(last.right, character.right)
+        words[-1] = Word(last.text + character.text, left, last.top, right, *last[4:])
+    elif gap < cell_gap and _is_level(character, last):
+        # PDFium may take a page for vertical writing, and break its lines everywhere.
+        words.append(character._replace(phrase=last.phrase, before=" "))
+    else:
+        words.append(character)
+
+
+def _is_level(character: Word, last: Word) -> bool:
+    return abs(last.bottom - character.bottom) < 0.3 * max(last.height, character.height)
+
+
+def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
+    """What lies off the page is left out."""
+    handle, box, matrix = text_page.raw, raw.FS_RECTF(), raw.FS_MATRIX()
+    before, is_real = "", False
+    for index in range(text_page.count_chars()):
+        text = chr(raw.FPDFText_GetUnicode(handle, index))
+        if text.isspace():
+            before += text
+            is_real = is_real or not raw.FPDFText_IsGenerated(handle, index)
+            continue
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        place = left, bottom, right, top = box.left, box.bottom, box.right, box.top
+        if right >= bounds[0] and left <= bounds[2] and top >= bounds[1] and bottom <= bounds[3]:
+            raw.FPDFText_GetMatrix(handle, index, matrix)
+            yield _Character(text, place, _direction(matrix.a, matrix.b), before, is_real)
+            before, is_real = "", False
+
+
+def _direction(x: float, y: float) -> int | None:
+    """Of a baseline, in degrees anticlockwise. A scan's text may be a little off."""
+    slack = 0.1 * max(abs(x), abs(y))
+    return _DIRECTIONS.get(((x > slack) - (x < -slack), (y > slack) - (y < -slack)))
+
+
+def _upright(box: Box, page: Box, rotation: int) -> Box:
+    """Left, top, right and bottom."""
+    left, bottom, right, top = box
+    if rotation == 0:
+        return left - page[0], page[3] - top, right - page[0], page[3] - bottom
+    if rotation == 90:
+        return bottom - page[1], left - page[0], top - page[1], right - page[0]
+    if rotation == 180:
+        return page[2] - right, bottom - page[1], page[2] - left, top - page[1]
+    return page[3] - top, page[2] - right, page[3] - bottom, page[2] - left
+
+
+def _whole(text: str) -> str:
+    """A character beyond the first 65,536 comes as two halves, which this joins."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
