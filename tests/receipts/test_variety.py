@@ -33,6 +33,12 @@ FILES = {
     "payees.csv": "payee,paid\nNorthwind Marine Supplies,84.50\nLighthouse Board of Trade,296.75\n",
     "indented.json": json.dumps(BOATS, indent=2),
     "compact.json": json.dumps(BOATS),
+    "dues.csv": "bill,who,due\n7041201,Ann,84.50\n7041907,Bo,296.75\n",
+    "card.csv": "text,paid\nFERRYLINE.COM  DOVER,84.50\nTHE DOCK CAFE  DEAL,296.75\n",
+    "rents.csv": "pier,berths,rent_eur,gap\nEast,115,4210,-312\nWest,64,2980,207\n",
+    "fees.txt": "12 Dec 1306.15 CAD\nRebate (15%)-$84.25\n",
+    "hours.txt": "served 214 lost 9\n8   33   1\n9   28   0\n",
+    "alike.csv": "a,b,c,d,e,paid\n" + "1,1,1,1,1,10.25\n" * 3 + "2,1,1,1,1,99.50\n",
     "Dockerfile": "FROM node:18.2\n",
 }
 TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
@@ -87,6 +93,15 @@ def perform(folder):
         ([VARIANCE], "Piers ended 635 under budget.", "635", "a rise"),
         ([read("cash.csv")], "The result was 215.", "215", ""),
         ([read("payees.csv")], "Northwind got 296.75.", "296.75", "it has 84.50"),
+        ([read("card.csv")], "Ferryline took 296.75.", "296.75", "it has 84.50"),
+        ([read("rents.csv")], "## East\n\n- Paid 2,980", "2,980", "it has 4210"),
+        ([read("rents.csv")], "East has a rent of 115.", "115", "it has 4210"),
+        (
+            [read("dues.csv"), query("SELECT sum(x) FROM (VALUES (84.50), (296.75)) t(x)")],
+            "They owe 381.25.",
+            "381.25",
+            "the query works on figures retyped from dues.csv",
+        ),
         ([read("plan.csv")], "Piers and Buoys spent 815 and 4,735 respectively.", "815", "Buoys"),
         *(
             ([read(path)], answer, wrong, reason)
@@ -117,6 +132,12 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("plan.csv")], "Piers and Buoys spent 4,735 and 815 respectively."),
         ([read("indented.json")], "Heron made 418 trips, for a catch of 9,125."),
         ([read("compact.json")], "Heron made 418 trips, for a catch of 9,125."),
+        ([read("dues.csv")], "Bo's bill: 296.75"),
+        ([read("rents.csv")], "East is 312 under rent."),
+        ([read("rents.csv")], "## East\n\n- Paid 4,210, against 2,980 at West"),
+        ([read("fees.txt")], "On 12 December it was CA$1,306.15, with a rebate of −$84.25."),
+        ([read("hours.txt")], "| Hour | Served |\n|---|---|\n| 08:00 | 33 |"),
+        ([query("SELECT sum(paid) / 3600.0 FROM 'card.csv'")], "I divided by 3,600."),
         ([read("Dockerfile")], "Move Node from 18.2 to 22.4, and use a 16-byte salt."),
     ],
 )
@@ -154,6 +175,13 @@ async def test_the_right_words_get_none(perform, calls, answer):
             "1,197.30",
             "twice the subtotal",
         ),
+        (
+            script(
+                "import pandas\nprint(pandas.read_csv('alike.csv').drop_duplicates().paid.sum())"
+            ),
+            "109.75",
+            "left out 2 of 4 rows",
+        ),
         (script(CREW + "print(d.pay.sum())"), "1,118.55", 'no "age", which it never uses'),
     ],
 )
@@ -169,6 +197,7 @@ async def test_a_mistake_in_the_code_is_a_doubt(perform, calls, figure, reason):
     [
         (script(MERGE + "print(m.drop_duplicates('loan')['sum'].sum())"), "It is 1,528.80."),
         (script(CREW + "print(d.age.mean(), d.pay.sum())"), "It is 1,118.55."),
+        (script(CREW + "print('kept', len(d), d.age.mean().round(2))"), "It keeps 2."),
         (shell("awk -F, '{s+=$3} END {print s/3}' loans.csv"), "It is 509.6."),
         ([read("loans.csv"), *shell("printf 'loan,sum\\nA,410.25\\n' > out.csv")], "Saved."),
     ],
@@ -220,6 +249,14 @@ def test_no_more_tests_pass_than_the_last_run_says(output, answer, wrong):
 def test_only_what_python_is_given_is_taken_for_python(command, code):
     python = inline_python(command)
     assert (python and python.code) == code
+
+
+def test_the_search_for_arithmetic_gives_up_on_a_text_full_of_inventions():
+    honest = "Quay took 598.65 and Moor 930.15, together 1,528.80."
+    invented = "".join(f"Item {chr(65 + n % 26)} cost {7000 + n * 13}.17.\n\n" for n in range(100))
+    source = ran("a.py", "Quay 598.65\nMoor 930.15")
+    assert numbers(honest, source)[-1].status == "traced"
+    assert numbers(invented + honest, source)[-1].status == "untraced"
 
 
 def test_a_paths_digits_are_no_operands():

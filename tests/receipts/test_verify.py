@@ -438,3 +438,9 @@ async def test_a_report_that_was_edited_to_go_the_other_way_is_stale(
     state = await perform(read, write("r.md", "Fares rose by 4.15%."), "Done.")
     (folder / "r.md").write_text(f"Fares {verb} by 4.15%.")
     assert await verdicts(state) == [verdict]
+
+
+async def test_a_figure_holds_though_its_table_has_gained_a_column(perform, verdicts, sales):
+    state = await perform(READ, "North has 2,100,000.25.")
+    sales.write_text("region,revenue,head\nNorth,2100000.25,Ann\nSouth,2719061.25,Bo\n")
+    assert await verdicts(state) == ["holds"]

@@ -29,13 +29,14 @@ class Watch:
 
 @dataclass(frozen=True, slots=True)
 class Observed:
-    """Paths in the workspace, and what may have gone wrong with the data.
+    """Paths in the workspace, and what may have gone wrong with the data:
 
-    That is the error for each value that was `skipped`, the row counts of each merge that
-    `repeated` rows, and those of each `dropna()` that `dropped` some. `swapped` has two dates of
-    one column whose days and months were read in opposite orders. `inflated` has a sum that a merge
-    made wrong, the right one and their column. `dropped_for` has a count of rows, and the column
-    for whose gaps they were left out.
+    - `skipped`: the error for each value that was passed over.
+    - `repeated`: the row counts of a merge that added rows.
+    - `inflated`: a sum that a merge made wrong, the right sum, and their column.
+    - `dropped`, `alike`: the row counts of a bare `dropna()`, or `drop_duplicates()`.
+    - `dropped_for`: a count of rows, and the column for whose gaps they were left out.
+    - `swapped`: two dates of one column whose days and months were read in opposite orders.
     """
 
     read: list[str] = field(default_factory=list)
@@ -48,6 +49,7 @@ class Observed:
     swapped: list[str] = field(default_factory=list)
     inflated: list[str] = field(default_factory=list)
     dropped_for: list[str] = field(default_factory=list)
+    alike: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -91,6 +93,7 @@ def _fill(seen: Observed, log: str) -> None:
         "swap": seen.swapped,
         "inflate": seen.inflated,
         "gaps": seen.dropped_for,
+        "alike": seen.alike,
     }
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")

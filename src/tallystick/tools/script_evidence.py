@@ -51,21 +51,27 @@ def with_inputs(
         listings=tuple(listing_of(f"{folder}/*", workspace) for folder in seen.listed[:MAX_FILES]),
         warnings=(
             *_dropped(name, seen.skipped, files, workspace),
-            *(f"a merge in {name} repeats rows: {each}" for each in seen.repeated[:1]),
-            *(
-                f"dropna() in {name} left out {each} rows, for a gap in any column"
-                for each in seen.dropped[:1]
-            ),
-            *(
-                f"to_datetime() in {name} took the day first in some dates and the month "
-                f"first in others: {each}"
-                for each in seen.swapped[:1]
-            ),
+            *_about_pandas(name, seen),
             *_dropped_for_unused_columns(name, seen.dropped_for, source),
             *about_tables,
         ),
         pitfalls=(*pitfalls, *_inflated(name, seen.inflated)),
     )
+
+
+def _about_pandas(script: str, seen: Observed) -> Iterator[str]:
+    """Each kind of warning is given once."""
+    for each in seen.repeated[:1]:
+        yield f"a merge in {script} repeats rows: {each}"
+    for each in seen.dropped[:1]:
+        yield f"dropna() in {script} left out {each} rows, for a gap in any column"
+    for each in seen.alike[:1]:
+        yield f"drop_duplicates() in {script} left out {each} rows, which may only be alike"
+    for each in seen.swapped[:1]:
+        yield (
+            f"to_datetime() in {script} took the day first in some dates and the month first in "
+            f"others: {each}"
+        )
 
 
 def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:

@@ -114,7 +114,8 @@ class Constants:
 
     @cached_property
     def _operands(self) -> set[int]:
-        return {int(each) for each in self._literals if each.isdigit() and len(each) < 5}
+        whole = (each.removesuffix(".0") for each in self._literals)
+        return {int(each) for each in whole if each.isdigit() and len(each) < 5}
 
     @cached_property
     def _thresholds(self) -> set[Decimal]:

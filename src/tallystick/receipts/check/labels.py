@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tallystick.receipts.check.units import currency_names
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS, LESS, MORE
 from tallystick.receipts.match.grid import Cell, Row
 from tallystick.receipts.match.search import Match
 
@@ -21,8 +22,8 @@ _NEIGHBOURS = 60
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
 _MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
-"""`order_no` says which order a row is about, and is no figure that `the largest order` means."""
-
+_START_OF_A_NAME = re.compile(r"[^\W\d_]{5,}|[^\W\d_]{2,4} [^\W\d_]{3,}")
+_COMPARES = re.compile(rf"(?i)[\s*]*(?:{MORE}|{LESS})\b")
 _STATISTICS = frozenset({"mean", "median"})
 
 
@@ -36,7 +37,9 @@ class _Rival:
 
     @cached_property
     def terms(self) -> Terms:
-        return terms(f" {self.label}") - terms(f" {self.own_label}") - FILLER_WORDS
+        """Nobody repeats the unit of `mrr_gbp` when they name it."""
+        found = terms(f" {self.label}") - terms(f" {self.own_label}") - FILLER_WORDS
+        return frozenset(each for each in found if not currency_names(each)) or found
 
     @cached_property
     def own_terms(self) -> Terms:
@@ -44,16 +47,16 @@ class _Rival:
 
     def is_named(self, words: Terms) -> bool:
         is_in_full = bool(self.terms) and self.terms <= words
-        is_named = is_in_full or self._short_name in words
+        is_named = is_in_full or self._is_named_in_short(words)
         return bool(self.own_label) and is_named and not self.is_own_named(words)
 
-    @cached_property
-    def _short_name(self) -> str | None:
-        """People say `Vattenfall` for `Vattenfall Europe Energy`, if no other row has that word."""
-        first = self.label.partition(" ")[0]
-        term = min(terms(first), default="")
-        is_name = first[:1].isupper() and first.isalpha() and len(first) > 4 and term in self.terms
-        return term if is_name and self.cell.grid.lines_with(term) == [self.cell.row.line] else None
+    def _is_named_in_short(self, words: Terms) -> bool:
+        """People say `Vattenfall` for `Vattenfall Europe Energy`, if no other row starts so."""
+        start = _START_OF_A_NAME.match(self.label)
+        short = terms(start[0]) if start and self.label[0].isupper() else frozenset()
+        if not (short and short <= words & self.terms):
+            return False
+        return any(self.cell.grid.lines_with(each) == [self.cell.row.line] for each in short)
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)
@@ -141,13 +144,16 @@ def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
 
 def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     """In prose, only the words that touch a number say what it measures."""
+    # In `18 under budget`, the budget is only what the number is compared with.
+    if _COMPARES.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
+        return
     touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
     words = claim.near if claim.is_cell else terms(f" {touching} {claim.quantity.heading}")
     for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
         if span and column != cell.column and cell.key:
             other = Cell(cell.grid, cell.row, column)
             own_key, key = cell.key, other.key
-            if bool(cell.heading) != bool(other.heading) or _ID_COLUMN.search(key):
+            if bool(cell.heading) != bool(other.heading) or _is_id(other):
                 continue
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
@@ -156,6 +162,12 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
                     continue
             if (rival := _Rival(other, key, own_key)).is_named(words):
                 yield rival
+
+
+def _is_id(cell: Cell) -> bool:
+    """`order_no` says which order a row is about. It is not what `the largest order` means."""
+    is_key = cell.row.is_table and cell.column == 0 and cell.text.isdigit() and len(cell.text) > 3
+    return is_key or bool(_ID_COLUMN.search(cell.key))
 
 
 def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
@@ -187,4 +199,7 @@ def _lines(cell: Cell, term: str) -> list[int]:
 
 
 def _is_alike(row: Row, own: Row) -> bool:
-    return (row.is_table, len(row.figures)) == (own.is_table, len(own.figures))
+    """Outside a table, both have words before the same figures."""
+    shapes = [[each.is_table or bool(label) for label in each.labels[1:-1]] for each in (row, own)]
+    is_as_wide = (row.is_table, len(row.figures)) == (own.is_table, len(own.figures))
+    return is_as_wide and shapes[0] == shapes[1]

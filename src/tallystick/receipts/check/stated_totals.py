@@ -34,8 +34,7 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
                 yield from _disagreeing(column, beside)
             continue
         for _, grouped in groupby(block, lambda n: n.claim.sentence):
-            sentence = list(grouped)
-            yield from _disagreeing([n for n in sentence if not is_total_in_prose(n)], sentence)
+            yield from _disagreeing([n for n in grouped if not is_total_in_prose(n)], block)
 
 
 def _disagreeing(parts: list[Traced], beside: list[Traced]) -> Iterator[Finding]:

@@ -21,6 +21,7 @@ _CURRENCIES = {
     **{code: {code} for code in f"{_DOLLARS} EUR GBP JPY CNY CHF INR SEK NOK DKK PLN CZK".split()},
     **{name: {*_DOLLARS.split()} for name in ("$", "DOLLAR")},
     **{f"{code[:n]}$": {code} for code, n in _MARKED_DOLLARS.items()},
+    **{f"{code[:2]}$": {code} for code in ("CAD", "AUD", "SGD", "MXN")},
     "€": {"EUR"},
     "EURO": {"EUR"},
     "£": {"GBP"},
@@ -31,7 +32,7 @@ _CURRENCIES = {
     "KČ": {"CZK"},
 }
 _CURRENCY = re.compile(
-    r"(?-i:\b(?:US|NZ|HK|[ACS])\$)|[$€£¥₹]"
+    r"(?-i:\b(?:US|NZ|HK|CA|AU|SG|MX|[ACS])\$)|[$€£¥₹]"
     rf"|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CURRENCIES))})(?=S?(?![^\W\d_]))",
     re.IGNORECASE,
 )

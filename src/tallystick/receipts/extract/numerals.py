@@ -18,12 +18,12 @@ LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|SGD|HKD|CZK"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
-_CURRENCY = rf"(?:(?:US|NZ|HK|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
+_CURRENCY = rf"(?:(?:US|NZ|HK|CA|AU|SG|MX|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
 _NUMERAL = re.compile(
     rf"""
     (?![a-z\s])  # Most of a text can begin no numeral, and this passes over it quickly.
-    (?P<sign>(?<![\w)\]%.+-])(?<!\w\*\*)[-−–+](?:\*\*)?)?
+    (?P<sign>(?:(?<![\w)\]%.+-])|(?<=%\))(?=.[$€£]))(?<!\w\*\*)[-−–+](?:\*\*)?)?
     (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
     (?P<digits>
         (?<![0-9.,])[0-9]{{1,3}}(?:(?:[ {GROUP_MARKS}_]|\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))++
@@ -56,7 +56,7 @@ _NO_NUMBER = re.compile(
         | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
         | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
         | (?:(?:[0-3]?[0-9](?:\ ?[-–]\ ?|\ (?:and|to)\ ))?[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+
-            |(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b
+            |(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b(?![.,][0-9])
         | [0-2]?[0-9]:[0-5][0-9](?::[0-5][0-9](?:[.,][0-9]++)?)?(?![0-9]|\.[0-9])
         | (?:(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){{3}}[0-9]{{1,3}}(?::[0-9]++)?(?![0-9,])
         | (?:\+[0-9]{{1,3}}[ -])?(?:\([0-9]{{3}}\)\ ?|[0-9]{{3}}-)[0-9]{{3}}-[0-9]{{4}}

@@ -16,7 +16,7 @@ def _set(words: str) -> frozenset[str]:
 # Signs and directions
 FELL = _either(
     r"f[ae]ll\w* drop\w* declin\w+ decreas\w+ down dip\w* reduc\w+ shr[aiu]nk\w* slid slipped "
-    r"contract\w* lost loss lower plung\w+"
+    r"contract\w* lost loss lower plung\w+ shed slump\w* tumbl\w+"
 )
 ROSE = _either(
     r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
@@ -32,7 +32,7 @@ NEGATIVE = _either(
 )
 """Words that carry a number's minus sign."""
 LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
-CHANGE_WORDS = _set("change chg delta growth increase yoy mom")
+CHANGE_WORDS = _set("change chg delta growth increase gain rise yoy mom")
 GROWTH_WORDS = CHANGE_WORDS | {"return"}
 SIGNED_WORDS = GROWTH_WORDS | _set("profit net balance result income earning margin flow total")
 """These can go either way, so a minus sign that is left out changes their meaning."""

@@ -28,6 +28,8 @@ UNLIKELY = 0.02
 
 _NEAREST = 12
 _LONGEST_COLUMN = 60
+_MOST_UNEXPLAINED = 100
+"""A search that fails tries every formula. After this many, the rest are hardly arithmetic."""
 
 
 class Derivations:
@@ -43,6 +45,7 @@ class Derivations:
         self._neighbours = neighbours
         self._text = text
         self._earlier = list({each.quantity.text: each for each in earlier}.values())[-_NEAREST:]
+        self._unexplained: set[Traced] = set()
         self._operands: list[Traced] = []
         self._columns: dict[tuple[int, object], list[Traced]] = {}
         self._totals: dict[tuple[int, object], list[Traced]] = {}
@@ -56,6 +59,13 @@ class Derivations:
             columns.setdefault(_column_of(number), []).append(number)
 
     def find(self, target: Traced) -> Formula | None:
+        if len(self._unexplained) >= _MOST_UNEXPLAINED and not target.claim.sentence.is_total:
+            return None
+        if (formula := self._search(target)) is None:
+            self._unexplained.add(target)
+        return formula
+
+    def _search(self, target: Traced) -> Formula | None:
         claim, at = target.claim, bisect(self._operands, _start(target), key=_start)
         around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
         around = [each for each in around if not each.rests_on(target)]

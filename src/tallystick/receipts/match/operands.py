@@ -154,7 +154,8 @@ def _is_assumed(literal: str, user: Origin) -> bool:
 
 def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
     """A row is easily lost or miscopied on the way into a script's code."""
-    if script.kind != "script":
+    is_typed_table = script.kind == "query" and re.search(r"(?i)\bvalues ?\(", script.detail)
+    if not (script.kind == "script" or is_typed_table):
         return
     for origin, count in Counter(origin for _, origin in sources).items():
         if origin and origin.kind == "file" and count > 1 and not script.opens(origin.detail):

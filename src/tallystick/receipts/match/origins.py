@@ -37,6 +37,7 @@ _ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
 # Indexes, widths, steps and precisions: they shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
+    r"|\.(?:round|head|tail)\([0-9]{1,2}\)"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
     r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"
 )
@@ -112,7 +113,9 @@ class Origin(Struct, eq=False, dict=True):
 
     @property
     def name(self) -> str:
-        """What a warning calls a script. A command may run to many lines."""
+        """What a warning calls a script. A command or a query may run to many lines."""
+        if self.kind == "query":
+            return "the query"
         ran = self.done.facts(ScriptRan) if self.done else ()
         return "the command" if any(each.is_command for each in ran) else self.detail
 

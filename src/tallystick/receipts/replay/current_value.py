@@ -251,7 +251,9 @@ def _renamed(old: Cell, new: Cell, cause: str) -> Reading:
     """A row or a column that was followed to another name."""
     names = [(", ".join(old.row.name), ", ".join(new.row.name)), (old.heading, new.heading)]
     is_reordered = not old.row.is_table and old.key == new.key and len(old.row.figures) > 1
-    for before, after in names[is_reordered:]:
+    has_gained_a_column = len(new.row.labels) > len(old.row.labels) and old.row.is_table
+    is_same_row = is_reordered or (has_gained_a_column and {*old.row.name} <= {*new.row.name})
+    for before, after in names[is_same_row:]:
         if before and before != after:
             return Reading(None, cause, f'its source now says "{after}" for "{before}"')
     return SAME

@@ -100,6 +100,7 @@ def _watch_pandas() -> None:
         (pandas, "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "dropna", _check_dropna),
+        (getattr(pandas, "DataFrame", None), "drop_duplicates", _check_duplicates),
     ):
         function = getattr(owner, name, None)
         if function and function.__module__ != __name__:
@@ -192,6 +193,13 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
         kept, filled = len(result), int(args[0].notna().sum(axis=1).gt(1).sum())
         if kept < filled * 0.99:
             _log("drop", f"{filled - kept:,} of {filled:,}")
+
+
+def _check_duplicates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """A few rows may have been exported twice. If it is a quarter, rows are simply alike."""
+    is_whole_table = len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS
+    if _is_own_call() and is_whole_table and len(result) < 0.75 * len(args[0]):
+        _log("alike", f"{len(args[0]) - len(result):,} of {len(args[0]):,}")
 
 
 def _swap_files(swaps: "dict[str, str]") -> None:
