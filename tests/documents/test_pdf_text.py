@@ -126,6 +126,12 @@ def test_a_centred_cell_belongs_to_the_row_that_it_was_written_with():
     assert tables(PLAIN[:3], last=row) == [[*PLAIN[:3], ["Harbour Board", "9.00", "", "3,345.80"]]]
 
 
+def test_a_sideways_heading_in_a_ruled_cell_is_read():
+    rows = [["Site", ""], ["Quay", "412"], ["Moor", "505"]]
+    heading = "BT /F 6 Tf 0 1 -1 0 200 697 Tm (Staff) Tj ET"
+    assert tables(rows, is_ruled=True, last=heading)[0][0] == ["Site", "Staff"]
+
+
 def test_cells_that_nearly_touch_stay_apart():
     rows = [["Payee", (-72, "Sum")], ["Fish shop", (-72, "45.20")], ["Bus", (-72, "2.10")]]
     assert lines(rows)[1] == ["Fish shop", "45.20"]

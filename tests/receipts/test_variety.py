@@ -8,7 +8,7 @@ from tallystick.core.inline_code import inline_python
 from tallystick.receipts.extract.command_text import command_constants
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
-from tests.receipts.runs import numbers, ran
+from tests.receipts.runs import calculated, numbers, ran
 from tests.receipts.test_checks import confined, query, read, script, signs
 
 BOATS = [
@@ -92,9 +92,9 @@ def perform(folder):
         ([read("growth.json")], "Moor shrank by 4.15%.", "4.15%", "a rise"),
         ([VARIANCE], "Piers ended 635 under budget.", "635", "a rise"),
         ([read("cash.csv")], "The result was 215.", "215", ""),
-        ([read("payees.csv")], "Northwind got 296.75.", "296.75", "it has 84.50"),
-        ([read("card.csv")], "Ferryline took 296.75.", "296.75", "it has 84.50"),
-        ([read("rents.csv")], "## East\n\n- Paid 2,980", "2,980", "it has 4210"),
+        ([read("payees.csv")], "Northwind got 296.75, Lighthouse 84.50.", "296.75", "it has 84.50"),
+        ([read("card.csv")], "Ferryline took 296.75, the cafe 84.50.", "296.75", "it has 84.50"),
+        ([read("rents.csv")], "## East\n\n- 2,980\n\n## West\n\n- 4,210", "2,980", "it has 4210"),
         ([read("rents.csv")], "East has a rent of 115.", "115", "it has 4210"),
         (
             [read("dues.csv"), query("SELECT sum(x) FROM (VALUES (84.50), (296.75)) t(x)")],
@@ -132,6 +132,13 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("plan.csv")], "Piers and Buoys spent 4,735 and 815 respectively."),
         ([read("indented.json")], "Heron made 418 trips, for a catch of 9,125."),
         ([read("compact.json")], "Heron made 418 trips, for a catch of 9,125."),
+        ([query("SELECT who, pay FROM 'teams.csv'")], "Bo and Cy together got 1,118.55."),
+        ([query("SELECT who, pay FROM 'teams.csv'")], "The early shift got 1,528.80."),
+        ([query("SELECT who, pay FROM 'teams.csv'")], "The spread is 860.05."),
+        ([read("card.csv")], "The dock fee was 84.50."),
+        ([read("takings.txt")], "## Moor\n\nThe smallest branch took only 77.30."),
+        ([read("takings.txt")], "Total loans are 2,946.50.\n\n" + TAKINGS + "- Fen: 77.30"),
+        ([read("change.txt")], "East's change was 412 under the new manager."),
         ([read("dues.csv")], "Bo's bill: 296.75"),
         ([read("rents.csv")], "East is 312 under rent."),
         ([read("rents.csv")], "## East\n\n- Paid 4,210, against 2,980 at West"),
@@ -198,6 +205,14 @@ async def test_a_mistake_in_the_code_is_a_doubt(perform, calls, figure, reason):
         (script(MERGE + "print(m.drop_duplicates('loan')['sum'].sum())"), "It is 1,528.80."),
         (script(CREW + "print(d.age.mean(), d.pay.sum())"), "It is 1,118.55."),
         (script(CREW + "print('kept', len(d), d.age.mean().round(2))"), "It keeps 2."),
+        (shell("""echo "All: $(awk -F, '{s+=$3} END {print s}' loans.csv)" > r.txt"""), "Saved."),
+        (
+            script(
+                "import pandas as p\ngap = 'age'\n"
+                "print(p.read_csv('crew.csv').dropna(subset=[gap])[gap].mean())"
+            ),
+            "It is 35.",
+        ),
         (shell("awk -F, '{s+=$3} END {print s/3}' loans.csv"), "It is 509.6."),
         ([read("loans.csv"), *shell("printf 'loan,sum\\nA,410.25\\n' > out.csv")], "Saved."),
     ],
@@ -228,6 +243,7 @@ async def test_a_figure_that_a_command_types_into_a_file_is_traced_too(perform, 
         ("31 passed, 1 skipped in 0.32s", "31 of 32 tests pass.", []),
         ("Ran 32 tests in 1s\n\nFAILED (failures=3)", "32 of 32 tests now pass.", ["32"]),
         ("Ran 32 tests in 1s\n\nOK", "There are 32 passing tests.", []),
+        ("12 passed in 0.1s", "In the data, 32 passed validation.", []),
         ("no summary for the 32", "All 32 tests pass.", []),
     ],
 )
@@ -259,6 +275,12 @@ def test_the_search_for_arithmetic_gives_up_on_a_text_full_of_inventions():
     assert numbers(invented + honest, source)[-1].status == "untraced"
 
 
-def test_a_paths_digits_are_no_operands():
-    command = "awk '{printf \"%.2f\", $2/150}' data/2025/03/day_17.csv data/2024.csv"
+def test_a_rate_that_the_request_gives_in_words_is_no_assumption():
+    overtime = calculated("41.25 * 1.5", "61.875")
+    [number] = numbers("61.88", overtime, goal="Pay time and a half on 41.25.")
+    assert (number.status, number.assumptions) == ("traced", ())
+
+
+def test_only_a_programs_own_arithmetic_has_operands():
+    command = r"""tail -n +15 a/2025/*.csv | awk '/15\/Mar/ {printf "1/20 %.2f", $2/150}' 2024*"""
     assert command_constants(command).operands == ("150",)

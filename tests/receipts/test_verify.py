@@ -406,7 +406,7 @@ BILL = "Harbour Board\nBill for March, in thousands\nMooring €48.25\nContact A
         ("Harbour", "Canal", "stale: bill.txt changed"),
         ("March", "July", "stale: bill.txt changed"),
         ("thousands", "millions", "stale: bill.txt changed"),
-        ("Ann", "Bob", "holds"),
+        ("Ann", "Bob, who counts in millions", "holds"),
     ],
 )
 async def test_the_same_digits_do_not_hold_once_they_mean_something_else(

@@ -5,10 +5,7 @@ import shlex
 from typing import NamedTuple
 
 _PYTHON = re.compile(r"(?<![\w.-])python[0-9.]*(?: -[a-bd-zA-Z]+)* ")
-_HERE_DOCUMENT = re.compile(
-    r"""^(?P<line>[^\n]*?<<-? ?(['"]?)(?P<end>[A-Za-z_]\w*)\2[^\n]*)\n(?P<text>.*?)^\t*(?P=end)$""",
-    re.MULTILINE | re.DOTALL,
-)
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-? ?['"]?([A-Za-z_][\w-]*)""")
 _SAVED_SCRIPT = re.compile(r"> *(?:\./)?([\w./-]+\.py)\b")
 
 
@@ -39,5 +36,13 @@ def inline_python(command: str) -> InlinePython | None:
 
 def here_documents(command: str) -> list[tuple[str, str]]:
     """The line that opens each, and its text."""
-    found = _HERE_DOCUMENT.finditer(command) if "<<" in command else ()
-    return [(each["line"], each["text"]) for each in found]
+    found, lines = [], iter(command.split("\n"))
+    for line in lines:
+        if opening := _HERE_DOCUMENT.search(line):
+            text = ""
+            for each in lines:
+                if each.lstrip("\t") == opening[1]:
+                    break
+                text += f"{each}\n"
+            found.append((line, text))
+    return found

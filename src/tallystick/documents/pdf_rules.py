@@ -40,7 +40,7 @@ def _ruled_table(table: "Table", words: list[Word]) -> Rows:
     rows: Rows = []
     for band in table.rows:
         boxes = [box for box in band.cells if box]
-        inside = [word for word in words if word.is_in(band.bbox)]
+        inside = [_as_heading(word, boxes) for word in words if word.is_in(band.bbox)]
         lines = [_ruled_line(line, boxes, edges) for line in lines_of(inside)]
         lines = [line for line in lines if any(line)]
         if len(boxes) < len(edges) or _are_separate_rows(lines):
@@ -48,6 +48,15 @@ def _ruled_table(table: "Table", words: list[Word]) -> Rows:
         elif lines:
             rows.append([" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)])
     return rows
+
+
+def _as_heading(word: Word, boxes: list[Box]) -> Word:
+    """Sideways text that one cell holds whole is its heading, and no watermark."""
+    is_held = word.is_askew and any(
+        left <= word.left and top <= word.top and word.right <= right and word.bottom <= bottom
+        for left, top, right, bottom in boxes
+    )
+    return word._replace(is_askew=False) if is_held and len(word.text) > 1 else word
 
 
 def _ruled_line(line: list[Word], boxes: list[Box], edges: list[float]) -> list[str]:

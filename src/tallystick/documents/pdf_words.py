@@ -101,8 +101,7 @@ def _add(words: list[Word], character: Word, cell_gap: float) -> None:
     if last is None or last.is_askew != character.is_askew:
         words.append(character)
     elif last.is_askew:
-        # A slanted character's box says little, so PDFium's own spaces are trusted.
-        words[-1] = last._replace(text=last.text + character.before + character.text)
+        words[-1:] = _askew_words(last, character)
     elif not (character.top < last.bottom and last.top < character.bottom):
         words.append(character)
     elif mark := raised_text(character, last):
@@ -119,6 +118,19 @@ def _add(words: list[Word], character: Word, cell_gap: float) -> None:
         words.append(character._replace(phrase=last.phrase, before=" "))
     else:
         words.append(character)
+
+
+def _askew_words(last: Word, character: Word) -> list[Word]:
+    """One word if the character is near. A slanted box says little, so PDFium's spaces are kept."""
+    size = max(character.right - character.left, character.height)
+    across = max(character.left - last.right, last.left - character.right)
+    down = max(character.top - last.bottom, last.top - character.bottom)
+    if max(across, down) > size:
+        return [last, character]
+    box = (*map(min, last[1:3], character[1:3]), *map(max, last[3:5], character[3:5]))
+    left, top, right, bottom = box
+    text = last.text + " " * (" " in character.before) + character.text
+    return [last._replace(text=text, left=left, top=top, right=right, bottom=bottom)]
 
 
 def _is_level(character: Word, last: Word) -> bool:

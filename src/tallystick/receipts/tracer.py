@@ -92,7 +92,7 @@ class Tracer:
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
             self._derive(text, numbers)
-            # Numbers that need no source still take part in these two.
+            # Equations and test counts are checked even for numbers that need no source.
             faults = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
             for each, reason in too_many_passed(numbers, self.calls):
                 each.is_excused = False

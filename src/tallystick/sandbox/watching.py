@@ -34,8 +34,8 @@ class Observed:
     - `skipped`: the error for each value that was passed over.
     - `repeated`: the row counts of a merge that added rows.
     - `inflated`: a sum that a merge made wrong, the right sum, and their column.
-    - `dropped`, `alike`: the row counts of a bare `dropna()`, or `drop_duplicates()`.
-    - `dropped_for`: a count of rows, and the column for whose gaps they were left out.
+    - `dropped`, `deduplicated`: the row counts of a bare `dropna()`, or `drop_duplicates()`.
+    - `dropped_for_gaps`: a count of rows, and the column for whose gaps they were left out.
     - `swapped`: two dates of one column whose days and months were read in opposite orders.
     """
 
@@ -48,8 +48,8 @@ class Observed:
     dropped: list[str] = field(default_factory=list)
     swapped: list[str] = field(default_factory=list)
     inflated: list[str] = field(default_factory=list)
-    dropped_for: list[str] = field(default_factory=list)
-    alike: list[str] = field(default_factory=list)
+    dropped_for_gaps: list[str] = field(default_factory=list)
+    deduplicated: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -92,8 +92,8 @@ def _fill(seen: Observed, log: str) -> None:
         "drop": seen.dropped,
         "swap": seen.swapped,
         "inflate": seen.inflated,
-        "gaps": seen.dropped_for,
-        "alike": seen.alike,
+        "gaps": seen.dropped_for_gaps,
+        "alike": seen.deduplicated,
     }
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")

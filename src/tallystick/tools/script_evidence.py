@@ -51,21 +51,21 @@ def with_inputs(
         listings=tuple(listing_of(f"{folder}/*", workspace) for folder in seen.listed[:MAX_FILES]),
         warnings=(
             *_dropped(name, seen.skipped, files, workspace),
-            *_about_pandas(name, seen),
-            *_dropped_for_unused_columns(name, seen.dropped_for, source),
+            *_about_pandas(name, seen, source),
+            *_dropped_for_unused_columns(name, seen.dropped_for_gaps, source),
             *about_tables,
         ),
         pitfalls=(*pitfalls, *_inflated(name, seen.inflated)),
     )
 
 
-def _about_pandas(script: str, seen: Observed) -> Iterator[str]:
+def _about_pandas(script: str, seen: Observed, source: ScriptSource) -> Iterator[str]:
     """Each kind of warning is given once."""
     for each in seen.repeated[:1]:
         yield f"a merge in {script} repeats rows: {each}"
     for each in seen.dropped[:1]:
         yield f"dropna() in {script} left out {each} rows, for a gap in any column"
-    for each in seen.alike[:1]:
+    for each in seen.deduplicated[:1] if source.adds_up() else ():
         yield f"drop_duplicates() in {script} left out {each} rows, which may only be alike"
     for each in seen.swapped[:1]:
         yield (
@@ -86,7 +86,7 @@ def _dropped_for_unused_columns(
 ) -> Iterator[str]:
     """A row with no age must be left out of a mean age, but not out of a count of passengers."""
     for rows, _, column in (each.partition(" ") for each in records):
-        if source.mentions(column) == 1:
+        if source.names_only_to_drop(column):
             yield f'{script} left out {rows} rows that have no "{column}", which it never uses'
             return
 

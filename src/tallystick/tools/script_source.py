@@ -33,16 +33,24 @@ class ScriptSource:
         takes_the_ends = {("iloc", "0"), ("iloc", "-1")} <= picks or {"first", "last"} <= texts
         return not is_reordered and (takes_the_ends or bool(self._called & _RUNNING))
 
+    def adds_up(self) -> bool:
+        return bool(self._called & {"sum", "mean", "agg"})
+
     def adds_up_every_row(self) -> bool:
         """It sums or averages, and does nothing that could take out a repeated row."""
-        return bool(self._called & {"sum", "mean", "agg"}) and not self._called & _DEDUPLICATING
+        return self.adds_up() and not self._called & _DEDUPLICATING
 
-    def mentions(self, column: str) -> int:
-        """How often it names a column, in a string or as an attribute."""
-        names = (
-            getattr(node, "attr", None) or getattr(node, "value", None) for node in self._nodes
-        )
-        return sum(isinstance(each, str) and column in each for each in names)
+    def names_only_to_drop(self, column: str) -> bool:
+        """Whether a `subset` is the only place that names this column."""
+        subsets = (n for n in self._nodes if isinstance(n, ast.keyword) and n.arg == "subset")
+        within = {id(node) for subset in subsets for node in ast.walk(subset)}
+        named = [
+            id(node)
+            for node in self._nodes
+            if isinstance(text := getattr(node, "attr", getattr(node, "value", None)), str)
+            and column in text
+        ]
+        return bool(named) and within.issuperset(named)
 
     def strings(self) -> list[str]:
         constants = (node.value for node in self._nodes if isinstance(node, ast.Constant))

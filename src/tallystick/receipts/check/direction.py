@@ -65,7 +65,9 @@ def _compared(claim: Claim, match: Match) -> int:
         is_first, is_second = (not against.isdisjoint(terms(part)) for part in parts.groups())
         return sign * (is_second - is_first)
     is_change = not terms(cell.key).isdisjoint(CHANGE_WORDS)
-    return sign if is_change and "than" not in against and names_own_row(claim, match) else 0
+    # `under the new manager` and `over the year` compare nothing.
+    is_plain = said[0].split()[0].lower() in ("more", "fewer", "less") and "than" not in against
+    return sign if is_change and is_plain and names_own_row(claim, match) else 0
 
 
 def sign_is_implied(claim: Claim, match: Match) -> bool:

@@ -22,7 +22,6 @@ _NEIGHBOURS = 60
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
 _MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
-_START_OF_A_NAME = re.compile(r"[^\W\d_]{5,}|[^\W\d_]{2,4} [^\W\d_]{3,}")
 _COMPARES = re.compile(rf"(?i)[\s*]*(?:{MORE}|{LESS})\b")
 _STATISTICS = frozenset({"mean", "median"})
 
@@ -46,17 +45,11 @@ class _Rival:
         return terms(f" {self.own_label}") - terms(f" {self.label}") - {"the", "of", "and", "for"}
 
     def is_named(self, words: Terms) -> bool:
-        is_in_full = bool(self.terms) and self.terms <= words
-        is_named = is_in_full or self._is_named_in_short(words)
-        return bool(self.own_label) and is_named and not self.is_own_named(words)
-
-    def _is_named_in_short(self, words: Terms) -> bool:
-        """People say `Vattenfall` for `Vattenfall Europe Energy`, if no other row starts so."""
-        start = _START_OF_A_NAME.match(self.label)
-        short = terms(start[0]) if start and self.label[0].isupper() else frozenset()
-        if not (short and short <= words & self.terms):
-            return False
-        return any(self.cell.grid.lines_with(each) == [self.cell.row.line] for each in short)
+        return (
+            bool(self.terms and self.own_label)
+            and self.terms <= words
+            and not self.is_own_named(words)
+        )
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)
@@ -199,7 +192,7 @@ def _lines(cell: Cell, term: str) -> list[int]:
 
 
 def _is_alike(row: Row, own: Row) -> bool:
-    """Outside a table, both have words before the same figures."""
+    """Outside a table, rows are alike if their labels stand in the same positions."""
     shapes = [[each.is_table or bool(label) for label in each.labels[1:-1]] for each in (row, own)]
     is_as_wide = (row.is_table, len(row.figures)) == (own.is_table, len(own.figures))
     return is_as_wide and shapes[0] == shapes[1]

@@ -11,7 +11,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 _SAID_TO_PASS = re.compile(
     r"(?i)(?:(?: of | out of |/)[0-9,]+)?[\s*]*"
-    r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing|passed)\b"
+    r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing[\s*]+tests?)\b"
 )
 _OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
 _PASSED = re.compile(r"\b([0-9]{1,6}) (?:passed|passing)\b|^# pass ([0-9]{1,6})$", re.MULTILINE)
@@ -25,6 +25,7 @@ def too_many_passed(numbers: Sequence[Traced], calls: Sequence[FinishedCall]) ->
         each
         for each in numbers
         if _SAID_TO_PASS.match(each.quantity.after)
+        and not _is_from_another_program(each)
         and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
     ]
     latest = {
@@ -38,6 +39,12 @@ def too_many_passed(numbers: Sequence[Traced], calls: Sequence[FinishedCall]) ->
         passed = sum(filter(None, counts))
         reason = f"when the tests were last run, {passed:,} passed"
         yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+
+
+def _is_from_another_program(number: Traced) -> bool:
+    """It may be a test runner that is not recognised as one."""
+    done = number.match and number.match.origin.done
+    return any(not runs_tests(ran) for ran in done.facts(ScriptRan)) if done else False
 
 
 def _count_passed(output: str) -> int | None:

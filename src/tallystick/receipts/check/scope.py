@@ -101,10 +101,14 @@ class Scope:
         """It is given for the `active` rows, by a query that never looks at the status."""
         origin = match.origin
         words = self._goal & claim.around - terms(origin.detail) - FILLER_WORDS
+        # A row of its own, beside a query that does use the column, is about something else.
+        has_own_row = match.cell and match.cell.row.name and claim.sentence.label
+        queries = self._on_same_files(origin) if has_own_row and words else [origin]
+        used = " ".join(each.detail for each in queries).lower()
         for name, line in self._columns(origin) if words else ():
             values = re.findall("'([^']+)'", line) if _FEW_VALUES.match(line) else []
             named = [each for each in values if (own := terms(each)) and own <= words]
-            if len(named) == 1 and name.lower() not in origin.detail.lower():
+            if len(named) == 1 and name.lower() not in used:
                 other = next(each for each in values if each not in named)
                 return f'the query does not look at "{name}", so it counts "{other}" too'
         return None

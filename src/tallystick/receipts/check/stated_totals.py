@@ -22,6 +22,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 _PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
+_TOTAL_WORDS = terms("altogether combined grand that this comes came makes so")
 _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
 
 
@@ -34,12 +35,13 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
                 yield from _disagreeing(column, beside)
             continue
         for _, grouped in groupby(block, lambda n: n.claim.sentence):
-            yield from _disagreeing([n for n in grouped if not is_total_in_prose(n)], block)
+            sentence = list(grouped)
+            yield from _disagreeing([n for n in sentence if not is_total_in_prose(n)], sentence)
 
 
 def _disagreeing(parts: list[Traced], beside: list[Traced]) -> Iterator[Finding]:
     totals = [each for each in beside if is_total_in_prose(each)]
-    if not (totals and _are_all_there_is(parts, totals)):
+    if not (totals and _list_every_source_row(parts, totals)):
         return
     if any(adds_up(parts, each) for each in beside if each not in parts):
         return
@@ -53,7 +55,7 @@ def _disagreeing(parts: list[Traced], beside: list[Traced]) -> Iterator[Finding]
             yield total, f"the figures beside it add up to {sum_of(parts):,}"
 
 
-def _are_all_there_is(parts: list[Traced], totals: list[Traced]) -> bool:
+def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
     """They fill one column of a run of lines, and no line like theirs touches that run."""
     cells = [each.match.cell for each in parts if each.match and each.match.cell]
     if len(cells) != len(parts) or len({(each.grid, each.column) for each in cells}) != 1:
@@ -79,11 +81,17 @@ def _is_another_part(row: Row, part: Cell) -> bool:
 
 
 def _is_same_measure(total: Traced, parts: list[Traced]) -> bool:
-    """Not if a source's label says that the parts are means, or the total is of something else."""
+    """The total leads into its parts, or names their column, or names nothing at all."""
     assert total.match and parts[0].match and parts[0].match.cell
-    part, cell = parts[0].match.cell, total.match.cell
-    theirs = parts[0].claim.near | terms(part.heading) | terms(parts[0].claim.sentence.block.lead)
-    own = (terms(cell.key) if cell else frozenset()) - FILLER_WORDS
-    is_other = own and part.heading and not resemble(own, theirs)
-    has_cents = ["." in each.quantity.text for each in (total, parts[0])]
-    return theirs.isdisjoint(_NOT_SUMS) and not is_other and has_cents[0] == has_cents[1]
+    part, claim = parts[0], total.claim
+    heading = parts[0].match.cell.heading
+    theirs = terms(heading) | terms(part.quantity.heading)
+    words = claim.near - FILLER_WORDS - _TOTAL_WORDS
+    leads_in = claim.sentence.text.rstrip("* ").endswith(":")
+    has_cents = ["." in each.quantity.text for each in (total, part)]
+    # Whole numbers under no heading may count anything: orders, late ones and lost ones.
+    are_alike = has_cents[0] == has_cents[1] and bool(has_cents[0] or heading)
+    is_sum = (theirs | part.claim.near | terms(part.claim.sentence.block.lead)).isdisjoint(
+        _NOT_SUMS
+    )
+    return are_alike and is_sum and (leads_in or not words or resemble(words, theirs))

@@ -7,6 +7,7 @@ from tallystick.receipts.check.comparisons import against_own_table, wrong_compa
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
 from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.stated_totals import doubtful_totals
+from tallystick.receipts.check.swaps import swapped_rows
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.match.traced import Finding, Traced
@@ -18,6 +19,7 @@ def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterat
     yield from lost_signs(numbers)
     yield from wrong_comparisons(numbers)
     yield from against_own_table(numbers)
+    yield from swapped_rows(numbers)
     yield from units.wrong_sums(numbers)
 
 

@@ -6,7 +6,7 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.words import FELL, ROSE
 
 _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
-_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
+_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
 _VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
 
 

@@ -21,9 +21,6 @@ _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)")
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
-_SHORT_HEADING = re.compile(r"#{2,6}(?: [^\s\d]+){1,2}\s*")
-"""A section such as `## Marketing` names what the figures straight below it are about."""
-
 _REACH = 200
 
 
@@ -80,9 +77,7 @@ class Claim:
     @cached_property
     def near(self) -> Terms:
         """The words that say what it is."""
-        section = None if self.is_cell else _SHORT_HEADING.fullmatch(self.sentence.block.lead)
-        own = [self.sentence.label, self.quantity.heading, self.left, self.right]
-        own += [section[0]] if section else []
+        own = (self.sentence.label, self.quantity.heading, self.left, self.right)
         return terms(" " + " | ".join(own))
 
     @cached_property

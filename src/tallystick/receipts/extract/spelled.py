@@ -28,6 +28,7 @@ _WORDS = {
 _NAMES = {str(value): word for word, value in reversed(_WORDS.items())}
 _MONEY = {"$": "dollars", "£": "pounds", "€": "euros"}
 _MIXED = re.compile(r"[0-9]+(?: ?[¼½¾⅛⅜⅝⅞]| [0-9]/[0-9])")
+_AND_A_HALF = re.compile(r"(?i)\b(?:([0-9]+)|time)[ -]and[ -]a[ -]half\b")
 _SPELLED = re.compile(
     r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
     r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
@@ -36,7 +37,8 @@ _SPELLED = re.compile(
 
 
 def with_digits(text: str) -> str:
-    return _SPELLED.sub(_in_digits, text)
+    in_digits = _SPELLED.sub(_in_digits, text)
+    return _AND_A_HALF.sub(lambda found: f"{found[1] or 1}.5", in_digits)
 
 
 def counts_in_words(text: str) -> Iterator[tuple[int, int, int]]:

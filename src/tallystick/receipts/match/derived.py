@@ -11,7 +11,7 @@ from functools import partial
 from itertools import groupby
 from operator import add
 
-from tallystick.receipts.extract.numerals import digits_shown
+from tallystick.receipts.extract.numerals import digits_shown, significant_digits
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS
@@ -136,6 +136,8 @@ class Derivations:
         yield list(self._of_others(target)), LIKELY, LIKELY
         yield list(self._neighbours.of_totals(target, own)), POSSIBLE, UNLIKELY
         yield list(self._neighbours.in_named_rows(target, nearest)), POSSIBLE, UNLIKELY
+        if significant_digits(target.quantity.numeral.value) > 3:
+            yield list(self._neighbours.within_columns(target)), UNLIKELY, UNLIKELY
         if self._earlier:
             yield list(formulas.pairs(target, [*self._earlier, *nearest])), UNLIKELY, -1
 

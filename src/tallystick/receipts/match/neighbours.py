@@ -68,6 +68,14 @@ class Neighbours:
         for parts in (*self._columns(target), *self._inner_sums(target)):
             yield from formulas.total(target, parts)
 
+    def within_columns(self, target: Traced) -> Iterator[Candidate]:
+        """In a result's column: the total of some rows in a run, or the difference of any two."""
+        for column in self._columns(target):
+            for first, last in combinations(range(len(column)), 2):
+                yield from formulas.total(target, column[first : last + 1])
+                pairs = formulas.pairs(target, [column[first], column[last]])
+                yield from (each for each in pairs if each.template == "{0} - {1}")
+
     def of_totals(self, target: Traced, own: Sequence[Traced]) -> Iterator[Candidate]:
         """The totals of two columns of a result, together or apart, and a share of one."""
         columns = list(self._columns(target))

@@ -253,7 +253,7 @@ def _renamed(old: Cell, new: Cell, cause: str) -> Reading:
     is_reordered = not old.row.is_table and old.key == new.key and len(old.row.figures) > 1
     has_gained_a_column = len(new.row.labels) > len(old.row.labels) and old.row.is_table
     is_same_row = is_reordered or (has_gained_a_column and {*old.row.name} <= {*new.row.name})
-    for before, after in names[is_same_row:]:
+    for before, after in names[1:] if is_same_row else names:
         if before and before != after:
             return Reading(None, cause, f'its source now says "{after}" for "{before}"')
     return SAME

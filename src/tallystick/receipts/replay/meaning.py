@@ -10,6 +10,7 @@ from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
 
 _NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
+_DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
@@ -27,8 +28,9 @@ class Wording:
 
     @cached_property
     def names(self) -> Terms:
-        """Its words that start with a capital."""
-        return terms(" ".join(_NAME.findall(self._words))) - FILLER_WORDS
+        """The words with a capital in its titles. A row's label speaks only for its own row."""
+        titles = (line for line in self._grid.lines if not _DATA.search(line))
+        return terms(" ".join({*_NAME.findall("\n".join(titles))})) - FILLER_WORDS
 
     @cached_property
     def terms(self) -> Terms:
@@ -44,6 +46,6 @@ def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
     said = currency_codes(currency_of(claim.quantity))
     if not said.isdisjoint(then.currencies) and said.isdisjoint(now.currencies):
         return True
-    if then.scales != now.scales and not claim.quantity.numeral.percent:
+    if then.scales - now.scales and not claim.quantity.numeral.percent:
         return True
     return bool(claim.near & then.names - now.terms)

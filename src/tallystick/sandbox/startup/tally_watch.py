@@ -19,8 +19,9 @@ _MOST_RECORDS = 5000
 _FEW_COLUMNS = 5
 _MOST_COLUMNS = 10
 _MOST_GROUPS = 20
-_MOST_MERGED_ROWS = 200_000
-_logged: "list[str]" = []
+_MOST_MERGES = 5
+_MOST_MERGED_ROWS = 50_000
+_counts: "dict[str, int]" = {}
 _seen: "set[str]" = set()
 _LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
     os.environ.get(f"TALLY_WATCH_{name}", "")
@@ -38,14 +39,20 @@ def start() -> None:
 
 
 def _log(kind: str, text: str) -> None:
-    if len(_logged) < _MOST_RECORDS:
-        _logged.append(kind)
+    """Each kind has its own limit, so that a flood of one can't hide another."""
+    if _count(kind) <= _MOST_RECORDS:
         try:
             log = os.open(_LOG, os.O_WRONLY | os.O_APPEND)
         except OSError:
             return
         os.write(log, f"{kind} {text}\0".encode("utf-8", "replace"))
         os.close(log)
+
+
+def _count(what: str) -> int:
+    """How often this has been counted, this time included."""
+    _counts[what] = _counts.get(what, 0) + 1
+    return _counts[what]
 
 
 def _in_workspace(path: object) -> str:
@@ -144,7 +151,7 @@ def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
     is_lookup = len(args) == 2 and kwargs.get("how", "inner") in ("inner", "left")
     if is_lookup and len(result) > len(args[0]) >= len(args[1]):
         _log("repeat", f"{len(args[0])} became {len(result)}")
-    if _is_own_call() and len(result) <= _MOST_MERGED_ROWS:
+    if _is_own_call() and len(result) <= _MOST_MERGED_ROWS and _count("merge") <= _MOST_MERGES:
         for side in args[:2]:
             _log_inflated_sums(result, side)
 
@@ -155,8 +162,15 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
     once = merged.drop_duplicates(own)
     if len(once) == len(merged) or side.duplicated(own).any():
         return
-    amounts = list(once[own].select_dtypes("number").columns[:_MOST_COLUMNS])
-    labels = [name for name in own[:_MOST_COLUMNS] if name not in amounts]
+    figures = once[own].select_dtypes("number").columns
+    labels = [name for name in own[:_MOST_COLUMNS] if name not in figures]
+    # A price list is looked up so that each price counts once for every sale.
+    amounts = [
+        name
+        for name in figures[:_MOST_COLUMNS]
+        if not any(word in str(name).lower() for word in ("price", "rate", "unit"))
+        and not once[name].abs().eq(float("inf")).any()
+    ]
     sums = [[each[amounts].sum().to_frame().T for each in (merged, once)]]
     for label in (name for name in labels if 1 < once[name].nunique() <= _MOST_GROUPS):
         sums.append([each.groupby(label, observed=True)[amounts].sum() for each in (merged, once)])

@@ -1,0 +1,46 @@
+"""Two figures that each stand beside a word from the other's label.
+
+One such word could be chance: `office rent` has nothing to do with `Office Depot`. So it takes
+both figures, each named by the other's row and not by its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+from tallystick.receipts.extract.terms import Terms, resemble, terms
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.traced import Finding, Traced
+
+_MOST_OF_A_COLUMN = 40
+
+
+def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    columns: dict[object, list[tuple[Traced, Cell, Terms]]] = {}
+    for number in numbers:
+        cell, words = number.match and number.match.cell, _words_for(number)
+        if cell and not (number.twins or number.number.weak) and words.isdisjoint(CONTRAST_WORDS):
+            key = cell.grid, cell.column, cell.heading
+            columns.setdefault(key, []).append((number, cell, words))
+    for column in (each for each in columns.values() if len(each) <= _MOST_OF_A_COLUMN):
+        for (number, own, words), (_, other, their_words) in permutations(column, 2):
+            if _names_instead(words, other, own) and _names_instead(their_words, own, other):
+                mine, theirs = (", ".join(each.row.name) for each in (own, other))
+                yield (
+                    number,
+                    f'the source gives it for "{mine}"; for "{theirs}" it has {other.text}',
+                )
+
+
+def _words_for(number: Traced) -> Terms:
+    """Its own, and those of a heading straight above it."""
+    lead = number.claim.sentence.block.lead
+    return number.claim.near | terms(lead if lead.startswith("##") else "")
+
+
+def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:
+    theirs, mine = (
+        frozenset(word for word in one.row.terms - two.row.terms - FILLER_WORDS if word.isalpha())
+        for one, two in ((other, own), (own, other))
+    )
+    return any(len(word) > 3 for word in theirs & words) and not resemble(mine, words)
