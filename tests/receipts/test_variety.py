@@ -39,6 +39,7 @@ FILES = {
     "fees.txt": "12 Dec 1306.15 CAD\nRebate (15%)-$84.25\n",
     "hours.txt": "served 214 lost 9\n8   33   1\n9   28   0\n",
     "alike.csv": "a,b,c,d,e,paid\n" + "1,1,1,1,1,10.25\n" * 3 + "2,1,1,1,1,99.50\n",
+    "lost.csv": "month,lost\nMay,250\nJune,-3\n",
     "Dockerfile": "FROM node:18.2\n",
 }
 TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
@@ -139,6 +140,7 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("takings.txt")], "## Moor\n\nThe smallest branch took only 77.30."),
         ([read("takings.txt")], "Total loans are 2,946.50.\n\n" + TAKINGS + "- Fen: 77.30"),
         ([read("change.txt")], "East's change was 412 under the new manager."),
+        ([read("lost.csv")], "The 250-unit drop was in May."),
         ([read("dues.csv")], "Bo's bill: 296.75"),
         ([read("rents.csv")], "East is 312 under rent."),
         ([read("rents.csv")], "## East\n\n- Paid 4,210, against 2,980 at West"),

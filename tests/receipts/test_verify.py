@@ -414,7 +414,7 @@ async def test_the_same_digits_do_not_hold_once_they_mean_something_else(
 ):
     (folder / "bill.txt").write_text(BILL)
     read = call("get_file_content", file_path="bill.txt")
-    state = await perform(read, "The harbour's March bill is €48.25 thousand.")
+    state = await perform(read, "The Harbour's March bill is €48.25 thousand.")
     (folder / "bill.txt").write_text(BILL.replace(old, new))
     assert await verdicts(state) == [verdict]
 

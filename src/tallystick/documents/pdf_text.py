@@ -11,7 +11,7 @@ from typing import Any
 from tallystick.documents.pdf_columns import AlignedTable, aligned_tables
 from tallystick.documents.pdf_words import Word, page_words, with_hyphens
 
-_FIGURES = re.compile(r"[0-9][^\w\n]*(?:[A-Z]{2,3})?$|[0-9][^\w\n]* [^\w\n]*[0-9]", re.MULTILINE)
+_FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
 """A number that ends its line, or two that stand side by side."""
 
 

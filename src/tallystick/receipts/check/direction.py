@@ -99,6 +99,8 @@ def _is_signed(cell: Cell) -> bool:
     """In a column that has falls as negative figures, a positive one is a rise."""
     if not terms(cell.key).isdisjoint(CHANGE_WORDS):
         return True
+    if re.search(rf"(?i)\b(?:{FELL})\b", cell.key.replace("_", " ")):
+        return False
     if cell.row.is_table or cell.heading:
         return min(_column(cell), default=0) < 0
     # As in `growth: Germany -0.3, Spain 2.7`, where the first label speaks for the line.

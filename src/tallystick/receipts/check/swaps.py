@@ -43,4 +43,4 @@ def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:
         frozenset(word for word in one.row.terms - two.row.terms - FILLER_WORDS if word.isalpha())
         for one, two in ((other, own), (own, other))
     )
-    return any(len(word) > 3 for word in theirs & words) and not resemble(mine, words)
+    return any(len(word) > 2 for word in theirs & words) and not resemble(mine, words)

@@ -48,4 +48,5 @@ def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
         return True
     if then.scales - now.scales and not claim.quantity.numeral.percent:
         return True
-    return bool(claim.near & then.names - now.terms)
+    named = terms(" ".join(_NAME.findall(claim.sentence.text))) & claim.near
+    return bool(named & then.names - now.terms)
