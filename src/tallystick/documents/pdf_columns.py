@@ -50,9 +50,12 @@ def continues(above: Rows, rows: Rows) -> bool:
         return False
     if not any(map(is_number, rows[0])) and rows[0] in above[:_HEADER_ROWS]:
         return True
-    known = {_shape(row) for row in above if any(map(is_number, row))}
     shapes = [_shape(row) for row in rows if any(map(is_number, row))]
-    is_alike = sum(each in known for each in shapes) > len(shapes) / 2
+    # The table above grows with every page, so it is read only until each shape is found.
+    unseen = set(shapes)
+    for row in takewhile(lambda _: unseen, reversed(above)):
+        unseen.discard(_shape(row))
+    is_alike = sum(each not in unseen for each in shapes) > len(shapes) / 2
     return is_alike and any(map(str.isdigit, "".join(rows[0])))
 
 

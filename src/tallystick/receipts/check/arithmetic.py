@@ -30,11 +30,11 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
                 or _marked_as_included(number)
                 or _already_in_the_total(parts, cells)
             )
-            if _are_one_column(parts, cells):
+            if are_one_column(parts, cells):
                 sql = parts[0].origins[0].detail
                 reason = reason or sum_of_distinct_counts(sql, cells[0])
                 reason = reason or _of_the_top_rows(number, parts)
-        elif _MEAN.fullmatch(number.formula.template) and _are_one_column(parts, cells):
+        elif _MEAN.fullmatch(number.formula.template) and are_one_column(parts, cells):
             reason = mean_of_means(cells)
         if reason:
             yield number, reason
@@ -58,7 +58,7 @@ def sum_of_distinct_counts(sql: str, cell: Cell) -> str | None:
     return None
 
 
-def _are_one_column(parts: Sequence[Traced], cells: Sequence[Cell]) -> bool:
+def are_one_column(parts: Sequence[Traced], cells: Sequence[Cell]) -> bool:
     return len(cells) == len(parts) and len({(each.grid, each.column) for each in cells}) == 1
 
 

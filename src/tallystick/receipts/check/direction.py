@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from tallystick.receipts.check.labels import names_own_row
-from tallystick.receipts.extract.direction_words import direction_of
+from tallystick.receipts.extract.direction_words import COMPARISON, direction_of
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
@@ -14,8 +14,6 @@ from tallystick.receipts.extract.words import (
     CHANGE_WORDS,
     FELL,
     FILLER_WORDS,
-    LESS,
-    MORE,
     NEGATIVE,
     ROSE,
     SIGNED_WORDS,
@@ -32,7 +30,6 @@ _CHANGE = re.compile(
         r"([0-9]+(?:\.[0-9]+)?)"
     )
 )
-_COMPARED = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 _SUBTRACTION = re.compile(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
 _AMOUNT_WORDS = {"amount", "value", "total", "sum", "eur", "usd", "gbp"}
 _COLUMN_ROWS = 30
@@ -57,7 +54,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
 
 def _compared(claim: Claim, match: Match) -> int:
     """`fewer` or `over budget` is a direction only if the source says what was taken from what."""
-    said, cell = _COMPARED.match(claim.right), match.cell
+    said, cell = COMPARISON.match(claim.right), match.cell
     if not (said and cell):
         return 0
     sign, against = 1 if said["more"] else -1, terms(said["rest"]) - FILLER_WORDS

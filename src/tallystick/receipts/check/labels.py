@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tallystick.receipts.check.units import currency_names
+from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS, LESS, MORE
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell, Row
 from tallystick.receipts.match.search import Match
 
@@ -22,7 +23,6 @@ _NEIGHBOURS = 60
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
 _MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
-_COMPARES = re.compile(rf"(?i)[\s*]*(?:{MORE}|{LESS})\b")
 _STATISTICS = frozenset({"mean", "median"})
 
 
@@ -88,10 +88,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
-            return (
-                f'the source gives it for "{rival.own_label}"; '
-                f'for "{rival.label}" it has {rival.cell.text}'
-            )
+            return given_for_another(rival.own_label, rival.label, rival.cell)
     named, own = claim.near & _STATISTICS, terms(cell.key) & _STATISTICS
     if named and own and own.isdisjoint(claim.around):
         return f'the source gives it as "{cell.key}", which is no {min(named)}'
@@ -101,6 +98,11 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if claim.quantity.numeral.percent and _is_explained_variance(claim) and _is_correlation(match):
         return "it is a correlation, and the share of variance that it explains is its square"
     return None
+
+
+def given_for_another(own_label: str, named: str, meant: Cell) -> str:
+    """The contradiction's wording. `meant` is the cell of the label that the answer `named`."""
+    return f'the source gives it for "{own_label}"; for "{named}" it has {meant.text}'
 
 
 def _is_called_median(claim: Claim) -> bool:
@@ -138,7 +140,7 @@ def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
 def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     """In prose, only the words that touch a number say what it measures."""
     # In `18 under budget`, the budget is only what the number is compared with.
-    if _COMPARES.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
+    if COMPARISON.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
         return
     touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
     words = claim.near if claim.is_cell else terms(f" {touching} {claim.quantity.heading}")

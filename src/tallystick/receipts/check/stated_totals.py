@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from tallystick.receipts.check.arithmetic import are_one_column
 from tallystick.receipts.check.totals import (
     adds_up,
     columns_of,
@@ -58,7 +59,7 @@ def _disagreeing(parts: list[Traced], beside: list[Traced]) -> Iterator[Finding]
 def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
     """They fill one column of a run of lines, and no line like theirs touches that run."""
     cells = [each.match.cell for each in parts if each.match and each.match.cell]
-    if len(cells) != len(parts) or len({(each.grid, each.column) for each in cells}) != 1:
+    if not are_one_column(parts, cells):
         return False
     first, origin = cells[0], parts[0].origins[0]
     lines = sorted({each.row.line for each in cells})

@@ -7,6 +7,7 @@ both figures, each named by the other's row and not by its own.
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from tallystick.receipts.check.labels import given_for_another
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -26,10 +27,7 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
         for (number, own, words), (_, other, their_words) in permutations(column, 2):
             if _names_instead(words, other, own) and _names_instead(their_words, own, other):
                 mine, theirs = (", ".join(each.row.name) for each in (own, other))
-                yield (
-                    number,
-                    f'the source gives it for "{mine}"; for "{theirs}" it has {other.text}',
-                )
+                yield number, given_for_another(mine, theirs, other)
 
 
 def _words_for(number: Traced) -> Terms:

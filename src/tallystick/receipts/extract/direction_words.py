@@ -3,7 +3,10 @@
 import re
 
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.words import FELL, ROSE
+from tallystick.receipts.extract.words import FELL, LESS, MORE, ROSE
+
+COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
+"""The words after a number that compare it with something, as `under budget` does."""
 
 _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")

@@ -116,8 +116,11 @@ class Origin(Struct, eq=False, dict=True):
         """What a warning calls a script. A command or a query may run to many lines."""
         if self.kind == "query":
             return "the query"
-        ran = self.done.facts(ScriptRan) if self.done else ()
-        return "the command" if any(each.is_command for each in ran) else self.detail
+        return "the command" if self.is_command else self.detail
+
+    @property
+    def is_command(self) -> bool:
+        return self.done is not None and any(ran.is_command for ran in self.done.facts(ScriptRan))
 
     @property
     def has_inputs(self) -> bool:
@@ -229,7 +232,7 @@ def _add_dependencies(
                 constants = script_constants("" if replaced else new)
                 origin.operands += constants.operands
                 origin.typed += constants.typed
-            if origin.done and any(ran.is_command for ran in origin.done.facts(ScriptRan)):
+            if origin.is_command:
                 constants = command_constants(evidence.detail)
                 origin.operands += constants.operands
                 origin.typed += constants.typed
