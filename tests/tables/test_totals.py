@@ -38,6 +38,17 @@ def test_subtotals_above_their_groups_are_set_aside(tables):
     assert tables.value("SELECT sum(n) FROM 'a.csv'") == "162"
 
 
+def test_a_note_names_what_stands_between_an_invoices_subtotal_and_its_total(tables):
+    rows = "item,cost\nDesk,410.50\nLamp,89.50\nSubtotal,500.00\nVAT,100.00\nPost,7.25\n"
+    notes = tables.write("a.csv", rows + "Total,607.25\n").query("FROM 'a.csv'").notes
+    assert notes[-1].endswith("lines 5-6, between the subtotal and the total")
+
+
+def test_a_second_group_with_its_own_total_is_no_tax(tables):
+    rows = "a,n\nx,410.50\ny,89.50\nTotal,500.00\nv,100.00\nw,7.25\nTotal,107.25\n"
+    assert len(tables.write("a.csv", rows).query("FROM 'a.csv'").notes) == 1
+
+
 def test_the_note_names_the_line(tables):
     tables.write("sales.csv", "a,n\nx,10\ny,20\nTotal,30\n")
     assert tables.query("FROM 'sales.csv'").notes == [

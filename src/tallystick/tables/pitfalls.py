@@ -46,7 +46,7 @@ def hazards_of(path: str, workspace: Workspace) -> Hazards:
             with suppress(ToolError):
                 table = catalog.view(name).tables[0]
                 found.pitfalls += _pitfalls(engine, table)
-                found.duplicates += duplicates_in(engine, table)
+                found.duplicates += [warning for warning, _ in duplicates_in(engine, table)]
                 found.orders += _goes_back_in_time(engine, table)
     return found
 

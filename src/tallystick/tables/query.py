@@ -19,6 +19,7 @@ from tallystick.tables.checks.reading import reading_doubts
 from tallystick.tables.checks.regrouped import regrouped
 from tallystick.tables.checks.repeated_rows import repeated_rows
 from tallystick.tables.checks.unread_cells import unread_cells
+from tallystick.tables.checks.unsigned_amounts import unsigned_amounts
 from tallystick.tables.checks.usage import table_uses
 from tallystick.tables.checks.wrong_measure import wrong_measure
 from tallystick.tables.checks.wrong_ratio import wrong_ratio
@@ -37,6 +38,7 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     reading_doubts,
     unread_cells,
     mixed_currencies,
+    unsigned_amounts,
     repeated_rows,
     dropped_rows,
     missed_rows,

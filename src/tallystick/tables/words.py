@@ -45,3 +45,10 @@ MONEY_HEADER = _any_of(
 )
 RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
 CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")
+_SIDES = (
+    "dr/cr d/c db/cr dbit/crdt debit/credit débit/crédit débito/crédito cargo/abono s/h "
+    "soll/haben af/bij dare/avere out/in withdrawal/deposit expense/income 支出/收入"
+)
+SIDES = [frozenset(pair.split("/")) for pair in _SIDES.split()]
+"""The words by which a column tells money that goes out from money that comes in."""
+CARD_HEADER = _any_of("card method tender")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
+from tallystick.tables.checks.usage import uses_rows
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
@@ -13,6 +14,7 @@ from tallystick.tables.words import ID_HEADER
 _MAX_ROWS = 200_000
 """Comparing whole rows of a larger table would cost more than the query."""
 _MAX_SHARE = 0.25
+_MOST_LISTED = 1000
 
 
 def duplicate_rows(analysis: Analysis) -> Iterator[str]:
@@ -21,7 +23,9 @@ def duplicate_rows(analysis: Analysis) -> Iterator[str]:
         return
     for view in analysis.views:
         if len(view.tables) == 1:
-            yield from duplicates_in(analysis.engine, view.tables[0])
+            for warning, rows in duplicates_in(analysis.engine, view.tables[0]):
+                if len(rows) > _MOST_LISTED or uses_rows(analysis, view, 0, rows):
+                    yield warning
 
 
 def _may_remove_them(node: tree.Node) -> bool:
@@ -30,8 +34,11 @@ def _may_remove_them(node: tree.Node) -> bool:
     )
 
 
-def duplicates_in(engine: Engine, table: Table) -> Iterator[str]:
-    """Two coffees on one day look alike too, so it takes an id that no other rows share."""
+def duplicates_in(engine: Engine, table: Table) -> Iterator[tuple[str, list[int]]]:
+    """A warning, with the last copy of each repeated row.
+
+    Two coffees on one day look alike too, so it takes an id that no other rows share.
+    """
     key = table.columns[0]
     if not (ID_HEADER.search(key.name) and len(table.columns) > 2 and table.rows <= _MAX_ROWS):
         return
@@ -40,12 +47,13 @@ def duplicates_in(engine: Engine, table: Table) -> Iterator[str]:
     if not 0 < rows - ids <= rows * _MAX_SHARE:
         return
     cells = ", ".join(column.value for column in table.columns)
-    different, first_repeat = engine.row(
-        "SELECT count(*), min(last) FILTER (n > 1) "
+    different, repeats = engine.row(
+        "SELECT count(*), list(last ORDER BY last) FILTER (n > 1) "
         f"FROM (SELECT count(*) AS n, max({table.row}) AS last FROM {source} GROUP BY {cells})"
     )
     if different == ids:
-        yield (
+        warning = (
             f'{table.name} has {counted(rows - ids, "exact repeat")} of a row, "{key.name}" and '
-            f"all, as in {table.unit} {first_repeat}. Each is counted again"
+            f"all, as in {table.unit} {repeats[0]}. Each is counted again"
         )
+        yield warning, repeats

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import listed
+from tallystick.tables.checks.usage import uses_rows
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
-from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
 
 
@@ -13,7 +13,7 @@ def reading_doubts(analysis: Analysis) -> Iterator[str]:
         for at, table in enumerate(view.tables):
             yield from (f"{table.name}: {warning}" for warning in table.warnings)
             for doubt, rows in table.doubtful_rows:
-                if not _picks_rows(analysis, view) and _uses_rows(analysis, view, at, rows):
+                if not _picks_rows(analysis, view) and uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
             of_credits = tuple(filter(None, (p.credits_doubt for p in column.parts.values())))
@@ -50,17 +50,7 @@ def _picks_rows(analysis: Analysis, view: View) -> bool:
 def _uses_credits(analysis: Analysis, view: View, column: ViewColumn) -> bool:
     """A query that leaves the credits out has amounts of one sign only."""
     return any(
-        not part.credit_rows or _uses_rows(analysis, view, at, part.credit_rows)
+        not part.credit_rows or uses_rows(analysis, view, at, part.credit_rows)
         for at, part in column.parts.items()
         if part.credits_doubt
-    )
-
-
-def _uses_rows(analysis: Analysis, view: View, table: int, rows: tuple[int, ...]) -> bool:
-    test = f"(_table = {table} AND _row IN ({', '.join(map(str, rows))}))"
-    readings = analysis.readings(view)
-    return readings is None or any(
-        analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")
-        != []
-        for scope, path in readings
     )

@@ -1,4 +1,6 @@
-"""How many of a table's rows a query uses."""
+"""Which of a table's rows a query uses, and how many."""
+
+from collections.abc import Sequence
 
 from tallystick.core.facts import TableUse
 from tallystick.tables.sql.analysis import Analysis
@@ -26,3 +28,14 @@ def _takes_every_row(scope: Scope) -> bool:
     source = scope.node["from_table"]
     is_whole = source["type"] == "BASE_TABLE" and not source.get("sample")
     return is_whole and not scope.node["where_clause"] and not scope.node["sample"]
+
+
+def uses_rows(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -> bool:
+    """Whether any of these rows of the view's nth table may reach the result."""
+    test = f"(_table = {table} AND _row IN ({', '.join(map(str, rows))}))"
+    readings = analysis.readings(view)
+    return readings is None or any(
+        analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")
+        != []
+        for scope, path in readings
+    )

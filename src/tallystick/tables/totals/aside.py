@@ -9,7 +9,7 @@ from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
 from tallystick.tables.table import Table
 from tallystick.tables.totals.items import fetch_items
-from tallystick.tables.totals.match import Finding, find_totals
+from tallystick.tables.totals.match import Finding, find_adjustments, find_totals
 
 _DOUBTS = {
     "possible": "may be a total of other rows, or may add up by chance",
@@ -22,6 +22,7 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
     items = fetch_items(engine, table)
     with decimal.localcontext(prec=60):
         findings = find_totals(items) if items else []
+        adjustments = [each.row for each in find_adjustments(items, findings)]
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         key = (finding.kind, "" if finding.kind in _DOUBTS else finding.side)
@@ -44,6 +45,11 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
         else:
             notes.append(f"{named} are {kind}s of the rows {side} them, and were set aside")
         aside += [] if kind in _DOUBTS else rows
+    if adjustments:
+        notes.append(
+            "read as data, though it may be a tax, a fee or a discount: "
+            f"{rows_named(table.unit, adjustments)}, between the subtotal and the total"
+        )
     kept = f"({table.kept}) AND {table.row} NOT IN ({', '.join(map(str, aside))})"
     return msgspec.structs.replace(
         table,

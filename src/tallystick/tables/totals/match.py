@@ -83,6 +83,20 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     return [finding for _, finding in sorted((doubtful | certain).items())]
 
 
+def find_adjustments(items: Sequence[Item], findings: Sequence[Finding]) -> list[Item]:
+    """The rows that lead from a table's one subtotal to its total, as an invoice's tax does."""
+    totals = [each.item for each in findings if (each.kind, each.side) == ("total", "above")]
+    if len(totals) != 2:
+        return []
+    subtotal, total = totals
+    between = [each for each in items if subtotal.row < each.row < total.row]
+    adds_up = any(
+        end and start and _are_equal(end, start + sum(e.numbers[at] or 0 for e in between), 0)
+        for at, (start, end) in enumerate(zip(subtotal.numbers, total.numbers, strict=True))
+    )
+    return between if adds_up and not any(each.is_block for each in between) else []
+
+
 def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
     """In a statistical table, `Total, all industries` heads groups that hold their own parts."""
     word = TOTAL.match(item.text)

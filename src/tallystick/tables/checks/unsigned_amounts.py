@@ -1,0 +1,77 @@
+"""Debits and credits that are added together, since their sign stands in another column."""
+
+from collections.abc import Iterator
+
+from tallystick.core.wording import listed, quoted
+from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.sql.scopes import Detail, Origin
+from tallystick.tables.view import View, ViewColumn
+from tallystick.tables.words import CARD_HEADER, SIDES
+
+_SAMPLE_ROWS = 1000
+
+
+def unsigned_amounts(analysis: Analysis) -> Iterator[str]:
+    summed = [each for scope in analysis.scopes for each in measures(scope)]
+    for view in analysis.views if summed else ():
+        for side in _side_columns(analysis, view):
+            for measure in summed:
+                for origin in measure.origins:
+                    if origin.path[-1].view is view and origin.column:
+                        yield from _both_sides(analysis, measure, origin, side)
+
+
+def _side_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
+    """A card may be a debit or a credit card, which says nothing of the sign."""
+    texts = [
+        each
+        for each in view.columns.values()
+        if each.types == {"text"} and not CARD_HEADER.search(each.name)
+    ]
+    values = ", ".join(f"list(DISTINCT {_word(each)})" for each in texts)
+    sample = f"(FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS})"
+    found = analysis.ask(f"SELECT {values} FROM {sample}") if texts and view.rows else None
+    return [
+        column
+        for column, words in zip(texts, found[0] if found else (), strict=False)
+        if _are_sides(set(words) - {""})
+    ]
+
+
+def _are_sides(words: set[str]) -> bool:
+    """A card's statement marks only its credits."""
+    return words in SIDES or words in ({"cr"}, {"dr"})
+
+
+def _word(column: ViewColumn) -> str:
+    return f"rtrim(lower(coalesce({identifier(column.name)}::VARCHAR, '')), '.')"
+
+
+def _both_sides(
+    analysis: Analysis, measure: Measure, amount: Origin, side: ViewColumn
+) -> Iterator[str]:
+    view, column = amount.path[-1].view, amount.column
+    assert view
+    assert column
+    if Origin(amount.path, side.name.casefold()) in measure.scope.origins(measure.value):
+        return
+    # A running balance stands beside the same marks, which are not about it.
+    numbers = [c for c in view.columns.values() if c.type in ("integer", "decimal", "float")]
+    if column is not min(numbers, key=lambda c: abs(c.index - side.index + 0.1), default=None):
+        return
+    details = {
+        "_side": Detail(amount.path, _word(side)),
+        "_written": Detail(amount.path, identifier(side.name)),
+    }
+    rows, groups = measure.rows_sql(details)
+    found = analysis.ask(
+        f"SELECT list_sort(list_distinct(list(DISTINCT _written))) FROM ({rows}) GROUP BY {groups} "
+        "HAVING count(DISTINCT _side) > 1 AND min(_value) > 0 LIMIT 1"
+    )
+    for (words,) in found or ():
+        yield (
+            f'{view.label}: column "{side.name}" marks rows as {listed(list(map(quoted, words)))}, '
+            f'but "{column.name}" has no signs, so what went out is added to what came in'
+        )
