@@ -323,7 +323,7 @@ class TestNeverHoldsFalsely:
         sales.write_text(text)
         state = await perform(READ, "North and South both total 450.58.")
         sales.write_text(text.replace(f"{changed},4", f"{changed},5"))
-        assert await present(state) == [("stale", None)]
+        assert await present(state) == [("stale", "550.58")]
 
     @pytest.mark.parametrize(
         ("report", "expected"),
@@ -367,7 +367,7 @@ class TestNeverHoldsFalsely:
 
 
 @confined
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
 def test_a_signal_leaves_no_scratch_copy(folder, tally, gemini, tmp_path, number):
     code = "import os, time\nprint(4217.5 * 3)\nif os.path.exists('slow'):\n"
     (folder / "a.py").write_text(code + "    open('began', 'w').close()\n    time.sleep(25)")
@@ -377,7 +377,10 @@ def test_a_signal_leaves_no_scratch_copy(folder, tally, gemini, tmp_path, number
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     command, env = [sys.executable, "-m", "tallystick", "verify"], {"TMPDIR": str(scratch)}
+    # A child inherits an ignored signal, as under nohup, but not a handler.
+    before = signal.signal(number, lambda *_: None)
     process = subprocess.Popen(command, cwd=folder, env=os.environ | env)
+    signal.signal(number, before)
     while not any(scratch.glob("tally-*/began")):
         assert process.poll() is None
         time.sleep(0.02)

@@ -11,7 +11,7 @@ import click
 from tallystick.runtime.event_loop import run_to_end
 
 _T = TypeVar("_T")
-_NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 
 
 @contextmanager
@@ -26,9 +26,8 @@ def cancelled_by_signals(task: asyncio.Task[Any]) -> Iterator[list[int]]:
         loop.call_soon_threadsafe(task.cancel)
 
     numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-    # Under nohup a hang-up is ignored, and must stay so.
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
-        numbers.remove(signal.SIGHUP)
+    # Under nohup a hang-up is ignored, and so is Ctrl-\ in a background job. They must stay so.
+    numbers[2:] = [each for each in numbers[2:] if signal.getsignal(each) != signal.SIG_IGN]
     before = {number: signal.signal(number, cancel) for number in numbers}
     try:
         yield received

@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
 from tallystick.cluster.notifications import Outbox, relay
 from tallystick.cluster.queue import Queue
 from tallystick.cluster.volume import check_volume
-from tallystick.core.errors import JournalError, RunBusy
+from tallystick.core.errors import JournalError
 from tallystick.core.events import RunStarted
-from tallystick.core.journal import RunRow
+from tallystick.core.journal import RunRow, wait_for_release
 from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
@@ -48,9 +48,7 @@ class ClusterDispatch:
         """Works even if the worker is frozen. A live worker gets a moment to end its script."""
         await self._pool.transact(lambda db: self._queue.cancel(db, run_id, CANCELLED))
         self._outbox.stored(run_id)
-        with suppress(RunBusy):
-            async with self._journal.claim(run_id):
-                pass
+        await wait_for_release(self._journal, run_id)
 
     async def trouble(self) -> str | None:
         if not self._probe or self._probe.done():

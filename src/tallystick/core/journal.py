@@ -1,10 +1,11 @@
 """The contract between the loop and the store of runs."""
 
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from tallystick.core.errors import RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
 
 Driver = Literal["alive", "dead", "none"]
@@ -73,3 +74,10 @@ class Journal(Protocol):
         """Give the disk back the room of deleted runs. It may hold up other writers."""
 
     async def close(self) -> None: ...
+
+
+async def wait_for_release(journal: Journal, run_id: str) -> None:
+    """Give whoever holds a run the moment to let go of it that a claim would wait."""
+    with suppress(RunBusy, RunNotFound):
+        async with journal.claim(run_id):
+            pass

@@ -7,6 +7,7 @@ from typing import Self
 from tallystick.core.events import RunStarted, RunStopped, Status
 from tallystick.core.journal import Driver, Entry, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id
+from tallystick.journal.listing import runs_where
 from tallystick.journal.postgres_lease import RUN_LOCK, Leases, PostgresLease, TransactionHook
 from tallystick.journal.postgres_pool import Connection, Pool, fetch, read_url
 from tallystick.journal.postgres_schema import migrate
@@ -106,20 +107,12 @@ class PostgresJournal:
         before: str | None = None,
         limit: int | None = None,
     ) -> list[RunRow]:
-        conditions = {
-            "id >= %s": prefix or None,
-            "id < %s": f"{prefix}~" if prefix else None,
-            "workspace = %s": workspace,
-            "owner = %s": owner,
-            "status = %s": status,
-            "idempotency_key = %s": idempotency_key,
-            "(created_at, n) < (SELECT created_at, n FROM tally_runs WHERE id = %s)": before,
-        }
-        given = {test: value for test, value in conditions.items() if value is not None}
+        earlier = {"(created_at, n) < (SELECT created_at, n FROM tally_runs WHERE id = ?)": before}
+        where, values = runs_where(prefix, workspace, owner, status, idempotency_key, earlier)
         rows = await self.pool.rows(
             "SELECT id, workspace, owner, parent, status, created_at FROM tally_runs"
-            f" WHERE {' AND '.join(given) or 'true'} ORDER BY created_at DESC, n DESC LIMIT %s",
-            *given.values(),
+            f" WHERE {where.replace('?', '%s')} ORDER BY created_at DESC, n DESC LIMIT %s",
+            *values,
             limit,
         )
         return [RunRow(*row) for row in rows]

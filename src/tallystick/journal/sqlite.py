@@ -18,6 +18,7 @@ from tallystick.core.events import Event, RunStarted, RunStopped, Status
 from tallystick.core.journal import Driver, Entry, Lease, RunRow
 from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
 from tallystick.journal.group_commit import GroupCommit, raise_if_cancelled
+from tallystick.journal.listing import runs_where
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
 
@@ -182,21 +183,13 @@ class SqliteJournal:
         before: str | None = None,
         limit: int | None = None,
     ) -> list[RunRow]:
-        conditions = {
-            "id >= ?": prefix or None,
-            "id < ?": f"{prefix}~" if prefix else None,
-            "workspace = ?": workspace,
-            "owner = ?": owner,
-            "status = ?": status,
-            "idempotency_key = ?": idempotency_key,
-            "n < (SELECT n FROM runs WHERE id = ?)": before,
-        }
-        given = {test: value for test, value in conditions.items() if value is not None}
+        earlier = {"n < (SELECT n FROM runs WHERE id = ?)": before}
+        where, values = runs_where(prefix, workspace, owner, status, idempotency_key, earlier)
         with _reporting(self.path):
             rows = self._db.execute(
                 "SELECT id, workspace, owner, parent, status, created_at FROM runs"
-                f" WHERE {' AND '.join(given) or 1} ORDER BY n DESC LIMIT ?",
-                (*given.values(), -1 if limit is None else limit),
+                f" WHERE {where} ORDER BY n DESC LIMIT ?",
+                (*values, -1 if limit is None else limit),
             )
             return [RunRow(*row) for row in rows]
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
 from tallystick.core.events import ApprovalDecided, ApprovalsWithdrawn, Options, RunStarted
-from tallystick.core.journal import RunRow
+from tallystick.core.journal import RunRow, wait_for_release
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
 from tallystick.dispatch.metrics import Metrics
@@ -149,11 +149,9 @@ class Service:
             await _patiently(partial(self.dispatch.cancel, row.id))
 
     async def as_it_ended(self, state: RunState) -> RunState:
-        """A worker learns of a cancel after it is stored, and a claim waits for it to let go."""
+        """A worker learns of a cancel after it is stored, so its last changes come later."""
         if state.unobserved_calls:
-            with suppress(RunBusy, RunNotFound):
-                async with self.journal.claim(state.run_id):
-                    pass
+            await wait_for_release(self.journal, state.run_id)
         return await self.runs.with_all_changes(state)
 
     async def undo(self, row: RunRow, *, dry_run: bool, redo: bool, force: bool) -> UndoReport:

@@ -6,9 +6,11 @@ from itertools import islice
 from tallystick.receipts.check.direction import sign_is_implied, wrong_direction
 from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
 from tallystick.receipts.check.records import is_misplaced
-from tallystick.receipts.check.units import Units, is_money_for_percentage
+from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.numerals import significant_digits
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import MONEY_WORDS
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
@@ -34,13 +36,13 @@ class Candidates:
         digits = significant_digits(claim.quantity.numeral.value)
         for find in (search.as_written, search.restated, search.negated):
             for match in islice(find(claim.quantity), MOST_MATCHES):
-                if is_money_for_percentage(match) and match.origin.kind == "file":
-                    continue
                 score = agreement(claim, match)
+                if _is_stray_percentage(match, score):
+                    continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
                     faults += [(score, fault)] * (not match.could_be_chance or score > 1)
-                elif _is_stray_percentage(match, score) or is_misplaced(claim, match, text):
+                elif is_misplaced(claim, match, text):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):
                     sound.append((score, match))
@@ -70,8 +72,11 @@ class Candidates:
 
 
 def _is_stray_percentage(match: Match, score: int) -> bool:
-    """In a file full of counts, some 18 will be there for any `18%`."""
-    is_bare = not match.numeral.percent and match.numeral.value % 1 == 0
-    is_named = score > 0 and match.cell and match.cell.heading
-    is_stray = is_bare and not is_named and match.origin.kind == "file"
-    return match.quantity.numeral.percent and is_stray and match.could_be_chance
+    """47% has nothing to do with a payment of 47.00, and a file full of counts has some 47."""
+    if match.origin.kind != "file" or match.numeral.percent or not match.quantity.numeral.percent:
+        return False
+    heading = terms(match.cell.heading) if match.cell else frozenset()
+    if heading and heading <= MONEY_WORDS:
+        return True
+    is_named = score > 0 and heading
+    return match.numeral.value % 1 == 0 and not is_named and match.could_be_chance

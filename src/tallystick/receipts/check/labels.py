@@ -15,7 +15,8 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
-from tallystick.receipts.match.grid import Cell, Row
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40

@@ -18,7 +18,8 @@ from tallystick.receipts.check.totals import (
 )
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL
-from tallystick.receipts.match.grid import Cell, Row
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Finding, Traced
 
 _PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")

@@ -155,13 +155,6 @@ def _own_currency(match: Match) -> set[str]:
     return currency_names(cell.heading) or in_row
 
 
-def is_money_for_percentage(match: Match) -> bool:
-    """47% has nothing to do with a payment of 47.00, whoever it went to."""
-    is_bare = match.quantity.numeral.percent and not match.numeral.percent
-    key = terms(match.cell.heading) if is_bare and match.cell else frozenset()
-    return bool(key) and key <= MONEY_WORDS
-
-
 def _count_as_money(claim: Claim, match: Match) -> str | None:
     key = terms(match.cell.heading) - {"total", "sum", "sold"} if match.cell else frozenset()
     heading = terms(claim.quantity.heading)

@@ -1,74 +1,27 @@
-"""A source's text as rows and cells, so that a number has a label, a heading and a place.
-
-A line with separators is a table's row. In any other, the words before each number label it.
-"""
+"""A source's text as rows and cells, so that a number has a label, a heading and a place."""
 
 import re
-from bisect import bisect, bisect_left
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from tallystick.core.evidence import (
-    FolderEntry,
-    Lines,
-    Page,
-    Part,
-    Place,
-    ResultRows,
-    RowCount,
-    SheetRow,
-)
-from tallystick.documents.grid import column_letters
-from tallystick.receipts.extract.json_records import is_field, record_name, record_names
+from tallystick.core.evidence import Lines, Page, Place, ResultRows, SheetRow
+from tallystick.receipts.extract.json_records import is_field
 from tallystick.receipts.extract.numerals import Numeral
-from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.rows import FIGURE, SEPARATOR, YEAR, Row, table_row, text_row
+from tallystick.receipts.match.source_text import SourceText
 
-# The first character leads the pattern, since that is what `re` can scan for quickly.
-_FIGURE = re.compile(
-    r"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
-    (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])""",
-    re.VERBOSE,
-)
-_NUMERIC_CELL = re.compile(
-    r"""[\s"'(+−-]*(?:[$€£¥₹]|[A-Z]{3} )?[\s(-]*[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
-    r"""(?:[\s"%)$€£-]|[A-Z]{3})*"""
-)
-_EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
-_DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
-_YEAR_CELLS = re.compile(rf"(?:\t+{_YEAR.pattern}){{2}}")
-_SEPARATOR = re.compile(r"\t|\||;(?! )")
+_YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
 _MOST_HEADER_LINES = 3
 _MOST_PRINTED_HEADER_LINES = 60
 """In a PDF's table, each line of wrapped text looks like a header too."""
 
 _LONGEST_LINE = 5000
-
-
-@dataclass(frozen=True, eq=False)
-class Row:
-    """`figures` has the start and end of each column's number, or None where it holds none.
-
-    In a table, `labels` has each column's text. Otherwise it has the text before each number,
-    and then that after the last.
-    """
-
-    line: int
-    is_table: bool
-    labels: tuple[str, ...]
-    figures: tuple[tuple[int, int] | None, ...]
-
-    @cached_property
-    def name(self) -> tuple[str, ...]:
-        return tuple(filter(None, self.labels))
-
-    @cached_property
-    def terms(self) -> Terms:
-        return terms(" | ".join(self.name))
 
 
 @dataclass(frozen=True)
@@ -102,12 +55,11 @@ class Cell:
         return self.heading or ("" if self.row.is_table else self.row.labels[self.column])
 
 
-class Grid:
-    """`places` has the offset at which each of the text's spans starts, with its place."""
+class Grid(SourceText):
+    """Each row and each header is parsed when it is first asked for."""
 
     def __init__(self, index: Index, places: Sequence[tuple[int, Place | None]] = ()) -> None:
-        self.index = index
-        self.places = places
+        super().__init__(index, places)
         self._rows: dict[tuple[int, bool], Row] = {}
         self._headers: list[int] = []
         self._searched_for_headers = 0
@@ -122,42 +74,6 @@ class Grid:
         starts = accumulate((len(text) + 1 for text, _ in pieces), initial=0)
         return cls(index, list(zip(starts, (place for _, place in pieces), strict=False)))
 
-    def place_at(self, offset: int) -> tuple[Place | None, int]:
-        """The place of the span that holds this offset, and where that span starts."""
-        at = bisect(self.places, offset, key=lambda each: each[0]) - 1
-        return (self.places[at][1], self.places[at][0]) if at >= 0 else (None, 0)
-
-    def position(self, offset: int) -> tuple[int, int]:
-        """The row and column within its span, from 0, where tabs part the cells."""
-        start, line = self.place_at(offset)[1], self.line_of(offset)
-        return line - self.line_of(start), self.index.text.count("\t", self._starts[line], offset)
-
-    def locator(self, source: str, offset: int) -> str:
-        place = self.place_at(offset)[0]
-        row, column = self.position(offset) if place else (0, 0)
-        match place:
-            case Lines(first):
-                return f"{source}#L{first + row}"
-            case Page(number):
-                return f"{source}#page={number}"
-            case SheetRow(sheet, number, first):
-                return f"{source}#{sheet}!{column_letters(first - 1 + column)}{number}"
-            case Part(name):
-                return f"{source}#{name}"
-            case ResultRows(columns) if column < len(columns):
-                return f"row {row + 1}, column {columns[column]}"
-            case RowCount(of):
-                return "the count of rows" + ("" if of == "result" else f" {of}")
-            case FolderEntry(path):
-                return path
-        return ""
-
-    def line_of(self, offset: int) -> int:
-        return bisect(self._starts, offset) - 1
-
-    def line_span(self, line: int) -> tuple[int, int]:
-        return self._starts[line], self._starts[line] + len(self.lines[line])
-
     def cell_of(self, numeral: Numeral) -> Cell | None:
         """A number within a cell's text is taken with the words around it, as in any line."""
         line = self.line_of(numeral.start)
@@ -171,15 +87,16 @@ class Grid:
 
     def row(self, line: int, *, as_text: bool = False) -> Row:
         if (line, as_text) not in self._rows:
-            place = self.place_at(self._starts[line])[0]
-            has_cells = _SEPARATOR.search(self.lines[line]) and not is_field(self.lines[line])
+            place = self.place_of(line)
+            has_cells = SEPARATOR.search(self.lines[line]) and not is_field(self.lines[line])
             is_table = isinstance(place, ResultRows | SheetRow) or has_cells
-            read = self._table_row if is_table and not as_text else self._text_row
-            self._rows[line, as_text] = self._keyed(read(line, place))
+            as_table = is_table and not as_text
+            row = table_row(self, line, self._key_columns) if as_table else text_row(self, line)
+            self._rows[line, as_text] = self._keyed(row)
         return self._rows[line, as_text]
 
     def heading(self, row: Row, column: int) -> str:
-        place = self.place_at(self._starts[row.line])[0]
+        place = self.place_of(row.line)
         if isinstance(place, ResultRows):
             return place.columns[column] if row.is_table and column < len(place.columns) else ""
         is_printed = row.is_table and isinstance(place, Page)
@@ -206,7 +123,7 @@ class Grid:
 
     def section(self, row: Row) -> str:
         """Its sheet, or the nearest line above it that holds no figure."""
-        place = self.place_at(self._starts[row.line])[0]
+        place = self.place_of(row.line)
         if isinstance(place, SheetRow):
             return place.sheet
         above = self._headers_above(row.line)
@@ -217,13 +134,9 @@ class Grid:
         is_possible = (
             not self._is_file_text
             or term.casefold() in self._words
-            or (re.search("[0-9]", term) and (self._has_numeric_labels or _YEAR.fullmatch(term)))
+            or (re.search("[0-9]", term) and (self._has_numeric_labels or YEAR.fullmatch(term)))
         )
         return self._lines_by_term.get(term, []) if is_possible else []
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.index.cells.split("\n")
 
     @cached_property
     def _is_file_text(self) -> bool:
@@ -233,7 +146,7 @@ class Grid:
     @cached_property
     def _wordings(self) -> set[str]:
         """The different lines that are left when a NUL stands for each figure."""
-        return set(_FIGURE.sub("\0", self.index.cells).split("\n"))
+        return set(FIGURE.sub("\0", self.index.cells).split("\n"))
 
     @cached_property
     def _words(self) -> set[str]:
@@ -244,7 +157,7 @@ class Grid:
     def _has_numeric_labels(self) -> bool:
         """A figure can be a label only in a table's cell, or as the key of a row with no words."""
         return any(
-            "\0" in each and (_SEPARATOR.search(each) or not re.search(r"\w", each))
+            "\0" in each and (SEPARATOR.search(each) or not re.search(r"\w", each))
             for each in self._wordings
         )
 
@@ -274,7 +187,7 @@ class Grid:
         if (rows := self.result_rows) < 2:
             return set()
         columns = list(zip(*(line.split("\t") for line in self.lines[:rows]), strict=False))
-        keys = {at for at, cells in enumerate(columns) if all(map(_YEAR.fullmatch, cells))}
+        keys = {at for at, cells in enumerate(columns) if all(map(YEAR.fullmatch, cells))}
         for at, cells in enumerate(columns[:-1]):
             if not all(len(cell) < 3 and cell.isdigit() for cell in cells):
                 break
@@ -283,15 +196,11 @@ class Grid:
                 break
         return keys
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
-
     def _headers_above(self, line: int, most: int = 1) -> list[int]:
         """The nearest lines with words or with cells of years, and no other figure."""
         for at in range(self._searched_for_headers, line):
             text = self.lines[at]
-            has_only_years = all(_YEAR.fullmatch(each[0]) for each in _FIGURE.finditer(text))
+            has_only_years = all(YEAR.fullmatch(each[0]) for each in FIGURE.finditer(text))
             if has_only_years and (any(map(str.isalpha, text)) or _YEAR_CELLS.match(text)):
                 self._headers.append(at)
         self._searched_for_headers = max(self._searched_for_headers, line)
@@ -304,38 +213,7 @@ class Grid:
             return row
         first = Cell(self, row, 0).text
         beside = self.lines[max(0, row.line - 1) : row.line + 2]
-        width = len(_FIGURE.findall(self.lines[row.line]))
-        if first.isdigit() and sum(len(_FIGURE.findall(each)) == width for each in beside) > 1:
+        width = len(FIGURE.findall(self.lines[row.line]))
+        if first.isdigit() and sum(len(FIGURE.findall(each)) == width for each in beside) > 1:
             return Row(row.line, row.is_table, (first, *row.labels[1:]), row.figures)
         return row
-
-    def _table_row(self, line: int, place: Place | None) -> Row:
-        indent = place.first_column - 1 if isinstance(place, SheetRow) else 0
-        labels: list[str] = [""] * indent
-        figures: list[tuple[int, int] | None] = [None] * indent
-        start, text = self._starts[line], self.lines[line]
-        is_ours = isinstance(place, ResultRows | SheetRow)
-        for cell in text.split("\t") if is_ours else _SEPARATOR.split(text):
-            is_figure = _NUMERIC_CELL.fullmatch(cell) and not _DOTTED_DATE.match(cell)
-            is_label = not (is_figure or _EMPTY_CELL.fullmatch(cell))
-            is_year = len(labels) == indent and _YEAR.fullmatch(cell) and len(cell) < len(text)
-            is_key = isinstance(place, ResultRows) and len(labels) in self._key_columns
-            labels.append(cell.strip(' "\r') if is_label or is_year or is_key else "")
-            figures.append((start, start + len(cell)) if is_figure else None)
-            start += len(cell) + 1
-        return Row(line, True, tuple(labels), tuple(figures))
-
-    def _text_row(self, line: int, place: Place | None) -> Row:
-        start, text = self._starts[line], self.lines[line]
-        figures = list(_FIGURE.finditer(text))
-        labels = [" ".join(re.findall(r"[\w/-]*\w", part)) for part in _FIGURE.split(text)]
-        if len(figures) > 1 and _YEAR.fullmatch(figures[0][0]):
-            labels[0] = f"{labels[0]} {figures[0][0]}".strip()
-        if isinstance(place, Part | FolderEntry):
-            labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
-        elif len(figures) == 1 and (owner := record_name(self.lines, line)):
-            labels[0] = f"{owner} {labels[0]}"
-        elif named := record_names(text, [each.start() for each in figures]):
-            labels = [*named, ""]
-        spans = tuple((start + each.start(), start + each.end()) for each in figures)
-        return Row(line, False, tuple(labels), spans)

@@ -14,9 +14,10 @@ from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Candidate
-from tallystick.receipts.match.grid import Cell, Grid, Row
+from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 

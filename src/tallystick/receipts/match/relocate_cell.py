@@ -7,7 +7,8 @@ from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry, RowCount
 from tallystick.receipts.extract.words import MONTHS
-from tallystick.receipts.match.grid import Cell, Grid, Row
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.rows import Row
 
 PERIOD = re.compile(
     rf"\b(?:{'|'.join(f'{month[:3].title()}(?:{month[3:]})?' for month in MONTHS)}|Sept"
@@ -38,7 +39,7 @@ class CellRelocator:
 
     def cell(self, cell: Cell) -> Cell | None:
         """None if its row or column is gone, or if several rows could be it."""
-        place = self.then.place_at(self.then.line_span(cell.row.line)[0])[0]
+        place = self.then.place_of(cell.row.line)
         if isinstance(place, RowCount | FolderEntry):
             return self._by_place(place)
         row = self.row(cell.row, cell.column)

@@ -5,8 +5,9 @@ from decimal import Decimal
 from functools import cached_property
 
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.match.grid import Cell, Grid, Row
+from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
+from tallystick.receipts.match.rows import Row
 
 
 class Rankings:

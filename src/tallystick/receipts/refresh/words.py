@@ -14,10 +14,10 @@ from tallystick.receipts.extract import words
 from tallystick.receipts.extract.authored import as_table
 from tallystick.receipts.extract.layout import Sentence, sentences
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
-from tallystick.receipts.match.grid import Row
 from tallystick.receipts.match.operands import SMALL
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import PERIOD
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.refresh.rows import Rankings

@@ -38,7 +38,8 @@ class Reading:
     """`value` is a number's new one, if it has changed. A `problem` is for a person to look at.
 
     One that `is_lost` has no value that can be told. `cause` says what changed, or why the
-    number could not be checked.
+    number could not be checked. `one_value` is the new value in one of several places that the
+    number stood for, as in `North and South both total 450`.
     """
 
     value: Decimal | None = None
@@ -46,6 +47,7 @@ class Reading:
     problem: str = ""
     is_lost: bool = False
     is_checked: bool = True
+    one_value: Decimal | None = None
 
 
 SAME = Reading()
@@ -70,8 +72,7 @@ class CurrentValues:
             if traced.formula:
                 self._numbers[traced] = self._derived(traced, traced.formula)
             else:
-                matches = [traced.match, *traced.twins] if traced.match else []
-                self._numbers[traced] = _agreed([self._match(each) for each in matches])
+                self._numbers[traced] = self._quoted(traced)
         return self._numbers[traced]
 
     def calculation(self, origin: Origin) -> tuple[str, Reading]:
@@ -105,6 +106,18 @@ class CurrentValues:
             is_partial = bool(origin.evidence and origin.evidence.is_partial)
             self._followings[origin, now] = CellRelocator(origin.grid, now, is_partial=is_partial)
         return self._followings[origin, now]
+
+    def _quoted(self, traced: Traced) -> Reading:
+        matches = [traced.match, *traced.twins] if traced.match else []
+        readings = [self._match(each) for each in matches]
+        reading = _agreed(readings)
+        changed = [(m, r) for m, r in zip(matches, readings, strict=True) if r.value is not None]
+        if reading.is_lost and len(changed) == 1:
+            match, new = changed[0]
+            is_named = match.cell and match.cell.row.terms & traced.claim.sentence.terms
+            if is_named and not new.problem:
+                return replace(reading, one_value=new.value)
+        return reading
 
     def _match(self, match: Match) -> Reading:
         origin = match.origin
@@ -207,7 +220,7 @@ class CurrentValues:
         if len(readings) > 1 and " + " in formula.template:
             leaves = (leaf.match for each in formula.operands for leaf in each.leaves)
             readings += self._rows_changed(match.origin for match in leaves if match)
-        worst = _worst(readings)
+        worst = replace(_worst(readings), one_value=None)
         if worst.is_lost or all(each.value is None for each in readings):
             return worst
         pairs = zip(formula.operands, readings, strict=False)

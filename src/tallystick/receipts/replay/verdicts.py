@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -114,15 +115,18 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        now = None
-        if reading.value is not None:
-            now = rewritten(traced.quantity, exact_value(traced), reading.value, self._style)
+        if reading.one_value is not None:
+            return "stale", reading.cause, self._written(traced, reading.one_value)
+        now = None if reading.value is None else self._written(traced, reading.value)
         is_stale = reading.problem or now not in (None, traced.number.text)
         if cause := (
             reading.cause if is_stale else self._changed_behind(traced) or self._reworded(traced)
         ):
             return "stale", cause, None if now == traced.number.text or reading.problem else now
         return ("holds", None, None) if reading.is_checked else ("unchecked", reading.cause, None)
+
+    def _written(self, traced: Traced, value: Decimal) -> str:
+        return rewritten(traced.quantity, exact_value(traced), value, self._style)
 
     def _changed_behind(self, traced: Traced) -> str:
         """A sum of a file's figures needs the whole file, as any cell may bear on it."""

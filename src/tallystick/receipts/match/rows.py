@@ -1,0 +1,85 @@
+"""One line of a source as a row of labels and figures.
+
+A line with separators is a table's row. In any other, the words before each number label it.
+"""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
+
+from tallystick.core.evidence import FolderEntry, Part, ResultRows, SheetRow
+from tallystick.receipts.extract.json_records import record_name, record_names
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.match.source_text import SourceText
+
+# The first character leads the pattern, since that is what `re` can scan for quickly.
+FIGURE = re.compile(
+    r"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
+    (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])""",
+    re.VERBOSE,
+)
+_NUMERIC_CELL = re.compile(
+    r"""[\s"'(+−-]*(?:[$€£¥₹]|[A-Z]{3} )?[\s(-]*[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
+    r"""(?:[\s"%)$€£-]|[A-Z]{3})*"""
+)
+_EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
+_DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
+YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+SEPARATOR = re.compile(r"\t|\||;(?! )")
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """`figures` has the start and end of each column's number, or None where it holds none.
+
+    In a table, `labels` has each column's text. Otherwise it has the text before each number,
+    and then that after the last.
+    """
+
+    line: int
+    is_table: bool
+    labels: tuple[str, ...]
+    figures: tuple[tuple[int, int] | None, ...]
+
+    @cached_property
+    def name(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.labels))
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(" | ".join(self.name))
+
+
+def table_row(source: SourceText, line: int, key_columns: Container[int]) -> Row:
+    """The figures in `key_columns` are labels too, as a query's years are."""
+    place, start, text = source.place_of(line), source.starts[line], source.lines[line]
+    indent = place.first_column - 1 if isinstance(place, SheetRow) else 0
+    labels: list[str] = [""] * indent
+    figures: list[tuple[int, int] | None] = [None] * indent
+    is_ours = isinstance(place, ResultRows | SheetRow)
+    for cell in text.split("\t") if is_ours else SEPARATOR.split(text):
+        is_figure = _NUMERIC_CELL.fullmatch(cell) and not _DOTTED_DATE.match(cell)
+        is_label = not (is_figure or _EMPTY_CELL.fullmatch(cell))
+        is_year = len(labels) == indent and YEAR.fullmatch(cell) and len(cell) < len(text)
+        is_key = isinstance(place, ResultRows) and len(labels) in key_columns
+        labels.append(cell.strip(' "\r') if is_label or is_year or is_key else "")
+        figures.append((start, start + len(cell)) if is_figure else None)
+        start += len(cell) + 1
+    return Row(line, True, tuple(labels), tuple(figures))
+
+
+def text_row(source: SourceText, line: int) -> Row:
+    place, start, text = source.place_of(line), source.starts[line], source.lines[line]
+    figures = list(FIGURE.finditer(text))
+    labels = [" ".join(re.findall(r"[\w/-]*\w", part)) for part in FIGURE.split(text)]
+    if len(figures) > 1 and YEAR.fullmatch(figures[0][0]):
+        labels[0] = f"{labels[0]} {figures[0][0]}".strip()
+    if isinstance(place, Part | FolderEntry):
+        labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
+    elif len(figures) == 1 and (owner := record_name(source.lines, line)):
+        labels[0] = f"{owner} {labels[0]}"
+    elif named := record_names(text, [each.start() for each in figures]):
+        labels = [*named, ""]
+    spans = tuple((start + each.start(), start + each.end()) for each in figures)
+    return Row(line, False, tuple(labels), spans)

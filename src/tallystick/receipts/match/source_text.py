@@ -1,0 +1,75 @@
+"""A source's text by line, and where in its file or result each part of it stands."""
+
+from bisect import bisect
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from tallystick.core.evidence import (
+    FolderEntry,
+    Lines,
+    Page,
+    Part,
+    Place,
+    ResultRows,
+    RowCount,
+    SheetRow,
+)
+from tallystick.documents.grid import column_letters
+from tallystick.receipts.match.index import Index
+
+
+class SourceText:
+    """`places` has the offset at which each of the text's spans starts, with its place."""
+
+    def __init__(self, index: Index, places: Sequence[tuple[int, Place | None]] = ()) -> None:
+        self.index = index
+        self.places = places
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.index.cells.split("\n")
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The offset of each line."""
+        return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
+
+    def place_of(self, line: int) -> Place | None:
+        return self.place_at(self.starts[line])[0]
+
+    def place_at(self, offset: int) -> tuple[Place | None, int]:
+        """The place of the span that holds this offset, and where that span starts."""
+        at = bisect(self.places, offset, key=lambda each: each[0]) - 1
+        return (self.places[at][1], self.places[at][0]) if at >= 0 else (None, 0)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The row and column within its span, from 0, where tabs part the cells."""
+        start, line = self.place_at(offset)[1], self.line_of(offset)
+        return line - self.line_of(start), self.index.text.count("\t", self.starts[line], offset)
+
+    def locator(self, source: str, offset: int) -> str:
+        place = self.place_at(offset)[0]
+        row, column = self.position(offset) if place else (0, 0)
+        match place:
+            case Lines(first):
+                return f"{source}#L{first + row}"
+            case Page(number):
+                return f"{source}#page={number}"
+            case SheetRow(sheet, number, first):
+                return f"{source}#{sheet}!{column_letters(first - 1 + column)}{number}"
+            case Part(name):
+                return f"{source}#{name}"
+            case ResultRows(columns) if column < len(columns):
+                return f"row {row + 1}, column {columns[column]}"
+            case RowCount(of):
+                return "the count of rows" + ("" if of == "result" else f" {of}")
+            case FolderEntry(path):
+                return path
+        return ""
+
+    def line_of(self, offset: int) -> int:
+        return bisect(self.starts, offset) - 1
+
+    def line_span(self, line: int) -> tuple[int, int]:
+        return self.starts[line], self.starts[line] + len(self.lines[line])
