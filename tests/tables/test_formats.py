@@ -72,6 +72,22 @@ def test_a_merged_label_covers_its_rows_and_a_merged_amount_counts_once(tables):
     assert tables.rows("SELECT sum(n), sum(fee) FROM 'a.xlsx' WHERE shop = 'N'") == [["6", "10"]]
 
 
+@pytest.mark.parametrize(
+    ("area", "test"), [("A2:A3", "id = 701"), ("B2:B3", "year = 2024"), ("C2:C3", "age = '65+'")]
+)
+def test_a_merged_label_that_looks_like_a_number_covers_its_rows_too(tables, area, test):
+    rows = [
+        ["id", "year", "age", "item", "n"],
+        [701, 2024, "65+", "x", 1],
+        [701, 2024, "65+", "y", 5],
+        [702, 2025, "under 18", "x", 9],
+        [703, 2025, "18 to 40", "x", 2],
+        [704, 2025, "41 to 64", "y", 30],
+    ]
+    tables.workbook("a.xlsx", lambda book: book["S"].merge_cells(area), S=rows)
+    assert tables.value(f"SELECT sum(n) FROM 'a.xlsx' WHERE {test}") == "6"
+
+
 def test_an_ods_sheet_has_its_currencies_and_repeats(tables):
     tables.write("a.ods", make_ods())
     assert tables.value("SELECT sum(cost) FROM 'a.ods' WHERE item = 'tea'") == "0.2"

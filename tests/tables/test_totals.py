@@ -38,6 +38,16 @@ def test_subtotals_above_their_groups_are_set_aside(tables):
     assert tables.value("SELECT sum(n) FROM 'a.csv'") == "162"
 
 
+def test_the_grand_total_shows_the_subtotal_of_a_group_of_one(tables):
+    rows = "Fruit,135,48\napple,100,40\npear,35,8\nVeg,27,19\nleek,27,19\nGrand Total,162,67\n"
+    assert tables.write("a.csv", f"a,n,m\n{rows}").value("SELECT sum(n) FROM 'a.csv'") == "162"
+
+
+def test_two_equal_rows_that_the_grand_total_counts_are_data(tables):
+    rows = "Fruit,135,48\napple,100,40\npear,35,8\nkale,27,19\nleek,27,19\nGrand Total,189,86\n"
+    assert tables.write("a.csv", f"a,n,m\n{rows}").value("SELECT sum(n) FROM 'a.csv'") == "189"
+
+
 def test_a_note_names_what_stands_between_an_invoices_subtotal_and_its_total(tables):
     rows = "item,cost\nDesk,410.50\nLamp,89.50\nSubtotal,500.00\nVAT,100.00\nPost,7.25\n"
     notes = tables.write("a.csv", rows + "Total,607.25\n").query("FROM 'a.csv'").notes

@@ -38,6 +38,13 @@ FILES = {
     "card.csv": "shop,amount,\nGrocer,45.20,\nRefund,12.00,CR\nBaker,3.10,\n",
     "signed.csv": "payee,amount,type\nRent,-900.00,DR\nPay,2400.50,CR\n",
     "tender.csv": "sale,amount,card_type\nA,9.00,Debit\nB,24.50,Credit\n",
+    "pivot.csv": "shop,item,n\nA,tea,4\n,bun,19\n,jam,2\nB,tea,7\n,bun,1\n",
+    "flags.csv": "flag,item,n\nnew,tea,4\n,bun,19\n,jam,2\nnew,ale,7\n,pie,1\n",
+    "stacked.csv": "shop,n\nA,14\nB,9\n\nshop,n\nA,3\nB,40\n",
+    "paged.csv": "shop,n\nA,14\nB,9\n\nshop,n\nC,3\nD,40\n",
+    "towns.csv": "town,people\n" + "".join(f"t{at},{at * at}\n" for at in range(1, 21)),
+    "ours.csv": "town,team\nt2,x\nt3,x\n",
+    "typo.csv": "town,team\nt2,x\nT-3,x\n",
     "states.csv": "city,n\nParis,1\n",
     "marks.csv": "shop;n\nA;1.250\nB;3.400\n",
 }
@@ -120,6 +127,17 @@ def shop(tables):
         ("SELECT sum(amount) FROM 'giro.csv'", 'marks rows as "Af" and "Bij"'),
         ("SELECT sum(amount) FROM 'card.csv'", 'marks rows as "CR", but "amount" has no signs'),
         ("SELECT sum(paid) FROM 'web.csv' WHERE shop = 'B'", "1 exact repeat"),
+        ("SELECT sum(n) FROM 'pivot.csv' WHERE shop = 'A'", "may belong to the label above"),
+        ("SELECT sum(n) FROM 'stacked.csv'", "'stacked.csv#A1:B3' is the first"),
+        (
+            "SELECT sum(people) FROM 'towns.csv' JOIN 'typo.csv' USING (town)",
+            'drops 1 row of typo.csv with no match in towns.csv: town is "T-3"',
+        ),
+        (
+            "SELECT CASE WHEN knots < 5 THEN 'calm' ELSE 'windy' END, count(*) FROM 'wind.csv' "
+            "GROUP BY 1",
+            "ELSE 'windy' also takes 1 row where",
+        ),
         ("SELECT sum(price) FROM 'lines.csv'", 'Their product is "cost"'),
         (
             "SELECT avg(coalesce(knots, 0)) FROM 'wind.csv'",
@@ -181,6 +199,20 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT median(balance) FROM 'giro.csv'", "2465.40"),
         ("SELECT sum(amount) FROM 'signed.csv'", "1500.50"),
         ("SELECT sum(amount) FROM 'tender.csv'", "33.50"),
+        ("SELECT sum(n) FROM 'pivot.csv' WHERE item = 'tea'", "11"),
+        (
+            "SELECT sum(n) FROM (SELECT last_value(shop IGNORE NULLS) OVER (ORDER BY _row) AS s, n "
+            "FROM 'pivot.csv') WHERE s = 'A'",
+            "25",
+        ),
+        ("SELECT sum(n) FROM 'flags.csv' WHERE flag = 'new'", "11"),
+        ("SELECT sum(n) FROM 'paged.csv'", "66"),
+        ("SELECT sum(people) FROM 'towns.csv' JOIN 'ours.csv' USING (town)", "13"),
+        (
+            "SELECT max(CASE WHEN knots < 5 THEN 'calm' WHEN knots >= 5 THEN 'windy' "
+            "ELSE 'unknown' END) FROM 'wind.csv'",
+            "windy",
+        ),
         ("SELECT sum(paid) FROM 'parts.csv'", "21.00"),
         ("SELECT avg(avg_wait) FROM 'calls.csv'", "17.5"),
         ("SELECT 100 * sum(units) FILTER (product = 'tea') / sum(units) FROM 'items.csv'", "25"),

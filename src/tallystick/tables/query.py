@@ -14,6 +14,7 @@ from tallystick.tables.checks.failed_casts import failed_casts
 from tallystick.tables.checks.missed_rows import missed_rows
 from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_currencies
 from tallystick.tables.checks.near_spellings import near_spellings
+from tallystick.tables.checks.outline_labels import outline_labels
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.reading import reading_doubts
 from tallystick.tables.checks.regrouped import regrouped
@@ -37,6 +38,7 @@ from tallystick.workspace.paths import Workspace
 CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     reading_doubts,
     unread_cells,
+    outline_labels,
     mixed_currencies,
     unsigned_amounts,
     repeated_rows,

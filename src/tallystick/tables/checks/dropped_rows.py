@@ -5,6 +5,7 @@ each of the other's, is checked.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.checks.links import Link, links, relations_in
@@ -14,6 +15,12 @@ from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Relation, Scope
 
 _SHOWN = 3
+_MANY_KEYS = 10
+
+
+class _Unmatched(NamedTuple):
+    sentence: str
+    keys: int
 
 
 def dropped_rows(analysis: Analysis) -> Iterator[str]:
@@ -21,7 +28,24 @@ def dropped_rows(analysis: Analysis) -> Iterator[str]:
         for link in links(scope):
             for side in link.keys:
                 if _is_whole(link.other(side)) and _matters(analysis, scope, link, side):
-                    yield from _unmatched(analysis, scope, link, side)
+                    yield from _losses(analysis, scope, link, side)
+
+
+def _losses(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> Iterator[str]:
+    """A short list that picks a few of many keys is a filter. What it fails to find is the loss."""
+    if not (dropped := _unmatched(analysis, scope, link, side)):
+        return
+    other = link.other(side)
+    listed_keys = analysis.ask(
+        f"SELECT count(DISTINCT k) FROM ({_keys_sql(analysis, link, other)})"
+    )
+    is_filter = listed_keys and dropped.keys >= max(_MANY_KEYS, 2 * listed_keys[0][0])
+    if not is_filter or side in link.preserved:
+        yield dropped.sentence
+    elif not_found := _unmatched(analysis, scope, link, other):
+        yield not_found.sentence
+    else:
+        analysis.notes.append(dropped.sentence)
 
 
 def _is_whole(relation: Relation) -> bool:
@@ -76,7 +100,7 @@ def _has_repeats(analysis: Analysis, link: Link, side: Relation) -> bool:
     return bool(analysis.ask(f"SELECT k FROM ({keys}) GROUP BY k HAVING count(*) > 1 LIMIT 1"))
 
 
-def _unmatched(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> Iterator[str]:
+def _unmatched(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> _Unmatched | None:
     other = link.other(side)
     own = [
         c for c in tree.conjuncts(scope.node["where_clause"]) if relations_in(scope, c) == {side}
@@ -89,14 +113,16 @@ def _unmatched(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> 
         f"SELECT concat_ws(', ', {shown}) AS key FROM ({_keys_sql(analysis, link, side, own)}) a "
         f"ANTI JOIN ({_keys_sql(analysis, link, other)}) b ON {equal})"
     )
-    if found and found[0][0]:
-        count, distinct, keys = found[0]
-        names = ", ".join(_name(analysis, key) for key in link.keys[side])
-        effect = "gives no values to" if side in link.preserved else "drops"
-        yield (
-            f"the join {effect} {counted(count, 'row')} of {side.label} with no match in "
-            f"{other.label}: {names} is {listed([quoted(key) for key in keys], distinct)}"
-        )
+    if not (found and found[0][0]):
+        return None
+    count, distinct, keys = found[0]
+    names = ", ".join(_name(analysis, key) for key in link.keys[side])
+    effect = "gives no values to" if side in link.preserved else "drops"
+    return _Unmatched(
+        f"the join {effect} {counted(count, 'row')} of {side.label} with no match in "
+        f"{other.label}: {names} is {listed([quoted(key) for key in keys], distinct)}",
+        distinct,
+    )
 
 
 def _keys_sql(

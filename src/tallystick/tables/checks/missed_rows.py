@@ -1,4 +1,4 @@
-"""A filter that leaves out rows which its writer most likely meant to keep."""
+"""A condition that puts rows on the other side than its writer most likely meant."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tallystick.core.wording import counted
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import literal
 from tallystick.tables.sql.scopes import Scope
 from tallystick.tables.sql.tree import Node
 
@@ -18,6 +19,9 @@ def missed_rows(analysis: Analysis) -> Iterator[str]:
         for condition in tree.conjuncts(scope.node["where_clause"]):
             yield from _rest_of_the_last_day(analysis, scope, condition)
             yield from _empty_cells(analysis, scope, condition)
+        for node in tree.within(scope.node):
+            if node.get("type") == "CASE_EXPR":
+                yield from _empty_cells_in_else(analysis, scope, node)
 
 
 def _rest_of_the_last_day(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[str]:
@@ -61,6 +65,25 @@ def _empty_cells(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[
                 f'{counted(count, "row")} where "{origin.column.name}" is empty. To keep them, '
                 "compare its coalesce(…, '')"
             )
+
+
+def _empty_cells_in_else(analysis: Analysis, scope: Scope, case: Node) -> Iterator[str]:
+    """An empty cell is neither under nor over a limit, so it lands in the last band."""
+    band = tree.constant(case["else_expr"], "STRING")
+    cells = [ref for each in case["case_checks"] for ref in tree.column_refs(each["when_expr"])]
+    origins = {scope.plain_origin(each) for each in cells}
+    origin = origins.pop() if len(origins) == 1 else None
+    if not (band and origin and origin.column and origin.column.type != "text"):
+        return
+    rows = scope.rows_sql({"_cell": cells[0], "_band": case})
+    found = analysis.ask(
+        f"SELECT count(*) - count(_cell), count(_cell) FROM ({rows}) WHERE _band = {literal(band)}"
+    )
+    if found and all(found[0]):
+        yield (
+            f"ELSE {literal(band)} also takes {counted(found[0][0], 'row')} where "
+            f'"{origin.column.name}" is empty. To keep them apart, add WHEN … IS NULL'
+        )
 
 
 def _count_without(analysis: Analysis, scope: Scope, condition: Node, cell: Node, test: str) -> int:

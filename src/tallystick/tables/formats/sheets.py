@@ -1,6 +1,7 @@
 """Tables in workbooks, Word files and PDFs, which all come as grids of cells."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
-from tallystick.tables.columns.kinds import kind_of
+from tallystick.tables.columns.kinds import is_year, kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.choice import choose_section, range_parts
@@ -141,8 +142,18 @@ def _fill_merged(rows: list[Row], grid: Grid, section: Section) -> list[str]:
     """A label that is merged down belongs to each row. An amount must not be counted again."""
     data = set(section.data)
     filled = False
+
+    @functools.cache
+    def holds_labels(column: int) -> bool:
+        kinds = Counter(kind_of(rows[index][column]) for index in data)
+        return column == section.columns[0] or kinds["text"] > kinds["number"]
+
+    def is_label(cell: str, column: int) -> bool:
+        """It may look like a number, as a year, an order's number or `65+` does."""
+        return kind_of(cell) in ("text", "date") or is_year(cell) or holds_labels(column)
+
     for top, left, bottom, _ in grid.merged:
-        if top in data and bottom > top and kind_of(rows[top][left]) in ("text", "date"):
+        if top in data and bottom > top and is_label(rows[top][left], left):
             for index in data.intersection(range(top + 1, bottom + 1)):
                 rows[index][left], filled = rows[top][left], True
     return ["labels in merged cells were repeated on each of their rows"] if filled else []

@@ -1,5 +1,10 @@
 """Which table is meant, where a sheet or a text file holds several."""
 
+from bisect import bisect
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import listed
 from tallystick.documents.grid import Area
@@ -29,14 +34,32 @@ def choose_section(
             raise ToolError(f"'{prefix}{range_text(area)}' is outside the cells that are used.")
         return section, [], []
     main = _main(sections)
+    warnings = list(_tables_read_as_one(rows, main, prefix))
     if len(sections) == 1:
-        return main, [], []
+        return main, [], warnings
     names = [f"'{prefix}{range_text(each.area)}'" for each in sections if each is not main]
     remark = f"only the table in {range_text(main.area)} was read, and not {listed(names)}"
     # A table of the same width may be more of the same data, under a header that is reworded.
     if any(each.columns == main.columns for each in _others(sections)):
-        return main, [], [remark]
-    return main, [remark], []
+        return main, [], [remark, *warnings]
+    return main, [remark], warnings
+
+
+def _tables_read_as_one(rows: list[Row], section: Section, prefix: str) -> Iterator[str]:
+    """A next page has new rows under the repeated header. Another table has the same rows again."""
+    if not section.repeats:
+        return
+    parts = [list(each) for _, each in groupby(section.data, partial(bisect, section.repeats))]
+    labels = [[rows[index][section.columns[0]] for index in part] for part in parts[:2]]
+    if len(parts) > 1 and all(1 < len(each) == len(set(each)) for each in labels):
+        first, second = map(set, labels)
+        if len(first & second) > max(1, len(second) / 2):
+            top, left, _, right = section.area
+            area = range_text((top, left, parts[0][-1], right))
+            yield (
+                "its header and the labels of its rows come again, so it may be several tables. "
+                f"They were read as one, and '{prefix}{area}' is the first"
+            )
 
 
 def _main(sections: list[Section]) -> Section:

@@ -8,6 +8,7 @@ empty labels.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 from typing import Literal
 
 from tallystick.tables.words import AVERAGE, BALANCE, TOTAL
@@ -77,10 +78,35 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
                 certain[finding.item.row] = finding
             else:
                 doubtful.setdefault(finding.item.row, finding)
+    certain |= {each.item.row: each for each in _subtotals_of_one_row(items, certain)}
     for item in (items[0], items[-1]):
         if _is_above_all(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     return [finding for _, finding in sorted((doubtful | certain).items())]
+
+
+def _subtotals_of_one_row(items: Sequence[Item], found: dict[int, Finding]) -> list[Finding]:
+    """A group of one row has a subtotal that repeats it. Only the grand total can show that."""
+    *above, last = items
+    if not (TOTAL.search(last.text) and found.keys() - {last.row}):
+        return []
+    data = [each for each in above if each.row not in found]
+    heads_groups = any(each.side == "below" for each in found.values())
+    copies = [
+        first if heads_groups else second
+        for first, second in pairwise(data)
+        if first.numbers == second.numbers and not (first.is_block or second.is_block)
+    ]
+    sums = [
+        (total, *(sum((e.numbers[at] or _ZERO for e in rows), _ZERO) for rows in (data, copies)))
+        for at, total in enumerate(last.numbers)
+        if total
+    ]
+    is_explained = all(_are_equal(total, whole - extra, len(data)) for total, whole, extra in sums)
+    if not is_explained or all(_are_equal(total, whole, len(data)) for total, whole, _ in sums):
+        return []
+    side: Literal["above", "below"] = "below" if heads_groups else "above"
+    return [*(Finding(each, "total", side) for each in copies), Finding(last, "total", "above")]
 
 
 def find_adjustments(items: Sequence[Item], findings: Sequence[Finding]) -> list[Item]:
@@ -116,18 +142,22 @@ def _scan(
     tally = _RunningSums(0, (_ZERO,) * width, (0,) * width)
     starts = [tally]
     previous = None
+    # A group of one row ends with a copy of that row, and the next group starts there.
+    after_copy = tally
     for item in items:
         if item.row in known and not item.is_block:
             starts.append(tally)
             continue
         kind = None
         if not item.is_block and any(item.numbers):
-            options = [starts[0], *starts[1:][-_MAX_STARTS:]]
+            options = [starts[0], after_copy, *starts[1:][-_MAX_STARTS:]]
             kind = _judge(item, previous, tally, options, is_last=item is items[-1])
         if kind:
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
+            is_copy = side == "below" and previous and previous.numbers == item.numbers
             tally, previous = tally.plus(item), item
+            after_copy = tally if is_copy else after_copy
         if kind or TOTAL.search(item.text):
             starts.append(tally)
 
@@ -199,9 +229,16 @@ def _is_mean(item: Item, start: _RunningSums, end: _RunningSums) -> bool:
 
 
 def _is_near(item: Item, tally: _RunningSums) -> bool:
-    """A total that was typed in, or saved before the last edit, is still close."""
+    """A total that was typed in, or saved before the last edit, is still close.
+
+    It is half the sum where the rows hold subtotals that were not found.
+    """
     pairs = zip(item.numbers, tally.sums, strict=True)
-    return any(abs(number - total) < abs(total) / 4 for number, total in pairs if number)
+    return any(
+        abs(number - total) < abs(total) / 4 or _are_equal(2 * number, total, 0)
+        for number, total in pairs
+        if number
+    )
 
 
 def _last_digit(number: Decimal) -> Decimal:
