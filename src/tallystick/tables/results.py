@@ -13,6 +13,10 @@ from tallystick.core.messages import Json
 
 ColumnType = Literal["integer", "decimal", "float", "date", "timestamp", "time", "boolean", "text"]
 
+# Verifying looks for these in a result's remarks, since each changes what its figures stand for.
+BELOW_THE_RANGE = "the table goes on below the range, which leaves out"
+IN_ONE_CURRENCY = "as if they were in one currency"
+
 
 class QueryResult(Struct, frozen=True, kw_only=True):
     """`notes` say how the files were read, and `warnings` why the result may mislead.

@@ -129,6 +129,11 @@ class Grid(SourceText):
         above = self._headers_above(row.line)
         return self.lines[above[-1]].strip() if above else ""
 
+    def title(self, row: Row) -> str:
+        """The nearest line of words above a table's row that is not the table's own header."""
+        above = map(self.row, reversed(self._headers_above(row.line, _MOST_HEADER_LINES)))
+        return next((self.lines[each.line].strip() for each in above if not each.is_table), "")
+
     def lines_with(self, term: str) -> list[int]:
         """The lines whose labels have this term. Parsing them all is slow, so it is put off."""
         is_possible = (

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from tallystick.core.evidence import Evidence
+from tallystick.core.evidence import Evidence, RowCount
 from tallystick.core.facts import Calculated, ScriptRan
 from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall, facts_of
@@ -121,6 +121,12 @@ class Origin(Struct, eq=False, dict=True):
     @property
     def is_command(self) -> bool:
         return self.done is not None and any(ran.is_command for ran in self.done.facts(ScriptRan))
+
+    @property
+    def is_description(self) -> bool:
+        """A table's description counts as a query, but has none to run."""
+        places = (place for _, place in self.grid.places)
+        return self.kind == "query" and not any(isinstance(each, RowCount) for each in places)
 
     @property
     def has_inputs(self) -> bool:

@@ -24,6 +24,7 @@ _PARTS: dict[str, Callable[[Grid, Row], object]] = {
     "name without dates": lambda grid, row: _undated(row.name),
     "first label": lambda grid, row: row.name[:1],
     "section": lambda grid, row: _without_dates(grid.section(row)),
+    "title": lambda grid, row: _without_dates(grid.title(row)),
     "text": lambda grid, row: grid.lines[row.line].strip(),
 }
 
@@ -66,7 +67,9 @@ class CellRelocator:
         before = range(len(row.figures) - 1 if column is None else column)
         ids = [at for at in before if Cell(self.then, row, at).text.isdigit()]
         key: _Key = ("name",)
-        details: _Key = (*ids,) if self._is_partial else ("section", *ids)
+        details: _Key = (
+            (*ids,) if self._is_partial else ("section", *ids, *["title"] * row.is_table)
+        )
         for detail in details:
             if len(old) > 1 or len(new) > 1:
                 key = (*key, detail)

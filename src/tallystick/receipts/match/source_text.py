@@ -35,6 +35,14 @@ class SourceText:
         """The offset of each line."""
         return [0, *accumulate([len(line) + 1 for line in self.lines[:-1]])]
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Those of its sheets or of its result's columns, which stand outside its text."""
+        places = [place for _, place in self.places]
+        sheets = (each.sheet for each in places if isinstance(each, SheetRow))
+        columns = (name for each in places if isinstance(each, ResultRows) for name in each.columns)
+        return (*dict.fromkeys(sheets), *columns)
+
     def place_of(self, line: int) -> Place | None:
         return self.place_at(self.starts[line])[0]
 

@@ -8,7 +8,8 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
 from tallystick.receipts.match.relocate_cell import CellRelocator
-from tallystick.receipts.replay.current_value import CurrentSource, CurrentValues
+from tallystick.receipts.replay.current_value import CurrentValues
+from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"

@@ -9,7 +9,8 @@ someone else has changed since makes a difference.
 import asyncio
 import tempfile
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,8 +21,8 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import CurrentSource
-from tallystick.receipts.replay.queries import requery
+from tallystick.receipts.replay.queries import requery, save_again
+from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.receipts.replay.reread import reread
 from tallystick.receipts.replay.scratch import CannotCopy, Scratch
 from tallystick.sandbox.detection import detect
@@ -29,6 +30,7 @@ from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.scripts import Setting, run_script, run_shell
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.sandbox.watching import Watch
+from tallystick.tables.names import is_table_file
 from tallystick.workspace.lock import in_thread
 from tallystick.workspace.names import ancestors, native
 
@@ -86,6 +88,7 @@ class Replay:
     ) -> None:
         self._needed = {origin.position for origin in needed}
         self._needed_files = {f.path for o in needed if o.evidence for f in o.evidence.files}
+        self._read_later = {f.path for o in origins if o.evidence for f in o.evidence.files}
         self._options = state.options.for_scripts
         self._calls = calls
         self._origins: dict[int, list[Origin]] = {}
@@ -119,6 +122,7 @@ class Replay:
         for origin in self._origins.get(position, ()):
             if origin.kind == "query":
                 self._result.sources[origin] = await self._requery(scratch, origin)
+                has_rerun = await self._save_again(scratch, origin, changes)
         if (ran := script_of(done)) and self._is_wanted(position):
             inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
             await self._attempt(lambda: _take_current(scratch, inputs))
@@ -146,14 +150,25 @@ class Replay:
             await self._attempt(lambda: _take_current(scratch, paths - own))
             if self._obstacle:
                 return self._obstacle
-        stop = threading.Event()
-        try:
+        with _stopping() as stop:
             workspace = scratch.copy if own else scratch.original
             now, changed = await asyncio.to_thread(requery, origin, workspace, stop, own)
-        finally:
-            stop.set()
         self._result.changed |= changed
         return now
+
+    async def _save_again(
+        self, scratch: Scratch, origin: Origin, changes: Sequence[Change]
+    ) -> bool:
+        """Whether it made anew a table that the query saved, and that a later call reads."""
+        inputs = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        saved = [c.path for c in changes if c.path in self._read_later and is_table_file(c.path)]
+        if not (saved and inputs & (self._result.changed | self._result.edited | self._generated)):
+            return False
+        own = self._history.keys() - self._result.edited
+        await self._attempt(lambda: _take_current(scratch, inputs - own))
+        with _stopping() as stop:
+            await self._attempt(lambda: save_again(origin.detail, saved[0], scratch, stop))
+        return True
 
     async def _attempt(self, work: Callable[[], None]) -> None:
         """Once the copy can't follow the run, nothing that needs it is checked."""
@@ -240,6 +255,16 @@ class Replay:
         if path in self._generated:
             self._result.generated.add(origin)
         return self._obstacle or reread(scratch.copy, origin)
+
+
+@contextmanager
+def _stopping() -> Iterator[threading.Event]:
+    """Set when the block ends, which stops a query that a cancellation left running."""
+    stop = threading.Event()
+    try:
+        yield stop
+    finally:
+        stop.set()
 
 
 def _kept_changes(done: FinishedCall) -> Sequence[Change]:

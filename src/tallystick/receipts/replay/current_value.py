@@ -1,8 +1,8 @@
 """What a traced number comes to today, given what each of its sources gives today."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
@@ -11,46 +11,26 @@ from tallystick.calc.calculation import with_operands
 from tallystick.core.errors import TallyError
 from tallystick.core.evidence import Place
 from tallystick.core.wording import listed
+from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.match.grid import Cell, Grid
-from tallystick.receipts.match.operands import PLAIN_SUM, is_constant
+from tallystick.receipts.match.operands import PLAIN_SUM, Support, is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
+from tallystick.receipts.replay.copied import copied_figures, copied_labels
+from tallystick.receipts.replay.readings import (
+    SAME,
+    CurrentSource,
+    Reading,
+    agreed,
+    lost,
+    renamed,
+    worst_of,
+)
 from tallystick.receipts.tracer import Tracer
-
-
-@dataclass(frozen=True)
-class CurrentSource:
-    """What a source gives today, and the `cause` of any difference. With no grid, it is gone."""
-
-    grid: Grid | None = None
-    cause: str = ""
-    is_same: bool = False
-    is_checked: bool = True
-    currencies: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Reading:
-    """`value` is a number's new one, if it has changed. A `problem` is for a person to look at.
-
-    One that `is_lost` has no value that can be told. `cause` says what changed, or why the
-    number could not be checked. `one_value` is the new value in one of several places that the
-    number stood for, as in `North and South both total 450`.
-    """
-
-    value: Decimal | None = None
-    cause: str = ""
-    problem: str = ""
-    is_lost: bool = False
-    is_checked: bool = True
-    one_value: Decimal | None = None
-
-
-SAME = Reading()
 
 
 class CurrentValues:
@@ -60,7 +40,9 @@ class CurrentValues:
         self, tracer: Tracer, now_of: Callable[[Origin, Place | None], CurrentSource]
     ) -> None:
         self._operands = tracer.operands
+        self._origins = tracer.origins
         self._now_of = now_of
+        self._retyped: dict[Origin, Reading] = {}
         self._followings: dict[tuple[Origin, Grid], CellRelocator] = {}
         self._calculations: dict[Origin, tuple[str, Reading]] = {}
         self._waiting = iter([each for each in tracer.origins if each.calculated])
@@ -91,15 +73,24 @@ class CurrentValues:
         return self._following(origin, now.grid) if now.grid and not now.is_same else None
 
     def retyped(self, origin: Origin) -> Reading:
-        """Whether the figures that the model copied into a script or a query still stand."""
-        for source, literal in self._operands.of(origin).operands:
-            reading = _agreed(self._literal(source, literal))
-            if reading.value is not None or reading.problem:
-                problem = f"its {origin.kind} has {literal.text} typed in, which may have changed"
-                return Reading(None, reading.cause, problem, is_lost=True)
-            if not reading.is_checked:
-                return reading
-        return SAME
+        """Whether what the model copied into a script or a query still stands."""
+        if origin not in self._retyped:
+            self._retyped[origin] = worst_of(list(self._copies(origin)))
+        return self._retyped[origin]
+
+    def _copies(self, origin: Origin) -> Iterator[Reading]:
+        def changed(text: str, cause: str) -> Reading:
+            return lost(cause, f"its {origin.kind} has {text} typed in, which may have changed")
+
+        operands = self._operands.of(origin).operands
+        for source, literal in (*operands, *copied_figures(origin, self._operands)):
+            reading = agreed(self._literal(source, literal))
+            has_changed = reading.value is not None or reading.problem
+            yield changed(literal.text, reading.cause) if has_changed else reading
+        for source, label in copied_labels(origin, self._origins):
+            now = self._now_of(source, None)
+            if now.is_checked and not (now.is_same or (now.grid and label in now.grid.index.text)):
+                yield changed(label, now.cause)
 
     def _following(self, origin: Origin, now: Grid) -> CellRelocator:
         if (origin, now) not in self._followings:
@@ -110,11 +101,11 @@ class CurrentValues:
     def _quoted(self, traced: Traced) -> Reading:
         matches = [traced.match, *traced.twins] if traced.match else []
         readings = [self._match(each) for each in matches]
-        reading = _agreed(readings)
+        reading = agreed(readings)
         changed = [(m, r) for m, r in zip(matches, readings, strict=True) if r.value is not None]
         if reading.is_lost and len(changed) == 1:
             match, new = changed[0]
-            is_named = match.cell and match.cell.row.terms & traced.claim.sentence.terms
+            is_named = all(names_row(traced.claim, match, e) for e in matches if e is not match)
             if is_named and not new.problem:
                 return replace(reading, one_value=new.value)
         return reading
@@ -126,11 +117,11 @@ class CurrentValues:
         if origin.calculated:
             reading = self.calculation(origin)[1]
         else:
-            reading = _worst([self._cell(origin, match.numeral), self.retyped(origin)])
+            reading = worst_of([self._cell(origin, match.numeral), self.retyped(origin)])
         if reading.value is None:
             return reading
         if match.factor is None:
-            return _lost(reading.cause, "its source has changed, and gives it in another form")
+            return lost(reading.cause, "its source has changed, and gives it in another form")
         return replace(reading, value=EXACT.multiply(reading.value, match.factor))
 
     def _cell(self, origin: Origin, numeral: Numeral) -> Reading:
@@ -138,23 +129,27 @@ class CurrentValues:
         if now.is_same or not now.is_checked:
             return SAME if now.is_same else Reading(None, now.cause, is_checked=False)
         if now.grid is None:
-            return _lost(now.cause, now.cause)
+            return lost(now.cause, now.cause)
         old = origin.grid.cell_of(numeral)
         if old is None:
             start, end = origin.grid.line_span(origin.grid.line_of(numeral.start))
             stands = origin.index.text[start:end] in now.grid.index.text
-            return SAME if stands else _lost(now.cause, "the text that gave it has changed")
+            return SAME if stands else lost(now.cause, "the text that gave it has changed")
         new = self._following(origin, now.grid).cell(old)
         if new is None:
             row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
-            return _lost(now.cause, f"{row} is gone, or can't be told from another")
+            return lost(now.cause, f"{row} is gone, or can't be told from another")
         if new.text == old.text:
-            return _renamed(old, new, now.cause)
+            return renamed(old, new, now.cause)
+        moved = (Cell(new.grid, new.row, at).text for at in range(len(new.row.figures)))
+        was_beside = (Cell(old.grid, old.row, at).text for at in range(len(old.row.figures)))
+        if not old.key and old.text in moved and new.text in was_beside:
+            return lost(now.cause, "the columns of its row have changed places")
         is_whole = old.numeral and old.numeral.value == numeral.value
         if new.numeral is None or not is_whole:
-            return _lost(now.cause, "its place no longer holds a plain figure")
+            return lost(now.cause, "its place no longer holds a plain figure")
         value = new.numeral.value if new.numeral.value != numeral.value else None
-        reading = _renamed(old, new, now.cause)
+        reading = renamed(old, new, now.cause)
         return reading if value is None else replace(reading, value=value, cause=now.cause)
 
     def _literal(self, source: Origin, literal: Quantity) -> list[Reading]:
@@ -172,8 +167,8 @@ class CurrentValues:
             text = calculate(expression, digits=before.digits).text
         except TallyError as error:
             cause = f"{expression} now fails ({error})"
-            return origin.detail, _lost(cause, cause)
-        worst = _worst(readings)
+            return origin.detail, lost(cause, cause)
+        worst = worst_of(readings)
         if worst.is_lost:
             return origin.detail, worst
         cause = worst.cause or f"{expression} now gives {text}"
@@ -184,11 +179,11 @@ class CurrentValues:
     def _with_new_operands(self, origin: Origin) -> tuple[list[Reading], str]:
         is_sum = bool(PLAIN_SUM.fullmatch(origin.detail))
         tied = {(source, each.text) for source, each in self._operands.of(origin).operands}
-        sources = {
-            literal.text: source
-            for literal, source in self._operands.sources(origin)
-            if source and ((source, literal.text) in tied or is_sum)
-        }
+        sourced = [(s, literal) for literal, s in self._operands.sources(origin) if s]
+        sources = {each.text: s for s, each in sourced if (s, each.text) in tied or is_sum}
+        short = [(s, each) for s, each in sourced if each.text not in (*sources, "100")]
+        beside = _lines_of([(s, each) for s, each in sourced if each.text in sources])
+        sources |= {each.text: s for s, each in short if _lines_of([(s, each)]) & beside}
         # A 0 or a 1 is data only as a term of a sum.
         for text in {"0", "1"}.intersection(origin.operands) if is_sum else ():
             if having := [each for each in sources.values() if any(each.find(operand(text)))]:
@@ -199,13 +194,14 @@ class CurrentValues:
         for text, source in sources.items():
             found = self._literal(source, operand(text))
             is_each_once = is_sum and len(found) == times[text]
-            queues[text] = found if is_each_once else [_agreed(found)] * times[text]
+            queues[text] = found if is_each_once else [agreed(found)] * times[text]
         readings = [each for queue in queues.values() for each in queue]
         readings += (
             replace(queue[0], problem=f"{text} was taken for a figure, and may be a constant")
             for text, queue in queues.items()
             if not is_sum and is_constant(text) and queue[0].value is not None
         )
+        readings += (self._short_operand(*each) for each in short if each[1].text not in sources)
         is_total = "+" in origin.detail or "," in origin.detail or "-" in origin.detail
         readings += self._rows_changed(sources.values() if is_total else ())
 
@@ -215,12 +211,19 @@ class CurrentValues:
 
         return readings, with_operands(origin.detail, new_operand)
 
+    def _short_operand(self, source: Origin, literal: Quantity) -> Reading:
+        """It may be in its source by chance. If it stood there once and has changed, who knows?"""
+        found = [] if source.is_description else self._literal(source, literal)
+        if len(found) == 1 and found[0].value is not None:
+            return lost(found[0].cause, f"{literal.text} may be a figure that has changed")
+        return SAME
+
     def _derived(self, traced: Traced, formula: Formula) -> Reading:
         readings = [self.number(each) for each in formula.operands]
         if len(readings) > 1 and " + " in formula.template:
             leaves = (leaf.match for each in formula.operands for leaf in each.leaves)
             readings += self._rows_changed(match.origin for match in leaves if match)
-        worst = replace(_worst(readings), one_value=None)
+        worst = replace(worst_of(readings), one_value=None)
         if worst.is_lost or all(each.value is None for each in readings):
             return worst
         pairs = zip(formula.operands, readings, strict=False)
@@ -228,7 +231,7 @@ class CurrentValues:
             [exact_value(old) if new.value is None else new.value for old, new in pairs]
         )
         if value is None:
-            return _lost(worst.cause, f"{formula} now divides by zero")
+            return lost(worst.cause, f"{formula} now divides by zero")
         return replace(worst, value=value * _sign(traced, formula))
 
     def _rows_changed(self, origins: Iterable[Origin]) -> list[Reading]:
@@ -250,41 +253,16 @@ def exact_value(traced: Traced) -> Decimal:
     return traced.value
 
 
+def _lines_of(operands: Iterable[Support]) -> set[tuple[Origin, int]]:
+    """A quantity on the same line as a price is no chance match, however short it is."""
+    return {
+        (source, source.grid.line_of(each.start))
+        for source, literal in operands
+        for each in islice(source.find(literal), MOST_MATCHES)
+    }
+
+
 def _sign(traced: Traced, formula: Formula) -> int:
     """-1 where the words carry the formula's sign, as in `down 5%`."""
     result = formula.result([each.value for each in formula.operands])
     return -1 if result and result * traced.value < 0 else 1
-
-
-def _lost(cause: str, problem: str) -> Reading:
-    return Reading(None, cause, problem, is_lost=True)
-
-
-def _renamed(old: Cell, new: Cell, cause: str) -> Reading:
-    """A row or a column that was followed to another name."""
-    names = [(", ".join(old.row.name), ", ".join(new.row.name)), (old.heading, new.heading)]
-    is_reordered = not old.row.is_table and old.key == new.key and len(old.row.figures) > 1
-    has_gained_a_column = len(new.row.labels) > len(old.row.labels) and old.row.is_table
-    is_same_row = is_reordered or (has_gained_a_column and {*old.row.name} <= {*new.row.name})
-    for before, after in names[1:] if is_same_row else names:
-        if before and before != after:
-            return Reading(None, cause, f'its source now says "{after}" for "{before}"')
-    return SAME
-
-
-def _worst(readings: Sequence[Reading]) -> Reading:
-    """What holds of something that rests on all of these. The value is the worst one's own."""
-
-    def badness(each: Reading) -> tuple[bool, ...]:
-        return each.is_lost, bool(each.problem), each.value is not None, not each.is_checked
-
-    return max(readings, key=badness, default=SAME)
-
-
-def _agreed(readings: Sequence[Reading]) -> Reading:
-    """Where a number stands in several places, it may mean any or all of them."""
-    checked = [each for at, each in enumerate(readings) if each.is_checked or at == 0]
-    worst = _worst(checked)
-    if not worst.is_lost and len({each.value for each in checked}) > 1:
-        return _lost(worst.cause, "it stood in several places, which now differ")
-    return worst

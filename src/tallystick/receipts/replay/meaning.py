@@ -1,11 +1,13 @@
 """A source that still has a number's digits, but no longer what the answer says of them."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.receipts.check.units import currency_codes, currency_names, currency_of
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
 
@@ -15,22 +17,25 @@ _WORD = re.compile(r"[^\s\d,;]+")
 
 
 class Wording:
-    """What a source says apart from its figures. `currencies` are those that it declares."""
+    """What a source says apart from its figures, with the `remarks` that came with it."""
 
-    def __init__(self, grid: Grid, currencies: tuple[str, ...] = ()) -> None:
-        self.scales = grid.scales
+    def __init__(self, grid: Grid, remarks: Sequence[str] = ()) -> None:
+        self.scales = grid.scales | scales_named(" ".join(remarks))
         self._grid = grid
-        self._declared = currencies
+        self._remarks = remarks
 
     @cached_property
     def currencies(self) -> set[str]:
-        return currency_codes(currency_names(" ".join([*self._declared, self._words])))
+        return currency_codes(currency_names(" ".join([*self._remarks, self._words])))
 
     @cached_property
     def names(self) -> Terms:
         """The words with a capital in its titles. A row's label speaks only for its own row."""
         titles = (line for line in self._grid.lines if not _DATA.search(line))
-        return terms(" ".join({*_NAME.findall("\n".join(titles))})) - FILLER_WORDS
+        return (
+            terms(" ".join({*_NAME.findall("\n".join([*titles, *self._grid.names]))}))
+            - FILLER_WORDS
+        )
 
     @cached_property
     def terms(self) -> Terms:
@@ -38,15 +43,18 @@ class Wording:
 
     @cached_property
     def _words(self) -> str:
-        return " ".join({*_WORD.findall(self._grid.index.text)})
+        return " ".join({*_WORD.findall(self._grid.index.text), *self._grid.names})
 
 
 def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
     """It is in another currency or scale by now, or a name that stands beside it is gone."""
     said = currency_codes(currency_of(claim.quantity))
-    if not said.isdisjoint(then.currencies) and said.isdisjoint(now.currencies):
+    was_right = not (then.currencies and said.isdisjoint(then.currencies))
+    has_another = then.currencies != now.currencies and said.isdisjoint(now.currencies)
+    if said and was_right and has_another:
         return True
-    if then.scales - now.scales and not claim.quantity.numeral.percent:
+    is_rescaled = then.scales - now.scales or (now.scales and not then.scales)
+    if is_rescaled and not claim.quantity.numeral.percent:
         return True
     named = terms(" ".join(_NAME.findall(claim.sentence.text))) & claim.near
     return bool(named & then.names - now.terms)

@@ -1,17 +1,24 @@
 """Running a query again, to see what it gives today."""
 
+import os
 import threading
 from collections.abc import Set
+from typing import TYPE_CHECKING
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Place, ResultRows, RowCount
+from tallystick.core.facts import Queried
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import CurrentSource
 from tallystick.receipts.replay.inputs import changed_inputs, naming
-from tallystick.tables.results import QueryResult
+from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.scratch import Scratch
+from tallystick.tables.results import BELOW_THE_RANGE, IN_ONE_CURRENCY, QueryResult
 from tallystick.tables.text import short_text
 from tallystick.workspace.paths import Workspace
+
+if TYPE_CHECKING:
+    from tallystick.tables.engine import Engine
 
 
 def requery(
@@ -22,8 +29,7 @@ def requery(
 
     assert origin.evidence
     changed = changed_inputs(origin.evidence, workspace) - own
-    if not any(isinstance(place, RowCount) for _, place in origin.grid.places):
-        # A table's description has no query to run, and holds while its file is the same.
+    if origin.is_description:
         return CurrentSource(None, naming(changed), is_same=not changed), changed
     try:
         result = run_query(origin.detail, workspace, stop=stop)
@@ -32,10 +38,43 @@ def requery(
     # A glob may have gained or lost a file.
     paths = {each.path for each in result.files} ^ {each.path for each in origin.evidence.files}
     changed = changed - {each.path for each in origin.evidence.listings} | paths
+    if changed and (difference := _reads_something_else(origin, result)):
+        return CurrentSource(None, f"{naming(changed)}, and {difference}"), changed
     grid = _grid(result)
     cause = naming(changed) or "the query gives another value"
-    is_same = grid.index.text == origin.index.text
-    return CurrentSource(grid, cause, is_same, currencies=tuple(result.currencies)), changed
+    is_same = (grid.index.text, grid.names) == (origin.index.text, origin.grid.names)
+    remarks = (*result.currencies, *result.notes)
+    return CurrentSource(grid, cause, is_same, remarks=remarks), changed
+
+
+def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
+    """Make anew, in the copy, the table that a query saved. If it fails now, there is none."""
+    from tallystick.tables.export.table import table_bytes
+    from tallystick.tables.query import run_query
+
+    def export(engine: "Engine", result: QueryResult) -> None:
+        with scratch.copy.replacing(path) as file:
+            file.write(table_bytes(engine, result, os.path.splitext(path)[1].lower()))
+
+    try:
+        run_query(sql, scratch.copy, max_rows=1, stop=stop, export=export)
+    except ToolError:
+        scratch.restore([(path, None)])
+
+
+def _reads_something_else(origin: Origin, result: QueryResult) -> str:
+    """The same query may take another sheet by now, or a range that no longer fits its table."""
+    for then in origin.done.facts(Queried) if origin.done else ():
+        for old, new in zip(then.tables, result.tables, strict=False):
+            if old.name != new.name and not (origin.evidence and origin.evidence.listings):
+                return f"the query now reads {new.name}"
+        for note in result.notes:
+            if BELOW_THE_RANGE in note and note not in then.notes:
+                return "its table now ends elsewhere than the range that the query names"
+        for warning in result.warnings:
+            if IN_ONE_CURRENCY in warning and warning not in then.warnings:
+                return warning
+    return ""
 
 
 def _grid(result: QueryResult) -> Grid:

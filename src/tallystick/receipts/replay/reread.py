@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Lines, Place
+from tallystick.core.evidence import Lines, Place, SheetRow
 from tallystick.core.files import FileRead
 from tallystick.documents.text import is_document, read_passages
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.current_value import CurrentSource
+from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of
@@ -27,10 +27,19 @@ def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
         if versions and version_of(file) in versions:
             return CurrentSource(is_same=True)
         grid = Grid.of(_pieces(file, path), path)
-        return CurrentSource(
-            grid, f"{path} changed", _is_same(origin.index.text, read, grid.index.text)
-        )
+        is_same = _is_same(origin.index.text, read, grid.index.text)
+        then, now = _sheet_rows(origin.grid), _sheet_rows(grid)
+        is_on_its_sheets = all(text in now.get(row, "") for row, text in then.items())
+        return CurrentSource(grid, f"{path} changed", is_same and is_on_its_sheets)
     return CurrentSource(None, f"{path} is gone")
+
+
+def _sheet_rows(grid: Grid) -> dict[tuple[str, int], str]:
+    return {
+        (place.sheet, place.row): grid.lines[grid.line_of(start)]
+        for start, place in grid.places
+        if isinstance(place, SheetRow)
+    }
 
 
 def _pieces(file: BinaryIO, path: str) -> list[tuple[str, Place | None]]:

@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tallystick.core.evidence import FileVersion, FolderEntry, Place
+from tallystick.core.facts import Queried
 from tallystick.core.files import FileRead
 from tallystick.core.messages import facts_of
 from tallystick.core.numbers import Source
@@ -22,16 +23,13 @@ from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
-from tallystick.receipts.replay.current_value import (
-    CurrentSource,
-    CurrentValues,
-    Reading,
-    exact_value,
-)
+from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
 from tallystick.receipts.replay.meaning import Wording, has_lost_its_meaning
+from tallystick.receipts.replay.readings import CurrentSource, Reading
 from tallystick.receipts.replay.reports import EditedReport
+from tallystick.receipts.replay.unseen_terms import UnseenTerms
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -88,6 +86,9 @@ class Verdicts:
         self._wordings = cache(self._then_and_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
+        self._unseen = UnseenTerms(
+            tracer.calls, self._workspace, started_at, self._final.keys(), self._source_now
+        )
         self._style = Style((state.stopped and state.stopped.answer) or "")
         self._reports = {
             path: EditedReport(
@@ -115,15 +116,19 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
+        if cause := self._reworded(traced):
+            return "stale", reading.cause if reading.problem else cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
         now = None if reading.value is None else self._written(traced, reading.value)
         is_stale = reading.problem or now not in (None, traced.number.text)
-        if cause := (
-            reading.cause if is_stale else self._changed_behind(traced) or self._reworded(traced)
-        ):
-            return "stale", cause, None if now == traced.number.text or reading.problem else now
-        return ("holds", None, None) if reading.is_checked else ("unchecked", reading.cause, None)
+        unseen = self._unseen.behind(traced)
+        if cause := reading.cause if is_stale else self._changed_behind(traced):
+            is_known = not (now == traced.number.text or reading.problem or unseen)
+            return "stale", cause, now if is_known else None
+        if not reading.is_checked:
+            return "unchecked", reading.cause, None
+        return ("unchecked", unseen, None) if unseen else ("holds", None, None)
 
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
@@ -159,7 +164,9 @@ class Verdicts:
         now = self._source_now(origin)
         assert now.grid
         declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
-        return Wording(origin.grid, declared), Wording(now.grid, now.currencies)
+        queries = origin.done.facts(Queried) if origin.done else []
+        remarks = [*declared, *(note for each in queries for note in each.notes)]
+        return Wording(origin.grid, remarks), Wording(now.grid, now.remarks)
 
     def _was_edited_out(self, traced: Traced) -> bool:
         """By the run itself, which is no change."""

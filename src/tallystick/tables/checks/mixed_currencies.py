@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tallystick.core.wording import listed
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.columns.patterns import CURRENCY_CODES, CURRENCY_SIGNS
+from tallystick.tables.results import IN_ONE_CURRENCY
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literals
@@ -67,7 +68,7 @@ def _mixed(analysis: Analysis, measure: Measure, origin: Origin) -> Iterator[str
     ):
         yield (
             f'{view.label}: amounts of column "{column.name}" in {listed(mixed)} are taken '
-            "together as if they were in one currency"
+            f"together {IN_ONE_CURRENCY}"
         )
 
 

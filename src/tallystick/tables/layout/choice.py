@@ -3,14 +3,15 @@
 from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from tallystick.core.errors import ToolError
-from tallystick.core.wording import listed
+from tallystick.core.wording import counted, listed
 from tallystick.documents.grid import Area
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section, section_at
 from tallystick.tables.names import range_text
+from tallystick.tables.results import BELOW_THE_RANGE
 
 
 def range_parts(sections: list[Section]) -> list[str]:
@@ -32,7 +33,9 @@ def choose_section(
         section = known if known and len(known.header) > 1 else section_at(rows, area)
         if not section.columns:
             raise ToolError(f"'{prefix}{range_text(area)}' is outside the cells that are used.")
-        return section, [], []
+        below = takewhile(lambda row: any(row[at] for at in section.columns), rows[area[2] + 1 :])
+        count = sum(1 for _ in below)
+        return section, [f"{BELOW_THE_RANGE} {counted(count, 'row')}"] * bool(count), []
     main = _main(sections)
     warnings = list(_tables_read_as_one(rows, main, prefix))
     if len(sections) == 1:

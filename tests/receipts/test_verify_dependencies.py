@@ -1,0 +1,172 @@
+"""A number holds only while all that it rests on does, also what the model copied by hand."""
+
+import os
+import time
+
+import openpyxl
+import pytest
+
+from tallystick.receipts.replay.verify import verify
+from tallystick.sandbox.detection import detect
+from tallystick.testing import ScriptedModel, call
+from tests.driving import run_goal
+
+SHOPS = "shop,takings,costs\nQuay,8120.45,5010.20\nMill,6300.10,4200.75\n"
+HOLDS, LOST = ("holds", None), ("stale", None)
+
+
+def read(path):
+    return call("get_file_content", file_path=path)
+
+
+def query(sql):
+    return call("query_tables", sql=sql)
+
+
+def calculate(expression):
+    return call("calculator", expression=expression)
+
+
+@pytest.fixture
+def after(folder, home):
+    """What becomes of a run's numbers when its files are replaced. A dict is a workbook."""
+
+    def put(files, at):
+        for name, content in files.items():
+            if isinstance(content, dict):
+                book = openpyxl.Workbook()
+                book.remove(book.active)
+                for title, rows in content.items():
+                    sheet = book.create_sheet(title)
+                    for row in rows:
+                        sheet.append(row)
+                book.save(folder / name)
+            else:
+                (folder / name).write_text(content)
+            os.utime(folder / name, (at, at))
+
+    async def check(files, script, changed):
+        started_at = time.time() - 60
+        put(files, started_at - 10)
+        state = await run_goal(folder, ScriptedModel(*script), "Do it.", numbers="flag")
+        before = await verify(state, home, started_at=started_at)
+        assert {each.status for each in before.numbers} == {"holds"}
+        put(changed, started_at + 10)
+        report = await verify(state, home, started_at=started_at)
+        return [(each.status, each.now) for each in report.numbers if each.where == "answer"]
+
+    return check
+
+
+async def test_a_short_operand_beside_a_price_is_followed(after):
+    script = [read("a.csv"), calculate("17*84.35"), "They cost 1,433.95."]
+    files = [{"a.csv": f"item,n,price\nLamp,{cells}\n"} for cells in ("17,84.35", "21,90.15")]
+    assert await after(files[0], script, files[1]) == [("stale", "1,893.15")]
+
+
+async def test_a_short_operand_from_another_file_counts_only_if_it_changed(after):
+    files = {"a.txt": "Price: 84.35\n", "b.txt": "Lamps: 17\nRoom: 44\n"}
+    script = [read("a.txt"), read("b.txt"), calculate("17*84.35"), "They cost 1,433.95."]
+    assert await after(files, script, {"b.txt": "Lamps: 19\nRoom: 44\n"}) == [LOST]
+    assert await after(files, script, {"b.txt": "Lamps: 17\nRoom: 45\n"}) == [HOLDS]
+
+
+@pytest.mark.parametrize("saved", ["gain.csv", "gain.xlsx"])
+async def test_a_saved_table_is_made_anew(after, saved):
+    script = [
+        call("save_table", sql="SELECT takings - costs AS gain FROM 'a.csv'", file_path=saved),
+        query(f"SELECT sum(gain) FROM '{saved}'"),
+        "The gain is 5,209.60.",
+    ]
+    changed = {"a.csv": SHOPS.replace("8120", "9120")}
+    assert await after({"a.csv": SHOPS}, script, changed) == [("stale", "6,209.60")]
+
+
+async def test_a_threshold_that_was_copied_into_a_filter_must_still_stand(after):
+    files = {"a.csv": SHOPS, "b.txt": "Bonus from 6,250\n"}
+    sql = "SELECT sum(takings) FROM 'a.csv' WHERE takings > 6250"
+    script = [read("b.txt"), query(sql), "They took 14,420.55."]
+    assert await after(files, script, {"b.txt": "Bonus from 7,250\n"}) == [LOST]
+
+
+async def test_a_label_that_was_copied_from_a_result_must_still_stand(after):
+    script = [
+        query("SELECT shop FROM 'a.csv' ORDER BY takings DESC LIMIT 1"),
+        query("SELECT costs FROM 'a.csv' WHERE shop = 'Quay'"),
+        "The best shop spent 5,010.20.",
+    ]
+    assert await after({"a.csv": SHOPS}, script, {"a.csv": SHOPS.replace("63", "93")}) == [LOST]
+    assert await after({"a.csv": SHOPS}, script, {"a.csv": SHOPS.replace("63", "73")}) == [HOLDS]
+
+
+@pytest.mark.skipif(not detect().confines, reason="no sandbox here")
+async def test_a_scripts_argument_must_still_stand(after):
+    files = {"b.txt": "Loan: 4,310.50\n", "x.py": "import sys\nprint(float(sys.argv[1]) * 3)"}
+    run = call("run_python_file", file_path="x.py", args=["4310.50"])
+    script = [read("b.txt"), run, "That makes 12,931.50."]
+    assert await after(files, script, {"b.txt": "Loan: 5,310.50\n"}) == [LOST]
+
+
+@pytest.mark.parametrize(
+    ("changed", "status"),
+    [
+        ({"a.txt": "paid 410.25\npaid 7.10\n"}, "unchecked"),
+        ({"c.txt": "paid 7.10\n"}, "unchecked"),
+        ({"a.txt": "paid 410.25\nopen 7.10\n"}, "holds"),
+        ({"c.md": "Notes\n"}, "holds"),
+    ],
+)
+async def test_a_sum_of_search_hits_may_have_more_terms(after, changed, status):
+    files = {"a.txt": "paid 410.25\n", "b.txt": "paid 93.40\n"}
+    script = [call("search_files", pattern="paid"), calculate("410.25+93.40"), "In all 503.65."]
+    assert await after(files, script, changed) == [(status, None)]
+
+
+REAL, PLAN = ([["shop", "takings"], ["Quay", each], ["Mill", 7.5]] for each in (812.45, 900.15))
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [(read("a.xlsx"), ("stale", "900.15")), (query("FROM 'a.xlsx'"), LOST)],
+)
+async def test_sheets_whose_names_were_swapped(after, how, expected):
+    files = {"a.xlsx": {"Real": REAL, "Plan": PLAN}}
+    changed = {"a.xlsx": {"Plan": REAL, "Real": PLAN}}
+    assert await after(files, [how, "Quay took 812.45."], changed) == [expected]
+
+
+async def test_tables_whose_titles_were_swapped(after):
+    table = "# {}\n\n| Item | Cost |\n|-|-|\n| Rent | {} |\n\n"
+    then, now = (
+        {"a.md": table.format(one, "410.25") + table.format(other, "523.75")}
+        for one, other in (("Quay", "Mill"), ("Mill", "Quay"))
+    )
+    assert await after(then, [read("a.md"), "Mill pays 523.75."], now) == [("stale", "410.25")]
+
+
+async def test_a_range_that_its_table_has_outgrown(after):
+    script = [query("SELECT sum(takings) FROM 'a.csv#A1:C3'"), "They took 14,420.55."]
+    assert await after({"a.csv": SHOPS}, script, {"a.csv": f"{SHOPS}Park,9.50,1.25\n"}) == [LOST]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("item,cost\na,410.25\nb,93.40\n", "item,cost\na,€410.25\nb,€93.40\n"),
+        ("item,cost\na,$410.25\nb,$93.40\n", "item,cost\na,€510.25\nb,€93.40\n"),
+        ("item,cost\na,$410.25\nb,$93.40\n", "item,cost\na,$410.25\nb,€93.40\n"),
+        (
+            "Costs in USD\n\nitem,cost\na,410.25\nb,93.40\n",
+            "Costs in thousands of USD\n\nitem,cost\na,410.25\nb,93.40\n",
+        ),
+    ],
+)
+async def test_a_sum_in_another_currency_or_scale_has_no_present_value(after, then, now):
+    script = [query("SELECT sum(cost) FROM 'a.csv'"), "That is $503.65."]
+    assert await after({"a.csv": then}, script, {"a.csv": now}) == [LOST]
+
+
+async def test_a_search_hit_whose_columns_changed_places_has_no_present_value(after):
+    script = [call("search_files", pattern="Quay"), "Quay took 8,120.45."]
+    changed = {"a.csv": "shop,costs,takings\nQuay,5010.20,8120.45\n"}
+    assert await after({"a.csv": SHOPS}, script, changed) == [LOST]
