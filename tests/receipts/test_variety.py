@@ -40,11 +40,19 @@ FILES = {
     "hours.txt": "served 214 lost 9\n8   33   1\n9   28   0\n",
     "alike.csv": "a,b,c,d,e,paid\n" + "1,1,1,1,1,10.25\n" * 3 + "2,1,1,1,1,99.50\n",
     "lost.csv": "month,lost\nMay,250\nJune,-3\n",
+    "may.csv": "day,text,paid\n30,Fuel,310.25\n31,Rope,88.40\n",
+    "june.csv": "day,text,paid\n31,Rope,88.40\n2,Nets,930.15\n",
+    "stays.csv": "pier,stay_seconds\nEast,2475\nWest,1105\n",
+    "dock.txt": "The dock was 13.4 °C. Dues are 8.5% of 779.90, and the bill has 66.23.\n",
+    "work.csv": "task,hrs,eur_per_hour\nNets,2.75,86.50\nHull,3.25,94.00\n",
+    "shops.csv": "shop,takings\n11,807.50\n12,875.25\n8,913.75\n20,44.10\n",
+    "years.csv": "year,dues\n2019,2217\n2020,299\n2021,3759\n2022,51644\n",
     "Dockerfile": "FROM node:18.2\n",
 }
 TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
 SUM_LOANS = "sum(float(r['sum']) for r in csv.DictReader(open('loans.csv')))"
 MERGE = "import pandas as pd\nm = pd.read_csv('loans.csv').merge(pd.read_csv('calls.csv'))\n"
+CONCAT = "import pandas as p\nd = p.concat([p.read_csv(f) for f in ('may.csv', 'june.csv')])\n"
 CREW = "import pandas as pd\nd = pd.read_csv('crew.csv').dropna(subset=['age'])\n"
 SKIPPING = """import csv
 t = 0
@@ -147,6 +155,15 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("fees.txt")], "On 12 December it was CA$1,306.15, with a rebate of −$84.25."),
         ([read("hours.txt")], "| Hour | Served |\n|---|---|\n| 08:00 | 33 |"),
         ([query("SELECT sum(paid) / 3600.0 FROM 'card.csv'")], "I divided by 3,600."),
+        ([query("FROM 'stays.csv'")], "| Pier | Stay (min) |\n|-|-|\n| East | 41 |\n| West | 18 |"),
+        ([read("dock.txt")], "The dock was 13.4 °C (56.1 °F)."),
+        ([read("dock.txt")], "8.5% of 779.90 is 66.29."),
+        ([read("work.csv")], "| Task | Hours |\n|-|-|\n| Nets | 2.75 |"),
+        ([query("FROM 'shops.csv'")], "Shop 12 took 875.25."),
+        ([query("FROM 'years.csv'")], "From 2019 to 2021 the dues came to about 6,300 in all."),
+        ([read("loans.csv")], "The loans come to 1,528.80."),
+        ([read("dues.csv")], "| Days late | Due |\n|-|-|\n| 61–90 | 84.50 |\n| Over 90 | 296.75 |"),
+        ([read("bill.txt")], "- Energy (gas, power): £360.60"),
         ([read("Dockerfile")], "Move Node from 18.2 to 22.4, and use a 16-byte salt."),
     ],
 )
@@ -191,6 +208,7 @@ async def test_the_right_words_get_none(perform, calls, answer):
             "109.75",
             "left out 2 of 4 rows",
         ),
+        (script(CONCAT + "print(d.paid.sum().round(2))"), "1,417.20", "has 1 of 4 rows twice"),
         (script(CREW + "print(d.pay.sum())"), "1,118.55", 'no "age", which it never uses'),
     ],
 )
@@ -205,6 +223,7 @@ async def test_a_mistake_in_the_code_is_a_doubt(perform, calls, figure, reason):
     ("calls", "answer"),
     [
         (script(MERGE + "print(m.drop_duplicates('loan')['sum'].sum())"), "It is 1,528.80."),
+        (script(CONCAT + "print(d.drop_duplicates().paid.sum().round(2))"), "It is 1,328.80."),
         (script(CREW + "print(d.age.mean(), d.pay.sum())"), "It is 1,118.55."),
         (script(CREW + "print('kept', len(d), d.age.mean().round(2))"), "It keeps 2."),
         (shell("""echo "All: $(awk -F, '{s+=$3} END {print s}' loans.csv)" > r.txt"""), "Saved."),
@@ -286,3 +305,23 @@ def test_a_rate_that_the_request_gives_in_words_is_no_assumption():
 def test_only_a_programs_own_arithmetic_has_operands():
     command = r"""tail -n +15 a/2025/*.csv | awk '/15\/Mar/ {printf "1/20 %.2f", $2/150}' 2024*"""
     assert command_constants(command).operands == ("150",)
+
+
+async def test_a_stated_percentage_of_an_amount_must_come_out(perform):
+    found = await perform(read("dock.txt"), "8.5% of 779.90 is 66.23.")
+    assert found == {"66.23": ("untraced", "8.5% of 779.90 is 66.29")}
+
+
+async def test_a_rows_number_is_no_operand(perform):
+    answer = "Shop 8 and Shop 20 make up 40% of it."
+    assert (await perform(query("FROM 'shops.csv'"), answer))["40%"][0] == "untraced"
+
+
+@pytest.mark.parametrize(
+    ("count", "mean", "warnings"),
+    [(5, "66.6", ()), (6, "55.5", ("it adds up 5 figures, and divides by 6",))],
+)
+def test_a_mean_must_be_of_as_many_figures_as_were_added(count, mean, warnings):
+    expression = f"(61+58+70+80+64)/{count}"
+    [number] = numbers(f"It is {mean}.", calculated(expression, mean), goal="61, 58, 70, 80, 64")
+    assert number.warnings == warnings

@@ -1,5 +1,6 @@
 """Following each quantity of a run to its source, and checking that the two agree."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
 from itertools import islice
@@ -175,7 +176,7 @@ class Tracer:
         neighbours = Neighbours(self.origins, self.operands, self._search.scales, self._operand)
         derivations = Derivations(
             text,
-            [n for n in numbers if n.match and not n.is_excused] + counts,
+            [n for n in numbers if n.match and not (n.is_excused or _is_id(n))] + counts,
             earlier,
             neighbours,
         )
@@ -233,6 +234,12 @@ class Tracer:
             _excerpt(origin.index, match.numeral),
             origin.locator(match.numeral.start),
         )
+
+
+def _is_id(number: Traced) -> bool:
+    """The 8 of `Shop 8` names a row. A formula on it could only fit by chance."""
+    cell = number.match.cell if number.match else None
+    return bool(cell and cell.is_key and re.search(r"[A-Z]\w* #?\Z", number.quantity.before))
 
 
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:

@@ -33,6 +33,7 @@ class Observed:
 
     - `skipped`: the error for each value that was passed over.
     - `repeated`: the row counts of a merge that added rows.
+    - `overlapping`: how many rows of a concatenation stand in an earlier part too.
     - `inflated`: a sum that a merge made wrong, the right sum, and their column.
     - `dropped`, `deduplicated`: the row counts of a bare `dropna()`, or `drop_duplicates()`.
     - `dropped_for_gaps`: a count of rows, and the column for whose gaps they were left out.
@@ -45,6 +46,7 @@ class Observed:
     listed: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     repeated: list[str] = field(default_factory=list)
+    overlapping: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
     swapped: list[str] = field(default_factory=list)
     inflated: list[str] = field(default_factory=list)
@@ -89,6 +91,7 @@ def _fill(seen: Observed, log: str) -> None:
         "list": seen.listed,
         "skip": seen.skipped,
         "repeat": seen.repeated,
+        "overlap": seen.overlapping,
         "drop": seen.dropped,
         "swap": seen.swapped,
         "inflate": seen.inflated,

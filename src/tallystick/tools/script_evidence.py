@@ -63,6 +63,8 @@ def _about_pandas(script: str, seen: Observed, source: ScriptSource) -> Iterator
     """Each kind of warning is given once."""
     for each in seen.repeated[:1]:
         yield f"a merge in {script} repeats rows: {each}"
+    for each in seen.overlapping[:1] if not source.removes_duplicates() else ():
+        yield f"concat() in {script} has {each} rows twice, as its parts overlap"
     for each in seen.dropped[:1]:
         yield f"dropna() in {script} left out {each} rows, for a gap in any column"
     for each in seen.deduplicated[:1] if source.adds_up() else ():

@@ -38,7 +38,10 @@ class ScriptSource:
 
     def adds_up_every_row(self) -> bool:
         """It sums or averages, and does nothing that could take out a repeated row."""
-        return self.adds_up() and not self._called & _DEDUPLICATING
+        return self.adds_up() and not self.removes_duplicates()
+
+    def removes_duplicates(self) -> bool:
+        return bool(self._called & _DEDUPLICATING)
 
     def names_only_to_drop(self, column: str) -> bool:
         """Whether a `subset` is the only place that names this column."""

@@ -15,7 +15,7 @@ from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.numerals import digits_shown
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.script_constants import script_constants
-from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS
+from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS, OTHER_CONSTANTS
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.operands import SMALL
 
@@ -31,6 +31,7 @@ _SETTING = re.compile(
     r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
     re.IGNORECASE,
 )
+_ADDED = re.compile(r"(?i)\b(?:added|wrote)\b(?:[^\n.]|\.\S)*\Z")
 _ASSUMED = re.compile(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
 _SAMPLE_SIZE = re.compile(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
 _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
@@ -50,7 +51,8 @@ class Constants:
             return True
         if _PI.search(quantity.before) and any(Decimal(math.pi) in span for span in quantity.spans):
             return True
-        if _SETTING.search(quantity.before) and any(any(c.find(quantity)) for c in self._code):
+        is_own_work = _SETTING.search(quantity.before) or _ADDED.search(quantity.before)
+        if is_own_work and any(any(c.find(quantity)) for c in self._code):
             return True
         if quantity.numeral.percent and quantity.numeral.value == 100:
             is_total = "total" in quantity.before.rpartition("\n")[2].lower()
@@ -87,7 +89,8 @@ class Constants:
             return count in (0, 1, 2, 100) or (
                 count in self._operands and (count <= SMALL or count in CONVERSIONS)
             )
-        return count in CONVERSIONS and count in self._operands and after[:1] in (" ", "-")
+        is_known = count in CONVERSIONS or str(count) in OTHER_CONSTANTS
+        return is_known and count in self._operands and after[:1] in (" ", "-")
 
     @cached_property
     def _literals(self) -> list[str]:

@@ -20,7 +20,8 @@ from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import Match
 
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
-_PLAIN_MEAN = re.compile(r"\([0-9.+ ]+\) ?/ ?[0-9]+|(?:mean|avg|average)\([0-9., \[\]]+\)")
+_TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
+_PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
@@ -56,6 +57,7 @@ class Doubts:
             self._part_for_the_whole(claim, match),
             self._row_left_out(claim, match),
             self._mean_of_means(match),
+            _miscounted_mean(match.origin),
             self._series.wrong_file(match.origin, claim),
         )
         return [each for each in found if each]
@@ -169,3 +171,11 @@ class Doubts:
             if is_whole and part and other.text and not resemble(part, named):
                 return f'it is from the column "{cell.heading}"; "{other.heading}" has {other.text}'
         return None
+
+
+def _miscounted_mean(origin: Origin) -> str | None:
+    """A long sum that is divided by one more or one fewer than its terms was meant as a mean."""
+    mean = _TYPED_MEAN.fullmatch(origin.detail) if origin.calculated else None
+    if mean and (count := mean[1].count("+") + 1) > 4 and abs(count - int(mean[2])) == 1:
+        return f"it adds up {count} figures, and divides by {mean[2]}"
+    return None

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from tallystick.receipts.extract.numerals import Span
 from tallystick.receipts.match.traced import Finding, Traced
 
 _SIGNS = {"+": 1, "-": -1, "−": -1}
 _OPENING = re.compile(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
 _CLOSING = re.compile(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
+_OF = re.compile(r"\**(?: of (?:[a-z]+ ){0,3}| [×x] )\**")
+_IS = re.compile(r"\**(?: [a-z]+){0,2} (?:is|=|equals|comes to) \**")
 
 
 def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -21,6 +24,22 @@ def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
         if sign == "=" and len(terms) > 1 and _stands_alone(terms[0][1], other):
             yield from _compare(terms, other)
         terms = [*terms, (_SIGNS[sign], other)] if sign in _SIGNS else [(1, other)]
+
+
+def wrong_percentages(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """As in `8% of 250 is 21`. The rate may be rounded, unless a source gives it just so."""
+    for rate, base, result in zip(numbers, numbers[1:], numbers[2:], strict=False):
+        a, b, c = (each.quantity.numeral for each in (rate, base, result))
+        is_stated = _OF.fullmatch(text, a.end, b.start) and _IS.fullmatch(text, b.end, c.start)
+        if not (is_stated and a.percent and not (b.percent or c.percent)):
+            continue
+        spans = [each.quantity.spans[0] for each in (rate, base, result)]
+        share = Span(a.value, a.value) if rate.match and rate.value == a.value else spans[0]
+        low, high = share.low * spans[1].low / 100, share.high * spans[1].high / 100
+        is_plain = min(low, c.value) > 0 and not (b.scale or c.scale)
+        if is_plain and all(high < each.low or each.high < low for each in result.quantity.spans):
+            product = (a.value * b.value / 100).quantize(c.value)
+            yield result, f"{rate.quantity.text} of {base.quantity.text} is {product:,}"
 
 
 def _stands_alone(first: Traced, result: Traced) -> bool:

@@ -37,8 +37,8 @@ class _Rival:
 
     @cached_property
     def terms(self) -> Terms:
-        """Nobody repeats the unit of `mrr_gbp` when they name it."""
-        found = terms(f" {self.label}") - terms(f" {self.own_label}") - FILLER_WORDS
+        """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
+        found = terms(f" {self.label}") - terms(f" {self.own_label}") - (FILLER_WORDS - {"per"})
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @cached_property
@@ -163,7 +163,7 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
 def _is_id(cell: Cell) -> bool:
     """`order_no` says which order a row is about. It is not what `the largest order` means."""
     is_key = cell.row.is_table and cell.column == 0 and cell.text.isdigit() and len(cell.text) > 3
-    return is_key or bool(_ID_COLUMN.search(cell.key))
+    return is_key or cell.is_key or bool(_ID_COLUMN.search(cell.key))
 
 
 def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:

@@ -25,6 +25,7 @@ _RANGE_BEFORE = re.compile(
     r"|(?:[<>≤≥]=?|(?:\||^- ) *(?:Under|Over|Below|Above|Up to)) ?\Z",
     re.MULTILINE,
 )
+_FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
 _NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
 _SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
@@ -69,11 +70,13 @@ class Names:
         return False
 
     def _is_bucket(self, quantity: Quantity) -> bool:
-        """As in `31–60 days`, where each end is at or next to a limit that the run worked with."""
+        """As in `31–60 days`, if it labels a row or its ends are limits that the run used."""
         other = _RANGE_AFTER.match(quantity.after) or _RANGE_BEFORE.search(quantity.before)
         value = quantity.numeral.value
         if not other or value % 1 or "from" in quantity.before[-16:]:
             return False
+        if _FIRST_CELL.search(quantity.before):
+            return True
         ends = [int(value), *([int(other[1].replace(",", "")[:18])] if other[1] else [])]
         return all(end <= 1 or self._is_limit(end) for end in ends)
 

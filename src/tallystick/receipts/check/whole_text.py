@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from tallystick.receipts.check.arithmetic import doubtful_arithmetic
 from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
+from tallystick.receipts.check.equations import wrong_percentages
 from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.stated_totals import doubtful_totals
 from tallystick.receipts.check.swaps import swapped_rows
@@ -15,6 +16,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterator[Finding]:
     yield from disagreements(numbers)
+    yield from wrong_percentages(text, numbers)
     yield from wrong_way_round(text, numbers)
     yield from lost_signs(numbers)
     yield from wrong_comparisons(numbers)

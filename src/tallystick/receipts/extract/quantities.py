@@ -108,7 +108,7 @@ class Quantity(Struct, frozen=True, dict=True):
     @property
     def unit(self) -> tuple[str, str] | None:
         """What the word after it measures, and that unit's size."""
-        word = re.match(r"\**[ -]?([^\W\d_]+)", self.after)
+        word = re.match(r"\**[ -]?(°?[^\W\d_]+)", self.after)
         return unit_named(word[1]) if word else None
 
     @property

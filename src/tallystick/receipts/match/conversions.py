@@ -19,6 +19,7 @@ _THOUSANDFOLD = "|".join(
 )
 _HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
 _MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
+_UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
 _REACH = 40
 _RATIO = Context(prec=28)
 
@@ -52,6 +53,8 @@ class Conversion(Struct, frozen=True):
 
 def conversions(quantity: Quantity) -> Iterator[Conversion]:
     after = "%" if quantity.numeral.percent else quantity.after.lstrip("*").lower()
+    if in_heading := _UNIT_IN_HEADING.search(quantity.heading.lower()):
+        after = after if after.strip()[:1].isalpha() or after == "%" else in_heading[1]
     if quantity.is_negative:
         unsigned = tuple(span.times(-1) for span in quantity.spans)
         yield Conversion(replace(quantity, spans=unsigned), is_loss=True)

@@ -24,6 +24,11 @@ _OPERATOR = re.compile(r"(?<![^\W\d])x(?!\w)|[×÷−–]")
 _BETWEEN = re.compile(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open>\(*)[^-+*/()=]*")
 _CURRENCY_SIGN = re.compile(rf"[$€£¥₹]|\b(?:{CURRENCY_CODES})\b")
 _ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
+_FROM_CELSIUS = (("{0} * 1.8 + 32", lambda x: x * 1.8 + 32), ("{0} * 1.8", lambda x: x * 1.8))
+_FROM_FAHRENHEIT = (
+    ("({0} - 32) / 1.8", lambda x: (x - 32) / 1.8),
+    ("{0} / 1.8", lambda x: x / 1.8),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,12 +151,17 @@ def per_period(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]
 
 
 def in_other_units(target: Traced, numbers: Sequence[Traced]) -> Iterator[Candidate]:
-    """As in `35 minutes (2,080 seconds)`."""
+    """As in `35 minutes (2,080 seconds)`. A temperature may be a level or a difference."""
     if not (mine := target.quantity.unit):
         return
     for each in numbers:
         theirs = each.quantity.unit
-        if theirs and theirs != mine and theirs[0] == mine[0] != "temperature":
+        if not (theirs and theirs != mine and theirs[0] == mine[0]):
+            continue
+        if mine[0] == "temperature":
+            for template, convert in _FROM_CELSIUS if theirs[1] == "1" else _FROM_FAHRENHEIT:
+                yield Candidate("ratio", template, (each,), convert)
+        else:
             template = f"{{0}} * {Decimal(theirs[1]):f} / {Decimal(mine[1]):f}"
             work = partial(operator.mul, float(theirs[1]) / float(mine[1]))
             yield Candidate(

@@ -50,6 +50,11 @@ class Cell:
         return self.grid.heading(self.row, self.column)
 
     @property
+    def is_key(self) -> bool:
+        """Whether it says which row this is, as a year or a shop's number does."""
+        return self.row.is_table and self.row.labels[self.column] == self.text != ""
+
+    @property
     def key(self) -> str:
         """The words that say what it measures: its heading, or else those just before it."""
         return self.heading or ("" if self.row.is_table else self.row.labels[self.column])

@@ -17,7 +17,7 @@ from tallystick.receipts.match.formulas import Candidate
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
@@ -26,6 +26,8 @@ _MOST_ROWS = 12
 _MOST_NAMED_ROWS = 3
 _MOST_SOURCES = 6
 _LONGEST_SOURCE = 5000
+_YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
+_LISTED = re.compile(r"\(([^()\n]+,[^()\n]+)\)[^\w\n]*\Z")
 _INNER_SUM = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
 
@@ -59,6 +61,7 @@ class Neighbours:
             grid = origin.grid
             named = {tuple(grid.lines_with(word)) for word in words if not word.isdigit()}
             named |= {_named_together(grid, each) for each in (target.claim.near, _clause(target))}
+            named |= {_named_one_by_one(grid, target), _in_the_range(grid, target)}
             for lines in sorted(each for each in named if 0 < len(each) <= _MOST_ROWS):
                 for cells in _to_add(origin, [grid.row(line) for line in lines]):
                     parts = tuple(self._operands(target, origin, cells))
@@ -130,8 +133,8 @@ class Neighbours:
 
     def _columns(self, target: Traced) -> Iterator[tuple[Traced, ...]]:
         for origin in self._origins:
-            if 1 < (count := origin.grid.result_rows) <= _MOST_ROWS:
-                for cells in _to_add(origin, [origin.grid.row(line) for line in range(count)]):
+            if 1 < len(rows := _data_rows(origin)) <= _MOST_ROWS:
+                for cells in _to_add(origin, rows):
                     if len(parts := self._operands(target, origin, cells)) > 1:
                         yield tuple(parts)
 
@@ -164,6 +167,15 @@ class Neighbours:
         return number
 
 
+def _data_rows(origin: Origin) -> list[Row]:
+    """Those of a query's result, or of a short table that was read whole."""
+    grid = origin.grid
+    if origin.kind != "file" or origin.warning or len(grid.lines) > 2 * _MOST_ROWS:
+        return [grid.row(line) for line in range(min(grid.result_rows, _MOST_ROWS + 1))]
+    rows = map(grid.row, range(len(grid.lines)))
+    return [row for row in rows if row.is_table and any(row.figures)]
+
+
 def _clause(target: Traced) -> Terms:
     return terms(re.split(r"[,;:)\n]|\. ", target.quantity.before)[-1])
 
@@ -180,6 +192,27 @@ def _named_together(grid: Grid, words: Terms) -> tuple[int, ...]:
         for line in lines
         if any((own := terms(f" {label}")) and own <= words for label in grid.row(line).name)
     )
+
+
+def _named_one_by_one(grid: Grid, target: Traced) -> tuple[int, ...]:
+    """As in `Food (Aldi, Lidl): 84.10`, if each of the names is in one row only."""
+    names = _LISTED.search(target.quantity.before)
+    lines: list[int] = []
+    for name in re.split(", | and ", names[1]) if names else ():
+        found = [{*grid.lines_with(word)} for word in terms(f" {name}")]
+        if len(having := set.intersection(*found) if found else set()) != 1:
+            return ()
+        lines += having
+    return tuple(sorted({*lines}))
+
+
+def _in_the_range(grid: Grid, target: Traced) -> tuple[int, ...]:
+    """As in `2006 to 2011: 102,000`, where each of those years has a row."""
+    if not (years := _YEARS.search(target.claim.sentence.text)):
+        return ()
+    first, last = map(int, years.groups())
+    rows = (grid.lines_with(str(year)) for year in range(first, min(last, first + _MOST_ROWS) + 1))
+    return tuple(sorted({line for lines in rows for line in lines}))
 
 
 def _beside(cell: Cell) -> Iterator[Cell]:

@@ -81,7 +81,7 @@ def _audit(event: str, args: "tuple[Any, ...]") -> None:
     if kind and path and f"{kind} {path}" not in _seen:
         _seen.add(f"{kind} {path}")
         _log(kind, path)
-        _watch_pandas()
+    _watch_pandas()
 
 
 def _trace_call(frame: "FrameType", event: str, _: object) -> "Callable[..., Any] | None":
@@ -100,11 +100,15 @@ def _trace_exception(frame: "FrameType", event: str, arg: "Any") -> "Callable[..
 
 
 def _watch_pandas() -> None:
+    """No event ends an import, but pandas opens a few more files once it has its readers."""
     pandas: Any = sys.modules.get("pandas")
+    if not hasattr(pandas, "read_csv"):
+        return
     for owner, name, check in (
         (pandas, "to_numeric", _check_coercion),
         (pandas, "to_datetime", _check_dates),
         (pandas, "merge", _check_merge),
+        (pandas, "concat", _check_concat),
         (getattr(pandas, "DataFrame", None), "merge", _check_merge),
         (getattr(pandas, "DataFrame", None), "dropna", _check_dropna),
         (getattr(pandas, "DataFrame", None), "drop_duplicates", _check_duplicates),
@@ -154,6 +158,21 @@ def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
     if _is_own_call() and len(result) <= _MOST_MERGED_ROWS and _count("merge") <= _MOST_MERGES:
         for side in args[:2]:
             _log_inflated_sums(result, side)
+
+
+def _check_concat(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
+    """Exports whose periods overlap have rows in common. Those alike within one don't count."""
+    parts = args[0]
+    if not (_is_own_call() and isinstance(parts, (list, tuple)) and not kwargs.get("axis")):
+        return
+    if (
+        len(result) <= _MOST_MERGED_ROWS
+        and len(result.columns) > 2
+        and _count("concat") <= _MOST_MERGES
+    ):
+        within = sum(int(part.duplicated().sum()) for part in parts)
+        if (shared := int(result.duplicated().sum()) - within) > 0:
+            _log("overlap", f"{shared:,} of {len(result):,}")
 
 
 def _log_inflated_sums(merged: "Any", side: "Any") -> None:
