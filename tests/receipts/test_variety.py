@@ -224,6 +224,10 @@ async def test_a_mistake_in_the_code_is_a_doubt(perform, calls, figure, reason):
     [
         (script(MERGE + "print(m.drop_duplicates('loan')['sum'].sum())"), "It is 1,528.80."),
         (script(CONCAT + "print(d.drop_duplicates().paid.sum().round(2))"), "It is 1,328.80."),
+        (
+            script(CONCAT.replace("])", "], keys=[5, 6])") + "print(d.paid.sum().round(2))"),
+            "It is 1,417.20.",
+        ),
         (script(CREW + "print(d.age.mean(), d.pay.sum())"), "It is 1,118.55."),
         (script(CREW + "print('kept', len(d), d.age.mean().round(2))"), "It keeps 2."),
         (shell("""echo "All: $(awk -F, '{s+=$3} END {print s}' loans.csv)" > r.txt"""), "Saved."),
@@ -325,3 +329,27 @@ def test_a_mean_must_be_of_as_many_figures_as_were_added(count, mean, warnings):
     expression = f"(61+58+70+80+64)/{count}"
     [number] = numbers(f"It is {mean}.", calculated(expression, mean), goal="61, 58, 70, 80, 64")
     assert number.warnings == warnings
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "After taking off 20% of 250.00 is 200.00 left.",
+        "250.00 - 20% × 250.00 = 200.00",
+        "Interest at 6% of 1,200.00 per month is 6.00.",
+        "33% of 1,200.00 is 400.",
+    ],
+)
+def test_a_percentage_that_is_only_part_of_a_statement_is_not_worked_out(answer):
+    found = numbers(answer, goal="20%, 250.00, 200.00, 6%, 6.00, 33%, 1,200.00, 400")
+    assert {each.status for each in found} == {"traced"}
+
+
+@confined
+async def test_a_watched_function_keeps_its_name_and_can_be_pickled(folder):
+    code = (
+        "import pickle\nfrom pandas import concat\n"
+        "print(pickle.loads(pickle.dumps(concat)).__name__, hasattr(concat, '__wrapped__'))"
+    )
+    state = await run_goal(folder, ScriptedModel(*script(code), "Done."), "Go.")
+    assert "concat True" in state.calls[-1].outcome.text

@@ -42,6 +42,7 @@ def after(folder, home):
                         sheet.append(row)
                 book.save(folder / name)
             else:
+                (folder / name).parent.mkdir(exist_ok=True)
                 (folder / name).write_text(content)
             os.utime(folder / name, (at, at))
 
@@ -170,3 +171,48 @@ async def test_a_search_hit_whose_columns_changed_places_has_no_present_value(af
     script = [call("search_files", pattern="Quay"), "Quay took 8,120.45."]
     changed = {"a.csv": "shop,costs,takings\nQuay,5010.20,8120.45\n"}
     assert await after({"a.csv": SHOPS}, script, changed) == [LOST]
+
+
+async def test_a_saved_table_takes_in_a_new_file_of_its_glob(after):
+    script = [
+        call("save_table", sql="SELECT takings FROM 'in/*.csv'", file_path="all.csv"),
+        query("SELECT sum(takings) FROM 'all.csv'"),
+        "They took 14,420.55.",
+    ]
+    added = {"in/b.csv": "shop,takings,costs\nPark,9.50,1.25\n"}
+    assert await after({"in/a.csv": SHOPS}, script, added) == [("stale", "14,430.05")]
+
+
+async def test_a_short_operand_that_is_no_count_gives_no_present_value(after):
+    script = [read("a.csv"), calculate("84.35*14"), "The stay costs 1,180.90."]
+    files = [{"a.csv": f"hotel,nightly,floor\nQuay,84.35,{floor}\n"} for floor in (14, 2)]
+    assert await after(files[0], script, files[1]) == [LOST]
+
+
+async def test_a_constant_that_may_have_been_copied_is_neither_stale_nor_said_to_hold(after):
+    files = {"a.txt": "Rent: 845.50\n", "b.txt": "Lamps: 12\n"}
+    script = [read("a.txt"), read("b.txt"), calculate("845.50*12"), "A year is 10,146.00."]
+    assert await after(files, script, {"b.txt": "Lamps: 11\n"}) == [("unchecked", None)]
+
+
+@pytest.mark.parametrize("label", ["401(k)", "Shirt (M)", "Euro Parts", "paid in EUR"])
+async def test_a_new_rows_label_changes_no_other_rows_currency_or_scale(after, label):
+    files = {"a.csv": "payee,amount\nRent,845.50\nGrocer,61.25\n"}
+    changed = {"a.csv": f"{files['a.csv']}{label},19.10\n"}
+    assert await after(files, [read("a.csv"), "The rent is $845.50."], changed) == [HOLDS]
+
+
+async def test_the_end_of_a_range_of_dates_is_no_copied_label(after):
+    files = {"a.csv": "day,paid\n2025-01-01,410.25\n2025-01-31,93.40\n"}
+    script = [
+        query("SELECT max(day) FROM 'a.csv'"),
+        query("SELECT sum(paid) FROM 'a.csv' WHERE day <= '2025-01-31'"),
+        "January came to 503.65.",
+    ]
+    assert await after(files, script, {"a.csv": files["a.csv"] + "2025-02-02,5.10\n"}) == [HOLDS]
+
+
+async def test_files_with_nothing_in_common_are_no_series(after):
+    files = {"rent.txt": "Rent: 845.50\n", "power.txt": "Power: 61.25\n"}
+    script = [read("rent.txt"), read("power.txt"), calculate("845.50+61.25"), "It is 906.75."]
+    assert await after(files, script, {"todo.txt": "Buy milk\n"}) == [HOLDS]

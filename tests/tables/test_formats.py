@@ -88,6 +88,25 @@ def test_a_merged_label_that_looks_like_a_number_covers_its_rows_too(tables, are
     assert tables.value(f"SELECT sum(n) FROM 'a.xlsx' WHERE {test}") == "6"
 
 
+@pytest.mark.parametrize(
+    ("column", "area", "total"),
+    [("deposit", "A2:A3", "740"), ("post", "C2:C3", "12"), ("rent", "D2:D3", "7900")],
+)
+def test_a_merged_amount_that_looks_like_a_label_counts_once(tables, column, area, total):
+    rows = [
+        ["deposit", "tenant", "post", "rent"],
+        [410, "Ann", 12, 2000],
+        [410, "Bo", 12, 2000],
+        [115, "Cy", "free", 1950],
+        [125, "Di", "free", 1975],
+        [90, "Ed", "free", 1975],
+    ]
+    tables.workbook("a.xlsx", lambda book: book["S"].merge_cells(area), S=rows)
+    result = tables.query(f"SELECT sum(try_cast({column} AS INTEGER)) FROM 'a.xlsx'")
+    assert str(result.rows[0][0]) == total
+    assert "stands only in its first row" in result.notes[0]
+
+
 def test_an_ods_sheet_has_its_currencies_and_repeats(tables):
     tables.write("a.ods", make_ods())
     assert tables.value("SELECT sum(cost) FROM 'a.ods' WHERE item = 'tea'") == "0.2"

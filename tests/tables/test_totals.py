@@ -1,8 +1,10 @@
 import random
+from decimal import Decimal
 
 import pytest
 
 from tallystick.tables.totals import items
+from tallystick.tables.totals.match import Item, find_totals
 
 
 @pytest.fixture(params=["every row", "candidates"])
@@ -112,3 +114,34 @@ def test_random_data_loses_no_row(tables):
         rows = [f"item {at},{rng.randint(0, top)},{rng.randint(1, top)}" for at in range(count)]
         tables.write("a.csv", "\n".join(["a,n,m", *rows]))
         assert tables.query("FROM 'a.csv'").row_count == count, rows
+
+
+@pytest.mark.parametrize("price", ["19.99", "12.75", "125"])
+def test_no_row_of_a_list_of_tickets_is_taken_for_a_total(tables, price):
+    """Such rows often add up to their neighbours."""
+    chance = random.Random(price)
+    for _ in range(100):
+        counts = [chance.choice([1, 1, 2, 3, 4]) for _ in range(chance.randint(4, 30))]
+        items = [
+            Item(at, (n * Decimal(price),), (f"p{at}",), f"p{at}") for at, n in enumerate(counts)
+        ]
+        assert not [each for each in find_totals(items) if each.kind == "total"]
+    rows = "".join(f"p{at},{n},{n * Decimal(price)}\n" for at, n in enumerate([1, 1, 1, 3, 2, 2]))
+    assert tables.write("a.csv", f"who,n,paid\n{rows}").value("SELECT sum(n) FROM 'a.csv'") == "10"
+
+
+def test_an_unlabelled_total_of_equal_rents_is_set_aside(tables):
+    tables.write("a.csv", "month,rent\nMay,850.50\nJune,850.50\nJuly,850.50\n,2551.50\n")
+    assert tables.value("SELECT sum(rent) FROM 'a.csv'") == "2551.50"
+
+
+def test_two_equal_fees_above_an_outdated_total_are_data(tables):
+    rows = "Desk,410.50\nLamp,89.50\nSubtotal,500.00\nPost,25.00\nFitting,25.00\nTotal,525.00\n"
+    tables.write("a.csv", f"item,cost\n{rows}")
+    assert "don't add up to it" in tables.warning("SELECT sum(cost) FROM 'a.csv'")
+
+
+def test_a_group_of_one_is_found_though_another_column_adds_up_without_it(tables):
+    rows = "Veg,,27.25\nleek,,27.25\nFruit,135.75,48.50\napple,100.50,40.25\npear,35.25,8.25\n"
+    tables.write("a.csv", f"a,n,m\n{rows}Grand Total,135.75,75.75\n")
+    assert tables.value("SELECT sum(m) FROM 'a.csv'") == "75.75"

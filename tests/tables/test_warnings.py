@@ -43,6 +43,11 @@ FILES = {
     "stacked.csv": "shop,n\nA,14\nB,9\n\nshop,n\nA,3\nB,40\n",
     "paged.csv": "shop,n\nA,14\nB,9\n\nshop,n\nC,3\nD,40\n",
     "towns.csv": "town,people\n" + "".join(f"t{at},{at * at}\n" for at in range(1, 21)),
+    "most.csv": "town,team\n" + "".join(f"t{at},x\n" for at in range(1, 7)),
+    "stock.csv": "item,stock,price\ntea,in,2.50\nbun,out,1.50\n",
+    "days.csv": "rep,day,n\nA,2025-01-02,14\nB,2025-01-02,9\n\n"
+    "rep,day,n\nA,2025-01-03,3\nB,2025-01-03,40\n",
+    "shop.csv": "sale,status,amount,kg\nA,paid,9.00,1\nB,Cancelled,24.50,2\nC,paid,3.10,4\n",
     "ours.csv": "town,team\nt2,x\nt3,x\n",
     "typo.csv": "town,team\nt2,x\nT-3,x\n",
     "states.csv": "city,n\nParis,1\n",
@@ -138,6 +143,8 @@ def shop(tables):
             "GROUP BY 1",
             "ELSE 'windy' also takes 1 row where",
         ),
+        ("SELECT sum(people) FROM 'towns.csv' JOIN 'most.csv' USING (town)", "drops 14 rows"),
+        ("SELECT sum(amount) FROM 'shop.csv'", 'takes in 1 row where "status" is "Cancelled"'),
         ("SELECT sum(price) FROM 'lines.csv'", 'Their product is "cost"'),
         (
             "SELECT avg(coalesce(knots, 0)) FROM 'wind.csv'",
@@ -207,6 +214,13 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ),
         ("SELECT sum(n) FROM 'flags.csv' WHERE flag = 'new'", "11"),
         ("SELECT sum(n) FROM 'paged.csv'", "66"),
+        ("SELECT sum(n) FROM 'days.csv'", "66"),
+        ("SELECT avg(price) FROM 'stock.csv'", "2"),
+        ("SELECT count(*) FROM 'pivot.csv' WHERE shop IS NULL", "3"),
+        ("SELECT max(if(coalesce(knots, 0) < 5, 'calm', 'windy')) FROM 'wind.csv'", "windy"),
+        ("SELECT sum(amount) FROM 'shop.csv' WHERE status = 'paid'", "12.10"),
+        ("SELECT sum(amount) FROM 'shop.csv' WHERE sale <> 'B'", "12.10"),
+        ("SELECT sum(kg) FROM 'shop.csv'", "7"),
         ("SELECT sum(people) FROM 'towns.csv' JOIN 'ours.csv' USING (town)", "13"),
         (
             "SELECT max(CASE WHEN knots < 5 THEN 'calm' WHEN knots >= 5 THEN 'windy' "

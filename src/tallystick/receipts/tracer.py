@@ -47,6 +47,7 @@ class Tracer:
 
     def __init__(self, state: RunState, *, is_thorough: bool = False) -> None:
         self._state = state
+        self.goal = state.started.goal
         self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])

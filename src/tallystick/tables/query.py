@@ -8,6 +8,7 @@ import duckdb
 
 from tallystick.core.errors import ToolError
 from tallystick.tables.catalog import Catalog
+from tallystick.tables.checks.cancelled_rows import cancelled_rows
 from tallystick.tables.checks.dropped_rows import dropped_rows
 from tallystick.tables.checks.duplicate_rows import duplicate_rows
 from tallystick.tables.checks.failed_casts import failed_casts
@@ -41,6 +42,7 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     outline_labels,
     mixed_currencies,
     unsigned_amounts,
+    cancelled_rows,
     repeated_rows,
     dropped_rows,
     missed_rows,

@@ -36,6 +36,7 @@ CODE_HEADER = _any_of(
     "version account.n(o|umber)"
 )
 ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
+COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
 MONEY_HEADER = _any_of(
     "amount amt price cost costs total revenue sales value fee fees balance debit credit net gross "
@@ -51,4 +52,10 @@ _SIDES = (
 )
 SIDES = [frozenset(pair.split("/")) for pair in _SIDES.split()]
 """The words by which a column tells money that goes out from money that comes in."""
-CARD_HEADER = _any_of("card method tender")
+CARD_HEADER = _any_of("card method tender payment mode via")
+STATUS_HEADER = _any_of("state statut estado stato", "status")
+_CANCELLED = (
+    "cancelled canceled void voided declined rejected failed storniert annulé annulée cancelado "
+    "cancelada anulado anulada annullato geannuleerd"
+)
+CANCELLED = _CANCELLED.split()

@@ -11,6 +11,7 @@ from tallystick.receipts.check.rates import wrong_rate
 from tallystick.receipts.check.scope import Scope
 from tallystick.receipts.check.series import Series
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -57,7 +58,7 @@ class Doubts:
             self._part_for_the_whole(claim, match),
             self._row_left_out(claim, match),
             self._mean_of_means(match),
-            _miscounted_mean(match.origin),
+            self._miscounted_mean(match.origin),
             self._series.wrong_file(match.origin, claim),
         )
         return [each for each in found if each]
@@ -172,10 +173,11 @@ class Doubts:
                 return f'it is from the column "{cell.heading}"; "{other.heading}" has {other.text}'
         return None
 
-
-def _miscounted_mean(origin: Origin) -> str | None:
-    """A long sum that is divided by one more or one fewer than its terms was meant as a mean."""
-    mean = _TYPED_MEAN.fullmatch(origin.detail) if origin.calculated else None
-    if mean and (count := mean[1].count("+") + 1) > 4 and abs(count - int(mean[2])) == 1:
-        return f"it adds up {count} figures, and divides by {mean[2]}"
-    return None
+    def _miscounted_mean(self, origin: Origin) -> str | None:
+        """A long sum that is divided by one more or fewer than its terms was meant as a mean."""
+        mean = _TYPED_MEAN.fullmatch(origin.detail) if origin.calculated else None
+        if not (mean and (count := mean[1].count("+") + 1) > 4 and abs(count - int(mean[2])) == 1):
+            return None
+        source = self._operands.source_of(operand(mean[2]), origin)
+        is_asked_for = source is not None and source.kind == "goal"
+        return None if is_asked_for else f"it adds up {count} figures, and divides by {mean[2]}"

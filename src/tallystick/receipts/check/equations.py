@@ -12,7 +12,8 @@ _SIGNS = {"+": 1, "-": -1, "−": -1}
 _OPENING = re.compile(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
 _CLOSING = re.compile(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
 _OF = re.compile(r"\**(?: of (?:[a-z]+ ){0,3}| [×x] )\**")
-_IS = re.compile(r"\**(?: [a-z]+){0,2} (?:is|=|equals|comes to) \**")
+_CLAUSE_START = re.compile(r"(?i)(?:\A|[:;,.]\**\s|\(|\n[-*]? ?|\b(?:and|so|that|as|at|but) )\**\Z")
+_IS = re.compile(r"\**(?: (?!per |a |each )[a-z]+){0,2} (?:is|=|equals|comes to) \**")
 
 
 def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -31,10 +32,13 @@ def wrong_percentages(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]
     for rate, base, result in zip(numbers, numbers[1:], numbers[2:], strict=False):
         a, b, c = (each.quantity.numeral for each in (rate, base, result))
         is_stated = _OF.fullmatch(text, a.end, b.start) and _IS.fullmatch(text, b.end, c.start)
+        is_stated = is_stated and _CLAUSE_START.search(rate.quantity.before)
         if not (is_stated and a.percent and not (b.percent or c.percent)):
             continue
         spans = [each.quantity.spans[0] for each in (rate, base, result)]
-        share = Span(a.value, a.value) if rate.match and rate.value == a.value else spans[0]
+        # A source that gives 33% beside 400 of 1,200 has rounded it.
+        is_exact = rate.match and rate.value == a.value and (a.value % 1 or not result.match)
+        share = Span(a.value, a.value) if is_exact else spans[0]
         low, high = share.low * spans[1].low / 100, share.high * spans[1].high / 100
         is_plain = min(low, c.value) > 0 and not (b.scale or c.scale)
         if is_plain and all(high < each.low or each.high < low for each in result.quantity.spans):

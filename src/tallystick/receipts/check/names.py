@@ -75,9 +75,9 @@ class Names:
         value = quantity.numeral.value
         if not other or value % 1 or "from" in quantity.before[-16:]:
             return False
-        if _FIRST_CELL.search(quantity.before):
-            return True
         ends = [int(value), *([int(other[1].replace(",", "")[:18])] if other[1] else [])]
+        if _FIRST_CELL.search(quantity.before) and all(map(_is_round, ends)):
+            return True
         return all(end <= 1 or self._is_limit(end) for end in ends)
 
     def _is_limit(self, end: int) -> bool:
@@ -118,3 +118,8 @@ class Names:
         ]
         edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
         return "\n".join([*read, *edits])
+
+
+def _is_round(end: int) -> bool:
+    """As 2,500 is, and the 2,499 or 2,501 that a bucket next to it would have."""
+    return any(len(str(end + step).rstrip("0")) <= 2 for step in (-1, 0, 1))

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tallystick.core.checks import is_check
-from tallystick.core.errors import TallyError
+from tallystick.core.errors import TallyError, ToolError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
@@ -105,6 +105,8 @@ class Replay:
                 self._history.setdefault(change.path, []).append(change)
         self._result = Replayed()
         self._generated: set[str] = set()
+        self._changed_inputs: dict[Origin, set[str]] = {}
+        self._unsaved: dict[str, str] = {}
         self._obstacle: Skipped | None = None
 
     async def run(self) -> Replayed:
@@ -145,6 +147,8 @@ class Replay:
     async def _requery(self, scratch: Scratch, origin: Origin) -> CurrentSource | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
         paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        if path := min(paths & self._unsaved.keys(), default=""):
+            return CurrentSource(None, f"the query that saved {path} fails ({self._unsaved[path]})")
         own = paths & self._history.keys() - self._result.edited
         if own:
             await self._attempt(lambda: _take_current(scratch, paths - own))
@@ -154,6 +158,7 @@ class Replay:
             workspace = scratch.copy if own else scratch.original
             now, changed = await asyncio.to_thread(requery, origin, workspace, stop, own)
         self._result.changed |= changed
+        self._changed_inputs[origin] = changed
         return now
 
     async def _save_again(
@@ -161,13 +166,23 @@ class Replay:
     ) -> bool:
         """Whether it made anew a table that the query saved, and that a later call reads."""
         inputs = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        # These include the files that a glob has gained.
+        inputs |= self._changed_inputs.get(origin, set())
         saved = [c.path for c in changes if c.path in self._read_later and is_table_file(c.path)]
         if not (saved and inputs & (self._result.changed | self._result.edited | self._generated)):
             return False
         own = self._history.keys() - self._result.edited
         await self._attempt(lambda: _take_current(scratch, inputs - own))
+
+        def save() -> None:
+            try:
+                save_again(origin.detail, saved[0], scratch, stop)
+            except ToolError as error:
+                self._unsaved[saved[0]] = str(error)
+                scratch.restore([(saved[0], None)])
+
         with _stopping() as stop:
-            await self._attempt(lambda: save_again(origin.detail, saved[0], scratch, stop))
+            await self._attempt(save)
         return True
 
     async def _attempt(self, work: Callable[[], None]) -> None:
@@ -209,6 +224,7 @@ class Replay:
         else:
             scratch.restore((change.path, change.after) for change in changes)
             self._generated -= paths
+            self._unsaved = {p: error for p, error in self._unsaved.items() if p not in paths}
         finals = (change.path for change in changes if change is self._history[change.path][-1])
         _take_current(scratch, self._result.edited.intersection(finals))
 

@@ -16,6 +16,7 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import YEAR
 
 _MOST_FIGURES = 200
+_PICKED = re.compile(r"(?i)(?:(?<![<>!])=|\bin ?\(|\bi?like)\s*(?:date )?'([^']+)'")
 _FIGURE = re.compile(r"(?<![\w.:/-])[0-9]++(?:\.[0-9]++)?(?![\w.:/-])")
 
 
@@ -35,9 +36,12 @@ def copied_figures(origin: Origin, operands: Operands) -> Iterator[Support]:
             yield source, literal
 
 
-def copied_labels(origin: Origin, origins: Sequence[Origin]) -> Iterator[tuple[Origin, str]]:
+def copied_labels(
+    origin: Origin, origins: Sequence[Origin], goal: str
+) -> Iterator[tuple[Origin, str]]:
     """As when one query finds the best region, and the next asks for that region by its name."""
-    texts = set(re.findall(r"'([^']+)'", origin.detail)) if origin.kind == "query" else set()
+    picked = _PICKED.findall(origin.detail) if origin.kind == "query" else []
+    texts = {each for each in picked if each.casefold() not in goal.casefold()}
     for source in origins if texts else ():
         if source.position < origin.position and source.grid.result_rows == 1:
             for label in sorted(texts.intersection(source.grid.row(0).name)):

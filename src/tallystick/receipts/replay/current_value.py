@@ -12,8 +12,10 @@ from tallystick.core.errors import TallyError
 from tallystick.core.evidence import Place
 from tallystick.core.wording import listed
 from tallystick.receipts.check.labels import names_row
-from tallystick.receipts.extract.numerals import EXACT, Numeral
+from tallystick.receipts.extract.numerals import EXACT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import COUNT_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operands import PLAIN_SUM, Support, is_constant
 from tallystick.receipts.match.origins import Origin
@@ -41,6 +43,7 @@ class CurrentValues:
     ) -> None:
         self._operands = tracer.operands
         self._origins = tracer.origins
+        self._goal = tracer.goal
         self._now_of = now_of
         self._retyped: dict[Origin, Reading] = {}
         self._followings: dict[tuple[Origin, Grid], CellRelocator] = {}
@@ -83,11 +86,16 @@ class CurrentValues:
             return lost(cause, f"its {origin.kind} has {text} typed in, which may have changed")
 
         operands = self._operands.of(origin).operands
-        for source, literal in (*operands, *copied_figures(origin, self._operands)):
+        limits = [each for each in copied_figures(origin, self._operands) if each not in operands]
+        for source, literal in (*operands, *limits):
             reading = agreed(self._literal(source, literal))
-            has_changed = reading.value is not None or reading.problem
-            yield changed(literal.text, reading.cause) if has_changed else reading
-        for source, label in copied_labels(origin, self._origins):
+            if reading.value is None and not reading.problem:
+                yield reading
+            elif (source, literal) in limits and significant_digits(literal.numeral.value) == 1:
+                yield _in_doubt(literal, reading)
+            else:
+                yield changed(literal.text, reading.cause)
+        for source, label in copied_labels(origin, self._origins, self._goal):
             now = self._now_of(source, None)
             if now.is_checked and not (now.is_same or (now.grid and label in now.grid.index.text)):
                 yield changed(label, now.cause)
@@ -183,7 +191,7 @@ class CurrentValues:
         sources = {each.text: s for s, each in sourced if (s, each.text) in tied or is_sum}
         short = [(s, each) for s, each in sourced if each.text not in (*sources, "100")]
         beside = _lines_of([(s, each) for s, each in sourced if each.text in sources])
-        sources |= {each.text: s for s, each in short if _lines_of([(s, each)]) & beside}
+        sources |= {each.text: s for s, each in short if _is_a_quantity(origin, s, each, beside)}
         # A 0 or a 1 is data only as a term of a sum.
         for text in {"0", "1"}.intersection(origin.operands) if is_sum else ():
             if having := [each for each in sources.values() if any(each.find(operand(text)))]:
@@ -215,6 +223,8 @@ class CurrentValues:
         """It may be in its source by chance. If it stood there once and has changed, who knows?"""
         found = [] if source.is_description else self._literal(source, literal)
         if len(found) == 1 and found[0].value is not None:
+            if is_constant(literal.text):
+                return _in_doubt(literal, found[0])
             return lost(found[0].cause, f"{literal.text} may be a figure that has changed")
         return SAME
 
@@ -253,8 +263,24 @@ def exact_value(traced: Traced) -> Decimal:
     return traced.value
 
 
+def _in_doubt(literal: Quantity, reading: Reading) -> Reading:
+    """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
+    cause = f"{reading.cause}, and {literal.text} may have been taken from there"
+    return Reading(None, cause, is_checked=False)
+
+
+def _is_a_quantity(
+    product: Origin, source: Origin, literal: Quantity, price_lines: set[tuple[Origin, int]]
+) -> bool:
+    """A count in the same row as the price that it multiplies is no chance match, however short."""
+    cells = (source.grid.cell_of(each) for each in islice(source.find(literal), MOST_MATCHES))
+    return "/" not in product.detail and any(
+        (source, cell.row.line) in price_lines and terms(f" {cell.key.lower()}") & COUNT_WORDS
+        for cell in filter(None, cells)
+    )
+
+
 def _lines_of(operands: Iterable[Support]) -> set[tuple[Origin, int]]:
-    """A quantity on the same line as a price is no chance match, however short it is."""
     return {
         (source, source.grid.line_of(each.start))
         for source, literal in operands

@@ -13,6 +13,8 @@ from tallystick.receipts.match.grid import Grid
 
 _NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
 _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
+_HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
+_BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
@@ -20,30 +22,33 @@ class Wording:
     """What a source says apart from its figures, with the `remarks` that came with it."""
 
     def __init__(self, grid: Grid, remarks: Sequence[str] = ()) -> None:
-        self.scales = grid.scales | scales_named(" ".join(remarks))
         self._grid = grid
         self._remarks = remarks
 
     @cached_property
+    def scales(self) -> set[int]:
+        return scales_named(" ".join([*self._remarks, self._titles]))
+
+    @cached_property
     def currencies(self) -> set[str]:
-        return currency_codes(currency_names(" ".join([*self._remarks, self._words])))
+        marks = {"".join(each) for each in _BESIDE_A_FIGURE.findall(self._grid.index.text)}
+        return currency_codes(currency_names(" ".join([*self._remarks, self._titles, *marks])))
 
     @cached_property
     def names(self) -> Terms:
-        """The words with a capital in its titles. A row's label speaks only for its own row."""
-        titles = (line for line in self._grid.lines if not _DATA.search(line))
-        return (
-            terms(" ".join({*_NAME.findall("\n".join([*titles, *self._grid.names]))}))
-            - FILLER_WORDS
-        )
+        """The words with a capital in its titles."""
+        return terms(" ".join({*_NAME.findall(self._titles)})) - FILLER_WORDS
 
     @cached_property
     def terms(self) -> Terms:
-        return terms(self._words)
+        return terms(" ".join({*_WORD.findall(self._grid.index.text), *self._grid.names}))
 
     @cached_property
-    def _words(self) -> str:
-        return " ".join({*_WORD.findall(self._grid.index.text), *self._grid.names})
+    def _titles(self) -> str:
+        """With its headers. A row's label, such as `Euro Parts`, speaks only for its own row."""
+        lines = [] if self._grid.result_rows else self._grid.lines
+        titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
+        return "\n".join([*titles, *self._grid.names])
 
 
 def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:

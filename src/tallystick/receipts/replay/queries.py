@@ -48,7 +48,7 @@ def requery(
 
 
 def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
-    """Make anew, in the copy, the table that a query saved. If it fails now, there is none."""
+    """Make anew, in the copy, the table that a query saved. Raises `ToolError`."""
     from tallystick.tables.export.table import table_bytes
     from tallystick.tables.query import run_query
 
@@ -56,10 +56,7 @@ def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> 
         with scratch.copy.replacing(path) as file:
             file.write(table_bytes(engine, result, os.path.splitext(path)[1].lower()))
 
-    try:
-        run_query(sql, scratch.copy, max_rows=1, stop=stop, export=export)
-    except ToolError:
-        scratch.restore([(path, None)])
+    run_query(sql, scratch.copy, max_rows=1, stop=stop, export=export)
 
 
 def _reads_something_else(origin: Origin, result: QueryResult) -> str:

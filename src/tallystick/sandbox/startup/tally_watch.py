@@ -21,6 +21,7 @@ _MOST_COLUMNS = 10
 _MOST_GROUPS = 20
 _MOST_MERGES = 5
 _MOST_MERGED_ROWS = 50_000
+_MOST_CELLS = 500_000
 _counts: "dict[str, int]" = {}
 _seen: "set[str]" = set()
 _LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
@@ -114,8 +115,8 @@ def _watch_pandas() -> None:
         (getattr(pandas, "DataFrame", None), "drop_duplicates", _check_duplicates),
     ):
         function = getattr(owner, name, None)
-        if function and function.__module__ != __name__:
-            setattr(owner, name, _watched(function, check))
+        if function and not hasattr(function, "_is_watched"):
+            setattr(owner, name, _disguised(_watched(function, check), function, pandas.__file__))
 
 
 def _watched(function: "Callable[..., Any]", check: "Callable[..., None]") -> "Callable[..., Any]":
@@ -128,6 +129,14 @@ def _watched(function: "Callable[..., Any]", check: "Callable[..., None]") -> "C
         return result
 
     return watched
+
+
+def _disguised(wrapper: "Any", function: "Callable[..., Any]", pandas_file: str) -> object:
+    """Pickle finds a function by its name, and a warning cites the first line outside pandas."""
+    sys.modules["functools"].update_wrapper(wrapper, function)
+    wrapper.__module__, wrapper._is_watched = "pandas", True
+    wrapper.__code__ = wrapper.__code__.replace(co_filename=f"{pandas_file} (watched)")
+    return wrapper
 
 
 def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
@@ -163,15 +172,15 @@ def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
 def _check_concat(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
     """Exports whose periods overlap have rows in common. Those alike within one don't count."""
     parts = args[0]
-    if not (_is_own_call() and isinstance(parts, (list, tuple)) and not kwargs.get("axis")):
+    if not (_is_own_call() and isinstance(parts, (list, tuple))):
         return
-    if (
-        len(result) <= _MOST_MERGED_ROWS
-        and len(result.columns) > 2
-        and _count("concat") <= _MOST_MERGES
-    ):
-        within = sum(int(part.duplicated().sum()) for part in parts)
-        if (shared := int(result.duplicated().sum()) - within) > 0:
+    is_small = result.size <= _MOST_CELLS and _count("concat") <= _MOST_MERGES
+    if is_small and len(result.columns) > 2 and not (kwargs.get("axis") or "keys" in kwargs):
+        # An index with a name is a column of the file, such as its dates.
+        rows = result.reset_index(drop=not any(result.index.names))
+        part_of_row = [at for at, part in enumerate(parts) for _ in range(len(part))]
+        within = rows.assign(_part=part_of_row).duplicated().sum()
+        if (shared := int(rows.duplicated().sum() - within)) > 0:
             _log("overlap", f"{shared:,} of {len(result):,}")
 
 

@@ -15,7 +15,8 @@ from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Relation, Scope
 
 _SHOWN = 3
-_MANY_KEYS = 10
+_SHORT_LIST = 10
+_TIMES_AS_MANY = 5
 
 
 class _Unmatched(NamedTuple):
@@ -39,7 +40,8 @@ def _losses(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> Ite
     listed_keys = analysis.ask(
         f"SELECT count(DISTINCT k) FROM ({_keys_sql(analysis, link, other)})"
     )
-    is_filter = listed_keys and dropped.keys >= max(_MANY_KEYS, 2 * listed_keys[0][0])
+    is_filter = listed_keys and listed_keys[0][0] <= min(_SHORT_LIST, dropped.keys / _TIMES_AS_MANY)
+    is_filter = is_filter and dropped.keys >= _SHORT_LIST
     if not is_filter or side in link.preserved:
         yield dropped.sentence
     elif not_found := _unmatched(analysis, scope, link, other):

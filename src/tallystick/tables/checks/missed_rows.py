@@ -75,6 +75,8 @@ def _empty_cells_in_else(analysis: Analysis, scope: Scope, case: Node) -> Iterat
     origin = origins.pop() if len(origins) == 1 else None
     if not (band and origin and origin.column and origin.column.type != "text"):
         return
+    if any(map(tree.tests_for_null, tree.walk(case))):
+        return
     rows = scope.rows_sql({"_cell": cells[0], "_band": case})
     found = analysis.ask(
         f"SELECT count(*) - count(_cell), count(_cell) FROM ({rows}) WHERE _band = {literal(band)}"

@@ -14,7 +14,9 @@ _LEAST_EMPTY = 1 / 3
 
 
 def outline_labels(analysis: Analysis) -> Iterator[str]:
-    if any(node.get("ignore_nulls") for node in analysis.nodes()):
+    """A query that fills empty cells in, or picks them out, has them in mind already."""
+    nodes = analysis.nodes()
+    if any(each.get("ignore_nulls") or each.get("type") == "OPERATOR_IS_NULL" for each in nodes):
         return
     for view in analysis.views:
         used = {column.name for column in analysis.used_columns(view)}

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 from tallystick.core.wording import listed, quoted
 from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Detail, Origin
 from tallystick.tables.view import View, ViewColumn
-from tallystick.tables.words import CARD_HEADER, SIDES
+from tallystick.tables.words import CARD_HEADER, COUNT_HEADER, SIDES
 
 _SAMPLE_ROWS = 1000
 
 
 def unsigned_amounts(analysis: Analysis) -> Iterator[str]:
-    summed = [each for scope in analysis.scopes for each in measures(scope)]
+    every = (each for scope in analysis.scopes for each in measures(scope))
+    summed = [each for each in every if tree.function_name(each.call) == "sum"]
     for view in analysis.views if summed else ():
         for side in _side_columns(analysis, view):
             for measure in summed:
@@ -42,7 +44,7 @@ def _side_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
 
 def _are_sides(words: set[str]) -> bool:
     """A card's statement marks only its credits."""
-    return words in SIDES or words in ({"cr"}, {"dr"})
+    return words in SIDES or words == {"cr"}
 
 
 def _word(column: ViewColumn) -> str:
@@ -56,6 +58,8 @@ def _both_sides(
     assert view
     assert column
     if Origin(amount.path, side.name.casefold()) in measure.scope.origins(measure.value):
+        return
+    if COUNT_HEADER.search(column.name):
         return
     # A running balance stands beside the same marks, which are not about it.
     numbers = [c for c in view.columns.values() if c.type in ("integer", "decimal", "float")]

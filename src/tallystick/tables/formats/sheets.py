@@ -1,7 +1,6 @@
 """Tables in workbooks, Word files and PDFs, which all come as grids of cells."""
 
 import functools
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -11,12 +10,13 @@ from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
-from tallystick.tables.columns.kinds import is_year, kind_of
+from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
+from tallystick.tables.layout.merged_cells import fill_merged
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import format_of, split_range
 from tallystick.tables.table import Table
@@ -53,7 +53,7 @@ class SheetReader:
             raise ToolError(f"'{self._source.path}#{chosen}' is empty.")
         rows = sheet.rows if area is None else _text_rows(sheet.grid)
         section, notes, warnings = choose_section(rows, sheet.sections, area, prefix)
-        notes += _fill_merged(rows, sheet.grid, section)
+        notes += fill_merged(rows, sheet.grid.merged, section)
         raw = extract(self._source.engine, rows, range(1, len(rows) + 1), section, "row")
         raw.part = chosen + (f"!{part.rpartition('!')[2].upper()}" if area else "")
         raw.positions = section.columns if self._is_workbook else []
@@ -136,27 +136,6 @@ def _formatted(number: str, form: NumberFormat) -> str:
     if form.is_percent:
         return f"{NATIVE}{cell_text(float(number) * 100)}%"
     return f"{NATIVE}{number} {form.currency}".rstrip()
-
-
-def _fill_merged(rows: list[Row], grid: Grid, section: Section) -> list[str]:
-    """A label that is merged down belongs to each row. An amount must not be counted again."""
-    data = set(section.data)
-    filled = False
-
-    @functools.cache
-    def holds_labels(column: int) -> bool:
-        kinds = Counter(kind_of(rows[index][column]) for index in data)
-        return column == section.columns[0] or kinds["text"] > kinds["number"]
-
-    def is_label(cell: str, column: int) -> bool:
-        """It may look like a number, as a year, an order's number or `65+` does."""
-        return kind_of(cell) in ("text", "date") or is_year(cell) or holds_labels(column)
-
-    for top, left, bottom, _ in grid.merged:
-        if top in data and bottom > top and is_label(rows[top][left], left):
-            for index in data.intersection(range(top + 1, bottom + 1)):
-                rows[index][left], filled = rows[top][left], True
-    return ["labels in merged cells were repeated on each of their rows"] if filled else []
 
 
 def _sheet_notes(grid: Grid, section: Section) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import counted, listed
 from tallystick.documents.grid import Area
+from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section, section_at
 from tallystick.tables.names import range_text
@@ -53,7 +54,12 @@ def _tables_read_as_one(rows: list[Row], section: Section, prefix: str) -> Itera
     if not section.repeats:
         return
     parts = [list(each) for _, each in groupby(section.data, partial(bisect, section.repeats))]
-    labels = [[rows[index][section.columns[0]] for index in part] for part in parts[:2]]
+
+    def label(row: Row) -> tuple[str, ...]:
+        """The same names under another date are the next day's rows."""
+        return row[section.columns[0]], *(cell for cell in row if kind_of(cell) == "date")
+
+    labels = [[label(rows[index]) for index in part] for part in parts[:2]]
     if len(parts) > 1 and all(1 < len(each) == len(set(each)) for each in labels):
         first, second = map(set, labels)
         if len(first & second) > max(1, len(second) / 2):

@@ -131,3 +131,7 @@ def table_ref(name: str) -> Node:
 
 def subquery_ref(query: Node) -> Node:
     return {"type": "SUBQUERY", "subquery": {"node": query, "named_param_map": []}}
+
+
+def tests_for_null(node: Node) -> bool:
+    return node.get("type") in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL", "OPERATOR_COALESCE")

@@ -5,6 +5,7 @@ adds to a score: the digits and columns that agree, the rows that were added, a 
 empty labels.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -18,6 +19,8 @@ _POSSIBLE = 3
 # A total may close this many levels of subtotals.
 _MAX_STARTS = 12
 _FEWEST_PARTS = 5
+_FEW_MULTIPLES = 20
+_PRICE_PLACES = 4
 _STORED_PRECISION = Decimal("1e-12")
 _ZERO = Decimal(0)
 
@@ -50,11 +53,15 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class _RunningSums:
-    """The data rows up to some point: how many, and each column's sum and cells that aren't 0."""
+    """The data rows up to some point: how many, and each column's sum and cells that aren't 0.
+
+    `divisors` are each column's greatest common divisor, or None once a block has hidden its cells.
+    """
 
     count: int
     sums: tuple[Decimal, ...]
     terms: tuple[int, ...]
+    divisors: tuple[Decimal, ...] | None
 
     def plus(self, item: Item) -> "_RunningSums":
         pairs = list(zip(self.sums, self.terms, item.numbers, strict=True))
@@ -62,6 +69,9 @@ class _RunningSums:
             self.count + item.count,
             tuple(total + (number or 0) for total, _, number in pairs),
             tuple(terms + (item.count if number else 0) for _, terms, number in pairs),
+            None
+            if item.is_block or self.divisors is None
+            else tuple(map(_common_divisor, self.divisors, item.numbers)),
         )
 
 
@@ -78,35 +88,44 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
                 certain[finding.item.row] = finding
             else:
                 doubtful.setdefault(finding.item.row, finding)
-    certain |= {each.item.row: each for each in _subtotals_of_one_row(items, certain)}
+    certain |= {each.item.row: each for each in _with_groups_of_one(items)}
     for item in (items[0], items[-1]):
         if _is_above_all(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     return [finding for _, finding in sorted((doubtful | certain).items())]
 
 
-def _subtotals_of_one_row(items: Sequence[Item], found: dict[int, Finding]) -> list[Finding]:
-    """A group of one row has a subtotal that repeats it. Only the grand total can show that."""
+def _with_groups_of_one(items: Sequence[Item]) -> list[Finding]:
+    """In a pivot table, a group of one row is headed by a subtotal that repeats that row.
+
+    Equal neighbours are common in any list, so they count only if the grand total bears them out.
+    """
     *above, last = items
-    if not (TOTAL.search(last.text) and found.keys() - {last.row}):
+    if not (TOTAL.search(last.text) and above):
         return []
-    data = [each for each in above if each.row not in found]
-    heads_groups = any(each.side == "below" for each in found.values())
+    found = _scan(items[::-1], "below", set(), restarts_at_copies=True)
+    heads = {each.item.row: each.item for each in found if each.kind == "total"}
+    heads.pop(last.row, None)
+    data = [each for each in above if each.row not in heads]
     copies = [
-        first if heads_groups else second
+        first
         for first, second in pairwise(data)
         if first.numbers == second.numbers and not (first.is_block or second.is_block)
     ]
-    sums = [
-        (total, *(sum((e.numbers[at] or _ZERO for e in rows), _ZERO) for rows in (data, copies)))
-        for at, total in enumerate(last.numbers)
-        if total
-    ]
-    is_explained = all(_are_equal(total, whole - extra, len(data)) for total, whole, extra in sums)
-    if not is_explained or all(_are_equal(total, whole, len(data)) for total, whole, _ in sums):
-        return []
-    side: Literal["above", "below"] = "below" if heads_groups else "above"
-    return [*(Finding(each, "total", side) for each in copies), Finding(last, "total", "above")]
+    for extra in ([], copies) if heads and any(last.numbers) else ():
+        left_out = {each.row for each in extra}
+        if _adds_up(last, [each for each in data if each.row not in left_out]):
+            subtotals = [Finding(each, "total", "below") for each in (*heads.values(), *extra)]
+            return [*subtotals, Finding(last, "total", "above")]
+    return []
+
+
+def _adds_up(total: Item, rows: Sequence[Item]) -> bool:
+    return all(
+        _are_equal(number, sum((each.numbers[at] or _ZERO for each in rows), _ZERO), len(rows))
+        for at, number in enumerate(total.numbers)
+        if number
+    )
 
 
 def find_adjustments(items: Sequence[Item], findings: Sequence[Finding]) -> list[Item]:
@@ -136,10 +155,14 @@ def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
 
 
 def _scan(
-    items: Sequence[Item], side: Literal["above", "below"], known: set[int]
+    items: Sequence[Item],
+    side: Literal["above", "below"],
+    known: set[int],
+    *,
+    restarts_at_copies: bool = False,
 ) -> Iterator[Finding]:
     width = len(items[0].numbers)
-    tally = _RunningSums(0, (_ZERO,) * width, (0,) * width)
+    tally = _RunningSums(0, (_ZERO,) * width, (0,) * width, (_ZERO,) * width)
     starts = [tally]
     previous = None
     # A group of one row ends with a copy of that row, and the next group starts there.
@@ -155,7 +178,7 @@ def _scan(
         if kind:
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
-            is_copy = side == "below" and previous and previous.numbers == item.numbers
+            is_copy = restarts_at_copies and previous and previous.numbers == item.numbers
             tally, previous = tally.plus(item), item
             after_copy = tally if is_copy else after_copy
         if kind or TOTAL.search(item.text):
@@ -195,6 +218,7 @@ def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: boo
     """How strongly the row's figures say that it sums the rows between two points."""
     count = end.count - start.count
     digits = columns = misses = 0
+    agrees = False
     for at, number in enumerate(item.numbers):
         total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
         if not number:
@@ -202,12 +226,25 @@ def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: boo
         if not _are_equal(number, total, terms if has_word else 0):
             misses += 1
         elif terms > 1 or (has_word and (item.gaps or start.count or len(item.numbers) > 1)):
-            digits += len(number.normalize().as_tuple().digits)
-            columns += 1
-    if not digits:
+            agrees = True
+            if has_word or not _is_one_price(number, end.divisors[at] if end.divisors else _ZERO):
+                digits += len(number.normalize().as_tuple().digits)
+                columns += 1
+    if not agrees:
         return 0
+    strength = max(1, digits + columns - 1) + (count > 2) + (count > 4)
     # Beside its sums, a row called a total may hold averages and rates.
-    return digits + columns - 1 + (count > 2) + (count > 4) - (0 if has_word else 2 * misses)
+    return strength - (0 if has_word else 2 * misses)
+
+
+def _is_one_price(number: Decimal, divisor: Decimal) -> bool:
+    """Among tickets at 19.99, a row of 59.97 equals the three before it by no more than chance."""
+    return divisor != 1 and abs(number) <= divisor * _FEW_MULTIPLES
+
+
+def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
+    common = math.gcd(*(int((each or _ZERO).scaleb(_PRICE_PLACES)) for each in (divisor, number)))
+    return Decimal(common).scaleb(-_PRICE_PLACES)
 
 
 def _are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
