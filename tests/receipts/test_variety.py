@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from tallystick.core.inline_code import inline_python
 from tallystick.receipts.extract.command_text import command_constants
@@ -47,6 +48,8 @@ FILES = {
     "work.csv": "task,hrs,eur_per_hour\nNets,2.75,86.50\nHull,3.25,94.00\n",
     "shops.csv": "shop,takings\n11,807.50\n12,875.25\n8,913.75\n20,44.10\n",
     "years.csv": "year,dues\n2019,2217\n2020,299\n2021,3759\n2022,51644\n",
+    "till.txt": "Rope\n3 @ £12.40\n£37.20\nNets\n1 @ £81.15\n£81.15\n",
+    "jobs.csv": "job,hours\nJob 3,1.25\nJob 3,2.25\nJob 4,6.75\n",
     "Dockerfile": "FROM node:18.2\n",
 }
 TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
@@ -105,6 +108,20 @@ def perform(folder):
         ([read("card.csv")], "Ferryline took 296.75, the cafe 84.50.", "296.75", "it has 84.50"),
         ([read("rents.csv")], "## East\n\n- 2,980\n\n## West\n\n- 4,210", "2,980", "it has 4210"),
         ([read("rents.csv")], "East has a rent of 115.", "115", "it has 4210"),
+        ([read("takings.txt")], "Next came Quay, with 930.15.", "930.15", "it has 598.65"),
+        ([read("jobs.csv")], "| Job | Hours |\n|-|-|\n| Job 3 | 3.00 |", "3.00", ""),
+        (
+            [read("till.txt"), call("calculator", expression="12.40 + 81.15")],
+            "Claim £93.55.",
+            "£93.55",
+            "is the price of one, and the source has 3",
+        ),
+        (
+            [query("SELECT avg(eur_per_hour) AS pay FROM 'work.csv'")],
+            "The weighted average is 90.25.",
+            "90.25",
+            "the query takes a plain mean",
+        ),
         (
             [read("dues.csv"), query("SELECT sum(x) FROM (VALUES (84.50), (296.75)) t(x)")],
             "They owe 381.25.",
@@ -131,6 +148,17 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
     [
         ([read("takings.txt")], TAKINGS + "\nTotal: 2,946.50"),
         ([read("moves.txt")], "- East: up 412\n- West: down 187"),
+        ([read("takings.txt")], "Next came Quay, with 598.65."),
+        ([read("till.txt"), call("calculator", expression="37.20 + 81.15")], "Claim £118.35."),
+        ([query("SELECT avg(eur_per_hour) FROM 'work.csv'")], "Not weighted, it is 90.25."),
+        (
+            [read("takings.txt")],
+            TAKINGS + "- Fen: 77.30\n\nOf the year's 2,946.50, Quay and Fen leave 2,270.55.",
+        ),
+        (
+            [read("bill.txt"), call("calculator", expression="148.20 + 61.85 * 12")],
+            "That is £890.40, of which £742.20 is for a supply.",
+        ),
         ([read("change.txt")], "East: ▲ 6.3%. West had 412 fewer than that."),
         ([read("growth.json")], "Moor grew by 4.15%, and Fen shrank by 1.35%."),
         ([VARIANCE], "Piers ended 635 over budget, and Buoys 85 under budget."),
@@ -353,3 +381,22 @@ async def test_a_watched_function_keeps_its_name_and_can_be_pickled(folder):
     )
     state = await run_goal(folder, ScriptedModel(*script(code), "Done."), "Go.")
     assert "concat True" in state.calls[-1].outcome.text
+
+
+def test_a_suite_that_is_run_again_through_another_pipe_counts_once():
+    def suite(command, ending):
+        asked, outcome, effect = ran(command, f"Ran 7 tests in 1s\n\n{ending}")
+        facts = tuple(replace(each, is_command=True) for each in outcome.facts)
+        return asked, replace(outcome, facts=facts), effect
+
+    runs = (
+        suite("python -m unittest | tail -30", "FAILED (failures=2, skipped=1)"),
+        suite("python -m unittest -q", "OK (skipped=1)"),
+    )
+    assert [each.status for each in numbers("All 7 tests pass.", *runs)] == ["untraced"]
+    assert not numbers("Now 6 tests pass.", *runs)
+
+
+def test_a_ranges_first_end_that_is_written_in_full_takes_no_scale_from_the_other():
+    found = numbers("It grew from about $640,000 to $9 million.", ran("a.py", "640213\n9012000"))
+    assert [each.status for each in found] == ["traced", "traced"]

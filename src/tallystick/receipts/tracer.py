@@ -18,7 +18,7 @@ from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.names import Names
-from tallystick.receipts.check.passing_tests import too_many_passed
+from tallystick.receipts.check.passing_tests import is_count_passed, too_many_passed
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
@@ -117,6 +117,8 @@ class Tracer:
         if not (is_doubted or traced.number.assumptions):
             return False
         if self._constants.excuses(quantity) or (self._names.excuses(quantity) and not match):
+            return True
+        if match is None and is_count_passed(quantity, self.calls):
             return True
         return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
 

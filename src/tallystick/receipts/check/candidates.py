@@ -1,5 +1,6 @@
 """Which of the places that give a number agree with what is said of it."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
@@ -14,6 +15,7 @@ from tallystick.receipts.extract.words import MONEY_WORDS
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
+_WORD_BEFORE = re.compile(r"[^\W\d_]+ \Z")
 _TELLING_DIGITS = 6
 """A number with this many digits is not in two places by chance, so the first will do."""
 
@@ -37,7 +39,7 @@ class Candidates:
         for find in (search.as_written, search.restated, search.negated):
             for match in islice(find(claim.quantity), MOST_MATCHES):
                 score = agreement(claim, match)
-                if _is_stray_percentage(match, score):
+                if _is_stray_percentage(match, score) or _is_its_own_label(claim, match):
                     continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
@@ -80,3 +82,11 @@ def _is_stray_percentage(match: Match, score: int) -> bool:
         return True
     is_named = score > 0 and heading
     return match.numeral.value % 1 == 0 and not is_named and match.could_be_chance
+
+
+def _is_its_own_label(claim: Claim, match: Match) -> bool:
+    """The 3 of a source's `Task 3` doesn't bear out `Task 3 | 3.00`."""
+    start, end = match.numeral.start, match.numeral.end
+    word = _WORD_BEFORE.search(match.origin.index.text, max(0, start - 20), start)
+    name = f"{word[0]}{match.origin.index.text[start:end]}" if word else None
+    return name == claim.sentence.label and claim.quantity.before.count(claim.sentence.label) > 0

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 
 from tallystick.core.facts import Authored
 from tallystick.core.messages import FinishedCall
@@ -12,17 +13,21 @@ from tallystick.receipts.check.scope import Scope
 from tallystick.receipts.check.series import Series
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import operand
+from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
+from tallystick.receipts.extract.words import CONTRAST_WORDS, EARLIER, FILLER_WORDS, PLAIN_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
-from tallystick.receipts.match.search import Match
+from tallystick.receipts.match.search import MOST_MATCHES, Match
 
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 _TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
 _PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
+_SEVERAL_AT = re.compile(r"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[$€£]?\Z")
+_AVERAGE = re.compile(r"(?i)(?:round\()?(?:avg|mean)\(")
+_WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted_avg|wavg")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
@@ -58,6 +63,8 @@ class Doubts:
             self._part_for_the_whole(claim, match),
             self._row_left_out(claim, match),
             self._mean_of_means(match),
+            self._unit_price_added(match.origin),
+            _not_weighted(claim, match),
             self._miscounted_mean(match.origin),
             self._series.wrong_file(match.origin, claim),
         )
@@ -123,6 +130,10 @@ class Doubts:
         row = missing[0].row
         shared = frozenset.intersection(*(each.row.terms for each in found))
         is_named = (row.terms - shared) & (claim.around | self._goal) or "total" in row.terms
+        sizes = [abs(each.numeral.value) for each in found if each.numeral]
+        is_next_in_rank = missing[0].numeral and abs(missing[0].numeral.value) < min(sizes)
+        if is_next_in_rank and "top" in claim.around | self._goal:
+            return None
         if shared <= row.terms and len(row.name) == len(first.row.name) and not is_named:
             return f"the sum leaves out {missing[0].text} ({', '.join(row.name[:2])})"
         return None
@@ -136,6 +147,20 @@ class Doubts:
         if len(cells) < 2 or len({(each.grid, each.column) for each in cells}) > 1:
             return None
         return mean_of_means(cells)
+
+    def _unit_price_added(self, origin: Origin) -> str | None:
+        """A receipt has `2 @ 4.50` and then `9.00`, and a sum of its lines takes the first."""
+        if not (origin.calculated and PLAIN_SUM.fullmatch(origin.detail)):
+            return None
+        for literal, source in self._operands.sources(origin):
+            if source and source.kind == "file" and origin.operands.count(literal.text) == 1:
+                starts = [each.start for each in islice(source.find(literal), MOST_MATCHES)]
+                counts = [
+                    _SEVERAL_AT.search(source.index.text, max(0, at - 9), at) for at in starts
+                ]
+                if counts and counts[0] and all(counts):
+                    return f"{literal.text} is the price of one, and the source has {counts[0][1]}"
+        return None
 
     def _distinct_counts_added(self, match: Match) -> str | None:
         origin = match.origin
@@ -181,3 +206,16 @@ class Doubts:
         source = self._operands.source_of(operand(mean[2]), origin)
         is_asked_for = source is not None and source.kind == "goal"
         return None if is_asked_for else f"it adds up {count} figures, and divides by {mean[2]}"
+
+
+def _not_weighted(claim: Claim, match: Match) -> str | None:
+    """A weighted mean takes a product, or a function of its own, and the query has neither."""
+    sql, cell = match.origin.detail, match.cell
+    if not (match.origin.kind == "query" and cell):
+        return None
+    intro = claim.sentence.block.lead.rpartition(". ")[2] if claim.sentence.label else ""
+    words = terms(f"{intro} {claim.sentence.text} {claim.quantity.heading}")
+    is_said = "weighted" in words and words.isdisjoint({*CONTRAST_WORDS, *PLAIN_WORDS})
+    if is_said and _AVERAGE.match(expression_of(sql, cell.heading)) and not _WEIGHS.search(sql):
+        return "it is called weighted, but the query takes a plain mean"
+    return None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
 from tallystick.core.recognising_tests import runs_tests
+from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import EARLIER
 from tallystick.receipts.match.traced import Finding, Traced
 
@@ -16,6 +17,7 @@ _SAID_TO_PASS = re.compile(
 _OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
 _PASSED = re.compile(r"\b([0-9]{1,6}) (?:passed|passing)\b|^# pass ([0-9]{1,6})$", re.MULTILINE)
 _RAN = re.compile(r"^Ran ([0-9]{1,6}) tests? in .*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
+_PIPES_AND_FLAGS = re.compile(r" ?2>&1| ?\| ?(?:tail|head) [-n 0-9]*| -(?:[qvx]+|-tb=\w+)\b")
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 
 
@@ -28,17 +30,27 @@ def too_many_passed(numbers: Sequence[Traced], calls: Sequence[FinishedCall]) ->
         and not _is_from_another_program(each)
         and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
     ]
+    if claimed and (passed := _passed_in_all(calls)) is not None:
+        reason = f"when the tests were last run, {passed:,} passed"
+        yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+
+
+def is_count_passed(quantity: Quantity, calls: Sequence[FinishedCall]) -> bool:
+    """unittest says how many tests ran and how many were skipped, but not how many passed."""
+    is_said = _SAID_TO_PASS.match(quantity.after)
+    return bool(is_said) and quantity.numeral.value == _passed_in_all(calls)
+
+
+def _passed_in_all(calls: Sequence[FinishedCall]) -> int | None:
+    """A suite that is run again through another pipe, or with other flags, counts once."""
     latest = {
-        (ran.path, ran.args): done.outcome.text
-        for done in (calls if claimed else ())
+        (_PIPES_AND_FLAGS.sub("", ran.path) if ran.is_command else ran.path, ran.args): done
+        for done in calls
         for ran in done.facts(ScriptRan)
         if runs_tests(ran)
     }
-    counts = [_count_passed(output) for output in latest.values()]
-    if counts and None not in counts:
-        passed = sum(filter(None, counts))
-        reason = f"when the tests were last run, {passed:,} passed"
-        yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+    counts = [_count_passed(done.outcome.text) for done in latest.values()]
+    return sum(filter(None, counts)) if counts and None not in counts else None
 
 
 def _is_from_another_program(number: Traced) -> bool:

@@ -7,6 +7,7 @@ from tallystick.receipts.check.comparisons import against_own_table, wrong_compa
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
 from tallystick.receipts.check.equations import wrong_percentages
 from tallystick.receipts.check.odd_one_out import odd_ones_out
+from tallystick.receipts.check.percentages import doubtful_percentages
 from tallystick.receipts.check.stated_totals import doubtful_totals
 from tallystick.receipts.check.swaps import swapped_rows
 from tallystick.receipts.check.totals import disagreements
@@ -28,4 +29,5 @@ def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterat
 def doubts(numbers: Sequence[Traced]) -> Iterator[Finding]:
     yield from odd_ones_out(numbers)
     yield from doubtful_arithmetic(numbers)
+    yield from doubtful_percentages(numbers)
     yield from doubtful_totals(numbers)

@@ -75,7 +75,9 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     numeral.unit = numeral.unit or (named if named in UNITS else None)
     dash = _RANGE.match(after)
     if dash and (end := next(numerals(after[dash.end() :]), None)) and end.start == 0:
-        scale, is_percent = scale or end.scale, is_percent or end.percent
+        # `From 640,000 to 9 million` has its first end in full.
+        scale = scale or (end.scale if abs(numeral.value) < 1000 else 0)
+        is_percent = is_percent or end.percent
         numeral.unit = numeral.unit or end.unit
     numeral.percent = is_percent and not numeral.currency
     if scale:

@@ -7,6 +7,7 @@ that the sentence speaks of, and a match counts only if few other results come n
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import partial
 from itertools import groupby
 from operator import add
@@ -61,14 +62,20 @@ class Derivations:
     def find(self, target: Traced) -> Formula | None:
         if len(self._unexplained) >= _MOST_UNEXPLAINED and not target.claim.sentence.is_total:
             return None
-        if (formula := self._search(target)) is None:
+        at = bisect(self._operands, _start(target), key=_start)
+        around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
+        around = [each for each in around if not each.rests_on(target)]
+        # To work back from a result that assumed this very figure explains little, so it is last.
+        firm = [each for each in around if not _assumes(each, target)]
+        formula = self._search(target, firm)
+        if formula is None and len(firm) < len(around):
+            formula = self._search(target, around)
+        if formula is None:
             self._unexplained.add(target)
         return formula
 
-    def _search(self, target: Traced) -> Formula | None:
-        claim, at = target.claim, bisect(self._operands, _start(target), key=_start)
-        around = self._operands[max(0, at - 3 * _NEAREST) : at + 2 * _NEAREST]
-        around = [each for each in around if not each.rests_on(target)]
+    def _search(self, target: Traced, around: list[Traced]) -> Formula | None:
+        claim = target.claim
         own = [each for each in _nearest(target, around) if each.claim.sentence is claim.sentence]
         if written := formulas.written(self._text, target, own):
             return written
@@ -152,15 +159,16 @@ class Derivations:
                     yield from formulas.total(target, tuple(column))
 
     def _of_first_rows(self, target: Traced, nearest: list[Traced]) -> Iterator[Candidate]:
-        """As in `the top two make up 96.6%, which leaves 190,000`, after a list or a table."""
+        """As in `the top two make up 80%`, or `A and B leave 1,500`, after a list or a table."""
         block = target.claim.sentence.block.index
         counted = {count for _, _, count in counts_in_words(target.claim.sentence.text)}
         for key in dict.fromkeys(map(_column_of, nearest)):
             column = sorted(self._columns.get(key, []), key=_start)
             if not (0 < block - key[0] <= 2 and 1 < len(column) <= _NEAREST):
                 continue
-            for count in {each for each in counted if each < len(column)} or {len(column)}:
-                rows = tuple(column[:count])
+            counts = {each for each in counted if each < len(column)} or {len(column)}
+            named = _named_rows(target, column)
+            for rows in [named] if len(named) > 1 else [tuple(column[:count]) for count in counts]:
                 wholes = [each for each in nearest if each not in rows]
                 if not any(each.rests_on(target) for each in rows):
                     yield from formulas.of_a_sum(target, rows, wholes)
@@ -189,6 +197,7 @@ class Derivations:
         counts = {count for _, _, count in counts_in_words(target.claim.sentence.text)}
         for column in (each for each in self._columns.values() if _is_beside(target, each)):
             counts.add(sum(each.claim.sentence is not target.claim.sentence for each in column))
+            counts.add(len(_named_rows(target, column)))
         for whole in self._neighbours.single_results(target):
             for count in sorted(counts):
                 yield Candidate("difference", f"{{0}} - {count}", (whole,), partial(add, -count))
@@ -223,6 +232,16 @@ def _is_beside(target: Traced, column: list[Traced]) -> bool:
     is_near = block.kind != "prose" and abs(block.index - target.claim.sentence.block.index) <= 2
     is_short = len(column) <= _LONGEST_COLUMN
     return is_near and is_short and not any(each.rests_on(target) for each in column)
+
+
+def _assumes(number: Traced, target: Traced) -> bool:
+    return any(Decimal(each) == target.quantity.numeral.value for each in number.number.assumptions)
+
+
+def _named_rows(target: Traced, column: list[Traced]) -> tuple[Traced, ...]:
+    """Those whose whole label stands in its sentence."""
+    labelled = ((terms(f" {each.claim.sentence.label}"), each) for each in column)
+    return tuple(each for label, each in labelled if label and label <= target.claim.sentence.terms)
 
 
 def _nearest(target: Traced, around: list[Traced]) -> list[Traced]:

@@ -5,7 +5,10 @@ An answer may give a row's overspend and its percentage, and leave out the budge
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, islice
+from math import prod
+from operator import mul
 
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity, operand
@@ -15,7 +18,7 @@ from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match import formulas
 from tallystick.receipts.match.formulas import Candidate
 from tallystick.receipts.match.grid import Cell, Grid
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operands import Operands, is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
@@ -28,6 +31,9 @@ _MOST_SOURCES = 6
 _LONGEST_SOURCE = 5000
 _YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
 _LISTED = re.compile(r"\(([^()\n]+,[^()\n]+)\)[^\w\n]*\Z")
+_INNER_PRODUCT = re.compile(
+    r"(?:^|[-+] ?)({0}(?: ?\* ?{0})+)(?= ?[-+]|$)".format(r"[0-9]++(?:\.[0-9]++)?")
+)
 _INNER_SUM = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
 
@@ -68,9 +74,10 @@ class Neighbours:
                     yield from formulas.total(target, parts)
 
     def totals(self, target: Traced) -> Iterator[Candidate]:
-        """The totals of a result's whole column, or of a bracket in a calculation."""
+        """The totals of a result's whole column, or of a bracket or a term in a calculation."""
         for parts in (*self._columns(target), *self._inner_sums(target)):
             yield from formulas.total(target, parts)
+        yield from self._inner_products(target)
 
     def within_columns(self, target: Traced) -> Iterator[Candidate]:
         """In a result's column: the total of some rows in a run, or the difference of any two."""
@@ -150,6 +157,23 @@ class Neighbours:
                         parts.append(self._operand(target, 0, match))
                 if len(parts) == len(texts):
                     yield tuple(parts)
+
+    def _inner_products(self, target: Traced) -> Iterator[Candidate]:
+        """A traced figure times constants, as the 250 * 12 of `900 + 250 * 12` is."""
+        for calculation in self._calculations:
+            sources = {literal.text: source for literal, source in self._sources_of(calculation)}
+            for product in _INNER_PRODUCT.findall(calculation.detail):
+                first, *others = sorted(re.findall(r"[0-9.]+", product), key=float, reverse=True)
+                source = sources.get(first) if product != calculation.detail else None
+                if source and all(map(is_constant, others)):
+                    literal = operand(first)
+                    match = Match(source, next(source.find(literal)), literal, literal)
+                    yield Candidate(
+                        "product",
+                        " * ".join(["{0}", *others]),
+                        (self._operand(target, 0, match),),
+                        partial(mul, prod(map(float, others))),
+                    )
 
     def _operands(self, target: Traced, origin: Origin, cells: Iterable[Cell]) -> list[Traced]:
         found = []

@@ -24,6 +24,9 @@ def cued_families(target: Traced) -> set[str]:
         return cued | {"ratio"}
     # It is a share, unless the words speak of a change.
     is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
+    if is_change and not claim.near.isdisjoint({"rate", "share"}):
+        # A refund rate is a share, and a growth rate is a change.
+        return cued | {"change", "ratio"}
     return cued | {"change" if is_change else "ratio"}
 
 

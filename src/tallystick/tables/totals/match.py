@@ -227,9 +227,8 @@ def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: boo
             misses += 1
         elif terms > 1 or (has_word and (item.gaps or start.count or len(item.numbers) > 1)):
             agrees = True
-            if has_word or not _is_one_price(number, end.divisors[at] if end.divisors else _ZERO):
-                digits += len(number.normalize().as_tuple().digits)
-                columns += 1
+            own = _telling_digits(number, end.divisors[at] if end.divisors and not has_word else 0)
+            digits, columns = digits + own, columns + bool(own)
     if not agrees:
         return 0
     strength = max(1, digits + columns - 1) + (count > 2) + (count > 4)
@@ -237,9 +236,13 @@ def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: boo
     return strength - (0 if has_word else 2 * misses)
 
 
-def _is_one_price(number: Decimal, divisor: Decimal) -> bool:
-    """Among tickets at 19.99, a row of 59.97 equals the three before it by no more than chance."""
-    return divisor != 1 and abs(number) <= divisor * _FEW_MULTIPLES
+def _telling_digits(number: Decimal, divisor: Decimal | int) -> int:
+    """Among tickets at 19.99, a row of 59.97 is only a 3, and so adds up by chance as easily."""
+    digits = len(number.normalize().as_tuple().digits)
+    if divisor in (0, 1):
+        return digits
+    multiple = int(abs(number) / divisor)
+    return 0 if multiple <= _FEW_MULTIPLES else min(digits, len(str(multiple)))
 
 
 def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:

@@ -1,0 +1,128 @@
+"""A percentage that its neighbours give by a well-known slip, and not by what its words say.
+
+It may come from any source. The slip must fit, and the right formula must not.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, permutations
+
+from tallystick.receipts.extract.direction_words import COMPARISON, direction_of
+from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.words import CHANGE_WORDS, FILLER_WORDS, MARGIN_WORDS
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.traced import Finding, Traced
+
+_NEIGHBOURS = 6
+_WIDEST_ROW = 10
+_CHANCE = 0.03
+"""The most that the odds may be of a right percentage fitting one of the slips."""
+
+_IN_POINTS = re.compile(r"(?i)(?:points?|pp)\Z")
+_A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
+
+
+def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    for at, number in enumerate(numbers):
+        if not (number.quantity.numeral.percent and number.number.source and number.value):
+            continue
+        around = numbers[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
+        block = number.claim.sentence.block
+        beside = [e for e in around if e is not number and e.claim.sentence.block is block]
+        own = [each for each in beside if each.claim.sentence is number.claim.sentence]
+        reason = _points_or_percent(number, own) or _wrong_base(number, own)
+        if reason := reason or _share_of_the_rest(number, beside):
+            yield number, reason
+
+
+def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
+    """A fall is measured against the larger figure, and a rise against the smaller."""
+    direction, cell = _direction(change), change.match and change.match.cell
+    words = change.claim.around | terms(cell.key if cell else "")
+    if not direction or words & MARGIN_WORDS or _IN_POINTS.search(change.quantity.text):
+        return None
+    figures = change.leaves if change.formula else own
+    levels = {abs(each.floats[1]) for each in figures if not each.quantity.numeral.percent}
+    if cell and len(cell.row.figures) <= _WIDEST_ROW:
+        row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+        levels |= {abs(float(e.numeral.value)) for e in row if e.numeral and e != cell}
+    # Each pair is the figure that the change starts from, and the one where it ends.
+    pairs = [(a, b)[::direction] for a, b in combinations(sorted(levels - {0}), 2)]
+    if any(_fits(change, (end - start) / start * 100) for start, end in pairs):
+        return None
+    slips = {(end - start) / end * 100: (start, end) for start, end in pairs}
+    found = next((each for each in slips if _fits(change, each)), None)
+    if found and (change.formula or _odds_of_a_fit(change, slips) <= _CHANCE):
+        start, end = slips[found]
+        right = abs(end - start) / start
+        return f"it is divided by {end:,.10g}; against {start:,.10g} the change is {right:.1%}"
+    return None
+
+
+def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
+    """From 4% to 5% is one percentage point, and 25% more."""
+    figures = gap.formula.operands if gap.formula else own
+    rates = [each for each in figures if each.quantity.numeral.percent and each.floats[0] > 0]
+    pairs = list(permutations(rates, 2))
+    in_points = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: a - b)]
+    relative = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: (a - b) / b * 100)]
+    if _IN_POINTS.search(gap.quantity.text):
+        if relative and not in_points and len(rates) == 2:
+            points = abs(rates[0].floats[1] - rates[1].floats[1])
+            return f"it is the relative change; in percentage points the gap is {points:.2g}"
+    elif in_points and not relative and len(rates) == 2 and COMPARISON.match(gap.claim.right):
+        low, high = sorted(each.floats[1] for each in rates)
+        change = (high - low) / (high if _direction(gap) < 0 else low)
+        return f"it is a gap in percentage points; the relative difference is {change:.1%}"
+    return None
+
+
+def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
+    """Of 200 calls, 40 were missed and 160 taken. That makes a miss rate of 20%, and not 25%."""
+    claim = rate.claim
+    words = f"{claim.sentence.label} {claim.left} {claim.right}"
+    if not _A_SHARE.search(words) or _direction(rate) or claim.near & {*CHANGE_WORDS, "per"}:
+        return None
+    counts = [each for each in beside if _is_count(each)]
+    wholes = {each.value: each for each in counts}
+    for part, rest in permutations(counts, 2):
+        whole = wholes.get(part.value + rest.value)
+        is_its_own = resemble(terms(part.claim.right) - FILLER_WORDS, claim.near)
+        if whole and is_its_own and _fits(rate, part.floats[0] / rest.floats[0] * 100):
+            right = part.floats[0] / whole.floats[0]
+            if not (_fits(rate, right * 100) or resemble(terms(rest.claim.right), claim.near)):
+                return (
+                    f"it is a share of {rest.quantity.text}; of all {whole.value} it is {right:.1%}"
+                )
+    return None
+
+
+def _direction(number: Traced) -> int:
+    """By its sign, by a verb, or by a comparison such as `below the peak`."""
+    if sign := {"+": 1, "-": -1, "−": -1}.get(number.quantity.text[0]):
+        return sign
+    compared = COMPARISON.match(number.claim.right)
+    return direction_of(number.claim) or (0 if not compared else 1 if compared["more"] else -1)
+
+
+def _is_count(number: Traced) -> bool:
+    numeral = number.quantity.numeral
+    return numeral.value > 0 and not (numeral.value % 1 or numeral.percent or numeral.currency)
+
+
+def _fits(number: Traced, result: float) -> bool:
+    return any(low <= each <= high for low, high in number.bounds for each in (result, -result))
+
+
+def _may_give(
+    number: Traced, pair: tuple[Traced, Traced], work: Callable[[float, float], float]
+) -> bool:
+    """Whether any values that round to the pair would give it."""
+    results = [work(a, b) for a in pair[0].bounds[0] for b in pair[1].bounds[0] if b > 0]
+    low, high = sorted(map(abs, number.bounds[0]))
+    return bool(results) and min(results) <= high and low <= max(results)
+
+
+def _odds_of_a_fit(number: Traced, results: Iterable[float]) -> float:
+    size, (low, high) = abs(number.floats[0]) or 1.0, number.bounds[0]
+    return sum(size / 2 < abs(each) < size * 2 for each in results) * (high - low) / (1.5 * size)
