@@ -9,7 +9,7 @@ OUTPUT = ran(
     "peak 412.60\nlast 301.15\nx 37.01\ny 27.01\n"
     "missed 43\ntaken 171\nall 214\nodds% 25.1\n"
     "old 0.0412\nnew 0.0518\nlift 0.257\n"
-    "income 8125.40\ncost 6410.15\nmargin% 21.11",
+    "income 8125.40\ncost 6410.15\nmargin% 21.11\n-412.60\n-301.15\nz% 1.06",
 )
 PRICES = "From a peak of 412.60 it ended at 301.15"
 CALLS = "Of 214 calls, 171 were taken and 43 missed"
@@ -44,6 +44,11 @@ def test_a_slip_that_the_neighbours_show_gets_a_sign(answer, reason):
         f"{CALLS}, so the missed are 25.1% of the taken.",
         f"{RATES}, a gain of 1.06 percentage points.",
         f"{RATES}, so they are 25.7% more likely.",
+        "From -412.60 to -301.15 it rose 27.01%.",
+        "Budget 412.60, spent 301.15 (+27.01%).",
+        "Costs of 412.60 on takings of 301.15 give a loss of 37.01% of takings.",
+        "There were 171 taken and 43 missed, or 214, so the missed rate is 25.1%.",
+        "One was 5.18% above plan, one 4.12% above plan and one 1.06% above plan.",
         "An income of 8,125.40 less a cost of 6,410.15 is a profit of 21.11%.",
     ],
 )

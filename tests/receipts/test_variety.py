@@ -149,6 +149,7 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("takings.txt")], TAKINGS + "\nTotal: 2,946.50"),
         ([read("moves.txt")], "- East: up 412\n- West: down 187"),
         ([read("takings.txt")], "Next came Quay, with 598.65."),
+        ([read("takings.txt")], "The weakest was below Quay, at 77.30."),
         ([read("till.txt"), call("calculator", expression="37.20 + 81.15")], "Claim £118.35."),
         ([query("SELECT avg(eur_per_hour) FROM 'work.csv'")], "Not weighted, it is 90.25."),
         (
@@ -394,9 +395,11 @@ def test_a_suite_that_is_run_again_through_another_pipe_counts_once():
         suite("python -m unittest -q", "OK (skipped=1)"),
     )
     assert [each.status for each in numbers("All 7 tests pass.", *runs)] == ["untraced"]
-    assert not numbers("Now 6 tests pass.", *runs)
+    cut_short = suite("python -m unittest -x", "FAILED (failures=5)")
+    assert not numbers("Now 6 tests pass.", *runs, cut_short)
 
 
 def test_a_ranges_first_end_that_is_written_in_full_takes_no_scale_from_the_other():
     found = numbers("It grew from about $640,000 to $9 million.", ran("a.py", "640213\n9012000"))
-    assert [each.status for each in found] == ["traced", "traced"]
+    found += numbers("It grew from $1,200 to $1,500 million.", ran("a.py", "1200400000\n1.5e9"))
+    assert [each.status for each in found] == ["traced"] * 4

@@ -202,17 +202,18 @@ async def test_a_new_rows_label_changes_no_other_rows_currency_or_scale(after, l
     assert await after(files, [read("a.csv"), "The rent is $845.50."], changed) == [HOLDS]
 
 
-async def test_the_end_of_a_range_of_dates_is_no_copied_label(after):
+async def test_the_end_of_a_range_of_dates_may_have_been_asked_for(after):
     files = {"a.csv": "day,paid\n2025-01-01,410.25\n2025-01-31,93.40\n"}
     script = [
         query("SELECT max(day) FROM 'a.csv'"),
         query("SELECT sum(paid) FROM 'a.csv' WHERE day <= '2025-01-31'"),
         "January came to 503.65.",
     ]
-    assert await after(files, script, {"a.csv": files["a.csv"] + "2025-02-02,5.10\n"}) == [HOLDS]
+    changed = {"a.csv": files["a.csv"] + "2025-02-02,5.10\n"}
+    assert await after(files, script, changed) == [("unchecked", None)]
 
 
-async def test_files_with_nothing_in_common_are_no_series(after):
-    files = {"rent.txt": "Rent: 845.50\n", "power.txt": "Power: 61.25\n"}
-    script = [read("rent.txt"), read("power.txt"), calculate("845.50+61.25"), "It is 906.75."]
-    assert await after(files, script, {"todo.txt": "Buy milk\n"}) == [HOLDS]
+@pytest.mark.parametrize("title", ["Statement in {} as of 2025-03-31", "In {}, with 7.5% tax"])
+async def test_a_title_with_figures_in_it_can_change_the_currency(after, title):
+    then, now = ({"a.txt": f"{title.format(each)}\nRent: 845.50\n"} for each in ("USD", "EUR"))
+    assert await after(then, [read("a.txt"), "The rent is $845.50."], now) == [LOST]

@@ -104,7 +104,13 @@ def test_a_merged_amount_that_looks_like_a_label_counts_once(tables, column, are
     tables.workbook("a.xlsx", lambda book: book["S"].merge_cells(area), S=rows)
     result = tables.query(f"SELECT sum(try_cast({column} AS INTEGER)) FROM 'a.xlsx'")
     assert str(result.rows[0][0]) == total
-    assert "stands only in its first row" in result.notes[0]
+    assert "stands only in its first row" in " ".join([*result.notes, *result.warnings])
+
+
+def test_a_merged_number_that_may_be_a_label_gets_a_warning(tables):
+    rows = [["week", "item", "n"], [1, "a", 3], [1, "b", 4], [2, "a", 9]]
+    tables.workbook("a.xlsx", lambda book: book["S"].merge_cells("A2:A3"), S=rows)
+    assert "the rows below lack it" in tables.warning("SELECT sum(n) FROM 'a.xlsx' WHERE week = 1")
 
 
 def test_an_ods_sheet_has_its_currencies_and_repeats(tables):

@@ -145,3 +145,10 @@ def test_a_group_of_one_is_found_though_another_column_adds_up_without_it(tables
     rows = "Veg,,27.25\nleek,,27.25\nFruit,135.75,48.50\napple,100.50,40.25\npear,35.25,8.25\n"
     tables.write("a.csv", f"a,n,m\n{rows}Grand Total,135.75,75.75\n")
     assert tables.value("SELECT sum(m) FROM 'a.csv'") == "75.75"
+
+
+def test_a_number_too_large_for_a_float_does_not_stop_the_search(tables):
+    assert (
+        tables.write("a.csv", "a,n\nx,1e400\ny,5\nz,7\n").value("SELECT count(*) FROM 'a.csv'")
+        == "3"
+    )

@@ -220,6 +220,8 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT max(if(coalesce(knots, 0) < 5, 'calm', 'windy')) FROM 'wind.csv'", "windy"),
         ("SELECT sum(amount) FROM 'shop.csv' WHERE status = 'paid'", "12.10"),
         ("SELECT sum(amount) FROM 'shop.csv' WHERE sale <> 'B'", "12.10"),
+        ("SELECT sum(amount) FROM 'shop.csv' WHERE sale = 'B'", "24.50"),
+        ("SELECT median(amount) FROM 'shop.csv'", "9.00"),
         ("SELECT sum(kg) FROM 'shop.csv'", "7"),
         ("SELECT sum(people) FROM 'towns.csv' JOIN 'ours.csv' USING (town)", "13"),
         (

@@ -18,7 +18,7 @@ from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.names import Names
-from tallystick.receipts.check.passing_tests import is_count_passed, too_many_passed
+from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
@@ -56,6 +56,7 @@ class Tracer:
         self._search = Search(said, self.origins, self.operands)
         self._constants = Constants(self.calls)
         self._counts = ShownCounts(state.started.goal, self.calls)
+        self._tests = PassingTests(self.calls)
         self._names = Names(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
         self._candidates = Candidates(self._search, self._units, is_thorough=is_thorough)
@@ -96,7 +97,7 @@ class Tracer:
             self._derive(text, numbers)
             # Equations and test counts are checked even for numbers that need no source.
             faults = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
-            for each, reason in too_many_passed(numbers, self.calls):
+            for each, reason in self._tests.too_many(numbers):
                 each.is_excused = False
                 faults.append((each, reason))
             numbers = [each for each in numbers if not each.is_excused]
@@ -118,7 +119,7 @@ class Tracer:
             return False
         if self._constants.excuses(quantity) or (self._names.excuses(quantity) and not match):
             return True
-        if match is None and is_count_passed(quantity, self.calls):
+        if match is None and self._tests.excuses(quantity):
             return True
         return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
 

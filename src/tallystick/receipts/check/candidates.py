@@ -85,8 +85,9 @@ def _is_stray_percentage(match: Match, score: int) -> bool:
 
 
 def _is_its_own_label(claim: Claim, match: Match) -> bool:
-    """The 3 of a source's `Task 3` doesn't bear out `Task 3 | 3.00`."""
-    start, end = match.numeral.start, match.numeral.end
-    word = _WORD_BEFORE.search(match.origin.index.text, max(0, start - 20), start)
-    name = f"{word[0]}{match.origin.index.text[start:end]}" if word else None
-    return name == claim.sentence.label and claim.quantity.before.count(claim.sentence.label) > 0
+    """Where the answer gives `Task 3` 3.00 hours, the source's own `Task 3` is no evidence."""
+    text, start = match.origin.index.text, match.numeral.start
+    written = text[start : match.numeral.end]
+    word = _WORD_BEFORE.search(text, max(0, start - 20), start)
+    is_label = word is not None and f"{word[0]}{written}" == claim.sentence.label
+    return is_label and written != claim.quantity.text

@@ -12,7 +12,7 @@ from tallystick.receipts.check.rates import wrong_rate
 from tallystick.receipts.check.scope import Scope
 from tallystick.receipts.check.series import Series
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.quantities import operand
+from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, EARLIER, FILLER_WORDS, PLAIN_WORDS
@@ -27,7 +27,7 @@ _TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
 _PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
 _SEVERAL_AT = re.compile(r"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[$€£]?\Z")
 _AVERAGE = re.compile(r"(?i)(?:round\()?(?:avg|mean)\(")
-_WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted_avg|wavg")
+_WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
@@ -153,13 +153,9 @@ class Doubts:
         if not (origin.calculated and PLAIN_SUM.fullmatch(origin.detail)):
             return None
         for literal, source in self._operands.sources(origin):
-            if source and source.kind == "file" and origin.operands.count(literal.text) == 1:
-                starts = [each.start for each in islice(source.find(literal), MOST_MATCHES)]
-                counts = [
-                    _SEVERAL_AT.search(source.index.text, max(0, at - 9), at) for at in starts
-                ]
-                if counts and counts[0] and all(counts):
-                    return f"{literal.text} is the price of one, and the source has {counts[0][1]}"
+            is_once = origin.operands.count(literal.text) == 1
+            if source and is_once and (count := _bought_at(source, literal)):
+                return f"{literal.text} is the price of one, and the source has {count}"
         return None
 
     def _distinct_counts_added(self, match: Match) -> str | None:
@@ -208,14 +204,25 @@ class Doubts:
         return None if is_asked_for else f"it adds up {count} figures, and divides by {mean[2]}"
 
 
+def _bought_at(source: Origin, price: Quantity) -> int | None:
+    """How many were bought, if the price stands only so, and the source has their cost too."""
+    starts = (each.start for each in islice(source.find(price), MOST_MATCHES))
+    counts = [_SEVERAL_AT.search(source.index.text, max(0, at - 9), at) for at in starts]
+    if not (counts and counts[0] and all(counts)):
+        return None
+    count = int(counts[0][1])
+    return count if any(source.find(operand(f"{price.numeral.value * count:f}"))) else None
+
+
 def _not_weighted(claim: Claim, match: Match) -> str | None:
     """A weighted mean takes a product, or a function of its own, and the query has neither."""
     sql, cell = match.origin.detail, match.cell
     if not (match.origin.kind == "query" and cell):
         return None
     intro = claim.sentence.block.lead.rpartition(". ")[2] if claim.sentence.label else ""
-    words = terms(f"{intro} {claim.sentence.text} {claim.quantity.heading}")
-    is_said = "weighted" in words and words.isdisjoint({*CONTRAST_WORDS, *PLAIN_WORDS})
+    words = terms(intro) | claim.near
+    is_denied = (words | claim.sentence.terms) & {*CONTRAST_WORDS, *PLAIN_WORDS}
+    is_said = "weighted" in words and not is_denied
     if is_said and _AVERAGE.match(expression_of(sql, cell.heading)) and not _WEIGHS.search(sql):
         return "it is called weighted, but the query takes a plain mean"
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
@@ -21,36 +22,44 @@ _PIPES_AND_FLAGS = re.compile(r" ?2>&1| ?\| ?(?:tail|head) [-n 0-9]*| -(?:[qvx]+
 _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 
 
-def too_many_passed(numbers: Sequence[Traced], calls: Sequence[FinishedCall]) -> Iterator[Finding]:
-    """Fewer is no fault, as in `the 2 new tests pass`. Several suites may be added up."""
-    claimed = [
-        each
-        for each in numbers
-        if _SAID_TO_PASS.match(each.quantity.after)
-        and not _is_from_another_program(each)
-        and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
-    ]
-    if claimed and (passed := _passed_in_all(calls)) is not None:
-        reason = f"when the tests were last run, {passed:,} passed"
-        yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+class PassingTests:
+    def __init__(self, calls: Sequence[FinishedCall]) -> None:
+        self._calls = calls
 
+    def too_many(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
+        """Fewer is no fault, as in `the 2 new tests pass`. Several suites may be added up."""
+        claimed = [
+            each
+            for each in numbers
+            if _SAID_TO_PASS.match(each.quantity.after)
+            and not _is_from_another_program(each)
+            and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
+        ]
+        if claimed and self._counts and None not in self._counts:
+            passed = sum(filter(None, self._counts))
+            reason = f"when the tests were last run, {passed:,} passed"
+            yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
 
-def is_count_passed(quantity: Quantity, calls: Sequence[FinishedCall]) -> bool:
-    """unittest says how many tests ran and how many were skipped, but not how many passed."""
-    is_said = _SAID_TO_PASS.match(quantity.after)
-    return bool(is_said) and quantity.numeral.value == _passed_in_all(calls)
+    def excuses(self, quantity: Quantity) -> bool:
+        """unittest says how many tests ran and how many were skipped, but not how many passed."""
+        return bool(_SAID_TO_PASS.match(quantity.after)) and quantity.numeral.value in self._counts
 
-
-def _passed_in_all(calls: Sequence[FinishedCall]) -> int | None:
-    """A suite that is run again through another pipe, or with other flags, counts once."""
-    latest = {
-        (_PIPES_AND_FLAGS.sub("", ran.path) if ran.is_command else ran.path, ran.args): done
-        for done in calls
-        for ran in done.facts(ScriptRan)
-        if runs_tests(ran)
-    }
-    counts = [_count_passed(done.outcome.text) for done in latest.values()]
-    return sum(filter(None, counts)) if counts and None not in counts else None
+    @cached_property
+    def _counts(self) -> list[int | None]:
+        """One for each suite. A pipe or a flag may cut a run short, so the fullest run counts."""
+        counts: dict[object, int | None] = {}
+        since_last_change: set[object] = set()
+        for done in self._calls:
+            runs = [ran for ran in done.facts(ScriptRan) if runs_tests(ran)]
+            if done.outcome.changes and not runs:
+                since_last_change.clear()
+            for ran in runs:
+                suite = _PIPES_AND_FLAGS.sub("", ran.path) if ran.is_command else ran.path, ran.args
+                found = [_count_passed(done.outcome.text)]
+                found += [counts[suite]] if suite in since_last_change else []
+                counts[suite] = max((each for each in found if each is not None), default=None)
+                since_last_change.add(suite)
+        return list(counts.values())
 
 
 def _is_from_another_program(number: Traced) -> bool:

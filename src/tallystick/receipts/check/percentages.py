@@ -19,6 +19,7 @@ _CHANCE = 0.03
 """The most that the odds may be of a right percentage fitting one of the slips."""
 
 _IN_POINTS = re.compile(r"(?i)(?:points?|pp)\Z")
+_RELATIVE = re.compile(r"[\s*]*(?:(?:more|less) (?:likely|often)|higher|lower)\b")
 _A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
 
 
@@ -41,36 +42,51 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
     words = change.claim.around | terms(cell.key if cell else "")
     if not direction or words & MARGIN_WORDS or _IN_POINTS.search(change.quantity.text):
         return None
-    figures = change.leaves if change.formula else own
-    levels = {abs(each.floats[1]) for each in figures if not each.quantity.numeral.percent}
-    if cell and len(cell.row.figures) <= _WIDEST_ROW:
-        row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
-        levels |= {abs(float(e.numeral.value)) for e in row if e.numeral and e != cell}
+    if change.claim.right.lstrip("* ").startswith("of "):
+        return None
+    levels = _levels(change, own)
     # Each pair is the figure that the change starts from, and the one where it ends.
-    pairs = [(a, b)[::direction] for a, b in combinations(sorted(levels - {0}), 2)]
+    pairs = [(a, b)[::direction] for a, b in combinations(sorted(levels), 2)]
     if any(_fits(change, (end - start) / start * 100) for start, end in pairs):
         return None
     slips = {(end - start) / end * 100: (start, end) for start, end in pairs}
     found = next((each for each in slips if _fits(change, each)), None)
     if found and (change.formula or _odds_of_a_fit(change, slips) <= _CHANCE):
         start, end = slips[found]
+        # In a table of variances, a plus may only mean that spending stayed under its budget.
+        if change.quantity.text[0] in "+-−" and levels.index(end) < levels.index(start):
+            return None
         right = abs(end - start) / start
         return f"it is divided by {end:,.10g}; against {start:,.10g} the change is {right:.1%}"
     return None
+
+
+def _levels(change: Traced, own: Sequence[Traced]) -> list[float]:
+    """The positive figures that it may be worked out from, in the order of the text or the row."""
+    figures = sorted(change.leaves if change.formula else own, key=lambda e: e.claim.column)
+    found = [each.floats[1] for each in figures if not each.quantity.numeral.percent]
+    cell = change.match.cell if change.match else None
+    if cell and len(cell.row.figures) <= _WIDEST_ROW:
+        row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+        found += [float(each.numeral.value) for each in row if each.numeral and each != cell]
+    return [each for each in dict.fromkeys(found) if each > 0]
 
 
 def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
     """From 4% to 5% is one percentage point, and 25% more."""
     figures = gap.formula.operands if gap.formula else own
     rates = [each for each in figures if each.quantity.numeral.percent and each.floats[0] > 0]
+    if len(rates) != 2 or any(map(_direction, rates)):
+        # Rates that rise or fall themselves are a list of changes, and not the ends of one.
+        return None
     pairs = list(permutations(rates, 2))
     in_points = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: a - b)]
     relative = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: (a - b) / b * 100)]
     if _IN_POINTS.search(gap.quantity.text):
-        if relative and not in_points and len(rates) == 2:
+        if relative and not in_points:
             points = abs(rates[0].floats[1] - rates[1].floats[1])
             return f"it is the relative change; in percentage points the gap is {points:.2g}"
-    elif in_points and not relative and len(rates) == 2 and COMPARISON.match(gap.claim.right):
+    elif in_points and not relative and _RELATIVE.match(gap.claim.right):
         low, high = sorted(each.floats[1] for each in rates)
         change = (high - low) / (high if _direction(gap) < 0 else low)
         return f"it is a gap in percentage points; the relative difference is {change:.1%}"
@@ -87,6 +103,9 @@ def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
     wholes = {each.value: each for each in counts}
     for part, rest in permutations(counts, 2):
         whole = wholes.get(part.value + rest.value)
+        # A whole that comes last is a base with something added, as a price with its tax is.
+        if whole and beside.index(whole) > beside.index(rest):
+            continue
         is_its_own = resemble(terms(part.claim.right) - FILLER_WORDS, claim.near)
         if whole and is_its_own and _fits(rate, part.floats[0] / rest.floats[0] * 100):
             right = part.floats[0] / whole.floats[0]

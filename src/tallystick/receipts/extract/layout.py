@@ -15,7 +15,10 @@ from tallystick.receipts.extract.words import CLAUSE_BREAKS, TOTAL
 _ITEM = re.compile(r"([ \t]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
 _BREAK = re.compile(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
-_APPOSITION = re.compile(r", ((?:with|at) (?:about |just |only )?[\s*]*)\Z")
+_APPOSITION = re.compile(
+    r"(\b(?:came|comes|is|was|are|were|followed by|then)(?: \**[A-Z0-9][\w*]*){1,3}), "
+    r"((?:with|at) (?:about |just |only )?[\s*]*)\Z"
+)
 _HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
 _TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
@@ -130,15 +133,16 @@ def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
             column = before.column + 1 if before else 0
             # In `North made 120 (35%)`, the second number is about the same thing.
             is_aside = before and left.strip(" *").endswith("(") and len(terms(left)) <= 1
-            left = f"{before.left} (" if before and is_aside else _last_clause(left)
             right = _BREAK.split(right)[0]
+            left = f"{before.left} (" if before and is_aside else _last_clause(left, right)
         claims.append(Claim(quantity, sentence, column, left, right))
     return _paired_respectively(claims, text) if "respectively" in text else claims
 
 
-def _last_clause(text: str) -> str:
-    """In `Next came North, with 120`, the number is about what stands before the comma."""
-    return _BREAK.split(_APPOSITION.sub(r" \1", text))[-1]
+def _last_clause(left: str, right: str) -> str:
+    """In `Next came North, with 120`, the number is about North, unless its own words follow."""
+    is_about_the_name = len(terms(right)) <= 1
+    return _BREAK.split(_APPOSITION.sub(r"\1 \2", left) if is_about_the_name else left)[-1]
 
 
 def _paired_respectively(claims: list[Claim], text: str) -> list[Claim]:

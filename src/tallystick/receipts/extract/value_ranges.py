@@ -76,7 +76,8 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     dash = _RANGE.match(after)
     if dash and (end := next(numerals(after[dash.end() :]), None)) and end.start == 0:
         # `From 640,000 to 9 million` has its first end in full.
-        scale = scale or (end.scale if abs(numeral.value) < 1000 else 0)
+        is_in_full = abs(numeral.value) >= max(Decimal(1000), abs(end.value).scaleb(2 - end.scale))
+        scale = scale or (0 if is_in_full else end.scale)
         is_percent = is_percent or end.percent
         numeral.unit = numeral.unit or end.unit
     numeral.percent = is_percent and not numeral.currency

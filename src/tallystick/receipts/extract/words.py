@@ -114,7 +114,7 @@ CONTRAST_WORDS = _set(
 CLAUSE_BREAKS = _either("and while but whereas versus vs against followed_by then compared which")
 COUNT_WORDS = _set("unit quantity count n order row item")
 MEAN_WORDS = _set("mean percent rate share")
-PLAIN_WORDS = _set("plain simple unweighted equally would")
+PLAIN_WORDS = _set("plain simple unweighted equal equally would")
 MARGIN_WORDS = _set("margin profit surplus")
 """A percentage with one of these is a share of the income, whichever figure is the larger."""
 MONEY_WORDS = _set("revenue cost price amount spend income profit fare salary fee")

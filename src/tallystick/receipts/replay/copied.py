@@ -16,7 +16,6 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import YEAR
 
 _MOST_FIGURES = 200
-_PICKED = re.compile(r"(?i)(?:(?<![<>!])=|\bin ?\(|\bi?like)\s*(?:date )?'([^']+)'")
 _FIGURE = re.compile(r"(?<![\w.:/-])[0-9]++(?:\.[0-9]++)?(?![\w.:/-])")
 
 
@@ -36,16 +35,19 @@ def copied_figures(origin: Origin, operands: Operands) -> Iterator[Support]:
             yield source, literal
 
 
-def copied_labels(
-    origin: Origin, origins: Sequence[Origin], goal: str
-) -> Iterator[tuple[Origin, str]]:
+def copied_labels(origin: Origin, origins: Sequence[Origin]) -> Iterator[tuple[Origin, str]]:
     """As when one query finds the best region, and the next asks for that region by its name."""
-    picked = _PICKED.findall(origin.detail) if origin.kind == "query" else []
-    texts = {each for each in picked if each.casefold() not in goal.casefold()}
+    texts = set(re.findall(r"'([^']+)'", origin.detail)) if origin.kind == "query" else set()
     for source in origins if texts else ():
         if source.position < origin.position and source.grid.result_rows == 1:
             for label in sorted(texts.intersection(source.grid.row(0).name)):
                 yield source, label
+
+
+def may_be_asked_for(label: str, sql: str, goal: str) -> bool:
+    """The user may have named it, or the range of dates that it ends."""
+    is_limit = re.search(rf"(?i)(?:[<>]=|between|and) ?(?:date )?'{re.escape(label)}'", sql)
+    return bool(is_limit or re.search(rf"(?i)\b{re.escape(label)}\b", goal))
 
 
 def _may_be_data(text: str) -> bool:

@@ -22,7 +22,7 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
-from tallystick.receipts.replay.copied import copied_figures, copied_labels
+from tallystick.receipts.replay.copied import copied_figures, copied_labels, may_be_asked_for
 from tallystick.receipts.replay.readings import (
     SAME,
     CurrentSource,
@@ -92,13 +92,14 @@ class CurrentValues:
             if reading.value is None and not reading.problem:
                 yield reading
             elif (source, literal) in limits and significant_digits(literal.numeral.value) == 1:
-                yield _in_doubt(literal, reading)
+                yield _in_doubt(literal.text, reading.cause)
             else:
                 yield changed(literal.text, reading.cause)
-        for source, label in copied_labels(origin, self._origins, self._goal):
+        for source, label in copied_labels(origin, self._origins):
             now = self._now_of(source, None)
             if now.is_checked and not (now.is_same or (now.grid and label in now.grid.index.text)):
-                yield changed(label, now.cause)
+                is_asked_for = may_be_asked_for(label, origin.detail, self._goal)
+                yield (_in_doubt if is_asked_for else changed)(label, now.cause)
 
     def _following(self, origin: Origin, now: Grid) -> CellRelocator:
         if (origin, now) not in self._followings:
@@ -224,7 +225,7 @@ class CurrentValues:
         found = [] if source.is_description else self._literal(source, literal)
         if len(found) == 1 and found[0].value is not None:
             if is_constant(literal.text):
-                return _in_doubt(literal, found[0])
+                return _in_doubt(literal.text, found[0].cause)
             return lost(found[0].cause, f"{literal.text} may be a figure that has changed")
         return SAME
 
@@ -263,10 +264,9 @@ def exact_value(traced: Traced) -> Decimal:
     return traced.value
 
 
-def _in_doubt(literal: Quantity, reading: Reading) -> Reading:
+def _in_doubt(text: str, cause: str) -> Reading:
     """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
-    cause = f"{reading.cause}, and {literal.text} may have been taken from there"
-    return Reading(None, cause, is_checked=False)
+    return Reading(None, f"{cause}, and {text} may have been taken from there", is_checked=False)
 
 
 def _is_a_quantity(

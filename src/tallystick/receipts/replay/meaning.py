@@ -19,7 +19,11 @@ _WORD = re.compile(r"[^\s\d,;]+")
 
 
 class Wording:
-    """What a source says apart from its figures, with the `remarks` that came with it."""
+    """What a source says apart from its figures, with the `remarks` that came with it.
+
+    A currency or a scale may be lost from any line. A new one counts only if it is stated in a
+    title or beside a figure, since a new row may well be called `Euro Parts` or `401(k)`.
+    """
 
     def __init__(self, grid: Grid, remarks: Sequence[str] = ()) -> None:
         self._grid = grid
@@ -27,10 +31,18 @@ class Wording:
 
     @cached_property
     def scales(self) -> set[int]:
-        return scales_named(" ".join([*self._remarks, self._titles]))
+        return self._grid.scales | self.stated_scales
 
     @cached_property
     def currencies(self) -> set[str]:
+        return currency_codes(currency_names(self._words)) | self.stated_currencies
+
+    @cached_property
+    def stated_scales(self) -> set[int]:
+        return scales_named(" ".join([*self._remarks, self._titles]))
+
+    @cached_property
+    def stated_currencies(self) -> set[str]:
         marks = {"".join(each) for each in _BESIDE_A_FIGURE.findall(self._grid.index.text)}
         return currency_codes(currency_names(" ".join([*self._remarks, self._titles, *marks])))
 
@@ -41,11 +53,15 @@ class Wording:
 
     @cached_property
     def terms(self) -> Terms:
-        return terms(" ".join({*_WORD.findall(self._grid.index.text), *self._grid.names}))
+        return terms(self._words)
+
+    @cached_property
+    def _words(self) -> str:
+        return " ".join({*_WORD.findall(self._grid.index.text), *self._grid.names})
 
     @cached_property
     def _titles(self) -> str:
-        """With its headers. A row's label, such as `Euro Parts`, speaks only for its own row."""
+        """With its headers. A row's label speaks only for its own row."""
         lines = [] if self._grid.result_rows else self._grid.lines
         titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
         return "\n".join([*titles, *self._grid.names])
@@ -55,10 +71,10 @@ def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
     """It is in another currency or scale by now, or a name that stands beside it is gone."""
     said = currency_codes(currency_of(claim.quantity))
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
-    has_another = then.currencies != now.currencies and said.isdisjoint(now.currencies)
-    if said and was_right and has_another:
+    differs = then.currencies - now.currencies or now.stated_currencies - then.currencies
+    if said and was_right and differs and said.isdisjoint(now.currencies):
         return True
-    is_rescaled = then.scales - now.scales or (now.scales and not then.scales)
+    is_rescaled = then.scales - now.scales or (now.stated_scales and not then.scales)
     if is_rescaled and not claim.quantity.numeral.percent:
         return True
     named = terms(" ".join(_NAME.findall(claim.sentence.text))) & claim.near

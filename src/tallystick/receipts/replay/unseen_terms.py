@@ -3,7 +3,6 @@
 Which lines and files belong in it was the model's choice, so that can't be worked out again.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -18,8 +17,6 @@ from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.workspace.names import join, split
 from tallystick.workspace.paths import PathRefused, Workspace
-
-_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 class UnseenTerms:
@@ -45,13 +42,12 @@ class UnseenTerms:
         if len(terms) < 2:
             return ""
         files = {each.detail: each for each in terms}
-        is_series = _are_alike(files.values())
         kinds = Counter((split(path)[0], splitext(path)[1]) for path in files)
         found = [
             path
             for (folder, suffix), count in kinds.items()
             for path in self._newer_in(folder)
-            if (self._has_more_hits(files[path]) if path in files else is_series and count > 1)
+            if (self._has_more_hits(files[path]) if path in files else count > 1)
             and path.endswith(suffix)
         ]
         return f"{listed(found)} may hold more terms of this sum by now" if found else ""
@@ -74,13 +70,6 @@ class UnseenTerms:
                 if (path := join(folder, name)) not in self._accounted_for
             )
         return []
-
-
-def _are_alike(files: Collection[Origin]) -> bool:
-    """Invoices have words in common, or names. The rent and the power bill are no series."""
-    texts = (f"{splitext(split(each.detail)[1])[0]} {each.index.text[:2000]}" for each in files)
-    words = [{*_WORD.findall(each.casefold())} for each in texts]
-    return bool(set.intersection(*words)) or not any(_WORD.search(e.index.text) for e in files)
 
 
 def _terms(traced: Traced) -> Iterator[Origin]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tallystick.core.wording import counted, listed, quoted
 from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literals
 from tallystick.tables.sql.scopes import Detail, Path
@@ -22,7 +23,11 @@ def cancelled_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def _is_money(measure: Measure) -> bool:
-    return any(each.column and MONEY_HEADER.search(each.column.name) for each in measure.origins)
+    """A fee for cancelling is meant to come from just those rows."""
+    columns = (each.column for each in measure.origins)
+    names = [each.name.lower() for each in columns if each and each.type == "decimal"]
+    is_money = any(MONEY_HEADER.search(name) and "cancel" not in name for name in names)
+    return is_money and tree.function_name(measure.call) == "sum"
 
 
 def _unused_statuses(analysis: Analysis, path: Path) -> Iterator[ViewColumn]:
@@ -42,7 +47,7 @@ def _is_cancelled(status: ViewColumn) -> str:
 def _taken_in(
     analysis: Analysis, measure: Measure, path: Path, status: ViewColumn
 ) -> Iterator[str]:
-    """A negative amount takes its sale back, and so belongs in the sum."""
+    """A negative amount takes its sale back, and a sum of cancelled rows alone is meant so."""
     details = {
         "_id": Detail(path),
         "_status": Detail(path, identifier(status.name)),
@@ -50,8 +55,9 @@ def _taken_in(
     }
     rows, _ = measure.rows_sql(details)
     found = analysis.ask(
-        "SELECT count(DISTINCT _id), list_sort(list(DISTINCT _status)) "
-        f"FROM ({rows}) WHERE _is_cancelled HAVING min(_value) > 0"
+        "SELECT count(DISTINCT _id) FILTER (_is_cancelled), "
+        f"list_sort(list(DISTINCT _status) FILTER (_is_cancelled)) FROM ({rows}) "
+        "HAVING min(_value) FILTER (_is_cancelled) > 0 AND bool_or(_is_cancelled IS NOT true)"
     )
     for count, words in found or ():
         yield (

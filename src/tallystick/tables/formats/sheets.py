@@ -53,7 +53,8 @@ class SheetReader:
             raise ToolError(f"'{self._source.path}#{chosen}' is empty.")
         rows = sheet.rows if area is None else _text_rows(sheet.grid)
         section, notes, warnings = choose_section(rows, sheet.sections, area, prefix)
-        notes += fill_merged(rows, sheet.grid.merged, section)
+        merged_notes, merged_warnings = fill_merged(rows, sheet.grid.merged, section)
+        notes, warnings = notes + merged_notes, warnings + merged_warnings
         raw = extract(self._source.engine, rows, range(1, len(rows) + 1), section, "row")
         raw.part = chosen + (f"!{part.rpartition('!')[2].upper()}" if area else "")
         raw.positions = section.columns if self._is_workbook else []

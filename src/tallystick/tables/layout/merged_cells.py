@@ -11,8 +11,10 @@ from tallystick.tables.layout.sections import Section
 from tallystick.tables.words import CODE_HEADER, COUNT_HEADER, ID_HEADER, MONEY_HEADER
 
 
-def fill_merged(rows: list[Row], merged: Iterable[Area], section: Section) -> list[str]:
-    """Repeat the labels in `rows`, and return notes on what was done."""
+def fill_merged(
+    rows: list[Row], merged: Iterable[Area], section: Section
+) -> tuple[list[str], list[str]]:
+    """Repeat the labels in `rows`, and return notes and warnings on what was done."""
     data = set(section.data)
     names = dict(zip(section.columns, section.names, strict=False))
     areas = sorted(
@@ -25,7 +27,9 @@ def fill_merged(rows: list[Row], merged: Iterable[Area], section: Section) -> li
     numbered = {at for at, cells in columns.items() if _holds_ids(names[at], cells)}
     numbered |= {at for at, cells in columns.items() if _holds_years(cells, at, section)}
     worded = {at for at, cells in columns.items() if _is_mostly_words(cells)}
+    unclear = {at for at, cells in columns.items() if _may_hold_labels(cells, at, section)}
     notes: list[str] = []
+    warnings: list[str] = []
     for top, left, below in areas:
         cell = rows[top][left]
         # An age band such as `65+` looks like a number, but the sheet stores it as text.
@@ -35,19 +39,33 @@ def fill_merged(rows: list[Row], merged: Iterable[Area], section: Section) -> li
                 rows[index][left] = cell
             notes.append("labels in merged cells were repeated on each of their rows")
         elif kind_of(cell) == "number":
-            notes.append(f'a merged number in column "{names[left]}" stands only in its first row')
-    return list(dict.fromkeys(notes))
+            remark = f'a merged number in column "{names[left]}" stands only in its first row'
+            if left in unclear:
+                warnings.append(f"{remark}. If it is a label, the rows below lack it")
+            else:
+                notes.append(remark)
+    return list(dict.fromkeys(notes)), list(dict.fromkeys(warnings))
+
+
+def _may_hold_labels(cells: list[str], column: int, section: Section) -> bool:
+    """Whole numbers before the last column may be weeks or shops, as well as amounts."""
+    name = section.names[section.columns.index(column)]
+    return column != section.columns[-1] and not _is_measure(name, cells)
+
+
+def _is_measure(name: str, cells: list[str]) -> bool:
+    is_named = MONEY_HEADER.search(name) or COUNT_HEADER.search(name)
+    return bool(is_named) or any("." in cell for cell in cells)
 
 
 def _holds_ids(name: str, cells: list[str]) -> bool:
     """`Order no` names an order, while `Order total` and `No of guests` measure it."""
     is_named = ID_HEADER.search(name) or CODE_HEADER.search(name)
-    is_measure = MONEY_HEADER.search(name) or COUNT_HEADER.search(name)
-    return bool(is_named) and not (is_measure or any("." in cell for cell in cells))
+    return bool(is_named) and not _is_measure(name, cells)
 
 
 def _holds_years(cells: list[str], column: int, section: Section) -> bool:
-    """Rents of 1950 and 2000 look like years too, but a label is never the last column."""
+    """Rents of 1950 and 2000 look like years too, so the last column is taken for amounts."""
     numbers = (cell for cell in cells if kind_of(cell) == "number")
     return column != section.columns[-1] and all(map(is_year, numbers))
 

@@ -239,14 +239,17 @@ def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: boo
 def _telling_digits(number: Decimal, divisor: Decimal | int) -> int:
     """Among tickets at 19.99, a row of 59.97 is only a 3, and so adds up by chance as easily."""
     digits = len(number.normalize().as_tuple().digits)
-    if divisor in (0, 1):
+    if divisor in (0, 1) or not number.is_finite():
         return digits
     multiple = int(abs(number) / divisor)
     return 0 if multiple <= _FEW_MULTIPLES else min(digits, len(str(multiple)))
 
 
 def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
-    common = math.gcd(*(int((each or _ZERO).scaleb(_PRICE_PLACES)) for each in (divisor, number)))
+    """To four decimals, which is enough for any price."""
+    if not (number and number.is_finite()):
+        return divisor
+    common = math.gcd(*(int(each.scaleb(_PRICE_PLACES)) for each in (divisor, number)))
     return Decimal(common).scaleb(-_PRICE_PLACES)
 
 
