@@ -4,7 +4,8 @@ from decimal import Decimal
 import pytest
 
 from tallystick.tables.totals import items
-from tallystick.tables.totals.match import Item, find_totals
+from tallystick.tables.totals.match import find_totals
+from tallystick.tables.totals.rows import Item
 
 
 @pytest.fixture(params=["every row", "candidates"])

@@ -17,7 +17,7 @@ from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literals
 from tallystick.tables.table import Conventions, RawTable
-from tallystick.tables.words import CODE_HEADER, TOTAL
+from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, TOTAL
 
 # Past these shares of other cells, a column is text. Codes such as "A103" count for more than
 # words such as "pending", as ids mix digits and letters and amounts don't.
@@ -72,7 +72,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     for shape in shapes:
         if shape.kind in VALUES:
             counts[shape.kind] += shape.count
-    if not counts:
+    if not counts or (OUTLINE_HEADER.fullmatch(name) and any("." in s.example for s in shapes)):
         return "text"
     kind, count = counts.most_common(1)[0]
     others = [s for s in shapes if s.kind not in (kind, "gap") and not TOTAL.search(s.example)]

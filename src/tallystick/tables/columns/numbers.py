@@ -46,7 +46,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         notes.append(f"is in {currencies[0]}")
     if units == ["%"]:
         notes.append("holds percentages, and 12% is read as 12")
-    elif len(units) == 1:
+    elif len(units) == 1 and not _mixed_units(parsed, units):
         notes.append(f"is in {units[0]}")
     if any(re.search("[Dd][Rr]\\.?$", s.example) for s in parsed):
         notes.append("has amounts marked DR, which are read as negative")
@@ -96,6 +96,9 @@ def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     if units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
+    bare = [s for s in shapes if s.first[1] and not re.search(patterns.UNIT_AT_END, s.example)]
+    if units and units != ["%"] and bare:
+        return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
     return ""
 
 

@@ -22,11 +22,15 @@ _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
-    """What a table's rows usually look like: the columns that they fill, and with which values."""
+    """What a table's rows usually look like: the columns that they fill, and with which values.
+
+    `wordy` are the columns in which a row of data has a text of five words or more.
+    """
 
     used: frozenset[int]
     values: dict[int, Kind]
     years: frozenset[int]
+    wordy: frozenset[int]
 
     def fits(self, row: Row) -> bool:
         """Whether a row has values where the data does, which a header has not."""
@@ -36,7 +40,9 @@ class Pattern:
         ]
         texts = sum(kind_of(cell) not in (self.values[column], "gap") for column, cell in filled)
         years = [cell for column, cell in fitting if is_year(cell) and column not in self.years]
-        if len(set(years)) == len(fitting) and years and (len(years) > 1 or all(row)):
+        # Amounts such as 1970, 1940 and 2090 look like years too, but stand in no order.
+        are_names = len(set(years)) == len(fitting) and sorted(years) in (years, years[::-1])
+        if are_names and years and (len(years) > 1 or all(row)):
             return False
         return bool(fitting) and len(fitting) >= texts
 
@@ -56,7 +62,12 @@ def pattern_of(rows: Sequence[Row]) -> Pattern:
             values[column] = kind
             if sum(map(is_year, cells)) >= max(2, 0.8 * count):
                 years.add(column)
-    return Pattern(frozenset(used), values, frozenset(years))
+    wordy = {c for c in used if any(row[c].count(" ") > 3 for row in sample if _is_full(row, used))}
+    return Pattern(frozenset(used), values, frozenset(years), frozenset(wordy))
+
+
+def _is_full(row: Row, used: set[int]) -> bool:
+    return filled_count(row) > max(1, len(used) / 2)
 
 
 def filled_count(row: Row) -> int:
@@ -84,7 +95,10 @@ def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
         score = len(names) - 0.5 * is_last
         if score > best_score and not is_units(row):
             best, best_score, data_above = index, score, 0
-        if not pattern.values and best_score >= _usual_count(rows):
+        is_enough = not pattern.values and (
+            best_score >= _usual_count(rows) or _lacks_only_a_last_name(rows, index, pattern)
+        )
+        if is_enough:
             break
     if best is None or (first_data is not None and best_score <= 1 < len(pattern.used) - 1):
         return range(first_data or 0, first_data or 0)
@@ -155,13 +169,11 @@ def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
     start, stop = best, best + 1
     while stop < len(rows) and stop - start < _MAX_HEADER_ROWS:
         below = rows[stop]
-        # Names of the label columns may stand on a row of their own, below those of the values.
-        names_labels = filled_count(below) > 1 and not any(below[c] for c in pattern.values)
-        is_lower = _is_incomplete(rows[start:stop], pattern) and (
-            _heads(below, pattern)
+        is_needed = _is_incomplete(rows[start:stop], pattern) and not _looks_like_data(rows, stop)
+        is_lower = is_needed and (
+            (_heads(below, pattern) and _adds_names(rows[start:stop], below, pattern))
             or (
-                pattern.values
-                and names_labels
+                _names_the_labels(rows[stop - 1], below, pattern)
                 and not _is_incomplete(rows[start : stop + 1], pattern)
             )
         )
@@ -175,6 +187,35 @@ def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
             break
         start -= 1
     return range(start, stop)
+
+
+def _names_the_labels(above: Row, row: Row, pattern: Pattern) -> bool:
+    """The label columns may have their names on a row of their own, below those of the values.
+
+    The row above then has nothing over them, but for a caption in its first cell.
+    """
+    labels = [column for column in sorted(pattern.used) if row[column]]
+    if len(labels) < 2 or not pattern.values or not pattern.values.keys().isdisjoint(labels):
+        return False
+    return labels[1] < max(pattern.values) and not any(above[column] for column in labels[1:])
+
+
+def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
+    """Whether one of its cells comes again in its column, in a row that has values."""
+    row = rows[index]
+    return any(
+        any(cell and cell == own for cell, own in zip(other, row, strict=True))
+        and any(kind_of(cell) in VALUES and not is_year(cell) for cell in other)
+        for other in rows[index + 1 : index + 1 + _MAX_ROWS_ABOVE]
+    )
+
+
+def _adds_names(header: Sequence[Row], below: Row, pattern: Pattern) -> bool:
+    """Under names that tell the values apart already, `off, off` is a row of data."""
+    names = {tuple(row[column] for row in header) for column in pattern.values}
+    are_named = len(names) == len(pattern.values) and all(map(any, names))
+    words = [below[column] for column in pattern.values]
+    return not are_named or (all(words) and len(set(words)) == len(words))
 
 
 def _is_incomplete(header: Sequence[Row], pattern: Pattern) -> bool:
@@ -193,10 +234,20 @@ def _heads(row: Row, pattern: Pattern, least: float = 0) -> bool:
 
 
 def _counts_up(row: Row) -> bool:
-    """Columns may be numbered, as the months of a year or the questions of a survey are."""
+    """Columns may be numbered, as weeks, the questions of a survey and shoe sizes are."""
     cells = [cell.lstrip(patterns.NATIVE) for cell in row if kind_of(cell) == "number"]
-    runs = ([str(first + step) for step in range(len(cells))] for first in (0, 1))
-    return 2 < len(cells) < len(row) and cells in runs
+    if not (2 < len(cells) < len(row) and all(map(str.isdecimal, cells))):
+        return False
+    return {int(b) - int(a) for a, b in itertools.pairwise(cells)} in ({1}, {2})
+
+
+def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -> bool:
+    """People add remarks to the right of some of a list's rows, and give them no heading."""
+    *named, last = sorted(pattern.used) or [0]
+    below = rows[index + 1 : index + _SAMPLE_ROWS]
+    if not (len(named) > 1 and below and any(below[0]) and all(rows[index][c] for c in named)):
+        return False
+    return any(any(row) and not row[last] for row in below)
 
 
 def _usual_count(rows: Sequence[Row]) -> int:

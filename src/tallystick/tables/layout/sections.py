@@ -16,7 +16,9 @@ from tallystick.tables.layout.header import (
     pattern_of,
 )
 
-_NOTE = re.compile(r"^[*†‡#(©¹²³`]|:( |$)|(\S+ ){4}|^(source|notes?|end of|page \d)", re.IGNORECASE)
+_MARKED = re.compile(r"^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d)", re.IGNORECASE)
+_SENTENCE = re.compile(r"(\S+ +){4}")
+_MOST_UNFINISHED = 50
 _RULE = re.compile(r"[-=_:+ ]{3,}")
 
 
@@ -77,7 +79,7 @@ def is_note(row: Row, pattern: Pattern) -> bool:
         return False
     has_misplaced_text = any(kind_of(row[column]) == "text" for column in pattern.values)
     if filled_count(row) == 1:
-        return has_misplaced_text or bool(_NOTE.search(max(row)))
+        return has_misplaced_text or bool(_MARKED.search(max(row)) or _SENTENCE.match(max(row)))
     return has_misplaced_text and filled_count(row) <= len(pattern.used) / 2
 
 
@@ -105,12 +107,22 @@ def _starts_table(rows: list[Row], index: int) -> bool:
     row = rows[index]
     if any(kind_of(cell) in VALUES and not is_year(cell) for cell in row):
         return False
+    if _goes_on_as_a_group(rows, index):
+        return False
     for below in rows[index + 1 : index + 3]:
         above = [row[column] for column, cell in enumerate(below) if kind_of(cell) in VALUES]
         if above:
             words = [cell for cell in above if kind_of(cell) == "text"]
             return len(words) > len(above) / 2 or sum(map(is_year, set(above))) > 1
     return False
+
+
+def _goes_on_as_a_group(rows: list[Row], index: int) -> bool:
+    """A header has no cell in common with the row below it, while a group's rows share its name."""
+    pairs = zip(rows[index], rows[index + 1], strict=True)
+    return any(kind_of(cell) == "text" and cell == below for cell, below in pairs) and any(
+        kind_of(cell) in VALUES and not is_year(cell) for cell in rows[index + 1]
+    )
 
 
 def _section(
@@ -171,6 +183,8 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
             break
         if _continued_column(row, pattern) is not None and pattern.fits(rows[index - 1]):
             break
+        if index not in lone and _is_unfinished(rows, index, body, pattern):
+            break
         stands_apart = not any(rows[index - 1]) and filled_count(row) <= len(pattern.used) / 2
         is_alone = filled_count(row) == 1 and (
             end == index + 1 < body.stop or len(pattern.used) > 3
@@ -182,13 +196,30 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
     return end
 
 
+def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:
+    """A guest who has not replied has only a name. It stands right below the others' names."""
+    first = min(pattern.used, default=0)
+    starts_a_note = index + 1 < body.stop and any(rows[index + 1])
+    if first in pattern.values or starts_a_note:
+        return False
+    for row in (rows[at] for at in range(index, max(body.start, index - _MOST_UNFINISHED) - 1, -1)):
+        if pattern.fits(row):
+            return True
+        texts = [cell for cell in row if cell]
+        is_long = any(_SENTENCE.match(row[at]) for at in pattern.used - pattern.wordy)
+        if not row[first] or is_long or any(map(_MARKED.search, texts)):
+            return False
+    return False
+
+
 def _continued_column(row: Row, pattern: Pattern) -> int | None:
     """In a statement, a row with no date and one text goes on with the text above it."""
     first = min(pattern.used, default=0)
     if pattern.values.get(first) != "date" or row[first] or filled_count(row) != 1:
         return None
     column = row.index(max(row))
-    return None if column in pattern.values else column
+    has_amounts = "number" in pattern.values.values()
+    return column if has_amounts and column not in pattern.values else None
 
 
 def _folded(row: Row) -> Row:

@@ -8,13 +8,16 @@ from tallystick.core.wording import quoted, rows_named
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
 from tallystick.tables.table import Table
+from tallystick.tables.totals.after_totals import find_adjustments
 from tallystick.tables.totals.items import fetch_items
-from tallystick.tables.totals.match import Finding, find_adjustments, find_totals
+from tallystick.tables.totals.match import find_totals
+from tallystick.tables.totals.rows import Finding
 
 _DOUBTS = {
     "possible": "may be a total of other rows, or may add up by chance",
     "mismatch": "is called a total, but the other rows don't add up to it",
     "balance": "may be a balance and not a transaction",
+    "summary": "follows a total, so it may be worked out from the rows above",
 }
 
 

@@ -8,7 +8,7 @@ from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Table
-from tallystick.tables.totals.match import Item
+from tallystick.tables.totals.rows import Item
 from tallystick.tables.words import TOTAL_IN_SQL
 
 _MAX_CELLS_IN_FULL = 20_000

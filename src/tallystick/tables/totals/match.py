@@ -8,10 +8,13 @@ empty labels.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from itertools import pairwise
-from typing import Literal
 
+from tallystick.tables.totals.after_totals import summaries
+from tallystick.tables.totals.groups import regular_subtotals
+from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
 from tallystick.tables.words import AVERAGE, BALANCE, TOTAL
 
 _CERTAIN = 5
@@ -21,34 +24,7 @@ _MAX_STARTS = 12
 _FEWEST_PARTS = 5
 _FEW_MULTIPLES = 20
 _PRICE_PLACES = 4
-_STORED_PRECISION = Decimal("1e-12")
 _ZERO = Decimal(0)
-
-Kind = Literal["total", "average", "possible", "mismatch", "balance"]
-
-
-@dataclass(frozen=True, slots=True)
-class Item:
-    """One row, or a block of `count` rows that are plainly data, as their sums.
-
-    `labels` are its texts and dates. `text` is all its words, also those in columns of numbers.
-    `gaps` counts its empty cells among the labels that other rows fill.
-    """
-
-    row: int
-    numbers: tuple[Decimal | None, ...]
-    labels: tuple[object, ...] = ()
-    text: str = ""
-    gaps: int = 0
-    count: int = 1
-    is_block: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    item: Item
-    kind: Kind
-    side: Literal["above", "below"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +55,7 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     """Totals stand below or above their rows, and each one found may uncover another."""
     certain: dict[int, Finding] = {}
     doubtful: dict[int, Finding] = {}
-    sides: tuple[Literal["above", "below"], ...] = ("above", "below", "above")
+    sides: tuple[Side, ...] = ("above", "below", "above")
     for turn, side in enumerate(sides):
         if turn == 2 and not any(each.side == "below" for each in certain.values()):
             break
@@ -89,6 +65,10 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
             else:
                 doubtful.setdefault(finding.item.row, finding)
     certain |= {each.item.row: each for each in _with_groups_of_one(items)}
+    for finding in regular_subtotals(items, set(certain)):
+        (certain if finding.kind == "total" else doubtful)[finding.item.row] = finding
+    for finding in summaries(items, certain):
+        doubtful.setdefault(finding.item.row, finding)
     for item in (items[0], items[-1]):
         if _is_above_all(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
@@ -114,32 +94,10 @@ def _with_groups_of_one(items: Sequence[Item]) -> list[Finding]:
     ]
     for extra in ([], copies) if heads and any(last.numbers) else ():
         left_out = {each.row for each in extra}
-        if _adds_up(last, [each for each in data if each.row not in left_out]):
+        if adds_up(last, [each for each in data if each.row not in left_out]):
             subtotals = [Finding(each, "total", "below") for each in (*heads.values(), *extra)]
             return [*subtotals, Finding(last, "total", "above")]
     return []
-
-
-def _adds_up(total: Item, rows: Sequence[Item]) -> bool:
-    return all(
-        _are_equal(number, sum((each.numbers[at] or _ZERO for each in rows), _ZERO), len(rows))
-        for at, number in enumerate(total.numbers)
-        if number
-    )
-
-
-def find_adjustments(items: Sequence[Item], findings: Sequence[Finding]) -> list[Item]:
-    """The rows that lead from a table's one subtotal to its total, as an invoice's tax does."""
-    totals = [each.item for each in findings if (each.kind, each.side) == ("total", "above")]
-    if len(totals) != 2:
-        return []
-    subtotal, total = totals
-    between = [each for each in items if subtotal.row < each.row < total.row]
-    adds_up = any(
-        end and start and _are_equal(end, start + sum(e.numbers[at] or 0 for e in between), 0)
-        for at, (start, end) in enumerate(zip(subtotal.numbers, total.numbers, strict=True))
-    )
-    return between if adds_up and not any(each.is_block for each in between) else []
 
 
 def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
@@ -156,7 +114,7 @@ def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
 
 def _scan(
     items: Sequence[Item],
-    side: Literal["above", "below"],
+    side: Side,
     known: set[int],
     *,
     restarts_at_copies: bool = False,
@@ -193,14 +151,21 @@ def _judge(
     *,
     is_last: bool,
 ) -> Kind | None:
-    has_word = bool(TOTAL.search(item.text))
+    # A payee such as Total Gym comes again in the next row, which no total does.
+    has_word = bool(TOTAL.search(item.text)) and not (previous and previous.text == item.text)
     # What a row shares with the one before it is its group, and says nothing of the row itself.
     before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
-    own = sum(a is not None and a != b for a, b in zip(item.labels, before, strict=True))
-    has_details = own > 1 and not item.gaps
+    own = [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
+    is_dated = any(isinstance(each, date) for each in own)
+    has_details = (len(own) > 1 and not (has_word and item.gaps)) or (is_dated and not item.gaps)
     is_unlabelled = item.gaps > 0 and not item.text
-    look = 4 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
-    figures = max(_agreement(item, start, tally, has_word) for start in starts)
+    bare = 0 if is_dated else 3 if is_unlabelled else 2 * bool(item.gaps)
+    look = 4 * has_word + bare + is_last
+    if has_details:
+        look -= 3 if is_last else 4
+    figures = max(
+        _agreement(item, start, tally, has_word, may_repeat=not has_details) for start in starts
+    )
     if figures > 0 and figures + look >= _CERTAIN and (has_word or not has_details):
         return "total"
     if AVERAGE.search(item.text) and any(_is_mean(item, start, tally) for start in starts):
@@ -214,22 +179,26 @@ def _judge(
     return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
 
 
-def _agreement(item: Item, start: _RunningSums, end: _RunningSums, has_word: bool) -> int:
-    """How strongly the row's figures say that it sums the rows between two points."""
-    count = end.count - start.count
-    digits = columns = misses = 0
-    agrees = False
+def _agreement(
+    item: Item, start: _RunningSums, end: _RunningSums, has_word: bool, *, may_repeat: bool
+) -> int:
+    """How strongly the row's figures say that it sums the rows between two points.
+
+    If it `may_repeat`, it may be the total of a single row.
+    """
+    may_repeat = may_repeat and has_word and bool(item.gaps or start.count or len(item.numbers) > 1)
+    digits = columns = misses = count = 0
     for at, number in enumerate(item.numbers):
         total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
         if not number:
             continue
-        if not _are_equal(number, total, terms if has_word else 0):
+        if not are_equal(number, total, terms if has_word else 0):
             misses += 1
-        elif terms > 1 or (has_word and (item.gaps or start.count or len(item.numbers) > 1)):
-            agrees = True
+        elif terms > 1 or may_repeat:
+            count = max(count, terms)
             own = _telling_digits(number, end.divisors[at] if end.divisors and not has_word else 0)
             digits, columns = digits + own, columns + bool(own)
-    if not agrees:
+    if not count:
         return 0
     strength = max(1, digits + columns - 1) + (count > 2) + (count > 4)
     # Beside its sums, a row called a total may hold averages and rates.
@@ -253,19 +222,10 @@ def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
     return Decimal(common).scaleb(-_PRICE_PLACES)
 
 
-def _are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
-    """A report adds its figures before it rounds them, so each may be off by half a last digit."""
-    difference = abs(number - total)
-    if difference <= abs(number) * _STORED_PRECISION:
-        return True
-    slack = _last_digit(number) * (rounded_terms + 1) / 2
-    return rounded_terms > 1 and difference <= min(slack, abs(number) / 200)
-
-
 def _is_mean(item: Item, start: _RunningSums, end: _RunningSums) -> bool:
     count = end.count - start.count
     return count > 1 and any(
-        abs(number - (total - earlier) / count) <= _last_digit(number.normalize()) / 2
+        abs(number - (total - earlier) / count) <= last_digit(number.normalize()) / 2
         for number, total, earlier in zip(item.numbers, end.sums, start.sums, strict=True)
         if number
     )
@@ -278,11 +238,7 @@ def _is_near(item: Item, tally: _RunningSums) -> bool:
     """
     pairs = zip(item.numbers, tally.sums, strict=True)
     return any(
-        abs(number - total) < abs(total) / 4 or _are_equal(2 * number, total, 0)
+        abs(number - total) < abs(total) / 4 or are_equal(2 * number, total, 0)
         for number, total in pairs
         if number
     )
-
-
-def _last_digit(number: Decimal) -> Decimal:
-    return Decimal(1).scaleb(min(0, int(number.as_tuple().exponent)))

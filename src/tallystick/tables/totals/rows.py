@@ -1,0 +1,60 @@
+"""A row as the search for totals sees it, and what it means for rows to add up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+_STORED_PRECISION = Decimal("1e-12")
+_ZERO = Decimal(0)
+
+Side = Literal["above", "below"]
+"""Where the rows stand that a total adds up."""
+
+Kind = Literal["total", "average", "possible", "mismatch", "balance", "summary"]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One row, or a block of `count` rows that are plainly data, as their sums.
+
+    `labels` are its texts and dates. `text` is all its words, also those in columns of numbers.
+    `gaps` counts its empty cells among the labels that other rows fill.
+    """
+
+    row: int
+    numbers: tuple[Decimal | None, ...]
+    labels: tuple[object, ...] = ()
+    text: str = ""
+    gaps: int = 0
+    count: int = 1
+    is_block: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    item: Item
+    kind: Kind
+    side: Side
+
+
+def adds_up(total: Item, rows: Sequence[Item], *, is_rounded: bool = True) -> bool:
+    terms = len(rows) if is_rounded else 0
+    return all(
+        are_equal(number, sum((each.numbers[at] or _ZERO for each in rows), _ZERO), terms)
+        for at, number in enumerate(total.numbers)
+        if number
+    )
+
+
+def are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
+    """A report adds its figures before it rounds them, so each may be off by half a last digit."""
+    difference = abs(number - total)
+    if difference <= abs(number) * _STORED_PRECISION:
+        return True
+    slack = last_digit(number) * (rounded_terms + 1) / 2
+    return rounded_terms > 1 and difference <= min(slack, abs(number) / 200)
+
+
+def last_digit(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(min(0, int(number.as_tuple().exponent)))
