@@ -59,5 +59,5 @@ _CANCELLED = (
     "cancelada anulado anulada annullato geannuleerd"
 )
 CANCELLED = _CANCELLED.split()
-OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version release")
+OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version")
 """Under one of these, 1.10 is not 1.1, and 1.2.10 is no date."""

@@ -72,7 +72,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     for shape in shapes:
         if shape.kind in VALUES:
             counts[shape.kind] += shape.count
-    if not counts or (OUTLINE_HEADER.fullmatch(name) and any("." in s.example for s in shapes)):
+    if not counts or _is_an_outline(name, shapes):
         return "text"
     kind, count = counts.most_common(1)[0]
     others = [s for s in shapes if s.kind not in (kind, "gap") and not TOTAL.search(s.example)]
@@ -85,6 +85,11 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     if other_count >= _MAX_OTHERS * total or codes > max(1, _MAX_CODES * total) or is_mixed:
         return "text"
     return kind
+
+
+def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
+    numbered = (re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", each.example) for each in shapes)
+    return bool(OUTLINE_HEADER.fullmatch(name)) and any(numbered)
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:

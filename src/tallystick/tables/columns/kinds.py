@@ -18,7 +18,7 @@ _YEAR = re.compile(rf"{patterns.NATIVE}?(19|20)\d\d")
 def kind_of(cell: str) -> Kind:
     if cell.startswith(patterns.NATIVE):
         return "number"
-    if len(cell) > MAX_VALUE_CHARS:
+    if len(cell) > MAX_VALUE_CHARS or patterns.THOUSANDS.fullmatch(cell):
         return "text"
     text = patterns.plain(cell)
     lower = text.lower()

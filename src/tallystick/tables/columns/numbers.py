@@ -97,7 +97,8 @@ def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
     bare = [s for s in shapes if s.first[1] and not re.search(patterns.UNIT_AT_END, s.example)]
-    if units and units != ["%"] and bare:
+    # One bare number among many with the unit is most often their total.
+    if units and units != ["%"] and sum(s.count for s in bare) > 1:
         return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
     return ""
 

@@ -149,3 +149,7 @@ def plain(cell: str) -> str:
 def plain_sql(cell: str) -> str:
     odd, usual = (each.replace("'", "''") for each in LOOK_ALIKES)
     return f"trim(regexp_replace(translate({cell}, '{odd}', '{usual}'), ' +', ' ', 'g'))"
+
+
+THOUSANDS = re.compile(r"[$€£¥₹] ?['’]?000s?")
+"""The unit of a column, as accounts write it, and no amount of 0."""

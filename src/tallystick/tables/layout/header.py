@@ -16,21 +16,19 @@ Row = list[str]
 _MAX_ROWS_ABOVE = 100
 _MAX_HEADER_ROWS = 4
 _SAMPLE_ROWS = 300
+_YEARS_APART = 25
+_REPEATED_YEARS_APART = 5
 _RESERVED = ("_row", "_file", "_table", "file_row_number")
 _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/.][dmy]{2,4})+|-|#")
 
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
-    """What a table's rows usually look like: the columns that they fill, and with which values.
-
-    `wordy` are the columns in which a row of data has a text of five words or more.
-    """
+    """What a table's rows usually look like: the columns that they fill, and with which values."""
 
     used: frozenset[int]
     values: dict[int, Kind]
     years: frozenset[int]
-    wordy: frozenset[int]
 
     def fits(self, row: Row) -> bool:
         """Whether a row has values where the data does, which a header has not."""
@@ -40,11 +38,17 @@ class Pattern:
         ]
         texts = sum(kind_of(cell) not in (self.values[column], "gap") for column, cell in filled)
         years = [cell for column, cell in fitting if is_year(cell) and column not in self.years]
-        # Amounts such as 1970, 1940 and 2090 look like years too, but stand in no order.
-        are_names = len(set(years)) == len(fitting) and sorted(years) in (years, years[::-1])
-        if are_names and years and (len(years) > 1 or all(row)):
+        if len(years) == len(fitting) and _are_headings(years) and (len(years) > 1 or all(row)):
             return False
         return bool(fitting) and len(fitting) >= texts
+
+
+def _are_headings(cells: list[str]) -> bool:
+    """Amounts such as 1970, 1940 and 2090 look like years too, but lie far apart, in no order."""
+    years = [int(cell.lstrip(patterns.NATIVE)) for cell in cells]
+    if not years or len(set(years)) < len(years):
+        return len(set(years)) > 1 and max(years) - min(years) <= _REPEATED_YEARS_APART
+    return sorted(years) in (years, years[::-1]) or max(years) - min(years) <= _YEARS_APART
 
 
 def pattern_of(rows: Sequence[Row]) -> Pattern:
@@ -62,12 +66,7 @@ def pattern_of(rows: Sequence[Row]) -> Pattern:
             values[column] = kind
             if sum(map(is_year, cells)) >= max(2, 0.8 * count):
                 years.add(column)
-    wordy = {c for c in used if any(row[c].count(" ") > 3 for row in sample if _is_full(row, used))}
-    return Pattern(frozenset(used), values, frozenset(years), frozenset(wordy))
-
-
-def _is_full(row: Row, used: set[int]) -> bool:
-    return filled_count(row) > max(1, len(used) / 2)
+    return Pattern(frozenset(used), values, frozenset(years))
 
 
 def filled_count(row: Row) -> int:
@@ -171,7 +170,7 @@ def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
         below = rows[stop]
         is_needed = _is_incomplete(rows[start:stop], pattern) and not _looks_like_data(rows, stop)
         is_lower = is_needed and (
-            (_heads(below, pattern) and _adds_names(rows[start:stop], below, pattern))
+            _heads(below, pattern)
             or (
                 _names_the_labels(rows[stop - 1], below, pattern)
                 and not _is_incomplete(rows[start : stop + 1], pattern)
@@ -197,7 +196,9 @@ def _names_the_labels(above: Row, row: Row, pattern: Pattern) -> bool:
     labels = [column for column in sorted(pattern.used) if row[column]]
     if len(labels) < 2 or not pattern.values or not pattern.values.keys().isdisjoint(labels):
         return False
-    return labels[1] < max(pattern.values) and not any(above[column] for column in labels[1:])
+    # A name on the left and a remark on the right make a row of data whose values are missing.
+    is_data = labels[0] < min(pattern.values) and max(pattern.values) < labels[1]
+    return not is_data and not any(above[column] for column in labels[1:])
 
 
 def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
@@ -208,14 +209,6 @@ def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
         and any(kind_of(cell) in VALUES and not is_year(cell) for cell in other)
         for other in rows[index + 1 : index + 1 + _MAX_ROWS_ABOVE]
     )
-
-
-def _adds_names(header: Sequence[Row], below: Row, pattern: Pattern) -> bool:
-    """Under names that tell the values apart already, `off, off` is a row of data."""
-    names = {tuple(row[column] for row in header) for column in pattern.values}
-    are_named = len(names) == len(pattern.values) and all(map(any, names))
-    words = [below[column] for column in pattern.values]
-    return not are_named or (all(words) and len(set(words)) == len(words))
 
 
 def _is_incomplete(header: Sequence[Row], pattern: Pattern) -> bool:
@@ -238,7 +231,10 @@ def _counts_up(row: Row) -> bool:
     cells = [cell.lstrip(patterns.NATIVE) for cell in row if kind_of(cell) == "number"]
     if not (2 < len(cells) < len(row) and all(map(str.isdecimal, cells))):
         return False
-    return {int(b) - int(a) for a, b in itertools.pairwise(cells)} in ({1}, {2})
+    steps = {int(b) - int(a) for a, b in itertools.pairwise(cells)}
+    if steps == {1} and cells[0] in ("0", "1"):
+        return True
+    return steps in ({1}, {2}) and len(cells) > 3 and "date" not in map(kind_of, row)
 
 
 def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -> bool:
@@ -247,7 +243,9 @@ def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -
     below = rows[index + 1 : index + _SAMPLE_ROWS]
     if not (len(named) > 1 and below and any(below[0]) and all(rows[index][c] for c in named)):
         return False
-    return any(any(row) and not row[last] for row in below)
+    # Details of an export are narrow too, but they all stand above the first full row.
+    from_first_remark = itertools.dropwhile(lambda row: not row[last], below)
+    return any(any(row) and not row[last] for row in from_first_remark)
 
 
 def _usual_count(rows: Sequence[Row]) -> int:
@@ -258,6 +256,7 @@ def _usual_count(rows: Sequence[Row]) -> int:
 def _is_unit(cell: str) -> bool:
     bare = cell.strip("()[]").removeprefix("in ")
     is_known = bare in patterns.UNITS or bool(re.fullmatch(patterns.CURRENCY, bare))
+    is_known = is_known or bool(patterns.THOUSANDS.fullmatch(bare))
     return is_known or cell[0] + cell[-1] in ("()", "[]") or _is_word(cell)
 
 

@@ -15,10 +15,13 @@ from tallystick.tables.layout.header import (
     find_header,
     pattern_of,
 )
+from tallystick.tables.words import TOTAL
 
-_MARKED = re.compile(r"^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d)", re.IGNORECASE)
+_MARKED = re.compile(
+    r"(?i)^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d|confidential$|\w+ed (by|on) )"
+)
 _SENTENCE = re.compile(r"(\S+ +){4}")
-_MOST_UNFINISHED = 50
+_ROWS_COMPARED = 50
 _RULE = re.compile(r"[-=_:+ ]{3,}")
 
 
@@ -202,14 +205,21 @@ def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -
     starts_a_note = index + 1 < body.stop and any(rows[index + 1])
     if first in pattern.values or starts_a_note:
         return False
-    for row in (rows[at] for at in range(index, max(body.start, index - _MOST_UNFINISHED) - 1, -1)):
-        if pattern.fits(row):
-            return True
-        texts = [cell for cell in row if cell]
-        is_long = any(_SENTENCE.match(row[at]) for at in pattern.used - pattern.wordy)
-        if not row[first] or is_long or any(map(_MARKED.search, texts)):
-            return False
-    return False
+    above = [rows[at] for at in range(index, max(body.start, index - _ROWS_COMPARED) - 1, -1)]
+    unfinished = list(itertools.takewhile(lambda row: not pattern.fits(row), above))
+    labels = [row[first] for row in above[len(unfinished) :]]
+    if not labels or TOTAL.search(labels[0]):
+        return False
+    return all(
+        _is_like(row[first], labels) and not any(map(_MARKED.search, row)) for row in unfinished
+    )
+
+
+def _is_like(text: str, labels: list[str]) -> bool:
+    """A footer has more words than the labels above it, or digits where they have none."""
+    if any(map(str.isdigit, text)) and not any(map(str.isdigit, "".join(labels))):
+        return False
+    return 0 < len(text.split()) <= max(len(each.split()) for each in labels)
 
 
 def _continued_column(row: Row, pattern: Pattern) -> int | None:

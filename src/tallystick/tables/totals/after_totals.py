@@ -5,36 +5,50 @@ from datetime import date
 from itertools import pairwise, permutations
 
 from tallystick.tables.totals.rows import Finding, Item, adds_up, are_equal
-from tallystick.tables.words import TOTAL
 
 _MOST_LAST_ROWS = 4
 _TOTALS_IN_REACH = 4
 
 
 def summaries(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[Finding]:
-    """Rows such as `Net` and `Max`. They may be data that was added later, so they are kept."""
+    """Rows such as `Net` and `Max`. Their figures may agree by chance, so they are kept."""
     earlier: list[Item] = []
     for previous, item in pairwise(items):
-        if previous.row in totals or (earlier and earlier[-1] is previous):
-            earlier += [previous] * (previous.row in totals)
-            if item.row not in totals and _is_a_difference(item, earlier[-_TOTALS_IN_REACH:]):
-                earlier.append(item)
-                yield Finding(item, "summary", "above")
-    closing = [row for row, each in totals.items() if each.side == "above"]
-    last_total = max(closing, default=items[-1].row)
+        if previous.row in totals:
+            earlier.append(previous)
+        is_next = earlier and earlier[-1] is previous and item.row not in totals
+        if is_next and _may_be_one(item) and _is_a_difference(item, earlier[-_TOTALS_IN_REACH:]):
+            earlier.append(item)
+            yield Finding(item, "summary", "above")
+    last_total = max((r for r, each in totals.items() if each.side == "above"), default=0)
+    data = [each for each in items if each.row < last_total and each.row not in totals]
     last_rows = [each for each in items if each.row > last_total]
-    # The rows between a subtotal and an outdated total are items, and that total has its warning.
-    if len(last_rows) <= _MOST_LAST_ROWS and not any(TOTAL.search(e.text) for e in last_rows):
-        for item in last_rows:
-            is_dated = any(isinstance(each, date) for each in item.labels)
-            if any(item.numbers) and not (is_dated or item.is_block or item.row in totals):
-                yield Finding(item, "summary", "above")
+    for item in last_rows if data and len(last_rows) <= _MOST_LAST_ROWS else ():
+        if item.row not in totals and _may_be_one(item) and _is_a_statistic(item, data):
+            yield Finding(item, "summary", "above")
+
+
+def _may_be_one(item: Item) -> bool:
+    """A row with a date, or with several labels, is the next group's first."""
+    labels = [each for each in item.labels if each is not None]
+    is_plain = len(labels) == 1 and not isinstance(labels[0], date)
+    return is_plain and any(item.numbers) and not item.is_block
+
+
+def _is_a_statistic(item: Item, data: Sequence[Item]) -> bool:
+    """Each of its figures is the largest or the smallest of its column, or their count."""
+    columns = zip(*(each.numbers for each in data), strict=True)
+    cells = ([each for each in column if each is not None] for column in columns)
+    return all(
+        number is None or (found and number in (max(found), min(found), len(found)))
+        for number, found in zip(item.numbers, cells, strict=True)
+    )
 
 
 def _is_a_difference(item: Item, totals: Sequence[Item]) -> bool:
     """The item and one total add up to another, as net income and costs do to the revenue."""
     pairs = permutations(totals, 2)
-    return any(item.numbers) and any(adds_up(one, [other, item]) for one, other in pairs)
+    return any(adds_up(one, [other, item]) for one, other in pairs)
 
 
 def find_adjustments(items: Sequence[Item], findings: Sequence[Finding]) -> list[Item]:

@@ -13,17 +13,29 @@ def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Findin
     *above, last = items
     for body in (items, above):
         for side, marked in _places(body):
-            if groups := _groups(body, marked, side):
+            groups = _groups(body, marked, side)
+            if kind := _kind(groups, is_known=not known.isdisjoint(marked)):
                 subtotals = [subtotal for subtotal, _ in groups]
-                stand_out = all(_has_word(each) or None in each.labels for each in subtotals)
-                is_certain = stand_out or not known.isdisjoint(marked)
-                # Rows that only repeat their neighbours may be an invoice and its payment.
-                if any(len(rows) > 1 for _, rows in groups) or all(map(_has_word, subtotals)):
-                    kind: Kind = "total" if is_certain else "possible"
-                    yield from (Finding(each, kind, side) for each in subtotals)
-                    if body is above and any(last.numbers) and adds_up(last, subtotals):
-                        yield Finding(last, kind, "above")
-                    return
+                yield from (Finding(each, kind, side) for each in subtotals)
+                if body is above and any(last.numbers) and adds_up(last, subtotals):
+                    yield Finding(last, kind, "above")
+                return
+
+
+def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | None:
+    """Invoices add up to their payment too, but a payment has a date and a label of its own."""
+    subtotals = [subtotal for subtotal, _ in groups]
+    have_word = bool(groups) and all(map(_has_word, subtotals))
+    are_dated = any(isinstance(label, date) for each in subtotals for label in each.labels)
+    if not (any(len(rows) > 1 for _, rows in groups) or (have_word and not are_dated)):
+        return None
+    are_bare = all(
+        None in subtotal.labels and {*subtotal.labels} <= {None, *rows[-1].labels}
+        for subtotal, rows in groups
+    )
+    if have_word or are_bare or (is_known and not are_dated):
+        return "total"
+    return None if are_dated else "possible"
 
 
 def _has_word(item: Item) -> bool:
@@ -31,8 +43,9 @@ def _has_word(item: Item) -> bool:
 
 
 def _places(items: Sequence[Item]) -> Iterator[tuple[Side, set[int]]]:
-    """Where subtotals may stand: in the rows that lack a label, or at the ends of each group."""
+    """Where subtotals may stand: in the rows that say so or lack a label, or at a group's ends."""
     rows = [each for each in items if not each.is_block]
+    yield "above", {each.row for each in rows if _has_word(each)}
     lacking = {each.row for each in rows if None in each.labels}
     yield from (("above", lacking), ("below", lacking))
     if len(rows) == len(items) and rows and len(rows[0].labels) > 1:

@@ -156,18 +156,16 @@ def _judge(
     # What a row shares with the one before it is its group, and says nothing of the row itself.
     before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
     own = [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
-    is_dated = any(isinstance(each, date) for each in own)
-    has_details = (len(own) > 1 and not (has_word and item.gaps)) or (is_dated and not item.gaps)
+    has_details = len(own) > 1 and not item.gaps
     is_unlabelled = item.gaps > 0 and not item.text
-    bare = 0 if is_dated else 3 if is_unlabelled else 2 * bool(item.gaps)
-    look = 4 * has_word + bare + is_last
-    if has_details:
-        look -= 3 if is_last else 4
+    look = 4 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
     figures = max(
         _agreement(item, start, tally, has_word, may_repeat=not has_details) for start in starts
     )
     if figures > 0 and figures + look >= _CERTAIN and (has_word or not has_details):
-        return "total"
+        # With a date or two labels of its own, it may be a payment whose category is missing.
+        is_ordinary = len(own) > 1 or any(isinstance(each, date) for each in own)
+        return "possible" if is_ordinary and not (has_word or is_last) else "total"
     if AVERAGE.search(item.text) and any(_is_mean(item, start, tally) for start in starts):
         return "average"
     if has_details:
