@@ -57,6 +57,11 @@ def test_every_row_below_the_header_is_read(tables, rows, kind):
         ("a,b,n / Fay,Ink,70 / Fay,Total,70 / Al,Wire,60 / Al,Mop,30 / Al,Total,90", [2, 4, 5]),
         ("a,b,n / Al,Nut,11 / Al Total,,11 / Bo,Cup,58 / Bo Total,,58 / Grand Total,,69", [2, 4]),
         ("a,b,n / Al,,7 / Al,Nut,7 / Bo,,9 / Bo,Cup,5 / Bo,Mop,4", [3, 5, 6]),
+        (
+            "d,b,n / 2025-01-02,Tea,19 / 2025-01-06,Ink,33 / 2025-01-31,,52 / "
+            "2025-02-03,Ink,36 / 2025-02-28,,36",
+            [2, 3, 5],
+        ),
         ("a,b,n / Al,Nut,7 / ,,7 / Bo,Cup,5 / Bo,Mop,4 / ,,9", [2, 4, 5]),
         (
             "d,b,n / 2025-01-02,Tea,19 / 2025-01-06,Ink,33 / 2025-01-31,Monthly total,52 / "
@@ -145,3 +150,8 @@ def test_a_headers_second_row_is_no_data(tables, header):
 def test_details_of_an_export_are_not_the_header_of_a_list_of_names(tables):
     rows = "Report,Staff, / By,Jo, / Name,Team,Town / Ann,Ops,Ely / Bob,Ops,Rye / Cy,Pay,Ely"
     assert write(tables, rows, "csv").rows == [(4,), (5,), (6,)]
+
+
+def test_a_title_of_two_cells_is_not_the_header_of_a_list_of_three_columns(tables):
+    rows = "Staff,Ferries, / Name,Team,Town / Ann,Ops,Ely / Bob,Ops, / Cy,Pay,Ely"
+    assert write(tables, rows, "csv").rows == [(3,), (4,), (5,)]

@@ -243,7 +243,10 @@ def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -
     below = rows[index + 1 : index + _SAMPLE_ROWS]
     if not (len(named) > 1 and below and any(below[0]) and all(rows[index][c] for c in named)):
         return False
-    # Details of an export are narrow too, but they all stand above the first full row.
+    # A title is narrow too, but the full row below it is a header, whose words don't come again.
+    if below[0][last] and not any(row[c] == below[0][c] for row in below[1:] for c in named):
+        return False
+    # Several lines of an export's details all stand above the first full row.
     from_first_remark = itertools.dropwhile(lambda row: not row[last], below)
     return any(any(row) and not row[last] for row in from_first_remark)
 

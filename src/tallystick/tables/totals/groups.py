@@ -30,12 +30,13 @@ def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | No
     if not (any(len(rows) > 1 for _, rows in groups) or (have_word and not are_dated)):
         return None
     are_bare = all(
-        None in subtotal.labels and {*subtotal.labels} <= {None, *rows[-1].labels}
+        None in subtotal.labels
+        and ({*subtotal.labels} <= {None, *rows[-1].labels} or not subtotal.text)
         for subtotal, rows in groups
     )
     if have_word or are_bare or (is_known and not are_dated):
         return "total"
-    return None if are_dated else "possible"
+    return "possible"
 
 
 def _has_word(item: Item) -> bool:
