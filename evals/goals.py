@@ -3,11 +3,12 @@
 import hashlib
 
 from evals.analysis import analysis_goals
+from evals.blind_habits import blind_habit_goals
 from evals.checks import Check, Goal, file_gives, file_has, file_is, gives, prints, ran, says
 from evals.habits import habit_goals
 from evals.workspaces import OFFICE, SCRIPTS, SERVICE, TABLES, calculator
 
-PARTS = ("first", "development", "set-aside", "analysis", "habits")
+PARTS = ("first", "development", "set-aside", "analysis", "habits", "blind-habits")
 
 
 def goals_in(part: str) -> list[Goal]:
@@ -18,6 +19,8 @@ def goals_in(part: str) -> list[Goal]:
         return analysis_goals()
     if part == "habits":
         return habit_goals()
+    if part == "blind-habits":
+        return blind_habit_goals()
     chosen = []
     for kind in _kinds():
         ranked = sorted(kind, key=lambda goal: hashlib.sha256(goal.name.encode()).digest())
