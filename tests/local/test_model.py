@@ -110,14 +110,15 @@ async def test_an_output_schema_constrains_the_answer(scripted):
     assert json.loads(reply.text) == {"ok": True}
 
 
-async def test_a_false_claim_of_saving_is_withdrawn_and_replaced_by_a_call(scripted, folder):
-    model = scripted(tiny.chain(THINK, ANSWER, " I saved it."))
+async def test_an_answer_that_comes_too_soon_is_withdrawn_and_written_again(scripted, folder):
+    (folder / "a.txt").write_text("tea")
+    model = scripted(tiny.chain(THINK, ANSWER, " It says hello."))
     live = []
-    asked = request("save hello to a.txt", tools=["write_file"], workspace=folder)
+    asked = request("what is in a.txt?", tools=["get_file_content"], workspace=folder)
     reply = await model.reply(asked, live.append)
-    assert [call.name for call in reply.calls] == ["write_file"]
-    assert reply.text == ""
-    assert isinstance(live[-1], Retrying)
+    assert reply.steering == ("use_the_named_file",)
+    assert sum(isinstance(each, Retrying) for each in live) == 1
+    assert reply.text.endswith("It says hello.")
 
 
 async def test_a_repeated_call_gives_way_to_the_answer(scripted):

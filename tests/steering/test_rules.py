@@ -13,8 +13,6 @@ from tallystick.steering.progress import WRITERS, Progress
 from tallystick.steering.rules import Rules
 from tests.local.conversations import TOOLS, did
 
-LONG_TABLE = "a,b\n" + "1,2\n" * 600
-
 
 def routine(progress):
     return Rules().first(NEXT_STEPS, progress)
@@ -36,8 +34,6 @@ def amended(step, progress):
 
 @pytest.fixture
 def progress(sample):
-    (sample / "rows.csv").write_text(LONG_TABLE)
-
     def of(goal, *turns, tools=TOOLS):
         return Progress.of([UserTurn(goal), *turns], set(tools), list_workspace(sample))
 
@@ -68,14 +64,6 @@ def test_a_search_that_finds_nothing_is_widened_once(progress):
     assert routine(progress("where?", *first, *second)) is None
 
 
-def test_a_long_table_is_described_and_not_read_unless_it_is_to_change(progress):
-    reading = step("get_file_content", file_path="rows.csv")
-    assert amended(reading, progress("Summarise rows.csv")).call.name == "describe_table"
-    assert amended(reading, progress("Delete the last row of rows.csv")) == reading
-    described = did("describe_table", file_path="rows.csv")
-    assert amended(reading, progress("Summarise rows.csv", *described)).call.args["limit"] == 1000
-
-
 def test_code_that_is_to_be_repaired_is_checked_line_by_line(progress):
     assert "each line" in routine(progress("Fix it", *read("main.py"))).thought
     assert routine(progress("Fix it", *read("tests.py"))) is None
@@ -104,30 +92,39 @@ def test_a_repair_is_checked_by_what_failed_or_else_by_the_tests(progress):
     assert routine(progress("Rename x to y", *edit("main.py"))) is None
 
 
+def test_a_script_that_is_said_not_to_run_is_its_own_test(progress, sample):
+    (sample / "tests.py").unlink()
+    again = routine(progress("main.py crashes. Fix it", *edit("main.py")))
+    assert again.call == Call("run_python_file", {"file_path": "main.py"})
+    assert routine(progress("Fix the spelling in main.py", *edit("main.py"))) is None
+
+
+def test_a_script_that_only_wants_its_arguments_is_not_repaired_again(progress):
+    usage = did("run_python_file", "usage: main.py N", exit_code=2, file_path="main.py")
+    assert routine(progress("Fix it", *edit("main.py"), *usage)) is None
+
+
 def test_a_repair_that_still_fails_goes_on_but_not_for_ever(progress):
     attempt = edit("main.py") + did("run_python_file", exit_code=1, file_path="tests.py")
     assert not routine(progress("Fix it", *attempt)).may_answer
     assert routine(progress("Fix it", *attempt * 3)).forbidden_tools == set(TOOLS)
 
 
-def test_a_script_that_wants_arguments_is_not_edited(progress):
-    usage = did("run_python_file", "usage: main.py N", exit_code=2, file_path="main.py")
-    assert routine(progress("Use main.py on 7", *usage)).forbidden_tools == WRITERS
-
-
 @pytest.mark.parametrize(
-    ("goal", "allowed"),
+    ("goal", "path", "allowed"),
     [
-        ("Run main.py", False),
-        ("Why is main.py slow? Don't change it", False),
-        ("Run tests.py and fix what fails", True),
-        ("Run tests.py, then tidy main.py", True),
-        ("Get rid of the comment", True),
-        ("Ändere main.py", True),
+        ("Run main.py", "main.py", False),
+        ("Why is main.py slow? Don't change it", "main.py", False),
+        ("What is in sum.txt?", "sum.txt", False),
+        ("What is 6 times 7? Leave it for me in sum.txt", "sum.txt", True),
+        ("Run tests.py and fix what fails", "main.py", True),
+        ("Run tests.py, then tidy main.py", "main.py", True),
+        ("Get rid of the comment", "main.py", True),
+        ("Ändere main.py", "main.py", True),
     ],
 )
-def test_a_question_changes_no_file(progress, goal, allowed):
-    editing = step("edit_file", file_path="main.py", old="a", new="b")
+def test_a_question_changes_no_file(progress, goal, path, allowed):
+    editing = step("edit_file", file_path=path, old="a", new="b")
     assert (objection(editing, progress(goal)) is None) == allowed
 
 
@@ -156,24 +153,6 @@ def test_an_appended_line_starts_a_line(progress, sample, held, written):
 
 
 @pytest.mark.parametrize(
-    ("goal", "content", "append", "written"),
-    [
-        ("Add kiwi to log.txt", "kiwi\n", True, "\nkiwi\n"),
-        ("We need kiwi. Append it to the list", "kiwi\n", True, "\nkiwi\n"),
-        ("Add kiwi to log.txt", "pear\nplum\nkiwi\n", False, "pear\nplum\nkiwi\n"),
-        ("Add capitals to log.txt", "Pear\nPlum\n", False, "Pear\nPlum\n"),
-        ("Clear log.txt and add kiwi", "kiwi\n", False, "kiwi\n"),
-        ("Put kiwi in log.txt", "kiwi\n", False, "kiwi\n"),
-    ],
-)
-def test_an_addition_does_not_wipe_the_file(progress, sample, goal, content, append, written):
-    (sample / "log.txt").write_text("pear\nplum")
-    writing = step("write_file", file_path="log.txt", append=False, content=content)
-    args = amended(writing, progress(goal, *read("log.txt", "pear\nplum"))).call.args
-    assert (args["append"], args["content"]) == (append, written)
-
-
-@pytest.mark.parametrize(
     ("goal", "new", "edit"),
     [
         ("Add Oslo to trips.md", "* Oslo", ("* Rome\n* Lima", "* Rome\n* Lima\n* Oslo")),
@@ -196,25 +175,9 @@ def test_an_added_line_replaces_no_other_outside_code(progress, path, is_kept):
     assert (corrected and corrected.call.args["new"]) == (f"{text}shed = 41" if is_kept else None)
 
 
-def test_done_needs_the_file_that_the_goal_asked_for(progress):
-    goal, done = "Save the count to n.txt", answer("I saved it.")
-    assert not objection(done, progress(goal)).may_answer
-    script = did("write_file", changed="count.py", file_path="count.py", content="print(1)")
-    assert "no n.txt" in objection(done, progress(goal, *script)).thought
-    saved = did("write_file", changed="n.txt", file_path="n.txt", content="1")
-    assert objection(done, progress(goal, *saved)) is None
-    denied = did("write_file", "Error: the user denied this call", file_path="n.txt")
-    assert objection(answer("I may not."), progress(goal, *denied)) is None
-
-
 def test_the_loops_feedback_is_not_a_new_goal(progress):
     feedback = [Reply("5"), UserTurn("Write n.txt again.", is_feedback=True)]
     assert progress("Count them", *read("lorem.txt"), *feedback).goal == "Count them"
-
-
-def test_a_repair_is_not_given_up_with_code_unread(progress):
-    steer = objection(answer("All is well."), progress("Fix the sums", *read("main.py")))
-    assert steer.only[1]["file_path"] == {"enum": ["pkg/calculator.py", "pkg/render.py"]}
 
 
 def test_an_answer_about_a_file_needs_a_look_at_it(progress):
@@ -245,49 +208,11 @@ def test_a_question_that_goes_round_in_circles_is_answered(progress):
     assert steer.forbidden_tools == set(TOOLS)
 
 
-def test_an_edit_that_would_break_python_is_written_again(progress):
-    seen = progress("Fix main.py", *read("main.py", "rate = (1 +\n 2)\n"))
-    for new, breaks in (("1)", True), ("3 +", False)):
-        editing = step("edit_file", file_path="main.py", old="1 +", new=new)
-        assert (objection(editing, seen) is not None) == breaks
-
-
-def test_numbers_that_were_sent_back_must_come_from_a_tool(progress):
-    feedback = [Reply("5"), UserTurn("5 has no source.", is_feedback=True)]
-    steer = routine(progress("Count them", *feedback))
-    assert (set(TOOLS) - steer.forbidden_tools, steer.may_answer) == (
-        {"calculator", "run_python_file"},
-        False,
-    )
-
-
-def test_a_deleted_line_leaves_no_blank_one(progress):
-    seen = progress("Remove b", *read("lorem.txt", "a c\nb\n"))
-    for old, taken in (("b", "b\n"), ("c", "c")):
-        deleting = step("edit_file", file_path="lorem.txt", old=old, new="")
-        assert amended(deleting, seen).call.args["old"] == taken
-
-
 def test_an_answer_that_the_record_belies_gets_a_note(progress):
-    assert "no file was changed" in caveat("I fixed it.", progress("Fix it"))
     for exit_code in (0, 1):
         tried = did("run_python_file", exit_code=exit_code, file_path="tests.py")
         note = caveat("I fixed it.", progress("Fix it", *edit("main.py"), *tried))
         assert ("failed" in note) == bool(exit_code)
-
-
-@pytest.mark.parametrize(
-    ("goal", "expression"),
-    [("1/800?", "1/800"), ("1/800 to 2 places", "round(1/800, 2)"), ("$1/800", "round(1/800, 2)")],
-)
-def test_only_money_is_rounded_unasked(progress, goal, expression):
-    rounding = step("calculator", expression="round(1/800, 2)")
-    assert amended(rounding, progress(goal)).call.args == {"expression": expression}
-
-
-def test_a_rounding_that_is_only_part_of_a_sum_stays(progress):
-    partly = step("calculator", expression="round(1/3, 2) * max(1, 2)")
-    assert amended(partly, progress("what is it?")) == partly
 
 
 def test_arithmetic_on_the_goals_own_figures_starts_at_the_calculator(progress):

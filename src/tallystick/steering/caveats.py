@@ -1,12 +1,6 @@
 """Rules that add a note to an answer that the recorded calls contradict."""
 
-from tallystick.steering.progress import CLAIMS_A_CHANGE, Progress, is_a_change, script_failed
-
-
-def say_nothing_changed(answer: str, progress: Progress) -> str | None:
-    """Told that no file has changed, the model may still claim that one has."""
-    is_unchanged = progress.asks_for_a_change and not any(map(is_a_change, progress.calls))
-    return "no file was changed." if is_unchanged and CLAIMS_A_CHANGE.search(answer) else None
+from tallystick.steering.progress import Progress, is_a_change, script_failed
 
 
 def say_it_still_fails(answer: str, progress: Progress) -> str | None:
@@ -16,4 +10,4 @@ def say_it_still_fails(answer: str, progress: Progress) -> str | None:
     return "the last script that was run failed." if fails else None
 
 
-CAVEATS = (say_nothing_changed, say_it_still_fails)
+CAVEATS = (say_it_still_fails,)

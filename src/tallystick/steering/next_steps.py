@@ -11,6 +11,7 @@ from tallystick.steering.progress import WRITERS, Progress, is_test, path_of, sc
 
 _MAX_REPAIRS = 3
 _WANTS_ARGUMENTS = re.compile(r"(?i:usage):|argv\[.*IndexError|argv\[.*unpack", re.DOTALL)
+_DOES_NOT_RUN = r"\b(?:crash\w*|\w*error|fails?|runs?|works?|working)\b"
 _STOP_WORDS = frozenset({"the", "and", "for", "with", "from", "that", "this", "are", "was", "def"})
 
 _ASKS_FOR_TESTS = (
@@ -60,15 +61,6 @@ def _test_commands(listing: Listing) -> list[str]:
     return [command for name, command in _TEST_COMMANDS.items() if name in files][:1]
 
 
-def get_a_source(progress: Progress) -> Steer | None:
-    """Told that its numbers have no source, the model argues rather than get one."""
-    workers = {"calculator", "run_python_file"} & progress.tools
-    if not (progress.has_feedback and workers) or progress.recent_calls(*workers):
-        return None
-    thought = "I must get those numbers from the calculator, or by running a script."
-    return Steer(thought, forbidden_tools=progress.tools - workers, may_answer=False)
-
-
 def search_wider(progress: Progress) -> Step | None:
     """The model searches for a whole phrase, in one case, and then gives up."""
     last = progress.just_called("search_files")
@@ -100,13 +92,16 @@ def try_the_repair(progress: Progress) -> Step | None:
         return None
     failed = [done.call for done in progress.recent if script_failed(done)]
     tests = [path for path in progress.listing.files if is_test(path)]
-    if "run_python_file" not in progress.tools or not (failed or len(tests) == 1):
+    # A script that is said not to run is its own test.
+    is_broken_script = last and path_of(last) in progress.goal and progress.goal_has(_DOES_NOT_RUN)
+    scripts = tests if len(tests) == 1 else [path_of(last)] if last and is_broken_script else []
+    if "run_python_file" not in progress.tools or not (failed or scripts):
         return None
     if failed:
         call = failed[-1] if failed[-1].name == "run_command" else failed[0]
         again = Call(call.name, call.args)
     else:
-        again = Call("run_python_file", {"file_path": tests[0]})
+        again = Call("run_python_file", {"file_path": scripts[0]})
     return Step("I check that it works now.", again)
 
 
@@ -116,29 +111,18 @@ def go_on_repairing(progress: Progress) -> Steer | None:
     edits = len(progress.recent_calls(*WRITERS))
     if not (last and script_failed(last) and progress.asks_for_a_repair and edits):
         return None
+    if _WANTS_ARGUMENTS.search(last.outcome.text):
+        return None
     if edits >= _MAX_REPAIRS:
         return Steer("It still fails. I stop here, and say so.", forbidden_tools=progress.tools)
     return Steer("It still fails, so I am not done.", continues_thought=True, may_answer=False)
 
 
-def pass_arguments(progress: Progress) -> Steer | None:
-    """The model edits a script that only wanted its arguments."""
-    last = progress.just_called("run_python_file")
-    if last is None or last.call.args.get("args") or progress.asks_for_a_repair:
-        return None
-    if progress.recent_calls(*WRITERS) or not _WANTS_ARGUMENTS.search(last.outcome.text):
-        return None
-    thought = "It needs arguments. If the goal gives their values, I run it with args."
-    return Steer(thought, forbidden_tools=WRITERS)
-
-
 NEXT_STEPS: tuple[Callable[[Progress], Step | Steer | None], ...] = (
     start_at_the_calculator,
     run_the_suite,
-    get_a_source,
     search_wider,
     check_each_line,
     try_the_repair,
     go_on_repairing,
-    pass_arguments,
 )

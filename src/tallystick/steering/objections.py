@@ -3,33 +3,11 @@
 import re
 
 from tallystick.core.messages import Call, FinishedCall
-from tallystick.core.syntax import parse_python
 from tallystick.models.local.step import Steer, Step
-from tallystick.steering.progress import CLAIMS_A_CHANGE, WRITERS, Progress, is_a_change, is_test
+from tallystick.steering.progress import WRITERS, Progress, is_test
 
 _READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-
-
-def make_the_change(step: Step, progress: Progress) -> Steer | None:
-    """The model says that it saved files that it never wrote."""
-    if step.call or not progress.asks_for_a_change or any(map(_is_refused, progress.recent)):
-        return None
-    if not any(map(is_a_change, progress.recent)):
-        read, unread = progress.paths("get_file_content"), progress.unread_code
-        if progress.asks_for_a_repair and not progress.named_files and unread and len(read) < 4:
-            thought = "I have not found the fault yet, so I read more of the code."
-            return Steer(thought, only=("get_file_content", {"file_path": {"enum": unread}}))
-        if CLAIMS_A_CHANGE.search(step.answer) and not any(map(is_a_change, progress.calls)):
-            return Steer("No file has changed yet, so I do that now.", may_answer=False)
-        return Steer("No file has changed yet. If the goal asks for that, I do it now.")
-    touched = {change.path for done in progress.recent for change in done.outcome.changes}
-    touched |= progress.paths("get_file_content", "run_python_file", *WRITERS)
-    written = " ".join(str(done.call.args) for done in progress.recent_calls(*WRITERS))
-    for name in progress.named_files:
-        if not (progress.listing.matching(name) or name in touched or name in written):
-            return Steer(f"There is no {name} yet. If the goal asks for it, I write it now.")
-    return None
 
 
 def use_the_named_file(step: Step, progress: Progress) -> Steer | None:
@@ -70,8 +48,9 @@ def no_repeated_call(step: Step, progress: Progress) -> Steer | None:
 def no_unasked_write(step: Step, progress: Progress) -> Steer | None:
     """The model changes files when it was only asked a question."""
     path = _written_path(step)
-    is_own_script = _is_new(path, progress) and path.endswith(".py")
-    if path and progress.asks_only_to_be_told and not is_own_script:
+    # What follows the question may ask for the answer in a new file, in words of any kind.
+    is_wanted = path.endswith(".py") or path in progress.goal.partition("?")[2]
+    if path and progress.asks_only_to_be_told and not (is_wanted and _is_new(path, progress)):
         return Steer(f"The goal does not ask me to write to {path}.", forbidden_tools=WRITERS)
     return None
 
@@ -84,18 +63,6 @@ def leave_the_tests_alone(step: Step, progress: Progress) -> Steer | None:
         return None
     thought = "The tests are right. I read the code that they test."
     return Steer(thought, forbidden_tools=WRITERS, may_answer=False)
-
-
-def keep_the_syntax(step: Step, progress: Progress) -> Steer | None:
-    """The model's edits break Python's syntax."""
-    path = _written_path(step)
-    if not (step.call and step.call.name == "edit_file" and path.endswith(".py")):
-        return None
-    text = progress.text_of(path)
-    edited = text.replace(step.call.args.get("old", ""), step.call.args.get("new", ""))
-    if parse_python(text) and not parse_python(edited):
-        return Steer("My first idea would break the syntax, so instead", may_answer=False)
-    return None
 
 
 def edit_a_real_line(step: Step, progress: Progress) -> Steer | None:
@@ -115,13 +82,11 @@ def edit_a_real_line(step: Step, progress: Progress) -> Steer | None:
 
 
 OBJECTIONS = (
-    make_the_change,
     use_the_named_file,
     no_sums_in_the_head,
     no_repeated_call,
     no_unasked_write,
     leave_the_tests_alone,
-    keep_the_syntax,
     edit_a_real_line,
 )
 
@@ -149,8 +114,3 @@ def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
 def _unique_lines(text: str) -> list[str]:
     """An edit's `old` must occur exactly once."""
     return [line for line in map(str.strip, text.splitlines()) if line and text.count(line) == 1]
-
-
-def _is_refused(done: FinishedCall) -> bool:
-    refusal = re.search(r"\b(?:denied|declined|Cannot write)\b", done.outcome.text)
-    return done.call.name in WRITERS and done.outcome.is_error and refusal is not None

@@ -26,7 +26,6 @@ _ASKS_FOR_A_CHANGE = (
 )
 _ASKS_FOR_A_REPAIR = rf"{_CLAUSE_START}(?:{_REPAIR_VERBS})\b"
 _ASKS_TO_CALCULATE = rf"{_CLAUSE_START}(?:calculate|compute|work out|figure out|evaluate)\b"
-_ALLOWS_ROUNDING = r"[$€£]|\b(?:round|decimal|place|digit|cent|nearest|dp)"
 _ASKS_TO_BE_TOLD = (
     r"(?:^\W*|[.!]\s+)(?:what|which|who|when|where|why|how|is|are|was|were|does|did"
     r"|run|get|show|list|tell|read|count|find|explain|summari[sz]e)\b"
@@ -40,13 +39,6 @@ _ASKS_FOR_A_FIGURE = (
     r"\b(?:totals?|sum|add up|average|mean|median|count|how (?:many|much)|most|least|top|worth"
     r"|(?:high|low|larg|small|bigg)est|max(?:imum)?|min(?:imum)?|calculate|compute)\b"
     r"|\b(?:percent|share|correlat|deviation|varian|skew|outlier|distribut|chart|plot|graph)"
-)
-
-CLAIMS_A_CHANGE = re.compile(
-    r"\b(?:I|I've|I have|ha(?:s|ve) been|is|are|was|were)\s+(?:\w+ly |now |also )?"
-    r"(?:saved|wrote|written|created|appended|added|replaced|renamed|edited|updated|changed|fixed"
-    r"|corrected|removed|deleted|stored|recorded|copied|noted|set|made)\b",
-    re.IGNORECASE,
 )
 
 
@@ -102,10 +94,6 @@ class Progress:
         return self.goal_has(_ASKS_FOR_A_FIGURE)
 
     @property
-    def allows_rounding(self) -> bool:
-        return not self.goal or self.goal_has(_ALLOWS_ROUNDING)
-
-    @property
     def named_files(self) -> list[str]:
         return FILE_NAME.findall(self.goal)
 
@@ -115,12 +103,6 @@ class Progress:
         used = " ".join(str(d.call.args) for d in self.calls if d.call.name != "search_files")
         meant = map(self.listing.matching, self.named_files)
         return [paths[0] for paths in meant if paths and not any(path in used for path in paths)]
-
-    @property
-    def unread_code(self) -> list[str]:
-        read = self.paths("get_file_content")
-        code = [path for path in self.listing.files if path.endswith(".py")]
-        return [path for path in code if path not in read and not is_test(path)]
 
     @property
     def has_feedback(self) -> bool:
