@@ -50,6 +50,7 @@ FILES = {
     "years.csv": "year,dues\n2019,2217\n2020,299\n2021,3759\n2022,51644\n",
     "till.txt": "Rope\n3 @ £12.40\n£37.20\nNets\n1 @ £81.15\n£81.15\n",
     "jobs.csv": "job,hours\nJob 3,1.25\nJob 3,2.25\nJob 4,6.75\n",
+    "costs.csv": "boat,cost,cpt\nHeron,9125.50,21.83\nPetrel,7340.25,27.91\n",
     "Dockerfile": "FROM node:18.2\n",
 }
 TAKINGS = "- Quay: 598.65\n- Moor: 930.15\n"
@@ -149,6 +150,7 @@ async def test_a_mistake_in_the_words_gets_a_sign(perform, calls, answer, wrong,
         ([read("takings.txt")], TAKINGS + "\nTotal: 2,946.50"),
         ([read("moves.txt")], "- East: up 412\n- West: down 187"),
         ([read("takings.txt")], "Next came Quay, with 598.65."),
+        ([read("costs.csv")], "| Boat | Cost per trip |\n|-|-|\n| Heron | 21.83 |"),
         ([read("takings.txt")], "The weakest was below Quay, at 77.30."),
         ([read("till.txt"), call("calculator", expression="37.20 + 81.15")], "Claim £118.35."),
         ([query("SELECT avg(eur_per_hour) FROM 'work.csv'")], "Not weighted, it is 90.25."),

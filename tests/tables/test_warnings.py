@@ -145,6 +145,7 @@ def shop(tables):
         ),
         ("SELECT sum(people) FROM 'towns.csv' JOIN 'most.csv' USING (town)", "drops 14 rows"),
         ("SELECT sum(amount) FROM 'shop.csv'", 'takes in 1 row where "status" is "Cancelled"'),
+        (f"SELECT sum(total - units) FROM {ORDERS_ITEMS}", "repeats 1 row of orders.csv"),
         ("SELECT sum(price) FROM 'lines.csv'", 'Their product is "cost"'),
         (
             "SELECT avg(coalesce(knots, 0)) FROM 'wind.csv'",
@@ -222,6 +223,7 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(amount) FROM 'shop.csv' WHERE sale <> 'B'", "12.10"),
         ("SELECT sum(amount) FROM 'shop.csv' WHERE sale = 'B'", "24.50"),
         ("SELECT median(amount) FROM 'shop.csv'", "9.00"),
+        ("SELECT sum(units - price) FROM 'items.csv' JOIN 'products.csv' USING (product)", "2.80"),
         ("SELECT sum(kg) FROM 'shop.csv'", "7"),
         ("SELECT sum(people) FROM 'towns.csv' JOIN 'ours.csv' USING (town)", "13"),
         (

@@ -143,6 +143,8 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     # In `18 under budget`, the budget is only what the number is compared with.
     if COMPARISON.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
         return
+    if _is_spelt_out(cell.key, claim):
+        return
     touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
     words = claim.near if claim.is_cell else terms(f" {touching} {claim.quantity.heading}")
     for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
@@ -158,6 +160,12 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
                     continue
             if (rival := _Rival(other, key, own_key)).is_named(words):
                 yield rival
+
+
+def _is_spelt_out(key: str, claim: Claim) -> bool:
+    """A column called `cpu` may be the answer's `cost per unit`."""
+    words = f"{claim.sentence.label} {claim.quantity.heading} {claim.left}".lower().split()
+    return len(key) > 2 and key.lower() in "".join(word.strip("*(")[:1] for word in words)
 
 
 def _is_id(cell: Cell) -> bool:
