@@ -7,7 +7,7 @@ from decimal import Decimal
 from tallystick.core.errors import ToolError
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, fetch
-from tallystick.tables.layout.header import unique_names
+from tallystick.tables.layout.column_names import unique_names
 from tallystick.tables.results import QueryResult
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.text import value_text

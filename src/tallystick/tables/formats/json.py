@@ -15,8 +15,8 @@ from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.formats.source import Source
+from tallystick.tables.layout.column_names import unique_names
 from tallystick.tables.layout.extract import check_width
-from tallystick.tables.layout.header import unique_names
 from tallystick.tables.sql.errors import first_sentence
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import RawTable, Table

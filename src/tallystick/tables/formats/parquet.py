@@ -6,7 +6,7 @@ from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.formats.source import Source
-from tallystick.tables.layout.header import unique_names
+from tallystick.tables.layout.column_names import unique_names
 from tallystick.tables.results import column_type
 from tallystick.tables.sql.errors import first_sentence
 from tallystick.tables.sql.quoting import identifier, literal

@@ -11,8 +11,8 @@ from tallystick.core.wording import listed
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.formats.source import Source
+from tallystick.tables.layout.column_names import unique_names
 from tallystick.tables.layout.extract import load_lines
-from tallystick.tables.layout.header import unique_names
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.table import RawTable, Table
 

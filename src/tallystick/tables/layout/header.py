@@ -1,13 +1,11 @@
-"""Finding a table's header among its first rows, and naming its columns."""
+"""Finding a table's header among its first rows."""
 
 import itertools
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tallystick.documents.grid import Area
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.kinds import VALUES, Kind, is_year, kind_of
 
@@ -18,7 +16,6 @@ _MAX_HEADER_ROWS = 4
 _SAMPLE_ROWS = 300
 _YEARS_APART = 25
 _REPEATED_YEARS_APART = 5
-_RESERVED = ("_row", "_file", "_table", "file_row_number")
 _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/.][dmy]{2,4})+|-|#")
 
 
@@ -107,61 +104,6 @@ def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
 def is_units(row: Row) -> bool:
     cells = [cell for cell in row if cell]
     return bool(cells) and all(map(_is_unit, cells)) and not all(map(_is_word, cells))
-
-
-def column_names(
-    rows: Sequence[Row], header: range, columns: Sequence[int], merged: Sequence[Area]
-) -> list[str]:
-    """The lowest header row names the columns, with the group above only where that is needed."""
-    levels = [
-        list(rows[index]) for index in header if index == header[0] or not is_units(rows[index])
-    ]
-    for at, level in enumerate(levels):
-        spans = [(left, right) for top, left, _, right in merged if top == header.start + at]
-        for left, right in spans:
-            level[left : right + 1] = [level[left]] * len(level[left : right + 1])
-        if not spans and at + 1 < len(levels):
-            _spread_groups(level, levels[at + 1], columns)
-    parts = [
-        list(dict.fromkeys(filter(None, (_clean(each[c]) for each in levels)))) for c in columns
-    ]
-    lowest = [each[-1] if each else "" for each in parts]
-    repeats = Counter(name.casefold() for name in lowest)
-    is_enough = all(count == 1 for name, count in repeats.items() if name)
-    names = [
-        name if is_enough or repeats[name.casefold()] == 1 else " ".join(each)
-        for name, each in zip(lowest, parts, strict=True)
-    ]
-    return unique_names([name or f"column{at + 1}" for at, name in enumerate(names)])
-
-
-def unique_names(names: Sequence[str]) -> list[str]:
-    """SQL ignores case, so `Id` and `ID` would collide."""
-    taken = set(_RESERVED)
-    unique = []
-    for at, name in enumerate(names):
-        name = _clean(name) or f"column{at + 1}"
-        options = itertools.chain([name], (f"{name}_{count}" for count in itertools.count(2)))
-        unique.append(next(option for option in options if option.casefold() not in taken))
-        taken.add(unique[-1].casefold())
-    return unique
-
-
-def _spread_groups(upper: Row, lower: Row, columns: Sequence[int]) -> None:
-    """A group's name may stand above any of its columns. It ends where the lower names repeat."""
-    groups: list[list[int]] = [[]]
-    for column in filter(lower.__getitem__, columns):
-        if any(lower[column] == lower[each] for each in groups[-1]):
-            groups.append([])
-        groups[-1].append(column)
-    repeated = {lower[column] for group in groups[1:] for column in group}
-    for group in groups:
-        names = [upper[column] for column in group if upper[column]]
-        for before, column in zip([None, *group], group, strict=False):
-            if len(names) == 1 and lower[column] in repeated:
-                upper[column] = names[0]
-            elif before is not None and not upper[column]:
-                upper[column] = upper[before]
 
 
 def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
@@ -266,8 +208,3 @@ def _is_unit(cell: str) -> bool:
 def _is_word(cell: str) -> bool:
     """Such a cell may be a unit, but may be a column's name just as well."""
     return bool(_UNIT_WORDS.fullmatch(cell.lower())) or (len(cell) == 1 and cell.isalpha())
-
-
-def _clean(cell: str) -> str:
-    printable = "".join(sign if sign.isprintable() else " " for sign in cell)
-    return unicodedata.normalize("NFC", " ".join(printable.split()))

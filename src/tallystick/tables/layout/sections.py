@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from tallystick.documents.grid import Area
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
+from tallystick.tables.layout.column_names import column_names
 from tallystick.tables.layout.header import (
     Pattern,
     Row,
-    column_names,
     filled_count,
     find_header,
     pattern_of,
