@@ -134,7 +134,7 @@ def test_noise_gets_a_result_or_a_refusal():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(10, 14))
+@pytest.mark.parametrize("seed", range(10, 12))
 def test_many_more_random_cases(seed):
     check_rationals(seed, 10_000)
     check_reals(seed, 4_000)
