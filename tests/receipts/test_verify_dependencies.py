@@ -3,13 +3,13 @@
 import os
 import time
 
-import openpyxl
 import pytest
 
 from tallystick.receipts.replay.verify import verify
 from tallystick.sandbox.detection import detect
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
+from tests.tables.folder import Tables
 
 SHOPS = "shop,takings,costs\nQuay,8120.45,5010.20\nMill,6300.10,4200.75\n"
 HOLDS, LOST = ("holds", None), ("stale", None)
@@ -31,19 +31,14 @@ def calculate(expression):
 def after(folder, home):
     """What becomes of a run's numbers when its files are replaced. A dict is a workbook."""
 
+    tables = Tables(folder, home)
+
     def put(files, at):
         for name, content in files.items():
             if isinstance(content, dict):
-                book = openpyxl.Workbook()
-                book.remove(book.active)
-                for title, rows in content.items():
-                    sheet = book.create_sheet(title)
-                    for row in rows:
-                        sheet.append(row)
-                book.save(folder / name)
+                tables.workbook(name, **content)
             else:
-                (folder / name).parent.mkdir(exist_ok=True)
-                (folder / name).write_text(content)
+                tables.write(name, content)
             os.utime(folder / name, (at, at))
 
     async def check(files, script, changed):

@@ -37,17 +37,19 @@ def _losses(analysis: Analysis, scope: Scope, link: Link, side: Relation) -> Ite
     if not (dropped := _unmatched(analysis, scope, link, side)):
         return
     other = link.other(side)
-    listed_keys = analysis.ask(
-        f"SELECT count(DISTINCT k) FROM ({_keys_sql(analysis, link, other)})"
-    )
-    is_filter = listed_keys and listed_keys[0][0] <= min(_SHORT_LIST, dropped.keys / _TIMES_AS_MANY)
-    is_filter = is_filter and dropped.keys >= _SHORT_LIST
-    if not is_filter or side in link.preserved:
+    if side in link.preserved or not _is_a_short_list(analysis, link, other, dropped.keys):
         yield dropped.sentence
     elif not_found := _unmatched(analysis, scope, link, other):
         yield not_found.sentence
     else:
         analysis.notes.append(dropped.sentence)
+
+
+def _is_a_short_list(analysis: Analysis, link: Link, side: Relation, dropped_keys: int) -> bool:
+    if dropped_keys < _SHORT_LIST:
+        return False
+    found = analysis.ask(f"SELECT count(DISTINCT k) FROM ({_keys_sql(analysis, link, side)})")
+    return bool(found and found[0][0] <= min(_SHORT_LIST, dropped_keys / _TIMES_AS_MANY))
 
 
 def _is_whole(relation: Relation) -> bool:

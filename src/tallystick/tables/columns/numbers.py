@@ -39,6 +39,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
     kind, sql_type, scale = _exact_type(parsed, mark)
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
     units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
+    mixed_units = _mixed_units(parsed, units)
     notes, doubts = [], []
     if mark == "," and any("," in s.example for s in parsed):
         notes.append("has decimal commas")
@@ -46,7 +47,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         notes.append(f"is in {currencies[0]}")
     if units == ["%"]:
         notes.append("holds percentages, and 12% is read as 12")
-    elif len(units) == 1 and not _mixed_units(parsed, units):
+    elif len(units) == 1 and not mixed_units:
         notes.append(f"is in {units[0]}")
     if any(re.search("[Dd][Rr]\\.?$", s.example) for s in parsed):
         notes.append("has amounts marked DR, which are read as negative")
@@ -57,7 +58,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
             "as the decimal mark"
         )
     credits = _some_credits(parsed)
-    doubts += filter(None, [_mixed_units(parsed, units), credits])
+    doubts += filter(None, [mixed_units, credits])
     is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
     return Reading(
         kind,
