@@ -12,6 +12,7 @@ from pathlib import Path
 from tallystick.core.messages import Outcome
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.names import temporary_name
+from tallystick.workspace.store import Store
 
 
 def appending(folder, line):
@@ -30,6 +31,9 @@ async def main(home, folder, run_id, kind, death, count):
     def die_if(moment):
         if moment == death:
             os.kill(os.getpid(), signal.SIGKILL)
+
+    copy_out = Store.copy_out
+    Store.copy_out = lambda *args: die_if("restoring") or copy_out(*args)
 
     for number in range(int(count)):
 

@@ -234,3 +234,13 @@ async def test_the_store_is_private_and_made_only_when_needed(home, folder):
     assert not any(
         stat.S_IMODE(path.stat().st_mode) & 0o77 for path in [home / "snapshots", *files]
     )
+
+
+async def test_a_kill_in_the_middle_of_a_rollback_leaves_no_half_written_file(home, folder, log):
+    run = killed_run(home, folder, None, "after")
+    assert spawn(home, folder, "killed", None, "restoring").wait() == -signal.SIGKILL
+    assert len(list(folder.iterdir())) == 2
+
+    await run.transact("call-0", None, appending(folder, "again"))
+    assert list(folder.iterdir()) == [log]
+    assert log.read_text() == "again\n"

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 from tallystick.core.errors import RunBusy
-from tallystick.workspace.names import is_temporary
+from tallystick.workspace.names import is_temporary, temporary_name
 
 _FOLDER = "turn"
 """The folder that holds the token. The name is part of the snapshots' stored format."""
@@ -73,18 +73,18 @@ def fence() -> None:
 
 
 @contextmanager
-def revocable(folder: str, name: str) -> Iterator[None]:
-    """Wraps a rename. A temporary file is recorded, so the next holder can delete it first."""
-    token = current_token.get()
-    note = os.path.join(token, name) if token and is_temporary(name) else None
-    if note:
-        # A full disk must not prevent the undo that would make room.
-        with suppress(OSError), open(note, "wb") as file:
-            file.write(os.fsencode(folder))
+def revocable_file(folder: str) -> Iterator[str]:
+    """A name for a temporary file, which the next holder deletes if this one dies or stalls."""
+    name, token = temporary_name(), current_token.get()
+    if token is None:
+        yield name
+        return
+    note = os.path.join(token, name)
+    # A full disk must not prevent the undo that would make room.
+    with suppress(OSError), open(note, "wb") as file:
+        file.write(os.fsencode(folder))
     try:
-        fence()
-        yield
+        yield name
     finally:
-        if note:
-            with suppress(OSError):
-                os.unlink(note)
+        with suppress(OSError):
+            os.unlink(note)

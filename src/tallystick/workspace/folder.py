@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import BinaryIO, Self
 
-from tallystick.workspace.fencing import fence, revocable
-from tallystick.workspace.names import native, portable, temporary_name
+from tallystick.workspace.fencing import fence, revocable_file
+from tallystick.workspace.names import native, portable
 
 HAS_DIR_FD = os.open in os.supports_dir_fd
 
@@ -116,10 +116,9 @@ class Folder:
             old = None
         if mode is None and old is not None:
             mode = stat.S_IMODE(old.st_mode)
-        temporary = temporary_name()
-        first_mode = 0o666 if mode is None else 0o600
-        fd = os.open(self._at(temporary), _AS_NEW_FILE, first_mode, dir_fd=self._fd)
-        try:
+        with self._temporary_for(name) as temporary:
+            first_mode = 0o666 if mode is None else 0o600
+            fd = os.open(self._at(temporary), _AS_NEW_FILE, first_mode, dir_fd=self._fd)
             with os.fdopen(fd, "w+b") as file:
                 yield file
                 file.flush()
@@ -130,15 +129,22 @@ class Folder:
                     os.chmod(fd if os.chmod in os.supports_fd else self._at(temporary), mode)
                 if sync:
                     os.fsync(fd)
-            self.move(temporary, self, name)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(self._at(temporary), dir_fd=self._fd)
-            raise
+
+    @contextmanager
+    def _temporary_for(self, name: str) -> Iterator[str]:
+        """The name of an entry to create. It is renamed to `name`, or removed on a failure."""
+        with revocable_file(self._path) as temporary:
+            try:
+                yield temporary
+                self.move(temporary, self, name)
+            except BaseException:
+                with suppress(OSError):
+                    os.unlink(self._at(temporary), dir_fd=self._fd)
+                raise
 
     def move(self, name: str, to: "Folder", new_name: str) -> None:
-        with revocable(self._path, name):
-            os.replace(self._at(name), to._at(new_name), src_dir_fd=self._fd, dst_dir_fd=to._fd)
+        fence()
+        os.replace(self._at(name), to._at(new_name), src_dir_fd=self._fd, dst_dir_fd=to._fd)
 
     def remove(self, name: str) -> None:
         fence()
@@ -153,10 +159,8 @@ class Folder:
         os.rmdir(self._at(name), dir_fd=self._fd)
 
     def make_link(self, name: str, target: str) -> None:
-        fence()
-        temporary = temporary_name()
-        os.symlink(native(target), self._at(temporary), dir_fd=self._fd)
-        self.move(temporary, self, name)
+        with self._temporary_for(name) as temporary:
+            os.symlink(native(target), self._at(temporary), dir_fd=self._fd)
 
     def read_link(self, name: str) -> str:
         return os.readlink(self._at(name), dir_fd=self._fd)
