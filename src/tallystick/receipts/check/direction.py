@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from tallystick.receipts.check.labels import names_own_row
-from tallystick.receipts.extract.direction_words import COMPARISON, direction_of
+from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
@@ -43,9 +43,10 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     if direction < 0 < source.value and (written.startswith("+") or (cell and _is_signed(cell))):
         return f"the source has {written}, which is a rise"
     change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
-    if change and direction and change[3] in (change[1], change[2]):
-        is_of_larger = float(change[3]) == max(float(change[1]), float(change[2]))
-        if is_of_larger == (direction > 0):
+    if change and direction:
+        first, second, base = map(float, change.groups())
+        start, end = start_and_end(direction, first, second)
+        if base == end != start:
             return "the change is divided by the later figure, and not by the one it started from"
     if source.value < 0 < direction:
         return f"the source has {written}, which is a fall"

@@ -4,10 +4,10 @@ It may come from any source. The slip must fit, and the right formula must not.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 
-from tallystick.receipts.extract.direction_words import COMPARISON, direction_of
+from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import CHANGE_WORDS, FILLER_WORDS, MARGIN_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -37,7 +37,7 @@ def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
-    """A fall is measured against the larger figure, and a rise against the smaller."""
+    """The change fits only if it is divided by the figure where it ends."""
     direction, cell = _direction(change), change.match and change.match.cell
     words = change.claim.around | terms(cell.key if cell else "")
     if not direction or words & MARGIN_WORDS or _IN_POINTS.search(change.quantity.text):
@@ -45,13 +45,12 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
     if change.claim.right.lstrip("* ").startswith("of "):
         return None
     levels = _levels(change, own)
-    # Each pair is the figure that the change starts from, and the one where it ends.
-    pairs = [(a, b)[::direction] for a, b in combinations(sorted(levels), 2)]
+    pairs = [start_and_end(direction, *pair) for pair in combinations(sorted(levels), 2)]
     if any(_fits(change, (end - start) / start * 100) for start, end in pairs):
         return None
     slips = {(end - start) / end * 100: (start, end) for start, end in pairs}
     found = next((each for each in slips if _fits(change, each)), None)
-    if found and (change.formula or _odds_of_a_fit(change, slips) <= _CHANCE):
+    if found and (change.formula or change.odds_of_fitting(slips) <= _CHANCE):
         start, end = slips[found]
         # In a table of variances, a plus may only mean that spending stayed under its budget.
         if change.quantity.text[0] in "+-−" and levels.index(end) < levels.index(start):
@@ -140,8 +139,3 @@ def _may_give(
     results = [work(a, b) for a in pair[0].bounds[0] for b in pair[1].bounds[0] if b > 0]
     low, high = sorted(map(abs, number.bounds[0]))
     return bool(results) and min(results) <= high and low <= max(results)
-
-
-def _odds_of_a_fit(number: Traced, results: Iterable[float]) -> float:
-    size, (low, high) = abs(number.floats[0]) or 1.0, number.bounds[0]
-    return sum(size / 2 < abs(each) < size * 2 for each in results) * (high - low) / (1.5 * size)

@@ -34,6 +34,12 @@ def direction_said_last(text: str) -> int:
     return _last_verb(" ".join(text.split()[-3:]))
 
 
+def start_and_end(direction: int, first: float, second: float) -> tuple[float, float]:
+    """A rise starts from the smaller figure, and a fall from the larger. The start is its base."""
+    low, high = sorted((first, second))
+    return (low, high) if direction > 0 else (high, low)
+
+
 def _last_verb(text: str) -> int:
     verbs = list(_VERB.finditer(text))
     return (-1 if verbs[-1]["fell"] else 1) if verbs else 0

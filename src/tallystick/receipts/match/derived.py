@@ -290,19 +290,14 @@ def _of_source_columns(
 
 
 def _choose(target: Traced, candidates: list[Candidate], chance: float) -> Formula | None:
-    if not candidates:
-        return None
-    spans, size = target.bounds, abs(target.floats[0]) or 1.0
-    found, rivals = None, set()
+    found, rivals = None, []
     for candidate in candidates:
         results = candidate.results()
-        if any(low <= each <= high for each in results for low, high in spans):
+        if any(low <= each <= high for each in results for low, high in target.bounds):
             found = found or candidate
-        elif results and size / 2 < abs(results[1]) < size * 2:
-            rivals.add(round(abs(results[1]) / size, 6))
-    width = max((high - low for low, high in spans if abs(high) < size * 100), default=size)
-    is_convincing = len(rivals) * width / (1.5 * size) <= chance
-    return found.formula if found and is_convincing else None
+        elif results:
+            rivals.append(results[1])
+    return found.formula if found and target.odds_of_fitting(rivals) <= chance else None
 
 
 def _column_of(number: Traced) -> tuple[int, object]:

@@ -3,7 +3,11 @@
 import re
 from collections.abc import Callable
 
-from tallystick.receipts.extract.direction_words import direction_of, direction_said_last
+from tallystick.receipts.extract.direction_words import (
+    direction_of,
+    direction_said_last,
+    start_and_end,
+)
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CUES, ROSE
 from tallystick.receipts.match.formulas import Candidate, kind_of
@@ -84,9 +88,9 @@ def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: se
     change, base = candidate.operands
     if not (change.formula and change.formula.template == "{0} - {1}"):
         return False
-    low, high = sorted(change.formula.operands, key=lambda each: each.floats)
-    end = {-1: low, 1: high}.get(direction_said_last(change.claim.left))
-    return end is not None and end.value == base.value
+    direction = direction_said_last(change.claim.left)
+    _, end = start_and_end(direction, *(each.floats[1] for each in change.formula.operands))
+    return bool(direction) and end == base.floats[1]
 
 
 def _multiple_called_growth(target: Traced, candidate: Candidate, cued: set[str]) -> bool:

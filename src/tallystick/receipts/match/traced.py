@@ -1,6 +1,6 @@
 """A number of a run, with all that is needed to explain it and to look it up again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -79,6 +79,13 @@ class Traced:
         """The ranges that it may stand for, widened past the rounding of floats."""
         slack = (abs(self.floats[0]) or 1.0) * _SLACK
         return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
+
+    def odds_of_fitting(self, results: Iterable[float]) -> float:
+        """The chance that a wrong figure of its size would round from one of these results."""
+        size = abs(self.floats[0]) or 1.0
+        rivals = {round(abs(e) / size, 6) for e in results if size / 2 < abs(e) < size * 2}
+        widths = (high - low for low, high in self.bounds if abs(high) < size * 100)
+        return len(rivals) * max(widths, default=size) / (1.5 * size)
 
     def derive(self, formula: Formula) -> None:
         self.match, self.formula = None, formula

@@ -16,7 +16,7 @@ def repeated_rows(analysis: Analysis) -> Iterator[str]:
             continue
         for measure in measures(scope):
             paths = list(dict.fromkeys(origin.path for origin in measure.origins))
-            yield from _repeats(analysis, measure, paths[:1] if _is_net(scope, paths) else paths)
+            yield from _repeats(analysis, measure, paths[:1] if _is_net(measure, paths) else paths)
         # A count of joined rows counts nothing real if the rows of every table are repeated.
         for call in scope.aggregates:
             if tree.function_name(call) == "count_star" and links(scope):
@@ -28,14 +28,20 @@ def _can_repeat(scope: Scope) -> bool:
     return unnests or len(list(scope.paths())) > 1
 
 
-def _is_net(scope: Scope, paths: list[Path]) -> bool:
+def _is_net(measure: Measure, paths: list[Path]) -> bool:
     """As an invoice less its payments is. The first table's rows must then come only once.
 
     A price less a cost that is looked up is sound, since there the second table is repeated.
     """
-    operators = {tree.function_name(node) for node in tree.walk(scope.node)}
+    scope = measure.scope
+    # A sum of a plain column may have had its arithmetic done in a subquery.
+    operators = _operators(measure.value) or _operators(scope.node)
     is_difference = "-" in operators and "*" not in operators
     return is_difference and len(paths) > 1 and paths[0] == next(iter(scope.paths()))
+
+
+def _operators(node: tree.Node) -> set[str]:
+    return {tree.function_name(each) for each in tree.walk(node)} & {"+", "-", "*", "/"}
 
 
 def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterator[str]:
