@@ -212,3 +212,47 @@ async def test_the_end_of_a_range_of_dates_may_have_been_asked_for(after):
 async def test_a_title_with_figures_in_it_can_change_the_currency(after, title):
     then, now = ({"a.txt": f"{title.format(each)}\nRent: 845.50\n"} for each in ("USD", "EUR"))
     assert await after(then, [read("a.txt"), "The rent is $845.50."], now) == [LOST]
+
+
+UNCHECKED = ("unchecked", None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "added", "expected"),
+    [
+        ("The highest takings were 8,120.45.", "Pier,9000.00,4500.00", LOST),
+        ("The highest takings were 8,120.45.", "Pier,7000.00,4500.00", HOLDS),
+        ("The lowest takings were 6,300.10.", "Pier,5000.00,4500.00", LOST),
+        ("The lowest takings were 6,300.10.", "Pier,9000.00,4500.00", HOLDS),
+        ("The best shop spent 5,010.20.", "Pier,9000.00,4500.00", UNCHECKED),
+        ("Quay took 8,120.45.", "Pier,9000.00,4500.00", HOLDS),
+        ("Quay took at least 8,120.45.", "Pier,9000.00,4500.00", HOLDS),
+    ],
+)
+async def test_a_figure_that_was_quoted_for_its_rank_must_keep_it(after, answer, added, expected):
+    changed = {"a.csv": f"{SHOPS}{added}\n"}
+    assert await after({"a.csv": SHOPS}, [read("a.csv"), answer], changed) == [expected]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_the_latest_figure_is_stale_once_a_row_follows_it(after, order):
+    rows = ["2026-01-05,410.25", "2026-01-06,380.75", "2026-01-07,395.50", "2026-01-08,120.10"]
+    then, now = ({"a.csv": "\n".join(["day,balance", *rows[:n][::order]])} for n in (3, 4))
+    script = [read("a.csv"), "The latest balance is 395.50. On 5 January it was 410.25."]
+    assert await after(then, script, now) == [LOST, HOLDS]
+
+
+async def test_a_row_that_is_named_by_its_place_may_be_another_row(after):
+    script = [query("SELECT takings FROM 'a.csv' WHERE _row = 2"), "It took 8,120.45."]
+    for shop, expected in (("Pier,8120.45", UNCHECKED), ("Pier,777.70", LOST)):
+        changed = {"a.csv": SHOPS.replace("Quay,8120.45", shop)}
+        assert await after({"a.csv": SHOPS}, script, changed) == [expected]
+
+
+@pytest.mark.skipif(not detect().confines, reason="no sandbox here")
+async def test_a_scripts_output_is_stale_if_its_file_is_in_another_currency(after):
+    code = "print(sum(float(row.split(',')[1]) for row in open('a.csv').readlines()[1:]))"
+    files = {"a.csv": "shop,amount_eur,note\nQuay,120.25,x\nMill,300.5,y\n", "x.py": code}
+    script = [call("run_python_file", file_path="x.py"), "They took €420.75."]
+    assert await after(files, script, {"a.csv": files["a.csv"].replace("eur", "usd")}) == [LOST]
+    assert await after(files, script, {"a.csv": files["a.csv"].replace("x", "z")}) == [HOLDS]

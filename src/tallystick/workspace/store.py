@@ -172,6 +172,13 @@ class Store:
     def open(self, digest: str) -> BinaryIO:
         return Path(self._object(digest)).open("rb")
 
+    def open_version(self, version: str) -> BinaryIO:
+        """By a token of `version_of`, which for all but large files is how its digest begins."""
+        start = Path(self._object(version))
+        for path in start.parent.glob(f"{start.name}*"):
+            return path.open("rb")
+        raise FileNotFoundError(version)
+
     def copy_out(self, digest: str, to: BinaryIO) -> None:
         with self.open(digest) as file:
             if digest_of(file, copy_to=to) != digest:

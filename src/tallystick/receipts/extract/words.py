@@ -159,6 +159,7 @@ RANKS = _either(
     r"first second third last lead\w* led trail\w* followed rank\w* peak\w* domina\w+ ahead behind "
     r"overt\w+ outs[oe]l\w+ outperform\w* beat\w*"
 )
+LATEST = _either("latest newest recent last final closing current(?:ly)? now")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(
     r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "

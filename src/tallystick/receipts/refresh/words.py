@@ -20,8 +20,8 @@ from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
-from tallystick.receipts.refresh.rows import Rankings
 from tallystick.receipts.replay.current_value import exact_value
+from tallystick.receipts.replay.rankings import RANK, Rankings, claiming_words
 
 _TEXT_CHARS = 200
 _MOST_COMPARED = 12
@@ -31,11 +31,9 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
 
 
-_RANK = _any_of(words.RANKS)
 _RELATION = _any_of(words.COMPARISONS, words.ROSE, words.FELL)
 _PROPORTION = _any_of(words.PROPORTIONS)
 _QUANTIFIER = _any_of(words.QUANTIFIERS)
-_NO_CLAIM = _any_of(words.NO_CLAIM)
 
 
 def shortened(text: str) -> str:
@@ -92,7 +90,7 @@ class WordCheck:
                 yield Review(self._where, listed(added, most=20), reason)
 
     def _subject(self, sentence: Sentence, numbers: list[Traced]) -> _Subject:
-        text = _NO_CLAIM.sub("", sentence.text)
+        text = claiming_words(sentence.text)
         named = {o: s.named_in(text) if s else [] for o, s in self._changed.items()}
         origins = [origin for each in numbers for origin in each.origins if origin.done]
         # With no number of its own, it may speak of anything that the run has seen.
@@ -113,7 +111,7 @@ class WordCheck:
         return f"{listed(gone)} is no longer in the data" if gone and not is_told else ""
 
     def _rank(self, subject: _Subject) -> str:
-        if not (word := _RANK.search(subject.text)):
+        if not (word := RANK.search(subject.text)):
             return ""
         for origin, named in subject.sources.items():
             standings = self._changed[origin]

@@ -1,6 +1,7 @@
 """Running a query again, to see what it gives today."""
 
 import os
+import re
 import threading
 from collections.abc import Set
 from typing import TYPE_CHECKING
@@ -19,6 +20,8 @@ from tallystick.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from tallystick.tables.engine import Engine
+
+_BY_PLACE = re.compile(r'(?i)\b_row"?\s*(?:=|in\b|between\b)\s*\(?\s*[0-9]')
 
 
 def requery(
@@ -43,6 +46,9 @@ def requery(
     grid = _grid(result)
     cause = naming(changed) or "the query gives another value"
     is_same = (grid.index.text, grid.names) == (origin.index.text, origin.grid.names)
+    if changed and _BY_PLACE.search(origin.detail) and not grid.row(0).name:
+        cause += ", and the query names its rows by place"
+        return CurrentSource(None, cause, is_checked=not is_same), changed
     remarks = (*result.currencies, *result.notes)
     return CurrentSource(grid, cause, is_same, remarks=remarks), changed
 

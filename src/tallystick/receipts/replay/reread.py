@@ -26,12 +26,16 @@ def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
         if versions and version_of(file) in versions:
             return CurrentSource(is_same=True)
-        grid = Grid.of(_pieces(file, path), path)
+        grid = grid_of(file, path)
         is_same = _is_same(origin.index.text, read, grid.index.text)
         then, now = _sheet_rows(origin.grid), _sheet_rows(grid)
         is_on_its_sheets = all(text in now.get(row, "") for row, text in then.items())
         return CurrentSource(grid, f"{path} changed", is_same and is_on_its_sheets)
     return CurrentSource(None, f"{path} is gone")
+
+
+def grid_of(file: BinaryIO, path: str) -> Grid:
+    return Grid.of(_pieces(file, path), path)
 
 
 def _sheet_rows(grid: Grid) -> dict[tuple[str, int], str]:

@@ -11,7 +11,6 @@ from typing import Literal
 from msgspec import Struct
 
 from tallystick.core.evidence import FileVersion, FolderEntry, Place
-from tallystick.core.facts import Queried
 from tallystick.core.files import FileRead
 from tallystick.core.messages import facts_of
 from tallystick.core.numbers import Source
@@ -19,16 +18,16 @@ from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
-from tallystick.receipts.replay.meaning import Wording, has_lost_its_meaning
-from tallystick.receipts.replay.readings import CurrentSource, Reading
+from tallystick.receipts.replay.overtaken import Overtaken
+from tallystick.receipts.replay.readings import CurrentSource, Reading, worst_of
 from tallystick.receipts.replay.reports import EditedReport
+from tallystick.receipts.replay.rewording import Rewording
 from tallystick.receipts.replay.unseen_terms import UnseenTerms
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
@@ -83,9 +82,10 @@ class Verdicts:
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
-        self._wordings = cache(self._then_and_now)
+        self._rewording = Rewording(self._workspace, home, self._own, self._source_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
+        self._overtaken = Overtaken(self._present, tracer.goal)
         self._unseen = UnseenTerms(
             tracer.calls, self._workspace, started_at, self._final.keys(), self._source_now
         )
@@ -116,7 +116,7 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        if cause := self._reworded(traced):
+        if cause := self._rewording.behind(traced):
             return "stale", reading.cause if reading.problem else cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
@@ -126,8 +126,9 @@ class Verdicts:
         if cause := reading.cause if is_stale else self._changed_behind(traced):
             is_known = not (now == traced.number.text or reading.problem or unseen)
             return "stale", cause, now if is_known else None
-        if not reading.is_checked:
-            return "unchecked", reading.cause, None
+        reading = worst_of([reading, self._overtaken.reading(traced)])
+        if reading.is_lost or not reading.is_checked:
+            return "stale" if reading.is_lost else "unchecked", reading.cause, None
         return ("unchecked", unseen, None) if unseen else ("holds", None, None)
 
     def _written(self, traced: Traced, value: Decimal) -> str:
@@ -144,29 +145,6 @@ class Verdicts:
                 if now.is_checked and not now.is_same:
                     return now.cause
         return ""
-
-    def _reworded(self, traced: Traced) -> str:
-        """As when a bill is replaced by another for the same sum."""
-        for leaf in traced.leaves:
-            assert leaf.match
-            origin = leaf.match.origin
-            if (
-                origin.kind in FIRM
-                or origin.detail in self._own
-                or not self._source_now(origin).grid
-            ):
-                continue
-            if any(has_lost_its_meaning(n.claim, *self._wordings(origin)) for n in {leaf, traced}):
-                return self._source_now(origin).cause
-        return ""
-
-    def _then_and_now(self, origin: Origin) -> tuple[Wording, Wording]:
-        now = self._source_now(origin)
-        assert now.grid
-        declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
-        queries = origin.done.facts(Queried) if origin.done else []
-        remarks = [*declared, *(note for each in queries for note in each.notes)]
-        return Wording(origin.grid, remarks), Wording(now.grid, now.remarks)
 
     def _was_edited_out(self, traced: Traced) -> bool:
         """By the run itself, which is no change."""

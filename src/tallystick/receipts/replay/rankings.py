@@ -1,19 +1,31 @@
 """The rows of a source that a sentence names, and how they stand today."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
 
 from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import NO_CLAIM, RANKS
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
+
+RANK = re.compile(rf"(?i)\b(?:{RANKS})\b")
+_NO_CLAIM = re.compile(rf"(?i)\b(?:{NO_CLAIM})\b")
+
+
+def claiming_words(text: str) -> str:
+    """The text without phrases such as `at least`, which only seem to rank or compare."""
+    return _NO_CLAIM.sub("", text)
 
 
 class Rankings:
     def __init__(self, relocator: CellRelocator) -> None:
         self.relocator = relocator
-        self._columns: dict[tuple[Grid, int, int], list[Decimal]] = {}
+        self._columns: dict[tuple[Grid, int, int], list[Cell]] = {}
+        self._sorted: dict[tuple[Grid, int, int], list[Decimal]] = {}
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -56,6 +68,18 @@ class Rankings:
                 return True
         return False
 
+    def has_lost_the_lead(self, cell: Cell) -> bool:
+        """Whether it was alone the largest or the smallest of its column, and no longer is."""
+        place = self._place(cell)
+        return 0 in place and any(place) and self.has_moved(cell.row, {cell.column})
+
+    def is_no_longer_at_an_end(self, cell: Cell) -> bool:
+        """Whether it was the first or the last of its column, and another row is there now."""
+        if (new := self.relocator.cell(cell)) is None:
+            return False
+        then, now = self._column(cell), self._column(new)
+        return any(then[end] == cell and now[end] != new for end in (0, -1) if then and now)
+
     def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
         for column, span in enumerate(row.figures):
             if span and (cell := Cell(self.relocator.then, row, column)).numeral:
@@ -64,13 +88,18 @@ class Rankings:
     def _place(self, cell: Cell) -> tuple[int, int]:
         """How many other rows are at least as large in its column, and how many at most."""
         assert cell.numeral
-        width, own = len(cell.row.figures), cell.numeral.value
-        if (key := (cell.grid, width, cell.column)) not in self._columns:
+        if (key := _column_key(cell)) not in self._sorted:
+            self._sorted[key] = sorted(e.numeral.value for e in self._column(cell) if e.numeral)
+        values, own = self._sorted[key], cell.numeral.value
+        return len(values) - bisect_left(values, own) - 1, bisect_right(values, own) - 1
+
+    def _column(self, cell: Cell) -> list[Cell]:
+        if (key := _column_key(cell)) not in self._columns:
             rows = self.rows if cell.grid is self.relocator.then else self.relocator.rows_now
+            width = len(cell.row.figures)
             cells = (Cell(cell.grid, r, cell.column) for r in rows if len(r.figures) == width)
-            self._columns[key] = [each.numeral.value for each in cells if each.numeral]
-        values = self._columns[key]
-        return sum(v >= own for v in values) - 1, sum(v <= own for v in values) - 1
+            self._columns[key] = [each for each in cells if each.numeral]
+        return self._columns[key]
 
     @cached_property
     def _labels(self) -> dict[str, list[tuple[frozenset[str], int]]]:
@@ -83,3 +112,7 @@ class Rankings:
             if words and len(set(lines)) == 1:
                 found.setdefault(min(words), []).append((words, lines[0]))
         return found
+
+
+def _column_key(cell: Cell) -> tuple[Grid, int, int]:
+    return cell.grid, len(cell.row.figures), cell.column

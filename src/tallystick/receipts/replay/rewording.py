@@ -1,15 +1,27 @@
 """A source that still has a number's digits, but no longer what the answer says of them."""
 
 import re
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
 
+from tallystick.core.evidence import FileVersion
+from tallystick.core.facts import Queried
 from tallystick.receipts.check.units import currency_codes, currency_names, currency_of
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.match.operands import FIRM
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.inputs import is_current, naming
+from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.reread import grid_of
+from tallystick.workspace.paths import PathRefused, Workspace
+from tallystick.workspace.store import Store
 
 _NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
 _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
@@ -67,7 +79,59 @@ class Wording:
         return "\n".join([*titles, *self._grid.names])
 
 
-def has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
+class Rewording:
+    """`own` are the files that are as the run left them."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        home: Path,
+        own: Collection[str],
+        now_of: Callable[[Origin], CurrentSource],
+    ) -> None:
+        self._workspace = workspace
+        self._store = Store.of(home, Path(workspace.root))
+        self._own = own
+        self._now_of = now_of
+        self._versions = cache(self._then_and_now)
+        self._of_file = cache(self._file_then_and_now)
+
+    def behind(self, traced: Traced) -> str:
+        """The change that took the number's meaning, as when a bill is replaced by another."""
+        for leaf in traced.leaves:
+            assert leaf.match
+            for cause, then, now in self._versions(leaf.match.origin):
+                if any(_has_lost_its_meaning(each.claim, then, now) for each in {leaf, traced}):
+                    return cause
+        return ""
+
+    def _then_and_now(self, origin: Origin) -> list[tuple[str, Wording, Wording]]:
+        """For the source itself, and for each changed file that a script opened."""
+        files = origin.evidence.files if origin.evidence and origin.kind == "script" else ()
+        found = [(naming([each.path]), *both) for each in files if (both := self._of_file(each))]
+        if origin.kind in FIRM or origin.detail in self._own:
+            return found
+        if (now := self._now_of(origin)).grid is None:
+            return found
+        declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
+        queries = origin.done.facts(Queried) if origin.done else []
+        remarks = [*declared, *(note for each in queries for note in each.notes)]
+        return [*found, (now.cause, Wording(origin.grid, remarks), Wording(now.grid, now.remarks))]
+
+    def _file_then_and_now(self, file: FileVersion) -> tuple[Wording, Wording] | None:
+        """None unless it has changed, and the snapshots still hold what it was."""
+        if file.path in self._own or is_current(file, self._workspace):
+            return None
+        with (
+            suppress(PathRefused, OSError),
+            self._store.open_version(file.version) as then,
+            self._workspace.open(self._workspace.resolve(file.path)) as now,
+        ):
+            return Wording(grid_of(then, file.path)), Wording(grid_of(now, file.path))
+        return None
+
+
+def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
     """It is in another currency or scale by now, or a name that stands beside it is gone."""
     said = currency_codes(currency_of(claim.quantity))
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
