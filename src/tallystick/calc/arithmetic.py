@@ -23,7 +23,10 @@ from tallystick.calc.reals import (
 )
 
 MAX_EXPONENT_BITS = 4096
+
 _CHEAP_BITS = 2048
+"""A rational this short is quick to work on, so the four operations don't read the clock for it."""
+
 _MAX_TERMS = 48
 _MAX_PAIRS = 256
 
@@ -118,6 +121,10 @@ def ceil(a: Value) -> fmpq:
 
 def truncate(a: Value) -> fmpq:
     return floor(a) if sign(a) >= 0 else ceil(a)
+
+
+def away_from_zero(a: Value) -> fmpq:
+    return ceil(a) if sign(a) >= 0 else floor(a)
 
 
 def nearest(a: Value) -> fmpq:

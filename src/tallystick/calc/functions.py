@@ -1,7 +1,8 @@
 """The names that an expression may use, and the conventions that each call is noted for."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -13,12 +14,15 @@ from tallystick.calc.reals import ONE, PI, TWO, ZERO, E, Value, applied, sign
 
 
 class Function(NamedTuple):
-    """`note` gives the convention that decided a call's result, if one did."""
+    """`compute` takes from `fewest` to `most` arguments.
+
+    `note` takes the same ones, and gives the convention that decided the result, if one did.
+    """
 
     compute: Callable[..., Value | list[Value]]
     fewest: int = 1
     most: int = 1
-    note: Callable[[Sequence[Value]], str | None] | None = None
+    note: Callable[..., str | None] | None = None
 
     @property
     def takes_lists(self) -> bool:
@@ -28,34 +32,32 @@ class Function(NamedTuple):
 IN_RADIANS = "the angle is in radians; degrees(x) converts it"
 
 
-def _radians_note(args: Sequence[Value]) -> str | None:
-    plain = arithmetic.ratio(args[0], PI) is None
+def _radians_note(angle: Value) -> str | None:
+    plain = arithmetic.ratio(angle, PI) is None
     return "angles are in radians; for degrees write 30°" if plain else None
 
 
-def _log_note(args: Sequence[Value]) -> str | None:
-    natural = len(args) == 1 and args[0] != ONE
+def _log_note(x: Value, base: Value | None = None) -> str | None:
+    natural = base is None and x != ONE
     return "log is the natural logarithm; log10 is base 10" if natural else None
 
 
-def _round_note(args: Sequence[Value]) -> str | None:
-    x, places = (*args, ZERO)[:2]
+def _round_note(x: Value, places: Value = ZERO) -> str | None:
     tie = isinstance(x, fmpq) and isinstance(places, fmpq) and (x * fmpq(10) ** places.p).q == 2
     return "round takes halves away from zero" if tie else None
 
 
-def _int_note(args: Sequence[Value]) -> str | None:
-    differs = sign(args[0]) < 0 and arithmetic.floor(args[0]) != args[0]
+def _int_note(x: Value) -> str | None:
+    differs = sign(x) < 0 and arithmetic.floor(x) != x
     return "int drops the fraction, towards zero; floor rounds down" if differs else None
 
 
-def modulo_note(args: Sequence[Value]) -> str | None:
-    differs = sign(args[0]) * sign(args[1]) < 0
+def modulo_note(a: Value, b: Value) -> str | None:
+    differs = sign(a) * sign(b) < 0
     return "modulo is floored: the result has the divisor's sign" if differs else None
 
 
-def power_note(args: Sequence[Value]) -> str | None:
-    base, exponent = args[:2]
+def power_note(base: Value, exponent: Value, modulus: Value | None = None) -> str | None:
     if base == ZERO and exponent == ZERO:
         return "0^0 is taken as 1"
     if isinstance(exponent, fmpq) and exponent.q != 1 and sign(base) < 0:
@@ -63,12 +65,8 @@ def power_note(args: Sequence[Value]) -> str | None:
     return None
 
 
-def _always(note: str) -> Callable[[Sequence[Value]], str]:
-    return lambda _: note
-
-
-def _away_from_zero(x: Value) -> fmpq:
-    return arithmetic.ceil(x) if sign(x) >= 0 else arithmetic.floor(x)
+def _always(note: str) -> Callable[..., str]:
+    return lambda *_: note
 
 
 _ANGLE = _always(IN_RADIANS)
@@ -112,10 +110,8 @@ _BY_NAMES = {
     "abs fabs absolute": Function(arithmetic.absolute),
     "sign sgn": Function(lambda x: fmpq(sign(x))),
     "round": Function(integers.to_places, 1, 2, _round_note),
-    "roundup": Function(lambda x, n=ZERO: integers.to_places(x, n, _away_from_zero), 1, 2),
-    "trunc rounddown": Function(
-        lambda x, n=ZERO: integers.to_places(x, n, arithmetic.truncate), 1, 2
-    ),
+    "roundup": Function(partial(integers.to_places, rounding=arithmetic.away_from_zero), 1, 2),
+    "trunc rounddown": Function(partial(integers.to_places, rounding=arithmetic.truncate), 1, 2),
     "floor": Function(arithmetic.floor),
     "ceil ceiling": Function(arithmetic.ceil),
     "int": Function(arithmetic.truncate, note=_int_note),
@@ -156,6 +152,7 @@ _BY_NAMES = {
     "np.npv": Function(finance.npv_from_now, 2, MAX_LIST),
 }
 FUNCTIONS = {name: function for names, function in _BY_NAMES.items() for name in names.split()}
+CONSTANTS: dict[str, Value] = {"pi": PI, "tau": arithmetic.multiply(PI, TWO), "e": E}
 
 _NUMPY = re.compile(r"^(?:numpy|npf|numpy_financial)\.")
 _MODULE = re.compile(r"^(?:math|np|statistics|sympy|mpmath|scipy\.special)\.")
@@ -167,9 +164,3 @@ def canonical(name: str) -> str:
         return name
     name = _NUMPY.sub("np.", name.lower())
     return name if name in FUNCTIONS else _MODULE.sub("", name)
-
-
-def constant(name: str) -> Value | None:
-    if name == "tau":
-        return arithmetic.multiply(PI, TWO)
-    return {"pi": PI, "e": E}.get(name)

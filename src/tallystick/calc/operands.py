@@ -8,7 +8,7 @@ from flint import fmpq
 from tallystick.calc import arithmetic, decimals, integers, powers
 from tallystick.calc.angles import CIRCULAR, INVERSE, converted_twice
 from tallystick.calc.errors import CalcError, excerpt
-from tallystick.calc.functions import FUNCTIONS, IN_RADIANS, canonical, constant
+from tallystick.calc.functions import CONSTANTS, FUNCTIONS, IN_RADIANS, canonical
 from tallystick.calc.limits import MAX_LIST, check_time
 from tallystick.calc.percent_and_angle import Degrees, Operand, Percent, number
 from tallystick.calc.reader import Reader
@@ -159,7 +159,7 @@ class OperandParser(Reader, ABC):
         name = self.tokens[self.at]
         value = self.variables.get(name)
         if value is None:
-            value = constant(canonical(name))
+            value = CONSTANTS.get(canonical(name))
             if value is None:
                 raise self._unknown(name)
             if (self.peek(1), self.peek(2)) == ("(", ")"):
@@ -240,8 +240,7 @@ class OperandParser(Reader, ABC):
         if function is FUNCTIONS["radians"] and isinstance(items[0], Degrees):
             raise converted_twice()
         result = function.compute(*arguments)
-        note = function.note and function.note(arguments)
-        if note:
+        if function.note and (note := function.note(*arguments)):
             self.notes.append(note)
         if function is FUNCTIONS["degrees"] and self.notes[-1:] == [IN_RADIANS]:
             self.notes.pop()

@@ -139,7 +139,7 @@ class Parser(OperandParser):
         x, y = number(base), number(exponent)
         result = power(x, y)
         self._power = start, y
-        if note := power_note((x, y)):
+        if note := power_note(x, y):
             self.notes.append(note)
         return result
 
@@ -181,7 +181,7 @@ class Parser(OperandParser):
         if token == ":mod":
             ambiguity.check_modulo(self, a, b, start, at)
         result = operation(a, b)
-        if token == ":mod" and (note := modulo_note((a, b))):
+        if token == ":mod" and (note := modulo_note(a, b)):
             self.notes.append(note)
         if token == "//" and sign(a) * sign(b) < 0:
             self.notes.append("// rounds down, away from zero for a negative result")

@@ -16,6 +16,7 @@ from tallystick.calc.limits import MAX_BITS, MAX_EXPONENT, check_time, out_of_ra
 from tallystick.calc.reals import (
     HALF,
     ONE,
+    PI,
     UNIT,
     ZERO,
     Atom,
@@ -33,6 +34,7 @@ _MAX_LOGARITHM = MAX_EXPONENT * 23 // 10
 _MAX_EXPANDED_POWER = 10_000
 _TRIAL_LIMIT = 1_000
 _EASY_BITS = 64
+_POSITIVE_ATOMS = frozenset({"pi", "e", "factor", "base", "exp"})
 _ROOT_DEGREES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31)
 
 
@@ -124,13 +126,13 @@ def _logarithm(each: Atom) -> Value:
         return ONE
     if each.name == "exp":
         return each.argument
-    return applied("log", applied("pi") if each.name == "pi" else each.argument)
+    return applied("log", PI if each.name == "pi" else each.argument)
 
 
 def _split(x: Value) -> list[tuple[Atom, fmpq]]:
     """A positive value as powers of positive atoms."""
     (product, coefficient), *others = terms_of(x).items()
-    if others or not all(each.positive for each, _ in product):
+    if others or not all(each.name in _POSITIVE_ATOMS for each, _ in product):
         return [(atom("base", x), ONE)]
     return [
         *product,

@@ -20,7 +20,6 @@ from tallystick.calc.limits import MAX_PRECISION, check_time, too_deep
 T = TypeVar("T")
 
 _MAX_DEPTH = 200
-_POSITIVE = frozenset({"pi", "e", "factor", "base", "exp"})
 
 
 class Atom:
@@ -30,12 +29,11 @@ class Atom:
     `base` (a positive form) and `group` (anything too big to expand).
     """
 
-    __slots__ = ("__weakref__", "argument", "cached", "depth", "name", "positive")
+    __slots__ = ("__weakref__", "argument", "cached", "depth", "name")
 
     def __init__(self, name: str, argument: Value) -> None:
         self.name = name
         self.argument = argument
-        self.positive = name in _POSITIVE
         self.cached: tuple[int, arb] | None = None
         inner = argument.terms if isinstance(argument, Form) else ()
         self.depth: int = 1 + max((each.depth for term in inner for each, _ in term), default=0)
