@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tallystick.calc.errors import CalcError, ambiguous
 from tallystick.calc.functions import FUNCTIONS, Function, canonical
-from tallystick.calc.tokens import Token, follows_currency, is_name, is_number
+from tallystick.calc.tokens import Token, follows_currency, has_space_after, is_name, is_number
 
 _THOUSANDS = r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?"
 _LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}(?:\.[0-9]*)?"
@@ -27,6 +27,14 @@ class _CommaRun(NamedTuple):
     is_money: bool
 
     @property
+    def as_number(self) -> str:
+        return self.text.replace(",", "")
+
+    @property
+    def as_items(self) -> str:
+        return self.text.replace(",", ", ")
+
+    @property
     def could_group(self) -> bool:
         return re.fullmatch(_THOUSANDS, self.text) is not None
 
@@ -40,15 +48,8 @@ class _CommaRun(NamedTuple):
         """`150,000,250,000` may be two numbers, and `1,000,000` can't."""
         return re.search(r",[1-9]", self.text) is not None and self.text.count(",") > 1
 
-    def refusal(self, *, in_list: bool) -> CalcError:
-        joined, items = self.text.replace(",", ""), self.text.replace(",", ", ")
-        if in_list:
-            return ambiguous(self.text, joined, items, self.position)
-        if self.text.count(",") == 1:
-            decimal = self.text.replace(".", "").replace(",", ".")
-            other = joined if "." in joined else f"[{items}]"
-            return ambiguous(self.text, decimal, other, self.position)
-        return ambiguous(self.text, joined, f"[{items}]", self.position)
+    def ambiguous(self, one: str, other: str) -> CalcError:
+        return ambiguous(self.text, one, other, self.position)
 
 
 class _Bracket(NamedTuple):
@@ -67,24 +68,19 @@ class _Bracket(NamedTuple):
 
 def join_thousands(tokens: list[Token], text: str, notes: list[str]) -> list[Token]:
     """The tokens, with each number that has thousands separators made into one."""
-    joined = {
-        run.first: run
-        for bracket, closed in _brackets(tokens, text)
-        for run in _grouped(bracket, closed, text, notes)
-    }
-    result = []
-    at = 0
-    while at < len(tokens):
-        if run := joined.get(at):
-            result.append(Token(run.text.replace(",", ""), tokens[at].start, tokens[run.last].end))
-            at = run.last
-        else:
-            result.append(tokens[at])
-        at += 1
-    return result
+    runs = []
+    for bracket, closed in _brackets(tokens, text):
+        runs += _grouped(bracket, closed, text, notes)
+    result, kept_from = [], 0
+    for run in sorted(runs):
+        number = Token(run.as_number, tokens[run.first].start, tokens[run.last].end)
+        result += [*tokens[kept_from : run.first], number]
+        kept_from = run.last + 1
+    return result + tokens[kept_from:]
 
 
 def _brackets(tokens: list[Token], text: str) -> Iterator[tuple[_Bracket, int]]:
+    """Each bracket and the index that closes it. The whole expression counts as one too."""
     stack = [_Bracket(-1, None, [], [])]
     at = 0
     while at < len(tokens):
@@ -136,9 +132,10 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     if function is None or function.most == 1:
         return list(_single_numbers(bracket, notes))
 
-    spaced = [text[comma.end : comma.end + 1].isspace() for comma in bracket.separators]
+    spaced = [has_space_after(text, comma) for comma in bracket.separators]
     lacks_items = function.takes_lists or len(spaced) + 1 < function.fewest
     certain, doubtful = [], []
+    # The bracket has `fewest` items if each doubtful run is one number, and `most` if none is.
     fewest = len(bracket.separators) + 1
     for run in bracket.runs:
         if not run.could_group and not (any(spaced) and re.fullmatch(_LAKHS, run.text)):
@@ -147,7 +144,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
         elif run.must_group or run.is_money:
             if run.could_split and lacks_items and not (run.is_money or any(spaced)):
                 items = [item.replace(",", "") for item in re.split(",(?=[1-9])", run.text)]
-                raise ambiguous(run.text, "".join(items), ", ".join(items), run.position)
+                raise run.ambiguous(run.as_number, ", ".join(items))
             certain.append(run)
         else:
             doubtful.append(run)
@@ -175,19 +172,18 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     if not certain and most in fits and (unspaced or (alone and "." not in run.text)):
         notes.append(_SEPARATE)
         return []
-    raise run.refusal(in_list=True)
+    raise run.ambiguous(run.as_number, run.as_items)
 
 
 def _check_items(run: _CommaRun, bracket: _Bracket, spaced: list[bool], notes: list[str]) -> None:
     """A run that is no single number is a list of items, unless its writer shows otherwise."""
     if run.must_group or run.is_money:
-        raise run.refusal(in_list=True)
-    items = run.text.replace(",", ", ")
+        raise run.ambiguous(run.as_number, run.as_items)
     if spaced and all(spaced) and len(bracket.runs) > len(spaced) and run.text.count(",") == 1:
-        raise ambiguous(run.text, run.text.replace(",", "."), items, run.position)
+        raise run.ambiguous(run.text.replace(",", "."), run.as_items)
     if bracket.function is not _LIST and re.fullmatch(_PAIRS, run.text + ","):
-        amounts = re.sub(", ([0-9]{3})", r"\1", items)
-        raise ambiguous(run.text, amounts, items, run.position)
+        amounts = re.sub(", ([0-9]{3})", r"\1", run.as_items)
+        raise run.ambiguous(amounts, run.as_items)
     if re.search(r"\b[1-9][0-9]{0,2},[0-9]{3}\b", run.text):
         notes.append(_SEPARATE)
 
@@ -200,4 +196,8 @@ def _single_numbers(bracket: _Bracket, notes: list[str]) -> Iterator[_CommaRun]:
                 notes.append(_GROUPED)
             yield run
         elif not bracket.is_call or (bracket.function and "." not in run.text):
-            raise run.refusal(in_list=False)
+            as_list = f"[{run.as_items}]"
+            if run.text.count(",") > 1:
+                raise run.ambiguous(run.as_number, as_list)
+            as_decimal = run.text.replace(".", "").replace(",", ".")
+            raise run.ambiguous(as_decimal, run.as_number if "." in run.text else as_list)

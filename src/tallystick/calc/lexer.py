@@ -53,7 +53,8 @@ _PATTERN = rf"""
 _WRAPPED = r"(?s)[\s`]*\\{1,2}[(\[].*\\[)\]][\s`=?]*"
 _EURO_THOUSANDS = r"€[1-9][0-9]{0,2}\.[0-9]{3}"
 _SYMBOLS = {"**": "^", "π": "pi"}
-_PHRASES = {"d": "/", "m": "*", "r": "^", "t": "^"}
+# Divided by, multiplied by, raised to the power, to the power.
+_PHRASES_BY_INITIAL = {"d": "/", "m": "*", "r": "^", "t": "^"}
 _COMMANDS = {
     **dict.fromkeys(("times", "cdot", "ast"), "*"),
     **dict.fromkeys(("frac", "dfrac", "tfrac", "cfrac"), ":frac"),
@@ -192,4 +193,4 @@ def _normalized(kind: str | None, found: str, start: int) -> Iterator[str]:
         case "command":
             yield _COMMANDS.get(found.lstrip("\\"), found.lstrip("\\"))
         case "phrase":
-            yield _PHRASES[found[0].lower()]
+            yield _PHRASES_BY_INITIAL[found[0].lower()]

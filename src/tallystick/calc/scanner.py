@@ -13,6 +13,8 @@ from tallystick.calc.tokens import (
     SCALES,
     Token,
     ends_operand,
+    has_space_after,
+    has_space_before,
     is_name,
     is_number,
     starts_operand,
@@ -61,7 +63,7 @@ def _check_dates(expression: str, notes: list[str]) -> None:
 def _check_bars(tokens: list[Token]) -> None:
     """In `2|-3| + 1` the bars may enclose an absolute value, or each be a bitwise or."""
     ors = [at for at, token in enumerate(tokens) if token.text == "|"]
-    signed = len(ors) > 1 and any(tokens[at + 1].text in ("+", "-", "", ")") for at in ors)
+    signed = len(ors) > 1 and any(tokens[at + 1].text in ("+", "-", END, ")") for at in ors)
     if signed or (ors and any(token.text == ":abs" for token in tokens)):
         raise ambiguous("|", "a * abs(b)", "bitor(a, b)", tokens[ors[0]].start + 1)
 
@@ -124,15 +126,13 @@ class _Resolver:
     def _starts_line(self, at: int) -> bool:
         """False for a line that carries on the one before it, as `+ 5` does."""
         token = self._peek(at)
-        return starts_operand(token.text) or token.text == "|" or self._is_sign(at, "-")
+        return starts_operand(token.text) or token.text == "|" or self._is_sign(at, ("-",))
 
-    def _is_sign(self, at: int, signs: str = "+-") -> bool:
+    def _is_sign(self, at: int, signs: tuple[str, ...] = ("+", "-")) -> bool:
         """Whether a sign has a space before it and none after it: `a -b`."""
         token = self._peek(at)
-        if token.text not in tuple(signs):
-            return False
-        around = self.expression[token.start - 1], self.expression[token.end : token.end + 1]
-        return around[0].isspace() and not around[1].isspace()
+        detached = token.text in signs and has_space_before(self.expression, token)
+        return detached and not has_space_after(self.expression, token)
 
     def _word(self, at: int) -> tuple[str, ...] | None:
         """What a name means after an operand, if it is an operator there."""
@@ -141,7 +141,7 @@ class _Resolver:
         if not is_name(word) or token.text in self.variables:
             return None
         if word == "x":
-            spaced = self.expression[token.start - 1].isspace()
+            spaced = has_space_before(self.expression, token)
             times = starts_operand(following.text) or (spaced and self._is_sign(at + 1))
             return ("*",) if times else None
         if word in _ALSO_FUNCTIONS and following.text == "(":
@@ -149,16 +149,17 @@ class _Resolver:
         return _WORDS.get(word)
 
     def _is_modulo(self, at: int) -> bool:
+        """True in `7 % 3` and `7 % -3`, and false in `7% - 3` and `7% -3%`. `7%-3` is refused."""
         before, percent, following = self.tokens[at - 1], self.tokens[at], self._peek(at + 1)
         if following.text not in ("+", "-"):
             return starts_operand(following.text) and self._word(at + 1) is None
         operand = self._peek(at + 2)
         if self._peek(at + 3).text == "%" and not starts_operand(self._peek(at + 4).text):
             return False
-        detached = before.end < percent.start and self.expression[percent.start - 1].isspace()
+        detached = before.end < percent.start and has_space_before(self.expression, percent)
         if detached and self._is_sign(at + 1):
             return True
-        spaced = self.expression[following.end : following.end + 1].isspace()
+        spaced = has_space_after(self.expression, following)
         if following.text == "+" or (spaced and not detached):
             return False
         left = before.text if is_number(before.text) or is_name(before.text) else "…"

@@ -29,6 +29,14 @@ def follows_currency(expression: str, token: Token) -> bool:
     return token.start > 0 and unicodedata.category(expression[token.start - 1]) == "Sc"
 
 
+def has_space_before(expression: str, token: Token) -> bool:
+    return expression[token.start - 1 : token.start].isspace()
+
+
+def has_space_after(expression: str, token: Token) -> bool:
+    return expression[token.end : token.end + 1].isspace()
+
+
 def is_number(text: str) -> bool:
     return text[:1].isdigit() or text[:1] == "."
 
