@@ -21,10 +21,10 @@ _LARGEST_RATE = fmpq(10)
 
 def check_power(reader: Reader, start: int, at: int) -> None:
     tokens, stop = reader.tokens, reader.at
-    if reader.was_scanned and reader.typed(at, at + 1) == "^":
+    if reader.was_scanned and reader.typed(at) == "^":
         _check_xor(reader, start, at)
     if is_name(tokens[stop]) and tokens[stop - 1] not in ("}", ")") and reader.touching(stop):
-        x, y, z = reader.typed(start, at), reader.typed(at + 1, stop), tokens[stop]
+        (x, y), z = reader.sides(start, at), tokens[stop]
         raise reader.ambiguous(start, stop + 1, f"{x}^({y}*{z})", f"{x}^{y}*{z}")
     if tokens[at + 1 : at + 3] == ["1", "/"]:
         reader.notes.append("a power comes before a division; for a root write x^(1/3)")
@@ -32,9 +32,9 @@ def check_power(reader: Reader, start: int, at: int) -> None:
 
 def _check_xor(reader: Reader, start: int, at: int) -> None:
     """Among bit masks, a programmer's `^` is exclusive or."""
-    masks = [reader.typed(side, side + 1)[:2].lower() in ("0x", "0b") for side in (at - 1, at + 1)]
+    masks = [reader.typed(side)[:2].lower() in ("0x", "0b") for side in (at - 1, at + 1)]
     if all(masks) or (masks[0] and not reader.touching(at)):
-        pair = f"{reader.typed(start, at)}, {reader.typed(at + 1, reader.at)}"
+        pair = ", ".join(reader.sides(start, at))
         raise reader.ambiguous(start, reader.at, f"pow({pair})", f"xor({pair})")
     if any(masks) or "&" in reader.expression or "<<" in reader.expression:
         reader.notes.append("^ is a power; for exclusive or write xor(a, b)")
@@ -47,8 +47,8 @@ def check_power_of_ten(reader: Reader, start: int, at: int) -> None:
         return
     # A keyboard's `*` follows a program's rules, and `3/4 × 10²` starts with a fraction.
     fraction = start == 4 and tokens[2].isdigit() and reader.touching(2)
-    if not fraction and is_number(tokens[start - 2]) and reader.typed(start - 1, start) != "*":
-        b, ten = reader.typed(start - 2, start - 1), reader.typed(start, reader.at)
+    if not fraction and is_number(tokens[start - 2]) and reader.typed(start - 1) != "*":
+        b, ten = reader.typed(start - 2), reader.typed(start, reader.at)
         raise reader.ambiguous(start - 3, reader.at, f"/ ({b} * {ten})", f"/ {b} * {ten}")
     reader.notes.append("a / b * 10^n divides by b alone; write a / (b * 10^n) for the other")
 
@@ -58,7 +58,7 @@ def check_modulo(reader: Reader, left: Value, right: Value, start: int, at: int)
     x = reader.tokens[start]
     if at != start + 1 or not (is_number(x) and reader.touching(at)):
         return
-    bare = reader.touching(at + 1) and reader.typed(at, at + 1) == "%"
+    bare = reader.touching(at + 1) and reader.typed(at) == "%"
     bracketed = reader.tokens[at + 1] in CLOSERS and not bare
     is_money = follows_currency(reader.expression, reader.token_at(at + 1))
     if (bracketed or is_money) and compare(left, right) < 0:
@@ -79,7 +79,7 @@ def check_unit(reader: Reader, start: int, at: int) -> None:
         return
     op = tokens[start - 1]
     if tokens[at] == "°" or op == "^" or reader.touching(start):
-        x, y, unit = tokens[start - 2], reader.typed(start, at), reader.typed(at, at + 1)
+        x, y, unit = tokens[start - 2], reader.typed(start, at), reader.typed(at)
         raise reader.ambiguous(start - 2, at + 1, f"({x}{op}{y}) {unit}", f"{x}{op}({y} {unit})")
 
 
@@ -100,7 +100,7 @@ def is_relative_change(
         # `price + tax` may mean either.
         doubtful = not right.written or (not chained and _is_rate(reader, left, right, start, at))
     if doubtful:
-        x, op, y = reader.typed(start, at), tokens[at], reader.typed(at + 1, reader.at)
+        (x, y), op = reader.sides(start, at), tokens[at]
         raise reader.ambiguous(start, reader.at, f"({x}) * (1 {op} {y})", f"{x} {op} float({y})")
     reader.notes.append("a percentage after + or - is a share of what precedes: 200 + 10% is 220")
     return True
@@ -122,7 +122,7 @@ def check_second_division(reader: Reader, start: int, previous: int, at: int) ->
         return
     if not (reader.was_scanned or " " in reader.expression):
         return
-    first, second = reader.typed(previous, previous + 1), reader.typed(at, at + 1)
+    first, second = reader.typed(previous), reader.typed(at)
     tight = reader.touching(at) and reader.touching(at + 1) and second in ("/", "⁄")
     spaced = not reader.touching(previous + 1) and previous > 2 and tokens[previous - 2] == "/"
     if tight and (first != second or spaced):
@@ -138,13 +138,13 @@ def check_of(reader: Reader, left: Operand, start: int, previous: int, at: int) 
         if previous and reader.tokens[previous] in DIVIDING:
             raise divided_product(reader, start, previous, at, at + 1)
     elif isinstance(left, fmpq) and left.q == 1 and reader.tokens[previous] != "/":
-        x, y = reader.typed(start, at), reader.typed(at + 1, reader.at)
+        x, y = reader.sides(start, at)
         raise reader.ambiguous(start, reader.at, f"{x} * {y}", f"{x} / {y}")
 
 
 def divided_product(reader: Reader, start: int, divided: int, stop: int, resume: int) -> CalcError:
     """The refusal of `6/2(1+2)`. The divisor ends at `stop`, and the factor starts at `resume`."""
-    x, op = reader.typed(start, divided), reader.typed(divided, divided + 1)
+    x, op = reader.typed(start, divided), reader.typed(divided)
     y, z = reader.typed(divided + 1, stop), reader.typed(resume, reader.at)
     return reader.ambiguous(start, reader.at, f"({x} {op} {y}) * {z}", f"{x} {op} ({y} * {z})")
 
@@ -158,13 +158,15 @@ def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
     factorials = before == "!" == reader.peek(1)
     if is_number(token) and before not in (")", "]", "}") and not factorials:
         if is_number(before) and reader.peek(1) == "/" and is_number(reader.peek(2)):
-            part = reader.typed(at, at + 3)
-            raise reader.ambiguous(at - 1, at + 3, f"({before} + {part})", f"{before} * {part}")
+            raise _mixed_number(reader, at + 3)
         raise reader.unexpected("put an operator before it; a number has no spaces and one point")
     if not is_number(before):
         return
     if token == ":frac" and before.isdigit():
-        _check_mixed_number(reader, before)
+        if reader.peek(1).isdigit():  # 2\frac12
+            raise _mixed_number(reader, at + 2)
+        if reader.peek(2).isdigit() and reader.peek(5).isdigit() and reader.peek(6) == "}":
+            raise _mixed_number(reader, at + 7)
     if token in CLOSERS and before.endswith("."):
         raise reader.unexpected("write a repeating decimal as a fraction, such as 1/3")
     if token == "(" and "." in before and set(reader.peek(1)) == {before[-1]}:
@@ -176,13 +178,8 @@ def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
         reader.notes.append("e after a number is Euler's number")
 
 
-def _check_mixed_number(reader: Reader, whole: str) -> None:
+def _mixed_number(reader: Reader, stop: int) -> CalcError:
+    """The refusal of `2 1/2`. The fraction runs from the reader's token up to `stop`."""
     at = reader.at
-    if reader.peek(1).isdigit():
-        stop = at + 2
-    elif reader.peek(2).isdigit() and reader.peek(5).isdigit() and reader.peek(6) == "}":
-        stop = at + 7
-    else:
-        return
-    part = reader.typed(at, stop)
-    raise reader.ambiguous(at - 1, stop, f"({whole} + {part})", f"{whole} * {part}")
+    whole, part = reader.tokens[at - 1], reader.typed(at, stop)
+    return reader.ambiguous(at - 1, stop, f"({whole} + {part})", f"{whole} * {part}")

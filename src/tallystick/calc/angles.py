@@ -42,7 +42,7 @@ def combine(
     token = reader.tokens[at]
     if token in ("+", "-"):
         if any(isinstance(side, fmpq) and side for side in (left, right)):
-            x, y = reader.typed(start, at), reader.typed(at + 1, reader.at)
+            x, y = reader.sides(start, at)
             mixed = f"({x})° {token} {y}" if isinstance(left, fmpq) else f"{x} {token} ({y})°"
             kept = f"float({x}) {token} float({y}) for radians"
             raise reader.ambiguous(start, reader.at, mixed, kept)

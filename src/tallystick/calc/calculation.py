@@ -54,6 +54,7 @@ def calculate(expression: str, *, digits: int | None = None) -> Calculation:
         parser = Parser(expression)
         value = parser.evaluate()
         notes = tuple(dict.fromkeys(parser.notes)) if parser.notes else ()
+        # A small whole number is the commonest result, and needs none of the work on digits.
         if type(value) is fmpq and value.height_bits() <= _EXACT_DOUBLE_BITS and value.q == 1:
             whole = int(value.p)
             return Calculation(expression, whole, str(whole), True, None, notes)
@@ -71,7 +72,7 @@ def check_digits(digits: int) -> None:
 def operands(expression: str) -> tuple[str, ...]:
     """The distinct literals of an expression that `calculate` accepts: unsigned plain decimals."""
     clock.deadline = None
-    literals = dict.fromkeys(filter(is_number, Reader(expression).tokens))
+    literals = filter(is_number, Reader(expression).tokens)
     return tuple(dict.fromkeys(map(decimals.plain, literals)))
 
 

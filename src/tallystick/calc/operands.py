@@ -86,6 +86,7 @@ class OperandParser(Reader, ABC):
         return number(self.operand())
 
     def _pair(self) -> tuple[Value, Value]:
+        """The two parts of a fraction or a binomial. LaTeX reads `12` there as 1 and 2."""
         token = self.peek()
         if len(token) == 2 and token.isdigit():
             self.at += 1
@@ -171,7 +172,7 @@ class OperandParser(Reader, ABC):
 
     def _unknown(self, name: str) -> CalcError:
         shown = excerpt(name)
-        if (typed := self.typed(self.at, self.at + 1)).startswith("\\"):
+        if (typed := self.typed(self.at)).startswith("\\"):
             hint = "put its value in, and leave out units"
             return self.error(self.at, f"unknown name '{excerpt(typed)}'", hint)
         if self.peek(1) == "(":
@@ -209,9 +210,8 @@ class OperandParser(Reader, ABC):
         exponent = None if signed else self._sub_or_superscript()
         if not isinstance(exponent, fmpq) or exponent < 1:
             inverse = f"a{name}(x)" if f"a{name}" in FUNCTIONS else "the inverse function"
-            raise self.ambiguous(
-                at, self.at + 2 * signed - (self.peek(1) == "" and signed), inverse, f"{name}(x)^-1"
-            )
+            stop = min(self.at + 2, len(self.tokens) - 1) if signed else self.at
+            raise self.ambiguous(at, stop, inverse, f"{name}(x)^-1")
         bracketed = self.peek() in ("(", "{")
         arguments: list[Operand] = self._items() if bracketed else [self._unbracketed(at)]
         return powers.power(number(self._call(at, name, arguments)), exponent)

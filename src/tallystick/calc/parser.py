@@ -48,9 +48,7 @@ class Parser(OperandParser):
         try:
             while True:
                 start = self.at
-                assigns = (
-                    tokens[start] != END and tokens[start + 1] == "=" and is_name(tokens[start])
-                )
+                assigns = is_name(tokens[start]) and tokens[start + 1] == "="
                 if assigns:
                     self.at += 2
                 value = self.parse(0)
@@ -74,7 +72,7 @@ class Parser(OperandParser):
         start = self.at
         token = tokens[start]
         left: Operand
-        if token.isdigit() and len(token) < 19:
+        if token.isdigit() and len(token) < 19:  # The commonest operand, read here for speed.
             left = fmpq(int(token))
             self.at = start + 1
         else:

@@ -49,8 +49,14 @@ class Reader:
         """Whether nothing stands between this token and the one before."""
         return self.token_at(at - 1).end == self.token_at(at).start
 
-    def typed(self, first: int, stop: int) -> str:
-        return self.expression[self.token_at(first).start : self.token_at(stop - 1).end]
+    def typed(self, first: int, stop: int | None = None) -> str:
+        """The text of one token, or of those from `first` up to `stop`."""
+        last = first if stop is None else stop - 1
+        return self.expression[self.token_at(first).start : self.token_at(last).end]
+
+    def sides(self, start: int, at: int) -> tuple[str, str]:
+        """The operands of the operator `at`, as typed. The right one has just been read."""
+        return self.typed(start, at), self.typed(at + 1, self.at)
 
     def error(self, at: int, problem: str, hint: str) -> CalcError:
         return CalcError(problem, hint, self.token_at(at).start + 1)
@@ -62,7 +68,7 @@ class Reader:
         token = self.tokens[self.at]
         if token == END:
             return self.error(self.at, "unexpected end of expression", hint)
-        typed = excerpt(self.typed(self.at, self.at + 1)) or "\\n"
+        typed = excerpt(self.typed(self.at)) or "\\n"
         kind = "number" if is_number(token) else "name" if is_name(token) else "character"
         return self.error(self.at, f"unexpected {kind} '{typed}'", hint)
 
@@ -80,6 +86,6 @@ class Reader:
             if self.tokens[self.at] == "=":
                 raise self.unexpected_trailing()
             where = self.token_at(opened).start + 1
-            hint = f"close the '{self.typed(opened, opened + 1)}' from position {where}"
+            hint = f"close the '{self.typed(opened)}' from position {where}"
             raise self.error(self.at, "expected closing parenthesis", hint)
         self.at += 1
