@@ -14,6 +14,7 @@ from tallystick.user_text import read_user_file
 
 DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
 
+_GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _PRESET_KEYS = (
     "ANTHROPIC_API_KEY",
     "DEEPSEEK_API_KEY",
@@ -32,8 +33,7 @@ _PRESET_URLS = (
 _SAFE_IN_DOTENV = frozenset(
     {
         *_PRESET_KEYS,
-        "GEMINI_API_KEY",
-        "GOOGLE_API_KEY",
+        *_GEMINI_KEYS,
         "OPENAI_API_KEY",
         "TAVILY_API_KEY",
         "API_KEY",
@@ -100,16 +100,15 @@ class Settings:
 
 def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None = None) -> Settings:
     from_environment = _present(os.environ if environ is None else environ)
-    names = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     try:
         from_file, notices = _read_dotenv(folder or Path())
     except UsageError as error:
         # It may be another program's, and encrypted. Without a key, it may be where the key is.
-        if from_environment.keys().isdisjoint(names):
+        if from_environment.keys().isdisjoint(_GEMINI_KEYS):
             raise
         from_file, notices = {}, (f"Ignoring .env: {error}.",)
     values = from_file | from_environment
-    keys = (_key(source, name) for source in (from_environment, from_file) for name in names)
+    keys = (_key(source, name) for source in (from_environment, from_file) for name in _GEMINI_KEYS)
     gemini_key = next(filter(None, keys), None)
     gemini_model = values.get("GEMINI_MODEL", DEFAULT_GEMINI_MODEL)
     home, workspace = values.get("TALLY_HOME"), values.get("AGENT_WORKSPACE")
@@ -186,10 +185,8 @@ def _is_unsafe(name: str, value: str, folder: Path) -> bool:
 
 
 def _secrets(values: Mapping[str, str]) -> list[str]:
-    names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")] + [
-        "TALLY_DATABASE_URL",
-        "HF_TOKEN",
-    ]
+    names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")]
+    names += ["TALLY_DATABASE_URL", "HF_TOKEN"]
     per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
     # A server of one's own needs no key, so its variable often holds a word such as "ollama".
     unused = {name for name in _PRESET_KEYS if _PLAIN_WORDS.fullmatch(values.get(name, ""))}

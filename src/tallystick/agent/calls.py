@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from tallystick.agent.approval import Clearance, seek_clearance
+from tallystick.agent.approval import seek_clearance
 from tallystick.agent.run import Run
 from tallystick.core.checks import CHECK
 from tallystick.core.errors import ToolError
@@ -64,28 +64,24 @@ async def _run_together(run: Run, calls: list[Call]) -> None:
 
 
 async def _run_alone(run: Run, call: Call) -> None:
-    tool = run.toolbox.get(call.name)
     if run.state.effects.get(call.id) == "external":
         outcome = Outcome.failure(
             "the run was interrupted during this call, so its outcome is unknown. "
             "Check whether it took effect before you repeat it."
         )
+    elif (tool := run.toolbox.get(call.name)) is None:
+        await _start(run, call, None)
+        outcome = Outcome.failure(run.toolbox.refusal(call.name))
+    elif (clearance := await seek_clearance(run, call, tool)).waiting:
+        message = f"{call.name} is waiting for approval."
+        await run.record(RunStopped("paused", error="approval_required", error_message=message))
+        return
+    elif clearance.refusal:
+        await _start(run, call, None)
+        outcome = Outcome.failure(clearance.refusal)
     else:
-        clearance = (
-            await seek_clearance(run, call, tool)
-            if tool
-            else Clearance(refusal=run.toolbox.refusal(call.name))
-        )
-        if clearance.waiting:
-            message = f"{call.name} is waiting for approval."
-            await run.record(RunStopped("paused", error="approval_required", error_message=message))
-            return
-        if tool is None or clearance.refusal:
-            await _start(run, call, None)
-            outcome = Outcome.failure(clearance.refusal)
-        else:
-            await _start(run, call, tool)
-            outcome = await _perform(run, call, tool)
+        await _start(run, call, tool)
+        outcome = await _perform(run, call, tool)
     await run.record(ToolFinished(call.id, call.name, outcome))
 
 

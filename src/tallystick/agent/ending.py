@@ -11,6 +11,7 @@ from tallystick.core.events import AnswerReturned, RunStopped
 from tallystick.core.messages import Reply, Usage
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
+from tallystick.core.wording import first_few
 from tallystick.receipts.repair import repair_feedback
 from tallystick.receipts.trace import repaired_answer, trace_run
 
@@ -104,7 +105,5 @@ def _progress(state: RunState) -> str:
     if not worked:
         return "Nothing was done."
     calls = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in worked.items())
-    changes = state.changes
-    shown = ", ".join(f"{change.kind} {change.path}" for change in changes[:5])
-    more = f" and {len(changes) - 5} more" if len(changes) > 5 else ""
-    return f"Done so far: {calls}; {shown + more or 'no files changed'}."
+    changed = first_few([f"{change.kind} {change.path}" for change in state.changes], 5)
+    return f"Done so far: {calls}; {changed or 'no files changed'}."

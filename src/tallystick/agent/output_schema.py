@@ -33,12 +33,9 @@ def check(schema: Json) -> None:
 
 def mismatch(schema: Json, value: object) -> str:
     """How the value fails the schema. Empty if it doesn't."""
-    has_patterns = b'"pattern' in msgspec.json.encode(schema)
-    return (
-        _mismatch_in_subprocess(schema, value)
-        if has_patterns
-        else _mismatch(_validator(schema), value)
-    )
+    if b'"pattern' in msgspec.json.encode(schema):
+        return _mismatch_in_subprocess(schema, value)
+    return _mismatch(_validator(schema), value)
 
 
 def _mismatch(validator: Validator, value: Any) -> str:
@@ -56,9 +53,9 @@ def _mismatch_in_subprocess(schema: Json, value: object) -> str:
     done = subprocess.run(command, input=given, capture_output=True, check=False)
     if b"Timeout (" in done.stderr:
         return "A pattern in the schema takes too long on the answer."
-    return (
-        "The schema's patterns could not be checked." if done.returncode else done.stdout.decode()
-    )
+    if done.returncode:
+        return "The schema's patterns could not be checked."
+    return done.stdout.decode()
 
 
 def _validator(schema: Json) -> Validator:

@@ -10,6 +10,7 @@ from tallystick.core.files import net_changes
 from tallystick.core.messages import Reply, Turn, UserTurn
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.core.wording import first_few
 
 _WIDTHS = (400, 160, 60)
 _MAX_PATHS = 30
@@ -60,5 +61,4 @@ def _tail(lines: list[str], budget: int) -> list[str]:
 def _changed_files(state: RunState) -> str:
     happened = state.earlier_timeline + state.timeline
     changes = net_changes([change for each in happened for change in each.changes])
-    shown = ", ".join(f"{change.path} ({change.kind})" for change in changes[:_MAX_PATHS])
-    return shown + (f" and {len(changes) - _MAX_PATHS} more" if len(changes) > _MAX_PATHS else "")
+    return first_few([f"{change.path} ({change.kind})" for change in changes], _MAX_PATHS)

@@ -5,6 +5,7 @@ TallyError
 │   └── RunNotFound
 ├── RunBusy               another process drives the run, or has taken it over
 ├── JournalError          the journal can't be opened or written
+│   └── DamagedRun
 ├── ToolError             becomes an error result for the model
 └── ModelError            ends the run, with a stable `code`
     ├── TransientError    worth sending again

@@ -1,5 +1,7 @@
 """Measuring and shortening turns, for a history that must fit a model's context."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from tallystick.core.messages import FinishedCall, Outcome, Reply, Results, Turn
@@ -49,31 +51,24 @@ def _half(limit: int) -> int:
 
 
 def clip_results(turn: Turn, limit: int) -> Turn:
-    if not isinstance(turn, Results):
-        return turn
-    return Results(
-        tuple(FinishedCall(done.call, _clipped(done.outcome, limit)) for done in turn.finished)
+    """For the model's history alone. Receipts read the outcome that the journal holds."""
+    return _with_outcomes(
+        turn, lambda old: replace(old, text=clip(old.text, limit), attachments=(), evidence=())
     )
 
 
 def without_attachments(turn: Turn, refusal: str) -> Turn:
-    if not isinstance(turn, Results):
-        return turn
     note = (
         "\n[The attachment was taken out, as the request that held it was refused. It may be "
         f"damaged, too large or of a kind that you can't see. {clip(refusal, 300)}]"
     )
-    finished = [
-        FinishedCall(
-            done.call, replace(done.outcome, text=done.outcome.text + note, attachments=())
-        )
-        if done.outcome.attachments
-        else done
-        for done in turn.finished
-    ]
-    return Results(tuple(finished))
+    return _with_outcomes(
+        turn,
+        lambda old: replace(old, text=old.text + note, attachments=()) if old.attachments else old,
+    )
 
 
-def _clipped(outcome: Outcome, limit: int) -> Outcome:
-    """For the model's history alone. Receipts read the outcome that the journal holds."""
-    return replace(outcome, text=clip(outcome.text, limit), attachments=(), evidence=())
+def _with_outcomes(turn: Turn, change: Callable[[Outcome], Outcome]) -> Turn:
+    if not isinstance(turn, Results):
+        return turn
+    return Results(tuple(FinishedCall(done.call, change(done.outcome)) for done in turn.finished))
