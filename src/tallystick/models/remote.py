@@ -5,7 +5,7 @@ A wire format is a subclass, which encodes the request and reads the stream.
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterable, AsyncIterator
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from tallystick.core.errors import ModelError, TransientError
 from tallystick.core.messages import Json, Reply, Turn, Usage
 from tallystick.core.model import Declaration, Notify, Request, Retrying
+from tallystick.models.builder import Builder
 from tallystick.models.errors import Overflow, StaleReasoning, read_error, retry_after
 from tallystick.models.http import Endpoint, read_body
 from tallystick.models.service import Service
@@ -22,19 +23,6 @@ from tallystick.models.truncation import request_limit
 
 _MAX_MODELS_LISTED = 40
 _Body = TypeVar("_Body")
-
-
-class Builder(Protocol):
-    """Gathers a stream's events into one reply."""
-
-    @property
-    def usage(self) -> Usage: ...
-
-    def add(self, data: bytes) -> None: ...
-
-    def finish(self) -> Reply: ...
-
-
 _Builder = TypeVar("_Builder", bound=Builder)
 
 
@@ -90,12 +78,12 @@ class RemoteModel(ABC, Generic[_Builder]):
     async def reply(self, request: Request, notify: Notify) -> Reply:
         wasted, has_dropped_reasoning = Usage(), False
         while True:
-            tried = set(self._adaptations)
+            tried, builder = set(self._adaptations), self._builder(notify)
             try:
-                reply = await self._exchange(request, notify)
+                reply = await self._complete(request, builder, notify)
                 return replace(reply, usage=wasted + reply.usage)
             except ModelError as error:
-                wasted += error.usage or Usage()
+                wasted += builder.usage
                 if isinstance(error, StaleReasoning) and not has_dropped_reasoning:
                     notify(Retrying(str(error), 1, 0.0))
                     self._drop_reasoning(request)
@@ -144,14 +132,6 @@ class RemoteModel(ABC, Generic[_Builder]):
     def _adaptation_for(self, error: ModelError) -> str | None:
         """The name of a change to all later requests that would avoid this refusal, if any."""
         return None
-
-    async def _exchange(self, request: Request, notify: Notify) -> Reply:
-        builder = self._builder(notify)
-        try:
-            return await self._complete(request, builder, notify)
-        except ModelError as error:
-            error.usage = builder.usage
-            raise
 
     async def _complete(self, request: Request, builder: _Builder, notify: Notify) -> Reply:
         await self._stream(self._body(request), builder)

@@ -17,6 +17,13 @@ NO_REPLY = "(no reply)"
 _Event = TypeVar("_Event")
 
 
+class CacheCounts(msgspec.Struct):
+    """The details of a request's tokens, in both of OpenAI's APIs."""
+
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
 def join_request(head: bytes, turns: list[bytes]) -> bytes:
     """A request whose last member is the list of turns, which `head` opens.
 
@@ -46,6 +53,10 @@ def decode_event(decoder: msgspec.json.Decoder[_Event], data: bytes) -> _Event:
         start = data[:80].decode(errors="replace")
         message = f"The server's reply is garbled, or of another API ({error}): {start!r}"
         raise TransientError("broken_stream", message) from error
+
+
+def without_nulls(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 def parse_arguments(text: str) -> Json | None:

@@ -10,15 +10,15 @@ from msgspec.structs import asdict, replace
 
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, Retrying, TextDelta
+from tallystick.models.builder import Builder
 from tallystick.models.errors import (
     Overflow,
-    empty_reply,
     error_in_stream,
     malformed_call,
     no_answer,
     unfinished_reply,
 )
-from tallystick.models.wire import decode_event, parse_arguments
+from tallystick.models.wire import decode_event, parse_arguments, without_nulls
 
 _ENDED = frozenset({"end_turn", "stop_sequence", "tool_use"})
 _STREAMED_FIELDS = ("text", "thinking", "signature", "partial_json")
@@ -31,6 +31,11 @@ class _Usage(Struct):
     output_tokens: int | None = None
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
+
+    def as_usage(self) -> Usage:
+        read, written = self.cache_read_input_tokens or 0, self.cache_creation_input_tokens or 0
+        sent = (self.input_tokens or 0) + read + written
+        return Usage(sent, self.output_tokens or 0, read, cache_write_tokens=written)
 
 
 class _Message(Struct):
@@ -68,27 +73,18 @@ class _Block:
 
     def whole(self) -> Json:
         rest = {key: f"{self.start.get(key) or ''}{''.join(p)}" for key, p in self.pieces.items()}
-        return {key: value for key, value in (self.start | rest).items() if value is not None}
+        return without_nulls(self.start | rest)
 
 
 _decoder = msgspec.json.Decoder(_Event)
 
 
-class ReplyBuilder:
+class ReplyBuilder(Builder):
     def __init__(self, notify: Notify, provider: str) -> None:
-        self._notify = notify
-        self._provider = provider
+        super().__init__(notify, provider)
         self._blocks: dict[int, _Block] = {}
         self._counts = _Usage()
-        self._model = ""
         self._ending = _Delta()
-
-    @property
-    def usage(self) -> Usage:
-        counts = self._counts
-        read, written = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
-        sent = (counts.input_tokens or 0) + read + written
-        return Usage(sent, counts.output_tokens or 0, read, cache_write_tokens=written)
 
     def add(self, data: bytes) -> None:
         if data == b"[DONE]":  # Gateways add this.
@@ -99,8 +95,8 @@ class ReplyBuilder:
         if event.message:
             self._model = event.message.model
         if counts := event.message.usage if event.message else event.usage:
-            known = {name: n for name, n in asdict(counts).items() if n is not None}
-            self._counts = replace(self._counts, **known)
+            self._counts = replace(self._counts, **without_nulls(asdict(counts)))
+            self.usage = self._counts.as_usage()
         if event.content_block is not None:
             self._blocks[event.index] = _Block(event.content_block)
         elif event.type == "message_delta" and event.delta:
@@ -114,12 +110,9 @@ class ReplyBuilder:
 
     def finish(self) -> Reply:
         blocks = [block.whole() for block in self._blocks.values()]
-        reply = Reply(
+        reply = self._draft(
             text="".join(str(block.get("text", "")) for block in blocks),
             thought="\n\n".join(str(b["thinking"]) for b in blocks if b.get("thinking")),
-            usage=self.usage,
-            context_tokens=self.usage.input_tokens,
-            model=self._model,
         )
         match reason := self._ending.stop_reason:
             case None:
@@ -137,10 +130,8 @@ class ReplyBuilder:
             case _ if reason not in _ENDED:
                 raise no_answer(reason)
         calls = tuple(_call(block) for block in blocks if block.get("type") == "tool_use")
-        if not (calls or reply.text.strip()):
-            raise empty_reply()
         raw = msgspec.json.encode(list(filter(None, map(_to_replay, blocks)))).decode()
-        return replace(reply, calls=calls, provider=self._provider, raw=raw)
+        return self._whole(reply, calls, raw)
 
 
 def _call(block: Json) -> Call:

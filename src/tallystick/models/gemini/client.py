@@ -58,7 +58,7 @@ class GeminiModel(RemoteModel[ReplyBuilder]):
         return wire.encode_request(request, tools, turns)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
-        return ReplyBuilder(notify)
+        return ReplyBuilder(notify, self.provider)
 
     def _read_error(self, status: int, body: bytes) -> ModelError:
         return read_error(status, body)

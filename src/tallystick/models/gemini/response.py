@@ -7,15 +7,10 @@ from msgspec.structs import replace
 from tallystick.core.errors import ModelError, TransientError
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.errors import (
-    JSON_ERRORS,
-    empty_reply,
-    malformed,
-    no_answer,
-    unfinished_reply,
-)
+from tallystick.models.builder import Builder
+from tallystick.models.errors import JSON_ERRORS, malformed, no_answer, unfinished_reply
 from tallystick.models.gemini.errors import Fault, bad_signature, classify
-from tallystick.models.gemini.request import PROVIDER
+from tallystick.models.wire import without_nulls
 
 _MALFORMED = frozenset({"MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "MALFORMED_RESPONSE"})
 _BLOCKED = frozenset(
@@ -81,24 +76,18 @@ class _Part(Struct, rename="camel"):
 _decoder: msgspec.json.Decoder[_Chunk | list[_Chunk]] = msgspec.json.Decoder(_Chunk | list[_Chunk])
 
 
-class ReplyBuilder:
+class ReplyBuilder(Builder):
     """One reply, which may span several responses when Gemini asks for a continuation."""
 
-    def __init__(self, notify: Notify) -> None:
-        self._notify = notify
+    def __init__(self, notify: Notify, provider: str) -> None:
+        super().__init__(notify, provider)
         self._parts: list[Json] = []
         self._text: list[str] = []
         self._thought: list[str] = []
         self._calls: list[Call] = []
-        self._model = ""
         self._earlier_usage = Usage()
-        self._usage = Usage()
         self._block_reason: str | None = None
         self._ending = _Candidate()
-
-    @property
-    def usage(self) -> Usage:
-        return self._earlier_usage + self._usage
 
     @property
     def continuation(self) -> str | None:
@@ -106,7 +95,7 @@ class ReplyBuilder:
         return ending.continuation_token if ending.finish_reason == "CONTINUATION" else None
 
     def begin_response(self) -> None:
-        self._earlier_usage, self._usage = self.usage, Usage()
+        self._earlier_usage = self.usage
         self._ending = _Candidate()
 
     def add(self, data: bytes) -> None:
@@ -127,7 +116,7 @@ class ReplyBuilder:
             self._block_reason = chunk.prompt_feedback.block_reason or self._block_reason
         if (counts := chunk.usage_metadata) and counts != _Usage():
             # Each block that has counts holds the totals so far.
-            self._usage = Usage(
+            self.usage = self._earlier_usage + Usage(
                 (counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
                 (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0),
                 counts.cached_content_token_count or 0,
@@ -139,7 +128,7 @@ class ReplyBuilder:
                 self._ending = candidate
 
     def _add_part(self, sent: Json) -> None:
-        raw = {key: value for key, value in sent.items() if value is not None}
+        raw = without_nulls(sent)
         if not any(value for key, value in raw.items() if key != "thought"):
             return  # Replaying an empty, unsigned part is refused.
         part = msgspec.convert(raw, _Part)
@@ -156,12 +145,9 @@ class ReplyBuilder:
     def finish(self) -> Reply:
         reason = self._ending.finish_reason
         detail = ": ".join(filter(None, (reason, self._ending.finish_message)))
-        reply = Reply(
-            text="".join(self._text),
-            thought="".join(self._thought),
-            usage=self.usage,
-            context_tokens=self._usage.input_tokens,
-            model=self._model,
+        reply = replace(
+            self._draft("".join(self._text), "".join(self._thought)),
+            context_tokens=self.usage.input_tokens - self._earlier_usage.input_tokens,
         )
         if self._block_reason:
             return replace(reply, finish="blocked", finish_detail=f"prompt: {self._block_reason}")
@@ -169,17 +155,14 @@ class ReplyBuilder:
             return replace(reply, finish="blocked", finish_detail=detail)
         if reason in ("MAX_TOKENS", "CONTINUATION"):
             return replace(reply, finish="truncated", finish_detail=detail)
-        if reason == "STOP" and (self._calls or reply.text.strip()):
-            raw = msgspec.json.encode(self._parts).decode()
-            return replace(reply, calls=tuple(self._calls), provider=PROVIDER, raw=raw)
+        if reason == "STOP":
+            return self._whole(reply, tuple(self._calls), msgspec.json.encode(self._parts).decode())
         raise _failure(reason, detail)
 
 
 def _failure(reason: str | None, detail: str) -> ModelError:
     if reason is None:
         return unfinished_reply()
-    if reason == "STOP":
-        return empty_reply()
     if reason in _MALFORMED:
         return malformed(detail)
     return bad_signature(detail) if reason == "MISSING_THOUGHT_SIGNATURE" else no_answer(detail)

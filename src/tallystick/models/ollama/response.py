@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.errors import empty_reply, error_in_stream, unfinished_reply
+from tallystick.models.builder import Builder
+from tallystick.models.errors import error_in_stream, unfinished_reply
 from tallystick.models.openai.thinking import ThinkTagSplitter
 from tallystick.models.wire import decode_event
 
@@ -42,43 +43,34 @@ class _Line(Struct):
 _decoder = msgspec.json.Decoder(_Line)
 
 
-class ReplyBuilder:
+class ReplyBuilder(Builder):
     def __init__(self, notify: Notify, provider: str, *, is_free: bool) -> None:
-        self.usage = Usage()
-        self._notify = notify
-        self._provider = provider
+        super().__init__(notify, provider)
         self._cost = 0.0 if is_free else None
         self._content = ThinkTagSplitter()
         self._thinking: list[str] = []
-        self._calls: list[_Call] = []
-        self._ending: _Line | None = None
+        self._calls: list[Call] = []
+        self._reason: str | None = None
 
     def add(self, data: bytes) -> None:
         line = decode_event(_decoder, data)
         if line.error:
             raise error_in_stream(line.error)
         self._thinking.append(line.message.thinking)
-        self._calls += line.message.tool_calls or ()
+        for call in line.message.tool_calls or ():
+            self._calls.append(Call(call.function.name, call.function.arguments or {}, call.id))
         if shown := self._content.add(line.message.content):
             self._notify(TextDelta(shown))
         if line.done:
-            self._ending = line
+            self._reason = line.done_reason
+            self._model = line.model
             self.usage = Usage(line.prompt_eval_count, line.eval_count, cost_usd=self._cost)
 
     def finish(self) -> Reply:
-        if self._ending is None:
+        if self._reason is None:
             raise unfinished_reply()
         thought, text = self._content.parts()
-        reply = Reply(
-            text=text,
-            thought="".join(self._thinking) or thought,
-            usage=self.usage,
-            context_tokens=self.usage.input_tokens,
-            model=self._ending.model,
-        )
-        if self._ending.done_reason == "length":
+        reply = self._draft(text, "".join(self._thinking) or thought)
+        if self._reason == "length":
             return replace(reply, finish="truncated", finish_detail="length")
-        if not (self._calls or text.strip()):
-            raise empty_reply()
-        calls = (Call(c.function.name, c.function.arguments or {}, c.id) for c in self._calls)
-        return replace(reply, calls=tuple(calls), provider=self._provider)
+        return self._whole(reply, tuple(self._calls))

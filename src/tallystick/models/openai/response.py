@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
+from tallystick.models.builder import Builder
 from tallystick.models.errors import (
-    empty_reply,
     error_in_stream,
     malformed,
     malformed_call,
@@ -21,7 +21,7 @@ from tallystick.models.errors import (
 from tallystick.models.openai.reasoning import Reasoning
 from tallystick.models.openai.request import assistant_message
 from tallystick.models.openai.thinking import ThinkTagSplitter
-from tallystick.models.wire import decode_event, parse_arguments
+from tallystick.models.wire import CacheCounts, decode_event, parse_arguments
 
 _CALLED = frozenset({"tool_calls", "function_call"})
 _ENDED = _CALLED | {"stop", "stop_sequence", "eos", "eos_token", "end_turn"}
@@ -63,21 +63,16 @@ class _Choice(Struct):
     error: Any = None
 
 
-class _Cached(Struct):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-
-
 class _Usage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
-    prompt_tokens_details: _Cached | None = None
+    prompt_tokens_details: CacheCounts | None = None
     cost: Any = None
     is_byok: bool | None = None
 
     def as_usage(self) -> Usage:
-        sent, cache = self.prompt_tokens or 0, self.prompt_tokens_details or _Cached()
+        sent, cache = self.prompt_tokens or 0, self.prompt_tokens_details or CacheCounts()
         # Some servers count reasoning in the total alone.
         received = max(self.completion_tokens or 0, (self.total_tokens or 0) - sent)
         # OpenRouter says what it charged. With the user's own key (BYOK) that is only its fee.
@@ -111,18 +106,15 @@ class _OpenCall:
 _decoder = msgspec.json.Decoder(_Chunk)
 
 
-class ReplyBuilder:
+class ReplyBuilder(Builder):
     def __init__(self, notify: Notify, provider: str) -> None:
-        self.usage = Usage()
+        super().__init__(notify, provider)
         self.is_ollama = False
-        self._provider = provider
-        self._notify = notify
         self._content = ThinkTagSplitter()
         self._reasoning = Reasoning()
         self._refusal = ""
         self._calls: list[_OpenCall] = []
         self._at_index: dict[int | None, _OpenCall] = {}
-        self._model = ""
         self._reason: str | None = None
 
     def add(self, data: bytes) -> None:
@@ -183,13 +175,7 @@ class ReplyBuilder:
 
     def finish(self) -> Reply:
         thought, text = self._content.parts()
-        reply = Reply(
-            text=text,
-            thought=self._reasoning.text.strip() or thought,
-            usage=self.usage,
-            context_tokens=self.usage.input_tokens,
-            model=self._model,
-        )
+        reply = self._draft(text, self._reasoning.text.strip() or thought)
         reason = self._reason
         if reason is None or reason in _BROKEN:
             raise unfinished_reply()
@@ -201,10 +187,8 @@ class ReplyBuilder:
             raise no_answer(reason)
         if not self._calls and reason in _CALLED:
             raise malformed("it announced a tool call, and held none")
-        if not (self._calls or text.strip()):
-            raise empty_reply()
         calls = self._closed_calls()
-        return replace(reply, calls=calls, provider=self._provider, raw=self._message(text, calls))
+        return self._whole(reply, calls, self._message(text, calls))
 
     def _closed_calls(self) -> tuple[Call, ...]:
         calls: dict[str, Call] = {}

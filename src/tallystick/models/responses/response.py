@@ -8,21 +8,22 @@ from msgspec.structs import replace
 
 from tallystick.core.messages import Call, Json, Reply, Usage
 from tallystick.core.model import Notify, TextDelta
-from tallystick.models.errors import empty_reply, error_in_stream, malformed_call, unfinished_reply
-from tallystick.models.wire import decode_event, parse_arguments
+from tallystick.models.builder import Builder
+from tallystick.models.errors import error_in_stream, malformed_call, unfinished_reply
+from tallystick.models.wire import CacheCounts, decode_event, parse_arguments, without_nulls
 
 _ENDINGS = ("response.completed", "response.incomplete", "response.failed")
-
-
-class _Cache(Struct):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
 
 
 class _Usage(Struct):
     input_tokens: int = 0
     output_tokens: int = 0
-    input_tokens_details: _Cache | None = None
+    input_tokens_details: CacheCounts | None = None
+
+    def as_usage(self) -> Usage:
+        cache = self.input_tokens_details or CacheCounts()
+        read, written = cache.cached_tokens or 0, cache.cache_write_tokens or 0
+        return Usage(self.input_tokens, self.output_tokens, read, cache_write_tokens=written)
 
 
 class _Incomplete(Struct):
@@ -64,11 +65,9 @@ _decoder = msgspec.json.Decoder(_Event)
 _items_decoder = msgspec.json.Decoder(list[_Item])
 
 
-class ReplyBuilder:
+class ReplyBuilder(Builder):
     def __init__(self, notify: Notify, provider: str) -> None:
-        self.usage = Usage()
-        self._notify = notify
-        self._provider = provider
+        super().__init__(notify, provider)
         self._items: list[Json] = []
         self._ending: _Response | None = None
 
@@ -83,34 +82,24 @@ class ReplyBuilder:
         elif event.type == "response.output_item.done" and event.item:
             self._items.append(event.item)
         elif event.type in _ENDINGS and (response := event.response):
-            if counts := response.usage:
-                cache = counts.input_tokens_details or _Cache()
-                self.usage = Usage(
-                    counts.input_tokens,
-                    counts.output_tokens,
-                    cache.cached_tokens or 0,
-                    cache_write_tokens=cache.cache_write_tokens or 0,
-                )
+            if response.usage:
+                self.usage = response.usage.as_usage()
             if event.type == "response.failed":
                 raise error_in_stream(response.error or "the response failed")
             self._ending = response
+            self._model = response.model
 
     def finish(self) -> Reply:
         if self._ending is None:
             raise unfinished_reply()
         sent = self._items or self._ending.output or []
-        raw = msgspec.json.encode(
-            [{k: v for k, v in each.items() if v is not None} for each in sent]
-        )
+        raw = msgspec.json.encode(list(map(without_nulls, sent)))
         items = decode_event(_items_decoder, raw)
         messages = [item.content or [] for item in items if item.type == "message"]
         thoughts = [item for item in items if item.type == "reasoning"]
-        reply = Reply(
+        reply = self._draft(
             text="\n\n".join(filter(None, ("".join(p.text for p in each) for each in messages))),
             thought="\n\n".join(p.text for item in thoughts for p in item.summary or ()),
-            usage=self.usage,
-            context_tokens=self.usage.input_tokens,
-            model=self._ending.model,
         )
         refusal = "".join(part.refusal for each in messages for part in each)
         reason = (self._ending.incomplete_details or _Incomplete()).reason
@@ -119,12 +108,10 @@ class ReplyBuilder:
         if reason:
             return replace(reply, finish="truncated", finish_detail=reason)
         calls = tuple(_call(item) for item in items if item.type == "function_call")
-        if not (calls or reply.text.strip()):
-            raise empty_reply()
+        reply = self._whole(reply, calls, raw.decode())
         # Replaying reasoning that has no content needs OpenAI's store, and we send `store: false`.
-        if not all(item.encrypted_content or item.content for item in thoughts):
-            return replace(reply, calls=calls)
-        return replace(reply, calls=calls, provider=self._provider, raw=raw.decode())
+        can_replay = all(item.encrypted_content or item.content for item in thoughts)
+        return reply if can_replay else replace(reply, provider="", raw="")
 
 
 def _call(item: _Item) -> Call:
