@@ -63,7 +63,7 @@ class RemoteModel(ABC, Generic[_Builder]):
         silence = silence_seconds or self.default_silence_seconds
         self._endpoint = Endpoint(base_url, headers, silence_seconds=silence)
         self._tools: tuple[Declaration, ...] = ()
-        self._encoded_tools = b""
+        self._encoded_tools: Json = {}
         self._adaptations: set[str] = set()
 
     @property
@@ -114,8 +114,8 @@ class RemoteModel(ABC, Generic[_Builder]):
         """One or more JSON values, with commas between."""
 
     @abstractmethod
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
-        """`tools` is the whole `"tools":…,` member, or empty if there are no tools."""
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
+        """`tools` holds the request's `tools` member, or nothing if there are no tools."""
 
     @abstractmethod
     def _builder(self, notify: Notify) -> _Builder: ...
@@ -141,7 +141,7 @@ class RemoteModel(ABC, Generic[_Builder]):
         if request.tools != self._tools:
             self._tools = request.tools
             declared = msgspec.json.encode(self._declare_tools(request.tools))
-            self._encoded_tools = b'"tools":%s,' % declared if request.tools else b""
+            self._encoded_tools = {"tools": msgspec.Raw(declared)} if request.tools else {}
         return self._encode_request(request, self._encoded_tools, self._turns(request))
 
     def _turns(self, request: Request) -> list[bytes]:

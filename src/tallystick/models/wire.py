@@ -24,11 +24,12 @@ class CacheCounts(msgspec.Struct):
     cache_write_tokens: int | None = None
 
 
-def join_request(head: bytes, turns: list[bytes]) -> bytes:
-    """A request whose last member is the list of turns, which `head` opens.
+def join_request(fields: Json, turns_key: str, turns: list[bytes]) -> bytes:
+    """A request with these `fields`, and last of all the list of its encoded turns.
 
     It is joined in one pass, since copying the history is the only cost that grows with a run.
     """
+    head = msgspec.json.encode(fields | {turns_key: []}).removesuffix(b"]}")
     pieces = turns.copy()
     pieces[0] = head + pieces[0]
     pieces[-1] += b"]}"

@@ -45,7 +45,7 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
             blocks = [next(calls) if b["type"] == "tool_use" else b for b in decode(turn.raw)]
         return encode({"role": "assistant", "content": blocks})
 
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         """Sets two cache breakpoints: after the shared system prompt, and after the history."""
         system = [_text(request.system) | _CACHED] if request.system else []
         system += [_text(request.instructions)] if request.instructions else []
@@ -54,7 +54,7 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
         options |= {} if _NO_CACHE_AT_THE_END in self._adaptations else _CACHED
         # The hint is a user turn: changing the system prompt voids the cache and thinking blocks.
         hint = [encode({"role": "user", "content": request.hint})] if request.hint else []
-        return join_request(b'%s,%s"messages":[' % (encode(options)[:-1], tools), turns + hint)
+        return join_request(options | tools, "messages", turns + hint)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider)

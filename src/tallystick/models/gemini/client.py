@@ -54,7 +54,7 @@ class GeminiModel(RemoteModel[ReplyBuilder]):
         is_beside = _MEDIA_BESIDE in self._adaptations or _NESTS_NO_MEDIA.match(self.name)
         return wire.encode_turn(turn, nests_media=not is_beside)
 
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         return wire.encode_request(request, tools, turns)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:

@@ -15,13 +15,13 @@ _NO_SIGNATURE = "skip_thought_signature_validator"
 """What Gemini takes in place of a thought signature, on a call that it didn't sign."""
 
 
-def encode_request(request: Request, tools: bytes, turns: list[bytes]) -> bytes:
-    head = b'{"systemInstruction":%s,%s%s"contents":[' % (
-        encode({"parts": [{"text": request.full_system}]}),
-        tools,
-        b'"generationConfig":{"thinkingConfig":{"includeThoughts":true}},',
-    )
-    return join_request(head, turns)
+def encode_request(request: Request, tools: Json, turns: list[bytes]) -> bytes:
+    fields = {
+        "systemInstruction": {"parts": [{"text": request.full_system}]},
+        **tools,
+        "generationConfig": {"thinkingConfig": {"includeThoughts": True}},
+    }
+    return join_request(fields, "contents", turns)
 
 
 def continued(body: bytes, token: str) -> bytes:

@@ -49,10 +49,10 @@ class OllamaModel(RemoteModel[ReplyBuilder]):
             message["thinking"] = turn.thought
         return encode(message)
 
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         """Unless told not to, Ollama drops what doesn't fit, before and during its reply."""
         options = {"options": {"num_ctx": self._window}, "truncate": False, "shift": False}
-        return encode_request(request, self._model_id, options, tools, turns)
+        return encode_request(request, self._model_id, options | tools, turns)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider, is_free=not self._is_hosted)

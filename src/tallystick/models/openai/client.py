@@ -45,8 +45,8 @@ class OpenAIModel(RemoteModel[ReplyBuilder]):
         is_needed = self._needs_reasoning or _REASONING_ON_EVERY_CALL in self._adaptations
         return wire.encode_turn(turn, self.provider, needs_reasoning=is_needed)
 
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
-        return wire.encode_request(request, self._model_id, self._options(), tools, turns)
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
+        return wire.encode_request(request, self._model_id, self._options() | tools, turns)
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider)

@@ -17,16 +17,10 @@ def call_id(call: Call) -> str:
     return call.provider_id or call.id
 
 
-def encode_request(
-    request: Request, model_id: str, options: Json, tools: bytes, turns: list[bytes]
-) -> bytes:
-    head = b'%s,%s"messages":[%s,' % (
-        encode({"model": model_id, "stream": True, **options})[:-1],
-        tools,
-        # Many chat templates refuse a second system message.
-        encode({"role": "system", "content": request.full_system}),
-    )
-    return join_request(head, turns)
+def encode_request(request: Request, model_id: str, options: Json, turns: list[bytes]) -> bytes:
+    # Many chat templates refuse a second system message.
+    system = encode({"role": "system", "content": request.full_system})
+    return join_request({"model": model_id, "stream": True} | options, "messages", [system, *turns])
 
 
 def assistant_message(text: str, calls: Sequence[Call]) -> Json:

@@ -46,13 +46,13 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
             (text if turn.text or not turn.calls else []) + list(map(_call, turn.calls))
         )
 
-    def _encode_request(self, request: Request, tools: bytes, turns: list[bytes]) -> bytes:
+    def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         options: Json = {"model": self._model_id, "stream": True, "store": False}
         if _NO_REASONING not in self._adaptations:
             options["include"] = ["reasoning.encrypted_content"]
         # Some models read `instructions` after the input, where they would never be cached.
         system = encode({"role": "developer", "content": request.full_system})
-        return join_request(b'%s,%s"input":[%s,' % (encode(options)[:-1], tools, system), turns)
+        return join_request(options | tools, "input", [system, *turns])
 
     def _builder(self, notify: Notify) -> ReplyBuilder:
         return ReplyBuilder(notify, self.provider)
