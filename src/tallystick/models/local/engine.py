@@ -19,9 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
+from msgspec.structs import replace
 
 from tallystick.core.errors import ModelError
-from tallystick.core.messages import Json
+from tallystick.core.messages import Json, Reply, Usage
 from tallystick.models.sse import read_events
 
 _EXIT_SECONDS = 0.5
@@ -29,11 +30,15 @@ _LOG_TAIL_BYTES = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Completion:
+class Written:
+    """What the model wrote. It `is_cut` if it was stopped before it had finished."""
+
     text: str
-    truncated: bool
-    cached_tokens: int
-    output_tokens: int
+    is_cut: bool
+    usage: Usage
+
+    def with_usage(self, reply: Reply) -> Reply:
+        return replace(reply, usage=self.usage, context_tokens=self.usage.input_tokens)
 
 
 class Engine:
@@ -88,7 +93,7 @@ class Engine:
         grammar: str = "",
         on_text: Callable[[str], bool] = lambda _: True,
         on_progress: Callable[[int, int], None] = lambda *_: None,
-    ) -> Completion:
+    ) -> Written:
         """Greedy decoding. `on_text` gets all the text so far, and says whether to go on.
 
         `on_progress` gets how many of the prompt's uncached tokens are read, and of how many.
@@ -104,7 +109,7 @@ class Engine:
             "stream": True,
             "return_progress": True,
         }
-        text, cached = "", 0
+        text, cached, is_unwanted = "", 0, False
         async with self._request("/completion", body) as response:
             async for data in read_events(response.content.iter_any()):
                 event = json.loads(data.decode(errors="replace"))
@@ -115,11 +120,10 @@ class Engine:
                     on_progress(read["processed"] - cached, read["total"] - cached)
                 elif event["content"]:
                     text += event["content"]
-                    if not on_text(text):
-                        return Completion(text, True, cached, event["tokens_predicted"])
-                if event["stop"]:
-                    truncated = event["stop_type"] == "limit"
-                    return Completion(text, truncated, cached, event["tokens_predicted"])
+                    is_unwanted = not on_text(text)
+                if is_unwanted or event["stop"]:
+                    usage = Usage(len(prompt), event["tokens_predicted"], cached, cost_usd=0.0)
+                    return Written(text, is_unwanted or event["stop_type"] == "limit", usage)
         raise await self._crash()
 
     async def close(self) -> None:

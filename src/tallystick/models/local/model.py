@@ -11,12 +11,12 @@ from tallystick.core.errors import ModelError, UsageError
 from tallystick.core.messages import Reply
 from tallystick.core.model import Notice, Notify, Request
 from tallystick.models.local.chatml import ChatML
-from tallystick.models.local.engine import Engine
+from tallystick.models.local.engine import Engine, Written
 from tallystick.models.local.prompt import PROVIDER
 from tallystick.models.local.prompt_cache import PromptCache
 from tallystick.models.local.step_prompt import step_prompt, step_reply
 from tallystick.models.local.weights import SMOLLM3, Confirm, cache_folder, obtain
-from tallystick.models.local.writer import Prompt, Writer, Written
+from tallystick.models.local.writer import Prompt, Writer
 from tallystick.models.truncation import request_limit
 
 WINDOW_TOKENS = 12_288

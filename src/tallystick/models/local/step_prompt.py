@@ -6,9 +6,10 @@ from tallystick.core.errors import ModelError
 from tallystick.core.messages import Reply
 from tallystick.core.model import Declaration, Request
 from tallystick.models.local import prompt
+from tallystick.models.local.engine import Written
 from tallystick.models.local.grammar import step_grammar
 from tallystick.models.local.step import THOUGHT, Steer, answer_so_far, parse
-from tallystick.models.local.writer import Prompt, Written
+from tallystick.models.local.writer import Prompt
 
 
 def step_prompt(

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from tallystick.core.errors import ContextOverflow
-from tallystick.core.messages import Reply, Usage
 from tallystick.core.model import Notice, Notify, TextDelta
 from tallystick.models.local.chatml import ChatML, Message
+from tallystick.models.local.engine import Written
 from tallystick.models.local.prompt_cache import PromptCache
 from tallystick.models.local.repetition import is_repeating
 from tallystick.models.truncation import request_limit
@@ -29,16 +27,6 @@ class Prompt:
     grammar: str
     answer_in: Callable[[str], str] = lambda _: ""
     max_tokens: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Written:
-    text: str
-    is_cut: bool
-    usage: Usage
-
-    def with_usage(self, reply: Reply) -> Reply:
-        return replace(reply, usage=self.usage, context_tokens=self.usage.input_tokens)
 
 
 class Writer:
@@ -73,12 +61,10 @@ class Writer:
             if total > _LONG_READ_TOKENS:
                 notify(Notice(f"Reading {total:,} tokens", read / total))
 
-        completion = await self._chatml.engine.complete(
+        return await self._chatml.engine.complete(
             tokens,
             prompt.max_tokens or self._window - limit,
             grammar=prompt.grammar,
             on_text=show_answer,
             on_progress=show_progress,
         )
-        usage = Usage(len(tokens), completion.output_tokens, completion.cached_tokens, 0.0)
-        return Written(completion.text, completion.truncated, usage)
