@@ -99,10 +99,9 @@ def _describe(tool: Tool) -> types.Tool:
 
 
 def _result(outcome: Outcome, *, structured: bool = False) -> types.CallToolResult:
+    parsed = json.loads(outcome.text) if structured and not outcome.is_error else None
     return types.CallToolResult(
         content=[types.TextContent(text=outcome.text)],
-        structured_content=json.loads(outcome.text)
-        if structured and not outcome.is_error
-        else None,
+        structured_content=parsed,
         is_error=outcome.is_error,
     )

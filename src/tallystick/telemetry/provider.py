@@ -16,7 +16,9 @@ _EXPORT_SECONDS = 2
 
 def make_provider(exporters: set[str]) -> TracerProvider:
     try:
-        processors = [BatchSpanProcessor(each) for each in [*map(_exporter, exporters)]]
+        # A processor starts a thread, so none is made until every exporter is known to be good.
+        made = [_exporter(name) for name in exporters]
+        processors = [BatchSpanProcessor(exporter) for exporter in made]
     except (ValueError, RuntimeError) as error:
         raise UsageError(f"an OTEL_ setting is wrong: {error}") from error
     resource = Resource.create()

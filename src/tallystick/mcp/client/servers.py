@@ -64,15 +64,16 @@ class _Server:
         self._redact = redact
         self._connection: Connection | None = None
         self._replacing = asyncio.Lock()
-        self._failed_at = -float(RETRY_SECONDS)
+        self._retry_at = 0.0
         self._failure = ""
 
     async def listing(self, notify: Notify) -> list["types.Tool"]:
-        if not self._failure or time.monotonic() - self._failed_at > RETRY_SECONDS:
+        if time.monotonic() >= self._retry_at:
             try:
                 connection = await self._connect()
             except TallyError as error:
-                self._failed_at, self._failure = time.monotonic(), self._explain(error)
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+                self._failure = self._explain(error)
             else:
                 return [tool for tool in connection.tools if self._is_usable(tool)]
         notify(Notice(f"Going on without its tools: {self._failure}"))
