@@ -4,9 +4,12 @@ import pytest
 
 from tallystick.core.model import Notice
 from tallystick.testing import ScriptedModel
+from tests.doubles import scripted
 from tests.doubles.collector import Collector, attributes
 from tests.doubles.gemini import call, error, over_quota
+from tests.doubles.responses import ResponsesDouble
 from tests.driving import Heard, run_goal
+from tests.providers.conftest import PNG
 
 MODEL = "gemini-3.8-flash"
 PRIVATE = ("private goal", "private.txt", "private answer")
@@ -71,6 +74,21 @@ async def test_settings_that_send_nothing_leave_the_run_alone(
     monkeypatch.setenv(name, value)
     state = await run_goal(folder, ScriptedModel("Hello."), heard=(heard := Heard()))
     assert (state.status, collector.spans, len(heard.of(Notice))) == ("completed", [], notices)
+
+
+async def test_a_refused_image_is_dropped_behind_a_proxy_too(folder, collector, monkeypatch):
+    """The model sees only once it has fallen back to the Responses API, in the middle of a run."""
+    (folder / "bad.png").write_bytes(PNG + b"damaged")
+    with ResponsesDouble() as double:
+        for variable, value in double.environment.items():
+            monkeypatch.setenv(variable, value)
+        double.script(scripted.call("get_file_content", file_path="bad.png"), "Better.")
+        model = f"openai:{double.models[0]}"
+        monkeypatch.setenv("TALLY_OPENAI_API", "responses")
+        stuck = await run_goal(folder, model, max_steps=1)
+        monkeypatch.delenv("TALLY_OPENAI_API")
+        state = await run_goal(folder, model, parent=stuck.run_id)
+    assert state.stopped.answer == "Better."
 
 
 def test_a_failing_collector_does_not_fail_the_command(gemini, tally, collector):

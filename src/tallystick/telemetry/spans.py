@@ -14,21 +14,20 @@ from tallystick.core.errors import ModelError
 from tallystick.core.messages import Call, Json, Outcome, Reply, Turn, Usage, UserTurn
 from tallystick.core.model import Live, Model, Notify, Request, Retrying
 from tallystick.core.state import RunState
+from tallystick.models.wrapper import ModelWrapper
 
 _AGENT = "tallystick"
 _FINISH_REASONS = {"stop": "stop", "truncated": "length", "blocked": "content_filter"}
 
 
-class RunSpans:
+class RunSpans(ModelWrapper):
     """It stands in for the run's model, to time each reply with its retries."""
 
     def __init__(self, tracer: Tracer, state: RunState, model: Model, *, has_content: bool) -> None:
+        super().__init__(model)
         self._tracer = tracer
         self._state = state
-        self._model = model
         self._has_content = has_content
-        self.name = model.name
-        self.sees = model.sees
         is_gemini = model.name.startswith(("gemini-", "gemma-"))
         self._operation = "generate_content" if is_gemini else "chat"
         self._model_id = model.name.partition(":")[2] or model.name
@@ -37,10 +36,6 @@ class RunSpans:
             "gen_ai.request.model": self._model_id,
             "gen_ai.output.type": "text" if state.options.output_schema is None else "json",
         }
-
-    @property
-    def context_tokens(self) -> int:
-        return self._model.context_tokens
 
     @contextmanager
     def run(self) -> Iterator[None]:
@@ -74,7 +69,7 @@ class RunSpans:
                 messages = map(_message, request.history.turns)
                 self._content(span, "gen_ai.system_instructions", _text(request.full_system))
                 self._content(span, "gen_ai.input.messages", *messages)
-            reply = await self._model.reply(request, note_retries)
+            reply = await self._inner.reply(request, note_retries)
             span.set_attribute("gen_ai.response.model", reply.model or self._model_id)
             span.set_attribute("gen_ai.response.finish_reasons", [_finish_reason(reply)])
             _count(span, reply.usage, Usage())
