@@ -27,7 +27,7 @@ class Watch:
     swaps: Sequence[tuple[str, str]] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Observed:
     """Paths in the workspace, and what may have gone wrong with the data:
 
@@ -84,20 +84,7 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
 
 
 def _fill(seen: Observed, log: str) -> None:
-    lists = {
-        "read": seen.read,
-        "write": seen.write,
-        "append": seen.append,
-        "list": seen.listed,
-        "skip": seen.skipped,
-        "repeat": seen.repeated,
-        "overlap": seen.overlapping,
-        "drop": seen.dropped,
-        "swap": seen.swapped,
-        "inflate": seen.inflated,
-        "gaps": seen.dropped_for_gaps,
-        "alike": seen.deduplicated,
-    }
+    """Each record is the name of one of `seen`'s lists, and the text to add to it."""
     for record in log.split("\0"):
         kind, _, text = record.partition(" ")
-        lists.get(kind, []).append(text)
+        vars(seen).get(kind, []).append(text)

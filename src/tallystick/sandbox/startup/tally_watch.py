@@ -40,7 +40,7 @@ def start() -> None:
 
 
 def _log(kind: str, text: str) -> None:
-    """Each kind has its own limit, so that a flood of one can't hide another."""
+    """`kind` is a field of `Observed`. Each has its own limit, so a flood can't hide another."""
     if _count(kind) <= _MOST_RECORDS:
         try:
             log = os.open(_LOG, os.O_WRONLY | os.O_APPEND)
@@ -75,7 +75,7 @@ def _audit(event: str, args: "tuple[Any, ...]") -> None:
         kind = "read"
     elif event in ("os.listdir", "os.scandir"):
         # Python lists the script's folder itself, to look for modules.
-        kind = "" if "importlib" in sys._getframe(1).f_code.co_filename else "list"
+        kind = "" if "importlib" in sys._getframe(1).f_code.co_filename else "listed"
     else:
         return
     path = _in_workspace("." if args[0] is None else args[0])
@@ -96,7 +96,7 @@ def _trace_call(frame: "FrameType", event: str, _: object) -> "Callable[..., Any
 def _trace_exception(frame: "FrameType", event: str, arg: "Any") -> "Callable[..., Any]":
     is_silenced = event == "exception" and str(frame.f_lineno) in _LINES.split()
     if is_silenced and not issubclass(arg[0], (StopIteration, GeneratorExit, ImportError)):
-        _log("skip", f"{arg[0].__name__}: {arg[1]}"[:200])
+        _log("skipped", f"{arg[0].__name__}: {arg[1]}"[:200])
     return _trace_exception
 
 
@@ -144,7 +144,7 @@ def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, A
     given = args[0]
     if kwargs.get("errors") == "coerce" and hasattr(given, "notna") and hasattr(result, "isna"):
         for value in given[given.notna() & result.isna()][:_MOST_RECORDS]:
-            _log("skip", f"could not convert {str(value)!r}"[:200])
+            _log("skipped", f"could not convert {str(value)!r}"[:200])
 
 
 def _check_dates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
@@ -156,14 +156,14 @@ def _check_dates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]
         day_first = args[0][is_clear & (parts[0] == result.dt.day)]
         month_first = args[0][is_clear & (parts[0] == result.dt.month)]
         if len(day_first) and len(month_first):
-            _log("swap", f"{day_first.iloc[0]} and {month_first.iloc[0]}"[:200])
+            _log("swapped", f"{day_first.iloc[0]} and {month_first.iloc[0]}"[:200])
 
 
 def _check_merge(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
     """Looking rows up in a smaller table should not make more of them."""
     is_lookup = len(args) == 2 and kwargs.get("how", "inner") in ("inner", "left")
     if is_lookup and len(result) > len(args[0]) >= len(args[1]):
-        _log("repeat", f"{len(args[0])} became {len(result)}")
+        _log("repeated", f"{len(args[0])} became {len(result)}")
     if _is_own_call() and len(result) <= _MOST_MERGED_ROWS and _count("merge") <= _MOST_MERGES:
         for side in args[:2]:
             _log_inflated_sums(result, side)
@@ -181,7 +181,7 @@ def _check_concat(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
         part_of_row = [at for at, part in enumerate(parts) for _ in range(len(part))]
         within = rows.assign(_part=part_of_row).duplicated().sum()
         if (shared := int(rows.duplicated().sum() - within)) > 0:
-            _log("overlap", f"{shared:,} of {len(result):,}")
+            _log("overlapping", f"{shared:,} of {len(result):,}")
 
 
 def _log_inflated_sums(merged: "Any", side: "Any") -> None:
@@ -208,7 +208,7 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
                 pair = [_plain(each[name].iloc[at]) for each in (wrong, right)]
                 # A short number would be printed by chance.
                 if pair[0] != pair[1] and len(pair[0].replace(".", "").strip("-0")) > 3:
-                    _log("inflate", f"{pair[0]} {pair[1]} {name}")
+                    _log("inflated", f"{pair[0]} {pair[1]} {name}")
 
 
 def _plain(number: float) -> str:
@@ -230,18 +230,18 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
         subset = kwargs["subset"]
         for name in [subset] if isinstance(subset, str) else subset:
             if (gaps := int(rows[name].isna().sum())) > len(rows) / 20:
-                _log("gaps", f"{gaps:,} {name}")
+                _log("dropped_for_gaps", f"{gaps:,} {name}")
     elif len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS:
         kept, filled = len(result), int(args[0].notna().sum(axis=1).gt(1).sum())
         if kept < filled * 0.99:
-            _log("drop", f"{filled - kept:,} of {filled:,}")
+            _log("dropped", f"{filled - kept:,} of {filled:,}")
 
 
 def _check_duplicates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
     """A few rows may have been exported twice. If it is a quarter, rows are simply alike."""
     is_whole_table = len(args) == 1 and not kwargs and len(args[0].columns) > _FEW_COLUMNS
     if _is_own_call() and is_whole_table and len(result) < 0.75 * len(args[0]):
-        _log("alike", f"{len(args[0]) - len(result):,} of {len(args[0]):,}")
+        _log("deduplicated", f"{len(args[0]) - len(result):,} of {len(args[0]):,}")
 
 
 def _swap_files(swaps: "dict[str, str]") -> None:
