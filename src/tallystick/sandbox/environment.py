@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tallystick.sandbox.interpreter import Interpreter
+from tallystick.sandbox.launcher.plan import READ, Plan
 from tallystick.sandbox.places import Places
 from tallystick.sandbox.tiers import Sandbox
 
@@ -76,14 +77,18 @@ def environment_for(
         environment["VIRTUAL_ENV"] = str(interpreter.environment)
     environment |= _present(passed)
     for each in _editable_in_copy(interpreter, places):
-        add_to_python_path(environment, each)
-    if not sandbox.has_unix_sockets:
-        add_to_python_path(environment, startup_folder())
-        environment["TALLY_NO_UNIX_SOCKETS"] = "1"
+        _add_to_python_path(environment, each)
     return environment
 
 
-def add_to_python_path(environment: dict[str, str], folder: Path) -> None:
+def load_startup_code(plan: Plan) -> None:
+    """Have the script's Python run `startup/sitecustomize.py` before the script."""
+    folder = Path(__file__).resolve().with_name("startup")
+    plan.rules[str(folder)] = READ
+    _add_to_python_path(plan.environment, folder)
+
+
+def _add_to_python_path(environment: dict[str, str], folder: Path) -> None:
     known = environment.get("PYTHONPATH", "").split(os.pathsep)
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, dict.fromkeys([str(folder), *known])))
 
@@ -101,10 +106,6 @@ def _editable_in_copy(interpreter: Interpreter, places: Places) -> Iterator[Path
             lines = file.read_text(errors="replace").splitlines() if file.is_file() else []
             paths = map(Path, lines)
             yield from (places.in_copy(p) for p in paths if p.is_relative_to(places.origin))
-
-
-def startup_folder() -> Path:
-    return Path(__file__).resolve().with_name("startup")
 
 
 def _pytest_options(folder: Path, sandbox: Sandbox) -> list[str]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
 from tallystick.sandbox import seatbelt
-from tallystick.sandbox.environment import environment_for, startup_folder
+from tallystick.sandbox.environment import environment_for, load_startup_code
 from tallystick.sandbox.interpreter import Interpreter
-from tallystick.sandbox.launcher.plan import READ, Plan
+from tallystick.sandbox.launcher.plan import Plan
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.places import Places
 from tallystick.sandbox.policy import links_to, rules_for
@@ -53,12 +53,10 @@ def make_plan(
         rules = rules_for(
             places.folder, places.home, reach.needs, [*private, cache], found, allowed
         )
-    if not sandbox.has_unix_sockets:
-        rules[str(startup_folder())] = READ
     if sandbox.tier == "seatbelt":
         command = seatbelt.wrap(command, rules, str(places.scratch))
     token = current_token.get()
-    return Plan(
+    plan = Plan(
         command=command,
         folder=str(places.folder),
         environment=environment,
@@ -72,6 +70,10 @@ def make_plan(
         processes=limits.processes,
         token=token and os.path.abspath(token),
     )
+    if not sandbox.has_unix_sockets:
+        load_startup_code(plan)
+        plan.environment["TALLY_NO_UNIX_SOCKETS"] = "1"
+    return plan
 
 
 def _link_into_home(home: Path, paths: dict[str, Path]) -> None:

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from tallystick.sandbox.environment import add_to_python_path, startup_folder
-from tallystick.sandbox.launcher.plan import READ, Plan
+from tallystick.sandbox.environment import load_startup_code
+from tallystick.sandbox.launcher.plan import Plan
 
 _MAX_LOG_BYTES = 4 * 2**20
 
@@ -63,8 +63,7 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
         return
     # The launcher removes the script's private folder, but not this one.
     log = os.path.join(plan.environment["MPLCONFIGDIR"], f"watch-{os.urandom(8).hex()}")
-    plan.rules[str(startup_folder())] = READ
-    add_to_python_path(plan.environment, startup_folder())
+    load_startup_code(plan)
     plan.environment |= {
         "TALLY_WATCH_LOG": log,
         "TALLY_WATCH_ROOT": plan.folder,
