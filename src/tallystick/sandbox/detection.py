@@ -85,9 +85,8 @@ def _try(sandbox: Sandbox) -> None:
         folder.mkdir()
         (folder / ".env").touch()
         Path(name, "canary").touch()
-        trial = run_argv(
-            [PYTHON, "-S", "-c", _TRIAL], folder=folder, home=Path(name, "home"), sandbox=sandbox
-        )
+        argv, home = [PYTHON, "-S", "-c", _TRIAL], Path(name, "home")
+        trial = run_argv(argv, "Python file", folder=folder, home=home, sandbox=sandbox)
         # In a thread of its own, since the caller's may have an event loop running.
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(asyncio.run, trial).result()

@@ -15,7 +15,7 @@ _LEFT_OUT = re.compile(r"\n\[\.\.\.output truncated: .*\]\n")
 
 
 class NotStarted(ToolError):
-    def __init__(self, cause: str, noun: str = "Python file") -> None:
+    def __init__(self, cause: str, noun: str) -> None:
         super().__init__(f"executing {noun}: it could not be started: {cause}")
         self.cause = cause
 
@@ -28,12 +28,12 @@ class ScriptResult:
     stdout: str
     stderr: str
     sandbox: Tier
+    noun: str
     truncated: bool = False
     stopped: str | None = None
     note: str | None = None
     seen: Observed = field(default_factory=Observed)
     hints: tuple[str, ...] = ()
-    noun: str = "Python file"
 
     @property
     def text(self) -> str:
@@ -59,15 +59,13 @@ class ScriptResult:
         return tuple(spans)
 
 
-def read_result(
-    report: str, output: Output, tier: Tier, limits: Limits, note: str | None
-) -> ScriptResult:
+def read_result(report: str, output: Output, tier: Tier, limits: Limits, noun: str) -> ScriptResult:
     ending, _, detail = ("limit output" if output.is_over_limit else report).partition(" ")
     if ending == "failed":
-        raise NotStarted(detail)
+        raise NotStarted(detail, noun)
     stdout, stderr, truncated = _texts(output, limits.chars)
     exit_code, stopped = (int(detail), None) if ending == "exit" else (None, _why(detail, limits))
-    return ScriptResult(exit_code, stdout, stderr, tier, truncated, stopped, note)
+    return ScriptResult(exit_code, stdout, stderr, tier, noun, truncated, stopped)
 
 
 def _why(limit: str, limits: Limits) -> str:

@@ -59,7 +59,7 @@ async def run_script(
     # A script reads its arguments as UTF-8, whatever the locale.
     words = [os.fsdecode(word.encode()) for word in args]
     argv = [PYTHON, "--", script, *words] if script != "-" else [PYTHON, "./-", *words]
-    return await run_argv(argv, **setting)
+    return await run_argv(argv, "Python file", **setting)
 
 
 async def run_shell(
@@ -73,15 +73,11 @@ async def run_shell(
         shell = [bash, "--norc", *(["-o", "pipefail"] * pipefail), "-c", "--"]
     else:
         shell = ["/bin/sh", "-c", "--"]
-    try:
-        result = await run_argv([*shell, os.fsdecode(command.encode())], **setting)
-    except NotStarted as error:
-        raise NotStarted(error.cause, "command") from error
-    return replace(result, noun="command")
+    return await run_argv([*shell, os.fsdecode(command.encode())], "command", **setting)
 
 
-async def run_argv(argv: Sequence[str], **setting: Unpack[Setting]) -> ScriptResult:
-    """As `run_script`, for any program that the sandbox lets it read. See `PYTHON`."""
+async def run_argv(argv: Sequence[str], noun: str, **setting: Unpack[Setting]) -> ScriptResult:
+    """As `run_script`, for any program that it may read. Errors call it `noun`. See `PYTHON`."""
     folder, sandbox = setting["folder"], setting["sandbox"]
     limits, options = setting.get("limits", DEFAULT_LIMITS), setting.get("options", DEFAULT_OPTIONS)
     origin, has_neighbours = setting.get("origin") or folder, setting.get("has_neighbours", False)
@@ -109,12 +105,12 @@ async def run_argv(argv: Sequence[str], **setting: Unpack[Setting]) -> ScriptRes
             ):
                 report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
     except (OSError, UsageError) as error:
-        raise NotStarted(str(error)) from error
-    result = read_result(report, output, sandbox.tier, limits, interpreter.note)
+        raise NotStarted(str(error), noun) from error
+    result = read_result(report, output, sandbox.tier, limits, noun)
     hints = hints_for(plan, f"{result.stderr}\n{result.stdout}", has_failed=bool(result.exit_code))
     if report == "limit time" and limits.seconds >= options.seconds:
         hints.append("The user can allow more time with --timeout.")
-    return replace(result, seen=seen, hints=tuple(hints))
+    return replace(result, note=interpreter.note, seen=seen, hints=tuple(hints))
 
 
 @contextmanager
