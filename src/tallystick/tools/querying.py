@@ -2,7 +2,9 @@
 
 import os
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -28,6 +30,8 @@ _MAX_ROWS = 200
 _SAVED_ROWS_SHOWN = 20
 _MAX_REMARKS = 12
 
+_Render = Callable[[Engine, QueryResult], bytes]
+
 
 def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
     found = summary.describe(name, Workspace.of(context), stop=stop)
@@ -52,17 +56,10 @@ def query(context: ToolContext, stop: threading.Event, sql: str) -> Outcome:
 def save(context: ToolContext, stop: threading.Event, sql: str, given: str) -> Outcome:
     suffix = _suffix(given, table.SUFFIXES)
     with drafting(context, given) as draft:
-
-        def export(engine: Engine, result: QueryResult) -> None:
-            draft.data = table.table_bytes(engine, result, suffix)
-            engine.check()
-
-        _check_target(draft, suffix)
-        result = run_query(
-            sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN, stop=stop, export=export
-        )
-        outcome = _outcome(context, sql, result, f'Saved "{given}", which holds:\n')
-        return replace(outcome, facts=(*outcome.facts, draft.save()))
+        draft.check_overwrite()
+        _check_no_sheet_is_lost(draft, suffix)
+        render = partial(table.table_bytes, suffix=suffix)
+        return _save_result(draft, stop, sql, render, "which holds")
 
 
 def draw(
@@ -71,25 +68,33 @@ def draw(
     from tallystick.tables.export import chart
 
     suffix = _suffix(given, chart.SUFFIXES)
+
+    def render(engine: Engine, result: QueryResult) -> bytes:
+        if result.row_count > chart.MAX_ROWS[kind]:
+            raise ToolError(
+                f"a {kind} chart can show {chart.MAX_ROWS[kind]:,} rows, and the query gave "
+                f"{result.row_count:,}. Group them, or take the largest."
+            )
+        rows = fetch(engine, result.row_count)
+        data, notes = chart.chart_bytes(result.columns, rows, kind, title, suffix)
+        result.notes.extend(notes)
+        return data
+
     with drafting(context, given) as draft:
-
-        def export(engine: Engine, result: QueryResult) -> None:
-            if result.row_count > chart.MAX_ROWS[kind]:
-                raise ToolError(
-                    f"a {kind} chart can show {chart.MAX_ROWS[kind]:,} rows, and the query gave "
-                    f"{result.row_count:,}. Group them, or take the largest."
-                )
-            rows = fetch(engine, result.row_count)
-            draft.data, notes = chart.chart_bytes(result.columns, rows, kind, title, suffix)
-            result.notes.extend(notes)
-            engine.check()
-
         draft.check_overwrite()
-        result = run_query(
-            sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN, stop=stop, export=export
-        )
-        outcome = _outcome(context, sql, result, f'Saved "{given}", a {kind} chart of:\n')
-        return replace(outcome, facts=(*outcome.facts, draft.save()))
+        return _save_result(draft, stop, sql, render, f"a {kind} chart of")
+
+
+def _save_result(
+    draft: Draft, stop: threading.Event, sql: str, render: _Render, described: str
+) -> Outcome:
+    def export(engine: Engine, result: QueryResult) -> None:
+        draft.data = render(engine, result)
+        engine.check()
+
+    result = run_query(sql, draft.workspace, max_rows=_SAVED_ROWS_SHOWN, stop=stop, export=export)
+    outcome = _outcome(draft.context, sql, result, f'Saved "{draft.given}", {described}:\n')
+    return replace(outcome, facts=(*outcome.facts, draft.save()))
 
 
 def preview(context: ToolContext, sql: str, given: str) -> str:
@@ -109,8 +114,7 @@ def _suffix(given: str, known: tuple[str, ...]) -> str:
     return suffix
 
 
-def _check_target(draft: Draft, suffix: str) -> None:
-    draft.check_overwrite()
+def _check_no_sheet_is_lost(draft: Draft, suffix: str) -> None:
     sheets = []
     if draft.old and suffix == ".xlsx":
         with suppress(ToolError):
