@@ -108,16 +108,16 @@ class _Search:
         self._around = around
         self._page_chars = page_chars
         self._deadline = time.monotonic() + MAX_SECONDS
-        self._pattern = self._compile(pattern) if pattern else None
-        self._required = required_text(self._pattern.pattern) if self._pattern else None
-        may_match = self._may_match if pattern else None
+        self._lists_names = not pattern
+        self._pattern = self._compile(pattern)
+        self._required = required_text(self._pattern.pattern)
+        may_match = None if self._lists_names else self._may_match
         self.walk = Walk(workspace, glob, may_match, self._time_left, self._could_not_read)
 
     def results(self) -> Iterator[_Match]:
         for path in self.walk:
             try:
-                pattern = self._pattern
-                yield from self._matches(path, pattern) if pattern else [_Match(path, path)]
+                yield from [_Match(path, path)] if self._lists_names else self._matches(path)
             except TimeoutError:
                 raise
             except Unreadable as error:
@@ -136,7 +136,6 @@ class _Search:
 
     def _may_match(self, data: bytes) -> bool:
         """A prefilter on the raw bytes. It can rule out only plain UTF-8, which most files are."""
-        assert self._pattern
         if b"\0" in data or data.startswith((b"%PDF", BOM_UTF8)):
             return True
         if self._required and self._required.is_missing_from(data):
@@ -149,26 +148,24 @@ class _Search:
             return True
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        return self._search(self._pattern, text, 0, len(text)) is not None
+        return self._search(text, 0, len(text)) is not None
 
-    def _matches(self, path: str, pattern: regex.Pattern[str]) -> Iterator[_Match]:
+    def _matches(self, path: str) -> Iterator[_Match]:
         with self._workspace.open(path) as file:
             if is_document(file, path):
                 self._time_left()
-                yield from self._in_document(path, read_passages(file, path), pattern)
+                yield from self._in_document(path, read_passages(file, path))
             elif form := form_of_file(file):
-                yield from self._in_text(path, form.reader(file), pattern)
+                yield from self._in_text(path, form.reader(file))
             elif not path.endswith(".pyc"):
                 kind = "a database or table: use query_tables" if format_of(path) else "not text"
                 raise Unreadable(path, f"it is {kind}")
 
-    def _in_text(self, path: str, reader: TextIO, pattern: regex.Pattern[str]) -> Iterator[_Match]:
+    def _in_text(self, path: str, reader: TextIO) -> Iterator[_Match]:
         number, offset = 1, 0
         while block := reader.read(_BLOCK_CHARS) + reader.readline(_BLOCK_CHARS):
             counted = 0
-            for line, is_match in _with_context(
-                block, self._matching_lines(block, pattern), self._around
-            ):
+            for line, is_match in _with_context(block, self._matching_lines(block), self._around):
                 number += block.count("\n", counted, line[0])
                 counted, mark = line[0], ":" if is_match else "-"
                 label = f"{path}{mark}{number}{mark} "
@@ -177,13 +174,11 @@ class _Search:
             number += block.count("\n", counted)
             offset += len(block)
 
-    def _in_document(
-        self, path: str, passages: Iterator[Passage], pattern: regex.Pattern[str]
-    ) -> Iterator[_Match]:
+    def _in_document(self, path: str, passages: Iterator[Passage]) -> Iterator[_Match]:
         offset = 0
         for passage in passages:
             match = _Match(path, f"{path}#{passage.where}: ", place=passage.place)
-            for line in self._matching_lines(passage.text, pattern):
+            for line in self._matching_lines(passage.text):
                 yield self._shown(match, passage.text, line, offset + len(passage.label))
             offset += len(passage.line)
 
@@ -204,10 +199,10 @@ class _Search:
         ending = "…" * (end < last) + hint * match.is_match
         return _Match(match.path, label, text[start:end], ending, place, match.is_match)
 
-    def _matching_lines(self, block: str, pattern: regex.Pattern[str]) -> Iterator[_Line]:
+    def _matching_lines(self, block: str) -> Iterator[_Line]:
         position = 0
         while position < len(block):
-            match = self._search(pattern, block, position, len(block))
+            match = self._search(block, position, len(block))
             if match is None:
                 return
             start = block.rfind("\n", 0, match.start()) + 1
@@ -215,17 +210,15 @@ class _Search:
             end = len(block) if end < 0 else end
             # `\s` and `[^x]` cross line ends, but a match must lie within one line.
             if match.end() > end:
-                match = self._search(pattern, block, start, end)
+                match = self._search(block, start, end)
             if match and start < len(block):
                 yield start, match.start(), end
             position = end + 1
 
-    def _search(
-        self, pattern: regex.Pattern[str], block: str, start: int, end: int
-    ) -> regex.Match[str] | None:
+    def _search(self, block: str, start: int, end: int) -> regex.Match[str] | None:
         timeout = min(_MATCH_SECONDS, self._time_left())
         try:
-            return pattern.search(block, start, end, concurrent=True, timeout=timeout)
+            return self._pattern.search(block, start, end, concurrent=True, timeout=timeout)
         except MemoryError:
             raise TimeoutError from None
 

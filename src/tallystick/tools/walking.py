@@ -49,10 +49,7 @@ class Walk:
                 with self._workspace.folder(path) as folder:
                     files, folders = folder.names()
                     name = path.rpartition("/")[2]
-                    is_marked = name in _INSTALLED or not _MARKER_NAMES.isdisjoint(
-                        [*files, *folders]
-                    )
-                    if ignores and is_marked and path != ".":
+                    if ignores and path != "." and _is_installed_or_cache(name, files + folders):
                         if not self._is_asked_for(path, name, is_folder=True):
                             continue
                         ignores = None
@@ -93,12 +90,13 @@ class Walk:
                 continue
             if ignores and ignores.names(path, False) and not self._is_asked_for(path, name):
                 continue
-            if self._may_match is None or self._should_search_now(folder, name, path):
+            if self._should_search_now(folder, name, path):
                 yield path
 
     def _should_search_now(self, folder: Folder, name: str, path: str) -> bool:
         """Documents and large files are slow to search, so they are deferred to the end."""
-        assert self._may_match
+        if self._may_match is None:
+            return True
         try:
             is_document = name.lower().endswith(SUFFIXES)
             if not is_document and (data := folder.contents(name, _LARGE_BYTES)) is not None:
@@ -113,6 +111,11 @@ class Walk:
         return False
 
     def _is_asked_for(self, path: str, name: str, *, is_folder: bool = False) -> bool:
+        """Whether the glob names what would be left out. If not, it is added to `left_out`."""
         if name not in self._named and name != "__pycache__":
             self.left_out.append(path + "/" * is_folder)
         return name in self._named
+
+
+def _is_installed_or_cache(folder_name: str, entries: list[str]) -> bool:
+    return folder_name in _INSTALLED or not _MARKER_NAMES.isdisjoint(entries)
