@@ -76,7 +76,7 @@ def write_file(context: ToolContext, file_path: str, content: str, append: bool 
     with drafting(context, file_path) as draft:
         _Write(content, append).fill(draft)
         text = f'Successfully wrote to "{file_path}" ({len(content)} characters written)'
-        return draft.saved(text + draft.note)
+        return draft.saved(text)
 
 
 @tool("write", path_argument="file_path", preview=_preview(_Edit, "file_path"))
@@ -87,7 +87,7 @@ def edit_file(
     with drafting(context, file_path) as draft:
         count = _Edit(old, new, replace_all).fill(draft)
         text = f'Successfully edited "{file_path}" ({count} replacement{"s" * (count != 1)})'
-        return draft.saved(text + draft.note)
+        return draft.saved(text)
 
 
 @tool("read", alias_of="get_file_content")
@@ -102,7 +102,7 @@ def file_write(context: ToolContext, *, path: str = "", content: str) -> Outcome
     """Create a file or replace all of it."""
     with _legacy_errors(path), drafting(context, path) as draft:
         draft.overwrite(content)
-        return draft.saved(f"Written {len(draft.data)} bytes to {path}{draft.note}")
+        return draft.saved(f"Written {len(draft.data)} bytes to {path}")
 
 
 @contextmanager

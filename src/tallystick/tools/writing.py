@@ -89,17 +89,13 @@ class Draft:
         self.authored = Authored(self.path, new, "edited", old)
         data = self._old_data()
         form = self._text_only(form_of(data))
-        text, count = replace(
-            form.decode(data),
-            old,
-            new,
-            everywhere=everywhere,
-            line_end=form.line_end,
-            given=self.given,
+        before = form.decode(data)
+        after, count = replace(
+            before, old, new, everywhere=everywhere, line_end=form.line_end, given=self.given
         )
         self._check_placeholder(old, new)
-        self._check_syntax(form.decode(data), text)
-        self.data = form.bom + self._encode(text, form)
+        self._check_syntax(before, after)
+        self.data = form.bom + self._encode(after, form)
         return count
 
     def _check_placeholder(self, old: str, new: str) -> None:
@@ -125,9 +121,9 @@ class Draft:
         return (is_small and text_of(self._old_data())) or ""
 
     def saved(self, message: str) -> Outcome:
-        """Saves the model's text. Nothing in the message is data."""
+        """Saves the model's text. The draft's `note` follows the message, and neither is data."""
         assert self.authored
-        return Outcome(message, facts=(self.save(), self.authored), evidence=())
+        return Outcome(message + self.note, facts=(self.save(), self.authored), evidence=())
 
     def save(self) -> FileWritten:
         with self.workspace.replacing(self.path) as file:
