@@ -22,7 +22,6 @@ from tallystick.tools.write_guards import (
     new_syntax_error,
     placeholder_comment,
 )
-from tallystick.workspace.names import split
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import TextForm, form_of, form_of_file, text_of
 from tallystick.workspace.unified import unified_diff
@@ -192,8 +191,7 @@ def drafting(context: ToolContext, given: str) -> Iterator[Draft]:
 def _open_old(workspace: Workspace, given: str, path: str, info: os.stat_result) -> BinaryIO:
     if not stat.S_ISREG(info.st_mode):
         raise PathRefused("write to", given, "it is not a regular file")
-    parent, name = split(path)
-    with workspace.folder(parent) as folder:
+    with workspace.parent_of(path) as (folder, name):
         # A rename would replace a read-only file without complaint.
         if not info.st_mode & 0o222 or not folder.may_write(name):
             raise PathRefused("write to", given, "it is read-only")

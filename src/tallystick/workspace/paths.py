@@ -120,25 +120,32 @@ class Workspace:
                 folder = parent.enter(name)
         return folder
 
-    def stat(self, resolved: str) -> os.stat_result | None:
+    @contextmanager
+    def parent_of(self, resolved: str, *, create: bool = False) -> Iterator[tuple[Folder, str]]:
+        """The open folder that holds a path, and the path's name in it."""
         parent, name = split(resolved)
+        with self.folder(parent, create=create) as folder:
+            yield folder, name
+
+    def stat(self, resolved: str) -> os.stat_result | None:
         try:
-            with self.folder(parent) as folder:
+            with self.parent_of(resolved) as (folder, name):
                 return folder.stat(name)
         except (FileNotFoundError, NotADirectoryError):
             return None
 
     def open(self, resolved: str) -> BinaryIO:
         """For reading. Raises `FileNotFoundError` for anything but a regular file."""
-        parent, name = split(resolved)
-        with self.folder(parent) as folder:
+        with self.parent_of(resolved) as (folder, name):
             return folder.open(name)
 
     @contextmanager
     def replacing(self, resolved: str) -> Iterator[BinaryIO]:
         """A file to fill, which takes the path's place at once if the block succeeds."""
-        parent, name = split(resolved)
-        with self.folder(parent, create=True) as folder, folder.replacing(name) as file:
+        with (
+            self.parent_of(resolved, create=True) as (folder, name),
+            folder.replacing(name) as file,
+        ):
             yield file
 
     def entries(self, resolved: str = ".") -> list[tuple[str, os.stat_result]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from tallystick.core.files import Change
 from tallystick.workspace.folder import Folder
-from tallystick.workspace.names import ancestors, split
+from tallystick.workspace.names import ancestors
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.plan import Plan, keeps_content
 from tallystick.workspace.states import is_dir, with_content
@@ -55,9 +55,8 @@ class _Restore:
             step = self._plan.steps.get(path)
             if step is None or (step.after if create else step.before) is None:
                 continue
-            parent, name = split(path)
             try:
-                with self._workspace.folder(parent, create=create) as folder:
+                with self._workspace.parent_of(path, create=create) as (folder, name):
                     action(folder, name, step)
             except OSError as error:
                 self._plan.mark_unrestorable(path, error.strerror or str(error))
@@ -104,8 +103,7 @@ class _Restore:
         source = self._plan.moves[step.path]
         if source not in self._plan.steps:
             raise OSError(errno.EIO, f'it could not be moved back from "{source}"')
-        parent, old_name = split(source)
-        with self._workspace.folder(parent) as holder:
+        with self._workspace.parent_of(source) as (holder, old_name):
             holder.move(old_name, folder, name)
 
     def _write(self, folder: Folder, name: str, step: Change) -> None:
@@ -132,6 +130,5 @@ class _Restore:
                 self._plan.mark_unrestorable(path, error.strerror or str(error))
 
     def _set_mode(self, path: str, mode: int) -> None:
-        parent, name = split(path)
-        with self._workspace.folder(parent) as folder:
+        with self._workspace.parent_of(path) as (folder, name):
             folder.set_mode(name, mode)

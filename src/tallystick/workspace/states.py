@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Iterator
 
 from tallystick.core.files import Change, FileState
-from tallystick.workspace.names import portable, split
+from tallystick.workspace.names import portable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store
 from tallystick.workspace.versions import digest_of
@@ -42,8 +42,7 @@ def observe(workspace: Workspace, path: str) -> FileState | None:
         return None
     target = None
     if stat.S_ISLNK(info.st_mode):
-        parent, name = split(path)
-        with workspace.folder(parent) as folder:
+        with workspace.parent_of(path) as (folder, name):
             target = portable(folder.read_link(name))
     return state_from(info.st_mode, info.st_size, info.st_mtime_ns, info.st_ino, target)
 

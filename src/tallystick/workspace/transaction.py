@@ -268,13 +268,14 @@ class Transaction:
     def _remove_temporary_files(self, pending: Pending) -> None:
         """Remove the half-written file that a killed write leaves."""
         with suppress(OSError):
-            for path in list(pending.before or ())[-1:]:
-                parent = split(path)[0]
+            if pending.before:
+                *_, written = pending.before
+                parent = split(written)[0]
                 with self._workspace.folder(parent) as folder:
                     names = [name for name, _ in folder.scan() if is_temporary(name)]
                 self._temporary_files += [join(parent, name) for name in names]
-            for parent, name in map(split, self._temporary_files):
-                with self._workspace.folder(parent) as folder:
+            for path in self._temporary_files:
+                with self._workspace.parent_of(path) as (folder, name):
                     folder.remove(name)
 
 
