@@ -12,7 +12,6 @@ from tallystick.workspace.byproducts import CACHE_TAG
 from tallystick.workspace.folder import Folder, is_folder
 from tallystick.workspace.names import is_temporary, join, portable
 from tallystick.workspace.paths import Workspace
-from tallystick.workspace.states import stamp_from
 from tallystick.workspace.store import Limits, SnapshotError, Store
 from tallystick.workspace.tree import Entry, Listing, Status, Tree, entries_of
 
@@ -116,17 +115,18 @@ class Scan:
         changed = _Changed(signature)
         for raw_name, status in statuses.items():
             name = portable(raw_name)
+            mode, size = status[:2]
             entry = known.get(name)
             if entry and entry.settled and entry.status == status and (entry.content or bulk):
                 changed.entries[name] = entry
             elif is_temporary(name):
                 self.temporary_files.append(join(path, name))
-            elif stat.S_ISLNK(status[0]):
+            elif stat.S_ISLNK(mode):
                 target = portable(folder.read_link(name))
                 changed.entries[name] = Entry(status, target, self._is_settled(status))
             elif join(path, name) != self._workspace.home:
                 wanted = not bulk or (path, name) == (".git", "config")
-                if wanted and stat.S_ISREG(status[0]) and status[1] <= self._limits.file_bytes:
+                if wanted and stat.S_ISREG(mode) and size <= self._limits.file_bytes:
                     changed.to_read.append(name)
                     changed.entries[name] = Entry(status)
                 else:
@@ -136,7 +136,7 @@ class Scan:
     def _choose(self) -> dict[str, list[str]]:
         """Which files to keep in each folder: the smallest first, for as long as there is room."""
         wanted = [
-            (changed.entries[name].status, path, name)
+            (changed.entries[name].size, path, name)
             for path, changed in self._changed.items()
             for name in changed.to_read
         ]
@@ -147,18 +147,22 @@ class Scan:
         # A file must look the same before and after a script that only moved it, or let it be.
         unkept = self._unkept_before() if self._after_script else set()
         chosen: dict[str, list[str]] = {}
-        for status, path, name in sorted(wanted, key=lambda each: (each[0][1], each[1:])):
-            if not (unkept and _stamp(status) in unkept) and (room := room - status[1]) >= 0:
+        for size, path, name in sorted(wanted):
+            if unkept and self._changed[path].entries[name].state.stamp in unkept:
+                continue
+            room -= size
+            if room >= 0:
                 chosen.setdefault(path, []).append(name)
         return chosen
 
     def _unkept_before(self) -> set[str]:
+        """The stamps of the files that had no copy, in the folders that have changed."""
         return {
-            _stamp(entry.status)
+            stamp
             for path, listing in self._previous.items()
             if path not in self._tree
             for entry in entries_of(listing).values()
-            if entry.content is None and stat.S_ISREG(entry.status[0])
+            if entry.content is None and (stamp := entry.state.stamp)
         }
 
     def _keep(self, path: str, changed: _Changed, names: list[str]) -> None:
@@ -186,8 +190,9 @@ class Scan:
                 entry.settled = self._is_settled(entry.status)
 
     def _is_settled(self, status: Status) -> bool:
+        _, _, mtime_ns, ctime_ns, _ = status
         # On Windows the ctime is when the file was created.
-        return max(status[2], status[3]) < self._settled_before
+        return max(mtime_ns, ctime_ns) < self._settled_before
 
     def _check_progress(self) -> None:
         if self._stop.is_set():
@@ -205,8 +210,4 @@ def _listing(changed: _Changed) -> Listing:
 
 
 def _kept_bytes(changed: _Changed) -> int:
-    return sum(entry.status[1] for entry in changed.entries.values() if entry.content)
-
-
-def _stamp(status: Status) -> str:
-    return stamp_from(status[1], status[2], status[4])
+    return sum(entry.size for entry in changed.entries.values() if entry.content)

@@ -27,12 +27,9 @@ def state_from(mode: int, size: int, mtime_ns: int, inode: int, content: str | N
         permissions &= ~0o111
     if content:
         return FileState("file", permissions, size, content)
-    return FileState("file", permissions, size, stamp=stamp_from(size, mtime_ns, inode))
-
-
-def stamp_from(size: int, mtime_ns: int, inode: int) -> str:
     # A listing on Windows has no inode numbers.
-    return f"{inode if os.name == 'posix' else 0}:{size}@{mtime_ns}"
+    stamp = f"{inode if os.name == 'posix' else 0}:{size}@{mtime_ns}"
+    return FileState("file", permissions, size, stamp=stamp)
 
 
 def observe(workspace: Workspace, path: str) -> FileState | None:

@@ -28,6 +28,10 @@ class Entry(Struct, array_like=True, gc=False):
     settled: bool = False
 
     @property
+    def size(self) -> int:
+        return self.status[1]
+
+    @property
     def state(self) -> FileState:
         mode, size, mtime_ns, _, inode = self.status
         return state_from(mode, size, mtime_ns, inode, self.content)
