@@ -105,26 +105,25 @@ def _override(workspace: Workspace, plan: Plan, change: Change, most_bytes: int)
 def _check_databases(workspace: Workspace, plan: Plan) -> None:
     """A SQLite file and its log are one database. Restoring either alone corrupts it."""
     for base in {_SQLITE_SUFFIX.sub("", path) for path in plan.steps}:
-        paths = [base + suffix for suffix in ("", "-wal", "-shm", "-journal")]
+        logs = [f"{base}-wal", f"{base}-shm", f"{base}-journal"]
+        paths = [base, *logs]
         steps = [plan.steps[path] for path in paths if path in plan.steps]
         left = [p for p in paths if p in plan.conflicts or p in plan.unrestorable]
         is_likely = len(steps) > 1 or base not in plan.steps or left or _may_be_database(steps[0])
         if not (is_likely and _is_database(workspace, base)):
             continue
-        there = [path for path in paths[1:] if workspace.stat(path)]
-        index = plan.steps.get(paths[2])
-        is_open = paths[2] in there and not (
-            index and index.after is None and paths[2] not in plan.forced
-        )
+        logs_there = [path for path in logs if workspace.stat(path)]
         # A log is valid only for the version of the database that it was written with.
-        is_mismatched = base not in plan.steps and not plan.forced.isdisjoint(paths)
-        if is_open:
+        if base in plan.steps:
+            is_mismatched = any(path not in plan.steps for path in logs_there)
+        else:
+            is_mismatched = not plan.forced.isdisjoint(paths)
+        # SQLite keeps this file while the database is open. The run's own may be removed.
+        index = f"{base}-shm"
+        is_removed = index in plan.steps and plan.steps[index].after is None
+        if index in logs_there and (not is_removed or index in plan.forced):
             reason = f"another program has the database {base} open, or left it so"
-        elif (
-            left
-            or is_mismatched
-            or (base in plan.steps and any(p not in plan.steps for p in there))
-        ):
+        elif left or is_mismatched:
             reason = f"the database {base} can only be restored together with its log"
         else:
             continue
