@@ -1,5 +1,8 @@
 import os
 import shutil
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -10,6 +13,7 @@ from tests.workspace.runs import Run, fill, kinds, no_room_for_files_over, paths
 
 SMALL = Limits(file_bytes=100)
 LARGE = "x" * 200
+NOBODY = 65534
 
 
 async def test_a_scripts_work_is_observed_undone_and_redone(run, folder):
@@ -227,6 +231,33 @@ async def test_a_repository_or_environment_that_the_run_made_is_removed(run, fol
     await run.script(lambda: fill(folder, dict.fromkeys(made, "x")))
     assert (await run.undo()).is_complete
     assert picture(folder) == {}
+
+
+@contextmanager
+def as_an_ordinary_owner_of(top):
+    """Root can read any folder, so it hands this one to a user with no privileges."""
+    user = os.geteuid()
+    owner = user or NOBODY
+    for path in [top, *top.rglob("*")]:
+        os.chown(path, owner, -1)
+    os.seteuid(owner)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+
+
+async def test_a_cache_that_cannot_be_read_is_left_and_the_rest_is_undone():
+    with tempfile.TemporaryDirectory() as top:
+        folder = Path(top, "workspace")
+        fill(folder, {"cache/CACHEDIR.TAG": "", "cache/part/old": ""})
+        run = Run(folder, Path(top, "home"))
+        await run.script(lambda: fill(folder, {"made": "x", "cache/part/new": "x"}))
+        with as_an_ordinary_owner_of(Path(top)):
+            (folder / "cache/part").chmod(0)
+            report = await run.undo()
+    assert (paths(report.restored), report.caches) == (["made"], ("cache",))
+    assert report.is_complete
 
 
 async def test_a_damaged_copy_is_not_passed_off_as_restored(run, folder, home):

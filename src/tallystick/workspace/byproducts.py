@@ -74,11 +74,13 @@ def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Cha
         changes = inside[top]
         if any(each.after and each.after.stamp for each in changes):
             return False
-        if any(first_match(workspace, c.path, c.before, c.after) is None for c in changes):
-            return False
-        going = (c.path for c in changes if is_dir(c.before) and not is_dir(c.after))
-        there = (path for path in going if is_dir(observe(workspace, path)))
-        return all(join(f, name) in by_path for f in there for name, _ in workspace.entries(f))
+        with suppress(OSError):
+            if any(first_match(workspace, c.path, c.before, c.after) is None for c in changes):
+                return False
+            going = (c.path for c in changes if is_dir(c.before) and not is_dir(c.after))
+            there = (path for path in going if is_dir(observe(workspace, path)))
+            return all(join(f, name) in by_path for f in there for name, _ in workspace.entries(f))
+        return False  # Part of it can't be read.
 
     def is_not_a_cache(top: str) -> bool:
         """Whether it is a user's folder that the run tagged, or a deleted virtual environment."""
