@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
-from tallystick.sandbox import seatbelt
 from tallystick.sandbox.environment import environment_for, load_startup_code
 from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import Plan
@@ -47,17 +46,15 @@ def make_plan(
         # Python then reads no `__pycache__` at all, which is too slow to do every time.
         environment["PYTHONPYCACHEPREFIX"] = str(places.scratch / "tmp")
 
-    command, rules = list(argv), {}
+    rules = {}
     if sandbox.confines:
         _link_into_home(private[0], reach.in_home)
         rules = rules_for(
             places.folder, places.home, reach.needs, [*private, cache], found, allowed
         )
-    if sandbox.tier == "seatbelt":
-        command = seatbelt.wrap(command, rules, str(places.scratch))
     token = current_token.get()
     plan = Plan(
-        command=command,
+        command=list(argv),
         folder=str(places.folder),
         environment=environment,
         scratch=str(places.scratch),

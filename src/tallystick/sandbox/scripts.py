@@ -14,6 +14,7 @@ from typing import Required, TypedDict, Unpack
 from tallystick.core.errors import UsageError
 from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
+from tallystick.sandbox import seatbelt
 from tallystick.sandbox.direct import launch_directly
 from tallystick.sandbox.hints import hints_for
 from tallystick.sandbox.interpreter import choose_interpreter
@@ -103,6 +104,9 @@ async def run_argv(argv: Sequence[str], noun: str, **setting: Unpack[Setting]) -
                 watching(plan, setting.get("watch")) as seen,
                 _reporting(output, setting.get("on_output")),
             ):
+                # The profile is written last, since watching adds a rule.
+                if sandbox.tier == "seatbelt":
+                    plan.command = seatbelt.wrap(plan.command, plan.rules, plan.scratch)
                 report = await (launch if hasattr(os, "fork") else launch_directly)(plan, output)
     except (OSError, UsageError) as error:
         raise NotStarted(str(error), noun) from error
