@@ -5,7 +5,7 @@ import asyncio
 from tallystick.cli.display import Display, describe_call
 from tallystick.cli.terminal import err, is_interactive, out_diff, visible
 from tallystick.core.events import ApprovalDecided, ApprovalRequested
-from tallystick.runtime.models import Confirm
+from tallystick.core.model import Confirm
 
 
 async def ask_approval(request: ApprovalRequested) -> ApprovalDecided:

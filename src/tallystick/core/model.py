@@ -9,6 +9,9 @@ from msgspec import Struct
 from tallystick.core.history import History
 from tallystick.core.messages import Json, Reply
 
+Confirm = Callable[[str], bool]
+"""Asks the user a yes-or-no question. It blocks, so it is called from a thread."""
+
 
 class Declaration(Struct, frozen=True):
     """A tool as a model is told of it. `schema` is the JSON Schema of its arguments."""

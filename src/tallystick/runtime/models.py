@@ -11,16 +11,13 @@ from pkgutil import resolve_name
 from urllib.parse import urlsplit
 
 from tallystick.core.errors import UsageError
-from tallystick.core.model import Model
+from tallystick.core.model import Confirm, Model
 from tallystick.core.redaction import Redactor
 from tallystick.models.prices import PricedModel
 from tallystick.models.responses_fallback import ResponsesFallback
 from tallystick.models.retry import RetryingModel
 from tallystick.models.service import ANTHROPIC, OLLAMA, OPENAI, Service
 from tallystick.settings import Settings, checked_url
-
-Confirm = Callable[[str], bool]
-"""Asks the user a yes-or-no question. It blocks, so it is called from a thread."""
 
 
 @dataclass(frozen=True, slots=True)

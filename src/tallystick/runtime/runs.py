@@ -14,7 +14,7 @@ from tallystick.agent.run import Approver, Listener, Run
 from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
 from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
 from tallystick.core.journal import Entry, Journal, Lease, RunRow
-from tallystick.core.model import Live, Model, StillRunning
+from tallystick.core.model import Confirm, Live, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
@@ -22,7 +22,6 @@ from tallystick.runtime import stored
 from tallystick.runtime.deleting import delete_runs
 from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
-from tallystick.runtime.models import Confirm
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.shared_resources import SharedResources

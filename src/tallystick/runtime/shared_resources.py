@@ -8,9 +8,9 @@ from tallystick.agent.loop import drive
 from tallystick.agent.run import Run
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
-from tallystick.core.model import Model, Notice
+from tallystick.core.model import Confirm, Model, Notice
 from tallystick.core.tool import Tool
-from tallystick.runtime.models import Confirm, make_model
+from tallystick.runtime.models import make_model
 from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.tools import SharedTools
 from tallystick.settings import Settings

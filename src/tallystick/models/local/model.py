@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import ModelError, UsageError
 from tallystick.core.messages import Reply
-from tallystick.core.model import Notice, Notify, Request
+from tallystick.core.model import Confirm, Notice, Notify, Request
 from tallystick.models.local.chatml import ChatML
 from tallystick.models.local.engine import Engine, Written
 from tallystick.models.local.prompt import PROVIDER
 from tallystick.models.local.prompt_cache import PromptCache
 from tallystick.models.local.step_prompt import step_prompt, step_reply
-from tallystick.models.local.weights import SMOLLM3, Confirm, cache_folder, obtain
+from tallystick.models.local.weights import SMOLLM3, cache_folder, obtain
 from tallystick.models.local.writer import Prompt, Writer
 from tallystick.models.truncation import request_limit
 

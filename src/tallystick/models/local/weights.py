@@ -15,10 +15,8 @@ from platformdirs import user_cache_path
 
 from tallystick.core.errors import ModelError
 from tallystick.core.file_lock import FileLock
-from tallystick.core.model import Notice, Notify
+from tallystick.core.model import Confirm, Notice, Notify
 from tallystick.models.local import hub
-
-Confirm = Callable[[str], bool]
 
 _ALTERNATIVES = "You can also set GEMINI_API_KEY, or name a model file with -m local:FILE.gguf."
 
