@@ -19,10 +19,15 @@ class Resume:
     decision: ApprovalDecided | None = None
 
     def events(self, state: RunState) -> tuple[Event, ...]:
-        """Raises `WrongStatus`. Nothing may be stored before this has passed."""
+        """Raises `WrongStatus`. Nothing may be stored before this has passed.
+
+        A completed run has nothing left to do, and gets no events.
+        """
         asked = state.waiting_for
         if state.started.refresh:
             raise WrongStatus(f"run {state.run_id} is a refresh; refresh it again instead")
+        if state.status == "completed" and not self.decision:
+            return ()
         if self.decision and not (asked and asked.call.id == self.decision.call_id):
             raise WrongStatus(f"run {state.run_id} is not waiting for an approval of that call")
         if state.is_undone:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from tallystick.agent.output import OutputCheck, check_schema
 from tallystick.agent.run import Approver, Listener, Run
 from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
-from tallystick.core.events import NO_MODEL, ApprovalDecided, Options, RunStarted, RunStopped
+from tallystick.core.events import NO_MODEL, ApprovalDecided, Event, Options, RunStarted, RunStopped
 from tallystick.core.journal import Entry, Journal, Lease, RunRow
 from tallystick.core.model import Confirm, Live, Model, StillRunning
 from tallystick.core.redaction import Redactor
@@ -47,13 +47,10 @@ def _ignore(state: RunState, item: Entry | Live) -> None:
     pass
 
 
-async def _record_stop(
-    state: RunState, lease: Lease, how: RunStopped, listener: Listener
-) -> RunState:
-    entry = await lease.append(how)
-    state.apply(how)
+async def _record(state: RunState, lease: Lease, event: Event, listener: Listener) -> None:
+    entry = await lease.append(event)
+    state.apply(event)
     listener(state, entry)
-    return state
 
 
 class Runs:
@@ -181,19 +178,17 @@ class Runs:
 
                 # No model can carry a refresh on, and it is all or nothing.
                 return state if state.stopped else await abandon(self, run_id, lease)
-            is_resumed = resume and (resume.decision or state.status != "completed")
-            events = resume.events(state) if resume and is_resumed else ()
+            events = resume.events(state) if resume else ()
             if state.status != "running" and not events:
                 return state
             if state.is_undone:
                 # It was killed and then undone, so the files are not as the model left them.
-                return await _record_stop(state, lease, INTERRUPTED, listener)
+                await _record(state, lease, INTERRUPTED, listener)
+                return state
             options = (resume and resume.options) or state.options
             self.resources.check(options)
             for event in events:
-                entry = await lease.append(event)
-                state.apply(event)
-                listener(state, entry)
+                await _record(state, lease, event, listener)
             if (
                 not (events or state.steps)
                 and len(first := await self.journal.entries(run_id)) == 1
@@ -249,10 +244,10 @@ class Runs:
         """Stops a run that nobody drives, unless it has ended. It can still be resumed."""
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_run(self.journal, run_id)
-            if state.status in ("running", "paused"):
-                how = await self._with_changes_left(state, how)
-                return await _record_stop(state, lease, how, listener)
-            return await self.with_all_changes(state)
+            if state.status not in ("running", "paused"):
+                return await self.with_all_changes(state)
+            await _record(state, lease, await self._with_changes_left(state, how), listener)
+            return state
 
     async def undo(
         self,
