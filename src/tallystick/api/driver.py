@@ -63,6 +63,7 @@ def _log_notices(state: RunState, item: Entry | Live) -> None:
 class Driver:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
+        self._no_sandbox: bool = setup.given.get("no_sandbox", False)
         self._opening = asyncio.Lock()
         self._opened = AsyncExitStack()
         self._runs: Runs | None = None
@@ -85,10 +86,10 @@ class Driver:
         if not isinstance(goal, str):
             raise UsageError(f"the goal must be a string, not {type(goal).__name__}")
         runs, setup = await self._open(), self._setup
-        parent_id = None if parent is None else (await self._find(runs, parent)).id
-        options = (
-            await runs.options_after(parent_id, setup.defaults) if parent_id else setup.defaults
-        )
+        parent_id, options = None, setup.defaults
+        if parent is not None:
+            _, row = await self._find(parent)
+            parent_id, options = row.id, await runs.options_after(row.id, options)
         options = replace(options, **setup.given, output_schema=expected.schema)
         run_id = await runs.start(goal, setup.workspace, options, parent=parent_id)
         return await self._drive(runs, run_id, expected, listener, None)
@@ -96,8 +97,8 @@ class Driver:
     async def resume(
         self, run: RunReference, approve: bool | str | None, caps: dict[str, Any], kind: Any
     ) -> Result[Any]:
-        runs = await self._open()
-        state = await runs.state((await self._find(runs, run)).id)
+        runs, row = await self._find(run)
+        state = await runs.state(row.id)
         expected = Expected.of(kind, None)
         if expected.schema is not None and state.options.output_schema is None:
             raise UsageError(f"run {state.run_id} was not asked for typed output")
@@ -106,46 +107,44 @@ class Driver:
         return await self._drive(runs, state.run_id, expected, _log_notices, resume)
 
     async def undo(self, run: RunReference, dry_run: bool, redo: bool, force: bool) -> UndoReport:
-        runs = await self._open()
-        row = await self._find(runs, run)
+        runs, row = await self._find(run)
         moved_to = await runs.new_place(row, self._setup.workspace)
         return await runs.undo(row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to)
 
     async def verify(self, run: RunReference) -> "VerifyReport":
-        runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
-        return await runs.verify(await self._find(runs, run), no_sandbox=no_sandbox)
+        runs, row = await self._find(run)
+        return await runs.verify(row, no_sandbox=self._no_sandbox)
 
     async def refresh(
         self, run: RunReference, swaps: Swaps | None, dry_run: bool, include_edited: bool
     ) -> Result[Any]:
-
-        runs, no_sandbox = await self._open(), self._setup.given.get("no_sandbox", False)
         names = {os.fspath(old): os.fspath(new) for old, new in (swaps or {}).items()}
-        request = Request(names, dry_run, include_edited, no_sandbox)
-        state = await runs.refresh((await self._find(runs, run)).id, request)
+        request = Request(names, dry_run, include_edited, self._no_sandbox)
+        runs, row = await self._find(run)
+        state = await runs.refresh(row.id, request)
         return typed_result(state, Expected.of(None, state.options.output_schema))
 
     async def why(self, number: str, run: RunReference) -> "Why":
-        runs = await self._open()
-        return await runs.why((await self._find(runs, run)).id, number)
+        runs, row = await self._find(run)
+        return await runs.why(row.id, number)
 
     async def rows_behind(self, number: str, run: RunReference) -> bytes:
-        runs = await self._open()
-        return (await runs.rows_behind((await self._find(runs, run)).id, number))[1]
+        runs, row = await self._find(run)
+        return (await runs.rows_behind(row.id, number))[1]
 
-    async def _find(self, runs: Runs, run: RunReference) -> RunRow:
+    async def _find(self, run: RunReference) -> tuple[Runs, RunRow]:
+        runs, here = await self._open(), self._setup.workspace
         reference = run.run_id if isinstance(run, Result) else run
         if reference == "" or not isinstance(reference, str | None):
             raise UsageError(f"name a run by its result or its id, not by {run!r}")
-        row = await runs.find(reference, self._setup.workspace)
-        here = self._setup.workspace
+        row = await runs.find(reference, here)
         if row.workspace != str(here) and not await runs.new_place(row, here):
             raise UsageError(f"run {row.id} belongs to another workspace, {row.workspace}")
         # Python closes a stream that was left with `break` only a moment later.
         if ended := self._driving.get(row.id):
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), _WINDING_DOWN_SECONDS)
-        return row
+        return runs, row
 
     async def _drive(
         self, runs: Runs, run_id: str, expected: Expected, listener: Listener, resume: Resume | None
