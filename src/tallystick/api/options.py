@@ -9,8 +9,7 @@ import msgspec
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
-from tallystick.runtime.models import absolute_model
-from tallystick.runtime.script_options import with_full_paths
+from tallystick.runtime.options import with_full_paths
 
 
 def given_options(**options: Any) -> dict[str, Any]:
@@ -32,5 +31,4 @@ def given_options(**options: Any) -> dict[str, Any]:
         raise UsageError("max_steps must be 1 or more")
     if not 0 < checked.max_cost < math.inf:
         raise UsageError("max_cost must be a number of dollars above 0")
-    checked = msgspec.structs.replace(checked, model=absolute_model(checked.model))
     return with_full_paths({name: getattr(checked, name) for name in given})

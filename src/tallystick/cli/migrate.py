@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from tallystick.cli.terminal import err, out, out_json
+from tallystick.cli.setup import load_settings_and_warn
+from tallystick.cli.terminal import out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.journals import require_database
-from tallystick.settings import load_settings
 
 
 @click.command("migrate")
@@ -20,9 +20,7 @@ def command(source: Path | None, as_json: bool) -> None:
     SOURCE is a journal.sqlite or its folder, by default TALLY_HOME. It keeps its runs, and
     copying it again adds only what is new.
     """
-    settings = load_settings()
-    for notice in settings.notices:
-        err(notice, "warn")
+    settings = load_settings_and_warn()
     url = require_database(settings)
     path = source or settings.home
     path = path / "journal.sqlite" if path.is_dir() else path

@@ -11,17 +11,21 @@ from tallystick.cli.terminal import err
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.messages import Json
-from tallystick.runtime.models import absolute_model
-from tallystick.runtime.script_options import with_full_paths
+from tallystick.runtime.options import with_full_paths
 from tallystick.runtime.workspaces import ChosenWorkspace, choose_workspace
 from tallystick.settings import Settings, load_settings
 from tallystick.user_text import read_user_file
 
 
-def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
+def load_settings_and_warn() -> Settings:
     settings = load_settings()
     for notice in settings.notices:
         err(notice, "warn")
+    return settings
+
+
+def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
+    settings = load_settings_and_warn()
     if settings.log_level == "DEBUG":
         logging.basicConfig()
         logging.getLogger("tallystick").setLevel(logging.DEBUG)
@@ -40,8 +44,6 @@ def with_flags(options: Options, flags: dict[str, Any]) -> Options:
         given["output_schema"] = _read_schema(given.pop("schema"))
     if "mcp_config" in given:
         given["mcp_config"] = str(given["mcp_config"].absolute())
-    if "model" in given:
-        given["model"] = absolute_model(given["model"])
     options = msgspec.structs.replace(options, **given)
     try:
         msgspec.json.encode(options)

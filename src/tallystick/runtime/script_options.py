@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 from pathlib import Path
-from typing import Any
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
@@ -13,24 +11,6 @@ from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.settings import Settings
 
 MAX_SECONDS = 86_400
-
-
-def with_full_paths(given: dict[str, Any]) -> dict[str, Any]:
-    """Options by their names, with paths that hold from any folder."""
-    full = dict(given)
-    if python := given.get("python"):
-        # An environment's Python is a link, and must be started by that name.
-        found = os.path.expanduser(python)
-        full["python"] = os.path.abspath(
-            found if os.path.exists(found) else shutil.which(found) or found
-        )
-    if "allow_read" in given:
-        if "" in given["allow_read"]:
-            raise UsageError("an empty path can't be allowed to be read")
-        full["allow_read"] = tuple(
-            os.path.realpath(os.path.expanduser(p)) for p in given["allow_read"]
-        )
-    return full
 
 
 def check_script_options(options: Options, settings: Settings) -> None:
