@@ -5,13 +5,12 @@ import signal
 
 import click
 
-from tallystick.cli.terminal import err
+from tallystick.cli.setup import load_settings_and_warn
 from tallystick.dispatch.logs import start_json_logs
 from tallystick.dispatch.metrics import Metrics
 from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.journals import require_database
 from tallystick.runtime.runs import open_runs
-from tallystick.settings import load_settings
 
 
 @click.command("worker")
@@ -35,11 +34,9 @@ def command(concurrency: int, metrics_port: int | None, metrics_host: str) -> No
 
     Start as many as you like. On SIGTERM or Ctrl-C, unfinished runs go back to the queue.
     """
-    settings = load_settings()
-    for notice in settings.notices:
-        err(notice, "warn")
+    settings = load_settings_and_warn()
     require_database(settings)
-    from tallystick.cluster.worker import work
+    from tallystick.cluster.worker import Worker
 
     metrics = Metrics()
     if metrics_port:
@@ -55,7 +52,7 @@ def command(concurrency: int, metrics_port: int | None, metrics_host: str) -> No
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, on_signal)
         async with open_runs(settings) as runs:
-            await work(runs, concurrency, metrics, stop)
+            await Worker(runs, concurrency, metrics, stop).run()
 
     start_json_logs(settings)
     run_to_end(serve())

@@ -12,10 +12,8 @@ from tallystick.cluster.queue import QUEUE, TASK, Queue
 from tallystick.cluster.recovery import Recovery
 from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
-from tallystick.core.journal import Entry
-from tallystick.core.model import Live, Retrying
-from tallystick.core.state import RunState
-from tallystick.dispatch.logs import log_event
+from tallystick.core.model import Retrying
+from tallystick.dispatch.logs import logging_and_counting
 from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import drive_unattended, failure
 from tallystick.journal.postgres import PostgresJournal
@@ -35,16 +33,11 @@ _SHARED_SERVERS = (
 _log = logging.getLogger(__name__)
 
 
-async def work(runs: Runs, concurrency: int, metrics: Metrics, stop: asyncio.Event) -> None:
-    """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
-    await _Worker(runs, concurrency, metrics, stop).run()
-
-
-class _Worker:
+class Worker:
     def __init__(self, runs: Runs, concurrency: int, metrics: Metrics, stop: asyncio.Event) -> None:
         assert isinstance(runs.journal, PostgresJournal)
         self._runs = runs
-        self._metrics = metrics
+        self._observer = logging_and_counting(metrics)
         self._stop = stop
         self._pool = runs.journal.pool
         self._outbox = Outbox(self._pool)
@@ -70,6 +63,7 @@ class _Worker:
         )
 
     async def run(self) -> None:
+        """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
         await self._check_volume()
         _log.info("worker started", extra={"concurrency": self._fetcher.concurrency})
         tasks = list(map(asyncio.create_task, (self._fetch(), self._recover(), self._stop.wait())))
@@ -87,10 +81,6 @@ class _Worker:
         if self._volume_error:
             raise self._volume_error
         _log.info("worker stopped")
-
-    def _observer(self, state: RunState, item: Entry | Live) -> None:
-        log_event(state, item)
-        self._metrics.count_event(state, item)
 
     async def _check_volume(self) -> None:
         workspaces = await latest_workspace(self._pool)

@@ -5,11 +5,13 @@ import logging
 import sys
 from datetime import UTC, datetime
 
+from tallystick.agent.run import Listener
 from tallystick.core.events import ModelReplied, RunResumed, RunStarted, RunStopped, ToolFinished
 from tallystick.core.journal import Entry
 from tallystick.core.model import Live, Notice, Retrying
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
+from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import current_run
 from tallystick.settings import Settings
 
@@ -53,8 +55,18 @@ def start_json_logs(settings: Settings) -> None:
     logging.getLogger("tallystick").setLevel(level)
 
 
-def log_event(state: RunState, item: Entry | Live) -> None:
-    """A `Listener`. Goals, arguments, results and answers stay out of the log."""
+def logging_and_counting(metrics: Metrics) -> Listener:
+    """How a service and a worker both observe their runs."""
+
+    def observe(state: RunState, item: Entry | Live) -> None:
+        _log_event(state, item)
+        metrics.count_event(state, item)
+
+    return observe
+
+
+def _log_event(state: RunState, item: Entry | Live) -> None:
+    """Goals, arguments, results and answers stay out of the log."""
 
     def log(level: int, message: str, **fields: object) -> None:
         _log.log(level, message, extra={"run_id": state.run_id, **fields})

@@ -8,12 +8,9 @@ from pathlib import Path
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
-from tallystick.core.journal import Entry
-from tallystick.core.model import Live
-from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch
 from tallystick.dispatch.in_process import open_in_process
-from tallystick.dispatch.logs import log_event, start_json_logs
+from tallystick.dispatch.logs import logging_and_counting, start_json_logs
 from tallystick.dispatch.metrics import Metrics
 from tallystick.runtime.options import options_from
 from tallystick.runtime.runs import open_runs
@@ -50,11 +47,6 @@ async def open_service(
     if users.are_separate:
         _check_separation(settings, options)
     metrics = Metrics()
-
-    def observe(state: RunState, item: Entry | Live) -> None:
-        log_event(state, item)
-        metrics.count_event(state, item)
-
     workspaces = {user.name: user.workspace for user in users.all}
     async with open_runs(settings) as runs:
         runs.resources.check(options)
@@ -64,7 +56,7 @@ async def open_service(
 
             opening = open_cluster(runs, users.root)
         else:
-            opening = open_in_process(runs, workspaces, observe)
+            opening = open_in_process(runs, workspaces, logging_and_counting(metrics))
         async with opening as dispatch:
             yield Service(runs, dispatch, users, options, metrics)
 
