@@ -16,6 +16,8 @@ EXAMPLES: dict[str, Any] = {
 }
 """By the name of the route's parameter that takes the body."""
 
+_ToolName = Annotated[str, Field(max_length=200)]
+
 
 class Goal(BaseModel):
     model_config = ConfigDict(strict=True, json_schema_extra={"examples": [EXAMPLES["goal"]]})
@@ -24,7 +26,7 @@ class Goal(BaseModel):
         description=f"Up to {MAX_GOAL_CHARS:,} characters, once trimmed.",
         json_schema_extra={"minLength": 1, "pattern": r"\S"},
     )
-    enabled_tools: list[Annotated[str, Field(max_length=200)]] | None = Field(
+    enabled_tools: list[_ToolName] | None = Field(
         None, max_length=1000, description="Left out, all tools. Unknown names are ignored."
     )
     continue_run: str | None = Field(None, description="The run that this follows up.")
@@ -74,7 +76,7 @@ class Choices(BaseModel):
     model_config = ConfigDict(strict=True)
 
     ask: bool | None = None
-    enabled_tools: list[Annotated[str, Field(max_length=200)]] | None = Field(
+    enabled_tools: list[_ToolName] | None = Field(
         default=None, max_length=1000, description="Null for all tools."
     )
 
@@ -83,8 +85,8 @@ class Undo(BaseModel):
     # A misspelt `dry_run` must not become a real undo.
     model_config = ConfigDict(strict=True, extra="forbid")
 
-    dry_run: bool = Field(False, description="Only report what would be done.")
-    redo: bool = Field(False, description="Take an undo back.")
+    dry_run: bool = Field(default=False, description="Only report what would be done.")
+    redo: bool = Field(default=False, description="Take an undo back.")
     force: bool = Field(default=False, description="Also replace files that were edited since.")
 
 

@@ -56,6 +56,7 @@ EVENTS: Responses = {
         "content": {"text/event-stream": {"itemSchema": _EVENT}},
     }
 }
+DOWNLOAD: Responses = {200: {"description": "The file, as an attachment.", "content": BYTES}}
 
 
 def gives(kind: type, meaning: str, status: int = 200) -> Responses:

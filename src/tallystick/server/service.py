@@ -23,7 +23,7 @@ from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
 from tallystick.server import limits
-from tallystick.server.bodies import Choices, Decision, Goal, Refresh
+from tallystick.server.bodies import Choices, Decision, Goal, Refresh, Undo
 from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
 
@@ -76,13 +76,12 @@ class Service:
 
     async def start(self, user: User, goal: Goal, idempotency_key: str | None) -> str:
         self._check_open()
+        ours = self.options
         options = replace(
-            self.options,
-            enabled_tools=None if goal.enabled_tools is None else tuple(goal.enabled_tools),
-            ask=goal.ask or self.options.ask,
-            output_schema=self.options.output_schema
-            if goal.output_schema is None
-            else goal.output_schema,
+            ours,
+            enabled_tools=_as_tuple(goal.enabled_tools),
+            ask=goal.ask or ours.ask,
+            output_schema=ours.output_schema if goal.output_schema is None else goal.output_schema,
         )
         parent = None if goal.continue_run is None else await self.find(user, goal.continue_run)
         key = _scoped(user, idempotency_key) if idempotency_key else None
@@ -128,19 +127,18 @@ class Service:
         """Under the service's settings as they are now, with its caps counted afresh."""
         self._check_open()
         state, ours = await self.runs.state(row.id), self.options
-        tools = None if choices.enabled_tools is None else tuple(choices.enabled_tools)
-        resumed = Resume(
-            replace(
-                ours,
-                enabled_tools=tools
-                if "enabled_tools" in choices.model_fields_set
-                else state.options.enabled_tools,
-                ask=(state.options.ask if choices.ask is None else choices.ask) or ours.ask,
-                output_schema=state.options.output_schema,
-                max_steps=state.steps + ours.max_steps,
-                max_cost=state.known_cost + ours.max_cost,
-            )
+        tools = state.options.enabled_tools
+        if "enabled_tools" in choices.model_fields_set:
+            tools = _as_tuple(choices.enabled_tools)
+        options = replace(
+            ours,
+            enabled_tools=tools,
+            ask=(state.options.ask if choices.ask is None else choices.ask) or ours.ask,
+            output_schema=state.options.output_schema,
+            max_steps=state.steps + ours.max_steps,
+            max_cost=state.known_cost + ours.max_cost,
         )
+        resumed = Resume(options)
         resuming_events(state, resumed)
         await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
 
@@ -154,10 +152,10 @@ class Service:
             await wait_for_release(self.journal, state.run_id)
         return await self.runs.with_all_changes(state)
 
-    async def undo(self, row: RunRow, *, dry_run: bool, redo: bool, force: bool) -> UndoReport:
+    async def undo(self, row: RunRow, body: Undo) -> UndoReport:
         await self._check_stopped(row)
         return await _patiently(
-            partial(self.runs.undo, row.id, dry_run=dry_run, redo=redo, force=force)
+            partial(self.runs.undo, row.id, dry_run=body.dry_run, redo=body.redo, force=body.force)
         )
 
     async def delete(self, row: RunRow) -> None:
@@ -221,6 +219,10 @@ class Service:
         asked = (self.runs.redact(goal), parent.id if parent else None, _chosen(options))
         if asked != (first.goal, first.parent, _chosen(first.options)):
             raise WrongStatus(f"this Idempotency-Key was used for another request, run {run_id}")
+
+
+def _as_tuple(names: list[str] | None) -> tuple[str, ...] | None:
+    return None if names is None else tuple(names)
 
 
 def _chosen(options: Options) -> object:

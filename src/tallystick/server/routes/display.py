@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from tallystick.core.files import FileState
 from tallystick.core.state import RunState
 from tallystick.server.limits import MAX_SHOWN_TURNS
-from tallystick.server.openapi import BYTES, gives, refuses
+from tallystick.server.openapi import DOWNLOAD, gives, refuses
 from tallystick.server.replies import Answer, Conversation, Explained, Report, reply
 from tallystick.server.routes.context import OwnRun, TheService, refuse_unknown_query
 from tallystick.server.routes.files import attachment
@@ -83,10 +83,7 @@ async def get_report(service: TheService, row: OwnRun, path: _FilePath) -> Respo
     return reply(Report(nodes))
 
 
-@router.get(
-    "/runs/{run_id}/file",
-    responses={200: {"description": "The file, as an attachment.", "content": BYTES}},
-)
+@router.get("/runs/{run_id}/file", responses=DOWNLOAD)
 async def download_version(service: TheService, row: OwnRun, path: _FilePath) -> Response:
     """A file as the run left it, whatever has become of it since."""
     version = _versions(await service.runs.state(row.id)).get(path)

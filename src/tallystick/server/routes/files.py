@@ -19,7 +19,7 @@ from fastapi.responses import StreamingResponse
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from tallystick.server.limits import MAX_LISTED_FILES
-from tallystick.server.openapi import BYTES, gives, refuses
+from tallystick.server.openapi import BYTES, DOWNLOAD, gives, refuses
 from tallystick.server.replies import File, Listing, reply
 from tallystick.server.routes.context import Caller, TheService
 from tallystick.workspace.ledger import WorkspaceLedger
@@ -71,20 +71,16 @@ async def list_files(
         return reply(await asyncio.to_thread(_listing, workspace, folder, deep=not directory))
 
 
-@router.get(
-    "/agent/workspace/{path:any_text}",
-    responses={200: {"description": "The file, as an attachment.", "content": BYTES}},
-)
+@router.get("/agent/workspace/{path:any_text}", responses=DOWNLOAD)
 async def download_file(path: str, workspace: OwnWorkspace) -> Response:
     with _explained(404, "File not found"):
-        resolved = workspace.resolve(path)
-        file = workspace.open(resolved)
+        file = workspace.open(workspace.resolve(path))
     return attachment(file, path)
 
 
 def attachment(file: BinaryIO, path: str) -> Response:
     size = os.fstat(file.fileno()).st_size
-    headers = {"Content-Length": str(size), "Content-Disposition": _attachment(split(path)[1])}
+    headers = {"Content-Length": str(size), "Content-Disposition": _disposition(split(path)[1])}
     return StreamingResponse(_chunks(file, size), 200, headers, "application/octet-stream")
 
 
@@ -111,7 +107,7 @@ async def upload_file(
         async for chunk in request.stream():
             received.write(chunk)
         async with WorkspaceLedger(home, user.workspace).exclusive():
-            if request.headers.get("if-none-match") == "*" and not _target(workspace, path)[1]:
+            if request.headers.get("if-none-match") == "*" and _target(workspace, path)[1]:
                 raise HTTPException(412, "There is such a file already")
             file, is_new = await in_thread(
                 partial(_store, workspace, path, received, service.runs.quota)
@@ -156,7 +152,7 @@ def _entries(workspace: Workspace, folder: str) -> list[tuple[str, os.stat_resul
     return [(join(folder, name), info) for name, info in workspace.entries(folder)]
 
 
-def _attachment(name: str) -> str:
+def _disposition(name: str) -> str:
     plain = re.sub(r"[^ !#$&-\[\]-~]", "_", name)
     exact = "" if plain == name else f"; filename*=UTF-8''{quote(name, safe='')}"
     return f'attachment; filename="{plain}"{exact}'
@@ -169,23 +165,22 @@ def _chunks(file: BinaryIO, size: int) -> Iterator[bytes]:
             yield chunk
 
 
-def _target(workspace: Workspace, path: str) -> tuple[str, bool]:
-    """The resolved path, and whether it is new."""
+def _target(workspace: Workspace, path: str) -> tuple[str, os.stat_result | None]:
+    """The resolved path, and the file that is there now, if any."""
     resolved = workspace.resolve(path, "write to", writing=True)
     if not path or path.endswith("/"):
         raise PathRefused("write to", path, "it needs a file's name")
     found = workspace.stat(resolved)
     if found and not stat.S_ISREG(found.st_mode):
         raise HTTPException(409, "The path is taken by a folder or a special file")
-    return resolved, found is None
+    return resolved, found
 
 
 def _store(
     workspace: Workspace, path: str, received: IO[bytes], quota: int | None
 ) -> tuple[File, bool]:
-    resolved, is_new = _target(workspace, path)
+    resolved, old = _target(workspace, path)
     size = received.tell()
-    old = workspace.stat(resolved)
     added = size - old.st_size if old else size + ENTRY_BYTES
     if quota and added > 0 and size_of(workspace) + added > quota:
         raise HTTPException(
@@ -194,4 +189,4 @@ def _store(
     received.seek(0)
     with workspace.replacing(resolved) as file:
         shutil.copyfileobj(received, file)
-    return File(resolved, size, is_dir=False), is_new
+    return File(resolved, size, is_dir=False), old is None

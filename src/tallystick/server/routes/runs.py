@@ -49,9 +49,8 @@ async def list_runs(
     while seen < min(most, len(rows)) and len(listed) < limit:
         row, seen = rows[seen], seen + 1
         state = await service.runs.listed_state(row)
-        text = (
-            f"{state.started.goal} {state.stopped.answer or '' if state.stopped else ''}".casefold()
-        )
+        answer = state.stopped and state.stopped.answer
+        text = f"{state.started.goal} {answer or ''}".casefold()
         if all(word in text for word in words):
             created_at = datetime.fromtimestamp(row.created_at, UTC)
             listed.append(ListedRun(**asdict(result_of(state)), created_at=created_at))
@@ -130,8 +129,7 @@ async def withdraw_approvals(service: TheService, row: OwnRun) -> Response:
 )
 async def undo_run(service: TheService, row: OwnRun, undo: Undo | None = None) -> Response:
     """Restore the files that the run changed. Those edited since are left, as `conflicts`."""
-    undo = undo or Undo(dry_run=False, redo=False)
-    return reply(await service.undo(row, dry_run=undo.dry_run, redo=undo.redo, force=undo.force))
+    return reply(await service.undo(row, undo or Undo()))
 
 
 @router.post(
