@@ -50,11 +50,11 @@ async def converse(session: Session) -> int:
             elif message.startswith("!"):
                 call = Call("run_command", {"command": message[1:]}, id="user_1")
                 status = await session.turn(message, [call], is_command=True) or status
+            elif message and session.options.files:
+                goal, calls = with_mentions(message, _workspace(session))
+                status = await session.turn(goal, calls) or status
             elif message:
-                named = with_mentions(message, _workspace(session))
-                status = (
-                    await session.turn(*(named if session.options.files else (message,))) or status
-                )
+                status = await session.turn(message) or status
         except TallyError as error:
             err(f"Error: {error}", "bad")
             status = 2 if isinstance(error, UsageError) else 1

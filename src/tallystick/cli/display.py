@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -92,20 +92,16 @@ class Display:
         from tallystick.cli.live import LiveArea
 
         self._live = LiveArea()
+        self._live.start()
         try:
-            with self._live.shown():
-                yield
+            yield
         finally:
+            self._live.stop()
             self._live = None
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self) -> AbstractContextManager[None]:
         """Clears the live area, so that something else can use the terminal."""
-        if self._live:
-            with self._live.hidden():
-                yield
-        else:
-            yield
+        return self._live.hidden() if self._live else nullcontext()
 
     def __call__(self, state: RunState, item: Entry | Live) -> None:
         happened = item.event if isinstance(item, Entry) else item

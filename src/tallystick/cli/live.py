@@ -30,24 +30,16 @@ class LiveArea:
         self._spend = ""
 
     @contextmanager
-    def shown(self) -> Iterator[None]:
-        self._start()
-        try:
-            yield
-        finally:
-            self._stop()
-
-    @contextmanager
     def hidden(self) -> Iterator[None]:
         was_shown = self._live is not None
-        self._stop()
+        self.stop()
         try:
             yield
         finally:
             if was_shown:
-                self._start()
+                self.start()
 
-    def _start(self) -> None:
+    def start(self) -> None:
         self._live = Live(
             self,
             console=self._console,
@@ -58,7 +50,7 @@ class LiveArea:
         )
         self._live.start(refresh=True)
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         if self._live:
             self._live.stop()
             self._live = None

@@ -25,12 +25,12 @@ def _positive(_: click.Context, __: click.Parameter, dollars: float | None) -> f
     return dollars
 
 
-workspace_option = click.option(
-    "-w",
-    "--workspace",
-    metavar="DIR",
-    type=click.Path(),
-    help="The folder to work in. Default: AGENT_WORKSPACE, else the current folder.",
+def workspace_option_with(help_text: str) -> Callable[[_Function], _Function]:
+    return click.option("-w", "--workspace", metavar="DIR", type=click.Path(), help=help_text)
+
+
+workspace_option = workspace_option_with(
+    "The folder to work in. Default: AGENT_WORKSPACE, else the current folder."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_argument = click.argument("run", required=False)

@@ -82,13 +82,8 @@ def _files(receipt: Receipt) -> list[Line]:
     )
     lines += [Line(_short(note, 4), "warn") for note in receipt.about_files]
     if lines and receipt.is_undone:
-        return [
-            *lines,
-            Line(
-                f"(since undone{wording.but_for(receipt.not_undone)})",
-                "warn" if receipt.not_undone else "dim",
-            ),
-        ]
+        since = f"(since undone{wording.but_for(receipt.not_undone)})"
+        lines.append(Line(since, "warn" if receipt.not_undone else "dim"))
     return lines or [Line("no files changed")]
 
 

@@ -59,7 +59,6 @@ def command(
 
     Exits 4 if anything needs your review. If a step fails, it exits 1 and no file is changed.
     """
-
     settings, chosen = prepare(workspace)
     may_ask = is_interactive() and not (as_json or dry_run)
     request = Request(swaps, dry_run, include_edited, no_sandbox, _confirm if may_ask else None)
@@ -83,9 +82,8 @@ def command(
 
 def takes(args: list[str]) -> bool:
     """Whether these are the command's own arguments: its options, and a run's id or none."""
-    if {"-h", "--help", "--with", "--dry-run", "--include-edited"} & {
-        a.split("=")[0] for a in args
-    }:
+    names = {word.partition("=")[0] for word in args}
+    if names & {"-h", "--help", "--with", "--dry-run", "--include-edited"}:
         return True
     try:
         run = command.make_context("refresh", list(args)).params["run"]

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
 from tallystick.cli.setup import check_workspace, prepare, with_flags
-from tallystick.cli.signals import cancelled_by_signals
+from tallystick.cli.signals import wait_cancelling_on_signals
 from tallystick.cli.start_up import load_aiohttp
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.core.checks import has_passed
@@ -88,8 +88,8 @@ async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | 
 
     approver = approve if is_interactive() else None
     task = asyncio.create_task(runs.drive(run_id, display, approver, resume=resume))
-    with display.running(), cancelled_by_signals(task) as received:
-        await asyncio.wait([task])
+    with display.running():
+        received = await wait_cancelling_on_signals(task)
     # The signal may have come before the task began.
     state = await runs.stop(run_id, INTERRUPTED) if task.cancelled() else task.result()
     display.finish(state)

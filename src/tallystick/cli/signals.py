@@ -2,8 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 import click
@@ -14,9 +13,11 @@ _T = TypeVar("_T")
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 
 
-@contextmanager
-def cancelled_by_signals(task: asyncio.Task[Any]) -> Iterator[list[int]]:
-    """A second signal kills the process, which the journal and the sandbox also survive."""
+async def wait_cancelling_on_signals(task: asyncio.Task[Any]) -> list[int]:
+    """Gives the signals that came before the task ended.
+
+    A second signal kills the process, which the journal and the sandbox also survive.
+    """
     loop = asyncio.get_running_loop()
     received: list[int] = []
 
@@ -30,7 +31,8 @@ def cancelled_by_signals(task: asyncio.Task[Any]) -> Iterator[list[int]]:
     numbers[2:] = [each for each in numbers[2:] if signal.getsignal(each) != signal.SIG_IGN]
     before = {number: signal.signal(number, cancel) for number in numbers}
     try:
-        yield received
+        await asyncio.wait([task])
+        return received
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
@@ -41,8 +43,7 @@ def run_until_signalled(work: Coroutine[Any, Any, _T]) -> _T:
 
     async def watched() -> _T:
         task = asyncio.create_task(work)
-        with cancelled_by_signals(task):
-            await asyncio.wait([task])
+        await wait_cancelling_on_signals(task)
         if task.cancelled():
             raise click.Abort
         return task.result()

@@ -43,7 +43,7 @@ _OTHER_STATEMENT = re.compile(
     help=f"Most rows to print. Default: {_SHOWN_ROWS}, or {MAX_RESULT_ROWS:,} with --json.",
 )
 @click.argument("sql", metavar="QUERY")
-def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None) -> int:
+def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None) -> None:
     """Run one SELECT, in DuckDB's dialect. Quote it, and name a table by its file:
 
     \b
@@ -62,13 +62,12 @@ def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None
     result = run_interruptibly(sql, Workspace(chosen.path, settings.home), limit)
     if as_json:
         out_json(result.to_dict())
-        return 0
+        return
     _print_table(result)
     for note in result.notes:
         err(f"Note: {visible(note)}", "dim")
     for warning in result.warnings:
         err(f"Warning: {visible(warning)}", "warn")
-    return 0
 
 
 def takes(args: list[str]) -> bool:
