@@ -57,6 +57,11 @@ def test_the_page_and_the_docs_need_no_key_and_the_page_runs_only_its_own_code(c
     assert page.headers["x-content-type-options"] == "nosniff"
 
 
+def test_the_reference_has_the_pages_policy(client):
+    policy = client.get("/").headers["content-security-policy"]
+    assert client.get("/docs").headers["content-security-policy"] == policy
+
+
 def test_anothers_run_does_not_exist_on_any_route(users, gemini):
     ann, *others = users
     gemini.script(call("write_file", file_path="a.txt", content="a"))

@@ -30,8 +30,8 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-# FastAPI's two viewers load their code from elsewhere.
-_DOCS_HEADERS = _HEADERS | {"Content-Security-Policy": "frame-ancestors 'none'"}
+# FastAPI's viewer at /redoc loads its code from elsewhere.
+_REDOC_HEADERS = _HEADERS | {"Content-Security-Policy": "frame-ancestors 'none'"}
 _CLIENT_LEFT = 499
 
 _log = logging.getLogger("tallystick.http")
@@ -54,7 +54,7 @@ class Gate:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], MutableHeaders(scope=message)
-                defaults = _DOCS_HEADERS if path in ("/docs", "/redoc") else _HEADERS
+                defaults = _REDOC_HEADERS if path == "/redoc" else _HEADERS
                 for name, value in defaults.items():
                     headers.setdefault(name, value)
             await send(message)
