@@ -64,3 +64,11 @@ def test_a_stream_is_hidden_alike_however_it_is_cut():
             safe, held = redact.split(held + text[start:end])
             shown += safe
         assert shown + held == redact(text)
+
+
+def test_a_key_is_hidden_where_its_characters_are_escaped():
+    key = 'pa"ss\\w&rd<1'
+    redact = Redactor([key])
+    assert redact.struct(TextDelta(f"is {key}")) == TextDelta("is [key hidden]")
+    assert redact("<p>pa&quot;ss\\w&amp;rd&lt;1</p>") == "<p>[key hidden]</p>"
+    assert redact('1,"pa""ss\\w&rd<1"') == '1,"[key hidden]"'

@@ -1,5 +1,7 @@
 """Making text safe to store and to send: valid Unicode, with no key in it."""
 
+import html
+import json
 import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
@@ -21,8 +23,8 @@ _Struct = TypeVar("_Struct", bound=msgspec.Struct)
 
 class Redactor:
     def __init__(self, keys: Iterable[str] = ()) -> None:
-        long_enough = {key for key in keys if len(key) >= _SHORTEST_KEY}
-        self._keys = sorted(long_enough, key=len, reverse=True)
+        forms = {form for key in keys if len(key) >= _SHORTEST_KEY for form in _written_as(key)}
+        self._keys = sorted(forms, key=len, reverse=True)
         self._initials = {key[0] for key in self._keys}
 
     def __call__(self, text: str) -> str:
@@ -59,3 +61,9 @@ class Redactor:
             ):
                 return text[:start], text[start:]
         return text, ""
+
+
+def _written_as(key: str) -> set[str]:
+    """A password may hold a quote or an `&`, which JSON, a web page and a CSV file each escape."""
+    in_json = json.dumps(key, ensure_ascii=False)[1:-1]
+    return {key, in_json, html.escape(key), key.replace('"', '""')}
