@@ -124,7 +124,7 @@ def _signs(receipt: Receipt) -> list[Line]:
 def _sign(numbers: list[Number], reason: str) -> str:
     first, texts = numbers[0], list(dict.fromkeys(each.text for each in numbers))
     if first.source is None:
-        place = "the answer" if first.where == "answer" else first.where
+        place = wording.place(first.where)
         return f"UNTRACED in {place}: {'; '.join(texts)}" + f" ({_short(reason, 4)})" * bool(reason)
     if len(texts) == 1:
         return f"{first.text} ← {_short(wording.source(first.source))} ({_short(reason, 4)})"

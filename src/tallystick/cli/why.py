@@ -11,7 +11,7 @@ from tallystick.core.errors import UsageError
 from tallystick.receipts.explain.results import Why
 from tallystick.runtime.runs import open_runs
 from tallystick.settings import Settings
-from tallystick.views.why import Item, changed_notice, items_of
+from tallystick.views.why import Item, changed_notice, heading_of, items_of
 
 _CELL_CHARS = 28
 _STYLES = {"plain": "", "soft": "dim", "warn": "warn", "code": "info"}
@@ -61,8 +61,7 @@ def _print_why(why: Why) -> None:
     if notice := changed_notice(why):
         out(f"{notice}\n", "warn")
     for at, explanation in enumerate(why.explanations):
-        where = "the answer" if explanation.where == "answer" else explanation.where
-        out("\n" * bool(at) + f"In {where}: {explanation.sentence}", "bold")
+        out("\n" * bool(at) + heading_of(explanation), "bold")
         for item in items_of(explanation):
             _print(item, "")
 

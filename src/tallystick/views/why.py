@@ -7,6 +7,7 @@ from typing import Literal
 from tallystick.core.wording import counted, listed
 from tallystick.receipts.explain.results import Explanation, Link, Why
 from tallystick.tables.provenance.results import LeftOut, SourceRows
+from tallystick.views.wording import place
 
 _SQL_START = 50
 
@@ -25,6 +26,10 @@ def changed_notice(why: Why) -> str:
     if not why.changed_files:
         return ""
     return f"Changed since the run: {listed(why.changed_files, most=12)}. Any rows are today's."
+
+
+def heading_of(explanation: Explanation) -> str:
+    return f"In {place(explanation.where)}: {explanation.sentence}"
 
 
 def items_of(explanation: Explanation) -> list[Item]:

@@ -42,6 +42,10 @@ def source(origin: Source) -> str:
     return f"{text}, in an earlier run" if origin.step is None else text
 
 
+def place(where: str) -> str:
+    return "the answer" if where == "answer" else where
+
+
 def but_for(paths: list[str]) -> str:
     return f", but for {listed(paths)}" * bool(paths)
 

@@ -18,7 +18,7 @@ from tallystick.views import wording
 from tallystick.views.answer_tree import answer_tree
 from tallystick.views.receipt import receipt_of
 from tallystick.views.result import result_of
-from tallystick.views.why import Item, changed_notice, items_of
+from tallystick.views.why import Item, changed_notice, heading_of, items_of
 from tallystick.workspace.diff import open_stored, stored_text
 
 router = APIRouter(
@@ -102,7 +102,7 @@ async def explain_in_words(
     why = await service.why(row, number)
     places = [
         Item(
-            f"In {'the answer' if each.where == 'answer' else each.where}: {each.sentence}",
+            heading_of(each),
             "soft",
             items_of(each),
         )
