@@ -220,18 +220,20 @@ UNCHECKED = ("unchecked", None)
 @pytest.mark.parametrize(
     ("answer", "added", "expected"),
     [
-        ("The highest takings were 8,120.45.", "Pier,9000.00,4500.00", LOST),
-        ("The highest takings were 8,120.45.", "Pier,7000.00,4500.00", HOLDS),
-        ("The lowest takings were 6,300.10.", "Pier,5000.00,4500.00", LOST),
-        ("The lowest takings were 6,300.10.", "Pier,9000.00,4500.00", HOLDS),
-        ("The best shop spent 5,010.20.", "Pier,9000.00,4500.00", UNCHECKED),
-        ("Quay took 8,120.45.", "Pier,9000.00,4500.00", HOLDS),
-        ("Quay took at least 8,120.45.", "Pier,9000.00,4500.00", HOLDS),
+        ("The highest takings were 8,120.45.", "Pier,9000.00,4500.00", [LOST]),
+        ("The highest takings were 8,120.45.", "Pier,7000.00,4500.00", [HOLDS]),
+        ("The highest takings were 8,120.45.", "Total,14420.55,9210.95", [HOLDS]),
+        ("## Maximum\n\nQuay: 8,120.45", "Pier,9000.00,4500.00", [LOST]),
+        ("The lowest takings were 6,300.10.", "Pier,5000.00,4500.00", [LOST]),
+        ("The lowest takings were 6,300.10.", "Pier,9000.00,4500.00", [HOLDS]),
+        ("The best shop spent 5,010.20.", "Pier,9000.00,4500.00", [UNCHECKED]),
+        ("Quay took at least 8,120.45.", "Pier,9000.00,4500.00", [HOLDS]),
+        ("Quay took most: 8,120.45. It spent 5,010.20.", "Pier,7000.00,6000.00", [HOLDS, HOLDS]),
     ],
 )
 async def test_a_figure_that_was_quoted_for_its_rank_must_keep_it(after, answer, added, expected):
     changed = {"a.csv": f"{SHOPS}{added}\n"}
-    assert await after({"a.csv": SHOPS}, [read("a.csv"), answer], changed) == [expected]
+    assert await after({"a.csv": SHOPS}, [read("a.csv"), answer], changed) == expected
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -240,6 +242,8 @@ async def test_the_latest_figure_is_stale_once_a_row_follows_it(after, order):
     then, now = ({"a.csv": "\n".join(["day,balance", *rows[:n][::order]])} for n in (3, 4))
     script = [read("a.csv"), "The latest balance is 395.50. On 5 January it was 410.25."]
     assert await after(then, script, now) == [LOST, HOLDS]
+    sorted_anew = {"a.csv": "\n".join(["day,balance", *rows[:3][::-order]])}
+    assert await after(then, script, sorted_anew) == [HOLDS, HOLDS]
 
 
 async def test_a_row_that_is_named_by_its_place_may_be_another_row(after):
@@ -256,3 +260,13 @@ async def test_a_scripts_output_is_stale_if_its_file_is_in_another_currency(afte
     script = [call("run_python_file", file_path="x.py"), "They took €420.75."]
     assert await after(files, script, {"a.csv": files["a.csv"].replace("eur", "usd")}) == [LOST]
     assert await after(files, script, {"a.csv": files["a.csv"].replace("x", "z")}) == [HOLDS]
+    renamed = {"a.csv": files["a.csv"].replace("amount", "refund")}
+    assert await after(files, script, renamed) == [UNCHECKED]
+    with_tax = [script[0], calculate("420.75*1.21"), "With tax they took €509.11."]
+    assert await after(files, with_tax, {"a.csv": files["a.csv"].replace("eur", "usd")}) == [LOST]
+
+
+async def test_a_rows_number_is_not_its_name(after):
+    script = [query("SELECT _row, shop, takings FROM 'a.csv'"), "Mill took 6,300.10."]
+    changed = {"a.csv": SHOPS.replace("Quay", "Pier,1.50,2.50\nQuay")}
+    assert await after({"a.csv": SHOPS}, script, changed) == [HOLDS]

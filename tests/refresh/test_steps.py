@@ -259,3 +259,26 @@ def test_a_warning_that_only_names_the_swapped_file_is_not_new(folder):
     result = run(folder, TOTAL, "The total is 2,786.50.")
     assert "s.csv" in result.numbers[0].warnings[0]
     assert refresh(folder, swaps={"s.csv": "t.csv"}).review == []
+
+
+def test_a_rank_that_only_the_goal_names_is_reviewed_and_then_not_said_to_hold(folder):
+    with Agent(workspace=folder, model=ScriptedModel(QUERY, "North, with 730.25.")) as agent:
+        agent.run_sync("Who sold the most?")
+        refreshed = refresh(folder, OVERTAKEN)
+        assert [each.text for each in refreshed.review] == ["North, with 730.25."]
+        assert [each.status for each in agent.verify_sync(refreshed).numbers] == ["unchecked"]
+
+
+def test_a_figure_is_not_taken_from_whatever_row_now_has_its_place(folder):
+    run(folder, call("query_tables", sql="SELECT now FROM 's.csv' WHERE _row = 3"), "S: 512.40.")
+    refreshed = refresh(folder, SALES.replace("South", "Isles,1.50,2.50\nSouth"))
+    assert (refreshed.answer, len(refreshed.review)) == ("S: 512.40.", 1)
+
+
+def test_a_figure_in_euros_is_not_updated_from_a_file_in_dollars(folder):
+    (folder / "s.csv").write_text(SALES.replace("last", "last_eur"))
+    (folder / "t.csv").write_text(SAME_ORDER.replace("last", "last_usd"))
+    run(folder, *script(f"{SUM}print(total)"), "In all €1,393.25.")
+    refreshed = refresh(folder, swaps={"s.csv": "t.csv"})
+    assert refreshed.answer == "In all €1,393.25."
+    assert "another currency" in refreshed.review[0].reason

@@ -3,13 +3,13 @@
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
-from tallystick.core.wording import listed
+from tallystick.core.wording import counted, listed
 
 
 def tables_read(query: Queried) -> list[str]:
     """Each table with its rows, and then how it was read."""
     lines = [
-        f"{use.name}: {use.rows_read:,} rows"
+        f"{use.name}: {counted(use.rows_read, 'row')}"
         + ("" if use.rows_used in (None, use.rows_read) else f", {use.rows_used:,} of them used")
         for use in query.tables
     ]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import Literal
@@ -30,11 +30,15 @@ _REACH = 200
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """A paragraph, a list or a table. `lead` is the line that introduces it."""
+    """A paragraph, a list or a table. `lead` is the line that introduces it.
+
+    `document` is the whole text that it stands in.
+    """
 
     index: int
     kind: Literal["prose", "list", "table"]
     lead: str
+    document: str = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,14 +98,14 @@ class Claim:
 @lru_cache(maxsize=4)
 def sentences(text: str) -> list[Sentence]:
     found: list[Sentence] = []
-    block, start, lead, is_apart = Block(-1, "prose", ""), 0, "", True
+    block, start, lead, is_apart = Block(-1, "prose", "", text), 0, "", True
     for line in text.split("\n"):
         item = _ITEM.match(line)
         kind: Literal["prose", "list", "table"] = "list" if item else "prose"
         kind = "table" if "|" in line and not item else kind
         if line.strip():
             if kind != block.kind or (is_apart and kind != "list") or line.startswith("#"):
-                block = Block(block.index + 1, kind, lead[:_REACH])
+                block = Block(block.index + 1, kind, lead[:_REACH], text)
             if kind == "table" and found and found[-1].block is block and _RULE.fullmatch(line):
                 found[-1] = replace(found[-1], is_heading=True)
             found += _sentences_of(line, start, block, item)

@@ -6,6 +6,7 @@ from functools import lru_cache
 _TOKEN = re.compile(r"""(?s)"[^"]*"|'[^']*'|\w+|\S""")
 _LIMIT = re.compile(r"(?i)\blimit\s+([0-9]+)\W*\Z")
 _FILE_NAME = re.compile(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
+_BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|<=?|in\b|between\b)\s*\(?\s*[0-9]')
 
 
 @lru_cache(maxsize=256)
@@ -36,3 +37,8 @@ def limit_of(sql: str) -> int | None:
 
 def without_file_names(sql: str) -> str:
     return _FILE_NAME.sub("", sql)
+
+
+def picks_rows_by_place(sql: str) -> bool:
+    """As `_row = 2` does. One that only skips rows by their place still takes all the others."""
+    return bool(_BY_PLACE.search(sql))

@@ -199,6 +199,9 @@ class Grid(SourceText):
         columns = list(zip(*(line.split("\t") for line in self.lines[:rows]), strict=False))
         keys = {at for at, cells in enumerate(columns) if all(map(YEAR.fullmatch, cells))}
         for at, cells in enumerate(columns[:-1]):
+            # A row's number changes when another row is put in above it.
+            if self.names[at : at + 1] == ("_row",):
+                break
             if not all(len(cell) < 3 and cell.isdigit() for cell in cells):
                 break
             keys.add(at)

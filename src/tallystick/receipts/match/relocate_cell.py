@@ -56,6 +56,20 @@ class CellRelocator:
 
     def row(self, row: Row, column: int | None = None) -> Row | None:
         """`column` holds the figure in question, which can't help to tell the row."""
+        # Parsing all of a large file takes long, and a line that is still there needs none of it.
+        same = self._lines_now.get(self.then.lines[row.line], []) if self._is_partial else []
+        found = self.now.row(same[0], as_text=not row.is_table) if len(same) == 1 else None
+        is_it = found and found.name and found.name == row.name
+        return found if is_it else self._row_by_labels(row, column)
+
+    @cached_property
+    def _lines_now(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for line, text in enumerate(self.now.lines):
+            found.setdefault(text, []).append(line)
+        return found
+
+    def _row_by_labels(self, row: Row, column: int | None) -> Row | None:
         old, new = self._alike(row, ("name",))
         if not new:
             # The only row of its kind may name another month by now, or have another status.

@@ -10,6 +10,8 @@ from tallystick.receipts.match.origins import Origin, call_origins
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.current_value import CurrentValues
 from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.rewording import Rewording, remarks_of
+from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"
@@ -29,6 +31,7 @@ def step_of(done: FinishedCall) -> int | None:
 class RerunSources:
     """What each step gave today, and why each of the others gave nothing."""
 
+    inputs: ScriptInputs
     outcomes: dict[int, list[Origin]] = field(default_factory=dict)
     missing: dict[int, str] = field(default_factory=dict)
 
@@ -46,11 +49,13 @@ class Comparison:
         self._by_position: dict[int, list[Origin]] = {}
         for origin in self.tracer.origins:
             self._by_position.setdefault(origin.position, []).append(origin)
-        self.present = CurrentValues(self.tracer, self._now_of)
+        self._own = {change.path for done in self.tracer.calls for change in done.outcome.changes}
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Forgets what was worked out while some steps were still to come."""
         self.present = CurrentValues(self.tracer, self._now_of)
+        self.rewording = Rewording(self.tracer.origins, self._today.inputs, self._own, self._now_of)
 
     def origins_at(self, position: int) -> list[Origin]:
         return self._by_position.get(position, [])
@@ -71,7 +76,7 @@ class Comparison:
         step = self._step(origin)
         return step in self._today.outcomes or step in self._today.missing
 
-    def _now_of(self, origin: Origin, place: Place | None) -> CurrentSource:
+    def _now_of(self, origin: Origin, place: Place | None = None) -> CurrentSource:
         step = self._step(origin)
         if step is None or step not in self._today.outcomes:
             reason = self._today.missing.get(-1 if step is None else step)
@@ -83,5 +88,6 @@ class Comparison:
             now = [each for each in now if each.detail == origin.detail]
         if len(then) != len(now):
             return CurrentSource(None, f"{origin.detail} no longer gives it")
-        grid = now[then.index(origin)].grid
-        return CurrentSource(grid, "the data changed", is_same=grid.index.text == origin.index.text)
+        again = now[then.index(origin)]
+        is_same = again.index.text == origin.index.text
+        return CurrentSource(again.grid, "the data changed", is_same, remarks=remarks_of(again))

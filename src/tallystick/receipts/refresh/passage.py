@@ -92,14 +92,18 @@ class Passage:
         if traced.number.source is None:
             return None, "it has no source, so it was not updated" * has_news
         reading = self._comparison.present.number(traced)
+        units = self._comparison.rewording.of_units(traced)
+        if units.is_lost:
+            return None, f"it was not updated: {units.problem}"
         if reading.is_lost or not reading.is_checked:
             return None, f"it was not updated: {reading.problem or reading.cause}"
+        doubt = reading.problem or units.cause
         if reading.value is None:
-            return written, reading.problem
+            return written, doubt
         old = exact_value(traced)
         new = rewritten(traced.quantity, old, reading.value, self._style)
-        if reading.problem or new == written:
-            return new, reading.problem
+        if doubt or new == written:
+            return new, doubt
         if old * reading.value < 0:
             return new, "its sign has changed, which the words beside it may not allow"
         return new, "it was tied to its source by a match that may be chance" * traced.number.weak

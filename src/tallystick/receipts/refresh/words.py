@@ -21,7 +21,8 @@ from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.replay.current_value import exact_value
-from tallystick.receipts.replay.rankings import RANK, Rankings, claiming_words
+from tallystick.receipts.replay.overtaken import Overtaken
+from tallystick.receipts.replay.rankings import Rankings
 
 _TEXT_CHARS = 200
 _MOST_COMPARED = 12
@@ -31,9 +32,11 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
 
 
+_RANK = _any_of(words.RANKS)
 _RELATION = _any_of(words.COMPARISONS, words.ROSE, words.FELL)
 _PROPORTION = _any_of(words.PROPORTIONS)
 _QUANTIFIER = _any_of(words.QUANTIFIERS)
+_NO_CLAIM = _any_of(words.NO_CLAIM)
 
 
 def shortened(text: str) -> str:
@@ -55,6 +58,7 @@ class WordCheck:
     def __init__(self, where: str, comparison: Comparison, numbers: Sequence[Traced]) -> None:
         self._where = where
         self._present = comparison.present
+        self._overtaken = Overtaken(comparison.present, comparison.tracer.goal, numbers)
         self._used = list(dict.fromkeys(origin for each in numbers for origin in each.origins))
         changed = dict(comparison.changed())
         # A model looks at files before it works on them, and its words are about the work.
@@ -90,7 +94,7 @@ class WordCheck:
                 yield Review(self._where, listed(added, most=20), reason)
 
     def _subject(self, sentence: Sentence, numbers: list[Traced]) -> _Subject:
-        text = claiming_words(sentence.text)
+        text = _NO_CLAIM.sub("", sentence.text)
         named = {o: s.named_in(text) if s else [] for o, s in self._changed.items()}
         origins = [origin for each in numbers for origin in each.origins if origin.done]
         # With no number of its own, it may speak of anything that the run has seen.
@@ -111,7 +115,12 @@ class WordCheck:
         return f"{listed(gone)} is no longer in the data" if gone and not is_told else ""
 
     def _rank(self, subject: _Subject) -> str:
-        if not (word := RANK.search(subject.text)):
+        """The word may be the sentence's own, or stand in the goal or in a heading above."""
+        readings = map(self._overtaken.reading, subject.numbers)
+        return self._own_rank(subject) or next((each.cause for each in readings if each.cause), "")
+
+    def _own_rank(self, subject: _Subject) -> str:
+        if not (word := _RANK.search(subject.text)):
             return ""
         for origin, named in subject.sources.items():
             standings = self._changed[origin]

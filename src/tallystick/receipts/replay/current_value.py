@@ -14,6 +14,7 @@ from tallystick.core.wording import listed
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.query_text import picks_rows_by_place
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
@@ -28,6 +29,7 @@ from tallystick.receipts.replay.readings import (
     CurrentSource,
     Reading,
     agreed,
+    in_doubt,
     lost,
     renamed,
     worst_of,
@@ -92,14 +94,14 @@ class CurrentValues:
             if reading.value is None and not reading.problem:
                 yield reading
             elif (source, literal) in limits and significant_digits(literal.numeral.value) == 1:
-                yield _in_doubt(literal.text, reading.cause)
+                yield _may_be_a_copy(literal.text, reading.cause)
             else:
                 yield changed(literal.text, reading.cause)
         for source, label in copied_labels(origin, self._origins):
             now = self._now_of(source, None)
             if now.is_checked and not (now.is_same or (now.grid and label in now.grid.index.text)):
                 is_asked_for = may_be_asked_for(label, origin.detail, self._goal)
-                yield (_in_doubt if is_asked_for else changed)(label, now.cause)
+                yield (_may_be_a_copy if is_asked_for else changed)(label, now.cause)
 
     def _following(self, origin: Origin, now: Grid) -> CellRelocator:
         if (origin, now) not in self._followings:
@@ -136,7 +138,7 @@ class CurrentValues:
     def _cell(self, origin: Origin, numeral: Numeral) -> Reading:
         now = self._now_of(origin, origin.grid.place_at(numeral.start)[0])
         if now.is_same or not now.is_checked:
-            return SAME if now.is_same else Reading(None, now.cause, is_checked=False)
+            return SAME if now.is_same else in_doubt(now.cause)
         if now.grid is None:
             return lost(now.cause, now.cause)
         old = origin.grid.cell_of(numeral)
@@ -148,6 +150,10 @@ class CurrentValues:
         if new is None:
             row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
             return lost(now.cause, f"{row} is gone, or can't be told from another")
+        if _is_known_by_place_alone(origin, old):
+            problem = "its query names rows by their place, where others may stand by now"
+            cause = f"{now.cause}, and {problem}"
+            return in_doubt(cause) if new.text == old.text else lost(cause, problem)
         if new.text == old.text:
             return renamed(old, new, now.cause)
         moved = (Cell(new.grid, new.row, at).text for at in range(len(new.row.figures)))
@@ -225,7 +231,7 @@ class CurrentValues:
         found = [] if source.is_description else self._literal(source, literal)
         if len(found) == 1 and found[0].value is not None:
             if is_constant(literal.text):
-                return _in_doubt(literal.text, found[0].cause)
+                return _may_be_a_copy(literal.text, found[0].cause)
             return lost(found[0].cause, f"{literal.text} may be a figure that has changed")
         return SAME
 
@@ -264,9 +270,15 @@ def exact_value(traced: Traced) -> Decimal:
     return traced.value
 
 
-def _in_doubt(text: str, cause: str) -> Reading:
+def _may_be_a_copy(text: str, cause: str) -> Reading:
     """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
-    return Reading(None, f"{cause}, and {text} may have been taken from there", is_checked=False)
+    return in_doubt(f"{cause}, and {text} may have been taken from there")
+
+
+def _is_known_by_place_alone(origin: Origin, cell: Cell) -> bool:
+    files = {each.path for each in origin.evidence.files} if origin.evidence else set()
+    is_unnamed = all(label in files or f"'{label}'" in origin.detail for label in cell.row.name)
+    return origin.kind == "query" and is_unnamed and picks_rows_by_place(origin.detail)
 
 
 def _is_a_quantity(

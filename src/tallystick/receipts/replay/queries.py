@@ -1,7 +1,6 @@
 """Running a query again, to see what it gives today."""
 
 import os
-import re
 import threading
 from collections.abc import Set
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Place, ResultRows, RowCount
 from tallystick.core.facts import Queried
+from tallystick.receipts.extract.query_text import picks_rows_by_place
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.inputs import changed_inputs, naming
@@ -20,8 +20,6 @@ from tallystick.workspace.paths import Workspace
 
 if TYPE_CHECKING:
     from tallystick.tables.engine import Engine
-
-_BY_PLACE = re.compile(r'(?i)\b_row"?\s*(?:=|in\b|between\b)\s*\(?\s*[0-9]')
 
 
 def requery(
@@ -46,9 +44,8 @@ def requery(
     grid = _grid(result)
     cause = naming(changed) or "the query gives another value"
     is_same = (grid.index.text, grid.names) == (origin.index.text, origin.grid.names)
-    if changed and _BY_PLACE.search(origin.detail) and not grid.row(0).name:
-        cause += ", and the query names its rows by place"
-        return CurrentSource(None, cause, is_checked=not is_same), changed
+    # The same figure may now be that of another row.
+    is_same &= not (changed and picks_rows_by_place(origin.detail))
     remarks = (*result.currencies, *result.notes)
     return CurrentSource(grid, cause, is_same, remarks=remarks), changed
 

@@ -2,30 +2,29 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
+from tallystick.core.evidence import SheetRow
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import NO_CLAIM, RANKS
+from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
 
-RANK = re.compile(rf"(?i)\b(?:{RANKS})\b")
-_NO_CLAIM = re.compile(rf"(?i)\b(?:{NO_CLAIM})\b")
+_TOTAL = re.compile(rf"(?i)\b(?:{TOTAL})\b")
+_DATE = re.compile(r"\b(?:[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{2,4})\b")
 
 
-def claiming_words(text: str) -> str:
-    """The text without phrases such as `at least`, which only seem to rank or compare."""
-    return _NO_CLAIM.sub("", text)
+def has_a_date(text: str) -> bool:
+    return bool(PERIOD.search(text) or _DATE.search(text))
 
 
 class Rankings:
     def __init__(self, relocator: CellRelocator) -> None:
         self.relocator = relocator
-        self._columns: dict[tuple[Grid, int, int], list[Cell]] = {}
-        self._sorted: dict[tuple[Grid, int, int], list[Decimal]] = {}
+        self._column = cache(self._sorted_column)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -55,6 +54,15 @@ class Rankings:
     def has_changed(self, row: Row) -> bool:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
 
+    @cached_property
+    def new_dates(self) -> set[str]:
+        """The labels with a date that its rows or columns have today, and did not have before."""
+        then, now = (
+            {label for row in rows for label in row.name if has_a_date(label)}
+            for rows in (self.rows, self.relocator.rows_now)
+        )
+        return now - then
+
     def has_moved(self, row: Row, columns: set[int]) -> bool:
         """Whether it has lost its place by one of these columns, or by any if none is given."""
         for old, new in self._cells(row):
@@ -68,17 +76,18 @@ class Rankings:
                 return True
         return False
 
-    def has_lost_the_lead(self, cell: Cell) -> bool:
-        """Whether it was alone the largest or the smallest of its column, and no longer is."""
-        place = self._place(cell)
-        return 0 in place and any(place) and self.has_moved(cell.row, {cell.column})
+    def beaten_by(self, cell: Cell, direction: int) -> tuple[int, int]:
+        """How many figures were larger, and how many are now. For a direction of -1, smaller."""
 
-    def is_no_longer_at_an_end(self, cell: Cell) -> bool:
-        """Whether it was the first or the last of its column, and another row is there now."""
-        if (new := self.relocator.cell(cell)) is None:
-            return False
-        then, now = self._column(cell), self._column(new)
-        return any(then[end] == cell and now[end] != new for end in (0, -1) if then and now)
+        def count(each: Cell) -> int:
+            assert each.numeral
+            values, own = self._rivals(each), each.numeral.value
+            if direction > 0:
+                return len(values) - bisect_right(values, own)
+            return bisect_left(values, own)
+
+        new = self.relocator.cell(cell)
+        return count(cell), count(new if new and new.numeral else cell)
 
     def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
         for column, span in enumerate(row.figures):
@@ -88,18 +97,24 @@ class Rankings:
     def _place(self, cell: Cell) -> tuple[int, int]:
         """How many other rows are at least as large in its column, and how many at most."""
         assert cell.numeral
-        if (key := _column_key(cell)) not in self._sorted:
-            self._sorted[key] = sorted(e.numeral.value for e in self._column(cell) if e.numeral)
-        values, own = self._sorted[key], cell.numeral.value
+        values, own = self._rivals(cell), cell.numeral.value
         return len(values) - bisect_left(values, own) - 1, bisect_right(values, own) - 1
 
-    def _column(self, cell: Cell) -> list[Cell]:
-        if (key := _column_key(cell)) not in self._columns:
-            rows = self.rows if cell.grid is self.relocator.then else self.relocator.rows_now
-            width = len(cell.row.figures)
-            cells = (Cell(cell.grid, r, cell.column) for r in rows if len(r.figures) == width)
-            self._columns[key] = [each for each in cells if each.numeral]
-        return self._columns[key]
+    def _rivals(self, cell: Cell) -> list[Decimal]:
+        """In order, with its own: the figures of its column, or of its row if that is by month."""
+        grid, row = cell.grid, cell.row
+        if PERIOD.fullmatch(cell.heading) and not PERIOD.search(" ".join(row.name)):
+            beside = (Cell(grid, row, at) for at in range(len(row.figures)))
+            return _sorted(each for each in beside if PERIOD.fullmatch(each.heading))
+        return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, _is_total(row))
+
+    def _sorted_column(
+        self, grid: Grid, sheet: str, width: int, column: int, of_totals: bool
+    ) -> list[Decimal]:
+        """A total is no rival of the rows that it adds up."""
+        rows = self.rows if grid is self.relocator.then else self.relocator.rows_now
+        alike = (row for row in rows if len(row.figures) == width and _sheet(grid, row) == sheet)
+        return _sorted(Cell(grid, row, column) for row in alike if _is_total(row) == of_totals)
 
     @cached_property
     def _labels(self) -> dict[str, list[tuple[frozenset[str], int]]]:
@@ -114,5 +129,14 @@ class Rankings:
         return found
 
 
-def _column_key(cell: Cell) -> tuple[Grid, int, int]:
-    return cell.grid, len(cell.row.figures), cell.column
+def _sorted(cells: Iterable[Cell]) -> list[Decimal]:
+    return sorted(each.numeral.value for each in cells if each.numeral)
+
+
+def _sheet(grid: Grid, row: Row) -> str:
+    place = grid.place_of(row.line)
+    return place.sheet if isinstance(place, SheetRow) else ""
+
+
+def _is_total(row: Row) -> bool:
+    return bool(row.name and _TOTAL.match(row.name[0]))

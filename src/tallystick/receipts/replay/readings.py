@@ -45,6 +45,10 @@ def lost(cause: str, problem: str) -> Reading:
     return Reading(None, cause, problem, is_lost=True)
 
 
+def in_doubt(cause: str) -> Reading:
+    return Reading(None, cause, is_checked=False)
+
+
 def renamed(old: Cell, new: Cell, cause: str) -> Reading:
     """A row or a column that was followed to another name."""
     names = [(", ".join(old.row.name), ", ".join(new.row.name)), (old.heading, new.heading)]

@@ -34,8 +34,8 @@ def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
     return CurrentSource(None, f"{path} is gone")
 
 
-def grid_of(file: BinaryIO, path: str) -> Grid:
-    return Grid.of(_pieces(file, path), path)
+def grid_of(file: BinaryIO, path: str, most_chars: int = _MOST_CHARS) -> Grid:
+    return Grid.of(_pieces(file, path, most_chars), path)
 
 
 def _sheet_rows(grid: Grid) -> dict[tuple[str, int], str]:
@@ -46,13 +46,20 @@ def _sheet_rows(grid: Grid) -> dict[tuple[str, int], str]:
     }
 
 
-def _pieces(file: BinaryIO, path: str) -> list[tuple[str, Place | None]]:
-    if is_document(file, path):
-        with suppress(ToolError):
-            return [(each.text, each.place) for each in read_passages(file, path) if each.text]
-    elif form := form_of_file(file):
-        return [(form.reader(file).read(_MOST_CHARS), Lines())]
-    return []
+def _pieces(file: BinaryIO, path: str, most_chars: int) -> list[tuple[str, Place | None]]:
+    if not is_document(file, path):
+        form = form_of_file(file)
+        return [(form.reader(file).read(most_chars), Lines())] if form else []
+    pieces: list[tuple[str, Place | None]] = []
+    try:
+        for passage in read_passages(file, path):
+            if passage.text:
+                pieces.append((passage.text, passage.place))
+            if (most_chars := most_chars - len(passage.text)) <= 0:
+                break
+    except ToolError:
+        return []
+    return pieces
 
 
 def _is_same(shown: str, read: FileRead | None, text: str) -> bool:

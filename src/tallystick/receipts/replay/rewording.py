@@ -1,82 +1,37 @@
 """A source that still has a number's digits, but no longer what the answer says of them."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+from itertools import product
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
-from tallystick.receipts.check.units import currency_codes, currency_names, currency_of
+from tallystick.receipts.check.units import currency_codes, currency_of
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.value_ranges import scales_named
-from tallystick.receipts.extract.words import FILLER_WORDS
-from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.inputs import is_current, naming
-from tallystick.receipts.replay.readings import CurrentSource
-from tallystick.receipts.replay.reread import grid_of
-from tallystick.workspace.paths import PathRefused, Workspace
-from tallystick.workspace.store import Store
+from tallystick.receipts.replay.inputs import naming
+from tallystick.receipts.replay.readings import (
+    SAME,
+    CurrentSource,
+    Reading,
+    in_doubt,
+    lost,
+    worst_of,
+)
+from tallystick.receipts.replay.script_inputs import ScriptInputs
+from tallystick.receipts.replay.source_wording import NAME, Wording
 
-_NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
-_DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
-_HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
-_BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
-_WORD = re.compile(r"[^\s\d,;]+")
+_OTHER_UNITS = "its source is in another currency or scale by now"
 
 
-class Wording:
-    """What a source says apart from its figures, with the `remarks` that came with it.
-
-    A currency or a scale may be lost from any line. A new one counts only if it is stated in a
-    title or beside a figure, since a new row may well be called `Euro Parts` or `401(k)`.
-    """
-
-    def __init__(self, grid: Grid, remarks: Sequence[str] = ()) -> None:
-        self._grid = grid
-        self._remarks = remarks
-
-    @cached_property
-    def scales(self) -> set[int]:
-        return self._grid.scales | self.stated_scales
-
-    @cached_property
-    def currencies(self) -> set[str]:
-        return currency_codes(currency_names(self._words)) | self.stated_currencies
-
-    @cached_property
-    def stated_scales(self) -> set[int]:
-        return scales_named(" ".join([*self._remarks, self._titles]))
-
-    @cached_property
-    def stated_currencies(self) -> set[str]:
-        marks = {"".join(each) for each in _BESIDE_A_FIGURE.findall(self._grid.index.text)}
-        return currency_codes(currency_names(" ".join([*self._remarks, self._titles, *marks])))
-
-    @cached_property
-    def names(self) -> Terms:
-        """The words with a capital in its titles."""
-        return terms(" ".join({*_NAME.findall(self._titles)})) - FILLER_WORDS
-
-    @cached_property
-    def terms(self) -> Terms:
-        return terms(self._words)
-
-    @cached_property
-    def _words(self) -> str:
-        return " ".join({*_WORD.findall(self._grid.index.text), *self._grid.names})
-
-    @cached_property
-    def _titles(self) -> str:
-        """With its headers. A row's label speaks only for its own row."""
-        lines = [] if self._grid.result_rows else self._grid.lines
-        titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
-        return "\n".join([*titles, *self._grid.names])
+def remarks_of(origin: Origin) -> tuple[str, ...]:
+    """What a query said of its tables: their currencies, and how they were read."""
+    declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
+    queries = origin.done.facts(Queried) if origin.done else []
+    return (*declared, *(note for each in queries for note in each.notes))
 
 
 class Rewording:
@@ -84,62 +39,91 @@ class Rewording:
 
     def __init__(
         self,
-        workspace: Workspace,
-        home: Path,
+        origins: Sequence[Origin],
+        inputs: ScriptInputs,
         own: Collection[str],
         now_of: Callable[[Origin], CurrentSource],
     ) -> None:
-        self._workspace = workspace
-        self._store = Store.of(home, Path(workspace.root))
+        self._scripts = [each for each in origins if each.kind == "script"]
+        self._inputs = inputs
         self._own = own
         self._now_of = now_of
-        self._versions = cache(self._then_and_now)
+        self._of_source = cache(self._source_then_and_now)
         self._of_file = cache(self._file_then_and_now)
+        self._files_behind = cache(self._opened_for)
 
-    def behind(self, traced: Traced) -> str:
-        """The change that took the number's meaning, as when a bill is replaced by another."""
-        for leaf in traced.leaves:
-            assert leaf.match
-            for cause, then, now in self._versions(leaf.match.origin):
-                if any(_has_lost_its_meaning(each.claim, then, now) for each in {leaf, traced}):
-                    return cause
-        return ""
+    def of_units(self, traced: Traced) -> Reading:
+        """Lost if its source is in another currency or scale by now."""
+        readings = []
+        for claim, origin in _uses(traced):
+            both = self._of_source(origin)
+            if both and (_is_in_another_currency(claim, *both) or _is_rescaled(claim, *both)):
+                readings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
+            readings += (self._of_an_input(claim, each) for each in self._files_behind(origin))
+        return worst_of(readings)
 
-    def _then_and_now(self, origin: Origin) -> list[tuple[str, Wording, Wording]]:
-        """For the source itself, and for each changed file that a script opened."""
-        files = origin.evidence.files if origin.evidence and origin.kind == "script" else ()
-        found = [(naming([each.path]), *both) for each in files if (both := self._of_file(each))]
+    def of_names(self, traced: Traced) -> Reading:
+        """Lost if a name beside it is gone, as when a bill is replaced by another for that sum."""
+        for claim, origin in _uses(traced):
+            named = terms(" ".join(NAME.findall(claim.sentence.text))) & claim.near
+            both = self._of_source(origin) if named else None
+            if both and named & both[0].names - both[1].terms:
+                return lost(self._now_of(origin).cause, "its source no longer has that name")
+        return SAME
+
+    def _of_an_input(self, claim: Claim, file: FileVersion) -> Reading:
+        """Which of the file's columns the script used is not known, so most changes are doubts."""
+        if (both := self._of_file(file)) is None:
+            return SAME
+        then, now = both
+        is_restated = then.stated_currencies != now.stated_currencies
+        if is_restated and _is_in_another_currency(claim, then, now):
+            return lost(naming([file.path]), _OTHER_UNITS)
+        if then.header != now.header[: len(then.header)] or now.currencies - then.currencies:
+            return in_doubt(f"{file.path} has other headers or currencies than its script met")
+        return SAME
+
+    def _opened_for(self, origin: Origin) -> list[FileVersion]:
+        """The files that its script opened, and those that earlier scripts made its files from."""
+        files = list(origin.evidence.files) if origin.evidence else []
+        found = files if origin.kind == "script" else []
+        wanted = {origin.detail, *(each.path for each in files)}
+        for script in reversed(self._scripts):
+            made = {change.path for change in script.done.outcome.changes} if script.done else ()
+            if script.position < origin.position and script.evidence and wanted & {*made}:
+                found = [*found, *script.evidence.files]
+                wanted |= {each.path for each in script.evidence.files}
+        return [each for each in dict.fromkeys(found) if each.path not in self._own]
+
+    def _source_then_and_now(self, origin: Origin) -> tuple[Wording, Wording] | None:
         if origin.kind in FIRM or origin.detail in self._own:
-            return found
-        if (now := self._now_of(origin)).grid is None:
-            return found
-        declared = origin.evidence.currencies if origin.evidence and origin.kind == "query" else ()
-        queries = origin.done.facts(Queried) if origin.done else []
-        remarks = [*declared, *(note for each in queries for note in each.notes)]
-        return [*found, (now.cause, Wording(origin.grid, remarks), Wording(now.grid, now.remarks))]
+            return None
+        now = self._now_of(origin)
+        if now.grid is None:
+            return None
+        return Wording(origin.grid, remarks_of(origin)), Wording(now.grid, now.remarks)
 
     def _file_then_and_now(self, file: FileVersion) -> tuple[Wording, Wording] | None:
-        """None unless it has changed, and the snapshots still hold what it was."""
-        if file.path in self._own or is_current(file, self._workspace):
-            return None
-        with (
-            suppress(PathRefused, OSError),
-            self._store.open_version(file.version) as then,
-            self._workspace.open(self._workspace.resolve(file.path)) as now,
-        ):
-            return Wording(grid_of(then, file.path)), Wording(grid_of(now, file.path))
-        return None
+        both = self._inputs.then_and_now(file)
+        return (Wording(both[0]), Wording(both[1])) if both else None
 
 
-def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
-    """It is in another currency or scale by now, or a name that stands beside it is gone."""
-    said = currency_codes(currency_of(claim.quantity))
+def _uses(traced: Traced) -> Iterator[tuple[Claim, Origin]]:
+    """Each source that it rests on, also through a calculation, with the words that quote it."""
+    for leaf in traced.leaves:
+        assert leaf.match
+        origins = dict.fromkeys([leaf.match.origin, *(each for each, _ in leaf.basis.operands)])
+        yield from product({leaf.claim, traced.claim}, origins)
+
+
+def _is_in_another_currency(claim: Claim, then: Wording, now: Wording) -> bool:
+    if not (said := currency_codes(currency_of(claim.quantity))):
+        return False
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
     differs = then.currencies - now.currencies or now.stated_currencies - then.currencies
-    if said and was_right and differs and said.isdisjoint(now.currencies):
-        return True
-    is_rescaled = then.scales - now.scales or (now.stated_scales and not then.scales)
-    if is_rescaled and not claim.quantity.numeral.percent:
-        return True
-    named = terms(" ".join(_NAME.findall(claim.sentence.text))) & claim.near
-    return bool(named & then.names - now.terms)
+    return bool(was_right and differs and said.isdisjoint(now.currencies))
+
+
+def _is_rescaled(claim: Claim, then: Wording, now: Wording) -> bool:
+    differs = then.scales - now.scales or (now.stated_scales and not then.scales)
+    return bool(differs) and not claim.quantity.numeral.percent

@@ -28,6 +28,7 @@ from tallystick.receipts.replay.overtaken import Overtaken
 from tallystick.receipts.replay.readings import CurrentSource, Reading, worst_of
 from tallystick.receipts.replay.reports import EditedReport
 from tallystick.receipts.replay.rewording import Rewording
+from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.replay.unseen_terms import UnseenTerms
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
@@ -82,13 +83,20 @@ class Verdicts:
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
-        self._rewording = Rewording(self._workspace, home, self._own, self._source_now)
+        inputs = ScriptInputs(Path(state.started.workspace), home)
+        self._rewording = Rewording(tracer.origins, inputs, self._own, self._source_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
-        self._overtaken = Overtaken(self._present, tracer.goal)
+        self._overtaken = Overtaken(self._present, tracer.goal, numbers)
         self._unseen = UnseenTerms(
             tracer.calls, self._workspace, started_at, self._final.keys(), self._source_now
         )
+        self._review = {
+            (each.where, text): each.reason
+            for each in (state.stopped.review if state.stopped else ())
+            for text in (each.text, _words_of(each.text))
+            if text
+        }
         self._style = Style((state.stopped and state.stopped.answer) or "")
         self._reports = {
             path: EditedReport(
@@ -116,8 +124,9 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        if cause := self._rewording.behind(traced):
-            return "stale", reading.cause if reading.problem else cause, None
+        reworded = worst_of([self._rewording.of_units(traced), self._rewording.of_names(traced)])
+        if reworded.is_lost:
+            return "stale", reading.cause if reading.problem else reworded.cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
         now = None if reading.value is None else self._written(traced, reading.value)
@@ -125,11 +134,21 @@ class Verdicts:
         unseen = self._unseen.behind(traced)
         if cause := reading.cause if is_stale else self._changed_behind(traced):
             is_known = not (now == traced.number.text or reading.problem or unseen)
+            is_known &= reworded.is_checked
             return "stale", cause, now if is_known else None
-        reading = worst_of([reading, self._overtaken.reading(traced)])
+        reading = worst_of([reading, reworded, self._overtaken.reading(traced)])
         if reading.is_lost or not reading.is_checked:
             return "stale" if reading.is_lost else "unchecked", reading.cause, None
-        return ("unchecked", unseen, None) if unseen else ("holds", None, None)
+        doubt = unseen or self._left_for_review(traced)
+        return ("unchecked", doubt, None) if doubt else ("holds", None, None)
+
+    def _left_for_review(self, traced: Traced) -> str:
+        """A refresh's number has today's source, though the words beside it may be false by now."""
+        where, sentence = traced.number.where, _words_of(traced.claim.sentence.text)
+        reason = self._review.get((where, traced.number.text)) or self._review.get(
+            (where, sentence)
+        )
+        return f"the refresh listed it for review ({reason})" if reason else ""
 
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
@@ -205,3 +224,8 @@ class Verdicts:
             named = {path for path in suspects if path.rpartition("/")[2] in code}
         self.changed_files |= named
         return naming(named or suspects) or f"{origin.detail} {effect}"
+
+
+def _words_of(sentence: str) -> str:
+    """Its first words, which a refresh leaves as they are."""
+    return " ".join(re.findall(r"[^\W\d]{2,}", sentence)[:12])

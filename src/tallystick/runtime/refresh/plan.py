@@ -12,6 +12,7 @@ from tallystick.receipts.refresh.comparison import Comparison, RerunSources, ste
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.calls import script_of
 from tallystick.receipts.replay.inputs import changed_inputs
+from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.runtime.refresh import swaps
 from tallystick.runtime.refresh.family import Family
 from tallystick.runtime.refresh.recipe import Document, Step, recipe_of
@@ -31,11 +32,12 @@ class Plan:
         if not Path(root.started.workspace).is_dir():
             raise UsageError(f"the run's workspace, {root.started.workspace}, is gone")
         self._workspace = workspace = Workspace(Path(root.started.workspace), home)
-        self.today = RerunSources()
+        self.today = RerunSources(ScriptInputs(Path(workspace.root), home))
         self.comparison = Comparison(root, self.today)
         self.recipe = recipe = recipe_of(root, self.comparison.tracer.calls)
         earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}
         self.swaps = swaps.combined(earlier, asked_swaps, recipe.inputs, workspace)
+        self.today.inputs.swaps = self.swaps
         self.earlier = self._earlier_calls()
         self.edited = {
             path

@@ -33,15 +33,12 @@ def _is_net(measure: Measure, paths: list[Path]) -> bool:
 
     A price less a cost that is looked up is sound, since there the second table is repeated.
     """
-    scope = measure.scope
-    # A sum of a plain column may have had its arithmetic done in a subquery.
-    operators = _operators(measure.value) or _operators(scope.node)
+    # Part of the arithmetic may have been done in a subquery.
+    inner = (each.inner.node for path in paths for each in path if each.inner)
+    nodes = (node for each in (measure.value, *inner) for node in tree.walk(each))
+    operators = set(map(tree.function_name, nodes))
     is_difference = "-" in operators and "*" not in operators
-    return is_difference and len(paths) > 1 and paths[0] == next(iter(scope.paths()))
-
-
-def _operators(node: tree.Node) -> set[str]:
-    return {tree.function_name(each) for each in tree.walk(node)} & {"+", "-", "*", "/"}
+    return is_difference and len(paths) > 1 and paths[0] == next(iter(measure.scope.paths()))
 
 
 def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterator[str]:

@@ -1,0 +1,74 @@
+"""What a source says apart from its figures: its names, its currencies and its scales."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from tallystick.receipts.check.units import currency_codes, currency_names
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.value_ranges import scales_named
+from tallystick.receipts.extract.words import FILLER_WORDS
+from tallystick.receipts.match.grid import Grid
+
+_TOP_LINES = 30
+NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
+_DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
+_HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
+_BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
+_WORD = re.compile(r"[^\s\d,;]+")
+
+
+class Wording:
+    """`remarks` are those that came with the source.
+
+    A currency or a scale may be lost from any line. A new one counts only if it is stated in a
+    title or beside a figure, since a new row may well be called `Euro Parts` or `401(k)`.
+    """
+
+    def __init__(self, grid: Grid, remarks: Sequence[str] = ()) -> None:
+        self._grid = grid
+        self._remarks = remarks
+
+    @cached_property
+    def scales(self) -> set[int]:
+        return self._grid.scales | self.stated_scales
+
+    @cached_property
+    def currencies(self) -> set[str]:
+        return currency_codes(currency_names(self._words)) | self.stated_currencies
+
+    @cached_property
+    def stated_scales(self) -> set[int]:
+        return scales_named(" ".join([*self._remarks, self._titles]))
+
+    @cached_property
+    def stated_currencies(self) -> set[str]:
+        marks = {"".join(each) for each in _BESIDE_A_FIGURE.findall(self._grid.index.text)}
+        return currency_codes(currency_names(" ".join([*self._remarks, self._titles, *marks])))
+
+    @cached_property
+    def names(self) -> Terms:
+        """The words with a capital in its titles."""
+        return terms(" ".join({*NAME.findall(self._titles)})) - FILLER_WORDS
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The names of its first table's columns."""
+        rows = map(self._grid.row, range(min(_TOP_LINES, len(self._grid.lines))))
+        labels = (row.labels for row in rows if row.is_table and len(row.name) > 1)
+        return [each.casefold() for each in next(labels, ())]
+
+    @cached_property
+    def terms(self) -> Terms:
+        return terms(self._words)
+
+    @cached_property
+    def _words(self) -> str:
+        return " ".join({*_WORD.findall(self._grid.index.text), *self._grid.names})
+
+    @cached_property
+    def _titles(self) -> str:
+        """With its headers. A row's label speaks only for its own row."""
+        lines = [] if self._grid.result_rows else self._grid.lines
+        titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
+        return "\n".join([*titles, *self._grid.names])
