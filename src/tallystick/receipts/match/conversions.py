@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from tallystick.receipts.extract.numerals import Numeral, Span
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.units import CONVERTIBLE, names_of
-from tallystick.receipts.extract.value_ranges import is_loss, shown, speaks_of_loss
+from tallystick.receipts.extract.value_ranges import is_loss, shown
+from tallystick.receipts.match.index import Index
 
 _HOURS, _MINUTES = names_of("time", "3600"), names_of("time", "60")
 _CENTS = "¢|c|p|cents?|pence"
@@ -31,9 +32,9 @@ class Conversion(Struct, frozen=True):
     unit: str = ""
     is_loss: bool = False
 
-    def may_be_in(self, text: str) -> bool:
+    def may_be_in(self, source: Index) -> bool:
         """Much quicker than a search for the number."""
-        return not self.is_loss or speaks_of_loss(text)
+        return not self.is_loss or source.speaks_of_loss
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:
         before = text[max(0, source.start - _REACH) : source.start].lower()

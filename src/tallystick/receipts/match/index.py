@@ -20,7 +20,7 @@ from tallystick.receipts.extract.numerals import (
 )
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.units import SCALES
-from tallystick.receipts.extract.value_ranges import scales_named
+from tallystick.receipts.extract.value_ranges import scales_named, speaks_of_loss
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")
@@ -90,6 +90,10 @@ class Index:
     def scales(self) -> set[int]:
         """The powers of ten that the text's heading says it counts in."""
         return scales_named(self.text[:_HEADING])
+
+    @cached_property
+    def speaks_of_loss(self) -> bool:
+        return speaks_of_loss(self.text)
 
     def count(self, low: float, high: float) -> float:
         """About how many of the text's numbers have a size in this range, going by its start."""

@@ -101,7 +101,7 @@ class Search:
             form = conversion.quantity
             for origin in (*self._said, *self._preferred):
                 text = origin.index.text
-                for numeral in origin.find(form) if conversion.may_be_in(text) else ():
+                for numeral in origin.find(form) if conversion.may_be_in(origin.index) else ():
                     match = Match(origin, numeral, quantity, form, len(text))
                     agrees = conversion.agrees(numeral, text, match.cell.key if match.cell else "")
                     if agrees and not self._operands.launders(origin, form):
