@@ -227,6 +227,9 @@ UNCHECKED = ("unchecked", None)
         ("The lowest takings were 6,300.10.", "Pier,5000.00,4500.00", [LOST]),
         ("The lowest takings were 6,300.10.", "Pier,9000.00,4500.00", [HOLDS]),
         ("The best shop spent 5,010.20.", "Pier,9000.00,4500.00", [UNCHECKED]),
+        ("The highest takings were 8,120.45.", "Total Gym,9000.00,4500.00", [LOST]),
+        ("The highest takings came with costs of 5,010.20.", "Pier,700.00,6000.00", [HOLDS]),
+        ("Quay (8,120.45) was highest and Mill (6,300.10) lowest.", "P,9000,1", [LOST, HOLDS]),
         ("Quay took at least 8,120.45.", "Pier,9000.00,4500.00", [HOLDS]),
         ("Quay took most: 8,120.45. It spent 5,010.20.", "Pier,7000.00,6000.00", [HOLDS, HOLDS]),
     ],
@@ -244,6 +247,8 @@ async def test_the_latest_figure_is_stale_once_a_row_follows_it(after, order):
     assert await after(then, script, now) == [LOST, HOLDS]
     sorted_anew = {"a.csv": "\n".join(["day,balance", *rows[:3][::-order]])}
     assert await after(then, script, sorted_anew) == [HOLDS, HOLDS]
+    backdated = {"a.csv": f"{then['a.csv']}\n2026-01-02,77.70"}
+    assert await after(then, script, backdated) == [HOLDS, HOLDS]
 
 
 async def test_a_row_that_is_named_by_its_place_may_be_another_row(after):

@@ -282,3 +282,14 @@ def test_a_figure_in_euros_is_not_updated_from_a_file_in_dollars(folder):
     refreshed = refresh(folder, swaps={"s.csv": "t.csv"})
     assert refreshed.answer == "In all €1,393.25."
     assert "another currency" in refreshed.review[0].reason
+
+
+@pytest.mark.parametrize("payee", ["Dollar Tree", "401(k)", "Hotel deposit €50"])
+@pytest.mark.parametrize("steps", [(QUERY,), script(f"{SUM}print(open('s.csv').read())")])
+def test_a_payee_that_comes_or_goes_is_no_change_of_currency(folder, payee, steps):
+    with_payee = SALES.replace("East", payee)
+    for then, now in ((with_payee, SAME_ORDER), (SALES, with_payee.replace("730.25", "801.35"))):
+        (folder / "s.csv").write_text(then)
+        run(folder, *steps, "North took 730.25.")
+        refreshed = refresh(folder, now)
+        assert (refreshed.answer, list(refreshed.review)) == ("North took 801.35.", [])

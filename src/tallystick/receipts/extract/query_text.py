@@ -6,7 +6,7 @@ from functools import lru_cache
 _TOKEN = re.compile(r"""(?s)"[^"]*"|'[^']*'|\w+|\S""")
 _LIMIT = re.compile(r"(?i)\blimit\s+([0-9]+)\W*\Z")
 _FILE_NAME = re.compile(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
-_BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|<=?|in\b|between\b)\s*\(?\s*[0-9]')
+_BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|in\b)\s*\(?\s*[0-9]')
 
 
 @lru_cache(maxsize=256)
@@ -40,5 +40,5 @@ def without_file_names(sql: str) -> str:
 
 
 def picks_rows_by_place(sql: str) -> bool:
-    """As `_row = 2` does. One that only skips rows by their place still takes all the others."""
+    """As `_row = 2` does. A range, or a place that is skipped, names no row in particular."""
     return bool(_BY_PLACE.search(sql))

@@ -159,13 +159,13 @@ RANKS = _either(
     r"first second third last lead\w* led trail\w* followed rank\w* peak\w* domina\w+ ahead behind "
     r"overt\w+ outs[oe]l\w+ outperform\w* beat\w*"
 )
-HIGHEST = _either("(?:high|larg|bigg|great|long|busi|dear)est max(?:imum)? peak top most")
-LOWEST = _either("(?:low|small|few|short|cheap)est min(?:imum)? bottom least")
-BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est leads? leading")
-"""These don't say whether the figure is large or small."""
-LATEST = _either(
-    "latest newest recent current(?:ly)? (?:closing|final)_balance last_(?:week|month|quarter|year)"
+HIGHEST = _either(
+    r"(?:high|larg|bigg|great|long|busi|dear)est maximum peak most(?!_of) the_top(?!.line|_of)"
 )
+LOWEST = _either("(?:low|small|few|short|cheap)est minimum least")
+BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leading")
+"""These don't say whether the figure is large or small."""
+LATEST = _either("latest newest most_recent (?:closing|final|current)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(
     r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "

@@ -8,9 +8,9 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
 from tallystick.receipts.match.relocate_cell import CellRelocator
+from tallystick.receipts.replay.changed_meaning import ChangedMeaning, remarks_of
 from tallystick.receipts.replay.current_value import CurrentValues
 from tallystick.receipts.replay.readings import CurrentSource
-from tallystick.receipts.replay.rewording import Rewording, remarks_of
 from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.tracer import Tracer
 
@@ -55,7 +55,9 @@ class Comparison:
     def catch_up(self) -> None:
         """Forgets what was worked out while some steps were still to come."""
         self.present = CurrentValues(self.tracer, self._now_of)
-        self.rewording = Rewording(self.tracer.origins, self._today.inputs, self._own, self._now_of)
+        self.meaning = ChangedMeaning(
+            self.tracer.origins, self._today.inputs, self._own, self._now_of
+        )
 
     def origins_at(self, position: int) -> list[Origin]:
         return self._by_position.get(position, [])

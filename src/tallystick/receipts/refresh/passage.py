@@ -92,7 +92,7 @@ class Passage:
         if traced.number.source is None:
             return None, "it has no source, so it was not updated" * has_news
         reading = self._comparison.present.number(traced)
-        units = self._comparison.rewording.of_units(traced)
+        units = self._comparison.meaning.by_columns(traced)
         if units.is_lost:
             return None, f"it was not updated: {units.problem}"
         if reading.is_lost or not reading.is_checked:

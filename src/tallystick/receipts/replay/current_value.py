@@ -277,7 +277,7 @@ def _may_be_a_copy(text: str, cause: str) -> Reading:
 
 def _is_known_by_place_alone(origin: Origin, cell: Cell) -> bool:
     files = {each.path for each in origin.evidence.files} if origin.evidence else set()
-    is_unnamed = all(label in files or f"'{label}'" in origin.detail for label in cell.row.name)
+    is_unnamed = files.issuperset(cell.row.name)
     return origin.kind == "query" and is_unnamed and picks_rows_by_place(origin.detail)
 
 

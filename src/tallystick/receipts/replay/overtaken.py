@@ -4,24 +4,30 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from tallystick.receipts.extract.label_dates import date_in, has_a_date
 from tallystick.receipts.extract.layout import Claim, Sentence
-from tallystick.receipts.extract.words import BEST_OR_WORST, HIGHEST, LATEST, LOWEST
+from tallystick.receipts.extract.query_text import without_file_names
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import BEST_OR_WORST, CLAUSE_BREAKS, HIGHEST, LATEST, LOWEST
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import PERIOD
+from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.current_value import CurrentValues
-from tallystick.receipts.replay.rankings import Rankings, has_a_date
+from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.readings import SAME, Reading, in_doubt, lost, worst_of
 
 _SUPERLATIVE = re.compile(
-    rf"(?i)(?<!\bat )\b(?:(?P<latest>(?:most )?(?:{LATEST}))|(?P<high>{HIGHEST})"
+    rf"(?i)(?<!\bat )\b(?:(?P<latest>{LATEST})|(?P<high>{HIGHEST})"
     rf"|(?P<low>{LOWEST})|(?P<either>{BEST_OR_WORST}))\b"
 )
+_REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
 _REACH = 300
 
 
 class Overtaken:
-    """`numbers` are in the order of their texts."""
+    """Judges the superlatives beside `numbers`, which are in the order of their texts."""
 
     def __init__(self, present: CurrentValues, goal: str, numbers: Sequence[Traced]) -> None:
         self._present = present
@@ -36,7 +42,12 @@ class Overtaken:
         if not (match and match.cell and match.cell.numeral):
             return SAME
         words = self._words_for(traced)
-        return worst_of([self._of(word, match.origin, match.cell) for word in words])
+        if not (words and (rankings := self._rankings(match.origin))):
+            return SAME
+        readings = [_judged(word, match, match.cell, rankings) for word in words]
+        # With "the highest and the lowest" in the goal, only one of them is about this figure.
+        has_both = {"high", "low"} <= {word.lastgroup for word in words}
+        return worst_of([each for each in readings if each.is_lost or not has_both])
 
     def _words_for(self, traced: Traced) -> list[re.Match[str]]:
         """A word goes with the next figure, or with the last one of its sentence if none follows.
@@ -49,9 +60,9 @@ class Overtaken:
         start = max(numeral.start - _REACH, block.document.rfind("\n\n", 0, numeral.start), 0)
         if before:
             is_beside = before.sentence is sentence
-            start = max(start, before.quantity.numeral.end if is_beside else _end(before.sentence))
+            start = max(start, _end_of_clause(before) if is_beside else _end(before.sentence))
         is_last = not (after and after.sentence is sentence)
-        end = _end(sentence) if is_last else numeral.end + len(claim.right)
+        end = _end(sentence) if is_last else _end_of_clause(claim)
         own = block.document[start : min(end, numeral.end + _REACH)]
         is_introduced = block.lead.startswith("#") or block.lead.rstrip("* ").endswith(":")
         if is_introduced and not (before and before.sentence.block is block):
@@ -65,29 +76,6 @@ class Overtaken:
         text = traced.claim.sentence.block.document
         return claim if claim and claim.sentence.block.document is text else None
 
-    def _of(self, word: re.Match[str], origin: Origin, cell: Cell) -> Reading:
-        if (rankings := self._rankings(origin)) is None:
-            return SAME
-        cause = f'another row may be the one that "{word[0]}" means by now'
-        if origin.evidence and origin.evidence.is_partial:
-            # Rows that the run never saw can't be told from new ones.
-            return in_doubt(cause)
-        if word["latest"]:
-            if origin.kind == "query" and has_a_date(origin.detail):
-                return in_doubt(cause)
-            is_dated = has_a_date(" ".join([*cell.row.name, cell.heading]))
-            return lost(cause, cause) if is_dated and rankings.new_dates else SAME
-        if word["either"]:
-            cells = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
-            figures = [each for each in cells if each.numeral and not each.is_key]
-            ranks = (rankings.beaten_by(each, way) for each in figures for way in (1, -1))
-            return in_doubt(cause) if any(then == 0 < now for then, now in ranks) else SAME
-        then, now = rankings.beaten_by(cell, 1 if word["high"] else -1)
-        if now <= then:
-            return SAME
-        # One that was not the highest of its column may have been that of its group.
-        return lost(cause, cause) if then == 0 else in_doubt(cause)
-
     def _rankings_of(self, origin: Origin) -> Rankings | None:
         relocator = self._present.relocator(origin)
         return Rankings(relocator) if relocator else None
@@ -95,3 +83,63 @@ class Overtaken:
 
 def _end(sentence: Sentence) -> int:
     return sentence.start + len(sentence.text)
+
+
+def _end_of_clause(claim: Claim) -> int:
+    end, text = claim.quantity.numeral.end, claim.sentence.block.document
+    rest = _REST_OF_CLAUSE.match(text, end, min(end + _REACH, _end(claim.sentence)))
+    return rest.end() if rest else end
+
+
+def _judged(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Reading:
+    cause, origin = f'another row may be the one that "{word[0]}" means by now', match.origin
+    if origin.evidence and origin.evidence.is_partial:
+        # Rows that the run never saw can't be told from new ones.
+        return in_doubt(cause)
+    if word["latest"]:
+        return _as_the_latest(cause, origin, cell, rankings)
+    places = [
+        rankings.beaten_by(each, direction, by_month=by_month)
+        for each in _ranked_cells(word, cell)
+        for direction in _directions(word, match, each)
+        # Under a month's heading, it may be the highest of the rows or of the months.
+        for by_month in {False, bool(PERIOD.fullmatch(each.heading))}
+    ]
+    has_lost_the_lead = any(now > 0 for then, now in places if then == 0)
+    if len(places) > 1:
+        return in_doubt(cause) if has_lost_the_lead else SAME
+    if has_lost_the_lead:
+        return lost(cause, cause)
+    # One that was not the highest of its column may have been that of its group.
+    return in_doubt(cause) if any(now > then for then, now in places) else SAME
+
+
+def _ranked_cells(word: re.Match[str], cell: Cell) -> list[Cell]:
+    """In `the shop with the highest takings had costs of 450`, the word names another column."""
+    row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+    figures = [each for each in row if each.numeral and not each.is_key]
+    measure = terms(" ".join(word.string[word.end() :].split()[:1]))
+    named = [each for each in figures if measure & terms(each.heading)]
+    return named[:1] or (figures if word["either"] else [cell])
+
+
+def _directions(word: re.Match[str], match: Match, cell: Cell) -> tuple[int, ...]:
+    """An expense of -80 is larger than one of -20, though a temperature of -80 is not higher."""
+    is_by_size = (match.factor or 1) < 0 or word[0].lower() not in ("highest", "lowest")
+    sign = -1 if is_by_size and cell.numeral and cell.numeral.value < 0 else 1
+    return (sign,) if word["high"] else (-sign,) if word["low"] else (1, -1)
+
+
+def _as_the_latest(cause: str, origin: Origin, cell: Cell, rankings: Rankings) -> Reading:
+    if origin.kind == "query" and has_a_date(without_file_names(origin.detail)):
+        return in_doubt(cause)
+    cell = rankings.relocator.cell(cell) or cell
+    labels = [each for each in (*cell.row.name, cell.heading) if has_a_date(each)]
+    own, (then, now) = next(filter(None, map(date_in, labels)), None), rankings.latest_dates
+    if own and then and now:
+        if then <= own < now:
+            return lost(cause, cause)
+        # With no year, a January may follow a December.
+        if own.year or own < then:
+            return SAME
+    return in_doubt(cause) if labels and any(map(has_a_date, rankings.relocator.added)) else SAME

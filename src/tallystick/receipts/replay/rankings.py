@@ -7,18 +7,14 @@ from decimal import Decimal
 from functools import cache, cached_property
 
 from tallystick.core.evidence import SheetRow
+from tallystick.receipts.extract.label_dates import Date, date_in
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
 
-_TOTAL = re.compile(rf"(?i)\b(?:{TOTAL})\b")
-_DATE = re.compile(r"\b(?:[0-9]{1,4}[./-][0-9]{1,2}[./-][0-9]{2,4})\b")
-
-
-def has_a_date(text: str) -> bool:
-    return bool(PERIOD.search(text) or _DATE.search(text))
+_TOTAL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
 
 
 class Rankings:
@@ -48,20 +44,20 @@ class Rankings:
             lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
         return [self.relocator.then.row(line) for line in sorted(lines)]
 
+    @cached_property
+    def latest_dates(self) -> tuple[Date | None, Date | None]:
+        """The latest that labels a row or heads a column, then and now."""
+        then, now = (
+            max(filter(None, (date_in(label) for row in rows for label in row.name)), default=None)
+            for rows in (self.rows, self.relocator.rows_now)
+        )
+        return then, now
+
     def is_gone(self, row: Row) -> bool:
         return ", ".join(row.name) in self.relocator.gone
 
     def has_changed(self, row: Row) -> bool:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
-
-    @cached_property
-    def new_dates(self) -> set[str]:
-        """The labels with a date that its rows or columns have today, and did not have before."""
-        then, now = (
-            {label for row in rows for label in row.name if has_a_date(label)}
-            for rows in (self.rows, self.relocator.rows_now)
-        )
-        return now - then
 
     def has_moved(self, row: Row, columns: set[int]) -> bool:
         """Whether it has lost its place by one of these columns, or by any if none is given."""
@@ -76,12 +72,15 @@ class Rankings:
                 return True
         return False
 
-    def beaten_by(self, cell: Cell, direction: int) -> tuple[int, int]:
-        """How many figures were larger, and how many are now. For a direction of -1, smaller."""
+    def beaten_by(self, cell: Cell, direction: int, *, by_month: bool) -> tuple[int, int]:
+        """How many figures were larger, and how many are now. For a direction of -1, smaller.
+
+        They are those of its column, or `by_month` those of its row whose heading is a period.
+        """
 
         def count(each: Cell) -> int:
             assert each.numeral
-            values, own = self._rivals(each), each.numeral.value
+            values, own = _months(each) if by_month else self._rivals(each), each.numeral.value
             if direction > 0:
                 return len(values) - bisect_right(values, own)
             return bisect_left(values, own)
@@ -101,11 +100,8 @@ class Rankings:
         return len(values) - bisect_left(values, own) - 1, bisect_right(values, own) - 1
 
     def _rivals(self, cell: Cell) -> list[Decimal]:
-        """In order, with its own: the figures of its column, or of its row if that is by month."""
+        """The figures of its column in order, its own among them."""
         grid, row = cell.grid, cell.row
-        if PERIOD.fullmatch(cell.heading) and not PERIOD.search(" ".join(row.name)):
-            beside = (Cell(grid, row, at) for at in range(len(row.figures)))
-            return _sorted(each for each in beside if PERIOD.fullmatch(each.heading))
         return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, _is_total(row))
 
     def _sorted_column(
@@ -129,6 +125,11 @@ class Rankings:
         return found
 
 
+def _months(cell: Cell) -> list[Decimal]:
+    beside = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+    return _sorted(each for each in beside if PERIOD.fullmatch(each.heading))
+
+
 def _sorted(cells: Iterable[Cell]) -> list[Decimal]:
     return sorted(each.numeral.value for each in cells if each.numeral)
 
@@ -139,4 +140,4 @@ def _sheet(grid: Grid, row: Row) -> str:
 
 
 def _is_total(row: Row) -> bool:
-    return bool(row.name and _TOTAL.match(row.name[0]))
+    return bool(row.name and _TOTAL.fullmatch(row.name[0]))

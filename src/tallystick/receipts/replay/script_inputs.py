@@ -15,7 +15,7 @@ _CHARS = 200_000
 
 
 class ScriptInputs:
-    """`swaps` names the files that stand in for others today."""
+    """Opens both versions of a file. A refresh sets `swaps`, to name its stand-in for today."""
 
     def __init__(self, workspace: Path, home: Path) -> None:
         self._workspace = Workspace(workspace, home)

@@ -1,6 +1,7 @@
 """What a source says apart from its figures: its names, its currencies and its scales."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -9,17 +10,19 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.match.relocate_cell import PERIOD
 
 _TOP_LINES = 30
 NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
 _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
 _HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
 _BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
+_CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
 class Wording:
-    """`remarks` are those that came with the source.
+    """The words of one version of a source, and of the `remarks` that came with it.
 
     A currency or a scale may be lost from any line. A new one counts only if it is stated in a
     title or beside a figure, since a new row may well be called `Euro Parts` or `401(k)`.
@@ -52,11 +55,33 @@ class Wording:
         return terms(" ".join({*NAME.findall(self._titles)})) - FILLER_WORDS
 
     @cached_property
-    def header(self) -> list[str]:
-        """The names of its first table's columns."""
-        rows = map(self._grid.row, range(min(_TOP_LINES, len(self._grid.lines))))
-        labels = (row.labels for row in rows if row.is_table and len(row.name) > 1)
-        return [each.casefold() for each in next(labels, ())]
+    def headings(self) -> dict[int, str]:
+        """Those of its columns of figures, without their dates, going by its fullest early row."""
+        grid = self._grid
+        rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
+        row = max(rows, key=lambda each: sum(map(bool, each.figures)) + each.is_table)
+        columns = [at for at, span in enumerate(row.figures) if span]
+        if not row.is_table and not row.name:
+            return {at: PERIOD.sub("", grid.section(row)).casefold() for at in columns}
+        return {at: PERIOD.sub("", grid.heading(row, at)).casefold() for at in columns}
+
+    @cached_property
+    def main_currencies(self) -> set[str]:
+        """Those of its headings, and any that a good part of its rows have. A payee's is none."""
+        text, rows = self._grid.index.cells, self._grid.result_rows or len(self._grid.lines)
+        marks = Counter(map("".join, _BESIDE_A_FIGURE.findall(text)))
+        common = [mark for mark, count in marks.items() if count * 3 >= rows]
+        # In a column of currency codes, a single row counts too.
+        codes = _CODE_IN_A_CELL.findall(text)
+        common += {*codes} if len(codes) * 3 >= rows else ()
+        declared = (each for each in self._remarks if " " not in each)
+        return currency_codes(
+            currency_names(" ".join([*self.headings.values(), *common, *declared]))
+        )
+
+    @cached_property
+    def main_scales(self) -> set[int]:
+        return scales_named(" ".join(self.headings.values()))
 
     @cached_property
     def terms(self) -> Terms:

@@ -21,13 +21,13 @@ from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
+from tallystick.receipts.replay.changed_meaning import ChangedMeaning
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.formats import Style, rewritten
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
 from tallystick.receipts.replay.overtaken import Overtaken
 from tallystick.receipts.replay.readings import CurrentSource, Reading, worst_of
 from tallystick.receipts.replay.reports import EditedReport
-from tallystick.receipts.replay.rewording import Rewording
 from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.replay.unseen_terms import UnseenTerms
 from tallystick.receipts.tracer import Tracer
@@ -84,7 +84,7 @@ class Verdicts:
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
         inputs = ScriptInputs(Path(state.started.workspace), home)
-        self._rewording = Rewording(tracer.origins, inputs, self._own, self._source_now)
+        self._meaning = ChangedMeaning(tracer.origins, inputs, self._own, self._source_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
         self._overtaken = Overtaken(self._present, tracer.goal, numbers)
@@ -124,9 +124,9 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        reworded = worst_of([self._rewording.of_units(traced), self._rewording.of_names(traced)])
-        if reworded.is_lost:
-            return "stale", reading.cause if reading.problem else reworded.cause, None
+        meaning = worst_of([self._meaning.by_columns(traced), self._meaning.by_any_line(traced)])
+        if meaning.is_lost:
+            return "stale", reading.cause if reading.problem else meaning.cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
         now = None if reading.value is None else self._written(traced, reading.value)
@@ -134,9 +134,9 @@ class Verdicts:
         unseen = self._unseen.behind(traced)
         if cause := reading.cause if is_stale else self._changed_behind(traced):
             is_known = not (now == traced.number.text or reading.problem or unseen)
-            is_known &= reworded.is_checked
+            is_known &= meaning.is_checked
             return "stale", cause, now if is_known else None
-        reading = worst_of([reading, reworded, self._overtaken.reading(traced)])
+        reading = worst_of([reading, meaning, self._overtaken.reading(traced)])
         if reading.is_lost or not reading.is_checked:
             return "stale" if reading.is_lost else "unchecked", reading.cause, None
         doubt = unseen or self._left_for_review(traced)

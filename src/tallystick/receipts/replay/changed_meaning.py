@@ -34,8 +34,8 @@ def remarks_of(origin: Origin) -> tuple[str, ...]:
     return (*declared, *(note for each in queries for note in each.notes))
 
 
-class Rewording:
-    """`own` are the files that are as the run left them."""
+class ChangedMeaning:
+    """Compares the words of a number's sources, then and now, but not of the run's `own` files."""
 
     def __init__(
         self,
@@ -52,23 +52,23 @@ class Rewording:
         self._of_file = cache(self._file_then_and_now)
         self._files_behind = cache(self._opened_for)
 
-    def of_units(self, traced: Traced) -> Reading:
-        """Lost if its source is in another currency or scale by now."""
+    def by_columns(self, traced: Traced) -> Reading:
+        """Whether the columns of its sources, or of its script's files, mean something else now."""
         readings = []
         for claim, origin in _uses(traced):
-            both = self._of_source(origin)
-            if both and (_is_in_another_currency(claim, *both) or _is_rescaled(claim, *both)):
+            if (both := self._of_source(origin)) and _has_other_units(claim, *both):
                 readings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
             readings += (self._of_an_input(claim, each) for each in self._files_behind(origin))
         return worst_of(readings)
 
-    def of_names(self, traced: Traced) -> Reading:
-        """Lost if a name beside it is gone, as when a bill is replaced by another for that sum."""
+    def by_any_line(self, traced: Traced) -> Reading:
+        """As when a bill is replaced by another for the same sum.
+
+        A refresh doesn't ask this, since each month's file has other payees and notes.
+        """
         for claim, origin in _uses(traced):
-            named = terms(" ".join(NAME.findall(claim.sentence.text))) & claim.near
-            both = self._of_source(origin) if named else None
-            if both and named & both[0].names - both[1].terms:
-                return lost(self._now_of(origin).cause, "its source no longer has that name")
+            if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
+                return lost(self._now_of(origin).cause, "its source is worded differently")
         return SAME
 
     def _of_an_input(self, claim: Claim, file: FileVersion) -> Reading:
@@ -76,11 +76,13 @@ class Rewording:
         if (both := self._of_file(file)) is None:
             return SAME
         then, now = both
-        is_restated = then.stated_currencies != now.stated_currencies
-        if is_restated and _is_in_another_currency(claim, then, now):
+        if _is_in_another_currency(claim, then, now):
             return lost(naming([file.path]), _OTHER_UNITS)
-        if then.header != now.header[: len(then.header)] or now.currencies - then.currencies:
-            return in_doubt(f"{file.path} has other headers or currencies than its script met")
+        for column, heading in then.headings.items():
+            if now.headings.get(column, heading) != heading:
+                return in_doubt(f'{file.path} now has "{now.headings[column]}" for "{heading}"')
+        if then.main_currencies and now.main_currencies - then.main_currencies:
+            return in_doubt(f"{file.path} now has amounts in another currency")
         return SAME
 
     def _opened_for(self, origin: Origin) -> list[FileVersion]:
@@ -116,14 +118,26 @@ def _uses(traced: Traced) -> Iterator[tuple[Claim, Origin]]:
         yield from product({leaf.claim, traced.claim}, origins)
 
 
+def _has_other_units(claim: Claim, then: Wording, now: Wording) -> bool:
+    is_rescaled = then.main_scales != now.main_scales and not claim.quantity.numeral.percent
+    return is_rescaled or _is_in_another_currency(claim, then, now)
+
+
 def _is_in_another_currency(claim: Claim, then: Wording, now: Wording) -> bool:
-    if not (said := currency_codes(currency_of(claim.quantity))):
-        return False
+    said = currency_codes(currency_of(claim.quantity))
+    is_new = bool(said and now.main_currencies - then.main_currencies)
+    return is_new and said.isdisjoint(now.main_currencies)
+
+
+def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
+    """It is in another currency or scale by now, or a name that stands beside it is gone."""
+    said = currency_codes(currency_of(claim.quantity))
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
     differs = then.currencies - now.currencies or now.stated_currencies - then.currencies
-    return bool(was_right and differs and said.isdisjoint(now.currencies))
-
-
-def _is_rescaled(claim: Claim, then: Wording, now: Wording) -> bool:
-    differs = then.scales - now.scales or (now.stated_scales and not then.scales)
-    return bool(differs) and not claim.quantity.numeral.percent
+    if said and was_right and differs and said.isdisjoint(now.currencies):
+        return True
+    is_rescaled = then.scales - now.scales or (now.stated_scales and not then.scales)
+    if is_rescaled and not claim.quantity.numeral.percent:
+        return True
+    named = terms(" ".join(NAME.findall(claim.sentence.text))) & claim.near
+    return bool(named & then.names - now.terms)
