@@ -1,6 +1,7 @@
 """Small documents, written here so that a test can see all that they hold."""
 
 import io
+import struct
 import zipfile
 
 import docx
@@ -55,6 +56,11 @@ def make_ods():
         (1, text("ale") + error),
         (1_000_000, '<table:table-cell table:number-columns-repeated="1024"/>'),
     ]
+    return ods_of(rows)
+
+
+def ods_of(rows):
+    """Each row is a count of its repeats, and its cells as XML."""
     body = "".join(
         f'<table:table-row table:number-rows-repeated="{count}">{cells}</table:table-row>'
         for count, cells in rows
@@ -110,3 +116,46 @@ def make_pdf(pages, *, is_ruled=False, trailer="", first="", last="", box="0 0 5
     size = len(objects) + 1
     end = f"trailer\n<</Size {size}/Root 1 0 R{trailer}>>\nstartxref\n{len(text)}\n%%EOF\n"
     return f"{text}xref\n0 {size}\n{index}{end}".encode("latin-1")
+
+
+def make_xls(rows, formats, hidden=()):
+    """One sheet. `formats` has a code for each column, and a cell of None is #DIV/0!."""
+
+    def record(kind, layout="", *values, text=b""):
+        body = struct.pack(f"<{layout}", *values) + text
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def words(text):
+        return struct.pack("<HB", len(text), 1) + text.encode("utf-16-le")
+
+    head = record(0x809, "HH12x", 0x600, 5)
+    for key, code in enumerate(formats, 164):
+        head += record(0x41E, "H", key, text=words(code)) + record(0xE0, "HH16x", 0, key)
+    head += record(0x85, "IHBB", len(head) + 17, 0, 1, 0, text=b"S") + record(0x0A)
+    sheet = record(0x809, "HH12x", 0x600, 16)
+    for row, cells in enumerate(rows):
+        sheet += record(0x208, "H10xI", row, 0x20 * (row in hidden))
+        for column, cell in enumerate(cells):
+            place = (row, column, column)
+            if isinstance(cell, str):
+                sheet += record(0x204, "3H", *place, text=words(cell))
+            elif cell is None:
+                sheet += record(0x205, "3HBB", *place, 7, 1)
+            else:
+                sheet += record(0x203, "3Hd", *place, cell)
+    return _compound_file((head + sheet + record(0x0A)).ljust(4096, b"\0"))
+
+
+def _compound_file(stream):
+    """Its sectors are the table of sectors, the directory, and eight for the stream."""
+
+    def entry(name, kind, child, start, size):
+        label = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBx3i36xiQ", label, len(label), kind, -1, -1, child, start, size)
+
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10x8i109i", 62, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, -2, 0, -2, 0, 0, *[-1] * 108
+    )
+    table = struct.pack("<128i", -3, -2, *range(3, 10), -2, *[-1] * 118)
+    directory = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, len(stream))
+    return header + table + directory.ljust(512, b"\0") + stream

@@ -1,7 +1,8 @@
-"""What a sheet holds beside its values. Calamine gives values alone, so we parse the XML."""
+"""What a sheet holds beside its values. Calamine gives values alone, so we parse the file too."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import IO
 from xml.parsers import expat
 
@@ -16,6 +17,7 @@ class SheetDetails:
     width: int = 0
     formats: dict[int, dict[int, NumberFormat]] = field(default_factory=dict)
     errors: dict[tuple[int, int], str] = field(default_factory=dict)
+    durations: dict[tuple[int, int], timedelta] = field(default_factory=dict)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)

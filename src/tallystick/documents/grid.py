@@ -35,7 +35,7 @@ class Grid:
     A `merged` area has its value in its first cell. `formats` has only the columns in which some
     number has a format, each with one entry for every row. `uncalculated` holds the row and
     column of each formula that has no stored value. `pages` gives each row's page in a PDF,
-    counting from 1.
+    counting from 1. With `lacks_formats`, only the values could be read.
     """
 
     name: str
@@ -46,6 +46,7 @@ class Grid:
     formats: Mapping[int, Sequence[NumberFormat | None]] = field(default_factory=dict)
     uncalculated: Sequence[tuple[int, int]] = ()
     pages: Sequence[int] = ()
+    lacks_formats: bool = False
 
 
 @cache

@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from tallystick.documents import ods, xlsx
+from tallystick.documents import ods, xls, xlsx
 from tallystick.documents.archive import open_archive
 from tallystick.documents.details import SheetDetails
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
@@ -20,7 +20,7 @@ class Workbook:
             self._archive = open_archive(file, name)
             self._members = set(self._archive.namelist() if self._archive else ())
             # Calamine unpacks every sheet of an ods file as it opens it, so the check comes first.
-            self._ods = self._ods_details()
+            self._details = self._details_by_sheet(file)
             file.seek(0)
             try:
                 self._book = CalamineWorkbook.from_filelike(file)
@@ -32,13 +32,14 @@ class Workbook:
 
     def read(self, sheet: str) -> Grid:
         with reporting_damage(self._name, "a workbook"):
-            details = self._ods.get(sheet, SheetDetails())
+            found = self._details.get(sheet)
             if self._archive and "xl/workbook.xml" in self._members:
-                details = self._checked(sheet, xlsx.sheet_details(self._archive, sheet))
+                found = self._checked(sheet, xlsx.sheet_details(self._archive, sheet))
+            details = found or SheetDetails()
             cells = self._book.get_sheet_by_name(sheet)
             rows = _padded(cells.to_python(skip_empty_area=False), details)
-        for (row, column), error in details.errors.items():
-            rows[row][column] = error
+        for (row, column), cell in (details.errors | details.durations).items():
+            rows[row][column] = cell
         return Grid(
             sheet,
             rows,
@@ -50,12 +51,16 @@ class Workbook:
                 for column, formats in details.formats.items()
             },
             uncalculated=details.uncalculated,
+            lacks_formats=found is None,
         )
 
-    def _ods_details(self) -> dict[str, SheetDetails]:
-        if self._archive is None or "content.xml" not in self._members:
-            return {}
-        found = ods.details_by_sheet(self._archive)
+    def _details_by_sheet(self, file: BinaryIO) -> dict[str, SheetDetails]:
+        found = {}
+        if self._archive is None:
+            file.seek(0)
+            found = xls.details_by_sheet(file.read())
+        elif "content.xml" in self._members:
+            found = ods.details_by_sheet(self._archive)
         return {sheet: self._checked(sheet, details) for sheet, details in found.items()}
 
     def _checked(self, sheet: str, details: SheetDetails) -> SheetDetails:

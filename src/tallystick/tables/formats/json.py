@@ -27,6 +27,7 @@ MAX_OBJECT_BYTES = 512 * 2**20
 
 _MAX_RECORD_BYTES = 2**24
 _MAX_DEPTH = 4
+_LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
 
 
 class JsonReader:
@@ -41,10 +42,12 @@ class JsonReader:
             shutil.copyfileobj(reader, copy)
         reader.detach()
         with self._path.open("rb") as file:
-            self._start = file.read(4096).lstrip()[:1]
+            head = file.read(4096).lstrip()
+        self._start = head[:1]
         if not self._start:
             raise Unreadable(source.path, "it is empty")
-        self._is_lines = source.path.lower().endswith(("jsonl", "ndjson"))
+        is_named_lines = source.path.lower().endswith(("jsonl", "ndjson"))
+        self._is_lines = is_named_lines and not _LIST_OF_OBJECTS.match(head)
         self._lists = {} if self._is_lines or self._start != b"{" else self._find_lists()
 
     def parts(self) -> list[str]:
@@ -126,7 +129,7 @@ def _lists_in(data: bytes, prefix: str, depth: int) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     for key, raw in msgspec.json.decode(data, type=dict[str, msgspec.Raw]).items():
         value = bytes(raw)
-        if re.match(rb"\[\s*\{", value):
+        if _LIST_OF_OBJECTS.match(value):
             found[prefix + key] = value
         elif value.startswith(b"{") and depth:
             found |= _lists_in(value, f"{prefix}{key}.", depth - 1)

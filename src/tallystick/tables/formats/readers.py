@@ -1,5 +1,6 @@
 """Which reader a file gets."""
 
+from tallystick.documents import compound
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.text import is_document
 from tallystick.tables.formats.delimited import DelimitedReader
@@ -20,6 +21,10 @@ _READERS: dict[Format, type[Reader]] = {
     "pdf": SheetReader,
 }
 _SIGNATURES: dict[bytes, Format] = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet"}
+_UNREAD_KINDS = {
+    b"PK\x03\x04": "a ZIP archive, or a document of a kind that is not read, such as odt or pptx",
+    compound.SIGNATURE: "an old Office file of a kind that is not read, such as doc",
+}
 
 
 def reader_of(source: Source) -> Reader:
@@ -33,6 +38,9 @@ def reader_of(source: Source) -> Reader:
         raise Unreadable(
             source.path, "it is HTML or XML. Open it in a spreadsheet, and save as xlsx."
         )
+    for signature, kind in _UNREAD_KINDS.items():
+        if head.startswith(signature) and not format_of(source.path):
+            raise Unreadable(source.path, f"it is {kind}. Save its table as docx, xlsx or CSV.")
     if name == "workbook" and not is_document(source.file, source.path):
         name = "delimited"
     return _READERS[name](source)

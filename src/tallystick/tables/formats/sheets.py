@@ -144,6 +144,11 @@ def _sheet_notes(grid: Grid, section: Section) -> list[str]:
     if hidden := grid.hidden_rows.intersection(section.data):
         named = rows_named("row", [index + 1 for index in hidden])
         notes.append(f"hidden or filtered out in the sheet, but read like the others: {named}")
+    if grid.lacks_formats:
+        notes.append(
+            "this kind of workbook gives only values, so 12% is read as 0.12 and 01067 as 1067. "
+            "Save it as xlsx to keep its formats"
+        )
     if grid.pages:
         notes.append(f"the table is on {rows_named('page', grid.pages)}")
     return notes
