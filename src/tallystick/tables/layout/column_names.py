@@ -12,9 +12,16 @@ _RESERVED = ("_row", "_file", "_table", "file_row_number")
 
 
 def column_names(
-    rows: Sequence[Row], header: range, columns: Sequence[int], merged: Sequence[Area]
+    rows: Sequence[Row],
+    header: range,
+    columns: Sequence[int],
+    merged: Sequence[Area],
+    descriptions: Sequence[Row] = (),
 ) -> list[str]:
-    """The lowest header row names the columns, with the group above only where that is needed."""
+    """The lowest header row names the columns, with the group above only where that is needed.
+
+    The `descriptions` below the header name only those columns that have no name in it.
+    """
     levels = [
         list(rows[index]) for index in header if index == header[0] or not is_units(rows[index])
     ]
@@ -34,7 +41,9 @@ def column_names(
         name if is_enough or repeats[name.casefold()] == 1 else " ".join(each)
         for name, each in zip(lowest, parts, strict=True)
     ]
-    return unique_names([name or f"column{at + 1}" for at, name in enumerate(names)])
+    for row in descriptions:
+        names = [name or row[column] for name, column in zip(names, columns, strict=True)]
+    return unique_names(names)
 
 
 def unique_names(names: Sequence[str]) -> list[str]:

@@ -15,11 +15,13 @@ from tallystick.tables.layout.header import (
     find_header,
     pattern_of,
 )
+from tallystick.tables.layout.second_header import descriptions
 from tallystick.tables.words import TOTAL
 
 _MARKED = re.compile(
     r"(?i)^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d|confidential$|\w+ed (by|on) )"
 )
+_SIGNED = re.compile(r"(?i)(prepared|approved|checked|reviewed|signed|authori[sz]ed) by")
 _SENTENCE = re.compile(r"(\S+ +){4}")
 _ROWS_COMPARED = 50
 _RULE = re.compile(r"[-=_:+ ]{3,}")
@@ -134,14 +136,16 @@ def _section(
     part = rows[span.start : span.stop]
     pattern = pattern_of([row for row in part if any(row)])
     found = find_header(part, pattern)
-    header = range(span.start + found.start, span.start + found.stop)
+    named = range(span.start + found.start, span.start + found.stop)
+    below = descriptions(rows[named[-1]], part[found.stop :], pattern) if named else []
+    header = range(named.start, named.stop + len(below))
     section = Section(header, asides=[i for i in range(span.start, header.start) if any(rows[i])])
     pattern = pattern_of([row for row in rows[header.stop : span.stop] if any(row)])
     _sort_rows(rows, range(header.stop, span.stop), section, pattern, lone)
     filled = [rows[index] for index in itertools.chain(header, section.data)]
     width = len(filled[0]) if filled else 0
     section.columns = [column for column in range(width) if any(row[column] for row in filled)]
-    section.names = column_names(rows, header, section.columns, merged)
+    section.names = column_names(rows, named, section.columns, merged, below)
     return section
 
 
@@ -181,6 +185,9 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
         row = rows[index]
         if not any(row):
             continue
+        if _is_a_sign_off(rows, index, body, pattern):
+            end = index
+            continue
         is_sparse = filled_count(row) < len(pattern.used)
         if pattern.fits(row) or not (is_sparse or is_note(row, pattern)):
             break
@@ -197,6 +204,19 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
         elif filled_count(row) > max(1, len(pattern.used) / 2):
             break
     return end
+
+
+def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:
+    """`Prepared by:` and a name. In a form, the labels above it end with a colon too."""
+    row = rows[index]
+    if not pattern.values or any(kind_of(row[c]) in ("number", "gap") for c in pattern.values):
+        return False
+    column, label = next((at, cell) for at, cell in enumerate(row) if cell)
+    if not (label.endswith(":") or _SIGNED.fullmatch(label)) or pattern.fits(row):
+        return False
+    above = [rows[at] for at in range(max(body.start, index - _ROWS_COMPARED), index)]
+    labels = [each[column] for each in above if pattern.fits(each)]
+    return any(labels) and not any(each.endswith(":") for each in labels)
 
 
 def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:

@@ -1,0 +1,42 @@
+"""The rows below a survey's header that describe its columns, and are no answers."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+
+from tallystick.tables.columns.kinds import VALUES, kind_of
+from tallystick.tables.layout.header import Pattern, Row
+
+_MOST_ROWS = 2
+
+
+def descriptions(header: Row, below: Sequence[Row], pattern: Pattern) -> list[Row]:
+    def describes(row: Row) -> bool:
+        has_values = any(kind_of(row[column]) in VALUES for column in pattern.values)
+        is_alike = _restates(header, row, pattern) or _names_the_answers(header, row, pattern)
+        return is_alike and not has_values
+
+    return list(takewhile(describes, below[:_MOST_ROWS]))
+
+
+def _restates(header: Row, row: Row, pattern: Pattern) -> bool:
+    """Qualtrics has `Start Date` below `StartDate`, and then `{"ImportId":"startDate"}`."""
+    names = [(_letters(header[column]), _letters(row[column])) for column in pattern.values]
+    return sum(len(name) > 2 and name in cell for name, cell in names) > 1
+
+
+def _names_the_answers(header: Row, row: Row, pattern: Pattern) -> bool:
+    """SurveyMonkey has nothing below the id and the dates, and a word below every question."""
+    used = sorted(pattern.used)
+    empty = list(takewhile(lambda column: not row[column], used))
+    questions = used[len(empty) :]
+    kinds = [pattern.values.get(column) for column in empty]
+    if not (kinds[:1] == ["number"] and "date" in kinds and all(row[c] for c in questions)):
+        return False
+    # The word is `Response` below each question, or else the question has a column for each choice.
+    is_repeated = len({row[column].split(" ")[-1] for column in questions}) < len(questions)
+    return len(questions) > 1 and (is_repeated or not all(header[c] for c in questions))
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell).casefold()
