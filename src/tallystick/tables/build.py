@@ -6,25 +6,50 @@ from tallystick.core.wording import listed
 from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
 from tallystick.tables.columns.patterns import CREDIT
-from tallystick.tables.columns.profile import profile
+from tallystick.tables.columns.profile import Shape, profile
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Conventions, RawTable, Table
 from tallystick.tables.totals.aside import set_totals_aside
+from tallystick.tables.words import TOTAL
 
-_MOST_CREDITS = 1000
+_MOST_MARKED = 1000
 
 
 def build_table(source: Source, raw: RawTable) -> Table:
     flat = [index for index in range(len(raw.names)) if index not in raw.nested]
     shapes = profile(source.engine, raw.source, flat)
-    readings, conventions = choose_readings(raw, shapes, source.conventions)
-    table = finish_table(
-        source, raw, readings, conventions, convert(source.engine, raw.source, readings)
-    )
-    columns = (_with_credit_rows(source, raw, *each) for each in enumerate(table.columns))
+    table = _typed(source, raw, shapes, source.conventions)
+    if table.is_guess and raw.is_report:
+        table = _settled_by_totals(source, raw, shapes, table)
+    columns = (_with_marked_rows(source, raw, *each) for each in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
+
+
+def _typed(
+    source: Source, raw: RawTable, shapes: dict[int, list[Shape]], given: Conventions
+) -> Table:
+    readings, conventions = choose_readings(raw, shapes, given)
+    converted = convert(source.engine, raw.source, readings)
+    return finish_table(source, raw, readings, conventions, converted)
+
+
+def _settled_by_totals(
+    source: Source, raw: RawTable, shapes: dict[int, list[Shape]], guess: Table
+) -> Table:
+    """12.000 and 950 add up to 12.950 with only one of the decimal marks."""
+    has_doubt = any(each.doubts for each in guess.columns if each.type in ("integer", "decimal"))
+    texts = (shape.example for found in shapes.values() for shape in found)
+    if not (has_doubt and any(map(TOTAL.search, texts))):
+        return guess
+    point, comma = (
+        _typed(source, raw, shapes, replace(source.conventions, decimal_mark=mark)) for mark in ".,"
+    )
+    if bool(point.total_rows) == bool(comma.total_rows):
+        return guess
+    table, mark = (point, ".") if point.total_rows else (comma, ",")
+    return replace(table, conventions=replace(table.conventions, decimal_mark=mark))
 
 
 def finish_table(
@@ -59,15 +84,19 @@ def finish_table(
     return set_totals_aside(source.engine, table) if raw.is_report else table
 
 
-def _with_credit_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
-    if not column.credits_doubt:
-        return column
-    is_credit = f"regexp_matches(trim(c{index}), {literal(CREDIT)})"
-    rows = source.engine.rows(
-        f"SELECT _row FROM ({raw.source}) WHERE {is_credit} LIMIT {_MOST_CREDITS + 1}"
+def _with_marked_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
+    def rows_with(mark: str) -> tuple[int, ...]:
+        rows = source.engine.rows(
+            f"SELECT _row FROM ({raw.source}) "
+            f"WHERE regexp_matches(trim(c{index}), {literal(mark)}) LIMIT {_MOST_MARKED + 1}"
+        )
+        return tuple(row for (row,) in rows) if len(rows) <= _MOST_MARKED else ()
+
+    return replace(
+        column,
+        credit_rows=rows_with(CREDIT) if column.credits_doubt else (),
+        percent_rows=rows_with("[%％]") if column.percent_doubt else (),
     )
-    is_few = len(rows) <= _MOST_CREDITS
-    return replace(column, credit_rows=tuple(row for (row,) in rows)) if is_few else column
 
 
 def _column_notes(raw: RawTable, readings: dict[int, Reading]) -> list[str]:

@@ -17,6 +17,7 @@ from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_cur
 from tallystick.tables.checks.near_spellings import near_spellings
 from tallystick.tables.checks.outline_labels import outline_labels
 from tallystick.tables.checks.overlapping_files import overlapping_files
+from tallystick.tables.checks.partial_dates import partial_dates
 from tallystick.tables.checks.reading import reading_doubts
 from tallystick.tables.checks.regrouped import regrouped
 from tallystick.tables.checks.repeated_rows import repeated_rows
@@ -40,6 +41,7 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     reading_doubts,
     unread_cells,
     outline_labels,
+    partial_dates,
     mixed_currencies,
     unsigned_amounts,
     cancelled_rows,

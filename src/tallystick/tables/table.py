@@ -45,7 +45,8 @@ class Column(Struct, frozen=True, omit_defaults=True):
     `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
     gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
     `credits_doubt` ends the one that matters only to a query that uses the `credit_rows`: those
-    marked as credits among unmarked debits, where they are known.
+    marked as credits among unmarked debits, where they are known. So it is with `percent_doubt`
+    and the `percent_rows`. `partial_date` is an example of dates that lack a day or a year.
     """
 
     name: str
@@ -60,6 +61,9 @@ class Column(Struct, frozen=True, omit_defaults=True):
     doubts: tuple[str, ...] = ()
     credits_doubt: str = ""
     credit_rows: tuple[int, ...] = ()
+    percent_doubt: str = ""
+    percent_rows: tuple[int, ...] = ()
+    partial_date: str = ""
 
     @property
     def is_empty(self) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tallystick.core.wording import listed
 from tallystick.tables.checks.usage import uses_rows
+from tallystick.tables.execute import RESULT
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.view import View, ViewColumn
 
@@ -16,10 +17,8 @@ def reading_doubts(analysis: Analysis) -> Iterator[str]:
                 if not _picks_rows(analysis, view) and uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
-            of_credits = tuple(filter(None, (p.credits_doubt for p in column.parts.values())))
-            for doubt in column_doubts(view, column):
-                if not doubt.endswith(of_credits) or _uses_credits(analysis, view, column):
-                    yield doubt
+            needless = tuple(_needless_doubts(analysis, view, column))
+            yield from (each for each in column_doubts(view, column) if not each.endswith(needless))
 
 
 def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
@@ -38,19 +37,28 @@ def _picks_rows(analysis: Analysis, view: View) -> bool:
     """A row that is picked by its label, or shown with it, misleads nobody. A top row may."""
     aggregates = aggregate_names(analysis.engine)
     nodes = list(analysis.nodes())
+    kinds = {node.get("type") for node in nodes if isinstance(node.get("type"), str)}
+    if any(n.get("class") == "WINDOW" or n.get("function_name") in aggregates for n in nodes):
+        return False
+    labels = [column for column in analysis.used_columns(view) if column.type == "text"]
+    is_shown = any(analysis.shows(column.name) for column in labels)
+    if "LIMIT_MODIFIER" in kinds:
+        return is_shown and "ORDER_MODIFIER" not in kinds
+    is_one_row = analysis.ask(f"SELECT count(*) FROM {RESULT}") == [(1,)]
     has_filter = any(node.get("where_clause") for node in nodes)
-    has_label = any(column.type == "text" for column in analysis.used_columns(view))
-    ranks_or_adds = any(
-        node.get("type") == "LIMIT_MODIFIER" or node.get("function_name") in aggregates
-        for node in nodes
-    )
-    return has_filter and has_label and not ranks_or_adds
+    return is_shown or (has_filter and (bool(labels) or is_one_row))
 
 
-def _uses_credits(analysis: Analysis, view: View, column: ViewColumn) -> bool:
-    """A query that leaves the credits out has amounts of one sign only."""
-    return any(
-        not part.credit_rows or uses_rows(analysis, view, at, part.credit_rows)
-        for at, part in column.parts.items()
-        if part.credits_doubt
-    )
+def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iterator[str]:
+    """A query that leaves the credits or the percentages out has figures of one kind only."""
+
+    def uses(rows: dict[int, tuple[int, ...]]) -> bool:
+        return any(not each or uses_rows(analysis, view, at, each) for at, each in rows.items())
+
+    parts = column.parts
+    credits = {at: part.credit_rows for at, part in parts.items() if part.credits_doubt}
+    if not uses(credits):
+        yield from (parts[at].credits_doubt for at in credits)
+    percentages = {at: part.percent_rows for at, part in parts.items() if part.percent_doubt}
+    if percentages and (_picks_rows(analysis, view) or not uses(percentages)):
+        yield from (parts[at].percent_doubt for at in percentages)

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.dates import (
+    are_months,
+    partial_date,
     read_date_numbers,
     read_dates,
     read_times,
@@ -17,7 +19,7 @@ from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literals
 from tallystick.tables.table import Conventions, RawTable
-from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, TOTAL
+from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, POSITION_HEADER, TOTAL
 
 # Past these shares of other cells, a column is text. Codes such as "A103" count for more than
 # words such as "pending", as ids mix digits and letters and amounts don't.
@@ -57,7 +59,9 @@ def choose_readings(
                 reading = _read_booleans()
             case _:
                 has_formulas = any(shape.example == patterns.UNCALCULATED for shape in found)
-                reading = Reading("text", has_formulas=has_formulas)
+                reading = Reading(
+                    "text", has_formulas=has_formulas, partial_date=partial_date(found)
+                )
         markers = [s.example for s in found if s.example.lower() in patterns.EMPTY_MARKERS]
         if markers and reading.type != "text":
             reading = replace(
@@ -79,7 +83,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     other_count = sum(shape.count for shape in others)
     codes = sum(s.count for s in others if s.kind == "text" and re.search(r"\d", s.example))
     total = count + other_count
-    if kind == "number" and _are_codes(name, shapes, other_count):
+    if kind == "number" and (_are_codes(name, shapes, other_count) or are_months(name, shapes)):
         return "text"
     is_mixed = len(others) > _MAX_KINDS_OF_WORD and other_count > 2 * _MAX_CODES * total
     if other_count >= _MAX_OTHERS * total or codes > max(1, _MAX_CODES * total) or is_mixed:
@@ -88,8 +92,13 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
 
 
 def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
-    numbered = (re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", each.example) for each in shapes)
-    return bool(OUTLINE_HEADER.fullmatch(name)) and any(numbered)
+    numbered = [s for s in shapes if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", s.example)]
+    if OUTLINE_HEADER.fullmatch(name):
+        return bool(numbered)
+    # What writes a quantity as 1.2 doesn't write another as 1.10.
+    has_ten = any(s.second[0] == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
+    has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
+    return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:

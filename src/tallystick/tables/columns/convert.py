@@ -111,6 +111,8 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
         position=raw.positions[index] if raw.positions else None,
         doubts=tuple(f'column "{name}" {doubt}' for doubt in reading.doubts),
         credits_doubt=reading.credits_doubt,
+        percent_doubt=reading.percent_doubt,
+        partial_date=reading.partial_date,
     )
 
 

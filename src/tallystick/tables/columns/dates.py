@@ -9,6 +9,7 @@ from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literal, literals
+from tallystick.tables.words import MONTH_HEADER
 
 Order = Literal["dmy", "mdy"]
 
@@ -30,7 +31,7 @@ def settled_order(shapes: list[Shape]) -> Order | None:
     months_first = sum(s.count for s in numeric if s.second[1] > 12)
     if days_first or months_first:
         return "dmy" if days_first >= months_first else "mdy"
-    return "dmy" if any(re.match(r"\d+\.", s.example) for s in numeric) else None
+    return "dmy" if any(re.match(r"\D*\d+\.", s.example) for s in numeric) else None
 
 
 def read_dates(shapes: list[Shape], convention: str, likely: str) -> Reading:
@@ -100,6 +101,26 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
             "counted from 1900. An old Mac workbook counts from 1904, which is 1,462 days later",
         ),
     )
+
+
+def are_months(name: str, shapes: list[Shape]) -> bool:
+    """`01.2025` is a month. An exchange rate of `1.2025` has no zero before it."""
+    numbers = [shape for shape in shapes if shape.kind == "number"]
+    fit = all(
+        re.fullmatch(r"\d\d?\.\d{4}", s.example)
+        and 1 <= s.first[0] <= s.first[1] <= 12
+        and 1900 <= s.second[0] <= s.second[1] <= 2100
+        for s in numbers
+    )
+    has_zero = any(shape.example.startswith("0") for shape in numbers)
+    return fit and (has_zero or bool(MONTH_HEADER.fullmatch(name)))
+
+
+def partial_date(shapes: list[Shape]) -> str:
+    """An example, if most of the cells are dates that lack their day or their year."""
+    found = [s for s in shapes if patterns.PARTIAL_DATE.fullmatch(s.example.lower())]
+    is_most = 2 * sum(s.count for s in found) > sum(s.count for s in shapes)
+    return found[0].example if is_most else ""
 
 
 def read_times(shapes: list[Shape]) -> Reading:

@@ -21,7 +21,7 @@ _FAST_DIGITS = 18
 _MARK_NAMES = {".": "point", ",": "comma"}
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
-_NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$"
+_NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
 def settled_mark(shapes: list[Shape]) -> Mark | None:
@@ -39,18 +39,21 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
     kind, sql_type, scale = _exact_type(parsed, mark)
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
     units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
-    mixed_units = _mixed_units(parsed, units)
+    percentages = _some_percentages(parsed) if units == ["%"] else ""
+    mixed_units = percentages or _mixed_units(parsed, units)
     notes, doubts = [], []
     if mark == "," and any("," in s.example for s in parsed):
         notes.append("has decimal commas")
     if len(currencies) == 1:
         notes.append(f"is in {currencies[0]}")
-    if units == ["%"]:
+    if units == ["%"] and not percentages:
         notes.append("holds percentages, and 12% is read as 12")
     elif len(units) == 1 and not mixed_units:
         notes.append(f"is in {units[0]}")
     if any(re.search("[Dd][Rr]\\.?$", s.example) for s in parsed):
         notes.append("has amounts marked DR, which are read as negative")
+    if any(re.search(r"[\d ]S$", s.example) for s in parsed):
+        notes.append("has amounts marked S for Soll, which are read as negative")
     if is_guess and _is_doubtful(unclear, mark, separator):
         doubts.append(
             f"has values such as {quoted(unclear[0].example)}, and nothing in the file settles "
@@ -69,6 +72,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         notes=tuple(notes),
         doubts=tuple(doubts),
         credits_doubt=credits,
+        percent_doubt=percentages,
         is_guess=is_guess,
     )
 
@@ -94,7 +98,9 @@ def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
 def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
-    if units == ["%"] and (bare := [s for s in shapes if "%" not in s.example and s.second[1]]):
+    # A whole number up to 100 may be a percentage that lacks its sign.
+    bare = [s for s in shapes if "%" not in s.example and (s.second[1] or s.first[1] > 100)]
+    if units == ["%"] and bare:
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
     bare = [s for s in shapes if s.first[1] and not re.search(patterns.UNIT_AT_END, s.example)]
@@ -104,10 +110,23 @@ def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     return ""
 
 
+def _some_percentages(shapes: list[Shape]) -> str:
+    """A report has a row for its margin or its growth among those of money."""
+    marked = [s for s in shapes if "%" in s.example]
+    bare = [s for s in shapes if "%" not in s.example and (s.first[1] or s.second[1])]
+    if sum(s.count for s in marked) > sum(s.count for s in bare):
+        return ""
+    return (
+        f"mixes percentages with plain numbers: {quoted(marked[0].example.lstrip(NATIVE))} was "
+        "read without its sign, and counts like the others unless a filter leaves its row out"
+    )
+
+
 def _some_credits(shapes: list[Shape]) -> str:
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
-    if not (marked and unsigned) or any(re.search(_NEGATIVE, s.example) for s in shapes):
+    amounts = (s for s in shapes if s.first[1] or s.second[1])
+    if not (marked and unsigned) or any(re.search(_NEGATIVE, s.example) for s in amounts):
         return ""
     return (
         f"marks only some amounts as credits, such as {quoted(marked[0].example)}, so the "
@@ -140,6 +159,7 @@ def _value_sql(mark: str, sql_type: str, scale: int) -> str:
     bare = rf"regexp_replace({digits}, '[^\d{mark}eE+-]|^[+-]', '', 'g')"
     number = f"""CASE
         WHEN starts_with(t, '{NATIVE}') THEN regexp_extract(t, '[-+.\\deE]+')
+        WHEN regexp_full_match(t, {literal(patterns.ACCOUNTING_ZERO)}) THEN '0'
         WHEN regexp_full_match(t, {literal(patterns.number_pattern(mark))})
             AND contains(t, '(') = contains(t, ')')
         THEN if(regexp_matches(t, {literal(_NEGATIVE)}), '-', '') || replace({bare}, ',', '.')

@@ -80,6 +80,9 @@ _BEFORE = rf"[-+(]? ?(?:(?:{CURRENCY})\.? ?)?[-+(]? ?"
 _AFTER = rf" ?[-)]? ?(?:(?:{CURRENCY})\.?|{_UNIT})? ?(?:[-+)]|[DC][Rr]\.?)?"
 UNIT_AT_END = rf"[\d ]({_UNIT})\)?$"
 
+ACCOUNTING_ZERO = rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})"
+"""How a spreadsheet's accounting format shows 0."""
+
 
 def number_pattern(mark: str) -> str:
     """With this decimal mark. Thousands come in threes, or in twos as in India."""
@@ -88,7 +91,11 @@ def number_pattern(mark: str) -> str:
     if mark == ",":
         grouped = grouped.replace(r"|(?:,\d\d)+,\d{3}", "")
     digits = rf"(?:{grouped}|\d+)(?:{point}(?:\d*|--?))?|{point}\d+"
-    return rf"{_BEFORE}(?:{digits})(?:[eE][-+]?\d{{1,3}})?{_AFTER}"
+    forms = [rf"{_BEFORE}(?:{digits})(?:[eE][-+]?\d{{1,3}})?{_AFTER}", ACCOUNTING_ZERO]
+    if mark == ",":
+        # Soll and Haben. Without its cents, 12 S may be a size.
+        forms.append(rf"(?:{grouped}|\d+),\d\d ?[SH]")
+    return f"(?:{'|'.join(forms)})"
 
 
 NUMBER = {mark: re.compile(number_pattern(mark), re.ASCII) for mark in ".,"}
@@ -110,7 +117,16 @@ _MONTH_NAMES = (
 MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 
 _MONTH = "|".join(sorted(MONTHS, key=lambda name: (-len(name), name)))
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_WEEKDAY_NAMES = (
+    "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* "
+    "mo di mi do fr sa so dienstag mittwoch donnerstag freitag samstag sonntag sonnabend "
+    "lun mar mer jeu ven sam dim lundi mardi mercredi jeudi vendredi samedi dimanche "
+    "mié jue vie sáb dom lunes martes miércoles jueves viernes sábado domingo "
+    "gio sab lunedì martedì mercoledì giovedì venerdì sabato domenica "
+    "seg ter qua qui sex (?:segunda|terça|quarta|quinta|sexta)(?:-feira)? "
+    "ma wo vr za zo maandag dinsdag woensdag donderdag vrijdag zaterdag zondag"
+)
+_WEEKDAY = rf"(?:(?:{'|'.join(_WEEKDAY_NAMES.split())})\.?,? )?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
 _TIME = (
     rf"(?:(?:t|,? |, | at )({CLOCK})(?: ?(?:z|utc|gmt|[a-z]{{2,3}}t)?(?:[-+]\d\d:?(?:\d\d)?)?)?)?"
@@ -128,6 +144,12 @@ DATES = {
 """For text in lower case. Each has three groups for the date's parts, and one for the time."""
 
 DATE = {form: re.compile(pattern, re.ASCII) for form, pattern in DATES.items()}
+PARTIAL_DATE = re.compile(
+    rf"(?:{_MONTH})\.?[-/ ]?'?(?:\d\d?|\d{{4}})|\d\d?\.?[-/ ]?(?:{_MONTH})\.?"
+    r"|(?:0?[1-9]|1[0-2])[-/.](?:19|20)\d\d"
+)
+"""One that lacks its day or its year, in lower case. `Jan-25` may lack either, so all stay text."""
+
 DURATION = re.compile(rf"-?\d{{1,6}}:\d\d(?::\d\d(?:\.\d+)?)?|{CLOCK}", re.ASCII)
 BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False}
 

@@ -13,7 +13,9 @@ class Reading:
     for a column whose cells are all written as a program writes them; `is_exact` must hold of the
     cell and its `{value}` for that to count. `is_guess` marks a convention that nothing settles,
     and `has_formulas` a column of text in which some formula has no stored value. `credits_doubt`
-    is the one of `doubts`, if any, that says only some amounts are marked as credits.
+    is the one of `doubts`, if any, that says only some amounts are marked as credits, and
+    `percent_doubt` the one that says a few cells are percentages. `partial_date` is an example of
+    a text column's dates that lack a day or a year.
     """
 
     type: ColumnType
@@ -24,5 +26,7 @@ class Reading:
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     credits_doubt: str = ""
+    percent_doubt: str = ""
+    partial_date: str = ""
     is_guess: bool = False
     has_formulas: bool = False

@@ -31,7 +31,8 @@ class Analysis:
         self._by_name = views
         self._query = copy.deepcopy(query)
         inline_ctes(self._query)
-        self._mentioned = mentioned_columns(query) | {name.casefold() for name in result_columns}
+        self._shown = {name.casefold() for name in result_columns}
+        self._mentioned = mentioned_columns(query) | self._shown
         self._uses_all = any(
             node.get("columns") is True or node.get("type") in ("SHOW_REF", "PIVOT")
             for node in tree.walk(query)
@@ -56,6 +57,9 @@ class Analysis:
 
     def mentions(self, name: str) -> bool:
         return name in self._mentioned
+
+    def shows(self, name: str) -> bool:
+        return name.casefold() in self._shown
 
     def readings(self, view: View) -> list[tuple[Scope, Path]] | None:
         """Each place where the query reads a view. None if one can't be followed, as in PIVOT."""

@@ -11,21 +11,24 @@ from tallystick.tables.table import Table
 from tallystick.tables.totals.after_totals import find_adjustments
 from tallystick.tables.totals.items import fetch_items
 from tallystick.tables.totals.match import find_totals
-from tallystick.tables.totals.rows import Finding
+from tallystick.tables.totals.rows import Finding, Item
+from tallystick.tables.words import AVERAGE, TOTAL
 
 _DOUBTS = {
     "possible": "may be a total of other rows, or may add up by chance",
     "mismatch": "is called a total, but the other rows don't add up to it",
     "balance": "may be a balance and not a transaction",
     "summary": "follows a total, so it may be worked out from the rows above",
+    "split": "is the sum of the undated rows below it, so it may be counted again in its parts",
 }
 
 
 def set_totals_aside(engine: Engine, table: Table) -> Table:
-    items = fetch_items(engine, table)
+    items = fetch_items(engine, table, ("integer", "decimal", "float"))
     with decimal.localcontext(prec=60):
         findings = find_totals(items) if items else []
         adjustments = [each.row for each in find_adjustments(items, findings)]
+        findings = _with_totals_of_times(findings, fetch_items(engine, table, ["time"]))
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
         key = (finding.kind, "" if finding.kind in _DOUBTS else finding.side)
@@ -62,3 +65,15 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
         total_rows=tuple(aside),
         doubtful_rows=tuple(doubts),
     )
+
+
+def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Finding]:
+    """Round times often add up by chance, so the row needs a word too, or must have no label."""
+    by_row = {each.item.row: each for each in findings}
+    for finding in find_totals(items) if items else ():
+        item, earlier = finding.item, by_row.get(finding.item.row)
+        has_word = TOTAL.search(item.text) or AVERAGE.search(item.text)
+        is_marked = has_word or (item.gaps and not any(item.labels))
+        if is_marked and (earlier is None or earlier.kind in _DOUBTS):
+            by_row[item.row] = finding
+    return [finding for _, finding in sorted(by_row.items())]

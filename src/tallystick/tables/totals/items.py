@@ -1,11 +1,12 @@
 """Fetching a table's rows for the search for totals: all of a short table, and a long one's few."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any
 
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
+from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Table
 from tallystick.tables.totals.rows import Item
@@ -20,9 +21,10 @@ _MAX_COLUMNS = 40
 _USUALLY_FILLED = 0.5
 
 
-def fetch_items(engine: Engine, table: Table) -> list[Item]:
+def fetch_items(engine: Engine, table: Table, types: Collection[ColumnType]) -> list[Item]:
+    """The columns of these `types` are the rows' figures. A time counts as its seconds."""
     filled = [column for column in table.columns if not column.is_empty]
-    numbers = [c for c in filled if c.type in ("integer", "decimal", "float")][:_MAX_COLUMNS]
+    numbers = [c for c in filled if c.type in types][:_MAX_COLUMNS]
     labels = [c for c in filled if c.type in ("text", "date", "timestamp")][:_MAX_COLUMNS]
     if not numbers or table.rows < 2:
         return []
@@ -34,7 +36,7 @@ def fetch_items(engine: Engine, table: Table) -> list[Item]:
     gaps += "".join(f" + ({c.unread} IS NOT NULL)::INTEGER" for c in numbers[:1] if c.unread)
     words = [c.stored for c in labels if c.type == "text"] + [c.unread for c in filled if c.unread]
     cells = [table.row, gaps, f"concat_ws(' ', {', '.join(['NULL', *words])})"]
-    cells += [column.stored for column in numbers + labels]
+    cells += map(_stored, numbers + labels)
     query = f"SELECT {', '.join(cells)} FROM {source}"
     if table.rows * len(numbers) <= _MAX_CELLS_IN_FULL:
         return [_item(row, len(numbers)) for row in engine.rows(query)]
@@ -73,7 +75,7 @@ def _blocks(
     engine: Engine, table: Table, source: str, numbers: Sequence[Column], candidates: list[int]
 ) -> list[Item]:
     """The rows between one candidate and the next, added up."""
-    sums = ", ".join(f"sum({column.stored})" for column in numbers)
+    sums = ", ".join(f"sum({_stored(column)})" for column in numbers)
     marks = ", ".join(map(str, candidates))
     cells = f"SELECT min({table.row}), count(*), {sums}"
     if len(candidates) <= 2 * _EDGE_ROWS:
@@ -90,6 +92,10 @@ def _blocks(
         for row, count, *found in engine.rows(query)
         if count
     ]
+
+
+def _stored(column: Column) -> str:
+    return f"epoch({column.stored})" if column.type == "time" else column.stored
 
 
 def _item(row: tuple[Any, ...], width: int) -> Item:

@@ -5,50 +5,20 @@ adds to a score: the digits and columns that agree, the rows that were added, a 
 empty labels.
 """
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 from itertools import pairwise
 
 from tallystick.tables.totals.after_totals import summaries
 from tallystick.tables.totals.groups import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
+from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.totals.unmarked import split_transactions, unmarked_subtotals
 from tallystick.tables.words import AVERAGE, BALANCE, TOTAL
 
 _CERTAIN = 5
 _POSSIBLE = 3
-# A total may close this many levels of subtotals.
-_MAX_STARTS = 12
 _FEWEST_PARTS = 5
-_FEW_MULTIPLES = 20
-_PRICE_PLACES = 4
-_ZERO = Decimal(0)
-
-
-@dataclass(frozen=True, slots=True)
-class _RunningSums:
-    """The data rows up to some point: how many, and each column's sum and cells that aren't 0.
-
-    `divisors` are each column's greatest common divisor, or None once a block has hidden its cells.
-    """
-
-    count: int
-    sums: tuple[Decimal, ...]
-    terms: tuple[int, ...]
-    divisors: tuple[Decimal, ...] | None
-
-    def plus(self, item: Item) -> "_RunningSums":
-        pairs = list(zip(self.sums, self.terms, item.numbers, strict=True))
-        return _RunningSums(
-            self.count + item.count,
-            tuple(total + (number or 0) for total, _, number in pairs),
-            tuple(terms + (item.count if number else 0) for _, terms, number in pairs),
-            None
-            if item.is_block or self.divisors is None
-            else tuple(map(_common_divisor, self.divisors, item.numbers)),
-        )
 
 
 def find_totals(items: Sequence[Item]) -> list[Finding]:
@@ -57,7 +27,8 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     doubtful: dict[int, Finding] = {}
     sides: tuple[Side, ...] = ("above", "below", "above")
     for turn, side in enumerate(sides):
-        if turn == 2 and not any(each.side == "below" for each in certain.values()):
+        has_heads = any(each.side == "below" for each in certain.values())
+        if turn == 2 and not (has_heads or (certain and any(map(_is_called_a_zero_total, items)))):
             break
         for finding in _scan(items if side == "above" else items[::-1], side, set(certain)):
             if finding.kind in ("total", "average"):
@@ -67,6 +38,9 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     certain |= {each.item.row: each for each in _with_groups_of_one(items)}
     for finding in regular_subtotals(items, set(certain)):
         (certain if finding.kind == "total" else doubtful)[finding.item.row] = finding
+    for finding in unmarked_subtotals(items, certain):
+        (certain if finding.kind == "total" else doubtful)[finding.item.row] = finding
+    doubtful |= {each.item.row: each for each in split_transactions(items)}
     for finding in summaries(items, certain):
         doubtful.setdefault(finding.item.row, finding)
     for item in (items[0], items[-1]):
@@ -119,8 +93,7 @@ def _scan(
     *,
     restarts_at_copies: bool = False,
 ) -> Iterator[Finding]:
-    width = len(items[0].numbers)
-    tally = _RunningSums(0, (_ZERO,) * width, (0,) * width, (_ZERO,) * width)
+    tally = RunningSums.empty(len(items[0].numbers))
     starts = [tally]
     previous = None
     # A group of one row ends with a copy of that row, and the next group starts there.
@@ -131,8 +104,10 @@ def _scan(
             continue
         kind = None
         if not item.is_block and any(item.numbers):
-            options = [starts[0], after_copy, *starts[1:][-_MAX_STARTS:]]
+            options = [starts[0], after_copy, *starts[1:][-MAX_STARTS:]]
             kind = _judge(item, previous, tally, options, is_last=item is items[-1])
+        elif side == "above" and _is_a_total_of_zero(item, tally, starts, has_others=bool(known)):
+            kind = "total"
         if kind:
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
@@ -146,8 +121,8 @@ def _scan(
 def _judge(
     item: Item,
     previous: Item | None,
-    tally: _RunningSums,
-    starts: list[_RunningSums],
+    tally: RunningSums,
+    starts: list[RunningSums],
     *,
     is_last: bool,
 ) -> Kind | None:
@@ -177,8 +152,26 @@ def _judge(
     return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
 
 
+def _is_called_a_zero_total(item: Item) -> bool:
+    is_bare = item.gaps or len(item.labels) - item.labels.count(None) < 2
+    return bool({*item.numbers} - {None} == {0} and is_bare and TOTAL.search(item.text))
+
+
+def _is_a_total_of_zero(
+    item: Item, tally: RunningSums, starts: list[RunningSums], *, has_others: bool
+) -> bool:
+    """`Total sugars` may be 0 too, so the rows must cancel out, or the table have other totals."""
+    zeros = [at for at, number in enumerate(item.numbers) if number is not None]
+    return _is_called_a_zero_total(item) and any(
+        tally.count > start.count
+        and all(tally.sums[at] == start.sums[at] for at in zeros)
+        and (has_others or any(tally.terms[at] > start.terms[at] for at in zeros))
+        for start in (starts[0], *starts[-MAX_STARTS:])
+    )
+
+
 def _agreement(
-    item: Item, start: _RunningSums, end: _RunningSums, has_word: bool, *, may_repeat: bool
+    item: Item, start: RunningSums, end: RunningSums, has_word: bool, *, may_repeat: bool
 ) -> int:
     """How strongly the row's figures say that it sums the rows between two points.
 
@@ -194,7 +187,7 @@ def _agreement(
             misses += 1
         elif terms > 1 or may_repeat:
             count = max(count, terms)
-            own = _telling_digits(number, end.divisors[at] if end.divisors and not has_word else 0)
+            own = telling_digits(number, end.divisors[at] if end.divisors and not has_word else 0)
             digits, columns = digits + own, columns + bool(own)
     if not count:
         return 0
@@ -203,24 +196,7 @@ def _agreement(
     return strength - (0 if has_word else 2 * misses)
 
 
-def _telling_digits(number: Decimal, divisor: Decimal | int) -> int:
-    """Among tickets at 19.99, a row of 59.97 is only a 3, and so adds up by chance as easily."""
-    digits = len(number.normalize().as_tuple().digits)
-    if divisor in (0, 1) or not number.is_finite():
-        return digits
-    multiple = int(abs(number) / divisor)
-    return 0 if multiple <= _FEW_MULTIPLES else min(digits, len(str(multiple)))
-
-
-def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
-    """To four decimals, which is enough for any price."""
-    if not (number and number.is_finite()):
-        return divisor
-    common = math.gcd(*(int(each.scaleb(_PRICE_PLACES)) for each in (divisor, number)))
-    return Decimal(common).scaleb(-_PRICE_PLACES)
-
-
-def _is_mean(item: Item, start: _RunningSums, end: _RunningSums) -> bool:
+def _is_mean(item: Item, start: RunningSums, end: RunningSums) -> bool:
     count = end.count - start.count
     return count > 1 and any(
         abs(number - (total - earlier) / count) <= last_digit(number.normalize()) / 2
@@ -229,7 +205,7 @@ def _is_mean(item: Item, start: _RunningSums, end: _RunningSums) -> bool:
     )
 
 
-def _is_near(item: Item, tally: _RunningSums) -> bool:
+def _is_near(item: Item, tally: RunningSums) -> bool:
     """A total that was typed in, or saved before the last edit, is still close.
 
     It is half the sum where the rows hold subtotals that were not found.

@@ -1,0 +1,114 @@
+"""Sums that no word marks: the quarters among months, Net and Gross, and a split transaction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from itertools import groupby, pairwise
+
+from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal
+from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
+
+_CERTAIN = 7
+_POSSIBLE = 5
+_LONGEST_GROUP = 500
+
+
+def unmarked_subtotals(items: Sequence[Item], known: Mapping[int, Finding]) -> list[Finding]:
+    """One such row may add up by chance, but a table that is made of such groups does not."""
+    rows = [each for each in items if each.row not in known or known[each.row].kind == "total"]
+    if any(each.is_block for each in rows):
+        return []
+    sides: tuple[Side, ...] = ("above", "below")
+    for side in sides:
+        sums, tally = _exact_sums(rows if side == "above" else rows[::-1], known)
+        new = [item for item, _ in sums if item.row not in known]
+        if new and (kind := _kind(sums, rows, tally)):
+            return [Finding(each, kind, side) for each in new]
+    return []
+
+
+def _exact_sums(
+    items: Sequence[Item], known: Mapping[int, Finding]
+) -> tuple[list[tuple[Item, int]], RunningSums]:
+    """Each sum with the count of its terms. None, unless the sums reach to near the table's end."""
+    tally = RunningSums.empty(len(items[0].numbers))
+    starts, sums = [tally], []
+    for item in items:
+        options = (starts[0], *starts[-MAX_STARTS:]) if _may_be_a_sum(item) else ()
+        if terms := max((_terms(item, start, tally) for start in options), default=0):
+            sums.append((item, terms))
+            starts.append(tally)
+        elif item.row in known:
+            # That total counts the rows that were taken for sums, so they are data.
+            return [], tally
+        elif tally.count - starts[-1].count > _LONGEST_GROUP:
+            return [], tally
+        else:
+            tally = tally.plus(item)
+    longest = max((end.count - start.count for start, end in pairwise(starts)), default=0)
+    return sums if tally.count - starts[-1].count <= longest else [], tally
+
+
+def _may_be_a_sum(item: Item) -> bool:
+    """A payment is the sum of its invoices, but it has a date."""
+    return any(item.numbers) and not _has_date(item)
+
+
+def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
+    """How many rows between two points add up to the item. 0 if they don't, or if it is one."""
+    filled = [(at, number) for at, number in enumerate(item.numbers) if number is not None]
+    if not all(are_equal(number, end.sums[at] - start.sums[at], 0) for at, number in filled):
+        return 0
+    terms = max(end.terms[at] - start.terms[at] for at, _ in filled)
+    return terms if terms > 1 else 0
+
+
+def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], tally: RunningSums) -> Kind | None:
+    """A figure that comes again is no evidence, as orders and refunds repeat a few prices."""
+    sum_rows = {item.row for item, _ in sums}
+    common = {_sizes(each) for each in rows if each.row not in sum_rows}
+    different = {_sizes(item): terms for item, terms in sums if _sizes(item) not in common}
+    if len(different) < 2 or tally.divisors is None:
+        return None
+    score = 0
+    for numbers, terms in different.items():
+        pairs = zip(numbers, tally.divisors, strict=True)
+        digits = sum(telling_digits(number, divisor) for number, divisor in pairs if number)
+        score += digits and digits + (terms > 2)
+    # An invoice's Net has an amount, but no quantity or price.
+    lack_cells = all(item.gaps or None in item.numbers for item, _ in sums)
+    is_regular = lack_cells or len(different) > 2 or min(different.values()) > 2
+    if is_regular and score + 2 * lack_cells >= _CERTAIN:
+        return "total"
+    return "possible" if score + 2 * lack_cells >= _POSSIBLE else None
+
+
+def _sizes(item: Item) -> tuple[Decimal, ...]:
+    return tuple(abs(number or Decimal(0)) for number in item.numbers)
+
+
+def split_transactions(items: Sequence[Item]) -> Iterator[Finding]:
+    """A dated row, and below it undated parts. Which of them should count is the user's choice."""
+    runs = [list(run) for _, run in groupby(items, _has_date)]
+    for (*_, whole), parts in pairwise(runs):
+        if not (_has_date(whole) and any(whole.numbers) and len(parts) > 1):
+            continue
+        # A statement that gives each date once lacks no other label, and 10 may be 5 and 5.
+        are_bare = all(each.labels.count(None) > whole.labels.count(None) + 1 for each in parts)
+        digits = sum(telling_digits(number, 0) for number in whole.numbers if number)
+        if (are_bare or digits > 3) and _is_made_of(whole, parts):
+            yield Finding(whole, "split", "below")
+
+
+def _is_made_of(whole: Item, parts: Sequence[Item]) -> bool:
+    """Only the whole has a balance or a cheque's number."""
+    shared = [
+        number if all(each.numbers[at] for each in parts) else None
+        for at, number in enumerate(whole.numbers)
+    ]
+    is_exact = adds_up(Item(whole.row, tuple(shared)), parts, is_rounded=False)
+    return any(shared) and is_exact and not any(each.is_block for each in parts)
+
+
+def _has_date(item: Item) -> bool:
+    return any(isinstance(label, date) for label in item.labels)

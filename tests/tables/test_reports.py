@@ -1,0 +1,181 @@
+"""Reports and exports with rows and cells that are not what they seem, and their ordinary twins."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from tallystick.core.errors import ToolError
+from tallystick.tables.totals.rows import Item
+from tallystick.tables.totals.unmarked import unmarked_subtotals
+from tests.documents.making import make_xls, ods_of
+
+HALF_YEAR = "a,n\nJan,1200\nFeb,1350\nMar,990\nQ1,3540\nApr,1410\nMay,1275\nJun,1600\nQ2,4285\n"
+SURVEY = "".join(f"{at},2025-03-1{at} 10:00:00,Web,App,3{at}\n" for at in range(1, 9))
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("a,d,t\nx,2025-03-03,7:45\nx,2025-03-04,8:45\nx,2025-03-05,9:45\nTotal,,26:15\n", 3),
+        ("a,t\nx,1:45\ny,2:30\nTotal,4:15\n", 2),
+        (HALF_YEAR, 6),
+        (HALF_YEAR + "Year,7825\n", 6),
+        (HALF_YEAR + "Jul,1320\n", 7),
+        ("a,q,n\nx,10,850.00\ny,1,120.00\nNet,,970.00\nVAT,,194.00\nGross,,1164.00\n", 3),
+        ("a,b,n\nx,p,42.10\ny,p,31.55\nTotal p,,73.65\nv,q,0\nw,q,0\nTotal q,,0\n", 4),
+        ("a,n\nSales,-1200\nVAT,-240\nDebtors,1440\nTotal,0\n", 3),
+        ("a,b,n\nIT,Laptops,4200\nIT,Software,1350\nHR,Travel,980\nPrepared by:,J. Smith,\n", 3),
+        (
+            "ResponseId,StartDate,Q1,Q2,Q3\nResponse ID,Start Date,Where?,How?,Your age\n"
+            "{ImportId:responseId},{ImportId:startDate},{QID1},{QID2},{QID3}\n" + SURVEY,
+            8,
+        ),
+        ("Id,Start,Which?,,Age\n,,Web,App,Open-Ended Response\n" + SURVEY, 8),
+    ],
+)
+def test_rows_that_are_no_data_are_not_counted(tables, text, count):
+    assert tables.write("a.csv", text).value("SELECT count(*) FROM 'a.csv'") == str(count)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "talk,t\nx,8:00\ny,9:00\nz,17:00\n",
+        "a,g\nTotal fat,5\nTrans fat,0\nTotal sugars,0\nFibre,3\n",
+        "id,d,a,n\n,,Ana,absent\n2,2025-01-02,Ben,5\n3,2025-01-03,Cy,6\n4,2025-01-03,Di,6\n",
+        "firm,n\nShell,0\nBP,0\nTotal,0\n",
+        "firm,n\nShell,5\nBP,7\nTotal,0\n",
+        "a,n\nu,1\nv,2\nw,3\nx,2\ny,2\nz,4\n",
+        "a,b,n\nRent:,monthly,900\nPower:,monthly,80\nWater:,yearly,\n",
+        "name,test,exam\nAna,absent,sick\nBen,12,15\nCy,14,9\nDi,11,18\n",
+        "d,a,n\n2025-03-13,tea,10\n,bun,5\n,jam,5\n2025-03-14,ale,4\n2025-03-15,pie,7\n",
+    ],
+)
+def test_rows_that_only_look_like_them_are_counted(tables, text):
+    count = tables.write("a.csv", text).value("SELECT count(*) FROM 'a.csv'")
+    assert int(count) == text.count("\n") - 1
+
+
+@pytest.mark.parametrize(
+    "price_list", ["19.99 12.50 32.49 5.00 24.99 39.98", "125 -125 250 -250 375 -375 19 -19"]
+)
+def test_orders_and_refunds_from_a_short_price_list_hold_no_subtotals(price_list):
+    chance = random.Random(3)
+    prices = [Decimal(each) for each in price_list.split()]
+    for _ in range(300):
+        rows = range(chance.randint(4, 12))
+        items = [Item(at, (chance.choice(prices),), (f"p{at}",), f"p{at}") for at in rows]
+        assert all(each.kind != "total" for each in unmarked_subtotals(items, {}))
+
+
+def test_a_split_transaction_is_kept_with_a_warning(tables):
+    rows = "2025-03-13,Mart,Split,150.75\n,,Food,100.25\n,,Home,50.50\n2025-03-14,Shell,Fuel,40\n"
+    tables.write("a.csv", f"d,payee,kind,n\n{rows}")
+    assert "_row NOT IN (2)" in tables.warning("SELECT sum(n) FROM 'a.csv'")
+    assert tables.value("SELECT sum(n) FROM 'a.csv' WHERE _row NOT IN (2)") == "190.75"
+
+
+def test_a_percentage_among_money_warns_only_a_query_that_adds_it(tables):
+    tables.write("a.csv", "a,n\nSales,9000\nCosts,6300\nMargin,30%\n")
+    assert "mixes percentages" in tables.warning("SELECT sum(n) FROM 'a.csv'")
+    assert tables.value("SELECT sum(n) FROM 'a.csv' WHERE a <> 'Margin'") == "15300"
+    assert tables.value("SELECT n FROM 'a.csv' WHERE a = 'Margin'") == "30"
+    assert tables.query("FROM 'a.csv'").notes == []
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT * FROM 'a.csv' LIMIT 9",
+        "SELECT shop, n FROM 'a.csv' ORDER BY n",
+        "SELECT n FROM 'a.csv' WHERE _row = 6",
+        "SELECT sum(n) FILTER (shop <> 'Total') FROM 'a.csv'",
+        "SELECT sum(CASE WHEN shop = 'A' THEN n ELSE 0 END) FROM 'a.csv'",
+    ],
+)
+def test_a_doubtful_total_that_is_only_listed_or_is_left_out_gives_no_warning(tables, sql):
+    tables.write("a.csv", "shop,n\nA,10.5\nB,20.25\nC,7\nD,12\nTotal,55.10\n")
+    assert tables.rows(sql)
+    assert tables.warning("SELECT sum(n) FILTER (shop = 'A') / sum(n) FROM 'a.csv'")
+    assert tables.warning("SELECT count(*) FILTER (n > 8) FROM 'a.csv'")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "form"),
+    [("Jan-25", "Feb-25", "%b-%y"), ("28 Nov", "02 Dec", "%d %b"), ("11.2024", "01.2025", "%m.%Y")],
+)
+def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, first, second, form):
+    tables.write("a.csv", f"d,n\n{first},5\n{second},7\n")
+    for sql in (
+        "SELECT max(d) FROM 'a.csv'",
+        "SELECT d, sum(n) FROM 'a.csv' GROUP BY 1 ORDER BY 1",
+    ):
+        assert f"'{form}'" in tables.warning(sql)
+    rows = tables.rows(f"SELECT d FROM 'a.csv' ORDER BY strptime(d, '{form}')")
+    assert rows == [[first], [second]]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("Datum", "Mo, 03.04.2025|Di. 04.04.2025", "2025-04-03|2025-04-04"),
+        ("Jour", "lundi 3 mars 2025|mar. 4 mars 2025", "2025-03-03|2025-03-04"),
+        ("Pos", "1.1|1.2|1.10", "1.1|1.2|1.10"),
+        ("Position", "1.1|3.45|12.5", "1.10|3.45|12.50"),
+        ("Rate", "1.2025|1.1987", "1.2025|1.1987"),
+        ("Umsatz", "45,10 S|2.100,00 H", "-45.10|2100.00"),
+        ("Job", "SO 24-01-15|SO 24-01-16", "SO 24-01-15|SO 24-01-16"),
+        ("Size", "10 S|12 S", "10 S|12 S"),
+        ("Paid", "$-|$ -|$12.50", "0.00|0.00|12.50"),
+    ],
+)
+def test_cells_are_read_as_they_are_meant(tables, name, cells, values):
+    tables.write("a.csv", f"a;{name}\n" + "".join(f"x;{cell}\n" for cell in cells.split("|")))
+    assert tables.rows(f"SELECT {name} FROM 'a.csv'") == [[each] for each in values.split("|")]
+
+
+def test_a_total_settles_the_decimal_mark(tables):
+    tables.workbook("a.xlsx", S=[["a", "n"], ["x", "12.000"], ["y", "950"], ["Summe", "12.950"]])
+    assert tables.value("SELECT sum(n) FROM 'a.xlsx'") == "12950"
+
+
+def test_an_xls_sheet_has_its_formats_errors_and_hidden_rows(tables):
+    rows = [["zip", "share", "cost"], [1067, 0.125, 3], [10115, 0.2, 4], [501, 1, None]]
+    tables.write("a.xls", make_xls(rows, ["00000", "0.0%", '0" €"'], hidden=[2]))
+    assert tables.rows("SELECT min(zip), sum(share) FROM 'a.xls'") == [["00501", "132.5"]]
+    result = tables.query("SELECT sum(cost) FROM 'a.xls'")
+    assert '"#DIV/0!" in C4' in result.warnings[0]
+    assert "like the others: row 3" in result.notes[0]
+    assert "is in EUR" in result.notes[-1]
+
+
+def test_an_ods_sheet_has_its_long_durations_leading_zeros_and_empty_results(tables):
+    def cell(kind, value, shown):
+        return (
+            f'<table:table-cell office:value-type="{kind}" {value}>'
+            f"<text:p>{shown}</text:p></table:table-cell>"
+        )
+
+    def row(code, hours, last):
+        number = cell("float", f'office:value="{code}"', f"{code:05}")
+        return 1, number + cell("time", f'office:time-value="PT{hours}H30M00S"', "") + last
+
+    empty = '<table:table-cell table:formula="of:=T(1)"><text:p/></table:table-cell>'
+    header = 1, "".join(cell("string", "", name) for name in ("zip", "t", "n"))
+    five = cell("float", 'office:value="5"', "5")
+    tables.write("a.ods", ods_of([header, row(1067, 29, five), row(10115, 20, empty)]))
+    sql = "SELECT min(zip), sum(epoch(t))::INTEGER // 3600, sum(n) FROM 'a.ods'"
+    assert tables.rows(sql) == [["01067", "50", "5"]]
+
+
+def test_json_lines_may_hold_one_list(tables):
+    tables.write("a.jsonl", '[\n{"n": 1},\n{"n": 2}\n]').write("b.jsonl", '[{"n": 1}]\n[{"n": 2}]')
+    assert tables.value("SELECT sum(n) FROM 'a.jsonl'") == "3"
+    with pytest.raises(ToolError):
+        tables.query("FROM 'b.jsonl'")
+
+
+def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
+    with pytest.raises(ToolError, match="such as odt"):
+        tables.write("a.odt", ods_of([])).query("FROM 'a.odt'")
