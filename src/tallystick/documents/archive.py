@@ -4,13 +4,13 @@ import os
 import zipfile
 from typing import BinaryIO
 
-from tallystick.documents import compound
 from tallystick.documents.errors import PasswordProtected, Unreadable
 
 MAX_UNPACKED_BYTES = 2**30
 
 _ZIP = b"PK\x03\x04"
 # Office wraps an encrypted archive in a compound file, as a stream of this name.
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -23,7 +23,7 @@ def open_archive(file: BinaryIO, name: str) -> zipfile.ZipFile | None:
     signature = file.read(4)
     if signature != _ZIP:
         _check_size(size, name)
-        if signature == compound.SIGNATURE and _ENCRYPTED_STREAM in file.read():
+        if signature == COMPOUND_FILE and _ENCRYPTED_STREAM in file.read():
             raise PasswordProtected(name)
         return None
     archive = zipfile.ZipFile(file)

@@ -11,7 +11,7 @@ from tallystick.documents.grid import NumberFormat, column_index
 
 # Formats that every workbook has without listing them (ECMA-376 part 1, 18.8.30). Those with a
 # currency sign are left out, as the sign is that of the reader's country.
-BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
 _LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
 _QUOTED = re.compile(r'"([^"]*)"')
 _CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
@@ -55,7 +55,7 @@ def _formats_by_style(archive: ZipFile) -> dict[str, NumberFormat]:
     if "xl/styles.xml" not in archive.namelist():
         return {}
     root = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = BUILT_IN_FORMATS | {
+    codes = _BUILT_IN | {
         each.get("numFmtId", ""): each.get("formatCode", "")
         for each in root.iterfind("{*}numFmts/{*}numFmt")
     }

@@ -1,6 +1,6 @@
 """Which reader a file gets."""
 
-from tallystick.documents import compound
+from tallystick.documents.archive import COMPOUND_FILE
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.text import is_document
 from tallystick.tables.formats.delimited import DelimitedReader
@@ -23,7 +23,7 @@ _READERS: dict[Format, type[Reader]] = {
 _SIGNATURES: dict[bytes, Format] = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet"}
 _UNREAD_KINDS = {
     b"PK\x03\x04": "a ZIP archive, or a document of a kind that is not read, such as odt or pptx",
-    compound.SIGNATURE: "an old Office file of a kind that is not read, such as doc",
+    COMPOUND_FILE: "an old Office file of a kind that is not read, such as doc",
 }
 
 
