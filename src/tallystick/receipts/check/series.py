@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from tallystick.core.evidence import FolderEntry
 from tallystick.core.files import is_code
@@ -21,18 +21,34 @@ class Series:
     def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
         self._goal = goal
         self._calls = calls
+        self._suspects = cache(self._used_in_place_of_another)
 
     def wrong_file(self, origin: Origin, claim: Claim) -> str | None:
-        files = origin.evidence.files if origin.evidence else ()
-        used = [each.path for each in files if not is_code(each.path)]
-        for path in used if len(self._known) > 1 else ():
-            series, own = _series_and_place(path)
-            if own and own.isdisjoint(self._asked | _words(claim.sentence.text)):
-                for other, (theirs, place) in self._known.items():
-                    is_meant = place - own and place - own <= self._asked
-                    if theirs == series and is_meant and other not in used:
-                        return f"it is from {path}, while the request names what {other} is for"
+        for path, other in self._suspects(origin):
+            if self._known[path][1].isdisjoint(_words(claim.sentence.text)):
+                return f"it is from {path}, while the request names what {other} is for"
         return None
+
+    def _used_in_place_of_another(self, origin: Origin) -> list[tuple[str, str]]:
+        """Each of its files that the request doesn't name, with one of that series that it does."""
+        files = origin.evidence.files if origin.evidence else ()
+        used = dict.fromkeys(each.path for each in files if not is_code(each.path))
+        found = []
+        for path in used:
+            series, own = self._known[path]
+            meant = (
+                other
+                for other, place in self._asked_for.items()
+                if self._known[other][0] == series and other not in used
+                if place - own and place - own <= self._asked
+            )
+            if own and own.isdisjoint(self._asked) and (other := next(meant, None)):
+                found.append((path, other))
+        return found
+
+    @cached_property
+    def _asked_for(self) -> dict[str, Terms]:
+        return {path: place for path, (_, place) in self._known.items() if place & self._asked}
 
     @cached_property
     def _asked(self) -> Terms:

@@ -86,7 +86,7 @@ class ChangedMeaning:
         return SAME
 
     def _opened_for(self, origin: Origin) -> list[FileVersion]:
-        """The files that its script opened, and those that earlier scripts made its files from."""
+        """Of the files that its script or an earlier one opened for it, those with new columns."""
         files = list(origin.evidence.files) if origin.evidence else []
         found = files if origin.kind == "script" else []
         wanted = {origin.detail, *(each.path for each in files)}
@@ -95,7 +95,13 @@ class ChangedMeaning:
             if script.position < origin.position and script.evidence and wanted & {*made}:
                 found = [*found, *script.evidence.files]
                 wanted |= {each.path for each in script.evidence.files}
-        return [each for each in dict.fromkeys(found) if each.path not in self._own]
+        return [each for each in dict.fromkeys(found) if self._has_other_columns(each)]
+
+    def _has_other_columns(self, file: FileVersion) -> bool:
+        if file.path in self._own or (both := self._of_file(file)) is None:
+            return False
+        then, now = both
+        return (then.headings, then.main_currencies) != (now.headings, now.main_currencies)
 
     def _source_then_and_now(self, origin: Origin) -> tuple[Wording, Wording] | None:
         if origin.kind in FIRM or origin.detail in self._own:
