@@ -13,8 +13,9 @@ from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import Cell, Grid
 from tallystick.documents.passage import Passage
-from tallystick.documents.pdf_columns import AlignedTable, Rows, aligned_tables, continues
-from tallystick.documents.pdf_rules import RuledTable, ruled_tables
+from tallystick.documents.pdf_columns import aligned_tables
+from tallystick.documents.pdf_pages import PageTable, Rows, continues, mend_cut_row
+from tallystick.documents.pdf_rules import ruled_tables
 from tallystick.documents.pdf_text import page_text
 from tallystick.documents.pdf_words import page_words
 
@@ -40,7 +41,7 @@ class _Table(NamedTuple):
 
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
     """A page is laid out only when it is reached, since most reads stop at the first few."""
-    tables: list[AlignedTable] = []
+    tables: list[PageTable] = []
     with _opened(file, name) as document:
         for number in range(1, _count_pages(document) + 1):
             with _page_of(document, number) as (page, text_page):
@@ -61,6 +62,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
         for rows in found:
             # It need not be the first, as a box of account details may head every page.
             if above and continues(above.rows, rows):
+                mend_cut_row(above.rows, rows)
                 last, above = above, None
             else:
                 tables.append(last := _Table([], []))
@@ -76,7 +78,7 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
     """From the top of each page down."""
     import pdfplumber
 
-    aligned: list[AlignedTable] = []
+    found: list[PageTable] = []
     # pdfplumber's annotation names two classes of stream, but it takes any.
     with _opened(file, name) as document, pdfplumber.open(cast(Any, file)) as drawings:
         if (count := _count_pages(document)) > MAX_TABLE_PAGES:
@@ -91,10 +93,10 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
             ruled = list(ruled_tables(drawing, words)) if may_be_ruled else []
             drawing.close()
             taken = {word.order for table in ruled for word in table.words}
-            aligned = list(aligned_tables((e for e in words if e.order not in taken), aligned))
+            aligned = aligned_tables((e for e in words if e.order not in taken), found)
             top_of = {word.order: word.top for word in words}
-            found: list[RuledTable | AlignedTable] = [*ruled, *aligned]
-            yield [each.rows for each in sorted(found, key=lambda e: top_of[e.words[0].order])]
+            found = sorted([*ruled, *aligned], key=lambda each: top_of[each.words[0].order])
+            yield [list(each.rows) for each in found]
 
 
 def _has_lines(page: Any) -> bool:

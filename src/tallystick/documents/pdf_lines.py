@@ -1,36 +1,68 @@
-"""Gathering a page's words into lines, and its lines into the blocks that may be tables."""
+"""Gathering a page's words into lines, and a line's words into the phrases that may be cells."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterable
+from itertools import pairwise
 from statistics import median
 
 from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyphens
 
 # Gaps are shares of the text's height.
 _SPACE = 0.25
-_WRAP_GAP = 0.6
-_TABLE_GAP = 2.5
-# A header is set off if the gap above it exceeds the rows' gaps by this much.
-_SET_OFF = 0.5
+_WIDE_SPACE = 0.4
+WRAP_GAP = 0.6
 
-_PROSE_LINES = 3
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
-_CURRENCY_SIGNS = frozenset("$€£¥₹")
+_CURRENCY = re.compile(
+    r"[A-Z]{0,2}\$|[€£¥₹]|(?<![^\W\d])(?:AED|AUD|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|INR|JPY"
+    r"|MXN|NOK|NZD|PLN|RON|SEK|SGD|USD|ZAR|Fr|Ft|Kč|Rs|kr|zł)(?![^\W\d])"
+)
+_DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
+_LEADING_DIGITS = re.compile(r"\W*[0-9]{1,3}")
+_THOUSANDS = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?\W*")
+
+
+class Phrase:
+    """Words of one cell. `order` is where the page's text has the first of them."""
+
+    def __init__(self, words: list[Word], text: str) -> None:
+        self.words, self.text = words, text
+        self.left, self.right = min(e.left for e in words), max(e.right for e in words)
+        self.top, self.bottom = words[0].top, words[-1].bottom
+        self.middle = median((word.top + word.bottom) / 2 for word in words)
+        self.height = words[0].height
+        self.order = min(word.order for word in words)
 
 
 class Line:
-    """`phrases` are its cells, from the left. A year may be a heading, so it is no figure."""
+    """`phrases` are its cells, from the left. `top` and `bottom` leave wrapped text out."""
 
     def __init__(self, words: list[Word]) -> None:
-        self.words = words
         self.phrases = _phrases(words)
-        self.has_cells = len(self.phrases) > 1
-        texts = (each.text for each in self.phrases)
-        self.has_figures = any(is_number(text) and not _YEAR.fullmatch(text) for text in texts)
+        self.top, self.bottom = words[0].top, words[0].bottom
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def has_cells(self) -> bool:
+        return len(self.phrases) > 1
+
+    @property
+    def has_figures(self) -> bool:
+        """A year may be a heading, so it is no figure."""
+        return any(is_number(e.text) and not _YEAR.fullmatch(e.text) for e in self.phrases)
 
     def gap_below(self, above: "Line") -> float:
-        return (self.words[0].top - above.words[0].bottom) / self.words[0].height
+        top, bottom = min(e.top for e in self.phrases), max(e.bottom for e in above.phrases)
+        return (top - bottom) / self.phrases[0].height
+
+    def add(self, parts: list[Phrase]) -> None:
+        """As one cell."""
+        words = [word for part in parts for word in part.words]
+        cell = Phrase(words, " ".join(part.text for part in parts))
+        self.phrases = sorted([*self.phrases, cell], key=lambda phrase: phrase.left)
 
 
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
@@ -43,25 +75,9 @@ def lines_of(words: Iterable[Word]) -> list[list[Word]]:
     return [sorted(line, key=lambda word: word.left) for line in lines]
 
 
-def blocks_of(words: Iterable[Word]) -> Iterator[list[Line]]:
-    """Runs of close lines that have several cells, with the wrapped text between them."""
-    runs: list[list[Line]] = [[]]
-    for line in map(Line, lines_of(words)):
-        run = runs[-1]
-        is_far = run and line.gap_below(run[-1]) > _TABLE_GAP
-        if is_far or _ends_in_prose(run) or _starts_another_table(line, run):
-            runs.append(run := [])
-        if run or line.has_cells:
-            run.append(line)
-    for run in runs:
-        while run and not (run[-1].has_cells or _is_within_last_row(run)):
-            run.pop()
-        if run:
-            yield run
-
-
 def is_number(text: str) -> bool:
-    return any(map(str.isdigit, text)) and not any(map(str.isalpha, text))
+    """It has digits, and no letters but a currency's."""
+    return any(map(str.isdigit, text)) and not any(map(str.isalpha, _CURRENCY.sub("", text)))
 
 
 def text_of(words: Iterable[Word]) -> str:
@@ -74,52 +90,40 @@ def text_of(words: Iterable[Word]) -> str:
     return with_hyphens(ordered[0].text + "".join(rest), "") if ordered else ""
 
 
-def _ends_in_prose(run: list[Line]) -> bool:
-    """A cell may wrap to many lines, but they are close, and stay clear of the last column."""
-    last = run[-_PROSE_LINES - 1 :]
-    if len(run) <= _PROSE_LINES or any(each.has_cells for each in last[1:]):
-        return False
-    row = next(each for each in reversed(run) if each.has_cells)
-    return any(
-        below.gap_below(above) > _WRAP_GAP or below.phrases[0].right > row.phrases[-1].left
-        for above, below in pairwise(last)
-    )
-
-
-def _is_within_last_row(run: list[Line]) -> bool:
-    """Whether its last line was written along with the last row, as wrapped text is."""
-    rows = islice((each for each in reversed(run) if each.has_cells), 2)
-    ends = [max(word.order for word in row.words) for row in rows]
-    return ends[-1] < run[-1].words[0].order < ends[0]
-
-
-def _starts_another_table(line: Line, run: list[Line]) -> bool:
-    """It does if it is a header, set off from the figures above by more space than their rows."""
-    if line.has_figures or not line.has_cells:
-        return False
-    rows = [at for at, each in enumerate(run) if each.has_cells and each.has_figures]
-    gaps = [below.gap_below(above) for above, below in pairwise([*run, line])]
-    return len(rows) > 1 and max(gaps[rows[-1] :]) > median(gaps[: rows[-1]]) + _SET_OFF
-
-
 def _is_prose(line: list[Word]) -> bool:
     """Justified text has gaps like those of a tight table, but none that is wide."""
     lower_case = sum(word.text.islower() for word in line)
     return lower_case > len(line) / 3 and all(a.gap_to(b) < CELL_GAP for a, b in pairwise(line))
 
 
-def _phrases(line: list[Word]) -> list[Word]:
+def _phrases(line: list[Word]) -> list[Phrase]:
     groups, is_prose = [[line[0]]], _is_prose(line)
     for last, word in pairwise(line):
-        if is_prose or word.phrase == last.phrase or last.gap_to(word) < _SPACE:
+        space = _WIDE_SPACE if _is_one_figure(last.text, word.text) else _SPACE
+        if is_prose or word.phrase == last.phrase or last.gap_to(word) < space:
             groups[-1].append(word)
         else:
             groups.append([word])
-    phrases: list[Word] = []
+    phrases: list[Phrase] = []
     for group in groups:
-        phrase = group[0]._replace(text=text_of(group), right=max(each.right for each in group))
-        if phrases and phrases[-1].text in _CURRENCY_SIGNS and is_number(phrase.text):
-            # Accounts set the sign at the far left of its figure's cell.
-            phrase = phrase._replace(text=phrases.pop().text + phrase.text)
+        phrase = Phrase(group, text_of(group))
+        is_amount = is_number(phrase.text) or phrase.text in _DASHES
+        if is_amount and phrases and _is_sign(phrases[-1], phrase):
+            # Accounts set the sign at the far left of its figure's cell, and a dash for zero.
+            sign = phrases.pop()
+            phrase.words, phrase.text = sign.words + group, sign.text + phrase.text
         phrases.append(phrase)
     return phrases
+
+
+def _is_sign(phrase: Phrase, amount: Phrase) -> bool:
+    """A code such as `EUR` that stands apart may be a column of its own."""
+    is_near = amount.left - phrase.right < _WIDE_SPACE * amount.height
+    return bool(_CURRENCY.fullmatch(phrase.text)) and (is_near or not phrase.text.isalpha())
+
+
+def _is_one_figure(first: str, second: str) -> bool:
+    """PDFium may drop a no-break space, as in `3 881,04 €`, so that only a gap is left of it."""
+    if second == "%" or _CURRENCY.fullmatch(second):
+        return is_number(first)
+    return bool(_LEADING_DIGITS.fullmatch(first) and _THOUSANDS.fullmatch(second))

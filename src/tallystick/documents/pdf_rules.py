@@ -2,23 +2,21 @@
 
 import bisect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from tallystick.documents.pdf_columns import Rows
 from tallystick.documents.pdf_lines import is_number, lines_of, text_of
+from tallystick.documents.pdf_pages import PageTable, Rows
 from tallystick.documents.pdf_words import Box, Word
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page
     from pdfplumber.table import Table
 
-
-class RuledTable(NamedTuple):
-    words: list[Word]
-    rows: Rows
+# Lines that are this many points apart still meet.
+_SLACK = 3
 
 
-def ruled_tables(page: "Page", words: list[Word]) -> Iterator[RuledTable]:
+def ruled_tables(page: "Page", words: list[Word]) -> Iterator[PageTable]:
     """Only the lines are taken from `page`, whose corner may not be at 0 as that of `words` is."""
     x, y = (max(page.cropbox[at], page.mediabox[at]) for at in (0, 1))
     words = [
@@ -28,26 +26,49 @@ def ruled_tables(page: "Page", words: list[Word]) -> Iterator[RuledTable]:
         for each in words
     ]
     for table in page.find_tables():
-        inside = [word for word in words if word.is_in(table.bbox)]
-        rows = _ruled_table(table, inside)
-        if len(rows) > 1 and len(rows[0]) > 1:
-            yield RuledTable(inside, rows)
-            words = [word for word in words if not word.is_in(table.bbox)]
+        left, _, right, _ = table.bbox
+        top, bottom = _ends_of_sides(page, table)
+        bands = [[box for box in row.cells if box] for row in table.rows]
+        bands = [
+            [(left, top, right, table.bbox[1])],
+            *bands,
+            [(left, table.bbox[3], right, bottom)],
+        ]
+        edges = sorted({box[0] for box in table.cells})
+        inside = [word for word in words if word.is_in((left, top, right, bottom))]
+        rows = [row for boxes in bands for row in _band_rows(inside, boxes, edges)]
+        if len(rows) > 1 and len(edges) > 1:
+            yield PageTable(inside, rows, [edge - x for edge in edges])
+            words = [word for word in words if not word.is_in((left, top, right, bottom))]
 
 
-def _ruled_table(table: "Table", words: list[Word]) -> Rows:
-    edges = sorted({box[0] for box in table.cells})
-    rows: Rows = []
-    for band in table.rows:
-        boxes = [box for box in band.cells if box]
-        inside = [_as_heading(word, boxes) for word in words if word.is_in(band.bbox)]
-        lines = [_ruled_line(line, boxes, edges) for line in lines_of(inside)]
-        lines = [line for line in lines if any(line)]
-        if len(boxes) < len(edges) or _are_separate_rows(lines):
-            rows += lines
-        elif lines:
-            rows.append([" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)])
-    return rows
+def _ends_of_sides(page: "Page", table: "Table") -> tuple[float, float]:
+    """The row next to a page break may have no rule on that side, but the table's sides go on."""
+    left, top, right, bottom = table.bbox
+    tops, bottoms = [], []
+    for x in (left, right):
+        side = [edge for edge in page.vertical_edges if abs(edge["x0"] - x) < _SLACK]
+        tops.append(min([top, *(e["top"] for e in side if e["top"] < top < e["bottom"] + _SLACK)]))
+        ends = (e["bottom"] for e in side if e["top"] - _SLACK < bottom < e["bottom"])
+        bottoms.append(max([bottom, *ends]))
+    return max(tops), min(bottoms)
+
+
+def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
+    """What lies between two rules is one row, unless it has stacked figures or headings."""
+    band = boxes[0][0], boxes[0][1], boxes[-1][2], max(box[3] for box in boxes)
+    inside = lines_of(_as_heading(word, boxes) for word in words if word.is_in(band))
+    lines = [row for line in inside if any(row := _ruled_line(line, boxes, edges))]
+    if len(boxes) < len(edges):
+        # A banded style draws the lines between columns only in every other row.
+        full = [row for row in lines if sum(map(bool, row)) > max(1, len(edges) / 3)]
+        if sum(any(map(is_number, row)) for row in full) != 1:
+            return lines
+        placed = (_ruled_line(line, boxes, edges, is_wrapped=True) for line in inside)
+        lines = list(filter(any, placed))
+    if not lines or _are_separate_rows(lines):
+        return lines
+    return [[" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]]
 
 
 def _as_heading(word: Word, boxes: list[Box]) -> Word:
@@ -59,14 +80,16 @@ def _as_heading(word: Word, boxes: list[Box]) -> Word:
     return word._replace(is_askew=False) if is_held and len(word.text) > 1 else word
 
 
-def _ruled_line(line: list[Word], boxes: list[Box], edges: list[float]) -> list[str]:
+def _ruled_line(
+    line: list[Word], boxes: list[Box], edges: list[float], *, is_wrapped: bool = False
+) -> list[str]:
     """A box that spans columns holds either one heading for them all, or a text for each."""
     cells: list[list[Word]] = [[] for _ in edges]
     for box in boxes:
         words = [word for word in line if word.is_in(box)]
         columns = [max(0, bisect.bisect(edges, word.left + 1) - 1) for word in words]
         ends = [max(0, bisect.bisect(edges, word.right - 1) - 1) for word in words]
-        if columns != ends or len(set(columns)) == 1:
+        if columns != ends or (len(set(columns)) == 1 and not is_wrapped):
             columns = [edges.index(box[0])] * len(words)
         for column, word in zip(columns, words, strict=True):
             cells[column].append(word)

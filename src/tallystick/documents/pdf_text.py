@@ -8,16 +8,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tallystick.documents.pdf_columns import AlignedTable, aligned_tables
+from tallystick.documents.pdf_columns import aligned_tables
+from tallystick.documents.pdf_pages import PageTable
 from tallystick.documents.pdf_words import Word, page_words, with_hyphens
 
 _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
 """A number that ends its line, or two that stand side by side."""
 
 
-def page_text(
-    page: Any, text_page: Any, above: Sequence[AlignedTable]
-) -> tuple[str, list[AlignedTable]]:
+def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[str, list[PageTable]]:
     """With its tables, which may run on from those `above`, on the last page."""
     plain = _cleaned(text_page.get_text_bounded()).strip()
     # Asking where each character stands is slow, so a page of prose is spared it.
@@ -28,7 +27,7 @@ def page_text(
     return (_with_tables(words, tables) if tables else plain), tables
 
 
-def _with_tables(words: list[Word], tables: list[AlignedTable]) -> str:
+def _with_tables(words: list[Word], tables: list[PageTable]) -> str:
     """Each table stands where its first word did."""
     table_of = {word.order: at for at, table in enumerate(tables) for word in table.words}
     unwritten = dict(enumerate(tables))

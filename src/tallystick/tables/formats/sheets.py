@@ -12,6 +12,7 @@ from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.formats.pdf_warnings import pdf_warnings
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
@@ -33,6 +34,7 @@ class SheetReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._is_workbook = format_of(source.path) == "workbook"
+        self._is_pdf = format_of(source.path) == "pdf"
         self._names, self._grid_of = _open(source)
         self._sheet = functools.lru_cache(maxsize=2)(self._read_sheet)
 
@@ -60,6 +62,9 @@ class SheetReader:
         raw.positions = section.columns if self._is_workbook else []
         raw.notes += [*notes, *_sheet_notes(sheet.grid, section)]
         raw.warnings += warnings
+        if self._is_pdf and area is None:
+            grids = list(map(self._grid_of, self._names))
+            raw.warnings += pdf_warnings(self._source.path, sheet.grid, section, grids)
         if not name and (others := [f'"{each}"' for each in self._names if each != chosen]):
             raw.notes.insert(
                 0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
@@ -67,7 +72,12 @@ class SheetReader:
         return build_table(self._source, raw)
 
     def _main_sheet(self) -> str:
-        """The first that holds a table, as a cover or a sheet of notes doesn't."""
+        """The first that holds a table, as a cover or a sheet of notes doesn't.
+
+        In a PDF it is the largest, since an address or a box of details lines up as a table does.
+        """
+        if self._is_pdf and self._names:
+            return max(self._names, key=lambda name: _rank_and_size(self._sheet(name)))
         best, best_rank = "", 0
         for name in self._names:
             sheet = self._sheet(name)
@@ -99,6 +109,11 @@ def _ranks(sheet: _Sheet) -> Iterator[int]:
         values = (kind_of(sheet.rows[i][c]) for i in section.data[:9] for c in section.columns)
         is_rich = len(section.columns) > 2 or len(section.data) > 9 or "number" in values
         yield 1 if sheet.grid.is_hidden else 2 + is_table + (is_table and is_rich)
+
+
+def _rank_and_size(sheet: _Sheet) -> tuple[int, int]:
+    sizes = (section.size for section in sheet.sections)
+    return max(zip(_ranks(sheet), sizes, strict=True), default=(0, 0))
 
 
 def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:

@@ -1,0 +1,141 @@
+"""Joining the lines of a wrapped cell to their row, where no rules say which row that is.
+
+A PDF has a cell's lines one after another, even if it has them apart from the rest of their row.
+"""
+
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+
+from tallystick.documents.pdf_lines import WRAP_GAP, Line, Phrase, is_number
+
+# Two spacings of lines differ if they do so by this share of the text's height.
+_SPACING = 0.08
+
+_Stack = list[Phrase]
+"""Phrases that were written one after another, each right below the last."""
+
+
+def with_wrapped_cells(lines: list[Line]) -> list[Line]:
+    """The lines that are left, once each row with figures has taken in its wrapped cells."""
+    line_of = {phrase: line for line in lines for phrase in line.phrases}
+    stacks = [part for stack in _stacks(line_of) for part in _evenly_spaced(stack) if len(part) > 1]
+    stacked = {phrase for stack in stacks for phrase in stack}
+    rows = [line for line in lines if not stacked.issuperset(line.phrases)]
+    middles = [(row.top + row.bottom) / 2 for row in rows]
+    headings = _Headings(lines)
+    cells: list[tuple[Line, _Stack]] = []
+    for stack in stacks:
+        beside = rows[bisect(middles, stack[0].top) : bisect(middles, stack[-1].bottom)]
+        for row, cell in _cells(stack, beside):
+            if row.has_figures and _is_clear_of(row, cell):
+                cells.append((row, headings.removed_from(cell, row)))
+    for row, cell in cells:
+        for phrase in cell:
+            line_of[phrase].phrases.remove(phrase)
+        if cell:
+            row.add(cell)
+    return [line for line in lines if line.phrases]
+
+
+def rows_by_order(block: list[Line]) -> dict[Line, Line]:
+    """The row of each line that has no figure and was written amid that row's cells."""
+    rows = [line for line in block if line.has_figures and line.has_cells]
+    spans = [(min(orders), max(orders)) for e in rows if (orders := [w.order for w in e.words])]
+    if any(first[1] > second[0] for first, second in pairwise(spans)):
+        return {}
+    ends, owners = [last for _, last in spans], {}
+    for line in (each for each in block if not each.has_figures):
+        word = line.words[0]
+        if (at := bisect(ends, word.order)) < len(rows):
+            is_beside = word.bottom > rows[at].top + word.height / 4
+            is_past = at + 1 < len(rows) and word.top >= rows[at + 1].top
+            if (word.order > spans[at][0] or is_beside) and not is_past:
+                owners[line] = rows[at]
+    return owners
+
+
+def _stacks(line_of: dict[Phrase, Line]) -> list[_Stack]:
+    stacks: list[_Stack] = []
+    for phrase in sorted(line_of, key=lambda each: each.order):
+        # A number may end a text, as in an address, but not among the cells of a row.
+        is_figure = is_number(phrase.text) and line_of[phrase].has_cells
+        if stacks and not is_figure and _is_right_below(phrase, stacks[-1]):
+            stacks[-1].append(phrase)
+        else:
+            stacks.append([phrase])
+    return stacks
+
+
+def _is_right_below(phrase: Phrase, stack: _Stack) -> bool:
+    last = stack[-1]
+    left, right = phrase.left - last.left, phrase.right - last.right
+    is_aligned = min(abs(left), abs(right), abs(left + right)) < phrase.height / 2
+    is_next = -0.5 < (phrase.top - last.bottom) / phrase.height < WRAP_GAP
+    return is_aligned and is_next and not is_number(stack[0].text)
+
+
+def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
+    """The cells of two rows may follow each other too, but with more space between them."""
+    steps = [below.middle - above.middle for above, below in pairwise(stack)]
+    widest = min(steps, default=0) + _SPACING * stack[0].height
+    cuts = [at for at, step in enumerate(steps, 1) if step > widest]
+    return (stack[start:end] for start, end in pairwise([0, *cuts, len(stack)]))
+
+
+def _cells(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
+    """Beside several rows, it is parted if each has its figures at its top, bottom or middle."""
+    if len(rows) == 1:
+        yield rows[0], stack
+        return
+    middles = [phrase.middle for phrase in stack]
+    slack = stack[0].height / 4
+    for share in (0, 1, 0.5) if rows else ():
+        cuts = [0]
+        for row, below in zip(rows, [*rows[1:], None], strict=True):
+            if cuts[-1] >= len(stack):
+                break
+            first, level = middles[cuts[-1]], row.phrases[0].middle
+            if share:
+                cuts.append(bisect(middles, first + (level - first) / share + slack))
+            elif abs(level - first) < slack:
+                cuts.append(bisect(middles, below.top) if below else len(stack))
+        cells = [stack[start:end] for start, end in pairwise(cuts)]
+        # A page that was written column by column has stacks too, with one line to a row.
+        if len(cells) == len(rows) and cuts[-1] == len(stack) and min(map(len, cells)) > 1:
+            yield from zip(rows, cells, strict=True)
+            return
+
+
+def _is_clear_of(row: Line, cell: _Stack) -> bool:
+    """A cell stays in its column, which a title or a note need not."""
+    left, right = min(each.left for each in cell), max(each.right for each in cell)
+    return all(each in cell or each.right < left or right < each.left for each in row.phrases)
+
+
+class _Headings:
+    """Tells a group's heading from the first line of a label that has its figures at the bottom."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        rows = [line for line in lines if line.has_figures and line.has_cells]
+        self._right = max((row.phrases[0].right for row in rows), default=0)
+        pairs = (pair for pair in pairwise(lines) if all(line.has_figures for line in pair))
+        self._row_step = median([below.top - above.top for above, below in pairs] or [0])
+
+    def removed_from(self, cell: _Stack, row: Line) -> _Stack:
+        """Only a label that was written before all else in its row may start with a heading."""
+        if any(e.order < cell[0].order or e.right < cell[0].left for e in row.phrases):
+            return cell
+        above = sum(phrase.middle < row.top for phrase in cell)
+        below = sum(phrase.middle > row.bottom for phrase in cell)
+        starts = [
+            at for at in range(1, above - below + 1) if not self._wraps(*cell[at - 1 : at + 1])
+        ]
+        return cell[max(starts, default=0) :]
+
+    def _wraps(self, line: Phrase, rest: Phrase) -> bool:
+        """The next word had no room, and it is in lower case or is closer than rows are."""
+        is_full = line.right + rest.words[0].right - rest.left + line.height / 4 > self._right
+        is_close = rest.middle - line.middle < self._row_step - _SPACING * line.height
+        return is_full and (is_close or rest.words[0].text.islower())
