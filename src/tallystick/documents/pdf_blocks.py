@@ -1,27 +1,28 @@
 """Gathering a page's lines into the blocks that may be tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, pairwise
-from statistics import median
+from statistics import median, median_low
 
-from tallystick.documents.pdf_lines import WRAP_GAP, Line, lines_of
-from tallystick.documents.pdf_words import Word
-from tallystick.documents.pdf_wraps import with_wrapped_cells
+from tallystick.documents.pdf_lines import WRAP_GAP, Line
 
 # Gaps are shares of the text's height.
 _TABLE_GAP = 2.5
+_BLANK_LINE = 1.6
 # A header is set off if the gap above it exceeds the rows' gaps by this much.
 _SET_OFF = 0.5
 
 _PROSE_LINES = 3
 
 
-def blocks_of(words: Iterable[Word]) -> Iterator[list[Line]]:
+def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
     """Runs of close lines that have several cells, with the wrapped text between them."""
     runs: list[list[Line]] = [[]]
-    for line in with_wrapped_cells(list(map(Line, lines_of(words)))):
+    pairs = (pair for pair in pairwise(lines) if all(e.has_cells and e.has_figures for e in pair))
+    row_gap = median_low([below.gap_below(above) for above, below in pairs] or [0])
+    for line in lines:
         run = runs[-1]
-        is_far = run and line.gap_below(run[-1]) > _TABLE_GAP
+        is_far = run and _is_far(line, run[-1], row_gap)
         if is_far or _ends_in_prose(run) or _starts_another_table(line, run):
             runs.append(run := [])
         if run or line.has_cells:
@@ -31,6 +32,25 @@ def blocks_of(words: Iterable[Word]) -> Iterator[list[Line]]:
             run.pop()
         if run:
             yield run
+
+
+def cut_cell_above(block: list[Line], lines: list[Line]) -> list[Line]:
+    """The lone texts right above it in one of its later columns, as a page break leaves them."""
+    lefts = [phrase.left for line in block for phrase in line.phrases[1:]]
+    start = end = lines.index(block[0])
+    while start and not (line := lines[start - 1]).has_cells:
+        is_aligned = any(abs(line.phrases[0].left - left) < 1 for left in lefts)
+        if not is_aligned or lines[start].gap_below(line) > _TABLE_GAP:
+            break
+        start -= 1
+    return lines[start:end]
+
+
+def _is_far(line: Line, above: Line, row_gap: float) -> bool:
+    """One blank row doesn't end a table, however widely its rows are spaced."""
+    is_header = line.has_cells and not line.has_figures
+    may_go_on = above.has_figures and not is_header and row_gap < _TABLE_GAP
+    return line.gap_below(above) > max(_TABLE_GAP, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
 
 
 def _ends_in_prose(run: list[Line]) -> bool:

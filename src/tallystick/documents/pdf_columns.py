@@ -4,23 +4,29 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
-from tallystick.documents.pdf_blocks import blocks_of
-from tallystick.documents.pdf_lines import Line, Phrase, is_number
+from tallystick.documents.pdf_blocks import blocks_of, cut_cell_above
+from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
 from tallystick.documents.pdf_pages import PageTable, continues
 from tallystick.documents.pdf_words import Word
-from tallystick.documents.pdf_wraps import rows_by_order
+from tallystick.documents.pdf_wraps import rows_by_order, with_wrapped_cells
 
 _MIN_ROWS = 3
 
 
 def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterator[PageTable]:
     """`above` are the last page's. One that runs on keeps its columns, even those now empty."""
-    earlier = list(above[-1:])
-    for block in blocks_of(words):
-        pieces = (_more_of(table, block) for table in earlier)
-        if table := next(filter(None, pieces), None) or _new_table(block):
-            earlier = [*above[-1:], table]
-            yield table
+    lines = with_wrapped_cells(list(map(Line, lines_of(words))))
+    last_page, table = above[-1] if above else None, None
+    for block in blocks_of(lines):
+        found = (
+            (last_page and _more_of(last_page, cut_cell_above(block, lines) + block))
+            or (last_page and _more_of(last_page, block))
+            # A piece of one or two rows is told only by the table that it follows.
+            or (table and _more_of(table, block))
+            or _new_table(block)
+        )
+        if found:
+            yield (table := found)
 
 
 def _more_of(table: PageTable, block: list[Line]) -> PageTable | None:

@@ -23,7 +23,10 @@ _THOUSANDS = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?\W*")
 
 
 class Phrase:
-    """Words of one cell. `order` is where the page's text has the first of them."""
+    """Words of one cell. `order` is where the page's text has the first of them.
+
+    A year may be a heading, so it is no figure.
+    """
 
     def __init__(self, words: list[Word], text: str) -> None:
         self.words, self.text = words, text
@@ -32,6 +35,7 @@ class Phrase:
         self.middle = median((word.top + word.bottom) / 2 for word in words)
         self.height = words[0].height
         self.order = min(word.order for word in words)
+        self.is_figure = is_number(text) and not _YEAR.fullmatch(text)
 
 
 class Line:
@@ -51,8 +55,7 @@ class Line:
 
     @property
     def has_figures(self) -> bool:
-        """A year may be a heading, so it is no figure."""
-        return any(is_number(e.text) and not _YEAR.fullmatch(e.text) for e in self.phrases)
+        return any(phrase.is_figure for phrase in self.phrases)
 
     def gap_below(self, above: "Line") -> float:
         top, bottom = min(e.top for e in self.phrases), max(e.bottom for e in above.phrases)
@@ -111,7 +114,9 @@ def _phrases(line: list[Word]) -> list[Phrase]:
         if is_amount and phrases and _is_sign(phrases[-1], phrase):
             # Accounts set the sign at the far left of its figure's cell, and a dash for zero.
             sign = phrases.pop()
-            phrase.words, phrase.text = sign.words + group, sign.text + phrase.text
+            phrase.words = sign.words + group
+            if is_number(phrase.text):
+                phrase.text, phrase.is_figure = sign.text + phrase.text, True
         phrases.append(phrase)
     return phrases
 

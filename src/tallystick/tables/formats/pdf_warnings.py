@@ -12,13 +12,19 @@ from tallystick.tables.layout.sections import Section
 _LEAST_EMPTY = 1 / 3
 
 
-def pdf_warnings(path: str, grid: Grid, section: Section, grids: list[Grid]) -> Iterator[str]:
-    """`grids` are all the file's tables, from its top down."""
-    if pieces := [f"'{path}#{each.name}'" for each in _other_pieces(grid, grids)]:
+def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
+    """`grids` are all the file's tables. One that was named may share its header with others."""
+    pieces = next(run for run in _runs(grid, grids) if any(each is grid for each in run))
+    if is_named and all(each.rows[0] == grid.rows[0] for each in pieces):
+        return
+    if names := [f"'{path}#{each.name}'" for each in pieces if each is not grid]:
         yield (
-            f"{listed(pieces, most=12)} may be more of this table, and was not read. "
-            "If it is, add its rows with UNION ALL"
+            f"more of this table may be in {listed(names, most=12)}, which this reading leaves "
+            "out. If so, add those rows with UNION ALL"
         )
+
+
+def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
     rows = {at: [cell_text(grid.rows[at][c]) for c in section.columns] for at in section.data}
     if _has_merged_labels(list(rows.values())):
         yield (
@@ -32,27 +38,31 @@ def pdf_warnings(path: str, grid: Grid, section: Section, grids: list[Grid]) -> 
         )
 
 
-def _other_pieces(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
-    """Tables near it whose columns may be the same, where the later has no header of its own."""
-    at = next(at for at, each in enumerate(grids) if each is grid)
-    yield from (each for each in grids[:at] if _may_go_on(each, grid))
-    last = grid
-    for each in grids[at + 1 :]:
-        if _may_go_on(last, each):
-            yield (last := each)
+def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
+    """The tables that are about as wide as `grid`, gathered where they may be one."""
+    runs: list[list[Grid]] = []
+    for each in grids:
+        # A piece loses a column that is empty in it, but a list of two columns is no such piece.
+        fewer, more = sorted([len(grid.rows[0]), len(each.rows[0])])
+        if more - fewer > (fewer > 2):
+            continue
+        if runs and _may_go_on(runs[-1], each):
+            runs[-1].append(each)
+        else:
+            runs.append([each])
+    return runs
 
 
-def _may_go_on(first: Grid, second: Grid) -> bool:
-    """A piece loses a column that is empty in it, but a list of two columns is no such piece."""
-    widths = len(first.rows[0]), len(second.rows[0])
-    is_as_wide = widths[0] == widths[1] or (min(widths) > 2 and max(widths) - min(widths) == 1)
-    if second.pages[0] - first.pages[-1] > 1 or not is_as_wide:
+def _may_go_on(run: list[Grid], grid: Grid) -> bool:
+    """It is near, and has no header of its own."""
+    last = run[-1]
+    if grid.pages[0] - last.pages[-1] > 1:
         return False
-    if second.rows[0] == first.rows[0] or _has_values(second, 0):
+    if grid.rows[0] == run[0].rows[0] or _has_values(grid, 0):
         return True
     # In a table of words, a row can't be told from a header.
-    is_next_page = second.pages[0] > first.pages[-1] and widths[0] == widths[1]
-    return is_next_page and not (_has_values(first, -1) or _has_values(second, -1))
+    is_words = not (_has_values(last, -1) or _has_values(grid, -1))
+    return is_words and grid.pages[0] > last.pages[-1] and len(grid.rows[0]) == len(last.rows[0])
 
 
 def _has_values(grid: Grid, row: int) -> bool:
@@ -68,7 +78,7 @@ def _has_merged_labels(rows: list[Row]) -> bool:
     is_sparse = 1 < len(labels) <= len(rows) * (1 - _LEAST_EMPTY)
     if not is_sparse or rows[0][0] or any(a == b for a, b in pairwise(labels)):
         return False
-    return all(kind_of(label) in ("text", "date") or is_year(label) for label in labels)
+    return all(kind_of(label) == "text" or is_year(label) for label in labels)
 
 
 def _is_loose_text(row: Row) -> bool:

@@ -12,7 +12,7 @@ from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
-from tallystick.tables.formats.pdf_warnings import pdf_warnings
+from tallystick.tables.formats.pdf_warnings import doubtful_rows, unread_pieces
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
@@ -64,7 +64,8 @@ class SheetReader:
         raw.warnings += warnings
         if self._is_pdf and area is None:
             grids = list(map(self._grid_of, self._names))
-            raw.warnings += pdf_warnings(self._source.path, sheet.grid, section, grids)
+            raw.warnings += unread_pieces(self._source.path, sheet.grid, grids, is_named=bool(name))
+            raw.warnings += doubtful_rows(sheet.grid, section)
         if not name and (others := [f'"{each}"' for each in self._names if each != chosen]):
             raw.notes.insert(
                 0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
