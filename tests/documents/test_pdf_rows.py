@@ -1,7 +1,11 @@
 """Which words of a PDF make one row, and which rows one table."""
 
+from io import BytesIO
+
 import pytest
 
+from tallystick.documents.pdf import read_tables
+from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 
 HEAD = [["Item", "Qty", "Amount"], ["Toner", "2", "84.50"], ["Lamp", "1", "30.25"]]
@@ -112,3 +116,17 @@ def test_the_accounting_formats_sign_is_no_column():
 def test_a_totals_label_below_a_heading_does_not_part_it_from_its_figures():
     rows = [["Item", "Price", "Sum"], ["Nut", (60, "3"), "6"], ["Bolt", (60, "7"), "7"]]
     assert tables([*rows, ["", "Total", "13"]])[0][1] == ["Nut", "3", "6"]
+
+
+def test_two_cells_of_a_row_may_wrap_and_one_may_end_in_a_number():
+    page = cell(60, 646, "Store", "2291") + figures(646, "6") + cell(300, 646, "left", "early")
+    rows = [[*row, "1"] for row in NOTES]
+    found = tables(rows, last=page + written(420, 646, "2"))
+    assert found == [[*rows, ["Store 2291", "6", "left early", "2"]]]
+
+
+def test_a_typewriters_space_parts_no_cell():
+    rows = [["Description", "Amount"], ["Black toner", "84.50"], ["Wax, by jug", "30.25"]]
+    page = cell(60, 646, "Paint") + figures(646, "3") + written(192, 646, "881.04")
+    data = make_pdf([rows], last=page).replace(b"Helvetica", b"Courier  ")
+    assert read_tables(BytesIO(data), "a.pdf")[0].rows == [*rows, ["Paint", "3 881.04"]]

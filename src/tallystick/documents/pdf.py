@@ -90,7 +90,7 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
                 words, rotation = page_words(page, text_page)
                 # pdfplumber is slow, and places lines as the page is shown, which may be sideways.
                 may_be_ruled = rotation == page.get_rotation() and _has_lines(page)
-            ruled = list(ruled_tables(drawing, words)) if may_be_ruled else []
+            ruled = list(ruled_tables(drawing, words, found)) if may_be_ruled else []
             drawing.close()
             taken = {word.order for table in ruled for word in table.words}
             aligned = aligned_tables((e for e in words if e.order not in taken), found)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from statistics import median, median_low
 
-from tallystick.documents.pdf_lines import WRAP_GAP, Line
+from tallystick.documents.pdf_lines import Line
 
 # Gaps are shares of the text's height.
+_WRAP_GAP = 0.6
 _TABLE_GAP = 2.5
 _BLANK_LINE = 1.6
 # A header is set off if the gap above it exceeds the rows' gaps by this much.
@@ -60,7 +61,7 @@ def _ends_in_prose(run: list[Line]) -> bool:
         return False
     row = next(each for each in reversed(run) if each.has_cells)
     return any(
-        below.gap_below(above) > WRAP_GAP or below.phrases[0].right > row.phrases[-1].left
+        below.gap_below(above) > _WRAP_GAP or below.phrases[0].right > row.phrases[-1].left
         for above, below in pairwise(last)
     )
 

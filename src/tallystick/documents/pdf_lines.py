@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterable
 from itertools import pairwise
-from statistics import median
 
 from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyphens
 
 # Gaps are shares of the text's height.
 _SPACE = 0.25
 _WIDE_SPACE = 0.4
-WRAP_GAP = 0.6
 
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _CURRENCY = re.compile(
@@ -32,8 +30,10 @@ class Phrase:
         self.words, self.text = words, text
         self.left, self.right = min(e.left for e in words), max(e.right for e in words)
         self.top, self.bottom = words[0].top, words[-1].bottom
-        self.middle = median((word.top + word.bottom) / 2 for word in words)
-        self.height = words[0].height
+        # A word's box grows with an accent or a descender, so the smallest is the steadiest.
+        self.height = min(word.height for word in words)
+        self.baseline = max(word.baseline for word in words)
+        self.middle = self.baseline - self.height / 3
         self.order = min(word.order for word in words)
         self.is_figure = is_number(text) and not _YEAR.fullmatch(text)
 
@@ -102,7 +102,8 @@ def _is_prose(line: list[Word]) -> bool:
 def _phrases(line: list[Word]) -> list[Phrase]:
     groups, is_prose = [[line[0]]], _is_prose(line)
     for last, word in pairwise(line):
-        space = _WIDE_SPACE if _is_one_figure(last.text, word.text) else _SPACE
+        wide_space = max(_WIDE_SPACE, 1.1 * word.pitch / last.height)
+        space = wide_space if _is_one_figure(last.text, word.text) else _SPACE
         if is_prose or word.phrase == last.phrase or last.gap_to(word) < space:
             groups[-1].append(word)
         else:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _SLACK = 3
 
 
-def ruled_tables(page: "Page", words: list[Word]) -> Iterator[PageTable]:
+def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Iterator[PageTable]:
     """Only the lines are taken from `page`, whose corner may not be at 0 as that of `words` is."""
     x, y = (max(page.cropbox[at], page.mediabox[at]) for at in (0, 1))
     words = [
@@ -25,9 +25,10 @@ def ruled_tables(page: "Page", words: list[Word]) -> Iterator[PageTable]:
         )
         for each in words
     ]
-    for table in page.find_tables():
+    tables = page.find_tables()
+    for table in tables:
         left, _, right, _ = table.bbox
-        top, bottom = _ends_of_sides(page, table)
+        top, bottom = _ends_of_lines(page, table)
         bands = [[box for box in row.cells if box] for row in table.rows]
         bands = [
             [(left, top, right, table.bbox[1])],
@@ -37,21 +38,31 @@ def ruled_tables(page: "Page", words: list[Word]) -> Iterator[PageTable]:
         edges = sorted({box[0] for box in table.cells})
         inside = [word for word in words if word.is_in((left, top, right, bottom))]
         rows = [row for boxes in bands for row in _band_rows(inside, boxes, edges)]
-        if len(rows) > 1 and len(edges) > 1:
-            yield PageTable(inside, rows, [edge - x for edge in edges])
+        starts = [edge - x for edge in edges]
+        # One row is only a box, unless it is alone and has the last page's columns.
+        least = 1 if len(tables) == 1 and above and _are_same(starts, above[-1].starts) else 2
+        if len(rows) >= least and len(edges) > 1:
+            yield PageTable(inside, rows, starts)
             words = [word for word in words if not word.is_in((left, top, right, bottom))]
 
 
-def _ends_of_sides(page: "Page", table: "Table") -> tuple[float, float]:
-    """The row next to a page break may have no rule on that side, but the table's sides go on."""
-    left, top, right, bottom = table.bbox
-    tops, bottoms = [], []
-    for x in (left, right):
-        side = [edge for edge in page.vertical_edges if abs(edge["x0"] - x) < _SLACK]
-        tops.append(min([top, *(e["top"] for e in side if e["top"] < top < e["bottom"] + _SLACK)]))
-        ends = (e["bottom"] for e in side if e["top"] - _SLACK < bottom < e["bottom"])
-        bottoms.append(max([bottom, *ends]))
-    return max(tops), min(bottoms)
+def _are_same(starts: list[float], others: list[float]) -> bool:
+    pairs = zip(starts, others, strict=False)
+    return len(starts) == len(others) and all(abs(a - b) < _SLACK for a, b in pairs)
+
+
+def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
+    """The row beside a page break may have no rule on that side, but two upright lines go on."""
+    _, top, _, bottom = table.bbox
+    upright = [e for e in page.vertical_edges if e["top"] < top or e["bottom"] > bottom]
+    above = [e for e in upright if e["top"] < top < e["bottom"] + _SLACK]
+    below = [e for e in upright if e["top"] - _SLACK < bottom < e["bottom"]]
+    tops, bottoms = [top], [bottom]
+    for x in {box[0] for box in table.cells} | {table.bbox[2]}:
+        tops.append(min((e["top"] for e in above if abs(e["x0"] - x) < _SLACK), default=top))
+        ends = (e["bottom"] for e in below if abs(e["x0"] - x) < _SLACK)
+        bottoms.append(max(ends, default=bottom))
+    return sorted(tops)[1], sorted(bottoms)[-2]
 
 
 def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from statistics import median
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
@@ -25,6 +26,7 @@ class Word(NamedTuple):
 
     `order` is its place in the page's text, and `before` the white space that leads to it. Words
     of one `phrase` are in one cell. One that `is_askew` is a watermark or an axis label.
+    `pitch` is the width of a space, if the page's font is a typewriter's.
     """
 
     text: str
@@ -36,6 +38,8 @@ class Word(NamedTuple):
     phrase: int = 0
     before: str = ""
     is_askew: bool = False
+    baseline: float = 0
+    pitch: float = 0
 
     @property
     def height(self) -> float:
@@ -64,6 +68,7 @@ class _Character(NamedTuple):
     direction: int | None
     before: str
     follows_real_space: bool
+    origin: tuple[float, float]
 
 
 def page_words(page: Any, text_page: Any) -> PageWords:
@@ -72,11 +77,17 @@ def page_words(page: Any, text_page: Any) -> PageWords:
     directions = Counter(each.direction for each in characters if each.direction is not None)
     rotation = max(directions, key=directions.__getitem__, default=0)
     bare_gap = _BARE_GAP if any(each.follows_real_space for each in characters) else CELL_GAP
+    pitch = _fixed_pitch(characters)
     words: list[Word] = []
     for each in characters:
         box, is_askew = _upright(each.box, bounds, rotation), each.direction != rotation
-        word = Word(each.text, *box, len(words), len(words), each.before, is_askew)
-        _add(words, word, CELL_GAP if each.follows_real_space else bare_gap)
+        baseline = _upright((*each.origin, *each.origin), bounds, rotation)[1]
+        word = Word(each.text, *box, len(words), len(words), each.before, is_askew, baseline, pitch)
+        spaced_gap = max(CELL_GAP, 1.1 * pitch / word.height)
+        # Figures that one space parts are better kept apart, where the font allows it.
+        if each.text.isdigit() and words and words[-1].text[-1].isdigit():
+            spaced_gap = CELL_GAP
+        _add(words, word, spaced_gap if each.follows_real_space else bare_gap)
     return PageWords([each._replace(text=_whole(each.text)) for each in words], rotation)
 
 
@@ -94,6 +105,15 @@ def raised_text(word: Word, last: Word) -> str:
     is_higher = last.bottom - word.bottom > 0.15 * last.height
     is_raised = is_smaller and is_higher and word.top - last.top < 0.05 * last.height
     return word.text.translate(_RAISED) if is_raised else ""
+
+
+def _fixed_pitch(characters: list[_Character]) -> float:
+    """The width of every letter and space in a typewriter's font, or 0 in any other."""
+    letters = {each.text: each.box[2] - each.box[0] for each in characters if each.direction == 0}
+    widths = [width for text, width in letters.items() if text.isascii() and text.isalpha()]
+    usual = median(widths or [0])
+    alike = sum(abs(width - usual) < 0.02 * usual for width in widths)
+    return usual if alike > max(10, 0.75 * len(widths)) else 0
 
 
 def _add(words: list[Word], character: Word, cell_gap: float) -> None:
@@ -151,7 +171,8 @@ def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
         place = left, bottom, right, top = box.left, box.bottom, box.right, box.top
         if right >= bounds[0] and left <= bounds[2] and top >= bounds[1] and bottom <= bounds[3]:
             raw.FPDFText_GetMatrix(handle, index, matrix)
-            yield _Character(text, place, _direction(matrix.a, matrix.b), before, is_real)
+            direction = _direction(matrix.a, matrix.b)
+            yield _Character(text, place, direction, before, is_real, (matrix.e, matrix.f))
             before, is_real = "", False
 
 

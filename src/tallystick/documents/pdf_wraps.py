@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from tallystick.documents.pdf_lines import WRAP_GAP, Line, Phrase, is_number
+from tallystick.documents.pdf_lines import Line, Phrase, is_number
 
-# Two spacings of lines differ if they do so by this share of the text's height.
+# Gaps are shares of the text's height.
+_WIDEST_GAP = 1.25
+# Two spacings of lines count as different from here on.
 _SPACING = 0.08
 
 _Stack = list[Phrase]
@@ -59,8 +61,13 @@ def rows_by_order(block: list[Line]) -> dict[Line, Line]:
 def _stacks(line_of: dict[Phrase, Line]) -> list[_Stack]:
     stacks: list[_Stack] = []
     for phrase in sorted(line_of, key=lambda each: each.order):
-        # A number may end a text, as in an address, but not among the cells of a row.
-        is_figure = is_number(phrase.text) and line_of[phrase].has_cells
+        last = stacks[-1][-1] if stacks else None
+        # A number may end a text, as in an address, but not among all the cells of a row.
+        is_figure = (
+            last
+            and is_number(phrase.text)
+            and len(line_of[phrase].phrases) > max(1, len(line_of[last].phrases) / 2)
+        )
         if stacks and not is_figure and _is_right_below(phrase, stacks[-1]):
             stacks[-1].append(phrase)
         else:
@@ -72,13 +79,13 @@ def _is_right_below(phrase: Phrase, stack: _Stack) -> bool:
     last = stack[-1]
     left, right = phrase.left - last.left, phrase.right - last.right
     is_aligned = min(abs(left), abs(right), abs(left + right)) < phrase.height / 2
-    is_next = -0.5 < (phrase.top - last.bottom) / phrase.height < WRAP_GAP
+    is_next = -0.5 < (phrase.top - last.bottom) / phrase.height < _WIDEST_GAP
     return is_aligned and is_next and not is_number(stack[0].text)
 
 
 def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
     """The cells of two rows may follow each other too, but with more space between them."""
-    steps = [below.middle - above.middle for above, below in pairwise(stack)]
+    steps = [below.baseline - above.baseline for above, below in pairwise(stack)]
     widest = min(steps, default=0) + _SPACING * stack[0].height
     cuts = [at for at, step in enumerate(steps, 1) if step > widest]
     return (stack[start:end] for start, end in pairwise([0, *cuts, len(stack)]))
@@ -137,5 +144,5 @@ class _Headings:
     def _wraps(self, line: Phrase, rest: Phrase) -> bool:
         """The next word had no room, and it is in lower case or is closer than rows are."""
         is_full = line.right + rest.words[0].right - rest.left + line.height / 4 > self._right
-        is_close = rest.middle - line.middle < self._row_step - _SPACING * line.height
+        is_close = rest.baseline - line.baseline < self._row_step - _SPACING * line.height
         return is_full and (is_close or rest.words[0].text.islower())
