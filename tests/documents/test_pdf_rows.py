@@ -130,3 +130,9 @@ def test_a_typewriters_space_parts_no_cell():
     page = cell(60, 646, "Paint") + figures(646, "3") + written(192, 646, "881.04")
     data = make_pdf([rows], last=page).replace(b"Helvetica", b"Courier  ")
     assert read_tables(BytesIO(data), "a.pdf")[0].rows == [*rows, ["Paint", "3 881.04"]]
+
+
+def test_a_last_row_that_is_closed_only_in_its_first_cell_is_read_whole():
+    page = "55 641 120 18 re 415 641 m 415 659 l S " + cell(60, 646, "Cable")
+    page += figures(646, "5", "12.50")
+    assert tables(HEAD, is_ruled=True, last=page) == [[*HEAD, ["Cable", "5", "12.50"]]]

@@ -85,8 +85,9 @@ def _without_lone_headings(block: list[Line], starts: list[float]) -> list[float
             figures[column] += at >= header and is_number(phrase.text)
     kept, last = starts[:1], filled[0]
     for column, (start, lines) in enumerate(zip(starts[1:], filled[1:], strict=True), 1):
-        # A label such as "Subtotal" may stand below the heading, where its figures have ended.
-        has_only_labels = not figures[column - 1] and figures[column] > len(lines) / 2
+        # A label such as "Subtotal" may stand below the heading, in a row that has no cell there.
+        is_main = figures[column] > len(lines) / 2 or len(lines) >= len(last)
+        has_only_labels = is_main and not figures[column - 1]
         is_lone = last and (max(last) < header or (min(last) < header and has_only_labels))
         if is_lone and last.isdisjoint(lines):
             last = last | lines

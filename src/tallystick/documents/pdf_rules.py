@@ -29,12 +29,8 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
     for table in tables:
         left, _, right, _ = table.bbox
         top, bottom = _ends_of_lines(page, table)
-        bands = [[box for box in row.cells if box] for row in table.rows]
-        bands = [
-            [(left, top, right, table.bbox[1])],
-            *bands,
-            [(left, table.bbox[3], right, bottom)],
-        ]
+        before, after = (left, top, right, table.bbox[1]), (left, table.bbox[3], right, bottom)
+        bands = [[before], *_bands(page, table), [after]]
         edges = sorted({box[0] for box in table.cells})
         inside = [word for word in words if word.is_in((left, top, right, bottom))]
         rows = [row for boxes in bands for row in _band_rows(inside, boxes, edges)]
@@ -49,6 +45,21 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
 def _are_same(starts: list[float], others: list[float]) -> bool:
     pairs = zip(starts, others, strict=False)
     return len(starts) == len(others) and all(abs(a - b) < _SLACK for a, b in pairs)
+
+
+def _bands(page: "Page", table: "Table") -> list[list[Box]]:
+    """Each row's boxes. An outer row that only shading closes in part is one box, side to side."""
+    left, _, right, _ = table.bbox
+    bands = [[box for box in row.cells if box] for row in table.rows]
+    for at in (0, -1):
+        _, top, _, bottom = bands[at][0]
+        middle = (top + bottom) / 2
+        width = sum(box[2] - box[0] for box in table.cells if box[1] < middle < box[3])
+        lines = [e["x0"] for e in page.vertical_edges if e["top"] < middle < e["bottom"]]
+        has_sides = all(any(abs(x - side) < _SLACK for x in lines) for side in (left, right))
+        if has_sides and width < right - left - _SLACK:
+            bands[at] = [(left, top, right, bottom)]
+    return bands
 
 
 def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
