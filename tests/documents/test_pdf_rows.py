@@ -5,6 +5,7 @@ from io import BytesIO
 import pytest
 
 from tallystick.documents.pdf import read_tables
+from tallystick.documents.pdf_words import Word, raised_text
 from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 
@@ -136,3 +137,8 @@ def test_a_last_row_that_is_closed_only_in_its_first_cell_is_read_whole():
     page = "55 641 120 18 re 415 641 m 415 659 l S " + cell(60, 646, "Cable")
     page += figures(646, "5", "12.50")
     assert tables(HEAD, is_ruled=True, last=page) == [[*HEAD, ["Cable", "5", "12.50"]]]
+
+
+def test_digits_after_a_sign_that_reaches_lower_are_not_raised():
+    sign = Word("(", 0, 0, 2, 6.2, baseline=4.6)
+    assert not raised_text(Word("27", 2, 0, 8, 4.6, baseline=4.6), sign)

@@ -99,10 +99,10 @@ def with_hyphens(text: str, line_end: str) -> str:
 def raised_text(word: Word, last: Word) -> str:
     """Its text as a superscript, if it is one. A footnote's mark must not make 412 into 4121.
 
-    A sign from another font may have a taller box than its digits, but that is taller at both ends.
+    A bracket or a sign may have a taller box than its digits, but it has their baseline.
     """
     is_smaller = word.height < 0.9 * last.height and last.gap_to(word) < _BARE_GAP
-    is_higher = last.bottom - word.bottom > 0.15 * last.height
+    is_higher = min(last.bottom - word.bottom, last.baseline - word.baseline) > 0.15 * last.height
     is_raised = is_smaller and is_higher and word.top - last.top < 0.05 * last.height
     return word.text.translate(_RAISED) if is_raised else ""
 
