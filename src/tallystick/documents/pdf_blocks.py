@@ -50,18 +50,20 @@ def cut_cell_above(block: list[Line], lines: list[Line]) -> list[Line]:
 def _is_far(line: Line, above: Line, row_gap: float) -> bool:
     """One blank row doesn't end a table, however widely its rows are spaced."""
     is_header = line.has_cells and not line.has_figures
-    may_go_on = above.has_figures and not is_header and row_gap < _TABLE_GAP
+    is_row_or_header = above.has_figures or (above.has_cells and line.has_cells)
+    may_go_on = is_row_or_header and not is_header and row_gap < _TABLE_GAP
     return line.gap_below(above) > max(_TABLE_GAP, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
 
 
 def _ends_in_prose(run: list[Line]) -> bool:
-    """A cell may wrap to many lines, but they are close, and stay clear of the last column."""
+    """A cell may wrap to many lines, but they are close, and don't run into the last column."""
     last = run[-_PROSE_LINES - 1 :]
     if len(run) <= _PROSE_LINES or any(each.has_cells for each in last[1:]):
         return False
-    row = next(each for each in reversed(run) if each.has_cells)
+    cell = next(each for each in reversed(run) if each.has_cells).phrases[-1]
     return any(
-        below.gap_below(above) > _WRAP_GAP or below.phrases[0].right > row.phrases[-1].left
+        below.gap_below(above) > _WRAP_GAP
+        or below.phrases[0].left + cell.height < cell.left < below.phrases[0].right
         for above, below in pairwise(last)
     )
 

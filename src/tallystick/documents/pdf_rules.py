@@ -83,14 +83,18 @@ def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
     lines = [row for line in inside if any(row := _ruled_line(line, boxes, edges))]
     if len(boxes) < len(edges):
         # A banded style draws the lines between columns only in every other row.
-        full = [row for row in lines if sum(map(bool, row)) > max(1, len(edges) / 3)]
-        if sum(any(map(is_number, row)) for row in full) != 1:
+        if sum(map(_is_data_row, lines)) != 1:
             return lines
         placed = (_ruled_line(line, boxes, edges, is_wrapped=True) for line in inside)
         lines = list(filter(any, placed))
     if not lines or _are_separate_rows(lines):
         return lines
     return [[" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]]
+
+
+def _is_data_row(cells: list[str]) -> bool:
+    figures = sum(map(is_number, cells))
+    return figures > 1 or (figures == 1 and sum(map(bool, cells)) > max(1, len(cells) / 3))
 
 
 def _as_heading(word: Word, boxes: list[Box]) -> Word:

@@ -154,7 +154,8 @@ def _askew_words(last: Word, character: Word) -> list[Word]:
 
 
 def _is_level(character: Word, last: Word) -> bool:
-    return abs(last.bottom - character.bottom) < 0.3 * max(last.height, character.height)
+    drop = min(abs(last.bottom - character.bottom), abs(last.baseline - character.baseline))
+    return drop < 0.3 * max(last.height, character.height)
 
 
 def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
