@@ -83,7 +83,7 @@ def page_words(page: Any, text_page: Any) -> PageWords:
         box, is_askew = _upright(each.box, bounds, rotation), each.direction != rotation
         baseline = _upright((*each.origin, *each.origin), bounds, rotation)[1]
         word = Word(each.text, *box, len(words), len(words), each.before, is_askew, baseline, pitch)
-        spaced_gap = max(CELL_GAP, 1.1 * pitch / word.height)
+        spaced_gap = max(CELL_GAP, 1.1 * pitch / (words[-1] if words else word).height)
         # Figures that one space parts are better kept apart, where the font allows it.
         if each.text.isdigit() and words and words[-1].text[-1].isdigit():
             spaced_gap = CELL_GAP
