@@ -46,6 +46,11 @@ def test_rows_that_are_no_data_are_not_counted(tables, text, count):
         "id,d,a,n\n,,Ana,absent\n2,2025-01-02,Ben,5\n3,2025-01-03,Cy,6\n4,2025-01-03,Di,6\n",
         "firm,n\nShell,0\nBP,0\nTotal,0\n",
         "firm,n\nShell,5\nBP,7\nTotal,0\n",
+        "name,team,t\nAnn,Sales,9:00\nBob,Shop,9:00\nCy,Media,9:00\nDi,Sales,10:00\n",
+        "class,t\nYoga,08:00\nSpin,10:00\nTotal Body,18:00\nPilates,19:00\n",
+        "firm,n\nBP,0.5\nShell,-0.5\nTotal,0\nEni,1.2\n",
+        "a,price,stock\nLamp,Price on request,Out of stock\nDesk,120,4\nRug,45,12\nBox,60,7\n",
+        "step,who,d\nPrepared by,Al,2025-01-02\nChecked by,Cy,2025-01-06\nApproved by,Di,\n",
         "a,n\nu,1\nv,2\nw,3\nx,2\ny,2\nz,4\n",
         "a,b,n\nRent:,monthly,900\nPower:,monthly,80\nWater:,yearly,\n",
         "name,test,exam\nAna,absent,sick\nBen,12,15\nCy,14,9\nDi,11,18\n",
@@ -69,6 +74,19 @@ def test_orders_and_refunds_from_a_short_price_list_hold_no_subtotals(price_list
         assert all(each.kind != "total" for each in unmarked_subtotals(items, {}))
 
 
+def test_payments_that_settle_the_invoices_above_them_are_kept_with_a_warning(tables):
+    cells = "a,120.50 b,310.25 c,44.10 Payment,474.85 d,88.40 e,215.00 f,31 Payment,334.40"
+    rows = "".join(f"{day} Mar,{each}\n" for day, each in enumerate(cells.split(), 1))
+    result = tables.write("a.csv", f"d,item,n\n{rows}").query("SELECT count(*) FROM 'a.csv'")
+    assert result.rows == [(8,)]
+    assert "may be a total" in result.warnings[0]
+
+
+def test_fractions_among_percentages_warn_any_query(tables):
+    tables.write("a.csv", "a,rate\nw,0.15\nx,12%\ny,0.2\nz,0.18\n")
+    assert tables.warning("SELECT a, 200 * rate FROM 'a.csv'")
+
+
 def test_a_split_transaction_is_kept_with_a_warning(tables):
     rows = "2025-03-13,Mart,Split,150.75\n,,Food,100.25\n,,Home,50.50\n2025-03-14,Shell,Fuel,40\n"
     tables.write("a.csv", f"d,payee,kind,n\n{rows}")
@@ -89,9 +107,7 @@ def test_a_percentage_among_money_warns_only_a_query_that_adds_it(tables):
     [
         "SELECT * FROM 'a.csv' LIMIT 9",
         "SELECT shop, n FROM 'a.csv' ORDER BY n",
-        "SELECT n FROM 'a.csv' WHERE _row = 6",
-        "SELECT sum(n) FILTER (shop <> 'Total') FROM 'a.csv'",
-        "SELECT sum(CASE WHEN shop = 'A' THEN n ELSE 0 END) FROM 'a.csv'",
+        "SELECT sum(n) FROM 'a.csv' WHERE shop <> 'Total'",
     ],
 )
 def test_a_doubtful_total_that_is_only_listed_or_is_left_out_gives_no_warning(tables, sql):
@@ -99,6 +115,7 @@ def test_a_doubtful_total_that_is_only_listed_or_is_left_out_gives_no_warning(ta
     assert tables.rows(sql)
     assert tables.warning("SELECT sum(n) FILTER (shop = 'A') / sum(n) FROM 'a.csv'")
     assert tables.warning("SELECT count(*) FILTER (n > 8) FROM 'a.csv'")
+    assert tables.warning("SELECT n FROM 'a.csv' WHERE n > 50")
 
 
 @pytest.mark.parametrize(
@@ -126,6 +143,8 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
         ("Rate", "1.2025|1.1987", "1.2025|1.1987"),
         ("Umsatz", "45,10 S|2.100,00 H", "-45.10|2100.00"),
         ("Job", "SO 24-01-15|SO 24-01-16", "SO 24-01-15|SO 24-01-16"),
+        ("Who", "Sam 01/02/2025|Dom 15/02/2025", "Sam 01/02/2025|Dom 15/02/2025"),
+        ("Overtime", "-1:30|0:45", "-01:30:00|00:45:00"),
         ("Size", "10 S|12 S", "10 S|12 S"),
         ("Paid", "$-|$ -|$12.50", "0.00|0.00|12.50"),
     ],

@@ -9,8 +9,8 @@ from tallystick.documents.errors import PasswordProtected, Unreadable
 MAX_UNPACKED_BYTES = 2**30
 
 _ZIP = b"PK\x03\x04"
-# Office wraps an encrypted archive in a compound file, as a stream of this name.
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+# Office wraps an encrypted archive in a compound file, as a stream of this name.
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 

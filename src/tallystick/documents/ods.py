@@ -94,4 +94,6 @@ def _duration(text: str) -> timedelta | None:
         return None
     days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
     length = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
-    return -length if found[1] else length if length.days else None
+    if found[1]:
+        return -length
+    return length if length.days else None

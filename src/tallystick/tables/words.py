@@ -26,6 +26,11 @@ AVERAGE = _any_of(
     "average avg mean moyenne promedio media média gemiddelde средн[ееий]+",
     "durchschnitt mittelwert 平均 평균",
 )
+SUMMING = _any_of(
+    r"[QHT][1-4] quarter quartal trimestre half year annual ytd fy jahr année all "
+    "net gross netto brutto neto bruto ht ttc"
+)
+"""The label of a row that sums others, though it doesn't say so."""
 BALANCE = _any_of(
     "(opening|closing|beginning|starting|ending|previous|new).balance (brought|carried).forward "
     "balance.[bc]/f saldo solde",

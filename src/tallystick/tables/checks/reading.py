@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from tallystick.core.wording import listed
 from tallystick.tables.checks.usage import uses_rows
-from tallystick.tables.execute import RESULT
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.view import View, ViewColumn
 
@@ -40,13 +39,13 @@ def _picks_rows(analysis: Analysis, view: View) -> bool:
     kinds = {node.get("type") for node in nodes if isinstance(node.get("type"), str)}
     if any(n.get("class") == "WINDOW" or n.get("function_name") in aggregates for n in nodes):
         return False
-    labels = [column for column in analysis.used_columns(view) if column.type == "text"]
-    is_shown = any(analysis.shows(column.name) for column in labels)
+    labels = [column for column in view.columns.values() if column.type == "text"]
+    is_shown = bool(labels) and analysis.shows(labels[0].name)
     if "LIMIT_MODIFIER" in kinds:
         return is_shown and "ORDER_MODIFIER" not in kinds
-    is_one_row = analysis.ask(f"SELECT count(*) FROM {RESULT}") == [(1,)]
     has_filter = any(node.get("where_clause") for node in nodes)
-    return is_shown or (has_filter and (bool(labels) or is_one_row))
+    uses_a_label = any(column.type == "text" for column in analysis.used_columns(view))
+    return is_shown or (has_filter and uses_a_label)
 
 
 def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iterator[str]:

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from tallystick.core.facts import TableUse
-from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Detail, Scope
-from tallystick.tables.sql.tree import Node
 from tallystick.tables.view import View
 
 
@@ -39,26 +37,5 @@ def uses_rows(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -
     return readings is None or any(
         analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")
         != []
-        and _is_aggregated(analysis, scope, Detail(path, test))
         for scope, path in readings
     )
-
-
-def _is_aggregated(analysis: Analysis, scope: Scope, is_wanted: Detail) -> bool:
-    """False if each of the aggregates leaves these rows out, by its FILTER or by a CASE."""
-    items: dict[str, Node | Detail] = {"_is": is_wanted}
-    tests = []
-    for at, call in enumerate(scope.aggregates):
-        value = next(iter(tree.arguments(call)), {})
-        if call.get("filter"):
-            items[f"_c{at}"] = call["filter"]
-            tests.append(f"_c{at}")
-        elif value.get("type") == "CASE_EXPR":
-            items[f"_c{at}"] = value
-            tests.append(f"_c{at} <> 0" if tree.function_name(call) == "sum" else f"_c{at} NOTNULL")
-        else:
-            return True
-    if not tests:
-        return True
-    is_taken = " OR ".join(tests)
-    return analysis.ask(f"FROM ({scope.rows_sql(items)}) WHERE _is AND ({is_taken}) LIMIT 1") != []

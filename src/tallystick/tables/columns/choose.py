@@ -95,7 +95,7 @@ def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
     numbered = [s for s in shapes if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", s.example)]
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)
-    # What writes a quantity as 1.2 doesn't write another as 1.10.
+    # Quantities all have the same decimals or no last zero, so 1.2 beside 1.10 is an outline.
     has_ten = any(s.second[0] == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
     has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
     return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))

@@ -96,7 +96,8 @@ def quick_value(reading: Reading, index: int) -> str:
 
 def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted) -> Column:
     name = raw.names[index]
-    value, unread = f"v{index}", f"x{index}"
+    value = stored = f"to_microseconds(v{index})" if reading.is_duration else f"v{index}"
+    unread = f"x{index}"
     if reading.type == "text":
         value = text_sql(value)
         unread = f"if(v{index} = '{UNCALCULATED}', v{index}, NULL)"
@@ -106,7 +107,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
         value,
         unread=unread if converted.unread[index] else "",
         currency=f"u{index}" if reading.currency else "",
-        stored=f"v{index}",
+        stored=stored,
         filled=converted.filled[index] - converted.unread[index] * (reading.type == "text"),
         position=raw.positions[index] if raw.positions else None,
         doubts=tuple(f'column "{name}" {doubt}' for doubt in reading.doubts),

@@ -127,12 +127,14 @@ def read_times(shapes: list[Shape]) -> Reading:
     """Times of day, unless one is negative or past 24 hours: then they are lengths of time."""
     times = [shape for shape in shapes if shape.kind == "time"]
     text = f"lower({patterns.plain_sql('{cell}')})"
-    if any(shape.first[1] > 23 or shape.example.startswith("-") for shape in times):
-        value = f"if(contains({text}, ':'), try_cast({text} AS INTERVAL), NULL)"
+    is_duration = any(shape.first[1] > 23 or shape.example.startswith("-") for shape in times)
+    if is_duration:
+        value = f"if(contains({text}, ':'), epoch_us(try_cast({text} AS INTERVAL)), NULL)"
     else:
         clock = f"regexp_extract({text}, {literal(f'^{patterns.CLOCK}$')})"
         value = f"[{_clock_sql('t')} FOR t IN [{clock}]][1]"
-    return Reading("time", value, notes=("holds times: epoch() gives their seconds",))
+    notes = ("holds times: epoch() gives their seconds",)
+    return Reading("time", value, notes=notes, is_duration=is_duration)
 
 
 def _numeric(shapes: list[Shape]) -> list[Shape]:

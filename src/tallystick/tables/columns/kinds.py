@@ -12,8 +12,6 @@ VALUES: frozenset[Kind] = frozenset({"number", "date", "time", "boolean"})
 MAX_VALUE_CHARS = 60
 
 _YEAR = re.compile(rf"{patterns.NATIVE}?(19|20)\d\d")
-# SO 24-01-15 is a sales order, and no Sonntag.
-_ORDER_NUMBER = re.compile(r"[A-Z]{2} [\d/-]+")
 
 
 @lru_cache(maxsize=4096)
@@ -33,7 +31,7 @@ def kind_of(cell: str) -> Kind:
     if any(pattern.fullmatch(text) for pattern in patterns.NUMBER.values()):
         return "number"
     if any(pattern.fullmatch(lower) for pattern in patterns.DATE.values()):
-        return "text" if _ORDER_NUMBER.fullmatch(text) else "date"
+        return "date"
     return "time" if patterns.DURATION.fullmatch(lower) else "text"
 
 

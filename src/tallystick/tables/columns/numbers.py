@@ -114,7 +114,9 @@ def _some_percentages(shapes: list[Shape]) -> str:
     """A report has a row for its margin or its growth among those of money."""
     marked = [s for s in shapes if "%" in s.example]
     bare = [s for s in shapes if "%" not in s.example and (s.first[1] or s.second[1])]
-    if sum(s.count for s in marked) > sum(s.count for s in bare):
+    # Small numbers may be rates too, which `_mixed_units` deals with.
+    are_amounts = any(s.first[1] > 100 for s in bare)
+    if not are_amounts or sum(s.count for s in marked) > sum(s.count for s in bare):
         return ""
     return (
         f"mixes percentages with plain numbers: {quoted(marked[0].example.lstrip(NATIVE))} was "

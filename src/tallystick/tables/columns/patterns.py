@@ -20,7 +20,7 @@ EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
 GAP_MARKERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
 """What stands where a value is unknown or failed. It says nothing of the column's type."""
 
-CREDIT = r"^\D*\+|[Cc][Rr]\.?$"
+CREDIT = r"^\D*\+|[Cc][Rr]\.?$|[\d ]H$"
 """An amount that is marked as money coming in."""
 
 CURRENCY_CODES = frozenset(
@@ -119,12 +119,15 @@ MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name 
 _MONTH = "|".join(sorted(MONTHS, key=lambda name: (-len(name), name)))
 _WEEKDAY_NAMES = (
     "(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* "
-    "mo di mi do fr sa so dienstag mittwoch donnerstag freitag samstag sonntag sonnabend "
-    "lun mar mer jeu ven sam dim lundi mardi mercredi jeudi vendredi samedi dimanche "
-    "mié jue vie sáb dom lunes martes miércoles jueves viernes sábado domingo "
-    "gio sab lunedì martedì mercoledì giovedì venerdì sabato domenica "
-    "seg ter qua qui sex (?:segunda|terça|quarta|quinta|sexta)(?:-feira)? "
-    "ma wo vr za zo maandag dinsdag woensdag donderdag vrijdag zaterdag zondag"
+    "dienstag mittwoch donnerstag freitag samstag sonntag sonnabend "
+    "lundi mardi mercredi jeudi vendredi samedi dimanche "
+    "lunes martes miércoles jueves viernes sábado domingo "
+    "lunedì martedì mercoledì giovedì venerdì sabato domenica "
+    "(?:segunda|terça|quarta|quinta|sexta)(?:-feira)? "
+    "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag "
+    # These need their point or comma, since `SO 12.03.24` is an order and Sam a name.
+    "(?:mo|di|mi|do|fr|sa|so|ma|wo|vr|za|zo|lun|mar|mer|jeu|ven|sam|dim|mié|jue|vie|sáb|dom)[.,] "
+    "(?:gio|sab|seg|ter|qua|qui|sex)[.,]"
 )
 _WEEKDAY = rf"(?:(?:{'|'.join(_WEEKDAY_NAMES.split())})\.?,? )?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
@@ -145,7 +148,7 @@ DATES = {
 
 DATE = {form: re.compile(pattern, re.ASCII) for form, pattern in DATES.items()}
 PARTIAL_DATE = re.compile(
-    rf"(?:{_MONTH})\.?[-/ ]?'?(?:\d\d?|\d{{4}})|\d\d?\.?[-/ ]?(?:{_MONTH})\.?"
+    rf"(?!(?:set|out) ?\d)(?:{_MONTH})\.?[-/ ]?'?(?:\d\d?|\d{{4}})|\d\d?\.?[-/ ]?(?:{_MONTH})\.?"
     r"|(?:0?[1-9]|1[0-2])[-/.](?:19|20)\d\d"
 )
 """One that lacks its day or its year, in lower case. `Jan-25` may lack either, so all stay text."""

@@ -15,7 +15,8 @@ class Reading:
     and `has_formulas` a column of text in which some formula has no stored value. `credits_doubt`
     is the one of `doubts`, if any, that says only some amounts are marked as credits, and
     `percent_doubt` the one that says a few cells are percentages. `partial_date` is an example of
-    a text column's dates that lack a day or a year.
+    a text column's dates that lack a day or a year. With `is_duration`, the value is stored in
+    microseconds, since Parquet has no negative intervals.
     """
 
     type: ColumnType
@@ -28,5 +29,6 @@ class Reading:
     credits_doubt: str = ""
     percent_doubt: str = ""
     partial_date: str = ""
+    is_duration: bool = False
     is_guess: bool = False
     has_formulas: bool = False

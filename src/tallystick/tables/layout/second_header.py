@@ -22,7 +22,7 @@ def descriptions(header: Row, below: Sequence[Row], pattern: Pattern) -> list[Ro
 def _restates(header: Row, row: Row, pattern: Pattern) -> bool:
     """Qualtrics has `Start Date` below `StartDate`, and then `{"ImportId":"startDate"}`."""
     names = [(_letters(header[column]), _letters(row[column])) for column in pattern.values]
-    return sum(len(name) > 2 and name in cell for name, cell in names) > 1
+    return sum(cell == name != "" or cell.startswith("importid") for name, cell in names) > 1
 
 
 def _names_the_answers(header: Row, row: Row, pattern: Pattern) -> bool:
@@ -34,8 +34,8 @@ def _names_the_answers(header: Row, row: Row, pattern: Pattern) -> bool:
     if not (kinds[:1] == ["number"] and "date" in kinds and all(row[c] for c in questions)):
         return False
     # The word is `Response` below each question, or else the question has a column for each choice.
-    is_repeated = len({row[column].split(" ")[-1] for column in questions}) < len(questions)
-    return len(questions) > 1 and (is_repeated or not all(header[c] for c in questions))
+    has_the_word = any(row[column].endswith("Response") for column in questions)
+    return len(questions) > 1 and (has_the_word or not all(header[c] for c in questions))
 
 
 def _letters(cell: str) -> str:

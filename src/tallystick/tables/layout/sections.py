@@ -21,7 +21,9 @@ from tallystick.tables.words import TOTAL
 _MARKED = re.compile(
     r"(?i)^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d|confidential$|\w+ed (by|on) )"
 )
-_SIGNED = re.compile(r"(?i)(prepared|approved|checked|reviewed|signed|authori[sz]ed) by")
+_SIGNED = re.compile(
+    r"(?i)(prepared|approved|checked|reviewed|signed|authori[sz]ed) by:?|(date|signature):"
+)
 _SENTENCE = re.compile(r"(\S+ +){4}")
 _ROWS_COMPARED = 50
 _RULE = re.compile(r"[-=_:+ ]{3,}")
@@ -207,16 +209,16 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
 
 
 def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:
-    """`Prepared by:` and a name. In a form, the labels above it end with a colon too."""
+    """`Prepared by:` and a name. In a form or a checklist, the rows above are like it."""
     row = rows[index]
     if not pattern.values or any(kind_of(row[c]) in ("number", "gap") for c in pattern.values):
         return False
     column, label = next((at, cell) for at, cell in enumerate(row) if cell)
-    if not (label.endswith(":") or _SIGNED.fullmatch(label)) or pattern.fits(row):
+    if not _SIGNED.fullmatch(label) or pattern.fits(row):
         return False
     above = [rows[at] for at in range(max(body.start, index - _ROWS_COMPARED), index)]
     labels = [each[column] for each in above if pattern.fits(each)]
-    return any(labels) and not any(each.endswith(":") for each in labels)
+    return any(labels) and not any(e.endswith(":") or _SIGNED.fullmatch(e) for e in labels)
 
 
 def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:

@@ -68,12 +68,21 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
 
 
 def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Finding]:
-    """Round times often add up by chance, so the row needs a word too, or must have no label."""
+    """Round times often add up by chance, so the row must look like a total as well."""
+    marked = {each.row for each in items if _looks_like_a_total(each, is_last=each is items[-1])}
     by_row = {each.item.row: each for each in findings}
-    for finding in find_totals(items) if items else ():
-        item, earlier = finding.item, by_row.get(finding.item.row)
-        has_word = TOTAL.search(item.text) or AVERAGE.search(item.text)
-        is_marked = has_word or (item.gaps and not any(item.labels))
-        if is_marked and (earlier is None or earlier.kind in _DOUBTS):
-            by_row[item.row] = finding
+    for finding in find_totals(items) if marked else ():
+        earlier = by_row.get(finding.item.row)
+        if finding.item.row in marked and (earlier is None or earlier.kind in _DOUBTS):
+            by_row[finding.item.row] = finding
     return [finding for _, finding in sorted(by_row.items())]
+
+
+def _looks_like_a_total(item: Item, *, is_last: bool) -> bool:
+    """A class called Total Body, or a team called Media, stands among the rows with no gap."""
+    label = item.text.strip(": ")
+    if not (item.gaps or is_last):
+        return bool(TOTAL.fullmatch(label))
+    return bool(
+        TOTAL.search(label) or AVERAGE.fullmatch(label) or (item.gaps and not any(item.labels))
+    )

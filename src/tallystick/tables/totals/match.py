@@ -5,7 +5,7 @@ adds to a score: the digits and columns that agree, the rows that were added, a 
 empty labels.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 
@@ -27,8 +27,7 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     doubtful: dict[int, Finding] = {}
     sides: tuple[Side, ...] = ("above", "below", "above")
     for turn, side in enumerate(sides):
-        has_heads = any(each.side == "below" for each in certain.values())
-        if turn == 2 and not (has_heads or (certain and any(map(_is_called_a_zero_total, items)))):
+        if turn == 2 and not _may_uncover_more(items, certain.values()):
             break
         for finding in _scan(items if side == "above" else items[::-1], side, set(certain)):
             if finding.kind in ("total", "average"):
@@ -47,6 +46,13 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
         if _is_above_all(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     return [finding for _, finding in sorted((doubtful | certain).items())]
+
+
+def _may_uncover_more(items: Sequence[Item], found: Collection[Finding]) -> bool:
+    """Whether a second look from above may find what the first could not."""
+    if any(each.side == "below" for each in found):
+        return True
+    return bool(found) and any(map(_is_called_a_zero_total, items))
 
 
 def _with_groups_of_one(items: Sequence[Item]) -> list[Finding]:
@@ -106,8 +112,9 @@ def _scan(
         if not item.is_block and any(item.numbers):
             options = [starts[0], after_copy, *starts[1:][-MAX_STARTS:]]
             kind = _judge(item, previous, tally, options, is_last=item is items[-1])
-        elif side == "above" and _is_a_total_of_zero(item, tally, starts, has_others=bool(known)):
-            kind = "total"
+        elif side == "above" and (item.gaps or item is items[-1]):
+            is_total = _is_a_total_of_zero(item, tally, starts, has_others=bool(known))
+            kind = "total" if is_total else None
         if kind:
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
@@ -153,14 +160,14 @@ def _judge(
 
 
 def _is_called_a_zero_total(item: Item) -> bool:
-    is_bare = item.gaps or len(item.labels) - item.labels.count(None) < 2
-    return bool({*item.numbers} - {None} == {0} and is_bare and TOTAL.search(item.text))
+    is_called_so = TOTAL.search(item.text) if item.gaps else TOTAL.fullmatch(item.text.strip(": "))
+    return bool(is_called_so) and {*item.numbers} - {None} == {0}
 
 
 def _is_a_total_of_zero(
     item: Item, tally: RunningSums, starts: list[RunningSums], *, has_others: bool
 ) -> bool:
-    """`Total sugars` may be 0 too, so the rows must cancel out, or the table have other totals."""
+    """A firm may be called Total, so the rows must cancel out, or the table have other totals."""
     zeros = [at for at, number in enumerate(item.numbers) if number is not None]
     return _is_called_a_zero_total(item) and any(
         tally.count > start.count

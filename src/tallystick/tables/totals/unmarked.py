@@ -7,9 +7,11 @@ from itertools import groupby, pairwise
 
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal
 from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.words import SUMMING, TOTAL
 
-_CERTAIN = 7
-_POSSIBLE = 5
+# How many telling digits the sums must have together.
+_DIGITS_IF_CERTAIN = 7
+_DIGITS_IF_POSSIBLE = 5
 _LONGEST_GROUP = 500
 
 
@@ -30,7 +32,7 @@ def unmarked_subtotals(items: Sequence[Item], known: Mapping[int, Finding]) -> l
 def _exact_sums(
     items: Sequence[Item], known: Mapping[int, Finding]
 ) -> tuple[list[tuple[Item, int]], RunningSums]:
-    """Each sum with the count of its terms. None, unless the sums reach to near the table's end."""
+    """Each sum with the count of its terms. Empty unless the sums reach near the table's end."""
     tally = RunningSums.empty(len(items[0].numbers))
     starts, sums = [tally], []
     for item in items:
@@ -55,7 +57,7 @@ def _may_be_a_sum(item: Item) -> bool:
 
 
 def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
-    """How many rows between two points add up to the item. 0 if they don't, or if it is one."""
+    """How many rows between two points add up to the item. 0 unless it is at least two."""
     filled = [(at, number) for at, number in enumerate(item.numbers) if number is not None]
     if not all(are_equal(number, end.sums[at] - start.sums[at], 0) for at, number in filled):
         return 0
@@ -66,24 +68,26 @@ def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
 def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], tally: RunningSums) -> Kind | None:
     """A figure that comes again is no evidence, as orders and refunds repeat a few prices."""
     sum_rows = {item.row for item, _ in sums}
-    common = {_sizes(each) for each in rows if each.row not in sum_rows}
-    different = {_sizes(item): terms for item, terms in sums if _sizes(item) not in common}
-    if len(different) < 2 or tally.divisors is None:
+    of_data = {_unsigned(each) for each in rows if each.row not in sum_rows}
+    unique = {_unsigned(item): terms for item, terms in sums if _unsigned(item) not in of_data}
+    if len(unique) < 2 or tally.divisors is None:
         return None
-    score = 0
-    for numbers, terms in different.items():
-        pairs = zip(numbers, tally.divisors, strict=True)
-        digits = sum(telling_digits(number, divisor) for number, divisor in pairs if number)
-        score += digits and digits + (terms > 2)
     # An invoice's Net has an amount, but no quantity or price.
     lack_cells = all(item.gaps or None in item.numbers for item, _ in sums)
-    is_regular = lack_cells or len(different) > 2 or min(different.values()) > 2
-    if is_regular and score + 2 * lack_cells >= _CERTAIN:
+    score = 2 * lack_cells
+    for numbers, terms in unique.items():
+        pairs = zip(numbers, tally.divisors, strict=True)
+        if digits := sum(telling_digits(number, divisor) for number, divisor in pairs if number):
+            score += digits + (terms > 2)
+    is_regular = lack_cells or len(unique) > 2 or min(unique.values()) > 2
+    # A payment is the sum of its invoices too, so only the labels can make it certain.
+    are_labelled = all(SUMMING.search(item.text) or TOTAL.search(item.text) for item, _ in sums)
+    if is_regular and are_labelled and score >= _DIGITS_IF_CERTAIN:
         return "total"
-    return "possible" if score + 2 * lack_cells >= _POSSIBLE else None
+    return "possible" if score >= _DIGITS_IF_POSSIBLE else None
 
 
-def _sizes(item: Item) -> tuple[Decimal, ...]:
+def _unsigned(item: Item) -> tuple[Decimal, ...]:
     return tuple(abs(number or Decimal(0)) for number in item.numbers)
 
 
