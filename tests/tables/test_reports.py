@@ -154,6 +154,12 @@ def test_cells_are_read_as_they_are_meant(tables, name, cells, values):
     assert tables.rows(f"SELECT {name} FROM 'a.csv'") == [[each] for each in values.split("|")]
 
 
+@pytest.mark.parametrize("sign", ["€", "R$ "])
+def test_a_point_before_three_digits_is_in_doubt_where_it_usually_parts_thousands(tables, sign):
+    tables.write("a.csv", f"a,n\nx,{sign}1.200\ny,{sign}950\n")
+    assert "decimals or thousands" in tables.warning("SELECT sum(n) FROM 'a.csv'")
+
+
 def test_a_total_settles_the_decimal_mark(tables):
     tables.workbook("a.xlsx", S=[["a", "n"], ["x", "12.000"], ["y", "950"], ["Summe", "12.950"]])
     assert tables.value("SELECT sum(n) FROM 'a.xlsx'") == "12950"

@@ -91,6 +91,9 @@ def _likely_mark(unclear: list[Shape], separator: str) -> Mark:
 
 def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
     """Commas part the cells only where a point is the decimal mark, and so it is with $ and £."""
+    # Euros and reais have two decimals, and their countries put a point between the thousands.
+    if any(re.search(r"€|R\$", shape.example) and "." in shape.example for shape in unclear):
+        return True
     has_english_sign = all(re.search("[$£¥₹]", shape.example) for shape in unclear)
     return not (mark == "." and (separator == "," or has_english_sign))
 

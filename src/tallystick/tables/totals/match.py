@@ -112,7 +112,7 @@ def _scan(
         if not item.is_block and any(item.numbers):
             options = [starts[0], after_copy, *starts[1:][-MAX_STARTS:]]
             kind = _judge(item, previous, tally, options, is_last=item is items[-1])
-        elif side == "above" and (item.gaps or item is items[-1]):
+        elif side == "above" and (_lacks_a_label(item) or item is items[-1]):
             is_total = _is_a_total_of_zero(item, tally, starts, has_others=bool(known))
             kind = "total" if is_total else None
         if kind:
@@ -159,8 +159,13 @@ def _judge(
     return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
 
 
+def _lacks_a_label(item: Item) -> bool:
+    return bool(item.gaps) or None in item.labels
+
+
 def _is_called_a_zero_total(item: Item) -> bool:
-    is_called_so = TOTAL.search(item.text) if item.gaps else TOTAL.fullmatch(item.text.strip(": "))
+    label = item.text.strip(": ")
+    is_called_so = TOTAL.search(label) if _lacks_a_label(item) else TOTAL.fullmatch(label)
     return bool(is_called_so) and {*item.numbers} - {None} == {0}
 
 
