@@ -10,6 +10,7 @@ from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 
 HEAD = [["Item", "Qty", "Amount"], ["Toner", "2", "84.50"], ["Lamp", "1", "30.25"]]
+AT_THE_FOOT = "1 0 0 1 0 -600 cm"
 NOTES = [["Name", "Hours", "Note"], ["Ana", "8", "ok"], ["Ben", "7", "late for"]]
 
 
@@ -31,8 +32,8 @@ def test_wrapped_cells_that_are_written_after_the_page_join_their_rows(drop, ste
 
 
 def test_a_label_that_is_written_before_its_figures_may_end_beside_them():
-    page = cell(60, 646, "Fitting on", "Site") + figures(634, "1", "400.75")
-    assert tables(HEAD, last=page) == [[*HEAD, ["Fitting on Site", "1", "400.75"]]]
+    page = cell(60, 646, "Fitting and testing on", "Site") + figures(634, "1", "400.75")
+    assert tables(HEAD, last=page) == [[*HEAD, ["Fitting and testing on Site", "1", "400.75"]]]
 
 
 @pytest.mark.parametrize("heading", ["IT", "Operating expenses"])
@@ -58,7 +59,7 @@ def test_a_last_column_that_wraps_over_many_lines_does_not_end_the_table():
 @pytest.mark.parametrize("header", [[], NOTES[:1]])
 def test_a_row_that_a_page_break_cuts_is_one_row(is_ruled, header):
     more = [["Cy", "6", "ok"], ["Di", "5", "ok"]]
-    found = tables(NOTES, [*header, ["", "", "work"], *more], is_ruled=is_ruled)
+    found = tables(NOTES, [*header, ["", "", "work"], *more], is_ruled=is_ruled, first=AT_THE_FOOT)
     assert found == [[*NOTES[:2], ["Ben", "7", "late for work"], *header, *more]]
 
 
@@ -69,7 +70,27 @@ def test_a_heading_at_the_top_of_a_page_stays_a_row():
 
 def test_a_ruled_table_may_have_one_row_on_its_last_page():
     row = ["Cable", "5", "12.50"]
-    assert tables(HEAD, [row], is_ruled=True) == [[*HEAD, row]]
+    assert tables(HEAD, [row], is_ruled=True, first=AT_THE_FOOT) == [[*HEAD, row]]
+
+
+def test_a_box_on_the_next_page_is_no_part_of_a_table_that_ended_early():
+    assert tables(HEAD, [["To pay", "5", "12.50"]], is_ruled=True) == [HEAD]
+
+
+def test_a_footer_is_no_row_of_a_ruled_table():
+    rows = [["Item", "Qty"], ["Toner", "2"], ["Lamp", "1"]]
+    footer = written(60, 40, "Harbour Ltd") + written(180, 40, "2")
+    assert tables(rows, rows, is_ruled=True, last=footer) == [rows + rows]
+
+
+def test_a_short_label_with_no_figures_is_a_row_of_its_own():
+    rows = [
+        ["Host", "Cores", "Load"],
+        ["web1", "2", "0.50"],
+        ["web2", "", ""],
+        ["web3", "4", "1.25"],
+    ]
+    assert tables([*rows, ["web4", "8", "2.00"]]) == [[*rows, ["web4", "8", "2.00"]]]
 
 
 @pytest.mark.parametrize("y", [713, 641], ids=["first", "last"])

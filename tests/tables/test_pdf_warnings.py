@@ -14,7 +14,7 @@ def test_an_invoices_table_is_its_items_and_not_its_address(tables):
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.pdf#1"])
-@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("count", [2, 3])
 def test_a_piece_with_no_header_may_be_more_of_the_table(tables, name, count):
     tables.write("a.pdf", make_pdf([ITEMS + GAP + ITEMS[-count:]]))
     assert "may be in 'a.pdf#2'" in tables.warning(f"SELECT sum(Amount) FROM '{name}'")

@@ -17,7 +17,7 @@ from tallystick.documents.pdf_columns import aligned_tables
 from tallystick.documents.pdf_pages import PageTable, Rows, continues, mend_cut_row
 from tallystick.documents.pdf_rules import ruled_tables
 from tallystick.documents.pdf_text import page_text
-from tallystick.documents.pdf_words import page_words
+from tallystick.documents.pdf_words import page_words, upright_height
 
 MAX_TABLE_PAGES = 1000
 
@@ -57,28 +57,32 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     """A table that runs on over the next pages is one table."""
     tables: list[_Table] = []
     last: _Table | None = None
+    is_cut = False
     for page, found in enumerate(_tables_by_page(file, name), 1):
         above, last = last, None
-        for rows in found:
+        for rows in (list(each.rows) for each in found):
             # It need not be the first, as a box of account details may head every page.
             if above and continues(above.rows, rows):
-                mend_cut_row(above.rows, rows)
+                if is_cut:
+                    mend_cut_row(above.rows, rows)
                 last, above = above, None
             else:
                 tables.append(last := _Table([], []))
             last.rows.extend(rows)
             last.pages.extend([page] * len(rows))
+        is_cut = bool(found) and found[-1].is_cut
     return [
         Grid(str(number), [list(map(_without_mark, row)) for row in rows], pages=pages)
         for number, (rows, pages) in enumerate(tables, 1)
     ]
 
 
-def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
+def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[PageTable]]:
     """From the top of each page down."""
     import pdfplumber
 
-    found: list[PageTable] = []
+    ruled: list[PageTable] = []
+    aligned: list[PageTable] = []
     # pdfplumber's annotation names two classes of stream, but it takes any.
     with _opened(file, name) as document, pdfplumber.open(cast(Any, file)) as drawings:
         if (count := _count_pages(document)) > MAX_TABLE_PAGES:
@@ -90,13 +94,15 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[Rows]]:
                 words, rotation = page_words(page, text_page)
                 # pdfplumber is slow, and places lines as the page is shown, which may be sideways.
                 may_be_ruled = rotation == page.get_rotation() and _has_lines(page)
-            ruled = list(ruled_tables(drawing, words, found)) if may_be_ruled else []
+                height = upright_height(page, rotation)
+            found = ruled_tables(drawing, words, ruled) if may_be_ruled else ()
+            ruled = [each.on_a_page(height) for each in found]
             drawing.close()
             taken = {word.order for table in ruled for word in table.words}
-            aligned = aligned_tables((e for e in words if e.order not in taken), found)
+            found = aligned_tables((e for e in words if e.order not in taken), aligned)
+            aligned = [each.on_a_page(height) for each in found]
             top_of = {word.order: word.top for word in words}
-            found = sorted([*ruled, *aligned], key=lambda each: top_of[each.words[0].order])
-            yield [list(each.rows) for each in found]
+            yield sorted([*ruled, *aligned], key=lambda each: top_of[each.words[0].order])
 
 
 def _has_lines(page: Any) -> bool:

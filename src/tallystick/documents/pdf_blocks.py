@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 from statistics import median, median_low
 
 from tallystick.documents.pdf_lines import Line
+from tallystick.documents.pdf_pages import DECIMALS
 
 # Gaps are shares of the text's height.
 _WRAP_GAP = 0.6
@@ -51,8 +52,14 @@ def _is_far(line: Line, above: Line, row_gap: float) -> bool:
     """One blank row doesn't end a table, however widely its rows are spaced."""
     is_header = line.has_cells and not line.has_figures
     is_row_or_header = above.has_figures or (above.has_cells and line.has_cells)
-    may_go_on = is_row_or_header and not is_header and row_gap < _TABLE_GAP
+    # A footer's page number, or another table's percentage, is unlike the amounts above it.
+    is_unlike = above.has_figures and line.has_figures and _has_cents(above) != _has_cents(line)
+    may_go_on = is_row_or_header and not (is_header or is_unlike) and row_gap < _TABLE_GAP
     return line.gap_below(above) > max(_TABLE_GAP, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
+
+
+def _has_cents(line: Line) -> bool:
+    return any(DECIMALS.search(each.text) for each in line.phrases if each.is_figure)
 
 
 def _ends_in_prose(run: list[Line]) -> bool:
@@ -80,5 +87,7 @@ def _starts_another_table(line: Line, run: list[Line]) -> bool:
     if line.has_figures or not line.has_cells:
         return False
     rows = [at for at, each in enumerate(run) if each.has_cells and each.has_figures]
+    if len(rows) < 2:
+        return False
     gaps = [below.gap_below(above) for above, below in pairwise([*run, line])]
-    return len(rows) > 1 and max(gaps[rows[-1] :]) > median(gaps[: rows[-1]]) + _SET_OFF
+    return max(gaps[rows[-1] :]) > median(gaps[: rows[-1]]) + _SET_OFF

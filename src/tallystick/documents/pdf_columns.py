@@ -18,11 +18,12 @@ def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterato
     lines = with_wrapped_cells(list(map(Line, lines_of(words))))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
+        is_cut = last_page and last_page.is_cut
         found = (
-            (last_page and _more_of(last_page, cut_cell_above(block, lines) + block))
+            (last_page and is_cut and _more_of(last_page, cut_cell_above(block, lines) + block))
             or (last_page and _more_of(last_page, block))
-            # A piece of one or two rows is told only by the table that it follows.
-            or (table and _more_of(table, block))
+            # A piece of two rows is told only by the table that it follows.
+            or (table and len(block) > 1 and _more_of(table, block))
             or _new_table(block)
         )
         if found:

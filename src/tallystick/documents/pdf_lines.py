@@ -9,6 +9,7 @@ from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyp
 # Gaps are shares of the text's height.
 _SPACE = 0.25
 _WIDE_SPACE = 0.4
+_THOUSANDS_SPACE = 0.35
 
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _CURRENCY = re.compile(
@@ -102,7 +103,7 @@ def _is_prose(line: list[Word]) -> bool:
 def _phrases(line: list[Word]) -> list[Phrase]:
     groups, is_prose = [[line[0]]], _is_prose(line)
     for last, word in pairwise(line):
-        wide_space = max(_WIDE_SPACE, 1.1 * word.pitch / last.height)
+        wide_space = max(_THOUSANDS_SPACE, 1.1 * word.pitch / last.height)
         space = wide_space if _is_one_figure(last.text, word.text) else _SPACE
         if is_prose or word.phrase == last.phrase or last.gap_to(word) < space:
             groups[-1].append(word)

@@ -9,17 +9,25 @@ from tallystick.documents.pdf_words import Word
 
 _HEADER_ROWS = 4
 _ROWS_COMPARED = 50
-_DECIMALS = re.compile(r"[.,][0-9]{1,2}(?![0-9])")
+_FOOT = 0.75
+DECIMALS = re.compile(r"[.,][0-9]{1,2}(?![0-9])")
 
 Rows = list[list[str]]
 
 
 class PageTable(NamedTuple):
-    """`words` went into its rows. `starts` has the place at which each column starts."""
+    """`words` went into its rows. `starts` has the place at which each column starts.
+
+    One that `is_cut` reaches the page's foot, so that the page's end may be what ended it.
+    """
 
     words: list[Word]
     rows: Rows
     starts: list[float]
+    is_cut: bool = False
+
+    def on_a_page(self, height: float) -> "PageTable":
+        return self._replace(is_cut=max(word.bottom for word in self.words) > _FOOT * height)
 
 
 def continues(above: Rows, rows: Rows) -> bool:
@@ -63,4 +71,4 @@ def _filled(row: list[str]) -> tuple[int, ...]:
 def _shape(row: list[str]) -> tuple[object, ...]:
     """Which cells hold words, and what kinds of number the rest do: an amount may be out or in."""
     words = tuple(at for at, cell in enumerate(row) if cell and not is_number(cell))
-    return words, *(bool(_DECIMALS.search(cell)) for cell in row if is_number(cell))
+    return words, *(bool(DECIMALS.search(cell)) for cell in row if is_number(cell))

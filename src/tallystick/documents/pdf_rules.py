@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Lines that are this many points apart still meet.
 _SLACK = 3
+_ROWS_BEYOND = 2
 
 
 def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Iterator[PageTable]:
@@ -35,8 +36,9 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         inside = [word for word in words if word.is_in((left, top, right, bottom))]
         rows = [row for boxes in bands for row in _band_rows(inside, boxes, edges)]
         starts = [edge - x for edge in edges]
-        # One row is only a box, unless it is alone and has the last page's columns.
-        least = 1 if len(tables) == 1 and above and _are_same(starts, above[-1].starts) else 2
+        # One row is only a box, unless it is alone and the last page cut it off from its table.
+        is_rest = above and above[-1].is_cut and _are_same(starts, above[-1].starts)
+        least = 1 if len(tables) == 1 and is_rest else 2
         if len(rows) >= least and len(edges) > 1:
             yield PageTable(inside, rows, starts)
             words = [word for word in words if not word.is_in((left, top, right, bottom))]
@@ -73,7 +75,10 @@ def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
         tops.append(min((e["top"] for e in above if abs(e["x0"] - x) < _SLACK), default=top))
         ends = (e["bottom"] for e in below if abs(e["x0"] - x) < _SLACK)
         bottoms.append(max(ends, default=bottom))
-    return sorted(tops)[1], sorted(bottoms)[-2]
+    # Lines that go on for much more than a row are those of a frame around the table.
+    reach = _ROWS_BEYOND * max(box[3] - box[1] for box in table.cells)
+    first, last = sorted(tops)[1], sorted(bottoms)[-2]
+    return first if top - first < reach else top, last if last - bottom < reach else bottom
 
 
 def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:

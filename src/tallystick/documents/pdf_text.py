@@ -10,7 +10,7 @@ from typing import Any
 
 from tallystick.documents.pdf_columns import aligned_tables
 from tallystick.documents.pdf_pages import PageTable
-from tallystick.documents.pdf_words import Word, page_words, with_hyphens
+from tallystick.documents.pdf_words import Word, page_words, upright_height, with_hyphens
 
 _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
 """A number that ends its line, or two that stand side by side."""
@@ -22,8 +22,9 @@ def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[st
     # Asking where each character stands is slow, so a page of prose is spared it.
     if len(_FIGURES.findall(plain)) < (1 if above else 2):
         return plain, []
-    words = page_words(page, text_page).words
-    tables = list(aligned_tables(words, above))
+    words, rotation = page_words(page, text_page)
+    height = upright_height(page, rotation)
+    tables = [each.on_a_page(height) for each in aligned_tables(words, above)]
     return (_with_tables(words, tables) if tables else plain), tables
 
 

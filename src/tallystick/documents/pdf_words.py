@@ -71,6 +71,11 @@ class _Character(NamedTuple):
     origin: tuple[float, float]
 
 
+def upright_height(page: Any, rotation: int) -> float:
+    left, bottom, right, top = page.get_bbox()
+    return float(right - left if rotation % 180 else top - bottom)
+
+
 def page_words(page: Any, text_page: Any) -> PageWords:
     bounds = page.get_bbox()
     characters = list(_characters(text_page, bounds))

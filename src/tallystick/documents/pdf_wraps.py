@@ -14,6 +14,8 @@ from tallystick.documents.pdf_lines import Line, Phrase, is_number
 _WIDEST_GAP = 1.25
 # Two spacings of lines count as different from here on.
 _SPACING = 0.08
+# Figures stand at the right of their cells, so a label's column ends well before they start.
+_FULL = 0.75
 
 _Stack = list[Phrase]
 """Phrases that were written one after another, each right below the last."""
@@ -127,6 +129,7 @@ class _Headings:
     def __init__(self, lines: list[Line]) -> None:
         rows = [line for line in lines if line.has_figures and line.has_cells]
         self._right = max((row.phrases[0].right for row in rows), default=0)
+        self._next_column = min((row.phrases[1].left for row in rows), default=0)
         pairs = (pair for pair in pairwise(lines) if all(line.has_figures for line in pair))
         self._row_step = median([below.top - above.top for above, below in pairs] or [0])
 
@@ -143,6 +146,7 @@ class _Headings:
 
     def _wraps(self, line: Phrase, rest: Phrase) -> bool:
         """The next word had no room, and it is in lower case or is closer than rows are."""
-        is_full = line.right + rest.words[0].right - rest.left + line.height / 4 > self._right
+        end = line.right + rest.words[0].right - rest.left + line.height / 4
+        is_full = end > max(self._right, line.left + _FULL * (self._next_column - line.left))
         is_close = rest.baseline - line.baseline < self._row_step - _SPACING * line.height
         return is_full and (is_close or rest.words[0].text.islower())

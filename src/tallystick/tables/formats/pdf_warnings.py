@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tallystick.core.wording import listed, rows_named
-from tallystick.documents.grid import Grid, cell_text
+from tallystick.documents.grid import Cell, Grid, cell_text
+from tallystick.documents.pdf_pages import DECIMALS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
 
 _LEAST_EMPTY = 1 / 3
+_TOP_ROWS = 4
+_ROWS_COMPARED = 50
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
@@ -58,11 +61,21 @@ def _may_go_on(run: list[Grid], grid: Grid) -> bool:
     last = run[-1]
     if grid.pages[0] - last.pages[-1] > 1:
         return False
-    if grid.rows[0] == run[0].rows[0] or _has_values(grid, 0):
+    # A running head may stand above the repeated header.
+    top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
+    if any(row in run[0].rows[:_TOP_ROWS] and sum(map(bool, row)) > 1 for row in top):
         return True
+    if _has_values(grid, 0):
+        return _kinds(grid.rows[0]) in map(_kinds, last.rows[-_ROWS_COMPARED:])
     # In a table of words, a row can't be told from a header.
     is_words = not (_has_values(last, -1) or _has_values(grid, -1))
     return is_words and grid.pages[0] > last.pages[-1] and len(grid.rows[0]) == len(last.rows[0])
+
+
+def _kinds(row: list[Cell]) -> list[tuple[str, bool]]:
+    """Each filled cell's kind, and whether it has decimals, as a page number has not."""
+    cells = filter(None, map(cell_text, row))
+    return [(kind_of(cell), bool(DECIMALS.search(cell))) for cell in cells]
 
 
 def _has_values(grid: Grid, row: int) -> bool:
