@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv 2>/dev/null),.uv/bin/uv)
 BIN := .venv/bin
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: help run dev test test-slow bytecode lint bootstrap bench evals constraints clean
+.PHONY: help run dev test coverage test-slow bytecode lint bootstrap bench evals constraints clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -18,8 +18,12 @@ run: .venv/.product ## Run GOAL="…" in the sample workspace; ARGS="…" adds f
 dev: .venv/.product ## Serve the API and the web page on port 8000
 	$(BIN)/tally serve $(ARGS)
 
-test: bytecode ## Run the tests that need no key and no download, with coverage
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --cov $(ARGS)
+test: bytecode ## Run the tests that need no key and no download
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 $(ARGS)
+
+# Measuring coverage slows the tests by minutes, which CI has no time for.
+coverage: ## Run those tests, and fail if they cover less than 90%
+	$(MAKE) test ARGS="--cov $(ARGS)"
 
 test-slow: bytecode ## Run the rest: a real model, real installs, a hundred kills
 	$(BIN)/pytest -m "slow or real_model" $(ARGS)
