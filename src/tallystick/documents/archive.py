@@ -8,7 +8,7 @@ from tallystick.documents.errors import PasswordProtected, Unreadable
 
 MAX_UNPACKED_BYTES = 2**30
 
-_ZIP = b"PK\x03\x04"
+ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # Office wraps an encrypted archive in a compound file, as a stream of this name.
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
@@ -21,7 +21,7 @@ def open_archive(file: BinaryIO, name: str) -> zipfile.ZipFile | None:
         raise Unreadable(name, "it is empty (0 bytes)")
     file.seek(0)
     signature = file.read(4)
-    if signature != _ZIP:
+    if signature != ZIP:
         _check_size(size, name)
         if signature == COMPOUND_FILE and _ENCRYPTED_STREAM in file.read():
             raise PasswordProtected(name)

@@ -18,9 +18,9 @@ def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterato
     lines = with_wrapped_cells(list(map(Line, lines_of(words))))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
-        is_cut = last_page and last_page.is_cut
+        cut_off = cut_cell_above(block, lines) if last_page and last_page.is_cut else []
         found = (
-            (last_page and is_cut and _more_of(last_page, cut_cell_above(block, lines) + block))
+            (last_page and cut_off and _more_of(last_page, cut_off + block))
             or (last_page and _more_of(last_page, block))
             # A piece of two rows is told only by the table that it follows.
             or (table and len(block) > 1 and _more_of(table, block))

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from tallystick.receipts.extract.words import MONTHS
+from tallystick.receipts.extract.words import MONTH_NAME, MONTHS
 
 _ISO = re.compile(r"\b((?:19|20)[0-9]{2})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
 _YEAR = re.compile(r"\b(?:19|20)[0-9]{2}\b")
-_MONTH = re.compile(rf"\b({'|'.join(f'{each[:3].title()}(?:{each[3:]})?' for each in MONTHS)})\b")
+_MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b")
 _QUARTER = re.compile(r"\bQ([1-4])\b")
 _DAY = re.compile(r"\b[0-3]?[0-9]\b")
 _IN_FIGURES = re.compile(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")

@@ -79,6 +79,8 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",
 )  # fmt: skip
+MONTH_NAME = "|".join(f"{month[:3].title()}(?:{month[3:]})?" for month in MONTHS)
+"""In full or in three letters, and with its capital."""
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SYNONYMS = {
     word: group.split()[0]

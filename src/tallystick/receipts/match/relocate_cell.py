@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry, RowCount
-from tallystick.receipts.extract.words import MONTHS
+from tallystick.receipts.extract.words import MONTH_NAME
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import Row
 
 PERIOD = re.compile(
-    rf"\b(?:{'|'.join(f'{month[:3].title()}(?:{month[3:]})?' for month in MONTHS)}|Sept"
+    rf"\b(?:{MONTH_NAME}|Sept"
     r"|Q[1-4]|(?:19|20)[0-9]{2}(?:[-/][01][0-9](?:[-/][0-3][0-9])?)?)\b(?![.,][0-9])"
 )
 """A month, a quarter, a year or a date."""

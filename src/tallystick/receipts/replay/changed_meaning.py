@@ -91,8 +91,8 @@ class ChangedMeaning:
         found = files if origin.kind == "script" else []
         wanted = {origin.detail, *(each.path for each in files)}
         for script in reversed(self._scripts):
-            made = {change.path for change in script.done.outcome.changes} if script.done else ()
-            if script.position < origin.position and script.evidence and wanted & {*made}:
+            made = {change.path for change in script.done.outcome.changes} if script.done else set()
+            if script.position < origin.position and script.evidence and wanted & made:
                 found = [*found, *script.evidence.files]
                 wanted |= {each.path for each in script.evidence.files}
         return [each for each in dict.fromkeys(found) if self._has_other_columns(each)]

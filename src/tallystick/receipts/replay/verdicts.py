@@ -144,10 +144,9 @@ class Verdicts:
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh's number has today's source, though the words beside it may be false by now."""
-        where, sentence = traced.number.where, _words_of(traced.claim.sentence.text)
-        reason = self._review.get((where, traced.number.text)) or self._review.get(
-            (where, sentence)
-        )
+        where, text = traced.number.where, traced.number.text
+        words = _words_of(traced.claim.sentence.text)
+        reason = self._review.get((where, text)) or self._review.get((where, words))
         return f"the refresh listed it for review ({reason})" if reason else ""
 
     def _written(self, traced: Traced, value: Decimal) -> str:

@@ -1,6 +1,6 @@
 """Which reader a file gets."""
 
-from tallystick.documents.archive import COMPOUND_FILE
+from tallystick.documents.archive import COMPOUND_FILE, ZIP
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.text import is_document
 from tallystick.tables.formats.delimited import DelimitedReader
@@ -22,7 +22,7 @@ _READERS: dict[Format, type[Reader]] = {
 }
 _SIGNATURES: dict[bytes, Format] = {b"SQLite format 3\0": "sqlite", b"PAR1": "parquet"}
 _UNREAD_KINDS = {
-    b"PK\x03\x04": "a ZIP archive, or a document of a kind that is not read, such as odt or pptx",
+    ZIP: "a ZIP archive, or a document of a kind that is not read, such as odt or pptx",
     COMPOUND_FILE: "an old Office file of a kind that is not read, such as doc",
 }
 
