@@ -21,6 +21,7 @@ from tallystick.core.state import RunState
 from tallystick.receipts.trace import trace_run
 
 _AMOUNT = re.compile(r"\$[0-9][0-9,]*(?:\.[0-9]+)?(?<!,)")
+_SLIPS = 5
 
 
 def answers(path: Path) -> Iterator[tuple[RunState, str]]:
@@ -65,12 +66,20 @@ def _untraced(state: RunState, answer: str) -> list[tuple[int, int]]:
     return [(number.start or 0, number.end or 0) for number in numbers]
 
 
+def _slips(answer: str, amount: re.Match[str]) -> Iterator[tuple[int, str]]:
+    """Each amount has a seed of its own, so that a change of verdict elsewhere plants no others."""
+    chance = random.Random(f"{answer}{amount.start()}")
+    for _ in range(_SLIPS):
+        at = chance.choice([n for n in range(*amount.span()) if answer[n].isdigit()])
+        other = chance.choice("123456789".replace(answer[at], ""))
+        yield at, answer[:at] + other + answer[at + 1 :]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", type=Path)
     parser.add_argument("--errors", action="store_true", help="print each flagged answer")
     options = parser.parse_args()
-    chance = random.Random(1)
     total = flagged = slips = caught = 0
     for state, answer in answers(options.path):
         if not (amounts := list(_AMOUNT.finditer(answer))):
@@ -83,12 +92,9 @@ def main() -> None:
                 marked = f"{marked[:start]}«{marked[start:end]}»{marked[end:]}"
             print(f"--- answer {total}\n{marked}")
         for amount in (each for each in amounts if (each.start(), each.end()) not in flags):
-            at = chance.choice([n for n in range(*amount.span()) if answer[n].isdigit()])
-            slipped = (
-                answer[:at] + chance.choice("123456789".replace(answer[at], "")) + answer[at + 1 :]
-            )
-            is_caught = any(start <= at < end for start, end in _untraced(state, slipped))
-            slips, caught = slips + 1, caught + is_caught
+            for at, slipped in _slips(answer, amount):
+                is_caught = any(start <= at < end for start, end in _untraced(state, slipped))
+                slips, caught = slips + 1, caught + is_caught
     print(f"{flagged} of {total} answers that name an amount are flagged: {flagged / total:.1%}")
     print(f"{caught} of {slips} amounts with one digit changed are caught: {caught / slips:.1%}")
 

@@ -112,7 +112,7 @@ async def test_the_page_links_each_number_to_its_source(folder, home):
     model = ScriptedModel(
         call("calculator", expression="15% of 2847"),
         call("write_file", file_path="r.md", content="Share: 427.05\n"),
-        "| Share | Rest |\n|---|---|\n| **427.05** | 2,419.95 |",
+        "| Share | Rest |\n|---|---|\n| **427.05** | 2,491.95 |",
     )
     state = await run_goal(folder, model, "What is 15% of 2847?", numbers="flag")
     page = Page(render_page(state, home))

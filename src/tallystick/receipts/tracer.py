@@ -26,10 +26,10 @@ from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
 from tallystick.receipts.extract.value_ranges import scales_declared
-from tallystick.receipts.match.by_column import by_column
-from tallystick.receipts.match.derived import Derivations
+from tallystick.receipts.match.derived.by_column import by_column
+from tallystick.receipts.match.derived.search import Derivations
+from tallystick.receipts.match.derived.source_cells import SourceCells
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.neighbours import Neighbours
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import call_origins, said_origins
 from tallystick.receipts.match.search import Match, Search
@@ -84,6 +84,13 @@ class Tracer:
     def trace_text(
         self, where: str, text: str, *, replaced: str = "", is_json: bool = False
     ) -> list[Traced]:
+        numbers = self.numbers_in(where, text, replaced=replaced, is_json=is_json)
+        return [each for each in numbers if not each.is_excused]
+
+    def numbers_in(
+        self, where: str, text: str, *, replaced: str = "", is_json: bool = False
+    ) -> list[Traced]:
+        """Those that need no source too. One that stood in the `replaced` text is not new."""
         is_json = is_json or text.lstrip("[ \n").startswith("{")
         text = as_table(where, text)
         self._search.scales |= scales_declared(text)
@@ -100,11 +107,11 @@ class Tracer:
             for each, reason in self._tests.too_many(numbers):
                 each.is_excused = False
                 faults.append((each, reason))
-            numbers = [each for each in numbers if not each.is_excused]
-            _settle_assumptions(numbers)
-            for each, reason in (*whole_text.contradictions(text, numbers, self._units), *faults):
+            findings = [each for each in numbers if not each.is_excused]
+            _settle_assumptions(findings)
+            for each, reason in (*whole_text.contradictions(text, findings, self._units), *faults):
                 _contradict(each, reason)
-            for each, reason in list(whole_text.doubts(numbers)):
+            for each, reason in list(whole_text.doubts(findings)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
         return numbers
 
@@ -166,30 +173,13 @@ class Tracer:
         wanted = [n for n in numbers if not n.is_excused and (not n.match or n.number.weak)]
         if not wanted:
             return
-        counts = [
-            n
-            for n in numbers
-            if n.is_excused and not (n.quantity.may_be_year or n.quantity.may_be_id)
-        ]
-        spelled = claims_in(text, spelled_counts(text))
-        counts += [
-            Traced(Number(c.quantity.text, "", "untraced", None), c, is_excused=True)
-            for c in spelled
-        ]
-        earlier = self._earlier_numbers()
-        neighbours = Neighbours(self.origins, self.operands, self._search.scales, self._operand)
-        derivations = Derivations(
-            text,
-            [n for n in numbers if n.match and not (n.is_excused or _is_id(n))] + counts,
-            earlier,
-            neighbours,
-        )
+        derivations = self.derivations(text, numbers)
 
         def found() -> Iterator[tuple[Traced, Formula | None]]:
             for turn in range(_TURNS):
                 before = sum(each.formula is not None for each in numbers)
                 # A formula that fits a whole column is more likely than one for a single cell.
-                yield from by_column(numbers, neighbours) if turn < _TURNS - 1 else ()
+                yield from by_column(numbers, derivations.cells) if turn < _TURNS - 1 else ()
                 for each in wanted:
                     is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
                     if not (each.formula or is_refuted):
@@ -205,6 +195,21 @@ class Tracer:
                 self._derived[each.quantity.numeral.value] = formula
                 if was_untraced:
                     derivations.add(each)
+
+    def derivations(self, text: str, numbers: Sequence[Traced]) -> Derivations:
+        """The search for formulas on these numbers, and on the counts that the text spells out."""
+        counts = [
+            n
+            for n in numbers
+            if n.is_excused and not (n.quantity.may_be_year or n.quantity.may_be_id)
+        ]
+        counts += [
+            Traced(Number(c.quantity.text, "", "untraced", None), c, is_excused=True)
+            for c in claims_in(text, spelled_counts(text))
+        ]
+        traced = [n for n in numbers if n.number.source and not (n.is_excused or _is_id(n))]
+        cells = SourceCells(self.origins, self.operands, self._search.scales, self._operand)
+        return Derivations(text, traced + counts, self._earlier_numbers(), cells)
 
     def _said_before(self, number: Traced) -> Formula | None:
         """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""

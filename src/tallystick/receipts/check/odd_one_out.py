@@ -32,7 +32,7 @@ def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[Finding]:
         if len({each.claim.sentence for each in column}) == len(column):
             yield from _from_another_column(column)
             yield from _at_another_scale(column)
-            yield from _share_of_another_whole(column)
+            yield from _share_of_another_whole(column, numbers)
     for _, row in groupby(numbers, lambda number: number.claim.sentence):
         yield from _from_another_row(
             [each for each in row if each.claim.is_cell and not each.number.weak]
@@ -108,17 +108,21 @@ def _at_another_scale(column: list[Traced]) -> Iterator[Finding]:
         )
 
 
-def _share_of_another_whole(column: list[Traced]) -> Iterator[Finding]:
+def _share_of_another_whole(column: list[Traced], numbers: Sequence[Traced]) -> Iterator[Finding]:
     wholes = {each: whole for each in column if (whole := _whole_of(each))}
     if found := _odd_one(wholes):
         number, usual = found
-        yield number, f"it is a share of {wholes[number]}, and the others in its column of {usual}"
+        # Four payments of eight may also be half of the money.
+        parts = (each for each in numbers if each.claim.sentence is number.claim.sentence)
+        if not any(number.rounds_from(each.floats[1] / usual * 100) for each in parts):
+            reason = f"it is a share of {wholes[number]:,.12g}, and the others in its column of "
+            yield number, f"{reason}{usual:,.12g}"
 
 
-def _whole_of(share: Traced) -> str | None:
+def _whole_of(share: Traced) -> float | None:
     formula = share.formula
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
     if all(each.claim.sentence is share.claim.sentence for each in formula.operands):
         return None  # Each row has a whole of its own.
-    return f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:,.12g}"
+    return float(f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:.12g}")

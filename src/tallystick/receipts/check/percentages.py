@@ -129,7 +129,7 @@ def _is_count(number: Traced) -> bool:
 
 
 def _fits(number: Traced, result: float) -> bool:
-    return any(low <= each <= high for low, high in number.bounds for each in (result, -result))
+    return number.rounds_from(result) or number.rounds_from(-result)
 
 
 def _may_give(

@@ -115,7 +115,9 @@ CONTRAST_WORDS = _set(
 """After one of these, a label may name what a number is not about."""
 CLAUSE_BREAKS = _either("and while but whereas versus vs against followed_by then compared which")
 COUNT_WORDS = _set("unit quantity count n order row item")
-MEAN_WORDS = _set("mean percent rate share")
+RATE_WORDS = _set("percent rate share")
+MEAN_WORDS = RATE_WORDS | {"mean"}
+DURATION_WORDS = _set("time duration seconds secs wait stay elapsed")
 PLAIN_WORDS = _set("plain simple unweighted equal equally would")
 MARGIN_WORDS = _set("margin profit surplus")
 """A percentage with one of these is a share of the income, whichever figure is the larger."""
@@ -152,7 +154,9 @@ CUES = {
     "product": _either(r"total\w* costs? worth annual\w* year\w*"),
     "ratio": _either("times x ratio per each average mean share"),
     "mean": _either("average mean"),
+    "margin": _either("margins?"),
 }
+REST = _either(r"others? remain\w* rest left leav\w+ without only")
 
 # Claims that new data can make false
 RANKS = _either(

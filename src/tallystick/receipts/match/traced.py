@@ -64,6 +64,10 @@ class Traced:
         return self.claim.quantity
 
     @property
+    def is_percent(self) -> bool:
+        return self.quantity.numeral.percent
+
+    @property
     def value(self) -> Decimal:
         """Before it was rounded, where its source shows that."""
         if self.match and self.match.factor is not None:
@@ -79,6 +83,9 @@ class Traced:
         """The ranges that it may stand for, widened past the rounding of floats."""
         slack = (abs(self.floats[0]) or 1.0) * _SLACK
         return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
+
+    def rounds_from(self, result: float) -> bool:
+        return any(low <= result <= high for low, high in self.bounds)
 
     def odds_of_fitting(self, results: Iterable[float]) -> float:
         """The chance that a wrong figure of its size would round from one of these results."""

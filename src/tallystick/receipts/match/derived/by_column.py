@@ -5,13 +5,19 @@ this tries far more formulas than a single number could bear.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby, permutations
 
 from tallystick.receipts.extract.numerals import significant_digits
-from tallystick.receipts.match import formulas
-from tallystick.receipts.match.formulas import Candidate, kind_of
-from tallystick.receipts.match.neighbours import Neighbours
+from tallystick.receipts.match.derived.candidate import Candidate
+from tallystick.receipts.match.derived.operations import (
+    RULE_OF_THREE,
+    Operation,
+    kind_of,
+    operations_for,
+    scaled,
+)
+from tallystick.receipts.match.derived.plausibility import cued_families, is_plausible
+from tallystick.receipts.match.derived.source_cells import SourceCells
 from tallystick.receipts.match.traced import Formula, Traced
 
 _FEWEST_DIGITS = 6
@@ -25,9 +31,7 @@ Roles = dict[object, Traced]
 """A row's possible operands, under keys that mean the same place in every row."""
 
 
-def by_column(
-    numbers: Sequence[Traced], neighbours: Neighbours
-) -> Iterator[tuple[Traced, Formula]]:
+def by_column(numbers: Sequence[Traced], cells: SourceCells) -> Iterator[tuple[Traced, Formula]]:
     """A formula that is used on the way is at hand for the columns that follow."""
     blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
     for at, block in enumerate(blocks):
@@ -43,63 +47,58 @@ def by_column(
                 columns.setdefault(_place(number), []).append((number, row))
         for column in columns.values():
             if len(column) > 1 and any(_is_open(number) for number, _ in column):
-                yield from _explain(
-                    {n: _roles(n, row, shared, neighbours) for n, row in column}, neighbours
-                )
+                yield from _explain({n: _roles(n, row, shared, cells) for n, row in column}, cells)
 
 
-def _explain(
-    column: dict[Traced, Roles], neighbours: Neighbours
-) -> Iterator[tuple[Traced, Formula]]:
+def _explain(column: dict[Traced, Roles], cells: SourceCells) -> Iterator[tuple[Traced, Formula]]:
     """All of its rows must fit, but for one in three: that is where a slip would be."""
     seeds = sorted(column, key=_digits, reverse=True)[:_SEED_ROWS]
     for seed in seeds:
         keys = {number: key for key, number in column[seed].items()}
-        for candidate in _candidates(seed, list(keys), neighbours.scales):
-            if not candidate.fits(seed):
+        for candidate in _candidates(seed, list(keys), cells.scales):
+            if not (candidate.fits(seed) and is_plausible(seed, candidate, cued_families(seed))):
                 continue
             roles = [keys[each] for each in candidate.operands]
-            fitting = {
-                number: own
+            tried = {
+                number: _candidate(candidate.operation, *(operands[role] for role in roles))
                 for number, operands in column.items()
                 if all(role in operands for role in roles)
-                if (own := replace(candidate, operands=tuple(operands[r] for r in roles))).fits(
-                    number
-                )
             }
+            fitting = {number: own for number, own in tried.items() if own.fits(number)}
             distinct = {each.value: _digits(each) for each in fitting if each.value}
             is_most = len(fitting) >= max(2, len(column) * 2 / 3)
             if is_most and len(distinct) > 1 and sum(distinct.values()) >= _FEWEST_DIGITS:
                 for number, own in fitting.items():
                     if _is_open(number):
-                        yield number, own.formula
+                        yield number, own.formula(number)
                 return
 
 
 def _candidates(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator[Candidate]:
-    yield from formulas.at_scales(formulas.pairs(target, operands), scales)
-    yield from formulas.margins(target, operands)
-    quoted = [each for each in operands if not each.is_unquoted]
-    if kind_of(target) == "percent":
-        for part, rest in permutations(operands, 2):
-            yield from formulas.share(target, part, (part, rest))
-    else:
-        for three in permutations(quoted[: _MOST_SHARED + 2], 3):
-            yield Candidate("product", "{0} / {1} * {2}", three, lambda a, b, c: a / b * c)
+    for a, b in permutations(operands, 2):
+        for operation in operations_for(kind_of(target), kind_of(a), kind_of(b)):
+            yield _candidate(operation, a, b)
+            if operation.is_additive and a.is_unquoted and b.is_unquoted:
+                yield from (_candidate(scaled(operation, 10**each), a, b) for each in scales)
+    quoted = [each for each in operands if not each.is_unquoted][: _MOST_SHARED + 2]
+    for three in permutations(quoted, 3) if not target.is_percent else ():
+        yield _candidate(RULE_OF_THREE, *three)
 
 
-def _roles(
-    target: Traced, row: list[Traced], shared: list[Traced], neighbours: Neighbours
-) -> Roles:
+def _candidate(operation: Operation, *operands: Traced) -> Candidate:
+    return Candidate(operation, tuple((each,) for each in operands))
+
+
+def _roles(target: Traced, row: list[Traced], shared: list[Traced], cells: SourceCells) -> Roles:
     def may_be_used(number: Traced) -> bool:
         return bool(number.number.source or number.is_excused) and not number.rests_on(target)
 
     own = list(filter(may_be_used, row))
     roles: Roles = {_place(each): each for each in own}
     roles |= {each: each for each in shared if may_be_used(each)}
-    cells = neighbours.of_a_row(target, own)
+    behind = cells.behind(target, own)
     roles |= {
-        key: cell for key, cell in cells.items() if not target.quantity.fits(cell.quantity.numeral)
+        key: cell for key, cell in behind.items() if not target.quantity.fits(cell.quantity.numeral)
     }
     return dict(list(roles.items())[:_MOST_OPERANDS])
 

@@ -1,5 +1,6 @@
 """Which formulas the words around a number allow. Any other could only fit by chance."""
 
+import math
 import re
 from collections.abc import Callable
 
@@ -10,10 +11,10 @@ from tallystick.receipts.extract.direction_words import (
 )
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CUES, ROSE
-from tallystick.receipts.match.formulas import Candidate, kind_of
+from tallystick.receipts.match.derived.candidate import Candidate
+from tallystick.receipts.match.derived.operations import CHANGE, MARGIN, SHARE
 from tallystick.receipts.match.traced import Traced
 
-_SHARE = "{0} / {1} * 100"
 _GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
@@ -22,7 +23,7 @@ def cued_families(target: Traced) -> set[str]:
     claim = target.claim
     words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
     cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
-    if kind_of(target) != "percent":
+    if not target.is_percent:
         return cued
     if _is_called_a_share(target):
         return cued | {"ratio"}
@@ -49,30 +50,32 @@ def _is_called_a_share(target: Traced) -> bool:
 def _mean_called_a_total(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     claim = target.claim
     is_called_a_total = claim.sentence.is_total and not claim.is_cell
-    return candidate.family == "mean" and is_called_a_total and "mean" not in claim.around
+    return candidate.operation.family == "mean" and is_called_a_total and "mean" not in claim.around
 
 
 def _markup_called_a_margin(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """A margin is a share of the income, and not of the cost."""
-    if not ("margin" in target.claim.near and candidate.template.endswith("/ {1} * 100")):
+    if not ("margin" in cued and candidate.operation in (SHARE, CHANGE)):
         return False
-    whole = candidate.operands[1]
+    if candidate.operation is CHANGE:
+        return not direction_of(target.claim)
+    whole = candidate.arguments[1][0]
     key = whole.match.cell.key if whole.match and whole.match.cell else ""
     return "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near
 
 
 def _arithmetic_on_unquoted_rates(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """Rates are seldom added up or divided, so one that the text leaves out fits by chance."""
-    if not (kind_of(target) == "percent" and any(each.is_unquoted for each in candidate.operands)):
+    if not (target.is_percent and any(each.is_unquoted for each in candidate.operands)):
         return False
-    if candidate.family == "ratio":
+    if candidate.operation.family == "ratio":
         return all(0 < each.floats[1] < 1 for each in candidate.operands)
-    return candidate.family == "sum" and "sum" not in cued
+    return candidate.operation.family == "sum" and "sum" not in cued
 
 
 def _change_the_other_way(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """A fall is measured from the larger figure, and a rise from the smaller."""
-    if candidate.family != "change":
+    if candidate.operation.family != "change":
         return False
     direction = direction_of(target.claim)
     if target.claim.left.endswith("("):
@@ -83,19 +86,28 @@ def _change_the_other_way(target: Traced, candidate: Candidate, cued: set[str]) 
 
 def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """A fall of 20 from 100 to 80 is 20%, and not 25%."""
-    if candidate.template != _SHARE:
+    if candidate.template != SHARE.template:
         return False
     change, base = candidate.operands
-    if not (change.formula and change.formula.template == "{0} - {1}"):
+    if change.formula:
+        ends = [each.floats[1] for each in change.formula.operands]
+    else:
+        ends = [float(each.numeral.value) for _, each in change.basis.operands]
+    if len(ends) != 2 or not math.isclose(abs(ends[0] - ends[1]), abs(change.floats[1])):
         return False
-    direction = direction_said_last(change.claim.left)
-    _, end = start_and_end(direction, *(each.floats[1] for each in change.formula.operands))
-    return bool(direction) and end == base.floats[1]
+    direction = -1 if change.value < 0 else direction_said_last(change.claim.left)
+    return bool(direction) and start_and_end(direction, *ends)[1] == base.floats[1]
+
+
+def _margin_with_a_sign(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """A change is measured from its start. Only a margin is a share of the first figure."""
+    is_signed = target.quantity.text.startswith("+")
+    return candidate.operation is MARGIN and is_signed and "margin" not in cued
 
 
 def _multiple_called_growth(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though."""
-    if not (candidate.template == _SHARE and target.floats[0] > 100):
+    if not (candidate.template == SHARE.template and target.floats[0] > 100):
         return False
     claim, part = target.claim, candidate.operands[0]
     is_difference = part.formula and " - " in part.formula.template
@@ -116,6 +128,7 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _arithmetic_on_unquoted_rates,
     _change_the_other_way,
     _change_as_a_share_of_its_end,
+    _margin_with_a_sign,
     _multiple_called_growth,
     _sum_called_a_range,
 )

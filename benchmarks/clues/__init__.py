@@ -1,0 +1,1 @@
+"""Fitting the points of the clues by which tracing chooses among formulas."""

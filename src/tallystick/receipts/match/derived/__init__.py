@@ -1,0 +1,1 @@
+"""Finding the formula behind a number that the answer works out for itself."""

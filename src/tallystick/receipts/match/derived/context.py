@@ -1,0 +1,104 @@
+"""The words and the numbers around the number that is to be explained."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from tallystick.receipts.extract.numerals import significant_digits
+from tallystick.receipts.extract.spelled import counts_in_words
+from tallystick.receipts.extract.value_ranges import hedge_of
+from tallystick.receipts.extract.words import RANKS, REST
+from tallystick.receipts.match.derived.operand import Operand, home_of, stems
+from tallystick.receipts.match.derived.plausibility import cued_families
+from tallystick.receipts.match.rows import YEAR
+from tallystick.receipts.match.traced import Traced
+
+_RANK = re.compile(rf"(?i)\b(?:{RANKS})\b")
+_REST = re.compile(rf"(?i)\b(?:{REST})\b")
+_OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
+_MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
+_CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
+_YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
+_NEAR_BLOCKS = 2
+
+
+class Context:
+    """`quoted` are the text's numbers on either side of the `target`, in order.
+
+    `near` are the words of its own clause or cell, and `words` those of its whole sentence.
+    """
+
+    def __init__(self, target: Traced, quoted: Sequence[Operand]) -> None:
+        claim, sentence = target.claim, target.claim.sentence
+        self.target = target
+        self.operand = Operand(target)
+        self.quoted = quoted
+
+        self.near = stems(f"{sentence.label} {target.quantity.heading} {claim.left} {claim.right}")
+        self.clause = stems(_CLAUSE_END.split(target.quantity.before)[-1])
+        self.words = self.near | stems(sentence.text)
+        for first, last in _YEARS.findall(sentence.text)[:1]:
+            self.words |= set(map(str, range(int(first), int(last))))
+        self.cued = cued_families(target)
+        self.counts = {count for _, _, count in counts_in_words(sentence.text)}
+        self.speaks_of_rank = bool(_RANK.search(sentence.text))
+        self.speaks_of_a_rest = bool(_REST.search(sentence.text))
+        self.is_rough = bool(hedge_of(target.quantity.before) or target.quantity.numeral.scale)
+        self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
+        self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
+        self.is_multiple = bool(_MULTIPLE.match(target.quantity.after))
+
+        self.own = [each for each in quoted if each.sentence is sentence]
+        self.own_rows = {row for each in self.own for row in each.rows}
+        before = [each for each in quoted if each.start < self.operand.start]
+        self.previous = before[::-1][:2]
+        kinds = ([each for each in quoted if each.kind == kind] for kind in ("money", "plain"))
+        self.largest = [max(like, key=lambda each: each.number.floats) for like in kinds if like]
+        self.column = [e for e in quoted if not e.columns.isdisjoint(self.operand.columns)]
+        self.column_homes = {home_of(each.number) for each in self.column}
+        self.sources = {each.number.match.origin for each in quoted if each.number.match}
+        self.has_money = any(each.kind == "money" for each in self.own)
+        self.ways = {
+            way_of(formula.template, formula.operands)
+            for each in (*self.own, *self.column)
+            if (formula := each.number.formula)
+        }
+
+    def shows_all_of(self, result: float) -> bool:
+        """Whether the number has places enough to give this result unrounded."""
+        return math.isclose(result, round(result, self._places))
+
+    def is_stated(self, result: float) -> bool:
+        """Whether another number of the text is this result already."""
+        return any(each.rounds_from(result) for each in self._alike)
+
+    @cached_property
+    def _alike(self) -> list[Traced]:
+        """A number of one digit equals too many results to say anything."""
+        size = abs(self.target.floats[0])
+        numbers = (each.number for each in self.quoted if each.kind == self.operand.kind)
+        near = (each for each in numbers if size / 2 <= abs(each.floats[0]) <= size * 2)
+        return [each for each in near if significant_digits(each.quantity.numeral.value) > 1]
+
+    def counts_left_out(self) -> list[int]:
+        """As in `the other 31 counties`, where the run counted 35 and the answer names 4."""
+        if not _OTHERS.search(self.target.quantity.before):
+            return []
+        block = self.operand.sentence.block
+        rows = {
+            each.sentence: each.is_named_by(self.words)
+            for each in self.quoted
+            if each.sentence.block.kind != "prose"
+            and abs(each.sentence.block.index - block.index) <= _NEAR_BLOCKS
+            and not (each in self.own or each.is_total)
+        }
+        listed = Counter(row.block for row in rows).values()
+        return sorted({*self.counts, *listed, sum(rows.values())} - {0})
+
+
+def way_of(template: str, operands: Sequence[Traced]) -> object:
+    """What two formulas share if they do the same to the same columns, on any number of rows."""
+    shape = re.sub(r"\{[0-9]+\}(?: \+ \{[0-9]+\})*", "_", template)
+    return shape, home_of(operands[0]), home_of(operands[-1])

@@ -1,0 +1,155 @@
+"""The figures that a formula may take, each with the clues that it is the one meant.
+
+A figure is one number, or the sum of several that belong together.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from tallystick.receipts.extract.terms import Terms
+from tallystick.receipts.match.derived.clues import holding, points
+from tallystick.receipts.match.derived.context import Context
+from tallystick.receipts.match.derived.operand import Operand
+from tallystick.receipts.match.derived.operations import can_add
+
+RUN = "a run of rows"
+LONGEST_COLUMN = 60
+
+_LONGEST_RUN = 8
+_FEW_ROWS = 12
+
+
+class Figure:
+    """`values` are as the text shows it, and as its sources have it."""
+
+    def __init__(self, parts: Sequence[Operand], clues: list[str]) -> None:
+        self.parts = tuple(parts)
+        self.clues = clues
+        self.points = points(clues)
+        self.first = parts[0]
+        self.is_sum = len(parts) > 1
+        self.is_unquoted = self.first.number.is_unquoted
+        self.rows, self.values = self.first.rows, self.first.number.floats
+        if self.is_sum:
+            self.rows = {frozenset(row for each in parts for row in each.rows)}
+            shown, exact = zip(*(each.number.floats for each in parts), strict=True)
+            self.values = math.fsum(shown), math.fsum(exact)
+
+    def has(self, *clues: str) -> bool:
+        return any(each in self.clues for each in clues)
+
+
+def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]:
+    """Each number of a column, in the answer or in a source, and the sums that may be meant."""
+    rows = [each for each in column if not each.is_total]
+    ends = [pick(rows, key=lambda each: each.number.floats) for pick in (min, max) if len(rows) > 1]
+    size = holding(
+        {"alone in its column": len(column) == 1, "in a long column": len(column) > _FEW_ROWS}
+    )
+    for each in column:
+        rank = ["an extreme, where rank is spoken of"] * (context.speaks_of_rank and each in ends)
+        yield Figure([each], [*_of_one(context, each), *size, *rank])
+    sums: dict[tuple[Operand, ...], str] = {}
+    for clue, parts in _choices_of_rows(context, rows):
+        if len(parts) > 1:
+            sums.setdefault(tuple(parts), clue)
+    yield from (_sum(context, parts, clue) for parts, clue in sums.items())
+
+
+def of_prose(context: Context, numbers: Sequence[Operand]) -> Iterator[Figure]:
+    yield from (Figure([each], _of_one(context, each)) for each in numbers)
+    for _, sentence in groupby(numbers, lambda each: each.sentence):
+        yield from sums_in_a_sentence(context, list(sentence))
+
+
+def sums_in_a_sentence(context: Context, numbers: Sequence[Operand]) -> Iterator[Figure]:
+    """Those of like numbers that follow each other."""
+    for kind in dict.fromkeys(each.kind for each in numbers):
+        like = [each for each in numbers if each.kind == kind]
+        if len(like) > 1:
+            yield _sum(context, like, "all of a sentence's figures")
+        yield from (_sum(context, run, "some of a sentence's figures") for run in _runs(like))
+
+
+def _choices_of_rows(
+    context: Context, rows: list[Operand]
+) -> Iterator[tuple[str, Sequence[Operand]]]:
+    """The best reason for a choice comes first."""
+    if len(rows) < 2 or not all(can_add(rows[0].kind, each.kind) for each in rows):
+        return
+    yield "a whole column", rows
+    if len(rows) > LONGEST_COLUMN:
+        return
+    clauses = (context.near, context.clause, context.words)
+    for words in clauses:
+        yield "the named rows", [each for each in rows if each.is_named_by(words)]
+    for count in sorted(context.counts):
+        yield "as many first rows as the sentence counts", rows[:count]
+    for word in sorted(context.words & frozenset().union(*(each.row_words for each in rows))):
+        yield "the rows that have one word", [each for each in rows if word in each.row_words]
+    for words in clauses:
+        yield "the rows that share a word with it", [e for e in rows if e.row_words & words]
+    for at, each in enumerate(rows):
+        if not each.rows.isdisjoint(context.own_rows):
+            yield "the rows so far", rows[: at + 1]
+    # A file's rows are in no order that would give a run of them a meaning.
+    if not rows[0].is_in_a_file:
+        yield from ((RUN, run) for run in _runs(rows))
+
+
+def _runs(numbers: Sequence[Operand]) -> Iterator[Sequence[Operand]]:
+    """Every stretch of a few numbers, short of them all."""
+    for size in range(2, min(len(numbers), _LONGEST_RUN + 1)) if len(numbers) <= _FEW_ROWS else ():
+        yield from (numbers[at : at + size] for at in range(len(numbers) - size + 1))
+
+
+def _of_one(context: Context, operand: Operand) -> list[str]:
+    clues = [_place(context, operand), *_names(context, operand, operand.row_words)]
+    is_elsewhere = operand.sentence is not context.operand.sentence
+    return clues + holding(
+        {
+            "just before": operand in context.previous[:1],
+            "second before": operand in context.previous[1:],
+            "a count with no source": operand.number.is_excused,
+            "called a total": operand.is_whole,
+            "its row is named in full": is_elsewhere and operand.is_named_by(context.words),
+            "its row is quoted from": is_elsewhere
+            and not operand.rows.isdisjoint(context.own_rows),
+        }
+    )
+
+
+def _sum(context: Context, parts: Sequence[Operand], clue: str) -> Figure:
+    shared = frozenset.intersection(*(each.row_words for each in parts))
+    own = [clue, f"a sum {_place(context, parts[-1])}", *_names(context, parts[0], shared)]
+    mine, theirs = context.operand.sentence, parts[0].sentence
+    is_below = theirs.block.index == mine.block.index + 1 and mine.text.rstrip("* ").endswith(":")
+    is_led_into = is_below and clue == "a whole column"
+    return Figure(parts, own + holding({"a list that the sentence leads into": is_led_into}))
+
+
+def _place(context: Context, operand: Operand) -> str:
+    number, own = operand.number, context.operand.sentence
+    if number.is_unquoted and number.match:
+        if number.match.origin not in context.sources:
+            return "in a source that is not quoted"
+        return "in a file" if operand.is_in_a_file else "in a result"
+    if operand.sentence is own:
+        return "in the sentence"
+    apart = abs(operand.sentence.block.index - own.block.index)
+    if apart == 0:
+        return "in the paragraph" if own.block.kind == "prose" else "in the table"
+    return "in the next block" if apart == 1 else "further off"
+
+
+def _names(context: Context, operand: Operand, row_words: Terms) -> list[str]:
+    """Whether the sentence names its row and its column. The number's own row needs no name."""
+    row = frozenset() if operand.sentence is context.operand.sentence else row_words
+    return holding(
+        {
+            "its row is named beside the number": not row.isdisjoint(context.near),
+            "its row is named": not row.isdisjoint(context.words),
+            "its column is named": not operand.column_words.isdisjoint(context.near),
+        }
+    )

@@ -1,0 +1,101 @@
+"""One guess at how a number was worked out, with the clues for and against it."""
+
+import math
+from dataclasses import dataclass
+
+from tallystick.receipts.extract.words import RATE_WORDS
+from tallystick.receipts.match.derived.candidate import Candidate
+from tallystick.receipts.match.derived.clues import holding, points
+from tallystick.receipts.match.derived.context import Context, way_of
+from tallystick.receipts.match.derived.figures import Figure
+from tallystick.receipts.match.derived.operand import home_of, stems
+from tallystick.receipts.match.derived.operations import QUOTATION, RATES, TOTAL, Operation, scaled
+from tallystick.receipts.match.derived.pairs import pair_clues
+
+_RATE = stems(" ".join(RATE_WORDS))
+_SMALL = 50
+
+
+@dataclass(slots=True)
+class Guess:
+    """`results` are from the figures as they are shown, and as their sources have them.
+
+    To quote a figure is a guess too. It explains nothing, but it is a rival to those that would.
+    """
+
+    context: Context
+    operation: Operation
+    figures: tuple[Figure, ...]
+    results: tuple[float, float]
+    factor: int = 1
+
+    @property
+    def is_quotation(self) -> bool:
+        return self.operation is QUOTATION
+
+    @property
+    def candidate(self) -> Candidate:
+        operation = self.operation if self.factor == 1 else scaled(self.operation, self.factor)
+        arguments = (tuple(part.number for part in each.parts) for each in self.figures)
+        return Candidate(operation, tuple(arguments))
+
+    @property
+    def weight(self) -> float:
+        return math.exp(points(self.clues()) + sum(each.points for each in self.figures))
+
+    def clues(self) -> list[str]:
+        """Those that its figures don't bring themselves."""
+        context, operation, result = self.context, self.operation, self.results[1]
+        first, last = self.figures[0].first.number, self.figures[-1].first.number
+        clues = [f"a {operation.name}"]
+        if operation.family in context.cued and operation not in RATES:
+            clues.append(f"a {operation.family} is spoken of")
+        if len(self.figures) > 1:
+            clues += pair_clues(context, operation, *self.figures)
+        if len(self.figures) == 1 or operation.is_additive:
+            clues += {clue for each in self.figures for clue in _mismatches(context, each)}
+        if self.is_quotation:
+            clues += _of_a_quotation(context, self.figures[0])
+        if context.ways and way_of(operation.template, [first, last]) in context.ways:
+            clues.append("a neighbour was worked out alike")
+        if (first.is_unquoted or not self.is_quotation) and context.is_stated(result):
+            clues.append("its result is stated already")
+        if context.is_count and not context.shows_all_of(result):
+            clues.append("its result is rounded to a count")
+        is_added = operation.is_additive or operation is TOTAL
+        if is_added and not (context.is_rough or context.shows_all_of(self.results[0])):
+            clues.append("an exact sum is rounded, with no word for it")
+        return clues
+
+
+def elsewhere_clues(context: Context) -> list[str]:
+    """Those for the rival of all guesses: that the number comes from nothing in sight."""
+    quoted = [each for each in context.column if each.number.match]
+    is_among_quotations = len(quoted) > len(context.column) / 2 and not context.operand.is_total
+    return holding(
+        {"from elsewhere": True, "from elsewhere, like the rest of its column": is_among_quotations}
+    )
+
+
+def _of_a_quotation(context: Context, figure: Figure) -> list[str]:
+    if not figure.is_unquoted:
+        is_beside = figure.first.sentence.block is context.operand.sentence.block
+        return holding({"a quotation from its own block": is_beside})
+    is_usual = home_of(figure.first.number) in context.column_homes and not context.operand.is_total
+    return holding(
+        {"a quotation from a source": True, "a quotation like those in its column": is_usual}
+    )
+
+
+def _mismatches(context: Context, figure: Figure) -> list[str]:
+    """A sum or a difference is of the same kind as its terms."""
+    mine, theirs = context.operand.kind, figure.first.kind
+    is_rate = theirs == "percent" or not figure.first.column_words.isdisjoint(_RATE)
+    may_be_a_count = theirs == "unknown" and figure.values[0] % 1 == 0 and figure.values[0] < _SMALL
+    return holding(
+        {
+            "only one has a currency": {mine, theirs} == {"money", "plain"},
+            "only the number is a percentage": mine == "percent" and not is_rate,
+            "money from what may be a count": mine == "money" and may_be_a_count,
+        }
+    )

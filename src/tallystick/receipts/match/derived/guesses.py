@@ -1,0 +1,81 @@
+"""Every formula on some figures whose result is of about the size of the number to explain."""
+
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import chain, permutations
+
+from tallystick.receipts.extract.words import DURATION_WORDS
+from tallystick.receipts.match.derived import operations
+from tallystick.receipts.match.derived.context import Context
+from tallystick.receipts.match.derived.figures import RUN, Figure
+from tallystick.receipts.match.derived.guess import Guess
+from tallystick.receipts.match.derived.operand import stems
+from tallystick.receipts.match.derived.operations import (
+    COMPLEMENT,
+    MARGIN,
+    QUOTATION,
+    TOTAL,
+    Operation,
+    can_add,
+    operations_for,
+)
+from tallystick.receipts.match.derived.pairs import is_sensible, relation_of
+
+_MOST_PAIRED = 32
+_SECONDS, _MINUTES, _HOURS = (("time", size) for size in ("1", "60", "3600"))
+_DURATION = stems(" ".join(DURATION_WORDS))
+
+_Formula = tuple[Operation, tuple[Figure, ...]]
+
+
+def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> Iterator[Guess]:
+    """`scales` are the powers of ten that the sources may count in."""
+    kind, size = context.operand.kind, abs(context.target.floats[0])
+    factors = [10**scale for scale in sorted(scales) if kind != "percent"]
+    factors += [100] * (kind in ("percent", "unknown"))
+    signs = {high > 0 for _, high in context.target.bounds}
+    for operation, used in chain(_on_one(context, figures), _on_two(context, figures)):
+        try:
+            shown, exact = map(operation.work, *(each.values for each in used))
+        except ArithmeticError:
+            continue
+        is_scalable = operation.is_additive or operation in (QUOTATION, TOTAL)
+        is_scalable = is_scalable and used[0].is_unquoted and used[-1].is_unquoted
+        for factor in (1, *factors) if is_scalable else (1,):
+            if size / 2 <= abs(exact * factor) <= size * 2 and (exact > 0) in signs:
+                yield Guess(context, operation, used, (shown * factor, exact * factor), factor)
+
+
+def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
+    mine = context.operand
+    periods = list(operations.for_periods(context.target))
+    others = list(map(operations.all_but, context.counts_left_out()))
+    for figure in (each for each in figures if can_add(mine.kind, each.first.kind)):
+        if figure.is_sum:
+            found = [TOTAL, operations.mean_of(len(figure.parts))]
+        else:
+            found = [QUOTATION, *others]
+        if not figure.has(RUN):
+            found += periods
+        if mine.kind == figure.first.kind == "percent":
+            found.append(COMPLEMENT)
+        if mine.unit and (theirs := figure.first.unit or _hidden_unit(figure, mine.unit)):
+            found += operations.between_units(theirs, mine.unit)
+        yield from ((each, (figure,)) for each in found)
+
+
+def _hidden_unit(figure: Figure, wanted: tuple[str, str]) -> tuple[str, str] | None:
+    """A source's durations are often in seconds, under a heading that doesn't say so."""
+    is_duration = figure.is_unquoted and not figure.first.column_words.isdisjoint(_DURATION)
+    return _SECONDS if is_duration and wanted in (_MINUTES, _HOURS) else None
+
+
+def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
+    # A run of rows that nothing singles out would pair with anything.
+    usable = (each for each in figures if each.values[1] and not each.has(RUN))
+    for a, b in permutations(nlargest(_MOST_PAIRED, usable, key=lambda each: each.points), 2):
+        if relation := relation_of(a, b):
+            for each in operations_for(context.operand.kind, a.first.kind, b.first.kind):
+                is_meant = each is not MARGIN or each.family in context.cued
+                if is_meant and is_sensible(each, a, b, relation):
+                    yield each, (a, b)

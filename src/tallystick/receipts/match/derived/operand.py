@@ -1,0 +1,69 @@
+"""A number that a formula may take: its kind, its rows and columns, and the words for it."""
+
+import re
+from functools import lru_cache
+
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import FILLER_WORDS, TOTAL
+from tallystick.receipts.match.derived.operations import kind_of
+from tallystick.receipts.match.traced import Traced
+
+_STEM = 5
+_TOTAL = re.compile(rf"(?i)(?<![^\W_])(?:{TOTAL})(?![^\W_])")
+
+
+class Operand:
+    """It may stand in a row and a column of the answer, and also in those of a source.
+
+    One that `is_total` stands in a total's row. One that `is_whole` is called a total in any way.
+    """
+
+    def __init__(self, number: Traced) -> None:
+        claim, cell = number.claim, number.match.cell if number.match else None
+        self.number = number
+        self.kind = kind_of(number)
+        self.unit = number.quantity.unit
+        self.start = number.quantity.numeral.start
+        self.sentence = claim.sentence
+        self.rows: set[object] = set()
+        self.columns: set[object] = set()
+        labels, heading = [claim.sentence.label], number.quantity.heading
+        if claim.sentence.block.kind != "prose":
+            self.rows.add(claim.sentence)
+            self.columns.add(column_of(number))
+        if cell:
+            self.rows.add(cell.row)
+            self.columns.add(home_of(number))
+            labels += cell.row.name
+            heading += f" {cell.key}"
+        self.labels = [each for each in map(stems, labels) if each]
+        self.row_words: Terms = frozenset().union(*self.labels)
+        self.column_words = stems(heading)
+        self.is_in_a_file = bool(
+            number.is_unquoted and number.match and number.match.origin.kind == "file"
+        )
+        self.is_total = claim.sentence.is_total or any(map(_TOTAL.match, labels))
+        self.is_whole = self.is_total or bool(_TOTAL.search(f"{heading} {claim.left}"))
+
+    def is_named_by(self, words: Terms) -> bool:
+        """Whether they hold a whole label of its row, as `Sales and Support` does for two rows."""
+        return any(label <= words for label in self.labels)
+
+
+@lru_cache(maxsize=4096)
+def stems(text: str) -> Terms:
+    """Its telling words, cut short so that `survived` and `survivors` are the same."""
+    return frozenset(each[:_STEM] for each in terms(f" {text}") - FILLER_WORDS)
+
+
+def column_of(number: Traced) -> object:
+    """In the answer's table or list. An item such as `$120 (35%)` is in two columns."""
+    claim, numeral = number.claim, number.quantity.numeral
+    is_priced = bool(numeral.currency) and not claim.is_cell
+    return claim.sentence.block, claim.column, numeral.percent, is_priced
+
+
+def home_of(number: Traced) -> object:
+    """Its source's column, or else its column in the answer."""
+    cell = number.match.cell if number.match else None
+    return (cell.grid, cell.column, len(cell.row.figures)) if cell else column_of(number)

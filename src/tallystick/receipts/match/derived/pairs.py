@@ -1,0 +1,126 @@
+"""Which two figures belong together, which arithmetic on them makes sense, and the clues for it."""
+
+from tallystick.receipts.match.derived.clues import holding
+from tallystick.receipts.match.derived.context import Context
+from tallystick.receipts.match.derived.figures import Figure
+from tallystick.receipts.match.derived.operations import (
+    CHANGE,
+    DIFFERENCE,
+    PRODUCT,
+    RATIO,
+    SHARE,
+    SUM,
+    Operation,
+)
+
+ROW = "in a row"
+COLUMN = "in a column"
+TEXT = "in the text"
+APART = "apart"
+PART_AND_WHOLE = "of a part and its whole"
+WHOLE_AND_PART = "of a whole and its part"
+
+_SORTS = {
+    "sum": "terms",
+    "difference": "terms",
+    "product": "factors",
+    "rate": "factors",
+    "ratio": "a ratio",
+    "share": "a share",
+    "share of two": "a share",
+    "change": "a change",
+    "margin": "a change",
+}
+"""Operations of one sort take their two figures from the same sort of places."""
+
+_TINY = 0.01
+
+
+def relation_of(a: Figure, b: Figure) -> str | None:
+    """None for two that nobody would put together."""
+    x, y = a.first, b.first
+    if (a.is_sum or b.is_sum) and not {*a.parts}.isdisjoint(b.parts):
+        if {*a.parts} < {*b.parts}:
+            return PART_AND_WHOLE
+        return WHOLE_AND_PART if {*a.parts} > {*b.parts} else None
+    is_row, is_column = not a.rows.isdisjoint(b.rows), not x.columns.isdisjoint(y.columns)
+    if is_row and is_column and a.values == b.values:
+        return None  # The text quotes it twice.
+    if is_row or is_column:
+        return COLUMN if is_column else ROW
+    if a.is_sum and b.is_sum:
+        return None
+    if not (a.is_unquoted or b.is_unquoted):
+        return TEXT
+    is_alike = x.column_words & y.column_words or x.row_words & y.row_words
+    return APART if is_alike or not (a.is_unquoted and b.is_unquoted) else None
+
+
+def is_sensible(operation: Operation, a: Figure, b: Figure, relation: str) -> bool:
+    x, y = a.first, b.first
+    if operation in (SUM, PRODUCT) and (a.is_unquoted, x.start) >= (b.is_unquoted, y.start):
+        return False  # It is tried the other way round.
+    if x.unit and y.unit and x.unit != y.unit and operation not in (PRODUCT, RATIO):
+        return False
+    if relation in (PART_AND_WHOLE, WHOLE_AND_PART):
+        return operation is (SHARE if relation == PART_AND_WHOLE else DIFFERENCE)
+    if a.is_sum and b.is_sum:
+        return operation in (SUM, DIFFERENCE, RATIO, SHARE, CHANGE)
+    if a.is_sum or b.is_sum:
+        return operation in (DIFFERENCE, SHARE) or (operation is RATIO and a.is_sum)
+    return True
+
+
+def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> list[str]:
+    x, y, relation, sort = a.first, b.first, relation_of(a, b), _SORTS[operation.name]
+    if relation in (PART_AND_WHOLE, WHOLE_AND_PART):
+        clues = [PART_AND_WHOLE]
+    else:
+        sums = {"with a sum": a.is_sum != b.is_sum, "of two sums": a.is_sum and b.is_sum}
+        clues = [f"{sort} {relation}", *holding(sums)]
+    is_named = a.has("its row is named in full", "the named rows", "the rows that have one word")
+    is_beside = x.sentence is y.sentence and abs(x.number.claim.column - y.number.claim.column) == 1
+    is_mixed = {x.kind, y.kind} == {"money", "plain"}
+    clues += holding(
+        {
+            "side by side in a sentence": is_beside and not (a.is_unquoted or a.is_sum or b.is_sum),
+            "in one named row": relation == ROW and is_named,
+            "with 1": 1 in (a.values[0], b.values[0]),
+            "only one has a currency": is_mixed and sort not in ("factors", "a ratio"),
+        }
+    )
+    if sort in ("a share", "a ratio"):
+        return clues + _of_a_division(context, operation, a, b)
+    return clues + (_of_an_addition(context, operation, a, b) if sort == "terms" else [])
+
+
+def _of_a_division(
+    context: Context, operation: Operation, part: Figure, whole: Figure
+) -> list[str]:
+    named = ("its row is named beside the number", "the named rows")
+    clues = holding({"the part is at hand": part.has("just before", *named)})
+    if operation is not SHARE:
+        is_multiple = context.is_multiple and part.first.kind == whole.first.kind
+        return clues + holding({"a multiple of a like figure": is_multiple})
+    is_of_a_count = whole.first.kind in ("plain", "count")
+    return clues + holding(
+        {
+            "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
+            "the whole is a total": whole.has("called a total", "a whole column"),
+            "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
+            "the part exceeds the whole": abs(part.values[1]) > abs(whole.values[1]),
+            "a share of a count, beside money": is_of_a_count and context.has_money,
+        }
+    )
+
+
+def _of_an_addition(context: Context, operation: Operation, a: Figure, b: Figure) -> list[str]:
+    small, large = sorted(abs(each.values[1]) for each in (a, b))
+    is_a_rest = context.speaks_of_a_rest and (a.first.is_whole or a.first in context.largest)
+    return holding(
+        {
+            "the rest of a total": operation is DIFFERENCE and is_a_rest,
+            "added to a total": operation is SUM and (a.first.is_whole or b.first.is_whole),
+            "one term is tiny": small < large * _TINY,
+        }
+    )

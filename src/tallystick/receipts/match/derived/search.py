@@ -1,0 +1,140 @@
+"""Finding the arithmetic that gives a number from the traced figures around it.
+
+Enough formulas would give any number. So each formula whose result is of about the right size is
+weighed by its clues, and those that fit must have more of that weight than chance would give them.
+"""
+
+import math
+from bisect import bisect, insort
+from collections.abc import Iterator, Sequence
+from functools import cache
+from operator import attrgetter
+
+from tallystick.receipts.match.derived import figures
+from tallystick.receipts.match.derived.clues import points
+from tallystick.receipts.match.derived.context import Context
+from tallystick.receipts.match.derived.figures import Figure
+from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
+from tallystick.receipts.match.derived.guesses import guesses
+from tallystick.receipts.match.derived.operand import Operand, column_of
+from tallystick.receipts.match.derived.plausibility import is_plausible
+from tallystick.receipts.match.derived.source_cells import SourceCells
+from tallystick.receipts.match.derived.written import written
+from tallystick.receipts.match.traced import Formula, Traced
+
+LEAST_ODDS = 2.0
+"""The formulas that fit must have this many times the weight that chance would give them."""
+
+_LEAST_CHANCE = 0.0002
+"""A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
+
+_BEFORE, _AFTER = 36, 24
+_MOST_EARLIER = 12
+_MOST_UNEXPLAINED = 100
+"""A search that fails tries every formula. After this many, the rest are hardly arithmetic."""
+
+_start = attrgetter("start")
+
+
+class Derivations:
+    """`numbers` are those of one text that may be operands. `earlier` stood in the last answers."""
+
+    def __init__(
+        self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced], cells: SourceCells
+    ) -> None:
+        self.cells = cells
+        self._text = text
+        distinct = list({each.quantity.text: each for each in earlier}.values())
+        self._earlier = list(map(Operand, distinct[-_MOST_EARLIER:]))
+        self._unexplained: dict[Traced, list[Operand]] = {}
+        self._quoted: list[Operand] = []
+        self._columns: dict[object, list[Operand]] = {}
+        self._operand = cache(Operand)
+        for each in numbers:
+            self.add(each)
+
+    def add(self, number: Traced) -> None:
+        operand = Operand(number)
+        insort(self._quoted, operand, key=_start)
+        if operand.sentence.block.kind != "prose" and not operand.sentence.is_heading:
+            insort(self._columns.setdefault(column_of(number), []), operand, key=_start)
+
+    def find(self, target: Traced) -> Formula | None:
+        if len(self._unexplained) >= _MOST_UNEXPLAINED and not target.claim.sentence.is_total:
+            return None
+        around = self._around(target)
+        if around == self._unexplained.get(target):
+            return None
+        context = Context(target, around)
+        formula = written(self._text, target, [each.number for each in context.own])
+        if formula := formula or self._likeliest(context):
+            self._unexplained.pop(target, None)
+            return formula
+        self._unexplained[target] = around
+        return None
+
+    def context_of(self, target: Traced) -> Context:
+        return Context(target, self._around(target))
+
+    def guesses(self, context: Context) -> list[Guess]:
+        found = [*self._in_the_text(context), *self._in_the_sources(context)]
+        found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
+        return list(guesses(context, found, self.cells.scales))
+
+    def _likeliest(self, context: Context) -> Formula | None:
+        found = self.guesses(context)
+        if not (fitting := list(filter(explains, found))):
+            return None
+        whole = math.exp(points(elsewhere_clues(context))) + sum(each.weight for each in found)
+        if sum(each.weight for each in fitting) < whole * chance_of(context.target) * LEAST_ODDS:
+            return None
+        return max(fitting, key=lambda each: each.weight).candidate.formula(context.target)
+
+    def _around(self, target: Traced) -> list[Operand]:
+        at = bisect(self._quoted, target.quantity.numeral.start, key=_start)
+        around = self._quoted[max(0, at - _BEFORE) : at + _AFTER]
+        return [each for each in around if not _depends(each.number, target)]
+
+    def _in_the_text(self, context: Context) -> Iterator[Figure]:
+        keys = {each: column_of(each.number) for each in context.quoted}
+        for key in dict.fromkeys(each for each in keys.values() if each in self._columns):
+            column = self._columns[key]
+            if len(column) > figures.LONGEST_COLUMN and not context.operand.is_whole:
+                # To go through all its rows for each of them would take quadratic time.
+                yield from figures.of_prose(context, [e for e in keys if keys[e] == key])
+            else:
+                column = [each for each in column if not _depends(each.number, context.target)]
+                yield from figures.of_a_column(context, column)
+        yield from figures.of_prose(context, [e for e in keys if keys[e] not in self._columns])
+        if context.operand.sentence.block.kind != "prose":
+            yield from figures.sums_in_a_sentence(context, context.own)
+
+    def _in_the_sources(self, context: Context) -> Iterator[Figure]:
+        """A cell that the text quotes as it is has been tried already."""
+        matches = (each.number.match for each in context.quoted)
+        shown = {(e.origin, e.numeral.start) for e in matches if e and e.factor == 1}
+        around = (column for each in context.own for column in self.cells.around(each.number))
+        for column in (*self.cells.columns, *around, *self.cells.calculations):
+            usable = [self._operand(e) for e in column if not _depends(e, context.target)]
+            for figure in figures.of_a_column(context, usable):
+                match = figure.first.number.match
+                if figure.is_sum or not (match and (match.origin, match.numeral.start) in shown):
+                    yield figure
+
+
+def chance_of(target: Traced) -> float:
+    """That a wrong figure of its size would fit any one formula."""
+    return max(_LEAST_CHANCE, target.odds_of_fitting([target.floats[0] or 1.0]))
+
+
+def explains(guess: Guess) -> bool:
+    target = guess.context.target
+    if guess.is_quotation or not any(map(target.rounds_from, guess.results)):
+        return False
+    return is_plausible(target, guess.candidate, guess.context.cued)
+
+
+def _depends(number: Traced, target: Traced) -> bool:
+    """To work back from a result that assumed this very figure would explain nothing."""
+    assumed = map(float, number.number.assumptions)
+    return number.rests_on(target) or abs(target.floats[0]) in assumed

@@ -1,0 +1,147 @@
+"""The cells of a run's short sources, as operands that an answer may use without quoting them.
+
+An answer may give a row's overspend and its percentage, and leave out the budget that it is of.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+
+from tallystick.receipts.extract.layout import Block, Claim, Sentence
+from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.value_ranges import shown
+from tallystick.receipts.extract.words import FILLER_WORDS
+from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.search import Match
+from tallystick.receipts.match.traced import Traced
+
+_MOST_COLUMNS = 10
+_MOST_ROWS = 60
+_MOST_NAMED_ROWS = 3
+_MOST_SOURCES = 6
+_MOST_CALCULATIONS = 12
+_LONGEST_SOURCE = 5000
+_NOWHERE = Sentence(Block(-1, "prose", "", ""), 0, "")
+_BRACKET = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
+
+
+class SourceCells:
+    """`trace` gives the number for a claim that is known to come from a match.
+
+    `scales` are the powers of ten that the user says the figures are in.
+    """
+
+    def __init__(
+        self,
+        origins: Sequence[Origin],
+        operands: Operands,
+        scales: set[int],
+        trace: Callable[[Claim, Match], Traced],
+    ) -> None:
+        short = [each for each in origins if len(each.index.text) <= _LONGEST_SOURCE]
+        self._origins = [each for each in short if each.kind != "calculation"][-_MOST_SOURCES:]
+        self._calculations = [each for each in short if each.calculated][-_MOST_CALCULATIONS:]
+        self._sources_of = operands.sources
+        self.scales = scales
+        self._trace = trace
+        self._rows: dict[Row, list[Traced]] = {}
+
+    @cached_property
+    def columns(self) -> list[list[Traced]]:
+        """Those of each table, which is a run of rows with as many figures each."""
+        found: list[list[Traced]] = []
+        for origin in self._origins:
+            grid = origin.grid
+            lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
+            for _, rows in groupby(map(grid.row, lines), _shape):
+                found += self._columns_of(origin, rows)
+            if grid.result_rows:
+                # The counts of rows that follow a result have nothing to do with each other.
+                counts = range(grid.result_rows, len(grid.lines))
+                found += ([each] for line in counts for each in self.row(origin, grid.row(line)))
+        return found
+
+    def around(self, number: Traced) -> list[list[Traced]]:
+        """The columns around a quoted cell, where its source is too long to be taken whole."""
+        cell = number.match and number.match.cell
+        if not (number.match and cell):
+            return []
+        if number.match.origin in self._origins and cell.row.line < _MOST_ROWS:
+            return []
+        lines = range(max(0, cell.row.line - 1), min(len(cell.grid.lines), cell.row.line + 2))
+        rows = (each for each in map(cell.grid.row, lines) if _shape(each) == _shape(cell.row))
+        return self._columns_of(number.match.origin, rows)
+
+    @cached_property
+    def calculations(self) -> list[list[Traced]]:
+        """The operands of each calculation, and the terms of each bracket in one."""
+        found: list[list[Traced]] = []
+        for calculation in self._calculations:
+            cells = {
+                literal.text: self._operand(0, Match(source, numeral, literal, literal))
+                for literal, source in self._sources_of(calculation)
+                if source and (numeral := next(source.find(operand(literal.text)), None))
+            }
+            found += ([each] for each in cells.values())
+            for bracket in _BRACKET.findall(calculation.detail):
+                texts = re.findall(r"[0-9.]+", bracket)
+                if all(text in cells for text in texts):
+                    found.append([cells[text] for text in texts])
+        return found
+
+    def behind(self, target: Traced, own: Sequence[Traced]) -> dict[object, Traced]:
+        """The cells behind one row of the answer's table, by their place in their own rows."""
+        found: dict[object, Traced] = {}
+        label = terms(f" {target.claim.sentence.label}")
+        for origin in self._origins:
+            grid = origin.grid
+            having = {line for word in label - FILLER_WORDS for line in grid.lines_with(word)}
+            lines = sorted(line for line in having if is_named(grid.row(line), label))
+            if not 0 < len(lines) <= _MOST_NAMED_ROWS:
+                quoted = (e.match.cell for e in own if e.match and e.match.origin is origin)
+                lines = sorted({cell.row.line for cell in quoted if cell})
+            for at, line in enumerate(lines[:_MOST_NAMED_ROWS]):
+                cells = self.row(origin, grid.row(line))
+                found |= {(origin, at, each.claim.column): each for each in cells}
+        return found
+
+    def row(self, origin: Origin, row: Row) -> list[Traced]:
+        if row not in self._rows:
+            self._rows[row] = [self._operand(*each) for each in _matches(origin, row)]
+        return self._rows[row]
+
+    def _columns_of(self, origin: Origin, rows: Iterable[Row]) -> list[list[Traced]]:
+        columns: dict[int, list[Traced]] = {}
+        for row in rows:
+            for each in self.row(origin, row):
+                columns.setdefault(each.claim.column, []).append(each)
+        return list(columns.values())
+
+    def _operand(self, column: int, match: Match) -> Traced:
+        number = self._trace(Claim(match.quantity, _NOWHERE, column, "", ""), match)
+        number.is_unquoted = True
+        return number
+
+
+def is_named(row: Row, words: frozenset[str]) -> bool:
+    """Whether it has a whole label in these words, as `Task 3` or `Sales and Support` do."""
+    return any((own := terms(f" {label}")) and own <= words for label in row.name)
+
+
+def _shape(row: Row) -> tuple[bool, int, bool]:
+    return row.is_table, len(row.figures), any(row.figures)
+
+
+def _matches(origin: Origin, row: Row) -> Iterator[tuple[int, Match]]:
+    for column in [at for at, span in enumerate(row.figures) if span][:_MOST_COLUMNS]:
+        cell = Cell(origin.grid, row, column)
+        numeral = cell.numeral
+        if numeral and row.labels[column] != cell.text and not origin.echoes(numeral):
+            text = cell.text if row.is_table else origin.index.text[numeral.start : numeral.end]
+            quantity = Quantity(text, numeral, (shown(numeral.value),))
+            yield column, Match(origin, numeral, quantity, quantity)
