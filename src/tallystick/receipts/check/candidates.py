@@ -7,6 +7,7 @@ from itertools import islice
 from tallystick.receipts.check.direction import sign_is_implied, wrong_direction
 from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
 from tallystick.receipts.check.records import is_misplaced
+from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.numerals import significant_digits
@@ -70,6 +71,7 @@ class Candidates:
             or wrong_direction(claim, match)
             or self._units.contradiction(claim, match)
             or wrong_label(claim, match, claims, at)
+            or wrong_statistic(claim, match)
         )
 
 

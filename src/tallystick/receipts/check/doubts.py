@@ -11,11 +11,11 @@ from tallystick.receipts.check.arithmetic import mean_of_means, sum_of_distinct_
 from tallystick.receipts.check.rates import wrong_rate
 from tallystick.receipts.check.scope import Scope
 from tallystick.receipts.check.series import Series
+from tallystick.receipts.check.statistics import doubtful_statistic
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity, operand
-from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, EARLIER, FILLER_WORDS, PLAIN_WORDS
+from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
 from tallystick.receipts.match.origins import Origin
@@ -26,8 +26,6 @@ _EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 _TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
 _PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
 _SEVERAL_AT = re.compile(r"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[$€£]?\Z")
-_AVERAGE = re.compile(r"(?i)(?:round\()?(?:avg|mean)\(")
-_WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
@@ -64,7 +62,7 @@ class Doubts:
             self._row_left_out(claim, match),
             self._mean_of_means(match),
             self._unit_price_added(match.origin),
-            _not_weighted(claim, match),
+            doubtful_statistic(claim, match),
             self._miscounted_mean(match.origin),
             self._series.wrong_file(match.origin, claim),
         )
@@ -212,17 +210,3 @@ def _bought_at(source: Origin, price: Quantity) -> int | None:
         return None
     count = int(counts[0][1])
     return count if any(source.find(operand(f"{price.numeral.value * count:f}"))) else None
-
-
-def _not_weighted(claim: Claim, match: Match) -> str | None:
-    """A weighted mean takes a product, or a function of its own, and the query has neither."""
-    sql, cell = match.origin.detail, match.cell
-    if not (match.origin.kind == "query" and cell):
-        return None
-    intro = claim.sentence.block.lead.rpartition(". ")[2] if claim.sentence.label else ""
-    words = terms(intro) | claim.near
-    is_denied = (words | claim.sentence.terms) & {*CONTRAST_WORDS, *PLAIN_WORDS}
-    is_said = "weighted" in words and not is_denied
-    if is_said and _AVERAGE.match(expression_of(sql, cell.heading)) and not _WEIGHS.search(sql):
-        return "it is called weighted, but the query takes a plain mean"
-    return None

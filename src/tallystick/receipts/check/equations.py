@@ -17,14 +17,24 @@ _IS = re.compile(r"\**(?: (?!per |a |each )[a-z]+){0,2} (?:is|=|equals|comes to)
 
 
 def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """Only plain sums and differences, with nothing but their signs between the terms."""
+    """Only plain sums and differences, with nothing but their signs between the terms.
+
+    The result follows an equals sign, or stands before a bracket as in `$199 ($100 + $99)`.
+    """
     terms: list[tuple[int, Traced]] = [(1, each) for each in numbers[:1]]
+    before_bracket = None
     for one, other in pairwise(numbers):
         between = text[one.quantity.numeral.end : other.quantity.numeral.start]
         sign = between.strip(" *") if between.startswith(" ") else ""
         if sign == "=" and len(terms) > 1 and _stands_alone(terms[0][1], other):
-            yield from _compare(terms, other)
+            yield from _compare(terms, other, "before")
         terms = [*terms, (_SIGNS[sign], other)] if sign in _SIGNS else [(1, other)]
+        if sign not in _SIGNS:
+            is_alike = one.quantity.numeral.currency == other.quantity.numeral.currency
+            before_bracket = one if is_alike and between.strip("*") == " (" else None
+        # A dash in a bracket is more often a range than a minus sign.
+        elif before_bracket and sign == "+" and other.quantity.after.startswith(")"):
+            yield from _compare(terms, before_bracket, "after")
 
 
 def wrong_percentages(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -50,11 +60,11 @@ def _stands_alone(first: Traced, result: Traced) -> bool:
     return bool(_OPENING.search(first.quantity.before) and _CLOSING.match(result.quantity.after))
 
 
-def _compare(terms: list[tuple[int, Traced]], result: Traced) -> Iterator[Finding]:
+def _compare(terms: list[tuple[int, Traced]], result: Traced, side: str) -> Iterator[Finding]:
     every = [*(number.quantity for _, number in terms), result.quantity]
     if len({(each.numeral.percent, each.numeral.unit) for each in every}) > 1:
         return
     value = sum((sign * number.quantity.numeral.value for sign, number in terms), Decimal(0))
     rounding = sum(each.spans[0].high - each.spans[0].low for each in every) / 2
     if abs(abs(value) - abs(result.quantity.numeral.value)) > rounding:
-        yield result, f"the terms before it come to {value:,}"
+        yield result, f"the terms {side} it come to {value:,}"

@@ -12,7 +12,6 @@ from functools import cached_property
 from tallystick.receipts.check.units import currency_names
 from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -21,10 +20,7 @@ from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
-_MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
-_MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
-_STATISTICS = frozenset({"mean", "median"})
 
 
 @dataclass(frozen=True)
@@ -90,36 +86,12 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
             return given_for_another(rival.own_label, rival.label, rival.cell)
-    named, own = claim.near & _STATISTICS, terms(cell.key) & _STATISTICS
-    if named and own and own.isdisjoint(claim.around):
-        return f'the source gives it as "{cell.key}", which is no {min(named)}'
-    code = "\n".join([match.origin.detail, *(new for new, _ in match.origin.own_words)])
-    if _is_called_median(claim) and _MEAN.search(code) and not _MEDIAN.search(f"{code} {cell.key}"):
-        return "a mean was worked out, and no median"
-    if claim.quantity.numeral.percent and _is_explained_variance(claim) and _is_correlation(match):
-        return "it is a correlation, and the share of variance that it explains is its square"
     return None
 
 
 def given_for_another(own_label: str, named: str, meant: Cell) -> str:
     """The contradiction's wording. `meant` is the cell of the label that the answer `named`."""
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant.text}'
-
-
-def _is_called_median(claim: Claim) -> bool:
-    """By its own words, or by the line above its list if it is the first figure of its item."""
-    is_first = claim.sentence.block.kind == "list" and claim.column == 0
-    return "median" in claim.near or (is_first and claim.around & _STATISTICS == {"median"})
-
-
-def _is_explained_variance(claim: Claim) -> bool:
-    return resemble(claim.near, frozenset({"variance"})) and not {"correlation", "r"} & claim.near
-
-
-def _is_correlation(match: Match) -> bool:
-    assert match.cell
-    expression = expression_of(match.origin.detail, match.cell.key)
-    return bool(re.fullmatch(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*", expression))
 
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
@@ -156,10 +128,16 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
                 own_key, key = (text.rpartition(" ")[2] for text in (own_key, key))
-                if cell.row.labels[-1]:
+                if _has_labels_behind(cell):
                     continue
             if (rival := _Rival(other, key, own_key)).is_named(words):
                 yield rival
+
+
+def _has_labels_behind(cell: Cell) -> bool:
+    """As in `12 apples, 30 pears`. Words after a full stop belong to the next sentence."""
+    last = Cell(cell.grid, cell.row, len(cell.row.figures) - 1)
+    return bool(cell.row.labels[-1]) and not last.text.endswith(".")
 
 
 def _is_spelt_out(key: str, claim: Claim) -> bool:

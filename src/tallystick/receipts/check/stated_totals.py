@@ -67,8 +67,7 @@ def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
     is_run = 1 < len(lines) == len(parts) == lines[-1] - lines[0] + 1
     if not is_run or origin.kind == "query" or (origin.evidence and origin.evidence.is_partial):
         return False
-    code = " ".join(new for new, _ in origin.own_words)
-    if _CUT_BY_CODE.search(code) or _PARTIAL.search(parts[0].claim.sentence.block.lead):
+    if _CUT_BY_CODE.search(origin.code) or _PARTIAL.search(parts[0].claim.sentence.block.lead):
         return False
     of_totals = [each.match.cell.row for each in totals if each.match and each.match.cell]
     around = (at for at in (lines[0] - 1, lines[-1] + 1) if 0 <= at < len(first.grid.lines))

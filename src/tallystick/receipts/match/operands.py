@@ -145,8 +145,7 @@ class Operands:
 
 def _is_assumed(literal: str, user: Origin) -> bool:
     """8 is a constant, but not in `8%`. Tukey's rule for outliers has a 1.5 of its own."""
-    code = "\n".join([user.detail, *(new for new, _ in user.own_words)])
-    if literal == "1.5" and re.search(r"(?i)iqr|q3", code):
+    if literal == "1.5" and re.search(r"(?i)iqr|q3", user.code):
         return False
     is_rate = re.search(rf"(?<![0-9.]){re.escape(literal)} ?(?:%|/ ?100\b)", user.detail)
     return not is_constant(literal) or bool(is_rate and literal != "100")

@@ -118,6 +118,11 @@ class Origin(Struct, eq=False, dict=True):
             return "the query"
         return "the command" if self.is_command else self.detail
 
+    @cached_property
+    def code(self) -> str:
+        """Its SQL, command or expression, and all that the model wrote for it."""
+        return "\n".join([self.detail, *(new for new, _ in self.own_words)])
+
     @property
     def is_command(self) -> bool:
         return self.done is not None and any(ran.is_command for ran in self.done.facts(ScriptRan))

@@ -39,7 +39,7 @@ class Match:
 
     @cached_property
     def cell(self) -> Cell | None:
-        return None if self.origin.kind in FIRM else self.origin.grid.cell_of(self.numeral)
+        return None if self.origin.calculated else self.origin.grid.cell_of(self.numeral)
 
     @cached_property
     def factor(self) -> Decimal | None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, TOTAL
 from tallystick.receipts.match.derived.operations import kind_of
+from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Traced
 
 _STEM = 5
@@ -19,7 +20,7 @@ class Operand:
     """
 
     def __init__(self, number: Traced) -> None:
-        claim, cell = number.claim, number.match.cell if number.match else None
+        claim, cell = number.claim, _cell_of(number)
         self.number = number
         self.kind = kind_of(number)
         self.unit = number.quantity.unit
@@ -65,5 +66,12 @@ def column_of(number: Traced) -> object:
 
 def home_of(number: Traced) -> object:
     """Its source's column, or else its column in the answer."""
-    cell = number.match.cell if number.match else None
+    cell = _cell_of(number)
     return (cell.grid, cell.column, len(cell.row.figures)) if cell else column_of(number)
+
+
+def _cell_of(number: Traced) -> Cell | None:
+    """The figures in a sentence of the request make no row, though they share a line."""
+    if not (number.match and (cell := number.match.cell)):
+        return None
+    return cell if cell.row.is_table or number.match.origin.kind != "goal" else None

@@ -10,11 +10,12 @@ from tallystick.receipts.extract.direction_words import (
     start_and_end,
 )
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import CUES, ROSE
+from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE
 from tallystick.receipts.match.derived.candidate import Candidate
 from tallystick.receipts.match.derived.operations import CHANGE, MARGIN, SHARE
 from tallystick.receipts.match.traced import Traced
 
+_COMPARED_WITH = re.compile(rf"(?i)\b(?:{MORE}|{LESS})(?: than)?(?: the| its)? ([a-z]+)")
 _GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
@@ -99,6 +100,18 @@ def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: se
     return bool(direction) and start_and_end(direction, *ends)[1] == base.floats[1]
 
 
+def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """In `10% over budget`, the budget is the base."""
+    if candidate.operation is not CHANGE:
+        return False
+    compared = terms(" ".join(_COMPARED_WITH.findall(target.claim.sentence.text)))
+    first, base = (
+        terms(e.match.cell.key if e.match and e.match.cell else e.quantity.heading) - FILLER_WORDS
+        for e, *_ in candidate.arguments
+    )
+    return bool((first - base) & compared) and not base & compared
+
+
 def _margin_with_a_sign(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """A change is measured from its start. Only a margin is a share of the first figure."""
     is_signed = target.quantity.text.startswith("+")
@@ -128,6 +141,7 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _arithmetic_on_unquoted_rates,
     _change_the_other_way,
     _change_as_a_share_of_its_end,
+    _change_from_the_wrong_side,
     _margin_with_a_sign,
     _multiple_called_growth,
     _sum_called_a_range,

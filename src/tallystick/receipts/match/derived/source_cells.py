@@ -69,7 +69,7 @@ class SourceCells:
     def around(self, number: Traced) -> list[list[Traced]]:
         """The columns around a quoted cell, where its source is too long to be taken whole."""
         cell = number.match and number.match.cell
-        if not (number.match and cell):
+        if not (number.match and cell) or number.match.origin.kind == "goal":
             return []
         if number.match.origin in self._origins and cell.row.line < _MOST_ROWS:
             return []
