@@ -204,3 +204,29 @@ def test_json_lines_may_hold_one_list(tables):
 def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
     with pytest.raises(ToolError, match="such as odt"):
         tables.write("a.odt", ods_of([])).query("FROM 'a.odt'")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_doubtful"),
+    [
+        ("Amount", "1.200 1.950", True),
+        ("Visitors", "1.234 950 12.517", True),
+        ("Paid", "$1.234 $950", True),
+        ("Price", "3.459 3.590", False),
+        ("Weight", "1.200 1.950", False),
+        ("Rate", "4.125 5 4.875", False),
+        ("Amount", "1.200 0.950", False),
+        ("Amount", "KWD1.200 KWD1.950", False),
+    ],
+)
+def test_a_point_between_commas_is_in_doubt_if_it_makes_odd_decimals(
+    tables, name, cells, is_doubtful
+):
+    tables.write("a.csv", f"Item,{name}\n" + "".join(f"x,{cell}\n" for cell in cells.split()))
+    warnings = tables.query(f"SELECT sum({name}) FROM 'a.csv'").warnings
+    assert ["decimals or thousands" in each for each in warnings] == [True] * is_doubtful
+
+
+def test_a_total_settles_the_decimal_mark_between_commas(tables):
+    tables.write("a.csv", "a,n\nx,1.200\ny,950\nTotal,2.150\n")
+    assert tables.value("SELECT sum(n) FROM 'a.csv'") == "2150"

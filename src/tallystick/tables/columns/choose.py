@@ -49,7 +49,7 @@ def choose_readings(
         match kinds[index]:
             case "number":
                 reading = read_date_numbers(name, found) or read_numbers(
-                    found, conventions.decimal_mark, raw.separator
+                    name, found, conventions.decimal_mark, raw.separator
                 )
             case "date":
                 reading = read_dates(found, conventions.date_order, likely_order)
