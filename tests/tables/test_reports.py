@@ -20,6 +20,9 @@ SURVEY = "".join(f"{at},2025-03-1{at} 10:00:00,Web,App,3{at}\n" for at in range(
         ("a,d,t\nx,2025-03-03,7:45\nx,2025-03-04,8:45\nx,2025-03-05,9:45\nTotal,,26:15\n", 3),
         ("a,t\nx,1:45\ny,2:30\nTotal,4:15\n", 2),
         (HALF_YEAR, 6),
+        ("a,n\nx,120.50\ny,310.25\nPayment due,430.75\n", 2),
+        ("a,n\nx,120.50\ny,310.25\nTotal,430.75\nCard payment,430.75\n", 2),
+        ("a,b,n\nDeposit,x,120.50\nDeposit,y,310.25\nDeposit,,430.75\n", 2),
         (HALF_YEAR + "Year,7825\n", 6),
         (HALF_YEAR + "Jul,1320\n", 7),
         ("a,q,n\nx,10,850.00\ny,1,120.00\nNet,,970.00\nVAT,,194.00\nGross,,1164.00\n", 3),
@@ -74,12 +77,24 @@ def test_orders_and_refunds_from_a_short_price_list_hold_no_subtotals(price_list
         assert all(each.kind != "total" for each in unmarked_subtotals(items, {}))
 
 
-def test_payments_that_settle_the_invoices_above_them_are_kept_with_a_warning(tables):
+def test_payments_with_details_of_their_own_are_plain_data(tables):
     cells = "a,120.50 b,310.25 c,44.10 Payment,474.85 d,88.40 e,215.00 f,31 Payment,334.40"
     rows = "".join(f"{day} Mar,{each}\n" for day, each in enumerate(cells.split(), 1))
-    result = tables.write("a.csv", f"d,item,n\n{rows}").query("SELECT count(*) FROM 'a.csv'")
-    assert result.rows == [(8,)]
-    assert "may be a total" in result.warnings[0]
+    assert tables.write("a.csv", f"d,item,n\n{rows}").value("SELECT count(*) FROM 'a.csv'") == "8"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,n\nInvoice 1,120.50\nInvoice 2,310.25\nPayment,430.75\n",
+        "d,item,n\n2025-03-01,a,120.50\n2025-03-04,b,310.25\n,Virement,430.75\n2025-03-09,c,8\n",
+        "item,n\na,120.50\nb,310.25\nPayout,430.75\nc,88.40\nd,215.00\nPayout,303.40\n",
+    ],
+)
+def test_a_bare_payment_that_equals_the_rows_above_is_kept_with_a_warning(tables, text):
+    result = tables.write("a.csv", text).query("SELECT count(*) FROM 'a.csv'")
+    assert result.rows == [(text.count("\n") - 1,)]
+    assert "their payment or their total" in result.warnings[0]
 
 
 def test_fractions_among_percentages_warn_any_query(tables):

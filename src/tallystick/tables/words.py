@@ -36,6 +36,12 @@ BALANCE = _any_of(
     "balance.[bc]/f saldo solde",
     "kontostand anfangssaldo endsaldo übertrag",
 )
+PAYMENT = _any_of(
+    "payment(?!.due) payout remittance settlement deposit transfer zahlung paiement règlement "
+    "virement pago pagamento bonifico betaling",
+    "überweisung zahlungseingang",
+)
+"""The label of a row that settles the rows above it, and so equals their sum."""
 CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"

@@ -20,6 +20,7 @@ _DOUBTS = {
     "balance": "may be a balance and not a transaction",
     "summary": "follows a total, so it may be worked out from the rows above",
     "split": "is the sum of the undated rows below it, so it may be counted again in its parts",
+    "payment": "equals the sum of the rows above it, so it may be their payment or their total",
 }
 
 

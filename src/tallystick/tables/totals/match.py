@@ -14,7 +14,7 @@ from tallystick.tables.totals.groups import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
 from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
 from tallystick.tables.totals.unmarked import split_transactions, unmarked_subtotals
-from tallystick.tables.words import AVERAGE, BALANCE, TOTAL
+from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, TOTAL
 
 _CERTAIN = 5
 _POSSIBLE = 3
@@ -45,7 +45,26 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     for item in (items[0], items[-1]):
         if _is_above_all(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
-    return [finding for _, finding in sorted((doubtful | certain).items())]
+    return [finding for _, finding in sorted(_with_payments(items, doubtful | certain).items())]
+
+
+def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int, Finding]:
+    """A payment adds up as a total does. With details of its own, such as an id, it is plain data.
+
+    Right below a total it only repeats that, as on a receipt.
+    """
+    result = dict(found)
+    for previous, item in pairwise(items):
+        finding = found.get(item.row)
+        if not (finding and finding.side == "above" and finding.kind in ("total", "possible")):
+            continue
+        own = _own_labels(item, previous)
+        is_payment = any(PAYMENT.search(str(each)) for each in own) and not TOTAL.search(item.text)
+        if is_payment and len(own) > 1 and not item.gaps:
+            del result[item.row]
+        elif is_payment and previous.row not in found:
+            result[item.row] = Finding(item, "payment", "above")
+    return result
 
 
 def _may_uncover_more(items: Sequence[Item], found: Collection[Finding]) -> bool:
@@ -135,9 +154,7 @@ def _judge(
 ) -> Kind | None:
     # A payee such as Total Gym comes again in the next row, which no total does.
     has_word = bool(TOTAL.search(item.text)) and not (previous and previous.text == item.text)
-    # What a row shares with the one before it is its group, and says nothing of the row itself.
-    before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
-    own = [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
+    own = _own_labels(item, previous)
     has_details = len(own) > 1 and not item.gaps
     is_unlabelled = item.gaps > 0 and not item.text
     look = 4 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
@@ -157,6 +174,12 @@ def _judge(
     if has_word and tally.count > 1 and (item.gaps or (is_last and _is_near(item, tally))):
         return "mismatch"
     return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
+
+
+def _own_labels(item: Item, previous: Item | None) -> list[object]:
+    """What a row shares with the one before it is its group, and says nothing of the row itself."""
+    before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
+    return [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
 
 
 def _lacks_a_label(item: Item) -> bool:

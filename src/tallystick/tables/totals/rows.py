@@ -11,7 +11,7 @@ _ZERO = Decimal(0)
 Side = Literal["above", "below"]
 """Where the rows stand that a total adds up."""
 
-Kind = Literal["total", "average", "possible", "mismatch", "balance", "summary", "split"]
+Kind = Literal["total", "average", "possible", "mismatch", "balance", "summary", "split", "payment"]
 
 
 @dataclass(frozen=True, slots=True)
