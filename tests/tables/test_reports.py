@@ -155,6 +155,12 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
         ("Jour", "lundi 3 mars 2025|mar. 4 mars 2025", "2025-03-03|2025-03-04"),
         ("Pos", "1.1|1.2|1.10", "1.1|1.2|1.10"),
         ("Position", "1.1|3.45|12.5", "1.10|3.45|12.50"),
+        ("Line", "1.5|2.5|3.10", "1.50|2.50|3.10"),
+        ("Line", "3.8|3.9|3.10", "3.8|3.9|3.10"),
+        ("Born", "13/03/49|14/03/62|15/01/08", "1949-03-13|1962-03-14|2008-01-15"),
+        ("Expires", "13/03/49|14/03/29", "2049-03-13|2029-03-14"),
+        ("Lap (mm:ss)", "21:35|75:02|1:20:05", "00:21:35|01:15:02|01:20:05"),
+        ("Start (hh:mm:ss)", "21:35|09:15:30", "21:35:00|09:15:30"),
         ("Rate", "1.2025|1.1987", "1.2025|1.1987"),
         ("Umsatz", "45,10 S|2.100,00 H", "-45.10|2100.00"),
         ("Job", "SO 24-01-15|SO 24-01-16", "SO 24-01-15|SO 24-01-16"),
@@ -166,7 +172,7 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
 )
 def test_cells_are_read_as_they_are_meant(tables, name, cells, values):
     tables.write("a.csv", f"a;{name}\n" + "".join(f"x;{cell}\n" for cell in cells.split("|")))
-    assert tables.rows(f"SELECT {name} FROM 'a.csv'") == [[each] for each in values.split("|")]
+    assert tables.rows("SELECT * EXCLUDE a FROM 'a.csv'") == [[each] for each in values.split("|")]
 
 
 @pytest.mark.parametrize("sign", ["€", "R$ "])
@@ -245,3 +251,8 @@ def test_a_point_between_commas_is_in_doubt_if_it_makes_odd_decimals(
 def test_a_total_settles_the_decimal_mark_between_commas(tables):
     tables.write("a.csv", "a,n\nx,1.200\ny,950\nTotal,2.150\n")
     assert tables.value("SELECT sum(n) FROM 'a.csv'") == "2150"
+
+
+def test_times_that_have_their_hours_only_past_an_hour_are_in_doubt(tables):
+    tables.write("a.csv", "runner,time\nAna,58:12\nBo,1:02:33\n")
+    assert "add (mm:ss) to the header" in tables.warning("SELECT min(time) FROM 'a.csv'")

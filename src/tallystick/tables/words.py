@@ -74,4 +74,8 @@ OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version")
 """Under one of these, 1.10 is not 1.1, and 1.2.10 is no date."""
 POSITION_HEADER = _any_of(r"((pos|position|item|task|step|line)[-.\s]*)?(no|nr|number|#)?\.?")
 """These head an outline's numbers, but a mean position or a score too."""
+BIRTH_HEADER = _any_of(
+    r"born d\.?o\.?b geboren geb née?.le naissance nacimiento nascita nascimento",
+    "birth geburt geboorte",
+)
 MONTH_HEADER = _any_of("month monat mois mes mese maand period periode période periodo zeitraum")

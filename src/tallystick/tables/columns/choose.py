@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.dates import (
@@ -52,9 +53,9 @@ def choose_readings(
                     name, found, conventions.decimal_mark, raw.separator
                 )
             case "date":
-                reading = read_dates(found, conventions.date_order, likely_order)
+                reading = read_dates(name, found, conventions.date_order, likely_order)
             case "time":
-                reading = read_times(found)
+                reading = read_times(name, found)
             case "boolean":
                 reading = _read_booleans()
             case _:
@@ -96,9 +97,13 @@ def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)
     # Quantities all have the same decimals or no last zero, so 1.2 beside 1.10 is an outline.
-    has_ten = any(s.second[0] == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
-    has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
-    return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
+    tens = [s for s in numbered if s.second[0] == 10 and len(s.example.split(".")[1]) == 2]
+    ones = [s for s in numbered if len(s.example.split(".")[1]) == 1]
+    # An outline counts from .1, and an excerpt of one still has 3.10 near others of its chapter.
+    return bool(POSITION_HEADER.fullmatch(name)) and any(
+        one.second[0] == 1 or (one.first[0] <= ten.first[1] and ten.first[0] <= one.first[1])
+        for one, ten in product(ones, tens)
+    )
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:

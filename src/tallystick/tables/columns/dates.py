@@ -1,6 +1,7 @@
 """Reading a column of dates or times, and settling whether the day or the month comes first."""
 
 import re
+from datetime import date
 from typing import Literal
 
 from tallystick.core.wording import quoted
@@ -9,7 +10,7 @@ from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literal, literals
-from tallystick.tables.words import MONTH_HEADER
+from tallystick.tables.words import BIRTH_HEADER, MONTH_HEADER
 
 Order = Literal["dmy", "mdy"]
 
@@ -19,8 +20,12 @@ _DATE_HEADER = re.compile(
 )
 # Day numbers of the years 1954 to 2064, as a spreadsheet counts them.
 _SERIALS = (20_000, 60_000)
+# A year of two digits is in this century up to 49, as in a spreadsheet.
+_LAST_SHORT_YEAR = 2049
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
+_MINUTES_HEADER = re.compile(r"(?i)(?<![:\w])(mm?|min):(ss?|sec)\b")
+_LONGEST_RACE_HOURS = 4
 _ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
 
 
@@ -34,7 +39,7 @@ def settled_order(shapes: list[Shape]) -> Order | None:
     return "dmy" if any(re.match(r"\D*\d+\.", s.example) for s in numeric) else None
 
 
-def read_dates(shapes: list[Shape], convention: str, likely: str) -> Reading:
+def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> Reading:
     """`convention` is the order that other columns settle, and `likely` is their country's."""
     dates = [shape for shape in shapes if shape.kind == "date"]
     numeric = _numeric(dates)
@@ -60,7 +65,12 @@ def read_dates(shapes: list[Shape], convention: str, likely: str) -> Reading:
         notes.append(f"has its dates {_ORDER_NAMES[order]}")
     if any(_ZONE.search(s.example.lower()) for s in dates):
         notes.append("has time zones, which were dropped: each time is the local one, as written")
-    forms = ", ".join(_date_sql(form, order, has_time) for form in matches)
+    # A birth may be expected next year, and no later.
+    last_year = date.today().year + 1 if BIRTH_HEADER.search(name) else _LAST_SHORT_YEAR
+    years = (match[3] for form, found in matches.items() if form != "ymd" for match in found)
+    if last_year != _LAST_SHORT_YEAR and any(len(year) == 2 for year in years):
+        notes.append(f"has years of two digits, read as {last_year - 99} to {last_year}")
+    forms = ", ".join(_date_sql(form, order, has_time, last_year) for form in matches)
     sql_type, iso = ("TIMESTAMP", _ISO_TIMESTAMP) if has_time else ("DATE", _ISO_DATE)
     is_iso = all(iso.fullmatch(shape.example) for shape in dates)
     return Reading(
@@ -123,18 +133,34 @@ def partial_date(shapes: list[Shape]) -> str:
     return found[0].example if is_most else ""
 
 
-def read_times(shapes: list[Shape]) -> Reading:
+def read_times(name: str, shapes: list[Shape]) -> Reading:
     """Times of day, unless one is negative or past 24 hours: then they are lengths of time."""
     times = [shape for shape in shapes if shape.kind == "time"]
     text = f"lower({patterns.plain_sql('{cell}')})"
-    is_duration = any(shape.first[1] > 23 or shape.example.startswith("-") for shape in times)
+    short = [shape for shape in times if re.fullmatch(r"-?\d+:\d\d", shape.example)]
+    in_minutes = bool(short and _MINUTES_HEADER.search(name))
+    is_duration = in_minutes or any(s.first[1] > 23 or s.example.startswith("-") for s in times)
     if is_duration:
         value = f"if(contains({text}, ':'), epoch_us(try_cast({text} AS INTERVAL)), NULL)"
+        value += f" // if({text} LIKE '%:%:%', 1, 60)" * in_minutes
     else:
         clock = f"regexp_extract({text}, {literal(f'^{patterns.CLOCK}$')})"
         value = f"[{_clock_sql('t')} FOR t IN [{clock}]][1]"
-    notes = ("holds times: epoch() gives their seconds",)
-    return Reading("time", value, notes=notes, is_duration=is_duration)
+    units = f" in {'minutes and seconds' if in_minutes else 'hours and minutes'}" * bool(short)
+    notes = (f"holds times{units}: epoch() gives their seconds",)
+    doubts = () if in_minutes else _minutes_doubts(short, times)
+    return Reading("time", value, notes=notes, doubts=doubts, is_duration=is_duration)
+
+
+def _minutes_doubts(short: list[Shape], times: list[Shape]) -> tuple[str, ...]:
+    """A stopwatch or a call log writes the hours only when there are some: 58:12, then 1:02:33."""
+    full = [shape for shape in times if shape.example.count(":") == 2]
+    if not (short and full) or any(not 0 < s.first[1] <= _LONGEST_RACE_HOURS for s in full):
+        return ()
+    return (
+        f"has times such as {quoted(short[0].example)} beside {quoted(full[0].example)}. They were "
+        "read as hours and minutes. If they are minutes and seconds, add (mm:ss) to the header",
+    )
 
 
 def _numeric(shapes: list[Shape]) -> list[Shape]:
@@ -153,7 +179,7 @@ def _order_of_shorter_period(shapes: list[Shape]) -> Order:
     return "dmy" if first >= second else "mdy"
 
 
-def _date_sql(form: str, order: str, has_time: bool) -> str:
+def _date_sql(form: str, order: str, has_time: bool, last_year: int) -> str:
     """SQL on the lower-case text `t`, which gives NULL if that is not a date of this form."""
     fields = {"ymd": "ymd", "numeric": order, "day_name": "dmy", "name_day": "mdy"}[form]
     pattern = literal(f"^(?:{patterns.DATES[form]})$")
@@ -162,8 +188,7 @@ def _date_sql(form: str, order: str, has_time: bool) -> str:
     month = "p.m::INTEGER"
     if "name" in form:
         month = f"{list(months.values())}[list_position([{literals(months)}], p.m)]"
-    # A short year is in this century up to 49, as in a spreadsheet.
-    year = "p.y::INTEGER + if(length(p.y) = 4, 0, if(p.y < '50', 2000, 1900))"
+    year = f"p.y::INTEGER + if(length(p.y) = 4, 0, if(p.y <= '{last_year % 100}', 2000, 1900))"
     value = f"make_date({year}, {month}, p.d::INTEGER)"
     if has_time:
         value += f" + if(p.clock = '', TIME '00:00', {_clock_sql('p.clock')})"
