@@ -256,3 +256,35 @@ def test_a_total_settles_the_decimal_mark_between_commas(tables):
 def test_times_that_have_their_hours_only_past_an_hour_are_in_doubt(tables):
     tables.write("a.csv", "runner,time\nAna,58:12\nBo,1:02:33\n")
     assert "add (mm:ss) to the header" in tables.warning("SELECT min(time) FROM 'a.csv'")
+
+
+def test_an_ods_cell_has_the_format_that_its_text_shows_and_not_its_comments(tables):
+    note = "<office:annotation><text:p>007</text:p></office:annotation>"
+    cells = {
+        "cost": ("1200.5", "<text:s/>$<text:s/>1,200.50"),
+        "rise": ("0.125", "+12.5%"),
+        "share": ("12.5", "12.5%"),
+        "paid": ("1", "TRUE"),
+        "ssn": ("12345678", "012-34-5678"),
+        "units": ("5", "5"),
+    }
+    cell = '<table:table-cell office:value-type="{}" {}>{}<text:p>{}</text:p></table:table-cell>'
+    header = "".join(cell.format("string", "", "", name) for name in [*cells, "lap", "start"])
+    row = "".join(cell.format("float", f'office:value="{a}"', note, b) for a, b in cells.values())
+    for time in ("PT00H00M12.29999904S", "PT1080018H00M00S"):
+        row += cell.format("time", f'office:time-value="{time}"', "", "")
+    tables.write("a.ods", ods_of([(1, header), (1, row)]))
+    values = "1200.5|12.5|12.5|true|012345678|5|00:00:12.300000|2023-03-15 18:00:00"
+    assert tables.rows("FROM 'a.ods'") == [values.split("|")]
+    assert 'a.ods#S: column "cost" is in $' in tables.query("FROM 'a.ods'").notes
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
+def test_hours_outside_a_day_are_read_though_a_clocks_format_hides_them(tables, name):
+    def as_clock(book):
+        for cell in book["S"]["B"]:
+            cell.number_format = "h:mm"
+
+    rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 1.5], ["Cy", -0.0625]]
+    tables.workbook("a.xlsx", as_clock, S=rows).write("a.xls", make_xls(rows, ["@", "h:mm"]))
+    assert tables.rows(f"SELECT hours FROM '{name}'") == [["06:00:00"], ["36:00:00"], ["-01:30:00"]]

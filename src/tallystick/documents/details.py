@@ -6,21 +6,31 @@ from datetime import timedelta
 from typing import IO
 from xml.parsers import expat
 
-from tallystick.documents.grid import Area, NumberFormat
+from tallystick.documents.grid import Area, Cell, NumberFormat
+
+MAX_DURATION_DAYS = 20_000
+"""A larger number is a date from 1954 on, though its format shows only the time."""
 
 
 @dataclass(slots=True)
 class SheetDetails:
-    """Rows and columns count from 0. `height` and `width` reach to the last cell with a value."""
+    """Rows and columns count from 0. `height` and `width` reach to the last cell with a value.
+
+    `values` replace those that Calamine drops or misreads, such as errors and long durations.
+    """
 
     height: int = 0
     width: int = 0
     formats: dict[int, dict[int, NumberFormat]] = field(default_factory=dict)
-    errors: dict[tuple[int, int], str] = field(default_factory=dict)
-    durations: dict[tuple[int, int], timedelta] = field(default_factory=dict)
+    values: dict[tuple[int, int], Cell] = field(default_factory=dict)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
+
+    def add_days(self, row: int, column: int, days: float) -> None:
+        """For a number with a clock's format. Calamine has 26:15 as a date, and -1:30 as 22:30."""
+        if abs(days) < MAX_DURATION_DAYS and not 0 <= days < 1:
+            self.values[row, column] = timedelta(days)
 
 
 def parse_xml(

@@ -21,11 +21,13 @@ class NumberFormat:
 
     `currency` is a sign or a code, such as `€` or `CHF`. With `is_percent`, 0.12 shows as 12%.
     A whole number is padded with leading zeros to `zero_padding` digits, as a postcode may be.
+    `is_clock` is true of a format that shows a time with no date.
     """
 
     currency: str = ""
     is_percent: bool = False
     zero_padding: int = 0
+    is_clock: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +74,9 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) <= 2**53 else f"{cell:.15g}"
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
+        minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
         sign = "-" if cell < timedelta() else ""
-        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(
+            ".000"
+        )
     return str(cell)

@@ -1,19 +1,24 @@
 """The formats, durations, errors, merged cells, hidden rows and bare formulas of an ods sheet."""
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 from zipfile import ZipFile
 
-from tallystick.documents.details import SheetDetails, parse_xml
-from tallystick.documents.grid import MAX_CELLS, NumberFormat
+from tallystick.documents.details import MAX_DURATION_DAYS, SheetDetails, parse_xml
+from tallystick.documents.grid import MAX_CELLS, Cell, NumberFormat
+from tallystick.documents.xlsx import number_format
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+_PADDED = re.compile(r"0\d+(-\d+)*")
+_FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
+_BOOLEANS = {"TRUE": True, "FALSE": False, "WAHR": True, "FALSCH": False}
 
 
 def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
     reader = _SheetReader()
     with archive.open("content.xml") as source:
         parse_xml(source, reader.start, reader.text)
+    reader.finish_cell()
     return reader.sheets
 
 
@@ -25,10 +30,14 @@ class _SheetReader:
         self._details = SheetDetails()
         self._rows = self._columns = range(0)
         self._is_hidden = False
-        self._is_error = self._is_number = False
+        self._first_day = datetime(1899, 12, 30)
+        # These are set while a cell is read whose text says more than its attributes do.
+        self._kind = self._value = self._shown = ""
         self._bare_formulas = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag.startswith("table:"):
+            self.finish_cell()
         if tag == "table:table":
             self._details = self.sheets[attributes.get("table:name", "")] = SheetDetails()
             self._rows = range(0)
@@ -40,44 +49,70 @@ class _SheetReader:
             repeats = int(attributes.get("table:number-columns-repeated", 1))
             self._columns = range(self._columns.stop, self._columns.stop + repeats)
             self._read_cell(attributes)
-        elif tag == "text:p" and self._bare_formulas:
+        elif tag == "table:null-date" and (day := attributes.get("table:date-value")):
+            self._first_day = datetime.fromisoformat(day[:10])
+        elif tag == "text:p":
+            # A cell's comment and drawings come before its own paragraph.
+            self._shown = ""
             # A formula whose result is the empty text has no type, but it has a paragraph.
-            del self._details.uncalculated[-self._bare_formulas :]
-            self._bare_formulas = 0
+            if self._bare_formulas:
+                del self._details.uncalculated[-self._bare_formulas :]
+                self._bare_formulas = 0
 
     def text(self, text: str) -> None:
-        if self._is_error and text.strip():
-            self._details.errors.update(dict.fromkeys(self._cells(), text))
-            self._is_error = False
-        elif self._is_number and len(text) > 1 and text[0] == "0" and text.isdecimal():
-            self._set_format(NumberFormat(zero_padding=len(text)))
+        if self._kind:
+            self._shown += text
+
+    def finish_cell(self) -> None:
+        kind, shown = self._kind, self._shown.strip()
+        self._kind = self._shown = ""
+        if kind == "error" and shown:
+            self._set_value(shown)
+        elif kind == "float" and shown in _BOOLEANS:
+            self._set_value(_BOOLEANS[shown])
+        elif kind == "float" and (found := _shown_format(shown, self._value)):
+            self._set_format(found)
 
     def _read_cell(self, attributes: dict[str, str]) -> None:
         details, row, column = self._details, self._rows.start, self._columns.start
         kind = attributes.get("office:value-type")
-        self._is_error = self._is_number = False
         self._bare_formulas = 0
         if kind is None and "table:formula" not in attributes:
             return
         details.height, details.width = self._rows.stop, max(details.width, self._columns.stop)
         if details.height * details.width > MAX_CELLS:
             return
-        self._is_error = attributes.get("calcext:value-type") == "error"
-        self._is_number = kind == "float"
         if self._is_hidden:
             details.hidden_rows.update(self._rows)
+        currency = attributes.get("office:currency", "")
+        if attributes.get("calcext:value-type") == "error":
+            self._kind = "error"
         if kind is None:
             details.uncalculated += self._cells()
             self._bare_formulas = len(self._rows) * len(self._columns)
-        elif kind == "time" and (duration := _duration(attributes.get("office:time-value", ""))):
-            details.durations.update(dict.fromkeys(self._cells(), duration))
-        elif kind in ("currency", "percentage"):
-            currency = attributes.get("office:currency", "")
+        elif kind == "time":
+            self._read_time(attributes.get("office:time-value", ""))
+        elif currency or kind == "percentage":
             self._set_format(NumberFormat(currency, kind == "percentage"))
+        elif kind in ("float", "currency") and not self._kind:
+            self._kind, self._value = "float", attributes.get("office:value", "0")
         height = int(attributes.get("table:number-rows-spanned", 1))
         width = int(attributes.get("table:number-columns-spanned", 1))
         if height * width > 1:
             details.merged.append((row, column, row + height - 1, column + width - 1))
+
+    def _read_time(self, text: str) -> None:
+        """Calamine reads only times of day, and keeps the noise in their last digits."""
+        if found := _DURATION.fullmatch(text):
+            days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
+            length = timedelta(days, round(seconds, 3), minutes=minutes, hours=hours)
+            if length.days >= MAX_DURATION_DAYS:
+                self._set_value(self._first_day + length)
+            else:
+                self._set_value(-length if found[1] else length)
+
+    def _set_value(self, value: Cell) -> None:
+        self._details.values.update(dict.fromkeys(self._cells(), value))
 
     def _set_format(self, found: NumberFormat) -> None:
         for each in self._columns:
@@ -87,13 +122,17 @@ class _SheetReader:
         return [(row, column) for row in self._rows for column in self._columns]
 
 
-def _duration(text: str) -> timedelta | None:
-    """None for a time of day, which is all that Calamine reads."""
-    found = _DURATION.fullmatch(text)
-    if found is None:
+def _shown_format(shown: str, value: str) -> NumberFormat | None:
+    """A format that came from Excel often leaves a cell's type plain, and only its text tells."""
+    if shown == value:
         return None
-    days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
-    length = timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
-    if found[1]:
-        return -length
-    return length if length.days else None
+    if _PADDED.fullmatch(shown):
+        return NumberFormat(zero_padding=sum(map(str.isdigit, shown)))
+    label = _FIGURES.sub("", shown)
+    if label == "%":
+        # The sign may be a mere text after the value, which then is not shown 100 times as large.
+        figure = re.search(r"\d+([.,]\d+)?", shown)
+        size = float(figure[0].replace(",", ".")) if figure else 0
+        is_percent = float(value) and not 0 < size < 10 * abs(float(value))
+        return NumberFormat(is_percent=True) if is_percent else None
+    return number_format(f'"{label}"') if label else None

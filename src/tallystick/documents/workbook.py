@@ -38,7 +38,7 @@ class Workbook:
             details = found or SheetDetails()
             cells = self._book.get_sheet_by_name(sheet)
             rows = _padded(cells.to_python(skip_empty_area=False), details)
-        for (row, column), cell in (details.errors | details.durations).items():
+        for (row, column), cell in details.values.items():
             rows[row][column] = cell
         return Grid(
             sheet,

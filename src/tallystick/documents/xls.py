@@ -9,6 +9,8 @@ from tallystick.documents.details import SheetDetails
 from tallystick.documents.grid import NumberFormat
 from tallystick.documents.xlsx import number_format
 
+_NUMBERS = (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
+
 
 def details_by_sheet(data: bytes) -> dict[str, SheetDetails]:
     """Empty for a workbook that xlrd can't read. Calamine may still read its values."""
@@ -27,9 +29,12 @@ def _details(sheet: Any, formats: list[NumberFormat | None]) -> SheetDetails:
     details = SheetDetails(hidden_rows={at for at, row in sheet.rowinfo_map.items() if row.hidden})
     for row in range(sheet.nrows):
         for column, cell in enumerate(sheet.row(row)):
+            found = formats[cell.xf_index] if cell.ctype in _NUMBERS else None
             if cell.ctype == xlrd.XL_CELL_ERROR:
-                details.errors[row, column] = xlrd.error_text_from_code.get(cell.value, "#N/A")
+                details.values[row, column] = xlrd.error_text_from_code.get(cell.value, "#N/A")
                 details.height, details.width = row + 1, max(details.width, column + 1)
-            elif cell.ctype == xlrd.XL_CELL_NUMBER and (found := formats[cell.xf_index]):
+            elif found and found.is_clock:
+                details.add_days(row, column, cell.value)
+            elif found:
                 details.formats.setdefault(column, {})[row] = found
     return details

@@ -3,6 +3,8 @@
 import posixpath
 import re
 import unicodedata
+from contextlib import suppress
+from functools import lru_cache
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -11,8 +13,9 @@ from tallystick.documents.grid import NumberFormat, column_index
 
 # Formats that every workbook has without listing them (ECMA-376 part 1, 18.8.30). Those with a
 # currency sign are left out, as the sign is that of the reader's country.
-_BUILT_IN = {"9": "0%", "10": "0.00%"}
+_BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm")
 _LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
+_CLOCK = re.compile(r"(?i)[hms: ]+(\.0+)? ?(AM/PM)?")
 _QUOTED = re.compile(r'"([^"]*)"')
 _CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
 
@@ -25,6 +28,7 @@ def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails:
     return reader.details
 
 
+@lru_cache(maxsize=256)
 def number_format(code: str) -> NumberFormat | None:
     """None for a format that adds nothing to a value's meaning."""
     positive = code.split(";")[0]
@@ -37,6 +41,7 @@ def number_format(code: str) -> NumberFormat | None:
         currency=next(iter(words + signs), ""),
         is_percent="%" in bare,
         zero_padding=len(bare) if re.fullmatch("00+", bare) else 0,
+        is_clock=":" in bare and bool(_CLOCK.fullmatch(bare)),
     )
     return None if found == NumberFormat() else found
 
@@ -102,9 +107,13 @@ class _SheetReader:
         self._awaits_result = False
         self._grow_to_cell()
         if self._cell.get("t") == "e":
-            self.details.errors[self._row, self._column] = text
+            self.details.values[self._row, self._column] = text
         elif found := self._formats.get(self._cell.get("s", "")):
-            self.details.formats.setdefault(self._column, {})[self._row] = found
+            if not found.is_clock:
+                self.details.formats.setdefault(self._column, {})[self._row] = found
+            elif self._cell.get("t", "n") == "n":
+                with suppress(ValueError):
+                    self.details.add_days(self._row, self._column, float(text))
 
     def finish_cell(self) -> None:
         if self._awaits_result:
