@@ -288,3 +288,9 @@ def test_hours_outside_a_day_are_read_though_a_clocks_format_hides_them(tables, 
     rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 1.5], ["Cy", -0.0625]]
     tables.workbook("a.xlsx", as_clock, S=rows).write("a.xls", make_xls(rows, ["@", "h:mm"]))
     assert tables.rows(f"SELECT hours FROM '{name}'") == [["06:00:00"], ["36:00:00"], ["-01:30:00"]]
+
+
+def test_a_plain_number_that_was_typed_among_times_is_named(tables):
+    rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
+    tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))
+    assert "in B3" in tables.warning("SELECT sum(epoch(hours)) FROM 'a.xls'")

@@ -8,8 +8,7 @@ from xml.parsers import expat
 
 from tallystick.documents.grid import Area, Cell, NumberFormat
 
-MAX_DURATION_DAYS = 20_000
-"""A larger number is a date from 1954 on, though its format shows only the time."""
+_MOST_DAYS = 20_000
 
 
 @dataclass(slots=True)
@@ -28,8 +27,11 @@ class SheetDetails:
     merged: list[Area] = field(default_factory=list)
 
     def add_days(self, row: int, column: int, days: float) -> None:
-        """For a number with a clock's format. Calamine has 26:15 as a date, and -1:30 as 22:30."""
-        if abs(days) < MAX_DURATION_DAYS and not 0 <= days < 1:
+        """For a number with a clock's format. Calamine has 26:15 as a date, and -1:30 as 22:30.
+
+        A larger number may be 8 that was typed for 8:00, so it is left to stand out among times.
+        """
+        if -_MOST_DAYS < days < 0 or 1 <= days < 2:
             self.values[row, column] = timedelta(days)
 
 

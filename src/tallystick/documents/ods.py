@@ -4,11 +4,13 @@ import re
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
-from tallystick.documents.details import MAX_DURATION_DAYS, SheetDetails, parse_xml
+from tallystick.documents.details import SheetDetails, parse_xml
 from tallystick.documents.grid import MAX_CELLS, Cell, NumberFormat
 from tallystick.documents.xlsx import number_format
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+# A longer time is a date from 1954 on, whose format shows only its time of day.
+_MAX_DURATION_DAYS = 20_000
 _PADDED = re.compile(r"0\d+(-\d+)*")
 _FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
 _BOOLEANS = {"TRUE": True, "FALSE": False, "WAHR": True, "FALSCH": False}
@@ -106,7 +108,7 @@ class _SheetReader:
         if found := _DURATION.fullmatch(text):
             days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
             length = timedelta(days, round(seconds, 3), minutes=minutes, hours=hours)
-            if length.days >= MAX_DURATION_DAYS:
+            if length.days >= _MAX_DURATION_DAYS:
                 self._set_value(self._first_day + length)
             else:
                 self._set_value(-length if found[1] else length)
