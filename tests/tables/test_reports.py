@@ -20,6 +20,9 @@ SURVEY = "".join(f"{at},2025-03-1{at} 10:00:00,Web,App,3{at}\n" for at in range(
         ("a,d,t\nx,2025-03-03,7:45\nx,2025-03-04,8:45\nx,2025-03-05,9:45\nTotal,,26:15\n", 3),
         ("a,t\nx,1:45\ny,2:30\nTotal,4:15\n", 2),
         (HALF_YEAR, 6),
+        ("a,n\nx,120.50\ny,310.25\nPayment due,430.75\n", 2),
+        ("a,n\nx,120.50\ny,310.25\nTotal,430.75\nCard payment,430.75\n", 2),
+        ("a,b,n\nDeposit,x,120.50\nDeposit,y,310.25\nDeposit,,430.75\n", 2),
         (HALF_YEAR + "Year,7825\n", 6),
         (HALF_YEAR + "Jul,1320\n", 7),
         ("a,q,n\nx,10,850.00\ny,1,120.00\nNet,,970.00\nVAT,,194.00\nGross,,1164.00\n", 3),
@@ -74,12 +77,24 @@ def test_orders_and_refunds_from_a_short_price_list_hold_no_subtotals(price_list
         assert all(each.kind != "total" for each in unmarked_subtotals(items, {}))
 
 
-def test_payments_that_settle_the_invoices_above_them_are_kept_with_a_warning(tables):
+def test_payments_with_details_of_their_own_are_plain_data(tables):
     cells = "a,120.50 b,310.25 c,44.10 Payment,474.85 d,88.40 e,215.00 f,31 Payment,334.40"
     rows = "".join(f"{day} Mar,{each}\n" for day, each in enumerate(cells.split(), 1))
-    result = tables.write("a.csv", f"d,item,n\n{rows}").query("SELECT count(*) FROM 'a.csv'")
-    assert result.rows == [(8,)]
-    assert "may be a total" in result.warnings[0]
+    assert tables.write("a.csv", f"d,item,n\n{rows}").value("SELECT count(*) FROM 'a.csv'") == "8"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,n\nInvoice 1,120.50\nInvoice 2,310.25\nPayment,430.75\n",
+        "d,item,n\n2025-03-01,a,120.50\n2025-03-04,b,310.25\n,Virement,430.75\n2025-03-09,c,8\n",
+        "item,n\na,120.50\nb,310.25\nPayout,430.75\nc,88.40\nd,215.00\nPayout,303.40\n",
+    ],
+)
+def test_a_bare_payment_that_equals_the_rows_above_is_kept_with_a_warning(tables, text):
+    result = tables.write("a.csv", text).query("SELECT count(*) FROM 'a.csv'")
+    assert result.rows == [(text.count("\n") - 1,)]
+    assert "their payment or their total" in result.warnings[0]
 
 
 def test_fractions_among_percentages_warn_any_query(tables):
@@ -140,6 +155,12 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
         ("Jour", "lundi 3 mars 2025|mar. 4 mars 2025", "2025-03-03|2025-03-04"),
         ("Pos", "1.1|1.2|1.10", "1.1|1.2|1.10"),
         ("Position", "1.1|3.45|12.5", "1.10|3.45|12.50"),
+        ("Line", "1.5|2.5|3.10", "1.50|2.50|3.10"),
+        ("Line", "3.8|3.9|3.10", "3.8|3.9|3.10"),
+        ("Born", "13/03/49|14/03/62|15/01/08", "1949-03-13|1962-03-14|2008-01-15"),
+        ("Expires", "13/03/49|14/03/29", "2049-03-13|2029-03-14"),
+        ("Lap (mm:ss)", "21:35|75:02|1:20:05", "00:21:35|01:15:02|01:20:05"),
+        ("Start (hh:mm:ss)", "21:35|09:15:30", "21:35:00|09:15:30"),
         ("Rate", "1.2025|1.1987", "1.2025|1.1987"),
         ("Umsatz", "45,10 S|2.100,00 H", "-45.10|2100.00"),
         ("Job", "SO 24-01-15|SO 24-01-16", "SO 24-01-15|SO 24-01-16"),
@@ -151,7 +172,7 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
 )
 def test_cells_are_read_as_they_are_meant(tables, name, cells, values):
     tables.write("a.csv", f"a;{name}\n" + "".join(f"x;{cell}\n" for cell in cells.split("|")))
-    assert tables.rows(f"SELECT {name} FROM 'a.csv'") == [[each] for each in values.split("|")]
+    assert tables.rows("SELECT * EXCLUDE a FROM 'a.csv'") == [[each] for each in values.split("|")]
 
 
 @pytest.mark.parametrize("sign", ["€", "R$ "])
@@ -204,3 +225,72 @@ def test_json_lines_may_hold_one_list(tables):
 def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
     with pytest.raises(ToolError, match="such as odt"):
         tables.write("a.odt", ods_of([])).query("FROM 'a.odt'")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "is_doubtful"),
+    [
+        ("Amount", "1.200 1.950", True),
+        ("Visitors", "1.234 950 12.517", True),
+        ("Paid", "$1.234 $950", True),
+        ("Price", "3.459 3.590", False),
+        ("Weight", "1.200 1.950", False),
+        ("Rate", "4.125 5 4.875", False),
+        ("Amount", "1.200 0.950", False),
+        ("Amount", "KWD1.200 KWD1.950", False),
+    ],
+)
+def test_a_point_between_commas_is_in_doubt_if_it_makes_odd_decimals(
+    tables, name, cells, is_doubtful
+):
+    tables.write("a.csv", f"Item,{name}\n" + "".join(f"x,{cell}\n" for cell in cells.split()))
+    warnings = tables.query(f"SELECT sum({name}) FROM 'a.csv'").warnings
+    assert ["decimals or thousands" in each for each in warnings] == [True] * is_doubtful
+
+
+def test_a_total_settles_the_decimal_mark_between_commas(tables):
+    tables.write("a.csv", "a,n\nx,1.200\ny,950\nTotal,2.150\n")
+    assert tables.value("SELECT sum(n) FROM 'a.csv'") == "2150"
+
+
+def test_times_that_have_their_hours_only_past_an_hour_are_in_doubt(tables):
+    tables.write("a.csv", "runner,time\nAna,58:12\nBo,1:02:33\n")
+    assert "add (mm:ss) to the header" in tables.warning("SELECT min(time) FROM 'a.csv'")
+
+
+def test_an_ods_cell_has_the_format_that_its_text_shows_and_not_its_comments(tables):
+    note = "<office:annotation><text:p>007</text:p></office:annotation>"
+    cells = {
+        "cost": ("1200.5", "<text:s/>$<text:s/>1,200.50"),
+        "rise": ("0.125", "+12.5%"),
+        "share": ("12.5", "12.5%"),
+        "paid": ("1", "TRUE"),
+        "ssn": ("12345678", "012-34-5678"),
+        "units": ("5", "5"),
+    }
+    cell = '<table:table-cell office:value-type="{}" {}>{}<text:p>{}</text:p></table:table-cell>'
+    header = "".join(cell.format("string", "", "", name) for name in [*cells, "lap", "start"])
+    row = "".join(cell.format("float", f'office:value="{a}"', note, b) for a, b in cells.values())
+    for time in ("PT00H00M12.29999904S", "PT1080018H00M00S"):
+        row += cell.format("time", f'office:time-value="{time}"', "", "")
+    tables.write("a.ods", ods_of([(1, header), (1, row)]))
+    values = "1200.5|12.5|12.5|true|012345678|5|00:00:12.300000|2023-03-15 18:00:00"
+    assert tables.rows("FROM 'a.ods'") == [values.split("|")]
+    assert 'a.ods#S: column "cost" is in $' in tables.query("FROM 'a.ods'").notes
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
+def test_hours_outside_a_day_are_read_though_a_clocks_format_hides_them(tables, name):
+    def as_clock(book):
+        for cell in book["S"]["B"]:
+            cell.number_format = "h:mm"
+
+    rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 1.5], ["Cy", -0.0625]]
+    tables.workbook("a.xlsx", as_clock, S=rows).write("a.xls", make_xls(rows, ["@", "h:mm"]))
+    assert tables.rows(f"SELECT hours FROM '{name}'") == [["06:00:00"], ["36:00:00"], ["-01:30:00"]]
+
+
+def test_a_plain_number_that_was_typed_among_times_is_named(tables):
+    rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
+    tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))
+    assert "in B3" in tables.warning("SELECT sum(epoch(hours)) FROM 'a.xls'")

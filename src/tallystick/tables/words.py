@@ -36,6 +36,12 @@ BALANCE = _any_of(
     "balance.[bc]/f saldo solde",
     "kontostand anfangssaldo endsaldo übertrag",
 )
+PAYMENT = _any_of(
+    "payment(?!.due) payout remittance settlement deposit transfer zahlung paiement règlement "
+    "virement pago pagamento bonifico betaling",
+    "überweisung zahlungseingang",
+)
+"""The label of a row that settles the rows above it, and so equals their sum."""
 CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"
@@ -68,4 +74,8 @@ OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version")
 """Under one of these, 1.10 is not 1.1, and 1.2.10 is no date."""
 POSITION_HEADER = _any_of(r"((pos|position|item|task|step|line)[-.\s]*)?(no|nr|number|#)?\.?")
 """These head an outline's numbers, but a mean position or a score too."""
+BIRTH_HEADER = _any_of(
+    r"born d\.?o\.?b geboren geb née?.le naissance nacimiento nascita nascimento",
+    "birth geburt geboorte",
+)
 MONTH_HEADER = _any_of("month monat mois mes mese maand period periode période periodo zeitraum")
