@@ -1,6 +1,7 @@
 import pytest
 
 from tests.documents.making import make_pdf
+from tests.documents.test_pdf_text import written
 
 ITEMS = [["Item", "Qty", "Price", "Amount"], *[[f"Part {e}", "2", "4.50", "9.00"] for e in "ABCD"]]
 GAP = [[]] * 3
@@ -35,3 +36,69 @@ def test_labels_in_the_middle_of_their_rows_may_be_merged(tables):
 def test_a_text_that_no_row_is_known_to_own_is_kept_with_a_warning(tables):
     tables.write("a.pdf", make_pdf([[*ITEMS[:3], ["in blue"], *ITEMS[3:]]]))
     assert "row 4, which may be a wrapped line" in tables.warning("SELECT count(*) FROM 'a.pdf'")
+
+
+def warnings_on(tables, *pages, name="a.pdf", **options):
+    tables.write("a.pdf", make_pdf(pages, **options))
+    return " ".join(tables.query(f"SELECT * FROM '{name}'").warnings)
+
+
+def test_a_short_table_above_the_largest_may_be_the_one_that_is_meant(tables):
+    past = [["Number", "Date", "Paid"], *[[f"90{e}", f"2025-01-0{e}", "5.00"] for e in "123456"]]
+    page = ITEMS[:3] + GAP + past
+    assert "'a.pdf#1' may be what you mean" in warnings_on(tables, page)
+    assert not warnings_on(tables, page, name="a.pdf#2")
+    assert not warnings_on(tables, page + past[1:] * 2)
+
+
+def test_a_line_like_the_rows_is_not_left_out_in_silence(tables):
+    assert '"Part D 2 4.50 9.00" on page 1' in warnings_on(tables, ITEMS[:4] + GAP + ITEMS[4:])
+
+
+def test_a_total_may_be_left_outside(tables):
+    rows = [[row[0], row[3]] for row in ITEMS]
+    assert not warnings_on(tables, [*rows, *GAP, ["Total", "36.00"]])
+
+
+@pytest.mark.parametrize(
+    "more",
+    [[["Deposit", "", "", "5.00"], ["To pay", "", "", "30.00"]], [[(-6, "Returns")], ITEMS[1]]],
+    ids=["unlike", "titled"],
+)
+def test_rows_that_stand_apart_may_be_another_table(tables, more):
+    assert "_row NOT BETWEEN 6 AND 7" in warnings_on(tables, [*ITEMS, [], *more])
+
+
+@pytest.mark.parametrize(
+    "more",
+    [[["Spares"], ITEMS[1]], [["Subtotal", "", "", "36.00"], ["Total", "", "", "36.00"]]],
+    ids=["group", "totals"],
+)
+def test_a_group_or_a_total_may_stand_apart(tables, more):
+    assert not warnings_on(tables, [*ITEMS, [], *more])
+
+
+def test_rows_below_the_next_pages_title_are_doubted_if_the_table_ended_early(tables):
+    page = [["Returns"], *GAP, ITEMS[4], ITEMS[4]]
+    assert "_row NOT BETWEEN 6 AND 7" in warnings_on(tables, ITEMS, page)
+    assert not warnings_on(tables, ITEMS, page, first="1 0 0 1 0 -500 cm")
+
+
+def test_a_space_in_every_figure_right_below_one_in_the_header_is_doubted(tables):
+    rows = [["Item", (-1.7, "N Price")], ["Nut", "3 881.04"], ["Bolt", "4 120.50"]]
+    assert '"N Price" may be two columns' in warnings_on(tables, rows)
+    assert not warnings_on(tables, [["Item", "Unit price"], *rows[1:]])
+
+
+def test_figures_beside_a_ruled_table_are_not_left_out_in_silence(tables):
+    beside = "".join(written(550, 682 - 18 * at, "7.25") for at in range(4))
+    assert '"7.25" stand beside' in warnings_on(tables, ITEMS, is_ruled=True, last=beside)
+
+
+def test_a_figure_in_no_cell_of_a_ruled_table_is_not_left_out_in_silence(tables):
+    corner = "55 605 120 18 re 55 587 120 18 re 175 587 120 18 re S " + written(420, 610, "7.25")
+    assert '"7.25" on page 1' in warnings_on(tables, ITEMS, is_ruled=True, last=corner)
+
+
+def test_a_table_with_no_header_may_have_lost_its_start(tables):
+    assert "no header was found" in warnings_on(tables, ITEMS[1:])

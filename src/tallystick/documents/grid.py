@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cache
+from typing import Literal, NamedTuple
 
 MAX_CELLS = 50_000_000
 """The most that a sheet may span from A1 to its last value, empty cells included."""
@@ -28,6 +29,19 @@ class NumberFormat:
     zero_padding: int = 0
 
 
+class Doubt(NamedTuple):
+    """What the places of a PDF's words leave open. `text` shows where on its `page` that is.
+
+    The rows from `row` on stand `apart`. A column may be two that were `joined`. A line like a row
+    was `left out`, or figures that stand `beside` the rows were.
+    """
+
+    kind: Literal["apart", "joined", "left out", "beside"]
+    text: str
+    page: int = 0
+    row: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Grid:
     """`rows` is rectangular and starts at A1. Every index here counts from 0.
@@ -35,7 +49,8 @@ class Grid:
     A `merged` area has its value in its first cell. `formats` has only the columns in which some
     number has a format, each with one entry for every row. `uncalculated` holds the row and
     column of each formula that has no stored value. `pages` gives each row's page in a PDF,
-    counting from 1. With `lacks_formats`, only the values could be read.
+    counting from 1, and `doubts` are a PDF's too. With `lacks_formats`, only the values could be
+    read.
     """
 
     name: str
@@ -46,6 +61,7 @@ class Grid:
     formats: Mapping[int, Sequence[NumberFormat | None]] = field(default_factory=dict)
     uncalculated: Sequence[tuple[int, int]] = ()
     pages: Sequence[int] = ()
+    doubts: Sequence[Doubt] = ()
     lacks_formats: bool = False
 
 

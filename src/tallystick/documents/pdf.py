@@ -5,19 +5,23 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import chain, pairwise
 from typing import Any, BinaryIO, NamedTuple, cast
 
 import pypdfium2
 
 from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
-from tallystick.documents.grid import Cell, Grid
+from tallystick.documents.grid import Cell, Doubt, Grid
 from tallystick.documents.passage import Passage
 from tallystick.documents.pdf_columns import aligned_tables
-from tallystick.documents.pdf_pages import PageTable, Rows, continues, mend_cut_row
+from tallystick.documents.pdf_doubts import with_doubts
+from tallystick.documents.pdf_lines import Line
+from tallystick.documents.pdf_margins import Margins, margins_of, running_lines
+from tallystick.documents.pdf_pages import HEADER_ROWS, PageTable, Rows, continues, mend_cut_row
 from tallystick.documents.pdf_rules import ruled_tables
 from tallystick.documents.pdf_text import page_text
-from tallystick.documents.pdf_words import page_words, upright_height
+from tallystick.documents.pdf_words import Word, page_words, upright_height
 
 MAX_TABLE_PAGES = 1000
 
@@ -37,6 +41,14 @@ class _Table(NamedTuple):
 
     rows: Rows
     pages: list[int]
+    doubts: list[Doubt]
+
+
+class _Page(NamedTuple):
+    words: list[Word]
+    ruled: list[PageTable]
+    height: float
+    margins: Margins
 
 
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
@@ -58,31 +70,50 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     tables: list[_Table] = []
     last: _Table | None = None
     is_cut = False
-    for page, found in enumerate(_tables_by_page(file, name), 1):
+    for page, found in enumerate(with_doubts(_tables_by_page(file, name)), 1):
         above, last = last, None
-        for rows in (list(each.rows) for each in found):
+        for piece in found:
+            rows, doubts = list(piece.rows), list(piece.doubts)
             # It need not be the first, as a box of account details may head every page.
             if above and continues(above.rows, rows):
                 if is_cut:
                     mend_cut_row(above.rows, rows)
+                elif piece.follows_text and rows[0] not in above.rows[:HEADER_ROWS]:
+                    doubts.append(Doubt("apart", " ".join(filter(None, rows[0]))))
                 last, above = above, None
             else:
-                tables.append(last := _Table([], []))
+                tables.append(last := _Table([], [], []))
+            start = len(last.rows) + len(rows) - len(piece.rows)
+            last.doubts.extend(e._replace(page=page + e.page, row=start + e.row) for e in doubts)
             last.rows.extend(rows)
             last.pages.extend([page] * len(rows))
         is_cut = bool(found) and found[-1].is_cut
     return [
-        Grid(str(number), [list(map(_without_mark, row)) for row in rows], pages=pages)
-        for number, (rows, pages) in enumerate(tables, 1)
+        Grid(str(number), [list(map(_without_mark, e)) for e in rows], pages=pages, doubts=doubts)
+        for number, (rows, pages, doubts) in enumerate(tables, 1)
     ]
 
 
-def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[PageTable]]:
-    """From the top of each page down."""
+def _tables_by_page(file: BinaryIO, name: str) -> Iterator[tuple[list[PageTable], list[Word]]]:
+    """From the top of each page down, with the page's words but for its running head and footer."""
+    aligned: list[PageTable] = []
+    running: list[Line] = []
+    blank = before = Margins([], [])
+    for page, after in pairwise(chain(_pages(file, name), [_Page([], [], 0, blank)])):
+        running = list(running_lines(before, page.margins, after.margins, running))
+        ruled = {word.order for table in page.ruled for word in table.words}
+        outer = {word.order for line in running for word in line.words} - ruled
+        words = [word for word in page.words if word.order not in outer]
+        found = aligned_tables((word for word in words if word.order not in ruled), aligned)
+        aligned, before = [each.on_a_page(page.height) for each in found], page.margins
+        tables = sorted([*page.ruled, *aligned], key=lambda e: page.words[e.words[0].order].top)
+        yield tables, words
+
+
+def _pages(file: BinaryIO, name: str) -> Iterator[_Page]:
     import pdfplumber
 
     ruled: list[PageTable] = []
-    aligned: list[PageTable] = []
     # pdfplumber's annotation names two classes of stream, but it takes any.
     with _opened(file, name) as document, pdfplumber.open(cast(Any, file)) as drawings:
         if (count := _count_pages(document)) > MAX_TABLE_PAGES:
@@ -98,11 +129,7 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[list[PageTable]]:
             found = ruled_tables(drawing, words, ruled) if may_be_ruled else ()
             ruled = [each.on_a_page(height) for each in found]
             drawing.close()
-            taken = {word.order for table in ruled for word in table.words}
-            found = aligned_tables((e for e in words if e.order not in taken), aligned)
-            aligned = [each.on_a_page(height) for each in found]
-            top_of = {word.order: word.top for word in words}
-            yield sorted([*ruled, *aligned], key=lambda each: top_of[each.words[0].order])
+            yield _Page(words, ruled, height, margins_of(words, height))
 
 
 def _has_lines(page: Any) -> bool:

@@ -4,7 +4,10 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
+from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf_blocks import blocks_of, cut_cell_above
+from tallystick.documents.pdf_doubts import lines_set_apart
+from tallystick.documents.pdf_joins import part_cells
 from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
 from tallystick.documents.pdf_pages import PageTable, continues
 from tallystick.documents.pdf_words import Word
@@ -18,16 +21,17 @@ def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterato
     lines = with_wrapped_cells(list(map(Line, lines_of(words))))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
+        joined = [Doubt("joined", heading) for heading in part_cells(block)]
         cut_off = cut_cell_above(block, lines) if last_page and last_page.is_cut else []
         found = (
             (last_page and cut_off and _more_of(last_page, cut_off + block))
             or (last_page and _more_of(last_page, block))
             # A piece of two rows is told only by the table that it follows.
             or (table and len(block) > 1 and _more_of(table, block))
-            or _new_table(block)
+            or _new_table(block, is_last=block[-1] is lines[-1])
         )
         if found:
-            yield (table := found)
+            yield (table := found._replace(doubts=[*joined, *found.doubts]))
 
 
 def _more_of(table: PageTable, block: list[Line]) -> PageTable | None:
@@ -37,15 +41,21 @@ def _more_of(table: PageTable, block: list[Line]) -> PageTable | None:
     return piece if continues(table.rows, piece.rows) else None
 
 
-def _new_table(block: list[Line]) -> PageTable | None:
+def _new_table(block: list[Line], *, is_last: bool) -> PageTable | None:
     full = [line.phrases for line in block if line.has_cells]
     # No one column need be full: a statement's amounts may be split between out and in.
     with_numbers = sum(any(is_number(e.text) for e in line.phrases) for line in block)
-    if len(full) < _MIN_ROWS or with_numbers < max(2, len(full) / 2):
+    # The page may end after a table's header and first row.
+    is_start = is_last and len(full) == 2 and len(full[0]) > 2 and not block[0].has_figures
+    least = _MIN_ROWS - is_start
+    if len(full) < least or with_numbers < max(least - 1, len(full) / 2):
         return None
     usual = sorted(map(len, full))[len(full) // 2]
     starts = _column_starts([phrases for phrases in full if len(phrases) >= usual])
-    starts = _without_lone_headings(block, starts)
+    # Details such as an account's number may stand above the header.
+    top = next((at for at, line in enumerate(block) if len(line.phrases) >= usual), 0)
+    has_details = not block[top].has_figures and any(line.has_figures for line in block[:top])
+    starts = _without_lone_headings(block[top:] if has_details else block, starts)
     return _table(block, starts) if len(starts) > 1 else None
 
 
@@ -105,4 +115,7 @@ def _table(block: list[Line], starts: list[float]) -> PageTable:
         for phrase in line.phrases:
             column = _column_of(phrase, starts)
             row[column] = f"{row[column]} {phrase.text}".lstrip()
-    return PageTable([word for line in block for word in line.words], list(rows.values()), starts)
+    places = {line: at for at, line in enumerate(rows)}
+    apart = [Doubt("apart", e.text, row=places[owners.get(e, e)]) for e in lines_set_apart(block)]
+    words = [word for line in block for word in line.words]
+    return PageTable(words, list(rows.values()), starts, apart)

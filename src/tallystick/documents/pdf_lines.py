@@ -9,7 +9,7 @@ from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyp
 # Gaps are shares of the text's height.
 _SPACE = 0.25
 _WIDE_SPACE = 0.4
-_THOUSANDS_SPACE = 0.35
+THOUSANDS_SPACE = 0.35
 
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _CURRENCY = re.compile(
@@ -38,6 +38,11 @@ class Phrase:
         self.order = min(word.order for word in words)
         self.is_figure = is_number(text) and not _YEAR.fullmatch(text)
 
+    def lines_up_with(self, other: "Phrase") -> bool:
+        """At their left, their right or their middle."""
+        left, right = self.left - other.left, self.right - other.right
+        return min(abs(left), abs(right), abs(left + right)) < self.height / 2
+
 
 class Line:
     """`phrases` are its cells, from the left. `top` and `bottom` leave wrapped text out."""
@@ -49,6 +54,10 @@ class Line:
     @property
     def words(self) -> list[Word]:
         return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
 
     @property
     def has_cells(self) -> bool:
@@ -67,6 +76,15 @@ class Line:
         words = [word for part in parts for word in part.words]
         cell = Phrase(words, " ".join(part.text for part in parts))
         self.phrases = sorted([*self.phrases, cell], key=lambda phrase: phrase.left)
+
+    def part_before(self, word: Word) -> None:
+        """It starts a cell of its own."""
+        for at, phrase in enumerate(self.phrases):
+            if word in phrase.words[1:]:
+                cut = phrase.words.index(word)
+                parts = phrase.words[:cut], phrase.words[cut:]
+                self.phrases[at : at + 1] = [Phrase(each, text_of(each)) for each in parts]
+                return
 
 
 def lines_of(words: Iterable[Word]) -> list[list[Word]]:
@@ -103,8 +121,8 @@ def _is_prose(line: list[Word]) -> bool:
 def _phrases(line: list[Word]) -> list[Phrase]:
     groups, is_prose = [[line[0]]], _is_prose(line)
     for last, word in pairwise(line):
-        wide_space = max(_THOUSANDS_SPACE, 1.1 * word.pitch / last.height)
-        space = wide_space if _is_one_figure(last.text, word.text) else _SPACE
+        wide_space = max(THOUSANDS_SPACE, 1.1 * word.pitch / last.height)
+        space = wide_space if is_one_figure(last.text, word.text) else _SPACE
         if is_prose or word.phrase == last.phrase or last.gap_to(word) < space:
             groups[-1].append(word)
         else:
@@ -129,7 +147,7 @@ def _is_sign(phrase: Phrase, amount: Phrase) -> bool:
     return bool(_CURRENCY.fullmatch(phrase.text)) and (is_near or not phrase.text.isalpha())
 
 
-def _is_one_figure(first: str, second: str) -> bool:
+def is_one_figure(first: str, second: str) -> bool:
     """PDFium may drop a no-break space, as in `3 881,04 €`, so that only a gap is left of it."""
     if second == "%" or _CURRENCY.fullmatch(second):
         return is_number(first)

@@ -1,13 +1,15 @@
 """Joining the pieces of a table that runs on over several pages."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf_lines import is_number
 from tallystick.documents.pdf_words import Word
 
-_HEADER_ROWS = 4
+HEADER_ROWS = 4
 _ROWS_COMPARED = 50
 _FOOT = 0.75
 DECIMALS = re.compile(r"[.,][0-9]{1,2}(?![0-9])")
@@ -18,13 +20,16 @@ Rows = list[list[str]]
 class PageTable(NamedTuple):
     """`words` went into its rows. `starts` has the place at which each column starts.
 
-    One that `is_cut` reaches the page's foot, so that the page's end may be what ended it.
+    One that `is_cut` reaches the page's foot, so that the page's end may be what ended it. One
+    that `follows_text` has a title or prose above it. `doubts` count from its own page and row.
     """
 
     words: list[Word]
     rows: Rows
     starts: list[float]
+    doubts: Sequence[Doubt] = ()
     is_cut: bool = False
+    follows_text: bool = False
 
     def on_a_page(self, height: float) -> "PageTable":
         return self._replace(is_cut=max(word.bottom for word in self.words) > _FOOT * height)
@@ -34,7 +39,7 @@ def continues(above: Rows, rows: Rows) -> bool:
     """It has the same columns, and either repeats the header or has rows like those above."""
     if len(above[0]) != len(rows[0]):
         return False
-    if not any(map(is_number, rows[0])) and rows[0] in above[:_HEADER_ROWS]:
+    if not any(map(is_number, rows[0])) and rows[0] in above[:HEADER_ROWS]:
         return True
     shapes = [_shape(row) for row in rows if any(map(is_number, row))]
     # The table above grows with every page, so it is read only until each shape is found.
@@ -48,7 +53,7 @@ def continues(above: Rows, rows: Rows) -> bool:
 
 def mend_cut_row(above: Rows, rows: Rows) -> None:
     """Move the rest of a row that the page's end cut from `rows` to the last row `above`."""
-    header = len(list(takewhile(lambda row: row in above[:_HEADER_ROWS], rows)))
+    header = len(list(takewhile(lambda row: row in above[:HEADER_ROWS], rows)))
     rest = list(takewhile(lambda row: _ends_row(row, above[-1]), rows[header:]))
     others = above[-_ROWS_COMPARED:] + rows[header + len(rest) :]
     # Where other rows are as empty, these are rows too.

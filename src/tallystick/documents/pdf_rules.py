@@ -2,9 +2,11 @@
 
 import bisect
 from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median_high, median_low
 from typing import TYPE_CHECKING
 
-from tallystick.documents.pdf_lines import is_number, lines_of, text_of
+from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of, text_of
 from tallystick.documents.pdf_pages import PageTable, Rows
 from tallystick.documents.pdf_words import Box, Word
 
@@ -14,7 +16,10 @@ if TYPE_CHECKING:
 
 # Lines that are this many points apart still meet.
 _SLACK = 3
+_OVERHANG = 12
 _ROWS_BEYOND = 2
+# A background is wider and taller than these shares of its page.
+_BACKGROUND = 1 / 3, 1 / 16
 
 
 def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Iterator[PageTable]:
@@ -26,7 +31,8 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         )
         for each in words
     ]
-    tables = page.find_tables()
+    page = _without_backgrounds(page)
+    tables = _closed_tables(page)
     for table in tables:
         left, _, right, _ = table.bbox
         top, bottom = _ends_of_lines(page, table)
@@ -39,9 +45,54 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         # One row is only a box, unless it is alone and the last page cut it off from its table.
         is_rest = above and above[-1].is_cut and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
-        if len(rows) >= least and len(edges) > 1:
+        if len(rows) >= least and len(edges) > 1 and not _lacks_rules(inside, edges):
             yield PageTable(inside, rows, starts)
             words = [word for word in words if not word.is_in((left, top, right, bottom))]
+
+
+def _without_backgrounds(page: "Page") -> "Page":
+    """The sides of a coloured area that others are drawn on would close cells around any text."""
+    width, height = _BACKGROUND[0] * page.width, _BACKGROUND[1] * page.height
+    backgrounds = {
+        id(area)
+        for area in page.rects
+        if not area["stroke"] and area["width"] > width and area["height"] > height
+        if any(
+            area["top"] + _SLACK < edge["top"] < area["bottom"] - _SLACK
+            and area["x0"] < (edge["x0"] + edge["x1"]) / 2 < area["x1"]
+            for edge in page.horizontal_edges
+        )
+    }
+    return page.filter(lambda each: id(each) not in backgrounds) if backgrounds else page
+
+
+def _closed_tables(page: "Page") -> list["Table"]:
+    """The outer columns may have no line at their side, and then end where the rows' rules do."""
+    found = page.debug_tablefinder()
+    sides = []
+    for left, top, right, bottom in (table.bbox for table in found.tables):
+        rules = [e for e in found.edges if e["orientation"] == "h" and top <= e["top"] <= bottom]
+        rules = [e for e in rules if e["x0"] < right and left < e["x1"]]
+        for x in (median_high(e["x0"] for e in rules), median_low(e["x1"] for e in rules)):
+            if not left - _OVERHANG < x < right + _OVERHANG:
+                side = {"x0": x, "x1": x, "top": top, "bottom": bottom, "height": bottom - top}
+                sides.append(side | {"object_type": "line"})
+    return page.find_tables({"explicit_vertical_lines": sides}) if sides else found.tables
+
+
+def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
+    """Most rows have a figure and another cell between the same two, so places say more."""
+    rows = [line for line in map(Line, lines_of(words)) if line.has_figures]
+    crowded = sum(any(_share_a_column(*e, edges) for e in pairwise(row.phrases)) for row in rows)
+    return crowded > max(1, len(rows) / 2)
+
+
+def _share_a_column(first: Phrase, second: Phrase, edges: list[float]) -> bool:
+    """A currency's code may stand at the far side of its figure's cell, and is no cell itself."""
+    is_within = bisect.bisect(edges, first.left + 1) == bisect.bisect(edges, second.right - 1)
+    is_code = not first.is_figure and is_number(f"{first.text} {second.text}")
+    is_apart = second.left - first.right > second.height
+    return is_within and is_apart and second.is_figure and not is_code
 
 
 def _are_same(starts: list[float], others: list[float]) -> bool:

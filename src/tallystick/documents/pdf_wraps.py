@@ -79,10 +79,8 @@ def _stacks(line_of: dict[Phrase, Line]) -> list[_Stack]:
 
 def _is_right_below(phrase: Phrase, stack: _Stack) -> bool:
     last = stack[-1]
-    left, right = phrase.left - last.left, phrase.right - last.right
-    is_aligned = min(abs(left), abs(right), abs(left + right)) < phrase.height / 2
     is_next = -0.5 < (phrase.top - last.bottom) / phrase.height < _WIDEST_GAP
-    return is_aligned and is_next and not is_number(stack[0].text)
+    return phrase.lines_up_with(last) and is_next and not is_number(stack[0].text)
 
 
 def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:

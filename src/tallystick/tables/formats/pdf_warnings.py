@@ -1,22 +1,30 @@
 """What the places of a PDF's words leave in doubt about its table."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from tallystick.core.wording import listed, rows_named
+from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.documents.grid import Cell, Grid, cell_text
 from tallystick.documents.pdf_pages import DECIMALS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
+from tallystick.tables.words import BALANCE, TOTAL
 
 _LEAST_EMPTY = 1 / 3
 _TOP_ROWS = 4
+_MUCH_LARGER = 5
 _ROWS_COMPARED = 50
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
     """`grids` are all the file's tables. One that was named may share its header with others."""
+    if not is_named and (rivals := [f"'{path}#{e.name}'" for e in _rivals(grid, grids)]):
+        yield (
+            f"it was read as the file's largest table, but {listed(rivals)} may be what you mean. "
+            f"Name a table, such as '{path}#{grid.name}', to choose"
+        )
     pieces = next(run for run in _runs(grid, grids) if any(each is grid for each in run))
     if is_named and all(each.rows[0] == grid.rows[0] for each in pieces):
         return
@@ -29,6 +37,12 @@ def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -
 
 def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
     rows = {at: [cell_text(grid.rows[at][c]) for c in section.columns] for at in section.data}
+    yield from _unaccounted(grid, section)
+    if not section.header and len(section.columns) > 2:
+        yield (
+            "no header was found, so this may be only the end of a table, or boxes that stand side "
+            "by side. Compare it with the page's text"
+        )
     if _has_merged_labels(list(rows.values())):
         yield (
             f'column "{section.names[0]}" has empty cells above its first label, so each label may '
@@ -39,6 +53,52 @@ def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
             f"only a text stands in {rows_named('row', loose)}, which may be a wrapped line of the "
             "row above or below. It was read as a row, so count a column and not *"
         )
+
+
+def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
+    """Totals and balances are often set apart or left outside, and have their own checks."""
+    first = {each.kind: each for each in reversed(grid.doubts)}
+    if joined := first.get("joined"):
+        yield (
+            f"{quoted(joined.text)} may be two columns that only a space parts. They were read as "
+            "one number x; if they are two, floor(x / 1000) is the first and x % 1000 the second"
+        )
+    if beside := first.get("beside"):
+        yield (
+            f"figures such as {quoted(beside.text)} stand beside its rows on page {beside.page}, "
+            "and were left out. If they are more of its columns, take them from the page's text"
+        )
+    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_summary(e.text)}
+    if lines := [f"{quoted(each.text)} on page {each.page}" for each in lost]:
+        yield (
+            f"more of this table may be {listed(lines, most=3)}, which this reading leaves out. "
+            "If so, add those figures with UNION ALL"
+        )
+    apart = [each for each in grid.doubts if each.kind == "apart"]
+    for doubt, end in zip(apart, [*(each.row for each in apart[1:]), len(grid.rows)], strict=False):
+        rows = section.data[bisect_left(section.data, doubt.row) : bisect_left(section.data, end)]
+        texts = (cell_text(cell) for at in rows for cell in grid.rows[at])
+        if rows and rows[0] > section.data[0] and not any(map(TOTAL.search, texts)):
+            yield (
+                f"from {quoted(doubt.text)} on, it stands apart and may be another table. That was "
+                f"read as more rows; WHERE _row NOT BETWEEN {rows[0] + 1} AND {rows[-1] + 1} "
+                "leaves it out"
+            )
+            break
+
+
+def _is_summary(text: str) -> bool:
+    return bool(TOTAL.search(text) or BALANCE.search(text))
+
+
+def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
+    """A document's main table comes first, and may be short, as an invoice's items are."""
+    for each in takewhile(lambda each: each is not grid, grids):
+        is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
+        rows = sum(_has_values(each, at) for at in range(len(each.rows)))
+        is_large = rows > max(1, len(grid.rows) / _MUCH_LARGER)
+        if is_headed and is_large and each.rows[0] != grid.rows[0]:
+            yield each
 
 
 def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:

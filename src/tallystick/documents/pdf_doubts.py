@@ -1,0 +1,122 @@
+"""Accounting for the figures on a table's pages: those left out, and rows that may not belong."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+from tallystick.documents.grid import Doubt
+from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
+from tallystick.documents.pdf_pages import DECIMALS, PageTable
+from tallystick.documents.pdf_words import Word
+
+# Shares of the text's height.
+_BLANK_LINE = 0.9
+_LARGER = 1.1
+
+_FEW_CELLS = 3
+_USUAL = 0.2
+
+_Kinds = tuple[tuple[bool, bool], ...]
+
+
+class _Page(NamedTuple):
+    """Each table has its lines. The `loose` lines are in no table."""
+
+    tables: list[tuple[PageTable, list[Line]]]
+    loose: list[Line]
+
+
+def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator[list[PageTable]]:
+    """Each page's tables. A row that a page break parted from its table is on a page beside it."""
+    before = blank = _Page([], [])
+    for page, after in pairwise(chain((_page(*each) for each in pages), [blank])):
+        found = []
+        for table, lines in page.tables:
+            others = [e for other, rest in page.tables if other is not table for e in rest]
+            beside = _figures_beside(lines, page.loose + others)
+            doubts = [*table.doubts, *(Doubt("beside", line.text) for line in beside[:1])]
+            doubts += [Doubt("left out", line.text) for line in _in_no_cell(lines, table)]
+            rows = _usual_rows(lines)
+            for step, near in enumerate([before, page, after if table.is_cut else blank], -1):
+                like = (line for line in near.loose if any(_is_like(line, row) for row in rows))
+                doubts += [Doubt("left out", line.text, step) for line in like]
+            follows_text = any(line.top < lines[0].top for line in page.loose if lines)
+            found.append(table._replace(doubts=doubts, follows_text=follows_text))
+        before = page
+        yield found
+
+
+def lines_set_apart(block: list[Line]) -> Iterator[Line]:
+    """Those after a gap or prose that start rows unlike all above, or are a title."""
+    rows = [line for line in block if line.has_figures and line.has_cells]
+    if len(rows) < 2:
+        return
+    pairs = list(pairwise(block[(first := block.index(rows[0])) :]))
+    blank = median_low(b.gap_below(a) for a, b in pairs if b.has_figures) + _BLANK_LINE
+    left = min(line.phrases[0].left for line in block if line.has_cells)
+    # A table of groups has a heading above its first group too, below its header.
+    has_groups = first > 1 and not block[first - 1].has_cells
+    seen, start = {_kinds(rows[0])}, None
+    for above, line in pairs:
+        text = line.phrases[0]
+        is_prose = text.left < rows[0].phrases[0].right and rows[0].phrases[-1].left < text.right
+        if not start and (is_prose or line.gap_below(above) > blank):
+            start = line
+        if line.has_figures and line.has_cells:
+            # A longer row may only have an empty cell.
+            is_unlike = _kinds(line) not in seen and len(line.phrases) <= _FEW_CELLS
+            if start and (is_unlike or (not has_groups and _is_title(start, left, rows[0]))):
+                yield start
+            seen.add(_kinds(line))
+            start = None
+
+
+def _is_title(line: Line, left: float, row: Line) -> bool:
+    """A group's heading stays within its table, and in the type of its rows."""
+    text = line.phrases[0]
+    is_larger = text.height > _LARGER * max(phrase.height for phrase in row.phrases)
+    return not line.has_cells and (is_larger or text.left < left - 1)
+
+
+def _page(tables: list[PageTable], words: list[Word]) -> _Page:
+    table_of = {word.order: at for at, table in enumerate(tables) for word in table.words}
+    groups: list[list[Word]] = [[] for _ in range(len(tables) + 1)]
+    for word in words:
+        groups[table_of.get(word.order, -1)].append(word)
+    *lines, loose = (list(map(Line, lines_of(group))) for group in groups)
+    return _Page(list(zip(tables, lines, strict=True)), loose)
+
+
+def _in_no_cell(lines: list[Line], table: PageTable) -> list[Line]:
+    """Rules may leave a corner of their table open."""
+    cells = " ".join(chain(*table.rows))
+    return [e for e in lines if any(is_number(w.text) and w.text not in cells for w in e.words)]
+
+
+def _usual_rows(lines: list[Line]) -> list[Line]:
+    """One line for each common kind of row, which a total's is not."""
+    rows = [line for line in lines if line.has_figures and line.has_cells]
+    counts = Counter(map(_kinds, rows))
+    common = (row for row in rows if counts[_kinds(row)] > _USUAL * len(rows))
+    return list({(_kinds(e), round(e.phrases[-1].right / 20)): e for e in common}.values())
+
+
+def _is_like(line: Line, row: Line) -> bool:
+    """It has the same kinds of cell, at the same places."""
+    are_aligned = map(Phrase.lines_up_with, line.phrases, row.phrases)
+    return _kinds(line) == _kinds(row) and all(are_aligned)
+
+
+def _figures_beside(lines: list[Line], others: list[Line]) -> list[Line]:
+    """The other lines that have figures and are level with its rows, if most rows have one."""
+    levels = {round(line.phrases[0].baseline) for line in lines if line.has_figures}
+    found = [e for e in others if e.has_figures and round(e.phrases[0].baseline) in levels]
+    return found if len(found) > max(2, len(levels) / 2) else []
+
+
+def _kinds(line: Line) -> _Kinds:
+    """Whether each cell is a number, and one with decimals."""
+    texts = (each.text for each in line.phrases)
+    return tuple((is_number(e), is_number(e) and bool(DECIMALS.search(e))) for e in texts)

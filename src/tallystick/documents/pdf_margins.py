@@ -1,0 +1,83 @@
+"""Telling a page's running head and footer from the rows of a table that they line up with."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from tallystick.documents.pdf_lines import Line, lines_of
+from tallystick.documents.pdf_words import Word
+
+# A share of the page's height.
+_MARGIN = 0.12
+_MOST_LINES = 3
+# Shares of the text's height.
+_SET_OFF = 0.4
+_FAR = 2.5
+_SMALL_PRINT = 0.9
+
+_DIGITS = re.compile(r"([0-9]{1,9})")
+_CENTS = re.compile(r"[.,][0-9]{2}\D*$")
+
+
+class Margins(NamedTuple):
+    """The `lines` that are set off at a page's top and foot, and the page's `body`."""
+
+    lines: list[Line]
+    body: list[Line]
+
+
+def margins_of(words: list[Word], height: float) -> Margins:
+    lines = list(map(Line, lines_of(words)))
+    head = [each for each in _set_off(lines) if each.bottom < _MARGIN * height]
+    rest = lines[len(head) :]
+    foot = [each for each in _set_off(rest[::-1]) if each.top > (1 - _MARGIN) * height]
+    return Margins(head + foot, rest[: len(rest) - len(foot)])
+
+
+def running_lines(
+    before: Margins, page: Margins, after: Margins, known: list[Line]
+) -> Iterator[Line]:
+    """Those that the next or last page has too, or in small print. `known` are the last page's."""
+    for line in page.lines:
+        if any(each.is_figure and _CENTS.search(each.text) for each in line.phrases):
+            continue
+        others = [(each, -1) for each in before.lines] + [(each, 1) for each in after.lines]
+        is_repeated = any(_is_same(line, other, 0) for other, _ in others)
+        is_numbered = not is_repeated and any(_is_same(line, *each) for each in others)
+        is_small = not line.has_figures and _is_small_print(line, page.body)
+        is_known = any(_is_same(line, each, -1) for each in known)
+        if is_numbered or is_known or ((is_repeated or is_small) and not _heads(line, page)):
+            yield line
+
+
+def _set_off(lines: list[Line]) -> list[Line]:
+    """The first few, if the gap after them is wider than those that follow it."""
+    gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[: 2 * _MOST_LINES + 1])]
+    for count, gap in enumerate(gaps[:_MOST_LINES], 1):
+        if gap > min([_FAR, *(each + _SET_OFF for each in gaps[count:])]):
+            return lines[:count]
+    return []
+
+
+def _is_same(line: Line, other: Line, pages_on: int) -> bool:
+    """It has the same place and text, but for a page's number."""
+    ours, theirs = _DIGITS.split(line.text), _DIGITS.split(other.text)
+    if abs(line.top - other.top) > 1 or ours[::2] != theirs[::2]:
+        return False
+    steps = [int(b) - int(a) for a, b in zip(ours[1::2], theirs[1::2], strict=True) if a != b]
+    return steps in ([], [pages_on])
+
+
+def _is_small_print(line: Line, body: list[Line]) -> bool:
+    least = min((phrase.height for each in body for phrase in each.phrases), default=0)
+    return all(each.height < _SMALL_PRINT * least for each in line.phrases)
+
+
+def _heads(line: Line, page: Margins) -> bool:
+    """A table's header may be set off and repeated too, but its rows come next."""
+    below = next((each for each in page.body if each.has_cells), None)
+    if below is None or below.top < line.top or not line.has_cells:
+        return False
+    cells = len(line.phrases)
+    return cells > 3 or (below.has_figures and cells > len(below.phrases) / 2)

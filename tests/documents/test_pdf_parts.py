@@ -1,0 +1,99 @@
+"""What on a PDF's page is no part of a table, and where its cells part."""
+
+from io import BytesIO
+
+import pytest
+
+from tallystick.documents.pdf import read_tables
+from tests.documents.making import make_pdf
+from tests.documents.test_pdf_text import tables, written
+
+STAFF = [["Site", "Staff"], ["Quay", "412"], ["Moor", "505"]]
+ITEMS = [["Item", "Qty", "Price", "Amount"], *[[f"Part {e}", "2", "4.50", "9.00"] for e in "ABC"]]
+AT_THE_TOP = "1 0 0 1 0 110 cm"
+AT_THE_FOOT = "1 0 0 1 0 -600 cm"
+
+
+def test_a_running_head_with_the_pages_number_is_no_row():
+    pages = [[["Harbour Ltd", page], [], *STAFF] for page in "12"]
+    assert tables(*pages, first=AT_THE_TOP) == [STAFF + STAFF]
+
+
+def test_a_running_head_is_no_header_of_the_rows_that_run_on():
+    head = [["Harbour Ltd", "Account 70412"], []]
+    assert tables(head + STAFF, head + STAFF[1:], first=AT_THE_TOP) == [STAFF + STAFF[1:]]
+
+
+def test_a_footer_with_the_pages_number_is_no_row():
+    pages = [[*STAFF, [], ["Harbour Ltd", page]] for page in "12"]
+    assert tables(*pages, first=AT_THE_FOOT) == [STAFF + STAFF]
+
+
+def test_a_head_in_small_print_is_no_header():
+    head = written(60, 725, "Harbour Ltd", size=7) + written(180, 725, "Internal", size=7)
+    assert tables(STAFF, first=AT_THE_TOP, last=head) == [STAFF]
+
+
+def test_a_header_that_is_set_off_on_every_page_stays():
+    page = [STAFF[0], [], *STAFF[1:], *STAFF[1:]]
+    assert tables(page, page, first=AT_THE_TOP)[0][0] == STAFF[0]
+
+
+@pytest.mark.parametrize("amounts", [("7", "31"), ("9.00", "9.00")])
+def test_a_last_row_that_is_set_off_on_every_page_stays(amounts):
+    pages = [[["Site", "Cost"], ["Quay", e], ["Moor", e], [], ["Yard", e]] for e in amounts]
+    assert tables(*pages, first=AT_THE_FOOT) == [[row for page in pages for row in page if row]]
+
+
+def test_a_header_and_one_row_at_a_pages_foot_start_a_table():
+    assert tables(ITEMS[:2], ITEMS[2:], first=AT_THE_FOOT) == [ITEMS]
+
+
+def test_a_coloured_background_adds_no_rows():
+    footer = written(60, 600, "Late fee") + written(420, 600, "25.00")
+    assert tables(ITEMS, is_ruled=True, first="0.9 g 55 590 480 200 re f 0 g", last=footer) == [
+        ITEMS
+    ]
+
+
+@pytest.mark.parametrize("columns", [(175, 295, 415), (295, 415, 535), (55, 415, 535)])
+def test_a_column_needs_no_line_at_its_side(columns):
+    rules = [f"55 {y} m 535 {y} l" for y in range(641, 714, 18)]
+    rules += [f"{x} 641 m {x} 713 l" for x in columns]
+    assert tables(ITEMS, last=" ".join([*rules, "S"])) == [ITEMS]
+
+
+def test_a_currencys_code_at_the_far_side_of_a_ruled_cell_stays_in_it():
+    codes = "".join(written(180, y, "CHF") for y in (682, 664))
+    rows = [["Item", "Cost"], ["Rent", (60, "5,400")], ["Fuel", (60, "1,200")]]
+    assert tables(rows, is_ruled=True, last=codes)[0][1] == ["Rent", "CHF 5,400"]
+
+
+@pytest.mark.parametrize("gap", [3, 4, 7])
+def test_a_quantity_that_is_close_to_a_price_has_its_own_heading(gap):
+    rows = [["Item", (-7.2, "No"), (gap - 114.4, "Unit price")]]
+    rows += [[name, "3", (gap - 114.4, "881.04")] for name in ("Nut", "Bolt")]
+    assert tables(rows)[0] == [
+        ["Item", "No", "Unit price"],
+        *[[name, "3", "881.04"] for name in ("Nut", "Bolt")],
+    ]
+
+
+def test_a_typewriters_single_spaces_part_dates_texts_and_figures():
+    lines = [
+        "Date       Details        Amount",
+        "2025-01-02 Toner          184.50",
+        "2025-01-03 Wax by the jug 130.25",
+        "2025-01-04 Lamp            12.00",
+    ]
+    data = make_pdf([[[line] for line in lines]]).replace(b"Helvetica", b"Courier  ")
+    assert read_tables(BytesIO(data), "a.pdf")[0].rows[2] == [
+        "2025-01-03",
+        "Wax by the jug",
+        "130.25",
+    ]
+
+
+def test_a_text_belongs_to_its_heading_below_an_accounts_details():
+    rows = [["Account", "70412"], ["Code", "Item", "Qty"], *[["A1", (50, "Nut"), "3"]] * 3]
+    assert tables(rows)[0][1:3] == [["Code", "Item", "Qty"], ["A1", "Nut", "3"]]
