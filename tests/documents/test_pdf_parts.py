@@ -63,6 +63,17 @@ def test_a_column_needs_no_line_at_its_side(columns):
     assert tables(ITEMS, last=" ".join([*rules, "S"])) == [ITEMS]
 
 
+def test_one_boxed_column_does_not_join_the_others():
+    rows = [
+        ["Name", "Team", "Hours"],
+        ["Ana", "IT", "8.5"],
+        ["Ben", "HR", "7.5"],
+        ["Cy", "IT", "6"],
+    ]
+    rules = "".join(f"55 {y} m 415 {y} l " for y in range(641, 714, 18))
+    assert tables(rows, last=rules + "295 641 120 72 re S") == [rows]
+
+
 def test_a_currencys_code_at_the_far_side_of_a_ruled_cell_stays_in_it():
     codes = "".join(written(180, y, "CHF") for y in (682, 664))
     rows = [["Item", "Cost"], ["Rent", (60, "5,400")], ["Fuel", (60, "1,200")]]

@@ -11,6 +11,7 @@ from tallystick.documents.pdf_words import Word
 # A share of the page's height.
 _MARGIN = 0.12
 _MOST_LINES = 3
+_LINES_READ = 7
 # Shares of the text's height.
 _SET_OFF = 0.4
 _FAR = 2.5
@@ -21,14 +22,16 @@ _CENTS = re.compile(r"[.,][0-9]{2}\D*$")
 
 
 class Margins(NamedTuple):
-    """The `lines` that are set off at a page's top and foot, and the page's `body`."""
+    """The `lines` that are set off at a page's top and foot, and the nearest of its `body`."""
 
     lines: list[Line]
     body: list[Line]
 
 
 def margins_of(words: list[Word], height: float) -> Margins:
-    lines = list(map(Line, lines_of(words)))
+    found = lines_of(words)
+    del found[_LINES_READ:-_LINES_READ]
+    lines = list(map(Line, found))
     head = [each for each in _set_off(lines) if each.bottom < _MARGIN * height]
     rest = lines[len(head) :]
     foot = [each for each in _set_off(rest[::-1]) if each.top > (1 - _MARGIN) * height]
@@ -53,7 +56,7 @@ def running_lines(
 
 def _set_off(lines: list[Line]) -> list[Line]:
     """The first few, if the gap after them is wider than those that follow it."""
-    gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[: 2 * _MOST_LINES + 1])]
+    gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[:_LINES_READ])]
     for count, gap in enumerate(gaps[:_MOST_LINES], 1):
         if gap > min([_FAR, *(each + _SET_OFF for each in gaps[count:])]):
             return lines[:count]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SLACK = 3
 _OVERHANG = 12
 _ROWS_BEYOND = 2
+_MARK_CHARS = 3
 # A background is wider and taller than these shares of its page.
 _BACKGROUND = 1 / 3, 1 / 16
 
@@ -70,7 +71,7 @@ def _closed_tables(page: "Page") -> list["Table"]:
     """The outer columns may have no line at their side, and then end where the rows' rules do."""
     found = page.debug_tablefinder()
     sides = []
-    for left, top, right, bottom in (table.bbox for table in found.tables):
+    for left, top, right, bottom in (each.bbox for each in found.tables if len(each.columns) > 1):
         rules = [e for e in found.edges if e["orientation"] == "h" and top <= e["top"] <= bottom]
         rules = [e for e in rules if e["x0"] < right and left < e["x1"]]
         for x in (median_high(e["x0"] for e in rules), median_low(e["x1"] for e in rules)):
@@ -81,18 +82,18 @@ def _closed_tables(page: "Page") -> list["Table"]:
 
 
 def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
-    """Most rows have a figure and another cell between the same two, so places say more."""
+    """Most rows have several cells between the same two lines, so the words' places say more."""
     rows = [line for line in map(Line, lines_of(words)) if line.has_figures]
     crowded = sum(any(_share_a_column(*e, edges) for e in pairwise(row.phrases)) for row in rows)
     return crowded > max(1, len(rows) / 2)
 
 
 def _share_a_column(first: Phrase, second: Phrase, edges: list[float]) -> bool:
-    """A currency's code may stand at the far side of its figure's cell, and is no cell itself."""
+    """A mark such as `CHF` or `DR` may stand at the far side of its figure's cell."""
     is_within = bisect.bisect(edges, first.left + 1) == bisect.bisect(edges, second.right - 1)
-    is_code = not first.is_figure and is_number(f"{first.text} {second.text}")
-    is_apart = second.left - first.right > second.height
-    return is_within and is_apart and second.is_figure and not is_code
+    text = second.text if first.is_figure else first.text
+    has_mark = first.is_figure != second.is_figure and len(text) <= _MARK_CHARS
+    return is_within and second.left - first.right > second.height and not has_mark
 
 
 def _are_same(starts: list[float], others: list[float]) -> bool:
