@@ -74,6 +74,23 @@ def test_one_boxed_column_does_not_join_the_others():
     assert tables(rows, last=rules + "295 641 120 72 re S") == [rows]
 
 
+def test_a_shaded_header_and_first_row_are_no_table_of_their_own():
+    cells = (f"{x} {y} 120 18 re f" for x in range(55, 416, 120) for y in (695, 677, 641))
+    assert tables(ITEMS, first=" ".join(["0.9 g", *cells, "0 g"])) == [ITEMS]
+
+
+def test_a_header_far_below_the_details_is_known_on_the_next_page():
+    details = [[name, "70412"] for name in ("Account", "Branch", "Client", "Order", "Sheet")]
+    assert len(tables(details + ITEMS, ITEMS)) == 1
+
+
+def test_a_totals_label_in_a_later_column_does_not_make_a_wrapped_line_a_heading():
+    page = written(60, 628, "Fitting and testing on") + written(60, 616, "site")
+    page += "".join(written(180 + 120 * at, 616, e) for at, e in enumerate(ITEMS[1][1:]))
+    page += written(300, 598, "Total") + written(420, 598, "36.00")
+    assert tables(ITEMS, last=page)[0][4] == ["Fitting and testing on site", *ITEMS[1][1:]]
+
+
 def test_a_currencys_code_at_the_far_side_of_a_ruled_cell_stays_in_it():
     codes = "".join(written(180, y, "CHF") for y in (682, 664))
     rows = [["Item", "Cost"], ["Rent", (60, "5,400")], ["Fuel", (60, "1,200")]]

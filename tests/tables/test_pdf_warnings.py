@@ -79,7 +79,7 @@ def test_a_group_or_a_total_may_stand_apart(tables, more):
 
 
 def test_rows_below_the_next_pages_title_are_doubted_if_the_table_ended_early(tables):
-    page = [["Returns"], *GAP, ITEMS[4], ITEMS[4]]
+    page = [["Returns"], *GAP, *[[f"Part {e}", "1", "4.50", "4.50"] for e in "AB"]]
     assert "_row NOT BETWEEN 6 AND 7" in warnings_on(tables, ITEMS, page)
     assert not warnings_on(tables, ITEMS, page, first="1 0 0 1 0 -500 cm")
 
@@ -98,6 +98,15 @@ def test_figures_beside_a_ruled_table_are_not_left_out_in_silence(tables):
 def test_a_figure_in_no_cell_of_a_ruled_table_is_not_left_out_in_silence(tables):
     corner = "55 605 120 18 re 55 587 120 18 re 175 587 120 18 re S " + written(420, 610, "7.25")
     assert '"7.25" on page 1' in warnings_on(tables, ITEMS, is_ruled=True, last=corner)
+
+
+def test_a_text_that_runs_into_the_next_row_is_doubted(tables):
+    assert "printed over" in warnings_on(tables, ITEMS, last=written(60, 667, "painted"))
+
+
+def test_a_footer_with_its_pages_number_is_not_missed(tables):
+    rows = [row[:2] for row in ITEMS]
+    assert not warnings_on(tables, [*rows, *GAP, ["Harbour Ltd", "1"]])
 
 
 def test_a_table_with_no_header_may_have_lost_its_start(tables):

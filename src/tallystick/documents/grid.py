@@ -33,10 +33,10 @@ class Doubt(NamedTuple):
     """What the places of a PDF's words leave open. `text` shows where on its `page` that is.
 
     The rows from `row` on stand `apart`. A column may be two that were `joined`. A line like a row
-    was `left out`, or figures that stand `beside` the rows were.
+    was `left out`, or figures that stand `beside` the rows were. A text is `overprinted`.
     """
 
-    kind: Literal["apart", "joined", "left out", "beside"]
+    kind: Literal["apart", "joined", "left out", "beside", "overprinted"]
     text: str
     page: int = 0
     row: int = 0

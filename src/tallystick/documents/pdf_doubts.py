@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from tallystick.documents.pdf_words import Word
 # Shares of the text's height.
 _BLANK_LINE = 0.9
 _LARGER = 1.1
+_OVERLAP = 0.5
 
 _FEW_CELLS = 3
 _USUAL = 0.2
@@ -38,6 +39,7 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
             beside = _figures_beside(lines, page.loose + others)
             doubts = [*table.doubts, *(Doubt("beside", line.text) for line in beside[:1])]
             doubts += [Doubt("left out", line.text) for line in _in_no_cell(lines, table)]
+            doubts += [Doubt("overprinted", e.text) for e in islice(_overprinted(lines), 1)]
             rows = _usual_rows(lines)
             for step, near in enumerate([before, page, after if table.is_cut else blank], -1):
                 like = (line for line in near.loose if any(_is_like(line, row) for row in rows))
@@ -93,6 +95,15 @@ def _in_no_cell(lines: list[Line], table: PageTable) -> list[Line]:
     """Rules may leave a corner of their table open."""
     cells = " ".join(chain(*table.rows))
     return [e for e in lines if any(is_number(w.text) and w.text not in cells for w in e.words)]
+
+
+def _overprinted(lines: list[Line]) -> Iterator[Word]:
+    """A cell that is too long for its row runs into the text of the next."""
+    for above, below in pairwise(lines):
+        for a, b in pairwise(sorted(above.words + below.words, key=lambda word: word.left)):
+            is_level = abs(a.baseline - b.baseline) < _OVERLAP * min(a.height, b.height)
+            if is_level and min(a.right, b.right) - b.left > a.height:
+                yield b
 
 
 def _usual_rows(lines: list[Line]) -> list[Line]:

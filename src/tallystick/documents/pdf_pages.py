@@ -9,7 +9,8 @@ from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf_lines import is_number
 from tallystick.documents.pdf_words import Word
 
-HEADER_ROWS = 4
+# Titles and details may stand above the header.
+HEADER_ROWS = 20
 _ROWS_COMPARED = 50
 _FOOT = 0.75
 DECIMALS = re.compile(r"[.,][0-9]{1,2}(?![0-9])")

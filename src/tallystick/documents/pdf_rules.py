@@ -19,6 +19,7 @@ _SLACK = 3
 _OVERHANG = 12
 _ROWS_BEYOND = 2
 _MARK_CHARS = 3
+_STRIPES = 3
 # A background is wider and taller than these shares of its page.
 _BACKGROUND = 1 / 3, 1 / 16
 
@@ -46,7 +47,8 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         # One row is only a box, unless it is alone and the last page cut it off from its table.
         is_rest = above and above[-1].is_cut and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
-        if len(rows) >= least and len(edges) > 1 and not _lacks_rules(inside, edges):
+        is_part = least <= len(rows) <= _STRIPES and _is_among_stripes(page, table, words)
+        if len(rows) >= least and len(edges) > 1 and not (is_part or _lacks_rules(inside, edges)):
             yield PageTable(inside, rows, starts)
             words = [word for word in words if not word.is_in((left, top, right, bottom))]
 
@@ -79,6 +81,18 @@ def _closed_tables(page: "Page") -> list["Table"]:
                 side = {"x0": x, "x1": x, "top": top, "bottom": bottom, "height": bottom - top}
                 sides.append(side | {"object_type": "line"})
     return page.find_tables({"explicit_vertical_lines": sides}) if sides else found.tables
+
+
+def _is_among_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
+    """A shaded header and a shaded row touch, and so close cells, but the figures go on outside."""
+    left, top, right, bottom = table.bbox
+    drawn = (e for e in page.lines + page.rects if e["top"] < bottom and top < e["bottom"])
+    if any(e["height"] > _SLACK and (e["stroke"] or e["width"] < _SLACK) for e in drawn):
+        return False
+    reach = _ROWS_BEYOND * max(box[3] - box[1] for box in table.cells)
+    near = (word for word in words if word.is_in((left, top - reach, right, bottom + reach)))
+    lines = map(Line, lines_of(word for word in near if not word.is_in(table.bbox)))
+    return any(line.has_figures and line.has_cells for line in lines)
 
 
 def _lacks_rules(words: list[Word], edges: list[float]) -> bool:

@@ -126,8 +126,10 @@ class _Headings:
 
     def __init__(self, lines: list[Line]) -> None:
         rows = [line for line in lines if line.has_figures and line.has_cells]
-        self._right = max((row.phrases[0].right for row in rows), default=0)
         self._next_column = min((row.phrases[1].left for row in rows), default=0)
+        # A total's label may stand in a later column.
+        labels = (row.phrases[0] for row in rows if row.phrases[0].left < self._next_column)
+        self._right = max((label.right for label in labels), default=0)
         pairs = (pair for pair in pairwise(lines) if all(line.has_figures for line in pair))
         self._row_step = median([below.top - above.top for above, below in pairs] or [0])
 

@@ -1,12 +1,13 @@
 """What the places of a PDF's words leave in doubt about its table."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from tallystick.core.wording import listed, quoted, rows_named
-from tallystick.documents.grid import Cell, Grid, cell_text
-from tallystick.documents.pdf_pages import DECIMALS
+from tallystick.documents.grid import Cell, Doubt, Grid, cell_text
+from tallystick.documents.pdf_pages import DECIMALS, HEADER_ROWS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
@@ -63,12 +64,17 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
             f"{quoted(joined.text)} may be two columns that only a space parts. They were read as "
             "one number x; if they are two, floor(x / 1000) is the first and x % 1000 the second"
         )
+    if over := first.get("overprinted"):
+        yield (
+            f"texts are printed over each other, such as {quoted(over.text)} on page {over.page}, "
+            "so their words may be in the wrong rows. Save it again with taller rows"
+        )
     if beside := first.get("beside"):
         yield (
             f"figures such as {quoted(beside.text)} stand beside its rows on page {beside.page}, "
             "and were left out. If they are more of its columns, take them from the page's text"
         )
-    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_summary(e.text)}
+    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_no_row(e)}
     if lines := [f"{quoted(each.text)} on page {each.page}" for each in lost]:
         yield (
             f"more of this table may be {listed(lines, most=3)}, which this reading leaves out. "
@@ -87,8 +93,10 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
             break
 
 
-def _is_summary(text: str) -> bool:
-    return bool(TOTAL.search(text) or BALANCE.search(text))
+def _is_no_row(line: Doubt) -> bool:
+    """A total, a balance, or a footer whose only figure is its page's number."""
+    is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
+    return bool(is_footer or TOTAL.search(line.text) or BALANCE.search(line.text))
 
 
 def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
@@ -123,7 +131,7 @@ def _may_go_on(run: list[Grid], grid: Grid) -> bool:
         return False
     # A running head may stand above the repeated header.
     top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
-    if any(row in run[0].rows[:_TOP_ROWS] and sum(map(bool, row)) > 1 for row in top):
+    if any(row in run[0].rows[:HEADER_ROWS] and sum(map(bool, row)) > 1 for row in top):
         return True
     if _has_values(grid, 0):
         return _kinds(grid.rows[0]) in map(_kinds, last.rows[-_ROWS_COMPARED:])
