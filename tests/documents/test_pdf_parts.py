@@ -24,6 +24,16 @@ def test_a_running_head_is_no_header_of_the_rows_that_run_on():
     assert tables(head + STAFF, head + STAFF[1:], first=AT_THE_TOP) == [STAFF + STAFF[1:]]
 
 
+def test_a_running_head_of_many_parts_is_no_header():
+    page = [["Monday", (40, "Harbour"), "Staff list", "Internal"], [], *STAFF]
+    assert tables(page, page, first=AT_THE_TOP) == [STAFF + STAFF]
+
+
+def test_rows_may_stand_far_apart():
+    cells = ((60 + 120 * x, 700 - 45 * y, e) for y, r in enumerate(ITEMS) for x, e in enumerate(r))
+    assert tables([], last="".join(written(*each) for each in cells)) == [ITEMS]
+
+
 def test_a_footer_with_the_pages_number_is_no_row():
     pages = [[*STAFF, [], ["Harbour Ltd", page]] for page in "12"]
     assert tables(*pages, first=AT_THE_FOOT) == [STAFF + STAFF]

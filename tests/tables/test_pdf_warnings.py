@@ -100,13 +100,25 @@ def test_a_figure_in_no_cell_of_a_ruled_table_is_not_left_out_in_silence(tables)
     assert '"7.25" on page 1' in warnings_on(tables, ITEMS, is_ruled=True, last=corner)
 
 
-def test_a_text_that_runs_into_the_next_row_is_doubted(tables):
-    assert "printed over" in warnings_on(tables, ITEMS, last=written(60, 667, "painted"))
+@pytest.mark.parametrize("y", [666, 670])
+def test_a_text_that_runs_into_the_next_row_is_doubted(tables, y):
+    assert "printed over" in warnings_on(tables, ITEMS, last=written(60, y, "painted"))
 
 
 def test_a_footer_with_its_pages_number_is_not_missed(tables):
     rows = [row[:2] for row in ITEMS]
     assert not warnings_on(tables, [*rows, *GAP, ["Harbour Ltd", "1"]])
+
+
+def test_a_piece_with_the_same_header_may_have_gained_empty_columns(tables):
+    page = [[*row, "", ""] for row in ITEMS[:3]] + [["", "", "", "", "Ref", "B"]]
+    assert "may be in 'a.pdf#2'" in warnings_on(tables, ITEMS + ITEMS[1:], page, is_ruled=True)
+
+
+def test_a_last_rows_wrapped_line_may_be_written_after_its_figures(tables):
+    rows = [["Date", "Payee", "Paid"], *[[f"2025-01-0{e}", "Mill", "4.50"] for e in "123"]]
+    tables.write("a.pdf", make_pdf([rows], last=written(180, 634, "Lane")))
+    assert tables.value("SELECT max(Payee) FROM 'a.pdf'") == "Mill Lane"
 
 
 def test_a_table_with_no_header_may_have_lost_its_start(tables):

@@ -10,6 +10,7 @@ from tallystick.documents.pdf_pages import DECIMALS
 # Gaps are shares of the text's height.
 _WRAP_GAP = 0.6
 _TABLE_GAP = 2.5
+_WIDEST_ROWS = 3.2
 _BLANK_LINE = 1.6
 # A header is set off if the gap above it exceeds the rows' gaps by this much.
 _SET_OFF = 0.5
@@ -55,7 +56,8 @@ def _is_far(line: Line, above: Line, row_gap: float) -> bool:
     # A footer's page number, or another table's percentage, is unlike the amounts above it.
     is_unlike = above.has_figures and line.has_figures and _has_cents(above) != _has_cents(line)
     may_go_on = is_row_or_header and not (is_header or is_unlike) and row_gap < _TABLE_GAP
-    return line.gap_below(above) > max(_TABLE_GAP, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
+    usual = max(_TABLE_GAP, row_gap + _SET_OFF if row_gap < _WIDEST_ROWS else 0)
+    return line.gap_below(above) > max(usual, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
 
 
 def _has_cents(line: Line) -> bool:
@@ -76,10 +78,13 @@ def _ends_in_prose(run: list[Line]) -> bool:
 
 
 def _is_within_last_row(run: list[Line]) -> bool:
-    """Whether its last line was written along with the last row, as wrapped text is."""
-    rows = islice((each for each in reversed(run) if each.has_cells), 2)
+    """Its last line was written along with the last row, or is close below a later text of it."""
+    rows = list(islice((each for each in reversed(run) if each.has_cells), 2))
     ends = [max(word.order for word in row.words) for row in rows]
-    return ends[-1] < run[-1].words[0].order < ends[0]
+    texts = (each for each in rows[0].phrases[1:] if not each.is_figure)
+    is_below = any(abs(each.left - run[-1].phrases[0].left) < 1 for each in texts)
+    is_close = run[-1].gap_below(run[-2]) < _WRAP_GAP
+    return ends[-1] < run[-1].words[0].order < ends[0] or (is_below and is_close)
 
 
 def _starts_another_table(line: Line, run: list[Line]) -> bool:

@@ -14,7 +14,7 @@ from tallystick.documents.pdf_words import Word
 # Shares of the text's height.
 _BLANK_LINE = 0.9
 _LARGER = 1.1
-_OVERLAP = 0.5
+_OVERLAP = 0.6
 
 _FEW_CELLS = 3
 _USUAL = 0.2
@@ -99,8 +99,9 @@ def _in_no_cell(lines: list[Line], table: PageTable) -> list[Line]:
 
 def _overprinted(lines: list[Line]) -> Iterator[Word]:
     """A cell that is too long for its row runs into the text of the next."""
-    for above, below in pairwise(lines):
-        for a, b in pairwise(sorted(above.words + below.words, key=lambda word: word.left)):
+    rows = [line.words for line in lines]
+    for words in chain(rows, (above + below for above, below in pairwise(rows))):
+        for a, b in pairwise(sorted(words, key=lambda word: word.left)):
             is_level = abs(a.baseline - b.baseline) < _OVERLAP * min(a.height, b.height)
             if is_level and min(a.right, b.right) - b.left > a.height:
                 yield b

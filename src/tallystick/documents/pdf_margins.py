@@ -82,5 +82,8 @@ def _heads(line: Line, page: Margins) -> bool:
     below = next((each for each in page.body if each.has_cells), None)
     if below is None or below.top < line.top or not line.has_cells:
         return False
-    cells = len(line.phrases)
-    return cells > 3 or (below.has_figures and cells > len(below.phrases) / 2)
+    if below.has_figures:
+        head = (each for each in page.lines if each.top < below.top)
+        return any(len(each.phrases) > len(below.phrases) / 2 for each in head)
+    are_under = (any(map(each.lines_up_with, line.phrases)) for each in below.phrases)
+    return len(line.phrases) > 2 and all(are_under)

@@ -105,7 +105,7 @@ def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
         is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
         rows = sum(_has_values(each, at) for at in range(len(each.rows)))
         is_large = rows > max(1, len(grid.rows) / _MUCH_LARGER)
-        if is_headed and is_large and each.rows[0] != grid.rows[0]:
+        if is_headed and is_large and not _repeats_header(grid, each):
             yield each
 
 
@@ -115,7 +115,7 @@ def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
     for each in grids:
         # A piece loses a column that is empty in it, but a list of two columns is no such piece.
         fewer, more = sorted([len(grid.rows[0]), len(each.rows[0])])
-        if more - fewer > (fewer > 2):
+        if more - fewer > (fewer > 2) and not _repeats_header(each, grid):
             continue
         if runs and _may_go_on(runs[-1], each):
             runs[-1].append(each)
@@ -129,15 +129,20 @@ def _may_go_on(run: list[Grid], grid: Grid) -> bool:
     last = run[-1]
     if grid.pages[0] - last.pages[-1] > 1:
         return False
-    # A running head may stand above the repeated header.
-    top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
-    if any(row in run[0].rows[:HEADER_ROWS] and sum(map(bool, row)) > 1 for row in top):
+    if _repeats_header(grid, run[0]):
         return True
     if _has_values(grid, 0):
         return _kinds(grid.rows[0]) in map(_kinds, last.rows[-_ROWS_COMPARED:])
     # In a table of words, a row can't be told from a header.
     is_words = not (_has_values(last, -1) or _has_values(grid, -1))
     return is_words and grid.pages[0] > last.pages[-1] and len(grid.rows[0]) == len(last.rows[0])
+
+
+def _repeats_header(grid: Grid, other: Grid) -> bool:
+    """A running head may stand above it, and add columns that are otherwise empty."""
+    known = [list(filter(None, row)) for row in other.rows[:HEADER_ROWS]]
+    top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
+    return any(len(cells := list(filter(None, row))) > 1 and cells in known for row in top)
 
 
 def _kinds(row: list[Cell]) -> list[tuple[str, bool]]:
