@@ -51,6 +51,11 @@ def test_a_short_table_above_the_largest_may_be_the_one_that_is_meant(tables):
     assert not warnings_on(tables, page + past[1:] * 2)
 
 
+def test_a_box_of_details_may_be_larger_than_an_invoices_one_item(tables):
+    box = [["Harbour Ltd", "Invoice", "A-17"], *[["Quay St", "Order", "1042"]] * 4]
+    assert "'a.pdf#2' may be what you mean" in warnings_on(tables, box + GAP + ITEMS[:2])
+
+
 def test_a_line_like_the_rows_is_not_left_out_in_silence(tables):
     assert '"Part D 2 4.50 9.00" on page 1' in warnings_on(tables, ITEMS[:4] + GAP + ITEMS[4:])
 

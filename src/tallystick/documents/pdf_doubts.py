@@ -17,7 +17,10 @@ _LARGER = 1.1
 _OVERLAP = 0.6
 
 _FEW_CELLS = 3
+# A share of the rows.
 _USUAL = 0.2
+# Rows that end this many points apart end in different columns.
+_COLUMN = 20
 
 _Kinds = tuple[tuple[bool, bool], ...]
 
@@ -112,7 +115,7 @@ def _usual_rows(lines: list[Line]) -> list[Line]:
     rows = [line for line in lines if line.has_figures and line.has_cells]
     counts = Counter(map(_kinds, rows))
     common = (row for row in rows if counts[_kinds(row)] > _USUAL * len(rows))
-    return list({(_kinds(e), round(e.phrases[-1].right / 20)): e for e in common}.values())
+    return list({(_kinds(e), round(e.phrases[-1].right / _COLUMN)): e for e in common}.values())
 
 
 def _is_like(line: Line, row: Line) -> bool:

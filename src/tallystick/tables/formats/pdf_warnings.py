@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.documents.grid import Cell, Doubt, Grid, cell_text
@@ -16,6 +16,7 @@ from tallystick.tables.words import BALANCE, TOTAL
 _LEAST_EMPTY = 1 / 3
 _TOP_ROWS = 4
 _MUCH_LARGER = 5
+_BOX_ROWS = 8
 _ROWS_COMPARED = 50
 
 
@@ -100,13 +101,20 @@ def _is_no_row(line: Doubt) -> bool:
 
 
 def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
-    """A document's main table comes first, and may be short, as an invoice's items are."""
-    for each in takewhile(lambda each: each is not grid, grids):
+    """An invoice's items may be fewer than a later table's rows, or than a box of its details."""
+    is_box = len(grid.rows) <= _BOX_ROWS and not _has_amounts(grid)
+    for each in grids:
         is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
+        if each is grid or not is_headed or _repeats_header(grid, each):
+            continue
         rows = sum(_has_values(each, at) for at in range(len(each.rows)))
         is_large = rows > max(1, len(grid.rows) / _MUCH_LARGER)
-        if is_headed and is_large and not _repeats_header(grid, each):
+        if (is_large and int(each.name) < int(grid.name)) or (is_box and _has_amounts(each)):
             yield each
+
+
+def _has_amounts(grid: Grid) -> bool:
+    return any(("number", True) in _kinds(row) for row in grid.rows)
 
 
 def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
