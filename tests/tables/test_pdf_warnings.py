@@ -1,6 +1,7 @@
 import pytest
 
 from tests.documents.making import make_pdf
+from tests.documents.test_pdf_text import written
 
 ITEMS = [["Item", "Qty", "Price", "Amount"], *[[f"Part {e}", "2", "4.50", "9.00"] for e in "ABCD"]]
 GAP = [[]] * 3
@@ -35,3 +36,95 @@ def test_labels_in_the_middle_of_their_rows_may_be_merged(tables):
 def test_a_text_that_no_row_is_known_to_own_is_kept_with_a_warning(tables):
     tables.write("a.pdf", make_pdf([[*ITEMS[:3], ["in blue"], *ITEMS[3:]]]))
     assert "row 4, which may be a wrapped line" in tables.warning("SELECT count(*) FROM 'a.pdf'")
+
+
+def warnings_on(tables, *pages, name="a.pdf", **options):
+    tables.write("a.pdf", make_pdf(pages, **options))
+    return " ".join(tables.query(f"SELECT * FROM '{name}'").warnings)
+
+
+def test_a_short_table_above_the_largest_may_be_the_one_that_is_meant(tables):
+    past = [["Number", "Date", "Paid"], *[[f"90{e}", f"2025-01-0{e}", "5.00"] for e in "123456"]]
+    page = ITEMS[:3] + GAP + past
+    assert "'a.pdf#1' may be what you mean" in warnings_on(tables, page)
+    assert not warnings_on(tables, page, name="a.pdf#2")
+    assert not warnings_on(tables, page + past[1:] * 2)
+
+
+def test_a_box_of_details_may_be_larger_than_an_invoices_one_item(tables):
+    box = [["Harbour Ltd", "Invoice", "A-17"], *[["Quay St", "Order", "1042"]] * 4]
+    assert "'a.pdf#2' may be what you mean" in warnings_on(tables, box + GAP + ITEMS[:2])
+
+
+def test_a_line_like_the_rows_is_not_left_out_in_silence(tables):
+    assert '"Part D 2 4.50 9.00" on page 1' in warnings_on(tables, ITEMS[:4] + GAP + ITEMS[4:])
+
+
+def test_a_total_may_be_left_outside(tables):
+    rows = [[row[0], row[3]] for row in ITEMS]
+    assert not warnings_on(tables, [*rows, *GAP, ["Total", "36.00"]])
+
+
+@pytest.mark.parametrize(
+    "more",
+    [[["Deposit", "", "", "5.00"], ["To pay", "", "", "30.00"]], [[(-6, "Returns")], ITEMS[1]]],
+    ids=["unlike", "titled"],
+)
+def test_rows_that_stand_apart_may_be_another_table(tables, more):
+    assert "_row NOT BETWEEN 6 AND 7" in warnings_on(tables, [*ITEMS, [], *more])
+
+
+@pytest.mark.parametrize(
+    "more",
+    [[["Spares"], ITEMS[1]], [["Subtotal", "", "", "36.00"], ["Total", "", "", "36.00"]]],
+    ids=["group", "totals"],
+)
+def test_a_group_or_a_total_may_stand_apart(tables, more):
+    assert not warnings_on(tables, [*ITEMS, [], *more])
+
+
+def test_rows_below_the_next_pages_title_are_doubted_if_the_table_ended_early(tables):
+    page = [["Returns"], *GAP, *[[f"Part {e}", "1", "4.50", "4.50"] for e in "AB"]]
+    assert "_row NOT BETWEEN 6 AND 7" in warnings_on(tables, ITEMS, page)
+    assert not warnings_on(tables, ITEMS, page, first="1 0 0 1 0 -500 cm")
+
+
+def test_a_space_in_every_figure_right_below_one_in_the_header_is_doubted(tables):
+    rows = [["Item", (-1.7, "N Price")], ["Nut", "3 881.04"], ["Bolt", "4 120.50"]]
+    assert '"N Price" may be two columns' in warnings_on(tables, rows)
+    assert not warnings_on(tables, [["Item", "Unit price"], *rows[1:]])
+
+
+def test_figures_beside_a_ruled_table_are_not_left_out_in_silence(tables):
+    beside = "".join(written(550, 682 - 18 * at, "7.25") for at in range(4))
+    assert '"7.25" stand beside' in warnings_on(tables, ITEMS, is_ruled=True, last=beside)
+
+
+def test_a_figure_in_no_cell_of_a_ruled_table_is_not_left_out_in_silence(tables):
+    corner = "55 605 120 18 re 55 587 120 18 re 175 587 120 18 re S " + written(420, 610, "7.25")
+    assert '"7.25" on page 1' in warnings_on(tables, ITEMS, is_ruled=True, last=corner)
+
+
+@pytest.mark.parametrize("y", [666, 670])
+def test_a_text_that_runs_into_the_next_row_is_doubted(tables, y):
+    assert "printed over" in warnings_on(tables, ITEMS, last=written(60, y, "painted"))
+
+
+def test_a_footer_with_its_pages_number_is_not_missed(tables):
+    rows = [row[:2] for row in ITEMS]
+    assert not warnings_on(tables, [*rows, *GAP, ["Harbour Ltd", "1"]])
+
+
+def test_a_piece_with_the_same_header_may_have_gained_empty_columns(tables):
+    page = [[*row, "", ""] for row in ITEMS[:3]] + [["", "", "", "", "Ref", "B"]]
+    assert "may be in 'a.pdf#2'" in warnings_on(tables, ITEMS + ITEMS[1:], page, is_ruled=True)
+
+
+def test_a_last_rows_wrapped_line_may_be_written_after_its_figures(tables):
+    rows = [["Date", "Payee", "Paid"], *[[f"2025-01-0{e}", "Mill", "4.50"] for e in "123"]]
+    tables.write("a.pdf", make_pdf([rows], last=written(180, 634, "Lane")))
+    assert tables.value("SELECT max(Payee) FROM 'a.pdf'") == "Mill Lane"
+
+
+def test_a_table_with_no_header_may_have_lost_its_start(tables):
+    assert "no header was found" in warnings_on(tables, ITEMS[1:])

@@ -79,10 +79,8 @@ def _stacks(line_of: dict[Phrase, Line]) -> list[_Stack]:
 
 def _is_right_below(phrase: Phrase, stack: _Stack) -> bool:
     last = stack[-1]
-    left, right = phrase.left - last.left, phrase.right - last.right
-    is_aligned = min(abs(left), abs(right), abs(left + right)) < phrase.height / 2
     is_next = -0.5 < (phrase.top - last.bottom) / phrase.height < _WIDEST_GAP
-    return is_aligned and is_next and not is_number(stack[0].text)
+    return phrase.lines_up_with(last) and is_next and not is_number(stack[0].text)
 
 
 def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
@@ -128,8 +126,10 @@ class _Headings:
 
     def __init__(self, lines: list[Line]) -> None:
         rows = [line for line in lines if line.has_figures and line.has_cells]
-        self._right = max((row.phrases[0].right for row in rows), default=0)
         self._next_column = min((row.phrases[1].left for row in rows), default=0)
+        # A total's label may stand in a later column.
+        labels = (row.phrases[0] for row in rows if row.phrases[0].left < self._next_column)
+        self._right = max((label.right for label in labels), default=0)
         pairs = (pair for pair in pairwise(lines) if all(line.has_figures for line in pair))
         self._row_step = median([below.top - above.top for above, below in pairs] or [0])
 

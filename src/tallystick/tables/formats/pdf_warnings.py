@@ -1,22 +1,32 @@
 """What the places of a PDF's words leave in doubt about its table."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tallystick.core.wording import listed, rows_named
-from tallystick.documents.grid import Cell, Grid, cell_text
-from tallystick.documents.pdf_pages import DECIMALS
+from tallystick.core.wording import listed, quoted, rows_named
+from tallystick.documents.grid import Cell, Doubt, Grid, cell_text
+from tallystick.documents.pdf_pages import DECIMALS, HEADER_ROWS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
+from tallystick.tables.words import BALANCE, TOTAL
 
 _LEAST_EMPTY = 1 / 3
 _TOP_ROWS = 4
+_MUCH_LARGER = 5
+_BOX_ROWS = 8
 _ROWS_COMPARED = 50
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
     """`grids` are all the file's tables. One that was named may share its header with others."""
+    if not is_named and (rivals := [f"'{path}#{e.name}'" for e in _rivals(grid, grids)]):
+        yield (
+            f"it was read as the file's largest table, but {listed(rivals)} may be what you mean. "
+            f"Name a table, such as '{path}#{grid.name}', to choose"
+        )
     pieces = next(run for run in _runs(grid, grids) if any(each is grid for each in run))
     if is_named and all(each.rows[0] == grid.rows[0] for each in pieces):
         return
@@ -29,6 +39,12 @@ def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -
 
 def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
     rows = {at: [cell_text(grid.rows[at][c]) for c in section.columns] for at in section.data}
+    yield from _unaccounted(grid, section)
+    if not section.header and len(section.columns) > 2:
+        yield (
+            "no header was found, so this may be only the end of a table, or boxes that stand side "
+            "by side. Compare it with the page's text"
+        )
     if _has_merged_labels(list(rows.values())):
         yield (
             f'column "{section.names[0]}" has empty cells above its first label, so each label may '
@@ -41,13 +57,73 @@ def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
         )
 
 
+def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
+    """Totals and balances are often set apart or left outside, and have their own checks."""
+    first = {each.kind: each for each in reversed(grid.doubts)}
+    if joined := first.get("joined"):
+        yield (
+            f"{quoted(joined.text)} may be two columns that only a space parts. They were read as "
+            "one number x; if they are two, floor(x / 1000) is the first and x % 1000 the second"
+        )
+    if over := first.get("overprinted"):
+        yield (
+            f"texts are printed over each other, such as {quoted(over.text)} on page {over.page}, "
+            "so their words may be in the wrong rows. Save it again with taller rows"
+        )
+    if beside := first.get("beside"):
+        yield (
+            f"figures such as {quoted(beside.text)} stand beside its rows on page {beside.page}, "
+            "and were left out. If they are more of its columns, take them from the page's text"
+        )
+    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_no_row(e)}
+    if lines := [f"{quoted(each.text)} on page {each.page}" for each in lost]:
+        yield (
+            f"more of this table may be {listed(lines, most=3)}, which this reading leaves out. "
+            "If so, add those figures with UNION ALL"
+        )
+    apart = [each for each in grid.doubts if each.kind == "apart"]
+    for doubt, end in zip(apart, [*(each.row for each in apart[1:]), len(grid.rows)], strict=False):
+        rows = section.data[bisect_left(section.data, doubt.row) : bisect_left(section.data, end)]
+        texts = (cell_text(cell) for at in rows for cell in grid.rows[at])
+        if rows and rows[0] > section.data[0] and not any(map(TOTAL.search, texts)):
+            yield (
+                f"from {quoted(doubt.text)} on, it stands apart and may be another table. That was "
+                f"read as more rows; WHERE _row NOT BETWEEN {rows[0] + 1} AND {rows[-1] + 1} "
+                "leaves it out"
+            )
+            break
+
+
+def _is_no_row(line: Doubt) -> bool:
+    """A total, a balance, or a footer whose only figure is its page's number."""
+    is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
+    return bool(is_footer or TOTAL.search(line.text) or BALANCE.search(line.text))
+
+
+def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
+    """An invoice's items may be fewer than a later table's rows, or than a box of its details."""
+    is_box = len(grid.rows) <= _BOX_ROWS and not _has_amounts(grid)
+    for each in grids:
+        is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
+        if each is grid or not is_headed or _repeats_header(grid, each):
+            continue
+        rows = sum(_has_values(each, at) for at in range(len(each.rows)))
+        is_large = rows > max(1, len(grid.rows) / _MUCH_LARGER)
+        if (is_large and int(each.name) < int(grid.name)) or (is_box and _has_amounts(each)):
+            yield each
+
+
+def _has_amounts(grid: Grid) -> bool:
+    return any(("number", True) in _kinds(row) for row in grid.rows)
+
+
 def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
     """The tables that are about as wide as `grid`, gathered where they may be one."""
     runs: list[list[Grid]] = []
     for each in grids:
         # A piece loses a column that is empty in it, but a list of two columns is no such piece.
         fewer, more = sorted([len(grid.rows[0]), len(each.rows[0])])
-        if more - fewer > (fewer > 2):
+        if more - fewer > (fewer > 2) and not _repeats_header(each, grid):
             continue
         if runs and _may_go_on(runs[-1], each):
             runs[-1].append(each)
@@ -61,15 +137,20 @@ def _may_go_on(run: list[Grid], grid: Grid) -> bool:
     last = run[-1]
     if grid.pages[0] - last.pages[-1] > 1:
         return False
-    # A running head may stand above the repeated header.
-    top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
-    if any(row in run[0].rows[:_TOP_ROWS] and sum(map(bool, row)) > 1 for row in top):
+    if _repeats_header(grid, run[0]):
         return True
     if _has_values(grid, 0):
         return _kinds(grid.rows[0]) in map(_kinds, last.rows[-_ROWS_COMPARED:])
     # In a table of words, a row can't be told from a header.
     is_words = not (_has_values(last, -1) or _has_values(grid, -1))
     return is_words and grid.pages[0] > last.pages[-1] and len(grid.rows[0]) == len(last.rows[0])
+
+
+def _repeats_header(grid: Grid, other: Grid) -> bool:
+    """A running head may stand above it, and add columns that are otherwise empty."""
+    known = [list(filter(None, row)) for row in other.rows[:HEADER_ROWS]]
+    top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
+    return any(len(cells := list(filter(None, row))) > 1 and cells in known for row in top)
 
 
 def _kinds(row: list[Cell]) -> list[tuple[str, bool]]:
