@@ -15,10 +15,9 @@ from tallystick.runtime.options import with_full_paths
 def given_options(**options: Any) -> dict[str, Any]:
     """Those that are not None, as `Options` holds them."""
     given = {name: value for name, value in options.items() if value is not None}
-    if isinstance(given.get("mcp_config"), str | os.PathLike):
-        given["mcp_config"] = os.path.abspath(os.path.expanduser(given["mcp_config"]))
-    if isinstance(given.get("python"), os.PathLike):
-        given["python"] = os.fspath(given["python"])
+    for name in ("mcp_config", "python"):
+        if isinstance(given.get(name), os.PathLike):
+            given[name] = os.fspath(given[name])
     for name in {"allow_read", "env"} & given.keys():
         if isinstance(given[name], str | os.PathLike) or not isinstance(given[name], Iterable):
             raise UsageError(f"{name} takes a list")

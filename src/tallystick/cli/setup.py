@@ -42,8 +42,6 @@ def with_flags(options: Options, flags: dict[str, Any]) -> Options:
     )
     if "schema" in given:
         given["output_schema"] = _read_schema(given.pop("schema"))
-    if "mcp_config" in given:
-        given["mcp_config"] = str(given["mcp_config"].absolute())
     options = msgspec.structs.replace(options, **given)
     try:
         msgspec.json.encode(options)

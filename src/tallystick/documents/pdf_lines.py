@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from tallystick.core.currencies import CURRENCY
 from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyphens
 
 # Gaps are shares of the text's height.
@@ -12,10 +13,7 @@ _WIDE_SPACE = 0.4
 THOUSANDS_SPACE = 0.35
 
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
-_CURRENCY = re.compile(
-    r"[A-Z]{0,2}\$|[€£¥₹]|(?<![^\W\d])(?:AED|AUD|BRL|CAD|CHF|CNY|CZK|DKK|EUR|GBP|HKD|HUF|INR|JPY"
-    r"|MXN|NOK|NZD|PLN|RON|SEK|SGD|USD|ZAR|Fr|Ft|Kč|Rs|kr|zł)(?![^\W\d])"
-)
+_CURRENCY = re.compile(rf"[A-Z]{{0,2}}\$|[€£¥₹]|(?<![^\W\d])(?:{CURRENCY})(?![^\W\d])")
 _DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
 _LEADING_DIGITS = re.compile(r"\W*[0-9]{1,3}")
 _THOUSANDS = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?\W*")

@@ -27,6 +27,8 @@ def with_full_paths(given: dict[str, Any]) -> dict[str, Any]:
     full = dict(given)
     if model := given.get("model"):
         full["model"] = absolute_model(model)
+    if "mcp_config" in given:
+        full["mcp_config"] = os.path.abspath(os.path.expanduser(given["mcp_config"]))
     if python := given.get("python"):
         # An environment's Python is a link, and must be started by that name.
         found = os.path.expanduser(python)

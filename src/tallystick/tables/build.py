@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from tallystick.core.wording import listed
 from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
-from tallystick.tables.columns.patterns import CREDIT
 from tallystick.tables.columns.profile import Shape, profile
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.formats.source import Source
@@ -92,11 +91,8 @@ def _with_marked_rows(source: Source, raw: RawTable, index: int, column: Column)
         )
         return tuple(row for (row,) in rows) if len(rows) <= _MOST_MARKED else ()
 
-    return replace(
-        column,
-        credit_rows=rows_with(CREDIT) if column.credits_doubt else (),
-        percent_rows=rows_with("[%％]") if column.percent_doubt else (),
-    )
+    marked = (replace(each, rows=rows_with(each.mark)) for each in column.marked)
+    return replace(column, marked=tuple(marked))
 
 
 def _column_notes(raw: RawTable, readings: dict[int, Reading]) -> list[str]:

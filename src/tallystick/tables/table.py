@@ -38,15 +38,27 @@ class RawTable:
     warnings: list[str] = field(default_factory=list)
 
 
+class MarkedCells(Struct, frozen=True):
+    """Cells of another kind than the rest, such as credits among debits, that match `mark`.
+
+    `doubt` ends the warning about them, which a query gets only if it uses their `rows`. Those are
+    empty where they are too many to keep. A mark that `is_shown` misleads nobody who sees its row.
+    """
+
+    doubt: str
+    mark: str
+    is_shown: bool = False
+    rows: tuple[int, ...] = ()
+
+
 class Column(Struct, frozen=True, omit_defaults=True):
     """`value`, `stored`, `unread` and `currency` are SQL on the stored file.
 
     `stored` is the value before a text is trimmed, and `filled` counts the cells that have one.
     `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
     gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
-    `credits_doubt` ends the one that matters only to a query that uses the `credit_rows`: those
-    marked as credits among unmarked debits, where they are known. So it is with `percent_doubt`
-    and the `percent_rows`. `partial_date` is an example of dates that lack a day or a year.
+    Those that are `marked` matter only for some rows. `partial_date` is an example of dates that
+    lack a day or a year.
     """
 
     name: str
@@ -59,10 +71,7 @@ class Column(Struct, frozen=True, omit_defaults=True):
     is_nested: bool = False
     position: int | None = None
     doubts: tuple[str, ...] = ()
-    credits_doubt: str = ""
-    credit_rows: tuple[int, ...] = ()
-    percent_doubt: str = ""
-    percent_rows: tuple[int, ...] = ()
+    marked: tuple[MarkedCells, ...] = ()
     partial_date: str = ""
 
     @property

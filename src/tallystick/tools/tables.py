@@ -3,7 +3,6 @@
 Every run declares them, so DuckDB is imported only when one is called.
 """
 
-import asyncio
 import threading
 from collections.abc import Callable
 from typing import Literal
@@ -11,6 +10,7 @@ from typing import Literal
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
+from tallystick.workspace.lock import in_thread
 
 ChartKind = Literal["bar", "line", "scatter", "histogram", "pie"]
 
@@ -61,13 +61,7 @@ async def make_chart(
 async def _stoppable(work: Callable[[threading.Event], Outcome]) -> Outcome:
     """A thread can't be cancelled, so it is told to stop, and awaited: it may be about to write."""
     stop = threading.Event()
-    thread = asyncio.ensure_future(asyncio.to_thread(work, stop))
-    try:
-        return await asyncio.shield(thread)
-    except asyncio.CancelledError:
-        stop.set()
-        await asyncio.gather(thread, return_exceptions=True)
-        raise
+    return await in_thread(lambda: work(stop), on_cancel=stop.set)
 
 
 TOOLS: tuple[Tool, ...] = (describe_table, query_tables, save_table, make_chart)

@@ -1,7 +1,7 @@
-"""A total in the prose that disagrees with the parts beside it, which a script or a file gave.
+"""A total in the prose that disagrees with the parts beside it.
 
-Only a query says how many rows its result has. Here the parts seem to be all there are, from the
-lines around them in their source, so a disagreement is a doubt and no contradiction.
+It is a contradiction where they are all the rows of a query's result. A script's or a file's only
+seem to be all there are, from the lines around them, so there it is a doubt.
 """
 
 import re
@@ -9,52 +9,74 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tallystick.receipts.check.arithmetic import are_one_column
-from tallystick.receipts.check.totals import (
-    adds_up,
-    columns_of,
-    is_like,
-    is_total_in_prose,
-    sum_of,
-)
+from tallystick.receipts.check.totals import adds_up, columns_of, is_whole, may_differ, sum_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
-from tallystick.receipts.match.traced import Finding, Traced
+from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
 _PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
+_TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
+_TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
 _TOTAL_WORDS = terms("altogether combined grand that this comes came makes so")
 _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
 
 
-def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
-    for at, block in enumerate(blocks):
-        if block[0].claim.sentence.block.kind != "prose":
-            beside = [n for other in blocks[max(0, at - 1) : at + 2] for n in other]
-            for column in columns_of(block):
-                yield from _disagreeing(column, beside)
+def wrong_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    for parts, totals, _ in _unmet_totals(numbers):
+        is_listed = parts[0].claim.sentence.block.kind != "prose"
+        if not is_listed or any(e.claim.sentence.is_total for e in parts) or not is_whole(parts):
             continue
-        for _, grouped in groupby(block, lambda n: n.claim.sentence):
-            sentence = list(grouped)
-            yield from _disagreeing([n for n in sentence if not is_total_in_prose(n)], sentence)
+        sourced = [each for each in totals if each.match and each.match.cell]
+        for total in sourced:
+            is_same_measure = total.claim.near & parts[0].claim.near or len(sourced) == 1
+            is_amount = "." in total.quantity.text or total.quantity.numeral.currency
+            if is_same_measure and is_amount and not may_differ(total, parts):
+                yield total, f"the rows beside it add up to {sum_of(parts):,}"
 
 
-def _disagreeing(parts: list[Traced], beside: list[Traced]) -> Iterator[Finding]:
-    totals = [each for each in beside if is_total_in_prose(each)]
-    if not (totals and _list_every_source_row(parts, totals)):
-        return
-    if any(adds_up(parts, each) for each in beside if each not in parts):
-        return
-    values = [each.value for each in parts]
-    alike = [each for each in totals if each.match and is_like(each, parts)]
-    for total in alike if len(alike) == 1 else ():
+def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    for parts, totals, beside in _unmet_totals(numbers):
+        if len(totals) > 1 or not _list_every_source_row(parts, list(filter(_is_total, beside))):
+            continue
         # A mean lies among its parts, and one thing may be counted in several of them.
+        total, values = totals[0], [each.value for each in parts]
         is_count = all(each % 1 == 0 for each in values) and not total.quantity.numeral.currency
-        least = sum(values) if is_count else max(values)
-        if total.value > least and _is_same_measure(total, parts):
+        is_larger = total.value > (sum(values) if is_count else max(values))
+        is_met = any(adds_up(parts, each) for each in beside if each not in parts)
+        if is_larger and not is_met and _is_same_measure(total, parts):
             yield total, f"the figures beside it add up to {sum_of(parts):,}"
+
+
+def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...]]:
+    """Parts, the totals of their kind beside them, and all the numbers beside them.
+
+    The parts are a column, or the other numbers of a sentence. No total is their sum.
+    """
+    for block, around in blocks_of(numbers):
+        if block[0].claim.sentence.block.kind == "prose":
+            sentences = (list(each) for _, each in groupby(block, lambda n: n.claim.sentence))
+            groups = [([n for n in each if not _is_total(n)], each) for each in sentences]
+        else:
+            groups = [(column, around) for column in columns_of(block)]
+        for parts, beside in (each for each in groups if len(each[0]) > 1):
+            totals = list(filter(_is_total, beside))
+            alike = [each for each in totals if each.match and _is_like(each, parts[0])]
+            if alike and not any(adds_up(parts, each) for each in totals):
+                yield parts, alike, beside
+
+
+def _is_total(number: Traced) -> bool:
+    claim = number.claim
+    is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
+    return claim.sentence.block.kind == "prose" and bool(is_called_so)
+
+
+def _is_like(total: Traced, part: Traced) -> bool:
+    mine, theirs = total.quantity.numeral, part.quantity.numeral
+    return not (mine.percent or theirs.percent) and (mine.currency or not theirs.currency)
 
 
 def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:

@@ -3,33 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from tallystick.receipts.extract.words import PARTIAL, SHARE
-from tallystick.receipts.match.traced import Finding, Traced
+from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
-_TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
-_TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
 _MOST_ROWS = 200
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
-    for at, block in enumerate(blocks):
-        if block[0].claim.sentence.block.kind == "prose":
-            continue
-        columns = columns_of(block)
-        beside = [
-            n for other in blocks[max(0, at - 1) : at + 2] for n in other if is_total_in_prose(n)
-        ]
+    for block, _ in blocks_of(numbers):
+        columns = columns_of(block) if block[0].claim.sentence.block.kind != "prose" else []
         for column in columns:
-            totals = [each for each in column if each.claim.sentence.is_total]
-            if totals:
-                yield from _wrong_total(column)
-            else:
-                yield from _wrong_total_beside(column, beside)
+            yield from _wrong_total(column)
             yield from _wrong_shares(column, columns)
 
 
@@ -55,28 +43,13 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     if _has_the_other_sign(total, rows):
         yield total, f"the rows above it add up to {sum_of(rows):,}"
         return
-    if _may_differ(total, rows):
+    if may_differ(total, rows):
         return
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
     cuts = [at for at in range(len(above)) if _is_subtotal(above, at)]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
     if not any(adds_up(each, total) for each in readings):
         yield total, f"the rows above it add up to {sum_of(rows):,}"
-
-
-def _wrong_total_beside(column: list[Traced], beside: list[Traced]) -> Iterator[Finding]:
-    """A total in the prose next to the rows, where those are all the rows of one result."""
-    first = column[0].match
-    if not (first and first.cell and _is_whole(column)):
-        return
-    sourced = [each for each in beside if each.match and each.match.cell and is_like(each, column)]
-    if any(adds_up(column, each) for each in beside):
-        return
-    for total in sourced:
-        is_same_measure = total.claim.near & column[0].claim.near or len(sourced) == 1
-        is_amount = "." in total.quantity.text or total.quantity.numeral.currency
-        if is_same_measure and is_amount and not _may_differ(total, column):
-            yield total, f"the rows beside it add up to {sum_of(column):,}"
 
 
 def _is_subtotal(rows: list[Traced], at: int) -> bool:
@@ -96,14 +69,14 @@ def _has_the_other_sign(total: Traced, rows: list[Traced]) -> bool:
     )
 
 
-def _may_differ(total: Traced, rows: list[Traced]) -> bool:
+def may_differ(total: Traced, rows: list[Traced]) -> bool:
     """A mean lies among its rows, and a selection of rows falls short of the total."""
     values = [each.value for each in rows]
     if min(values) <= total.value <= max(values) or any(not e.number.source for e in rows):
         return True
     sentence = total.claim.sentence
     words = f"{rows[0].claim.sentence.block.lead} {sentence.label} {total.quantity.heading}"
-    if _PARTIAL.search(words) and not _is_whole(rows):
+    if _PARTIAL.search(words) and not is_whole(rows):
         return True
     origins = {each.match.origin for each in rows if each.match}
     if not total.claim.is_cell and len(origins) != 1:
@@ -126,7 +99,7 @@ def _result_rows(rows: list[Traced]) -> int | None:
     return origin.grid.result_rows + bool(is_cut)
 
 
-def _is_whole(rows: list[Traced]) -> bool:
+def is_whole(rows: list[Traced]) -> bool:
     return _result_rows(rows) == len(rows)
 
 
@@ -149,7 +122,7 @@ def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator
         if column is shares or any(each.claim.sentence not in values for each in rows):
             continue
         has_total = column[-1].claim.sentence.is_total
-        whole = column[-1].value if has_total else sum_of(column) if _is_whole(column) else None
+        whole = column[-1].value if has_total else sum_of(column) if is_whole(column) else None
         parts = [values[each.claim.sentence] for each in rows]
         # The shares are of this column if they are in proportion to it.
         scale = sum(each.value for each in rows) / (sum(parts) or Decimal(1))
@@ -185,14 +158,3 @@ def _rounding(number: Traced) -> Decimal:
     span, numeral = number.quantity.spans[0], number.quantity.numeral
     is_exact = number.match and number.value == numeral.value and not numeral.percent
     return Decimal(0) if is_exact and numeral.value % 1 == 0 else (span.high - span.low) / 2
-
-
-def is_total_in_prose(number: Traced) -> bool:
-    claim = number.claim
-    is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
-    return claim.sentence.block.kind == "prose" and bool(is_called_so)
-
-
-def is_like(number: Traced, column: list[Traced]) -> bool:
-    mine, theirs = number.quantity.numeral, column[0].quantity.numeral
-    return not (mine.percent or theirs.percent) and (mine.currency or not theirs.currency)

@@ -8,7 +8,7 @@ from tallystick.receipts.check.direction import lost_signs, wrong_way_round
 from tallystick.receipts.check.equations import wrong_percentages
 from tallystick.receipts.check.odd_one_out import odd_ones_out
 from tallystick.receipts.check.percentages import doubtful_percentages
-from tallystick.receipts.check.stated_totals import doubtful_totals
+from tallystick.receipts.check.stated_totals import doubtful_totals, wrong_totals
 from tallystick.receipts.check.swaps import swapped_rows
 from tallystick.receipts.check.totals import disagreements
 from tallystick.receipts.check.units import Units
@@ -17,6 +17,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterator[Finding]:
     yield from disagreements(numbers)
+    yield from wrong_totals(numbers)
     yield from wrong_percentages(text, numbers)
     yield from wrong_way_round(text, numbers)
     yield from lost_signs(numbers)

@@ -1,9 +1,10 @@
 """A number of a run, with all that is needed to explain it and to look it up again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 
 from tallystick.core.errors import TallyError
 from tallystick.core.numbers import Number
@@ -122,3 +123,10 @@ class Traced:
 
 Finding = tuple[Traced, str]
 """A number, and what a check has against it."""
+
+
+def blocks_of(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
+    """The numbers of each paragraph, list or table, and then those of the blocks around it too."""
+    blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
+    for at, block in enumerate(blocks):
+        yield block, [number for each in blocks[max(0, at - 1) : at + 2] for number in each]

@@ -15,16 +15,16 @@ _CHARS = 200_000
 
 
 class ScriptInputs:
-    """Opens both versions of a file. A refresh sets `swaps`, to name its stand-in for today."""
+    """Opens both versions of a file. `swaps` name the files that a refresh reads in its place."""
 
-    def __init__(self, workspace: Path, home: Path) -> None:
+    def __init__(self, workspace: Path, home: Path, swaps: Mapping[str, str]) -> None:
         self._workspace = Workspace(workspace, home)
         self._store = Store.of(home, Path(self._workspace.root))
-        self.swaps: Mapping[str, str] = {}
+        self._swaps = swaps
 
     def then_and_now(self, file: FileVersion) -> tuple[Grid, Grid] | None:
         """None if it is unchanged or gone, or if no copy of it is kept."""
-        path = self.swaps.get(file.path, file.path)
+        path = self._swaps.get(file.path, file.path)
         if is_current(FileVersion(path, file.version), self._workspace):
             return None
         with (

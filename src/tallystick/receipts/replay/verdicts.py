@@ -83,7 +83,7 @@ class Verdicts:
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
-        inputs = ScriptInputs(Path(state.started.workspace), home)
+        inputs = ScriptInputs(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer.origins, inputs, self._own, self._source_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)

@@ -8,6 +8,7 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.refreshing import Refreshing
 from tallystick.receipts.extract.authored import authored_texts
+from tallystick.receipts.match.upgrade import with_evidence
 from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.calls import script_of
@@ -32,12 +33,11 @@ class Plan:
         if not Path(root.started.workspace).is_dir():
             raise UsageError(f"the run's workspace, {root.started.workspace}, is gone")
         self._workspace = workspace = Workspace(Path(root.started.workspace), home)
-        self.today = RerunSources(ScriptInputs(Path(workspace.root), home))
-        self.comparison = Comparison(root, self.today)
-        self.recipe = recipe = recipe_of(root, self.comparison.tracer.calls)
+        self.recipe = recipe = recipe_of(root, with_evidence(root.earlier + root.calls))
         earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}
         self.swaps = swaps.combined(earlier, asked_swaps, recipe.inputs, workspace)
-        self.today.inputs.swaps = self.swaps
+        self.today = RerunSources(ScriptInputs(Path(workspace.root), home, self.swaps))
+        self.comparison = Comparison(root, self.today)
         self.earlier = self._earlier_calls()
         self.edited = {
             path

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
 from tallystick.core.wording import listed
 from tallystick.tables.checks.measures import Measure, measures
-from tallystick.tables.columns.patterns import CURRENCY_CODES, CURRENCY_SIGNS
 from tallystick.tables.results import IN_ONE_CURRENCY
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis

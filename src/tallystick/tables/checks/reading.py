@@ -50,14 +50,11 @@ def _picks_rows(analysis: Analysis, view: View) -> bool:
 
 def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iterator[str]:
     """A query that leaves the credits or the percentages out has figures of one kind only."""
-
-    def uses(rows: dict[int, tuple[int, ...]]) -> bool:
-        return any(not each or uses_rows(analysis, view, at, each) for at, each in rows.items())
-
-    parts = column.parts
-    credits = {at: part.credit_rows for at, part in parts.items() if part.credits_doubt}
-    if not uses(credits):
-        yield from (parts[at].credits_doubt for at in credits)
-    percentages = {at: part.percent_rows for at, part in parts.items() if part.percent_doubt}
-    if percentages and (_picks_rows(analysis, view) or not uses(percentages)):
-        yield from (parts[at].percent_doubt for at in percentages)
+    marked = [(at, each) for at, part in column.parts.items() for each in part.marked]
+    needed = {
+        each.mark
+        for at, each in marked
+        if not (each.is_shown and _picks_rows(analysis, view))
+        and (not each.rows or uses_rows(analysis, view, at, each.rows))
+    }
+    yield from (each.doubt for _, each in marked if each.mark not in needed)

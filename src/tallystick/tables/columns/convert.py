@@ -111,8 +111,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
         filled=converted.filled[index] - converted.unread[index] * (reading.type == "text"),
         position=raw.positions[index] if raw.positions else None,
         doubts=tuple(f'column "{name}" {doubt}' for doubt in reading.doubts),
-        credits_doubt=reading.credits_doubt,
-        percent_doubt=reading.percent_doubt,
+        marked=reading.marked,
         partial_date=reading.partial_date,
     )
 

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from tallystick.core.currencies import CURRENCY, CURRENCY_SIGNS
 from tallystick.core.wording import listed, quoted
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import NATIVE, NUMBER
@@ -10,6 +11,7 @@ from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
+from tallystick.tables.table import MarkedCells
 from tallystick.tables.words import MONEY_HEADER
 
 Mark = Literal[".", ","]
@@ -64,6 +66,7 @@ def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str
         )
     credits = _some_credits(parsed)
     doubts += filter(None, [mixed_units, credits])
+    marked = MarkedCells(credits, patterns.CREDIT), MarkedCells(percentages, "[%％]", is_shown=True)
     is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
     return Reading(
         kind,
@@ -73,8 +76,7 @@ def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str
         is_exact=_is_exact_sql(parsed, scale),
         notes=tuple(notes),
         doubts=tuple(doubts),
-        credits_doubt=credits,
-        percent_doubt=percentages,
+        marked=tuple(each for each in marked if each.doubt),
         is_guess=is_guess,
     )
 
@@ -201,12 +203,12 @@ def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
 
 
 def _currency(text: str) -> str:
-    found = re.search(patterns.CURRENCY, text)
-    return patterns.CURRENCY_SIGNS.get(found[0], found[0]) if found else ""
+    found = re.search(CURRENCY, text)
+    return CURRENCY_SIGNS.get(found[0], found[0]) if found else ""
 
 
 def _currency_sql() -> str:
-    signs = patterns.CURRENCY_SIGNS
-    label = f"regexp_extract({patterns.plain_sql('{cell}')}, {literal(patterns.CURRENCY)})"
+    signs = CURRENCY_SIGNS
+    label = f"regexp_extract({patterns.plain_sql('{cell}')}, {literal(CURRENCY)})"
     code = f"[{literals(signs.values())}][list_position([{literals(signs)}], {label})]"
     return f"coalesce({code}, nullif({label}, ''))"

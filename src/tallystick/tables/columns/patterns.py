@@ -6,6 +6,8 @@ Each pattern means the same to Python and to DuckDB, so it uses only what both h
 import re
 import unicodedata
 
+from tallystick.core.currencies import CURRENCY
+
 NATIVE = "\x01"
 """Starts a cell that its file stores as a number, whose decimal mark is a point in any country."""
 
@@ -23,58 +25,11 @@ GAP_MARKERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[
 CREDIT = r"^\D*\+|[Cc][Rr]\.?$|[\d ]H$"
 """An amount that is marked as money coming in."""
 
-CURRENCY_CODES = frozenset(
-    "AED ARS AUD BDT BGN BHD BRL BTC CAD CHF CLP CNY COP CZK DKK EGP ETH EUR GBP GHS HKD HRK HUF "  # noqa: SIM905
-    "IDR ILS INR ISK JOD JPY KES KRW KWD KZT LKR MAD MXN MYR NGN NOK NZD OMR PEN PHP PKR PLN QAR "
-    "RMB RON RSD RUB SAR SEK SGD THB TRY TWD TZS UAH UGX USD UYU VND XAF XOF ZAR".split()
-)
-CURRENCY_SIGNS = {
-    "$": "$",
-    "US$": "USD",
-    "€": "EUR",
-    "£": "GBP",
-    "¥": "¥",
-    "円": "JPY",
-    "元": "CNY",
-    "₹": "INR",
-    "Rs": "Rs",
-    "₩": "KRW",
-    "원": "KRW",
-    "₽": "RUB",
-    "руб": "RUB",
-    "₺": "TRY",
-    "TL": "TRY",
-    "₪": "ILS",
-    "₴": "UAH",
-    "₫": "VND",
-    "₱": "PHP",
-    "₦": "NGN",
-    "฿": "THB",
-    "R$": "BRL",
-    "C$": "CAD",
-    "CA$": "CAD",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "NZ$": "NZD",
-    "HK$": "HKD",
-    "S$": "SGD",
-    "MX$": "MXN",
-    "zł": "PLN",
-    "Kč": "CZK",
-    "Ft": "HUF",
-    "kr": "kr",
-    "Fr": "CHF",
-    "lei": "RON",
-    "Rp": "IDR",
-    "RM": "MYR",
-}
 UNITS = frozenset(
     "% ‰ kg g mg t lb lbs oz km m cm mm mi ft in m² m2 m³ m3 ha l L ml h hr hrs min s ms d days "  # noqa: SIM905
     "hours years kWh MWh Wh kW MW W V °C °F ° pcs pc Stk units B KB kB MB GB TB km/h mph".split()
 )
 
-_LABELS = sorted([*CURRENCY_SIGNS, *CURRENCY_CODES], key=lambda label: (-len(label), label))
-CURRENCY = "|".join(map(re.escape, _LABELS))
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=lambda unit: (-len(unit), unit))))
 _BEFORE = rf"[-+(]? ?(?:(?:{CURRENCY})\.? ?)?[-+(]? ?"
 _AFTER = rf" ?[-)]? ?(?:(?:{CURRENCY})\.?|{_UNIT})? ?(?:[-+)]|[DC][Rr]\.?)?"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tallystick.tables.results import ColumnType
+from tallystick.tables.table import MarkedCells
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,11 +13,10 @@ class Reading:
     The value is NULL where the cell doesn't parse. `quick` is a cheaper way to the same value,
     for a column whose cells are all written as a program writes them; `is_exact` must hold of the
     cell and its `{value}` for that to count. `is_guess` marks a convention that nothing settles,
-    and `has_formulas` a column of text in which some formula has no stored value. `credits_doubt`
-    is the one of `doubts`, if any, that says only some amounts are marked as credits, and
-    `percent_doubt` the one that says a few cells are percentages. `partial_date` is an example of
-    a text column's dates that lack a day or a year. With `is_duration`, the value is stored in
-    microseconds, since Parquet has no negative intervals.
+    and `has_formulas` a column of text in which some formula has no stored value. `marked` are the
+    `doubts` that only some cells raise. `partial_date` is an example of a text column's dates that
+    lack a day or a year. With `is_duration`, the value is stored in microseconds, since Parquet has
+    no negative intervals.
     """
 
     type: ColumnType
@@ -26,8 +26,7 @@ class Reading:
     is_exact: str = "true"
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
-    credits_doubt: str = ""
-    percent_doubt: str = ""
+    marked: tuple[MarkedCells, ...] = ()
     partial_date: str = ""
     is_duration: bool = False
     is_guess: bool = False

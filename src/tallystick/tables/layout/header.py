@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tallystick.core.currencies import CURRENCY
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.kinds import VALUES, Kind, is_year, kind_of
 
@@ -200,7 +201,7 @@ def _usual_count(rows: Sequence[Row]) -> int:
 
 def _is_unit(cell: str) -> bool:
     bare = cell.strip("()[]").removeprefix("in ")
-    is_known = bare in patterns.UNITS or bool(re.fullmatch(patterns.CURRENCY, bare))
+    is_known = bare in patterns.UNITS or bool(re.fullmatch(CURRENCY, bare))
     is_known = is_known or bool(patterns.THOUSANDS.fullmatch(bare))
     return is_known or cell[0] + cell[-1] in ("()", "[]") or _is_word(cell)
 
