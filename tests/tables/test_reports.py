@@ -11,6 +11,20 @@ from tallystick.tables.totals.unmarked import unmarked_subtotals
 from tests.documents.making import make_xls, ods_of
 
 HALF_YEAR = "a,n\nJan,1200\nFeb,1350\nMar,990\nQ1,3540\nApr,1410\nMay,1275\nJun,1600\nQ2,4285\n"
+PAYSLIP = "a,n\nSalary,3200.00\nOvertime,415.50\nTax,-702.13\nPension,-160.00\n"
+TOTALS_TO_PAY = [
+    "Net payment",
+    "Net payout",
+    "Monthly payment",
+    "Payment amount",
+    "Deposit amount",
+    "Überweisungsbetrag",
+]
+COSTS = (
+    "a,n,m\nOffice,1200.50,1210.50\nStore,410.25,420.15\nGarage,95.10,96.30\n"
+    "Premises,1705.85,1726.95\nCards,120.55,130.45\nWallets,31.25,33.15\nBank,18.10,19.20\n"
+    "{},169.90,182.80\nTotal,1875.75,1909.75\n"
+)
 SURVEY = "".join(f"{at},2025-03-1{at} 10:00:00,Web,App,3{at}\n" for at in range(1, 9))
 
 
@@ -23,6 +37,9 @@ SURVEY = "".join(f"{at},2025-03-1{at} 10:00:00,Web,App,3{at}\n" for at in range(
         ("a,n\nx,120.50\ny,310.25\nPayment due,430.75\n", 2),
         ("a,n\nx,120.50\ny,310.25\nTotal,430.75\nCard payment,430.75\n", 2),
         ("a,b,n\nDeposit,x,120.50\nDeposit,y,310.25\nDeposit,,430.75\n", 2),
+        *((f"{PAYSLIP}{label},2753.37\n", 4) for label in TOTALS_TO_PAY),
+        (COSTS.format("Payment processing"), 6),
+        (COSTS.format("Transfer"), 6),
         (HALF_YEAR + "Year,7825\n", 6),
         (HALF_YEAR + "Jul,1320\n", 7),
         ("a,q,n\nx,10,850.00\ny,1,120.00\nNet,,970.00\nVAT,,194.00\nGross,,1164.00\n", 3),
@@ -87,6 +104,7 @@ def test_payments_with_details_of_their_own_are_plain_data(tables):
     "text",
     [
         "item,n\nInvoice 1,120.50\nInvoice 2,310.25\nPayment,430.75\n",
+        "item,n\nInvoice 1,120.50\nInvoice 2,310.25\nPayment received - thank you,430.75\n",
         "d,item,n\n2025-03-01,a,120.50\n2025-03-04,b,310.25\n,Virement,430.75\n2025-03-09,c,8\n",
         "item,n\na,120.50\nb,310.25\nPayout,430.75\nc,88.40\nd,215.00\nPayout,303.40\n",
     ],
@@ -155,9 +173,14 @@ def test_sorting_dates_that_lack_a_part_gives_a_warning_with_a_way_out(tables, f
         ("Jour", "lundi 3 mars 2025|mar. 4 mars 2025", "2025-03-03|2025-03-04"),
         ("Pos", "1.1|1.2|1.10", "1.1|1.2|1.10"),
         ("Position", "1.1|3.45|12.5", "1.10|3.45|12.50"),
-        ("Line", "1.5|2.5|3.10", "1.50|2.50|3.10"),
+        ("Pos", "2.3|4.10|4.11|4.12", "2.3|4.10|4.11|4.12"),
         ("Line", "3.8|3.9|3.10", "3.8|3.9|3.10"),
         ("Born", "13/03/49|14/03/62|15/01/08", "1949-03-13|1962-03-14|2008-01-15"),
+        ("dateOfBirth", "14/03/41|25/07/81", "1941-03-14|1981-07-25"),
+        ("Birthday", "14/03/41|25/07/81", "1941-03-14|1981-07-25"),
+        ("65th birthday", "14/03/41|25/07/46", "2041-03-14|2046-07-25"),
+        ("Time (hr:min:sec)", "2:35|1:02:33", "02:35:00|01:02:33"),
+        ("Time (hh: mm:ss)", "2:35|1:02:33", "02:35:00|01:02:33"),
         ("Expires", "13/03/49|14/03/29", "2049-03-13|2029-03-14"),
         ("Lap (mm:ss)", "21:35|75:02|1:20:05", "00:21:35|01:15:02|01:20:05"),
         ("Start (hh:mm:ss)", "21:35|09:15:30", "21:35:00|09:15:30"),
@@ -230,7 +253,12 @@ def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
 @pytest.mark.parametrize(
     ("name", "cells", "is_doubtful"),
     [
-        ("Amount", "1.200 1.950", True),
+        ("Amount", "1.200 950 3.400", True),
+        ("net_weight_kg", "1.250 12.500 3.750", False),
+        ("Price", "$19.990 $4.500 $120.000", False),
+        ("Inches", "1.125 2.375 12 24", False),
+        ("Shares", "12.347 3.912 100", False),
+        ("Shares", "12.347 250 1500", False),
         ("Visitors", "1.234 950 12.517", True),
         ("Paid", "$1.234 $950", True),
         ("Price", "3.459 3.590", False),
@@ -253,9 +281,10 @@ def test_a_total_settles_the_decimal_mark_between_commas(tables):
     assert tables.value("SELECT sum(n) FROM 'a.csv'") == "2150"
 
 
-def test_times_that_have_their_hours_only_past_an_hour_are_in_doubt(tables):
-    tables.write("a.csv", "runner,time\nAna,58:12\nBo,1:02:33\n")
-    assert "add (mm:ss) to the header" in tables.warning("SELECT min(time) FROM 'a.csv'")
+@pytest.mark.parametrize("name", ["time", "time (h:mm:ss)"])
+def test_times_that_have_their_hours_only_past_an_hour_are_in_doubt(tables, name):
+    tables.write("a.csv", f"runner,{name}\nAna,58:12\nBo,1:02:33\n")
+    assert "add (mm:ss) to the header" in tables.warning(f"SELECT min(\"{name}\") FROM 'a.csv'")
 
 
 def test_an_ods_cell_has_the_format_that_its_text_shows_and_not_its_comments(tables):
@@ -279,15 +308,41 @@ def test_an_ods_cell_has_the_format_that_its_text_shows_and_not_its_comments(tab
     assert 'a.ods#S: column "cost" is in $' in tables.query("FROM 'a.ods'").notes
 
 
-@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
-def test_hours_outside_a_day_are_read_though_a_clocks_format_hides_them(tables, name):
-    def as_clock(book):
-        for cell in book["S"]["B"]:
-            cell.number_format = "h:mm"
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ({"12": "12%", "0.3": "0%", "0.003": "0%", "0.6": "1%"}, [12, 0.3, 0.003, 0.6]),
+        ({"12.5": "12.50%", "0.04": "0.0%", "1250": "1,250%"}, [12.5, 0.04, 1250]),
+        ({"0.0003": "0.0%", "12.5": "1,250.0%", "-0.03": "(3.0%)"}, [0.03, 1250, -3]),
+        ({"12.5": "1.250 %", "0.125": "13 %"}, [1250, 12.5]),
+    ],
+)
+def test_an_ods_percentage_is_told_from_a_sign_that_is_mere_text(tables, cells, values):
+    cell = "<table:table-cell office:value-type={}><text:p>{}</text:p></table:table-cell>"
+    rows = [cell.format(f'"float" office:value="{a}"', b) for a, b in cells.items()]
+    tables.write("a.ods", ods_of([(1, each) for each in [cell.format('"string"', "n"), *rows]]))
+    assert [float(each) for (each,) in tables.rows("FROM 'a.ods'")] == values
 
-    rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 1.5], ["Cy", -0.0625]]
-    tables.workbook("a.xlsx", as_clock, S=rows).write("a.xls", make_xls(rows, ["@", "h:mm"]))
-    assert tables.rows(f"SELECT hours FROM '{name}'") == [["06:00:00"], ["36:00:00"], ["-01:30:00"]]
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls"])
+@pytest.mark.parametrize(
+    ("code", "days", "values"),
+    [
+        ("h:mm", [0.25, 1.5, -0.0625], "06:00:00 36:00:00 -01:30:00"),
+        ("h:mm", [1 + 8.5 / 24, 1.75, 1], "08:30:00 18:00:00 00:00:00"),
+        ("[h]:mm", [1.5, 1.75], "36:00:00 42:00:00"),
+        ("[h]:mm", [0.333333, 0.25], "08:00:00 06:00:00"),
+        ("[mm]:ss.00", [60.03 / 86400, 0.0625], "00:01:00.030000 01:30:00"),
+    ],
+)
+def test_a_sheets_times_are_read_by_their_format_and_their_column(tables, name, code, days, values):
+    def with_format(book):
+        for cell in book["S"]["B"]:
+            cell.number_format = code
+
+    rows = [["who", "hours"], *(["Ana", each] for each in days)]
+    tables.workbook("a.xlsx", with_format, S=rows).write("a.xls", make_xls(rows, ["@", code]))
+    assert tables.rows(f"SELECT hours FROM '{name}'") == [[each] for each in values.split()]
 
 
 def test_a_plain_number_that_was_typed_among_times_is_named(tables):

@@ -5,12 +5,15 @@ import sqlite3
 import threading
 import zipfile
 from contextlib import closing
+from datetime import date
+from types import SimpleNamespace
 
 import platformdirs
 import pytest
 
 from tallystick.core.errors import ToolError
-from tallystick.tables import cache
+from tallystick.tables import cache, catalog
+from tallystick.tables.columns import dates
 from tallystick.tables.engine import Engine
 
 ENDLESS = "SELECT sum(a.range * b.range) FROM range(10000000) a, range(10000000) b"
@@ -174,6 +177,15 @@ class TestCache:
         tables.write("a.csv", "n\n2\n")
         os.utime(tables.folder / "a.csv", ns=(info.st_atime_ns, info.st_mtime_ns))
         assert tables.value("FROM 'a.csv'") == "2"
+
+    @pytest.mark.usefixtures("entries")
+    def test_a_short_year_of_birth_is_read_anew_in_a_new_year(self, tables, monkeypatch):
+        tables.write("a.csv", "born\n14/03/32\n")
+        for year, born in ((2030, "1932-03-14"), (2031, "2032-03-14")):
+            calendar = SimpleNamespace(today=lambda year=year: date(year, 1, 1))
+            monkeypatch.setattr(catalog, "date", calendar)
+            monkeypatch.setattr(dates, "date", calendar)
+            assert tables.value("FROM 'a.csv'") == born
 
     def test_a_damaged_entry_is_made_again(self, tables, entries):
         tables.write("a.csv", "n\n1\n").query("FROM 'a.csv'")

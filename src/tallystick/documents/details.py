@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from typing import IO
 from xml.parsers import expat
 
-from tallystick.documents.grid import Area, Cell, NumberFormat
-
-_MOST_DAYS = 20_000
+from tallystick.documents.grid import FIRST_LIKELY_DATE, Area, Cell, NumberFormat
 
 
 @dataclass(slots=True)
@@ -16,23 +14,36 @@ class SheetDetails:
     """Rows and columns count from 0. `height` and `width` reach to the last cell with a value.
 
     `values` replace those that Calamine drops or misreads, such as errors and long durations.
+    `second_day` has, by column and row, the times from 24:00 up to 48:00 in a clock's format.
     """
 
     height: int = 0
     width: int = 0
     formats: dict[int, dict[int, NumberFormat]] = field(default_factory=dict)
     values: dict[tuple[int, int], Cell] = field(default_factory=dict)
+    second_day: dict[int, dict[int, timedelta]] = field(default_factory=dict)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
 
-    def add_days(self, row: int, column: int, days: float) -> None:
-        """For a number with a clock's format. Calamine has 26:15 as a date, and -1:30 as 22:30.
+    def add_time(self, row: int, column: int, days: float, form: NumberFormat) -> None:
+        """Keeps what Calamine loses: a stopwatch's fractions, and a clock's -1:30 or 26:15.
 
-        A larger number may be 8 that was typed for 8:00, so it is left to stand out among times.
+        From two days on it may be 8 that was typed for 8:00, so it is left to stand out as a date.
         """
-        if -_MOST_DAYS < days < 0 or 1 <= days < 2:
+        if form.is_stopwatch:
+            if 0 <= days < 1:
+                self.values[row, column] = time_cell(timedelta(days))
+        elif -FIRST_LIKELY_DATE < days < 0:
             self.values[row, column] = timedelta(days)
+        elif 1 <= days < 2:
+            self.second_day.setdefault(column, {})[row] = timedelta(days)
+
+
+def time_cell(length: timedelta) -> time | timedelta:
+    """A time of day where it can be one, as only that keeps its milliseconds in a cell's text."""
+    length = timedelta(seconds=round(length.total_seconds(), 3))
+    return length if length.days else (datetime.min + length).time()
 
 
 def parse_xml(

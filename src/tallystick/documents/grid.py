@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 MAX_CELLS = 50_000_000
 """The most that a sheet may span from A1 to its last value, empty cells included."""
 
+FIRST_LIKELY_DATE = 20_000
+"""A count of days from here on, which is in 1954, is a date and not a length of time."""
+
 Cell = str | int | float | bool | date | datetime | time | timedelta
 """An empty cell is "". An error is its text, such as "#DIV/0!". Documents hold only text."""
 
@@ -22,13 +25,15 @@ class NumberFormat:
 
     `currency` is a sign or a code, such as `€` or `CHF`. With `is_percent`, 0.12 shows as 12%.
     A whole number is padded with leading zeros to `zero_padding` digits, as a postcode may be.
-    `is_clock` is true of a format that shows a time with no date.
+    `is_clock` is true of a format that shows a time of day with no date, and `is_stopwatch` of one
+    that shows a length of time with fractions of a second.
     """
 
     currency: str = ""
     is_percent: bool = False
     zero_padding: int = 0
     is_clock: bool = False
+    is_stopwatch: bool = False
 
 
 class Doubt(NamedTuple):
@@ -90,9 +95,8 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() and abs(cell) <= 2**53 else f"{cell:.15g}"
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(abs(cell).total_seconds(), 3), 60)
+        # Eight hours may be stored as 0.333333 days, which is a little less.
+        minutes, seconds = divmod(round(abs(cell).total_seconds()), 60)
         sign = "-" if cell < timedelta() else ""
-        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(
-            ".000"
-        )
+        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return str(cell)

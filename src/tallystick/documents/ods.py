@@ -4,15 +4,15 @@ import re
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
-from tallystick.documents.details import SheetDetails, parse_xml
-from tallystick.documents.grid import MAX_CELLS, Cell, NumberFormat
+from tallystick.documents.details import SheetDetails, parse_xml, time_cell
+from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, NumberFormat
 from tallystick.documents.xlsx import number_format
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
-# A longer time is a date from 1954 on, whose format shows only its time of day.
-_MAX_DURATION_DAYS = 20_000
 _PADDED = re.compile(r"0\d+(-\d+)*")
 _FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
+_ZERO_PERCENT = re.compile(r"[^\d%]*0[0.,]*\s?%\)?")
+_PERCENT = NumberFormat(is_percent=True)
 _BOOLEANS = {"TRUE": True, "FALSE": False, "WAHR": True, "FALSCH": False}
 
 
@@ -21,6 +21,7 @@ def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
     with archive.open("content.xml") as source:
         parse_xml(source, reader.start, reader.text)
     reader.finish_cell()
+    reader.finish_percentages()
     return reader.sheets
 
 
@@ -29,6 +30,7 @@ class _SheetReader:
 
     def __init__(self) -> None:
         self.sheets: dict[str, SheetDetails] = {}
+        self._name = ""
         self._details = SheetDetails()
         self._rows = self._columns = range(0)
         self._is_hidden = False
@@ -36,12 +38,14 @@ class _SheetReader:
         # These are set while a cell is read whose text says more than its attributes do.
         self._kind = self._value = self._shown = ""
         self._bare_formulas = 0
+        self._zero_percentages: dict[tuple[str, int], list[int]] = {}
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag.startswith("table:"):
             self.finish_cell()
         if tag == "table:table":
-            self._details = self.sheets[attributes.get("table:name", "")] = SheetDetails()
+            self._name = attributes.get("table:name", "")
+            self._details = self.sheets[self._name] = SheetDetails()
             self._rows = range(0)
         elif tag == "table:table-row":
             repeats = int(attributes.get("table:number-rows-repeated", 1))
@@ -72,8 +76,18 @@ class _SheetReader:
             self._set_value(shown)
         elif kind == "float" and shown in _BOOLEANS:
             self._set_value(_BOOLEANS[shown])
+        elif kind == "float" and _ZERO_PERCENT.fullmatch(shown):
+            for column in self._columns:
+                self._zero_percentages.setdefault((self._name, column), []).extend(self._rows)
         elif kind == "float" and (found := _shown_format(shown, self._value)):
             self._set_format(found)
+
+    def finish_percentages(self) -> None:
+        """0.003 shows as 0% whether or not the sign is a mere text, so its column has to tell."""
+        for (name, column), rows in self._zero_percentages.items():
+            formats = self.sheets[name].formats.get(column, {})
+            if _PERCENT in formats.values():
+                formats.update(dict.fromkeys(rows, _PERCENT))
 
     def _read_cell(self, attributes: dict[str, str]) -> None:
         details, row, column = self._details, self._rows.start, self._columns.start
@@ -108,10 +122,10 @@ class _SheetReader:
         if found := _DURATION.fullmatch(text):
             days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
             length = timedelta(days, round(seconds, 3), minutes=minutes, hours=hours)
-            if length.days >= _MAX_DURATION_DAYS:
+            if length.days >= FIRST_LIKELY_DATE:
                 self._set_value(self._first_day + length)
             else:
-                self._set_value(-length if found[1] else length)
+                self._set_value(time_cell(-length if found[1] else length))
 
     def _set_value(self, value: Cell) -> None:
         self._details.values.update(dict.fromkeys(self._cells(), value))
@@ -132,9 +146,17 @@ def _shown_format(shown: str, value: str) -> NumberFormat | None:
         return NumberFormat(zero_padding=sum(map(str.isdigit, shown)))
     label = _FIGURES.sub("", shown)
     if label == "%":
-        # The sign may be a mere text after the value, which then is not shown 100 times as large.
-        figure = re.search(r"\d+([.,]\d+)?", shown)
-        size = float(figure[0].replace(",", ".")) if figure else 0
-        is_percent = float(value) and not 0 < size < 10 * abs(float(value))
-        return NumberFormat(is_percent=True) if is_percent else None
+        return _PERCENT if _shows_hundredfold(shown, float(value)) else None
     return number_format(f'"{label}"') if label else None
+
+
+def _shows_hundredfold(shown: str, value: float) -> bool:
+    """The percent sign may be a mere text after the value, which then is shown as it is."""
+    digits = re.sub(r"\D", "", shown)
+    last_group = re.search(r"[.,](\d+)\D*$", shown)
+    places = len(last_group[1]) if last_group else 0
+    # Three digits after a mark may be thousands.
+    options = (0, 3) if places == 3 else (places,)
+    return bool(digits) and any(
+        abs(float(digits) / 10**each - 100 * abs(value)) < 10**-each for each in options
+    )

@@ -1,12 +1,13 @@
 """Reading a workbook's sheets: xlsx, xlsm, xlsb, xls and ods."""
 
+from datetime import time, timedelta
 from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from tallystick.documents import ods, xls, xlsx
 from tallystick.documents.archive import open_archive
-from tallystick.documents.details import SheetDetails
+from tallystick.documents.details import SheetDetails, time_cell
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import MAX_CELLS, Cell, Grid, column_letters
 
@@ -40,6 +41,8 @@ class Workbook:
             rows = _padded(cells.to_python(skip_empty_area=False), details)
         for (row, column), cell in details.values.items():
             rows[row][column] = cell
+        for column, lengths in details.second_day.items():
+            _place_second_day(rows, column, lengths)
         return Grid(
             sheet,
             rows,
@@ -71,6 +74,14 @@ class Workbook:
                 f'its sheet "{sheet}" reaches to {last}, over the limit of {MAX_CELLS:,} cells',
             )
         return details
+
+
+def _place_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
+    """Among other times, 26:15 is their sum. Alone, these are times of day stored on 1900-01-01."""
+    others = (row[column] for at, row in enumerate(rows) if at not in lengths)
+    has_other_times = any(isinstance(cell, time | timedelta) for cell in others)
+    for at, length in lengths.items():
+        rows[at][column] = length if has_other_times else time_cell(length - timedelta(days=1))
 
 
 def _padded(rows: list[list[Cell]], details: SheetDetails) -> list[list[Cell]]:

@@ -33,8 +33,8 @@ def _details(sheet: Any, formats: list[NumberFormat | None]) -> SheetDetails:
             if cell.ctype == xlrd.XL_CELL_ERROR:
                 details.values[row, column] = xlrd.error_text_from_code.get(cell.value, "#N/A")
                 details.height, details.width = row + 1, max(details.width, column + 1)
-            elif found and found.is_clock:
-                details.add_days(row, column, cell.value)
+            elif found and (found.is_clock or found.is_stopwatch):
+                details.add_time(row, column, cell.value, found)
             elif found:
                 details.formats.setdefault(column, {})[row] = found
     return details

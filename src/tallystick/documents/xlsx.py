@@ -15,7 +15,8 @@ from tallystick.documents.grid import NumberFormat, column_index
 # currency sign are left out, as the sign is that of the reader's country.
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm")
 _LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
-_CLOCK = re.compile(r"(?i)[hms: ]+(\.0+)? ?(AM/PM)?")
+_CLOCK = re.compile(r"(?i)[hms]+:[ms:]+(\.0+)? ?(AM/PM)?")
+_STOPWATCH = re.compile(r"(?i)\[[hms]+\][ms:]*\.0")
 _QUOTED = re.compile(r'"([^"]*)"')
 _CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
 
@@ -41,7 +42,8 @@ def number_format(code: str) -> NumberFormat | None:
         currency=next(iter(words + signs), ""),
         is_percent="%" in bare,
         zero_padding=len(bare) if re.fullmatch("00+", bare) else 0,
-        is_clock=":" in bare and bool(_CLOCK.fullmatch(bare)),
+        is_clock=bool(_CLOCK.fullmatch(bare.strip())),
+        is_stopwatch=bool(_STOPWATCH.search(positive)),
     )
     return None if found == NumberFormat() else found
 
@@ -109,11 +111,11 @@ class _SheetReader:
         if self._cell.get("t") == "e":
             self.details.values[self._row, self._column] = text
         elif found := self._formats.get(self._cell.get("s", "")):
-            if not found.is_clock:
+            if not (found.is_clock or found.is_stopwatch):
                 self.details.formats.setdefault(self._column, {})[self._row] = found
             elif self._cell.get("t", "n") == "n":
                 with suppress(ValueError):
-                    self.details.add_days(self._row, self._column, float(text))
+                    self.details.add_time(self._row, self._column, float(text), found)
 
     def finish_cell(self) -> None:
         if self._awaits_result:

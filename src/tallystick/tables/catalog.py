@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import FileVersion
@@ -78,7 +79,8 @@ class Catalog:
         try:
             if stamps[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
                 return read()
-            key = (self._workspace.root, path, part, conventions, stamps)
+            # The century of a birth's two-digit year depends on the year in which it is read.
+            key = (self._workspace.root, path, part, conventions, stamps, date.today().year)
             return cache.cached(self._workspace.root, key, self._engine.new_file(".parquet"), read)
         except (Unreadable, Stopped):
             raise

@@ -37,11 +37,11 @@ BALANCE = _any_of(
     "kontostand anfangssaldo endsaldo übertrag",
 )
 PAYMENT = _any_of(
-    "payment(?!.due) payout remittance settlement deposit transfer zahlung paiement règlement "
-    "virement pago pagamento bonifico betaling",
-    "überweisung zahlungseingang",
+    r"((bank|card|cash|wire).)?(payment|payout|remittance|settlement|deposit|transfer)"
+    r"(.received)?(\W+thank.you)? zahlung zahlungseingang überweisung paiement règlement virement "
+    "pago pagamento bonifico betaling"
 )
-"""The label of a row that settles the rows above it, and so equals their sum."""
+"""The whole label of a row that settles the rows above it. `Net payment` is their total."""
 CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"
@@ -75,7 +75,9 @@ OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version")
 POSITION_HEADER = _any_of(r"((pos|position|item|task|step|line)[-.\s]*)?(no|nr|number|#)?\.?")
 """These head an outline's numbers, but a mean position or a score too."""
 BIRTH_HEADER = _any_of(
-    r"born d\.?o\.?b geboren geb née?.le naissance nacimiento nascita nascimento",
-    "birth geburt geboorte",
+    r"born d\.?o\.?b geboren geb.{0,2}dat(um)? née?.le naissance nacimiento nascita nascimento "
+    "^(birth|birthday|geburtstag|geb)$",
+    "date.?of.?birth birth.?date geburtsdatum geboortedatum",
 )
+"""A date of birth, which `65th birthday` is not."""
 MONTH_HEADER = _any_of("month monat mois mes mese maand period periode période periodo zeitraum")

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import product
 
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.dates import (
@@ -50,7 +49,7 @@ def choose_readings(
         match kinds[index]:
             case "number":
                 reading = read_date_numbers(name, found) or read_numbers(
-                    name, found, conventions.decimal_mark, raw.separator
+                    found, conventions.decimal_mark, raw.separator
                 )
             case "date":
                 reading = read_dates(name, found, conventions.date_order, likely_order)
@@ -97,13 +96,9 @@ def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)
     # Quantities all have the same decimals or no last zero, so 1.2 beside 1.10 is an outline.
-    tens = [s for s in numbered if s.second[0] == 10 and len(s.example.split(".")[1]) == 2]
-    ones = [s for s in numbered if len(s.example.split(".")[1]) == 1]
-    # An outline counts from .1, and an excerpt of one still has 3.10 near others of its chapter.
-    return bool(POSITION_HEADER.fullmatch(name)) and any(
-        one.second[0] == 1 or (one.first[0] <= ten.first[1] and ten.first[0] <= one.first[1])
-        for one, ten in product(ones, tens)
-    )
+    has_ten = any(s.second[0] == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
+    has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
+    return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:

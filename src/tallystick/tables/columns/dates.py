@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from tallystick.core.wording import quoted
+from tallystick.documents.grid import FIRST_LIKELY_DATE
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.profile import Shape
@@ -19,12 +20,13 @@ _DATE_HEADER = re.compile(
     r"(^|[^a-z])(date|day|fecha|data|dato|when)($|[^a-z])|datum|buchungstag|valuta|日付|日期|дата"
 )
 # Day numbers of the years 1954 to 2064, as a spreadsheet counts them.
-_SERIALS = (20_000, 60_000)
+_SERIALS = (FIRST_LIKELY_DATE, 60_000)
 # A year of two digits is in this century up to 49, as in a spreadsheet.
 _LAST_SHORT_YEAR = 2049
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _ISO_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
-_MINUTES_HEADER = re.compile(r"(?i)(?<![:\w])(mm?|min):(ss?|sec)\b")
+_MINUTES_HEADER = re.compile(r"(?i)(?<![:\w])(?<!h: )(mm?|min):(ss?|sec)\b")
+_HOURS_HEADER = re.compile(r"(?i)\b(hh?|hrs?|hours?): ?m")
 _LONGEST_RACE_HOURS = 4
 _ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
 
@@ -142,20 +144,25 @@ def read_times(name: str, shapes: list[Shape]) -> Reading:
     is_duration = in_minutes or any(s.first[1] > 23 or s.example.startswith("-") for s in times)
     if is_duration:
         value = f"if(contains({text}, ':'), epoch_us(try_cast({text} AS INTERVAL)), NULL)"
-        value += f" // if({text} LIKE '%:%:%', 1, 60)" * in_minutes
+        if in_minutes:
+            value += f" // if({text} LIKE '%:%:%', 1, 60)"
     else:
         clock = f"regexp_extract({text}, {literal(f'^{patterns.CLOCK}$')})"
         value = f"[{_clock_sql('t')} FOR t IN [{clock}]][1]"
-    units = f" in {'minutes and seconds' if in_minutes else 'hours and minutes'}" * bool(short)
-    notes = (f"holds times{units}: epoch() gives their seconds",)
-    doubts = () if in_minutes else _minutes_doubts(short, times)
+    units = "minutes and seconds" if in_minutes else "hours and minutes"
+    holds = f"holds times in {units}" if short else "holds times"
+    notes = (f"{holds}: epoch() gives their seconds",)
+    doubts = () if in_minutes else _minutes_doubts(name, short, times)
     return Reading("time", value, notes=notes, doubts=doubts, is_duration=is_duration)
 
 
-def _minutes_doubts(short: list[Shape], times: list[Shape]) -> tuple[str, ...]:
+def _minutes_doubts(name: str, short: list[Shape], times: list[Shape]) -> tuple[str, ...]:
     """A stopwatch or a call log writes the hours only when there are some: 58:12, then 1:02:33."""
     full = [shape for shape in times if shape.example.count(":") == 2]
     if not (short and full) or any(not 0 < s.first[1] <= _LONGEST_RACE_HOURS for s in full):
+        return ()
+    # Results headed h:mm:ss drop their hours too, so the header settles only times of like size.
+    if _HOURS_HEADER.search(name) and all(s.first[1] <= _LONGEST_RACE_HOURS for s in short):
         return ()
     return (
         f"has times such as {quoted(short[0].example)} beside {quoted(full[0].example)}. They were "

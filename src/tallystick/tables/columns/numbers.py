@@ -12,7 +12,6 @@ from tallystick.tables.columns.reading import Reading
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import MarkedCells
-from tallystick.tables.words import MONEY_HEADER
 
 Mark = Literal[".", ","]
 
@@ -24,7 +23,6 @@ _FAST_DIGITS = 18
 _MARK_NAMES = {".": "point", ",": "comma"}
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
-_IN_THOUSANDTHS = re.compile("BHD|JOD|KWD|OMR")
 _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
@@ -34,7 +32,7 @@ def settled_mark(shapes: list[Shape]) -> Mark | None:
     return None if point == comma else "." if point > comma else ","
 
 
-def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str) -> Reading:
+def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
     """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
     unclear = [s for s in shapes if len(_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)]
     mark = settled_mark(shapes) or convention or _likely_mark(unclear, separator)
@@ -58,7 +56,7 @@ def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str
         notes.append("has amounts marked DR, which are read as negative")
     if any(re.search(r"[\d ]S$", s.example) for s in parsed):
         notes.append("has amounts marked S for Soll, which are read as negative")
-    if is_guess and (_is_doubtful(unclear, mark, separator) or _may_be_thousands(name, parsed)):
+    if is_guess and (_is_doubtful(unclear, mark, separator) or _may_be_thousands(parsed)):
         doubts.append(
             f"has values such as {quoted(unclear[0].example)}, and nothing in the file settles "
             f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
@@ -102,16 +100,14 @@ def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
     return not (mark == "." and (separator == "," or has_english_sign))
 
 
-def _may_be_thousands(name: str, shapes: list[Shape]) -> bool:
-    """`1.200` is odd as a decimal beside `950`, and in money that never uses its third decimal."""
+def _may_be_thousands(shapes: list[Shape]) -> bool:
+    """`1.200` is odd as a decimal beside `950`.
+
+    Whole numbers up to 100 are common among decimals, and 1500 would have had a point too.
+    """
     pointed = [s for s in shapes if re.search(r"\d\.\d", s.example) and s.example[0] != NATIVE]
-    if not pointed:
-        return False
     largest_whole = max((s.first[1] for s in shapes if "." not in s.example), default=0)
-    if largest_whole >= 10 * min(shape.first[0] for shape in pointed):
-        return True
-    is_money = MONEY_HEADER.search(name) and not _IN_THOUSANDTHS.search(name + pointed[0].example)
-    return bool(is_money) and all(shape.second_is_round for shape in pointed)
+    return 100 < largest_whole < 1000 and any(10 * s.first[0] <= largest_whole for s in pointed)
 
 
 def _mixed_units(shapes: list[Shape], units: list[str]) -> str:

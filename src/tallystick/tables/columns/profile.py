@@ -18,7 +18,6 @@ class Shape:
     """`first` and `second` are the ranges of the first two runs of digits in these cells.
 
     `exponents` is the range of their powers of ten, and `has_leading_zero` is true of `007`.
-    With `second_is_round`, the second run ends in 0 in all of them.
     """
 
     example: str
@@ -29,7 +28,6 @@ class Shape:
     second: tuple[float, float] = (0, 0)
     exponents: tuple[int, int] = (0, 0)
     first_equals_second: bool = True
-    second_is_round: bool = False
 
 
 def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
@@ -54,7 +52,7 @@ def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, li
         ), shapes AS (
             SELECT col, min(text) AS example, sum(n) AS n,
                 bool_or(regexp_matches(text, '^0\d+$')), min(a), max(a), min(b), max(b),
-                min(e), max(e), bool_and(a = b), bool_and(suffix(runs['b'], '0'))
+                min(e), max(e), bool_and(a = b)
             FROM parts WHERE text <> ''
             GROUP BY col, translate(text, '012345678', '999999999'), starts_with(runs['a'], '0')
         )
@@ -63,10 +61,10 @@ def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, li
         ORDER BY col, n DESC, example
     """)
     totals: dict[int, int] = {}
-    for index, example, count, zero, *ranges, equal, is_round, total in found:
+    for index, example, count, zero, *ranges, equal, total in found:
         a, b, c, d, e, f = (each or 0 for each in ranges)
-        facts = zero, (a, b), (c, d), (e, f), bool(equal), is_round
-        shapes[index].append(Shape(example, count, kind_of(example), *facts))
+        shape = Shape(example, count, kind_of(example), zero, (a, b), (c, d), (e, f), bool(equal))
+        shapes[index].append(shape)
         totals[index] = total
     for index, total in totals.items():
         if rest := total - sum(shape.count for shape in shapes[index]):

@@ -51,15 +51,23 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
 def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int, Finding]:
     """A payment adds up as a total does. With details of its own, such as an id, it is plain data.
 
-    Right below a total it only repeats that, as on a receipt.
+    Right below a total it only repeats that, as on a receipt. A grand total that leaves it out
+    shows it to be a subtotal.
     """
+    totals = {row for row, each in found.items() if each.kind == "total"}
+    *above, last = items
+    has_grand_total = TOTAL.search(last.text) and last.row in totals
+    data = [each for each in above if each.row not in totals]
+    borne_out = totals if has_grand_total and adds_up(last, data) else set()
     result = dict(found)
     for previous, item in pairwise(items):
         finding = found.get(item.row)
         if not (finding and finding.side == "above" and finding.kind in ("total", "possible")):
             continue
+        if item.row in borne_out or TOTAL.search(item.text):
+            continue
         own = _own_labels(item, previous)
-        is_payment = any(PAYMENT.search(str(each)) for each in own) and not TOTAL.search(item.text)
+        is_payment = any(PAYMENT.fullmatch(str(each).strip(" .:!")) for each in own)
         if is_payment and len(own) > 1 and not item.gaps:
             del result[item.row]
         elif is_payment and previous.row not in found:
