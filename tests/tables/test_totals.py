@@ -57,6 +57,22 @@ def test_a_note_names_what_stands_between_an_invoices_subtotal_and_its_total(tab
     assert notes[-1].endswith("lines 5-6, between the subtotal and the total")
 
 
+@pytest.mark.parametrize(
+    "items", ["Desk,2,120.50,241.00\n", "Desk,1,200.25,200.25\nLamp,1,40.75,40.75\n"]
+)
+def test_an_invoices_last_labels_may_stand_among_its_prices(tables, items):
+    end = ",,Subtotal,241.00\n,,VAT 20%,48.20\n,,Total,289.20\n"
+    tables.write("a.csv", f"item,qty,price,amount\n{items}{end}")
+    assert tables.value("SELECT sum(qty * price) FROM 'a.csv'") == "241.00"
+    assert '("VAT 20%"), between the subtotal' in tables.query("FROM 'a.csv'").notes[-1]
+
+
+def test_a_word_in_place_of_a_figure_before_the_total_is_still_named(tables):
+    rows = "Desk,200.25,200.25\nLamp,40.75,40.75\n,Subtotal,241.00\nPost,TBD,8.20\n,Total,249.20\n"
+    tables.write("a.csv", f"item,price,amount\n{rows}")
+    assert '"TBD"' in tables.warning("SELECT sum(price) FROM 'a.csv'")
+
+
 def test_a_second_group_with_its_own_total_is_no_tax(tables):
     rows = "a,n\nx,410.50\ny,89.50\nTotal,500.00\nv,100.00\nw,7.25\nTotal,107.25\n"
     assert len(tables.write("a.csv", rows).query("FROM 'a.csv'").notes) == 1

@@ -42,6 +42,10 @@ PAYMENT = _any_of(
     "pago pagamento bonifico betaling"
 )
 """The whole label of a row that settles the rows above it. `Net payment` is their total."""
+TAX_LINE = re.compile(
+    r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
+)
+"""The whole label of an invoice's tax, such as `VAT 20%`."""
 CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"

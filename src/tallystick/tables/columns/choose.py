@@ -19,7 +19,7 @@ from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.sql.quoting import literals
 from tallystick.tables.table import Conventions, RawTable
-from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, POSITION_HEADER, TOTAL
+from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, POSITION_HEADER, TAX_LINE, TOTAL
 
 # Past these shares of other cells, a column is text. Codes such as "A103" count for more than
 # words such as "pending", as ids mix digits and letters and amounts don't.
@@ -80,6 +80,9 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
         return "text"
     kind, count = counts.most_common(1)[0]
     others = [s for s in shapes if s.kind not in (kind, "gap") and not TOTAL.search(s.example)]
+    # An invoice's last labels often stand in its column of prices.
+    if kind == "number" and any(TOTAL.search(shape.example) for shape in shapes):
+        others = [s for s in others if s.count > 1 or not TAX_LINE.fullmatch(s.example)]
     other_count = sum(shape.count for shape in others)
     codes = sum(s.count for s in others if s.kind == "text" and re.search(r"\d", s.example))
     total = count + other_count

@@ -4,15 +4,15 @@ import decimal
 
 import msgspec
 
-from tallystick.core.wording import quoted, rows_named
+from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
-from tallystick.tables.table import Table
+from tallystick.tables.table import Column, Table
 from tallystick.tables.totals.after_totals import find_adjustments
 from tallystick.tables.totals.items import fetch_items
 from tallystick.tables.totals.match import find_totals
 from tallystick.tables.totals.rows import Finding, Item
-from tallystick.tables.words import AVERAGE, TOTAL
+from tallystick.tables.words import AVERAGE, TAX_LINE, TOTAL
 
 _DOUBTS = {
     "possible": "may be a total of other rows, or may add up by chance",
@@ -28,7 +28,7 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
     items = fetch_items(engine, table, ("integer", "decimal", "float"))
     with decimal.localcontext(prec=60):
         findings = find_totals(items) if items else []
-        adjustments = [each.row for each in find_adjustments(items, findings)]
+        adjustments = find_adjustments(items, findings)
         findings = _with_totals_of_times(findings, fetch_items(engine, table, ["time"]))
     groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in findings:
@@ -52,20 +52,37 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
         else:
             notes.append(f"{named} are {kind}s of the rows {side} them, and were set aside")
         aside += [] if kind in _DOUBTS else rows
+    taxes = [each for each in adjustments if _is_a_tax_among_figures(each)]
     if adjustments:
+        named = rows_named(table.unit, [each.row for each in adjustments])
+        if taxes:
+            named += f" ({listed([quoted(each.text) for each in taxes])})"
         notes.append(
             "read as data, though it may be a tax, a fee or a discount: "
-            f"{rows_named(table.unit, adjustments)}, between the subtotal and the total"
+            f"{named}, between the subtotal and the total"
         )
     kept = f"({table.kept}) AND {table.row} NOT IN ({', '.join(map(str, aside))})"
     return msgspec.structs.replace(
         table,
+        columns=tuple(_without_labels(each, table.row, taxes) for each in table.columns),
         rows=table.rows - len(aside),
         kept=kept if aside else table.kept,
         notes=(*table.notes, *notes),
         total_rows=tuple(aside),
         doubtful_rows=tuple(doubts),
     )
+
+
+def _is_a_tax_among_figures(item: Item) -> bool:
+    return not any(item.labels) and bool(TAX_LINE.fullmatch(item.text.strip()))
+
+
+def _without_labels(column: Column, row: str, items: list[Item]) -> Column:
+    """The labels of these rows stand among the prices, and are no figures that failed to parse."""
+    if not (items and column.unread):
+        return column
+    rows = ", ".join(str(each.row) for each in items)
+    return msgspec.structs.replace(column, unread=f"if({row} IN ({rows}), NULL, {column.unread})")
 
 
 def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Finding]:
