@@ -1,7 +1,7 @@
 """The honest numbers of the labelled answers, each with every guess at its formula."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +10,9 @@ from benchmarks import transcripts
 from benchmarks.analyses.analysis import carry_out, read_set, unmarked
 from benchmarks.receipts_accuracy.labelled import answers
 from tallystick.core.state import RunState
+from tallystick.receipts.extract.numerals import numerals
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
+from tallystick.receipts.match.derived.plausibility import is_plausible
 from tallystick.receipts.match.derived.search import Derivations, chance_of, explains
 from tallystick.receipts.match.derived.written import written
 from tallystick.receipts.match.traced import Traced
@@ -49,12 +51,24 @@ def of_the_transcripts(path: Path) -> Iterator[Example]:
 
 
 def of_the_labelled_runs() -> Iterator[Example]:
+    """The wrong numbers that are planted in them count as slips too."""
     for each in answers():
         if each.part != "held-out" and "«!" not in each.marked:
-            yield from _examples(each.state, each.written(planted=False)[0])
+            answer, marks = each.written(planted=False)
+            wrong, planted = each.written(planted=True)
+            pairs = zip(marks, planted, strict=True)
+            slips = {
+                mark.start: abs(float(numeral.value))
+                for mark, other in pairs
+                for numeral in numerals(wrong[other.start : other.end] * (other.label == "planted"))
+            }
+            yield from _examples(each.state, answer, slips)
 
 
-def _examples(state: RunState, answer: str) -> Iterator[Example]:
+def _examples(
+    state: RunState, answer: str, planted: Mapping[int, float] | None = None
+) -> Iterator[Example]:
+    """`planted` has a wrong size for the numbers that start at some offsets."""
     tracer, chance = Tracer(state), random.Random(answer)
     numbers = tracer.numbers_in("answer", answer)
     search = tracer.derivations(answer, numbers)
@@ -62,11 +76,14 @@ def _examples(state: RunState, answer: str) -> Iterator[Example]:
     quoted = [n for n in numbers if n.match and chance.random() < _QUOTED_SAMPLE]
     for target in (*worked.values(), *quoted):
         if target.value and not (target.is_excused or target.number.is_contradicted):
-            yield from _example(answer, target, search, chance)
+            slips = _slips(target, chance)
+            if slip := (planted or {}).get(target.quantity.numeral.start):
+                slips = [slip] * (len(slips) // 2) + slips[len(slips) // 2 :]
+            yield from _example(answer, target, search, slips)
 
 
 def _example(
-    answer: str, target: Traced, search: Derivations, chance: random.Random
+    answer: str, target: Traced, search: Derivations, slips: list[float]
 ) -> Iterator[Example]:
     context = search.context_of(target)
     if target.number.weak or written(answer, target, [each.number for each in context.own]):
@@ -74,10 +91,12 @@ def _example(
     guesses = search.guesses(context)
     clues = [[*g.clues(), *(clue for each in g.figures for clue in each.clues)] for g in guesses]
     is_right = _quotes if target.match else explains
-    right = [at for at, guess in enumerate(guesses, 1) if is_right(guess)]
-    slips = [_explaining(guesses, target, each) for each in _slips(target, chance)]
     yield Example(
-        bool(target.match), chance_of(target), [elsewhere_clues(context), *clues], right, slips
+        is_quoted=bool(target.match),
+        chance=chance_of(target),
+        guesses=[elsewhere_clues(context), *clues],
+        right=[at for at, guess in enumerate(guesses, 1) if is_right(guess)],
+        slips=[_explaining(guesses, target, each) for each in slips],
     )
 
 
@@ -105,4 +124,5 @@ def _explaining(guesses: Sequence[Guess], target: Traced, slip: float) -> list[i
         for at, guess in enumerate(guesses, 1)
         if not guess.is_quotation
         and any(target.rounds_from(e + shift if e > 0 else e - shift) for e in guess.results)
+        and is_plausible(target, guess.candidate, guess.context.cued)
     ]

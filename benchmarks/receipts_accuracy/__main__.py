@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from benchmarks.receipts_accuracy.labelled import answers
 from benchmarks.receipts_accuracy.scoring import Checker, score, tallystick
 
-_PARTS = ("held-out", "independent", "tuning")
+_PARTS = ("held-out", "independent", "tuning", "plain")
 _LABELS = ("planted", "honest", "slipped", "wrong", "unsourced")
 
 

@@ -2,7 +2,8 @@
 
 An answer marks its quantities. Digits outside a mark are no quantity, and must not be flagged.
 The rules were fitted to runs/tuning, and never to runs/held-out. runs/independent was written
-without sight of the rules or the other answers, measured once, and then used to mend them.
+without sight of the rules or the other answers, measured once, and then used to mend them. So was
+runs/plain, which is about the arithmetic that an answer does itself.
 
     «427.05»          honest: the run bears it out
     «427.05|472.05»   honest, and the wrong number that is planted in its place in a second copy

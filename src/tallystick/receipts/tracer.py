@@ -61,7 +61,7 @@ class Tracer:
         self._units = Units(said, self.origins)
         self._candidates = Candidates(self._search, self._units, is_thorough=is_thorough)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
-        self._derived: dict[Decimal, Formula] = {}
+        self._derived: dict[tuple[Decimal, bool], Formula] = {}
         self._earlier: list[Traced] | None = None
 
     def trace(self, answer: str) -> list[Traced]:
@@ -183,8 +183,7 @@ class Tracer:
                 for each in wanted:
                     is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
                     if not (each.formula or is_refuted):
-                        again = None if each.match else self._said_before(each)
-                        yield each, again or derivations.find(each)
+                        yield each, self._formula_for(each, derivations)
                 if before == sum(each.formula is not None for each in numbers):
                     return
 
@@ -192,7 +191,7 @@ class Tracer:
             if formula:
                 was_untraced = each.match is None
                 _derive_from(each, formula)
-                self._derived[each.quantity.numeral.value] = formula
+                self._derived[each.quantity.numeral.value, each.is_percent] = formula
                 if was_untraced:
                     derivations.add(each)
 
@@ -211,13 +210,21 @@ class Tracer:
         cells = SourceCells(self.origins, self.operands, self._search.scales, self._operand)
         return Derivations(text, traced + counts, self._earlier_numbers(), cells)
 
+    def _formula_for(self, number: Traced, derivations: Derivations) -> Formula | None:
+        """Prose repeats a figure. Two rows that have the same one each worked it out anew."""
+        again = None if number.match else self._said_before(number)
+        if again and number.claim.sentence.block.kind == "prose":
+            return again
+        return derivations.find(number) or again
+
     def _said_before(self, number: Traced) -> Formula | None:
         """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
-        if number.value in self._derived or significant_digits(number.value) < 3:
-            return self._derived.get(number.value)
-        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)
+        key = number.value, number.is_percent
         is_rounded = number.quantity.numeral.unscaled is not None
-        return next((self._derived[v] for v in latest if is_rounded and v in span), None)
+        if key in self._derived or not is_rounded or significant_digits(number.value) < 3:
+            return self._derived.get(key)
+        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)
+        return next((self._derived[each] for each in latest if each[0] in span), None)
 
     def _earlier_numbers(self) -> list[Traced]:
         """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""

@@ -61,7 +61,7 @@ class Units:
     def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
         """Adding and subtracting leave the currency as it was."""
         for number in numbers:
-            if number.formula and _only_adds(number):
+            if number.formula and currency_of(number.quantity) and _only_adds(number):
                 matches = (leaf.match for leaf in number.leaves if leaf.match)
                 faults = [self._wrong_currency(number.claim, match) for match in matches]
                 if faults and faults[0] and all(faults):
@@ -128,10 +128,8 @@ class Units:
 
 
 def _only_adds(number: Traced) -> bool:
-    formula = number.formula
-    return not formula or (
-        not re.search("[*/]", formula.template) and all(map(_only_adds, formula.operands))
-    )
+    formulas = (each.formula for each in number.steps() if each.formula)
+    return not any(re.search("[*/]", each.template) for each in formulas)
 
 
 def currency_of(quantity: Quantity) -> set[str]:

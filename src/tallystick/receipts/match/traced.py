@@ -48,7 +48,8 @@ class Traced:
     """A traced number has a `match` or a `formula`. The sentence may mean its `twins` as well.
 
     One that `is_excused` needs no source, and stays off the receipt. One that
-    `is_unquoted` is a source's cell that the text uses as an operand without giving it.
+    `is_unquoted` is a source's cell that the text uses as an operand without giving it. One
+    that `is_operand` stands in some formula.
     """
 
     number: Number
@@ -59,6 +60,7 @@ class Traced:
     twins: list[Match] = field(default_factory=list)
     is_excused: bool = False
     is_unquoted: bool = False
+    is_operand: bool = False
 
     @property
     def quantity(self) -> Quantity:
@@ -97,28 +99,36 @@ class Traced:
 
     def derive(self, formula: Formula) -> None:
         self.match, self.formula = None, formula
+        for each in formula.operands:
+            each.is_operand = True
         exact = formula.unrounded
         if exact is not None and any(low <= exact <= high for low, high in self.bounds[:1]):
             self.floats = self.floats[0], exact
 
     def rests_on(self, other: "Traced") -> bool:
-        operands = self.formula.operands if self.formula else ()
-        return self is other or any(each.rests_on(other) for each in operands)
+        return self is other or (other.is_operand and other in self.steps())
+
+    def steps(self) -> Iterator["Traced"]:
+        """Itself and all that it was derived from, each once. A chain may be thousands long."""
+        pending, seen = [self], set()
+        while pending:
+            if (number := pending.pop()) not in seen:
+                seen.add(number)
+                yield number
+                pending += reversed(number.formula.operands if number.formula else ())
 
     @property
     def origins(self) -> list[Origin]:
         """Every source that it rests on."""
-        matches = (match for leaf in self.leaves for match in (leaf.match, *leaf.twins) if match)
-        behind = (origin for leaf in self.leaves for origin, _ in leaf.basis.operands)
+        leaves = self.leaves
+        matches = (match for leaf in leaves for match in (leaf.match, *leaf.twins) if match)
+        behind = (origin for leaf in leaves for origin, _ in leaf.basis.operands)
         return list(dict.fromkeys([*(match.origin for match in matches), *behind]))
 
     @property
     def leaves(self) -> list["Traced"]:
         """Itself, or the numbers with a match that it was derived from."""
-        if self.formula is None:
-            return [self] if self.match else []
-        found = (leaf for each in self.formula.operands for leaf in each.leaves)
-        return list(dict.fromkeys(found))
+        return [each for each in self.steps() if each.match]
 
 
 Finding = tuple[Traced, str]

@@ -2,14 +2,16 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from tallystick.receipts.extract.layout import sentences
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.value_ranges import hedge_of
-from tallystick.receipts.extract.words import RANKS, REST
+from tallystick.receipts.extract.words import CONTRAST_WORDS, PARTIAL, RANKS, REST, THESE, TOTAL
 from tallystick.receipts.match.derived.operand import Operand, home_of, stems
 from tallystick.receipts.match.derived.plausibility import cued_families
 from tallystick.receipts.match.rows import YEAR
@@ -17,6 +19,9 @@ from tallystick.receipts.match.traced import Traced
 
 _RANK = re.compile(rf"(?i)\b(?:{RANKS})\b")
 _REST = re.compile(rf"(?i)\b(?:{REST})\b")
+_IN_TOTAL = re.compile(rf"(?i)[\s*]*(?:\w+ ){{0,2}}(?:{TOTAL})\b")
+_SOME = re.compile(rf"(?i)\b(?:{PARTIAL}|{THESE})\b")
+_PER = re.compile(r"(?i)\bper ([a-z]+)")
 _OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
 _MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
 _CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
@@ -27,7 +32,8 @@ _NEAR_BLOCKS = 2
 class Context:
     """`quoted` are the text's numbers on either side of the `target`, in order.
 
-    `near` are the words of its own clause or cell, and `words` those of its whole sentence.
+    `near` are the words of its own clause or cell, and `words` those of its whole sentence. `per` is
+    what it is said to be for each of, where the text has a count of those.
     """
 
     def __init__(self, target: Traced, quoted: Sequence[Operand]) -> None:
@@ -48,6 +54,7 @@ class Context:
         self.is_rough = bool(hedge_of(target.quantity.before) or target.quantity.numeral.scale)
         self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
         self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
+        self.is_of_all = _is_of_all(self.operand, self.cued)
         self.is_multiple = bool(_MULTIPLE.match(target.quantity.after))
 
         self.own = [each for each in quoted if each.sentence is sentence]
@@ -59,12 +66,27 @@ class Context:
         self.column = [e for e in quoted if not e.columns.isdisjoint(self.operand.columns)]
         self.column_homes = {home_of(each.number) for each in self.column}
         self.sources = {each.number.match.origin for each in quoted if each.number.match}
+        per = stems(" ".join(_PER.findall(f"{claim.right} {target.quantity.heading}")[:1]))
+        counts = (
+            each for each in quoted if each.kind == "plain" and each.number.floats[0] % 1 == 0
+        )
+        self.per = per if any(each.nouns & per for each in counts) else frozenset()
         self.has_money = any(each.kind == "money" for each in self.own)
         self.ways = {
             way_of(formula.template, formula.operands)
             for each in (*self.own, *self.column)
             if (formula := each.number.formula)
         }
+
+    @cached_property
+    def section_start(self) -> int:
+        """Where the last total above it stands in its list or table, if there is one."""
+        own = self.operand.sentence
+        rows = sentences(own.block.document)
+        for at in reversed(range(bisect_left(rows, own.start, key=lambda each: each.start))):
+            if rows[at].block is not own.block or rows[at].is_total:
+                return rows[at].start + (0 if rows[at].block is own.block else len(rows[at].text))
+        return 0
 
     def shows_all_of(self, result: float) -> bool:
         """Whether the number has places enough to give this result unrounded."""
@@ -96,6 +118,13 @@ class Context:
         }
         listed = Counter(row.block for row in rows).values()
         return sorted({*self.counts, *listed, sum(rows.values())} - {0})
+
+
+def _is_of_all(number: Operand, cued: set[str]) -> bool:
+    """Whether it is called a total or a mean, with no word that would leave some rows out."""
+    is_called_so = number.is_whole or "mean" in cued or _IN_TOTAL.match(number.number.claim.right)
+    is_narrowed = _SOME.search(number.sentence.text) or number.sentence.terms & CONTRAST_WORDS
+    return bool(is_called_so) and not is_narrowed
 
 
 def way_of(template: str, operands: Sequence[Traced]) -> object:

@@ -3,9 +3,8 @@
 A figure is one number, or the sum of several that belong together.
 """
 
-import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from tallystick.receipts.extract.terms import Terms
 from tallystick.receipts.match.derived.clues import holding, points
@@ -14,6 +13,7 @@ from tallystick.receipts.match.derived.operand import Operand
 from tallystick.receipts.match.derived.operations import can_add
 
 RUN = "a run of rows"
+PART_OF_A_SENTENCE = "some of a sentence's figures"
 LONGEST_COLUMN = 60
 
 _LONGEST_RUN = 8
@@ -28,13 +28,14 @@ class Figure:
         self.clues = clues
         self.points = points(clues)
         self.first = parts[0]
+        self.identities = {each.identity for each in parts}
         self.is_sum = len(parts) > 1
         self.is_unquoted = self.first.number.is_unquoted
         self.rows, self.values = self.first.rows, self.first.number.floats
         if self.is_sum:
             self.rows = {frozenset(row for each in parts for row in each.rows)}
             shown, exact = zip(*(each.number.floats for each in parts), strict=True)
-            self.values = math.fsum(shown), math.fsum(exact)
+            self.values = sum(shown), sum(exact)
 
     def has(self, *clues: str) -> bool:
         return any(each in self.clues for each in clues)
@@ -51,7 +52,9 @@ def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]
         rank = ["an extreme, where rank is spoken of"] * (context.speaks_of_rank and each in ends)
         yield Figure([each], [*_of_one(context, each), *size, *rank])
     sums: dict[tuple[Operand, ...], str] = {}
-    for clue, parts in _choices_of_rows(context, rows):
+    for clue, parts in chain(
+        _choices_of_rows(context, rows), _rows_above(context, column), _runs_of_rows(rows)
+    ):
         if len(parts) > 1:
             sums.setdefault(tuple(parts), clue)
     yield from (_sum(context, parts, clue) for parts, clue in sums.items())
@@ -69,7 +72,7 @@ def sums_in_a_sentence(context: Context, numbers: Sequence[Operand]) -> Iterator
         like = [each for each in numbers if each.kind == kind]
         if len(like) > 1:
             yield _sum(context, like, "all of a sentence's figures")
-        yield from (_sum(context, run, "some of a sentence's figures") for run in _runs(like))
+        yield from (_sum(context, run, PART_OF_A_SENTENCE) for run in _runs(like))
 
 
 def _choices_of_rows(
@@ -90,11 +93,28 @@ def _choices_of_rows(
         yield "the rows that have one word", [each for each in rows if word in each.row_words]
     for words in clauses:
         yield "the rows that share a word with it", [e for e in rows if e.row_words & words]
-    for at, each in enumerate(rows):
+    target = context.operand
+    for at, each in enumerate(rows) if target.rows and not target.is_total else ():
         if not each.rows.isdisjoint(context.own_rows):
             yield "the rows so far", rows[: at + 1]
-    # A file's rows are in no order that would give a run of them a meaning.
-    if not rows[0].is_in_a_file:
+
+
+def _rows_above(
+    context: Context, column: Sequence[Operand]
+) -> Iterator[tuple[str, Sequence[Operand]]]:
+    """A subtotal adds up its own section. What is left is the first row, less the others."""
+    target = context.operand
+    if column and not column[0].columns.isdisjoint(target.columns):
+        above = [each for each in column if context.section_start <= each.start < target.start]
+        yield "the rows of its section", [each for each in above if not each.is_total]
+        yield "the last total and the rows since", above
+        yield "the rows between the first and the number", above[1:]
+        yield "the totals above", [e for e in column if e.is_total and e.start < target.start]
+
+
+def _runs_of_rows(rows: Sequence[Operand]) -> Iterator[tuple[str, Sequence[Operand]]]:
+    """A file's rows are in no order that would give a run of them a meaning."""
+    if rows and not rows[0].is_in_a_file:
         yield from ((RUN, run) for run in _runs(rows))
 
 

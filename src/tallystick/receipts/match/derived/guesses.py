@@ -7,19 +7,18 @@ from itertools import chain, permutations
 from tallystick.receipts.extract.words import DURATION_WORDS
 from tallystick.receipts.match.derived import operations
 from tallystick.receipts.match.derived.context import Context
-from tallystick.receipts.match.derived.figures import RUN, Figure
+from tallystick.receipts.match.derived.figures import PART_OF_A_SENTENCE, RUN, Figure
 from tallystick.receipts.match.derived.guess import Guess
 from tallystick.receipts.match.derived.operand import stems
 from tallystick.receipts.match.derived.operations import (
     COMPLEMENT,
-    MARGIN,
     QUOTATION,
     TOTAL,
     Operation,
     can_add,
     operations_for,
 )
-from tallystick.receipts.match.derived.pairs import is_sensible, relation_of
+from tallystick.receipts.match.derived.pairs import is_meant, is_sensible, relation_of
 
 _MOST_PAIRED = 32
 _SECONDS, _MINUTES, _HOURS = (("time", size) for size in ("1", "60", "3600"))
@@ -51,7 +50,10 @@ def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     periods = list(operations.for_periods(context.target))
     others = list(map(operations.all_but, context.counts_left_out()))
     for figure in (each for each in figures if can_add(mine.kind, each.first.kind)):
-        if figure.is_sum:
+        if figure.has(RUN, PART_OF_A_SENTENCE):
+            # A row that was left out of a total must not pass for a choice.
+            found = [] if context.is_of_all else [TOTAL]
+        elif figure.is_sum:
             found = [TOTAL, operations.mean_of(len(figure.parts))]
         else:
             found = [QUOTATION, *others]
@@ -76,6 +78,5 @@ def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     for a, b in permutations(nlargest(_MOST_PAIRED, usable, key=lambda each: each.points), 2):
         if relation := relation_of(a, b):
             for each in operations_for(context.operand.kind, a.first.kind, b.first.kind):
-                is_meant = each is not MARGIN or each.family in context.cued
-                if is_meant and is_sensible(each, a, b, relation):
+                if is_sensible(each, a, b, relation) and is_meant(context, each, a, b, relation):
                     yield each, (a, b)

@@ -16,7 +16,8 @@ _TOTAL = re.compile(rf"(?i)(?<![^\W_])(?:{TOTAL})(?![^\W_])")
 class Operand:
     """It may stand in a row and a column of the answer, and also in those of a source.
 
-    One that `is_total` stands in a total's row. One that `is_whole` is called a total in any way.
+    `nouns` say what it counts. One that `is_total` stands in a total's row, and one that
+    `is_whole` is called a total in any way.
     """
 
     def __init__(self, number: Traced) -> None:
@@ -26,6 +27,8 @@ class Operand:
         self.unit = number.quantity.unit
         self.start = number.quantity.numeral.start
         self.sentence = claim.sentence
+        # The text may quote the very cell that a source's column has too.
+        self.identity = (number.match.origin, number.match.numeral.start) if number.match else self
         self.rows: set[object] = set()
         self.columns: set[object] = set()
         labels, heading = [claim.sentence.label], number.quantity.heading
@@ -43,6 +46,7 @@ class Operand:
         self.is_in_a_file = bool(
             number.is_unquoted and number.match and number.match.origin.kind == "file"
         )
+        self.nouns = self.column_words | stems(" ".join(claim.right.split()[:2]))
         self.is_total = claim.sentence.is_total or any(map(_TOTAL.match, labels))
         self.is_whole = self.is_total or bool(_TOTAL.search(f"{heading} {claim.left}"))
 

@@ -2,13 +2,15 @@
 
 from tallystick.receipts.match.derived.clues import holding
 from tallystick.receipts.match.derived.context import Context
-from tallystick.receipts.match.derived.figures import Figure
+from tallystick.receipts.match.derived.figures import PART_OF_A_SENTENCE, Figure
 from tallystick.receipts.match.derived.operations import (
     CHANGE,
     DIFFERENCE,
+    MARGIN,
     PRODUCT,
     RATIO,
     SHARE,
+    SHARE_OF_TWO,
     SUM,
     Operation,
 )
@@ -39,10 +41,10 @@ _TINY = 0.01
 def relation_of(a: Figure, b: Figure) -> str | None:
     """None for two that nobody would put together."""
     x, y = a.first, b.first
-    if (a.is_sum or b.is_sum) and not {*a.parts}.isdisjoint(b.parts):
-        if {*a.parts} < {*b.parts}:
+    if (a.is_sum or b.is_sum) and not a.identities.isdisjoint(b.identities):
+        if a.identities < b.identities:
             return PART_AND_WHOLE
-        return WHOLE_AND_PART if {*a.parts} > {*b.parts} else None
+        return WHOLE_AND_PART if a.identities > b.identities else None
     is_row, is_column = not a.rows.isdisjoint(b.rows), not x.columns.isdisjoint(y.columns)
     if is_row and is_column and a.values == b.values:
         return None  # The text quotes it twice.
@@ -71,10 +73,45 @@ def is_sensible(operation: Operation, a: Figure, b: Figure, relation: str) -> bo
     return True
 
 
+def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relation: str) -> bool:
+    """A wrong total or share is often the right one of too few rows, or by another divisor."""
+    if operation is MARGIN:
+        return operation.family in context.cued
+    if operation is SHARE_OF_TWO:
+        return relation == ROW
+    if operation is SHARE:
+        return not b.has(PART_OF_A_SENTENCE)
+    if operation is RATIO:
+        return not context.per or not b.first.nouns.isdisjoint(context.per)
+    if relation == WHOLE_AND_PART:
+        return not context.is_of_all
+    return not (operation is SUM and relation == COLUMN and context.is_of_all) or _are_all(
+        context, a, b
+    )
+
+
+def _are_all(context: Context, a: Figure, b: Figure) -> bool:
+    """Whether two figures of one column may be all that a total is of."""
+    pair = {a.first, b.first}
+    if a.is_sum or any(each.is_whole for each in pair):
+        return True
+    if a.is_unquoted or b.is_unquoted:
+        return all(each.is_named_by(context.words) for each in pair)
+    # An invoice's total is the two lines above it, where the first is a subtotal by another name.
+    is_just_above = pair == {*context.previous} and context.operand.sentence.block.kind != "prose"
+    others = (
+        e for e in context.quoted if e not in pair and e.sentence.block is a.first.sentence.block
+    )
+    return is_just_above or not any(e.columns & a.first.columns and not e.is_whole for e in others)
+
+
 def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> list[str]:
     x, y, relation, sort = a.first, b.first, relation_of(a, b), _SORTS[operation.name]
     if relation in (PART_AND_WHOLE, WHOLE_AND_PART):
-        clues = [PART_AND_WHOLE]
+        clues = [
+            PART_AND_WHOLE,
+            *holding({"of all that a sentence gives": b.has("all of a sentence's figures")}),
+        ]
     else:
         sums = {"with a sum": a.is_sum != b.is_sum, "of two sums": a.is_sum and b.is_sum}
         clues = [f"{sort} {relation}", *holding(sums)]
@@ -120,6 +157,11 @@ def _of_an_addition(context: Context, operation: Operation, a: Figure, b: Figure
     return holding(
         {
             "the rest of a total": operation is DIFFERENCE and is_a_rest,
+            "the first row less the others": operation is DIFFERENCE
+            and relation_of(a, b) == COLUMN
+            and b.has("the rows between the first and the number"),
+            "a difference of the other sign": operation is DIFFERENCE
+            and (a.values[1] < b.values[1]) != (context.target.floats[0] < 0),
             "added to a total": operation is SUM and (a.first.is_whole or b.first.is_whole),
             "one term is tiny": small < large * _TINY,
         }

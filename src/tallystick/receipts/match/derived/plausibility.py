@@ -112,6 +112,10 @@ def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[
     return bool((first - base) & compared) and not base & compared
 
 
+def _change_called_a_share(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    return candidate.operation is CHANGE and _is_called_a_share(target)
+
+
 def _margin_with_a_sign(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """A change is measured from its start. Only a margin is a share of the first figure."""
     is_signed = target.quantity.text.startswith("+")
@@ -142,6 +146,7 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _change_the_other_way,
     _change_as_a_share_of_its_end,
     _change_from_the_wrong_side,
+    _change_called_a_share,
     _margin_with_a_sign,
     _multiple_called_growth,
     _sum_called_a_range,

@@ -28,7 +28,11 @@ LEAST_ODDS = 2.0
 _LEAST_CHANCE = 0.0002
 """A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
 
-_BEFORE, _AFTER = 36, 24
+_WIDE, _NARROW = (36, 24), (4, 2)
+"""How many numbers before it and after it may be its operands."""
+
+_MANY_SEARCHES = 40
+_CLEAR_ODDS = 5 * LEAST_ODDS
 _MOST_EARLIER = 12
 _MOST_UNEXPLAINED = 100
 """A search that fails tries every formula. After this many, the rest are hardly arithmetic."""
@@ -47,6 +51,7 @@ class Derivations:
         distinct = list({each.quantity.text: each for each in earlier}.values())
         self._earlier = list(map(Operand, distinct[-_MOST_EARLIER:]))
         self._unexplained: dict[Traced, list[Operand]] = {}
+        self._searches = 0
         self._quoted: list[Operand] = []
         self._columns: dict[object, list[Operand]] = {}
         self._operand = cache(Operand)
@@ -62,45 +67,46 @@ class Derivations:
     def find(self, target: Traced) -> Formula | None:
         if len(self._unexplained) >= _MOST_UNEXPLAINED and not target.claim.sentence.is_total:
             return None
-        around = self._around(target)
+        around = self._around(target, _WIDE)
         if around == self._unexplained.get(target):
             return None
+        self._searches += 1
+        if self._searches > _MANY_SEARCHES and (formula := self._close_at_hand(target)):
+            return formula
         context = Context(target, around)
         formula = written(self._text, target, [each.number for each in context.own])
-        if formula := formula or self._likeliest(context):
+        if formula := formula or _likeliest(context, self.guesses(context), LEAST_ODDS):
             self._unexplained.pop(target, None)
             return formula
         self._unexplained[target] = around
         return None
 
     def context_of(self, target: Traced) -> Context:
-        return Context(target, self._around(target))
+        return Context(target, self._around(target, _WIDE))
 
     def guesses(self, context: Context) -> list[Guess]:
         found = [*self._in_the_text(context), *self._in_the_sources(context)]
         found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
         return list(guesses(context, found, self.cells.scales))
 
-    def _likeliest(self, context: Context) -> Formula | None:
-        found = self.guesses(context)
-        if not (fitting := list(filter(explains, found))):
-            return None
-        whole = math.exp(points(elsewhere_clues(context))) + sum(each.weight for each in found)
-        if sum(each.weight for each in fitting) < whole * chance_of(context.target) * LEAST_ODDS:
-            return None
-        return max(fitting, key=lambda each: each.weight).candidate.formula(context.target)
+    def _close_at_hand(self, target: Traced) -> Formula | None:
+        """A long text repeats a few plain formulas, which a far smaller search will find."""
+        context = Context(target, self._around(target, _NARROW))
+        found = list(figures.of_prose(context, context.quoted))
+        for column in (column for each in context.own for column in self.cells.around(each.number)):
+            found += (each for each in self._of_cells(context, column) if not each.is_sum)
+        return _likeliest(context, list(guesses(context, found, set())), _CLEAR_ODDS)
 
-    def _around(self, target: Traced) -> list[Operand]:
+    def _around(self, target: Traced, reach: tuple[int, int]) -> list[Operand]:
         at = bisect(self._quoted, target.quantity.numeral.start, key=_start)
-        around = self._quoted[max(0, at - _BEFORE) : at + _AFTER]
+        around = self._quoted[max(0, at - reach[0]) : at + reach[1]]
         return [each for each in around if not _depends(each.number, target)]
 
     def _in_the_text(self, context: Context) -> Iterator[Figure]:
         keys = {each: column_of(each.number) for each in context.quoted}
         for key in dict.fromkeys(each for each in keys.values() if each in self._columns):
-            column = self._columns[key]
-            if len(column) > figures.LONGEST_COLUMN and not context.operand.is_whole:
-                # To go through all its rows for each of them would take quadratic time.
+            column = self._within_reach(self._columns[key], context)
+            if column is None:
                 yield from figures.of_prose(context, [e for e in keys if keys[e] == key])
             else:
                 column = [each for each in column if not _depends(each.number, context.target)]
@@ -109,17 +115,38 @@ class Derivations:
         if context.operand.sentence.block.kind != "prose":
             yield from figures.sums_in_a_sentence(context, context.own)
 
+    @staticmethod
+    def _within_reach(column: list[Operand], context: Context) -> list[Operand] | None:
+        """To go through a long column for each of its rows would take quadratic time.
+
+        So only a total gets it: a subtotal its own section, and any other all of it.
+        """
+        target = context.operand
+        if len(column) <= figures.LONGEST_COLUMN:
+            return column
+        if not target.is_whole or (
+            target.sentence.block is column[0].sentence.block and not target.is_total
+        ):
+            return None
+        first, last = (
+            bisect(column, at, key=_start) for at in (context.section_start, target.start)
+        )
+        return column[max(0, first - 1) : last] if 0 < last < len(column) else column
+
     def _in_the_sources(self, context: Context) -> Iterator[Figure]:
         """A cell that the text quotes as it is has been tried already."""
-        matches = (each.number.match for each in context.quoted)
-        shown = {(e.origin, e.numeral.start) for e in matches if e and e.factor == 1}
+        shown = {
+            e.identity for e in context.quoted if e.number.match and e.number.match.factor == 1
+        }
         around = (column for each in context.own for column in self.cells.around(each.number))
         for column in (*self.cells.columns, *around, *self.cells.calculations):
-            usable = [self._operand(e) for e in column if not _depends(e, context.target)]
-            for figure in figures.of_a_column(context, usable):
-                match = figure.first.number.match
-                if figure.is_sum or not (match and (match.origin, match.numeral.start) in shown):
+            for figure in self._of_cells(context, column):
+                if figure.is_sum or figure.first.identity not in shown:
                     yield figure
+
+    def _of_cells(self, context: Context, column: Sequence[Traced]) -> Iterator[Figure]:
+        usable = [self._operand(each) for each in column if not _depends(each, context.target)]
+        return figures.of_a_column(context, usable)
 
 
 def chance_of(target: Traced) -> float:
@@ -132,6 +159,15 @@ def explains(guess: Guess) -> bool:
     if guess.is_quotation or not any(map(target.rounds_from, guess.results)):
         return False
     return is_plausible(target, guess.candidate, guess.context.cued)
+
+
+def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> Formula | None:
+    if not (fitting := list(filter(explains, found))):
+        return None
+    whole = math.exp(points(elsewhere_clues(context))) + sum(each.weight for each in found)
+    if sum(each.weight for each in fitting) < whole * chance_of(context.target) * least_odds:
+        return None
+    return max(fitting, key=lambda each: each.weight).candidate.formula(context.target)
 
 
 def _depends(number: Traced, target: Traced) -> bool:
