@@ -55,8 +55,47 @@ def test_a_last_row_that_is_set_off_on_every_page_stays(amounts):
     assert tables(*pages, first=AT_THE_FOOT) == [[row for page in pages for row in page if row]]
 
 
-def test_a_header_and_one_row_at_a_pages_foot_start_a_table():
-    assert tables(ITEMS[:2], ITEMS[2:], first=AT_THE_FOOT) == [ITEMS]
+@pytest.mark.parametrize("is_ruled", [False, True])
+def test_a_footer_of_two_lines_does_not_end_the_table(is_ruled):
+    footer = [["Bank", "Sort code", "Account"], ["Quay", "20-00-00", "55779911"]]
+    cells = ((60 + 150 * x, 150 - 12 * y, e) for y, r in enumerate(footer) for x, e in enumerate(r))
+    last = "".join(written(*each) for each in cells)
+    assert tables(ITEMS, ITEMS, is_ruled=is_ruled, last=last) == [ITEMS + ITEMS]
+
+
+@pytest.mark.parametrize("height", [72, 90], ids=["plain", "with room for a title"])
+def test_a_tables_own_fill_closes_its_outer_cells(height):
+    rows = [["Name", "City", "State"], *[[name, "York", "Open"] for name in ("Ana", "Ben", "Cy")]]
+    lines = [f"55 {y} m 415 {y} l" for y in (659, 677, 695, 713)]
+    lines += [f"{x} 641 m {x} 713 l" for x in (175, 295)]
+    fill = f"0.9 g 55 641 360 {height} re f 0 g 1 G"
+    assert tables(rows, first=" ".join([fill, *lines, "S"])) == [rows]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("Transaction date", "2025-03-01 10:20"),
+        ("Transaction date", "01.03.2025 10.20"),
+        ("Transaction date", "2025-03-01 (Mon)"),
+        ("Phone number", "01134 960000"),
+        ("Mean (SD)", "112.5 (3.2)"),
+    ],
+)
+def test_a_space_below_one_in_the_heading_need_not_part_a_cell(heading, cell):
+    rows = [[heading, "Amount"], *[[cell, "9.00"]] * 3]
+    assert tables(rows) == [rows]
+
+
+def test_a_wide_gap_under_one_heading_does_not_part_a_ruled_cell():
+    rows = [["Item", "Qty", "Amount"], *[["Nut", "32        boxes", "9.00"]] * 3]
+    read = [rows[0], *[["Nut", "32 boxes", "9.00"]] * 6]
+    assert tables(rows, rows[1:], is_ruled=True, first=AT_THE_FOOT) == [read]
+
+
+def test_a_footer_with_a_date_in_points_is_no_row():
+    page = [*STAFF, [], ["Harbour Ltd", "01.03.2025"]]
+    assert tables(page, page, first=AT_THE_FOOT) == [STAFF + STAFF]
 
 
 def test_a_coloured_background_adds_no_rows():

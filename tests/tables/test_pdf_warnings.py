@@ -53,16 +53,49 @@ def test_a_short_table_above_the_largest_may_be_the_one_that_is_meant(tables):
 
 def test_a_box_of_details_may_be_larger_than_an_invoices_one_item(tables):
     box = [["Harbour Ltd", "Invoice", "A-17"], *[["Quay St", "Order", "1042"]] * 4]
-    assert "'a.pdf#2' may be what you mean" in warnings_on(tables, box + GAP + ITEMS[:2])
+    page = box + GAP + ITEMS[:2] + [["Total", "", "", "9.00"]]
+    assert "'a.pdf#2' may be what you mean" in warnings_on(tables, page)
+
+
+def test_a_box_of_details_is_not_the_table_that_is_meant(tables):
+    box = [["Invoice", "Date", "Terms"], ["1042", "2025-03-01", "Net"], ["5521", "", "Post"]]
+    assert not warnings_on(tables, box + GAP + ITEMS)
+
+
+def test_a_box_with_no_prices_is_no_rival_to_a_table_of_counts(tables):
+    counts = [["Item", "Ordered", "Delivered"], *[[f"Part {e}", "2", "1"] for e in "ABCD"]]
+    box = [["Carrier", "Parcels", "Weight"], ["Post", "2", "14.50"]]
+    assert not warnings_on(tables, counts + GAP + box, is_ruled=True)
+
+
+def test_a_first_row_that_the_pages_end_parts_from_its_table_is_missed(tables):
+    pages = ITEMS[:2], [ITEMS[0], *ITEMS[2:]]
+    assert '"Part A 2 4.50 9.00" on page 1' in warnings_on(tables, *pages)
+
+
+def test_a_table_may_go_on_after_a_footer_that_is_a_table_too(tables):
+    footer = [["Bank", "Branch", "Account"], ["Quay", "20", "5577"], ["Moor", "30", "9911"]]
+    assert "may be in 'a.pdf#3'" in warnings_on(tables, ITEMS + GAP + footer, ITEMS[:4])
+
+
+@pytest.mark.parametrize("line", [["Amount due", "", "", "36.00"], ["Shipping", "", "", "12.50"]])
+def test_one_last_line_that_stands_apart_is_no_other_table(tables, line):
+    assert not warnings_on(tables, [*ITEMS, [], line])
+
+
+def test_a_payment_that_stands_apart_is_doubted(tables):
+    page = [*ITEMS, [], ["Deposit received", "", "", "5.00"]]
+    assert "_row NOT BETWEEN 6 AND 6" in warnings_on(tables, page)
 
 
 def test_a_line_like_the_rows_is_not_left_out_in_silence(tables):
     assert '"Part D 2 4.50 9.00" on page 1' in warnings_on(tables, ITEMS[:4] + GAP + ITEMS[4:])
 
 
-def test_a_total_may_be_left_outside(tables):
+@pytest.mark.parametrize("label", ["Total", "Amount due"])
+def test_a_total_may_be_left_outside(tables, label):
     rows = [[row[0], row[3]] for row in ITEMS]
-    assert not warnings_on(tables, [*rows, *GAP, ["Total", "36.00"]])
+    assert not warnings_on(tables, [*rows, *GAP, [label, "36.00"]])
 
 
 @pytest.mark.parametrize(
@@ -90,9 +123,10 @@ def test_rows_below_the_next_pages_title_are_doubted_if_the_table_ended_early(ta
 
 
 def test_a_space_in_every_figure_right_below_one_in_the_header_is_doubted(tables):
-    rows = [["Item", (-1.7, "N Price")], ["Nut", "3 881.04"], ["Bolt", "4 120.50"]]
-    assert '"N Price" may be two columns' in warnings_on(tables, rows)
+    rows = [["Item", (-10, "Qty Price")], ["Nut", "3 881.04"], ["Bolt", "4 120.50"]]
+    assert '"Qty Price" may be two columns' in warnings_on(tables, rows)
     assert not warnings_on(tables, [["Item", "Unit price"], *rows[1:]])
+    assert not warnings_on(tables, [["Item", (-10, "Net pay")], *rows[1:]])
 
 
 def test_figures_beside_a_ruled_table_are_not_left_out_in_silence(tables):
@@ -127,4 +161,8 @@ def test_a_last_rows_wrapped_line_may_be_written_after_its_figures(tables):
 
 
 def test_a_table_with_no_header_may_have_lost_its_start(tables):
-    assert "no header was found" in warnings_on(tables, ITEMS[1:])
+    assert "no header was found" in warnings_on(tables, [["Parts"]], ITEMS[1:])
+
+
+def test_a_list_on_the_first_page_needs_no_header(tables):
+    assert not warnings_on(tables, ITEMS[1:])

@@ -32,10 +32,11 @@ class NumberFormat:
 
 
 class Doubt(NamedTuple):
-    """What the places of a PDF's words leave open. `text` shows where on its `page` that is.
+    """What the places of a PDF's words leave open. `text` shows where that is.
 
-    The rows from `row` on stand `apart`. A column may be two that were `joined`. A line like a row
-    was `left out`, or figures that stand `beside` the rows were. A text is `overprinted`.
+    The rows from `row` on stand `apart`. A column may be two that were `joined`. The other kinds
+    have a `page`, counted from 1: a line like a row was `left out`, or figures that stand `beside`
+    the rows were, or a text is `overprinted`.
     """
 
     kind: Literal["apart", "joined", "left out", "beside", "overprinted"]

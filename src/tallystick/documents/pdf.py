@@ -44,7 +44,7 @@ class _Table(NamedTuple):
     doubts: list[Doubt]
 
 
-class _Page(NamedTuple):
+class _PageContent(NamedTuple):
     words: list[Word]
     ruled: list[PageTable]
     height: float
@@ -84,7 +84,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
             else:
                 tables.append(last := _Table([], [], []))
             start = len(last.rows) + len(rows) - len(piece.rows)
-            last.doubts.extend(e._replace(page=page + e.page, row=start + e.row) for e in doubts)
+            last.doubts.extend(e._replace(row=start + e.row) for e in doubts)
             last.rows.extend(rows)
             last.pages.extend([page] * len(rows))
         is_cut = bool(found) and found[-1].is_cut
@@ -99,7 +99,7 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[tuple[list[PageTable]
     aligned: list[PageTable] = []
     running: list[Line] = []
     blank = before = Margins([], [])
-    for page, after in pairwise(chain(_pages(file, name), [_Page([], [], 0, blank)])):
+    for page, after in pairwise(chain(_pages(file, name), [_PageContent([], [], 0, blank)])):
         running = list(running_lines(before, page.margins, after.margins, running))
         ruled = {word.order for table in page.ruled for word in table.words}
         outer = {word.order for line in running for word in line.words} - ruled
@@ -110,7 +110,7 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[tuple[list[PageTable]
         yield tables, words
 
 
-def _pages(file: BinaryIO, name: str) -> Iterator[_Page]:
+def _pages(file: BinaryIO, name: str) -> Iterator[_PageContent]:
     import pdfplumber
 
     ruled: list[PageTable] = []
@@ -129,7 +129,7 @@ def _pages(file: BinaryIO, name: str) -> Iterator[_Page]:
             found = ruled_tables(drawing, words, ruled) if may_be_ruled else ()
             ruled = [each.on_a_page(height) for each in found]
             drawing.close()
-            yield _Page(words, ruled, height, margins_of(words, height))
+            yield _PageContent(words, ruled, height, margins_of(words, height))
 
 
 def _has_lines(page: Any) -> bool:

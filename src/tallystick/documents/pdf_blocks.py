@@ -5,7 +5,6 @@ from itertools import islice, pairwise
 from statistics import median, median_low
 
 from tallystick.documents.pdf_lines import Line
-from tallystick.documents.pdf_pages import DECIMALS
 
 # Gaps are shares of the text's height.
 _WRAP_GAP = 0.6
@@ -54,14 +53,10 @@ def _is_far(line: Line, above: Line, row_gap: float) -> bool:
     is_header = line.has_cells and not line.has_figures
     is_row_or_header = above.has_figures or (above.has_cells and line.has_cells)
     # A footer's page number, or another table's percentage, is unlike the amounts above it.
-    is_unlike = above.has_figures and line.has_figures and _has_cents(above) != _has_cents(line)
+    is_unlike = above.has_figures and line.has_figures and above.has_decimals != line.has_decimals
     may_go_on = is_row_or_header and not (is_header or is_unlike) and row_gap < _TABLE_GAP
     usual = max(_TABLE_GAP, row_gap + _SET_OFF if row_gap < _WIDEST_ROWS else 0)
     return line.gap_below(above) > max(usual, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
-
-
-def _has_cents(line: Line) -> bool:
-    return any(DECIMALS.search(each.text) for each in line.phrases if each.is_figure)
 
 
 def _ends_in_prose(run: list[Line]) -> bool:

@@ -7,12 +7,13 @@ from itertools import chain, takewhile
 from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf_blocks import blocks_of, cut_cell_above
 from tallystick.documents.pdf_doubts import lines_set_apart
-from tallystick.documents.pdf_joins import part_cells
+from tallystick.documents.pdf_joins import joined_headings, part_cells
 from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
 from tallystick.documents.pdf_pages import PageTable, continues
 from tallystick.documents.pdf_words import Word
 from tallystick.documents.pdf_wraps import rows_by_order, with_wrapped_cells
 
+# Two lines are as likely a footer, such as a bank's details below their labels.
 _MIN_ROWS = 3
 
 
@@ -21,14 +22,15 @@ def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterato
     lines = with_wrapped_cells(list(map(Line, lines_of(words))))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
-        joined = [Doubt("joined", heading) for heading in part_cells(block)]
+        part_cells(block)
+        joined = [Doubt("joined", heading) for heading in joined_headings(block)]
         cut_off = cut_cell_above(block, lines) if last_page and last_page.is_cut else []
         found = (
             (last_page and cut_off and _more_of(last_page, cut_off + block))
             or (last_page and _more_of(last_page, block))
             # A piece of two rows is told only by the table that it follows.
             or (table and len(block) > 1 and _more_of(table, block))
-            or _new_table(block, is_last=block[-1] is lines[-1])
+            or _new_table(block)
         )
         if found:
             yield (table := found._replace(doubts=[*joined, *found.doubts]))
@@ -41,14 +43,11 @@ def _more_of(table: PageTable, block: list[Line]) -> PageTable | None:
     return piece if continues(table.rows, piece.rows) else None
 
 
-def _new_table(block: list[Line], *, is_last: bool) -> PageTable | None:
+def _new_table(block: list[Line]) -> PageTable | None:
     full = [line.phrases for line in block if line.has_cells]
     # No one column need be full: a statement's amounts may be split between out and in.
     with_numbers = sum(any(is_number(e.text) for e in line.phrases) for line in block)
-    # The page may end after a table's header and first row.
-    is_start = is_last and len(full) == 2 and len(full[0]) > 2 and not block[0].has_figures
-    least = _MIN_ROWS - is_start
-    if len(full) < least or with_numbers < max(least - 1, len(full) / 2):
+    if len(full) < _MIN_ROWS or with_numbers < max(2, len(full) / 2):
         return None
     usual = sorted(map(len, full))[len(full) // 2]
     starts = _column_starts([phrases for phrases in full if len(phrases) >= usual])

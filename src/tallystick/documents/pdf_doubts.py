@@ -7,12 +7,12 @@ from statistics import median_low
 from typing import NamedTuple
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
-from tallystick.documents.pdf_pages import DECIMALS, PageTable
+from tallystick.documents.pdf_lines import DECIMALS, Line, Phrase, is_number, lines_of
+from tallystick.documents.pdf_pages import PageTable
 from tallystick.documents.pdf_words import Word
 
 # Shares of the text's height.
-_BLANK_LINE = 0.9
+_EXTRA_GAP = 0.9
 _LARGER = 1.1
 _OVERLAP = 0.6
 
@@ -22,10 +22,8 @@ _USUAL = 0.2
 # Rows that end this many points apart end in different columns.
 _COLUMN = 20
 
-_Kinds = tuple[tuple[bool, bool], ...]
 
-
-class _Page(NamedTuple):
+class _PageLines(NamedTuple):
     """Each table has its lines. The `loose` lines are in no table."""
 
     tables: list[tuple[PageTable, list[Line]]]
@@ -34,19 +32,20 @@ class _Page(NamedTuple):
 
 def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator[list[PageTable]]:
     """Each page's tables. A row that a page break parted from its table is on a page beside it."""
-    before = blank = _Page([], [])
-    for page, after in pairwise(chain((_page(*each) for each in pages), [blank])):
+    before = blank = _PageLines([], [])
+    with_next = pairwise(chain((_page_lines(*each) for each in pages), [blank]))
+    for number, (page, after) in enumerate(with_next, 1):
         found = []
         for table, lines in page.tables:
             others = [e for other, rest in page.tables if other is not table for e in rest]
             beside = _figures_beside(lines, page.loose + others)
-            doubts = [*table.doubts, *(Doubt("beside", line.text) for line in beside[:1])]
-            doubts += [Doubt("left out", line.text) for line in _in_no_cell(lines, table)]
-            doubts += [Doubt("overprinted", e.text) for e in islice(_overprinted(lines), 1)]
+            doubts = [*table.doubts, *(Doubt("beside", line.text, number) for line in beside[:1])]
+            doubts += [Doubt("left out", line.text, number) for line in _in_no_cell(lines, table)]
+            doubts += [Doubt("overprinted", e.text, number) for e in islice(_overprinted(lines), 1)]
             rows = _usual_rows(lines)
-            for step, near in enumerate([before, page, after if table.is_cut else blank], -1):
+            for at, near in enumerate([before, page, after if table.is_cut else blank], number - 1):
                 like = (line for line in near.loose if any(_is_like(line, row) for row in rows))
-                doubts += [Doubt("left out", line.text, step) for line in like]
+                doubts += [Doubt("left out", line.text, at) for line in like]
             follows_text = any(line.top < lines[0].top for line in page.loose if lines)
             found.append(table._replace(doubts=doubts, follows_text=follows_text))
         before = page
@@ -59,22 +58,22 @@ def lines_set_apart(block: list[Line]) -> Iterator[Line]:
     if len(rows) < 2:
         return
     pairs = list(pairwise(block[(first := block.index(rows[0])) :]))
-    blank = median_low(b.gap_below(a) for a, b in pairs if b.has_figures) + _BLANK_LINE
+    wide_gap = median_low(b.gap_below(a) for a, b in pairs if b.has_figures) + _EXTRA_GAP
     left = min(line.phrases[0].left for line in block if line.has_cells)
     # A table of groups has a heading above its first group too, below its header.
     has_groups = first > 1 and not block[first - 1].has_cells
-    seen, start = {_kinds(rows[0])}, None
+    seen, start = {_number_pattern(rows[0])}, None
     for above, line in pairs:
         text = line.phrases[0]
         is_prose = text.left < rows[0].phrases[0].right and rows[0].phrases[-1].left < text.right
-        if not start and (is_prose or line.gap_below(above) > blank):
+        if not start and (is_prose or line.gap_below(above) > wide_gap):
             start = line
         if line.has_figures and line.has_cells:
             # A longer row may only have an empty cell.
-            is_unlike = _kinds(line) not in seen and len(line.phrases) <= _FEW_CELLS
+            is_unlike = _number_pattern(line) not in seen and len(line.phrases) <= _FEW_CELLS
             if start and (is_unlike or (not has_groups and _is_title(start, left, rows[0]))):
                 yield start
-            seen.add(_kinds(line))
+            seen.add(_number_pattern(line))
             start = None
 
 
@@ -85,13 +84,13 @@ def _is_title(line: Line, left: float, row: Line) -> bool:
     return not line.has_cells and (is_larger or text.left < left - 1)
 
 
-def _page(tables: list[PageTable], words: list[Word]) -> _Page:
+def _page_lines(tables: list[PageTable], words: list[Word]) -> _PageLines:
     table_of = {word.order: at for at, table in enumerate(tables) for word in table.words}
     groups: list[list[Word]] = [[] for _ in range(len(tables) + 1)]
     for word in words:
         groups[table_of.get(word.order, -1)].append(word)
     *lines, loose = (list(map(Line, lines_of(group))) for group in groups)
-    return _Page(list(zip(tables, lines, strict=True)), loose)
+    return _PageLines(list(zip(tables, lines, strict=True)), loose)
 
 
 def _in_no_cell(lines: list[Line], table: PageTable) -> list[Line]:
@@ -113,15 +112,17 @@ def _overprinted(lines: list[Line]) -> Iterator[Word]:
 def _usual_rows(lines: list[Line]) -> list[Line]:
     """One line for each common kind of row, which a total's is not."""
     rows = [line for line in lines if line.has_figures and line.has_cells]
-    counts = Counter(map(_kinds, rows))
-    common = (row for row in rows if counts[_kinds(row)] > _USUAL * len(rows))
-    return list({(_kinds(e), round(e.phrases[-1].right / _COLUMN)): e for e in common}.values())
+    counts = Counter(map(_number_pattern, rows))
+    common = (row for row in rows if counts[_number_pattern(row)] > _USUAL * len(rows))
+    return list(
+        {(_number_pattern(e), round(e.phrases[-1].right / _COLUMN)): e for e in common}.values()
+    )
 
 
 def _is_like(line: Line, row: Line) -> bool:
     """It has the same kinds of cell, at the same places."""
     are_aligned = map(Phrase.lines_up_with, line.phrases, row.phrases)
-    return _kinds(line) == _kinds(row) and all(are_aligned)
+    return _number_pattern(line) == _number_pattern(row) and all(are_aligned)
 
 
 def _figures_beside(lines: list[Line], others: list[Line]) -> list[Line]:
@@ -131,7 +132,7 @@ def _figures_beside(lines: list[Line], others: list[Line]) -> list[Line]:
     return found if len(found) > max(2, len(levels) / 2) else []
 
 
-def _kinds(line: Line) -> _Kinds:
+def _number_pattern(line: Line) -> tuple[tuple[bool, bool], ...]:
     """Whether each cell is a number, and one with decimals."""
     texts = (each.text for each in line.phrases)
     return tuple((is_number(e), is_number(e) and bool(DECIMALS.search(e))) for e in texts)

@@ -5,59 +5,83 @@ A gap alone can't tell `3` beside `881,04` from `3 881,04`.
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from tallystick.documents.pdf_lines import THOUSANDS_SPACE, Line, is_number, is_one_figure, text_of
+from tallystick.documents.pdf_lines import (
+    DECIMALS,
+    THOUSANDS_SPACE,
+    Line,
+    is_number,
+    is_one_figure,
+)
 from tallystick.documents.pdf_words import Word
 
 _DATE = re.compile(r"[0-9]+([-./])\w+\1[0-9]+")
+_PLAIN = re.compile(r"[-$€£¥₹]*[0-9][0-9.,']*€?")
 _NEARLY_ALL = 0.75
 
 _Gap = tuple[Word, Word]
 
 
-def part_cells(block: list[Line]) -> list[str]:
-    """Gives the headings of the columns that may still be two."""
-    top = list(takewhile(lambda line: not line.has_figures, block))
-    rows = block[len(top) :]
-    header = max(top, key=lambda line: len(line.phrases), default=None)
-    doubts = _part_under(header, rows) if header else []
+def part_cells(block: list[Line]) -> None:
+    """Changes its lines, where a gap within a cell lies right below one in the header."""
+    header, rows = _header_and_rows(block)
+    if header:
+        firsts = {phrase.words[0] for phrase in header.phrases}
+        for above in pairwise(header.words):
+            below = _gaps_below(above, rows)
+            are_amounts = _are_usual(below, rows) and all(_parts_amounts(*e) for _, e in below)
+            if above[1] in firsts or are_amounts:
+                header.part_before(above[1])
+                for row, (_, word) in below:
+                    row.part_before(word)
     _part_from_texts([row for row in rows if row.has_cells])
-    return doubts
 
 
-def _part_under(header: Line, rows: list[Line]) -> list[str]:
-    """Where a gap within a cell lies right below one in the header."""
-    gaps = [
+def joined_headings(block: list[Line]) -> Iterator[str]:
+    """Those with a space right above one that may as well part the thousands of their figures."""
+    header, rows = _header_and_rows(block)
+    for phrase in header.phrases if header else ():
+        for above in pairwise(phrase.words):
+            below = _gaps_below(above, rows)
+            if _are_usual(below, rows) and all(_may_part_thousands(*gap) for _, gap in below):
+                yield phrase.text
+
+
+def _header_and_rows(block: list[Line]) -> tuple[Line | None, list[Line]]:
+    top = list(takewhile(lambda line: not line.has_figures, block))
+    return max(top, key=lambda line: len(line.phrases), default=None), block[len(top) :]
+
+
+def _gaps_below(above: _Gap, rows: list[Line]) -> list[tuple[Line, _Gap]]:
+    return [
         (row, gap)
         for row in rows
         for phrase in row.phrases
         for gap in pairwise(phrase.words)
+        if _is_below(gap, above)
         if is_number(phrase.text) or (_DATE.fullmatch(gap[0].text) and gap[0] is phrase.words[0])
     ]
-    firsts = {phrase.words[0] for phrase in header.phrases}
-    least = _NEARLY_ALL * sum(row.has_figures for row in rows)
-    doubts = []
-    for above in pairwise(header.words):
-        below = [(row, gap) for row, gap in gaps if _is_below(gap, above)]
-        if above[1] not in firsts:
-            if len(below) < max(2, least):
-                continue
-            if all(_may_part_thousands(*gap) for _, gap in below):
-                doubts.append(text_of(above))
-                continue
-            header.part_before(above[1])
-        for row, (_, word) in below:
-            row.part_before(word)
-    return doubts
+
+
+def _are_usual(gaps: list[tuple[Line, _Gap]], rows: list[Line]) -> bool:
+    return len(gaps) > 1 and len(gaps) >= _NEARLY_ALL * sum(row.has_figures for row in rows)
+
+
+def _parts_amounts(first: Word, second: Word) -> bool:
+    """A date with its time, a telephone number and `12.5 (3.2)` are one cell under two words."""
+    texts = first.text, second.text
+    are_plain = all(_PLAIN.fullmatch(text) and not _DATE.fullmatch(text) for text in texts)
+    return are_plain and any(map(DECIMALS.search, texts)) and not _may_part_thousands(first, second)
 
 
 def _is_below(gap: _Gap, above: _Gap) -> bool:
     """Each word is under one of those above, and neither is a currency or a sign."""
+    if not (gap[0].right < above[1].left and above[0].right < gap[1].left):
+        return False
     is_under = all(a.left < b.right and b.left < a.right for a, b in zip(gap, above, strict=True))
-    is_clear = gap[0].right < above[1].left and above[0].right < gap[1].left
-    are_values = _DATE.fullmatch(gap[0].text) or all(is_number(each.text) for each in gap)
-    return is_under and is_clear and bool(are_values)
+    return is_under and bool(_DATE.fullmatch(gap[0].text) or all(is_number(e.text) for e in gap))
 
 
 def _may_part_thousands(first: Word, second: Word) -> bool:

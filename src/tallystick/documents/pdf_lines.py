@@ -12,6 +12,9 @@ _SPACE = 0.25
 _WIDE_SPACE = 0.4
 THOUSANDS_SPACE = 0.35
 
+DECIMALS = re.compile(r"[.,][0-9]{1,2}\D*$")
+"""Only at a figure's end, so that a date such as 01.03.2025 has none."""
+
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _CURRENCY = re.compile(rf"[A-Z]{{0,2}}\$|[€£¥₹]|(?<![^\W\d])(?:{CURRENCY})(?![^\W\d])")
 _DASHES = frozenset("-\N{EN DASH}\N{EM DASH}")
@@ -64,6 +67,10 @@ class Line:
     @property
     def has_figures(self) -> bool:
         return any(phrase.is_figure for phrase in self.phrases)
+
+    @property
+    def has_decimals(self) -> bool:
+        return any(DECIMALS.search(phrase.text) for phrase in self.phrases if phrase.is_figure)
 
     def gap_below(self, above: "Line") -> float:
         top, bottom = min(e.top for e in self.phrases), max(e.bottom for e in above.phrases)

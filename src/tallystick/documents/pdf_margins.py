@@ -13,12 +13,11 @@ _MARGIN = 0.12
 _MOST_LINES = 3
 _LINES_READ = 7
 # Shares of the text's height.
-_SET_OFF = 0.4
+_WIDER_GAP = 0.4
 _FAR = 2.5
 _SMALL_PRINT = 0.9
 
 _DIGITS = re.compile(r"([0-9]{1,9})")
-_CENTS = re.compile(r"[.,][0-9]{2}\D*$")
 
 
 class Margins(NamedTuple):
@@ -43,7 +42,8 @@ def running_lines(
 ) -> Iterator[Line]:
     """Those that the next or last page has too, or in small print. `known` are the last page's."""
     for line in page.lines:
-        if any(each.is_figure and _CENTS.search(each.text) for each in line.phrases):
+        # An amount belongs to a row, even if the next page has the same one.
+        if line.has_decimals:
             continue
         others = [(each, -1) for each in before.lines] + [(each, 1) for each in after.lines]
         is_repeated = any(_is_same(line, other, 0) for other, _ in others)
@@ -58,7 +58,7 @@ def _set_off(lines: list[Line]) -> list[Line]:
     """The first few, if the gap after them is wider than those that follow it."""
     gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[:_LINES_READ])]
     for count, gap in enumerate(gaps[:_MOST_LINES], 1):
-        if gap > min([_FAR, *(each + _SET_OFF for each in gaps[count:])]):
+        if gap > min([_FAR, *(each + _WIDER_GAP for each in gaps[count:])]):
             return lines[:count]
     return []
 

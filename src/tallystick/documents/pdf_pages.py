@@ -1,19 +1,17 @@
 """Joining the pieces of a table that runs on over several pages."""
 
-import re
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf_lines import is_number
+from tallystick.documents.pdf_lines import DECIMALS, is_number
 from tallystick.documents.pdf_words import Word
 
 # Titles and details may stand above the header.
 HEADER_ROWS = 20
 _ROWS_COMPARED = 50
 _FOOT = 0.75
-DECIMALS = re.compile(r"[.,][0-9]{1,2}(?![0-9])")
 
 Rows = list[list[str]]
 
@@ -22,7 +20,7 @@ class PageTable(NamedTuple):
     """`words` went into its rows. `starts` has the place at which each column starts.
 
     One that `is_cut` reaches the page's foot, so that the page's end may be what ended it. One
-    that `follows_text` has a title or prose above it. `doubts` count from its own page and row.
+    that `follows_text` has a title or prose above it. The rows of `doubts` count from its first.
     """
 
     words: list[Word]

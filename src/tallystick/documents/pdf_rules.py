@@ -2,9 +2,9 @@
 
 import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median_high, median_low
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of, text_of
 from tallystick.documents.pdf_pages import PageTable, Rows
@@ -48,7 +48,8 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         is_rest = above and above[-1].is_cut and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
         is_part = least <= len(rows) <= _STRIPES and _is_among_stripes(page, table, words)
-        if len(rows) >= least and len(edges) > 1 and not (is_part or _lacks_rules(inside, edges)):
+        lacks_rules = not is_rest and _lacks_rules(inside, edges)
+        if len(rows) >= least and len(edges) > 1 and not (is_part or lacks_rules):
             yield PageTable(inside, rows, starts)
             words = [word for word in words if not word.is_in((left, top, right, bottom))]
 
@@ -56,17 +57,24 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
 def _without_backgrounds(page: "Page") -> "Page":
     """The sides of a coloured area that others are drawn on would close cells around any text."""
     width, height = _BACKGROUND[0] * page.width, _BACKGROUND[1] * page.height
-    backgrounds = {
-        id(area)
-        for area in page.rects
-        if not area["stroke"] and area["width"] > width and area["height"] > height
-        if any(
-            area["top"] + _SLACK < edge["top"] < area["bottom"] - _SLACK
-            and area["x0"] < (edge["x0"] + edge["x1"]) / 2 < area["x1"]
-            for edge in page.horizontal_edges
-        )
-    }
+    large = (e for e in page.rects if e["width"] > width and e["height"] > height)
+    backgrounds = {id(area) for area in large if not area["stroke"] and _is_background(area, page)}
     return page.filter(lambda each: id(each) not in backgrounds) if backgrounds else page
+
+
+def _is_background(area: dict[str, Any], page: "Page") -> bool:
+    """A table's own fill is none, since its sides may be all that closes the outer cells."""
+    left, right = area["x0"] + _SLACK, area["x1"] - _SLACK
+    top, bottom = area["top"] + _SLACK, area["bottom"] - _SLACK
+    level = (e for e in page.horizontal_edges if top < e["top"] < bottom)
+    rules = [e for e in level if left < (e["x0"] + e["x1"]) / 2 < right]
+    upright = [e for e in page.vertical_edges if e["top"] < bottom and top < e["bottom"]]
+    inner = [e for e in upright if left < e["x0"] < right]
+    ends = [any(e["top"] < y < e["bottom"] for e in inner) for y in (top, bottom)]
+    # A title or a note may span the columns at one end. Then the rules must end at a bare side.
+    is_bare = sum(abs(e["x0"] - area["x0"]) < _SLACK for e in upright) == 1
+    is_own = all(ends) or (any(ends) and is_bare and any(e["x0"] < left for e in rules))
+    return bool(rules) and not is_own
 
 
 def _closed_tables(page: "Page") -> list["Table"]:
@@ -97,9 +105,17 @@ def _is_among_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
 
 def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
     """Most rows have several cells between the same two lines, so the words' places say more."""
-    rows = [line for line in map(Line, lines_of(words)) if line.has_figures]
-    crowded = sum(any(_share_a_column(*e, edges) for e in pairwise(row.phrases)) for row in rows)
-    return crowded > max(1, len(rows) / 2)
+    lines = list(map(Line, lines_of(words)))
+    header = [e for e in takewhile(lambda line: not line.has_figures, lines) if e.has_cells]
+    # Under one heading, a gap such as that of `32    boxes` lies within a cell.
+    if header and not any(_is_crowded(line, edges) for line in header):
+        return False
+    rows = [line for line in lines if line.has_figures]
+    return sum(_is_crowded(row, edges) for row in rows) > max(1, len(rows) / 2)
+
+
+def _is_crowded(line: Line, edges: list[float]) -> bool:
+    return any(_share_a_column(*pair, edges) for pair in pairwise(line.phrases))
 
 
 def _share_a_column(first: Phrase, second: Phrase, edges: list[float]) -> bool:

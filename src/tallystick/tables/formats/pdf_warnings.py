@@ -2,22 +2,25 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.documents.grid import Cell, Doubt, Grid, cell_text
-from tallystick.documents.pdf_pages import DECIMALS, HEADER_ROWS
+from tallystick.documents.pdf_lines import DECIMALS
+from tallystick.documents.pdf_pages import HEADER_ROWS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
-from tallystick.tables.words import BALANCE, TOTAL
+from tallystick.tables.words import BALANCE, COUNT_HEADER, MONEY_HEADER, PAYMENT, TOTAL
 
 _LEAST_EMPTY = 1 / 3
 _TOP_ROWS = 4
 _MUCH_LARGER = 5
 _BOX_ROWS = 8
 _ROWS_COMPARED = 50
+
+_DUE = re.compile(r"(?i)\b(amount|balance|payment) (due|payable|to pay)\b")
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
@@ -40,7 +43,7 @@ def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -
 def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
     rows = {at: [cell_text(grid.rows[at][c]) for c in section.columns] for at in section.data}
     yield from _unaccounted(grid, section)
-    if not section.header and len(section.columns) > 2:
+    if not section.header and len(section.columns) > 2 and not _is_whole_list(grid, rows.values()):
         yield (
             "no header was found, so this may be only the end of a table, or boxes that stand side "
             "by side. Compare it with the page's text"
@@ -60,7 +63,7 @@ def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
 def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
     """Totals and balances are often set apart or left outside, and have their own checks."""
     first = {each.kind: each for each in reversed(grid.doubts)}
-    if joined := first.get("joined"):
+    if joined := next(filter(_heads_count_and_price, grid.doubts), None):
         yield (
             f"{quoted(joined.text)} may be two columns that only a space parts. They were read as "
             "one number x; if they are two, floor(x / 1000) is the first and x % 1000 the second"
@@ -84,6 +87,8 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
     apart = [each for each in grid.doubts if each.kind == "apart"]
     for doubt, end in zip(apart, [*(each.row for each in apart[1:]), len(grid.rows)], strict=False):
         rows = section.data[bisect_left(section.data, doubt.row) : bisect_left(section.data, end)]
+        if end == doubt.row + 1 and _ends_table(grid, doubt):
+            continue
         texts = (cell_text(cell) for at in rows for cell in grid.rows[at])
         if rows and rows[0] > section.data[0] and not any(map(TOTAL.search, texts)):
             yield (
@@ -94,10 +99,26 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
             break
 
 
+def _heads_count_and_price(doubt: Doubt) -> bool:
+    """Any other heading of two words, such as `Gross pay`, is far more often one column's."""
+    first, _, rest = doubt.text.partition(" ")
+    return doubt.kind == "joined" and bool(COUNT_HEADER.search(first) and MONEY_HEADER.search(rest))
+
+
+def _ends_table(grid: Grid, line: Doubt) -> bool:
+    """One line below the rows is a charge or their sum. A payment is not to be added to them."""
+    return grid.pages[line.row] == grid.pages[line.row - 1] and not PAYMENT.search(line.text)
+
+
+def _is_whole_list(grid: Grid, rows: Iterable[Row]) -> bool:
+    """No page before it can have its start, and boxes side by side have unlike rows."""
+    return grid.pages[0] == 1 and len({tuple(map(kind_of, row)) for row in rows}) == 1
+
+
 def _is_no_row(line: Doubt) -> bool:
     """A total, a balance, or a footer whose only figure is its page's number."""
     is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
-    return bool(is_footer or TOTAL.search(line.text) or BALANCE.search(line.text))
+    return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, _DUE))
 
 
 def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
@@ -105,16 +126,18 @@ def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
     is_box = len(grid.rows) <= _BOX_ROWS and not _has_amounts(grid)
     for each in grids:
         is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
-        if each is grid or not is_headed or _repeats_header(grid, each):
+        if each is grid or not (is_headed and _has_amounts(each)) or _repeats_header(grid, each):
             continue
         rows = sum(_has_values(each, at) for at in range(len(each.rows)))
         is_large = rows > max(1, len(grid.rows) / _MUCH_LARGER)
-        if (is_large and int(each.name) < int(grid.name)) or (is_box and _has_amounts(each)):
+        header = " ".join(map(cell_text, each.rows[0]))
+        has_prices = MONEY_HEADER.search(header) or TOTAL.search(header)
+        if (is_large and int(each.name) < int(grid.name)) or (is_box and has_prices):
             yield each
 
 
 def _has_amounts(grid: Grid) -> bool:
-    return any(("number", True) in _kinds(row) for row in grid.rows)
+    return any(("number", True) in _cell_kinds(row) for row in grid.rows)
 
 
 def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
@@ -127,9 +150,17 @@ def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
             continue
         if runs and _may_go_on(runs[-1], each):
             runs[-1].append(each)
+        elif len(runs) > 1 and _is_footer(runs[-1], runs[-2], each) and _may_go_on(runs[-2], each):
+            runs[-2].append(each)
         else:
             runs.append([each])
     return runs
+
+
+def _is_footer(run: list[Grid], above: list[Grid], below: Grid) -> bool:
+    """A few lines of an address or a bank's details may end a page, and line up as a table."""
+    ends_page = above[-1].pages[-1] == run[-1].pages[-1] < below.pages[0]
+    return ends_page and len(run[-1].rows) <= _BOX_ROWS
 
 
 def _may_go_on(run: list[Grid], grid: Grid) -> bool:
@@ -140,7 +171,7 @@ def _may_go_on(run: list[Grid], grid: Grid) -> bool:
     if _repeats_header(grid, run[0]):
         return True
     if _has_values(grid, 0):
-        return _kinds(grid.rows[0]) in map(_kinds, last.rows[-_ROWS_COMPARED:])
+        return _cell_kinds(grid.rows[0]) in map(_cell_kinds, last.rows[-_ROWS_COMPARED:])
     # In a table of words, a row can't be told from a header.
     is_words = not (_has_values(last, -1) or _has_values(grid, -1))
     return is_words and grid.pages[0] > last.pages[-1] and len(grid.rows[0]) == len(last.rows[0])
@@ -153,7 +184,7 @@ def _repeats_header(grid: Grid, other: Grid) -> bool:
     return any(len(cells := list(filter(None, row))) > 1 and cells in known for row in top)
 
 
-def _kinds(row: list[Cell]) -> list[tuple[str, bool]]:
+def _cell_kinds(row: list[Cell]) -> list[tuple[str, bool]]:
     """Each filled cell's kind, and whether it has decimals, as a page number has not."""
     cells = filter(None, map(cell_text, row))
     return [(kind_of(cell), bool(DECIMALS.search(cell))) for cell in cells]
