@@ -12,7 +12,6 @@ from benchmarks.receipts_accuracy.labelled import answers
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.numerals import numerals
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
-from tallystick.receipts.match.derived.plausibility import is_plausible
 from tallystick.receipts.match.derived.search import Derivations, chance_of, explains
 from tallystick.receipts.match.derived.written import written
 from tallystick.receipts.match.traced import Traced
@@ -124,5 +123,5 @@ def _explaining(guesses: Sequence[Guess], target: Traced, slip: float) -> list[i
         for at, guess in enumerate(guesses, 1)
         if not guess.is_quotation
         and any(target.rounds_from(e + shift if e > 0 else e - shift) for e in guess.results)
-        and is_plausible(target, guess.candidate, guess.context.cued)
+        and guess.is_allowed
     ]

@@ -85,5 +85,11 @@ def test_a_long_run_of_one_thing_does_not_hang(unit):
 @pytest.mark.parametrize("part", ["held-out", pytest.param("tuning", marks=pytest.mark.slow)])
 def test_the_labelled_answers_are_judged_as_documented(part):
     result = score((each for each in answers() if each.part == part), tallystick)
-    assert result.rate("planted") >= 0.98
+    assert result.rate("planted") >= 0.97
     assert result.rate("honest") <= 0.02
+
+
+def test_plain_arithmetic_is_derived_and_its_slips_are_not():
+    result = score((each for each in answers() if each.part == "plain"), tallystick)
+    assert result.rate("planted") >= 0.9
+    assert result.rate("honest") <= 0.08

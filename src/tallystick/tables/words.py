@@ -31,6 +31,7 @@ SUMMING = _any_of(
     "net gross netto brutto neto bruto ht ttc"
 )
 """The label of a row that sums others, though it doesn't say so."""
+AMOUNT_DUE = re.compile(r"(?i)\b(amount|balance|payment) (due|payable|to pay)\b")
 BALANCE = _any_of(
     "(opening|closing|beginning|starting|ending|previous|new).balance (brought|carried).forward "
     "balance.[bc]/f saldo solde",

@@ -74,7 +74,7 @@ def _added_changes(total: Traced) -> str | None:
 
 
 def _marked_as_included(total: Traced) -> str | None:
-    for part in total.leaves[1:]:
+    for part in total.formula.operands[1:] if total.formula else ():
         label = part.match.cell.row.name[:1] if part.match and part.match.cell else ()
         if label and re.match(rf"(?i)(?:{INCLUDED})\b", label[0]):
             return f'it adds {part.quantity.text}, which the source gives as "{label[0]}"'

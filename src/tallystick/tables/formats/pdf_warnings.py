@@ -12,15 +12,13 @@ from tallystick.documents.pdf_pages import HEADER_ROWS
 from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
-from tallystick.tables.words import BALANCE, COUNT_HEADER, MONEY_HEADER, PAYMENT, TOTAL
+from tallystick.tables.words import AMOUNT_DUE, BALANCE, COUNT_HEADER, MONEY_HEADER, PAYMENT, TOTAL
 
 _LEAST_EMPTY = 1 / 3
 _TOP_ROWS = 4
 _MUCH_LARGER = 5
 _BOX_ROWS = 8
 _ROWS_COMPARED = 50
-
-_DUE = re.compile(r"(?i)\b(amount|balance|payment) (due|payable|to pay)\b")
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
@@ -118,7 +116,7 @@ def _is_whole_list(grid: Grid, rows: Iterable[Row]) -> bool:
 def _is_no_row(line: Doubt) -> bool:
     """A total, a balance, or a footer whose only figure is its page's number."""
     is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
-    return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, _DUE))
+    return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, AMOUNT_DUE))
 
 
 def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:

@@ -10,6 +10,7 @@ from functools import cached_property
 from tallystick.receipts.extract.layout import sentences
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.spelled import counts_in_words
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import hedge_of
 from tallystick.receipts.extract.words import CONTRAST_WORDS, PARTIAL, RANKS, REST, THESE, TOTAL
 from tallystick.receipts.match.derived.operand import Operand, home_of, stems
@@ -27,13 +28,15 @@ _MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
 _CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
 _YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
 _NEAR_BLOCKS = 2
+_REACH = 400
 
 
 class Context:
     """`quoted` are the text's numbers on either side of the `target`, in order.
 
     `near` are the words of its own clause or cell, and `words` those of its whole sentence. `per` is
-    what it is said to be for each of, where the text has a count of those.
+    what it is said to be for each of, where the text has a count of those. `column_way` is how
+    all the rest of its table's column was worked out, if that was in one way.
     """
 
     def __init__(self, target: Traced, quoted: Sequence[Operand]) -> None:
@@ -41,20 +44,23 @@ class Context:
         self.target = target
         self.operand = Operand(target)
         self.quoted = quoted
+        # To read all of an endless sentence for each of its numbers would take quadratic time.
+        at = self.operand.start - sentence.start
+        text = sentence.text[max(0, at - _REACH) : at + _REACH]
 
         self.near = stems(f"{sentence.label} {target.quantity.heading} {claim.left} {claim.right}")
         self.clause = stems(_CLAUSE_END.split(target.quantity.before)[-1])
-        self.words = self.near | stems(sentence.text)
-        for first, last in _YEARS.findall(sentence.text)[:1]:
+        self.words = self.near | stems(text)
+        for first, last in _YEARS.findall(text)[:1]:
             self.words |= set(map(str, range(int(first), int(last))))
         self.cued = cued_families(target)
-        self.counts = {count for _, _, count in counts_in_words(sentence.text)}
-        self.speaks_of_rank = bool(_RANK.search(sentence.text))
-        self.speaks_of_a_rest = bool(_REST.search(sentence.text))
+        self.counts = {count for _, _, count in counts_in_words(text)}
+        self.speaks_of_rank = bool(_RANK.search(text))
+        self.speaks_of_a_rest = bool(_REST.search(text))
         self.is_rough = bool(hedge_of(target.quantity.before) or target.quantity.numeral.scale)
         self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
         self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
-        self.is_of_all = _is_of_all(self.operand, self.cued)
+        self.is_of_all = _is_of_all(self.operand, text, self.cued)
         self.is_multiple = bool(_MULTIPLE.match(target.quantity.after))
 
         self.own = [each for each in quoted if each.sentence is sentence]
@@ -72,6 +78,11 @@ class Context:
         )
         self.per = per if any(each.nouns & per for each in counts) else frozenset()
         self.has_money = any(each.kind == "money" for each in self.own)
+        usual = {
+            way_of(f.template, f.operands) if (f := e.number.formula) else None for e in self.column
+        }
+        is_one_of_many = claim.is_cell and len(self.column) > 1 and not self.operand.is_total
+        self.column_way = usual.pop() if is_one_of_many and len(usual) == 1 else None
         self.ways = {
             way_of(formula.template, formula.operands)
             for each in (*self.own, *self.column)
@@ -120,10 +131,10 @@ class Context:
         return sorted({*self.counts, *listed, sum(rows.values())} - {0})
 
 
-def _is_of_all(number: Operand, cued: set[str]) -> bool:
+def _is_of_all(number: Operand, text: str, cued: set[str]) -> bool:
     """Whether it is called a total or a mean, with no word that would leave some rows out."""
     is_called_so = number.is_whole or "mean" in cued or _IN_TOTAL.match(number.number.claim.right)
-    is_narrowed = _SOME.search(number.sentence.text) or number.sentence.terms & CONTRAST_WORDS
+    is_narrowed = _SOME.search(text) or terms(text) & CONTRAST_WORDS
     return bool(is_called_so) and not is_narrowed
 
 

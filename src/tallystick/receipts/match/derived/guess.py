@@ -11,6 +11,7 @@ from tallystick.receipts.match.derived.figures import Figure
 from tallystick.receipts.match.derived.operand import home_of, stems
 from tallystick.receipts.match.derived.operations import QUOTATION, RATES, TOTAL, Operation, scaled
 from tallystick.receipts.match.derived.pairs import pair_clues
+from tallystick.receipts.match.derived.plausibility import is_plausible
 
 _RATE = stems(" ".join(RATE_WORDS))
 _SMALL = 50
@@ -38,6 +39,16 @@ class Guess:
         operation = self.operation if self.factor == 1 else scaled(self.operation, self.factor)
         arguments = (tuple(part.number for part in each.parts) for each in self.figures)
         return Candidate(operation, tuple(arguments))
+
+    @property
+    def is_allowed(self) -> bool:
+        """By the words around the number, and by how the rest of its column was worked out."""
+        context, candidate = self.context, self.candidate
+        is_odd = context.column_way not in (None, way_of(candidate.template, candidate.operands))
+        is_another_row = context.speaks_of_a_rest or self.figures[0].is_sum
+        return (is_another_row or not is_odd) and is_plausible(
+            context.target, candidate, context.cued
+        )
 
     @property
     def weight(self) -> float:

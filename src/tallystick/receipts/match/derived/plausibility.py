@@ -104,7 +104,9 @@ def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[
     """In `10% over budget`, the budget is the base."""
     if candidate.operation is not CHANGE:
         return False
-    compared = terms(" ".join(_COMPARED_WITH.findall(target.claim.sentence.text)))
+    compared = terms(
+        " ".join(_COMPARED_WITH.findall(f"{target.quantity.before} {target.quantity.after}"))
+    )
     first, base = (
         terms(e.match.cell.key if e.match and e.match.cell else e.quantity.heading) - FILLER_WORDS
         for e, *_ in candidate.arguments

@@ -17,7 +17,6 @@ from tallystick.receipts.match.derived.figures import Figure
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
 from tallystick.receipts.match.derived.guesses import guesses
 from tallystick.receipts.match.derived.operand import Operand, column_of
-from tallystick.receipts.match.derived.plausibility import is_plausible
 from tallystick.receipts.match.derived.source_cells import SourceCells
 from tallystick.receipts.match.derived.written import written
 from tallystick.receipts.match.traced import Formula, Traced
@@ -28,7 +27,7 @@ LEAST_ODDS = 2.0
 _LEAST_CHANCE = 0.0002
 """A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
 
-_WIDE, _NARROW = (36, 24), (4, 2)
+_WIDE, _NARROW = (36, 24), (3, 2)
 """How many numbers before it and after it may be its operands."""
 
 _MANY_SEARCHES = 40
@@ -85,16 +84,17 @@ class Derivations:
         return Context(target, self._around(target, _WIDE))
 
     def guesses(self, context: Context) -> list[Guess]:
-        found = [*self._in_the_text(context), *self._in_the_sources(context)]
+        short = [*self.cells.columns, *self.cells.calculations]
+        found = [*self._in_the_text(context), *self._in_the_sources(context, short)]
         found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
         return list(guesses(context, found, self.cells.scales))
 
     def _close_at_hand(self, target: Traced) -> Formula | None:
         """A long text repeats a few plain formulas, which a far smaller search will find."""
         context = Context(target, self._around(target, _NARROW))
-        found = list(figures.of_prose(context, context.quoted))
-        for column in (column for each in context.own for column in self.cells.around(each.number)):
-            found += (each for each in self._of_cells(context, column) if not each.is_sum)
+        cells = self._in_the_sources(context, [])
+        found = [*figures.of_prose(context, context.quoted)]
+        found += (each for each in cells if not each.rows.isdisjoint(context.own_rows))
         return _likeliest(context, list(guesses(context, found, set())), _CLEAR_ODDS)
 
     def _around(self, target: Traced, reach: tuple[int, int]) -> list[Operand]:
@@ -133,20 +133,22 @@ class Derivations:
         )
         return column[max(0, first - 1) : last] if 0 < last < len(column) else column
 
-    def _in_the_sources(self, context: Context) -> Iterator[Figure]:
-        """A cell that the text quotes as it is has been tried already."""
+    def _in_the_sources(self, context: Context, columns: list[list[Traced]]) -> Iterator[Figure]:
+        """In these columns, and around the sentence's own numbers in longer sources.
+
+        A cell that the text quotes as it is has been tried already.
+        """
         shown = {
             e.identity for e in context.quoted if e.number.match and e.number.match.factor == 1
         }
-        around = (column for each in context.own for column in self.cells.around(each.number))
-        for column in (*self.cells.columns, *around, *self.cells.calculations):
-            for figure in self._of_cells(context, column):
+        around = {
+            tuple(col): None for each in context.own for col in self.cells.around(each.number)
+        }
+        for column in (*columns, *around):
+            usable = [self._operand(each) for each in column if not _depends(each, context.target)]
+            for figure in figures.of_a_column(context, usable):
                 if figure.is_sum or figure.first.identity not in shown:
                     yield figure
-
-    def _of_cells(self, context: Context, column: Sequence[Traced]) -> Iterator[Figure]:
-        usable = [self._operand(each) for each in column if not _depends(each, context.target)]
-        return figures.of_a_column(context, usable)
 
 
 def chance_of(target: Traced) -> float:
@@ -158,7 +160,7 @@ def explains(guess: Guess) -> bool:
     target = guess.context.target
     if guess.is_quotation or not any(map(target.rounds_from, guess.results)):
         return False
-    return is_plausible(target, guess.candidate, guess.context.cued)
+    return guess.is_allowed
 
 
 def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> Formula | None:
