@@ -128,3 +128,15 @@ def test_a_sum_in_brackets_must_give_the_figure_before_it():
 def test_a_root_mean_square_needs_a_root(expression, warnings):
     calls = wrote("fit.py", f"print('RMSE', {expression})"), ran("fit.py", "RMSE 5.123")
     assert [each.warnings for each in numbers("The RMSE is 5.12.", *calls)] == [warnings]
+
+
+def test_no_change_is_the_difference_of_equal_figures():
+    answer = "| Land | 2012 | 2013 | Change |\n|---|---|---|---|\n| Korea | 2.35 | 2.35 | 0.00 |"
+    call = read("spend.csv", "land,y2012,y2013\nKorea,2.35,2.35\n")
+    assert formula_of("0.00", answer, call) == "2.35 - 2.35"
+
+
+def test_a_year_that_opens_a_printed_line_is_its_label():
+    call = ran("a.py", "2017: close 14156.40 ann_vol 0.9537\n2018: close 3742.70 ann_vol 0.8106")
+    answer = "| Year | Volatility |\n|---|---|\n| 2017 | 95.4% |\n| 2018 | 81.1% |"
+    assert untraced(answer, call) == []

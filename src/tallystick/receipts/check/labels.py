@@ -15,7 +15,7 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
@@ -153,8 +153,9 @@ def _is_id(cell: Cell) -> bool:
 
 
 def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
-    """Outside a table, a count and an amount that stand side by side are not mixed up."""
-    if rival.cell.numeral is None:
+    """A year is a label. Outside a table, a count and an amount side by side are not mixed up."""
+    is_year = YEAR.fullmatch(rival.cell.text) and not YEAR.fullmatch(cell.text)
+    if rival.cell.numeral is None or (is_year and not rival.cell.row.is_table):
         return False
     if claim.quantity.numeral.percent and "percent" in rival.own_terms:
         return False

@@ -11,6 +11,7 @@ from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
 _MOST_ROWS = 200
+_MOST_SUBTOTALS = 10
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -46,7 +47,7 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     if may_differ(total, rows):
         return
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
-    cuts = [at for at in range(len(above)) if _is_subtotal(above, at)]
+    cuts = [at for at in range(len(above)) if _is_subtotal(above, at)][-_MOST_SUBTOTALS:]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
     if not any(adds_up(each, total) for each in readings):
         yield total, f"the rows above it add up to {sum_of(rows):,}"

@@ -34,9 +34,9 @@ _REACH = 400
 class Context:
     """`quoted` are the text's numbers on either side of the `target`, in order.
 
-    `near` are the words of its own clause or cell, and `words` those of its whole sentence. `per` is
-    what it is said to be for each of, where the text has a count of those. `column_way` is how
-    all the rest of its table's column was worked out, if that was in one way.
+    `near` are the words of its own clause or cell, and `words` those of its whole sentence. In
+    `per order`, `per` is the orders, if the text has a count of those. `ways` are how its
+    neighbours were worked out, and `column_way` is the one that all the rest of its column shares.
     """
 
     def __init__(self, target: Traced, quoted: Sequence[Operand]) -> None:

@@ -52,9 +52,8 @@ def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]
         rank = ["an extreme, where rank is spoken of"] * (context.speaks_of_rank and each in ends)
         yield Figure([each], [*_of_one(context, each), *size, *rank])
     sums: dict[tuple[Operand, ...], str] = {}
-    for clue, parts in chain(
-        _choices_of_rows(context, rows), _rows_above(context, column), _runs_of_rows(rows)
-    ):
+    choices = _choices_of_rows(context, rows), _rows_above(context, column), _runs_of_rows(rows)
+    for clue, parts in chain(*choices):
         if len(parts) > 1:
             sums.setdefault(tuple(parts), clue)
     yield from (_sum(context, parts, clue) for parts, clue in sums.items())

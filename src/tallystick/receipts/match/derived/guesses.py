@@ -41,7 +41,7 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
         is_scalable = operation.is_additive or operation in (QUOTATION, TOTAL)
         is_scalable = is_scalable and used[0].is_unquoted and used[-1].is_unquoted
         for factor in (1, *factors) if is_scalable else (1,):
-            if size / 2 <= abs(exact * factor) <= size * 2 and (exact > 0) in signs:
+            if size / 2 <= abs(exact * factor) <= size * 2 and (not exact or (exact > 0) in signs):
                 yield Guess(context, operation, used, (shown * factor, exact * factor), factor)
 
 

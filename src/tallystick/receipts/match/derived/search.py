@@ -31,6 +31,8 @@ _WIDE, _NARROW = (36, 24), (3, 2)
 """How many numbers before it and after it may be its operands."""
 
 _MANY_SEARCHES = 40
+"""After this many in one text, a small search comes first. It must be surer of its formula."""
+
 _CLEAR_ODDS = 5 * LEAST_ODDS
 _MOST_EARLIER = 12
 _MOST_UNEXPLAINED = 100
@@ -124,13 +126,11 @@ class Derivations:
         target = context.operand
         if len(column) <= figures.LONGEST_COLUMN:
             return column
-        if not target.is_whole or (
-            target.sentence.block is column[0].sentence.block and not target.is_total
-        ):
+        is_a_row = target.sentence.block is column[0].sentence.block and not target.is_total
+        if is_a_row or not target.is_whole:
             return None
-        first, last = (
-            bisect(column, at, key=_start) for at in (context.section_start, target.start)
-        )
+        first = bisect(column, context.section_start, key=_start)
+        last = bisect(column, target.start, key=_start)
         return column[max(0, first - 1) : last] if 0 < last < len(column) else column
 
     def _in_the_sources(self, context: Context, columns: list[list[Traced]]) -> Iterator[Figure]:
@@ -138,13 +138,10 @@ class Derivations:
 
         A cell that the text quotes as it is has been tried already.
         """
-        shown = {
-            e.identity for e in context.quoted if e.number.match and e.number.match.factor == 1
-        }
-        around = {
-            tuple(col): None for each in context.own for col in self.cells.around(each.number)
-        }
-        for column in (*columns, *around):
+        as_it_is = (e for e in context.quoted if e.number.match and e.number.match.factor == 1)
+        shown = {each.identity for each in as_it_is}
+        around = (column for each in context.own for column in self.cells.around(each.number))
+        for column in (*columns, *dict.fromkeys(map(tuple, around))):
             usable = [self._operand(each) for each in column if not _depends(each, context.target)]
             for figure in figures.of_a_column(context, usable):
                 if figure.is_sum or figure.first.identity not in shown:
