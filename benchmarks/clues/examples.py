@@ -70,7 +70,7 @@ def _examples(
     """`planted` has a wrong size for the numbers that start at some offsets."""
     tracer, chance = Tracer(state), random.Random(answer)
     numbers = tracer.numbers_in("answer", answer)
-    search = tracer.derivations(answer, numbers)
+    search = tracer.passes.search(answer, numbers, tracer.earlier_numbers())
     worked = {each.value: each for each in reversed(numbers) if not each.match}
     quoted = [n for n in numbers if n.match and chance.random() < _QUOTED_SAMPLE]
     for target in (*worked.values(), *quoted):

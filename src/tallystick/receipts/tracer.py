@@ -1,9 +1,9 @@
 """Following each quantity of a run to its source, and checking that the two agree."""
 
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, localcontext
-from itertools import islice
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -23,23 +23,22 @@ from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts
 from tallystick.receipts.extract.layout import Claim, claims_in
-from tallystick.receipts.extract.numerals import LENIENT, Numeral, significant_digits
-from tallystick.receipts.extract.quantities import quantities, spelled_counts
+from tallystick.receipts.extract.numerals import LENIENT, Numeral
+from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.value_ranges import scales_declared
-from tallystick.receipts.match.derived.by_column import by_column
-from tallystick.receipts.match.derived.search import Derivations
-from tallystick.receipts.match.derived.source_cells import SourceCells
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import call_origins, said_origins
 from tallystick.receipts.match.search import Match, Search
-from tallystick.receipts.match.traced import Formula, Traced
+from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.match.upgrade import with_evidence
+
+if TYPE_CHECKING:
+    from tallystick.receipts.match.derived.passes import Passes
 
 _EXCERPT = 60
 _EARLIER_TURNS = 40
 _NEAR_CLAIMS = 20
-_TURNS = 3
 
 
 class Tracer:
@@ -61,7 +60,6 @@ class Tracer:
         self._units = Units(said, self.origins)
         self._candidates = Candidates(self._search, self._units, is_thorough=is_thorough)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
-        self._derived: dict[tuple[Decimal, bool], Formula] = {}
         self._earlier: list[Traced] | None = None
 
     def trace(self, answer: str) -> list[Traced]:
@@ -75,7 +73,7 @@ class Tracer:
         ]
         if any(each.formula for each in reports) and not all(e.number.source for e in traced):
             # The answer may quote a total whose terms stand only in a report.
-            self._earlier = self._earlier_numbers() + [e for e in reports if e.number.source]
+            self._earlier = self.earlier_numbers() + [e for e in reports if e.number.source]
             traced = self.trace_text("answer", answer, is_json=has_schema)
         traced += reports
         own = [origin for origin in self.origins if origin.position >= first]
@@ -101,7 +99,8 @@ class Tracer:
             numbers = [self._trace_one(where, text, claims, at) for at in range(len(claims))]
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
-            self._derive(text, numbers)
+            if any(each.lacks_a_source for each in numbers):
+                self.passes.derive(text, numbers, self.earlier_numbers())
             # Equations and test counts are checked even for numbers that need no source.
             faults = [each for each in wrong_equations(text, numbers) if not each[0].is_excused]
             for each, reason in self._tests.too_many(numbers):
@@ -168,65 +167,15 @@ class Tracer:
     def _operand(self, claim: Claim, match: Match) -> Traced:
         return self._traced(Number(claim.quantity.text, "", "untraced", None), claim, match)
 
-    def _derive(self, text: str, numbers: list[Traced]) -> None:
-        """Find formulas in several passes, since one result may be an operand of another."""
-        wanted = [n for n in numbers if not n.is_excused and (not n.match or n.number.weak)]
-        if not wanted:
-            return
-        derivations = self.derivations(text, numbers)
+    @cached_property
+    def passes(self) -> "Passes":
+        """Most answers only quote, and should not pay for loading the search for formulas."""
+        from tallystick.receipts.match.derived.passes import Passes
+        from tallystick.receipts.match.derived.source_cells import SourceCells
 
-        def found() -> Iterator[tuple[Traced, Formula | None]]:
-            for turn in range(_TURNS):
-                before = sum(each.formula is not None for each in numbers)
-                # A formula that fits a whole column is more likely than one for a single cell.
-                yield from by_column(numbers, derivations.cells) if turn < _TURNS - 1 else ()
-                for each in wanted:
-                    is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
-                    if not (each.formula or is_refuted):
-                        yield each, self._formula_for(each, derivations)
-                if before == sum(each.formula is not None for each in numbers):
-                    return
+        return Passes(SourceCells(self.origins, self.operands, self._search.scales, self._operand))
 
-        for each, formula in found():
-            if formula:
-                was_untraced = each.match is None
-                _derive_from(each, formula)
-                self._derived[each.quantity.numeral.value, each.is_percent] = formula
-                if was_untraced:
-                    derivations.add(each)
-
-    def derivations(self, text: str, numbers: Sequence[Traced]) -> Derivations:
-        """The search for formulas on these numbers, and on the counts that the text spells out."""
-        counts = [
-            n
-            for n in numbers
-            if n.is_excused and not (n.quantity.may_be_year or n.quantity.may_be_id)
-        ]
-        counts += [
-            Traced(Number(c.quantity.text, "", "untraced", None), c, is_excused=True)
-            for c in claims_in(text, spelled_counts(text))
-        ]
-        traced = [n for n in numbers if n.number.source and not (n.is_excused or _is_id(n))]
-        cells = SourceCells(self.origins, self.operands, self._search.scales, self._operand)
-        return Derivations(text, traced + counts, self._earlier_numbers(), cells)
-
-    def _formula_for(self, number: Traced, derivations: Derivations) -> Formula | None:
-        """Prose repeats a figure. Two rows that have the same one each worked it out anew."""
-        again = None if number.match else self._said_before(number)
-        if again and number.claim.sentence.block.kind == "prose":
-            return again
-        return derivations.find(number) or again
-
-    def _said_before(self, number: Traced) -> Formula | None:
-        """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
-        key = number.value, number.is_percent
-        is_rounded = number.quantity.numeral.unscaled is not None
-        if key in self._derived or not is_rounded or significant_digits(number.value) < 3:
-            return self._derived.get(key)
-        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _NEAR_CLAIMS)
-        return next((self._derived[each] for each in latest if each[0] in span), None)
-
-    def _earlier_numbers(self) -> list[Traced]:
+    def earlier_numbers(self) -> list[Traced]:
         """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""
         if self._earlier is None:
             self._earlier = []
@@ -252,30 +201,10 @@ class Tracer:
         )
 
 
-def _is_id(number: Traced) -> bool:
-    """The 8 of `Shop 8` names a row. A formula on it could only fit by chance."""
-    cell = number.match.cell if number.match else None
-    return bool(cell and cell.is_key and re.search(r"[A-Z]\w* #?\Z", number.quantity.before))
-
-
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:
     own, near = claims[at], claims[max(0, at - _NEAR_CLAIMS) : at + _NEAR_CLAIMS]
     alike = (e for e in near if e.sentence is own.sentence and e.quantity.text == own.quantity.text)
     return len(list(alike)) == 1
-
-
-def _derive_from(traced: Traced, formula: Formula) -> None:
-    operands = [each.number for each in formula.operands]
-    steps = [each.source.step for each in operands if each.source and each.source.step is not None]
-    traced.derive(formula)
-    traced.number = replace(
-        traced.number,
-        status="traced",
-        source=Source("derived", max(steps, default=None), str(formula)),
-        weak=False,
-        assumptions=tuple(dict.fromkeys(a for each in operands for a in each.assumptions)),
-        warnings=tuple(dict.fromkeys(w for each in operands if each.source for w in each.warnings)),
-    )
 
 
 def _settle_assumptions(numbers: Sequence[Traced]) -> None:

@@ -67,6 +67,11 @@ class Traced:
         return self.claim.quantity
 
     @property
+    def lacks_a_source(self) -> bool:
+        """A weak match is none, if a formula can be found."""
+        return not (self.is_excused or self.formula) and (not self.match or self.number.weak)
+
+    @property
     def is_percent(self) -> bool:
         return self.quantity.numeral.percent
 

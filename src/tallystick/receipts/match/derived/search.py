@@ -86,7 +86,7 @@ class Derivations:
         return Context(target, self._around(target, _WIDE))
 
     def guesses(self, context: Context) -> list[Guess]:
-        short = [*self.cells.columns, *self.cells.calculations]
+        short = [*self.cells.columns(context.sources), *self.cells.calculations]
         found = [*self._in_the_text(context), *self._in_the_sources(context, short)]
         found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
         return list(guesses(context, found, self.cells.scales))

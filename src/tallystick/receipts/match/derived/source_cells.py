@@ -4,7 +4,7 @@ An answer may give a row's overspend and its percentage, and leave out the budge
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -24,6 +24,7 @@ _MOST_COLUMNS = 10
 _MOST_ROWS = 60
 _MOST_NAMED_ROWS = 3
 _MOST_SOURCES = 6
+_LATEST_SOURCES = 2
 _MOST_CALCULATIONS = 12
 _LONGEST_SOURCE = 5000
 _NOWHERE = Sentence(Block(-1, "prose", "", ""), 0, "")
@@ -49,22 +50,16 @@ class SourceCells:
         self._sources_of = operands.sources
         self.scales = scales
         self._trace = trace
+        self._columns: dict[Origin, list[list[Traced]]] = {}
         self._rows: dict[Row, list[Traced]] = {}
 
-    @cached_property
-    def columns(self) -> list[list[Traced]]:
-        """Those of each table, which is a run of rows with as many figures each."""
-        found: list[list[Traced]] = []
+    def columns(self, quoted_from: Container[Origin]) -> Iterator[list[Traced]]:
+        """Of the sources that the text quotes from, and of the run's last few."""
         for origin in self._origins:
-            grid = origin.grid
-            lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
-            for _, rows in groupby(map(grid.row, lines), _shape):
-                found += self._columns_of(origin, rows)
-            if grid.result_rows:
-                # The counts of rows that follow a result have nothing to do with each other.
-                counts = range(grid.result_rows, len(grid.lines))
-                found += ([each] for line in counts for each in self.row(origin, grid.row(line)))
-        return found
+            if origin in quoted_from or origin in self._origins[-_LATEST_SOURCES:]:
+                if origin not in self._columns:
+                    self._columns[origin] = list(self._all_columns_of(origin))
+                yield from self._columns[origin]
 
     def around(self, number: Traced) -> list[list[Traced]]:
         """The columns around a quoted cell, where its source is too long to be taken whole."""
@@ -101,24 +96,34 @@ class SourceCells:
         for origin in self._origins:
             grid = origin.grid
             having = {line for word in label - FILLER_WORDS for line in grid.lines_with(word)}
-            lines = sorted(line for line in having if is_named(grid.row(line), label))
+            lines = sorted(line for line in having if _is_named(grid.row(line), label))
             if not 0 < len(lines) <= _MOST_NAMED_ROWS:
                 quoted = (e.match.cell for e in own if e.match and e.match.origin is origin)
                 lines = sorted({cell.row.line for cell in quoted if cell})
             for at, line in enumerate(lines[:_MOST_NAMED_ROWS]):
-                cells = self.row(origin, grid.row(line))
+                cells = self._row(origin, grid.row(line))
                 found |= {(origin, at, each.claim.column): each for each in cells}
         return found
 
-    def row(self, origin: Origin, row: Row) -> list[Traced]:
+    def _row(self, origin: Origin, row: Row) -> list[Traced]:
         if row not in self._rows:
             self._rows[row] = [self._operand(*each) for each in _matches(origin, row)]
         return self._rows[row]
 
+    def _all_columns_of(self, origin: Origin) -> Iterator[list[Traced]]:
+        """Those of each table, which is a run of rows with as many figures each."""
+        grid = origin.grid
+        lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
+        for _, rows in groupby(map(grid.row, lines), _shape):
+            yield from self._columns_of(origin, rows)
+        # The counts of rows that follow a result have nothing to do with each other.
+        for line in range(grid.result_rows, len(grid.lines)) if grid.result_rows else ():
+            yield from ([each] for each in self._row(origin, grid.row(line)))
+
     def _columns_of(self, origin: Origin, rows: Iterable[Row]) -> list[list[Traced]]:
         columns: dict[int, list[Traced]] = {}
         for row in rows:
-            for each in self.row(origin, row):
+            for each in self._row(origin, row):
                 columns.setdefault(each.claim.column, []).append(each)
         return list(columns.values())
 
@@ -128,7 +133,7 @@ class SourceCells:
         return number
 
 
-def is_named(row: Row, words: frozenset[str]) -> bool:
+def _is_named(row: Row, words: frozenset[str]) -> bool:
     """Whether it has a whole label in these words, as `Task 3` or `Sales and Support` do."""
     return any((own := terms(f" {label}")) and own <= words for label in row.name)
 

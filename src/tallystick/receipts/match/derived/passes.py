@@ -1,0 +1,102 @@
+"""Giving a text's numbers their formulas in passes, as one result may be another's operand."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import islice
+
+from msgspec.structs import replace
+
+from tallystick.core.numbers import Number, Source
+from tallystick.receipts.extract.layout import claims_in
+from tallystick.receipts.extract.numerals import significant_digits
+from tallystick.receipts.extract.quantities import spelled_counts
+from tallystick.receipts.match.derived.by_column import by_column
+from tallystick.receipts.match.derived.search import Derivations
+from tallystick.receipts.match.derived.source_cells import SourceCells
+from tallystick.receipts.match.traced import Formula, Traced
+
+_PASSES = 3
+_LATEST = 20
+
+
+class Passes:
+    """It serves all the texts of a run, since an answer may repeat what a report worked out."""
+
+    def __init__(self, cells: SourceCells) -> None:
+        self._cells = cells
+        self._derived: dict[tuple[Decimal, bool], Formula] = {}
+
+    def derive(self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced]) -> None:
+        search = self.search(text, numbers, earlier)
+        for each, formula in self._found(numbers, search):
+            if formula:
+                was_untraced = each.match is None
+                _derive_from(each, formula)
+                self._derived[each.quantity.numeral.value, each.is_percent] = formula
+                if was_untraced:
+                    search.add(each)
+
+    def search(
+        self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced]
+    ) -> Derivations:
+        """Its operands are the numbers with a source, and counts in digits or in words."""
+        excused = (each for each in numbers if each.is_excused)
+        counts = [n for n in excused if not (n.quantity.may_be_year or n.quantity.may_be_id)]
+        counts += [
+            Traced(Number(claim.quantity.text, "", "untraced", None), claim, is_excused=True)
+            for claim in claims_in(text, spelled_counts(text))
+        ]
+        traced = [n for n in numbers if n.number.source and not (n.is_excused or _is_id(n))]
+        return Derivations(text, traced + counts, earlier, self._cells)
+
+    def _found(
+        self, numbers: Sequence[Traced], search: Derivations
+    ) -> Iterator[tuple[Traced, Formula | None]]:
+        wanted = [each for each in numbers if each.lacks_a_source]
+        for passed in range(_PASSES):
+            before = sum(each.formula is not None for each in numbers)
+            # A formula that fits a whole column is more likely than one for a single cell.
+            yield from by_column(numbers, self._cells) if passed < _PASSES - 1 else ()
+            for each in wanted:
+                is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
+                if not (each.formula or is_refuted):
+                    yield each, self._formula_for(each, search)
+            if before == sum(each.formula is not None for each in numbers):
+                return
+
+    def _formula_for(self, number: Traced, search: Derivations) -> Formula | None:
+        """Prose repeats a figure. Two rows that have the same one each worked it out anew."""
+        again = None if number.match else self._said_before(number)
+        if again and number.claim.sentence.block.kind == "prose":
+            return again
+        return search.find(number) or again
+
+    def _said_before(self, number: Traced) -> Formula | None:
+        """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
+        key = number.value, number.is_percent
+        is_rounded = number.quantity.numeral.unscaled is not None
+        if key in self._derived or not is_rounded or significant_digits(number.value) < 3:
+            return self._derived.get(key)
+        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _LATEST)
+        return next((self._derived[each] for each in latest if each[0] in span), None)
+
+
+def _is_id(number: Traced) -> bool:
+    """The 8 of `Shop 8` names a row. A formula on it could only fit by chance."""
+    cell = number.match.cell if number.match else None
+    return bool(cell and cell.is_key and re.search(r"[A-Z]\w* #?\Z", number.quantity.before))
+
+
+def _derive_from(traced: Traced, formula: Formula) -> None:
+    operands = [each.number for each in formula.operands]
+    steps = [each.source.step for each in operands if each.source and each.source.step is not None]
+    traced.derive(formula)
+    traced.number = replace(
+        traced.number,
+        status="traced",
+        source=Source("derived", max(steps, default=None), str(formula)),
+        weak=False,
+        assumptions=tuple(dict.fromkeys(a for each in operands for a in each.assumptions)),
+        warnings=tuple(dict.fromkeys(w for each in operands if each.source for w in each.warnings)),
+    )
