@@ -123,6 +123,8 @@ def _whole_of(share: Traced) -> float | None:
     formula = share.formula
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
-    if all(each.claim.sentence is share.claim.sentence for each in formula.operands):
+    cells = (each.match.cell for each in formula.operands if each.is_unquoted and each.match)
+    spans_rows = len({cell.row for cell in cells if cell}) > 2
+    if not spans_rows and all(e.claim.sentence is share.claim.sentence for e in formula.operands):
         return None  # Each row has a whole of its own.
     return float(f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:.12g}")
