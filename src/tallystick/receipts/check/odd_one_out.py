@@ -123,6 +123,7 @@ def _whole_of(share: Traced) -> float | None:
     formula = share.formula
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
+    # An unquoted operand has the share's sentence too, even as one cell of a whole column.
     cells = (each.match.cell for each in formula.operands if each.is_unquoted and each.match)
     spans_rows = len({cell.row for cell in cells if cell}) > 2
     if not spans_rows and all(e.claim.sentence is share.claim.sentence for e in formula.operands):

@@ -12,7 +12,6 @@ from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
-from tallystick.tables.formats.pdf_warnings import doubtful_rows, unread_pieces
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
@@ -63,6 +62,9 @@ class SheetReader:
         raw.notes += [*notes, *_sheet_notes(sheet.grid, section)]
         raw.warnings += warnings
         if self._is_pdf and area is None:
+            # It loads PDFium, which a workbook should not wait for.
+            from tallystick.tables.formats.pdf_warnings import doubtful_rows, unread_pieces
+
             grids = list(map(self._grid_of, self._names))
             raw.warnings += unread_pieces(self._source.path, sheet.grid, grids, is_named=bool(name))
             raw.warnings += doubtful_rows(sheet.grid, section)

@@ -108,8 +108,7 @@ def _place(number: Traced) -> tuple[int, str]:
 
 
 def _is_open(number: Traced) -> bool:
-    has_source = number.formula or (number.match and not number.number.weak)
-    return not (has_source or number.number.is_contradicted)
+    return number.lacks_a_source and not number.number.is_contradicted
 
 
 def _digits(number: Traced) -> int:

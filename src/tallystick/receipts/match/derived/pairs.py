@@ -128,7 +128,9 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
     )
     if sort in ("a share", "a ratio"):
         return clues + _of_a_division(context, operation, a, b)
-    return clues + (_of_an_addition(context, operation, a, b) if sort == "terms" else [])
+    if sort == "terms":
+        return clues + _of_an_addition(context, operation, a, b, relation)
+    return clues
 
 
 def _of_a_division(
@@ -151,14 +153,16 @@ def _of_a_division(
     )
 
 
-def _of_an_addition(context: Context, operation: Operation, a: Figure, b: Figure) -> list[str]:
+def _of_an_addition(
+    context: Context, operation: Operation, a: Figure, b: Figure, relation: str | None
+) -> list[str]:
     small, large = sorted(abs(each.values[1]) for each in (a, b))
     is_a_rest = context.speaks_of_a_rest and (a.first.is_whole or a.first in context.largest)
     return holding(
         {
             "the rest of a total": operation is DIFFERENCE and is_a_rest,
             "the first row less the others": operation is DIFFERENCE
-            and relation_of(a, b) == COLUMN
+            and relation == COLUMN
             and b.has("the rows between the first and the number"),
             "a difference of the other sign": operation is DIFFERENCE
             and (a.values[1] < b.values[1]) != (context.target.floats[0] < 0),

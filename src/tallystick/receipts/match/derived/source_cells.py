@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 
 from tallystick.receipts.extract.layout import Block, Claim, Sentence
-from tallystick.receipts.extract.quantities import Quantity, operand
+from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
@@ -80,7 +80,7 @@ class SourceCells:
             cells = {
                 literal.text: self._operand(0, Match(source, numeral, literal, literal))
                 for literal, source in self._sources_of(calculation)
-                if source and (numeral := next(source.find(operand(literal.text)), None))
+                if source and (numeral := next(source.find(literal), None))
             }
             found += ([each] for each in cells.values())
             for bracket in _BRACKET.findall(calculation.detail):
