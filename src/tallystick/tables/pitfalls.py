@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 import duckdb
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall
-from tallystick.core.wording import listed, rows_named
+from tallystick.core.wording import counted, listed, rows_named
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.duplicate_rows import duplicates_in
+from tallystick.tables.checks.group_totals import totals_in
 from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
@@ -22,6 +24,8 @@ from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
 _MOST_SUBTOTALS = 50
+_FEWEST_GAPS, _MOST_GAPS = 0.02, 0.4
+"""As shares of the rows. With fewer gaps, the two means are the same once they are rounded."""
 
 
 @dataclass
@@ -62,10 +66,14 @@ def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
 
 
 def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
-    for column in table.columns:
-        if column.type in ("integer", "decimal", "float") and not column.is_empty:
-            yield from _with_totals(engine, table, column) if table.total_rows else ()
-            yield from _doubtful_sum(engine, table, column)
+    for column in (each for each in table.columns if each.is_number):
+        yield from _with_totals(engine, table, column) if table.total_rows else ()
+        yield from _doubtful_sum(engine, table, column)
+        yield from _mean_with_gaps(engine, table, column)
+    for total in totals_in(engine, table):
+        value = total.column.value
+        for figure in _of_all_rows(engine, table, f"sum({value}), avg({value})"):
+            yield Pitfall(value_text(figure), f"{table.name}: {total}", is_certain=False)
 
 
 def _with_totals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
@@ -107,14 +115,28 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
     currency = column.currency or (column.type != "integer" and next(beside, ""))
     if not (currency or column.doubts):
         return
-    total, currencies = engine.row(
-        f"SELECT sum({column.value}), "
-        f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'}))) "
-        f"FROM {stored_source(table.stored)} WHERE {table.kept}"
-    )
+    codes = f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'})))"
+    total, currencies = _of_all_rows(engine, table, f"sum({column.value}), {codes}")
     doubts = [*column.doubts]
     if are_mixed(set(currencies or ())):
         doubts.append(f"has amounts in {listed(currencies)}, which this sum takes together")
     if doubts and total is not None:
         reason = f'{table.name}: column "{column.name}" {doubts[0]}'
         yield Pitfall(value_text(total), reason, is_certain=False)
+
+
+def _mean_with_gaps(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    """A column of debits is empty where there was none. A few gaps are missing values, though."""
+    gaps = table.rows - (column.filled or table.rows)
+    if _FEWEST_GAPS < gaps / max(table.rows, 1) < _MOST_GAPS:
+        means = f"avg(coalesce({column.value}, 0)), avg({column.value})"
+        wrong, right = _of_all_rows(engine, table, means)
+        reason = (
+            f'this mean of "{column.name}" takes {counted(gaps, "empty cell")} of {table.name} '
+            f"for 0; without them it is {right:.6g}"
+        )
+        yield from [Pitfall(value_text(wrong), reason, is_certain=False)] * (wrong != right)
+
+
+def _of_all_rows(engine: Engine, table: Table, aggregates: str) -> tuple[Any, ...]:
+    return engine.row(f"SELECT {aggregates} FROM {stored_source(table.stored)} WHERE {table.kept}")

@@ -12,12 +12,14 @@ from tallystick.tables.checks.cancelled_rows import cancelled_rows
 from tallystick.tables.checks.dropped_rows import dropped_rows
 from tallystick.tables.checks.duplicate_rows import duplicate_rows
 from tallystick.tables.checks.failed_casts import failed_casts
+from tallystick.tables.checks.group_totals import group_totals
 from tallystick.tables.checks.missed_rows import missed_rows
 from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_currencies
 from tallystick.tables.checks.near_spellings import near_spellings
 from tallystick.tables.checks.outline_labels import outline_labels
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.partial_dates import partial_dates
+from tallystick.tables.checks.partial_words import partial_words
 from tallystick.tables.checks.reading import reading_doubts
 from tallystick.tables.checks.regrouped import regrouped
 from tallystick.tables.checks.repeated_rows import repeated_rows
@@ -53,6 +55,8 @@ CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
     near_spellings,
     failed_casts,
     regrouped,
+    partial_words,
+    group_totals,
     wrong_measure,
     wrong_ratio,
 )

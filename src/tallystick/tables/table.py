@@ -78,6 +78,10 @@ class Column(Struct, frozen=True, omit_defaults=True):
     def is_empty(self) -> bool:
         return self.filled == 0
 
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("integer", "decimal", "float") and not self.is_empty
+
 
 class Table(Struct, frozen=True, kw_only=True):
     """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside,

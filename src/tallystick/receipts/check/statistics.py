@@ -1,13 +1,16 @@
 """A figure that is given as one statistic, where its code worked out another."""
 
 import re
+from decimal import Decimal
+from itertools import islice
 
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, PLAIN_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.search import Match
+from tallystick.receipts.match.search import MOST_MATCHES, Match
 
 _CENTRES = frozenset({"mean", "median"})
 _MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
@@ -15,6 +18,7 @@ _ONLY_A_MEAN = re.compile(r"(?i)(?:round\()?(?:avg|mean)\(")
 _MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
 _WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
 _CORRELATION = re.compile(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*")
+_R_SQUARED = re.compile(r"(?i)\br[ _^-]?(?:2|²|sq)")
 _SQUARE = re.compile(r"(?:\*\*|\^) ?2\b|square")
 _ROOT = re.compile(r"(?i)sqrt|root|\.5\b|1 ?/ ?2|squared ?= ?false|norm\(|std|hypot|rmse\w*\(")
 
@@ -65,4 +69,10 @@ def _is_called_explained_variance(claim: Claim) -> bool:
 
 
 def _is_correlation(match: Match, cell: Cell) -> bool:
-    return bool(_CORRELATION.fullmatch(expression_of(match.origin.detail, cell.key)))
+    """By its name, or because the same source has its square as an R²."""
+    origin, value = match.origin, match.numeral.value
+    if _CORRELATION.fullmatch(expression_of(origin.detail, cell.key)):
+        return True
+    squares = origin.find(operand(f"{value * value:.2f}")) if 0 < value < Decimal("0.98") else ()
+    cells = filter(None, map(origin.grid.cell_of, islice(squares, MOST_MATCHES)))
+    return any(_R_SQUARED.search(each.key) for each in cells) and not _R_SQUARED.search(cell.key)

@@ -1,5 +1,6 @@
 """Turning a conversation's calls into the texts that a number may come from."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -93,9 +94,9 @@ class Origin(Struct, eq=False, dict=True):
         """Why this number of the source is known to be wrong, or else to be doubtful."""
         pitfalls = self.evidence.pitfalls if self.evidence else ()
         reasons = (
-            p.reason
-            for p in pitfalls
-            if p.is_certain == is_certain and Decimal(p.value) in shown(numeral.value)
+            each.reason
+            for each in pitfalls
+            if each.is_certain == is_certain and _is_printed_as(Decimal(each.value), numeral.value)
         )
         return next(reasons, None)
 
@@ -170,6 +171,12 @@ class Origin(Struct, eq=False, dict=True):
             for comma in ("", ",", "\t")
         )
         return [(Index(new), Index(old)) for new, old in dict.fromkeys(readings)]
+
+
+def _is_printed_as(figure: Decimal, printed: Decimal) -> bool:
+    """A float may be off in its last digits. A count of 5 is not a mean of 5.2, though."""
+    is_count = digits_shown(printed) < 3 and printed % 1 == 0
+    return math.isclose(figure, printed) or (figure in shown(printed) and not is_count)
 
 
 def said_origins(said: Sequence[str]) -> list[Origin]:

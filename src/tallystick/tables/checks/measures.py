@@ -22,6 +22,10 @@ class Measure:
     def value(self) -> Node:
         return tree.arguments(self.call)[0]
 
+    @property
+    def is_sum(self) -> bool:
+        return "sum" in tree.function_name(self.call)
+
     def rows_sql(self, details: dict[str, Detail]) -> tuple[str, str]:
         """A query for the rows that add something, with these details, and its groups' names."""
         is_window = self.call["class"] == "WINDOW"

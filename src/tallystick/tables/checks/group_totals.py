@@ -1,0 +1,93 @@
+"""A group's total that stands in each of its rows, as an order's does in an export of its lines.
+
+A sum or a mean of that column counts each group once for every row that it has.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.engine import Engine
+from tallystick.tables.sql.analysis import Analysis
+from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.sql.scopes import Detail
+from tallystick.tables.table import Column, Table
+from tallystick.tables.words import ID_HEADER
+
+_SAMPLE_ROWS = 2000
+_MOST_IDS = 4
+_MOST_COLUMNS = 20
+_ROUNDING = 0.011
+_FEWEST_GROUPS = 3
+_SHARE_THAT_FITS = 0.8
+"""The sample may end within a group, and a few orders have a discount or a fee."""
+
+
+@dataclass(frozen=True)
+class GroupTotal:
+    """The `column` adds up `part` over the rows with one `key`. With no part, it counts them."""
+
+    column: Column
+    key: Column
+    part: Column | None
+
+    def __str__(self) -> str:
+        what = f'sum of "{self.part.name}"' if self.part else "number of rows"
+        return (
+            f'column "{self.column.name}" is the {what} for each "{self.key.name}", '
+            "and stands again in each of its rows"
+        )
+
+
+def group_totals(analysis: Analysis) -> Iterator[str]:
+    totals_of = cache(lambda view: list(totals_in(analysis.engine, view.tables[0])))
+    for measure in (each for scope in analysis.scopes for each in measures(scope)):
+        origin = measure.scope.plain_origin(measure.value)
+        view, column = origin and origin.path[-1].view, origin and origin.column
+        if view and column:
+            for total in (each for each in totals_of(view) if each.column.name == column.name):
+                if _takes_a_group_twice(analysis, measure, total.key):
+                    yield f"{view.label}: {total}. Take each of them once"
+
+
+def totals_in(engine: Engine, table: Table) -> Iterator[GroupTotal]:
+    """An amount that only stays the same, as a member's monthly fee does, is no total."""
+    keys = [each for each in table.columns if ID_HEADER.search(each.name) and not each.is_empty]
+    figures = [each for each in table.columns if each.is_number][:_MOST_COLUMNS]
+    for key in [each for each in keys if each.type in ("text", "integer")][:_MOST_IDS]:
+        columns = [each for each in figures if each is not key]
+        groups = _groups(engine, table, key, columns) if columns else []
+        least = max(_FEWEST_GROUPS, _SHARE_THAT_FITS * len(groups))
+        for at, column in enumerate(columns):
+            stated = [(each[at][0], each) for each in groups if len({*each[at]}) == 1]
+            if sum(total == len(group[at]) for total, group in stated) >= least:
+                yield GroupTotal(column, key, None)
+            for other, part in enumerate(columns) if len(stated) >= least else ():
+                if sum(_is_sum(total, group[other]) for total, group in stated) >= least:
+                    yield GroupTotal(column, key, part)
+
+
+def _groups(
+    engine: Engine, table: Table, key: Column, columns: list[Column]
+) -> list[tuple[list[float], ...]]:
+    """Each column's values, for each key that has several of the table's first rows."""
+    lists = ", ".join(f"list(coalesce({each.value}::DOUBLE, 0))" for each in columns)
+    sample = f"FROM {stored_source(table.stored)} WHERE {table.kept} LIMIT {_SAMPLE_ROWS}"
+    return engine.rows(
+        f"SELECT {lists} FROM ({sample}) GROUP BY {key.value} HAVING count({key.value}) > 1"
+    )
+
+
+def _is_sum(total: float, parts: list[float]) -> bool:
+    """A total of 0, or one that is a single part again, may be so by chance."""
+    return abs(total - sum(parts)) < _ROUNDING and total not in (0, *parts)
+
+
+def _takes_a_group_twice(analysis: Analysis, measure: Measure, key: Column) -> bool:
+    """The mean of one group's own rows is still its total."""
+    rows, groups = measure.rows_sql({"_id": Detail(measure.origins[0].path, identifier(key.name))})
+    least = 1 if measure.is_sum else 2
+    test = f"count(_id) > count(DISTINCT _id) AND count(DISTINCT _id) >= {least}"
+    return bool(analysis.ask(f"SELECT 1 FROM ({rows}) GROUP BY {groups} HAVING {test} LIMIT 1"))
