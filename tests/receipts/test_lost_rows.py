@@ -66,7 +66,7 @@ async def test_a_script_that_adds_up_an_orders_total_for_each_line_is_doubted(si
 
 @confined
 async def test_a_correlation_is_known_by_its_square_beside_it(signs_of):
-    code = "r = len(open('wind.csv').read()) / 61\nprint('knots', r)\nprint('R2', r * r)"
-    assert await signs_of(*script(code), "It explains 52% of the variance.") == {}
-    found = await signs_of(*script(code), "It explains 72% of the variance.")
-    assert "is a correlation" in found["72%"][1]
+    code = "r = len(open('wind.csv').read()) / 60\nprint('knots', r)\nprint('R2', r * r)"
+    assert await signs_of(*script(code), "It explains 54% of the variance.") == {}
+    found = await signs_of(*script(code), "It explains 73% of the variance.")
+    assert "is a correlation" in found["73%"][1]
