@@ -50,6 +50,7 @@ class Tracer:
         self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
+        self._request = said[0]
         self.origins = call_origins(self.calls)
         self.operands = Operands(said, self.origins)
         self._search = Search(said, self.origins, self.operands)
@@ -123,7 +124,8 @@ class Tracer:
         is_doubted = match is None or traced.number.weak or traced.number.warnings
         if not (is_doubted or traced.number.assumptions):
             return False
-        if self._constants.excuses(quantity) or (self._names.excuses(quantity) and not match):
+        is_a_name = self._names.is_bucket if match else self._names.excuses
+        if self._constants.excuses(quantity) or is_a_name(quantity):
             return True
         if match is None and self._tests.excuses(quantity):
             return True
@@ -173,7 +175,8 @@ class Tracer:
         from tallystick.receipts.match.derived.passes import Passes
         from tallystick.receipts.match.derived.source_cells import SourceCells
 
-        return Passes(SourceCells(self.origins, self.operands, self._search.scales, self._operand))
+        sources = self._request, self.origins, self.operands
+        return Passes(SourceCells(*sources, self._search.scales, self._operand))
 
     def earlier_numbers(self) -> list[Traced]:
         """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""

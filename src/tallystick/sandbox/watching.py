@@ -19,12 +19,14 @@ _MAX_LOG_BYTES = 4 * 2**20
 class Watch:
     """An exception in one of `script`'s `silent_lines` is logged, as nothing else would show it.
 
-    Where the script opens the first path of one of the `swaps`, it gets the second.
+    So is an amount that fails a test for digits in one of its `guard_lines`. Where the script opens
+    the first path of one of the `swaps`, it gets the second.
     """
 
     script: str
     silent_lines: Sequence[int] = ()
     swaps: Sequence[tuple[str, str]] = ()
+    guard_lines: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
         "TALLY_WATCH_ROOT": plan.folder,
         "TALLY_WATCH_SCRIPT": watch.script,
         "TALLY_WATCH_LINES": " ".join(map(str, watch.silent_lines)),
+        "TALLY_WATCH_GUARDS": " ".join(map(str, watch.guard_lines)),
         "TALLY_WATCH_SWAPS": "\n".join(path for pair in watch.swaps for path in pair),
     }
     # It is read through this descriptor, so a script gains nothing by putting a link in its place.

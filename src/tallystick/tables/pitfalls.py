@@ -113,16 +113,16 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
     """What a query that added up the whole column would be warned of."""
     beside = (each.value for each in table.columns if CURRENCY_HEADER.fullmatch(each.name))
     currency = column.currency or (column.type != "integer" and next(beside, ""))
-    if not (currency or column.doubts):
+    doubts = [*column.doubts, *(doubt.partition(". ")[0] for doubt, _ in table.doubtful_rows)]
+    if not (currency or doubts):
         return
     codes = f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'})))"
     total, currencies = _of_all_rows(engine, table, f"sum({column.value}), {codes}")
-    doubts = [*column.doubts]
     if are_mixed(set(currencies or ())):
-        doubts.append(f"has amounts in {listed(currencies)}, which this sum takes together")
+        mixed = f"has amounts in {listed(currencies)}, which this sum takes together"
+        doubts.append(f'column "{column.name}" {mixed}')
     if doubts and total is not None:
-        reason = f'{table.name}: column "{column.name}" {doubts[0]}'
-        yield Pitfall(value_text(total), reason, is_certain=False)
+        yield Pitfall(value_text(total), f"{table.name}: {doubts[0]}", is_certain=False)
 
 
 def _mean_with_gaps(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:

@@ -15,7 +15,6 @@ from tallystick.core.messages import Json, Outcome
 from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_shell
-from tallystick.sandbox.watching import Watch
 from tallystick.tools.python import run_python
 from tallystick.tools.running import checked_text, outcome_of, risk_of_running, setting_for
 from tallystick.tools.script_source import ScriptSource
@@ -66,7 +65,7 @@ async def _run(
     is_watched = not (is_check or is_test_command(command))
     python = inline_python(command) or InlinePython(command, "")
     source = ScriptSource(python.code.encode())
-    watch = Watch(python.file_name, source.silent_lines(), context.swaps) if is_watched else None
+    watch = source.watch(python.file_name, context.swaps) if is_watched else None
     result = await run_shell(command, is_check, **await setting_for(context, watch, seconds))
     if is_watched:
         # Only Python reports the files it opens, so any that the command names counts as read.

@@ -13,7 +13,6 @@ from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_script
-from tallystick.sandbox.watching import Watch
 from tallystick.tools.running import checked_text, outcome_of, risk_of_running, setting_for
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.names import native
@@ -69,7 +68,7 @@ async def run_python(
     workspace = Workspace.of(context)
     script = _locate(workspace, file_path)
     source = await asyncio.to_thread(_source_of, workspace, script)
-    watch = Watch(native(script), source.silent_lines(), context.swaps)
+    watch = source.watch(native(script), context.swaps)
     result = await run_script(native(script), words, **await setting_for(context, watch, seconds))
     ran = ScriptRan(script, words, result.exit_code, result.sandbox)
     return await outcome_of(context, result, ran, source, words)

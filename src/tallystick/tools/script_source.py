@@ -1,12 +1,15 @@
 """What a script's code says before it runs: its silenced errors, its files and its row order."""
 
 import ast
+from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.core.syntax import parse_python
+from tallystick.sandbox.watching import Watch
 
 _RUNNING = {"first", "last", "pct_change", "diff", "shift", "cumsum", "cummax", "cummin", "rolling"}
 _ORDERING = {"sort_values", "sort_index", "sort", "sorted", "reverse", "reversed", "resample"}
+_DIGIT_TESTS = {"isdigit", "isdecimal", "isnumeric"}
 _DEDUPLICATING = {"drop_duplicates", "duplicated", "set", "first", "last", "setdefault"}
 
 
@@ -15,7 +18,11 @@ class ScriptSource:
         tree = parse_python(code)
         self._nodes = list(ast.walk(tree)) if tree else []
 
-    def silent_lines(self) -> list[int]:
+    def watch(self, name: str, swaps: Sequence[tuple[str, str]]) -> Watch:
+        """What to look out for while it runs. `name` is its file's, as Python will give it."""
+        return Watch(name, self._silent_lines(), swaps, self._guard_lines())
+
+    def _silent_lines(self) -> list[int]:
         """The lines whose exceptions are caught and then neither shown nor counted."""
         guarded: list[ast.stmt] = []
         for node in self._nodes:
@@ -23,6 +30,22 @@ class ScriptSource:
                 guarded += node.body
         spans = (range(each.lineno, (each.end_lineno or each.lineno) + 1) for each in guarded)
         return sorted({line for span in spans for line in span})
+
+    def _guard_lines(self) -> list[int]:
+        """The lines where a test such as `isdigit()` picks values, and the rest go unreported."""
+        tests: list[ast.expr] = []
+        for node in self._nodes:
+            match node:
+                case ast.If(test=ast.UnaryOp(op=ast.Not()), body=rest) | ast.If(orelse=rest):
+                    tests += [node.test] * all(map(_reports_nothing, rest))
+                case ast.IfExp(orelse=ast.Constant()):
+                    tests.append(node.test)
+                case ast.comprehension():
+                    tests += node.ifs
+        names = (
+            each for test in tests for each in ast.walk(test) if isinstance(each, ast.Attribute)
+        )
+        return sorted({each.end_lineno or 0 for each in names if each.attr in _DIGIT_TESTS})
 
     def relies_on_row_order(self) -> bool:
         """It compares the first row with the last, or each with the one before, and never sorts."""

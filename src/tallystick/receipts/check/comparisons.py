@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.words import LESS, MONTHS, MORE
+from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE
 from tallystick.receipts.match.traced import Finding, Traced
 
 _DIFFERENCES = ("{0} - {1}", "({0} - {1}) / {1} * 100")
@@ -16,7 +16,7 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
         if number.formula and number.formula.template in _DIFFERENCES:
             smaller, larger = sorted(number.formula.operands, key=lambda each: each.value)
-            if smaller.value > 0 and number.quantity.numeral.value > 0:
+            if smaller.value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
                 reason = _wrong_order(number, smaller, larger) or _against_time(
                     number, smaller, larger
                 )
@@ -48,7 +48,7 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
     said = re.match(
         rf"(?i)\W*(?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)", claim.right
     )
-    if not said:
+    if not said or number.quantity.numeral.value < 0:
         return None
     first, second = (larger, smaller) if said["more"] else (smaller, larger)
     mine, theirs = _name(first) - _name(second), _name(second) - _name(first)
@@ -60,7 +60,7 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
 
 def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None:
     """It is called a fall, while the larger figure is of the later year or month."""
-    direction = direction_of(number.claim)
+    direction = _sign(number) or direction_of(number.claim)
     is_comparison = re.search(
         r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b",
         f"{number.claim.left} {number.claim.right}",
@@ -77,6 +77,12 @@ def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None
     return f"from {first.quantity.text} to {last.quantity.text} is a {change}"
 
 
+def _sign(number: Traced) -> int:
+    """That of a `+5` or a `-5` which is called a change."""
+    is_change = not number.claim.near.isdisjoint(CHANGE_WORDS)
+    return {"+": 1, "-": -1, "−": -1}.get(number.quantity.text[0], 0) * is_change
+
+
 def _name(number: Traced) -> Terms:
     """The words of its place in its source, and those of its row in the answer."""
     cell = number.match and number.match.cell
@@ -85,7 +91,7 @@ def _name(number: Traced) -> Terms:
 
 
 def _time(number: Traced) -> tuple[int, ...]:
-    words = _name(number)
+    words = _name(number) | terms(number.quantity.heading)
     years = [int(word) for word in words if re.fullmatch(r"(?:19|20)[0-9]{2}", word)]
     months = [at for at, month in enumerate(MONTHS) if month in words]
     # December may be last year's, so months alone count only where neither is the last.

@@ -23,7 +23,9 @@ from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
 _NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
-_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
+_VERB = rf"\b(?:{FELL}|{ROSE})\b"
+_FROM_TO = re.compile(rf"({_VERB})(?:(?!{_VERB})[^.;]){{0,40}}?\bfrom [^.;]{{0,20}}\Z")
+_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
 _CHANGE = re.compile(
     r"(?:round)?\(+{0} ?- ?{0}\) ?/ ?{0}\)?(?: ?\* ?100)?(?:, ?[0-9]\))?".format(
@@ -144,11 +146,12 @@ def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
         said = _FROM_TO.search(text[max(sentence.start, start.start - 80) : start.start].lower())
         if not (said and _TO.fullmatch(text[start.end : end.start])):
             continue
-        is_fall = bool(said["fell"])
+        is_fall = bool(re.fullmatch(FELL, said[1]))
         are_alike = min(start.value, end.value) > 0 and start.unit == end.unit
         goes_against = end.value > start.value if is_fall else end.value < start.value
         if are_alike and goes_against and not said[0].startswith("los"):
             reason = f"from {first.quantity.text} to {second.quantity.text} is a "
             reason += "rise" if is_fall else "fall"
-            changes = (n for n in numbers if n.claim.sentence is sentence and direction_of(n.claim))
+            own = (each for each in numbers if each.claim.sentence is sentence)
+            changes = (each for each in own if direction_of(each.claim) == (-1 if is_fall else 1))
             yield from ((each, reason) for each in (second, *changes))

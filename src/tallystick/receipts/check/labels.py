@@ -9,17 +9,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tallystick.receipts.check.units import currency_names
+from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.extract.words import CLAUSE_BREAKS, CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
+_LONGEST_OPENING = 200
+_NEW_SUBJECT = re.compile(rf"(?i)[;(]|\b(?:{CLAUSE_BREAKS}|next|the)\b")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -80,7 +82,8 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if cell is None or not claim.near or not claim.near.isdisjoint(CONTRAST_WORDS):
         return None
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-    rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
+    rivals = [*_other_rows(claim.near, cell), *_other_columns(claim, cell)]
+    rivals = rivals or list(_row_spoken_of(claim, cell, claims[max(0, at - 1) : at]))
     if any(each.cell.numeral and match.form.fits(each.cell.numeral) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
@@ -94,9 +97,9 @@ def given_for_another(own_label: str, named: str, meant: Cell) -> str:
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant.text}'
 
 
-def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
+def _other_rows(words: Terms, cell: Cell) -> Iterator[_Rival]:
     grid, own = cell.grid, cell.row
-    lines = {line for term in claim.near - own.terms - FILLER_WORDS for line in _lines(cell, term)}
+    lines = {line for term in words - own.terms - FILLER_WORDS for line in _lines(cell, term)}
     for line in sorted(lines, key=lambda line: abs(line - own.line))[:_MOST_RIVALS]:
         row = grid.row(line, as_text=not own.is_table)
         if not _is_alike(row, own) or Cell(grid, row, cell.column).heading != cell.heading:
@@ -106,8 +109,24 @@ def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
             for at, (label, own_label) in enumerate(zip(row.labels, own.labels, strict=True))
             if label != own_label and (own.is_table or at in (0, cell.column, len(own.labels) - 1))
         ]
-        if not any(each.is_own_named(claim.near) for each in differing):
-            yield from (each for each in differing if each.is_named(claim.near))
+        if not any(each.is_own_named(words) for each in differing):
+            yield from (each for each in differing if each.is_named(words))
+
+
+def _row_spoken_of(claim: Claim, cell: Cell, previous: Sequence[Claim]) -> Iterator[_Rival]:
+    """In `North sold 847, for 340.25`, both are North's: the sentence names no other row."""
+    sentence = claim.sentence
+    if claim.is_cell or not (cell.heading and previous and previous[0].sentence is sentence):
+        return
+    first, second = (each.quantity.numeral.start - sentence.start for each in (*previous, claim))
+    between = sentence.text[first:second]
+    if _NEW_SUBJECT.search(between) or terms(between) & CONTRAST_WORDS or first > _LONGEST_OPENING:
+        return
+    for rival in _other_rows(terms(sentence.text[:first]), cell):
+        row = rival.cell.row
+        beside = (Cell(cell.grid, row, at).numeral for at in range(len(row.figures[:_MOST_RIVALS])))
+        if any(map(previous[0].quantity.fits, filter(None, beside))):
+            yield rival
 
 
 def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
@@ -149,13 +168,13 @@ def _is_spelt_out(key: str, claim: Claim) -> bool:
 def _is_id(cell: Cell) -> bool:
     """`order_no` says which order a row is about. It is not what `the largest order` means."""
     is_key = cell.row.is_table and cell.column == 0 and cell.text.isdigit() and len(cell.text) > 3
-    return is_key or cell.is_key or bool(_ID_COLUMN.search(cell.key))
+    is_year = not cell.row.is_table and YEAR.fullmatch(cell.text)
+    return bool(is_key or is_year or cell.is_key or _ID_COLUMN.search(cell.key))
 
 
 def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
-    """A year is a label. Outside a table, a count and an amount side by side are not mixed up."""
-    is_year = YEAR.fullmatch(rival.cell.text) and not YEAR.fullmatch(cell.text)
-    if rival.cell.numeral is None or (is_year and not rival.cell.row.is_table):
+    """Outside a table, a count and an amount side by side are not mixed up."""
+    if rival.cell.numeral is None:
         return False
     if claim.quantity.numeral.percent and "percent" in rival.own_terms:
         return False
@@ -174,7 +193,11 @@ def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
     is_explained = any(rival.terms <= e.near or e.sentence is claim.sentence for e in stated)
     if claim.is_cell and is_explained:
         is_explained = any(rival.terms <= each.near for each in stated)
-    return not (is_explained or rival.is_own_named(claim.around))
+    # In `$40 on travel, with the rest on food`, what comes later can't take the label back.
+    is_settled = not claim.is_cell and rival.terms <= terms(" ".join(claim.right.split()[:2]))
+    before = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
+    words = terms(f"{claim.sentence.block.lead} {before}") if is_settled else claim.around
+    return not (is_explained or rival.is_own_named(words))
 
 
 def _lines(cell: Cell, term: str) -> list[int]:

@@ -47,7 +47,7 @@ class Names:
         return not self._calls or any(quantity.text in text for text in seen)
 
     def excuses(self, quantity: Quantity) -> bool:
-        return self._is_id(quantity) or self._is_bucket(quantity) or self._is_about_code(quantity)
+        return self._is_id(quantity) or self.is_bucket(quantity) or self._is_about_code(quantity)
 
     def _is_id(self, quantity: Quantity) -> bool:
         digits = quantity.text
@@ -69,7 +69,7 @@ class Names:
                 return True
         return False
 
-    def _is_bucket(self, quantity: Quantity) -> bool:
+    def is_bucket(self, quantity: Quantity) -> bool:
         """As in `31–60 days`, if it labels a row or its ends are limits that the run used."""
         other = _RANGE_AFTER.match(quantity.after) or _RANGE_BEFORE.search(quantity.before)
         value = quantity.numeral.value

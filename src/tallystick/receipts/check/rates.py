@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tallystick.receipts.check.units import currency_codes, currency_names, currency_of
+from tallystick.receipts.check.units import currency_of
+from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.match.operands import Operands

@@ -66,6 +66,8 @@ class ShownCounts:
             return False
         if _TESTS.search(nouns):
             return count == 0 or count in self._tests
+        if any(f" {quantity.text} {noun}" in self._warnings for noun in nouns.split()):
+            return True
         shown = self._lines if _LINES.search(nouns or label) else self._records
         count += quantity.before.endswith("other ") and count + 1 in shown
         if count in shown or count > SMALL:
@@ -78,6 +80,12 @@ class ShownCounts:
         if _OF_THE_ANSWER.search(nouns) or (nouns.startswith("of ") and count in self._files):
             return True
         return count in self._tallies or count in _list_sizes(text)
+
+    @cached_property
+    def _warnings(self) -> str:
+        """An answer that passes on `7 cells` from a warning does as it should."""
+        evidence = (each for done in self._calls for each in done.outcome.evidence or ())
+        return "".join(f" {warning}" for each in evidence for warning in each.warnings)
 
     @cached_property
     def _files(self) -> set[int]:

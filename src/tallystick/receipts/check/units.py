@@ -4,43 +4,23 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.units import unit_named
+from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.units import UNIT_WORD, unit_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
+from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
-_DOLLARS = "USD CAD AUD NZD HKD SGD MXN BRL ARS CLP COP TWD"
-_MARKED_DOLLARS = {"USD": 2, "NZD": 2, "HKD": 2, "AUD": 1, "CAD": 1, "SGD": 1}
-"""With how many of its letters each is written before the sign, as in US$ and A$."""
-_CURRENCIES = {
-    **{code: {code} for code in f"{_DOLLARS} EUR GBP JPY CNY CHF INR SEK NOK DKK PLN CZK".split()},
-    **{name: {*_DOLLARS.split()} for name in ("$", "DOLLAR")},
-    **{f"{code[:n]}$": {code} for code, n in _MARKED_DOLLARS.items()},
-    **{f"{code[:2]}$": {code} for code in ("CAD", "AUD", "SGD", "MXN")},
-    "€": {"EUR"},
-    "EURO": {"EUR"},
-    "£": {"GBP"},
-    "¥": {"JPY", "CNY"},
-    "YEN": {"JPY"},
-    "STERLING": {"GBP"},
-    "₹": {"INR"},
-    "KČ": {"CZK"},
-}
-_CURRENCY = re.compile(
-    r"(?-i:\b(?:US|NZ|HK|CA|AU|SG|MX|[ACS])\$)|[$€£¥₹]"
-    rf"|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CURRENCIES))})(?=S?(?![^\W\d_]))",
-    re.IGNORECASE,
-)
-_UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
 _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
 _BESIDE = 5
+_MOST_COLUMNS = 20
 _NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
 
@@ -80,7 +60,7 @@ class Units:
 
     def _wrong_unit(self, claim: Claim, match: Match) -> str | None:
         quantity, cell = claim.quantity, match.cell
-        word = re.match(rf"\**[ -]?({_UNIT_WORD})", quantity.after)
+        word = re.match(rf"\**[ -]?({UNIT_WORD})", quantity.after)
         written = word[1] if word else _last_word(quantity.heading)
         mine = unit_named(written)
         if not (mine and cell and match.factor in (1, -1)):
@@ -101,7 +81,7 @@ class Units:
     def _words(self) -> list[str]:
         """Those of the request, and of the start of each source. A letter alone may be anything."""
         texts = (f"{each.detail} {each.index.text[:_SAMPLE]}" for each in self._origins)
-        return [word for word in {*re.findall(_UNIT_WORD, " ".join(texts))} if len(word) > 1]
+        return [word for word in {*re.findall(UNIT_WORD, " ".join(texts))} if len(word) > 1]
 
     @cached_property
     def _known(self) -> set[str]:
@@ -154,24 +134,26 @@ def _own_currency(match: Match) -> set[str]:
 
 
 def _count_as_money(claim: Claim, match: Match) -> str | None:
-    key = terms(match.cell.heading) - {"total", "sum", "sold"} if match.cell else frozenset()
-    heading = terms(claim.quantity.heading)
-    is_money = claim.quantity.numeral.currency or (heading and heading <= MONEY_WORDS)
-    if key and key <= COUNT_WORDS and is_money and match.numeral.value % 1 == 0:
-        assert match.cell
-        return f'the source gives it as "{match.cell.heading}", a count and no sum of money'
+    cell, heading = match.cell, terms(claim.quantity.heading)
+    if not (cell and cell.heading and cell.text.isdigit()):
+        return None
+    key = terms(cell.heading) - {"total", "sum", "sold"}
+    is_money = currency_of(claim.quantity) or (heading and heading <= MONEY_WORDS)
+    if is_money and ((key and key <= COUNT_WORDS) or _has_money_beside(claim, cell)):
+        return f'the source gives it as "{cell.heading}", a count and no sum of money'
     return None
+
+
+def _has_money_beside(claim: Claim, cell: Cell) -> bool:
+    """Another column names a currency and has cents. This works in any language."""
+    own = terms(cell.heading)
+    if currency_names(cell.heading) or own & MONEY_WORDS or resemble(own, claim.around):
+        return False
+    others = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures[:_MOST_COLUMNS])))
+    return any(currency_names(each.heading) and "." in each.text for each in others)
 
 
 def _last_word(heading: str) -> str:
     """A unit is the end of a heading that has other words too, as in `weight_kg` or `Time (s)`."""
-    words = re.findall(_UNIT_WORD, heading)
+    words = re.findall(UNIT_WORD, heading)
     return words[-1] if len(words) > 1 and "per" not in words else ""
-
-
-def currency_names(text: str) -> set[str]:
-    return {name.upper() for name in _CURRENCY.findall(text)}
-
-
-def currency_codes(names: set[str]) -> set[str]:
-    return {code for name in names for code in _CURRENCIES[name]}

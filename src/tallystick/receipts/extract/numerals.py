@@ -6,6 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from msgspec import Struct
 
+from tallystick.receipts.extract import currencies
 from tallystick.receipts.extract.units import SCALES, UNITS
 
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
@@ -15,10 +16,9 @@ LENIENT = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """For checks on a text's numbers, which must not raise for one such as 1e999999999."""
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
-CURRENCY_CODES = "USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|INR|CNY|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|SGD|HKD|CZK"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
-_CURRENCY = rf"(?:(?:US|NZ|HK|CA|AU|SG|MX|[ACRS])?\\?[$€£¥₹₩₽₺]|(?:{CURRENCY_CODES}|Rs\.?))"
+_CURRENCY = rf"(?:{currencies.SIGN}|{currencies.CODE}|Rs\.?)"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
 _NUMERAL = re.compile(
     rf"""
@@ -69,7 +69,7 @@ _NO_NUMBER = re.compile(
     | (?<![\w./-])[\w/-]++(?:\.[0-9][\w-]*+)*+(?:\.[a-z][a-z0-9]{{0,7}}\b)++(?::[0-9]++)?
       (?:/[\w/-]++)?
     # A name with digits in it: Q3, INV-2041, v1.2, 0x1F, 3f9a0c.
-    | (?<![\\0-9{LETTER}_])(?!(?:{CURRENCY_CODES}|Rs|x)[0-9])
+    | (?<![\\0-9{LETTER}_])(?!(?:{currencies.CODE}|Rs|x)[0-9])
       _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
     | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b|[ck]?m[23]\b)[A-Za-z]++[0-9]\w*+)
     | \#[0-9]\w*+ | (?<=[0-9ck]m)[23]\b | ",\ line\ [0-9]++

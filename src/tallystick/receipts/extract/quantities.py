@@ -25,7 +25,7 @@ from tallystick.receipts.extract.numerals import (
 )
 from tallystick.receipts.extract.prose import is_label, is_year, may_be_id, without_markup
 from tallystick.receipts.extract.spelled import counts_in_words
-from tallystick.receipts.extract.units import UNITS, shift, unit_named
+from tallystick.receipts.extract.units import UNIT_WORD, UNITS, shift, unit_named
 from tallystick.receipts.extract.value_ranges import (
     borrow_unit,
     is_accounting,
@@ -91,9 +91,9 @@ class Quantity(Struct, frozen=True, dict=True):
             return None
         if scale not in self._scaled:
             factor = Decimal(1).scaleb(-scale)
-            spans = tuple(
-                span.times(factor) for span in self.spans if span.high.adjusted() >= scale - 1
-            )
+            # `5k` has a second reading, as 5, which is not at this scale.
+            large = (s for s in self.spans if max(s.high, -s.low).adjusted() >= scale - 1)
+            spans = tuple(span.times(factor) for span in large)
             self._scaled[scale] = replace(self, spans=spans)
         return self._scaled[scale]
 
@@ -108,7 +108,7 @@ class Quantity(Struct, frozen=True, dict=True):
     @property
     def unit(self) -> tuple[str, str] | None:
         """What the word after it measures, and that unit's size."""
-        word = re.match(r"\**[ -]?(°?[^\W\d_]+)", self.after)
+        word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
         return unit_named(word[1]) if word else None
 
     @property

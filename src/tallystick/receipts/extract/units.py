@@ -94,6 +94,8 @@ MEASURES = "|".join(
 )
 """A pattern for any word that makes a number a measurement, and not a count or a label."""
 
+UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
+"""A pattern for a word that may be a unit."""
 
 _BY_NAME = {
     name: (measure, size)

@@ -35,11 +35,12 @@ _CUT = {
 }
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
-# Indexes, widths, steps and precisions: they shape a script's output without being in it.
+# Indexes, widths, steps, limits and awk's fields shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
     r"|\.(?:round|head|tail)\([0-9]{1,2}\)"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
+    r"|(?<=[\w)\]] )[<>]=? [0-9][0-9.]*|\$[1-9](?![0-9]|[.,][0-9])"
     r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"
 )
 
@@ -174,9 +175,9 @@ class Origin(Struct, eq=False, dict=True):
 
 
 def _is_printed_as(figure: Decimal, printed: Decimal) -> bool:
-    """A float may be off in its last digits. A count of 5 is not a mean of 5.2, though."""
-    is_count = digits_shown(printed) < 3 and printed % 1 == 0
-    return math.isclose(figure, printed) or (figure in shown(printed) and not is_count)
+    """A float may be off in its last digits. A short number would round from it by chance."""
+    is_rounded = digits_shown(printed) > 2 and figure in shown(printed)
+    return is_rounded or math.isclose(figure, printed)
 
 
 def said_origins(said: Sequence[str]) -> list[Origin]:

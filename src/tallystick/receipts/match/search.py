@@ -79,7 +79,8 @@ class Search:
         self.scales = {
             scale for each in said[:3] for scale in scales_spoken_of(each.index.text[:2000])
         }
-        self._preferred = sorted(origins, key=lambda o: (_PREFERENCE.index(o.kind), -o.position))
+        self._preferred = sorted(origins, key=_preference)
+        self._scaled_files = [each for each in origins if each.kind == "file" and each.grid.scales]
 
     def as_written(self, quantity: Quantity) -> Iterator[Match]:
         """The user's own figure comes first when it is repeated, and last when it is rounded."""
@@ -93,10 +94,7 @@ class Search:
 
     def restated(self, quantity: Quantity) -> Iterator[Match]:
         """In words, at another scale, or in other units."""
-        for origin in self._preferred:
-            for numeral in origin.find_restated(quantity, self.scales):
-                if not self._operands.launders(origin, quantity):
-                    yield Match(origin, numeral, quantity, quantity, len(origin.index.text))
+        yield from self._in_other_forms(quantity, quantity)
         for conversion in conversions(quantity):
             form = conversion.quantity
             for origin in (*self._said, *self._preferred):
@@ -112,6 +110,16 @@ class Search:
         if all(span.low > 0 for span in quantity.spans):
             spans = tuple(span.times(-1) for span in quantity.spans)
             yield from self._in_results(quantity, replace(quantity, spans=spans))
+            yield from self._in_other_forms(quantity, replace(quantity, spans=spans))
+
+    def _in_other_forms(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
+        """What is worked out from a file that counts in thousands is in thousands too."""
+        for origin in self._preferred:
+            read = (each for each in self._scaled_files if origin.opens(each.detail))
+            scales = self.scales.union(*(each.grid.scales for each in read))
+            for numeral in origin.find_restated(form, scales):
+                if not self._operands.launders(origin, form):
+                    yield Match(origin, numeral, quantity, form, len(origin.index.text))
 
     def _in_results(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         searched: dict[str, int] = {}
@@ -122,3 +130,9 @@ class Search:
                 if numeral.start not in starts and not self._operands.launders(origin, form):
                     starts.add(numeral.start)
                     yield Match(origin, numeral, quantity, form, searched[origin.kind])
+
+
+def _preference(origin: Origin) -> tuple[int, int]:
+    """The latest of its kind comes first. A table's description has figures but no rows."""
+    rank = _PREFERENCE.index("file" if origin.is_description else origin.kind)
+    return rank, -origin.position

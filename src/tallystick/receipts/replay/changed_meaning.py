@@ -6,7 +6,8 @@ from itertools import product
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
-from tallystick.receipts.check.units import currency_codes, currency_of
+from tallystick.receipts.check.units import currency_of
+from tallystick.receipts.extract.currencies import currency_codes
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.operands import FIRM

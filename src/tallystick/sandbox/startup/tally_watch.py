@@ -24,9 +24,9 @@ _MOST_MERGED_ROWS = 50_000
 _MOST_CELLS = 500_000
 _counts: "dict[str, int]" = {}
 _seen: "set[str]" = set()
-_LOG, _ROOT, _SCRIPT, _LINES, _SWAPS = (
+_LOG, _ROOT, _SCRIPT, _LINES, _GUARDS, _SWAPS = (
     os.environ.get(f"TALLY_WATCH_{name}", "")
-    for name in ("LOG", "ROOT", "SCRIPT", "LINES", "SWAPS")
+    for name in ("LOG", "ROOT", "SCRIPT", "LINES", "GUARDS", "SWAPS")
 )
 
 
@@ -37,6 +37,8 @@ def start() -> None:
     sys.addaudithook(_audit)
     if _LINES:
         sys.settrace(_trace_call)
+    if _GUARDS:
+        sys.setprofile(_profile_guard)
 
 
 def _log(kind: str, text: str) -> None:
@@ -98,6 +100,17 @@ def _trace_exception(frame: "FrameType", event: str, arg: "Any") -> "Callable[..
     if is_silenced and not issubclass(arg[0], (StopIteration, GeneratorExit, ImportError)):
         _log("skipped", f"{arg[0].__name__}: {arg[1]}"[:200])
     return _trace_exception
+
+
+def _profile_guard(frame: "FrameType", event: str, function: "Any") -> None:
+    """`"268,5".isdigit()` is false, so a script that tests its cells so skips that amount."""
+    if event != "c_call" or function.__name__ not in ("isdigit", "isdecimal", "isnumeric"):
+        return
+    if frame.f_code.co_filename.endswith(_SCRIPT) and str(frame.f_lineno) in _GUARDS.split():
+        text = str(function.__self__)
+        digits = text.strip("$€£()-+ ").replace(",", "").replace(".", "", 1)
+        if digits.isdigit() and len(text) > 1 and not text.isdigit():
+            _log("skipped", f"{function.__name__}() is false for {text!r}"[:200])
 
 
 def _watch_pandas() -> None:

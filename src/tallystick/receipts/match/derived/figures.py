@@ -12,8 +12,19 @@ from tallystick.receipts.match.derived.context import Context
 from tallystick.receipts.match.derived.operand import Operand
 from tallystick.receipts.match.derived.operations import can_add
 
+# The clues that other modules ask a figure about.
 RUN = "a run of rows"
 PART_OF_A_SENTENCE = "some of a sentence's figures"
+WHOLE_COLUMN = "a whole column"
+WHOLE_SENTENCE = "all of a sentence's figures"
+NAMED_ROWS = "the named rows"
+ROWS_WITH_A_WORD = "the rows that have one word"
+ROWS_AFTER_THE_FIRST = "the rows between the first and the number"
+JUST_BEFORE = "just before"
+CALLED_A_TOTAL = "called a total"
+NAMED_IN_FULL = "its row is named in full"
+NAMED_BESIDE = "its row is named beside the number"
+
 LONGEST_COLUMN = 60
 
 _LONGEST_RUN = 8
@@ -70,7 +81,7 @@ def sums_in_a_sentence(context: Context, numbers: Sequence[Operand]) -> Iterator
     for kind in dict.fromkeys(each.kind for each in numbers):
         like = [each for each in numbers if each.kind == kind]
         if len(like) > 1:
-            yield _sum(context, like, "all of a sentence's figures")
+            yield _sum(context, like, WHOLE_SENTENCE)
         yield from (_sum(context, run, PART_OF_A_SENTENCE) for run in _runs(like))
 
 
@@ -80,16 +91,16 @@ def _choices_of_rows(
     """The best reason for a choice comes first."""
     if len(rows) < 2 or not all(can_add(rows[0].kind, each.kind) for each in rows):
         return
-    yield "a whole column", rows
+    yield WHOLE_COLUMN, rows
     if len(rows) > LONGEST_COLUMN:
         return
     clauses = (context.near, context.clause, context.words)
     for words in clauses:
-        yield "the named rows", [each for each in rows if each.is_named_by(words)]
+        yield NAMED_ROWS, [each for each in rows if each.is_named_by(words)]
     for count in sorted(context.counts):
         yield "as many first rows as the sentence counts", rows[:count]
     for word in sorted(context.words & frozenset().union(*(each.row_words for each in rows))):
-        yield "the rows that have one word", [each for each in rows if word in each.row_words]
+        yield ROWS_WITH_A_WORD, [each for each in rows if word in each.row_words]
     for words in clauses:
         yield "the rows that share a word with it", [e for e in rows if e.row_words & words]
     target = context.operand
@@ -107,7 +118,7 @@ def _rows_above(
         above = [each for each in column if context.section_start <= each.start < target.start]
         yield "the rows of its section", [each for each in above if not each.is_total]
         yield "the last total and the rows since", above
-        yield "the rows between the first and the number", above[1:]
+        yield ROWS_AFTER_THE_FIRST, above[1:]
         yield "the totals above", [e for e in column if e.is_total and e.start < target.start]
 
 
@@ -128,11 +139,11 @@ def _of_one(context: Context, operand: Operand) -> list[str]:
     is_elsewhere = operand.sentence is not context.operand.sentence
     return clues + holding(
         {
-            "just before": operand in context.previous[:1],
+            JUST_BEFORE: operand in context.previous[:1],
             "second before": operand in context.previous[1:],
             "a count with no source": operand.number.is_excused,
-            "called a total": operand.is_whole,
-            "its row is named in full": is_elsewhere and operand.is_named_by(context.words),
+            CALLED_A_TOTAL: operand.is_whole,
+            NAMED_IN_FULL: is_elsewhere and operand.is_named_by(context.words),
             "its row is quoted from": is_elsewhere
             and not operand.rows.isdisjoint(context.own_rows),
         }
@@ -144,13 +155,15 @@ def _sum(context: Context, parts: Sequence[Operand], clue: str) -> Figure:
     own = [clue, f"a sum {_place(context, parts[-1])}", *_names(context, parts[0], shared)]
     mine, theirs = context.operand.sentence, parts[0].sentence
     is_below = theirs.block.index == mine.block.index + 1 and mine.text.rstrip("* ").endswith(":")
-    is_led_into = is_below and clue == "a whole column"
+    is_led_into = is_below and clue == WHOLE_COLUMN
     return Figure(parts, own + holding({"a list that the sentence leads into": is_led_into}))
 
 
 def _place(context: Context, operand: Operand) -> str:
     number, own = operand.number, context.operand.sentence
     if number.is_unquoted and number.match:
+        if number.match.origin.kind == "goal":
+            return "in the request"
         if number.match.origin not in context.sources:
             return "in a source that is not quoted"
         return "in a file" if operand.is_in_a_file else "in a result"
@@ -167,7 +180,7 @@ def _names(context: Context, operand: Operand, row_words: Terms) -> list[str]:
     row = frozenset() if operand.sentence is context.operand.sentence else row_words
     return holding(
         {
-            "its row is named beside the number": not row.isdisjoint(context.near),
+            NAMED_BESIDE: not row.isdisjoint(context.near),
             "its row is named": not row.isdisjoint(context.words),
             "its column is named": not operand.column_words.isdisjoint(context.near),
         }

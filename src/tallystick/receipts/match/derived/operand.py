@@ -65,7 +65,9 @@ def column_of(number: Traced) -> object:
     """In the answer's table or list. An item such as `$120 (35%)` is in two columns."""
     claim, numeral = number.claim, number.quantity.numeral
     is_priced = bool(numeral.currency) and not claim.is_cell
-    return claim.sentence.block, claim.column, numeral.percent, is_priced
+    # The items of a list may each work their result out from a different number of figures.
+    is_result = not claim.is_cell and claim.left.strip(" *").endswith("=")
+    return claim.sentence.block, "=" if is_result else claim.column, numeral.percent, is_priced
 
 
 def home_of(number: Traced) -> object:

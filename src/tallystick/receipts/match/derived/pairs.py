@@ -1,8 +1,9 @@
 """Which two figures belong together, which arithmetic on them makes sense, and the clues for it."""
 
+from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import holding
 from tallystick.receipts.match.derived.context import Context
-from tallystick.receipts.match.derived.figures import PART_OF_A_SENTENCE, Figure
+from tallystick.receipts.match.derived.figures import Figure
 from tallystick.receipts.match.derived.operations import (
     CHANGE,
     DIFFERENCE,
@@ -80,7 +81,7 @@ def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relat
     if operation is SHARE_OF_TWO:
         return relation == ROW
     if operation is SHARE:
-        return not b.has(PART_OF_A_SENTENCE)
+        return not b.has(figures.PART_OF_A_SENTENCE)
     if operation is RATIO:
         return not context.per or not b.first.nouns.isdisjoint(context.per)
     if relation == WHOLE_AND_PART:
@@ -110,12 +111,12 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
     if relation in (PART_AND_WHOLE, WHOLE_AND_PART):
         clues = [
             PART_AND_WHOLE,
-            *holding({"of all that a sentence gives": b.has("all of a sentence's figures")}),
+            *holding({"of all that a sentence gives": b.has(figures.WHOLE_SENTENCE)}),
         ]
     else:
         sums = {"with a sum": a.is_sum != b.is_sum, "of two sums": a.is_sum and b.is_sum}
         clues = [f"{sort} {relation}", *holding(sums)]
-    is_named = a.has("its row is named in full", "the named rows", "the rows that have one word")
+    is_named = a.has(figures.NAMED_IN_FULL, figures.NAMED_ROWS, figures.ROWS_WITH_A_WORD)
     is_beside = x.sentence is y.sentence and abs(x.number.claim.column - y.number.claim.column) == 1
     is_mixed = {x.kind, y.kind} == {"money", "plain"}
     clues += holding(
@@ -136,8 +137,8 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
 def _of_a_division(
     context: Context, operation: Operation, part: Figure, whole: Figure
 ) -> list[str]:
-    named = ("its row is named beside the number", "the named rows")
-    clues = holding({"the part is at hand": part.has("just before", *named)})
+    named = (figures.NAMED_BESIDE, figures.NAMED_ROWS)
+    clues = holding({"the part is at hand": part.has(figures.JUST_BEFORE, *named)})
     if operation is not SHARE:
         is_multiple = context.is_multiple and part.first.kind == whole.first.kind
         return clues + holding({"a multiple of a like figure": is_multiple})
@@ -145,7 +146,7 @@ def _of_a_division(
     return clues + holding(
         {
             "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
-            "the whole is a total": whole.has("called a total", "a whole column"),
+            "the whole is a total": whole.has(figures.CALLED_A_TOTAL, figures.WHOLE_COLUMN),
             "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
             "the part exceeds the whole": abs(part.values[1]) > abs(whole.values[1]),
             "a share of a count, beside money": is_of_a_count and context.has_money,
@@ -163,7 +164,7 @@ def _of_an_addition(
             "the rest of a total": operation is DIFFERENCE and is_a_rest,
             "the first row less the others": operation is DIFFERENCE
             and relation == COLUMN
-            and b.has("the rows between the first and the number"),
+            and b.has(figures.ROWS_AFTER_THE_FIRST),
             "a difference of the other sign": operation is DIFFERENCE
             and (a.values[1] < b.values[1]) != (context.target.floats[0] < 0),
             "added to a total": operation is SUM and (a.first.is_whole or b.first.is_whole),

@@ -17,12 +17,16 @@ from tallystick.receipts.match.derived.figures import Figure
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
 from tallystick.receipts.match.derived.guesses import guesses
 from tallystick.receipts.match.derived.operand import Operand, column_of
+from tallystick.receipts.match.derived.operations import DIFFERENCE
 from tallystick.receipts.match.derived.source_cells import SourceCells
 from tallystick.receipts.match.derived.written import written
 from tallystick.receipts.match.traced import Formula, Traced
 
 LEAST_ODDS = 2.0
 """The formulas that fit must have this many times the weight that chance would give them."""
+
+_DECISIVE_SHARE = 0.25
+"""A figure such as 0.1 is too rough ever to have those odds. One formula with this much will do."""
 
 _LEAST_CHANCE = 0.0002
 """A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
@@ -87,6 +91,7 @@ class Derivations:
 
     def guesses(self, context: Context) -> list[Guess]:
         short = [*self.cells.columns(context.sources), *self.cells.calculations]
+        short += ([each] for each in self.cells.requested)
         found = [*self._in_the_text(context), *self._in_the_sources(context, short)]
         found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
         return list(guesses(context, found, self.cells.scales))
@@ -164,9 +169,20 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
     if not (fitting := list(filter(explains, found))):
         return None
     whole = math.exp(points(elsewhere_clues(context))) + sum(each.weight for each in found)
-    if sum(each.weight for each in fitting) < whole * chance_of(context.target) * least_odds:
-        return None
-    return max(fitting, key=lambda each: each.weight).candidate.formula(context.target)
+    best = max(fitting, key=lambda each: each.weight)
+    least_weight = whole * chance_of(context.target) * least_odds
+    is_likely = sum(each.weight for each in fitting) >= least_weight
+    if is_likely or best.weight >= whole * _DECISIVE_SHARE:
+        return _with_its_sign(best, fitting).candidate.formula(context.target)
+    return None
+
+
+def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
+    """A gap may be taken either way round. `25 = 39 - 64` would look wrong on the receipt."""
+    if best.operation is not DIFFERENCE or best.results[1] * best.context.target.floats[0] >= 0:
+        return best
+    turned = (e for e in fitting if (e.operation, e.figures) == (DIFFERENCE, best.figures[::-1]))
+    return next(turned, best)
 
 
 def _depends(number: Traced, target: Traced) -> bool:

@@ -14,9 +14,9 @@ from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operands import SMALL, Operands
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
@@ -27,6 +27,7 @@ _MOST_SOURCES = 6
 _LATEST_SOURCES = 2
 _MOST_CALCULATIONS = 12
 _LONGEST_SOURCE = 5000
+_LONGEST_REQUEST = 600
 _NOWHERE = Sentence(Block(-1, "prose", "", ""), 0, "")
 _BRACKET = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
@@ -39,6 +40,7 @@ class SourceCells:
 
     def __init__(
         self,
+        request: Origin,
         origins: Sequence[Origin],
         operands: Operands,
         scales: set[int],
@@ -47,6 +49,7 @@ class SourceCells:
         short = [each for each in origins if len(each.index.text) <= _LONGEST_SOURCE]
         self._origins = [each for each in short if each.kind != "calculation"][-_MOST_SOURCES:]
         self._calculations = [each for each in short if each.calculated][-_MOST_CALCULATIONS:]
+        self._request = request
         self._sources_of = operands.sources
         self.scales = scales
         self._trace = trace
@@ -71,6 +74,15 @@ class SourceCells:
         lines = range(max(0, cell.row.line - 1), min(len(cell.grid.lines), cell.row.line + 2))
         rows = (each for each in map(cell.grid.row, lines) if _shape(each) == _shape(cell.row))
         return self._columns_of(number.match.origin, rows)
+
+    @cached_property
+    def requested(self) -> list[Traced]:
+        """The figures of a short request, such as the budget that an answer gives the rest of."""
+        request = self._request
+        lines = range(len(request.grid.lines) if len(request.index.text) <= _LONGEST_REQUEST else 0)
+        cells = (each for line in lines for each in self._row(request, request.grid.row(line)))
+        amounts = (each for each in cells if abs(each.value) > SMALL)
+        return [each for each in amounts if not YEAR.fullmatch(each.quantity.text)]
 
     @cached_property
     def calculations(self) -> list[list[Traced]]:

@@ -1,0 +1,45 @@
+"""The currencies that a text names, by a code, a sign or a word."""
+
+import re
+
+from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
+
+_MEAN_MORE = {"BHD", "BTC", "ETH", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY"}
+"""In running text, these are more often a word, a name or the thing that is bought."""
+
+_DOLLARS = {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "BRL", "ARS", "CLP", "COP", "TWD"}
+_SIGNS = [sign for sign in CURRENCY_SIGNS if not sign.isalpha()]
+_CODES_BY_NAME = {
+    **{code: {code} for code in sorted(CURRENCY_CODES - _MEAN_MORE)},
+    **{sign: {CURRENCY_SIGNS[sign]} for sign in _SIGNS},
+    "$": _DOLLARS,
+    "SG$": {"SGD"},
+    "¥": {"JPY", "CNY"},
+    "DOLLAR": _DOLLARS,
+    "EURO": {"EUR"},
+    "KČ": {"CZK"},
+    "RMB": {"CNY"},
+    "STERLING": {"GBP"},
+    "YEN": {"JPY"},
+}
+
+CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _MEAN_MORE))})"
+_COUNTRIES = "|".join(name[:-1] for name in _CODES_BY_NAME if name.endswith("$") and name != "$")
+_SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
+SIGN = rf"(?:{_COUNTRIES})?\\?[{_SYMBOLS}]"
+"""Patterns for what may stand before an amount. Markdown may escape a sign."""
+
+_NAME = re.compile(
+    rf"(?-i:\b(?:{_COUNTRIES})\$)|[{_SYMBOLS}]"
+    rf"|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CODES_BY_NAME))})(?=S?(?![^\W\d_]))",
+    re.IGNORECASE,
+)
+
+
+def currency_names(text: str) -> set[str]:
+    return {name.upper() for name in _NAME.findall(text)} & _CODES_BY_NAME.keys()
+
+
+def currency_codes(names: set[str]) -> set[str]:
+    """All that these names may stand for."""
+    return {code for name in names for code in _CODES_BY_NAME[name]}
