@@ -2,7 +2,6 @@
 
 import textwrap
 import time
-from pathlib import Path
 
 import click
 
@@ -17,15 +16,14 @@ from tallystick.core.journal import Entry
 from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.runtime.diffs import redacted_diffs
 from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.runs import open_runs
 from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
-from tallystick.tables.changes import compare_tables
 from tallystick.views.page import render_page
 from tallystick.views.receipt import status_word
 from tallystick.views.result import result_of
-from tallystick.workspace.diff import file_diffs
 
 _RESULT_CHARS = 600
 
@@ -87,12 +85,9 @@ def command(
 
 
 def print_changes(state: RunState, settings: Settings) -> None:
-    redact = Redactor(settings.secrets)
-    for each in file_diffs(
-        settings.home, Path(state.started.workspace), state.changes, compare_tables
-    ):
+    for each in redacted_diffs(state, settings):
         out()
-        out_diff(redact(each.shown))
+        out_diff(each.shown)
 
 
 def _print_event(event: events.Event, full: bool) -> None:

@@ -3,25 +3,23 @@
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from tallystick.core.evidence import FileVersion, ResultRows, RowCount
+from tallystick.core.evidence import ResultRows, RowCount
 from tallystick.core.shortening import clip
 from tallystick.receipts.explain.results import Link
 from tallystick.receipts.extract.numerals import Numeral
-from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
-from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import script_of
-from tallystick.receipts.replay.inputs import changed_inputs, is_current
+from tallystick.receipts.replay.current_value import places_of, relocator_of
+from tallystick.receipts.replay.inputs import changed_inputs, files_of, is_current
 from tallystick.receipts.replay.queries import requery
 from tallystick.receipts.replay.reports import text_now
 from tallystick.receipts.tracer import Tracer
@@ -66,7 +64,7 @@ class Chains:
 
     def of_script(self, text: str, origin: Origin) -> Link:
         self._changed_behind(origin)
-        opened = origin.evidence.files if origin.evidence else ()
+        opened = files_of(origin)
         files = [each.path for each in opened if each.path != origin.detail]
         ran = script_of(origin.done) if origin.done else None
         if ran and ran.is_command:
@@ -112,7 +110,7 @@ class Chains:
         tied = {(source, literal.text) for source, literal in basis.operands}
         for literal, source in self._tracer.operands.sources(origin):
             if source and (source, literal.text) in tied:
-                first, *others = _places(source, literal)
+                first, *others = places_of(literal, source)
                 link = self._source(literal.text, source, first, depth)
                 yield _with_others(link, source, others)
             elif origin.calculated:
@@ -126,7 +124,7 @@ class Chains:
         if not isinstance(place, ResultRows) or self._finder is None:
             return replace(link, untold="it comes from a table's description, and from no query")
         grid, offset = origin.grid, numeral.start
-        today = self._following(origin)
+        today = self._cells_today(origin)
         if isinstance(today, str):
             return replace(link, untold=today)
         if today:
@@ -141,16 +139,11 @@ class Chains:
             link, rows=found.rows, left_out=found.left_out, notes=found.notes, untold=found.untold
         )
 
-    def _following(self, origin: Origin) -> CellRelocator | str | None:
+    def _cells_today(self, origin: Origin) -> CellRelocator | str | None:
         """None if the query's files are as they were. A text says why it can't be run today."""
         if origin not in self._today and self._changed_behind(origin):
             now, _ = requery(origin, self._workspace, threading.Event(), set())
-            is_partial = bool(origin.evidence and origin.evidence.is_partial)
-            self._today[origin] = (
-                CellRelocator(origin.grid, now.grid, is_partial=is_partial)
-                if now.grid
-                else now.cause
-            )
+            self._today[origin] = relocator_of(origin, now.grid) if now.grid else now.cause
         return self._today.get(origin)
 
     def _changed_behind(self, origin: Origin) -> set[str]:
@@ -160,8 +153,9 @@ class Chains:
 
     def _code(self, origin: Origin) -> str | None:
         path = origin.detail
-        versions: tuple[FileVersion, ...] = origin.evidence.files if origin.evidence else ()
-        if any(each.path == path and is_current(each, self._workspace) for each in versions):
+        if any(
+            each.path == path and is_current(each, self._workspace) for each in files_of(origin)
+        ):
             return text_now(path, self._workspace)
         before = reversed(self._tracer.calls[: origin.position])
         with suppress(StopIteration):
@@ -173,13 +167,6 @@ class Chains:
 def _row_and_column(grid: Grid, offset: int) -> tuple[list[str], int]:
     start, end = grid.line_span(grid.line_of(offset))
     return grid.index.text[start:end].split("\t"), grid.position(offset)[1]
-
-
-def _places(source: Origin, literal: Quantity) -> list[Numeral]:
-    """Those that have the very value, if any has, since others only round to it."""
-    found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
-    exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
-    return sorted(exact or found.values(), key=lambda each: each.start)
 
 
 def _with_others(link: Link, origin: Origin, others: list[Numeral]) -> Link:

@@ -7,9 +7,10 @@ from tallystick.core.evidence import FolderEntry, Place
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
-from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.changed_meaning import ChangedMeaning, remarks_of
 from tallystick.receipts.replay.current_value import CurrentValues
+from tallystick.receipts.replay.inputs import by_position
+from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.tracer import Tracer
@@ -42,13 +43,11 @@ class RerunSources:
 class Comparison:
     """`state` is the run that a text was written for: the root, or one of its refreshes."""
 
-    def __init__(self, state: RunState, today: RerunSources) -> None:
-        self.tracer = Tracer(state, is_thorough=True)
+    def __init__(self, state: RunState, today: RerunSources, tracer: Tracer | None = None) -> None:
+        self.tracer = tracer or Tracer(state, is_thorough=True)
         self._is_refresh = state.started.refresh is not None
         self._today = today
-        self._by_position: dict[int, list[Origin]] = {}
-        for origin in self.tracer.origins:
-            self._by_position.setdefault(origin.position, []).append(origin)
+        self.origins_at = by_position(self.tracer.origins)
         self._own = {change.path for done in self.tracer.calls for change in done.outcome.changes}
         self.catch_up()
 
@@ -59,17 +58,14 @@ class Comparison:
             self.tracer.origins, self._today.inputs, self._own, self._now_of
         )
 
-    def origins_at(self, position: int) -> list[Origin]:
-        return self._by_position.get(position, [])
-
-    def changed(self) -> Iterator[tuple[Origin, CellRelocator | None]]:
+    def changed(self) -> Iterator[tuple[Origin, Rankings | None]]:
         """The sources of data that differ today, each with its rows followed if it has any."""
         for origin in self.tracer.origins:
             is_listing = any(isinstance(place, FolderEntry) for _, place in origin.grid.places)
             if origin.calculated or is_listing or not self._was_tried(origin):
                 continue
             if not self._now_of(origin, None).is_same:
-                yield origin, self.present.relocator(origin)
+                yield origin, self.present.rankings(origin)
 
     def _step(self, origin: Origin) -> int | None:
         return step_of(origin.done) if self._is_refresh and origin.done else origin.position
@@ -83,7 +79,7 @@ class Comparison:
         if step is None or step not in self._today.outcomes:
             reason = self._today.missing.get(-1 if step is None else step)
             return CurrentSource(None, reason or "the step that gave it was not done again")
-        then, now = self._by_position[origin.position], self._today.outcomes[step]
+        then, now = self.origins_at[origin.position], self._today.outcomes[step]
         # A search or a description has a source for each file or table that it found.
         if len(then) > 1 or len(now) != 1:
             then = [each for each in then if each.detail == origin.detail]

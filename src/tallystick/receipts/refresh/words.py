@@ -22,7 +22,6 @@ from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.replay.current_value import exact_value
 from tallystick.receipts.replay.overtaken import Overtaken
-from tallystick.receipts.replay.rankings import Rankings
 
 _TEXT_CHARS = 200
 _MOST_COMPARED = 12
@@ -63,10 +62,7 @@ class WordCheck:
         changed = dict(comparison.changed())
         # A model looks at files before it works on them, and its words are about the work.
         results = [o for o in changed if o in self._used or _is_result(o)]
-        self._changed = {
-            origin: Rankings(relocator) if (relocator := changed[origin]) else None
-            for origin in results or changed
-        }
+        self._changed = {origin: changed[origin] for origin in results or changed}
 
     @property
     def has_news(self) -> bool:
@@ -87,9 +83,9 @@ class WordCheck:
 
     def new_rows(self, text: str) -> Iterator[Review]:
         """Only where the text goes through a source's rows, and so may seem to give them all."""
-        for standings in filter(None, self._changed.values()):
-            added, named = standings.relocator.added, standings.named_in(text)
-            if added and len(named) > 1 and len(named) * 2 > len(standings.rows):
+        for rankings in filter(None, self._changed.values()):
+            added, named = rankings.relocator.added, rankings.named_in(text)
+            if added and len(named) > 1 and len(named) * 2 > len(rankings.rows):
                 reason = "this is new in the data, and the text does not have it"
                 yield Review(self._where, listed(added, most=20), reason)
 
@@ -107,7 +103,7 @@ class WordCheck:
             ", ".join(row.name)
             for origin, rows in subject.sources.items()
             for row in rows
-            if (standings := self._changed[origin]) and standings.is_gone(row)
+            if (rankings := self._changed[origin]) and rankings.is_gone(row)
             if row.is_table or _is_result(origin)
         ]
         # A number of that row is listed itself.
@@ -123,8 +119,8 @@ class WordCheck:
         if not (word := _RANK.search(subject.text)):
             return ""
         for origin, named in subject.sources.items():
-            standings = self._changed[origin]
-            if standings is None:
+            rankings = self._changed[origin]
+            if rankings is None:
                 return f'"{word[0]}" could not be checked'
             cells = [
                 cell
@@ -132,8 +128,8 @@ class WordCheck:
                 if each.match and each.match.origin is origin
                 if (cell := origin.grid.cell_of(each.match.numeral))
             ]
-            rows = named or [cell.row for cell in cells] or standings.rows
-            if any(standings.has_moved(row, {cell.column for cell in cells}) for row in rows):
+            rows = named or [cell.row for cell in cells] or rankings.rows
+            if any(rankings.has_moved(row, {cell.column for cell in cells}) for row in rows):
                 return f'"{word[0]}": the order has changed'
         return f'"{word[0]}": the order has changed' if self._is_reordered(subject.numbers) else ""
 
@@ -190,8 +186,8 @@ class WordCheck:
             return True
         return not subject.numbers and any(
             not rows
-            or (standings := self._changed[origin]) is None
-            or any(map(standings.has_changed, rows))
+            or (rankings := self._changed[origin]) is None
+            or any(map(rankings.has_changed, rows))
             for origin, rows in subject.sources.items()
         )
 

@@ -21,6 +21,7 @@ from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.replay.inputs import by_position, paths_of
 from tallystick.receipts.replay.queries import requery, save_again
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.receipts.replay.reread import reread
@@ -87,13 +88,11 @@ class Replay:
         needed: Collection[Origin],
     ) -> None:
         self._needed = {origin.position for origin in needed}
-        self._needed_files = {f.path for o in needed if o.evidence for f in o.evidence.files}
-        self._read_later = {f.path for o in origins if o.evidence for f in o.evidence.files}
+        self._needed_files = {path for origin in needed for path in paths_of(origin)}
+        self._read_later = {path for origin in origins for path in paths_of(origin)}
         self._options = state.options.for_scripts
         self._calls = calls
-        self._origins: dict[int, list[Origin]] = {}
-        for origin in origins:
-            self._origins.setdefault(origin.position, []).append(origin)
+        self._origins = by_position(origins)
         self._workspace = Path(state.started.workspace)
         self._home = home
         self._no_sandbox = no_sandbox
@@ -121,7 +120,7 @@ class Replay:
     async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
         changes = _kept_changes(done)
         has_rerun = False
-        for origin in self._origins.get(position, ()):
+        for origin in self._origins[position]:
             if origin.kind == "query":
                 self._result.sources[origin] = await self._requery(scratch, origin)
                 has_rerun = await self._save_again(scratch, origin, changes)
@@ -132,7 +131,7 @@ class Replay:
             has_rerun = isinstance(self._result.scripts[position], Rerun)
         if changes:
             await self._attempt(lambda: self._advance(scratch, changes, has_rerun))
-        for origin in self._origins.get(position, ()):
+        for origin in self._origins[position]:
             if origin.kind == "file":
                 self._result.sources[origin] = await asyncio.to_thread(
                     self._reread, scratch, origin
@@ -146,7 +145,7 @@ class Replay:
 
     async def _requery(self, scratch: Scratch, origin: Origin) -> CurrentSource | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
-        paths = {each.path for each in origin.evidence.files} if origin.evidence else set()
+        paths = paths_of(origin)
         if path := min(paths & self._unsaved.keys(), default=""):
             return CurrentSource(None, f"the query that saved {path} fails ({self._unsaved[path]})")
         own = paths & self._history.keys() - self._result.edited
@@ -165,9 +164,8 @@ class Replay:
         self, scratch: Scratch, origin: Origin, changes: Sequence[Change]
     ) -> bool:
         """Whether it made anew a table that the query saved, and that a later call reads."""
-        inputs = {each.path for each in origin.evidence.files} if origin.evidence else set()
-        # These include the files that a glob has gained.
-        inputs |= self._changed_inputs.get(origin, set())
+        # The changed inputs include the files that a glob has gained.
+        inputs = paths_of(origin) | self._changed_inputs.get(origin, set())
         saved = [c.path for c in changes if c.path in self._read_later and is_table_file(c.path)]
         if not (saved and inputs & (self._result.changed | self._result.edited | self._generated)):
             return False

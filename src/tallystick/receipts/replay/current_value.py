@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 
 from tallystick.calc import calculate
@@ -24,6 +25,7 @@ from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.replay.copied import copied_figures, copied_labels, may_be_asked_for
+from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.readings import (
     SAME,
     CurrentSource,
@@ -48,7 +50,8 @@ class CurrentValues:
         self._goal = tracer.goal
         self._now_of = now_of
         self._retyped: dict[Origin, Reading] = {}
-        self._followings: dict[tuple[Origin, Grid], CellRelocator] = {}
+        self._relocator = cache(relocator_of)
+        self.rankings = cache(self._rankings)
         self._calculations: dict[Origin, tuple[str, Reading]] = {}
         self._waiting = iter([each for each in tracer.origins if each.calculated])
         self._numbers: dict[Traced, Reading] = {}
@@ -69,13 +72,6 @@ class CurrentValues:
             earlier = next(self._waiting)
             self._calculations[earlier] = self._recalculate(earlier)
         return self._calculations[origin]
-
-    def relocator(self, origin: Origin) -> CellRelocator | None:
-        """None unless the source gives something else today."""
-        now = (
-            self._now_of(origin, None) if origin.done and not origin.calculated else CurrentSource()
-        )
-        return self._following(origin, now.grid) if now.grid and not now.is_same else None
 
     def retyped(self, origin: Origin) -> Reading:
         """Whether what the model copied into a script or a query still stands."""
@@ -103,11 +99,12 @@ class CurrentValues:
                 is_asked_for = may_be_asked_for(label, origin.detail, self._goal)
                 yield (_may_be_a_copy if is_asked_for else changed)(label, now.cause)
 
-    def _following(self, origin: Origin, now: Grid) -> CellRelocator:
-        if (origin, now) not in self._followings:
-            is_partial = bool(origin.evidence and origin.evidence.is_partial)
-            self._followings[origin, now] = CellRelocator(origin.grid, now, is_partial=is_partial)
-        return self._followings[origin, now]
+    def _rankings(self, origin: Origin) -> Rankings | None:
+        """None unless the source gives something else today."""
+        now = self._now_of(origin, None) if origin.done and not origin.calculated else None
+        if now is None or now.grid is None or now.is_same:
+            return None
+        return Rankings(self._relocator(origin, now.grid))
 
     def _quoted(self, traced: Traced) -> Reading:
         matches = [traced.match, *traced.twins] if traced.match else []
@@ -146,7 +143,7 @@ class CurrentValues:
             start, end = origin.grid.line_span(origin.grid.line_of(numeral.start))
             stands = origin.index.text[start:end] in now.grid.index.text
             return SAME if stands else lost(now.cause, "the text that gave it has changed")
-        new = self._following(origin, now.grid).cell(old)
+        new = self._relocator(origin, now.grid).cell(old)
         if new is None:
             row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
             return lost(now.cause, f"{row} is gone, or can't be told from another")
@@ -169,9 +166,7 @@ class CurrentValues:
 
     def _literal(self, source: Origin, literal: Quantity) -> list[Reading]:
         """One for each place in the source that has it."""
-        found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
-        exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
-        numerals = sorted(exact or found.values(), key=lambda each: each.start)
+        numerals = places_of(literal, source)
         return [self._match(Match(source, each, literal, literal)) for each in numerals]
 
     def _recalculate(self, origin: Origin) -> tuple[str, Reading]:
@@ -255,8 +250,8 @@ class CurrentValues:
         """A sum of a source's rows may have been meant as a sum of all of them."""
         found = []
         for origin in dict.fromkeys(origins):
-            if (relocator := self.relocator(origin)) and relocator.added:
-                problem = f"it leaves out what is new: {listed(relocator.added)}"
+            if (rankings := self.rankings(origin)) and (added := rankings.relocator.added):
+                problem = f"it leaves out what is new: {listed(added)}"
                 found.append(Reading(None, self._now_of(origin, None).cause, problem))
         return found
 
@@ -268,6 +263,18 @@ def exact_value(traced: Traced) -> Decimal:
         if result is not None:
             return result.copy_sign(traced.value)
     return traced.value
+
+
+def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
+    is_partial = bool(origin.evidence and origin.evidence.is_partial)
+    return CellRelocator(origin.grid, now, is_partial=is_partial)
+
+
+def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
+    """Where the source has exactly this value, or failing that a value that rounds to it."""
+    found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
+    exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
+    return sorted(exact or found.values(), key=lambda each: each.start)
 
 
 def _may_be_a_copy(text: str, cause: str) -> Reading:

@@ -1,14 +1,31 @@
-"""Which of the files behind a piece of evidence have changed since."""
+"""The files behind a source, and which of them have changed since the run."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from tallystick.core.evidence import Evidence, FileVersion
 from tallystick.core.wording import listed
+from tallystick.receipts.match.origins import Origin
 from tallystick.tables.listings import listing_of
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.versions import version_of
 
 _MOST_NAMED = 3
+
+
+def by_position(origins: Iterable[Origin]) -> defaultdict[int, list[Origin]]:
+    found = defaultdict(list)
+    for origin in origins:
+        found[origin.position].append(origin)
+    return found
+
+
+def files_of(origin: Origin) -> tuple[FileVersion, ...]:
+    return origin.evidence.files if origin.evidence else ()
+
+
+def paths_of(origin: Origin) -> set[str]:
+    return {each.path for each in files_of(origin)}
 
 
 def changed_inputs(evidence: Evidence, workspace: Workspace) -> set[str]:

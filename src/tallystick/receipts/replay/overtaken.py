@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from tallystick.receipts.extract.label_dates import date_in, has_a_date
 from tallystick.receipts.extract.layout import Claim, Sentence
@@ -11,7 +10,6 @@ from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import BEST_OR_WORST, CLAUSE_BREAKS, HIGHEST, LATEST, LOWEST
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.current_value import CurrentValues
@@ -34,7 +32,6 @@ class Overtaken:
         self._goal = goal
         self._numbers = numbers
         self._positions = {each: at for at, each in enumerate(numbers)}
-        self._rankings = cache(self._rankings_of)
 
     def reading(self, traced: Traced) -> Reading:
         """Lost if it held the place that the word names and no longer does, or else in doubt."""
@@ -42,7 +39,7 @@ class Overtaken:
         if not (match and match.cell and match.cell.numeral):
             return SAME
         words = self._words_for(traced)
-        if not (words and (rankings := self._rankings(match.origin))):
+        if not (words and (rankings := self._present.rankings(match.origin))):
             return SAME
         readings = [_judged(word, match, match.cell, rankings) for word in words]
         # With "the highest and the lowest" in the goal, only one of them is about this figure.
@@ -76,10 +73,6 @@ class Overtaken:
         text = traced.claim.sentence.block.document
         return claim if claim and claim.sentence.block.document is text else None
 
-    def _rankings_of(self, origin: Origin) -> Rankings | None:
-        relocator = self._present.relocator(origin)
-        return Rankings(relocator) if relocator else None
-
 
 def _end(sentence: Sentence) -> int:
     return sentence.start + len(sentence.text)
@@ -98,20 +91,18 @@ def _judged(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -
         return in_doubt(cause)
     if word["latest"]:
         return _as_the_latest(cause, origin, cell, rankings)
-    places = [
-        rankings.beaten_by(each, direction, by_month=by_month)
+    ranks = [
+        rankings.ranks(each, direction, in_row=in_row)
         for each in _ranked_cells(word, cell)
         for direction in _directions(word, match, each)
-        # Under a month's heading, it may be the highest of the rows or of the months.
-        for by_month in {False, bool(PERIOD.fullmatch(each.heading))}
+        for in_row in {False, rankings.has_rivals_in_row(each)}
     ]
-    has_lost_the_lead = any(now > 0 for then, now in places if then == 0)
-    if len(places) > 1:
-        return in_doubt(cause) if has_lost_the_lead else SAME
-    if has_lost_the_lead:
-        return lost(cause, cause)
+    if any(now.ahead > then.ahead == 0 for then, now in ranks):
+        # With several ways to rank it, the word may have meant another of them.
+        return in_doubt(cause) if len(ranks) > 1 else lost(cause, cause)
     # One that was not the highest of its column may have been that of its group.
-    return in_doubt(cause) if any(now > then for then, now in places) else SAME
+    (then, now), *others = ranks
+    return in_doubt(cause) if now.ahead > then.ahead and not others else SAME
 
 
 def _ranked_cells(word: re.Match[str], cell: Cell) -> list[Cell]:

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from tallystick.core.evidence import SheetRow
 from tallystick.receipts.extract.label_dates import Date, date_in
@@ -15,6 +16,13 @@ from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
 
 _TOTAL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
+
+
+class Rank(NamedTuple):
+    """How many other figures are ahead of one, and how many equal it."""
+
+    ahead: int
+    tied: int
 
 
 class Rankings:
@@ -60,49 +68,43 @@ class Rankings:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
 
     def has_moved(self, row: Row, columns: set[int]) -> bool:
-        """Whether it has lost its place by one of these columns, or by any if none is given."""
+        """Whether it has another rank in one of these columns, or in any if none is given."""
         for old, new in self._cells(row):
             if columns and old.column not in columns:
                 continue
-            if new is None or new.numeral is None:
-                return True
-            (above, below), (above_now, below_now) = self._place(old), self._place(new)
-            # The last stays the last, however many rows come in above it.
-            if (below_now > 0) if below == 0 and above else (above_now != above):
+            # The last row is ranked from below: it stays last however many come in above it.
+            is_last = not any(self._rank(old, -1)) and any(self._rank(old, 1))
+            then, now = self.ranks(old, -1 if is_last else 1)
+            if new is None or new.numeral is None or sum(then) != sum(now):
                 return True
         return False
 
-    def beaten_by(self, cell: Cell, direction: int, *, by_month: bool) -> tuple[int, int]:
-        """How many figures were larger, and how many are now. For a direction of -1, smaller.
-
-        They are those of its column, or `by_month` those of its row whose heading is a period.
-        """
-
-        def count(each: Cell) -> int:
-            assert each.numeral
-            values, own = _months(each) if by_month else self._rivals(each), each.numeral.value
-            if direction > 0:
-                return len(values) - bisect_right(values, own)
-            return bisect_left(values, own)
-
+    def ranks(self, cell: Cell, direction: int, *, in_row: bool = False) -> tuple[Rank, Rank]:
+        """Then and now, counted from the largest figure, or from the smallest for -1."""
         new = self.relocator.cell(cell)
-        return count(cell), count(new if new and new.numeral else cell)
+        now = new if new and new.numeral else cell
+        return self._rank(cell, direction, in_row), self._rank(now, direction, in_row)
+
+    def has_rivals_in_row(self, cell: Cell) -> bool:
+        """As in a table with a column for each month, or a printed `{'North': 9, 'South': 7}`."""
+        is_only_line = not cell.row.is_table and len(self._rivals(cell)) == 1
+        return is_only_line or bool(PERIOD.fullmatch(cell.heading))
 
     def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
         for column, span in enumerate(row.figures):
             if span and (cell := Cell(self.relocator.then, row, column)).numeral:
                 yield cell, self.relocator.cell(cell)
 
-    def _place(self, cell: Cell) -> tuple[int, int]:
-        """How many other rows are at least as large in its column, and how many at most."""
+    def _rank(self, cell: Cell, direction: int, in_row: bool = False) -> Rank:
         assert cell.numeral
-        values, own = self._rivals(cell), cell.numeral.value
-        return len(values) - bisect_left(values, own) - 1, bisect_right(values, own) - 1
+        values, own = _in_row(cell) if in_row else self._rivals(cell), cell.numeral.value
+        below, above = bisect_left(values, own), len(values) - bisect_right(values, own)
+        return Rank(above if direction > 0 else below, len(values) - below - above - 1)
 
     def _rivals(self, cell: Cell) -> list[Decimal]:
         """The figures of its column in order, its own among them."""
         grid, row = cell.grid, cell.row
-        return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, _is_total(row))
+        return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, is_total(row))
 
     def _sorted_column(
         self, grid: Grid, sheet: str, width: int, column: int, of_totals: bool
@@ -110,7 +112,7 @@ class Rankings:
         """A total is no rival of the rows that it adds up."""
         rows = self.rows if grid is self.relocator.then else self.relocator.rows_now
         alike = (row for row in rows if len(row.figures) == width and _sheet(grid, row) == sheet)
-        return _sorted(Cell(grid, row, column) for row in alike if _is_total(row) == of_totals)
+        return _sorted(Cell(grid, row, column) for row in alike if is_total(row) == of_totals)
 
     @cached_property
     def _labels(self) -> dict[str, list[tuple[frozenset[str], int]]]:
@@ -125,9 +127,9 @@ class Rankings:
         return found
 
 
-def _months(cell: Cell) -> list[Decimal]:
+def _in_row(cell: Cell) -> list[Decimal]:
     beside = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
-    return _sorted(each for each in beside if PERIOD.fullmatch(each.heading))
+    return _sorted(each for each in beside if not cell.heading or PERIOD.fullmatch(each.heading))
 
 
 def _sorted(cells: Iterable[Cell]) -> list[Decimal]:
@@ -139,5 +141,5 @@ def _sheet(grid: Grid, row: Row) -> str:
     return place.sheet if isinstance(place, SheetRow) else ""
 
 
-def _is_total(row: Row) -> bool:
+def is_total(row: Row) -> bool:
     return bool(row.name and _TOTAL.fullmatch(row.name[0]))

@@ -9,6 +9,7 @@ from tallystick.core.files import FileRead
 from tallystick.documents.text import is_document, read_passages
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.replay.inputs import files_of
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
@@ -21,8 +22,7 @@ def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
     """A file that was only saved in another encoding, or with other line ends, is the same."""
     path = origin.detail
     read = next(iter(origin.done.facts(FileRead)), None) if origin.done else None
-    declared = origin.evidence.files if origin.evidence else ()
-    versions = [read.version] if read else [each.version for each in declared if each.path == path]
+    versions = [read.version] if read else [f.version for f in files_of(origin) if f.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
         if versions and version_of(file) in versions:
             return CurrentSource(is_same=True)

@@ -8,12 +8,12 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.refreshing import Refreshing
 from tallystick.receipts.extract.authored import authored_texts
-from tallystick.receipts.match.upgrade import with_evidence
 from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.calls import script_of
 from tallystick.receipts.replay.inputs import changed_inputs
 from tallystick.receipts.replay.script_inputs import ScriptInputs
+from tallystick.receipts.tracer import Tracer
 from tallystick.runtime.refresh import swaps
 from tallystick.runtime.refresh.family import Family
 from tallystick.runtime.refresh.recipe import Document, Step, recipe_of
@@ -33,11 +33,12 @@ class Plan:
         if not Path(root.started.workspace).is_dir():
             raise UsageError(f"the run's workspace, {root.started.workspace}, is gone")
         self._workspace = workspace = Workspace(Path(root.started.workspace), home)
-        self.recipe = recipe = recipe_of(root, with_evidence(root.earlier + root.calls))
+        tracer = Tracer(root, is_thorough=True)
+        self.recipe = recipe = recipe_of(root, tracer.calls)
         earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}
         self.swaps = swaps.combined(earlier, asked_swaps, recipe.inputs, workspace)
         self.today = RerunSources(ScriptInputs(Path(workspace.root), home, self.swaps))
-        self.comparison = Comparison(root, self.today)
+        self.comparison = Comparison(root, self.today, tracer)
         self.earlier = self._earlier_calls()
         self.edited = {
             path
@@ -60,7 +61,7 @@ class Plan:
         self.passages = {path: self._passage(each) for path, each in recipe.documents.items()}
         self.script_texts = [
             Passage(path, text, self.comparison)
-            for path, text, _ in authored_texts(self.comparison.tracer.calls)
+            for path, text, _ in authored_texts(tracer.calls)
             if path in self._outputs and path not in recipe.documents
         ]
         passages = (self.answer, *self.passages.values(), *self.script_texts)

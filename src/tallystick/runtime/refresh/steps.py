@@ -109,7 +109,7 @@ class Steps:
     def _args(self, step: Step) -> Json:
         plan = self._plan
         expressions = {}
-        for origin in plan.comparison.origins_at(step.number):
+        for origin in plan.comparison.origins_at[step.number]:
             if origin.calculated:
                 expressions[origin.detail.strip()] = plan.comparison.present.calculation(origin)[0]
         args = swapped_args(step.done, plan.swaps, plan.family.root.started.workspace)
@@ -241,7 +241,7 @@ class Steps:
         for step in plan.recipe.steps:
             if step.number not in plan.today.outcomes or not step.outputs:
                 continue
-            where, origins = min(step.outputs), plan.comparison.origins_at(step.number)
+            where, origins = min(step.outputs), plan.comparison.origins_at[step.number]
             for origin in origins:
                 if problem := plan.comparison.present.retyped(origin).problem:
                     yield Review(where, _summary(step.done.call), problem)

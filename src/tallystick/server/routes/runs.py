@@ -2,7 +2,6 @@
 
 import asyncio
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Query, Response
@@ -11,6 +10,7 @@ from msgspec.structs import asdict
 from tallystick.core.journal import RunRow
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.diffs import redacted_diffs
 from tallystick.runtime.resuming import WrongStatus
 from tallystick.server.bodies import Choices, Decision, Refresh, Undo
 from tallystick.server.limits import MAX_LISTED_RUNS, MAX_SEARCHED_RUNS
@@ -19,9 +19,7 @@ from tallystick.server.replies import Changes, ListedRun, RunPage, reply
 from tallystick.server.routes.context import Caller, OwnRun, TheService, refuse_unknown_query
 from tallystick.server.service import Service
 from tallystick.server.streaming import EventStream
-from tallystick.tables.changes import compare_tables
 from tallystick.views.result import Result, result_of
-from tallystick.workspace.diff import file_diffs
 from tallystick.workspace.undo import UndoReport
 
 router = APIRouter(
@@ -86,9 +84,8 @@ async def follow_run(
 
 @router.get("/runs/{run_id}/changes", responses=gives(Changes, "A diff for each change."))
 async def get_changes(service: TheService, row: OwnRun) -> Response:
-    changes, home = (await service.runs.state(row.id)).changes, service.settings.home
-    diffs = await asyncio.to_thread(file_diffs, home, Path(row.workspace), changes, compare_tables)
-    return reply(service.runs.redact.struct(Changes(diffs)))
+    state = await service.runs.state(row.id)
+    return reply(Changes(await asyncio.to_thread(redacted_diffs, state, service.settings)))
 
 
 @router.post("/runs/{run_id}/cancel", responses=_RESULT | refuses(409))
