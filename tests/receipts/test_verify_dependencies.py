@@ -1,10 +1,13 @@
 """A number holds only while all that it rests on does, also what the model copied by hand."""
 
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
+from tallystick import Agent
 from tallystick.receipts.replay.verify import verify
 from tallystick.sandbox.detection import detect
 from tallystick.testing import ScriptedModel, call
@@ -13,6 +16,7 @@ from tests.tables.folder import Tables
 
 SHOPS = "shop,takings,costs\nQuay,8120.45,5010.20\nMill,6300.10,4200.75\n"
 HOLDS, LOST = ("holds", None), ("stale", None)
+needs_sandbox = pytest.mark.skipif(not detect().confines, reason="no sandbox here")
 
 
 def read(path):
@@ -41,10 +45,10 @@ def after(folder, home):
                 tables.write(name, content)
             os.utime(folder / name, (at, at))
 
-    async def check(files, script, changed):
+    async def check(files, script, changed, goal="Do it."):
         started_at = time.time() - 60
         put(files, started_at - 10)
-        state = await run_goal(folder, ScriptedModel(*script), "Do it.", numbers="flag")
+        state = await run_goal(folder, ScriptedModel(*script), goal, numbers="flag")
         before = await verify(state, home, started_at=started_at)
         assert {each.status for each in before.numbers} == {"holds"}
         put(changed, started_at + 10)
@@ -95,7 +99,7 @@ async def test_a_label_that_was_copied_from_a_result_must_still_stand(after):
     assert await after({"a.csv": SHOPS}, script, {"a.csv": SHOPS.replace("63", "73")}) == [HOLDS]
 
 
-@pytest.mark.skipif(not detect().confines, reason="no sandbox here")
+@needs_sandbox
 async def test_a_scripts_argument_must_still_stand(after):
     files = {"b.txt": "Loan: 4,310.50\n", "x.py": "import sys\nprint(float(sys.argv[1]) * 3)"}
     run = call("run_python_file", file_path="x.py", args=["4310.50"])
@@ -258,7 +262,7 @@ async def test_a_row_that_is_named_by_its_place_may_be_another_row(after):
         assert await after({"a.csv": SHOPS}, script, changed) == [expected]
 
 
-@pytest.mark.skipif(not detect().confines, reason="no sandbox here")
+@needs_sandbox
 async def test_a_scripts_output_is_stale_if_its_file_is_in_another_currency(after):
     code = "print(sum(float(row.split(',')[1]) for row in open('a.csv').readlines()[1:]))"
     files = {"a.csv": "shop,amount_eur,note\nQuay,120.25,x\nMill,300.5,y\n", "x.py": code}
@@ -275,3 +279,121 @@ async def test_a_rows_number_is_not_its_name(after):
     script = [query("SELECT _row, shop, takings FROM 'a.csv'"), "Mill took 6,300.10."]
     changed = {"a.csv": SHOPS.replace("Quay", "Pier,1.50,2.50\nQuay")}
     assert await after({"a.csv": SHOPS}, script, changed) == [HOLDS]
+
+
+THREE_SHOPS = f"{SHOPS}Park,950.25,125.75\n"
+
+
+@pytest.mark.parametrize("rows", ["_row < 4", "_row IN (2, 3)", "_row NOT IN (4, 5)"])
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        (f"{THREE_SHOPS}Pier,1.50,2.50\n", HOLDS),
+        (THREE_SHOPS.replace("8120", "9120"), ("stale", "15,420.55")),
+        (THREE_SHOPS.replace("Park", "Mill").replace("Mill", "Park", 1), UNCHECKED),
+        (THREE_SHOPS.replace("Quay", "Pier,1.50,2.50\nQuay"), LOST),
+    ],
+)
+async def test_rows_picked_by_place_must_be_the_ones_named(after, rows, changed, expected):
+    sql = f"SELECT sum(takings) FROM 'a.csv' WHERE {rows}"
+    script = [query(sql), "Quay and Mill took 14,420.55."]
+    assert await after({"a.csv": THREE_SHOPS}, script, {"a.csv": changed}) == [expected]
+
+
+async def test_a_column_picked_by_place_may_be_in_another_currency(after):
+    files = {"a.csv": SHOPS.replace("takings", "takings_eur")}
+    script = [query("SELECT sum(#2) FROM 'a.csv'"), "They took €14,420.55."]
+    for old, new, expected in (("eur", "usd", UNCHECKED), ("5010", "5020", HOLDS)):
+        assert await after(files, script, {"a.csv": files["a.csv"].replace(old, new)}) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("then", "takings", "second"),
+    [(THREE_SHOPS, "7000.00", UNCHECKED), (THREE_SHOPS, "10.00", HOLDS), (SHOPS, "7000.00", HOLDS)],
+)
+async def test_a_rank_over_a_list_covers_each_row_that_it_chose(after, then, takings, second):
+    script = [read("a.csv"), "The highest takings:\n\n- Quay: 8,120.45\n- Mill: 6,300.10"]
+    changed = {"a.csv": f"{then}Pier,{takings},1.50\n"}
+    assert await after({"a.csv": then}, script, changed) == [HOLDS, second]
+
+
+@pytest.mark.parametrize(("goal", "status"), [("And by costs?", "unchecked"), ("Quay's?", "holds")])
+def test_a_follow_up_may_repeat_an_earlier_requests_rank(folder, goal, status):
+    (folder / "a.csv").write_text(SHOPS)
+    model = ScriptedModel(read("a.csv"), "Quay, with 8,120.45.", "Quay, with 5,010.20.")
+    with Agent(workspace=folder, model=model) as agent:
+        run = agent.run_sync(goal, continue_run=agent.run_sync("Whose takings are highest?"))
+        (folder / "a.csv").write_text(SHOPS.replace("4200", "6200"))
+        assert [each.status for each in agent.verify_sync(run).numbers] == [status]
+
+
+@pytest.mark.parametrize(
+    ("goal", "added", "expected"),
+    [
+        ("Quay's latest takings?", "shops-june.csv", UNCHECKED),
+        ("Quay's latest takings?", "staff-june.csv", HOLDS),
+        ("Quay's latest takings in shops-may.csv?", "shops-june.csv", HOLDS),
+        ("Quay's takings?", "shops-june.csv", HOLDS),
+    ],
+)
+async def test_the_latest_figure_may_be_in_a_newer_file(after, goal, added, expected):
+    script = [read("shops-may.csv"), "Quay took 8,120.45."]
+    assert await after({"shops-may.csv": SHOPS}, script, {added: SHOPS}, goal) == [expected]
+
+
+def run_script(code):
+    write = call("write_file", file_path="x.py", content=code)
+    return write, call("run_python_file", file_path="x.py")
+
+
+@needs_sandbox
+@pytest.mark.parametrize(("takings", "expected"), [("9300", UNCHECKED), ("7300", HOLDS)])
+async def test_the_rivals_of_a_figure_may_be_printed_on_its_line(after, takings, expected):
+    code = "import csv\nprint({r['shop']: float(r['takings']) for r in csv.DictReader(open('a')) })"
+    script = [*run_script(code), "Quay took the most, 8,120.45."]
+    assert await after({"a": SHOPS}, script, {"a": SHOPS.replace("6300", takings)}) == [expected]
+
+
+@needs_sandbox
+@pytest.mark.parametrize(
+    ("heading", "answer", "expected"),
+    [
+        ("Sales 2026", "In 2025 they took 14,420.55.", UNCHECKED),
+        ("Sales 2026", "They took 14,420.55.", HOLDS),
+        ("sales_(2025)", "In 2025 they took 14,420.55.", HOLDS),
+    ],
+)
+async def test_a_scripts_file_must_keep_the_year_that_is_named(after, heading, answer, expected):
+    code = "print(sum(float(row.split(',')[1]) for row in open('a.csv').readlines()[1:]))"
+    then, now = ({"a.csv": SHOPS.replace("takings", each)} for each in ("Sales 2025", heading))
+    assert await after(then, [*run_script(code), answer], now) == [expected]
+
+
+@needs_sandbox
+async def test_a_json_field_can_change_a_scripts_currency(after):
+    then, now = (
+        {"a.json": f'{{"in": "{each}",\n"v":\n[\n120.25,\n300.5\n]}}'} for each in ("EUR", "USD")
+    )
+    script = run_script("import json\nprint(sum(json.load(open('a.json'))['v']))")
+    assert await after(then, [*script, "They took €420.75."], now) == [LOST]
+
+
+@needs_sandbox
+@pytest.mark.parametrize(
+    ("change", "status"), [("unit = 'USD'", "stale"), ("shop = 'Pier'", "holds")]
+)
+async def test_a_databases_column_can_change_a_scripts_currency(folder, home, change, status):
+    code = "import sqlite3\nprint(*sqlite3.connect('a.db').execute('SELECT sum(paid) FROM t'))"
+    with closing(sqlite3.connect(folder / "a.db", isolation_level=None)) as database:
+        database.execute("CREATE TABLE t AS SELECT 'Quay' shop, 420.75 paid, 'EUR' unit")
+        model = ScriptedModel(*run_script(code), "They took €420.75.")
+        state = await run_goal(folder, model, "Do it.", numbers="flag")
+        database.execute(f"UPDATE t SET {change}")
+    assert [each.status for each in (await verify(state, home)).numbers] == [status]
+
+
+async def test_a_figure_picked_by_place_is_not_stale_because_its_neighbour_is(after):
+    script = [query("SELECT takings, costs FROM 'a.csv' WHERE _row = 2"), "It spent 5,010.20."]
+    assert await after({"a.csv": SHOPS}, script, {"a.csv": SHOPS.replace("81", "91")}) == [
+        UNCHECKED
+    ]

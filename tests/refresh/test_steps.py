@@ -275,6 +275,15 @@ def test_a_figure_is_not_taken_from_whatever_row_now_has_its_place(folder):
     assert (refreshed.answer, len(refreshed.review)) == ("S: 512.40.", 1)
 
 
+def test_a_range_of_rows_is_updated_only_while_it_has_the_rows_that_are_named(folder):
+    sql = "SELECT sum(now) FROM 's.csv' WHERE _row <= 3"
+    run(folder, call("query_tables", sql=sql), "North and South: 1,242.65.")
+    corrected = refresh(folder, SALES.replace("512.40", "522.40"))
+    assert (corrected.answer, len(corrected.review)) == ("North and South: 1,252.65.", 0)
+    shifted = refresh(folder, SALES.replace("South", "Isles,1.50,2.50\nSouth"))
+    assert (shifted.answer, len(shifted.review)) == ("North and South: 1,252.65.", 1)
+
+
 def test_a_figure_in_euros_is_not_updated_from_a_file_in_dollars(folder):
     (folder / "s.csv").write_text(SALES.replace("last", "last_eur"))
     (folder / "t.csv").write_text(SAME_ORDER.replace("last", "last_usd"))

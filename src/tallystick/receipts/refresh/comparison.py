@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tallystick.core.evidence import FolderEntry, Place
+from tallystick.core.facts import Queried
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
 from tallystick.receipts.replay.changed_meaning import ChangedMeaning, remarks_of
 from tallystick.receipts.replay.current_value import CurrentValues
-from tallystick.receipts.replay.inputs import by_position
+from tallystick.receipts.replay.input_files import InputFiles
+from tallystick.receipts.replay.inputs import by_position, files_of
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.readings import CurrentSource
-from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"
@@ -32,7 +33,7 @@ def step_of(done: FinishedCall) -> int | None:
 class RerunSources:
     """What each step gave today, and why each of the others gave nothing."""
 
-    inputs: ScriptInputs
+    inputs: InputFiles
     outcomes: dict[int, list[Origin]] = field(default_factory=dict)
     missing: dict[int, str] = field(default_factory=dict)
 
@@ -45,6 +46,7 @@ class Comparison:
 
     def __init__(self, state: RunState, today: RerunSources, tracer: Tracer | None = None) -> None:
         self.tracer = tracer or Tracer(state, is_thorough=True)
+        self.requests = state.said
         self._is_refresh = state.started.refresh is not None
         self._today = today
         self.origins_at = by_position(self.tracer.origins)
@@ -54,9 +56,7 @@ class Comparison:
     def catch_up(self) -> None:
         """Forgets what was worked out while some steps were still to come."""
         self.present = CurrentValues(self.tracer, self._now_of)
-        self.meaning = ChangedMeaning(
-            self.tracer.origins, self._today.inputs, self._own, self._now_of
-        )
+        self.meaning = ChangedMeaning(self.tracer, self._today.inputs, self._own, self._now_of)
 
     def changed(self) -> Iterator[tuple[Origin, Rankings | None]]:
         """The sources of data that differ today, each with its rows followed if it has any."""
@@ -88,4 +88,8 @@ class Comparison:
             return CurrentSource(None, f"{origin.detail} no longer gives it")
         again = now[then.index(origin)]
         is_same = again.index.text == origin.index.text
-        return CurrentSource(again.grid, "the data changed", is_same, remarks=remarks_of(again))
+        queries = again.done.facts(Queried) if again.done else []
+        query = queries[0] if queries and files_of(again) != files_of(origin) else None
+        return CurrentSource(
+            again.grid, "the data changed", is_same, remarks=remarks_of(again), query=query
+        )

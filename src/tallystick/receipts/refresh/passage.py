@@ -92,12 +92,12 @@ class Passage:
         if traced.number.source is None:
             return None, "it has no source, so it was not updated" * has_news
         reading = self._comparison.present.number(traced)
-        units = self._comparison.meaning.by_columns(traced)
-        if units.is_lost:
-            return None, f"it was not updated: {units.problem}"
+        meaning = self._comparison.meaning.by_structure(traced)
+        if meaning.is_lost or (meaning.problem and reading.value is not None):
+            return None, f"it was not updated: {meaning.problem}"
         if reading.is_lost or not reading.is_checked:
             return None, f"it was not updated: {reading.problem or reading.cause}"
-        doubt = reading.problem or units.cause
+        doubt = reading.problem or meaning.cause
         if reading.value is None:
             return written, doubt
         old = exact_value(traced)

@@ -57,7 +57,7 @@ class WordCheck:
     def __init__(self, where: str, comparison: Comparison, numbers: Sequence[Traced]) -> None:
         self._where = where
         self._present = comparison.present
-        self._overtaken = Overtaken(comparison.present, comparison.tracer.goal, numbers)
+        self._overtaken = Overtaken(comparison.present, comparison.requests, numbers)
         self._used = list(dict.fromkeys(origin for each in numbers for origin in each.origins))
         changed = dict(comparison.changed())
         # A model looks at files before it works on them, and its words are about the work.

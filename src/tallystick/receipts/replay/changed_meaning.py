@@ -1,7 +1,8 @@
 """A source that still has a number's digits, but no longer what the answer says of them."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 from itertools import product
 
 from tallystick.core.evidence import FileVersion
@@ -11,8 +12,11 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.inputs import naming
+from tallystick.receipts.replay.by_place import QueryToday, has_unlabelled_rows, has_unnamed_columns
+from tallystick.receipts.replay.input_files import InputFiles
+from tallystick.receipts.replay.inputs import files_of, naming, paths_of
 from tallystick.receipts.replay.readings import (
     SAME,
     CurrentSource,
@@ -21,9 +25,10 @@ from tallystick.receipts.replay.readings import (
     lost,
     worst_of,
 )
-from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.replay.source_wording import NAME, Wording
+from tallystick.receipts.tracer import Tracer
 
+_SPACING = re.compile(r"[\s_()\[\]-]")
 _OTHER_UNITS = "its source is in another currency or scale by now"
 
 
@@ -39,26 +44,30 @@ class ChangedMeaning:
 
     def __init__(
         self,
-        origins: Sequence[Origin],
-        inputs: ScriptInputs,
+        tracer: Tracer,
+        inputs: InputFiles,
         own: Collection[str],
         now_of: Callable[[Origin], CurrentSource],
     ) -> None:
-        self._scripts = [each for each in origins if each.kind == "script"]
+        self._scripts = [each for each in tracer.origins if each.kind == "script"]
+        self._goal = tracer.goal
         self._inputs = inputs
         self._own = own
         self._now_of = now_of
         self._of_source = cache(self._source_then_and_now)
         self._of_file = cache(self._file_then_and_now)
         self._files_behind = cache(self._opened_for)
+        self._query_today = cache(partial(QueryToday, workspace=inputs.workspace))
 
-    def by_columns(self, traced: Traced) -> Reading:
-        """Whether the columns of its sources, or of its script's files, mean something else now."""
+    def by_structure(self, traced: Traced) -> Reading:
+        """Whether the columns or the rows behind it stand for something else now."""
         readings = []
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_other_units(claim, *both):
                 readings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
-            readings += (self._of_an_input(claim, each) for each in self._files_behind(origin))
+            files = filter(self._has_other_columns, self._files_behind(origin))
+            readings += (self._of_an_input(claim, each) for each in files)
+            readings.append(self._by_place(claim, origin))
         return worst_of(readings)
 
     def by_any_line(self, traced: Traced) -> Reading:
@@ -69,7 +78,25 @@ class ChangedMeaning:
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
                 return lost(self._now_of(origin).cause, "its source is worded differently")
+            for file in self._files_behind(origin):
+                if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
+                    return in_doubt(f'{file.path} no longer has "{period}" over its figures')
         return SAME
+
+    def _by_place(self, claim: Claim, origin: Origin) -> Reading:
+        """A doubt with a `problem`, since any new value may belong to another row or column."""
+        by_row, by_column = has_unlabelled_rows(origin), has_unnamed_columns(origin)
+        now = self._now_of(origin) if by_row or by_column else None
+        if not (now and now.query and now.grid):
+            return SAME
+        today = self._query_today(now.query, now.grid)
+        if by_row and not today.picks_rows_named([claim.sentence.text, self._goal]):
+            problem = "its query names rows by their place, where others may stand by now"
+        elif by_column and any(_contradicts(claim, Wording(each)) for each in today.tables):
+            problem = "its query names a column by its place, and the table has another currency"
+        else:
+            return SAME
+        return Reading(None, f"{now.cause}, and {problem}", problem, is_checked=False)
 
     def _of_an_input(self, claim: Claim, file: FileVersion) -> Reading:
         """Which of the file's columns the script used is not known, so most changes are doubts."""
@@ -79,26 +106,25 @@ class ChangedMeaning:
         if _is_in_another_currency(claim, then, now):
             return lost(naming([file.path]), _OTHER_UNITS)
         for column, heading in then.headings.items():
-            if now.headings.get(column, heading) != heading:
+            if _SPACING.sub("", now.headings.get(column, heading)) != _SPACING.sub("", heading):
                 return in_doubt(f'{file.path} now has "{now.headings[column]}" for "{heading}"')
         if then.main_currencies and now.main_currencies - then.main_currencies:
             return in_doubt(f"{file.path} now has amounts in another currency")
         return SAME
 
     def _opened_for(self, origin: Origin) -> list[FileVersion]:
-        """Of the files that its script or an earlier one opened for it, those with new columns."""
-        files = list(origin.evidence.files) if origin.evidence else []
-        found = files if origin.kind == "script" else []
-        wanted = {origin.detail, *(each.path for each in files)}
+        """The user's files that its script opened, or an earlier script whose output it read."""
+        found = list(files_of(origin)) if origin.kind == "script" else []
+        wanted = {origin.detail, *paths_of(origin)}
         for script in reversed(self._scripts):
             made = {change.path for change in script.done.outcome.changes} if script.done else set()
-            if script.position < origin.position and script.evidence and wanted & made:
-                found = [*found, *script.evidence.files]
-                wanted |= {each.path for each in script.evidence.files}
-        return [each for each in dict.fromkeys(found) if self._has_other_columns(each)]
+            if script.position < origin.position and wanted & made:
+                found += files_of(script)
+                wanted |= paths_of(script)
+        return [each for each in dict.fromkeys(found) if each.path not in self._own]
 
     def _has_other_columns(self, file: FileVersion) -> bool:
-        if file.path in self._own or (both := self._of_file(file)) is None:
+        if (both := self._of_file(file)) is None:
             return False
         then, now = both
         return (then.headings, then.main_currencies) != (now.headings, now.main_currencies)
@@ -130,9 +156,19 @@ def _has_other_units(claim: Claim, then: Wording, now: Wording) -> bool:
 
 
 def _is_in_another_currency(claim: Claim, then: Wording, now: Wording) -> bool:
+    return bool(now.main_currencies - then.main_currencies) and _contradicts(claim, now)
+
+
+def _contradicts(claim: Claim, source: Wording) -> bool:
+    """Whether the number and the source both name a currency, and not the same one."""
     said = currency_codes(currency_of(claim.quantity))
-    is_new = bool(said and now.main_currencies - then.main_currencies)
-    return is_new and said.isdisjoint(now.main_currencies)
+    return bool(said and source.main_currencies) and said.isdisjoint(source.main_currencies)
+
+
+def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
+    """One that the sentence names, and that has given way to another in the titles."""
+    said = PERIOD.findall(claim.sentence.text) if now.periods - then.periods else ()
+    return min((then.periods - now.periods).intersection(said), default="")
 
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:

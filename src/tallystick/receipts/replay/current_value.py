@@ -15,7 +15,6 @@ from tallystick.core.wording import listed
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
-from tallystick.receipts.extract.query_text import picks_rows_by_place
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
@@ -147,10 +146,6 @@ class CurrentValues:
         if new is None:
             row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
             return lost(now.cause, f"{row} is gone, or can't be told from another")
-        if _is_known_by_place_alone(origin, old):
-            problem = "its query names rows by their place, where others may stand by now"
-            cause = f"{now.cause}, and {problem}"
-            return in_doubt(cause) if new.text == old.text else lost(cause, problem)
         if new.text == old.text:
             return renamed(old, new, now.cause)
         moved = (Cell(new.grid, new.row, at).text for at in range(len(new.row.figures)))
@@ -280,12 +275,6 @@ def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
 def _may_be_a_copy(text: str, cause: str) -> Reading:
     """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
     return in_doubt(f"{cause}, and {text} may have been taken from there")
-
-
-def _is_known_by_place_alone(origin: Origin, cell: Cell) -> bool:
-    files = {each.path for each in origin.evidence.files} if origin.evidence else set()
-    is_unnamed = files.issuperset(cell.row.name)
-    return origin.kind == "query" and is_unnamed and picks_rows_by_place(origin.detail)
 
 
 def _is_a_quantity(

@@ -25,26 +25,65 @@ _REACH = 300
 
 
 class Overtaken:
-    """Judges the superlatives beside `numbers`, which are in the order of their texts."""
+    """Judges the superlatives beside `numbers`, which are in the order of their texts.
 
-    def __init__(self, present: CurrentValues, goal: str, numbers: Sequence[Traced]) -> None:
+    `requests` are the user's turns, oldest first.
+    """
+
+    def __init__(
+        self, present: CurrentValues, requests: Sequence[str], numbers: Sequence[Traced]
+    ) -> None:
         self._present = present
-        self._goal = goal
+        *self._earlier_requests, self._goal = requests
         self._numbers = numbers
         self._positions = {each: at for at, each in enumerate(numbers)}
+        self._listed: dict[object, list[Traced]] = {}
+        for each in numbers:
+            self._listed.setdefault(_list_and_column(each), []).append(each)
 
     def reading(self, traced: Traced) -> Reading:
         """Lost if it held the place that the word names and no longer does, or else in doubt."""
         match = traced.match
         if not (match and match.cell and match.cell.numeral):
             return SAME
-        words = self._words_for(traced)
-        if not (words and (rankings := self._present.rankings(match.origin))):
+        if not (rankings := self._present.rankings(match.origin)):
             return SAME
+        if not (words := self._words_for(traced)):
+            return self._by_implied_words(traced, match, match.cell, rankings)
         readings = [_judged(word, match, match.cell, rankings) for word in words]
         # With "the highest and the lowest" in the goal, only one of them is about this figure.
         has_both = {"high", "low"} <= {word.lastgroup for word in words}
         return worst_of([each for each in readings if each.is_lost or not has_both])
+
+    def is_called_latest(self, traced: Traced) -> bool:
+        return any(word["latest"] for word in self._words_for(traced))
+
+    def _by_implied_words(
+        self, traced: Traced, match: Match, cell: Cell, rankings: Rankings
+    ) -> Reading:
+        """A word over a list covers each item, and "And by revenue?" repeats an earlier request.
+
+        Neither is certain, so this is a doubt, and only of a row that has lost its place.
+        """
+        listed = self._listed[_list_and_column(traced)]
+        words = self._words_for(listed[0])
+        if not words and traced.number.where == "answer" and not self._neighbour(listed[0], -1):
+            is_asked_for = any(row.line == cell.row.line for row in rankings.named_in(self._goal))
+            earlier = "" if is_asked_for else "\n".join(self._earlier_requests)
+            words = list(_SUPERLATIVE.finditer(earlier))
+        # A list of all the rows picked none for its rank, and part of a source gives no ranks.
+        is_a_choice = (
+            words and len(listed) < len(rankings.rivals(cell)) and not _is_partial(match.origin)
+        )
+        for word in words if is_a_choice else ():
+            if word["latest"]:
+                has_dropped = _judged(word, match, cell, rankings).is_lost
+            else:
+                ranks = (rankings.ranks(cell, each) for each in _directions(word, match, cell))
+                has_dropped = any(then.ahead < len(listed) <= now.ahead for then, now in ranks)
+            if has_dropped:
+                return in_doubt(_cause(word))
+        return SAME
 
     def _words_for(self, traced: Traced) -> list[re.Match[str]]:
         """A word goes with the next figure, or with the last one of its sentence if none follows.
@@ -74,6 +113,22 @@ class Overtaken:
         return claim if claim and claim.sentence.block.document is text else None
 
 
+def _list_and_column(traced: Traced) -> object:
+    """Equal for the figures that one list or table takes from one column of a source."""
+    block, match = traced.claim.sentence.block, traced.match
+    if match and match.cell and block.kind != "prose":
+        return block, match.origin, match.cell.column
+    return traced
+
+
+def _is_partial(origin: Origin) -> bool:
+    return bool(origin.evidence and origin.evidence.is_partial)
+
+
+def _cause(word: re.Match[str]) -> str:
+    return f'another row may be the one that "{word[0]}" means by now'
+
+
 def _end(sentence: Sentence) -> int:
     return sentence.start + len(sentence.text)
 
@@ -85,8 +140,8 @@ def _end_of_clause(claim: Claim) -> int:
 
 
 def _judged(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Reading:
-    cause, origin = f'another row may be the one that "{word[0]}" means by now', match.origin
-    if origin.evidence and origin.evidence.is_partial:
+    cause, origin = _cause(word), match.origin
+    if _is_partial(origin):
         # Rows that the run never saw can't be told from new ones.
         return in_doubt(cause)
     if word["latest"]:

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Place, ResultRows, RowCount
 from tallystick.core.facts import Queried
-from tallystick.receipts.extract.query_text import picks_rows_by_place
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.inputs import changed_inputs, naming
+from tallystick.receipts.replay.inputs import changed_inputs, naming, paths_of
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.receipts.replay.scratch import Scratch
 from tallystick.tables.results import BELOW_THE_RANGE, IN_ONE_CURRENCY, QueryResult
@@ -37,17 +36,17 @@ def requery(
     except ToolError as error:
         return CurrentSource(None, f"the query now fails ({error})"), changed
     # A glob may have gained or lost a file.
-    paths = {each.path for each in result.files} ^ {each.path for each in origin.evidence.files}
+    paths = {each.path for each in result.files} ^ paths_of(origin)
     changed = changed - {each.path for each in origin.evidence.listings} | paths
     if changed and (difference := _reads_something_else(origin, result)):
         return CurrentSource(None, f"{naming(changed)}, and {difference}"), changed
-    grid = _grid(result)
+    grid = result_grid(result)
     cause = naming(changed) or "the query gives another value"
     is_same = (grid.index.text, grid.names) == (origin.index.text, origin.grid.names)
-    # The same figure may now be that of another row.
-    is_same &= not (changed and picks_rows_by_place(origin.detail))
     remarks = (*result.currencies, *result.notes)
-    return CurrentSource(grid, cause, is_same, remarks=remarks), changed
+    is_new = changed or not is_same
+    query = Queried(origin.detail, result.row_count, tuple(result.tables)) if is_new else None
+    return CurrentSource(grid, cause, is_same, remarks=remarks, query=query), changed
 
 
 def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
@@ -77,7 +76,7 @@ def _reads_something_else(origin: Origin, result: QueryResult) -> str:
     return ""
 
 
-def _grid(result: QueryResult) -> Grid:
+def result_grid(result: QueryResult) -> Grid:
     rows = "\n".join("\t".join(map(short_text, row)) for row in result.rows)
     pieces: list[tuple[str, Place | None]] = [(rows, ResultRows(tuple(result.columns)))] * bool(
         rows

@@ -15,7 +15,7 @@ from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
 
-_TOTAL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
+TOTAL_LABEL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
 
 
 class Rank(NamedTuple):
@@ -87,8 +87,8 @@ class Rankings:
 
     def has_rivals_in_row(self, cell: Cell) -> bool:
         """As in a table with a column for each month, or a printed `{'North': 9, 'South': 7}`."""
-        is_only_line = not cell.row.is_table and len(self._rivals(cell)) == 1
-        return is_only_line or bool(PERIOD.fullmatch(cell.heading))
+        is_only_line = not (cell.row.is_table or cell.heading) and len(self.rivals(cell)) == 1
+        return (is_only_line and len(cell.row.figures) > 1) or bool(PERIOD.fullmatch(cell.heading))
 
     def _cells(self, row: Row) -> Iterator[tuple[Cell, Cell | None]]:
         for column, span in enumerate(row.figures):
@@ -97,14 +97,14 @@ class Rankings:
 
     def _rank(self, cell: Cell, direction: int, in_row: bool = False) -> Rank:
         assert cell.numeral
-        values, own = _in_row(cell) if in_row else self._rivals(cell), cell.numeral.value
+        values, own = _in_row(cell) if in_row else self.rivals(cell), cell.numeral.value
         below, above = bisect_left(values, own), len(values) - bisect_right(values, own)
         return Rank(above if direction > 0 else below, len(values) - below - above - 1)
 
-    def _rivals(self, cell: Cell) -> list[Decimal]:
+    def rivals(self, cell: Cell) -> list[Decimal]:
         """The figures of its column in order, its own among them."""
         grid, row = cell.grid, cell.row
-        return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, is_total(row))
+        return self._column(grid, _sheet(grid, row), len(row.figures), cell.column, _is_total(row))
 
     def _sorted_column(
         self, grid: Grid, sheet: str, width: int, column: int, of_totals: bool
@@ -112,7 +112,7 @@ class Rankings:
         """A total is no rival of the rows that it adds up."""
         rows = self.rows if grid is self.relocator.then else self.relocator.rows_now
         alike = (row for row in rows if len(row.figures) == width and _sheet(grid, row) == sheet)
-        return _sorted(Cell(grid, row, column) for row in alike if is_total(row) == of_totals)
+        return _sorted(Cell(grid, row, column) for row in alike if _is_total(row) == of_totals)
 
     @cached_property
     def _labels(self) -> dict[str, list[tuple[frozenset[str], int]]]:
@@ -141,5 +141,5 @@ def _sheet(grid: Grid, row: Row) -> str:
     return place.sheet if isinstance(place, SheetRow) else ""
 
 
-def is_total(row: Row) -> bool:
-    return bool(row.name and _TOTAL.fullmatch(row.name[0]))
+def _is_total(row: Row) -> bool:
+    return bool(row.name and TOTAL_LABEL.fullmatch(row.name[0]))

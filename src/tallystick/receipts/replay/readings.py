@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from tallystick.core.facts import Queried
 from tallystick.receipts.match.grid import Cell, Grid
 
 
@@ -12,6 +13,7 @@ class CurrentSource:
     """What a source gives today, and the `cause` of any difference. With no grid, it is gone.
 
     `remarks` are what a query says of its tables: their currencies, and how they were read.
+    `query` is set only if it read other files today, or other versions of them.
     """
 
     grid: Grid | None = None
@@ -19,6 +21,7 @@ class CurrentSource:
     is_same: bool = False
     is_checked: bool = True
     remarks: tuple[str, ...] = ()
+    query: Queried | None = None
 
 
 @dataclass(frozen=True)

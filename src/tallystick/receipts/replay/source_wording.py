@@ -18,6 +18,7 @@ _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$"
 _HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
 _BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
 _CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
+_CODE_AS_A_FIELD = re.compile(r'": ?"([A-Z]{3})"')
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
@@ -55,6 +56,12 @@ class Wording:
         return terms(" ".join({*NAME.findall(self._titles)})) - FILLER_WORDS
 
     @cached_property
+    def periods(self) -> set[str]:
+        """The months, quarters and years in its first titles and headers."""
+        top = self._grid.lines[:_TOP_LINES]
+        return set(PERIOD.findall("\n".join(filter(_HEADER.fullmatch, top))))
+
+    @cached_property
     def headings(self) -> dict[int, str]:
         """Those of its columns of figures, without their dates, going by its fullest early row."""
         grid = self._grid
@@ -74,6 +81,7 @@ class Wording:
         # In a column of currency codes, a single row counts too.
         codes = _CODE_IN_A_CELL.findall(text)
         common += {*codes} if len(codes) * 3 >= rows else ()
+        common += _CODE_AS_A_FIELD.findall(text)
         declared = (each for each in self._remarks if " " not in each)
         return currency_codes(
             currency_names(" ".join([*self.headings.values(), *common, *declared]))

@@ -24,12 +24,12 @@ from tallystick.receipts.replay.calls import Replayed, Rerun, Skipped
 from tallystick.receipts.replay.changed_meaning import ChangedMeaning
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.formats import Style, rewritten
+from tallystick.receipts.replay.input_files import InputFiles
 from tallystick.receipts.replay.inputs import changed_inputs, is_current, naming
+from tallystick.receipts.replay.newer_files import NewerFiles
 from tallystick.receipts.replay.overtaken import Overtaken
 from tallystick.receipts.replay.readings import CurrentSource, Reading, worst_of
 from tallystick.receipts.replay.reports import EditedReport
-from tallystick.receipts.replay.script_inputs import ScriptInputs
-from tallystick.receipts.replay.unseen_terms import UnseenTerms
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -83,12 +83,13 @@ class Verdicts:
         )
         self.changed_files = {*replayed.edited, *replayed.changed, *self._attached}
         self._source_now = cache(self._look_up)
-        inputs = ScriptInputs(Path(state.started.workspace), home, swaps={})
-        self._meaning = ChangedMeaning(tracer.origins, inputs, self._own, self._source_now)
+        inputs = InputFiles(Path(state.started.workspace), home, swaps={})
+        self._meaning = ChangedMeaning(tracer, inputs, self._own, self._source_now)
         self._left_by_run = cache(self._stored_index)
         self._present = CurrentValues(tracer, self._now_of)
-        self._overtaken = Overtaken(self._present, tracer.goal, numbers)
-        self._unseen = UnseenTerms(
+        self._overtaken = Overtaken(self._present, state.said, numbers)
+        self._goal = tracer.goal
+        self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, self._final.keys(), self._source_now
         )
         self._review = {
@@ -124,14 +125,14 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        meaning = worst_of([self._meaning.by_columns(traced), self._meaning.by_any_line(traced)])
+        meaning = worst_of([self._meaning.by_structure(traced), self._meaning.by_any_line(traced)])
         if meaning.is_lost:
             return "stale", reading.cause if reading.problem else meaning.cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
         now = None if reading.value is None else self._written(traced, reading.value)
         is_stale = reading.problem or now not in (None, traced.number.text)
-        unseen = self._unseen.behind(traced)
+        unseen = self._newer_files.with_more_terms(traced)
         if cause := reading.cause if is_stale else self._changed_behind(traced):
             is_known = not (now == traced.number.text or reading.problem or unseen)
             is_known &= meaning.is_checked
@@ -139,6 +140,8 @@ class Verdicts:
         reading = worst_of([reading, meaning, self._overtaken.reading(traced)])
         if reading.is_lost or not reading.is_checked:
             return "stale" if reading.is_lost else "unchecked", reading.cause, None
+        if not unseen and self._overtaken.is_called_latest(traced):
+            unseen = self._newer_files.later_than(traced, self._goal)
         doubt = unseen or self._left_for_review(traced)
         return ("unchecked", doubt, None) if doubt else ("holds", None, None)
 

@@ -11,8 +11,8 @@ from tallystick.receipts.extract.authored import authored_texts
 from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.calls import script_of
+from tallystick.receipts.replay.input_files import InputFiles
 from tallystick.receipts.replay.inputs import changed_inputs
-from tallystick.receipts.replay.script_inputs import ScriptInputs
 from tallystick.receipts.tracer import Tracer
 from tallystick.runtime.refresh import swaps
 from tallystick.runtime.refresh.family import Family
@@ -37,7 +37,7 @@ class Plan:
         self.recipe = recipe = recipe_of(root, tracer.calls)
         earlier = dict(source.started.refresh.swaps) if source.started.refresh else {}
         self.swaps = swaps.combined(earlier, asked_swaps, recipe.inputs, workspace)
-        self.today = RerunSources(ScriptInputs(Path(workspace.root), home, self.swaps))
+        self.today = RerunSources(InputFiles(Path(workspace.root), home, self.swaps))
         self.comparison = Comparison(root, self.today, tracer)
         self.earlier = self._earlier_calls()
         self.edited = {

@@ -1,8 +1,9 @@
-"""A sum of search hits, or of one figure from each of several files, may have more terms by now.
+"""Files that are newer than a run may hold more terms of its sums, or later figures.
 
-Which lines and files belong in it was the model's choice, so that can't be worked out again.
+Which lines and files to read was the model's choice, so that can't be worked out again.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -13,13 +14,15 @@ from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.wording import listed
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.inputs import paths_of
 from tallystick.receipts.replay.readings import CurrentSource
 from tallystick.workspace.names import join, split
 from tallystick.workspace.paths import PathRefused, Workspace
 
 
-class UnseenTerms:
+class NewerFiles:
     """`own` are the files that the run wrote. Without `started_at`, no file counts as newer."""
 
     def __init__(
@@ -36,8 +39,19 @@ class UnseenTerms:
         self._accounted_for = {*own, *(each.path for each in facts_of(calls, FileRead))}
         self._newer_in = cache(self._newer_files)
 
-    def behind(self, traced: Traced) -> str:
-        """Why the number can't be said to hold, or nothing."""
+    def later_than(self, traced: Traced, goal: str) -> str:
+        """A doubt if a new file is named as its source is, but for a date. The goal may pin it."""
+        found = [
+            newer
+            for path in sorted({path for each in traced.origins for path in paths_of(each)})
+            if split(path)[1] not in goal
+            for newer in self._newer_in(split(path)[0])
+            if newer != path and _undated(newer) == _undated(path)
+        ]
+        return f"{listed(found)} may be the latest by now" if found else ""
+
+    def with_more_terms(self, traced: Traced) -> str:
+        """A doubt if it sums search hits, or one figure from each of several files."""
         terms = [each for each in _terms(traced) if each.kind == "file"]
         if len(terms) < 2:
             return ""
@@ -70,6 +84,10 @@ class UnseenTerms:
                 if (path := join(folder, name)) not in self._accounted_for
             )
         return []
+
+
+def _undated(path: str) -> str:
+    return PERIOD.sub("", re.sub(r"[\W\d_]+", " ", path).title()).replace(" ", "")
 
 
 def _terms(traced: Traced) -> Iterator[Origin]:
