@@ -48,18 +48,18 @@ class Chains:
         self._changed: dict[Origin, set[str]] = {}
         self._today: dict[Origin, CellRelocator | str | None] = {}
         self._cells: dict[tuple[Origin, int], Link] = {}
-        self._room = _MAX_LINKS
+        self._links_left = _MAX_LINKS
 
     @property
     def changed(self) -> list[str]:
         return sorted({path for paths in self._changed.values() for path in paths})
 
     def of_number(self, traced: Traced) -> Link:
-        self._room = _MAX_LINKS
+        self._links_left = _MAX_LINKS
         return self._number(traced, 0)
 
     def of_place(self, text: str, origin: Origin, numeral: Numeral) -> Link:
-        self._room = _MAX_LINKS
+        self._links_left = _MAX_LINKS
         return self._source(text, origin, numeral, 0)
 
     def of_script(self, text: str, origin: Origin) -> Link:
@@ -88,7 +88,7 @@ class Chains:
         return _with_others(link, traced.match.origin, [twin.numeral for twin in others])
 
     def _source(self, text: str, origin: Origin, numeral: Numeral, depth: int) -> Link:
-        self._room -= 1
+        self._links_left -= 1
         if origin.kind == "goal":
             return Link(text, "goal")
         self._changed_behind(origin)
@@ -101,7 +101,7 @@ class Chains:
                 self._cells[origin, numeral.start] = self._cell(origin, numeral)
             link = self._cells[origin, numeral.start]
         link = replace(link, text=text, locator=origin.locator(numeral.start), line=line)
-        if origin.operands and (depth >= _MAX_DEPTH or self._room < 0):
+        if origin.operands and (depth >= _MAX_DEPTH or self._links_left < 0):
             return replace(link, notes=[*link.notes, "The chain is too long to show from here."])
         return replace(link, operands=list(self._operands(origin, depth + 1)))
 

@@ -59,7 +59,7 @@ class Comparison:
         self.meaning = ChangedMeaning(self.tracer, self._today.inputs, self._own, self._now_of)
 
     def changed(self) -> Iterator[tuple[Origin, Rankings | None]]:
-        """The sources of data that differ today, each with its rows followed if it has any."""
+        """The sources of data that differ today, each with its rankings unless it is gone."""
         for origin in self.tracer.origins:
             is_listing = any(isinstance(place, FolderEntry) for _, place in origin.grid.places)
             if origin.calculated or is_listing or not self._was_tried(origin):

@@ -58,15 +58,15 @@ class Passage:
     def numbers(self) -> list[Traced]:
         return [traced for _, _, traced in self._slots]
 
-    def rewrite(self, standing: str | None) -> Rewritten:
-        """`standing` is the text as an earlier refresh left it, whose numbers are the old ones."""
-        between = self._between()
+    def rewrite(self, current: str | None) -> Rewritten:
+        """`current` is the text as it stands now. An earlier refresh may have set its numbers."""
+        between = self._text_between_numbers()
         written = [self._text[start:end] for start, end, _ in self._slots]
-        olds = _figures_in(standing or "", between) or written
+        olds = _figures_in(current or "", between) or written
         words = WordCheck(self.where, self._comparison, self.numbers)
         parts, updates, review = [between[0]], [], []
         for traced, first, old, after in zip(self.numbers, written, olds, between[1:], strict=True):
-            new, doubt = self._today(traced, first, words.has_news)
+            new, doubt = self._today(traced, first, words.has_changed_data)
             parts += [new or old, after]
             if new not in (None, old):
                 updates.append(Update(self.where, old, new or old))
@@ -78,19 +78,21 @@ class Passage:
         review += [
             Review(self.where, shortened(piece), "its place in the file can't be told")
             for piece in self._misplaced
-            if words.has_news
+            if words.has_changed_data
         ]
         return Rewritten("".join(parts), updates, review)
 
-    def _between(self) -> list[str]:
+    def _text_between_numbers(self) -> list[str]:
         ends = [0, *(end for _, end, _ in self._slots)]
         starts = [*(start for start, _, _ in self._slots), len(self._text)]
         return [self._text[end:start] for end, start in zip(ends, starts, strict=True)]
 
-    def _today(self, traced: Traced, written: str, has_news: bool) -> tuple[str | None, str]:
+    def _today(
+        self, traced: Traced, written: str, has_changed_data: bool
+    ) -> tuple[str | None, str]:
         """Its text today, or None if that can't be told, and any reason for a person to look."""
         if traced.number.source is None:
-            return None, "it has no source, so it was not updated" * has_news
+            return None, "it has no source, so it was not updated" * has_changed_data
         reading = self._comparison.present.number(traced)
         meaning = self._comparison.meaning.by_structure(traced)
         if meaning.is_lost or (meaning.problem and reading.value is not None):

@@ -60,16 +60,16 @@ class WordCheck:
         self._overtaken = Overtaken(comparison.present, comparison.requests, numbers)
         self._used = list(dict.fromkeys(origin for each in numbers for origin in each.origins))
         changed = dict(comparison.changed())
-        # A model looks at files before it works on them, and its words are about the work.
+        # The text is about what the model quoted or computed, not files that it only looked at.
         results = [o for o in changed if o in self._used or _is_result(o)]
         self._changed = {origin: changed[origin] for origin in results or changed}
 
     @property
-    def has_news(self) -> bool:
+    def has_changed_data(self) -> bool:
         return bool(self._changed)
 
     def of(self, text: str, numbers: Sequence[Traced]) -> Iterator[Review]:
-        if not self.has_news:
+        if not self.has_changed_data:
             return
         own: dict[int, list[Traced]] = {}
         for each in numbers:
@@ -106,7 +106,7 @@ class WordCheck:
             if (rankings := self._changed[origin]) and rankings.is_gone(row)
             if row.is_table or _is_result(origin)
         ]
-        # A number of that row is listed itself.
+        # If one of the sentence's numbers lost its row, the review says so already.
         is_told = any(self._present.number(each).is_lost for each in subject.numbers)
         return f"{listed(gone)} is no longer in the data" if gone and not is_told else ""
 
@@ -144,7 +144,7 @@ class WordCheck:
         return "" if is_shown else f'"{word[0]}" may no longer be so'
 
     def _extent(self, subject: _Subject) -> str:
-        """`Every` with a number only says what was added up. With none, it is the claim itself."""
+        """As in `half` or `every`. Beside a number, `every` only says what was added up."""
         word = _PROPORTION.search(subject.text)
         if word is None and not subject.numbers and subject.text.rstrip().endswith("."):
             word = _QUANTIFIER.search(subject.text)

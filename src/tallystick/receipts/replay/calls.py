@@ -72,7 +72,7 @@ def script_of(done: FinishedCall) -> ScriptRan | None:
 
 
 class Replay:
-    """`calls` are by position. Once a run is undone, a file as it was before it is no change.
+    """`calls` are by position. A file that an undo put back does not count as edited.
 
     A command may be a long build, so it is run only if one of the `needed` sources rests on it.
     """
@@ -100,25 +100,25 @@ class Replay:
         self._has_neighbours = state.started.has_neighbours
         self._history: dict[str, list[Change]] = {}
         for done in calls.values():
-            for change in _kept_changes(done):
+            for change in _changes_to_replay(done):
                 self._history.setdefault(change.path, []).append(change)
         self._result = Replayed()
         self._generated: set[str] = set()
         self._changed_inputs: dict[Origin, set[str]] = {}
-        self._unsaved: dict[str, str] = {}
+        self._save_errors: dict[str, str] = {}
         self._obstacle: Skipped | None = None
 
     async def run(self) -> Replayed:
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
             scratch = Scratch(self._workspace, self._home, Path(folder))
             self._result.edited = await in_thread(lambda: self._edited_since(scratch))
-            await self._attempt(lambda: self._rewind(scratch))
+            await self._on_copy(lambda: self._rewind(scratch))
             for position, done in self._calls.items():
                 await self._step(scratch, position, done)
         return self._result
 
     async def _step(self, scratch: Scratch, position: int, done: FinishedCall) -> None:
-        changes = _kept_changes(done)
+        changes = _changes_to_replay(done)
         has_rerun = False
         for origin in self._origins[position]:
             if origin.kind == "query":
@@ -126,11 +126,11 @@ class Replay:
                 has_rerun = await self._save_again(scratch, origin, changes)
         if (ran := script_of(done)) and self._is_wanted(position):
             inputs = [c.path for c in changes if c.before and c.path in self._result.edited]
-            await self._attempt(lambda: _take_current(scratch, inputs))
+            await self._on_copy(lambda: _take_current(scratch, inputs))
             self._result.scripts[position] = await self._rerun(scratch, ran, done)
             has_rerun = isinstance(self._result.scripts[position], Rerun)
         if changes:
-            await self._attempt(lambda: self._advance(scratch, changes, has_rerun))
+            await self._on_copy(lambda: self._advance(scratch, changes, has_rerun))
         for origin in self._origins[position]:
             if origin.kind == "file":
                 self._result.sources[origin] = await asyncio.to_thread(
@@ -146,11 +146,13 @@ class Replay:
     async def _requery(self, scratch: Scratch, origin: Origin) -> CurrentSource | Skipped:
         """On the workspace itself, unless the query read a file as the run then had it."""
         paths = paths_of(origin)
-        if path := min(paths & self._unsaved.keys(), default=""):
-            return CurrentSource(None, f"the query that saved {path} fails ({self._unsaved[path]})")
+        if path := min(paths & self._save_errors.keys(), default=""):
+            return CurrentSource(
+                None, f"the query that saved {path} fails ({self._save_errors[path]})"
+            )
         own = paths & self._history.keys() - self._result.edited
         if own:
-            await self._attempt(lambda: _take_current(scratch, paths - own))
+            await self._on_copy(lambda: _take_current(scratch, paths - own))
             if self._obstacle:
                 return self._obstacle
         with _stopping() as stop:
@@ -170,21 +172,21 @@ class Replay:
         if not (saved and inputs & (self._result.changed | self._result.edited | self._generated)):
             return False
         own = self._history.keys() - self._result.edited
-        await self._attempt(lambda: _take_current(scratch, inputs - own))
+        await self._on_copy(lambda: _take_current(scratch, inputs - own))
 
         def save() -> None:
             try:
                 save_again(origin.detail, saved[0], scratch, stop)
             except ToolError as error:
-                self._unsaved[saved[0]] = str(error)
+                self._save_errors[saved[0]] = str(error)
                 scratch.restore([(saved[0], None)])
 
         with _stopping() as stop:
-            await self._attempt(save)
+            await self._on_copy(save)
         return True
 
-    async def _attempt(self, work: Callable[[], None]) -> None:
-        """Once the copy can't follow the run, nothing that needs it is checked."""
+    async def _on_copy(self, work: Callable[[], None]) -> None:
+        """After one failure the copy no longer matches the run, so later work on it is skipped."""
         try:
             if self._obstacle is None:
                 await in_thread(work)
@@ -222,7 +224,9 @@ class Replay:
         else:
             scratch.restore((change.path, change.after) for change in changes)
             self._generated -= paths
-            self._unsaved = {p: error for p, error in self._unsaved.items() if p not in paths}
+            self._save_errors = {
+                p: error for p, error in self._save_errors.items() if p not in paths
+            }
         finals = (change.path for change in changes if change is self._history[change.path][-1])
         _take_current(scratch, self._result.edited.intersection(finals))
 
@@ -281,8 +285,8 @@ def _stopping() -> Iterator[threading.Event]:
         stop.set()
 
 
-def _kept_changes(done: FinishedCall) -> Sequence[Change]:
-    """A cache's own tool brings it up to date."""
+def _changes_to_replay(done: FinishedCall) -> Sequence[Change]:
+    """Leaves out cache files, since the program that owns a cache makes it anew."""
     return [each for each in done.outcome.changes if not done.outcome.is_cached(each)]
 
 

@@ -70,8 +70,8 @@ class ChangedMeaning:
             readings.append(self._by_place(claim, origin))
         return worst_of(readings)
 
-    def by_any_line(self, traced: Traced) -> Reading:
-        """As when a bill is replaced by another for the same sum.
+    def by_wording(self, traced: Traced) -> Reading:
+        """Whether a source lost a name, a unit or a period, as when another bill has the same sum.
 
         A refresh doesn't ask this, since each month's file has other payees and notes.
         """

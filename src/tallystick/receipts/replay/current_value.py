@@ -160,7 +160,7 @@ class CurrentValues:
         return reading if value is None else replace(reading, value=value, cause=now.cause)
 
     def _literal(self, source: Origin, literal: Quantity) -> list[Reading]:
-        """One for each place in the source that has it."""
+        """Today's reading of each place where the source had this operand."""
         numerals = places_of(literal, source)
         return [self._match(Match(source, each, literal, literal)) for each in numerals]
 
@@ -188,7 +188,9 @@ class CurrentValues:
         sources = {each.text: s for s, each in sourced if (s, each.text) in tied or is_sum}
         short = [(s, each) for s, each in sourced if each.text not in (*sources, "100")]
         beside = _lines_of([(s, each) for s, each in sourced if each.text in sources])
-        sources |= {each.text: s for s, each in short if _is_a_quantity(origin, s, each, beside)}
+        sources |= {
+            each.text: s for s, each in short if _is_count_beside_price(origin, s, each, beside)
+        }
         # A 0 or a 1 is data only as a term of a sum.
         for text in {"0", "1"}.intersection(origin.operands) if is_sum else ():
             if having := [each for each in sources.values() if any(each.find(operand(text)))]:
@@ -217,7 +219,7 @@ class CurrentValues:
         return readings, with_operands(origin.detail, new_operand)
 
     def _short_operand(self, source: Origin, literal: Quantity) -> Reading:
-        """It may be in its source by chance. If it stood there once and has changed, who knows?"""
+        """A short figure may match its source by chance, so a change there gives no new value."""
         found = [] if source.is_description else self._literal(source, literal)
         if len(found) == 1 and found[0].value is not None:
             if is_constant(literal.text):
@@ -277,7 +279,7 @@ def _may_be_a_copy(text: str, cause: str) -> Reading:
     return in_doubt(f"{cause}, and {text} may have been taken from there")
 
 
-def _is_a_quantity(
+def _is_count_beside_price(
     product: Origin, source: Origin, literal: Quantity, price_lines: set[tuple[Origin, int]]
 ) -> bool:
     """A count in the same row as the price that it multiplies is no chance match, however short."""

@@ -185,7 +185,7 @@ def _as_the_latest(cause: str, origin: Origin, cell: Cell, rankings: Rankings) -
     if own and then and now:
         if then <= own < now:
             return lost(cause, cause)
-        # With no year, a January may follow a December.
+        # Dates with no year can't rule out a later row, since January may follow December.
         if own.year or own < then:
             return SAME
     return in_doubt(cause) if labels and any(map(has_a_date, rankings.relocator.added)) else SAME

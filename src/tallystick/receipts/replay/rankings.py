@@ -1,4 +1,4 @@
-"""The rows of a source that a sentence names, and how they stand today."""
+"""The rows of a changed source: which a text names, and how each ranked then and now."""
 
 import re
 from bisect import bisect_left, bisect_right

@@ -53,7 +53,7 @@ def in_doubt(cause: str) -> Reading:
 
 
 def renamed(old: Cell, new: Cell, cause: str) -> Reading:
-    """A row or a column that was followed to another name."""
+    """A problem if the cell was found again under another label or heading."""
     names = [(", ".join(old.row.name), ", ".join(new.row.name)), (old.heading, new.heading)]
     is_reordered = not old.row.is_table and old.key == new.key and len(old.row.figures) > 1
     has_gained_a_column = len(new.row.labels) > len(old.row.labels) and old.row.is_table
@@ -65,7 +65,7 @@ def renamed(old: Cell, new: Cell, cause: str) -> Reading:
 
 
 def worst_of(readings: Sequence[Reading]) -> Reading:
-    """What holds of something that rests on all of these. The value is the worst one's own."""
+    """The most serious of these, since a number is no better than anything that it rests on."""
 
     def badness(each: Reading) -> tuple[bool, ...]:
         return each.is_lost, bool(each.problem), each.value is not None, not each.is_checked

@@ -63,7 +63,7 @@ class Wording:
 
     @cached_property
     def headings(self) -> dict[int, str]:
-        """Those of its columns of figures, without their dates, going by its fullest early row."""
+        """The heading of each column of figures, less any date, so next month's compare equal."""
         grid = self._grid
         rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
         row = max(rows, key=lambda each: sum(map(bool, each.figures)) + each.is_table)
@@ -74,7 +74,7 @@ class Wording:
 
     @cached_property
     def main_currencies(self) -> set[str]:
-        """Those of its headings, and any that a good part of its rows have. A payee's is none."""
+        """Those in its headings or in a third of its rows, so that a payee's name adds none."""
         text, rows = self._grid.index.cells, self._grid.result_rows or len(self._grid.lines)
         marks = Counter(map("".join, _BESIDE_A_FIGURE.findall(text)))
         common = [mark for mark, count in marks.items() if count * 3 >= rows]
@@ -101,7 +101,7 @@ class Wording:
 
     @cached_property
     def _titles(self) -> str:
-        """With its headers. A row's label speaks only for its own row."""
+        """Its titles and headers. Rows are left out, as a label says nothing of the other rows."""
         lines = [] if self._grid.result_rows else self._grid.lines
         titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
         return "\n".join([*titles, *self._grid.names])

@@ -69,7 +69,7 @@ class Verdicts:
         self._replayed = replayed
         self._final = {c.path: c.after for done in tracer.calls for c in done.outcome.changes}
         self._own = self._final.keys() - replayed.edited
-        self._newer = {
+        self._touched_since = {
             path
             for path, at in replayed.times.items()
             if started_at and at > started_at and path not in self._final
@@ -125,24 +125,24 @@ class Verdicts:
         if report and not report.has(traced):
             return "stale", f"{traced.number.where} was edited", report.text_for(traced)
         reading = Reading() if self._was_edited_out(traced) else self._present.number(traced)
-        meaning = worst_of([self._meaning.by_structure(traced), self._meaning.by_any_line(traced)])
+        meaning = worst_of([self._meaning.by_structure(traced), self._meaning.by_wording(traced)])
         if meaning.is_lost:
             return "stale", reading.cause if reading.problem else meaning.cause, None
         if reading.one_value is not None:
             return "stale", reading.cause, self._written(traced, reading.one_value)
         now = None if reading.value is None else self._written(traced, reading.value)
         is_stale = reading.problem or now not in (None, traced.number.text)
-        unseen = self._newer_files.with_more_terms(traced)
+        newer = self._newer_files.with_more_terms(traced)
         if cause := reading.cause if is_stale else self._changed_behind(traced):
-            is_known = not (now == traced.number.text or reading.problem or unseen)
+            is_known = not (now == traced.number.text or reading.problem or newer)
             is_known &= meaning.is_checked
             return "stale", cause, now if is_known else None
         reading = worst_of([reading, meaning, self._overtaken.reading(traced)])
         if reading.is_lost or not reading.is_checked:
             return "stale" if reading.is_lost else "unchecked", reading.cause, None
-        if not unseen and self._overtaken.is_called_latest(traced):
-            unseen = self._newer_files.later_than(traced, self._goal)
-        doubt = unseen or self._left_for_review(traced)
+        if not newer and self._overtaken.is_called_latest(traced):
+            newer = self._newer_files.later_than(traced, self._goal)
+        doubt = newer or self._left_for_review(traced)
         return ("unchecked", doubt, None) if doubt else ("holds", None, None)
 
     def _left_for_review(self, traced: Traced) -> str:
@@ -168,7 +168,7 @@ class Verdicts:
         return ""
 
     def _was_edited_out(self, traced: Traced) -> bool:
-        """By the run itself, which is no change."""
+        """Whether the run's own edit took the figure out of its file, which is no later change."""
         match = traced.match
         if not (match and match.origin.kind == "file") or match.origin in self._replayed.generated:
             return False
@@ -184,7 +184,7 @@ class Verdicts:
         return self._size(place) if isinstance(place, FolderEntry) else self._source_now(origin)
 
     def _look_up(self, origin: Origin) -> CurrentSource:
-        """Tools other than the file tools may have effects, or cost money."""
+        """A web page or an outside tool is unchecked, since asking again may have effects."""
         match self._replayed.sources.get(origin) or self._replayed.scripts.get(origin.position):
             case Skipped(cause=cause):
                 return CurrentSource(cause=cause, is_checked=False)
@@ -216,12 +216,12 @@ class Verdicts:
         return CurrentSource(None, self._blame(origin, f"now {ending}"))
 
     def _blame(self, origin: Origin, effect: str) -> str:
-        """Where the files that a script opened are not on record, those that are newer."""
+        """Names a source's changed inputs. If they are not on record, any newer file may be one."""
         if origin.kind == "script" and origin.evidence and origin.evidence.files:
             suspects = changed_inputs(origin.evidence, self._workspace) - self._own
             named = suspects - {each.path for each in origin.evidence.listings}
         else:
-            suspects = self.changed_files | self._newer
+            suspects = self.changed_files | self._touched_since
             code = " ".join((origin.detail, *(text for text, _ in origin.own_words)))
             named = {path for path in suspects if path.rpartition("/")[2] in code}
         self.changed_files |= named
@@ -229,5 +229,5 @@ class Verdicts:
 
 
 def _words_of(sentence: str) -> str:
-    """Its first words, which a refresh leaves as they are."""
+    """Its first words, which identify a sentence after a refresh has rewritten its figures."""
     return " ".join(re.findall(r"[^\W\d]{2,}", sentence)[:12])

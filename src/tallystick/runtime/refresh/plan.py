@@ -120,7 +120,7 @@ class Plan:
                 continue
             done = self.earlier.get(step.number, step.done)
             is_calculation = all(each.kind == "calculation" for each in done.outcome.evidence or ())
-            # All that a listing, a command or a script of 0.1.0 depends on is not on record.
+            # A listing, a command or a script of 0.1.0 may depend on files that are not on record.
             is_unknown = not (step.inputs or is_calculation) or bool(
                 (ran := script_of(done)) and ran.is_command
             )

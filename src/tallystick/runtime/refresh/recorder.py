@@ -34,7 +34,7 @@ class Recorder:
     ) -> None:
         self.state = state
         self._lease = lease
-        # The guard against overwriting is for a model. A refresh makes its own, by the snapshots.
+        # With no facts, a file can be written unread. `Plan` protects the user's edits instead.
         self._context = with_fields(context, facts=())
         self._ledger = ledger
         self._redact = redact

@@ -72,7 +72,7 @@ async def abandon(
 
 
 def _started(plan: Plan, request: Request) -> RunStarted:
-    """Numbers may come from any of the user's turns, so the earlier ones are kept as well."""
+    """The user's earlier turns go into the instructions, since a number may come from one."""
     root = plan.family.root
     options = Options(
         model=NO_MODEL_REFRESH,
@@ -101,7 +101,7 @@ async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
     context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
     ledger = WorkspaceLedger.for_tools(context)
     async with runs.journal.claim(state.run_id) as lease:
-        # A worker takes a service's run that nobody drives for an interrupted one.
+        # Before this claim, a worker may have seen the run unclaimed and ended it as interrupted.
         if await runs.journal.entries(state.run_id, after=1):
             return await load_run(runs.journal, state.run_id)
         recorder = Recorder(state, lease, context, ledger, runs.redact)

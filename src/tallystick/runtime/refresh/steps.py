@@ -66,7 +66,7 @@ class Steps:
         plan = self._plan
         earlier = plan.earlier.get(step.number, step.done)
         if step.is_authored:
-            self._list(step, step.objection)
+            self._add_to_review(step, step.objection)
             if not step.objection and step.outputs.isdisjoint(plan.recipe.documents):
                 await self._carry(step, step.done, is_source=True)
         elif not plan.has_work and step.number not in plan.earlier:
@@ -104,7 +104,7 @@ class Steps:
             ran = script_of(step.done)
             self._stale |= step.outputs - set(ran.appended if ran else ())
         if step.objection or (not is_same and step.outputs - plan.protected):
-            self._list(step, reason)
+            self._add_to_review(step, reason)
 
     def _args(self, step: Step) -> Json:
         plan = self._plan
@@ -133,7 +133,9 @@ class Steps:
             before = (w for each in step.done.outcome.evidence or () for w in each.warnings)
             known = {reduce(_with_new_name, plan.swaps.items(), warning) for warning in before}
             for warning in (w for each in done.outcome.evidence or () for w in each.warnings):
-                self._list(step, f"it has a new warning: {warning}" * (warning not in known))
+                self._add_to_review(
+                    step, f"it has a new warning: {warning}" * (warning not in known)
+                )
 
     def _failure(self, step: Step, done: FinishedCall) -> str:
         plan, then, now = self._plan, script_of(step.done), script_of(done)
@@ -185,7 +187,7 @@ class Steps:
             await self._recorder.carry(self._writing(path, new.text), kept, is_source=True)
 
     def _passage(self, path: str, standing: str | None) -> Passage:
-        """The user's own words are read against the run whose figures they stand beside."""
+        """A report that the user edited is traced against the run that last wrote its figures."""
         plan = self._plan
         plan.comparison.catch_up()
         if path not in plan.adopted or standing is None:
@@ -207,7 +209,7 @@ class Steps:
         call = Call(done.call.name, done.call.args, id=step_id(step.number))
         return await self._recorder.carry(call, done.outcome, is_source=is_source)
 
-    def _list(self, step: Step, reason: str) -> None:
+    def _add_to_review(self, step: Step, reason: str) -> None:
         if reason:
             where = min(step.outputs, default=f"step {step.number + 1}")
             self._review.append(Review(where, _summary(step.done.call), reason))
@@ -217,7 +219,7 @@ class Steps:
         plan.comparison.catch_up()
         source = plan.family.source.stopped
         answer = plan.answer.rewrite(source.answer if source else None)
-        review = [*answer.review, *self._review, *self._fixed_in_steps()] if plan.has_work else []
+        review = [*answer.review, *self._review, *self._typed_into_steps()] if plan.has_work else []
         has_schema = state.options.output_schema is not None
         return RunStopped(
             "completed",
@@ -228,7 +230,7 @@ class Steps:
             review=tuple(dict.fromkeys(review)),
         )
 
-    def _fixed_in_steps(self) -> Iterator[Review]:
+    def _typed_into_steps(self) -> Iterator[Review]:
         """The figures and words that the model typed into a script, a query or a chart's title."""
         plan = self._plan
         for passage in plan.script_texts:
