@@ -34,7 +34,7 @@ class Recorder:
     ) -> None:
         self.state = state
         self._lease = lease
-        # With no facts, a file can be written unread. `Plan` protects the user's edits instead.
+        # With no reads on record, no overwrite is refused. `Plan` protects the user's edits.
         self._context = with_fields(context, facts=())
         self._ledger = ledger
         self._redact = redact
