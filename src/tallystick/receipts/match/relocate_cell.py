@@ -51,7 +51,7 @@ class CellRelocator:
         if len(named) == 1:
             return named[0]
         same = cells[cell.column] if len(cells) == len(cell.row.figures) else None
-        is_alike = same and _without_dates(same.heading) == _without_dates(cell.heading)
+        is_alike = same and len({_without_dates(e.heading).casefold() for e in (same, cell)}) == 1
         return same if is_alike or not cell.heading else None
 
     def row(self, row: Row, column: int | None = None) -> Row | None:
