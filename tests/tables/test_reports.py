@@ -345,6 +345,21 @@ def test_a_sheets_times_are_read_by_their_format_and_their_column(tables, name, 
     assert tables.rows(f"SELECT hours FROM '{name}'") == [[each] for each in values.split()]
 
 
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ({"32H30M": "8:30", "41H00M": "05:00 PM", "24H00M": "0:00"}, "08:30:00 17:00:00 00:00:00"),
+        ({"32H30M": "32:30", "41H00M": "41:00"}, "32:30:00 41:00:00"),
+        ({"06H00M": "6:00", "36H00M": "12:00"}, "06:00:00 36:00:00"),
+    ],
+)
+def test_an_ods_time_of_day_that_is_stored_on_1900_01_01_gains_no_day(tables, cells, values):
+    cell = "<table:table-cell office:value-type={}><text:p>{}</text:p></table:table-cell>"
+    rows = [cell.format(f'"time" office:time-value="PT{a}00S"', b) for a, b in cells.items()]
+    tables.write("a.ods", ods_of([(1, each) for each in [cell.format('"string"', "at"), *rows]]))
+    assert tables.rows("FROM 'a.ods'") == [[each] for each in values.split()]
+
+
 def test_a_plain_number_that_was_typed_among_times_is_named(tables):
     rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
     tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))

@@ -9,6 +9,7 @@ from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, Number
 from tallystick.documents.xlsx import number_format
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3])[:.]\d\d")
 _PADDED = re.compile(r"0\d+(-\d+)*")
 _FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
 _ZERO_PERCENT = re.compile(r"[^\d%]*0[0.,]*\s?%\)?")
@@ -37,6 +38,7 @@ class _SheetReader:
         self._first_day = datetime(1899, 12, 30)
         # These are set while a cell is read whose text says more than its attributes do.
         self._kind = self._value = self._shown = ""
+        self._days = 0.0
         self._bare_formulas = 0
         self._zero_percentages: dict[tuple[str, int], list[int]] = {}
 
@@ -74,6 +76,10 @@ class _SheetReader:
         self._kind = self._shown = ""
         if kind == "error" and shown:
             self._set_value(shown)
+        elif kind == "time" and _TIME_OF_DAY.match(shown):
+            # 32:30 is shown as 8:30 by a clock's format, and as 32:30 by a duration's.
+            for row, column in self._cells():
+                self._details.add_time(row, column, self._days, NumberFormat(is_clock=True))
         elif kind == "float" and shown in _BOOLEANS:
             self._set_value(_BOOLEANS[shown])
         elif kind == "float" and _ZERO_PERCENT.fullmatch(shown):
@@ -126,6 +132,8 @@ class _SheetReader:
                 self._set_value(self._first_day + length)
             else:
                 self._set_value(time_cell(-length if found[1] else length))
+                if length.days == 1 and not (found[1] or self._kind):
+                    self._kind, self._days = "time", length / timedelta(days=1)
 
     def _set_value(self, value: Cell) -> None:
         self._details.values.update(dict.fromkeys(self._cells(), value))
