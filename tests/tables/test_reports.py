@@ -360,6 +360,20 @@ def test_an_ods_time_of_day_that_is_stored_on_1900_01_01_gains_no_day(tables, ce
     assert tables.rows("FROM 'a.ods'") == [[each] for each in values.split()]
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("Date paid", "2024-01-31"),
+        ("Operation date", "2024-01-31"),
+        ("date_id", "20240131"),
+        ("Bytes per day", "20240131"),
+    ],
+)
+def test_a_header_says_by_whole_words_whether_its_numbers_are_dates(tables, name, value):
+    tables.write("a.csv", f"who,{name}\nAna,20240131\n")
+    assert tables.rows("FROM 'a.csv'") == [["Ana", value]]
+
+
 def test_a_plain_number_that_was_typed_among_times_is_named(tables):
     rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
     tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))

@@ -19,6 +19,8 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
 _DATE_HEADER = re.compile(
     r"(^|[^a-z])(date|day|fecha|data|dato|when)($|[^a-z])|datum|buchungstag|valuta|日付|日期|дата"
 )
+# "Sales per day", "Paid to date" and "date_id" hold amounts or keys.
+_NO_DATE_HEADER = re.compile("(?<![a-z])(per|id$)|to.date|key$")
 # Day numbers of the years 1954 to 2064, as a spreadsheet counts them.
 _SERIALS = (FIRST_LIKELY_DATE, 60_000)
 # A year of two digits is in this century up to 49, as in a spreadsheet.
@@ -91,7 +93,7 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
     numbers = [shape for shape in shapes if shape.kind == "number"]
     texts = [shape.example.lstrip(NATIVE) for shape in numbers]
     words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    if not _DATE_HEADER.search(words) or re.search("per|to.date|id$|key$", words):
+    if not _DATE_HEADER.search(words) or _NO_DATE_HEADER.search(words):
         return None
     low, high = min(s.first[0] for s in numbers), max(s.first[1] for s in numbers)
     cell = f"trim({{cell}}, '{NATIVE} ')"
