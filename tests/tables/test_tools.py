@@ -86,6 +86,12 @@ async def test_a_saved_table_reads_back_the_same(outcome_of, tables, suffix):
     assert tables.rows(f"FROM 'a.{suffix}'") == tables.rows(query)
 
 
+async def test_a_saved_table_keeps_the_names_of_its_columns(outcome_of, folder):
+    query = f"SELECT _row, _file, 1 AS seat_row_2, 2 AS in_file_2024, 3 AS n, 4 AS N {ALL}"
+    await outcome_of("save_table", sql=query, file_path="a.csv")
+    assert (folder / "a.csv").read_text().startswith("_row,_file,seat_row_2,in_file_2024,n,N_2\n")
+
+
 async def test_text_stays_text_in_csv_and_markdown(outcome_of, folder):
     await outcome_of("save_table", sql=f"SELECT shop, -amount AS n {ALL}", file_path="a.csv")
     assert (folder / "a.csv").read_text("utf-8-sig") == "shop,n\n'=1+1,-1204.50\nSüd|Ost,-98.75\n"

@@ -39,9 +39,7 @@ def table_bytes(engine: Engine, result: QueryResult, suffix: str) -> bytes:
 
 def _copied(engine: Engine, columns: list[str], suffix: str) -> bytes:
     cells = []
-    names = [
-        name.replace("_row_2", "_row").replace("_file_2", "_file") for name in unique_names(columns)
-    ]
+    names = unique_names(columns, reserved=())
     for (cell, kind), name in zip(engine.columns(f"FROM {RESULT}"), names, strict=True):
         if suffix == ".csv" and kind == "VARCHAR":
             cell = f"if(regexp_matches({cell}, {literal(_FORMULA)}), '''' || {cell}, {cell})"

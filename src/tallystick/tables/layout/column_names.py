@@ -46,9 +46,9 @@ def column_names(
     return unique_names(names)
 
 
-def unique_names(names: Sequence[str]) -> list[str]:
+def unique_names(names: Sequence[str], reserved: Sequence[str] = _RESERVED) -> list[str]:
     """SQL ignores case, so `Id` and `ID` would collide."""
-    taken = set(_RESERVED)
+    taken = set(reserved)
     unique = []
     for at, name in enumerate(names):
         name = _clean(name) or f"column{at + 1}"
