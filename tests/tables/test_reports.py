@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from tallystick.core.errors import ToolError
+from tallystick.tables.pitfalls import hazards_of
 from tallystick.tables.totals.rows import Item
 from tallystick.tables.totals.unmarked import unmarked_subtotals
 from tests.documents.making import make_xls, ods_of
@@ -378,3 +379,9 @@ def test_a_plain_number_that_was_typed_among_times_is_named(tables):
     rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
     tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))
     assert "in B3" in tables.warning("SELECT sum(epoch(hours)) FROM 'a.xls'")
+
+
+def test_a_scripts_doubtful_sum_names_its_column_once(tables):
+    tables.write("a.csv", "task,time\nsaw,30 min\nglue,2 h\n")
+    [pitfall] = hazards_of("a.csv", tables.workspace).pitfalls
+    assert pitfall.reason.startswith('a.csv: column "time" mixes the units')

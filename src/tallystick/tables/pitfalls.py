@@ -114,7 +114,7 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
     )
     doubts = [*column.doubts]
     if are_mixed(set(currencies or ())):
-        doubts.append(f"has amounts in {listed(currencies)}, which this sum takes together")
+        mixed = f"has amounts in {listed(currencies)}, which this sum takes together"
+        doubts.append(f'column "{column.name}" {mixed}')
     if doubts and total is not None:
-        reason = f'{table.name}: column "{column.name}" {doubts[0]}'
-        yield Pitfall(value_text(total), reason, is_certain=False)
+        yield Pitfall(value_text(total), f"{table.name}: {doubts[0]}", is_certain=False)
