@@ -4,7 +4,7 @@ from io import BytesIO
 
 import pytest
 
-from tallystick.documents.pdf import read_tables
+from tallystick.documents.pdf.reader import read_tables
 from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 

@@ -4,8 +4,8 @@ from io import BytesIO
 
 import pytest
 
-from tallystick.documents.pdf import read_tables
-from tallystick.documents.pdf_words import Word, raised_text
+from tallystick.documents.pdf.reader import read_tables
+from tallystick.documents.pdf.words import Word, raised_text
 from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 

@@ -3,7 +3,7 @@ from io import BytesIO
 
 import pytest
 
-from tallystick.documents.pdf import read_passages, read_tables
+from tallystick.documents.pdf.reader import read_passages, read_tables
 from tests.documents.making import make_pdf
 
 STATEMENT = [

@@ -37,7 +37,7 @@ def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
 
         yield from word.read_passages(file, name)
     else:
-        from tallystick.documents import pdf
+        from tallystick.documents.pdf import reader as pdf
 
         yield from pdf.read_passages(file, name)
 

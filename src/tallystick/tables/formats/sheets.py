@@ -124,7 +124,8 @@ def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
     if format_of(source.path) == "workbook":
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
-    from tallystick.documents import pdf, word
+    from tallystick.documents import word
+    from tallystick.documents.pdf import reader as pdf
 
     read = pdf.read_tables if format_of(source.path) == "pdf" else word.read_tables
     grids = {grid.name: grid for grid in read(source.file, source.path)}

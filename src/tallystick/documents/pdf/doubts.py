@@ -7,9 +7,9 @@ from statistics import median_low
 from typing import NamedTuple
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf_lines import DECIMALS, Line, Phrase, is_number, lines_of
-from tallystick.documents.pdf_pages import PageTable
-from tallystick.documents.pdf_words import Word
+from tallystick.documents.pdf.lines import DECIMALS, Line, Phrase, is_number, lines_of
+from tallystick.documents.pdf.page_breaks import PageTable
+from tallystick.documents.pdf.words import Word
 
 # Shares of the text's height.
 _EXTRA_GAP = 0.9

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
-from tallystick.documents.pdf_lines import Line, Phrase, is_number
+from tallystick.documents.pdf.lines import Line, Phrase, is_number
 
 # Gaps are shares of the text's height.
 _WIDEST_GAP = 1.25

@@ -5,8 +5,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf_lines import DECIMALS, is_number
-from tallystick.documents.pdf_words import Word
+from tallystick.documents.pdf.lines import DECIMALS, is_number
+from tallystick.documents.pdf.words import Word
 
 # Titles and details may stand above the header.
 HEADER_ROWS = 20

@@ -14,14 +14,20 @@ from tallystick.core.evidence import Page
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import Cell, Doubt, Grid
 from tallystick.documents.passage import Passage
-from tallystick.documents.pdf_columns import aligned_tables
-from tallystick.documents.pdf_doubts import with_doubts
-from tallystick.documents.pdf_lines import Line
-from tallystick.documents.pdf_margins import Margins, margins_of, running_lines
-from tallystick.documents.pdf_pages import HEADER_ROWS, PageTable, Rows, continues, mend_cut_row
-from tallystick.documents.pdf_rules import ruled_tables
-from tallystick.documents.pdf_text import page_text
-from tallystick.documents.pdf_words import Word, page_words, upright_height
+from tallystick.documents.pdf.doubts import with_doubts
+from tallystick.documents.pdf.headers_footers import Margins, margins_of, running_lines
+from tallystick.documents.pdf.lines import Line
+from tallystick.documents.pdf.page_breaks import (
+    HEADER_ROWS,
+    PageTable,
+    Rows,
+    continues,
+    mend_cut_row,
+)
+from tallystick.documents.pdf.ruled_tables import ruled_tables
+from tallystick.documents.pdf.text import page_text
+from tallystick.documents.pdf.unruled_tables import aligned_tables
+from tallystick.documents.pdf.words import Word, page_words, upright_height
 
 MAX_TABLE_PAGES = 1000
 

@@ -8,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from tallystick.documents.pdf_lines import (
+from tallystick.documents.pdf.lines import (
     DECIMALS,
     THOUSANDS_SPACE,
     Line,
     is_number,
     is_one_figure,
 )
-from tallystick.documents.pdf_words import Word
+from tallystick.documents.pdf.words import Word
 
 _DATE = re.compile(r"[0-9]+([-./])\w+\1[0-9]+")
 _PLAIN = re.compile(r"[-$€£¥₹]*[0-9][0-9.,']*€?")

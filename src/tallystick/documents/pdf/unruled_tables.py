@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, takewhile
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf_blocks import blocks_of, cut_cell_above
-from tallystick.documents.pdf_doubts import lines_set_apart
-from tallystick.documents.pdf_joins import joined_headings, part_cells
-from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of
-from tallystick.documents.pdf_pages import PageTable, continues
-from tallystick.documents.pdf_words import Word
-from tallystick.documents.pdf_wraps import rows_by_order, with_wrapped_cells
+from tallystick.documents.pdf.blocks import blocks_of, cut_cell_above
+from tallystick.documents.pdf.close_cells import joined_headings, part_cells
+from tallystick.documents.pdf.doubts import lines_set_apart
+from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_of
+from tallystick.documents.pdf.page_breaks import PageTable, continues
+from tallystick.documents.pdf.words import Word
+from tallystick.documents.pdf.wrapped_cells import rows_by_order, with_wrapped_cells
 
 # Two lines are as likely a footer, such as a bank's details below their labels.
 _MIN_ROWS = 3

@@ -8,9 +8,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from tallystick.documents.pdf_columns import aligned_tables
-from tallystick.documents.pdf_pages import PageTable
-from tallystick.documents.pdf_words import Word, page_words, upright_height, with_hyphens
+from tallystick.documents.pdf.page_breaks import PageTable
+from tallystick.documents.pdf.unruled_tables import aligned_tables
+from tallystick.documents.pdf.words import Word, page_words, upright_height, with_hyphens
 
 _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
 """A number that ends its line, or two that stand side by side."""

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from tallystick.documents.pdf_lines import Line, lines_of
-from tallystick.documents.pdf_words import Word
+from tallystick.documents.pdf.lines import Line, lines_of
+from tallystick.documents.pdf.words import Word
 
 # A share of the page's height.
 _MARGIN = 0.12

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from statistics import median, median_low
 
-from tallystick.documents.pdf_lines import Line
+from tallystick.documents.pdf.lines import Line
 
 # Gaps are shares of the text's height.
 _WRAP_GAP = 0.6

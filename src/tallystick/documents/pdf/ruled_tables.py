@@ -6,9 +6,9 @@ from itertools import pairwise, takewhile
 from statistics import median_high, median_low
 from typing import TYPE_CHECKING, Any
 
-from tallystick.documents.pdf_lines import Line, Phrase, is_number, lines_of, text_of
-from tallystick.documents.pdf_pages import PageTable, Rows
-from tallystick.documents.pdf_words import Box, Word
+from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_of, text_of
+from tallystick.documents.pdf.page_breaks import PageTable, Rows
+from tallystick.documents.pdf.words import Box, Word
 
 if TYPE_CHECKING:
     from pdfplumber.page import Page

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from tallystick.core.currencies import CURRENCY
-from tallystick.documents.pdf_words import CELL_GAP, Word, raised_text, with_hyphens
+from tallystick.documents.pdf.words import CELL_GAP, Word, raised_text, with_hyphens
 
 # Gaps are shares of the text's height.
 _SPACE = 0.25
