@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tallystick.documents.xlsx import number_format
+from tallystick.documents.format_codes import number_format
 from tests.documents.making import make_pdf, make_word
 from tests.tables.folder import Tables
 from tests.workspace.runs import Run

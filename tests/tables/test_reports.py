@@ -6,9 +6,9 @@ from decimal import Decimal
 import pytest
 
 from tallystick.core.errors import ToolError
-from tallystick.tables.pitfalls import hazards_of
+from tallystick.tables.script_hazards import hazards_of
 from tallystick.tables.totals.rows import Item
-from tallystick.tables.totals.unmarked import unmarked_subtotals
+from tallystick.tables.totals.unmarked_sums import unmarked_subtotals
 from tests.documents.making import make_xls, ods_of
 
 HALF_YEAR = "a,n\nJan,1200\nFeb,1350\nMar,990\nQ1,3540\nApr,1410\nMay,1275\nJun,1600\nQ2,4285\n"

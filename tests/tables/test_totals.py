@@ -3,15 +3,15 @@ from decimal import Decimal
 
 import pytest
 
-from tallystick.tables.totals import items
-from tallystick.tables.totals.match import find_totals
+from tallystick.tables.totals import fetch
+from tallystick.tables.totals.detect import find_totals
 from tallystick.tables.totals.rows import Item
 
 
 @pytest.fixture(params=["every row", "candidates"])
 def either_search(request, monkeypatch):
     if request.param == "candidates":
-        monkeypatch.setattr(items, "_MAX_CELLS_IN_FULL", 0)
+        monkeypatch.setattr(fetch, "_MAX_CELLS_IN_FULL", 0)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
-"""Opening the ZIP archive that an xlsx, ods or docx file is."""
+"""Opening the ZIP archive that an xlsx, ods or docx file is, and streaming its XML."""
 
 import os
 import zipfile
-from typing import BinaryIO
+from collections.abc import Callable
+from typing import IO, BinaryIO
+from xml.parsers import expat
 
 from tallystick.documents.errors import PasswordProtected, Unreadable
 
@@ -32,6 +34,18 @@ def open_archive(file: BinaryIO, name: str) -> zipfile.ZipFile | None:
     if manifest in archive.namelist() and b"encryption-data" in archive.read(manifest):
         raise PasswordProtected(name)
     return archive
+
+
+def parse_xml(
+    source: IO[bytes],
+    on_start: Callable[[str, dict[str, str]], None],
+    on_text: Callable[[str], None],
+) -> None:
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = on_start
+    parser.CharacterDataHandler = on_text
+    parser.ParseFile(source)
 
 
 def _check_size(size: int, name: str) -> None:

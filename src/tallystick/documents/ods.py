@@ -4,9 +4,10 @@ import re
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
-from tallystick.documents.details import SheetDetails, parse_xml, time_cell
+from tallystick.documents.archive import parse_xml
+from tallystick.documents.format_codes import number_format
 from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, NumberFormat
-from tallystick.documents.xlsx import number_format
+from tallystick.documents.sheet_details import SheetDetails, time_cell
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3])[:.]\d\d")

@@ -7,9 +7,9 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from tallystick.documents import ods, xls, xlsx
 from tallystick.documents.archive import open_archive
-from tallystick.documents.details import SheetDetails, time_cell
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import MAX_CELLS, Cell, Grid, column_letters
+from tallystick.documents.sheet_details import SheetDetails, time_cell
 
 
 class Workbook:

@@ -5,9 +5,9 @@ from typing import Any
 
 import xlrd
 
-from tallystick.documents.details import SheetDetails
+from tallystick.documents.format_codes import number_format
 from tallystick.documents.grid import NumberFormat
-from tallystick.documents.xlsx import number_format
+from tallystick.documents.sheet_details import SheetDetails
 
 _NUMBERS = (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
 

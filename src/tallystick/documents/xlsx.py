@@ -1,24 +1,18 @@
 """The number formats, errors, hidden rows and uncalculated formulas of an xlsx sheet."""
 
 import posixpath
-import re
-import unicodedata
 from contextlib import suppress
-from functools import lru_cache
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from tallystick.documents.details import SheetDetails, parse_xml
+from tallystick.documents.archive import parse_xml
+from tallystick.documents.format_codes import number_format
 from tallystick.documents.grid import NumberFormat, column_index
+from tallystick.documents.sheet_details import SheetDetails
 
 # Formats that every workbook has without listing them (ECMA-376 part 1, 18.8.30). Those with a
 # currency sign are left out, as the sign is that of the reader's country.
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm")
-_LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
-_CLOCK = re.compile(r"(?i)[hms]+:[ms:]+(\.0+)? ?(AM/PM)?")
-_STOPWATCH = re.compile(r"(?i)\[[hms]+\][ms:]*\.0")
-_QUOTED = re.compile(r'"([^"]*)"')
-_CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
 
 
 def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails:
@@ -27,25 +21,6 @@ def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails:
         parse_xml(source, reader.start, reader.text)
     reader.finish_cell()
     return reader.details
-
-
-@lru_cache(maxsize=256)
-def number_format(code: str) -> NumberFormat | None:
-    """None for a format that adds nothing to a value's meaning."""
-    positive = code.split(";")[0]
-    bare = re.sub(r'"[^"]*"|\[[^\]]*\]|[\\_*].', "", positive)
-    labels = [*_LOCALE_CURRENCY.findall(positive), *_QUOTED.findall(positive)]
-    shown = _LOCALE_CURRENCY.sub(r"\1", re.sub(r"[_*].", "", positive))
-    words = [label.strip() for label in labels if _CURRENCY_WORD.fullmatch(label.strip())]
-    signs = [character for character in shown if unicodedata.category(character) == "Sc"]
-    found = NumberFormat(
-        currency=next(iter(words + signs), ""),
-        is_percent="%" in bare,
-        zero_padding=len(bare) if re.fullmatch("00+", bare) else 0,
-        is_clock=bool(_CLOCK.fullmatch(bare.strip())),
-        is_stopwatch=bool(_STOPWATCH.search(positive)),
-    )
-    return None if found == NumberFormat() else found
 
 
 def _sheet_path(archive: ZipFile, sheet: str) -> str:

@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from tallystick.core.wording import listed
-from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, column_of, convert
-from tallystick.tables.columns.profile import Shape, profile
+from tallystick.tables.columns.infer_types import choose_readings
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape, profile
 from tallystick.tables.formats.source import Source
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Conventions, RawTable, Table
-from tallystick.tables.totals.aside import set_totals_aside
+from tallystick.tables.totals.set_aside import set_totals_aside
 from tallystick.tables.words import TOTAL
 
 _MOST_MARKED = 1000

@@ -13,8 +13,7 @@ from tallystick.tables.engine import Engine, Stopped
 from tallystick.tables.formats.readers import reader_of
 from tallystick.tables.formats.source import Reader, Source
 from tallystick.tables.formats.sqlite import COMPANIONS
-from tallystick.tables.listings import listing_of
-from tallystick.tables.locate import locate
+from tallystick.tables.locate import listing_of, locate
 from tallystick.tables.names import format_of
 from tallystick.tables.table import Conventions, Table
 from tallystick.tables.view import View

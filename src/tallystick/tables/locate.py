@@ -1,6 +1,7 @@
 """From a table's name to the files that it means, under the workspace's rules."""
 
 import fnmatch
+import hashlib
 import itertools
 import stat
 import unicodedata
@@ -9,6 +10,7 @@ from contextlib import suppress
 from typing import Literal
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import FileVersion
 from tallystick.core.wording import listed
 from tallystick.tables.limits import MAX_GLOB_FILES
 from tallystick.tables.names import format_of, nearest
@@ -54,6 +56,14 @@ def glob(pattern: str, workspace: Workspace) -> list[str]:
     # A link that leads outside is refused aloud, as a total without its file would mislead.
     resolved = dict.fromkeys(workspace.resolve(path) for path in sorted(found))
     return [path for path in resolved if workspace.is_file(path)]
+
+
+def listing_of(pattern: str, workspace: Workspace) -> FileVersion:
+    """A hash of the paths that a glob matches, which changes once a file is added or removed."""
+    paths: list[str] = []
+    with suppress(ToolError, OSError):
+        paths = glob(pattern, workspace)
+    return FileVersion(pattern, hashlib.sha256(repr(paths).encode()).hexdigest()[:32])
 
 
 def _matches(workspace: Workspace, folder: str, parts: list[str], depth: int) -> Iterator[str]:

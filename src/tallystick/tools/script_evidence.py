@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, FileVersion, Pitfall
 from tallystick.sandbox.watching import Observed
-from tallystick.tables.listings import listing_of
+from tallystick.tables.locate import listing_of
 from tallystick.tables.names import format_of
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.paths import Workspace
@@ -138,7 +138,7 @@ def _table_faults(
     ]
     if not small:
         return [], []
-    from tallystick.tables.pitfalls import hazards_of
+    from tallystick.tables.script_hazards import hazards_of
 
     pitfalls, warnings = [], []
     for path in small:

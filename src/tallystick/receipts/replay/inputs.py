@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tallystick.core.evidence import Evidence, FileVersion
 from tallystick.core.wording import listed
-from tallystick.tables.listings import listing_of
+from tallystick.tables.locate import listing_of
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.versions import version_of
 

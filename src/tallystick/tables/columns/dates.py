@@ -8,8 +8,8 @@ from tallystick.core.wording import quoted
 from tallystick.documents.grid import FIRST_LIKELY_DATE
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import DATE, NATIVE
-from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.words import BIRTH_HEADER, MONTH_HEADER
 

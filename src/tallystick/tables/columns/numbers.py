@@ -7,8 +7,8 @@ from tallystick.core.currencies import CURRENCY, CURRENCY_SIGNS
 from tallystick.core.wording import listed, quoted
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import NATIVE, NUMBER
-from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import MarkedCells

@@ -7,12 +7,12 @@ from functools import cached_property
 from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
-from tallystick.tables.formats import bulk
+from tallystick.tables.formats import large_delimited
 from tallystick.tables.formats.dialect import Lines, find_separator, split_lines
+from tallystick.tables.formats.dialect_notes import NOT_TEXT, dialect_notes, ragged_warnings
 from tallystick.tables.formats.source import Source
-from tallystick.tables.formats.text_notes import NOT_TEXT, dialect_notes, ragged_warnings
-from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
+from tallystick.tables.layout.main_table import choose_section, range_parts
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import split_range
 from tallystick.tables.table import Table
@@ -36,7 +36,7 @@ class DelimitedReader:
         if name or (area and self._is_large):
             raise ToolError(f"'{path}' holds one table, so nothing may follow its name.")
         if self._is_large:
-            return bulk.read(self._source)
+            return large_delimited.read(self._source)
         lines, sections, separator, notes = self._layout
         if not sections:
             raise Unreadable(path, "it is empty")

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tallystick.tables.columns.kinds import kind_of
+from tallystick.tables.columns.cell_kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
 from tallystick.tables.layout.header import Row
 

@@ -8,8 +8,8 @@ from typing import BinaryIO
 import stringzilla
 
 from tallystick.documents.errors import Unreadable
+from tallystick.tables.formats.dialect_notes import NOT_TEXT
 from tallystick.tables.formats.source import Source
-from tallystick.tables.formats.text_notes import NOT_TEXT
 from tallystick.workspace.text import TextForm, form_of, form_of_file
 
 CHUNK_BYTES = 2**20

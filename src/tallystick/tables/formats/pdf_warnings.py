@@ -9,7 +9,7 @@ from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.documents.grid import Cell, Doubt, Grid, cell_text
 from tallystick.documents.pdf.lines import DECIMALS
 from tallystick.documents.pdf.page_breaks import HEADER_ROWS
-from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
 from tallystick.tables.words import AMOUNT_DUE, BALANCE, COUNT_HEADER, MONEY_HEADER, PAYMENT, TOTAL

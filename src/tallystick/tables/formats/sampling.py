@@ -6,10 +6,10 @@ fit, the column is typed again with all such cells, so the result is what a smal
 
 from dataclasses import replace
 
-from tallystick.tables.columns.choose import choose_readings
 from tallystick.tables.columns.convert import Converted, convert, quick_value
-from tallystick.tables.columns.profile import Shape, profile
+from tallystick.tables.columns.infer_types import choose_readings
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape, profile
 from tallystick.tables.formats.source import Source
 from tallystick.tables.table import Conventions, RawTable
 

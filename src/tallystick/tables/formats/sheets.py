@@ -10,12 +10,12 @@ from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
-from tallystick.tables.columns.kinds import kind_of
+from tallystick.tables.columns.cell_kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
 from tallystick.tables.formats.source import Source
-from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
+from tallystick.tables.layout.main_table import choose_section, range_parts
 from tallystick.tables.layout.merged_cells import fill_merged
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import format_of, split_range

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tallystick.core.currencies import CURRENCY
 from tallystick.tables.columns import patterns
-from tallystick.tables.columns.kinds import VALUES, Kind, is_year, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, Kind, is_year, kind_of
 
 Row = list[str]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from tallystick.documents.grid import Area
-from tallystick.tables.columns.kinds import is_year, kind_of
+from tallystick.tables.columns.cell_kinds import is_year, kind_of
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tallystick.documents.grid import Area
-from tallystick.tables.columns.kinds import VALUES, is_year, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, is_year, kind_of
 from tallystick.tables.layout.column_names import column_names
 from tallystick.tables.layout.header import (
     Pattern,
@@ -15,7 +15,7 @@ from tallystick.tables.layout.header import (
     find_header,
     pattern_of,
 )
-from tallystick.tables.layout.second_header import descriptions
+from tallystick.tables.layout.survey_header import descriptions
 from tallystick.tables.words import TOTAL
 
 _MARKED = re.compile(

@@ -7,9 +7,9 @@ group its rows' lists. A subquery in a condition only chooses rows, so it is lef
 import copy
 
 from tallystick.tables.engine import Engine
-from tallystick.tables.provenance import needed_items as demands
-from tallystick.tables.provenance.needed_items import Demand
-from tallystick.tables.provenance.references import References, RowsUnknown
+from tallystick.tables.provenance import needed_columns
+from tallystick.tables.provenance.needed_columns import Demand
+from tallystick.tables.provenance.row_ids import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import aggregate_names
 from tallystick.tables.sql.tree import Node
@@ -52,7 +52,7 @@ class Annotator:
         if not query["setop_type"].startswith("UNION"):
             raise RowsUnknown(f"the query uses {query['setop_type']}")
         if query["setop_type"] == "UNION":
-            demand = demands.by_position(demand, query)
+            demand = needed_columns.by_position(demand, query)
         elif demand is not None:
             demand = frozenset(key for key in demand if isinstance(key, str)) or None
         part = self._engine.new_name("ids")
@@ -64,9 +64,9 @@ class Annotator:
     def _select(self, select: Node, demand: Demand, name: str) -> None:
         if select.get("sample"):
             raise RowsUnknown("the query takes a sample")
-        wanted = demands.wanted_items(select, demand)
+        wanted = needed_columns.wanted_items(select, demand)
         is_grouped = self._is_grouped(select)
-        sources = self._sources(select["from_table"], demands.passed_down(wanted, demand))
+        sources = self._sources(select["from_table"], needed_columns.passed_down(wanted, demand))
         _hide_from_stars(select, sources)
         self._lift_conditions(select)
         own = _joined([column for _, column in sources])
@@ -99,7 +99,7 @@ class Annotator:
             found = [source for side in sides for source in self._sources(side, demand)]
             return [(table["alias"] or alias, column) for alias, column in found]
         if kind == "SUBQUERY":
-            demand = demands.renamed(demand, table.get("column_name_alias") or [])
+            demand = needed_columns.renamed(demand, table.get("column_name_alias") or [])
             return [(table["alias"], self.annotate(table["subquery"]["node"], demand))]
         if (number := self._references.number_of(table)) is not None:
             self.followed.add(number)
@@ -122,8 +122,8 @@ class Annotator:
         inner = table["subquery"]["node"] if table["type"] == "SUBQUERY" else {}
         if not demand or inner.get("type") != "SELECT_NODE" or not self._is_grouped(inner):
             return False
-        wanted = demands.wanted_items(
-            inner, demands.renamed(demand, table.get("column_name_alias") or [])
+        wanted = needed_columns.wanted_items(
+            inner, needed_columns.renamed(demand, table.get("column_name_alias") or [])
         )
         return not self._aggregates_in(wanted)
 

@@ -11,10 +11,10 @@ from tallystick.tables.catalog import Catalog
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.export.table import table_bytes
-from tallystick.tables.provenance.cells import BoundQuery
+from tallystick.tables.provenance.cell_rows import BoundQuery
 from tallystick.tables.provenance.left_out import left_out
-from tallystick.tables.provenance.references import ROW_KEY, RowsUnknown
 from tallystick.tables.provenance.results import Provenance, SourceRows
+from tallystick.tables.provenance.row_ids import ROW_KEY, RowsUnknown
 from tallystick.tables.results import QueryResult
 from tallystick.tables.sql import exact, statistics, tree
 from tallystick.tables.sql.analysis import mentioned_columns

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from tallystick.core.wording import quoted
 from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
-from tallystick.tables.provenance.cells import BoundQuery, Found
-from tallystick.tables.provenance.references import ROW_KEY
+from tallystick.tables.provenance.cell_rows import BoundQuery, Found
 from tallystick.tables.provenance.results import LeftOut
+from tallystick.tables.provenance.row_ids import ROW_KEY
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.view import View, ViewColumn

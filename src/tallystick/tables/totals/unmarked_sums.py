@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal
-from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, telling_digits
 from tallystick.tables.words import SUMMING, TOTAL
 
 # How many telling digits the sums must have together.

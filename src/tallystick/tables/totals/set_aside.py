@@ -9,8 +9,8 @@ from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
 from tallystick.tables.table import Column, Table
 from tallystick.tables.totals.after_totals import find_adjustments
-from tallystick.tables.totals.items import fetch_items
-from tallystick.tables.totals.match import find_totals
+from tallystick.tables.totals.detect import find_totals
+from tallystick.tables.totals.fetch import fetch_items
 from tallystick.tables.totals.rows import Finding, Item
 from tallystick.tables.words import AVERAGE, TAX_LINE, TOTAL
 

@@ -16,11 +16,11 @@ from tallystick.tables.formats.dialect import (
     find_separator,
     split_lines,
 )
+from tallystick.tables.formats.dialect_notes import dialect_notes, ragged_warnings, wide_warning
 from tallystick.tables.formats.large_text import LargeText, open_large_text
 from tallystick.tables.formats.line_numbers import number_rows
 from tallystick.tables.formats.sampling import SAMPLE_ROWS, type_from_sample
 from tallystick.tables.formats.source import Source
-from tallystick.tables.formats.text_notes import dialect_notes, ragged_warnings, wide_warning
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row, pattern_of
 from tallystick.tables.layout.sections import Section, find_sections, is_note

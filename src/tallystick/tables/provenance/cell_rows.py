@@ -12,8 +12,8 @@ from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.limits import MAX_RESULT_ROWS
 from tallystick.tables.provenance.annotate import Annotator
-from tallystick.tables.provenance.needed_items import Demand
-from tallystick.tables.provenance.references import References, RowsUnknown
+from tallystick.tables.provenance.needed_columns import Demand
+from tallystick.tables.provenance.row_ids import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import inline_ctes
 from tallystick.tables.sql.tree import Node

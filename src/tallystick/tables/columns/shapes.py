@@ -6,7 +6,7 @@ DuckDB does the counting, so that a column of any length comes to Python as a fe
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tallystick.tables.columns.kinds import MAX_VALUE_CHARS, Kind, kind_of
+from tallystick.tables.columns.cell_kinds import MAX_VALUE_CHARS, Kind, kind_of
 from tallystick.tables.columns.patterns import plain_sql
 from tallystick.tables.engine import Engine
 

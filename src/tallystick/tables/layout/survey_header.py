@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from tallystick.tables.columns.kinds import VALUES, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, kind_of
 from tallystick.tables.layout.header import Pattern, Row
 
 _MOST_ROWS = 2

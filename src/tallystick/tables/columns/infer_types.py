@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from tallystick.tables.columns import patterns
+from tallystick.tables.columns.cell_kinds import VALUES, Kind
 from tallystick.tables.columns.dates import (
     are_months,
     partial_date,
@@ -13,10 +14,9 @@ from tallystick.tables.columns.dates import (
     read_times,
     settled_order,
 )
-from tallystick.tables.columns.kinds import VALUES, Kind
 from tallystick.tables.columns.numbers import read_numbers, settled_mark
-from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.sql.quoting import literals
 from tallystick.tables.table import Conventions, RawTable
 from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, POSITION_HEADER, TAX_LINE, TOTAL

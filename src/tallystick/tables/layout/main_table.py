@@ -8,7 +8,7 @@ from itertools import groupby, takewhile
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import counted, listed
 from tallystick.documents.grid import Area
-from tallystick.tables.columns.kinds import kind_of
+from tallystick.tables.columns.cell_kinds import kind_of
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section, section_at
 from tallystick.tables.names import range_text

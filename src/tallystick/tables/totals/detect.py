@@ -10,10 +10,10 @@ from datetime import date
 from itertools import pairwise
 
 from tallystick.tables.totals.after_totals import summaries
-from tallystick.tables.totals.groups import regular_subtotals
+from tallystick.tables.totals.group_subtotals import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
-from tallystick.tables.totals.sums import MAX_STARTS, RunningSums, telling_digits
-from tallystick.tables.totals.unmarked import split_transactions, unmarked_subtotals
+from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.totals.unmarked_sums import split_transactions, unmarked_subtotals
 from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, TOTAL
 
 _CERTAIN = 5

@@ -1,10 +1,7 @@
 """What a sheet holds beside its values. Calamine gives values alone, so we parse the file too."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
-from typing import IO
-from xml.parsers import expat
 
 from tallystick.documents.grid import FIRST_LIKELY_DATE, Area, Cell, NumberFormat
 
@@ -44,15 +41,3 @@ def time_cell(length: timedelta) -> time | timedelta:
     """A time of day where it can be one, as only that keeps its milliseconds in a cell's text."""
     length = timedelta(seconds=round(length.total_seconds(), 3))
     return length if length.days else (datetime.min + length).time()
-
-
-def parse_xml(
-    source: IO[bytes],
-    on_start: Callable[[str, dict[str, str]], None],
-    on_text: Callable[[str], None],
-) -> None:
-    parser = expat.ParserCreate()
-    parser.buffer_text = True
-    parser.StartElementHandler = on_start
-    parser.CharacterDataHandler = on_text
-    parser.ParseFile(source)
