@@ -20,7 +20,7 @@ _PROSE_LINES = 3
 def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
     """Runs of close lines that have several cells, with the wrapped text between them."""
     runs: list[list[Line]] = [[]]
-    pairs = (pair for pair in pairwise(lines) if all(e.has_cells and e.has_figures for e in pair))
+    pairs = (pair for pair in pairwise(lines) if all(e.is_row for e in pair))
     row_gap = median_low([below.gap_below(above) for above, below in pairs] or [0])
     for line in lines:
         run = runs[-1]
@@ -86,7 +86,7 @@ def _starts_another_table(line: Line, run: list[Line]) -> bool:
     """It does if it is a header, set off from the figures above by more space than their rows."""
     if line.has_figures or not line.has_cells:
         return False
-    rows = [at for at, each in enumerate(run) if each.has_cells and each.has_figures]
+    rows = [at for at, each in enumerate(run) if each.is_row]
     if len(rows) < 2:
         return False
     gaps = [below.gap_below(above) for above, below in pairwise([*run, line])]

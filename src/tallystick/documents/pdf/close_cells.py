@@ -14,6 +14,7 @@ from tallystick.documents.pdf.lines import (
     Line,
     is_number,
     is_one_figure,
+    lines_above_figures,
 )
 from tallystick.documents.pdf.words import Word
 
@@ -50,7 +51,7 @@ def joined_headings(block: list[Line]) -> Iterator[str]:
 
 
 def _header_and_rows(block: list[Line]) -> tuple[Line | None, list[Line]]:
-    top = list(takewhile(lambda line: not line.has_figures, block))
+    top = lines_above_figures(block)
     return max(top, key=lambda line: len(line.phrases), default=None), block[len(top) :]
 
 

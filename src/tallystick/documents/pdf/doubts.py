@@ -54,7 +54,7 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
 
 def lines_set_apart(block: list[Line]) -> Iterator[Line]:
     """Those after a gap or prose that start rows unlike all above, or are a title."""
-    rows = [line for line in block if line.has_figures and line.has_cells]
+    rows = [line for line in block if line.is_row]
     if len(rows) < 2:
         return
     pairs = list(pairwise(block[(first := block.index(rows[0])) :]))
@@ -68,7 +68,7 @@ def lines_set_apart(block: list[Line]) -> Iterator[Line]:
         is_prose = text.left < rows[0].phrases[0].right and rows[0].phrases[-1].left < text.right
         if not start and (is_prose or line.gap_below(above) > wide_gap):
             start = line
-        if line.has_figures and line.has_cells:
+        if line.is_row:
             # A longer row may only have an empty cell.
             is_unlike = _number_pattern(line) not in seen and len(line.phrases) <= _FEW_CELLS
             if start and (is_unlike or (not has_groups and _is_title(start, left, rows[0]))):
@@ -89,7 +89,7 @@ def _page_lines(tables: list[PageTable], words: list[Word]) -> _PageLines:
     groups: list[list[Word]] = [[] for _ in range(len(tables) + 1)]
     for word in words:
         groups[table_of.get(word.order, -1)].append(word)
-    *lines, loose = (list(map(Line, lines_of(group))) for group in groups)
+    *lines, loose = map(lines_of, groups)
     return _PageLines(list(zip(tables, lines, strict=True)), loose)
 
 
@@ -111,7 +111,7 @@ def _overprinted(lines: list[Line]) -> Iterator[Word]:
 
 def _usual_rows(lines: list[Line]) -> list[Line]:
     """One line for each common kind of row, which a total's is not."""
-    rows = [line for line in lines if line.has_figures and line.has_cells]
+    rows = [line for line in lines if line.is_row]
     counts = Counter(map(_number_pattern, rows))
     common = (row for row in rows if counts[_number_pattern(row)] > _USUAL * len(rows))
     return list(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from tallystick.documents.pdf.lines import Line, lines_of
+from tallystick.documents.pdf.lines import Line, words_by_line
 from tallystick.documents.pdf.words import Word
 
 # A share of the page's height.
@@ -28,7 +28,7 @@ class Margins(NamedTuple):
 
 
 def margins_of(words: list[Word], height: float) -> Margins:
-    found = lines_of(words)
+    found = words_by_line(words)
     del found[_LINES_READ:-_LINES_READ]
     lines = list(map(Line, found))
     head = [each for each in _set_off(lines) if each.bottom < _MARGIN * height]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tallystick.core.currencies import CURRENCY
 from tallystick.documents.pdf.words import CELL_GAP, Word, raised_text, with_hyphens
@@ -69,6 +69,11 @@ class Line:
         return any(phrase.is_figure for phrase in self.phrases)
 
     @property
+    def is_row(self) -> bool:
+        """Whether it looks like a row of data, and not like a header, a title or prose."""
+        return self.has_cells and self.has_figures
+
+    @property
     def has_decimals(self) -> bool:
         return any(DECIMALS.search(phrase.text) for phrase in self.phrases if phrase.is_figure)
 
@@ -92,7 +97,17 @@ class Line:
                 return
 
 
-def lines_of(words: Iterable[Word]) -> list[list[Word]]:
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    return list(map(Line, words_by_line(words)))
+
+
+def lines_above_figures(lines: list[Line]) -> list[Line]:
+    """The first lines, which have no figures and so may be a header."""
+    return list(takewhile(lambda line: not line.has_figures, lines))
+
+
+def words_by_line(words: Iterable[Word]) -> list[list[Word]]:
+    """From the top down, each from the left. Slanted words are left out."""
     lines: list[list[Word]] = []
     for word in sorted((each for each in words if not each.is_askew), key=lambda e: e.bottom):
         if lines and word.bottom - lines[-1][0].bottom < word.height * 0.4:

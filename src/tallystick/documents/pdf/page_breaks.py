@@ -57,8 +57,13 @@ def mend_cut_row(above: Rows, rows: Rows) -> None:
     others = above[-_ROWS_COMPARED:] + rows[header + len(rest) :]
     # Where other rows are as empty, these are rows too.
     if {_filled(row) for row in rest}.isdisjoint(map(_filled, others)):
-        above[-1] = [" ".join(filter(None, cell)) for cell in zip(above[-1], *rest, strict=True)]
+        above[-1] = joined_row([above[-1], *rest])
         del rows[header : header + len(rest)]
+
+
+def joined_row(lines: Rows) -> list[str]:
+    """One row, whose cells each have the texts of their column in all these lines."""
+    return [" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]
 
 
 def _ends_row(row: list[str], last: list[str]) -> bool:

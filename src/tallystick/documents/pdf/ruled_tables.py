@@ -2,12 +2,20 @@
 
 import bisect
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from statistics import median_high, median_low
 from typing import TYPE_CHECKING, Any
 
-from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_of, text_of
-from tallystick.documents.pdf.page_breaks import PageTable, Rows
+from tallystick.documents.pdf.lines import (
+    Line,
+    Phrase,
+    is_number,
+    lines_above_figures,
+    lines_of,
+    text_of,
+    words_by_line,
+)
+from tallystick.documents.pdf.page_breaks import PageTable, Rows, joined_row
 from tallystick.documents.pdf.words import Box, Word
 
 if TYPE_CHECKING:
@@ -97,16 +105,21 @@ def _is_among_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
     drawn = (e for e in page.lines + page.rects if e["top"] < bottom and top < e["bottom"])
     if any(e["height"] > _SLACK and (e["stroke"] or e["width"] < _SLACK) for e in drawn):
         return False
-    reach = _ROWS_BEYOND * max(box[3] - box[1] for box in table.cells)
+    reach = _reach(table)
     near = (word for word in words if word.is_in((left, top - reach, right, bottom + reach)))
-    lines = map(Line, lines_of(word for word in near if not word.is_in(table.bbox)))
-    return any(line.has_figures and line.has_cells for line in lines)
+    lines = lines_of(word for word in near if not word.is_in(table.bbox))
+    return any(line.is_row for line in lines)
+
+
+def _reach(table: "Table") -> float:
+    """How far above and below a table to look for more of it."""
+    return _ROWS_BEYOND * max(bottom - top for _, top, _, bottom in table.cells)
 
 
 def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
     """Most rows have several cells between the same two lines, so the words' places say more."""
-    lines = list(map(Line, lines_of(words)))
-    header = [e for e in takewhile(lambda line: not line.has_figures, lines) if e.has_cells]
+    lines = lines_of(words)
+    header = [e for e in lines_above_figures(lines) if e.has_cells]
     # Under one heading, a gap such as that of `32    boxes` lies within a cell.
     if header and not any(_is_crowded(line, edges) for line in header):
         return False
@@ -158,7 +171,7 @@ def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
         ends = (e["bottom"] for e in below if abs(e["x0"] - x) < _SLACK)
         bottoms.append(max(ends, default=bottom))
     # Lines that go on for much more than a row are those of a frame around the table.
-    reach = _ROWS_BEYOND * max(box[3] - box[1] for box in table.cells)
+    reach = _reach(table)
     first, last = sorted(tops)[1], sorted(bottoms)[-2]
     return first if top - first < reach else top, last if last - bottom < reach else bottom
 
@@ -166,7 +179,7 @@ def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
 def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
     """What lies between two rules is one row, unless it has stacked figures or headings."""
     band = boxes[0][0], boxes[0][1], boxes[-1][2], max(box[3] for box in boxes)
-    inside = lines_of(_as_heading(word, boxes) for word in words if word.is_in(band))
+    inside = words_by_line(_as_heading(word, boxes) for word in words if word.is_in(band))
     lines = [row for line in inside if any(row := _ruled_line(line, boxes, edges))]
     if len(boxes) < len(edges):
         # A banded style draws the lines between columns only in every other row.
@@ -176,7 +189,7 @@ def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
         lines = list(filter(any, placed))
     if not lines or _are_separate_rows(lines):
         return lines
-    return [[" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]]
+    return [joined_row(lines)]
 
 
 def _is_data_row(cells: list[str]) -> bool:

@@ -2,13 +2,13 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import chain
 
 from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf.blocks import blocks_of, cut_cell_above
 from tallystick.documents.pdf.close_cells import joined_headings, part_cells
 from tallystick.documents.pdf.doubts import lines_set_apart
-from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_of
+from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_above_figures, lines_of
 from tallystick.documents.pdf.page_breaks import PageTable, continues
 from tallystick.documents.pdf.words import Word
 from tallystick.documents.pdf.wrapped_cells import rows_by_order, with_wrapped_cells
@@ -19,7 +19,7 @@ _MIN_ROWS = 3
 
 def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterator[PageTable]:
     """`above` are the last page's. One that runs on keeps its columns, even those now empty."""
-    lines = with_wrapped_cells(list(map(Line, lines_of(words))))
+    lines = with_wrapped_cells(lines_of(words))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
         part_cells(block)
@@ -86,7 +86,7 @@ def _column_starts(lines: list[list[Phrase]]) -> list[float]:
 
 def _without_lone_headings(block: list[Line], starts: list[float]) -> list[float]:
     """Short figures may not reach under their heading, which then seems a column of its own."""
-    header = len(list(takewhile(lambda line: not line.has_figures, block)))
+    header = len(lines_above_figures(block))
     filled: list[set[int]] = [set() for _ in starts]
     figures = [0] * len(starts)
     for at, line in enumerate(block):

@@ -152,8 +152,8 @@ def _askew_words(last: Word, character: Word) -> list[Word]:
     down = max(character.top - last.bottom, last.top - character.bottom)
     if max(across, down) > size:
         return [last, character]
-    box = (*map(min, last[1:3], character[1:3]), *map(max, last[3:5], character[3:5]))
-    left, top, right, bottom = box
+    left, top = min(last.left, character.left), min(last.top, character.top)
+    right, bottom = max(last.right, character.right), max(last.bottom, character.bottom)
     text = last.text + " " * (" " in character.before) + character.text
     return [last._replace(text=text, left=left, top=top, right=right, bottom=bottom)]
 

@@ -45,7 +45,7 @@ def with_wrapped_cells(lines: list[Line]) -> list[Line]:
 
 def rows_by_order(block: list[Line]) -> dict[Line, Line]:
     """The row of each line that has no figure and was written amid that row's cells."""
-    rows = [line for line in block if line.has_figures and line.has_cells]
+    rows = [line for line in block if line.is_row]
     spans = [(min(orders), max(orders)) for e in rows if (orders := [w.order for w in e.words])]
     if any(first[1] > second[0] for first, second in pairwise(spans)):
         return {}
@@ -125,7 +125,7 @@ class _Headings:
     """Tells a group's heading from the first line of a label that has its figures at the bottom."""
 
     def __init__(self, lines: list[Line]) -> None:
-        rows = [line for line in lines if line.has_figures and line.has_cells]
+        rows = [line for line in lines if line.is_row]
         self._next_column = min((row.phrases[1].left for row in rows), default=0)
         # A total's label may stand in a later column.
         labels = (row.phrases[0] for row in rows if row.phrases[0].left < self._next_column)
