@@ -53,11 +53,7 @@ class Catalog:
     def _tables(self, paths: list[str], part: str) -> list[Table]:
         """One month's export may not show the order of day and month, where the next one does."""
         tables = [self._table(path, part, Conventions()) for path in paths]
-        marks = {table.conventions.decimal_mark for table in tables} - {""}
-        orders = {table.conventions.date_order for table in tables} - {""}
-        shared = Conventions(
-            marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else ""
-        )
+        shared = Conventions.agreed([table.conventions for table in tables])
         return [
             self._table(table.file, part, shared)
             if table.is_guess and shared != table.conventions

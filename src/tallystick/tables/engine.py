@@ -6,7 +6,6 @@ import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from types import TracebackType
 from typing import Any, BinaryIO, Self
 
 import duckdb
@@ -62,12 +61,7 @@ class Engine:
         self._cleanup.callback(self._is_done.set)
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:

@@ -12,6 +12,8 @@ from tallystick.core.facts import TableUse
 from tallystick.core.messages import Json
 
 ColumnType = Literal["integer", "decimal", "float", "date", "timestamp", "time", "boolean", "text"]
+NUMBER_TYPES: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
+DATE_TYPES: frozenset[ColumnType] = frozenset({"date", "timestamp"})
 
 # Verifying looks for these in a result's remarks, since each changes what its figures stand for.
 BELOW_THE_RANGE = "the table goes on below the range, which leaves out"

@@ -14,6 +14,7 @@ from tallystick.tables.checks.duplicate_rows import duplicates_in
 from tallystick.tables.checks.mixed_currencies import are_mixed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
+from tallystick.tables.results import DATE_TYPES, NUMBER_TYPES
 from tallystick.tables.summary import MAX_TABLES
 from tallystick.tables.table import Column, Table
 from tallystick.tables.text import value_text
@@ -52,7 +53,7 @@ def hazards_of(path: str, workspace: Workspace) -> Hazards:
 
 
 def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
-    for column in [each for each in table.columns if each.type in ("date", "timestamp")][:1]:
+    for column in [each for each in table.columns if each.type in DATE_TYPES][:1]:
         later, earlier = engine.row(
             "SELECT count(*) FILTER (d > above), count(*) FILTER (d < above) FROM ("
             f"SELECT {column.value} AS d, lag({column.value}) OVER (ORDER BY {table.row}) AS above "
@@ -63,7 +64,7 @@ def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
 
 def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
     for column in table.columns:
-        if column.type in ("integer", "decimal", "float") and not column.is_empty:
+        if column.type in NUMBER_TYPES and not column.is_empty:
             yield from _with_totals(engine, table, column) if table.total_rows else ()
             yield from _doubtful_sum(engine, table, column)
 

@@ -1,7 +1,8 @@
 """A table on its way in: first as cells of text, then as typed columns in a Parquet file."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct
 
@@ -9,13 +10,24 @@ from tallystick.documents.grid import column_letters
 from tallystick.tables.results import ColumnType
 
 Unit = Literal["line", "row", "record"]
+"""What a message calls a row: a text file's line, a sheet's row or a JSON record."""
+
+Mark = Literal[".", ","]
+Order = Literal["dmy", "mdy"]
 
 
 class Conventions(Struct, frozen=True):
     """How a file writes its values, where that is known. Empty where it is not."""
 
-    decimal_mark: Literal[".", ",", ""] = ""
-    date_order: Literal["dmy", "mdy", ""] = ""
+    decimal_mark: Mark | Literal[""] = ""
+    date_order: Order | Literal[""] = ""
+
+    @classmethod
+    def agreed(cls, found: Collection["Conventions"]) -> Self:
+        """The mark and the order that some of these columns or files show, and none contradicts."""
+        marks = {each.decimal_mark for each in found} - {""}
+        orders = {each.date_order for each in found} - {""}
+        return cls(marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else "")
 
 
 @dataclass(slots=True)

@@ -5,12 +5,9 @@ from dataclasses import dataclass
 from tallystick.core.wording import counted, listed
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
-from tallystick.tables.results import ColumnType
+from tallystick.tables.results import DATE_TYPES, NUMBER_TYPES, ColumnType
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.table import Column, Table
-
-_NUMBERS = {"integer", "decimal", "float"}
-_DATES = {"date", "timestamp"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +24,7 @@ class ViewColumn:
 
     @property
     def type(self) -> ColumnType:
-        if self.types <= _NUMBERS or self.types <= _DATES or len(self.types) == 1:
+        if self.types <= NUMBER_TYPES or self.types <= DATE_TYPES or len(self.types) == 1:
             widest: tuple[ColumnType, ...] = ("float", "decimal", "timestamp", *self.types, "text")
             return next(each for each in widest if each in self.types or each == "text")
         return "text"

@@ -34,7 +34,7 @@ def compare_tables(path: str, old: bytes | None, new: bytes | None) -> TableDiff
 def _text_sheets(data: bytes) -> dict[str, Sheet]:
     if (text := text_of(data)) is None:
         raise ToolError("it is not text")
-    lines = split_lines(text, find_separator(text) if text.strip() else ",")
+    lines = split_lines(text, find_separator(text))
     return {"": {n: row for n, row in zip(lines.numbers, lines.rows, strict=True) if any(row)}}
 
 

@@ -37,3 +37,8 @@ def kind_of(cell: str) -> Kind:
 
 def is_year(cell: str) -> bool:
     return bool(_YEAR.fullmatch(cell))
+
+
+def is_data_value(cell: str) -> bool:
+    """Whether it is a value that no header would hold. A year may head a column."""
+    return kind_of(cell) in VALUES and not is_year(cell)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tallystick.tables.columns import patterns
-from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.columns.patterns import SPACES, TRIMMED, UNCALCULATED
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql.quoting import literal, literals
@@ -118,7 +118,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
 
 def text_sql(cell: str) -> str:
     """Spaces around a text and the way that an accent is stored can't be seen, so they go."""
-    trimmed = f"trim({cell}, '{SPACES}{NATIVE}{UNCALCULATED}')"
+    trimmed = f"trim({cell}, '{TRIMMED}')"
     # Trimming is slow, and most texts start and end with a plain character.
     needs_none = f"strlen({cell}) = length({cell}) AND {cell} >= '!' AND NOT suffix({cell}, ' ')"
     return f"CASE WHEN {needs_none} THEN {cell} ELSE nullif(nfc_normalize({trimmed}), '') END"

@@ -9,11 +9,10 @@ from tallystick.documents.grid import FIRST_LIKELY_DATE
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.reading import Reading
-from tallystick.tables.columns.shapes import Shape
+from tallystick.tables.columns.shapes import Range, Shape
 from tallystick.tables.sql.quoting import literal, literals
+from tallystick.tables.table import Order
 from tallystick.tables.words import BIRTH_HEADER, MONTH_HEADER
-
-Order = Literal["dmy", "mdy"]
 
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
 _DATE_HEADER = re.compile(
@@ -33,14 +32,14 @@ _LONGEST_RACE_HOURS = 4
 _ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
 
 
-def settled_order(shapes: list[Shape]) -> Order | None:
+def settled_order(shapes: list[Shape]) -> Order | Literal[""]:
     """Only a day can be over 12, and dates with points start with the day in every country."""
     numeric = _numeric(shapes)
-    days_first = sum(s.count for s in numeric if s.first[1] > 12)
-    months_first = sum(s.count for s in numeric if s.second[1] > 12)
+    days_first = sum(s.count for s in numeric if s.first.high > 12)
+    months_first = sum(s.count for s in numeric if s.second.high > 12)
     if days_first or months_first:
         return "dmy" if days_first >= months_first else "mdy"
-    return "dmy" if any(re.match(r"\D*\d+\.", s.example) for s in numeric) else None
+    return "dmy" if any(re.match(r"\D*\d+\.", s.example) for s in numeric) else ""
 
 
 def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> Reading:
@@ -63,7 +62,7 @@ def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> 
             f"whether the day or the month comes first. They were read {_ORDER_NAMES[order]}; "
             "make_date(year(d), day(d), month(d)) gives the other reading"
         )
-    elif any(s.first[1] > 12 for s in numeric) and any(s.second[1] > 12 for s in numeric):
+    elif any(s.first.high > 12 for s in numeric) and any(s.second.high > 12 for s in numeric):
         doubts.append(f"mixes both orders of day and month, and was read {_ORDER_NAMES[order]}")
     elif numeric:
         notes.append(f"has its dates {_ORDER_NAMES[order]}")
@@ -95,7 +94,7 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
     words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
     if not _DATE_HEADER.search(words) or _NO_DATE_HEADER.search(words):
         return None
-    low, high = min(s.first[0] for s in numbers), max(s.first[1] for s in numbers)
+    low, high = min(s.first.low for s in numbers), max(s.first.high for s in numbers)
     cell = f"trim({{cell}}, '{NATIVE} ')"
     if all(re.fullmatch(r"\d{8}", text) for text in texts) and low > 1900e4 and high < 2100e4:
         note = "has numbers such as 20240131, which were read as year, month and day"
@@ -104,7 +103,7 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
     # "Day" and "data" also head plain counts.
     if not is_serial or low < _SERIALS[0] or high > _SERIALS[1] or re.search("day|data", words):
         return None
-    has_time = any(shape.second[1] for shape in numbers)
+    has_time = any(shape.second.high for shape in numbers)
     seconds = f"round(try_cast({cell} AS DOUBLE) * 86400)"
     moment = f"try(TIMESTAMP '1899-12-30' + to_seconds({seconds}))"
     return Reading(
@@ -122,8 +121,8 @@ def are_months(name: str, shapes: list[Shape]) -> bool:
     numbers = [shape for shape in shapes if shape.kind == "number"]
     fit = all(
         re.fullmatch(r"\d\d?\.\d{4}", s.example)
-        and 1 <= s.first[0] <= s.first[1] <= 12
-        and 1900 <= s.second[0] <= s.second[1] <= 2100
+        and 1 <= s.first.low <= s.first.high <= 12
+        and 1900 <= s.second.low <= s.second.high <= 2100
         for s in numbers
     )
     has_zero = any(shape.example.startswith("0") for shape in numbers)
@@ -143,7 +142,7 @@ def read_times(name: str, shapes: list[Shape]) -> Reading:
     text = f"lower({patterns.plain_sql('{cell}')})"
     short = [shape for shape in times if re.fullmatch(r"-?\d+:\d\d", shape.example)]
     in_minutes = bool(short and _MINUTES_HEADER.search(name))
-    is_duration = in_minutes or any(s.first[1] > 23 or s.example.startswith("-") for s in times)
+    is_duration = in_minutes or any(s.first.high > 23 or s.example.startswith("-") for s in times)
     if is_duration:
         value = f"if(contains({text}, ':'), epoch_us(try_cast({text} AS INTERVAL)), NULL)"
         if in_minutes:
@@ -161,10 +160,10 @@ def read_times(name: str, shapes: list[Shape]) -> Reading:
 def _minutes_doubts(name: str, short: list[Shape], times: list[Shape]) -> tuple[str, ...]:
     """A stopwatch or a call log writes the hours only when there are some: 58:12, then 1:02:33."""
     full = [shape for shape in times if shape.example.count(":") == 2]
-    if not (short and full) or any(not 0 < s.first[1] <= _LONGEST_RACE_HOURS for s in full):
+    if not (short and full) or any(not 0 < s.first.high <= _LONGEST_RACE_HOURS for s in full):
         return ()
     # Results headed h:mm:ss drop their hours too, so the header settles only times of like size.
-    if _HOURS_HEADER.search(name) and all(s.first[1] <= _LONGEST_RACE_HOURS for s in short):
+    if _HOURS_HEADER.search(name) and all(s.first.high <= _LONGEST_RACE_HOURS for s in short):
         return ()
     return (
         f"has times such as {quoted(short[0].example)} beside {quoted(full[0].example)}. They were "
@@ -179,9 +178,9 @@ def _numeric(shapes: list[Shape]) -> list[Shape]:
 def _order_of_shorter_period(shapes: list[Shape]) -> Order:
     """In an export, the days vary more than the months do, unless every day is the first."""
 
-    def spread(ranges: list[tuple[float, float]]) -> float:
-        low = min((each[0] for each in ranges), default=0)
-        high = max((each[1] for each in ranges), default=0)
+    def spread(ranges: list[Range]) -> float:
+        low = min((each.low for each in ranges), default=0)
+        high = max((each.high for each in ranges), default=0)
         return 99 if high == 1 else high - low
 
     first, second = spread([s.first for s in shapes]), spread([s.second for s in shapes])

@@ -33,12 +33,7 @@ def choose_readings(
 ) -> tuple[dict[int, Reading], Conventions]:
     """Also gives the conventions that this table settles. `given` are those of files like it."""
     kinds = {index: _kind(raw.names[index], found) for index, found in shapes.items()}
-    marks = {settled_mark(shapes[index]) for index in shapes if kinds[index] == "number"} - {None}
-    orders = {settled_order(shapes[index]) for index in shapes if kinds[index] == "date"} - {None}
-    own = Conventions(
-        (marks.pop() or "") if len(marks) == 1 else "",
-        (orders.pop() or "") if len(orders) == 1 else "",
-    )
+    own = Conventions.agreed([_settled(kinds[index], found) for index, found in shapes.items()])
     conventions = Conventions(
         own.decimal_mark or given.decimal_mark, own.date_order or given.date_order
     )
@@ -71,6 +66,14 @@ def choose_readings(
     return readings, own
 
 
+def _settled(kind: Kind, shapes: list[Shape]) -> Conventions:
+    """What one column's own cells prove."""
+    return Conventions(
+        settled_mark(shapes) if kind == "number" else "",
+        settled_order(shapes) if kind == "date" else "",
+    )
+
+
 def _kind(name: str, shapes: list[Shape]) -> Kind:
     counts: Counter[Kind] = Counter()
     for shape in shapes:
@@ -99,7 +102,7 @@ def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)
     # Quantities all have the same decimals or no last zero, so 1.2 beside 1.10 is an outline.
-    has_ten = any(s.second[0] == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
+    has_ten = any(s.second.low == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
     has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
     return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
 

@@ -11,10 +11,7 @@ from tallystick.tables.columns.reading import Reading
 from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
-from tallystick.tables.table import MarkedCells
-
-Mark = Literal[".", ","]
-
+from tallystick.tables.table import Mark, MarkedCells
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -26,10 +23,10 @@ _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
-def settled_mark(shapes: list[Shape]) -> Mark | None:
+def settled_mark(shapes: list[Shape]) -> Mark | Literal[""]:
     """The decimal mark of most of the cells that only one mark can explain."""
     point, comma = (sum(s.count for s in shapes if _marks(s) == [mark]) for mark in ".,")
-    return None if point == comma else "." if point > comma else ","
+    return "" if point == comma else "." if point > comma else ","
 
 
 def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
@@ -106,19 +103,19 @@ def _may_be_thousands(shapes: list[Shape]) -> bool:
     Whole numbers up to 100 are common among decimals, and 1500 would have had a point too.
     """
     pointed = [s for s in shapes if re.search(r"\d\.\d", s.example) and s.example[0] != NATIVE]
-    largest_whole = max((s.first[1] for s in shapes if "." not in s.example), default=0)
-    return 100 < largest_whole < 1000 and any(10 * s.first[0] <= largest_whole for s in pointed)
+    largest_whole = max((s.first.high for s in shapes if "." not in s.example), default=0)
+    return 100 < largest_whole < 1000 and any(10 * s.first.low <= largest_whole for s in pointed)
 
 
 def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
     # A whole number up to 100 may be a percentage that lacks its sign.
-    bare = [s for s in shapes if "%" not in s.example and (s.second[1] or s.first[1] > 100)]
+    bare = [s for s in shapes if "%" not in s.example and (s.second.high or s.first.high > 100)]
     if units == ["%"] and bare:
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
-    bare = [s for s in shapes if s.first[1] and not re.search(patterns.UNIT_AT_END, s.example)]
+    bare = [s for s in shapes if s.first.high and not re.search(patterns.UNIT_AT_END, s.example)]
     # One bare number among many with the unit is most often their total.
     if units and units != ["%"] and sum(s.count for s in bare) > 1:
         return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
@@ -128,9 +125,9 @@ def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
 def _some_percentages(shapes: list[Shape]) -> str:
     """A report has a row for its margin or its growth among those of money."""
     marked = [s for s in shapes if "%" in s.example]
-    bare = [s for s in shapes if "%" not in s.example and (s.first[1] or s.second[1])]
+    bare = [s for s in shapes if "%" not in s.example and s.is_nonzero]
     # Small numbers may be rates too, which `_mixed_units` deals with.
-    are_amounts = any(s.first[1] > 100 for s in bare)
+    are_amounts = any(s.first.high > 100 for s in bare)
     if not are_amounts or sum(s.count for s in marked) > sum(s.count for s in bare):
         return ""
     return (
@@ -141,8 +138,8 @@ def _some_percentages(shapes: list[Shape]) -> str:
 
 def _some_credits(shapes: list[Shape]) -> str:
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
-    unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
-    amounts = (s for s in shapes if s.first[1] or s.second[1])
+    unsigned = [s for s in shapes if s not in marked and s.is_nonzero]
+    amounts = (s for s in shapes if s.is_nonzero)
     if not (marked and unsigned) or any(re.search(_NEGATIVE, s.example) for s in amounts):
         return ""
     return (

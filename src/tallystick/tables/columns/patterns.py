@@ -16,6 +16,9 @@ UNCALCULATED = "\x02"
 
 SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\u200e\u200f"
 
+TRIMMED = SPACES + NATIVE + UNCALCULATED
+"""Stripped from the ends of a file's text, which then can't pass for one of our two marks."""
+
 EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
 """What programs write for an empty cell."""
 

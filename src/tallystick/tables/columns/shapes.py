@@ -5,12 +5,21 @@ DuckDB does the counting, so that a column of any length comes to Python as a fe
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tallystick.tables.columns.cell_kinds import MAX_VALUE_CHARS, Kind, kind_of
 from tallystick.tables.columns.patterns import plain_sql
 from tallystick.tables.engine import Engine
 
 _MAX_SHAPES = 400
+
+
+class Range(NamedTuple):
+    low: float = 0
+    high: float = 0
+
+
+_ZERO = Range()
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +33,14 @@ class Shape:
     count: int
     kind: Kind
     has_leading_zero: bool = False
-    first: tuple[float, float] = (0, 0)
-    second: tuple[float, float] = (0, 0)
+    first: Range = _ZERO
+    second: Range = _ZERO
     exponents: tuple[int, int] = (0, 0)
     first_equals_second: bool = True
+
+    @property
+    def is_nonzero(self) -> bool:
+        return bool(self.first.high or self.second.high)
 
 
 def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
@@ -63,7 +76,8 @@ def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, li
     totals: dict[int, int] = {}
     for index, example, count, zero, *ranges, equal, total in found:
         a, b, c, d, e, f = (each or 0 for each in ranges)
-        shape = Shape(example, count, kind_of(example), zero, (a, b), (c, d), (e, f), bool(equal))
+        first, second = Range(a, b), Range(c, d)
+        shape = Shape(example, count, kind_of(example), zero, first, second, (e, f), bool(equal))
         shapes[index].append(shape)
         totals[index] = total
     for index, total in totals.items():

@@ -103,7 +103,7 @@ def _are_numbers(rows: list[tuple[Any, ...]], at: int) -> bool:
 def _bar(axes: Axes, data: _Data) -> None:
     labels, count = data.labels, len(data.series)
     # Long names are read best across, with the bars lying down.
-    lies_down = len(labels) * (max(map(len, labels)) + 2) > _UPRIGHT_LABEL_CHARS
+    lies_down = _are_crowded(labels)
     draw, along, across = (
         (axes.barh, axes.yaxis, axes.xaxis) if lies_down else (axes.bar, axes.xaxis, axes.yaxis)
     )
@@ -183,10 +183,14 @@ def _x_axis(axes: Axes, data: _Data) -> list[Any]:
         return [None if value is None else float(value) for value in data.x]
     step = math.ceil(len(data.x) / _MAX_TICKS)
     labels = data.labels[::step]
-    is_long = len(labels) * (max(map(len, labels)) + 2) > _UPRIGHT_LABEL_CHARS
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_long else {}
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if _are_crowded(labels) else {}
     axes.set_xticks(range(0, len(data.x), step), labels, **slant)
     return list(range(len(data.x)))
+
+
+def _are_crowded(labels: list[str]) -> bool:
+    """Whether they would overlap, side by side along the x axis."""
+    return len(labels) * (max(map(len, labels)) + 2) > _UPRIGHT_LABEL_CHARS
 
 
 def _value_axis(axis: Any, data: _Data) -> None:

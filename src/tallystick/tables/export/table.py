@@ -20,6 +20,7 @@ MAX_BYTES = 2**30
 
 # What a spreadsheet would run as a formula when it opens a CSV file. A signed number is harmless.
 _FORMULA = r"^\s*([=@]|[-+].*[A-Za-z(|!])"
+_MARKUP = re.compile(r"([\\|*`<>\[\]&~]|\b_|_\b)")
 
 
 def table_bytes(engine: Engine, result: QueryResult, suffix: str) -> bytes:
@@ -62,11 +63,7 @@ def _copied(engine: Engine, columns: list[str], suffix: str) -> bytes:
 def _markdown(columns: list[str], rows: list[tuple[object, ...]]) -> str:
     def line(values: list[str] | tuple[object, ...]) -> str:
         texts = (" ".join(value_text(value).split()) for value in values)
-        return (
-            "| "
-            + " | ".join(re.sub(r"([\\|*`<>\[\]&~]|\b_|_\b)", r"\\\1", t) for t in texts)
-            + " |\n"
-        )
+        return "| " + " | ".join(_MARKUP.sub(r"\\\1", text) for text in texts) + " |\n"
 
     is_number = [
         any(type(row[at]) in (int, float, Decimal) for row in rows) for at in range(len(columns))

@@ -4,7 +4,6 @@ import csv
 import os
 from functools import cached_property
 
-from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.formats import large_delimited
@@ -34,7 +33,7 @@ class DelimitedReader:
         path = self._source.path
         name, area = split_range(part)
         if name or (area and self._is_large):
-            raise ToolError(f"'{path}' holds one table, so nothing may follow its name.")
+            raise self._source.no_parts_error()
         if self._is_large:
             return large_delimited.read(self._source)
         lines, sections, separator, notes = self._layout
@@ -55,7 +54,7 @@ class DelimitedReader:
         if form is None:
             raise Unreadable(self._source.path, NOT_TEXT)
         text = form.decode(data)
-        separator = find_separator(text) if text.strip() else ","
+        separator = find_separator(text)
         try:
             lines = split_lines(text, separator)
         except csv.Error as error:

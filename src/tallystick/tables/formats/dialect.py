@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tallystick.tables.columns.cell_kinds import kind_of
-from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.columns.patterns import TRIMMED
 from tallystick.tables.layout.header import Row
 
 NO_SEPARATOR = "\x1e"
@@ -20,7 +20,6 @@ _USUAL = "\t;|,"
 _RARE = "\x1f^~: "
 _SAMPLE_CHARS = 2**16
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\r?(\n|$)', re.IGNORECASE)
-_TRIMMED = SPACES + NATIVE + UNCALCULATED
 # Excel is made to keep a leading zero by writing the cell as a formula.
 AS_FORMULA = re.compile(r'="([^"]*)"')
 
@@ -35,6 +34,8 @@ class Lines:
 
 
 def find_separator(text: str) -> str:
+    if not text.strip():
+        return ","
     if declared := _DECLARED.match(text):
         return declared[1]
     sample = text[:_SAMPLE_CHARS]
@@ -62,7 +63,7 @@ def split_lines(text: str, separator: str) -> Lines:
     for cells in reader:
         if has_formulas:
             cells = [match[1] if (match := AS_FORMULA.fullmatch(c)) else c for c in cells]
-        found.rows.append([] if declared and line == 1 else [c.strip(_TRIMMED) for c in cells])
+        found.rows.append([] if declared and line == 1 else [c.strip(TRIMMED) for c in cells])
         found.numbers.append(line)
         found.widths.append(len(cells))
         line = reader.line_num + 1

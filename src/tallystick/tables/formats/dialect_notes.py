@@ -1,7 +1,6 @@
 """What is worth saying about how a text file was split into cells."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from tallystick.core.wording import rows_named
 from tallystick.tables.formats.dialect import NO_SEPARATOR, Lines
@@ -9,6 +8,14 @@ from tallystick.tables.layout.sections import Section
 from tallystick.workspace.text import TextForm
 
 NOT_TEXT = "it is not text: it has NUL bytes, or is a file of another kind with this name's ending"
+TOO_MANY_CELLS = (
+    "more cells than the header has in {}, so values may be under the wrong column. "
+    "A separator inside a cell needs quotes around that cell"
+)
+_TOO_FEW_CELLS = "fewer cells than the header has in {}. The missing ones were taken to be the last"
+_UNCLOSED_QUOTE = (
+    "a quote in {} may never be closed: the lines after it were read as part of one cell"
+)
 
 _SEPARATORS = {";": "semicolons", "\t": "tabs", " ": "spaces"}
 
@@ -37,34 +44,8 @@ def ragged_warnings(lines: Lines, section: Section, separator: str) -> list[str]
             short.append(number)
         if any("\n" in cell and _holds_rows(cell, separator, named) for cell in row):
             swallowed.append(number)
-    return [*wide_warning(wide), *_short_warning(short), *_quote_warning(swallowed)]
-
-
-def wide_warning(numbers: Sequence[int]) -> list[str]:
-    if not numbers:
-        return []
-    return [
-        f"more cells than the header has in {rows_named('line', numbers)}, so values may be "
-        "under the wrong column. A separator inside a cell needs quotes around that cell"
-    ]
-
-
-def _short_warning(numbers: Sequence[int]) -> list[str]:
-    if not numbers:
-        return []
-    return [
-        f"fewer cells than the header has in {rows_named('line', numbers)}. "
-        "The missing ones were taken to be the last"
-    ]
-
-
-def _quote_warning(numbers: Sequence[int]) -> list[str]:
-    if not numbers:
-        return []
-    return [
-        f"a quote in {rows_named('line', numbers)} may never be closed: "
-        "the lines after it were read as part of one cell"
-    ]
+    problems = (TOO_MANY_CELLS, wide), (_TOO_FEW_CELLS, short), (_UNCLOSED_QUOTE, swallowed)
+    return [warning.format(rows_named("line", found)) for warning, found in problems if found]
 
 
 def _holds_rows(cell: str, separator: str, width: int) -> bool:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from typing import Any
 
 import duckdb
@@ -33,14 +32,10 @@ _LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
 class JsonReader:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._path = source.engine.new_file(".json")
         form = form_of_file(source.file)
         if form is None:
             raise Unreadable(source.path, "it is not text")
-        reader = form.reader(source.file)
-        with self._path.open("w", encoding="utf-8") as copy:
-            shutil.copyfileobj(reader, copy)
-        reader.detach()
+        self._path = source.copy_as_utf8(form, ".json")
         with self._path.open("rb") as file:
             head = file.read(4096).lstrip()
         self._start = head[:1]

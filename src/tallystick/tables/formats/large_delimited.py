@@ -16,7 +16,7 @@ from tallystick.tables.formats.dialect import (
     find_separator,
     split_lines,
 )
-from tallystick.tables.formats.dialect_notes import dialect_notes, ragged_warnings, wide_warning
+from tallystick.tables.formats.dialect_notes import TOO_MANY_CELLS, dialect_notes, ragged_warnings
 from tallystick.tables.formats.large_text import LargeText, open_large_text
 from tallystick.tables.formats.line_numbers import number_rows
 from tallystick.tables.formats.sampling import SAMPLE_ROWS, type_from_sample
@@ -128,7 +128,7 @@ def _report_odd_rows(
     left_out = 0
     for kind, count, lines in found:
         if kind == "wide":
-            raw.warnings += wide_warning(lines)
+            raw.warnings.append(TOO_MANY_CELLS.format(rows_named("line", lines)))
             continue
         left_out += count
         if kind == "aside":

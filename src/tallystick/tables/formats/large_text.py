@@ -1,7 +1,6 @@
 """A large text file as DuckDB needs it: in UTF-8, with one kind of line end."""
 
 import os
-import shutil
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -43,11 +42,7 @@ def open_large_text(source: Source) -> LargeText:
     if form.codec == "utf_8" and returns in (0, lines):
         path = source.engine_path()
     else:
-        path = str(source.engine.new_file(".csv"))
-        reader = form.reader(file)
-        with open(path, "w", encoding="utf-8", newline="\n") as copy:
-            shutil.copyfileobj(reader, copy)
-        reader.detach()
+        path = str(source.copy_as_utf8(form, ".csv"))
         file = source.engine.keep_open(open(path, "rb"))  # noqa: SIM115
         lines, *_ = _survey(source, file)
     file.seek(0)

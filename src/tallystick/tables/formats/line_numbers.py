@@ -41,7 +41,6 @@ def _write_starts(path: str, skipped: int, output: str) -> int:
 
     line = quotes = count = 0
     with open(path, "rb") as file, open(output, "w") as starts:
-        file.seek(0)
         while chunk := file.read(CHUNK_BYTES) + file.readline():
             data = np.frombuffer(chunk, np.uint8)
             firsts = np.concatenate([[0], np.flatnonzero(data[:-1] == ord("\n")) + 1])

@@ -2,7 +2,6 @@
 
 import duckdb
 
-from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.formats.source import Source
@@ -27,7 +26,7 @@ class ParquetReader:
     def read(self, part: str) -> Table:
         engine, name = self._source.engine, self._source.path
         if part:
-            raise ToolError(f"'{name}' holds one table, so nothing may follow its name.")
+            raise self._source.no_parts_error()
         path = self._source.engine_path()
         try:
             stored = engine.columns(

@@ -11,7 +11,7 @@ from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.cell_kinds import kind_of
-from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.columns.patterns import NATIVE, TRIMMED, UNCALCULATED
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
@@ -145,7 +145,7 @@ def _text_rows(grid: Grid) -> list[Row]:
 
 def _text(cell: Cell) -> str:
     if type(cell) is str:
-        return cell.strip(SPACES + NATIVE + UNCALCULATED)
+        return cell.strip(TRIMMED)
     return NATIVE + cell_text(cell) if type(cell) in (int, float) else cell_text(cell)
 
 

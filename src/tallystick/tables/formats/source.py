@@ -1,7 +1,9 @@
 """What every format's reader is given, and what it offers."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import BinaryIO, Protocol
 
 from tallystick.core.errors import ToolError
@@ -10,6 +12,7 @@ from tallystick.tables.engine import Engine
 from tallystick.tables.names import nearest
 from tallystick.tables.table import Conventions, Table
 from tallystick.workspace.paths import Workspace
+from tallystick.workspace.text import TextForm
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,17 @@ class Source:
 
     def engine_path(self) -> str:
         return self.engine.path_of(self.file, self.workspace.absolute(self.path))
+
+    def copy_as_utf8(self, form: TextForm, suffix: str) -> Path:
+        """A copy in the scratch folder, since DuckDB reads no other encoding."""
+        path, reader = self.engine.new_file(suffix), form.reader(self.file)
+        with path.open("w", encoding="utf-8", newline="\n") as copy:
+            shutil.copyfileobj(reader, copy)
+        reader.detach()
+        return path
+
+    def no_parts_error(self) -> ToolError:
+        return ToolError(f"'{self.path}' holds one table, so nothing may follow its name.")
 
     def choose(self, wanted: str, parts: Sequence[str], noun: str) -> str:
         """The sheet or table that was asked for, in any case of letters."""

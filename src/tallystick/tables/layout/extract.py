@@ -7,6 +7,7 @@ import msgspec
 
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import counted, quoted, rows_named
+from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.sections import Section
@@ -32,7 +33,7 @@ def extract(
             batch = section.data[start : start + _BATCH_ROWS]
             file.write(encoder.encode_lines([(str(numbers[i]), *pick(rows[i])) for i in batch]))
     source = load_lines(engine, str(path), len(section.columns))
-    return RawTable(source, section.names, unit, notes=layout_notes(rows, numbers, section, unit))
+    return RawTable(source, section.names, unit, notes=_layout_notes(rows, numbers, section, unit))
 
 
 def load_lines(engine: Engine, path: str, width: int) -> str:
@@ -47,7 +48,7 @@ def load_lines(engine: Engine, path: str, width: int) -> str:
     return f"SELECT * FROM {table}"
 
 
-def layout_notes(
+def _layout_notes(
     rows: list[Row], numbers: Sequence[int], section: Section, unit: Unit
 ) -> list[str]:
     def named(indexes: Sequence[int]) -> str:
@@ -59,7 +60,7 @@ def layout_notes(
     elif len(section.header) > 1 or any(index < section.header.start for index in section.asides):
         notes.append(f"the header is {named(section.header)}")
     if section.asides:
-        first = quoted(" ".join(filter(None, rows[section.asides[0]])).replace("\x01", ""))
+        first = quoted(" ".join(filter(None, rows[section.asides[0]])).replace(NATIVE, ""))
         notes.append(f"set aside as titles or notes: {named(section.asides)}, from {first}")
     if section.repeats:
         notes.append(f"set aside as repeats of the header: {named(section.repeats)}")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from tallystick.core.currencies import CURRENCY
 from tallystick.tables.columns import patterns
-from tallystick.tables.columns.cell_kinds import VALUES, Kind, is_year, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, Kind, is_data_value, is_year, kind_of
 
 Row = list[str]
 
@@ -149,7 +149,7 @@ def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
     row = rows[index]
     return any(
         any(cell and cell == own for cell, own in zip(other, row, strict=True))
-        and any(kind_of(cell) in VALUES and not is_year(cell) for cell in other)
+        and any(map(is_data_value, other))
         for other in rows[index + 1 : index + 1 + _MAX_ROWS_ABOVE]
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from tallystick.documents.grid import Area
-from tallystick.tables.columns.cell_kinds import VALUES, is_year, kind_of
+from tallystick.tables.columns.cell_kinds import VALUES, is_data_value, is_year, kind_of
 from tallystick.tables.layout.column_names import column_names
 from tallystick.tables.layout.header import (
     Pattern,
@@ -112,7 +112,7 @@ def _later_headers(rows: list[Row]) -> list[int]:
 
 def _starts_table(rows: list[Row], index: int) -> bool:
     row = rows[index]
-    if any(kind_of(cell) in VALUES and not is_year(cell) for cell in row):
+    if any(map(is_data_value, row)):
         return False
     if _goes_on_as_a_group(rows, index):
         return False
@@ -128,7 +128,7 @@ def _goes_on_as_a_group(rows: list[Row], index: int) -> bool:
     """A header has no cell in common with the row below it, while a group's rows share its name."""
     pairs = zip(rows[index], rows[index + 1], strict=True)
     return any(kind_of(cell) == "text" and cell == below for cell, below in pairs) and any(
-        kind_of(cell) in VALUES and not is_year(cell) for cell in rows[index + 1]
+        map(is_data_value, rows[index + 1])
     )
 
 

@@ -107,10 +107,8 @@ class Annotator:
             return [(table["alias"], name)]
         if kind == "PIVOT" and table["pivots"][0]["unpivot_names"]:
             found = self._sources(table["source"], None)
-            for entry in table["pivots"][0]["entries"]:
-                for star in tree.within(entry):
-                    if star.get("class") == "STAR":
-                        star["exclude_list"] += [column for _, column in found]
+            for star in tree.stars(table["pivots"][0]["entries"]):
+                star["exclude_list"] += [column for _, column in found]
             return [(table["alias"], column) for _, column in found]
         if kind in ("EMPTY", "EXPRESSION_LIST", "TABLE_FUNCTION"):
             return []
@@ -160,8 +158,7 @@ class Annotator:
         """The condition on which an aggregate takes a value from a row."""
         conditions = [self._render(aggregate["filter"])] if aggregate["filter"] else []
         function, given = tree.function_name(aggregate), tree.arguments(aggregate)
-        has_star = any(node.get("class") == "STAR" for node in tree.within(aggregate))
-        if given and not has_star and function not in _KEEPS_NULLS:
+        if given and not tree.stars([aggregate]) and function not in _KEEPS_NULLS:
             value = f"({self._render(given[0])})"
             is_choice = given[0]["class"] == "CASE" or tree.function_name(given[0]) == "if"
             if function == "count_if":
@@ -219,8 +216,8 @@ def _joined(lists: list[str]) -> str:
 
 
 def _hide_from_stars(select: Node, sources: list[tuple[str, str]]) -> None:
-    for star in (node for item in select["select_list"] for node in tree.within(item)):
-        if star.get("class") == "STAR" and not star["expr"]:
+    for star in tree.stars(select["select_list"]):
+        if not star["expr"]:
             star["exclude_list"] += [
                 column
                 for alias, column in sources

@@ -12,7 +12,7 @@ def wanted_items(select: Node, demand: Demand) -> list[Node]:
     items: list[Node] = select["select_list"]
     if demand is None:
         return list(items)
-    if _has_star(items):
+    if tree.stars(items):
         # Positions can't be counted past a star, so only names are of use.
         if not _has_names(demand):
             return list(items)
@@ -42,9 +42,8 @@ def passed_down(wanted: list[Node], demand: Demand) -> Demand:
         for node in tree.walk(item)
         for name in node.get("column_names", ())
     }
-    if not _has_star(wanted):
+    if not (stars := tree.stars(wanted)):
         return frozenset(names)
-    stars = [node for item in wanted for node in tree.within(item) if node.get("class") == "STAR"]
     is_plain = not any(star["columns"] or star["rename_list"] for star in stars)
     if demand is None or not _has_names(demand) or not is_plain:
         return None
@@ -64,7 +63,7 @@ def by_position(demand: Demand, union: Node) -> Demand:
     while first["type"] == "SET_OPERATION_NODE":
         first = first["children"][0]
     items = first.get("select_list", [])
-    if demand is None or _has_star(items):
+    if demand is None or tree.stars(items):
         return None
     wanted = wanted_items(first, demand) if items else []
     return frozenset(at for at, item in enumerate(items) if any(item is each for each in wanted))
@@ -76,7 +75,3 @@ def _name(item: Node) -> str:
 
 def _has_names(demand: frozenset[str | int]) -> bool:
     return any(isinstance(key, str) for key in demand)
-
-
-def _has_star(items: list[Node]) -> bool:
-    return any(node.get("class") == "STAR" for item in items for node in tree.within(item))

@@ -34,9 +34,8 @@ def exact_query(
     """`width` is for a query whose products overflow, and the common scale for one that rounds."""
     query = copy.deepcopy(query)
     calls = [node for node in tree.walk(query) if tree.function_name(node)]
-    inner_products = {
-        id(argument) for node in calls if _scales_up(node) for argument in tree.arguments(node)
-    }
+    products = (node for node in calls if tree.function_name(node) == "*")
+    factors = {id(argument) for node in products for argument in tree.arguments(node)}
     for node in calls:
         name, given = tree.function_name(node), tree.arguments(node)
         if name == "/" and (reciprocal := _reciprocal(given[1])):
@@ -51,7 +50,7 @@ def exact_query(
             tree.become(first, _filled(engine, wider, first))
     if with_common_scale:
         for node in [each for each in tree.walk(query) if tree.function_name(each) in ("sum", "*")]:
-            if id(node) not in inner_products:
+            if id(node) not in factors:
                 tree.become(node, _filled(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node))
     return query
 
@@ -83,10 +82,6 @@ def _decimal(expression: Node) -> tuple[int, int] | None:
     kind = expression.get("return_type", {})
     info = kind.get("type_info")
     return (info["width"], info.get("scale", 0)) if kind.get("id") == "DECIMAL" else None
-
-
-def _scales_up(node: Node) -> bool:
-    return tree.function_name(node) == "*"
 
 
 def _reciprocal(divisor: Node) -> str:

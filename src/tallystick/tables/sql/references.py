@@ -42,7 +42,7 @@ def table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node
         if node["type"] == "RECURSIVE_CTE_NODE":
             known |= {node["cte_name"].casefold()}
         elif node["type"] not in ("SELECT_NODE", "SET_OPERATION_NODE"):
-            raise ToolError("A query is one SELECT, which reads and changes nothing.")
+            raise ToolError(tree.ONE_SELECT)
         for cte in node["cte_map"]["map"]:
             yield from table_refs(cte["value"], known)
             known |= {cte["key"].casefold()}
@@ -90,8 +90,6 @@ def _hide_places(query: Node, views: dict[str, View]) -> None:
         ]
         if select["from_table"]["type"] in ("PIVOT", "SHOW_REF"):
             continue
-        for item in select["select_list"]:
-            for star in tree.within(item):
-                is_star = star.get("class") == "STAR" and not star["expr"]
-                if is_star and aliases and star["relation_name"].casefold() in ("", *aliases):
-                    star["exclude_list"] = list({*star["exclude_list"], *PLACES})
+        for star in tree.stars(select["select_list"]):
+            if aliases and not star["expr"] and star["relation_name"].casefold() in ("", *aliases):
+                star["exclude_list"] = list({*star["exclude_list"], *PLACES})

@@ -1,7 +1,7 @@
 """A query as the tree of plain dictionaries that DuckDB parses it into, and back again."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tallystick.core.errors import ToolError
@@ -11,7 +11,7 @@ from tallystick.tables.sql.quoting import literal
 
 Node = dict[str, Any]
 
-_ONE_SELECT = "A query is one SELECT, which reads and changes nothing."
+ONE_SELECT = "A query is one SELECT, which reads and changes nothing."
 
 
 def parse(engine: Engine, sql: str) -> Node:
@@ -23,7 +23,7 @@ def parse(engine: Engine, sql: str) -> Node:
         raise ToolError(f"The query is not valid SQL: {parsed['error_message']}")
     if parsed.get("error") or len(parsed["statements"]) != 1:
         hint = " A PIVOT needs its values listed: ON x IN ('a', 'b')." * ("pivot" in sql.lower())
-        raise ToolError(_ONE_SELECT + hint)
+        raise ToolError(ONE_SELECT + hint)
     node: Node = parsed["statements"][0]["node"]
     return node
 
@@ -76,6 +76,11 @@ def within(node: Node | None) -> Iterator[Node]:
 
 def column_refs(node: Node | None) -> list[Node]:
     return [each for each in within(node) if each.get("class") == "COLUMN_REF"]
+
+
+def stars(items: Iterable[Node]) -> list[Node]:
+    """Each `*`, `t.*` or `COLUMNS(…)` in these expressions, but not in their subqueries."""
+    return [node for item in items for node in within(item) if node.get("class") == "STAR"]
 
 
 def column_ref(*names: str, alias: str = "") -> Node:

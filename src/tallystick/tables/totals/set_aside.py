@@ -7,6 +7,7 @@ import msgspec
 from tallystick.core.wording import listed, quoted, rows_named
 from tallystick.tables.columns.patterns import NATIVE
 from tallystick.tables.engine import Engine
+from tallystick.tables.results import NUMBER_TYPES
 from tallystick.tables.table import Column, Table
 from tallystick.tables.totals.after_totals import find_adjustments
 from tallystick.tables.totals.detect import find_totals
@@ -25,7 +26,7 @@ _DOUBTS = {
 
 
 def set_totals_aside(engine: Engine, table: Table) -> Table:
-    items = fetch_items(engine, table, ("integer", "decimal", "float"))
+    items = fetch_items(engine, table, NUMBER_TYPES)
     with decimal.localcontext(prec=60):
         findings = find_totals(items) if items else []
         adjustments = find_adjustments(items, findings)
