@@ -5,7 +5,7 @@ from io import BytesIO
 import pytest
 
 from tallystick.documents.pdf.reader import read_tables
-from tallystick.documents.pdf.words import Word, raised_text
+from tallystick.documents.pdf.words import Word, superscript_text
 from tests.documents.making import make_pdf
 from tests.documents.test_pdf_text import tables, written
 
@@ -162,4 +162,4 @@ def test_a_last_row_that_is_closed_only_in_its_first_cell_is_read_whole():
 
 def test_digits_after_a_sign_that_reaches_lower_are_not_raised():
     sign = Word("(", 0, 0, 2, 6.2, baseline=4.6)
-    assert not raised_text(Word("27", 2, 0, 8, 4.6, baseline=4.6), sign)
+    assert not superscript_text(Word("27", 2, 0, 8, 4.6, baseline=4.6), sign)

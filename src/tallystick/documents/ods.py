@@ -40,7 +40,7 @@ class _SheetReader:
         # These are set while a cell is read whose text says more than its attributes do.
         self._kind = self._value = self._shown = ""
         self._days = 0.0
-        self._bare_formulas = 0
+        self._uncalculated_cells = 0
         self._zero_percentages: dict[tuple[str, int], list[int]] = {}
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -64,9 +64,9 @@ class _SheetReader:
             # A cell's comment and drawings come before its own paragraph.
             self._shown = ""
             # A formula whose result is the empty text has no type, but it has a paragraph.
-            if self._bare_formulas:
-                del self._details.uncalculated[-self._bare_formulas :]
-                self._bare_formulas = 0
+            if self._uncalculated_cells:
+                del self._details.uncalculated[-self._uncalculated_cells :]
+                self._uncalculated_cells = 0
 
     def text(self, text: str) -> None:
         if self._kind:
@@ -99,7 +99,7 @@ class _SheetReader:
     def _read_cell(self, attributes: dict[str, str]) -> None:
         details, row, column = self._details, self._rows.start, self._columns.start
         kind = attributes.get("office:value-type")
-        self._bare_formulas = 0
+        self._uncalculated_cells = 0
         if kind is None and "table:formula" not in attributes:
             return
         details.height, details.width = self._rows.stop, max(details.width, self._columns.stop)
@@ -112,7 +112,7 @@ class _SheetReader:
             self._kind = "error"
         if kind is None:
             details.uncalculated += self._cells()
-            self._bare_formulas = len(self._rows) * len(self._columns)
+            self._uncalculated_cells = len(self._rows) * len(self._columns)
         elif kind == "time":
             self._read_time(attributes.get("office:time-value", ""))
         elif currency or kind == "percentage":

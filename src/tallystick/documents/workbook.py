@@ -35,14 +35,14 @@ class Workbook:
         with reporting_damage(self._name, "a workbook"):
             found = self._details.get(sheet)
             if self._archive and "xl/workbook.xml" in self._members:
-                found = self._checked(sheet, xlsx.sheet_details(self._archive, sheet))
+                found = self._within_size_limit(sheet, xlsx.sheet_details(self._archive, sheet))
             details = found or SheetDetails()
             cells = self._book.get_sheet_by_name(sheet)
             rows = _padded(cells.to_python(skip_empty_area=False), details)
         for (row, column), cell in details.values.items():
             rows[row][column] = cell
         for column, lengths in details.second_day.items():
-            _place_second_day(rows, column, lengths)
+            _fill_second_day_times(rows, column, lengths)
         return Grid(
             sheet,
             rows,
@@ -64,9 +64,9 @@ class Workbook:
             found = xls.details_by_sheet(file.read())
         elif "content.xml" in self._members:
             found = ods.details_by_sheet(self._archive)
-        return {sheet: self._checked(sheet, details) for sheet, details in found.items()}
+        return {sheet: self._within_size_limit(sheet, details) for sheet, details in found.items()}
 
-    def _checked(self, sheet: str, details: SheetDetails) -> SheetDetails:
+    def _within_size_limit(self, sheet: str, details: SheetDetails) -> SheetDetails:
         if details.height * details.width > MAX_CELLS:
             last = f"{column_letters(details.width - 1)}{details.height}"
             raise Unreadable(
@@ -76,7 +76,9 @@ class Workbook:
         return details
 
 
-def _place_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
+def _fill_second_day_times(
+    rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]
+) -> None:
     """Among other times, 26:15 is their sum. Alone, these are times of day stored on 1900-01-01."""
     others = (row[column] for at, row in enumerate(rows) if at not in lengths)
     has_other_times = any(isinstance(cell, time | timedelta) for cell in others)

@@ -6,22 +6,22 @@ from tallystick.core.wording import listed
 from tallystick.tables.columns.convert import Converted, column_of, convert
 from tallystick.tables.columns.infer_types import choose_readings
 from tallystick.tables.columns.reading import Reading
-from tallystick.tables.columns.shapes import Shape, profile
+from tallystick.tables.columns.shapes import Shape, count_shapes
 from tallystick.tables.formats.source import Source
 from tallystick.tables.sql.quoting import literal
 from tallystick.tables.table import Column, Conventions, RawTable, Table
 from tallystick.tables.totals.set_aside import set_totals_aside
 from tallystick.tables.words import TOTAL
 
-_MOST_MARKED = 1000
+_MAX_MARKED_ROWS = 1000
 
 
 def build_table(source: Source, raw: RawTable) -> Table:
     flat = [index for index in range(len(raw.names)) if index not in raw.nested]
-    shapes = profile(source.engine, raw.source, flat)
+    shapes = count_shapes(source.engine, raw.source, flat)
     table = _typed(source, raw, shapes, source.conventions)
     if table.is_guess and raw.is_report:
-        table = _settled_by_totals(source, raw, shapes, table)
+        table = _with_mark_from_totals(source, raw, shapes, table)
     columns = (_with_marked_rows(source, raw, *each) for each in enumerate(table.columns))
     return replace(table, columns=tuple(columns))
 
@@ -34,7 +34,7 @@ def _typed(
     return finish_table(source, raw, readings, conventions, converted)
 
 
-def _settled_by_totals(
+def _with_mark_from_totals(
     source: Source, raw: RawTable, shapes: dict[int, list[Shape]], guess: Table
 ) -> Table:
     """12.000 and 950 add up to 12.950 with only one of the decimal marks."""
@@ -87,9 +87,9 @@ def _with_marked_rows(source: Source, raw: RawTable, index: int, column: Column)
     def rows_with(mark: str) -> tuple[int, ...]:
         rows = source.engine.rows(
             f"SELECT _row FROM ({raw.source}) "
-            f"WHERE regexp_matches(trim(c{index}), {literal(mark)}) LIMIT {_MOST_MARKED + 1}"
+            f"WHERE regexp_matches(trim(c{index}), {literal(mark)}) LIMIT {_MAX_MARKED_ROWS + 1}"
         )
-        return tuple(row for (row,) in rows) if len(rows) <= _MOST_MARKED else ()
+        return tuple(row for (row,) in rows) if len(rows) <= _MAX_MARKED_ROWS else ()
 
     marked = (replace(each, rows=rows_with(each.mark)) for each in column.marked)
     return replace(column, marked=tuple(marked))

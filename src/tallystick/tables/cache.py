@@ -45,7 +45,7 @@ def cached(workspace: str, key: object, into: Path, read: Callable[[], Table]) -
     with suppress(OSError, msgspec.DecodeError):
         table = msgspec.json.decode(entry.with_suffix(".json").read_bytes(), type=Table)
         os.link(entry.with_suffix(".parquet"), into)
-        if _is_whole(into):
+        if _is_complete_parquet(into):
             os.utime(into)
             return msgspec.structs.replace(table, stored=str(into))
     table = read()
@@ -79,7 +79,7 @@ def _evict(folder: Path, room: int) -> None:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _is_whole(path: Path) -> bool:
+def _is_complete_parquet(path: Path) -> bool:
     with path.open("rb") as file:
         file.seek(-4, os.SEEK_END)
         return file.read() == b"PAR1"

@@ -63,19 +63,19 @@ class Catalog:
 
     def _table(self, path: str, part: str, conventions: Conventions) -> Table:
         source = replace(self._source(path), conventions=conventions)
-        stamps = self._stamps(source)
+        stats = self._file_stats(source)
 
         def read() -> Table:
             table = self._reader(source).read(part)
-            if self._stamps(source) != stamps:
+            if self._file_stats(source) != stats:
                 raise Unreadable(path, "it changed while it was being read. Try again.")
             return table
 
         try:
-            if stamps[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
+            if stats[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
                 return read()
             # The century of a birth's two-digit year depends on the year in which it is read.
-            key = (self._workspace.root, path, part, conventions, stamps, date.today().year)
+            key = (self._workspace.root, path, part, conventions, stats, date.today().year)
             return cache.cached(self._workspace.root, key, self._engine.new_file(".parquet"), read)
         except (Unreadable, Stopped):
             raise
@@ -104,7 +104,7 @@ class Catalog:
             self._sources[path] = Source(self._engine, self._workspace, path, file)
         return self._sources[path]
 
-    def _stamps(self, source: Source) -> list[tuple[int, ...]]:
+    def _file_stats(self, source: Source) -> list[tuple[int, ...]]:
         """A program can put a file's modification time back, but not its change time."""
         infos = [os.fstat(source.file.fileno())]
         infos += filter(None, map(self._workspace.stat, self._companions(source.path)))

@@ -41,7 +41,7 @@ def execute(engine: Engine, query: Node, tables: list[str]) -> list[str]:
     if width == "float":
         warnings.append("a product has over 38 digits, so it is exact only to about 15 of them")
     engine.rows("SET error_on_division_by_zero = false")
-    return warnings + _tidy(engine)
+    return warnings + _create_result_view(engine)
 
 
 def fetch(engine: Engine, limit: int) -> list[tuple[Any, ...]]:
@@ -61,7 +61,7 @@ def _store(engine: Engine, query: Node, tables: list[str], width: Width) -> list
     return warnings
 
 
-def _tidy(engine: Engine) -> list[str]:
+def _create_result_view(engine: Engine) -> list[str]:
     """Makes `RESULT`, which has the stored rows in the form in which they are shown and saved."""
     cells, warnings = [], []
     for at, (_, kind) in enumerate(engine.columns(f"FROM {_STORED}"), 1):

@@ -87,7 +87,7 @@ def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
                 yield name, stat.S_ISDIR(info.st_mode)
 
 
-def table_files(workspace: Workspace) -> list[str]:
+def _table_files(workspace: Workspace) -> list[str]:
     """Files that may hold tables, from the top folder down. A huge tree is searched in part."""
     found: list[str] = []
     folders = ["."]
@@ -106,7 +106,7 @@ def table_files(workspace: Workspace) -> list[str]:
 
 def _not_found(path: str, workspace: Workspace) -> str:
     problem = "No file matches" if _is_pattern(path) else "There is no file"
-    near = [f"'{each}'" for each in nearest(path, table_files(workspace), 5)]
+    near = [f"'{each}'" for each in nearest(path, _table_files(workspace), 5)]
     hint = f"The nearest: {listed(near)}." if near else "This folder has no tables."
     return f"{problem} '{path}'. A table is named by its file's path, in single quotes. {hint}"
 

@@ -27,15 +27,15 @@ _MOST_SUBTOTALS = 50
 
 @dataclass
 class Hazards:
-    """`duplicates` are warnings. `orders` says of each table with dates if it runs newest first."""
+    """`duplicates` are warnings. `newest_first` has an entry for each table that has dates."""
 
     pitfalls: list[Pitfall] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
-    orders: list[bool] = field(default_factory=list)
+    newest_first: list[bool] = field(default_factory=list)
 
     @property
     def runs_newest_first(self) -> bool:
-        return bool(self.orders) and all(self.orders)
+        return bool(self.newest_first) and all(self.newest_first)
 
 
 def hazards_of(path: str, workspace: Workspace) -> Hazards:
@@ -48,11 +48,11 @@ def hazards_of(path: str, workspace: Workspace) -> Hazards:
                 table = catalog.view(name).tables[0]
                 found.pitfalls += _pitfalls(engine, table)
                 found.duplicates += [warning for warning, _ in duplicates_in(engine, table)]
-                found.orders += _goes_back_in_time(engine, table)
+                found.newest_first += _is_newest_first(engine, table)
     return found
 
 
-def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
+def _is_newest_first(engine: Engine, table: Table) -> Iterator[bool]:
     for column in [each for each in table.columns if each.type in DATE_TYPES][:1]:
         later, earlier = engine.row(
             "SELECT count(*) FILTER (d > above), count(*) FILTER (d < above) FROM ("
@@ -65,11 +65,11 @@ def _goes_back_in_time(engine: Engine, table: Table) -> Iterator[bool]:
 def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
     for column in table.columns:
         if column.type in NUMBER_TYPES and not column.is_empty:
-            yield from _with_totals(engine, table, column) if table.total_rows else ()
+            yield from _counting_total_rows(engine, table, column) if table.total_rows else ()
             yield from _doubtful_sum(engine, table, column)
 
 
-def _with_totals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+def _counting_total_rows(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
     rows = f"({table.kept}) OR {table.row} IN ({', '.join(map(str, table.total_rows))})"
     totals = rows_named(table.unit, table.total_rows)
     for name, function in (("sum", "sum"), ("mean", "avg")):

@@ -16,7 +16,7 @@ from tallystick.tables.view import View, ViewColumn
 from tallystick.workspace.paths import Workspace
 
 MAX_TABLES = 20
-USUAL_VALUES = 12
+_USUAL_VALUES = 12
 _MAX_VALUE_CHARS = 80
 
 
@@ -66,7 +66,7 @@ def _column_summary(engine: Engine, view: View, column: ViewColumn) -> ColumnSum
     has_range = column.type not in ("text", "boolean")
     shown = "min(v)::VARCHAR, max(v)::VARCHAR, NULL"
     if not has_range:
-        usual = f"arg_min(left(v::VARCHAR, {_MAX_VALUE_CHARS}), (-n, r), {USUAL_VALUES})"
+        usual = f"arg_min(left(v::VARCHAR, {_MAX_VALUE_CHARS}), (-n, r), {_USUAL_VALUES})"
         shown = f"NULL, NULL, {usual} FILTER (v IS NOT NULL)"
     empty, distinct, lowest, highest, common = engine.row(
         f"SELECT coalesce(sum(n) FILTER (v IS NULL), 0), count(v), {shown} FROM ({values})"

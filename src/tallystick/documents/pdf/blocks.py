@@ -12,7 +12,7 @@ _TABLE_GAP = 2.5
 _WIDEST_ROWS = 3.2
 _BLANK_LINE = 1.6
 # A header is set off if the gap above it exceeds the rows' gaps by this much.
-_SET_OFF = 0.5
+_EXTRA_GAP = 0.5
 
 _PROSE_LINES = 3
 
@@ -36,7 +36,7 @@ def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
             yield run
 
 
-def cut_cell_above(block: list[Line], lines: list[Line]) -> list[Line]:
+def cell_remainder_above(block: list[Line], lines: list[Line]) -> list[Line]:
     """The lone texts right above it in one of its later columns, as a page break leaves them."""
     lefts = [phrase.left for line in block for phrase in line.phrases[1:]]
     start = end = lines.index(block[0])
@@ -55,7 +55,7 @@ def _is_far(line: Line, above: Line, row_gap: float) -> bool:
     # A footer's page number, or another table's percentage, is unlike the amounts above it.
     is_unlike = above.has_figures and line.has_figures and above.has_decimals != line.has_decimals
     may_go_on = is_row_or_header and not (is_header or is_unlike) and row_gap < _TABLE_GAP
-    usual = max(_TABLE_GAP, row_gap + _SET_OFF if row_gap < _WIDEST_ROWS else 0)
+    usual = max(_TABLE_GAP, row_gap + _EXTRA_GAP if row_gap < _WIDEST_ROWS else 0)
     return line.gap_below(above) > max(usual, 2 * row_gap + _BLANK_LINE if may_go_on else 0)
 
 
@@ -90,4 +90,4 @@ def _starts_another_table(line: Line, run: list[Line]) -> bool:
     if len(rows) < 2:
         return False
     gaps = [below.gap_below(above) for above, below in pairwise([*run, line])]
-    return max(gaps[rows[-1] :]) > median(gaps[: rows[-1]]) + _SET_OFF
+    return max(gaps[rows[-1] :]) > median(gaps[: rows[-1]]) + _EXTRA_GAP

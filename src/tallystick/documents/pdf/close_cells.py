@@ -25,28 +25,30 @@ _NEARLY_ALL = 0.75
 _Gap = tuple[Word, Word]
 
 
-def part_cells(block: list[Line]) -> None:
+def split_close_cells(block: list[Line]) -> None:
     """Changes its lines, where a gap within a cell lies right below one in the header."""
     header, rows = _header_and_rows(block)
     if header:
         firsts = {phrase.words[0] for phrase in header.phrases}
         for above in pairwise(header.words):
             below = _gaps_below(above, rows)
-            are_amounts = _are_usual(below, rows) and all(_parts_amounts(*e) for _, e in below)
+            are_amounts = _in_most_rows(below, rows) and all(_are_two_amounts(*e) for _, e in below)
             if above[1] in firsts or are_amounts:
-                header.part_before(above[1])
+                header.split_before(above[1])
                 for row, (_, word) in below:
-                    row.part_before(word)
-    _part_from_texts([row for row in rows if row.has_cells])
+                    row.split_before(word)
+    _split_figures_from_texts([row for row in rows if row.has_cells])
 
 
-def joined_headings(block: list[Line]) -> Iterator[str]:
+def ambiguous_headings(block: list[Line]) -> Iterator[str]:
     """Those with a space right above one that may as well part the thousands of their figures."""
     header, rows = _header_and_rows(block)
     for phrase in header.phrases if header else ():
         for above in pairwise(phrase.words):
             below = _gaps_below(above, rows)
-            if _are_usual(below, rows) and all(_may_part_thousands(*gap) for _, gap in below):
+            if _in_most_rows(below, rows) and all(
+                _may_be_thousands_space(*gap) for _, gap in below
+            ):
                 yield phrase.text
 
 
@@ -66,15 +68,19 @@ def _gaps_below(above: _Gap, rows: list[Line]) -> list[tuple[Line, _Gap]]:
     ]
 
 
-def _are_usual(gaps: list[tuple[Line, _Gap]], rows: list[Line]) -> bool:
+def _in_most_rows(gaps: list[tuple[Line, _Gap]], rows: list[Line]) -> bool:
     return len(gaps) > 1 and len(gaps) >= _NEARLY_ALL * sum(row.has_figures for row in rows)
 
 
-def _parts_amounts(first: Word, second: Word) -> bool:
+def _are_two_amounts(first: Word, second: Word) -> bool:
     """A date with its time, a telephone number and `12.5 (3.2)` are one cell under two words."""
     texts = first.text, second.text
     are_plain = all(_PLAIN.fullmatch(text) and not _DATE.fullmatch(text) for text in texts)
-    return are_plain and any(map(DECIMALS.search, texts)) and not _may_part_thousands(first, second)
+    return (
+        are_plain
+        and any(map(DECIMALS.search, texts))
+        and not _may_be_thousands_space(first, second)
+    )
 
 
 def _is_below(gap: _Gap, above: _Gap) -> bool:
@@ -85,12 +91,12 @@ def _is_below(gap: _Gap, above: _Gap) -> bool:
     return is_under and bool(_DATE.fullmatch(gap[0].text) or all(is_number(e.text) for e in gap))
 
 
-def _may_part_thousands(first: Word, second: Word) -> bool:
+def _may_be_thousands_space(first: Word, second: Word) -> bool:
     space = max(THOUSANDS_SPACE, 1.1 * second.pitch / first.height)
     return is_one_figure(first.text, second.text) and first.gap_to(second) < space
 
 
-def _part_from_texts(rows: list[Line]) -> None:
+def _split_figures_from_texts(rows: list[Line]) -> None:
     """A long text may reach the figure after it, which still ends where its column's figures do."""
     pairs = [pair for row in rows for pair in pairwise(row.phrases) if pair[1].is_figure]
     ends = Counter(round(figure.right) for _, figure in pairs)
@@ -100,4 +106,4 @@ def _part_from_texts(rows: list[Line]) -> None:
             figure = list(takewhile(lambda word: is_number(word.text), phrase.words[::-1]))
             end = round(phrase.right)
             if len(figure) == 1 and ends[end] > 1 and phrase.left < text_ends[end]:
-                row.part_before(figure[0])
+                row.split_before(figure[0])

@@ -18,9 +18,9 @@ _OVERLAP = 0.6
 
 _FEW_CELLS = 3
 # A share of the rows.
-_USUAL = 0.2
+_COMMON_SHARE = 0.2
 # Rows that end this many points apart end in different columns.
-_COLUMN = 20
+_COLUMN_DISTANCE = 20
 
 
 class _PageLines(NamedTuple):
@@ -40,10 +40,15 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
             others = [e for other, rest in page.tables if other is not table for e in rest]
             beside = _figures_beside(lines, page.loose + others)
             doubts = [*table.doubts, *(Doubt("beside", line.text, number) for line in beside[:1])]
-            doubts += [Doubt("left out", line.text, number) for line in _in_no_cell(lines, table)]
+            doubts += [
+                Doubt("left out", line.text, number)
+                for line in _lines_with_lost_figures(lines, table)
+            ]
             doubts += [Doubt("overprinted", e.text, number) for e in islice(_overprinted(lines), 1)]
-            rows = _usual_rows(lines)
-            for at, near in enumerate([before, page, after if table.is_cut else blank], number - 1):
+            rows = _typical_rows(lines)
+            for at, near in enumerate(
+                [before, page, after if table.reaches_foot else blank], number - 1
+            ):
                 like = (line for line in near.loose if any(_is_like(line, row) for row in rows))
                 doubts += [Doubt("left out", line.text, at) for line in like]
             follows_text = any(line.top < lines[0].top for line in page.loose if lines)
@@ -52,7 +57,7 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
         yield found
 
 
-def lines_set_apart(block: list[Line]) -> Iterator[Line]:
+def lines_starting_another_table(block: list[Line]) -> Iterator[Line]:
     """Those after a gap or prose that start rows unlike all above, or are a title."""
     rows = [line for line in block if line.is_row]
     if len(rows) < 2:
@@ -93,7 +98,7 @@ def _page_lines(tables: list[PageTable], words: list[Word]) -> _PageLines:
     return _PageLines(list(zip(tables, lines, strict=True)), loose)
 
 
-def _in_no_cell(lines: list[Line], table: PageTable) -> list[Line]:
+def _lines_with_lost_figures(lines: list[Line], table: PageTable) -> list[Line]:
     """Rules may leave a corner of their table open."""
     cells = " ".join(chain(*table.rows))
     return [e for e in lines if any(is_number(w.text) and w.text not in cells for w in e.words)]
@@ -109,13 +114,15 @@ def _overprinted(lines: list[Line]) -> Iterator[Word]:
                 yield b
 
 
-def _usual_rows(lines: list[Line]) -> list[Line]:
+def _typical_rows(lines: list[Line]) -> list[Line]:
     """One line for each common kind of row, which a total's is not."""
     rows = [line for line in lines if line.is_row]
     counts = Counter(map(_number_pattern, rows))
-    common = (row for row in rows if counts[_number_pattern(row)] > _USUAL * len(rows))
+    common = (row for row in rows if counts[_number_pattern(row)] > _COMMON_SHARE * len(rows))
     return list(
-        {(_number_pattern(e), round(e.phrases[-1].right / _COLUMN)): e for e in common}.values()
+        {
+            (_number_pattern(e), round(e.phrases[-1].right / _COLUMN_DISTANCE)): e for e in common
+        }.values()
     )
 
 

@@ -31,13 +31,13 @@ def margins_of(words: list[Word], height: float) -> Margins:
     found = words_by_line(words)
     del found[_LINES_READ:-_LINES_READ]
     lines = list(map(Line, found))
-    head = [each for each in _set_off(lines) if each.bottom < _MARGIN * height]
+    head = [each for each in _lines_before_gap(lines) if each.bottom < _MARGIN * height]
     rest = lines[len(head) :]
-    foot = [each for each in _set_off(rest[::-1]) if each.top > (1 - _MARGIN) * height]
+    foot = [each for each in _lines_before_gap(rest[::-1]) if each.top > (1 - _MARGIN) * height]
     return Margins(head + foot, rest[: len(rest) - len(foot)])
 
 
-def running_lines(
+def headers_and_footers(
     before: Margins, page: Margins, after: Margins, known: list[Line]
 ) -> Iterator[Line]:
     """Those that the next or last page has too, or in small print. `known` are the last page's."""
@@ -50,11 +50,15 @@ def running_lines(
         is_numbered = not is_repeated and any(_is_same(line, *each) for each in others)
         is_small = not line.has_figures and _is_small_print(line, page.body)
         is_known = any(_is_same(line, each, -1) for each in known)
-        if is_numbered or is_known or ((is_repeated or is_small) and not _heads(line, page)):
+        if (
+            is_numbered
+            or is_known
+            or ((is_repeated or is_small) and not _is_table_header(line, page))
+        ):
             yield line
 
 
-def _set_off(lines: list[Line]) -> list[Line]:
+def _lines_before_gap(lines: list[Line]) -> list[Line]:
     """The first few, if the gap after them is wider than those that follow it."""
     gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[:_LINES_READ])]
     for count, gap in enumerate(gaps[:_MOST_LINES], 1):
@@ -63,13 +67,13 @@ def _set_off(lines: list[Line]) -> list[Line]:
     return []
 
 
-def _is_same(line: Line, other: Line, pages_on: int) -> bool:
+def _is_same(line: Line, other: Line, page_step: int) -> bool:
     """It has the same place and text, but for a page's number."""
     ours, theirs = _DIGITS.split(line.text), _DIGITS.split(other.text)
     if abs(line.top - other.top) > 1 or ours[::2] != theirs[::2]:
         return False
     steps = [int(b) - int(a) for a, b in zip(ours[1::2], theirs[1::2], strict=True) if a != b]
-    return steps in ([], [pages_on])
+    return steps in ([], [page_step])
 
 
 def _is_small_print(line: Line, body: list[Line]) -> bool:
@@ -77,7 +81,7 @@ def _is_small_print(line: Line, body: list[Line]) -> bool:
     return all(each.height < _SMALL_PRINT * least for each in line.phrases)
 
 
-def _heads(line: Line, page: Margins) -> bool:
+def _is_table_header(line: Line, page: Margins) -> bool:
     """A table's header may be set off and repeated too, but its rows come next."""
     below = next((each for each in page.body if each.has_cells), None)
     if below is None or below.top < line.top or not line.has_cells:

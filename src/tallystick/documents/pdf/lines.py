@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise, takewhile
 
 from tallystick.core.currencies import CURRENCY
-from tallystick.documents.pdf.words import CELL_GAP, Word, raised_text, with_hyphens
+from tallystick.documents.pdf.words import CELL_GAP, Word, superscript_text, with_hyphens
 
 # Gaps are shares of the text's height.
 _SPACE = 0.25
@@ -87,7 +87,7 @@ class Line:
         cell = Phrase(words, " ".join(part.text for part in parts))
         self.phrases = sorted([*self.phrases, cell], key=lambda phrase: phrase.left)
 
-    def part_before(self, word: Word) -> None:
+    def split_before(self, word: Word) -> None:
         """It starts a cell of its own."""
         for at, phrase in enumerate(self.phrases):
             if word in phrase.words[1:]:
@@ -109,7 +109,7 @@ def lines_above_figures(lines: list[Line]) -> list[Line]:
 def words_by_line(words: Iterable[Word]) -> list[list[Word]]:
     """From the top down, each from the left. Slanted words are left out."""
     lines: list[list[Word]] = []
-    for word in sorted((each for each in words if not each.is_askew), key=lambda e: e.bottom):
+    for word in sorted((each for each in words if not each.is_slanted), key=lambda e: e.bottom):
         if lines and word.bottom - lines[-1][0].bottom < word.height * 0.4:
             lines[-1].append(word)
         else:
@@ -128,7 +128,7 @@ def text_of(words: Iterable[Word]) -> str:
     for word in words:
         phrases.setdefault(word.phrase, []).append(word)
     ordered = [word for each in phrases.values() for word in sorted(each, key=lambda w: w.order)]
-    rest = (raised_text(word, last) or f" {word.text}" for last, word in pairwise(ordered))
+    rest = (superscript_text(word, last) or f" {word.text}" for last, word in pairwise(ordered))
     return with_hyphens(ordered[0].text + "".join(rest), "") if ordered else ""
 
 
@@ -151,7 +151,7 @@ def _phrases(line: list[Word]) -> list[Phrase]:
     for group in groups:
         phrase = Phrase(group, text_of(group))
         is_amount = is_number(phrase.text) or phrase.text in _DASHES
-        if is_amount and phrases and _is_sign(phrases[-1], phrase):
+        if is_amount and phrases and _is_currency_of(phrases[-1], phrase):
             # Accounts set the sign at the far left of its figure's cell, and a dash for zero.
             sign = phrases.pop()
             phrase.words = sign.words + group
@@ -161,7 +161,7 @@ def _phrases(line: list[Word]) -> list[Phrase]:
     return phrases
 
 
-def _is_sign(phrase: Phrase, amount: Phrase) -> bool:
+def _is_currency_of(phrase: Phrase, amount: Phrase) -> bool:
     """A code such as `EUR` that stands apart may be a column of its own."""
     is_near = amount.left - phrase.right < _WIDE_SPACE * amount.height
     return bool(_CURRENCY.fullmatch(phrase.text)) and (is_near or not phrase.text.isalpha())

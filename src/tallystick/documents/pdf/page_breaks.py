@@ -17,21 +17,22 @@ Rows = list[list[str]]
 
 
 class PageTable(NamedTuple):
-    """`words` went into its rows. `starts` has the place at which each column starts.
+    """The part of a table that is on one page.
 
-    One that `is_cut` reaches the page's foot, so that the page's end may be what ended it. One
-    that `follows_text` has a title or prose above it. The rows of `doubts` count from its first.
+    `words` went into its rows. `starts` has the x at which each column starts. With `reaches_foot`,
+    the page's end may be what ended it. One that `follows_text` has a title or prose above it. The
+    row numbers in `doubts` count from its own first row.
     """
 
     words: list[Word]
     rows: Rows
     starts: list[float]
     doubts: Sequence[Doubt] = ()
-    is_cut: bool = False
+    reaches_foot: bool = False
     follows_text: bool = False
 
-    def on_a_page(self, height: float) -> "PageTable":
-        return self._replace(is_cut=max(word.bottom for word in self.words) > _FOOT * height)
+    def with_page_height(self, height: float) -> "PageTable":
+        return self._replace(reaches_foot=max(word.bottom for word in self.words) > _FOOT * height)
 
 
 def continues(above: Rows, rows: Rows) -> bool:
@@ -46,14 +47,14 @@ def continues(above: Rows, rows: Rows) -> bool:
     for row in takewhile(lambda _: unseen, reversed(above)):
         unseen.discard(_shape(row))
     is_alike = sum(each not in unseen for each in shapes) > len(shapes) / 2
-    first = next((row for row in rows if not _ends_row(row, above[-1])), [])
+    first = next((row for row in rows if not _is_rest_of_row(row, above[-1])), [])
     return is_alike and any(map(str.isdigit, "".join(first)))
 
 
-def mend_cut_row(above: Rows, rows: Rows) -> None:
+def rejoin_cut_row(above: Rows, rows: Rows) -> None:
     """Move the rest of a row that the page's end cut from `rows` to the last row `above`."""
     header = len(list(takewhile(lambda row: row in above[:HEADER_ROWS], rows)))
-    rest = list(takewhile(lambda row: _ends_row(row, above[-1]), rows[header:]))
+    rest = list(takewhile(lambda row: _is_rest_of_row(row, above[-1]), rows[header:]))
     others = above[-_ROWS_COMPARED:] + rows[header + len(rest) :]
     # Where other rows are as empty, these are rows too.
     if {_filled(row) for row in rest}.isdisjoint(map(_filled, others)):
@@ -66,7 +67,7 @@ def joined_row(lines: Rows) -> list[str]:
     return [" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]
 
 
-def _ends_row(row: list[str], last: list[str]) -> bool:
+def _is_rest_of_row(row: list[str], last: list[str]) -> bool:
     """It only adds to the texts of a row with figures. One with a label may be a heading."""
     adds_text = all(last[at] and not is_number(last[at]) for at in _filled(row))
     has_label = row[0] and not row[0][0].islower()

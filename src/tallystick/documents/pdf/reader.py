@@ -15,18 +15,18 @@ from tallystick.documents.errors import PasswordProtected, Unreadable, reporting
 from tallystick.documents.grid import Cell, Doubt, Grid
 from tallystick.documents.passage import Passage
 from tallystick.documents.pdf.doubts import with_doubts
-from tallystick.documents.pdf.headers_footers import Margins, margins_of, running_lines
+from tallystick.documents.pdf.headers_footers import Margins, headers_and_footers, margins_of
 from tallystick.documents.pdf.lines import Line
 from tallystick.documents.pdf.page_breaks import (
     HEADER_ROWS,
     PageTable,
     Rows,
     continues,
-    mend_cut_row,
+    rejoin_cut_row,
 )
 from tallystick.documents.pdf.ruled_tables import ruled_tables
 from tallystick.documents.pdf.text import page_text
-from tallystick.documents.pdf.unruled_tables import aligned_tables
+from tallystick.documents.pdf.unruled_tables import unruled_tables
 from tallystick.documents.pdf.words import Word, page_words, upright_height
 
 MAX_TABLE_PAGES = 1000
@@ -75,15 +75,15 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
     """A table that runs on over the next pages is one table."""
     tables: list[_Table] = []
     last: _Table | None = None
-    is_cut = False
+    reaches_foot = False
     for page, found in enumerate(with_doubts(_tables_by_page(file, name)), 1):
         above, last = last, None
         for piece in found:
             rows, doubts = list(piece.rows), list(piece.doubts)
             # It need not be the first, as a box of account details may head every page.
             if above and continues(above.rows, rows):
-                if is_cut:
-                    mend_cut_row(above.rows, rows)
+                if reaches_foot:
+                    rejoin_cut_row(above.rows, rows)
                 elif piece.follows_text and rows[0] not in above.rows[:HEADER_ROWS]:
                     doubts.append(Doubt("apart", " ".join(filter(None, rows[0]))))
                 last, above = above, None
@@ -93,9 +93,14 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
             last.doubts.extend(e._replace(row=start + e.row) for e in doubts)
             last.rows.extend(rows)
             last.pages.extend([page] * len(rows))
-        is_cut = bool(found) and found[-1].is_cut
+        reaches_foot = bool(found) and found[-1].reaches_foot
     return [
-        Grid(str(number), [list(map(_without_mark, e)) for e in rows], pages=pages, doubts=doubts)
+        Grid(
+            str(number),
+            [list(map(_without_footnote_mark, e)) for e in rows],
+            pages=pages,
+            doubts=doubts,
+        )
         for number, (rows, pages, doubts) in enumerate(tables, 1)
     ]
 
@@ -106,12 +111,12 @@ def _tables_by_page(file: BinaryIO, name: str) -> Iterator[tuple[list[PageTable]
     running: list[Line] = []
     blank = before = Margins([], [])
     for page, after in pairwise(chain(_pages(file, name), [_PageContent([], [], 0, blank)])):
-        running = list(running_lines(before, page.margins, after.margins, running))
+        running = list(headers_and_footers(before, page.margins, after.margins, running))
         ruled = {word.order for table in page.ruled for word in table.words}
         outer = {word.order for line in running for word in line.words} - ruled
         words = [word for word in page.words if word.order not in outer]
-        found = aligned_tables((word for word in words if word.order not in ruled), aligned)
-        aligned, before = [each.on_a_page(page.height) for each in found], page.margins
+        found = unruled_tables((word for word in words if word.order not in ruled), aligned)
+        aligned, before = [each.with_page_height(page.height) for each in found], page.margins
         tables = sorted([*page.ruled, *aligned], key=lambda e: page.words[e.words[0].order].top)
         yield tables, words
 
@@ -133,7 +138,7 @@ def _pages(file: BinaryIO, name: str) -> Iterator[_PageContent]:
                 may_be_ruled = rotation == page.get_rotation() and _has_lines(page)
                 height = upright_height(page, rotation)
             found = ruled_tables(drawing, words, ruled) if may_be_ruled else ()
-            ruled = [each.on_a_page(height) for each in found]
+            ruled = [each.with_page_height(height) for each in found]
             drawing.close()
             yield _PageContent(words, ruled, height, margins_of(words, height))
 
@@ -142,7 +147,7 @@ def _has_lines(page: Any) -> bool:
     return any(True for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]))
 
 
-def _without_mark(cell: str) -> Cell:
+def _without_footnote_mark(cell: str) -> Cell:
     return _FOOTNOTED.sub(r"\1", cell)
 
 

@@ -27,7 +27,7 @@ _SLACK = 3
 _OVERHANG = 12
 _ROWS_BEYOND = 2
 _MARK_CHARS = 3
-_STRIPES = 3
+_MOST_STRIPE_ROWS = 3
 # A background is wider and taller than these shares of its page.
 _BACKGROUND = 1 / 3, 1 / 16
 
@@ -42,20 +42,22 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         for each in words
     ]
     page = _without_backgrounds(page)
-    tables = _closed_tables(page)
+    tables = _find_tables(page)
     for table in tables:
         left, _, right, _ = table.bbox
-        top, bottom = _ends_of_lines(page, table)
+        top, bottom = _top_and_bottom(page, table)
         before, after = (left, top, right, table.bbox[1]), (left, table.bbox[3], right, bottom)
-        bands = [[before], *_bands(page, table), [after]]
+        bands = [[before], *_boxes_by_row(page, table), [after]]
         edges = sorted({box[0] for box in table.cells})
         inside = [word for word in words if word.is_in((left, top, right, bottom))]
-        rows = [row for boxes in bands for row in _band_rows(inside, boxes, edges)]
+        rows = [row for boxes in bands for row in _rows_between_rules(inside, boxes, edges)]
         starts = [edge - x for edge in edges]
         # One row is only a box, unless it is alone and the last page cut it off from its table.
-        is_rest = above and above[-1].is_cut and _are_same(starts, above[-1].starts)
+        is_rest = above and above[-1].reaches_foot and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
-        is_part = least <= len(rows) <= _STRIPES and _is_among_stripes(page, table, words)
+        is_part = least <= len(rows) <= _MOST_STRIPE_ROWS and _is_part_of_striped_table(
+            page, table, words
+        )
         lacks_rules = not is_rest and _lacks_rules(inside, edges)
         if len(rows) >= least and len(edges) > 1 and not (is_part or lacks_rules):
             yield PageTable(inside, rows, starts)
@@ -85,7 +87,7 @@ def _is_background(area: dict[str, Any], page: "Page") -> bool:
     return bool(rules) and not is_own
 
 
-def _closed_tables(page: "Page") -> list["Table"]:
+def _find_tables(page: "Page") -> list["Table"]:
     """The outer columns may have no line at their side, and then end where the rows' rules do."""
     found = page.debug_tablefinder()
     sides = []
@@ -99,7 +101,7 @@ def _closed_tables(page: "Page") -> list["Table"]:
     return page.find_tables({"explicit_vertical_lines": sides}) if sides else found.tables
 
 
-def _is_among_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
+def _is_part_of_striped_table(page: "Page", table: "Table", words: list[Word]) -> bool:
     """A shaded header and a shaded row touch, and so close cells, but the figures go on outside."""
     left, top, right, bottom = table.bbox
     drawn = (e for e in page.lines + page.rects if e["top"] < bottom and top < e["bottom"])
@@ -121,13 +123,13 @@ def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
     lines = lines_of(words)
     header = [e for e in lines_above_figures(lines) if e.has_cells]
     # Under one heading, a gap such as that of `32    boxes` lies within a cell.
-    if header and not any(_is_crowded(line, edges) for line in header):
+    if header and not any(_has_two_cells_in_a_column(line, edges) for line in header):
         return False
     rows = [line for line in lines if line.has_figures]
-    return sum(_is_crowded(row, edges) for row in rows) > max(1, len(rows) / 2)
+    return sum(_has_two_cells_in_a_column(row, edges) for row in rows) > max(1, len(rows) / 2)
 
 
-def _is_crowded(line: Line, edges: list[float]) -> bool:
+def _has_two_cells_in_a_column(line: Line, edges: list[float]) -> bool:
     return any(_share_a_column(*pair, edges) for pair in pairwise(line.phrases))
 
 
@@ -144,7 +146,7 @@ def _are_same(starts: list[float], others: list[float]) -> bool:
     return len(starts) == len(others) and all(abs(a - b) < _SLACK for a, b in pairs)
 
 
-def _bands(page: "Page", table: "Table") -> list[list[Box]]:
+def _boxes_by_row(page: "Page", table: "Table") -> list[list[Box]]:
     """Each row's boxes. An outer row that only shading closes in part is one box, side to side."""
     left, _, right, _ = table.bbox
     bands = [[box for box in row.cells if box] for row in table.rows]
@@ -159,7 +161,7 @@ def _bands(page: "Page", table: "Table") -> list[list[Box]]:
     return bands
 
 
-def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
+def _top_and_bottom(page: "Page", table: "Table") -> tuple[float, float]:
     """The row beside a page break may have no rule on that side, but two upright lines go on."""
     _, top, _, bottom = table.bbox
     upright = [e for e in page.vertical_edges if e["top"] < top or e["bottom"] > bottom]
@@ -176,16 +178,16 @@ def _ends_of_lines(page: "Page", table: "Table") -> tuple[float, float]:
     return first if top - first < reach else top, last if last - bottom < reach else bottom
 
 
-def _band_rows(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
+def _rows_between_rules(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
     """What lies between two rules is one row, unless it has stacked figures or headings."""
     band = boxes[0][0], boxes[0][1], boxes[-1][2], max(box[3] for box in boxes)
-    inside = words_by_line(_as_heading(word, boxes) for word in words if word.is_in(band))
-    lines = [row for line in inside if any(row := _ruled_line(line, boxes, edges))]
+    inside = words_by_line(_upright_if_heading(word, boxes) for word in words if word.is_in(band))
+    lines = [row for line in inside if any(row := _cells_of_line(line, boxes, edges))]
     if len(boxes) < len(edges):
         # A banded style draws the lines between columns only in every other row.
         if sum(map(_is_data_row, lines)) != 1:
             return lines
-        placed = (_ruled_line(line, boxes, edges, is_wrapped=True) for line in inside)
+        placed = (_cells_of_line(line, boxes, edges, is_wrapped=True) for line in inside)
         lines = list(filter(any, placed))
     if not lines or _are_separate_rows(lines):
         return lines
@@ -197,16 +199,16 @@ def _is_data_row(cells: list[str]) -> bool:
     return figures > 1 or (figures == 1 and sum(map(bool, cells)) > max(1, len(cells) / 3))
 
 
-def _as_heading(word: Word, boxes: list[Box]) -> Word:
+def _upright_if_heading(word: Word, boxes: list[Box]) -> Word:
     """Sideways text that one cell holds whole is its heading, and no watermark."""
-    is_held = word.is_askew and any(
+    is_held = word.is_slanted and any(
         left <= word.left and top <= word.top and word.right <= right and word.bottom <= bottom
         for left, top, right, bottom in boxes
     )
-    return word._replace(is_askew=False) if is_held and len(word.text) > 1 else word
+    return word._replace(is_slanted=False) if is_held and len(word.text) > 1 else word
 
 
-def _ruled_line(
+def _cells_of_line(
     line: list[Word], boxes: list[Box], edges: list[float], *, is_wrapped: bool = False
 ) -> list[str]:
     """A box that spans columns holds either one heading for them all, or a text for each."""

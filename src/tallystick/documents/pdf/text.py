@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tallystick.documents.pdf.page_breaks import PageTable
-from tallystick.documents.pdf.unruled_tables import aligned_tables
+from tallystick.documents.pdf.unruled_tables import unruled_tables
 from tallystick.documents.pdf.words import Word, page_words, upright_height, with_hyphens
 
 _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
@@ -24,7 +24,7 @@ def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[st
         return plain, []
     words, rotation = page_words(page, text_page)
     height = upright_height(page, rotation)
-    tables = [each.on_a_page(height) for each in aligned_tables(words, above)]
+    tables = [each.with_page_height(height) for each in unruled_tables(words, above)]
     return (_with_tables(words, tables) if tables else plain), tables
 
 

@@ -5,39 +5,39 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from tallystick.documents.grid import Doubt
-from tallystick.documents.pdf.blocks import blocks_of, cut_cell_above
-from tallystick.documents.pdf.close_cells import joined_headings, part_cells
-from tallystick.documents.pdf.doubts import lines_set_apart
+from tallystick.documents.pdf.blocks import blocks_of, cell_remainder_above
+from tallystick.documents.pdf.close_cells import ambiguous_headings, split_close_cells
+from tallystick.documents.pdf.doubts import lines_starting_another_table
 from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_above_figures, lines_of
 from tallystick.documents.pdf.page_breaks import PageTable, continues
 from tallystick.documents.pdf.words import Word
-from tallystick.documents.pdf.wrapped_cells import rows_by_order, with_wrapped_cells
+from tallystick.documents.pdf.wrapped_cells import rows_by_write_order, with_wrapped_cells
 
 # Two lines are as likely a footer, such as a bank's details below their labels.
 _MIN_ROWS = 3
 
 
-def aligned_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterator[PageTable]:
+def unruled_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterator[PageTable]:
     """`above` are the last page's. One that runs on keeps its columns, even those now empty."""
     lines = with_wrapped_cells(lines_of(words))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
-        part_cells(block)
-        joined = [Doubt("joined", heading) for heading in joined_headings(block)]
-        cut_off = cut_cell_above(block, lines) if last_page and last_page.is_cut else []
+        split_close_cells(block)
+        joined = [Doubt("joined", heading) for heading in ambiguous_headings(block)]
+        cut_off = cell_remainder_above(block, lines) if last_page and last_page.reaches_foot else []
         found = (
-            (last_page and cut_off and _more_of(last_page, cut_off + block))
-            or (last_page and _more_of(last_page, block))
+            (last_page and cut_off and _continuation_of(last_page, cut_off + block))
+            or (last_page and _continuation_of(last_page, block))
             # A piece of two rows is told only by the table that it follows.
-            or (table and len(block) > 1 and _more_of(table, block))
+            or (table and len(block) > 1 and _continuation_of(table, block))
             or _new_table(block)
         )
         if found:
             yield (table := found._replace(doubts=[*joined, *found.doubts]))
 
 
-def _more_of(table: PageTable, block: list[Line]) -> PageTable | None:
-    if not _fits(block, table.starts):
+def _continuation_of(table: PageTable, block: list[Line]) -> PageTable | None:
+    if not _fits_columns(block, table.starts):
         return None
     piece = _table(block, table.starts)
     return piece if continues(table.rows, piece.rows) else None
@@ -54,11 +54,11 @@ def _new_table(block: list[Line]) -> PageTable | None:
     # Details such as an account's number may stand above the header.
     top = next((at for at, line in enumerate(block) if len(line.phrases) >= usual), 0)
     has_details = not block[top].has_figures and any(line.has_figures for line in block[:top])
-    starts = _without_lone_headings(block[top:] if has_details else block, starts)
+    starts = _merge_heading_only_columns(block[top:] if has_details else block, starts)
     return _table(block, starts) if len(starts) > 1 else None
 
 
-def _fits(block: list[Line], starts: list[float]) -> bool:
+def _fits_columns(block: list[Line], starts: list[float]) -> bool:
     """No two cells of a line fall into one column, and no figure straddles two."""
     for line in block:
         columns = [_column_of(each, starts) for each in line.phrases]
@@ -84,7 +84,7 @@ def _column_starts(lines: list[list[Phrase]]) -> list[float]:
     return starts
 
 
-def _without_lone_headings(block: list[Line], starts: list[float]) -> list[float]:
+def _merge_heading_only_columns(block: list[Line], starts: list[float]) -> list[float]:
     """Short figures may not reach under their heading, which then seems a column of its own."""
     header = len(lines_above_figures(block))
     filled: list[set[int]] = [set() for _ in starts]
@@ -108,13 +108,16 @@ def _without_lone_headings(block: list[Line], starts: list[float]) -> list[float
 
 def _table(block: list[Line], starts: list[float]) -> PageTable:
     rows: dict[Line, list[str]] = {}
-    owners = rows_by_order(block)
+    owners = rows_by_write_order(block)
     for line in block:
         row = rows.setdefault(owners.get(line, line), [""] * len(starts))
         for phrase in line.phrases:
             column = _column_of(phrase, starts)
             row[column] = f"{row[column]} {phrase.text}".lstrip()
     places = {line: at for at, line in enumerate(rows)}
-    apart = [Doubt("apart", e.text, row=places[owners.get(e, e)]) for e in lines_set_apart(block)]
+    apart = [
+        Doubt("apart", e.text, row=places[owners.get(e, e)])
+        for e in lines_starting_another_table(block)
+    ]
     words = [word for line in block for word in line.words]
     return PageTable(words, list(rows.values()), starts, apart)

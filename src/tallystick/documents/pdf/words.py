@@ -14,7 +14,7 @@ CELL_GAP = 0.7
 # Where a page has real spaces, a narrower gap that holds none also parts two cells.
 _BARE_GAP = 0.25
 
-_RAISED = str.maketrans("0123456789()+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻")
+_SUPERSCRIPTS = str.maketrans("0123456789()+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
 _DIRECTIONS = {(1, 0): 0, (0, 1): 90, (-1, 0): 180, (0, -1): 270}
 
@@ -25,7 +25,7 @@ class Word(NamedTuple):
     """Its box is measured from the top left, with the page turned so that its text is upright.
 
     `order` is its place in the page's text, and `before` the white space that leads to it. Words
-    of one `phrase` are in one cell. One that `is_askew` is a watermark or an axis label.
+    of one `phrase` are in one cell. One that `is_slanted` is a watermark or an axis label.
     `pitch` is the width of a space, if the page's font is a typewriter's.
     """
 
@@ -37,7 +37,7 @@ class Word(NamedTuple):
     order: int = 0
     phrase: int = 0
     before: str = ""
-    is_askew: bool = False
+    is_slanted: bool = False
     baseline: float = 0
     pitch: float = 0
 
@@ -85,15 +85,17 @@ def page_words(page: Any, text_page: Any) -> PageWords:
     pitch = _fixed_pitch(characters)
     words: list[Word] = []
     for each in characters:
-        box, is_askew = _upright(each.box, bounds, rotation), each.direction != rotation
+        box, is_slanted = _upright(each.box, bounds, rotation), each.direction != rotation
         baseline = _upright((*each.origin, *each.origin), bounds, rotation)[1]
-        word = Word(each.text, *box, len(words), len(words), each.before, is_askew, baseline, pitch)
+        word = Word(
+            each.text, *box, len(words), len(words), each.before, is_slanted, baseline, pitch
+        )
         spaced_gap = max(CELL_GAP, 1.1 * pitch / (words[-1] if words else word).height)
         # Figures that one space parts are better kept apart, where the font allows it.
         if each.text.isdigit() and words and words[-1].text[-1].isdigit():
             spaced_gap = CELL_GAP
-        _add(words, word, spaced_gap if each.follows_real_space else bare_gap)
-    return PageWords([each._replace(text=_whole(each.text)) for each in words], rotation)
+        _add_character(words, word, spaced_gap if each.follows_real_space else bare_gap)
+    return PageWords([each._replace(text=_join_surrogates(each.text)) for each in words], rotation)
 
 
 def with_hyphens(text: str, line_end: str) -> str:
@@ -101,7 +103,7 @@ def with_hyphens(text: str, line_end: str) -> str:
     return _LINE_END_HYPHEN.sub(f"-{line_end}", text)
 
 
-def raised_text(word: Word, last: Word) -> str:
+def superscript_text(word: Word, last: Word) -> str:
     """Its text as a superscript, if it is one. A footnote's mark must not make 412 into 4121.
 
     A bracket or a sign may have a taller box than its digits, but it has their baseline.
@@ -109,7 +111,7 @@ def raised_text(word: Word, last: Word) -> str:
     is_smaller = word.height < 0.9 * last.height and last.gap_to(word) < _BARE_GAP
     is_higher = min(last.bottom - word.bottom, last.baseline - word.baseline) > 0.15 * last.height
     is_raised = is_smaller and is_higher and word.top - last.top < 0.05 * last.height
-    return word.text.translate(_RAISED) if is_raised else ""
+    return word.text.translate(_SUPERSCRIPTS) if is_raised else ""
 
 
 def _fixed_pitch(characters: list[_Character]) -> float:
@@ -121,15 +123,15 @@ def _fixed_pitch(characters: list[_Character]) -> float:
     return usual if alike > max(10, 0.75 * len(widths)) else 0
 
 
-def _add(words: list[Word], character: Word, cell_gap: float) -> None:
+def _add_character(words: list[Word], character: Word, cell_gap: float) -> None:
     last = words[-1] if words else None
-    if last is None or last.is_askew != character.is_askew:
+    if last is None or last.is_slanted != character.is_slanted:
         words.append(character)
-    elif last.is_askew:
-        words[-1:] = _askew_words(last, character)
+    elif last.is_slanted:
+        words[-1:] = _slanted_words(last, character)
     elif not (character.top < last.bottom and last.top < character.bottom):
         words.append(character)
-    elif mark := raised_text(character, last):
+    elif mark := superscript_text(character, last):
         words[-1] = last._replace(text=last.text + mark, right=character.right)
     elif (
         (gap := last.gap_to(character)) < _WORD_GAP
@@ -145,7 +147,7 @@ def _add(words: list[Word], character: Word, cell_gap: float) -> None:
         words.append(character)
 
 
-def _askew_words(last: Word, character: Word) -> list[Word]:
+def _slanted_words(last: Word, character: Word) -> list[Word]:
     """One word if the character is near. A slanted box says little, so PDFium's spaces are kept."""
     size = max(character.right - character.left, character.height)
     across = max(character.left - last.right, last.left - character.right)
@@ -200,6 +202,6 @@ def _upright(box: Box, page: Box, rotation: int) -> Box:
     return page[3] - top, page[2] - right, page[3] - bottom, page[2] - left
 
 
-def _whole(text: str) -> str:
+def _join_surrogates(text: str) -> str:
     """A character beyond the first 65,536 comes as two halves, which this joins."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -32,8 +32,8 @@ def with_wrapped_cells(lines: list[Line]) -> list[Line]:
     cells: list[tuple[Line, _Stack]] = []
     for stack in stacks:
         beside = rows[bisect(middles, stack[0].top) : bisect(middles, stack[-1].bottom)]
-        for row, cell in _cells(stack, beside):
-            if row.has_figures and _is_clear_of(row, cell):
+        for row, cell in _split_among_rows(stack, beside):
+            if row.has_figures and _overlaps_no_other_cell(row, cell):
                 cells.append((row, headings.removed_from(cell, row)))
     for row, cell in cells:
         for phrase in cell:
@@ -43,7 +43,7 @@ def with_wrapped_cells(lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.phrases]
 
 
-def rows_by_order(block: list[Line]) -> dict[Line, Line]:
+def rows_by_write_order(block: list[Line]) -> dict[Line, Line]:
     """The row of each line that has no figure and was written amid that row's cells."""
     rows = [line for line in block if line.is_row]
     spans = [(min(orders), max(orders)) for e in rows if (orders := [w.order for w in e.words])]
@@ -91,7 +91,7 @@ def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
     return (stack[start:end] for start, end in pairwise([0, *cuts, len(stack)]))
 
 
-def _cells(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
+def _split_among_rows(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
     """Beside several rows, it is parted if each has its figures at its top, bottom or middle."""
     if len(rows) == 1:
         yield rows[0], stack
@@ -115,7 +115,7 @@ def _cells(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
             return
 
 
-def _is_clear_of(row: Line, cell: _Stack) -> bool:
+def _overlaps_no_other_cell(row: Line, cell: _Stack) -> bool:
     """A cell stays in its column, which a title or a note need not."""
     left, right = min(each.left for each in cell), max(each.right for each in cell)
     return all(each in cell or each.right < left or right < each.left for each in row.phrases)

@@ -11,7 +11,7 @@ Sheet = dict[int, list[str]]
 
 _Rows = dict[int, tuple[str, ...]]
 
-MOST_SHOWN = 20
+_MOST_SHOWN = 20
 _HEADER_WITHIN = 20
 _MOST_KEY_COLUMNS = 4
 
@@ -41,15 +41,15 @@ def compare_sheets(name: str, old: Sheet | None, new: Sheet | None) -> SheetChan
     return SheetChange(
         name=name,
         kind=kind,
-        columns_added=_others(new, new_names, set(columns.values())) if old else [],
-        columns_removed=_others(old, old_names, set(columns)) if new else [],
+        columns_added=_unpaired_names(new, new_names, set(columns.values())) if old else [],
+        columns_removed=_unpaired_names(old, old_names, set(columns)) if new else [],
         rows_added=len(added),
         rows_removed=len(removed),
         cells_changed=dict(Counter(each.column for each in changes())),
         is_reordered=any(order != sorted(order) for order in orders),
-        added=[RowShown(number, new[number]) for number in added[:MOST_SHOWN]],
-        removed=[RowShown(number, old[number]) for number in removed[:MOST_SHOWN]],
-        changed=list(islice(changes(), MOST_SHOWN)),
+        added=[RowShown(number, new[number]) for number in added[:_MOST_SHOWN]],
+        removed=[RowShown(number, old[number]) for number in removed[:_MOST_SHOWN]],
+        changed=list(islice(changes(), _MOST_SHOWN)),
     )
 
 
@@ -75,7 +75,7 @@ def _paired_columns(old: list[str], new: list[str]) -> dict[int, int]:
     }
 
 
-def _others(sheet: Sheet, names: list[str], paired: set[int]) -> list[str]:
+def _unpaired_names(sheet: Sheet, names: list[str], paired: set[int]) -> list[str]:
     unpaired = (at for at in range(len(names)) if at not in paired)
     return [names[at] for at in unpaired if any(row[at] for row in sheet.values())]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tallystick.tables.columns import patterns
 
-Kind = Literal["empty", "gap", "number", "date", "time", "boolean", "text"]
+Kind = Literal["empty", "placeholder", "number", "date", "time", "boolean", "text"]
 
 VALUES: frozenset[Kind] = frozenset({"number", "date", "time", "boolean"})
 MAX_VALUE_CHARS = 60
@@ -24,8 +24,8 @@ def kind_of(cell: str) -> Kind:
     lower = text.lower()
     if not text:
         return "empty"
-    if lower in patterns.EMPTY_MARKERS or patterns.GAP_MARKERS.fullmatch(lower):
-        return "gap"
+    if lower in patterns.EMPTY_MARKERS or patterns.PLACEHOLDERS.fullmatch(lower):
+        return "placeholder"
     if lower in patterns.BOOLEANS:
         return "boolean"
     if any(pattern.fullmatch(text) for pattern in patterns.NUMBER.values()):

@@ -53,23 +53,23 @@ def convert(
         cell, value = f"c{index}", f"v{index}"
         outputs.append(value)
         if index in guessed:
-            values.append(f"{_on(reading.quick, cell)} AS {value}")
-            is_exact = _on(reading.is_exact, cell).replace("{value}", value)
+            values.append(f"{_for_cell(reading.fast_cast, cell)} AS {value}")
+            is_exact = _for_cell(reading.is_exact, cell).replace("{value}", value)
             # DuckDB may try the sides of an AND in any order, and CASE keeps the slow test last.
             unfit.append(
                 f"WHEN CASE WHEN {value} IS NOT NULL AND {is_exact} THEN false "
                 f"WHEN {is_data} THEN {_unless_empty(cell)} IS NOT NULL END THEN {index}"
             )
             continue
-        parsed = _on(reading.value, cell)
-        if reading.quick:
-            parsed = f"coalesce({quick_value(reading, index)}, {parsed})"
+        parsed = _for_cell(reading.value, cell)
+        if reading.fast_cast:
+            parsed = f"coalesce({fast_value(reading, index)}, {parsed})"
         values.append(f"{parsed} AS {value}")
         if reading.type != "text":
             unread = f"CASE WHEN {value} IS NULL AND ({is_data}) THEN {_unless_empty(cell)} END"
             outputs.append(f"{unread} AS x{index}")
         if reading.currency:
-            outputs.append(f"{_on(reading.currency, cell)} AS u{index}")
+            outputs.append(f"{_for_cell(reading.currency, cell)} AS u{index}")
     outputs += [f"CASE {' '.join(unfit)} END AS unfit"] if unfit else []
     typed = literals(f"{letter}{index}" for index in readings for letter in "cv") or "''"
     others = f"COLUMNS(lambda name: name NOT IN ({typed}))"
@@ -86,12 +86,10 @@ def convert(
     return Converted(path, *_counts(engine, str(path), readings, guessed))
 
 
-def quick_value(reading: Reading, index: int) -> str:
+def fast_value(reading: Reading, index: int) -> str:
     """SQL for a cell's value if it is written plainly, and otherwise NULL."""
-    value = _on(reading.quick, f"c{index}")
-    return (
-        f"CASE WHEN {_on(reading.is_exact, f'c{index}').replace('{value}', value)} THEN {value} END"
-    )
+    value = _for_cell(reading.fast_cast, f"c{index}")
+    return f"CASE WHEN {_for_cell(reading.is_exact, f'c{index}').replace('{value}', value)} THEN {value} END"
 
 
 def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted) -> Column:
@@ -99,7 +97,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
     value = stored = f"to_microseconds(v{index})" if reading.is_duration else f"v{index}"
     unread = f"x{index}"
     if reading.type == "text":
-        value = text_sql(value)
+        value = _trimmed_text_sql(value)
         unread = f"if(v{index} = '{UNCALCULATED}', v{index}, NULL)"
     return Column(
         name,
@@ -116,7 +114,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
     )
 
 
-def text_sql(cell: str) -> str:
+def _trimmed_text_sql(cell: str) -> str:
     """Spaces around a text and the way that an accent is stored can't be seen, so they go."""
     trimmed = f"trim({cell}, '{TRIMMED}')"
     # Trimming is slow, and most texts start and end with a plain character.
@@ -124,7 +122,7 @@ def text_sql(cell: str) -> str:
     return f"CASE WHEN {needs_none} THEN {cell} ELSE nullif(nfc_normalize({trimmed}), '') END"
 
 
-def _on(template: str, cell: str) -> str:
+def _for_cell(template: str, cell: str) -> str:
     return template.replace("{cell}", cell)
 
 

@@ -34,7 +34,7 @@ _ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
 
 def settled_order(shapes: list[Shape]) -> Order | Literal[""]:
     """Only a day can be over 12, and dates with points start with the day in every country."""
-    numeric = _numeric(shapes)
+    numeric = _numeric_dates(shapes)
     days_first = sum(s.count for s in numeric if s.first.high > 12)
     months_first = sum(s.count for s in numeric if s.second.high > 12)
     if days_first or months_first:
@@ -45,7 +45,7 @@ def settled_order(shapes: list[Shape]) -> Order | Literal[""]:
 def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> Reading:
     """`convention` is the order that other columns settle, and `likely` is their country's."""
     dates = [shape for shape in shapes if shape.kind == "date"]
-    numeric = _numeric(dates)
+    numeric = _numeric_dates(dates)
     order = settled_order(dates) or convention or likely or _order_of_shorter_period(numeric)
     unclear = [s for s in numeric if not s.first_equals_second]
     is_guess = bool(unclear) and not settled_order(dates) and not convention
@@ -79,7 +79,7 @@ def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> 
     return Reading(
         "timestamp" if has_time else "date",
         f"[coalesce({forms}) FOR t IN [lower({patterns.plain_sql('{cell}')})]][1]",
-        quick=f"try_cast({{cell}} AS {sql_type})" if is_iso else "",
+        fast_cast=f"try_cast({{cell}} AS {sql_type})" if is_iso else "",
         is_exact=f"strlen({{cell}}) = {19 if has_time else 10} AND {{value}} >= '1000-01-01'",
         notes=tuple(notes),
         doubts=tuple(doubts),
@@ -171,7 +171,7 @@ def _minutes_doubts(name: str, short: list[Shape], times: list[Shape]) -> tuple[
     )
 
 
-def _numeric(shapes: list[Shape]) -> list[Shape]:
+def _numeric_dates(shapes: list[Shape]) -> list[Shape]:
     return [s for s in shapes if s.kind == "date" and DATE["numeric"].fullmatch(s.example.lower())]
 
 

@@ -79,10 +79,12 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     for shape in shapes:
         if shape.kind in VALUES:
             counts[shape.kind] += shape.count
-    if not counts or _is_an_outline(name, shapes):
+    if not counts or _are_outline_numbers(name, shapes):
         return "text"
     kind, count = counts.most_common(1)[0]
-    others = [s for s in shapes if s.kind not in (kind, "gap") and not TOTAL.search(s.example)]
+    others = [
+        s for s in shapes if s.kind not in (kind, "placeholder") and not TOTAL.search(s.example)
+    ]
     # An invoice's last labels often stand in its column of prices.
     if kind == "number" and any(TOTAL.search(shape.example) for shape in shapes):
         others = [s for s in others if s.count > 1 or not TAX_LINE.fullmatch(s.example)]
@@ -97,7 +99,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     return kind
 
 
-def _is_an_outline(name: str, shapes: list[Shape]) -> bool:
+def _are_outline_numbers(name: str, shapes: list[Shape]) -> bool:
     numbered = [s for s in shapes if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", s.example)]
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)

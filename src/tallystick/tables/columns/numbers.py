@@ -25,21 +25,23 @@ _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 def settled_mark(shapes: list[Shape]) -> Mark | Literal[""]:
     """The decimal mark of most of the cells that only one mark can explain."""
-    point, comma = (sum(s.count for s in shapes if _marks(s) == [mark]) for mark in ".,")
+    point, comma = (sum(s.count for s in shapes if _possible_marks(s) == [mark]) for mark in ".,")
     return "" if point == comma else "." if point > comma else ","
 
 
 def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
     """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
-    unclear = [s for s in shapes if len(_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)]
+    unclear = [
+        s for s in shapes if len(_possible_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)
+    ]
     mark = settled_mark(shapes) or convention or _likely_mark(unclear, separator)
     is_guess = bool(unclear) and not settled_mark(shapes) and not convention
-    parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _marks(s)]
+    parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _possible_marks(s)]
     kind, sql_type, scale = _exact_type(parsed, mark)
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
     units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
-    percentages = _some_percentages(parsed) if units == ["%"] else ""
-    mixed_units = percentages or _mixed_units(parsed, units)
+    percentages = _percentages_warning(parsed) if units == ["%"] else ""
+    mixed_units = percentages or _mixed_units_warning(parsed, units)
     notes, doubts = [], []
     if mark == "," and any("," in s.example for s in parsed):
         notes.append("has decimal commas")
@@ -59,7 +61,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
             f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
             "as the decimal mark. If that is wrong, such values are off by a factor of 1,000"
         )
-    credits = _some_credits(parsed)
+    credits = _credits_warning(parsed)
     doubts += filter(None, [mixed_units, credits])
     marked = MarkedCells(credits, patterns.CREDIT), MarkedCells(percentages, "[%％]", is_shown=True)
     is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
@@ -67,7 +69,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         kind,
         _value_sql(mark, sql_type, scale),
         _currency_sql() if currencies else "",
-        quick=f"try_cast({{cell}} AS {sql_type})" if is_plain else "",
+        fast_cast=f"try_cast({{cell}} AS {sql_type})" if is_plain else "",
         is_exact=_is_exact_sql(parsed, scale),
         notes=tuple(notes),
         doubts=tuple(doubts),
@@ -76,7 +78,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
     )
 
 
-def _marks(shape: Shape) -> list[Mark]:
+def _possible_marks(shape: Shape) -> list[Mark]:
     """The decimal marks with which this cell is a number."""
     marks: list[Mark] = [".", ","]
     return [mark for mark in marks if NUMBER[mark].fullmatch(shape.example)]
@@ -107,7 +109,7 @@ def _may_be_thousands(shapes: list[Shape]) -> bool:
     return 100 < largest_whole < 1000 and any(10 * s.first.low <= largest_whole for s in pointed)
 
 
-def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
+def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
     # A whole number up to 100 may be a percentage that lacks its sign.
@@ -122,11 +124,11 @@ def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
     return ""
 
 
-def _some_percentages(shapes: list[Shape]) -> str:
+def _percentages_warning(shapes: list[Shape]) -> str:
     """A report has a row for its margin or its growth among those of money."""
     marked = [s for s in shapes if "%" in s.example]
     bare = [s for s in shapes if "%" not in s.example and s.is_nonzero]
-    # Small numbers may be rates too, which `_mixed_units` deals with.
+    # Small numbers may be rates too, which `_mixed_units_warning` deals with.
     are_amounts = any(s.first.high > 100 for s in bare)
     if not are_amounts or sum(s.count for s in marked) > sum(s.count for s in bare):
         return ""
@@ -136,7 +138,7 @@ def _some_percentages(shapes: list[Shape]) -> str:
     )
 
 
-def _some_credits(shapes: list[Shape]) -> str:
+def _credits_warning(shapes: list[Shape]) -> str:
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and s.is_nonzero]
     amounts = (s for s in shapes if s.is_nonzero)

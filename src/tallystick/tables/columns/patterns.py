@@ -22,7 +22,7 @@ TRIMMED = SPACES + NATIVE + UNCALCULATED
 EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
 """What programs write for an empty cell."""
 
-GAP_MARKERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
+PLACEHOLDERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
 """What stands where a value is unknown or failed. It says nothing of the column's type."""
 
 CREDIT = r"^\D*\+|[Cc][Rr]\.?$|[\d ]H$"

@@ -10,7 +10,7 @@ from tallystick.tables.table import MarkedCells
 class Reading:
     """`value` and `currency` are SQL on the cell, which they call `{cell}`.
 
-    The value is NULL where the cell doesn't parse. `quick` is a cheaper way to the same value,
+    The value is NULL where the cell doesn't parse. `fast_cast` is a cheaper way to the same value,
     for a column whose cells are all written as a program writes them; `is_exact` must hold of the
     cell and its `{value}` for that to count. `is_guess` marks a convention that nothing settles,
     and `has_formulas` a column of text in which some formula has no stored value. `marked` are the
@@ -22,7 +22,7 @@ class Reading:
     type: ColumnType
     value: str = "{cell}"
     currency: str = ""
-    quick: str = ""
+    fast_cast: str = ""
     is_exact: str = "true"
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()

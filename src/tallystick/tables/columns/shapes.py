@@ -43,7 +43,7 @@ class Shape:
         return bool(self.first.high or self.second.high)
 
 
-def profile(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
+def count_shapes(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
     """Each column's shapes, the most common first. Those past the first few hundred are text."""
     shapes: dict[int, list[Shape]] = {index: [] for index in columns}
     if not shapes:

@@ -39,7 +39,7 @@ def find_separator(text: str) -> str:
     if declared := _DECLARED.match(text):
         return declared[1]
     sample = text[:_SAMPLE_CHARS]
-    scores = {separator: _agreement(sample, separator) for separator in _USUAL}
+    scores = {separator: _separator_score(sample, separator) for separator in _USUAL}
     best = max(_USUAL, key=scores.__getitem__)
     lines = [line for line in sample.splitlines() if line.strip()]
     # In one column of amounts, the commas are the numbers' own.
@@ -81,7 +81,7 @@ def _widths(sample: str, separator: str) -> list[int]:
     return [len(row) for row in reader if any(cell.strip() for cell in row)]
 
 
-def _agreement(sample: str, separator: str) -> float:
+def _separator_score(sample: str, separator: str) -> float:
     """The share of rows that this separator splits into the same number of cells."""
     widths = _widths(sample, separator)
     counts = Counter(width for width in widths if width > 1)
@@ -94,7 +94,7 @@ def _agreement(sample: str, separator: str) -> float:
 
 
 def _is_amount(line: str) -> bool:
-    return kind_of(line) in ("number", "gap")
+    return kind_of(line) in ("number", "placeholder")
 
 
 def _is_rare_separator(sample: str, separator: str) -> bool:

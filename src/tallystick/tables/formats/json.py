@@ -91,7 +91,9 @@ class JsonReader:
         keys = ["/" + key.replace("~", "~0").replace("/", "~1") for key in structure]
         nested = {at for at, kind in enumerate(structure.values()) if not isinstance(kind, str)}
         cells = [
-            self._nested(table, keys[at], kind, f"p[{at + 1}]") if at in nested else _cell(at)
+            self._nested_sql(table, keys[at], kind, f"p[{at + 1}]")
+            if at in nested
+            else _cell_sql(at)
             for at, kind in enumerate(structure.values())
         ]
         named = ", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))
@@ -100,7 +102,7 @@ class JsonReader:
         names = unique_names(list(structure))
         return RawTable(source, names, "record", nested=nested, separator=",", is_report=False)
 
-    def _nested(self, table: str, key: str, structure: Any, value: str) -> str:
+    def _nested_sql(self, table: str, key: str, structure: Any, value: str) -> str:
         """Numbers inside lists and objects are exact too, unless one needs a float."""
         needs_float = self._source.engine.row(
             rf"SELECT bool_or(regexp_matches(j -> {literal(key)}, '\.\d{{7}}|\d[eE]|\d{{13}}\.')) "
@@ -113,7 +115,7 @@ class JsonReader:
         return value if "{}" in text else f"json_transform({value}, {literal(text)})"
 
 
-def _cell(at: int) -> str:
+def _cell_sql(at: int) -> str:
     value = f"p[{at + 1}]"
     mark = f"if(json_type({value}) IN ('DOUBLE', 'BIGINT', 'UBIGINT'), '{NATIVE}', '')"
     return f"{mark} || ({value} ->> '$')"

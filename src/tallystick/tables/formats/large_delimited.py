@@ -49,7 +49,7 @@ def _read(source: Source, text: LargeText) -> Table:
         raise Unreadable(source.path, "it starts with nothing but empty rows")
     section = sections[-1]
     sample = replace(section, data=section.data[:SAMPLE_ROWS], continued=[], repeats=[])
-    sample.asides = [index for index in section.asides if index < section.header.start]
+    sample.remarks = [index for index in section.remarks if index < section.header.start]
     raw = extract(engine, head.rows, head.numbers, sample, "line")
     raw.separator, raw.notes = separator, dialect_notes(text.form, separator) + raw.notes
     raw.warnings += ragged_warnings(head, sample, separator)
@@ -58,7 +58,7 @@ def _read(source: Source, text: LargeText) -> Table:
         raw.warnings.append(
             f"the tables above line {head.numbers[section.header.start]} were not read"
         )
-    others = [head.rows[index] for index in (*section.header, *sample.asides)]
+    others = [head.rows[index] for index in (*section.header, *sample.remarks)]
     others += _notes_below(text, separator, head, section)
     cells = _cells_sql(text, separator, skipped, section, len(head.rows[0]), others)
 
@@ -95,7 +95,7 @@ def _cells_sql(
         f"buffer_size = {2 * _MAX_LINE_BYTES}, hive_partitioning = false, compression = 'none'"
         f"{', parallel = false' if text.has_quotes else ''})"
     )
-    cases = " ".join(f"WHEN {_is_row(row)} THEN 'aside'" for row in others)
+    cases = " ".join(f"WHEN {_equals_row_sql(row)} THEN 'aside'" for row in others)
     is_blank = " AND ".join(f"f{at} IS NULL" for at in section.columns)
     unnamed = (at for at in range(width + 1) if at not in section.columns)
     is_wide = " OR ".join(f"f{at} IS NOT NULL" for at in unnamed)
@@ -107,7 +107,7 @@ def _cells_sql(
     return f"SELECT odd, {cells} FROM (SELECT *, {odd} AS odd FROM {file})"
 
 
-def _is_row(row: Row) -> str:
+def _equals_row_sql(row: Row) -> str:
     # Trimming is slow, so a cheap test on the row's first text comes before it.
     gate = next(f"contains(f{at}, {literal(cell)})" for at, cell in enumerate(row) if cell)
     tests = (

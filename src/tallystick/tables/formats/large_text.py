@@ -30,12 +30,16 @@ class LargeText:
 
 def open_large_text(source: Source) -> LargeText:
     file = source.file
-    lines, returns, has_quotes, first_foreign = _survey(source, file)
+    lines, returns, has_quotes, first_non_ascii = _scan_bytes(source, file)
     file.seek(0)
     # An export can be plain ASCII for megabytes before its first accent.
-    is_late = first_foreign and file.read(CHUNK_BYTES).isascii()
+    is_late = first_non_ascii and file.read(CHUNK_BYTES).isascii()
     form = (
-        form_of(first_foreign) if is_late else form_of_file(file) if first_foreign else TextForm()
+        form_of(first_non_ascii)
+        if is_late
+        else form_of_file(file)
+        if first_non_ascii
+        else TextForm()
     )
     if form is None:
         raise Unreadable(source.path, NOT_TEXT)
@@ -44,7 +48,7 @@ def open_large_text(source: Source) -> LargeText:
     else:
         path = str(source.copy_as_utf8(form, ".csv"))
         file = source.engine.keep_open(open(path, "rb"))  # noqa: SIM115
-        lines, *_ = _survey(source, file)
+        lines, *_ = _scan_bytes(source, file)
     file.seek(0)
     head = file.read(_HEAD_BYTES) + file.readline(CHUNK_BYTES)
     file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
@@ -55,18 +59,18 @@ def open_large_text(source: Source) -> LargeText:
     return LargeText(path, form, first, last, lines, has_quotes)
 
 
-def _survey(source: Source, file: BinaryIO) -> tuple[int, int, bool, bytes]:
+def _scan_bytes(source: Source, file: BinaryIO) -> tuple[int, int, bool, bytes]:
     """Counts of LF and CR, whether it has quotes, and the first lines that aren't ASCII."""
     lines = returns = 0
-    has_quotes, first_foreign = False, b""
+    has_quotes, first_non_ascii = False, b""
     file.seek(0)
     while chunk := file.read(CHUNK_BYTES):
         source.engine.check()
         lines += stringzilla.count(chunk, b"\n")
         returns += stringzilla.count(chunk, b"\r") if b"\r" in chunk else 0
         has_quotes = has_quotes or b'"' in chunk
-        if not first_foreign and (not chunk.isascii() or b"\0" in chunk[:1024]):
+        if not first_non_ascii and (not chunk.isascii() or b"\0" in chunk[:1024]):
             rest = file.readline(CHUNK_BYTES)
             file.seek(-len(rest), os.SEEK_CUR)
-            first_foreign = chunk + rest
-    return lines, returns, has_quotes, first_foreign
+            first_non_ascii = chunk + rest
+    return lines, returns, has_quotes, first_non_ascii

@@ -23,12 +23,16 @@ _ROWS_COMPARED = 50
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
     """`grids` are all the file's tables. One that was named may share its header with others."""
-    if not is_named and (rivals := [f"'{path}#{e.name}'" for e in _rivals(grid, grids)]):
+    if not is_named and (
+        rivals := [f"'{path}#{e.name}'" for e in _other_likely_tables(grid, grids)]
+    ):
         yield (
             f"it was read as the file's largest table, but {listed(rivals)} may be what you mean. "
             f"Name a table, such as '{path}#{grid.name}', to choose"
         )
-    pieces = next(run for run in _runs(grid, grids) if any(each is grid for each in run))
+    pieces = next(
+        run for run in _groups_of_pieces(grid, grids) if any(each is grid for each in run)
+    )
     if is_named and all(each.rows[0] == grid.rows[0] for each in pieces):
         return
     if names := [f"'{path}#{each.name}'" for each in pieces if each is not grid]:
@@ -40,8 +44,12 @@ def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -
 
 def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
     rows = {at: [cell_text(grid.rows[at][c]) for c in section.columns] for at in section.data}
-    yield from _unaccounted(grid, section)
-    if not section.header and len(section.columns) > 2 and not _is_whole_list(grid, rows.values()):
+    yield from _doubt_warnings(grid, section)
+    if (
+        not section.header
+        and len(section.columns) > 2
+        and not _is_complete_list(grid, rows.values())
+    ):
         yield (
             "no header was found, so this may be only the end of a table, or boxes that stand side "
             "by side. Compare it with the page's text"
@@ -58,7 +66,7 @@ def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
         )
 
 
-def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
+def _doubt_warnings(grid: Grid, section: Section) -> Iterator[str]:
     """Totals and balances are often set apart or left outside, and have their own checks."""
     first = {each.kind: each for each in reversed(grid.doubts)}
     if joined := next(filter(_heads_count_and_price, grid.doubts), None):
@@ -76,7 +84,7 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
             f"figures such as {quoted(beside.text)} stand beside its rows on page {beside.page}, "
             "and were left out. If they are more of its columns, take them from the page's text"
         )
-    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_no_row(e)}
+    lost = {e: None for e in grid.doubts if e.kind == "left out" and not _is_total_or_footer(e)}
     if lines := [f"{quoted(each.text)} on page {each.page}" for each in lost]:
         yield (
             f"more of this table may be {listed(lines, most=3)}, which this reading leaves out. "
@@ -85,7 +93,7 @@ def _unaccounted(grid: Grid, section: Section) -> Iterator[str]:
     apart = [each for each in grid.doubts if each.kind == "apart"]
     for doubt, end in zip(apart, [*(each.row for each in apart[1:]), len(grid.rows)], strict=False):
         rows = section.data[bisect_left(section.data, doubt.row) : bisect_left(section.data, end)]
-        if end == doubt.row + 1 and _ends_table(grid, doubt):
+        if end == doubt.row + 1 and _is_closing_line(grid, doubt):
             continue
         texts = (cell_text(cell) for at in rows for cell in grid.rows[at])
         if rows and rows[0] > section.data[0] and not any(map(TOTAL.search, texts)):
@@ -103,23 +111,23 @@ def _heads_count_and_price(doubt: Doubt) -> bool:
     return doubt.kind == "joined" and bool(COUNT_HEADER.search(first) and MONEY_HEADER.search(rest))
 
 
-def _ends_table(grid: Grid, line: Doubt) -> bool:
+def _is_closing_line(grid: Grid, line: Doubt) -> bool:
     """One line below the rows is a charge or their sum. A payment is not to be added to them."""
     return grid.pages[line.row] == grid.pages[line.row - 1] and not PAYMENT.search(line.text)
 
 
-def _is_whole_list(grid: Grid, rows: Iterable[Row]) -> bool:
+def _is_complete_list(grid: Grid, rows: Iterable[Row]) -> bool:
     """No page before it can have its start, and boxes side by side have unlike rows."""
     return grid.pages[0] == 1 and len({tuple(map(kind_of, row)) for row in rows}) == 1
 
 
-def _is_no_row(line: Doubt) -> bool:
+def _is_total_or_footer(line: Doubt) -> bool:
     """A total, a balance, or a footer whose only figure is its page's number."""
     is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
     return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, AMOUNT_DUE))
 
 
-def _rivals(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
+def _other_likely_tables(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
     """An invoice's items may be fewer than a later table's rows, or than a box of its details."""
     is_box = len(grid.rows) <= _BOX_ROWS and not _has_amounts(grid)
     for each in grids:
@@ -138,7 +146,7 @@ def _has_amounts(grid: Grid) -> bool:
     return any(("number", True) in _cell_kinds(row) for row in grid.rows)
 
 
-def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
+def _groups_of_pieces(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
     """The tables that are about as wide as `grid`, gathered where they may be one."""
     runs: list[list[Grid]] = []
     for each in grids:
@@ -146,9 +154,11 @@ def _runs(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
         fewer, more = sorted([len(grid.rows[0]), len(each.rows[0])])
         if more - fewer > (fewer > 2) and not _repeats_header(each, grid):
             continue
-        if runs and _may_go_on(runs[-1], each):
+        if runs and _may_continue(runs[-1], each):
             runs[-1].append(each)
-        elif len(runs) > 1 and _is_footer(runs[-1], runs[-2], each) and _may_go_on(runs[-2], each):
+        elif (
+            len(runs) > 1 and _is_footer(runs[-1], runs[-2], each) and _may_continue(runs[-2], each)
+        ):
             runs[-2].append(each)
         else:
             runs.append([each])
@@ -161,7 +171,7 @@ def _is_footer(run: list[Grid], above: list[Grid], below: Grid) -> bool:
     return ends_page and len(run[-1].rows) <= _BOX_ROWS
 
 
-def _may_go_on(run: list[Grid], grid: Grid) -> bool:
+def _may_continue(run: list[Grid], grid: Grid) -> bool:
     """It is near, and has no header of its own."""
     last = run[-1]
     if grid.pages[0] - last.pages[-1] > 1:

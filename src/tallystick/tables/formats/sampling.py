@@ -6,10 +6,10 @@ fit, the column is typed again with all such cells, so the result is what a smal
 
 from dataclasses import replace
 
-from tallystick.tables.columns.convert import Converted, convert, quick_value
+from tallystick.tables.columns.convert import Converted, convert
 from tallystick.tables.columns.infer_types import choose_readings
 from tallystick.tables.columns.reading import Reading
-from tallystick.tables.columns.shapes import Shape, profile
+from tallystick.tables.columns.shapes import Shape, count_shapes
 from tallystick.tables.formats.source import Source
 from tallystick.tables.table import Conventions, RawTable
 
@@ -24,40 +24,42 @@ def type_from_sample(
 ) -> tuple[dict[int, Reading], Conventions, Converted]:
     """`raw.source` is the sample, and `cells` all the rows, of which `is_data` picks the real."""
     engine, data = source.engine, f"FROM ({cells}) WHERE {is_data}"
-    shapes = profile(engine, raw.source, range(len(raw.names)))
+    shapes = count_shapes(engine, raw.source, range(len(raw.names)))
     readings, _ = choose_readings(raw, shapes, source.conventions)
     # Only plain values can be checked as they are converted.
-    known = {index for index, each in readings.items() if each.type != "text" and not each.quick}
-    shapes |= profile(engine, data, sorted(known))
+    known = {
+        index for index, each in readings.items() if each.type != "text" and not each.fast_cast
+    }
+    shapes |= count_shapes(engine, data, sorted(known))
     while True:
         readings, conventions = choose_readings(raw, shapes, source.conventions)
-        guessed = {index for index, each in readings.items() if each.quick} - known
+        guessed = {index for index, each in readings.items() if each.fast_cast} - known
         converted = convert(engine, cells, readings, guessed, is_data)
         unfit = sorted(index for index in guessed if converted.unread[index])
-        later = sorted(_values_further_down(source, raw, shapes, readings, converted) - known)
+        later = sorted(_columns_with_later_values(source, raw, shapes, readings, converted) - known)
         if not unfit and not later:
             return readings, conventions, converted
-        shapes |= profile(engine, data, later)
+        shapes |= count_shapes(engine, data, later)
         if unfit:
             others = (
-                f"if({quick_value(readings[i], i)} IS NULL, c{i}, NULL) AS c{i}" for i in unfit
+                f"if({fast_value(readings[i], i)} IS NULL, c{i}, NULL) AS c{i}" for i in unfit
             )
-            for index, found in profile(
+            for index, found in count_shapes(
                 engine, f"SELECT {', '.join(others)} {data}", unfit
             ).items():
-                shapes[index] = _with_rest(shapes[index], found, converted.filled[index])
+                shapes[index] = _scaled_with_misfits(shapes[index], found, converted.filled[index])
         converted.path.unlink()
         known.update(unfit, later)
 
 
-def _with_rest(sample: list[Shape], unfit: list[Shape], filled: int) -> list[Shape]:
+def _scaled_with_misfits(sample: list[Shape], unfit: list[Shape], filled: int) -> list[Shape]:
     """The sample's shapes stand for all the cells that fitted."""
     values = [shape for shape in sample if shape.kind in ("number", "date")]
     scale = max(1, (filled - sum(s.count for s in unfit)) // sum(s.count for s in values))
     return [*(replace(shape, count=shape.count * scale) for shape in values), *unfit]
 
 
-def _values_further_down(
+def _columns_with_later_values(
     source: Source,
     raw: RawTable,
     shapes: dict[int, list[Shape]],
@@ -66,17 +68,23 @@ def _values_further_down(
 ) -> set[int]:
     """Columns that are text or empty in the sample, but may not be in the rest."""
     texts = [index for index, reading in readings.items() if reading.type == "text"]
-    is_blank = {index: all(shape.kind == "gap" for shape in shapes[index]) for index in texts}
+    is_blank = {
+        index: all(shape.kind == "placeholder" for shape in shapes[index]) for index in texts
+    }
     found = {index for index in texts if is_blank[index] and converted.filled[index]}
     if texts:
         cells = ", ".join(f"v{index} AS c{index}" for index in texts)
-        spread = f"SELECT {cells} FROM {converted.source} WHERE {_spread_rows(converted.rows)}"
-        later, _ = choose_readings(raw, profile(source.engine, spread, texts), source.conventions)
+        spread = (
+            f"SELECT {cells} FROM {converted.source} WHERE {_spread_sample_sql(converted.rows)}"
+        )
+        later, _ = choose_readings(
+            raw, count_shapes(source.engine, spread, texts), source.conventions
+        )
         found.update(index for index in texts if later[index].type != "text")
     return found
 
 
-def _spread_rows(count: int) -> str:
+def _spread_sample_sql(count: int) -> str:
     """SQL that picks rows from all over. DuckDB can skip to the start of a row group."""
     groups = range(0, count, _ROW_GROUP)
     if len(groups) < _PLACES:

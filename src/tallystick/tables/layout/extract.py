@@ -57,11 +57,11 @@ def _layout_notes(
     notes = []
     if not section.header:
         notes.append("there is no header, so the columns are called column1, column2 and so on")
-    elif len(section.header) > 1 or any(index < section.header.start for index in section.asides):
+    elif len(section.header) > 1 or any(index < section.header.start for index in section.remarks):
         notes.append(f"the header is {named(section.header)}")
-    if section.asides:
-        first = quoted(" ".join(filter(None, rows[section.asides[0]])).replace(NATIVE, ""))
-        notes.append(f"set aside as titles or notes: {named(section.asides)}, from {first}")
+    if section.remarks:
+        first = quoted(" ".join(filter(None, rows[section.remarks[0]])).replace(NATIVE, ""))
+        notes.append(f"set aside as titles or notes: {named(section.remarks)}, from {first}")
     if section.repeats:
         notes.append(f"set aside as repeats of the header: {named(section.repeats)}")
     if section.continued:

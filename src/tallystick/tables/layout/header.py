@@ -21,7 +21,7 @@ _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
+class RowPattern:
     """What a table's rows usually look like: the columns that they fill, and with which values."""
 
     used: frozenset[int]
@@ -34,14 +34,20 @@ class Pattern:
         fitting = [
             (column, cell) for column, cell in filled if kind_of(cell) == self.values[column]
         ]
-        texts = sum(kind_of(cell) not in (self.values[column], "gap") for column, cell in filled)
+        texts = sum(
+            kind_of(cell) not in (self.values[column], "placeholder") for column, cell in filled
+        )
         years = [cell for column, cell in fitting if is_year(cell) and column not in self.years]
-        if len(years) == len(fitting) and _are_headings(years) and (len(years) > 1 or all(row)):
+        if (
+            len(years) == len(fitting)
+            and _are_year_headings(years)
+            and (len(years) > 1 or all(row))
+        ):
             return False
         return bool(fitting) and len(fitting) >= texts
 
 
-def _are_headings(cells: list[str]) -> bool:
+def _are_year_headings(cells: list[str]) -> bool:
     """Amounts such as 1970, 1940 and 2090 look like years too, but lie far apart, in no order."""
     years = [int(cell.lstrip(patterns.NATIVE)) for cell in cells]
     if not years or len(set(years)) < len(years):
@@ -49,7 +55,7 @@ def _are_headings(cells: list[str]) -> bool:
     return sorted(years) in (years, years[::-1]) or max(years) - min(years) <= _YEARS_APART
 
 
-def pattern_of(rows: Sequence[Row]) -> Pattern:
+def pattern_of(rows: Sequence[Row]) -> RowPattern:
     step = max(1, len(rows) // _SAMPLE_ROWS)
     sample = [*rows[:20], *rows[20::step]]
     sample = [row for row in sample if filled_count(row) > 1] or sample
@@ -64,14 +70,14 @@ def pattern_of(rows: Sequence[Row]) -> Pattern:
             values[column] = kind
             if sum(map(is_year, cells)) >= max(2, 0.8 * count):
                 years.add(column)
-    return Pattern(frozenset(used), values, frozenset(years))
+    return RowPattern(frozenset(used), values, frozenset(years))
 
 
 def filled_count(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
+def find_header(rows: Sequence[Row], pattern: RowPattern) -> range:
     """The header's rows. Where there is none, an empty range that ends at the first data row."""
     best, best_score = None, 0.0
     first_data, data_above = None, 0
@@ -85,7 +91,9 @@ def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
                 break
             continue
         # Details of an export can look like data, but they are fewer than the rows below them.
-        if data_above and (data_above > min(12, len(rows) - index) or not _heads(row, pattern)):
+        if data_above and (
+            data_above > min(12, len(rows) - index) or not _has_words_over_values(row, pattern)
+        ):
             continue
         # A title is followed by a blank row, and a header is not.
         is_last = not any(any(each) for each in rows[index + 1 : index + 2])
@@ -93,33 +101,33 @@ def find_header(rows: Sequence[Row], pattern: Pattern) -> range:
         if score > best_score and not is_units(row):
             best, best_score, data_above = index, score, 0
         is_enough = not pattern.values and (
-            best_score >= _usual_count(rows) or _lacks_only_a_last_name(rows, index, pattern)
+            best_score >= _usual_width(rows) or _lacks_only_a_last_name(rows, index, pattern)
         )
         if is_enough:
             break
     if best is None or (first_data is not None and best_score <= 1 < len(pattern.used) - 1):
         return range(first_data or 0, first_data or 0)
-    return _widened(rows, best, pattern)
+    return _with_more_header_rows(rows, best, pattern)
 
 
 def is_units(row: Row) -> bool:
     cells = [cell for cell in row if cell]
-    return bool(cells) and all(map(_is_unit, cells)) and not all(map(_is_word, cells))
+    return bool(cells) and all(map(_is_unit, cells)) and not all(map(_is_unit_or_name, cells))
 
 
-def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
+def _with_more_header_rows(rows: Sequence[Row], best: int, pattern: RowPattern) -> range:
     start, stop = best, best + 1
     while stop < len(rows) and stop - start < _MAX_HEADER_ROWS:
         below = rows[stop]
         is_needed = _is_incomplete(rows[start:stop], pattern) and not _looks_like_data(rows, stop)
         is_lower = is_needed and (
-            _heads(below, pattern)
+            _has_words_over_values(below, pattern)
             or (
-                _names_the_labels(rows[stop - 1], below, pattern)
+                _names_label_columns(rows[stop - 1], below, pattern)
                 and not _is_incomplete(rows[start : stop + 1], pattern)
             )
         )
-        if not is_lower and not (is_units(below) and _heads(below, pattern, 1)):
+        if not is_lower and not (is_units(below) and _has_words_over_values(below, pattern, 1)):
             break
         stop += 1
     while start > 0 and stop - start < _MAX_HEADER_ROWS:
@@ -131,7 +139,7 @@ def _widened(rows: Sequence[Row], best: int, pattern: Pattern) -> range:
     return range(start, stop)
 
 
-def _names_the_labels(above: Row, row: Row, pattern: Pattern) -> bool:
+def _names_label_columns(above: Row, row: Row, pattern: RowPattern) -> bool:
     """The label columns may have their names on a row of their own, below those of the values.
 
     The row above then has nothing over them, but for a caption in its first cell.
@@ -154,16 +162,16 @@ def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
     )
 
 
-def _is_incomplete(header: Sequence[Row], pattern: Pattern) -> bool:
+def _is_incomplete(header: Sequence[Row], pattern: RowPattern) -> bool:
     """Whether these rows leave two columns with the same name, or one with none."""
     names = [tuple(row[column] for row in header) for column in pattern.used]
     return len(set(names)) < len(names) or not all(map(any, names))
 
 
-def _heads(row: Row, pattern: Pattern, least: float = 0) -> bool:
+def _has_words_over_values(row: Row, pattern: RowPattern, least: float = 0) -> bool:
     """Whether a row has words above most of the columns of values."""
     words = sum(
-        kind_of(row[column]) not in (kind, "empty", "gap") or is_year(row[column])
+        kind_of(row[column]) not in (kind, "empty", "placeholder") or is_year(row[column])
         for column, kind in pattern.values.items()
     )
     return not pattern.fits(row) and words >= (least or max(1, len(pattern.values) / 2))
@@ -180,7 +188,7 @@ def _counts_up(row: Row) -> bool:
     return steps in ({1}, {2}) and len(cells) > 3 and "date" not in map(kind_of, row)
 
 
-def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -> bool:
+def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: RowPattern) -> bool:
     """People add remarks to the right of some of a list's rows, and give them no heading."""
     *named, last = sorted(pattern.used) or [0]
     below = rows[index + 1 : index + _SAMPLE_ROWS]
@@ -194,7 +202,7 @@ def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: Pattern) -
     return any(any(row) and not row[last] for row in from_first_remark)
 
 
-def _usual_count(rows: Sequence[Row]) -> int:
+def _usual_width(rows: Sequence[Row]) -> int:
     counts = Counter(count for row in rows[:_SAMPLE_ROWS] if (count := filled_count(row)))
     return max(counts, key=lambda count: counts[count] * count, default=0)
 
@@ -203,9 +211,9 @@ def _is_unit(cell: str) -> bool:
     bare = cell.strip("()[]").removeprefix("in ")
     is_known = bare in patterns.UNITS or bool(re.fullmatch(CURRENCY, bare))
     is_known = is_known or bool(patterns.THOUSANDS.fullmatch(bare))
-    return is_known or cell[0] + cell[-1] in ("()", "[]") or _is_word(cell)
+    return is_known or cell[0] + cell[-1] in ("()", "[]") or _is_unit_or_name(cell)
 
 
-def _is_word(cell: str) -> bool:
+def _is_unit_or_name(cell: str) -> bool:
     """Such a cell may be a unit, but may be a column's name just as well."""
     return bool(_UNIT_WORDS.fullmatch(cell.lower())) or (len(cell) == 1 and cell.isalpha())

@@ -9,8 +9,8 @@ from tallystick.documents.grid import Area
 from tallystick.tables.columns.cell_kinds import VALUES, is_data_value, is_year, kind_of
 from tallystick.tables.layout.column_names import column_names
 from tallystick.tables.layout.header import (
-    Pattern,
     Row,
+    RowPattern,
     filled_count,
     find_header,
     pattern_of,
@@ -18,7 +18,7 @@ from tallystick.tables.layout.header import (
 from tallystick.tables.layout.survey_header import descriptions
 from tallystick.tables.words import TOTAL
 
-_MARKED = re.compile(
+_NOTE_MARK = re.compile(
     r"(?i)^[*†‡#(©¹²³`]|:( |$)|^(source|notes?|end of|page \d|confidential$|\w+ed (by|on) )"
 )
 _SIGNED = re.compile(
@@ -33,7 +33,7 @@ _RULE = re.compile(r"[-=_:+ ]{3,}")
 class Section:
     """One table. All numbers are indexes into the rows that it was found in.
 
-    `asides` are titles and notes, `repeats` are copies of the header, and each of `continued`
+    `remarks` are titles and notes, `repeats` are copies of the header, and each of `continued`
     held only the rest of a text, which was joined to the row above it.
     """
 
@@ -41,7 +41,7 @@ class Section:
     columns: list[int] = field(default_factory=list)
     names: list[str] = field(default_factory=list)
     data: list[int] = field(default_factory=list)
-    asides: list[int] = field(default_factory=list)
+    remarks: list[int] = field(default_factory=list)
     repeats: list[int] = field(default_factory=list)
     continued: list[int] = field(default_factory=list)
 
@@ -57,11 +57,13 @@ class Section:
 
 
 def find_sections(
-    rows: list[Row], merged: Sequence[Area] = (), lone: Collection[int] = ()
+    rows: list[Row], merged: Sequence[Area] = (), full_width: Collection[int] = ()
 ) -> list[Section]:
-    """`rows` is rectangular. `lone` rows were written as one text across the whole width."""
-    starts = [0, *_later_headers(rows), len(rows)]
-    found = [_section(rows, range(*ends), merged, lone) for ends in itertools.pairwise(starts)]
+    """`rows` is rectangular. `full_width` rows were written as one text across the whole width."""
+    starts = [0, *_later_table_starts(rows), len(rows)]
+    found = [
+        _section(rows, range(*ends), merged, full_width) for ends in itertools.pairwise(starts)
+    ]
     return [section for section in found if section.columns]
 
 
@@ -78,7 +80,7 @@ def section_at(rows: list[Row], area: Area) -> Section:
     return section
 
 
-def is_note(row: Row, pattern: Pattern) -> bool:
+def is_note(row: Row, pattern: RowPattern) -> bool:
     """Whether a row below the data is a remark, and not a last row with its values missing."""
     if pattern.fits(row) or len(pattern.used) == 1:
         return False
@@ -86,11 +88,11 @@ def is_note(row: Row, pattern: Pattern) -> bool:
         return False
     has_misplaced_text = any(kind_of(row[column]) == "text" for column in pattern.values)
     if filled_count(row) == 1:
-        return has_misplaced_text or bool(_MARKED.search(max(row)) or _SENTENCE.match(max(row)))
+        return has_misplaced_text or bool(_NOTE_MARK.search(max(row)) or _SENTENCE.match(max(row)))
     return has_misplaced_text and filled_count(row) <= len(pattern.used) / 2
 
 
-def _later_headers(rows: list[Row]) -> list[int]:
+def _later_table_starts(rows: list[Row]) -> list[int]:
     """Where other tables start: after a blank row, with words above the next row's values."""
     starts: list[int] = []
     headers: list[Row] = []
@@ -101,9 +103,9 @@ def _later_headers(rows: list[Row]) -> list[int]:
             gap = index
         elif count > 1 and (gap is not None or not headers):
             if _starts_table(rows, index):
-                if headers and gap is not None and _folded(row) != headers[-1]:
+                if headers and gap is not None and _casefolded(row) != headers[-1]:
                     starts.append(gap)
-                headers.append(_folded(row))
+                headers.append(_casefolded(row))
             elif not headers and any(kind_of(cell) in VALUES for cell in row):
                 headers.append([])
             gap = None
@@ -114,7 +116,7 @@ def _starts_table(rows: list[Row], index: int) -> bool:
     row = rows[index]
     if any(map(is_data_value, row)):
         return False
-    if _goes_on_as_a_group(rows, index):
+    if _shares_label_with_next_row(rows, index):
         return False
     for below in rows[index + 1 : index + 3]:
         above = [row[column] for column, cell in enumerate(below) if kind_of(cell) in VALUES]
@@ -124,7 +126,7 @@ def _starts_table(rows: list[Row], index: int) -> bool:
     return False
 
 
-def _goes_on_as_a_group(rows: list[Row], index: int) -> bool:
+def _shares_label_with_next_row(rows: list[Row], index: int) -> bool:
     """A header has no cell in common with the row below it, while a group's rows share its name."""
     pairs = zip(rows[index], rows[index + 1], strict=True)
     return any(kind_of(cell) == "text" and cell == below for cell, below in pairs) and any(
@@ -133,7 +135,7 @@ def _goes_on_as_a_group(rows: list[Row], index: int) -> bool:
 
 
 def _section(
-    rows: list[Row], span: range, merged: Sequence[Area], lone: Collection[int]
+    rows: list[Row], span: range, merged: Sequence[Area], full_width: Collection[int]
 ) -> Section:
     part = rows[span.start : span.stop]
     pattern = pattern_of([row for row in part if any(row)])
@@ -141,9 +143,9 @@ def _section(
     named = range(span.start + found.start, span.start + found.stop)
     below = descriptions(rows[named[-1]], part[found.stop :], pattern) if named else []
     header = range(named.start, named.stop + len(below))
-    section = Section(header, asides=[i for i in range(span.start, header.start) if any(rows[i])])
+    section = Section(header, remarks=[i for i in range(span.start, header.start) if any(rows[i])])
     pattern = pattern_of([row for row in rows[header.stop : span.stop] if any(row)])
-    _sort_rows(rows, range(header.stop, span.stop), section, pattern, lone)
+    _classify_rows(rows, range(header.stop, span.stop), section, pattern, full_width)
     filled = [rows[index] for index in itertools.chain(header, section.data)]
     width = len(filled[0]) if filled else 0
     section.columns = [column for column in range(width) if any(row[column] for row in filled)]
@@ -151,36 +153,40 @@ def _section(
     return section
 
 
-def _sort_rows(
-    rows: list[Row], body: range, section: Section, pattern: Pattern, lone: Collection[int]
+def _classify_rows(
+    rows: list[Row], body: range, section: Section, pattern: RowPattern, full_width: Collection[int]
 ) -> None:
-    headers = [_folded(rows[index]) for index in section.header]
+    headers = [_casefolded(rows[index]) for index in section.header]
     first_names = {header[0] for header in headers}
-    titles = [rows[index] for index in section.asides]
+    titles = [rows[index] for index in section.remarks]
     width = max([len(pattern.used), *(filled_count(header) for header in headers)])
-    end = _end_of_data(rows, body, pattern, lone if width > 1 else ())
+    end = _end_of_data(rows, body, pattern, full_width if width > 1 else ())
     for index in body:
         row = rows[index]
         count = filled_count(row)
         if count == 0 or (_RULE.fullmatch(row[0]) and all(map(_RULE.fullmatch, filter(None, row)))):
             continue
-        if width > 1 and row[0].casefold() in first_names and _folded(row) in headers:
+        if width > 1 and row[0].casefold() in first_names and _casefolded(row) in headers:
             section.repeats.append(index)
         elif index >= end or (count < width and row in titles):
-            section.asides.append(index)
+            section.remarks.append(index)
         elif count > 1 or width < 3 or pattern.fits(row):
             section.data.append(index)
         elif section.data and (column := _continued_column(row, pattern)) is not None:
             above = rows[section.data[-1]]
             above[column] = f"{above[column]} {row[column]}".lstrip()
             section.continued.append(index)
-        elif index in lone or any(kind_of(row[column]) == "text" for column in pattern.values):
-            section.asides.append(index)
+        elif index in full_width or any(
+            kind_of(row[column]) == "text" for column in pattern.values
+        ):
+            section.remarks.append(index)
         else:
             section.data.append(index)
 
 
-def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collection[int]) -> int:
+def _end_of_data(
+    rows: list[Row], body: range, pattern: RowPattern, full_width: Collection[int]
+) -> int:
     """Notes start at the first row, after the last values, that is a note or stands apart."""
     end = body.stop
     for index in reversed(body):
@@ -195,23 +201,30 @@ def _end_of_data(rows: list[Row], body: range, pattern: Pattern, lone: Collectio
             break
         if _continued_column(row, pattern) is not None and pattern.fits(rows[index - 1]):
             break
-        if index not in lone and _is_unfinished(rows, index, body, pattern):
+        if index not in full_width and _is_label_only_data(rows, index, body, pattern):
             break
         stands_apart = not any(rows[index - 1]) and filled_count(row) <= len(pattern.used) / 2
         is_alone = filled_count(row) == 1 and (
             end == index + 1 < body.stop or len(pattern.used) > 3
         )
-        if is_note(row, pattern) or index in lone or stands_apart or (is_alone and pattern.values):
+        if (
+            is_note(row, pattern)
+            or index in full_width
+            or stands_apart
+            or (is_alone and pattern.values)
+        ):
             end = index
         elif filled_count(row) > max(1, len(pattern.used) / 2):
             break
     return end
 
 
-def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:
+def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: RowPattern) -> bool:
     """`Prepared by:` and a name. In a form or a checklist, the rows above are like it."""
     row = rows[index]
-    if not pattern.values or any(kind_of(row[c]) in ("number", "gap") for c in pattern.values):
+    if not pattern.values or any(
+        kind_of(row[c]) in ("number", "placeholder") for c in pattern.values
+    ):
         return False
     column, label = next((at, cell) for at, cell in enumerate(row) if cell)
     if not _SIGNED.fullmatch(label) or pattern.fits(row):
@@ -221,7 +234,7 @@ def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: Pattern) -
     return any(labels) and not any(e.endswith(":") or _SIGNED.fullmatch(e) for e in labels)
 
 
-def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -> bool:
+def _is_label_only_data(rows: list[Row], index: int, body: range, pattern: RowPattern) -> bool:
     """A guest who has not replied has only a name. It stands right below the others' names."""
     first = min(pattern.used, default=0)
     starts_a_note = index + 1 < body.stop and any(rows[index + 1])
@@ -233,7 +246,7 @@ def _is_unfinished(rows: list[Row], index: int, body: range, pattern: Pattern) -
     if not labels or TOTAL.search(labels[0]):
         return False
     return all(
-        _is_like(row[first], labels) and not any(map(_MARKED.search, row)) for row in unfinished
+        _is_like(row[first], labels) and not any(map(_NOTE_MARK.search, row)) for row in unfinished
     )
 
 
@@ -244,7 +257,7 @@ def _is_like(text: str, labels: list[str]) -> bool:
     return 0 < len(text.split()) <= max(len(each.split()) for each in labels)
 
 
-def _continued_column(row: Row, pattern: Pattern) -> int | None:
+def _continued_column(row: Row, pattern: RowPattern) -> int | None:
     """In a statement, a row with no date and one text goes on with the text above it."""
     first = min(pattern.used, default=0)
     if pattern.values.get(first) != "date" or row[first] or filled_count(row) != 1:
@@ -254,5 +267,5 @@ def _continued_column(row: Row, pattern: Pattern) -> int | None:
     return column if has_amounts and column not in pattern.values else None
 
 
-def _folded(row: Row) -> Row:
+def _casefolded(row: Row) -> Row:
     return [cell.casefold() for cell in row]

@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from tallystick.tables.columns.cell_kinds import VALUES, kind_of
-from tallystick.tables.layout.header import Pattern, Row
+from tallystick.tables.layout.header import Row, RowPattern
 
 _MOST_ROWS = 2
 
 
-def descriptions(header: Row, below: Sequence[Row], pattern: Pattern) -> list[Row]:
+def descriptions(header: Row, below: Sequence[Row], pattern: RowPattern) -> list[Row]:
     def describes(row: Row) -> bool:
         has_values = any(kind_of(row[column]) in VALUES for column in pattern.values)
-        is_alike = _restates(header, row, pattern) or _names_the_answers(header, row, pattern)
+        is_alike = _is_qualtrics_row(header, row, pattern) or _is_surveymonkey_row(
+            header, row, pattern
+        )
         return is_alike and not has_values
 
     return list(takewhile(describes, below[:_MOST_ROWS]))
 
 
-def _restates(header: Row, row: Row, pattern: Pattern) -> bool:
+def _is_qualtrics_row(header: Row, row: Row, pattern: RowPattern) -> bool:
     """Qualtrics has `Start Date` below `StartDate`, and then `{"ImportId":"startDate"}`."""
     names = [(_letters(header[column]), _letters(row[column])) for column in pattern.values]
     return sum(cell == name != "" or cell.startswith("importid") for name, cell in names) > 1
 
 
-def _names_the_answers(header: Row, row: Row, pattern: Pattern) -> bool:
+def _is_surveymonkey_row(header: Row, row: Row, pattern: RowPattern) -> bool:
     """SurveyMonkey has nothing below the id and the dates, and a word below every question."""
     used = sorted(pattern.used)
     empty = list(takewhile(lambda column: not row[column], used))

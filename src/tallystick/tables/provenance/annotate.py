@@ -8,7 +8,7 @@ import copy
 
 from tallystick.tables.engine import Engine
 from tallystick.tables.provenance import needed_columns
-from tallystick.tables.provenance.needed_columns import Demand
+from tallystick.tables.provenance.needed_columns import NeededColumns
 from tallystick.tables.provenance.row_ids import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import aggregate_names
@@ -23,69 +23,69 @@ class Annotator:
     """If it `is_narrow`, a group gives only the rows that the wanted aggregates took a value from.
 
     `followed` are the references whose rows are listed, and `conditions` those of their WHEREs.
-    The first `lifted` of these conditions are taken out, which shows what they keep out.
+    The first `dropped` of these conditions are taken out, which shows what they keep out.
     """
 
     def __init__(
-        self, engine: Engine, references: References, *, is_narrow: bool, lifted: int = 0
+        self, engine: Engine, references: References, *, is_narrow: bool, dropped: int = 0
     ) -> None:
         self._engine = engine
         self._references = references
         self._is_narrow = is_narrow
-        self._lifted = lifted
+        self._dropped = dropped
         self._aggregates = aggregate_names(engine)
         self.followed: set[int] = set()
         self.conditions: list[Node] = []
 
-    def annotate(self, query: Node, demand: Demand, name: str = "") -> str:
+    def annotate(self, query: Node, needed: NeededColumns, name: str = "") -> str:
         """Changes the query in place, and gives the name of its new column."""
         name = name or self._engine.new_name("ids")
         if query["type"] == "SET_OPERATION_NODE":
-            self._union(query, demand, name)
+            self._union(query, needed, name)
         elif query["type"] == "SELECT_NODE" and not query["cte_map"]["map"]:
-            self._select(query, demand, name)
+            self._select(query, needed, name)
         else:
             raise RowsUnknown("the query is recursive")
         return name
 
-    def _union(self, query: Node, demand: Demand, name: str) -> None:
+    def _union(self, query: Node, needed: NeededColumns, name: str) -> None:
         if not query["setop_type"].startswith("UNION"):
             raise RowsUnknown(f"the query uses {query['setop_type']}")
         if query["setop_type"] == "UNION":
-            demand = needed_columns.by_position(demand, query)
-        elif demand is not None:
-            demand = frozenset(key for key in demand if isinstance(key, str)) or None
+            needed = needed_columns.by_position(needed, query)
+        elif needed is not None:
+            needed = frozenset(key for key in needed if isinstance(key, str)) or None
         part = self._engine.new_name("ids")
         for child in query["children"]:
-            self.annotate(child, demand, part)
+            self.annotate(child, needed, part)
         is_distinct, query["setop_all"] = not query["setop_all"], True
         self._wrap(query, part, name, is_distinct=is_distinct)
 
-    def _select(self, select: Node, demand: Demand, name: str) -> None:
+    def _select(self, select: Node, needed: NeededColumns, name: str) -> None:
         if select.get("sample"):
             raise RowsUnknown("the query takes a sample")
-        wanted = needed_columns.wanted_items(select, demand)
+        wanted = needed_columns.wanted_items(select, needed)
         is_grouped = self._is_grouped(select)
-        sources = self._sources(select["from_table"], needed_columns.passed_down(wanted, demand))
+        sources = self._sources(select["from_table"], needed_columns.passed_down(wanted, needed))
         _hide_from_stars(select, sources)
-        self._lift_conditions(select)
-        own = _joined([column for _, column in sources])
+        self._drop_conditions(select)
+        own = _concatenated([column for _, column in sources])
         if is_grouped:
-            own = self._of_group(own, wanted)
+            own = self._ids_of_group(own, wanted)
         lists = [own]
         for node in (node for item in wanted for node in tree.within(item)):
             if node.get("class") == "WINDOW":
-                lists.append(self._of_window(node, own))
+                lists.append(self._ids_of_window(node, own))
             elif node.get("class") == "SUBQUERY" and node["subquery_type"] == "SCALAR":
-                lists.append(self._of_subquery(node["subquery"]["node"]))
+                lists.append(self._ids_of_subquery(node["subquery"]["node"]))
         distinct = [m for m in select["modifiers"] if m.get("distinct_on_targets") == []]
         column = self._engine.new_name("ids") if distinct else name
-        select["select_list"].append(self._parse(_joined(lists)) | {"alias": column})
+        select["select_list"].append(self._parse(_concatenated(lists)) | {"alias": column})
         if distinct:
             select["modifiers"].remove(distinct[0])
             self._wrap(select, column, name, is_distinct=True)
 
-    def _sources(self, table: Node, demand: Demand) -> list[tuple[str, str]]:
+    def _sources(self, table: Node, needed: NeededColumns) -> list[tuple[str, str]]:
         """Each relation in FROM that gives ids: its alias, and the name of its column."""
         if table.get("sample"):
             raise RowsUnknown("the query takes a sample")
@@ -95,12 +95,12 @@ class Annotator:
             if table["join_type"] in ("SEMI", "ANTI"):
                 sides.pop()
             # A total that is joined on for another column's sake is no source of this one.
-            sides = [side for side in sides if not self._is_unused_total(side, demand)] or sides
-            found = [source for side in sides for source in self._sources(side, demand)]
+            sides = [side for side in sides if not self._is_unused_total(side, needed)] or sides
+            found = [source for side in sides for source in self._sources(side, needed)]
             return [(table["alias"] or alias, column) for alias, column in found]
         if kind == "SUBQUERY":
-            demand = needed_columns.renamed(demand, table.get("column_name_alias") or [])
-            return [(table["alias"], self.annotate(table["subquery"]["node"], demand))]
+            needed = needed_columns.renamed(needed, table.get("column_name_alias") or [])
+            return [(table["alias"], self.annotate(table["subquery"]["node"], needed))]
         if (number := self._references.number_of(table)) is not None:
             self.followed.add(number)
             self._references.add_ids(table, name := self._engine.new_name("ids"))
@@ -116,20 +116,20 @@ class Annotator:
             "the query uses PIVOT" if kind == "PIVOT" else "the query sums up a table"
         )
 
-    def _is_unused_total(self, table: Node, demand: Demand) -> bool:
+    def _is_unused_total(self, table: Node, needed: NeededColumns) -> bool:
         inner = table["subquery"]["node"] if table["type"] == "SUBQUERY" else {}
-        if not demand or inner.get("type") != "SELECT_NODE" or not self._is_grouped(inner):
+        if not needed or inner.get("type") != "SELECT_NODE" or not self._is_grouped(inner):
             return False
         wanted = needed_columns.wanted_items(
-            inner, needed_columns.renamed(demand, table.get("column_name_alias") or [])
+            inner, needed_columns.renamed(needed, table.get("column_name_alias") or [])
         )
         return not self._aggregates_in(wanted)
 
-    def _lift_conditions(self, select: Node) -> None:
+    def _drop_conditions(self, select: Node) -> None:
         kept = []
         for condition in tree.conjuncts(select["where_clause"]):
             self.conditions.append(condition)
-            if len(self.conditions) > self._lifted:
+            if len(self.conditions) > self._dropped:
                 kept.append(condition)
         select["where_clause"] = tree.all_of(kept)
 
@@ -149,7 +149,7 @@ class Annotator:
             if node.get("class") == "FUNCTION" and tree.function_name(node) in self._aggregates
         ]
 
-    def _of_group(self, ids: str, wanted: list[Node]) -> str:
+    def _ids_of_group(self, ids: str, wanted: list[Node]) -> str:
         aggregates = self._aggregates_in(wanted) if self._is_narrow else []
         taken = " OR ".join(f"({self._takes_row(each)})" for each in aggregates) or "true"
         return f"flatten(list({ids}) FILTER (WHERE {taken}))"
@@ -169,7 +169,7 @@ class Annotator:
                 conditions.append(f"{value} IS NOT NULL")
         return " AND ".join(f"({each})" for each in conditions) or "true"
 
-    def _of_window(self, window: Node, ids: str) -> str:
+    def _ids_of_window(self, window: Node, ids: str) -> str:
         function = tree.function_name(window)
         if function in _PICKS_ONE_ROW:
             picked = copy.deepcopy(window)
@@ -183,7 +183,7 @@ class Annotator:
             kept += ["filter_expr", "exclude_clause"]
         return f"flatten({self._render(listing | {key: window[key] for key in kept})})"
 
-    def _of_subquery(self, query: Node) -> str:
+    def _ids_of_subquery(self, query: Node) -> str:
         query = copy.deepcopy(query)
         name = self.annotate(query, None)
         return f"(SELECT {name} FROM ({tree.render(self._engine, query)}) LIMIT 1)"
@@ -211,7 +211,7 @@ class Annotator:
         return tree.render_expression(self._engine, expression)
 
 
-def _joined(lists: list[str]) -> str:
+def _concatenated(lists: list[str]) -> str:
     return lists[0] if len(lists) == 1 else f"list_concat({', '.join([_NO_IDS, *lists, _NO_IDS])})"
 
 

@@ -12,7 +12,7 @@ from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.limits import MAX_RESULT_ROWS
 from tallystick.tables.provenance.annotate import Annotator
-from tallystick.tables.provenance.needed_columns import Demand
+from tallystick.tables.provenance.needed_columns import NeededColumns
 from tallystick.tables.provenance.row_ids import References, RowsUnknown
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import inline_ctes
@@ -26,12 +26,15 @@ _FLOAT_TOLERANCE = 1e-12
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """`ids` names a table with the column `id`. `twins` counts the result's rows that are alike."""
+    """`ids` names a table with the column `id`.
+
+    `equal_rows` counts the result's rows that have the same values as the cell's row.
+    """
 
     ids: str
-    demand: Demand
+    needed: NeededColumns
     annotator: Annotator
-    twins: int
+    equal_rows: int
 
 
 class BoundQuery:
@@ -48,24 +51,24 @@ class BoundQuery:
 
     def find(self, row: Sequence[str], column: int) -> Found:
         """The narrowest set of rows that gives the cell when the query is run on it alone."""
-        own: Demand = frozenset({column, self.columns[column].casefold()})
+        own: NeededColumns = frozenset({column, self.columns[column].casefold()})
         reason = "the query gives another value when it is run on the rows that seem to be used"
-        for demand, is_narrow in ((own, True), (own, False), (None, False)):
+        for needed, is_narrow in ((own, True), (own, False), (None, False)):
             try:
-                annotator = self._run(demand, is_narrow=is_narrow)
+                annotator = self._run(needed, is_narrow=is_narrow)
                 positions = self._positions(row)
                 chosen = f"SELECT *, row_number() OVER () - 1 AS position FROM {RESULT}"
                 ids = self._keep_ids(f"FROM ({chosen}) WHERE position IN {positions}")
-                if self._gives(ids, annotator.followed, row[column], column):
-                    return Found(ids, demand, annotator, len(positions))
+                if self._reproduces(ids, annotator.followed, row[column], column):
+                    return Found(ids, needed, annotator, len(positions))
             except duckdb.Error:
                 reason = "the query has a form that can't be followed"
         raise RowsUnknown(reason)
 
-    def widened(self, found: Found, lifted: int) -> str | None:
-        """The ids of the cell's whole group, once the first `lifted` conditions are taken out."""
+    def ids_without_conditions(self, found: Found, dropped: int) -> str | None:
+        """The ids of the cell's whole group, once the first `dropped` conditions are taken out."""
         with suppress(duckdb.Error):
-            self._run(found.demand, is_narrow=False, lifted=lifted)
+            self._run(found.needed, is_narrow=False, dropped=dropped)
             column = f"c{len(self.columns) + 1}"
             return self._keep_ids(
                 f"FROM {RESULT} WHERE list_has_all({column}, (SELECT list(id) FROM {found.ids})) "
@@ -73,12 +76,12 @@ class BoundQuery:
             )
         return None
 
-    def _run(self, demand: Demand, *, is_narrow: bool, lifted: int = 0) -> Annotator:
+    def _run(self, needed: NeededColumns, *, is_narrow: bool, dropped: int = 0) -> Annotator:
         query = copy.deepcopy(self._query)
-        if lifted:
+        if dropped:
             _keep_every_row(query)
-        annotator = Annotator(self._engine, self.references, is_narrow=is_narrow, lifted=lifted)
-        annotator.annotate(query, demand)
+        annotator = Annotator(self._engine, self.references, is_narrow=is_narrow, dropped=dropped)
+        annotator.annotate(query, needed)
         execute(self._engine, query, self._tables)
         return annotator
 
@@ -99,7 +102,7 @@ class BoundQuery:
         )
         return name
 
-    def _gives(self, ids: str, followed: set[int], cell: str, column: int) -> bool:
+    def _reproduces(self, ids: str, followed: set[int], cell: str, column: int) -> bool:
         if not self._engine.row(f"SELECT count(*) FROM {ids}")[0]:
             # No rows make no group, so there is nothing to run. They add up to nought.
             return not followed or not cell.strip("0.")

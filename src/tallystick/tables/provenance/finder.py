@@ -24,7 +24,7 @@ from tallystick.tables.text import short_text
 from tallystick.tables.view import View
 from tallystick.workspace.paths import Workspace
 
-SHOWN_ROWS = 5
+_SHOWN_ROWS = 5
 
 
 @contextmanager
@@ -89,13 +89,15 @@ class RowFinder:
             keys = query.references.keys_sql(found.ids, view, followed)
             self._keys.setdefault(view, []).append(keys)
             rows.append(self._source_rows(view, keys))
-        twins = f"The result has {found.twins} rows that are alike. These went into any of them."
+        equal_rows = (
+            f"The result has {found.equal_rows} rows that are alike. These went into any of them."
+        )
         omitted = list(left_out(self._engine, query, found, mentioned))
-        return Provenance(rows, omitted, [twins] * (found.twins > 1))
+        return Provenance(rows, omitted, [equal_rows] * (found.equal_rows > 1))
 
     def _source_rows(self, view: View, keys: str) -> SourceRows:
         (count,) = self._engine.row(f"SELECT count(*) FROM (SELECT DISTINCT * FROM ({keys}))")
-        first = self._engine.rows(f"{self._rows_sql(view, keys)} LIMIT {SHOWN_ROWS}")
+        first = self._engine.rows(f"{self._rows_sql(view, keys)} LIMIT {_SHOWN_ROWS}")
         names = ["_file", "_row", *(column.name for column in view.columns.values())]
         texts = [["" if value is None else short_text(value) for value in row] for row in first]
         return SourceRows(view.label, count, view.rows, names, texts)

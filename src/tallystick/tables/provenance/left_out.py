@@ -26,19 +26,19 @@ def left_out(
     reasons = ["the value is empty, or the aggregate's own condition does not hold"] + [
         f"the filter {tree.render_expression(engine, each)}" for each in conditions
     ]
-    told = [found.ids]
-    for lifted, reason in enumerate(reasons):
-        if (ids := query.widened(found, lifted)) is None:
+    listed_ids = [found.ids]
+    for dropped, reason in enumerate(reasons):
+        if (ids := query.ids_without_conditions(found, dropped)) is None:
             continue
         for view in views:
-            keys = [query.references.keys_sql(each, view, followed) for each in (ids, *told)]
+            keys = [query.references.keys_sql(each, view, followed) for each in (ids, *listed_ids)]
             rows = f"{identifier(view.with_details)} WHERE {ROW_KEY} IN ({' EXCEPT '.join(keys)})"
             for key, column in view.columns.items():
                 if column.unread and key in mentioned:
                     yield from _unread(engine, view, column, rows)
                     rows += f" AND {column.unread} IS NULL"
             yield from _listed(engine, view, rows, reason)
-        told.append(ids)
+        listed_ids.append(ids)
     for view in views:
         totals = [(at, row) for at, table in enumerate(view.tables) for row in table.total_rows]
         if totals:

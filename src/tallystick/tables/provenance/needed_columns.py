@@ -3,26 +3,26 @@
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.tree import Node
 
-Demand = frozenset[str | int] | None
+NeededColumns = frozenset[str | int] | None
 """The wanted columns, each by its name in lower case or by its position. None wants them all."""
 
 
-def wanted_items(select: Node, demand: Demand) -> list[Node]:
+def wanted_items(select: Node, needed: NeededColumns) -> list[Node]:
     """With the items that those use by their aliases."""
     items: list[Node] = select["select_list"]
-    if demand is None:
+    if needed is None:
         return list(items)
     if tree.stars(items):
         # Positions can't be counted past a star, so only names are of use.
-        if not _has_names(demand):
+        if not _has_names(needed):
             return list(items)
-        demand = frozenset(key for key in demand if isinstance(key, str))
+        needed = frozenset(key for key in needed if isinstance(key, str))
     # An item with no alias goes by its own text, such as "sum(amount)".
-    may_be_unnamed = _has_names(demand) and not any(isinstance(key, int) for key in demand)
+    may_be_unnamed = _has_names(needed) and not any(isinstance(key, int) for key in needed)
     wanted = [
         item
         for at, item in enumerate(items)
-        if at in demand or _name(item) in demand or (not _name(item) and may_be_unnamed)
+        if at in needed or _name(item) in needed or (not _name(item) and may_be_unnamed)
     ]
     for item in wanted:
         used = {ref["column_names"][0].casefold() for ref in tree.column_refs(item)}
@@ -34,7 +34,7 @@ def wanted_items(select: Node, demand: Demand) -> list[Node]:
     return wanted
 
 
-def passed_down(wanted: list[Node], demand: Demand) -> Demand:
+def passed_down(wanted: list[Node], needed: NeededColumns) -> NeededColumns:
     """What the wanted items need of the tables in FROM."""
     names = {
         name.casefold()
@@ -45,27 +45,27 @@ def passed_down(wanted: list[Node], demand: Demand) -> Demand:
     if not (stars := tree.stars(wanted)):
         return frozenset(names)
     is_plain = not any(star["columns"] or star["rename_list"] for star in stars)
-    if demand is None or not _has_names(demand) or not is_plain:
+    if needed is None or not _has_names(needed) or not is_plain:
         return None
-    return frozenset(names | {key for key in demand if isinstance(key, str)})
+    return frozenset(names | {key for key in needed if isinstance(key, str)})
 
 
-def renamed(demand: Demand, names: list[str]) -> Demand:
+def renamed(needed: NeededColumns, names: list[str]) -> NeededColumns:
     """For a subquery whose columns are given other names, by position."""
-    if demand is None:
+    if needed is None:
         return None
-    return demand | {at for at, name in enumerate(names) if name.casefold() in demand}
+    return needed | {at for at, name in enumerate(names) if name.casefold() in needed}
 
 
-def by_position(demand: Demand, union: Node) -> Demand:
+def by_position(needed: NeededColumns, union: Node) -> NeededColumns:
     """The later parts of a union have the first part's names."""
     first = union
     while first["type"] == "SET_OPERATION_NODE":
         first = first["children"][0]
     items = first.get("select_list", [])
-    if demand is None or tree.stars(items):
+    if needed is None or tree.stars(items):
         return None
-    wanted = wanted_items(first, demand) if items else []
+    wanted = wanted_items(first, needed) if items else []
     return frozenset(at for at, item in enumerate(items) if any(item is each for each in wanted))
 
 
@@ -73,5 +73,5 @@ def _name(item: Node) -> str:
     return str(item["alias"] or item.get("column_names", [""])[-1]).casefold()
 
 
-def _has_names(demand: frozenset[str | int]) -> bool:
-    return any(isinstance(key, str) for key in demand)
+def _has_names(needed: frozenset[str | int]) -> bool:
+    return any(isinstance(key, str) for key in needed)

@@ -22,7 +22,7 @@ def bind_tables(query: Node, load: Callable[[str], View]) -> dict[str, View]:
     for node in tree.walk(query):
         qualifiers.add(node.get("relation_name", "").casefold())
     views: dict[str, View] = {}
-    for node in list(table_refs(query)):
+    for node in list(_table_refs(query)):
         view = load(_table_name(node))
         name = view.with_places if wants_places else view.sql_name
         views[name] = view
@@ -32,11 +32,11 @@ def bind_tables(query: Node, load: Callable[[str], View]) -> dict[str, View]:
         node.clear()
         node.update(tree.table_ref(name) | kept, alias=alias)
     if wants_places:
-        _hide_places(query, views)
+        _exclude_places_from_stars(query, views)
     return views
 
 
-def table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node]:
+def _table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node]:
     """All but those that name a CTE. A table function that could reach a file is refused."""
     if tree.is_query(node):
         if node["type"] == "RECURSIVE_CTE_NODE":
@@ -44,7 +44,7 @@ def table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node
         elif node["type"] not in ("SELECT_NODE", "SET_OPERATION_NODE"):
             raise ToolError(tree.ONE_SELECT)
         for cte in node["cte_map"]["map"]:
-            yield from table_refs(cte["value"], known)
+            yield from _table_refs(cte["value"], known)
             known |= {cte["key"].casefold()}
     elif node.get("type") == "BASE_TABLE":
         if _table_name(node).casefold() not in known:
@@ -57,7 +57,7 @@ def table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node
         yield from [] if tree.function_name(node["function"]) in _HARMLESS else [node]
     for child in tree.children(node):
         if child is not node.get("cte_map"):
-            yield from table_refs(child, known)
+            yield from _table_refs(child, known)
 
 
 def _table_name(node: Node) -> str:
@@ -79,7 +79,7 @@ def _short_names(name: str) -> list[str]:
     return [part.partition("!")[0], posixpath.splitext(posixpath.basename(path))[0]]
 
 
-def _hide_places(query: Node, views: dict[str, View]) -> None:
+def _exclude_places_from_stars(query: Node, views: dict[str, View]) -> None:
     for select in tree.walk(query):
         if select.get("type") != "SELECT_NODE":
             continue

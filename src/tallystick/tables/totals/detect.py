@@ -12,7 +12,7 @@ from itertools import pairwise
 from tallystick.tables.totals.after_totals import summaries
 from tallystick.tables.totals.group_subtotals import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
-from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, informative_digits
 from tallystick.tables.totals.unmarked_sums import split_transactions, unmarked_subtotals
 from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, TOTAL
 
@@ -26,15 +26,15 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     certain: dict[int, Finding] = {}
     doubtful: dict[int, Finding] = {}
     sides: tuple[Side, ...] = ("above", "below", "above")
-    for turn, side in enumerate(sides):
-        if turn == 2 and not _may_uncover_more(items, certain.values()):
+    for scan_number, side in enumerate(sides):
+        if scan_number == 2 and not _may_uncover_more(items, certain.values()):
             break
         for finding in _scan(items if side == "above" else items[::-1], side, set(certain)):
             if finding.kind in ("total", "average"):
                 certain[finding.item.row] = finding
             else:
                 doubtful.setdefault(finding.item.row, finding)
-    certain |= {each.item.row: each for each in _with_groups_of_one(items)}
+    certain |= {each.item.row: each for each in _pivot_subtotals(items)}
     for finding in regular_subtotals(items, set(certain)):
         (certain if finding.kind == "total" else doubtful)[finding.item.row] = finding
     for finding in unmarked_subtotals(items, certain):
@@ -43,7 +43,7 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     for finding in summaries(items, certain):
         doubtful.setdefault(finding.item.row, finding)
     for item in (items[0], items[-1]):
-        if _is_above_all(item, items):
+        if _is_overall_total(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     return [finding for _, finding in sorted(_with_payments(items, doubtful | certain).items())]
 
@@ -58,17 +58,17 @@ def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int
     *above, last = items
     has_grand_total = TOTAL.search(last.text) and last.row in totals
     data = [each for each in above if each.row not in totals]
-    borne_out = totals if has_grand_total and adds_up(last, data) else set()
+    confirmed = totals if has_grand_total and adds_up(last, data) else set()
     result = dict(found)
     for previous, item in pairwise(items):
         finding = found.get(item.row)
         if not (finding and finding.side == "above" and finding.kind in ("total", "possible")):
             continue
-        if item.row in borne_out or TOTAL.search(item.text):
+        if item.row in confirmed or TOTAL.search(item.text):
             continue
-        own = _own_labels(item, previous)
+        own = _new_labels(item, previous)
         is_payment = any(PAYMENT.fullmatch(str(each).strip(" .:!")) for each in own)
-        if is_payment and len(own) > 1 and not item.gaps:
+        if is_payment and len(own) > 1 and not item.missing_labels:
             del result[item.row]
         elif is_payment and previous.row not in found:
             result[item.row] = Finding(item, "payment", "above")
@@ -82,7 +82,7 @@ def _may_uncover_more(items: Sequence[Item], found: Collection[Finding]) -> bool
     return bool(found) and any(map(_is_called_a_zero_total, items))
 
 
-def _with_groups_of_one(items: Sequence[Item]) -> list[Finding]:
+def _pivot_subtotals(items: Sequence[Item]) -> list[Finding]:
     """In a pivot table, a group of one row is headed by a subtotal that repeats that row.
 
     Equal neighbours are common in any list, so they count only if the grand total bears them out.
@@ -107,7 +107,7 @@ def _with_groups_of_one(items: Sequence[Item]) -> list[Finding]:
     return []
 
 
-def _is_above_all(item: Item, items: Sequence[Item]) -> bool:
+def _is_overall_total(item: Item, items: Sequence[Item]) -> bool:
     """In a statistical table, `Total, all industries` heads groups that hold their own parts."""
     word = TOTAL.match(item.text)
     if not (word and item.text[word.end() :].startswith(", ") and len(items) > _FEWEST_PARTS):
@@ -126,72 +126,90 @@ def _scan(
     *,
     restarts_at_copies: bool = False,
 ) -> Iterator[Finding]:
-    tally = RunningSums.empty(len(items[0].numbers))
-    starts = [tally]
+    running = RunningSums.empty(len(items[0].numbers))
+    starts = [running]
     previous = None
     # A group of one row ends with a copy of that row, and the next group starts there.
-    after_copy = tally
+    after_copy = running
     for item in items:
         if item.row in known and not item.is_block:
-            starts.append(tally)
+            starts.append(running)
             continue
         kind = None
         if not item.is_block and any(item.numbers):
             options = [starts[0], after_copy, *starts[1:][-MAX_STARTS:]]
-            kind = _judge(item, previous, tally, options, is_last=item is items[-1])
+            kind = _classify(item, previous, running, options, is_last=item is items[-1])
         elif side == "above" and (_lacks_a_label(item) or item is items[-1]):
-            is_total = _is_a_total_of_zero(item, tally, starts, has_others=bool(known))
+            is_total = _is_a_total_of_zero(item, running, starts, has_others=bool(known))
             kind = "total" if is_total else None
         if kind:
             yield Finding(item, kind, side)
         if kind not in ("total", "average"):
             is_copy = restarts_at_copies and previous and previous.numbers == item.numbers
-            tally, previous = tally.plus(item), item
-            after_copy = tally if is_copy else after_copy
+            running, previous = running.plus(item), item
+            after_copy = running if is_copy else after_copy
         if kind or TOTAL.search(item.text):
-            starts.append(tally)
+            starts.append(running)
 
 
-def _judge(
+def _classify(
     item: Item,
     previous: Item | None,
-    tally: RunningSums,
+    running: RunningSums,
     starts: list[RunningSums],
     *,
     is_last: bool,
 ) -> Kind | None:
     # A payee such as Total Gym comes again in the next row, which no total does.
     has_word = bool(TOTAL.search(item.text)) and not (previous and previous.text == item.text)
-    own = _own_labels(item, previous)
-    has_details = len(own) > 1 and not item.gaps
-    is_unlabelled = item.gaps > 0 and not item.text
-    look = 4 * has_word + (3 if is_unlabelled else 2 * bool(item.gaps)) + is_last - 3 * has_details
-    figures = max(
-        _agreement(item, start, tally, has_word, may_repeat=not has_details) for start in starts
+    own = _new_labels(item, previous)
+    has_details = len(own) > 1 and not item.missing_labels
+    is_unlabelled = item.missing_labels > 0 and not item.text
+    label_score = (
+        4 * has_word
+        + (3 if is_unlabelled else 2 * bool(item.missing_labels))
+        + is_last
+        - 3 * has_details
     )
-    if figures > 0 and figures + look >= _CERTAIN and (has_word or not has_details):
+    figure_score = max(
+        _figure_score(item, start, running, has_word, may_repeat=not has_details)
+        for start in starts
+    )
+    if (
+        figure_score > 0
+        and figure_score + label_score >= _CERTAIN
+        and (has_word or not has_details)
+    ):
         # With a date or two labels of its own, it may be a payment whose category is missing.
         is_ordinary = len(own) > 1 or any(isinstance(each, date) for each in own)
         return "possible" if is_ordinary and not (has_word or is_last) else "total"
-    if AVERAGE.search(item.text) and any(_is_mean(item, start, tally) for start in starts):
+    if AVERAGE.search(item.text) and any(_is_mean(item, start, running) for start in starts):
         return "average"
     if has_details:
         return None
-    if figures > 0 and figures + look >= _POSSIBLE and (has_word or (is_last and tally.count > 2)):
+    if (
+        figure_score > 0
+        and figure_score + label_score >= _POSSIBLE
+        and (has_word or (is_last and running.count > 2))
+    ):
         return "possible"
-    if has_word and tally.count > 1 and (item.gaps or (is_last and _is_near(item, tally))):
+    if (
+        has_word
+        and running.count > 1
+        and (item.missing_labels or (is_last and _is_near(item, running)))
+    ):
         return "mismatch"
-    return "balance" if BALANCE.search(item.text) and (item.gaps or is_last) else None
+    return "balance" if BALANCE.search(item.text) and (item.missing_labels or is_last) else None
 
 
-def _own_labels(item: Item, previous: Item | None) -> list[object]:
+def _new_labels(item: Item, previous: Item | None) -> list[object]:
     """What a row shares with the one before it is its group, and says nothing of the row itself."""
     before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
     return [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
 
 
 def _lacks_a_label(item: Item) -> bool:
-    return bool(item.gaps) or None in item.labels
+    return bool(item.missing_labels) or None in item.labels
 
 
 def _is_called_a_zero_total(item: Item) -> bool:
@@ -201,26 +219,30 @@ def _is_called_a_zero_total(item: Item) -> bool:
 
 
 def _is_a_total_of_zero(
-    item: Item, tally: RunningSums, starts: list[RunningSums], *, has_others: bool
+    item: Item, running: RunningSums, starts: list[RunningSums], *, has_others: bool
 ) -> bool:
     """A firm may be called Total, so the rows must cancel out, or the table have other totals."""
     zeros = [at for at, number in enumerate(item.numbers) if number is not None]
     return _is_called_a_zero_total(item) and any(
-        tally.count > start.count
-        and all(tally.sums[at] == start.sums[at] for at in zeros)
-        and (has_others or any(tally.terms[at] > start.terms[at] for at in zeros))
+        running.count > start.count
+        and all(running.sums[at] == start.sums[at] for at in zeros)
+        and (has_others or any(running.terms[at] > start.terms[at] for at in zeros))
         for start in (starts[0], *starts[-MAX_STARTS:])
     )
 
 
-def _agreement(
+def _figure_score(
     item: Item, start: RunningSums, end: RunningSums, has_word: bool, *, may_repeat: bool
 ) -> int:
     """How strongly the row's figures say that it sums the rows between two points.
 
     If it `may_repeat`, it may be the total of a single row.
     """
-    may_repeat = may_repeat and has_word and bool(item.gaps or start.count or len(item.numbers) > 1)
+    may_repeat = (
+        may_repeat
+        and has_word
+        and bool(item.missing_labels or start.count or len(item.numbers) > 1)
+    )
     digits = columns = misses = count = 0
     for at, number in enumerate(item.numbers):
         total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
@@ -230,7 +252,9 @@ def _agreement(
             misses += 1
         elif terms > 1 or may_repeat:
             count = max(count, terms)
-            own = telling_digits(number, end.divisors[at] if end.divisors and not has_word else 0)
+            own = informative_digits(
+                number, end.divisors[at] if end.divisors and not has_word else 0
+            )
             digits, columns = digits + own, columns + bool(own)
     if not count:
         return 0
@@ -248,12 +272,12 @@ def _is_mean(item: Item, start: RunningSums, end: RunningSums) -> bool:
     )
 
 
-def _is_near(item: Item, tally: RunningSums) -> bool:
+def _is_near(item: Item, running: RunningSums) -> bool:
     """A total that was typed in, or saved before the last edit, is still close.
 
     It is half the sum where the rows hold subtotals that were not found.
     """
-    pairs = zip(item.numbers, tally.sums, strict=True)
+    pairs = zip(item.numbers, running.sums, strict=True)
     return any(
         abs(number - total) < abs(total) / 4 or are_equal(2 * number, total, 0)
         for number, total in pairs

@@ -31,16 +31,18 @@ def fetch_items(engine: Engine, table: Table, types: Collection[ColumnType]) -> 
     source = f"{stored_source(table.stored)} WHERE ({table.kept})"
     usual = [c for c in labels if (c.filled or 0) > _USUALLY_FILLED * table.rows or c.unread]
     usual = [c for c in usual if c.filled != table.rows or table.kept != "true"]
-    gaps = " + ".join(["0", *(f"({c.stored} IS NULL)::INTEGER" for c in usual)])
+    missing_labels = " + ".join(["0", *(f"({c.stored} IS NULL)::INTEGER" for c in usual)])
     # A word in a column of numbers takes the place of a label too.
-    gaps += "".join(f" + ({c.unread} IS NOT NULL)::INTEGER" for c in numbers[:1] if c.unread)
+    missing_labels += "".join(
+        f" + ({c.unread} IS NOT NULL)::INTEGER" for c in numbers[:1] if c.unread
+    )
     words = [c.stored for c in labels if c.type == "text"] + [c.unread for c in filled if c.unread]
-    cells = [table.row, gaps, f"concat_ws(' ', {', '.join(['NULL', *words])})"]
-    cells += map(_stored, numbers + labels)
+    cells = [table.row, missing_labels, f"concat_ws(' ', {', '.join(['NULL', *words])})"]
+    cells += map(_value_sql, numbers + labels)
     query = f"SELECT {', '.join(cells)} FROM {source}"
     if table.rows * len(numbers) <= _MAX_CELLS_IN_FULL:
         return [_item(row, len(numbers)) for row in engine.rows(query)]
-    found = _candidates(engine, table, source, gaps, words)
+    found = _candidates(engine, table, source, missing_labels, words)
     rows = engine.rows(f"{query} AND file_row_number IN ({', '.join(map(str, found))})")
     items = [_item(row, len(numbers)) for row in rows]
     items += _blocks(engine, table, source, numbers, found)
@@ -48,7 +50,7 @@ def fetch_items(engine: Engine, table: Table, types: Collection[ColumnType]) -> 
 
 
 def _candidates(
-    engine: Engine, table: Table, source: str, gaps: str, words: Sequence[str]
+    engine: Engine, table: Table, source: str, missing_labels: str, words: Sequence[str]
 ) -> list[int]:
     """The first and last rows, and those with a word for a total or, if they are few, a gap."""
     first, last = 0, table.rows - 1
@@ -63,7 +65,7 @@ def _candidates(
     )
     seen = engine.row(f"SELECT 0, {', '.join(f'bool_or({each})' for each in tests)} FROM ({ends})")
     tests = [test for test, is_seen in zip(tests, seen[1:], strict=True) if is_seen]
-    for test in [*tests, f"{gaps} > 0"]:
+    for test in [*tests, f"{missing_labels} > 0"]:
         query = f"SELECT file_row_number FROM {source} AND {test} LIMIT {_MAX_CANDIDATES + 1}"
         rows = engine.rows(query)
         if len(rows) <= _MAX_CANDIDATES:
@@ -75,7 +77,7 @@ def _blocks(
     engine: Engine, table: Table, source: str, numbers: Sequence[Column], candidates: list[int]
 ) -> list[Item]:
     """The rows between one candidate and the next, added up."""
-    sums = ", ".join(f"sum({_stored(column)})" for column in numbers)
+    sums = ", ".join(f"sum({_value_sql(column)})" for column in numbers)
     marks = ", ".join(map(str, candidates))
     cells = f"SELECT min({table.row}), count(*), {sums}"
     if len(candidates) <= 2 * _EDGE_ROWS:
@@ -94,13 +96,15 @@ def _blocks(
     ]
 
 
-def _stored(column: Column) -> str:
+def _value_sql(column: Column) -> str:
     return f"epoch({column.stored})" if column.type == "time" else column.stored
 
 
 def _item(row: tuple[Any, ...], width: int) -> Item:
-    number, gaps, text, *cells = row
-    return Item(number, tuple(map(_exact, cells[:width])), tuple(cells[width:]), text, gaps)
+    number, missing_labels, text, *cells = row
+    return Item(
+        number, tuple(map(_exact, cells[:width])), tuple(cells[width:]), text, missing_labels
+    )
 
 
 def _exact(number: float | Decimal | None) -> Decimal | None:

@@ -12,7 +12,7 @@ def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Findin
     """They are only doubtful if they look like any other row, and none of them is `known`."""
     *above, last = items
     for body in (items, above):
-        for side, marked in _places(body):
+        for side, marked in _candidate_rows(body):
             groups = _groups(body, marked, side)
             if kind := _kind(groups, is_known=not known.isdisjoint(marked)):
                 subtotals = [subtotal for subtotal, _ in groups]
@@ -25,7 +25,7 @@ def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Findin
 def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | None:
     """Invoices add up to their payment too, but a payment has a date and a label of its own."""
     subtotals = [subtotal for subtotal, _ in groups]
-    have_word = bool(groups) and all(map(_has_word, subtotals))
+    have_word = bool(groups) and all(map(_says_total, subtotals))
     are_dated = any(isinstance(label, date) for each in subtotals for label in each.labels)
     if not (any(len(rows) > 1 for _, rows in groups) or (have_word and not are_dated)):
         return None
@@ -39,14 +39,14 @@ def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | No
     return "possible"
 
 
-def _has_word(item: Item) -> bool:
+def _says_total(item: Item) -> bool:
     return bool(TOTAL.search(item.text))
 
 
-def _places(items: Sequence[Item]) -> Iterator[tuple[Side, set[int]]]:
+def _candidate_rows(items: Sequence[Item]) -> Iterator[tuple[Side, set[int]]]:
     """Where subtotals may stand: in the rows that say so or lack a label, or at a group's ends."""
     rows = [each for each in items if not each.is_block]
-    yield "above", {each.row for each in rows if _has_word(each)}
+    yield "above", {each.row for each in rows if _says_total(each)}
     lacking = {each.row for each in rows if None in each.labels}
     yield from (("above", lacking), ("below", lacking))
     if len(rows) == len(items) and rows and len(rows[0].labels) > 1:
@@ -63,7 +63,7 @@ def _groups(items: Sequence[Item], marked: set[int], side: Side) -> list[tuple[I
     for item in items if side == "above" else reversed(items):
         if item.row not in marked:
             rows.append(item)
-        elif rows and any(item.numbers) and adds_up(item, rows, is_rounded=_has_word(item)):
+        elif rows and any(item.numbers) and adds_up(item, rows, is_rounded=_says_total(item)):
             found.append((item, rows))
             rows = []
         else:

@@ -19,14 +19,14 @@ class Item:
     """One row, or a block of `count` rows that are plainly data, as their sums.
 
     `labels` are its texts and dates. `text` is all its words, also those in columns of numbers.
-    `gaps` counts its empty cells among the labels that other rows fill.
+    `missing_labels` counts its empty cells among the labels that other rows fill.
     """
 
     row: int
     numbers: tuple[Decimal | None, ...]
     labels: tuple[object, ...] = ()
     text: str = ""
-    gaps: int = 0
+    missing_labels: int = 0
     count: int = 1
     is_block: bool = False
 

@@ -42,7 +42,7 @@ class RunningSums:
         )
 
 
-def telling_digits(number: Decimal, divisor: Decimal | int) -> int:
+def informative_digits(number: Decimal, divisor: Decimal | int) -> int:
     """Among tickets at 19.99, a row of 59.97 is only a 3, and so adds up by chance as easily."""
     digits = len(number.normalize().as_tuple().digits)
     if divisor in (0, 1) or not number.is_finite():

@@ -65,7 +65,7 @@ def set_totals_aside(engine: Engine, table: Table) -> Table:
     kept = f"({table.kept}) AND {table.row} NOT IN ({', '.join(map(str, aside))})"
     return msgspec.structs.replace(
         table,
-        columns=tuple(_without_labels(each, table.row, taxes) for each in table.columns),
+        columns=tuple(_without_tax_labels(each, table.row, taxes) for each in table.columns),
         rows=table.rows - len(aside),
         kept=kept if aside else table.kept,
         notes=(*table.notes, *notes),
@@ -78,7 +78,7 @@ def _is_a_tax_among_figures(item: Item) -> bool:
     return not any(item.labels) and bool(TAX_LINE.fullmatch(item.text.strip()))
 
 
-def _without_labels(column: Column, row: str, items: list[Item]) -> Column:
+def _without_tax_labels(column: Column, row: str, items: list[Item]) -> Column:
     """The labels of these rows stand among the prices, and are no figures that failed to parse."""
     if not (items and column.unread):
         return column
@@ -100,8 +100,10 @@ def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Fi
 def _looks_like_a_total(item: Item, *, is_last: bool) -> bool:
     """A class called Total Body, or a team called Media, stands among the rows with no gap."""
     label = item.text.strip(": ")
-    if not (item.gaps or is_last):
+    if not (item.missing_labels or is_last):
         return bool(TOTAL.fullmatch(label))
     return bool(
-        TOTAL.search(label) or AVERAGE.fullmatch(label) or (item.gaps and not any(item.labels))
+        TOTAL.search(label)
+        or AVERAGE.fullmatch(label)
+        or (item.missing_labels and not any(item.labels))
     )

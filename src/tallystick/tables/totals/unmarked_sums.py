@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal
-from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, telling_digits
+from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, informative_digits
 from tallystick.tables.words import SUMMING, TOTAL
 
 # How many telling digits the sums must have together.
@@ -22,9 +22,9 @@ def unmarked_subtotals(items: Sequence[Item], known: Mapping[int, Finding]) -> l
         return []
     sides: tuple[Side, ...] = ("above", "below")
     for side in sides:
-        sums, tally = _exact_sums(rows if side == "above" else rows[::-1], known)
+        sums, running = _exact_sums(rows if side == "above" else rows[::-1], known)
         new = [item for item, _ in sums if item.row not in known]
-        if new and (kind := _kind(sums, rows, tally)):
+        if new and (kind := _kind(sums, rows, running)):
             return [Finding(each, kind, side) for each in new]
     return []
 
@@ -33,22 +33,22 @@ def _exact_sums(
     items: Sequence[Item], known: Mapping[int, Finding]
 ) -> tuple[list[tuple[Item, int]], RunningSums]:
     """Each sum with the count of its terms. Empty unless the sums reach near the table's end."""
-    tally = RunningSums.empty(len(items[0].numbers))
-    starts, sums = [tally], []
+    running = RunningSums.empty(len(items[0].numbers))
+    starts, sums = [running], []
     for item in items:
         options = (starts[0], *starts[-MAX_STARTS:]) if _may_be_a_sum(item) else ()
-        if terms := max((_terms(item, start, tally) for start in options), default=0):
+        if terms := max((_terms(item, start, running) for start in options), default=0):
             sums.append((item, terms))
-            starts.append(tally)
+            starts.append(running)
         elif item.row in known:
             # That total counts the rows that were taken for sums, so they are data.
-            return [], tally
-        elif tally.count - starts[-1].count > _LONGEST_GROUP:
-            return [], tally
+            return [], running
+        elif running.count - starts[-1].count > _LONGEST_GROUP:
+            return [], running
         else:
-            tally = tally.plus(item)
+            running = running.plus(item)
     longest = max((end.count - start.count for start, end in pairwise(starts)), default=0)
-    return sums if tally.count - starts[-1].count <= longest else [], tally
+    return sums if running.count - starts[-1].count <= longest else [], running
 
 
 def _may_be_a_sum(item: Item) -> bool:
@@ -65,19 +65,21 @@ def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
     return terms if terms > 1 else 0
 
 
-def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], tally: RunningSums) -> Kind | None:
+def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], running: RunningSums) -> Kind | None:
     """A figure that comes again is no evidence, as orders and refunds repeat a few prices."""
     sum_rows = {item.row for item, _ in sums}
     of_data = {_unsigned(each) for each in rows if each.row not in sum_rows}
     unique = {_unsigned(item): terms for item, terms in sums if _unsigned(item) not in of_data}
-    if len(unique) < 2 or tally.divisors is None:
+    if len(unique) < 2 or running.divisors is None:
         return None
     # An invoice's Net has an amount, but no quantity or price.
-    lack_cells = all(item.gaps or None in item.numbers for item, _ in sums)
+    lack_cells = all(item.missing_labels or None in item.numbers for item, _ in sums)
     score = 2 * lack_cells
     for numbers, terms in unique.items():
-        pairs = zip(numbers, tally.divisors, strict=True)
-        if digits := sum(telling_digits(number, divisor) for number, divisor in pairs if number):
+        pairs = zip(numbers, running.divisors, strict=True)
+        if digits := sum(
+            informative_digits(number, divisor) for number, divisor in pairs if number
+        ):
             score += digits + (terms > 2)
     is_regular = lack_cells or len(unique) > 2 or min(unique.values()) > 2
     # A payment is the sum of its invoices too, so only the labels can make it certain.
@@ -99,7 +101,7 @@ def split_transactions(items: Sequence[Item]) -> Iterator[Finding]:
             continue
         # A statement that gives each date once lacks no other label, and 10 may be 5 and 5.
         are_bare = all(each.labels.count(None) > whole.labels.count(None) + 1 for each in parts)
-        digits = sum(telling_digits(number, 0) for number in whole.numbers if number)
+        digits = sum(informative_digits(number, 0) for number in whole.numbers if number)
         if (are_bare or digits > 3) and _is_made_of(whole, parts):
             yield Finding(whole, "split", "below")
 
