@@ -17,7 +17,7 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def open_archive(file: BinaryIO, name: str) -> zipfile.ZipFile | None:
-    """None for a file that is no archive, as an xls workbook is not."""
+    """Refuses a file that is empty, too large or encrypted. None if it is no ZIP, as xls is not."""
     size = file.seek(0, os.SEEK_END)
     if size == 0:
         raise Unreadable(name, "it is empty (0 bytes)")

@@ -37,11 +37,11 @@ class NumberFormat:
 
 
 class Doubt(NamedTuple):
-    """What the places of a PDF's words leave open. `text` shows where that is.
+    """A place where a PDF's table may have been misread. `text` quotes the page there.
 
-    The rows from `row` on stand `apart`. A column may be two that were `joined`. The other kinds
-    have a `page`, counted from 1: a line like a row was `left out`, or figures that stand `beside`
-    the rows were, or a text is `overprinted`.
+    "apart": the rows from `row` on may be another table. "joined": the column with this heading may
+    be two. The other kinds have a `page`, counted from 1. "left out": a line like a row was not
+    read. "beside": figures level with the rows were not read. "overprinted": texts overlap.
     """
 
     kind: Literal["apart", "joined", "left out", "beside", "overprinted"]

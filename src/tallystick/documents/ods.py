@@ -1,4 +1,4 @@
-"""The formats, durations, errors, merged cells, hidden rows and bare formulas of an ods sheet."""
+"""What Calamine omits of an ods sheet: formats, durations, errors, merged cells and the like."""
 
 import re
 from datetime import datetime, timedelta
@@ -28,7 +28,7 @@ def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
 
 
 class _SheetReader:
-    """Equal rows and equal cells are stored once, with a count of their repeats."""
+    """Takes expat's events. The file stores a run of equal rows or cells once, with a count."""
 
     def __init__(self) -> None:
         self.sheets: dict[str, SheetDetails] = {}
@@ -37,7 +37,7 @@ class _SheetReader:
         self._rows = self._columns = range(0)
         self._is_hidden = False
         self._first_day = datetime(1899, 12, 30)
-        # These are set while a cell is read whose text says more than its attributes do.
+        # `_kind` is set while a cell's displayed text is needed, and `_shown` collects that text.
         self._kind = self._value = self._shown = ""
         self._days = 0.0
         self._uncalculated_cells = 0
@@ -90,7 +90,11 @@ class _SheetReader:
             self._set_format(found)
 
     def finish_percentages(self) -> None:
-        """0.003 shows as 0% whether or not the sign is a mere text, so its column has to tell."""
+        """Gives a cell that shows "0%" the percent format, if another cell in its column has it.
+
+        0.003 shows as 0% both in that format and with a literal "%" after it, so the cell alone
+        can't tell.
+        """
         for (name, column), rows in self._zero_percentages.items():
             formats = self.sheets[name].formats.get(column, {})
             if _PERCENT in formats.values():
@@ -148,7 +152,10 @@ class _SheetReader:
 
 
 def _shown_format(shown: str, value: str) -> NumberFormat | None:
-    """A format that came from Excel often leaves a cell's type plain, and only its text tells."""
+    """The format that a cell's displayed text implies, such as `$1,200.50` for the value 1200.5.
+
+    A format that came from Excel often leaves the cell's type as a plain float.
+    """
     if shown == value:
         return None
     if _PADDED.fullmatch(shown):
@@ -160,7 +167,7 @@ def _shown_format(shown: str, value: str) -> NumberFormat | None:
 
 
 def _shows_hundredfold(shown: str, value: float) -> bool:
-    """The percent sign may be a mere text after the value, which then is shown as it is."""
+    """Whether 0.12 shows as 12%. A format with a literal "%" shows 12 as 12% instead."""
     digits = re.sub(r"\D", "", shown)
     last_group = re.search(r"[.,](\d+)\D*$", shown)
     places = len(last_group[1]) if last_group else 0

@@ -11,7 +11,8 @@ class SheetDetails:
     """Rows and columns count from 0. `height` and `width` reach to the last cell with a value.
 
     `values` replace those that Calamine drops or misreads, such as errors and long durations.
-    `second_day` has, by column and row, the times from 24:00 up to 48:00 in a clock's format.
+    `second_day` has, by column and row, the values from 24:00 up to 48:00 that are formatted as a
+    time of day. Only the rest of their column can say whether 32:30 means that or 8:30.
     """
 
     height: int = 0
@@ -24,9 +25,10 @@ class SheetDetails:
     merged: list[Area] = field(default_factory=list)
 
     def add_time(self, row: int, column: int, days: float, form: NumberFormat) -> None:
-        """Keeps what Calamine loses: a stopwatch's fractions, and a clock's -1:30 or 26:15.
+        """Records the times that Calamine misreads: fractions of a second, -1:30 and 26:15.
 
-        From two days on it may be 8 that was typed for 8:00, so it is left to stand out as a date.
+        A value of two days or more may be an 8 that was typed for 8:00. Calamine reads that as a
+        date, which then gets a warning among the times.
         """
         if form.is_stopwatch:
             if 0 <= days < 1:
@@ -38,6 +40,6 @@ class SheetDetails:
 
 
 def time_cell(length: timedelta) -> time | timedelta:
-    """A time of day where it can be one, as only that keeps its milliseconds in a cell's text."""
+    """A `time` from 0 to under 24 hours, since `cell_text` drops a `timedelta`'s milliseconds."""
     length = timedelta(seconds=round(length.total_seconds(), 3))
     return length if length.days else (datetime.min + length).time()

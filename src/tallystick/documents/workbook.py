@@ -79,7 +79,11 @@ class Workbook:
 def _fill_second_day_times(
     rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]
 ) -> None:
-    """Among other times, 26:15 is their sum. Alone, these are times of day stored on 1900-01-01."""
+    """Sets the cells from 24:00 to 47:59 that are formatted as a time of day.
+
+    Beside other times, 26:15 is a duration, such as their sum. In a column with no others, they are
+    times of day that a program stored on 1900-01-01, which is day 1.
+    """
     others = (row[column] for at, row in enumerate(rows) if at not in lengths)
     has_other_times = any(isinstance(cell, time | timedelta) for cell in others)
     for at, length in lengths.items():
@@ -87,7 +91,7 @@ def _fill_second_day_times(
 
 
 def _padded(rows: list[list[Cell]], details: SheetDetails) -> list[list[Cell]]:
-    """Calamine leaves out the last rows and columns if they hold only errors or bare formulas."""
+    """Adds the last rows and columns that Calamine omits: those of errors or unsaved results."""
     width = max(details.width, len(rows[0]) if rows else 0)
     rows += [[] for _ in range(details.height - len(rows))]
     for row in rows:

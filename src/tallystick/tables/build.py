@@ -37,7 +37,10 @@ def _typed(
 def _with_mark_from_totals(
     source: Source, raw: RawTable, shapes: dict[int, list[Shape]], guess: Table
 ) -> Table:
-    """12.000 and 950 add up to 12.950 with only one of the decimal marks."""
+    """Settles an unclear decimal mark by trying both, and seeing which makes a total add up.
+
+    12.000 and 950 make 12.950 only if the point separates thousands.
+    """
     has_doubt = any(each.doubts for each in guess.columns if each.type in ("integer", "decimal"))
     texts = (shape.example for found in shapes.values() for shape in found)
     if not (has_doubt and any(map(TOTAL.search, texts))):
@@ -84,6 +87,8 @@ def finish_table(
 
 
 def _with_marked_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
+    """Finds the rows of a column's `MarkedCells`, so that only a query that uses them is warned."""
+
     def rows_with(mark: str) -> tuple[int, ...]:
         rows = source.engine.rows(
             f"SELECT _row FROM ({raw.source}) "

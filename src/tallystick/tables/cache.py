@@ -22,7 +22,7 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 def scratch_folder(workspace: str) -> Path | None:
-    """None, for the system's temporary folder, where the cache can't be used."""
+    """The cache's folder. None if it can't be written to, or lies inside the workspace."""
     folder = platformdirs.user_cache_path("tallystick", appauthor=False) / "tables"
     if folder.resolve().is_relative_to(workspace):
         return None
@@ -67,7 +67,10 @@ def _store(table: Table, entry: Path) -> None:
 
 
 def _evict(folder: Path, room: int) -> None:
-    """The least recently used go first, and so does what a killed query left behind."""
+    """Deletes the least recently used entries until the rest fit in `room` bytes.
+
+    It also deletes the old scratch folders of queries that were killed.
+    """
     entries = [(path.stat(), path) for path in folder.glob("*.parquet")]
     for info, path in sorted(entries, key=lambda each: -each[0].st_mtime):
         room -= info.st_size
@@ -87,7 +90,7 @@ def _is_complete_parquet(path: Path) -> bool:
 
 @cache
 def _code_version() -> str:
-    """Other code may read the same file otherwise, so an upgrade makes every entry stale."""
+    """A hash of the readers' source code, so that an upgrade makes every entry stale."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256()
     for folder in ("tables", "documents", "workspace"):

@@ -22,7 +22,7 @@ from tallystick.workspace.versions import version_of
 
 
 class Catalog:
-    """`files` are the versions of all that was read, and `listings` those of the globs."""
+    """`files` has the version of each file that was read, and `listings` that of each glob."""
 
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._engine = engine
@@ -43,7 +43,7 @@ class Catalog:
         return self.views[name]
 
     def table_names(self, name: str) -> list[str]:
-        """Those of all a file's tables, or `name` itself if that is one table or a glob."""
+        """The names of all a file's tables, or `name` itself if that is one table or a glob."""
         paths, part = locate(name, self._workspace)
         if part or len(paths) > 1 or format_of(paths[0]) == "parquet":
             return [name]
@@ -51,7 +51,10 @@ class Catalog:
         return [f"{paths[0]}#{each}" if each else paths[0] for each in parts] or [name]
 
     def _tables(self, paths: list[str], part: str) -> list[Table]:
-        """One month's export may not show the order of day and month, where the next one does."""
+        """Reads each file, and again with the others' conventions if it had to guess its own.
+
+        One month's export may not show the order of day and month, where the next one does.
+        """
         tables = [self._table(path, part, Conventions()) for path in paths]
         shared = Conventions.agreed([table.conventions for table in tables])
         return [
@@ -105,7 +108,7 @@ class Catalog:
         return self._sources[path]
 
     def _file_stats(self, source: Source) -> list[tuple[int, ...]]:
-        """A program can put a file's modification time back, but not its change time."""
+        """What shows that a file changed. It has ctime, since a program can put mtime back."""
         infos = [os.fstat(source.file.fileno())]
         infos += filter(None, map(self._workspace.stat, self._companions(source.path)))
         return [(i.st_size, i.st_mtime_ns, i.st_ctime_ns, i.st_ino, i.st_dev) for i in infos]
@@ -114,7 +117,7 @@ class Catalog:
         return [path + suffix for suffix in COMPANIONS if self._workspace.is_file(path + suffix)]
 
     def _sql_name(self, name: str) -> str:
-        """SQL ignores case, and most file systems don't."""
+        """A view's name in SQL, which ignores case: `A.csv` after `a.csv` gets a space added."""
         taken = {view.sql_name.casefold() for view in self.views.values()}
         while name.casefold() in taken:
             name += " "

@@ -95,7 +95,10 @@ class Engine:
         return self._cleanup.enter_context(file)
 
     def path_of(self, file: BinaryIO, fallback: Path) -> str:
-        """A path to this very file, so that a link swapped in for it later is not followed."""
+        """A path by which DuckDB may read an open file.
+
+        It is the descriptor's, so that a link that replaces the file later is not followed.
+        """
         by_descriptor = f"/dev/fd/{file.fileno()}"
         self._readable.append(by_descriptor if os.path.exists(by_descriptor) else str(fallback))
         file.seek(0)

@@ -20,7 +20,11 @@ _WIDER: dict[Width, Width] = {"usual": "wide", "wide": "float"}
 
 
 def execute(engine: Engine, query: Node, tables: list[str]) -> list[str]:
-    """Makes `RESULT`, and gives the warnings that running it raised."""
+    """Runs the query into the view `RESULT`, and gives its warnings.
+
+    After a division by zero it runs again with NULL for those, and after an overflow with wider
+    types.
+    """
     width: Width = "usual"
     warnings: list[str] = []
     allows_zero = False

@@ -27,7 +27,7 @@ def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
     splits = [(name, "")]
     splits += [(name[:at], name[at + 1 :]) for at, sign in enumerate(name[:4096]) if sign == "#"]
     for path, part in splits:
-        # macOS stores an accent as a character of its own, which nobody types.
+        # macOS stores é as e and an accent (NFD), while people type it as one character (NFC).
         for form in dict.fromkeys((path, *(unicodedata.normalize(f, path) for f in _FORMS))):
             if _is_file(workspace, resolved := workspace.resolve(form)):
                 return [resolved], part
@@ -53,7 +53,7 @@ def glob(pattern: str, workspace: Workspace) -> list[str]:
         raise PathRefused("read", pattern, f"it matches more than {MAX_GLOB_FILES:,} files")
     if pattern.endswith("*"):
         found = [path for path in found if format_of(path)]
-    # A link that leads outside is refused aloud, as a total without its file would mislead.
+    # A link that leads outside raises an error. Skipping it would silently change a total.
     resolved = dict.fromkeys(workspace.resolve(path) for path in sorted(found))
     return [path for path in resolved if workspace.is_file(path)]
 
@@ -80,7 +80,7 @@ def _matches(workspace: Workspace, folder: str, parts: list[str], depth: int) ->
 
 
 def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
-    """Without hidden files, or the lock files that Office keeps beside an open workbook."""
+    """Each name in a folder and whether it is a folder, without hidden files and Office's locks."""
     with suppress(FileNotFoundError, NotADirectoryError):
         for name, info in workspace.entries(folder):
             if not name.startswith((".", "~$")):

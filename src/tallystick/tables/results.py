@@ -15,7 +15,7 @@ ColumnType = Literal["integer", "decimal", "float", "date", "timestamp", "time",
 NUMBER_TYPES: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
 DATE_TYPES: frozenset[ColumnType] = frozenset({"date", "timestamp"})
 
-# Verifying looks for these in a result's remarks, since each changes what its figures stand for.
+# `tally verify` looks for these phrases in a result's notes and warnings.
 BELOW_THE_RANGE = "the table goes on below the range, which leaves out"
 IN_ONE_CURRENCY = "as if they were in one currency"
 

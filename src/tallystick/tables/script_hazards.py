@@ -1,4 +1,4 @@
-"""What misleads a program that takes a table as it comes: its totals, units, repeats and order."""
+"""What would mislead a script that reads a table naively: total rows, units, repeats and order."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -39,7 +39,7 @@ class Hazards:
 
 
 def hazards_of(path: str, workspace: Workspace) -> Hazards:
-    """None are found in a file that can't be read as a table."""
+    """The hazards of a file's tables. A file that can't be read as a table has none."""
     found = Hazards()
     with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
         catalog = Catalog(engine, workspace)
@@ -70,6 +70,7 @@ def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
 
 
 def _counting_total_rows(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    """The wrong sum and mean that a script gets if it takes the total rows for data."""
     rows = f"({table.kept}) OR {table.row} IN ({', '.join(map(str, table.total_rows))})"
     totals = rows_named(table.unit, table.total_rows)
     for name, function in (("sum", "sum"), ("mean", "avg")):

@@ -17,7 +17,7 @@ Order = Literal["dmy", "mdy"]
 
 
 class Conventions(Struct, frozen=True):
-    """How a file writes its values, where that is known. Empty where it is not."""
+    """How a file writes numbers and dates. Each field is empty where that is not known."""
 
     decimal_mark: Mark | Literal[""] = ""
     date_order: Order | Literal[""] = ""
@@ -32,10 +32,11 @@ class Conventions(Struct, frozen=True):
 
 @dataclass(slots=True)
 class RawTable:
-    """`source` is a query for the columns `c0`, `c1`… as text, and `_row`.
+    """A table before its columns have types. `source` is a query for `_row` and `c0`, `c1`….
 
-    Columns in `nested` are lists or structures, and are kept as they are. `positions` gives each
-    column's place in its sheet. A report is laid out for people, so it may have total rows.
+    Those are text, except the `nested` columns, which are lists or structures. `positions` gives
+    each column's place in its sheet. With `is_report` it was laid out for people, and may have
+    total rows.
     """
 
     source: str
@@ -51,10 +52,11 @@ class RawTable:
 
 
 class MarkedCells(Struct, frozen=True):
-    """Cells of another kind than the rest, such as credits among debits, that match `mark`.
+    """The cells of a column that differ from the rest, such as `+100` among unsigned debits.
 
-    `doubt` ends the warning about them, which a query gets only if it uses their `rows`. Those are
-    empty where they are too many to keep. A mark that `is_shown` misleads nobody who sees its row.
+    `mark` is the pattern that finds them. `doubt` is the end of the warning, which a query gets
+    only if it uses their `rows`. `rows` is empty if there are too many to keep. With `is_shown`, a
+    query that only lists rows with their labels needs no warning.
     """
 
     doubt: str
@@ -92,11 +94,12 @@ class Column(Struct, frozen=True, omit_defaults=True):
 
 
 class Table(Struct, frozen=True, kw_only=True):
-    """`row` is SQL for `_row`, and `kept` a condition that leaves out what was set aside,
-    such as the `total_rows`.
+    """A typed table, in the Parquet file `stored`.
 
-    `conventions` are those that the file's own values settle, and `is_guess` says that a column
-    needed one which they don't. Each of `doubtful_rows` warns any query that uses its rows.
+    `row` is SQL for `_row`. `kept` is a condition that leaves out the rows that were set aside,
+    such as the `total_rows`. `conventions` are those that the file's own values prove. With
+    `is_guess`, some column's decimal mark or date order had to be guessed. Each of `doubtful_rows`
+    is a warning, with the rows that a query must use to get it.
     """
 
     file: str

@@ -12,7 +12,7 @@ from tallystick.tables.table import Column, Table
 
 @dataclass(frozen=True, slots=True)
 class ViewColumn:
-    """`parts` has the column in each table that has it, by that table's index."""
+    """`parts` maps the index of each table that has this column to that table's own column."""
 
     index: int
     name: str
@@ -40,7 +40,7 @@ class ViewColumn:
 
 
 class View:
-    """In SQL it is `sql_name`, which has the file's own columns.
+    """It makes three views in DuckDB. `sql_name` names the one with only the file's own columns.
 
     `with_places` adds `_file` and `_row`. `with_details` adds what the checks need: `_table`, the
     table's index, and each column's unread texts and currencies.

@@ -6,12 +6,12 @@ from statistics import median, median_low
 
 from tallystick.documents.pdf.lines import Line
 
-# Gaps are shares of the text's height.
+# Gaps are measured in heights of the text.
 _WRAP_GAP = 0.6
 _TABLE_GAP = 2.5
 _WIDEST_ROWS = 3.2
 _BLANK_LINE = 1.6
-# A header is set off if the gap above it exceeds the rows' gaps by this much.
+# A gap stands out if it exceeds the usual gap between rows by this much.
 _EXTRA_GAP = 0.5
 
 _PROSE_LINES = 3
@@ -37,7 +37,10 @@ def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def cell_remainder_above(block: list[Line], lines: list[Line]) -> list[Line]:
-    """The lone texts right above it in one of its later columns, as a page break leaves them."""
+    """The lines right above a block that may be the end of a cell from the page before.
+
+    Each has a single text, which starts where one of the block's later columns does.
+    """
     lefts = [phrase.left for line in block for phrase in line.phrases[1:]]
     start = end = lines.index(block[0])
     while start and not (line := lines[start - 1]).has_cells:
@@ -49,7 +52,7 @@ def cell_remainder_above(block: list[Line], lines: list[Line]) -> list[Line]:
 
 
 def _is_far(line: Line, above: Line, row_gap: float) -> bool:
-    """One blank row doesn't end a table, however widely its rows are spaced."""
+    """Whether the gap above `line` ends the block. Within a table it may hold one blank row."""
     is_header = line.has_cells and not line.has_figures
     is_row_or_header = above.has_figures or (above.has_cells and line.has_cells)
     # A footer's page number, or another table's percentage, is unlike the amounts above it.
@@ -60,7 +63,10 @@ def _is_far(line: Line, above: Line, row_gap: float) -> bool:
 
 
 def _ends_in_prose(run: list[Line]) -> bool:
-    """A cell may wrap to many lines, but they are close, and don't run into the last column."""
+    """Whether the last three lines are a paragraph, and not a wrapped cell.
+
+    A cell's lines are close together, and don't run into the last column.
+    """
     last = run[-_PROSE_LINES - 1 :]
     if len(run) <= _PROSE_LINES or any(each.has_cells for each in last[1:]):
         return False
@@ -73,7 +79,11 @@ def _ends_in_prose(run: list[Line]) -> bool:
 
 
 def _is_within_last_row(run: list[Line]) -> bool:
-    """Its last line was written along with the last row, or is close below a later text of it."""
+    """Whether the run's last line, a single text, is a wrapped line of its last row.
+
+    It is if the PDF wrote it before that row's end, or it is close below one of the row's texts
+    other than the first.
+    """
     rows = list(islice((each for each in reversed(run) if each.has_cells), 2))
     ends = [max(word.order for word in row.words) for row in rows]
     texts = (each for each in rows[0].phrases[1:] if not each.is_figure)
@@ -83,7 +93,7 @@ def _is_within_last_row(run: list[Line]) -> bool:
 
 
 def _starts_another_table(line: Line, run: list[Line]) -> bool:
-    """It does if it is a header, set off from the figures above by more space than their rows."""
+    """Whether `line` is a header, with a wider gap above it than the rows above have."""
     if line.has_figures or not line.has_cells:
         return False
     rows = [at for at, each in enumerate(run) if each.is_row]

@@ -1,4 +1,4 @@
-"""Parting cells that stand only a space apart, where the rest of their table shows them to be two.
+"""Splitting cells that are only a space apart, where the rest of their table shows them to be two.
 
 A gap alone can't tell `3` beside `881,04` from `3 881,04`.
 """
@@ -26,7 +26,7 @@ _Gap = tuple[Word, Word]
 
 
 def split_close_cells(block: list[Line]) -> None:
-    """Changes its lines, where a gap within a cell lies right below one in the header."""
+    """Splits the block's cells in place, where a gap in one lies below a gap in the header."""
     header, rows = _header_and_rows(block)
     if header:
         firsts = {phrase.words[0] for phrase in header.phrases}
@@ -41,7 +41,10 @@ def split_close_cells(block: list[Line]) -> None:
 
 
 def ambiguous_headings(block: list[Line]) -> Iterator[str]:
-    """Those with a space right above one that may as well part the thousands of their figures."""
+    """The headings whose column may be two, such as `Qty Price` above `3 881,04`.
+
+    The heading's space is right above a gap that could also be a thousands separator.
+    """
     header, rows = _header_and_rows(block)
     for phrase in header.phrases if header else ():
         for above in pairwise(phrase.words):
@@ -73,7 +76,10 @@ def _in_most_rows(gaps: list[tuple[Line, _Gap]], rows: list[Line]) -> bool:
 
 
 def _are_two_amounts(first: Word, second: Word) -> bool:
-    """A date with its time, a telephone number and `12.5 (3.2)` are one cell under two words."""
+    """Whether two words are separate amounts, such as `2` and `14.50`.
+
+    A date with its time, a telephone number and `12.5 (3.2)` are each one cell.
+    """
     texts = first.text, second.text
     are_plain = all(_PLAIN.fullmatch(text) and not _DATE.fullmatch(text) for text in texts)
     return (
@@ -84,7 +90,7 @@ def _are_two_amounts(first: Word, second: Word) -> bool:
 
 
 def _is_below(gap: _Gap, above: _Gap) -> bool:
-    """Each word is under one of those above, and neither is a currency or a sign."""
+    """Whether each word of `gap` is under one of `above`, and they are numbers or a date first."""
     if not (gap[0].right < above[1].left and above[0].right < gap[1].left):
         return False
     is_under = all(a.left < b.right and b.left < a.right for a, b in zip(gap, above, strict=True))
@@ -97,7 +103,10 @@ def _may_be_thousands_space(first: Word, second: Word) -> bool:
 
 
 def _split_figures_from_texts(rows: list[Line]) -> None:
-    """A long text may reach the figure after it, which still ends where its column's figures do."""
+    """Splits a number off the end of a text, if it ends where other rows' figures end.
+
+    A long description may come within a space of the amount in the next column.
+    """
     pairs = [pair for row in rows for pair in pairwise(row.phrases) if pair[1].is_figure]
     ends = Counter(round(figure.right) for _, figure in pairs)
     text_ends = {round(figure.right): text.right for text, figure in pairs}

@@ -1,4 +1,4 @@
-"""Accounting for the figures on a table's pages: those left out, and rows that may not belong."""
+"""Finding where a table may have been misread: figures left out, and rows that may not belong."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,13 +11,13 @@ from tallystick.documents.pdf.lines import DECIMALS, Line, Phrase, is_number, li
 from tallystick.documents.pdf.page_breaks import PageTable
 from tallystick.documents.pdf.words import Word
 
-# Shares of the text's height.
+# In heights of the text.
 _EXTRA_GAP = 0.9
 _LARGER = 1.1
 _OVERLAP = 0.6
 
 _FEW_CELLS = 3
-# A share of the rows.
+# A kind of row is common if over this share of the rows are of it.
 _COMMON_SHARE = 0.2
 # Rows that end this many points apart end in different columns.
 _COLUMN_DISTANCE = 20
@@ -31,7 +31,10 @@ class _PageLines(NamedTuple):
 
 
 def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator[list[PageTable]]:
-    """Each page's tables. A row that a page break parted from its table is on a page beside it."""
+    """Each page's tables, with their doubts added.
+
+    The pages before and after are searched too, as a page break may leave one row alone there.
+    """
     before = blank = _PageLines([], [])
     with_next = pairwise(chain((_page_lines(*each) for each in pages), [blank]))
     for number, (page, after) in enumerate(with_next, 1):
@@ -58,7 +61,10 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
 
 
 def lines_starting_another_table(block: list[Line]) -> Iterator[Line]:
-    """Those after a gap or prose that start rows unlike all above, or are a title."""
+    """The lines at which a second table may start within a block.
+
+    Each is prose or follows a wide gap. It is also a title, or the next row is unlike all above.
+    """
     rows = [line for line in block if line.is_row]
     if len(rows) < 2:
         return
@@ -74,7 +80,7 @@ def lines_starting_another_table(block: list[Line]) -> Iterator[Line]:
         if not start and (is_prose or line.gap_below(above) > wide_gap):
             start = line
         if line.is_row:
-            # A longer row may only have an empty cell.
+            # A row with more cells may differ only by an empty one, so it doesn't count.
             is_unlike = _number_pattern(line) not in seen and len(line.phrases) <= _FEW_CELLS
             if start and (is_unlike or (not has_groups and _is_title(start, left, rows[0]))):
                 yield start
@@ -83,7 +89,10 @@ def lines_starting_another_table(block: list[Line]) -> Iterator[Line]:
 
 
 def _is_title(line: Line, left: float, row: Line) -> bool:
-    """A group's heading stays within its table, and in the type of its rows."""
+    """Whether it is a single text that is larger than the rows' or starts left of the table.
+
+    A group's heading within a table is neither.
+    """
     text = line.phrases[0]
     is_larger = text.height > _LARGER * max(phrase.height for phrase in row.phrases)
     return not line.has_cells and (is_larger or text.left < left - 1)
@@ -99,13 +108,13 @@ def _page_lines(tables: list[PageTable], words: list[Word]) -> _PageLines:
 
 
 def _lines_with_lost_figures(lines: list[Line], table: PageTable) -> list[Line]:
-    """Rules may leave a corner of their table open."""
+    """The lines with a number that is in no cell, as where the rules leave a corner open."""
     cells = " ".join(chain(*table.rows))
     return [e for e in lines if any(is_number(w.text) and w.text not in cells for w in e.words)]
 
 
 def _overprinted(lines: list[Line]) -> Iterator[Word]:
-    """A cell that is too long for its row runs into the text of the next."""
+    """The words that overlap another, as when a cell's text is too tall for its row."""
     rows = [line.words for line in lines]
     for words in chain(rows, (above + below for above, below in pairwise(rows))):
         for a, b in pairwise(sorted(words, key=lambda word: word.left)):
@@ -115,7 +124,7 @@ def _overprinted(lines: list[Line]) -> Iterator[Word]:
 
 
 def _typical_rows(lines: list[Line]) -> list[Line]:
-    """One line for each common kind of row, which a total's is not."""
+    """One example of each common kind of row. A total's kind is too rare to be among them."""
     rows = [line for line in lines if line.is_row]
     counts = Counter(map(_number_pattern, rows))
     common = (row for row in rows if counts[_number_pattern(row)] > _COMMON_SHARE * len(rows))
@@ -127,7 +136,7 @@ def _typical_rows(lines: list[Line]) -> list[Line]:
 
 
 def _is_like(line: Line, row: Line) -> bool:
-    """It has the same kinds of cell, at the same places."""
+    """Whether it has the same kinds of cell as `row`, at the same places."""
     are_aligned = map(Phrase.lines_up_with, line.phrases, row.phrases)
     return _number_pattern(line) == _number_pattern(row) and all(are_aligned)
 

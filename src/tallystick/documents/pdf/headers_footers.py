@@ -1,4 +1,4 @@
-"""Telling a page's running head and footer from the rows of a table that they line up with."""
+"""Finding a page's header and footer, so that they are not read as rows of a table."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from tallystick.documents.pdf.words import Word
 _MARGIN = 0.12
 _MOST_LINES = 3
 _LINES_READ = 7
-# Shares of the text's height.
+# In heights of the text.
 _WIDER_GAP = 0.4
 _FAR = 2.5
 _SMALL_PRINT = 0.9
@@ -21,7 +21,7 @@ _DIGITS = re.compile(r"([0-9]{1,9})")
 
 
 class Margins(NamedTuple):
-    """The `lines` that are set off at a page's top and foot, and the nearest of its `body`."""
+    """`lines` stand apart at a page's top and foot. `body` has the lines next to them."""
 
     lines: list[Line]
     body: list[Line]
@@ -40,7 +40,10 @@ def margins_of(words: list[Word], height: float) -> Margins:
 def headers_and_footers(
     before: Margins, page: Margins, after: Margins, known: list[Line]
 ) -> Iterator[Line]:
-    """Those that the next or last page has too, or in small print. `known` are the last page's."""
+    """The margin lines that a neighbouring page repeats, or that are in small print.
+
+    `known` are those that were found on the page before.
+    """
     for line in page.lines:
         # An amount belongs to a row, even if the next page has the same one.
         if line.has_decimals:
@@ -59,7 +62,7 @@ def headers_and_footers(
 
 
 def _lines_before_gap(lines: list[Line]) -> list[Line]:
-    """The first few, if the gap after them is wider than those that follow it."""
+    """The first few lines, if the gap after them is wider than the gaps that follow."""
     gaps = [max(a.gap_below(b), b.gap_below(a)) for a, b in pairwise(lines[:_LINES_READ])]
     for count, gap in enumerate(gaps[:_MOST_LINES], 1):
         if gap > min([_FAR, *(each + _WIDER_GAP for each in gaps[count:])]):
@@ -68,7 +71,7 @@ def _lines_before_gap(lines: list[Line]) -> list[Line]:
 
 
 def _is_same(line: Line, other: Line, page_step: int) -> bool:
-    """It has the same place and text, but for a page's number."""
+    """Whether both have the same place and text. One number may differ, by `page_step`."""
     ours, theirs = _DIGITS.split(line.text), _DIGITS.split(other.text)
     if abs(line.top - other.top) > 1 or ours[::2] != theirs[::2]:
         return False
@@ -82,7 +85,7 @@ def _is_small_print(line: Line, body: list[Line]) -> bool:
 
 
 def _is_table_header(line: Line, page: Margins) -> bool:
-    """A table's header may be set off and repeated too, but its rows come next."""
+    """Whether a margin line heads a table. That repeats on each page too, but rows follow it."""
     below = next((each for each in page.body if each.has_cells), None)
     if below is None or below.top < line.top or not line.has_cells:
         return False

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from tallystick.core.currencies import CURRENCY
 from tallystick.documents.pdf.words import CELL_GAP, Word, superscript_text, with_hyphens
 
-# Gaps are shares of the text's height.
+# Gaps are measured in heights of the text.
 _SPACE = 0.25
 _WIDE_SPACE = 0.4
 THOUSANDS_SPACE = 0.35
@@ -23,9 +23,10 @@ _THOUSANDS = re.compile(r"[0-9]{3}(?:[.,][0-9]+)?\W*")
 
 
 class Phrase:
-    """Words of one cell. `order` is where the page's text has the first of them.
+    """The words of what may be one cell.
 
-    A year may be a heading, so it is no figure.
+    `order` is the position of its first word in the page's text. A "figure" is a number other than
+    a year, since a year may be a heading.
     """
 
     def __init__(self, words: list[Word], text: str) -> None:
@@ -40,7 +41,7 @@ class Phrase:
         self.is_figure = is_number(text) and not _YEAR.fullmatch(text)
 
     def lines_up_with(self, other: "Phrase") -> bool:
-        """At their left, their right or their middle."""
+        """Whether the two are aligned left, aligned right or centred."""
         left, right = self.left - other.left, self.right - other.right
         return min(abs(left), abs(right), abs(left + right)) < self.height / 2
 
@@ -78,17 +79,18 @@ class Line:
         return any(DECIMALS.search(phrase.text) for phrase in self.phrases if phrase.is_figure)
 
     def gap_below(self, above: "Line") -> float:
+        """The space between `above` and this line, in heights of its text."""
         top, bottom = min(e.top for e in self.phrases), max(e.bottom for e in above.phrases)
         return (top - bottom) / self.phrases[0].height
 
     def add(self, parts: list[Phrase]) -> None:
-        """As one cell."""
+        """Adds these phrases as one cell."""
         words = [word for part in parts for word in part.words]
         cell = Phrase(words, " ".join(part.text for part in parts))
         self.phrases = sorted([*self.phrases, cell], key=lambda phrase: phrase.left)
 
     def split_before(self, word: Word) -> None:
-        """It starts a cell of its own."""
+        """Splits the phrase that holds `word`, so that `word` starts a cell."""
         for at, phrase in enumerate(self.phrases):
             if word in phrase.words[1:]:
                 cut = phrase.words.index(word)
@@ -118,12 +120,12 @@ def words_by_line(words: Iterable[Word]) -> list[list[Word]]:
 
 
 def is_number(text: str) -> bool:
-    """It has digits, and no letters but a currency's."""
+    """Whether it has digits, and no letters but a currency's."""
     return any(map(str.isdigit, text)) and not any(map(str.isalpha, _CURRENCY.sub("", text)))
 
 
 def text_of(words: Iterable[Word]) -> str:
-    """Within a phrase the page's own order is kept, since some scripts run from the right."""
+    """The words as one text. A phrase keeps the PDF's order, as some scripts run right to left."""
     phrases: dict[int, list[Word]] = {}
     for word in words:
         phrases.setdefault(word.phrase, []).append(word)
@@ -133,7 +135,10 @@ def text_of(words: Iterable[Word]) -> str:
 
 
 def _is_prose(line: list[Word]) -> bool:
-    """Justified text has gaps like those of a tight table, but none that is wide."""
+    """Whether the line is running text: many lower-case words, and no wide gap.
+
+    Justified text has gaps like those of a tight table, and must not be split at them.
+    """
     lower_case = sum(word.text.islower() for word in line)
     return lower_case > len(line) / 3 and all(a.gap_to(b) < CELL_GAP for a, b in pairwise(line))
 
@@ -152,7 +157,7 @@ def _phrases(line: list[Word]) -> list[Phrase]:
         phrase = Phrase(group, text_of(group))
         is_amount = is_number(phrase.text) or phrase.text in _DASHES
         if is_amount and phrases and _is_currency_of(phrases[-1], phrase):
-            # Accounts set the sign at the far left of its figure's cell, and a dash for zero.
+            # The accounting format puts the currency at the cell's far left, and a dash for 0.
             sign = phrases.pop()
             phrase.words = sign.words + group
             if is_number(phrase.text):
@@ -162,13 +167,16 @@ def _phrases(line: list[Word]) -> list[Phrase]:
 
 
 def _is_currency_of(phrase: Phrase, amount: Phrase) -> bool:
-    """A code such as `EUR` that stands apart may be a column of its own."""
+    """Whether `phrase` is the amount's currency. A distant `EUR` may be a column of its own."""
     is_near = amount.left - phrase.right < _WIDE_SPACE * amount.height
     return bool(_CURRENCY.fullmatch(phrase.text)) and (is_near or not phrase.text.isalpha())
 
 
 def is_one_figure(first: str, second: str) -> bool:
-    """PDFium may drop a no-break space, as in `3 881,04 €`, so that only a gap is left of it."""
+    """Whether two words can be parts of one number, as `3` and `881,04`, or `12` and `%`.
+
+    PDFium may drop a no-break space, so that only a gap is left of it.
+    """
     if second == "%" or _CURRENCY.fullmatch(second):
         return is_number(first)
     return bool(_LEADING_DIGITS.fullmatch(first) and _THOUSANDS.fullmatch(second))

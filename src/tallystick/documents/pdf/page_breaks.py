@@ -11,6 +11,7 @@ from tallystick.documents.pdf.words import Word
 # Titles and details may stand above the header.
 HEADER_ROWS = 20
 _ROWS_COMPARED = 50
+# A table that ends below this share of the page's height reaches its foot.
 _FOOT = 0.75
 
 Rows = list[list[str]]
@@ -36,7 +37,10 @@ class PageTable(NamedTuple):
 
 
 def continues(above: Rows, rows: Rows) -> bool:
-    """It has the same columns, and either repeats the header or has rows like those above."""
+    """Whether `rows` are more of the table `above`.
+
+    They have as many columns, and either repeat its header or are like its rows.
+    """
     if len(above[0]) != len(rows[0]):
         return False
     if not any(map(is_number, rows[0])) and rows[0] in above[:HEADER_ROWS]:
@@ -52,11 +56,11 @@ def continues(above: Rows, rows: Rows) -> bool:
 
 
 def rejoin_cut_row(above: Rows, rows: Rows) -> None:
-    """Move the rest of a row that the page's end cut from `rows` to the last row `above`."""
+    """Moves the rest of a row that a page break cut, from `rows` to the last row of `above`."""
     header = len(list(takewhile(lambda row: row in above[:HEADER_ROWS], rows)))
     rest = list(takewhile(lambda row: _is_rest_of_row(row, above[-1]), rows[header:]))
     others = above[-_ROWS_COMPARED:] + rows[header + len(rest) :]
-    # Where other rows are as empty, these are rows too.
+    # If other rows fill just the same columns, these are rows of their own.
     if {_filled(row) for row in rest}.isdisjoint(map(_filled, others)):
         above[-1] = joined_row([above[-1], *rest])
         del rows[header : header + len(rest)]
@@ -68,7 +72,10 @@ def joined_row(lines: Rows) -> list[str]:
 
 
 def _is_rest_of_row(row: list[str], last: list[str]) -> bool:
-    """It only adds to the texts of a row with figures. One with a label may be a heading."""
+    """Whether `row` holds only more text for the text cells of `last`, a row with figures.
+
+    A first cell that doesn't start in lower case may be a heading, so that row is left alone.
+    """
     adds_text = all(last[at] and not is_number(last[at]) for at in _filled(row))
     has_label = row[0] and not row[0][0].islower()
     return any(row) and adds_text and not has_label and any(map(is_number, last))
@@ -79,6 +86,9 @@ def _filled(row: list[str]) -> tuple[int, ...]:
 
 
 def _shape(row: list[str]) -> tuple[object, ...]:
-    """Which cells hold words, and what kinds of number the rest do: an amount may be out or in."""
+    """Which cells hold words, and whether each number has decimals.
+
+    The numbers' columns are ignored, since a statement's amount may be under Out or In.
+    """
     words = tuple(at for at, cell in enumerate(row) if cell and not is_number(cell))
     return words, *(bool(DECIMALS.search(cell)) for cell in row if is_number(cell))

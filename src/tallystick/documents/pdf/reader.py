@@ -80,7 +80,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
         above, last = last, None
         for piece in found:
             rows, doubts = list(piece.rows), list(piece.doubts)
-            # It need not be the first, as a box of account details may head every page.
+            # Any piece may continue the table, as a box of account details may head every page.
             if above and continues(above.rows, rows):
                 if reaches_foot:
                     rejoin_cut_row(above.rows, rows)
@@ -106,7 +106,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
 
 
 def _tables_by_page(file: BinaryIO, name: str) -> Iterator[tuple[list[PageTable], list[Word]]]:
-    """From the top of each page down, with the page's words but for its running head and footer."""
+    """Each page's tables from the top down, and its words without the page's header and footer."""
     aligned: list[PageTable] = []
     running: list[Line] = []
     blank = before = Margins([], [])
@@ -153,7 +153,7 @@ def _without_footnote_mark(cell: str) -> Cell:
 
 @contextmanager
 def _opened(file: BinaryIO, name: str) -> Iterator[Any]:
-    """Refuses a document with no text on any page."""
+    """PDFium's document. One with no text on any page is refused as a scan."""
     file.seek(0)
     with reporting_damage(name, "a PDF"):
         try:

@@ -33,7 +33,11 @@ _BACKGROUND = 1 / 3, 1 / 16
 
 
 def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Iterator[PageTable]:
-    """Only the lines are taken from `page`, whose corner may not be at 0 as that of `words` is."""
+    """The tables that a page's drawn lines enclose. `above` are those of the page before.
+
+    Only the lines are taken from pdfplumber's `page`. Its origin may not be at 0, so the `words`
+    are shifted to match.
+    """
     x, y = (max(page.cropbox[at], page.mediabox[at]) for at in (0, 1))
     words = [
         each._replace(
@@ -52,7 +56,7 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         inside = [word for word in words if word.is_in((left, top, right, bottom))]
         rows = [row for boxes in bands for row in _rows_between_rules(inside, boxes, edges)]
         starts = [edge - x for edge in edges]
-        # One row is only a box, unless it is alone and the last page cut it off from its table.
+        # A single row is just a framed box, unless it continues the last page's table.
         is_rest = above and above[-1].reaches_foot and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
         is_part = least <= len(rows) <= _MOST_STRIPE_ROWS and _is_part_of_striped_table(
@@ -65,7 +69,7 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
 
 
 def _without_backgrounds(page: "Page") -> "Page":
-    """The sides of a coloured area that others are drawn on would close cells around any text."""
+    """The page without its large coloured areas, whose sides pdfplumber takes for rules."""
     width, height = _BACKGROUND[0] * page.width, _BACKGROUND[1] * page.height
     large = (e for e in page.rects if e["width"] > width and e["height"] > height)
     backgrounds = {id(area) for area in large if not area["stroke"] and _is_background(area, page)}
@@ -73,7 +77,10 @@ def _without_backgrounds(page: "Page") -> "Page":
 
 
 def _is_background(area: dict[str, Any], page: "Page") -> bool:
-    """A table's own fill is none, since its sides may be all that closes the outer cells."""
+    """Whether a filled area lies behind a table, and is not the table's own fill.
+
+    The table's own fill has to stay, since its sides may be all that closes the outer cells.
+    """
     left, right = area["x0"] + _SLACK, area["x1"] - _SLACK
     top, bottom = area["top"] + _SLACK, area["bottom"] - _SLACK
     level = (e for e in page.horizontal_edges if top < e["top"] < bottom)
@@ -81,14 +88,18 @@ def _is_background(area: dict[str, Any], page: "Page") -> bool:
     upright = [e for e in page.vertical_edges if e["top"] < bottom and top < e["bottom"]]
     inner = [e for e in upright if left < e["x0"] < right]
     ends = [any(e["top"] < y < e["bottom"] for e in inner) for y in (top, bottom)]
-    # A title or a note may span the columns at one end. Then the rules must end at a bare side.
+    # Inner lines reach both ends of a table's own fill. If a title or a note spans one end, the
+    # horizontal rules must reach its left side instead, where no other line is drawn.
     is_bare = sum(abs(e["x0"] - area["x0"]) < _SLACK for e in upright) == 1
     is_own = all(ends) or (any(ends) and is_bare and any(e["x0"] < left for e in rules))
     return bool(rules) and not is_own
 
 
 def _find_tables(page: "Page") -> list["Table"]:
-    """The outer columns may have no line at their side, and then end where the rows' rules do."""
+    """pdfplumber's tables, after adding a left or right border where one has none.
+
+    Without it the outer column would be lost. The border goes where the horizontal rules end.
+    """
     found = page.debug_tablefinder()
     sides = []
     for left, top, right, bottom in (each.bbox for each in found.tables if len(each.columns) > 1):
@@ -102,7 +113,10 @@ def _find_tables(page: "Page") -> list["Table"]:
 
 
 def _is_part_of_striped_table(page: "Page", table: "Table", words: list[Word]) -> bool:
-    """A shaded header and a shaded row touch, and so close cells, but the figures go on outside."""
+    """Whether it is only a few shaded rows of a larger table that has no vertical rules.
+
+    A shaded header and a shaded row touch, and so look like closed cells, but rows go on outside.
+    """
     left, top, right, bottom = table.bbox
     drawn = (e for e in page.lines + page.rects if e["top"] < bottom and top < e["bottom"])
     if any(e["height"] > _SLACK and (e["stroke"] or e["width"] < _SLACK) for e in drawn):
@@ -119,7 +133,7 @@ def _reach(table: "Table") -> float:
 
 
 def _lacks_rules(words: list[Word], edges: list[float]) -> bool:
-    """Most rows have several cells between the same two lines, so the words' places say more."""
+    """Whether most rows have several cells between two rules, so that alignment reads it better."""
     lines = lines_of(words)
     header = [e for e in lines_above_figures(lines) if e.has_cells]
     # Under one heading, a gap such as that of `32    boxes` lies within a cell.
@@ -134,7 +148,10 @@ def _has_two_cells_in_a_column(line: Line, edges: list[float]) -> bool:
 
 
 def _share_a_column(first: Phrase, second: Phrase, edges: list[float]) -> bool:
-    """A mark such as `CHF` or `DR` may stand at the far side of its figure's cell."""
+    """Whether two phrases are separate cells between the same two rules.
+
+    A short mark such as `CHF` or `DR` belongs to its figure, even at the cell's far side.
+    """
     is_within = bisect.bisect(edges, first.left + 1) == bisect.bisect(edges, second.right - 1)
     text = second.text if first.is_figure else first.text
     has_mark = first.is_figure != second.is_figure and len(text) <= _MARK_CHARS
@@ -147,7 +164,7 @@ def _are_same(starts: list[float], others: list[float]) -> bool:
 
 
 def _boxes_by_row(page: "Page", table: "Table") -> list[list[Box]]:
-    """Each row's boxes. An outer row that only shading closes in part is one box, side to side."""
+    """Each row's cell boxes. A first or last row with boxes missing becomes one wide box."""
     left, _, right, _ = table.bbox
     bands = [[box for box in row.cells if box] for row in table.rows]
     for at in (0, -1):
@@ -162,7 +179,10 @@ def _boxes_by_row(page: "Page", table: "Table") -> list[list[Box]]:
 
 
 def _top_and_bottom(page: "Page", table: "Table") -> tuple[float, float]:
-    """The row beside a page break may have no rule on that side, but two upright lines go on."""
+    """The table's extent, with a first or last row that has no rule on its outer side.
+
+    That happens at a page break. At least two vertical lines go on beside such a row.
+    """
     _, top, _, bottom = table.bbox
     upright = [e for e in page.vertical_edges if e["top"] < top or e["bottom"] > bottom]
     above = [e for e in upright if e["top"] < top < e["bottom"] + _SLACK]
@@ -200,7 +220,7 @@ def _is_data_row(cells: list[str]) -> bool:
 
 
 def _upright_if_heading(word: Word, boxes: list[Box]) -> Word:
-    """Sideways text that one cell holds whole is its heading, and no watermark."""
+    """Keeps slanted text that fits inside one cell: that is a heading, and not a watermark."""
     is_held = word.is_slanted and any(
         left <= word.left and top <= word.top and word.right <= right and word.bottom <= bottom
         for left, top, right, bottom in boxes
@@ -211,7 +231,10 @@ def _upright_if_heading(word: Word, boxes: list[Box]) -> Word:
 def _cells_of_line(
     line: list[Word], boxes: list[Box], edges: list[float], *, is_wrapped: bool = False
 ) -> list[str]:
-    """A box that spans columns holds either one heading for them all, or a text for each."""
+    """The text of each column in one line of words.
+
+    A box that spans columns holds either one heading for them all, or a text for each.
+    """
     cells: list[list[Word]] = [[] for _ in edges]
     for box in boxes:
         words = [word for word in line if word.is_in(box)]

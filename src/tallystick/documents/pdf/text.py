@@ -17,7 +17,7 @@ _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0
 
 
 def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[str, list[PageTable]]:
-    """With its tables, which may run on from those `above`, on the last page."""
+    """The page's text and its tables. `above` are the tables of the page before."""
     plain = _cleaned(text_page.get_text_bounded()).strip()
     # Asking where each character stands is slow, so a page of prose is spared it.
     if len(_FIGURES.findall(plain)) < (1 if above else 2):
@@ -29,7 +29,7 @@ def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[st
 
 
 def _with_tables(words: list[Word], tables: list[PageTable]) -> str:
-    """Each table stands where its first word did."""
+    """The page's text, with each table written as tab-separated rows where its first word was."""
     table_of = {word.order: at for at, table in enumerate(tables) for word in table.words}
     unwritten = dict(enumerate(tables))
     parts, prose = [], ""

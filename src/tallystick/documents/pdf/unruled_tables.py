@@ -13,12 +13,15 @@ from tallystick.documents.pdf.page_breaks import PageTable, continues
 from tallystick.documents.pdf.words import Word
 from tallystick.documents.pdf.wrapped_cells import rows_by_write_order, with_wrapped_cells
 
-# Two lines are as likely a footer, such as a bank's details below their labels.
+# Two aligned lines may well be a footer, such as a bank's details below their labels.
 _MIN_ROWS = 3
 
 
 def unruled_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterator[PageTable]:
-    """`above` are the last page's. One that runs on keeps its columns, even those now empty."""
+    """The tables among a page's words. `above` are those of the page before.
+
+    A table that runs on keeps its columns, even those that are empty on this page.
+    """
     lines = with_wrapped_cells(lines_of(words))
     last_page, table = above[-1] if above else None, None
     for block in blocks_of(lines):
@@ -28,7 +31,7 @@ def unruled_tables(words: Iterable[Word], above: Sequence[PageTable]) -> Iterato
         found = (
             (last_page and cut_off and _continuation_of(last_page, cut_off + block))
             or (last_page and _continuation_of(last_page, block))
-            # A piece of two rows is told only by the table that it follows.
+            # Two rows are too few for a new table, but may continue the one above.
             or (table and len(block) > 1 and _continuation_of(table, block))
             or _new_table(block)
         )
@@ -59,7 +62,7 @@ def _new_table(block: list[Line]) -> PageTable | None:
 
 
 def _fits_columns(block: list[Line], starts: list[float]) -> bool:
-    """No two cells of a line fall into one column, and no figure straddles two."""
+    """Whether no two cells of a line fall into one column, and no figure straddles two."""
     for line in block:
         columns = [_column_of(each, starts) for each in line.phrases]
         figures = (each for each in line.phrases if is_number(each.text))
@@ -85,7 +88,11 @@ def _column_starts(lines: list[list[Phrase]]) -> list[float]:
 
 
 def _merge_heading_only_columns(block: list[Line], starts: list[float]) -> list[float]:
-    """Short figures may not reach under their heading, which then seems a column of its own."""
+    """The column starts, after joining a column that has only a heading to the next one.
+
+    Short, right-aligned figures may not reach under a left-aligned heading, so that one column
+    seems to be two.
+    """
     header = len(lines_above_figures(block))
     filled: list[set[int]] = [set() for _ in starts]
     figures = [0] * len(starts)

@@ -1,4 +1,4 @@
-"""The words of a PDF's page with their places, which are all that it has of a table."""
+"""Gathering the characters of a PDF's page into words with their places."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-# Gaps are shares of the text's height.
+# Gaps are measured in heights of the text.
 _WORD_GAP = 0.15
 CELL_GAP = 0.7
 # Where a page has real spaces, a narrower gap that holds none also parts two cells.
@@ -24,9 +24,10 @@ Box = tuple[float, float, float, float]
 class Word(NamedTuple):
     """Its box is measured from the top left, with the page turned so that its text is upright.
 
-    `order` is its place in the page's text, and `before` the white space that leads to it. Words
-    of one `phrase` are in one cell. One that `is_slanted` is a watermark or an axis label.
-    `pitch` is the width of a space, if the page's font is a typewriter's.
+    `order` is its position in the page's text, and `before` the white space before it. Words with
+    the same `phrase` number are in one cell. One that `is_slanted` runs in another direction than
+    most, as a watermark or an axis label does. `pitch` is the width of a space, if the page's font
+    is monospaced.
     """
 
     text: str
@@ -91,7 +92,7 @@ def page_words(page: Any, text_page: Any) -> PageWords:
             each.text, *box, len(words), len(words), each.before, is_slanted, baseline, pitch
         )
         spaced_gap = max(CELL_GAP, 1.1 * pitch / (words[-1] if words else word).height)
-        # Figures that one space parts are better kept apart, where the font allows it.
+        # In a monospaced font, one space between two digits may separate two cells.
         if each.text.isdigit() and words and words[-1].text[-1].isdigit():
             spaced_gap = CELL_GAP
         _add_character(words, word, spaced_gap if each.follows_real_space else bare_gap)
@@ -99,14 +100,15 @@ def page_words(page: Any, text_page: Any) -> PageWords:
 
 
 def with_hyphens(text: str, line_end: str) -> str:
-    """PDFium writes a hyphen that ends a line as a control character."""
+    """Restores each hyphen that ends a line, which PDFium writes as a control character."""
     return _LINE_END_HYPHEN.sub(f"-{line_end}", text)
 
 
 def superscript_text(word: Word, last: Word) -> str:
-    """Its text as a superscript, if it is one. A footnote's mark must not make 412 into 4121.
+    """The word in superscript characters if it is raised beside `last`, and otherwise "".
 
-    A bracket or a sign may have a taller box than its digits, but it has their baseline.
+    So 412 with a footnote's mark doesn't become 4121. Baselines are compared too, as a bracket or a
+    sign may have a taller box than its digits.
     """
     is_smaller = word.height < 0.9 * last.height and last.gap_to(word) < _BARE_GAP
     is_higher = min(last.bottom - word.bottom, last.baseline - word.baseline) > 0.15 * last.height
@@ -115,7 +117,7 @@ def superscript_text(word: Word, last: Word) -> str:
 
 
 def _fixed_pitch(characters: list[_Character]) -> float:
-    """The width of every letter and space in a typewriter's font, or 0 in any other."""
+    """The width of every letter and space in a monospaced font, or 0 in any other."""
     letters = {each.text: each.box[2] - each.box[0] for each in characters if each.direction == 0}
     widths = [width for text, width in letters.items() if text.isascii() and text.isalpha()]
     usual = median(widths or [0])
@@ -124,6 +126,7 @@ def _fixed_pitch(characters: list[_Character]) -> float:
 
 
 def _add_character(words: list[Word], character: Word, cell_gap: float) -> None:
+    """Appends the character to the last word, or starts a word with it."""
     last = words[-1] if words else None
     if last is None or last.is_slanted != character.is_slanted:
         words.append(character)
@@ -148,7 +151,10 @@ def _add_character(words: list[Word], character: Word, cell_gap: float) -> None:
 
 
 def _slanted_words(last: Word, character: Word) -> list[Word]:
-    """One word if the character is near. A slanted box says little, so PDFium's spaces are kept."""
+    """One word if the character is near `last`, and otherwise two.
+
+    Gaps between slanted boxes can't be measured well, so PDFium's own spaces are kept.
+    """
     size = max(character.right - character.left, character.height)
     across = max(character.left - last.right, last.left - character.right)
     down = max(character.top - last.bottom, last.top - character.bottom)
@@ -166,7 +172,7 @@ def _is_level(character: Word, last: Word) -> bool:
 
 
 def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
-    """What lies off the page is left out."""
+    """The page's characters in the order written, without white space and what is off the page."""
     handle, box, matrix = text_page.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     before, is_real = "", False
     for index in range(text_page.count_chars()):
@@ -185,13 +191,16 @@ def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
 
 
 def _direction(x: float, y: float) -> int | None:
-    """Of a baseline, in degrees anticlockwise. A scan's text may be a little off."""
+    """A baseline's direction in degrees anticlockwise, or None if it is no right angle.
+
+    It may be a little off, as a scan's text is.
+    """
     slack = 0.1 * max(abs(x), abs(y))
     return _DIRECTIONS.get(((x > slack) - (x < -slack), (y > slack) - (y < -slack)))
 
 
 def _upright(box: Box, page: Box, rotation: int) -> Box:
-    """Left, top, right and bottom."""
+    """A PDF box as left, top, right and bottom, on the page turned by `rotation`."""
     left, bottom, right, top = box
     if rotation == 0:
         return left - page[0], page[3] - top, right - page[0], page[3] - bottom
@@ -203,5 +212,5 @@ def _upright(box: Box, page: Box, rotation: int) -> Box:
 
 
 def _join_surrogates(text: str) -> str:
-    """A character beyond the first 65,536 comes as two halves, which this joins."""
+    """PDFium gives a character beyond U+FFFF as two UTF-16 surrogates, which this joins."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

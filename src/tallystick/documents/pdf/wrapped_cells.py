@@ -1,6 +1,7 @@
-"""Joining the lines of a wrapped cell to their row, where no rules say which row that is.
+"""Joining the lines of a wrapped cell to their row, in a table with no ruled lines.
 
-A PDF has a cell's lines one after another, even if it has them apart from the rest of their row.
+The clue is the order of writing: a PDF writes one cell's lines one after another, even where it
+writes them apart from the rest of their row.
 """
 
 from bisect import bisect
@@ -10,11 +11,11 @@ from statistics import median
 
 from tallystick.documents.pdf.lines import Line, Phrase, is_number
 
-# Gaps are shares of the text's height.
+# Gaps are measured in heights of the text.
 _WIDEST_GAP = 1.25
 # Two spacings of lines count as different from here on.
 _SPACING = 0.08
-# Figures stand at the right of their cells, so a label's column ends well before they start.
+# A label's line is full at this share of the way to the next column's right-aligned figures.
 _FULL = 0.75
 
 _Stack = list[Phrase]
@@ -22,7 +23,7 @@ _Stack = list[Phrase]
 
 
 def with_wrapped_cells(lines: list[Line]) -> list[Line]:
-    """The lines that are left, once each row with figures has taken in its wrapped cells."""
+    """Moves each wrapped cell into its row with figures, and gives the lines that are left."""
     line_of = {phrase: line for line in lines for phrase in line.phrases}
     stacks = [part for stack in _stacks(line_of) for part in _evenly_spaced(stack) if len(part) > 1]
     stacked = {phrase for stack in stacks for phrase in stack}
@@ -44,7 +45,7 @@ def with_wrapped_cells(lines: list[Line]) -> list[Line]:
 
 
 def rows_by_write_order(block: list[Line]) -> dict[Line, Line]:
-    """The row of each line that has no figure and was written amid that row's cells."""
+    """Maps each line with no figure to its row, if the PDF wrote it among that row's cells."""
     rows = [line for line in block if line.is_row]
     spans = [(min(orders), max(orders)) for e in rows if (orders := [w.order for w in e.words])]
     if any(first[1] > second[0] for first, second in pairwise(spans)):
@@ -64,7 +65,7 @@ def _stacks(line_of: dict[Phrase, Line]) -> list[_Stack]:
     stacks: list[_Stack] = []
     for phrase in sorted(line_of, key=lambda each: each.order):
         last = stacks[-1][-1] if stacks else None
-        # A number may end a text, as in an address, but not among all the cells of a row.
+        # A number may end a wrapped text, as in an address. In a full row it is a cell of its own.
         is_figure = (
             last
             and is_number(phrase.text)
@@ -84,7 +85,7 @@ def _is_right_below(phrase: Phrase, stack: _Stack) -> bool:
 
 
 def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
-    """The cells of two rows may follow each other too, but with more space between them."""
+    """Splits a stack where its line spacing widens, as there the next row's cell starts."""
     steps = [below.baseline - above.baseline for above, below in pairwise(stack)]
     widest = min(steps, default=0) + _SPACING * stack[0].height
     cuts = [at for at, step in enumerate(steps, 1) if step > widest]
@@ -92,7 +93,11 @@ def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
 
 
 def _split_among_rows(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
-    """Beside several rows, it is parted if each has its figures at its top, bottom or middle."""
+    """Gives each of the rows beside a stack its own part of it.
+
+    Several rows must all have their figures level with their part's top, its bottom or its middle.
+    `share` is that height: 0, 1 or 0.5.
+    """
     if len(rows) == 1:
         yield rows[0], stack
         return
@@ -116,13 +121,16 @@ def _split_among_rows(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _
 
 
 def _overlaps_no_other_cell(row: Line, cell: _Stack) -> bool:
-    """A cell stays in its column, which a title or a note need not."""
+    """A wrapped cell stays in its column, while a title or a note may run across others."""
     left, right = min(each.left for each in cell), max(each.right for each in cell)
     return all(each in cell or each.right < left or right < each.left for each in row.phrases)
 
 
 class _Headings:
-    """Tells a group's heading from the first line of a label that has its figures at the bottom."""
+    """Tells a group's heading from the first line of a wrapped label.
+
+    They look alike where a row's figures are level with its label's last line.
+    """
 
     def __init__(self, lines: list[Line]) -> None:
         rows = [line for line in lines if line.is_row]
@@ -134,7 +142,10 @@ class _Headings:
         self._row_step = median([below.top - above.top for above, below in pairs] or [0])
 
     def removed_from(self, cell: _Stack, row: Line) -> _Stack:
-        """Only a label that was written before all else in its row may start with a heading."""
+        """The cell without the group headings at its top.
+
+        Only a row's leftmost cell that was also written first can have one.
+        """
         if any(e.order < cell[0].order or e.right < cell[0].left for e in row.phrases):
             return cell
         above = sum(phrase.middle < row.top for phrase in cell)
@@ -145,7 +156,10 @@ class _Headings:
         return cell[max(starts, default=0) :]
 
     def _wraps(self, line: Phrase, rest: Phrase) -> bool:
-        """The next word had no room, and it is in lower case or is closer than rows are."""
+        """Whether `rest` continues `line`.
+
+        Its first word had no room on `line`, and it is in lower case or closer than rows are.
+        """
         end = line.right + rest.words[0].right - rest.left + line.height / 4
         is_full = end > max(self._right, line.left + _FULL * (self._next_column - line.left))
         is_close = rest.baseline - line.baseline < self._row_step - _SPACING * line.height

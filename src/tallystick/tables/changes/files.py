@@ -1,4 +1,4 @@
-"""Comparing two versions of a CSV file or a workbook, from their bytes. It blocks."""
+"""Comparing two versions of a CSV file or a workbook, from their bytes. The calls are blocking."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Pairing the rows and columns of two versions of a sheet, in time that grows with its size."""
+"""Pairing the rows and columns of two versions of a sheet, in linear time."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ def _column_names(sheet: Sheet) -> list[str]:
 
 
 def _paired_columns(old: list[str], new: list[str]) -> dict[int, int]:
-    """By name. One with a new name in the same place was renamed."""
+    """Each old column's new index, by name. One with a new name in the same place was renamed."""
     places, known = {name: at for at, name in enumerate(new)}, set(old)
     return {
         at: places.get(name, at)

@@ -43,10 +43,11 @@ def convert(
     guessed: Collection[int] = (),
     is_data: str = "true",
 ) -> Converted:
-    """Columns of `source` that have no reading, such as `_row`, are stored as they are.
+    """Writes the typed columns to a Parquet file. Others, such as `_row`, are stored as they are.
 
-    `guessed` columns are read only in their quick way, and `unfit` stands for all their `x<i>`:
-    it has the index of a column in which that way failed, and is NULL in a row where none did.
+    The `guessed` columns were typed from a sample, and are read only by their `fast_cast`. In place
+    of their `x<i>` there is one column `unfit`: the index of a column whose cast failed in that
+    row, or NULL.
     """
     values, outputs, unfit = [], [], []
     for index, reading in readings.items():
@@ -89,7 +90,8 @@ def convert(
 def fast_value(reading: Reading, index: int) -> str:
     """SQL for a cell's value if it is written plainly, and otherwise NULL."""
     value = _for_cell(reading.fast_cast, f"c{index}")
-    return f"CASE WHEN {_for_cell(reading.is_exact, f'c{index}').replace('{value}', value)} THEN {value} END"
+    is_exact = _for_cell(reading.is_exact, f"c{index}").replace("{value}", value)
+    return f"CASE WHEN {is_exact} THEN {value} END"
 
 
 def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted) -> Column:
@@ -115,7 +117,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
 
 
 def _trimmed_text_sql(cell: str) -> str:
-    """Spaces around a text and the way that an accent is stored can't be seen, so they go."""
+    """SQL that trims a text and normalises it to NFC, so that texts that look equal are equal."""
     trimmed = f"trim({cell}, '{TRIMMED}')"
     # Trimming is slow, and most texts start and end with a plain character.
     needs_none = f"strlen({cell}) = length({cell}) AND {cell} >= '!' AND NOT suffix({cell}, ' ')"

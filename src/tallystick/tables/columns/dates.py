@@ -33,7 +33,10 @@ _ZONE = re.compile(r":\d\d(\.\d+)? ?(utc|gmt)?[-+]\d\d")
 
 
 def settled_order(shapes: list[Shape]) -> Order | Literal[""]:
-    """Only a day can be over 12, and dates with points start with the day in every country."""
+    """The order of day and month that the cells prove, or "".
+
+    Only a day can be over 12, and dates with points start with the day in every country.
+    """
     numeric = _numeric_dates(shapes)
     days_first = sum(s.count for s in numeric if s.first.high > 12)
     months_first = sum(s.count for s in numeric if s.second.high > 12)
@@ -43,7 +46,7 @@ def settled_order(shapes: list[Shape]) -> Order | Literal[""]:
 
 
 def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> Reading:
-    """`convention` is the order that other columns settle, and `likely` is their country's."""
+    """`convention` is the order that other columns prove, and `likely` the file's hint."""
     dates = [shape for shape in shapes if shape.kind == "date"]
     numeric = _numeric_dates(dates)
     order = settled_order(dates) or convention or likely or _order_of_shorter_period(numeric)
@@ -88,7 +91,7 @@ def read_dates(name: str, shapes: list[Shape], convention: str, likely: str) -> 
 
 
 def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
-    """Under a header that says so, 45322 and 20240131 are dates."""
+    """Reads 45322 or 20240131 as a date, if the header speaks of a date. Otherwise None."""
     numbers = [shape for shape in shapes if shape.kind == "number"]
     texts = [shape.example.lstrip(NATIVE) for shape in numbers]
     words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
@@ -117,7 +120,10 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
 
 
 def are_months(name: str, shapes: list[Shape]) -> bool:
-    """`01.2025` is a month. An exchange rate of `1.2025` has no zero before it."""
+    """Whether numbers such as `01.2025` are months.
+
+    It takes a leading zero or a header such as "Month", as `1.2025` may be an exchange rate.
+    """
     numbers = [shape for shape in shapes if shape.kind == "number"]
     fit = all(
         re.fullmatch(r"\d\d?\.\d{4}", s.example)
@@ -158,11 +164,15 @@ def read_times(name: str, shapes: list[Shape]) -> Reading:
 
 
 def _minutes_doubts(name: str, short: list[Shape], times: list[Shape]) -> tuple[str, ...]:
-    """A stopwatch or a call log writes the hours only when there are some: 58:12, then 1:02:33."""
+    """A warning if `58:12` beside `1:02:33` may be minutes and seconds.
+
+    A stopwatch or a call log writes the hours only when there are some.
+    """
     full = [shape for shape in times if shape.example.count(":") == 2]
     if not (short and full) or any(not 0 < s.first.high <= _LONGEST_RACE_HOURS for s in full):
         return ()
-    # Results headed h:mm:ss drop their hours too, so the header settles only times of like size.
+    # Race results under "h:mm:ss" may still have 58:12 for minutes, so such a header proves hours
+    # only if the short times are as small as the full ones.
     if _HOURS_HEADER.search(name) and all(s.first.high <= _LONGEST_RACE_HOURS for s in short):
         return ()
     return (
@@ -176,7 +186,7 @@ def _numeric_dates(shapes: list[Shape]) -> list[Shape]:
 
 
 def _order_of_shorter_period(shapes: list[Shape]) -> Order:
-    """In an export, the days vary more than the months do, unless every day is the first."""
+    """A last guess: the part that varies more is the day, and so is one that is always 1."""
 
     def spread(ranges: list[Range]) -> float:
         low = min((each.low for each in ranges), default=0)

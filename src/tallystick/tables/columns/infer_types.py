@@ -31,7 +31,10 @@ _MAX_KINDS_OF_WORD = 5
 def choose_readings(
     raw: RawTable, shapes: dict[int, list[Shape]], given: Conventions
 ) -> tuple[dict[int, Reading], Conventions]:
-    """Also gives the conventions that this table settles. `given` are those of files like it."""
+    """How to read each column, and the conventions that this table's own cells prove.
+
+    `given` are those of the glob's other files, and apply where it proves none.
+    """
     kinds = {index: _kind(raw.names[index], found) for index, found in shapes.items()}
     own = Conventions.agreed([_settled(kinds[index], found) for index, found in shapes.items()])
     conventions = Conventions(
@@ -100,10 +103,11 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
 
 
 def _are_outline_numbers(name: str, shapes: list[Shape]) -> bool:
+    """Whether the column numbers sections, as 1.1, 1.2 … 1.10 do, and so must stay text."""
     numbered = [s for s in shapes if re.fullmatch(r"[0-9]{1,2}(\.[0-9]{1,3})+", s.example)]
     if OUTLINE_HEADER.fullmatch(name):
         return bool(numbered)
-    # Quantities all have the same decimals or no last zero, so 1.2 beside 1.10 is an outline.
+    # Amounts would be written 1.20 and 1.10, or 1.2 and 1.1. So 1.2 beside 1.10 is an outline.
     has_ten = any(s.second.low == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
     has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
     return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
@@ -124,6 +128,7 @@ def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
 
 
 def _likely_order(raw: RawTable, shapes: dict[int, list[Shape]], conventions: Conventions) -> str:
+    """The order of day and month that the file's separator, currencies and clock suggest."""
     examples = " ".join([*raw.names, *(s.example for found in shapes.values() for s in found[:5])])
     if raw.separator == ";" or conventions.decimal_mark == "," or re.search("[£€₹]", examples):
         return "dmy"

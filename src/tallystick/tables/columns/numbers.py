@@ -24,7 +24,7 @@ _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
 def settled_mark(shapes: list[Shape]) -> Mark | Literal[""]:
-    """The decimal mark of most of the cells that only one mark can explain."""
+    """The decimal mark of most of the unambiguous cells (`1,5`, but not `1,500`), or ""."""
     point, comma = (sum(s.count for s in shapes if _possible_marks(s) == [mark]) for mark in ".,")
     return "" if point == comma else "." if point > comma else ","
 
@@ -85,13 +85,16 @@ def _possible_marks(shape: Shape) -> list[Mark]:
 
 
 def _likely_mark(unclear: list[Shape], separator: str) -> Mark:
-    """Three decimals are rare beside whole numbers, or in a file of a decimal-comma country."""
+    """A guess for `1.200`: the point separates thousands only in a file with semicolons."""
     has_points = any("." in shape.example for shape in unclear)
     return "," if has_points and separator == ";" else "."
 
 
 def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
-    """Commas part the cells only where a point is the decimal mark, and so it is with $ and £."""
+    """Whether a guessed decimal mark needs a warning.
+
+    A decimal point needs none in a comma-separated file, or beside a sign such as $ or £.
+    """
     # Euros and reais have two decimals, and their countries put a point between the thousands.
     if any(re.search(r"€|R\$", shape.example) and "." in shape.example for shape in unclear):
         return True
@@ -100,9 +103,10 @@ def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
 
 
 def _may_be_thousands(shapes: list[Shape]) -> bool:
-    """`1.200` is odd as a decimal beside `950`.
+    """Whether a value such as `1.200` beside `950` is more likely 1200 than 1.2.
 
-    Whole numbers up to 100 are common among decimals, and 1500 would have had a point too.
+    Only a largest whole number from 101 to 999 suggests it. Smaller ones are common among decimals,
+    and 1500 would have been written 1.500 too.
     """
     pointed = [s for s in shapes if re.search(r"\d\.\d", s.example) and s.example[0] != NATIVE]
     largest_whole = max((s.first.high for s in shapes if "." not in s.example), default=0)
@@ -125,7 +129,7 @@ def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
 
 
 def _percentages_warning(shapes: list[Shape]) -> str:
-    """A report has a row for its margin or its growth among those of money."""
+    """For a few percentages among amounts, such as a report's row for its margin. Else ""."""
     marked = [s for s in shapes if "%" in s.example]
     bare = [s for s in shapes if "%" not in s.example and s.is_nonzero]
     # Small numbers may be rates too, which `_mixed_units_warning` deals with.
@@ -139,6 +143,7 @@ def _percentages_warning(shapes: list[Shape]) -> str:
 
 
 def _credits_warning(shapes: list[Shape]) -> str:
+    """For credits such as `+100` among unsigned amounts, which may be debits. Else ""."""
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and s.is_nonzero]
     amounts = (s for s in shapes if s.is_nonzero)
@@ -169,7 +174,10 @@ def _exact_type(shapes: list[Shape], mark: str) -> tuple[ColumnType, str, int]:
 
 
 def _value_sql(mark: str, sql_type: str, scale: int) -> str:
-    """A cell with more decimals than the type holds gives NULL, where a cast would round it."""
+    """SQL that parses `{cell}`. Too many decimals give NULL, where a cast would round them.
+
+    `[… FOR t IN [x]][1]` is how an expression names a value `t` in DuckDB.
+    """
     text = patterns.plain_sql("{cell}")
     digits = r"regexp_extract(t, '(?:\d|(?:^|[^\pL])[.,]\d)[\d.,'' ]*(?:[eE][-+]?\d+)?')"
     bare = rf"regexp_replace({digits}, '[^\d{mark}eE+-]|^[+-]', '', 'g')"
@@ -190,7 +198,7 @@ def _value_sql(mark: str, sql_type: str, scale: int) -> str:
 
 
 def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
-    """A cast also takes `007`, `0x1F` and too many decimals, so its result has to be checked."""
+    """SQL that is true if the fast cast lost nothing. It would take `007` or `0x1F`, and round."""
     scales = {len(shape.example.partition(".")[2]) for shape in shapes}
     if scales == {scale}:
         return "CAST({value} AS VARCHAR) = {cell}"

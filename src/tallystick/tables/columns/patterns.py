@@ -9,7 +9,10 @@ import unicodedata
 from tallystick.core.currencies import CURRENCY
 
 NATIVE = "\x01"
-"""Starts a cell that its file stores as a number, whose decimal mark is a point in any country."""
+"""Our prefix for a cell that its file stores as a number, and not as text.
+
+Such a cell's decimal mark is always a point, whatever the column's texts use.
+"""
 
 UNCALCULATED = "\x02"
 """Stands for a formula that has no stored value."""
@@ -43,7 +46,7 @@ ACCOUNTING_ZERO = rf"(?:{CURRENCY}) ?-|- ?(?:{CURRENCY})"
 
 
 def number_pattern(mark: str) -> str:
-    """With this decimal mark. Thousands come in threes, or in twos as in India."""
+    """A pattern for a number with this decimal mark. Digits group in threes, or twos in India."""
     point, other = re.escape(mark), re.escape("," if mark == "." else ".")
     grouped = rf"[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?:[ ']\d{{3}})+|(?:,\d\d)+,\d{{3}})"
     if mark == ",":
@@ -51,7 +54,8 @@ def number_pattern(mark: str) -> str:
     digits = rf"(?:{grouped}|\d+)(?:{point}(?:\d*|--?))?|{point}\d+"
     forms = [rf"{_BEFORE}(?:{digits})(?:[eE][-+]?\d{{1,3}})?{_AFTER}", ACCOUNTING_ZERO]
     if mark == ",":
-        # Soll and Haben. Without its cents, 12 S may be a size.
+        # German statements mark debits S (Soll) and credits H (Haben). Cents are required, as
+        # `12 S` may be a size.
         forms.append(rf"(?:{grouped}|\d+),\d\d ?[SH]")
     return f"(?:{'|'.join(forms)})"
 
@@ -109,7 +113,7 @@ PARTIAL_DATE = re.compile(
     rf"(?!(?:set|out) ?\d)(?:{_MONTH})\.?[-/ ]?'?(?:\d\d?|\d{{4}})|\d\d?\.?[-/ ]?(?:{_MONTH})\.?"
     r"|(?:0?[1-9]|1[0-2])[-/.](?:19|20)\d\d"
 )
-"""One that lacks its day or its year, in lower case. `Jan-25` may lack either, so all stay text."""
+"""A date that lacks its day or year, in lower case. `Jan-25` may lack either, so all stay text."""
 
 DURATION = re.compile(rf"-?\d{{1,6}}:\d\d(?::\d\d(?:\.\d+)?)?|{CLOCK}", re.ASCII)
 BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False}
@@ -125,7 +129,7 @@ _PLAIN = str.maketrans(*LOOK_ALIKES)
 
 
 def plain(cell: str) -> str:
-    """As `plain_sql` does it."""
+    """The cell with look-alike characters replaced and spaces tidied. `plain_sql` does the same."""
     return re.sub(" +", " ", cell.translate(_PLAIN)).strip(" ")
 
 
@@ -135,4 +139,4 @@ def plain_sql(cell: str) -> str:
 
 
 THOUSANDS = re.compile(r"[$€£¥₹] ?['’]?000s?")
-"""The unit of a column, as accounts write it, and no amount of 0."""
+"""A heading such as `£'000`, which gives a column's unit and is not the amount 0."""

@@ -8,15 +8,16 @@ from tallystick.tables.table import MarkedCells
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """`value` and `currency` are SQL on the cell, which they call `{cell}`.
+    """`value`, `currency` and `fast_cast` are SQL, in which `{cell}` stands for the cell's text.
 
-    The value is NULL where the cell doesn't parse. `fast_cast` is a cheaper way to the same value,
-    for a column whose cells are all written as a program writes them; `is_exact` must hold of the
-    cell and its `{value}` for that to count. `is_guess` marks a convention that nothing settles,
-    and `has_formulas` a column of text in which some formula has no stored value. `marked` are the
-    `doubts` that only some cells raise. `partial_date` is an example of a text column's dates that
-    lack a day or a year. With `is_duration`, the value is stored in microseconds, since Parquet has
-    no negative intervals.
+    `value` is NULL where the cell doesn't parse. `fast_cast` is a cheaper way to the same value,
+    for plain cells such as `12.50`. Its result counts only where the condition `is_exact` holds, in
+    which `{value}` stands for that result.
+
+    With `is_guess`, the decimal mark or date order was guessed. `has_formulas` is true of a text
+    column with a formula that has no stored value. `marked` are the `doubts` that only some cells
+    raise. `partial_date` is an example of a text column's dates that lack a day or a year. With
+    `is_duration`, the value is stored in microseconds, since Parquet has no negative intervals.
     """
 
     type: ColumnType

@@ -44,7 +44,7 @@ class Shape:
 
 
 def count_shapes(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
-    """Each column's shapes, the most common first. Those past the first few hundred are text."""
+    """Each column's shapes, the most common first. Any past the first few hundred are text."""
     shapes: dict[int, list[Shape]] = {index: [] for index in columns}
     if not shapes:
         return shapes

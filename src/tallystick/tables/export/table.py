@@ -39,6 +39,7 @@ def table_bytes(engine: Engine, result: QueryResult, suffix: str) -> bytes:
 
 
 def _copied(engine: Engine, columns: list[str], suffix: str) -> bytes:
+    """A CSV or Parquet file, written by DuckDB's COPY."""
     cells = []
     names = unique_names(columns, reserved=())
     for (cell, kind), name in zip(engine.columns(f"FROM {RESULT}"), names, strict=True):

@@ -20,13 +20,13 @@ _USUAL = "\t;|,"
 _RARE = "\x1f^~: "
 _SAMPLE_CHARS = 2**16
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\r?(\n|$)', re.IGNORECASE)
-# Excel is made to keep a leading zero by writing the cell as a formula.
+# Exports write ="01067" so that Excel keeps the leading zero.
 AS_FORMULA = re.compile(r'="([^"]*)"')
 
 
 @dataclass(slots=True)
 class Lines:
-    """`rows` is rectangular. `numbers` has each row's first line, and `widths` its own cells."""
+    """`rows` is rectangular. `numbers` has each row's first line, and `widths` its cell count."""
 
     rows: list[Row]
     numbers: list[int]
@@ -42,7 +42,7 @@ def find_separator(text: str) -> str:
     scores = {separator: _separator_score(sample, separator) for separator in _USUAL}
     best = max(_USUAL, key=scores.__getitem__)
     lines = [line for line in sample.splitlines() if line.strip()]
-    # In one column of amounts, the commas are the numbers' own.
+    # In a file with one column of amounts, such as 1,200, the commas are not separators.
     are_amounts = (
         best == "," and "," not in lines[0] and all(map(_is_amount, lines[1:-1] or lines[1:]))
     )

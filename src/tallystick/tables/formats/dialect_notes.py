@@ -30,7 +30,7 @@ def dialect_notes(form: TextForm, separator: str) -> list[str]:
 
 
 def ragged_warnings(lines: Lines, section: Section, separator: str) -> list[str]:
-    """A separator that should have been in quotes, or a stray quote, puts cells out of place."""
+    """Warns of rows with too many or too few cells, and of a quote that may never be closed."""
     if not section.data:
         return []
     usual = Counter(lines.widths[index] for index in section.data).most_common(1)[0][0]

@@ -1,4 +1,4 @@
-"""A large text file. Python lays out its first and last rows, and DuckDB reads all the others."""
+"""A large CSV file. Python finds the layout from its two ends, and DuckDB reads the rows."""
 
 import csv
 from dataclasses import replace
@@ -86,7 +86,11 @@ def _notes_below(text: LargeText, separator: str, head: Lines, section: Section)
 def _cells_sql(
     text: LargeText, separator: str, skipped: int, section: Section, width: int, others: list[Row]
 ) -> str:
-    """Rows that are no data are marked and not dropped, so each row's position gives its line."""
+    """A query for all the file's rows, with a column `odd` that is NULL for plain data.
+
+    Otherwise it is 'blank', 'wide' (too many cells) or 'aside' (equal to one of `others`). Such
+    rows are not dropped, so that each row's position still gives its line.
+    """
     fields = ", ".join(f"f{at}: 'VARCHAR'" for at in range(width + 1))
     file = (
         f"read_csv({literal(text.path)}, auto_detect = false, header = false, skip = {skipped}, "
@@ -120,7 +124,7 @@ def _equals_row_sql(row: Row) -> str:
 def _report_odd_rows(
     source: Source, raw: RawTable, converted: Converted, row: str
 ) -> tuple[int, str]:
-    """Gives the number of data rows, and the condition that picks them."""
+    """Notes the odd rows. Gives the count of data rows, and the condition that picks them."""
     found = source.engine.rows(
         f"SELECT odd, count(*), min({row}, {_MAX_LISTED_ROWS}) FROM {converted.source} "
         "WHERE odd IS NOT NULL GROUP BY odd"

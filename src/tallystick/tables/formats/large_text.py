@@ -18,7 +18,7 @@ _TAIL_BYTES = 2**14
 
 @dataclass(frozen=True, slots=True)
 class LargeText:
-    """`head` and `tail` are its first and last whole lines. `form` is the original's."""
+    """`head` and `tail` are its first and last lines. `form` is the original file's encoding."""
 
     path: str
     form: TextForm

@@ -1,4 +1,4 @@
-"""What the places of a PDF's words leave in doubt about its table."""
+"""The warnings that a PDF's table may have been misread."""
 
 import re
 from bisect import bisect_left
@@ -22,7 +22,11 @@ _ROWS_COMPARED = 50
 
 
 def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -> Iterator[str]:
-    """`grids` are all the file's tables. One that was named may share its header with others."""
+    """Warns of the file's other tables that may be the one meant, or more of this one.
+
+    `grids` are all the file's tables. If the query named this one, others with the same header get
+    no warning.
+    """
     if not is_named and (
         rivals := [f"'{path}#{e.name}'" for e in _other_likely_tables(grid, grids)]
     ):
@@ -67,7 +71,7 @@ def doubtful_rows(grid: Grid, section: Section) -> Iterator[str]:
 
 
 def _doubt_warnings(grid: Grid, section: Section) -> Iterator[str]:
-    """Totals and balances are often set apart or left outside, and have their own checks."""
+    """A warning for each kind of `Doubt`. Totals and balances are left to their own checks."""
     first = {each.kind: each for each in reversed(grid.doubts)}
     if joined := next(filter(_heads_count_and_price, grid.doubts), None):
         yield (
@@ -106,29 +110,38 @@ def _doubt_warnings(grid: Grid, section: Section) -> Iterator[str]:
 
 
 def _heads_count_and_price(doubt: Doubt) -> bool:
-    """Any other heading of two words, such as `Gross pay`, is far more often one column's."""
+    """Whether a joined heading is like `Qty Price`. Others, like `Gross pay`, head one column."""
     first, _, rest = doubt.text.partition(" ")
     return doubt.kind == "joined" and bool(COUNT_HEADER.search(first) and MONEY_HEADER.search(rest))
 
 
 def _is_closing_line(grid: Grid, line: Doubt) -> bool:
-    """One line below the rows is a charge or their sum. A payment is not to be added to them."""
+    """Whether a single line after a gap belongs to the table, as a charge or a total does.
+
+    A payment does not, since it must not be added to the rows.
+    """
     return grid.pages[line.row] == grid.pages[line.row - 1] and not PAYMENT.search(line.text)
 
 
 def _is_complete_list(grid: Grid, rows: Iterable[Row]) -> bool:
-    """No page before it can have its start, and boxes side by side have unlike rows."""
+    """Whether a table with no header starts on page 1 and has rows that are all alike.
+
+    Then it is not the end of another table, nor boxes that stand side by side.
+    """
     return grid.pages[0] == 1 and len({tuple(map(kind_of, row)) for row in rows}) == 1
 
 
 def _is_total_or_footer(line: Doubt) -> bool:
-    """A total, a balance, or a footer whose only figure is its page's number."""
+    """Also true of a balance. A footer is a line whose only figure is its page's number."""
     is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
     return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, AMOUNT_DUE))
 
 
 def _other_likely_tables(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
-    """An invoice's items may be fewer than a later table's rows, or than a box of its details."""
+    """The smaller tables that the user may mean instead of `grid`, the largest.
+
+    An invoice's items may have fewer rows than a later table, or than its box of details.
+    """
     is_box = len(grid.rows) <= _BOX_ROWS and not _has_amounts(grid)
     for each in grids:
         is_headed = sum(map(bool, each.rows[0])) > 2 and not _has_values(each, 0)
@@ -147,10 +160,10 @@ def _has_amounts(grid: Grid) -> bool:
 
 
 def _groups_of_pieces(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
-    """The tables that are about as wide as `grid`, gathered where they may be one."""
+    """The tables that are about as wide as `grid`, in groups that may each be one table."""
     runs: list[list[Grid]] = []
     for each in grids:
-        # A piece loses a column that is empty in it, but a list of two columns is no such piece.
+        # A piece may lack one column that is empty in it, as long as it has three left.
         fewer, more = sorted([len(grid.rows[0]), len(each.rows[0])])
         if more - fewer > (fewer > 2) and not _repeats_header(each, grid):
             continue
@@ -172,7 +185,7 @@ def _is_footer(run: list[Grid], above: list[Grid], below: Grid) -> bool:
 
 
 def _may_continue(run: list[Grid], grid: Grid) -> bool:
-    """It is near, and has no header of its own."""
+    """Whether `grid` is at most a page on, and repeats the run's header or has none of its own."""
     last = run[-1]
     if grid.pages[0] - last.pages[-1] > 1:
         return False
@@ -186,7 +199,10 @@ def _may_continue(run: list[Grid], grid: Grid) -> bool:
 
 
 def _repeats_header(grid: Grid, other: Grid) -> bool:
-    """A running head may stand above it, and add columns that are otherwise empty."""
+    """Whether one of its first rows is also among the first of `other`.
+
+    Empty cells are ignored, as a page header above the table may add columns.
+    """
     known = [list(filter(None, row)) for row in other.rows[:HEADER_ROWS]]
     top = (row for at, row in enumerate(grid.rows[:_TOP_ROWS]) if not _has_values(grid, at))
     return any(len(cells := list(filter(None, row))) > 1 and cells in known for row in top)
@@ -199,14 +215,17 @@ def _cell_kinds(row: list[Cell]) -> list[tuple[str, bool]]:
 
 
 def _has_values(grid: Grid, row: int) -> bool:
-    """Years and dates may head columns, so only the first column's dates count."""
+    """Whether a row is data. Years and dates may head columns, so they count only in the first."""
     cells = list(map(cell_text, grid.rows[row]))
     has_number = any(kind_of(cell) == "number" and not is_year(cell) for cell in cells)
     return has_number or kind_of(cells[0]) in VALUES
 
 
 def _has_merged_labels(rows: list[Row]) -> bool:
-    """A label at the top of its group is left to the check for outlines, which can fill it in."""
+    """Whether the first column's labels seem centred beside groups of rows.
+
+    Labels at the top of their groups are left to `checks/outline_labels.py`.
+    """
     labels = [row[0] for row in rows if row[0]]
     is_sparse = 1 < len(labels) <= len(rows) * (1 - _LEAST_EMPTY)
     if not is_sparse or rows[0][0] or any(a == b for a, b in pairwise(labels)):
@@ -215,7 +234,10 @@ def _has_merged_labels(rows: list[Row]) -> bool:
 
 
 def _is_loose_text(row: Row) -> bool:
-    """A group's heading is alone in its row too, but in the first column and with a capital."""
+    """Whether the row is a single text that may be a wrapped line.
+
+    A group's heading is alone in its row too, but in the first column and with a capital.
+    """
     cells = list(filter(None, row))
     is_text = len(cells) == 1 and kind_of(cells[0]) == "text"
     return is_text and (not row[0] or row[0][0].islower())

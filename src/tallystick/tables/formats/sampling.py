@@ -6,7 +6,7 @@ fit, the column is typed again with all such cells, so the result is what a smal
 
 from dataclasses import replace
 
-from tallystick.tables.columns.convert import Converted, convert
+from tallystick.tables.columns.convert import Converted, convert, fast_value
 from tallystick.tables.columns.infer_types import choose_readings
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.columns.shapes import Shape, count_shapes
@@ -22,7 +22,7 @@ _ROWS_AT_A_PLACE = 25
 def type_from_sample(
     source: Source, raw: RawTable, cells: str, is_data: str
 ) -> tuple[dict[int, Reading], Conventions, Converted]:
-    """`raw.source` is the sample, and `cells` all the rows, of which `is_data` picks the real."""
+    """`raw.source` is the sample. `cells` is a query for all rows, and `is_data` picks the data."""
     engine, data = source.engine, f"FROM ({cells}) WHERE {is_data}"
     shapes = count_shapes(engine, raw.source, range(len(raw.names)))
     readings, _ = choose_readings(raw, shapes, source.conventions)
@@ -53,7 +53,7 @@ def type_from_sample(
 
 
 def _scaled_with_misfits(sample: list[Shape], unfit: list[Shape], filled: int) -> list[Shape]:
-    """The sample's shapes stand for all the cells that fitted."""
+    """The shapes that didn't fit, and the sample's, scaled up to the count of cells that did."""
     values = [shape for shape in sample if shape.kind in ("number", "date")]
     scale = max(1, (filled - sum(s.count for s in unfit)) // sum(s.count for s in values))
     return [*(replace(shape, count=shape.count * scale) for shape in values), *unfit]

@@ -75,7 +75,7 @@ class SheetReader:
         return build_table(self._source, raw)
 
     def _main_sheet(self) -> str:
-        """The first that holds a table, as a cover or a sheet of notes doesn't.
+        """The first sheet with a real table, which passes over a cover or a sheet of notes.
 
         In a PDF it is the largest, since an address or a box of details lines up as a table does.
         """
@@ -106,6 +106,7 @@ _BEST_RANK = 4
 
 
 def _ranks(sheet: _Sheet) -> Iterator[int]:
+    """How much each section looks like the main table, from 1 (hidden) to `_BEST_RANK`."""
     for section in sheet.sections:
         is_table = section.size > 0 and bool(section.header)
         # Two columns of words are as likely a list of terms or settings.

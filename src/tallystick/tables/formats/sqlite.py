@@ -81,14 +81,17 @@ class SqliteReader:
 
 
 def _lines_sql(table: str, columns: list[str]) -> str:
-    """SQLite writes the JSON lines itself. Any cell may have any type, whatever its column's."""
+    """A query for each row as a line of JSON. A number is marked with char(1), which is `NATIVE`.
+
+    Each cell's own type is tested, as SQLite allows any type in any column.
+    """
     cells = [
         f"""json_quote(CASE typeof({name}) WHEN 'text' THEN {name} || ''
             WHEN 'blob' THEN '(' || length({name}) || ' bytes)' WHEN 'null' THEN NULL
             WHEN 'real' THEN char(1) || printf('%.15g', {name}) ELSE char(1) || {name} END)"""
         for name in map(identifier, columns)
     ]
-    # Pairs of pairs, as SQLite limits how deep an expression may be.
+    # Concatenate as a balanced tree, since SQLite limits how deep an expression may be.
     while len(cells) > 1:
         cells = [
             "(" + " || ',' || ".join(cells[at : at + 2]) + ")" for at in range(0, len(cells), 2)

@@ -47,7 +47,7 @@ def column_names(
 
 
 def unique_names(names: Sequence[str], reserved: Sequence[str] = _RESERVED) -> list[str]:
-    """SQL ignores case, so `Id` and `ID` would collide."""
+    """Names that differ in more than case, which SQL ignores: after `Id`, `ID` becomes `ID_2`."""
     taken = set(reserved)
     unique = []
     for at, name in enumerate(names):
@@ -59,7 +59,11 @@ def unique_names(names: Sequence[str], reserved: Sequence[str] = _RESERVED) -> l
 
 
 def _spread_groups(upper: Row, lower: Row, columns: Sequence[int]) -> None:
-    """A group's name may stand above any of its columns. It ends where the lower names repeat."""
+    """Repeats each group's name in `upper` over all its columns, as a merged cell would.
+
+    The name may stand above any of them. A new group starts where a name in `lower` comes again, as
+    in Q1 Q2 Q1 Q2.
+    """
     groups: list[list[int]] = [[]]
     for column in filter(lower.__getitem__, columns):
         if any(lower[column] == lower[each] for each in groups[-1]):

@@ -22,14 +22,18 @@ _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/
 
 @dataclass(frozen=True, slots=True)
 class RowPattern:
-    """What a table's rows usually look like: the columns that they fill, and with which values."""
+    """What a table's rows usually look like.
+
+    `used` are the columns that they fill. `values` has the kind of each column that is not text,
+    and `years` are those of them that hold years.
+    """
 
     used: frozenset[int]
     values: dict[int, Kind]
     years: frozenset[int]
 
     def fits(self, row: Row) -> bool:
-        """Whether a row has values where the data does, which a header has not."""
+        """Whether a row looks like data: it has numbers or dates where the other rows do."""
         filled = [(column, row[column]) for column in self.values if row[column]]
         fitting = [
             (column, cell) for column, cell in filled if kind_of(cell) == self.values[column]
@@ -48,7 +52,10 @@ class RowPattern:
 
 
 def _are_year_headings(cells: list[str]) -> bool:
-    """Amounts such as 1970, 1940 and 2090 look like years too, but lie far apart, in no order."""
+    """Whether these years head columns.
+
+    Amounts such as 1970, 1940 and 2090 look like years too, but lie far apart, in no order.
+    """
     years = [int(cell.lstrip(patterns.NATIVE)) for cell in cells]
     if not years or len(set(years)) < len(years):
         return len(set(years)) > 1 and max(years) - min(years) <= _REPEATED_YEARS_APART
@@ -65,7 +72,7 @@ def pattern_of(rows: Sequence[Row]) -> RowPattern:
         if kinds:
             used.add(column)
         kind, count = max(((k, kinds[k]) for k in sorted(VALUES)), key=lambda each: each[1])
-        # One of the texts is the header's.
+        # One text is allowed for, since the sample includes the header.
         if count and count >= kinds["text"] - 1:
             values[column] = kind
             if sum(map(is_year, cells)) >= max(2, 0.8 * count):
@@ -116,6 +123,7 @@ def is_units(row: Row) -> bool:
 
 
 def _with_more_header_rows(rows: Sequence[Row], best: int, pattern: RowPattern) -> range:
+    """The header's range: row `best`, and the rows around it that complete names or give units."""
     start, stop = best, best + 1
     while stop < len(rows) and stop - start < _MAX_HEADER_ROWS:
         below = rows[stop]
@@ -140,9 +148,9 @@ def _with_more_header_rows(rows: Sequence[Row], best: int, pattern: RowPattern) 
 
 
 def _names_label_columns(above: Row, row: Row, pattern: RowPattern) -> bool:
-    """The label columns may have their names on a row of their own, below those of the values.
+    """Whether `row` is a second header row that names only the text columns, as in a pivot table.
 
-    The row above then has nothing over them, but for a caption in its first cell.
+    The row above then has nothing over them, except perhaps a caption in its first cell.
     """
     labels = [column for column in sorted(pattern.used) if row[column]]
     if len(labels) < 2 or not pattern.values or not pattern.values.keys().isdisjoint(labels):
@@ -178,7 +186,7 @@ def _has_words_over_values(row: Row, pattern: RowPattern, least: float = 0) -> b
 
 
 def _counts_up(row: Row) -> bool:
-    """Columns may be numbered, as weeks, the questions of a survey and shoe sizes are."""
+    """Whether a row's numbers count up, as headings for weeks, questions or shoe sizes do."""
     cells = [cell.lstrip(patterns.NATIVE) for cell in row if kind_of(cell) == "number"]
     if not (2 < len(cells) < len(row) and all(map(str.isdecimal, cells))):
         return False
@@ -189,7 +197,10 @@ def _counts_up(row: Row) -> bool:
 
 
 def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: RowPattern) -> bool:
-    """People add remarks to the right of some of a list's rows, and give them no heading."""
+    """Whether the row is a header that names every column but the last.
+
+    People add remarks to the right of some of a list's rows, and give them no heading.
+    """
     *named, last = sorted(pattern.used) or [0]
     below = rows[index + 1 : index + _SAMPLE_ROWS]
     if not (len(named) > 1 and below and any(below[0]) and all(rows[index][c] for c in named)):
@@ -215,5 +226,5 @@ def _is_unit(cell: str) -> bool:
 
 
 def _is_unit_or_name(cell: str) -> bool:
-    """Such a cell may be a unit, but may be a column's name just as well."""
+    """Whether it is a word such as `count` or `m`, which may be a unit or a column's name."""
     return bool(_UNIT_WORDS.fullmatch(cell.lower())) or (len(cell) == 1 and cell.isalpha())

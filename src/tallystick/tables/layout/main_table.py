@@ -16,7 +16,7 @@ from tallystick.tables.results import BELOW_THE_RANGE
 
 
 def range_parts(sections: list[Section]) -> list[str]:
-    """The main table needs no range, and each other one is named by its own."""
+    """What names each table after `#`: "" for the main one, and for the others their range."""
     if not sections:
         return []
     return ["", *(range_text(section.area) for section in _others(sections))]
@@ -50,13 +50,16 @@ def choose_section(
 
 
 def _tables_read_as_one(rows: list[Row], section: Section, prefix: str) -> Iterator[str]:
-    """A next page has new rows under the repeated header. Another table has the same rows again."""
+    """Warns if the rows below a repeated header have the same labels as those above it.
+
+    That is another table, whereas a next page has new labels.
+    """
     if not section.repeats:
         return
     parts = [list(each) for _, each in groupby(section.data, partial(bisect, section.repeats))]
 
     def label(row: Row) -> tuple[str, ...]:
-        """The same names under another date are the next day's rows."""
+        """Its first cell and its dates, since the same names with another date are new rows."""
         return row[section.columns[0]], *(cell for cell in row if kind_of(cell) == "date")
 
     labels = [[label(rows[index]) for index in part] for part in parts[:2]]

@@ -65,7 +65,7 @@ def _holds_ids(name: str, cells: list[str]) -> bool:
 
 
 def _holds_years(cells: list[str], column: int, section: Section) -> bool:
-    """Rents of 1950 and 2000 look like years too, so the last column is taken for amounts."""
+    """Whether its numbers are all years. The last column never counts: 1950 may be a rent."""
     numbers = (cell for cell in cells if kind_of(cell) == "number")
     return column != section.columns[-1] and all(map(is_year, numbers))
 

@@ -1,4 +1,4 @@
-"""Parting a sheet into its tables, and each table into its header, its data and its notes."""
+"""Splitting a sheet into its tables, and each table into its header, its data and its notes."""
 
 import itertools
 import re
@@ -59,7 +59,7 @@ class Section:
 def find_sections(
     rows: list[Row], merged: Sequence[Area] = (), full_width: Collection[int] = ()
 ) -> list[Section]:
-    """`rows` is rectangular. `full_width` rows were written as one text across the whole width."""
+    """The tables in `rows`, which is rectangular. A `full_width` row is one text across it all."""
     starts = [0, *_later_table_starts(rows), len(rows)]
     found = [
         _section(rows, range(*ends), merged, full_width) for ends in itertools.pairwise(starts)
@@ -93,7 +93,7 @@ def is_note(row: Row, pattern: RowPattern) -> bool:
 
 
 def _later_table_starts(rows: list[Row]) -> list[int]:
-    """Where other tables start: after a blank row, with words above the next row's values."""
+    """Where each table after the first starts: at a blank row that a new header follows."""
     starts: list[int] = []
     headers: list[Row] = []
     gap = None
@@ -127,7 +127,7 @@ def _starts_table(rows: list[Row], index: int) -> bool:
 
 
 def _shares_label_with_next_row(rows: list[Row], index: int) -> bool:
-    """A header has no cell in common with the row below it, while a group's rows share its name."""
+    """A header has no text in common with the data row below it, while a group's rows do."""
     pairs = zip(rows[index], rows[index + 1], strict=True)
     return any(kind_of(cell) == "text" and cell == below for cell, below in pairs) and any(
         map(is_data_value, rows[index + 1])
@@ -156,6 +156,7 @@ def _section(
 def _classify_rows(
     rows: list[Row], body: range, section: Section, pattern: RowPattern, full_width: Collection[int]
 ) -> None:
+    """Adds each row of `body` to the section's data, remarks, repeats or continued rows."""
     headers = [_casefolded(rows[index]) for index in section.header]
     first_names = {header[0] for header in headers}
     titles = [rows[index] for index in section.remarks]
@@ -187,7 +188,7 @@ def _classify_rows(
 def _end_of_data(
     rows: list[Row], body: range, pattern: RowPattern, full_width: Collection[int]
 ) -> int:
-    """Notes start at the first row, after the last values, that is a note or stands apart."""
+    """The index at which the notes below the table start, found by walking up from its end."""
     end = body.stop
     for index in reversed(body):
         row = rows[index]
@@ -220,7 +221,7 @@ def _end_of_data(
 
 
 def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: RowPattern) -> bool:
-    """`Prepared by:` and a name. In a form or a checklist, the rows above are like it."""
+    """Whether the row is like `Prepared by: Ann`. In a form, with rows like it, it is data."""
     row = rows[index]
     if not pattern.values or any(
         kind_of(row[c]) in ("number", "placeholder") for c in pattern.values
@@ -235,7 +236,10 @@ def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: RowPattern
 
 
 def _is_label_only_data(rows: list[Row], index: int, body: range, pattern: RowPattern) -> bool:
-    """A guest who has not replied has only a name. It stands right below the others' names."""
+    """Whether a last row with only a label is data, such as a guest who has not replied.
+
+    It is if it stands right below the data, and its label is like theirs.
+    """
     first = min(pattern.used, default=0)
     starts_a_note = index + 1 < body.stop and any(rows[index + 1])
     if first in pattern.values or starts_a_note:
@@ -251,14 +255,17 @@ def _is_label_only_data(rows: list[Row], index: int, body: range, pattern: RowPa
 
 
 def _is_like(text: str, labels: list[str]) -> bool:
-    """A footer has more words than the labels above it, or digits where they have none."""
+    """Whether a text is like the labels. A footer has more words, or digits that they lack."""
     if any(map(str.isdigit, text)) and not any(map(str.isdigit, "".join(labels))):
         return False
     return 0 < len(text.split()) <= max(len(each.split()) for each in labels)
 
 
 def _continued_column(row: Row, pattern: RowPattern) -> int | None:
-    """In a statement, a row with no date and one text goes on with the text above it."""
+    """The column whose text this row continues, if any.
+
+    In a bank statement, a row with no date and a single text is the rest of the text above it.
+    """
     first = min(pattern.used, default=0)
     if pattern.values.get(first) != "date" or row[first] or filled_count(row) != 1:
         return None

@@ -20,10 +20,13 @@ _KEEPS_NULLS = {"list", "array_agg", "first", "last", "arg_max", "arg_min", "max
 
 
 class Annotator:
-    """If it `is_narrow`, a group gives only the rows that the wanted aggregates took a value from.
+    """Adds the column of ids to a query.
 
-    `followed` are the references whose rows are listed, and `conditions` those of their WHEREs.
-    The first `dropped` of these conditions are taken out, which shows what they keep out.
+    With `is_narrow`, a group lists only the rows that the needed aggregates took a value from. The
+    first `dropped` WHERE conditions are taken out, to show which rows they exclude.
+
+    Afterwards `followed` has the numbers of the table references whose rows are listed, and
+    `conditions` has all the WHERE conditions.
     """
 
     def __init__(
@@ -94,7 +97,7 @@ class Annotator:
             sides = [table["left"], table["right"]]
             if table["join_type"] in ("SEMI", "ANTI"):
                 sides.pop()
-            # A total that is joined on for another column's sake is no source of this one.
+            # A grouped subquery that only other columns use is no source of this one.
             sides = [side for side in sides if not self._is_unused_total(side, needed)] or sides
             found = [source for side in sides for source in self._sources(side, needed)]
             return [(table["alias"] or alias, column) for alias, column in found]
@@ -117,6 +120,7 @@ class Annotator:
         )
 
     def _is_unused_total(self, table: Node, needed: NeededColumns) -> bool:
+        """Whether it is a grouped subquery, none of whose aggregates the cell needs."""
         inner = table["subquery"]["node"] if table["type"] == "SUBQUERY" else {}
         if not needed or inner.get("type") != "SELECT_NODE" or not self._is_grouped(inner):
             return False

@@ -66,7 +66,7 @@ class BoundQuery:
         raise RowsUnknown(reason)
 
     def ids_without_conditions(self, found: Found, dropped: int) -> str | None:
-        """The ids of the cell's whole group, once the first `dropped` conditions are taken out."""
+        """A table of the ids in the cell's group, without the first `dropped` conditions."""
         with suppress(duckdb.Error):
             self._run(found.needed, is_narrow=False, dropped=dropped)
             column = f"c{len(self.columns) + 1}"
@@ -103,8 +103,9 @@ class BoundQuery:
         return name
 
     def _reproduces(self, ids: str, followed: set[int], cell: str, column: int) -> bool:
+        """Whether the query gives the cell's value when it is run on only these rows."""
         if not self._engine.row(f"SELECT count(*) FROM {ids}")[0]:
-            # No rows make no group, so there is nothing to run. They add up to nought.
+            # With no rows there is no group to compare, so the cell must be 0 or empty.
             return not followed or not cell.strip("0.")
         query = copy.deepcopy(self._query)
         _keep_every_row(query)
@@ -117,7 +118,7 @@ class BoundQuery:
 
 
 def _keep_every_row(query: Node) -> None:
-    """Takes out what chooses among the result's rows, since that depends on the other rows."""
+    """Takes out LIMIT, QUALIFY and HAVING, whose choice of rows depends on the other rows."""
     query["modifiers"] = [m for m in query["modifiers"] if "LIMIT" not in m["type"]]
     if query["type"] == "SELECT_NODE":
         query["qualify"] = None
@@ -126,7 +127,7 @@ def _keep_every_row(query: Node) -> None:
 
 
 def _is_same(value: object, text: str) -> bool:
-    """A column's places depend on all its rows, so 2.50 may come back as 2.500."""
+    """Whether a value is the one shown as `text`. With other rows, 2.50 may come back as 2.500."""
     own = short_text(value)
     if own.strip() == text.strip():
         return True

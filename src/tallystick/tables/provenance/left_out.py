@@ -19,7 +19,7 @@ _SHOWN = 5
 def left_out(
     engine: Engine, query: BoundQuery, found: Found, mentioned: set[str]
 ) -> Iterator[LeftOut]:
-    """A row is listed once, under the first thing that keeps it out."""
+    """The rows that a filter or an empty cell kept out of the cell, each under its first reason."""
     followed = sorted(found.annotator.followed)
     views = list(dict.fromkeys(query.references.views[number] for number in followed))
     conditions = found.annotator.conditions[:_MAX_CONDITIONS]

@@ -8,7 +8,7 @@ NeededColumns = frozenset[str | int] | None
 
 
 def wanted_items(select: Node, needed: NeededColumns) -> list[Node]:
-    """With the items that those use by their aliases."""
+    """The select items that give the needed columns, and those that they use by alias."""
     items: list[Node] = select["select_list"]
     if needed is None:
         return list(items)
@@ -51,14 +51,14 @@ def passed_down(wanted: list[Node], needed: NeededColumns) -> NeededColumns:
 
 
 def renamed(needed: NeededColumns, names: list[str]) -> NeededColumns:
-    """For a subquery whose columns are given other names, by position."""
+    """Adds the positions of the needed names, for a subquery with new names: `(…) AS t(a, b)`."""
     if needed is None:
         return None
     return needed | {at for at, name in enumerate(names) if name.casefold() in needed}
 
 
 def by_position(needed: NeededColumns, union: Node) -> NeededColumns:
-    """The later parts of a union have the first part's names."""
+    """The needed columns as positions, since only a union's first part names them."""
     first = union
     while first["type"] == "SET_OPERATION_NODE":
         first = first["children"][0]

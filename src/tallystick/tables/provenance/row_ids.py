@@ -24,7 +24,7 @@ class RowsUnknown(Exception):
 
 
 class References:
-    """It marks the query's nodes, and copies of them keep the marks."""
+    """Numbers each place where a query reads a table. The number is stored in the node itself."""
 
     def __init__(self, engine: Engine, query: Node, views: Mapping[str, View]) -> None:
         self._engine = engine

@@ -31,7 +31,11 @@ _MAX_RECIPROCAL_PLACES = 6
 def exact_query(
     engine: Engine, query: Node, width: Width = "usual", *, with_common_scale: bool = False
 ) -> Node:
-    """`width` is for a query whose products overflow, and the common scale for one that rounds."""
+    """A copy of the query in which medians, rounding and division by a constant are exact.
+
+    A larger `width` widens products that overflowed. `with_common_scale` gives sums and products
+    the same number of places, for a query that `rounds_silently`.
+    """
     query = copy.deepcopy(query)
     calls = [node for node in tree.walk(query) if tree.function_name(node)]
     products = (node for node in calls if tree.function_name(node) == "*")
@@ -58,7 +62,10 @@ def exact_query(
 
 
 def rounds_silently(engine: Engine, sql: str, tables: Iterable[str]) -> bool:
-    """Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places."""
+    """Whether the query's plan casts a decimal to fewer places.
+
+    Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places.
+    """
     if not re.search(r"(?i)\b(union|case|coalesce|ifnull|if|greatest|least|list_value)\b", sql):
         return False
     # DuckDB can't write out a plan that reads a file, so a row of typed NULLs stands in for each.
@@ -87,11 +94,14 @@ def _decimal(expression: Node) -> tuple[int, int] | None:
 
 
 def _reciprocal(divisor: Node) -> str:
-    """Division gives a float, but dividing by 100 is multiplying by 0.01, which is exact."""
+    """ "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
+
+    Empty unless the divisor is a constant with a short reciprocal.
+    """
     text = tree.constant(divisor, "INTEGER", "NUMERIC") or ""
     if not re.fullmatch(r"\d{1,9}(\.\d{0,9})?", text) or not Decimal(text):
         return ""
-    # One that never ends has 28 places here.
+    # A repeating decimal such as 1/3 gets 28 digits here, and so is refused as too long.
     reciprocal = format(Context().divide(1, Decimal(text)).normalize(Context()), "f")
     return reciprocal if len(reciprocal.partition(".")[2]) <= _MAX_RECIPROCAL_PLACES else ""
 

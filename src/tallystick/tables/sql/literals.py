@@ -1,4 +1,4 @@
-"""The constants in a query that can shape its result's values, as a rate that was typed in does."""
+"""The numbers typed into a query that can end up in its result, such as the 1.2 of `net * 1.2`."""
 
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.tree import Node

@@ -37,7 +37,7 @@ def bind_tables(query: Node, load: Callable[[str], View]) -> dict[str, View]:
 
 
 def _table_refs(node: Node, known: frozenset[str] = frozenset()) -> Iterator[Node]:
-    """All but those that name a CTE. A table function that could reach a file is refused."""
+    """Each table that the query reads, except CTEs. A function that may read a file counts too."""
     if tree.is_query(node):
         if node["type"] == "RECURSIVE_CTE_NODE":
             known |= {node["cte_name"].casefold()}

@@ -118,7 +118,7 @@ def all_of(conditions: list[Node]) -> Node | None:
 
 
 def become(node: Node, other: Node) -> None:
-    """Replaces a node where it stands. It keeps its alias."""
+    """Replaces the contents of `node` with those of `other`, in place. It keeps its own alias."""
     replacement = other | {"alias": node.get("alias", "")}
     node.clear()
     node.update(replacement)

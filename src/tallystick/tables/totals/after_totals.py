@@ -11,7 +11,7 @@ _TOTALS_IN_REACH = 4
 
 
 def summaries(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[Finding]:
-    """Rows such as `Net` and `Max`. Their figures may agree by chance, so they are kept."""
+    """Rows such as `Net` or `Max` that are worked out from others. They get only a warning."""
     earlier: list[Item] = []
     for previous, item in pairwise(items):
         if previous.row in totals:
@@ -33,7 +33,7 @@ def summaries(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[
 
 
 def _may_be_a_summary(item: Item) -> bool:
-    """A row with a date, or with several labels, is the next group's first."""
+    """It has figures and one label. A row with a date or more labels starts the next group."""
     labels = [each for each in item.labels if each is not None]
     is_plain = len(labels) == 1 and not isinstance(labels[0], date)
     return is_plain and any(item.numbers) and not item.is_block

@@ -22,7 +22,11 @@ _FEWEST_PARTS = 5
 
 
 def find_totals(items: Sequence[Item]) -> list[Finding]:
-    """Totals stand below or above their rows, and each one found may uncover another."""
+    """Every row that is or may be a total.
+
+    It scans down, then up, and perhaps down again, since leaving out the totals that one scan found
+    can make others add up.
+    """
     certain: dict[int, Finding] = {}
     doubtful: dict[int, Finding] = {}
     sides: tuple[Side, ...] = ("above", "below", "above")
@@ -49,10 +53,10 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
 
 
 def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int, Finding]:
-    """A payment adds up as a total does. With details of its own, such as an id, it is plain data.
+    """Corrects the findings for rows such as "Payment", which equal a sum but may be data.
 
-    Right below a total it only repeats that, as on a receipt. A grand total that leaves it out
-    shows it to be a subtotal.
+    With details of its own, such as an id, it is plain data, and otherwise doubtful. It stays a
+    total if it is right below one, as on a receipt, or if the grand total leaves it out.
     """
     totals = {row for row, each in found.items() if each.kind == "total"}
     *above, last = items
@@ -83,9 +87,10 @@ def _may_uncover_more(items: Sequence[Item], found: Collection[Finding]) -> bool
 
 
 def _pivot_subtotals(items: Sequence[Item]) -> list[Finding]:
-    """In a pivot table, a group of one row is headed by a subtotal that repeats that row.
+    """The subtotals above each group of a pivot table, if the grand total confirms them.
 
-    Equal neighbours are common in any list, so they count only if the grand total bears them out.
+    A group of one row has a subtotal that repeats that row. Equal neighbours are common in any
+    list, so that alone proves nothing.
     """
     *above, last = items
     if not (TOTAL.search(last.text) and above):
@@ -108,7 +113,10 @@ def _pivot_subtotals(items: Sequence[Item]) -> list[Finding]:
 
 
 def _is_overall_total(item: Item, items: Sequence[Item]) -> bool:
-    """In a statistical table, `Total, all industries` heads groups that hold their own parts."""
+    """Whether it is like `Total, all industries`, and larger than every other row.
+
+    The rows of such a table hold both groups and their parts, so they don't add up to it.
+    """
     word = TOTAL.match(item.text)
     if not (word and item.text[word.end() :].startswith(", ") and len(items) > _FEWEST_PARTS):
         return False
@@ -126,6 +134,10 @@ def _scan(
     *,
     restarts_at_copies: bool = False,
 ) -> Iterator[Finding]:
+    """Walks the rows with running sums, and tests each row against the sum since each start.
+
+    A start is the first row, or the place after an earlier total. `known` rows are not added.
+    """
     running = RunningSums.empty(len(items[0].numbers))
     starts = [running]
     previous = None
@@ -160,6 +172,7 @@ def _classify(
     *,
     is_last: bool,
 ) -> Kind | None:
+    """The row's kind of total, from the scores of its figures and its labels. None for data."""
     # A payee such as Total Gym comes again in the next row, which no total does.
     has_word = bool(TOTAL.search(item.text)) and not (previous and previous.text == item.text)
     own = _new_labels(item, previous)
@@ -203,7 +216,7 @@ def _classify(
 
 
 def _new_labels(item: Item, previous: Item | None) -> list[object]:
-    """What a row shares with the one before it is its group, and says nothing of the row itself."""
+    """The labels that differ from the previous row's. Those that are the same name its group."""
     before = previous.labels if previous and not previous.is_block else (None,) * len(item.labels)
     return [a for a, b in zip(item.labels, before, strict=True) if a is not None and a != b]
 
@@ -221,7 +234,10 @@ def _is_called_a_zero_total(item: Item) -> bool:
 def _is_a_total_of_zero(
     item: Item, running: RunningSums, starts: list[RunningSums], *, has_others: bool
 ) -> bool:
-    """A firm may be called Total, so the rows must cancel out, or the table have other totals."""
+    """Whether a row of zeros that is called a total is one.
+
+    A firm may be called Total, so the rows must cancel out, or the table have other totals.
+    """
     zeros = [at for at, number in enumerate(item.numbers) if number is not None]
     return _is_called_a_zero_total(item) and any(
         running.count > start.count
@@ -273,9 +289,9 @@ def _is_mean(item: Item, start: RunningSums, end: RunningSums) -> bool:
 
 
 def _is_near(item: Item, running: RunningSums) -> bool:
-    """A total that was typed in, or saved before the last edit, is still close.
+    """Whether it is within a quarter of the sum, as a total that was typed in or is out of date.
 
-    It is half the sum where the rows hold subtotals that were not found.
+    Half the sum counts too, since the rows may hold subtotals that were not found.
     """
     pairs = zip(item.numbers, running.sums, strict=True)
     return any(

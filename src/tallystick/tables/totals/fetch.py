@@ -1,4 +1,7 @@
-"""Fetching a table's rows for the search for totals: all of a short table, and a long one's few."""
+"""Fetching the rows in which totals are sought.
+
+A short table comes whole. Of a long one come only the likely rows, and the sums between them.
+"""
 
 from collections.abc import Collection, Sequence
 from decimal import Decimal
@@ -22,7 +25,7 @@ _USUALLY_FILLED = 0.5
 
 
 def fetch_items(engine: Engine, table: Table, types: Collection[ColumnType]) -> list[Item]:
-    """The columns of these `types` are the rows' figures. A time counts as its seconds."""
+    """The table's rows, with the columns of these `types` as figures. A time counts in seconds."""
     filled = [column for column in table.columns if not column.is_empty]
     numbers = [c for c in filled if c.type in types][:_MAX_COLUMNS]
     labels = [c for c in filled if c.type in ("text", "date", "timestamp")][:_MAX_COLUMNS]
@@ -52,7 +55,7 @@ def fetch_items(engine: Engine, table: Table, types: Collection[ColumnType]) -> 
 def _candidates(
     engine: Engine, table: Table, source: str, missing_labels: str, words: Sequence[str]
 ) -> list[int]:
-    """The first and last rows, and those with a word for a total or, if they are few, a gap."""
+    """The rows that may be totals: the first and last, and those with such a word or no label."""
     first, last = 0, table.rows - 1
     if table.kept != "true":
         first, last = engine.row(f"SELECT min(file_row_number), max(file_row_number) FROM {source}")

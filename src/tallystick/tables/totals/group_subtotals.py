@@ -1,4 +1,4 @@
-"""Subtotals that are too small to tell alone, but that every group has in the same place."""
+"""Finding small subtotals: each could be chance, but every group has one in the same place."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -9,7 +9,7 @@ from tallystick.tables.words import TOTAL
 
 
 def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Finding]:
-    """They are only doubtful if they look like any other row, and none of them is `known`."""
+    """`known` are the rows already found to be totals. One among these makes them all certain."""
     *above, last = items
     for body in (items, above):
         for side, marked in _candidate_rows(body):
@@ -23,7 +23,10 @@ def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Findin
 
 
 def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | None:
-    """Invoices add up to their payment too, but a payment has a date and a label of its own."""
+    """ "total" if a word, missing labels or a known total confirms them, else "possible" or None.
+
+    Invoices add up to their payment too, but a payment has a date and a label of its own.
+    """
     subtotals = [subtotal for subtotal, _ in groups]
     have_word = bool(groups) and all(map(_says_total, subtotals))
     are_dated = any(isinstance(label, date) for each in subtotals for label in each.labels)

@@ -12,14 +12,15 @@ Side = Literal["above", "below"]
 """Where the rows stand that a total adds up."""
 
 Kind = Literal["total", "average", "possible", "mismatch", "balance", "summary", "split", "payment"]
+"""The first two are set aside. The others are kept, with the warning in `set_aside.py`."""
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One row, or a block of `count` rows that are plainly data, as their sums.
+    """One row, or with `is_block` the sums of `count` rows that are plainly data.
 
     `labels` are its texts and dates. `text` is all its words, also those in columns of numbers.
-    `missing_labels` counts its empty cells among the labels that other rows fill.
+    `missing_labels` counts its empty cells in the label columns that most rows fill.
     """
 
     row: int
@@ -48,7 +49,10 @@ def adds_up(total: Item, rows: Sequence[Item], *, is_rounded: bool = True) -> bo
 
 
 def are_equal(number: Decimal, total: Decimal, rounded_terms: int) -> bool:
-    """A report adds its figures before it rounds them, so each may be off by half a last digit."""
+    """Whether a figure equals a sum, of which `rounded_terms` parts may have been rounded.
+
+    A report adds its figures before it rounds them, so each may be off by half a last digit.
+    """
     difference = abs(number - total)
     if difference <= abs(number) * _STORED_PRECISION:
         return True

@@ -1,4 +1,4 @@
-"""The running sums of a table's columns, and how much it says that a figure equals one."""
+"""The running sums of a table's columns, and how easily a figure equals one by chance."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from decimal import Decimal
 from tallystick.tables.totals.rows import Item
 
 MAX_STARTS = 12
-"""A total may close this many levels of subtotals."""
+"""A total is tested against the sums since each of this many latest subtotals."""
 
 _FEW_MULTIPLES = 20
 _PRICE_PLACES = 4
@@ -16,9 +16,10 @@ _ZERO = Decimal(0)
 
 @dataclass(frozen=True, slots=True)
 class RunningSums:
-    """The data rows up to some point: how many, and each column's sum and cells that aren't 0.
+    """The data rows up to some point: their `count`, and for each column its sum.
 
-    `divisors` are each column's greatest common divisor, or None once a block has hidden its cells.
+    `terms` counts each column's cells that aren't 0. `divisors` has each column's greatest common
+    divisor, and is None after a block, whose single cells are not known.
     """
 
     count: int
@@ -43,7 +44,10 @@ class RunningSums:
 
 
 def informative_digits(number: Decimal, divisor: Decimal | int) -> int:
-    """Among tickets at 19.99, a row of 59.97 is only a 3, and so adds up by chance as easily."""
+    """The digits of `number` that count as evidence, in a column of multiples of `divisor`.
+
+    Among tickets at 19.99, 59.97 is just 3 tickets, and matches a sum by chance as easily as 3.
+    """
     digits = len(number.normalize().as_tuple().digits)
     if divisor in (0, 1) or not number.is_finite():
         return digits
@@ -52,7 +56,7 @@ def informative_digits(number: Decimal, divisor: Decimal | int) -> int:
 
 
 def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
-    """To four decimals, which is enough for any price."""
+    """Their greatest common divisor, to four decimals, which is enough for any price."""
     if not (number and number.is_finite()):
         return divisor
     common = math.gcd(*(int(each.scaleb(_PRICE_PLACES)) for each in (divisor, number)))

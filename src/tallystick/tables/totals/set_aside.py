@@ -79,7 +79,7 @@ def _is_a_tax_among_figures(item: Item) -> bool:
 
 
 def _without_tax_labels(column: Column, row: str, items: list[Item]) -> Column:
-    """The labels of these rows stand among the prices, and are no figures that failed to parse."""
+    """Keeps a label such as `VAT 20%` in a column of prices from counting as an unparsed cell."""
     if not (items and column.unread):
         return column
     rows = ", ".join(str(each.row) for each in items)
@@ -87,7 +87,10 @@ def _without_tax_labels(column: Column, row: str, items: list[Item]) -> Column:
 
 
 def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Finding]:
-    """Round times often add up by chance, so the row must look like a total as well."""
+    """Adds the totals found in columns of times, such as 26:15.
+
+    Round times often add up by chance, so the row must look like a total as well.
+    """
     marked = {each.row for each in items if _looks_like_a_total(each, is_last=each is items[-1])}
     by_row = {each.item.row: each for each in findings}
     for finding in find_totals(items) if marked else ():
@@ -98,7 +101,11 @@ def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Fi
 
 
 def _looks_like_a_total(item: Item, *, is_last: bool) -> bool:
-    """A class called Total Body, or a team called Media, stands among the rows with no gap."""
+    """Whether its labels suggest a total.
+
+    A row that lacks no label and is not the last must be called just "Total" or the like, since
+    "Total Body" may be a gym class.
+    """
     label = item.text.strip(": ")
     if not (item.missing_labels or is_last):
         return bool(TOTAL.fullmatch(label))

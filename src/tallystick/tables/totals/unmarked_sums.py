@@ -9,14 +9,17 @@ from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, ar
 from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, informative_digits
 from tallystick.tables.words import SUMMING, TOTAL
 
-# How many telling digits the sums must have together.
+# How many informative digits the sums must have together.
 _DIGITS_IF_CERTAIN = 7
 _DIGITS_IF_POSSIBLE = 5
 _LONGEST_GROUP = 500
 
 
 def unmarked_subtotals(items: Sequence[Item], known: Mapping[int, Finding]) -> list[Finding]:
-    """One such row may add up by chance, but a table that is made of such groups does not."""
+    """Subtotals with no word for a total, such as Q1 and Q2 among months.
+
+    One such row may add up by chance, but a table that is made of such groups does not.
+    """
     rows = [each for each in items if each.row not in known or known[each.row].kind == "total"]
     if any(each.is_block for each in rows):
         return []
@@ -66,7 +69,10 @@ def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
 
 
 def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], running: RunningSums) -> Kind | None:
-    """A figure that comes again is no evidence, as orders and refunds repeat a few prices."""
+    """Whether the sums are certain, possible or chance, by their digits and their labels.
+
+    A figure that comes again is no evidence, as orders and refunds repeat a few prices.
+    """
     sum_rows = {item.row for item, _ in sums}
     of_data = {_unsigned(each) for each in rows if each.row not in sum_rows}
     unique = {_unsigned(item): terms for item, terms in sums if _unsigned(item) not in of_data}
@@ -94,7 +100,7 @@ def _unsigned(item: Item) -> tuple[Decimal, ...]:
 
 
 def split_transactions(items: Sequence[Item]) -> Iterator[Finding]:
-    """A dated row, and below it undated parts. Which of them should count is the user's choice."""
+    """The dated rows that equal the undated rows below them. The user must choose which count."""
     runs = [list(run) for _, run in groupby(items, _has_date)]
     for (*_, whole), parts in pairwise(runs):
         if not (_has_date(whole) and any(whole.numbers) and len(parts) > 1):
@@ -107,7 +113,7 @@ def split_transactions(items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def _is_made_of(whole: Item, parts: Sequence[Item]) -> bool:
-    """Only the whole has a balance or a cheque's number."""
+    """Whether the parts add up to the whole, in the columns that they all fill."""
     shared = [
         number if all(each.numbers[at] for each in parts) else None
         for at, number in enumerate(whole.numbers)
