@@ -94,7 +94,7 @@ def _decimal(expression: Node) -> tuple[int, int] | None:
 
 
 def _reciprocal(divisor: Node) -> str:
-    """ "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
+    """Gives "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
 
     Empty unless the divisor is a constant with a short reciprocal.
     """

@@ -23,7 +23,7 @@ def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Findin
 
 
 def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | None:
-    """ "total" if a word, missing labels or a known total confirms them, else "possible" or None.
+    """They are certain if a word, missing labels or a known total confirms them.
 
     Invoices add up to their payment too, but a payment has a date and a label of its own.
     """
