@@ -7,7 +7,7 @@ from typing import Literal, Self
 from msgspec import Struct
 
 from tallystick.documents.grid import column_letters
-from tallystick.tables.results import ColumnType
+from tallystick.tables.results import NUMBER_TYPES, ColumnType
 
 Unit = Literal["line", "row", "record"]
 """What a message calls a row: a text file's line, a sheet's row or a JSON record."""
@@ -91,6 +91,10 @@ class Column(Struct, frozen=True, omit_defaults=True):
     @property
     def is_empty(self) -> bool:
         return self.filled == 0
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in NUMBER_TYPES and not self.is_empty
 
 
 class Table(Struct, frozen=True, kw_only=True):
