@@ -42,7 +42,7 @@ class Workbook:
         for (row, column), cell in details.values.items():
             rows[row][column] = cell
         for column, lengths in details.second_day.items():
-            _fill_second_day_times(rows, column, lengths)
+            _fill_second_day(rows, column, lengths)
         return Grid(
             sheet,
             rows,
@@ -76,9 +76,7 @@ class Workbook:
         return details
 
 
-def _fill_second_day_times(
-    rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]
-) -> None:
+def _fill_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
     """Sets the cells from 24:00 to 47:59 that are formatted as a time of day.
 
     Beside other times, 26:15 is a duration, such as their sum. In a column with no others, they are

@@ -49,9 +49,7 @@ def ambiguous_headings(block: list[Line]) -> Iterator[str]:
     for phrase in header.phrases if header else ():
         for above in pairwise(phrase.words):
             below = _gaps_below(above, rows)
-            if _in_most_rows(below, rows) and all(
-                _may_be_thousands_space(*gap) for _, gap in below
-            ):
+            if _in_most_rows(below, rows) and all(_is_thousands_gap(*gap) for _, gap in below):
                 yield phrase.text
 
 
@@ -82,11 +80,7 @@ def _are_two_amounts(first: Word, second: Word) -> bool:
     """
     texts = first.text, second.text
     are_plain = all(_PLAIN.fullmatch(text) and not _DATE.fullmatch(text) for text in texts)
-    return (
-        are_plain
-        and any(map(DECIMALS.search, texts))
-        and not _may_be_thousands_space(first, second)
-    )
+    return are_plain and any(map(DECIMALS.search, texts)) and not _is_thousands_gap(first, second)
 
 
 def _is_below(gap: _Gap, above: _Gap) -> bool:
@@ -97,7 +91,7 @@ def _is_below(gap: _Gap, above: _Gap) -> bool:
     return is_under and bool(_DATE.fullmatch(gap[0].text) or all(is_number(e.text) for e in gap))
 
 
-def _may_be_thousands_space(first: Word, second: Word) -> bool:
+def _is_thousands_gap(first: Word, second: Word) -> bool:
     space = max(THOUSANDS_SPACE, 1.1 * second.pitch / first.height)
     return is_one_figure(first.text, second.text) and first.gap_to(second) < space
 

@@ -20,7 +20,7 @@ _FEW_CELLS = 3
 # A kind of row is common if over this share of the rows are of it.
 _COMMON_SHARE = 0.2
 # Rows that end this many points apart end in different columns.
-_COLUMN_DISTANCE = 20
+_COLUMN_GAP = 20
 
 
 class _PageLines(NamedTuple):
@@ -43,15 +43,11 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
             others = [e for other, rest in page.tables if other is not table for e in rest]
             beside = _figures_beside(lines, page.loose + others)
             doubts = [*table.doubts, *(Doubt("beside", line.text, number) for line in beside[:1])]
-            doubts += [
-                Doubt("left out", line.text, number)
-                for line in _lines_with_lost_figures(lines, table)
-            ]
+            doubts += [Doubt("left out", line.text, number) for line in _lost_lines(lines, table)]
             doubts += [Doubt("overprinted", e.text, number) for e in islice(_overprinted(lines), 1)]
             rows = _typical_rows(lines)
-            for at, near in enumerate(
-                [before, page, after if table.reaches_foot else blank], number - 1
-            ):
+            nearby = [before, page, after if table.reaches_foot else blank]
+            for at, near in enumerate(nearby, number - 1):
                 like = (line for line in near.loose if any(_is_like(line, row) for row in rows))
                 doubts += [Doubt("left out", line.text, at) for line in like]
             follows_text = any(line.top < lines[0].top for line in page.loose if lines)
@@ -60,7 +56,7 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
         yield found
 
 
-def lines_starting_another_table(block: list[Line]) -> Iterator[Line]:
+def second_table_starts(block: list[Line]) -> Iterator[Line]:
     """The lines at which a second table may start within a block.
 
     Each is prose or follows a wide gap. It is also a title, or the next row is unlike all above.
@@ -107,7 +103,7 @@ def _page_lines(tables: list[PageTable], words: list[Word]) -> _PageLines:
     return _PageLines(list(zip(tables, lines, strict=True)), loose)
 
 
-def _lines_with_lost_figures(lines: list[Line], table: PageTable) -> list[Line]:
+def _lost_lines(lines: list[Line], table: PageTable) -> list[Line]:
     """The lines with a number that is in no cell, as where the rules leave a corner open."""
     cells = " ".join(chain(*table.rows))
     return [e for e in lines if any(is_number(w.text) and w.text not in cells for w in e.words)]
@@ -128,11 +124,8 @@ def _typical_rows(lines: list[Line]) -> list[Line]:
     rows = [line for line in lines if line.is_row]
     counts = Counter(map(_number_pattern, rows))
     common = (row for row in rows if counts[_number_pattern(row)] > _COMMON_SHARE * len(rows))
-    return list(
-        {
-            (_number_pattern(e), round(e.phrases[-1].right / _COLUMN_DISTANCE)): e for e in common
-        }.values()
-    )
+    examples = {(_number_pattern(e), round(e.phrases[-1].right / _COLUMN_GAP)): e for e in common}
+    return list(examples.values())
 
 
 def _is_like(line: Line, row: Line) -> bool:

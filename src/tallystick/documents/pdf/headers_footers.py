@@ -53,11 +53,8 @@ def headers_and_footers(
         is_numbered = not is_repeated and any(_is_same(line, *each) for each in others)
         is_small = not line.has_figures and _is_small_print(line, page.body)
         is_known = any(_is_same(line, each, -1) for each in known)
-        if (
-            is_numbered
-            or is_known
-            or ((is_repeated or is_small) and not _is_table_header(line, page))
-        ):
+        is_likely = is_repeated or is_small
+        if is_numbered or is_known or (is_likely and not _is_table_header(line, page)):
             yield line
 
 

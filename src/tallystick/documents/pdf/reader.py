@@ -95,12 +95,7 @@ def read_tables(file: BinaryIO, name: str) -> list[Grid]:
             last.pages.extend([page] * len(rows))
         reaches_foot = bool(found) and found[-1].reaches_foot
     return [
-        Grid(
-            str(number),
-            [list(map(_without_footnote_mark, e)) for e in rows],
-            pages=pages,
-            doubts=doubts,
-        )
+        Grid(str(number), [[*map(_without_footnote, e)] for e in rows], pages=pages, doubts=doubts)
         for number, (rows, pages, doubts) in enumerate(tables, 1)
     ]
 
@@ -147,7 +142,7 @@ def _has_lines(page: Any) -> bool:
     return any(True for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_PATH]))
 
 
-def _without_footnote_mark(cell: str) -> Cell:
+def _without_footnote(cell: str) -> Cell:
     return _FOOTNOTED.sub(r"\1", cell)
 
 

@@ -59,9 +59,7 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
         # A single row is just a framed box, unless it continues the last page's table.
         is_rest = above and above[-1].reaches_foot and _are_same(starts, above[-1].starts)
         least = 1 if len(tables) == 1 and is_rest else 2
-        is_part = least <= len(rows) <= _MOST_STRIPE_ROWS and _is_part_of_striped_table(
-            page, table, words
-        )
+        is_part = least <= len(rows) <= _MOST_STRIPE_ROWS and _are_stripes(page, table, words)
         lacks_rules = not is_rest and _lacks_rules(inside, edges)
         if len(rows) >= least and len(edges) > 1 and not (is_part or lacks_rules):
             yield PageTable(inside, rows, starts)
@@ -112,7 +110,7 @@ def _find_tables(page: "Page") -> list["Table"]:
     return page.find_tables({"explicit_vertical_lines": sides}) if sides else found.tables
 
 
-def _is_part_of_striped_table(page: "Page", table: "Table", words: list[Word]) -> bool:
+def _are_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
     """Whether it is only a few shaded rows of a larger table that has no vertical rules.
 
     A shaded header and a shaded row touch, and so look like closed cells, but rows go on outside.

@@ -7,7 +7,7 @@ from itertools import chain
 from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf.blocks import blocks_of, cell_remainder_above
 from tallystick.documents.pdf.close_cells import ambiguous_headings, split_close_cells
-from tallystick.documents.pdf.doubts import lines_starting_another_table
+from tallystick.documents.pdf.doubts import second_table_starts
 from tallystick.documents.pdf.lines import Line, Phrase, is_number, lines_above_figures, lines_of
 from tallystick.documents.pdf.page_breaks import PageTable, continues
 from tallystick.documents.pdf.words import Word
@@ -123,8 +123,7 @@ def _table(block: list[Line], starts: list[float]) -> PageTable:
             row[column] = f"{row[column]} {phrase.text}".lstrip()
     places = {line: at for at, line in enumerate(rows)}
     apart = [
-        Doubt("apart", e.text, row=places[owners.get(e, e)])
-        for e in lines_starting_another_table(block)
+        Doubt("apart", e.text, row=places[owners.get(e, e)]) for e in second_table_starts(block)
     ]
     words = [word for line in block for word in line.words]
     return PageTable(words, list(rows.values()), starts, apart)

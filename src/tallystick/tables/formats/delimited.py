@@ -59,6 +59,6 @@ class DelimitedReader:
             lines = split_lines(text, separator)
         except csv.Error as error:
             raise Unreadable(self._source.path, f"it is not valid CSV: {error}") from None
-        full_width = {index for index, width in enumerate(lines.widths) if width == 1}
-        sections = find_sections(lines.rows, full_width=full_width)
+        spanning = {index for index, width in enumerate(lines.widths) if width == 1}
+        sections = find_sections(lines.rows, spanning=spanning)
         return lines, sections, separator, dialect_notes(form, separator)

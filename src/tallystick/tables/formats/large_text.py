@@ -32,15 +32,11 @@ def open_large_text(source: Source) -> LargeText:
     file = source.file
     lines, returns, has_quotes, first_non_ascii = _scan_bytes(source, file)
     file.seek(0)
-    # An export can be plain ASCII for megabytes before its first accent.
-    is_late = first_non_ascii and file.read(CHUNK_BYTES).isascii()
-    form = (
-        form_of(first_non_ascii)
-        if is_late
-        else form_of_file(file)
-        if first_non_ascii
-        else TextForm()
-    )
+    form: TextForm | None = TextForm()
+    if first_non_ascii:
+        # An export can be plain ASCII for megabytes before its first accent.
+        is_late = file.read(CHUNK_BYTES).isascii()
+        form = form_of(first_non_ascii) if is_late else form_of_file(file)
     if form is None:
         raise Unreadable(source.path, NOT_TEXT)
     if form.codec == "utf_8" and returns in (0, lines):

@@ -27,16 +27,12 @@ def unread_pieces(path: str, grid: Grid, grids: list[Grid], *, is_named: bool) -
     `grids` are all the file's tables. If the query named this one, others with the same header get
     no warning.
     """
-    if not is_named and (
-        rivals := [f"'{path}#{e.name}'" for e in _other_likely_tables(grid, grids)]
-    ):
+    if not is_named and (others := [f"'{path}#{e.name}'" for e in _alternatives(grid, grids)]):
         yield (
-            f"it was read as the file's largest table, but {listed(rivals)} may be what you mean. "
+            f"it was read as the file's largest table, but {listed(others)} may be what you mean. "
             f"Name a table, such as '{path}#{grid.name}', to choose"
         )
-    pieces = next(
-        run for run in _groups_of_pieces(grid, grids) if any(each is grid for each in run)
-    )
+    pieces = next(run for run in _piece_groups(grid, grids) if any(each is grid for each in run))
     if is_named and all(each.rows[0] == grid.rows[0] for each in pieces):
         return
     if names := [f"'{path}#{each.name}'" for each in pieces if each is not grid]:
@@ -137,7 +133,7 @@ def _is_total_or_footer(line: Doubt) -> bool:
     return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, AMOUNT_DUE))
 
 
-def _other_likely_tables(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
+def _alternatives(grid: Grid, grids: list[Grid]) -> Iterator[Grid]:
     """The smaller tables that the user may mean instead of `grid`, the largest.
 
     An invoice's items may have fewer rows than a later table, or than its box of details.
@@ -159,7 +155,7 @@ def _has_amounts(grid: Grid) -> bool:
     return any(("number", True) in _cell_kinds(row) for row in grid.rows)
 
 
-def _groups_of_pieces(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
+def _piece_groups(grid: Grid, grids: list[Grid]) -> list[list[Grid]]:
     """The tables that are about as wide as `grid`, in groups that may each be one table."""
     runs: list[list[Grid]] = []
     for each in grids:

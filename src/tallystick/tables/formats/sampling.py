@@ -68,23 +68,18 @@ def _columns_with_later_values(
 ) -> set[int]:
     """Columns that are text or empty in the sample, but may not be in the rest."""
     texts = [index for index, reading in readings.items() if reading.type == "text"]
-    is_blank = {
-        index: all(shape.kind == "placeholder" for shape in shapes[index]) for index in texts
-    }
-    found = {index for index in texts if is_blank[index] and converted.filled[index]}
+    blank = (index for index in texts if all(s.kind == "placeholder" for s in shapes[index]))
+    found = {index for index in blank if converted.filled[index]}
     if texts:
         cells = ", ".join(f"v{index} AS c{index}" for index in texts)
-        spread = (
-            f"SELECT {cells} FROM {converted.source} WHERE {_spread_sample_sql(converted.rows)}"
-        )
-        later, _ = choose_readings(
-            raw, count_shapes(source.engine, spread, texts), source.conventions
-        )
+        spread = f"SELECT {cells} FROM {converted.source} WHERE {_sample_filter(converted.rows)}"
+        later_shapes = count_shapes(source.engine, spread, texts)
+        later, _ = choose_readings(raw, later_shapes, source.conventions)
         found.update(index for index in texts if later[index].type != "text")
     return found
 
 
-def _spread_sample_sql(count: int) -> str:
+def _sample_filter(count: int) -> str:
     """SQL that picks rows from all over. DuckDB can skip to the start of a row group."""
     groups = range(0, count, _ROW_GROUP)
     if len(groups) < _PLACES:

@@ -98,8 +98,8 @@ class SheetReader:
         self._source.engine.check()
         grid = self._grid_of(name)
         rows = _text_rows(grid)
-        full_width = {top for top, left, _, right in grid.merged if right - left > 1}
-        return _Sheet(grid, rows, find_sections(rows, grid.merged, full_width))
+        spanning = {top for top, left, _, right in grid.merged if right - left > 1}
+        return _Sheet(grid, rows, find_sections(rows, grid.merged, spanning))
 
 
 _BEST_RANK = 4

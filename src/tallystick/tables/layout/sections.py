@@ -57,13 +57,11 @@ class Section:
 
 
 def find_sections(
-    rows: list[Row], merged: Sequence[Area] = (), full_width: Collection[int] = ()
+    rows: list[Row], merged: Sequence[Area] = (), spanning: Collection[int] = ()
 ) -> list[Section]:
-    """The tables in `rows`, which is rectangular. A `full_width` row is one text across it all."""
+    """The tables in `rows`, which is rectangular. A `spanning` row is one text across it all."""
     starts = [0, *_later_table_starts(rows), len(rows)]
-    found = [
-        _section(rows, range(*ends), merged, full_width) for ends in itertools.pairwise(starts)
-    ]
+    found = [_section(rows, range(*ends), merged, spanning) for ends in itertools.pairwise(starts)]
     return [section for section in found if section.columns]
 
 
@@ -135,7 +133,7 @@ def _shares_label_with_next_row(rows: list[Row], index: int) -> bool:
 
 
 def _section(
-    rows: list[Row], span: range, merged: Sequence[Area], full_width: Collection[int]
+    rows: list[Row], span: range, merged: Sequence[Area], spanning: Collection[int]
 ) -> Section:
     part = rows[span.start : span.stop]
     pattern = pattern_of([row for row in part if any(row)])
@@ -145,7 +143,7 @@ def _section(
     header = range(named.start, named.stop + len(below))
     section = Section(header, remarks=[i for i in range(span.start, header.start) if any(rows[i])])
     pattern = pattern_of([row for row in rows[header.stop : span.stop] if any(row)])
-    _classify_rows(rows, range(header.stop, span.stop), section, pattern, full_width)
+    _classify_rows(rows, range(header.stop, span.stop), section, pattern, spanning)
     filled = [rows[index] for index in itertools.chain(header, section.data)]
     width = len(filled[0]) if filled else 0
     section.columns = [column for column in range(width) if any(row[column] for row in filled)]
@@ -154,14 +152,14 @@ def _section(
 
 
 def _classify_rows(
-    rows: list[Row], body: range, section: Section, pattern: RowPattern, full_width: Collection[int]
+    rows: list[Row], body: range, section: Section, pattern: RowPattern, spanning: Collection[int]
 ) -> None:
     """Adds each row of `body` to the section's data, remarks, repeats or continued rows."""
     headers = [_casefolded(rows[index]) for index in section.header]
     first_names = {header[0] for header in headers}
     titles = [rows[index] for index in section.remarks]
     width = max([len(pattern.used), *(filled_count(header) for header in headers)])
-    end = _end_of_data(rows, body, pattern, full_width if width > 1 else ())
+    end = _end_of_data(rows, body, pattern, spanning if width > 1 else ())
     for index in body:
         row = rows[index]
         count = filled_count(row)
@@ -177,16 +175,14 @@ def _classify_rows(
             above = rows[section.data[-1]]
             above[column] = f"{above[column]} {row[column]}".lstrip()
             section.continued.append(index)
-        elif index in full_width or any(
-            kind_of(row[column]) == "text" for column in pattern.values
-        ):
+        elif index in spanning or any(kind_of(row[column]) == "text" for column in pattern.values):
             section.remarks.append(index)
         else:
             section.data.append(index)
 
 
 def _end_of_data(
-    rows: list[Row], body: range, pattern: RowPattern, full_width: Collection[int]
+    rows: list[Row], body: range, pattern: RowPattern, spanning: Collection[int]
 ) -> int:
     """The index at which the notes below the table start, found by walking up from its end."""
     end = body.stop
@@ -202,7 +198,7 @@ def _end_of_data(
             break
         if _continued_column(row, pattern) is not None and pattern.fits(rows[index - 1]):
             break
-        if index not in full_width and _is_label_only_data(rows, index, body, pattern):
+        if index not in spanning and _is_label_only_data(rows, index, body, pattern):
             break
         stands_apart = not any(rows[index - 1]) and filled_count(row) <= len(pattern.used) / 2
         is_alone = filled_count(row) == 1 and (
@@ -210,7 +206,7 @@ def _end_of_data(
         )
         if (
             is_note(row, pattern)
-            or index in full_width
+            or index in spanning
             or stands_apart
             or (is_alone and pattern.values)
         ):

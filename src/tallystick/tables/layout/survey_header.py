@@ -13,21 +13,19 @@ _MOST_ROWS = 2
 def descriptions(header: Row, below: Sequence[Row], pattern: RowPattern) -> list[Row]:
     def describes(row: Row) -> bool:
         has_values = any(kind_of(row[column]) in VALUES for column in pattern.values)
-        is_alike = _is_qualtrics_row(header, row, pattern) or _is_surveymonkey_row(
-            header, row, pattern
-        )
+        is_alike = _is_qualtrics(header, row, pattern) or _is_surveymonkey(header, row, pattern)
         return is_alike and not has_values
 
     return list(takewhile(describes, below[:_MOST_ROWS]))
 
 
-def _is_qualtrics_row(header: Row, row: Row, pattern: RowPattern) -> bool:
+def _is_qualtrics(header: Row, row: Row, pattern: RowPattern) -> bool:
     """Qualtrics has `Start Date` below `StartDate`, and then `{"ImportId":"startDate"}`."""
     names = [(_letters(header[column]), _letters(row[column])) for column in pattern.values]
     return sum(cell == name != "" or cell.startswith("importid") for name, cell in names) > 1
 
 
-def _is_surveymonkey_row(header: Row, row: Row, pattern: RowPattern) -> bool:
+def _is_surveymonkey(header: Row, row: Row, pattern: RowPattern) -> bool:
     """SurveyMonkey has nothing below the id and the dates, and a word below every question."""
     used = sorted(pattern.used)
     empty = list(takewhile(lambda column: not row[column], used))

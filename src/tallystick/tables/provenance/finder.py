@@ -89,11 +89,10 @@ class RowFinder:
             keys = query.references.keys_sql(found.ids, view, followed)
             self._keys.setdefault(view, []).append(keys)
             rows.append(self._source_rows(view, keys))
-        equal_rows = (
-            f"The result has {found.equal_rows} rows that are alike. These went into any of them."
-        )
+        count = found.equal_rows
+        note = f"The result has {count} rows that are alike. These went into any of them."
         omitted = list(left_out(self._engine, query, found, mentioned))
-        return Provenance(rows, omitted, [equal_rows] * (found.equal_rows > 1))
+        return Provenance(rows, omitted, [note] if count > 1 else [])
 
     def _source_rows(self, view: View, keys: str) -> SourceRows:
         (count,) = self._engine.row(f"SELECT count(*) FROM (SELECT DISTINCT * FROM ({keys}))")

@@ -43,21 +43,19 @@ def exact_query(
     for node in calls:
         name, given = tree.function_name(node), tree.arguments(node)
         if name == "/" and (reciprocal := _reciprocal(given[1])):
-            tree.become(node, _from_template(engine, f"x * {reciprocal}", given[0]))
+            tree.become(node, _wrapped(engine, f"x * {reciprocal}", given[0]))
         elif name in _QUANTILES and given:
-            tree.become(given[0], _from_template(engine, "_with_more_places(x)", given[0]))
+            tree.become(given[0], _wrapped(engine, "_with_more_places(x)", given[0]))
         elif name == "round" and given:
-            tree.become(given[0], _from_template(engine, "_nudged(x)", given[0]))
+            tree.become(given[0], _wrapped(engine, "_nudged(x)", given[0]))
         if tree.function_name(node) == "*" and width != "usual":
             wider = "x * 1::DECIMAL(19, 0)" if width == "wide" else "x * 1::DOUBLE"
             first = tree.arguments(node)[0]
-            tree.become(first, _from_template(engine, wider, first))
+            tree.become(first, _wrapped(engine, wider, first))
     if with_common_scale:
         for node in [each for each in tree.walk(query) if tree.function_name(each) in ("sum", "*")]:
             if id(node) not in factors:
-                tree.become(
-                    node, _from_template(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node)
-                )
+                tree.become(node, _wrapped(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node))
     return query
 
 
@@ -106,7 +104,7 @@ def _reciprocal(divisor: Node) -> str:
     return reciprocal if len(reciprocal.partition(".")[2]) <= _MAX_RECIPROCAL_PLACES else ""
 
 
-def _from_template(engine: Engine, template: str, value: Node) -> Node:
+def _wrapped(engine: Engine, template: str, value: Node) -> Node:
     """The template's expression, with `value` in the place of `x`."""
     expression = tree.parse_expression(engine, template)
     tree.become(tree.column_refs(expression)[0], value)

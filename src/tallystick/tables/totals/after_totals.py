@@ -17,22 +17,18 @@ def summaries(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[
         if previous.row in totals:
             earlier.append(previous)
         is_next = earlier and earlier[-1] is previous and item.row not in totals
-        if (
-            is_next
-            and _may_be_a_summary(item)
-            and _is_a_difference(item, earlier[-_TOTALS_IN_REACH:])
-        ):
+        if is_next and _may_summarise(item) and _is_a_difference(item, earlier[-_TOTALS_IN_REACH:]):
             earlier.append(item)
             yield Finding(item, "summary", "above")
     last_total = max((r for r, each in totals.items() if each.side == "above"), default=0)
     data = [each for each in items if each.row < last_total and each.row not in totals]
     last_rows = [each for each in items if each.row > last_total]
     for item in last_rows if data and len(last_rows) <= _MOST_LAST_ROWS else ():
-        if item.row not in totals and _may_be_a_summary(item) and _is_a_statistic(item, data):
+        if item.row not in totals and _may_summarise(item) and _is_a_statistic(item, data):
             yield Finding(item, "summary", "above")
 
 
-def _may_be_a_summary(item: Item) -> bool:
+def _may_summarise(item: Item) -> bool:
     """It has figures and one label. A row with a date or more labels starts the next group."""
     labels = [each for each in item.labels if each is not None]
     is_plain = len(labels) == 1 and not isinstance(labels[0], date)

@@ -177,22 +177,14 @@ def _classify(
     has_word = bool(TOTAL.search(item.text)) and not (previous and previous.text == item.text)
     own = _new_labels(item, previous)
     has_details = len(own) > 1 and not item.missing_labels
-    is_unlabelled = item.missing_labels > 0 and not item.text
-    label_score = (
-        4 * has_word
-        + (3 if is_unlabelled else 2 * bool(item.missing_labels))
-        + is_last
-        - 3 * has_details
-    )
-    figure_score = max(
-        _figure_score(item, start, running, has_word, may_repeat=not has_details)
-        for start in starts
-    )
-    if (
-        figure_score > 0
-        and figure_score + label_score >= _CERTAIN
-        and (has_word or not has_details)
-    ):
+    lacks_labels = item.missing_labels > 0
+    label_score = 4 * has_word + is_last - 3 * has_details
+    if lacks_labels:
+        label_score += 2 if item.text else 3
+    may_repeat = not has_details
+    figures = max(_figure_score(item, e, running, has_word, may_repeat=may_repeat) for e in starts)
+    score = figures + label_score if figures > 0 else 0
+    if score >= _CERTAIN and (has_word or not has_details):
         # With a date or two labels of its own, it may be a payment whose category is missing.
         is_ordinary = len(own) > 1 or any(isinstance(each, date) for each in own)
         return "possible" if is_ordinary and not (has_word or is_last) else "total"
@@ -200,19 +192,11 @@ def _classify(
         return "average"
     if has_details:
         return None
-    if (
-        figure_score > 0
-        and figure_score + label_score >= _POSSIBLE
-        and (has_word or (is_last and running.count > 2))
-    ):
+    if score >= _POSSIBLE and (has_word or (is_last and running.count > 2)):
         return "possible"
-    if (
-        has_word
-        and running.count > 1
-        and (item.missing_labels or (is_last and _is_near(item, running)))
-    ):
+    if has_word and running.count > 1 and (lacks_labels or (is_last and _is_near(item, running))):
         return "mismatch"
-    return "balance" if BALANCE.search(item.text) and (item.missing_labels or is_last) else None
+    return "balance" if BALANCE.search(item.text) and (lacks_labels or is_last) else None
 
 
 def _new_labels(item: Item, previous: Item | None) -> list[object]:
@@ -254,11 +238,7 @@ def _figure_score(
 
     If it `may_repeat`, it may be the total of a single row.
     """
-    may_repeat = (
-        may_repeat
-        and has_word
-        and bool(item.missing_labels or start.count or len(item.numbers) > 1)
-    )
+    may_repeat &= has_word and bool(item.missing_labels or start.count or len(item.numbers) > 1)
     digits = columns = misses = count = 0
     for at, number in enumerate(item.numbers):
         total, terms = end.sums[at] - start.sums[at], end.terms[at] - start.terms[at]
@@ -268,9 +248,8 @@ def _figure_score(
             misses += 1
         elif terms > 1 or may_repeat:
             count = max(count, terms)
-            own = informative_digits(
-                number, end.divisors[at] if end.divisors and not has_word else 0
-            )
+            divisor = end.divisors[at] if end.divisors and not has_word else 0
+            own = informative_digits(number, divisor)
             digits, columns = digits + own, columns + bool(own)
     if not count:
         return 0

@@ -104,10 +104,8 @@ def _value_sql(column: Column) -> str:
 
 
 def _item(row: tuple[Any, ...], width: int) -> Item:
-    number, missing_labels, text, *cells = row
-    return Item(
-        number, tuple(map(_exact, cells[:width])), tuple(cells[width:]), text, missing_labels
-    )
+    number, missing, text, *cells = row
+    return Item(number, tuple(map(_exact, cells[:width])), tuple(cells[width:]), text, missing)
 
 
 def _exact(number: float | Decimal | None) -> Decimal | None:

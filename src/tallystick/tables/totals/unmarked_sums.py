@@ -83,9 +83,8 @@ def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], running: RunningSu
     score = 2 * lack_cells
     for numbers, terms in unique.items():
         pairs = zip(numbers, running.divisors, strict=True)
-        if digits := sum(
-            informative_digits(number, divisor) for number, divisor in pairs if number
-        ):
+        digits = sum(informative_digits(number, divisor) for number, divisor in pairs if number)
+        if digits:
             score += digits + (terms > 2)
     is_regular = lack_cells or len(unique) > 2 or min(unique.values()) > 2
     # A payment is the sum of its invoices too, so only the labels can make it certain.
