@@ -115,11 +115,11 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
     """What a query that added up the whole column would be warned of."""
     beside = (each.value for each in table.columns if CURRENCY_HEADER.fullmatch(each.name))
     currency = column.currency or (column.type != "integer" and next(beside, ""))
-    if not (currency or column.doubts):
+    doubts = [*column.doubts, *(doubt.partition(". ")[0] for doubt, _ in table.doubtful_rows)]
+    if not (currency or doubts):
         return
     codes = f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'})))"
     total, currencies = _of_all_rows(engine, table, f"sum({column.value}), {codes}")
-    doubts = [*column.doubts]
     if are_mixed(set(currencies or ())):
         mixed = f"has amounts in {listed(currencies)}, which this sum takes together"
         doubts.append(f'column "{column.name}" {mixed}')

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 
 from tallystick.calc import calculate
@@ -14,7 +15,6 @@ from tallystick.core.wording import listed
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral, significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
-from tallystick.receipts.extract.query_text import picks_rows_by_place
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
@@ -24,6 +24,7 @@ from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.replay.copied import copied_figures, copied_labels, may_be_asked_for
+from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.readings import (
     SAME,
     CurrentSource,
@@ -48,7 +49,8 @@ class CurrentValues:
         self._goal = tracer.goal
         self._now_of = now_of
         self._retyped: dict[Origin, Reading] = {}
-        self._followings: dict[tuple[Origin, Grid], CellRelocator] = {}
+        self._relocator = cache(relocator_of)
+        self.rankings = cache(self._rankings)
         self._calculations: dict[Origin, tuple[str, Reading]] = {}
         self._waiting = iter([each for each in tracer.origins if each.calculated])
         self._numbers: dict[Traced, Reading] = {}
@@ -69,13 +71,6 @@ class CurrentValues:
             earlier = next(self._waiting)
             self._calculations[earlier] = self._recalculate(earlier)
         return self._calculations[origin]
-
-    def relocator(self, origin: Origin) -> CellRelocator | None:
-        """None unless the source gives something else today."""
-        now = (
-            self._now_of(origin, None) if origin.done and not origin.calculated else CurrentSource()
-        )
-        return self._following(origin, now.grid) if now.grid and not now.is_same else None
 
     def retyped(self, origin: Origin) -> Reading:
         """Whether what the model copied into a script or a query still stands."""
@@ -103,11 +98,12 @@ class CurrentValues:
                 is_asked_for = may_be_asked_for(label, origin.detail, self._goal)
                 yield (_may_be_a_copy if is_asked_for else changed)(label, now.cause)
 
-    def _following(self, origin: Origin, now: Grid) -> CellRelocator:
-        if (origin, now) not in self._followings:
-            is_partial = bool(origin.evidence and origin.evidence.is_partial)
-            self._followings[origin, now] = CellRelocator(origin.grid, now, is_partial=is_partial)
-        return self._followings[origin, now]
+    def _rankings(self, origin: Origin) -> Rankings | None:
+        """None unless the source gives something else today."""
+        now = self._now_of(origin, None) if origin.done and not origin.calculated else None
+        if now is None or now.grid is None or now.is_same:
+            return None
+        return Rankings(self._relocator(origin, now.grid))
 
     def _quoted(self, traced: Traced) -> Reading:
         matches = [traced.match, *traced.twins] if traced.match else []
@@ -146,14 +142,10 @@ class CurrentValues:
             start, end = origin.grid.line_span(origin.grid.line_of(numeral.start))
             stands = origin.index.text[start:end] in now.grid.index.text
             return SAME if stands else lost(now.cause, "the text that gave it has changed")
-        new = self._following(origin, now.grid).cell(old)
+        new = self._relocator(origin, now.grid).cell(old)
         if new is None:
             row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
             return lost(now.cause, f"{row} is gone, or can't be told from another")
-        if _is_known_by_place_alone(origin, old):
-            problem = "its query names rows by their place, where others may stand by now"
-            cause = f"{now.cause}, and {problem}"
-            return in_doubt(cause) if new.text == old.text else lost(cause, problem)
         if new.text == old.text:
             return renamed(old, new, now.cause)
         moved = (Cell(new.grid, new.row, at).text for at in range(len(new.row.figures)))
@@ -168,10 +160,8 @@ class CurrentValues:
         return reading if value is None else replace(reading, value=value, cause=now.cause)
 
     def _literal(self, source: Origin, literal: Quantity) -> list[Reading]:
-        """One for each place in the source that has it."""
-        found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
-        exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
-        numerals = sorted(exact or found.values(), key=lambda each: each.start)
+        """Today's reading of each place where the source had this operand."""
+        numerals = places_of(literal, source)
         return [self._match(Match(source, each, literal, literal)) for each in numerals]
 
     def _recalculate(self, origin: Origin) -> tuple[str, Reading]:
@@ -198,7 +188,9 @@ class CurrentValues:
         sources = {each.text: s for s, each in sourced if (s, each.text) in tied or is_sum}
         short = [(s, each) for s, each in sourced if each.text not in (*sources, "100")]
         beside = _lines_of([(s, each) for s, each in sourced if each.text in sources])
-        sources |= {each.text: s for s, each in short if _is_a_quantity(origin, s, each, beside)}
+        sources |= {
+            each.text: s for s, each in short if _is_count_beside_price(origin, s, each, beside)
+        }
         # A 0 or a 1 is data only as a term of a sum.
         for text in {"0", "1"}.intersection(origin.operands) if is_sum else ():
             if having := [each for each in sources.values() if any(each.find(operand(text)))]:
@@ -227,7 +219,7 @@ class CurrentValues:
         return readings, with_operands(origin.detail, new_operand)
 
     def _short_operand(self, source: Origin, literal: Quantity) -> Reading:
-        """It may be in its source by chance. If it stood there once and has changed, who knows?"""
+        """A short figure may match its source by chance, so a change there gives no new value."""
         found = [] if source.is_description else self._literal(source, literal)
         if len(found) == 1 and found[0].value is not None:
             if is_constant(literal.text):
@@ -255,8 +247,8 @@ class CurrentValues:
         """A sum of a source's rows may have been meant as a sum of all of them."""
         found = []
         for origin in dict.fromkeys(origins):
-            if (relocator := self.relocator(origin)) and relocator.added:
-                problem = f"it leaves out what is new: {listed(relocator.added)}"
+            if (rankings := self.rankings(origin)) and (added := rankings.relocator.added):
+                problem = f"it leaves out what is new: {listed(added)}"
                 found.append(Reading(None, self._now_of(origin, None).cause, problem))
         return found
 
@@ -270,18 +262,24 @@ def exact_value(traced: Traced) -> Decimal:
     return traced.value
 
 
+def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
+    is_partial = bool(origin.evidence and origin.evidence.is_partial)
+    return CellRelocator(origin.grid, now, is_partial=is_partial)
+
+
+def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
+    """Where the source has exactly this value, or failing that a value that rounds to it."""
+    found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
+    exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
+    return sorted(exact or found.values(), key=lambda each: each.start)
+
+
 def _may_be_a_copy(text: str, cause: str) -> Reading:
     """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
     return in_doubt(f"{cause}, and {text} may have been taken from there")
 
 
-def _is_known_by_place_alone(origin: Origin, cell: Cell) -> bool:
-    files = {each.path for each in origin.evidence.files} if origin.evidence else set()
-    is_unnamed = files.issuperset(cell.row.name)
-    return origin.kind == "query" and is_unnamed and picks_rows_by_place(origin.detail)
-
-
-def _is_a_quantity(
+def _is_count_beside_price(
     product: Origin, source: Origin, literal: Quantity, price_lines: set[tuple[Origin, int]]
 ) -> bool:
     """A count in the same row as the price that it multiplies is no chance match, however short."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from tallystick.receipts.check.units import currency_codes, currency_names
+from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
@@ -18,6 +18,7 @@ _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$"
 _HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
 _BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
 _CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
+_CODE_AS_A_FIELD = re.compile(r'": ?"([A-Z]{3})"')
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
@@ -55,8 +56,14 @@ class Wording:
         return terms(" ".join({*NAME.findall(self._titles)})) - FILLER_WORDS
 
     @cached_property
+    def periods(self) -> set[str]:
+        """The months, quarters and years in its first titles and headers."""
+        top = self._grid.lines[:_TOP_LINES]
+        return set(PERIOD.findall("\n".join(filter(_HEADER.fullmatch, top))))
+
+    @cached_property
     def headings(self) -> dict[int, str]:
-        """Those of its columns of figures, without their dates, going by its fullest early row."""
+        """The heading of each column of figures, less any date, so next month's compare equal."""
         grid = self._grid
         rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
         row = max(rows, key=lambda each: sum(map(bool, each.figures)) + each.is_table)
@@ -67,13 +74,14 @@ class Wording:
 
     @cached_property
     def main_currencies(self) -> set[str]:
-        """Those of its headings, and any that a good part of its rows have. A payee's is none."""
+        """Those in its headings or in a third of its rows, so that a payee's name adds none."""
         text, rows = self._grid.index.cells, self._grid.result_rows or len(self._grid.lines)
         marks = Counter(map("".join, _BESIDE_A_FIGURE.findall(text)))
         common = [mark for mark, count in marks.items() if count * 3 >= rows]
         # In a column of currency codes, a single row counts too.
         codes = _CODE_IN_A_CELL.findall(text)
         common += {*codes} if len(codes) * 3 >= rows else ()
+        common += _CODE_AS_A_FIELD.findall(text)
         declared = (each for each in self._remarks if " " not in each)
         return currency_codes(
             currency_names(" ".join([*self.headings.values(), *common, *declared]))
@@ -93,7 +101,7 @@ class Wording:
 
     @cached_property
     def _titles(self) -> str:
-        """With its headers. A row's label speaks only for its own row."""
+        """Its titles and headers. Rows are left out, as a label says nothing of the other rows."""
         lines = [] if self._grid.result_rows else self._grid.lines
         titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
         return "\n".join([*titles, *self._grid.names])
