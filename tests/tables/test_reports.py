@@ -6,8 +6,9 @@ from decimal import Decimal
 import pytest
 
 from tallystick.core.errors import ToolError
+from tallystick.tables.script_hazards import hazards_of
 from tallystick.tables.totals.rows import Item
-from tallystick.tables.totals.unmarked import unmarked_subtotals
+from tallystick.tables.totals.unmarked_sums import unmarked_subtotals
 from tests.documents.making import make_xls, ods_of
 
 HALF_YEAR = "a,n\nJan,1200\nFeb,1350\nMar,990\nQ1,3540\nApr,1410\nMay,1275\nJun,1600\nQ2,4285\n"
@@ -345,7 +346,42 @@ def test_a_sheets_times_are_read_by_their_format_and_their_column(tables, name, 
     assert tables.rows(f"SELECT hours FROM '{name}'") == [[each] for each in values.split()]
 
 
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ({"32H30M": "8:30", "41H00M": "05:00 PM", "24H00M": "0:00"}, "08:30:00 17:00:00 00:00:00"),
+        ({"32H30M": "32:30", "41H00M": "41:00"}, "32:30:00 41:00:00"),
+        ({"06H00M": "6:00", "36H00M": "12:00"}, "06:00:00 36:00:00"),
+    ],
+)
+def test_an_ods_time_of_day_that_is_stored_on_1900_01_01_gains_no_day(tables, cells, values):
+    cell = "<table:table-cell office:value-type={}><text:p>{}</text:p></table:table-cell>"
+    rows = [cell.format(f'"time" office:time-value="PT{a}00S"', b) for a, b in cells.items()]
+    tables.write("a.ods", ods_of([(1, each) for each in [cell.format('"string"', "at"), *rows]]))
+    assert tables.rows("FROM 'a.ods'") == [[each] for each in values.split()]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("Date paid", "2024-01-31"),
+        ("Operation date", "2024-01-31"),
+        ("date_id", "20240131"),
+        ("Bytes per day", "20240131"),
+    ],
+)
+def test_a_header_says_by_whole_words_whether_its_numbers_are_dates(tables, name, value):
+    tables.write("a.csv", f"who,{name}\nAna,20240131\n")
+    assert tables.rows("FROM 'a.csv'") == [["Ana", value]]
+
+
 def test_a_plain_number_that_was_typed_among_times_is_named(tables):
     rows = [["who", "hours"], ["Ana", 0.25], ["Bo", 8], ["Cy", 0.375]]
     tables.write("a.xls", make_xls(rows, ["@", "h:mm"]))
     assert "in B3" in tables.warning("SELECT sum(epoch(hours)) FROM 'a.xls'")
+
+
+def test_a_scripts_doubtful_sum_names_its_column_once(tables):
+    tables.write("a.csv", "task,time\nsaw,30 min\nglue,2 h\n")
+    [pitfall] = hazards_of("a.csv", tables.workspace).pitfalls
+    assert pitfall.reason.startswith('a.csv: column "time" mixes the units')

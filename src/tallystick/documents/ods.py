@@ -1,14 +1,16 @@
-"""The formats, durations, errors, merged cells, hidden rows and bare formulas of an ods sheet."""
+"""What Calamine omits of an ods sheet: formats, durations, errors, merged cells and the like."""
 
 import re
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
-from tallystick.documents.details import SheetDetails, parse_xml, time_cell
+from tallystick.documents.archive import parse_xml
+from tallystick.documents.format_codes import number_format
 from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, NumberFormat
-from tallystick.documents.xlsx import number_format
+from tallystick.documents.sheet_details import SheetDetails, time_cell
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
+_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3])[:.]\d\d")
 _PADDED = re.compile(r"0\d+(-\d+)*")
 _FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
 _ZERO_PERCENT = re.compile(r"[^\d%]*0[0.,]*\s?%\)?")
@@ -26,7 +28,7 @@ def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
 
 
 class _SheetReader:
-    """Equal rows and equal cells are stored once, with a count of their repeats."""
+    """Takes expat's events. The file stores a run of equal rows or cells once, with a count."""
 
     def __init__(self) -> None:
         self.sheets: dict[str, SheetDetails] = {}
@@ -35,9 +37,10 @@ class _SheetReader:
         self._rows = self._columns = range(0)
         self._is_hidden = False
         self._first_day = datetime(1899, 12, 30)
-        # These are set while a cell is read whose text says more than its attributes do.
+        # `_kind` is set while a cell's displayed text is needed, and `_shown` collects that text.
         self._kind = self._value = self._shown = ""
-        self._bare_formulas = 0
+        self._days = 0.0
+        self._uncalculated_cells = 0
         self._zero_percentages: dict[tuple[str, int], list[int]] = {}
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -61,9 +64,9 @@ class _SheetReader:
             # A cell's comment and drawings come before its own paragraph.
             self._shown = ""
             # A formula whose result is the empty text has no type, but it has a paragraph.
-            if self._bare_formulas:
-                del self._details.uncalculated[-self._bare_formulas :]
-                self._bare_formulas = 0
+            if self._uncalculated_cells:
+                del self._details.uncalculated[-self._uncalculated_cells :]
+                self._uncalculated_cells = 0
 
     def text(self, text: str) -> None:
         if self._kind:
@@ -74,6 +77,10 @@ class _SheetReader:
         self._kind = self._shown = ""
         if kind == "error" and shown:
             self._set_value(shown)
+        elif kind == "time" and _TIME_OF_DAY.match(shown):
+            # 32:30 is shown as 8:30 by a clock's format, and as 32:30 by a duration's.
+            for row, column in self._cells():
+                self._details.add_time(row, column, self._days, NumberFormat(is_clock=True))
         elif kind == "float" and shown in _BOOLEANS:
             self._set_value(_BOOLEANS[shown])
         elif kind == "float" and _ZERO_PERCENT.fullmatch(shown):
@@ -83,7 +90,11 @@ class _SheetReader:
             self._set_format(found)
 
     def finish_percentages(self) -> None:
-        """0.003 shows as 0% whether or not the sign is a mere text, so its column has to tell."""
+        """Gives a cell that shows "0%" the percent format, if another cell in its column has it.
+
+        0.003 shows as 0% both in that format and with a literal "%" after it, so the cell alone
+        can't tell.
+        """
         for (name, column), rows in self._zero_percentages.items():
             formats = self.sheets[name].formats.get(column, {})
             if _PERCENT in formats.values():
@@ -92,7 +103,7 @@ class _SheetReader:
     def _read_cell(self, attributes: dict[str, str]) -> None:
         details, row, column = self._details, self._rows.start, self._columns.start
         kind = attributes.get("office:value-type")
-        self._bare_formulas = 0
+        self._uncalculated_cells = 0
         if kind is None and "table:formula" not in attributes:
             return
         details.height, details.width = self._rows.stop, max(details.width, self._columns.stop)
@@ -105,7 +116,7 @@ class _SheetReader:
             self._kind = "error"
         if kind is None:
             details.uncalculated += self._cells()
-            self._bare_formulas = len(self._rows) * len(self._columns)
+            self._uncalculated_cells = len(self._rows) * len(self._columns)
         elif kind == "time":
             self._read_time(attributes.get("office:time-value", ""))
         elif currency or kind == "percentage":
@@ -126,6 +137,8 @@ class _SheetReader:
                 self._set_value(self._first_day + length)
             else:
                 self._set_value(time_cell(-length if found[1] else length))
+                if length.days == 1 and not (found[1] or self._kind):
+                    self._kind, self._days = "time", length / timedelta(days=1)
 
     def _set_value(self, value: Cell) -> None:
         self._details.values.update(dict.fromkeys(self._cells(), value))
@@ -139,7 +152,10 @@ class _SheetReader:
 
 
 def _shown_format(shown: str, value: str) -> NumberFormat | None:
-    """A format that came from Excel often leaves a cell's type plain, and only its text tells."""
+    """The format that a cell's displayed text implies, such as `$1,200.50` for the value 1200.5.
+
+    A format that came from Excel often leaves the cell's type as a plain float.
+    """
     if shown == value:
         return None
     if _PADDED.fullmatch(shown):
@@ -151,7 +167,7 @@ def _shown_format(shown: str, value: str) -> NumberFormat | None:
 
 
 def _shows_hundredfold(shown: str, value: float) -> bool:
-    """The percent sign may be a mere text after the value, which then is shown as it is."""
+    """Whether 0.12 shows as 12%. A format with a literal "%" shows 12 as 12% instead."""
     digits = re.sub(r"\D", "", shown)
     last_group = re.search(r"[.,](\d+)\D*$", shown)
     places = len(last_group[1]) if last_group else 0

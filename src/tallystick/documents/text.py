@@ -14,7 +14,7 @@ PDF_SIGNATURE = b"%PDF-"
 
 
 def is_document(file: BinaryIO, name: str) -> bool:
-    """Many systems export text under the name of an old workbook, and that is read as text."""
+    """Whether it is a workbook, Word file or PDF. Plain text that is named .xls is not."""
     file.seek(0)
     head = file.read(512)
     is_text_export = name.lower().endswith(".xls") and b"\0" not in head
@@ -37,7 +37,7 @@ def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
 
         yield from word.read_passages(file, name)
     else:
-        from tallystick.documents import pdf
+        from tallystick.documents.pdf import reader as pdf
 
         yield from pdf.read_passages(file, name)
 

@@ -7,9 +7,9 @@ from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, Shee
 
 from tallystick.documents import ods, xls, xlsx
 from tallystick.documents.archive import open_archive
-from tallystick.documents.details import SheetDetails, time_cell
 from tallystick.documents.errors import PasswordProtected, Unreadable, reporting_damage
 from tallystick.documents.grid import MAX_CELLS, Cell, Grid, column_letters
+from tallystick.documents.sheet_details import SheetDetails, time_cell
 
 
 class Workbook:
@@ -35,14 +35,14 @@ class Workbook:
         with reporting_damage(self._name, "a workbook"):
             found = self._details.get(sheet)
             if self._archive and "xl/workbook.xml" in self._members:
-                found = self._checked(sheet, xlsx.sheet_details(self._archive, sheet))
+                found = self._within_size_limit(sheet, xlsx.sheet_details(self._archive, sheet))
             details = found or SheetDetails()
             cells = self._book.get_sheet_by_name(sheet)
             rows = _padded(cells.to_python(skip_empty_area=False), details)
         for (row, column), cell in details.values.items():
             rows[row][column] = cell
         for column, lengths in details.second_day.items():
-            _place_second_day(rows, column, lengths)
+            _fill_second_day(rows, column, lengths)
         return Grid(
             sheet,
             rows,
@@ -64,9 +64,9 @@ class Workbook:
             found = xls.details_by_sheet(file.read())
         elif "content.xml" in self._members:
             found = ods.details_by_sheet(self._archive)
-        return {sheet: self._checked(sheet, details) for sheet, details in found.items()}
+        return {sheet: self._within_size_limit(sheet, details) for sheet, details in found.items()}
 
-    def _checked(self, sheet: str, details: SheetDetails) -> SheetDetails:
+    def _within_size_limit(self, sheet: str, details: SheetDetails) -> SheetDetails:
         if details.height * details.width > MAX_CELLS:
             last = f"{column_letters(details.width - 1)}{details.height}"
             raise Unreadable(
@@ -76,8 +76,12 @@ class Workbook:
         return details
 
 
-def _place_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
-    """Among other times, 26:15 is their sum. Alone, these are times of day stored on 1900-01-01."""
+def _fill_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
+    """Sets the cells from 24:00 to 47:59 that are formatted as a time of day.
+
+    Beside other times, 26:15 is a duration, such as their sum. In a column with no others, they are
+    times of day that a program stored on 1900-01-01, which is day 1.
+    """
     others = (row[column] for at, row in enumerate(rows) if at not in lengths)
     has_other_times = any(isinstance(cell, time | timedelta) for cell in others)
     for at, length in lengths.items():
@@ -85,7 +89,7 @@ def _place_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, ti
 
 
 def _padded(rows: list[list[Cell]], details: SheetDetails) -> list[list[Cell]]:
-    """Calamine leaves out the last rows and columns if they hold only errors or bare formulas."""
+    """Adds the last rows and columns that Calamine omits: those of errors or unsaved results."""
     width = max(details.width, len(rows[0]) if rows else 0)
     rows += [[] for _ in range(details.height - len(rows))]
     for row in rows:

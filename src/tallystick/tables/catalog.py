@@ -13,8 +13,7 @@ from tallystick.tables.engine import Engine, Stopped
 from tallystick.tables.formats.readers import reader_of
 from tallystick.tables.formats.source import Reader, Source
 from tallystick.tables.formats.sqlite import COMPANIONS
-from tallystick.tables.listings import listing_of
-from tallystick.tables.locate import locate
+from tallystick.tables.locate import listing_of, locate
 from tallystick.tables.names import format_of
 from tallystick.tables.table import Conventions, Table
 from tallystick.tables.view import View
@@ -23,7 +22,7 @@ from tallystick.workspace.versions import version_of
 
 
 class Catalog:
-    """`files` are the versions of all that was read, and `listings` those of the globs."""
+    """`files` has the version of each file that was read, and `listings` that of each glob."""
 
     def __init__(self, engine: Engine, workspace: Workspace) -> None:
         self._engine = engine
@@ -44,7 +43,7 @@ class Catalog:
         return self.views[name]
 
     def table_names(self, name: str) -> list[str]:
-        """Those of all a file's tables, or `name` itself if that is one table or a glob."""
+        """The names of all a file's tables, or `name` itself if that is one table or a glob."""
         paths, part = locate(name, self._workspace)
         if part or len(paths) > 1 or format_of(paths[0]) == "parquet":
             return [name]
@@ -52,13 +51,12 @@ class Catalog:
         return [f"{paths[0]}#{each}" if each else paths[0] for each in parts] or [name]
 
     def _tables(self, paths: list[str], part: str) -> list[Table]:
-        """One month's export may not show the order of day and month, where the next one does."""
+        """Reads each file, and again with the others' conventions if it had to guess its own.
+
+        One month's export may not show the order of day and month, where the next one does.
+        """
         tables = [self._table(path, part, Conventions()) for path in paths]
-        marks = {table.conventions.decimal_mark for table in tables} - {""}
-        orders = {table.conventions.date_order for table in tables} - {""}
-        shared = Conventions(
-            marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else ""
-        )
+        shared = Conventions.agreed([table.conventions for table in tables])
         return [
             self._table(table.file, part, shared)
             if table.is_guess and shared != table.conventions
@@ -68,19 +66,19 @@ class Catalog:
 
     def _table(self, path: str, part: str, conventions: Conventions) -> Table:
         source = replace(self._source(path), conventions=conventions)
-        stamps = self._stamps(source)
+        stats = self._file_stats(source)
 
         def read() -> Table:
             table = self._reader(source).read(part)
-            if self._stamps(source) != stamps:
+            if self._file_stats(source) != stats:
                 raise Unreadable(path, "it changed while it was being read. Try again.")
             return table
 
         try:
-            if stamps[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
+            if stats[0][0] < cache.MIN_FILE_BYTES or format_of(path) == "parquet":
                 return read()
             # The century of a birth's two-digit year depends on the year in which it is read.
-            key = (self._workspace.root, path, part, conventions, stamps, date.today().year)
+            key = (self._workspace.root, path, part, conventions, stats, date.today().year)
             return cache.cached(self._workspace.root, key, self._engine.new_file(".parquet"), read)
         except (Unreadable, Stopped):
             raise
@@ -109,8 +107,8 @@ class Catalog:
             self._sources[path] = Source(self._engine, self._workspace, path, file)
         return self._sources[path]
 
-    def _stamps(self, source: Source) -> list[tuple[int, ...]]:
-        """A program can put a file's modification time back, but not its change time."""
+    def _file_stats(self, source: Source) -> list[tuple[int, ...]]:
+        """What shows that a file changed. It has ctime, since a program can put mtime back."""
         infos = [os.fstat(source.file.fileno())]
         infos += filter(None, map(self._workspace.stat, self._companions(source.path)))
         return [(i.st_size, i.st_mtime_ns, i.st_ctime_ns, i.st_ino, i.st_dev) for i in infos]
@@ -119,7 +117,7 @@ class Catalog:
         return [path + suffix for suffix in COMPANIONS if self._workspace.is_file(path + suffix)]
 
     def _sql_name(self, name: str) -> str:
-        """SQL ignores case, and most file systems don't."""
+        """A view's name in SQL, which ignores case: `A.csv` after `a.csv` gets a space added."""
         taken = {view.sql_name.casefold() for view in self.views.values()}
         while name.casefold() in taken:
             name += " "

@@ -6,7 +6,6 @@ import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from types import TracebackType
 from typing import Any, BinaryIO, Self
 
 import duckdb
@@ -62,12 +61,7 @@ class Engine:
         self._cleanup.callback(self._is_done.set)
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
@@ -101,7 +95,10 @@ class Engine:
         return self._cleanup.enter_context(file)
 
     def path_of(self, file: BinaryIO, fallback: Path) -> str:
-        """A path to this very file, so that a link swapped in for it later is not followed."""
+        """A path by which DuckDB may read an open file.
+
+        It is the descriptor's, so that a link that replaces the file later is not followed.
+        """
         by_descriptor = f"/dev/fd/{file.fileno()}"
         self._readable.append(by_descriptor if os.path.exists(by_descriptor) else str(fallback))
         file.seek(0)

@@ -1,6 +1,7 @@
 """From a table's name to the files that it means, under the workspace's rules."""
 
 import fnmatch
+import hashlib
 import itertools
 import stat
 import unicodedata
@@ -9,6 +10,7 @@ from contextlib import suppress
 from typing import Literal
 
 from tallystick.core.errors import ToolError
+from tallystick.core.evidence import FileVersion
 from tallystick.core.wording import listed
 from tallystick.tables.limits import MAX_GLOB_FILES
 from tallystick.tables.names import format_of, nearest
@@ -25,7 +27,7 @@ def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
     splits = [(name, "")]
     splits += [(name[:at], name[at + 1 :]) for at, sign in enumerate(name[:4096]) if sign == "#"]
     for path, part in splits:
-        # macOS stores an accent as a character of its own, which nobody types.
+        # macOS stores é as e and an accent (NFD), while people type it as one character (NFC).
         for form in dict.fromkeys((path, *(unicodedata.normalize(f, path) for f in _FORMS))):
             if _is_file(workspace, resolved := workspace.resolve(form)):
                 return [resolved], part
@@ -51,9 +53,17 @@ def glob(pattern: str, workspace: Workspace) -> list[str]:
         raise PathRefused("read", pattern, f"it matches more than {MAX_GLOB_FILES:,} files")
     if pattern.endswith("*"):
         found = [path for path in found if format_of(path)]
-    # A link that leads outside is refused aloud, as a total without its file would mislead.
+    # A link that leads outside raises an error. Skipping it would silently change a total.
     resolved = dict.fromkeys(workspace.resolve(path) for path in sorted(found))
     return [path for path in resolved if workspace.is_file(path)]
+
+
+def listing_of(pattern: str, workspace: Workspace) -> FileVersion:
+    """A hash of the paths that a glob matches, which changes once a file is added or removed."""
+    paths: list[str] = []
+    with suppress(ToolError, OSError):
+        paths = glob(pattern, workspace)
+    return FileVersion(pattern, hashlib.sha256(repr(paths).encode()).hexdigest()[:32])
 
 
 def _matches(workspace: Workspace, folder: str, parts: list[str], depth: int) -> Iterator[str]:
@@ -70,14 +80,14 @@ def _matches(workspace: Workspace, folder: str, parts: list[str], depth: int) ->
 
 
 def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
-    """Without hidden files, or the lock files that Office keeps beside an open workbook."""
+    """Each name in a folder and whether it is a folder, without hidden files and Office's locks."""
     with suppress(FileNotFoundError, NotADirectoryError):
         for name, info in workspace.entries(folder):
             if not name.startswith((".", "~$")):
                 yield name, stat.S_ISDIR(info.st_mode)
 
 
-def table_files(workspace: Workspace) -> list[str]:
+def _table_files(workspace: Workspace) -> list[str]:
     """Files that may hold tables, from the top folder down. A huge tree is searched in part."""
     found: list[str] = []
     folders = ["."]
@@ -96,7 +106,7 @@ def table_files(workspace: Workspace) -> list[str]:
 
 def _not_found(path: str, workspace: Workspace) -> str:
     problem = "No file matches" if _is_pattern(path) else "There is no file"
-    near = [f"'{each}'" for each in nearest(path, table_files(workspace), 5)]
+    near = [f"'{each}'" for each in nearest(path, _table_files(workspace), 5)]
     hint = f"The nearest: {listed(near)}." if near else "This folder has no tables."
     return f"{problem} '{path}'. A table is named by its file's path, in single quotes. {hint}"
 

@@ -7,14 +7,11 @@ from tallystick.core.currencies import CURRENCY, CURRENCY_SIGNS
 from tallystick.core.wording import listed, quoted
 from tallystick.tables.columns import patterns
 from tallystick.tables.columns.patterns import NATIVE, NUMBER
-from tallystick.tables.columns.profile import Shape
 from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
-from tallystick.tables.table import MarkedCells
-
-Mark = Literal[".", ","]
-
+from tallystick.tables.table import Mark, MarkedCells
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -26,23 +23,25 @@ _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
-def settled_mark(shapes: list[Shape]) -> Mark | None:
-    """The decimal mark of most of the cells that only one mark can explain."""
-    point, comma = (sum(s.count for s in shapes if _marks(s) == [mark]) for mark in ".,")
-    return None if point == comma else "." if point > comma else ","
+def settled_mark(shapes: list[Shape]) -> Mark | Literal[""]:
+    """The decimal mark of most of the unambiguous cells (`1,5`, but not `1,500`), or ""."""
+    point, comma = (sum(s.count for s in shapes if _possible_marks(s) == [mark]) for mark in ".,")
+    return "" if point == comma else "." if point > comma else ","
 
 
 def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
     """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
-    unclear = [s for s in shapes if len(_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)]
+    unclear = [
+        s for s in shapes if len(_possible_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)
+    ]
     mark = settled_mark(shapes) or convention or _likely_mark(unclear, separator)
     is_guess = bool(unclear) and not settled_mark(shapes) and not convention
-    parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _marks(s)]
+    parsed = [s for s in shapes if s.example.startswith(NATIVE) or mark in _possible_marks(s)]
     kind, sql_type, scale = _exact_type(parsed, mark)
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
     units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
-    percentages = _some_percentages(parsed) if units == ["%"] else ""
-    mixed_units = percentages or _mixed_units(parsed, units)
+    percentages = _percentages_warning(parsed) if units == ["%"] else ""
+    mixed_units = percentages or _mixed_units_warning(parsed, units)
     notes, doubts = [], []
     if mark == "," and any("," in s.example for s in parsed):
         notes.append("has decimal commas")
@@ -62,7 +61,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
             f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
             "as the decimal mark. If that is wrong, such values are off by a factor of 1,000"
         )
-    credits = _some_credits(parsed)
+    credits = _credits_warning(parsed)
     doubts += filter(None, [mixed_units, credits])
     marked = MarkedCells(credits, patterns.CREDIT), MarkedCells(percentages, "[%％]", is_shown=True)
     is_plain = mark == "." and kind != "float" and all(_PLAIN.fullmatch(s.example) for s in parsed)
@@ -70,7 +69,7 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         kind,
         _value_sql(mark, sql_type, scale),
         _currency_sql() if currencies else "",
-        quick=f"try_cast({{cell}} AS {sql_type})" if is_plain else "",
+        fast_cast=f"try_cast({{cell}} AS {sql_type})" if is_plain else "",
         is_exact=_is_exact_sql(parsed, scale),
         notes=tuple(notes),
         doubts=tuple(doubts),
@@ -79,20 +78,23 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
     )
 
 
-def _marks(shape: Shape) -> list[Mark]:
+def _possible_marks(shape: Shape) -> list[Mark]:
     """The decimal marks with which this cell is a number."""
     marks: list[Mark] = [".", ","]
     return [mark for mark in marks if NUMBER[mark].fullmatch(shape.example)]
 
 
 def _likely_mark(unclear: list[Shape], separator: str) -> Mark:
-    """Three decimals are rare beside whole numbers, or in a file of a decimal-comma country."""
+    """A guess for `1.200`: the point separates thousands only in a file with semicolons."""
     has_points = any("." in shape.example for shape in unclear)
     return "," if has_points and separator == ";" else "."
 
 
 def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
-    """Commas part the cells only where a point is the decimal mark, and so it is with $ and £."""
+    """Whether a guessed decimal mark needs a warning.
+
+    A decimal point needs none in a comma-separated file, or beside a sign such as $ or £.
+    """
     # Euros and reais have two decimals, and their countries put a point between the thousands.
     if any(re.search(r"€|R\$", shape.example) and "." in shape.example for shape in unclear):
         return True
@@ -101,36 +103,37 @@ def _is_doubtful(unclear: list[Shape], mark: str, separator: str) -> bool:
 
 
 def _may_be_thousands(shapes: list[Shape]) -> bool:
-    """`1.200` is odd as a decimal beside `950`.
+    """Whether a value such as `1.200` beside `950` is more likely 1200 than 1.2.
 
-    Whole numbers up to 100 are common among decimals, and 1500 would have had a point too.
+    Only a largest whole number from 101 to 999 suggests it. Smaller ones are common among decimals,
+    and 1500 would have been written 1.500 too.
     """
     pointed = [s for s in shapes if re.search(r"\d\.\d", s.example) and s.example[0] != NATIVE]
-    largest_whole = max((s.first[1] for s in shapes if "." not in s.example), default=0)
-    return 100 < largest_whole < 1000 and any(10 * s.first[0] <= largest_whole for s in pointed)
+    largest_whole = max((s.first.high for s in shapes if "." not in s.example), default=0)
+    return 100 < largest_whole < 1000 and any(10 * s.first.low <= largest_whole for s in pointed)
 
 
-def _mixed_units(shapes: list[Shape], units: list[str]) -> str:
+def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
     # A whole number up to 100 may be a percentage that lacks its sign.
-    bare = [s for s in shapes if "%" not in s.example and (s.second[1] or s.first[1] > 100)]
+    bare = [s for s in shapes if "%" not in s.example and (s.second.high or s.first.high > 100)]
     if units == ["%"] and bare:
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
-    bare = [s for s in shapes if s.first[1] and not re.search(patterns.UNIT_AT_END, s.example)]
+    bare = [s for s in shapes if s.first.high and not re.search(patterns.UNIT_AT_END, s.example)]
     # One bare number among many with the unit is most often their total.
     if units and units != ["%"] and sum(s.count for s in bare) > 1:
         return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
     return ""
 
 
-def _some_percentages(shapes: list[Shape]) -> str:
-    """A report has a row for its margin or its growth among those of money."""
+def _percentages_warning(shapes: list[Shape]) -> str:
+    """For a few percentages among amounts, such as a report's row for its margin. Else ""."""
     marked = [s for s in shapes if "%" in s.example]
-    bare = [s for s in shapes if "%" not in s.example and (s.first[1] or s.second[1])]
-    # Small numbers may be rates too, which `_mixed_units` deals with.
-    are_amounts = any(s.first[1] > 100 for s in bare)
+    bare = [s for s in shapes if "%" not in s.example and s.is_nonzero]
+    # Small numbers may be rates too, which `_mixed_units_warning` deals with.
+    are_amounts = any(s.first.high > 100 for s in bare)
     if not are_amounts or sum(s.count for s in marked) > sum(s.count for s in bare):
         return ""
     return (
@@ -139,10 +142,11 @@ def _some_percentages(shapes: list[Shape]) -> str:
     )
 
 
-def _some_credits(shapes: list[Shape]) -> str:
+def _credits_warning(shapes: list[Shape]) -> str:
+    """For credits such as `+100` among unsigned amounts, which may be debits. Else ""."""
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
-    unsigned = [s for s in shapes if s not in marked and (s.first[1] or s.second[1])]
-    amounts = (s for s in shapes if s.first[1] or s.second[1])
+    unsigned = [s for s in shapes if s not in marked and s.is_nonzero]
+    amounts = (s for s in shapes if s.is_nonzero)
     if not (marked and unsigned) or any(re.search(_NEGATIVE, s.example) for s in amounts):
         return ""
     return (
@@ -170,7 +174,10 @@ def _exact_type(shapes: list[Shape], mark: str) -> tuple[ColumnType, str, int]:
 
 
 def _value_sql(mark: str, sql_type: str, scale: int) -> str:
-    """A cell with more decimals than the type holds gives NULL, where a cast would round it."""
+    """SQL that parses `{cell}`. Too many decimals give NULL, where a cast would round them.
+
+    `[… FOR t IN [x]][1]` is how an expression names a value `t` in DuckDB.
+    """
     text = patterns.plain_sql("{cell}")
     digits = r"regexp_extract(t, '(?:\d|(?:^|[^\pL])[.,]\d)[\d.,'' ]*(?:[eE][-+]?\d+)?')"
     bare = rf"regexp_replace({digits}, '[^\d{mark}eE+-]|^[+-]', '', 'g')"
@@ -191,7 +198,7 @@ def _value_sql(mark: str, sql_type: str, scale: int) -> str:
 
 
 def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
-    """A cast also takes `007`, `0x1F` and too many decimals, so its result has to be checked."""
+    """SQL that is true if the fast cast lost nothing. It would take `007` or `0x1F`, and round."""
     scales = {len(shape.example.partition(".")[2]) for shape in shapes}
     if scales == {scale}:
         return "CAST({value} AS VARCHAR) = {cell}"

@@ -20,6 +20,7 @@ MAX_BYTES = 2**30
 
 # What a spreadsheet would run as a formula when it opens a CSV file. A signed number is harmless.
 _FORMULA = r"^\s*([=@]|[-+].*[A-Za-z(|!])"
+_MARKUP = re.compile(r"([\\|*`<>\[\]&~]|\b_|_\b)")
 
 
 def table_bytes(engine: Engine, result: QueryResult, suffix: str) -> bytes:
@@ -38,10 +39,9 @@ def table_bytes(engine: Engine, result: QueryResult, suffix: str) -> bytes:
 
 
 def _copied(engine: Engine, columns: list[str], suffix: str) -> bytes:
+    """A CSV or Parquet file, written by DuckDB's COPY."""
     cells = []
-    names = [
-        name.replace("_row_2", "_row").replace("_file_2", "_file") for name in unique_names(columns)
-    ]
+    names = unique_names(columns, reserved=())
     for (cell, kind), name in zip(engine.columns(f"FROM {RESULT}"), names, strict=True):
         if suffix == ".csv" and kind == "VARCHAR":
             cell = f"if(regexp_matches({cell}, {literal(_FORMULA)}), '''' || {cell}, {cell})"
@@ -64,11 +64,7 @@ def _copied(engine: Engine, columns: list[str], suffix: str) -> bytes:
 def _markdown(columns: list[str], rows: list[tuple[object, ...]]) -> str:
     def line(values: list[str] | tuple[object, ...]) -> str:
         texts = (" ".join(value_text(value).split()) for value in values)
-        return (
-            "| "
-            + " | ".join(re.sub(r"([\\|*`<>\[\]&~]|\b_|_\b)", r"\\\1", t) for t in texts)
-            + " |\n"
-        )
+        return "| " + " | ".join(_MARKUP.sub(r"\\\1", text) for text in texts) + " |\n"
 
     is_number = [
         any(type(row[at]) in (int, float, Decimal) for row in rows) for at in range(len(columns))

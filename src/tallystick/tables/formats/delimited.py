@@ -4,15 +4,14 @@ import csv
 import os
 from functools import cached_property
 
-from tallystick.core.errors import ToolError
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
-from tallystick.tables.formats import bulk
+from tallystick.tables.formats import large_delimited
 from tallystick.tables.formats.dialect import Lines, find_separator, split_lines
+from tallystick.tables.formats.dialect_notes import NOT_TEXT, dialect_notes, ragged_warnings
 from tallystick.tables.formats.source import Source
-from tallystick.tables.formats.text_notes import NOT_TEXT, dialect_notes, ragged_warnings
-from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
+from tallystick.tables.layout.main_table import choose_section, range_parts
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import split_range
 from tallystick.tables.table import Table
@@ -34,9 +33,9 @@ class DelimitedReader:
         path = self._source.path
         name, area = split_range(part)
         if name or (area and self._is_large):
-            raise ToolError(f"'{path}' holds one table, so nothing may follow its name.")
+            raise self._source.no_parts_error()
         if self._is_large:
-            return bulk.read(self._source)
+            return large_delimited.read(self._source)
         lines, sections, separator, notes = self._layout
         if not sections:
             raise Unreadable(path, "it is empty")
@@ -55,11 +54,11 @@ class DelimitedReader:
         if form is None:
             raise Unreadable(self._source.path, NOT_TEXT)
         text = form.decode(data)
-        separator = find_separator(text) if text.strip() else ","
+        separator = find_separator(text)
         try:
             lines = split_lines(text, separator)
         except csv.Error as error:
             raise Unreadable(self._source.path, f"it is not valid CSV: {error}") from None
-        lone = {index for index, width in enumerate(lines.widths) if width == 1}
-        sections = find_sections(lines.rows, lone=lone)
+        spanning = {index for index, width in enumerate(lines.widths) if width == 1}
+        sections = find_sections(lines.rows, spanning=spanning)
         return lines, sections, separator, dialect_notes(form, separator)

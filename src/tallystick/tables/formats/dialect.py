@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tallystick.tables.columns.kinds import kind_of
-from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.columns.cell_kinds import kind_of
+from tallystick.tables.columns.patterns import TRIMMED
 from tallystick.tables.layout.header import Row
 
 NO_SEPARATOR = "\x1e"
@@ -20,14 +20,13 @@ _USUAL = "\t;|,"
 _RARE = "\x1f^~: "
 _SAMPLE_CHARS = 2**16
 _DECLARED = re.compile(r'"?sep=(.)"?[;,\t]*\r?(\n|$)', re.IGNORECASE)
-_TRIMMED = SPACES + NATIVE + UNCALCULATED
-# Excel is made to keep a leading zero by writing the cell as a formula.
+# Exports write ="01067" so that Excel keeps the leading zero.
 AS_FORMULA = re.compile(r'="([^"]*)"')
 
 
 @dataclass(slots=True)
 class Lines:
-    """`rows` is rectangular. `numbers` has each row's first line, and `widths` its own cells."""
+    """`rows` is rectangular. `numbers` has each row's first line, and `widths` its cell count."""
 
     rows: list[Row]
     numbers: list[int]
@@ -35,13 +34,15 @@ class Lines:
 
 
 def find_separator(text: str) -> str:
+    if not text.strip():
+        return ","
     if declared := _DECLARED.match(text):
         return declared[1]
     sample = text[:_SAMPLE_CHARS]
-    scores = {separator: _agreement(sample, separator) for separator in _USUAL}
+    scores = {separator: _separator_score(sample, separator) for separator in _USUAL}
     best = max(_USUAL, key=scores.__getitem__)
     lines = [line for line in sample.splitlines() if line.strip()]
-    # In one column of amounts, the commas are the numbers' own.
+    # In a file with one column of amounts, such as 1,200, the commas are not separators.
     are_amounts = (
         best == "," and "," not in lines[0] and all(map(_is_amount, lines[1:-1] or lines[1:]))
     )
@@ -62,7 +63,7 @@ def split_lines(text: str, separator: str) -> Lines:
     for cells in reader:
         if has_formulas:
             cells = [match[1] if (match := AS_FORMULA.fullmatch(c)) else c for c in cells]
-        found.rows.append([] if declared and line == 1 else [c.strip(_TRIMMED) for c in cells])
+        found.rows.append([] if declared and line == 1 else [c.strip(TRIMMED) for c in cells])
         found.numbers.append(line)
         found.widths.append(len(cells))
         line = reader.line_num + 1
@@ -80,7 +81,7 @@ def _widths(sample: str, separator: str) -> list[int]:
     return [len(row) for row in reader if any(cell.strip() for cell in row)]
 
 
-def _agreement(sample: str, separator: str) -> float:
+def _separator_score(sample: str, separator: str) -> float:
     """The share of rows that this separator splits into the same number of cells."""
     widths = _widths(sample, separator)
     counts = Counter(width for width in widths if width > 1)
@@ -93,7 +94,7 @@ def _agreement(sample: str, separator: str) -> float:
 
 
 def _is_amount(line: str) -> bool:
-    return kind_of(line) in ("number", "gap")
+    return kind_of(line) in ("number", "placeholder")
 
 
 def _is_rare_separator(sample: str, separator: str) -> bool:

@@ -10,12 +10,12 @@ from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
-from tallystick.tables.columns.kinds import kind_of
-from tallystick.tables.columns.patterns import NATIVE, SPACES, UNCALCULATED
+from tallystick.tables.columns.cell_kinds import kind_of
+from tallystick.tables.columns.patterns import NATIVE, TRIMMED, UNCALCULATED
 from tallystick.tables.formats.source import Source
-from tallystick.tables.layout.choice import choose_section, range_parts
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
+from tallystick.tables.layout.main_table import choose_section, range_parts
 from tallystick.tables.layout.merged_cells import fill_merged
 from tallystick.tables.layout.sections import Section, find_sections
 from tallystick.tables.names import format_of, split_range
@@ -75,7 +75,7 @@ class SheetReader:
         return build_table(self._source, raw)
 
     def _main_sheet(self) -> str:
-        """The first that holds a table, as a cover or a sheet of notes doesn't.
+        """The first sheet with a real table, which passes over a cover or a sheet of notes.
 
         In a PDF it is the largest, since an address or a box of details lines up as a table does.
         """
@@ -98,14 +98,15 @@ class SheetReader:
         self._source.engine.check()
         grid = self._grid_of(name)
         rows = _text_rows(grid)
-        lone = {top for top, left, _, right in grid.merged if right - left > 1}
-        return _Sheet(grid, rows, find_sections(rows, grid.merged, lone))
+        spanning = {top for top, left, _, right in grid.merged if right - left > 1}
+        return _Sheet(grid, rows, find_sections(rows, grid.merged, spanning))
 
 
 _BEST_RANK = 4
 
 
 def _ranks(sheet: _Sheet) -> Iterator[int]:
+    """How much each section looks like the main table, from 1 (hidden) to `_BEST_RANK`."""
     for section in sheet.sections:
         is_table = section.size > 0 and bool(section.header)
         # Two columns of words are as likely a list of terms or settings.
@@ -124,7 +125,8 @@ def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
     if format_of(source.path) == "workbook":
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
-    from tallystick.documents import pdf, word
+    from tallystick.documents import word
+    from tallystick.documents.pdf import reader as pdf
 
     read = pdf.read_tables if format_of(source.path) == "pdf" else word.read_tables
     grids = {grid.name: grid for grid in read(source.file, source.path)}
@@ -144,7 +146,7 @@ def _text_rows(grid: Grid) -> list[Row]:
 
 def _text(cell: Cell) -> str:
     if type(cell) is str:
-        return cell.strip(SPACES + NATIVE + UNCALCULATED)
+        return cell.strip(TRIMMED)
     return NATIVE + cell_text(cell) if type(cell) in (int, float) else cell_text(cell)
 
 

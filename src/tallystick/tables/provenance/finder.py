@@ -11,10 +11,10 @@ from tallystick.tables.catalog import Catalog
 from tallystick.tables.engine import Engine
 from tallystick.tables.execute import RESULT, execute
 from tallystick.tables.export.table import table_bytes
-from tallystick.tables.provenance.cells import BoundQuery
+from tallystick.tables.provenance.cell_rows import BoundQuery
 from tallystick.tables.provenance.left_out import left_out
-from tallystick.tables.provenance.references import ROW_KEY, RowsUnknown
 from tallystick.tables.provenance.results import Provenance, SourceRows
+from tallystick.tables.provenance.row_ids import ROW_KEY, RowsUnknown
 from tallystick.tables.results import QueryResult
 from tallystick.tables.sql import exact, statistics, tree
 from tallystick.tables.sql.analysis import mentioned_columns
@@ -24,7 +24,7 @@ from tallystick.tables.text import short_text
 from tallystick.tables.view import View
 from tallystick.workspace.paths import Workspace
 
-SHOWN_ROWS = 5
+_SHOWN_ROWS = 5
 
 
 @contextmanager
@@ -89,13 +89,14 @@ class RowFinder:
             keys = query.references.keys_sql(found.ids, view, followed)
             self._keys.setdefault(view, []).append(keys)
             rows.append(self._source_rows(view, keys))
-        twins = f"The result has {found.twins} rows that are alike. These went into any of them."
+        count = found.equal_rows
+        note = f"The result has {count} rows that are alike. These went into any of them."
         omitted = list(left_out(self._engine, query, found, mentioned))
-        return Provenance(rows, omitted, [twins] * (found.twins > 1))
+        return Provenance(rows, omitted, [note] if count > 1 else [])
 
     def _source_rows(self, view: View, keys: str) -> SourceRows:
         (count,) = self._engine.row(f"SELECT count(*) FROM (SELECT DISTINCT * FROM ({keys}))")
-        first = self._engine.rows(f"{self._rows_sql(view, keys)} LIMIT {SHOWN_ROWS}")
+        first = self._engine.rows(f"{self._rows_sql(view, keys)} LIMIT {_SHOWN_ROWS}")
         names = ["_file", "_row", *(column.name for column in view.columns.values())]
         texts = [["" if value is None else short_text(value) for value in row] for row in first]
         return SourceRows(view.label, count, view.rows, names, texts)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from tallystick.core.wording import quoted
 from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
-from tallystick.tables.provenance.cells import BoundQuery, Found
-from tallystick.tables.provenance.references import ROW_KEY
+from tallystick.tables.provenance.cell_rows import BoundQuery, Found
 from tallystick.tables.provenance.results import LeftOut
+from tallystick.tables.provenance.row_ids import ROW_KEY
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.view import View, ViewColumn
@@ -19,26 +19,26 @@ _SHOWN = 5
 def left_out(
     engine: Engine, query: BoundQuery, found: Found, mentioned: set[str]
 ) -> Iterator[LeftOut]:
-    """A row is listed once, under the first thing that keeps it out."""
+    """The rows that a filter or an empty cell kept out of the cell, each under its first reason."""
     followed = sorted(found.annotator.followed)
     views = list(dict.fromkeys(query.references.views[number] for number in followed))
     conditions = found.annotator.conditions[:_MAX_CONDITIONS]
     reasons = ["the value is empty, or the aggregate's own condition does not hold"] + [
         f"the filter {tree.render_expression(engine, each)}" for each in conditions
     ]
-    told = [found.ids]
-    for lifted, reason in enumerate(reasons):
-        if (ids := query.widened(found, lifted)) is None:
+    listed_ids = [found.ids]
+    for dropped, reason in enumerate(reasons):
+        if (ids := query.ids_without_conditions(found, dropped)) is None:
             continue
         for view in views:
-            keys = [query.references.keys_sql(each, view, followed) for each in (ids, *told)]
+            keys = [query.references.keys_sql(each, view, followed) for each in (ids, *listed_ids)]
             rows = f"{identifier(view.with_details)} WHERE {ROW_KEY} IN ({' EXCEPT '.join(keys)})"
             for key, column in view.columns.items():
                 if column.unread and key in mentioned:
                     yield from _unread(engine, view, column, rows)
                     rows += f" AND {column.unread} IS NULL"
             yield from _listed(engine, view, rows, reason)
-        told.append(ids)
+        listed_ids.append(ids)
     for view in views:
         totals = [(at, row) for at, table in enumerate(view.tables) for row in table.total_rows]
         if totals:

@@ -31,33 +31,39 @@ _MAX_RECIPROCAL_PLACES = 6
 def exact_query(
     engine: Engine, query: Node, width: Width = "usual", *, with_common_scale: bool = False
 ) -> Node:
-    """`width` is for a query whose products overflow, and the common scale for one that rounds."""
+    """A copy of the query in which medians, rounding and division by a constant are exact.
+
+    A larger `width` widens products that overflowed. `with_common_scale` gives sums and products
+    the same number of places, for a query that `rounds_silently`.
+    """
     query = copy.deepcopy(query)
     calls = [node for node in tree.walk(query) if tree.function_name(node)]
-    inner_products = {
-        id(argument) for node in calls if _scales_up(node) for argument in tree.arguments(node)
-    }
+    products = (node for node in calls if tree.function_name(node) == "*")
+    factors = {id(argument) for node in products for argument in tree.arguments(node)}
     for node in calls:
         name, given = tree.function_name(node), tree.arguments(node)
         if name == "/" and (reciprocal := _reciprocal(given[1])):
-            tree.become(node, _filled(engine, f"x * {reciprocal}", given[0]))
+            tree.become(node, _wrapped(engine, f"x * {reciprocal}", given[0]))
         elif name in _QUANTILES and given:
-            tree.become(given[0], _filled(engine, "_with_more_places(x)", given[0]))
+            tree.become(given[0], _wrapped(engine, "_with_more_places(x)", given[0]))
         elif name == "round" and given:
-            tree.become(given[0], _filled(engine, "_nudged(x)", given[0]))
+            tree.become(given[0], _wrapped(engine, "_nudged(x)", given[0]))
         if tree.function_name(node) == "*" and width != "usual":
             wider = "x * 1::DECIMAL(19, 0)" if width == "wide" else "x * 1::DOUBLE"
             first = tree.arguments(node)[0]
-            tree.become(first, _filled(engine, wider, first))
+            tree.become(first, _wrapped(engine, wider, first))
     if with_common_scale:
         for node in [each for each in tree.walk(query) if tree.function_name(each) in ("sum", "*")]:
-            if id(node) not in inner_products:
-                tree.become(node, _filled(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node))
+            if id(node) not in factors:
+                tree.become(node, _wrapped(engine, f"x + 0::DECIMAL(38, {_COMMON_SCALE})", node))
     return query
 
 
 def rounds_silently(engine: Engine, sql: str, tables: Iterable[str]) -> bool:
-    """Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places."""
+    """Whether the query's plan casts a decimal to fewer places.
+
+    Where UNION, CASE or coalesce meets two wide decimals, DuckDB keeps the fewer places.
+    """
     if not re.search(r"(?i)\b(union|case|coalesce|ifnull|if|greatest|least|list_value)\b", sql):
         return False
     # DuckDB can't write out a plan that reads a file, so a row of typed NULLs stands in for each.
@@ -85,21 +91,20 @@ def _decimal(expression: Node) -> tuple[int, int] | None:
     return (info["width"], info.get("scale", 0)) if kind.get("id") == "DECIMAL" else None
 
 
-def _scales_up(node: Node) -> bool:
-    return tree.function_name(node) == "*"
-
-
 def _reciprocal(divisor: Node) -> str:
-    """Division gives a float, but dividing by 100 is multiplying by 0.01, which is exact."""
+    """Gives "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
+
+    Empty unless the divisor is a constant with a short reciprocal.
+    """
     text = tree.constant(divisor, "INTEGER", "NUMERIC") or ""
     if not re.fullmatch(r"\d{1,9}(\.\d{0,9})?", text) or not Decimal(text):
         return ""
-    # One that never ends has 28 places here.
+    # A repeating decimal such as 1/3 gets 28 digits here, and so is refused as too long.
     reciprocal = format(Context().divide(1, Decimal(text)).normalize(Context()), "f")
     return reciprocal if len(reciprocal.partition(".")[2]) <= _MAX_RECIPROCAL_PLACES else ""
 
 
-def _filled(engine: Engine, template: str, value: Node) -> Node:
+def _wrapped(engine: Engine, template: str, value: Node) -> Node:
     """The template's expression, with `value` in the place of `x`."""
     expression = tree.parse_expression(engine, template)
     tree.become(tree.column_refs(expression)[0], value)

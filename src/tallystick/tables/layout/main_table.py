@@ -1,0 +1,83 @@
+"""Which table is meant, where a sheet or a text file holds several."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby, takewhile
+
+from tallystick.core.errors import ToolError
+from tallystick.core.wording import counted, listed
+from tallystick.documents.grid import Area
+from tallystick.tables.columns.cell_kinds import kind_of
+from tallystick.tables.layout.header import Row
+from tallystick.tables.layout.sections import Section, section_at
+from tallystick.tables.names import range_text
+from tallystick.tables.results import BELOW_THE_RANGE
+
+
+def range_parts(sections: list[Section]) -> list[str]:
+    """What names each table after `#`: "" for the main one, and for the others their range."""
+    if not sections:
+        return []
+    return ["", *(range_text(section.area) for section in _others(sections))]
+
+
+def choose_section(
+    rows: list[Row], sections: list[Section], area: Area | None, prefix: str
+) -> tuple[Section, list[str], list[str]]:
+    """The table in `area`, or else the largest, with notes and warnings on the others.
+
+    A range follows `prefix` in a table's name.
+    """
+    if area:
+        known = next((each for each in sections if each.area == area and each.header), None)
+        section = known if known and len(known.header) > 1 else section_at(rows, area)
+        if not section.columns:
+            raise ToolError(f"'{prefix}{range_text(area)}' is outside the cells that are used.")
+        below = takewhile(lambda row: any(row[at] for at in section.columns), rows[area[2] + 1 :])
+        count = sum(1 for _ in below)
+        return section, [f"{BELOW_THE_RANGE} {counted(count, 'row')}"] * bool(count), []
+    main = _main(sections)
+    warnings = list(_tables_read_as_one(rows, main, prefix))
+    if len(sections) == 1:
+        return main, [], warnings
+    names = [f"'{prefix}{range_text(each.area)}'" for each in sections if each is not main]
+    remark = f"only the table in {range_text(main.area)} was read, and not {listed(names)}"
+    # A table of the same width may be more of the same data, under a header that is reworded.
+    if any(each.columns == main.columns for each in _others(sections)):
+        return main, [], [remark, *warnings]
+    return main, [remark], warnings
+
+
+def _tables_read_as_one(rows: list[Row], section: Section, prefix: str) -> Iterator[str]:
+    """Warns if the rows below a repeated header have the same labels as those above it.
+
+    That is another table, whereas a next page has new labels.
+    """
+    if not section.repeats:
+        return
+    parts = [list(each) for _, each in groupby(section.data, partial(bisect, section.repeats))]
+
+    def label(row: Row) -> tuple[str, ...]:
+        """Its first cell and its dates, since the same names with another date are new rows."""
+        return row[section.columns[0]], *(cell for cell in row if kind_of(cell) == "date")
+
+    labels = [[label(rows[index]) for index in part] for part in parts[:2]]
+    if len(parts) > 1 and all(1 < len(each) == len(set(each)) for each in labels):
+        first, second = map(set, labels)
+        if len(first & second) > max(1, len(second) / 2):
+            top, left, _, right = section.area
+            area = range_text((top, left, parts[0][-1], right))
+            yield (
+                "its header and the labels of its rows come again, so it may be several tables. "
+                f"They were read as one, and '{prefix}{area}' is the first"
+            )
+
+
+def _main(sections: list[Section]) -> Section:
+    return max(sections, key=lambda section: (section.size, len(section.data)))
+
+
+def _others(sections: list[Section]) -> list[Section]:
+    main = _main(sections)
+    return [each for each in sections if each is not main and each.size and each.header]
