@@ -5,9 +5,10 @@ from decimal import Decimal
 from itertools import islice
 
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.quantities import operand
+from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import CONTRAST_WORDS, PLAIN_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import MOST_MATCHES, Match
@@ -73,6 +74,7 @@ def _is_correlation(match: Match, cell: Cell) -> bool:
     origin, value = match.origin, match.numeral.value
     if _CORRELATION.fullmatch(expression_of(origin.detail, cell.key)):
         return True
-    squares = origin.find(operand(f"{value * value:.2f}")) if 0 < value < Decimal("0.98") else ()
+    square = Quantity("", match.numeral, (shown(round(value * value, 2)),))
+    squares = origin.find(square) if 0 < value < Decimal("0.98") else ()
     cells = filter(None, map(origin.grid.cell_of, islice(squares, MOST_MATCHES)))
     return any(_R_SQUARED.search(each.key) for each in cells) and not _R_SQUARED.search(cell.key)

@@ -135,7 +135,7 @@ def _own_currency(match: Match) -> set[str]:
 
 def _count_as_money(claim: Claim, match: Match) -> str | None:
     cell, heading = match.cell, terms(claim.quantity.heading)
-    if not (cell and cell.heading and cell.text.isdigit()):
+    if not (cell and cell.heading and match.numeral.value % 1 == 0):
         return None
     key = terms(cell.heading) - {"total", "sum", "sold"}
     is_money = currency_of(claim.quantity) or (heading and heading <= MONEY_WORDS)
@@ -147,7 +147,8 @@ def _count_as_money(claim: Claim, match: Match) -> str | None:
 def _has_money_beside(claim: Claim, cell: Cell) -> bool:
     """Another column names a currency and has cents. This works in any language."""
     own = terms(cell.heading)
-    if currency_names(cell.heading) or own & MONEY_WORDS or resemble(own, claim.around):
+    is_bare = cell.row.is_table and cell.text.isdigit() and not currency_names(cell.heading)
+    if not is_bare or own & MONEY_WORDS or resemble(own, claim.around):
         return False
     others = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures[:_MOST_COLUMNS])))
     return any(currency_names(each.heading) and "." in each.text for each in others)

@@ -14,7 +14,7 @@ from tallystick.receipts.match.operands import Basis
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
-_SLACK = 1e-9
+_SLACK = 1e-13
 
 
 @dataclass(frozen=True)

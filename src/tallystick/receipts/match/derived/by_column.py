@@ -18,7 +18,7 @@ from tallystick.receipts.match.derived.operations import (
 )
 from tallystick.receipts.match.derived.plausibility import cued_families, is_plausible
 from tallystick.receipts.match.derived.source_cells import SourceCells
-from tallystick.receipts.match.traced import Formula, Traced
+from tallystick.receipts.match.traced import Formula, Traced, blocks_of
 
 _FEWEST_DIGITS = 6
 """The rows that fit a formula must have this many digits between them, to rule out chance."""
@@ -33,7 +33,7 @@ Roles = dict[object, Traced]
 
 def by_column(numbers: Sequence[Traced], cells: SourceCells) -> Iterator[tuple[Traced, Formula]]:
     """A formula that is used on the way is at hand for the columns that follow."""
-    blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
+    blocks = [block for block, _ in blocks_of(numbers)]
     for at, block in enumerate(blocks):
         if block[0].claim.sentence.block.kind == "prose":
             continue

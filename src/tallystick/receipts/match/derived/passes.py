@@ -18,6 +18,7 @@ from tallystick.receipts.match.traced import Formula, Traced
 
 _PASSES = 3
 _LATEST = 20
+_FLOAT_DIGITS = 11
 
 
 class Passes:
@@ -30,7 +31,7 @@ class Passes:
     def derive(self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced]) -> None:
         search = self.search(text, numbers, earlier)
         for each, formula in self._found(numbers, search):
-            if formula:
+            if formula and _holds_to_the_last_digit(each, formula):
                 was_untraced = each.match is None
                 _derive_from(each, formula)
                 self._derived[each.quantity.numeral.value, each.is_percent] = formula
@@ -80,6 +81,14 @@ class Passes:
             return self._derived.get(key)
         span, latest = number.quantity.spans[0], islice(reversed(self._derived), _LATEST)
         return next((self._derived[each] for each in latest if each[0] in span), None)
+
+
+def _holds_to_the_last_digit(number: Traced, formula: Formula) -> bool:
+    """The search works in floats, which can't tell two very long numbers apart."""
+    if significant_digits(number.quantity.numeral.value) <= _FLOAT_DIGITS:
+        return True
+    result = formula.result([each.value for each in formula.operands])
+    return result is not None and any(result in span for span in number.quantity.spans)
 
 
 def _is_id(number: Traced) -> bool:

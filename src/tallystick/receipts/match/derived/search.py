@@ -25,7 +25,7 @@ from tallystick.receipts.match.traced import Formula, Traced
 LEAST_ODDS = 2.0
 """The formulas that fit must have this many times the weight that chance would give them."""
 
-_DECISIVE_SHARE = 0.25
+_DECISIVE_SHARE = 0.5
 """A figure such as 0.1 is too rough ever to have those odds. One formula with this much will do."""
 
 _LEAST_CHANCE = 0.0002
@@ -91,7 +91,8 @@ class Derivations:
 
     def guesses(self, context: Context) -> list[Guess]:
         short = [*self.cells.columns(context.sources), *self.cells.calculations]
-        short += ([each] for each in self.cells.requested)
+        quoted = {each.number.value for each in context.quoted}
+        short += ([each] for each in self.cells.requested if each.value not in quoted)
         found = [*self._in_the_text(context), *self._in_the_sources(context, short)]
         found += (Figure([each], ["in an earlier answer"]) for each in self._earlier)
         return list(guesses(context, found, self.cells.scales))
