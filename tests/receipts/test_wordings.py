@@ -4,7 +4,7 @@ import pytest
 
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
-from tests.receipts.test_checks import confined, query, read, script, signs
+from tests.receipts.test_checks import confined, query, read, script, signs, write
 
 FILES = {
     "stalls.csv": "stand,kisten,umsatz_eur\nNord,847,1620.50\nOst,312,940.25\nWest,95,277.10\n",
@@ -17,6 +17,15 @@ FILES = {
     "loads.csv": "town;kg\nVigo;412\nLugo;268,5\nLeon;735\n",
     "ledger.csv": "entry,amount\nA,48213907215.37\nB,31877420518.12\n",
     "scores.csv": "team,score\nA,14.5\nB,..\nC,17.25\nD,..\nE,19.5\nF,12.5\n",
+    "aged.csv": "age,open\n0-30,6138.25\n31-60,2488.15\n61-90,2355.50\n",
+    "costs.csv": "part,line,q1\nIn,Goods,812\nIn,Work,346\nIn,Total in,1158\n"
+    "Out,Wages,-563\nOut,Rent,-104\nOut,Total out,-667\n",
+    "shifts.csv": "role,overtime_min,load_kg,change\nBaker,330,5770,-8530\nDriver,135,4070,2370\n",
+    "trade.csv": "year,turnover (INR m)\n2017,43675.0\n2018,70242.0\n",
+    "orders.csv": "order_id,channel,paid\n1,web,912.50\n2,shop,7360.25\n3,web,1431.10\n"
+    "4,shop,208.40\n",
+    "parcels.csv": "parcel,order_id\na,1\nb,2\nc,2\nd,3\ne,4\n",
+    "jobs.log": "started\nsync took=184\nexport took=97*\nindex took=412\n",
     "wind.txt": "mean 18.4 km/h\n",
 }
 
@@ -70,6 +79,13 @@ def signs_of(folder):
             "is a rise",
         ),
         (
+            "aged.csv",
+            "| Age | Open |\n|-|-|\n| 31–60 days | 2,488.15 |\n| 61–90 days | 2,355.50 |",
+            "| Age | Open |\n|-|-|\n| 31–60 days | 2,355.50 |\n| 61–90 days | 2,488.15 |",
+            "2,355.50",
+            'gives it for "61-90"',
+        ),
+        (
             "ledger.csv",
             "48,213,907,215.37 and 31,877,420,518.12 make a total of 80,091,327,733.49.",
             "48,213,907,215.37 and 31,877,420,518.12 make a total of 80,091,327,733.59.",
@@ -89,6 +105,14 @@ async def test_only_the_wrong_wording_gets_a_sign(signs_of, source, right, wrong
     ("source", "answer"),
     [
         ("flows.csv", "The outflow was $31.6k in June, against $27.3k in May."),
+        ("trade.csv", "In 2018 it was ₹70.2 billion."),
+        ("shifts.csv", "Only the baker cut costs, by 8,530."),
+        (
+            "shifts.csv",
+            "| Role | Overtime hours | Load (t) |\n|-|-|-|\n| Baker | 5.5 | 5.77 |\n"
+            "| Driver | 2.25 | 4.07 |",
+        ),
+        ("rents.csv", "3,215.50 and 2,140.75 make 5,356.25. Plan for roughly 5,400 next month."),
         ("wind.txt", "The mean is 18.4 km/h, or 5.1 m/s."),
         ("stalls.csv", "Nord sold 847 crates, while the runner-up took 940.25."),
         (
@@ -111,6 +135,19 @@ async def test_an_answer_may_pass_on_the_count_in_a_warning(signs_of):
     total = query("SELECT sum(score) FROM 'scores.csv'")
     assert await signs_of(total, "Note that 2 cells hold no number.") == {}
     assert "14" in await signs_of(total, "Note that 14 cells hold no number.")
+
+
+async def test_the_digits_of_a_type_are_no_figures(signs_of):
+    total = query("SELECT sum(CAST(rent_sgd AS DECIMAL(18, 2))) FROM 'rents.csv'")
+    assert await signs_of(total, "It is 5,356.25.") == {}
+
+
+async def test_yaml_is_traced_if_it_holds_findings_and_not_settings(signs_of):
+    data = write("out.yaml", "nord: 1620.50\nost: 940.25\nwest: 727.10\n")
+    settings = write("job.yaml", "timeout: 4500\nretries: 14\nbatch: 847\n")
+    assert await signs_of(read("stalls.csv"), data, settings, "Done.") == {
+        "727.10": ("untraced", "")
+    }
 
 
 @confined
@@ -144,3 +181,28 @@ class TestScriptsAndCommands:
         cells = "[e.split(',')[1] for e in open('stalls.csv')]"
         code = f"print(sum(int(e) for e in {cells} if e.isdigit()))"
         assert await signs_of(*script(code), "It is 1,254.") == {}
+
+    async def test_a_join_by_hand_repeats_rows_as_one_in_sql_does(self, signs_of):
+        code = (
+            "orders, parcels = ([e.strip().split(',') for e in open(f)][1:] for f in "
+            "('orders.csv', 'parcels.csv'))\n"
+            "print(sum(float(o[2]) for o in orders for p in parcels if p[1] == o[0]))\n"
+            "print(sum(float(o[2]) for o in orders))"
+        )
+        found = await signs_of(*script(code), "It is 17,272.50, or 9,912.25.")
+        assert list(found) == ["17,272.50"]
+        assert found["17,272.50"][1].endswith("with each row once, the sum is 9912.25")
+
+    async def test_a_doubled_subtotal_is_known_without_its_sign(self, signs_of):
+        code = "print(-sum(int(e.split(',')[2]) for e in open('costs.csv') if 'Out' in e))"
+        found = await signs_of(*script(code), "Costs were 1,334.")
+        assert "twice the subtotal" in found["1,334"][1]
+
+    async def test_a_figure_that_is_passed_over_in_a_log_is_a_doubt(self, signs_of):
+        code = (
+            "total = 0\nfor line in open('jobs.log'):\n    try:\n"
+            "        total += int(line.strip().split('=')[1])\n    except Exception:\n"
+            "        pass\nprint(total)"
+        )
+        found = await signs_of(*script(code), "They took 596.")
+        assert "left out a value" in found["596"][1]

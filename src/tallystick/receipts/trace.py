@@ -5,13 +5,14 @@ import re
 from tallystick.core.files import is_data
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.receipts.extract.authored import authored_texts
+from tallystick.receipts.extract.authored import authored_texts, settings_or_data
 from tallystick.receipts.match.upgrade import with_evidence
 
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:
     """Each quantity in the answer and in the prose that the run wrote, with its source if any."""
-    texts = [answer, *(new for _, new, _ in authored_texts(with_evidence(state.calls)))]
+    calls = with_evidence(state.calls)
+    texts = [answer, *(each[1] for each in (*authored_texts(calls), *settings_or_data(calls)))]
     has_data = any(is_data(change.path) for change in state.changes)
     if not (has_data or any(re.search(r"\d", text) for text in texts)):
         return ()

@@ -21,9 +21,9 @@ from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.units import Units
-from tallystick.receipts.extract.authored import as_table, authored_texts
+from tallystick.receipts.extract.authored import as_table, authored_texts, settings_or_data
 from tallystick.receipts.extract.layout import Claim, claims_in
-from tallystick.receipts.extract.numerals import LENIENT, Numeral
+from tallystick.receipts.extract.numerals import LENIENT, Numeral, digits_shown
 from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.value_ranges import scales_declared
 from tallystick.receipts.match.index import Index
@@ -72,6 +72,9 @@ class Tracer:
             for path, new, old in authored_texts(self.calls[first:])
             for number in self.trace_text(path, new, replaced=old)
         ]
+        for path, text in settings_or_data(self.calls[first:]):
+            if _are_findings(found := self.trace_text(path, text)):
+                reports += found
         if any(each.formula for each in reports) and not all(e.number.source for e in traced):
             # The answer may quote a total whose terms stand only in a report.
             self._earlier = self.earlier_numbers() + [e for e in reports if e.number.source]
@@ -202,6 +205,13 @@ class Tracer:
             _excerpt(origin.index, match.numeral),
             origin.locator(match.numeral.start),
         )
+
+
+def _are_findings(numbers: Sequence[Traced]) -> bool:
+    """A file holds data, and not settings, if half of its numbers are long figures from data."""
+    origins = (e.match.origin for e in numbers if e.match and digits_shown(e.value) > 2)
+    from_data = sum(each.has_inputs or each.kind == "calculation" for each in origins)
+    return from_data >= max(2, len(numbers) / 2)
 
 
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:

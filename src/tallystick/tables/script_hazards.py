@@ -105,7 +105,8 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
     )
     for row, value in zip(rows or (), values or (), strict=True):
         # A short number would be printed by chance.
-        if value and len(value_text(2 * value).replace(".", "").strip("-0")) > 2:
+        digits = value_text(2 * (value or 0)).replace(".", "").lstrip("-0")
+        if len(digits) > 2 and len(digits.rstrip("0")) > 1:
             where = f"{rows_named(table.unit, [row])} of {table.name}"
             reason = f"it is twice the subtotal in {where}, which may have been added to its rows"
             yield Pitfall(value_text(2 * value), reason, is_certain=False)

@@ -52,6 +52,7 @@ CODE_HEADER = _any_of(
     "version account.n(o|umber)"
 )
 ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
+PRICE_HEADER = _any_of("price rate unit per each", "preis prix precio prezzo")
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
 MONEY_HEADER = _any_of(

@@ -3,6 +3,7 @@
 import re
 import shlex
 from contextlib import suppress
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -15,6 +16,7 @@ from tallystick.core.messages import Json, Outcome
 from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_shell
+from tallystick.tables.names import format_of
 from tallystick.tools.python import run_python
 from tallystick.tools.running import checked_text, outcome_of, risk_of_running, setting_for
 from tallystick.tools.script_source import ScriptSource
@@ -70,7 +72,9 @@ async def _run(
     if is_watched:
         # Only Python reports the files it opens, so any that the command names counts as read.
         words = ["".join(groups) for groups in _WORD.findall(command)[:_MAX_WORDS]]
-        result.seen.read.extend(words)
+        # A quoted argument may be a small program, such as sqlite3's `.import sales.csv t`.
+        inner = (part for word in words if " " in word for part in word.split() if format_of(part))
+        result.seen.read.extend([*words, *islice(inner, _MAX_WORDS)])
         result.seen.append.extend(re.findall(r">> *([^\s;&|]+)", command))
     ran = ScriptRan(command, (), result.exit_code, result.sandbox, is_command=True)
     return await outcome_of(context, result, ran, source if is_watched else None, (command,))

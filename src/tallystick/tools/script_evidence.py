@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, FileVersion, Pitfall
+from tallystick.core.files import is_code
 from tallystick.sandbox.watching import Observed
 from tallystick.tables.locate import listing_of
 from tallystick.tables.names import format_of
@@ -25,6 +26,7 @@ _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
 _BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
 _BLANK_VALUE = re.compile(r"""(?i)['"](?:\s*|na|nan|null|none)['"]$|NoneType""")
 _INFLATED = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?) (\S+) (.+)")
+_UNREAD_FIGURE = re.compile(r"(?:ValueError|is false for).* '[-$€£]?[0-9][0-9.,]*[^0-9 ']*'$")
 _QUOTED_VALUE = re.compile(r"'([^']+)'$")
 
 
@@ -109,7 +111,11 @@ def _dropped(
 ) -> Iterator[str]:
     """Passing over an empty cell or a header loses nothing."""
     tables = [each.path for each in files if format_of(each.path)]
-    if not (errors and tables):
+    if not tables:
+        # Most lines of a log are of no interest, but a figure that didn't parse is.
+        has_inputs = any(not is_code(each.path) for each in files)
+        errors = [each for each in errors if has_inputs and _UNREAD_FIGURE.search(each)]
+    if not errors:
         return
     headers = b""
     for path in tables:
@@ -138,9 +144,10 @@ def _table_faults(
     ]
     if not small:
         return [], []
+    from tallystick.tables.join_hazards import join_pitfalls
     from tallystick.tables.script_hazards import hazards_of
 
-    pitfalls, warnings = [], []
+    pitfalls, warnings = join_pitfalls(small, workspace) if len(small) > 1 else [], []
     for path in small:
         hazards = hazards_of(path, workspace)
         pitfalls += hazards.pitfalls

@@ -36,8 +36,10 @@ class ScriptSource:
         tests: list[ast.expr] = []
         for node in self._nodes:
             match node:
-                case ast.If(test=ast.UnaryOp(op=ast.Not()), body=rest) | ast.If(orelse=rest):
-                    tests += [node.test] * all(map(_reports_nothing, rest))
+                case ast.If():
+                    is_negated = any(isinstance(each, ast.Not) for each in ast.walk(node.test))
+                    for_the_rest = node.body if is_negated else node.orelse
+                    tests += [node.test] * all(map(_reports_nothing, for_the_rest))
                 case ast.IfExp(orelse=ast.Constant()):
                     tests.append(node.test)
                 case ast.comprehension():

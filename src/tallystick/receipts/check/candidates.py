@@ -44,7 +44,8 @@ class Candidates:
                     continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
-                    faults += [(score, fault)] * (not match.could_be_chance or score > 1)
+                    is_chance = match.could_be_chance or claim.quantity.is_rough
+                    faults += [(score, fault)] * (not is_chance or score > 1)
                 elif is_misplaced(claim, match, text):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):

@@ -14,12 +14,12 @@ _MOST_CELLS = 200
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
-        if number.formula and number.formula.template in _DIFFERENCES:
-            smaller, larger = sorted(number.formula.operands, key=lambda each: each.value)
-            if smaller.value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
-                reason = _wrong_order(number, smaller, larger) or _against_time(
-                    number, smaller, larger
-                )
+        # Several formulas give `about 30%`, so the one that was found may not be its own.
+        formula = None if number.quantity.is_rough else number.formula
+        if formula and formula.template in _DIFFERENCES:
+            pair = sorted(formula.operands, key=lambda each: each.value)
+            if pair[0].value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
+                reason = _wrong_order(number, *pair) or _against_time(number, *pair)
                 yield from [(number, reason)] if reason else ()
 
 

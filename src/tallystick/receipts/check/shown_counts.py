@@ -64,6 +64,8 @@ class ShownCounts:
         is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
         if not (nouns or is_count):
             return False
+        if nouns.startswith(("pass", "fail")) and count in self._tests:
+            return True
         if _TESTS.search(nouns):
             return count == 0 or count in self._tests
         if any(f" {quantity.text} {noun}" in self._warnings for noun in nouns.split()):
@@ -125,10 +127,12 @@ class ShownCounts:
 
     @cached_property
     def _tests(self) -> set[int]:
-        """Those listed one by one, and those that passed when a summary gives only the rest."""
+        """Those listed one by one, all those of a summary, and the rest beside its failures."""
         counts = set()
         for text in self._texts():
             counts |= {text.count(mark) for mark in ("def test", "... ok", "FAIL:", "PASSED")}
+            outcomes = re.findall(r"\b([0-9]{1,6}) (?:passed|failed|skipped|errors?)\b", text)
+            counts.add(sum(map(int, outcomes)))
             failed = sum(map(int, re.findall(r"(?:failures|errors)=([0-9]{1,6})", text)))
             counts |= {int(ran) - failed for ran in re.findall(r"Ran ([0-9]{1,6}) test", text)}
         return counts

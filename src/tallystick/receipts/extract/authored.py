@@ -10,6 +10,8 @@ from tallystick.core.messages import FinishedCall
 from tallystick.receipts.extract.command_text import text_written
 from tallystick.receipts.extract.script_text import written_literals
 
+_SETTINGS_OR_DATA = (".yaml", ".yml", ".toml")
+
 
 class Written:
     """What stands in each file of the model's own words, after the calls applied so far.
@@ -59,6 +61,12 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
     return [each for each in direct if is_prose(each[0]) or is_data(each[0])] + [
         (path, text, "") for path, text in by_scripts.items()
     ]
+
+
+def settings_or_data(calls: Iterable[FinishedCall]) -> list[tuple[str, str]]:
+    """The YAML and TOML files that the model wrote whole. Their names don't say which they hold."""
+    files = (e for e in Written(calls).pieces.items() if e[0].lower().endswith(_SETTINGS_OR_DATA))
+    return [(path, new) for path, pieces in files for new, old in pieces if not old]
 
 
 def _fixed_text(ran: ScriptRan, written: Written) -> str:

@@ -21,6 +21,7 @@ from tallystick.receipts.extract.numerals import (
     digits_shown,
     in_ascii_digits,
     numerals,
+    significant_digits,
     uses_decimal_comma,
 )
 from tallystick.receipts.extract.prose import is_label, is_year, may_be_id, without_markup
@@ -28,6 +29,7 @@ from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.units import UNIT_WORD, UNITS, shift, unit_named
 from tallystick.receipts.extract.value_ranges import (
     borrow_unit,
+    hedge_of,
     is_accounting,
     lead_in,
     shown,
@@ -110,6 +112,12 @@ class Quantity(Struct, frozen=True, dict=True):
         """What the word after it measures, and that unit's size."""
         word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
         return unit_named(word[1]) if word else None
+
+    @property
+    def is_rough(self) -> bool:
+        """As `about 4,000` is, which stands for so many values that it may fit any by chance."""
+        value = self.numeral.value
+        return bool(hedge_of(self.before)) and significant_digits(value) == 1 and abs(value) > 9
 
     @property
     def is_in_fraction(self) -> bool:

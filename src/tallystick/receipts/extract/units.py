@@ -122,3 +122,12 @@ def shift(unit: str | None, wanted: str | None) -> int:
     if not unit or not wanted or UNITS[unit][0] != UNITS[wanted][0]:
         return 0
     return UNITS[unit][1] - UNITS[wanted][1]
+
+
+def unit_of_heading(heading: str) -> tuple[str, str] | None:
+    """Beside other words, as in `overtime_min` and `Weight (t)`, a short word is a unit too."""
+    words = re.findall(UNIT_WORD, heading)
+    if not words or "per" in words or "/" in heading.removesuffix(words[-1]).rstrip("( "):
+        return None
+    short = {"min": "minute", "t": "tonne"} if len(words) > 1 else {}
+    return unit_named(short.get(words[-1], words[-1]))

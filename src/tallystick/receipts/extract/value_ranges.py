@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from tallystick.receipts.extract import currencies
 from tallystick.receipts.extract.numerals import (
     EXACT,
     Numeral,
@@ -20,15 +21,16 @@ _RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
 _OVER = re.compile(r"\** over(?:[.,;]|$)")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LOSS_BEFORE = re.compile(rf"(?i:\b(?:{'|'.join(LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
-_CLAUSE_END = re.compile(r"[.;!?]\s|\n|, | but | while | and ")
+_CLAUSE_END = re.compile(r"[.;!?]\s|\n|, (?!by )| but | while | and ")
 _STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
 _SUBTRACTED = re.compile(r"[0-9)] [-−–] $")
 _BYTES = re.compile(r" ?([kmgt])i?b\b")
 _CUT_OFF = ("…", "...", "\\dots", "\\ldots")
 _RANGE = re.compile(r" ?(?:[-–—]|to|and|bis) ?")
 _PERCENT_NAME = re.compile(r"(?<![0-9])%|percent|pct")
+_MONEY = f"(?i:{currencies.SIGN}|{currencies.CODE})"
 _SCALE_NAME = re.compile(
-    r"(?:\bin |[(_$€£])(?:[$€£]|usd|eur|gbp)? ?(?:(thousand|[mb]illion)s?|(k|m|mm|bn|mio|tsd))"
+    rf"(?:\bin |[(_$€£]){_MONEY}? ?(?:(thousand|lakh|crore|[mb]illion)s?|(k|m|mm|mn|bn|mio|tsd))"
     r"(?![a-z0-9])|[('$]000s?\)"
 )
 _SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")

@@ -97,7 +97,7 @@ class Origin(Struct, eq=False, dict=True):
         reasons = (
             each.reason
             for each in pitfalls
-            if each.is_certain == is_certain and _is_printed_as(Decimal(each.value), numeral.value)
+            if each.is_certain == is_certain and _is_printed_as(each.value, numeral.value)
         )
         return next(reasons, None)
 
@@ -174,8 +174,12 @@ class Origin(Struct, eq=False, dict=True):
         return [(Index(new), Index(old)) for new, old in dict.fromkeys(readings)]
 
 
-def _is_printed_as(figure: Decimal, printed: Decimal) -> bool:
-    """A float may be off in its last digits. A short number would round from it by chance."""
+def _is_printed_as(text: str, printed: Decimal) -> bool:
+    """A script may drop the sign, and a float may be off in its last digits.
+
+    A short number would round from the figure by chance.
+    """
+    figure, printed = abs(Decimal(text)), abs(printed)
     is_rounded = digits_shown(printed) > 2 and figure in shown(printed)
     return is_rounded or math.isclose(figure, printed)
 

@@ -108,8 +108,10 @@ def _profile_guard(frame: "FrameType", event: str, function: "Any") -> None:
         return
     if frame.f_code.co_filename.endswith(_SCRIPT) and str(frame.f_lineno) in _GUARDS.split():
         text = str(function.__self__)
-        digits = text.strip("$€£()-+ ").replace(",", "").replace(".", "", 1)
-        if digits.isdigit() and len(text) > 1 and not text.isdigit():
+        figure = text.lstrip("$€£(-+ ")
+        # Digits after another kind of mark make it a date, a time or an id.
+        rest = figure.lstrip("0123456789,. ")
+        if figure[:1].isdigit() and not (text.isdigit() or any(map(str.isdigit, rest))):
             _log("skipped", f"{function.__name__}() is false for {text!r}"[:200])
 
 

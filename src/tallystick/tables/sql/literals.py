@@ -22,6 +22,6 @@ def supplied_literals(query: Node) -> list[str]:
         elif tree.function_name(node) in _WITH_SETTINGS:
             pending += tree.arguments(node)[:1]
         elif node.get("class") not in ("COMPARISON", "BETWEEN"):
-            skipped = (*_SELECTING, "group_expressions", "cast_type")
+            skipped = (*_SELECTING, "group_expressions", "type_expr")
             pending += tree.children({k: v for k, v in node.items() if k not in skipped})
     return list(dict.fromkeys(text for text in reversed(found) if any(map(str.isdigit, text))))

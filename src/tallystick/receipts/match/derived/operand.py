@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.units import unit_of_heading
 from tallystick.receipts.extract.words import FILLER_WORDS, TOTAL
 from tallystick.receipts.match.derived.operations import kind_of
 from tallystick.receipts.match.grid import Cell
@@ -24,7 +25,7 @@ class Operand:
         claim, cell = number.claim, _cell_of(number)
         self.number = number
         self.kind = kind_of(number)
-        self.unit = number.quantity.unit
+        self.unit = number.quantity.unit or _unit_above(number, cell)
         self.start = number.quantity.numeral.start
         self.sentence = claim.sentence
         # The text may quote the very cell that a source's column has too.
@@ -74,6 +75,13 @@ def home_of(number: Traced) -> object:
     """Its source's column, or else its column in the answer."""
     cell = _cell_of(number)
     return (cell.grid, cell.column, len(cell.row.figures)) if cell else column_of(number)
+
+
+def _unit_above(number: Traced, cell: Cell | None) -> tuple[str, str] | None:
+    """The one that its heading names: in the text, or in the source if the text leaves it out."""
+    heading = cell.heading if cell and number.is_unquoted else number.quantity.heading
+    numeral = number.quantity.numeral
+    return None if numeral.percent or numeral.currency else unit_of_heading(heading)
 
 
 def _cell_of(number: Traced) -> Cell | None:

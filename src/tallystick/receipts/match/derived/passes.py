@@ -11,6 +11,7 @@ from tallystick.core.numbers import Number, Source
 from tallystick.receipts.extract.layout import claims_in
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import spelled_counts
+from tallystick.receipts.extract.value_ranges import hedge_of
 from tallystick.receipts.match.derived.by_column import by_column
 from tallystick.receipts.match.derived.search import Derivations
 from tallystick.receipts.match.derived.source_cells import SourceCells
@@ -74,12 +75,13 @@ class Passes:
         return search.find(number) or again
 
     def _said_before(self, number: Traced) -> Formula | None:
-        """The formula of an equal earlier number, or of one that rounds to this in 3+ digits."""
-        key = number.value, number.is_percent
-        is_rounded = number.quantity.numeral.unscaled is not None
-        if key in self._derived or not is_rounded or significant_digits(number.value) < 3:
+        """The formula of an equal earlier number, or of one that plainly rounds to this."""
+        key, quantity = (number.value, number.is_percent), number.quantity
+        is_scaled = quantity.numeral.unscaled is not None and significant_digits(number.value) > 2
+        if key in self._derived or not (is_scaled or hedge_of(quantity.before) == "about"):
             return self._derived.get(key)
-        span, latest = number.quantity.spans[0], islice(reversed(self._derived), _LATEST)
+        span = quantity.spans[0 if is_scaled else -1]
+        latest = (e for e in islice(reversed(self._derived), _LATEST) if e[1] == number.is_percent)
         return next((self._derived[each] for each in latest if each[0] in span), None)
 
 

@@ -1,0 +1,79 @@
+"""The sums that a script gets if it joins two tables and so counts some rows of one twice.
+
+They are worked out from the files, so it doesn't matter how the script joins them, or in which
+language.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import permutations
+
+import duckdb
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Pitfall
+from tallystick.tables.catalog import Catalog
+from tallystick.tables.engine import Engine
+from tallystick.tables.results import NUMBER_TYPES
+from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.text import value_text
+from tallystick.tables.view import View
+from tallystick.tables.words import ID_HEADER, PRICE_HEADER
+from tallystick.workspace.paths import Workspace
+
+_SECONDS = 10
+_MOST_KEYS = 3
+_MOST_COLUMNS = 6
+_MOST_GROUPS = 12
+_FEWEST_ROWS = 4
+_MOST_ROWS_FOR_EACH = 3
+"""A table that is far shorter than the other is a list to look things up in, many times over."""
+
+
+def join_pitfalls(paths: Sequence[str], workspace: Workspace) -> list[Pitfall]:
+    found: list[Pitfall] = []
+    with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
+        catalog = Catalog(engine, workspace)
+        for own, other in permutations([catalog.view(path) for path in paths], 2):
+            if own.rows >= _FEWEST_ROWS and other.rows <= own.rows * _MOST_ROWS_FOR_EACH:
+                for key in [each for each in own.columns if each in other.columns][:_MOST_KEYS]:
+                    found += _inflated_sums(engine, own, other, key)
+    return list(dict.fromkeys(found))
+
+
+def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator[Pitfall]:
+    """Of all the rows, and of each group of them, with and without those that find no match."""
+    name = own.columns[key].name
+    matches = f"SELECT {identifier(key)}::VARCHAR AS _key, count(*) AS _n"
+    joined = (
+        f"FROM {identifier(own.sql_name)} LEFT JOIN ({matches} FROM {identifier(other.sql_name)} "
+        f"GROUP BY 1) ON {identifier(key)}::VARCHAR = _key"
+    )
+    test = f"count(DISTINCT {identifier(key)}) = count(*) AND max(_n) > 1"
+    if not engine.row(f"SELECT {test} {joined}")[0]:
+        return
+    labels = [identifier(each.name) for each in own.columns.values() if each.type == "text"]
+    for amount in _amounts(own, key):
+        value = identifier(amount)
+        sums = (
+            f"sum({value} * _n), sum({value}) FILTER (_n > 0), "
+            f"sum({value} * coalesce(_n, 1)), sum({value})"
+        )
+        for group in ("()", *(e for e in labels[:_MOST_COLUMNS] if e != identifier(name))):
+            few = f"QUALIFY count(*) OVER () <= {_MOST_GROUPS}"
+            for row in engine.rows(f"SELECT {sums} {joined} GROUP BY {group} {few}"):
+                for wrong, right in (pair for pair in (row[:2], row[2:]) if pair[0] != pair[1]):
+                    reason = (
+                        f'a join with {other.label} on "{name}" repeats "{amount}" of {own.label}; '
+                        f"with each row once, the sum is {value_text(right)}"
+                    )
+                    # A short number would be printed by chance.
+                    if len(value_text(wrong).replace(".", "").strip("-0")) > 2:
+                        yield Pitfall(value_text(wrong), reason, is_certain=False)
+
+
+def _amounts(view: View, key: str) -> list[str]:
+    """A price is looked up so that it counts once for every sale."""
+    numbers = (e.name for at, e in view.columns.items() if at != key and e.type in NUMBER_TYPES)
+    amounts = (e for e in numbers if not (ID_HEADER.search(e) or PRICE_HEADER.search(e)))
+    return list(amounts)[:_MOST_COLUMNS]
