@@ -4,6 +4,7 @@ Receipts read this and the outcome's facts, so they know no tool's name, argumen
 stored, so new fields need defaults.
 """
 
+from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
@@ -84,6 +85,12 @@ class Pitfall(Struct, frozen=True):
     value: str
     reason: str
     is_certain: bool = True
+
+
+def is_telling(figure: Decimal | float) -> bool:
+    """Whether a figure is long enough for a pitfall. A short one would be printed by chance."""
+    digits = str(figure).replace(".", "").lstrip("-0")
+    return len(digits) > 2 and len(digits.rstrip("0")) > 1
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):

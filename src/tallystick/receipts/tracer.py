@@ -25,7 +25,9 @@ from tallystick.receipts.extract.authored import as_table, authored_texts, setti
 from tallystick.receipts.extract.layout import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral, digits_shown
 from tallystick.receipts.extract.quantities import quantities
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import scales_declared
+from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import call_origins, said_origins
@@ -47,6 +49,7 @@ class Tracer:
     def __init__(self, state: RunState, *, is_thorough: bool = False) -> None:
         self._state = state
         self.goal = state.started.goal
+        self._asked_about = terms(self.goal) - FILLER_WORDS
         self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
@@ -143,7 +146,9 @@ class Tracer:
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
         best = max(score for score, _ in sound)
-        match, *twins = (each for score, each in sound if score == best)
+        equals = [each for score, each in sound if score == best]
+        match = min((e for e in equals if e.origin is equals[0].origin), key=self._is_unasked_for)
+        twins = [each for each in equals if each is not match]
         traced = self._traced(untraced, claim, match)
         warnings = (*traced.number.warnings, *self._doubts.of(claim, match, claims))
         traced.number = replace(
@@ -156,6 +161,10 @@ class Tracer:
             ]
         traced.twins = [each for each in twins if each.numeral.value == match.numeral.value]
         return traced
+
+    def _is_unasked_for(self, match: Match) -> bool:
+        """Where the sentence names no row, it is likeliest to mean one that the request names."""
+        return not (match.cell and match.cell.row.terms & self._asked_about)
 
     def _traced(self, untraced: Number, claim: Claim, match: Match) -> Traced:
         basis = self.operands.of(match.origin)

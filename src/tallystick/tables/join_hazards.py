@@ -11,7 +11,7 @@ from itertools import permutations
 import duckdb
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Pitfall
+from tallystick.core.evidence import Pitfall, is_telling
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.engine import Engine
 from tallystick.tables.results import NUMBER_TYPES
@@ -25,7 +25,7 @@ _SECONDS = 10
 _MOST_KEYS = 3
 _MOST_COLUMNS = 6
 _MOST_GROUPS = 12
-_FEWEST_ROWS = 4
+_FEWEST_ROWS = 3
 _MOST_ROWS_FOR_EACH = 3
 """A table that is far shorter than the other is a list to look things up in, many times over."""
 
@@ -49,8 +49,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
         f"FROM {identifier(own.sql_name)} LEFT JOIN ({matches} FROM {identifier(other.sql_name)} "
         f"GROUP BY 1) ON {identifier(key)}::VARCHAR = _key"
     )
-    test = f"count(DISTINCT {identifier(key)}) = count(*) AND max(_n) > 1"
-    if not engine.row(f"SELECT {test} {joined}")[0]:
+    if not engine.row(f"SELECT max(_n) > 1 {joined}")[0]:
         return
     labels = [identifier(each.name) for each in own.columns.values() if each.type == "text"]
     for amount in _amounts(own, key):
@@ -67,8 +66,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
                         f'a join with {other.label} on "{name}" repeats "{amount}" of {own.label}; '
                         f"with each row once, the sum is {value_text(right)}"
                     )
-                    # A short number would be printed by chance.
-                    if len(value_text(wrong).replace(".", "").strip("-0")) > 2:
+                    if is_telling(wrong):
                         yield Pitfall(value_text(wrong), reason, is_certain=False)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Pitfall
+from tallystick.core.evidence import Pitfall, is_telling
 from tallystick.core.wording import counted, listed, rows_named
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.duplicate_rows import duplicates_in
@@ -104,9 +104,7 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
         f"WHERE {table.row} IN ({', '.join(map(str, table.total_rows[:_MOST_SUBTOTALS]))})"
     )
     for row, value in zip(rows or (), values or (), strict=True):
-        # A short number would be printed by chance.
-        digits = value_text(2 * (value or 0)).replace(".", "").lstrip("-0")
-        if len(digits) > 2 and len(digits.rstrip("0")) > 1:
+        if value and is_telling(2 * value):
             where = f"{rows_named(table.unit, [row])} of {table.name}"
             reason = f"it is twice the subtotal in {where}, which may have been added to its rows"
             yield Pitfall(value_text(2 * value), reason, is_certain=False)

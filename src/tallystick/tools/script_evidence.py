@@ -22,6 +22,7 @@ MAX_CHECKED_BYTES = 4 * 2**20
 """Reports with a total row are small, and looking for one in a large file would delay the run."""
 
 _LAID_OUT = ("delimited", "workbook", "word")
+_REPORTS = (".txt", ".md", ".json", ".jsonl")
 _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
 _BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
 _BLANK_VALUE = re.compile(r"""(?i)['"](?:\s*|na|nan|null|none)['"]$|NoneType""")
@@ -57,7 +58,7 @@ def with_inputs(
             *_dropped_for_unused_columns(name, seen.dropped_for_gaps, source),
             *about_tables,
         ),
-        pitfalls=(*pitfalls, *_inflated(name, seen.inflated)),
+        pitfalls=(*pitfalls, *_inflated(name, seen.inflated), *_doubled_totals(files, workspace)),
     )
 
 
@@ -83,6 +84,14 @@ def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
         wrong, right, column = found.groups()
         reason = f'a merge in {script} repeats "{column}"; with each row once, the sum is {right}'
         yield Pitfall(wrong, reason, is_certain=False)
+
+
+def _doubled_totals(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
+    reports = [each.path for each in files if each.path.lower().endswith(_REPORTS)]
+    for path in reports[:MAX_CHECKED_TABLES]:
+        from tallystick.tables.report_hazards import doubled_totals
+
+        yield from doubled_totals(path, workspace)
 
 
 def _dropped_for_unused_columns(

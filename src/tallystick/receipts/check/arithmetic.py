@@ -10,10 +10,9 @@ from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import GROWTH_WORDS, INCLUDED, MEAN_WORDS, PARTIAL, THESE
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.traced import Finding, Traced
+from tallystick.receipts.match.traced import SUM, Finding, Traced
 
-_SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
-_MEAN = re.compile(rf"\({_SUM.pattern}\) / [0-9]+")
+_MEAN = re.compile(rf"\({SUM.pattern}\) / [0-9]+")
 _MOST_LINES = 200
 
 
@@ -24,7 +23,7 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
         parts = number.formula.operands
         cells = [each.match.cell for each in parts if each.match and each.match.cell]
         reason = None
-        if _SUM.fullmatch(number.formula.template):
+        if number.formula.is_sum:
             reason = (
                 _added_changes(number)
                 or _marked_as_included(number)

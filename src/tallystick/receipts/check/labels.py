@@ -12,6 +12,7 @@ from functools import cached_property
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CLAUSE_BREAKS, CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -20,6 +21,8 @@ from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
+_LONG_STEM = 6
+_UNTELLING = FILLER_WORDS - {"per", "no"}
 _LONGEST_OPENING = 200
 _NEW_SUBJECT = re.compile(rf"(?i)[;(]|\b(?:{CLAUSE_BREAKS}|next|the)\b")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
@@ -36,7 +39,7 @@ class _Rival:
     @cached_property
     def terms(self) -> Terms:
         """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
-        found = terms(f" {self.label}") - terms(f" {self.own_label}") - (FILLER_WORDS - {"per"})
+        found = terms(f" {self.label}") - terms(f" {self.own_label}") - _UNTELLING
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @cached_property
@@ -46,9 +49,14 @@ class _Rival:
     def is_named(self, words: Terms) -> bool:
         return (
             bool(self.terms and self.own_label)
-            and self.terms <= words
+            and self.is_among(words)
             and not self.is_own_named(words)
         )
+
+    def is_among(self, words: Terms) -> bool:
+        """A long word may have another ending, as `survivors` has for `survived`."""
+        stems = {each[:_LONG_STEM] for each in words if each.isalpha()}
+        return all(len(e) > _LONG_STEM and e[:_LONG_STEM] in stems for e in self.terms - words)
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)
@@ -84,7 +92,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
     rivals = [*_other_rows(claim.near, cell), *_other_columns(claim, cell)]
     rivals = rivals or list(_row_spoken_of(claim, cell, claims[max(0, at - 1) : at]))
-    if any(each.cell.numeral and match.form.fits(each.cell.numeral) for each in rivals):
+    if any(_gives(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
@@ -186,18 +194,23 @@ def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
 
 def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
     """A sentence may name the rival for the sake of the rival's own figure."""
-    assert rival.cell.numeral
-    stated = [e for e in others if e is not claim and e.quantity.fits(rival.cell.numeral)]
+    stated = [e for e in others if e is not claim and _gives(e.quantity, rival.cell)]
     if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
         return True
     is_explained = any(rival.terms <= e.near or e.sentence is claim.sentence for e in stated)
     if claim.is_cell and is_explained:
         is_explained = any(rival.terms <= each.near for each in stated)
     # In `$40 on travel, with the rest on food`, what comes later can't take the label back.
-    is_settled = not claim.is_cell and rival.terms <= terms(" ".join(claim.right.split()[:2]))
+    is_settled = not claim.is_cell and rival.is_among(terms(" ".join(claim.right.split()[:2])))
     before = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
     words = terms(f"{claim.sentence.block.lead} {before}") if is_settled else claim.around
     return not (is_explained or rival.is_own_named(words))
+
+
+def _gives(quantity: Quantity, cell: Cell) -> bool:
+    """As it stands, or at the scale that the cell's source counts in."""
+    forms = filter(None, (quantity, *map(quantity.counted_in, cell.grid.scales)))
+    return cell.numeral is not None and any(each.fits(cell.numeral) for each in forms)
 
 
 def _lines(cell: Cell, term: str) -> list[int]:

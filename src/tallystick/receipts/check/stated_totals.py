@@ -20,6 +20,7 @@ _PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
 _TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
+_COLON = re.compile(r"[\s*]*:[\s*]*")
 _TOTAL_WORDS = terms("altogether combined grand that this comes came makes so")
 _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
 
@@ -71,7 +72,10 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
 def _is_total(number: Traced) -> bool:
     claim = number.claim
     is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
-    return claim.sentence.block.kind == "prose" and bool(is_called_so)
+    # One that its source calls a total needs no such word, if it leads straight into its parts.
+    cell = number.match and number.match.cell
+    leads_in = _COLON.fullmatch(claim.right) and cell and _TOTAL_BEFORE.search(cell.key)
+    return claim.sentence.block.kind == "prose" and bool(is_called_so or leads_in)
 
 
 def _is_like(total: Traced, part: Traced) -> bool:

@@ -41,4 +41,12 @@ def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:
         frozenset(word for word in one.row.terms - two.row.terms - FILLER_WORDS if word.isalpha())
         for one, two in ((other, own), (own, other))
     )
-    return any(len(word) > 2 for word in theirs & words) and not resemble(mine, words)
+    return _are_named(theirs, words) and not (resemble(mine, words) or _are_named(mine, words))
+
+
+def _are_named(labels: Terms, words: Terms) -> bool:
+    """A code of three letters may begin its name, as `AUS` does, or extend it, as `USA` does."""
+    starts = {word[:3] for word in words - FILLER_WORDS}
+    codes = (each for each in labels if len(each) == 3)
+    is_coded = any(each in starts or each[:2] in starts for each in codes)
+    return is_coded or any(len(word) > 2 for word in labels & words)

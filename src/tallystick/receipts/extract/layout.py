@@ -170,7 +170,7 @@ def _sentences_of(
 ) -> Iterator[Sentence]:
     if block.kind == "table":
         cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
-        labels = [each for each in cells if re.match(r"[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
+        labels = [each for each in cells if re.match(r"\W*[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
         labels = [cells[0], *labels] if _BUCKET.match(cells[0]) else labels
         labels = labels or re.findall(r"^[0-9]{1,6}(?:st|nd|rd|th)?$", cells[0])
         yield Sentence(block, start, line, " | ".join(labels[:2]))

@@ -94,6 +94,9 @@ MEASURES = "|".join(
 )
 """A pattern for any word that makes a number a measurement, and not a count or a label."""
 
+IN_CENTS = re.compile(r"(?i)\**(?:p| ?(?:¢|cents?|pence))(?!\w)")
+"""What follows a price that is given in hundredths."""
+
 UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"
 """A pattern for a word that may be a unit."""
 

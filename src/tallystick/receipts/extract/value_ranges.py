@@ -31,7 +31,7 @@ _PERCENT_NAME = re.compile(r"(?<![0-9])%|percent|pct")
 _MONEY = f"(?i:{currencies.SIGN}|{currencies.CODE})"
 _SCALE_NAME = re.compile(
     rf"(?:\bin |[(_$€£]){_MONEY}? ?(?:(thousand|lakh|crore|[mb]illion)s?|(k|m|mm|mn|bn|mio|tsd))"
-    r"(?![a-z0-9])|[('$]000s?\)"
+    r"(?![a-z0-9])|(?<![0-9])['’$€£]000s?(?![0-9,.])|\(000s?\)"
 )
 _SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
 _UNITS_OF = re.compile(

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tallystick.receipts.extract.numerals import Numeral, Span
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.units import CONVERTIBLE, names_of
+from tallystick.receipts.extract.units import CONVERTIBLE, IN_CENTS, names_of
 from tallystick.receipts.extract.value_ranges import is_loss, shown
 from tallystick.receipts.match.index import Index
 
@@ -71,7 +71,7 @@ def conversions(quantity: Quantity) -> Iterator[Conversion]:
                 yield Conversion(_times(quantity.spans, factor), unit)
     if quantity.numeral.currency and abs(quantity.numeral.value) < 1:
         yield Conversion(_times(quantity.spans, Decimal(100)), _CENTS)
-    elif _is_next("¢|cents?|pence", after):
+    elif IN_CENTS.match(after):
         yield Conversion(_times(_exactly(quantity), Decimal("0.01")))
     elif _is_next("bps|basis points?", after):
         yield Conversion(_times(quantity.spans, Decimal("0.0001")))

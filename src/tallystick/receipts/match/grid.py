@@ -217,6 +217,8 @@ class Grid(SourceText):
             has_only_years = all(YEAR.fullmatch(each[0]) for each in FIGURE.finditer(text))
             if has_only_years and (any(map(str.isalpha, text)) or _YEAR_CELLS.match(text)):
                 self._headers.append(at)
+            elif at == 0 and self.row(0).is_table and not any(self.row(0).figures):
+                self._headers.append(at)  # A heading may have a figure in it, as `Over 90` has.
         self._searched_for_headers = max(self._searched_for_headers, line)
         end = bisect_left(self._headers, line)
         return self._headers[max(0, end - most) : end]

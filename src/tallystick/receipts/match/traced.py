@@ -1,5 +1,6 @@
 """A number of a run, with all that is needed to explain it and to look it up again."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,6 +15,7 @@ from tallystick.receipts.match.operands import Basis
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
+SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
 _SLACK = 1e-13
 
 
@@ -31,6 +33,10 @@ class Formula:
     def __str__(self) -> str:
         texts = (each.quantity.text for each in self.operands)
         return self.template.format(*texts).replace(" * ", " × ")
+
+    @property
+    def is_sum(self) -> bool:
+        return bool(SUM.fullmatch(self.template))
 
     def result(self, values: Sequence[Decimal]) -> Decimal | None:
         """None where it divides by zero."""

@@ -126,6 +126,7 @@ def _watch_pandas() -> None:
         (pandas, "merge", _check_merge),
         (pandas, "concat", _check_concat),
         (getattr(pandas, "DataFrame", None), "merge", _check_merge),
+        (getattr(pandas, "DataFrame", None), "join", _check_merge),
         (getattr(pandas, "DataFrame", None), "dropna", _check_dropna),
         (getattr(pandas, "DataFrame", None), "drop_duplicates", _check_duplicates),
     ):

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import listed
-from tallystick.tables.checks.usage import uses_rows
+from tallystick.tables.checks.measures import measures
+from tallystick.tables.checks.usage import among_rows, uses_rows
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
+from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
 
 
@@ -56,5 +58,19 @@ def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iter
         for at, each in marked
         if not (each.is_shown and _picks_rows(analysis, view))
         and (not each.rows or uses_rows(analysis, view, at, each.rows))
+        and not (each.rows and _adds_them_apart(analysis, column, among_rows(at, each.rows)))
     }
     yield from (each.doubt for _, each in marked if each.mark not in needed)
+
+
+def _adds_them_apart(analysis: Analysis, column: ViewColumn, is_marked: str) -> bool:
+    """Whether the column is added up, and no sum of it has both marked rows and others."""
+    mixed = []
+    for measure in (each for scope in analysis.scopes for each in measures(scope)):
+        for origin in (each for each in measure.origins if each.column is column):
+            rows, groups = measure.rows_sql({"_is": Detail(origin.path, is_marked)})
+            both = f"SELECT 1 FROM ({rows}) GROUP BY {groups} HAVING count(DISTINCT _is) > 1"
+            mixed.append(not measure.scope.group_keys() or analysis.ask(both) != [])
+    is_added_again = sum(bool(scope.aggregates) for scope in analysis.scopes) > 1
+    has_subtotals = any(len(node.get("group_sets", ())) > 1 for node in analysis.nodes())
+    return bool(mixed) and not (any(mixed) or is_added_again or has_subtotals)

@@ -21,7 +21,11 @@ def unread_cells(analysis: Analysis) -> Iterator[str]:
     for view in analysis.views:
         for column in analysis.used_columns(view):
             if column.unread:
-                yield from unread_in(analysis.engine, view, column, _used(analysis, view, column))
+                found = unread_in(analysis.engine, view, column, _used(analysis, view, column))
+                if _only_sorts_out_the_empty(analysis, column):
+                    analysis.notes += found
+                else:
+                    yield from found
 
 
 def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -> Iterator[str]:
@@ -48,6 +52,20 @@ def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -
             )
             kind = _KINDS.get(part.type, part.type)
             yield f"{start}{counted(count, 'cell')} with no {kind}, read as empty: {shown}"
+
+
+def _only_sorts_out_the_empty(analysis: Analysis, column: ViewColumn) -> bool:
+    """As `CASE WHEN posted IS NULL THEN 'pending'` does, which gives those rows their own label."""
+    name = column.name.casefold()
+    cases = (e for e in analysis.nodes() if tree.constant(e.get("then_expr", {}), "STRING"))
+    labelled = [e["when_expr"] for e in cases if e["when_expr"]["type"] == "OPERATOR_IS_NULL"]
+    tested = [ref for each in labelled for ref in each["children"] if _is_named(ref, name)]
+    uses = sum(_is_named(node, name) for node in analysis.nodes())
+    return 0 < len(tested) == uses and not analysis.shows(name)
+
+
+def _is_named(node: tree.Node, name: str) -> bool:
+    return bool(node.get("column_names", [""])[-1].casefold() == name)
 
 
 def _used(analysis: Analysis, view: View, column: ViewColumn) -> str:

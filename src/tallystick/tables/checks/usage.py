@@ -32,10 +32,15 @@ def _takes_every_row(scope: Scope) -> bool:
 
 def uses_rows(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -> bool:
     """Whether any of these rows of the view's nth table may reach the result."""
-    test = f"(_table = {table} AND _row IN ({', '.join(map(str, rows))}))"
+    test = among_rows(table, rows)
     readings = analysis.readings(view)
     return readings is None or any(
         analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")
         != []
         for scope, path in readings
     )
+
+
+def among_rows(table: int, rows: Sequence[int]) -> str:
+    """A condition on a view's details, which holds for these rows of its nth table."""
+    return f"(_table = {table} AND _row IN ({', '.join(map(str, rows))}))"

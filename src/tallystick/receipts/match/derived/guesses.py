@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import chain, permutations
 
+from tallystick.receipts.extract.units import IN_CENTS
 from tallystick.receipts.extract.words import DURATION_WORDS
 from tallystick.receipts.match.derived import operations
 from tallystick.receipts.match.derived.context import Context
@@ -13,6 +14,7 @@ from tallystick.receipts.match.derived.operand import stems
 from tallystick.receipts.match.derived.operations import (
     COMPLEMENT,
     QUOTATION,
+    RATIO,
     TOTAL,
     Operation,
     can_add,
@@ -32,6 +34,7 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
     kind, size = context.operand.kind, abs(context.target.floats[0])
     factors = [10**scale for scale in sorted(scales) if kind != "percent"]
     factors += [100] * (kind in ("percent", "unknown"))
+    is_in_cents = IN_CENTS.match(context.target.quantity.after)
     signs = {high > 0 for _, high in context.target.bounds}
     for operation, used in chain(_on_one(context, figures), _on_two(context, figures)):
         try:
@@ -40,7 +43,8 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
             continue
         is_scalable = operation.is_additive or operation in (QUOTATION, TOTAL)
         is_scalable = is_scalable and used[0].is_unquoted and used[-1].is_unquoted
-        for factor in (1, *factors) if is_scalable else (1,):
+        is_a_price = is_in_cents and operation is RATIO and used[0].first.kind != "plain"
+        for factor in (1, *factors) if is_scalable else (100,) if is_a_price else (1,):
             if size / 2 <= abs(exact * factor) <= size * 2 and (not exact or (exact > 0) in signs):
                 yield Guess(context, operation, used, (shown * factor, exact * factor), factor)
 

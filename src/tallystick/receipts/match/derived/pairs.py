@@ -1,5 +1,6 @@
 """Which two figures belong together, which arithmetic on them makes sense, and the clues for it."""
 
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import holding
 from tallystick.receipts.match.derived.context import Context
@@ -85,7 +86,8 @@ def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relat
     if operation is RATIO:
         return not context.per or not b.first.nouns.isdisjoint(context.per)
     if relation == WHOLE_AND_PART:
-        return not context.is_of_all
+        # With one row left, the formula would only quote that row.
+        return not context.is_of_all and len(a.parts) > len(b.parts) + 1
     return not (operation is SUM and relation == COLUMN and context.is_of_all) or _are_all(
         context, a, b
     )
@@ -143,8 +145,11 @@ def _of_a_division(
         is_multiple = context.is_multiple and part.first.kind == whole.first.kind
         return clues + holding({"a multiple of a like figure": is_multiple})
     is_of_a_count = whole.first.kind in ("plain", "count")
+    is_start, is_end = _ends_of_a_change(context, part, whole)
     return clues + holding(
         {
+            "the whole is where the change began": is_start,
+            "the whole is where the change ended": is_end and not is_start,
             "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
             "the whole is a total": whole.has(figures.CALLED_A_TOTAL, figures.WHOLE_COLUMN),
             "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
@@ -152,6 +157,15 @@ def _of_a_division(
             "a share of a count, beside money": is_of_a_count and context.has_money,
         }
     )
+
+
+def _ends_of_a_change(context: Context, part: Figure, whole: Figure) -> tuple[bool, bool]:
+    """In `from 400 to 500, a rise of 100`, the part leads from one of the others to the next."""
+    direction = 0 if part.is_sum or whole.is_sum else direction_of(part.first.number.claim)
+    change, base = direction * abs(part.values[0]), whole.values[0]
+    others = [e.number for e in context.own if e not in (part.first, whole.first) and direction]
+    is_start = any(each.rounds_from(base + change) for each in others)
+    return is_start, any(each.rounds_from(base - change) for each in others)
 
 
 def _of_an_addition(

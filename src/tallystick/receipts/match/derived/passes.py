@@ -61,9 +61,12 @@ class Passes:
             # A formula that fits a whole column is more likely than one for a single cell.
             yield from by_column(numbers, self._cells) if passed < _PASSES - 1 else ()
             for each in wanted:
-                is_refuted = each.number.is_contradicted and not each.claim.sentence.is_total
-                if not (each.formula or is_refuted):
+                if not (each.formula or each.number.is_contradicted):
                     yield each, self._formula_for(each, search)
+                elif not each.formula and each.claim.sentence.is_total:
+                    # A right total may happen to equal a figure that has another label.
+                    formula = self._formula_for(each, search)
+                    yield each, formula if formula and formula.is_sum else None
             if before == sum(each.formula is not None for each in numbers):
                 return
 
