@@ -26,6 +26,14 @@ FILES = {
     "4,shop,208.40\n",
     "parcels.csv": "parcel,order_id\na,1\nb,2\nc,2\nd,3\ne,4\n",
     "jobs.log": "started\nsync took=184\nexport took=97*\nindex took=412\n",
+    "bands.csv": "client,1-30 days,31-60 days,Over 90 days\nCafe,615.50,2210.75,80.25\n",
+    "paths.csv": "path,calls\n/api/orders,1642\n/api/search,1387\n",
+    "boats.csv": "deck,survived,died\nTop,136,807\nLow,119,372\n",
+    "lands.csv": "code,spend\nAUS,3.91\nUSA,3.54\n",
+    "outturn.csv": "line,2023 (£000),2024 (£000)\nEnergy,61,43\nRent,92,96\n",
+    "bill.txt": "paid for 4,128 kWh: €1,473.12\nmileage is £0.38 a mile\n",
+    "cover.txt": "auth 118 27\nclient 246 61\nTOTAL 364 88\n",
+    "owed.csv": "client,old,all\nA,615.50,1855.50\nB,2210.00,5690.00\nTOTAL,2825.50,7545.50\n",
     "wind.txt": "mean 18.4 km/h\n",
 }
 
@@ -86,6 +94,42 @@ def signs_of(folder):
             'gives it for "61-90"',
         ),
         (
+            "bands.csv",
+            "| Age | Due |\n|-|-|\n| 1–30 days | 615.50 |\n| 31–60 days | 2,210.75 |",
+            "| Age | Due |\n|-|-|\n| 1–30 days | 2,210.75 |\n| 31–60 days | 615.50 |",
+            "615.50",
+            'gives it for "1-30 days"',
+        ),
+        (
+            "paths.csv",
+            "| Path | Calls |\n|-|-|\n| `/api/orders` | 1,642 |",
+            "| Path | Calls |\n|-|-|\n| `/api/orders` | 1,387 |",
+            "1,387",
+            "it has 1642",
+        ),
+        ("boats.csv", "Low had 119 survivors.", "Low had 372 survivors.", "372", '"died"'),
+        (
+            "lands.csv",
+            "- Australia: 3.91\n- US: 3.54",
+            "- Australia: 3.54\n- US: 3.91",
+            "3.54",
+            'gives it for "USA"',
+        ),
+        (
+            "outturn.csv",
+            "Energy went from £61k in 2023 to £43k.",
+            "Energy went from £43k in 2023 to £61k in 2024.",
+            "£43k",
+            "it has 61",
+        ),
+        (
+            "years.csv",
+            "Leeds fell from 412.5 to 388.2, a drop of 24.3 or about 5.9%.",
+            "Leeds fell from 412.5 to 388.2, a drop of 24.3 or about 5.2%.",
+            "5.2%",
+            "",
+        ),
+        (
             "ledger.csv",
             "48,213,907,215.37 and 31,877,420,518.12 make a total of 80,091,327,733.49.",
             "48,213,907,215.37 and 31,877,420,518.12 make a total of 80,091,327,733.59.",
@@ -113,6 +157,7 @@ async def test_only_the_wrong_wording_gets_a_sign(signs_of, source, right, wrong
             "| Driver | 2.25 | 4.07 |",
         ),
         ("rents.csv", "3,215.50 and 2,140.75 make 5,356.25. Plan for roughly 5,400 next month."),
+        ("bill.txt", "Mileage is 38p. You paid €1,473.12 for 4,128 kWh, or 35.7 cents per kWh."),
         ("wind.txt", "The mean is 18.4 km/h, or 5.1 m/s."),
         ("stalls.csv", "Nord sold 847 crates, while the runner-up took 940.25."),
         (
@@ -206,3 +251,13 @@ class TestScriptsAndCommands:
         )
         found = await signs_of(*script(code), "They took 596.")
         assert "left out a value" in found["596"][1]
+
+    async def test_a_total_line_of_a_plain_report_may_be_summed_too(self, signs_of):
+        found = await signs_of(command("awk '{n += $2} END {print n}' cover.txt"), "It has 728.")
+        assert "twice a total in line 3 of cover.txt" in found["728"][1]
+
+    async def test_no_formula_brings_a_contradicted_total_back(self, signs_of):
+        sums = command("awk -F, '{a += $2; b += $3} END {print a; print b}' owed.csv")
+        found = await signs_of(sums, "Invoices total 15,091, of which 5,651 is old.")
+        assert {status for status, _ in found.values()} == {"untraced"}
+        assert "counts the total" in found["15,091"][1]

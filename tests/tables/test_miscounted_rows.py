@@ -89,3 +89,25 @@ def test_a_total_that_stands_in_each_row_of_its_order_is_not_added_up(files, que
 )
 def test_each_order_taken_once_is_no_doubt(files, query, expected):
     assert files.value(query) == expected
+
+
+CARD = (
+    "posted,paid,mark\nPending,8.99,\n2019-12-12,18.89,\n2019-12-03,1.50,\n2019-12-02,+ 100.00,CR\n"
+)
+
+
+def test_credits_that_a_query_adds_up_apart_are_no_doubt(tables):
+    tables.write("card.csv", CARD)
+    apart = "SELECT mark, sum(paid) FROM 'card.csv' GROUP BY 1 ORDER BY 1"
+    assert tables.rows(apart) == [["CR", "100.00"], ["", "29.38"]]
+    for mixed in ("GROUP BY ROLLUP(mark)", "GROUP BY paid > 10"):
+        warnings = tables.query(f"SELECT sum(paid) FROM 'card.csv' {mixed}").warnings
+        assert any("credits" in each for each in warnings)
+
+
+def test_unread_cells_that_get_a_label_of_their_own_are_only_noted(tables):
+    tables.write("card.csv", CARD)
+    kind = "CASE WHEN posted IS NULL THEN 'open' ELSE 'done' END"
+    result = tables.query(f"SELECT {kind}, count(*) FROM 'card.csv' GROUP BY 1")
+    assert (result.warnings, '"Pending"' in result.notes[-1]) == ([], True)
+    assert '"Pending"' in tables.warning(f"SELECT {kind}, max(posted) FROM 'card.csv' GROUP BY 1")

@@ -140,6 +140,7 @@ def _of_one(context: Context, operand: Operand) -> list[str]:
     return clues + holding(
         {
             JUST_BEFORE: operand in context.previous[:1],
+            "its own words come again": not operand.own_words.isdisjoint(context.near),
             "second before": operand in context.previous[1:],
             "a count with no source": operand.number.is_excused,
             CALLED_A_TOTAL: operand.is_whole,

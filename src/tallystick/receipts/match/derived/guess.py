@@ -1,6 +1,7 @@
 """One guess at how a number was worked out, with the clues for and against it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tallystick.receipts.extract.words import RATE_WORDS
@@ -67,6 +68,8 @@ class Guess:
             clues += {clue for each in self.figures for clue in _mismatches(context, each)}
         if self.is_quotation:
             clues += _of_a_quotation(context, self.figures[0])
+        else:
+            clues += _of_units(context, operation, self.figures)
         if context.ways and way_of(operation.template, [first, last]) in context.ways:
             clues.append("a neighbour was worked out alike")
         if (first.is_unquoted or not self.is_quotation) and context.is_stated(result):
@@ -95,6 +98,19 @@ def _of_a_quotation(context: Context, figure: Figure) -> list[str]:
     is_usual = home_of(figure.first.number) in context.column_homes and not context.operand.is_total
     return holding(
         {"a quotation from a source": True, "a quotation like those in its column": is_usual}
+    )
+
+
+def _of_units(context: Context, operation: Operation, figures: Sequence[Figure]) -> list[str]:
+    """A time is worked out from a time, but not from two that are multiplied."""
+    mine = context.operand.unit
+    alike = sum(bool(mine and e.first.unit and e.first.unit[0] == mine[0]) for e in figures)
+    return holding(
+        {
+            "only the number has its unit": bool(mine) and not alike,
+            "its unit is multiplied or divided by itself": alike > 1 and not operation.is_additive,
+            "a multiple that is no ratio": context.is_multiple and operation.family != "ratio",
+        }
     )
 
 

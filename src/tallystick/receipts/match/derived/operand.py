@@ -48,6 +48,8 @@ class Operand:
             number.is_unquoted and number.match and number.match.origin.kind == "file"
         )
         self.nouns = self.column_words | stems(" ".join(claim.right.split()[:2]))
+        is_prose = claim.sentence.block.kind == "prose"
+        self.own_words = stems(f"{claim.left} {claim.right}" * is_prose)
         self.is_total = claim.sentence.is_total or any(map(_TOTAL.match, labels))
         self.is_whole = self.is_total or bool(_TOTAL.search(f"{heading} {claim.left}"))
 

@@ -141,6 +141,13 @@ def _sum_called_a_range(target: Traced, candidate: Candidate, cued: set[str]) ->
     return is_sum and cued == {"difference"} and min(e.floats[0] for e in candidate.operands) < 0
 
 
+def _term_that_changes_nothing(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
+    sizes = (abs(each[0].floats[1]) for each in candidate.arguments if len(each) == 1)
+    is_quoted = any(target.rounds_from(size) or target.rounds_from(-size) for size in sizes)
+    return candidate.operation.is_additive and is_quoted
+
+
 _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _mean_called_a_total,
     _markup_called_a_margin,
@@ -152,4 +159,5 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _margin_with_a_sign,
     _multiple_called_growth,
     _sum_called_a_range,
+    _term_that_changes_nothing,
 )
