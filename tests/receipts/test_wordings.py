@@ -118,7 +118,7 @@ def signs_of(folder):
         (
             "outturn.csv",
             "Energy went from £61k in 2023 to £43k.",
-            "Energy went from £43k in 2023 to £61k in 2024.",
+            "Energy was £43k in 2023.",
             "£43k",
             "it has 61",
         ),

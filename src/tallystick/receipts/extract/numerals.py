@@ -36,7 +36,8 @@ _NUMERAL = re.compile(
       | \ ?(?:[×x*·]|\\times|\\cdot)\ ?10
         (?:\^[{{(]?(?P<power>[-+−]?[0-9]{{1,9}})[}})]?|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,9}}))
     )?
-    (?: [ \u00a0\u202f]?(?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|pp|prozent(?:punkte?n?)?)\b)
+    (?: [ \u00a0\u202f]?
+        (?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|pp|prozent(?:punkte?n?)?)\b)
       | [ \u00a0]?(?:(?:\\,)?\\text\{{\ ?)?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
       | (?P<letter>MM|[kKmMbBT])(?![^\W_])
     )?

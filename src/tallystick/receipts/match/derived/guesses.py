@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import chain, permutations
+from math import inf
 
 from tallystick.receipts.extract.units import IN_CENTS
 from tallystick.receipts.extract.words import DURATION_WORDS
@@ -79,7 +80,10 @@ def _hidden_unit(figure: Figure, wanted: tuple[str, str]) -> tuple[str, str] | N
 def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     # A run of rows that nothing singles out would pair with anything.
     usable = (each for each in figures if each.values[1] and not each.has(RUN))
-    for a, b in permutations(nlargest(_MOST_PAIRED, usable, key=lambda each: each.points), 2):
+    # Among equals the nearest are taken, as a running balance needs the row just above.
+    at = context.operand.start
+    nearest = sorted(usable, key=lambda e: inf if e.is_unquoted else abs(e.first.start - at))
+    for a, b in permutations(nlargest(_MOST_PAIRED, nearest, key=lambda each: each.points), 2):
         if relation := relation_of(a, b):
             for each in operations_for(context.operand.kind, a.first.kind, b.first.kind):
                 if is_sensible(each, a, b, relation) and is_meant(context, each, a, b, relation):

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import attrgetter
 
+from tallystick.receipts.extract import quantities
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import points
 from tallystick.receipts.match.derived.context import Context
@@ -188,5 +189,5 @@ def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
 
 def _depends(number: Traced, target: Traced) -> bool:
     """To work back from a result that assumed this very figure would explain nothing."""
-    assumed = map(float, number.number.assumptions)
-    return number.rests_on(target) or abs(target.floats[0]) in assumed
+    assumed = map(quantities.operand, number.number.assumptions)
+    return number.rests_on(target) or any(each.fits(target.quantity.numeral) for each in assumed)
