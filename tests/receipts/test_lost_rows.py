@@ -9,7 +9,8 @@ from tests.tables.test_miscounted_rows import LINES
 
 FILES = {
     "card.csv": "state,payee,paid\nopen,Bakery,6.40\nopen,Cinema,18.15\ndone,Garage,212.75\n"
-    "done,Grocer,41.35\ndone,Florist,15.65\ndone,Chemist,7.85\ndone,Station,23.45\n",
+    "done,Grocer,41.35\ndone,Florist,15.65\ndone,Chemist,7.85\ndone,Station,23.45\n"
+    "done,Kiosk,2.15\ndone,Tailor,61.35\n",
     "wind.csv": "day,knots\n1,14.52\n2,\n3,17.25\n4,9.81\n5,12.44\n",
     "lines.csv": LINES,
 }
@@ -28,18 +29,18 @@ def signs_of(folder):
 
 
 class TestASumOfAStretchOfRows:
-    SUM = call("calculator", expression="212.75 + 41.35 + 7.85 + 23.45")
+    SUM = call("calculator", expression="212.75 + 41.35 + 7.85 + 23.45 + 2.15 + 61.35")
 
     async def test_names_the_row_that_it_skips(self, signs_of):
-        found = await signs_of(read("card.csv"), self.SUM, "285.40 is done.")
-        assert found == {"285.40": ("traced", "the sum leaves out 15.65 (done, Florist)")}
+        found = await signs_of(read("card.csv"), self.SUM, "348.90 is done.")
+        assert found == {"348.90": ("traced", "the sum leaves out 15.65 (done, Florist)")}
 
     async def test_may_skip_a_row_that_the_answer_names(self, signs_of):
-        assert await signs_of(read("card.csv"), self.SUM, "285.40 without the florist.") == {}
+        assert await signs_of(read("card.csv"), self.SUM, "348.90 without the florist.") == {}
 
     async def test_may_skip_a_row_that_another_sum_has(self, signs_of):
         other = call("calculator", expression="18.15 + 15.65")
-        assert await signs_of(read("card.csv"), self.SUM, other, "285.40 was needed.") == {}
+        assert await signs_of(read("card.csv"), self.SUM, other, "348.90 was needed.") == {}
 
 
 @confined

@@ -300,6 +300,16 @@ async def test_rows_picked_by_place_must_be_the_ones_named(after, rows, changed,
     assert await after({"a.csv": THREE_SHOPS}, script, {"a.csv": changed}) == [expected]
 
 
+async def test_a_name_elsewhere_in_the_sentence_does_not_vouch_for_a_picked_row(after):
+    one = [query("SELECT takings FROM 'a.csv' WHERE _row = 2"), "Quay took 8,120.45, beating Mill."]
+    gone = SHOPS.replace("Mill", "Pier").replace("Quay", "Mill")
+    assert await after({"a.csv": SHOPS}, one, {"a.csv": gone}) == [UNCHECKED]
+    sql = "SELECT max(takings) FILTER (_row = 2), max(takings) FILTER (_row = 3) FROM 'a.csv'"
+    both = [query(sql), "Quay took 8,120.45 and Mill 6,300.10."]
+    swapped = gone.replace("Pier", "Quay")
+    assert await after({"a.csv": SHOPS}, both, {"a.csv": swapped}) == [UNCHECKED] * 2
+
+
 async def test_a_column_picked_by_place_may_be_in_another_currency(after):
     files = {"a.csv": SHOPS.replace("takings", "takings_eur")}
     script = [query("SELECT sum(#2) FROM 'a.csv'"), "They took €14,420.55."]

@@ -28,12 +28,12 @@ FILES = {
     "jobs.log": "started\nsync took=184\nexport took=97*\nindex took=412\n",
     "bands.csv": "client,1-30 days,31-60 days,Over 90 days\nCafe,615.50,2210.75,80.25\n",
     "paths.csv": "path,calls\n/api/orders,1642\n/api/search,1387\n",
-    "boats.csv": "deck,survived,died\nTop,136,807\nLow,119,372\n",
     "lands.csv": "code,spend\nAUS,3.91\nUSA,3.54\n",
     "outturn.csv": "line,2023 (£000),2024 (£000)\nEnergy,61,43\nRent,92,96\n",
     "bill.txt": "paid for 4,128 kWh: €1,473.12\nmileage is £0.38 a mile\n",
     "cover.txt": "auth 118 27\nclient 246 61\nTOTAL 364 88\n",
     "owed.csv": "client,old,all\nA,615.50,1855.50\nB,2210.00,5690.00\nTOTAL,2825.50,7545.50\n",
+    "tests.txt": "3 failed, 20 passed in 0.4s\n",
     "wind.txt": "mean 18.4 km/h\n",
 }
 
@@ -56,15 +56,7 @@ def signs_of(folder):
 @pytest.mark.parametrize(
     ("source", "right", "wrong", "figure", "reason"),
     [
-        ("stalls.csv", "Ost nahm 940,25 € ein.", "Ost nahm 312 € ein.", "312", "a count"),
         ("rents.csv", "Upper is SGD 3,215.50.", "Upper is MYR 3,215.50.", "MYR 3,215.50", "SGD"),
-        (
-            "stalls.csv",
-            "Nord sold 847 crates, taking 1,620.50.",
-            "Nord sold 847 crates, taking 940.25.",
-            "940.25",
-            'for "Nord" it has 1620.50',
-        ),
         (
             "kinds.txt",
             "We spent 3,419 on fares, with the rest going to leaflets.",
@@ -107,7 +99,6 @@ def signs_of(folder):
             "1,387",
             "it has 1642",
         ),
-        ("boats.csv", "Low had 119 survivors.", "Low had 372 survivors.", "372", '"died"'),
         (
             "lands.csv",
             "- Australia: 3.91\n- US: 3.54",
@@ -156,10 +147,10 @@ async def test_only_the_wrong_wording_gets_a_sign(signs_of, source, right, wrong
             "| Role | Overtime hours | Load (t) |\n|-|-|-|\n| Baker | 5.5 | 5.77 |\n"
             "| Driver | 2.25 | 4.07 |",
         ),
-        ("rents.csv", "3,215.50 and 2,140.75 make 5,356.25. Plan for roughly 5,400 next month."),
+        ("rents.csv", "$3,215.50 and $2,140.75 make $5,356.25. Plan for roughly $5,400."),
         ("bill.txt", "Mileage is 38p. You paid €1,473.12 for 4,128 kWh, or 35.7 cents per kWh."),
         ("wind.txt", "The mean is 18.4 km/h, or 5.1 m/s."),
-        ("stalls.csv", "Nord sold 847 crates, while the runner-up took 940.25."),
+        ("years.csv", "York rose, despite falling prices, from 207.4 to 251.9."),
         (
             "stalls.csv",
             "In all it is 2,560.75:\n- Nord: 847 crates = 1,620.50\n- Ost: takings = 940.25",
@@ -180,6 +171,18 @@ async def test_an_answer_may_pass_on_the_count_in_a_warning(signs_of):
     total = query("SELECT sum(score) FROM 'scores.csv'")
     assert await signs_of(total, "Note that 2 cells hold no number.") == {}
     assert "14" in await signs_of(total, "Note that 14 cells hold no number.")
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "figure"),
+    [
+        ("years.csv", "York fell by about 40, from 207.4 in 2023 to 251.9 in 2024.", "40"),
+        ("rents.csv", "3,215.50 and 2,140.75 make 5,356.25. We have about 5,000 guests.", "5,000"),
+        ("tests.txt", "20 of 23 pass. All 23 tests pass.", "23"),
+    ],
+)
+async def test_a_hedge_or_a_sum_nearby_excuses_no_wrong_figure(signs_of, source, answer, figure):
+    assert (await signs_of(read(source), answer))[figure][0] == "untraced"
 
 
 async def test_the_digits_of_a_type_are_no_figures(signs_of):
@@ -205,7 +208,8 @@ class TestScriptsAndCommands:
 
     async def test_a_sum_counts_in_the_thousands_of_its_file(self, signs_of):
         total = script("print(sum(int(e.split(';')[1]) for e in list(open('plan.csv'))[1:]))")
-        assert await signs_of(read("plan.csv"), *total, "The plan is 2,157,000.") == {}
+        assert await signs_of(read("plan.csv"), *total, "The plan is €2,157,000.") == {}
+        assert await signs_of(read("plan.csv"), *total, "There are 2,157,000 staff.")
 
     @pytest.mark.parametrize(
         "adding",

@@ -105,9 +105,8 @@ def test_credits_that_a_query_adds_up_apart_are_no_doubt(tables):
         assert any("credits" in each for each in warnings)
 
 
-def test_unread_cells_that_get_a_label_of_their_own_are_only_noted(tables):
+def test_unread_cells_are_no_doubt_where_the_query_gives_them_their_own_word(tables):
     tables.write("card.csv", CARD)
-    kind = "CASE WHEN posted IS NULL THEN 'open' ELSE 'done' END"
-    result = tables.query(f"SELECT {kind}, count(*) FROM 'card.csv' GROUP BY 1")
-    assert (result.warnings, '"Pending"' in result.notes[-1]) == ([], True)
-    assert '"Pending"' in tables.warning(f"SELECT {kind}, max(posted) FROM 'card.csv' GROUP BY 1")
+    query = "SELECT CASE WHEN posted IS NULL THEN '{}' END, count(*) FROM 'card.csv' GROUP BY 1"
+    assert tables.query(query.format("pending")).warnings == []
+    assert '"Pending"' in tables.warning(query.format("unpaid"))

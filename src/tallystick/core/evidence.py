@@ -87,7 +87,7 @@ class Pitfall(Struct, frozen=True):
     is_certain: bool = True
 
 
-def is_telling(figure: Decimal | float) -> bool:
+def is_long_enough(figure: Decimal | float) -> bool:
     """Whether a figure is long enough for a pitfall. A short one would be printed by chance."""
     digits = str(figure).replace(".", "").lstrip("-0")
     return len(digits) > 2 and len(digits.rstrip("0")) > 1

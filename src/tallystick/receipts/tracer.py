@@ -76,7 +76,7 @@ class Tracer:
             for number in self.trace_text(path, new, replaced=old)
         ]
         for path, text in settings_or_data(self.calls[first:]):
-            if _are_findings(found := self.trace_text(path, text)):
+            if _holds_data(found := self.trace_text(path, text)):
                 reports += found
         if any(each.formula for each in reports) and not all(e.number.source for e in traced):
             # The answer may quote a total whose terms stand only in a report.
@@ -216,7 +216,7 @@ class Tracer:
         )
 
 
-def _are_findings(numbers: Sequence[Traced]) -> bool:
+def _holds_data(numbers: Sequence[Traced]) -> bool:
     """A file holds data, and not settings, if half of its numbers are long figures from data."""
     origins = (e.match.origin for e in numbers if e.match and digits_shown(e.value) > 2)
     from_data = sum(each.has_inputs or each.kind == "calculation" for each in origins)

@@ -10,6 +10,9 @@ from tallystick.workspace.diff import FileDiff, file_diffs
 
 
 def redacted_diffs(state: RunState, settings: Settings) -> list[FileDiff]:
-    """Blocks. The snapshots hold files as they were, so a key in one must be hidden here."""
+    """The snapshots hold files as they were, so a key in one must be hidden here.
+
+    It reads files, so call it off the event loop.
+    """
     diffs = file_diffs(settings.home, Path(state.started.workspace), state.changes, compare_tables)
     return list(map(Redactor(settings.secrets).struct, diffs))

@@ -11,7 +11,7 @@ from itertools import permutations
 import duckdb
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Pitfall, is_telling
+from tallystick.core.evidence import Pitfall, is_long_enough
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.engine import Engine
 from tallystick.tables.results import NUMBER_TYPES
@@ -26,7 +26,7 @@ _MOST_KEYS = 3
 _MOST_COLUMNS = 6
 _MOST_GROUPS = 12
 _FEWEST_ROWS = 3
-_MOST_ROWS_FOR_EACH = 3
+_LOOKUP_RATIO = 3
 """A table that is far shorter than the other is a list to look things up in, many times over."""
 
 
@@ -35,8 +35,11 @@ def join_pitfalls(paths: Sequence[str], workspace: Workspace) -> list[Pitfall]:
     with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
         catalog = Catalog(engine, workspace)
         for own, other in permutations([catalog.view(path) for path in paths], 2):
-            if own.rows >= _FEWEST_ROWS and other.rows <= own.rows * _MOST_ROWS_FOR_EACH:
-                for key in [each for each in own.columns if each in other.columns][:_MOST_KEYS]:
+            shared = [each for each in own.columns if each in other.columns]
+            # Files with the same columns are months of one table, which are stacked and not joined.
+            is_joinable = len(shared) <= _MOST_KEYS and len(shared) < len(own.columns)
+            if is_joinable and own.rows >= _FEWEST_ROWS and other.rows <= own.rows * _LOOKUP_RATIO:
+                for key in shared:
                     found += _inflated_sums(engine, own, other, key)
     return list(dict.fromkeys(found))
 
@@ -49,7 +52,10 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
         f"FROM {identifier(own.sql_name)} LEFT JOIN ({matches} FROM {identifier(other.sql_name)} "
         f"GROUP BY 1) ON {identifier(key)}::VARCHAR = _key"
     )
-    if not engine.row(f"SELECT max(_n) > 1 {joined}")[0]:
+    most, usual = engine.row(f"SELECT max(_n), median(_n) {joined}")
+    # Each plan's fee is rightly added once for every member, whose rows have no amounts to add.
+    has_amounts = any(each.type == "decimal" for each in other.columns.values())
+    if (most or 0) < 2 or (usual > 1 and not has_amounts):
         return
     labels = [identifier(each.name) for each in own.columns.values() if each.type == "text"]
     for amount in _amounts(own, key):
@@ -66,7 +72,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
                         f'a join with {other.label} on "{name}" repeats "{amount}" of {own.label}; '
                         f"with each row once, the sum is {value_text(right)}"
                     )
-                    if is_telling(wrong):
+                    if is_long_enough(wrong):
                         yield Pitfall(value_text(wrong), reason, is_certain=False)
 
 

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
-from itertools import islice
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Pitfall, is_telling
+from tallystick.core.evidence import Pitfall, is_long_enough
 from tallystick.tables.words import TOTAL
 from tallystick.workspace.paths import Workspace
 
 _MOST_BYTES = 100_000
-_MOST_TOTALS = 10
 _LONGEST_LINE = 200
 _FIGURE = re.compile(r"(?<![\w.,/-])[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?![\w%/-]|\.[0-9])")
 
@@ -20,9 +18,10 @@ _FIGURE = re.compile(r"(?<![\w.,/-])[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?![\w%/-]|
 def doubled_totals(path: str, workspace: Workspace) -> Iterator[Pitfall]:
     with suppress(ToolError, OSError), workspace.open(path) as file:
         lines = enumerate(file.read(_MOST_BYTES).decode(errors="replace").split("\n"), 1)
-        totals = (e for e in lines if len(e[1]) <= _LONGEST_LINE and TOTAL.search(e[1]))
-        for at, line in islice(totals, _MOST_TOTALS):
+        totals = [e for e in lines if len(e[1]) <= _LONGEST_LINE and TOTAL.search(e[1])]
+        # Where several lines have the word, it names a field of each record.
+        for at, line in totals if len(totals) == 1 else ():
             reason = f"it is twice a total in line {at} of {path}, which may be in the sum"
             doubled = (2 * Decimal(each.replace(",", "")) for each in _FIGURE.findall(line))
-            for each in filter(is_telling, doubled):
+            for each in filter(is_long_enough, doubled):
                 yield Pitfall(f"{each:f}", reason, is_certain=False)

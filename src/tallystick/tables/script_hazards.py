@@ -8,7 +8,7 @@ from typing import Any
 import duckdb
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Pitfall, is_telling
+from tallystick.core.evidence import Pitfall, is_long_enough
 from tallystick.core.wording import counted, listed, rows_named
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.duplicate_rows import duplicates_in
@@ -103,8 +103,9 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
         f"SELECT list({table.row}), list({column.value}) FROM {stored_source(table.stored)} "
         f"WHERE {table.row} IN ({', '.join(map(str, table.total_rows[:_MOST_SUBTOTALS]))})"
     )
+    [whole] = _of_all_rows(engine, table, f"sum({column.value})")
     for row, value in zip(rows or (), values or (), strict=True):
-        if value and is_telling(2 * value):
+        if value and is_long_enough(2 * value) and 2 * value != whole:
             where = f"{rows_named(table.unit, [row])} of {table.name}"
             reason = f"it is twice the subtotal in {where}, which may have been added to its rows"
             yield Pitfall(value_text(2 * value), reason, is_certain=False)

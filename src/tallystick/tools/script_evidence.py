@@ -27,7 +27,7 @@ _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
 _BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
 _BLANK_VALUE = re.compile(r"""(?i)['"](?:\s*|na|nan|null|none)['"]$|NoneType""")
 _INFLATED = re.compile(r"(-?[0-9]+(?:\.[0-9]+)?) (\S+) (.+)")
-_UNREAD_FIGURE = re.compile(r"(?:ValueError|is false for).* '[-$€£]?[0-9][0-9.,]*[^0-9 ']*'$")
+_UNREAD_FIGURE = re.compile(r"ValueError.* '[-$€£]?[0-9][0-9.,]*[^0-9 ']*'$")
 _QUOTED_VALUE = re.compile(r"'([^']+)'$")
 
 

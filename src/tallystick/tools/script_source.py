@@ -32,22 +32,24 @@ class ScriptSource:
         return sorted({line for span in spans for line in span})
 
     def _guard_lines(self) -> list[int]:
-        """The lines where a test such as `isdigit()` picks values, and the rest go unreported."""
-        tests: list[ast.expr] = []
+        """The line where `isdigit()` or the like picks values, and the rest go unreported.
+
+        A script with a second such test may well deal with the rest there.
+        """
+        filters: list[ast.expr] = []
         for node in self._nodes:
             match node:
-                case ast.If():
+                case ast.If(body=[ast.Continue()]):
                     is_negated = any(isinstance(each, ast.Not) for each in ast.walk(node.test))
-                    for_the_rest = node.body if is_negated else node.orelse
-                    tests += [node.test] * all(map(_reports_nothing, for_the_rest))
-                case ast.IfExp(orelse=ast.Constant()):
-                    tests.append(node.test)
+                    filters += [node.test] * is_negated
+                case ast.For(body=[*_, ast.If(orelse=[], body=[ast.AugAssign(), *_]) as last]):
+                    filters += [last.test] * (not isinstance(last.test, ast.UnaryOp))
                 case ast.comprehension():
-                    tests += node.ifs
-        names = (
-            each for test in tests for each in ast.walk(test) if isinstance(each, ast.Attribute)
-        )
-        return sorted({each.end_lineno or 0 for each in names if each.attr in _DIGIT_TESTS})
+                    filters += node.ifs
+        tests = [n for n in self._nodes if isinstance(n, ast.Attribute) and n.attr in _DIGIT_TESTS]
+        if len(tests) == 1 and any(tests[0] in ast.walk(each) for each in filters):
+            return [tests[0].end_lineno or 0]
+        return []
 
     def relies_on_row_order(self) -> bool:
         """It compares the first row with the last, or each with the one before, and never sorts."""

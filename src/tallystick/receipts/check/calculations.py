@@ -20,6 +20,8 @@ _TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
 _PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
 _SEVERAL_AT = re.compile(r"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[$€£]?\Z")
 _FEWEST_TERMS = 4
+_FEWEST_TERMS_OF_A_STRETCH = 6
+"""A shorter sum with one gap may well be a choice of rows."""
 
 
 class Calculations:
@@ -48,10 +50,12 @@ class Calculations:
             return None
         missing = _left_out(found, set(map(Decimal, origin.operands)))
         words = claim.around | self._goal
-        if len(missing) > 1:
+        if len(missing) > 1 and len(found) >= _FEWEST_TERMS_OF_A_STRETCH:
             lines = [each.row.line for each in found]
             skipped = (each for each in missing if min(lines) < each.row.line < max(lines))
-            missing = [each for each in skipped if _size(each) not in self._typed]
+            low, high = min(map(_size, found)), max(map(_size, found))
+            # One that is larger or smaller than all the others was left out for its size.
+            missing = [e for e in skipped if _size(e) not in self._typed and low < _size(e) < high]
         if len(missing) != 1 or ("top" in words and _size(missing[0]) < min(map(_size, found))):
             return None
         row, shared = missing[0].row, frozenset.intersection(*(each.row.terms for each in found))

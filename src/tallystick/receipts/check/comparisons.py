@@ -14,9 +14,7 @@ _MOST_CELLS = 200
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
-        # Several formulas give `about 30%`, so the one that was found may not be its own.
-        formula = None if number.quantity.is_rough else number.formula
-        if formula and formula.template in _DIFFERENCES:
+        if (formula := number.formula) and formula.template in _DIFFERENCES:
             pair = sorted(formula.operands, key=lambda each: each.value)
             if pair[0].value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
                 reason = _wrong_order(number, *pair) or _against_time(number, *pair)
@@ -48,7 +46,10 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
     said = re.match(
         rf"(?i)\W*(?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)", claim.right
     )
-    if not said or number.quantity.numeral.value < 0:
+    # Two rows may differ by `about 30%` in several columns, and this may be the wrong one.
+    cell = smaller.match and smaller.match.cell
+    is_unsure = number.quantity.is_rough and cell and sum(map(bool, cell.row.figures)) > 2
+    if not said or is_unsure or number.quantity.numeral.value < 0:
         return None
     first, second = (larger, smaller) if said["more"] else (smaller, larger)
     mine, theirs = _name(first) - _name(second), _name(second) - _name(first)

@@ -23,9 +23,8 @@ from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
 _NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
-_VERB = rf"\b(?:{FELL}|{ROSE})\b"
-_FROM_TO = re.compile(rf"({_VERB})(?:(?!{_VERB})[^.;]){{0,40}}?\bfrom [^.;]{{0,20}}\Z")
-_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
+_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
+_NEW_CLAUSE = re.compile(r", (?:but|while|whereas) ")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
 _CHANGE = re.compile(
     r"(?:round)?\(+{0} ?- ?{0}\) ?/ ?{0}\)?(?: ?\* ?100)?(?:, ?[0-9]\))?".format(
@@ -143,10 +142,11 @@ def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
     for first, second in pairwise(numbers):
         start, end = first.quantity.numeral, second.quantity.numeral
         sentence = first.claim.sentence
-        said = _FROM_TO.search(text[max(sentence.start, start.start - 80) : start.start].lower())
+        before = text[max(sentence.start, start.start - 80) : start.start].lower()
+        said = _FROM_TO.search(_NEW_CLAUSE.split(before)[-1])
         if not (said and _TO.fullmatch(text[start.end : end.start])):
             continue
-        is_fall = bool(re.fullmatch(FELL, said[1]))
+        is_fall = bool(said["fell"])
         are_alike = min(start.value, end.value) > 0 and start.unit == end.unit
         goes_against = end.value > start.value if is_fall else end.value < start.value
         if are_alike and goes_against and not said[0].startswith("los"):

@@ -14,17 +14,14 @@ from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import CLAUSE_BREAKS, CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import YEAR, Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
-_LONG_STEM = 6
-_UNTELLING = FILLER_WORDS - {"per", "no"}
-_LONGEST_OPENING = 200
-_NEW_SUBJECT = re.compile(rf"(?i)[;(]|\b(?:{CLAUSE_BREAKS}|next|the)\b")
+_IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no"}
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -39,7 +36,7 @@ class _Rival:
     @cached_property
     def terms(self) -> Terms:
         """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
-        found = terms(f" {self.label}") - terms(f" {self.own_label}") - _UNTELLING
+        found = terms(f" {self.label}") - terms(f" {self.own_label}") - _IGNORED_IN_LABELS
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @cached_property
@@ -49,14 +46,9 @@ class _Rival:
     def is_named(self, words: Terms) -> bool:
         return (
             bool(self.terms and self.own_label)
-            and self.is_among(words)
+            and self.terms <= words
             and not self.is_own_named(words)
         )
-
-    def is_among(self, words: Terms) -> bool:
-        """A long word may have another ending, as `survivors` has for `survived`."""
-        stems = {each[:_LONG_STEM] for each in words if each.isalpha()}
-        return all(len(e) > _LONG_STEM and e[:_LONG_STEM] in stems for e in self.terms - words)
 
     def is_own_named(self, words: Terms) -> bool:
         return resemble(self.own_terms, words - self.terms)
@@ -90,9 +82,8 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if cell is None or not claim.near or not claim.near.isdisjoint(CONTRAST_WORDS):
         return None
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-    rivals = [*_other_rows(claim.near, cell), *_other_columns(claim, cell)]
-    rivals = rivals or list(_row_spoken_of(claim, cell, claims[max(0, at - 1) : at]))
-    if any(_gives(match.form, each.cell) for each in rivals):
+    rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
+    if any(_is_value_of(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
@@ -105,9 +96,9 @@ def given_for_another(own_label: str, named: str, meant: Cell) -> str:
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant.text}'
 
 
-def _other_rows(words: Terms, cell: Cell) -> Iterator[_Rival]:
+def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     grid, own = cell.grid, cell.row
-    lines = {line for term in words - own.terms - FILLER_WORDS for line in _lines(cell, term)}
+    lines = {line for term in claim.near - own.terms - FILLER_WORDS for line in _lines(cell, term)}
     for line in sorted(lines, key=lambda line: abs(line - own.line))[:_MOST_RIVALS]:
         row = grid.row(line, as_text=not own.is_table)
         if not _is_alike(row, own) or Cell(grid, row, cell.column).heading != cell.heading:
@@ -117,24 +108,8 @@ def _other_rows(words: Terms, cell: Cell) -> Iterator[_Rival]:
             for at, (label, own_label) in enumerate(zip(row.labels, own.labels, strict=True))
             if label != own_label and (own.is_table or at in (0, cell.column, len(own.labels) - 1))
         ]
-        if not any(each.is_own_named(words) for each in differing):
-            yield from (each for each in differing if each.is_named(words))
-
-
-def _row_spoken_of(claim: Claim, cell: Cell, previous: Sequence[Claim]) -> Iterator[_Rival]:
-    """In `North sold 847, for 340.25`, both are North's: the sentence names no other row."""
-    sentence = claim.sentence
-    if claim.is_cell or not (cell.heading and previous and previous[0].sentence is sentence):
-        return
-    first, second = (each.quantity.numeral.start - sentence.start for each in (*previous, claim))
-    between = sentence.text[first:second]
-    if _NEW_SUBJECT.search(between) or terms(between) & CONTRAST_WORDS or first > _LONGEST_OPENING:
-        return
-    for rival in _other_rows(terms(sentence.text[:first]), cell):
-        row = rival.cell.row
-        beside = (Cell(cell.grid, row, at).numeral for at in range(len(row.figures[:_MOST_RIVALS])))
-        if any(map(previous[0].quantity.fits, filter(None, beside))):
-            yield rival
+        if not any(each.is_own_named(claim.near) for each in differing):
+            yield from (each for each in differing if each.is_named(claim.near))
 
 
 def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
@@ -194,20 +169,20 @@ def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
 
 def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
     """A sentence may name the rival for the sake of the rival's own figure."""
-    stated = [e for e in others if e is not claim and _gives(e.quantity, rival.cell)]
+    stated = [e for e in others if e is not claim and _is_value_of(e.quantity, rival.cell)]
     if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
         return True
     is_explained = any(rival.terms <= e.near or e.sentence is claim.sentence for e in stated)
     if claim.is_cell and is_explained:
         is_explained = any(rival.terms <= each.near for each in stated)
-    # In `$40 on travel, with the rest on food`, what comes later can't take the label back.
-    is_settled = not claim.is_cell and rival.is_among(terms(" ".join(claim.right.split()[:2])))
+    # In `$40 on travel, with the rest on food`, the words after `travel` are about another figure.
+    is_named_next = not claim.is_cell and rival.terms <= terms(" ".join(claim.right.split()[:2]))
     before = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
-    words = terms(f"{claim.sentence.block.lead} {before}") if is_settled else claim.around
+    words = terms(f"{claim.sentence.block.lead} {before}") if is_named_next else claim.around
     return not (is_explained or rival.is_own_named(words))
 
 
-def _gives(quantity: Quantity, cell: Cell) -> bool:
+def _is_value_of(quantity: Quantity, cell: Cell) -> bool:
     """As it stands, or at the scale that the cell's source counts in."""
     forms = filter(None, (quantity, *map(quantity.counted_in, cell.grid.scales)))
     return cell.numeral is not None and any(each.fits(cell.numeral) for each in forms)

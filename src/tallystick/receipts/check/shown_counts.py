@@ -25,6 +25,8 @@ _HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
 _RECORD = re.compile(r"^(?!\W*+(?i:total|sum|net|overall)\b)[^0-9\n]*+[0-9]", re.MULTILINE)
 _ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
 _TESTS = re.compile(r"\b(?:tests?|passed|failed|failures?)\b", re.IGNORECASE)
+_OUTCOMES = re.compile(r"\b([0-9]{1,6}) (?:passed|failed|skipped)\b")
+_OUT_OF = re.compile(r"[0-9]\**(?: of | out of |/)\Z")
 _OF_THE_ANSWER = re.compile(rf"\b(?:{PARTS_OF_AN_ANSWER})\b", re.IGNORECASE)
 _COUNT_LABEL = re.compile(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
@@ -64,7 +66,7 @@ class ShownCounts:
         is_count = _COUNT_LABEL.search(quantity.before) or _COUNT_HEADING.search(quantity.heading)
         if not (nouns or is_count):
             return False
-        if nouns.startswith(("pass", "fail")) and count in self._tests:
+        if _OUT_OF.search(quantity.before) and count in self._all_tests:
             return True
         if _TESTS.search(nouns):
             return count == 0 or count in self._tests
@@ -127,15 +129,18 @@ class ShownCounts:
 
     @cached_property
     def _tests(self) -> set[int]:
-        """Those listed one by one, all those of a summary, and the rest beside its failures."""
+        """Those listed one by one, and those that passed when a summary gives only the rest."""
         counts = set()
         for text in self._texts():
             counts |= {text.count(mark) for mark in ("def test", "... ok", "FAIL:", "PASSED")}
-            outcomes = re.findall(r"\b([0-9]{1,6}) (?:passed|failed|skipped|errors?)\b", text)
-            counts.add(sum(map(int, outcomes)))
             failed = sum(map(int, re.findall(r"(?:failures|errors)=([0-9]{1,6})", text)))
             counts |= {int(ran) - failed for ran in re.findall(r"Ran ([0-9]{1,6}) test", text)}
         return counts
+
+    @cached_property
+    def _all_tests(self) -> set[int]:
+        """The 8 of `7 of 8 pass`, where a summary has 7 passed and 1 failed."""
+        return {sum(map(int, _OUTCOMES.findall(text))) for text in self._texts()} - {0}
 
     @cached_property
     def _tallies(self) -> set[int]:

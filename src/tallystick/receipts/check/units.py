@@ -8,10 +8,9 @@ from tallystick.receipts.extract.currencies import currency_codes, currency_name
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
-from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
@@ -20,7 +19,6 @@ _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
 _BESIDE = 5
-_MOST_COLUMNS = 20
 _NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
 
@@ -139,19 +137,9 @@ def _count_as_money(claim: Claim, match: Match) -> str | None:
         return None
     key = terms(cell.heading) - {"total", "sum", "sold"}
     is_money = currency_of(claim.quantity) or (heading and heading <= MONEY_WORDS)
-    if is_money and ((key and key <= COUNT_WORDS) or _has_money_beside(claim, cell)):
+    if is_money and key and key <= COUNT_WORDS:
         return f'the source gives it as "{cell.heading}", a count and no sum of money'
     return None
-
-
-def _has_money_beside(claim: Claim, cell: Cell) -> bool:
-    """Another column names a currency and has cents. This works in any language."""
-    own = terms(cell.heading)
-    is_bare = cell.row.is_table and cell.text.isdigit() and not currency_names(cell.heading)
-    if not is_bare or own & MONEY_WORDS or resemble(own, claim.around):
-        return False
-    others = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures[:_MOST_COLUMNS])))
-    return any(currency_names(each.heading) and "." in each.text for each in others)
 
 
 def _last_word(heading: str) -> str:

@@ -4,13 +4,15 @@ import re
 
 from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
 
-_MEAN_MORE = {"BHD", "BTC", "ETH", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY"}
+_AMBIGUOUS_CODES = {
+    "BHD", "BTC", "COP", "ETH", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY",
+}  # fmt: skip
 """In running text, these are more often a word, a name or the thing that is bought."""
 
 _DOLLARS = {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "BRL", "ARS", "CLP", "COP", "TWD"}
 _SIGNS = [sign for sign in CURRENCY_SIGNS if not sign.isalpha()]
 _CODES_BY_NAME = {
-    **{code: {code} for code in sorted(CURRENCY_CODES - _MEAN_MORE)},
+    **{code: {code} for code in sorted(CURRENCY_CODES - _AMBIGUOUS_CODES)},
     **{sign: {CURRENCY_SIGNS[sign]} for sign in _SIGNS},
     "$": _DOLLARS,
     "SG$": {"SGD"},
@@ -23,7 +25,7 @@ _CODES_BY_NAME = {
     "YEN": {"JPY"},
 }
 
-CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _MEAN_MORE))})"
+CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _AMBIGUOUS_CODES))})"
 _COUNTRIES = "|".join(name[:-1] for name in _CODES_BY_NAME if name.endswith("$") and name != "$")
 _SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
 SIGN = rf"(?:{_COUNTRIES})?\\?[{_SYMBOLS}]"

@@ -119,8 +119,8 @@ class Grid(SourceText):
                 width = len(row.figures) - max(
                     (at for at, each in enumerate(row.labels) if each), default=0
                 )
-                is_keyed = row.labels[0] == Cell(self, row, 0).text
-                names = names if len(names) >= width - is_keyed else self.lines[line].split()
+                first_is_label = row.labels[0] == Cell(self, row, 0).text
+                names = names if len(names) >= width - first_is_label else self.lines[line].split()
                 is_aligned = len(self.lines[line]) == len(self.lines[row.line])
                 if len(names) > 1 and (width > 1 or is_aligned) and -1 <= len(names) - width <= 2:
                     from_end = len(row.figures) - column

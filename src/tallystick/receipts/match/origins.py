@@ -8,7 +8,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from tallystick.core.evidence import Evidence, RowCount
+from tallystick.core.evidence import Evidence, Pitfall, RowCount
 from tallystick.core.facts import Calculated, ScriptRan
 from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall, facts_of
@@ -33,14 +33,15 @@ _CUT = {
     "script": "the output of {} was cut short",
     "query": "only part of a query's result was shown",
 }
+_AWK_FIELD = re.compile(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
-# Indexes, widths, steps, limits and awk's fields shape a script's output without being in it.
+# Indexes, widths, steps and limits shape a script's output without being in it.
 _MACHINERY = re.compile(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
     r"|\.(?:round|head|tail)\([0-9]{1,2}\)"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"
-    r"|(?<=[\w)\]] )[<>]=? [0-9][0-9.]*|\$[1-9](?![0-9]|[.,][0-9])"
+    r"|(?<=[\w)\]] )[<>]=? [0-9][0-9.]*"
     r"|= ?\[?[01](?:, ?[012])?(?![0-9._]|,[0-9])"
 )
 
@@ -97,7 +98,7 @@ class Origin(Struct, eq=False, dict=True):
         reasons = (
             each.reason
             for each in pitfalls
-            if each.is_certain == is_certain and _is_printed_as(each.value, numeral.value)
+            if each.is_certain == is_certain and _is_printed_as(each, numeral.value)
         )
         return next(reasons, None)
 
@@ -165,7 +166,7 @@ class Origin(Struct, eq=False, dict=True):
     @cached_property
     def _literals(self) -> list[tuple[Index, Index]]:
         """Code may hold both `"4,217"` and `[120,450]`, so its commas are read both ways."""
-        pieces = [(_MACHINERY.sub(" ", new), old) for new, old in self.own_words]
+        pieces = [(_without_machinery(new), old) for new, old in self.own_words]
         readings = (
             (new.replace(",", comma), old.replace(",", comma))
             for new, old in pieces
@@ -174,14 +175,18 @@ class Origin(Struct, eq=False, dict=True):
         return [(Index(new), Index(old)) for new, old in dict.fromkeys(readings)]
 
 
-def _is_printed_as(text: str, printed: Decimal) -> bool:
-    """A script may drop the sign, and a float may be off in its last digits.
+def _without_machinery(code: str) -> str:
+    return _MACHINERY.sub(" ", _AWK_FIELD.sub(" ", code) if "awk" in code else code)
 
-    A short number would round from the figure by chance.
-    """
-    figure, printed = abs(Decimal(text)), abs(printed)
-    is_rounded = digits_shown(printed) > 2 and figure in shown(printed)
-    return is_rounded or math.isclose(figure, printed)
+
+def _is_printed_as(pitfall: Pitfall, printed: Decimal) -> bool:
+    """A float may be off in its last digits. A short number would round from it by chance."""
+    figure = Decimal(pitfall.value)
+    if not pitfall.is_certain:
+        # A script may drop the sign of a sum of costs.
+        figure, printed = abs(figure), abs(printed)
+    is_long = digits_shown(printed) > (1 if pitfall.is_certain else 2)
+    return math.isclose(figure, printed) or (is_long and figure in shown(printed))
 
 
 def said_origins(said: Sequence[str]) -> list[Origin]:

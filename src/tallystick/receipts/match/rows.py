@@ -17,7 +17,7 @@ from tallystick.receipts.match.source_text import SourceText
 FIGURE = re.compile(
     r"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
     (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])
-    (?!\+(?![0-9]))  # nor a bucket, such as 90+""",
+    (?!\+[ \t]+[-$€£0-9])  # nor a bucket that labels the next figure, such as 90+""",
     re.VERBOSE,
 )
 _NUMERIC_CELL = re.compile(

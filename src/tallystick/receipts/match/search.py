@@ -9,6 +9,7 @@ from math import inf
 
 from msgspec.structs import replace
 
+from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.value_ranges import scales_spoken_of
@@ -113,9 +114,10 @@ class Search:
             yield from self._in_other_forms(quantity, replace(quantity, spans=spans))
 
     def _in_other_forms(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
-        """What is worked out from a file that counts in thousands is in thousands too."""
+        """Money that is worked out from a file that counts in thousands is in thousands too."""
+        is_money = currency_names(f"{quantity.text} {quantity.after[:6]}")
         for origin in self._preferred:
-            read = (each for each in self._scaled_files if origin.opens(each.detail))
+            read = (each for each in self._scaled_files if is_money and origin.opens(each.detail))
             scales = self.scales.union(*(each.grid.scales for each in read))
             for numeral in origin.find_restated(form, scales):
                 if not self._operands.launders(origin, form):

@@ -27,7 +27,7 @@ _COLUMNS = re.compile(r"#[0-9]")
 _MOST_ROWS = 10_000
 
 
-def has_unlabelled_rows(origin: Origin) -> bool:
+def filters_on_row_number(origin: Origin) -> bool:
     """Whether it filters on `_row`, and its result has no label from the data to follow."""
     if origin.kind != "query" or not _ROWS.search(origin.detail):
         return False
@@ -61,10 +61,15 @@ class QueryToday:
         return list(map(result_grid, results))
 
     def picks_rows_named(self, texts: Sequence[str]) -> bool:
-        """By the first text that names a row. `_row = 2` must be named, but a range need not be."""
+        """Whether the rows that the query takes today are those that the words name.
+
+        The first of the `texts` that names any row counts. A range of rows need not be named.
+        """
         named = next(filter(None, map(self._named_in, texts)), set())
         if picks_rows_by_place(self._query.sql):
-            return bool(named) and named == self._picked
+            # With several rows and several figures, two labels may have changed places.
+            is_clear = len(self._picked) == 1 or "\t" not in self._result.lines[0]
+            return bool(named) and named == self._picked and is_clear
         return not named or named <= self._picked
 
     def _named_in(self, text: str) -> set[tuple[str, str]]:

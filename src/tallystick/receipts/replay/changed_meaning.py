@@ -15,7 +15,11 @@ from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.by_place import QueryToday, has_unlabelled_rows, has_unnamed_columns
+from tallystick.receipts.replay.by_place import (
+    QueryToday,
+    filters_on_row_number,
+    has_unnamed_columns,
+)
 from tallystick.receipts.replay.input_files import InputFiles
 from tallystick.receipts.replay.inputs import files_of, naming, paths_of
 from tallystick.receipts.replay.readings import (
@@ -85,13 +89,14 @@ class ChangedMeaning:
         return SAME
 
     def _by_place(self, claim: Claim, origin: Origin) -> Reading:
-        """A doubt with a `problem`, since any new value may belong to another row or column."""
-        by_row, by_column = has_unlabelled_rows(origin), has_unnamed_columns(origin)
+        """It gives no present value, since that may belong to another row or column."""
+        by_row, by_column = filters_on_row_number(origin), has_unnamed_columns(origin)
         now = self._now_of(origin) if by_row or by_column else None
         if not (now and now.query and now.grid):
             return SAME
         today = self._query_today(now.query, now.grid)
-        if by_row and not today.picks_rows_named([claim.sentence.text, self._goal]):
+        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
+        if by_row and not today.picks_rows_named([f"{opening} {claim.right}", self._goal]):
             problem = "its query names rows by their place, where others may stand by now"
         elif by_column and any(_contradicts(claim, Wording(each)) for each in today.tables):
             problem = "its query names a column by its place, and the table has another currency"

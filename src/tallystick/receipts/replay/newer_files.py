@@ -40,7 +40,10 @@ class NewerFiles:
         self._newer_in = cache(self._newer_files)
 
     def later_than(self, traced: Traced, goal: str) -> str:
-        """A doubt if a new file is named as its source is, but for a date. The goal may pin it."""
+        """A doubt if a new file's name differs from its source's only by a date or a number.
+
+        There is none if the goal asked for that source by name.
+        """
         found = [
             newer
             for path in sorted({path for each in traced.origins for path in paths_of(each)})

@@ -22,6 +22,7 @@ _MOST_GROUPS = 20
 _MOST_MERGES = 5
 _MOST_MERGED_ROWS = 50_000
 _MOST_CELLS = 500_000
+_MOST_PROFILED_EVENTS = 500_000
 _counts: "dict[str, int]" = {}
 _seen: "set[str]" = set()
 _LOG, _ROOT, _SCRIPT, _LINES, _GUARDS, _SWAPS = (
@@ -37,8 +38,6 @@ def start() -> None:
     sys.addaudithook(_audit)
     if _LINES:
         sys.settrace(_trace_call)
-    if _GUARDS:
-        sys.setprofile(_profile_guard)
 
 
 def _log(kind: str, text: str) -> None:
@@ -84,6 +83,8 @@ def _audit(event: str, args: "tuple[Any, ...]") -> None:
     if kind and path and f"{kind} {path}" not in _seen:
         _seen.add(f"{kind} {path}")
         _log(kind, path)
+        if _GUARDS and kind == "read" and not path.endswith(".py"):
+            sys.setprofile(sys.getprofile() or _profile_guard)
     _watch_pandas()
 
 
@@ -103,7 +104,12 @@ def _trace_exception(frame: "FrameType", event: str, arg: "Any") -> "Callable[..
 
 
 def _profile_guard(frame: "FrameType", event: str, function: "Any") -> None:
-    """`"268,5".isdigit()` is false, so a script that tests its cells so skips that amount."""
+    """Logs an amount such as `268,5` that the script skips because `isdigit()` is false for it.
+
+    Profiling slows every call, so it starts when a file is read, and gives up on a long script.
+    """
+    if _count("profiled") > _MOST_PROFILED_EVENTS:
+        sys.setprofile(None)
     if event != "c_call" or function.__name__ not in ("isdigit", "isdecimal", "isnumeric"):
         return
     if frame.f_code.co_filename.endswith(_SCRIPT) and str(frame.f_lineno) in _GUARDS.split():

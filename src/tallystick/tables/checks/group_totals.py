@@ -10,6 +10,7 @@ from functools import cache
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
+from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Detail
@@ -86,8 +87,9 @@ def _is_sum(total: float, parts: list[float]) -> bool:
 
 
 def _takes_a_group_twice(analysis: Analysis, measure: Measure, key: Column) -> bool:
-    """The mean of one group's own rows is still its total."""
+    """The mean of one group's own rows is still its total, as is their sum over their count."""
     rows, groups = measure.rows_sql({"_id": Detail(measure.origins[0].path, identifier(key.name))})
-    least = 1 if measure.is_sum else 2
+    is_counted = any(tree.function_name(each) == "count_star" for each in measure.scope.aggregates)
+    least = 1 if measure.is_sum and not is_counted else 2
     test = f"count(_id) > count(DISTINCT _id) AND count(DISTINCT _id) >= {least}"
     return bool(analysis.ask(f"SELECT 1 FROM ({rows}) GROUP BY {groups} HAVING {test} LIMIT 1"))

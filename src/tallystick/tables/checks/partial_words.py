@@ -32,7 +32,8 @@ def _inside_words(analysis: Analysis, scope: Scope, like: Node) -> Iterator[str]
     if not (word and len(origins) == 1 and origins[0].column) or _is_shown(scope, origins[0]):
         return
     operator = "ILIKE" if tree.function_name(like).endswith("*") else "LIKE"
-    is_whole = rf"regexp_matches(_text, '(?i)(^|\PL){word[1]}(e?s|e?d|ing)?($|\PL)')"
+    spaced = r"regexp_replace(_text, '(\p{Ll})(\p{Lu})', '\1 \2', 'g')"  # As in ValueError.
+    is_whole = rf"regexp_matches({spaced}, '(?i)(^|\PL){word[1]}(e?s|e?d|ing)?($|\PL)')"
     # With NOT LIKE, the rows that match are those which the condition leaves out.
     own = tuple(each for each in tree.conjuncts(scope.node["where_clause"]) if each is like)
     rows = scope.rows_sql({"_text": text}, without=own)

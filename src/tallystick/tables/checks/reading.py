@@ -9,6 +9,8 @@ from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
 
+_FEW_KINDS = 4
+
 
 def reading_doubts(analysis: Analysis) -> Iterator[str]:
     for view in analysis.views:
@@ -58,19 +60,28 @@ def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iter
         for at, each in marked
         if not (each.is_shown and _picks_rows(analysis, view))
         and (not each.rows or uses_rows(analysis, view, at, each.rows))
-        and not (each.rows and _adds_them_apart(analysis, column, among_rows(at, each.rows)))
+        and not (each.rows and _sums_marked_rows_apart(analysis, column, among_rows(at, each.rows)))
     }
     yield from (each.doubt for _, each in marked if each.mark not in needed)
 
 
-def _adds_them_apart(analysis: Analysis, column: ViewColumn, is_marked: str) -> bool:
-    """Whether the column is added up, and no sum of it has both marked rows and others."""
-    mixed = []
-    for measure in (each for scope in analysis.scopes for each in measures(scope)):
+def _sums_marked_rows_apart(analysis: Analysis, column: ViewColumn, is_marked: str) -> bool:
+    """Whether it sorts the rows into a few kinds, such as spent and paid off, and mixes in none.
+
+    A sum for each payee mixes nothing either, but it lists a credit among the spending.
+    """
+    scopes = [scope for scope in analysis.scopes if scope.aggregates]
+    has_totals = any(
+        node.get("class") == "WINDOW" or len(node.get("group_sets", ())) > 1
+        for node in analysis.nodes()
+    )
+    if len(scopes) != 1 or has_totals or not scopes[0].group_keys():
+        return False
+    verdicts = []
+    for measure in measures(scopes[0]):
         for origin in (each for each in measure.origins if each.column is column):
             rows, groups = measure.rows_sql({"_is": Detail(origin.path, is_marked)})
-            both = f"SELECT 1 FROM ({rows}) GROUP BY {groups} HAVING count(DISTINCT _is) > 1"
-            mixed.append(not measure.scope.group_keys() or analysis.ask(both) != [])
-    is_added_again = sum(bool(scope.aggregates) for scope in analysis.scopes) > 1
-    has_subtotals = any(len(node.get("group_sets", ())) > 1 for node in analysis.nodes())
-    return bool(mixed) and not (any(mixed) or is_added_again or has_subtotals)
+            kinds = f"SELECT count(DISTINCT _is) k, count(*) n FROM ({rows}) GROUP BY {groups}"
+            test = f"max(k) = 1 AND count(*) <= least({_FEW_KINDS}, sum(n) / 2)"
+            verdicts.append(analysis.ask(f"SELECT {test} FROM ({kinds})") == [(True,)])
+    return bool(verdicts) and all(verdicts)

@@ -7,7 +7,7 @@ from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
-from tallystick.tables.sql.quoting import identifier
+from tallystick.tables.sql.quoting import identifier, literals
 from tallystick.tables.sql.scopes import Detail, Origin
 from tallystick.tables.view import View, ViewColumn
 
@@ -21,11 +21,10 @@ def unread_cells(analysis: Analysis) -> Iterator[str]:
     for view in analysis.views:
         for column in analysis.used_columns(view):
             if column.unread:
-                found = unread_in(analysis.engine, view, column, _used(analysis, view, column))
-                if _only_sorts_out_the_empty(analysis, column):
-                    analysis.notes += found
-                else:
-                    yield from found
+                cells = _used(analysis, view, column)
+                if cells and (labels := _labels_for_empty(analysis, column)):
+                    cells = f"FROM ({cells}) WHERE lower(trim(_cell.x)) NOT IN ({literals(labels)})"
+                yield from unread_in(analysis.engine, view, column, cells)
 
 
 def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -> Iterator[str]:
@@ -54,18 +53,15 @@ def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -
             yield f"{start}{counted(count, 'cell')} with no {kind}, read as empty: {shown}"
 
 
-def _only_sorts_out_the_empty(analysis: Analysis, column: ViewColumn) -> bool:
-    """As `CASE WHEN posted IS NULL THEN 'pending'` does, which gives those rows their own label."""
-    name = column.name.casefold()
-    cases = (e for e in analysis.nodes() if tree.constant(e.get("then_expr", {}), "STRING"))
-    labelled = [e["when_expr"] for e in cases if e["when_expr"]["type"] == "OPERATOR_IS_NULL"]
-    tested = [ref for each in labelled for ref in each["children"] if _is_named(ref, name)]
-    uses = sum(_is_named(node, name) for node in analysis.nodes())
-    return 0 < len(tested) == uses and not analysis.shows(name)
-
-
-def _is_named(node: tree.Node, name: str) -> bool:
-    return bool(node.get("column_names", [""])[-1].casefold() == name)
+def _labels_for_empty(analysis: Analysis, column: ViewColumn) -> list[str]:
+    """`WHEN posted IS NULL THEN 'pending'` shows that its writer knows of the `Pending` cells."""
+    labels = []
+    for node in analysis.nodes():
+        match node:
+            case {"when_expr": {"type": "OPERATOR_IS_NULL", "children": [{"column_names": names}]}}:
+                is_own = names[-1].casefold() == column.name.casefold()
+                labels += [tree.constant(node["then_expr"], "STRING")] * is_own
+    return [each.lower() for each in labels if each]
 
 
 def _used(analysis: Analysis, view: View, column: ViewColumn) -> str:

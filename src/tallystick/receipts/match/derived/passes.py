@@ -81,11 +81,13 @@ class Passes:
         """The formula of an equal earlier number, or of one that plainly rounds to this."""
         key, quantity = (number.value, number.is_percent), number.quantity
         is_scaled = quantity.numeral.unscaled is not None and significant_digits(number.value) > 2
-        if key in self._derived or not (is_scaled or hedge_of(quantity.before) == "about"):
+        is_rough_amount = quantity.numeral.currency and hedge_of(quantity.before) == "about"
+        if key in self._derived or not (is_scaled or is_rough_amount):
             return self._derived.get(key)
         span = quantity.spans[0 if is_scaled else -1]
-        latest = (e for e in islice(reversed(self._derived), _LATEST) if e[1] == number.is_percent)
-        return next((self._derived[each] for each in latest if each[0] in span), None)
+        latest = islice(reversed(self._derived.items()), _LATEST)
+        alike = (e for e in latest if is_scaled or e[1].operands[0].quantity.numeral.currency)
+        return next((formula for (value, _), formula in alike if value in span), None)
 
 
 def _holds_to_the_last_digit(number: Traced, formula: Formula) -> bool:

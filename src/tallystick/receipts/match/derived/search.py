@@ -27,7 +27,10 @@ LEAST_ODDS = 2.0
 """The formulas that fit must have this many times the weight that chance would give them."""
 
 _DECISIVE_SHARE = 0.5
-"""A figure such as 0.1 is too rough ever to have those odds. One formula with this much will do."""
+"""A formula with this share of all the weight is taken whatever the odds.
+
+Most formulas of about the right size round to a figure such as 0.1, so it could never reach them.
+"""
 
 _LEAST_CHANCE = 0.0002
 """A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
