@@ -45,7 +45,7 @@ class ScriptSource:
                 case ast.For(body=[*_, ast.If(orelse=[], body=[ast.AugAssign(), *_]) as last]):
                     filters += [last.test] * (not isinstance(last.test, ast.UnaryOp))
                 case ast.comprehension():
-                    filters += node.ifs
+                    filters += (each for each in node.ifs if not isinstance(each, ast.UnaryOp))
         tests = [n for n in self._nodes if isinstance(n, ast.Attribute) and n.attr in _DIGIT_TESTS]
         if len(tests) == 1 and any(tests[0] in ast.walk(each) for each in filters):
             return [tests[0].end_lineno or 0]

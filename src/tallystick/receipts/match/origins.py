@@ -176,7 +176,8 @@ class Origin(Struct, eq=False, dict=True):
 
 
 def _without_machinery(code: str) -> str:
-    return _MACHINERY.sub(" ", _AWK_FIELD.sub(" ", code) if "awk" in code else code)
+    rest = _MACHINERY.sub(" ", code)
+    return _AWK_FIELD.sub(" ", rest) if "awk" in code else rest
 
 
 def _is_printed_as(pitfall: Pitfall, printed: Decimal) -> bool:
