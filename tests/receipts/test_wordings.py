@@ -34,6 +34,7 @@ FILES = {
     "cover.txt": "auth 118 27\nclient 246 61\nTOTAL 364 88\n",
     "owed.csv": "client,old,all\nA,615.50,1855.50\nB,2210.00,5690.00\nTOTAL,2825.50,7545.50\n",
     "tests.txt": "3 failed, 20 passed in 0.4s\n",
+    "work.csv": "task,hours\nPlan,2.75\nBuild,13.5\n",
     "wind.txt": "mean 18.4 km/h\n",
 }
 
@@ -120,6 +121,14 @@ def signs_of(folder):
             "5.2%",
             "",
         ),
+        ("work.csv", "Build took 13.5 hours.", "Build took 13.5 days.", "13.5", 'in "hours"'),
+        (
+            "outturn.csv",
+            "Energy fell by £18,000 (29.5%), from £61,000 to £43,000.",
+            "Energy fell by £18,000 (41.9%), from £61,000 to £43,000.",
+            "41.9%",
+            "",
+        ),
         (
             "ledger.csv",
             "48,213,907,215.37 and 31,877,420,518.12 make a total of 80,091,327,733.49.",
@@ -179,6 +188,7 @@ async def test_an_answer_may_pass_on_the_count_in_a_warning(signs_of):
         ("years.csv", "York fell by about 40, from 207.4 in 2023 to 251.9 in 2024.", "40"),
         ("rents.csv", "3,215.50 and 2,140.75 make 5,356.25. We have about 5,000 guests.", "5,000"),
         ("tests.txt", "20 of 23 pass. All 23 tests pass.", "23"),
+        ("tests.txt", "The suite now has 1 passing.", "1"),
     ],
 )
 async def test_a_hedge_or_a_sum_nearby_excuses_no_wrong_figure(signs_of, source, answer, figure):
@@ -265,3 +275,8 @@ class TestScriptsAndCommands:
         found = await signs_of(sums, "Invoices total 15,091, of which 5,651 is old.")
         assert {status for status, _ in found.values()} == {"untraced"}
         assert "counts the total" in found["15,091"][1]
+
+    async def test_values_that_are_coerced_one_by_one_are_missed_too(self, signs_of):
+        kg = "pd.read_csv('loads.csv', sep=';').kg"
+        code = f"import pandas as pd\nprint({kg}.apply(pd.to_numeric, errors='coerce').sum())"
+        assert "'268,5'" in (await signs_of(*script(code), "It is 1,147 kg."))["1,147"][1]

@@ -1,6 +1,7 @@
 """What a script's code says before it runs: its silenced errors, its files and its row order."""
 
 import ast
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from tallystick.sandbox.watching import Watch
 
 _RUNNING = {"first", "last", "pct_change", "diff", "shift", "cumsum", "cummax", "cummin", "rolling"}
 _ORDERING = {"sort_values", "sort_index", "sort", "sorted", "reverse", "reversed", "resample"}
+_DATE_COLUMN = re.compile(r"(?i)(?:date|time)\w*(?:'\])?\.iloc\[-?[01]\]$")
 _DIGIT_TESTS = {"isdigit", "isdecimal", "isnumeric"}
 _DEDUPLICATING = {"drop_duplicates", "duplicated", "set", "first", "last", "setdefault"}
 
@@ -55,6 +57,8 @@ class ScriptSource:
         """It compares the first row with the last, or each with the one before, and never sorts."""
         texts = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         subscripts = [node for node in self._nodes if isinstance(node, ast.Subscript)]
+        # To print the first date and the last changes no figure.
+        subscripts = [each for each in subscripts if not _DATE_COLUMN.search(ast.unparse(each))]
         picks = {(getattr(each.value, "attr", ""), ast.unparse(each.slice)) for each in subscripts}
         is_reordered = self._called & _ORDERING or any(index == "::-1" for _, index in picks)
         takes_the_ends = {("iloc", "0"), ("iloc", "-1")} <= picks or {"first", "last"} <= texts

@@ -8,13 +8,15 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE
 from tallystick.receipts.match.traced import Finding, Traced
 
-_DIFFERENCES = ("{0} - {1}", "({0} - {1}) / {1} * 100")
+_DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
+"""The formula of a plain difference, of one in thousands, or of a change in percent."""
+
 _MOST_CELLS = 200
 
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
-        if (formula := number.formula) and formula.template in _DIFFERENCES:
+        if (formula := number.formula) and _DIFFERENCE.fullmatch(formula.template):
             pair = sorted(formula.operands, key=lambda each: each.value)
             if pair[0].value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
                 reason = _wrong_order(number, *pair) or _against_time(number, *pair)

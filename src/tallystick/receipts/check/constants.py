@@ -84,6 +84,8 @@ class Constants:
             rf" (?:{CALENDAR[count]})s (?:in an?|per|an?|to the) ", after
         ):
             return True
+        if count == 12 and before.endswith((" over ", " across ")) and after.startswith(" months"):
+            return True
         in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
         if in_formula or _ROOT_OR_CALL.search(before):
             return count in (0, 1, 2, 100) or (

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from tallystick.core.evidence import Page
 from tallystick.receipts.check.labels import names_own_row
 from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
 from tallystick.receipts.extract.layout import Claim
@@ -78,6 +79,11 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
         return True
     if cell is None:
         return False
+    # A printed bill puts a minus before what it takes off, such as `Voucher -$25.00`.
+    is_printed = isinstance(cell.grid.place_of(cell.row.line), Page) and not cell.row.is_table
+    label = cell.row.terms
+    if is_printed and label and label <= claim.near and label.isdisjoint(SIGNED_WORDS):
+        return True
     column = _column(cell)
     is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
     if (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0):

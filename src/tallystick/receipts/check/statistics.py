@@ -21,7 +21,9 @@ _WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
 _CORRELATION = re.compile(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*")
 _R_SQUARED = re.compile(r"(?i)\br[ _^-]?(?:2|²|sq)")
 _SQUARE = re.compile(r"(?:\*\*|\^) ?2\b|square")
-_ROOT = re.compile(r"(?i)sqrt|root|\.5\b|1 ?/ ?2|squared ?= ?false|norm\(|std|hypot|rmse\w*\(")
+_ROOT = re.compile(
+    r"(?i)sqrt|root|(?<![1-9])\.5\b|1 ?/ ?2|squared ?= ?false|norm\(|std|hypot|rmse\w*\("
+)
 
 
 def wrong_statistic(claim: Claim, match: Match) -> str | None:

@@ -9,7 +9,7 @@ from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.units import UNIT_WORD, unit_named
+from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
@@ -59,14 +59,14 @@ class Units:
     def _wrong_unit(self, claim: Claim, match: Match) -> str | None:
         quantity, cell = claim.quantity, match.cell
         word = re.match(rf"\**[ -]?({UNIT_WORD})", quantity.after)
-        written = word[1] if word else _last_word(quantity.heading)
+        written = word[1] if word else unit_word_of(quantity.heading)
         mine = unit_named(written)
         if not (mine and cell and match.factor in (1, -1)):
             return None
-        named = [match.numeral.unit or _last_word(cell.key)]
+        named = [match.numeral.unit or unit_word_of(cell.key)]
         plain = _ONE_COLUMN.fullmatch(expression_of(match.origin.detail, cell.heading))
         if match.origin.kind == "query" and plain and not unit_named(named[0]):
-            named = [_last_word(plain[1])]
+            named = [unit_word_of(plain[1])]
         # Days and hours come up in any request, so they don't tell what a figure is in.
         if not (unit_named(named[0]) or mine[0] in ("time", "calendar") or match.origin.operands):
             named = self._words
@@ -140,9 +140,3 @@ def _count_as_money(claim: Claim, match: Match) -> str | None:
     if is_money and key and key <= COUNT_WORDS:
         return f'the source gives it as "{cell.heading}", a count and no sum of money'
     return None
-
-
-def _last_word(heading: str) -> str:
-    """A unit is the end of a heading that has other words too, as in `weight_kg` or `Time (s)`."""
-    words = re.findall(UNIT_WORD, heading)
-    return words[-1] if len(words) > 1 and "per" not in words else ""

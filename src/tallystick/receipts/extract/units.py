@@ -127,10 +127,17 @@ def shift(unit: str | None, wanted: str | None) -> int:
     return UNITS[unit][1] - UNITS[wanted][1]
 
 
+def unit_word_of(heading: str) -> str:
+    """The word of a heading that may be its unit: the last, as in `weight_kg` or `Time (s)`.
+
+    Alone it must be a plural, since `day` says which day it is, and `days` how many.
+    """
+    *others, last = re.findall(UNIT_WORD, heading) or [""]
+    is_a_rate = "per" in others or "/" in heading.rpartition(last or " ")[0]
+    return str(last) if (others or last.endswith("s")) and not is_a_rate else ""
+
+
 def unit_of_heading(heading: str) -> tuple[str, str] | None:
-    """Beside other words, as in `overtime_min` and `Weight (t)`, a short word is a unit too."""
-    words = re.findall(UNIT_WORD, heading)
-    if not words or "per" in words or "/" in heading.removesuffix(words[-1]).rstrip("( "):
-        return None
-    short = {"min": "minute", "t": "tonne"} if len(words) > 1 else {}
-    return unit_named(short.get(words[-1], words[-1]))
+    """The unit that its figures may be in. `min` and `t` could also mean other things."""
+    word = unit_word_of(heading)
+    return unit_named({"min": "minute", "t": "tonne"}.get(word, word))

@@ -164,9 +164,14 @@ def _disguised(wrapper: "Any", function: "Callable[..., Any]", pandas_file: str)
 def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:
     """`errors="coerce"` drops values as silently as `except: pass` does."""
     given = args[0]
-    if kwargs.get("errors") == "coerce" and hasattr(given, "notna") and hasattr(result, "isna"):
-        for value in given[given.notna() & result.isna()][:_MOST_RECORDS]:
-            _log("skipped", f"could not convert {str(value)!r}"[:200])
+    if kwargs.get("errors") != "coerce":
+        return
+    if isinstance(given, str):  # `apply` passes the values one by one.
+        lost = [given] if sys.modules["pandas"].isna(result) else []
+    else:
+        lost = given[given.notna() & result.isna()][:_MOST_RECORDS]
+    for value in lost:
+        _log("skipped", f"could not convert {str(value)!r}"[:200])
 
 
 def _check_dates(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:

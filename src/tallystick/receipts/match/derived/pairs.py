@@ -82,7 +82,8 @@ def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relat
     if operation is SHARE_OF_TWO:
         return relation == ROW
     if operation is SHARE:
-        return not b.has(figures.PART_OF_A_SENTENCE)
+        is_start, is_end = _ends_of_a_change(context, a, b)
+        return not b.has(figures.PART_OF_A_SENTENCE) and (is_start or not is_end)
     if operation is RATIO:
         return not context.per or not b.first.nouns.isdisjoint(context.per)
     if relation == WHOLE_AND_PART:
@@ -145,11 +146,10 @@ def _of_a_division(
         is_multiple = context.is_multiple and part.first.kind == whole.first.kind
         return clues + holding({"a multiple of a like figure": is_multiple})
     is_of_a_count = whole.first.kind in ("plain", "count")
-    is_start, is_end = _ends_of_a_change(context, part, whole)
+    is_start, _ = _ends_of_a_change(context, part, whole)
     return clues + holding(
         {
             "the whole is where the change began": is_start,
-            "the whole is where the change ended": is_end and not is_start,
             "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
             "the whole is a total": whole.has(figures.CALLED_A_TOTAL, figures.WHOLE_COLUMN),
             "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
@@ -160,8 +160,12 @@ def _of_a_division(
 
 
 def _ends_of_a_change(context: Context, part: Figure, whole: Figure) -> tuple[bool, bool]:
-    """In `from 400 to 500, a rise of 100`, the part leads from one of the others to the next."""
-    direction = 0 if part.is_sum or whole.is_sum else direction_of(part.first.number.claim)
+    """Whether the whole is where the part began, and whether it is where it ended.
+
+    In `from 400 to 500, a rise of 100`, the rise begins at 400, which is the base of its share.
+    """
+    is_stated = part.first in context.own and not (part.is_sum or whole.is_sum)
+    direction = direction_of(part.first.number.claim) if is_stated else 0
     change, base = direction * abs(part.values[0]), whole.values[0]
     others = [e.number for e in context.own if e not in (part.first, whole.first) and direction]
     is_start = any(each.rounds_from(base + change) for each in others)
