@@ -73,11 +73,14 @@ class Origin(Struct, eq=False, dict=True):
             if not self.echoes(numeral):
                 yield numeral
 
-    def find_restated(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
-        """In words, as on a clock, in a table that counts in thousands, or in a fraction.
+    def find_scaled(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
+        """In a table that counts in thousands or millions, by its own headings or by `scales`."""
+        for scale in self.grid.scales | scales if self.calculated is None else ():
+            if scaled := quantity.counted_in(scale):
+                yield from self.find(scaled)
 
-        `scales` are those that the user says the figures are in.
-        """
+    def find_restated(self, quantity: Quantity) -> Iterator[Numeral]:
+        """In words, as on a clock, or in a fraction."""
         if self.calculated is None:
             words = find_spelled(quantity.text, quantity.after, self.index.text)
             if words and not any(words[0] in new for new, _ in self.own_words):
@@ -86,9 +89,6 @@ class Origin(Struct, eq=False, dict=True):
                 clock = self.index.text[time.start : time.end]
                 if not any(clock in new for new, _ in self.own_words):
                     yield time
-            for scale in self.grid.scales | scales:
-                if scaled := quantity.counted_in(scale):
-                    yield from self.find(scaled)
         elif quantity.is_in_fraction and any(self._fraction.find(quantity)):
             yield Numeral(0, len(self.index.text), quantity.numeral.value)
 

@@ -95,7 +95,11 @@ class Search:
 
     def restated(self, quantity: Quantity) -> Iterator[Match]:
         """In words, at another scale, or in other units."""
-        yield from self._in_other_forms(quantity, quantity)
+        for origin in self._preferred:
+            for numeral in origin.find_restated(quantity):
+                if not self._operands.launders(origin, quantity):
+                    yield Match(origin, numeral, quantity, quantity, len(origin.index.text))
+        yield from self._at_a_scale(quantity, quantity)
         for conversion in conversions(quantity):
             form = conversion.quantity
             for origin in (*self._said, *self._preferred):
@@ -111,17 +115,16 @@ class Search:
         if all(span.low > 0 for span in quantity.spans):
             spans = tuple(span.times(-1) for span in quantity.spans)
             yield from self._in_results(quantity, replace(quantity, spans=spans))
-            yield from self._in_other_forms(quantity, replace(quantity, spans=spans))
+            yield from self._at_a_scale(quantity, replace(quantity, spans=spans))
 
-    def _in_other_forms(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
+    def _at_a_scale(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         """Money that is worked out from a file that counts in thousands is in thousands too."""
         is_money = currency_names(f"{quantity.text} {quantity.after[:6]}")
         for origin in self._preferred:
             read = (each for each in self._scaled_files if is_money and origin.opens(each.detail))
             scales = self.scales.union(*(each.grid.scales for each in read))
-            for numeral in origin.find_restated(form, scales):
-                if not self._operands.launders(origin, form):
-                    yield Match(origin, numeral, quantity, form, len(origin.index.text))
+            for numeral in origin.find_scaled(form, scales):
+                yield Match(origin, numeral, quantity, form, len(origin.index.text))
 
     def _in_results(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         searched: dict[str, int] = {}
