@@ -258,3 +258,9 @@ def test_the_rows_given_reproduce_the_cell(workspace, folder, seed):
         for line, row in enumerate(table, 2)
         if zones.get(row["shop"]) == zone and FILTERS[condition](row)
     ]
+
+
+def test_any_glob_is_recorded_with_its_matches_and_a_plain_name_is_not(tables):
+    tables.write("q1.csv", "n\n5\n").write("copy[1].csv", "n\n7\n")
+    assert [each.path for each in tables.query("FROM 'q[1-4].csv'").listings] == ["q[1-4].csv"]
+    assert tables.query("FROM 'copy[1].csv'").listings == []

@@ -93,7 +93,7 @@ def _code_version() -> str:
     """A hash of the readers' source code, so that an upgrade makes every entry stale."""
     package = Path(__file__).parent.parent
     digest = hashlib.sha256()
-    for folder in ("tables", "documents", "workspace"):
+    for folder in ("tables", "documents", "workspace", "core"):
         for path in sorted((package / folder).rglob("*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -13,7 +13,7 @@ from tallystick.tables.engine import Engine, Stopped
 from tallystick.tables.formats.readers import reader_of
 from tallystick.tables.formats.source import Reader, Source
 from tallystick.tables.formats.sqlite import COMPANIONS
-from tallystick.tables.locate import listing_of, locate
+from tallystick.tables.locate import is_pattern, listing_of, locate
 from tallystick.tables.names import format_of
 from tallystick.tables.table import Conventions, Table
 from tallystick.tables.view import View
@@ -36,7 +36,8 @@ class Catalog:
     def view(self, name: str) -> View:
         if name not in self.views:
             paths, part = locate(name, self._workspace)
-            if "*" in (pattern := name.removesuffix(f"#{part}")) or "?" in pattern:
+            pattern = name.removesuffix(f"#{part}")
+            if is_pattern(pattern) and paths != [pattern]:
                 self.listings.append(listing_of(pattern, self._workspace))
             self.views[name] = View(name, self._tables(paths, part), self._sql_name(name))
             self.views[name].create(self._engine)

@@ -32,18 +32,18 @@ def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
             if _is_file(workspace, resolved := workspace.resolve(form)):
                 return [resolved], part
     for path, part in reversed(splits):
-        if _is_pattern(path) and (found := glob(path, workspace)):
+        if is_pattern(path) and (found := glob(path, workspace)):
             return found, part
     raise ToolError(_not_found(splits[min(1, len(splits) - 1)][0], workspace))
 
 
-def _is_pattern(path: str) -> bool:
+def is_pattern(path: str) -> bool:
     return any(sign in path for sign in "*?[")
 
 
 def glob(pattern: str, workspace: Workspace) -> list[str]:
     parts = pattern.split("/")
-    fixed = list(itertools.takewhile(lambda part: not _is_pattern(part), parts))
+    fixed = list(itertools.takewhile(lambda part: not is_pattern(part), parts))
     start = workspace.resolve("/".join(fixed) + "/" if fixed else ".")
     if ".." in parts[len(fixed) :]:
         raise OutsideWorkspace("read", pattern)
@@ -105,7 +105,7 @@ def _table_files(workspace: Workspace) -> list[str]:
 
 
 def _not_found(path: str, workspace: Workspace) -> str:
-    problem = "No file matches" if _is_pattern(path) else "There is no file"
+    problem = "No file matches" if is_pattern(path) else "There is no file"
     near = [f"'{each}'" for each in nearest(path, _table_files(workspace), 5)]
     hint = f"The nearest: {listed(near)}." if near else "This folder has no tables."
     return f"{problem} '{path}'. A table is named by its file's path, in single quotes. {hint}"
