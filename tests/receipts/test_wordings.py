@@ -158,6 +158,7 @@ async def test_only_the_wrong_wording_gets_a_sign(signs_of, source, right, wrong
         ),
         ("rents.csv", "$3,215.50 and $2,140.75 make $5,356.25. Plan for roughly $5,400."),
         ("bill.txt", "Mileage is 38p. You paid €1,473.12 for 4,128 kWh, or 35.7 cents per kWh."),
+        ("rents.csv", "Upper pays the chauffeur 3,215.50, and Lower weighs 2,140.75."),
         ("wind.txt", "The mean is 18.4 km/h, or 5.1 m/s."),
         ("years.csv", "York rose, despite falling prices, from 207.4 to 251.9."),
         (

@@ -19,6 +19,9 @@ _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
 _BESIDE = 5
+_MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
+"""A code or a sign just before a number, but not the end of a word such as `amateur`."""
+
 _NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
 
@@ -112,7 +115,9 @@ def _only_adds(number: Traced) -> bool:
 
 def currency_of(quantity: Quantity) -> set[str]:
     beside = f"{quantity.text} {' '.join(quantity.after.split()[:1])}"
-    return currency_names(beside) or currency_names(f"{quantity.before[-4:]} {quantity.heading}")
+    before = _MARK_BEFORE.search(quantity.before)
+    mark = before[0] if before else ""
+    return currency_names(beside) or currency_names(f"{mark} {quantity.heading}")
 
 
 def _own_currency(match: Match) -> set[str]:

@@ -5,7 +5,7 @@ import re
 from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
 
 _AMBIGUOUS_CODES = {
-    "BHD", "BTC", "COP", "ETH", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY",
+    "BHD", "BTC", "COP", "ETH", "ILS", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY",
 }  # fmt: skip
 """In running text, these are more often a word, a name or the thing that is bought."""
 

@@ -119,7 +119,9 @@ class Search:
 
     def _at_a_scale(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         """Money that is worked out from a file that counts in thousands is in thousands too."""
-        is_money = currency_names(f"{quantity.text} {quantity.after[:6]}")
+        is_money = currency_names(
+            " ".join([quantity.text, *quantity.after.lstrip(".").split()[:1]])
+        )
         for origin in self._preferred:
             read = (each for each in self._scaled_files if is_money and origin.opens(each.detail))
             scales = self.scales.union(*(each.grid.scales for each in read))

@@ -52,13 +52,19 @@ class Guess:
         )
 
     @property
+    def is_like_a_neighbour(self) -> bool:
+        """Whether another number of its sentence or its column was worked out in the same way."""
+        ways, ends = self.context.ways, [self.figures[at].first.number for at in (0, -1)]
+        return bool(ways) and way_of(self.operation.template, ends) in ways
+
+    @property
     def weight(self) -> float:
         return math.exp(points(self.clues()) + sum(each.points for each in self.figures))
 
     def clues(self) -> list[str]:
         """Those that its figures don't bring themselves."""
         context, operation, result = self.context, self.operation, self.results[1]
-        first, last = self.figures[0].first.number, self.figures[-1].first.number
+        first = self.figures[0].first.number
         clues = [f"a {operation.name}"]
         if operation.family in context.cued and operation not in RATES:
             clues.append(f"a {operation.family} is spoken of")
@@ -70,7 +76,7 @@ class Guess:
             clues += _of_a_quotation(context, self.figures[0])
         else:
             clues += _of_units(context, operation, self.figures)
-        if context.ways and way_of(operation.template, [first, last]) in context.ways:
+        if self.is_like_a_neighbour:
             clues.append("a neighbour was worked out alike")
         if (first.is_unquoted or not self.is_quotation) and context.is_stated(result):
             clues.append("its result is stated already")

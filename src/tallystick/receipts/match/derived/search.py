@@ -11,6 +11,7 @@ from functools import cache
 from operator import attrgetter
 
 from tallystick.receipts.extract import quantities
+from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import points
 from tallystick.receipts.match.derived.context import Context
@@ -32,6 +33,7 @@ _DECISIVE_SHARE = 0.5
 Most formulas of about the right size round to a figure such as 0.1, so it could never reach them.
 """
 
+_TELLING_DIGITS = 6
 _LEAST_CHANCE = 0.0002
 """A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
 
@@ -177,7 +179,10 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
     best = max(fitting, key=lambda each: each.weight)
     least_weight = whole * chance_of(context.target) * least_odds
     is_likely = sum(each.weight for each in fitting) >= least_weight
-    if is_likely or best.weight >= whole * _DECISIVE_SHARE:
+    # In a long schedule, the many other rows would drown out the formula that each row repeats.
+    is_long = significant_digits(context.target.quantity.numeral.value) >= _TELLING_DIGITS
+    is_repeated = is_long and best.is_like_a_neighbour
+    if is_likely or is_repeated or best.weight >= whole * _DECISIVE_SHARE:
         return _with_its_sign(best, fitting).candidate.formula(context.target)
     return None
 
