@@ -26,6 +26,8 @@ _FIND = """(selector, text) => new Promise((resolve) => {
         const found = all.find((each) => each.checkVisibility() && each.textContent.includes(text));
         if (!found) return setTimeout(look, 30);
         found.scrollIntoView({ block: "center" });
+        window.wasClicked = false;
+        found.addEventListener("click", () => (window.wasClicked = true), { once: true });
         resolve(found);
     };
     look();
@@ -45,19 +47,26 @@ class Tab:
         return reply["result"]
 
     async def find(self, selector, text=""):
-        expression = f"({_FIND})({json.dumps(selector)}, {json.dumps(text)})"
-        target = {"context": self.context}
-        found = await self.send(
-            "script.evaluate", expression=expression, target=target, awaitPromise=True
-        )
-        return {"sharedId": found["result"]["sharedId"]}
+        found = await self._evaluate(f"({_FIND})({json.dumps(selector)}, {json.dumps(text)})")
+        return {"sharedId": found["sharedId"]}
 
     async def click(self, selector, text=""):
-        origin = {"type": "element", "element": await self.find(selector, text)}
+        """A page that is still growing may move the element from under the pointer."""
         press = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
-        await self._act(
-            "pointer", [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}, *press]
+        for _ in range(5):
+            origin = {"type": "element", "element": await self.find(selector, text)}
+            move = {"type": "pointerMove", "x": 0, "y": 0, "origin": origin}
+            await self._act("pointer", [move, *press])
+            if (await self._evaluate("window.wasClicked"))["value"]:
+                return
+        pytest.fail(f"No click reached {selector}")
+
+    async def _evaluate(self, expression):
+        target = {"context": self.context}
+        reply = await self.send(
+            "script.evaluate", expression=expression, target=target, awaitPromise=True
         )
+        return reply["result"]
 
     async def type(self, text):
         kinds = ("keyDown", "keyUp")
