@@ -177,8 +177,7 @@ def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
         is_explained = any(rival.terms <= each.near for each in stated)
     # In `$40 on travel, with the rest on food`, the words after `travel` are about another figure.
     is_named_next = not claim.is_cell and rival.terms <= terms(" ".join(claim.right.split()[:2]))
-    before = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
-    words = terms(f"{claim.sentence.block.lead} {before}") if is_named_next else claim.around
+    words = terms(f"{claim.sentence.block.lead} {claim.opening}") if is_named_next else claim.around
     return not (is_explained or rival.is_own_named(words))
 
 

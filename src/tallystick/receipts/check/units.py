@@ -61,8 +61,7 @@ class Units:
 
     def _wrong_unit(self, claim: Claim, match: Match) -> str | None:
         quantity, cell = claim.quantity, match.cell
-        word = re.match(rf"\**[ -]?({UNIT_WORD})", quantity.after)
-        written = word[1] if word else unit_word_of(quantity.heading)
+        written = quantity.word_after or unit_word_of(quantity.heading)
         mine = unit_named(written)
         if not (mine and cell and match.factor in (1, -1)):
             return None

@@ -17,8 +17,7 @@ def direction_of(claim: Claim) -> int:
     """By the words that touch the number. 0 if they say neither."""
     if claim.left.split() == ["by"]:
         # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
-        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
-        return _last_verb(opening)
+        return _last_verb(claim.opening)
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
     for sign, words in ((-1, FELL), (1, ROSE)):

@@ -22,7 +22,7 @@ _APPOSITION = re.compile(
 _HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
 _TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
-_BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*$")
+_BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
 _REACH = 200
@@ -81,6 +81,11 @@ class Claim:
     @property
     def is_heading(self) -> bool:
         return self.sentence.is_heading
+
+    @property
+    def opening(self) -> str:
+        """Its sentence, up to the number."""
+        return self.sentence.text[: self.quantity.numeral.start - self.sentence.start]
 
     @cached_property
     def near(self) -> Terms:
@@ -171,7 +176,7 @@ def _sentences_of(
     if block.kind == "table":
         cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
         labels = [each for each in cells if re.match(r"\W*[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
-        labels = [cells[0], *labels] if _BUCKET.match(cells[0]) else labels
+        labels = [cells[0], *labels] if _BUCKET.fullmatch(cells[0]) else labels
         labels = labels or re.findall(r"^[0-9]{1,6}(?:st|nd|rd|th)?$", cells[0])
         yield Sentence(block, start, line, " | ".join(labels[:2]))
     elif item:

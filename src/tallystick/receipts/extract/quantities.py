@@ -108,10 +108,15 @@ class Quantity(Struct, frozen=True, dict=True):
         return not self.numeral.value
 
     @property
+    def word_after(self) -> str:
+        """The one that may be its unit. Empty if no word follows it."""
+        word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
+        return word[1] if word else ""
+
+    @property
     def unit(self) -> tuple[str, str] | None:
         """What the word after it measures, and that unit's size."""
-        word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
-        return unit_named(word[1]) if word else None
+        return unit_named(self.word_after)
 
     @property
     def is_rough(self) -> bool:

@@ -95,8 +95,7 @@ class ChangedMeaning:
         if not (now and now.query and now.grid):
             return SAME
         today = self._query_today(now.query, now.grid)
-        opening = claim.sentence.text[: claim.quantity.numeral.start - claim.sentence.start]
-        if by_row and not today.picks_rows_named([f"{opening} {claim.right}", self._goal]):
+        if by_row and not today.picks_rows_named([f"{claim.opening} {claim.right}", self._goal]):
             problem = "its query names rows by their place, where others may stand by now"
         elif by_column and any(_contradicts(claim, Wording(each)) for each in today.tables):
             problem = "its query names a column by its place, and the table has another currency"
