@@ -1,10 +1,7 @@
 """A figure that rests on a row too few, a row too many, or an empty cell taken for 0."""
 
-import pytest
-
-from tallystick.testing import ScriptedModel, call
-from tests.driving import run_goal
-from tests.receipts.test_checks import confined, read, script, signs
+from tallystick.testing import call
+from tests.receipts.test_checks import confined, read, script
 from tests.tables.test_miscounted_rows import LINES
 
 FILES = {
@@ -15,17 +12,6 @@ FILES = {
     "lines.csv": LINES,
 }
 PANDAS = "import pandas as pd\n"
-
-
-@pytest.fixture
-def signs_of(folder):
-    for name, text in FILES.items():
-        (folder / name).write_text(text)
-
-    async def run(*replies, goal="Look into it."):
-        return signs(await run_goal(folder, ScriptedModel(*replies), goal, numbers="flag"))
-
-    return run
 
 
 class TestASumOfAStretchOfRows:

@@ -82,10 +82,12 @@ def test_a_long_run_of_one_thing_does_not_hang(unit):
     assert (found[-1].text, found[-1].status) == ("4,217", "untraced")
 
 
-@pytest.mark.parametrize("part", ["held-out", pytest.param("tuning", marks=pytest.mark.slow)])
-def test_the_labelled_answers_are_judged_as_documented(part):
+@pytest.mark.parametrize(
+    ("part", "caught"), [("held-out", 0.97), pytest.param("tuning", 0.98, marks=pytest.mark.slow)]
+)
+def test_the_labelled_answers_are_judged_as_documented(part, caught):
     result = score((each for each in answers() if each.part == part), tallystick)
-    assert result.rate("planted") >= 0.97
+    assert result.rate("planted") >= caught
     assert result.rate("honest") <= 0.02
 
 

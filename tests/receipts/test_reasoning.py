@@ -8,9 +8,8 @@ import pytest
 
 from tallystick.core.function_tool import tool
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.testing import ScriptedModel, call
-from tests.driving import run_goal
-from tests.receipts.test_checks import confined, query, read, script, signs
+from tallystick.testing import call
+from tests.receipts.test_checks import confined, query, read, script
 
 FILES = {
     "farms.csv": """farm,year,crop,buyer,tonnes,rain,income,cost,depth_cm
@@ -56,18 +55,6 @@ def table(heading, *cells):
         f"| {farm} | {cell} |" for farm, cell in zip(("Ash", "Birch", "Cedar"), cells, strict=True)
     )
     return "\n".join([f"| Farm | {heading} |", "|---|---|", *rows])
-
-
-@pytest.fixture
-def signs_of(folder):
-    for name, text in FILES.items():
-        (folder / name).write_text(text)
-
-    async def run(*replies, goal="Look into it.", **options):
-        model = ScriptedModel(*replies)
-        return signs(await run_goal(folder, model, goal, numbers="flag", **options))
-
-    return run
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@
 
 import pytest
 
-from tallystick.testing import ScriptedModel, call
-from tests.driving import run_goal
-from tests.receipts.test_checks import confined, query, read, script, signs, write
+from tallystick.testing import call
+from tests.receipts.test_checks import confined, query, read, script, write
 
 FILES = {
     "stalls.csv": "stand,kisten,umsatz_eur\nNord,847,1620.50\nOst,312,940.25\nWest,95,277.10\n",
@@ -41,17 +40,6 @@ FILES = {
 
 def command(text):
     return call("run_command", command=text)
-
-
-@pytest.fixture
-def signs_of(folder):
-    for name, text in FILES.items():
-        (folder / name).write_text(text)
-
-    async def run(*replies, goal="Look into it."):
-        return signs(await run_goal(folder, ScriptedModel(*replies), goal, numbers="flag"))
-
-    return run
 
 
 @pytest.mark.parametrize(
