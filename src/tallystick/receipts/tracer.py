@@ -17,6 +17,7 @@ from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
 from tallystick.receipts.check.labels import names_row
+from tallystick.receipts.check.misquotes import Misquotes
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.shown_counts import ShownCounts
@@ -53,7 +54,7 @@ class Tracer:
         self.calls = with_evidence(state.earlier + state.calls)
         schema = state.options.output_schema
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
-        self._request = said[0]
+        self._said = said
         self.origins = call_origins(self.calls)
         self.operands = Operands(said, self.origins)
         self._search = Search(said, self.origins, self.operands)
@@ -116,6 +117,9 @@ class Tracer:
             findings = [each for each in numbers if not each.is_excused]
             _settle_assumptions(findings)
             for each, reason in (*whole_text.contradictions(text, findings, self._units), *faults):
+                _contradict(each, reason)
+            misquotes = Misquotes(self.goal, [*self._said, *self.origins], text, findings)
+            for each, reason in list(misquotes.contradictions()):
                 _contradict(each, reason)
             for each, reason in list(whole_text.doubts(findings)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))
@@ -187,7 +191,7 @@ class Tracer:
         from tallystick.receipts.match.derived.passes import Passes
         from tallystick.receipts.match.derived.source_cells import SourceCells
 
-        sources = self._request, self.origins, self.operands
+        sources = self._said[0], self.origins, self.operands
         return Passes(SourceCells(*sources, self._search.scales, self._operand))
 
     def earlier_numbers(self) -> list[Traced]:

@@ -10,6 +10,7 @@ from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import MONEY_WORDS
@@ -41,6 +42,8 @@ class Candidates:
             for match in islice(find(claim.quantity), MOST_MATCHES):
                 score = agreement(claim, match)
                 if _is_stray_percentage(match, score) or _is_its_own_label(claim, match):
+                    continue
+                if _measures_another_thing(match):
                     continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
@@ -94,3 +97,13 @@ def _is_its_own_label(claim: Claim, match: Match) -> bool:
     word = _WORD_BEFORE.search(text, max(0, start - 20), start)
     is_label = word is not None and f"{word[0]}{written}" == claim.sentence.label
     return is_label and written != claim.quantity.text
+
+
+def _measures_another_thing(match: Match) -> bool:
+    """`12 months` has nothing to do with a source's `12%`, `$12` or `12 kg`."""
+    if match.form is not match.quantity:
+        return False
+    text, end = match.origin.index.text, match.numeral.end
+    mine = measure_of(match.quantity.numeral, match.quantity.after)
+    theirs = measure_of(match.numeral, text[end : end + 30])
+    return bool(mine and theirs) and mine != theirs

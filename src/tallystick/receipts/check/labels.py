@@ -14,6 +14,7 @@ from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
+from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import YEAR, Row
@@ -22,6 +23,7 @@ from tallystick.receipts.match.search import Match
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no"}
+_SENTENCE_END = re.compile(r"[.;] [$€£]?\Z")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -38,6 +40,11 @@ class _Rival:
         """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
         found = terms(f" {self.label}") - terms(f" {self.own_label}") - _IGNORED_IN_LABELS
         return frozenset(each for each in found if not currency_names(each)) or found
+
+    @property
+    def only_adds_a_unit(self) -> bool:
+        """`p95_ms` is no rival of `p95`, since the `ms` after a figure names neither."""
+        return not self.own_terms and all(map(unit_named, self.terms))
 
     @cached_property
     def own_terms(self) -> Terms:
@@ -130,9 +137,11 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
                 own_key, key = (text.rpartition(" ")[2] for text in (own_key, key))
-                if _has_labels_behind(cell):
+                if _has_labels_behind(cell) or _ends_a_sentence_before(other):
                     continue
-            if (rival := _Rival(other, key, own_key)).is_named(words):
+            if (rival := _Rival(other, key, own_key)).is_named(
+                words
+            ) and not rival.only_adds_a_unit:
                 yield rival
 
 
@@ -140,6 +149,14 @@ def _has_labels_behind(cell: Cell) -> bool:
     """As in `12 apples, 30 pears`. Words after a full stop belong to the next sentence."""
     last = Cell(cell.grid, cell.row, len(cell.row.figures) - 1)
     return bool(cell.row.labels[-1]) and not last.text.endswith(".")
+
+
+def _ends_a_sentence_before(cell: Cell) -> bool:
+    """In `Allow 5 weeks. 25% is due`, the word before the 25 is not its label."""
+    span = cell.row.figures[cell.column]
+    return span is not None and bool(
+        _SENTENCE_END.search(cell.grid.index.text, max(0, span[0] - 4), span[0])
+    )
 
 
 def _is_spelt_out(key: str, claim: Claim) -> bool:

@@ -25,6 +25,7 @@ _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
+_ASIDE = re.compile(r"(?:[^,;)]|\)(?!,| and))*\([ *]*")
 _REACH = 200
 
 
@@ -141,7 +142,7 @@ def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
         else:
             column = before.column + 1 if before else 0
             # In `North made 120 (35%)`, the second number is about the same thing.
-            is_aside = before and left.strip(" *").endswith("(") and len(terms(left)) <= 1
+            is_aside = before and _ASIDE.fullmatch(left) and len(terms(left)) <= 1
             right = _BREAK.split(right)[0]
             left = f"{before.left} (" if before and is_aside else _last_clause(left, right)
         claims.append(Claim(quantity, sentence, column, left, right))

@@ -7,7 +7,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from msgspec import Struct
 
 from tallystick.receipts.extract import currencies
-from tallystick.receipts.extract.units import SCALES, UNITS
+from tallystick.receipts.extract.units import CENTS, SCALES, UNITS
 
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """Wide enough for every digit that the calculator prints."""
@@ -41,7 +41,7 @@ _NUMERAL = re.compile(
       | [ \u00a0]?(?:(?:\\,)?\\text\{{\ ?)?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
       | (?P<letter>MM|[kKmMbBT])(?![^\W_])
     )?
-    (?=[ \u00a0-]?(?P<unit>{"|".join(UNITS)})\b|)
+    (?=[ \u00a0-]?(?P<unit>{"|".join(UNITS)})\b|(?P<cents>{CENTS})|)
     """,
     re.VERBOSE,
 )
@@ -112,6 +112,7 @@ class Numeral(Struct):
     unscaled: Decimal | None = None
     unit: str | None = None
     scale: int = 0
+    in_cents: bool = False
 
 
 class Span(Struct, frozen=True):
@@ -226,7 +227,7 @@ def _numeral(match: re.Match[str], value: Decimal) -> Numeral:
     # The dollar sign of `$16.3\%$` opens a formula.
     percent = bool(match["percent"])
     numeral = Numeral(start, end, value, percent, bool(match["currency"]) and not percent)
-    numeral.unit = match["unit"]
+    numeral.unit, numeral.in_cents = match["unit"], bool(match["cents"])
     if scale := match["scale"] or match["letter"]:
         numeral.scale = SCALES[scale.casefold()]
         numeral.value = value.scaleb(numeral.scale, EXACT)

@@ -77,6 +77,8 @@ class Quantity(Struct, frozen=True, dict=True):
             values = [each.scaleb(power, EXACT) for each in values]
         if any(value in span for value in values for span in self.spans):
             return True
+        if source.in_cents and self._rates:
+            return mine.value == source.value.scaleb(-2, EXACT)
         return source.percent and bool(self._rates) and mine.value in _rate_forms(source.value)
 
     def is_near(self, size: float) -> bool:
@@ -147,9 +149,9 @@ class Quantity(Struct, frozen=True, dict=True):
 
     @cached_property
     def _rates(self) -> list[Span]:
-        """The percentages that this could be a formula's spelling of."""
+        """The percentages, or prices in cents, that this could be a formula's spelling of."""
         value = self.numeral.value
-        if self.numeral.percent or not 0 < value < 2 or value == 1:
+        if self.numeral.percent or self.unit or not 0 < value < 2 or value == 1:
             return []
         rates = (value, EXACT.subtract(value, 1).copy_abs())
         return [Span(rate, rate).times(100) for rate in rates]

@@ -30,6 +30,10 @@ def terms(text: str) -> Terms:
     return frozenset(found)
 
 
+def in_snake_case(text: str) -> str:
+    return _CAMEL.sub("_", text).lower()
+
+
 def resemble(ones: Terms, others: Terms) -> bool:
     """Whether a word of each is the same but for its ending, as `survived` and `survivor` are."""
     return not ones.isdisjoint(others) or any(

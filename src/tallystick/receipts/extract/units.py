@@ -94,7 +94,8 @@ MEASURES = "|".join(
 )
 """A pattern for any word that makes a number a measurement, and not a count or a label."""
 
-IN_CENTS = re.compile(r"(?i)\**(?:p| ?(?:¢|cents?|pence))(?!\w)")
+CENTS = r"(?:p|\ ?(?:¢|cents?|pence))(?!\w)"
+IN_CENTS = re.compile(rf"(?i)\**{CENTS}")
 """What follows a price that is given in hundredths."""
 
 UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"

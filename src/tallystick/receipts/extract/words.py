@@ -108,6 +108,13 @@ FILLER_WORDS = _set(
     "false null nan none other value number num n sum total all overall"
 )
 """They don't tell one label from another."""
+FUNCTION_WORDS = _set(
+    "about after also any been before being both but can could did do doe each either get had has "
+    "have he her here him his how if into just least may me might more much must my not one only "
+    "our out over own please shall she should so some still such than that their them then there "
+    "these they thi those under up us we what when where which while who will within would you your"
+)
+"""They hold a sentence together, and don't say what it is about. Spelt as `terms` gives them."""
 CONTRAST_WORDS = _set(
     "not non no without except excluding besides other than after before behind ahead beyond "
     "unlike rest remaining outside"

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from tallystick.receipts.extract.numerals import Numeral, Span
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.units import CONVERTIBLE, IN_CENTS, names_of
+from tallystick.receipts.extract.terms import in_snake_case
+from tallystick.receipts.extract.units import CONVERTIBLE, IN_CENTS, SCALES, names_of
 from tallystick.receipts.extract.value_ranges import is_loss, shown
 from tallystick.receipts.match.index import Index
 
@@ -21,6 +22,7 @@ _THOUSANDFOLD = "|".join(
 _HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
 _MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
 _UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
+_OTHER_END = r"(?: (?:or|vs\.?|to|and) | ?[-–] ?)[$€£]?[0-9.]+"
 _REACH = 40
 _RATIO = Context(prec=28)
 
@@ -37,18 +39,18 @@ class Conversion(Struct, frozen=True):
         return not self.is_loss or source.speaks_of_loss
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:
-        before = text[max(0, source.start - _REACH) : source.start].lower()
+        before = in_snake_case(text[max(0, source.start - _REACH) : source.start])
         if self.is_loss:
             return is_loss(before)
         if not self.unit:
             return not (source.unit or source.percent)
         if not source.unit and re.search(
-            rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", heading
+            rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", in_snake_case(heading)
         ):
             return True
         after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
         # As in `48 or 72 months`, and `timeout_ms: 30000`.
-        follows = re.match(rf"(?: (?:or|vs\.?|to|and) [0-9.]+)?[ -]?(?:{self.unit})(?!\w)", after)
+        follows = re.match(rf"(?:{_OTHER_END})?(?:[ -]?| ?[|\t] ?)(?:{self.unit})(?!\w)", after)
         return bool(follows or re.search(rf"[_(](?:{self.unit})\)?\"? ?[:=] ?$", before))
 
 
@@ -69,6 +71,11 @@ def conversions(quantity: Quantity) -> Iterator[Conversion]:
             if mine and unit != mine:
                 factor = _RATIO.divide(measure[mine], measure[unit])
                 yield Conversion(_times(quantity.spans, factor), unit)
+    if quantity.numeral.scale and re.match(_OTHER_END, after):
+        # A source's `$425 to $440 million` gives the scale only once.
+        scale = quantity.numeral.scale
+        words = "|".join(word for word, power in SCALES.items() if power == scale)
+        yield Conversion(_times(quantity.spans, Decimal(1).scaleb(-scale)), words)
     if quantity.numeral.currency and abs(quantity.numeral.value) < 1:
         yield Conversion(_times(quantity.spans, Decimal(100)), _CENTS)
     elif IN_CENTS.match(after):

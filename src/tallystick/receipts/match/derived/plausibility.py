@@ -141,6 +141,15 @@ def _sum_called_a_range(target: Traced, candidate: Candidate, cued: set[str]) ->
     return is_sum and cued == {"difference"} and min(e.floats[0] for e in candidate.operands) < 0
 
 
+def _count_added_to_money(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """Beside `$158`, a small whole number with no currency counts something."""
+    quoted = [each.quantity for each in candidate.operands if not each.is_unquoted]
+    bare = (each.text for each in quoted if not each.numeral.currency)
+    is_priced = target.quantity.numeral.currency and any(e.numeral.currency for e in quoted)
+    has_count = any(each.isdigit() and len(each) < 3 for each in bare)
+    return candidate.operation.is_additive and is_priced and has_count
+
+
 def _term_that_changes_nothing(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
     sizes = (abs(each[0].floats[1]) for each in candidate.arguments if len(each) == 1)
@@ -159,5 +168,6 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _margin_with_a_sign,
     _multiple_called_growth,
     _sum_called_a_range,
+    _count_added_to_money,
     _term_that_changes_nothing,
 )

@@ -1,0 +1,117 @@
+"""A figure with the words that say what it is, in prose or JSON, where it has no row or column."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from tallystick.receipts.extract.currencies import currency_names
+from tallystick.receipts.extract.json_fields import Field, is_json, json_fields
+from tallystick.receipts.extract.layout import Claim, Sentence, claims_in
+from tallystick.receipts.extract.measures import measure_of, measure_of_key
+from tallystick.receipts.extract.quantities import quantities
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.units import unit_named
+from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
+
+_STEM = 5
+_REACH = 4000
+_MOST_NESTED = 6
+_ALTERNATIVE = re.compile(r"\b(?:or|plus|with|so)\b|\((?=[^)]*[a-z])")
+_OPENING = re.compile(r"[\W\d]*(?:[^\W\d]\w*[ *-]*){0,6}")
+_NAME = re.compile(r"(?<![\w-])(?<!^)(?<![.:] )[A-Z][\w-]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """`clause` is its own words or its key. `headings` are what it stands under, nearest first.
+
+    `group` is the sentence, list or record that it shares with its neighbours.
+    """
+
+    value: Decimal
+    measure: str
+    clause: str
+    headings: tuple[str, ...]
+    group: object
+    sentence: str = ""
+
+    @cached_property
+    def clause_words(self) -> Terms:
+        return telling_words(self.clause)
+
+    @cached_property
+    def heading_words(self) -> Terms:
+        return frozenset().union(*map(telling_words, self.headings))
+
+    @cached_property
+    def words(self) -> Terms:
+        return self.clause_words | self.heading_words
+
+    @cached_property
+    def subject(self) -> Terms:
+        """What it measures, without the proper names that say whose figure it is."""
+        return self.clause_words - telling_words(" ".join(_NAME.findall(self.sentence)))
+
+    def label_with(self, words: Terms) -> str:
+        """Its clause, or else the nearest heading, that has one of these words."""
+        texts = (self.clause, *self.headings)
+        label = next((each for each in texts if telling_words(each) & words), self.clause)
+        return " ".join(re.findall(r"\w(?:[\w'./-]*\w)?", label))[:80]
+
+
+def statements_in(text: str, title: str = "") -> list[Statement]:
+    if is_json(text):
+        return [_of_field(each, title) for each in json_fields(text)]
+    return [statement_of(claim, title) for claim in claims_in(text, list(quantities(text)))]
+
+
+def statement_of(claim: Claim, title: str = "") -> Statement:
+    quantity, sentence = claim.quantity, claim.sentence
+    left, right = _ALTERNATIVE.split(claim.left)[-1], _ALTERNATIVE.split(claim.right)[0]
+    label = "" if sentence.label in left else sentence.label
+    return Statement(
+        quantity.numeral.value,
+        measure_of(quantity.numeral, quantity.after),
+        " | ".join([label, quantity.heading, left, right]),
+        (*_lines_over(sentence), title),
+        sentence.block if sentence.block.kind == "list" else sentence,
+        sentence.text[:_REACH],
+    )
+
+
+@lru_cache(maxsize=4096)
+def telling_words(text: str) -> Terms:
+    """Cut short, so that `cancelled` and `cancellation` are the same. An id stays whole."""
+    words = terms(f" {text}") - FILLER_WORDS - FUNCTION_WORDS
+    return frozenset(
+        each[:_STEM] if each.isalpha() else each
+        for each in words
+        if len(each) > 1 and not (each.isdigit() or unit_named(each) or currency_names(each))
+    )
+
+
+def _of_field(field: Field, title: str) -> Statement:
+    records = islice(field.record.outwards(), _MOST_NESTED)
+    headings = (*(text for each in records for text in (*each.texts, each.key)), title)
+    measure = measure_of_key(field.key, field.record.key)
+    return Statement(field.value, measure, field.key, headings, field.record)
+
+
+def _lines_over(sentence: Sentence) -> Iterator[str]:
+    """How its own line opens, the lines that it is indented under, and its heading."""
+    before = sentence.block.document[max(0, sentence.start - _REACH) : sentence.start]
+    *above, line = f"{before}{sentence.text[:_REACH]}".split("\n")
+    yield from _OPENING.findall(line[:200])[:1]
+    if sentence.block.kind != "prose":
+        yield sentence.block.lead
+    indent = len(line) - len(line.lstrip())
+    for each in reversed(above):
+        if each.startswith("#"):
+            yield each
+            return
+        if each.strip() and len(each) - len(each.lstrip()) < indent:
+            indent = len(each) - len(each.lstrip())
+            yield each
