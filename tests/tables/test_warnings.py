@@ -2,6 +2,8 @@
 
 import pytest
 
+from tallystick.tables.join_hazards import join_pitfalls
+
 FILES = {
     "orders.csv": "id,customer,day,total\n1,c1,2024-01-05,30.00\n"
     "2,c2,2024-01-20,5.50\n3,c1,2024-02-01,8.25\n",
@@ -349,3 +351,15 @@ def test_a_heading_row_over_nested_groups_is_doubted_only_in_a_sum(tables):
 def test_a_filter_does_not_hide_a_doubtful_total(tables, rest):
     tables.write("a.csv", "shop,n\nA,10.5\nB,20.25\nC,7\nD,12\nTotal,55.10\n")
     assert "is called a total" in tables.warning(f"SELECT n FROM 'a.csv' {rest}")
+
+
+@pytest.mark.parametrize("key", ["Straße", "Номер"])
+def test_a_column_is_checked_whatever_letters_its_name_has(tables, key):
+    tables.write("a.csv", f"{key},amount\na,1200.5\na,310.25\nb,775.1\nz,99.9\n")
+    tables.write("b.csv", f"{key},city\na,Paris\nb,Rome\n")
+    tables.write("c.csv", f"{key},city\nA,Oslo\na,Lima\nb,Bern\nb,Riga\n")
+    for join in (f"JOIN 'b.csv' USING ({key})", "NATURAL JOIN (FROM 'b.csv')"):
+        assert f'{key} is "z"' in tables.warning(f"SELECT sum(amount) FROM 'a.csv' {join}")
+    both = "(FROM 'b.csv' UNION ALL FROM 'c.csv')"
+    assert 'but not "A"' in tables.warning(f"SELECT count(*) FROM {both} WHERE {key} = 'a'")
+    assert "3060.95" in [each.value for each in join_pitfalls(["a.csv", "c.csv"], tables.workspace)]

@@ -1,7 +1,7 @@
-"""The sums that a script gets if it joins two tables and so counts some rows of one twice.
+"""The wrong sums that a script gets if its join counts some rows of a table twice.
 
-They are worked out from the files, so it doesn't matter how the script joins them, or in which
-language.
+They are worked out from whole files, so they cover any way of joining. The pandas checks in
+`sandbox/startup` overlap with this, but only they see filtered rows and keys with unlike names.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,15 +45,16 @@ def join_pitfalls(paths: Sequence[str], workspace: Workspace) -> list[Pitfall]:
 
 
 def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator[Pitfall]:
-    """Of all the rows, and of each group of them, with and without those that find no match."""
+    """The sums of all rows and of each group, for both an inner and a left join."""
     name = own.columns[key].name
-    matches = f"SELECT {identifier(key)}::VARCHAR AS _key, count(*) AS _n"
+    matches = f"SELECT {identifier(other.columns[key].name)}::VARCHAR AS _key, count(*) AS _n"
     joined = (
         f"FROM {identifier(own.sql_name)} LEFT JOIN ({matches} FROM {identifier(other.sql_name)} "
-        f"GROUP BY 1) ON {identifier(key)}::VARCHAR = _key"
+        f"GROUP BY 1) ON {identifier(name)}::VARCHAR = _key"
     )
     most, usual = engine.row(f"SELECT max(_n), median(_n) {joined}")
-    # Each plan's fee is rightly added once for every member, whose rows have no amounts to add.
+    # Repeats are meant where most rows have them and the other table has no amounts of its own,
+    # as when a plan's fee is added once for each member.
     has_amounts = any(each.type == "decimal" for each in other.columns.values())
     if (most or 0) < 2 or (usual > 1 and not has_amounts):
         return
@@ -77,7 +78,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
 
 
 def _amounts(view: View, key: str) -> list[str]:
-    """A price is looked up so that it counts once for every sale."""
+    """The columns that a join should not repeat. A price is meant to repeat for every sale."""
     numbers = (e.name for at, e in view.columns.items() if at != key and e.type in NUMBER_TYPES)
     amounts = (e for e in numbers if not (ID_HEADER.search(e) or PRICE_HEADER.search(e)))
     return list(amounts)[:_MOST_COLUMNS]

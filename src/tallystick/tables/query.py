@@ -9,23 +9,23 @@ import duckdb
 from tallystick.core.errors import ToolError
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.cancelled_rows import cancelled_rows
-from tallystick.tables.checks.dropped_rows import dropped_rows
 from tallystick.tables.checks.duplicate_rows import duplicate_rows
 from tallystick.tables.checks.failed_casts import failed_casts
-from tallystick.tables.checks.group_totals import group_totals
+from tallystick.tables.checks.file_warnings import file_warnings
+from tallystick.tables.checks.join_drops_rows import join_drops_rows
+from tallystick.tables.checks.join_repeats_rows import join_repeats_rows
 from tallystick.tables.checks.missed_rows import missed_rows
 from tallystick.tables.checks.mixed_currencies import currencies_used, mixed_currencies
 from tallystick.tables.checks.near_spellings import near_spellings
+from tallystick.tables.checks.nested_aggregates import nested_aggregates
 from tallystick.tables.checks.outline_labels import outline_labels
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.partial_dates import partial_dates
 from tallystick.tables.checks.partial_words import partial_words
-from tallystick.tables.checks.reading import reading_doubts
-from tallystick.tables.checks.regrouped import regrouped
-from tallystick.tables.checks.repeated_rows import repeated_rows
+from tallystick.tables.checks.repeated_totals import repeated_totals
 from tallystick.tables.checks.unread_cells import unread_cells
 from tallystick.tables.checks.unsigned_amounts import unsigned_amounts
-from tallystick.tables.checks.usage import table_uses
+from tallystick.tables.checks.used_rows import table_uses
 from tallystick.tables.checks.wrong_measure import wrong_measure
 from tallystick.tables.checks.wrong_ratio import wrong_ratio
 from tallystick.tables.engine import Engine
@@ -40,23 +40,23 @@ from tallystick.tables.sql.references import bind_tables
 from tallystick.workspace.paths import Workspace
 
 CHECKS: tuple[Callable[[Analysis], Iterable[str]], ...] = (
-    reading_doubts,
+    file_warnings,
     unread_cells,
     outline_labels,
     partial_dates,
     mixed_currencies,
     unsigned_amounts,
     cancelled_rows,
-    repeated_rows,
-    dropped_rows,
+    join_repeats_rows,
+    join_drops_rows,
     missed_rows,
     duplicate_rows,
     overlapping_files,
     near_spellings,
     failed_casts,
-    regrouped,
+    nested_aggregates,
     partial_words,
-    group_totals,
+    repeated_totals,
     wrong_measure,
     wrong_ratio,
 )

@@ -1,4 +1,4 @@
-"""A report in plain text or JSON has its total on a line, which a script may add to the rest."""
+"""The doubled total that a script gets if it adds a text report's total line to its items."""
 
 import re
 from collections.abc import Iterator

@@ -12,8 +12,9 @@ from tallystick.core.evidence import Pitfall, is_long_enough
 from tallystick.core.wording import counted, listed, rows_named
 from tallystick.tables.catalog import Catalog
 from tallystick.tables.checks.duplicate_rows import duplicates_in
-from tallystick.tables.checks.group_totals import totals_in
+from tallystick.tables.checks.fragments import data_rows
 from tallystick.tables.checks.mixed_currencies import are_mixed
+from tallystick.tables.checks.repeated_totals import totals_in
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
 from tallystick.tables.results import DATE_TYPES
@@ -61,19 +62,20 @@ def _is_newest_first(engine: Engine, table: Table) -> Iterator[bool]:
         later, earlier = engine.row(
             "SELECT count(*) FILTER (d > above), count(*) FILTER (d < above) FROM ("
             f"SELECT {column.value} AS d, lag({column.value}) OVER (ORDER BY {table.row}) AS above "
-            f"FROM {stored_source(table.stored)} WHERE {table.kept} AND {column.value} IS NOT NULL)"
+            f"FROM {data_rows(table)} AND {column.value} IS NOT NULL)"
         )
         yield earlier > 1 and not later
 
 
 def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
     for column in (each for each in table.columns if each.is_number):
-        yield from _counting_total_rows(engine, table, column) if table.total_rows else ()
+        if table.total_rows:
+            yield from _counting_total_rows(engine, table, column)
         yield from _doubtful_sum(engine, table, column)
         yield from _mean_with_gaps(engine, table, column)
     for total in totals_in(engine, table):
         value = total.column.value
-        for figure in _of_all_rows(engine, table, f"sum({value}), avg({value})"):
+        for figure in _aggregate(engine, table, f"sum({value}), avg({value})"):
             yield Pitfall(value_text(figure), f"{table.name}: {total}", is_certain=False)
 
 
@@ -103,7 +105,7 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
         f"SELECT list({table.row}), list({column.value}) FROM {stored_source(table.stored)} "
         f"WHERE {table.row} IN ({', '.join(map(str, table.total_rows[:_MOST_SUBTOTALS]))})"
     )
-    [whole] = _of_all_rows(engine, table, f"sum({column.value})")
+    [whole] = _aggregate(engine, table, f"sum({column.value})")
     for row, value in zip(rows or (), values or (), strict=True):
         if value and is_long_enough(2 * value) and 2 * value != whole:
             where = f"{rows_named(table.unit, [row])} of {table.name}"
@@ -112,14 +114,14 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
 
 
 def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
-    """What a query that added up the whole column would be warned of."""
+    """The column's sum, if a query for it would get a warning."""
     beside = (each.value for each in table.columns if CURRENCY_HEADER.fullmatch(each.name))
     currency = column.currency or (column.type != "integer" and next(beside, ""))
     doubts = [*column.doubts, *(doubt.partition(". ")[0] for doubt, _ in table.doubtful_rows)]
     if not (currency or doubts):
         return
     codes = f"list_sort(list_distinct(list({currency or 'NULL::VARCHAR'})))"
-    total, currencies = _of_all_rows(engine, table, f"sum({column.value}), {codes}")
+    total, currencies = _aggregate(engine, table, f"sum({column.value}), {codes}")
     if are_mixed(set(currencies or ())):
         mixed = f"has amounts in {listed(currencies)}, which this sum takes together"
         doubts.append(f'column "{column.name}" {mixed}')
@@ -128,17 +130,18 @@ def _doubtful_sum(engine: Engine, table: Table, column: Column) -> Iterator[Pitf
 
 
 def _mean_with_gaps(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
-    """A column of debits is empty where there was none. A few gaps are missing values, though."""
+    """The mean with empty cells as 0. With many gaps, as in a column of debits, 0 may be meant."""
     gaps = table.rows - (column.filled or table.rows)
     if _FEWEST_GAPS < gaps / max(table.rows, 1) < _MOST_GAPS:
         means = f"avg(coalesce({column.value}, 0)), avg({column.value})"
-        wrong, right = _of_all_rows(engine, table, means)
+        wrong, right = _aggregate(engine, table, means)
         reason = (
             f'this mean of "{column.name}" takes {counted(gaps, "empty cell")} of {table.name} '
             f"for 0; without them it is {right:.6g}"
         )
-        yield from [Pitfall(value_text(wrong), reason, is_certain=False)] * (wrong != right)
+        if wrong != right:
+            yield Pitfall(value_text(wrong), reason, is_certain=False)
 
 
-def _of_all_rows(engine: Engine, table: Table, aggregates: str) -> tuple[Any, ...]:
-    return engine.row(f"SELECT {aggregates} FROM {stored_source(table.stored)} WHERE {table.kept}")
+def _aggregate(engine: Engine, table: Table, aggregates: str) -> tuple[Any, ...]:
+    return engine.row(f"SELECT {aggregates} FROM {data_rows(table)}")

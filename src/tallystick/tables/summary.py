@@ -6,7 +6,7 @@ import duckdb
 
 from tallystick.core.errors import ToolError
 from tallystick.tables.catalog import Catalog
-from tallystick.tables.checks.reading import column_doubts
+from tallystick.tables.checks.file_warnings import column_doubts
 from tallystick.tables.checks.unread_cells import unread_in
 from tallystick.tables.engine import Engine, Stopped
 from tallystick.tables.results import ColumnSummary, Description, TableSummary

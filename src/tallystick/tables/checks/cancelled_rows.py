@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tallystick.core.wording import counted, listed, quoted
+from tallystick.core.wording import counted
+from tallystick.tables.checks.fragments import first_rows, quoted_list
 from tallystick.tables.checks.measures import Measure, measures
-from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literals
 from tallystick.tables.sql.scopes import Detail, Path
@@ -16,18 +16,18 @@ _SAMPLE_ROWS = 5000
 
 def cancelled_rows(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
-        for measure in [each for each in measures(scope) if _is_money(each)][:1]:
+        if measure := next(filter(_is_sum_of_money, measures(scope)), None):
             for path in scope.paths():
                 for status in _unused_statuses(analysis, path):
-                    yield from _taken_in(analysis, measure, path, status)
+                    yield from _included_rows(analysis, measure, path, status)
 
 
-def _is_money(measure: Measure) -> bool:
-    """A fee for cancelling is meant to come from just those rows."""
+def _is_sum_of_money(measure: Measure) -> bool:
+    """A cancellation fee doesn't count, since it is meant to come from cancelled rows."""
     columns = (each.column for each in measure.origins)
     names = [each.name.lower() for each in columns if each and each.type == "decimal"]
     is_money = any(MONEY_HEADER.search(name) and "cancel" not in name for name in names)
-    return is_money and tree.function_name(measure.call) == "sum"
+    return is_money and measure.function == "sum"
 
 
 def _unused_statuses(analysis: Analysis, path: Path) -> Iterator[ViewColumn]:
@@ -35,7 +35,7 @@ def _unused_statuses(analysis: Analysis, path: Path) -> Iterator[ViewColumn]:
     view = path[-1].view
     for key, column in view.columns.items() if view else ():
         if view and STATUS_HEADER.search(column.name) and not analysis.mentions(key):
-            sample = f"(FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS})"
+            sample = first_rows(view, _SAMPLE_ROWS)
             if analysis.ask(f"FROM {sample} WHERE {_is_cancelled(column)} LIMIT 1"):
                 yield column
 
@@ -44,10 +44,10 @@ def _is_cancelled(status: ViewColumn) -> str:
     return f"lower({identifier(status.name)}::VARCHAR) IN ({literals(CANCELLED)})"
 
 
-def _taken_in(
+def _included_rows(
     analysis: Analysis, measure: Measure, path: Path, status: ViewColumn
 ) -> Iterator[str]:
-    """A negative amount takes its sale back, and a sum of cancelled rows alone is meant so."""
+    """No warning if a cancelled amount is negative (a refund), or if all rows are cancelled."""
     details = {
         "_id": Detail(path),
         "_status": Detail(path, identifier(status.name)),
@@ -62,5 +62,5 @@ def _taken_in(
     for count, words in found or ():
         yield (
             f'{path[-1].label}: the query takes in {counted(count, "row")} where "{status.name}" '
-            f"is {listed(list(map(quoted, words)))}"
+            f"is {quoted_list(words)}"
         )

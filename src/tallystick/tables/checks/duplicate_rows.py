@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
-from tallystick.tables.checks.usage import uses_rows
-from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.checks.fragments import data_rows
+from tallystick.tables.checks.used_rows import uses_rows
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
@@ -29,20 +29,19 @@ def duplicate_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def _may_remove_them(node: tree.Node) -> bool:
-    return bool(
-        node.get("type") == "DISTINCT_MODIFIER" or node.get("qualify") or node.get("having")
-    )
+    is_distinct = node.get("type") == "DISTINCT_MODIFIER"
+    return is_distinct or bool(node.get("qualify") or node.get("having"))
 
 
 def duplicates_in(engine: Engine, table: Table) -> Iterator[tuple[str, list[int]]]:
-    """A warning, with the last copy of each repeated row.
+    """A warning, and the row number of the last copy of each repeated row.
 
-    Two coffees on one day look alike too, so it takes an id that no other rows share.
+    Two real sales can look alike, so the first column must be an id that only the copies share.
     """
     key = table.columns[0]
     if not (ID_HEADER.search(key.name) and len(table.columns) > 2 and table.rows <= _MAX_ROWS):
         return
-    source = f"{stored_source(table.stored)} WHERE {table.kept} AND {key.value} IS NOT NULL"
+    source = f"{data_rows(table)} AND {key.value} IS NOT NULL"
     rows, ids = engine.row(f"SELECT count(*), count(DISTINCT {key.value}) FROM {source}")
     if not 0 < rows - ids <= rows * _MAX_SHARE:
         return

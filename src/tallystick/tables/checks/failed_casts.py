@@ -1,8 +1,9 @@
-"""A query's own conversion that turns values into NULL without a word."""
+"""A `try_cast` or `try_strptime` that silently turns values into NULL."""
 
 from collections.abc import Iterator
 
-from tallystick.core.wording import counted, listed, quoted
+from tallystick.core.wording import counted
+from tallystick.tables.checks.fragments import EXAMPLES, quoted_list
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 
@@ -20,12 +21,12 @@ def failed_casts(analysis: Analysis) -> Iterator[str]:
             own = tuple(c for c in conditions if any(each is node for each in tree.within(c)))
             rows = scope.rows_sql({"_given": given, "_made": node}, without=own)
             found = analysis.ask(
-                "SELECT count(*), count(DISTINCT _given), min(DISTINCT _given::VARCHAR, 3) "
+                f"SELECT count(*), count(DISTINCT _given), min(DISTINCT _given::TEXT, {EXAMPLES}) "
                 f"FROM ({rows}) WHERE _made IS NULL AND _given::VARCHAR <> ''"
             )
             if found and found[0][0]:
                 count, distinct, texts = found[0]
                 yield (
                     f"{tree.render_expression(analysis.engine, node)} gives NULL for "
-                    f"{counted(count, 'value')}: {listed([quoted(t) for t in texts], distinct)}"
+                    f"{counted(count, 'value')}: {quoted_list(texts, distinct)}"
                 )

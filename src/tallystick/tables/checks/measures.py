@@ -1,9 +1,10 @@
-"""The figures that a SELECT adds up or compares, which several checks ask about."""
+"""The aggregates, such as sums and means, that a SELECT works out from its figures."""
 
 import copy
 from dataclasses import dataclass
 
 from tallystick.tables.sql import tree
+from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Detail, Origin, Scope
 from tallystick.tables.sql.tree import Node
 
@@ -12,7 +13,7 @@ _ADDING = {"sum", "avg", "mean", "fsum", "favg", "sumkahan", "kahan_sum", "media
 
 @dataclass(frozen=True)
 class Measure:
-    """One aggregate. `origins` are those of its values, and not of its conditions."""
+    """One aggregate. `origins` are the columns of its value, without those of its conditions."""
 
     scope: Scope
     call: Node
@@ -23,11 +24,11 @@ class Measure:
         return tree.arguments(self.call)[0]
 
     @property
-    def is_sum(self) -> bool:
-        return "sum" in tree.function_name(self.call)
+    def function(self) -> str:
+        return tree.function_name(self.call)
 
     def rows_sql(self, details: dict[str, Detail]) -> tuple[str, str]:
-        """A query for the rows that add something, with these details, and its groups' names."""
+        """SQL for the rows that contribute, with these details, and the list to GROUP BY."""
         is_window = self.call["class"] == "WINDOW"
         groups = self.call["partitions"] if is_window else self.scope.group_keys()
         keys = {f"_key{at}": key for at, key in enumerate(groups)}
@@ -51,6 +52,10 @@ def measures(scope: Scope) -> list[Measure]:
         for call in scope.aggregates + (windows if scope.keeps_rows else [])
         if tree.function_name(call) in _ADDING and call["arguments"] and not call["distinct"]
     ]
+
+
+def all_measures(analysis: Analysis) -> list[Measure]:
+    return [measure for scope in analysis.scopes for measure in measures(scope)]
 
 
 def _value_origins(scope: Scope, value: Node) -> list[Origin]:

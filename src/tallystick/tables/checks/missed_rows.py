@@ -1,4 +1,4 @@
-"""A condition that puts rows on the other side than its writer most likely meant."""
+"""A filter or a CASE that treats times or empty cells otherwise than its writer likely meant."""
 
 import re
 from collections.abc import Iterator
@@ -26,13 +26,12 @@ def missed_rows(analysis: Analysis) -> Iterator[str]:
 
 def _rest_of_the_last_day(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[str]:
     """Compared with a timestamp, a date stands for the midnight that begins it."""
-    match condition:
-        case {"type": "COMPARE_BETWEEN", "input": cell, "upper": limit}:
-            pass
-        case {"type": "COMPARE_LESSTHANOREQUALTO", "left": cell, "right": limit}:
-            pass
-        case _:
-            return
+    if condition["type"] == "COMPARE_BETWEEN":
+        cell, limit = condition["input"], condition["upper"]
+    elif condition["type"] == "COMPARE_LESSTHANOREQUALTO":
+        cell, limit = condition["left"], condition["right"]
+    else:
+        return
     day = tree.constant(limit.get("child", limit), "STRING") or ""
     origin = scope.plain_origin(cell)
     if origin and origin.column and origin.column.type == "timestamp" and _DAY.fullmatch(day):

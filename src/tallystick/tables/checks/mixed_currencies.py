@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
 from tallystick.core.wording import listed
-from tallystick.tables.checks.measures import Measure, measures
+from tallystick.tables.checks.fragments import first_rows
+from tallystick.tables.checks.measures import Measure, all_measures
 from tallystick.tables.results import IN_ONE_CURRENCY
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
@@ -24,26 +25,23 @@ _SHARED_SIGNS = {
 
 
 def mixed_currencies(analysis: Analysis) -> Iterator[str]:
-    for scope in analysis.scopes:
-        for measure in measures(scope):
-            if not any(RATE_HEADER.search(origin.name) for origin in measure.origins):
-                for origin in measure.origins:
-                    yield from _mixed(analysis, measure, origin)
+    for measure in all_measures(analysis):
+        if not any(RATE_HEADER.search(origin.name) for origin in measure.origins):
+            for origin in measure.origins:
+                yield from _mixed(analysis, measure, origin)
 
 
 def currencies_used(analysis: Analysis) -> list[str]:
-    """Those of the cells that the query uses, or of a column that names each row's currency."""
+    """The currencies of the cells that the query uses, and those in any column of currencies."""
     found: set[str] = set()
     for view in analysis.views:
         cells = [column.currency for column in analysis.used_columns(view) if column.currency]
-        cells += [
-            identifier(c.name) for c in view.columns.values() if CURRENCY_HEADER.fullmatch(c.name)
-        ]
+        names = (column.name for column in view.columns.values())
+        cells += map(identifier, filter(CURRENCY_HEADER.fullmatch, names))
+        source = identifier(view.with_details)
         for cell in cells:
-            sql = (
-                f"SELECT DISTINCT {cell} FROM {identifier(view.with_details)} LIMIT {_SAMPLE_ROWS}"
-            )
-            found |= {str(name) for (name,) in analysis.ask(sql) or () if name}
+            rows = analysis.ask(f"SELECT DISTINCT {cell} FROM {source} LIMIT {_SAMPLE_ROWS}")
+            found |= {str(name) for (name,) in rows or () if name}
     return sorted(found)
 
 
@@ -63,9 +61,8 @@ def _mixed(analysis: Analysis, measure: Measure, origin: Origin) -> Iterator[str
         f"SELECT DISTINCT list_sort(list(DISTINCT _currency)) FROM ({rows}) "
         f"WHERE _currency IS NOT NULL GROUP BY {groups} HAVING count(DISTINCT _currency) > 1"
     )
-    if mixed := sorted(
-        {name for (names,) in found or () if are_mixed(set(names)) for name in names}
-    ):
+    mixed = sorted({name for (names,) in found or () if are_mixed(set(names)) for name in names})
+    if mixed:
         yield (
             f'{view.label}: amounts of column "{column.name}" in {listed(mixed)} are taken '
             f"together {IN_ONE_CURRENCY}"
@@ -77,22 +74,18 @@ def are_mixed(names: set[str]) -> bool:
 
 
 def _is_converted(measure: Measure, currency: Origin) -> bool:
-    """Whether the amount is multiplied by something that depends on its currency."""
-    scope = measure.scope
-    if len(measure.origins) > 1 and len({origin.path for origin in measure.origins}) > 1:
-        joined = [
-            each.node["from_table"]
-            for each in (scope, *(r.inner for r in currency.path if r.inner))
-        ]
+    """Whether the amount uses the currency column, or a value from a table joined on it."""
+    if len({origin.path for origin in measure.origins}) > 1:
+        scopes = (measure.scope, *(each.inner for each in currency.path if each.inner))
         names = {
             name.casefold()
-            for source in joined
-            for node in tree.within(source)
+            for scope in scopes
+            for node in tree.within(scope.node["from_table"])
             for name in (*node.get("column_names", ()), *node.get("using_columns", ()))
         }
         if currency.name in names:
             return True
-    return currency in scope.origins(measure.value)
+    return currency in measure.scope.origins(measure.value)
 
 
 def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> ViewColumn | None:
@@ -105,7 +98,7 @@ def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> View
     texts = [column for column in view.columns.values() if column.types == {"text"}]
     known = literals(sorted({*CURRENCY_CODES, *map(str.upper, CURRENCY_SIGNS)}))
     shares = [f"avg((upper({identifier(c.name)}::VARCHAR) IN ({known}))::INTEGER)" for c in texts]
-    sample = f"(FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS})"
+    sample = first_rows(view, _SAMPLE_ROWS)
     found = analysis.ask(f"SELECT {', '.join(shares)} FROM {sample}") if texts else None
     codes = [
         column

@@ -5,20 +5,22 @@ import difflib
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted, listed, quoted
+from tallystick.tables.checks.fragments import EXAMPLES, quoted_list, spelled_name
+from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.sql.scopes import Origin, Scope, from_sql
 from tallystick.tables.sql.tree import Node
 
-MAX_VALUES = 200_000
+_MAX_VALUES = 200_000
 """A column with more distinct values than this holds ids or free text, and is not checked."""
 
-_SHOWN = 3
 _LISTED = 8
 _SIMILAR = 0.8
 _LOGIC = ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT")
 _ORDERING = ("THAN", "BETWEEN")
+_EQUALITIES = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
 _FULL_WIDTH = "".join(chr(0xFF01 + offset) for offset in range(94))
 _ASCII = "".join(chr(0x21 + offset) for offset in range(94))
 
@@ -27,10 +29,11 @@ def near_spellings(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
         for condition in _conditions(scope):
             for test, origin in _text_tests(scope, condition):
-                yield from _missed(analysis, test, origin)
-        for key in _keys(scope):
+                yield from _missed_by_filter(analysis, test, origin)
+        distinct = [tree.arguments(call)[0] for call in scope.aggregates if call["distinct"]]
+        for key in scope.group_keys() + distinct:
             if grouped := _text_origin(scope, key):
-                yield from _split(analysis, scope, key, grouped)
+                yield from _split_by_grouping(analysis, scope, key, grouped)
 
 
 def _conditions(scope: Scope) -> Iterator[Node]:
@@ -40,12 +43,6 @@ def _conditions(scope: Scope) -> Iterator[Node]:
                 yield node[key]
         if tree.function_name(node) in ("if", "count_if", "countif") and node["arguments"]:
             yield tree.arguments(node)[0]
-
-
-def _keys(scope: Scope) -> list[Node]:
-    keys = scope.group_keys()
-    keys += [tree.arguments(call)[0] for call in scope.aggregates if call["distinct"]]
-    return keys
 
 
 def _text_tests(scope: Scope, condition: Node) -> Iterator[tuple[Node, Origin]]:
@@ -63,52 +60,46 @@ def _text_tests(scope: Scope, condition: Node) -> Iterator[tuple[Node, Origin]]:
 
 def _text_origin(scope: Scope, expression: Node) -> Origin | None:
     origin = scope.plain_origin(expression)
-    column = origin and origin.column
-    is_text = (
-        column and column.type == "text" and not any(p.is_nested for p in column.parts.values())
-    )
-    return origin if is_text or (origin and origin.name in origin.path[-1].united_texts) else None
+    if origin and origin.column:
+        is_nested = any(part.is_nested for part in origin.column.parts.values())
+        return origin if origin.column.type == "text" and not is_nested else None
+    return origin if origin and origin.name in origin.path[-1].united_texts else None
 
 
-def _missed(analysis: Analysis, test: Node, origin: Origin) -> Iterator[str]:
+def _missed_by_filter(analysis: Analysis, test: Node, origin: Origin) -> Iterator[str]:
     test = copy.deepcopy(test)
     for ref in tree.column_refs(test):
         ref["column_names"] = ["v"]
-    values = _values_sql(_all_rows(analysis, origin))
+    values = _values_sql(_all_rows(analysis.engine, origin))
     passes = tree.render_expression(analysis.engine, test)
     judged = f"SELECT *, coalesce({passes}, false) AS hit FROM ({values})"
     found = analysis.ask(
-        f"SELECT arg_max(v, n) FILTER (hit), arg_max(v, n, {_SHOWN}) FILTER (NOT hit), "
-        f"sum(n) FILTER (NOT hit) FROM ({judged}) GROUP BY {_folded('v')} "
-        f"HAVING bool_or(hit) AND NOT bool_and(hit) ORDER BY 3 DESC, 1 LIMIT {_SHOWN}"
+        f"SELECT arg_max(v, n) FILTER (hit), arg_max(v, n, {EXAMPLES}) FILTER (NOT hit), "
+        f"sum(n) FILTER (NOT hit) FROM ({judged}) GROUP BY {_normal('v')} "
+        f"HAVING bool_or(hit) AND NOT bool_and(hit) ORDER BY 3 DESC, 1 LIMIT {EXAMPLES}"
     )
     for taken, left, count in found or ():
         yield (
             f"{_subject(origin)}: the filter takes {quoted(taken)}, but not "
-            f"{listed([quoted(each) for each in left])} ({counted(count, 'row')})"
+            f"{quoted_list(left)} ({counted(count, 'row')})"
         )
     for wanted in _wanted_texts(test):
-        yield from _absent(analysis, values, wanted, origin)
+        yield from _absent_value(analysis, values, wanted, origin)
 
 
 def _wanted_texts(test: Node) -> Iterator[str]:
     """The texts that the bare column is compared with."""
     for node in tree.within(test):
-        if node.get("type") in (
-            "COMPARE_EQUAL",
-            "COMPARE_NOTEQUAL",
-            "COMPARE_IN",
-            "COMPARE_NOT_IN",
-        ):
+        if node.get("type") in _EQUALITIES:
             sides = node.get("children") or [node["left"], node["right"]]
             if any(side["class"] == "COLUMN_REF" for side in sides):
                 yield from filter(None, (tree.constant(side, "STRING") for side in sides))
 
 
-def _absent(analysis: Analysis, values: str, wanted: str, origin: Origin) -> Iterator[str]:
-    similarity = f"jaro_winkler_similarity({_folded('v')}, {_folded(literal(wanted))})"
+def _absent_value(analysis: Analysis, values: str, wanted: str, origin: Origin) -> Iterator[str]:
+    similarity = f"jaro_winkler_similarity({_normal('v')}, {_normal(literal(wanted))})"
     found = analysis.ask(
-        f"SELECT v, {_folded('v')} = {_folded(literal(wanted))}, count(*) OVER () FROM ({values}) "
+        f"SELECT v, {_normal('v')} = {_normal(literal(wanted))}, count(*) OVER () FROM ({values}) "
         f"ORDER BY v = {literal(wanted)} DESC, {similarity} DESC, n DESC, v LIMIT {_LISTED}"
     )
     if not found or found[0][0] == wanted:
@@ -124,38 +115,37 @@ def _absent(analysis: Analysis, values: str, wanted: str, origin: Origin) -> Ite
         analysis.notes.append(sentence)
 
 
-def _split(analysis: Analysis, scope: Scope, key: Node, origin: Origin) -> Iterator[str]:
+def _split_by_grouping(
+    analysis: Analysis, scope: Scope, key: Node, origin: Origin
+) -> Iterator[str]:
     found = analysis.ask(
-        f"SELECT arg_max(v, (n, v), {_SHOWN}), count(*) OVER () "
-        f"FROM ({_values_sql(scope.rows_sql({'_text': key}))}) GROUP BY {_folded('v')} "
+        f"SELECT arg_max(v, (n, v), {EXAMPLES}), count(*) OVER () "
+        f"FROM ({_values_sql(scope.rows_sql({'_text': key}))}) GROUP BY {_normal('v')} "
         "HAVING count(*) > 1 ORDER BY sum(n) DESC, 1 LIMIT 1"
     )
     for spellings, count in found or ():
         more = f", as do those of {counted(count - 1, 'more value')}" if count > 1 else ""
         yield (
-            f"{_subject(origin)} has the spellings {listed([quoted(each) for each in spellings])}, "
+            f"{_subject(origin)} has the spellings {quoted_list(spellings)}, "
             f"which count as different values{more}"
         )
 
 
-def _all_rows(analysis: Analysis, origin: Origin) -> str:
+def _all_rows(engine: Engine, origin: Origin) -> str:
     last = origin.path[-1]
-    rows = (
-        identifier(last.view.sql_name) if last.view else f"({from_sql(analysis.engine, last.node)})"
-    )
-    name = origin.column.name if origin.column else origin.name
-    return f"SELECT {identifier(name)} AS _text FROM {rows}"
+    rows = identifier(last.view.sql_name) if last.view else f"({from_sql(engine, last.node)})"
+    return f"SELECT {identifier(spelled_name(engine, last, origin.name))} AS _text FROM {rows}"
 
 
 def _values_sql(rows: str) -> str:
     return (
         f"SELECT _text AS v, count(*) AS n FROM ({rows}) WHERE _text IS NOT NULL GROUP BY _text "
-        f"QUALIFY count(*) OVER () <= {MAX_VALUES}"
+        f"QUALIFY count(*) OVER () <= {_MAX_VALUES}"
     )
 
 
-def _folded(text: str) -> str:
-    """Without case, accents, spaces or a last full stop. Other signs stay: A+ is not A-."""
+def _normal(text: str) -> str:
+    """SQL for a text without case, accents, spaces or a last full stop. A+ and A- still differ."""
     narrow = f"translate({text}, {literal(_FULL_WIDTH)}, {literal(_ASCII)})"
     plain = f"if(strlen({text}) = length({text}), {text}, strip_accents({narrow}))"
     parted = rf"regexp_replace(lower({plain}), '(\pL)[-_](\pL)', '\1\2', 'g')"

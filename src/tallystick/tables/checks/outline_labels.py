@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from tallystick.core.wording import counted
-from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.checks.fragments import data_rows
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
@@ -14,17 +14,15 @@ _LEAST_EMPTY = 1 / 3
 
 
 def outline_labels(analysis: Analysis) -> Iterator[str]:
-    """A query that fills empty cells in, or picks them out, has them in mind already."""
+    """No warning if the query fills in or tests for empty cells, since its writer knows of them."""
     nodes = analysis.nodes()
     if any(each.get("ignore_nulls") or each.get("type") == "OPERATOR_IS_NULL" for each in nodes):
         return
     for view in analysis.views:
         used = {column.name for column in analysis.used_columns(view)}
         for table in view.tables:
-            for column in _sparse_labels(table):
-                if column.name in used and (
-                    empty := _cells_below_labels(analysis.engine, table, column)
-                ):
+            for column in (each for each in _sparse_labels(table) if each.name in used):
+                if empty := _cells_below_labels(analysis.engine, table, column):
                     yield (
                         f'{table.name}: column "{column.name}" has {counted(empty, "empty cell")}, '
                         "each of which may belong to the label above it. To fill them in, use "
@@ -33,7 +31,7 @@ def outline_labels(analysis: Analysis) -> Iterator[str]:
 
 
 def _sparse_labels(table: Table) -> Iterator[Column]:
-    """The first columns, as far as they hold labels with many gaps. The last is never one."""
+    """The leading columns that hold labels with many gaps. The last column is never a label."""
 
     def is_sparse(column: Column) -> bool:
         has_gaps = 1 < (column.filled or 0) <= table.rows * (1 - _LEAST_EMPTY)
@@ -48,7 +46,6 @@ def _cells_below_labels(engine: Engine, table: Table, column: Column) -> int:
         "SELECT count(*) - count(label), "
         "bool_and(coalesce(label, above) IS NOT NULL AND label IS DISTINCT FROM above) "
         f"FROM (SELECT {column.value} AS label, lag({column.value} IGNORE NULLS) "
-        f"OVER (ORDER BY {table.row}) AS above "
-        f"FROM {stored_source(table.stored)} WHERE {table.kept})"
+        f"OVER (ORDER BY {table.row}) AS above FROM {data_rows(table)})"
     )
     return int(empty) if is_outline else 0

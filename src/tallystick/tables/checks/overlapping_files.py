@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
+from tallystick.tables.results import DATE_TYPES
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
@@ -10,26 +11,26 @@ from tallystick.tables.sql.scopes import Scope
 from tallystick.tables.view import View
 
 _MAX_PAIRS = 3
-_TELLING_COLUMNS = 4
+_DISTINCTIVE_COLUMNS = 4
 
 
 def overlapping_files(analysis: Analysis) -> Iterator[str]:
     # A query that groups by file takes each one alone.
     keys = [o.name for s in analysis.scopes for key in s.group_keys() for o in s.origins(key)]
-    for view in (*analysis.views, *_stacked(analysis)):
+    for view in (*analysis.views, *_union_views(analysis)):
         if len(view.tables) > 1 and "_file" not in keys and not _removes_repeats(analysis):
             yield from _overlaps(analysis, view)
 
 
-def _stacked(analysis: Analysis) -> Iterator[View]:
-    """Files with the same columns, whose rows a UNION ALL puts together just as a glob would."""
+def _union_views(analysis: Analysis) -> Iterator[View]:
+    """A view for each UNION ALL of files with the same columns, so it is checked as a glob is."""
     unions = [node for node in analysis.nodes() if node.get("setop_all")]
     for union in unions:
         if any(union is side for other in unions for side in other["children"]):
             continue
         sides = list(tree.walk(union, lambda node: node.get("type") == "SUBQUERY"))
         scopes = [scope for scope in analysis.scopes if any(scope.node is each for each in sides)]
-        views = list(dict.fromkeys(filter(None, map(_whole_rows_of, scopes))))
+        views = list(dict.fromkeys(filter(None, map(_unfiltered_view, scopes))))
         if len(views) > 1 and all(each.columns.keys() == views[0].columns.keys() for each in views):
             tables = [table for each in views for table in each.tables]
             view = View("the UNION ALL", tables, analysis.engine.new_name("stacked"))
@@ -37,20 +38,16 @@ def _stacked(analysis: Analysis) -> Iterator[View]:
             yield view
 
 
-def _whole_rows_of(scope: Scope) -> View | None:
-    """A filter may cut the overlap out, and a label for each file keeps their rows apart."""
+def _unfiltered_view(scope: Scope) -> View | None:
+    """None if a filter may remove the overlap, or a constant label tells the files' rows apart."""
     is_labelled = any(item["class"] == "CONSTANT" for item in scope.node["select_list"])
     is_plain = scope.keeps_rows and not (scope.node["where_clause"] or is_labelled)
     return scope.relations[0].view if is_plain and len(scope.relations) == 1 else None
 
 
 def _removes_repeats(analysis: Analysis) -> bool:
-    return any(
-        modifier["type"] == "DISTINCT_MODIFIER"
-        for scope in analysis.scopes
-        for modifier in scope.node["modifiers"]
-        if not scope.aggregates
-    )
+    modifiers = (m for s in analysis.scopes if not s.aggregates for m in s.node["modifiers"])
+    return any(each["type"] == "DISTINCT_MODIFIER" for each in modifiers)
 
 
 def _overlaps(analysis: Analysis, view: View) -> Iterator[str]:
@@ -65,13 +62,12 @@ def _overlaps(analysis: Analysis, view: View) -> Iterator[str]:
         ") GROUP BY ALL ORDER BY 3 DESC, 1, 2"
     )
     # Short rows with no date, such as a product and a count, are often equal by chance.
-    is_telling = len(shared) >= _TELLING_COLUMNS or any(
-        c.type in ("date", "timestamp") for c in shared
-    )
+    has_date = any(column.type in DATE_TYPES for column in shared)
+    is_distinctive = has_date or len(shared) >= _DISTINCTIVE_COLUMNS
     pairs = [
         (view.tables[first], view.tables[last], count, rows)
         for first, last, count, *rows in found or ()
-        if is_telling or 2 * count >= min(view.tables[first].rows, view.tables[last].rows)
+        if is_distinctive or 2 * count >= min(view.tables[first].rows, view.tables[last].rows)
     ]
     for first, last, count, rows in pairs[:_MAX_PAIRS]:
         yield (

@@ -1,4 +1,4 @@
-"""Dates that lack a day or a year stay text, and text puts April before January."""
+"""Dates that lack a day or a year, which are sorted as text: April comes before January."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _COMPARISONS = ("COMPARE_LESSTHAN", "COMPARE_GREATERTHAN", "COMPARE_BETWEEN")
 
 def partial_dates(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
-        for origin in filter(None, map(scope.plain_origin, _ordered(scope))):
+        for origin in filter(None, map(scope.plain_origin, _ordered_expressions(scope))):
             view, column = origin.path[-1].view, origin.column
             examples = [part.partial_date for part in column.parts.values()] if column else []
             if view and column and (example := max(examples)):
@@ -24,11 +24,11 @@ def partial_dates(analysis: Analysis) -> Iterator[str]:
                     f'{view.label}: column "{column.name}" has dates such as {quoted(example)} '
                     "that lack a day or a year, so they are compared as text and not by time. "
                     "Order by _row to keep the file's order, or by the likes of "
-                    f"strptime({identifier(column.name)}, {literal(_format(example))})"
+                    f"strptime({identifier(column.name)}, {literal(_strptime_format(example))})"
                 )
 
 
-def _ordered(scope: Scope) -> Iterator[Node]:
+def _ordered_expressions(scope: Scope) -> Iterator[Node]:
     """What the SELECT sorts by, compares, or takes the first or last of."""
     for node in tree.within(scope.node):
         if "null_order" in node:
@@ -48,7 +48,7 @@ def _sort_keys(scope: Scope, key: Node) -> list[Node]:
     return items[:1] if key["class"] == "STAR" else []
 
 
-def _format(example: str) -> str:
+def _strptime_format(example: str) -> str:
     """A spreadsheet writes a month and its year as `Jan-25`, and people write a day as `Jan 25`."""
 
     def code(part: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted, listed, quoted
+from tallystick.tables.checks.fragments import EXAMPLES
 from tallystick.tables.columns.patterns import NATIVE, UNCALCULATED
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
@@ -11,7 +12,6 @@ from tallystick.tables.sql.quoting import identifier, literals
 from tallystick.tables.sql.scopes import Detail, Origin
 from tallystick.tables.view import View, ViewColumn
 
-_SHOWN = 3
 _DASHES = "-–— "
 """A dash alone is how a report says that there is no value."""
 _KINDS = {"integer": "number", "decimal": "number", "float": "number", "timestamp": "date"}
@@ -21,17 +21,17 @@ def unread_cells(analysis: Analysis) -> Iterator[str]:
     for view in analysis.views:
         for column in analysis.used_columns(view):
             if column.unread:
-                cells = _used(analysis, view, column)
+                cells = _used_cells_sql(analysis, view, column)
                 if cells and (labels := _labels_for_empty(analysis, column)):
                     cells = f"FROM ({cells}) WHERE lower(trim(_cell.x)) NOT IN ({literals(labels)})"
                 yield from unread_in(analysis.engine, view, column, cells)
 
 
 def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -> Iterator[str]:
-    """`cells` is a query for those that matter, and otherwise all do."""
+    """`cells` is a query for the cells to report. Without it, the whole column is reported."""
     cells = cells or f"SELECT {_cell(column)} AS _cell FROM {identifier(view.with_details)}"
     found = engine.rows(
-        f"SELECT _cell.t, _cell.x = '{UNCALCULATED}', count(*), min(_cell, {_SHOWN}) "
+        f"SELECT _cell.t, _cell.x = '{UNCALCULATED}', count(*), min(_cell, {EXAMPLES}) "
         f"FROM (SELECT DISTINCT _cell FROM ({cells}) WHERE trim(_cell.x, '{_DASHES}') <> '') "
         "GROUP BY ALL ORDER BY ALL"
     )
@@ -46,9 +46,8 @@ def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -
             )
         else:
             texts = [quoted(cell["x"].strip().lstrip(NATIVE)) for cell in examples]
-            shown = listed(
-                [f"{text} in {place}" for text, place in zip(texts, places, strict=True)], count
-            )
+            located = [f"{text} in {place}" for text, place in zip(texts, places, strict=True)]
+            shown = listed(located, count)
             kind = _KINDS.get(part.type, part.type)
             yield f"{start}{counted(count, 'cell')} with no {kind}, read as empty: {shown}"
 
@@ -59,13 +58,13 @@ def _labels_for_empty(analysis: Analysis, column: ViewColumn) -> list[str]:
     for node in analysis.nodes():
         match node:
             case {"when_expr": {"type": "OPERATOR_IS_NULL", "children": [{"column_names": names}]}}:
-                is_own = names[-1].casefold() == column.name.casefold()
-                labels += [tree.constant(node["then_expr"], "STRING")] * is_own
+                if names[-1].casefold() == column.name.casefold():
+                    labels.append(tree.constant(node["then_expr"], "STRING"))
     return [each.lower() for each in labels if each]
 
 
-def _used(analysis: Analysis, view: View, column: ViewColumn) -> str:
-    """The cells in the rows that the query takes, or would take if it knew this column's value."""
+def _used_cells_sql(analysis: Analysis, view: View, column: ViewColumn) -> str:
+    """The column's cells in the rows that pass the filters on other columns. Empty if unknown."""
     queries = []
     for scope, path in analysis.readings(view) or ():
         origin = Origin(path, column.name.casefold())

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tallystick.core.wording import listed, quoted
-from tallystick.tables.checks.measures import Measure, measures
-from tallystick.tables.sql import tree
+from tallystick.tables.checks.fragments import first_rows, quoted_list
+from tallystick.tables.checks.measures import Measure, all_measures
+from tallystick.tables.results import NUMBER_TYPES
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Detail, Origin
@@ -15,25 +15,21 @@ _SAMPLE_ROWS = 1000
 
 
 def unsigned_amounts(analysis: Analysis) -> Iterator[str]:
-    every = (each for scope in analysis.scopes for each in measures(scope))
-    summed = [each for each in every if tree.function_name(each.call) == "sum"]
+    summed = [each for each in all_measures(analysis) if each.function == "sum"]
     for view in analysis.views if summed else ():
         for side in _side_columns(analysis, view):
             for measure in summed:
                 for origin in measure.origins:
-                    if origin.path[-1].view is view and origin.column:
+                    if origin.path[-1].view is view:
                         yield from _both_sides(analysis, measure, origin, side)
 
 
 def _side_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
-    """A card may be a debit or a credit card, which says nothing of the sign."""
-    texts = [
-        each
-        for each in view.columns.values()
-        if each.types == {"text"} and not CARD_HEADER.search(each.name)
-    ]
+    """The columns that mark debits and credits. One that gives a card's type is not among them."""
+    columns = (each for each in view.columns.values() if not CARD_HEADER.search(each.name))
+    texts = [each for each in columns if each.types == {"text"}]
     values = ", ".join(f"list(DISTINCT {_word(each)})" for each in texts)
-    sample = f"(FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS})"
+    sample = first_rows(view, _SAMPLE_ROWS)
     found = analysis.ask(f"SELECT {values} FROM {sample}") if texts and view.rows else None
     return [
         column
@@ -43,7 +39,7 @@ def _side_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
 
 
 def _are_sides(words: set[str]) -> bool:
-    """A card's statement marks only its credits."""
+    """A credit card's statement marks only its credits, so `cr` alone counts too."""
     return words in SIDES or words == {"cr"}
 
 
@@ -55,14 +51,12 @@ def _both_sides(
     analysis: Analysis, measure: Measure, amount: Origin, side: ViewColumn
 ) -> Iterator[str]:
     view, column = amount.path[-1].view, amount.column
-    assert view
-    assert column
+    if not (view and column) or COUNT_HEADER.search(column.name):
+        return
     if Origin(amount.path, side.name.casefold()) in measure.scope.origins(measure.value):
         return
-    if COUNT_HEADER.search(column.name):
-        return
-    # A running balance stands beside the same marks, which are not about it.
-    numbers = [c for c in view.columns.values() if c.type in ("integer", "decimal", "float")]
+    # The marks belong to the nearest column of numbers, and not to a running balance further off.
+    numbers = [c for c in view.columns.values() if c.type in NUMBER_TYPES]
     if column is not min(numbers, key=lambda c: abs(c.index - side.index + 0.1), default=None):
         return
     details = {
@@ -76,6 +70,6 @@ def _both_sides(
     )
     for (words,) in found or ():
         yield (
-            f'{view.label}: column "{side.name}" marks rows as {listed(list(map(quoted, words)))}, '
+            f'{view.label}: column "{side.name}" marks rows as {quoted_list(words)}, '
             f'but "{column.name}" has no signs, so what went out is added to what came in'
         )

@@ -1,8 +1,9 @@
-"""A sum, a mean or a count of what the table shows to be the wrong thing for it."""
+"""A sum, a mean or a count that the table shows to be the wrong aggregate for its column."""
 
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
+from tallystick.tables.checks.fragments import first_rows
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
@@ -18,7 +19,7 @@ _FEWEST_ROWS = 3
 def wrong_measure(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
         for measure in measures(scope):
-            match tree.function_name(measure.call):
+            match measure.function:
                 case "sum":
                     yield from _unit_prices(analysis, measure)
                 case "avg" | "mean":
@@ -51,8 +52,8 @@ def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
         f"AND bool_and(abs({own} * {identifier(count)} - {identifier(total)}) < 0.011)"
         for count, total in pairs
     )
-    sample = f"FROM {identifier(view.sql_name)} LIMIT {_SAMPLE_ROWS}"
-    for found in (analysis.ask(f"SELECT {tests} FROM ({sample})") or ()) if pairs else ():
+    sample = first_rows(view, _SAMPLE_ROWS)
+    for found in (analysis.ask(f"SELECT {tests} FROM {sample}") or ()) if pairs else ():
         for (count, total), holds in zip(pairs, found, strict=True):
             if holds:
                 yield (
@@ -67,7 +68,7 @@ def _unweighted(measure: Measure) -> Iterator[str]:
     column = measure.origins[0].column if len(measure.origins) == 1 else None
     if not (column and (AVERAGE.search(column.name) or PER_HEAD_HEADER.search(column.name))):
         return
-    sums = (each for each in measures(measure.scope) if tree.function_name(each.call) == "sum")
+    sums = (each for each in measures(measure.scope) if each.function == "sum")
     added = (origin and origin.column for origin in (e.scope.plain_origin(e.value) for e in sums))
     if weight := next((each for each in added if each and each.type == "integer"), None):
         yield (
@@ -79,10 +80,7 @@ def _unweighted(measure: Measure) -> Iterator[str]:
 def _counts_rows_again(analysis: Analysis, scope: Scope) -> Iterator[str]:
     """Beside `count(*)`, a count of an id that is never empty was meant to be DISTINCT."""
     calls = [each for each in scope.aggregates if not (each["distinct"] or each.get("filter"))]
-    if (
-        not any(tree.function_name(call) == "count_star" for call in calls)
-        or not scope.group_keys()
-    ):
+    if "count_star" not in map(tree.function_name, calls) or not scope.group_keys():
         return
     for call in (each for each in calls if tree.function_name(each) == "count"):
         origin = scope.plain_origin(tree.arguments(call)[0]) if call["arguments"] else None
@@ -97,12 +95,11 @@ def _counts_rows_again(analysis: Analysis, scope: Scope) -> Iterator[str]:
 
 
 def _empty_as_zero(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """A row that a join found nothing for may well be 0, so only one table's own cells count."""
+    """Only without joins, since 0 is often right for a row that a join found no match for."""
     value, scope = measure.value, measure.scope
     is_filled = value["type"] == "OPERATOR_COALESCE" and len(list(scope.paths())) == 1
-    if not (
-        is_filled and tree.constant(value["children"][-1], "INTEGER", "NUMERIC") in ("0", "0.0")
-    ):
+    default = tree.constant(value["children"][-1], "INTEGER", "NUMERIC") if is_filled else None
+    if default not in ("0", "0.0"):
         return
     cell = value["children"][0]
     if (origin := scope.plain_origin(cell)) and origin.column:

@@ -1,4 +1,4 @@
-"""A percentage whose whole leaves out its own part, so that it gives odds and not a share."""
+"""A percentage that divides one group by another, where a share divides it by all the rows."""
 
 from collections.abc import Iterator
 
@@ -11,9 +11,8 @@ def wrong_ratio(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
         for item in scope.node["select_list"]:
             nodes = list(tree.within(item))
-            is_percentage = any(
-                tree.constant(node, "INTEGER", "NUMERIC") in ("100", "100.0") for node in nodes
-            )
+            constants = {tree.constant(node, "INTEGER", "NUMERIC") for node in nodes}
+            is_percentage = "100" in constants or "100.0" in constants
             # One group may be compared with another, as in `100 * (new / old - 1)`.
             if not is_percentage or any(tree.function_name(node) == "-" for node in nodes):
                 continue

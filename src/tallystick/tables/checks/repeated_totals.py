@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from tallystick.tables.checks.measures import Measure, measures
-from tallystick.tables.columns.convert import stored_source
+from tallystick.tables.checks.fragments import data_rows
+from tallystick.tables.checks.measures import Measure, all_measures
 from tallystick.tables.engine import Engine
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
@@ -42,9 +42,9 @@ class GroupTotal:
         )
 
 
-def group_totals(analysis: Analysis) -> Iterator[str]:
+def repeated_totals(analysis: Analysis) -> Iterator[str]:
     totals_of = cache(lambda view: list(totals_in(analysis.engine, view.tables[0])))
-    for measure in (each for scope in analysis.scopes for each in measures(scope)):
+    for measure in all_measures(analysis):
         origin = measure.scope.plain_origin(measure.value)
         view, column = origin and origin.path[-1].view, origin and origin.column
         if view and column:
@@ -54,7 +54,7 @@ def group_totals(analysis: Analysis) -> Iterator[str]:
 
 
 def totals_in(engine: Engine, table: Table) -> Iterator[GroupTotal]:
-    """An amount that only stays the same, as a member's monthly fee does, is no total."""
+    """Columns that equal their group's sum or count. A value that merely repeats is not one."""
     keys = [each for each in table.columns if ID_HEADER.search(each.name) and not each.is_empty]
     figures = [each for each in table.columns if each.is_number][:_MOST_COLUMNS]
     for key in [each for each in keys if each.type in ("text", "integer")][:_MOST_IDS]:
@@ -75,7 +75,7 @@ def _groups(
 ) -> list[tuple[list[float], ...]]:
     """Each column's values, for each key that has several of the table's first rows."""
     lists = ", ".join(f"list(coalesce({each.value}::DOUBLE, 0))" for each in columns)
-    sample = f"FROM {stored_source(table.stored)} WHERE {table.kept} LIMIT {_SAMPLE_ROWS}"
+    sample = f"FROM {data_rows(table)} LIMIT {_SAMPLE_ROWS}"
     return engine.rows(
         f"SELECT {lists} FROM ({sample}) GROUP BY {key.value} HAVING count({key.value}) > 1"
     )
@@ -87,9 +87,9 @@ def _is_sum(total: float, parts: list[float]) -> bool:
 
 
 def _takes_a_group_twice(analysis: Analysis, measure: Measure, key: Column) -> bool:
-    """The mean of one group's own rows is still its total, as is their sum over their count."""
+    """An average over the rows of a single group is still right, so it takes two to warn."""
     rows, groups = measure.rows_sql({"_id": Detail(measure.origins[0].path, identifier(key.name))})
     is_counted = any(tree.function_name(each) == "count_star" for each in measure.scope.aggregates)
-    least = 1 if measure.is_sum and not is_counted else 2
+    least = 1 if "sum" in measure.function and not is_counted else 2
     test = f"count(_id) > count(DISTINCT _id) AND count(DISTINCT _id) >= {least}"
     return bool(analysis.ask(f"SELECT 1 FROM ({rows}) GROUP BY {groups} HAVING {test} LIMIT 1"))

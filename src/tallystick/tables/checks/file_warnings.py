@@ -1,10 +1,10 @@
-"""Doubts from reading a file, for the columns and rows that the query uses."""
+"""The warnings that arose when a file was read, for the columns and rows that the query uses."""
 
 from collections.abc import Iterator
 
 from tallystick.core.wording import listed
 from tallystick.tables.checks.measures import measures
-from tallystick.tables.checks.usage import among_rows, uses_rows
+from tallystick.tables.checks.used_rows import among_rows, uses_rows
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
@@ -12,12 +12,12 @@ from tallystick.tables.view import View, ViewColumn
 _FEW_KINDS = 4
 
 
-def reading_doubts(analysis: Analysis) -> Iterator[str]:
+def file_warnings(analysis: Analysis) -> Iterator[str]:
     for view in analysis.views:
         for at, table in enumerate(view.tables):
             yield from (f"{table.name}: {warning}" for warning in table.warnings)
             for doubt, rows in table.doubtful_rows:
-                if not _picks_rows(analysis, view) and uses_rows(analysis, view, at, rows):
+                if not _only_lists_rows(analysis, view) and uses_rows(analysis, view, at, rows):
                     yield f"{table.name}: {doubt}"
         for column in analysis.used_columns(view):
             needless = tuple(_needless_doubts(analysis, view, column))
@@ -36,8 +36,8 @@ def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
         )
 
 
-def _picks_rows(analysis: Analysis, view: View) -> bool:
-    """A row that is picked by its label, or shown with it, misleads nobody. A top row may."""
+def _only_lists_rows(analysis: Analysis, view: View) -> bool:
+    """Whether rows are shown or picked by their labels, and are neither added up nor ranked."""
     aggregates = aggregate_names(analysis.engine)
     nodes = list(analysis.nodes())
     kinds = {node.get("type") for node in nodes if isinstance(node.get("type"), str)}
@@ -53,12 +53,12 @@ def _picks_rows(analysis: Analysis, view: View) -> bool:
 
 
 def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iterator[str]:
-    """A query that leaves the credits or the percentages out has figures of one kind only."""
+    """Warnings of marked cells, such as credits, that this query never mixes with the rest."""
     marked = [(at, each) for at, part in column.parts.items() for each in part.marked]
     needed = {
         each.mark
         for at, each in marked
-        if not (each.is_shown and _picks_rows(analysis, view))
+        if not (each.is_shown and _only_lists_rows(analysis, view))
         and (not each.rows or uses_rows(analysis, view, at, each.rows))
         and not (each.rows and _sums_marked_rows_apart(analysis, column, among_rows(at, each.rows)))
     }
@@ -66,9 +66,9 @@ def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iter
 
 
 def _sums_marked_rows_apart(analysis: Analysis, column: ViewColumn, is_marked: str) -> bool:
-    """Whether it sorts the rows into a few kinds, such as spent and paid off, and mixes in none.
+    """Whether the query sums a few groups, and none has both marked and unmarked rows.
 
-    A sum for each payee mixes nothing either, but it lists a credit among the spending.
+    With many groups, such as one for each payee, a credit would still be listed as spending.
     """
     scopes = [scope for scope in analysis.scopes if scope.aggregates]
     has_totals = any(

@@ -13,13 +13,13 @@ def table_uses(analysis: Analysis) -> list[TableUse]:
 
 
 def _rows_used(analysis: Analysis, view: View) -> int | None:
-    """Those that pass the filters and joins on their way to the result or to a grouping."""
-    readings = analysis.readings(view)
-    if readings is None:
+    """How many rows pass the filters and joins. None if that can't be told."""
+    reads = analysis.readings(view)
+    if reads is None:
         return None
-    if any(_takes_every_row(scope) for scope, _ in readings):
+    if any(_takes_every_row(scope) for scope, _ in reads):
         return view.rows
-    rows = " UNION ALL ".join(scope.rows_sql({"_id": Detail(path)}) for scope, path in readings)
+    rows = " UNION ALL ".join(scope.rows_sql({"_id": Detail(path)}) for scope, path in reads)
     found = analysis.ask(f"SELECT count(DISTINCT _id) FROM ({rows})")
     return found[0][0] if found else None
 
@@ -33,11 +33,11 @@ def _takes_every_row(scope: Scope) -> bool:
 def uses_rows(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -> bool:
     """Whether any of these rows of the view's nth table may reach the result."""
     test = among_rows(table, rows)
-    readings = analysis.readings(view)
-    return readings is None or any(
+    reads = analysis.readings(view)
+    return reads is None or any(
         analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")
         != []
-        for scope, path in readings
+        for scope, path in reads
     )
 
 

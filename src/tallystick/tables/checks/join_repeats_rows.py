@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted
-from tallystick.tables.checks.links import links
+from tallystick.tables.checks.joins import joins_in
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.scopes import Detail, Path, Scope
 
 
-def repeated_rows(analysis: Analysis) -> Iterator[str]:
+def join_repeats_rows(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
         if not _can_repeat(scope):
             continue
@@ -19,7 +19,7 @@ def repeated_rows(analysis: Analysis) -> Iterator[str]:
             yield from _repeats(analysis, measure, paths[:1] if _is_net(measure, paths) else paths)
         # A count of joined rows counts nothing real if the rows of every table are repeated.
         for call in scope.aggregates:
-            if tree.function_name(call) == "count_star" and links(scope):
+            if tree.function_name(call) == "count_star" and joins_in(scope):
                 yield from _repeats(analysis, Measure(scope, call, []), list(scope.paths()))
 
 
@@ -29,9 +29,9 @@ def _can_repeat(scope: Scope) -> bool:
 
 
 def _is_net(measure: Measure, paths: list[Path]) -> bool:
-    """As an invoice less its payments is. The first table's rows must then come only once.
+    """Whether it subtracts another table's values from the first's, as invoices less payments.
 
-    A price less a cost that is looked up is sound, since there the second table is repeated.
+    Only the first table must then not repeat: a cost that is looked up for each sale may.
     """
     # Part of the arithmetic may have been done in a subquery.
     inner = (each.inner.node for path in paths for each in path if each.inner)
@@ -42,7 +42,7 @@ def _is_net(measure: Measure, paths: list[Path]) -> bool:
 
 
 def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterator[str]:
-    """Quantity times price is sound if the rows of either table come once, so all must repeat."""
+    """Warns only if every table in `paths` repeats: quantity × price is right if one doesn't."""
     found = []
     for path in paths:
         rows, groups = measure.rows_sql({"_id": Detail(path)})

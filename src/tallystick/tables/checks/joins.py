@@ -1,33 +1,34 @@
 """The pairs of tables that a SELECT joins by equal keys, however the join is written."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from tallystick.tables.checks.fragments import spelled_name
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.scopes import Relation, Scope
 from tallystick.tables.sql.tree import Node
 
 
 @dataclass
-class Link:
+class Join:
     """`keys` has each side's half of the conditions. An outer join keeps the `preserved` side."""
 
     keys: dict[Relation, list[Node]]
-    preserved: list[Relation] = field(default_factory=list)
+    preserved: list[Relation]
 
     def other(self, relation: Relation) -> Relation:
         return next(each for each in self.keys if each is not relation)
 
 
-def links(scope: Scope) -> list[Link]:
-    found: dict[frozenset[Relation], Link] = {}
+def joins_in(scope: Scope) -> list[Join]:
+    found: dict[frozenset[Relation], Join] = {}
     for sides, preserved in _equalities(scope):
         owners = [relations_in(scope, side) for side in sides]
         if all(len(each) == 1 for each in owners) and owners[0] != owners[1]:
             pair = [each.pop() for each in owners]
-            link = found.setdefault(frozenset(pair), Link({each: [] for each in pair}, preserved))
+            join = found.setdefault(frozenset(pair), Join({each: [] for each in pair}, preserved))
             for relation, side in zip(pair, sides, strict=True):
-                link.keys[relation].append(side)
+                join.keys[relation].append(side)
     return list(found.values())
 
 
@@ -36,35 +37,31 @@ def relations_in(scope: Scope, expression: Node) -> set[Relation]:
     return {owner[0] for owner in owners if owner}
 
 
-def _equalities(scope: Scope) -> Iterator[tuple[tuple[Node, Node], list[Relation]]]:
-    for condition in tree.conjuncts(scope.node["where_clause"]):
-        if condition["type"] == "COMPARE_EQUAL":
-            yield (condition["left"], condition["right"]), []
+def _equalities(scope: Scope) -> Iterator[tuple[list[Node], list[Relation]]]:
+    """The two sides of each `a = b` that may join tables, and the relations that its join keeps."""
+    yield from ((sides, []) for sides in _equal_sides(scope.node["where_clause"]))
     for join in tree.within(scope.node["from_table"]):
         if join.get("type") != "JOIN" or join["join_type"] in ("SEMI", "ANTI"):
             continue
-        left, right = (_under(scope, join[side]) for side in ("left", "right"))
+        left, right = (_relations_under(scope, join[side]) for side in ("left", "right"))
         preserved = {"LEFT": left, "RIGHT": right, "INNER": []}.get(join["join_type"], left + right)
-        for condition in tree.conjuncts(join["condition"]):
-            if condition["type"] == "COMPARE_EQUAL":
-                yield (condition["left"], condition["right"]), preserved
+        yield from ((sides, preserved) for sides in _equal_sides(join["condition"]))
         shared = [name.casefold() for name in join["using_columns"]]
         if join["ref_type"] == "NATURAL":
-            shared = sorted(
-                {n for a in left for b in right for n in a.columns & b.columns if n[0] != "_"}
-            )
+            common = {name for a in left for b in right for name in a.columns & b.columns}
+            shared = sorted(name for name in common if not name.startswith("_"))
         for name in shared:
             owners = [next((r for r in side if name in r.columns), None) for side in (left, right)]
-            if owners[0] and owners[1]:
-                yield (
-                    (
-                        tree.column_ref(owners[0].alias, name),
-                        tree.column_ref(owners[1].alias, name),
-                    ),
-                    preserved,
-                )
+            keys = [(r.alias, spelled_name(scope.engine, r, name)) for r in owners if r]
+            if len(keys) == 2:
+                yield [tree.column_ref(*each) for each in keys], preserved
 
 
-def _under(scope: Scope, node: Node) -> list[Relation]:
+def _equal_sides(condition: Node | None) -> list[list[Node]]:
+    parts = tree.conjuncts(condition)
+    return [[each["left"], each["right"]] for each in parts if each["type"] == "COMPARE_EQUAL"]
+
+
+def _relations_under(scope: Scope, node: Node) -> list[Relation]:
     inside = {id(each) for each in tree.within(node)}
     return [relation for relation in scope.relations if id(relation.node) in inside]
