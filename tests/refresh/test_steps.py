@@ -93,6 +93,14 @@ def test_a_script_is_run_again_with_the_swapped_file(folder):
         assert [each.status for each in agent.verify_sync().numbers] == ["holds"]
 
 
+def test_a_swap_works_by_keyword_and_from_a_class_as_in_older_pathlib(folder):
+    code = "import os\nclass Files:\n    read = open\nos.stat(path='s.csv')\n"
+    code += SUM.replace("open(", "Files().read(") + "print('total', total)\n"
+    run(folder, *script(code), "The total is 1,393.25.")
+    (folder / "t.csv").write_text(OVERTAKEN)
+    assert refresh(folder, swaps={"s.csv": "t.csv"}).answer == "The total is 1,793.25."
+
+
 def test_a_script_that_fails_takes_back_the_steps_before_it(folder):
     save = call("save_table", sql="SELECT region FROM 's.csv'", file_path="names.csv")
     run(folder, save, *script(SUM + "print(total)"), "It is 1393.25.")

@@ -1,6 +1,6 @@
 """Asking a script's Python to log what it opens and drops, and reading that log.
 
-The other half is `startup/tally_watch.py`.
+The other half is `startup/tally_watch`.
 """
 
 import os

@@ -32,20 +32,16 @@ _FEWEST_GAPS, _MOST_GAPS = 0.02, 0.4
 
 @dataclass
 class Hazards:
-    """`duplicates` are warnings. `newest_first` has an entry for each table that has dates."""
+    """`duplicates` are warnings. `runs_newest_first` is true if every table with dates does."""
 
     pitfalls: list[Pitfall] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
-    newest_first: list[bool] = field(default_factory=list)
-
-    @property
-    def runs_newest_first(self) -> bool:
-        return bool(self.newest_first) and all(self.newest_first)
+    runs_newest_first: bool = False
 
 
 def hazards_of(path: str, workspace: Workspace) -> Hazards:
     """The hazards of a file's tables. A file that can't be read as a table has none."""
-    found = Hazards()
+    found, newest_first = Hazards(), set[bool]()
     with suppress(ToolError, duckdb.Error), Engine(workspace.root, _SECONDS) as engine:
         catalog = Catalog(engine, workspace)
         for name in catalog.table_names(path)[:MAX_TABLES]:
@@ -53,7 +49,8 @@ def hazards_of(path: str, workspace: Workspace) -> Hazards:
                 table = catalog.view(name).tables[0]
                 found.pitfalls += _pitfalls(engine, table)
                 found.duplicates += [warning for warning, _ in duplicates_in(engine, table)]
-                found.newest_first += _is_newest_first(engine, table)
+                newest_first.update(_is_newest_first(engine, table))
+    found.runs_newest_first = newest_first == {True}
     return found
 
 

@@ -1,8 +1,6 @@
 """The chain from a traced number down to its sources."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,11 +15,11 @@ from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.calls import script_of
-from tallystick.receipts.replay.current_value import places_of, relocator_of
-from tallystick.receipts.replay.inputs import changed_inputs, files_of, is_current
-from tallystick.receipts.replay.queries import requery
-from tallystick.receipts.replay.reports import text_now
+from tallystick.receipts.replay.current_cell import relocator_of
+from tallystick.receipts.replay.current_value import places_of
+from tallystick.receipts.replay.edited_reports import text_now
+from tallystick.receipts.replay.requery import requery
+from tallystick.receipts.replay.source_files import changed_inputs, files_of, is_current
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
@@ -44,7 +42,7 @@ class Chains:
         self._tracer = tracer
         self._workspace = workspace
         self._home = home
-        self._finder = finder
+        self.finder = finder
         self._changed: dict[Origin, set[str]] = {}
         self._today: dict[Origin, CellRelocator | str | None] = {}
         self._cells: dict[tuple[Origin, int], Link] = {}
@@ -63,11 +61,10 @@ class Chains:
         return self._source(text, origin, numeral, 0)
 
     def of_script(self, text: str, origin: Origin) -> Link:
-        self._changed_behind(origin)
+        self._changed_inputs(origin)
         opened = files_of(origin)
         files = [each.path for each in opened if each.path != origin.detail]
-        ran = script_of(origin.done) if origin.done else None
-        if ran and ran.is_command:
+        if origin.is_command:
             notes = ["A command may also have read files that are not on record."]
             return Link(text, "script", origin.detail, files=files, notes=notes)
         code = self._code(origin)
@@ -85,13 +82,13 @@ class Chains:
             return Link(text, "constant" if traced.is_excused else "untraced")
         link = self._source(text, traced.match.origin, traced.match.numeral, depth)
         others = [twin for twin in traced.twins if twin.origin is traced.match.origin]
-        return _with_others(link, traced.match.origin, [twin.numeral for twin in others])
+        return _noting_other_places(link, traced.match.origin, [twin.numeral for twin in others])
 
     def _source(self, text: str, origin: Origin, numeral: Numeral, depth: int) -> Link:
         self._links_left -= 1
         if origin.kind == "goal":
             return Link(text, "goal")
-        self._changed_behind(origin)
+        self._changed_inputs(origin)
         line = clip(origin.grid.lines[origin.grid.line_of(numeral.start)], _LINE_CHARS)
         link = Link(text, origin.kind, origin.detail)
         if origin.kind == "script":
@@ -112,7 +109,7 @@ class Chains:
             if source and (source, literal.text) in tied:
                 first, *others = places_of(literal, source)
                 link = self._source(literal.text, source, first, depth)
-                yield _with_others(link, source, others)
+                yield _noting_other_places(link, source, others)
             elif origin.calculated:
                 yield Link(literal.text, "constant" if is_constant(literal.text) else "untraced")
 
@@ -121,7 +118,7 @@ class Chains:
         place = origin.grid.place_at(numeral.start)[0]
         if isinstance(place, RowCount):
             return replace(link, untold="it is a count of the query's rows, and no cell")
-        if not isinstance(place, ResultRows) or self._finder is None:
+        if not isinstance(place, ResultRows) or self.finder is None:
             return replace(link, untold="it comes from a table's description, and from no query")
         grid, offset = origin.grid, numeral.start
         today = self._cells_today(origin)
@@ -134,33 +131,32 @@ class Chains:
                 return replace(link, untold="its row is gone, or can't be told from another")
             grid, offset = new.grid, new.numeral.start
             link = replace(link, now=new.text)
-        found = self._finder.rows_behind(origin.detail, *_row_and_column(grid, offset))
+        found = self.finder.rows_behind(origin.detail, *_row_and_column(grid, offset))
         return replace(
             link, rows=found.rows, left_out=found.left_out, notes=found.notes, untold=found.untold
         )
 
     def _cells_today(self, origin: Origin) -> CellRelocator | str | None:
         """None if the query's files are as they were. A text says why it can't be run today."""
-        if origin not in self._today and self._changed_behind(origin):
-            now, _ = requery(origin, self._workspace, threading.Event(), set())
+        if origin not in self._today and self._changed_inputs(origin):
+            now, _ = requery(origin, self._workspace)
             self._today[origin] = relocator_of(origin, now.grid) if now.grid else now.cause
         return self._today.get(origin)
 
-    def _changed_behind(self, origin: Origin) -> set[str]:
+    def _changed_inputs(self, origin: Origin) -> set[str]:
         if origin not in self._changed and origin.evidence:
             self._changed[origin] = changed_inputs(origin.evidence, self._workspace)
         return self._changed.get(origin, set())
 
     def _code(self, origin: Origin) -> str | None:
+        """The script as it was run: today's file if that is unchanged, or else a stored copy."""
         path = origin.detail
-        if any(
-            each.path == path and is_current(each, self._workspace) for each in files_of(origin)
-        ):
+        if any(is_current(each, self._workspace) for each in files_of(origin) if each.path == path):
             return text_now(path, self._workspace)
-        before = reversed(self._tracer.calls[: origin.position])
-        with suppress(StopIteration):
-            change = next(c for done in before for c in done.outcome.changes if c.path == path)
-            return stored_text(self._home, Path(self._workspace.root), path, change.after)
+        for done in reversed(self._tracer.calls[: origin.position]):
+            for change in done.outcome.changes:
+                if change.path == path:
+                    return stored_text(self._home, Path(self._workspace.root), path, change.after)
         return None
 
 
@@ -169,7 +165,7 @@ def _row_and_column(grid: Grid, offset: int) -> tuple[list[str], int]:
     return grid.index.text[start:end].split("\t"), grid.position(offset)[1]
 
 
-def _with_others(link: Link, origin: Origin, others: list[Numeral]) -> Link:
+def _noting_other_places(link: Link, origin: Origin, others: list[Numeral]) -> Link:
     places = list(filter(None, dict.fromkeys(origin.locator(each.start) for each in others)))
     if not places or origin.kind == "goal":
         return link

@@ -1,4 +1,4 @@
-"""The explanation of a number."""
+"""The data that explains a number, as `--why` shows it."""
 
 from typing import Literal
 

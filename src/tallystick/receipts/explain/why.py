@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,15 +13,12 @@ from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
 from tallystick.core.wording import listed
 from tallystick.receipts.explain.chain import Chains
-from tallystick.receipts.explain.generated import InGeneratedFile, in_generated_files
+from tallystick.receipts.explain.generated_files import InGeneratedFile, in_generated_files
 from tallystick.receipts.explain.results import Explanation, Link, Why
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from tallystick.tables.provenance.finder import RowFinder
 
 _SENTENCE_CHARS = 300
 _MOST_PLACES = 10
@@ -39,13 +35,13 @@ def explain(state: RunState, home: Path, number: str) -> Why:
 
 def rows_as_csv(state: RunState, home: Path, number: str) -> tuple[Why, bytes]:
     """All the rows behind the number. It is refused unless all of them can be told."""
-    with _explained(state, home, number) as (why, finder):
-        links = [link for each in why.explanations for link in all_links(each.chain)]
+    with _explained(state, home, number) as (why, chains):
+        links = [link for each in why.explanations for link in _all_links(each.chain)]
         if untold := next((link for link in links if link.untold), None):
             raise UsageError(f"the rows behind {untold.text} can't be told: {untold.untold}")
-        if finder is None or not any(link.rows for link in links):
+        if chains.finder is None or not any(link.rows for link in links):
             raise UsageError(f"{number} does not come from a query, so it has no rows to save")
-        return why, finder.csv()
+        return why, chains.finder.csv()
 
 
 def explain_all(state: RunState, home: Path, most: int) -> Why:
@@ -53,37 +49,36 @@ def explain_all(state: RunState, home: Path, most: int) -> Why:
     tracer, numbers = _traced(state)
     chosen = [each for each in numbers if each.number.source][:most]
     origins = [origin for each in chosen for origin in each.origins]
-    with _chains(state, home, tracer, origins) as (chains, _):
+    with _chains(state, home, tracer, origins) as chains:
         found = [_explanation(each, chains) for each in chosen]
         return Why(state.run_id, "", chains.changed, found)
 
 
-def all_links(link: Link) -> Iterator[Link]:
+def _all_links(link: Link) -> Iterator[Link]:
     yield link
     for operand in link.operands:
-        yield from all_links(operand)
+        yield from _all_links(operand)
 
 
 @contextmanager
-def _explained(
-    state: RunState, home: Path, number: str
-) -> Iterator[tuple[Why, "RowFinder | None"]]:
+def _explained(state: RunState, home: Path, number: str) -> Iterator[tuple[Why, Chains]]:
     tracer, numbers = _traced(state)
     chosen = [each for each in numbers if each.number.text == number.strip()] or [
-        each for each in numbers if _bare(each.number.text) == _bare(number)
+        each for each in numbers if _normalised(each.number.text) == _normalised(number)
     ]
     generated = [] if chosen else in_generated_files(state, home, tracer, number)[:_MOST_PLACES]
     if not (chosen or generated):
         known = list(dict.fromkeys(each.number.text for each in numbers))
         others = f"It has {listed(known, most=12)}." if known else "It has no numbers."
         raise NoSuchNumber(f"{number} is not among the run's numbers. {others}")
+    # Of several mentions with one source, only the first is explained.
     chosen = list({each.number.source or id(each): each for each in reversed(chosen)}.values())
     chosen = chosen[::-1][:_MOST_PLACES]
     origins = [o for each in chosen for o in each.origins] + [each.origin for each in generated]
-    with _chains(state, home, tracer, origins) as (chains, finder):
+    with _chains(state, home, tracer, origins) as chains:
         found = [_explanation(each, chains) for each in chosen]
         found += [_of_generated(number, each, chains) for each in generated]
-        yield Why(state.run_id, number, chains.changed, found), finder
+        yield Why(state.run_id, number, chains.changed, found), chains
 
 
 def _traced(state: RunState) -> tuple[Tracer, list[Traced]]:
@@ -96,7 +91,7 @@ def _traced(state: RunState) -> tuple[Tracer, list[Traced]]:
 @contextmanager
 def _chains(
     state: RunState, home: Path, tracer: Tracer, origins: Iterable[Origin]
-) -> Iterator[tuple[Chains, "RowFinder | None"]]:
+) -> Iterator[Chains]:
     workspace = Workspace(Path(state.started.workspace), home)
     queries = [
         origin.detail
@@ -107,7 +102,7 @@ def _chains(
         # DuckDB is loaded only for a number that needs it.
         from tallystick.tables.provenance.finder import row_finder
     with row_finder(queries, workspace) if queries else nullcontext() as finder:
-        yield Chains(tracer, workspace, home, finder), finder
+        yield Chains(tracer, workspace, home, finder)
 
 
 def _explanation(traced: Traced, chains: Chains) -> Explanation:
@@ -128,7 +123,7 @@ def _of_generated(number: str, found: InGeneratedFile, chains: Chains) -> Explan
     return Explanation(number, found.path, sentence, chain, [], [*found.origin.warnings])
 
 
-def _bare(text: str) -> str:
-    """A shell takes the `$` off `$4,260.50`, and people leave out commas and the last zero."""
+def _normalised(text: str) -> str:
+    """A number without currency sign, commas or trailing zeros, which people often leave out."""
     bare = re.sub(r"[\s,$€£¥₹%]", "", text.replace("−", "-")).casefold()
     return bare.rstrip("0").removesuffix(".") if re.fullmatch(r"-?[0-9]*\.[0-9]+", bare) else bare

@@ -8,12 +8,13 @@ from tallystick.core.facts import Queried
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 from tallystick.receipts.match.origins import Origin, call_origins
+from tallystick.receipts.replay.calls import by_position
 from tallystick.receipts.replay.changed_meaning import ChangedMeaning, remarks_of
 from tallystick.receipts.replay.current_value import CurrentValues
-from tallystick.receipts.replay.input_files import InputFiles
-from tallystick.receipts.replay.inputs import by_position, files_of
+from tallystick.receipts.replay.file_versions import InputFiles
+from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.rankings import Rankings
-from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.source_files import files_of
 from tallystick.receipts.tracer import Tracer
 
 _STEP = "step_"

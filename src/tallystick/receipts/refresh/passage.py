@@ -9,7 +9,7 @@ from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
 from tallystick.receipts.refresh.words import WordCheck, shortened
 from tallystick.receipts.replay.current_value import exact_value
-from tallystick.receipts.replay.formats import Style, rewritten
+from tallystick.receipts.replay.number_style import Style, rewritten
 
 
 @dataclass(frozen=True, slots=True)

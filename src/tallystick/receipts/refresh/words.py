@@ -112,8 +112,8 @@ class WordCheck:
 
     def _rank(self, subject: _Subject) -> str:
         """The word may be the sentence's own, or stand in the goal or in a heading above."""
-        readings = map(self._overtaken.reading, subject.numbers)
-        return self._own_rank(subject) or next((each.cause for each in readings if each.cause), "")
+        findings = map(self._overtaken.check, subject.numbers)
+        return self._own_rank(subject) or next((each.cause for each in findings if each.cause), "")
 
     def _own_rank(self, subject: _Subject) -> str:
         if not (word := _RANK.search(subject.text)):

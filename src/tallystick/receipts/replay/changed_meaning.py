@@ -1,4 +1,4 @@
-"""A source that still has a number's digits, but no longer what the answer says of them."""
+"""Noticing that a source has the same digits, but now under another unit, heading or name."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -15,21 +15,21 @@ from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.by_place import (
-    QueryToday,
-    filters_on_row_number,
-    has_unnamed_columns,
-)
-from tallystick.receipts.replay.input_files import InputFiles
-from tallystick.receipts.replay.inputs import files_of, naming, paths_of
-from tallystick.receipts.replay.readings import (
+from tallystick.receipts.replay.file_versions import InputFiles
+from tallystick.receipts.replay.findings import (
     SAME,
     CurrentSource,
-    Reading,
-    in_doubt,
+    Finding,
     lost,
+    unchecked,
     worst_of,
 )
+from tallystick.receipts.replay.positional_queries import (
+    QueryToday,
+    filters_on_row_number,
+    picks_columns_by_number,
+)
+from tallystick.receipts.replay.source_files import changed_text, files_of, paths_of
 from tallystick.receipts.replay.source_wording import NAME, Wording
 from tallystick.receipts.tracer import Tracer
 
@@ -45,7 +45,7 @@ def remarks_of(origin: Origin) -> tuple[str, ...]:
 
 
 class ChangedMeaning:
-    """Compares the words of a number's sources, then and now, but not of the run's `own` files."""
+    """Compares the words of a number's sources, then and now. The run's `own` files are skipped."""
 
     def __init__(
         self,
@@ -64,18 +64,17 @@ class ChangedMeaning:
         self._files_behind = cache(self._opened_for)
         self._query_today = cache(partial(QueryToday, workspace=inputs.workspace))
 
-    def by_structure(self, traced: Traced) -> Reading:
+    def by_structure(self, traced: Traced) -> Finding:
         """Whether the columns or the rows behind it stand for something else now."""
-        readings = []
+        findings = []
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_other_units(claim, *both):
-                readings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
-            files = filter(self._has_other_columns, self._files_behind(origin))
-            readings += (self._of_an_input(claim, each) for each in files)
-            readings.append(self._by_place(claim, origin))
-        return worst_of(readings)
+                findings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
+            findings += (self._by_headings(claim, each) for each in self._files_behind(origin))
+            findings.append(self._by_position(claim, origin))
+        return worst_of(findings)
 
-    def by_wording(self, traced: Traced) -> Reading:
+    def by_wording(self, traced: Traced) -> Finding:
         """Whether a source lost a name, a unit or a period, as when another bill has the same sum.
 
         A refresh doesn't ask this, since each month's file has other payees and notes.
@@ -85,12 +84,12 @@ class ChangedMeaning:
                 return lost(self._now_of(origin).cause, "its source is worded differently")
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
-                    return in_doubt(f'{file.path} no longer has "{period}" over its figures')
+                    return unchecked(f'{file.path} no longer has "{period}" over its figures')
         return SAME
 
-    def _by_place(self, claim: Claim, origin: Origin) -> Reading:
+    def _by_position(self, claim: Claim, origin: Origin) -> Finding:
         """It gives no present value, since that may belong to another row or column."""
-        by_row, by_column = filters_on_row_number(origin), has_unnamed_columns(origin)
+        by_row, by_column = filters_on_row_number(origin), picks_columns_by_number(origin)
         now = self._now_of(origin) if by_row or by_column else None
         if not (now and now.query and now.grid):
             return SAME
@@ -101,20 +100,20 @@ class ChangedMeaning:
             problem = "its query names a column by its place, and the table has another currency"
         else:
             return SAME
-        return Reading(None, f"{now.cause}, and {problem}", problem, is_checked=False)
+        return Finding(None, f"{now.cause}, and {problem}", problem, is_checked=False)
 
-    def _of_an_input(self, claim: Claim, file: FileVersion) -> Reading:
-        """Which of the file's columns the script used is not known, so most changes are doubts."""
+    def _by_headings(self, claim: Claim, file: FileVersion) -> Finding:
+        """Which columns a script used is not known, so most changes give `unchecked`."""
         if (both := self._of_file(file)) is None:
             return SAME
         then, now = both
         if _is_in_another_currency(claim, then, now):
-            return lost(naming([file.path]), _OTHER_UNITS)
+            return lost(changed_text([file.path]), _OTHER_UNITS)
         for column, heading in then.headings.items():
             if _SPACING.sub("", now.headings.get(column, heading)) != _SPACING.sub("", heading):
-                return in_doubt(f'{file.path} now has "{now.headings[column]}" for "{heading}"')
+                return unchecked(f'{file.path} now has "{now.headings[column]}" for "{heading}"')
         if then.main_currencies and now.main_currencies - then.main_currencies:
-            return in_doubt(f"{file.path} now has amounts in another currency")
+            return unchecked(f"{file.path} now has amounts in another currency")
         return SAME
 
     def _opened_for(self, origin: Origin) -> list[FileVersion]:
@@ -127,12 +126,6 @@ class ChangedMeaning:
                 found += files_of(script)
                 wanted |= paths_of(script)
         return [each for each in dict.fromkeys(found) if each.path not in self._own]
-
-    def _has_other_columns(self, file: FileVersion) -> bool:
-        if (both := self._of_file(file)) is None:
-            return False
-        then, now = both
-        return (then.headings, then.main_currencies) != (now.headings, now.main_currencies)
 
     def _source_then_and_now(self, origin: Origin) -> tuple[Wording, Wording] | None:
         if origin.kind in FIRM or origin.detail in self._own:
@@ -171,7 +164,7 @@ def _contradicts(claim: Claim, source: Wording) -> bool:
 
 
 def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
-    """One that the sentence names, and that has given way to another in the titles."""
+    """A month or year that the sentence names, and that another has replaced in the titles."""
     said = PERIOD.findall(claim.sentence.text) if now.periods - then.periods else ()
     return min((then.periods - now.periods).intersection(said), default="")
 

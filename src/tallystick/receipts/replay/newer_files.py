@@ -1,6 +1,6 @@
-"""Files that are newer than a run may hold more terms of its sums, or later figures.
+"""Files added or changed since a run, which may hold more terms of a sum, or later figures.
 
-Which lines and files to read was the model's choice, so that can't be worked out again.
+The model chose which files and lines to read, so such a number can only be called unchecked.
 """
 
 import re
@@ -16,8 +16,8 @@ from tallystick.core.wording import listed
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.inputs import paths_of
-from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.findings import CurrentSource
+from tallystick.receipts.replay.source_files import paths_of
 from tallystick.workspace.names import join, split
 from tallystick.workspace.paths import PathRefused, Workspace
 

@@ -12,9 +12,11 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.current_cell import row_cells
 from tallystick.receipts.replay.current_value import CurrentValues
+from tallystick.receipts.replay.findings import SAME, Finding, lost, unchecked, worst_of
 from tallystick.receipts.replay.rankings import Rankings
-from tallystick.receipts.replay.readings import SAME, Reading, in_doubt, lost, worst_of
+from tallystick.receipts.replay.source_files import is_partial
 
 _SUPERLATIVE = re.compile(
     rf"(?i)(?<!\bat )\b(?:(?P<latest>{LATEST})|(?P<high>{HIGHEST})"
@@ -31,9 +33,9 @@ class Overtaken:
     """
 
     def __init__(
-        self, present: CurrentValues, requests: Sequence[str], numbers: Sequence[Traced]
+        self, values: CurrentValues, requests: Sequence[str], numbers: Sequence[Traced]
     ) -> None:
-        self._present = present
+        self._values = values
         *self._earlier_requests, self._goal = requests
         self._numbers = numbers
         self._positions = {each: at for at, each in enumerate(numbers)}
@@ -41,29 +43,29 @@ class Overtaken:
         for each in numbers:
             self._listed.setdefault(_list_and_column(each), []).append(each)
 
-    def reading(self, traced: Traced) -> Reading:
-        """Lost if it held the place that the word names and no longer does, or else in doubt."""
+    def check(self, traced: Traced) -> Finding:
+        """Lost if it clearly was the highest or latest and no longer is. Unchecked if unclear."""
         match = traced.match
         if not (match and match.cell and match.cell.numeral):
             return SAME
-        if not (rankings := self._present.rankings(match.origin)):
+        if not (rankings := self._values.rankings(match.origin)):
             return SAME
         if not (words := self._words_for(traced)):
             return self._by_implied_words(traced, match, match.cell, rankings)
-        readings = [_judged(word, match, match.cell, rankings) for word in words]
+        findings = [_check_word(word, match, match.cell, rankings) for word in words]
         # With "the highest and the lowest" in the goal, only one of them is about this figure.
         has_both = {"high", "low"} <= {word.lastgroup for word in words}
-        return worst_of([each for each in readings if each.is_lost or not has_both])
+        return worst_of([each for each in findings if each.is_lost or not has_both])
 
     def is_called_latest(self, traced: Traced) -> bool:
         return any(word["latest"] for word in self._words_for(traced))
 
     def _by_implied_words(
         self, traced: Traced, match: Match, cell: Cell, rankings: Rankings
-    ) -> Reading:
-        """A word over a list covers each item, and "And by revenue?" repeats an earlier request.
+    ) -> Finding:
+        """Checks a superlative that stands above the figure's list, or in an earlier request.
 
-        Neither is certain, so this is a doubt, and only of a row that has lost its place.
+        It may not be meant for this figure, so a row that has lost its place is only unchecked.
         """
         listed = self._listed[_list_and_column(traced)]
         words = self._words_for(listed[0])
@@ -71,24 +73,24 @@ class Overtaken:
             is_asked_for = any(row.line == cell.row.line for row in rankings.named_in(self._goal))
             earlier = "" if is_asked_for else "\n".join(self._earlier_requests)
             words = list(_SUPERLATIVE.finditer(earlier))
-        # A list of all the rows picked none for its rank, and part of a source gives no ranks.
+        # A list of all the rows says nothing of rank, and a partly read source can't be ranked.
         is_a_choice = (
-            words and len(listed) < len(rankings.rivals(cell)) and not _is_partial(match.origin)
+            words and len(listed) < len(rankings.rivals(cell)) and not is_partial(match.origin)
         )
         for word in words if is_a_choice else ():
             if word["latest"]:
-                has_dropped = _judged(word, match, cell, rankings).is_lost
+                has_dropped = _check_word(word, match, cell, rankings).is_lost
             else:
                 ranks = (rankings.ranks(cell, each) for each in _directions(word, match, cell))
                 has_dropped = any(then.ahead < len(listed) <= now.ahead for then, now in ranks)
             if has_dropped:
-                return in_doubt(_cause(word))
+                return unchecked(_cause(word))
         return SAME
 
     def _words_for(self, traced: Traced) -> list[re.Match[str]]:
-        """A word goes with the next figure, or with the last one of its sentence if none follows.
+        """The superlatives about this figure: those before it, and after it in its own clause.
 
-        The goal's go with the answer's first, as when "Who sold most?" gets "North, with 450".
+        The goal's count for the answer's first figure, as "Who sold most?" for "North, with 450".
         """
         claim, numeral = traced.claim, traced.quantity.numeral
         sentence, block = claim.sentence, claim.sentence.block
@@ -121,10 +123,6 @@ def _list_and_column(traced: Traced) -> object:
     return traced
 
 
-def _is_partial(origin: Origin) -> bool:
-    return bool(origin.evidence and origin.evidence.is_partial)
-
-
 def _cause(word: re.Match[str]) -> str:
     return f'another row may be the one that "{word[0]}" means by now'
 
@@ -139,13 +137,13 @@ def _end_of_clause(claim: Claim) -> int:
     return rest.end() if rest else end
 
 
-def _judged(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Reading:
+def _check_word(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Finding:
     cause, origin = _cause(word), match.origin
-    if _is_partial(origin):
+    if is_partial(origin):
         # Rows that the run never saw can't be told from new ones.
-        return in_doubt(cause)
+        return unchecked(cause)
     if word["latest"]:
-        return _as_the_latest(cause, origin, cell, rankings)
+        return _check_latest(cause, origin, cell, rankings)
     ranks = [
         rankings.ranks(each, direction, in_row=in_row)
         for each in _ranked_cells(word, cell)
@@ -154,16 +152,15 @@ def _judged(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -
     ]
     if any(now.ahead > then.ahead == 0 for then, now in ranks):
         # With several ways to rank it, the word may have meant another of them.
-        return in_doubt(cause) if len(ranks) > 1 else lost(cause, cause)
+        return unchecked(cause) if len(ranks) > 1 else lost(cause, cause)
     # One that was not the highest of its column may have been that of its group.
     (then, now), *others = ranks
-    return in_doubt(cause) if now.ahead > then.ahead and not others else SAME
+    return unchecked(cause) if now.ahead > then.ahead and not others else SAME
 
 
 def _ranked_cells(word: re.Match[str], cell: Cell) -> list[Cell]:
     """In `the shop with the highest takings had costs of 450`, the word names another column."""
-    row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
-    figures = [each for each in row if each.numeral and not each.is_key]
+    figures = [each for each in row_cells(cell) if each.numeral and not each.is_key]
     measure = terms(" ".join(word.string[word.end() :].split()[:1]))
     named = [each for each in figures if measure & terms(each.heading)]
     return named[:1] or (figures if word["either"] else [cell])
@@ -176,9 +173,9 @@ def _directions(word: re.Match[str], match: Match, cell: Cell) -> tuple[int, ...
     return (sign,) if word["high"] else (-sign,) if word["low"] else (1, -1)
 
 
-def _as_the_latest(cause: str, origin: Origin, cell: Cell, rankings: Rankings) -> Reading:
+def _check_latest(cause: str, origin: Origin, cell: Cell, rankings: Rankings) -> Finding:
     if origin.kind == "query" and has_a_date(without_file_names(origin.detail)):
-        return in_doubt(cause)
+        return unchecked(cause)
     cell = rankings.relocator.cell(cell) or cell
     labels = [each for each in (*cell.row.name, cell.heading) if has_a_date(each)]
     own, (then, now) = next(filter(None, map(date_in, labels)), None), rankings.latest_dates
@@ -188,4 +185,4 @@ def _as_the_latest(cause: str, origin: Origin, cell: Cell, rankings: Rankings) -
         # Dates with no year can't rule out a later row, since January may follow December.
         if own.year or own < then:
             return SAME
-    return in_doubt(cause) if labels and any(map(has_a_date, rankings.relocator.added)) else SAME
+    return unchecked(cause) if labels and any(map(has_a_date, rankings.relocator.added)) else SAME

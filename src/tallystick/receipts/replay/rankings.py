@@ -14,6 +14,7 @@ from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
 from tallystick.receipts.match.rows import Row
+from tallystick.receipts.replay.current_cell import row_cells
 
 TOTAL_LABEL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
 
@@ -68,7 +69,10 @@ class Rankings:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
 
     def has_moved(self, row: Row, columns: set[int]) -> bool:
-        """Whether it has another rank in one of these columns, or in any if none is given."""
+        """Whether it has another rank in one of these columns, or in any if none is given.
+
+        This suits any word of rank, such as "second". `Overtaken` asks only about the first place.
+        """
         for old, new in self._cells(row):
             if columns and old.column not in columns:
                 continue
@@ -109,7 +113,7 @@ class Rankings:
     def _sorted_column(
         self, grid: Grid, sheet: str, width: int, column: int, of_totals: bool
     ) -> list[Decimal]:
-        """A total is no rival of the rows that it adds up."""
+        """Total rows are ranked only against each other."""
         rows = self.rows if grid is self.relocator.then else self.relocator.rows_now
         alike = (row for row in rows if len(row.figures) == width and _sheet(grid, row) == sheet)
         return _sorted(Cell(grid, row, column) for row in alike if _is_total(row) == of_totals)
@@ -128,7 +132,7 @@ class Rankings:
 
 
 def _in_row(cell: Cell) -> list[Decimal]:
-    beside = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+    beside = row_cells(cell)
     return _sorted(each for each in beside if not cell.heading or PERIOD.fullmatch(each.heading))
 
 

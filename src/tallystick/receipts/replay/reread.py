@@ -1,4 +1,4 @@
-"""Reading a file again, to see whether it still says what a run was shown."""
+"""Finding a file again, to see whether it still says what a run was shown."""
 
 from contextlib import suppress
 from typing import BinaryIO
@@ -9,8 +9,8 @@ from tallystick.core.files import FileRead
 from tallystick.documents.text import is_document, read_passages
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.inputs import files_of
-from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.findings import CurrentSource
+from tallystick.receipts.replay.source_files import files_of
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import form_of_file
 from tallystick.workspace.versions import version_of

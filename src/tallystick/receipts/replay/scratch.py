@@ -31,11 +31,12 @@ class Scratch:
     def __init__(self, workspace: Path, home: Path, folder: Path) -> None:
         self.original = Workspace(workspace, home)
         self.copy = Workspace(folder, home)
+        self.home = home
         self._store = Store.of(home, workspace)
 
     def copy_all(self) -> dict[str, float]:
         """Gives the time at which each file last changed."""
-        found = self._survey()
+        found = self._entries_to_copy()
         for path, info in found.items():
             # What can't be read here, a script can't read either.
             with suppress(PermissionError, FileNotFoundError):
@@ -53,10 +54,12 @@ class Scratch:
         except OSError:
             return False
 
-    def take_current(self, path: str) -> None:
-        self._remove(path)
-        if info := self.original.stat(path):
-            self._copy(path, info)
+    def take_current(self, paths: Iterable[str]) -> None:
+        """Makes these paths of the copy as they are in the workspace today."""
+        for path in paths:
+            self._remove(path)
+            if info := self.original.stat(path):
+                self._copy(path, info)
 
     def restore(self, states: Iterable[tuple[str, FileState | None]]) -> None:
         for path, state in sorted(states, key=lambda each: each[0]):
@@ -73,7 +76,7 @@ class Scratch:
 
     def _restore_file(self, path: str, state: FileState) -> None:
         if self.is_as_recorded(path, state):
-            self.take_current(path)
+            self.take_current([path])
         elif state.digest and self._store.has(state.digest):
             self._remove(path)
             with self.copy.replacing(path) as file:
@@ -82,7 +85,7 @@ class Scratch:
         else:
             raise CannotCopy(f"no copy was kept of {path} as the run had it")
 
-    def _survey(self) -> dict[str, os.stat_result]:
+    def _entries_to_copy(self) -> dict[str, os.stat_result]:
         found: dict[str, os.stat_result] = {}
         folders, size = ["."], 0
         while folders:

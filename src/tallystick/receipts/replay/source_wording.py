@@ -74,7 +74,7 @@ class Wording:
 
     @cached_property
     def main_currencies(self) -> set[str]:
-        """Those in its headings or in a third of its rows, so that a payee's name adds none."""
+        """Those in its headings or in a third of its rows, so a payee's name doesn't count."""
         text, rows = self._grid.index.cells, self._grid.result_rows or len(self._grid.lines)
         marks = Counter(map("".join, _BESIDE_A_FIGURE.findall(text)))
         common = [mark for mark, count in marks.items() if count * 3 >= rows]

@@ -1,13 +1,15 @@
 """Checking a run's numbers again, with no model: which still hold, and why the others don't."""
 
 import asyncio
+import tempfile
 from pathlib import Path
 
 from msgspec import Struct
 
 from tallystick.core.errors import UsageError
 from tallystick.core.state import RunState
-from tallystick.receipts.replay.calls import Replay, Skipped, script_of
+from tallystick.receipts.replay.calls import Replay
+from tallystick.receipts.replay.scratch import Scratch
 from tallystick.receipts.replay.verdicts import NumberCheck, Verdicts
 from tallystick.receipts.tracer import Tracer
 
@@ -44,21 +46,16 @@ async def verify(
     tracer = Tracer(state, is_thorough=True)
     traced = await asyncio.to_thread(tracer.trace, state.stopped.answer or "")
     needed = {origin for each in traced for origin in each.origins if origin.done}
-    first = min([*(origin.position for origin in needed), len(state.earlier)])
-    calls = dict(list(enumerate(state.earlier + state.calls))[first:])
-    replayed = await Replay(
-        state, calls, tracer.origins, home=home, no_sandbox=no_sandbox, needed=needed
-    ).run()
-    verdicts = await asyncio.to_thread(Verdicts, state, home, tracer, traced, replayed, started_at)
+    with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
+        scratch = Scratch(workspace, home, Path(folder))
+        replay = Replay(state, tracer.origins, needed, scratch, no_sandbox)
+        await replay.run()
+    verdicts = await asyncio.to_thread(Verdicts, state, home, tracer, traced, replay, started_at)
     numbers = await asyncio.to_thread(lambda: tuple(map(verdicts.check, traced)))
     scripts = tuple(
-        ScriptCheck(ran.path, ran.args, ran.exit_code, None, now.cause)
-        if isinstance(now, Skipped)
-        else ScriptCheck(ran.path, ran.args, ran.exit_code, now.exit_code)
-        for position, now in replayed.scripts.items()
-        if (ran := script_of(calls[position]))
+        ScriptCheck(each.ran.path, each.ran.args, each.ran.exit_code, each.exit_code, each.skipped)
+        for each in replay.scripts.values()
     )
     stale = any(number.status == "stale" for number in numbers)
-    return VerifyReport(
-        state.run_id, stale, numbers, tuple(sorted(verdicts.changed_files)), scripts
-    )
+    changed_files = tuple(sorted(verdicts.sources.changed_files))
+    return VerifyReport(state.run_id, stale, numbers, changed_files, scripts)

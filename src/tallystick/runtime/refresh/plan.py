@@ -10,9 +10,9 @@ from tallystick.core.refreshing import Refreshing
 from tallystick.receipts.extract.authored import authored_texts
 from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
 from tallystick.receipts.refresh.passage import Passage
-from tallystick.receipts.replay.calls import script_of
-from tallystick.receipts.replay.input_files import InputFiles
-from tallystick.receipts.replay.inputs import changed_inputs
+from tallystick.receipts.replay.file_versions import InputFiles
+from tallystick.receipts.replay.scripts import script_of
+from tallystick.receipts.replay.source_files import changed_inputs
 from tallystick.receipts.tracer import Tracer
 from tallystick.runtime.refresh import swaps
 from tallystick.runtime.refresh.family import Family

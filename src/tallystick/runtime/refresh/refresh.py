@@ -12,8 +12,8 @@ from tallystick.core.errors import RunBusy
 from tallystick.core.events import NO_MODEL_REFRESH, Options, RunStarted, RunStopped
 from tallystick.core.journal import Lease
 from tallystick.core.state import RunState
-from tallystick.receipts.replay.calls import script_of
 from tallystick.receipts.replay.scratch import Scratch
+from tallystick.receipts.replay.scripts import script_of
 from tallystick.runtime.refresh.family import load_family
 from tallystick.runtime.refresh.plan import Plan
 from tallystick.runtime.refresh.recorder import Recorder

@@ -15,8 +15,8 @@ from tallystick.core.shortening import clip
 from tallystick.receipts.refresh.comparison import Comparison, step_id
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.refresh.words import WordCheck, shortened
-from tallystick.receipts.replay.calls import script_of
-from tallystick.receipts.replay.reports import text_now
+from tallystick.receipts.replay.edited_reports import text_now
+from tallystick.receipts.replay.scripts import script_of
 from tallystick.receipts.trace import trace_run
 from tallystick.runtime.refresh.plan import Plan
 from tallystick.runtime.refresh.recipe import Step
@@ -245,7 +245,7 @@ class Steps:
                 continue
             where, origins = min(step.outputs), plan.comparison.origins_at[step.number]
             for origin in origins:
-                if problem := plan.comparison.present.retyped(origin).problem:
+                if problem := plan.comparison.present.hardcoded(origin).problem:
                     yield Review(where, _summary(step.done.call), problem)
             paths = {*step.outputs, *(origin.detail for origin in origins)}
             for text in step.done.call.args.values():

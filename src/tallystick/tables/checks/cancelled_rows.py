@@ -1,9 +1,10 @@
 """Money that is added up over cancelled rows, by a query that never looks at their status."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import compress
 
 from tallystick.core.wording import counted
-from tallystick.tables.checks.fragments import first_rows, quoted_list
+from tallystick.tables.checks.fragments import ask_first_rows, quoted_list
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier, literals
@@ -30,14 +31,14 @@ def _is_sum_of_money(measure: Measure) -> bool:
     return is_money and measure.function == "sum"
 
 
-def _unused_statuses(analysis: Analysis, path: Path) -> Iterator[ViewColumn]:
-    """Only the first rows are looked at, so that a large table is not read twice for nothing."""
-    view = path[-1].view
-    for key, column in view.columns.items() if view else ():
-        if view and STATUS_HEADER.search(column.name) and not analysis.mentions(key):
-            sample = first_rows(view, _SAMPLE_ROWS)
-            if analysis.ask(f"FROM {sample} WHERE {_is_cancelled(column)} LIMIT 1"):
-                yield column
+def _unused_statuses(analysis: Analysis, path: Path) -> Iterable[ViewColumn]:
+    """The status columns that have a cancelled row, and that the query never mentions."""
+    if (view := path[-1].view) is None:
+        return ()
+    unused = (column for key, column in view.columns.items() if not analysis.mentions(key))
+    statuses = [column for column in unused if STATUS_HEADER.search(column.name)]
+    tests = [f"bool_or({_is_cancelled(each)})" for each in statuses]
+    return compress(statuses, ask_first_rows(analysis, view, _SAMPLE_ROWS, tests))
 
 
 def _is_cancelled(status: ViewColumn) -> str:

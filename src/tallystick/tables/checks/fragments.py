@@ -1,10 +1,12 @@
 """Pieces of SQL and of wording that several checks use."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from tallystick.core.wording import listed, quoted
 from tallystick.tables.columns.convert import stored_source
 from tallystick.tables.engine import Engine
+from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Relation, from_sql
 from tallystick.tables.table import Table
@@ -14,8 +16,11 @@ EXAMPLES = 3
 """How many values a warning quotes."""
 
 
-def first_rows(view: View, count: int) -> str:
-    return f"(FROM {identifier(view.sql_name)} LIMIT {count})"
+def ask_first_rows(analysis: Analysis, view: View, rows: int, aggregates: list[str]) -> list[Any]:
+    """Each aggregate over a sample, to spare reading a large table again. None if that fails."""
+    sql = f"SELECT {', '.join(aggregates)} FROM (FROM {identifier(view.sql_name)} LIMIT {rows})"
+    found = analysis.ask(sql) if aggregates else None
+    return list(found[0]) if found else [None] * len(aggregates)
 
 
 def data_rows(table: Table) -> str:

@@ -29,20 +29,18 @@ def join_drops_rows(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
         for join in joins_in(scope):
             for side in join.keys:
-                if _is_unfiltered(join.other(side)) and _needs_every_row(
-                    analysis, scope, join, side
-                ):
-                    yield from _losses(analysis, scope, join, side)
+                if _is_unfiltered(join.other(side)) and _needs_all_rows(analysis, join, side):
+                    yield from _losses(analysis, join, side)
 
 
-def _losses(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> Iterator[str]:
+def _losses(analysis: Analysis, join: Join, side: Relation) -> Iterator[str]:
     """A join to a short list of keys is meant as a filter, so warn only of keys that it misses."""
-    if not (dropped := _unmatched(analysis, scope, join, side)):
+    if not (dropped := _unmatched(analysis, join, side)):
         return
     other = join.other(side)
     if side in join.preserved or not _is_a_short_list(analysis, join, other, dropped.keys):
         yield dropped.sentence
-    elif not_found := _unmatched(analysis, scope, join, other):
+    elif not_found := _unmatched(analysis, join, other):
         yield not_found.sentence
     else:
         analysis.notes.append(dropped.sentence)
@@ -51,7 +49,7 @@ def _losses(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> Ite
 def _is_a_short_list(analysis: Analysis, join: Join, side: Relation, dropped_keys: int) -> bool:
     if dropped_keys < _SHORT_LIST:
         return False
-    found = analysis.ask(f"SELECT count(DISTINCT k) FROM ({_keys_sql(analysis, join, side)})")
+    found = analysis.ask(f"SELECT count(DISTINCT k) FROM ({join.keys_sql(side)})")
     return bool(found and found[0][0] <= min(_SHORT_LIST, dropped_keys / _TIMES_AS_MANY))
 
 
@@ -62,8 +60,8 @@ def _is_unfiltered(relation: Relation) -> bool:
     return relation.view is not None or (query is not None and not has_filter)
 
 
-def _needs_every_row(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> bool:
-    other = join.other(side)
+def _needs_all_rows(analysis: Analysis, join: Join, side: Relation) -> bool:
+    scope, other = join.scope, join.other(side)
     measured = [{origin.path[0] for origin in measure.origins} for measure in measures(scope)]
     is_shared = any({side, other} <= each for each in measured)
     # An outer join keeps the row, but a product with the missing side's value is still lost.
@@ -95,12 +93,12 @@ def _has_defaults(scope: Scope, missing: Relation) -> bool:
 
 
 def _has_repeats(analysis: Analysis, join: Join, side: Relation) -> bool:
-    keys = _keys_sql(analysis, join, side)
+    keys = join.keys_sql(side)
     return bool(analysis.ask(f"SELECT k FROM ({keys}) GROUP BY k HAVING count(*) > 1 LIMIT 1"))
 
 
-def _unmatched(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> _Unmatched | None:
-    other = join.other(side)
+def _unmatched(analysis: Analysis, join: Join, side: Relation) -> _Unmatched | None:
+    scope, other = join.scope, join.other(side)
     conditions = tree.conjuncts(scope.node["where_clause"])
     own = tree.all_of([each for each in conditions if relations_in(scope, each) == {side}])
     positions = range(len(join.keys[side]))
@@ -108,8 +106,8 @@ def _unmatched(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> 
     shown = ", ".join(f"coalesce(k.k{at}::VARCHAR, '')" for at in positions)
     found = analysis.ask(
         f"SELECT {counts_and_examples('key')} FROM ("
-        f"SELECT concat_ws(', ', {shown}) AS key FROM ({_keys_sql(analysis, join, side, own)}) a "
-        f"ANTI JOIN ({_keys_sql(analysis, join, other)}) b ON {equal})"
+        f"SELECT concat_ws(', ', {shown}) AS key FROM ({join.keys_sql(side, own)}) a "
+        f"ANTI JOIN ({join.keys_sql(other)}) b ON {equal})"
     )
     if not (found and found[0][0]):
         return None
@@ -121,16 +119,6 @@ def _unmatched(analysis: Analysis, scope: Scope, join: Join, side: Relation) -> 
         f"{other.label}: {names} is {quoted_list(keys, distinct)}",
         distinct,
     )
-
-
-def _keys_sql(
-    analysis: Analysis, join: Join, side: Relation, where: tree.Node | None = None
-) -> str:
-    """A query for one side's keys, each as a struct `k` with the fields `k0`, `k1` and so on."""
-    keys = (tree.render_expression(analysis.engine, key) for key in join.keys[side])
-    fields = ", ".join(f"k{at} := {key}" for at, key in enumerate(keys))
-    query = tree.parse(analysis.engine, f"SELECT struct_pack({fields}) AS k")
-    return tree.render(analysis.engine, query | {"from_table": side.node, "where_clause": where})
 
 
 def _key_name(analysis: Analysis, key: tree.Node) -> str:

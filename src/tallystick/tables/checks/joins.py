@@ -13,11 +13,20 @@ from tallystick.tables.sql.tree import Node
 class Join:
     """`keys` has each side's half of the conditions. An outer join keeps the `preserved` side."""
 
+    scope: Scope
     keys: dict[Relation, list[Node]]
     preserved: list[Relation]
 
     def other(self, relation: Relation) -> Relation:
         return next(each for each in self.keys if each is not relation)
+
+    def keys_sql(self, side: Relation, where: Node | None = None) -> str:
+        """A query for one side's keys, each as a struct `k` with fields `k0`, `k1` and so on."""
+        engine = self.scope.engine
+        keys = (tree.render_expression(engine, key) for key in self.keys[side])
+        fields = ", ".join(f"k{at} := {key}" for at, key in enumerate(keys))
+        query = tree.parse(engine, f"SELECT struct_pack({fields}) AS k")
+        return tree.render(engine, query | {"from_table": side.node, "where_clause": where})
 
 
 def joins_in(scope: Scope) -> list[Join]:
@@ -26,7 +35,7 @@ def joins_in(scope: Scope) -> list[Join]:
         owners = [relations_in(scope, side) for side in sides]
         if all(len(each) == 1 for each in owners) and owners[0] != owners[1]:
             pair = [each.pop() for each in owners]
-            join = found.setdefault(frozenset(pair), Join({each: [] for each in pair}, preserved))
+            join = found.setdefault(frozenset(pair), Join(scope, {r: [] for r in pair}, preserved))
             for relation, side in zip(pair, sides, strict=True):
                 join.keys[relation].append(side)
     return list(found.values())

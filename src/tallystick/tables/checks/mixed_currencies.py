@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
 from tallystick.core.wording import listed
-from tallystick.tables.checks.fragments import first_rows
+from tallystick.tables.checks.fragments import ask_first_rows
 from tallystick.tables.checks.measures import Measure, all_measures
 from tallystick.tables.results import IN_ONE_CURRENCY
 from tallystick.tables.sql import tree
@@ -98,12 +98,7 @@ def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> View
     texts = [column for column in view.columns.values() if column.types == {"text"}]
     known = literals(sorted({*CURRENCY_CODES, *map(str.upper, CURRENCY_SIGNS)}))
     shares = [f"avg((upper({identifier(c.name)}::VARCHAR) IN ({known}))::INTEGER)" for c in texts]
-    sample = first_rows(view, _SAMPLE_ROWS)
-    found = analysis.ask(f"SELECT {', '.join(shares)} FROM {sample}") if texts else None
-    codes = [
-        column
-        for column, share in zip(texts, found[0] if found else (), strict=False)
-        if (share or 0) > 0.8 or CURRENCY_HEADER.fullmatch(column.name)
-    ]
+    found = zip(texts, ask_first_rows(analysis, view, _SAMPLE_ROWS, shares), strict=True)
+    codes = [c for c, share in found if (share or 0) > 0.8 or CURRENCY_HEADER.fullmatch(c.name)]
     # A currency usually follows its amount.
     return min(codes, key=lambda column: abs(column.index - amount.index - 0.1), default=None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tallystick.tables.checks.fragments import first_rows, quoted_list
+from tallystick.tables.checks.fragments import ask_first_rows, quoted_list
 from tallystick.tables.checks.measures import Measure, all_measures
 from tallystick.tables.results import NUMBER_TYPES
 from tallystick.tables.sql.analysis import Analysis
@@ -28,14 +28,9 @@ def _side_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
     """The columns that mark debits and credits. One that gives a card's type is not among them."""
     columns = (each for each in view.columns.values() if not CARD_HEADER.search(each.name))
     texts = [each for each in columns if each.types == {"text"}]
-    values = ", ".join(f"list(DISTINCT {_word(each)})" for each in texts)
-    sample = first_rows(view, _SAMPLE_ROWS)
-    found = analysis.ask(f"SELECT {values} FROM {sample}") if texts and view.rows else None
-    return [
-        column
-        for column, words in zip(texts, found[0] if found else (), strict=False)
-        if _are_sides(set(words) - {""})
-    ]
+    values = [f"list(DISTINCT {_word(each)})" for each in texts]
+    found = zip(texts, ask_first_rows(analysis, view, _SAMPLE_ROWS, values), strict=True)
+    return [column for column, words in found if _are_sides(set(words or ()) - {""})]
 
 
 def _are_sides(words: set[str]) -> bool:

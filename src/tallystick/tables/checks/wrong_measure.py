@@ -1,9 +1,10 @@
 """A sum, a mean or a count that the table shows to be the wrong aggregate for its column."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from tallystick.core.wording import counted
-from tallystick.tables.checks.fragments import first_rows
+from tallystick.tables.checks.fragments import ask_first_rows
 from tallystick.tables.checks.measures import Measure, measures
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
@@ -47,20 +48,17 @@ def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
         if not analysis.mentions(total.casefold())
     ]
     own = f"{identifier(price.name)}::DOUBLE"
-    tests = ", ".join(
+    tests = [
         f"count(*) FILTER ({identifier(count)} > 1 AND {own} <> 0) >= {_FEWEST_ROWS} "
         f"AND bool_and(abs({own} * {identifier(count)} - {identifier(total)}) < 0.011)"
         for count, total in pairs
-    )
-    sample = first_rows(view, _SAMPLE_ROWS)
-    for found in (analysis.ask(f"SELECT {tests} FROM {sample}") or ()) if pairs else ():
-        for (count, total), holds in zip(pairs, found, strict=True):
-            if holds:
-                yield (
-                    f'{view.label}: column "{price.name}" is for one of "{count}", so its sum '
-                    f'leaves the quantities out. Their product is "{total}"'
-                )
-                return
+    ]
+    if fitting := list(compress(pairs, ask_first_rows(analysis, view, _SAMPLE_ROWS, tests))):
+        count, total = fitting[0]
+        yield (
+            f'{view.label}: column "{price.name}" is for one of "{count}", so its sum '
+            f'leaves the quantities out. Their product is "{total}"'
+        )
 
 
 def _unweighted(measure: Measure) -> Iterator[str]:

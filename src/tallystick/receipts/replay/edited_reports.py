@@ -26,7 +26,7 @@ class EditedReport:
         self._sourced = {(each.number.text, each.number.source): each for each in today}
 
     def has(self, traced: Traced) -> bool:
-        """In a sentence that was reworded, it must trace to the same place, and go the same way."""
+        """Whether it stands in its old sentence, or in a new one with its source and direction."""
         if (now := self.text_for(traced)) is not None:
             return now == traced.number.text
         same = self._sourced.get((traced.number.text, traced.number.source))

@@ -10,9 +10,9 @@ from tallystick.core.evidence import Place, ResultRows, RowCount
 from tallystick.core.facts import Queried
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.inputs import changed_inputs, naming, paths_of
-from tallystick.receipts.replay.readings import CurrentSource
+from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.scratch import Scratch
+from tallystick.receipts.replay.source_files import changed_inputs, changed_text, paths_of
 from tallystick.tables.results import BELOW_THE_RANGE, IN_ONE_CURRENCY, QueryResult
 from tallystick.tables.text import short_text
 from tallystick.workspace.paths import Workspace
@@ -22,15 +22,18 @@ if TYPE_CHECKING:
 
 
 def requery(
-    origin: Origin, workspace: Workspace, stop: threading.Event, own: Set[str]
+    origin: Origin,
+    workspace: Workspace,
+    stop: threading.Event | None = None,
+    own: Set[str] = frozenset(),
 ) -> tuple[CurrentSource, set[str]]:
-    """With the files that have changed. `own` are those that the run made, which are no change."""
+    """Today's result, and the inputs that have changed, apart from the run's `own` files."""
     from tallystick.tables.query import run_query
 
     assert origin.evidence
     changed = changed_inputs(origin.evidence, workspace) - own
     if origin.is_description:
-        return CurrentSource(None, naming(changed), is_same=not changed), changed
+        return CurrentSource(None, changed_text(changed), is_same=not changed), changed
     try:
         result = run_query(origin.detail, workspace, stop=stop)
     except ToolError as error:
@@ -39,9 +42,9 @@ def requery(
     paths = {each.path for each in result.files} ^ paths_of(origin)
     changed = changed - {each.path for each in origin.evidence.listings} | paths
     if changed and (difference := _reads_something_else(origin, result)):
-        return CurrentSource(None, f"{naming(changed)}, and {difference}"), changed
+        return CurrentSource(None, f"{changed_text(changed)}, and {difference}"), changed
     grid = result_grid(result)
-    cause = naming(changed) or "the query gives another value"
+    cause = changed_text(changed) or "the query gives another value"
     is_same = (grid.index.text, grid.names) == (origin.index.text, origin.grid.names)
     remarks = (*result.currencies, *result.notes)
     is_new = changed or not is_same
@@ -78,9 +81,9 @@ def _reads_something_else(origin: Origin, result: QueryResult) -> str:
 
 def result_grid(result: QueryResult) -> Grid:
     rows = "\n".join("\t".join(map(short_text, row)) for row in result.rows)
-    pieces: list[tuple[str, Place | None]] = [(rows, ResultRows(tuple(result.columns)))] * bool(
-        rows
-    )
+    pieces: list[tuple[str, Place | None]] = []
+    if rows:
+        pieces.append((rows, ResultRows(tuple(result.columns))))
     pieces.append((str(result.row_count), RowCount("result")))
     for at, use in enumerate(result.tables):
         if use.rows_used not in (None, use.rows_read):

@@ -25,7 +25,7 @@ _ROUNDING = {"above": ROUND_DOWN, "below": ROUND_UP}
 
 
 class Style:
-    """How a text writes its numbers, for what one number doesn't show. Data is not grouped."""
+    """A text's decimal mark and thousands mark, for a number that shows neither itself."""
 
     def __init__(self, text: str, *, is_data: bool = False) -> None:
         self.point = "," if uses_decimal_comma(text) else "."
@@ -45,19 +45,17 @@ def rewritten(quantity: Quantity, old: Decimal, new: Decimal, style: Style) -> s
         written = quantity.numeral.value
         coefficient = re.sub("[^0-9]", "", parts["digits"])
         unscaled = quantity.numeral.unscaled
-        scale = quantity.numeral.scale or (
-            0
-            if unscaled is None
-            else int(written.as_tuple().exponent) - int(unscaled.as_tuple().exponent)
-        )
-        places = min(len(coefficient), max(0, scale - int(written.as_tuple().exponent)))
+        scale, exponent = quantity.numeral.scale, int(written.as_tuple().exponent)
+        if not scale and unscaled is not None:
+            scale = exponent - int(unscaled.as_tuple().exponent)
+        places = min(len(coefficient), max(0, scale - exponent))
         size = _rounded(quantity, old, new, places, scale)
     head, tail = _signed(parts["head"], parts["tail"], is_negative=new < 0 and size > 0)
     return head + _digits(parts["digits"], places, size, style) + tail
 
 
 def _rounded(quantity: Quantity, old: Decimal, new: Decimal, places: int, scale: int) -> Decimal:
-    """As roughly as the old one was. One that was exact stays so, if cents are enough for that."""
+    """Rounds as coarsely as the old figure was. An exact figure may gain up to two decimals."""
     written = abs(quantity.numeral.value).scaleb(-scale)
     before, after = abs(old).scaleb(-scale), abs(new).scaleb(-scale)
     step = Decimal(1).scaleb(-places)

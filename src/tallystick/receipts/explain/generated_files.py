@@ -1,6 +1,5 @@
 """A figure in a file that a query or a script made, which the model never wrote itself."""
 
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -15,7 +14,7 @@ from tallystick.receipts.extract.quantities import Quantity, quantities
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.replay.queries import requery
+from tallystick.receipts.replay.requery import requery
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
@@ -50,23 +49,23 @@ def in_generated_files(
     found = []
     for path, (origin, after) in last.items():
         if origin.kind == "query":
-            origin = _whole(origin, workspace)
-            for numeral, line in _exactly(origin.grid, wanted[0]):
+            origin = _with_all_rows(origin, workspace)
+            for numeral, line in _exact_matches(origin.grid, wanted[0]):
                 found.append(InGeneratedFile(path, origin, line, numeral))
         elif origin.kind == "script":
             text = stored_text(home, Path(workspace.root), path, after) or ""
-            for _, line in islice(_exactly(Grid(Index(text, path)), wanted[0]), 1):
+            for _, line in islice(_exact_matches(Grid(Index(text, path)), wanted[0]), 1):
                 found.append(InGeneratedFile(path, origin, line))
     return found
 
 
-def _whole(origin: Origin, workspace: Workspace) -> Origin:
+def _with_all_rows(origin: Origin, workspace: Workspace) -> Origin:
     """The model saw only the first rows of a saved table. The same files give the rest again."""
-    now, changed = requery(origin, workspace, threading.Event(), set())
+    now, changed = requery(origin, workspace)
     return replace(origin, grid=now.grid, operands=()) if now.grid and not changed else origin
 
 
-def _exactly(grid: Grid, wanted: Quantity) -> Iterator[tuple[Numeral, str]]:
+def _exact_matches(grid: Grid, wanted: Quantity) -> Iterator[tuple[Numeral, str]]:
     exact = (each for each in grid.index.find(wanted) if each.value == wanted.numeral.value)
     for numeral in islice({each.start: each for each in exact}.values(), _MOST_IN_ONE):
         yield numeral, " | ".join(grid.lines[grid.line_of(numeral.start)].split("\t"))

@@ -17,9 +17,9 @@ from tallystick.receipts.extract.query_text import picks_rows_by_place, without_
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
-from tallystick.receipts.replay.inputs import paths_of
-from tallystick.receipts.replay.queries import result_grid
 from tallystick.receipts.replay.rankings import TOTAL_LABEL, Rankings
+from tallystick.receipts.replay.requery import result_grid
+from tallystick.receipts.replay.source_files import paths_of
 from tallystick.workspace.paths import Workspace
 
 _ROWS = re.compile(r'(?i)\b_row"?\s*(?:[<>=!]|(?:not\s+)?(?:in|between)\b)')
@@ -28,14 +28,14 @@ _MOST_ROWS = 10_000
 
 
 def filters_on_row_number(origin: Origin) -> bool:
-    """Whether it filters on `_row`, and its result has no label from the data to follow."""
+    """Whether it filters on `_row`, and its result has no label that would identify the row."""
     if origin.kind != "query" or not _ROWS.search(origin.detail):
         return False
     labels = (label for at in range(origin.grid.result_rows) for label in origin.grid.row(at).name)
     return all(each in paths_of(origin) or f"'{each}'" in origin.detail for each in labels)
 
 
-def has_unnamed_columns(origin: Origin) -> bool:
+def picks_columns_by_number(origin: Origin) -> bool:
     return origin.kind == "query" and bool(_COLUMNS.search(without_file_names(origin.detail)))
 
 

@@ -1,6 +1,5 @@
 """The files behind a source, and which of them have changed since the run."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from tallystick.core.evidence import Evidence, FileVersion
@@ -13,13 +12,6 @@ from tallystick.workspace.versions import version_of
 _MOST_NAMED = 3
 
 
-def by_position(origins: Iterable[Origin]) -> defaultdict[int, list[Origin]]:
-    found = defaultdict(list)
-    for origin in origins:
-        found[origin.position].append(origin)
-    return found
-
-
 def files_of(origin: Origin) -> tuple[FileVersion, ...]:
     return origin.evidence.files if origin.evidence else ()
 
@@ -28,12 +20,15 @@ def paths_of(origin: Origin) -> set[str]:
     return {each.path for each in files_of(origin)}
 
 
+def is_partial(origin: Origin) -> bool:
+    return bool(origin.evidence and origin.evidence.is_partial)
+
+
 def changed_inputs(evidence: Evidence, workspace: Workspace) -> set[str]:
-    """Files by their paths, and globs that match other files now."""
+    """The files that have changed, and the globs that match other files by now."""
     files = {each.path for each in evidence.files if not is_current(each, workspace)}
-    return files | {
-        each.path for each in evidence.listings if listing_of(each.path, workspace) != each
-    }
+    globs = {each.path for each in evidence.listings if listing_of(each.path, workspace) != each}
+    return files | globs
 
 
 def is_current(file: FileVersion, workspace: Workspace) -> bool:
@@ -44,7 +39,7 @@ def is_current(file: FileVersion, workspace: Workspace) -> bool:
         return False
 
 
-def naming(changed: Iterable[str]) -> str:
-    """As a cause: `a.csv and b.csv changed`. Empty if none has."""
+def changed_text(changed: Iterable[str]) -> str:
+    """`a.csv and b.csv changed`, or empty if nothing has."""
     paths = sorted(changed)
     return f"{listed(paths, most=_MOST_NAMED)} changed" if paths else ""

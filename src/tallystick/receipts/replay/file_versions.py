@@ -10,8 +10,8 @@ from typing import BinaryIO
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import FileVersion
 from tallystick.receipts.match.grid import Grid
-from tallystick.receipts.replay.inputs import is_current
 from tallystick.receipts.replay.reread import grid_of
+from tallystick.receipts.replay.source_files import is_current
 from tallystick.tables.names import format_of
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store

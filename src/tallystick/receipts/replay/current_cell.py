@@ -1,0 +1,54 @@
+"""Finding a source's cell again in today's version, and comparing the two."""
+
+from dataclasses import replace
+
+from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.relocate_cell import CellRelocator
+from tallystick.receipts.replay.findings import SAME, Finding, lost
+from tallystick.receipts.replay.source_files import is_partial
+
+
+def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
+    return CellRelocator(origin.grid, now, is_partial=is_partial(origin))
+
+
+def row_cells(cell: Cell) -> list[Cell]:
+    return [Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures))]
+
+
+def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Finding:
+    """What has become of a figure in a source that has changed for this `cause`."""
+    then, now = relocator.then, relocator.now
+    old = then.cell_of(numeral)
+    if old is None:
+        start, end = then.line_span(then.line_of(numeral.start))
+        is_still_there = then.index.text[start:end] in now.index.text
+        return SAME if is_still_there else lost(cause, "the text that gave it has changed")
+    new = relocator.cell(old)
+    if new is None:
+        row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
+        return lost(cause, f"{row} is gone, or can't be told from another")
+    finding = _label_change(old, new, cause)
+    if new.text == old.text:
+        return finding
+    old_row, new_row = ([each.text for each in row_cells(cell)] for cell in (old, new))
+    if not old.key and old.text in new_row and new.text in old_row:
+        return lost(cause, "the columns of its row have changed places")
+    if not (new.numeral and old.numeral and old.numeral.value == numeral.value):
+        return lost(cause, "its place no longer holds a plain figure")
+    value = new.numeral.value
+    return finding if value == numeral.value else replace(finding, value=value, cause=cause)
+
+
+def _label_change(old: Cell, new: Cell, cause: str) -> Finding:
+    """A problem if the cell was found again under another label or heading."""
+    names = [(", ".join(old.row.name), ", ".join(new.row.name)), (old.heading, new.heading)]
+    is_reordered = not old.row.is_table and old.key == new.key and len(old.row.figures) > 1
+    has_gained_a_column = len(new.row.labels) > len(old.row.labels) and old.row.is_table
+    is_same_row = is_reordered or (has_gained_a_column and {*old.row.name} <= {*new.row.name})
+    for before, after in names[1:] if is_same_row else names:
+        if before and before != after:
+            return Finding(None, cause, f'its source now says "{after}" for "{before}"')
+    return SAME

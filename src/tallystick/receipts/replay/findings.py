@@ -1,0 +1,70 @@
+"""What a source gives today, and what a check of one number against it finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tallystick.core.facts import Queried
+from tallystick.receipts.match.grid import Grid
+
+
+@dataclass(frozen=True)
+class CurrentSource:
+    """What a source gives today, and the `cause` of any difference. With no grid, it is gone.
+
+    `remarks` are what a query says of its tables: their currencies, and how they were read.
+    `query` is set only if it read other files today, or other versions of them.
+    """
+
+    grid: Grid | None = None
+    cause: str = ""
+    is_same: bool = False
+    is_checked: bool = True
+    remarks: tuple[str, ...] = ()
+    query: Queried | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What has become of a number. `cause` says what changed, or why it could not be checked.
+
+    `value` is its new value, if it has one, and `is_lost` means that none can be told. A `problem`
+    is for a person to look at. `one_value` is set if the number stood for several cells and only
+    one has changed, as in `North and South both total 450`.
+    """
+
+    value: Decimal | None = None
+    cause: str = ""
+    problem: str = ""
+    is_lost: bool = False
+    is_checked: bool = True
+    one_value: Decimal | None = None
+
+
+SAME = Finding()
+
+
+def lost(cause: str, problem: str) -> Finding:
+    return Finding(None, cause, problem, is_lost=True)
+
+
+def unchecked(cause: str) -> Finding:
+    return Finding(None, cause, is_checked=False)
+
+
+def worst_of(findings: Sequence[Finding]) -> Finding:
+    """The most serious of these, since a number is no better than anything that it rests on."""
+
+    def badness(each: Finding) -> tuple[bool, ...]:
+        return each.is_lost, bool(each.problem), each.value is not None, not each.is_checked
+
+    return max(findings, key=badness, default=SAME)
+
+
+def common_finding(findings: Sequence[Finding]) -> Finding:
+    """One finding for a number that its source has in several places. Lost if they now differ."""
+    checked = [each for at, each in enumerate(findings) if each.is_checked or at == 0]
+    worst = worst_of(checked)
+    if not worst.is_lost and len({each.value for each in checked}) > 1:
+        return lost(worst.cause, "it stood in several places, which now differ")
+    return worst
