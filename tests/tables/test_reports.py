@@ -267,6 +267,13 @@ def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
         ("Rate", "4.125 5 4.875", False),
         ("Amount", "1.200 0.950", False),
         ("Amount", "KWD1.200 KWD1.950", False),
+        ("Amount", "1.200 1.950", True),
+        ("Rent", "$1.200 $1.950", True),
+        ("Miete_EUR", "1.200 1.950", True),
+        ("Amount_KWD", "1.200 1.950", False),
+        ("Amount_mg", "1.200 1.950", False),
+        ("cost_per_mile", "1.215 1.954", False),
+        ("Value", "1.200 1.950", False),
     ],
 )
 def test_a_point_between_commas_is_in_doubt_if_it_makes_odd_decimals(
@@ -275,6 +282,21 @@ def test_a_point_between_commas_is_in_doubt_if_it_makes_odd_decimals(
     tables.write("a.csv", f"Item,{name}\n" + "".join(f"x,{cell}\n" for cell in cells.split()))
     warnings = tables.query(f"SELECT sum({name}) FROM 'a.csv'").warnings
     assert ["decimals or thousands" in each for each in warnings] == [True] * is_doubtful
+
+
+@pytest.mark.parametrize(
+    ("other", "value", "role"),
+    [("7", "1.375", "decimal marks"), ('"7,25"', "1375", "thousands separators")],
+)
+def test_a_note_says_how_a_point_before_three_digits_was_read(tables, other, value, role):
+    result = tables.write("a.csv", f"a,b,n\nx,{other},1.375\n").query("SELECT n FROM 'a.csv'")
+    assert (str(result.rows[0][0]), result.warnings) == (value, [])
+    assert result.notes[-1] == f'a.csv: column "n" has points that were read as {role}'
+
+
+def test_one_amount_that_is_not_in_millions_like_the_others_is_named(tables):
+    tables.write("a.csv", "firm,n\nA,$1.2m\nB,$950\nC,$2m\n")
+    assert "the unit m in only some cells" in tables.warning("SELECT sum(n) FROM 'a.csv'")
 
 
 def test_a_total_settles_the_decimal_mark_between_commas(tables):

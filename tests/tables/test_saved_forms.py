@@ -212,3 +212,21 @@ def test_a_late_odd_cell_is_read_alike_in_a_large_file(tables, monkeypatch, usua
     small = read("a.csv")
     monkeypatch.setattr(delimited, "MAX_SMALL_BYTES", 0)
     assert read("b.csv") == small
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "city,n\nRome\t,1\nRome,2\nRome,4\n"),
+        ("a.csv", 'city,n\n"Rome\n",1\nRome,2\nRome,4\n'),
+        ("a.json", r'[{"city": "Rome\t", "n": 3}, {"city": "Rome\r\n", "n": 4}]'),
+    ],
+)
+def test_a_tab_or_a_line_break_after_a_text_splits_no_group(tables, name, text, either_size):
+    tables.write(name, text)
+    assert tables.rows(f"SELECT city, sum(n) FROM '{name}' GROUP BY 1") == [["Rome", "7"]]
+
+
+def test_the_rule_below_a_markdown_header_is_no_row(tables):
+    tables.write("a.md", "| name | n |\n|---|---:|\n| Ana | 5 |\n| Bo | 7 |\n")
+    assert tables.rows("FROM 'a.md'") == [["Ana", "5"], ["Bo", "7"]]

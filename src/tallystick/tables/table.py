@@ -36,7 +36,7 @@ class RawTable:
 
     Those are text, except the `nested` columns, which are lists or structures. `positions` gives
     each column's place in its sheet. With `is_report` it was laid out for people, and may have
-    total rows.
+    total rows. Without `has_tabs_or_breaks`, no cell holds a tab or a line break.
     """
 
     source: str
@@ -47,6 +47,7 @@ class RawTable:
     nested: set[int] = field(default_factory=set)
     separator: str = ""
     is_report: bool = True
+    has_tabs_or_breaks: bool = True
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

@@ -43,6 +43,7 @@ PAYMENT = _any_of(
     "pago pagamento bonifico betaling"
 )
 """The whole label of a row that settles the rows above it. `Net payment` is their total."""
+ROW_COUNT = _any_of("count records rows lines entries transactions items anzahl datensätze")
 TAX_LINE = re.compile(
     r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
 )
@@ -55,11 +56,15 @@ ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[
 PRICE_HEADER = _any_of("price rate unit per each", "preis prix precio prezzo")
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
+_AMOUNT_WORDS = (
+    "amount amt cost costs revenue sales fee fees balance debit credit paid payment spend spent "
+    "salary income expense expenses profit montant importe importo bedrag"
+)
+_AMOUNT_STEMS = "betrag umsatz 金額 金额"
+AMOUNT_HEADER = _any_of(_AMOUNT_WORDS, _AMOUNT_STEMS)
+"""A sum of money. `MONEY_HEADER` also finds prices, and words that may head a measurement."""
 MONEY_HEADER = _any_of(
-    "amount amt price cost costs total revenue sales value fee fees balance debit credit net gross "
-    "tax paid payment spend spent salary income expense expenses profit montant importe importo "
-    "valor prix precio bedrag",
-    "betrag preis umsatz 金額 金额",
+    f"{_AMOUNT_WORDS} price total value net gross tax valor prix precio", f"{_AMOUNT_STEMS} preis"
 )
 RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
 CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")

@@ -99,7 +99,7 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
     value = stored = f"to_microseconds(v{index})" if reading.is_duration else f"v{index}"
     unread = f"x{index}"
     if reading.type == "text":
-        value = _trimmed_text_sql(value)
+        value = _trimmed_text_sql(value, raw.has_tabs_or_breaks)
         unread = f"if(v{index} = '{UNCALCULATED}', v{index}, NULL)"
     return Column(
         name,
@@ -116,11 +116,12 @@ def column_of(raw: RawTable, index: int, reading: Reading, converted: Converted)
     )
 
 
-def _trimmed_text_sql(cell: str) -> str:
+def _trimmed_text_sql(cell: str, has_tabs_or_breaks: bool) -> str:
     """SQL that trims a text and normalises it to NFC, so that texts that look equal are equal."""
     trimmed = f"trim({cell}, '{TRIMMED}')"
     # Trimming is slow, and most texts start and end with a plain character.
-    needs_none = f"strlen({cell}) = length({cell}) AND {cell} >= '!' AND NOT suffix({cell}, ' ')"
+    ends_plainly = f"{cell}[-1] >= '!'" if has_tabs_or_breaks else f"NOT suffix({cell}, ' ')"
+    needs_none = f"strlen({cell}) = length({cell}) AND {cell} >= '!' AND {ends_plainly}"
     return f"CASE WHEN {needs_none} THEN {cell} ELSE nullif(nfc_normalize({trimmed}), '') END"
 
 

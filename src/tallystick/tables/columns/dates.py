@@ -210,6 +210,8 @@ def _date_sql(form: str, order: str, has_time: bool, last_year: int) -> str:
     value = f"make_date({year}, {month}, p.d::INTEGER)"
     if has_time:
         value += f" + if(p.clock = '', TIME '00:00', {_clock_sql('p.clock')})"
+        # Meters and timetables write the end of a day as 24:00.
+        value += " + to_days(starts_with(p.clock, '24:')::INTEGER)"
     else:
         value = f"if(p.clock = '', {value}, NULL)"
     return f"[if(p.y = '', NULL, try({value})) FOR p IN [{parts}]][1]"

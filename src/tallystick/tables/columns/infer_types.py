@@ -14,6 +14,7 @@ from tallystick.tables.columns.dates import (
     read_times,
     settled_order,
 )
+from tallystick.tables.columns.doubts import with_doubts
 from tallystick.tables.columns.numbers import read_numbers, settled_mark
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.columns.shapes import Shape
@@ -47,7 +48,7 @@ def choose_readings(
         match kinds[index]:
             case "number":
                 reading = read_date_numbers(name, found) or read_numbers(
-                    found, conventions.decimal_mark, raw.separator
+                    name, found, conventions.decimal_mark, raw.separator
                 )
             case "date":
                 reading = read_dates(name, found, conventions.date_order, likely_order)
@@ -65,7 +66,7 @@ def choose_readings(
             reading = replace(
                 reading, notes=(*reading.notes, f'has "{markers[0]}" for empty cells')
             )
-        readings[index] = reading
+        readings[index] = with_doubts(name, found, reading)
     return readings, own
 
 

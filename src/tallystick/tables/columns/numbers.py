@@ -12,14 +12,19 @@ from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import Mark, MarkedCells
+from tallystick.tables.words import AMOUNT_HEADER, PRICE_HEADER
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
 # Up to this many digits, DuckDB keeps a decimal in 64 bits, which is several times faster.
 _FAST_DIGITS = 18
 _MARK_NAMES = {".": "point", ",": "comma"}
+_POINT_ROLES = {".": "decimal marks", ",": "thousands separators"}
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
+_CURRENCY_AT_END = re.compile(rf"[ _(\[](?:{CURRENCY})[)\]]?$")
+# The dinars and the Omani rial have three decimals, and coins such as Bitcoin have more.
+_FINE_CURRENCY = re.compile("BHD|JOD|KWD|OMR|BTC|ETH")
 _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
 
 
@@ -29,7 +34,7 @@ def settled_mark(shapes: list[Shape]) -> Mark | Literal[""]:
     return "" if point == comma else "." if point > comma else ","
 
 
-def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Reading:
+def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str) -> Reading:
     """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
     unclear = [
         s for s in shapes if len(_possible_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)
@@ -55,12 +60,15 @@ def read_numbers(shapes: list[Shape], convention: str, separator: str) -> Readin
         notes.append("has amounts marked DR, which are read as negative")
     if any(re.search(r"[\d ]S$", s.example) for s in parsed):
         notes.append("has amounts marked S for Soll, which are read as negative")
-    if is_guess and (_is_doubtful(unclear, mark, separator) or _may_be_thousands(parsed)):
+    is_odd = _may_be_thousands(parsed) or _is_money_with_three_decimals(name, unclear)
+    if is_guess and (_is_doubtful(unclear, mark, separator) or is_odd):
         doubts.append(
             f"has values such as {quoted(unclear[0].example)}, and nothing in the file settles "
             f"whether that mark parts decimals or thousands. The {_MARK_NAMES[mark]} was taken "
             "as the decimal mark. If that is wrong, such values are off by a factor of 1,000"
         )
+    elif (is_guess or mark == ",") and not settled_mark(shapes) and _with_points(unclear):
+        notes.append(f"has points that were read as {_POINT_ROLES[mark]}")
     credits = _credits_warning(parsed)
     doubts += filter(None, [mixed_units, credits])
     marked = MarkedCells(credits, patterns.CREDIT), MarkedCells(percentages, "[%％]", is_shown=True)
@@ -113,6 +121,21 @@ def _may_be_thousands(shapes: list[Shape]) -> bool:
     return 100 < largest_whole < 1000 and any(10 * s.first.low <= largest_whole for s in pointed)
 
 
+def _with_points(shapes: list[Shape]) -> list[str]:
+    return [shape.example for shape in shapes if re.search(r"\d\.\d", shape.example)]
+
+
+def _is_money_with_three_decimals(name: str, unclear: list[Shape]) -> bool:
+    """Whether `1.200` is a sum of money, which seldom has three decimals. A unit's price may."""
+    pointed = _with_points(unclear)
+    if not pointed or PRICE_HEADER.search(name) or _FINE_CURRENCY.search(name + pointed[0]):
+        return False
+    last_word = re.split(r"[ _(\[]", name.rstrip(")]"))[-1]
+    has_unit = last_word in patterns.UNITS or re.search(patterns.UNIT_AT_END, pointed[0])
+    has_currency = _currency(pointed[0]) or _CURRENCY_AT_END.search(name)
+    return bool(has_currency or (AMOUNT_HEADER.search(name) and not has_unit))
+
+
 def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
@@ -122,8 +145,9 @@ def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
         example = quoted(bare[0].example.lstrip(NATIVE))
         return f"mixes percentages with plain numbers, such as {example}"
     bare = [s for s in shapes if s.first.high and not re.search(patterns.UNIT_AT_END, s.example)]
-    # One bare number among many with the unit is most often their total.
-    if units and units != ["%"] and sum(s.count for s in bare) > 1:
+    # One bare number among many with the unit is most often their total, but not $950 beside $2m.
+    allowed = 0 if any(_currency(s.example) for s in bare) else 1
+    if units and units != ["%"] and sum(s.count for s in bare) > allowed:
         return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
     return ""
 

@@ -120,8 +120,8 @@ BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False}
 
 _WIDE = "０１２３４５６７８９．，－＋％（）＄￥／："
 LOOK_ALIKES = (
-    _WIDE + "−–’٠١٢٣٤٥٦٧٨٩٫٬" + SPACES,
-    unicodedata.normalize("NFKC", _WIDE) + "--'0123456789.," + " " * len(SPACES),
+    _WIDE + "−–‐‑‒’٠١٢٣٤٥٦٧٨٩٫٬" + SPACES,
+    unicodedata.normalize("NFKC", _WIDE) + "-----'0123456789.," + " " * len(SPACES),
 )
 """Characters, and the plain ones that they stand for in a number or a date."""
 

@@ -24,7 +24,7 @@ _ZERO = Range()
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """`first` and `second` are the ranges of the first two runs of digits in these cells.
+    """`first`, `second` and `third` are the ranges of the first runs of digits in these cells.
 
     `exponents` is the range of their powers of ten, and `has_leading_zero` is true of `007`.
     """
@@ -35,6 +35,7 @@ class Shape:
     has_leading_zero: bool = False
     first: Range = _ZERO
     second: Range = _ZERO
+    third: Range = _ZERO
     exponents: tuple[int, int] = (0, 0)
     first_equals_second: bool = True
 
@@ -58,14 +59,15 @@ def count_shapes(engine: Engine, source: str, columns: Iterable[int]) -> dict[in
             WHERE cell IS NOT NULL GROUP BY ALL
         ), parts AS (
             SELECT col, n, {plain_sql("cell")} AS text,
-                regexp_extract(text, '(\d+)\D*(\d*)', ['a', 'b']) AS runs,
+                regexp_extract(text, '(\d+)\D*(\d*)\D*(\d*)', ['a', 'b', 'c']) AS runs,
                 try_cast(runs['a'] AS DOUBLE) AS a, try_cast(runs['b'] AS DOUBLE) AS b,
+                try_cast(runs['c'] AS DOUBLE) AS c,
                 try_cast(regexp_extract(text, '\d[eE]([-+]?\d+)', 1) AS INTEGER) AS e
             FROM cells
         ), shapes AS (
             SELECT col, min(text) AS example, sum(n) AS n,
                 bool_or(regexp_matches(text, '^0\d+$')), min(a), max(a), min(b), max(b),
-                min(e), max(e), bool_and(a = b)
+                min(c), max(c), min(e), max(e), bool_and(a = b)
             FROM parts WHERE text <> ''
             GROUP BY col, translate(text, '012345678', '999999999'), starts_with(runs['a'], '0')
         )
@@ -75,9 +77,9 @@ def count_shapes(engine: Engine, source: str, columns: Iterable[int]) -> dict[in
     """)
     totals: dict[int, int] = {}
     for index, example, count, zero, *ranges, equal, total in found:
-        a, b, c, d, e, f = (each or 0 for each in ranges)
-        first, second = Range(a, b), Range(c, d)
-        shape = Shape(example, count, kind_of(example), zero, first, second, (e, f), bool(equal))
+        a, b, c, d, e, f, low, high = (each or 0 for each in ranges)
+        runs = Range(a, b), Range(c, d), Range(e, f)
+        shape = Shape(example, count, kind_of(example), zero, *runs, (low, high), bool(equal))
         shapes[index].append(shape)
         totals[index] = total
     for index, total in totals.items():

@@ -27,6 +27,10 @@ MAX_OBJECT_BYTES = 512 * 2**20
 _MAX_RECORD_BYTES = 2**24
 _MAX_DEPTH = 4
 _LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
+_ONE_OBJECT = (
+    "it is one object with no list of objects, so it was read as one row. If its keys are rows or "
+    "whole columns, save it as a list of records, or use unnest()"
+)
 
 
 class JsonReader:
@@ -61,10 +65,13 @@ class JsonReader:
         try:
             raw = self._records(str(path), "unstructured" if self._is_lines else layout)
             raw.part, raw.notes = part, notes
-            return build_table(self._source, raw)
+            table = build_table(self._source, raw)
         except duckdb.InvalidInputException as error:
             reason = re.sub(r' in file "[^"]*"', "", first_sentence(error))
             raise Unreadable(self._source.path, f"it is not valid JSON: {reason}") from None
+        if layout != "array" and table.rows == 1 and len(raw.nested) == len(raw.names) > 1:
+            return msgspec.structs.replace(table, warnings=(*table.warnings, _ONE_OBJECT))
+        return table
 
     def _find_lists(self) -> dict[str, bytes]:
         if os.path.getsize(self._path) > MAX_OBJECT_BYTES:

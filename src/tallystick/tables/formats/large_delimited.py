@@ -52,6 +52,7 @@ def _read(source: Source, text: LargeText) -> Table:
     sample.remarks = [index for index in section.remarks if index < section.header.start]
     raw = extract(engine, head.rows, head.numbers, sample, "line")
     raw.separator, raw.notes = separator, dialect_notes(text.form, separator) + raw.notes
+    raw.has_tabs_or_breaks = text.has_quotes or (text.has_tabs and separator != "\t")
     raw.warnings += ragged_warnings(head, sample, separator)
     skipped = head.numbers[min(section.header.stop, len(head.rows) - 1)] - 1
     if len(sections) > 1:

@@ -26,11 +26,12 @@ class LargeText:
     tail: str
     lines: int
     has_quotes: bool
+    has_tabs: bool
 
 
 def open_large_text(source: Source) -> LargeText:
     file = source.file
-    lines, returns, has_quotes, first_non_ascii = _scan_bytes(source, file)
+    lines, returns, has_quotes, has_tabs, first_non_ascii = _scan_bytes(source, file)
     file.seek(0)
     form: TextForm | None = TextForm()
     if first_non_ascii:
@@ -52,21 +53,22 @@ def open_large_text(source: Source) -> LargeText:
     lines += bool(tail) and not tail.endswith(b"\n")
     file.seek(0)
     first, last = (each.decode("utf-8-sig", "replace") for each in (head, tail))
-    return LargeText(path, form, first, last, lines, has_quotes)
+    return LargeText(path, form, first, last, lines, has_quotes, has_tabs)
 
 
-def _scan_bytes(source: Source, file: BinaryIO) -> tuple[int, int, bool, bytes]:
-    """Counts of LF and CR, whether it has quotes, and the first lines that aren't ASCII."""
+def _scan_bytes(source: Source, file: BinaryIO) -> tuple[int, int, bool, bool, bytes]:
+    """Counts of LF and CR, whether it has quotes and tabs, and its first non-ASCII lines."""
     lines = returns = 0
-    has_quotes, first_non_ascii = False, b""
+    has_quotes, has_tabs, first_non_ascii = False, False, b""
     file.seek(0)
     while chunk := file.read(CHUNK_BYTES):
         source.engine.check()
         lines += stringzilla.count(chunk, b"\n")
         returns += stringzilla.count(chunk, b"\r") if b"\r" in chunk else 0
         has_quotes = has_quotes or b'"' in chunk
+        has_tabs = has_tabs or b"\t" in chunk
         if not first_non_ascii and (not chunk.isascii() or b"\0" in chunk[:1024]):
             rest = file.readline(CHUNK_BYTES)
             file.seek(-len(rest), os.SEEK_CUR)
             first_non_ascii = chunk + rest
-    return lines, returns, has_quotes, first_non_ascii
+    return lines, returns, has_quotes, has_tabs, first_non_ascii

@@ -163,7 +163,7 @@ def _classify_rows(
     for index in body:
         row = rows[index]
         count = filled_count(row)
-        if count == 0 or (_RULE.fullmatch(row[0]) and all(map(_RULE.fullmatch, filter(None, row)))):
+        if all(map(_RULE.fullmatch, filter(None, row))):
             continue
         if width > 1 and row[0].casefold() in first_names and _casefolded(row) in headers:
             section.repeats.append(index)

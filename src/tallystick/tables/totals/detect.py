@@ -14,11 +14,12 @@ from tallystick.tables.totals.group_subtotals import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
 from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, informative_digits
 from tallystick.tables.totals.unmarked_sums import split_transactions, unmarked_subtotals
-from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, TOTAL
+from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, ROW_COUNT, TOTAL
 
 _CERTAIN = 5
 _POSSIBLE = 3
 _FEWEST_PARTS = 5
+_FOOTER_ROWS = 3
 
 
 def find_totals(items: Sequence[Item]) -> list[Finding]:
@@ -49,7 +50,19 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
     for item in (items[0], items[-1]):
         if _is_overall_total(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
+    doubtful |= {each.item.row: each for each in _row_counts(items, certain)}
     return [finding for _, finding in sorted(_with_payments(items, doubtful | certain).items())]
+
+
+def _row_counts(items: Sequence[Item], totals: Collection[int]) -> Iterator[Finding]:
+    """A footer such as `Record count: 4`, below that many rows."""
+    for item in items[-_FOOTER_ROWS:]:
+        figures = [each for each in item.numbers if each is not None]
+        labels = [each for each in item.labels if each is not None]
+        if len(figures) == 1 and len(labels) <= 1 and ROW_COUNT.search(item.text):
+            above = sum(e.count for e in items if e.row < item.row and e.row not in totals)
+            if figures[0] == above > 2:
+                yield Finding(item, "count", "above")
 
 
 def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int, Finding]:

@@ -11,7 +11,9 @@ _ZERO = Decimal(0)
 Side = Literal["above", "below"]
 """Where the rows stand that a total adds up."""
 
-Kind = Literal["total", "average", "possible", "mismatch", "balance", "summary", "split", "payment"]
+Kind = Literal[
+    "total", "average", "possible", "mismatch", "balance", "summary", "split", "payment", "count"
+]
 """The first two are set aside. The others are kept, with the warning in `set_aside.py`."""
 
 

@@ -22,6 +22,7 @@ _DOUBTS = {
     "summary": "follows a total, so it may be worked out from the rows above",
     "split": "is the sum of the undated rows below it, so it may be counted again in its parts",
     "payment": "equals the sum of the rows above it, so it may be their payment or their total",
+    "count": "has the number of the rows above it, so it may be a footer that counts them",
 }
 
 

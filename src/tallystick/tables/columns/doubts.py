@@ -1,0 +1,105 @@
+"""Warnings for values that parse, but may not mean what they seem to."""
+
+import re
+from dataclasses import replace
+
+from tallystick.core.wording import quoted
+from tallystick.tables.columns.patterns import DATE, NATIVE
+from tallystick.tables.columns.reading import Reading
+from tallystick.tables.columns.shapes import Shape
+from tallystick.tables.table import MarkedCells
+from tallystick.tables.words import CODE_HEADER, ID_HEADER, MONEY_HEADER
+
+# A spreadsheet shortens a number of 12 digits or more, to at most five decimals.
+_SHORTENED = re.compile(r"[1-9](?:[.,](\d{1,5}))?E\+\d\d")
+_SHORTENED_EXPONENTS = range(11, 35)
+_MISSING_CODE = re.compile(r"-(9{3,})(?:[.,](?:0+|9+))?")
+_RECENT_YEARS = range(20, 30)
+_MAX_YEARS_APART = 8
+
+
+def with_doubts(name: str, shapes: list[Shape], reading: Reading) -> Reading:
+    doubts = [_shortened_ids(name, shapes)]
+    marked = reading.marked
+    if reading.type in ("date", "timestamp"):
+        doubts += [_year_first(shapes), _swapped_by_spreadsheet(shapes)]
+    elif reading.type != "text" and (code := _missing_code(name, shapes)):
+        doubts.append(code.doubt)
+        marked += (code,)
+    return replace(reading, doubts=(*reading.doubts, *filter(None, doubts)), marked=marked)
+
+
+def _shortened_ids(name: str, shapes: list[Shape]) -> str:
+    """For barcodes and the like, which a spreadsheet saves to CSV as `4.00638E+12`."""
+    long = [s for s in shapes if all(each in _SHORTENED_EXPONENTS for each in s.exponents)]
+    found = [match for shape in long if (match := _SHORTENED.fullmatch(shape.example))]
+    # Measurements in this notation have smaller powers of ten too, or plain decimals beside them.
+    others = (s for s in shapes if s.kind == "number" and s not in long)
+    if not found or any(not s.example.lstrip(NATIVE).isdigit() for s in others):
+        return ""
+    is_id = CODE_HEADER.search(name) or ID_HEADER.search(name)
+    if not is_id and (len(found[0][1] or "") < 5 or MONEY_HEADER.search(name)):
+        return ""
+    return (
+        f"has values such as {quoted(found[0][0])}, as a spreadsheet saves a long number without "
+        "its last digits. If they are ids, different ones may now be equal: export the file "
+        "again, and don't save it from a spreadsheet"
+    )
+
+
+def _missing_code(name: str, shapes: list[Shape]) -> MarkedCells | None:
+    """For -999 or -9999 among much smaller values, as instruments write a missing reading."""
+    numbers = [shape for shape in shapes if shape.kind == "number"]
+    if len(numbers) < 2 or MONEY_HEADER.search(name):
+        return None
+    largest = max(numbers, key=lambda shape: shape.first.low)
+    code = _MISSING_CODE.fullmatch(largest.example.lstrip(NATIVE))
+    if not code or largest.first.low != int(code[1]):
+        return None
+    if any(2 * s.first.high > largest.first.low for s in numbers if s is not largest):
+        return None
+    return MarkedCells(
+        f"has {code[0]} among much smaller values, which may be a code for a missing one. It "
+        "counts as a number unless a filter leaves it out",
+        f"-{code[1]}",
+        is_shown=True,
+    )
+
+
+def _year_first(shapes: list[Shape]) -> str:
+    """For `24-01-15` and `24-02-27`, which would be the 24th of a month in years far apart."""
+    dates = [(s, m) for s in shapes if (m := DATE["numeric"].fullmatch(s.example.lower()))]
+    if not dates or any(len(match[3]) > 2 or s.second.high > 12 for s, match in dates):
+        return ""
+    firsts = {int(end) for shape, _ in dates for end in shape.first}
+    lasts = {int(end) for shape, _ in dates for end in shape.third}
+    are_years = firsts.issubset(_RECENT_YEARS) and max(firsts) - min(firsts) <= 2
+    if not are_years or max(lasts) > 31 or max(lasts) - min(lasts) <= _MAX_YEARS_APART:
+        return ""
+    return (
+        f"has dates such as {quoted(dates[0][0].example)}, which were read day first but may start "
+        "with the year. make_date(2000 + day(d), month(d), year(d) % 100) gives that reading"
+    )
+
+
+def _swapped_by_spreadsheet(shapes: list[Shape]) -> str:
+    """For a sheet that was opened with the wrong order of day and month.
+
+    The spreadsheet then turns 05/01/2024 into the wrong date, and leaves 15/01/2024 as text.
+    """
+    stored = [s for s in shapes if DATE["ymd"].fullmatch(s.example.lower())]
+    texts = [s for s in shapes if DATE["numeric"].fullmatch(s.example.lower())]
+    if not (stored and texts) or any(shape.third.high > 12 for shape in stored):
+        return ""
+    # If they were swapped, their days are months, and overlap with the months of the texts.
+    days = {end for shape in stored for end in shape.third}
+    months = [min(shape.first, shape.second) for shape in texts]
+    if not any(each.low <= max(days) and min(days) <= each.high for each in months):
+        return ""
+    if any(max(shape.first.low, shape.second.low) <= 12 for shape in texts):
+        return ""
+    return (
+        f"has dates such as {quoted(stored[0].example)}, none with a day over 12, beside texts "
+        f"such as {quoted(texts[0].example)}. A spreadsheet may have swapped the day and month of "
+        "the former: if(day(d) <= 12, make_date(year(d), day(d), month(d)), d) swaps them back"
+    )

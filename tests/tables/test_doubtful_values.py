@@ -1,0 +1,75 @@
+"""Values that parse but may mean something else get a warning, and ordinary ones like them none."""
+
+from datetime import date
+
+import pytest
+
+
+def column(name, cells):
+    return f"item,{name}\n" + "".join(f"x{at},{cell}\n" for at, cell in enumerate(cells.split()))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "cause"),
+    [
+        ("Barcode", "4.00638E+12 5.01234E+12 96385074", "without its last digits"),
+        ("order_id", "4.01E+12 5.01E+12", "without its last digits"),
+        ("cells", "4.50E+12 5.10E+12", ""),
+        ("flux", "4.00638E+12 5.01234E+09", ""),
+        ("temp", "3.5 -9999 -12.5", "code for a missing one"),
+        ("rain", "3.5 -999.9 120.5", "code for a missing one"),
+        ("change", "35 -999 850", ""),
+        ("Amount", "35 -999 12", ""),
+        ("sold", "24-01-15 24-02-03 24-02-27", "may start with the year"),
+        ("sold", "25/11/23 25/12/23 25/01/24", ""),
+        ("sold", "31/12/05 31/12/15 31/12/24", ""),
+        ("born", "24/01/85 25/02/03", ""),
+    ],
+)
+def test_a_column_is_in_doubt_only_with_a_cause(tables, name, cells, cause):
+    tables.write("a.csv", column(name, cells))
+    warnings = tables.query(f"SELECT min({name}) FROM 'a.csv'").warnings
+    assert [cause in each for each in warnings] == [True] * bool(cause)
+
+
+def test_a_filter_that_leaves_out_the_code_for_missing_needs_no_warning(tables):
+    tables.write("a.csv", column("temp", "3.5 -9999 4.5"))
+    assert tables.value("SELECT sum(temp) FROM 'a.csv' WHERE temp > -9999") == "8.0"
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_doubtful"),
+    [
+        ([date(2024, 5, 1), date(2024, 9, 1), "15/01/2024"], True),
+        ([date(2024, 1, 5), date(2024, 1, 19), "25/01/2024"], False),
+        ([date(2024, 1, 1), date(2024, 2, 1), date(2024, 3, 1), "15/04/2024"], False),
+    ],
+)
+def test_dates_that_a_spreadsheet_may_have_swapped_are_in_doubt(tables, cells, is_doubtful):
+    tables.workbook("a.xlsx", S=[["item", "sold"], *(["x", cell] for cell in cells)])
+    warnings = tables.query("SELECT max(sold) FROM 'a.xlsx'").warnings
+    assert ["swapped" in each for each in warnings] == [True] * is_doubtful
+
+
+def test_24_00_is_the_end_of_its_day(tables):
+    tables.write("a.csv", "at,n\n31.01.2024 23:00,1\n31.01.2024 24:00,2\n")
+    assert tables.value("SELECT max(\"at\") FROM 'a.csv'") == "2024-02-01 00:00:00"
+
+
+def test_a_typographic_hyphen_is_a_minus(tables):
+    tables.write("a.csv", column("n", "\u20105 \u20117 20"))
+    assert tables.value("SELECT sum(n) FROM 'a.csv'") == "8"
+
+
+@pytest.mark.parametrize(
+    ("last", "is_doubtful"), [("Record count:,3", True), ("Di,3", False), ("Other items,8", False)]
+)
+def test_a_footer_that_counts_the_rows_is_in_doubt(tables, last, is_doubtful):
+    tables.write("a.csv", f"name,n\nAna,5.50\nBo,7.25\nCy,9.00\n{last}\n")
+    warnings = tables.query("SELECT sum(n) FROM 'a.csv'").warnings
+    assert ["counts them" in each for each in warnings] == [True] * is_doubtful
+
+
+def test_json_that_is_keyed_by_row_says_that_it_is_one_row(tables):
+    tables.write("a.json", '{"u1": {"n": 5}, "u2": {"n": 7}}')
+    assert "read as one row" in tables.warning("SELECT count(*) FROM 'a.json'")
