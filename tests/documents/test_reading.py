@@ -1,10 +1,13 @@
 """Workbooks, Word files and PDFs through the tools that read and search."""
 
+import io
 import re
 
+import docx
 import pytest
 
 from tallystick.documents.format_codes import number_format
+from tallystick.documents.word import read_passages
 from tests.documents.making import make_pdf, make_word
 from tests.tables.folder import Tables
 from tests.workspace.runs import Run
@@ -110,3 +113,27 @@ async def test_what_cannot_be_read_is_named_and_search_says_so(run, folder, name
 def test_a_number_format_names_a_currency_only_if_it_shows_one(code, currency):
     found = number_format(code)
     assert (found and found.currency) == currency
+
+
+def word_run(text, effect=""):
+    return f"<w:r><w:rPr>{effect}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+@pytest.mark.parametrize(
+    ("middle", "text"),
+    [
+        (word_run("9", "<w:vanish/>"), "105"),
+        (word_run("9", '<w:vanish w:val="0"/>'), "1095"),
+        (word_run("9", "<w:strike/>") * 2, "10[struck out: 99]5"),
+        (word_run("-3", '<w:vertAlign w:val="superscript"/>'), "10⁻³5"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F0B1"/></w:r>', "10±5"),
+        ("<w:r><w:ptab/></w:r>", "10\t5"),
+        (f"<m:f><m:num>{word_run(1)}</m:num><m:den>{word_run(2)}</m:den></m:f>", "10(1)/(2)5"),
+    ],
+)
+def test_figures_that_word_shows_apart_do_not_run_together(middle, text):
+    document, file = docx.Document(), io.BytesIO()
+    xml = f"<w:p {docx.oxml.ns.nsdecls('w', 'm')}>{word_run(10)}{middle}{word_run(5)}</w:p>"
+    document.element.body.insert(0, docx.oxml.parse_xml(xml))
+    document.save(file)
+    assert [each.text for each in read_passages(file, "a.docx")] == [text]

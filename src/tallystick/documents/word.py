@@ -1,6 +1,8 @@
 """Reading a Word file: its tables as grids, and all its text."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import BinaryIO
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -14,7 +16,20 @@ from tallystick.documents.passage import Passage
 
 # Text that Word doesn't show: tracked deletions, and a second copy of each text box.
 _UNSHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# The signs of the Symbol font that change what a figure means, by their codes in that font.
+_SYMBOLS = {"2D": "-", "6D": "µ", "A3": "≤", "B0": "°", "B1": "±", "B3": "≥", "B4": "×"}
+# The parts of an equation, which would run together: one half would be 12.
+_MATH = {
+    "num": "({})/",
+    "den": "({})",
+    "sup": "^({})",
+    "sub": "_({})",
+    "rad": "√({})",
+    "deg": "degree {}: ",
+    "d": "({})",
+}
+_SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _NOTES = ("footnote", "endnote", "comment")
 
 
@@ -98,17 +113,33 @@ def _grid(name: str, table: Element) -> Grid:
 
 def _text(element: Element, *, with_marks: bool = True) -> str:
     tag = _tag(element)
-    if tag in _UNSHOWN:
+    if tag in _UNSHOWN or _has_effect(element, "vanish"):
         return ""
+    if tag == "sym" and _attribute(element, "font") == "Symbol":
+        return _SYMBOLS.get(_attribute(element, "char")[-2:].upper(), "")
     if tag == "t":
         return element.text or ""
     if tag in ("footnoteReference", "endnoteReference") and with_marks:
         return f"[{tag.removesuffix('Reference')} {_attribute(element, 'id')}]"
-    inner = "".join(_text(child, with_marks=with_marks) for child in element)
-    if tag == "r" and _is_superscript(element) and inner.isdigit():
+    inner = ""
+    for is_struck, children in groupby(element, lambda e: _has_effect(e, "strike", "dstrike")):
+        text = "".join(_text(child, with_marks=with_marks) for child in children)
+        inner += f"[struck out: {text}]" if is_struck and text.strip() else text
+    if tag in _MATH and inner:
+        return _MATH[tag].format(inner)
+    if tag == "r" and _is_superscript(element) and re.fullmatch(r"[-−–+\d, ]+", inner):
         # As plain digits, a superscript would turn 120² into 1202.
-        inner = inner.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        inner = inner.translate(_SUPERSCRIPTS)
     return inner + "\n" if tag == "p" else _CHARACTERS.get(tag, inner)
+
+
+def _has_effect(element: Element, *effects: str) -> bool:
+    """Whether it is a run of text with one of these effects switched on."""
+    settings = element.iterfind("{*}rPr/*") if _tag(element) == "r" else ()
+    return any(
+        _tag(each) in effects and _attribute(each, "val") not in ("0", "false", "off")
+        for each in settings
+    )
 
 
 def _is_superscript(run: Element) -> bool:
