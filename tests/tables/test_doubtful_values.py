@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+from tests.documents.making import make_xls, ods_of
+
 
 def column(name, cells):
     return f"item,{name}\n" + "".join(f"x{at},{cell}\n" for at, cell in enumerate(cells.split()))
@@ -73,3 +75,45 @@ def test_a_footer_that_counts_the_rows_is_in_doubt(tables, last, is_doubtful):
 def test_json_that_is_keyed_by_row_says_that_it_is_one_row(tables):
     tables.write("a.json", '{"u1": {"n": 5}, "u2": {"n": 7}}')
     assert "read as one row" in tables.warning("SELECT count(*) FROM 'a.json'")
+
+
+def write_hours(tables, rows):
+    """The same sheet in three formats, with its hours shown as times of day."""
+
+    def as_clock(book):
+        for cell in book["S"]["B"]:
+            cell.number_format = "h:mm"
+
+    cell = "<table:table-cell office:value-type={}><text:p>{}</text:p></table:table-cell>"
+    text, time = '"string"', '"time" office:time-value="PT{}H00M00S"'
+    ods = [cell.format(text, "who") + cell.format(text, "hours")]
+    ods += [cell.format(text, a) + cell.format(time.format(b), f"{b % 24}:00") for a, b in rows]
+    days = [["who", "hours"], *([who, hours / 24] for who, hours in rows)]
+    tables.workbook("a.xlsx", as_clock, S=days).write("a.xls", make_xls(days, ["@", "h:mm"]))
+    tables.write("a.ods", ods_of([(1, each) for each in ods]))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.xls", "a.ods"])
+def test_48_hours_that_are_shown_as_a_time_of_day_are_in_doubt_unless_a_total(tables, name):
+    sql = f"SELECT sum(epoch(hours))::INTEGER // 3600 FROM '{name}'"
+    write_hours(tables, [("Ana", 20), ("Bo", 22), ("Cy", 11), ("Total", 53)])
+    assert tables.value(sql) == "53"
+    write_hours(tables, [("Ana", 6), ("Bo", 192), ("Cy", 9)])
+    result = tables.query(sql)
+    assert result.rows == [(207,)]
+    assert ["48 hours or more in B3" in each for each in result.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("codes", "amounts", "total"),
+    [
+        (['""0.00" Dr"', '""0.00" Cr"'], [100, 30], "-70"),
+        (['0.00 "Dr";0.00 "Cr"'] * 2, [100, -30], "70"),
+    ],
+)
+def test_a_format_that_marks_a_debit_gives_its_sign(tables, codes, amounts, total):
+    def with_formats(book):
+        book["S"]["B2"].number_format, book["S"]["B3"].number_format = codes
+
+    tables.workbook("a.xlsx", with_formats, S=[["who", "n"], *zip("ab", amounts, strict=True)])
+    assert tables.value("SELECT sum(n) FROM 'a.xlsx'") == total

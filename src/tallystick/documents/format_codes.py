@@ -9,6 +9,8 @@ from tallystick.documents.grid import NumberFormat
 _LOCALE_CURRENCY = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
 _CLOCK = re.compile(r"(?i)[hms]+:[ms:]+(\.0+)? ?(AM/PM)?")
 _STOPWATCH = re.compile(r"(?i)\[[hms]+\][ms:]*\.0")
+# With a second section, as in `0 "Dr";0 "Cr"`, the number has its own sign.
+_SIDE = re.compile(r'[^;]*0[\\ "]*([DC][Rr])\.?"')
 _QUOTED = re.compile(r'"([^"]*)"')
 _CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
 
@@ -28,5 +30,6 @@ def number_format(code: str) -> NumberFormat | None:
         zero_padding=len(bare) if re.fullmatch("00+", bare) else 0,
         is_clock=bool(_CLOCK.fullmatch(bare.strip())),
         is_stopwatch=bool(_STOPWATCH.search(positive)),
+        side=side[1] if (side := _SIDE.fullmatch(code)) else "",
     )
     return None if found == NumberFormat() else found

@@ -26,7 +26,8 @@ class NumberFormat:
     `currency` is a sign or a code, such as `€` or `CHF`. With `is_percent`, 0.12 shows as 12%.
     A whole number is padded with leading zeros to `zero_padding` digits, as a postcode may be.
     `is_clock` is true of a format that shows a time of day with no date, and `is_stopwatch` of one
-    that shows a length of time with fractions of a second.
+    that shows a length of time with fractions of a second. `side` is the `Dr` or `Cr` that an
+    accounting program shows after an amount that it stores with no sign.
     """
 
     currency: str = ""
@@ -34,6 +35,7 @@ class NumberFormat:
     zero_padding: int = 0
     is_clock: bool = False
     is_stopwatch: bool = False
+    side: str = ""
 
 
 class Doubt(NamedTuple):
@@ -56,9 +58,9 @@ class Grid:
 
     A `merged` area has its value in its first cell. `formats` has only the columns in which some
     number has a format, each with one entry for every row. `uncalculated` holds the row and
-    column of each formula that has no stored value. `pages` gives each row's page in a PDF,
-    counting from 1, and `doubts` are a PDF's too. With `lacks_formats`, only the values could be
-    read.
+    column of each formula that has no stored value, and `long_times` those of each time of 48
+    hours or more that is shown as a time of day. `pages` gives each row's page in a PDF, counting
+    from 1, and `doubts` are a PDF's too. With `lacks_formats`, only the values could be read.
     """
 
     name: str
@@ -68,6 +70,7 @@ class Grid:
     hidden_rows: frozenset[int] = frozenset()
     formats: Mapping[int, Sequence[NumberFormat | None]] = field(default_factory=dict)
     uncalculated: Sequence[tuple[int, int]] = ()
+    long_times: Sequence[tuple[int, int]] = ()
     pages: Sequence[int] = ()
     doubts: Sequence[Doubt] = ()
     lacks_formats: bool = False

@@ -137,7 +137,7 @@ class _SheetReader:
                 self._set_value(self._first_day + length)
             else:
                 self._set_value(time_cell(-length if found[1] else length))
-                if length.days == 1 and not (found[1] or self._kind):
+                if length.days >= 1 and not (found[1] or self._kind):
                     self._kind, self._days = "time", length / timedelta(days=1)
 
     def _set_value(self, value: Cell) -> None:

@@ -13,6 +13,7 @@ class SheetDetails:
     `values` replace those that Calamine drops or misreads, such as errors and long durations.
     `second_day` has, by column and row, the values from 24:00 up to 48:00 that are formatted as a
     time of day. Only the rest of their column can say whether 32:30 means that or 8:30.
+    `long_times` are the cells of 48 hours or more in such a format.
     """
 
     height: int = 0
@@ -21,15 +22,12 @@ class SheetDetails:
     values: dict[tuple[int, int], Cell] = field(default_factory=dict)
     second_day: dict[int, dict[int, timedelta]] = field(default_factory=dict)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
+    long_times: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     merged: list[Area] = field(default_factory=list)
 
     def add_time(self, row: int, column: int, days: float, form: NumberFormat) -> None:
-        """Records the times that Calamine misreads: fractions of a second, -1:30 and 26:15.
-
-        A value of two days or more may be an 8 that was typed for 8:00. Calamine reads that as a
-        date, which then gets a warning among the times.
-        """
+        """Records the times that Calamine misreads: fractions of a second, -1:30 and 26:15."""
         if form.is_stopwatch:
             if 0 <= days < 1:
                 self.values[row, column] = time_cell(timedelta(days))
@@ -37,6 +35,9 @@ class SheetDetails:
             self.values[row, column] = timedelta(days)
         elif 1 <= days < 2:
             self.second_day.setdefault(column, {})[row] = timedelta(days)
+        elif 2 <= days < FIRST_LIKELY_DATE:
+            self.values[row, column] = timedelta(days)
+            self.long_times.append((row, column))
 
 
 def time_cell(length: timedelta) -> time | timedelta:

@@ -67,4 +67,5 @@ def _shown(grid: Grid, row: int, column: int) -> str:
         return " ".join(cell_text(cell).split())
     if form.is_percent:
         return cell_text(cell * 100.0) + "%"
-    return f"{cell_text(cell).zfill(form.zero_padding)} {form.currency}".rstrip()
+    number = cell_text(cell).zfill(form.zero_padding)
+    return " ".join(filter(None, [number, form.currency, form.side]))

@@ -54,6 +54,7 @@ class Workbook:
                 for column, formats in details.formats.items()
             },
             uncalculated=details.uncalculated,
+            long_times=details.long_times,
             lacks_formats=found is None,
         )
 
