@@ -64,7 +64,8 @@ def test_a_typographic_hyphen_is_a_minus(tables):
 
 
 @pytest.mark.parametrize(
-    ("last", "is_doubtful"), [("Record count:,3", True), ("Di,3", False), ("Other items,8", False)]
+    ("last", "is_doubtful"),
+    [("Record count:,3", True), ("Di,3", False), ("Items,8", False), ("Fishing lines,3", False)],
 )
 def test_a_footer_that_counts_the_rows_is_in_doubt(tables, last, is_doubtful):
     tables.write("a.csv", f"name,n\nAna,5.50\nBo,7.25\nCy,9.00\n{last}\n")
@@ -105,15 +106,17 @@ def test_48_hours_that_are_shown_as_a_time_of_day_are_in_doubt_unless_a_total(ta
 
 
 @pytest.mark.parametrize(
-    ("codes", "amounts", "total"),
+    ("codes", "is_doubtful"),
     [
-        (['""0.00" Dr"', '""0.00" Cr"'], [100, 30], "-70"),
-        (['0.00 "Dr";0.00 "Cr"'] * 2, [100, -30], "70"),
+        (['""0.00" Dr"', '""0.00" Cr"'], True),
+        (['0.00 "Dr";0.00 "Cr"', '0.00 "Cr";0.00 "Dr"'], False),
+        (['0.00" Cr"', "General"], False),
     ],
 )
-def test_a_format_that_marks_a_debit_gives_its_sign(tables, codes, amounts, total):
+def test_debits_and_credits_that_only_a_format_marks_are_in_doubt(tables, codes, is_doubtful):
     def with_formats(book):
         book["S"]["B2"].number_format, book["S"]["B3"].number_format = codes
 
-    tables.workbook("a.xlsx", with_formats, S=[["who", "n"], *zip("ab", amounts, strict=True)])
-    assert tables.value("SELECT sum(n) FROM 'a.xlsx'") == total
+    tables.workbook("a.xlsx", with_formats, S=[["who", "n"], ["Ana", 100], ["Bo", 30]])
+    warnings = tables.query("SELECT sum(n) FROM 'a.xlsx'").warnings
+    assert ["Dr and Cr" in each for each in warnings] == [True] * is_doubtful

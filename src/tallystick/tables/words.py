@@ -43,7 +43,11 @@ PAYMENT = _any_of(
     "pago pagamento bonifico betaling"
 )
 """The whole label of a row that settles the rows above it. `Net payment` is their total."""
-ROW_COUNT = _any_of("count records rows lines entries transactions items anzahl datensätze")
+ROW_COUNT = re.compile(
+    r"(?i)(total )?((number|no\.?|count) of )?"
+    r"((record|row|line|item|transaction)s?( count)?|entries|count|anzahl( \w+)?):?"
+)
+"""The whole label of a footer that counts the rows."""
 TAX_LINE = re.compile(
     r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
 )
@@ -66,6 +70,7 @@ AMOUNT_HEADER = _any_of(_AMOUNT_WORDS, _AMOUNT_STEMS)
 MONEY_HEADER = _any_of(
     f"{_AMOUNT_WORDS} price total value net gross tax valor prix precio", f"{_AMOUNT_STEMS} preis"
 )
+SCALE_HEADER = _any_of("thousands? millions? billions? k mn mio bn 000s?")
 RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
 CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")
 _SIDES = (

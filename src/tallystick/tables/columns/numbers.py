@@ -12,7 +12,7 @@ from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import Mark, MarkedCells
-from tallystick.tables.words import AMOUNT_HEADER, PRICE_HEADER
+from tallystick.tables.words import AMOUNT_HEADER, PRICE_HEADER, SCALE_HEADER
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -22,7 +22,6 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 _POINT_ROLES = {".": "decimal marks", ",": "thousands separators"}
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
-_CURRENCY_AT_END = re.compile(rf"[ _(\[](?:{CURRENCY})[)\]]?$")
 # The dinars and the Omani rial have three decimals, and coins such as Bitcoin have more.
 _FINE_CURRENCY = re.compile("BHD|JOD|KWD|OMR|BTC|ETH")
 _NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"
@@ -121,19 +120,23 @@ def _may_be_thousands(shapes: list[Shape]) -> bool:
     return 100 < largest_whole < 1000 and any(10 * s.first.low <= largest_whole for s in pointed)
 
 
-def _with_points(shapes: list[Shape]) -> list[str]:
-    return [shape.example for shape in shapes if re.search(r"\d\.\d", shape.example)]
+def _with_points(shapes: list[Shape]) -> list[Shape]:
+    return [shape for shape in shapes if re.search(r"\d\.\d", shape.example)]
 
 
 def _is_money_with_three_decimals(name: str, unclear: list[Shape]) -> bool:
     """Whether `1.200` is a sum of money, which seldom has three decimals. A unit's price may."""
     pointed = _with_points(unclear)
-    if not pointed or PRICE_HEADER.search(name) or _FINE_CURRENCY.search(name + pointed[0]):
+    if not pointed or PRICE_HEADER.search(name) or SCALE_HEADER.search(name):
         return False
-    last_word = re.split(r"[ _(\[]", name.rstrip(")]"))[-1]
-    has_unit = last_word in patterns.UNITS or re.search(patterns.UNIT_AT_END, pointed[0])
-    has_currency = _currency(pointed[0]) or _CURRENCY_AT_END.search(name)
-    return bool(has_currency or (AMOUNT_HEADER.search(name) and not has_unit))
+    example, last_word = pointed[0].example, re.split(r"[ _(\[]", name.rstrip(")]"))[-1]
+    has_unit = last_word in patterns.UNITS or re.search(patterns.UNIT_AT_END, example)
+    if has_unit or _FINE_CURRENCY.search(name + example):
+        return False
+    # A currency alone may mark a price such as $3.459, which uses its third decimal.
+    is_round = all(end % 10 == 0 for shape in pointed for end in shape.second)
+    has_currency = _currency(example) or re.fullmatch(CURRENCY, last_word)
+    return bool(AMOUNT_HEADER.search(name) or (has_currency and is_round))
 
 
 def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:

@@ -4,8 +4,6 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import listed, rows_named
 from tallystick.documents.errors import Unreadable
@@ -14,6 +12,7 @@ from tallystick.documents.workbook import Workbook
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.cell_kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, TRIMMED, UNCALCULATED
+from tallystick.tables.formats.format_doubts import with_format_doubts
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
@@ -74,7 +73,7 @@ class SheetReader:
             raw.notes.insert(
                 0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
             )
-        return _with_long_time_doubts(build_table(self._source, raw), sheet.grid, section)
+        return with_format_doubts(build_table(self._source, raw), sheet.grid, section)
 
     def _main_sheet(self) -> str:
         """The first sheet with a real table, which passes over a cover or a sheet of notes.
@@ -158,31 +157,7 @@ def _formatted(number: str, form: NumberFormat) -> str:
         return number.zfill(form.zero_padding)
     if form.is_percent:
         return f"{NATIVE}{cell_text(float(number) * 100)}%"
-    side = "" if number.startswith("-") else form.side
-    sign = "-" if side.lower() == "dr" else ""
-    return NATIVE + " ".join(filter(None, [sign + number, form.currency, side]))
-
-
-def _with_long_time_doubts(table: Table, grid: Grid, section: Section) -> Table:
-    """Warns of 192:00 that is shown as 0:00. It may be a sum of hours, or an 8 typed for 8:00."""
-    if not grid.long_times:
-        return table
-    kept = set(section.data) - {row - 1 for row in table.total_rows}
-    found: dict[int | None, list[int]] = {}
-    for row, position in grid.long_times:
-        if row in kept:
-            found.setdefault(position, []).append(row + 1)
-    columns = list(table.columns)
-    for at, column in enumerate(columns):
-        if rows := found.get(column.position):
-            places = listed([table.place(row, column) for row in rows[:3]], len(rows))
-            doubt = (
-                f'column "{column.name}" has 48 hours or more in {places}, which the sheet shows '
-                "as a time of day. The full length was read. A plain 8 there means 8 days: if "
-                "hours were meant, type 8:00"
-            )
-            columns[at] = replace(column, doubts=(*column.doubts, doubt))
-    return replace(table, columns=tuple(columns))
+    return f"{NATIVE}{number} {form.currency}".rstrip()
 
 
 def _sheet_notes(grid: Grid, section: Section) -> list[str]:

@@ -58,8 +58,7 @@ def _row_counts(items: Sequence[Item], totals: Collection[int]) -> Iterator[Find
     """A footer such as `Record count: 4`, below that many rows."""
     for item in items[-_FOOTER_ROWS:]:
         figures = [each for each in item.numbers if each is not None]
-        labels = [each for each in item.labels if each is not None]
-        if len(figures) == 1 and len(labels) <= 1 and ROW_COUNT.search(item.text):
+        if len(figures) == 1 and ROW_COUNT.fullmatch(item.text.strip()):
             above = sum(e.count for e in items if e.row < item.row and e.row not in totals)
             if figures[0] == above > 2:
                 yield Finding(item, "count", "above")
