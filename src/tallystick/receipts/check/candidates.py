@@ -9,11 +9,12 @@ from tallystick.receipts.check.labels import agreement, names_own_row, wrong_lab
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
+from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import MONEY_WORDS
+from tallystick.receipts.extract.words import MONEY_WORDS, RATE_WORDS
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
@@ -48,7 +49,8 @@ class Candidates:
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
                     is_chance = match.could_be_chance or claim.quantity.is_rough
-                    faults += [(score, fault)] * (not is_chance or score > 1)
+                    is_telling = (not is_chance or score > 1) and not claim.quantity.is_multiple
+                    faults += [(score, fault)] * is_telling
                 elif is_misplaced(claim, match, text):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):
@@ -86,7 +88,8 @@ def _is_stray_percentage(match: Match, score: int) -> bool:
     heading = terms(match.cell.heading) if match.cell else frozenset()
     if heading and heading <= MONEY_WORDS:
         return True
-    is_named = score > 0 and heading
+    key = terms(match.cell.key) if match.cell else frozenset()
+    is_named = key & RATE_WORDS or (score > 0 and (heading or is_json(match.origin.index.text)))
     return match.numeral.value % 1 == 0 and not is_named and match.could_be_chance
 
 

@@ -23,7 +23,7 @@ from tallystick.receipts.match.search import Match
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no"}
-_SENTENCE_END = re.compile(r"[.;] [$€£]?\Z")
+_SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -42,9 +42,13 @@ class _Rival:
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @property
-    def only_adds_a_unit(self) -> bool:
-        """`p95_ms` is no rival of `p95`, since the `ms` after a figure names neither."""
-        return not self.own_terms and all(map(unit_named, self.terms))
+    def is_only_a_unit(self) -> bool:
+        """The `ms` after a figure doesn't name `p95_ms` rather than `p95`.
+
+        Only a table may have a column that a unit alone names, as `hours` beside `pay`.
+        """
+        is_a_column = self.own_terms and (self.cell.heading or self.cell.row.is_table)
+        return all(map(unit_named, self.terms)) and not is_a_column
 
     @cached_property
     def own_terms(self) -> Terms:
@@ -137,11 +141,10 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
             if not (cell.heading or cell.row.is_table):
                 # A line such as `North: units 847, revenue 5,000` begins with its row's label.
                 own_key, key = (text.rpartition(" ")[2] for text in (own_key, key))
-                if _has_labels_behind(cell) or _ends_a_sentence_before(other):
+                if _has_labels_behind(cell) or (_is_prose(cell) and not key[:1].isupper()):
                     continue
-            if (rival := _Rival(other, key, own_key)).is_named(
-                words
-            ) and not rival.only_adds_a_unit:
+            rival = _Rival(other, key, own_key)
+            if rival.is_named(words) and not rival.is_only_a_unit:
                 yield rival
 
 
@@ -151,12 +154,11 @@ def _has_labels_behind(cell: Cell) -> bool:
     return bool(cell.row.labels[-1]) and not last.text.endswith(".")
 
 
-def _ends_a_sentence_before(cell: Cell) -> bool:
-    """In `Allow 5 weeks. 25% is due`, the word before the 25 is not its label."""
-    span = cell.row.figures[cell.column]
-    return span is not None and bool(
-        _SENTENCE_END.search(cell.grid.index.text, max(0, span[0] - 4), span[0])
-    )
+def _is_prose(cell: Cell) -> bool:
+    """In `Allow 5 weeks. 25% is due`, the word before a figure is no label, unless it is a name."""
+    line = cell.grid.lines[cell.row.line]
+    has_clauses = any(label.count(" ") > 2 for label in cell.row.labels[1:])
+    return bool(_SENTENCE_END.search(line)) or (has_clauses and line.rstrip().endswith("."))
 
 
 def _is_spelt_out(key: str, claim: Claim) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import FILLER_WORDS, MONEY_WORDS
+from tallystick.receipts.extract.words import COUNT_WORDS, FILLER_WORDS, MONEY_WORDS
 from tallystick.receipts.match.search import Match
 
 _ID = re.compile(r"\b[A-Z]{2,}[-_]?[0-9]{2,}\b")
@@ -13,6 +13,7 @@ _KEY = re.compile(r'"([^"]+)": ?')
 _BRACE = re.compile(r"[{}]")
 _REACH = 2000
 _LINES_ABOVE = 8
+_MOST_COUNTED = 20
 
 
 def is_misplaced(claim: Claim, match: Match, text: str) -> bool:
@@ -30,8 +31,10 @@ def _is_no_money(claim: Claim, match: Match) -> bool:
     before = source[max(0, at - _REACH) : at]
     own, outer = _KEY.findall(before)[-1:], _KEY.findall(before[: before.rfind("{") + 1])[-1:]
     keys = terms(" ".join(_KEY.findall(source[:_REACH])))
-    is_named = terms(" ".join(own + outer)) & (MONEY_WORDS | claim.near - FILLER_WORDS)
-    return bool(keys & MONEY_WORDS) and not is_named
+    named = terms(" ".join(own + outer))
+    is_a_count = named & COUNT_WORDS or abs(match.numeral.value) <= _MOST_COUNTED
+    is_named = named & (MONEY_WORDS | claim.near - FILLER_WORDS)
+    return bool(keys & MONEY_WORDS and is_a_count) and not is_named
 
 
 def _is_of_another_record(claim: Claim, match: Match, text: str) -> bool:

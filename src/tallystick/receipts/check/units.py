@@ -113,7 +113,8 @@ def _only_adds(number: Traced) -> bool:
 
 
 def currency_of(quantity: Quantity) -> set[str]:
-    beside = f"{quantity.text} {' '.join(quantity.after.split()[:1])}"
+    rest_of_line = quantity.after.partition("\n")[0]
+    beside = " ".join([quantity.text, *rest_of_line.split()[:1]])
     before = _MARK_BEFORE.search(quantity.before)
     mark = before[0] if before else ""
     return currency_names(beside) or currency_names(f"{mark} {quantity.heading}")

@@ -43,6 +43,7 @@ _SLACK = 1e-12
 
 _JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
 _FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
+_MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
 _JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
 
 
@@ -125,6 +126,11 @@ class Quantity(Struct, frozen=True, dict=True):
         """As `about 4,000` is, which stands for so many values that it may fit any by chance."""
         value = self.numeral.value
         return bool(hedge_of(self.before)) and significant_digits(value) == 1 and abs(value) > 9
+
+    @property
+    def is_multiple(self) -> bool:
+        """As in `3 times as many`."""
+        return bool(_MULTIPLE.match(self.after))
 
     @property
     def is_in_fraction(self) -> bool:

@@ -169,7 +169,8 @@ def _call_sources(call: ast.Call, is_worked: bool) -> Iterator[_Flow]:
     match call.args:
         case [ast.Constant(value=str(text))] if name in ("Decimal", "Fraction", "float"):
             yield from _number(text, is_worked)
-    keywords = [k.value for k in call.keywords if k.arg in ("data", "value") or name == "assign"]
+    takes_columns = name in ("assign", "dict")
+    keywords = [k.value for k in call.keywords if k.arg in ("data", "value") or takes_columns]
     args = [] if name in _SETTINGS or name == "quantize" else call.args
     for arg in (args[:1] if name in _FIRST_ONLY else args) + keywords:
         is_setting = isinstance(arg, ast.Constant | ast.List | ast.Tuple)

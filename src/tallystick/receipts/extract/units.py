@@ -76,12 +76,12 @@ UNITS = {
 
 CONVERTIBLE = tuple(
     {
-        "|".join(names.split()).replace("_", " "): Decimal(size)
+        "|".join(names.lower().split()).replace("_", " "): Decimal(size)
         for size, names in _UNITS[each].items()
     }
-    for each in ("time", *_COUNTED_ONLY_BY_NAME)
+    for each in ("time", "mass", "power", "energy", *_COUNTED_ONLY_BY_NAME)
 )
-"""For each measure whose units differ otherwise too, a pattern for each unit with its size."""
+"""For each measure that answers convert, a pattern for each unit in lower case, with its size."""
 
 MEASURES = "|".join(
     [

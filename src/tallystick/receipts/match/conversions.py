@@ -23,6 +23,8 @@ _HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)
 _MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
 _UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
 _OTHER_END = r"(?: (?:or|vs\.?|to|and) | ?[-–] ?)[$€£]?[0-9.]+"
+_ALL_IN_CENTS = re.compile(r"\bin (?:cents|pence)\b")
+_OPENING = 300
 _REACH = 40
 _RATIO = Context(prec=28)
 
@@ -36,6 +38,8 @@ class Conversion(Struct, frozen=True):
 
     def may_be_in(self, source: Index) -> bool:
         """Much quicker than a search for the number."""
+        if self.unit == _CENTS and abs(self.quantity.numeral.value) >= 100:
+            return any(word in source.text for word in ("cents", "Cents", "pence", "Pence"))
         return not self.is_loss or source.speaks_of_loss
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:
@@ -44,6 +48,8 @@ class Conversion(Struct, frozen=True):
             return is_loss(before)
         if not self.unit:
             return not (source.unit or source.percent)
+        if self.unit == _CENTS and _ALL_IN_CENTS.search(text, 0, _OPENING):
+            return not (source.unit or source.percent or source.currency or source.value % 1)
         if not source.unit and re.search(
             rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", in_snake_case(heading)
         ):
@@ -51,11 +57,14 @@ class Conversion(Struct, frozen=True):
         after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
         # As in `48 or 72 months`, and `timeout_ms: 30000`.
         follows = re.match(rf"(?:{_OTHER_END})?(?:[ -]?| ?[|\t] ?)(?:{self.unit})(?!\w)", after)
-        return bool(follows or re.search(rf"[_(](?:{self.unit})\)?\"? ?[:=] ?$", before))
+        return bool(follows or re.search(rf"[_(\"](?:{self.unit})\)?\"? ?[:=] ?$", before))
 
 
 def conversions(quantity: Quantity) -> Iterator[Conversion]:
     after = "%" if quantity.numeral.percent else quantity.after.lstrip("*").lower()
+    if other_end := re.match(_OTHER_END, after):
+        # In `80 to 88 cents`, the unit goes for both ends.
+        after = after[other_end.end() :]
     if in_heading := _UNIT_IN_HEADING.search(quantity.heading.lower()):
         after = after if after.strip()[:1].isalpha() or after == "%" else in_heading[1]
     if quantity.is_negative:
@@ -71,12 +80,12 @@ def conversions(quantity: Quantity) -> Iterator[Conversion]:
             if mine and unit != mine:
                 factor = _RATIO.divide(measure[mine], measure[unit])
                 yield Conversion(_times(quantity.spans, factor), unit)
-    if quantity.numeral.scale and re.match(_OTHER_END, after):
+    if quantity.numeral.scale and other_end:
         # A source's `$425 to $440 million` gives the scale only once.
         scale = quantity.numeral.scale
         words = "|".join(word for word, power in SCALES.items() if power == scale)
         yield Conversion(_times(quantity.spans, Decimal(1).scaleb(-scale)), words)
-    if quantity.numeral.currency and abs(quantity.numeral.value) < 1:
+    if quantity.numeral.currency:
         yield Conversion(_times(quantity.spans, Decimal(100)), _CENTS)
     elif IN_CENTS.match(after):
         yield Conversion(_times(_exactly(quantity), Decimal("0.01")))

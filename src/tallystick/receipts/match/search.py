@@ -68,6 +68,8 @@ class Match:
         times = self.searched / len(index.text)
         sizes = (size, size / 100) if quantity.numeral.percent else (size,)
         others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
+        if self.numeral.percent:
+            others = min(others, times * index.text.count("%") - 1)
         return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > CHANCE
 
 

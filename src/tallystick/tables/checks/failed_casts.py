@@ -17,9 +17,10 @@ def failed_casts(analysis: Analysis) -> Iterator[str]:
                 given = tree.arguments(node)[0]
             else:
                 continue
+            made = _with_fallbacks(node, scope.node)
             conditions = tree.conjuncts(scope.node["where_clause"])
             own = tuple(c for c in conditions if any(each is node for each in tree.within(c)))
-            rows = scope.rows_sql({"_given": given, "_made": node}, without=own)
+            rows = scope.rows_sql({"_given": given, "_made": made}, without=own)
             found = analysis.ask(
                 f"SELECT count(*), count(DISTINCT _given), min(DISTINCT _given::TEXT, {EXAMPLES}) "
                 f"FROM ({rows}) WHERE _made IS NULL AND _given::VARCHAR <> ''"
@@ -30,3 +31,12 @@ def failed_casts(analysis: Analysis) -> Iterator[str]:
                     f"{tree.render_expression(analysis.engine, node)} gives NULL for "
                     f"{counted(count, 'value')}: {quoted_list(texts, distinct)}"
                 )
+
+
+def _with_fallbacks(cast: tree.Node, query: tree.Node) -> tree.Node:
+    """The `coalesce` that tries other readings beside this one, without its default value."""
+    for node in tree.within(query):
+        tried = node["children"] if node.get("type") == "OPERATOR_COALESCE" else []
+        if any(each is cast for child in tried for each in tree.within(child)):
+            return node | {"children": [child for child in tried if tree.column_refs(child)]}
+    return cast

@@ -24,7 +24,6 @@ _IN_TOTAL = re.compile(rf"(?i)[\s*]*(?:\w+ ){{0,2}}(?:{TOTAL})\b")
 _SOME = re.compile(rf"(?i)\b(?:{PARTIAL}|{THESE})\b")
 _PER = re.compile(r"(?i)\bper ([a-z]+)")
 _OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
-_MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
 _CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
 _YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
 _NEAR_BLOCKS = 2
@@ -61,7 +60,7 @@ class Context:
         self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
         self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
         self.is_of_all = _is_of_all(self.operand, text, self.cued)
-        self.is_multiple = bool(_MULTIPLE.match(target.quantity.after))
+        self.is_multiple = target.quantity.is_multiple
 
         self.own = [each for each in quoted if each.sentence is sentence]
         self.own_rows = {row for each in self.own for row in each.rows}

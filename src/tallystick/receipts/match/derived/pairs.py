@@ -126,6 +126,7 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
         {
             "side by side in a sentence": is_beside and not (a.is_unquoted or a.is_sum or b.is_sum),
             "in one named row": relation == ROW and is_named,
+            "it ends at the sentence's figure": _ends_at_own_figure(context, operation, a, b),
             "with 1": 1 in (a.values[0], b.values[0]),
             "only one has a currency": is_mixed and sort not in ("factors", "a ratio"),
         }
@@ -135,6 +136,15 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
     if sort == "terms":
         return clues + _of_an_addition(context, operation, a, b, relation)
     return clues
+
+
+def _ends_at_own_figure(context: Context, operation: Operation, end: Figure, start: Figure) -> bool:
+    """As in `grew by 36 to 412`, where only the source has the 376."""
+    if not (operation in (DIFFERENCE, CHANGE) and end.first in context.own and start.is_unquoted):
+        return False
+    is_counterpart = relation_of(end, start) in (ROW, COLUMN) and not (end.is_sum or start.is_sum)
+    change = end.values[1] - start.values[1]
+    return is_counterpart and change * direction_of(context.target.claim) > 0
 
 
 def _of_a_division(

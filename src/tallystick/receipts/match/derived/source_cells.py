@@ -6,13 +6,15 @@ An answer may give a row's overspend and its percentage, and leave out the budge
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 
+from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.layout import Block, Claim, Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
+from tallystick.receipts.match.derived.operand import key_of_field
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import SMALL, Operands
 from tallystick.receipts.match.origins import Origin
@@ -21,6 +23,7 @@ from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
 _MOST_COLUMNS = 10
+_MOST_FIELDS = 60
 _MOST_ROWS = 60
 _MOST_NAMED_ROWS = 3
 _MOST_SOURCES = 6
@@ -125,12 +128,24 @@ class SourceCells:
     def _all_columns_of(self, origin: Origin) -> Iterator[list[Traced]]:
         """Those of each table, which is a run of rows with as many figures each."""
         grid = origin.grid
+        if is_json(grid.index.text):
+            yield from self._fields_by_key(origin)
+            return
         lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
         for _, rows in groupby(map(grid.row, lines), _shape):
             yield from self._columns_of(origin, rows)
         # The counts of rows that follow a result have nothing to do with each other.
         for line in range(grid.result_rows, len(grid.lines)) if grid.result_rows else ():
             yield from ([each] for each in self._row(origin, grid.row(line)))
+
+    def _fields_by_key(self, origin: Origin) -> list[list[Traced]]:
+        """In JSON, the fields that have one key make a column."""
+        rows = (origin.grid.row(line, as_text=True) for line in range(len(origin.grid.lines)))
+        fields = (each for row in rows for each in _matches(origin, row, _MOST_FIELDS))
+        columns: dict[str, list[Traced]] = {}
+        for column, match in islice(fields, _MOST_FIELDS):
+            columns.setdefault(key_of_field(match), []).append(self._operand(column, match))
+        return list(columns.values())
 
     def _columns_of(self, origin: Origin, rows: Iterable[Row]) -> list[list[Traced]]:
         columns: dict[int, list[Traced]] = {}
@@ -154,8 +169,8 @@ def _shape(row: Row) -> tuple[bool, int, bool]:
     return row.is_table, len(row.figures), any(row.figures)
 
 
-def _matches(origin: Origin, row: Row) -> Iterator[tuple[int, Match]]:
-    for column in [at for at, span in enumerate(row.figures) if span][:_MOST_COLUMNS]:
+def _matches(origin: Origin, row: Row, most: int = _MOST_COLUMNS) -> Iterator[tuple[int, Match]]:
+    for column in [at for at, span in enumerate(row.figures) if span][:most]:
         cell = Cell(origin.grid, row, column)
         numeral = cell.numeral
         if numeral and row.labels[column] != cell.text and not origin.echoes(numeral):
