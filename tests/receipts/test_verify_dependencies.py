@@ -1,5 +1,6 @@
 """A number holds only while all that it rests on does, also what the model copied by hand."""
 
+import asyncio
 import os
 import sqlite3
 import time
@@ -80,6 +81,26 @@ async def test_a_saved_table_is_made_anew(after, saved):
     ]
     changed = {"a.csv": SHOPS.replace("8120", "9120")}
     assert await after({"a.csv": SHOPS}, script, changed) == [("stale", "6,209.60")]
+
+
+async def test_a_cancellation_stops_a_table_that_is_being_saved_again(after, monkeypatch):
+    loop, stopped = asyncio.get_running_loop(), []
+
+    def save_slowly(sql, path, scratch, stop):
+        loop.call_soon_threadsafe(checking.cancel)
+        stopped.append(stop.wait(5))
+
+    monkeypatch.setattr("tallystick.receipts.replay.calls.save_again", save_slowly)
+    script = [
+        call("save_table", sql="SELECT takings FROM 'a.csv'", file_path="b.csv"),
+        query("SELECT sum(takings) FROM 'b.csv'"),
+        "They took 14,420.55.",
+    ]
+    changed = {"a.csv": SHOPS.replace("8120", "9120")}
+    checking = asyncio.ensure_future(after({"a.csv": SHOPS}, script, changed))
+    with pytest.raises(asyncio.CancelledError):
+        await checking
+    assert stopped == [True]
 
 
 async def test_a_threshold_that_was_copied_into_a_filter_must_still_stand(after):

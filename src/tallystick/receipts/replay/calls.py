@@ -151,7 +151,7 @@ class Replay:
         """After one failure the copy no longer matches the run, so later work on it is skipped."""
         try:
             if self._copy_failure is None:
-                await in_thread(work)
+                await in_thread(work, on_cancel=self._stop.set)
         except CannotCopy as error:
             self._copy_failure = CurrentSource(cause=str(error), is_checked=False)
         except OSError as error:
