@@ -1,7 +1,7 @@
 """A figure that rests on a row too few, a row too many, or an empty cell taken for 0."""
 
 from tallystick.testing import call
-from tests.receipts.test_checks import confined, read, script
+from tests.receipts.test_checks import confined, read, script, write
 from tests.tables.test_miscounted_rows import LINES
 
 FILES = {
@@ -57,3 +57,11 @@ async def test_a_correlation_is_known_by_its_square_beside_it(signs_of):
     assert await signs_of(*script(code), "It explains 54% of the variance.") == {}
     found = await signs_of(*script(code), "It explains 73% of the variance.")
     assert "is a correlation" in found["73%"][1]
+
+
+@confined
+async def test_a_module_whose_name_ends_as_the_scripts_does_is_not_taken_for_it(signs_of):
+    module = write("load_data.py", "try:\n    float('x')\nexcept ValueError:\n    pass\n")
+    code = "try:\n    size = float(len(open('wind.csv').read()))\nexcept ValueError:\n    pass\n"
+    code += "import load_data\nprint(size / 8)"
+    assert await signs_of(module, *script(code, "data.py"), "It is 5.5.") == {}

@@ -10,7 +10,7 @@ import os
 import sys
 
 from .pandas_wrappers import watch_pandas
-from .records import LOG, SCRIPT, count, log
+from .records import LOG, ROOT, count, is_in_script, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 _MOST_PROFILED_EVENTS = 500_000
 _seen: "set[str]" = set()
-_ROOT, _LINES, _GUARDS, _SWAPS = (
-    os.environ.get(f"TALLY_WATCH_{name}", "") for name in ("ROOT", "LINES", "GUARDS", "SWAPS")
+_LINES, _GUARDS, _SWAPS = (
+    os.environ.get(f"TALLY_WATCH_{name}", "") for name in ("LINES", "GUARDS", "SWAPS")
 )
 
 
@@ -43,7 +43,7 @@ def _in_workspace(path: object) -> str:
         full = os.path.abspath(os.fsdecode(path)) + os.sep
     except OSError:  # The current folder has been removed.
         return ""
-    return (full[len(_ROOT) + 1 : -1] or ".") if full.startswith(_ROOT + os.sep) else ""
+    return (full[len(ROOT) + 1 : -1] or ".") if full.startswith(ROOT + os.sep) else ""
 
 
 def _audit(event: str, args: "tuple[Any, ...]") -> None:
@@ -69,7 +69,7 @@ def _audit(event: str, args: "tuple[Any, ...]") -> None:
 
 def _trace_call(frame: "FrameType", event: str, _: object) -> "Callable[..., Any] | None":
     """Tracing is slow, so it is on only for a script that has a silent `except`."""
-    if not frame.f_code.co_filename.endswith(SCRIPT):
+    if not is_in_script(frame):
         return None
     frame.f_trace_lines = False
     return _trace_exception
@@ -91,7 +91,7 @@ def _profile_digit_tests(frame: "FrameType", event: str, function: "Any") -> Non
         sys.setprofile(None)
     if event != "c_call" or function.__name__ not in ("isdigit", "isdecimal", "isnumeric"):
         return
-    if frame.f_code.co_filename.endswith(SCRIPT) and str(frame.f_lineno) in _GUARDS.split():
+    if is_in_script(frame) and str(frame.f_lineno) in _GUARDS.split():
         text = str(function.__self__)
         figure = text.lstrip("$€£(-+ ")
         # Digits after another kind of mark make it a date, a time or an id.
@@ -118,4 +118,4 @@ class _Swapping:
 
     def _swapped(self, file: object) -> object:
         other = self._swaps.get(_in_workspace(file))
-        return os.path.join(_ROOT, other) if other else file
+        return os.path.join(ROOT, other) if other else file

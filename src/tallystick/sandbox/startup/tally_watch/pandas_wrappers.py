@@ -2,7 +2,7 @@
 
 import sys
 
-from .records import MOST_RECORDS, SCRIPT, count, log
+from .records import MOST_RECORDS, count, is_in_script, log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def _watched(function: "Any", check: "Callable[..., None]", pandas_file: str) ->
 
 def _is_called_by_script() -> bool:
     """Whether the script itself, and not a library, called the function that is being checked."""
-    return sys._getframe(3).f_code.co_filename.endswith(SCRIPT)
+    return is_in_script(sys._getframe(3))
 
 
 def _check_coercion(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any]") -> None:

@@ -2,10 +2,23 @@
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType
+
 MOST_RECORDS = 5000
 LOG = os.environ.get("TALLY_WATCH_LOG", "")
-SCRIPT = os.environ.get("TALLY_WATCH_SCRIPT", "")
+ROOT = os.environ.get("TALLY_WATCH_ROOT", "")
+_SCRIPT = os.environ.get("TALLY_WATCH_SCRIPT", "")
 _counts: "dict[str, int]" = {}
+
+
+def is_in_script(frame: "FrameType") -> bool:
+    """The end of a file's name is not enough, since pandas has a `merge.py` of its own."""
+    file = frame.f_code.co_filename
+    return file.endswith(_SCRIPT) and (
+        frame.f_globals.get("__name__") == "__main__" or file == os.path.join(ROOT, _SCRIPT)
+    )
 
 
 def log(kind: str, text: str) -> None:
