@@ -363,3 +363,20 @@ def test_a_column_is_checked_whatever_letters_its_name_has(tables, key):
     both = "(FROM 'b.csv' UNION ALL FROM 'c.csv')"
     assert 'but not "A"' in tables.warning(f"SELECT count(*) FROM {both} WHERE {key} = 'a'")
     assert "3060.95" in [each.value for each in join_pitfalls(["a.csv", "c.csv"], tables.workspace)]
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_used"),
+    [
+        ("SELECT sum(#2) FROM 'a.csv'", True),
+        ("SELECT sum(#2) FROM (FROM 'a.csv')", True),
+        ("SELECT sum(b) FROM 'a.csv' t(a, b)", True),
+        ("WITH t(a, b) AS (FROM 'a.csv') SELECT sum(b) FROM t", True),
+        ("SELECT count(#1) FROM 'a.csv'", False),
+        ("SELECT count(a) FROM 'a.csv' t(a, b)", False),
+        ("SELECT 1, item FROM 'a.csv' ORDER BY #2", False),
+    ],
+)
+def test_a_column_that_is_used_by_position_gets_its_warnings(tables, sql, is_used):
+    tables.write("a.csv", "item,n\nx,5\ny,about 7\nz,9\n")
+    assert ["about 7" in each for each in tables.query(sql).warnings] == [True] * is_used

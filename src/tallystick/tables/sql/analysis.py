@@ -32,7 +32,6 @@ class Analysis:
         self._query = copy.deepcopy(query)
         inline_ctes(self._query)
         self._shown = {name.casefold() for name in result_columns}
-        self._mentioned = mentioned_columns(query) | self._shown
         self._uses_all = any(
             node.get("columns") is True or node.get("type") in ("SHOW_REF", "PIVOT")
             for node in tree.walk(query)
@@ -43,6 +42,9 @@ class Analysis:
             if node.get("type") == "SELECT_NODE" and not any(s.node is node for s in self.scopes):
                 self.roots.append(Scope(engine, node, views, aggregate_names(engine)))
                 self.scopes += _with_inner(self.roots[-1])
+        self._mentioned = mentioned_columns(query) | mentioned_columns(self._query) | self._shown
+        for scope in self.scopes:
+            self._mentioned |= _renamed_columns(scope, self._mentioned)
 
     def used_columns(self, view: View) -> list[ViewColumn]:
         return [c for key, c in view.columns.items() if self._uses_all or key in self._mentioned]
@@ -84,6 +86,17 @@ def mentioned_columns(query: Node) -> set[str]:
         for name in (*node.get("column_names", ()), *node.get("using_columns", ()))
     ]
     return {name.casefold() for name in names}
+
+
+def _renamed_columns(scope: Scope, mentioned: set[str]) -> set[str]:
+    """The former names of the mentioned columns that were renamed by position, as in `t(a, b)`."""
+    found = set()
+    for relation in scope.relations:
+        if aliases := relation.node.get("column_name_alias"):
+            names = scope.names_in(relation.node | {"column_name_alias": []})
+            pairs = zip(names, aliases, strict=False)
+            found |= {name.casefold() for name, alias in pairs if alias.casefold() in mentioned}
+    return found
 
 
 def _with_inner(scope: Scope) -> Iterator[Scope]:

@@ -76,6 +76,7 @@ class Scope:
         self._views = views
         self._aggregates = aggregates
         self.relations = [self._relation(each) for each in _from_items(node["from_table"])]
+        self._name_positions()
 
     @cached_property
     def aggregates(self) -> list[Node]:
@@ -220,6 +221,24 @@ class Scope:
             inner = Scope(self.engine, query, self._views, self._aggregates)
             relation.inner = inner if inner.keeps_rows and inner.relations else None
         return relation
+
+    def _name_positions(self) -> None:
+        """Writes a column such as `#2` by its name, since the checks follow names."""
+        # Alone in an ORDER BY or a DISTINCT ON, it counts the select list instead.
+        keys = [each["expression"] for m in self.node["modifiers"] for each in m.get("orders", ())]
+        keys += [each for m in self.node["modifiers"] for each in m.get("distinct_on_targets", ())]
+        for node in list(tree.within(self.node)):
+            if node.get("class") == "POSITIONAL_REFERENCE" and not any(node is k for k in keys):
+                columns = [(r.alias, n) for r in self.relations for n in self.names_in(r.node)]
+                if node["index"] <= len(columns):
+                    tree.become(node, tree.column_ref(*columns[node["index"] - 1]))
+
+    def names_in(self, item: Node) -> list[str]:
+        """The columns of an item of a FROM, in order. Empty if it can't be described alone."""
+        try:
+            return [name for name, _ in self.engine.columns(from_sql(self.engine, item))]
+        except duckdb.Error:
+            return []
 
     def _is_aggregate(self, node: Node) -> bool:
         return node.get("class") == "FUNCTION" and tree.function_name(node) in self._aggregates
