@@ -129,6 +129,7 @@ def word_run(text, effect=""):
         ('<w:r><w:sym w:font="Symbol" w:char="F0B1"/></w:r>', "10±5"),
         ("<w:r><w:ptab/></w:r>", "10\t5"),
         (f"<m:f><m:num>{word_run(1)}</m:num><m:den>{word_run(2)}</m:den></m:f>", "10(1)/(2)5"),
+        (f"<m:d><m:e>{word_run(1)}</m:e><m:e>{word_run(2)}</m:e></m:d>", "10(1|2)5"),
     ],
 )
 def test_figures_that_word_shows_apart_do_not_run_together(middle, text):

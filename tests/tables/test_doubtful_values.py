@@ -16,10 +16,13 @@ def column(name, cells):
     [
         ("Barcode", "4.00638E+12 5.01234E+12 96385074", "without its last digits"),
         ("order_id", "4.01E+12 5.01E+12", "without its last digits"),
+        ("GDP", "2.14332E+13 351432000", ""),
+        ("number_of_shares", "1.5E+11 2000000", ""),
         ("cells", "4.50E+12 5.10E+12", ""),
         ("flux", "4.00638E+12 5.01234E+09", ""),
         ("temp", "3.5 -9999 -12.5", "code for a missing one"),
         ("rain", "3.5 -999.9 120.5", "code for a missing one"),
+        ("Withdrawal", "-999.00 -12.50 -30.10", ""),
         ("change", "35 -999 850", ""),
         ("Amount", "35 -999 12", ""),
         ("sold", "24-01-15 24-02-03 24-02-27", "may start with the year"),
@@ -34,9 +37,17 @@ def test_a_column_is_in_doubt_only_with_a_cause(tables, name, cells, cause):
     assert [cause in each for each in warnings] == [True] * bool(cause)
 
 
-def test_a_filter_that_leaves_out_the_code_for_missing_needs_no_warning(tables):
-    tables.write("a.csv", column("temp", "3.5 -9999 4.5"))
-    assert tables.value("SELECT sum(temp) FROM 'a.csv' WHERE temp > -9999") == "8.0"
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT sum(temp) FROM 'a.csv' WHERE temp >= 0",
+        "SELECT sum(nullif(temp, -9999)) FROM 'a.csv'",
+        "SELECT sum(temp) FILTER (temp > -999) FROM 'a.csv'",
+    ],
+)
+def test_a_query_that_leaves_out_the_code_for_missing_needs_no_warning(tables, sql):
+    tables.write("a.csv", column("temp", "3.5 4.5" + " -9999" * 3000))
+    assert tables.value(sql) == "8.0"
 
 
 @pytest.mark.parametrize(
@@ -45,6 +56,7 @@ def test_a_filter_that_leaves_out_the_code_for_missing_needs_no_warning(tables):
         ([date(2024, 5, 1), date(2024, 9, 1), "15/01/2024"], True),
         ([date(2024, 1, 5), date(2024, 1, 19), "25/01/2024"], False),
         ([date(2024, 1, 1), date(2024, 2, 1), date(2024, 3, 1), "15/04/2024"], False),
+        ([date(2024, 6, 3), date(2024, 6, 11), "13/06/2024"], False),
     ],
 )
 def test_dates_that_a_spreadsheet_may_have_swapped_are_in_doubt(tables, cells, is_doubtful):
@@ -65,7 +77,7 @@ def test_a_typographic_hyphen_is_a_minus(tables):
 
 @pytest.mark.parametrize(
     ("last", "is_doubtful"),
-    [("Record count:,3", True), ("Di,3", False), ("Items,8", False), ("Fishing lines,3", False)],
+    [("Record count:,3", True), ("Di,3", False), ("Items:,8", False), ("Records,3", False)],
 )
 def test_a_footer_that_counts_the_rows_is_in_doubt(tables, last, is_doubtful):
     tables.write("a.csv", f"name,n\nAna,5.50\nBo,7.25\nCy,9.00\n{last}\n")
@@ -75,7 +87,8 @@ def test_a_footer_that_counts_the_rows_is_in_doubt(tables, last, is_doubtful):
 
 def test_json_that_is_keyed_by_row_says_that_it_is_one_row(tables):
     tables.write("a.json", '{"u1": {"n": 5}, "u2": {"n": 7}}')
-    assert "read as one row" in tables.warning("SELECT count(*) FROM 'a.json'")
+    result = tables.query("SELECT u1.n FROM 'a.json'")
+    assert ("read as one row" in result.notes[-1], result.warnings) == (True, [])
 
 
 def write_hours(tables, rows):
@@ -103,6 +116,7 @@ def test_48_hours_that_are_shown_as_a_time_of_day_are_in_doubt_unless_a_total(ta
     result = tables.query(sql)
     assert result.rows == [(207,)]
     assert ["48 hours or more in B3" in each for each in result.warnings] == [True]
+    assert tables.value(f"{sql} WHERE who <> 'Bo'") == "15"
 
 
 @pytest.mark.parametrize(
@@ -120,3 +134,16 @@ def test_debits_and_credits_that_only_a_format_marks_are_in_doubt(tables, codes,
     tables.workbook("a.xlsx", with_formats, S=[["who", "n"], ["Ana", 100], ["Bo", 30]])
     warnings = tables.query("SELECT sum(n) FROM 'a.xlsx'").warnings
     assert ["Dr and Cr" in each for each in warnings] == [True] * is_doubtful
+
+
+def test_a_credit_with_its_own_sign_needs_no_warning(tables):
+    def with_formats(book):
+        book["S"]["B2"].number_format, book["S"]["B3"].number_format = '0" Dr"', '0" Cr"'
+
+    tables.workbook("a.xlsx", with_formats, S=[["who", "n"], ["Ana", 100], ["Bo", -30]])
+    assert tables.value("SELECT sum(n) FROM 'a.xlsx'") == "70"
+
+
+def test_a_grade_of_pluses_is_no_rule_between_rows(tables):
+    tables.write("a.csv", "id,grade\n1,+\n,+++\n2,++\n")
+    assert tables.value("SELECT count(grade) FROM 'a.csv'") == "3"

@@ -275,6 +275,8 @@ def test_a_document_of_a_kind_that_is_not_read_is_named(tables):
         ("cost_per_mile", "1.215 1.954", False),
         ("Regular", "$3.459 $3.599", False),
         ("Sales_millions", "1.085 12.091", False),
+        ("hours_spent", "1.125 2.375", False),
+        ("Diesel", "$3.450 $3.590", False),
         ("Value", "1.200 1.950", False),
     ],
 )

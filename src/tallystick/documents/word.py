@@ -27,7 +27,6 @@ _MATH = {
     "sub": "_({})",
     "rad": "√({})",
     "deg": "degree {}: ",
-    "d": "({})",
 }
 _SUPERSCRIPTS = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 _NOTES = ("footnote", "endnote", "comment")
@@ -121,6 +120,8 @@ def _text(element: Element, *, with_marks: bool = True) -> str:
         return element.text or ""
     if tag in ("footnoteReference", "endnoteReference") and with_marks:
         return f"[{tag.removesuffix('Reference')} {_attribute(element, 'id')}]"
+    if tag == "d":
+        return _bracketed(element)
     inner = ""
     for is_struck, children in groupby(element, lambda e: _has_effect(e, "strike", "dstrike")):
         text = "".join(_text(child, with_marks=with_marks) for child in children)
@@ -131,6 +132,13 @@ def _text(element: Element, *, with_marks: bool = True) -> str:
         # As plain digits, a superscript would turn 120² into 1202.
         inner = inner.translate(_SUPERSCRIPTS)
     return inner + "\n" if tag == "p" else _CHARACTERS.get(tag, inner)
+
+
+def _bracketed(element: Element) -> str:
+    """An equation's terms between their own brackets, which may be the bars of |-5|."""
+    marks = {_tag(each): _attribute(each, "val") for each in element.iterfind("{*}dPr/*")}
+    terms = marks.get("sepChr", "|").join(map(_text, element.iterfind("{*}e")))
+    return marks.get("begChr", "(") + terms + marks.get("endChr", ")")
 
 
 def _has_effect(element: Element, *effects: str) -> bool:

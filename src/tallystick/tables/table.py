@@ -57,12 +57,14 @@ class MarkedCells(Struct, frozen=True):
 
     `mark` is the pattern that finds them. `doubt` is the end of the warning, which a query gets
     only if it uses their `rows`. `rows` is empty if there are too many to keep. With `is_shown`, a
-    query that only lists rows with their labels needs no warning.
+    query that only lists rows with their labels needs no warning. `missing_code` is the whole
+    part of the cells' value, if that may stand for a missing one, as -9999 may.
     """
 
     doubt: str
     mark: str
     is_shown: bool = False
+    missing_code: int = 0
     rows: tuple[int, ...] = ()
 
 

@@ -43,11 +43,12 @@ PAYMENT = _any_of(
     "pago pagamento bonifico betaling"
 )
 """The whole label of a row that settles the rows above it. `Net payment` is their total."""
+_ROWS = "((record|row|line|item|transaction)s?|entries)"
 ROW_COUNT = re.compile(
-    r"(?i)(total )?((number|no\.?|count) of )?"
-    r"((record|row|line|item|transaction)s?( count)?|entries|count|anzahl( \w+)?):?"
+    rf"(?i)(total |(total )?(number|no\.?|count) of ){_ROWS}:?|{_ROWS}(:| count:?)"
+    r"|(total )?count:?|anzahl( \w+)?:?"
 )
-"""The whole label of a footer that counts the rows."""
+"""The whole label of a footer that counts the rows. A bare `Line` or `Records` may be data."""
 TAX_LINE = re.compile(
     r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
 )
@@ -57,6 +58,7 @@ CODE_HEADER = _any_of(
     "version account.n(o|umber)"
 )
 ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
+LONG_ID_HEADER = _any_of("upc gtin imei tracking serial account card", "barcode nummer")
 PRICE_HEADER = _any_of("price rate unit per each", "preis prix precio prezzo")
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
@@ -70,7 +72,6 @@ AMOUNT_HEADER = _any_of(_AMOUNT_WORDS, _AMOUNT_STEMS)
 MONEY_HEADER = _any_of(
     f"{_AMOUNT_WORDS} price total value net gross tax valor prix precio", f"{_AMOUNT_STEMS} preis"
 )
-SCALE_HEADER = _any_of("thousands? millions? billions? k mn mio bn 000s?")
 RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
 CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")
 _SIDES = (

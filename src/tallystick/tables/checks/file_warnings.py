@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from tallystick.core.wording import listed
 from tallystick.tables.checks.measures import measures
-from tallystick.tables.checks.used_rows import among_rows, uses_rows
+from tallystick.tables.checks.used_rows import among_rows, uses_rows, uses_rows_where
+from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis, aggregate_names
+from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.sql.scopes import Detail
 from tallystick.tables.view import View, ViewColumn
 
@@ -59,10 +61,19 @@ def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iter
         each.mark
         for at, each in marked
         if not (each.is_shown and _only_lists_rows(analysis, view))
+        and not (each.missing_code and _handles_code(analysis, view, column, each.missing_code))
         and (not each.rows or uses_rows(analysis, view, at, each.rows))
         and not (each.rows and _sums_marked_rows_apart(analysis, column, among_rows(at, each.rows)))
     }
     yield from (each.doubt for _, each in marked if each.mark not in needed)
+
+
+def _handles_code(analysis: Analysis, view: View, column: ViewColumn, code: int) -> bool:
+    """Whether the query filters the code out, or names a number like it, as `nullif(t, -999)`."""
+    constants = (tree.constant(node, "INTEGER", "NUMERIC") for node in analysis.nodes())
+    if any(code - 1 <= float(each) <= code / 11 for each in constants if each):
+        return True
+    return not uses_rows_where(analysis, view, f"{identifier(column.name)} <= {code}")
 
 
 def _sums_marked_rows_apart(analysis: Analysis, column: ViewColumn, is_marked: str) -> bool:

@@ -32,7 +32,11 @@ def _takes_every_row(scope: Scope) -> bool:
 
 def uses_rows(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -> bool:
     """Whether any of these rows of the view's nth table may reach the result."""
-    test = among_rows(table, rows)
+    return uses_rows_where(analysis, view, among_rows(table, rows))
+
+
+def uses_rows_where(analysis: Analysis, view: View, test: str) -> bool:
+    """Whether any row for which this condition on the view holds may reach the result."""
     reads = analysis.readings(view)
     return reads is None or any(
         analysis.ask(f"FROM ({scope.rows_sql({'_is': Detail(path, test)})}) WHERE _is LIMIT 1")

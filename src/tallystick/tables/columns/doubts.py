@@ -6,13 +6,18 @@ from dataclasses import replace
 from tallystick.core.wording import quoted
 from tallystick.tables.columns.patterns import DATE, NATIVE
 from tallystick.tables.columns.reading import Reading
-from tallystick.tables.columns.shapes import Shape
+from tallystick.tables.columns.shapes import Range, Shape
 from tallystick.tables.table import MarkedCells
-from tallystick.tables.words import CODE_HEADER, ID_HEADER, MONEY_HEADER
+from tallystick.tables.words import (
+    CODE_HEADER,
+    COUNT_HEADER,
+    ID_HEADER,
+    LONG_ID_HEADER,
+    MONEY_HEADER,
+)
 
 # A spreadsheet shortens a number of 12 digits or more, to at most five decimals.
-_SHORTENED = re.compile(r"[1-9](?:[.,](\d{1,5}))?E\+\d\d")
-_SHORTENED_EXPONENTS = range(11, 35)
+_SHORTENED = re.compile(r"[1-9]([.,]\d{1,5})?E\+(1[1-9]|[23]\d)")
 _MISSING_CODE = re.compile(r"-(9{3,})(?:[.,](?:0+|9+))?")
 _RECENT_YEARS = range(20, 30)
 _MAX_YEARS_APART = 8
@@ -21,9 +26,10 @@ _MAX_YEARS_APART = 8
 def with_doubts(name: str, shapes: list[Shape], reading: Reading) -> Reading:
     doubts = [_shortened_ids(name, shapes)]
     marked = reading.marked
+    is_money = reading.currency or MONEY_HEADER.search(name)
     if reading.type in ("date", "timestamp"):
         doubts += [_year_first(shapes), _swapped_by_spreadsheet(shapes)]
-    elif reading.type != "text" and (code := _missing_code(name, shapes)):
+    elif reading.type != "text" and not is_money and (code := _missing_code(shapes)):
         doubts.append(code.doubt)
         marked += (code,)
     return replace(reading, doubts=(*reading.doubts, *filter(None, doubts)), marked=marked)
@@ -31,38 +37,41 @@ def with_doubts(name: str, shapes: list[Shape], reading: Reading) -> Reading:
 
 def _shortened_ids(name: str, shapes: list[Shape]) -> str:
     """For barcodes and the like, which a spreadsheet saves to CSV as `4.00638E+12`."""
-    long = [s for s in shapes if all(each in _SHORTENED_EXPONENTS for each in s.exponents)]
-    found = [match for shape in long if (match := _SHORTENED.fullmatch(shape.example))]
-    # Measurements in this notation have smaller powers of ten too, or plain decimals beside them.
-    others = (s for s in shapes if s.kind == "number" and s not in long)
-    if not found or any(not s.example.lstrip(NATIVE).isdigit() for s in others):
+    is_id = any(each.search(name) for each in (CODE_HEADER, ID_HEADER, LONG_ID_HEADER))
+    if not is_id or COUNT_HEADER.search(name) or MONEY_HEADER.search(name):
         return ""
-    is_id = CODE_HEADER.search(name) or ID_HEADER.search(name)
-    if not is_id and (len(found[0][1] or "") < 5 or MONEY_HEADER.search(name)):
+    found = [shape.example for shape in shapes if _SHORTENED.fullmatch(shape.example)]
+    if not found:
         return ""
     return (
-        f"has values such as {quoted(found[0][0])}, as a spreadsheet saves a long number without "
+        f"has values such as {quoted(found[0])}, as a spreadsheet saves a long number without "
         "its last digits. If they are ids, different ones may now be equal: export the file "
         "again, and don't save it from a spreadsheet"
     )
 
 
-def _missing_code(name: str, shapes: list[Shape]) -> MarkedCells | None:
+def _missing_code(shapes: list[Shape]) -> MarkedCells | None:
     """For -999 or -9999 among much smaller values, as instruments write a missing reading."""
     numbers = [shape for shape in shapes if shape.kind == "number"]
-    if len(numbers) < 2 or MONEY_HEADER.search(name):
+    if len(numbers) < 2:
         return None
     largest = max(numbers, key=lambda shape: shape.first.low)
     code = _MISSING_CODE.fullmatch(largest.example.lstrip(NATIVE))
     if not code or largest.first.low != int(code[1]):
         return None
-    if any(2 * s.first.high > largest.first.low for s in numbers if s is not largest):
+    others = [shape for shape in numbers if shape is not largest]
+    if any(2 * shape.first.high > largest.first.low for shape in others):
+        return None
+    # One -999 among other negative amounts is most likely a purchase.
+    negatives = (s.first.high for s in others if s.example.lstrip(NATIVE).startswith("-"))
+    if largest.count == 1 and 100 * max(negatives, default=0) > largest.first.low:
         return None
     return MarkedCells(
         f"has {code[0]} among much smaller values, which may be a code for a missing one. It "
         "counts as a number unless a filter leaves it out",
         f"-{code[1]}",
         is_shown=True,
+        missing_code=-int(code[1]),
     )
 
 
@@ -91,10 +100,13 @@ def _swapped_by_spreadsheet(shapes: list[Shape]) -> str:
     texts = [s for s in shapes if DATE["numeric"].fullmatch(s.example.lower())]
     if not (stored and texts) or any(shape.third.high > 12 for shape in stored):
         return ""
-    # If they were swapped, their days are months, and overlap with the months of the texts.
-    days = {end for shape in stored for end in shape.third}
+    # About three days in five are over 12, so a swap leaves many texts.
+    if 2 * sum(shape.count for shape in texts) < sum(shape.count for shape in stored):
+        return ""
+    # If they were swapped, their days are months, and fit the months of the texts better.
     months = [min(shape.first, shape.second) for shape in texts]
-    if not any(each.low <= max(days) and min(days) <= each.high for each in months):
+    swapped = _overhang([shape.third for shape in stored], months)
+    if 2 * swapped > _overhang([shape.second for shape in stored], months):
         return ""
     if any(max(shape.first.low, shape.second.low) <= 12 for shape in texts):
         return ""
@@ -103,3 +115,10 @@ def _swapped_by_spreadsheet(shapes: list[Shape]) -> str:
         f"such as {quoted(texts[0].example)}. A spreadsheet may have swapped the day and month of "
         "the former: if(day(d) <= 12, make_date(year(d), day(d), month(d)), d) swaps them back"
     )
+
+
+def _overhang(ranges: list[Range], bounds: list[Range]) -> float:
+    """How far the ranges reach below and above all the bounds."""
+    below = min(each.low for each in bounds) - min(each.low for each in ranges)
+    above = max(each.high for each in ranges) - max(each.high for each in bounds)
+    return max(below, 0) + max(above, 0)

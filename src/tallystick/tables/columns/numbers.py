@@ -12,7 +12,7 @@ from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import Mark, MarkedCells
-from tallystick.tables.words import AMOUNT_HEADER, PRICE_HEADER, SCALE_HEADER
+from tallystick.tables.words import AMOUNT_HEADER, MONEY_HEADER, PRICE_HEADER
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -127,16 +127,18 @@ def _with_points(shapes: list[Shape]) -> list[Shape]:
 def _is_money_with_three_decimals(name: str, unclear: list[Shape]) -> bool:
     """Whether `1.200` is a sum of money, which seldom has three decimals. A unit's price may."""
     pointed = _with_points(unclear)
-    if not pointed or PRICE_HEADER.search(name) or SCALE_HEADER.search(name):
+    if not pointed or PRICE_HEADER.search(name):
         return False
-    example, last_word = pointed[0].example, re.split(r"[ _(\[]", name.rstrip(")]"))[-1]
-    has_unit = last_word in patterns.UNITS or re.search(patterns.UNIT_AT_END, example)
-    if has_unit or _FINE_CURRENCY.search(name + example):
+    example, words = pointed[0].example, re.findall(r"[^\s_()\[\]]+", name)
+    if re.search(patterns.UNIT_AT_END, example) or _FINE_CURRENCY.search(name + example):
         return False
-    # A currency alone may mark a price such as $3.459, which uses its third decimal.
-    is_round = all(end % 10 == 0 for shape in pointed for end in shape.second)
-    has_currency = _currency(example) or re.fullmatch(CURRENCY, last_word)
-    return bool(AMOUNT_HEADER.search(name) or (has_currency and is_round))
+    # Any other word may make it a measurement, as in `Time spent`, `Sales growth` or `Cost (m)`.
+    others = [word for word in words if not re.fullmatch(CURRENCY, word)]
+    if AMOUNT_HEADER.search(name) and all(map(MONEY_HEADER.search, others)):
+        return True
+    # A currency alone may mark a price such as $3.459, which uses its last decimals.
+    is_round = all(end % 50 == 0 for shape in pointed for end in shape.second)
+    return is_round and bool(_currency(example) or others != words)
 
 
 def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tallystick.core.wording import listed
 from tallystick.documents.grid import Grid
 from tallystick.tables.layout.sections import Section
-from tallystick.tables.table import Column, Table
+from tallystick.tables.table import Column, MarkedCells, Table
 
 
 def with_format_doubts(table: Table, grid: Grid, section: Section) -> Table:
@@ -18,29 +18,39 @@ def with_format_doubts(table: Table, grid: Grid, section: Section) -> Table:
             long_times.setdefault(position, []).append(row + 1)
     columns = []
     for column in table.columns:
-        doubts = [
-            *_long_times(table, column, long_times.get(column.position, [])),
+        times = list(_long_times(table, column, long_times.get(column.position, [])))
+        doubts = (
+            *column.doubts,
+            *(t.doubt for t in times),
             *_debits_and_credits(grid, column, kept),
-        ]
-        columns.append(replace(column, doubts=(*column.doubts, *doubts)))
+        )
+        columns.append(replace(column, doubts=doubts, marked=(*column.marked, *times)))
     return replace(table, columns=tuple(columns))
 
 
-def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[str]:
+def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[MarkedCells]:
     """192:00 that is shown as 0:00 may be a sum of hours, or an 8 that was typed for 8:00."""
     if rows:
         places = listed([table.place(row, column) for row in rows[:3]], len(rows))
-        yield (
+        doubt = (
             f'column "{column.name}" has 48 hours or more in {places}, which the sheet shows as a '
             "time of day. The full length was read. A plain 8 there means 8 days: if hours were "
             "meant, type 8:00"
         )
+        yield MarkedCells(doubt, "48:00", rows=tuple(rows))
 
 
 def _debits_and_credits(grid: Grid, column: Column, rows: set[int]) -> Iterator[str]:
-    formats = grid.formats.get(column.position, ()) if column.position is not None else ()
-    sides = {form.side.lower() for row, form in enumerate(formats) if form and row in rows}
-    if sides >= {"dr", "cr"}:
+    if (at := column.position) is None:
+        return
+    formats = enumerate(grid.formats.get(at, ()))
+    cells = (
+        (form.side.lower(), grid.rows[row][at])
+        for row, form in formats
+        if form and form.side and row in rows
+    )
+    signs = {(side, cell > 0) for side, cell in cells if isinstance(cell, int | float) and cell}
+    if any({("dr", sign), ("cr", sign)} <= signs for sign in (True, False)):
         yield (
             f'column "{column.name}" shows Dr and Cr only by its cells\' formats, so debits and '
             "credits were read with the same sign. Save the sheet as CSV to keep them apart"

@@ -70,7 +70,7 @@ class JsonReader:
             reason = re.sub(r' in file "[^"]*"', "", first_sentence(error))
             raise Unreadable(self._source.path, f"it is not valid JSON: {reason}") from None
         if layout != "array" and table.rows == 1 and len(raw.nested) == len(raw.names) > 1:
-            return msgspec.structs.replace(table, warnings=(*table.warnings, _ONE_OBJECT))
+            return msgspec.structs.replace(table, notes=(*table.notes, _ONE_OBJECT))
         return table
 
     def _find_lists(self) -> dict[str, bytes]:

@@ -26,7 +26,7 @@ _SIGNED = re.compile(
 )
 _SENTENCE = re.compile(r"(\S+ +){4}")
 _ROWS_COMPARED = 50
-_RULE = re.compile(r"[-=_:+ ]{3,}")
+_RULE = re.compile(r"(?=.*[-=_])[-=_:+ ]{3,}")
 
 
 @dataclass(slots=True)
