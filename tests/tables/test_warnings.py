@@ -123,6 +123,14 @@ def shop(tables):
             'gives NULL for 3 values: "A" and "B"',
         ),
         (
+            "SELECT sum(coalesce(try_cast(shop AS INT), 0)) FROM 'signs.csv'",
+            'gives NULL for 3 values: "A" and "B"',
+        ),
+        (
+            "SELECT coalesce(sum(try_cast(shop AS INT)), 0) FROM 'signs.csv'",
+            'gives NULL for 3 values: "A" and "B"',
+        ),
+        (
             "SELECT sum(paid) FROM (SELECT paid FROM 'bank/1.csv' "
             "UNION ALL SELECT paid FROM 'bank/2.csv')",
             "have 1 row in common",
@@ -293,6 +301,12 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(n) FROM 'cities.csv' WHERE city IN ('A+', 'Lyon')", "6"),
         ("SELECT count(*) FROM 'customers.csv' WHERE city = 'Tokyo'", "0"),
         ("SELECT sum(orders.total) FROM read_csv('orders.csv')", "43.75"),
+        ("SELECT sum(coalesce(try_cast('5' AS INT), 0)) FROM 'orders.csv'", "15"),
+        (
+            "SELECT max(month(coalesce(try_strptime(day::TEXT, '%d %b %Y'), "
+            "try_strptime(day::TEXT, '%Y-%m-%d')))) FROM 'orders.csv'",
+            "2",
+        ),
         (
             "SELECT tea FROM (PIVOT (SELECT product, units FROM 'items.csv') "
             "ON product IN ('tea') USING sum(units))",

@@ -101,9 +101,9 @@ class Tracer:
         text = as_table(where, text)
         self._search.scales |= scales_declared(text)
         kept = {each.text for each in quantities(as_table(where, replaced))} if replaced else ()
-        found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
-        claims = claims_in(text, found)
         with localcontext(LENIENT):
+            found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
+            claims = claims_in(text, found)
             numbers = [self._trace_one(where, text, claims, at) for at in range(len(claims))]
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
@@ -118,7 +118,7 @@ class Tracer:
             _settle_assumptions(findings)
             for each, reason in (*whole_text.contradictions(text, findings, self._units), *faults):
                 _contradict(each, reason)
-            misquotes = Misquotes(self.goal, [*self._said, *self.origins], text, findings)
+            misquotes = Misquotes([*self._said, *self.origins], findings)
             for each, reason in list(misquotes.contradictions()):
                 _contradict(each, reason)
             for each, reason in list(whole_text.doubts(findings)):

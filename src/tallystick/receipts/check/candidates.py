@@ -9,12 +9,11 @@ from tallystick.receipts.check.labels import agreement, names_own_row, wrong_lab
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
-from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
-from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import MONEY_WORDS, RATE_WORDS
+from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
@@ -42,7 +41,7 @@ class Candidates:
         for find in (search.as_written, search.restated, search.negated):
             for match in islice(find(claim.quantity), MOST_MATCHES):
                 score = agreement(claim, match)
-                if _is_stray_percentage(match, score) or _is_its_own_label(claim, match):
+                if _is_stray_percentage(claim, match, score) or _is_its_own_label(claim, match):
                     continue
                 if _measures_another_thing(match):
                     continue
@@ -81,15 +80,16 @@ class Candidates:
         )
 
 
-def _is_stray_percentage(match: Match, score: int) -> bool:
+def _is_stray_percentage(claim: Claim, match: Match, score: int) -> bool:
     """47% has nothing to do with a payment of 47.00, and a file full of counts has some 47."""
     if match.origin.kind != "file" or match.numeral.percent or not match.quantity.numeral.percent:
         return False
     heading = terms(match.cell.heading) if match.cell else frozenset()
     if heading and heading <= MONEY_WORDS:
         return True
-    key = terms(match.cell.key) if match.cell else frozenset()
-    is_named = key & RATE_WORDS or (score > 0 and (heading or is_json(match.origin.index.text)))
+    key = terms(match.json_key)
+    is_a_rate = "percent" in key or (key & RATE_WORDS and score > 0)
+    is_named = (score > 0 and heading) or is_a_rate or resemble(key - COUNT_WORDS, claim.near)
     return match.numeral.value % 1 == 0 and not is_named and match.could_be_chance
 
 

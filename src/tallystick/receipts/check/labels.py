@@ -43,12 +43,8 @@ class _Rival:
 
     @property
     def is_only_a_unit(self) -> bool:
-        """The `ms` after a figure doesn't name `p95_ms` rather than `p95`.
-
-        Only a table may have a column that a unit alone names, as `hours` beside `pay`.
-        """
-        is_a_column = self.own_terms and (self.cell.heading or self.cell.row.is_table)
-        return all(map(unit_named, self.terms)) and not is_a_column
+        """The `ms` after a figure doesn't name `p95_ms` rather than `p95`."""
+        return all(map(unit_named, self.terms)) and not self.own_terms
 
     @cached_property
     def own_terms(self) -> Terms:
@@ -158,7 +154,7 @@ def _is_prose(cell: Cell) -> bool:
     """In `Allow 5 weeks. 25% is due`, the word before a figure is no label, unless it is a name."""
     line = cell.grid.lines[cell.row.line]
     has_clauses = any(label.count(" ") > 2 for label in cell.row.labels[1:])
-    return bool(_SENTENCE_END.search(line)) or (has_clauses and line.rstrip().endswith("."))
+    return bool(_SENTENCE_END.search(line) or has_clauses) and line.rstrip().endswith(".")
 
 
 def _is_spelt_out(key: str, claim: Claim) -> bool:

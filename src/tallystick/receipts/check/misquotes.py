@@ -1,14 +1,14 @@
 """A figure of a document or of JSON that the answer gives for something else.
 
-An answer rewords its source, so the words that it happens to share with another figure prove
-little. Each check here asks for two figures that are alternatives, and for the other one's name.
+An answer rewords its source, so a word that it shares with another figure proves little. It takes
+two figures that have changed places, or the whole name of another section or record.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePath
 
 from tallystick.receipts.extract.json_fields import is_json
@@ -20,6 +20,7 @@ from tallystick.receipts.extract.statements import (
     telling_words,
 )
 from tallystick.receipts.extract.terms import Terms
+from tallystick.receipts.extract.words import CONTRAST_WORDS, CUES
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.match.traced import Finding, Traced
@@ -27,7 +28,11 @@ from tallystick.receipts.match.traced import Finding, Traced
 _MOST_FIGURES = 400
 """Sources are read closely for this check, so only this many figures of them are."""
 
-_CAPITALISED = re.compile(r"\b[A-Z][\w-]+")
+_MOST_PLACES = 3
+"""A value that stands in more places than this says little about any of them."""
+
+_COMPARES = re.compile(rf"(?i)\b(?:{CUES['difference']}|from|sav\w+|instead)\b")
+_AFTER_A_COMPARISON = re.compile(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
 _SAMPLE = 2000
 _REACH = 200
 
@@ -48,19 +53,20 @@ class _Pair:
         return self.other.words - self.own.words
 
     @property
-    def are_neighbours(self) -> bool:
-        return self.own.group is self.other.group
-
-    @property
     def are_parallel(self) -> bool:
         """As the storage of two plans is, or two bids in one sentence."""
-        is_same = self.own.subject == self.other.subject
-        return is_same and (bool(self.own.subject) or self.are_neighbours)
+        own, other = self.own, self.other
+        return own.subject == other.subject and (bool(own.subject) or own.group is other.group)
 
-    def named_beside(self, number: Traced) -> Statement | None:
+    @property
+    def could_be_swapped(self) -> bool:
+        own, other = self.own, self.other
+        is_alike = own.group is other.group or own.subject & other.subject
+        return bool(is_alike or own.headings != other.headings)
+
+    def named_beside(self, said: Statement) -> Statement | None:
         """The one that the nearest telling word belongs to. Its own wins where both are named."""
-        said = statement_of(number.claim)
-        before = map(telling_words, reversed(number.claim.opening[-_REACH:].split()))
+        before = map(telling_words, reversed(said.opening[-_REACH:].split()))
         for words in (said.clause_words, *before, said.heading_words):
             if words & (self.own_words | self.other_words):
                 return self.own if words & self.own_words else self.other
@@ -73,62 +79,49 @@ class _Pair:
 
 
 class Misquotes:
-    """Those of one text. `origins` are all the run's sources."""
+    """Those of one text's `numbers`. `origins` are all the run's sources."""
 
-    def __init__(
-        self, goal: str, origins: Sequence[Origin], text: str, numbers: Sequence[Traced]
-    ) -> None:
-        self._goal, self._origins, self._text = goal, origins, text
-        self._numbers = numbers
+    def __init__(self, origins: Sequence[Origin], numbers: Sequence[Traced]) -> None:
+        self._origins, self._numbers = origins, numbers
+        self._said = cache(statement_of)
         self._quoting: dict[Decimal, list[Traced]] = {}
         for each in numbers:
             value = each.match.numeral.value if each.match else each.value
             self._quoting.setdefault(abs(value), []).append(each)
 
     def contradictions(self) -> Iterator[Finding]:
-        for number in self._numbers:
-            match, quantity = number.match, number.quantity
-            is_measured = measure_of(quantity.numeral, quantity.after)
-            if not (match and _is_exact(number) and is_measured and match.origin in self._sources):
+        for number in filter(_is_a_plain_quotation, self._numbers):
+            assert number.match
+            if number.match.origin not in self._sources:
                 continue
-            said = statement_of(number.claim)
-            statements = [each for source in self._sources.values() for each in source]
-            alike = (each for each in statements if each.measure in ("", said.measure))
-            places = [each for each in alike if abs(each.value) == abs(match.numeral.value)]
-            faults = [self._fault(number, said, own, statements) for own in places]
+            said, value = self._said(number.claim), abs(number.match.numeral.value)
+            alike = (each for each in self._statements if each.measure in ("", said.measure))
+            places = [each for each in alike if abs(each.value) == value]
+            faults = [self._fault(said, own) for own in places if len(places) <= _MOST_PLACES]
             if faults and faults[0] and all(faults) and not self._stands_elsewhere(number):
                 yield number, faults[0].reason
 
-    def _fault(
-        self, number: Traced, said: Statement, own: Statement, statements: Sequence[Statement]
-    ) -> _Pair | None:
-        others = (e for e in statements if e.measure == own.measure and e.value != own.value)
-        for pair in (_Pair(own, other) for other in others):
-            if not (pair.own_words and pair.other_words):
+    def _fault(self, said: Statement, own: Statement) -> _Pair | None:
+        strange = (said.words | telling_words(said.sentence)) - own.words
+        named = (each for each in self._statements if not strange.isdisjoint(each.words))
+        for other in (e for e in named if e.measure == own.measure and e.value != own.value):
+            pair = _Pair(own, other)
+            if not (pair.own_words and pair.could_be_swapped):
                 continue
             # An answer that gives the other figure too may name it for that figure's sake.
-            if quoting := self._quoting.get(abs(pair.other.value)):
-                if _are_swapped(pair, number, quoting):
-                    return pair
-            elif self._names_a_parallel(pair, number, said):
+            quoting = self._quoting.get(abs(other.value), [])
+            is_meant = self._are_swapped(pair, quoting) if quoting else _names_in_full(pair, said)
+            if is_meant and pair.named_beside(said) is other:
                 return pair
         return None
 
-    def _names_a_parallel(self, pair: _Pair, number: Traced, said: Statement) -> bool:
-        """The answer is about the Business plan, and gives the Team plan's storage."""
-        if not pair.are_parallel or pair.own_words & telling_words(said.sentence):
-            return False
-        if named := pair.named_beside(number):
-            return named is pair.other
-        is_own_named = pair.own_words & telling_words(f"{self._goal} {self._text}")
-        return bool(pair.other_words & self._topic) and not is_own_named
-
-    @cached_property
-    def _topic(self) -> Terms:
-        """The names in the request, and in a first line that only says what the answer is about."""
-        opening = self._text.strip().partition("\n")[0]
-        texts = self._goal, "" if FIGURE.search(opening) else opening
-        return telling_words(" ".join(_CAPITALISED.findall(" ".join(texts))))
+    def _are_swapped(self, pair: _Pair, quoting: Sequence[Traced]) -> bool:
+        """Whether each number that gives the other figure stands beside this one's words."""
+        turned = _Pair(pair.other, pair.own)
+        return len(quoting) <= _MOST_PLACES and all(
+            _is_a_plain_quotation(each) and turned.named_beside(self._said(each.claim)) is pair.own
+            for each in quoting
+        )
 
     @cached_property
     def _sources(self) -> dict[Origin, list[Statement]]:
@@ -142,33 +135,42 @@ class Misquotes:
             found[origin] = statements_in(origin.index.text, title)
         return found
 
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return [each for source in self._sources.values() for each in source]
+
     def _stands_elsewhere(self, number: Traced) -> bool:
         others = (each for each in self._origins if each not in self._sources)
         return any(any(each.find(number.quantity)) for each in others)
 
 
-def _is_exact(number: Traced) -> bool:
-    """A rounding may have landed on the source's figure by chance."""
-    return abs(number.value) == abs(number.quantity.numeral.value)
+def _is_a_plain_quotation(number: Traced) -> bool:
+    """A count or a rounding may have landed on the source's figure by chance.
 
-
-def _are_swapped(pair: _Pair, number: Traced, quoting: Sequence[Traced]) -> bool:
-    """`quoting` are the numbers that give the other figure."""
-    own, other = pair.own, pair.other
-    are_alternatives = (
-        pair.are_neighbours or own.subject & other.subject or own.headings != other.headings
-    )
-    if not are_alternatives or pair.named_beside(number) is not other:
+    After a word such as `not`, `than` or `from`, a name may say what the figure is not about.
+    """
+    quantity = number.quantity
+    is_exact = number.match and abs(number.value) == abs(quantity.numeral.value)
+    if not (is_exact and measure_of(quantity.numeral, quantity.after)):
         return False
-    turned = _Pair(other, own)
-    return all(_is_exact(each) and turned.named_beside(each) is own for each in quoting)
+    is_compared = _AFTER_A_COMPARISON.search(quantity.before)
+    return not is_compared and number.claim.near.isdisjoint(CONTRAST_WORDS)
+
+
+def _names_in_full(pair: _Pair, said: Statement) -> bool:
+    """As in `Business has 50 GB`, where that is the Team plan's, and no word speaks of a gap."""
+    words = telling_words(said.sentence)
+    if not pair.are_parallel or pair.own_words & words or _COMPARES.search(said.clause):
+        return False
+    labels = map(telling_words, (pair.other.clause, *pair.other.headings))
+    names = (each - pair.other.subject for each in labels if each & pair.other_words)
+    return any(name and name <= words | said.words for name in names)
 
 
 def _has_statements(origin: Origin) -> bool:
     """A table's figures have rows and columns, which say more."""
-    if origin.kind in ("calculation", "query") or (
-        origin.kind == "script" and not origin.is_command
-    ):
+    is_printed = origin.kind == "script" and not origin.is_command
+    if is_printed or origin.kind in ("calculation", "query"):
         return False
     lines = origin.index.cells[:_SAMPLE].split("\n")
     is_table = sum(bool(SEPARATOR.search(each)) for each in lines) > len(lines) / 2

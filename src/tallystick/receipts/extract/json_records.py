@@ -4,12 +4,13 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 
+from tallystick.receipts.extract.json_fields import key_before
+
 _NUMBER_FIELD = re.compile(r'([ \t]+)"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 _TEXT_FIELD = re.compile(r'"[^"]*": *"([^"]{1,60})",?\s*')
 _OBJECT_FIELD = re.compile(r'\s*"([^"]*)": *\{\s*')
 _FLAT_RECORD = re.compile(r"\{[^{}\[\]]*\}")
 _FIRST_TEXT = re.compile(r"""['"]: ?['"]([^'"]{1,60})['"]""")
-_KEY_BEFORE = re.compile(r"""['"]([^'"]{1,60})['"]: ?['"]?\Z""")
 _MOST_FIELDS = 30
 
 
@@ -49,7 +50,6 @@ def record_names(line: str, offsets: Sequence[int]) -> list[str]:
     labels = []
     for offset in offsets:
         at = bisect(records, offset, key=lambda each: each.start()) - 1
-        key = _KEY_BEFORE.search(line, max(0, offset - 70), offset)
         name = names[at] if at >= 0 and offset < records[at].end() else None
-        labels.append("_".join(" ".join(each[1] for each in (name, key) if each).split()))
+        labels.append("_".join(f"{name[1] if name else ''} {key_before(line, offset)}".split()))
     return labels

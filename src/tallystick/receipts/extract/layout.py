@@ -25,7 +25,7 @@ _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
-_ASIDE = re.compile(r"(?:[^,;)]|\)(?!,| and))*\([ *]*")
+_ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
 _REACH = 200
 
 

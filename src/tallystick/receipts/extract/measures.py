@@ -10,6 +10,7 @@ from tallystick.receipts.extract.words import MONEY_WORDS, RATE_WORDS
 
 # In a program's `revenue 500 days 30`, the word labels the next figure and is no unit.
 _WORD_AFTER = re.compile(rf"\**[ -]?(?:business |working )?({UNIT_WORD})\b(?![ :=]+[-$€£0-9])")
+_UNCLEAR_UNITS = {"G", "c", "Ft", "hour", "day", "week", "month", "mo", "year"}
 
 
 def measure_of(numeral: Numeral, after: str) -> str:
@@ -18,7 +19,9 @@ def measure_of(numeral: Numeral, after: str) -> str:
     word = _WORD_AFTER.match(after)
     if word and currency_names(word[1]):
         return "money"
-    return _measured_in(unit_named(word[1]) if word else None)
+    # `480G` and `45 c` may mean several things, and `45 day` may be a rate for the day.
+    is_clear = word and word[1] not in _UNCLEAR_UNITS
+    return _measured_in(unit_named(word[1]) if word and is_clear else None)
 
 
 def measure_of_key(key: str, outer_key: str) -> str:

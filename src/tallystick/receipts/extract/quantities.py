@@ -43,7 +43,7 @@ _SLACK = 1e-12
 
 _JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
 _FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
-_MULTIPLE = re.compile(r"\** ?(?:times|x\b|×|-?fold)")
+_MULTIPLE = re.compile(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
 _JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
 
 
@@ -157,7 +157,7 @@ class Quantity(Struct, frozen=True, dict=True):
     def _rates(self) -> list[Span]:
         """The percentages, or prices in cents, that this could be a formula's spelling of."""
         value = self.numeral.value
-        if self.numeral.percent or self.unit or not 0 < value < 2 or value == 1:
+        if self.numeral.percent or not 0 < value < 2 or value == 1:
             return []
         rates = (value, EXACT.subtract(value, 1).copy_abs())
         return [Span(rate, rate).times(100) for rate in rates]

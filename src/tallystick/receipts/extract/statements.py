@@ -16,7 +16,6 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
 
-_STEM = 5
 _REACH = 4000
 _MOST_NESTED = 6
 _ALTERNATIVE = re.compile(r"\b(?:or|plus|with|so)\b|\((?=[^)]*[a-z])")
@@ -28,7 +27,8 @@ _NAME = re.compile(r"(?<![\w-])(?<!^)(?<![.:] )[A-Z][\w-]+")
 class Statement:
     """`clause` is its own words or its key. `headings` are what it stands under, nearest first.
 
-    `group` is the sentence, list or record that it shares with its neighbours.
+    `group` is the sentence, list or record that it shares with its neighbours, and `opening` is
+    its sentence up to the figure.
     """
 
     value: Decimal
@@ -37,6 +37,7 @@ class Statement:
     headings: tuple[str, ...]
     group: object
     sentence: str = ""
+    opening: str = ""
 
     @cached_property
     def clause_words(self) -> Terms:
@@ -79,15 +80,16 @@ def statement_of(claim: Claim, title: str = "") -> Statement:
         (*_lines_over(sentence), title),
         sentence.block if sentence.block.kind == "list" else sentence,
         sentence.text[:_REACH],
+        claim.opening[-_REACH:],
     )
 
 
 @lru_cache(maxsize=4096)
 def telling_words(text: str) -> Terms:
-    """Cut short, so that `cancelled` and `cancellation` are the same. An id stays whole."""
+    """Without those that any figure may have beside it, such as its unit."""
     words = terms(f" {text}") - FILLER_WORDS - FUNCTION_WORDS
     return frozenset(
-        each[:_STEM] if each.isalpha() else each
+        each
         for each in words
         if len(each) > 1 and not (each.isdigit() or unit_named(each) or currency_names(each))
     )
@@ -95,7 +97,7 @@ def telling_words(text: str) -> Terms:
 
 def _of_field(field: Field, title: str) -> Statement:
     records = islice(field.record.outwards(), _MOST_NESTED)
-    headings = (*(text for each in records for text in (*each.texts, each.key)), title)
+    headings = (*(text for each in records for text in (each.name, each.key)), title)
     measure = measure_of_key(field.key, field.record.key)
     return Statement(field.value, measure, field.key, headings, field.record)
 

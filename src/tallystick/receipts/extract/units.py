@@ -79,7 +79,7 @@ CONVERTIBLE = tuple(
         "|".join(names.lower().split()).replace("_", " "): Decimal(size)
         for size, names in _UNITS[each].items()
     }
-    for each in ("time", "mass", "power", "energy", *_COUNTED_ONLY_BY_NAME)
+    for each in ("time", "mass", "energy", *_COUNTED_ONLY_BY_NAME)
 )
 """For each measure that answers convert, a pattern for each unit in lower case, with its size."""
 

@@ -22,8 +22,10 @@ _THOUSANDFOLD = "|".join(
 _HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
 _MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
 _UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
-_OTHER_END = r"(?: (?:or|vs\.?|to|and) | ?[-–] ?)[$€£]?[0-9.]+"
+_RANGE = re.compile(r"(?: to |[-–])[$€£]?[0-9.]+")
+_OTHER_END = rf"{_RANGE.pattern}| (?:or|vs\.?|and) [$€£]?[0-9.]+"
 _ALL_IN_CENTS = re.compile(r"\bin (?:cents|pence)\b")
+_FIELD_OR_CELL = re.compile(r"[:,|\t] ?\"?\Z")
 _OPENING = 300
 _REACH = 40
 _RATIO = Context(prec=28)
@@ -49,20 +51,22 @@ class Conversion(Struct, frozen=True):
         if not self.unit:
             return not (source.unit or source.percent)
         if self.unit == _CENTS and _ALL_IN_CENTS.search(text, 0, _OPENING):
-            return not (source.unit or source.percent or source.currency or source.value % 1)
+            is_bare = not (source.unit or source.percent or source.currency or source.value % 1)
+            return is_bare and bool(_FIELD_OR_CELL.search(before))
         if not source.unit and re.search(
             rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", in_snake_case(heading)
         ):
             return True
         after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
         # As in `48 or 72 months`, and `timeout_ms: 30000`.
-        follows = re.match(rf"(?:{_OTHER_END})?(?:[ -]?| ?[|\t] ?)(?:{self.unit})(?!\w)", after)
+        follows = re.match(rf"(?:{_OTHER_END})?[ -]?(?:{self.unit})(?!\w)", after)
+        follows = follows or re.match(rf" ?[|\t] ?(?!min\b)(?:{self.unit}) ?(?:[,|\t\n]|\Z)", after)
         return bool(follows or re.search(rf"[_(\"](?:{self.unit})\)?\"? ?[:=] ?$", before))
 
 
 def conversions(quantity: Quantity) -> Iterator[Conversion]:
     after = "%" if quantity.numeral.percent else quantity.after.lstrip("*").lower()
-    if other_end := re.match(_OTHER_END, after):
+    if other_end := _RANGE.match(after):
         # In `80 to 88 cents`, the unit goes for both ends.
         after = after[other_end.end() :]
     if in_heading := _UNIT_IN_HEADING.search(quantity.heading.lower()):

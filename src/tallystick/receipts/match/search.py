@@ -10,6 +10,7 @@ from math import inf
 from msgspec.structs import replace
 
 from tallystick.receipts.extract.currencies import currency_names
+from tallystick.receipts.extract.json_fields import is_json, key_before
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.value_ranges import scales_spoken_of
@@ -41,6 +42,12 @@ class Match:
     @cached_property
     def cell(self) -> Cell | None:
         return None if self.origin.calculated else self.origin.grid.cell_of(self.numeral)
+
+    @cached_property
+    def json_key(self) -> str:
+        """Empty unless it is a field of JSON."""
+        text = self.origin.index.text
+        return key_before(text, self.numeral.start) if is_json(text) else ""
 
     @cached_property
     def factor(self) -> Decimal | None:

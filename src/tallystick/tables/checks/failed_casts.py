@@ -37,6 +37,6 @@ def _with_fallbacks(cast: tree.Node, query: tree.Node) -> tree.Node:
     """The `coalesce` that tries other readings beside this one, without its default value."""
     for node in tree.within(query):
         tried = node["children"] if node.get("type") == "OPERATOR_COALESCE" else []
-        if any(each is cast for child in tried for each in tree.within(child)):
+        if any(child is cast for child in tried) and tree.column_refs(cast):
             return node | {"children": [child for child in tried if tree.column_refs(child)]}
     return cast

@@ -60,7 +60,7 @@ class Context:
         self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
         self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
         self.is_of_all = _is_of_all(self.operand, text, self.cued)
-        self.is_multiple = target.quantity.is_multiple
+        self.is_multiple = target.quantity.is_multiple or target.quantity.word_after == "times"
 
         self.own = [each for each in quoted if each.sentence is sentence]
         self.own_rows = {row for each in self.own for row in each.rows}

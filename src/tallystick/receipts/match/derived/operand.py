@@ -3,18 +3,14 @@
 import re
 from functools import lru_cache
 
-from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.units import unit_of_heading
 from tallystick.receipts.extract.words import FILLER_WORDS, TOTAL
 from tallystick.receipts.match.derived.operations import kind_of
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
 _STEM = 5
-_LONGEST_KEY = 70
-_KEY = re.compile(r"""([^'"]+)['"]: ?['"]?\Z""")
 _TOTAL = re.compile(rf"(?i)(?<![^\W_])(?:{TOTAL})(?![^\W_])")
 
 
@@ -79,17 +75,10 @@ def column_of(number: Traced) -> object:
 
 def home_of(number: Traced) -> object:
     """Its source's column, or else its column in the answer."""
-    if number.match and (key := key_of_field(number.match)):
-        return key
+    if number.match and number.match.json_key:
+        return number.match.json_key
     cell = _cell_of(number)
     return (cell.grid, cell.column, len(cell.row.figures)) if cell else column_of(number)
-
-
-def key_of_field(match: Match) -> str:
-    """Empty unless it is a field of JSON."""
-    text, start = match.origin.index.text, match.numeral.start
-    key = _KEY.search(text, max(0, start - _LONGEST_KEY), start) if is_json(text) else None
-    return key[1] if key else ""
 
 
 def _unit_above(number: Traced, cell: Cell | None) -> tuple[str, str] | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from tallystick.receipts.extract.direction_words import (
+    COMPARISON,
     direction_of,
     direction_said_last,
     start_and_end,
@@ -12,7 +13,7 @@ from tallystick.receipts.extract.direction_words import (
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE
 from tallystick.receipts.match.derived.candidate import Candidate
-from tallystick.receipts.match.derived.operations import CHANGE, MARGIN, SHARE
+from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MARGIN, SHARE
 from tallystick.receipts.match.traced import Traced
 
 _COMPARED_WITH = re.compile(rf"(?i)\b(?:{MORE}|{LESS})(?: than)?(?: the| its)? ([a-z]+)")
@@ -83,6 +84,26 @@ def _change_the_other_way(target: Traced, candidate: Candidate, cued: set[str]) 
         # In `down 20 (25%)`, the word goes for both figures.
         direction = direction or direction_said_last(target.claim.left)
     return any(result * direction < 0 for result in candidate.results())
+
+
+def _signed_against_its_part(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """`300 fewer` is no part of a change of `+12%`."""
+    if candidate.template != SHARE.template or not target.quantity.text.startswith("+"):
+        return False
+    part = candidate.operands[0].claim
+    compared = COMPARISON.match(part.right)
+    return direction_of(part) < 0 or bool(compared and not compared["more"])
+
+
+def _ends_on_the_wrong_side(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+    """In `fell by 36 to 412`, the figure that the answer leaves out must be the larger."""
+    if candidate.operation is not DIFFERENCE or len(candidate.operands) != 2:
+        return False
+    end, start = sorted(candidate.operands, key=lambda each: each.is_unquoted)
+    is_next = end.claim.sentence is target.claim.sentence and end.claim.left.split()[-1:] == ["to"]
+    if not (is_next and start.is_unquoted and min(end.value, start.value) > 0):
+        return False
+    return (end.value - start.value) * direction_of(target.claim) < 0
 
 
 def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
@@ -162,6 +183,8 @@ _OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
     _markup_called_a_margin,
     _arithmetic_on_unquoted_rates,
     _change_the_other_way,
+    _signed_against_its_part,
+    _ends_on_the_wrong_side,
     _change_as_a_share_of_its_end,
     _change_from_the_wrong_side,
     _change_called_a_share,

@@ -14,7 +14,6 @@ from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
-from tallystick.receipts.match.derived.operand import key_of_field
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import SMALL, Operands
 from tallystick.receipts.match.origins import Origin
@@ -144,7 +143,7 @@ class SourceCells:
         fields = (each for row in rows for each in _matches(origin, row, _MOST_FIELDS))
         columns: dict[str, list[Traced]] = {}
         for column, match in islice(fields, _MOST_FIELDS):
-            columns.setdefault(key_of_field(match), []).append(self._operand(column, match))
+            columns.setdefault(match.json_key, []).append(self._operand(column, match))
         return list(columns.values())
 
     def _columns_of(self, origin: Origin, rows: Iterable[Row]) -> list[list[Traced]]:
