@@ -169,3 +169,14 @@ def test_a_fall_is_no_part_of_a_rise():
     answer = "Of 184,300 visits there are 22,400 fewer, a change of {}12.2%."
     assert untraced(answer.format("-"), source) == []
     assert untraced(answer.format("+"), source) == ["+12.2%"]
+
+
+def test_a_price_per_person_is_no_percentage():
+    assert untraced("Dinner is $38 pp.", read("menu.txt", "Dinner costs $38 a head.")) == []
+
+
+def test_a_unit_price_above_its_amount_is_no_term_of_the_total():
+    source = read("prices.txt", "A desk is $215 a month.\nCleaning is $140.")
+    table = "| Item | Cost |\n|-|-|\n| A desk | $215 |\n| 6 desks | $1,290 |\n| Cleaning | $140 |\n"
+    for total, flagged in (("$1,430", []), ("$1,530", ["$1,530"])):
+        assert untraced(f"{table}| Total | {total} |", source, goal="We need 6.") == flagged

@@ -32,7 +32,8 @@ def _is_no_money(claim: Claim, match: Match) -> bool:
     own, outer = _KEY.findall(before)[-1:], _KEY.findall(before[: before.rfind("{") + 1])[-1:]
     keys = terms(" ".join(_KEY.findall(source[:_REACH])))
     named = terms(" ".join(own + outer))
-    is_a_count = named & COUNT_WORDS or abs(match.numeral.value) <= _MOST_COUNTED
+    is_small = source[at : match.numeral.end].isdigit() and match.numeral.value <= _MOST_COUNTED
+    is_a_count = is_small or named & COUNT_WORDS
     is_named = named & (MONEY_WORDS | claim.near - FILLER_WORDS)
     return bool(keys & MONEY_WORDS and is_a_count) and not is_named
 

@@ -49,6 +49,10 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
     # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
     cuts = [at for at in range(len(above)) if _is_subtotal(above, at)][-_MOST_SUBTOTALS:]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
+    # A unit price may have a row of its own, above the amount that is worked out from it.
+    products = (e.formula for e in rows if e.formula and " * " in e.formula.template)
+    prices = {each for formula in products for each in formula.operands}
+    readings.append([each for each in rows if each not in prices])
     if not any(adds_up(each, total) for each in readings):
         yield total, f"the rows above it add up to {sum_of(rows):,}"
 

@@ -37,7 +37,9 @@ _NUMERAL = re.compile(
         (?:\^[{{(]?(?P<power>[-+−]?[0-9]{{1,9}})[}})]?|(?P<raised>⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{{1,9}}))
     )?
     (?: [ \u00a0\u202f]?
-        (?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|pp|prozent(?:punkte?n?)?)\b)
+        (?P<percent>\\?[%％]|(?i:per\ ?cent(?:age\ points?)?|pct|prozent(?:punkte?n?)?)\b
+          | (?(currency)(?!)|(?i:pp)\b)  # After a price it means per person.
+        )
       | [ \u00a0]?(?:(?:\\,)?\\text\{{\ ?)?(?P<scale>(?i:{_SCALE_WORDS})\b|[万亿億])
       | (?P<letter>MM|[kKmMbBT])(?![^\W_])
     )?
