@@ -25,7 +25,7 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.match.traced import Finding, Traced
 
-_MOST_FIGURES = 400
+_MOST_FIGURES = 200
 """Sources are read closely for this check, so only this many figures of them are."""
 
 _MOST_PLACES = 3

@@ -41,7 +41,7 @@ class Conversion(Struct, frozen=True):
     def may_be_in(self, source: Index) -> bool:
         """Much quicker than a search for the number."""
         if self.unit == _CENTS and abs(self.quantity.numeral.value) >= 100:
-            return any(word in source.text for word in ("cents", "Cents", "pence", "Pence"))
+            return source.speaks_of_cents
         return not self.is_loss or source.speaks_of_loss
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:

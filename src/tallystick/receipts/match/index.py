@@ -95,6 +95,10 @@ class Index:
     def speaks_of_loss(self) -> bool:
         return speaks_of_loss(self.text)
 
+    @cached_property
+    def speaks_of_cents(self) -> bool:
+        return any(word in self.text for word in ("cents", "Cents", "pence", "Pence"))
+
     def count(self, low: float, high: float) -> float:
         """About how many of the text's numbers have a size in this range, going by its start."""
         found = sum(low <= size <= high for size in self._sample)
