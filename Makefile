@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv 2>/dev/null),.uv/bin/uv)
 BIN := .venv/bin
 INSTALL = "$(UV)" pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable .
 
-.PHONY: help run dev test coverage test-slow bytecode lint bootstrap bench evals constraints clean
+.PHONY: help run dev test coverage test-slow test-models bytecode lint bootstrap bench evals constraints clean
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -25,8 +25,12 @@ test: bytecode ## Run the tests that need no key and no download
 coverage: ## Run those tests, and fail if they cover less than 90%
 	$(MAKE) test ARGS="--cov $(ARGS)"
 
-test-slow: bytecode ## Run the rest: a real model, real installs, a hundred kills
-	$(BIN)/pytest -m "slow or real_model" $(ARGS)
+test-slow: bytecode ## Run the slow tests: real installs, a hundred kills, a chaos run
+	$(BIN)/pytest -m "slow and not real_model" --numprocesses 2 --dist worksteal $(ARGS)
+
+# A model needs every core, so these run one at a time.
+test-models: bytecode ## Run the tests that download a real model
+	$(BIN)/pytest -m real_model $(ARGS)
 
 # Where PYTHONDONTWRITEBYTECODE is set, each `tally` that a test starts would compile the source anew.
 bytecode: .venv/.dev
