@@ -303,7 +303,7 @@ def test_a_result_that_may_mislead_says_why(shop, query, words):
         ("SELECT sum(orders.total) FROM read_csv('orders.csv')", "43.75"),
         ("SELECT sum(coalesce(try_cast('5' AS INT), 0)) FROM 'orders.csv'", "15"),
         (
-            "SELECT max(month(coalesce(try_strptime(day::TEXT, '%d %b %Y'), "
+            "SELECT max(month(coalesce(try_strptime(day::TEXT, '%d %b %Y')::DATE, "
             "try_strptime(day::TEXT, '%Y-%m-%d')))) FROM 'orders.csv'",
             "2",
         ),

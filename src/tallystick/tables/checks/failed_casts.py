@@ -37,6 +37,11 @@ def _with_fallbacks(cast: tree.Node, query: tree.Node) -> tree.Node:
     """The `coalesce` that tries other readings beside this one, without its default value."""
     for node in tree.within(query):
         tried = node["children"] if node.get("type") == "OPERATOR_COALESCE" else []
-        if any(child is cast for child in tried) and tree.column_refs(cast):
+        if any(_is_or_converts(child, cast) for child in tried) and tree.column_refs(cast):
             return node | {"children": [child for child in tried if tree.column_refs(child)]}
     return cast
+
+
+def _is_or_converts(node: tree.Node, cast: tree.Node) -> bool:
+    """As `try_strptime(…)::DATE` does."""
+    return node is cast or (node.get("class") == "CAST" and node["child"] is cast)

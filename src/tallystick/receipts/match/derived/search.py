@@ -11,6 +11,7 @@ from functools import cache
 from operator import attrgetter
 
 from tallystick.receipts.extract import quantities
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import points
@@ -152,7 +153,9 @@ class Derivations:
         """
         as_it_is = (e for e in context.quoted if e.number.match and e.number.match.factor == 1)
         shown = {each.identity for each in as_it_is}
-        around = (column for each in context.own for column in self.cells.around(each.number))
+        is_change = bool(direction_of(context.target.claim))
+        near = (self.cells.around(each.number, for_a_change=is_change) for each in context.own)
+        around = (column for each in near for column in each)
         for column in (*columns, *dict.fromkeys(map(tuple, around))):
             usable = [self._operand(each) for each in column if not _depends(each, context.target)]
             for figure in figures.of_a_column(context, usable):

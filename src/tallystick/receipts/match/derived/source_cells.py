@@ -8,7 +8,6 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
-from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.layout import Block, Claim, Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
@@ -66,11 +65,16 @@ class SourceCells:
                     self._columns[origin] = list(self._all_columns_of(origin))
                 yield from self._columns[origin]
 
-    def around(self, number: Traced) -> list[list[Traced]]:
-        """The columns around a quoted cell, where its source is too long to be taken whole."""
+    def around(self, number: Traced, *, for_a_change: bool) -> list[list[Traced]]:
+        """The columns around a quoted cell, where its source is too long to be taken whole.
+
+        JSON has too many unrelated fields to try, so it only gives where a change may have begun.
+        """
         cell = number.match and number.match.cell
         if not (number.match and cell) or number.match.origin.kind == "goal":
             return []
+        if number.match.json_key and for_a_change:
+            return self._fields_like(number.match)
         if number.match.origin in self._origins and cell.row.line < _MOST_ROWS:
             return []
         lines = range(max(0, cell.row.line - 1), min(len(cell.grid.lines), cell.row.line + 2))
@@ -127,9 +131,6 @@ class SourceCells:
     def _all_columns_of(self, origin: Origin) -> Iterator[list[Traced]]:
         """Those of each table, which is a run of rows with as many figures each."""
         grid = origin.grid
-        if is_json(grid.index.text):
-            yield from self._fields_by_key(origin)
-            return
         lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
         for _, rows in groupby(map(grid.row, lines), _shape):
             yield from self._columns_of(origin, rows)
@@ -137,14 +138,15 @@ class SourceCells:
         for line in range(grid.result_rows, len(grid.lines)) if grid.result_rows else ():
             yield from ([each] for each in self._row(origin, grid.row(line)))
 
-    def _fields_by_key(self, origin: Origin) -> list[list[Traced]]:
-        """In JSON, the fields that have one key make a column."""
-        rows = (origin.grid.row(line, as_text=True) for line in range(len(origin.grid.lines)))
-        fields = (each for row in rows for each in _matches(origin, row, _MOST_FIELDS))
-        columns: dict[str, list[Traced]] = {}
-        for column, match in islice(fields, _MOST_FIELDS):
-            columns.setdefault(match.json_key, []).append(self._operand(column, match))
-        return list(columns.values())
+    def _fields_like(self, field: Match) -> list[list[Traced]]:
+        """Those with its key, in each short source."""
+        lines = ((o, line) for o in self._origins for line in range(len(o.grid.lines)))
+        rows = (
+            (o, o.grid.row(n, as_text=True)) for o, n in lines if field.json_key in o.grid.lines[n]
+        )
+        fields = (each for origin, row in rows for each in _matches(origin, row, _MOST_FIELDS))
+        alike = (each for each in fields if each[1].json_key == field.json_key)
+        return [[self._operand(*each)] for each in islice(alike, _MOST_COLUMNS)]
 
     def _columns_of(self, origin: Origin, rows: Iterable[Row]) -> list[list[Traced]]:
         columns: dict[int, list[Traced]] = {}
