@@ -94,13 +94,13 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
-            return given_for_another(rival.own_label, rival.label, rival.cell)
+            return given_for_another(rival.own_label, rival.label, rival.cell.text)
     return None
 
 
-def given_for_another(own_label: str, named: str, meant: Cell) -> str:
-    """The contradiction's wording. `meant` is the cell of the label that the answer `named`."""
-    return f'the source gives it for "{own_label}"; for "{named}" it has {meant.text}'
+def given_for_another(own_label: str, named: str, meant: str) -> str:
+    """The contradiction's wording. `meant` is the figure of the label that the answer `named`."""
+    return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
 
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:

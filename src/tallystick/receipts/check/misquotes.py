@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import cache, cached_property
 from pathlib import PurePath
 
+from tallystick.receipts.check.labels import given_for_another
 from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.statements import (
@@ -34,7 +35,6 @@ _MOST_PLACES = 3
 _COMPARES = re.compile(rf"(?i)\b(?:{CUES['difference']}|from|sav\w+|instead)\b")
 _AFTER_A_COMPARISON = re.compile(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
 _SAMPLE = 2000
-_REACH = 200
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class _Pair:
 
     def named_beside(self, said: Statement) -> Statement | None:
         """The one that the nearest telling word belongs to. Its own wins where both are named."""
-        before = map(telling_words, reversed(said.opening[-_REACH:].split()))
+        before = map(telling_words, reversed(said.opening.split()))
         for words in (said.clause_words, *before, said.heading_words):
             if words & (self.own_words | self.other_words):
                 return self.own if words & self.own_words else self.other
@@ -75,7 +75,7 @@ class _Pair:
     @property
     def reason(self) -> str:
         own, other = self.own.label_with(self.own_words), self.other.label_with(self.other_words)
-        return f'the source gives it for "{own}"; for "{other}" it has {self.other.value:,f}'
+        return given_for_another(own, other, f"{self.other.value:,f}")
 
 
 class Misquotes:

@@ -27,7 +27,7 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
         for (number, own, words), (_, other, their_words) in permutations(column, 2):
             if _names_instead(words, other, own) and _names_instead(their_words, own, other):
                 mine, theirs = (", ".join(each.row.name) for each in (own, other))
-                yield number, given_for_another(mine, theirs, other)
+                yield number, given_for_another(mine, theirs, other.text)
 
 
 def _words_for(number: Traced) -> Terms:

@@ -17,6 +17,7 @@ from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
 
 _REACH = 4000
+_NEAR = 200
 _MOST_NESTED = 6
 _ALTERNATIVE = re.compile(r"\b(?:or|plus|with|so)\b|\((?=[^)]*[a-z])")
 _OPENING = re.compile(r"[\W\d]*(?:[^\W\d]\w*[ *-]*){0,6}")
@@ -28,7 +29,7 @@ class Statement:
     """`clause` is its own words or its key. `headings` are what it stands under, nearest first.
 
     `group` is the sentence, list or record that it shares with its neighbours, and `opening` is
-    its sentence up to the figure.
+    the stretch of its sentence just before the figure.
     """
 
     value: Decimal
@@ -80,7 +81,7 @@ def statement_of(claim: Claim, title: str = "") -> Statement:
         (*_lines_over(sentence), title),
         sentence.block if sentence.block.kind == "list" else sentence,
         sentence.text[:_REACH],
-        claim.opening[-_REACH:],
+        claim.opening[-_NEAR:],
     )
 
 
@@ -106,7 +107,7 @@ def _lines_over(sentence: Sentence) -> Iterator[str]:
     """How its own line opens, the lines that it is indented under, and its heading."""
     before = sentence.block.document[max(0, sentence.start - _REACH) : sentence.start]
     *above, line = f"{before}{sentence.text[:_REACH]}".split("\n")
-    yield from _OPENING.findall(line[:200])[:1]
+    yield from _OPENING.findall(line[:_NEAR])[:1]
     if sentence.block.kind != "prose":
         yield sentence.block.lead
     indent = len(line) - len(line.lstrip())
