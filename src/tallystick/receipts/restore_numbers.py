@@ -12,14 +12,14 @@ def with_dropped(state: RunState, draft: str, answer: str) -> str:
         return answer
     tracer = Tracer(state)
     before, after = (tracer.trace_text("answer", text) for text in (draft, answer))
-    kept = {each.value for each in after} | {each.quantity.numeral.value for each in after}
+    kept = {each.value for each in after} | {each.shown for each in after}
     faulty = {each.claim.sentence for each in before if not each.number.source}
     pieces = [
         _own_words(each)
         if each.claim.sentence in faulty or each.claim.is_cell
         else each.claim.sentence.text.strip()
         for each in before
-        if _is_a_finding(each) and kept.isdisjoint((each.value, each.quantity.numeral.value))
+        if _is_a_finding(each) and kept.isdisjoint((each.value, each.shown))
     ]
     return "\n\n".join(filter(None, [answer, "\n".join(dict.fromkeys(pieces))]))
 

@@ -104,7 +104,7 @@ class Tracer:
         with localcontext(LENIENT):
             found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
             claims = claims_in(text, found)
-            numbers = [self._trace_one(where, text, claims, at) for at in range(len(claims))]
+            numbers = [self._trace_one(where, claims, at) for at in range(len(claims))]
             for each in numbers:
                 each.is_excused = self._is_no_finding(each, text)
             if any(each.lacks_a_source for each in numbers):
@@ -141,12 +141,12 @@ class Tracer:
             return True
         return (match is None or traced.number.weak) and self._counts.excuses(quantity, text)
 
-    def _trace_one(self, where: str, text: str, claims: Sequence[Claim], at: int) -> Traced:
+    def _trace_one(self, where: str, claims: Sequence[Claim], at: int) -> Traced:
         claim = claims[at]
         numeral = claim.quantity.numeral
         start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
         untraced = Number(claim.quantity.text, where, "untraced", None, start, end)
-        sound, faults = self._candidates.of(text, claims, at)
+        sound, faults = self._candidates.of(claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
         best = max(score for score, _ in sound)

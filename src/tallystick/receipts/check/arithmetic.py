@@ -8,7 +8,14 @@ from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.query_text import expression_of, limit_of
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import GROWTH_WORDS, INCLUDED, MEAN_WORDS, PARTIAL, THESE
+from tallystick.receipts.extract.words import (
+    GROWTH_WORDS,
+    INCLUDED,
+    MEAN_WORDS,
+    PARTIAL,
+    THESE,
+    any_of,
+)
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import SUM, Finding, Traced
 
@@ -21,7 +28,7 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
         if not number.formula:
             continue
         parts = number.formula.operands
-        cells = [each.match.cell for each in parts if each.match and each.match.cell]
+        cells = [each.cell for each in parts if each.cell]
         reason = None
         if number.formula.is_sum:
             reason = (
@@ -43,7 +50,7 @@ def mean_of_means(cells: Sequence[Cell]) -> str | None:
     """The cells are of one column, and their plain mean was taken."""
     first = cells[0]
     for column in range(len(first.row.figures)) if terms(first.key) & MEAN_WORDS else ():
-        sizes = {Cell(each.grid, each.row, column).text for each in cells}
+        sizes = {each.in_column(column).text for each in cells}
         is_count = all(map(str.isdigit, sizes)) and not first.row.labels[column]
         if column != first.column and len(sizes) > 1 and is_count:
             return f'it is a plain mean of "{first.key}", over groups of different sizes'
@@ -64,18 +71,15 @@ def are_one_column(parts: Sequence[Traced], cells: Sequence[Cell]) -> bool:
 def _added_changes(total: Traced) -> str | None:
     """A rise of 50% and a fall of 50% leave 75%, and not 100%."""
     parts = total.formula.operands if total.formula else ()
-    if all(
-        each.quantity.numeral.percent and not each.claim.near.isdisjoint(GROWTH_WORDS)
-        for each in parts
-    ):
+    if all(each.is_percent and not each.claim.near.isdisjoint(GROWTH_WORDS) for each in parts):
         return "it adds up changes in percent, which compound"
     return None
 
 
 def _marked_as_included(total: Traced) -> str | None:
     for part in total.formula.operands[1:] if total.formula else ():
-        label = part.match.cell.row.name[:1] if part.match and part.match.cell else ()
-        if label and re.match(rf"(?i)(?:{INCLUDED})\b", label[0]):
+        label = part.cell.row.name[:1] if part.cell else ()
+        if label and any_of(INCLUDED).match(label[0]):
             return f'it adds {part.quantity.text}, which the source gives as "{label[0]}"'
     return None
 
@@ -97,10 +101,10 @@ def _of_the_top_rows(total: Traced, parts: Sequence[Traced]) -> str | None:
     """The query's LIMIT may have cut rows off, and the sum is simply called a total."""
     assert parts[0].match
     origin, claim = parts[0].match.origin, total.claim
-    if limit_of(origin.detail) != origin.grid.result_rows or claim.sentence.block.kind != "prose":
+    if limit_of(origin.detail) != origin.grid.result_rows or not claim.is_prose:
         return None
     words = claim.sentence.text
-    if re.search(rf"(?i)\b(?:{PARTIAL}|{THESE})\b", words) or any(counts_in_words(words)):
+    if any_of(PARTIAL, THESE).search(words) or any(counts_in_words(words)):
         return None
     if re.search(r"(?i)\b(?:total|overall|all)\b", f"{claim.left} {claim.right}"):
         return f"it is the sum of the {len(parts)} rows that the query's LIMIT let through"

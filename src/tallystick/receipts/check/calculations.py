@@ -125,7 +125,7 @@ def _left_out(found: Sequence[Cell], added: set[Decimal]) -> list[Cell]:
     alike = (row for row in rows if len(row.figures) == len(first.row.figures))
     return [
         each
-        for each in (Cell(first.grid, row, first.column) for row in alike)
+        for each in (first.in_row(row) for row in alike)
         if each.numeral
         and _size(each) not in {*added, sum(added), 0}
         and (each.key, each.numeral.value < 0) == (first.key, first.text.startswith("-"))

@@ -30,9 +30,7 @@ class Candidates:
         self._units = units
         self._is_thorough = is_thorough
 
-    def of(
-        self, text: str, claims: Sequence[Claim], at: int
-    ) -> tuple[list[tuple[int, Match]], list[str]]:
+    def of(self, claims: Sequence[Claim], at: int) -> tuple[list[tuple[int, Match]], list[str]]:
         """Those that agree with the claim, each with its score, and the faults of the others."""
         claim, search = claims[at], self._search
         sound: list[tuple[int, Match]] = []
@@ -50,7 +48,7 @@ class Candidates:
                     is_chance = match.could_be_chance or claim.quantity.is_rough
                     is_telling = (not is_chance or score > 1) and not claim.quantity.is_multiple
                     faults += [(score, fault)] * is_telling
-                elif is_misplaced(claim, match, text):
+                elif is_misplaced(claim, match):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):
                     sound.append((score, match))
@@ -107,6 +105,6 @@ def _measures_another_thing(match: Match) -> bool:
     if match.form is not match.quantity:
         return False
     text, end = match.origin.index.text, match.numeral.end
-    mine = measure_of(match.quantity.numeral, match.quantity.after)
+    mine = match.quantity.measure
     theirs = measure_of(match.numeral, text[end : end + 30])
     return bool(mine and theirs) and mine != theirs

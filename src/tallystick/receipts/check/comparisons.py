@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE
@@ -18,7 +19,7 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
         if (formula := number.formula) and _DIFFERENCE.fullmatch(formula.template):
             pair = sorted(formula.operands, key=lambda each: each.value)
-            if pair[0].value > 0 and (number.quantity.numeral.value > 0 or _sign(number)):
+            if pair[0].value > 0 and (number.shown > 0 or _sign(number)):
                 reason = _wrong_order(number, *pair) or _against_time(number, *pair)
                 yield from [(number, reason)] if reason else ()
 
@@ -26,13 +27,13 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
 def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
     """The prose gives two rows' figures, each under the other's label."""
     cells = [each for each in numbers if each.claim.sentence.label and each.number.source]
-    prose = [each for each in numbers if each.claim.sentence.block.kind == "prose"]
+    prose = [each for each in numbers if each.claim.is_prose]
     swaps = {}
     for number in prose[:_MOST_CELLS] if len(cells) <= _MOST_CELLS else ():
         same = [each for each in cells if each.quantity.text == number.quantity.text]
         if len(same) != 1:
             continue
-        own, words = same[0], terms(f" {number.claim.left}")
+        own, words = same[0], terms(number.claim.left)
         for other in cells:
             is_named = _row_words(other) & words and not _row_words(own) & words
             if is_named and _column(other) == _column(own):
@@ -49,13 +50,13 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
         rf"(?i)\W*(?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)", claim.right
     )
     # Two rows may differ by `about 30%` in several columns, and this may be the wrong one.
-    cell = smaller.match and smaller.match.cell
+    cell = smaller.cell
     is_unsure = number.quantity.is_rough and cell and sum(map(bool, cell.row.figures)) > 2
-    if not said or is_unsure or number.quantity.numeral.value < 0:
+    if not said or is_unsure or number.shown < 0:
         return None
     first, second = (larger, smaller) if said["more"] else (smaller, larger)
     mine, theirs = _name(first) - _name(second), _name(second) - _name(first)
-    before, after = terms(f" {claim.left}"), terms(said["rest"])
+    before, after = terms(claim.left), terms(said["rest"])
     if theirs & before and mine & after and not (mine & before or theirs & after):
         return f"it is the other way round: {second.quantity.text} against {first.quantity.text}"
     return None
@@ -83,19 +84,19 @@ def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None
 def _sign(number: Traced) -> int:
     """That of a `+5` or a `-5` which is called a change."""
     is_change = not number.claim.near.isdisjoint(CHANGE_WORDS)
-    return {"+": 1, "-": -1, "−": -1}.get(number.quantity.text[0], 0) * is_change
+    return number.quantity.written_sign * is_change
 
 
 def _name(number: Traced) -> Terms:
     """The words of its place in its source, and those of its row in the answer."""
-    cell = number.match and number.match.cell
+    cell = number.cell
     found = (cell.row.terms | terms(cell.heading)) if cell else frozenset()
-    return found | terms(f" {number.claim.sentence.label}") - {"the", "of"}
+    return found | terms(number.claim.sentence.label) - {"the", "of"}
 
 
 def _time(number: Traced) -> tuple[int, ...]:
     words = _name(number) | terms(number.quantity.heading)
-    years = [int(word) for word in words if re.fullmatch(r"(?:19|20)[0-9]{2}", word)]
+    years = [int(word) for word in words if YEAR.fullmatch(word)]
     months = [at for at, month in enumerate(MONTHS) if month in words]
     # December may be last year's, so months alone count only where neither is the last.
     is_clear = len(years) == 1 or (not years and months != [11])
@@ -103,7 +104,7 @@ def _time(number: Traced) -> tuple[int, ...]:
 
 
 def _row_words(cell: Traced) -> Terms:
-    return terms(f" {cell.claim.sentence.label}") - {"the", "of", "and", "a"}
+    return terms(cell.claim.sentence.label) - {"the", "of", "and", "a"}
 
 
 def _column(cell: Traced) -> tuple[object, int]:

@@ -18,12 +18,12 @@ from tallystick.receipts.extract.words import (
     NEGATIVE,
     ROSE,
     SIGNED_WORDS,
+    any_of,
 )
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
-_NEGATIVE = re.compile(rf"\b(?:{NEGATIVE})\b", re.IGNORECASE)
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
 _NEW_CLAUSE = re.compile(r", (?:but|while|whereas) ")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
@@ -73,9 +73,9 @@ def _compared(claim: Claim, match: Match) -> int:
 def sign_is_implied(claim: Claim, match: Match) -> bool:
     """Whether an unsigned figure may stand for its negative source: all of its kind are so."""
     cell = match.cell
-    is_listed = claim.sentence.block.kind != "prose"
+    is_listed = not claim.is_prose
     named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
-    if (is_listed or match.origin.kind == "file") and _NEGATIVE.search(named):
+    if (is_listed or match.origin.kind == "file") and any_of(NEGATIVE).search(named):
         return True
     if cell is None:
         return False
@@ -85,7 +85,7 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
     if is_printed and label and label <= claim.near and label.isdisjoint(SIGNED_WORDS):
         return True
     column = _column(cell)
-    is_outflow = bool(_NEGATIVE.search(cell.key.replace("_", " ")))
+    is_outflow = bool(any_of(NEGATIVE).search(cell.key.replace("_", " ")))
     if (is_outflow and "change" not in cell.key) or (len(column) > 2 and max(column) <= 0):
         return True
     return _is_ledger_entry(claim, cell, column)
@@ -104,12 +104,12 @@ def _is_signed(cell: Cell) -> bool:
     """In a column that has falls as negative figures, a positive one is a rise."""
     if not terms(cell.key).isdisjoint(CHANGE_WORDS):
         return True
-    if re.search(rf"(?i)\b(?:{FELL})\b", cell.key.replace("_", " ")):
+    if any_of(FELL).search(cell.key.replace("_", " ")):
         return False
     if cell.row.is_table or cell.heading:
         return min(_column(cell), default=0) < 0
     # As in `growth: Germany -0.3, Spain 2.7`, where the first label speaks for the line.
-    beside = (Cell(cell.grid, cell.row, at).text for at in range(len(cell.row.figures)))
+    beside = (cell.in_column(at).text for at in range(len(cell.row.figures)))
     is_change = not terms(cell.row.labels[0]).isdisjoint(CHANGE_WORDS)
     return is_change and any(each.startswith("-") for each in beside)
 
@@ -118,7 +118,7 @@ def _column(cell: Cell) -> list[Decimal]:
     lines = range(max(0, cell.row.line - _COLUMN_ROWS), cell.row.line + _COLUMN_ROWS)
     rows = (cell.grid.row(line) for line in lines if line < len(cell.grid.lines))
     alike = (row for row in rows if len(row.figures) == len(cell.row.figures))
-    return [n.value for row in alike if (n := Cell(cell.grid, row, cell.column).numeral)]
+    return [n.value for row in alike if (n := cell.in_row(row).numeral)]
 
 
 def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -129,7 +129,7 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
         claim, match = number.claim, number.match
         if not (match and match.cell and match.cell.heading and claim.quantity.numeral.value > 0):
             continue
-        is_prose = claim.sentence.block.kind == "prose"
+        is_prose = claim.is_prose
         words = claim.near if is_prose else terms(re.sub(r"[0-9.,]+", "", claim.sentence.text))
         words -= match.cell.row.terms | FILLER_WORDS
         place = claim.sentence.block, claim.is_cell and claim.column

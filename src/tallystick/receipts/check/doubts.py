@@ -1,6 +1,5 @@
 """Reasons to doubt a figure that has a source. Each check gives a warning, or None."""
 
-import re
 from collections.abc import Sequence
 
 from tallystick.core.facts import Authored
@@ -12,14 +11,12 @@ from tallystick.receipts.check.series import Series
 from tallystick.receipts.check.statistics import doubtful_statistic
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS
-from tallystick.receipts.match.grid import Cell
+from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS, any_of
 from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import Match
 
-_EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 _WHOLE_WORDS = {"total", "all", "overall"}
 
 
@@ -73,7 +70,7 @@ class Doubts:
             and each.evidence
             and each.evidence.literals == origin.evidence.literals
         ]
-        if not later or _EARLIER.search(words):
+        if not later or any_of(EARLIER).search(words):
             return None
         if origin not in self._later_outputs:
             self._later_outputs[origin] = CellRelocator(origin.grid, later[-1].grid)
@@ -94,7 +91,7 @@ class Doubts:
         if cell is None or not (own := terms(cell.heading)):
             return None
         for column in range(min(len(cell.row.figures), 40)):
-            other = Cell(cell.grid, cell.row, column)
+            other = cell.in_column(column)
             theirs = terms(other.heading)
             part = own - theirs - FILLER_WORDS
             is_whole = theirs - own and theirs - own <= _WHOLE_WORDS and len(own & theirs) > 1

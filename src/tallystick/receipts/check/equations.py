@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from tallystick.receipts.extract.numerals import Span
+from tallystick.receipts.extract.numerals import SIGNS, Span
 from tallystick.receipts.match.traced import Finding, Traced
 
-_SIGNS = {"+": 1, "-": -1, "−": -1}
 _OPENING = re.compile(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
 _CLOSING = re.compile(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
 _OF = re.compile(r"\**(?: of (?:[a-z]+ ){0,3}| [×x] )\**")
@@ -28,9 +27,9 @@ def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
         sign = between.strip(" *") if between.startswith(" ") else ""
         if sign == "=" and len(terms) > 1 and _stands_alone(terms[0][1], other):
             yield from _compare(terms, other, "before")
-        terms = [*terms, (_SIGNS[sign], other)] if sign in _SIGNS else [(1, other)]
-        if sign not in _SIGNS:
-            is_alike = one.quantity.numeral.currency == other.quantity.numeral.currency
+        terms = [*terms, (SIGNS[sign], other)] if sign in SIGNS else [(1, other)]
+        if sign not in SIGNS:
+            is_alike = one.has_currency == other.has_currency
             before_bracket = one if is_alike and between.strip("*") == " (" else None
         # A dash in a bracket is more often a range than a minus sign.
         elif before_bracket and sign == "+" and other.quantity.after.startswith(")"):
@@ -64,7 +63,7 @@ def _compare(terms: list[tuple[int, Traced]], result: Traced, side: str) -> Iter
     every = [*(number.quantity for _, number in terms), result.quantity]
     if len({(each.numeral.percent, each.numeral.unit) for each in every}) > 1:
         return
-    value = sum((sign * number.quantity.numeral.value for sign, number in terms), Decimal(0))
+    value = sum((sign * number.shown for sign, number in terms), Decimal(0))
     rounding = sum(each.spans[0].high - each.spans[0].low for each in every) / 2
-    if abs(abs(value) - abs(result.quantity.numeral.value)) > rounding:
+    if abs(abs(value) - abs(result.shown)) > rounding:
         yield result, f"the terms {side} it come to {value:,}"

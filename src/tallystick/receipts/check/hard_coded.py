@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tallystick.core.files import is_data
 from tallystick.core.numbers import Number
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.layout import claims_in
 from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.match.operands import Operands, is_constant
@@ -23,8 +24,8 @@ def typed_into_files(origins: Sequence[Origin], operands: Operands) -> Iterator[
     }
     for path, origin in writers.items():
         for text in _typed(origin)[:_MOST_TYPED]:
-            is_year = len(text) == 4 and "1900" <= text <= "2100"
-            is_figure = ("." in text or len(text) > 2) and not (is_year or is_constant(text))
+            is_long = "." in text or len(text) > 2
+            is_figure = is_long and not (YEAR.fullmatch(text) or is_constant(text))
             if is_figure and operands.source_of(operand(text), origin) is None:
                 [claim] = claims_in(text, [operand(text)])
                 yield Traced(Number(text, path, "untraced", None), claim)

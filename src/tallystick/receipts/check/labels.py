@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tallystick.receipts.extract.currencies import currency_names
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
@@ -17,7 +18,7 @@ from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.rows import YEAR, Row
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
@@ -38,7 +39,7 @@ class _Rival:
     @cached_property
     def terms(self) -> Terms:
         """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
-        found = terms(f" {self.label}") - terms(f" {self.own_label}") - _IGNORED_IN_LABELS
+        found = terms(self.label) - terms(self.own_label) - _IGNORED_IN_LABELS
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @property
@@ -48,7 +49,7 @@ class _Rival:
 
     @cached_property
     def own_terms(self) -> Terms:
-        return terms(f" {self.own_label}") - terms(f" {self.label}") - {"the", "of", "and", "for"}
+        return terms(self.own_label) - terms(self.label) - {"the", "of", "and", "for"}
 
     def is_named(self, words: Terms) -> bool:
         return (
@@ -127,10 +128,10 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     if _is_spelt_out(cell.key, claim):
         return
     touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
-    words = claim.near if claim.is_cell else terms(f" {touching} {claim.quantity.heading}")
+    words = claim.near if claim.is_cell else terms(f"{touching} {claim.quantity.heading}")
     for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
         if span and column != cell.column and cell.key:
-            other = Cell(cell.grid, cell.row, column)
+            other = cell.in_column(column)
             own_key, key = cell.key, other.key
             if bool(cell.heading) != bool(other.heading) or _is_id(other):
                 continue

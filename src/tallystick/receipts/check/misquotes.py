@@ -13,7 +13,6 @@ from pathlib import PurePath
 
 from tallystick.receipts.check.labels import given_for_another
 from tallystick.receipts.extract.json_fields import is_json
-from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.statements import (
     Statement,
     statement_of,
@@ -21,7 +20,7 @@ from tallystick.receipts.extract.statements import (
     telling_words,
 )
 from tallystick.receipts.extract.terms import Terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, CUES
+from tallystick.receipts.extract.words import CONTRAST_WORDS, CUES, any_of
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.match.traced import Finding, Traced
@@ -32,7 +31,7 @@ _MOST_FIGURES = 200
 _MOST_PLACES = 3
 """A value that stands in more places than this says little about any of them."""
 
-_COMPARES = re.compile(rf"(?i)\b(?:{CUES['difference']}|from|sav\w+|instead)\b")
+_COMPARES = any_of(CUES["difference"], r"from|sav\w+|instead")
 _AFTER_A_COMPARISON = re.compile(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
 _SAMPLE = 2000
 
@@ -151,7 +150,7 @@ def _is_a_plain_quotation(number: Traced) -> bool:
     """
     quantity = number.quantity
     is_exact = number.match and abs(number.value) == abs(quantity.numeral.value)
-    if not (is_exact and measure_of(quantity.numeral, quantity.after)):
+    if not (is_exact and quantity.measure):
         return False
     is_compared = _AFTER_A_COMPARISON.search(quantity.before)
     return not is_compared and number.claim.near.isdisjoint(CONTRAST_WORDS)

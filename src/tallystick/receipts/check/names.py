@@ -61,7 +61,7 @@ class Names:
         whole = re.compile(rf"(?<![0-9.]){re.escape(digits)}(?![0-9]|\.[0-9])")
         for origin in self._origins:
             if digits in origin.index.text and whole.search(origin.index.text):
-                if not any(digits in new for new, _ in origin.own_words if origin.kind != "tool"):
+                if origin.kind == "tool" or not origin.model_wrote(digits):
                     return True
             elif origin.kind != "calculation" and re.search(
                 rf"[=_(-] ?'?{digits}\b", origin.detail
@@ -102,7 +102,7 @@ class Names:
     def _limits(self) -> set[int]:
         texts = [each.index.text for each in self._origins if each.kind == "goal"]
         texts += [each.detail for each in self._origins if each.kind == "query"]
-        texts += [new for each in self._origins for new, _ in each.own_words]
+        texts += [text for each in self._origins for text in each.own_texts]
         return {int(each) for text in texts for each in re.findall(r"(?<![0-9.])[0-9]{1,9}", text)}
 
     @cached_property

@@ -23,9 +23,9 @@ def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[Finding]:
     columns: dict[object, list[Traced]] = {}
     for number in numbers:
         claim, sentence = number.claim, number.claim.sentence
-        if sentence.block.kind != "prose" and not (sentence.is_total or claim.is_heading):
+        if not sentence.is_prose and not (sentence.is_total or claim.is_heading):
             # The items of a list differ in length, so their percentages count as one column.
-            is_listed_share = not claim.is_cell and number.quantity.numeral.percent
+            is_listed_share = not claim.is_cell and number.is_percent
             place = "%" if is_listed_share else claim.column
             columns.setdefault((sentence.block, place), []).append(number)
     for column in columns.values():
@@ -50,7 +50,7 @@ def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
 
 def _cells(column: list[Traced]) -> dict[Traced, Cell]:
     """Those of the column's main source, if each figure is from a row of its own."""
-    cells = {each: each.match.cell for each in column if each.match and each.match.cell}
+    cells = {each: each.cell for each in column if each.cell}
     # A figure in a row's label, as in `under 18`, shifts the numbers of that row's columns.
     shapes = {number: (cell.grid, len(cell.row.figures)) for number, cell in cells.items()}
     usual = Counter(shapes.values()).most_common(1)
@@ -65,16 +65,16 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
     number, usual = found
     cell = cells[number]
     # Where two columns agree in most rows, the others were only cited from the wrong one.
-    if all(_fits(each, Cell(own.grid, own.row, cell.column)) for each, own in cells.items()):
+    if all(_fits(each, own.in_column(cell.column)) for each, own in cells.items()):
         return
-    meant = Cell(cell.grid, cell.row, usual)
+    meant = cell.in_column(usual)
     if cell.heading and meant.numeral and not _fits(number, meant):
         reason = f'it is from "{cell.heading}", and the others in its column from '
         yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
 
 
 def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
-    cells = {each: each.match.cell for each in row if each.match and each.match.cell}
+    cells = {each: each.cell for each in row if each.cell}
     is_one_table = len({(cell.grid, len(cell.row.figures)) for cell in cells.values()}) == 1
     # Two figures from one column, as for two years, are from two rows by design.
     if not is_one_table or len({cell.column for cell in cells.values()}) < len(cells):
@@ -82,7 +82,7 @@ def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
     if found := _odd_one({number: cell.row for number, cell in cells.items()}):
         number, usual = found
         cell = cells[number]
-        meant = Cell(cell.grid, usual, cell.column)
+        meant = cell.in_row(usual)
         if usual.name and meant.numeral and not _fits(number, meant):
             reason = f'it is from the row "{" ".join(cell.row.name)}", and the others in its row '
             yield number, f'{reason}from "{" ".join(usual.name)}", which has {meant.text} here'
@@ -114,7 +114,7 @@ def _share_of_another_whole(column: list[Traced], numbers: Sequence[Traced]) -> 
         number, usual = found
         # Four payments of eight may also be half of the money.
         parts = (each for each in numbers if each.claim.sentence is number.claim.sentence)
-        if not any(number.rounds_from(each.floats[1] / usual * 100) for each in parts):
+        if not any(number.rounds_from(each.floats.exact / usual * 100) for each in parts):
             reason = f"it is a share of {wholes[number]:,.12g}, and the others in its column of "
             yield number, f"{reason}{usual:,.12g}"
 
@@ -124,8 +124,8 @@ def _whole_of(share: Traced) -> float | None:
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
     # An unquoted operand has the share's sentence too, even as one cell of a whole column.
-    cells = (each.match.cell for each in formula.operands if each.is_unquoted and each.match)
+    cells = (each.cell for each in formula.operands if each.is_unquoted and each.match)
     spans_rows = len({cell.row for cell in cells if cell}) > 2
     if not spans_rows and all(e.claim.sentence is share.claim.sentence for e in formula.operands):
         return None  # Each row has a whole of its own.
-    return float(f"{formula.operands[int(part[1])].floats[1] / formula.unrounded * 100:.12g}")
+    return float(f"{formula.operands[int(part[1])].floats.exact / formula.unrounded * 100:.12g}")

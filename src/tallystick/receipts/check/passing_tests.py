@@ -8,7 +8,7 @@ from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import FinishedCall
 from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.words import EARLIER
+from tallystick.receipts.extract.words import EARLIER, any_of
 from tallystick.receipts.match.traced import Finding, Traced
 
 _SAID_TO_PASS = re.compile(
@@ -19,7 +19,6 @@ _OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
 _PASSED = re.compile(r"\b([0-9]{1,6}) (?:passed|passing)\b|^# pass ([0-9]{1,6})$", re.MULTILINE)
 _RAN = re.compile(r"^Ran ([0-9]{1,6}) tests? in .*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
 _PIPES_AND_FLAGS = re.compile(r" ?2>&1| ?\| ?(?:tail|head) [-n 0-9]*| -(?:[qvx]+|-tb=\w+)\b")
-_EARLIER = re.compile(rf"(?i)\b(?:{EARLIER})\b")
 
 
 class PassingTests:
@@ -33,12 +32,14 @@ class PassingTests:
             for each in numbers
             if _SAID_TO_PASS.match(each.quantity.after)
             and not _is_from_another_program(each)
-            and not (_EARLIER.search(each.claim.left) or _OUT_OF.search(each.quantity.before))
+            and not (
+                any_of(EARLIER).search(each.claim.left) or _OUT_OF.search(each.quantity.before)
+            )
         ]
         if claimed and self._counts and None not in self._counts:
             passed = sum(filter(None, self._counts))
             reason = f"when the tests were last run, {passed:,} passed"
-            yield from ((each, reason) for each in claimed if each.quantity.numeral.value > passed)
+            yield from ((each, reason) for each in claimed if each.shown > passed)
 
     def excuses(self, quantity: Quantity) -> bool:
         """unittest says how many tests ran and how many were skipped, but not how many passed."""

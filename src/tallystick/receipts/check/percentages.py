@@ -10,7 +10,6 @@ from itertools import combinations, permutations
 from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import CHANGE_WORDS, FILLER_WORDS, MARGIN_WORDS
-from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _NEIGHBOURS = 6
@@ -25,7 +24,7 @@ _A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
 
 def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for at, number in enumerate(numbers):
-        if not (number.quantity.numeral.percent and number.number.source and number.value):
+        if not (number.is_percent and number.number.source and number.value):
             continue
         around = numbers[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
         block = number.claim.sentence.block
@@ -38,7 +37,7 @@ def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
     """The change fits only if it is divided by the figure where it ends."""
-    direction, cell = _direction(change), change.match and change.match.cell
+    direction, cell = _direction(change), change.cell
     words = change.claim.around | terms(cell.key if cell else "")
     if not direction or words & MARGIN_WORDS or _IN_POINTS.search(change.quantity.text):
         return None
@@ -53,7 +52,7 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
     if found and (change.formula or change.odds_of_fitting(slips) <= _CHANCE):
         start, end = slips[found]
         # In a table of variances, a plus may only mean that spending stayed under its budget.
-        if change.quantity.text[0] in "+-−" and levels.index(end) < levels.index(start):
+        if change.quantity.written_sign and levels.index(end) < levels.index(start):
             return None
         right = abs(end - start) / start
         return f"it is divided by {end:,.10g}; against {start:,.10g} the change is {right:.1%}"
@@ -63,10 +62,10 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
 def _levels(change: Traced, own: Sequence[Traced]) -> list[float]:
     """The positive figures that it may be worked out from, in the order of the text or the row."""
     figures = sorted(change.leaves if change.formula else own, key=lambda e: e.claim.column)
-    found = [each.floats[1] for each in figures if not each.quantity.numeral.percent]
-    cell = change.match.cell if change.match else None
+    found = [each.floats.exact for each in figures if not each.is_percent]
+    cell = change.cell
     if cell and len(cell.row.figures) <= _WIDEST_ROW:
-        row = (Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures)))
+        row = (cell.in_column(at) for at in range(len(cell.row.figures)))
         found += [float(each.numeral.value) for each in row if each.numeral and each != cell]
     return [each for each in dict.fromkeys(found) if each > 0]
 
@@ -74,7 +73,7 @@ def _levels(change: Traced, own: Sequence[Traced]) -> list[float]:
 def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
     """From 4% to 5% is one percentage point, and 25% more."""
     figures = gap.formula.operands if gap.formula else own
-    rates = [each for each in figures if each.quantity.numeral.percent and each.floats[0] > 0]
+    rates = [each for each in figures if each.is_percent and each.floats.shown > 0]
     if len(rates) != 2 or any(map(_direction, rates)):
         # Rates that rise or fall themselves are a list of changes, and not the ends of one.
         return None
@@ -83,10 +82,10 @@ def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
     relative = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: (a - b) / b * 100)]
     if _IN_POINTS.search(gap.quantity.text):
         if relative and not in_points:
-            points = abs(rates[0].floats[1] - rates[1].floats[1])
+            points = abs(rates[0].floats.exact - rates[1].floats.exact)
             return f"it is the relative change; in percentage points the gap is {points:.2g}"
     elif in_points and not relative and _RELATIVE.match(gap.claim.right):
-        low, high = sorted(each.floats[1] for each in rates)
+        low, high = sorted(each.floats.exact for each in rates)
         change = (high - low) / (high if _direction(gap) < 0 else low)
         return f"it is a gap in percentage points; the relative difference is {change:.1%}"
     return None
@@ -106,8 +105,8 @@ def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
         if whole and beside.index(whole) > beside.index(rest):
             continue
         is_its_own = resemble(terms(part.claim.right) - FILLER_WORDS, claim.near)
-        if whole and is_its_own and _fits(rate, part.floats[0] / rest.floats[0] * 100):
-            right = part.floats[0] / whole.floats[0]
+        if whole and is_its_own and _fits(rate, part.floats.shown / rest.floats.shown * 100):
+            right = part.floats.shown / whole.floats.shown
             if not (_fits(rate, right * 100) or resemble(terms(rest.claim.right), claim.near)):
                 return (
                     f"it is a share of {rest.quantity.text}; of all {whole.value} it is {right:.1%}"
@@ -117,7 +116,7 @@ def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
 
 def _direction(number: Traced) -> int:
     """By its sign, by a verb, or by a comparison such as `below the peak`."""
-    if sign := {"+": 1, "-": -1, "−": -1}.get(number.quantity.text[0]):
+    if sign := number.quantity.written_sign:
         return sign
     compared = COMPARISON.match(number.claim.right)
     return direction_of(number.claim) or (0 if not compared else 1 if compared["more"] else -1)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tallystick.receipts.check.units import currency_of
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
@@ -13,6 +12,7 @@ from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
 _CURRENCY = r"([^\W\d_]{3,7}|[$€£¥₹])"
+_RATE_COLUMN = re.compile(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""")
 _REACH = 30
 
 
@@ -28,7 +28,7 @@ class _RateUse(NamedTuple):
 def wrong_rate(claim: Claim, match: Match, operands: Operands) -> str | None:
     """Its source must say which way it goes, as `czk_per_eur` and `1 EUR = 25.64 CZK` do."""
     origin = match.origin
-    wanted = currency_codes(currency_of(claim.quantity)) if origin.kind != "file" else set()
+    wanted = currency_codes(claim.quantity.currencies) if origin.kind != "file" else set()
     if not wanted:
         return None
     uses = list(_as_figures(origin, operands) if origin.calculated else _as_columns(origin))
@@ -49,7 +49,7 @@ def _is_converted(match: Match, wanted: set[str]) -> bool:
     origin = match.origin
     if origin.kind == "query":
         return "_per_" in expression_of(origin.detail, match.cell.heading if match.cell else "")
-    code = " ".join(new for new, _ in origin.own_words)
+    code = " ".join(origin.own_texts)
     made = " ".join(re.findall(r"(?m)^([^=\n]*)=.*_per_", code))
     return bool(origin.calculated or currency_codes(currency_names(made)) & wanted)
 
@@ -68,8 +68,7 @@ def _as_figures(calculation: Origin, operands: Operands) -> Iterator[_RateUse]:
 
 
 def _as_columns(origin: Origin) -> Iterator[_RateUse]:
-    code = "\n".join([origin.detail, *(new for new, _ in origin.own_words)])
-    for sign, name in {*re.findall(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""", code)}:
+    for sign, name in set(_RATE_COLUMN.findall(origin.code)):
         paid, bought = _direction("", "", name)
         if paid:
             yield _RateUse(name, sign == "/", paid, bought)

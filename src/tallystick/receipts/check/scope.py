@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tallystick.core.evidence import Part
+from tallystick.receipts.extract.dates import WHOLE_YEAR, YEAR
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import resemble, terms
@@ -13,8 +14,8 @@ from tallystick.receipts.match.search import Match
 
 _PICKS_DATES = re.compile(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
 _MONTH_OF_A_DATE = re.compile(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
-_YEAR = re.compile(r"(?<![0-9.,])(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])")
-_LISTED_YEARS = re.compile(r"(?i)\bin \((?: ?(?:19|20)[0-9]{2},?){2,}\)")
+_YEAR = re.compile(rf"(?<![0-9.,]){WHOLE_YEAR}")
+_LISTED_YEARS = re.compile(rf"(?i)\bin \((?: ?{YEAR.pattern},?){{2,}}\)")
 _FEW_VALUES = re.compile(r"(?:[0-9]+ empty; )?[2-6] values: ")
 _RANGE = re.compile(r"(?:[0-9]+ empty; )?(-?[0-9][0-9.:-]*) to (-?[0-9][0-9.:-]*)")
 _AGGREGATE = re.compile(r"(?i)\b(?:sum|avg|count|median)\(")

@@ -13,7 +13,7 @@ from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.units import MEASURES
-from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER
+from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER, any_of
 from tallystick.receipts.match.operands import SMALL
 
 _GLANCE = 10_000
@@ -27,7 +27,6 @@ _ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
 _TESTS = re.compile(r"\b(?:tests?|pass(?:ed|ing)|fail(?:ed|ing|ures?))\b", re.IGNORECASE)
 _OUTCOMES = re.compile(r"\b([0-9]{1,6}) (?:passed|failed|skipped)\b")
 _OUT_OF = re.compile(r"[0-9]\**(?: of | out of |/)\Z")
-_OF_THE_ANSWER = re.compile(rf"\b(?:{PARTS_OF_AN_ANSWER})\b", re.IGNORECASE)
 _COUNT_LABEL = re.compile(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
     r"|\b(?:all|other|of|the) )$",
@@ -81,7 +80,9 @@ class ShownCounts:
         return is_tally or self._is_small_talk(count, nouns, text)
 
     def _is_small_talk(self, count: int, nouns: str, text: str) -> bool:
-        if _OF_THE_ANSWER.search(nouns) or (nouns.startswith("of ") and count in self._files):
+        if any_of(PARTS_OF_AN_ANSWER).search(nouns) or (
+            nouns.startswith("of ") and count in self._files
+        ):
             return True
         return count in self._tallies or count in _list_sizes(text)
 

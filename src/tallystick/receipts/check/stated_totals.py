@@ -11,12 +11,11 @@ from itertools import groupby
 from tallystick.receipts.check.arithmetic import are_one_column
 from tallystick.receipts.check.totals import adds_up, columns_of, is_whole, may_differ, sum_of
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL
+from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL, any_of
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
-_PARTIAL = re.compile(rf"(?i)\b(?:{PARTIAL})\b")
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
 _TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
@@ -27,13 +26,13 @@ _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
 
 def wrong_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for parts, totals, _ in _unmet_totals(numbers):
-        is_listed = parts[0].claim.sentence.block.kind != "prose"
+        is_listed = not parts[0].claim.is_prose
         if not is_listed or any(e.claim.sentence.is_total for e in parts) or not is_whole(parts):
             continue
-        sourced = [each for each in totals if each.match and each.match.cell]
+        sourced = [each for each in totals if each.cell]
         for total in sourced:
             is_same_measure = total.claim.near & parts[0].claim.near or len(sourced) == 1
-            is_amount = "." in total.quantity.text or total.quantity.numeral.currency
+            is_amount = "." in total.quantity.text or total.has_currency
             if is_same_measure and is_amount and not may_differ(total, parts):
                 yield total, f"the rows beside it add up to {sum_of(parts):,}"
 
@@ -44,7 +43,7 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
             continue
         # A mean lies among its parts, and one thing may be counted in several of them.
         total, values = totals[0], [each.value for each in parts]
-        is_count = all(each % 1 == 0 for each in values) and not total.quantity.numeral.currency
+        is_count = all(each % 1 == 0 for each in values) and not total.has_currency
         is_larger = total.value > (sum(values) if is_count else max(values))
         is_met = any(adds_up(parts, each) for each in beside if each not in parts)
         if is_larger and not is_met and _is_same_measure(total, parts):
@@ -57,7 +56,7 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
     The parts are a column, or the other numbers of a sentence. No total is their sum.
     """
     for block, around in blocks_of(numbers):
-        if block[0].claim.sentence.block.kind == "prose":
+        if block[0].claim.is_prose:
             sentences = (list(each) for _, each in groupby(block, lambda n: n.claim.sentence))
             groups = [([n for n in each if not _is_total(n)], each) for each in sentences]
         else:
@@ -73,9 +72,9 @@ def _is_total(number: Traced) -> bool:
     claim = number.claim
     is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
     # One that its source calls a total needs no such word, if it leads straight into its parts.
-    cell = number.match and number.match.cell
+    cell = number.cell
     leads_in = _COLON.fullmatch(claim.right) and cell and _TOTAL_BEFORE.search(cell.key)
-    return claim.sentence.block.kind == "prose" and bool(is_called_so or leads_in)
+    return claim.is_prose and bool(is_called_so or leads_in)
 
 
 def _is_like(total: Traced, part: Traced) -> bool:
@@ -85,7 +84,7 @@ def _is_like(total: Traced, part: Traced) -> bool:
 
 def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
     """They fill one column of a run of lines, and no line like theirs touches that run."""
-    cells = [each.match.cell for each in parts if each.match and each.match.cell]
+    cells = [each.cell for each in parts if each.cell]
     if not are_one_column(parts, cells):
         return False
     first, origin = cells[0], parts[0].origins[0]
@@ -93,9 +92,11 @@ def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
     is_run = 1 < len(lines) == len(parts) == lines[-1] - lines[0] + 1
     if not is_run or origin.kind == "query" or (origin.evidence and origin.evidence.is_partial):
         return False
-    if _CUT_BY_CODE.search(origin.code) or _PARTIAL.search(parts[0].claim.sentence.block.lead):
+    if _CUT_BY_CODE.search(origin.code) or any_of(PARTIAL).search(
+        parts[0].claim.sentence.block.lead
+    ):
         return False
-    of_totals = [each.match.cell.row for each in totals if each.match and each.match.cell]
+    of_totals = [each.cell.row for each in totals if each.cell]
     around = (at for at in (lines[0] - 1, lines[-1] + 1) if 0 <= at < len(first.grid.lines))
     rows = (first.grid.row(at) for at in around)
     return not any(_is_another_part(row, first) for row in rows if row not in of_totals)
@@ -109,9 +110,9 @@ def _is_another_part(row: Row, part: Cell) -> bool:
 
 def _is_same_measure(total: Traced, parts: list[Traced]) -> bool:
     """The total leads into its parts, or names their column, or names nothing at all."""
-    assert total.match and parts[0].match and parts[0].match.cell
+    assert total.match and parts[0].cell
     part, claim = parts[0], total.claim
-    heading = parts[0].match.cell.heading
+    heading = parts[0].cell.heading
     theirs = terms(heading) | terms(part.quantity.heading)
     words = claim.near - FILLER_WORDS - _TOTAL_WORDS
     leads_in = claim.sentence.text.rstrip("* ").endswith(":")

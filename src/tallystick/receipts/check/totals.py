@@ -5,18 +5,17 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from tallystick.receipts.extract.words import PARTIAL, SHARE
+from tallystick.receipts.extract.words import PARTIAL, SHARE, any_of
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
 _PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
-_SHARE = re.compile(rf"\b(?:{SHARE})\b", re.IGNORECASE)
 _MOST_ROWS = 200
 _MOST_SUBTOTALS = 10
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for block, _ in blocks_of(numbers):
-        columns = columns_of(block) if block[0].claim.sentence.block.kind != "prose" else []
+        columns = columns_of(block) if not block[0].claim.is_prose else []
         for column in columns:
             yield from _wrong_total(column)
             yield from _wrong_shares(column, columns)
@@ -59,19 +58,15 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
 
 def _is_subtotal(rows: list[Traced], at: int) -> bool:
     """By its label, or by being the sum of all the rows above it, as an invoice's `Net` is."""
-    is_their_sum = 1 < at <= _MOST_ROWS and sum_of(rows[:at]) == rows[at].quantity.numeral.value
+    is_their_sum = 1 < at <= _MOST_ROWS and sum_of(rows[:at]) == rows[at].shown
     return rows[at].claim.sentence.is_total or is_their_sum
 
 
 def _has_the_other_sign(total: Traced, rows: list[Traced]) -> bool:
     """Rows that go both ways are written with their signs, so the total's sign counts too."""
-    values = [each.quantity.numeral.value for each in rows]
+    values = [each.shown for each in rows]
     is_plain = not any(each.quantity.numeral.bracketed for each in (*rows, total))
-    return (
-        is_plain
-        and min(values) < 0 < max(values)
-        and 0 != -sum(values) == total.quantity.numeral.value
-    )
+    return is_plain and min(values) < 0 < max(values) and 0 != -sum(values) == total.shown
 
 
 def may_differ(total: Traced, rows: list[Traced]) -> bool:
@@ -86,7 +81,7 @@ def may_differ(total: Traced, rows: list[Traced]) -> bool:
     origins = {each.match.origin for each in rows if each.match}
     if not total.claim.is_cell and len(origins) != 1:
         return True
-    is_count = not total.quantity.numeral.currency and all(each % 1 == 0 for each in values)
+    is_count = not total.has_currency and all(each % 1 == 0 for each in values)
     # One customer may be counted in several rows, and only once in all.
     is_overlap = is_count and max(values) < total.value < sum(values)
     return (is_overlap and bool(total.match)) or (_is_selection(rows) and total.value > sum(values))
@@ -119,7 +114,7 @@ def _is_sorted(rows: list[Traced]) -> bool:
 
 def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator[Finding]:
     """Where a table has its total, each share must be its row's part of that."""
-    if not (shares[0].quantity.numeral.percent and _SHARE.search(shares[0].quantity.heading)):
+    if not (shares[0].is_percent and any_of(SHARE).search(shares[0].quantity.heading)):
         return
     rows = [each for each in shares if not each.claim.sentence.is_total]
     for column in columns:
@@ -146,16 +141,16 @@ def _is_near(number: Traced, value: Decimal, slack: int) -> bool:
 def adds_up(rows: Sequence[Traced], total: Traced) -> bool:
     """One row may be taken off, as a discount is."""
     slack, whole = sum(map(_rounding, (*rows, total))), sum_of(rows)
-    sums = (whole, *(whole - 2 * each.quantity.numeral.value for each in rows))
-    value = total.quantity.numeral.value
+    sums = (whole, *(whole - 2 * each.shown for each in rows))
+    value = total.shown
     # Where the total and its rows are written with their signs, those count too.
-    if all(each.quantity.text.startswith(("+", "-", "−")) for each in (*rows, total)):
+    if all(each.quantity.written_sign for each in (*rows, total)):
         return abs(whole - value) <= slack
     return any(abs(abs(each) - abs(value)) <= slack for each in sums)
 
 
 def sum_of(rows: Sequence[Traced]) -> Decimal:
-    return sum((each.quantity.numeral.value for each in rows), Decimal(0))
+    return sum((each.shown for each in rows), Decimal(0))
 
 
 def _rounding(number: Traced) -> Decimal:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of
@@ -19,9 +18,6 @@ _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
 _BESIDE = 5
-_MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
-"""A code or a sign just before a number, but not the end of a word such as `amateur`."""
-
 _NO_FIGURE = re.compile(r"[^0-9\s,;]+")
 _SAMPLE = 2000
 
@@ -42,7 +38,7 @@ class Units:
     def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
         """Adding and subtracting leave the currency as it was."""
         for number in numbers:
-            if number.formula and currency_of(number.quantity) and _only_adds(number):
+            if number.formula and number.quantity.currencies and _only_adds(number):
                 matches = (leaf.match for leaf in number.leaves if leaf.match)
                 faults = [self._wrong_currency(number.claim, match) for match in matches]
                 if faults and faults[0] and all(faults):
@@ -50,7 +46,7 @@ class Units:
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
-        mine = currency_of(quantity)
+        mine = quantity.currencies
         if not mine or quantity.numeral.percent:
             return None
         is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
@@ -88,7 +84,7 @@ class Units:
         """Every currency that the run has seen. A sign that its own script printed is not one."""
         found: set[str] = set()
         for origin in self._origins:
-            code = [new for new, _ in origin.own_words] if origin.kind == "script" else []
+            code = origin.own_texts if origin.kind == "script" else []
             declared = origin.evidence.currencies if origin.evidence else ()
             columns = (
                 c for _, place in origin.grid.places[:1] for c in getattr(place, "columns", ())
@@ -112,14 +108,6 @@ def _only_adds(number: Traced) -> bool:
     return not any(re.search("[*/]", each.template) for each in formulas)
 
 
-def currency_of(quantity: Quantity) -> set[str]:
-    rest_of_line = quantity.after.partition("\n")[0]
-    beside = " ".join([quantity.text, *rest_of_line.split()[:1]])
-    before = _MARK_BEFORE.search(quantity.before)
-    mark = before[0] if before else ""
-    return currency_names(beside) or currency_names(f"{mark} {quantity.heading}")
-
-
 def _own_currency(match: Match) -> set[str]:
     origin, numeral, cell = match.origin, match.numeral, match.cell
     is_own_format = origin.kind == "script" and origin.own_words
@@ -141,7 +129,7 @@ def _count_as_money(claim: Claim, match: Match) -> str | None:
     if not (cell and cell.heading and match.numeral.value % 1 == 0):
         return None
     key = terms(cell.heading) - {"total", "sum", "sold"}
-    is_money = currency_of(claim.quantity) or (heading and heading <= MONEY_WORDS)
+    is_money = claim.quantity.currencies or (heading and heading <= MONEY_WORDS)
     if is_money and key and key <= COUNT_WORDS:
         return f'the source gives it as "{cell.heading}", a count and no sum of money'
     return None

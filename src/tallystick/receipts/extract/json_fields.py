@@ -13,17 +13,28 @@ _TOKEN = re.compile(
     r"""(?P<text>"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
 )
-_KEY_BEFORE = re.compile(r"""['"]([^'"]{1,60})['"]: ?['"]?\Z""")
 _NUMBER_IN_QUOTES = re.compile(r"""["']-?[0-9]+(?:\.[0-9]+)?["']""")
+_FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 
 
 @dataclass(eq=False)
 class Record:
-    """An object or an array. `key` is what it stands under, and `name` is its first text."""
+    """An object or an array, from the offset `start` to `end`.
+
+    `key` is what it stands under, and `name` is its first text.
+    """
 
     key: str
     parent: "Record | None"
+    start: int
+    end: int
+    is_array: bool = False
     name: str = ""
+
+    @property
+    def is_item(self) -> bool:
+        """An array's items all have the array's key, so only their names tell them apart."""
+        return bool(self.parent and self.parent.is_array)
 
     def outwards(self) -> Iterator["Record"]:
         record: Record | None = self
@@ -32,37 +43,38 @@ class Record:
             record = record.parent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Field:
     value: Decimal
     key: str
     record: Record
+    start: int
+    end: int
 
 
 def is_json(text: str) -> bool:
     return bool(re.match(r"""[\[\s]*+\{\s*+["']""", text))
 
 
-def key_before(text: str, offset: int) -> str:
-    key = _KEY_BEFORE.search(text, max(0, offset - 70), offset)
-    return key[1] if key else ""
+def is_field_line(line: str) -> bool:
+    """Whether it is a line of indented JSON that holds one number."""
+    return bool(_FIELD_LINE.fullmatch(line))
 
 
-def json_fields(text: str) -> list[Field]:
-    """An array's items have the array's key."""
+def json_fields(text: str, start: int, end: int) -> list[Field]:
+    """Those between two offsets. A page may begin within a list, so the outermost is an array."""
     fields = []
-    record, key = Record("", None), ""
-    for token in _TOKEN.finditer(text):
+    record, key = Record("", None, start, end, is_array=True), ""
+    for token in _TOKEN.finditer(text, start, end):
         if token["colon"]:
             key = token["text"][1:-1]
-        elif token["number"]:
-            fields.append(Field(Decimal(token[0]), key, record))
-        elif _NUMBER_IN_QUOTES.fullmatch(token[0]):
-            fields.append(Field(Decimal(token[0][1:-1]), key, record))
+        elif token["number"] or _NUMBER_IN_QUOTES.fullmatch(token[0]):
+            fields.append(Field(Decimal(token[0].strip("\"'")), key, record, *token.span()))
         elif token["text"]:
             record.name = record.name or token[0][1:-1]
         elif token[0] in "[{":
-            record = Record(key, record)
-        else:
-            record, key = record.parent or record, record.key
+            record = Record(key, record, token.start(), end, is_array=token[0] == "[")
+        elif record.parent:
+            record.end = token.end()
+            record, key = record.parent, record.key
     return fields

@@ -53,6 +53,10 @@ class Sentence:
     indent: int = 0
     is_heading: bool = False
 
+    @property
+    def is_prose(self) -> bool:
+        return self.block.kind == "prose"
+
     @cached_property
     def terms(self) -> Terms:
         return terms(self.text)
@@ -80,6 +84,10 @@ class Claim:
         return self.sentence.block.kind == "table"
 
     @property
+    def is_prose(self) -> bool:
+        return self.sentence.is_prose
+
+    @property
     def is_heading(self) -> bool:
         return self.sentence.is_heading
 
@@ -92,7 +100,7 @@ class Claim:
     def near(self) -> Terms:
         """The words that say what it is."""
         own = (self.sentence.label, self.quantity.heading, self.left, self.right)
-        return terms(" " + " | ".join(own))
+        return terms(" | ".join(own))
 
     @cached_property
     def around(self) -> Terms:

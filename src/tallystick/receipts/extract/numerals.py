@@ -7,7 +7,9 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from msgspec import Struct
 
 from tallystick.receipts.extract import currencies
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.units import CENTS, SCALES, UNITS
+from tallystick.receipts.extract.words import DECIMAL_COMMA_LANGUAGE, MONTHS
 
 EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """Wide enough for every digit that the calculator prints."""
@@ -15,6 +17,7 @@ EXACT = Context(prec=20_000, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 LENIENT = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 """For checks on a text's numbers, which must not raise for one such as 1e999999999."""
 
+SIGNS = {"+": 1, "-": -1, "−": -1}
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
@@ -47,16 +50,16 @@ _NUMERAL = re.compile(
     """,
     re.VERBOSE,
 )
-_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_MONTHS = "|".join(month[:3].title() for month in MONTHS)
 _NO_NUMBER = re.compile(
     rf"""
       (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
       [^\s<>"')\]]++
     | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++
     | (?<![\w.,-])(?:
-          (?:19|20)[0-9]{{2}}-[01][0-9]-[0-3][0-9](?:T[0-9:.]++(?:Z|[-+][0-9:]++)?)?
-        | (?:19|20)[0-9]{{2}}-(?:0[1-9]|1[0-2])(?![0-9])
-        | (?:19|20)[0-9]{{2}}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
+          {YEAR.pattern}-[01][0-9]-[0-3][0-9](?:T[0-9:.]++(?:Z|[-+][0-9:]++)?)?
+        | {YEAR.pattern}-(?:0[1-9]|1[0-2])(?![0-9])
+        | {YEAR.pattern}[/.][01]?[0-9][/.][0-3]?[0-9](?![0-9])
         | [0-3]?[0-9](?P<mark>[/.-])[0-3]?[0-9](?P=mark)(?:19|20)?[0-9]{{2}}(?![0-9])
         | (?:(?:[0-3]?[0-9](?:\ ?[-–]\ ?|\ (?:and|to)\ ))?[0-3]?[0-9]\ (?:{_MONTHS})[a-z]*+
             |(?:{_MONTHS})[a-z]*+\ [0-3]?[0-9],)\ [12][0-9]{{3}}\b(?![.,][0-9])
@@ -89,10 +92,7 @@ _DECIMAL_COMMA = re.compile(
     r",(?<=[0-9],)(?<!,[0-9],)(?<!,[0-9]{2},)(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
 )
 _DECIMAL_POINT = re.compile(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
-_COMMA_LANGUAGE = re.compile(
-    r"\b(?:und|ist|sind|beträgt|der|das|est|sont|les|une|los|las|del|es|het|een|zijn|sono|são)\b"
-    r"|[0-9]\.[0-9]{3}[ \u00a0]?€"
-)
+_COMMA_LANGUAGE = re.compile(rf"\b(?:{DECIMAL_COMMA_LANGUAGE})\b|[0-9]\.[0-9]{{3}}[ \u00a0]?€")
 _OTHER_DIGITS = re.compile(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
 _OTHER_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
 _CELL_EDGES = ("", *'\t\r\n;|"')

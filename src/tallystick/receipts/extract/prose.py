@@ -2,26 +2,18 @@
 
 import re
 
+from tallystick.receipts.extract.dates import DATE_WITH_A_MONTH, WHOLE_YEAR, may_name_a_month
 from tallystick.receipts.extract.numerals import blank, without_names
 from tallystick.receipts.extract.units import MEASURES
-from tallystick.receipts.extract.words import FEW_OF, IDENTIFIED, NUMBERED, VERSIONED
+from tallystick.receipts.extract.words import (
+    FEW_OF,
+    HTTP_REASONS,
+    IDENTIFIED,
+    LABEL_HEADINGS,
+    NUMBERED,
+    VERSIONED,
+)
 
-_MONTH = (
-    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
-    r"|Sep(?:t|tember)?|O[ck]t(?:ober)?|Nov(?:ember)?|De[cz](?:ember)?|Januar|Februar|März|Mai"
-    r"|Ju[nl]i)\b"
-)
-_FOREIGN_MONTH = (
-    "janvier|février|mars|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre|enero"
-    "|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre"
-)
-_DAY = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
-_DAYS = rf"{_DAY}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY})?"
-_YEAR = r"(?:19|20)[0-9]{2}(?![0-9]|[.,][0-9])"
-_REASONS = (
-    r"OK|Created|No\ Content|Moved|Not\ (?:Found|Modified)|Bad\ (?:Request|Gateway)|Unauthorized"
-    r"|Forbidden|Too\ Many|Internal\ Server|Service\ Unavailable|Gateway\ Time-?out"
-)
 _FENCED = re.compile(
     r"^[ \t>]*+(```++|~~~++)(?P<prose>(?:markdown|md)\b)?[^`\n]*+\n.*?(?:^[ \t>]*\1|\Z)",
     re.MULTILINE | re.DOTALL,
@@ -31,15 +23,6 @@ _INLINE = re.compile(
     r"(`{1,3})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[$€£]?[0-9][0-9.,]*+"
     r"(?:[%kKM]| [A-Z]{3})?)|[^`\n]++)\1"
 )
-_DATE = re.compile(
-    rf"""
-      \b{_MONTH}\.?\ {_DAYS}(?:,?\ {_YEAR})?
-    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_MONTH}|(?:{_FOREIGN_MONTH})\b)
-      (?:[ ,-]{{1,2}}{_YEAR})?
-    """,
-    re.VERBOSE,
-)
-_MONTH_HINTS = "Jan|Feb|Ma|Mär|Apr|Ju|Aug|Sep|Oct|Okt|Nov|Dec|Dez|" + _FOREIGN_MONTH
 _MARKUP = re.compile(
     rf"""
       ^[ \t>#*_-]*+(?:[0-9]{{1,3}}[.)]|\([0-9]{{1,2}}\))(?=[*_]*+[ \t]++\S)
@@ -47,8 +30,9 @@ _MARKUP = re.compile(
     | (?<=\s)\([0-9]\)(?=\ [a-zA-Z])
     | \]\([^)\s]{{1,2000}}+\) | \[\^?[0-9]{{1,2}}(?:,\ ?[0-9]{{1,2}})*+\] | &\#?\w++;
     | (?<=[A-Za-z}}])(?:_\{{[0-9]++\}}|\^\{{?[23](?![0-9.]))
-    | (?<![0-9])(?:{_YEAR}年|[01]?[0-9]月(?:[0-3]?[0-9]日)?) | (?<=\ ['’])[0-9]{{2}}\b(?!['’.,]\S)
-    | (?<![\w.,/])(?:[01]?[0-9]/{_YEAR}|{_YEAR}[-–/][0-9]{{2}}(?![0-9]))
+    | (?<![0-9])(?:{WHOLE_YEAR}年|[01]?[0-9]月(?:[0-3]?[0-9]日)?)
+    | (?<=\ ['’])[0-9]{{2}}\b(?!['’.,]\S)
+    | (?<![\w.,/])(?:[01]?[0-9]/{WHOLE_YEAR}|{WHOLE_YEAR}[-–/][0-9]{{2}}(?![0-9]))
     | (?:(?<=\bon\ )|(?<=\bdue\ )|(?<=\buntil\ ))[0-3]?[0-9]/[0-3]?[0-9](?![0-9/])
     | (?<![\w.,:])(?:1?[0-9][-–])?[012]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock|uhr\b)
     | (?<![\w.,$€£])[0-9]{{1,5}}[A-Z]?(?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
@@ -56,7 +40,8 @@ _MARKUP = re.compile(
     | \b(?:1[0-9]|20)[0-9]0s\b | (?<!\w)\+[0-9]{{1,4}}\ ?/\ ?[-−][0-9]{{1,4}}\b
     | \bper\ (?:100|1,?000|100,?000)(?![0-9]|[.,][0-9]) | \bp\ ?<\ ?0?\.(?:05|01|001)\b
     | \b9[059]%(?=\ (?:CI\b|[Cc]onfidence))
-    | \b[2-5][0-9]{{2}}\ (?:{_REASONS}|error|status|response)\b(?!\ [a-z]++(?<=s))
+    | \b[2-5][0-9]{{2}}\ (?:(?-x:{HTTP_REASONS})|error|status|response)\b
+      (?!\ [a-z]++(?<=s))
     | \b[1-5](?:xx|XX)\b | (?<=[($€£'’])000s?\b | (?<=Microsoft\ )365\b
     | \b(?:S&P|FTSE|Nasdaq|Nikkei|Russell|DAX|CAC|Fortune|Form)[ -][0-9]{{2,4}}
       (?![0-9%]|[.,][0-9])
@@ -65,10 +50,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_LABEL_HEADING = re.compile(
-    r"(?:#|no\.?|rank|index|position|priority|severity|confidence|line|step|year|quarter|month|week"
-    r"|day|period|version|invoice|order|ticket|sku|zip|port|code|.*[ _](?:id|no\.|#|year|code)|id)"
-)
+_LABEL_HEADING = re.compile(rf"{LABEL_HEADINGS}|.*[ _](?:id|no\.|#|year|code)")
 _IN_A_PHRASE = re.compile(r"\|[^|\n]*[(×@:][^|\n]*$")
 """Under the heading `Line`, `Design (37.5 h)` holds a quantity all the same."""
 
@@ -120,8 +102,7 @@ def without_markup(text: str) -> str:
     if "`" in text or "~~~" in text:
         text = _INLINE.sub(_unless_prose, _FENCED.sub(_unless_prose, text))
     text = _MARKUP.sub(blank, without_names(text))
-    has_month = any(hint in text for hint in _MONTH_HINTS.split("|"))
-    return _DATE.sub(blank, text) if has_month else text
+    return re.sub(DATE_WITH_A_MONTH, blank, text) if may_name_a_month(text) else text
 
 
 def is_label(written: str, before: str, after: str, heading: str) -> bool:

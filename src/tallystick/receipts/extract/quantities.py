@@ -11,10 +11,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tallystick.receipts.extract.cell_separators import split_cells
+from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.digit_search import DigitPrefix, prefixes
 from tallystick.receipts.extract.headings import Headings
+from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import (
     EXACT,
+    SIGNS,
     Numeral,
     Span,
     blank,
@@ -45,6 +48,8 @@ _JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILIN
 _FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
 _MULTIPLE = re.compile(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
 _JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
+_MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
+"""A code or a sign just before a number, but not the end of a word such as `amateur`."""
 
 
 class Quantity(Struct, frozen=True, dict=True):
@@ -111,6 +116,11 @@ class Quantity(Struct, frozen=True, dict=True):
         return not self.numeral.value
 
     @property
+    def written_sign(self) -> int:
+        """1 for `+5` and -1 for `-5`. It is 0 where no sign is written."""
+        return SIGNS.get(self.text[:1], 0)
+
+    @property
     def word_after(self) -> str:
         """The one that may be its unit. Empty if no word follows it."""
         word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
@@ -120,6 +130,18 @@ class Quantity(Struct, frozen=True, dict=True):
     def unit(self) -> tuple[str, str] | None:
         """What the word after it measures, and that unit's size."""
         return unit_named(self.word_after)
+
+    @cached_property
+    def currencies(self) -> set[str]:
+        """The signs or names beside it, or else those of its heading."""
+        next_word = self.after.lstrip(".").partition("\n")[0].split()[:1]
+        mark = found[0] if (found := _MARK_BEFORE.search(self.before)) else ""
+        beside = currency_names(" ".join([self.text, *next_word]))
+        return beside or currency_names(f"{mark} {self.heading}")
+
+    @cached_property
+    def measure(self) -> str:
+        return measure_of(self.numeral, self.after)
 
     @property
     def is_rough(self) -> bool:

@@ -10,7 +10,7 @@ from itertools import islice
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.json_fields import Field, is_json, json_fields
 from tallystick.receipts.extract.layout import Claim, Sentence, claims_in
-from tallystick.receipts.extract.measures import measure_of, measure_of_key
+from tallystick.receipts.extract.measures import measure_of_key
 from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.units import unit_named
@@ -64,9 +64,10 @@ class Statement:
         return " ".join(re.findall(r"\w(?:[\w'./-]*\w)?", label))[:80]
 
 
+@lru_cache(maxsize=16)
 def statements_in(text: str, title: str = "") -> list[Statement]:
     if is_json(text):
-        return [_of_field(each, title) for each in json_fields(text)]
+        return [_of_field(each, title) for each in json_fields(text, 0, len(text))]
     return [statement_of(claim, title) for claim in claims_in(text, list(quantities(text)))]
 
 
@@ -76,7 +77,7 @@ def statement_of(claim: Claim, title: str = "") -> Statement:
     label = "" if sentence.label in left else sentence.label
     return Statement(
         quantity.numeral.value,
-        measure_of(quantity.numeral, quantity.after),
+        quantity.measure,
         " | ".join([label, quantity.heading, left, right]),
         (*_lines_over(sentence), title),
         sentence.block if sentence.block.kind == "list" else sentence,
@@ -88,7 +89,7 @@ def statement_of(claim: Claim, title: str = "") -> Statement:
 @lru_cache(maxsize=4096)
 def telling_words(text: str) -> Terms:
     """Without those that any figure may have beside it, such as its unit."""
-    words = terms(f" {text}") - FILLER_WORDS - FUNCTION_WORDS
+    words = terms(text) - FILLER_WORDS - FUNCTION_WORDS
     return frozenset(
         each
         for each in words
@@ -108,7 +109,7 @@ def _lines_over(sentence: Sentence) -> Iterator[str]:
     before = sentence.block.document[max(0, sentence.start - _REACH) : sentence.start]
     *above, line = f"{before}{sentence.text[:_REACH]}".split("\n")
     yield from _OPENING.findall(line[:_NEAR])[:1]
-    if sentence.block.kind != "prose":
+    if not sentence.is_prose:
         yield sentence.block.lead
     indent = len(line) - len(line.lstrip())
     for each in reversed(above):

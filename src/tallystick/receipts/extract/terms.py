@@ -26,7 +26,7 @@ def terms(text: str) -> Terms:
         elif re.fullmatch("[Qq][1-4]", word[0]):
             found.append(word[0][1])
         else:
-            found.append(word[0] if len(word[0]) == 1 and word.start() else _stem(word[0]))
+            found.append(word[0] if len(word[0]) == 1 else _stem(word[0]))
     return frozenset(found)
 
 

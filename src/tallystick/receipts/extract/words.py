@@ -3,6 +3,15 @@
 Those in capitals that end in `_WORDS` are sets of whole words, and the others are patterns.
 """
 
+import re
+from functools import cache
+
+
+@cache
+def any_of(*lists: str) -> re.Pattern[str]:
+    """It finds a whole word or phrase of these patterns, in upper or lower case."""
+    return re.compile(rf"\b(?:{'|'.join(lists)})\b", re.IGNORECASE)
+
 
 def _either(words: str) -> str:
     """An underscore stands for a space."""
@@ -72,6 +81,14 @@ PARTS_OF_AN_ANSWER = _either(
     "changes? edits? examples? spaces sentences? paragraphs? bullets? takeaways? findings? "
     "insights? observations? recommendations? suggestions? approaches"
 )
+LABEL_HEADINGS = _either(
+    r"# no\.? rank index position priority severity confidence line step year quarter month week "
+    "day period version invoice order ticket sku zip port code id"
+)
+HTTP_REASONS = _either(
+    "OK Created No_Content Moved Not_(?:Found|Modified) Bad_(?:Request|Gateway) Unauthorized "
+    "Forbidden Too_Many Internal_Server Service_Unavailable Gateway_Time-?out"
+)
 SIZES_OF_CODE = _either("char(?:acter)?s? col(?:umn)?s? spaces? lines? args? arguments?")
 
 # Labels
@@ -81,6 +98,13 @@ MONTHS = (
 )  # fmt: skip
 MONTH_NAME = "|".join(f"{month[:3].title()}(?:{month[3:]})?" for month in MONTHS)
 """In full or in three letters, and with its capital."""
+OTHER_MONTH_NAME = _either("Sept Januar Februar März Mai Juni Juli Okt(?:ober)? Dez(?:ember)?")
+"""One more English spelling, and the German ones."""
+FOREIGN_MONTH_NAME = _either(
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre enero "
+    "febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
+)
+"""French and Spanish. These count only after a day."""
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SYNONYMS = {
     word: group.split()[0]
@@ -133,6 +157,11 @@ MONEY_WORDS = _set("revenue cost price amount spend income profit fare salary fe
 EARLIER = _either(
     r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"
 )
+
+DECIMAL_COMMA_LANGUAGE = _either(
+    "und ist sind beträgt der das est sont les une los las del es het een zijn sono são"
+)
+"""Common words of the languages that write 1,5 for one and a half."""
 
 # Totals, in several languages
 TOTAL = _either(

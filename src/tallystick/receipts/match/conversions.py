@@ -32,36 +32,63 @@ _RATIO = Context(prec=28)
 
 
 class Conversion(Struct, frozen=True):
-    """`unit` must stand by the source's number. With none, the source must be a bare result."""
+    """The quantity as a source would have it, where that is a bare result with no unit."""
 
     quantity: Quantity
-    unit: str = ""
-    is_loss: bool = False
 
     def may_be_in(self, source: Index) -> bool:
         """Much quicker than a search for the number."""
-        if self.unit == _CENTS and abs(self.quantity.numeral.value) >= 100:
-            return source.speaks_of_cents
-        return not self.is_loss or source.speaks_of_loss
+        return True
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:
-        before = in_snake_case(text[max(0, source.start - _REACH) : source.start])
-        if self.is_loss:
-            return is_loss(before)
-        if not self.unit:
-            return not (source.unit or source.percent)
-        if self.unit == _CENTS and _ALL_IN_CENTS.search(text, 0, _OPENING):
-            is_bare = not (source.unit or source.percent or source.currency or source.value % 1)
-            return is_bare and bool(_FIELD_OR_CELL.search(before))
-        if not source.unit and re.search(
-            rf"(?<![^\W_])(?!min\b)(?:{self.unit})(?![^\W_])", in_snake_case(heading)
-        ):
+        """Whether the words around a number that fits show it to be in this form."""
+        return not (source.unit or source.percent)
+
+
+class _AsALoss(Conversion, frozen=True):
+    def may_be_in(self, source: Index) -> bool:
+        return source.speaks_of_loss
+
+    def agrees(self, source: Numeral, text: str, heading: str) -> bool:
+        return is_loss(_words_before(source, text))
+
+
+class _InUnit(Conversion, frozen=True):
+    """The pattern `unit` must stand by the source's number, or in its heading."""
+
+    unit: str
+
+    def agrees(self, source: Numeral, text: str, heading: str) -> bool:
+        unit = f"(?:{self.unit})"
+        in_heading = re.search(rf"(?<![^\W_])(?!min\b){unit}(?![^\W_])", in_snake_case(heading))
+        if in_heading and not source.unit:
             return True
         after = "%" if source.percent else text[source.end : source.end + _REACH].lower()
-        # As in `48 or 72 months`, and `timeout_ms: 30000`.
-        follows = re.match(rf"(?:{_OTHER_END})?[ -]?(?:{self.unit})(?!\w)", after)
-        follows = follows or re.match(rf" ?[|\t] ?(?!min\b)(?:{self.unit}) ?(?:[,|\t\n]|\Z)", after)
-        return bool(follows or re.search(rf"[_(\"](?:{self.unit})\)?\"? ?[:=] ?$", before))
+        # As in `48 or 72 months`, a next cell that holds the unit, and `timeout_ms: 30000`.
+        return bool(
+            re.match(rf"(?:{_OTHER_END})?[ -]?{unit}(?!\w)", after)
+            or re.match(rf" ?[|\t] ?(?!min\b){unit} ?(?:[,|\t\n]|\Z)", after)
+            or re.search(rf"[_(\"]{unit}\)?\"? ?[:=] ?$", _words_before(source, text))
+        )
+
+
+class _InCents(_InUnit, frozen=True):
+    """A source may say just once, at its start, that all its amounts are in cents."""
+
+    unit: str = _CENTS
+
+    def may_be_in(self, source: Index) -> bool:
+        return abs(self.quantity.numeral.value) < 100 or source.speaks_of_cents
+
+    def agrees(self, source: Numeral, text: str, heading: str) -> bool:
+        if not _ALL_IN_CENTS.search(text, 0, _OPENING):
+            return super().agrees(source, text, heading)
+        is_bare = not (source.unit or source.percent or source.currency or source.value % 1)
+        return is_bare and bool(_FIELD_OR_CELL.search(_words_before(source, text)))
+
+
+def _words_before(source: Numeral, text: str) -> str:
+    return in_snake_case(text[max(0, source.start - _REACH) : source.start])
 
 
 def conversions(quantity: Quantity) -> Iterator[Conversion]:
@@ -73,7 +100,7 @@ def conversions(quantity: Quantity) -> Iterator[Conversion]:
         after = after if after.strip()[:1].isalpha() or after == "%" else in_heading[1]
     if quantity.is_negative:
         unsigned = tuple(span.times(-1) for span in quantity.spans)
-        yield Conversion(replace(quantity, spans=unsigned), is_loss=True)
+        yield _AsALoss(replace(quantity, spans=unsigned))
     if (minutes := _duration(quantity)) is not None:
         for factor in (Decimal(1), _RATIO.divide(1, 60), Decimal(60)):
             yield Conversion(_times((shown(minutes),), factor))
@@ -83,14 +110,14 @@ def conversions(quantity: Quantity) -> Iterator[Conversion]:
         for unit in measure:
             if mine and unit != mine:
                 factor = _RATIO.divide(measure[mine], measure[unit])
-                yield Conversion(_times(quantity.spans, factor), unit)
+                yield _InUnit(_times(quantity.spans, factor), unit)
     if quantity.numeral.scale and other_end:
         # A source's `$425 to $440 million` gives the scale only once.
         scale = quantity.numeral.scale
         words = "|".join(word for word, power in SCALES.items() if power == scale)
-        yield Conversion(_times(quantity.spans, Decimal(1).scaleb(-scale)), words)
+        yield _InUnit(_times(quantity.spans, Decimal(1).scaleb(-scale)), words)
     if quantity.numeral.currency:
-        yield Conversion(_times(quantity.spans, Decimal(100)), _CENTS)
+        yield _InCents(_times(quantity.spans, Decimal(100)))
     elif IN_CENTS.match(after):
         yield Conversion(_times(_exactly(quantity), Decimal("0.01")))
     elif _is_next("bps|basis points?", after):

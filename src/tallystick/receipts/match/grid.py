@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import accumulate
 
 from tallystick.core.evidence import Lines, Page, Place, ResultRows, SheetRow
-from tallystick.receipts.extract.json_records import is_field
+from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.json_fields import is_field_line
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.rows import FIGURE, SEPARATOR, YEAR, Row, table_row, text_row
+from tallystick.receipts.match.rows import FIGURE, SEPARATOR, Row, table_row, text_row
 from tallystick.receipts.match.source_text import SourceText
 
 _YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
@@ -29,6 +30,14 @@ class Cell:
     grid: "Grid"
     row: Row
     column: int
+
+    def in_column(self, column: int) -> "Cell":
+        """Another cell of its row."""
+        return Cell(self.grid, self.row, column)
+
+    def in_row(self, row: Row) -> "Cell":
+        """Another cell of its column."""
+        return Cell(self.grid, row, self.column)
 
     @property
     def text(self) -> str:
@@ -93,7 +102,7 @@ class Grid(SourceText):
     def row(self, line: int, *, as_text: bool = False) -> Row:
         if (line, as_text) not in self._rows:
             place = self.place_of(line)
-            has_cells = SEPARATOR.search(self.lines[line]) and not is_field(self.lines[line])
+            has_cells = SEPARATOR.search(self.lines[line]) and not is_field_line(self.lines[line])
             is_table = isinstance(place, ResultRows | SheetRow) or has_cells
             as_table = is_table and not as_text
             row = table_row(self, line, self._key_columns) if as_table else text_row(self, line)

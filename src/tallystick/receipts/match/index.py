@@ -99,6 +99,10 @@ class Index:
     def speaks_of_cents(self) -> bool:
         return any(word in self.text for word in ("cents", "Cents", "pence", "Pence"))
 
+    @cached_property
+    def percent_signs(self) -> int:
+        return self.text.count("%")
+
     def count(self, low: float, high: float) -> float:
         """About how many of the text's numbers have a size in this range, going by its start."""
         found = sum(low <= size <= high for size in self._sample)

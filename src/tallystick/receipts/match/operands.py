@@ -159,7 +159,7 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
     for origin, count in Counter(origin for _, origin in sources).items():
         if origin and origin.kind == "file" and count > 1 and not script.opens(origin.detail):
             # Prices and rates may be copied from a note, but the terms of a sum are its rows.
-            is_sum = not any(re.search("[*/]", new) for new, _ in script.own_words)
+            is_sum = not re.search("[*/]", "".join(script.own_texts))
             is_many = count > 3 and not script.has_inputs
             is_data = is_table_file(origin.detail) or is_many or is_sum
             if is_data and (count > 3 or not script.has_inputs):

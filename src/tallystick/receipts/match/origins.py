@@ -83,11 +83,11 @@ class Origin(Struct, eq=False, dict=True):
         """In words, as on a clock, or in a fraction."""
         if self.calculated is None:
             words = find_spelled(quantity.text, quantity.after, self.index.text)
-            if words and not any(words[0] in new for new, _ in self.own_words):
+            if words and not self.model_wrote(words[0]):
                 yield Numeral(*words.span(), quantity.numeral.value)
             for time in find_durations(quantity, self.index.text):
                 clock = self.index.text[time.start : time.end]
-                if not any(clock in new for new, _ in self.own_words):
+                if not self.model_wrote(clock):
                     yield time
         elif quantity.is_in_fraction and any(self._fraction.find(quantity)):
             yield Numeral(0, len(self.index.text), quantity.numeral.value)
@@ -112,7 +112,7 @@ class Origin(Struct, eq=False, dict=True):
         """What a script opened is not on record in a run of 0.1.0, so its code must name it."""
         if self.evidence and self.evidence.files:
             return any(each.path == path for each in self.evidence.files)
-        return any(path.rpartition("/")[2] in new for new, _ in self.own_words)
+        return self.model_wrote(path.rpartition("/")[2])
 
     @property
     def name(self) -> str:
@@ -124,7 +124,14 @@ class Origin(Struct, eq=False, dict=True):
     @cached_property
     def code(self) -> str:
         """Its SQL, command or expression, and all that the model wrote for it."""
-        return "\n".join([self.detail, *(new for new, _ in self.own_words)])
+        return "\n".join([self.detail, *self.own_texts])
+
+    @property
+    def own_texts(self) -> list[str]:
+        return [new for new, _ in self.own_words]
+
+    def model_wrote(self, text: str) -> bool:
+        return any(text in each for each in self.own_texts)
 
     @property
     def is_command(self) -> bool:

@@ -1,20 +1,13 @@
 """Finding a cell again in a later version of its source, by its labels and not its position."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry, RowCount
-from tallystick.receipts.extract.words import MONTH_NAME
+from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import Row
-
-PERIOD = re.compile(
-    rf"\b(?:{MONTH_NAME}|Sept"
-    r"|Q[1-4]|(?:19|20)[0-9]{2}(?:[-/][01][0-9](?:[-/][0-3][0-9])?)?)\b(?![.,][0-9])"
-)
-"""A month, a quarter, a year or a date."""
 
 _Key = tuple[str | int, ...]
 """The parts of a row that identify it: names of `_PARTS`, and the columns that hold ids."""

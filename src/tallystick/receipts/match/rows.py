@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry, Part, ResultRows, SheetRow
-from tallystick.receipts.extract.json_records import record_name, record_names
+from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.json_fields import is_field_line
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.match.source_text import SourceText
 
@@ -26,8 +27,8 @@ _NUMERIC_CELL = re.compile(
 )
 _EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
 _DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
-YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 SEPARATOR = re.compile(r"\t|\||;(?! )")
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,30 @@ def text_row(source: SourceText, line: int) -> Row:
         labels[0] = f"{labels[0]} {figures[0][0]}".strip()
     if isinstance(place, Part | FolderEntry):
         labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
-    elif len(figures) == 1 and (owner := record_name(source.lines, line)):
-        labels[0] = f"{owner} {labels[0]}"
-    elif named := record_names(text, [each.start() for each in figures]):
-        labels = [*named, ""]
+    elif len(figures) == 1 and is_field_line(text):
+        labels[0] = f"{_record_label(source, start + figures[0].start())} {labels[0]}".lstrip()
+    elif text.count("{") > 1:
+        for at, label in _item_labels(source, [start + each.start() for each in figures]).items():
+            labels[at] = label
     spans = tuple((start + each.start(), start + each.end()) for each in figures)
     return Row(line, False, tuple(labels), spans)
+
+
+def _record_label(source: SourceText, offset: int) -> str:
+    """What the JSON object that holds this number is called. The outermost needs no label."""
+    record = field.record if (field := source.field_at(offset)) else None
+    if not (record and record.parent) or source.index.text[record.start - 1 : record.start] in "\n":
+        return ""
+    return record.name[:_LONGEST_NAME] if record.is_item else record.key
+
+
+def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
+    """Such as `Team_seats`, by each number's position, where one line lists records of JSON."""
+    fields = enumerate(map(source.field_at, offsets))
+    items = {at: each for at, each in fields if each and each.record.is_item and each.record.name}
+    if len({each.record for each in items.values()}) < 2:
+        return {}
+    return {
+        at: "_".join([*each.record.name[:_LONGEST_NAME].split(), *each.key.split()])
+        for at, each in items.items()
+    }

@@ -9,8 +9,7 @@ from math import inf
 
 from msgspec.structs import replace
 
-from tallystick.receipts.extract.currencies import currency_names
-from tallystick.receipts.extract.json_fields import is_json, key_before
+from tallystick.receipts.extract.json_fields import Field, is_json
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.value_ranges import scales_spoken_of
@@ -43,11 +42,15 @@ class Match:
     def cell(self) -> Cell | None:
         return None if self.origin.calculated else self.origin.grid.cell_of(self.numeral)
 
-    @cached_property
+    @property
     def json_key(self) -> str:
         """Empty unless it is a field of JSON."""
-        text = self.origin.index.text
-        return key_before(text, self.numeral.start) if is_json(text) else ""
+        return self.field.key if self.field else ""
+
+    @cached_property
+    def field(self) -> Field | None:
+        is_field = is_json(self.origin.index.text)
+        return self.origin.grid.field_at(self.numeral.start) if is_field else None
 
     @cached_property
     def factor(self) -> Decimal | None:
@@ -76,7 +79,7 @@ class Match:
         sizes = (size, size / 100) if quantity.numeral.percent else (size,)
         others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
         if self.numeral.percent:
-            others = min(others, times * index.text.count("%") - 1)
+            others = min(others, times * index.percent_signs - 1)
         return times * index.count(0, inf) >= _MANY_CANDIDATES and others * share > CHANCE
 
 
@@ -128,11 +131,9 @@ class Search:
 
     def _at_a_scale(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         """Money that is worked out from a file that counts in thousands is in thousands too."""
-        is_money = currency_names(
-            " ".join([quantity.text, *quantity.after.lstrip(".").split()[:1]])
-        )
+        scaled_files = self._scaled_files if quantity.currencies else []
         for origin in self._preferred:
-            read = (each for each in self._scaled_files if is_money and origin.opens(each.detail))
+            read = (each for each in scaled_files if origin.opens(each.detail))
             scales = self.scales.union(*(each.grid.scales for each in read))
             for numeral in origin.find_scaled(form, scales):
                 yield Match(origin, numeral, quantity, form, len(origin.index.text))

@@ -1,5 +1,6 @@
 """A source's text by line, and where in its file or result each part of it stands."""
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +17,10 @@ from tallystick.core.evidence import (
     SheetRow,
 )
 from tallystick.documents.grid import column_letters
+from tallystick.receipts.extract.json_fields import Field, json_fields
 from tallystick.receipts.match.index import Index
+
+_OUTERMOST_VALUE = re.compile(r"\n(?=\{|\[)")
 
 
 class SourceText:
@@ -25,6 +29,7 @@ class SourceText:
     def __init__(self, index: Index, places: Sequence[tuple[int, Place | None]] = ()) -> None:
         self.index = index
         self.places = places
+        self._fields: dict[int, list[Field]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -81,3 +86,21 @@ class SourceText:
 
     def line_span(self, line: int) -> tuple[int, int]:
         return self.starts[line], self.starts[line] + len(self.lines[line])
+
+    def field_at(self, offset: int) -> Field | None:
+        """The number of JSON at this offset."""
+        fields = self.fields_around(offset)
+        at = bisect(fields, offset, key=lambda each: each.start) - 1
+        return fields[at] if at >= 0 and offset < fields[at].end else None
+
+    def fields_around(self, offset: int) -> list[Field]:
+        """Those of the outermost value that holds the offset. In JSON lines, that is one line."""
+        at = bisect(self._json_starts, offset)
+        if at not in self._fields:
+            self._fields[at] = json_fields(self.index.text, *self._json_starts[at - 1 : at + 1])
+        return self._fields[at]
+
+    @cached_property
+    def _json_starts(self) -> list[int]:
+        text = self.index.text
+        return [0, *(each.end() for each in _OUTERMOST_VALUE.finditer(text)), len(text)]

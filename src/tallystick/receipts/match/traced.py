@@ -6,17 +6,26 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from tallystick.core.errors import TallyError
 from tallystick.core.numbers import Number
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import Basis
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
 SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
 _SLACK = 1e-13
+
+
+class Floats(NamedTuple):
+    """A value as the text shows it, and as its source has it, before any rounding."""
+
+    shown: float
+    exact: float
 
 
 @dataclass(frozen=True)
@@ -82,20 +91,34 @@ class Traced:
         return self.quantity.numeral.percent
 
     @property
+    def has_currency(self) -> bool:
+        return self.quantity.numeral.currency
+
+    @property
+    def cell(self) -> Cell | None:
+        """Where it stands in its source, if that has rows."""
+        return self.match.cell if self.match else None
+
+    @property
+    def shown(self) -> Decimal:
+        """Its value as the text gives it."""
+        return self.quantity.numeral.value
+
+    @property
     def value(self) -> Decimal:
         """Before it was rounded, where its source shows that."""
         if self.match and self.match.factor is not None:
             return self.match.numeral.value * self.match.factor
-        return self.quantity.numeral.value
+        return self.shown
 
     @cached_property
-    def floats(self) -> tuple[float, float]:
-        return float(self.quantity.numeral.value), float(self.value)
+    def floats(self) -> Floats:
+        return Floats(float(self.shown), float(self.value))
 
     @cached_property
     def bounds(self) -> list[tuple[float, float]]:
         """The ranges that it may stand for, widened past the rounding of floats."""
-        slack = (abs(self.floats[0]) or 1.0) * _SLACK
+        slack = (abs(self.floats.shown) or 1.0) * _SLACK
         return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
 
     def rounds_from(self, result: float) -> bool:
@@ -103,7 +126,7 @@ class Traced:
 
     def odds_of_fitting(self, results: Iterable[float]) -> float:
         """The chance that a wrong figure of its size would round from one of these results."""
-        size = abs(self.floats[0]) or 1.0
+        size = abs(self.floats.shown) or 1.0
         rivals = {round(abs(e) / size, 6) for e in results if size / 2 < abs(e) < size * 2}
         widths = (high - low for low, high in self.bounds if abs(high) < size * 100)
         return len(rivals) * max(widths, default=size) / (1.5 * size)
@@ -114,7 +137,7 @@ class Traced:
             each.is_operand = True
         exact = formula.unrounded
         if exact is not None and any(low <= exact <= high for low, high in self.bounds[:1]):
-            self.floats = self.floats[0], exact
+            self.floats = Floats(self.floats.shown, exact)
 
     def rests_on(self, other: "Traced") -> bool:
         return self is other or (other.is_operand and other in self.steps())

@@ -12,11 +12,11 @@ from tallystick.core.shortening import clip
 from tallystick.core.wording import listed
 from tallystick.receipts.extract import words
 from tallystick.receipts.extract.authored import as_table
+from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.layout import Sentence, sentences
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
 from tallystick.receipts.match.operands import SMALL
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
@@ -27,15 +27,11 @@ _TEXT_CHARS = 200
 _MOST_COMPARED = 12
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(patterns)})\b", re.IGNORECASE)
-
-
-_RANK = _any_of(words.RANKS)
-_RELATION = _any_of(words.COMPARISONS, words.ROSE, words.FELL)
-_PROPORTION = _any_of(words.PROPORTIONS)
-_QUANTIFIER = _any_of(words.QUANTIFIERS)
-_NO_CLAIM = _any_of(words.NO_CLAIM)
+_RANK = words.any_of(words.RANKS)
+_RELATION = words.any_of(words.COMPARISONS, words.ROSE, words.FELL)
+_PROPORTION = words.any_of(words.PROPORTIONS)
+_QUANTIFIER = words.any_of(words.QUANTIFIERS)
+_NO_CLAIM = words.any_of(words.NO_CLAIM)
 
 
 def shortened(text: str) -> str:
@@ -214,7 +210,7 @@ def _compared(numbers: list[Traced]) -> list[Traced]:
     if len(leaves) < 2:
         return leaves
     levels = [each for each in leaves if not _is_change(each)] or leaves
-    kinds = [(each.quantity.numeral.percent, each.quantity.numeral.currency) for each in levels]
+    kinds = [(each.is_percent, each.has_currency) for each in levels]
     alike = [each for each, kind in zip(levels, kinds, strict=True) if kinds.count(kind) > 1]
     return (alike or levels[:1])[:_MOST_COMPARED]
 

@@ -7,13 +7,12 @@ from itertools import product
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
-from tallystick.receipts.check.units import currency_of
 from tallystick.receipts.extract.currencies import currency_codes
+from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.operands import FIRM
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.file_versions import InputFiles
 from tallystick.receipts.replay.findings import (
@@ -159,7 +158,7 @@ def _is_in_another_currency(claim: Claim, then: Wording, now: Wording) -> bool:
 
 def _contradicts(claim: Claim, source: Wording) -> bool:
     """Whether the number and the source both name a currency, and not the same one."""
-    said = currency_codes(currency_of(claim.quantity))
+    said = currency_codes(claim.quantity.currencies)
     return bool(said and source.main_currencies) and said.isdisjoint(source.main_currencies)
 
 
@@ -171,7 +170,7 @@ def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
     """It is in another currency or scale by now, or a name that stands beside it is gone."""
-    said = currency_codes(currency_of(claim.quantity))
+    said = currency_codes(claim.quantity.currencies)
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
     differs = then.currencies - now.currencies or now.stated_currencies - then.currencies
     if said and was_right and differs and said.isdisjoint(now.currencies):

@@ -15,7 +15,7 @@ def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
 
 
 def row_cells(cell: Cell) -> list[Cell]:
-    return [Cell(cell.grid, cell.row, at) for at in range(len(cell.row.figures))]
+    return [cell.in_column(at) for at in range(len(cell.row.figures))]
 
 
 def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Finding:

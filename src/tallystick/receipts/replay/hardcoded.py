@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.query_text import without_file_names
 from tallystick.receipts.match.operands import Operands, Support, is_constant
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.rows import YEAR
 from tallystick.receipts.replay.findings import (
     CurrentSource,
     Finding,
@@ -80,7 +80,7 @@ def _hardcoded_figures(origin: Origin, operands: Operands) -> Iterator[Support]:
     """A round figure may be in a source by chance, so it counts only if it is there once."""
     if origin.kind not in ("query", "script"):
         return
-    typed = [without_file_names(origin.detail), *(new for new, _ in origin.own_words)]
+    typed = [without_file_names(origin.detail), *origin.own_texts]
     figures = dict.fromkeys(_FIGURE.findall("\n".join(typed)))
     for text in islice(filter(_may_be_data, figures), _MOST_FIGURES):
         literal = operand(text)

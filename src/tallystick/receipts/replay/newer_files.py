@@ -13,8 +13,8 @@ from posixpath import splitext
 from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.wording import listed
+from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.relocate_cell import PERIOD
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.source_files import paths_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tallystick.receipts.extract.label_dates import date_in, has_a_date
+from tallystick.receipts.extract.dates import date_in, has_a_date
 from tallystick.receipts.extract.layout import Claim, Sentence
 from tallystick.receipts.extract.query_text import without_file_names
 from tallystick.receipts.extract.terms import terms

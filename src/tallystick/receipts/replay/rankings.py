@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from tallystick.core.evidence import SheetRow
-from tallystick.receipts.extract.label_dates import Date, date_in
+from tallystick.receipts.extract.dates import PERIOD, Date, date_in
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
-from tallystick.receipts.match.relocate_cell import PERIOD, CellRelocator
+from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.replay.current_cell import row_cells
 

@@ -114,7 +114,7 @@ def _is_count_beside_price(
     """A count in the same row as the price that it multiplies is no chance match, however short."""
     cells = (source.grid.cell_of(each) for each in islice(source.find(literal), MOST_MATCHES))
     return "/" not in product.detail and any(
-        (source, cell.row.line) in price_lines and terms(f" {cell.key.lower()}") & COUNT_WORDS
+        (source, cell.row.line) in price_lines and terms(cell.key.lower()) & COUNT_WORDS
         for cell in filter(None, cells)
     )
 

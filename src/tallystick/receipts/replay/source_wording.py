@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
+from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
-from tallystick.receipts.match.relocate_cell import PERIOD
 
 _TOP_LINES = 30
 NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")

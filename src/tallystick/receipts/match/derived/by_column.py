@@ -35,7 +35,7 @@ def by_column(numbers: Sequence[Traced], cells: SourceCells) -> Iterator[tuple[T
     """A formula that is used on the way is at hand for the columns that follow."""
     blocks = [block for block, _ in blocks_of(numbers)]
     for at, block in enumerate(blocks):
-        if block[0].claim.sentence.block.kind == "prose":
+        if block[0].claim.is_prose:
             continue
         rows = [list(each) for _, each in groupby(block, lambda n: n.claim.sentence)]
         before = blocks[at - 1][-_MOST_SHARED:] if at else []
@@ -112,4 +112,4 @@ def _is_open(number: Traced) -> bool:
 
 
 def _digits(number: Traced) -> int:
-    return significant_digits(number.quantity.numeral.value)
+    return significant_digits(number.shown)

@@ -7,21 +7,26 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.layout import sentences
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import hedge_of
-from tallystick.receipts.extract.words import CONTRAST_WORDS, PARTIAL, RANKS, REST, THESE, TOTAL
+from tallystick.receipts.extract.words import (
+    CONTRAST_WORDS,
+    PARTIAL,
+    RANKS,
+    REST,
+    THESE,
+    TOTAL,
+    any_of,
+)
 from tallystick.receipts.match.derived.operand import Operand, home_of, stems
 from tallystick.receipts.match.derived.plausibility import cued_families
-from tallystick.receipts.match.rows import YEAR
 from tallystick.receipts.match.traced import Traced
 
-_RANK = re.compile(rf"(?i)\b(?:{RANKS})\b")
-_REST = re.compile(rf"(?i)\b(?:{REST})\b")
 _IN_TOTAL = re.compile(rf"(?i)[\s*]*(?:\w+ ){{0,2}}(?:{TOTAL})\b")
-_SOME = re.compile(rf"(?i)\b(?:{PARTIAL}|{THESE})\b")
 _PER = re.compile(r"(?i)\bper ([a-z]+)")
 _OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
 _CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
@@ -54,10 +59,10 @@ class Context:
             self.words |= set(map(str, range(int(first), int(last))))
         self.cued = cued_families(target)
         self.counts = {count for _, _, count in counts_in_words(text)}
-        self.speaks_of_rank = bool(_RANK.search(text))
-        self.speaks_of_a_rest = bool(_REST.search(text))
+        self.speaks_of_rank = bool(any_of(RANKS).search(text))
+        self.speaks_of_a_rest = bool(any_of(REST).search(text))
         self.is_rough = bool(hedge_of(target.quantity.before) or target.quantity.numeral.scale)
-        self._places = -int(target.quantity.numeral.value.as_tuple().exponent)
+        self._places = -int(target.shown.as_tuple().exponent)
         self.is_count = self._places == 0 and not (self.is_rough or target.is_percent)
         self.is_of_all = _is_of_all(self.operand, text, self.cued)
         self.is_multiple = target.quantity.is_multiple or target.quantity.word_after == "times"
@@ -73,7 +78,7 @@ class Context:
         self.sources = {each.number.match.origin for each in quoted if each.number.match}
         per = stems(" ".join(_PER.findall(f"{claim.right} {target.quantity.heading}")[:1]))
         counts = (
-            each for each in quoted if each.kind == "plain" and each.number.floats[0] % 1 == 0
+            each for each in quoted if each.kind == "plain" and each.number.floats.shown % 1 == 0
         )
         self.per = per if any(each.nouns & per for each in counts) else frozenset()
         self.has_money = any(each.kind == "money" for each in self.own)
@@ -109,10 +114,10 @@ class Context:
     @cached_property
     def _alike(self) -> list[Traced]:
         """A number of one digit equals too many results to say anything."""
-        size = abs(self.target.floats[0])
+        size = abs(self.target.floats.shown)
         numbers = (each.number for each in self.quoted if each.kind == self.operand.kind)
-        near = (each for each in numbers if size / 2 <= abs(each.floats[0]) <= size * 2)
-        return [each for each in near if significant_digits(each.quantity.numeral.value) > 1]
+        near = (each for each in numbers if size / 2 <= abs(each.floats.shown) <= size * 2)
+        return [each for each in near if significant_digits(each.shown) > 1]
 
     def counts_left_out(self) -> list[int]:
         """As in `the other 31 counties`, where the run counted 35 and the answer names 4."""
@@ -122,7 +127,7 @@ class Context:
         rows = {
             each.sentence: each.is_named_by(self.words)
             for each in self.quoted
-            if each.sentence.block.kind != "prose"
+            if not each.sentence.is_prose
             and abs(each.sentence.block.index - block.index) <= _NEAR_BLOCKS
             and not (each in self.own or each.is_total)
         }
@@ -133,7 +138,7 @@ class Context:
 def _is_of_all(number: Operand, text: str, cued: set[str]) -> bool:
     """Whether it is called a total or a mean, with no word that would leave some rows out."""
     is_called_so = number.is_whole or "mean" in cued or _IN_TOTAL.match(number.number.claim.right)
-    is_narrowed = _SOME.search(text) or terms(text) & CONTRAST_WORDS
+    is_narrowed = any_of(PARTIAL, THESE).search(text) or terms(text) & CONTRAST_WORDS
     return bool(is_called_so) and not is_narrowed
 
 

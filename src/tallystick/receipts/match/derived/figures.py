@@ -11,6 +11,7 @@ from tallystick.receipts.match.derived.clues import holding, points
 from tallystick.receipts.match.derived.context import Context
 from tallystick.receipts.match.derived.operand import Operand
 from tallystick.receipts.match.derived.operations import can_add
+from tallystick.receipts.match.traced import Floats
 
 # The clues that other modules ask a figure about.
 RUN = "a run of rows"
@@ -32,8 +33,6 @@ _FEW_ROWS = 12
 
 
 class Figure:
-    """`values` are as the text shows it, and as its sources have it."""
-
     def __init__(self, parts: Sequence[Operand], clues: list[str]) -> None:
         self.parts = tuple(parts)
         self.clues = clues
@@ -46,7 +45,7 @@ class Figure:
         if self.is_sum:
             self.rows = {frozenset(row for each in parts for row in each.rows)}
             shown, exact = zip(*(each.number.floats for each in parts), strict=True)
-            self.values = sum(shown), sum(exact)
+            self.values = Floats(sum(shown), sum(exact))
 
     def has(self, *clues: str) -> bool:
         return any(each in self.clues for each in clues)

@@ -13,6 +13,7 @@ from tallystick.receipts.match.derived.operand import home_of, stems
 from tallystick.receipts.match.derived.operations import QUOTATION, RATES, TOTAL, Operation, scaled
 from tallystick.receipts.match.derived.pairs import pair_clues
 from tallystick.receipts.match.derived.plausibility import is_plausible
+from tallystick.receipts.match.traced import Floats
 
 _RATE = stems(" ".join(RATE_WORDS))
 _SMALL = 50
@@ -20,15 +21,12 @@ _SMALL = 50
 
 @dataclass(slots=True)
 class Guess:
-    """`results` are from the figures as they are shown, and as their sources have them.
-
-    To quote a figure is a guess too. It explains nothing, but it is a rival to those that would.
-    """
+    """To quote a figure is a guess too. It explains nothing, but is a rival to those that would."""
 
     context: Context
     operation: Operation
     figures: tuple[Figure, ...]
-    results: tuple[float, float]
+    results: Floats
     factor: int = 1
 
     @property
@@ -63,7 +61,7 @@ class Guess:
 
     def clues(self) -> list[str]:
         """Those that its figures don't bring themselves."""
-        context, operation, result = self.context, self.operation, self.results[1]
+        context, operation, result = self.context, self.operation, self.results.exact
         first = self.figures[0].first.number
         clues = [f"a {operation.name}"]
         if operation.family in context.cued and operation not in RATES:
@@ -83,7 +81,7 @@ class Guess:
         if context.is_count and not context.shows_all_of(result):
             clues.append("its result is rounded to a count")
         is_added = operation.is_additive or operation is TOTAL
-        if is_added and not (context.is_rough or context.shows_all_of(self.results[0])):
+        if is_added and not (context.is_rough or context.shows_all_of(self.results.shown)):
             clues.append("an exact sum is rounded, with no word for it")
         return clues
 
@@ -124,7 +122,9 @@ def _mismatches(context: Context, figure: Figure) -> list[str]:
     """A sum or a difference is of the same kind as its terms."""
     mine, theirs = context.operand.kind, figure.first.kind
     is_rate = theirs == "percent" or not figure.first.column_words.isdisjoint(_RATE)
-    may_be_a_count = theirs == "unknown" and figure.values[0] % 1 == 0 and figure.values[0] < _SMALL
+    may_be_a_count = (
+        theirs == "unknown" and figure.values.shown % 1 == 0 and figure.values.shown < _SMALL
+    )
     return holding(
         {
             "only one has a currency": {mine, theirs} == {"money", "plain"},

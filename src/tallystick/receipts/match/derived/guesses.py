@@ -22,6 +22,7 @@ from tallystick.receipts.match.derived.operations import (
     operations_for,
 )
 from tallystick.receipts.match.derived.pairs import is_meant, is_sensible, relation_of
+from tallystick.receipts.match.traced import Floats
 
 _MOST_PAIRED = 32
 _SECONDS, _MINUTES, _HOURS = (("time", size) for size in ("1", "60", "3600"))
@@ -32,7 +33,7 @@ _Formula = tuple[Operation, tuple[Figure, ...]]
 
 def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> Iterator[Guess]:
     """`scales` are the powers of ten that the sources may count in."""
-    kind, size = context.operand.kind, abs(context.target.floats[0])
+    kind, size = context.operand.kind, abs(context.target.floats.shown)
     factors = [10**scale for scale in sorted(scales) if kind != "percent"]
     factors += [100] * (kind in ("percent", "unknown"))
     is_in_cents = IN_CENTS.match(context.target.quantity.after)
@@ -47,7 +48,9 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
         is_a_price = is_in_cents and operation is RATIO and used[0].first.kind != "plain"
         for factor in (1, *factors) if is_scalable else (100,) if is_a_price else (1,):
             if size / 2 <= abs(exact * factor) <= size * 2 and (not exact or (exact > 0) in signs):
-                yield Guess(context, operation, used, (shown * factor, exact * factor), factor)
+                yield Guess(
+                    context, operation, used, Floats(shown * factor, exact * factor), factor
+                )
 
 
 def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
@@ -79,7 +82,7 @@ def _hidden_unit(figure: Figure, wanted: tuple[str, str]) -> tuple[str, str] | N
 
 def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     # A run of rows that nothing singles out would pair with anything.
-    usable = (each for each in figures if each.values[1] and not each.has(RUN))
+    usable = (each for each in figures if each.values.exact and not each.has(RUN))
     # Among equals the nearest are taken, as a running balance needs the row just above.
     at = context.operand.start
     nearest = sorted(usable, key=lambda e: inf if e.is_unquoted else abs(e.first.start - at))

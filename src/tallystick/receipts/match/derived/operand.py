@@ -33,13 +33,15 @@ class Operand:
         self.rows: set[object] = set()
         self.columns: set[object] = set()
         labels, heading = [claim.sentence.label], number.quantity.heading
-        if claim.sentence.block.kind != "prose":
+        if not claim.is_prose:
             self.rows.add(claim.sentence)
             self.columns.add(column_of(number))
         if cell:
             self.rows.add(cell.row)
             self.columns.add(home_of(number))
-            labels += cell.row.name
+            # One line of JSON may hold many records, and the labels of the others say nothing.
+            is_nested = number.match and number.match.field and not cell.row.is_table
+            labels += [cell.key] if is_nested and len(cell.row.figures) > 1 else cell.row.name
             heading += f" {cell.key}"
         self.labels = [each for each in map(stems, labels) if each]
         self.row_words: Terms = frozenset().union(*self.labels)
@@ -48,7 +50,7 @@ class Operand:
             number.is_unquoted and number.match and number.match.origin.kind == "file"
         )
         self.nouns = self.column_words | stems(" ".join(claim.right.split()[:2]))
-        is_prose = claim.sentence.block.kind == "prose"
+        is_prose = claim.is_prose
         self.own_words = stems(f"{claim.left} {claim.right}" * is_prose)
         self.is_total = claim.sentence.is_total or any(map(_TOTAL.match, labels))
         self.is_whole = self.is_total or bool(_TOTAL.search(f"{heading} {claim.left}"))
@@ -61,7 +63,7 @@ class Operand:
 @lru_cache(maxsize=4096)
 def stems(text: str) -> Terms:
     """Its telling words, cut short so that `survived` and `survivors` are the same."""
-    return frozenset(each[:_STEM] for each in terms(f" {text}") - FILLER_WORDS)
+    return frozenset(each[:_STEM] for each in terms(text) - FILLER_WORDS)
 
 
 def column_of(number: Traced) -> object:

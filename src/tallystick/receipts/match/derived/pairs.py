@@ -102,7 +102,7 @@ def _are_all(context: Context, a: Figure, b: Figure) -> bool:
     if a.is_unquoted or b.is_unquoted:
         return all(each.is_named_by(context.words) for each in pair)
     # An invoice's total is the two lines above it, where the first is a subtotal by another name.
-    is_just_above = pair == {*context.previous} and context.operand.sentence.block.kind != "prose"
+    is_just_above = pair == {*context.previous} and not context.operand.sentence.is_prose
     others = (
         e for e in context.quoted if e not in pair and e.sentence.block is a.first.sentence.block
     )
@@ -127,7 +127,7 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
             "side by side in a sentence": is_beside and not (a.is_unquoted or a.is_sum or b.is_sum),
             "in one named row": relation == ROW and is_named,
             "it ends at the sentence's figure": _ends_at_own_figure(context, operation, a, b),
-            "with 1": 1 in (a.values[0], b.values[0]),
+            "with 1": 1 in (a.values.shown, b.values.shown),
             "only one has a currency": is_mixed and sort not in ("factors", "a ratio"),
         }
     )
@@ -143,7 +143,7 @@ def _ends_at_own_figure(context: Context, operation: Operation, end: Figure, sta
     if not (operation in (DIFFERENCE, CHANGE) and end.first in context.own and start.is_unquoted):
         return False
     is_counterpart = relation_of(end, start) in (ROW, COLUMN) and not (end.is_sum or start.is_sum)
-    change = end.values[1] - start.values[1]
+    change = end.values.exact - start.values.exact
     return is_counterpart and change * direction_of(context.target.claim) > 0
 
 
@@ -163,7 +163,7 @@ def _of_a_division(
             "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
             "the whole is a total": whole.has(figures.CALLED_A_TOTAL, figures.WHOLE_COLUMN),
             "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
-            "the part exceeds the whole": abs(part.values[1]) > abs(whole.values[1]),
+            "the part exceeds the whole": abs(part.values.exact) > abs(whole.values.exact),
             "a share of a count, beside money": is_of_a_count and context.has_money,
         }
     )
@@ -176,7 +176,7 @@ def _ends_of_a_change(context: Context, part: Figure, whole: Figure) -> tuple[bo
     """
     is_stated = part.first in context.own and not (part.is_sum or whole.is_sum)
     direction = direction_of(part.first.number.claim) if is_stated else 0
-    change, base = direction * abs(part.values[0]), whole.values[0]
+    change, base = direction * abs(part.values.shown), whole.values.shown
     others = [e.number for e in context.own if e not in (part.first, whole.first) and direction]
     is_start = any(each.rounds_from(base + change) for each in others)
     return is_start, any(each.rounds_from(base - change) for each in others)
@@ -185,7 +185,7 @@ def _ends_of_a_change(context: Context, part: Figure, whole: Figure) -> tuple[bo
 def _of_an_addition(
     context: Context, operation: Operation, a: Figure, b: Figure, relation: str | None
 ) -> list[str]:
-    small, large = sorted(abs(each.values[1]) for each in (a, b))
+    small, large = sorted(abs(each.values.exact) for each in (a, b))
     is_a_rest = context.speaks_of_a_rest and (a.first.is_whole or a.first in context.largest)
     return holding(
         {
@@ -194,7 +194,7 @@ def _of_an_addition(
             and relation == COLUMN
             and b.has(figures.ROWS_AFTER_THE_FIRST),
             "a difference of the other sign": operation is DIFFERENCE
-            and (a.values[1] < b.values[1]) != (context.target.floats[0] < 0),
+            and (a.values.exact < b.values.exact) != (context.target.floats.shown < 0),
             "added to a total": operation is SUM and (a.first.is_whole or b.first.is_whole),
             "one term is tiny": small < large * _TINY,
         }

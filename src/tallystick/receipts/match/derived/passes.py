@@ -35,7 +35,7 @@ class Passes:
             if formula and _holds_to_the_last_digit(each, formula):
                 was_untraced = each.match is None
                 _derive_from(each, formula)
-                self._derived[each.quantity.numeral.value, each.is_percent] = formula
+                self._derived[each.shown, each.is_percent] = formula
                 if was_untraced:
                     search.add(each)
 
@@ -73,7 +73,7 @@ class Passes:
     def _formula_for(self, number: Traced, search: Derivations) -> Formula | None:
         """Prose repeats a figure. Two rows that have the same one each worked it out anew."""
         again = None if number.match else self._said_before(number)
-        if again and number.claim.sentence.block.kind == "prose":
+        if again and number.claim.is_prose:
             return again
         return search.find(number) or again
 
@@ -92,7 +92,7 @@ class Passes:
 
 def _holds_to_the_last_digit(number: Traced, formula: Formula) -> bool:
     """The search works in floats, which can't tell two very long numbers apart."""
-    if significant_digits(number.quantity.numeral.value) <= _FLOAT_DIGITS:
+    if significant_digits(number.shown) <= _FLOAT_DIGITS:
         return True
     result = formula.result([each.value for each in formula.operands])
     return result is not None and any(result in span for span in number.quantity.spans)
@@ -100,7 +100,7 @@ def _holds_to_the_last_digit(number: Traced, formula: Formula) -> bool:
 
 def _is_id(number: Traced) -> bool:
     """The 8 of `Shop 8` names a row. A formula on it could only fit by chance."""
-    cell = number.match.cell if number.match else None
+    cell = number.cell
     return bool(cell and cell.is_key and re.search(r"[A-Z]\w* #?\Z", number.quantity.before))
 
 

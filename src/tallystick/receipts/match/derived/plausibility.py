@@ -11,7 +11,7 @@ from tallystick.receipts.extract.direction_words import (
     start_and_end,
 )
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE
+from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE, any_of
 from tallystick.receipts.match.derived.candidate import Candidate
 from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MARGIN, SHARE
 from tallystick.receipts.match.traced import Traced
@@ -24,13 +24,13 @@ def cued_families(target: Traced) -> set[str]:
     """The kinds of arithmetic that its own words speak of."""
     claim = target.claim
     words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
-    cued = {name for name, cue in CUES.items() if re.search(rf"(?i)\b(?:{cue})\b", words)}
+    cued = {name for name, cue in CUES.items() if any_of(cue).search(words)}
     if not target.is_percent:
         return cued
     if _is_called_a_share(target):
         return cued | {"ratio"}
     # It is a share, unless the words speak of a change.
-    is_change = "difference" in cued or target.quantity.text.startswith(("+", "-", "−"))
+    is_change = "difference" in cued or target.quantity.written_sign
     if is_change and not claim.near.isdisjoint({"rate", "share"}):
         # A refund rate is a share, and a growth rate is a change.
         return cued | {"change", "ratio"}
@@ -62,7 +62,7 @@ def _markup_called_a_margin(target: Traced, candidate: Candidate, cued: set[str]
     if candidate.operation is CHANGE:
         return not direction_of(target.claim)
     whole = candidate.arguments[1][0]
-    key = whole.match.cell.key if whole.match and whole.match.cell else ""
+    key = whole.cell.key if whole.cell else ""
     return "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near
 
 
@@ -71,7 +71,7 @@ def _arithmetic_on_unquoted_rates(target: Traced, candidate: Candidate, cued: se
     if not (target.is_percent and any(each.is_unquoted for each in candidate.operands)):
         return False
     if candidate.operation.family == "ratio":
-        return all(0 < each.floats[1] < 1 for each in candidate.operands)
+        return all(0 < each.floats.exact < 1 for each in candidate.operands)
     return candidate.operation.family == "sum" and "sum" not in cued
 
 
@@ -112,13 +112,13 @@ def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: se
         return False
     change, base = candidate.operands
     if change.formula:
-        ends = [each.floats[1] for each in change.formula.operands]
+        ends = [each.floats.exact for each in change.formula.operands]
     else:
         ends = [float(each.numeral.value) for _, each in change.basis.operands]
-    if len(ends) != 2 or not math.isclose(abs(ends[0] - ends[1]), abs(change.floats[1])):
+    if len(ends) != 2 or not math.isclose(abs(ends[0] - ends[1]), abs(change.floats.exact)):
         return False
     direction = -1 if change.value < 0 else direction_said_last(change.claim.left)
-    return bool(direction) and start_and_end(direction, *ends)[1] == base.floats[1]
+    return bool(direction) and start_and_end(direction, *ends)[1] == base.floats.exact
 
 
 def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
@@ -129,7 +129,7 @@ def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[
         " ".join(_COMPARED_WITH.findall(f"{target.quantity.before} {target.quantity.after}"))
     )
     first, base = (
-        terms(e.match.cell.key if e.match and e.match.cell else e.quantity.heading) - FILLER_WORDS
+        terms(e.cell.key if e.cell else e.quantity.heading) - FILLER_WORDS
         for e, *_ in candidate.arguments
     )
     return bool((first - base) & compared) and not base & compared
@@ -147,7 +147,7 @@ def _margin_with_a_sign(target: Traced, candidate: Candidate, cued: set[str]) ->
 
 def _multiple_called_growth(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though."""
-    if not (candidate.template == SHARE.template and target.floats[0] > 100):
+    if not (candidate.template == SHARE.template and target.floats.shown > 100):
         return False
     claim, part = target.claim, candidate.operands[0]
     is_difference = part.formula and " - " in part.formula.template
@@ -159,21 +159,21 @@ def _multiple_called_growth(target: Traced, candidate: Candidate, cued: set[str]
 def _sum_called_a_range(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """From -5 to 20 is 25, and not 15."""
     is_sum = candidate.template == "{0} + {1}"
-    return is_sum and cued == {"difference"} and min(e.floats[0] for e in candidate.operands) < 0
+    return is_sum and cued == {"difference"} and min(e.floats.shown for e in candidate.operands) < 0
 
 
 def _count_added_to_money(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """Beside `$158`, a small whole number with no currency counts something."""
     quoted = [each.quantity for each in candidate.operands if not each.is_unquoted]
     bare = (each.text for each in quoted if not each.numeral.currency)
-    is_priced = target.quantity.numeral.currency and any(e.numeral.currency for e in quoted)
+    is_priced = target.has_currency and any(e.numeral.currency for e in quoted)
     has_count = any(each.isdigit() and len(each) < 3 for each in bare)
     return candidate.operation.is_additive and is_priced and has_count
 
 
 def _term_that_changes_nothing(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
     """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
-    sizes = (abs(each[0].floats[1]) for each in candidate.arguments if len(each) == 1)
+    sizes = (abs(each[0].floats.exact) for each in candidate.arguments if len(each) == 1)
     is_quoted = any(target.rounds_from(size) or target.rounds_from(-size) for size in sizes)
     return candidate.operation.is_additive and is_quoted
 

@@ -73,7 +73,7 @@ class Derivations:
     def add(self, number: Traced) -> None:
         operand = Operand(number)
         insort(self._quoted, operand, key=_start)
-        if operand.sentence.block.kind != "prose" and not operand.sentence.is_heading:
+        if not operand.sentence.is_prose and not operand.sentence.is_heading:
             insort(self._columns.setdefault(column_of(number), []), operand, key=_start)
 
     def find(self, target: Traced) -> Formula | None:
@@ -127,7 +127,7 @@ class Derivations:
                 column = [each for each in column if not _depends(each.number, context.target)]
                 yield from figures.of_a_column(context, column)
         yield from figures.of_prose(context, [e for e in keys if keys[e] not in self._columns])
-        if context.operand.sentence.block.kind != "prose":
+        if not context.operand.sentence.is_prose:
             yield from figures.sums_in_a_sentence(context, context.own)
 
     @staticmethod
@@ -165,7 +165,7 @@ class Derivations:
 
 def chance_of(target: Traced) -> float:
     """That a wrong figure of its size would fit any one formula."""
-    return max(_LEAST_CHANCE, target.odds_of_fitting([target.floats[0] or 1.0]))
+    return max(_LEAST_CHANCE, target.odds_of_fitting([target.floats.shown or 1.0]))
 
 
 def explains(guess: Guess) -> bool:
@@ -183,7 +183,7 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
     least_weight = whole * chance_of(context.target) * least_odds
     is_likely = sum(each.weight for each in fitting) >= least_weight
     # In a long schedule, the many other rows would drown out the formula that each row repeats.
-    is_long = significant_digits(context.target.quantity.numeral.value) >= _TELLING_DIGITS
+    is_long = significant_digits(context.target.shown) >= _TELLING_DIGITS
     is_repeated = is_long and best.is_like_a_neighbour
     if is_likely or is_repeated or best.weight >= whole * _DECISIVE_SHARE:
         return _with_its_sign(best, fitting).candidate.formula(context.target)
@@ -192,7 +192,10 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
 
 def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
     """A gap may be taken either way round. `25 = 39 - 64` would look wrong on the receipt."""
-    if best.operation is not DIFFERENCE or best.results[1] * best.context.target.floats[0] >= 0:
+    if (
+        best.operation is not DIFFERENCE
+        or best.results.exact * best.context.target.floats.shown >= 0
+    ):
         return best
     turned = (e for e in fitting if (e.operation, e.figures) == (DIFFERENCE, best.figures[::-1]))
     return next(turned, best)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
+from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.layout import Block, Claim, Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
@@ -16,7 +17,7 @@ from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operands import SMALL, Operands
 from tallystick.receipts.match.origins import Origin
-from tallystick.receipts.match.rows import YEAR, Row
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Traced
 
@@ -70,7 +71,7 @@ class SourceCells:
 
         JSON has too many unrelated fields to try, so it only gives where a change may have begun.
         """
-        cell = number.match and number.match.cell
+        cell = number.cell
         if not (number.match and cell) or number.match.origin.kind == "goal":
             return []
         if number.match.json_key and for_a_change:
@@ -110,13 +111,13 @@ class SourceCells:
     def behind(self, target: Traced, own: Sequence[Traced]) -> dict[object, Traced]:
         """The cells behind one row of the answer's table, by their place in their own rows."""
         found: dict[object, Traced] = {}
-        label = terms(f" {target.claim.sentence.label}")
+        label = terms(target.claim.sentence.label)
         for origin in self._origins:
             grid = origin.grid
             having = {line for word in label - FILLER_WORDS for line in grid.lines_with(word)}
             lines = sorted(line for line in having if _is_named(grid.row(line), label))
             if not 0 < len(lines) <= _MOST_NAMED_ROWS:
-                quoted = (e.match.cell for e in own if e.match and e.match.origin is origin)
+                quoted = (e.cell for e in own if e.match and e.match.origin is origin)
                 lines = sorted({cell.row.line for cell in quoted if cell})
             for at, line in enumerate(lines[:_MOST_NAMED_ROWS]):
                 cells = self._row(origin, grid.row(line))
@@ -163,7 +164,7 @@ class SourceCells:
 
 def _is_named(row: Row, words: frozenset[str]) -> bool:
     """Whether it has a whole label in these words, as `Task 3` or `Sales and Support` do."""
-    return any((own := terms(f" {label}")) and own <= words for label in row.name)
+    return any((own := terms(label)) and own <= words for label in row.name)
 
 
 def _shape(row: Row) -> tuple[bool, int, bool]:

@@ -32,7 +32,7 @@ def written(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:
     )
     template = "".join(reversed(pieces)).format(*fields)
     formula = Formula("(" * (template.count(")") - template.count("(")) + template, operands)
-    result = formula.result([each.quantity.numeral.value for each in operands])
+    result = formula.result([each.shown for each in operands])
     is_right = result is not None and any(result in span for span in target.quantity.spans)
     return formula if is_right and len(operands) > 1 else None
 

@@ -1,0 +1,71 @@
+"""Dates and years: their patterns, and the date in a label, so that labels can be put in order."""
+
+import re
+from typing import NamedTuple
+
+from tallystick.receipts.extract.words import (
+    FOREIGN_MONTH_NAME,
+    MONTH_NAME,
+    MONTHS,
+    OTHER_MONTH_NAME,
+)
+
+YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+WHOLE_YEAR = rf"{YEAR.pattern}(?![0-9]|[.,][0-9])"
+"""A pattern for a year that is not the start of a longer number."""
+
+PERIOD = re.compile(
+    rf"\b(?:{MONTH_NAME}|Sept|Q[1-4]|{YEAR.pattern}(?:[-/][01][0-9](?:[-/][0-3][0-9])?)?)\b"
+    r"(?![.,][0-9])"
+)
+"""A month, a quarter, a year or a date."""
+
+_ANY_MONTH = rf"(?:{MONTH_NAME}|{OTHER_MONTH_NAME})\b"
+_DAY_IN_PROSE = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9])"
+_DAYS = rf"{_DAY_IN_PROSE}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY_IN_PROSE})?"
+DATE_WITH_A_MONTH = rf"""(?x)
+      \b{_ANY_MONTH}\.?\ {_DAYS}(?:,?\ {WHOLE_YEAR})?
+    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_ANY_MONTH}|(?:{FOREIGN_MONTH_NAME})\b)
+      (?:[ ,-]{{1,2}}{WHOLE_YEAR})?
+    """
+"""A pattern for `March 3, 2026` or `3 to 5 March`."""
+
+_MONTH_STARTS = {name[:3] for name in f"{MONTH_NAME}|{OTHER_MONTH_NAME}".split("|")}
+_ISO = re.compile(rf"\b({YEAR.pattern})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
+_YEAR = re.compile(rf"\b{YEAR.pattern}\b")
+_MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b")
+_QUARTER = re.compile(r"\bQ([1-4])\b")
+_DAY = re.compile(r"\b[0-3]?[0-9]\b")
+_IN_FIGURES = re.compile(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")
+
+
+class Date(NamedTuple):
+    """A part that the label leaves out is 0."""
+
+    year: int
+    month: int = 0
+    day: int = 0
+
+
+def date_in(label: str) -> Date | None:
+    """None also for `03/04/2026`, where the day can't be told from the month."""
+    if iso := _ISO.search(label):
+        return Date(*(int(part or 0) for part in iso.groups()))
+    if _IN_FIGURES.search(label):
+        return None
+    year = int(found[0]) if (found := _YEAR.search(label)) else 0
+    if named := _MONTH.search(label):
+        month = [each[:3] for each in MONTHS].index(named[0][:3].lower()) + 1
+        return Date(year, month, int(day[0]) if (day := _DAY.search(label)) else 0)
+    if quarter := _QUARTER.search(label):
+        return Date(year, 3 * int(quarter[1]))
+    return Date(year) if year else None
+
+
+def has_a_date(text: str) -> bool:
+    return bool(date_in(text) or _IN_FIGURES.search(text))
+
+
+def may_name_a_month(text: str) -> bool:
+    """Far quicker than a search for a date."""
+    return any(each in text for each in (*_MONTH_STARTS, *FOREIGN_MONTH_NAME.split("|")))
