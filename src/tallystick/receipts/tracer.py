@@ -58,7 +58,7 @@ class Tracer:
         self.origins = call_origins(self.calls)
         self.operands = Operands(said, self.origins)
         self._search = Search(said, self.origins, self.operands)
-        self._constants = Constants(self.calls)
+        self._constants = Constants(self.origins, self.calls)
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._tests = PassingTests(self.calls)
         self._names = Names(said, self.origins, self.calls)
@@ -130,6 +130,8 @@ class Tracer:
         if quantity.may_be_year and self._names.is_year(quantity, match.origin if match else None):
             return True
         if quantity.may_be_id and match and match.origin.kind != "calculation":
+            return True
+        if self._names.is_a_rows_bucket(quantity):
             return True
         is_doubted = match is None or traced.number.weak or traced.number.warnings
         if not (is_doubted or traced.number.assumptions):

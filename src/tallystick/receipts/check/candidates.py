@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from tallystick.receipts.check.direction import sign_is_implied, wrong_direction
+from tallystick.receipts.check.direction import is_a_level, sign_is_implied, wrong_direction
 from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
 from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.statistics import wrong_statistic
@@ -45,9 +45,7 @@ class Candidates:
                     continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
-                    is_chance = match.could_be_chance or claim.quantity.is_rough
-                    is_telling = (not is_chance or score > 1) and not claim.quantity.is_multiple
-                    faults += [(score, fault)] * is_telling
+                    faults += [] if _is_by_chance(claim, match, score) else [(score, fault)]
                 elif is_misplaced(claim, match):
                     continue
                 elif find != search.negated or sign_is_implied(claim, match):
@@ -76,6 +74,14 @@ class Candidates:
             or wrong_label(claim, match, claims, at)
             or wrong_statistic(claim, match)
         )
+
+
+def _is_by_chance(claim: Claim, match: Match, score: int) -> bool:
+    """`3 times` and `+195` are worked out, so a source's plain 3 or 195 is something else."""
+    quantity = claim.quantity
+    if quantity.is_multiple or (quantity.written_sign > 0 and not score and is_a_level(match)):
+        return True
+    return (match.could_be_chance or quantity.is_rough) and score < 2
 
 
 def _is_stray_percentage(claim: Claim, match: Match, score: int) -> bool:

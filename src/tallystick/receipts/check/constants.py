@@ -14,13 +14,19 @@ from tallystick.receipts.check.shown_counts import whole_number
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.extract.numerals import digits_shown
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.script_constants import script_constants
-from tallystick.receipts.extract.words import CALENDAR, CONVERSIONS, FACTORS, OTHER_CONSTANTS
+from tallystick.receipts.extract.true_constants import (
+    PERIODS_AND_SCALES,
+    SMALL,
+    is_constant,
+    is_factor,
+)
+from tallystick.receipts.extract.words import CALENDAR
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.operands import SMALL
+from tallystick.receipts.match.origins import Origin
 
 _OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
 _OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
+_TIMES = re.compile(r"\** ?(?:×|x\b|times\b)")
 _BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
 _ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
 _WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
@@ -38,7 +44,8 @@ _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
 
 class Constants:
-    def __init__(self, calls: Sequence[FinishedCall]) -> None:
+    def __init__(self, origins: Sequence[Origin], calls: Sequence[FinishedCall]) -> None:
+        self._origins = origins
         self._calls = calls
         self._evidence = [each for done in calls for each in done.outcome.evidence or ()]
 
@@ -63,16 +70,19 @@ class Constants:
         return count is not None and self._is_constant(count, quantity)
 
     def _is_declared(self, quantity: Quantity) -> bool:
-        """An input that the answer owns up to, or a factor between metric and other units."""
+        """An input that the answer owns up to, a true constant, or a multiplier of its code."""
         if _ASSUMED.search(quantity.before) or _SAMPLE_SIZE.match(quantity.after):
             return any(any(each.find(quantity)) for each in self._inputs)
-        is_precise = digits_shown(quantity.numeral.value) > 2
-        return (
-            is_precise
-            and not (quantity.numeral.currency or quantity.numeral.percent)
-            and any(Decimal(factor) in quantity.spans[0] for factor in FACTORS)
-            and (len(quantity.text) > 4 or any(any(each.find(quantity)) for each in self._inputs))
-        )
+        numeral = quantity.numeral
+        if numeral.currency or numeral.percent:
+            return False
+        if is_factor(numeral.value) and len(quantity.text) > 4:
+            return True
+        is_true = numeral.value % 1 and is_constant(f"{numeral.value:f}")
+        if is_true and digits_shown(numeral.value) > 2:
+            return any(any(each.find(quantity)) for each in self._inputs)
+        # If a program's multiplier has no source, its results say so.
+        return bool(_TIMES.match(quantity.after)) and quantity.text in self._multipliers
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
         before, after = quantity.before, quantity.after
@@ -89,16 +99,19 @@ class Constants:
         in_formula = _OPERATOR_BEFORE.search(before) or _OPERATOR_AFTER.match(after)
         if in_formula or _ROOT_OR_CALL.search(before):
             return count in (0, 1, 2, 100) or (
-                count in self._operands and (count <= SMALL or count in CONVERSIONS)
+                count in self._operands and (count <= SMALL or count in PERIODS_AND_SCALES)
             )
-        is_known = count in CONVERSIONS or str(count) in OTHER_CONSTANTS
+        is_known = count in PERIODS_AND_SCALES or (count > SMALL and is_constant(str(count)))
         return is_known and count in self._operands and after[:1] in (" ", "-")
 
     @cached_property
     def _literals(self) -> list[str]:
-        worked_out = (each for each in self._evidence if each.kind in ("calculation", "query"))
-        in_scripts = (each for code in self._scripts for each in script_constants(code).operands)
-        return [*(literal for each in worked_out for literal in each.literals), *in_scripts]
+        return [literal for each in self._origins for literal in each.operands]
+
+    @cached_property
+    def _multipliers(self) -> set[str]:
+        programs = (each for each in self._origins if each.kind != "calculation")
+        return {literal for each in programs for literal in each.operands if "." in literal}
 
     @cached_property
     def _scripts(self) -> list[str]:
@@ -110,12 +123,8 @@ class Constants:
         ]
 
     @cached_property
-    def _calculated(self) -> Index:
-        return Index("\n".join(self._literals))
-
-    @cached_property
     def _inputs(self) -> list[Index]:
-        return [self._calculated, *map(Index, self._scripts)]
+        return [*map(Index, ["\n".join(self._literals), *self._scripts])]
 
     @cached_property
     def _operands(self) -> set[int]:

@@ -10,7 +10,7 @@ from tallystick.receipts.check.labels import names_own_row
 from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
 from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import (
     CHANGE_WORDS,
     FELL,
@@ -24,8 +24,10 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
-_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b[^.;]{{0,40}}?\bfrom [^.;]{{0,20}}\Z")
-_NEW_CLAUSE = re.compile(r", (?:but|while|whereas) ")
+_NO_OTHER_VERB = rf"(?:,[^.;,]{{1,30}},|(?!\b(?:{FELL}|{ROSE}|[a-z]{{3,}}ed)\b)[^.;]){{0,40}}?"
+"""What may stand between a verb and its `from`: an aside in commas, or words that are no verb."""
+_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b{_NO_OTHER_VERB}\bfrom [^.;]{{0,20}}\Z")
+_NEW_CLAUSE = re.compile(r", (?:and|but|while|whereas) ")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
 _CHANGE = re.compile(
     r"(?:round)?\(+{0} ?- ?{0}\) ?/ ?{0}\)?(?: ?\* ?100)?(?:, ?[0-9]\))?".format(
@@ -93,11 +95,17 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
 
 def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
     """Where most amounts are outgoings, `Wages were 2,867` is how one speaks of -2,867."""
-    is_named = not (cell.row.terms - FILLER_WORDS).isdisjoint(claim.near)
+    is_named = resemble(cell.row.terms - FILLER_WORDS, claim.near)
     is_amount = all(word in _AMOUNT_WORDS or word.isdigit() for word in terms(cell.heading))
     goes_either_way = not (cell.row.terms | claim.near).isdisjoint(SIGNED_WORDS)
     is_mostly_out = sum(each < 0 for each in column) > max(1, len(column) / 2)
-    return bool(cell.heading) and is_named and is_amount and is_mostly_out and not goes_either_way
+    return is_named and is_amount and is_mostly_out and not goes_either_way
+
+
+def is_a_level(match: Match) -> bool:
+    """Whether it is a cell of a column with no sign, and no word for a change."""
+    is_plain = match.origin.index.text[match.numeral.start].isdigit()
+    return bool(is_plain and match.cell and match.cell.heading and not _is_signed(match.cell))
 
 
 def _is_signed(cell: Cell) -> bool:
@@ -136,11 +144,18 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
         key = (place, match.origin, match.cell.column, words)
         if match.numeral.value > 0:
             wordings.setdefault(key, number)
-        elif not (claim.quantity.numeral.bracketed or re.search("[▼↓]", claim.sentence.text)):
+        elif not _is_marked_as_negative(claim):
             negatives.append((key, number, match.cell.text))
     for key, number, text in negatives:
         if key in wordings:
             yield number, f"the source has {text}, while {wordings[key].quantity.text} is positive"
+
+
+def _is_marked_as_negative(claim: Claim) -> bool:
+    """By brackets, by an arrow, or by being subtracted."""
+    is_subtracted = claim.quantity.before.endswith((" - ", " − ", " – "))
+    has_arrow = bool(re.search("[▼↓]", claim.sentence.text))
+    return claim.quantity.numeral.bracketed or has_arrow or (is_subtracted and claim.is_prose)
 
 
 def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:

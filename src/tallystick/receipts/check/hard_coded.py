@@ -7,7 +7,8 @@ from tallystick.core.numbers import Number
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.layout import claims_in
 from tallystick.receipts.extract.quantities import operand
-from tallystick.receipts.match.operands import Operands, is_constant
+from tallystick.receipts.extract.true_constants import is_constant
+from tallystick.receipts.match.operands import Operands
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 

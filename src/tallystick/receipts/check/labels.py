@@ -127,8 +127,7 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         return
     if _is_spelt_out(cell.key, claim):
         return
-    touching = " ".join([*claim.left.split()[-4:], *claim.right.split()[:2]])
-    words = claim.near if claim.is_cell else terms(f"{touching} {claim.quantity.heading}")
+    words = claim.near if claim.is_cell else _touching(claim, cell)
     for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
         if span and column != cell.column and cell.key:
             other = cell.in_column(column)
@@ -143,6 +142,15 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
             rival = _Rival(other, key, own_key)
             if rival.is_named(words) and not rival.is_only_a_unit:
                 yield rival
+
+
+def _touching(claim: Claim, cell: Cell) -> Terms:
+    """The nearest words. In `net pay in June was`, those that name the row don't count."""
+    left, right = claim.left.split(), claim.right.split()[:2]
+    telling = [word for word in left if not terms(word) <= cell.row.terms | FILLER_WORDS]
+    # `16 litres per 100 km` is no number of litres.
+    right = [] if right[1:] == ["per"] and claim.quantity.unit else right
+    return terms(" ".join([*left[-4:], *telling[-2:], *right, claim.quantity.heading]))
 
 
 def _has_labels_behind(cell: Cell) -> bool:
@@ -166,7 +174,8 @@ def _is_spelt_out(key: str, claim: Claim) -> bool:
 
 def _is_id(cell: Cell) -> bool:
     """`order_no` says which order a row is about. It is not what `the largest order` means."""
-    is_key = cell.row.is_table and cell.column == 0 and cell.text.isdigit() and len(cell.text) > 3
+    is_first = cell.row.is_table and cell.column == 0 and not cell.heading.endswith("s")
+    is_key = is_first and cell.text.isdigit() and len(cell.text) > 3
     is_year = not cell.row.is_table and YEAR.fullmatch(cell.text)
     return bool(is_key or is_year or cell.is_key or _ID_COLUMN.search(cell.key))
 

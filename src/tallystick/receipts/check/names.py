@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from http import HTTPStatus
 
-from tallystick.core.facts import Authored
-from tallystick.core.files import FileRead, is_code
+from tallystick.core.facts import Authored, ScriptRan
+from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall, facts_of
+from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import SIZES_OF_CODE
 from tallystick.receipts.match.origins import Origin
@@ -18,7 +19,7 @@ from tallystick.receipts.match.origins import Origin
 _ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
 _RANGE_AFTER = re.compile(
     r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
-    r"|\+| (?:and|or) (?:over|more|above|under|less)"
+    r"|\+|(?: [a-z]+)? (?:and|or) (?:over|more|above|under|less)"
 )
 _RANGE_BEFORE = re.compile(
     r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z"
@@ -29,6 +30,7 @@ _FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
 _NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
 _SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
+_COUNTED = re.compile(r"[*`]* (?!errors|responses|codes|status|means|unless)[a-z]{3,}s\b")
 _STATUS_CODES = {str(status.value) for status in HTTPStatus}
 
 
@@ -69,6 +71,9 @@ class Names:
                 return True
         return False
 
+    def is_a_rows_bucket(self, quantity: Quantity) -> bool:
+        return bool(_FIRST_CELL.search(quantity.before)) and self.is_bucket(quantity)
+
     def is_bucket(self, quantity: Quantity) -> bool:
         """As in `31–60 days`, if it labels a row or its ends are limits that the run used."""
         other = _RANGE_AFTER.match(quantity.after) or _RANGE_BEFORE.search(quantity.before)
@@ -86,12 +91,13 @@ class Names:
         return not self._limits.isdisjoint((end - 1, end, end + 1, *scaled))
 
     def _is_about_code(self, quantity: Quantity) -> bool:
-        text = quantity.text.lstrip("+-")
+        text = quantity.text.lstrip("+-").replace(",", "")
         if not (self._code and text.replace(".", "").isdigit()):
             return False
         if re.match(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)", quantity.after):
             return False
-        if text in _STATUS_CODES or _SIZE_OF_CODE.match(quantity.after):
+        is_status = text in _STATUS_CODES and not _COUNTED.match(quantity.after)
+        if is_status or text == "0" or _SIZE_OF_CODE.match(quantity.after):
             return True
         name = _NAME_BEFORE.search(quantity.before) if _VERSION.fullmatch(text) else None
         if name and name[1][0].isupper() and name[1].lower() in self._code.lower():
@@ -110,14 +116,13 @@ class Names:
         """The user's code that the run read, and what the model wrote into it or beside it."""
         authored = [fact for fact in facts_of(self._calls, Authored) if is_code(fact.path)]
         own = {fact.path for fact in authored if fact.how == "whole"}
-        read = [
-            done.outcome.text
-            for done in self._calls
-            for fact in done.facts(FileRead)
-            if is_code(fact.path) and fact.path not in own
-        ]
-        edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
-        return "\n".join([*read, *edits])
+        files = (each for each in self._origins if each.kind == "file" and each.detail not in own)
+        read = [each.index.text for each in files if is_code(each.detail)]
+        edits = [fact for fact in authored if fact.path not in own]
+        # A script that the model edits and then runs is where an invention would be put.
+        ran = {fact.path for fact in facts_of(self._calls, ScriptRan) if not runs_tests(fact)}
+        added = [fact.text for fact in edits if fact.path not in ran]
+        return "\n".join([*read, *(fact.replaced for fact in edits), *added])
 
 
 def _is_round(end: int) -> bool:

@@ -17,7 +17,6 @@ _WIDEST_ROW = 10
 _CHANCE = 0.03
 """The most that the odds may be of a right percentage fitting one of the slips."""
 
-_IN_POINTS = re.compile(r"(?i)(?:points?|pp)\Z")
 _RELATIVE = re.compile(r"[\s*]*(?:(?:more|less) (?:likely|often)|higher|lower)\b")
 _A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
 
@@ -39,7 +38,7 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
     """The change fits only if it is divided by the figure where it ends."""
     direction, cell = _direction(change), change.cell
     words = change.claim.around | terms(cell.key if cell else "")
-    if not direction or words & MARGIN_WORDS or _IN_POINTS.search(change.quantity.text):
+    if not direction or words & MARGIN_WORDS or change.quantity.is_in_points:
         return None
     if change.claim.right.lstrip("* ").startswith("of "):
         return None
@@ -80,7 +79,7 @@ def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
     pairs = list(permutations(rates, 2))
     in_points = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: a - b)]
     relative = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: (a - b) / b * 100)]
-    if _IN_POINTS.search(gap.quantity.text):
+    if gap.quantity.is_in_points:
         if relative and not in_points:
             points = abs(rates[0].floats.exact - rates[1].floats.exact)
             return f"it is the relative change; in percentage points the gap is {points:.2g}"

@@ -12,9 +12,9 @@ from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, net_changes
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.true_constants import SMALL
 from tallystick.receipts.extract.units import MEASURES
 from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER, any_of
-from tallystick.receipts.match.operands import SMALL
 
 _GLANCE = 10_000
 _NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")

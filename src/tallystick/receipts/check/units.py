@@ -92,14 +92,10 @@ class Units:
             text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
             # Data repeats a few words, and looking through those once is far quicker.
             text = " ".join({*_NO_FIGURE.findall(text)})
-            found |= currency_names(
-                " ".join([origin.detail, *declared, *columns, "" if code else text])
-            )
-            found |= {
-                name
-                for name in currency_names(" ".join([*code, text]) * bool(code))
-                if name.isalpha()
-            }
+            found |= currency_names(" ".join([*declared, *columns, "" if code else text]))
+            # The `$` of a command is the shell's or awk's.
+            in_code = currency_names(" ".join([origin.detail, *code, text if code else ""]))
+            found |= {name for name in in_code if name.isalpha() or origin.kind != "script"}
         return found
 
 

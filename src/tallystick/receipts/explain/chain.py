@@ -10,8 +10,8 @@ from tallystick.core.evidence import ResultRows, RowCount
 from tallystick.core.shortening import clip
 from tallystick.receipts.explain.results import Link
 from tallystick.receipts.extract.numerals import Numeral
+from tallystick.receipts.extract.true_constants import is_constant
 from tallystick.receipts.match.grid import Grid
-from tallystick.receipts.match.operands import is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.traced import Traced

@@ -20,10 +20,12 @@ def direction_of(claim: Claim) -> int:
         return _last_verb(claim.opening)
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
+    # In `a 58 MB increase`, the unit stands between the number and its word.
+    unit = f"{re.escape(claim.quantity.word_after)} " if claim.quantity.unit else ""
     for sign, words in ((-1, FELL), (1, ROSE)):
         if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
             return sign
-        if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{words})\b(?! to\b)", claim.right):
+        if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{unit})?(?:{words})\b(?! to\b)", claim.right):
             return sign
     return 0
 

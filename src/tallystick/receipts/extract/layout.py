@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -33,13 +33,14 @@ _REACH = 200
 class Block:
     """A paragraph, a list or a table. `lead` is the line that introduces it.
 
-    `document` is the whole text that it stands in.
+    `document` is the whole text that it stands in, and `all_sentences` are those of that text.
     """
 
     index: int
     kind: Literal["prose", "list", "table"]
     lead: str
     document: str = field(repr=False)
+    all_sentences: Sequence["Sentence"] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,17 +110,16 @@ class Claim:
         return self.sentence.terms | self.near | terms(lead)
 
 
-@lru_cache(maxsize=4)
 def sentences(text: str) -> list[Sentence]:
     found: list[Sentence] = []
-    block, start, lead, is_apart = Block(-1, "prose", "", text), 0, "", True
+    block, start, lead, is_apart = Block(-1, "prose", "", text, found), 0, "", True
     for line in text.split("\n"):
         item = _ITEM.match(line)
         kind: Literal["prose", "list", "table"] = "list" if item else "prose"
         kind = "table" if "|" in line and not item else kind
         if line.strip():
             if kind != block.kind or (is_apart and kind != "list") or line.startswith("#"):
-                block = Block(block.index + 1, kind, lead[:_REACH], text)
+                block = Block(block.index + 1, kind, lead[:_REACH], text, found)
             if kind == "table" and found and found[-1].block is block and _RULE.fullmatch(line):
                 found[-1] = replace(found[-1], is_heading=True)
             found += _sentences_of(line, start, block, item)
@@ -130,7 +130,12 @@ def sentences(text: str) -> list[Sentence]:
 
 
 def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
-    parts = sentences(text)
+    return claims_among(sentences(text), quantities)
+
+
+def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> list[Claim]:
+    """Sentences are compared by identity, so all the claims of one text must share them."""
+    text = parts[0].block.document if parts else ""
     starts = [each.start for each in parts]
     claims: list[Claim] = []
     for at, quantity in enumerate(quantities):

@@ -150,6 +150,11 @@ class Quantity(Struct, frozen=True, dict=True):
         return bool(hedge_of(self.before)) and significant_digits(value) == 1 and abs(value) > 9
 
     @property
+    def is_in_points(self) -> bool:
+        """As in `3 percentage points`."""
+        return self.text.lower().endswith(("point", "points", "pp"))
+
+    @property
     def is_multiple(self) -> bool:
         """As in `3 times as many`."""
         return bool(_MULTIPLE.match(self.after))

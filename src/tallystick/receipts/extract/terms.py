@@ -7,7 +7,9 @@ from tallystick.receipts.extract.words import MONTHS, SYNONYMS
 
 Terms = frozenset[str]
 
-_WORD = re.compile(r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|[^\W_]+")
+_WORD = re.compile(
+    r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|[0-9]+(?:[.,][0-9]+)+|[^\W_]+"
+)
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _SHORTEST_STEM = 4
 

@@ -15,6 +15,7 @@ from tallystick.receipts.extract.units import SCALES, UNITS
 from tallystick.receipts.extract.words import ABOUT, ABOVE, BELOW, LOSS_WORDS, NEGATIVE, ROSE
 
 _HEDGE = re.compile(rf"(?:\b(?:(?P<above>{ABOVE})|(?P<below>{BELOW})|{ABOUT})|[~≈])[\s*_$]*$")
+_EARLIER_HEDGE = re.compile(rf"\b(?:{ABOUT}) \W*[0-9](?:[^.\n]|\.[0-9])*\Z")
 _ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
 _FALL = re.compile(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
 _RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
@@ -34,6 +35,7 @@ _SCALE_NAME = re.compile(
     r"(?![a-z0-9])|(?<![0-9])['’$€£]000s?(?![0-9,.])|\(000s?\)"
 )
 _SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
+_SCALE_LETTER = re.compile(r", (k|m|mn|bn)[ *]*\Z")
 _UNITS_OF = re.compile(
     r"\b(?:(?:units|multiples) of |in (?=[$€£]?[0-9,]+s\b))[$€£]?(1(?:0{0,2}(?:,000)+|000+))s?\b"
 )
@@ -70,7 +72,7 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     """A bare number takes the `%`, `million` or unit of its heading, or its range's other end."""
     if numeral.percent or numeral.scale:
         return
-    word = _SCALE_WORD.search(heading.lower())
+    word = _SCALE_WORD.search(heading.lower()) or _SCALE_LETTER.search(heading.lower())
     scale = SCALES[word[1]] if word else min(scales_named(heading), default=0) if heading else 0
     is_percent = bool(_PERCENT_NAME.search(heading.lower()))
     named = heading.strip(" *)").rpartition("(")[2].rpartition("_")[2]
@@ -144,8 +146,9 @@ def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
         spans.append(Span(*sorted((value, EXACT.add(value, place)))))
     hedge = _HEDGE.search(before)
     # In a figure as long as 129,200, the zeros are a rounding even with no word to say so.
+    # So they are in a shorter one, if an `about` stood before the sentence's last figure.
     is_round = _last_place(value) == 1 and significant_digits(value) > 2
-    is_round = is_round and value.adjusted() >= 5
+    is_round = is_round and (value.adjusted() >= 5 or bool(_EARLIER_HEDGE.search(before)))
     if hedge or _ROUNDED.search(before + after) or (is_round and str(value).endswith("00")):
         spans.append(_roughly(value, hedge.lastgroup if hedge else None))
     if unit := _BYTES.match(after):

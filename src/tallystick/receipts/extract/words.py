@@ -35,8 +35,8 @@ NEGATIVE = _either(
     rf"{FELL} los[set]\w* deficit shortfall short less fewer below under behind cheaper smaller "
     r"minus negative ow(?:e[sd]?|ing) over(?:drawn|draft|spen[dt]|run) over_budget refund\w* "
     r"debit\w* withdr\w+ spen[dt]\w* paid pay(?:ments?)? expenses? charge[sd]? costs? out "
-    r"out(?:flow|going|lay)s? purchases? fees? discounts? rebates? credits? cut "
-    r"sav(?:e|ing)\w* differen\w+ debt drawdown "
+    r"out(?:flow|going|lay)s? purchases? fees? discounts? rebates? credits? cuts? "
+    r"wr[io]t(?:e|ten)[-_]?offs? sav(?:e|ing)\w* differen\w+ debt drawdown "
     r"remov\w+ delet\w+ gap miss(?:ed|ing) verlust rückgang ausgaben perte baisse pérdida caída"
 )
 """Words that carry a number's minus sign."""
@@ -59,7 +59,7 @@ ABOUT = _either(
 
 # What a number names, when it is no quantity
 NUMBERED = _either(
-    r"line row page room flight route error http exit rank no\. pid iso rfc pep chmod"
+    r"line row page room flight route error http exit rank no\. pid signal iso rfc pep chmod"
 )
 IDENTIFIED = _either(
     "item case test order invoice ticket issue account customer employee store batch sensor unit "
@@ -165,8 +165,8 @@ DECIMAL_COMMA_LANGUAGE = _either(
 
 # Totals, in several languages
 TOTAL = _either(
-    r"(?:sub-?)?totals? sum overall combined all gesamt\w* summe insgesamt totale? totaal totalt "
-    "suma razem celkem итого всего 合计 合計"
+    r"(?:sub-?)?totals? sum overall combined (?:al)?together all gesamt\w* summe insgesamt "
+    "totale? totaal totalt suma razem celkem итого всего 合计 合計"
 )
 INCLUDED = _either("of_which thereof incl(?:uding|udes)? davon dont waarvan di_cui")
 """A line that begins so is already part of another."""
@@ -221,14 +221,7 @@ NO_CLAIM = _either(
 )
 """Phrases with a word of these lists, or of those for rising and falling, in another sense."""
 
-# The numbers that need no source
-CONVERSIONS = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
-FACTORS = (
-    "2.54", "25.4", "0.3048", "3.28084", "1.609344", "0.621371", "0.45359237", "2.2046226",
-    "28.349523", "3.785412", "273.15", "1.852", "365.25", "3.14159265358979", "9.80665",
-)  # fmt: skip
-"""Between units, and of nature. A rounding of one counts too."""
-OTHER_CONSTANTS = _set("0.5 0.01 0.001 1.8 1.96 30 252 1440 86400 1048576 1073741824")
+# Periods
 PERIODS = {
     **dict.fromkeys(("year", "yearly", "annual", "annually", "annualised", "annualized"), (12, 52)),
     **dict.fromkeys(("month", "monthly"), (12,)),

@@ -7,17 +7,14 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from tallystick.receipts.extract.numerals import Numeral, digits_shown
+from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
-from tallystick.receipts.extract.words import CONVERSIONS, FACTORS, OTHER_CONSTANTS
+from tallystick.receipts.extract.true_constants import is_constant
 from tallystick.receipts.match.origins import Origin
 from tallystick.tables.names import is_table_file
 
 FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
-
-SMALL = 12
-"""Up to here a reader can count at a glance."""
 
 PLAIN_SUM = re.compile(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
 
@@ -41,17 +38,6 @@ class Basis(Struct, frozen=True):
     assumptions: tuple[str, ...] = ()
     operands: tuple[Support, ...] = ()
     warnings: tuple[str, ...] = ()
-
-
-def is_constant(text: str) -> bool:
-    """Whether a number is true wherever it is used, as 60, 1000 and 1.609344 are."""
-    value = Decimal(text)
-    if value == value.to_integral() and (value <= SMALL or value in CONVERSIONS):
-        return True
-    if text in OTHER_CONSTANTS or (value.normalize().as_tuple().digits == (1,) and value > 1000):
-        return True
-    is_precise = digits_shown(value) > 2 and "." in text
-    return is_precise and any(Decimal(each) in operand(text).spans[0] for each in FACTORS)
 
 
 class Operands:
@@ -147,8 +133,17 @@ def _is_assumed(literal: str, user: Origin) -> bool:
     """8 is a constant, but not in `8%`. Tukey's rule for outliers has a 1.5 of its own."""
     if literal == "1.5" and re.search(r"(?i)iqr|q3", user.code):
         return False
+    if _is_a_root(literal, user.code):
+        return False
     is_rate = re.search(rf"(?<![0-9.]){re.escape(literal)} ?(?:%|/ ?100\b)", user.detail)
     return not is_constant(literal) or bool(is_rate and literal != "100")
+
+
+def _is_a_root(literal: str, code: str) -> bool:
+    """As in `pow(growth, 0.1)`, which takes the tenth root."""
+    exponent = rf"(?:(?:\*\*|\^) ?\(?|(?i:pow)(?:er)?\([^\n]*, ?){re.escape(literal)}(?![0-9.])"
+    value = Decimal(literal)
+    return 0 < value < 1 and 1 % value == 0 and bool(re.search(exponent, code))
 
 
 def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from tallystick.receipts.extract.authored import as_table
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.layout import Sentence, sentences
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
-from tallystick.receipts.match.operands import SMALL
+from tallystick.receipts.extract.true_constants import SMALL
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced

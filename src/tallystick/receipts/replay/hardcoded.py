@@ -11,7 +11,8 @@ from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.query_text import without_file_names
-from tallystick.receipts.match.operands import Operands, Support, is_constant
+from tallystick.receipts.extract.true_constants import is_constant
+from tallystick.receipts.match.operands import Operands, Support
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.findings import (
     CurrentSource,

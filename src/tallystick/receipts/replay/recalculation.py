@@ -12,8 +12,9 @@ from tallystick.core.errors import TallyError
 from tallystick.receipts.extract.numerals import EXACT
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.true_constants import is_constant
 from tallystick.receipts.extract.words import COUNT_WORDS
-from tallystick.receipts.match.operands import PLAIN_SUM, Operands, Support, is_constant
+from tallystick.receipts.match.operands import PLAIN_SUM, Operands, Support
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.findings import SAME, Finding, common_finding, lost, worst_of

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.receipts.extract.dates import YEAR
-from tallystick.receipts.extract.layout import sentences
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.terms import terms
@@ -97,7 +96,7 @@ class Context:
     def section_start(self) -> int:
         """Where the last total above it stands in its list or table, if there is one."""
         own = self.operand.sentence
-        rows = sentences(own.block.document)
+        rows = own.block.all_sentences
         for at in reversed(range(bisect_left(rows, own.start, key=lambda each: each.start))):
             if rows[at].block is not own.block or rows[at].is_total:
                 return rows[at].start + (0 if rows[at].block is own.block else len(rows[at].text))

@@ -17,6 +17,7 @@ from tallystick.receipts.match.derived.operations import (
     QUOTATION,
     RATIO,
     TOTAL,
+    Kind,
     Operation,
     can_add,
     operations_for,
@@ -43,14 +44,20 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
             shown, exact = map(operation.work, *(each.values for each in used))
         except ArithmeticError:
             continue
-        is_scalable = operation.is_additive or operation in (QUOTATION, TOTAL)
-        is_scalable = is_scalable and used[0].is_unquoted and used[-1].is_unquoted
+        is_scalable = _is_scalable(operation, used, kind)
         is_a_price = is_in_cents and operation is RATIO and used[0].first.kind != "plain"
         for factor in (1, *factors) if is_scalable else (100,) if is_a_price else (1,):
             if size / 2 <= abs(exact * factor) <= size * 2 and (not exact or (exact > 0) in signs):
                 yield Guess(
                     context, operation, used, Floats(shown * factor, exact * factor), factor
                 )
+
+
+def _is_scalable(operation: Operation, used: tuple[Figure, ...], kind: Kind) -> bool:
+    """A text may quote counts in thousands, as their source has them, and give a gap in full."""
+    if used[0].is_unquoted and used[-1].is_unquoted:
+        return operation.is_additive or operation in (QUOTATION, TOTAL)
+    return kind == "plain" and (operation.is_additive or operation is TOTAL)
 
 
 def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:

@@ -77,6 +77,8 @@ def is_sensible(operation: Operation, a: Figure, b: Figure, relation: str) -> bo
 
 def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relation: str) -> bool:
     """A wrong total or share is often the right one of too few rows, or by another divisor."""
+    if context.target.quantity.is_in_points and operation.family == "ratio":
+        return False
     if operation is MARGIN:
         return operation.family in context.cued
     if operation is SHARE_OF_TWO:

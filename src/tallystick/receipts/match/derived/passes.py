@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from tallystick.core.numbers import Number, Source
-from tallystick.receipts.extract.layout import claims_in
+from tallystick.receipts.extract.layout import claims_among
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import spelled_counts
 from tallystick.receipts.extract.value_ranges import hedge_of
@@ -45,9 +45,10 @@ class Passes:
         """Its operands are the numbers with a source, and counts in digits or in words."""
         excused = (each for each in numbers if each.is_excused)
         counts = [n for n in excused if not (n.quantity.may_be_year or n.quantity.may_be_id)]
+        sentences = numbers[0].claim.sentence.block.all_sentences
         counts += [
             Traced(Number(claim.quantity.text, "", "untraced", None), claim, is_excused=True)
-            for claim in claims_in(text, spelled_counts(text))
+            for claim in claims_among(sentences, spelled_counts(text))
         ]
         traced = [n for n in numbers if n.number.source and not (n.is_excused or _is_id(n))]
         return Derivations(text, traced + counts, earlier, self._cells)

@@ -25,6 +25,8 @@ def cued_families(target: Traced) -> set[str]:
     claim = target.claim
     words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
     cued = {name for name, cue in CUES.items() if any_of(cue).search(words)}
+    if target.quantity.is_in_points:
+        return cued | {"difference"}
     if not target.is_percent:
         return cued
     if _is_called_a_share(target):
