@@ -10,7 +10,7 @@ from tallystick.core.errors import ToolError
 from tallystick.core.events import ApprovalRequested
 from tallystick.core.messages import Call, Json
 from tallystick.core.redaction import HIDDEN
-from tallystick.core.tool import HARMLESS, Risk, Tool
+from tallystick.core.tool import HARMLESS, Tool, ToolContext
 
 
 class Clearance(Struct, frozen=True):
@@ -20,19 +20,24 @@ class Clearance(Struct, frozen=True):
     refusal: str = ""
 
 
-def refusal_of(tool: Tool, args: Json, risk: Risk | None = None) -> str:
-    """Why a call that nobody can be asked about may not run. Empty if it may."""
+def _refuse_hidden_key(tool: Tool, args: Json) -> str:
     if tool.effect not in HARMLESS and HIDDEN in str(args):
         return (
             f"the call was not run, because {HIDDEN} in its arguments stands for a secret "
             "that you can't see or write. Leave it out, or change only the text around it."
         )
-    return (risk.refusal or risk.reason) if risk else ""
+    return ""
+
+
+async def unattended_refusal(tool: Tool, context: ToolContext, args: Json) -> str:
+    """Why a call that nobody can be asked about may not run. Empty if it may."""
+    risk = await asyncio.to_thread(tool.risk, context) if tool.risk else None
+    return _refuse_hidden_key(tool, args) or ((risk.refusal or risk.reason) if risk else "")
 
 
 async def seek_clearance(run: Run, call: Call, tool: Tool) -> Clearance:
     state = run.state
-    if refusal := refusal_of(tool, call.args):
+    if refusal := _refuse_hidden_key(tool, call.args):
         return Clearance(refusal=refusal)
     if call.id not in state.approvals:
         if call.name in state.always_allowed:

@@ -11,7 +11,8 @@ from tallystick.core.messages import Call, Outcome
 from tallystick.core.model import Live, Model
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
-from tallystick.core.tool import Ledger, Tool, ToolContext
+from tallystick.core.tool import Tool, ToolContext
+from tallystick.workspace.ledger import WorkspaceLedger
 
 Listener = Callable[[RunState, Entry | Live], None]
 """Hears of each event once it is stored and applied, and of each live one. Never blocks."""
@@ -22,13 +23,26 @@ AroundCall = Callable[[Call, Callable[[], Awaitable[Outcome]]], Awaitable[Outcom
 """Performs a call that has been cleared, so as to trace it."""
 
 
+def no_listener(state: RunState, item: Entry | Live) -> None:
+    pass
+
+
+async def record(
+    state: RunState, lease: Lease, event: Event, listener: Listener = no_listener
+) -> None:
+    """Store an event, apply it, and only then tell of it."""
+    entry = await lease.append(event)
+    state.apply(event)
+    listener(state, entry)
+
+
 @dataclass(frozen=True, slots=True)
 class Run:
     state: RunState
     lease: Lease
     model: Model
     toolbox: Toolbox
-    ledger: Ledger
+    ledger: WorkspaceLedger
     context: ToolContext
     redact: Redactor
     listener: Listener
@@ -38,9 +52,7 @@ class Run:
     checker: Tool | None = None
 
     async def record(self, event: Event) -> None:
-        entry = await self.lease.append(event)
-        self.state.apply(event)
-        self.listener(self.state, entry)
+        await record(self.state, self.lease, event, self.listener)
 
     def notify(self, live: Live) -> None:
         self.listener(self.state, live)

@@ -5,7 +5,6 @@ import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -161,9 +160,8 @@ class Driver:
 
 
 async def _ask(approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
-    call = request.call
-    shown = PendingApproval(call.id, call.name, deepcopy(call.args), request.preview, request.risk)
-    return ApprovalDecided(call.id, *_read_verdict(await call_back(partial(approve, shown))))
+    verdict = await call_back(partial(approve, PendingApproval.of(request)))
+    return ApprovalDecided(request.call.id, *_read_verdict(verdict))
 
 
 def _read_verdict(verdict: object) -> tuple[bool, str]:

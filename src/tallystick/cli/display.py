@@ -149,7 +149,7 @@ class Display:
                     yield f"{message} {progress:.0%}", "dim"
 
     def finish(self, state: RunState) -> None:
-        ending = state.stopped or RunStopped("running")
+        ending = state.ending
         if self._shown.events:
             if not self._has_ended:
                 out_json(payload_of(state, Entry(0, 0.0, ending)))

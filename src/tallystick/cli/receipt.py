@@ -44,15 +44,15 @@ def receipt_lines(state: RunState, *, is_full: bool = False) -> list[Line]:
 
 def refresh_lines(state: RunState) -> list[Line]:
     """What a refresh changed, and what it leaves to the user. Nothing is left out."""
-    if not (state.started.refresh and state.stopped and state.status == "completed"):
+    if not (state.started.refresh and state.status == "completed"):
         return []
     updates = [
         Line(f"{each.where}: {each.old} → {each.new}")
-        for each in dict.fromkeys(state.stopped.updates)
+        for each in dict.fromkeys(state.ending.updates)
     ]
     review = [
         Line(f"{each.where}: “{_short(each.text, 3)}” {_short(each.reason, 4)}", "warn")
-        for each in state.stopped.review
+        for each in state.ending.review
     ]
     return _titled({"updated": updates or [Line("no number changed")], "review": review})
 

@@ -73,8 +73,8 @@ def command(
         out_json(result, indent=2)
     elif state.status == "completed":
         _print(state)
-    elif state.stopped:
-        err(f"Error: {state.stopped.error_message}", "bad")
+    else:
+        err(f"Error: {state.ending.error_message}", "bad")
     if state.status != "completed":
         return _FAILED
     return _NEEDS_REVIEW if result.review else 0
@@ -99,8 +99,8 @@ def _confirm(paths: list[str]) -> bool:
 
 
 def _print(state: RunState) -> None:
-    if state.stopped and state.stopped.answer:
-        print_answer(state.stopped.answer)
+    if state.ending.answer:
+        print_answer(state.ending.answer)
         out()
     for line, style in refresh_lines(state):
         out(line, style)

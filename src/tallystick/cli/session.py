@@ -42,13 +42,14 @@ class Session:
     latest: str | None = None
 
     async def turn(self, goal: str, calls: Sequence[Call] = (), *, is_command: bool = False) -> int:
-        """The user's own `calls` are made first. If it `is_command`, no model is asked."""
         check_workspace(self.options, self.workspace)
-        options = replace(self.options, check=None) if is_command else self.options
-        started = await self.runs.prepare(goal, self.workspace, options, parent=self.latest)
-        own = tuple(map(self.runs.redact.struct, calls))
-        self.latest = await self.runs.journal.create(
-            replace(started, calls=own, is_command=is_command)
+        self.latest = await self.runs.start(
+            goal,
+            self.workspace,
+            self.options,
+            parent=self.latest,
+            calls=calls,
+            is_command=is_command,
         )
         return await drive_run(self.runs, self.display, self.latest)
 
@@ -99,7 +100,7 @@ async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | 
 
 
 def _exit_status(state: RunState) -> int:
-    numbers = state.stopped.numbers if state.stopped else ()
+    numbers = state.ending.numbers
     is_strict = state.status == "completed" and state.options.numbers == "strict"
     if is_strict and (any(n.status == "untraced" for n in numbers) or false_claim(state)):
         return 4

@@ -76,7 +76,7 @@ def command(
         )
         for entry in entries:
             _print_event(entry.event, full)
-        if state.stopped and state.stopped.error_message == KILLED.error_message:
+        if state.ending.error_message == KILLED.error_message:
             _print_event(KILLED, full)
         print_changes(state, settings)
         out()

@@ -11,7 +11,7 @@ from procrastinate.jobs import Job, Status
 
 from tallystick.cluster.notifications import Outbox
 from tallystick.cluster.queue import QUEUE, Queue
-from tallystick.dispatch.unattended import failure
+from tallystick.core.events import RunStopped
 from tallystick.journal.postgres import force_stop
 from tallystick.journal.postgres_lease import RUN_LOCK
 from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
@@ -25,7 +25,7 @@ ISOLATE_AFTER = 3
 A run that kills its worker also crashes the worker's other runs, and only it should fail.
 """
 
-_GIVEN_UP = failure(
+_GIVEN_UP = RunStopped.failure(
     "worker_lost", f"{MAX_CRASHES} workers in a row died at this step, so it is not tried again."
 )
 _JUST_RESTARTED = "SELECT WHERE pg_postmaster_start_time() > now() - interval '3 s'"

@@ -12,10 +12,11 @@ from tallystick.cluster.queue import QUEUE, TASK, Queue
 from tallystick.cluster.recovery import Recovery
 from tallystick.cluster.volume import check_volume, latest_workspace
 from tallystick.core.errors import JournalError, UsageError
+from tallystick.core.events import RunStopped
 from tallystick.core.model import Retrying
 from tallystick.dispatch.logs import logging_and_counting
 from tallystick.dispatch.metrics import Metrics
-from tallystick.dispatch.unattended import drive_unattended, failure
+from tallystick.dispatch.unattended import drive_unattended
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.runtime.runs import Runs
 
@@ -140,7 +141,7 @@ class Worker:
             state = await self._runs.state(run_id)
             if state.started.has_neighbours and state.options.mcp_config is None:
                 await self._runs.stop(
-                    run_id, failure("cannot_run", _SHARED_SERVERS), self._observer
+                    run_id, RunStopped.failure("cannot_run", _SHARED_SERVERS), self._observer
                 )
                 self._outbox.stored(run_id)
                 return

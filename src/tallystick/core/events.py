@@ -160,6 +160,10 @@ class RunStopped(_Event, frozen=True, tag="run_stopped"):
     review: tuple[Review, ...] = ()
     left: tuple[Outcome, ...] = ()
 
+    @classmethod
+    def failure(cls, code: str, message: str) -> "RunStopped":
+        return cls("failed", error=code, error_message=message)
+
 
 class ApprovalsWithdrawn(_Event, frozen=True, tag="approvals_withdrawn"):
     """The tools that were allowed for the whole conversation are asked about again."""

@@ -1,7 +1,7 @@
 """The contract between the loop and the store of runs."""
 
 from contextlib import AbstractAsyncContextManager, suppress
-from typing import Literal, Protocol
+from typing import Literal, Protocol, TypedDict, Unpack
 
 from msgspec import Struct
 
@@ -31,6 +31,17 @@ class RunRow(Struct, frozen=True):
     created_at: float
 
 
+class RunFilter(TypedDict, total=False):
+    """None matches anything. `prefix` starts the id; `before` is the last id of a page."""
+
+    prefix: str
+    workspace: str | None
+    owner: str | None
+    status: Status | None
+    idempotency_key: str | None
+    before: str | None
+
+
 class Lease(Protocol):
     """The sole right to add to one run. Both methods raise `RunBusy` once it is lost."""
 
@@ -55,18 +66,8 @@ class Journal(Protocol):
 
     async def entries(self, run_id: str, *, after: int = 0) -> list[Entry]: ...
 
-    async def runs(
-        self,
-        *,
-        prefix: str = "",
-        workspace: str | None = None,
-        owner: str | None = None,
-        status: Status | None = None,
-        idempotency_key: str | None = None,
-        before: str | None = None,
-        limit: int | None = None,
-    ) -> list[RunRow]:
-        """Newest first. None matches anything; `before` is the last id of the previous page."""
+    async def runs(self, *, limit: int | None = None, **wanted: Unpack[RunFilter]) -> list[RunRow]:
+        """Newest first."""
 
     async def delete(self, run_id: str) -> None: ...
 

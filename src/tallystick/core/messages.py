@@ -48,6 +48,11 @@ class Call(Struct, frozen=True, omit_defaults=True):
     provider_id: str | None = None
     id: str = ""
 
+    @property
+    def subject(self) -> str:
+        """Its first argument that is text, such as a path or a query."""
+        return next((value for value in self.args.values() if isinstance(value, str)), "")
+
 
 class Attachment(Struct, frozen=True):
     mime_type: str

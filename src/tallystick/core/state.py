@@ -40,6 +40,7 @@ from tallystick.core.shortening import clip, clip_results, estimate_tokens, with
 from tallystick.core.tool import HARMLESS, Effect
 
 HINT_AT_REPEAT = 3
+_NOT_STOPPED = RunStopped("running")
 _REPEAT_HINT = (
     "\n\n[You have made this same call {count} times running, with the same result. "
     "Don't repeat it: use the result, try something else, or give your answer.]"
@@ -110,8 +111,13 @@ class RunState:
         return self.undone is not None and not self.undone.redo
 
     @property
+    def ending(self) -> RunStopped:
+        """`stopped`, or until then an empty one whose status is `running`."""
+        return self.stopped or _NOT_STOPPED
+
+    @property
     def status(self) -> Status:
-        return self.stopped.status if self.stopped else "running"
+        return self.ending.status
 
     @property
     def open_calls(self) -> list[Call]:
@@ -125,8 +131,8 @@ class RunState:
 
     @property
     def calls(self) -> list[FinishedCall]:
-        """Every call of this run, in the model's order; one still open stands as a failure."""
-        return self.finished + [self._standing(call) for call in self._calls]
+        """Every call of this run, in the model's order; one still open is given as a failure."""
+        return self.finished + [self._as_finished(call) for call in self._calls]
 
     @property
     def changes(self) -> list[Change]:
@@ -135,8 +141,7 @@ class RunState:
     @property
     def outcomes(self) -> list[Outcome]:
         """Those of `calls`, and then what is known of the calls that a stop cut short."""
-        left = self.stopped.left if self.stopped else ()
-        return [*(done.outcome for done in self.calls), *left]
+        return [*(done.outcome for done in self.calls), *self.ending.left]
 
     @property
     def unobserved_calls(self) -> list[str]:
@@ -207,14 +212,14 @@ class RunState:
         self.earlier_timeline += parent.earlier_timeline + parent.timeline
         self.always_allowed |= parent.always_allowed
         if parent._calls and parent.caller == "model":
-            self._add_turn(Results(tuple(map(parent._standing, parent._calls))))
+            self._add_turn(Results(tuple(map(parent._as_finished, parent._calls))))
         if not isinstance(self.history.turns[-1], Reply):
             last = parent.final_reply
             cut = f"{last.text}\n\n" if last and last.finish == "truncated" else ""
             words = "Noted." if parent.started.is_command else "(I stopped before finishing.)"
             self._add_turn(Reply(f"{cut}{words}".lstrip()))
 
-    def _standing(self, call: Call) -> FinishedCall:
+    def _as_finished(self, call: Call) -> FinishedCall:
         if call.id in self._outcomes:
             return FinishedCall(call, self._outcomes[call.id])
         began = call.id in self.effects
@@ -243,7 +248,7 @@ class RunState:
         self.final_reply = None if reply.calls else reply
 
     def _close_step(self) -> None:
-        done = [self._standing(call) for call in self._calls]
+        done = [self._as_finished(call) for call in self._calls]
         self.finished += done
         self._calls, self._outcomes = (), {}
         if self.caller == "check":
@@ -285,9 +290,9 @@ class RunState:
         self.context_tokens = max(0, self.context_tokens - saved)
 
     def _resume(self) -> None:
-        if self.stopped and self.stopped.error == "loop_detected":
+        if self.ending.error == "loop_detected":
             self.repeats = HINT_AT_REPEAT
-        if self.stopped and self.stopped.error == "invalid_output":
+        if self.ending.error == "invalid_output":
             self.returned.clear()
         if self.stopped and self.final_reply and self.final_reply.finish != "stop":
             self.final_reply = None

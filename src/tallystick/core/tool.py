@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
 from tallystick.core.facts import Fact
 from tallystick.core.messages import Json, Outcome
@@ -77,19 +77,3 @@ class Tool:
         """The one path that a call changes. None if it may change any."""
         path = args.get(self.path_argument) if self.path_argument else None
         return path if isinstance(path, str) else None
-
-
-class Ledger(Protocol):
-    """Makes the calls that change one workspace undoable, and has each happen once."""
-
-    async def transact(
-        self, run_id: str, call_id: str, path: str | None, action: Callable[[], Awaitable[Outcome]]
-    ) -> Outcome:
-        """Snapshot `path` (None: everything), perform `action`, and add the observed changes.
-
-        One transaction at a time runs in a workspace, across processes. Asking again for the
-        same call, as a resumed run does, gives the outcome it had if it finished. If it was cut
-        short, it is rolled back and performed again when that is safe; otherwise the outcome
-        says that it is unknown. If the snapshot fails, `action` is not performed and the outcome
-        says why. `action` reports a tool's failure as an outcome; what it raises propagates.
-        """

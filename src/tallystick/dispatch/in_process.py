@@ -10,11 +10,11 @@ from pathlib import Path
 
 from tallystick.agent.run import Listener
 from tallystick.core.errors import JournalError, RunBusy
-from tallystick.core.events import RunStarted
+from tallystick.core.events import RunStarted, RunStopped
 from tallystick.core.journal import RunRow
 from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
-from tallystick.dispatch.unattended import drive_unattended, failure
+from tallystick.dispatch.unattended import drive_unattended
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import CANCELLED, Runs
 from tallystick.runtime.stored import KILLED, load_run
@@ -97,7 +97,9 @@ class InProcess:
             with tries.open("ab") as file:
                 file.write(b".")
             if tries.stat().st_size > _MAX_RESTARTS:
-                await self._runs.stop(run_id, failure("worker_lost", _GIVEN_UP), self._observer)
+                await self._runs.stop(
+                    run_id, RunStopped.failure("worker_lost", _GIVEN_UP), self._observer
+                )
                 clear()
                 return
         _log.info("carrying on an unfinished run", extra={"run_id": run_id})

@@ -45,14 +45,10 @@ async def drive_unattended(
         _log.warning("the run, or one that it follows up, has been deleted")
         if seq:
             message = "The run that this one follows up has been deleted."
-            await runs.stop(run_id, failure("cannot_run", message), listen)
+            await runs.stop(run_id, RunStopped.failure("cannot_run", message), listen)
     except TallyError as error:
-        await runs.stop(run_id, failure("cannot_run", runs.redact(str(error))), listen)
+        await runs.stop(run_id, RunStopped.failure("cannot_run", runs.redact(str(error))), listen)
     except Exception as error:
         _log.exception("the run met an unexpected error")
         message = f"Tallystick met an unexpected {type(error).__name__}; its log has the details."
-        await runs.stop(run_id, failure("internal_error", message), listen)
-
-
-def failure(code: str, message: str) -> RunStopped:
-    return RunStopped("failed", error=code, error_message=message)
+        await runs.stop(run_id, RunStopped.failure("internal_error", message), listen)

@@ -2,12 +2,11 @@
 
 import time
 from contextlib import AbstractAsyncContextManager
-from typing import Self
+from typing import Self, Unpack
 
-from tallystick.core.events import RunStarted, RunStopped, Status
-from tallystick.core.journal import Driver, Entry, RunRow
-from tallystick.journal.codec import decode_event, encode_event, new_run_id
-from tallystick.journal.listing import runs_where
+from tallystick.core.events import RunStarted, RunStopped
+from tallystick.core.journal import Driver, Entry, RunFilter, RunRow
+from tallystick.journal.common import decode_event, encode_event, new_run_id, runs_where
 from tallystick.journal.postgres_lease import RUN_LOCK, Leases, PostgresLease, TransactionHook
 from tallystick.journal.postgres_pool import Connection, Pool, fetch, read_url
 from tallystick.journal.postgres_schema import migrate
@@ -96,19 +95,9 @@ class PostgresJournal:
         )
         return [Entry(seq, at, decode_event(body)) for seq, at, body in rows]
 
-    async def runs(
-        self,
-        *,
-        prefix: str = "",
-        workspace: str | None = None,
-        owner: str | None = None,
-        status: Status | None = None,
-        idempotency_key: str | None = None,
-        before: str | None = None,
-        limit: int | None = None,
-    ) -> list[RunRow]:
-        earlier = {"(created_at, n) < (SELECT created_at, n FROM tally_runs WHERE id = ?)": before}
-        where, values = runs_where(prefix, workspace, owner, status, idempotency_key, earlier)
+    async def runs(self, *, limit: int | None = None, **wanted: Unpack[RunFilter]) -> list[RunRow]:
+        is_older = "(created_at, n) < (SELECT created_at, n FROM tally_runs WHERE id = ?)"
+        where, values = runs_where(wanted, is_older)
         rows = await self.pool.rows(
             "SELECT id, workspace, owner, parent, status, created_at FROM tally_runs"
             f" WHERE {where.replace('?', '%s')} ORDER BY created_at DESC, n DESC LIMIT %s",

@@ -13,7 +13,7 @@ from contextlib import asynccontextmanager, suppress
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
 from tallystick.core.events import Event
 from tallystick.core.journal import Entry
-from tallystick.journal.codec import encode_event, status_after
+from tallystick.journal.common import encode_event, status_after, still_driven
 from tallystick.journal.postgres_pool import STALL_SECONDS, Connection, Pool, fetch
 
 TransactionHook = Callable[[Connection, str], Awaitable[None]]
@@ -103,7 +103,7 @@ class Leases:
                 raise RunNotFound(f"there is no run {run_id}")
             wait = _WAIT_IF_RUNNING_SECONDS if found == [("running",)] else _WAIT_IF_STOPPED_SECONDS
             if time.monotonic() - began > wait:
-                raise RunBusy(f"run {run_id} is still being driven by another process or task")
+                raise still_driven(run_id)
             await asyncio.sleep(0.02)
         try:
             yield lease

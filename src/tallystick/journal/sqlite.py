@@ -10,15 +10,21 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 from tallystick.core.disk_reserve import hold_reserve, release_reserve
 from tallystick.core.errors import JournalError, RunBusy, RunNotFound
-from tallystick.core.events import Event, RunStarted, RunStopped, Status
-from tallystick.core.journal import Driver, Entry, Lease, RunRow
-from tallystick.journal.codec import decode_event, encode_event, new_run_id, status_after
+from tallystick.core.events import Event, RunStarted, RunStopped
+from tallystick.core.journal import Driver, Entry, Lease, RunFilter, RunRow
+from tallystick.journal.common import (
+    decode_event,
+    encode_event,
+    new_run_id,
+    runs_where,
+    status_after,
+    still_driven,
+)
 from tallystick.journal.group_commit import GroupCommit, raise_if_cancelled
-from tallystick.journal.listing import runs_where
 from tallystick.journal.liveness import Presence, is_alive
 from tallystick.journal.sqlite_schema import connect
 
@@ -41,10 +47,6 @@ def _lacks_room(error: BaseException | None) -> bool:
     if isinstance(error, sqlite3.Error):
         return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-
-
-def _busy(run_id: str) -> RunBusy:
-    return RunBusy(f"run {run_id} is still being driven by another process or task")
 
 
 class SqliteJournal:
@@ -114,7 +116,7 @@ class SqliteJournal:
     async def claim(self, run_id: str, *, until_stop: bool = False) -> AsyncIterator[Lease]:
         """Any other claim is brief, and would stand in others' way if it waited for a group."""
         if run_id in self._held:
-            raise _busy(run_id)
+            raise still_driven(run_id)
         self._held.add(run_id)
         lease = None
         try:
@@ -140,7 +142,7 @@ class SqliteJournal:
         n, driver = row
         is_ours = self._presence and driver == self._presence.token
         if driver and not is_ours and is_alive(self._drivers, driver):
-            raise _busy(run_id)
+            raise still_driven(run_id)
         return int(n)
 
     async def driver(self, run_id: str) -> Driver:
@@ -172,19 +174,8 @@ class SqliteJournal:
             )
             return [Entry(seq, at, decode_event(body)) for seq, at, body in rows]
 
-    async def runs(
-        self,
-        *,
-        prefix: str = "",
-        workspace: str | None = None,
-        owner: str | None = None,
-        status: Status | None = None,
-        idempotency_key: str | None = None,
-        before: str | None = None,
-        limit: int | None = None,
-    ) -> list[RunRow]:
-        earlier = {"n < (SELECT n FROM runs WHERE id = ?)": before}
-        where, values = runs_where(prefix, workspace, owner, status, idempotency_key, earlier)
+    async def runs(self, *, limit: int | None = None, **wanted: Unpack[RunFilter]) -> list[RunRow]:
+        where, values = runs_where(wanted, "n < (SELECT n FROM runs WHERE id = ?)")
         with _reporting(self.path):
             rows = self._db.execute(
                 "SELECT id, workspace, owner, parent, status, created_at FROM runs"
@@ -195,7 +186,7 @@ class SqliteJournal:
 
     async def delete(self, run_id: str) -> None:
         if run_id in self._held:
-            raise _busy(run_id)
+            raise still_driven(run_id)
         try:
             self._with_room(lambda: self._delete(run_id, "ON"))
         except JournalError as error:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from tallystick.agent.approval import refusal_of
+from tallystick.agent.approval import unattended_refusal
 from tallystick.agent.calls import invoke
 from tallystick.agent.replies import without_keys
 from tallystick.core import events
@@ -62,17 +62,19 @@ class ClientCalls:
         await asyncio.gather(*self._under_way, return_exceptions=True)
 
     async def _perform(self, tool: Tool, args: Json) -> Outcome:
-        risk = await asyncio.to_thread(tool.risk, self._context) if tool.risk else None
-        if refusal := refusal_of(tool, args, risk):
+        if refusal := await unattended_refusal(tool, self._context, args):
             return Outcome.failure(refusal)
         if tool.effect in HARMLESS:
-            outcome = await invoke(tool, self._context, args, self._runs.redact)
+            outcome = await self._invoke(tool, args)
         else:
             async with self._one_change:
                 outcome = await self._change(tool, args)
                 self._last_change = time.time()
         self._facts += outcome.facts
         return outcome
+
+    async def _invoke(self, tool: Tool, args: Json) -> Outcome:
+        return await invoke(tool, self._context, args, self._runs.redact)
 
     async def _change(self, tool: Tool, args: Json) -> Outcome:
         run_id, calls = await self._current_run()
@@ -84,10 +86,7 @@ class ClientCalls:
             await lease.append(events.ToolStarted(call, tool.effect))
             try:
                 outcome = await self._ledger.transact(
-                    run_id,
-                    call.id,
-                    tool.path_in(args),
-                    lambda: invoke(tool, self._context, args, self._runs.redact),
+                    run_id, call.id, tool.path_in(args), lambda: self._invoke(tool, args)
                 )
             except asyncio.CancelledError:
                 await lease.append(CANCELLED)

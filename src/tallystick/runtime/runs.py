@@ -10,11 +10,19 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tallystick.agent.output import OutputCheck, check_schema
-from tallystick.agent.run import Approver, Listener, Run
+from tallystick.agent.run import Approver, Listener, Run, no_listener, record
 from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
-from tallystick.core.events import NO_MODEL, ApprovalDecided, Event, Options, RunStarted, RunStopped
-from tallystick.core.journal import Entry, Journal, Lease, RunRow
-from tallystick.core.model import Confirm, Live, Model, StillRunning
+from tallystick.core.events import (
+    NO_MODEL,
+    ApprovalDecided,
+    ApprovalsWithdrawn,
+    Options,
+    RunStarted,
+    RunStopped,
+)
+from tallystick.core.journal import Journal, RunRow
+from tallystick.core.messages import Call
+from tallystick.core.model import Confirm, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
@@ -41,16 +49,6 @@ _OUTPUT_CHARS = 200
 
 INTERRUPTED = RunStopped("cancelled", error="interrupted", error_message="Interrupted.")
 CANCELLED = RunStopped("cancelled", error="cancelled", error_message="Cancelled.")
-
-
-def _ignore(state: RunState, item: Entry | Live) -> None:
-    pass
-
-
-async def _record(state: RunState, lease: Lease, event: Event, listener: Listener) -> None:
-    entry = await lease.append(event)
-    state.apply(event)
-    listener(state, entry)
 
 
 class Runs:
@@ -92,7 +90,7 @@ class Runs:
             state = RunState(
                 row.id, RunStarted("(damaged)", row.workspace, Options(model=NO_MODEL))
             )
-            state.apply(RunStopped("failed", error="damaged_run", error_message=str(error)))
+            state.apply(RunStopped.failure("damaged_run", str(error)))
             return state
 
     async def with_all_changes(self, state: RunState) -> RunState:
@@ -142,12 +140,23 @@ class Runs:
             )
 
     async def start(
-        self, goal: str, workspace: Path, options: Options, *, parent: str | None = None
+        self,
+        goal: str,
+        workspace: Path,
+        options: Options,
+        *,
+        parent: str | None = None,
+        calls: Sequence[Call] = (),
+        is_command: bool = False,
     ) -> str:
-        """Stores a new run, or a follow-up of `parent`, for `drive` to carry out."""
-        return await self.journal.create(
-            await self.prepare(goal, workspace, options, parent=parent)
-        )
+        """Stores a new run, or a follow-up of `parent`, for `drive` to carry out.
+
+        The user's own `calls` are made first. If it `is_command`, no model is asked.
+        """
+        options = replace(options, check=None) if is_command else options
+        started = await self.prepare(goal, workspace, options, parent=parent)
+        own = tuple(map(self.redact.struct, calls))
+        return await self.journal.create(replace(started, calls=own, is_command=is_command))
 
     def decision(self, state: RunState, allowed: bool, reason: str = "") -> ApprovalDecided:
         """The event that answers the pending approval."""
@@ -155,10 +164,14 @@ class Runs:
             raise WrongStatus(f"run {state.run_id} is not waiting for an approval")
         return ApprovalDecided(state.waiting_for.call.id, allowed, self.redact(reason))
 
+    async def withdraw_approvals(self, run_id: str) -> None:
+        async with self.journal.claim(run_id) as lease:
+            await lease.append(ApprovalsWithdrawn())
+
     async def drive(
         self,
         run_id: str,
-        listener: Listener = _ignore,
+        listener: Listener = no_listener,
         approver: Approver | None = None,
         *,
         resume: Resume | None = None,
@@ -183,12 +196,12 @@ class Runs:
                 return state
             if state.is_undone:
                 # It was killed and then undone, so the files are not as the model left them.
-                await _record(state, lease, INTERRUPTED, listener)
+                await record(state, lease, INTERRUPTED, listener)
                 return state
             options = (resume and resume.options) or state.options
             self.resources.check(options)
             for event in events:
-                await _record(state, lease, event, listener)
+                await record(state, lease, event, listener)
             if (
                 not (events or state.steps)
                 and len(first := await self.journal.entries(run_id)) == 1
@@ -221,7 +234,7 @@ class Runs:
             return state
 
     def tool_context(
-        self, state: RunState, *, sees: bool = False, listener: Listener = _ignore
+        self, state: RunState, *, sees: bool = False, listener: Listener = no_listener
     ) -> ToolContext:
         def on_output(seconds: int, line: str) -> None:
             listener(state, StillRunning(seconds, self.redact.split(line)[0][-_OUTPUT_CHARS:]))
@@ -240,13 +253,15 @@ class Runs:
             on_output=on_output,
         )
 
-    async def stop(self, run_id: str, how: RunStopped, listener: Listener = _ignore) -> RunState:
+    async def stop(
+        self, run_id: str, how: RunStopped, listener: Listener = no_listener
+    ) -> RunState:
         """Stops a run that nobody drives, unless it has ended. It can still be resumed."""
         async with self.journal.claim(run_id) as lease:
             state = await stored.load_run(self.journal, run_id)
             if state.status not in ("running", "paused"):
                 return await self.with_all_changes(state)
-            await _record(state, lease, await self._with_changes_left(state, how), listener)
+            await record(state, lease, await self._with_changes_left(state, how), listener)
             return state
 
     async def undo(

@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, ApprovalsWithdrawn, Options, RunStarted
+from tallystick.core.events import ApprovalDecided, Options, RunStarted
 from tallystick.core.journal import RunRow, wait_for_release
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
@@ -115,13 +115,9 @@ class Service:
         await _patiently(attempt)
 
     async def withdraw_approvals(self, row: RunRow) -> None:
-        async def withdraw() -> None:
-            async with self.journal.claim(row.id) as lease:
-                await lease.append(ApprovalsWithdrawn())
-
         if row.status == "running":
             raise WrongStatus(f"run {row.id} is running; cancel it first, and resume it afterwards")
-        await _patiently(withdraw)
+        await _patiently(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""

@@ -49,10 +49,10 @@ class RunSpans(ModelWrapper):
             finally:
                 _count(span, state.usage, before)
             span.set_attribute("tallystick.run.status", state.status)
-            stopped = state.stopped
-            if stopped and stopped.error and stopped.status != "paused":
+            stopped = state.ending
+            if stopped.error and stopped.status != "paused":
                 _fail(span, stopped.error)
-            if stopped and stopped.answer:
+            if stopped.answer:
                 self._content(span, "gen_ai.output.messages", _output(Reply(stopped.answer)))
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
@@ -90,9 +90,6 @@ class RunSpans(ModelWrapper):
                 span.set_attribute("gen_ai.tool.call.arguments", _json(call.args))
                 span.set_attribute("gen_ai.tool.call.result", outcome.text)
             return outcome
-
-    async def close(self) -> None:
-        """The model belongs to the runtime."""
 
     @contextmanager
     def _span(

@@ -54,7 +54,7 @@ def false_claim(state: RunState) -> str:
         for fact in done.facts(ScriptRan)
         if runs_tests(fact) or done in state.checks
     ]
-    answer = state.stopped and state.stopped.answer
+    answer = state.ending.answer
     if not (runs and answer):
         return ""
     ran, output = runs[-1]

@@ -40,7 +40,7 @@ def render_page(state: RunState, home: Path) -> str:
         ),
         "To review": "".join(
             _tag("div", "warn", f"{each.where}: “{each.text}” {each.reason}")
-            for each in (state.stopped.review if state.stopped else ())
+            for each in state.ending.review
         ),
         "Answer": _answer(state, receipt.numbers),
         "Charts": pictures_html(home, workspace, list(receipt.files)),
@@ -204,14 +204,13 @@ def _scripts(receipt: Receipt) -> str:
 
 
 def _step(index: int, done: FinishedCall, *, is_open: bool) -> str:
-    args = done.call.args
-    subject = next((value for value in args.values() if isinstance(value, str)), "")
+    call = done.call
     fault = "not finished" if is_open else "failed"
     status = f' <span class="warn">{fault}</span>' * done.outcome.is_error
-    summary = f"{index + 1}. {escape(done.call.name)} <code>{escape(clip(subject, 80))}</code>"
+    summary = f"{index + 1}. {escape(call.name)} <code>{escape(clip(call.subject, 80))}</code>"
     given = "\n".join(
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for name, value in args.items()
+        for name, value in call.args.items()
     )
     asked, got = (escape(clip(text, _RESULT_CHARS)) for text in (given, done.outcome.text))
     # A link to something inside a closed <details> opens it.

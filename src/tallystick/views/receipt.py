@@ -59,7 +59,7 @@ def receipt_of(state: RunState) -> Receipt:
         is_ignored = ignored and not ignored.isdisjoint([change.path, *ancestors(change.path)])
         (others if is_ignored else sources).append(change)
     files = sources + others
-    numbers = state.stopped.numbers if state.stopped else ()
+    numbers = state.ending.numbers
     is_traced = state.options.numbers != "off"
     return Receipt(
         checks=_checks(state, sources),
@@ -87,7 +87,7 @@ def urgency(number: Number) -> int:
 
 def status_word(state: RunState) -> str:
     """Tells an interrupted run from a cancelled one. The result object calls both `cancelled`."""
-    return "interrupted" if state.stopped and state.stopped.error == "interrupted" else state.status
+    return "interrupted" if state.ending.error == "interrupted" else state.status
 
 
 def _not_undone(state: RunState, files: list[Change]) -> list[str]:

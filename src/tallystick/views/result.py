@@ -1,11 +1,12 @@
 """The result object."""
 
+from copy import deepcopy
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from tallystick.core.checks import Check, check_of
-from tallystick.core.events import RunStopped, Status
+from tallystick.core.events import ApprovalRequested, Status
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
 from tallystick.core.refreshing import Review, Update
@@ -40,6 +41,11 @@ class PendingApproval(Struct, frozen=True):
     preview: str
     risk: str | None
 
+    @classmethod
+    def of(cls, asked: ApprovalRequested) -> "PendingApproval":
+        call = asked.call
+        return cls(call.id, call.name, deepcopy(call.args), asked.preview, asked.risk)
+
 
 class Result(Struct, frozen=True):
     """What a run came to. `error` is a stable code, and `error_message` words for people."""
@@ -69,7 +75,7 @@ class Result(Struct, frozen=True):
 
 
 def result_of(state: RunState) -> Result:
-    ending = state.stopped or RunStopped("running")
+    ending = state.ending
     receipt = receipt_of(state)
     asked = state.waiting_for if ending.status == "paused" else None
     return Result(
@@ -91,11 +97,7 @@ def result_of(state: RunState) -> Result:
         model=state.options.model,
         parent_run_id=state.started.parent,
         undone=state.is_undone,
-        approval=None
-        if asked is None
-        else PendingApproval(
-            asked.call.id, asked.call.name, asked.call.args, asked.preview, asked.risk
-        ),
+        approval=PendingApproval.of(asked) if asked else None,
         refreshed_from=state.started.refresh.source if state.started.refresh else None,
         updates=list(ending.updates),
         review=list(ending.review),

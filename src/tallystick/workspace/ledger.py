@@ -30,7 +30,7 @@ _Action = Callable[[], Awaitable[Outcome]]
 
 
 class WorkspaceLedger:
-    """Implements `core.tool.Ledger`. Making one does no I/O."""
+    """Making one does no I/O."""
 
     def __init__(
         self,
@@ -53,6 +53,14 @@ class WorkspaceLedger:
     async def transact(
         self, run_id: str, call_id: str, path: str | None, action: _Action
     ) -> Outcome:
+        """Snapshot `path` (None: everything), perform `action`, and add the observed changes.
+
+        One transaction at a time runs in a workspace, across processes. Asking again for the
+        same call, as a resumed run does, gives the outcome it had if it finished. If it was cut
+        short, it is rolled back and performed again when that is safe; otherwise the outcome
+        says that it is unknown. If the snapshot fails, `action` is not performed and the outcome
+        says why. `action` reports a tool's failure as an outcome; what it raises propagates.
+        """
         async with AsyncExitStack() as stack:
             try:
                 workspace, store = await stack.enter_async_context(self._locked())

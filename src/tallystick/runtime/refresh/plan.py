@@ -54,7 +54,7 @@ class Plan:
         self.adopted = {p for p in (latest.adopted if latest else ()) if workspace.stat(p)}
         self.answer = Passage(
             "answer",
-            (root.stopped and root.stopped.answer) or "",
+            root.ending.answer or "",
             self.comparison,
             is_json=root.options.output_schema is not None,
         )

@@ -1,11 +1,11 @@
 """Making a refresh's calls, and recording them as a model's would be."""
 
-import asyncio
-from dataclasses import replace as with_fields
+from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
-from tallystick.agent.approval import refusal_of
+from tallystick.agent.approval import unattended_refusal
 from tallystick.agent.calls import invoke
 from tallystick.core import events
 from tallystick.core.facts import Authored
@@ -21,39 +21,28 @@ from tallystick.workspace.ledger import WorkspaceLedger
 _CARRIED = "\n[Not done again. This is the earlier result.]"
 
 
+@dataclass(frozen=True, slots=True)
 class Recorder:
     """With no lease, as in a dry run, the events reach only `state`."""
 
-    def __init__(
-        self,
-        state: RunState,
-        lease: Lease | None,
-        context: ToolContext,
-        ledger: WorkspaceLedger,
-        redact: Redactor,
-    ) -> None:
-        self.state = state
-        self._lease = lease
-        # With no reads on record, no overwrite is refused. `Plan` protects the user's edits.
-        self._context = with_fields(context, facts=())
-        self._ledger = ledger
-        self._redact = redact
+    state: RunState
+    lease: Lease | None
+    context: ToolContext
+    ledger: WorkspaceLedger
+    redact: Redactor
 
     async def perform(self, call: Call) -> FinishedCall:
-        tool, context = TOOLS[call.name], self._context
-        risk = await asyncio.to_thread(tool.risk, context) if tool.risk else None
-        if refusal := refusal_of(tool, call.args, risk):
-            await self._start(call, None)
-            return await self._finish(call, Outcome.failure(refusal))
-        await self._start(call, tool.effect)
-        if tool.effect in HARMLESS:
-            return await self._finish(call, await invoke(tool, context, call.args, self._redact))
-        outcome = await self._ledger.transact(
-            self.state.run_id or "dry-run",
-            call.id,
-            tool.path_in(call.args),
-            lambda: invoke(tool, context, call.args, self._redact),
-        )
+        tool = TOOLS[call.name]
+        refusal = await unattended_refusal(tool, self.context, call.args)
+        await self._start(call, None if refusal else tool.effect)
+        act = partial(invoke, tool, self.context, call.args, self.redact)
+        if refusal:
+            outcome = Outcome.failure(refusal)
+        elif tool.effect in HARMLESS:
+            outcome = await act()
+        else:
+            run_id = self.state.run_id or "dry-run"
+            outcome = await self.ledger.transact(run_id, call.id, tool.path_in(call.args), act)
         return await self._finish(call, outcome)
 
     async def carry(self, call: Call, outcome: Outcome, *, is_source: bool = False) -> FinishedCall:
@@ -68,8 +57,8 @@ class Recorder:
         return await self._finish(call, replace(outcome, text=text, facts=facts, changes=()))
 
     async def add(self, event: events.Event) -> None:
-        if self._lease:
-            await self._lease.append(event)
+        if self.lease:
+            await self.lease.append(event)
         self.state.apply(event)
 
     async def _start(self, call: Call, effect: Effect | None) -> None:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from tallystick.agent.run import record
 from tallystick.core.errors import RunBusy
 from tallystick.core.events import NO_MODEL_REFRESH, Options, RunStarted, RunStopped
 from tallystick.core.journal import Lease
 from tallystick.core.state import RunState
+from tallystick.core.tool import ToolContext
 from tallystick.receipts.replay.scratch import Scratch
 from tallystick.receipts.replay.scripts import script_of
 from tallystick.runtime.refresh.family import load_family
@@ -40,10 +42,8 @@ async def refresh(runs: "Runs", run_id: str, request: Request) -> RunState:
                     await abandon(runs, state.run_id, lease)
             family = await load_family(runs, run_id)
         plan = await asyncio.to_thread(Plan, family, runs.settings.home, request.swaps)
-        is_asked = plan.has_work and plan.protected and request.confirm
-        if request.include_edited or (
-            is_asked and request.confirm and request.confirm(sorted(plan.protected))
-        ):
+        confirm = request.confirm if plan.has_work and plan.protected else None
+        if request.include_edited or (confirm and confirm(sorted(plan.protected))):
             plan.include_edited()
         started = _started(plan, request)
         if request.dry_run:
@@ -66,8 +66,7 @@ async def abandon(
     left = [each.path for each in (*report.conflicts, *report.unrestorable)]
     files = f"These could not be put back: {', '.join(left)}." if left else "No file was changed."
     if state.stopped is None:
-        stopped = RunStopped("failed", error="refresh_failed", error_message=f"{cause}\n{files}")
-        state.apply((await lease.append(stopped)).event)
+        await record(state, lease, RunStopped.failure("refresh_failed", f"{cause}\n{files}"))
     return state
 
 
@@ -97,8 +96,13 @@ def _started(plan: Plan, request: Request) -> RunStarted:
     )
 
 
+def _context(runs: "Runs", plan: Plan, state: RunState) -> ToolContext:
+    # With no reads on record, no overwrite is refused. `Plan` protects the user's edits.
+    return with_fields(runs.tool_context(state), facts=(), swaps=tuple(plan.swaps.items()))
+
+
 async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
-    context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
+    context = _context(runs, plan, state)
     ledger = WorkspaceLedger.for_tools(context)
     async with runs.journal.claim(state.run_id) as lease:
         # Before this claim, a worker may have seen the run unclaimed and ended it as interrupted.
@@ -118,7 +122,7 @@ async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
 
 async def _rehearse(runs: "Runs", plan: Plan, state: RunState) -> RunState:
     """In a scratch copy, with snapshots of its own. Work that only reads needs no copy."""
-    context = with_fields(runs.tool_context(state), swaps=tuple(plan.swaps.items()))
+    context = _context(runs, plan, state)
     steps = plan.recipe.steps
     with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
         scratch = await asyncio.to_thread(Path(folder).resolve)
@@ -132,6 +136,6 @@ async def _rehearse(runs: "Runs", plan: Plan, state: RunState) -> RunState:
         try:
             stopped = await Steps(plan, recorder, Workspace.of(context)).run()
         except RefreshFailed as error:
-            stopped = RunStopped("failed", error="refresh_failed", error_message=str(error))
+            stopped = RunStopped.failure("refresh_failed", str(error))
         state.apply(stopped)
     return state

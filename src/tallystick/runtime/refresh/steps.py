@@ -217,8 +217,7 @@ class Steps:
     def _ending(self) -> RunStopped:
         plan, state = self._plan, self._recorder.state
         plan.comparison.catch_up()
-        source = plan.family.source.stopped
-        answer = plan.answer.rewrite(source.answer if source else None)
+        answer = plan.answer.rewrite(plan.family.source.ending.answer)
         review = [*answer.review, *self._review, *self._typed_into_steps()] if plan.has_work else []
         has_schema = state.options.output_schema is not None
         return RunStopped(
@@ -258,8 +257,7 @@ def _with_new_name(text: str, swap: tuple[str, str]) -> str:
 
 
 def _summary(call: Call) -> str:
-    subject = next((value for value in call.args.values() if isinstance(value, str)), "")
-    return shortened(f"{call.name} {subject}")
+    return shortened(f"{call.name} {call.subject}")
 
 
 def _end_of(text: str) -> str:

@@ -51,7 +51,7 @@ async def get_conversation(service: TheService, row: OwnRun) -> Response:
 @router.get("/runs/{run_id}/answer", responses=gives(Answer, "The answer, for display."))
 async def get_answer(service: TheService, row: OwnRun) -> Response:
     state = await service.runs.state(row.id)
-    receipt, answer = receipt_of(state), state.stopped and state.stopped.answer
+    receipt, answer = receipt_of(state), state.ending.answer
     made = _versions(state).keys()
     nodes = await asyncio.to_thread(answer_tree, answer or "", receipt.numbers, files=made)
     unconfined = [ran for ran in receipt.scripts if ran.sandbox == "none"]

@@ -47,8 +47,7 @@ async def list_runs(
     while seen < min(most, len(rows)) and len(listed) < limit:
         row, seen = rows[seen], seen + 1
         state = await service.runs.listed_state(row)
-        answer = state.stopped and state.stopped.answer
-        text = f"{state.started.goal} {answer or ''}".casefold()
+        text = f"{state.started.goal} {state.ending.answer or ''}".casefold()
         if all(word in text for word in words):
             created_at = datetime.fromtimestamp(row.created_at, UTC)
             listed.append(ListedRun(**asdict(result_of(state)), created_at=created_at))
