@@ -10,26 +10,14 @@ from pathlib import Path
 import platformdirs
 
 from tallystick.core.errors import UsageError
+from tallystick.models.services import GEMINI, OPENAI, PRESETS
 from tallystick.user_text import read_user_file
 
 DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
 
 _GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
-_PRESET_KEYS = (
-    "ANTHROPIC_API_KEY",
-    "DEEPSEEK_API_KEY",
-    "GROQ_API_KEY",
-    "OLLAMA_API_KEY",
-    "OPENROUTER_API_KEY",
-)
-_PRESET_URLS = (
-    "ANTHROPIC_BASE_URL",
-    "DEEPSEEK_BASE_URL",
-    "GROQ_BASE_URL",
-    "OLLAMA_HOST",
-    "OPENROUTER_BASE_URL",
-)
-
+_PRESET_KEYS = sorted(service.key_variable for service in PRESETS)
+_PRESET_URLS = sorted(service.url_variable for service in PRESETS)
 _SAFE_IN_DOTENV = frozenset(
     {
         *_PRESET_KEYS,
@@ -69,7 +57,7 @@ class Settings:
     model: str
     home: Path
     cache: Path
-    config: Path
+    default_mcp_config: Path
     workspace: Path | None
     max_steps: int | None
     max_chars: int
@@ -116,7 +104,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         model=values.get("TALLY_MODEL") or (gemini_model if gemini_key else "local"),
         home=_path(home) if home else platformdirs.user_data_path("tallystick", False),
         cache=platformdirs.user_cache_path("tallystick", False),
-        config=platformdirs.user_config_path("tallystick", False),
+        default_mcp_config=platformdirs.user_config_path("tallystick", False) / "mcp.json",
         workspace=_path(workspace) if workspace else None,
         max_steps=_count(values, "MAX_AGENT_ITERATIONS"),
         max_chars=_count(values, "MAX_CHARS") or 10_000,
@@ -127,10 +115,8 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         script_seconds=_count(values, "TALLY_SCRIPT_SECONDS"),
         quota_mb=_count(values, "TALLY_QUOTA_MB"),
         log_level=_log_level(values),
-        gemini_base_url=_url(
-            values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
-        ),
-        openai_base_url=_url(values, "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+        gemini_base_url=_url(values, GEMINI.url_variable, GEMINI.url),
+        openai_base_url=_url(values, OPENAI.url_variable, OPENAI.url),
         openai_api=values.get("TALLY_OPENAI_API"),
         tavily_base_url=_url(values, "TAVILY_BASE_URL", "https://api.tavily.com"),
         gemini_api_key=gemini_key,

@@ -11,7 +11,8 @@ from tallystick import Agent, UsageError
 from tallystick.core.errors import ContextOverflow
 from tallystick.core.model import Notice, Retrying
 from tallystick.models.errors import classify, error_in_stream, retry_after
-from tallystick.runtime.models import PRESETS, make_model
+from tallystick.models.services import OLLAMA, PRESETS
+from tallystick.runtime.models import make_model
 from tallystick.settings import load_settings
 from tests.doubles import anthropic
 from tests.doubles.chat_services import THOUGHT, DeepSeekDouble, OllamaChatDouble
@@ -289,17 +290,15 @@ def test_a_wait_may_be_in_seconds_or_milliseconds_or_be_a_date():
     ],
 )
 def test_ollamas_host_is_read_as_ollama_reads_it(host, url):
-    (preset,) = (each for each in PRESETS if each.service.prefix == "ollama:")
-    assert preset.complete_url(host) == url
+    assert OLLAMA.complete_url(host) == url
 
 
-@pytest.mark.parametrize("preset", PRESETS, ids=lambda each: each.service.prefix)
-def test_a_key_alone_chooses_no_service_and_doctor_says_how_to(preset, tally, folder):
-    service = preset.service
+@pytest.mark.parametrize("service", PRESETS, ids=lambda each: each.prefix)
+def test_a_key_alone_chooses_no_service_and_doctor_says_how_to(service, tally, folder):
     env = {service.key_variable: KEY, service.url_variable: "not a URL"}
     assert load_settings(env).model == "local"
     shown = tally("doctor", env=env).stdout
-    assert f"-m {service.prefix}{preset.example}" in shown and KEY not in shown
+    assert f"-m {service.prefix}{service.example}" in shown and KEY not in shown
     (folder / ".env").write_text(f"{service.url_variable}=http://127.0.0.1:9\n")
     settings = load_settings({}, folder)
     assert settings.presets == {} and service.url_variable in settings.notices[0]

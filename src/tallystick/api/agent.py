@@ -5,17 +5,17 @@ import logging
 import os
 import threading
 import weakref
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from tallystick.api.background import Background
 from tallystick.api.driver import Approve, Driver, RunReference, Setup, Swaps
 from tallystick.api.functions import FunctionTool, as_tool
 from tallystick.api.options import given_options
-from tallystick.api.result import Expected, Result
+from tallystick.api.result import Result
 from tallystick.core.errors import UsageError
 from tallystick.core.events import NumbersMode
 from tallystick.core.journal import Entry
@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 else:
     _T = TypeVar("_T")
 
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_Method = Callable[Concatenate[Driver, _P], Coroutine[Any, Any, _R]]
 _log = logging.getLogger("tallystick")
 
 
@@ -125,9 +128,7 @@ class Agent:
 
         Cancelling the call cancels the run, which can then be resumed.
         """
-        background, driver = self._start()
-        expected = Expected.of(output_type, output_schema)
-        return await background.call(partial(driver.run, goal, continue_run, expected))
+        return await self._call(Driver.run, goal, continue_run, output_type, output_schema)
 
     def run_sync(
         self,
@@ -138,9 +139,7 @@ class Agent:
         output_schema: Json | None = None,
     ) -> Result[_T]:
         """`run`, blocking. It also works while an event loop is running, as in a notebook."""
-        background, driver = self._start()
-        expected = Expected.of(output_type, output_schema)
-        return background.call_blocking(partial(driver.run, goal, continue_run, expected))
+        return self._call_blocking(Driver.run, goal, continue_run, output_type, output_schema)
 
     async def stream(
         self,
@@ -152,7 +151,6 @@ class Agent:
     ) -> AsyncGenerator[Json]:
         """`run`, as the events that `tally --events` prints. Leaving early cancels the run."""
         background, driver = self._start()
-        expected = Expected.of(output_type, output_schema)
         loop, events = asyncio.get_running_loop(), asyncio.Queue[Json | None]()
 
         def hand_over(event: Json | None) -> None:
@@ -162,7 +160,9 @@ class Agent:
         def listen(state: RunState, item: Entry | Live) -> None:
             hand_over(deepcopy(payload_of(state, item)))
 
-        job = background.start(partial(driver.run, goal, continue_run, expected, listen))
+        job = background.start(
+            partial(driver.run, goal, continue_run, output_type, output_schema, listen)
+        )
         job.outcome.add_done_callback(lambda _: hand_over(None))
         try:
             while event := await events.get():
@@ -185,9 +185,7 @@ class Agent:
         It keeps its options, but for those given to this agent. `approve` answers the approval
         that it is waiting for.
         """
-        background, driver = self._start()
-        caps = given_options(max_steps=max_steps, max_cost=max_cost)
-        return await background.call(partial(driver.resume, run, approve, caps, output_type))
+        return await self._call(Driver.resume, run, approve, max_steps, max_cost, output_type)
 
     def resume_sync(
         self,
@@ -198,9 +196,7 @@ class Agent:
         max_cost: float | None = None,
         output_type: "TypeForm[_T] | None" = None,
     ) -> Result[_T]:
-        background, driver = self._start()
-        caps = given_options(max_steps=max_steps, max_cost=max_cost)
-        return background.call_blocking(partial(driver.resume, run, approve, caps, output_type))
+        return self._call_blocking(Driver.resume, run, approve, max_steps, max_cost, output_type)
 
     async def undo(
         self,
@@ -214,8 +210,7 @@ class Agent:
 
         With `force` those are replaced too, and a redo brings them back.
         """
-        background, driver = self._start()
-        return await background.call(partial(driver.undo, run, dry_run, redo, force))
+        return await self._call(Driver.undo, run, dry_run, redo, force)
 
     def undo_sync(
         self,
@@ -225,17 +220,14 @@ class Agent:
         redo: bool = False,
         force: bool = False,
     ) -> "UndoReport":
-        background, driver = self._start()
-        return background.call_blocking(partial(driver.undo, run, dry_run, redo, force))
+        return self._call_blocking(Driver.undo, run, dry_run, redo, force)
 
     async def verify(self, run: RunReference = None) -> "VerifyReport":
         """Check, with no model, that a run's numbers still hold."""
-        background, driver = self._start()
-        return await background.call(partial(driver.verify, run))
+        return await self._call(Driver.verify, run)
 
     def verify_sync(self, run: RunReference = None) -> "VerifyReport":
-        background, driver = self._start()
-        return background.call_blocking(partial(driver.verify, run))
+        return self._call_blocking(Driver.verify, run)
 
     async def refresh(
         self,
@@ -250,8 +242,7 @@ class Agent:
         `swaps` maps a file that the run read to the one to read instead. See the result's
         `updates` and `review`. If a step fails, its status is "failed" and no file has changed.
         """
-        background, driver = self._start()
-        return await background.call(partial(driver.refresh, run, swaps, dry_run, include_edited))
+        return await self._call(Driver.refresh, run, swaps, dry_run, include_edited)
 
     def refresh_sync(
         self,
@@ -261,28 +252,21 @@ class Agent:
         dry_run: bool = False,
         include_edited: bool = False,
     ) -> Result[Any]:
-        background, driver = self._start()
-        return background.call_blocking(
-            partial(driver.refresh, run, swaps, dry_run, include_edited)
-        )
+        return self._call_blocking(Driver.refresh, run, swaps, dry_run, include_edited)
 
     async def why(self, number: str, run: RunReference = None) -> "Why":
         """Follow a number, as it is written, down to the rows that went into it."""
-        background, driver = self._start()
-        return await background.call(partial(driver.why, str(number), run))
+        return await self._call(Driver.why, number, run)
 
     def why_sync(self, number: str, run: RunReference = None) -> "Why":
-        background, driver = self._start()
-        return background.call_blocking(partial(driver.why, str(number), run))
+        return self._call_blocking(Driver.why, number, run)
 
     async def rows_behind(self, number: str, run: RunReference = None) -> bytes:
         """All the rows that went into a number, as the content of a CSV file."""
-        background, driver = self._start()
-        return await background.call(partial(driver.rows_behind, str(number), run))
+        return await self._call(Driver.rows_behind, number, run)
 
     def rows_behind_sync(self, number: str, run: RunReference = None) -> bytes:
-        background, driver = self._start()
-        return background.call_blocking(partial(driver.rows_behind, str(number), run))
+        return self._call_blocking(Driver.rows_behind, number, run)
 
     def close(self) -> None:
         """Cancel what is running, and free connections, MCP servers and the embedded model.
@@ -305,6 +289,14 @@ class Agent:
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self.close)
+
+    async def _call(self, method: _Method[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        background, driver = self._start()
+        return await background.call(partial(method, driver, *args, **kwargs))
+
+    def _call_blocking(self, method: _Method[_P, _R], *args: _P.args, **kwargs: _P.kwargs) -> _R:
+        background, driver = self._start()
+        return background.call_blocking(partial(method, driver, *args, **kwargs))
 
     def _start(self) -> tuple[Background, Driver]:
         with self._lock:

@@ -14,10 +14,12 @@ from msgspec.structs import replace
 
 from tallystick.agent.run import Listener
 from tallystick.api.background import call_back
+from tallystick.api.options import given_options
 from tallystick.api.result import Expected, Result, typed_result
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.journal import Entry, RunRow
+from tallystick.core.messages import Json
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool
@@ -80,8 +82,14 @@ class Driver:
         await self._opened.aclose()
 
     async def run(
-        self, goal: str, parent: RunReference, expected: Expected, listener: Listener = _log_notices
+        self,
+        goal: str,
+        parent: RunReference,
+        kind: Any,
+        schema: Json | None,
+        listener: Listener = _log_notices,
     ) -> Result[Any]:
+        expected = Expected.of(kind, schema)
         if not isinstance(goal, str):
             raise UsageError(f"the goal must be a string, not {type(goal).__name__}")
         runs, setup = await self._open(), self._setup
@@ -94,8 +102,14 @@ class Driver:
         return await self._drive(runs, run_id, expected, listener, None)
 
     async def resume(
-        self, run: RunReference, approve: bool | str | None, caps: dict[str, Any], kind: Any
+        self,
+        run: RunReference,
+        approve: bool | str | None,
+        max_steps: int | None,
+        max_cost: float | None,
+        kind: Any,
     ) -> Result[Any]:
+        caps = given_options(max_steps=max_steps, max_cost=max_cost)
         runs, row = await self._find(run)
         state = await runs.state(row.id)
         expected = Expected.of(kind, None)
@@ -125,11 +139,11 @@ class Driver:
 
     async def why(self, number: str, run: RunReference) -> "Why":
         runs, row = await self._find(run)
-        return await runs.why(row.id, number)
+        return await runs.why(row.id, str(number))
 
     async def rows_behind(self, number: str, run: RunReference) -> bytes:
         runs, row = await self._find(run)
-        return (await runs.rows_behind(row.id, number))[1]
+        return (await runs.rows_behind(row.id, str(number)))[1]
 
     async def _find(self, run: RunReference) -> tuple[Runs, RunRow]:
         runs, here = await self._open(), self._setup.workspace

@@ -137,7 +137,7 @@ class Worker:
 
     async def _drive_if_allowed(self, run_id: str) -> None:
         """The service refuses its own default `mcp.json` to named users, but can't see ours."""
-        if (self._runs.settings.config / "mcp.json").exists():
+        if self._runs.settings.default_mcp_config.exists():
             state = await self._runs.state(run_id)
             if state.started.has_neighbours and state.options.mcp_config is None:
                 await self._runs.stop(

@@ -17,7 +17,7 @@ from tallystick.core.model import Declaration, Notify, Request, Retrying
 from tallystick.models.builder import Builder
 from tallystick.models.errors import Overflow, StaleReasoning, read_error, retry_after
 from tallystick.models.http import Endpoint, read_body
-from tallystick.models.service import Service
+from tallystick.models.services import Service
 from tallystick.models.sse import read_events
 from tallystick.models.truncation import request_limit
 
@@ -38,6 +38,7 @@ class RemoteModel(ABC, Generic[_Builder]):
     """`window` is the server's context size. If not given, it is learnt from an overflow error."""
 
     service: Service
+    builder_class: type[_Builder]
     sees = False
     assumed_window: ClassVar[int] = 128_000
     default_silence_seconds: ClassVar[float] = 120
@@ -117,8 +118,8 @@ class RemoteModel(ABC, Generic[_Builder]):
     def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         """`tools` holds the request's `tools` member, or nothing if there are no tools."""
 
-    @abstractmethod
-    def _builder(self, notify: Notify) -> _Builder: ...
+    def _builder(self, notify: Notify) -> _Builder:
+        return self.builder_class(notify, self.provider)
 
     def _headers(self, api_key: str | None) -> dict[str, str]:
         return {"Authorization": f"Bearer {api_key}"} if api_key else {}

@@ -52,7 +52,7 @@ class SharedTools:
     def servers(self, mcp_config: str | None) -> "Servers | None":
         """A config is read once, so a run that edits the file can't have its command started."""
         if mcp_config not in self._servers:
-            path = Path(mcp_config) if mcp_config else self._settings.config / "mcp.json"
+            path = Path(mcp_config) if mcp_config else self._settings.default_mcp_config
             is_wanted = mcp_config or os.path.lexists(path)
             self._servers[mcp_config] = _read_servers(path) if is_wanted else None
         return self._servers[mcp_config]

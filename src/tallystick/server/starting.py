@@ -66,7 +66,7 @@ def _check_separation(settings: Settings, options: Options) -> None:
         raise UsageError(
             "--no-sandbox would let each user of TALLY_API_KEYS read the others' files"
         )
-    personal = settings.config / "mcp.json"
+    personal = settings.default_mcp_config
     if options.mcp_config is None and personal.exists():
         raise UsageError(
             f"all users of TALLY_API_KEYS would share the MCP servers in {personal}, which run "

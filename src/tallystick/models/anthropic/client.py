@@ -6,10 +6,10 @@ from msgspec.json import decode, encode
 
 from tallystick.core.errors import ModelError
 from tallystick.core.messages import Attachment, Call, FinishedCall, Json, Reply, Turn, UserTurn
-from tallystick.core.model import Declaration, Notify, Request
+from tallystick.core.model import Declaration, Request
 from tallystick.models.anthropic.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
-from tallystick.models.service import ANTHROPIC
+from tallystick.models.services import ANTHROPIC
 from tallystick.models.wire import NO_REPLY, declare_tool, join_request
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -19,6 +19,7 @@ _NO_CACHE_AT_THE_END = "no cache at the end"
 
 class AnthropicModel(RemoteModel[ReplyBuilder]):
     service = ANTHROPIC
+    builder_class = ReplyBuilder
     sees = True
     assumed_window = 200_000
     models_path = "/v1/models"
@@ -55,9 +56,6 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
         # The hint is a user turn: changing the system prompt voids the cache and thinking blocks.
         hint = [encode({"role": "user", "content": request.hint})] if request.hint else []
         return join_request(options | tools, "messages", turns + hint)
-
-    def _builder(self, notify: Notify) -> ReplyBuilder:
-        return ReplyBuilder(notify, self.provider)
 
     def _adaptation_for(self, error: ModelError) -> str | None:
         if most := _OUTPUT_LIMIT.search(str(error)):

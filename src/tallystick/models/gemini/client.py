@@ -12,7 +12,7 @@ from tallystick.models.gemini import request as wire
 from tallystick.models.gemini.errors import read_error
 from tallystick.models.gemini.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
-from tallystick.models.service import GEMINI
+from tallystick.models.services import GEMINI
 from tallystick.models.wire import declare_tool
 
 MAX_CONTINUATIONS = 8
@@ -34,6 +34,7 @@ class _Listing(msgspec.Struct, rename="camel"):
 
 class GeminiModel(RemoteModel[ReplyBuilder]):
     service = GEMINI
+    builder_class = ReplyBuilder
     sees = True
     context_tokens = 1_048_576
     provider = wire.PROVIDER
@@ -56,9 +57,6 @@ class GeminiModel(RemoteModel[ReplyBuilder]):
 
     def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         return wire.encode_request(request, tools, turns)
-
-    def _builder(self, notify: Notify) -> ReplyBuilder:
-        return ReplyBuilder(notify, self.provider)
 
     def _read_error(self, status: int, body: bytes) -> ModelError:
         return read_error(status, body)

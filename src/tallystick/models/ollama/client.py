@@ -11,7 +11,7 @@ from tallystick.core.model import Declaration, Notify, Request
 from tallystick.models.ollama.response import ReplyBuilder
 from tallystick.models.openai.request import call_id, declare_tools, encode_request
 from tallystick.models.remote import RemoteModel
-from tallystick.models.service import OLLAMA
+from tallystick.models.services import OLLAMA
 from tallystick.models.sse import read_lines
 from tallystick.models.text_calls import without_text_call
 from tallystick.models.truncation import check_not_truncated

@@ -11,7 +11,7 @@ from tallystick.core.model import Declaration, Notice, Notify, Request
 from tallystick.models.openai import request as wire
 from tallystick.models.openai.response import ReplyBuilder
 from tallystick.models.remote import RemoteModel
-from tallystick.models.service import OPENAI
+from tallystick.models.services import OPENAI
 from tallystick.models.text_calls import without_text_call
 from tallystick.models.truncation import check_not_truncated, seems_truncated
 
@@ -30,6 +30,7 @@ class _Running(msgspec.Struct):
 
 class OpenAIModel(RemoteModel[ReplyBuilder]):
     service = OPENAI
+    builder_class = ReplyBuilder
     _path = "/chat/completions"
     _needs_reasoning: ClassVar[bool] = False
     _ollama_window: int | None = None
@@ -47,9 +48,6 @@ class OpenAIModel(RemoteModel[ReplyBuilder]):
 
     def _encode_request(self, request: Request, tools: Json, turns: list[bytes]) -> bytes:
         return wire.encode_request(request, self._model_id, self._options() | tools, turns)
-
-    def _builder(self, notify: Notify) -> ReplyBuilder:
-        return ReplyBuilder(notify, self.provider)
 
     def _adaptation_for(self, error: ModelError) -> str | None:
         if "stream_options" in str(error):

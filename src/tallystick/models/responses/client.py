@@ -4,10 +4,10 @@ from msgspec.json import encode
 
 from tallystick.core.errors import ModelError
 from tallystick.core.messages import Attachment, Call, FinishedCall, Json, Reply, Turn, UserTurn
-from tallystick.core.model import Declaration, Notify, Request
+from tallystick.core.model import Declaration, Request
 from tallystick.models.remote import RemoteModel
 from tallystick.models.responses.response import ReplyBuilder
-from tallystick.models.service import OPENAI
+from tallystick.models.services import OPENAI
 from tallystick.models.wire import NO_REPLY, data_url, declare_tool, encode_items, join_request
 
 _NO_REASONING = "no reasoning"
@@ -16,6 +16,7 @@ _MAX_ID_CHARS = 64
 
 class ResponsesModel(RemoteModel[ReplyBuilder]):
     service = OPENAI
+    builder_class = ReplyBuilder
     sees = True
     # Longer requests are taken by some models, but at twice the price.
     assumed_window = 272_000
@@ -53,9 +54,6 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
         # Some models read `instructions` after the input, where they would never be cached.
         system = encode({"role": "developer", "content": request.full_system})
         return join_request(options | tools, "input", [system, *turns])
-
-    def _builder(self, notify: Notify) -> ReplyBuilder:
-        return ReplyBuilder(notify, self.provider)
 
     def _adaptation_for(self, error: ModelError) -> str | None:
         return _NO_REASONING if "Encrypted content is not supported" in str(error) else None
