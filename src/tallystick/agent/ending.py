@@ -1,7 +1,5 @@
 """How a run ends: the checks on its answer, and what it says when it stops short."""
 
-from collections import Counter
-
 from msgspec.structs import replace
 
 from tallystick.agent.decide import spent_budget
@@ -11,7 +9,7 @@ from tallystick.core.events import AnswerReturned, RunStopped
 from tallystick.core.messages import Reply, Usage
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
-from tallystick.core.wording import first_few
+from tallystick.core.wording import first_few, tallied
 from tallystick.receipts.repair import repair_feedback
 from tallystick.receipts.trace import repaired_answer, trace_run
 
@@ -101,9 +99,8 @@ def _numbers(state: RunState, answer: str) -> tuple[Number, ...]:
 
 
 def _progress(state: RunState) -> str:
-    worked = Counter(done.call.name for done in state.finished if not done.outcome.is_error)
+    worked = tallied(done.call.name for done in state.finished if not done.outcome.is_error)
     if not worked:
         return "Nothing was done."
-    calls = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in worked.items())
     changed = first_few([f"{change.kind} {change.path}" for change in state.changes], 5)
-    return f"Done so far: {calls}; {changed or 'no files changed'}."
+    return f"Done so far: {', '.join(worked)}; {changed or 'no files changed'}."

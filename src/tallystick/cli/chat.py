@@ -6,7 +6,12 @@ import click
 
 from tallystick.cli.conversation import converse
 from tallystick.cli.display import Format
-from tallystick.cli.options import behaviour_options, continue_options, workspace_option
+from tallystick.cli.options import (
+    behaviour_options,
+    continue_options,
+    verbose_option,
+    workspace_option,
+)
 from tallystick.cli.session import open_session
 from tallystick.runtime.event_loop import run_to_end
 
@@ -15,7 +20,7 @@ from tallystick.runtime.event_loop import run_to_end
 @workspace_option
 @behaviour_options
 @continue_options
-@click.option("-v", "--verbose", is_flag=True, help="Print each call, result and token count.")
+@verbose_option
 def command(workspace: str | None, verbose: bool, **flags: Any) -> int:
     """Talk with the agent. Each message is a run that follows up the one before.
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tallystick.cli.options import script_options, workspace_option_with
+from tallystick.cli.options import read_only_option, script_options, workspace_option_with
 from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.terminal import err, is_interactive
 from tallystick.mcp.server import serve
@@ -17,7 +17,7 @@ from tallystick.runtime.runs import open_runs
 
 @click.command("mcp")
 @workspace_option_with("Also serve the file and script tools, confined to this folder.")
-@click.option("--read-only", is_flag=True, help="Offer no tool that changes anything.")
+@read_only_option
 @script_options
 def command(workspace: str | None, **flags: Any) -> None:
     """Serve the calculator over MCP, on standard input and output.

@@ -33,10 +33,16 @@ workspace_option = workspace_option_with(
     "The folder to work in. Default: AGENT_WORKSPACE, else the current folder."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+verbose_option = click.option(
+    "-v", "--verbose", is_flag=True, help="Print each call, result and token count."
+)
+read_only_option = click.option(
+    "--read-only", is_flag=True, help="Offer no tool that changes anything."
+)
 run_argument = click.argument("run", required=False)
 
 output_options = _all(
-    click.option("-v", "--verbose", is_flag=True, help="Print each call, result and token count."),
+    verbose_option,
     click.option("--json", "as_json", is_flag=True, help="Print the result object."),
     click.option("--events", is_flag=True, help="Print one JSON event a line."),
 )
@@ -88,7 +94,7 @@ behaviour_options = _all(
         help="Stop once the run has cost this much. Default: 1.00.",
     ),
     click.option("--ask", is_flag=True, help="Ask before each write or script."),
-    click.option("--read-only", is_flag=True, help="Offer no tool that changes anything."),
+    read_only_option,
     click.option("--web", is_flag=True, help="Turn on web search, also without a Tavily key."),
     script_options,
     click.option(

@@ -3,10 +3,13 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from tallystick.cli.terminal import one_line
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
+from tallystick.core.wording import first_few
 from tallystick.views import wording
-from tallystick.views.receipt import Receipt, Remark, receipt_of, urgency
+from tallystick.views.checks import Remark
+from tallystick.views.receipt import Receipt, receipt_of, urgency
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -128,8 +131,7 @@ def _sign(numbers: list[Number], reason: str) -> str:
         return f"UNTRACED in {place}: {'; '.join(texts)}" + f" ({_short(reason, 4)})" * bool(reason)
     if len(texts) == 1:
         return f"{first.text} ← {_short(wording.source(first.source))} ({_short(reason, 4)})"
-    more = f" and {len(texts) - _MOST_ROWS} more" * (len(texts) > _MOST_ROWS)
-    return f"{'; '.join(texts[:_MOST_ROWS])}{more} ({_short(reason, 4)})"
+    return f"{first_few(texts, _MOST_ROWS, '; ')} ({_short(reason, 4)})"
 
 
 def _numbers(receipt: Receipt, *, is_full: bool) -> list[Line]:
@@ -160,5 +162,4 @@ def _first(lines: list[Line]) -> list[Line]:
 
 
 def _short(text: str, lines: int = 1) -> str:
-    text, limit = " ".join(text.split()), lines * _WIDEST_DETAIL
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return one_line(text, lines * _WIDEST_DETAIL)

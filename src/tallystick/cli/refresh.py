@@ -5,14 +5,12 @@ import re
 import click
 
 from tallystick.cli.display import print_answer
+from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.receipt import receipt_lines, refresh_lines
-from tallystick.cli.setup import prepare
-from tallystick.cli.signals import run_until_signalled
 from tallystick.cli.terminal import err, is_interactive, one_line, out, out_json
 from tallystick.core.state import RunState
 from tallystick.runtime.refresh.request import Request
-from tallystick.runtime.runs import open_runs
 from tallystick.views.result import result_of
 
 _FAILED, _NEEDS_REVIEW = 1, 4
@@ -59,15 +57,9 @@ def command(
 
     Exits 4 if anything needs your review. If a step fails, it exits 1 and no file is changed.
     """
-    settings, chosen = prepare(workspace)
     may_ask = is_interactive() and not (as_json or dry_run)
     request = Request(swaps, dry_run, include_edited, no_sandbox, _confirm if may_ask else None)
-
-    async def refresh() -> RunState:
-        async with open_runs(settings) as runs:
-            return await runs.refresh((await runs.find(run, chosen.path)).id, request)
-
-    state = run_until_signalled(refresh())
+    state = with_run(workspace, run, lambda runs, row: runs.refresh(row.id, request))
     result = result_of(state)
     if as_json:
         out_json(result, indent=2)

@@ -6,19 +6,18 @@ import time
 import click
 
 from tallystick.cli.display import describe_call, print_answer
+from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.receipt import receipt_lines, refresh_lines
-from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import out, out_diff, out_json
 from tallystick.cli.why import show_why
 from tallystick.core import events
-from tallystick.core.journal import Entry
+from tallystick.core.journal import Entry, RunRow
 from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
 from tallystick.runtime.diffs import redacted_diffs
-from tallystick.runtime.event_loop import run_to_end
-from tallystick.runtime.runs import open_runs
+from tallystick.runtime.runs import Runs
 from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
 from tallystick.views.page import render_page
@@ -53,18 +52,15 @@ def command(
     """Show RUN, by default the workspace's latest."""
     if (csv and why is None) or (html and why is not None):
         raise click.UsageError("--csv needs --why, and --html already explains every number.")
-    settings, chosen = prepare(workspace)
     if why is not None:
-        show_why(settings, chosen.path, run, why, csv=csv, as_json=as_json)
+        show_why(workspace, run, why, csv=csv, as_json=as_json)
         return
 
-    async def load() -> tuple[RunState, list[Entry]]:
-        async with open_runs(settings) as runs:
-            row = await runs.find(run, chosen.path)
-            state = await runs.state(row.id, with_conversation=True)
-            return state, await runs.journal.entries(row.id)
+    async def load(runs: Runs, row: RunRow) -> tuple[Settings, RunState, list[Entry]]:
+        state = await runs.state(row.id, with_conversation=True)
+        return runs.settings, state, await runs.journal.entries(row.id)
 
-    state, entries = run_to_end(load())
+    settings, state, entries = with_run(workspace, run, load)
     if as_json:
         out_json(result_of(state), indent=2)
     elif html:

@@ -2,14 +2,8 @@
 
 import asyncio
 import signal
-from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any
 
-import click
-
-from tallystick.runtime.event_loop import run_to_end
-
-_T = TypeVar("_T")
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 
 
@@ -36,16 +30,3 @@ async def wait_cancelling_on_signals(task: asyncio.Task[Any]) -> list[int]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def run_until_signalled(work: Coroutine[Any, Any, _T]) -> _T:
-    """Raises `click.Abort` after a signal, once the work has tidied up."""
-
-    async def watched() -> _T:
-        task = asyncio.create_task(work)
-        await wait_cancelling_on_signals(task)
-        if task.cancelled():
-            raise click.Abort
-        return task.result()
-
-    return run_to_end(watched())

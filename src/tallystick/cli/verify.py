@@ -2,13 +2,11 @@
 
 import click
 
+from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
-from tallystick.cli.setup import prepare
-from tallystick.cli.signals import run_until_signalled
 from tallystick.cli.terminal import one_line, out, out_json
 from tallystick.receipts.replay.verdicts import NumberCheck
 from tallystick.receipts.replay.verify import ScriptCheck, VerifyReport
-from tallystick.runtime.runs import open_runs
 from tallystick.views import wording
 
 _CHECK_FAILED = 4
@@ -27,13 +25,7 @@ def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: b
     Calculations and queries are run again, files compared, and scripts run on a scratch copy. No
     model is asked, and the workspace is not touched.
     """
-    settings, chosen = prepare(workspace)
-
-    async def check() -> VerifyReport:
-        async with open_runs(settings) as runs:
-            return await runs.verify(await runs.find(run, chosen.path), no_sandbox=no_sandbox)
-
-    report = run_until_signalled(check())
+    report = with_run(workspace, run, lambda runs, row: runs.verify(row, no_sandbox=no_sandbox))
     if as_json:
         out_json(report, indent=2)
     else:

@@ -1,16 +1,15 @@
 """`tally show --why`: the explanation of a number."""
 
 import textwrap
-from pathlib import Path
 
 import click
 
-from tallystick.cli.signals import run_until_signalled
+from tallystick.cli.one_run import with_run
 from tallystick.cli.terminal import one_line, out, out_json
 from tallystick.core.errors import UsageError
+from tallystick.core.journal import RunRow
 from tallystick.receipts.explain.results import Why
-from tallystick.runtime.runs import open_runs
-from tallystick.settings import Settings
+from tallystick.runtime.runs import Runs
 from tallystick.views.why import Item, changed_notice, heading_of, items_of
 
 _CELL_CHARS = 28
@@ -18,22 +17,14 @@ _STYLES = {"plain": "", "soft": "dim", "warn": "warn", "code": "info"}
 
 
 def show_why(
-    settings: Settings,
-    workspace: Path,
-    run: str | None,
-    number: str,
-    *,
-    csv: str | None,
-    as_json: bool,
+    workspace: str | None, run: str | None, number: str, *, csv: str | None, as_json: bool
 ) -> None:
-    async def ask() -> tuple[Why, bytes]:
-        async with open_runs(settings) as runs:
-            run_id = (await runs.find(run, workspace)).id
-            if csv:
-                return await runs.rows_behind(run_id, number)
-            return await runs.why(run_id, number), b""
+    async def ask(runs: Runs, row: RunRow) -> tuple[Why, bytes]:
+        if csv:
+            return await runs.rows_behind(row.id, number)
+        return await runs.why(row.id, number), b""
 
-    why, rows = run_until_signalled(ask())
+    why, rows = with_run(workspace, run, ask)
     if csv == "-":
         click.echo(changed_notice(why), err=True, nl=bool(why.changed_files))
         click.echo(rows, nl=False)

@@ -1,6 +1,7 @@
 """Small pieces of the sentences in notes, warnings and errors."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 _MAX_QUOTED_CHARS = 60
 
@@ -35,6 +36,11 @@ def rows_named(unit: str, numbers: Sequence[int]) -> str:
     return f"{unit}{'s' if len(set(numbers)) > 1 else ''} {listed(spans, most=8)}"
 
 
-def first_few(names: Sequence[str], most: int) -> str:
+def first_few(names: Sequence[str], most: int, separator: str = ", ") -> str:
     """As in `a, b and 3 more`. Unlike `listed`, a short list has only commas."""
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return separator.join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
+def tallied(names: Iterable[str]) -> list[str]:
+    """Each name once, as in `write_file ×3` if it is repeated."""
+    return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]

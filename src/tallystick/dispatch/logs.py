@@ -6,7 +6,14 @@ import sys
 from datetime import UTC, datetime
 
 from tallystick.agent.run import Listener
-from tallystick.core.events import ModelReplied, RunResumed, RunStarted, RunStopped, ToolFinished
+from tallystick.core.events import (
+    Event,
+    ModelReplied,
+    RunResumed,
+    RunStarted,
+    RunStopped,
+    ToolFinished,
+)
 from tallystick.core.journal import Entry
 from tallystick.core.model import Live, Notice, Retrying
 from tallystick.core.redaction import Redactor
@@ -59,19 +66,20 @@ def logging_and_counting(metrics: Metrics) -> Listener:
     """How a service and a worker both observe their runs."""
 
     def observe(state: RunState, item: Entry | Live) -> None:
-        _log_event(state, item)
-        metrics.count_event(state, item)
+        event = item.event if isinstance(item, Entry) else item
+        _log_event(state, event)
+        metrics.count_event(state, event)
 
     return observe
 
 
-def _log_event(state: RunState, item: Entry | Live) -> None:
+def _log_event(state: RunState, event: Event | Live) -> None:
     """Goals, arguments, results and answers stay out of the log."""
 
     def log(level: int, message: str, **fields: object) -> None:
         _log.log(level, message, extra={"run_id": state.run_id, **fields})
 
-    match item.event if isinstance(item, Entry) else item:
+    match event:
         case RunStarted(options=options, owner=owner):
             log(logging.INFO, "run started", model=options.model, user=owner)
         case RunResumed():

@@ -10,8 +10,7 @@ from prometheus_client import (
 )
 
 from tallystick.core.errors import UsageError
-from tallystick.core.events import ModelReplied, RunStopped, ToolFinished
-from tallystick.core.journal import Entry
+from tallystick.core.events import Event, ModelReplied, RunStopped, ToolFinished
 from tallystick.core.messages import Usage
 from tallystick.core.model import Live, Retrying
 from tallystick.core.state import RunState
@@ -54,8 +53,8 @@ class Metrics:
         self._requests.labels(method, route, status).inc()
         self._seconds.labels(route).observe(seconds)
 
-    def count_event(self, state: RunState, item: Entry | Live) -> None:
-        match item.event if isinstance(item, Entry) else item:
+    def count_event(self, state: RunState, event: Event | Live) -> None:
+        match event:
             case ModelReplied(reply=reply):
                 self._spend(reply.usage)
             case ToolFinished(call_id=call_id, tool=tool, outcome=outcome):

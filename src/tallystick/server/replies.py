@@ -9,7 +9,7 @@ from msgspec import Struct
 from starlette.responses import Response
 
 from tallystick.core.tool import Effect
-from tallystick.views.receipt import Remark
+from tallystick.views.checks import Remark
 from tallystick.views.result import Result
 from tallystick.views.why import Item
 from tallystick.workspace.diff import FileDiff

@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tallystick.workspace.names import is_secret
+from tallystick.workspace.names import is_secret, join
+from tallystick.workspace.text import form_of_file
 
 MAX_PATHS = 300
 _FILE_LIST_CHARS = 400
@@ -49,9 +50,8 @@ class Listing:
         if path not in self.files or file.is_symlink() or not file.is_file():
             return False
         with suppress(OSError), file.open("rb") as stream:
-            stream.seek(max(0, file.stat().st_size - 2))
-            # In UTF-16 a line's end may be followed by a zero.
-            return stream.read(2).rstrip(b"\0")[-1:] not in (b"", b"\n", b"\r")
+            form = form_of_file(stream)
+            return form is not None and form.ends_mid_line(stream)
         return False
 
 
@@ -75,7 +75,7 @@ def list_workspace(root: Path) -> Listing:
         if len(plain) < len(entries):
             listing.unexplored.append(folder)
         for name, is_dir in plain:
-            path = name if folder == "." else f"{folder}/{name}"
+            path = join(folder, name)
             if is_dir:
                 waiting.append(path)
             elif not is_secret(name):

@@ -13,13 +13,13 @@ from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
-from tallystick.tools.overwriting import objection_to_overwriting
 from tallystick.tools.replacing import replace
 from tallystick.tools.write_guards import (
     MAX_PARSED_CHARS,
     PARSED_SUFFIXES,
     binary_objection,
     new_syntax_error,
+    objection_to_overwriting,
     placeholder_comment,
 )
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace

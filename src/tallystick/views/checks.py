@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 from tallystick.core.checks import check_of
 from tallystick.core.facts import ScriptRan
 from tallystick.core.messages import facts_of
@@ -30,20 +32,27 @@ _FAILURE_PRINTED = re.compile(
 _MOST_FILES = 8
 
 
-def check_status(state: RunState) -> tuple[str, bool] | None:
-    """The line for the user's check, and whether it passed."""
-    if not state.options.check:
-        return None
+class Remark(Struct, frozen=True):
+    text: str
+    is_warning: bool = False
+
+
+def check_remarks(state: RunState, changed_paths: list[str]) -> list[Remark]:
+    warnings = (false_claim(state), _changed_tests(state, changed_paths))
+    status = [_check_status(state)] if state.options.check else []
+    return status + [Remark(text, is_warning=True) for text in warnings if text]
+
+
+def _check_status(state: RunState) -> Remark:
     if not state.checks:
-        return f"{state.options.check}: not run", False
+        return Remark(f"{state.options.check}: not run", is_warning=True)
     last = check_of(state.checks[-1])
     ending = "did not finish" if last.exit_code is None else f"exit {last.exit_code}"
     if not state.is_checked:
-        return f"{last.command}: {ending}, but the work went on after that", False
-    return (
-        f"{'FAILED' if last.exit_code != 0 else 'passed'}: {last.command} ({ending})",
-        last.exit_code == 0,
-    )
+        return Remark(f"{last.command}: {ending}, but the work went on after that", is_warning=True)
+    if last.exit_code != 0:
+        return Remark(f"FAILED: {last.command} ({ending})", is_warning=True)
+    return Remark(f"passed: {last.command} ({ending})")
 
 
 def false_claim(state: RunState) -> str:
@@ -70,7 +79,7 @@ def false_claim(state: RunState) -> str:
     return f'The answer says "{claim[0]}", but the last test run failed: {failure}'
 
 
-def changed_tests(state: RunState, paths: list[str]) -> str:
+def _changed_tests(state: RunState, paths: list[str]) -> str:
     """Passing tests prove less if the same run changed them."""
     if not (state.checks or any(map(runs_tests, facts_of(state.calls, ScriptRan)))):
         return ""

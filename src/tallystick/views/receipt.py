@@ -3,7 +3,6 @@
 The terminal, the HTML file, the web page and the result object all show this one value.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -14,19 +13,14 @@ from tallystick.core.messages import facts_of
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
-from tallystick.core.wording import listed
+from tallystick.core.wording import listed, tallied
 from tallystick.views import wording
-from tallystick.views.checks import changed_tests, check_status, false_claim
+from tallystick.views.checks import Remark, check_remarks
 from tallystick.workspace.names import ancestors
 from tallystick.workspace.net_changes import applied_and_undone
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""
-
-
-class Remark(Struct, frozen=True):
-    text: str
-    is_warning: bool = False
 
 
 class Receipt(Struct, frozen=True, kw_only=True):
@@ -62,7 +56,7 @@ def receipt_of(state: RunState) -> Receipt:
     numbers = state.ending.numbers
     is_traced = state.options.numbers != "off"
     return Receipt(
-        checks=_checks(state, sources),
+        checks=check_remarks(state, [each.path for each in sources]),
         files=files,
         ignored=len(others),
         about_files=_about_files(state),
@@ -113,15 +107,6 @@ def _about_files(state: RunState) -> list[str]:
     return list(filter(None, notes))
 
 
-def _checks(state: RunState, sources: list[Change]) -> list[Remark]:
-    status = check_status(state)
-    warnings = (false_claim(state), changed_tests(state, [each.path for each in sources]))
-    return [
-        *([Remark(status[0], is_warning=not status[1])] if status else []),
-        *(Remark(text, is_warning=True) for text in warnings if text),
-    ]
-
-
 def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
     """Those that gave a number, an operand or a file, or else the last one."""
     cited = {number.source.step for number in numbers if number.source}
@@ -145,13 +130,9 @@ def _outside(state: RunState) -> list[Remark]:
     acting = (name for name, effect in effects if effect == "external")
     reading = (name for name, effect in effects if effect in HARMLESS and _MCP_MARK in name)
     return [
-        *(Remark(f"{calls}: undo can't reach this", is_warning=True) for calls in _counted(acting)),
-        *(Remark(f"{calls}: read-only, its MCP server says") for calls in _counted(reading)),
+        *(Remark(f"{calls}: undo can't reach this", is_warning=True) for calls in tallied(acting)),
+        *(Remark(f"{calls}: read-only, its MCP server says") for calls in tallied(reading)),
     ]
-
-
-def _counted(names: Iterable[str]) -> list[str]:
-    return [name if count == 1 else f"{name} ×{count}" for name, count in Counter(names).items()]
 
 
 def _untraceable_files(state: RunState, files: list[Change]) -> list[str]:

@@ -2,13 +2,14 @@
 
 import re
 import threading
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 
 from tallystick.core.errors import ToolError
 from tallystick.steering.listing import Listing
 from tallystick.tables.names import format_of, is_table_file
-from tallystick.tables.results import TableSummary
+from tallystick.tables.results import ColumnSummary, TableSummary
 from tallystick.tables.summary import describe
 from tallystick.workspace.paths import Workspace
 
@@ -33,6 +34,10 @@ class Relevant:
     tables: list[TableSummary]
     score: int = 0
     is_named: bool = False
+
+    @property
+    def columns(self) -> list[ColumnSummary]:
+        return [column for table in self.tables for column in table.columns]
 
 
 def data_files(listing: Listing) -> list[str]:
@@ -101,9 +106,6 @@ def _likely(files: list[str], listing: Listing, asked: set[str]) -> list[str]:
 
 
 def _describe(files: list[str], workspace: Workspace, stop: threading.Event) -> list[TableSummary]:
-    if not files:
-        return []
-
     found: list[TableSummary] = []
     for path in files:
         with suppress(ToolError):
@@ -119,23 +121,18 @@ def _describe(files: list[str], workspace: Workspace, stop: threading.Event) -> 
 
 def _series(tables: list[TableSummary]) -> list[str]:
     """Globs for files that have the same columns, and names that differ only in their digits."""
-    groups: dict[tuple[str, frozenset[str]], int] = {}
+    groups: Counter[tuple[str, frozenset[str]]] = Counter()
     for table in tables:
         folder, slash, name = table.name.rpartition("/")
-        key = (folder + slash + re.sub(r"\d[\d_-]*", "*", name), _columns(table))
-        groups[key] = groups.get(key, 0) + 1
+        groups[folder + slash + re.sub(r"\d[\d_-]*", "*", name), _columns(table)] += 1
     return [pattern for (pattern, _), count in groups.items() if count > 1 and "#" not in pattern]
 
 
 def _is_named_part(table: TableSummary, goal: str) -> bool:
     part = table.name.partition("#")[2]
     if not part.isdigit():
-        return bool(part) and mentions(goal, part) and not _is_also_a_column(table, part)
+        return bool(part) and mentions(goal, part) and part.casefold() not in _columns(table)
     return any(mentions(goal, each) for each in names_by_place(table))
-
-
-def _is_also_a_column(table: TableSummary, part: str) -> bool:
-    return part.casefold() in _columns(table)
 
 
 def _score(table: TableSummary, asked: set[str]) -> float:

@@ -38,8 +38,7 @@ def keep_the_other_columns(progress: Progress, relevant: Relevant) -> Step | Non
 
 def no_cleaning(progress: Progress, relevant: Relevant) -> Step | None:
     """The model strips signs from a column that was already read as numbers or times."""
-    columns = (column for table in relevant.tables for column in table.columns)
-    typed = {identifier(column.name) for column in columns if column.type != "text"}
+    typed = {identifier(column.name) for column in relevant.columns if column.type != "text"}
     sql = _CLEANED.sub(
         lambda call: call[1] if call[1] in typed else call[0], _failed_query(progress)
     )
@@ -48,8 +47,7 @@ def no_cleaning(progress: Progress, relevant: Relevant) -> Step | None:
 
 def times_as_seconds(progress: Progress, relevant: Relevant) -> Step | None:
     """The model adds up or correlates durations such as 00:12:30 as if they were numbers."""
-    columns = (column for table in relevant.tables for column in table.columns)
-    times = {identifier(column.name) for column in columns if column.type == "time"}
+    times = {identifier(column.name) for column in relevant.columns if column.type == "time"}
 
     def in_seconds(call: re.Match[str]) -> str:
         return _COLUMN.sub(lambda n: f"EPOCH({n[0]})" if n[1] in times else n[0], call[0])

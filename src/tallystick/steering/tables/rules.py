@@ -54,7 +54,7 @@ def say_no_such_column(progress: Progress, relevant: Relevant) -> Action | None:
     """The grammar allows only real columns, so the model would answer about a different one."""
     if progress.calls or progress.goal_has(_MAKES_A_COLUMN) or not query_first(progress, relevant):
         return None
-    columns = [column.name for table in relevant.tables for column in table.columns]
+    columns = [column.name for column in relevant.columns]
     for found in _QUOTED_COLUMN.finditer(progress.goal):
         name = found["before"] or found["after"]
         if not any(stems(name) & stems(each) or name.lower() in each.lower() for each in columns):
