@@ -161,6 +161,16 @@ def test_a_workspace_renamed_during_a_script_is_undone_in_its_new_place(folder, 
     assert tally("undo", cwd=moved).returncode == 0 and (moved / "a.txt").read_text() == "mine"
 
 
+def test_a_run_is_kept_for_a_follow_up_made_after_its_workspace_moved(folder, tally):
+    first, moved = run(folder, "echo 1 > a.txt"), folder.with_name("moved")
+    folder.rename(moved)
+    with Agent(workspace=moved, model=ScriptedModel("Yes.")) as agent:
+        agent.run_sync("Is it done?", continue_run=first)
+    deleted = tally("runs", "--json", "--delete", first.run_id, cwd=moved)
+    assert json.loads(deleted.stdout) == {"deleted": [], "kept": [first.run_id]}
+    assert tally("show", cwd=moved).returncode == 0
+
+
 def test_a_workspace_moved_to_another_disk_is_named_with_w(folder, tally):
     (folder / "a.txt").write_text("mine")
     run_id, copy = run(folder, "echo theirs > a.txt").run_id, folder.with_name("copy")

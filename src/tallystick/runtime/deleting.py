@@ -12,33 +12,30 @@ from tallystick.workspace.ledger import WorkspaceLedger
 
 async def delete_runs(journal: Journal, home: Path, doomed: Sequence[RunRow]) -> list[RunRow]:
     """Gives those deleted. A run stays while one that follows it up or refreshes it does."""
-    wanted: dict[str, set[str]] = {}
-    for row in doomed:
-        wanted.setdefault(row.workspace, set()).add(row.id)
-    deleted: list[RunRow] = []
-    for workspace, ids in wanted.items():
-        first = len(deleted)
-        try:
-            await _delete_in(journal, workspace, ids, deleted)
-        finally:
-            await WorkspaceLedger(home, Path(workspace)).forget(*(r.id for r in deleted[first:]))
-    return deleted
-
-
-async def _delete_in(
-    journal: Journal, workspace: str, ids: set[str], deleted: list[RunRow]
-) -> None:
-    """Newest first, since only a newer run can need an older one."""
+    ids, workspaces = {row.id for row in doomed}, {row.workspace for row in doomed}
+    # After a folder is moved, a follow-up has another workspace than its parent. The service makes
+    # no such follow-up, so its runs are spared the listing of every workspace.
+    only = doomed[0].workspace if len(workspaces) == 1 and doomed[0].owner else None
     needed: set[str | None] = set()
-    for row in await journal.runs(workspace=workspace):
-        if not ids:
-            return
-        if row.id in ids and row.id not in needed:
-            await journal.delete(row.id)
-            deleted.append(row)
-        else:
-            needed.add(row.parent)
-            with suppress(DamagedRun):
-                if refresh := await refreshing_of(journal, row.id):
-                    needed |= {refresh.root, refresh.source}
-        ids.discard(row.id)
+    deleted: list[RunRow] = []
+    try:
+        # Newest first, since only a newer run can need an older one.
+        for row in await journal.runs(workspace=only):
+            if not ids:
+                break
+            if row.id in ids and row.id not in needed:
+                await journal.delete(row.id)
+                deleted.append(row)
+            else:
+                needed.add(row.parent)
+                with suppress(DamagedRun):
+                    if row.workspace in workspaces and (
+                        made := await refreshing_of(journal, row.id)
+                    ):
+                        needed |= {made.root, made.source}
+            ids.discard(row.id)
+    finally:
+        for workspace in workspaces:
+            gone = [row.id for row in deleted if row.workspace == workspace]
+            await WorkspaceLedger(home, Path(workspace)).forget(*gone)
+    return deleted
