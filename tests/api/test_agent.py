@@ -250,3 +250,16 @@ def test_instructions_cannot_be_a_link_to_a_file_outside(scripted, folder, tmp_p
     agent = scripted("Hello.")
     agent.run_sync("Hi")
     assert "Private words" not in agent.model.requests[0].full_system
+
+
+def test_a_read_only_agent_refreshes_only_as_a_dry_run(scripted, folder):
+    (folder / "a.csv").write_text("n\n120\n")
+    scripted(call("save_table", sql="FROM 'a.csv'", file_path="b.csv"), "Done.").run_sync(
+        "Copy it."
+    )
+    (folder / "a.csv").write_text("n\n340\n")
+    agent = scripted(read_only=True)
+    with pytest.raises(UsageError, match="read-only"):
+        agent.refresh_sync()
+    assert [change.path for change in agent.refresh_sync(dry_run=True).changes] == ["b.csv"]
+    assert "120" in (folder / "b.csv").read_text()

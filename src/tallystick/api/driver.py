@@ -131,6 +131,8 @@ class Driver:
     async def refresh(
         self, run: RunReference, swaps: Swaps | None, dry_run: bool, include_edited: bool
     ) -> Result[Any]:
+        if self._setup.given.get("read_only") and not dry_run:
+            raise UsageError("this agent is read-only; only a dry run is possible")
         names = {os.fspath(old): os.fspath(new) for old, new in (swaps or {}).items()}
         request = Request(names, dry_run, include_edited, self._no_sandbox)
         runs, row = await self._find(run)
