@@ -77,7 +77,8 @@ async def test_changes_are_confined_and_can_be_undone_while_it_runs(folder, tall
             *(call(client, "write_file", file_path=f"{n}.txt", content="x") for n in range(3))
         )
         assert (notes.read_text(), len(list(folder.iterdir()))) == ("two\n", 4)
-        assert "notes.txt" in tally("show").stdout
+        shown = tally("show").stdout
+        assert "notes.txt" in shown and "0 out, no cost" in shown
         assert tally("undo").returncode == 0
         assert (notes.read_text(), list(folder.iterdir())) == ("one\n", [notes])
 

@@ -1,5 +1,6 @@
 """The words for the parts of a receipt, in the terminal and on a page alike."""
 
+from tallystick.core.events import NO_MODEL
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
@@ -61,7 +62,7 @@ def _cost(state: RunState) -> str:
         return _dollars(cost) if cost else "no cost"
     if state.known_cost:
         return f"at least {_dollars(state.known_cost)} (one model has no known price)"
-    if state.steps == 0 or state.options.model.partition(":")[0] == "local":
+    if state.steps == 0 or state.options.model.partition(":")[0] in ("local", NO_MODEL):
         return "no cost"
     return f"no known price for {state.options.model}"
 
