@@ -172,11 +172,11 @@ def _is_unsafe(name: str, value: str, folder: Path) -> bool:
 
 def _secrets(values: Mapping[str, str]) -> list[str]:
     names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")]
-    names += ["TALLY_DATABASE_URL", "HF_TOKEN"]
+    names += [*_PRESET_KEYS, "TALLY_DATABASE_URL", "HF_TOKEN"]
     per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
     # A server of one's own needs no key, so its variable often holds a word such as "ollama".
     unused = {name for name in _PRESET_KEYS if _PLAIN_WORDS.fullmatch(values.get(name, ""))}
-    keys = [values[name] for name in names if name in values and name not in unused]
+    keys = [values[name] for name in dict.fromkeys(names) if name in values and name not in unused]
     return keys + [key.strip() for key in per_user]
 
 

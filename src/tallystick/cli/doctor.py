@@ -15,6 +15,7 @@ from tallystick.cli.terminal import out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.events import Options
 from tallystick.core.redaction import Redactor
+from tallystick.models.services import PRESETS
 from tallystick.runtime.models import make_model, unused_keys
 from tallystick.runtime.options import options_from
 from tallystick.runtime.script_options import check_script_options
@@ -117,7 +118,8 @@ def _settings(settings: Settings) -> dict[str, object]:
         "TALLY_API_KEYS": settings.api_keys,
         "TALLY_DATABASE_URL": settings.database_url,
     }
-    secret |= {name: value for name, value in settings.presets.items() if name.endswith("_KEY")}
+    keys = {service.key_variable for service in PRESETS}
+    secret |= {name: value for name, value in settings.presets.items() if name in keys}
     addresses = {name: url for name, url in settings.presets.items() if name not in secret}
     return {name: "set (hidden)" if value else None for name, value in secret.items()} | {
         "GOOGLE_GEMINI_BASE_URL": _without_credentials(settings.gemini_base_url),
