@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from tallystick import Agent
+from tallystick import Agent, UsageError
 from tallystick.testing import ScriptedModel, call
 from tallystick.workspace import ledger
 from tallystick.workspace.store import Limits
@@ -169,6 +169,15 @@ def test_a_run_is_kept_for_a_follow_up_made_after_its_workspace_moved(folder, ta
     deleted = tally("runs", "--json", "--delete", first.run_id, cwd=moved)
     assert json.loads(deleted.stdout) == {"deleted": [], "kept": [first.run_id]}
     assert tally("show", cwd=moved).returncode == 0
+
+
+def test_no_model_is_asked_to_resume_in_a_workspace_that_has_moved(folder):
+    stopped, moved = run(folder, "echo 1 > a.txt", max_steps=1), folder.with_name("moved")
+    folder.rename(moved)
+    model = ScriptedModel("Done.")
+    with Agent(workspace=moved, model=model) as agent, pytest.raises(UsageError, match="moved"):
+        agent.resume_sync(stopped, max_steps=5)
+    assert model.requests == []
 
 
 def test_a_workspace_moved_to_another_disk_is_named_with_w(folder, tally):

@@ -1,6 +1,5 @@
 """`tally resume`: carrying on a run from its journal."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +8,7 @@ from tallystick.cli.display import Display, Format
 from tallystick.cli.options import behaviour_options, output_options, run_argument, workspace_option
 from tallystick.cli.questions import confirmer
 from tallystick.cli.session import drive_run
-from tallystick.cli.setup import check_workspace, prepare, with_flags
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import open_runs
@@ -42,8 +41,6 @@ def command(
             row = await runs.find(run, chosen.path)
             state = await runs.state(row.id)
             options = with_flags(state.options, flags)
-            if state.status != "completed":
-                check_workspace(options, Path(row.workspace))
             decision = runs.decision(state, approve, reason) if approve or deny else None
             return await drive_run(runs, display, row.id, Resume(options, decision))
 

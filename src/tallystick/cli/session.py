@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
-from tallystick.cli.setup import check_workspace, prepare, with_flags
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.signals import wait_cancelling_on_signals
 from tallystick.cli.start_up import load_aiohttp
 from tallystick.cli.terminal import err, is_interactive
@@ -25,7 +25,7 @@ from tallystick.core.state import RunState
 from tallystick.runtime.options import options_from
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import INTERRUPTED, Runs, open_runs
-from tallystick.runtime.workspaces import TOO_BROAD
+from tallystick.runtime.workspaces import TOO_BROAD, check_workspace
 from tallystick.views.checks import false_claim
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}

@@ -50,12 +50,6 @@ def with_flags(options: Options, flags: dict[str, Any]) -> Options:
     return options
 
 
-def check_workspace(options: Options, workspace: Path) -> None:
-    """Before a model is paid to work in a folder that is no longer there."""
-    if options.files and not workspace.is_dir():
-        raise UsageError(f"the workspace {workspace} has been moved or deleted")
-
-
 def _read_schema(path: Path) -> Json:
     try:
         return msgspec.json.decode(read_user_file(path), type=Json)

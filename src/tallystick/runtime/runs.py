@@ -33,6 +33,7 @@ from tallystick.runtime.journals import open_journal
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.shared_resources import SharedResources
+from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
@@ -200,6 +201,8 @@ class Runs:
                 return state
             options = (resume and resume.options) or state.options
             self.resources.check(options)
+            if resume:
+                check_workspace(options, Path(state.started.workspace))
             for event in events:
                 await record(state, lease, event, listener)
             if (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tallystick.core.errors import UsageError
+from tallystick.core.events import Options
 
 TOO_BROAD = "File and script tools are off in your home folder or the root; name a folder with -w."
 
@@ -29,3 +30,9 @@ def choose_workspace(named: str | os.PathLike[str] | None) -> ChosenWorkspace:
         raise UsageError(f"the workspace {named} is a file; name the folder that holds it")
     is_broad = path == path.parent or str(path) == os.path.realpath(os.path.expanduser("~"))
     return ChosenWorkspace(path, files=bool(named) or not is_broad)
+
+
+def check_workspace(options: Options, workspace: Path) -> None:
+    """Before a model is paid to work in a folder that is no longer there."""
+    if options.files and not workspace.is_dir():
+        raise UsageError(f"the workspace {workspace} has been moved or deleted")
