@@ -15,8 +15,8 @@ from tallystick.core.events import Options
 from tallystick.core.function_tool import tool
 from tallystick.core.journal import Entry
 from tallystick.runtime.journals import open_journal
+from tallystick.runtime.loading import fold
 from tallystick.runtime.runs import open_runs
-from tallystick.runtime.stored import fold
 from tallystick.settings import load_settings
 from tallystick.testing import ScriptedModel
 from tallystick.testing import call as scripted_call

@@ -2,7 +2,7 @@ import difflib
 import random
 
 from tallystick.workspace.diff import file_diffs, stored_text
-from tallystick.workspace.unified import MAX_DIFF_CHARS, unified_diff
+from tallystick.workspace.unified_diff import MAX_DIFF_CHARS, unified_diff
 from tests.workspace.runs import fill
 
 

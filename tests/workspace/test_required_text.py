@@ -3,7 +3,7 @@ import random
 import pytest
 import regex
 
-from tallystick.tools.required_text import required_text
+from tallystick.tools.search_prefilter import required_text
 
 PIECES = [
     *"abkAB _é.^$|()()*+?[]{}",

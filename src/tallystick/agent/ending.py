@@ -80,7 +80,7 @@ def conclude(
 
 
 def stop(state: RunState, code: str, message: str, usage: Usage | None = None) -> RunStopped:
-    """End without a new answer. One whose repair fell short stands, with its numbers flagged."""
+    """End early. If an answer was handed back for repair, it is used, with its numbers flagged."""
     ending = RunStopped("failed", None, code, message, _numbers(state, ""), usage=usage)
     if code in _LIMITS:
         ending = replace(ending, status="partial", error_message=f"{message} {_progress(state)}")

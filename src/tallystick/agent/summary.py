@@ -1,4 +1,4 @@
-"""The summary that stands for a conversation's older turns.
+"""The summary that replaces a conversation's older turns.
 
 It is put together from the record, not written by a model: it costs no request, can't fail, and
 can't invent progress or numbers.

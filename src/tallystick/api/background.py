@@ -1,4 +1,4 @@
-"""An agent's own event loop, in a thread, and the ways across to it and back.
+"""An agent's own event loop, in a thread: submitting work to it, and calling the caller back.
 
 Connections, MCP servers and the embedded model belong to the loop that opened them. Keeping that
 loop apart from the callers' lets them outlive any one `asyncio.run`, and serve every thread.

@@ -8,7 +8,7 @@ from tallystick.calc import ambiguity, angles, integers
 from tallystick.calc.arithmetic import add, divide, floor_divide, modulo, multiply, negate, subtract
 from tallystick.calc.errors import CalcError
 from tallystick.calc.functions import modulo_note, power_note
-from tallystick.calc.operands import UNARY, OperandParser
+from tallystick.calc.operand_parser import UNARY, OperandParser
 from tallystick.calc.percent_and_angle import Degrees, Operand, Percent, number
 from tallystick.calc.powers import power
 from tallystick.calc.reals import ONE, Form, Value, sign

@@ -74,7 +74,7 @@ def print_answer(answer: str) -> None:
 
 
 class Display:
-    """A listener. Text that may yet be retried or repaired appears only in the live area."""
+    """A `Listener`. Text that may yet be retried or repaired appears only in the live area."""
 
     def __init__(self, shown: Format) -> None:
         self._shown = shown

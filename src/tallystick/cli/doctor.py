@@ -25,7 +25,7 @@ from tallystick.sandbox.environment import inherited_environment
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS
 from tallystick.sandbox.policy import is_system
-from tallystick.sandbox.reach import reach_of
+from tallystick.sandbox.readable_paths import reach_of
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.settings import Settings
 

@@ -62,7 +62,7 @@ def _listen(host: str, port: int, *, has_key: bool) -> socket.socket:
     except OSError as error:
         cause = (error.strerror or "").partition(" (while")[0]
         raise TallyError(f"can't listen on {host}:{port}: {cause}") from error
-    # Connections inherit it. Without it, each small write waits for the last one's receipt.
+    # Connections inherit it. Without it, Nagle's algorithm delays each small write.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

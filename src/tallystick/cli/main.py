@@ -31,7 +31,7 @@ COMMANDS = {
     "mcp": "Serve the calculator and the workspace tools over MCP.",
     "doctor": "Show the sandbox, the model and the settings in force.",
 }
-"""Summaries stand here so that `--help` imports no subcommand."""
+"""The summaries are here so that `--help` imports no subcommand."""
 
 # `tally refresh the report` and `tally sql injection in app.py?` are goals, as they were in 0.1.0.
 _ALSO_GOALS = ("refresh", "sql")

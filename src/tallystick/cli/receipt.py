@@ -114,7 +114,7 @@ def _scripts(receipt: Receipt) -> list[Line]:
 
 
 def _signs(receipt: Receipt) -> list[Line]:
-    """What needs a look. Numbers with the same reason share a line, and no reason is left out."""
+    """Every untraced or doubted number. Those with the same reason share a line."""
     groups: dict[tuple[str, str], list[Number]] = {}
     for number in sorted(receipt.numbers, key=urgency):
         if number.caveats or not number.source:
@@ -135,7 +135,7 @@ def _sign(numbers: list[Number], reason: str) -> str:
 
 
 def _numbers(receipt: Receipt, *, is_full: bool) -> list[Line]:
-    """Those with no sign: a few with their sources, and many as a count."""
+    """The numbers with no warning: listed with their sources if few, or else counted."""
     sound = [(n.text, n.source) for n in receipt.numbers if n.source and not n.caveats]
     given = dict.fromkeys(text for text, source in sound if source.kind == "goal")
     found = {

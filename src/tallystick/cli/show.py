@@ -17,8 +17,8 @@ from tallystick.core.redaction import Redactor
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
 from tallystick.runtime.diffs import redacted_diffs
+from tallystick.runtime.loading import KILLED
 from tallystick.runtime.runs import Runs
-from tallystick.runtime.stored import KILLED
 from tallystick.settings import Settings
 from tallystick.views.page import render_page
 from tallystick.views.receipt import status_word

@@ -16,9 +16,9 @@ from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
 from tallystick.journal.postgres_pool import Connection, fetch
+from tallystick.runtime.loading import load_run
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import CANCELLED, Runs
-from tallystick.runtime.stored import load_run
 
 _PROBE_SECONDS = 2
 

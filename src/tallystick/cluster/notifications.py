@@ -1,4 +1,4 @@
-"""News of runs, from the workers to every service, by NOTIFY.
+"""Updates of runs, from the workers to every service, by NOTIFY.
 
 For a stored event a notification carries only the run's id, so losing one delays a stream but
 drops nothing from it. Live text is never stored, so it travels in the payload.
@@ -63,7 +63,7 @@ class Outbox:
 
 
 async def relay(pool: Pool, feeds: Feeds) -> None:
-    """Pass the news on to this process's readers, until cancelled."""
+    """Pass the workers' notifications on to this process's readers, until cancelled."""
     pieces: list[str] = []
 
     async def on_notification(*, channel: str, payload: str) -> None:

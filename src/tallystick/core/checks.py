@@ -7,7 +7,7 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
 
 CHECK = "check"
-"""The name under which a check stands among a run's steps."""
+"""The tool name that a check has in the result's `steps`."""
 
 
 class Check(Struct, frozen=True):

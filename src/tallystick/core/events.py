@@ -16,10 +16,10 @@ Status = Literal["running", "paused", "completed", "partial", "failed", "cancell
 NumbersMode = Literal["repair", "flag", "strict", "off"]
 
 NO_MODEL = "mcp"
-"""Stands for the model of a run whose calls were made by an MCP client."""
+"""The `model` of a run whose calls were made by an MCP client."""
 
 NO_MODEL_REFRESH = "none"
-"""Stands for the model of a refresh."""
+"""The `model` of a refresh."""
 
 
 class Options(Struct, frozen=True, kw_only=True):

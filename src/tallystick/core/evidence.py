@@ -77,9 +77,9 @@ class FileVersion(Struct, frozen=True):
 
 
 class Pitfall(Struct, frozen=True):
-    """A figure that is wrong if the data gives it, such as a sum that counts a total row too.
+    """A figure that a known mistake would give, such as a sum that counts a total row too.
 
-    If that is not certain, it is only doubtful.
+    A number that equals it is contradicted if `is_certain`, and otherwise doubted.
     """
 
     value: str

@@ -78,7 +78,7 @@ class Journal(Protocol):
 
 
 async def wait_for_release(journal: Journal, run_id: str) -> None:
-    """Give whoever holds a run the moment to let go of it that a claim would wait."""
+    """Wait for the run's driver to release it, but no longer than a claim would."""
     with suppress(RunBusy, RunNotFound):
         async with journal.claim(run_id):
             pass

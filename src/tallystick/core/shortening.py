@@ -28,7 +28,7 @@ def estimate_tokens(turn: Turn) -> int:
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` characters, from both ends: a script's verdict comes last."""
+    """At most `limit` characters, from both ends, as a script prints its result last."""
     if len(text) <= limit:
         return text
     return text[: _half(limit)] + _MARKER + text[-_half(limit) :]

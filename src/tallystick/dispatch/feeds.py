@@ -27,7 +27,7 @@ class Publisher(Protocol):
 
 
 class Feed:
-    """One reader's news of one run.
+    """One reader's unread updates of one run.
 
     For a reader that falls behind, text is joined; far behind, the oldest live events are lost.
     """

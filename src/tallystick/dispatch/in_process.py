@@ -15,9 +15,9 @@ from tallystick.core.journal import RunRow
 from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
 from tallystick.dispatch.unattended import drive_unattended
+from tallystick.runtime.loading import KILLED, load_run
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import CANCELLED, Runs
-from tallystick.runtime.stored import KILLED, load_run
 
 _RETRY_SECONDS = 1
 _MAX_RESTARTS = 4

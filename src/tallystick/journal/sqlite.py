@@ -60,7 +60,7 @@ class SqliteJournal:
         hold_reserve(home, if_free_below=_NEARLY_FULL_BYTES)
 
     def _with_room(self, work: Callable[[], _T]) -> _T:
-        """On a full disk it is tried once more, in the room that was held back."""
+        """On a full disk, release the disk reserve and try once more."""
         try:
             with _reporting(self.path):
                 return work()
@@ -79,7 +79,7 @@ class SqliteJournal:
     async def _write(
         self, write: Callable[[], _T], *, may_wait: bool = True, may_use_reserve: bool = True
     ) -> _T:
-        """Return its result once it is committed. A run with no neighbours waits for no group."""
+        """Return its result once it is committed. A lone run needs no group commit."""
 
         def commit() -> _T:
             with self._transaction():
@@ -114,7 +114,7 @@ class SqliteJournal:
 
     @asynccontextmanager
     async def claim(self, run_id: str, *, until_stop: bool = False) -> AsyncIterator[Lease]:
-        """Any other claim is brief, and would stand in others' way if it waited for a group."""
+        """Only a driver's claim joins a group commit. Others are brief, and would block the run."""
         if run_id in self._held:
             raise still_driven(run_id)
         self._held.add(run_id)

@@ -1,7 +1,7 @@
 """Running an MCP client's calls in a workspace, through the same steps as a model's.
 
-The client stands where the model would. Its writes and scripts are stored as a run, which is at
-rest between calls, so `tally undo` works while the client is connected. Reads are not stored.
+The client takes the model's place. Its writes and scripts are stored as a run, which is stopped
+between calls, so `tally undo` works while the client is connected. Reads are not stored.
 """
 
 import asyncio

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tallystick.core.errors import DamagedRun
 from tallystick.core.journal import Journal, RunRow
-from tallystick.runtime.stored import refreshing_of
+from tallystick.runtime.loading import refreshing_of
 from tallystick.workspace.ledger import WorkspaceLedger
 
 

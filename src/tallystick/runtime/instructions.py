@@ -1,4 +1,4 @@
-"""A workspace's standing instructions. They are only words: they can't change what is allowed."""
+"""A workspace's AGENTS.md or GEMINI.md. It goes into the prompt, and grants no permission."""
 
 import os
 from pathlib import Path

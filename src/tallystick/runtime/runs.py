@@ -26,7 +26,7 @@ from tallystick.core.model import Confirm, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
-from tallystick.runtime import stored
+from tallystick.runtime import loading
 from tallystick.runtime.deleting import delete_runs
 from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
@@ -37,8 +37,8 @@ from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
+from tallystick.workspace.identity import former_place
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.moving import former_place
 from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
@@ -69,22 +69,22 @@ class Runs:
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
         """Find a run. If the workspace was moved and has no runs yet, search its old path too."""
         try:
-            return await stored.find_run(self.journal, reference, workspace)
+            return await loading.find_run(self.journal, reference, workspace)
         except RunNotFound:
             if reference or not (former := await self.former_place(workspace)):
                 raise
-        return await stored.find_run(self.journal, None, Path(former))
+        return await loading.find_run(self.journal, None, Path(former))
 
     async def former_place(self, workspace: Path) -> str | None:
         return await to_thread(former_place, self.settings.home, workspace)
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
-        load = stored.load_conversation if with_conversation else stored.load_run
-        state = await stored.as_shown(self.journal, await load(self.journal, run_id))
+        load = loading.load_conversation if with_conversation else loading.load_run
+        state = await loading.as_shown(self.journal, await load(self.journal, run_id))
         return await self.with_all_changes(state)
 
     async def listed_state(self, row: RunRow) -> RunState:
-        """As `state`, but a run that can't be read stands as a failed one."""
+        """As `state`, but a run that can't be read is given as a failed one."""
         try:
             return await self.state(row.id)
         except DamagedRun as error:
@@ -110,7 +110,7 @@ class Runs:
         )
 
     async def options_after(self, parent: str, options: Options) -> Options:
-        """A conversation that was held on this machine must not move to a service unasked."""
+        """A follow-up keeps its parent's model, so that a local history isn't sent to a service."""
         state = await self.state(parent)
         if state.started.refresh:
             state = await self.state(state.started.refresh.root)
@@ -186,7 +186,7 @@ class Runs:
         stays running, for its dispatcher to take up again.
         """
         async with self.journal.claim(run_id, until_stop=True) as lease:
-            state = await stored.load_conversation(self.journal, run_id)
+            state = await loading.load_conversation(self.journal, run_id)
             if state.started.refresh:
                 from tallystick.runtime.refresh.refresh import abandon
 
@@ -261,7 +261,7 @@ class Runs:
     ) -> RunState:
         """Stops a run that nobody drives, unless it has ended. It can still be resumed."""
         async with self.journal.claim(run_id) as lease:
-            state = await stored.load_run(self.journal, run_id)
+            state = await loading.load_run(self.journal, run_id)
             if state.status not in ("running", "paused"):
                 return await self.with_all_changes(state)
             await record(state, lease, await self._with_changes_left(state, how), listener)
@@ -278,7 +278,7 @@ class Runs:
     ) -> UndoReport:
         """`moved_to` is where the run's workspace is now."""
         async with self.journal.claim(run_id) as lease:
-            state = await stored.load_run(self.journal, run_id)
+            state = await loading.load_run(self.journal, run_id)
             report = await undo(
                 state,
                 lease,

@@ -6,7 +6,7 @@ _LINE_BYTES = 4000
 
 
 class Capture:
-    """Both ends of a stream, since a script's verdict comes last. The middle is only counted."""
+    """Both ends of a stream, since a script prints its result last. The middle is only counted."""
 
     def __init__(self, keep: int) -> None:
         self.head = bytearray()

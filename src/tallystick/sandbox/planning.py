@@ -12,8 +12,8 @@ from tallystick.sandbox.launcher.plan import Plan
 from tallystick.sandbox.limits import Limits
 from tallystick.sandbox.places import Places
 from tallystick.sandbox.policy import links_to, rules_for
-from tallystick.sandbox.reach import reach_of
-from tallystick.sandbox.survey import survey
+from tallystick.sandbox.protected_paths import survey
+from tallystick.sandbox.readable_paths import reach_of
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.workspace.fencing import current_token
 

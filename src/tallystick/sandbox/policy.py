@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tallystick.core.errors import ToolError
 from tallystick.sandbox.launcher.plan import HIDE, READ, WRITE, access_to
-from tallystick.sandbox.survey import Survey
+from tallystick.sandbox.protected_paths import Survey
 from tallystick.workspace.own_code import own_code
 
 # Programs, libraries and their data. Not all of /usr: containers keep projects in /usr/src.

@@ -12,7 +12,7 @@ from tallystick.core.journal import Entry
 from tallystick.core.messages import Json
 from tallystick.core.state import RunState
 from tallystick.dispatch.feeds import Feed
-from tallystick.runtime.stored import fold
+from tallystick.runtime.loading import fold
 from tallystick.server.limits import HEARTBEAT_SECONDS, JOURNAL_OUTAGE_SECONDS
 from tallystick.server.service import Service
 from tallystick.views.payloads import payload_of
@@ -79,7 +79,7 @@ class Follower:
         return await self._service.as_it_ended(self.state)
 
     async def _batches(self, feed: Feed) -> AsyncGenerator[list[Entry], None]:
-        """What the journal has gained, whenever there is news."""
+        """The journal's new entries, each time that the feed wakes."""
         should_read, failing_since = True, None
         while True:
             is_last = self._service.has_drained
@@ -114,7 +114,7 @@ class Follower:
         return self.state
 
     def _live(self, feed: Feed) -> Iterator[Frame]:
-        """Those that follow the last stored event. Older ones have been overtaken by it."""
+        """The live events since the last stored one. Earlier ones are out of date, and dropped."""
         while self.state and feed.live and feed.live[0][0] <= self._seq:
             after, event = feed.live.popleft()
             if after == self._seq >= self._after:

@@ -120,7 +120,7 @@ def _limited(receive: Receive, headers: Headers, limit: int, what: str) -> Recei
 
 
 def _record(scope: Scope, path: str, status: int, seconds: float) -> None:
-    """The route stands for the path, whose parts are a client's own text."""
+    """The route's pattern is logged and not the path, which holds a client's own text."""
     is_asset = path.startswith("/static/")
     route = "/static" if is_asset else getattr(scope.get("route"), "path_format", "(other)")
     method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "(other)"

@@ -231,7 +231,7 @@ def _scoped(user: User, idempotency_key: str) -> str:
 
 
 async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:
-    """A client can hear that a run has stopped a moment before its driver lets go of it."""
+    """Retries on `RunBusy`: a client can hear of a stop just before the driver releases the run."""
     for seconds in _HANDOVER_WAITS:
         with suppress(RunBusy):
             return await action()

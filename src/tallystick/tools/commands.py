@@ -48,7 +48,7 @@ It has no network and no input, and can't change .git."""
         raise ToolError(f"a command must have from 1 to {MAX_COMMAND_BYTES:,} bytes.")
     if timeout is not None and not timeout > 0:
         raise ToolError("timeout must be a number of seconds above 0.")
-    # A script is checked more closely than a command can be, whichever tool starts it.
+    # `python x.py` runs as a script, whose source can be read for the receipt's checks.
     if script := _plain_script(context, command):
         return await run_python(context, script[0], tuple(script[1:]), timeout)
     return await _run(context, command, timeout)

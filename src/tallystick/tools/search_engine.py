@@ -21,8 +21,8 @@ from tallystick.documents.passage import Passage
 from tallystick.documents.text import is_document, read_passages
 from tallystick.tables.names import format_of
 from tallystick.tools.marked_text import MarkedText
-from tallystick.tools.required_text import required_text
-from tallystick.tools.walking import Walk
+from tallystick.tools.search_prefilter import required_text
+from tallystick.tools.search_walk import Walk
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.text import form_of_file
 

@@ -13,7 +13,7 @@ from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
-from tallystick.tools.replacing import replace
+from tallystick.tools.text_edit import replace
 from tallystick.tools.write_guards import (
     MAX_PARSED_CHARS,
     PARSED_SUFFIXES,
@@ -24,7 +24,7 @@ from tallystick.tools.write_guards import (
 )
 from tallystick.workspace.paths import NoSuchFile, PathRefused, Workspace
 from tallystick.workspace.text import TextForm, form_of, form_of_file, text_of
-from tallystick.workspace.unified import unified_diff
+from tallystick.workspace.unified_diff import unified_diff
 from tallystick.workspace.versions import version_of
 
 MAX_EDITED_BYTES = 64 * 2**20

@@ -16,8 +16,8 @@ from tallystick.core.tool import HARMLESS
 from tallystick.core.wording import listed, tallied
 from tallystick.views import wording
 from tallystick.views.checks import Remark, check_remarks
+from tallystick.workspace.applied_changes import applied_and_undone
 from tallystick.workspace.names import ancestors
-from tallystick.workspace.net_changes import applied_and_undone
 
 _MCP_MARK = "__"
 """An MCP server's tool is named SERVER__TOOL."""

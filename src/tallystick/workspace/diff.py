@@ -15,7 +15,7 @@ from tallystick.workspace.plan import keeps_content
 from tallystick.workspace.states import digests
 from tallystick.workspace.store import Store
 from tallystick.workspace.text import text_of
-from tallystick.workspace.unified import counts_if_cut, unified_diff
+from tallystick.workspace.unified_diff import counts_if_cut, unified_diff
 
 MAX_COMPARED_BYTES = 8 * 2**20
 MAX_TOTAL_CHARS = 2_000_000

@@ -7,7 +7,7 @@
     snapshots/ID/tree             the latest snapshot of the whole workspace
     snapshots/ID/pending          the call that is under way, or whose process died
     snapshots/ID/ended            as `pending`, for a call that ended but could not be recorded
-    snapshots/ID/identity         how to know the workspace if it is moved
+    snapshots/ID/identity         how to recognise the workspace if it is moved
     snapshots/ID/runs/RUN/CALL    what came of a call
     snapshots/ID/usage            roughly how many bytes the objects take
 

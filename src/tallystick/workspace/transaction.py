@@ -16,9 +16,9 @@ from tallystick.core.disk_reserve import hold_reserve
 from tallystick.core.files import Change, FileState
 from tallystick.core.messages import Outcome
 from tallystick.workspace.byproducts import ignored_among, outside_caches
-from tallystick.workspace.moving import record_identity
+from tallystick.workspace.call_warnings import lost_among, unknown_outcome, warnings_about
+from tallystick.workspace.identity import record_identity
 from tallystick.workspace.names import ancestors, is_temporary, join, split
-from tallystick.workspace.notices import lost_among, unknown_outcome, warnings_about
 from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.plan import make_plan
 from tallystick.workspace.pruning import prune_if_over_cap

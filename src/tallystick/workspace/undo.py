@@ -17,11 +17,11 @@ from tallystick.core.files import Change
 from tallystick.core.journal import Lease
 from tallystick.core.messages import Outcome
 from tallystick.core.state import RunState
+from tallystick.workspace.applied_changes import applied_and_undone
 from tallystick.workspace.byproducts import without_caches
 from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, uncancellable
-from tallystick.workspace.net_changes import applied_and_undone
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.plan import Plan, make_plan
 from tallystick.workspace.restore import restore
@@ -78,8 +78,8 @@ async def undo(
     `force`, later work is replaced too, once a copy of it is kept for a redo.
     """
     root = Path(state.started.workspace)
-    standing, undone = applied_and_undone(state.timeline)
-    if not state.unobserved_calls and not (undone if redo else standing):
+    applied, undone = applied_and_undone(state.timeline)
+    if not state.unobserved_calls and not (undone if redo else applied):
         return UndoReport(state.run_id, dry_run, redo)
     if not await asyncio.to_thread(os.path.isdir, moved_to or root):
         raise UsageError(
@@ -128,8 +128,8 @@ def _plan(
         store.read(record_name(state.run_id, each), Record) for each in state.unobserved_calls
     )
     timeline[position:position] = [record.outcome for record in records if record]
-    standing, undone = applied_and_undone(timeline)
-    wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else standing)))
+    applied, undone = applied_and_undone(timeline)
+    wanted, caches = without_caches(workspace, list(map(reversal, undone if redo else applied)))
     # Restoring a deleted file destroys nothing, so it doesn't matter who deleted it.
     wanted = [each if each.before else replace(each, disputed=False) for each in wanted]
     plan = make_plan(workspace, store, wanted, force_up_to=force_up_to)

@@ -10,7 +10,7 @@ from tallystick.core.facts import Authored
 from tallystick.core.files import FileState
 from tallystick.core.messages import facts_of
 from tallystick.core.state import RunState
-from tallystick.runtime.stored import refreshing_of
+from tallystick.runtime.loading import refreshing_of
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match
 
@@ -27,9 +27,9 @@ class Family:
     refreshes: list[RunState]
 
     @property
-    def standing(self) -> list[RunState]:
+    def in_effect(self) -> list[RunState]:
         """The root, and the refreshes that were finished and not undone."""
-        return [self.root, *filter(_stands, self.refreshes)]
+        return [self.root, *filter(_is_in_effect, self.refreshes)]
 
     @property
     def unfinished(self) -> list[RunState]:
@@ -44,17 +44,17 @@ class Family:
         return first_match(workspace, path, *filter(None, states)) is not None
 
     def last_to_write(self, path: str) -> RunState:
-        """The run whose figures stand in a report."""
-        for state in reversed(self.standing[1:]):
+        """The run that last wrote a report's figures."""
+        for state in reversed(self.in_effect[1:]):
             if any(fact.path == path for fact in facts_of(state.calls, Authored)):
                 return state
         return self.root
 
 
 async def load_family(runs: "Runs", run_id: str) -> Family:
-    """A refresh that failed or was undone stands for the run that it was made from."""
+    """For a refresh that failed or was undone, the run that it was made from is taken."""
     source = await runs.state(run_id, with_conversation=True)
-    while source.started.refresh and not _stands(source):
+    while source.started.refresh and not _is_in_effect(source):
         source = await runs.state(source.started.refresh.source, with_conversation=True)
     root = source
     if source.started.refresh:
@@ -79,5 +79,5 @@ async def refreshes_of(runs: "Runs", root: RunState) -> list[RunState]:
     return found[::-1]
 
 
-def _stands(state: RunState) -> bool:
+def _is_in_effect(state: RunState) -> bool:
     return state.status == "completed" and not state.is_undone

@@ -50,7 +50,7 @@ class Plan:
             *(p for s in recipe.steps if not (s.is_authored or s.objection) for p in s.outputs),
         }
         self.protected = self.edited & self._outputs
-        latest = family.standing[-1].started.refresh
+        latest = family.in_effect[-1].started.refresh
         self.adopted = {p for p in (latest.adopted if latest else ()) if workspace.stat(p)}
         self.answer = Passage(
             "answer",
@@ -68,7 +68,7 @@ class Plan:
         self._used = {o.position for p in passages for each in p.numbers for o in each.origins}
         self.has_work = (
             self.swaps != earlier
-            or source.run_id != family.standing[-1].run_id
+            or source.run_id != family.in_effect[-1].run_id
             or self._has_changes()
         )
 
@@ -83,7 +83,7 @@ class Plan:
         self.protected = set()
 
     def is_needed(self, step: Step) -> bool:
-        """Whether a result rests on it. The model only looked around with the others."""
+        """Whether a file or a number depends on it. Other calls were only exploration."""
         return bool(step.outputs) or step.number in self._used
 
     def is_skipped(self, step: Step) -> bool:

@@ -12,7 +12,7 @@ from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.replay.scripts import script_of
 from tallystick.runtime.tools import WORKSPACE_TOOLS
 from tallystick.tools import calculator
-from tallystick.workspace.net_changes import applied_and_undone
+from tallystick.workspace.applied_changes import applied_and_undone
 
 TOOLS = {tool.name: tool for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS)}
 
@@ -32,7 +32,7 @@ class Step:
 
     @property
     def outputs(self) -> set[str]:
-        """Less what is in a cache, of which no copy is kept."""
+        """The files that it changed, except those in a cache."""
         outcome = self.done.outcome
         files = (c for c in outcome.changes if not c.is_folder and "__pycache__" not in c.path)
         return {c.path for c in files if not outcome.is_cached(c)}
@@ -73,10 +73,10 @@ class Recipe:
 def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
     """`calls` are those of the whole conversation, with their evidence."""
     recipe, written = Recipe(), Written()
-    standing = {change.path for change in applied_and_undone(root.earlier_timeline)[0]}
+    applied = {change.path for change in applied_and_undone(root.earlier_timeline)[0]}
     for number, done in enumerate(calls):
         changes = done.outcome.changes
-        was_undone = number < len(root.earlier) and standing.isdisjoint(c.path for c in changes)
+        was_undone = number < len(root.earlier) and applied.isdisjoint(c.path for c in changes)
         if done.outcome.is_error or is_check(done) or (changes and was_undone):
             continue
         written.apply(done)

@@ -18,7 +18,7 @@ from tallystick.core.tool import HARMLESS, Effect, ToolContext
 from tallystick.runtime.refresh.recipe import TOOLS
 from tallystick.workspace.ledger import WorkspaceLedger
 
-_CARRIED = "\n[Not done again. This is the earlier result.]"
+_REUSED = "\n[Not done again. This is the earlier result.]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,14 +45,14 @@ class Recorder:
             outcome = await self.ledger.transact(run_id, call.id, tool.path_in(call.args), act)
         return await self._finish(call, outcome)
 
-    async def carry(self, call: Call, outcome: Outcome, *, is_source: bool = False) -> FinishedCall:
+    async def reuse(self, call: Call, outcome: Outcome, *, is_source: bool = False) -> FinishedCall:
         """Records an earlier result, so that the numbers which came from it keep their source.
 
         The text of a write is kept if it `is_source` of something that the refresh runs or shows.
         """
         dropped = (FileWritten,) if is_source else (FileWritten, Authored)
         facts = tuple(fact for fact in outcome.facts if not isinstance(fact, dropped))
-        text = outcome.text.removesuffix(_CARRIED) + _CARRIED
+        text = outcome.text.removesuffix(_REUSED) + _REUSED
         await self._start(call, "read")
         return await self._finish(call, replace(outcome, text=text, facts=facts, changes=()))
 

@@ -16,12 +16,12 @@ from tallystick.core.state import RunState
 from tallystick.core.tool import ToolContext
 from tallystick.receipts.replay.scratch import Scratch
 from tallystick.receipts.replay.scripts import script_of
+from tallystick.runtime.loading import load_run
 from tallystick.runtime.refresh.family import load_family
 from tallystick.runtime.refresh.plan import Plan
 from tallystick.runtime.refresh.recorder import Recorder
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.refresh.steps import RefreshFailed, Steps
-from tallystick.runtime.stored import load_run
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, uncancellable
 from tallystick.workspace.paths import Workspace

@@ -68,11 +68,11 @@ class Steps:
         if step.is_authored:
             self._add_to_review(step, step.objection)
             if not step.objection and step.outputs.isdisjoint(plan.recipe.documents):
-                await self._carry(step, step.done, is_source=True)
+                await self._reuse(step, step.done, is_source=True)
         elif not plan.has_work and step.number not in plan.earlier:
             return
         elif not plan.has_work:
-            plan.today.add(step.number, await self._carry(step, earlier))
+            plan.today.add(step.number, await self._reuse(step, earlier))
         elif reason := step.objection or self._obstacle(step):
             await self._pass_over(step, earlier, reason)
         else:
@@ -91,7 +91,7 @@ class Steps:
 
     async def _pass_over(self, step: Step, earlier: FinishedCall, reason: str) -> None:
         plan = self._plan
-        done = await self._carry(step, earlier)
+        done = await self._reuse(step, earlier)
         is_same = not (
             step.inputs & (plan.swaps.keys() | self._stale)
             or step.inputs & {change.path for change in self._recorder.state.changes}
@@ -170,9 +170,9 @@ class Steps:
     async def _update_document(self, path: str) -> None:
         plan = self._plan
         del self._waiting[path]
-        standing = await asyncio.to_thread(text_now, path, self._workspace)
-        passage = await asyncio.to_thread(self._passage, path, standing)
-        new = await asyncio.to_thread(passage.rewrite, standing)
+        current = await asyncio.to_thread(text_now, path, self._workspace)
+        passage = await asyncio.to_thread(self._passage, path, current)
+        new = await asyncio.to_thread(passage.rewrite, current)
         if path in plan.protected:
             if new.updates or new.review:
                 self._review.append(Review(path, path, _EDITED))
@@ -180,19 +180,19 @@ class Steps:
             return
         self._updates += new.updates
         self._review += new.review
-        if plan.has_work and _lines(new.text) != _lines(standing):
+        if plan.has_work and _lines(new.text) != _lines(current):
             await self._write(path, new.text)
         else:
             kept = Outcome(f"{path} is up to date.", facts=(Authored(path, new.text),), evidence=())
-            await self._recorder.carry(self._writing(path, new.text), kept, is_source=True)
+            await self._recorder.reuse(self._writing(path, new.text), kept, is_source=True)
 
-    def _passage(self, path: str, standing: str | None) -> Passage:
+    def _passage(self, path: str, current: str | None) -> Passage:
         """A report that the user edited is traced against the run that last wrote its figures."""
         plan = self._plan
         plan.comparison.catch_up()
-        if path not in plan.adopted or standing is None:
+        if path not in plan.adopted or current is None:
             return plan.passages[path]
-        return Passage(path, standing, Comparison(plan.family.last_to_write(path), plan.today))
+        return Passage(path, current, Comparison(plan.family.last_to_write(path), plan.today))
 
     async def _write(self, path: str, text: str) -> None:
         done = await self._recorder.perform(self._writing(path, text))
@@ -203,11 +203,11 @@ class Steps:
         call_id = f"write_{self._recorder.state.steps + 1}"
         return Call("write_file", {"file_path": path, "content": text}, id=call_id)
 
-    async def _carry(
+    async def _reuse(
         self, step: Step, done: FinishedCall, *, is_source: bool = False
     ) -> FinishedCall:
         call = Call(done.call.name, done.call.args, id=step_id(step.number))
-        return await self._recorder.carry(call, done.outcome, is_source=is_source)
+        return await self._recorder.reuse(call, done.outcome, is_source=is_source)
 
     def _add_to_review(self, step: Step, reason: str) -> None:
         if reason:

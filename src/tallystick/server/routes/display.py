@@ -100,14 +100,7 @@ async def explain_in_words(
     service: TheService, row: OwnRun, number: Annotated[str, Query(max_length=200)]
 ) -> Response:
     why = await service.why(row, number)
-    places = [
-        Item(
-            heading_of(each),
-            "soft",
-            items_of(each),
-        )
-        for each in why.explanations
-    ]
+    places = [Item(heading_of(each), "soft", items_of(each)) for each in why.explanations]
     return reply(Explained(changed_notice(why), places))
 
 

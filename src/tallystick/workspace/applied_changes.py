@@ -1,4 +1,4 @@
-"""Which of a run's changes still stand, and which an undo has taken back."""
+"""Which of a run's changes are still applied, and which an undo has taken back."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ def applied_and_undone(
 
     Several undos in a row, as after a conflict, count as one.
     """
-    standing: dict[str, Change] = {}
+    applied: dict[str, Change] = {}
     undone: dict[str, Change] = {}
     worked_since_undo = False
     for item in timeline:
@@ -23,14 +23,14 @@ def applied_and_undone(
                 undone.clear()
             worked_since_undo = False
             for change in item.changes:
-                standing.pop(change.path, None)
+                applied.pop(change.path, None)
                 undone[change.path] = change
             continue
         for change in item.changes:
             worked_since_undo |= isinstance(item, Outcome)
             undone.pop(change.path, None)
-            standing[change.path] = _merged(standing.get(change.path), change)
-    return [each for each in standing.values() if each.before != each.after], [*undone.values()]
+            applied[change.path] = _merged(applied.get(change.path), change)
+    return [each for each in applied.values() if each.before != each.after], [*undone.values()]
 
 
 def _merged(first: Change | None, then: Change) -> Change:
