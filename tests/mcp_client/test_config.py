@@ -85,7 +85,7 @@ async def test_the_default_comes_from_the_config_folder_and_never_the_workspace(
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps({"mcpServers": {name: http.entry}}), encoding, newline="\r\n")
 
-    write(load_settings().config / "mcp.json", "mine")
+    write(load_settings().default_mcp_config, "mine")
     for name in ("mcp.json", ".mcp.json", ".gemini/settings.json"):
         write(folder / name, "theirs")
     monkeypatch.chdir(folder)

@@ -48,9 +48,9 @@ def test_it_refuses_to_start_wrongly(tally, args, env, cause):
 
 
 def test_personal_mcp_servers_are_not_shared_out_unasked(tally):
-    config = load_settings().config
-    config.mkdir(parents=True)
-    (config / "mcp.json").write_text('{"mcpServers": {}}')
+    config = load_settings().default_mcp_config
+    config.parent.mkdir(parents=True)
+    config.write_text('{"mcpServers": {}}')
     done = tally("serve", "--port", 0, env={"TALLY_API_KEYS": "ann:ann-key"})
     assert done.returncode == 2 and "--mcp-config" in done.stderr
 
