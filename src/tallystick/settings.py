@@ -10,26 +10,14 @@ from pathlib import Path
 import platformdirs
 
 from tallystick.core.errors import UsageError
+from tallystick.models.services import GEMINI, OPENAI, PRESETS
 from tallystick.user_text import read_user_file
 
 DEFAULT_GEMINI_MODEL = "gemini-3.8-flash"
 
 _GEMINI_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
-_PRESET_KEYS = (
-    "ANTHROPIC_API_KEY",
-    "DEEPSEEK_API_KEY",
-    "GROQ_API_KEY",
-    "OLLAMA_API_KEY",
-    "OPENROUTER_API_KEY",
-)
-_PRESET_URLS = (
-    "ANTHROPIC_BASE_URL",
-    "DEEPSEEK_BASE_URL",
-    "GROQ_BASE_URL",
-    "OLLAMA_HOST",
-    "OPENROUTER_BASE_URL",
-)
-
+_PRESET_KEYS = sorted(service.key_variable for service in PRESETS)
+_PRESET_URLS = sorted(service.url_variable for service in PRESETS)
 _SAFE_IN_DOTENV = frozenset(
     {
         *_PRESET_KEYS,
@@ -69,7 +57,7 @@ class Settings:
     model: str
     home: Path
     cache: Path
-    config: Path
+    default_mcp_config: Path
     workspace: Path | None
     max_steps: int | None
     max_chars: int
@@ -116,7 +104,7 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         model=values.get("TALLY_MODEL") or (gemini_model if gemini_key else "local"),
         home=_path(home) if home else platformdirs.user_data_path("tallystick", False),
         cache=platformdirs.user_cache_path("tallystick", False),
-        config=platformdirs.user_config_path("tallystick", False),
+        default_mcp_config=platformdirs.user_config_path("tallystick", False) / "mcp.json",
         workspace=_path(workspace) if workspace else None,
         max_steps=_count(values, "MAX_AGENT_ITERATIONS"),
         max_chars=_count(values, "MAX_CHARS") or 10_000,
@@ -127,10 +115,8 @@ def load_settings(environ: Mapping[str, str] | None = None, folder: Path | None 
         script_seconds=_count(values, "TALLY_SCRIPT_SECONDS"),
         quota_mb=_count(values, "TALLY_QUOTA_MB"),
         log_level=_log_level(values),
-        gemini_base_url=_url(
-            values, "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"
-        ),
-        openai_base_url=_url(values, "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+        gemini_base_url=_url(values, GEMINI.url_variable, GEMINI.url),
+        openai_base_url=_url(values, OPENAI.url_variable, OPENAI.url),
         openai_api=values.get("TALLY_OPENAI_API"),
         tavily_base_url=_url(values, "TAVILY_BASE_URL", "https://api.tavily.com"),
         gemini_api_key=gemini_key,
@@ -186,11 +172,11 @@ def _is_unsafe(name: str, value: str, folder: Path) -> bool:
 
 def _secrets(values: Mapping[str, str]) -> list[str]:
     names = [name for name in _SAFE_IN_DOTENV if name.endswith("API_KEY")]
-    names += ["TALLY_DATABASE_URL", "HF_TOKEN"]
+    names += [*_PRESET_KEYS, "TALLY_DATABASE_URL", "HF_TOKEN"]
     per_user = [pair.partition(":")[2] for pair in values.get("TALLY_API_KEYS", "").split(",")]
     # A server of one's own needs no key, so its variable often holds a word such as "ollama".
     unused = {name for name in _PRESET_KEYS if _PLAIN_WORDS.fullmatch(values.get(name, ""))}
-    keys = [values[name] for name in names if name in values and name not in unused]
+    keys = [values[name] for name in dict.fromkeys(names) if name in values and name not in unused]
     return keys + [key.strip() for key in per_user]
 
 

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from tallystick import Agent
+from tallystick import Agent, UsageError
 from tallystick.testing import ScriptedModel, call
 from tallystick.workspace import ledger
 from tallystick.workspace.store import Limits
@@ -159,6 +159,25 @@ def test_a_workspace_renamed_during_a_script_is_undone_in_its_new_place(folder, 
         (moved / "go").touch()
         assert b"deleted a.txt" in agent.communicate()[1]
     assert tally("undo", cwd=moved).returncode == 0 and (moved / "a.txt").read_text() == "mine"
+
+
+def test_a_run_is_kept_for_a_follow_up_made_after_its_workspace_moved(folder, tally):
+    first, moved = run(folder, "echo 1 > a.txt"), folder.with_name("moved")
+    folder.rename(moved)
+    with Agent(workspace=moved, model=ScriptedModel("Yes.")) as agent:
+        agent.run_sync("Is it done?", continue_run=first)
+    deleted = tally("runs", "--json", "--delete", first.run_id, cwd=moved)
+    assert json.loads(deleted.stdout) == {"deleted": [], "kept": [first.run_id]}
+    assert tally("show", cwd=moved).returncode == 0
+
+
+def test_no_model_is_asked_to_resume_in_a_workspace_that_has_moved(folder):
+    stopped, moved = run(folder, "echo 1 > a.txt", max_steps=1), folder.with_name("moved")
+    folder.rename(moved)
+    model = ScriptedModel("Done.")
+    with Agent(workspace=moved, model=model) as agent, pytest.raises(UsageError, match="moved"):
+        agent.resume_sync(stopped, max_steps=5)
+    assert model.requests == []
 
 
 def test_a_workspace_moved_to_another_disk_is_named_with_w(folder, tally):

@@ -5,7 +5,6 @@ import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,10 +14,12 @@ from msgspec.structs import replace
 
 from tallystick.agent.run import Listener
 from tallystick.api.background import call_back
+from tallystick.api.options import given_options
 from tallystick.api.result import Expected, Result, typed_result
 from tallystick.core.errors import UsageError
 from tallystick.core.events import ApprovalDecided, ApprovalRequested, Options
 from tallystick.core.journal import Entry, RunRow
+from tallystick.core.messages import Json
 from tallystick.core.model import Live, Model, Notice
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool
@@ -81,8 +82,14 @@ class Driver:
         await self._opened.aclose()
 
     async def run(
-        self, goal: str, parent: RunReference, expected: Expected, listener: Listener = _log_notices
+        self,
+        goal: str,
+        parent: RunReference,
+        kind: Any,
+        schema: Json | None,
+        listener: Listener = _log_notices,
     ) -> Result[Any]:
+        expected = Expected.of(kind, schema)
         if not isinstance(goal, str):
             raise UsageError(f"the goal must be a string, not {type(goal).__name__}")
         runs, setup = await self._open(), self._setup
@@ -95,8 +102,14 @@ class Driver:
         return await self._drive(runs, run_id, expected, listener, None)
 
     async def resume(
-        self, run: RunReference, approve: bool | str | None, caps: dict[str, Any], kind: Any
+        self,
+        run: RunReference,
+        approve: bool | str | None,
+        max_steps: int | None,
+        max_cost: float | None,
+        kind: Any,
     ) -> Result[Any]:
+        caps = given_options(max_steps=max_steps, max_cost=max_cost)
         runs, row = await self._find(run)
         state = await runs.state(row.id)
         expected = Expected.of(kind, None)
@@ -118,6 +131,8 @@ class Driver:
     async def refresh(
         self, run: RunReference, swaps: Swaps | None, dry_run: bool, include_edited: bool
     ) -> Result[Any]:
+        if self._setup.given.get("read_only") and not dry_run:
+            raise UsageError("this agent is read-only; only a dry run is possible")
         names = {os.fspath(old): os.fspath(new) for old, new in (swaps or {}).items()}
         request = Request(names, dry_run, include_edited, self._no_sandbox)
         runs, row = await self._find(run)
@@ -126,11 +141,11 @@ class Driver:
 
     async def why(self, number: str, run: RunReference) -> "Why":
         runs, row = await self._find(run)
-        return await runs.why(row.id, number)
+        return await runs.why(row.id, str(number))
 
     async def rows_behind(self, number: str, run: RunReference) -> bytes:
         runs, row = await self._find(run)
-        return (await runs.rows_behind(row.id, number))[1]
+        return (await runs.rows_behind(row.id, str(number)))[1]
 
     async def _find(self, run: RunReference) -> tuple[Runs, RunRow]:
         runs, here = await self._open(), self._setup.workspace
@@ -161,9 +176,8 @@ class Driver:
 
 
 async def _ask(approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
-    call = request.call
-    shown = PendingApproval(call.id, call.name, deepcopy(call.args), request.preview, request.risk)
-    return ApprovalDecided(call.id, *_read_verdict(await call_back(partial(approve, shown))))
+    verdict = await call_back(partial(approve, PendingApproval.of(request)))
+    return ApprovalDecided(request.call.id, *_read_verdict(verdict))
 
 
 def _read_verdict(verdict: object) -> tuple[bool, str]:

@@ -3,10 +3,13 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from tallystick.cli.terminal import one_line
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
+from tallystick.core.wording import first_few
 from tallystick.views import wording
-from tallystick.views.receipt import Receipt, Remark, receipt_of, urgency
+from tallystick.views.checks import Remark
+from tallystick.views.receipt import Receipt, receipt_of, urgency
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -44,15 +47,15 @@ def receipt_lines(state: RunState, *, is_full: bool = False) -> list[Line]:
 
 def refresh_lines(state: RunState) -> list[Line]:
     """What a refresh changed, and what it leaves to the user. Nothing is left out."""
-    if not (state.started.refresh and state.stopped and state.status == "completed"):
+    if not (state.started.refresh and state.status == "completed"):
         return []
     updates = [
         Line(f"{each.where}: {each.old} → {each.new}")
-        for each in dict.fromkeys(state.stopped.updates)
+        for each in dict.fromkeys(state.ending.updates)
     ]
     review = [
         Line(f"{each.where}: “{_short(each.text, 3)}” {_short(each.reason, 4)}", "warn")
-        for each in state.stopped.review
+        for each in state.ending.review
     ]
     return _titled({"updated": updates or [Line("no number changed")], "review": review})
 
@@ -111,7 +114,7 @@ def _scripts(receipt: Receipt) -> list[Line]:
 
 
 def _signs(receipt: Receipt) -> list[Line]:
-    """What needs a look. Numbers with the same reason share a line, and no reason is left out."""
+    """Every untraced or doubted number. Those with the same reason share a line."""
     groups: dict[tuple[str, str], list[Number]] = {}
     for number in sorted(receipt.numbers, key=urgency):
         if number.caveats or not number.source:
@@ -128,12 +131,11 @@ def _sign(numbers: list[Number], reason: str) -> str:
         return f"UNTRACED in {place}: {'; '.join(texts)}" + f" ({_short(reason, 4)})" * bool(reason)
     if len(texts) == 1:
         return f"{first.text} ← {_short(wording.source(first.source))} ({_short(reason, 4)})"
-    more = f" and {len(texts) - _MOST_ROWS} more" * (len(texts) > _MOST_ROWS)
-    return f"{'; '.join(texts[:_MOST_ROWS])}{more} ({_short(reason, 4)})"
+    return f"{first_few(texts, _MOST_ROWS, '; ')} ({_short(reason, 4)})"
 
 
 def _numbers(receipt: Receipt, *, is_full: bool) -> list[Line]:
-    """Those with no sign: a few with their sources, and many as a count."""
+    """The numbers with no warning: listed with their sources if few, or else counted."""
     sound = [(n.text, n.source) for n in receipt.numbers if n.source and not n.caveats]
     given = dict.fromkeys(text for text, source in sound if source.kind == "goal")
     found = {
@@ -160,5 +162,4 @@ def _first(lines: list[Line]) -> list[Line]:
 
 
 def _short(text: str, lines: int = 1) -> str:
-    text, limit = " ".join(text.split()), lines * _WIDEST_DETAIL
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return one_line(text, lines * _WIDEST_DETAIL)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from tallystick.cli.display import Display, Format
 from tallystick.cli.questions import ask_approval, confirmer
-from tallystick.cli.setup import check_workspace, prepare, with_flags
+from tallystick.cli.setup import prepare, with_flags
 from tallystick.cli.signals import wait_cancelling_on_signals
 from tallystick.cli.start_up import load_aiohttp
 from tallystick.cli.terminal import err, is_interactive
@@ -25,7 +25,7 @@ from tallystick.core.state import RunState
 from tallystick.runtime.options import options_from
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import INTERRUPTED, Runs, open_runs
-from tallystick.runtime.workspaces import TOO_BROAD
+from tallystick.runtime.workspaces import TOO_BROAD, check_workspace
 from tallystick.views.checks import false_claim
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
@@ -42,13 +42,14 @@ class Session:
     latest: str | None = None
 
     async def turn(self, goal: str, calls: Sequence[Call] = (), *, is_command: bool = False) -> int:
-        """The user's own `calls` are made first. If it `is_command`, no model is asked."""
         check_workspace(self.options, self.workspace)
-        options = replace(self.options, check=None) if is_command else self.options
-        started = await self.runs.prepare(goal, self.workspace, options, parent=self.latest)
-        own = tuple(map(self.runs.redact.struct, calls))
-        self.latest = await self.runs.journal.create(
-            replace(started, calls=own, is_command=is_command)
+        self.latest = await self.runs.start(
+            goal,
+            self.workspace,
+            self.options,
+            parent=self.latest,
+            calls=calls,
+            is_command=is_command,
         )
         return await drive_run(self.runs, self.display, self.latest)
 
@@ -99,7 +100,7 @@ async def drive_run(runs: Runs, display: Display, run_id: str, resume: Resume | 
 
 
 def _exit_status(state: RunState) -> int:
-    numbers = state.stopped.numbers if state.stopped else ()
+    numbers = state.ending.numbers
     is_strict = state.status == "completed" and state.options.numbers == "strict"
     if is_strict and (any(n.status == "untraced" for n in numbers) or false_claim(state)):
         return 4

@@ -16,10 +16,10 @@ Status = Literal["running", "paused", "completed", "partial", "failed", "cancell
 NumbersMode = Literal["repair", "flag", "strict", "off"]
 
 NO_MODEL = "mcp"
-"""Stands for the model of a run whose calls were made by an MCP client."""
+"""The `model` of a run whose calls were made by an MCP client."""
 
 NO_MODEL_REFRESH = "none"
-"""Stands for the model of a refresh."""
+"""The `model` of a refresh."""
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -159,6 +159,10 @@ class RunStopped(_Event, frozen=True, tag="run_stopped"):
     updates: tuple[Update, ...] = ()
     review: tuple[Review, ...] = ()
     left: tuple[Outcome, ...] = ()
+
+    @classmethod
+    def failure(cls, code: str, message: str) -> "RunStopped":
+        return cls("failed", error=code, error_message=message)
 
 
 class ApprovalsWithdrawn(_Event, frozen=True, tag="approvals_withdrawn"):

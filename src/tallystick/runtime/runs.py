@@ -10,26 +10,35 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from tallystick.agent.output import OutputCheck, check_schema
-from tallystick.agent.run import Approver, Listener, Run
+from tallystick.agent.run import Approver, Listener, Run, no_listener, record
 from tallystick.core.errors import DamagedRun, RunNotFound, TallyError, UsageError
-from tallystick.core.events import NO_MODEL, ApprovalDecided, Event, Options, RunStarted, RunStopped
-from tallystick.core.journal import Entry, Journal, Lease, RunRow
-from tallystick.core.model import Confirm, Live, Model, StillRunning
+from tallystick.core.events import (
+    NO_MODEL,
+    ApprovalDecided,
+    ApprovalsWithdrawn,
+    Options,
+    RunStarted,
+    RunStopped,
+)
+from tallystick.core.journal import Journal, RunRow
+from tallystick.core.messages import Call
+from tallystick.core.model import Confirm, Model, StillRunning
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
 from tallystick.core.tool import Tool, ToolContext
-from tallystick.runtime import stored
+from tallystick.runtime import loading
 from tallystick.runtime.deleting import delete_runs
 from tallystick.runtime.instructions import read_instructions
 from tallystick.runtime.journals import open_journal
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.shared_resources import SharedResources
+from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
+from tallystick.workspace.identity import former_place
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.moving import former_place
 from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
@@ -41,16 +50,6 @@ _OUTPUT_CHARS = 200
 
 INTERRUPTED = RunStopped("cancelled", error="interrupted", error_message="Interrupted.")
 CANCELLED = RunStopped("cancelled", error="cancelled", error_message="Cancelled.")
-
-
-def _ignore(state: RunState, item: Entry | Live) -> None:
-    pass
-
-
-async def _record(state: RunState, lease: Lease, event: Event, listener: Listener) -> None:
-    entry = await lease.append(event)
-    state.apply(event)
-    listener(state, entry)
 
 
 class Runs:
@@ -70,29 +69,29 @@ class Runs:
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
         """Find a run. If the workspace was moved and has no runs yet, search its old path too."""
         try:
-            return await stored.find_run(self.journal, reference, workspace)
+            return await loading.find_run(self.journal, reference, workspace)
         except RunNotFound:
             if reference or not (former := await self.former_place(workspace)):
                 raise
-        return await stored.find_run(self.journal, None, Path(former))
+        return await loading.find_run(self.journal, None, Path(former))
 
     async def former_place(self, workspace: Path) -> str | None:
         return await to_thread(former_place, self.settings.home, workspace)
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
-        load = stored.load_conversation if with_conversation else stored.load_run
-        state = await stored.as_shown(self.journal, await load(self.journal, run_id))
+        load = loading.load_conversation if with_conversation else loading.load_run
+        state = await loading.as_shown(self.journal, await load(self.journal, run_id))
         return await self.with_all_changes(state)
 
     async def listed_state(self, row: RunRow) -> RunState:
-        """As `state`, but a run that can't be read stands as a failed one."""
+        """As `state`, but a run that can't be read is given as a failed one."""
         try:
             return await self.state(row.id)
         except DamagedRun as error:
             state = RunState(
                 row.id, RunStarted("(damaged)", row.workspace, Options(model=NO_MODEL))
             )
-            state.apply(RunStopped("failed", error="damaged_run", error_message=str(error)))
+            state.apply(RunStopped.failure("damaged_run", str(error)))
             return state
 
     async def with_all_changes(self, state: RunState) -> RunState:
@@ -111,7 +110,7 @@ class Runs:
         )
 
     async def options_after(self, parent: str, options: Options) -> Options:
-        """A conversation that was held on this machine must not move to a service unasked."""
+        """A follow-up keeps its parent's model, so that a local history isn't sent to a service."""
         state = await self.state(parent)
         if state.started.refresh:
             state = await self.state(state.started.refresh.root)
@@ -142,12 +141,23 @@ class Runs:
             )
 
     async def start(
-        self, goal: str, workspace: Path, options: Options, *, parent: str | None = None
+        self,
+        goal: str,
+        workspace: Path,
+        options: Options,
+        *,
+        parent: str | None = None,
+        calls: Sequence[Call] = (),
+        is_command: bool = False,
     ) -> str:
-        """Stores a new run, or a follow-up of `parent`, for `drive` to carry out."""
-        return await self.journal.create(
-            await self.prepare(goal, workspace, options, parent=parent)
-        )
+        """Stores a new run, or a follow-up of `parent`, for `drive` to carry out.
+
+        The user's own `calls` are made first. If it `is_command`, no model is asked.
+        """
+        options = replace(options, check=None) if is_command else options
+        started = await self.prepare(goal, workspace, options, parent=parent)
+        own = tuple(map(self.redact.struct, calls))
+        return await self.journal.create(replace(started, calls=own, is_command=is_command))
 
     def decision(self, state: RunState, allowed: bool, reason: str = "") -> ApprovalDecided:
         """The event that answers the pending approval."""
@@ -155,10 +165,14 @@ class Runs:
             raise WrongStatus(f"run {state.run_id} is not waiting for an approval")
         return ApprovalDecided(state.waiting_for.call.id, allowed, self.redact(reason))
 
+    async def withdraw_approvals(self, run_id: str) -> None:
+        async with self.journal.claim(run_id) as lease:
+            await lease.append(ApprovalsWithdrawn())
+
     async def drive(
         self,
         run_id: str,
-        listener: Listener = _ignore,
+        listener: Listener = no_listener,
         approver: Approver | None = None,
         *,
         resume: Resume | None = None,
@@ -172,7 +186,7 @@ class Runs:
         stays running, for its dispatcher to take up again.
         """
         async with self.journal.claim(run_id, until_stop=True) as lease:
-            state = await stored.load_conversation(self.journal, run_id)
+            state = await loading.load_conversation(self.journal, run_id)
             if state.started.refresh:
                 from tallystick.runtime.refresh.refresh import abandon
 
@@ -183,12 +197,14 @@ class Runs:
                 return state
             if state.is_undone:
                 # It was killed and then undone, so the files are not as the model left them.
-                await _record(state, lease, INTERRUPTED, listener)
+                await record(state, lease, INTERRUPTED, listener)
                 return state
             options = (resume and resume.options) or state.options
             self.resources.check(options)
+            if resume:
+                check_workspace(options, Path(state.started.workspace))
             for event in events:
-                await _record(state, lease, event, listener)
+                await record(state, lease, event, listener)
             if (
                 not (events or state.steps)
                 and len(first := await self.journal.entries(run_id)) == 1
@@ -221,7 +237,7 @@ class Runs:
             return state
 
     def tool_context(
-        self, state: RunState, *, sees: bool = False, listener: Listener = _ignore
+        self, state: RunState, *, sees: bool = False, listener: Listener = no_listener
     ) -> ToolContext:
         def on_output(seconds: int, line: str) -> None:
             listener(state, StillRunning(seconds, self.redact.split(line)[0][-_OUTPUT_CHARS:]))
@@ -240,13 +256,15 @@ class Runs:
             on_output=on_output,
         )
 
-    async def stop(self, run_id: str, how: RunStopped, listener: Listener = _ignore) -> RunState:
+    async def stop(
+        self, run_id: str, how: RunStopped, listener: Listener = no_listener
+    ) -> RunState:
         """Stops a run that nobody drives, unless it has ended. It can still be resumed."""
         async with self.journal.claim(run_id) as lease:
-            state = await stored.load_run(self.journal, run_id)
+            state = await loading.load_run(self.journal, run_id)
             if state.status not in ("running", "paused"):
                 return await self.with_all_changes(state)
-            await _record(state, lease, await self._with_changes_left(state, how), listener)
+            await record(state, lease, await self._with_changes_left(state, how), listener)
             return state
 
     async def undo(
@@ -260,7 +278,7 @@ class Runs:
     ) -> UndoReport:
         """`moved_to` is where the run's workspace is now."""
         async with self.journal.claim(run_id) as lease:
-            state = await stored.load_run(self.journal, run_id)
+            state = await loading.load_run(self.journal, run_id)
             report = await undo(
                 state,
                 lease,

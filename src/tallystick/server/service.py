@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
-from tallystick.core.events import ApprovalDecided, ApprovalsWithdrawn, Options, RunStarted
+from tallystick.core.events import ApprovalDecided, Options, RunStarted
 from tallystick.core.journal import RunRow, wait_for_release
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
@@ -115,13 +115,9 @@ class Service:
         await _patiently(attempt)
 
     async def withdraw_approvals(self, row: RunRow) -> None:
-        async def withdraw() -> None:
-            async with self.journal.claim(row.id) as lease:
-                await lease.append(ApprovalsWithdrawn())
-
         if row.status == "running":
             raise WrongStatus(f"run {row.id} is running; cancel it first, and resume it afterwards")
-        await _patiently(withdraw)
+        await _patiently(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""
@@ -235,7 +231,7 @@ def _scoped(user: User, idempotency_key: str) -> str:
 
 
 async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:
-    """A client can hear that a run has stopped a moment before its driver lets go of it."""
+    """Retries on `RunBusy`: a client can hear of a stop just before the driver releases the run."""
     for seconds in _HANDOVER_WAITS:
         with suppress(RunBusy):
             return await action()
