@@ -59,7 +59,7 @@ def make_ods():
     return ods_of(rows)
 
 
-def ods_of(rows):
+def ods_of(rows, styles="", columns=""):
     """Each row is a count of its repeats, and its cells as XML."""
     body = "".join(
         f'<table:table-row table:number-rows-repeated="{count}">{cells}</table:table-row>'
@@ -67,7 +67,7 @@ def ods_of(rows):
     )
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text", "calcext")
+        for name in ("office", "table", "text", "calcext", "style", "number")
     )
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
@@ -75,8 +75,10 @@ def ods_of(rows):
         archive.writestr("META-INF/manifest.xml", "<manifest/>")
         archive.writestr(
             "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{body}</table:table>'
+            f"<office:document-content {spaces}>"
+            f"<office:automatic-styles>{styles}</office:automatic-styles>"
+            "<office:body><office:spreadsheet>"
+            f'<table:table table:name="S">{columns}{body}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
     return file.getvalue()

@@ -19,6 +19,21 @@ Area = tuple[int, int, int, int]
 """First row, first column, last row and last column, all inclusive."""
 
 
+class FigureChange(NamedTuple):
+    """How a format shows a figure other than the stored one, such as "in thousands".
+
+    Each field is "" if numbers of that sign are shown as they are stored.
+    """
+
+    positive: str
+    negative: str
+
+    def of(self, cell: Cell) -> str:
+        if isinstance(cell, bool) or not isinstance(cell, int | float) or not cell:
+            return ""
+        return self.positive if cell > 0 else self.negative
+
+
 @dataclass(frozen=True, slots=True)
 class NumberFormat:
     """What a cell shows beside its value.
@@ -36,6 +51,7 @@ class NumberFormat:
     is_clock: bool = False
     is_stopwatch: bool = False
     side: str = ""
+    change: FigureChange | None = None
 
 
 class Doubt(NamedTuple):
@@ -61,6 +77,7 @@ class Grid:
     column of each formula that has no stored value, and `long_times` those of each time of 48
     hours or more that is shown as a time of day. `pages` gives each row's page in a PDF, counting
     from 1, and `doubts` are a PDF's too. With `lacks_formats`, only the values could be read.
+    `struck` holds the row and column of each value that is struck out.
     """
 
     name: str
@@ -68,6 +85,7 @@ class Grid:
     merged: Sequence[Area] = ()
     is_hidden: bool = False
     hidden_rows: frozenset[int] = frozenset()
+    struck: Sequence[tuple[int, int]] = ()
     formats: Mapping[int, Sequence[NumberFormat | None]] = field(default_factory=dict)
     uncalculated: Sequence[tuple[int, int]] = ()
     long_times: Sequence[tuple[int, int]] = ()

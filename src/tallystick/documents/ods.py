@@ -1,12 +1,14 @@
 """What Calamine omits of an ods sheet: formats, durations, errors, merged cells and the like."""
 
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
 from tallystick.documents.archive import parse_xml
 from tallystick.documents.format_codes import number_format
-from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, NumberFormat
+from tallystick.documents.grid import FIRST_LIKELY_DATE, MAX_CELLS, Cell, FigureChange, NumberFormat
+from tallystick.documents.ods_styles import StyleReader
 from tallystick.documents.sheet_details import SheetDetails, time_cell
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
@@ -15,22 +17,28 @@ _PADDED = re.compile(r"0\d+(-\d+)*")
 _FIGURES = re.compile(r"[\d\s.,'’()+−]|(?<![A-Z])-")
 _ZERO_PERCENT = re.compile(r"[^\d%]*0[0.,]*\s?%\)?")
 _PERCENT = NumberFormat(is_percent=True)
+_MAX_COLUMNS = 16_384
 _BOOLEANS = {"TRUE": True, "FALSE": False, "WAHR": True, "FALSCH": False}
 
 
 def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
-    reader = _SheetReader()
+    styles = StyleReader()
+    if "styles.xml" in archive.namelist():
+        with archive.open("styles.xml") as source:
+            parse_xml(source, styles.start, styles.text)
+    reader = _SheetReader(styles)
     with archive.open("content.xml") as source:
         parse_xml(source, reader.start, reader.text)
     reader.finish_cell()
     reader.finish_percentages()
+    reader.finish_changes()
     return reader.sheets
 
 
 class _SheetReader:
     """Takes expat's events. The file stores a run of equal rows or cells once, with a count."""
 
-    def __init__(self) -> None:
+    def __init__(self, styles: StyleReader) -> None:
         self.sheets: dict[str, SheetDetails] = {}
         self._name = ""
         self._details = SheetDetails()
@@ -42,6 +50,11 @@ class _SheetReader:
         self._days = 0.0
         self._uncalculated_cells = 0
         self._zero_percentages: dict[tuple[str, int], list[int]] = {}
+        self._styles = styles
+        self._changes: dict[str, FigureChange] = {}
+        self._has_notable_styles = False
+        self._column_styles: list[str] = []
+        self._changed_cells: list[tuple[SheetDetails, int, int, FigureChange]] = []
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag.startswith("table:"):
@@ -49,7 +62,7 @@ class _SheetReader:
         if tag == "table:table":
             self._name = attributes.get("table:name", "")
             self._details = self.sheets[self._name] = SheetDetails()
-            self._rows = range(0)
+            self._rows, self._column_styles = range(0), []
         elif tag == "table:table-row":
             repeats = int(attributes.get("table:number-rows-repeated", 1))
             self._rows, self._columns = range(self._rows.stop, self._rows.stop + repeats), range(0)
@@ -67,10 +80,21 @@ class _SheetReader:
             if self._uncalculated_cells:
                 del self._details.uncalculated[-self._uncalculated_cells :]
                 self._uncalculated_cells = 0
+        elif tag == "table:table-column":
+            repeats = int(attributes.get("table:number-columns-repeated", 1))
+            style = attributes.get("table:default-cell-style-name", "")
+            self._column_styles += [style] * min(repeats, _MAX_COLUMNS - len(self._column_styles))
+        elif tag == "office:body":
+            self._changes = self._styles.changes_by_style()
+            self._has_notable_styles = bool(self._changes) or any(self._styles.is_struck.values())
+        elif not self.sheets:
+            self._styles.start(tag, attributes)
 
     def text(self, text: str) -> None:
         if self._kind:
             self._shown += text
+        elif not self.sheets:
+            self._styles.text(text)
 
     def finish_cell(self) -> None:
         kind, shown = self._kind, self._shown.strip()
@@ -100,6 +124,21 @@ class _SheetReader:
             if _PERCENT in formats.values():
                 formats.update(dict.fromkeys(rows, _PERCENT))
 
+    def finish_changes(self) -> None:
+        """Adds to the formats, which come from the cells' text, what their styles say."""
+        for details, row, column, change in self._changed_cells:
+            formats = details.formats.setdefault(column, {})
+            formats[row] = replace(formats.get(row) or NumberFormat(), change=change)
+
+    def _read_style(self, own: str | None) -> None:
+        """A cell with no style of its own has its column's."""
+        for row, column in self._cells():
+            style = own or "".join(self._column_styles[column : column + 1])
+            if self._styles.is_struck.get(style):
+                self._details.struck.append((row, column))
+            if change := self._changes.get(style):
+                self._changed_cells.append((self._details, row, column, change))
+
     def _read_cell(self, attributes: dict[str, str]) -> None:
         details, row, column = self._details, self._rows.start, self._columns.start
         kind = attributes.get("office:value-type")
@@ -111,6 +150,8 @@ class _SheetReader:
             return
         if self._is_hidden:
             details.hidden_rows.update(self._rows)
+        if self._has_notable_styles:
+            self._read_style(attributes.get("table:style-name"))
         currency = attributes.get("office:currency", "")
         if attributes.get("calcext:value-type") == "error":
             self._kind = "error"

@@ -24,6 +24,7 @@ class SheetDetails:
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
     long_times: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
+    struck: list[tuple[int, int]] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)
 
     def add_time(self, row: int, column: int, days: float, form: NumberFormat) -> None:

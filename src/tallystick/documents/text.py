@@ -44,7 +44,7 @@ def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
 
 def _sheet_passages(grid: Grid) -> Iterator[Passage]:
     yield Passage(f'[Sheet "{grid.name}"{", hidden" if grid.is_hidden else ""}]')
-    uncalculated = set(grid.uncalculated)
+    uncalculated, struck = set(grid.uncalculated), set(grid.struck)
     for index in range(len(grid.rows)):
         cells = [
             "[formula with no stored value]"
@@ -52,6 +52,10 @@ def _sheet_passages(grid: Grid) -> Iterator[Passage]:
             else _shown(grid, index, column)
             for column in range(len(grid.rows[index]))
         ]
+        if struck:
+            cells = [
+                f"[struck out: {c}]" if (index, at) in struck else c for at, c in enumerate(cells)
+            ]
         first = next((column for column, cell in enumerate(cells) if cell), None)
         if first is not None:
             start = f"{column_letters(first)}{index + 1}"
@@ -65,7 +69,9 @@ def _shown(grid: Grid, row: int, column: int) -> str:
     form = grid.formats[column][row] if column in grid.formats else None
     if form is None or isinstance(cell, bool) or not isinstance(cell, int | float):
         return " ".join(cell_text(cell).split())
+    change = form.change.of(cell) if form.change else ""
+    remark = f" [shown {change}]" if change else ""
     if form.is_percent:
-        return cell_text(cell * 100.0) + "%"
+        return f"{cell_text(cell * 100.0)}%{remark}"
     number = cell_text(cell).zfill(form.zero_padding)
-    return " ".join(filter(None, [number, form.currency, form.side]))
+    return " ".join(filter(None, [number, form.currency, form.side])) + remark

@@ -49,6 +49,7 @@ class Workbook:
             [(*first, *last) for first, last in cells.merged_cell_ranges or ()] + details.merged,
             is_hidden=sheet in self.hidden,
             hidden_rows=frozenset(details.hidden_rows),
+            struck=details.struck,
             formats={
                 column: [formats.get(row) for row in range(len(rows))]
                 for column, formats in details.formats.items()

@@ -1,4 +1,4 @@
-"""The number formats, errors and hidden rows of the sheets of an xls workbook."""
+"""The number formats, errors, hidden rows and struck cells of the sheets of an xls workbook."""
 
 import io
 from typing import Any
@@ -22,13 +22,19 @@ def details_by_sheet(data: bytes) -> dict[str, SheetDetails]:
         return {}
     codes = (book.format_map[style.format_key].format_str for style in book.xf_list)
     formats = [number_format(code or "") for code in codes]
-    return {sheet.name: _details(sheet, formats) for sheet in book.sheets()}
+    fonts = {font.font_index for font in book.font_list if font.struck_out}
+    struck_styles = {style.xf_index for style in book.xf_list if style.font_index in fonts}
+    return {sheet.name: _details(sheet, formats, struck_styles) for sheet in book.sheets()}
 
 
-def _details(sheet: Any, formats: list[NumberFormat | None]) -> SheetDetails:
+def _details(
+    sheet: Any, formats: list[NumberFormat | None], struck_styles: set[int]
+) -> SheetDetails:
     details = SheetDetails(hidden_rows={at for at, row in sheet.rowinfo_map.items() if row.hidden})
     for row in range(sheet.nrows):
         for column, cell in enumerate(sheet.row(row)):
+            if cell.xf_index in struck_styles and cell.value != "":
+                details.struck.append((row, column))
             found = formats[cell.xf_index] if cell.ctype in _NUMBERS else None
             if cell.ctype == xlrd.XL_CELL_ERROR:
                 details.values[row, column] = xlrd.error_text_from_code.get(cell.value, "#N/A")

@@ -1,4 +1,4 @@
-"""The number formats, errors, hidden rows and uncalculated formulas of an xlsx sheet."""
+"""The number formats, errors, hidden rows, struck cells and unsaved results of an xlsx sheet."""
 
 import posixpath
 from contextlib import suppress
@@ -16,7 +16,9 @@ _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("18", "19", "20", "21", 
 
 
 def sheet_details(archive: ZipFile, sheet: str) -> SheetDetails:
-    reader = _SheetReader(_formats_by_style(archive))
+    has_styles = "xl/styles.xml" in archive.namelist()
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml") if has_styles else "<none/>")
+    reader = _SheetReader(_formats_by_style(styles), _struck_styles(styles))
     with archive.open(_sheet_path(archive, sheet)) as source:
         parse_xml(source, reader.start, reader.text)
     reader.finish_cell()
@@ -33,10 +35,7 @@ def _sheet_path(archive: ZipFile, sheet: str) -> str:
     return next(name for name in archive.namelist() if name.lower() == path.lower())
 
 
-def _formats_by_style(archive: ZipFile) -> dict[str, NumberFormat]:
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
-    root = ElementTree.fromstring(archive.read("xl/styles.xml"))
+def _formats_by_style(root: ElementTree.Element) -> dict[str, NumberFormat]:
     codes = _BUILT_IN | {
         each.get("numFmtId", ""): each.get("formatCode", "")
         for each in root.iterfind("{*}numFmts/{*}numFmt")
@@ -49,10 +48,21 @@ def _formats_by_style(archive: ZipFile) -> dict[str, NumberFormat]:
     }
 
 
+def _struck_styles(root: ElementTree.Element) -> set[str]:
+    fonts = {
+        str(index)
+        for index, font in enumerate(root.iterfind("{*}fonts/{*}font"))
+        if any(each.get("val", "1") in ("1", "true") for each in font.iterfind("{*}strike"))
+    }
+    styles = enumerate(root.iterfind("{*}cellXfs/{*}xf"))
+    return {str(index) for index, style in styles if style.get("fontId") in fonts}
+
+
 class _SheetReader:
-    def __init__(self, formats: dict[str, NumberFormat]) -> None:
+    def __init__(self, formats: dict[str, NumberFormat], struck_styles: set[str]) -> None:
         self.details = SheetDetails()
         self._formats = formats
+        self._struck_styles = struck_styles
         self._tag = ""
         self._row = self._column = -1
         self._cell: dict[str, str] = {}
@@ -83,6 +93,8 @@ class _SheetReader:
             return
         self._awaits_result = False
         self._grow_to_cell()
+        if self._struck_styles and self._cell.get("s") in self._struck_styles:
+            self.details.struck.append((self._row, self._column))
         if self._cell.get("t") == "e":
             self.details.values[self._row, self._column] = text
         elif found := self._formats.get(self._cell.get("s", "")):

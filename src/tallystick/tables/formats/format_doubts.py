@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from tallystick.core.wording import listed
-from tallystick.documents.grid import Grid
+from tallystick.documents.grid import Grid, cell_text
 from tallystick.tables.layout.sections import Section
 from tallystick.tables.table import Column, MarkedCells, Table
 
@@ -23,6 +23,7 @@ def with_format_doubts(table: Table, grid: Grid, section: Section) -> Table:
             *column.doubts,
             *(t.doubt for t in times),
             *_debits_and_credits(grid, column, kept),
+            *_changed_figures(table, grid, column, kept),
         )
         columns.append(replace(column, doubts=doubts, marked=(*column.marked, *times)))
     return replace(table, columns=tuple(columns))
@@ -38,6 +39,22 @@ def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[Marke
             "meant, type 8:00"
         )
         yield MarkedCells(doubt, "48:00", rows=tuple(rows))
+
+
+def _changed_figures(table: Table, grid: Grid, column: Column, kept: set[int]) -> Iterator[str]:
+    """The sheet's own formulas use the stored figure, so which one is meant can't be told."""
+    if (at := column.position) is None or not column.is_number:
+        return
+    changed: dict[str, list[int]] = {}
+    for row, form in enumerate(grid.formats.get(at, ())):
+        if form and form.change and row in kept and (how := form.change.of(grid.rows[row][at])):
+            changed.setdefault(how, []).append(row)
+    for how, rows in changed.items():
+        places = listed([table.place(row + 1, column) for row in rows[:3]], len(rows))
+        yield (
+            f'column "{column.name}" has a number format that shows {places} {how}. The stored '
+            f"figures were read, such as {cell_text(grid.rows[rows[0]][at])}, and not those shown"
+        )
 
 
 def _debits_and_credits(grid: Grid, column: Column, rows: set[int]) -> Iterator[str]:

@@ -14,6 +14,7 @@ from tallystick.tables.columns.cell_kinds import kind_of
 from tallystick.tables.columns.patterns import NATIVE, TRIMMED, UNCALCULATED
 from tallystick.tables.formats.format_doubts import with_format_doubts
 from tallystick.tables.formats.source import Source
+from tallystick.tables.formats.struck_cells import with_struck_cells
 from tallystick.tables.layout.extract import extract
 from tallystick.tables.layout.header import Row
 from tallystick.tables.layout.main_table import choose_section, range_parts
@@ -73,7 +74,8 @@ class SheetReader:
             raw.notes.insert(
                 0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
             )
-        return with_format_doubts(build_table(self._source, raw), sheet.grid, section)
+        table = with_format_doubts(build_table(self._source, raw), sheet.grid, section)
+        return with_struck_cells(table, sheet.grid, section)
 
     def _main_sheet(self) -> str:
         """The first sheet with a real table, which passes over a cover or a sheet of notes.
