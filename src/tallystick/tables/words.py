@@ -49,6 +49,8 @@ ROW_COUNT = re.compile(
     r"|(total )?count:?|anzahl( \w+)?:?"
 )
 """The whole label of a footer that counts the rows. A bare `Line` or `Records` may be data."""
+TRAILER = re.compile(r"(?i)t|trl|tlr|trlr|trailer|ftr|footer|eof|end")
+"""The whole label of an export's last record. It may also be a ticker, or a thing for sale."""
 TAX_LINE = re.compile(
     r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
 )
@@ -59,6 +61,7 @@ CODE_HEADER = _any_of(
 )
 ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
 LONG_ID_HEADER = _any_of("upc gtin imei tracking serial account card", "barcode nummer")
+IP_HEADER = _any_of("ip ipv4 ipaddr(ess)? netmask subnet gateway", "(?-i:[a-z]I[Pp]$)")
 PRICE_HEADER = _any_of("price rate unit per each", "preis prix precio prezzo")
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")

@@ -2,7 +2,10 @@
 
 import csv
 import os
+from dataclasses import replace
 from functools import cached_property
+
+from msgspec import structs
 
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
@@ -43,8 +46,13 @@ class DelimitedReader:
         raw = extract(self._source.engine, lines.rows, lines.numbers, section, "line")
         raw.part, raw.separator = part.upper(), separator
         raw.notes = [*notes, *raw.notes, *remarks]
-        raw.warnings += [*warnings, *ragged_warnings(lines, section, separator)]
-        return build_table(self._source, raw)
+        raw.warnings += warnings
+        table = build_table(self._source, raw)
+        # A row that was set aside, such as a trailer, may have any number of cells.
+        aside = set(table.total_rows)
+        kept = replace(section, data=[at for at in section.data if lines.numbers[at] not in aside])
+        ragged = ragged_warnings(lines, kept, separator)
+        return structs.replace(table, warnings=(*table.warnings, *ragged))
 
     @cached_property
     def _layout(self) -> tuple[Lines, list[Section], str, list[str]]:

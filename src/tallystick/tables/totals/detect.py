@@ -13,6 +13,7 @@ from tallystick.tables.totals.after_totals import summaries
 from tallystick.tables.totals.group_subtotals import regular_subtotals
 from tallystick.tables.totals.rows import Finding, Item, Kind, Side, adds_up, are_equal, last_digit
 from tallystick.tables.totals.running_sums import MAX_STARTS, RunningSums, informative_digits
+from tallystick.tables.totals.trailer import trailer
 from tallystick.tables.totals.unmarked_sums import split_transactions, unmarked_subtotals
 from tallystick.tables.words import AVERAGE, BALANCE, PAYMENT, ROW_COUNT, TOTAL
 
@@ -51,6 +52,8 @@ def find_totals(items: Sequence[Item]) -> list[Finding]:
         if _is_overall_total(item, items):
             doubtful.setdefault(item.row, Finding(item, "mismatch", "below"))
     doubtful |= {each.item.row: each for each in _row_counts(items, certain)}
+    if last := trailer(items, certain):
+        (certain if last.kind == "total" else doubtful)[last.item.row] = last
     return [finding for _, finding in sorted(_with_payments(items, doubtful | certain).items())]
 
 

@@ -11,10 +11,11 @@ _ZERO = Decimal(0)
 Side = Literal["above", "below"]
 """Where the rows stand that a total adds up."""
 
-Kind = Literal[
-    "total", "average", "possible", "mismatch", "balance", "summary", "split", "payment", "count"
+Doubt = Literal[
+    "possible", "mismatch", "balance", "summary", "split", "payment", "count", "trailer"
 ]
-"""The first two are set aside. The others are kept, with the warning in `set_aside.py`."""
+Kind = Literal["total", "average"] | Doubt
+"""A total or an average is set aside. A doubt is kept, with the warning in `set_aside.py`."""
 
 
 @dataclass(frozen=True, slots=True)

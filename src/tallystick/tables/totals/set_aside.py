@@ -23,6 +23,7 @@ _DOUBTS = {
     "split": "is the sum of the undated rows below it, so it may be counted again in its parts",
     "payment": "equals the sum of the rows above it, so it may be their payment or their total",
     "count": "has the number of the rows above it, so it may be a footer that counts them",
+    "trailer": "may be the export's closing record, with a count or a control sum",
 }
 
 

@@ -1,0 +1,70 @@
+"""The record that closes a bank's or a payroll's export, such as `T,000004,165485`.
+
+It has a layout of its own, so its count and its control sum may stand in any column.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+
+from tallystick.tables.columns.patterns import NATIVE
+from tallystick.tables.totals.rows import Finding, Item
+from tallystick.tables.words import TRAILER
+
+_LETTER = re.compile(r"[^\W\d_]")
+_CONVINCING_DIGITS = 4
+
+
+def trailer(items: Sequence[Item], totals: Collection[int]) -> Finding | None:
+    """Only a control sum sets it aside, as a small count is easily met by chance."""
+    last = items[-1]
+    words = [each for each in last.text.split() if _LETTER.search(each)]
+    if len(words) != 1 or not TRAILER.fullmatch(tag := words[0]):
+        return None
+    above = [each for each in items[:-1] if each.row not in totals]
+    rows = [each for each in above if not each.is_block]
+    labels = [each.strip() for each in last.labels if isinstance(each, str)]
+    is_part_of_a_name = any(tag in each and tag != each for each in labels)
+    if len(rows) < 2 or is_part_of_a_name or any(tag in each.text.split() for each in rows):
+        return None
+    # A figure that is one more than the one above it is a running number.
+    pairs = zip(last.numbers, rows[-1].numbers, strict=True)
+    figures = [f"{n.normalize():f}" for n, before in pairs if n and (not before or n - 1 != before)]
+    figures += [each.lstrip(NATIVE) for each in last.text.split() if each != tag]
+    # The count may leave out a header record, or take in the header and the trailer.
+    count = sum(each.count for each in above)
+    has_count = any(f.lstrip("0") == str(count + more) for f in figures for more in (-1, 0, 1, 2))
+    digits = max(map(len, _sums(above) & set(map(_digits, figures))), default=0)
+    is_unlike = _shape(last) not in map(_shape, rows)
+    if digits >= _CONVINCING_DIGITS or (digits > 1 and has_count and is_unlike):
+        return Finding(last, "total", "above")
+    # `T` and `Trailer` are often data, so they count only as the odd one among record types.
+    is_a_code = (len(tag) > 1 and tag.isupper()) or (is_unlike and _has_one_type(above, last, tag))
+    signs = [is_unlike, has_count or digits > 1, is_a_code]
+    return Finding(last, "trailer", "above") if sum(signs) > 1 else None
+
+
+def _sums(rows: Sequence[Item]) -> set[str]:
+    """The digits of each column's sum. A sum of one figure is only a copy."""
+    sums = set()
+    for at in range(len(rows[0].numbers)):
+        terms = [(number, each.count) for each in rows if (number := each.numbers[at])]
+        if sum(count for _, count in terms) > 1:
+            sums.add(_digits(f"{sum(number for number, _ in terms):f}"))
+    return sums
+
+
+def _digits(figure: str) -> str:
+    """A control sum is often in cents, with no sign, and padded with zeros."""
+    return re.sub(r"\D", "", figure).strip("0")
+
+
+def _shape(item: Item) -> tuple[object, ...]:
+    """Which cells are empty, and how many of its words are figures."""
+    figures = sum(not _LETTER.search(each) for each in item.text.split())
+    return figures, *(each is None for each in (*item.numbers, *item.labels))
+
+
+def _has_one_type(rows: Sequence[Item], last: Item, tag: str) -> bool:
+    """Whether the rows all start with one label, such as `D`. The first may be a header record."""
+    types = {each.labels[:1] for each in rows[1:]}
+    return last.labels[:1] == (tag,) and len(rows) > 2 and len(types) == 1
