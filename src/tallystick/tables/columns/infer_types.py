@@ -20,13 +20,22 @@ from tallystick.tables.columns.reading import Reading
 from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.sql.quoting import literals
 from tallystick.tables.table import Conventions, RawTable
-from tallystick.tables.words import CODE_HEADER, OUTLINE_HEADER, POSITION_HEADER, TAX_LINE, TOTAL
+from tallystick.tables.words import (
+    CODE_HEADER,
+    IP_HEADER,
+    MONEY_HEADER,
+    OUTLINE_HEADER,
+    POSITION_HEADER,
+    TAX_LINE,
+    TOTAL,
+)
 
 # Past these shares of other cells, a column is text. Codes such as "A103" count for more than
 # words such as "pending", as ids mix digits and letters and amounts don't.
 _MAX_CODES = 0.1
 _MAX_OTHERS = 0.5
 _MAX_KINDS_OF_WORD = 5
+_IP_ADDRESS = re.compile(r"(\d{1,3}\.){3}([01]\d\d|2[0-4]\d|25[0-5])")
 
 
 def choose_readings(
@@ -83,7 +92,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     for shape in shapes:
         if shape.kind in VALUES:
             counts[shape.kind] += shape.count
-    if not counts or _are_outline_numbers(name, shapes):
+    if not counts or _are_outline_numbers(name, shapes) or _are_ip_addresses(name, shapes):
         return "text"
     kind, count = counts.most_common(1)[0]
     others = [
@@ -112,6 +121,20 @@ def _are_outline_numbers(name: str, shapes: list[Shape]) -> bool:
     has_ten = any(s.second.low == 10 and len(s.example.split(".")[1]) == 2 for s in numbered)
     has_ones = any(len(s.example.split(".")[1]) == 1 for s in numbered)
     return has_ten and has_ones and bool(POSITION_HEADER.fullmatch(name))
+
+
+def _are_ip_addresses(name: str, shapes: list[Shape]) -> bool:
+    """Whether every number is like 192.168.100.200, with four parts of at most 255.
+
+    Round billions, such as 150.000.000.000, fit too. So parts with a leading zero need a header.
+    """
+    numbers = [shape for shape in shapes if shape.kind == "number"]
+    if not numbers or not all(_IP_ADDRESS.fullmatch(shape.example) for shape in numbers):
+        return False
+    if any(max(s.first.high, s.second.high, s.third.high) > 255 for s in numbers):
+        return False
+    is_padded = any(min(s.second.low, s.third.low) < 100 for s in numbers)
+    return bool(IP_HEADER.search(name)) or not (is_padded or MONEY_HEADER.search(name))
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
