@@ -13,6 +13,7 @@ from tallystick.core.wording import listed
 from tallystick.documents.errors import Unreadable
 from tallystick.tables.build import build_table
 from tallystick.tables.columns.patterns import NATIVE
+from tallystick.tables.formats.json_keys import key_spelled_twice, with_keys_united
 from tallystick.tables.formats.source import Source
 from tallystick.tables.layout.column_names import unique_names
 from tallystick.tables.layout.extract import check_width
@@ -64,7 +65,7 @@ class JsonReader:
             path.write_bytes(self._lists[part])
         try:
             raw = self._records(str(path), "unstructured" if self._is_lines else layout)
-            raw.part, raw.notes = part, notes
+            raw.part, raw.notes = part, notes + raw.notes
             table = build_table(self._source, raw)
         except duckdb.InvalidInputException as error:
             reason = re.sub(r' in file "[^"]*"', "", first_sentence(error))
@@ -107,7 +108,15 @@ class JsonReader:
         picked = f"json_extract(j, [{', '.join(map(literal, keys))}]) AS p"
         source = f"SELECT _row, {named} FROM (SELECT rowid + 1 AS _row, {picked} FROM {table})"
         names = unique_names(list(structure))
-        return RawTable(source, names, "record", nested=nested, separator=",", is_report=False)
+        raw = RawTable(source, names, "record", nested=nested, separator=",", is_report=False)
+        raw = with_keys_united(engine, raw, list(structure))
+        raw.warnings += [
+            f'column "{name}" has the key "{key}" in more than one case, so it was left as JSON, '
+            "where a path finds only the spelling that it names"
+            for name, kind in zip(names, structure.values(), strict=True)
+            if (key := key_spelled_twice(kind))
+        ]
+        return raw
 
     def _nested_sql(self, table: str, key: str, structure: Any, value: str) -> str:
         """Numbers inside lists and objects are exact too, unless one needs a float."""
@@ -119,7 +128,8 @@ class JsonReader:
             json.dumps(structure).replace('"NULL"', '"VARCHAR"').replace('"UBIGINT"', '"HUGEINT"')
         )
         text = text if needs_float else text.replace('"DOUBLE"', '"DECIMAL(18,6)"')
-        return value if "{}" in text else f"json_transform({value}, {literal(text)})"
+        stays_json = "{}" in text or key_spelled_twice(structure)
+        return value if stays_json else f"json_transform({value}, {literal(text)})"
 
 
 def _cell_sql(at: int) -> str:
