@@ -15,7 +15,8 @@ def join_repeats_rows(analysis: Analysis) -> Iterator[str]:
         if not _can_repeat(scope):
             continue
         for measure in measures(scope):
-            paths = list(dict.fromkeys(origin.path for origin in measure.origins))
+            # Each element of a list is a row of its own, and no repeat of the row that holds it.
+            paths = list(dict.fromkeys(each.unnested_in or each.path for each in measure.origins))
             yield from _repeats(analysis, measure, paths[:1] if _is_net(measure, paths) else paths)
         # A count of joined rows counts nothing real if the rows of every table are repeated.
         for call in scope.aggregates:

@@ -50,8 +50,11 @@ Path = tuple[Relation, ...]
 
 @dataclass(frozen=True)
 class Origin:
+    """`unnested_in` is the start of `path`, down to a subquery that unnests the column, if any."""
+
     path: Path
     name: str
+    unnested_in: Path = ()
 
     @property
     def column(self) -> ViewColumn | None:
@@ -107,8 +110,12 @@ class Scope:
         for ref in tree.column_refs(expression):
             match self.relation_of(ref):
                 case (Relation(inner=Scope() as inner) as relation, name):
-                    below = inner.origins(inner.item(name) or tree.column_ref(name))
-                    found += [Origin((relation, *each.path), each.name) for each in below]
+                    item = inner.item(name) or tree.column_ref(name)
+                    unnests = "unnest" in map(tree.function_name, tree.within(item))
+                    for each in inner.origins(item):
+                        deeper = each.unnested_in and (relation, *each.unnested_in)
+                        unnested_in = (relation,) if unnests else deeper
+                        found.append(Origin((relation, *each.path), each.name, unnested_in))
                 case (relation, name):
                     found.append(Origin((relation,), name))
         return found
