@@ -16,6 +16,7 @@ class HubDouble:
         self.files = {}
         self.faults = []
         self.downloads = []
+        self.revisions = set()
         self.store = ""
         self.tokens = {}
         self.app = web.Application()
@@ -24,6 +25,7 @@ class HubDouble:
 
     async def _resolve(self, request):
         key = "{owner}/{model}/{name}".format(**request.match_info)
+        self.revisions.add(request.match_info["revision"])
         self.tokens["hub"] = request.headers.get("Authorization")
         if key not in self.files:
             raise web.HTTPForbidden

@@ -15,7 +15,7 @@ from tests.local import tiny
 from tests.local.conversations import request
 from tests.local.hub_double import HubDouble
 
-READY_MADE = "/".join(SMOLLM3.ready_made)
+READY_MADE = "/".join(SMOLLM3.ready_made[:2])
 WEIGHTS = bytes(range(256)) * 40
 
 
@@ -63,6 +63,7 @@ async def test_the_ready_made_file_is_announced_fetched_once_and_kept_alone(hub,
     assert live[-1].progress == 1
     assert len(hub.downloads) == 1
     assert kept(cache) == ["SmolLM3-3B.gguf"]
+    assert hub.revisions == {SMOLLM3.ready_made[2]} != {"main"}
 
 
 async def test_the_token_goes_to_the_hub_and_not_to_its_store(hub, cache, monkeypatch):

@@ -20,11 +20,12 @@ from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.misquotes import Misquotes
 from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.passing_tests import PassingTests
+from tallystick.receipts.check.settings_files import data_among
 from tallystick.receipts.check.shown_counts import ShownCounts
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts, settings_or_data
 from tallystick.receipts.extract.layout import Claim, claims_in
-from tallystick.receipts.extract.numerals import LENIENT, Numeral, digits_shown
+from tallystick.receipts.extract.numerals import LENIENT, Numeral
 from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import scales_declared
@@ -77,8 +78,7 @@ class Tracer:
             for number in self.trace_text(path, new, replaced=old)
         ]
         for path, text in settings_or_data(self.calls[first:]):
-            if _holds_data(found := self.trace_text(path, text)):
-                reports += found
+            reports += data_among(self.trace_text(path, text))
         if any(each.formula for each in reports) and not all(e.number.source for e in traced):
             # The answer may quote a total whose terms stand only in a report.
             self._earlier = self.earlier_numbers() + [e for e in reports if e.number.source]
@@ -136,8 +136,10 @@ class Tracer:
         is_doubted = match is None or traced.number.weak or traced.number.warnings
         if not (is_doubted or traced.number.assumptions):
             return False
-        is_a_name = self._names.is_bucket if match else self._names.excuses
-        if self._constants.excuses(quantity) or is_a_name(quantity):
+        is_a_name = (
+            self._names.is_bucket(quantity) if match else self._names.excuses(quantity, text)
+        )
+        if is_a_name or self._constants.excuses(quantity):
             return True
         if match is None and self._tests.excuses(quantity):
             return True
@@ -220,13 +222,6 @@ class Tracer:
             _excerpt(origin.index, match.numeral),
             origin.locator(match.numeral.start),
         )
-
-
-def _holds_data(numbers: Sequence[Traced]) -> bool:
-    """A file holds data, and not settings, if half of its numbers are long figures from data."""
-    origins = (e.match.origin for e in numbers if e.match and digits_shown(e.value) > 2)
-    from_data = sum(each.has_inputs or each.kind == "calculation" for each in origins)
-    return from_data >= max(2, len(numbers) / 2)
 
 
 def _is_said_once(claims: Sequence[Claim], at: int) -> bool:

@@ -23,15 +23,16 @@ _ALTERNATIVES = "You can also set GEMINI_API_KEY, or name a model file with -m l
 
 @dataclass(frozen=True, slots=True)
 class Published:
-    """`ready_made` is a GGUF's repository and file; `shards` are the publisher's safetensors.
+    """`ready_made` is a GGUF's repository, file and commit.
 
-    `revision` is the publisher's commit that was measured, so that a later upload changes nothing.
+    `shards` are the publisher's safetensors, at its commit `revision`. Both commits are fixed, so
+    that a later upload changes nothing.
     """
 
     repository: str
     licence: str
     shards: tuple[str, ...]
-    ready_made: tuple[str, str] | None = None
+    ready_made: tuple[str, str, str] | None = None
     revision: str = "main"
 
     @property
@@ -47,7 +48,11 @@ SMOLLM3 = Published(
     "HuggingFaceTB/SmolLM3-3B",
     "Apache-2.0",
     ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors"),
-    ready_made=("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    ready_made=(
+        "ggml-org/SmolLM3-3B-GGUF",
+        "SmolLM3-Q4_K_M.gguf",
+        "4965cb60b150737b68a0408c36aeefb65078f894",
+    ),
     revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
 )
 

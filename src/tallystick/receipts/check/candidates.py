@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from tallystick.core.evidence import RowCount
 from tallystick.receipts.check.direction import is_a_level, sign_is_implied, wrong_direction
 from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
 from tallystick.receipts.check.records import is_misplaced
@@ -61,7 +62,7 @@ class Candidates:
                 break
         if sound and sound[0][1].origin.kind in FIRM:
             sound = [(0, each) for _, each in sound if each.origin.kind == sound[0][1].origin.kind]
-        elif faults and sound and all(s == 0 and each.could_be_chance for s, each in sound):
+        elif faults and sound and all(s == 0 and _is_incidental(each) for s, each in sound):
             sound = []
         return sound, [fault for _, fault in sorted(faults, key=lambda each: -each[0])]
 
@@ -74,6 +75,12 @@ class Candidates:
             or wrong_label(claim, match, claims, at)
             or wrong_statistic(claim, match)
         )
+
+
+def _is_incidental(match: Match) -> bool:
+    """A count of rows comes with every result, whether or not it was asked for."""
+    place, _ = match.origin.grid.place_at(match.numeral.start)
+    return match.could_be_chance or isinstance(place, RowCount)
 
 
 def _is_by_chance(claim: Claim, match: Match, score: int) -> bool:

@@ -24,7 +24,9 @@ from tallystick.receipts.extract.words import CALENDAR
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
 
-_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
+_OPERATOR_BEFORE = re.compile(
+    r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\b(?:per|add|subtract))[ (]*$"
+)
 _OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
 _TIMES = re.compile(r"\** ?(?:×|x\b|times\b)")
 _BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")

@@ -23,7 +23,7 @@ from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
-_IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no"}
+_IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
@@ -87,14 +87,16 @@ def names_row(claim: Claim, match: Match, other: Match) -> bool:
 def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) -> str | None:
     """`claim` is `claims[at]`."""
     cell = match.cell
-    if cell is None or not claim.near or not claim.near.isdisjoint(CONTRAST_WORDS):
+    if cell is None or not claim.near:
         return None
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
     rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
     if any(_is_value_of(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
-        if _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
+        # After `no`, a label names what a figure is not about, unless it is `no shows` itself.
+        is_denied = claim.near & CONTRAST_WORDS - rival.terms
+        if not is_denied and _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
             return given_for_another(rival.own_label, rival.label, rival.cell.text)
     return None
 

@@ -13,7 +13,7 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.words import SIZES_OF_CODE
+from tallystick.receipts.extract.words import ABOUT_HTTP, SIZES_OF_CODE, any_of
 from tallystick.receipts.match.origins import Origin
 
 _ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
@@ -27,6 +27,9 @@ _RANGE_BEFORE = re.compile(
     re.MULTILINE,
 )
 _FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
+_ITEM_START = re.compile(r"(?m)^ *[-*•] \**(?:[$€£]?[0-9,]+ ?[-–] ?)?\Z")
+_LABEL_END = re.compile(r"[^:\n]{0,25}:[ *]+[$€£]?[0-9]")
+_ANSWERED = re.compile(r"(?i)\b(?:return(?:s|ed|ing)?|respond\w* with|g[eo]ts?|not|an?)[ *`]+\Z")
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
 _NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
 _SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
@@ -48,7 +51,11 @@ class Names:
         seen = (f"{each.detail} {each.index.text}" for each in self._origins)
         return not self._calls or any(quantity.text in text for text in seen)
 
-    def excuses(self, quantity: Quantity) -> bool:
+    def excuses(self, quantity: Quantity, text: str) -> bool:
+        """`text` is what the quantity stands in."""
+        is_answered = _is_status(quantity) and _ANSWERED.search(quantity.before)
+        if is_answered and any_of(ABOUT_HTTP).search(text):
+            return True
         return self._is_id(quantity) or self.is_bucket(quantity) or self._is_about_code(quantity)
 
     def _is_id(self, quantity: Quantity) -> bool:
@@ -72,7 +79,7 @@ class Names:
         return False
 
     def is_a_rows_bucket(self, quantity: Quantity) -> bool:
-        return bool(_FIRST_CELL.search(quantity.before)) and self.is_bucket(quantity)
+        return _is_in_a_label(quantity) and self.is_bucket(quantity)
 
     def is_bucket(self, quantity: Quantity) -> bool:
         """As in `31–60 days`, if it labels a row or its ends are limits that the run used."""
@@ -81,7 +88,7 @@ class Names:
         if not other or value % 1 or "from" in quantity.before[-16:]:
             return False
         ends = [int(value), *([int(other[1].replace(",", "")[:18])] if other[1] else [])]
-        if _FIRST_CELL.search(quantity.before) and all(map(_is_round, ends)):
+        if _is_in_a_label(quantity) and all(map(_is_round, ends)):
             return True
         return all(end <= 1 or self._is_limit(end) for end in ends)
 
@@ -96,8 +103,7 @@ class Names:
             return False
         if re.match(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)", quantity.after):
             return False
-        is_status = text in _STATUS_CODES and not _COUNTED.match(quantity.after)
-        if is_status or text == "0" or _SIZE_OF_CODE.match(quantity.after):
+        if _is_status(quantity) or text == "0" or _SIZE_OF_CODE.match(quantity.after):
             return True
         name = _NAME_BEFORE.search(quantity.before) if _VERSION.fullmatch(text) else None
         if name and name[1][0].isupper() and name[1].lower() in self._code.lower():
@@ -123,6 +129,16 @@ class Names:
         ran = {fact.path for fact in facts_of(self._calls, ScriptRan) if not runs_tests(fact)}
         added = [fact.text for fact in edits if fact.path not in ran]
         return "\n".join([*read, *(fact.replaced for fact in edits), *added])
+
+
+def _is_in_a_label(quantity: Quantity) -> bool:
+    """That of a table's row, or of an item such as `- 50-59 marks: 3`."""
+    is_item = _ITEM_START.search(quantity.before) and _LABEL_END.match(quantity.after)
+    return bool(is_item or _FIRST_CELL.search(quantity.before))
+
+
+def _is_status(quantity: Quantity) -> bool:
+    return quantity.text in _STATUS_CODES and not _COUNTED.match(quantity.after)
 
 
 def _is_round(end: int) -> bool:

@@ -74,6 +74,8 @@ def may_differ(total: Traced, rows: list[Traced]) -> bool:
     values = [each.value for each in rows]
     if min(values) <= total.value <= max(values) or any(not e.number.source for e in rows):
         return True
+    if _source_has_the_rest(total, rows):
+        return True
     sentence = total.claim.sentence
     words = f"{rows[0].claim.sentence.block.lead} {sentence.label} {total.quantity.heading}"
     if _PARTIAL.search(words) and not is_whole(rows):
@@ -85,6 +87,17 @@ def may_differ(total: Traced, rows: list[Traced]) -> bool:
     # One customer may be counted in several rows, and only once in all.
     is_overlap = is_count and max(values) < total.value < sum(values)
     return (is_overlap and bool(total.match)) or (_is_selection(rows) and total.value > sum(values))
+
+
+def _source_has_the_rest(total: Traced, rows: list[Traced]) -> bool:
+    """They are some cells of one row, and the total is that row's own, of all its cells."""
+    cell = total.cell
+    if cell is None or not all(each.cell and each.cell.row is cell.row for each in rows):
+        return False
+    others = (
+        cell.in_column(at).numeral for at in range(len(cell.row.figures)) if at != cell.column
+    )
+    return sum(each.value for each in others if each) == total.value
 
 
 def _result_rows(rows: list[Traced]) -> int | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.query_text import expression_of
+from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
@@ -113,11 +113,16 @@ def _own_currency(match: Match) -> set[str]:
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found
+    # A query that converts its amounts may still give the code of the currency that they had.
+    is_as_stored = origin.kind == "file" or (origin.kind == "query" and not _converts(origin))
     codes = (label for label in cell.row.labels if cell.row.is_table and len(label) == 3)
-    in_row = (
-        currency_names(" ".join(codes)) if cell.row.is_table and origin.kind == "file" else set()
-    )
+    in_row = currency_names(" ".join(codes)) if is_as_stored else set()
     return currency_names(cell.heading) or in_row
+
+
+def _converts(query: Origin) -> bool:
+    """It multiplies or divides. The stars of `SELECT *` and `count(*)` don't."""
+    return bool(re.search(r"(?i)(?<!select )(?<![(.])[*/]", without_file_names(query.detail)))
 
 
 def _count_as_money(claim: Claim, match: Match) -> str | None:

@@ -3,12 +3,24 @@
 import re
 
 from tallystick.receipts.extract.layout import Claim
-from tallystick.receipts.extract.words import FELL, LESS, MORE, ROSE
+from tallystick.receipts.extract.words import (
+    FELL,
+    LESS,
+    LOWERS,
+    MORE,
+    NEGATIVE,
+    RAISES,
+    ROSE,
+    any_of,
+)
 
 COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 """The words after a number that compare it with something, as `under budget` does."""
 
 _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
+_WITH_AN_OBJECT = re.compile(
+    rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: [\w'-]+){{1,3}})(?= by ){_BY}"
+)
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
 _VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
 
@@ -27,6 +39,10 @@ def direction_of(claim: Claim) -> int:
             return sign
         if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{unit})?(?:{words})\b(?! to\b)", claim.right):
             return sign
+    # To cut a loss may be to raise the figure that the source has.
+    said = _WITH_AN_OBJECT.search(claim.left)
+    if said and not any_of(NEGATIVE).search(said["object"]):
+        return -1 if said["lowers"] else 1
     return 0
 
 

@@ -31,6 +31,9 @@ ROSE = _either(
     r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
     "surplus"
 )
+LOWERS = _either(r"cuts? cutting reduc(?:e[sd]?|ing) lower(?:s|ed|ing) decreas(?:e[sd]|ing)")
+RAISES = _either(r"rais(?:e[sd]?|ing) increas(?:e[sd]|ing) boost\w* lift(?:s|ed|ing)")
+"""Verbs that take an object, as in `cut the wait by 5 minutes`."""
 NEGATIVE = _either(
     rf"{FELL} los[set]\w* deficit shortfall short less fewer below under behind cheaper smaller "
     r"minus negative ow(?:e[sd]?|ing) over(?:drawn|draft|spen[dt]|run) over_budget refund\w* "
@@ -85,6 +88,7 @@ LABEL_HEADINGS = _either(
     r"# no\.? rank index position priority severity confidence line step year quarter month week "
     "day period version invoice order ticket sku zip port code id"
 )
+ABOUT_HTTP = _either("https? endpoints? api routes? requests status_codes? servers?")
 HTTP_REASONS = _either(
     "OK Created No_Content Moved Not_(?:Found|Modified) Bad_(?:Request|Gateway) Unauthorized "
     "Forbidden Too_Many Internal_Server Service_Unavailable Gateway_Time-?out"

@@ -105,7 +105,9 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
     if len(once) == len(merged) or side.duplicated(own).any():
         return
     figures = once[own].select_dtypes("number").columns
-    labels = [name for name in own[:_MOST_COLUMNS] if name not in figures]
+    texts = merged.select_dtypes(exclude="number").columns
+    # A script often joins in order to group by a label of the other table.
+    labels = sorted(texts, key=lambda name: name not in own)[:_MOST_COLUMNS]
     # A price list is looked up so that each price counts once for every sale.
     amounts = [
         name
@@ -114,8 +116,9 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
         and not once[name].abs().eq(float("inf")).any()
     ]
     sums = [[each[amounts].sum().to_frame().T for each in (merged, once)]]
-    for label in (name for name in labels if 1 < once[name].nunique() <= _MOST_GROUPS):
-        sums.append([each.groupby(label, observed=True)[amounts].sum() for each in (merged, once)])
+    for label in (name for name in labels if 1 < merged[name].nunique() <= _MOST_GROUPS):
+        frames = merged, once if label in own else merged.drop_duplicates([*own, label])
+        sums.append([each.groupby(label, observed=True)[amounts].sum() for each in frames])
     for wrong, right in sums:
         for name in amounts:
             for at in range(len(wrong)):
@@ -151,6 +154,10 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
     if "subset" in kwargs and kwargs.get("how", "any") == "any" and result is not None:
         # A row with hardly any cells is a note or a blank line, and no loss.
         rows = args[0][args[0].notna().mean(axis=1) > 0.5]
+        # Nor is a total of the other rows, which often has no label.
+        figures = rows.select_dtypes("number")
+        is_total = (2 * figures - figures.sum()).abs().lt(1e-6) & figures.ne(0)
+        rows = rows[~is_total.any(axis=1)] if len(rows) > 3 else rows
         subset = kwargs["subset"]
         for name in [subset] if isinstance(subset, str) else subset:
             if (gaps := int(rows[name].isna().sum())) > len(rows) / 20:
