@@ -46,8 +46,12 @@ def test_a_trailer_with_no_matching_sum_is_in_doubt(tables, last):
         "Car,2,5000 Van,5,7100 Truck,1,9900 Trailer,3,1450",
         "CAR,2,5000 VAN,5,7100 TRUCK,1,9900 TRAILER,8,1450",
         "F,1,12 F,2,35 F,3,18 T,4,3",
+        "F,7,12 F,2,35 F,9,18 T,,3",
         "AAPL,1,190.5 KO,2,61.2 MSFT,3,410.1 T,4,",
         "Start,9,15 Middle,7,40 Break,6,10 End,3,22",
+        "START,9,0 LOAD,7,12 RUN,6,40 END,3,",
+        "AAPL,10,190.5 KO,5,61.2 MSFT,40,410.1 T,3,",
+        "Tractor,1,10500 Plough,5,1000 Mower,9,750 Trailer,2,1225",
     ],
 )
 def test_a_last_row_that_is_only_named_like_a_trailer_is_data(tables, rows):
@@ -75,6 +79,8 @@ def test_ip_addresses_are_text(tables, header, cells):
         ("gdp", "192.168.100.200 1.300.100.200", "193468200400"),
         ("gdp", "192.168.100.200 100.100.100", "192268200300"),
         ("revenue", "192.168.100.200 1.100.100.200", "193268200400"),
+        ("people", "1.210.193.122 1.150.200.100", "2360393222"),
+        ("ip_revenue", "1.250.000.000 3.100.000.000", "4350000000"),
     ],
 )
 def test_billions_with_points_are_numbers(tables, header, cells, total):
@@ -98,6 +104,15 @@ def test_json_keys_with_values_of_their_own_stay_apart(tables):
         ["2", "40"]
     ]
     assert '"t" and "T_2"' in records(tables, both, {"T": 5}).warning("SELECT sum(t) FROM 'a.json'")
+
+
+@pytest.mark.parametrize(
+    "rows", [[{"bid": 1, "BID": 1}, {"bid": 2, "BID": 2}], [{"mW": 5}, {"MW": 3}]]
+)
+def test_json_keys_that_differ_on_purpose_warn_no_other_column(tables, rows):
+    records(tables, *(row | {"n": 4} for row in rows))
+    assert len(tables.query("FROM 'a.json'").columns) == 3
+    assert tables.value("SELECT sum(n) FROM 'a.json'") == "8"
 
 
 def test_nested_json_keys_that_differ_in_case_get_a_warning(tables):

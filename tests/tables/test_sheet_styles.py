@@ -34,8 +34,6 @@ def passage(tables, row):
         (r'[Red]\-"$"#,##0.00', "C2 and C3 as negative"),
         ("0.00-", "C2 and C3 as negative"),
         ("#,##0;#,##0", "C4 as positive"),
-        ('#,##0,"k"', "C2, C3 and C4 in thousands"),
-        ("0.0,,_);(0.0,,)", "C2, C3 and C4 in millions"),
     ],
 )
 def test_a_format_that_shows_another_figure_gets_a_warning(tables, code, shown):
@@ -58,6 +56,8 @@ def test_a_format_that_shows_another_figure_gets_a_warning(tables, code, shown):
         '"INV-"0',
         '"+/-"0',
         "(000) 000-0000",
+        "(0)",
+        "(0.000)",
         '0 "(net)"',
         '0", each"',
         '0 "Dr";0 "Cr"',
@@ -67,6 +67,14 @@ def test_a_format_that_shows_another_figure_gets_a_warning(tables, code, shown):
 )
 def test_an_ordinary_format_gets_no_warning(tables, code):
     assert styled(tables, "C2 C3 C4", number_format=code).value(SUM) == "38700"
+
+
+@pytest.mark.parametrize(
+    ("code", "scale"), [('#,##0,"k"', "a thousand"), ("0.0,,_);(0.0,,)", "a million")]
+)
+def test_a_format_that_only_abbreviates_gets_a_note(tables, code, scale):
+    assert styled(tables, "C2 C3 C4", number_format=code).value(SUM) == "38700"
+    assert f"shows C2, C3 and C4 divided by {scale}." in tables.query(SUM).notes[0]
 
 
 def test_an_xls_format_that_adds_a_minus_gets_a_warning(tables):
@@ -82,6 +90,18 @@ def test_a_struck_row_is_kept_with_a_warning_where_it_is_added_up(tables, cells)
     assert "WHERE _row NOT IN (3)" in tables.warning(SUM)
     assert tables.value(f"{SUM} WHERE _row NOT IN (3)") == "-6600"
     assert len(tables.rows("FROM 'a.xlsx'")) == 3
+
+
+def test_a_table_that_is_struck_throughout_gets_no_warning(tables):
+    assert styled(tables, "A2 A3 A4", font=Font(strike=True)).value(SUM) == "38700"
+
+
+def test_a_finished_task_that_is_struck_out_gets_no_warning(tables):
+    def strike(book):
+        book["S"]["A2"].font = Font(strike=True)
+
+    rows = [["task", "status", "cost"], ["paint", "Done", 3], ["sand", "open", 5]]
+    assert tables.workbook("a.xlsx", strike, S=rows).value(SUM) == "8"
 
 
 def test_one_struck_figure_gets_a_warning_only_for_its_column(tables):
@@ -121,4 +141,4 @@ def test_an_ods_cell_has_its_own_style_or_its_columns(tables):
     tables.write("a.ods", ods_of([(1, each) for each in rows], styles, columns))
     struck, changed = tables.query("SELECT sum(cost) FROM 'a.ods'").warnings
     assert "like the others: row 3" in struck
-    assert "shows B2 as negative and in thousands" in changed
+    assert "shows B2 as negative and divided by a thousand" in changed

@@ -15,12 +15,17 @@ _SIDE = re.compile(r'[^;]*0[\\ "]*([DC][Rr])\.?"')
 _LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
 _QUOTED = re.compile(r'"([^"]*)"')
 _CURRENCY_WORD = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|kr\.?|zł|Kč|Ft|lei|Fr\.?")
-# A dash after a whole number, as in `12.-`, stands for no cents.
-_NEGATIVE = re.compile(r"[-−–][#0?][#0?,.]*[^-#0?]*|\([#0?,.]+[^#0?]*\)|[#0,]+\.0+-")
+# A dash after a whole number, as in `12.-`, stands for no cents. Brackets with no thousands
+# separator, as in `(0)` or `(0.000)`, are for a rank or a standard error.
+_NEGATIVE = re.compile(r"[-−–][#0?][#0?,.]*[^-#0?]*|\(#,[#0?,.]+[^#0?]*\)|[#0,]+\.0+-")
 _CONDITION = re.compile(r"\[[<>=]")
 # Each comma after the last digit divides the number by 1,000.
 _SCALING_COMMAS = re.compile(r"[#0?](,+)(?![,#0?])")
-_SCALES = {",": "in thousands", ",,": "in millions", ",,,": "in billions"}
+_SCALES = {
+    ",": "divided by a thousand",
+    ",,": "divided by a million",
+    ",,,": "divided by a billion",
+}
 
 
 @lru_cache(maxsize=256)
@@ -54,11 +59,8 @@ def figure_change(code: str) -> FigureChange | None:
     positive, negative = _printed(first), _printed(second)
     adds_minus = _NEGATIVE.fullmatch(re.sub(r"\[.*?\]", "", positive))
     hides_minus = "0" in negative and negative == re.sub("[-−–()]", "", positive)
-    changes = (
-        " and ".join(filter(None, ["as negative" if adds_minus else "", scale])),
-        " and ".join(filter(None, ["as positive" if hides_minus else "", scale])),
-    )
-    return FigureChange(*changes) if any(changes) else None
+    signs = ("as negative" if adds_minus else "", "as positive" if hides_minus else "")
+    return FigureChange(*signs, scale) if any(signs) or scale else None
 
 
 def _printed(section: str) -> str:

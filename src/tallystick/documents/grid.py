@@ -20,18 +20,20 @@ Area = tuple[int, int, int, int]
 
 
 class FigureChange(NamedTuple):
-    """How a format shows a figure other than the stored one, such as "in thousands".
+    """How a format shows a figure other than the stored one, such as "as negative".
 
-    Each field is "" if numbers of that sign are shown as they are stored.
+    `positive` and `negative` are "" if numbers of that sign keep it, and `scale` if none shrinks.
     """
 
     positive: str
     negative: str
+    scale: str
 
     def of(self, cell: Cell) -> str:
         if isinstance(cell, bool) or not isinstance(cell, int | float) or not cell:
             return ""
-        return self.positive if cell > 0 else self.negative
+        sign = self.positive if cell > 0 else self.negative
+        return " and ".join(filter(None, [sign, self.scale]))
 
 
 @dataclass(frozen=True, slots=True)

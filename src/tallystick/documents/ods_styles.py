@@ -31,6 +31,7 @@ class StyleReader:
             if line := attributes.get("style:text-line-through-style"):
                 self.is_struck[self._name] = line != "none"
         elif tag == "number:number":
+            self._add("#,##" if attributes.get("number:grouping") == "true" else "")
             self._add("0" if attributes.get("number:decimal-places") == "0" else "0.0")
             self._add(_SCALING_COMMAS.get(attributes.get("number:display-factor", ""), ""))
         elif tag == "style:map":

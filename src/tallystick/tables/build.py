@@ -69,6 +69,12 @@ def finish_table(
         else Column(name, "text", f"c{index}", is_nested=True)
         for index, name in enumerate(raw.names)
     ]
+    columns = [
+        replace(each, doubts=(*each.doubts, raw.doubts[each.name]))
+        if each.name in raw.doubts
+        else each
+        for each in columns
+    ]
     table = Table(
         file=source.path,
         part=raw.part,

@@ -36,7 +36,8 @@ class RawTable:
 
     Those are text, except the `nested` columns, which are lists or structures. `positions` gives
     each column's place in its sheet. With `is_report` it was laid out for people, and may have
-    total rows. Without `has_tabs_or_breaks`, no cell holds a tab or a line break.
+    total rows. Without `has_tabs_or_breaks`, no cell holds a tab or a line break. `doubts`
+    has a warning for whoever uses the column of that name.
     """
 
     source: str
@@ -50,6 +51,7 @@ class RawTable:
     has_tabs_or_breaks: bool = True
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 class MarkedCells(Struct, frozen=True):

@@ -51,6 +51,8 @@ ROW_COUNT = re.compile(
 """The whole label of a footer that counts the rows. A bare `Line` or `Records` may be data."""
 TRAILER = re.compile(r"(?i)t|trl|tlr|trlr|trailer|ftr|footer|eof|end")
 """The whole label of an export's last record. It may also be a ticker, or a thing for sale."""
+DONE = re.compile(r"(?i)done|completed?|finished|erledigt|fertig|fait|terminé|hecho|[✓✔✅]")
+"""The whole cell that marks a task as finished."""
 TAX_LINE = re.compile(
     r"(?i)(vat|gst|hst|(sales )?tax|mwst|ust|tva|iva|btw)\.?( ?[(@]? ?[\d.,]+ ?%\)?)?:?"
 )

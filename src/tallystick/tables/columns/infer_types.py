@@ -126,15 +126,19 @@ def _are_outline_numbers(name: str, shapes: list[Shape]) -> bool:
 def _are_ip_addresses(name: str, shapes: list[Shape]) -> bool:
     """Whether every number is like 192.168.100.200, with four parts of at most 255.
 
-    Round billions, such as 150.000.000.000, fit too. So parts with a leading zero need a header.
+    Round billions, such as 150.000.000.000, fit too. So a part with a leading zero, or a first
+    part of one digit, needs a header.
     """
     numbers = [shape for shape in shapes if shape.kind == "number"]
     if not numbers or not all(_IP_ADDRESS.fullmatch(shape.example) for shape in numbers):
         return False
     if any(max(s.first.high, s.second.high, s.third.high) > 255 for s in numbers):
         return False
-    is_padded = any(min(s.second.low, s.third.low) < 100 for s in numbers)
-    return bool(IP_HEADER.search(name)) or not (is_padded or MONEY_HEADER.search(name))
+    is_plain = all(
+        s.first.low >= 10 and min(s.second.low, s.third.low, int(s.example[-3:])) >= 100
+        for s in numbers
+    )
+    return not MONEY_HEADER.search(name) and (is_plain or bool(IP_HEADER.search(name)))
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:

@@ -1,4 +1,4 @@
-"""Warnings for a sheet's cells whose format shows something other than their value."""
+"""Warnings and notes for a sheet's cells whose format shows something other than their value."""
 
 from collections.abc import Iterator
 
@@ -16,17 +16,19 @@ def with_format_doubts(table: Table, grid: Grid, section: Section) -> Table:
     for row, position in grid.long_times:
         if row in kept:
             long_times.setdefault(position, []).append(row + 1)
-    columns = []
+    columns, notes = [], list(table.notes)
     for column in table.columns:
         times = list(_long_times(table, column, long_times.get(column.position, [])))
+        changes = dict(_changed_figures(table, grid, column, kept))
+        notes += [remark for remark, changes_sign in changes.items() if not changes_sign]
         doubts = (
             *column.doubts,
             *(t.doubt for t in times),
             *_debits_and_credits(grid, column, kept),
-            *_changed_figures(table, grid, column, kept),
+            *(remark for remark, changes_sign in changes.items() if changes_sign),
         )
         columns.append(replace(column, doubts=doubts, marked=(*column.marked, *times)))
-    return replace(table, columns=tuple(columns))
+    return replace(table, columns=tuple(columns), notes=tuple(notes))
 
 
 def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[MarkedCells]:
@@ -41,20 +43,23 @@ def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[Marke
         yield MarkedCells(doubt, "48:00", rows=tuple(rows))
 
 
-def _changed_figures(table: Table, grid: Grid, column: Column, kept: set[int]) -> Iterator[str]:
-    """The sheet's own formulas use the stored figure, so which one is meant can't be told."""
+def _changed_figures(
+    table: Table, grid: Grid, column: Column, kept: set[int]
+) -> Iterator[tuple[str, bool]]:
+    """Each remark, and whether it is about a sign. A scale only abbreviates the true figure."""
     if (at := column.position) is None or not column.is_number:
         return
-    changed: dict[str, list[int]] = {}
+    changed: dict[tuple[str, bool], list[int]] = {}
     for row, form in enumerate(grid.formats.get(at, ())):
         if form and form.change and row in kept and (how := form.change.of(grid.rows[row][at])):
-            changed.setdefault(how, []).append(row)
-    for how, rows in changed.items():
+            changed.setdefault((how, how != form.change.scale), []).append(row)
+    for (how, changes_sign), rows in changed.items():
         places = listed([table.place(row + 1, column) for row in rows[:3]], len(rows))
-        yield (
+        remark = (
             f'column "{column.name}" has a number format that shows {places} {how}. The stored '
             f"figures were read, such as {cell_text(grid.rows[rows[0]][at])}, and not those shown"
         )
+        yield remark, changes_sign
 
 
 def _debits_and_credits(grid: Grid, column: Column, rows: set[int]) -> Iterator[str]:

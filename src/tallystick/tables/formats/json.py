@@ -110,12 +110,12 @@ class JsonReader:
         names = unique_names(list(structure))
         raw = RawTable(source, names, "record", nested=nested, separator=",", is_report=False)
         raw = with_keys_united(engine, raw, list(structure))
-        raw.warnings += [
-            f'column "{name}" has the key "{key}" in more than one case, so it was left as JSON, '
-            "where a path finds only the spelling that it names"
+        raw.doubts |= {
+            name: f'column "{name}" has the key "{key}" in more than one case, so it was left '
+            "as JSON, where a path finds only the spelling that it names"
             for name, kind in zip(names, structure.values(), strict=True)
             if (key := key_spelled_twice(kind))
-        ]
+        }
         return raw
 
     def _nested_sql(self, table: str, key: str, structure: Any, value: str) -> str:

@@ -12,15 +12,17 @@ def with_keys_united(engine: Engine, raw: RawTable, keys: list[str]) -> RawTable
     """Makes one column of keys that are spelled alike, if no record has two values for them."""
     groups: dict[str, list[int]] = {}
     for at, key in enumerate(keys):
-        groups.setdefault(key.strip().casefold(), []).append(at)
+        groups.setdefault(key.strip().lower(), []).append(at)
     cells = {at: f"c{at}" for at in range(len(keys))}
     notes: list[str] = []
-    warnings: list[str] = []
+    doubts: dict[str, str] = {}
     for group in (each for each in groups.values() if len(each) > 1):
         spellings = listed([f'"{keys[at]}"' for at in group])
         columns = ", ".join(f"c{at}" for at in group)
-        clashes = f"FROM ({raw.source}) WHERE len(list_distinct([{columns}])) > 1 LIMIT 1"
-        if raw.nested.isdisjoint(group) and not engine.rows(clashes):
+        clashes = f"FROM ({raw.source}) WHERE list_count([{columns}]) > 1 LIMIT 1"
+        # Symbols, such as `mW` and `MW`, differ in case on purpose.
+        is_word = len(keys[group[0]]) > 2 or keys[group[0]].lower() == "id"
+        if is_word and raw.nested.isdisjoint(group) and not engine.rows(clashes):
             notes.append(f"the keys {spellings} were read as one column")
             cells[group[0]] = f"coalesce({columns})"
             cells = {at: cell for at, cell in cells.items() if at not in group[1:]}
@@ -30,7 +32,9 @@ def with_keys_united(engine: Engine, raw: RawTable, keys: list[str]) -> RawTable
         # Keys that always come together, as `t` and `T` may, are different things.
         misses = f"FROM ({raw.source}) WHERE c{group[0]} IS NULL AND "
         misses += f"({' OR '.join(f'c{at} IS NOT NULL' for at in group[1:])}) LIMIT 1"
-        (warnings if engine.rows(misses) else notes).append(remark)
+        notes.append(remark)
+        if engine.rows(misses):
+            doubts[raw.names[group[0]]] = remark
     named = ", ".join(f"{cell} AS c{index}" for index, cell in enumerate(cells.values()))
     return replace(
         raw,
@@ -38,7 +42,7 @@ def with_keys_united(engine: Engine, raw: RawTable, keys: list[str]) -> RawTable
         names=[raw.names[at] for at in cells],
         nested={index for index, at in enumerate(cells) if at in raw.nested},
         notes=notes,
-        warnings=warnings,
+        doubts=doubts,
     )
 
 

@@ -6,6 +6,7 @@ from tallystick.core.wording import listed, rows_named
 from tallystick.documents.grid import Grid
 from tallystick.tables.layout.sections import Section
 from tallystick.tables.table import Column, MarkedCells, Table
+from tallystick.tables.words import DONE
 
 
 def with_struck_cells(table: Table, grid: Grid, section: Section) -> Table:
@@ -19,15 +20,23 @@ def with_struck_cells(table: Table, grid: Grid, section: Section) -> Table:
     table = replace(table, columns=tuple(columns))
     if not rows:
         return table
-    numbers = sorted(row + 1 for row in rows)
-    note = f"struck out in the sheet, but read like the others: {rows_named('row', numbers)}"
+    table = replace(table, notes=(*table.notes, _remark(sorted(row + 1 for row in rows))))
+    # A finished task still counts, and a table that is struck throughout mixes nothing.
+    numbers = sorted(row + 1 for row in rows if not _is_done(grid, row))
+    if not numbers or rows == kept:
+        return table
     advice = f"WHERE _row NOT IN ({', '.join(map(str, numbers[:20]))}) leaves out"
-    doubt = f"{note}. {advice} {'the first 20' if len(numbers) > 20 else 'what is struck'}"
-    return replace(
-        table,
-        notes=(*table.notes, note),
-        doubtful_rows=(*table.doubtful_rows, (doubt, tuple(numbers))),
-    )
+    which = "the first 20" if len(numbers) > 20 else "what is struck"
+    doubt = f"{_remark(numbers)}. {advice} {which}"
+    return replace(table, doubtful_rows=(*table.doubtful_rows, (doubt, tuple(numbers))))
+
+
+def _remark(numbers: list[int]) -> str:
+    return f"struck out in the sheet, but read like the others: {rows_named('row', numbers)}"
+
+
+def _is_done(grid: Grid, row: int) -> bool:
+    return any(DONE.fullmatch(str(cell).strip()) for cell in grid.rows[row])
 
 
 def _is_struck_row(table: Table, grid: Grid, struck: set[tuple[int, int]], row: int) -> bool:

@@ -11,6 +11,7 @@ from tallystick.tables.totals.rows import Finding, Item
 from tallystick.tables.words import TRAILER
 
 _LETTER = re.compile(r"[^\W\d_]")
+_CAPITALS = re.compile(r"[A-Z]{2,}")
 _CONVINCING_DIGITS = 4
 
 
@@ -35,12 +36,13 @@ def trailer(items: Sequence[Item], totals: Collection[int]) -> Finding | None:
     has_count = any(f.lstrip("0") == str(count + more) for f in figures for more in (-1, 0, 1, 2))
     digits = max(map(len, _sums(above) & set(map(_digits, figures))), default=0)
     is_unlike = _shape(last) not in map(_shape, rows)
-    if digits >= _CONVINCING_DIGITS or (digits > 1 and has_count and is_unlike):
+    is_a_code = _stands_out(tag, rows) or (is_unlike and _has_one_type(above, last, tag))
+    if (digits >= _CONVINCING_DIGITS and (is_unlike or is_a_code)) or (
+        digits > 1 and has_count and is_unlike
+    ):
         return Finding(last, "total", "above")
-    # `T` and `Trailer` are often data, so they count only as the odd one among record types.
-    is_a_code = (len(tag) > 1 and tag.isupper()) or (is_unlike and _has_one_type(above, last, tag))
-    signs = [is_unlike, has_count or digits > 1, is_a_code]
-    return Finding(last, "trailer", "above") if sum(signs) > 1 else None
+    is_doubtful = is_a_code and (is_unlike or has_count or digits > 1)
+    return Finding(last, "trailer", "above") if is_doubtful else None
 
 
 def _sums(rows: Sequence[Item]) -> set[str]:
@@ -64,7 +66,14 @@ def _shape(item: Item) -> tuple[object, ...]:
     return figures, *(each is None for each in (*item.numbers, *item.labels))
 
 
+def _stands_out(tag: str, rows: Sequence[Item]) -> bool:
+    """`T` and `Trailer` are often data, and so is `END` below `START` and `RUN`."""
+    has_capitals = (any(_CAPITALS.fullmatch(str(label)) for label in r.labels[:1]) for r in rows)
+    return bool(_CAPITALS.fullmatch(tag)) and not all(has_capitals)
+
+
 def _has_one_type(rows: Sequence[Item], last: Item, tag: str) -> bool:
     """Whether the rows all start with one label, such as `D`. The first may be a header record."""
     types = {each.labels[:1] for each in rows[1:]}
-    return last.labels[:1] == (tag,) and len(rows) > 2 and len(types) == 1
+    is_true_or_false = types == {("F",)}
+    return last.labels[:1] == (tag,) and len(rows) > 2 and len(types) == 1 and not is_true_or_false
