@@ -196,6 +196,19 @@ def test_health_notices_a_missing_workspace(client, folder):
     assert client.get("/health").json()["detail"] == "a workspace folder is gone"
 
 
+def test_withdrawing_approvals_says_that_a_killed_run_was_interrupted(hold, folder):
+    model = hold("Done.")
+    with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:
+        with Process(folder.parent, "-w", folder) as other, Client(other.url) as its_client:
+            route = f"/runs/{its_client.start()}"
+            model.reached()
+            assert "is running" in client.delete(f"{route}/approvals").text
+            other.process.kill()
+        assert "was interrupted" in client.delete(f"{route}/approvals").text
+        client.post(f"{route}/cancel")
+        assert client.delete(f"{route}/approvals").status_code == 204
+
+
 def test_a_killed_run_that_was_undone_is_not_carried_on(hold, folder, tally):
     model = hold(APPEND, "Done.", at=1)
     with Process(folder.parent, "-w", folder) as service, Client(service.url) as client:

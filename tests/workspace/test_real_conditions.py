@@ -180,6 +180,15 @@ def test_no_model_is_asked_to_resume_in_a_workspace_that_has_moved(folder):
     assert model.requests == []
 
 
+def test_no_model_is_asked_to_start_in_a_workspace_that_has_moved(folder):
+    model = ScriptedModel("Done.")
+    with Agent(workspace=folder, model=model) as agent:
+        folder.rename(folder.with_name("moved"))
+        with pytest.raises(UsageError, match="moved"):
+            agent.run_sync("Do it.")
+    assert model.requests == []
+
+
 def test_a_workspace_moved_to_another_disk_is_named_with_w(folder, tally):
     (folder / "a.txt").write_text("mine")
     run_id, copy = run(folder, "echo theirs > a.txt").run_id, folder.with_name("copy")

@@ -116,7 +116,9 @@ class Service:
 
     async def withdraw_approvals(self, row: RunRow) -> None:
         if row.status == "running":
-            raise WrongStatus(f"run {row.id} is running; cancel it first, and resume it afterwards")
+            is_alive = (await self.runs.state(row.id)).status == "running"
+            why = "is running" if is_alive else "was interrupted, and has not ended"
+            raise WrongStatus(f"run {row.id} {why}; cancel it first, and resume it afterwards")
         await _patiently(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
