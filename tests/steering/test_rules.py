@@ -218,3 +218,16 @@ def test_an_answer_that_the_record_belies_gets_a_note(progress):
 def test_arithmetic_on_the_goals_own_figures_starts_at_the_calculator(progress):
     assert routine(progress("Work out 3 rooms at 80, and save it to n.txt")).only[0] == "calculator"
     assert routine(progress("Compute 3 + 4 with main.py")) is None
+
+
+def test_a_goal_that_asks_for_the_tests_runs_the_whole_suite(sample):
+    (sample / "test_main.py").write_text("def test_it():\n    assert 1 + 1 == 2\n")
+
+    def next_call(*turns):
+        turns = [UserTurn("Run the tests"), *turns]
+        return routine(Progress.of(turns, {*TOOLS, "run_command"}, list_workspace(sample))).call
+
+    first = next_call()
+    assert first.args["command"].startswith("python -m pytest")
+    missing = did("run_command", "python: No module named pytest", **first.args)
+    assert next_call(*missing).args["command"].startswith("pytest")
