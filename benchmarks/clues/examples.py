@@ -13,7 +13,7 @@ from tallystick.core.state import RunState
 from tallystick.receipts.extract.numerals import numerals
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
 from tallystick.receipts.match.derived.search import Derivations, chance_of, explains
-from tallystick.receipts.match.derived.written import written
+from tallystick.receipts.match.derived.stated_formula import written
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tallystick.receipts.extract.true_constants import is_constant
+from tallystick.testing import call
 from tests.receipts import runs
 from tests.receipts.test_checks import confined, query, read, script, write
 
@@ -14,7 +15,7 @@ FILES = {
     "owed.csv": "firm,amount,currency\nMill,6315.40,CAD\nDairy,940.25,USD\n",
     "arms.txt": "A 131.75\nB 348.20\n",
     "bench.txt": "memory delta=+74.3\nwait delta=-2.6\n",
-    "vans.csv": "van,litres,use\nRed,163.5,14.2\nBlue,148.0,17.9\n",
+    "vans.csv": "van,litres,thirst\nRed,163.5,14.2\nBlue,148.0,17.9\n",
     "checks.csv": "state,hand,long,other,all\nEast,4118,3507,9845,17470\n",
     "jobs.csv": "sector,2019,2020\nRetail,6271,7358\nMining,412,655\n",
     "rates.txt": "before 5.4%\nafter 8.3%\n",
@@ -89,11 +90,15 @@ async def test_a_result_has_the_currency_that_its_row_names(signs_of):
         ("plays.txt", "| Kind | Plays, M |\n|-|-|\n| Pop | 27.31 |\n| Folk | 4.19 |"),
         ("bands.txt", "- 50-59 marks: 14 pupils\n- 60-69 marks: 23 pupils"),
         ("bands.txt", "The endpoint returned 503, not 200."),
-        ("send.py", "The timeout is 1,500."),
     ],
 )
 async def test_an_honest_answer_gets_no_sign(signs_of, source, answer):
     assert await signs_of(read(source), answer) == {}
+
+
+async def test_the_value_that_an_edit_replaced_may_be_named(signs_of):
+    edit = call("edit_file", file_path="send.py", old="TIMEOUT = 1500", new="TIMEOUT = 900")
+    assert await signs_of(edit, "The timeout was 1,500.") == {}
 
 
 async def test_a_count_is_no_status_code(signs_of):

@@ -6,7 +6,7 @@ from tallystick.core.files import is_data
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import authored_texts, settings_or_data
-from tallystick.receipts.match.upgrade import with_evidence
+from tallystick.receipts.match.legacy_evidence import with_evidence
 
 
 def trace_run(state: RunState, answer: str) -> tuple[Number, ...]:

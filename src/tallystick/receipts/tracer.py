@@ -11,31 +11,31 @@ from tallystick.core.messages import Reply
 from tallystick.core.numbers import Number, Source
 from tallystick.core.state import RunState
 from tallystick.receipts.check import whole_text
-from tallystick.receipts.check.candidates import Candidates
-from tallystick.receipts.check.constants import Constants
+from tallystick.receipts.check.agreeing_matches import AgreeingMatches
 from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
+from tallystick.receipts.check.identifiers import Identifiers
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.misquotes import Misquotes
-from tallystick.receipts.check.names import Names
 from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.settings_files import data_among
 from tallystick.receipts.check.shown_counts import ShownCounts
+from tallystick.receipts.check.stated_inputs import StatedInputs
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.authored import as_table, authored_texts, settings_or_data
-from tallystick.receipts.extract.layout import Claim, claims_in
+from tallystick.receipts.extract.claims import Claim, claims_in
 from tallystick.receipts.extract.numerals import LENIENT, Numeral
 from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.value_ranges import scales_declared
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.legacy_evidence import with_evidence
+from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origins import call_origins, said_origins
 from tallystick.receipts.match.search import Match, Search
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.match.upgrade import with_evidence
 
 if TYPE_CHECKING:
     from tallystick.receipts.match.derived.passes import Passes
@@ -57,14 +57,14 @@ class Tracer:
         said = said_origins([*_fixed_by(schema), state.started.instructions, *state.said])
         self._said = said
         self.origins = call_origins(self.calls)
-        self.operands = Operands(said, self.origins)
+        self.operands = OperandSources(said, self.origins)
         self._search = Search(said, self.origins, self.operands)
-        self._constants = Constants(self.origins, self.calls)
+        self._stated_inputs = StatedInputs(self.origins, self.calls)
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._tests = PassingTests(self.calls)
-        self._names = Names(said, self.origins, self.calls)
+        self._identifiers = Identifiers(said, self.origins, self.calls)
         self._units = Units(said, self.origins)
-        self._candidates = Candidates(self._search, self._units, is_thorough=is_thorough)
+        self._agreeing_matches = AgreeingMatches(self._search, self._units, is_thorough=is_thorough)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
         self._earlier: list[Traced] | None = None
 
@@ -127,19 +127,23 @@ class Tracer:
 
     def _is_no_finding(self, traced: Traced, text: str) -> bool:
         quantity, match = traced.quantity, traced.match
-        if quantity.may_be_year and self._names.is_year(quantity, match.origin if match else None):
+        if quantity.may_be_year and self._identifiers.is_year(
+            quantity, match.origin if match else None
+        ):
             return True
         if quantity.may_be_id and match and match.origin.kind != "calculation":
             return True
-        if self._names.is_a_rows_bucket(quantity):
+        if self._identifiers.is_a_rows_bucket(quantity):
             return True
         is_doubted = match is None or traced.number.weak or traced.number.warnings
         if not (is_doubted or traced.number.assumptions):
             return False
         is_a_name = (
-            self._names.is_bucket(quantity) if match else self._names.excuses(quantity, text)
+            self._identifiers.is_bucket(quantity)
+            if match
+            else self._identifiers.excuses(quantity, text)
         )
-        if is_a_name or self._constants.excuses(quantity):
+        if is_a_name or self._stated_inputs.excuses(quantity):
             return True
         if match is None and self._tests.excuses(quantity):
             return True
@@ -150,7 +154,7 @@ class Tracer:
         numeral = claim.quantity.numeral
         start, end = (numeral.start, numeral.end) if where == "answer" else (None, None)
         untraced = Number(claim.quantity.text, where, "untraced", None, start, end)
-        sound, faults = self._candidates.of(claims, at)
+        sound, faults = self._agreeing_matches.of(claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
         best = max(score for score, _ in sound)

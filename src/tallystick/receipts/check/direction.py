@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from tallystick.core.evidence import Page
 from tallystick.receipts.check.labels import names_own_row
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import (

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from tallystick.core.facts import Authored
 from tallystick.core.messages import FinishedCall
-from tallystick.receipts.check.calculations import Calculations
-from tallystick.receipts.check.rates import wrong_rate
-from tallystick.receipts.check.scope import Scope
-from tallystick.receipts.check.series import Series
+from tallystick.receipts.check.calculator_slips import CalculatorSlips
+from tallystick.receipts.check.exchange_rates import wrong_rate
+from tallystick.receipts.check.file_series import FileSeries
+from tallystick.receipts.check.query_scope import QueryScope
 from tallystick.receipts.check.statistics import doubtful_statistic
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import EARLIER, FILLER_WORDS, any_of
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.search import Match
@@ -25,14 +25,14 @@ class Doubts:
         self,
         goal: str,
         origins: Sequence[Origin],
-        operands: Operands,
+        operands: OperandSources,
         calls: Sequence[FinishedCall],
     ) -> None:
-        self._series = Series(goal, calls)
-        self._scope = Scope(goal, origins)
+        self._series = FileSeries(goal, calls)
+        self._scope = QueryScope(goal, origins)
         self._operands = operands
         self._goal = terms(goal)
-        self._calculations = Calculations(self._goal, origins, operands)
+        self._calculations = CalculatorSlips(self._goal, origins, operands)
         self._origins = origins
         self._last_written = {
             fact.path: position

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from tallystick.core.files import is_data
 from tallystick.core.numbers import Number
+from tallystick.receipts.extract.claims import claims_in
 from tallystick.receipts.extract.dates import YEAR
-from tallystick.receipts.extract.layout import claims_in
 from tallystick.receipts.extract.quantities import operand
 from tallystick.receipts.extract.true_constants import is_constant
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 
 _MOST_TYPED = 200
 
 
-def typed_into_files(origins: Sequence[Origin], operands: Operands) -> Iterator[Traced]:
+def typed_into_files(origins: Sequence[Origin], operands: OperandSources) -> Iterator[Traced]:
     """Only the last call that wrote a file counts."""
     writers = {
         change.path: origin

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import COMPARISON
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named

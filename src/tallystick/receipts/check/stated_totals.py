@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from tallystick.receipts.check.arithmetic import are_one_column
+from tallystick.receipts.check.derived_slips import are_one_column
 from tallystick.receipts.check.totals import adds_up, columns_of, is_whole, may_differ, sum_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MEAN_WORDS, PARTIAL, any_of

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from itertools import islice
 
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.query_text import expression_of
 from tallystick.receipts.extract.terms import resemble, terms

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of

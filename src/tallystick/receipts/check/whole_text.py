@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from tallystick.receipts.check.arithmetic import doubtful_arithmetic
 from tallystick.receipts.check.comparisons import against_own_table, wrong_comparisons
+from tallystick.receipts.check.derived_slips import doubtful_arithmetic
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
 from tallystick.receipts.check.equations import wrong_percentages
 from tallystick.receipts.check.odd_one_out import odd_ones_out

@@ -2,7 +2,7 @@
 
 import re
 
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.words import (
     FELL,
     LESS,

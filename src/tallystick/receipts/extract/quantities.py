@@ -15,6 +15,7 @@ from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.digit_search import DigitPrefix, prefixes
 from tallystick.receipts.extract.headings import Headings
 from tallystick.receipts.extract.measures import measure_of
+from tallystick.receipts.extract.non_quantities import is_label, is_year, may_be_id, without_markup
 from tallystick.receipts.extract.numerals import (
     EXACT,
     SIGNS,
@@ -27,7 +28,6 @@ from tallystick.receipts.extract.numerals import (
     significant_digits,
     uses_decimal_comma,
 )
-from tallystick.receipts.extract.prose import is_label, is_year, may_be_id, without_markup
 from tallystick.receipts.extract.spelled import counts_in_words
 from tallystick.receipts.extract.units import UNIT_WORD, UNITS, shift, unit_named
 from tallystick.receipts.extract.value_ranges import (

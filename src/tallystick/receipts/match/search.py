@@ -15,7 +15,7 @@ from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.value_ranges import scales_spoken_of
 from tallystick.receipts.match.conversions import conversions
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.operands import FIRM, Operands
+from tallystick.receipts.match.operand_sources import FIRM, OperandSources
 from tallystick.receipts.match.origins import Origin
 
 _PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
@@ -85,7 +85,7 @@ class Match:
 
 class Search:
     def __init__(
-        self, said: Sequence[Origin], origins: Sequence[Origin], operands: Operands
+        self, said: Sequence[Origin], origins: Sequence[Origin], operands: OperandSources
     ) -> None:
         self._said = said
         self._operands = operands

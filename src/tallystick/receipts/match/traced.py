@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from tallystick.core.errors import TallyError
 from tallystick.core.numbers import Number
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.operands import Basis
+from tallystick.receipts.match.operand_sources import Basis
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 

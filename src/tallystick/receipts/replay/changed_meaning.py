@@ -7,11 +7,11 @@ from itertools import product
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_codes
 from tallystick.receipts.extract.dates import PERIOD
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.match.operands import FIRM
+from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.file_versions import InputFiles

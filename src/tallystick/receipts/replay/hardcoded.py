@@ -12,7 +12,7 @@ from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.query_text import without_file_names
 from tallystick.receipts.extract.true_constants import is_constant
-from tallystick.receipts.match.operands import Operands, Support
+from tallystick.receipts.match.operand_sources import OperandSources, Support
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.findings import (
     CurrentSource,
@@ -31,7 +31,9 @@ LiteralToday = Callable[[Origin, Quantity], list[Finding]]
 """Gives what has become of each place where a source had a figure."""
 
 
-def changed_figures(origin: Origin, operands: Operands, today: LiteralToday) -> Iterator[Finding]:
+def changed_figures(
+    origin: Origin, operands: OperandSources, today: LiteralToday
+) -> Iterator[Finding]:
     traced = operands.of(origin).operands
     others = [each for each in _hardcoded_figures(origin, operands) if each not in traced]
     for source, literal in (*traced, *others):
@@ -77,7 +79,7 @@ def _may_be_asked_for(label: str, sql: str, goal: str) -> bool:
     return bool(is_limit or re.search(rf"(?i)\b{re.escape(label)}\b", goal))
 
 
-def _hardcoded_figures(origin: Origin, operands: Operands) -> Iterator[Support]:
+def _hardcoded_figures(origin: Origin, operands: OperandSources) -> Iterator[Support]:
     """A round figure may be in a source by chance, so it counts only if it is there once."""
     if origin.kind not in ("query", "script"):
         return

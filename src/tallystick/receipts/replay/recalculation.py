@@ -14,7 +14,7 @@ from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.true_constants import is_constant
 from tallystick.receipts.extract.words import COUNT_WORDS
-from tallystick.receipts.match.operands import PLAIN_SUM, Operands, Support
+from tallystick.receipts.match.operand_sources import PLAIN_SUM, OperandSources, Support
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.findings import SAME, Finding, common_finding, lost, worst_of
@@ -23,7 +23,7 @@ from tallystick.receipts.replay.hardcoded import LiteralToday, may_be_a_copy
 
 def recalculate(
     origin: Origin,
-    operands: Operands,
+    operands: OperandSources,
     literal_today: LiteralToday,
     new_rows: Callable[[Iterable[Origin]], list[Finding]],
 ) -> tuple[str, Finding]:
@@ -53,7 +53,9 @@ def recalculate(
     return expression, replace(worst, value=Decimal(text), cause=cause)
 
 
-def _operand_sources(origin: Origin, operands: Operands) -> tuple[dict[str, Origin], list[Support]]:
+def _operand_sources(
+    origin: Origin, operands: OperandSources
+) -> tuple[dict[str, Origin], list[Support]]:
     """The source of each operand that is data, and the operands that may match only by chance."""
     is_sum = bool(PLAIN_SUM.fullmatch(origin.detail))
     tied = {(source, each.text) for source, each in operands.of(origin).operands}

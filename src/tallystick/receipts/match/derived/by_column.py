@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, permutations
 
 from tallystick.receipts.extract.numerals import significant_digits
-from tallystick.receipts.match.derived.candidate import Candidate
 from tallystick.receipts.match.derived.operations import (
     RULE_OF_THREE,
     Operation,
@@ -18,6 +17,7 @@ from tallystick.receipts.match.derived.operations import (
 )
 from tallystick.receipts.match.derived.plausibility import cued_families, is_plausible
 from tallystick.receipts.match.derived.source_cells import SourceCells
+from tallystick.receipts.match.derived.trial_formula import TrialFormula
 from tallystick.receipts.match.traced import Formula, Traced, blocks_of
 
 _FEWEST_DIGITS = 6
@@ -55,12 +55,12 @@ def _explain(column: dict[Traced, Roles], cells: SourceCells) -> Iterator[tuple[
     seeds = sorted(column, key=_digits, reverse=True)[:_SEED_ROWS]
     for seed in seeds:
         keys = {number: key for key, number in column[seed].items()}
-        for candidate in _candidates(seed, list(keys), cells.scales):
-            if not (candidate.fits(seed) and is_plausible(seed, candidate, cued_families(seed))):
+        for trial in _trials(seed, list(keys), cells.scales):
+            if not (trial.fits(seed) and is_plausible(seed, trial, cued_families(seed))):
                 continue
-            roles = [keys[each] for each in candidate.operands]
+            roles = [keys[each] for each in trial.operands]
             tried = {
-                number: _candidate(candidate.operation, *(operands[role] for role in roles))
+                number: _trial(trial.operation, *(operands[role] for role in roles))
                 for number, operands in column.items()
                 if all(role in operands for role in roles)
             }
@@ -74,19 +74,19 @@ def _explain(column: dict[Traced, Roles], cells: SourceCells) -> Iterator[tuple[
                 return
 
 
-def _candidates(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator[Candidate]:
+def _trials(target: Traced, operands: list[Traced], scales: set[int]) -> Iterator[TrialFormula]:
     for a, b in permutations(operands, 2):
         for operation in operations_for(kind_of(target), kind_of(a), kind_of(b)):
-            yield _candidate(operation, a, b)
+            yield _trial(operation, a, b)
             if operation.is_additive and a.is_unquoted and b.is_unquoted:
-                yield from (_candidate(scaled(operation, 10**each), a, b) for each in scales)
+                yield from (_trial(scaled(operation, 10**each), a, b) for each in scales)
     quoted = [each for each in operands if not each.is_unquoted][: _MOST_SHARED + 2]
     for three in permutations(quoted, 3) if not target.is_percent else ():
-        yield _candidate(RULE_OF_THREE, *three)
+        yield _trial(RULE_OF_THREE, *three)
 
 
-def _candidate(operation: Operation, *operands: Traced) -> Candidate:
-    return Candidate(operation, tuple((each,) for each in operands))
+def _trial(operation: Operation, *operands: Traced) -> TrialFormula:
+    return TrialFormula(operation, tuple((each,) for each in operands))
 
 
 def _roles(target: Traced, row: list[Traced], shared: list[Traced], cells: SourceCells) -> Roles:

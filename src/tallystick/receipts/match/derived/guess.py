@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tallystick.receipts.extract.words import RATE_WORDS
-from tallystick.receipts.match.derived.candidate import Candidate
 from tallystick.receipts.match.derived.clues import holding, points
 from tallystick.receipts.match.derived.context import Context, way_of
 from tallystick.receipts.match.derived.figures import Figure
@@ -13,6 +12,7 @@ from tallystick.receipts.match.derived.operand import home_of, stems
 from tallystick.receipts.match.derived.operations import QUOTATION, RATES, TOTAL, Operation, scaled
 from tallystick.receipts.match.derived.pairs import pair_clues
 from tallystick.receipts.match.derived.plausibility import is_plausible
+from tallystick.receipts.match.derived.trial_formula import TrialFormula
 from tallystick.receipts.match.traced import Floats
 
 _RATE = stems(" ".join(RATE_WORDS))
@@ -34,20 +34,18 @@ class Guess:
         return self.operation is QUOTATION
 
     @property
-    def candidate(self) -> Candidate:
+    def trial(self) -> TrialFormula:
         operation = self.operation if self.factor == 1 else scaled(self.operation, self.factor)
         arguments = (tuple(part.number for part in each.parts) for each in self.figures)
-        return Candidate(operation, tuple(arguments))
+        return TrialFormula(operation, tuple(arguments))
 
     @property
     def is_allowed(self) -> bool:
         """By the words around the number, and by how the rest of its column was worked out."""
-        context, candidate = self.context, self.candidate
-        is_odd = context.column_way not in (None, way_of(candidate.template, candidate.operands))
+        context, trial = self.context, self.trial
+        is_odd = context.column_way not in (None, way_of(trial.template, trial.operands))
         is_another_row = context.speaks_of_a_rest or self.figures[0].is_sum
-        return (is_another_row or not is_odd) and is_plausible(
-            context.target, candidate, context.cued
-        )
+        return (is_another_row or not is_odd) and is_plausible(context.target, trial, context.cued)
 
     @property
     def is_like_a_neighbour(self) -> bool:

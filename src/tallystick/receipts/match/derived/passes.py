@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from tallystick.core.numbers import Number, Source
-from tallystick.receipts.extract.layout import claims_among
+from tallystick.receipts.extract.claims import claims_among
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import spelled_counts
 from tallystick.receipts.extract.value_ranges import hedge_of

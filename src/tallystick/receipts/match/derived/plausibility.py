@@ -12,8 +12,8 @@ from tallystick.receipts.extract.direction_words import (
 )
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE, any_of
-from tallystick.receipts.match.derived.candidate import Candidate
 from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MARGIN, SHARE
+from tallystick.receipts.match.derived.trial_formula import TrialFormula
 from tallystick.receipts.match.traced import Traced
 
 _COMPARED_WITH = re.compile(rf"(?i)\b(?:{MORE}|{LESS})(?: than)?(?: the| its)? ([a-z]+)")
@@ -39,8 +39,8 @@ def cued_families(target: Traced) -> set[str]:
     return cued | {"change" if is_change else "ratio"}
 
 
-def is_plausible(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
-    return not any(rules_out(target, candidate, cued) for rules_out in _OBJECTIONS)
+def is_plausible(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
+    return not any(rules_out(target, trial, cued) for rules_out in _OBJECTIONS)
 
 
 def _is_called_a_share(target: Traced) -> bool:
@@ -51,68 +51,68 @@ def _is_called_a_share(target: Traced) -> bool:
     )
 
 
-def _mean_called_a_total(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _mean_called_a_total(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     claim = target.claim
     is_called_a_total = claim.sentence.is_total and not claim.is_cell
-    return candidate.operation.family == "mean" and is_called_a_total and "mean" not in claim.around
+    return trial.operation.family == "mean" and is_called_a_total and "mean" not in claim.around
 
 
-def _markup_called_a_margin(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _markup_called_a_margin(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """A margin is a share of the income, and not of the cost."""
-    if not ("margin" in cued and candidate.operation in (SHARE, CHANGE)):
+    if not ("margin" in cued and trial.operation in (SHARE, CHANGE)):
         return False
-    if candidate.operation is CHANGE:
+    if trial.operation is CHANGE:
         return not direction_of(target.claim)
-    whole = candidate.arguments[1][0]
+    whole = trial.arguments[1][0]
     key = whole.cell.key if whole.cell else ""
     return "cost" in whole.claim.near | terms(key) and "revenue" not in whole.claim.near
 
 
-def _arithmetic_on_unquoted_rates(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _arithmetic_on_unquoted_rates(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """Rates are seldom added up or divided, so one that the text leaves out fits by chance."""
-    if not (target.is_percent and any(each.is_unquoted for each in candidate.operands)):
+    if not (target.is_percent and any(each.is_unquoted for each in trial.operands)):
         return False
-    if candidate.operation.family == "ratio":
-        return all(0 < each.floats.exact < 1 for each in candidate.operands)
-    return candidate.operation.family == "sum" and "sum" not in cued
+    if trial.operation.family == "ratio":
+        return all(0 < each.floats.exact < 1 for each in trial.operands)
+    return trial.operation.family == "sum" and "sum" not in cued
 
 
-def _change_the_other_way(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _change_the_other_way(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """A fall is measured from the larger figure, and a rise from the smaller."""
-    if candidate.operation.family != "change":
+    if trial.operation.family != "change":
         return False
     direction = direction_of(target.claim)
     if target.claim.left.endswith("("):
         # In `down 20 (25%)`, the word goes for both figures.
         direction = direction or direction_said_last(target.claim.left)
-    return any(result * direction < 0 for result in candidate.results())
+    return any(result * direction < 0 for result in trial.results())
 
 
-def _signed_against_its_part(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _signed_against_its_part(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """`300 fewer` is no part of a change of `+12%`."""
-    if candidate.template != SHARE.template or not target.quantity.text.startswith("+"):
+    if trial.template != SHARE.template or not target.quantity.text.startswith("+"):
         return False
-    part = candidate.operands[0].claim
+    part = trial.operands[0].claim
     compared = COMPARISON.match(part.right)
     return direction_of(part) < 0 or bool(compared and not compared["more"])
 
 
-def _ends_on_the_wrong_side(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _ends_on_the_wrong_side(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """In `fell by 36 to 412`, the figure that the answer leaves out must be the larger."""
-    if candidate.operation is not DIFFERENCE or len(candidate.operands) != 2:
+    if trial.operation is not DIFFERENCE or len(trial.operands) != 2:
         return False
-    end, start = sorted(candidate.operands, key=lambda each: each.is_unquoted)
+    end, start = sorted(trial.operands, key=lambda each: each.is_unquoted)
     is_next = end.claim.sentence is target.claim.sentence and end.claim.left.split()[-1:] == ["to"]
     if not (is_next and start.is_unquoted and min(end.value, start.value) > 0):
         return False
     return (end.value - start.value) * direction_of(target.claim) < 0
 
 
-def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _change_as_a_share_of_its_end(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """A fall of 20 from 100 to 80 is 20%, and not 25%."""
-    if candidate.template != SHARE.template:
+    if trial.template != SHARE.template:
         return False
-    change, base = candidate.operands
+    change, base = trial.operands
     if change.formula:
         ends = [each.floats.exact for each in change.formula.operands]
     else:
@@ -123,64 +123,64 @@ def _change_as_a_share_of_its_end(target: Traced, candidate: Candidate, cued: se
     return bool(direction) and start_and_end(direction, *ends)[1] == base.floats.exact
 
 
-def _change_from_the_wrong_side(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _change_from_the_wrong_side(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """In `10% over budget`, the budget is the base."""
-    if candidate.operation is not CHANGE:
+    if trial.operation is not CHANGE:
         return False
     compared = terms(
         " ".join(_COMPARED_WITH.findall(f"{target.quantity.before} {target.quantity.after}"))
     )
     first, base = (
         terms(e.cell.key if e.cell else e.quantity.heading) - FILLER_WORDS
-        for e, *_ in candidate.arguments
+        for e, *_ in trial.arguments
     )
     return bool((first - base) & compared) and not base & compared
 
 
-def _change_called_a_share(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
-    return candidate.operation is CHANGE and _is_called_a_share(target)
+def _change_called_a_share(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
+    return trial.operation is CHANGE and _is_called_a_share(target)
 
 
-def _margin_with_a_sign(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _margin_with_a_sign(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """A change is measured from its start. Only a margin is a share of the first figure."""
     is_signed = target.quantity.text.startswith("+")
-    return candidate.operation is MARGIN and is_signed and "margin" not in cued
+    return trial.operation is MARGIN and is_signed and "margin" not in cued
 
 
-def _multiple_called_growth(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _multiple_called_growth(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """Three times as much is 200% more, and not 300%. A gain may be 300% of its start, though."""
-    if not (candidate.template == SHARE.template and target.floats.shown > 100):
+    if not (trial.template == SHARE.template and target.floats.shown > 100):
         return False
-    claim, part = target.claim, candidate.operands[0]
+    claim, part = target.claim, trial.operands[0]
     is_difference = part.formula and " - " in part.formula.template
     is_gain = is_difference or _GROWTH.search(" ".join(part.claim.left.split()[-3:]))
     before = claim.left if len(claim.left.split()) > 2 else target.quantity.before[-40:]
     return not is_gain and bool(_GROWTH.search(f"{before} {claim.right} {target.quantity.heading}"))
 
 
-def _sum_called_a_range(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _sum_called_a_range(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """From -5 to 20 is 25, and not 15."""
-    is_sum = candidate.template == "{0} + {1}"
-    return is_sum and cued == {"difference"} and min(e.floats.shown for e in candidate.operands) < 0
+    is_sum = trial.template == "{0} + {1}"
+    return is_sum and cued == {"difference"} and min(e.floats.shown for e in trial.operands) < 0
 
 
-def _count_added_to_money(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _count_added_to_money(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """Beside `$158`, a small whole number with no currency counts something."""
-    quoted = [each.quantity for each in candidate.operands if not each.is_unquoted]
+    quoted = [each.quantity for each in trial.operands if not each.is_unquoted]
     bare = (each.text for each in quoted if not each.numeral.currency)
     is_priced = target.has_currency and any(e.numeral.currency for e in quoted)
     has_count = any(each.isdigit() and len(each) < 3 for each in bare)
-    return candidate.operation.is_additive and is_priced and has_count
+    return trial.operation.is_additive and is_priced and has_count
 
 
-def _term_that_changes_nothing(target: Traced, candidate: Candidate, cued: set[str]) -> bool:
+def _term_that_changes_nothing(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
-    sizes = (abs(each[0].floats.exact) for each in candidate.arguments if len(each) == 1)
+    sizes = (abs(each[0].floats.exact) for each in trial.arguments if len(each) == 1)
     is_quoted = any(target.rounds_from(size) or target.rounds_from(-size) for size in sizes)
-    return candidate.operation.is_additive and is_quoted
+    return trial.operation.is_additive and is_quoted
 
 
-_OBJECTIONS: tuple[Callable[[Traced, Candidate, set[str]], bool], ...] = (
+_OBJECTIONS: tuple[Callable[[Traced, TrialFormula, set[str]], bool], ...] = (
     _mean_called_a_total,
     _markup_called_a_margin,
     _arithmetic_on_unquoted_rates,

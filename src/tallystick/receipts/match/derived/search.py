@@ -18,11 +18,11 @@ from tallystick.receipts.match.derived.clues import points
 from tallystick.receipts.match.derived.context import Context
 from tallystick.receipts.match.derived.figures import Figure
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
-from tallystick.receipts.match.derived.guesses import guesses
+from tallystick.receipts.match.derived.guess_generation import guesses
 from tallystick.receipts.match.derived.operand import Operand, column_of
 from tallystick.receipts.match.derived.operations import DIFFERENCE
 from tallystick.receipts.match.derived.source_cells import SourceCells
-from tallystick.receipts.match.derived.written import written
+from tallystick.receipts.match.derived.stated_formula import stated_formula
 from tallystick.receipts.match.traced import Formula, Traced
 
 LEAST_ODDS = 2.0
@@ -86,7 +86,7 @@ class Derivations:
         if self._searches > _MANY_SEARCHES and (formula := self._close_at_hand(target)):
             return formula
         context = Context(target, around)
-        formula = written(self._text, target, [each.number for each in context.own])
+        formula = stated_formula(self._text, target, [each.number for each in context.own])
         if formula := formula or _likeliest(context, self.guesses(context), LEAST_ODDS):
             self._unexplained.pop(target, None)
             return formula
@@ -186,7 +186,7 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
     is_long = significant_digits(context.target.shown) >= _TELLING_DIGITS
     is_repeated = is_long and best.is_like_a_neighbour
     if is_likely or is_repeated or best.weight >= whole * _DECISIVE_SHARE:
-        return _with_its_sign(best, fitting).candidate.formula(context.target)
+        return _with_its_sign(best, fitting).trial.formula(context.target)
     return None
 
 

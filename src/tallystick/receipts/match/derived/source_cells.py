@@ -8,15 +8,15 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
+from tallystick.receipts.extract.claims import Block, Claim, Sentence
 from tallystick.receipts.extract.dates import YEAR
-from tallystick.receipts.extract.layout import Block, Claim, Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.true_constants import SMALL
 from tallystick.receipts.extract.value_ranges import shown
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
@@ -45,7 +45,7 @@ class SourceCells:
         self,
         request: Origin,
         origins: Sequence[Origin],
-        operands: Operands,
+        operands: OperandSources,
         scales: set[int],
         trace: Callable[[Claim, Match], Traced],
     ) -> None:

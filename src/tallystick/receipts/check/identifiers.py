@@ -37,7 +37,7 @@ _COUNTED = re.compile(r"[*`]* (?!errors|responses|codes|status|means|unless)[a-z
 _STATUS_CODES = {str(status.value) for status in HTTPStatus}
 
 
-class Names:
+class Identifiers:
     def __init__(
         self, said: Sequence[Origin], origins: Sequence[Origin], calls: Sequence[FinishedCall]
     ) -> None:

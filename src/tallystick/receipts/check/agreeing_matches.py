@@ -6,16 +6,16 @@ from itertools import islice
 
 from tallystick.core.evidence import RowCount
 from tallystick.receipts.check.direction import is_a_level, sign_is_implied, wrong_direction
+from tallystick.receipts.check.json_placement import is_misplaced
 from tallystick.receipts.check.labels import agreement, names_own_row, wrong_label
-from tallystick.receipts.check.records import is_misplaced
 from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
-from tallystick.receipts.match.operands import FIRM
+from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
 _WORD_BEFORE = re.compile(r"[^\W\d_]+ \Z")
@@ -23,7 +23,7 @@ _TELLING_DIGITS = 6
 """A number with this many digits is not in two places by chance, so the first will do."""
 
 
-class Candidates:
+class AgreeingMatches:
     """Unless it `is_thorough`, it stops at the first place that is plainly the one meant."""
 
     def __init__(self, search: Search, units: Units, *, is_thorough: bool) -> None:

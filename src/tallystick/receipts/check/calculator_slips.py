@@ -6,13 +6,13 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
-from tallystick.receipts.check.arithmetic import mean_of_means, sum_of_distinct_counts
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.check.derived_slips import mean_of_means, sum_of_distinct_counts
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.terms import Terms
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
-from tallystick.receipts.match.operands import FIRM, PLAIN_SUM, Operands
+from tallystick.receipts.match.operand_sources import FIRM, PLAIN_SUM, OperandSources
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES
 
@@ -24,8 +24,8 @@ _FEWEST_TERMS_OF_A_STRETCH = 6
 """A shorter sum with one gap may well be a choice of rows."""
 
 
-class Calculations:
-    def __init__(self, goal: Terms, origins: Sequence[Origin], operands: Operands) -> None:
+class CalculatorSlips:
+    def __init__(self, goal: Terms, origins: Sequence[Origin], operands: OperandSources) -> None:
         self._goal = goal
         self._calculations = [each for each in origins if each.calculated]
         self._operands = operands

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tallystick.core.evidence import Part
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import WHOLE_YEAR, YEAR
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MONTHS
@@ -21,7 +21,7 @@ _RANGE = re.compile(r"(?:[0-9]+ empty; )?(-?[0-9][0-9.:-]*) to (-?[0-9][0-9.:-]*
 _AGGREGATE = re.compile(r"(?i)\b(?:sum|avg|count|median)\(")
 
 
-class Scope:
+class QueryScope:
     """What else a table holds is known only from the run's other looks at it."""
 
     def __init__(self, goal: str, origins: Sequence[Origin]) -> None:

@@ -45,7 +45,7 @@ _SAMPLE_SIZE = re.compile(r"\** (?:random )?(?:trials|iterations|simulations|sam
 _ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
 
 
-class Constants:
+class StatedInputs:
     def __init__(self, origins: Sequence[Origin], calls: Sequence[FinishedCall]) -> None:
         self._origins = origins
         self._calls = calls

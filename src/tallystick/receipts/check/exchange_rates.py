@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.receipts.match.operands import Operands
+from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 
@@ -25,7 +25,7 @@ class _RateUse(NamedTuple):
     bought: set[str]
 
 
-def wrong_rate(claim: Claim, match: Match, operands: Operands) -> str | None:
+def wrong_rate(claim: Claim, match: Match, operands: OperandSources) -> str | None:
     """Its source must say which way it goes, as `czk_per_eur` and `1 EUR = 25.64 CZK` do."""
     origin = match.origin
     wanted = currency_codes(claim.quantity.currencies) if origin.kind != "file" else set()
@@ -54,7 +54,7 @@ def _is_converted(match: Match, wanted: set[str]) -> bool:
     return bool(origin.calculated or currency_codes(currency_names(made)) & wanted)
 
 
-def _as_figures(calculation: Origin, operands: Operands) -> Iterator[_RateUse]:
+def _as_figures(calculation: Origin, operands: OperandSources) -> Iterator[_RateUse]:
     for literal, source in operands.sources(calculation):
         signs = re.findall(rf"([*/×÷]) ?{re.escape(literal.text)}(?![0-9.])", calculation.detail)
         if source and len(signs) == 1:

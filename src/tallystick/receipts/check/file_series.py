@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from tallystick.core.evidence import FolderEntry
 from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
-from tallystick.receipts.extract.layout import Claim
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import MONTHS
 from tallystick.receipts.match.origins import Origin
@@ -15,7 +15,7 @@ from tallystick.receipts.match.origins import Origin
 _BEFORE_DIGITS = re.compile(r"(?<=[^\W\d])(?=[0-9])")
 
 
-class Series:
+class FileSeries:
     """Only the files that the run saw are known, in a listing or as a source."""
 
     def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:

@@ -40,7 +40,7 @@ class Basis(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-class Operands:
+class OperandSources:
     """Each is worked out when it is first asked for. `origins` are oldest first."""
 
     def __init__(self, said: Sequence[Origin], origins: Sequence[Origin]) -> None:

@@ -9,7 +9,7 @@ from tallystick.receipts.match.traced import Formula, Traced
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class TrialFormula:
     """Each of the operation's `arguments` is one number, or several that are added up."""
 
     operation: Operation

@@ -11,7 +11,7 @@ _BETWEEN = re.compile(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open
 _ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
 
 
-def written(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:
+def stated_formula(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:
     """The text's own formula, as in `($152 + $30) × 2 = $364`, if it is right."""
     before = [each for each in own if each.quantity.numeral.start < target.quantity.numeral.start]
     gaps = [

@@ -2,8 +2,8 @@
 
 import re
 
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.json_fields import Field
-from tallystick.receipts.extract.layout import Claim
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS, FILLER_WORDS, MONEY_WORDS
 from tallystick.receipts.match.search import Match
