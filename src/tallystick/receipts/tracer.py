@@ -157,6 +157,9 @@ class Tracer:
         sound, faults = self._agreeing_matches.of(claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
+        # A description's highest value may also be in a result, which says whose it is.
+        results = [each for each in sound if each[0] and not each[1].origin.is_description]
+        sound = [each for each in sound if not each[1].origin.is_description] if results else sound
         best = max(score for score, _ in sound)
         equals = [each for score, each in sound if score == best]
         match = min((e for e in equals if e.origin is equals[0].origin), key=self._is_unasked_for)

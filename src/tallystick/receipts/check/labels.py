@@ -16,7 +16,7 @@ from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
-from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
+from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS, RATE_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
@@ -25,6 +25,7 @@ _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
+_VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -152,7 +153,9 @@ def _touching(claim: Claim, cell: Cell) -> Terms:
     telling = [word for word in left if not terms(word) <= cell.row.terms | FILLER_WORDS]
     # `16 litres per 100 km` is no number of litres.
     right = [] if right[1:] == ["per"] and claim.quantity.unit else right
-    return terms(" ".join([*left[-4:], *telling[-2:], *right, claim.quantity.heading]))
+    # `closed at` names the column `Close`, and `opened at` the column `Open`.
+    nouns = [verb[1], f"{verb[1]}e"] if (verb := _VERB_WITH_AT.search(claim.left)) else []
+    return terms(" ".join([*left[-4:], *telling[-2:], *nouns, *right, claim.quantity.heading]))
 
 
 def _has_labels_behind(cell: Cell) -> bool:
@@ -186,12 +189,18 @@ def _is_comparable(claim: Claim, cell: Cell, rival: _Rival) -> bool:
     """Outside a table, a count and an amount side by side are not mixed up."""
     if rival.cell.numeral is None:
         return False
-    if claim.quantity.numeral.percent and "percent" in rival.own_terms:
+    if claim.quantity.numeral.percent and _is_only_rate(cell, rival):
         return False
     is_alike = (
         len({"." in each.text.rstrip(",").removesuffix(".0") for each in (cell, rival.cell)}) == 1
     )
     return is_alike or bool(cell.heading) or cell.row.is_table or claim.is_cell
+
+
+def _is_only_rate(cell: Cell, rival: _Rival) -> bool:
+    """`63% survived` is the column `rate`, though another column counts those who survived."""
+    is_count = rival.cell.text.isdigit() and "." in cell.text
+    return "percent" in rival.own_terms or (is_count and bool(rival.own_terms & RATE_WORDS))
 
 
 def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
