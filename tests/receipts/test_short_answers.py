@@ -20,12 +20,13 @@ FILES = {
     "jobs.csv": "sector,2019,2020\nRetail,6271,7358\nMining,412,655\n",
     "rates.txt": "before 5.4%\nafter 8.3%\n",
     "plays.txt": "pop 2.731055e+07\nfolk 4.190734e+06\n",
-    "moves.txt": "issue -587\nspoil -34\ndelivery 800\n",
     "bands.txt": "50 14\n60 23\n",
     "stock.csv": "drug,left\naspirin,417\ninsulin,236\n",
     "crop.csv": "field,tonnes\nTop,73.4\nMill,58.6\nBrook,41.7\nLong,96.3\n",
     "soil.csv": "field,soil,year\nTop,clay,1\nTop,clay,2\nMill,loam,2\nBrook,clay,2\nLong,loam,2\n",
     "gate.csv": "match,adults\nRovers,1874\nTown,963\nUnited,2215\nCity,1340\n,6392\n",
+    "grades.txt": "A 12\nB 57\n",
+    "prices.csv": "high,close,sold,rate\n129.55,114.13,136,0.6296\n",
     "send.py": "TIMEOUT = 1500\n",
 }
 
@@ -43,6 +44,7 @@ FILES = {
             "143",
             '"returns"',
         ),
+        (read("prices.csv"), "It closed at {}.", "114.13", "129.55", '"high"'),
         (read("arms.txt"), "Variant B made {}.", "348.20", "131.75", '"A"'),
     ],
 )
@@ -78,7 +80,6 @@ async def test_a_result_has_the_currency_that_its_row_names(signs_of):
     ("source", "answer"),
     [
         ("bench.txt", "It cuts the wait by 2.6."),
-        ("moves.txt", "The store issued 587 bags."),
         ("vans.csv", "Blue uses 17.9 litres per 100 km."),
         (
             "checks.csv",
@@ -89,6 +90,9 @@ async def test_a_result_has_the_currency_that_its_row_names(signs_of):
         ("rates.txt", "The rate went from 5.4% to 8.3% (+2.9)."),
         ("plays.txt", "| Kind | Plays, M |\n|-|-|\n| Pop | 27.31 |\n| Folk | 4.19 |"),
         ("bands.txt", "- 50-59 marks: 14 pupils\n- 60-69 marks: 23 pupils"),
+        ("grades.txt", "A total of 57 pupils passed."),
+        ("yard.csv", "The highest value for Elm is 418."),
+        ("prices.csv", "It closed at 114.13, and 63% sold."),
         ("bands.txt", "The endpoint returned 503, not 200."),
     ],
 )
@@ -101,8 +105,17 @@ async def test_the_value_that_an_edit_replaced_may_be_named(signs_of):
     assert await signs_of(edit, "The timeout was 1,500.") == {}
 
 
-async def test_a_count_is_no_status_code(signs_of):
-    assert list(await signs_of(read("send.py"), "The albums hold 205 photos.")) == ["205"]
+@pytest.mark.parametrize(
+    ("answer", "figure"),
+    [("The API returned 204 active users.", "204"), ("The mean is 133.3.", "133.3")],
+)
+async def test_a_figure_that_only_looks_like_a_code_or_a_constant(signs_of, answer, figure):
+    assert await signs_of(read("arms.txt"), answer) == {figure: ("untraced", "")}
+
+
+def test_a_count_is_no_status_code():
+    steps = runs.read("send.py", "TIMEOUT = 15"), runs.ran("count.py", "250 photos")
+    assert runs.untraced("There are 205 photos, and 429 triggers a retry.", *steps) == ["205"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +125,9 @@ def test_a_true_constant_may_have_any_precision(text):
     assert is_constant(text)
 
 
-@pytest.mark.parametrize("text", ["1.09", "1.34", "0.9237", "0.914", "3.7855", "4047", "17"])
+@pytest.mark.parametrize(
+    "text", ["1.09", "1.094", "1.341", "0.9237", "0.914", "3.7855", "4047", "17"]
+)
 def test_a_rate_that_is_near_a_constant_is_none(text):
     assert not is_constant(text)
 

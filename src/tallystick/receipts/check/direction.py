@@ -8,9 +8,16 @@ from itertools import pairwise
 from tallystick.core.evidence import Page
 from tallystick.receipts.check.labels import names_own_row
 from tallystick.receipts.extract.claims import Claim
-from tallystick.receipts.extract.direction_words import COMPARISON, direction_of, start_and_end
+from tallystick.receipts.extract.direction_words import (
+    COMPARISON,
+    direction_of,
+    direction_of_object,
+    start_and_end,
+)
+from tallystick.receipts.extract.numerals import SIGNS
 from tallystick.receipts.extract.query_text import expression_of
-from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.value_ranges import is_subtracted
 from tallystick.receipts.extract.words import (
     CHANGE_WORDS,
     FELL,
@@ -24,8 +31,8 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
-_NO_OTHER_VERB = rf"(?:,[^.;,]{{1,30}},|(?!\b(?:{FELL}|{ROSE}|[a-z]{{3,}}ed)\b)[^.;]){{0,40}}?"
-"""What may stand between a verb and its `from`: an aside in commas, or words that are no verb."""
+_NO_OTHER_VERB = rf"(?:(?!\b(?:{FELL}|{ROSE}|[a-z]{{4,}}ed) from)[^.;]){{0,40}}?"
+"""A verb that stands right before `from` is the one that governs it."""
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b{_NO_OTHER_VERB}\bfrom [^.;]{{0,20}}\Z")
 _NEW_CLAUSE = re.compile(r", (?:and|but|while|whereas) ")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
@@ -44,6 +51,8 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     is_unsigned = claim.quantity.numeral.value > 0
     direction = (direction_of(claim) or _compared(claim, match)) if is_unsigned else 0
     written = match.origin.index.text[source.start : source.end]
+    if is_unsigned and cell and written[0] in SIGNS:
+        direction = direction or direction_of_object(claim, cell.row.terms | terms(cell.key))
     if direction < 0 < source.value and (written.startswith("+") or (cell and _is_signed(cell))):
         return f"the source has {written}, which is a rise"
     change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
@@ -95,11 +104,11 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
 
 def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
     """Where most amounts are outgoings, `Wages were 2,867` is how one speaks of -2,867."""
-    is_named = resemble(cell.row.terms - FILLER_WORDS, claim.near)
+    is_named = not (cell.row.terms - FILLER_WORDS).isdisjoint(claim.near)
     is_amount = all(word in _AMOUNT_WORDS or word.isdigit() for word in terms(cell.heading))
     goes_either_way = not (cell.row.terms | claim.near).isdisjoint(SIGNED_WORDS)
     is_mostly_out = sum(each < 0 for each in column) > max(1, len(column) / 2)
-    return is_named and is_amount and is_mostly_out and not goes_either_way
+    return bool(cell.heading) and is_named and is_amount and is_mostly_out and not goes_either_way
 
 
 def is_a_level(match: Match) -> bool:
@@ -153,9 +162,8 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 def _is_marked_as_negative(claim: Claim) -> bool:
     """By brackets, by an arrow, or by being subtracted."""
-    is_subtracted = claim.quantity.before.endswith((" - ", " − ", " – "))
     has_arrow = bool(re.search("[▼↓]", claim.sentence.text))
-    return claim.quantity.numeral.bracketed or has_arrow or (is_subtracted and claim.is_prose)
+    return claim.quantity.numeral.bracketed or has_arrow or is_subtracted(claim.quantity.before)
 
 
 def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:

@@ -5,13 +5,12 @@ Words alone don't settle it, so each of these asks whether the run saw the digit
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 
-from tallystick.core.facts import Authored, ScriptRan
+from tallystick.core.facts import Authored
 from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall, facts_of
-from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import ABOUT_HTTP, SIZES_OF_CODE, any_of
 from tallystick.receipts.match.origins import Origin
@@ -19,7 +18,7 @@ from tallystick.receipts.match.origins import Origin
 _ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
 _RANGE_AFTER = re.compile(
     r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
-    r"|\+|(?: [a-z]+)? (?:and|or) (?:over|more|above|under|less)"
+    r"|\+|(?: and|(?: [a-z]+)? or) (?:over|more|above|under|less)\b"
 )
 _RANGE_BEFORE = re.compile(
     r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z"
@@ -27,13 +26,15 @@ _RANGE_BEFORE = re.compile(
     re.MULTILINE,
 )
 _FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
-_ITEM_START = re.compile(r"(?m)^ *[-*•] \**(?:[$€£]?[0-9,]+ ?[-–] ?)?\Z")
-_LABEL_END = re.compile(r"[^:\n]{0,25}:[ *]+[$€£]?[0-9]")
+_LIST_LABEL = re.compile(
+    r" *[-*•] \**[$€£]?[0-9,]+ ?[-–] ?[$€£]?[0-9,]+[^:0-9\n]{0,25}:[ *]+[$€£]?[0-9]"
+)
 _ANSWERED = re.compile(r"(?i)\b(?:return(?:s|ed|ing)?|respond\w* with|g[eo]ts?|not|an?)[ *`]+\Z")
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
 _NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
 _SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
-_COUNTED = re.compile(r"[*`]* (?!errors|responses|codes|status|means|unless)[a-z]{3,}s\b")
+_NO_NOUN = re.compile(r"[*`]*(?:[.,;:)\n]|\Z| \(| (?:if|when|for|from|on|and|or|but|means)\b)")
+_OF_TESTS = re.compile(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)")
 _STATUS_CODES = {str(status.value) for status in HTTPStatus}
 
 
@@ -53,10 +54,27 @@ class Identifiers:
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
         """`text` is what the quantity stands in."""
-        is_answered = _is_status(quantity) and _ANSWERED.search(quantity.before)
-        if is_answered and any_of(ABOUT_HTTP).search(text):
+        if self._is_status(quantity, text):
             return True
         return self._is_id(quantity) or self.is_bucket(quantity) or self._is_about_code(quantity)
+
+    def _is_status(self, quantity: Quantity, text: str) -> bool:
+        """Beside code it is one, unless it counts. With no code, it takes words about HTTP."""
+        if quantity.text not in _STATUS_CODES or _OF_TESTS.match(quantity.after):
+            return False
+        if self._code:
+            return not self._is_counted(quantity.word_after)
+        is_answered = _ANSWERED.search(quantity.before) and _NO_NOUN.match(quantity.after)
+        return bool(is_answered) and _is_about_http(text)
+
+    def _is_counted(self, noun: str) -> bool:
+        """Whether a script printed a count of these things."""
+        return len(noun) > 3 and noun.endswith("s") and noun in self._counted
+
+    @cached_property
+    def _counted(self) -> set[str]:
+        outputs = (each.index.text for each in self._origins if each.kind == "script")
+        return {noun for text in outputs for noun in re.findall(r"[0-9] ([a-z]+)", text)}
 
     def _is_id(self, quantity: Quantity) -> bool:
         digits = quantity.text
@@ -101,14 +119,21 @@ class Identifiers:
         text = quantity.text.lstrip("+-").replace(",", "")
         if not (self._code and text.replace(".", "").isdigit()):
             return False
-        if re.match(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)", quantity.after):
+        if _OF_TESTS.match(quantity.after):
             return False
-        if _is_status(quantity) or text == "0" or _SIZE_OF_CODE.match(quantity.after):
+        is_index = text == "0" and quantity.before.endswith((" at ", " from "))
+        if is_index or _SIZE_OF_CODE.match(quantity.after):
             return True
         name = _NAME_BEFORE.search(quantity.before) if _VERSION.fullmatch(text) else None
         if name and name[1][0].isupper() and name[1].lower() in self._code.lower():
             return True
-        return bool(re.search(rf"(?<![\w.]){re.escape(text)}(?![0-9])", self._code))
+        is_in_code = re.search(rf"(?<![\w.]){re.escape(text)}(?![0-9])", self._code)
+        return bool(is_in_code) and not (len(text) > 2 and self._is_echoed(text))
+
+    def _is_echoed(self, digits: str) -> bool:
+        """A figure that the model puts into a script, which then prints it, poses as a result."""
+        scripts = (e for e in self._origins if e.kind == "script" and not e.is_command)
+        return any(each.model_wrote(digits) and digits in each.index.text for each in scripts)
 
     @cached_property
     def _limits(self) -> set[int]:
@@ -124,21 +149,20 @@ class Identifiers:
         own = {fact.path for fact in authored if fact.how == "whole"}
         files = (each for each in self._origins if each.kind == "file" and each.detail not in own)
         read = [each.index.text for each in files if is_code(each.detail)]
-        edits = [fact for fact in authored if fact.path not in own]
-        # A script that the model edits and then runs is where an invention would be put.
-        ran = {fact.path for fact in facts_of(self._calls, ScriptRan) if not runs_tests(fact)}
-        added = [fact.text for fact in edits if fact.path not in ran]
-        return "\n".join([*read, *(fact.replaced for fact in edits), *added])
+        edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
+        return "\n".join([*read, *edits])
 
 
 def _is_in_a_label(quantity: Quantity) -> bool:
     """That of a table's row, or of an item such as `- 50-59 marks: 3`."""
-    is_item = _ITEM_START.search(quantity.before) and _LABEL_END.match(quantity.after)
+    opening = quantity.before.rpartition("\n")[2]
+    is_item = ":" not in opening and _LIST_LABEL.match(opening + quantity.text + quantity.after)
     return bool(is_item or _FIRST_CELL.search(quantity.before))
 
 
-def _is_status(quantity: Quantity) -> bool:
-    return quantity.text in _STATUS_CODES and not _COUNTED.match(quantity.after)
+@lru_cache(maxsize=1)
+def _is_about_http(text: str) -> bool:
+    return bool(any_of(ABOUT_HTTP).search(text))
 
 
 def _is_round(end: int) -> bool:

@@ -16,13 +16,14 @@ from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
-from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS, RATE_WORDS
+from tallystick.receipts.extract.words import CONTRAST_WORDS, COUNT_WORDS, FILLER_WORDS, RATE_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
 
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
+_LONGEST_SUBJECT = 3
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
@@ -41,6 +42,7 @@ class _Rival:
     def terms(self) -> Terms:
         """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
         found = terms(self.label) - terms(self.own_label) - _IGNORED_IN_LABELS
+        found = found - {"value"} or found
         return frozenset(each for each in found if not currency_names(each)) or found
 
     @property
@@ -96,7 +98,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         # After `no`, a label names what a figure is not about, unless it is `no shows` itself.
-        is_denied = claim.near & CONTRAST_WORDS - rival.terms
+        is_denied = claim.near & CONTRAST_WORDS - (rival.terms & {"no"})
         if not is_denied and _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
             return given_for_another(rival.own_label, rival.label, rival.cell.text)
     return None
@@ -130,7 +132,8 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         return
     if _is_spelt_out(cell.key, claim):
         return
-    words = claim.near if claim.is_cell else _touching(claim, cell)
+    touching = claim.near if claim.is_cell else _touching(claim)
+    subject = touching | _before_the_row(claim, cell)
     for column, span in enumerate(cell.row.figures[:_MOST_RIVALS]):
         if span and column != cell.column and cell.key:
             other = cell.in_column(column)
@@ -143,19 +146,32 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
                 if _has_labels_behind(cell) or (_is_prose(cell) and not key[:1].isupper()):
                     continue
             rival = _Rival(other, key, own_key)
-            if rival.is_named(words) and not rival.is_only_a_unit:
+            words = subject if "." in cell.text and "." in other.text else touching
+            if rival.is_named(words) and not (rival.is_only_a_unit or _is_vague(claim, rival)):
                 yield rival
 
 
-def _touching(claim: Claim, cell: Cell) -> Terms:
-    """The nearest words. In `net pay in June was`, those that name the row don't count."""
-    left, right = claim.left.split(), claim.right.split()[:2]
-    telling = [word for word in left if not terms(word) <= cell.row.terms | FILLER_WORDS]
+def _touching(claim: Claim) -> Terms:
+    left, right = claim.left.split()[-4:], claim.right.split()[:2]
     # `16 litres per 100 km` is no number of litres.
     right = [] if right[1:] == ["per"] and claim.quantity.unit else right
     # `closed at` names the column `Close`, and `opened at` the column `Open`.
     nouns = [verb[1], f"{verb[1]}e"] if (verb := _VERB_WITH_AT.search(claim.left)) else []
-    return terms(" ".join([*left[-4:], *telling[-2:], *nouns, *right, claim.quantity.heading]))
+    return terms(" ".join([*left, *nouns, *right, claim.quantity.heading]))
+
+
+def _before_the_row(claim: Claim, cell: Cell) -> Terms:
+    """In `your net pay in June was`, the words that open the clause, if only its row follows."""
+    words = claim.left.split()
+    while words and terms(words[-1]) <= cell.row.terms | FILLER_WORDS:
+        words.pop()
+    return terms(" ".join(words)) if len(words) <= _LONGEST_SUBJECT else frozenset()
+
+
+def _is_vague(claim: Claim, rival: _Rival) -> bool:
+    """Prose calls any figure a value, and gives the worth of some orders as `orders of $500`."""
+    is_their_worth = claim.quantity.numeral.currency and rival.terms <= COUNT_WORDS
+    return not claim.is_cell and (rival.terms == {"value"} or is_their_worth)
 
 
 def _has_labels_behind(cell: Cell) -> bool:

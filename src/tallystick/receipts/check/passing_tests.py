@@ -13,7 +13,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 _SAID_TO_PASS = re.compile(
     r"(?i)(?:(?: of | out of |/)[0-9,]+)?[\s*]*"
-    r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing[\s*]+tests?|pass)\b"
+    r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing[\s*]+tests?)\b"
 )
 _OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
 _PASSED = re.compile(r"\b([0-9]{1,6}) (?:passed|passing)\b|^# pass ([0-9]{1,6})$", re.MULTILINE)
@@ -66,9 +66,7 @@ class PassingTests:
 def _is_from_another_program(number: Traced) -> bool:
     """It may be a test runner that is not recognised as one."""
     done = number.match and number.match.origin.done
-    if not (done and re.search(r"(?i)pass|succe|\bok\b(?![(.])", done.outcome.text)):
-        return False
-    return any(not runs_tests(ran) for ran in done.facts(ScriptRan))
+    return any(not runs_tests(ran) for ran in done.facts(ScriptRan)) if done else False
 
 
 def _count_passed(output: str) -> int | None:

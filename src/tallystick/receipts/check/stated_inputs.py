@@ -24,11 +24,10 @@ from tallystick.receipts.extract.words import CALENDAR
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origins import Origin
 
-_OPERATOR_BEFORE = re.compile(
-    r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\b(?:per|add|subtract))[ (]*$"
-)
+_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
 _OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
-_TIMES = re.compile(r"\** ?(?:×|x\b|times\b)")
+_TIMES = re.compile(r"\** ?(?:×|x\b)")
+_PER = re.compile(r"\**(?: [^\W\d]+){1,2} (?:per|to the|in an?) ")
 _BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
 _ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
 _WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
@@ -78,11 +77,9 @@ class StatedInputs:
         numeral = quantity.numeral
         if numeral.currency or numeral.percent:
             return False
-        if is_factor(numeral.value) and len(quantity.text) > 4:
-            return True
-        is_true = numeral.value % 1 and is_constant(f"{numeral.value:f}")
-        if is_true and digits_shown(numeral.value) > 2:
-            return any(any(each.find(quantity)) for each in self._inputs)
+        if is_factor(numeral.value):
+            is_used = any(any(each.find(quantity)) for each in self._inputs)
+            return is_used or digits_shown(numeral.value) > 5 or bool(_PER.match(quantity.after))
         # If a program's multiplier has no source, its results say so.
         return bool(_TIMES.match(quantity.after)) and quantity.text in self._multipliers
 
@@ -104,7 +101,7 @@ class StatedInputs:
                 count in self._operands and (count <= SMALL or count in PERIODS_AND_SCALES)
             )
         is_known = count in PERIODS_AND_SCALES or (count > SMALL and is_constant(str(count)))
-        return is_known and count in self._operands and after[:1] in (" ", "-")
+        return is_known and count in self._operands and after[:1] in (" ", "-", ")")
 
     @cached_property
     def _literals(self) -> list[str]:

@@ -9,7 +9,8 @@ from tallystick.receipts.extract.currencies import currency_codes, currency_name
 from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of
-from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS
+from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
+from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
@@ -113,11 +114,17 @@ def _own_currency(match: Match) -> set[str]:
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found
-    # A query that converts its amounts may still give the code of the currency that they had.
-    is_as_stored = origin.kind == "file" or (origin.kind == "query" and not _converts(origin))
+    return currency_names(cell.heading) or _currency_in_row(origin, cell)
+
+
+def _currency_in_row(origin: Origin, cell: Cell) -> set[str]:
+    """A query's figure may be a rate, or have been converted from the currency beside it."""
+    if origin.kind == "query":
+        expression = expression_of(origin.detail, cell.heading)
+        if _converts(origin) or currency_names(expression) or terms(expression) & RATE_WORDS:
+            return set()
     codes = (label for label in cell.row.labels if cell.row.is_table and len(label) == 3)
-    in_row = currency_names(" ".join(codes)) if is_as_stored else set()
-    return currency_names(cell.heading) or in_row
+    return currency_names(" ".join(codes)) if origin.kind in ("file", "query") else set()
 
 
 def _converts(query: Origin) -> bool:

@@ -20,7 +20,7 @@ _APPOSITION = re.compile(
     r"((?:with|at) (?:about |just |only )?[\s*]*)\Z"
 )
 _HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
-_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)", re.IGNORECASE)
+_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)|\W*together\W*\Z", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _AND = re.compile(r",? and |, ")

@@ -3,8 +3,10 @@
 import re
 
 from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import (
     FELL,
+    FILLER_WORDS,
     LESS,
     LOWERS,
     MORE,
@@ -19,7 +21,8 @@ COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 
 _BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
 _WITH_AN_OBJECT = re.compile(
-    rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: [\w'-]+){{1,3}})(?= by ){_BY}"
+    rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
+    rf"(?= by ){_BY}"
 )
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
 _VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
@@ -33,17 +36,24 @@ def direction_of(claim: Claim) -> int:
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
     # In `a 58 MB increase`, the unit stands between the number and its word.
-    unit = f"{re.escape(claim.quantity.word_after)} " if claim.quantity.unit else ""
+    word = claim.quantity.word_after if claim.quantity.unit else ""
+    unit = f"{word} (?!up|down|lower|higher)"
     for sign, words in ((-1, FELL), (1, ROSE)):
         if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
             return sign
         if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{unit})?(?:{words})\b(?! to\b)", claim.right):
             return sign
-    # To cut a loss may be to raise the figure that the source has.
-    said = _WITH_AN_OBJECT.search(claim.left)
-    if said and not any_of(NEGATIVE).search(said["object"]):
-        return -1 if said["lowers"] else 1
     return 0
+
+
+def direction_of_object(claim: Claim, measure: Terms) -> int:
+    """As in `cut peak memory by 5`, where the object must be the `measure` that the source has."""
+    said = _WITH_AN_OBJECT.search(claim.left)
+    # To cut a loss may be to raise the figure.
+    if not said or any_of(NEGATIVE).search(said["object"]):
+        return 0
+    is_the_measure = resemble(terms(said["object"]) - FILLER_WORDS, measure)
+    return (-1 if said["lowers"] else 1) * is_the_measure
 
 
 def direction_said_last(text: str) -> int:

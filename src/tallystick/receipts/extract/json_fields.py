@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+# No text opens right after a letter, so a page that begins within one soon gets back in step.
 _TOKEN = re.compile(
-    r"""(?P<text>"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
+    r"""(?<!\w)(?P<text>"(?![,:}\]] ?["{0-9])(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
 )
-_NUMBER_IN_QUOTES = re.compile(r"""["']-?[0-9]+(?:\.[0-9]+)?["']""")
+_NUMBER_IN_QUOTES = re.compile(r"""["'][$€£]?(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)%?["']""")
 _FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 
 
@@ -68,8 +69,10 @@ def json_fields(text: str, start: int, end: int) -> list[Field]:
     for token in _TOKEN.finditer(text, start, end):
         if token["colon"]:
             key = token["text"][1:-1]
-        elif token["number"] or _NUMBER_IN_QUOTES.fullmatch(token[0]):
-            fields.append(Field(Decimal(token[0].strip("\"'")), key, record, *token.span()))
+        elif token["number"]:
+            fields.append(Field(Decimal(token[0]), key, record, *token.span()))
+        elif quoted := _NUMBER_IN_QUOTES.fullmatch(token[0]):
+            fields.append(Field(Decimal(quoted[1].replace(",", "")), key, record, *token.span()))
         elif token["text"]:
             record.name = record.name or token[0][1:-1]
         elif token[0] in "[{":

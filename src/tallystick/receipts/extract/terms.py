@@ -8,9 +8,13 @@ from tallystick.receipts.extract.words import MONTHS, SYNONYMS
 Terms = frozenset[str]
 
 _WORD = re.compile(
-    r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|[0-9]+(?:[.,][0-9]+)+|[^\W_]+"
+    r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|"
+    r"(?<![0-9.])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![\w.,]?[0-9]|[^\W_])|[^\W_]+"
 )
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_OPENING_WORD = re.compile(r"(?:\A|(?<=[|.:] ))(?:I|A(?! (?:ha[sd]|is|was|\w+ed)\b))(?= [a-z])")
+"""As in `A total of` and `I found`, where the capital is no label."""
+
 _SHORTEST_STEM = 4
 
 
@@ -18,7 +22,7 @@ _SHORTEST_STEM = 4
 def terms(text: str) -> Terms:
     """`2025-01` gives its year and `january`. A capital that stands alone stays one: `Plan A`."""
     found: list[str] = []
-    for word in _WORD.finditer(_CAMEL.sub(" ", text)):
+    for word in _WORD.finditer(_CAMEL.sub(" ", _OPENING_WORD.sub("a", text))):
         if word[1]:
             found += [
                 word[1],

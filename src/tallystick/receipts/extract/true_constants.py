@@ -13,12 +13,12 @@ SMALL = 12
 PERIODS_AND_SCALES = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 
 _EXACT = (
-    "0.5 0.01 0.001 1.8 3.6 1.96 2.58 30 168 252 366 1440 1760 5280 8760 10080 43560 86400 525600 "
+    "0.5 0.01 0.001 1.8 3.6 30 252 366 1440 5280 8760 10080 43560 86400 525600 "
     "604800 3600000 31536000 86400000 1048576 1073741824 1099511627776"
 )
 _WELL_KNOWN = (
     "2.54 25.4 0.3048 3.2808399 1.609344 0.62137119 1.852 0.45359237 2.20462262 28.349523125 "
-    f"3.785411784 273.15 365.25 30.4375 4.3333333 9.80665 {math.pi}"
+    f"3.785411784 273.15 365.25 30.4375 4.3333333 9.80665 1.959964 2.5758293 {math.pi}"
 )
 """People round these to three digits."""
 
@@ -34,10 +34,12 @@ _FACTORS = {
     "fuel use": "235.214583 282.480936",
     "temperature": "459.67 1.8",
     "calendar": "365.2425 30.436875 52.1775 52.142857 4.348125",
-    "normal distribution": "1.959964 1.6448536 2.5758293 1.2815516 2.3263479 1.4826022",
+    "normal distribution": "1.6448536 1.2815516 2.3263479 1.4826022",
     "mathematics": f"{math.e} {math.sqrt(2)} {math.log(2)} {math.degrees(1)}",
 }
-"""These take four digits. With three, an invented exchange rate would often be one of them."""
+"""These take four digits or more. With three, an invented rate would often be one of them."""
+
+_LOW_RATE, _HIGH_RATE = Decimal("0.5"), Decimal("1.5")
 
 
 def is_constant(text: str) -> bool:
@@ -50,15 +52,24 @@ def is_constant(text: str) -> bool:
 
 def is_factor(value: Decimal) -> bool:
     """Whether it converts between units, or is a constant of nature, to the digits that it has."""
-    if digits_shown(value) < 3 or (value % 1 == 0 and significant_digits(value) < 5):
+    if digits_shown(value) < 3 or (value == value.to_integral() and significant_digits(value) < 5):
         return False
-    known = _all_factors() if significant_digits(value) > 3 else map(Decimal, _WELL_KNOWN.split())
+    # Most exchange rates lie near 1, so a factor there needs another digit to be told from them.
+    is_precise = significant_digits(value) > (4 if _LOW_RATE < value < _HIGH_RATE else 3)
+    known, span = _all_factors() if is_precise else _well_known(), shown(value)
+    if any(each in span for each in known):
+        return True
     # A program may give more digits than the table does.
-    return any(each in shown(value) or (_is_long(each) and value in shown(each)) for each in known)
+    return _is_long(value) and any(_is_long(each) and value in shown(each) for each in known)
 
 
 def _is_long(factor: Decimal) -> bool:
     return digits_shown(factor) > 6
+
+
+@cache
+def _well_known() -> list[Decimal]:
+    return list(map(Decimal, _WELL_KNOWN.split()))
 
 
 @cache

@@ -15,7 +15,7 @@ from tallystick.receipts.extract.units import SCALES, UNITS
 from tallystick.receipts.extract.words import ABOUT, ABOVE, BELOW, LOSS_WORDS, NEGATIVE, ROSE
 
 _HEDGE = re.compile(rf"(?:\b(?:(?P<above>{ABOVE})|(?P<below>{BELOW})|{ABOUT})|[~≈])[\s*_$]*$")
-_EARLIER_HEDGE = re.compile(rf"\b(?:{ABOUT}) \W*[0-9](?:[^.\n]|\.[0-9])*\Z")
+_EARLIER_HEDGE = re.compile(rf"\b(?:{ABOUT}) \W*[0-9](?:(?!exact)[^.\n]|\.[0-9])*\Z")
 _ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
 _FALL = re.compile(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
 _RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
@@ -120,10 +120,14 @@ def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[S
         return tuple(negated)
     clause = f"{heading.lower()} {_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
     falls = (_FALL.search(clause) or _OVER.match(after)) and not _RISE_BEFORE.search(before)
-    # In `900 - 1,250` the sign is the formula's.
-    if numeral.bracketed or falls or _SUBTRACTED.search(before):
+    if numeral.bracketed or falls or is_subtracted(before):
         return (*spans, *negated)
     return tuple(spans)
+
+
+def is_subtracted(before: str) -> bool:
+    """In `900 - 1,250` the sign is the formula's."""
+    return bool(_SUBTRACTED.search(before))
 
 
 def is_accounting(numeral: Numeral, before: str) -> bool:

@@ -169,7 +169,7 @@ DECIMAL_COMMA_LANGUAGE = _either(
 
 # Totals, in several languages
 TOTAL = _either(
-    r"(?:sub-?)?totals? sum overall combined (?:al)?together all gesamt\w* summe insgesamt "
+    r"(?:sub-?)?totals? sum overall combined altogether all gesamt\w* summe insgesamt "
     "totale? totaal totalt suma razem celkem итого всего 合计 合計"
 )
 INCLUDED = _either("of_which thereof incl(?:uding|udes)? davon dont waarvan di_cui")

@@ -99,8 +99,12 @@ def _record_label(source: SourceText, offset: int) -> str:
 def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     """Such as `Team_seats`, by each number's position, where one line lists records of JSON."""
     fields = enumerate(map(source.field_at, offsets))
-    items = {at: each for at, each in fields if each and each.record.is_item and each.record.name}
-    if len({each.record for each in items.values()}) < 2:
+    items = {at: each for at, each in fields if each and each.record.name}
+    records = {each.record for each in items.values()}
+    texts = [source.index.text[each.start : each.end] for each in records if each.is_item]
+    # A flight's first text may be another's destination, and then it tells neither apart.
+    is_shared = any(sum(f'"{each.name}"' in text for text in texts) > 1 for each in records)
+    if len(records) < 2 or is_shared:
         return {}
     return {
         at: "_".join([*each.record.name[:_LONGEST_NAME].split(), *each.key.split()])

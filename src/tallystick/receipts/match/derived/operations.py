@@ -58,12 +58,12 @@ _FROM_FAHRENHEIT = (
 def kind_of(number: Traced) -> Kind:
     """A count is a number that needed no source, such as the 3 of `3 months`.
 
-    A source's bare cell may be of any kind, and `2 points` or `+2` a gap between percentages.
+    A source's bare cell may be of any kind, and `2 points` or `5% (+2)` a gap between percentages.
     """
     numeral = number.quantity.numeral
     if numeral.percent or numeral.currency:
         return "percent" if numeral.percent else "money"
-    is_gap = number.quantity.written_sign and "%" in number.claim.sentence.text
+    is_gap = number.quantity.written_sign and number.quantity.before.endswith("% (")
     if number.is_unquoted or is_gap or "point" in number.claim.near:
         return "unknown"
     return "count" if number.is_excused else "plain"

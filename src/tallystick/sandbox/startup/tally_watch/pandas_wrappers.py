@@ -105,8 +105,10 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
     if len(once) == len(merged) or side.duplicated(own).any():
         return
     figures = once[own].select_dtypes("number").columns
-    texts = merged.select_dtypes(exclude="number").columns
-    # A script often joins in order to group by a label of the other table.
+    # A script often joins in order to group by a label of the other table. If most rows are
+    # repeated, though, this side is a list to look things up in.
+    grouped = merged if len(merged) < 2 * len(once) else merged[own]
+    texts = grouped.select_dtypes(exclude="number").columns
     labels = sorted(texts, key=lambda name: name not in own)[:_MOST_COLUMNS]
     # A price list is looked up so that each price counts once for every sale.
     amounts = [
@@ -156,8 +158,8 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
         rows = args[0][args[0].notna().mean(axis=1) > 0.5]
         # Nor is a total of the other rows, which often has no label.
         figures = rows.select_dtypes("number")
-        is_total = (2 * figures - figures.sum()).abs().lt(1e-6) & figures.ne(0)
-        rows = rows[~is_total.any(axis=1)] if len(rows) > 3 else rows
+        is_total = ((2 * figures - figures.sum()).abs().lt(1e-6) & figures.ne(0)).any(axis=1)
+        rows = rows[~is_total] if len(rows) > 3 and is_total.sum() == 1 else rows
         subset = kwargs["subset"]
         for name in [subset] if isinstance(subset, str) else subset:
             if (gaps := int(rows[name].isna().sum())) > len(rows) / 20:
