@@ -27,6 +27,7 @@ FILES = {
     "gate.csv": "match,adults\nRovers,1874\nTown,963\nUnited,2215\nCity,1340\n,6392\n",
     "grades.txt": "A 12\nB 57\n",
     "prices.csv": "high,close,sold,rate\n129.55,114.13,136,0.6296\n",
+    "fuel.csv": "item,amount,currency\nfuel,63.89,EUR\n",
     "send.py": "TIMEOUT = 1500\n",
 }
 
@@ -68,6 +69,11 @@ async def test_a_direction_may_stand_apart_from_its_figure(signs_of, wording, ri
     assert await signs_of(read("bench.txt"), wording.format(right)) == {}
     signs = await signs_of(read("bench.txt"), wording.format(wrong))
     assert signs == {"74.3": ("untraced", "the source has +74.3, which is a rise")}
+
+
+async def test_a_currency_may_be_two_words(signs_of):
+    signs = await signs_of(read("fuel.csv"), "The fuel came to 63.89 US dollars.")
+    assert signs == {"63.89": ("untraced", "the source is in EUR, not in DOLLAR")}
 
 
 async def test_a_result_has_the_currency_that_its_row_names(signs_of):

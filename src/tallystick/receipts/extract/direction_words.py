@@ -37,7 +37,7 @@ def direction_of(claim: Claim) -> int:
         return -1 if arrow["down"] else 1
     # In `a 58 MB increase`, the unit stands between the number and its word.
     word = claim.quantity.word_after if claim.quantity.unit else ""
-    unit = f"{word} (?!up|down|lower|higher)"
+    unit = f"{word} (?!up|down)"
     for sign, words in ((-1, FELL), (1, ROSE)):
         if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
             return sign

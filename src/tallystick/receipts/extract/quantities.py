@@ -48,6 +48,7 @@ _JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILIN
 _FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
 _MULTIPLE = re.compile(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
 _JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
+_NEXT_WORD = re.compile(r"\A\.*[^\S\n]*(?:[A-Z]\w+ (?=dollar))?(\S+)")
 _MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
 """A code or a sign just before a number, but not the end of a word such as `amateur`."""
 
@@ -134,7 +135,7 @@ class Quantity(Struct, frozen=True, dict=True):
     @cached_property
     def currencies(self) -> set[str]:
         """The signs or names beside it, or else those of its heading."""
-        next_word = self.after.lstrip(".").partition("\n")[0].split()[:1]
+        next_word = _NEXT_WORD.findall(self.after)
         mark = found[0] if (found := _MARK_BEFORE.search(self.before)) else ""
         beside = currency_names(" ".join([self.text, *next_word]))
         return beside or currency_names(f"{mark} {self.heading}")

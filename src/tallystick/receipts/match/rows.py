@@ -7,6 +7,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from tallystick.core.evidence import FolderEntry, Part, ResultRows, SheetRow
 from tallystick.receipts.extract.dates import YEAR
@@ -101,7 +102,8 @@ def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     fields = enumerate(map(source.field_at, offsets))
     items = {at: each for at, each in fields if each and each.record.name}
     records = {each.record for each in items.values()}
-    texts = [source.index.text[each.start : each.end] for each in records if each.is_item]
+    innermost = records - {outer for each in records for outer in islice(each.outwards(), 1, None)}
+    texts = [source.index.text[each.start : each.end] for each in innermost]
     # A flight's first text may be another's destination, and then it tells neither apart.
     is_shared = any(sum(f'"{each.name}"' in text for text in texts) > 1 for each in records)
     if len(records) < 2 or is_shared:
