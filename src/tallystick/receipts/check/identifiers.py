@@ -59,11 +59,12 @@ class Identifiers:
         return self._is_id(quantity) or self.is_bucket(quantity) or self._is_about_code(quantity)
 
     def _is_status(self, quantity: Quantity, text: str) -> bool:
-        """Beside code it is one, unless it counts. With no code, it takes words about HTTP."""
+        """Beside code it is one, unless it is set or counts. Otherwise it takes words on HTTP."""
         if quantity.text not in _STATUS_CODES or _OF_TESTS.match(quantity.after):
             return False
         if self._code:
-            return not self._is_counted(quantity.word_after)
+            is_a_setting = quantity.before.rstrip("*` ").endswith(("set to", "="))
+            return not (is_a_setting or self._is_counted(quantity.word_after))
         is_answered = _ANSWERED.search(quantity.before) and _NO_NOUN.match(quantity.after)
         return bool(is_answered) and _is_about_http(text)
 

@@ -19,7 +19,7 @@ _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
 _BESIDE = 5
-_NO_FIGURE = re.compile(r"[^0-9\s,;]+")
+_WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000
 
 
@@ -92,7 +92,7 @@ class Units:
             )
             text = origin.index.text[: None if origin.kind == "goal" else _SAMPLE]
             # Data repeats a few words, and looking through those once is far quicker.
-            text = " ".join({*_NO_FIGURE.findall(text)})
+            text = " ".join({*text.translate(_WITHOUT_FIGURES).split()})
             found |= currency_names(" ".join([*declared, *columns, "" if code else text]))
             # The `$` of a command is the shell's or awk's.
             in_code = currency_names(" ".join([origin.detail, *code, text if code else ""]))

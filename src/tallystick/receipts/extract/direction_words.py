@@ -25,7 +25,11 @@ _WITH_AN_OBJECT = re.compile(
     rf"(?= by ){_BY}"
 )
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
-_VERB = re.compile(rf"(?i)\b(?:(?P<fell>{FELL})|{ROSE})\b")
+_DIRECTION = rf"(?:(?P<fell>{FELL})|{ROSE})\b"
+_VERB = re.compile(rf"(?i)\b{_DIRECTION}")
+_BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )\b{_DIRECTION}{_BY}"
+_AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
+_UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
 
 
 def direction_of(claim: Claim) -> int:
@@ -36,14 +40,10 @@ def direction_of(claim: Claim) -> int:
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
     # In `a 58 MB increase`, the unit stands between the number and its word.
-    word = claim.quantity.word_after if claim.quantity.unit else ""
-    unit = f"{word} (?!up|down)"
-    for sign, words in ((-1, FELL), (1, ROSE)):
-        if re.search(rf"(?i)(?<!adds )(?<!made )(?<!make )\b(?:{words}){_BY}", claim.left):
-            return sign
-        if re.match(rf"(?i)(?:-[a-z]+)?[\s*]*(?:{unit})?(?:{words})\b(?! to\b)", claim.right):
-            return sign
-    return 0
+    past_the_unit = _UNIT.sub("", claim.right) if claim.quantity.unit else claim.right
+    after = re.match(_AFTER, claim.right) or re.match(_AFTER, past_the_unit)
+    found = re.search(_BEFORE, claim.left), after
+    return min((-1 if each["fell"] else 1 for each in found if each), default=0)
 
 
 def direction_of_object(claim: Claim, measure: Terms) -> int:
