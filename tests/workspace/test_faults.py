@@ -117,12 +117,13 @@ def undo(folder, **options):
 @pytest.fixture
 def fresh(tmp_path, monkeypatch):
     def make(number):
-        rng, folder = random.Random(number), tmp_path.resolve() / f"work-{number}"
+        # The files are the same each time, or the operations would shift and some be passed over.
+        rng, folder = random.Random(1), tmp_path.resolve() / f"work-{number}"
         monkeypatch.setenv("TALLY_HOME", str(tmp_path / f"home-{number}"))
         (folder / "data").mkdir(parents=True)
         (folder / "log.txt").write_text("start\n")
-        for name in "ab":
-            (folder / f"data/{name}.bin").write_bytes(rng.randbytes(rng.randint(1, 100_000)))
+        for name, size in (("a", 100_000), ("b", 20_000)):
+            (folder / f"data/{name}.bin").write_bytes(rng.randbytes(size))
         return folder, tree(folder)
 
     return make

@@ -14,6 +14,7 @@ from tallystick.workspace.names import is_temporary, join, portable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Limits, SnapshotError, Store
 from tallystick.workspace.tree import Entry, Listing, Status, Tree, entries_of
+from tallystick.workspace.versions import digest_of
 
 MAX_DEPTH = 100
 
@@ -170,12 +171,12 @@ class Scan:
             with self._workspace.folder(path) as folder:
                 for name in names:
                     self._check_progress()
-                    self._keep_file(folder, name, changed.entries[name])
+                    self._keep_file(folder, path, name, changed.entries[name])
         except OSError:
             if not self._after_script:
                 raise
 
-    def _keep_file(self, folder: Folder, name: str, entry: Entry) -> None:
+    def _keep_file(self, folder: Folder, path: str, name: str, entry: Entry) -> None:
         try:
             file = folder.open(name)
         except (PermissionError, FileNotFoundError):
@@ -186,6 +187,11 @@ class Scan:
             except OSError:
                 if not self._after_script:
                     raise
+                # The store has failed, but a file that the script left alone needs no new copy.
+                known = entries_of(self._previous.get(path)).get(name)
+                if known and known.status == entry.status and known.content:
+                    file.seek(0)
+                    entry.content = known.content if digest_of(file) == known.content else None
             else:
                 entry.settled = self._is_settled(entry.status)
 
