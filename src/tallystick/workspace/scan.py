@@ -27,9 +27,13 @@ _UNREADABLE = Listing(msgspec.Raw(b"{}"), readable=False)
 
 @dataclass(slots=True)
 class _Changed:
-    """A folder that differs from the last snapshot. `to_read` are its files that do."""
+    """A folder that differs from the last snapshot, which had the entries `known`.
+
+    `to_read` are its files that differ.
+    """
 
     signature: str
+    known: dict[str, Entry]
     entries: dict[str, Entry] = field(default_factory=dict)
     to_read: list[str] = field(default_factory=list)
 
@@ -113,7 +117,7 @@ class Scan:
         self, folder: Folder, path: str, statuses: dict[str, Status], signature: str, *, bulk: bool
     ) -> _Changed:
         known = entries_of(self._previous.get(path))
-        changed = _Changed(signature)
+        changed = _Changed(signature, known)
         for raw_name, status in statuses.items():
             name = portable(raw_name)
             mode, size = status[:2]
@@ -171,12 +175,12 @@ class Scan:
             with self._workspace.folder(path) as folder:
                 for name in names:
                     self._check_progress()
-                    self._keep_file(folder, path, name, changed.entries[name])
+                    self._keep_file(folder, name, changed.entries[name], changed.known.get(name))
         except OSError:
             if not self._after_script:
                 raise
 
-    def _keep_file(self, folder: Folder, path: str, name: str, entry: Entry) -> None:
+    def _keep_file(self, folder: Folder, name: str, entry: Entry, known: Entry | None) -> None:
         try:
             file = folder.open(name)
         except (PermissionError, FileNotFoundError):
@@ -188,7 +192,6 @@ class Scan:
                 if not self._after_script:
                     raise
                 # The store has failed, but a file that the script left alone needs no new copy.
-                known = entries_of(self._previous.get(path)).get(name)
                 if known and known.status == entry.status and known.content:
                     file.seek(0)
                     entry.content = known.content if digest_of(file) == known.content else None
