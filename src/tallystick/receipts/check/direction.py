@@ -146,8 +146,9 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
         claim, match = number.claim, number.match
         if not (match and match.cell and match.cell.heading and claim.quantity.numeral.value > 0):
             continue
-        is_prose = claim.is_prose
-        words = claim.near if is_prose else terms(re.sub(r"[0-9.,]+", "", claim.sentence.text))
+        words = (
+            claim.near if claim.is_prose else terms(re.sub(r"[0-9.,]+", "", claim.sentence.text))
+        )
         words -= match.cell.row.terms | FILLER_WORDS
         place = claim.sentence.block, claim.is_cell and claim.column
         key = (place, match.origin, match.cell.column, words)

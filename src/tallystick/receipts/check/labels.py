@@ -162,8 +162,8 @@ def _touching(claim: Claim) -> Terms:
 
 def _before_the_row(claim: Claim, cell: Cell) -> Terms:
     """In `your net pay in June was`, the words that open the clause, if only its row follows."""
-    words = claim.left.split()
-    while words and terms(words[-1]) <= cell.row.terms | FILLER_WORDS:
+    words, passed_over = claim.left.split(), cell.row.terms | FILLER_WORDS
+    while words and terms(words[-1]) <= passed_over:
         words.pop()
     return terms(" ".join(words)) if len(words) <= _LONGEST_SUBJECT else frozenset()
 

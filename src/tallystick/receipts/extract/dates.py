@@ -31,6 +31,7 @@ DATE_WITH_A_MONTH = rf"""(?x)
 """A pattern for `March 3, 2026` or `3 to 5 March`."""
 
 _MONTH_STARTS = {name[:3] for name in f"{MONTH_NAME}|{OTHER_MONTH_NAME}".split("|")}
+_MONTH_HINTS = (*_MONTH_STARTS, *FOREIGN_MONTH_NAME.split("|"))
 _ISO = re.compile(rf"\b({YEAR.pattern})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
 _YEAR = re.compile(rf"\b{YEAR.pattern}\b")
 _MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b")
@@ -68,4 +69,4 @@ def has_a_date(text: str) -> bool:
 
 def may_name_a_month(text: str) -> bool:
     """Far quicker than a search for a date."""
-    return any(each in text for each in (*_MONTH_STARTS, *FOREIGN_MONTH_NAME.split("|")))
+    return any(each in text for each in _MONTH_HINTS)

@@ -39,9 +39,10 @@ def direction_of(claim: Claim) -> int:
         return _last_verb(claim.opening)
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
-    # In `a 58 MB increase`, the unit stands between the number and its word.
-    past_the_unit = _UNIT.sub("", claim.right) if claim.quantity.unit else claim.right
-    after = re.match(_AFTER, claim.right) or re.match(_AFTER, past_the_unit)
+    after = re.match(_AFTER, claim.right)
+    if not after and claim.quantity.unit:
+        # In `a 58 MB increase`, the unit stands between the number and its word.
+        after = re.match(_AFTER, _UNIT.sub("", claim.right))
     found = re.search(_BEFORE, claim.left), after
     return min((-1 if each["fell"] else 1 for each in found if each), default=0)
 

@@ -12,9 +12,31 @@ SMALL = 12
 
 PERIODS_AND_SCALES = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 
-_EXACT = (
-    "0.5 0.01 0.001 1.8 3.6 30 252 366 1440 5280 8760 10080 43560 86400 525600 "
-    "604800 3600000 31536000 86400000 1048576 1073741824 1099511627776"
+_EXACT = frozenset(
+    [
+        "0.5",
+        "0.01",
+        "0.001",
+        "1.8",
+        "3.6",
+        "30",
+        "252",
+        "366",
+        "1440",
+        "5280",
+        "8760",
+        "10080",
+        "43560",
+        "86400",
+        "525600",
+        "604800",
+        "3600000",
+        "31536000",
+        "86400000",
+        "1048576",
+        "1073741824",
+        "1099511627776",
+    ]
 )
 _WELL_KNOWN = (
     "2.54 25.4 0.3048 3.2808399 1.609344 0.62137119 1.852 0.45359237 2.20462262 28.349523125 "
@@ -47,7 +69,7 @@ def is_constant(text: str) -> bool:
     if value == value.to_integral() and (value <= SMALL or value in PERIODS_AND_SCALES):
         return True
     is_power_of_ten = value.normalize().as_tuple().digits == (1,)
-    return text in _EXACT.split() or (is_power_of_ten and value > 1000) or is_factor(value)
+    return text in _EXACT or (is_power_of_ten and value > 1000) or is_factor(value)
 
 
 def is_factor(value: Decimal) -> bool:

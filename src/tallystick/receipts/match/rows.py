@@ -4,6 +4,7 @@ A line with separators is a table's row. In any other, the words before each num
 """
 
 import re
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,7 @@ _NUMERIC_CELL = re.compile(
 _EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
 _DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
 SEPARATOR = re.compile(r"\t|\||;(?! )")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _LONGEST_NAME = 60
 
 
@@ -103,9 +105,10 @@ def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     items = {at: each for at, each in fields if each and each.record.name}
     records = {each.record for each in items.values()}
     innermost = records - {outer for each in records for outer in islice(each.outwards(), 1, None)}
-    texts = [source.index.text[each.start : each.end] for each in innermost]
+    texts = (set(_QUOTED.findall(source.index.text, each.start, each.end)) for each in innermost)
+    records_with = Counter(text for each in texts for text in each)
     # A flight's first text may be another's destination, and then it tells neither apart.
-    is_shared = any(sum(f'"{each.name}"' in text for text in texts) > 1 for each in records)
+    is_shared = any(records_with[each.name] > 1 for each in records)
     if len(records) < 2 or is_shared:
         return {}
     return {

@@ -50,8 +50,7 @@ class Operand:
             number.is_unquoted and number.match and number.match.origin.kind == "file"
         )
         self.nouns = self.column_words | stems(" ".join(claim.right.split()[:2]))
-        is_prose = claim.is_prose
-        self.own_words = stems(f"{claim.left} {claim.right}" * is_prose)
+        self.own_words = stems(f"{claim.left} {claim.right}" * claim.is_prose)
         self.is_total = claim.sentence.is_total or any(map(_TOTAL.match, labels))
         self.is_whole = self.is_total or bool(_TOTAL.search(f"{heading} {claim.left}"))
 
