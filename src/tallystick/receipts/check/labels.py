@@ -98,7 +98,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
         # After `no`, a label names what a figure is not about, unless it is `no shows` itself.
-        is_denied = claim.near & CONTRAST_WORDS - (rival.terms & {"no"})
+        is_denied = _clause(claim) & CONTRAST_WORDS - (rival.terms & {"no"})
         if not is_denied and _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
             return given_for_another(rival.own_label, rival.label, rival.cell.text)
     return None
@@ -107,6 +107,12 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
 def given_for_another(own_label: str, named: str, meant: str) -> str:
     """The contradiction's wording. `meant` is the figure of the label that the answer `named`."""
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
+
+
+def _clause(claim: Claim) -> Terms:
+    """Its own words. In `North is ahead: 120 units`, those before the colon are another clause."""
+    is_described = claim.is_prose and terms(claim.right) - FILLER_WORDS
+    return terms(f"{claim.left.rpartition(': ')[2]} {claim.right}") if is_described else claim.near
 
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:

@@ -59,7 +59,7 @@ def _cells(column: list[Traced]) -> dict[Traced, Cell]:
 
 
 def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
-    cells = _cells(column) if column[0].claim.is_cell else {}
+    cells = _cells(column) if column[0].claim.is_cell or _are_worded_alike(column) else {}
     if not (found := _odd_one({number: cell.column for number, cell in cells.items()})):
         return
     number, usual = found
@@ -71,6 +71,12 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
     if cell.heading and meant.numeral and not _fits(number, meant):
         reason = f'it is from "{cell.heading}", and the others in its column from '
         yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
+
+
+def _are_worded_alike(items: list[Traced]) -> bool:
+    """As in `North owes $5` and `South owes $7`, where one word leads up to each figure."""
+    leads = {(*each.claim.left.strip(" *").split()[-1:],) for each in items}
+    return len(leads) == 1 and any(word.isalpha() for word in leads.pop())
 
 
 def _from_another_row(row: list[Traced]) -> Iterator[Finding]:

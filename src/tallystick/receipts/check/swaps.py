@@ -20,7 +20,7 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
     columns: dict[object, list[tuple[Traced, Cell, Terms]]] = {}
     for number in numbers:
         cell, words = number.cell, _words_for(number)
-        if cell and not (number.twins or number.number.weak) and words.isdisjoint(CONTRAST_WORDS):
+        if cell and not number.twins and words.isdisjoint(CONTRAST_WORDS):
             key = cell.grid, cell.column, cell.heading
             columns.setdefault(key, []).append((number, cell, words))
     for column in (each for each in columns.values() if len(each) <= _MOST_OF_A_COLUMN):

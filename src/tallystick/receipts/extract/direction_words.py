@@ -5,6 +5,8 @@ import re
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import (
+    ABOUT,
+    BEFORE_A_FIGURE,
     FELL,
     FILLER_WORDS,
     LESS,
@@ -19,7 +21,7 @@ from tallystick.receipts.extract.words import (
 COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 """The words after a number that compare it with something, as `under budget` does."""
 
-_BY = r"(?: \w+ly)?(?: by| of)?(?: about| roughly| around| nearly| almost| an?)?[\s*]*\Z"
+_BY = rf"(?: \w+ly| again| back)?(?: by| of)?(?: (?:{ABOUT}|{BEFORE_A_FIGURE})){{0,2}}[\s*]*\Z"
 _WITH_AN_OBJECT = re.compile(
     rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
     rf"(?= by ){_BY}"

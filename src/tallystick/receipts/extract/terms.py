@@ -11,6 +11,9 @@ _WORD = re.compile(
     r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|"
     r"(?<![0-9.])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![\w.,]?[0-9]|[^\W_])|[^\W_]+"
 )
+_PERIOD = re.compile(r"(?i)q([1-4])|(?:[cf]?y|yr)((?:19|20)[0-9]{2})")
+"""`Q3` is the quarter 3, and `y2024` the year, since a column's name can't begin with a digit."""
+
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _OPENING_WORD = re.compile(r"(?:\A|(?<=[|.:] ))(?:I|A(?! (?:ha[sd]|is|was|\w+ed)\b))(?= [a-z])")
 """As in `A total of` and `I found`, where the capital is no label."""
@@ -29,8 +32,8 @@ def terms(text: str) -> Terms:
                 MONTHS[int(word[2]) - 1],
                 *filter(None, [(word[3] or "").lstrip("0")]),
             ]
-        elif re.fullmatch("[Qq][1-4]", word[0]):
-            found.append(word[0][1])
+        elif period := _PERIOD.fullmatch(word[0]):
+            found.append(period[1] or period[2])
         else:
             found.append(word[0] if len(word[0]) == 1 else _stem(word[0]))
     return frozenset(found)

@@ -59,6 +59,8 @@ ABOUT = _either(
     r"about around roughly approx(?:imately|\.)? circa ca\. some close_to estimated near rund etwa "
     "environ sim"
 )
+BEFORE_A_FIGURE = _either("an? another further additional just only nearly almost more_than")
+"""These may part a verb from its figure, as in `fell a further 5%`."""
 
 # What a number names, when it is no quantity
 NUMBERED = _either(

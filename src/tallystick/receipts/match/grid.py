@@ -18,6 +18,7 @@ from tallystick.receipts.match.rows import FIGURE, SEPARATOR, Row, table_row, te
 from tallystick.receipts.match.source_text import SourceText
 
 _YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
+_GAP = re.compile(r"\s{2,}")
 _MOST_HEADER_LINES = 3
 _MOST_PRINTED_HEADER_LINES = 60
 """In a PDF's table, each line of wrapped text looks like a header too."""
@@ -123,8 +124,10 @@ class Grid(SourceText):
                 if text := header.labels[column] or Cell(self, header, column).text:
                     return text
             elif not (row.is_table or header.is_table or any(row.labels[column + 1 :])):
+                if (name := self._aligned_above(row, column, self.lines[line])) is not None:
+                    return name
                 # A program that aligns its columns may leave the first one without a heading.
-                names = re.split(r"\s{2,}", self.lines[line].strip())
+                names = _GAP.split(self.lines[line].strip())
                 width = len(row.figures) - max(
                     (at for at, each in enumerate(row.labels) if each), default=0
                 )
@@ -135,6 +138,14 @@ class Grid(SourceText):
                     from_end = len(row.figures) - column
                     return names[-from_end] if from_end <= len(names) else ""
         return ""
+
+    def _aligned_above(self, row: Row, column: int, header: str) -> str | None:
+        """Where each name ends just above the end of its figure, as pandas prints a table."""
+        ends = [span[1] - self.starts[row.line] for span in row.figures if span]
+        word_ends = {word.end() for word in re.finditer(r"\S+", header)}
+        if len(ends) < 2 or len(header) != ends[-1] or not word_ends.issuperset(ends):
+            return None
+        return _GAP.split(header[[0, *ends][column] : ends[column]].strip())[-1]
 
     def section(self, row: Row) -> str:
         """Its sheet, or the nearest line above it that holds no figure."""

@@ -20,6 +20,7 @@ _MAX_DIGITS = 38
 _FAST_DIGITS = 18
 _MARK_NAMES = {".": "point", ",": "comma"}
 _POINT_ROLES = {".": "decimal marks", ",": "thousands separators"}
+_HOURS = ("h", "hr", "hrs", "hours")
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 # The dinars and the Omani rial have three decimals, and coins such as Bitcoin have more.
@@ -45,7 +46,7 @@ def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str
     currencies = sorted({found for s in parsed if (found := _currency(s.example))})
     units = sorted({m[1] for s in parsed if (m := re.search(patterns.UNIT_AT_END, s.example))})
     percentages = _percentages_warning(parsed) if units == ["%"] else ""
-    mixed_units = percentages or _mixed_units_warning(parsed, units)
+    mixed_units = percentages or _mixed_units_warning(name, parsed, units)
     notes, doubts = [], []
     if mark == "," and any("," in s.example for s in parsed):
         notes.append("has decimal commas")
@@ -141,7 +142,7 @@ def _is_money_with_three_decimals(name: str, unclear: list[Shape]) -> bool:
     return is_round and bool(_currency(example) or others != words)
 
 
-def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
+def _mixed_units_warning(name: str, shapes: list[Shape], units: list[str]) -> str:
     if len(units) > 1:
         return f"mixes the units {listed(units)}, which were dropped and not converted"
     # A whole number up to 100 may be a percentage that lacks its sign.
@@ -153,8 +154,16 @@ def _mixed_units_warning(shapes: list[Shape], units: list[str]) -> str:
     # One bare number among many with the unit is most often their total, but not $950 beside $2m.
     allowed = 0 if any(_currency(s.example) for s in bare) else 1
     if units and units != ["%"] and sum(s.count for s in bare) > allowed:
+        if _is_the_unit_of(name, units[0]):
+            return ""
         return f"has the unit {units[0]} in only some cells. It was dropped and not converted"
     return ""
+
+
+def _is_the_unit_of(name: str, unit: str) -> bool:
+    """Under `weight_kg` or `hours`, a bare number is in that unit too."""
+    last = re.split(r"[\s_(\[]", name.strip(" )]"))[-1]
+    return last == unit or (unit in _HOURS and last.lower() in _HOURS)
 
 
 def _percentages_warning(shapes: list[Shape]) -> str:
