@@ -9,7 +9,7 @@ from tests.server.serving import KEY
 WRITE = call("write_file", file_path="note.txt", content="new words\n")
 
 
-def test_a_run_shows_its_steps_its_answer_and_where_each_number_came_from(page, gemini):
+def test_a_run_shows_its_calls_its_answer_and_where_each_number_came_from(page, gemini):
     answer = "It is **427.05**, up 18.2% on last year."
     gemini.script(call("calculator", expression="15% of 2847"), answer, answer)
     run_to_end(page, "What is 15% of 2847?")
@@ -21,11 +21,11 @@ def test_a_run_shows_its_steps_its_answer_and_where_each_number_came_from(page, 
     expect(page.locator(".receipt .total")).to_contain_text("$0.000")
     page.locator(".prose .number.traced").click()
     expect(page.locator("#source .detail")).to_have_text("15% of 2847")
-    button(page, "Show the step").click()
+    button(page, "Show the call").click()
     expect(page.locator(".call-body")).to_contain_text('"exact": true')
 
 
-def test_reloading_in_mid_run_carries_on_with_each_step_once(page, hold):
+def test_reloading_in_mid_run_carries_on_with_each_call_once(page, hold):
     model = hold(call("calculator", expression="6 * 7"), "It is 42.", at=1)
     run(page, "Multiply")
     model.reached()

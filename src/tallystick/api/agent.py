@@ -240,7 +240,7 @@ class Agent:
         """Do a run's work again on today's files, with no model, and update its numbers.
 
         `swaps` maps a file that the run read to the one to read instead. See the result's
-        `updates` and `review`. If a step fails, its status is "failed" and no file has changed.
+        `updates` and `review`. If a call fails, its status is "failed" and no file has changed.
         """
         return await self._call(Driver.refresh, run, swaps, dry_run, include_edited)
 

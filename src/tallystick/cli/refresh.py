@@ -55,7 +55,7 @@ def command(
 ) -> int:
     """Do RUN's work again on today's files, and update its numbers. No model is asked.
 
-    Exits 4 if anything needs your review. If a step fails, it exits 1 and no file is changed.
+    Exits 4 if anything needs your review. If a call fails, it exits 1 and no file is changed.
     """
     may_ask = is_interactive() and not (as_json or dry_run)
     request = Request(swaps, dry_run, include_edited, no_sandbox, _confirm if may_ask else None)

@@ -1,4 +1,4 @@
-"""Running an MCP client's calls in a workspace, through the same steps as a model's.
+"""Running an MCP client's calls in a workspace, through the same stages as a model's.
 
 The client takes the model's place. Its writes and scripts are stored as a run, which is stopped
 between calls, so `tally undo` works while the client is connected. Reads are not stored.

@@ -49,8 +49,8 @@ def render_page(state: RunState, home: Path) -> str:
         "Queries": _queries(receipt),
         "Scripts": _scripts(receipt),
         "Outside the sandbox": "".join(f"<div>{escape(o.text)}</div>" for o in receipt.outside),
-        "Steps": "".join(
-            _step(index, done, is_open=done.call in state.open_calls)
+        "Calls": "".join(
+            _call(index, done, is_open=done.call in state.open_calls)
             for index, done in enumerate(state.calls)
         ),
     }
@@ -158,7 +158,7 @@ def _source(number: Number) -> str:
         return "<strong>Untraced:</strong> nothing in the run gives this number."
     html = escape(wording.source(source))
     if source.step is not None:
-        html += f' <a class="soft" href="#s{source.step}">step {source.step + 1}</a>'
+        html += f' <a class="soft" href="#s{source.step}">call {source.step + 1}</a>'
     if source.excerpt and source.kind != "goal":
         equals = "= " * (source.kind == "calculation")
         html += f'<br><code class="soft">{equals}{escape(source.excerpt)}</code>'
@@ -203,7 +203,7 @@ def _scripts(receipt: Receipt) -> str:
     )
 
 
-def _step(index: int, done: FinishedCall, *, is_open: bool) -> str:
+def _call(index: int, done: FinishedCall, *, is_open: bool) -> str:
     call = done.call
     fault = "not finished" if is_open else "failed"
     status = f' <span class="warn">{fault}</span>' * done.outcome.is_error

@@ -15,6 +15,8 @@ from tallystick.views.receipt import receipt_of
 
 
 class Step(Struct, frozen=True):
+    """One call. The name is released; elsewhere in the code a step is one reply of the model."""
+
     tool: str
     args: Json
     result: str

@@ -44,12 +44,12 @@ def ignored_among(workspace: Workspace, changes: Iterable[Change]) -> tuple[str,
     found: dict[str, None] = {}
     with suppress(TimeoutError):
         for change in changes:
-            steps = [
+            levels = [
                 *((each, True) for each in ancestors(change.path)),
                 (change.path, change.is_folder),
             ]
             if top := next(
-                (path for path, is_folder in steps if is_left_out(path, is_folder)), None
+                (path for path, is_folder in levels if is_left_out(path, is_folder)), None
             ):
                 found[top] = None
     return tuple(found)

@@ -18,14 +18,14 @@ _INSTALLED = re.compile(r"(?:^|/)(?:\.git|node_modules|site-packages)/")
 
 @dataclass(slots=True)
 class Plan:
-    """In a step, `before` is what is there now and `after` what is to be.
+    """In each of the `changes` to make, `before` is what is there now and `after` what is to be.
 
-    `moves` maps a path to the one that now holds its file. `done` needed no step. `conflicts`
-    and `unrestorable` give the reason for each path that is left as it is. `caches` are folders
-    that are left too, which is no loss. A `forced` step is made only once what it replaces is kept.
+    `moves` maps a path to the one that now holds its file. `done` need no work. `conflicts` and
+    `unrestorable` give the reason for each path that is left as it is. `caches` are folders that
+    are left too, which is no loss. A `forced` change is made only once what it replaces is kept.
     """
 
-    steps: dict[str, Change] = field(default_factory=dict)
+    changes: dict[str, Change] = field(default_factory=dict)
     moves: dict[str, str] = field(default_factory=dict)
     done: list[Change] = field(default_factory=list)
     conflicts: dict[str, str] = field(default_factory=dict)
@@ -38,11 +38,11 @@ class Plan:
         return not self.conflicts and not self.unrestorable
 
     def mark_unrestorable(self, path: str, reason: str) -> None:
-        self.steps.pop(path, None)
+        self.changes.pop(path, None)
         self.unrestorable.setdefault(path, reason)
 
     def mark_conflict(self, path: str, reason: str) -> None:
-        self.steps.pop(path, None)
+        self.changes.pop(path, None)
         self.conflicts[path] = reason
 
 
@@ -65,9 +65,9 @@ def make_plan(
     return plan
 
 
-def keeps_content(step: Change) -> bool:
-    """Whether a step that leaves a file changes its mode alone."""
-    before, after = step.before, step.after
+def keeps_content(change: Change) -> bool:
+    """Whether a change that leaves a file changes its mode alone."""
+    before, after = change.before, change.after
     if before is None or after is None or before.kind != after.kind:
         return False
     return (before.digest, before.stamp, before.target) == (after.digest, after.stamp, after.target)
@@ -86,7 +86,7 @@ def _check_state(workspace: Workspace, plan: Plan, change: Change) -> None:
     elif change.disputed:
         plan.mark_conflict(change.path, "it may hold changes that the run did not make")
     else:
-        plan.steps[change.path] = change
+        plan.changes[change.path] = change
 
 
 def _override(workspace: Workspace, plan: Plan, change: Change, most_bytes: int) -> None:
@@ -98,42 +98,44 @@ def _override(workspace: Workspace, plan: Plan, change: Change, most_bytes: int)
             )
         elif not (present and present.kind == "special"):
             del plan.conflicts[change.path]
-            plan.steps[change.path] = Change(change.path, present, change.after)
+            plan.changes[change.path] = Change(change.path, present, change.after)
             plan.forced.add(change.path)
 
 
 def _check_databases(workspace: Workspace, plan: Plan) -> None:
     """A SQLite file and its log are one database. Restoring either alone corrupts it."""
-    for base in {_SQLITE_SUFFIX.sub("", path) for path in plan.steps}:
+    for base in {_SQLITE_SUFFIX.sub("", path) for path in plan.changes}:
         logs = [f"{base}-wal", f"{base}-shm", f"{base}-journal"]
         paths = [base, *logs]
-        steps = [plan.steps[path] for path in paths if path in plan.steps]
+        changes = [plan.changes[path] for path in paths if path in plan.changes]
         left = [p for p in paths if p in plan.conflicts or p in plan.unrestorable]
-        is_likely = len(steps) > 1 or base not in plan.steps or left or _may_be_database(steps[0])
+        is_likely = (
+            len(changes) > 1 or base not in plan.changes or left or _may_be_database(changes[0])
+        )
         if not (is_likely and _is_database(workspace, base)):
             continue
         logs_there = [path for path in logs if workspace.stat(path)]
         # A log is valid only for the version of the database that it was written with.
-        if base in plan.steps:
-            is_mismatched = any(path not in plan.steps for path in logs_there)
+        if base in plan.changes:
+            is_mismatched = any(path not in plan.changes for path in logs_there)
         else:
             is_mismatched = not plan.forced.isdisjoint(paths)
         # SQLite keeps this file while the database is open. The run's own may be removed.
         index = f"{base}-shm"
-        is_removed = index in plan.steps and plan.steps[index].after is None
+        is_removed = index in plan.changes and plan.changes[index].after is None
         if index in logs_there and (not is_removed or index in plan.forced):
             reason = f"another program has the database {base} open, or left it so"
         elif left or is_mismatched:
             reason = f"the database {base} can only be restored together with its log"
         else:
             continue
-        for step in steps:
-            plan.mark_conflict(step.path, reason)
+        for change in changes:
+            plan.mark_conflict(change.path, reason)
 
 
-def _may_be_database(step: Change) -> bool:
+def _may_be_database(change: Change) -> bool:
     """A SQLite file's size is a multiple of 512, so most files need not be opened."""
-    return bool(step.before and step.before.size and step.before.size % 512 == 0)
+    return bool(change.before and change.before.size and change.before.size % 512 == 0)
 
 
 def _is_database(workspace: Workspace, path: str) -> bool:
@@ -146,10 +148,10 @@ def _is_database(workspace: Workspace, path: str) -> bool:
 
 def _check_folders_above(workspace: Workspace, plan: Plan) -> None:
     usable: dict[str, bool] = {}
-    for path, step in sorted(plan.steps.items()):
-        for folder in ancestors(path) if step.after else ():
+    for path, change in sorted(plan.changes.items()):
+        for folder in ancestors(path) if change.after else ():
             if folder not in usable:
-                coming = plan.steps.get(folder)
+                coming = plan.changes.get(folder)
                 state = coming.after if coming else observe(workspace, folder)
                 usable[folder] = is_dir(state) or (state is None and coming is None)
             if not usable[folder]:
@@ -160,24 +162,24 @@ def _check_folders_above(workspace: Workspace, plan: Plan) -> None:
 def _find_moves(plan: Plan) -> None:
     """A file whose content was not kept can still be moved back."""
     holders = {
-        step.before.stamp: path
-        for path, step in plan.steps.items()
-        if step.before and step.before.stamp and not keeps_content(step)
-        if not (step.after and step.after.stamp)
+        change.before.stamp: path
+        for path, change in plan.changes.items()
+        if change.before and change.before.stamp and not keeps_content(change)
+        if not (change.after and change.after.stamp)
     }
-    for path, step in plan.steps.items():
-        if step.after and step.after.stamp in holders and not keeps_content(step):
-            plan.moves[path] = holders.pop(step.after.stamp)
+    for path, change in plan.changes.items():
+        if change.after and change.after.stamp in holders and not keeps_content(change):
+            plan.moves[path] = holders.pop(change.after.stamp)
 
 
 def _check_contents(store: Store, plan: Plan) -> None:
-    on_disk = {step.before.digest for step in plan.steps.values() if step.before}
-    for path, step in list(plan.steps.items()):
-        target = step.after
+    on_disk = {change.before.digest for change in plan.changes.values() if change.before}
+    for path, change in list(plan.changes.items()):
+        target = change.after
         if (
             not target
             or target.kind in ("dir", "link")
-            or keeps_content(step)
+            or keeps_content(change)
             or path in plan.moves
         ):
             continue
@@ -202,13 +204,13 @@ def _protect_last_copies(plan: Plan, wanted: list[Change], force_up_to: int | No
     gone = (c.path for c in wanted if c.path in plan.unrestorable and c.after and c.after.size)
     lost = next((path for path in gone if not _INSTALLED.search(path)), None)
     sources = set(plan.moves.values())
-    for path, step in list(plan.steps.items()):
-        present = step.before
-        if not present or present.kind != "file" or keeps_content(step) or path in sources:
+    for path, change in list(plan.changes.items()):
+        present = change.before
+        if not present or present.kind != "file" or keeps_content(change) or path in sources:
             continue
-        growth = present.size - (step.after.size if step.after else 0)
+        growth = present.size - (change.after.size if change.after else 0)
         has_grown = growth >= _SMALLEST_ARCHIVE_BYTES and not is_code(path)
-        if present.stamp and path.startswith(".git/") and ".git" not in plan.steps:
+        if present.stamp and path.startswith(".git/") and ".git" not in plan.changes:
             plan.mark_unrestorable(path, "it is part of git's own records")
         elif not ((present.stamp and is_unkept_lost) or (lost and has_grown)):
             continue
@@ -222,18 +224,18 @@ def _protect_last_copies(plan: Plan, wanted: list[Change], force_up_to: int | No
 
 def _check_emptied_folders(workspace: Workspace, plan: Plan) -> None:
     staying = plan.conflicts.keys() | plan.unrestorable.keys()
-    for path, step in sorted(plan.steps.items(), reverse=True):
-        if not is_dir(step.before) or is_dir(step.after):
+    for path, change in sorted(plan.changes.items(), reverse=True):
+        if not is_dir(change.before) or is_dir(change.after):
             continue
         try:
             inside = {join(path, name) for name, _ in workspace.entries(path)}
         except PermissionError:
             continue
-        left = {each for each in inside if each not in plan.steps}
+        left = {each for each in inside if each not in plan.changes}
         if not left:
             continue
-        if left <= staying and step.after is None:
-            del plan.steps[path]  # The files that remain in it are reported already.
+        if left <= staying and change.after is None:
+            del plan.changes[path]  # The files that remain in it are reported already.
         else:
             plan.mark_conflict(path, "it holds files that were not removed")
         staying.add(path)

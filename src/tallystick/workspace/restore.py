@@ -17,7 +17,7 @@ _Action = Callable[[Folder, str, Change], None]
 
 
 def restore(workspace: Workspace, store: Store, limits: Limits, plan: Plan) -> None:
-    """A step that fails moves from `plan.steps` to `plan.unrestorable`, and the rest go on."""
+    """A change that fails moves from `plan.changes` to `plan.unrestorable`, and the rest go on."""
     _Restore(workspace, store, limits, plan).run()
 
 
@@ -30,7 +30,7 @@ class _Restore:
         self._sources = set(plan.moves.values())
 
     def run(self) -> None:
-        parents_first = sorted(self._plan.steps)
+        parents_first = sorted(self._plan.changes)
         needed_by_moves = {
             each for source in self._sources for each in [*ancestors(source), source]
         }
@@ -43,7 +43,7 @@ class _Restore:
             self._each(parents_first, self._make_folder, create=True)
             self._each(self._plan.moves, self._move, create=True)
             for path, source in self._plan.moves.items():
-                if path not in self._plan.steps:
+                if path not in self._plan.changes:
                     self._plan.mark_unrestorable(source, f'it could not be moved back to "{path}"')
             self._each(clear_after_moves, self._clear)
             self._each(parents_first, self._write, create=True)
@@ -52,32 +52,32 @@ class _Restore:
 
     def _each(self, paths: Iterable[str], action: _Action, *, create: bool = False) -> None:
         for path in paths:
-            step = self._plan.steps.get(path)
-            if step is None or (step.after if create else step.before) is None:
+            change = self._plan.changes.get(path)
+            if change is None or (change.after if create else change.before) is None:
                 continue
             try:
                 with self._workspace.parent_of(path, create=create) as (folder, name):
-                    action(folder, name, step)
+                    action(folder, name, change)
             except OSError as error:
                 self._plan.mark_unrestorable(path, error.strerror or str(error))
 
-    def _back_up(self, folder: Folder, name: str, step: Change) -> None:
-        present, is_forced = step.before, step.path in self._plan.forced
-        if not present or keeps_content(step) or step.path in self._sources:
+    def _back_up(self, folder: Folder, name: str, change: Change) -> None:
+        present, is_forced = change.before, change.path in self._plan.forced
+        if not present or keeps_content(change) or change.path in self._sources:
             return
         if present.digest and self._store.has(present.digest, present.size):
             return
         try:
             if present.size <= self._limits.file_bytes:
                 kept = with_content(
-                    self._workspace, step.path, present, self._store, sync=is_forced
+                    self._workspace, change.path, present, self._store, sync=is_forced
                 )
-                self._plan.steps[step.path] = Change(step.path, kept, step.after)
+                self._plan.changes[change.path] = Change(change.path, kept, change.after)
         except OSError as error:
             # A full disk must not prevent the undo that would make room.
             if is_forced:
                 self._plan.mark_conflict(
-                    step.path, f"no copy could be kept of it: {error.strerror}"
+                    change.path, f"no copy could be kept of it: {error.strerror}"
                 )
 
     def _make_folders_writable(self, paths: list[str]) -> dict[str, int]:
@@ -91,38 +91,38 @@ class _Restore:
                     old_modes[path] = stat.S_IMODE(info.st_mode)
         return old_modes
 
-    def _clear(self, folder: Folder, name: str, step: Change) -> None:
-        if step.after is None or is_dir(step.before) != is_dir(step.after):
-            (folder.remove_folder if is_dir(step.before) else folder.remove)(name)
+    def _clear(self, folder: Folder, name: str, change: Change) -> None:
+        if change.after is None or is_dir(change.before) != is_dir(change.after):
+            (folder.remove_folder if is_dir(change.before) else folder.remove)(name)
 
-    def _make_folder(self, folder: Folder, name: str, step: Change) -> None:
-        if step.after and is_dir(step.after) and not is_dir(step.before):
-            folder.make_folder(name, step.after.mode | 0o700)
+    def _make_folder(self, folder: Folder, name: str, change: Change) -> None:
+        if change.after and is_dir(change.after) and not is_dir(change.before):
+            folder.make_folder(name, change.after.mode | 0o700)
 
-    def _move(self, folder: Folder, name: str, step: Change) -> None:
-        source = self._plan.moves[step.path]
-        if source not in self._plan.steps:
+    def _move(self, folder: Folder, name: str, change: Change) -> None:
+        source = self._plan.moves[change.path]
+        if source not in self._plan.changes:
             raise OSError(errno.EIO, f'it could not be moved back from "{source}"')
         with self._workspace.parent_of(source) as (holder, old_name):
             holder.move(old_name, folder, name)
 
-    def _write(self, folder: Folder, name: str, step: Change) -> None:
-        target = step.after
+    def _write(self, folder: Folder, name: str, change: Change) -> None:
+        target = change.after
         if target is None or target.kind == "dir":
             return
         if target.target is not None:
             folder.make_link(name, target.target)
-        elif target.digest and not keeps_content(step):
+        elif target.digest and not keeps_content(change):
             with folder.replacing(name, mode=target.mode, sync=False) as file:
                 self._store.copy_out(target.digest, file)
         else:
             folder.set_mode(name, target.mode)
 
     def _set_folder_modes(self, old_modes: dict[str, int]) -> None:
-        modes = {path: mode for path, mode in old_modes.items() if path not in self._plan.steps}
-        for path, step in self._plan.steps.items():
-            if step.after and is_dir(step.after):
-                modes[path] = step.after.mode
+        modes = {path: mode for path, mode in old_modes.items() if path not in self._plan.changes}
+        for path, change in self._plan.changes.items():
+            if change.after and is_dir(change.after):
+                modes[path] = change.after.mode
         for path, mode in sorted(modes.items(), reverse=True):
             try:
                 self._set_mode(path, mode)

@@ -102,13 +102,13 @@ async def undo(
                     state.apply((await lease.append(RunUndone(changes, redo))).event)
 
             await uncancellable(carry_out_and_record())
-    steps = [step for _, step in sorted(plan.steps.items())]
-    diffs = await asyncio.to_thread(file_diffs, home, root, steps, compare)
+    changes = [change for _, change in sorted(plan.changes.items())]
+    diffs = await asyncio.to_thread(file_diffs, home, root, changes, compare)
     return UndoReport(
         state.run_id,
         dry_run,
         redo,
-        tuple(Restored(step.path, step.kind) for step in steps),
+        tuple(Restored(change.path, change.kind) for change in changes),
         tuple(LeftAlone(*each) for each in sorted(plan.conflicts.items())),
         tuple(LeftAlone(*each) for each in sorted(plan.unrestorable.items())),
         "".join(each.diff for each in diffs),
@@ -142,7 +142,7 @@ def _carry_out(
 ) -> tuple[Change, ...]:
     restore(workspace, store, limits, plan)
     # A path that was as wanted already may be the work of an undo that was killed.
-    changes = tuple(sorted([*plan.steps.values(), *plan.done], key=lambda change: change.path))
+    changes = tuple(sorted([*plan.changes.values(), *plan.done], key=lambda change: change.path))
     if changes:
         # This makes the contents count as recently used, so that they last for a redo.
         store.write_using_reserve(

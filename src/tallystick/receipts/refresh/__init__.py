@@ -1,1 +1,1 @@
-"""Bringing a text up to date with a run's steps, once they have been done again."""
+"""Bringing a text up to date with a run's calls, once they have been made again."""

@@ -1,4 +1,4 @@
-"""A run's sources, each beside what the same step gives today."""
+"""A run's sources, each beside what the same call gives today."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,29 +17,31 @@ from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.source_files import files_of
 from tallystick.receipts.tracer import Tracer
 
-_STEP = "step_"
+# Stored refreshes have this in their calls' ids, so it can't change.
+_ID_PREFIX = "step_"
 
 
-def step_id(step: int) -> str:
-    """The id of the call with which a refresh does a step again. Steps count from 0."""
-    return f"{_STEP}{step + 1}"
+def rerun_id(position: int) -> str:
+    """The id of the call with which a refresh repeats the one at `position`."""
+    return f"{_ID_PREFIX}{position + 1}"
 
 
-def step_of(done: FinishedCall) -> int | None:
-    """The inverse of `step_id`. None for a call of the refresh's own."""
-    return int(done.call.id.removeprefix(_STEP)) - 1 if done.call.id.startswith(_STEP) else None
+def original_position(done: FinishedCall) -> int | None:
+    """The inverse of `rerun_id`. None for a call of the refresh's own."""
+    call_id = done.call.id
+    return int(call_id.removeprefix(_ID_PREFIX)) - 1 if call_id.startswith(_ID_PREFIX) else None
 
 
 @dataclass
 class RerunSources:
-    """What each step gave today, and why each of the others gave nothing."""
+    """What each call gave today, and why each of the others gave nothing."""
 
     inputs: InputFiles
     outcomes: dict[int, list[Origin]] = field(default_factory=dict)
     missing: dict[int, str] = field(default_factory=dict)
 
-    def add(self, step: int, done: FinishedCall) -> None:
-        self.outcomes[step] = call_origins([done])
+    def add(self, position: int, done: FinishedCall) -> None:
+        self.outcomes[position] = call_origins([done])
 
 
 class Comparison:
@@ -55,7 +57,7 @@ class Comparison:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Forgets what was worked out while some steps were still to come."""
+        """Forgets what was worked out while some calls were still to come."""
         self.present = CurrentValues(self.tracer, self._now_of)
         self.meaning = ChangedMeaning(self.tracer, self._today.inputs, self._own, self._now_of)
 
@@ -68,19 +70,21 @@ class Comparison:
             if not self._now_of(origin, None).is_same:
                 yield origin, self.present.rankings(origin)
 
-    def _step(self, origin: Origin) -> int | None:
-        return step_of(origin.done) if self._is_refresh and origin.done else origin.position
+    def _position(self, origin: Origin) -> int | None:
+        return (
+            original_position(origin.done) if self._is_refresh and origin.done else origin.position
+        )
 
     def _was_tried(self, origin: Origin) -> bool:
-        step = self._step(origin)
-        return step in self._today.outcomes or step in self._today.missing
+        position = self._position(origin)
+        return position in self._today.outcomes or position in self._today.missing
 
     def _now_of(self, origin: Origin, place: Place | None = None) -> CurrentSource:
-        step = self._step(origin)
-        if step is None or step not in self._today.outcomes:
-            reason = self._today.missing.get(-1 if step is None else step)
-            return CurrentSource(None, reason or "the step that gave it was not done again")
-        then, now = self.origins_at[origin.position], self._today.outcomes[step]
+        position = self._position(origin)
+        if position is None or position not in self._today.outcomes:
+            reason = self._today.missing.get(-1 if position is None else position)
+            return CurrentSource(None, reason or "the call that gave it was not made again")
+        then, now = self.origins_at[origin.position], self._today.outcomes[position]
         # A search or a description has a source for each file or table that it found.
         if len(then) > 1 or len(now) != 1:
             then = [each for each in then if each.detail == origin.detail]

@@ -8,7 +8,7 @@ from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.refreshing import Refreshing
 from tallystick.receipts.extract.authored import authored_texts
-from tallystick.receipts.refresh.comparison import Comparison, RerunSources, step_of
+from tallystick.receipts.refresh.comparison import Comparison, RerunSources, original_position
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.replay.file_versions import InputFiles
 from tallystick.receipts.replay.scripts import script_of
@@ -16,7 +16,7 @@ from tallystick.receipts.replay.source_files import changed_inputs
 from tallystick.receipts.tracer import Tracer
 from tallystick.runtime.refresh import swaps
 from tallystick.runtime.refresh.family import Family
-from tallystick.runtime.refresh.recipe import Document, Step, recipe_of
+from tallystick.runtime.refresh.recipe import Document, OriginalCall, recipe_of
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
 
@@ -47,7 +47,7 @@ class Plan:
         }
         self._outputs = {
             *recipe.documents,
-            *(p for s in recipe.steps if not (s.is_authored or s.objection) for p in s.outputs),
+            *(p for c in recipe.calls if not (c.is_authored or c.objection) for p in c.outputs),
         }
         self.protected = self.edited & self._outputs
         latest = family.in_effect[-1].started.refresh
@@ -82,18 +82,20 @@ class Plan:
         self.adopted |= self.protected & self.passages.keys()
         self.protected = set()
 
-    def is_needed(self, step: Step) -> bool:
+    def is_needed(self, original: OriginalCall) -> bool:
         """Whether a file or a number depends on it. Other calls were only exploration."""
-        return bool(step.outputs) or step.number in self._used
+        return bool(original.outputs) or original.position in self._used
 
-    def is_skipped(self, step: Step) -> bool:
+    def is_skipped(self, original: OriginalCall) -> bool:
         """A listing, a look at the run's own report or a failed script says nothing of the data."""
-        ran = script_of(step.done)
-        is_data = step.inputs - self.recipe.documents.keys() and not (ran and ran.exit_code)
-        return not (is_data or step.is_authored or step.objection or self.is_needed(step))
+        ran = script_of(original.done)
+        is_data = original.inputs - self.recipe.documents.keys() and not (ran and ran.exit_code)
+        return not (
+            is_data or original.is_authored or original.objection or self.is_needed(original)
+        )
 
-    def text_at(self, path: str, step: int) -> str | None:
-        state = self.recipe.state_at(path, step)
+    def text_at(self, path: str, position: int) -> str | None:
+        state = self.recipe.state_at(path, position)
         return stored_text(self._home, Path(self._workspace.root), path, state)
 
     def changed_inputs(self, done: FinishedCall) -> set[str]:
@@ -105,8 +107,8 @@ class Plan:
     def _earlier_calls(self) -> dict[int, FinishedCall]:
         source = self.family.source
         if source.started.refresh is None:
-            return {step.number: step.done for step in self.recipe.steps}
-        return {step: done for done in source.calls if (step := step_of(done)) is not None}
+            return {original.position: original.done for original in self.recipe.calls}
+        return {at: done for done in source.calls if (at := original_position(done)) is not None}
 
     def _passage(self, document: Document) -> Passage:
         text = self.text_at(document.path, document.last + 1)
@@ -115,13 +117,13 @@ class Plan:
         return Passage(document.path, text, self.comparison, pieces=document.pieces)
 
     def _has_changes(self) -> bool:
-        for step in self.recipe.steps:
-            if step.is_authored or step.objection or self.is_skipped(step):
+        for original in self.recipe.calls:
+            if original.is_authored or original.objection or self.is_skipped(original):
                 continue
-            done = self.earlier.get(step.number, step.done)
+            done = self.earlier.get(original.position, original.done)
             is_calculation = all(each.kind == "calculation" for each in done.outcome.evidence or ())
             # A listing, a command or a script of 0.1.0 may depend on files that are not on record.
-            is_unknown = not (step.inputs or is_calculation) or bool(
+            is_unknown = not (original.inputs or is_calculation) or bool(
                 (ran := script_of(done)) and ran.is_command
             )
             if is_unknown or self.changed_inputs(done):

@@ -18,10 +18,13 @@ TOOLS = {tool.name: tool for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS)}
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    """`objection` says why it is never done again. If `is_authored`, it wrote the model's text."""
+class OriginalCall:
+    """A call of the run that is refreshed. `position` counts the conversation's calls from 0.
 
-    number: int
+    `objection` says why it is never made again. If `is_authored`, it wrote the model's text.
+    """
+
+    position: int
     done: FinishedCall
     objection: str = ""
     is_authored: bool = False
@@ -40,7 +43,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A report or a data file in the model's words, as step `last` left it.
+    """A report or a data file in the model's words, as the call at `last` left it.
 
     `pieces` are the model's edits to a file of the user's. They are empty if it wrote all of it.
     """
@@ -53,20 +56,20 @@ class Document:
 
 @dataclass
 class Recipe:
-    """`history` has each path's changes with their steps. The conversation `made` these files."""
+    """`history` has each path's changes, by call position. The conversation `made` these files."""
 
-    steps: list[Step] = field(default_factory=list)
+    calls: list[OriginalCall] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
     history: dict[str, list[tuple[int, Change]]] = field(default_factory=dict)
     made: set[str] = field(default_factory=set)
 
     @property
     def inputs(self) -> set[str]:
-        return {path for step in self.steps for path in step.inputs} - self.made
+        return {path for original in self.calls for path in original.inputs} - self.made
 
-    def state_at(self, path: str, step: int) -> FileState | None:
-        """As the conversation had left a file before this step."""
-        before = [change.after for at, change in self.history.get(path, ()) if at < step]
+    def state_at(self, path: str, position: int) -> FileState | None:
+        """As the conversation had left a file before the call at `position`."""
+        before = [change.after for at, change in self.history.get(path, ()) if at < position]
         return before[-1] if before else None
 
 
@@ -74,29 +77,31 @@ def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
     """`calls` are those of the whole conversation, with their evidence."""
     recipe, written = Recipe(), Written()
     applied = {change.path for change in applied_and_undone(root.earlier_timeline)[0]}
-    for number, done in enumerate(calls):
+    for position, done in enumerate(calls):
         changes = done.outcome.changes
-        was_undone = number < len(root.earlier) and applied.isdisjoint(c.path for c in changes)
+        was_undone = position < len(root.earlier) and applied.isdisjoint(c.path for c in changes)
         if done.outcome.is_error or is_check(done) or (changes and was_undone):
             continue
         written.apply(done)
         authored = next(iter(done.facts(Authored)), None)
-        step = Step(number, done)
+        original = OriginalCall(position, done)
         if authored:
-            step = Step(number, done, _add_text(recipe, step, authored, written), is_authored=True)
+            original = OriginalCall(
+                position, done, _add_text(recipe, original, authored, written), is_authored=True
+            )
         else:
-            step = Step(number, done, _objection(recipe, step))
-            recipe.made |= set() if step.objection else step.outputs
+            original = OriginalCall(position, done, _objection(recipe, original))
+            recipe.made |= set() if original.objection else original.outputs
         for change in changes:
-            recipe.history.setdefault(change.path, []).append((number, change))
-        recipe.steps.append(step)
+            recipe.history.setdefault(change.path, []).append((position, change))
+        recipe.calls.append(original)
     return recipe
 
 
-def _add_text(recipe: Recipe, step: Step, authored: Authored, written: Written) -> str:
+def _add_text(recipe: Recipe, original: OriginalCall, authored: Authored, written: Written) -> str:
     """Takes note of a document. Gives the objection to doing any other write again."""
     path = authored.path
-    change = next((each for each in step.done.outcome.changes if each.path == path), None)
+    change = next((each for each in original.done.outcome.changes if each.path == path), None)
     if change is None or change.after is None:
         return ""
     if not (is_prose(path) or is_data(path)):
@@ -108,16 +113,18 @@ def _add_text(recipe: Recipe, step: Step, authored: Authored, written: Written) 
     is_continued = known is not None and known.last == history[-1][0]
     if authored.how == "whole" or (known and is_continued and not known.pieces):
         recipe.made.add(path)
-        recipe.documents[path] = Document(path, change.after, step.number)
+        recipe.documents[path] = Document(path, change.after, original.position)
     elif authored.how == "edited" and is_prose(path) and (is_continued or not history):
-        recipe.documents[path] = Document(path, change.after, step.number, written.pieces[path])
+        recipe.documents[path] = Document(
+            path, change.after, original.position, written.pieces[path]
+        )
     else:
         return f"an {'append' if authored.how == 'appended' else 'edit'} is not repeated"
     return ""
 
 
-def _objection(recipe: Recipe, step: Step) -> str:
-    done = step.done
+def _objection(recipe: Recipe, original: OriginalCall) -> str:
+    done = original.done
     # A user's function may have taken a built-in tool's name.
     sources = {(each.kind, each.detail) for each in done.outcome.evidence or ()}
     if done.call.name not in TOOLS or ("tool", done.call.name) in sources:
@@ -128,10 +135,10 @@ def _objection(recipe: Recipe, step: Step) -> str:
     if appended := [path for path in ran.appended if path not in recipe.made]:
         return f"it appends to {appended[0]}, which is not repeated"
     for change in done.outcome.changes:
-        if change.path in recipe.made or change.path not in step.outputs or not change.before:
+        if change.path in recipe.made or change.path not in original.outputs or not change.before:
             continue
         if change.after is None:
             return f"it deletes or moves {change.path}, which is not repeated"
-        if ran.is_command or is_code(change.path) or change.path in step.inputs:
+        if ran.is_command or is_code(change.path) or change.path in original.inputs:
             return f"it changes {change.path} in place, which is not repeated"
     return ""

@@ -21,7 +21,7 @@ from tallystick.runtime.refresh.family import load_family
 from tallystick.runtime.refresh.plan import Plan
 from tallystick.runtime.refresh.recorder import Recorder
 from tallystick.runtime.refresh.request import Request
-from tallystick.runtime.refresh.steps import RefreshFailed, Steps
+from tallystick.runtime.refresh.rerun import RefreshFailed, Rerun
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.lock import in_thread, uncancellable
 from tallystick.workspace.paths import Workspace
@@ -110,8 +110,7 @@ async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
             return await load_run(runs.journal, state.run_id)
         recorder = Recorder(state, lease, context, ledger, runs.redact)
         try:
-            steps = Steps(plan, recorder, Workspace.of(context))
-            await recorder.add(await steps.run())
+            await recorder.add(await Rerun(plan, recorder, Workspace.of(context)).run())
         except RefreshFailed as error:
             return await uncancellable(abandon(runs, state.run_id, lease, str(error)))
         except BaseException:
@@ -123,18 +122,18 @@ async def _carry_out(runs: "Runs", plan: Plan, state: RunState) -> RunState:
 async def _rehearse(runs: "Runs", plan: Plan, state: RunState) -> RunState:
     """In a scratch copy, with snapshots of its own. Work that only reads needs no copy."""
     context = _context(runs, plan, state)
-    steps = plan.recipe.steps
+    calls = plan.recipe.calls
     with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:
         scratch = await asyncio.to_thread(Path(folder).resolve)
         copy, snapshots = scratch / "copy", scratch / "snapshots"
-        if plan.has_work and any(step.outputs or script_of(step.done) for step in steps):
+        if plan.has_work and any(each.outputs or script_of(each.done) for each in calls):
             copy.mkdir()
             await in_thread(Scratch(context.workspace, context.home, copy).copy_all)
             context = with_fields(context, workspace=copy, original=context.workspace)
         ledger = WorkspaceLedger(snapshots, context.workspace)
         recorder = Recorder(state, None, context, ledger, runs.redact)
         try:
-            stopped = await Steps(plan, recorder, Workspace.of(context)).run()
+            stopped = await Rerun(plan, recorder, Workspace.of(context)).run()
         except RefreshFailed as error:
             stopped = RunStopped.failure("refresh_failed", str(error))
         state.apply(stopped)

@@ -72,16 +72,18 @@ def _install(kernel: Kernel, particular: dict[str, bytes], flags: int) -> int:
     verdicts["clone"] = _only(0, (0,), CLONE_NEWUSER)
     verdicts["clone3"] = _verdict(_ABSENT)  # Its flags are in memory, which a filter can't read.
     program = (
-        _step(_LOAD, _ARCHITECTURE_AT)
-        + _step(_IF_EQUAL, kernel.audit_architecture, skip_if_true=1)
+        _instruction(_LOAD, _ARCHITECTURE_AT)
+        + _instruction(_IF_EQUAL, kernel.audit_architecture, skip_if_true=1)
         + _verdict(_KILL)
-        + _step(_LOAD, _NUMBER_AT)
-        + _step(_IF_AT_LEAST, _FIRST_UNREVIEWED_CALL, skip_if_false=1)
+        + _instruction(_LOAD, _NUMBER_AT)
+        + _instruction(_IF_AT_LEAST, _FIRST_UNREVIEWED_CALL, skip_if_false=1)
         + _verdict(_ABSENT)
     )
-    for name, steps in verdicts.items():
+    for name, code in verdicts.items():
         if name in kernel.numbers:
-            program += _step(_IF_EQUAL, kernel.numbers[name], skip_if_false=len(steps) // 8) + steps
+            program += (
+                _instruction(_IF_EQUAL, kernel.numbers[name], skip_if_false=len(code) // 8) + code
+            )
     program += _verdict(_ALLOW)
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
@@ -89,16 +91,16 @@ def _install(kernel: Kernel, particular: dict[str, bytes], flags: int) -> int:
 
 
 def _only(argument: int, allowed: tuple[int, ...], mask: int = 0xFFFFFFFF) -> bytes:
-    """Steps that allow a call only when an argument, masked, has one of the values."""
-    steps = _step(_LOAD, _ARGUMENTS_AT + 8 * argument) + _step(_AND, mask)
+    """Instructions that allow a call only when an argument, masked, has one of the values."""
+    code = _instruction(_LOAD, _ARGUMENTS_AT + 8 * argument) + _instruction(_AND, mask)
     for value in allowed:
-        steps += _step(_IF_EQUAL, value, skip_if_false=1) + _verdict(_ALLOW)
-    return steps + _verdict(_DENY)
+        code += _instruction(_IF_EQUAL, value, skip_if_false=1) + _verdict(_ALLOW)
+    return code + _verdict(_DENY)
 
 
 def _verdict(action: int) -> bytes:
-    return _step(_RETURN, action)
+    return _instruction(_RETURN, action)
 
 
-def _step(code: int, value: int, *, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
+def _instruction(code: int, value: int, *, skip_if_true: int = 0, skip_if_false: int = 0) -> bytes:
     return struct.pack("HBBI", code, skip_if_true, skip_if_false, value)

@@ -6,7 +6,7 @@ import { sentence, statusWord } from "./format.js";
 const HEADINGS = { partial: "Stopped short", failed: "The run failed", cancelled: "Stopped" };
 const AFRESH = "Resume goes on with the limit counted afresh.";
 const LATER = "Wait a little, then resume.";
-const NEXT_STEPS = {
+const ADVICE = {
   max_iterations_reached: AFRESH,
   max_cost_reached: AFRESH,
   loop_detected: "Tell it what to try instead, in a follow-up.",
@@ -24,7 +24,7 @@ const NEXT_STEPS = {
 };
 
 export function endingCard(run, resume) {
-  const next = run.undone ? "Redo its changes to resume it." : (NEXT_STEPS[run.error] ?? "Resume carries on from where it stopped.");
+  const next = run.undone ? "Redo its changes to resume it." : (ADVICE[run.error] ?? "Resume carries on from where it stopped.");
   return element(
     `div.callout.${run.status === "failed" ? "bad" : "warn"}`,
     {},

@@ -188,7 +188,7 @@ export class RunView {
   }
 
   #mark(index) {
-    return numberButton(this.id, this.run.numbers[index], (step) => this.#timeline.reveal(step));
+    return numberButton(this.id, this.run.numbers[index], (position) => this.#timeline.reveal(position));
   }
 
   async #resume() {

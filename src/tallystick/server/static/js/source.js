@@ -40,7 +40,7 @@ export function sourceName({ source, warnings = [] }) {
   return source.kind === "goal" ? "your request" : visible(source.detail ?? source.kind);
 }
 
-/** `reveal(step)` shows the call that the number came from. */
+/** `reveal(position)` shows the call that the number came from. */
 export function numberButton(runId, number, reveal) {
   const open = (anchor) => {
     const slip = byId("source");
@@ -63,17 +63,17 @@ export function numberButton(runId, number, reveal) {
 }
 
 function traced(runId, number, reveal) {
-  const { kind, step = null, detail, excerpt, locator } = number.source;
-  const showStep = () => {
+  const { kind, step: position = null, detail, excerpt, locator } = number.source;
+  const showCall = () => {
     byId("source").hidePopover();
-    reveal(step);
+    reveal(position);
   };
   const showRows = () => {
     byId("source").hidePopover();
     showWhy(runId, number.text);
   };
   return [
-    element("p.label", {}, KINDS[kind], step === null && !["goal", "derived"].includes(kind) && ", in an earlier run"),
+    element("p.label", {}, KINDS[kind], position === null && !["goal", "derived"].includes(kind) && ", in an earlier run"),
     element("p.figure", {}, number.text),
     detail && kind !== "goal" && element("p.detail", {}, visible(detail)),
     locator && element("p.detail", {}, visible(locator)),
@@ -83,7 +83,7 @@ function traced(runId, number, reveal) {
       "div.actions",
       {},
       kind !== "goal" && button("link", "Follow it to its rows", showRows),
-      step !== null && button("link", "Show the step", showStep),
+      position !== null && button("link", "Show the call", showCall),
     ),
   ];
 }

@@ -12,7 +12,7 @@ const GIVE_TABLES = ["query_tables", "save_table", "make_chart"];
 const NO_THOUGHT = /^Iteration \d+: reasoning about next step\.\.\.$/;
 
 export class Timeline {
-  #list = element("ol", { "aria-label": "Steps" });
+  #list = element("ol", { "aria-label": "Calls" });
   #activity = element("p.activity");
   #unfold = button("link.unfold", "", () => this.#showAll(), { hidden: true });
   #calls = new Map();
@@ -66,7 +66,7 @@ export class Timeline {
     this.showActivity(null);
   }
 
-  /** Folds a long run's early steps away, so that its answer is in sight. */
+  /** Folds a long run's early rows away, so that its answer is in sight. */
   finish() {
     for (const { row, outcome } of this.#calls.values()) {
       if (row.dataset.state === "open") outcome.textContent = "unfinished";
@@ -79,9 +79,9 @@ export class Timeline {
     this.#unfold.hidden = false;
   }
 
-  /** `step` indexes the result's steps, which are the calls in order. */
-  reveal(step) {
-    const { details } = [...this.#calls.values()][step];
+  /** `position` counts the run's calls from 0. */
+  reveal(position) {
+    const { details } = [...this.#calls.values()][position];
     this.#showAll();
     details.open = true;
     details.querySelector("summary").focus();

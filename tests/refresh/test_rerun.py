@@ -101,7 +101,7 @@ def test_a_swap_works_by_keyword_and_from_a_class_as_in_older_pathlib(folder):
     assert refresh(folder, swaps={"s.csv": "t.csv"}).answer == "The total is 1,793.25."
 
 
-def test_a_script_that_fails_takes_back_the_steps_before_it(folder):
+def test_a_script_that_fails_takes_back_the_calls_before_it(folder):
     save = call("save_table", sql="SELECT region FROM 's.csv'", file_path="names.csv")
     run(folder, save, *script(SUM + "print(total)"), "It is 1393.25.")
     before = (folder / "names.csv").read_bytes()
@@ -187,15 +187,15 @@ def test_typed_output_stays_valid(folder):
 def test_a_refresh_that_died_is_taken_back_by_the_next(folder, monkeypatch):
     saves = [call("save_table", sql="FROM 's.csv'", file_path=f"{n}.csv") for n in "ab"]
     first = run(folder, *saves, "Saved.")
-    before, take = (folder / "a.csv").read_text(), refreshing.Steps._take
+    before, take = (folder / "a.csv").read_text(), refreshing.Rerun._take
 
-    async def die_at_the_second(self, step):
-        if step.number:
+    async def die_at_the_second(self, original):
+        if original.position:
             raise RuntimeError("died")
-        await take(self, step)
+        await take(self, original)
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
-        patch.setattr(refreshing.Steps, "_take", die_at_the_second)
+        patch.setattr(refreshing.Rerun, "_take", die_at_the_second)
         patch.setattr(refreshing, "abandon", lambda *_: asyncio.sleep(0))
         refresh(folder, OVERTAKEN)
     assert (folder / "a.csv").read_text() != before

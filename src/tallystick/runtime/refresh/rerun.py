@@ -1,4 +1,4 @@
-"""Going through a run's steps again, and bringing its texts up to date."""
+"""Making a run's calls again, and bringing its texts up to date."""
 
 import asyncio
 from collections.abc import Iterator
@@ -12,14 +12,14 @@ from tallystick.core.facts import Authored
 from tallystick.core.messages import Call, FinishedCall, Json, Outcome
 from tallystick.core.refreshing import Review, Update
 from tallystick.core.shortening import clip
-from tallystick.receipts.refresh.comparison import Comparison, step_id
+from tallystick.receipts.refresh.comparison import Comparison, rerun_id
 from tallystick.receipts.refresh.passage import Passage
 from tallystick.receipts.refresh.words import WordCheck, shortened
 from tallystick.receipts.replay.edited_reports import text_now
 from tallystick.receipts.replay.scripts import script_of
 from tallystick.receipts.trace import trace_run
 from tallystick.runtime.refresh.plan import Plan
-from tallystick.runtime.refresh.recipe import Step
+from tallystick.runtime.refresh.recipe import OriginalCall
 from tallystick.runtime.refresh.recorder import Recorder
 from tallystick.runtime.refresh.swaps import swapped_args, with_texts
 from tallystick.workspace.paths import Workspace
@@ -32,7 +32,7 @@ class RefreshFailed(TallyError):
     pass
 
 
-class Steps:
+class Rerun:
     """`workspace` is the one in which the recorder's calls are made."""
 
     def __init__(self, plan: Plan, recorder: Recorder, workspace: Workspace) -> None:
@@ -49,97 +49,105 @@ class Steps:
     async def run(self) -> RunStopped:
         """Raises `RefreshFailed`, and leaves it to the caller to take the changes back."""
         plan = self._plan
-        for step in plan.recipe.steps:
-            if plan.is_skipped(step):
+        for original in plan.recipe.calls:
+            if plan.is_skipped(original):
                 continue
-            for path in sorted((step.inputs | step.outputs) & self._waiting.keys()):
-                if self._waiting[path].last < step.number and not step.is_authored:
+            for path in sorted((original.inputs | original.outputs) & self._waiting.keys()):
+                if self._waiting[path].last < original.position and not original.is_authored:
                     await self._update_document(path)
-            await self._take(step)
+            await self._take(original)
         for path in sorted(self._rewound):
             await self._put_script(path, len(plan.comparison.tracer.calls))
         for path in list(self._waiting):
             await self._update_document(path)
         return await asyncio.to_thread(self._ending)
 
-    async def _take(self, step: Step) -> None:
+    async def _take(self, original: OriginalCall) -> None:
         plan = self._plan
-        earlier = plan.earlier.get(step.number, step.done)
-        if step.is_authored:
-            self._add_to_review(step, step.objection)
-            if not step.objection and step.outputs.isdisjoint(plan.recipe.documents):
-                await self._reuse(step, step.done, is_source=True)
-        elif not plan.has_work and step.number not in plan.earlier:
+        earlier = plan.earlier.get(original.position, original.done)
+        if original.is_authored:
+            self._add_to_review(original, original.objection)
+            if not original.objection and original.outputs.isdisjoint(plan.recipe.documents):
+                await self._reuse(original, original.done, is_source=True)
+        elif not plan.has_work and original.position not in plan.earlier:
             return
         elif not plan.has_work:
-            plan.today.add(step.number, await self._reuse(step, earlier))
-        elif reason := step.objection or self._obstacle(step):
-            await self._pass_over(step, earlier, reason)
+            plan.today.add(original.position, await self._reuse(original, earlier))
+        elif reason := original.objection or self._obstacle(original):
+            await self._pass_over(original, earlier, reason)
         else:
-            await self._redo(step, await asyncio.to_thread(self._args, step))
+            await self._redo(original, await asyncio.to_thread(self._args, original))
 
-    def _obstacle(self, step: Step) -> str:
-        plan, ran = self._plan, script_of(step.done)
-        if edited := sorted(step.outputs & plan.protected):
+    def _obstacle(self, original: OriginalCall) -> str:
+        plan, ran = self._plan, script_of(original.done)
+        if edited := sorted(original.outputs & plan.protected):
             self._review += [Review(path, path, _EDITED) for path in edited]
             return f"it would write over your edits to {edited[0]}"
-        if stale := sorted(step.inputs & self._stale):
+        if stale := sorted(original.inputs & self._stale):
             return f"it reads {stale[0]}, which was not brought up to date"
-        if ran and self._is_superseded(ran.path, step) and not self._can_rewind(ran.path, step):
+        if (
+            ran
+            and self._is_superseded(ran.path, original)
+            and not self._can_rewind(ran.path, original)
+        ):
             return f"{ran.path} was later changed, and is no longer what was run"
         return ""
 
-    async def _pass_over(self, step: Step, earlier: FinishedCall, reason: str) -> None:
+    async def _pass_over(self, original: OriginalCall, earlier: FinishedCall, reason: str) -> None:
         plan = self._plan
-        done = await self._reuse(step, earlier)
+        done = await self._reuse(original, earlier)
         is_same = not (
-            step.inputs & (plan.swaps.keys() | self._stale)
-            or step.inputs & {change.path for change in self._recorder.state.changes}
+            original.inputs & (plan.swaps.keys() | self._stale)
+            or original.inputs & {change.path for change in self._recorder.state.changes}
             or await asyncio.to_thread(plan.changed_inputs, earlier)
         )
         if is_same:
-            plan.today.add(step.number, done)
+            plan.today.add(original.position, done)
         else:
-            plan.today.missing[step.number] = f"step {step.number + 1} was not done again: {reason}"
-            ran = script_of(step.done)
-            self._stale |= step.outputs - set(ran.appended if ran else ())
-        if step.objection or (not is_same and step.outputs - plan.protected):
-            self._add_to_review(step, reason)
+            plan.today.missing[original.position] = (
+                f"call {original.position + 1} was not made again: {reason}"
+            )
+            ran = script_of(original.done)
+            self._stale |= original.outputs - set(ran.appended if ran else ())
+        if original.objection or (not is_same and original.outputs - plan.protected):
+            self._add_to_review(original, reason)
 
-    def _args(self, step: Step) -> Json:
+    def _args(self, original: OriginalCall) -> Json:
         plan = self._plan
         expressions = {}
-        for origin in plan.comparison.origins_at[step.number]:
+        for origin in plan.comparison.origins_at[original.position]:
             if origin.calculated:
                 expressions[origin.detail.strip()] = plan.comparison.present.calculation(origin)[0]
-        args = swapped_args(step.done, plan.swaps, plan.family.root.started.workspace)
+        args = swapped_args(original.done, plan.swaps, plan.family.root.started.workspace)
         return with_texts(args, lambda text: expressions.get(text.strip(), text))
 
-    async def _redo(self, step: Step, args: Json) -> None:
-        plan, ran = self._plan, script_of(step.done)
-        if ran and (ran.path in self._rewound or self._is_superseded(ran.path, step)):
-            await self._put_script(ran.path, step.number)
+    async def _redo(self, original: OriginalCall, args: Json) -> None:
+        plan, ran = self._plan, script_of(original.done)
+        if ran and (ran.path in self._rewound or self._is_superseded(ran.path, original)):
+            await self._put_script(ran.path, original.position)
         done = await self._recorder.perform(
-            Call(step.done.call.name, args, id=step_id(step.number))
+            Call(original.done.call.name, args, id=rerun_id(original.position))
         )
-        failure = self._failure(step, done)
-        if failure and (plan.is_needed(step) or done.outcome.changes):
-            raise RefreshFailed(f"Step {step.number + 1}, {_summary(done.call)}, {failure}")
+        failure = self._failure(original, done)
+        if failure and (plan.is_needed(original) or done.outcome.changes):
+            raise RefreshFailed(f"Call {original.position + 1}, {_summary(done.call)}, {failure}")
         if failure:
-            plan.today.missing[step.number] = f"step {step.number + 1} {shortened(failure)}"
+            plan.today.missing[original.position] = (
+                f"call {original.position + 1} {shortened(failure)}"
+            )
             return
-        await asyncio.to_thread(plan.today.add, step.number, done)
-        if plan.is_needed(step):
-            before = (w for each in step.done.outcome.evidence or () for w in each.warnings)
+        await asyncio.to_thread(plan.today.add, original.position, done)
+        if plan.is_needed(original):
+            before = (w for each in original.done.outcome.evidence or () for w in each.warnings)
             known = {reduce(_with_new_name, plan.swaps.items(), warning) for warning in before}
             for warning in (w for each in done.outcome.evidence or () for w in each.warnings):
                 self._add_to_review(
-                    step, f"it has a new warning: {warning}" * (warning not in known)
+                    original, f"it has a new warning: {warning}" * (warning not in known)
                 )
 
-    def _failure(self, step: Step, done: FinishedCall) -> str:
-        plan, then, now = self._plan, script_of(step.done), script_of(done)
-        today = Step(step.number, done)
+    def _failure(self, original: OriginalCall, done: FinishedCall) -> str:
+        plan, then, now = self._plan, script_of(original.done), script_of(done)
+        today = OriginalCall(original.position, done)
         if done.outcome.is_error or (then and now and now.exit_code not in (0, then.exit_code)):
             return f"failed: {_end_of(done.outcome.text.removeprefix('Error: '))}"
         if unswapped := sorted(today.inputs & plan.swaps.keys() - {*plan.swaps.values()}):
@@ -150,20 +158,21 @@ class Steps:
             return f"now changes {touched[0]}, which has been edited since"
         return ""
 
-    def _is_superseded(self, script: str, step: Step) -> bool:
-        return any(at > step.number for at, _ in self._plan.recipe.history.get(script, ()))
+    def _is_superseded(self, script: str, original: OriginalCall) -> bool:
+        return any(at > original.position for at, _ in self._plan.recipe.history.get(script, ()))
 
-    def _can_rewind(self, script: str, step: Step) -> bool:
+    def _can_rewind(self, script: str, original: OriginalCall) -> bool:
         """A model often writes each new script over its last. They are put back one by one."""
         plan = self._plan
         texts = [
-            plan.text_at(script, at) for at in (step.number, len(plan.comparison.tracer.calls))
+            plan.text_at(script, at)
+            for at in (original.position, len(plan.comparison.tracer.calls))
         ]
         return script in plan.recipe.made - plan.edited and None not in texts
 
-    async def _put_script(self, path: str, step: int) -> None:
+    async def _put_script(self, path: str, position: int) -> None:
         self._rewound.add(path)
-        text = self._plan.text_at(path, step) or ""
+        text = self._plan.text_at(path, position) or ""
         if text != text_now(path, self._workspace):
             await self._write(path, text)
 
@@ -204,21 +213,21 @@ class Steps:
         return Call("write_file", {"file_path": path, "content": text}, id=call_id)
 
     async def _reuse(
-        self, step: Step, done: FinishedCall, *, is_source: bool = False
+        self, original: OriginalCall, done: FinishedCall, *, is_source: bool = False
     ) -> FinishedCall:
-        call = Call(done.call.name, done.call.args, id=step_id(step.number))
+        call = Call(done.call.name, done.call.args, id=rerun_id(original.position))
         return await self._recorder.reuse(call, done.outcome, is_source=is_source)
 
-    def _add_to_review(self, step: Step, reason: str) -> None:
+    def _add_to_review(self, original: OriginalCall, reason: str) -> None:
         if reason:
-            where = min(step.outputs, default=f"step {step.number + 1}")
-            self._review.append(Review(where, _summary(step.done.call), reason))
+            where = min(original.outputs, default=f"call {original.position + 1}")
+            self._review.append(Review(where, _summary(original.done.call), reason))
 
     def _ending(self) -> RunStopped:
         plan, state = self._plan, self._recorder.state
         plan.comparison.catch_up()
         answer = plan.answer.rewrite(plan.family.source.ending.answer)
-        review = [*answer.review, *self._review, *self._typed_into_steps()] if plan.has_work else []
+        review = [*answer.review, *self._review, *self._typed_into_calls()] if plan.has_work else []
         has_schema = state.options.output_schema is not None
         return RunStopped(
             "completed",
@@ -229,7 +238,7 @@ class Steps:
             review=tuple(dict.fromkeys(review)),
         )
 
-    def _typed_into_steps(self) -> Iterator[Review]:
+    def _typed_into_calls(self) -> Iterator[Review]:
         """The figures and words that the model typed into a script, a query or a chart's title."""
         plan = self._plan
         for passage in plan.script_texts:
@@ -239,15 +248,15 @@ class Steps:
                 yield Review(
                     each.where, each.old, f"it is typed into a script, and is now {each.new}"
                 )
-        for step in plan.recipe.steps:
-            if step.number not in plan.today.outcomes or not step.outputs:
+        for original in plan.recipe.calls:
+            if original.position not in plan.today.outcomes or not original.outputs:
                 continue
-            where, origins = min(step.outputs), plan.comparison.origins_at[step.number]
+            where, origins = min(original.outputs), plan.comparison.origins_at[original.position]
             for origin in origins:
                 if problem := plan.comparison.present.hardcoded(origin).problem:
-                    yield Review(where, _summary(step.done.call), problem)
-            paths = {*step.outputs, *(origin.detail for origin in origins)}
-            for text in step.done.call.args.values():
+                    yield Review(where, _summary(original.done.call), problem)
+            paths = {*original.outputs, *(origin.detail for origin in origins)}
+            for text in original.done.call.args.values():
                 if isinstance(text, str) and " " in text and text not in paths:
                     yield from WordCheck(where, plan.comparison, []).of(text, [])
 
