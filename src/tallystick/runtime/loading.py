@@ -4,11 +4,14 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tallystick.core.errors import JournalError, RunNotFound, UsageError
 from tallystick.core.events import RunStarted, RunStopped, RunUndone
 from tallystick.core.journal import Entry, Journal, RunRow
 from tallystick.core.refreshing import Refreshing
 from tallystick.core.state import RunState
+from tallystick.workspace.ledger import WorkspaceLedger
 
 KILLED = RunStopped(
     "cancelled",
@@ -59,7 +62,27 @@ async def load_conversation(journal: Journal, run_id: str) -> RunState:
     return state
 
 
-async def as_shown(journal: Journal, state: RunState) -> RunState:
+async def as_shown(journal: Journal, home: Path, state: RunState) -> RunState:
+    """Adds what the journal can't hold: that the run was killed, and what its last call changed."""
+    return await with_all_changes(home, await _stopped_if_killed(journal, state))
+
+
+async def with_all_changes(home: Path, state: RunState) -> RunState:
+    """Add the last call's file changes, which the stop event lacks after a kill or a cancel."""
+    if state.stopped and not state.stopped.left:
+        state.stopped = await with_changes_left(home, state, state.stopped)
+    return state
+
+
+async def with_changes_left(home: Path, state: RunState, how: RunStopped) -> RunStopped:
+    if not (call_ids := state.unobserved_calls):
+        return how
+    ledger = WorkspaceLedger(home, Path(state.started.workspace))
+    left = await ledger.left_by(state.run_id, call_ids)
+    return replace(how, left=tuple(replace(each, text="", facts=(), evidence=()) for each in left))
+
+
+async def _stopped_if_killed(journal: Journal, state: RunState) -> RunState:
     """A run whose process was killed is still running in the journal, but not in fact."""
     if state.status != "running" or (driver := await journal.driver(state.run_id)) == "alive":
         return state

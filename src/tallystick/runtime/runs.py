@@ -44,6 +44,7 @@ from tallystick.workspace.undo import UndoReport, undo
 if TYPE_CHECKING:
     from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
+    from tallystick.runtime.refresh.refresh import Refresher
 
 MAX_GOAL_CHARS = 1_000_000
 _OUTPUT_CHARS = 200
@@ -80,8 +81,9 @@ class Runs:
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = loading.load_conversation if with_conversation else loading.load_run
-        state = await loading.as_shown(self.journal, await load(self.journal, run_id))
-        return await self.with_all_changes(state)
+        return await loading.as_shown(
+            self.journal, self.settings.home, await load(self.journal, run_id)
+        )
 
     async def listed_state(self, row: RunRow) -> RunState:
         """As `state`, but a run that can't be read is given as a failed one."""
@@ -93,21 +95,6 @@ class Runs:
             )
             state.apply(RunStopped.failure("damaged_run", str(error)))
             return state
-
-    async def with_all_changes(self, state: RunState) -> RunState:
-        """Add the last call's file changes, which the stop event lacks after a kill or a cancel."""
-        if state.stopped and not state.stopped.left:
-            state.stopped = await self._with_changes_left(state, state.stopped)
-        return state
-
-    async def _with_changes_left(self, state: RunState, how: RunStopped) -> RunStopped:
-        if not (call_ids := state.unobserved_calls):
-            return how
-        ledger = WorkspaceLedger(self.settings.home, Path(state.started.workspace))
-        left = await ledger.left_by(state.run_id, call_ids)
-        return replace(
-            how, left=tuple(replace(each, text="", facts=(), evidence=()) for each in left)
-        )
 
     async def options_after(self, parent: str, options: Options) -> Options:
         """A follow-up keeps its parent's model, so that a local history isn't sent to a service."""
@@ -188,10 +175,8 @@ class Runs:
         async with self.journal.claim(run_id, until_stop=True) as lease:
             state = await loading.load_conversation(self.journal, run_id)
             if state.started.refresh:
-                from tallystick.runtime.refresh.refresh import abandon
-
                 # No model can carry a refresh on, and it is all or nothing.
-                return state if state.stopped else await abandon(self, run_id, lease)
+                return state if state.stopped else await self._refresher().abandon(run_id, lease)
             events = resume.events(state) if resume else ()
             if state.status != "running" and not events:
                 return state
@@ -263,8 +248,9 @@ class Runs:
         async with self.journal.claim(run_id) as lease:
             state = await loading.load_run(self.journal, run_id)
             if state.status not in ("running", "paused"):
-                return await self.with_all_changes(state)
-            await record(state, lease, await self._with_changes_left(state, how), listener)
+                return await loading.with_all_changes(self.settings.home, state)
+            how = await loading.with_changes_left(self.settings.home, state, how)
+            await record(state, lease, how, listener)
             return state
 
     async def undo(
@@ -308,9 +294,13 @@ class Runs:
         return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
 
     async def refresh(self, run_id: str, request: Request) -> RunState:
-        from tallystick.runtime.refresh.refresh import refresh
+        return await self._refresher().refresh(run_id, request)
 
-        return await refresh(self, run_id, request)
+    def _refresher(self) -> "Refresher":
+        # It loads as much as verify does.
+        from tallystick.runtime.refresh.refresh import Refresher
+
+        return Refresher(self.journal, self.settings.home, self.redact, self.tool_context)
 
     async def why(self, run_id: str, number: str) -> "Why":
         from tallystick.receipts.explain.why import explain

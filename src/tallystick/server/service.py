@@ -19,6 +19,7 @@ from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import current_run
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.loading import with_all_changes
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
@@ -148,7 +149,7 @@ class Service:
         """A worker learns of a cancel after it is stored, so its last changes come later."""
         if state.unobserved_calls:
             await wait_for_release(self.journal, state.run_id)
-        return await self.runs.with_all_changes(state)
+        return await with_all_changes(self.settings.home, state)
 
     async def undo(self, row: RunRow, body: Undo) -> UndoReport:
         await self._check_stopped(row)

@@ -3,19 +3,17 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from tallystick.core.errors import DamagedRun, UsageError
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileState
+from tallystick.core.journal import Journal
 from tallystick.core.messages import facts_of
 from tallystick.core.state import RunState
-from tallystick.runtime.loading import refreshing_of
+from tallystick.runtime.loading import as_shown, load_conversation, load_run, refreshing_of
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match
-
-if TYPE_CHECKING:
-    from tallystick.runtime.runs import Runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,31 +49,35 @@ class Family:
         return self.root
 
 
-async def load_family(runs: "Runs", run_id: str) -> Family:
+async def load_family(journal: Journal, home: Path, run_id: str) -> Family:
     """For a refresh that failed or was undone, the run that it was made from is taken."""
-    source = await runs.state(run_id, with_conversation=True)
+
+    async def conversation(each_id: str) -> RunState:
+        return await as_shown(journal, home, await load_conversation(journal, each_id))
+
+    source = await conversation(run_id)
     while source.started.refresh and not _is_in_effect(source):
-        source = await runs.state(source.started.refresh.source, with_conversation=True)
+        source = await conversation(source.started.refresh.source)
     root = source
     if source.started.refresh:
-        root = await runs.state(source.started.refresh.root, with_conversation=True)
+        root = await conversation(source.started.refresh.root)
     if root.status != "completed":
         raise UsageError(
             f"run {root.run_id} is {root.status}; only a completed run can be refreshed"
         )
     if root.is_undone:
         raise UsageError(f"run {root.run_id} was undone; take that back with `tally undo --redo`")
-    return Family(root, source, await refreshes_of(runs, root))
+    return Family(root, source, await _refreshes_of(journal, home, root))
 
 
-async def refreshes_of(runs: "Runs", root: RunState) -> list[RunState]:
-    rows = await runs.journal.runs(workspace=root.started.workspace)
+async def _refreshes_of(journal: Journal, home: Path, root: RunState) -> list[RunState]:
+    rows = await journal.runs(workspace=root.started.workspace)
     found = []
     for row in takewhile(lambda row: row.id != root.run_id, rows):
         with suppress(DamagedRun):
-            record = await refreshing_of(runs.journal, row.id)
+            record = await refreshing_of(journal, row.id)
             if record and record.root == root.run_id:
-                found.append(await runs.state(row.id))
+                found.append(await as_shown(journal, home, await load_run(journal, row.id)))
     return found[::-1]
 
 
