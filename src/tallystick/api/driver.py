@@ -69,7 +69,7 @@ class Driver:
         self._opening = asyncio.Lock()
         self._opened = AsyncExitStack()
         self._runs: Runs | None = None
-        self._driving: dict[str, asyncio.Event] = {}
+        self._drive_ended: dict[str, asyncio.Event] = {}
 
     async def _open(self) -> Runs:
         async with self._opening:
@@ -157,22 +157,28 @@ class Driver:
         row = await runs.find(reference, here)
         if row.workspace != str(here) and not await runs.new_place(row, here):
             raise UsageError(f"run {row.id} belongs to another workspace, {row.workspace}")
-        # Python closes a stream that was left with `break` only a moment later.
-        if ended := self._driving.get(row.id):
+        await self._wait_for_abandoned_stream(row.id)
+        return runs, row
+
+    async def _wait_for_abandoned_stream(self, run_id: str) -> None:
+        """Python closes a stream that was left with `break`, and so cancels its run, a bit later.
+
+        Only this agent's own runs are waited for. One that another process drives is busy at once.
+        """
+        if ended := self._drive_ended.get(run_id):
             with suppress(TimeoutError):
                 await asyncio.wait_for(ended.wait(), _WINDING_DOWN_SECONDS)
-        return runs, row
 
     async def _drive(
         self, runs: Runs, run_id: str, expected: Expected, listener: Listener, resume: Resume | None
     ) -> Result[Any]:
         approver = partial(_ask, self._setup.approve) if self._setup.approve else None
         check = expected.read if expected.schema is not None else None
-        ended = self._driving.setdefault(run_id, asyncio.Event())
+        ended = self._drive_ended.setdefault(run_id, asyncio.Event())
         try:
             state = await runs.drive(run_id, listener, approver, resume=resume, check_output=check)
         finally:
-            self._driving.pop(run_id, None)
+            self._drive_ended.pop(run_id, None)
             ended.set()
         return typed_result(state, expected)
 

@@ -11,7 +11,7 @@ from tallystick.cluster.queue import Queue
 from tallystick.cluster.volume import check_volume
 from tallystick.core.errors import JournalError
 from tallystick.core.events import RunStarted
-from tallystick.core.journal import RunRow, wait_for_release
+from tallystick.core.journal import RunRow, wait_for_cancelled_worker
 from tallystick.dispatch.contract import TooManyRuns, resuming_events
 from tallystick.dispatch.feeds import Feeds
 from tallystick.journal.postgres import PostgresJournal
@@ -48,7 +48,7 @@ class ClusterDispatch:
         """Works even if the worker is frozen. A live worker gets a moment to end its script."""
         await self._pool.transact(lambda db: self._queue.cancel(db, run_id, CANCELLED))
         self._outbox.stored(run_id)
-        await wait_for_release(self._journal, run_id)
+        await wait_for_cancelled_worker(self._journal, run_id)
 
     async def trouble(self) -> str | None:
         if not self._probe or self._probe.done():

@@ -77,8 +77,12 @@ class Journal(Protocol):
     async def close(self) -> None: ...
 
 
-async def wait_for_release(journal: Journal, run_id: str) -> None:
-    """Wait for the run's driver to release it, but no longer than a claim would."""
+async def wait_for_cancelled_worker(journal: Journal, run_id: str) -> None:
+    """Gives a worker time to end its script, so that the run's last changes can be read.
+
+    Only on PostgreSQL is a cancel stored before the driver has stopped, and there a claim waits a
+    moment. It never fails, since a frozen worker must not hold up a cancel.
+    """
     with suppress(RunBusy, RunNotFound):
         async with journal.claim(run_id):
             pass

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
 from tallystick.core.events import ApprovalDecided, Options, RunStarted
-from tallystick.core.journal import RunRow, wait_for_release
+from tallystick.core.journal import RunRow, wait_for_cancelled_worker
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
 from tallystick.dispatch.metrics import Metrics
@@ -29,7 +29,7 @@ from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
 
 _RUN_ID = re.compile(r"[0-9a-f]{4,16}")
-_HANDOVER_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 _T = TypeVar("_T")
 
 
@@ -113,14 +113,14 @@ class Service:
             await self.dispatch.resume(row, decided, limit=self._max_runs)
 
         self._check_open()
-        await _patiently(attempt)
+        await _retry_while_busy(attempt)
 
     async def withdraw_approvals(self, row: RunRow) -> None:
         if row.status == "running":
             is_alive = (await self.runs.state(row.id)).status == "running"
             why = "is running" if is_alive else "was interrupted, and has not ended"
             raise WrongStatus(f"run {row.id} {why}; cancel it first, and resume it afterwards")
-        await _patiently(partial(self.runs.withdraw_approvals, row.id))
+        await _retry_while_busy(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""
@@ -139,27 +139,27 @@ class Service:
         )
         resumed = Resume(options)
         resuming_events(state, resumed)
-        await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
+        await _retry_while_busy(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
 
     async def cancel(self, row: RunRow) -> None:
         if row.status in ("running", "paused"):
-            await _patiently(partial(self.dispatch.cancel, row.id))
+            await _retry_while_busy(partial(self.dispatch.cancel, row.id))
 
     async def as_it_ended(self, state: RunState) -> RunState:
         """A worker learns of a cancel after it is stored, so its last changes come later."""
         if state.unobserved_calls:
-            await wait_for_release(self.journal, state.run_id)
+            await wait_for_cancelled_worker(self.journal, state.run_id)
         return await with_all_changes(self.settings.home, state)
 
     async def undo(self, row: RunRow, body: Undo) -> UndoReport:
         await self._check_stopped(row)
-        return await _patiently(
+        return await _retry_while_busy(
             partial(self.runs.undo, row.id, dry_run=body.dry_run, redo=body.redo, force=body.force)
         )
 
     async def delete(self, row: RunRow) -> None:
         await self._check_stopped(row)
-        if not await _patiently(partial(self.runs.delete, [row])):
+        if not await _retry_while_busy(partial(self.runs.delete, [row])):
             raise WrongStatus(f"a later run follows up or refreshes {row.id}; delete that first")
 
     async def verify(self, row: RunRow) -> VerifyReport:
@@ -174,7 +174,7 @@ class Service:
         await self._check_stopped(row)
         request = Request(body.swaps, body.dry_run, body.include_edited, self.options.no_sandbox)
         async with self.heavy_work:
-            return await _patiently(partial(self.runs.refresh, row.id, request))
+            return await _retry_while_busy(partial(self.runs.refresh, row.id, request))
 
     async def why(self, row: RunRow, number: str) -> Why:
         await self._check_stopped(row)
@@ -204,7 +204,7 @@ class Service:
         if parent:
             await self._check_stopped(parent)
         prepare = partial(self.runs.prepare, goal, user.workspace, options)
-        started = await _patiently(partial(prepare, parent=parent.id if parent else None))
+        started = await _retry_while_busy(partial(prepare, parent=parent.id if parent else None))
         return replace(started, owner=user.name, neighbours=self.users.are_separate)
 
     async def _check_stopped(self, row: RunRow) -> None:
@@ -233,9 +233,12 @@ def _scoped(user: User, idempotency_key: str) -> str:
     return hashlib.sha256(f"{user.workspace}\0{idempotency_key}".encode()).hexdigest()
 
 
-async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:
-    """Retries on `RunBusy`: a client can hear of a stop just before the driver releases the run."""
-    for seconds in _HANDOVER_WAITS:
+async def _retry_while_busy(action: Callable[[], Awaitable[_T]]) -> _T:
+    """For a request that needs the run itself. It is refused if the run stays busy.
+
+    A client can hear of a stop or of an approval request just before the driver releases the run.
+    """
+    for seconds in _RETRY_SECONDS:
         with suppress(RunBusy):
             return await action()
         await asyncio.sleep(seconds)
