@@ -4,6 +4,8 @@ import re
 
 from tallystick.core.facts import ScriptRan
 
+_PYTEST_MODULE = r"test_\w+|\w+_test"
+_TEST_MODULE = rf"tests?|{_PYTEST_MODULE}"
 _TEST_FILE = re.compile(
     r"(?:^|/)(?:(?:tests?|specs?|__tests__|testdata)/"
     r"|(?:tests?|test[_-][^/]*|[^/]*[._-](?:tests?|spec)|[^/]*[a-z]Tests?|conftest)\.\w+$"
@@ -17,13 +19,24 @@ _TEST_COMMAND = re.compile(
     r"|jest|vitest|mocha|rspec|phpunit|ctest|node --test|\S*manage\.py test"
     r"|(?:npm|yarn|pnpm|bun|deno|cargo|go|make|mvn|gradlew?|dotnet|just|mix)"
     r"(?: -\S+| run| nextest)* (?:test|tests|check|t)(?<!cargo check)"
-    r"|python[\d.]* (?:\S*/)?(?:tests?|test_\w+|\w+_test|manage\.py test)(?:\.py)?)(?![\w.-])"
+    rf"|python[\d.]* (?:\S*/)?(?:{_TEST_MODULE}|manage\.py test)(?:\.py)?)(?![\w.-])"
 )
 _MAX_COMMAND_CHARS = 2000
 
 
 def is_test_file(path: str) -> bool:
+    """In any language. The tests' data, helpers and settings count too."""
     return bool(_TEST_FILE.search(path))
+
+
+def is_python_test(path: str) -> bool:
+    """A test file that holds Python tests itself, so that it can be run."""
+    return bool(re.search(rf"(?:^|/)(?:{_TEST_MODULE})\.py$", path))
+
+
+def is_found_by_pytest(path: str) -> bool:
+    """With its default settings, pytest passes over a `tests.py`."""
+    return bool(re.search(rf"(?:^|/)(?:{_PYTEST_MODULE}|conftest)\.py$", path))
 
 
 def is_test_command(command: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from tallystick.core.files import is_code
 from tallystick.core.messages import Call, UserTurn
+from tallystick.core.recognising_tests import is_found_by_pytest, is_python_test
 from tallystick.models.local.step import Steer, Step
 from tallystick.steering.listing import Listing
-from tallystick.steering.progress import WRITERS, Progress, is_test, path_of, script_failed
+from tallystick.steering.progress import WRITERS, Progress, path_of, script_failed
 
 _MAX_REPAIRS = 3
 _WANTS_ARGUMENTS = re.compile(r"(?i:usage):|argv\[.*IndexError|argv\[.*unpack", re.DOTALL)
@@ -19,7 +20,6 @@ _ASKS_FOR_TESTS = (
     r"|\b(?:do|does|are|is) (?:\w+ ){0,2}(?:tests|test suite) (?:\w+ )?(?:pass|fail|green)"
     r"|\b(?:fix|repair) (?:\w+ )?(?:failing|broken) tests?\b"
 )
-_FOUND_BY_PYTEST = re.compile(r"(?:^|/)(?:test_\w+|\w+_test|conftest)\.py$")
 _NO_RUNNER = re.compile(r"No module named pytest|pytest: (?:command )?not found")
 # The model reads slowly, so the output is kept short.
 _PYTEST = "pytest -q --tb=short --maxfail=3"
@@ -56,7 +56,7 @@ def _test_commands(listing: Listing) -> list[str]:
     files = listing.files
     has_folder = not {"tests", "test"}.isdisjoint(listing.folders)
     has_python = any(path.endswith(".py") for path in files) or "pyproject.toml" in files
-    if any(map(_FOUND_BY_PYTEST.search, files)) or (has_folder and has_python):
+    if any(map(is_found_by_pytest, files)) or (has_folder and has_python):
         return [f"python -m {_PYTEST}", _PYTEST, "python -m unittest"]
     return [command for name, command in _TEST_COMMANDS.items() if name in files][:1]
 
@@ -79,7 +79,7 @@ def check_each_line(progress: Progress) -> Steer | None:
     """The model calls code sound without comparing it with the goal."""
     last = progress.just_called("get_file_content")
     path = path_of(last) if last and not last.outcome.is_error else ""
-    if progress.asks_for_a_repair and path.endswith(".py") and not is_test(path):
+    if progress.asks_for_a_repair and path.endswith(".py") and not is_python_test(path):
         return Steer("I check each line against the goal.", continues_thought=True)
     return None
 
@@ -91,7 +91,7 @@ def try_the_repair(progress: Progress) -> Step | None:
     if not (is_edit and progress.asks_for_a_repair):
         return None
     failed = [done.call for done in progress.recent if script_failed(done)]
-    tests = [path for path in progress.listing.files if is_test(path)]
+    tests = [path for path in progress.listing.files if is_python_test(path)]
     # A script that is said not to run is its own test.
     is_broken_script = last and path_of(last) in progress.goal and progress.goal_has(_DOES_NOT_RUN)
     scripts = tests if len(tests) == 1 else [path_of(last)] if last and is_broken_script else []

@@ -3,8 +3,9 @@
 import re
 
 from tallystick.core.messages import Call, FinishedCall
+from tallystick.core.recognising_tests import is_python_test
 from tallystick.models.local.step import Steer, Step
-from tallystick.steering.progress import WRITERS, Progress, is_test
+from tallystick.steering.progress import WRITERS, Progress
 
 _READERS = frozenset({"get_files_info", "get_file_content", "search_files", "calculator"})
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -58,7 +59,9 @@ def no_unasked_write(step: Step, progress: Progress) -> Steer | None:
 def leave_the_tests_alone(step: Step, progress: Progress) -> Steer | None:
     """The model makes a test pass by changing the test."""
     path = _written_path(step)
-    is_given_test = is_test(path) and not _is_new(path, progress) and path not in progress.goal
+    is_given_test = (
+        is_python_test(path) and not _is_new(path, progress) and path not in progress.goal
+    )
     if not (progress.asks_for_a_repair and is_given_test):
         return None
     thought = "The tests are right. I read the code that they test."

@@ -149,7 +149,3 @@ def is_a_change(done: FinishedCall) -> bool:
 
 def script_failed(done: FinishedCall) -> bool:
     return any(fact.exit_code != 0 for fact in done.facts(ScriptRan))
-
-
-def is_test(path: str) -> bool:
-    return re.fullmatch(r"(.*/)?(tests?|test_\w+|\w+_test)\.py", path) is not None
