@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from tallystick.core import suffixes
 
+ChangeKind = Literal["created", "modified", "deleted"]
+
 _PROSE = (".md", ".markdown", ".txt")
 _DATA = suffixes.DELIMITED + suffixes.JSON + suffixes.WORKBOOK + suffixes.PARQUET
 _SETTINGS = ("config", "settings", "package", "manifest", "schema", "rc.json", "lock")
@@ -63,7 +65,7 @@ class Change(Struct, frozen=True, omit_defaults=True):
     disputed: bool = False
 
     @property
-    def kind(self) -> Literal["created", "modified", "deleted"]:
+    def kind(self) -> ChangeKind:
         if self.before is None:
             return "created"
         return "deleted" if self.after is None else "modified"

@@ -1,12 +1,13 @@
 """The result object."""
 
 from copy import deepcopy
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
 from tallystick.core.checks import Check, check_of
 from tallystick.core.events import ApprovalRequested, Status
+from tallystick.core.files import ChangeKind
 from tallystick.core.messages import Json
 from tallystick.core.numbers import Number
 from tallystick.core.refreshing import Review, Update
@@ -33,7 +34,7 @@ class Spend(Struct, frozen=True):
 
 class FileChange(Struct, frozen=True):
     path: str
-    kind: Literal["created", "modified", "deleted"]
+    kind: ChangeKind
 
 
 class PendingApproval(Struct, frozen=True):

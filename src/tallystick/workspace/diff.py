@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from msgspec import Struct
 
 from tallystick.core import suffixes
-from tallystick.core.files import Change, FileState, worth_listing
+from tallystick.core.files import Change, ChangeKind, FileState, worth_listing
 from tallystick.core.table_changes import TableDiff
 from tallystick.workspace.names import is_secret
 from tallystick.workspace.plan import keeps_content
@@ -33,7 +33,7 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
     """
 
     path: str
-    kind: Literal["created", "modified", "deleted"]
+    kind: ChangeKind
     diff: str
     table: TableDiff | None = None
     counts: tuple[int, int] | None = None

@@ -6,14 +6,13 @@ import uuid
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tallystick.core.errors import UsageError
 from tallystick.core.events import RunUndone
-from tallystick.core.files import Change
+from tallystick.core.files import Change, ChangeKind
 from tallystick.core.journal import Lease
 from tallystick.core.messages import Outcome
 from tallystick.core.state import RunState
@@ -33,7 +32,7 @@ class Restored(Struct, frozen=True):
     """`kind` is what the undo did: a file that the run created is `deleted`."""
 
     path: str
-    kind: Literal["created", "modified", "deleted"]
+    kind: ChangeKind
 
 
 class LeftAlone(Struct, frozen=True):

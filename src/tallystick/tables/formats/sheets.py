@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import listed, rows_named
+from tallystick.documents import word
 from tallystick.documents.errors import Unreadable
 from tallystick.documents.grid import Cell, Grid, NumberFormat, cell_text
 from tallystick.documents.workbook import Workbook
@@ -128,7 +129,6 @@ def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
     if format_of(source.path) == "workbook":
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
-    from tallystick.documents import word
     from tallystick.documents.pdf import reader as pdf
 
     read = pdf.read_tables if format_of(source.path) == "pdf" else word.read_tables
