@@ -1,9 +1,12 @@
 """What every front end must do alike, since all of them call the one `Runs`."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -18,10 +21,14 @@ WRITE_BACK = {"file_path": "keys.txt", "content": "key=[key hidden]\nnew=1\n"}
 
 class Terminal:
     def __init__(self, tally, folder):
-        self._tally = tally
+        self._tally = partial(tally, cwd=folder)
 
     def run(self, ask=False):
         return json.loads(self._tally("--json", *["--ask"] * ask, "Go").stdout)
+
+    def follow_up(self, run):
+        done = self._tally("--json", "--continue-run", run["run_id"], "-w", ".", "Go on")
+        return None if done.returncode == 2 else json.loads(done.stdout)
 
     def approve(self, run):
         done = self._tally("resume", run["run_id"], "--approve")
@@ -38,6 +45,10 @@ class Python:
     def run(self, ask=False):
         with Agent(workspace=self._folder, ask=ask) as agent:
             return agent.run_sync("Go").to_dict()
+
+    def follow_up(self, run):
+        with suppress(UsageError), Agent(workspace=self._folder) as agent:
+            return agent.run_sync("Go on", continue_run=run["run_id"]).to_dict()
 
     def approve(self, run):
         try:
@@ -66,6 +77,10 @@ class Http:
 
     def run(self, ask=False):
         return self._post("/agent/run", {"goal": "Go", "ask": ask}).json()
+
+    def follow_up(self, run):
+        response = self._post("/agent/run", {"goal": "Go on", "continue_run": run["run_id"]})
+        return None if response.status_code == 404 else response.json()
 
     def approve(self, run):
         path = f"/runs/{run['run_id']}/approvals/{run['approval']['call_id']}"
@@ -115,6 +130,50 @@ def test_approving_a_run_that_was_undone_is_refused_and_changes_nothing(
     assert "was undone" in front_end.approve(paused)
     assert tally("show").stdout == before and "· paused" in before
     assert list(folder.iterdir()) == []
+
+
+def write(name):
+    return call("write_file", file_path=name, content="x"), "Done."
+
+
+def test_a_follow_up_works_in_the_folder_s_new_place(front_end, gemini, tally, folder):
+    gemini.script(*write("a"))
+    first = front_end.run()
+    moved = folder.rename(folder.with_name("moved"))
+    gemini.script(*write("b"))
+    second = type(front_end)(tally, moved).follow_up(first)
+    assert (second["status"], second["parent_run_id"]) == ("completed", first["run_id"])
+    assert (moved / "b").exists() and not folder.exists()
+    deleted = tally("runs", "--json", "--delete", first["run_id"], cwd=moved)
+    assert json.loads(deleted.stdout)["kept"] == [first["run_id"]]
+
+
+def test_a_copy_of_the_folder_is_another_workspace(front_end, gemini, tally, folder):
+    gemini.script(*write("a"))
+    first = front_end.run()
+    copy = shutil.copytree(folder, folder.with_name("copy"))
+    assert type(front_end)(tally, copy).follow_up(first) is None
+
+
+def test_continue_takes_the_latest_run_after_each_move(gemini, tally, folder):
+    (folder / "mine").touch()
+    gemini.script(*write("0"))
+    latest = json.loads(tally("--json", "Go").stdout)
+    for name in "123":
+        old, folder = folder, folder.rename(folder.with_name(f"moved-{name}"))
+        old.mkdir()
+        gemini.script(*write(name))
+        parent, latest = latest, json.loads(tally("--json", "--continue", "Go", cwd=folder).stdout)
+        assert latest["parent_run_id"] == parent["run_id"]
+        assert (folder / name).exists() and list(old.iterdir()) == []
+
+
+def test_a_chat_undoes_a_turn_from_before_the_move(gemini, tally, folder):
+    gemini.script(*write("a"))
+    tally("Go")
+    moved = folder.rename(folder.with_name("moved"))
+    done = tally("chat", "--continue", cwd=moved, stdin="/diff\n/undo\n")
+    assert "+x" in done.stdout and done.returncode == 0 and list(moved.iterdir()) == []
 
 
 def test_a_killed_run_is_shown_as_interrupted_and_can_be_resumed(gemini, tally, folder):

@@ -123,8 +123,8 @@ class Driver:
 
     async def undo(self, run: RunReference, dry_run: bool, redo: bool, force: bool) -> UndoReport:
         runs, row = await self._find(run)
-        moved_to = await runs.new_place(row, self._setup.workspace)
-        return await runs.undo(row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to)
+        here = self._setup.workspace
+        return await runs.undo(row.id, dry_run=dry_run, redo=redo, force=force, workspace=here)
 
     async def verify(self, run: RunReference) -> "VerifyReport":
         runs, row = await self._find(run)
@@ -155,7 +155,7 @@ class Driver:
         if reference == "" or not isinstance(reference, str | None):
             raise UsageError(f"name a run by its result or its id, not by {run!r}")
         row = await runs.find(reference, here)
-        if row.workspace != str(here) and not await runs.new_place(row, here):
+        if not await runs.is_in(row, here):
             raise UsageError(f"run {row.id} belongs to another workspace, {row.workspace}")
         await self._wait_for_abandoned_stream(row.id)
         return runs, row

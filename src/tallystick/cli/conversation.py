@@ -103,7 +103,8 @@ async def _latest_with_changes(session: Session) -> RunState:
 
 
 async def _undo(session: Session, _: str) -> None:
-    print_report(await session.runs.undo((await _latest_with_changes(session)).run_id))
+    state = await _latest_with_changes(session)
+    print_report(await session.runs.undo(state.run_id, workspace=session.workspace))
 
 
 async def _diff(session: Session, _: str) -> None:

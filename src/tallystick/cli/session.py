@@ -68,14 +68,15 @@ async def open_session(
         session = Session(runs, display, chosen.path, options)
         if reference or continue_latest:
             row = await runs.find(reference, chosen.path)
-            if row.workspace != str(chosen.path):
+            if not await runs.is_in(row, chosen.path):
                 if workspace:
                     raise UsageError(f"run {row.id} is in {row.workspace}, not in {chosen.path}")
                 err(f"Following up in {row.workspace}.", "warn")
+                session.workspace = Path(row.workspace)
             had_files = (await runs.state(row.id)).options.files
             options = await runs.options_after(row.id, options)
             options = replace(options, files=had_files or bool(workspace))
-            session.workspace, session.latest = Path(row.workspace), row.id
+            session.latest = row.id
         session.options = with_flags(options, flags)
         if not options.files:
             err(TOO_BROAD, "warn")

@@ -41,9 +41,13 @@ def command(
     async def carry_out() -> UndoReport:
         async with open_runs(settings) as runs:
             row = await runs.find(run, chosen.path)
-            moved_to = await runs.new_place(row, chosen.path, is_named=bool(run and workspace))
             return await runs.undo(
-                row.id, dry_run=dry_run, redo=redo, force=force, moved_to=moved_to
+                row.id,
+                dry_run=dry_run,
+                redo=redo,
+                force=force,
+                workspace=chosen.path,
+                is_named=bool(run and workspace),
             )
 
     report = run_to_end(carry_out())

@@ -1,5 +1,6 @@
 """Deleting runs, with their snapshots, in time that grows with their number."""
 
+from asyncio import to_thread
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,9 +14,10 @@ from tallystick.workspace.ledger import WorkspaceLedger
 async def delete_runs(journal: Journal, home: Path, doomed: Sequence[RunRow]) -> list[RunRow]:
     """Gives those deleted. A run stays while one that follows it up or refreshes it does."""
     ids, workspaces = {row.id for row in doomed}, {row.workspace for row in doomed}
-    # After a folder is moved, a follow-up has another workspace than its parent. The service makes
-    # no such follow-up, so its runs are spared the listing of every workspace.
+    # After a folder is moved, a follow-up has another workspace than its parent. The service's
+    # runs are spared the listing of every workspace for as long as their folder is in its place.
     only = doomed[0].workspace if len(workspaces) == 1 and doomed[0].owner else None
+    only = only if only and await to_thread(Path(only).is_dir) else None
     needed: set[str | None] = set()
     deleted: list[RunRow] = []
     try:

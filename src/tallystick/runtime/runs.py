@@ -37,7 +37,7 @@ from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
-from tallystick.workspace.identity import former_place
+from tallystick.workspace.identity import former_places
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.undo import UndoReport, undo
 
@@ -68,16 +68,24 @@ class Runs:
         return self.settings.quota_mb and self.settings.quota_mb * 2**20
 
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
-        """Find a run. If the workspace was moved and has no runs yet, search its old path too."""
+        """Find a run. If the workspace was moved and has no runs yet, search its old paths too."""
         try:
             return await loading.find_run(self.journal, reference, workspace)
         except RunNotFound:
-            if reference or not (former := await self.former_place(workspace)):
+            places = [] if reference else await self._former_places(workspace)
+            rows = [row for at in places for row in await self.journal.runs(workspace=at, limit=1)]
+            if not rows:
                 raise
-        return await loading.find_run(self.journal, None, Path(former))
+        return max(rows, key=lambda row: row.created_at)
 
-    async def former_place(self, workspace: Path) -> str | None:
-        return await to_thread(former_place, self.settings.home, workspace)
+    async def is_in(self, row: RunRow, workspace: Path) -> bool:
+        """Whether this is the run's folder, perhaps moved since. A follow-up then works in it."""
+        return row.workspace == str(workspace) or row.workspace in await self._former_places(
+            workspace
+        )
+
+    async def _former_places(self, workspace: Path) -> list[str]:
+        return await to_thread(former_places, self.settings.home, workspace)
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = loading.load_conversation if with_conversation else loading.load_run
@@ -260,9 +268,13 @@ class Runs:
         dry_run: bool = False,
         redo: bool = False,
         force: bool = False,
-        moved_to: Path | None = None,
+        workspace: Path | None = None,
+        is_named: bool = False,
     ) -> UndoReport:
-        """`moved_to` is where the run's workspace is now."""
+        """The undo is made in `workspace` if the run's own folder was moved there.
+
+        A move to another disk can't be recognised, so a workspace that `is_named` is trusted.
+        """
         async with self.journal.claim(run_id) as lease:
             state = await loading.load_run(self.journal, run_id)
             report = await undo(
@@ -272,19 +284,17 @@ class Runs:
                 dry_run=dry_run,
                 redo=redo,
                 force=force,
-                moved_to=moved_to,
+                moved_to=workspace and await self._moved_to(state, workspace, is_named),
                 compare=compare_tables,
             )
         return replace(report, diff=self.redact(report.diff))
 
-    async def new_place(
-        self, row: RunRow, workspace: Path, *, is_named: bool = False
-    ) -> Path | None:
-        """Return `workspace` if the run's own was moved there. A path the user gave is trusted."""
-        if row.workspace == str(workspace):
+    async def _moved_to(self, state: RunState, workspace: Path, is_named: bool) -> Path | None:
+        own = state.started.workspace
+        if own == str(workspace):
             return None
-        is_gone = is_named and not await to_thread(Path(row.workspace).is_dir)
-        return workspace if is_gone or await self.former_place(workspace) == row.workspace else None
+        is_gone = is_named and not await to_thread(Path(own).is_dir)
+        return workspace if is_gone or own in await self._former_places(workspace) else None
 
     async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
         # It loads the tracer, the sandbox and the readers of documents, which few runs need.

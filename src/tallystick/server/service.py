@@ -60,13 +60,21 @@ class Service:
         self._max_runs = self.settings.max_runs or limits.DEFAULT_MAX_RUNS
         self.heavy_work = asyncio.Semaphore(limits.MAX_VERIFYING)
 
-    async def find(self, user: User, run_id: str) -> RunRow:
-        """By id or unique prefix. Another's run is not found, so that nobody learns of it."""
+    async def find(self, user: User, run_id: str, *, to_follow_up: bool = False) -> RunRow:
+        """By id or unique prefix. Another's run is not found, so that nobody learns of it.
+
+        A run from before the workspace was moved is found only `to_follow_up`, as the other
+        requests would act on its old path.
+        """
         if not _RUN_ID.fullmatch(run_id):
             raise RunNotFound("there is no such run; give a run_id, or its first 4 or more digits")
         rows = await self.journal.runs(prefix=run_id)
         own = [
-            row for row in rows if (row.owner, row.workspace) == (user.name, str(user.workspace))
+            row
+            for row in rows
+            if row.owner == user.name
+            and (to_follow_up or row.workspace == str(user.workspace))
+            and await self.runs.is_in(row, user.workspace)
         ]
         if not own:
             raise RunNotFound("there is no such run")
@@ -84,7 +92,9 @@ class Service:
             ask=goal.ask or ours.ask,
             output_schema=ours.output_schema if goal.output_schema is None else goal.output_schema,
         )
-        parent = None if goal.continue_run is None else await self.find(user, goal.continue_run)
+        parent = None
+        if goal.continue_run is not None:
+            parent = await self.find(user, goal.continue_run, to_follow_up=True)
         key = _scoped(user, idempotency_key) if idempotency_key else None
         if key and (earlier := await self.journal.runs(owner=user.name, idempotency_key=key)):
             run_id = earlier[0].id

@@ -35,13 +35,12 @@ def record_identity(workspace: Workspace, store: Store) -> None:
         store.write("identity", identity)
 
 
-def former_place(home: Path, workspace: Path) -> str | None:
-    """Where this folder was when a run last changed it, if that was somewhere else."""
-    for file in (home / "snapshots").glob("*/identity"):
-        known = Store(file.parent).read("identity", _Identity)
-        if known and native(known.path) != str(workspace) and _is_at(known, str(workspace)):
-            return native(known.path)
-    return None
+def former_places(home: Path, workspace: Path) -> list[str]:
+    """The other paths that this folder had when runs changed it."""
+    files = (home / "snapshots").glob("*/identity")
+    known = filter(None, (Store(file.parent).read("identity", _Identity) for file in files))
+    here = str(workspace)
+    return [native(each.path) for each in known if native(each.path) != here and _is_at(each, here)]
 
 
 def _is_at(known: _Identity, path: str) -> bool:
