@@ -444,3 +444,17 @@ class TestFiguresThatStandTogether:
 )
 def test_a_column_is_followed_to_its_expression_with_or_without_as(sql, expression):
     assert expression_of(sql, "n") == expression
+
+
+@confined
+@pytest.mark.parametrize(
+    ("column", "is_doubted"), [("UnitPrice", False), ("preis", False), ("generated", True)]
+)
+async def test_a_merge_is_meant_to_repeat_a_price(signs_of, folder, column, is_doubted):
+    (folder / "goods.csv").write_text(f"item,{column}\nrope,112.25\nnet,431.10\nhook,27.40\n")
+    (folder / "sold.csv").write_text("item,paid\nrope,1.5\nrope,2.5\nnet,3.5\nhook,4.5\n")
+    code = (
+        "import pandas as p\nboth = p.read_csv('sold.csv').merge(p.read_csv('goods.csv'))\n"
+        f"print(f'{{both.{column}.sum():.2f}}')"
+    )
+    assert bool(await signs_of(*script(code), "It comes to 683.00.")) == is_doubted

@@ -18,7 +18,7 @@ from tallystick.tables.results import NUMBER_TYPES
 from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.text import value_text
 from tallystick.tables.view import View
-from tallystick.tables.words import ID_HEADER, PRICE_HEADER
+from tallystick.tables.words import ID_HEADER, LOOKED_UP_HEADER
 from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
@@ -78,7 +78,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
 
 
 def _amounts(view: View, key: str) -> list[str]:
-    """The columns that a join should not repeat. A price is meant to repeat for every sale."""
+    """The columns that a join should not repeat."""
     numbers = (e.name for at, e in view.columns.items() if at != key and e.type in NUMBER_TYPES)
-    amounts = (e for e in numbers if not (ID_HEADER.search(e) or PRICE_HEADER.search(e)))
+    amounts = (e for e in numbers if not (ID_HEADER.search(e) or LOOKED_UP_HEADER.search(e)))
     return list(amounts)[:_MOST_COLUMNS]

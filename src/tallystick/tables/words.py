@@ -64,7 +64,12 @@ CODE_HEADER = _any_of(
 ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
 LONG_ID_HEADER = _any_of("upc gtin imei tracking serial account card", "barcode nummer")
 IP_HEADER = _any_of("ip ipv4 ipaddr(ess)? netmask subnet gateway", "(?-i:[a-z]I[Pp]$)")
-PRICE_HEADER = _any_of("price rate unit per each", "preis prix precio prezzo")
+_PRICE_WORDS, _PRICE_STEMS = "price rate unit per each", "preis prix precio prezzo"
+PRICE_HEADER = _any_of(_PRICE_WORDS, _PRICE_STEMS)
+LOOKED_UP_HEADER = _any_of(
+    f"{_PRICE_WORDS} rates", f"{_PRICE_STEMS} price unitcost (?-i:[a-z]Rate|[Uu]nit[A-Z])"
+)
+"""A price or a rate, which a join is meant to repeat for every sale. `UnitPrice` is one too."""
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
 _AMOUNT_WORDS = (

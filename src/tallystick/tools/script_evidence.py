@@ -81,7 +81,12 @@ def _about_pandas(script: str, seen: Observed, source: ScriptSource) -> Iterator
 
 def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
     for found in filter(None, map(_INFLATED.fullmatch, records)):
+        # Its patterns take milliseconds to compile, which few runs need to spend.
+        from tallystick.tables.words import LOOKED_UP_HEADER
+
         wrong, right, column = found.groups()
+        if LOOKED_UP_HEADER.search(column):
+            continue
         reason = f'a merge in {script} repeats "{column}"; with each row once, the sum is {right}'
         yield Pitfall(wrong, reason, is_certain=False)
 

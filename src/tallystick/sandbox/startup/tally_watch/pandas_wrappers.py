@@ -110,12 +110,8 @@ def _log_inflated_sums(merged: "Any", side: "Any") -> None:
     grouped = merged if len(merged) < 2 * len(once) else merged[own]
     texts = grouped.select_dtypes(exclude="number").columns
     labels = sorted(texts, key=lambda name: name not in own)[:_MOST_COLUMNS]
-    # A price list is looked up so that each price counts once for every sale.
     amounts = [
-        name
-        for name in figures[:_MOST_COLUMNS]
-        if not any(word in str(name).lower() for word in ("price", "rate", "unit"))
-        and not once[name].abs().eq(float("inf")).any()
+        name for name in figures[:_MOST_COLUMNS] if not once[name].abs().eq(float("inf")).any()
     ]
     sums = [[each[amounts].sum().to_frame().T for each in (merged, once)]]
     for label in (name for name in labels if 1 < merged[name].nunique() <= _MOST_GROUPS):
@@ -156,7 +152,8 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
     if "subset" in kwargs and kwargs.get("how", "any") == "any" and result is not None:
         # A row with hardly any cells is a note or a blank line, and no loss.
         rows = args[0][args[0].notna().mean(axis=1) > 0.5]
-        # Nor is a total of the other rows, which often has no label.
+        # Nor is a total of the other rows. It lacks its label here, so the words of `tables` are no
+        # help, and that package's arithmetic can't be imported into a script's Python.
         figures = rows.select_dtypes("number")
         is_total = ((2 * figures - figures.sum()).abs().lt(1e-6) & figures.ne(0)).any(axis=1)
         rows = rows[~is_total] if len(rows) > 3 and is_total.sum() == 1 else rows
