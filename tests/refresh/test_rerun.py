@@ -196,7 +196,7 @@ def test_a_refresh_that_died_is_taken_back_by_the_next(folder, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
         patch.setattr(refreshing.Rerun, "_take", die_at_the_second)
-        patch.setattr(refreshing, "abandon", lambda *_: asyncio.sleep(0))
+        patch.setattr(refreshing.Refresher, "abandon", lambda *_: asyncio.sleep(0))
         refresh(folder, OVERTAKEN)
     assert (folder / "a.csv").read_text() != before
     result = refresh(folder, SALES)

@@ -17,7 +17,8 @@ async def delete_runs(journal: Journal, home: Path, doomed: Sequence[RunRow]) ->
     # After a folder is moved, a follow-up has another workspace than its parent. The service's
     # runs are spared the listing of every workspace for as long as their folder is in its place.
     only = doomed[0].workspace if len(workspaces) == 1 and doomed[0].owner else None
-    only = only if only and await to_thread(Path(only).is_dir) else None
+    if only and not await to_thread(Path(only).is_dir):
+        only = None
     needed: set[str | None] = set()
     deleted: list[RunRow] = []
     try:
