@@ -37,13 +37,14 @@ from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.tables.changes import compare_tables
 from tallystick.tools import commands
-from tallystick.workspace.identity import former_place
+from tallystick.workspace.identity import former_places
 from tallystick.workspace.ledger import WorkspaceLedger
 from tallystick.workspace.undo import UndoReport, undo
 
 if TYPE_CHECKING:
     from tallystick.receipts.explain.results import Why
     from tallystick.receipts.replay.verify import VerifyReport
+    from tallystick.runtime.refresh.refresh import Refresher
 
 MAX_GOAL_CHARS = 1_000_000
 _OUTPUT_CHARS = 200
@@ -67,21 +68,30 @@ class Runs:
         return self.settings.quota_mb and self.settings.quota_mb * 2**20
 
     async def find(self, reference: str | None, workspace: Path) -> RunRow:
-        """Find a run. If the workspace was moved and has no runs yet, search its old path too."""
+        """Find a run. If the workspace was moved and has no runs yet, search its old paths too."""
         try:
             return await loading.find_run(self.journal, reference, workspace)
         except RunNotFound:
-            if reference or not (former := await self.former_place(workspace)):
+            places = [] if reference else await self._former_places(workspace)
+            rows = [row for at in places for row in await self.journal.runs(workspace=at, limit=1)]
+            if not rows:
                 raise
-        return await loading.find_run(self.journal, None, Path(former))
+        return max(rows, key=lambda row: row.created_at)
 
-    async def former_place(self, workspace: Path) -> str | None:
-        return await to_thread(former_place, self.settings.home, workspace)
+    async def is_in(self, row: RunRow, workspace: Path) -> bool:
+        """Whether this is the run's folder, perhaps moved since. A follow-up then works in it."""
+        return row.workspace == str(workspace) or row.workspace in await self._former_places(
+            workspace
+        )
+
+    async def _former_places(self, workspace: Path) -> list[str]:
+        return await to_thread(former_places, self.settings.home, workspace)
 
     async def state(self, run_id: str, *, with_conversation: bool = False) -> RunState:
         load = loading.load_conversation if with_conversation else loading.load_run
-        state = await loading.as_shown(self.journal, await load(self.journal, run_id))
-        return await self.with_all_changes(state)
+        return await loading.as_shown(
+            self.journal, self.settings.home, await load(self.journal, run_id)
+        )
 
     async def listed_state(self, row: RunRow) -> RunState:
         """As `state`, but a run that can't be read is given as a failed one."""
@@ -93,21 +103,6 @@ class Runs:
             )
             state.apply(RunStopped.failure("damaged_run", str(error)))
             return state
-
-    async def with_all_changes(self, state: RunState) -> RunState:
-        """Add the last call's file changes, which the stop event lacks after a kill or a cancel."""
-        if state.stopped and not state.stopped.left:
-            state.stopped = await self._with_changes_left(state, state.stopped)
-        return state
-
-    async def _with_changes_left(self, state: RunState, how: RunStopped) -> RunStopped:
-        if not (call_ids := state.unobserved_calls):
-            return how
-        ledger = WorkspaceLedger(self.settings.home, Path(state.started.workspace))
-        left = await ledger.left_by(state.run_id, call_ids)
-        return replace(
-            how, left=tuple(replace(each, text="", facts=(), evidence=()) for each in left)
-        )
 
     async def options_after(self, parent: str, options: Options) -> Options:
         """A follow-up keeps its parent's model, so that a local history isn't sent to a service."""
@@ -188,10 +183,8 @@ class Runs:
         async with self.journal.claim(run_id, until_stop=True) as lease:
             state = await loading.load_conversation(self.journal, run_id)
             if state.started.refresh:
-                from tallystick.runtime.refresh.refresh import abandon
-
                 # No model can carry a refresh on, and it is all or nothing.
-                return state if state.stopped else await abandon(self, run_id, lease)
+                return state if state.stopped else await self._refresher().abandon(run_id, lease)
             events = resume.events(state) if resume else ()
             if state.status != "running" and not events:
                 return state
@@ -263,8 +256,9 @@ class Runs:
         async with self.journal.claim(run_id) as lease:
             state = await loading.load_run(self.journal, run_id)
             if state.status not in ("running", "paused"):
-                return await self.with_all_changes(state)
-            await record(state, lease, await self._with_changes_left(state, how), listener)
+                return await loading.with_all_changes(self.settings.home, state)
+            how = await loading.with_changes_left(self.settings.home, state, how)
+            await record(state, lease, how, listener)
             return state
 
     async def undo(
@@ -274,9 +268,13 @@ class Runs:
         dry_run: bool = False,
         redo: bool = False,
         force: bool = False,
-        moved_to: Path | None = None,
+        workspace: Path | None = None,
+        is_named: bool = False,
     ) -> UndoReport:
-        """`moved_to` is where the run's workspace is now."""
+        """The undo is made in `workspace` if the run's own folder was moved there.
+
+        A move to another disk can't be recognised, so a workspace that `is_named` is trusted.
+        """
         async with self.journal.claim(run_id) as lease:
             state = await loading.load_run(self.journal, run_id)
             report = await undo(
@@ -286,19 +284,17 @@ class Runs:
                 dry_run=dry_run,
                 redo=redo,
                 force=force,
-                moved_to=moved_to,
+                moved_to=workspace and await self._moved_to(state, workspace, is_named),
                 compare=compare_tables,
             )
         return replace(report, diff=self.redact(report.diff))
 
-    async def new_place(
-        self, row: RunRow, workspace: Path, *, is_named: bool = False
-    ) -> Path | None:
-        """Return `workspace` if the run's own was moved there. A path the user gave is trusted."""
-        if row.workspace == str(workspace):
+    async def _moved_to(self, state: RunState, workspace: Path, is_named: bool) -> Path | None:
+        own = state.started.workspace
+        if own == str(workspace):
             return None
-        is_gone = is_named and not await to_thread(Path(row.workspace).is_dir)
-        return workspace if is_gone or await self.former_place(workspace) == row.workspace else None
+        is_gone = is_named and not await to_thread(Path(own).is_dir)
+        return workspace if is_gone or own in await self._former_places(workspace) else None
 
     async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
         # It loads the tracer, the sandbox and the readers of documents, which few runs need.
@@ -308,9 +304,13 @@ class Runs:
         return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
 
     async def refresh(self, run_id: str, request: Request) -> RunState:
-        from tallystick.runtime.refresh.refresh import refresh
+        return await self._refresher().refresh(run_id, request)
 
-        return await refresh(self, run_id, request)
+    def _refresher(self) -> "Refresher":
+        # It loads as much as verify does.
+        from tallystick.runtime.refresh.refresh import Refresher
+
+        return Refresher(self.journal, self.settings.home, self.redact, self.tool_context)
 
     async def why(self, run_id: str, number: str) -> "Why":
         from tallystick.receipts.explain.why import explain

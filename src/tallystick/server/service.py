@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from tallystick.core.errors import RunBusy, RunNotFound, TallyError, UsageError
 from tallystick.core.events import ApprovalDecided, Options, RunStarted
-from tallystick.core.journal import RunRow, wait_for_release
+from tallystick.core.journal import RunRow, wait_for_cancelled_worker
 from tallystick.core.state import RunState
 from tallystick.dispatch.contract import Dispatch, resuming_events
 from tallystick.dispatch.metrics import Metrics
 from tallystick.dispatch.unattended import current_run
 from tallystick.receipts.explain.results import Why
 from tallystick.receipts.replay.verify import VerifyReport
+from tallystick.runtime.loading import with_all_changes
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume, WrongStatus
 from tallystick.runtime.runs import Runs
@@ -28,7 +29,7 @@ from tallystick.server.users import User, Users
 from tallystick.workspace.undo import UndoReport
 
 _RUN_ID = re.compile(r"[0-9a-f]{4,16}")
-_HANDOVER_WAITS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
 _T = TypeVar("_T")
 
 
@@ -59,13 +60,21 @@ class Service:
         self._max_runs = self.settings.max_runs or limits.DEFAULT_MAX_RUNS
         self.heavy_work = asyncio.Semaphore(limits.MAX_VERIFYING)
 
-    async def find(self, user: User, run_id: str) -> RunRow:
-        """By id or unique prefix. Another's run is not found, so that nobody learns of it."""
+    async def find(self, user: User, run_id: str, *, to_follow_up: bool = False) -> RunRow:
+        """By id or unique prefix. Another's run is not found, so that nobody learns of it.
+
+        A run from before the workspace was moved is found only `to_follow_up`, as the other
+        requests would act on its old path.
+        """
         if not _RUN_ID.fullmatch(run_id):
             raise RunNotFound("there is no such run; give a run_id, or its first 4 or more digits")
         rows = await self.journal.runs(prefix=run_id)
         own = [
-            row for row in rows if (row.owner, row.workspace) == (user.name, str(user.workspace))
+            row
+            for row in rows
+            if row.owner == user.name
+            and (to_follow_up or row.workspace == str(user.workspace))
+            and await self.runs.is_in(row, user.workspace)
         ]
         if not own:
             raise RunNotFound("there is no such run")
@@ -83,7 +92,9 @@ class Service:
             ask=goal.ask or ours.ask,
             output_schema=ours.output_schema if goal.output_schema is None else goal.output_schema,
         )
-        parent = None if goal.continue_run is None else await self.find(user, goal.continue_run)
+        parent = None
+        if goal.continue_run is not None:
+            parent = await self.find(user, goal.continue_run, to_follow_up=True)
         key = _scoped(user, idempotency_key) if idempotency_key else None
         if key and (earlier := await self.journal.runs(owner=user.name, idempotency_key=key)):
             run_id = earlier[0].id
@@ -112,14 +123,14 @@ class Service:
             await self.dispatch.resume(row, decided, limit=self._max_runs)
 
         self._check_open()
-        await _patiently(attempt)
+        await _retry_while_busy(attempt)
 
     async def withdraw_approvals(self, row: RunRow) -> None:
         if row.status == "running":
             is_alive = (await self.runs.state(row.id)).status == "running"
             why = "is running" if is_alive else "was interrupted, and has not ended"
             raise WrongStatus(f"run {row.id} {why}; cancel it first, and resume it afterwards")
-        await _patiently(partial(self.runs.withdraw_approvals, row.id))
+        await _retry_while_busy(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
         """Under the service's settings as they are now, with its caps counted afresh."""
@@ -138,27 +149,27 @@ class Service:
         )
         resumed = Resume(options)
         resuming_events(state, resumed)
-        await _patiently(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
+        await _retry_while_busy(partial(self.dispatch.resume, row, resumed, limit=self._max_runs))
 
     async def cancel(self, row: RunRow) -> None:
         if row.status in ("running", "paused"):
-            await _patiently(partial(self.dispatch.cancel, row.id))
+            await _retry_while_busy(partial(self.dispatch.cancel, row.id))
 
     async def as_it_ended(self, state: RunState) -> RunState:
         """A worker learns of a cancel after it is stored, so its last changes come later."""
         if state.unobserved_calls:
-            await wait_for_release(self.journal, state.run_id)
-        return await self.runs.with_all_changes(state)
+            await wait_for_cancelled_worker(self.journal, state.run_id)
+        return await with_all_changes(self.settings.home, state)
 
     async def undo(self, row: RunRow, body: Undo) -> UndoReport:
         await self._check_stopped(row)
-        return await _patiently(
+        return await _retry_while_busy(
             partial(self.runs.undo, row.id, dry_run=body.dry_run, redo=body.redo, force=body.force)
         )
 
     async def delete(self, row: RunRow) -> None:
         await self._check_stopped(row)
-        if not await _patiently(partial(self.runs.delete, [row])):
+        if not await _retry_while_busy(partial(self.runs.delete, [row])):
             raise WrongStatus(f"a later run follows up or refreshes {row.id}; delete that first")
 
     async def verify(self, row: RunRow) -> VerifyReport:
@@ -173,7 +184,7 @@ class Service:
         await self._check_stopped(row)
         request = Request(body.swaps, body.dry_run, body.include_edited, self.options.no_sandbox)
         async with self.heavy_work:
-            return await _patiently(partial(self.runs.refresh, row.id, request))
+            return await _retry_while_busy(partial(self.runs.refresh, row.id, request))
 
     async def why(self, row: RunRow, number: str) -> Why:
         await self._check_stopped(row)
@@ -203,7 +214,7 @@ class Service:
         if parent:
             await self._check_stopped(parent)
         prepare = partial(self.runs.prepare, goal, user.workspace, options)
-        started = await _patiently(partial(prepare, parent=parent.id if parent else None))
+        started = await _retry_while_busy(partial(prepare, parent=parent.id if parent else None))
         return replace(started, owner=user.name, neighbours=self.users.are_separate)
 
     async def _check_stopped(self, row: RunRow) -> None:
@@ -232,9 +243,12 @@ def _scoped(user: User, idempotency_key: str) -> str:
     return hashlib.sha256(f"{user.workspace}\0{idempotency_key}".encode()).hexdigest()
 
 
-async def _patiently(action: Callable[[], Awaitable[_T]]) -> _T:
-    """Retries on `RunBusy`: a client can hear of a stop just before the driver releases the run."""
-    for seconds in _HANDOVER_WAITS:
+async def _retry_while_busy(action: Callable[[], Awaitable[_T]]) -> _T:
+    """For a request that needs the run itself. It is refused if the run stays busy.
+
+    A client can hear of a stop or of an approval request just before the driver releases the run.
+    """
+    for seconds in _RETRY_SECONDS:
         with suppress(RunBusy):
             return await action()
         await asyncio.sleep(seconds)
