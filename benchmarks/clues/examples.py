@@ -13,7 +13,7 @@ from tallystick.core.state import RunState
 from tallystick.receipts.extract.numerals import numerals
 from tallystick.receipts.match.derived.guess import Guess, elsewhere_clues
 from tallystick.receipts.match.derived.search import Derivations, chance_of, explains
-from tallystick.receipts.match.derived.stated_formula import written
+from tallystick.receipts.match.derived.stated_formula import stated_formula
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 
@@ -85,7 +85,7 @@ def _example(
     answer: str, target: Traced, search: Derivations, slips: list[float]
 ) -> Iterator[Example]:
     context = search.context_of(target)
-    if target.number.weak or written(answer, target, [each.number for each in context.own]):
+    if target.number.weak or stated_formula(answer, target, [each.number for each in context.own]):
         return
     guesses = search.guesses(context)
     clues = [[*g.clues(), *(clue for each in g.figures for clue in each.clues)] for g in guesses]

@@ -84,7 +84,7 @@ behaviour_options = _all(
         "--max-steps",
         metavar="N",
         type=click.IntRange(1, 10**9),
-        help="Most model replies in the run. Default: 40.",
+        help="Most model replies in the run. Default: 40, and 10 in the service.",
     ),
     click.option(
         "--max-cost",

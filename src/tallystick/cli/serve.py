@@ -15,7 +15,7 @@ from tallystick.cli.options import behaviour_options, workspace_option_with
 def command(host: str, port: int, workspace: str | None, **flags: Any) -> None:
     """Serve the HTTP API and the web page.
 
-    The options after --workspace apply to every run. Here --max-steps is 10 by default.
+    The options after --workspace apply to every run.
     """
     from tallystick.cli.http_server import run_server
 

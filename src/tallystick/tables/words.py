@@ -61,7 +61,6 @@ CODE_HEADER = _any_of(
     "id code zip zipcode postcode plz sku phone tel mobile fax isbn ean iban ref reference "
     "version account.n(o|umber)"
 )
-ID_HEADER = _any_of("id no nr number ref reference invoice order", "(?-i:[a-z]I[Dd]$)")
 LONG_ID_HEADER = _any_of("upc gtin imei tracking serial account card", "barcode nummer")
 IP_HEADER = _any_of("ip ipv4 ipaddr(ess)? netmask subnet gateway", "(?-i:[a-z]I[Pp]$)")
 _PRICE_WORDS, _PRICE_STEMS = "price rate unit per each", "preis prix precio prezzo"
@@ -82,6 +81,12 @@ AMOUNT_HEADER = _any_of(_AMOUNT_WORDS, _AMOUNT_STEMS)
 MONEY_HEADER = _any_of(
     f"{_AMOUNT_WORDS} price total value net gross tax valor prix precio", f"{_AMOUNT_STEMS} preis"
 )
+ID_HEADER = _any_of(
+    rf"id (no|nr|number|ref|reference|invoice|order)(?![\s_-]({MONEY_HEADER.pattern}|"
+    f"{COUNT_HEADER.pattern}))",
+    "(?-i:[a-z]I[Dd]$)",
+)
+"""`Order no` names an order, while `Order total` and `No of guests` measure it."""
 RATE_HEADER = _any_of("rate rates fx kurs taux factor tasa")
 CURRENCY_HEADER = _any_of("currency currency.code ccy curr währung waehrung devise moneda moeda")
 _SIDES = (

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry
 from tallystick.core.files import is_code
@@ -21,10 +21,12 @@ class FileSeries:
     def __init__(self, goal: str, calls: Sequence[FinishedCall]) -> None:
         self._goal = goal
         self._calls = calls
-        self._suspects = cache(self._used_in_place_of_another)
+        self._suspects: dict[Origin, list[tuple[str, str]]] = {}
 
     def wrong_file(self, origin: Origin, claim: Claim) -> str | None:
-        for path, other in self._suspects(origin):
+        if origin not in self._suspects:
+            self._suspects[origin] = self._used_in_place_of_another(origin)
+        for path, other in self._suspects[origin]:
             if self._known[path][1].isdisjoint(_words(claim.sentence.text)):
                 return f"it is from {path}, while the request names what {other} is for"
         return None

@@ -59,7 +59,6 @@ def _is_measure(name: str, cells: list[str]) -> bool:
 
 
 def _holds_ids(name: str, cells: list[str]) -> bool:
-    """`Order no` names an order, while `Order total` and `No of guests` measure it."""
     is_named = ID_HEADER.search(name) or CODE_HEADER.search(name)
     return bool(is_named) and not _is_measure(name, cells)
 
