@@ -73,3 +73,8 @@ def numbers(answer, *calls, **details):
 
 def untraced(answer, *calls, **details):
     return [n.text for n in numbers(answer, *calls, **details) if n.status == "untraced"]
+
+
+def formula_of(text, answer, *calls, **details):
+    number = [each for each in numbers(answer, *calls, **details) if each.text == text][-1]
+    return number.source and number.source.detail

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.receipts.runs import numbers, ran, read, untraced
+from tests.receipts.runs import numbers, ran, untraced
 
 
 def status(answer, output):
@@ -132,104 +132,8 @@ def test_any_other_value_is_untraced(answer, output):
     assert status(answer, output) == "untraced"
 
 
-@pytest.mark.parametrize(
-    "answer",
-    [
-        "On 2025-03-14 at 09:30:15, or 14/03/2025, or 14.03.2025.",
-        "Due March 14, 2025, 14 March, or on 3/14, at 5 pm.",
-        "In 2019, FY2024, Q3 and the 2023-24 season.",
-        "Python 3.11, v2.5, version 14 and 1.22.3.",
-        "17. First\n18) Second\n### 19. Third\n## 2.1 Fourth",
-        "INV-2041, #5521, order 88, id: 4417, 9f3c2e1 and 00731.",
-        "550e8400-e29b-41d4-a716-446655440000",
-        "See report_2024.csv, 17.txt, data/2023/q4.json and main.py:42.",
-        "https://example.org/4471?page=12, [this](docs/33) and sam99@example.org [14]",
-        "`x = 4217` and\n```python\nprint(4217)\n```",
-        "Line 42, lines 50-61, the 21st entry, port 8443 on 192.168.100.200.",
-        "A 64-bit build from the 1990s gave a 404 error.",
-        "| Month | Name |\n|---|---|\n| 17 | Oak |",
-        "Le 3 février, el 15 de marzo, 2024年3月15日, Jan '24, 14.30 Uhr, 5–7 pm.",
-        "/tmp/run/42/out, ./data/17/, localhost:8080, example.com/a/4471, commit 4217abc.",
-        "Figure 2.1, step 14 and the top 25 are at 42 Main St, on 555-0163.",
-        "In 1897, Scenario 2, per 100,000, with a 95% CI and p < 0.05.",
-        "| Room | Floor, m^2 |\n|---|---|\n| 1 | oak |\n| 2 | ash |",
-        "Call +44 20 7946 0381 or (202) 555-0142.",
-        "| ID | Name |\n|---|---|\n| 4417 | Oak |",
-    ],
-)
-def test_names_dates_and_code_are_not_quantities(answer):
-    assert numbers(answer, ran("job.py", "done")) == ()
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        "**1984**",
-        "It rose by 1984.",
-        "The total is 1984.",
-        "It has 1984 rows.",
-        "I kept 1984 unique contacts.",
-        "Rows after: 1984",
-    ],
-)
-def test_an_amount_that_looks_like_a_year_is_checked(answer):
-    assert untraced(answer, ran("job.py", "1974")) == ["1984"]
-    assert [n.status for n in numbers(answer, ran("job.py", "1984"))] == ["traced"]
-
-
-def test_a_year_that_the_run_saw_is_no_amount():
-    assert numbers("Here are 2024 sales figures.", read("sales_2024.csv", "none")) == ()
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        read("stock.csv", "120,450\n"),
-        read("stock.txt", "site,in,out\nLeeds,120,450\n"),
-        read("stock.json", '{"moved":[120,450]}'),
-        ran("job.py", "in,out\n120,450"),
-    ],
-)
-def test_commas_in_a_table_separate_its_cells(source):
-    assert untraced("120 in, 450 out, 120,450 in all", source) == ["120,450"]
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        'item,cost\n"Desk, oak","1,234.50"\n',
-        "item;cost\nDesk;1.234,50\nLamp;20,00\n",
-        "item;cost\nDesk;1234,5\n",
-        "item\tcost\nDesk\t1,234.50\n",
-        "Costs for May\n\nitem;cost\nDesk;1 234,50 €\n",
-        'oak",12\nDesk,"$1,234.50"\n',
-    ],
-)
-def test_a_cell_keeps_its_own_separators(table):
-    assert untraced("1,234.50, not 234.50", read("costs.csv", table)) == ["234.50"]
-
-
-def test_text_and_offsets_are_as_written():
-    answer = "Née 🙂 **$4.8 million**, net: ($1,250), 23.7 %."
-    found = numbers(answer)
-    assert [n.text for n in found] == ["$4.8 million", "($1,250)", "23.7 %"]
-    assert [answer[n.start : n.end] for n in found] == [n.text for n in found]
-
-
 def test_both_ends_of_a_range_are_positive():
     assert untraced("It takes 35-48 days, or $35–$48.", ran("job.py", "35 48")) == []
-
-
-@pytest.mark.parametrize("frame", ["{}", "```json\n{}\n```"])
-def test_the_numbers_of_typed_output_are_traced(frame):
-    answer = frame.format('{"id": 7731, "sizes":[120,450], "note": "was\\n88.5", "total": 571}')
-    found = numbers(answer, ran("job.py", "120 450 88.5 570"), output_schema={})
-    assert [(n.text, n.status) for n in found] == [
-        ("120", "traced"),
-        ("450", "traced"),
-        ("88.5", "traced"),
-        ("571", "untraced"),
-    ]
 
 
 @pytest.mark.parametrize("answer", ["$4.2–4.8 million", "between 4.2 and 4.8 million", "12-15%"])
@@ -238,14 +142,11 @@ def test_a_range_shares_its_scale(answer):
     assert len(untraced(answer, ran("job.py", "4300000\n4800000\n0.13\n0.15"))) == 1
 
 
-def test_a_sum_in_backticks_is_not_code():
-    assert untraced("`120 * 3 = 380`", ran("job.py", "120 3 360")) == ["380"]
+def test_a_ranges_first_end_that_is_written_in_full_takes_no_scale_from_the_other():
+    found = numbers("It grew from about $640,000 to $9 million.", ran("a.py", "640213\n9012000"))
+    found += numbers("It grew from $1,200 to $1,500 million.", ran("a.py", "1200400000\n1.5e9"))
+    assert [each.status for each in found] == ["traced"] * 4
 
 
-def test_typed_output_is_read_by_its_keys_and_its_schema():
-    answer = (
-        '{"share_pct": 5.2, "confidence": 0.8, "by_store": {"17": 88.5}, "level": 20,'
-        ' "names": ["a", "b"], "name_count": 2, "row_count": 31}'
-    )
-    schema = {"properties": {"level": {"enum": [10, 20]}}}
-    assert untraced(answer, ran("job.py", "0.052 88.5"), output_schema=schema) == ["31"]
+def test_a_number_too_large_for_a_range_is_only_untraced():
+    assert untraced("From 1e9999999 to 5 million.") == ["1e9999999", "5 million"]

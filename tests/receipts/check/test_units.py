@@ -1,0 +1,98 @@
+"""A figure that is given in another currency, unit or measure is contradicted."""
+
+import pytest
+
+from tests.receipts import runs
+from tests.receipts.runs import untraced, wrote
+from tests.receipts.scripted import FARMS, query, read
+
+FILES = {
+    "regions.csv": "region,units,amount_eur\nNorth,847,120.50\nSouth,312,340.25\nWest,95,77.10\n",
+    "rents.csv": "flat,rent_sgd\nUpper,3215.50\nLower,2140.75\n",
+    "work.csv": "task,hours\nPlan,2.75\nBuild,13.5\n",
+    "farms.csv": FARMS,
+    "fuel.csv": "item,amount,currency\nfuel,63.89,EUR\n",
+    "owed.csv": "firm,amount,currency\nMill,6315.40,CAD\nDairy,940.25,USD\n",
+    "fees.txt": "12 Dec 1306.15 CAD\nRebate (15%)-$84.25\n",
+}
+REGIONS = read("regions.csv")
+
+
+async def test_euros_are_no_dollars(signs_of):
+    status, words = (await signs_of(REGIONS, "North took $120.50."))["$120.50"]
+    assert status == "untraced"
+    assert "eur" in words.lower()
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong", "figure", "reason"),
+    [
+        ("rents.csv", "Upper is SGD 3,215.50.", "Upper is MYR 3,215.50.", "MYR 3,215.50", "SGD"),
+        ("work.csv", "Build took 13.5 hours.", "Build took 13.5 days.", "13.5", 'in "hours"'),
+    ],
+)
+async def test_only_the_wrong_unit_gets_a_sign(signs_of, source, right, wrong, figure, reason):
+    assert await signs_of(read(source), right) == {}
+    status, said = (await signs_of(read(source), wrong))[figure]
+    assert status == "untraced"
+    assert reason in said
+
+
+async def test_a_result_keeps_the_unit_of_its_column(signs_of):
+    calls = [query("SELECT round(avg(depth_cm), 1) AS usual FROM 'farms.csv'")]
+    right = "It is 15.3 cm deep."
+    wrong = "It is 15.3 inches deep."
+    assert await signs_of(*calls, right, goal="Look.") == {}
+    assert '"cm"' in (await signs_of(*calls, wrong, goal="Look."))["15.3"][1]
+
+
+async def test_a_currency_may_be_two_words(signs_of):
+    found = await signs_of(read("fuel.csv"), "The fuel came to 63.89 US dollars.")
+    assert found == {"63.89": ("untraced", "the source is in EUR, not in DOLLAR")}
+
+
+async def test_a_result_has_the_currency_that_its_row_names(signs_of):
+    owed = query("SELECT * FROM 'owed.csv'")
+    assert await signs_of(owed, "You owe Mill 6,315.40 CAD.") == {}
+    assert "CAD" in (await signs_of(owed, "You owe Mill 6,315.40 USD."))["6,315.40"][1]
+
+
+async def test_a_sum_keeps_the_currency_of_its_terms(signs_of, folder):
+    (folder / "fees.csv").write_text("item,fee_eur\nfiling,41.35\nfiling,72.80\nstamp,9.10\n")
+    assert await signs_of(read("fees.csv"), "Filing cost €114.15.") == {}
+    status, words = (await signs_of(read("fees.csv"), "Filing cost £114.15."))["£114.15"]
+    assert (status, "is in EUR" in words) == ("untraced", True)
+
+
+def test_a_currency_on_the_next_line_is_not_a_figures_own():
+    source = runs.read("sums.csv", "currency,usd\nGBP,846.87\nEUR,507.89\n")
+    copy = wrote("out.csv", "currency,usd\nGBP,846.87\nEUR,507.89\n")
+    assert untraced("Saved.", source, copy) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("The bonus is 14%.", "It must be repaid within 14 months."),
+        ("Add 35 g of salt.", "Bake it for 35 minutes."),
+        ("Refunds take 7 business days.", "The fee is $7."),
+        ("Use at most 30% ethanol.", "It holds 1.3 litres."),
+    ],
+)
+def test_a_figure_of_another_measure_is_no_source(text, answer):
+    assert len(untraced(answer, runs.read("terms.txt", text))) == 1
+
+
+def test_a_price_per_person_is_no_percentage():
+    assert untraced("Dinner is $38 pp.", runs.read("menu.txt", "Dinner costs $38 a head.")) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "answer"),
+    [
+        ("fees.txt", "On 12 December it was CA$1,306.15, with a rebate of −$84.25."),
+        ("rents.csv", "Upper pays the chauffeur 3,215.50, and Lower weighs 2,140.75."),
+    ],
+)
+async def test_the_right_unit_gets_no_sign(signs_of, source, answer):
+    assert await signs_of(read(source), answer) == {}
