@@ -70,6 +70,8 @@ def _examples(
     """`planted` has a wrong size for the numbers that start at some offsets."""
     tracer, chance = Tracer(state), random.Random(answer)
     numbers = tracer.numbers_in("answer", answer)
+    if not numbers:
+        return
     search = tracer.passes.search(answer, numbers, tracer.earlier_numbers())
     worked = {each.value: each for each in reversed(numbers) if not each.match}
     quoted = [n for n in numbers if n.match and chance.random() < _QUOTED_SAMPLE]
