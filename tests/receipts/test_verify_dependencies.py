@@ -428,3 +428,25 @@ async def test_a_figure_picked_by_place_is_not_stale_because_its_neighbour_is(af
     assert await after({"a.csv": SHOPS}, script, {"a.csv": SHOPS.replace("81", "91")}) == [
         UNCHECKED
     ]
+
+
+def test_a_figure_that_rested_on_the_runs_own_edit_is_stale_after_an_undo(folder):
+    (folder / "shops.csv").write_text(SHOPS)
+    edit = call("edit_file", file_path="shops.csv", old="8120.45", new="8220.45")
+    model = ScriptedModel(edit, query("SELECT sum(takings) FROM 'shops.csv'"), "14,520.55")
+    with Agent(workspace=folder, model=model) as agent:
+        agent.undo_sync(agent.run_sync("Correct Quay, and add up."))
+        [number] = agent.verify_sync().numbers
+    assert (number.status, number.now) == ("stale", "14,420.55")
+
+
+@pytest.mark.parametrize("is_undone", [False, True])
+def test_a_figure_in_a_report_that_is_gone_is_not_said_to_hold(folder, is_undone):
+    (folder / "shops.csv").write_text(SHOPS)
+    write = call("write_file", file_path="out/r.md", content="Quay took 8,120.45.")
+    with Agent(workspace=folder, model=ScriptedModel(read("shops.csv"), write, "Done.")) as agent:
+        agent.run_sync("Report.")
+        agent.undo_sync() if is_undone else (folder / "out/r.md").rename(folder / "sent.md")
+        assert [each.status for each in agent.verify_sync().numbers] == ["unchecked"]
+        (folder / "shops.csv").write_text(SHOPS.replace("8120", "9120"))
+        assert [each.now for each in agent.verify_sync().numbers] == ["9,120.45"]

@@ -159,15 +159,11 @@ class Replay:
             self._copy_failure = CurrentSource(cause=cause, is_checked=False)
 
     def _edited_since(self) -> set[str]:
-        """An undo is no edit, and nor is deleting a file that the run made."""
+        """Deleting a file that the run made is no edit, since the replay makes it again."""
         edited = set()
         for path, changes in self._history.items():
             first, last = changes[0], changes[-1]
-            expected = [last.after]
-            if self._state.is_undone:
-                expected += [change.before for change in changes]
-            elif first.before is None:
-                expected.append(None)
+            expected = [last.after] if first.before else [last.after, None]
             is_as_expected = (self._scratch.is_as_recorded(path, each) for each in expected)
             if not (last.is_folder or any(is_as_expected)):
                 edited.add(path)

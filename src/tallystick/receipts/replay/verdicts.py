@@ -63,6 +63,7 @@ class Verdicts:
         inputs = InputFiles(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer, inputs, sources.own, sources.of)
         self._left_by_run = cache(self._stored_index)
+        self._is_gone = cache(lambda path: self._workspace.stat(path) is None)
         self._values = CurrentValues(tracer, sources.at)
         self._overtaken = Overtaken(self._values, state.said, numbers)
         self._goal = tracer.goal
@@ -110,7 +111,7 @@ class Verdicts:
             return "stale" if finding.is_lost else "unchecked", finding.cause, None
         if not newer and self._overtaken.is_called_latest(traced):
             newer = self._newer_files.later_than(traced, self._goal)
-        doubt = newer or self._left_for_review(traced)
+        doubt = newer or self._left_for_review(traced) or self._missing_report(traced)
         return ("unchecked", doubt, None) if doubt else ("holds", None, None)
 
     def _left_for_review(self, traced: Traced) -> str:
@@ -119,6 +120,12 @@ class Verdicts:
         words = _first_words(traced.claim.sentence.text)
         reason = self._review.get((where, text)) or self._review.get((where, words))
         return f"the refresh listed it for review ({reason})" if reason else ""
+
+    def _missing_report(self, traced: Traced) -> str:
+        """It may have been moved or sent on, and what it says by now is not known."""
+        path = traced.number.where
+        is_gone = self.sources.written.get(path) and self._is_gone(path)
+        return f"{path} is gone, though its source still gives this figure" if is_gone else ""
 
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
