@@ -165,7 +165,7 @@ class TestVerify:
         assert await verdicts(described) == await verdicts(queried) == [("holds", None)]
         files.write("many.csv", "n\n" + "5\n" * 4218)
         assert await verdicts(described) + await verdicts(queried) == [
-            ("stale", None),
+            ("stale", "4,218"),
             ("stale", "4,218"),
         ]
 

@@ -19,6 +19,9 @@ DATE_TYPES: frozenset[ColumnType] = frozenset({"date", "timestamp"})
 BELOW_THE_RANGE = "the table goes on below the range, which leaves out"
 IN_ONE_CURRENCY = "as if they were in one currency"
 
+DESCRIPTION_OF = "description of "
+"""Comes before the table's name in a description's evidence, where a query has its SQL."""
+
 
 class QueryResult(Struct, frozen=True, kw_only=True):
     """`notes` say how the files were read, and `warnings` why the result may mislead.
@@ -91,6 +94,7 @@ class Description(Struct, frozen=True):
     tables: list[TableSummary]
     more: list[str] = []
     files: list[FileVersion] = []
+    listings: list[FileVersion] = []
 
 
 def column_type(sql_type: str) -> ColumnType:

@@ -37,7 +37,7 @@ def describe(
                         first_sentence(error) if isinstance(error, duckdb.Error) else str(error)
                     ) from None
                 more.append(f"{each} ({first_sentence(error)})")
-        return Description(tables, more, catalog.files)
+        return Description(tables, more, catalog.files, catalog.listings)
 
 
 def _summary(engine: Engine, view: View) -> TableSummary:

@@ -20,7 +20,7 @@ from tallystick.tables.engine import Engine
 from tallystick.tables.execute import fetch
 from tallystick.tables.export import table
 from tallystick.tables.query import run_query
-from tallystick.tables.results import QueryResult, TableSummary
+from tallystick.tables.results import DESCRIPTION_OF, QueryResult, TableSummary
 from tallystick.tables.text import line_text, short_text, summary_lines
 from tallystick.tools.marked_text import MarkedText
 from tallystick.tools.writing import Draft, drafting, failing_preview
@@ -37,10 +37,11 @@ def describe(context: ToolContext, stop: threading.Event, name: str) -> Outcome:
     found = summary.describe(name, Workspace.of(context), stop=stop)
     text = MarkedText()
     evidence: list[Evidence] = []
+    files, listings = tuple(found.files), tuple(found.listings)
     shown = []
     for each in found.tables:
         if text.length < context.max_chars:
-            source = Evidence("query", f"description of {each.name}", files=tuple(found.files))
+            source = Evidence("query", DESCRIPTION_OF + each.name, files=files, listings=listings)
             evidence += _add_summary(text, each, source, context.max_chars)
             shown.append(each)
     if more := [each.name for each in found.tables[len(shown) :]] + found.more:

@@ -6,15 +6,15 @@ from collections.abc import Set
 from typing import TYPE_CHECKING
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Place, ResultRows, RowCount
+from tallystick.core.evidence import Part, Place, ResultRows, RowCount
 from tallystick.core.facts import Queried
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.scratch import Scratch
 from tallystick.receipts.replay.source_files import changed_inputs, changed_text, paths_of
-from tallystick.tables.results import BELOW_THE_RANGE, IN_ONE_CURRENCY, QueryResult
-from tallystick.tables.text import short_text
+from tallystick.tables.results import BELOW_THE_RANGE, DESCRIPTION_OF, IN_ONE_CURRENCY, QueryResult
+from tallystick.tables.text import short_text, summary_lines
 from tallystick.workspace.paths import Workspace
 
 if TYPE_CHECKING:
@@ -33,7 +33,9 @@ def requery(
     assert origin.evidence
     changed = changed_inputs(origin.evidence, workspace) - own
     if origin.is_description:
-        return CurrentSource(None, changed_text(changed), is_same=not changed), changed
+        if not (changed or own):
+            return CurrentSource(is_same=True), changed
+        return _describe_again(origin, workspace, stop, changed), changed
     try:
         result = run_query(origin.detail, workspace, stop=stop)
     except ToolError as error:
@@ -50,6 +52,28 @@ def requery(
     is_new = changed or not is_same
     query = Queried(origin.detail, result.row_count, tuple(result.tables)) if is_new else None
     return CurrentSource(grid, cause, is_same, remarks=remarks, query=query), changed
+
+
+def _describe_again(
+    origin: Origin, workspace: Workspace, stop: threading.Event | None, changed: Set[str]
+) -> CurrentSource:
+    """Those lines of today's description that the source had."""
+    from tallystick.tables.summary import describe
+
+    name = origin.detail.removeprefix(DESCRIPTION_OF)
+    try:
+        found = describe(name, workspace, stop=stop)
+    except ToolError as error:
+        return CurrentSource(None, f"its table can no longer be read ({error})")
+    cause = changed_text(changed) or "its table has changed"
+    if not found.tables:
+        return CurrentSource(None, cause)
+    table, had = found.tables[0], {place for _, place in origin.grid.places}
+    parts = [Part("rows"), *(Part(column.name) for column in table.columns)]
+    lines = zip((data for _, data in summary_lines(table)), parts, strict=True)
+    grid = Grid.of([(data, part) for data, part in lines if data and part in had], is_query=True)
+    is_same = grid.index.text == origin.index.text
+    return CurrentSource(grid, cause, is_same, remarks=table.notes if changed else ())
 
 
 def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
