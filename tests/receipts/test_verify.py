@@ -242,6 +242,7 @@ def test_the_command_names_the_cause_and_exits_4(sales, tally, gemini):
     stale = tally("verify", env=no_key)
     assert stale.returncode == 4
     assert "sales.csv changed: 4,819,061.50 is stale" in stale.stdout.splitlines()
+    assert "  it leaves out what is new: East" in stale.stdout.splitlines()
     report = json.loads(tally("verify", "--json", env=no_key).stdout)
     assert (report["stale"], report["changed_files"]) == (True, ["sales.csv"])
 

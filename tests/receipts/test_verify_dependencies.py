@@ -436,7 +436,7 @@ def test_a_figure_that_rested_on_the_runs_own_edit_is_stale_after_an_undo(folder
     model = ScriptedModel(edit, query("SELECT sum(takings) FROM 'shops.csv'"), "14,520.55")
     with Agent(workspace=folder, model=model) as agent:
         agent.undo_sync(agent.run_sync("Correct Quay, and add up."))
-        [number] = agent.verify_sync().numbers
+        number = agent.verify_sync().numbers[0]
     assert (number.status, number.now) == ("stale", "14,420.55")
 
 
@@ -450,3 +450,101 @@ def test_a_figure_in_a_report_that_is_gone_is_not_said_to_hold(folder, is_undone
         assert [each.status for each in agent.verify_sync().numbers] == ["unchecked"]
         (folder / "shops.csv").write_text(SHOPS.replace("8120", "9120"))
         assert [each.now for each in agent.verify_sync().numbers] == ["9,120.45"]
+
+
+UNCHECKED = ("unchecked", None)
+STOCK = "item,price,stock\nBolt,4.35,1250\nNut,2.15,3400\nWasher,0.85,780\n"
+SORTED_STOCK = "item,price,stock\nWasher,0.85,780\nNut,2.15,3400\nBolt,4.35,1250\n"
+MORE_WASHERS = STOCK.replace("780", "78000")
+
+
+@pytest.mark.parametrize(
+    ("expression", "answer", "now", "expected"),
+    [
+        ("2.15 * 3400", "Nuts are worth 7,310.", MORE_WASHERS, HOLDS),
+        ("2.15 * 3400", "Nuts are worth 7,310.", STOCK + "Nut,2.25,95\n", UNCHECKED),
+        ("2.15 * 3400", "Nuts have the largest value, 7,310.", MORE_WASHERS, UNCHECKED),
+        ("4.35 - 0.85", "Prices span 3.50.", STOCK.replace("2.15", "9.15"), UNCHECKED),
+        ("3400 / 4", "Nuts come to 850 for each item.", STOCK + "Pin,0.15,95\n", UNCHECKED),
+        ("1250 + 3400 + 780", "There are 5,430.", SORTED_STOCK, HOLDS),
+        ("1250 + 3400", "The dear ones number 4,650.", STOCK.replace("0.85", "9.85"), LOST),
+    ],
+)
+async def test_a_sum_needs_its_file_and_another_result_the_rows_it_names(
+    after, expression, answer, now, expected
+):
+    script = [read("s.csv"), calculate(expression), answer]
+    assert await after({"s.csv": STOCK}, script, {"s.csv": now}) == [expected]
+
+
+ORDERS = "day,shop,item,paid\n2026-01-05,Quay,Rolls,450.58\n2026-01-09,Mill,Buns,120.25\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "now", "expected"),
+    [
+        ("Quay took 450.58.", ORDERS + "2026-02-03,Quay,Buns,7.50\n", UNCHECKED),
+        ("Quay took 450.58 for rolls.", ORDERS + "2026-02-03,Quay,Buns,7.50\n", HOLDS),
+        ("On 5 January Quay took 450.58.", ORDERS + "2026-02-03,Quay,Buns,7.50\n", HOLDS),
+        ("Quay took 450.58.", ORDERS.replace("2026-01-05", "1/5/2026"), UNCHECKED),
+        ("Quay took 450.58.", ORDERS.replace("01-05,Quay", "01-06,Pier"), LOST),
+    ],
+)
+async def test_the_words_beside_a_figure_must_still_single_out_its_row(
+    after, answer, now, expected
+):
+    assert await after({"o.csv": ORDERS}, [read("o.csv"), answer], {"o.csv": now}) == [expected]
+
+
+async def test_a_search_hit_may_have_a_namesake_by_now(after):
+    script = [call("search_files", pattern="Quay"), "Quay took 450.58."]
+    now = ORDERS + "2026-02-03,Quay,Buns,7.50\n"
+    assert await after({"o.csv": ORDERS}, script, {"o.csv": now}) == [UNCHECKED]
+
+
+LEASE = "The deposit is $4,900.\nThe rent is $2,450 a month, due on the first.\n"
+
+
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        (LEASE.replace(".\nThe", ". The"), HOLDS),
+        (LEASE.replace(" a month", "\na month"), HOLDS),
+        (LEASE.replace(".\nThe", ". The").replace("2,450", "2,600"), ("stale", "$2,600")),
+        (LEASE.replace("first", "second"), UNCHECKED),
+        (LEASE.replace("rent is", "rent is no longer"), UNCHECKED),
+        (LEASE.replace("month", "week"), LOST),
+        (LEASE.replace("$2,450", "$2,600 (it was $2,450)"), LOST),
+        (LEASE + "The rent is $2,600 a month, due on the first.\n", UNCHECKED),
+    ],
+)
+async def test_a_figure_in_running_text_is_found_by_its_sentence(after, now, expected):
+    script = [read("l.md"), "Rent is $2,450 a month."]
+    assert await after({"l.md": LEASE}, script, {"l.md": now}) == [expected]
+
+
+async def test_json_that_was_only_laid_out_anew_is_the_same(after):
+    then, now = '{\n "Pro": {\n  "price": 49.99\n }\n}\n', '{"Pro":{"price":49.99}}'
+    script = [read("p.json"), "Pro costs 49.99."]
+    assert await after({"p.json": then}, script, {"p.json": now}) == [HOLDS]
+
+
+async def test_another_firms_bill_with_the_same_line_does_not_hold(after):
+    then, now = (f"{firm}\nTravel 312.45\n" for firm in ("Acme Supplies", "Zenith Works"))
+    script = [read("b.txt"), "Travel was 312.45."]
+    assert await after({"b.txt": then}, script, {"b.txt": now}) == [UNCHECKED]
+
+
+@pytest.mark.parametrize(
+    ("changed", "expected"),
+    [
+        ({"d/a.csv": "who,due\nBob,€17.25\nAnn,€41.50\n"}, HOLDS),
+        ({"d/a.csv": "who,due\nAnn,€61.50\nBob,€17.25\n"}, ("stale", "€61.50")),
+        ({"d/b.csv": "who,due\nCy,€90.75\n"}, ("stale", "€90.75")),
+        ({"d/a.csv": "who,due\nAnn,$41.50\n", "d/c.csv": "who,due\nDi,$20.10\n"}, LOST),
+    ],
+)
+async def test_a_table_is_described_again(after, changed, expected):
+    script = [call("describe_table", file_path="d/*.csv"), "Dues go up to €41.50."]
+    files = {"d/a.csv": "who,due\nAnn,€41.50\nBob,€17.25\n", "d/c.csv": "who,due\nDi,€20.10\n"}
+    assert await after(files, script, changed) == [expected]

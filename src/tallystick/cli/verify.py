@@ -41,8 +41,11 @@ def _print(report: VerifyReport) -> None:
         out(one_line(_script_line(script), _WIDTH), "dim" if is_same else "warn")
     numbers = list(dict.fromkeys(report.numbers))
     for status, style in _STYLES.items():
-        for line in dict.fromkeys(_number_line(each) for each in numbers if each.status == status):
+        lines = {_number_line(each): each.reason for each in numbers if each.status == status}
+        for line, reason in lines.items():
             out(one_line(line, _WIDTH), style)
+            if reason:
+                out(f"  {one_line(reason, _WIDTH)}", "dim")
     counts = [(sum(each.status == status for each in numbers), status) for status in _STYLES]
     summary = ", ".join(
         f"{count} {'hold' if status == 'holds' and count > 1 else status}"

@@ -15,6 +15,7 @@ from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
 from tallystick.core.messages import FinishedCall
 from tallystick.core.state import RunState
+from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.requery import requery, save_again
@@ -39,7 +40,7 @@ class Replay:
 
     `generated` are the reads of a file that a script or a query has just made again. `edited` are
     files that the run wrote and someone has changed since, and `changed` those that it only read.
-    `times` has the time of each file's last change.
+    `deleted` are those that it made and that are gone. `times` has each file's last change.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Replay:
         self.generated: set[Origin] = set()
         self.changed: set[str] = set()
         self.edited: set[str] = set()
+        self.deleted: set[str] = set()
         self.times: dict[str, float] = {}
         self._state = state
         self._scratch = scratch
@@ -73,11 +75,12 @@ class Replay:
                 self._history.setdefault(change.path, []).append(change)
         self._remade: set[str] = set()
         self._changed_inputs: dict[Origin, set[str]] = {}
+        self._parsed: dict[str, Grid] = {}
         self._save_errors: dict[str, str] = {}
         self._copy_failure: CurrentSource | None = None
 
     async def run(self) -> None:
-        self.edited = await in_thread(self._edited_since)
+        await in_thread(self._compare_own_files)
         await self._on_copy(self._rewind)
         try:
             for position, done in self._calls.items():
@@ -158,16 +161,13 @@ class Replay:
             cause = f"the scratch copy failed: {error.strerror}"
             self._copy_failure = CurrentSource(cause=cause, is_checked=False)
 
-    def _edited_since(self) -> set[str]:
+    def _compare_own_files(self) -> None:
         """Deleting a file that the run made is no edit, since the replay makes it again."""
-        edited = set()
         for path, changes in self._history.items():
             first, last = changes[0], changes[-1]
-            expected = [last.after] if first.before else [last.after, None]
-            is_as_expected = (self._scratch.is_as_recorded(path, each) for each in expected)
-            if not (last.is_folder or any(is_as_expected)):
-                edited.add(path)
-        return edited
+            if not (last.is_folder or self._scratch.is_as_recorded(path, last.after)):
+                is_deleted = first.before is None and self._scratch.is_as_recorded(path, None)
+                (self.deleted if is_deleted else self.edited).add(path)
 
     def _rewind(self) -> None:
         if any(map(self._runs_again, self._calls)):
@@ -200,12 +200,12 @@ class Replay:
     def _reread(self, origin: Origin) -> CurrentSource:
         path = origin.detail
         if path not in self._history or path in self.edited:
-            now = reread(self._scratch.original, origin)
+            now = reread(self._scratch.original, origin, self._parsed)
             self.changed |= set() if now.is_same else {path}
             return now
         if path in self._remade:
             self.generated.add(origin)
-        return self._copy_failure or reread(self._scratch.copy, origin)
+        return self._copy_failure or reread(self._scratch.copy, origin, parsed={})
 
 
 def _changes_to_replay(done: FinishedCall) -> Sequence[Change]:

@@ -19,6 +19,7 @@ from tallystick.receipts.replay.findings import (
     SAME,
     CurrentSource,
     Finding,
+    doubted,
     lost,
     unchecked,
     worst_of,
@@ -81,6 +82,9 @@ class ChangedMeaning:
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
                 return lost(self._now_of(origin).cause, "its source is worded differently")
+            if both and origin.kind == "file" and _is_another_document(*both):
+                problem = "most of the names in it are gone, so it may be another document"
+                return doubted(self._now_of(origin).cause, problem)
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
                     return unchecked(f'{file.path} no longer has "{period}" over its figures')
@@ -99,7 +103,7 @@ class ChangedMeaning:
             problem = "its query names a column by its place, and the table has another currency"
         else:
             return SAME
-        return Finding(None, f"{now.cause}, and {problem}", problem, is_checked=False)
+        return doubted(now.cause, problem)
 
     def _by_headings(self, claim: Claim, file: FileVersion) -> Finding:
         """Which columns a script used is not known, so most changes give `unchecked`."""
@@ -166,6 +170,10 @@ def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
     """A month or year that the sentence names, and that another has replaced in the titles."""
     said = PERIOD.findall(claim.sentence.text) if now.periods - then.periods else ()
     return min((then.periods - now.periods).intersection(said), default="")
+
+
+def _is_another_document(then: Wording, now: Wording) -> bool:
+    return len(then.names - now.terms) > max(1, len(then.names) / 2)
 
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:

@@ -9,6 +9,8 @@ from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.findings import SAME, Finding, lost
 from tallystick.receipts.replay.source_files import is_partial
 
+_MOST_WORDS_IN_A_LABEL = 5
+
 
 def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
     return CellRelocator(origin.grid, now, is_partial=is_partial(origin))
@@ -28,7 +30,10 @@ def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Find
         return SAME if is_still_there else lost(cause, "the text that gave it has changed")
     new = relocator.cell(old)
     if new is None:
-        row = f"the row for {', '.join(old.row.name)}" if old.row.name else "its row"
+        name = ", ".join(old.row.name)
+        if not old.row.is_table and len(name.split()) > _MOST_WORDS_IN_A_LABEL:
+            return lost(cause, "its line is gone, or was reworded")
+        row = f"the row for {name}" if name else "its row"
         return lost(cause, f"{row} is gone, or can't be told from another")
     finding = _label_change(old, new, cause)
     if new.text == old.text:

@@ -11,6 +11,7 @@ from tallystick.core.wording import listed
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
+from tallystick.receipts.extract.terms import Terms
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
@@ -20,6 +21,7 @@ from tallystick.receipts.replay.findings import (
     CurrentSource,
     Finding,
     common_finding,
+    doubted,
     lost,
     unchecked,
     worst_of,
@@ -27,7 +29,12 @@ from tallystick.receipts.replay.findings import (
 from tallystick.receipts.replay.hardcoded import changed_figures, changed_labels
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.recalculation import recalculate
+from tallystick.receipts.replay.sentences import Sentences, by_sentence
+from tallystick.receipts.replay.source_files import is_partial
 from tallystick.receipts.tracer import Tracer
+
+_MOST_LINES = 50_000
+"""A longer file, of which the run saw only a part, takes too long to parse whole."""
 
 
 class CurrentValues:
@@ -39,9 +46,11 @@ class CurrentValues:
         self._tracer = tracer
         self._now_of = now_of
         self._relocator = cache(relocator_of)
+        self._sentences = cache(Sentences)
         self.number = cache(self._number)
         self.hardcoded = cache(self._hardcoded)
         self.rankings = cache(self._rankings)
+        self._rows_today = cache(self._rankings_in_file)
         self._calculations: dict[Origin, tuple[str, Finding]] = {}
         self._not_yet_calculated = iter([each for each in tracer.origins if each.calculated])
 
@@ -50,9 +59,26 @@ class CurrentValues:
         # Oldest first, since a chain of calculations may be longer than recursion allows.
         while origin not in self._calculations:
             earlier = next(self._not_yet_calculated)
-            result = recalculate(earlier, self._tracer.operands, self._literal, self._new_rows)
+            result = recalculate(earlier, self._tracer.operands, self.literal, self._new_rows)
             self._calculations[earlier] = result
         return self._calculations[origin]
+
+    def namesakes(self, traced: Traced) -> Finding:
+        """`West sold 450` was true of West's only row, and may not be once there is a second."""
+        for leaf in traced.leaves:
+            places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
+            places += ((s, each) for s, text in leaf.basis.operands for each in places_of(text, s))
+            for origin, numeral in places:
+                rankings = self._rows_today(origin)
+                cell = origin.grid.cell_of(numeral) if rankings else None
+                name = (
+                    rankings and cell and rankings.shared_name(cell.row, leaf.claim.sentence.text)
+                )
+                if name:
+                    return doubted(
+                        self._now_of(origin, None).cause, f"it has another row for {name}"
+                    )
+        return SAME
 
     def _number(self, traced: Traced) -> Finding:
         """What has become of it. A new value is in the units in which the number is written."""
@@ -60,7 +86,7 @@ class CurrentValues:
 
     def _hardcoded(self, origin: Origin) -> Finding:
         """Whether what the model copied into a script or a query still stands."""
-        figures = changed_figures(origin, self._tracer.operands, self._literal)
+        figures = changed_figures(origin, self._tracer.operands, self.literal)
         labels = changed_labels(origin, self._tracer, lambda each: self._now_of(each, None))
         return worst_of([*figures, *labels])
 
@@ -71,9 +97,17 @@ class CurrentValues:
             return None
         return Rankings(self._relocator(origin, now.grid))
 
+    def _rankings_in_file(self, origin: Origin) -> Rankings | None:
+        """What a search or a page showed may be the same, while the rest of its file is not."""
+        if not (origin.kind == "file" and is_partial(origin)):
+            return self.rankings(origin)
+        grid = self._now_of(origin, None).grid
+        is_short = grid and len(grid.lines) <= _MOST_LINES
+        return Rankings(self._relocator(origin, grid)) if grid and is_short else None
+
     def _quoted(self, traced: Traced) -> Finding:
         matches = [traced.match, *traced.twins] if traced.match else []
-        findings = [self._match(each) for each in matches]
+        findings = [self._match(each, traced.claim.sentence.terms) for each in matches]
         finding = common_finding(findings)
         changed = [(m, r) for m, r in zip(matches, findings, strict=True) if r.value is not None]
         if finding.is_lost and len(changed) == 1:
@@ -83,29 +117,40 @@ class CurrentValues:
                 return replace(finding, one_value=new.value)
         return finding
 
-    def _match(self, match: Match) -> Finding:
+    def _match(self, match: Match, said: Terms = frozenset()) -> Finding:
         origin = match.origin
         if origin.kind == "goal":
             return SAME
         if origin.calculated:
             finding = self.calculation(origin)[1]
         else:
-            finding = worst_of([self._cell(origin, match.numeral), self.hardcoded(origin)])
+            finding = worst_of([self._cell(origin, match.numeral, said), self.hardcoded(origin)])
         if finding.value is None:
             return finding
         if match.factor is None:
             return lost(finding.cause, "its source has changed, and gives it in another form")
         return replace(finding, value=EXACT.multiply(finding.value, match.factor))
 
-    def _cell(self, origin: Origin, numeral: Numeral) -> Finding:
+    def _cell(self, origin: Origin, numeral: Numeral, said: Terms) -> Finding:
         now = self._now_of(origin, origin.grid.place_at(numeral.start)[0])
         if now.is_same or not now.is_checked:
             return SAME if now.is_same else unchecked(now.cause)
         if now.grid is None:
             return lost(now.cause, now.cause)
-        return compare_cell(numeral, self._relocator(origin, now.grid), now.cause)
+        finding = compare_cell(numeral, self._relocator(origin, now.grid), now.cause)
+        cell = origin.grid.cell_of(numeral) if finding.is_lost and origin.kind == "file" else None
+        if cell is None:
+            return finding
+        if not (cell.row.is_table or cell.heading):
+            versions = self._sentences(origin.grid), self._sentences(now.grid)
+            return by_sentence(numeral, *versions, said, now.cause) or finding
+        rankings = None if is_partial(origin) else self.rankings(origin)
+        if rankings and (row := rankings.relabelled(cell.row, said)):
+            where = now.grid.locator(origin.detail, now.grid.starts[row.line])
+            return doubted(now.cause, f"its row may be {', '.join(row.name)} at {where} by now")
+        return finding
 
-    def _literal(self, source: Origin, literal: Quantity) -> list[Finding]:
+    def literal(self, source: Origin, literal: Quantity) -> list[Finding]:
         """What has become of each place where the source had this operand."""
         numerals = places_of(literal, source)
         return [self._match(Match(source, each, literal, literal)) for each in numerals]

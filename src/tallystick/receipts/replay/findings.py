@@ -52,18 +52,24 @@ def unchecked(cause: str) -> Finding:
     return Finding(None, cause, is_checked=False)
 
 
+def doubted(cause: str, problem: str) -> Finding:
+    """Its source has changed in a way that may or may not bear on it."""
+    return Finding(None, f"{cause}, and {problem}", problem, is_checked=False)
+
+
 def worst_of(findings: Sequence[Finding]) -> Finding:
     """The most serious of these, since a number is no better than anything that it rests on."""
 
     def badness(each: Finding) -> tuple[bool, ...]:
-        return each.is_lost, bool(each.problem), each.value is not None, not each.is_checked
+        problems = bool(each.problem) and each.is_checked, bool(each.problem)
+        return each.is_lost, *problems, each.value is not None, not each.is_checked
 
     return max(findings, key=badness, default=SAME)
 
 
 def common_finding(findings: Sequence[Finding]) -> Finding:
     """One finding for a number that its source has in several places. Lost if they now differ."""
-    checked = [each for at, each in enumerate(findings) if each.is_checked or at == 0]
+    checked = [e for at, e in enumerate(findings) if e.is_checked or e.problem or at == 0]
     worst = worst_of(checked)
     if not worst.is_lost and len({each.value for each in checked}) > 1:
         return lost(worst.cause, "it stood in several places, which now differ")

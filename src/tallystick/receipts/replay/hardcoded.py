@@ -38,7 +38,7 @@ def changed_figures(
     others = [each for each in _hardcoded_figures(origin, operands) if each not in traced]
     for source, literal in (*traced, *others):
         finding = common_finding(today(source, literal))
-        if finding.value is None and not finding.problem:
+        if finding.value is None and not (finding.problem and finding.is_checked):
             yield finding
         elif (source, literal) in others and significant_digits(literal.numeral.value) == 1:
             yield may_be_a_copy(literal.text, finding.cause)

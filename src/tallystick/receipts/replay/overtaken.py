@@ -57,6 +57,9 @@ class Overtaken:
         has_both = {"high", "low"} <= {word.lastgroup for word in words}
         return worst_of([each for each in findings if each.is_lost or not has_both])
 
+    def has_superlative(self, traced: Traced) -> bool:
+        return bool(self._words_for(traced))
+
     def is_called_latest(self, traced: Traced) -> bool:
         return any(word["latest"] for word in self._words_for(traced))
 

@@ -5,11 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from tallystick.core.evidence import SheetRow
-from tallystick.receipts.extract.dates import PERIOD, Date, date_in
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.dates import PERIOD, Date, date_in, has_a_date
+from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
@@ -52,6 +53,48 @@ class Rankings:
         for term in said:
             lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
         return [self.relocator.then.row(line) for line in sorted(lines)]
+
+    def shared_name(self, row: Row, text: str) -> str:
+        """The labels by which the text singled this row out, if another row has them too by now."""
+        said, is_dated = terms(text), has_a_date(text)
+        named = [e for e in row.name if (is_dated if has_a_date(e) else said >= terms(e) > set())]
+        if not (name := named if row.is_table else row.name):
+            return ""
+        scope = _scope(self.relocator.then, row)
+        then, now = (
+            _common([lines.get((scope, label), set()) for label in name])
+            for lines in self._lines_by_label
+        )
+        return ", ".join(name) if then == 1 < now else ""
+
+    def relabelled(self, row: Row, said: Terms) -> Row | None:
+        """The one new row with its figures and half its labels, if no word `said` is lost."""
+        found = [
+            each
+            for each in self._new_by_figures.get(_figures(self.relocator.then, row), ())
+            if 2 * len({*row.name} & {*each.name}) >= len(row.name) > 0
+        ]
+        return found[0] if len(found) == 1 and said.isdisjoint(row.terms - found[0].terms) else None
+
+    @cached_property
+    def _new_by_figures(self) -> dict[object, list[Row]]:
+        then, now = self.relocator.then, self.relocator.now
+        known = {(_sheet(then, row), row.name) for row in self.rows}
+        found: dict[object, list[Row]] = {}
+        for row in self.relocator.rows_now:
+            if (_sheet(now, row), row.name) not in known:
+                found.setdefault(_figures(now, row), []).append(row)
+        return found
+
+    @cached_property
+    def _lines_by_label(self) -> list[dict[tuple[str, str], set[int]]]:
+        both: list[dict[tuple[str, str], set[int]]] = [{}, {}]
+        versions = (self.relocator.then, self.rows), (self.relocator.now, self.relocator.rows_now)
+        for found, (grid, rows) in zip(both, versions, strict=True):
+            for row in rows:
+                for label in row.name:
+                    found.setdefault((_scope(grid, row), label), set()).add(row.line)
+        return both
 
     @cached_property
     def latest_dates(self) -> tuple[Date | None, Date | None]:
@@ -131,6 +174,12 @@ class Rankings:
         return found
 
 
+def _common(sets: list[set[int]]) -> int:
+    """How many lines are in all of them, counted no further than two, so that it stays linear."""
+    shared = (line for line in min(sets, key=len) if all(line in each for each in sets))
+    return len(list(islice(shared, 2)))
+
+
 def _in_row(cell: Cell) -> list[Decimal]:
     beside = row_cells(cell)
     return _sorted(each for each in beside if not cell.heading or PERIOD.fullmatch(each.heading))
@@ -143,6 +192,16 @@ def _sorted(cells: Iterable[Cell]) -> list[Decimal]:
 def _sheet(grid: Grid, row: Row) -> str:
     place = grid.place_of(row.line)
     return place.sheet if isinstance(place, SheetRow) else ""
+
+
+def _scope(grid: Grid, row: Row) -> str:
+    """The sheet of a table's row, or the title above any other line."""
+    return _sheet(grid, row) if row.is_table else grid.section(row)
+
+
+def _figures(grid: Grid, row: Row) -> tuple[object, ...]:
+    cells = (Cell(grid, row, at) for at in range(len(row.figures)))
+    return tuple((each.heading, each.numeral.value) for each in cells if each.numeral)
 
 
 def _is_total(row: Row) -> bool:

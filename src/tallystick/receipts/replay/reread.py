@@ -1,5 +1,6 @@
 """Finding a file again, to see whether it still says what a run was shown."""
 
+import json
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -18,15 +19,18 @@ from tallystick.workspace.versions import version_of
 _MOST_CHARS = 2**25
 
 
-def reread(workspace: Workspace, origin: Origin) -> CurrentSource:
-    """A file that was only saved in another encoding, or with other line ends, is the same."""
+def reread(workspace: Workspace, origin: Origin, parsed: dict[str, Grid]) -> CurrentSource:
+    """A file that was only saved with another encoding, line end or layout of JSON is the same.
+
+    `parsed` keeps each file's grid, so one that was read in many pages is parsed once.
+    """
     path = origin.detail
     read = next(iter(origin.done.facts(FileRead)), None) if origin.done else None
     versions = [read.version] if read else [f.version for f in files_of(origin) if f.path == path]
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
         if versions and version_of(file) in versions:
             return CurrentSource(is_same=True)
-        grid = grid_of(file, path)
+        grid = parsed[path] = parsed.get(path) or grid_of(file, path)
         is_same = _is_same(origin.index.text, read, grid.index.text)
         then, now = _sheet_rows(origin.grid), _sheet_rows(grid)
         is_on_its_sheets = all(text in now.get(row, "") for row, text in then.items())
@@ -69,6 +73,9 @@ def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
         found = map(str.strip, shown.split("\n"))
         return all(each.strip("…") in text if "…" in each else each in lines for each in found)
     page = shown.rstrip()
+    with suppress(ValueError, RecursionError):
+        if read.start == 0 and json.loads(page) == json.loads(text):
+            return True
     return (
         bool(page)
         and page in text

@@ -1,6 +1,7 @@
 """Whether one number still holds, given what the run's reads and scripts give today."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -12,13 +13,22 @@ from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
 from tallystick.receipts.match.index import Index
+from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.calls import Replay
 from tallystick.receipts.replay.changed_meaning import ChangedMeaning
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.edited_reports import EditedReport
+from tallystick.receipts.replay.file_operands import FileOperands
 from tallystick.receipts.replay.file_versions import InputFiles
-from tallystick.receipts.replay.findings import SAME, CurrentSource, worst_of
+from tallystick.receipts.replay.findings import (
+    SAME,
+    CurrentSource,
+    Finding,
+    lost,
+    unchecked,
+    worst_of,
+)
 from tallystick.receipts.replay.newer_files import NewerFiles
 from tallystick.receipts.replay.number_style import Style, rewritten
 from tallystick.receipts.replay.overtaken import Overtaken
@@ -35,6 +45,7 @@ class NumberCheck(Struct, frozen=True):
     """`cause` says why a number is stale or unchecked. `caveats` are those of the receipt.
 
     `now` is a stale number's present value, written as the number was, where that can be told.
+    Where it can't, `reason` may say why, as in `the row for West is gone`.
     """
 
     text: str
@@ -44,6 +55,7 @@ class NumberCheck(Struct, frozen=True):
     cause: str | None = None
     caveats: tuple[str, ...] = ()
     now: str | None = None
+    reason: str | None = None
 
 
 class Verdicts:
@@ -63,9 +75,9 @@ class Verdicts:
         inputs = InputFiles(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer, inputs, sources.own, sources.of)
         self._left_by_run = cache(self._stored_index)
-        self._is_gone = cache(lambda path: self._workspace.stat(path) is None)
         self._values = CurrentValues(tracer, sources.at)
         self._overtaken = Overtaken(self._values, state.said, numbers)
+        self._operands = FileOperands(tracer, self._values, self._overtaken, self._read_again)
         self._goal = tracer.goal
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
@@ -85,34 +97,42 @@ class Verdicts:
 
     def check(self, traced: Traced) -> NumberCheck:
         number = traced.number
-        status, cause, now = self._verdict(traced) if number.source else ("untraced", None, None)
-        caveats = tuple(number.caveats)
-        return NumberCheck(number.text, number.where, status, number.source, cause, caveats, now)
+        finding, now = self._finding(traced) if number.source else (SAME, None)
+        status: Verdict = "holds" if number.source else "untraced"
+        if finding != SAME:
+            status = "stale" if finding.is_lost else "unchecked"
+        cause, caveats = finding.cause or None, tuple(number.caveats)
+        reason = None if finding.problem in finding.cause else finding.problem
+        return NumberCheck(
+            number.text, number.where, status, number.source, cause, caveats, now, reason
+        )
 
-    def _verdict(self, traced: Traced) -> tuple[Verdict, str | None, str | None]:
+    def _finding(self, traced: Traced) -> tuple[Finding, str | None]:
+        """`SAME` if it holds, and lost if it is stale. Its present value comes with it."""
         report = self._reports.get(traced.number.where)
         if report and not report.has(traced):
-            return "stale", f"{traced.number.where} was edited", report.text_for(traced)
+            return lost(f"{traced.number.where} was edited", ""), report.text_for(traced)
         finding = SAME if self._was_edited_out(traced) else self._values.number(traced)
         meaning = worst_of([self._meaning.by_structure(traced), self._meaning.by_wording(traced)])
         if meaning.is_lost:
-            return "stale", finding.cause if finding.problem else meaning.cause, None
+            return lost(finding.cause, finding.problem) if finding.problem else meaning, None
         if finding.one_value is not None:
-            return "stale", finding.cause, self._written(traced, finding.one_value)
+            return lost(finding.cause, ""), self._written(traced, finding.one_value)
         now = None if finding.value is None else self._written(traced, finding.value)
-        is_stale = finding.problem or now not in (None, traced.number.text)
+        has_changed = now not in (None, traced.number.text)
         newer = self._newer_files.with_more_terms(traced)
-        if cause := finding.cause if is_stale else self._changed_operand_file(traced):
-            is_known = not (now == traced.number.text or finding.problem or newer)
-            is_known &= meaning.is_checked
-            return "stale", cause, now if is_known else None
-        finding = worst_of([finding, meaning, self._overtaken.check(traced)])
+        if has_changed or (finding.problem and finding.is_checked):
+            doubt = finding.problem or newer or meaning.cause
+            return lost(finding.cause, doubt), None if doubt else now
+        others = [self._operands.check(traced), self._overtaken.check(traced)]
+        others += self._values.namesakes(traced), self._by_attachments(traced)
+        finding = worst_of([replace(finding, value=None), meaning, *others])
         if finding.is_lost or not finding.is_checked:
-            return "stale" if finding.is_lost else "unchecked", finding.cause, None
+            return finding, None
         if not newer and self._overtaken.is_called_latest(traced):
             newer = self._newer_files.later_than(traced, self._goal)
         doubt = newer or self._left_for_review(traced) or self._missing_report(traced)
-        return ("unchecked", doubt, None) if doubt else ("holds", None, None)
+        return unchecked(doubt) if doubt else SAME, None
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh updates the figure, but may have doubted the words beside it."""
@@ -124,23 +144,23 @@ class Verdicts:
     def _missing_report(self, traced: Traced) -> str:
         """It may have been moved or sent on, and what it says by now is not known."""
         path = traced.number.where
-        is_gone = self.sources.written.get(path) and self._is_gone(path)
+        is_gone = path in self._replay.deleted
         return f"{path} is gone, though its source still gives this figure" if is_gone else ""
 
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
 
-    def _changed_operand_file(self, traced: Traced) -> str:
-        """A calculation from a file's figures is stale after any change to that file."""
-        for leaf in traced.leaves:
-            if leaf.basis.unsourced and self.sources.changed_attachments:
-                return changed_text(self.sources.changed_attachments)
-            for source, _ in leaf.basis.operands:
-                is_read = source.kind == "file" and source not in self._replay.generated
-                now = self.sources.of(source) if is_read else CurrentSource(is_same=True)
-                if now.is_checked and not now.is_same:
-                    return now.cause
-        return ""
+    def _by_attachments(self, traced: Traced) -> Finding:
+        """An operand with no source may have been read off a picture."""
+        is_unsourced = any(leaf.basis.unsourced for leaf in traced.leaves)
+        cause = changed_text(self.sources.changed_attachments)
+        return lost(cause, "") if cause and is_unsourced else SAME
+
+    def _read_again(self, source: Origin) -> CurrentSource | None:
+        """None unless it is a file that someone has changed."""
+        is_read = source.kind == "file" and source not in self._replay.generated
+        now = self.sources.of(source) if is_read else None
+        return now if now and now.is_checked and not now.is_same else None
 
     def _was_edited_out(self, traced: Traced) -> bool:
         """Whether the run's own edit took the figure out of its file, which is no later change."""
