@@ -76,8 +76,9 @@ def column_of(number: Traced) -> object:
 
 def home_of(number: Traced) -> object:
     """Its source's column, or else its column in the answer."""
-    if number.match and number.match.json_key:
-        return number.match.json_key
+    if number.match and (field := number.match.field) and field.key:
+        # `economy` under `seats` is not `economy` under `prices`.
+        return field.record.key, field.key
     cell = _cell_of(number)
     return (cell.grid, cell.column, len(cell.row.figures)) if cell else column_of(number)
 
