@@ -85,7 +85,7 @@ class Tracer:
             traced = self.trace_text("answer", answer, is_json=has_schema)
         traced += reports
         own = [origin for origin in self.origins if origin.position >= first]
-        return traced + list(typed_into_files(own, self.operands))
+        return traced + list(typed_into_files(own, self.operands, self._search.scales))
 
     def trace_text(
         self, where: str, text: str, *, replaced: str = "", is_json: bool = False

@@ -21,7 +21,12 @@ MAX_CHECKED_TABLES = 5
 MAX_CHECKED_BYTES = 4 * 2**20
 """Reports with a total row are small, and looking for one in a large file would delay the run."""
 
-_LAID_OUT = ("delimited", "workbook", "word")
+_MOST_BYTES = {
+    **dict.fromkeys(("delimited", "workbook", "word"), MAX_CHECKED_BYTES),
+    "pdf": MAX_CHECKED_BYTES // 32,
+}
+"""For the formats that people lay out. A PDF's tables take far longer to find."""
+
 _REPORTS = (".txt", ".md", ".json", ".jsonl")
 _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
 _BYTECODE = re.compile(r"__pycache__/([^./]+)\..*")
@@ -150,11 +155,12 @@ def _table_faults(
     script: str, source: ScriptSource, files: Sequence[FileVersion], workspace: Workspace
 ) -> tuple[list[Pitfall], list[str]]:
     """The figures that would be wrong if the script printed them, and warnings for all of them."""
-    tables = [each.path for each in files if format_of(each.path) in _LAID_OUT]
+    limits = ((each.path, _MOST_BYTES.get(format_of(each.path) or "")) for each in files)
+    tables = [(path, most) for path, most in limits if most]
     small = [
         path
-        for path in tables[:MAX_CHECKED_TABLES]
-        if (info := workspace.stat(path)) and info.st_size <= MAX_CHECKED_BYTES
+        for path, most in tables[:MAX_CHECKED_TABLES]
+        if (info := workspace.stat(path)) and info.st_size <= most
     ]
     if not small:
         return [], []

@@ -11,6 +11,7 @@ from tallystick.receipts.check.labels import agreement, names_own_row, wrong_lab
 from tallystick.receipts.check.statistics import wrong_statistic
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.terms import resemble, terms
@@ -78,15 +79,16 @@ class AgreeingMatches:
 
 
 def _is_incidental(match: Match) -> bool:
-    """A count of rows comes with every result, whether or not it was asked for."""
+    """A count of rows and a column's range are given whether or not they were asked for."""
     place, _ = match.origin.grid.place_at(match.numeral.start)
-    return match.could_be_chance or isinstance(place, RowCount)
+    return match.could_be_chance or isinstance(place, RowCount) or match.origin.is_description
 
 
 def _is_by_chance(claim: Claim, match: Match, score: int) -> bool:
-    """`3 times` and `+195` are worked out, so a source's plain 3 or 195 is something else."""
+    """`3 times` and `up 195` are worked out, so a source's plain 3 or 195 is something else."""
     quantity = claim.quantity
-    if quantity.is_multiple or (quantity.written_sign > 0 and not score and is_a_level(match)):
+    is_a_change = (quantity.written_sign > 0 and not score) or (score < 2 and direction_of(claim))
+    if quantity.is_multiple or (is_a_change and is_a_level(match)):
         return True
     return (match.could_be_chance or quantity.is_rough) and score < 2
 

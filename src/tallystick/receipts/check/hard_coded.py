@@ -15,8 +15,10 @@ from tallystick.receipts.match.traced import Traced
 _MOST_TYPED = 200
 
 
-def typed_into_files(origins: Sequence[Origin], operands: OperandSources) -> Iterator[Traced]:
-    """Only the last call that wrote a file counts."""
+def typed_into_files(
+    origins: Sequence[Origin], operands: OperandSources, scales: set[int]
+) -> Iterator[Traced]:
+    """Only the last call that wrote a file counts. The sources may count in these `scales`."""
     writers = {
         change.path: origin
         for origin in origins
@@ -27,7 +29,8 @@ def typed_into_files(origins: Sequence[Origin], operands: OperandSources) -> Ite
         for text in _typed(origin)[:_MOST_TYPED]:
             is_long = "." in text or len(text) > 2
             is_figure = is_long and not (YEAR.fullmatch(text) or is_constant(text))
-            if is_figure and operands.source_of(operand(text), origin) is None:
+            forms = filter(None, [operand(text), *map(operand(text).counted_in, scales)])
+            if is_figure and not any(operands.source_of(each, origin) for each in forms):
                 [claim] = claims_in(text, [operand(text)])
                 yield Traced(Number(text, path, "untraced", None), claim)
 

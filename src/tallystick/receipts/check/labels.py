@@ -177,7 +177,11 @@ def _before_the_row(claim: Claim, cell: Cell) -> Terms:
 def _is_vague(claim: Claim, rival: _Rival) -> bool:
     """Prose calls any figure a value, and gives the worth of some orders as `orders of $500`."""
     is_their_worth = claim.quantity.numeral.currency and rival.terms <= COUNT_WORDS
-    return not claim.is_cell and (rival.terms == {"value"} or is_their_worth)
+    # `The largest branch` ranks the rows, whatever a column called `largest` holds.
+    is_a_rank = rival.terms <= {"max", "min"} and claim.near & terms(
+        rival.cell.in_column(0).heading
+    )
+    return not claim.is_cell and bool(rival.terms == {"value"} or is_their_worth or is_a_rank)
 
 
 def _has_labels_behind(cell: Cell) -> bool:

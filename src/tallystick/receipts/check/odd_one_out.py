@@ -5,11 +5,12 @@ These checks need no labels, so they work in any language and however the labels
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 from typing import TypeVar
 
+from tallystick.receipts.extract.claims import Sentence
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
@@ -25,17 +26,19 @@ def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[Finding]:
         claim, sentence = number.claim, number.claim.sentence
         if not sentence.is_prose and not (sentence.is_total or claim.is_heading):
             # The items of a list differ in length, so their percentages count as one column.
-            is_listed_share = not claim.is_cell and number.is_percent
+            is_listed_share = not claim.is_cell and number.is_percent and not number.match
             place = "%" if is_listed_share else claim.column
             columns.setdefault((sentence.block, place), []).append(number)
+    widths = Counter(number.claim.sentence for number in numbers)
     for column in columns.values():
         if len({each.claim.sentence for each in column}) == len(column):
-            yield from _from_another_column(column)
+            if _stand_alike(column, widths):
+                yield from _from_another_column(column)
             yield from _at_another_scale(column)
             yield from _share_of_another_whole(column, numbers)
     for _, row in groupby(numbers, lambda number: number.claim.sentence):
         yield from _from_another_row(
-            [each for each in row if each.claim.is_cell and not each.number.weak]
+            [each for each in row if not (each.claim.is_prose or each.number.weak)]
         )
 
 
@@ -59,7 +62,7 @@ def _cells(column: list[Traced]) -> dict[Traced, Cell]:
 
 
 def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
-    cells = _cells(column) if column[0].claim.is_cell or _are_worded_alike(column) else {}
+    cells = _cells(column)
     if not (found := _odd_one({number: cell.column for number, cell in cells.items()})):
         return
     number, usual = found
@@ -73,14 +76,20 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
         yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
 
 
-def _are_worded_alike(items: list[Traced]) -> bool:
-    """As in `North owes $5` and `South owes $7`, where one word leads up to each figure."""
-    leads = {(*each.claim.left.strip(" *").split()[-1:],) for each in items}
-    return len(leads) == 1 and any(word.isalpha() for word in leads.pop())
+def _stand_alike(column: list[Traced], widths: Mapping[Sentence, int]) -> bool:
+    """A list is like a table if its items have equally many figures, or one word leads to each.
+
+    `widths` has the number of figures in each item.
+    """
+    leads = {"".join(each.claim.left.strip(" *").split()[-1:]) for each in column}
+    sizes = {widths[each.claim.sentence] for each in column}
+    is_regular = (len(sizes) == 1 and min(sizes) > 1) or (len(leads) == 1 and min(leads).isalpha())
+    measures = {each.quantity.measure for each in column}
+    return column[0].claim.is_cell or (is_regular and len(measures) == 1)
 
 
 def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
-    cells = {each: each.cell for each in row if each.cell}
+    cells = {e: e.cell for e in row if e.cell and (e.claim.is_cell or e.cell.heading)}
     is_one_table = len({(cell.grid, len(cell.row.figures)) for cell in cells.values()}) == 1
     # Two figures from one column, as for two years, are from two rows by design.
     if not is_one_table or len({cell.column for cell in cells.values()}) < len(cells):

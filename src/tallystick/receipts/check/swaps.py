@@ -14,6 +14,7 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_OF_A_COLUMN = 40
+_SUBJECT_WORDS = 4
 
 
 def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -31,9 +32,12 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _words_for(number: Traced) -> Terms:
-    """Its own, and those of a heading straight above it."""
-    lead = number.claim.sentence.block.lead
-    return number.claim.near | terms(lead if lead.startswith("##") else "")
+    """Its own, those that open an item with no label, and those of a heading just above it."""
+    sentence = number.claim.sentence
+    lead = sentence.block.lead
+    is_bare_item = sentence.block.kind == "list" and not sentence.label
+    subject = " ".join(sentence.text.split()[:_SUBJECT_WORDS]) * is_bare_item
+    return number.claim.near | terms(subject) | terms(lead if lead.startswith("##") else "")
 
 
 def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:

@@ -118,7 +118,7 @@ class Grid(SourceText):
         most = _MOST_PRINTED_HEADER_LINES if is_printed else _MOST_HEADER_LINES
         for line in reversed(self._headers_above(row.line, most)):
             header = self.row(line)
-            if is_printed and len(header.labels) != len(row.labels):
+            if (is_printed and len(header.labels) != len(row.labels)) or self._names_keys(line):
                 continue
             if row.is_table and header.is_table and column < len(header.labels):
                 if text := header.labels[column] or Cell(self, header, column).text:
@@ -138,6 +138,12 @@ class Grid(SourceText):
                     from_end = len(row.figures) - column
                     return names[-from_end] if from_end <= len(names) else ""
         return ""
+
+    def _names_keys(self, line: int) -> bool:
+        """pandas names a table's keys on a line of their own, below the columns' headings."""
+        text, above = self.lines[line], self.lines[line - 1] if line else ""
+        is_padded = text.endswith("  ") and above.startswith("  ") and len(text) == len(above)
+        return is_padded or line + 1 in self.outer_keys
 
     def _aligned_above(self, row: Row, column: int, header: str) -> str | None:
         """Where each name ends just above the end of its figure, as pandas prints a table."""

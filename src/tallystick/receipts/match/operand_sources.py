@@ -154,13 +154,13 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
     if not (script.kind == "script" or is_typed_table):
         return
     for origin, count in Counter(origin for _, origin in sources).items():
-        if origin and origin.kind == "file" and count > 1 and not script.opens(origin.detail):
+        if origin and (path := origin.shown_file) and count > 1 and not script.opens(path):
             # Prices and rates may be copied from a note, but the terms of a sum are its rows.
             is_sum = not re.search("[*/]", "".join(script.own_texts))
             is_many = count > 3 and not script.has_inputs
-            is_data = is_table_file(origin.detail) or is_many or is_sum
+            is_data = is_table_file(path) or is_many or is_sum
             if is_data and (count > 3 or not script.has_inputs):
-                yield f"{script.name} works on figures retyped from {origin.detail}"
+                yield f"{script.name} works on figures retyped from {path}"
 
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:

@@ -34,6 +34,7 @@ _CUT = {
     "query": "only part of a query's result was shown",
 }
 _AWK_FIELD = re.compile(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
+_PRINTS_A_FILE = re.compile(r"(?:cat|head|tail|grep|sed -n) [^|;&\n]+")
 _PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
 # Indexes, widths, steps and limits shape a script's output without being in it.
@@ -142,6 +143,15 @@ class Origin(Struct, eq=False, dict=True):
         """A table's description counts as a query, but has none to run."""
         places = (place for _, place in self.grid.places)
         return self.kind == "query" and not any(isinstance(each, RowCount) for each in places)
+
+    @property
+    def shown_file(self) -> str:
+        """The file whose own text it is: one that was read, or printed as `cat` prints it."""
+        if self.kind == "file":
+            return self.detail
+        files = self.evidence.files if self.evidence else ()
+        is_printed = len(files) == 1 and self.is_command and _PRINTS_A_FILE.fullmatch(self.detail)
+        return files[0].path if is_printed else ""
 
     @property
     def has_inputs(self) -> bool:

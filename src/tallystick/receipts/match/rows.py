@@ -76,11 +76,15 @@ def table_row(source: SourceText, line: int, key_columns: Container[int]) -> Row
 
 def text_row(source: SourceText, line: int) -> Row:
     place, start, text = source.place_of(line), source.starts[line], source.lines[line]
+    width, keys = source.outer_keys.get(line, (0, ""))
+    start, text = start + width, text[width:]
     figures = list(FIGURE.finditer(text))
     labels = [" ".join(re.findall(r"[\w/-]*\w", part)) for part in FIGURE.split(text)]
     if len(figures) > 1 and YEAR.fullmatch(figures[0][0]):
         labels[0] = f"{labels[0]} {figures[0][0]}".strip()
-    if isinstance(place, Part | FolderEntry):
+    if keys:
+        labels[0] = " ".join(f"{keys} {labels[0]}".split())
+    elif isinstance(place, Part | FolderEntry):
         labels[0] = f"{place.name if isinstance(place, Part) else place.path} {labels[0]}"
     elif len(figures) == 1 and is_field_line(text):
         labels[0] = f"{_record_label(source, start + figures[0].start())} {labels[0]}".lstrip()

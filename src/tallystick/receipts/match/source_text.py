@@ -18,6 +18,7 @@ from tallystick.core.evidence import (
 )
 from tallystick.documents.grid import column_letters
 from tallystick.receipts.extract.json_fields import Field, json_fields
+from tallystick.receipts.match.grouped_output import OuterKeys, outer_keys
 from tallystick.receipts.match.index import Index
 
 _OUTERMOST_VALUE = re.compile(r"\n(?=\{|\[)")
@@ -47,6 +48,10 @@ class SourceText:
         sheets = (each.sheet for each in places if isinstance(each, SheetRow))
         columns = (name for each in places if isinstance(each, ResultRows) for name in each.columns)
         return (*dict.fromkeys(sheets), *columns)
+
+    @cached_property
+    def outer_keys(self) -> dict[int, OuterKeys]:
+        return outer_keys(self.lines) if "\n " in self.index.text else {}
 
     def place_of(self, line: int) -> Place | None:
         return self.place_at(self.starts[line])[0]

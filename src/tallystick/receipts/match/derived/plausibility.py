@@ -12,7 +12,7 @@ from tallystick.receipts.extract.direction_words import (
 )
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import CUES, FILLER_WORDS, LESS, MORE, ROSE, any_of
-from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MARGIN, SHARE
+from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MARGIN, RATES, SHARE
 from tallystick.receipts.match.derived.trial_formula import TrialFormula
 from tallystick.receipts.match.traced import Traced
 
@@ -173,6 +173,14 @@ def _count_added_to_money(target: Traced, trial: TrialFormula, cued: set[str]) -
     return trial.operation.is_additive and is_priced and has_count
 
 
+def _rate_of_its_own_base(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
+    """If 79% is 790 of 1,000, then the rest is `1,000 - 790`, and not 21% of 1,000."""
+    if trial.operation not in RATES:
+        return False
+    base, rate = trial.operands[0], trial.operands[-1]
+    return bool(rate.formula) and any(each.value == base.value for each in rate.leaves)
+
+
 def _term_that_changes_nothing(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
     """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
     sizes = (abs(each[0].floats.exact) for each in trial.arguments if len(each) == 1)
@@ -194,5 +202,6 @@ _OBJECTIONS: tuple[Callable[[Traced, TrialFormula, set[str]], bool], ...] = (
     _multiple_called_growth,
     _sum_called_a_range,
     _count_added_to_money,
+    _rate_of_its_own_base,
     _term_that_changes_nothing,
 )

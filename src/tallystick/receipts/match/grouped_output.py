@@ -1,0 +1,52 @@
+"""The labels that pandas leaves out when it prints a result that is grouped by several keys.
+
+    class  sex
+    1      female    0.968
+           male      0.369
+
+The last row is about class 1 too.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+_KEY_NAMES = re.compile(r"[^\W\d][^\d\t|,:]* [^\W\d][^\d\t|,:]*")
+
+
+class OuterKeys(NamedTuple):
+    """`text` is what a row's first `width` characters would be, had pandas left nothing out."""
+
+    width: int
+    text: str
+
+
+def outer_keys(lines: Sequence[str]) -> dict[int, OuterKeys]:
+    """By the number of each line of such a table."""
+    found: dict[int, OuterKeys] = {}
+    for at, line in enumerate(lines):
+        if at not in found and _KEY_NAMES.fullmatch(line):
+            found.update(enumerate(_filled_in(line, _rows_below(lines, at)), at + 1))
+    return found
+
+
+def _rows_below(lines: Sequence[str], header: int) -> list[str]:
+    """They are all padded to one length, and each has a figure."""
+    below = map(lines.__getitem__, range(header + 1, len(lines)))
+    return list(
+        takewhile(lambda row: len(row) == len(lines[header + 1]) and re.search("[0-9]", row), below)
+    )
+
+
+def _filled_in(header: str, rows: list[str]) -> Iterator[OuterKeys]:
+    indents = [len(row) - len(row.lstrip(" ")) for row in rows]
+    name_starts = {name.start() for name in re.finditer(r"\S+", header)}
+    if not (any(indents) and indents[0] == 0 and name_starts.issuperset(indents)):
+        return
+    width, keys = max(indents), ""
+    for row, indent in zip(rows, indents, strict=True):
+        keys = keys[:indent] + row[indent:width]
+        # The last key may be a number too, as a month's is.
+        last = re.match(r"[0-9]*(?= )", row[width:])
+        yield OuterKeys(width + (last.end() if last else 0), keys + (last[0] if last else ""))
