@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.receipts.extract.currencies import currency_codes, currency_names
-from tallystick.receipts.extract.dates import PERIOD
+from tallystick.receipts.extract.dates import PERIOD, YEAR
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import FILLER_WORDS
@@ -15,7 +15,7 @@ from tallystick.receipts.match.grid import Grid
 _TOP_LINES = 30
 NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
 _DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
-_HEADER = re.compile(r"\D++(?:(?:19|20)\d\d\D*+)*+")
+_HEADER = re.compile(rf"\D++(?:{YEAR.pattern}\D*+)*+")
 _BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
 _CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
 _CODE_AS_A_FIELD = re.compile(r'": ?"([A-Z]{3})"')
