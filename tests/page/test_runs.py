@@ -122,6 +122,15 @@ def test_verify_names_the_file_that_changed(page, gemini, folder):
     expect(page.locator(".findings")).to_contain_text("1,234.56 is stale: bill.txt changed")
 
 
+def test_verify_gives_the_reason_as_text(page, gemini, folder):
+    (folder / "dues.csv").write_text("who,due\n<b>Ann</b>,1234.56\nBob,17.25\n")
+    gemini.script(call("get_file_content", file_path="dues.csv"), "Ann owes 1,234.56.")
+    run_to_end(page, "What is due?")
+    (folder / "dues.csv").write_text("who,due\nBob,17.25\n")
+    button(page, "Verify").click()
+    expect(page.locator(".findings")).to_contain_text("changed; the row for <b>Ann</b> is gone")
+
+
 def test_a_tool_that_is_switched_off_is_not_offered(page, gemini):
     gemini.script("Done.")
     page.locator("#show-tools").click()

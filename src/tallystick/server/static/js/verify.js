@@ -40,7 +40,7 @@ export class Verification {
   }
 
   #mark(stale) {
-    const causes = new Map(stale.map((each) => [`${each.where}\n${each.text}`, `${each.cause}${present(each)}`]));
+    const causes = new Map(stale.map((each) => [`${each.where}\n${each.text}`, explanation(each)]));
     for (const number of this.scope.querySelectorAll(".number")) {
       const cause = causes.get(`${number.dataset.where}\n${number.textContent}`);
       number.ariaLabel = number.ariaLabel.replace(/, stale$/, "") + (cause ? ", stale" : "");
@@ -50,7 +50,9 @@ export class Verification {
   }
 }
 
-const present = ({ text, now }) => (now ? ` (${text} → ${now})` : "");
+function explanation({ text, cause, now, reason }) {
+  return [cause, now && ` (${text} → ${now})`, reason && `; ${reason}`].filter(Boolean).join("");
+}
 
 function describe({ stale, numbers, changed_files, scripts }) {
   const having = (status) => {
@@ -64,8 +66,7 @@ function describe({ stale, numbers, changed_files, scripts }) {
       (status) => having(status).length && `${grouped(having(status).length)} ${status}`,
     ),
   ];
-  const finding = (kind) => (number) =>
-    element(`p.${kind}`, {}, visible(`${number.text} is ${number.status}: ${number.cause}${present(number)}`));
+  const finding = (kind) => (number) => element(`p.${kind}`, {}, visible(`${number.text} is ${number.status}: ${explanation(number)}`));
   return [
     element(`p.verdict${stale ? ".stale" : ""}`, {}, counts.filter(Boolean).join(", ")),
     having("stale").map(finding("stale")),
