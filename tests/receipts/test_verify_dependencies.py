@@ -548,3 +548,9 @@ async def test_a_table_is_described_again(after, changed, expected):
     script = [call("describe_table", file_path="d/*.csv"), "Dues go up to €41.50."]
     files = {"d/a.csv": "who,due\nAnn,€41.50\nBob,€17.25\n", "d/c.csv": "who,due\nDi,€20.10\n"}
     assert await after(files, script, changed) == [expected]
+
+
+async def test_json_is_compared_to_its_last_digit(after):
+    then, now = ({"p.json": f'{{"rate": 1.0000000000000001{end}}}'} for end in (25, 35))
+    script = [read("p.json"), "It is 1.000000000000000125."]
+    assert await after(then, script, now) == [("stale", "1.000000000000000135")]

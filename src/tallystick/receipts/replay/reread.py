@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from decimal import Decimal
 from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
@@ -66,6 +67,11 @@ def _pieces(file: BinaryIO, path: str, most_chars: int) -> list[tuple[str, Place
     return pieces
 
 
+def _exact_json(text: str) -> object:
+    """A float would lose a long figure's last digits, and Python takes `true` for 1."""
+    return json.loads(text, parse_float=Decimal, parse_int=str)
+
+
 def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
     """With no `read`, what was shown are the lines that a search found."""
     if read is None:
@@ -73,8 +79,8 @@ def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
         found = map(str.strip, shown.split("\n"))
         return all(each.strip("…") in text if "…" in each else each in lines for each in found)
     page = shown.rstrip()
-    with suppress(ValueError, RecursionError):
-        if read.start == 0 and json.loads(page) == json.loads(text):
+    with suppress(ValueError, ArithmeticError, RecursionError):
+        if read.start == 0 and _exact_json(page) == _exact_json(text):
             return True
     return (
         bool(page)
