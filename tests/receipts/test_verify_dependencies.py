@@ -554,3 +554,34 @@ async def test_json_is_compared_to_its_last_digit(after):
     then, now = ({"p.json": f'{{"rate": 1.0000000000000001{end}}}'} for end in (25, 35))
     script = [read("p.json"), "It is 1.000000000000000125."]
     assert await after(then, script, now) == [("stale", "1.000000000000000135")]
+
+
+@pytest.mark.parametrize(
+    "now",
+    [
+        "# Terms\n\nPets are allowed. The rent is $2,450. From June it is $2,600.\n",
+        "# Terms\n\nPets are allowed. This held until May. The rent is $2,450.\n",
+        "# Terms\n\nTo be agreed.\n\n# Old terms\n\nPets are allowed.\nThe rent is $2,450.\n",
+    ],
+)
+async def test_a_sentence_among_other_words_is_not_said_to_hold(after, now):
+    then = {"l.md": "# Terms\n\nPets are allowed. The rent is $2,450.\n"}
+    assert await after(then, [read("l.md"), "It is $2,450."], {"l.md": now}) == [UNCHECKED]
+
+
+async def test_a_like_sentence_about_something_else_gives_no_present_value(after):
+    mill = "Mill shop. Takings were 6,300.10.\n"
+    then, now = (
+        {"a.md": f"Quay shop. {each}.\n{mill}"} for each in ("Takings were 8,120.45", "Shut")
+    )
+    script = [call("search_files", pattern="Quay"), "Quay took 8,120.45."]
+    assert await after(then, script, now) == [LOST]
+
+
+async def test_many_reworded_sentences_with_one_figure_are_not_each_compared_with_all(after):
+    names = [f"Shop{one}{other}" for one in "bcdfgh" for other in "bcdfgh"]
+    then, now = (
+        {"a.md": "".join(f"{name} {verb} 45.55.\n" for name in names)}
+        for verb in ("paid", "has paid")
+    )
+    assert await after(then, [read("a.md"), "Shopbb paid 45.55."], now) == [LOST]

@@ -15,6 +15,7 @@ from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.current_cell import row_cells
 
 TOTAL_LABEL = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
@@ -69,9 +70,10 @@ class Rankings:
 
     def relabelled(self, row: Row, said: Terms) -> Row | None:
         """The one new row with its figures and half its labels, if no word `said` is lost."""
+        alike = self._new_by_figures.get(_figures(self.relocator.then, row), [])
         found = [
             each
-            for each in self._new_by_figures.get(_figures(self.relocator.then, row), ())
+            for each in (alike if len(alike) <= MOST_MATCHES else ())
             if 2 * len({*row.name} & {*each.name}) >= len(row.name) > 0
         ]
         return found[0] if len(found) == 1 and said.isdisjoint(row.terms - found[0].terms) else None

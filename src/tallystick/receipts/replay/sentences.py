@@ -14,10 +14,12 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
+from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.findings import SAME, Finding, doubted
 
 _END = re.compile(r"(?<=[.!?])\s+|\n(?![a-z0-9$€£])")
 _LONGEST = 1000
+_WORDS_AROUND = 20
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ class Sentences:
     def numerals(self, sentence: _Sentence) -> list[Numeral]:
         return self.grid.index.numerals_in(sentence.start, sentence.end)
 
+    def around(self, sentence: _Sentence) -> tuple[list[str], list[str]]:
+        """The words before and after it, which may say what it is about or that it is void."""
+        whole, start, end = self.grid.index.cells, sentence.start, sentence.end
+        before, after = whole[max(0, start - _LONGEST) : start], whole[end : end + _LONGEST]
+        return wording_of(before)[-_WORDS_AROUND:], wording_of(after)[:_WORDS_AROUND]
+
+
+def wording_of(text: str) -> list[str]:
+    """Its words with a mark for each figure, however its lines are wrapped."""
+    return FIGURE.sub("#", text).split()
+
 
 def by_sentence(
     numeral: Numeral, then: Sentences, now: Sentences, said: Terms, cause: str
@@ -74,7 +87,7 @@ def by_sentence(
     for before, after in zip(then.numerals(old), now.numerals(new), strict=False):
         if (before.start, before.value) != (numeral.start, numeral.value):
             continue
-        if gone or old.wording != new.wording:
+        if old.wording != new.wording or then.around(old) != now.around(new):
             problem = f'its sentence, or one beside it, was reworded: "{new.text}"'
             return doubted(cause, problem) if after.value == before.value else None
         return SAME if after.value == before.value else Finding(after.value, cause)
@@ -83,10 +96,10 @@ def by_sentence(
 
 def _counterpart(old: _Sentence, then: Sentences, now: Sentences) -> _Sentence | None:
     """The one with the same words, or else a new one with the same figures and most words."""
-    words = _words(old.text)
+    words, alike = _words(old.text), now.by_figures.get(old.figures, [])
     found = now.by_wording.get(old.wording) or [
         each
-        for each in now.by_figures.get(old.figures, ())
+        for each in (alike if len(alike) <= MOST_MATCHES else ())
         if each.wording not in then.by_wording and 2 * len(words & _words(each.text)) > len(words)
     ]
     return found[0] if words and len(found) == len(then.by_wording[old.wording]) == 1 else None
