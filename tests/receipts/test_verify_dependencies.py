@@ -585,3 +585,17 @@ async def test_many_reworded_sentences_with_one_figure_are_not_each_compared_wit
         for verb in ("paid", "has paid")
     )
     assert await after(then, [read("a.md"), "Shopbb paid 45.55."], now) == [LOST]
+
+
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        ("Budget: 4,310.50\n", HOLDS),
+        ("Ask Erik, Fay and Gus.\nBudget: 5,310.50\n", ("stale", "5,310.50")),
+    ],
+)
+async def test_names_that_are_gone_cost_a_figure_neither_its_verdict_nor_its_value(
+    after, now, expected
+):
+    then = {"n.md": "Ask Ann, Bob and Carla.\nBudget: 4,310.50\n"}
+    assert await after(then, [read("n.md"), "It is 4,310.50."], {"n.md": now}) == [expected]

@@ -61,6 +61,7 @@ class ChangedMeaning:
         self._now_of = now_of
         self._of_source = cache(self._source_then_and_now)
         self._of_file = cache(self._file_then_and_now)
+        self._is_another_document = cache(self._has_other_names)
         self._files_behind = cache(self._opened_for)
         self._query_today = cache(partial(QueryToday, workspace=inputs.workspace))
 
@@ -82,13 +83,25 @@ class ChangedMeaning:
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
                 return lost(self._now_of(origin).cause, "its source is worded differently")
-            if both and origin.kind == "file" and _is_another_document(*both):
-                problem = "most of the names in it are gone, so it may be another document"
-                return doubted(self._now_of(origin).cause, problem)
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
                     return unchecked(f'{file.path} no longer has "{period}" over its figures')
         return SAME
+
+    def by_names(self, traced: Traced) -> Finding:
+        """Another firm's bill may have the same line."""
+        for _, origin in _uses(traced):
+            if origin.kind == "file" and self._is_another_document(origin):
+                problem = "most of the names in it were replaced, so it may be another document"
+                return doubted(self._now_of(origin).cause, problem)
+        return SAME
+
+    def _has_other_names(self, origin: Origin) -> bool:
+        if (both := self._of_source(origin)) is None:
+            return False
+        then, now = both
+        is_mostly_gone = len(then.names - now.terms) > max(1, len(then.names) / 2)
+        return is_mostly_gone and bool(now.names - then.terms)
 
     def _by_position(self, claim: Claim, origin: Origin) -> Finding:
         """It gives no present value, since that may belong to another row or column."""
@@ -170,10 +183,6 @@ def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
     """A month or year that the sentence names, and that another has replaced in the titles."""
     said = PERIOD.findall(claim.sentence.text) if now.periods - then.periods else ()
     return min((then.periods - now.periods).intersection(said), default="")
-
-
-def _is_another_document(then: Wording, now: Wording) -> bool:
-    return len(then.names - now.terms) > max(1, len(then.names) / 2)
 
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:

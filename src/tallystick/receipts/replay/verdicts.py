@@ -122,9 +122,10 @@ class Verdicts:
         has_changed = now not in (None, traced.number.text)
         newer = self._newer_files.with_more_terms(traced)
         if has_changed or (finding.problem and finding.is_checked):
-            doubt = finding.problem or newer or meaning.cause
+            doubt = finding.problem or newer or meaning.problem or meaning.cause
             return lost(finding.cause, doubt), None if doubt else now
         others = [self._operands.check(traced), self._overtaken.check(traced)]
+        others.append(self._meaning.by_names(traced))
         others += self._values.namesakes(traced), self._by_attachments(traced)
         finding = worst_of([replace(finding, value=None), meaning, *others])
         if finding.is_lost or not finding.is_checked:
