@@ -599,3 +599,24 @@ async def test_names_that_are_gone_cost_a_figure_neither_its_verdict_nor_its_val
 ):
     then = {"n.md": "Ask Ann, Bob and Carla.\nBudget: 4,310.50\n"}
     assert await after(then, [read("n.md"), "It is 4,310.50."], {"n.md": now}) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("goal", "answer", "expected"),
+    [
+        ("What did Quay take on 5 January?", "Quay took 450.58.", HOLDS),
+        ("What did Quay take for rolls?", "Quay took 450.58.", HOLDS),
+        ("Do it.", "## Rolls\n\n- Quay: 450.58", HOLDS),
+        ("It is 3 March. What did Quay take?", "Quay took 450.58.", UNCHECKED),
+    ],
+)
+async def test_a_request_or_a_heading_may_single_out_the_row(after, goal, answer, expected):
+    now = {"o.csv": ORDERS + "2026-02-03,Quay,Buns,7.50\n"}
+    assert await after({"o.csv": ORDERS}, [read("o.csv"), answer], now, goal) == [expected]
+
+
+@pytest.mark.parametrize(("goal", "expected"), [("Order 1001?", HOLDS), ("Ann?", UNCHECKED)])
+async def test_an_id_singles_out_its_row(after, goal, expected):
+    then = "order,who,total\n1001,Ann,450.58\n1002,Bob,120.25\n"
+    script, now = [read("o.csv"), "Ann paid 450.58."], then + "1003,Ann,7.50\n"
+    assert await after({"o.csv": then}, script, {"o.csv": now}, goal) == [expected]

@@ -66,15 +66,18 @@ class CurrentValues:
     def namesakes(self, traced: Traced) -> Finding:
         """`West sold 450` was true of West's only row, and may not be once there is a second."""
         for leaf in traced.leaves:
+            sentence = leaf.claim.sentence
+            context = sentence.block.lead, self._tracer.goal
             places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
             places += ((s, each) for s, text in leaf.basis.operands for each in places_of(text, s))
             for origin, numeral in places:
                 rankings = self._rows_today(origin)
                 cell = origin.grid.cell_of(numeral) if rankings else None
-                name = (
-                    rankings and cell and rankings.shared_name(cell.row, leaf.claim.sentence.text)
-                )
-                if name:
+                if (
+                    rankings
+                    and cell
+                    and (name := rankings.shared_name(cell, sentence.text, context))
+                ):
                     return doubted(
                         self._now_of(origin, None).cause, f"it has another row for {name}"
                     )

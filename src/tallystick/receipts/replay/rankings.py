@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tallystick.core.evidence import SheetRow
-from tallystick.receipts.extract.dates import PERIOD, Date, date_in, has_a_date
+from tallystick.receipts.extract.dates import PERIOD, YEAR, Date, date_in, has_a_date
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
@@ -55,10 +55,15 @@ class Rankings:
             lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
         return [self.relocator.then.row(line) for line in sorted(lines)]
 
-    def shared_name(self, row: Row, text: str) -> str:
-        """The labels by which the text singled this row out, if another row has them too by now."""
-        said, is_dated = terms(text), has_a_date(text)
-        named = [e for e in row.name if (is_dated if has_a_date(e) else said >= terms(e) > set())]
+    def shared_name(self, cell: Cell, sentence: str, context: Iterable[str]) -> str:
+        """The labels that singled its row out, if another row has them too by now.
+
+        A date in the `context`, such as the request, counts only if it is the row's.
+        """
+        row, said = cell.row, [terms(each) for each in (sentence, *context)]
+        labels = _labels_and_id(self.relocator.then, row) if cell.column else row.name
+        is_dated = has_a_date(sentence)
+        named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
         if not (name := named if row.is_table else row.name):
             return ""
         scope = _scope(self.relocator.then, row)
@@ -94,7 +99,7 @@ class Rankings:
         versions = (self.relocator.then, self.rows), (self.relocator.now, self.relocator.rows_now)
         for found, (grid, rows) in zip(both, versions, strict=True):
             for row in rows:
-                for label in row.name:
+                for label in _labels_and_id(grid, row):
                     found.setdefault((_scope(grid, row), label), set()).add(row.line)
         return both
 
@@ -174,6 +179,18 @@ class Rankings:
             if words and len(set(lines)) == 1:
                 found.setdefault(min(words), []).append((words, lines[0]))
         return found
+
+
+def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
+    """A whole number in a table's first column, such as an order's, names its row too."""
+    first = Cell(grid, row, 0).text if row.is_table else ""
+    return (first, *row.name) if first.isdigit() else row.name
+
+
+def _is_said(label: str, texts: Iterable[Terms]) -> bool:
+    """A date is often given without its year."""
+    words = {each for each in terms(label) if not YEAR.fullmatch(each)} or terms(label)
+    return bool(words) and any(words <= each for each in texts)
 
 
 def _common(sets: list[set[int]]) -> int:
