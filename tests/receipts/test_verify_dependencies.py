@@ -620,3 +620,43 @@ async def test_an_id_singles_out_its_row(after, goal, expected):
     then = "order,who,total\n1001,Ann,450.58\n1002,Bob,120.25\n"
     script, now = [read("o.csv"), "Ann paid 450.58."], then + "1003,Ann,7.50\n"
     assert await after({"o.csv": then}, script, {"o.csv": now}, goal) == [expected]
+
+
+BUDGET = "item,amount\nBudget,5000.00\nVenue,1820.40\nFood,0\n"
+LAMPS = "item,price,n,discount\nLamp,84.35,170,0\n"
+MONTHS = "month,sales\n2026-01,1200.50\n2026-02,1410.75\n"
+FEE, SALES = "Fee: 45.50\n- Ann\n- Bob\n", "Jan: 1200.50\nFeb: 1350.25\nMar: 1410.75\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now", "expression", "answer"),
+    [
+        (
+            "a.csv",
+            BUDGET,
+            BUDGET.replace(",0", ",90"),
+            "5000.00-1820.40",
+            "Budget less venue leaves 3,179.60.",
+        ),
+        ("a.csv", LAMPS, LAMPS.replace(",0", ",0.2"), "84.35*170", "Lamps cost 14,339.50."),
+        ("a.csv", MONTHS, MONTHS + "2026-03,9.50\n", "1410.75/1200.50", "2026 grew 1.175 times."),
+        ("a.md", FEE, FEE + "- Cy\n", "45.50*2", "Fees come to 91.00."),
+        ("a.md", LEASE, LEASE + "From March it is $2,600.\n", "2450*12", "Rent is $29,400 a year."),
+        ("a.txt", SALES, SALES.replace("1350", "9350"), "1410.75*12", "The run rate is 16,929."),
+    ],
+)
+async def test_a_change_that_may_bear_on_a_calculation_leaves_it_unchecked(
+    after, name, then, now, expression, answer
+):
+    script = [read(name), calculate(expression), answer]
+    assert await after({name: then}, script, {name: now}) == [UNCHECKED]
+
+
+async def test_a_calculation_from_prose_holds_if_only_another_figure_changed(after):
+    script = [read("l.md"), calculate("2450*12"), "Rent is $29,400 a year."]
+    assert await after({"l.md": LEASE}, script, {"l.md": LEASE.replace("4,9", "5,1")}) == [HOLDS]
+
+
+async def test_a_sum_of_the_first_rows_does_not_survive_sorting(after):
+    script = [read("s.csv"), calculate("1250 + 3400"), "The first rows have 4,650."]
+    assert await after({"s.csv": STOCK}, script, {"s.csv": SORTED_STOCK}) == [LOST]

@@ -5,14 +5,16 @@ The model chose those figures, and today it might choose others.
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
+from tallystick.receipts.extract.claims import Sentence
 from tallystick.receipts.extract.quantities import Quantity
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
-from tallystick.receipts.match.operand_sources import PLAIN_SUM
+from tallystick.receipts.match.operand_sources import PLAIN_SUM, Support
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.current_value import CurrentValues, places_of
 from tallystick.receipts.replay.findings import (
@@ -25,10 +27,12 @@ from tallystick.receipts.replay.findings import (
 )
 from tallystick.receipts.replay.hardcoded import may_be_a_copy
 from tallystick.receipts.replay.overtaken import Overtaken
+from tallystick.receipts.replay.sentences import wording_of
 from tallystick.receipts.tracer import Tracer
 from tallystick.tables.names import is_table_file
 
 _SEVERAL_TERMS = re.compile(r"[+]|,(?! ?[0-9]\))|-.*-")
+_BY_PLACE = re.compile(r"(?i)\b(?:first|last|top|bottom)\b")
 
 
 class FileOperands:
@@ -46,6 +50,8 @@ class FileOperands:
         self._overtaken = overtaken
         self._changed = changed
         self._contents = cache(_contents)
+        self._is_only_sorted = cache(self._has_same_lines)
+        self._has_same_words = cache(_has_same_words)
         self._short_operands = cache(self._changed_short_operand)
 
     def check(self, traced: Traced) -> Finding:
@@ -53,7 +59,10 @@ class FileOperands:
         leaves = traced.leaves
         operands = [each for leaf in leaves for each in leaf.basis.operands]
         read = [(source, literal) for source, literal in operands if source.kind == "file"]
-        changed = [(s, each, now) for s, each in read if (now := self._other_contents(s))]
+        changed = [(s, each, now) for s, each in read if (now := self._changed(s))]
+        # Sorting a file changes no result, unless the rows were picked by their place.
+        if changed and not _BY_PLACE.search(traced.claim.sentence.text):
+            changed = [each for each in changed if not self._is_only_sorted(each[0])]
         if not changed:
             return SAME
         cause = changed[0][2].cause
@@ -68,16 +77,15 @@ class FileOperands:
         for basis in (leaf.basis for leaf in leaves):
             if guessed := basis.unsourced if is_resized else basis.assumptions:
                 return doubted(cause, f"{guessed[0]} may have been worked out from it")
+        if any("-" in each and "/" not in each for each in texts) and _spans_rows(read):
+            return doubted(cause, "there may be more to take away by now")
         findings = list(map(self._short_operands, steps))
         findings += (self._by_rows(traced, s, literal, now.cause) for s, literal, now in changed)
         return worst_of(findings)
 
-    def _other_contents(self, source: Origin) -> CurrentSource | None:
-        """Sorting a file's rows changes no sum of them."""
+    def _has_same_lines(self, source: Origin) -> bool:
         now = self._changed(source)
-        if now and now.grid and self._contents(source.grid) == self._contents(now.grid):
-            return None
-        return now
+        return bool(now and now.grid and self._contents(source.grid) == self._contents(now.grid))
 
     def _changed_short_operand(self, step: Origin) -> Finding:
         """A short figure stands in several places, and the one that was meant may have changed."""
@@ -89,23 +97,54 @@ class FileOperands:
 
     def _by_rows(self, traced: Traced, source: Origin, literal: Quantity, cause: str) -> Finding:
         """A row that the words don't name was picked by some rule, which may now pick another."""
-        cells = list(filter(None, map(source.grid.cell_of, places_of(literal, source))))
-        said = traced.claim.sentence.terms | terms(self._tracer.goal)
-        is_named = any(each.row.terms & said or not each.row.is_table for each in cells)
-        if not is_named or self._overtaken.has_superlative(traced):
+        rows = _rows_of(source, literal)
+        named = [row for row in rows if self._is_named(row, source, traced.claim.sentence)]
+        if not named or self._overtaken.has_superlative(traced):
             return doubted(cause, f"the row that gave {literal.text} may not be the one meant now")
+        # A discount beside a price, or a sentence that amends it, may belong in the calculation.
+        if not all(self._stands(row, source) for row in named):
+            return doubted(cause, f"what stands beside {literal.text} has changed")
         return SAME
+
+    def _is_named(self, row: Row, source: Origin, sentence: Sentence) -> bool:
+        if not row.is_table:
+            return bool((row.terms & sentence.terms) - FILLER_WORDS)
+        rankings = self._values.rankings(source)
+        return rankings is not None and row in rankings.named_in(sentence.text)
+
+    def _stands(self, row: Row, source: Origin) -> bool:
+        """A table's row must be as it was. In other text, only figures may have changed."""
+        now = self._changed(source)
+        if not (now and now.grid):
+            return False
+        if row.is_table:
+            return _content(source.grid, row) in self._contents(now.grid)
+        return self._has_same_words(source.grid, now.grid)
 
     def _has_other_rows(self, source: Origin) -> bool:
         rankings = self._values.rankings(source) if is_table_file(source.detail) else None
         return rankings is not None and not rankings.has_same_rows
 
 
+def _rows_of(source: Origin, literal: Quantity) -> list[Row]:
+    cells = map(source.grid.cell_of, places_of(literal, source))
+    return [cell.row for cell in cells if cell]
+
+
+def _spans_rows(operands: Iterable[Support]) -> bool:
+    return len({row for each in operands for row in _rows_of(*each)}) > 1
+
+
+def _has_same_words(then: Grid, now: Grid) -> bool:
+    return wording_of(then.index.text) == wording_of(now.index.text)
+
+
 def _contents(grid: Grid) -> Counter[object]:
-    """Its lines in any order, each with the title or the header that it stands under."""
-    rows = map(grid.row, range(len(grid.lines)))
-    return Counter(
-        (grid.section(row), grid.title(row), grid.lines[row.line].strip())
-        for row in rows
-        if grid.lines[row.line].strip()
-    )
+    """Its lines in any order."""
+    rows = (grid.row(at) for at, line in enumerate(grid.lines) if line.strip())
+    return Counter(_content(grid, row) for row in rows)
+
+
+def _content(grid: Grid, row: Row) -> object:
+    """A line, with the title or the header that it stands under."""
+    return grid.section(row), grid.title(row), grid.lines[row.line].strip()
