@@ -12,6 +12,7 @@ from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms
+from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
@@ -27,6 +28,7 @@ from tallystick.receipts.replay.findings import (
     worst_of,
 )
 from tallystick.receipts.replay.hardcoded import changed_figures, changed_labels
+from tallystick.receipts.replay.namesakes import Namesakes
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.recalculation import recalculate
 from tallystick.receipts.replay.sentences import Sentences, by_sentence
@@ -50,7 +52,8 @@ class CurrentValues:
         self.number = cache(self._number)
         self.hardcoded = cache(self._hardcoded)
         self.rankings = cache(self._rankings)
-        self._rows_today = cache(self._rankings_in_file)
+        self._rows_today = cache(self._grid_today)
+        self._namesakes = Namesakes()
         self._calculations: dict[Origin, tuple[str, Finding]] = {}
         self._not_yet_calculated = iter([each for each in tracer.origins if each.calculated])
 
@@ -71,16 +74,14 @@ class CurrentValues:
             places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
             places += ((s, each) for s, text in leaf.basis.operands for each in places_of(text, s))
             for origin, numeral in places:
-                rankings = self._rows_today(origin)
-                cell = origin.grid.cell_of(numeral) if rankings else None
-                if (
-                    rankings
-                    and cell
-                    and (name := rankings.shared_name(cell, sentence.text, context))
-                ):
-                    return doubted(
-                        self._now_of(origin, None).cause, f"it has another row for {name}"
-                    )
+                now = self._rows_today(origin)
+                cell = origin.grid.cell_of(numeral) if now else None
+                name = (
+                    now and cell and self._namesakes.shared_name(cell, now, sentence.text, context)
+                )
+                if name:
+                    cause = self._now_of(origin, None).cause
+                    return doubted(cause, f"it has another row for {name}")
         return SAME
 
     def _number(self, traced: Traced) -> Finding:
@@ -100,13 +101,13 @@ class CurrentValues:
             return None
         return Rankings(self._relocator(origin, now.grid))
 
-    def _rankings_in_file(self, origin: Origin) -> Rankings | None:
+    def _grid_today(self, origin: Origin) -> Grid | None:
         """What a search or a page showed may be the same, while the rest of its file is not."""
         if not (origin.kind == "file" and is_partial(origin)):
-            return self.rankings(origin)
+            rankings = self.rankings(origin)
+            return rankings.relocator.now if rankings else None
         grid = self._now_of(origin, None).grid
-        is_short = grid and len(grid.lines) <= _MOST_LINES
-        return Rankings(self._relocator(origin, grid)) if grid and is_short else None
+        return grid if grid and len(grid.lines) <= _MOST_LINES else None
 
     def _quoted(self, traced: Traced) -> Finding:
         matches = [traced.match, *traced.twins] if traced.match else []

@@ -5,11 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from tallystick.core.evidence import SheetRow
-from tallystick.receipts.extract.dates import PERIOD, YEAR, Date, date_in, has_a_date
+from tallystick.receipts.extract.dates import PERIOD, Date, date_in
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import TOTAL
 from tallystick.receipts.match.grid import Cell, Grid
@@ -55,24 +54,6 @@ class Rankings:
             lines |= {line for label, line in self._labels.get(term, ()) if label <= said}
         return [self.relocator.then.row(line) for line in sorted(lines)]
 
-    def shared_name(self, cell: Cell, sentence: str, context: Iterable[str]) -> str:
-        """The labels that singled its row out, if another row has them too by now.
-
-        A date in the `context`, such as the request, counts only if it is the row's.
-        """
-        row, said = cell.row, [terms(each) for each in (sentence, *context)]
-        labels = _labels_and_id(self.relocator.then, row) if cell.column else row.name
-        is_dated = has_a_date(sentence)
-        named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
-        if not (name := named if row.is_table else row.name):
-            return ""
-        scope = _scope(self.relocator.then, row)
-        then, now = (
-            _common([lines.get((scope, label), set()) for label in name])
-            for lines in self._lines_by_label
-        )
-        return ", ".join(name) if then == 1 < now else ""
-
     def relabelled(self, row: Row, said: Terms) -> Row | None:
         """The one new row with its figures and half its labels, if no word `said` is lost."""
         alike = self._new_by_figures.get(_figures(self.relocator.then, row), [])
@@ -92,16 +73,6 @@ class Rankings:
             if (_sheet(now, row), row.name) not in known:
                 found.setdefault(_figures(now, row), []).append(row)
         return found
-
-    @cached_property
-    def _lines_by_label(self) -> list[dict[tuple[str, str], set[int]]]:
-        both: list[dict[tuple[str, str], set[int]]] = [{}, {}]
-        versions = (self.relocator.then, self.rows), (self.relocator.now, self.relocator.rows_now)
-        for found, (grid, rows) in zip(both, versions, strict=True):
-            for row in rows:
-                for label in _labels_and_id(grid, row):
-                    found.setdefault((_scope(grid, row), label), set()).add(row.line)
-        return both
 
     @cached_property
     def latest_dates(self) -> tuple[Date | None, Date | None]:
@@ -181,24 +152,6 @@ class Rankings:
         return found
 
 
-def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
-    """A whole number in a table's first column, such as an order's, names its row too."""
-    first = Cell(grid, row, 0).text if row.is_table else ""
-    return (first, *row.name) if first.isdigit() else row.name
-
-
-def _is_said(label: str, texts: Iterable[Terms]) -> bool:
-    """A date is often given without its year."""
-    words = {each for each in terms(label) if not YEAR.fullmatch(each)} or terms(label)
-    return bool(words) and any(words <= each for each in texts)
-
-
-def _common(sets: list[set[int]]) -> int:
-    """How many lines are in all of them, counted no further than two, so that it stays linear."""
-    shared = (line for line in min(sets, key=len) if all(line in each for each in sets))
-    return len(list(islice(shared, 2)))
-
-
 def _in_row(cell: Cell) -> list[Decimal]:
     beside = row_cells(cell)
     return _sorted(each for each in beside if not cell.heading or PERIOD.fullmatch(each.heading))
@@ -211,11 +164,6 @@ def _sorted(cells: Iterable[Cell]) -> list[Decimal]:
 def _sheet(grid: Grid, row: Row) -> str:
     place = grid.place_of(row.line)
     return place.sheet if isinstance(place, SheetRow) else ""
-
-
-def _scope(grid: Grid, row: Row) -> str:
-    """The sheet of a table's row, or the title above any other line."""
-    return _sheet(grid, row) if row.is_table else grid.section(row)
 
 
 def _figures(grid: Grid, row: Row) -> tuple[object, ...]:

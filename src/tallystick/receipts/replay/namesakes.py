@@ -1,0 +1,66 @@
+"""Whether the labels that singled out a figure's row are shared with another row by now."""
+
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
+
+from tallystick.core.evidence import SheetRow
+from tallystick.receipts.extract.dates import YEAR, has_a_date
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.relocate_cell import CellRelocator
+from tallystick.receipts.match.rows import Row
+
+
+class Namesakes:
+    """Each grid is indexed once, since many searches or pages may share today's file."""
+
+    def __init__(self) -> None:
+        self._lines = cache(_lines_by_label)
+
+    def shared_name(self, cell: Cell, now: Grid, sentence: str, context: Iterable[str]) -> str:
+        """Empty if it has none. A date in the `context` counts only if it is the row's."""
+        then, row, said = cell.grid, cell.row, [terms(each) for each in (sentence, *context)]
+        labels = _labels_and_id(then, row) if cell.column else row.name
+        is_dated = has_a_date(sentence)
+        named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
+        if not (name := named if row.is_table else row.name):
+            return ""
+        scope = _scope(then, row)
+        before, after = (
+            _common([self._lines(grid).get((scope, label), set()) for label in name])
+            for grid in (then, now)
+        )
+        return ", ".join(name) if before == 1 < after else ""
+
+
+def _lines_by_label(grid: Grid) -> dict[tuple[str, str], set[int]]:
+    found: dict[tuple[str, str], set[int]] = {}
+    for row in CellRelocator(grid, grid).rows_now:
+        for label in _labels_and_id(grid, row):
+            found.setdefault((_scope(grid, row), label), set()).add(row.line)
+    return found
+
+
+def _scope(grid: Grid, row: Row) -> str:
+    """The sheet of a table's row, or the title above any other line."""
+    is_on_a_sheet = isinstance(grid.place_of(row.line), SheetRow)
+    return grid.section(row) if is_on_a_sheet or not row.is_table else ""
+
+
+def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
+    """A whole number in a table's first column, such as an order's, names its row too."""
+    first = Cell(grid, row, 0).text if row.is_table else ""
+    return (first, *row.name) if first.isdigit() else row.name
+
+
+def _is_said(label: str, texts: Iterable[Terms]) -> bool:
+    """A date is often given without its year."""
+    words = {each for each in terms(label) if not YEAR.fullmatch(each)} or terms(label)
+    return bool(words) and any(words <= each for each in texts)
+
+
+def _common(sets: list[set[int]]) -> int:
+    """How many lines are in all of them, counted no further than two, so that it stays linear."""
+    shared = (line for line in min(sets, key=len) if all(line in each for each in sets))
+    return len(list(islice(shared, 2)))
