@@ -660,3 +660,12 @@ async def test_a_calculation_from_prose_holds_if_only_another_figure_changed(aft
 async def test_a_sum_of_the_first_rows_does_not_survive_sorting(after):
     script = [read("s.csv"), calculate("1250 + 3400"), "The first rows have 4,650."]
     assert await after({"s.csv": STOCK}, script, {"s.csv": SORTED_STOCK}) == [LOST]
+
+
+async def test_a_described_glob_of_one_file_takes_in_a_second(after):
+    script = [call("describe_table", file_path="d/*.csv"), "Dues go up to 41.50."]
+    files, added = (
+        {"d/a.csv": "who,due\nAnn,41.50\nBob,17.25\n"},
+        {"d/b.csv": "who,due\nDi,90.75\n"},
+    )
+    assert await after(files, script, added) == [("stale", "90.75")]

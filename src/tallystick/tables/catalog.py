@@ -48,6 +48,8 @@ class Catalog:
         paths, part = locate(name, self._workspace)
         if part or len(paths) > 1 or format_of(paths[0]) == "parquet":
             return [name]
+        if is_pattern(name) and paths != [name]:
+            self.listings.append(listing_of(name, self._workspace))
         parts = self._reader(self._source(paths[0])).parts()
         return [f"{paths[0]}#{each}" if each else paths[0] for each in parts] or [name]
 

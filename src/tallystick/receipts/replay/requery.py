@@ -61,6 +61,9 @@ def _describe_again(
     from tallystick.tables.summary import describe
 
     name = origin.detail.removeprefix(DESCRIPTION_OF)
+    if origin.evidence and origin.evidence.listings and name in paths_of(origin):
+        # A glob that matched one file was described under that file's name.
+        name = origin.evidence.listings[0].path
     try:
         found = describe(name, workspace, stop=stop)
     except ToolError as error:
