@@ -548,3 +548,124 @@ async def test_a_table_is_described_again(after, changed, expected):
     script = [call("describe_table", file_path="d/*.csv"), "Dues go up to €41.50."]
     files = {"d/a.csv": "who,due\nAnn,€41.50\nBob,€17.25\n", "d/c.csv": "who,due\nDi,€20.10\n"}
     assert await after(files, script, changed) == [expected]
+
+
+async def test_json_is_compared_to_its_last_digit(after):
+    then, now = ({"p.json": f'{{"rate": 1.0000000000000001{end}}}'} for end in (25, 35))
+    script = [read("p.json"), "It is 1.000000000000000125."]
+    assert await after(then, script, now) == [("stale", "1.000000000000000135")]
+
+
+@pytest.mark.parametrize(
+    "now",
+    [
+        "# Terms\n\nPets are allowed. The rent is $2,450. From June it is $2,600.\n",
+        "# Terms\n\nPets are allowed. This held until May. The rent is $2,450.\n",
+        "# Terms\n\nTo be agreed.\n\n# Old terms\n\nPets are allowed.\nThe rent is $2,450.\n",
+    ],
+)
+async def test_a_sentence_among_other_words_is_not_said_to_hold(after, now):
+    then = {"l.md": "# Terms\n\nPets are allowed. The rent is $2,450.\n"}
+    assert await after(then, [read("l.md"), "It is $2,450."], {"l.md": now}) == [UNCHECKED]
+
+
+async def test_a_like_sentence_about_something_else_gives_no_present_value(after):
+    mill = "Mill shop. Takings were 6,300.10.\n"
+    then, now = (
+        {"a.md": f"Quay shop. {each}.\n{mill}"} for each in ("Takings were 8,120.45", "Shut")
+    )
+    script = [call("search_files", pattern="Quay"), "Quay took 8,120.45."]
+    assert await after(then, script, now) == [LOST]
+
+
+async def test_many_reworded_sentences_with_one_figure_are_not_each_compared_with_all(after):
+    names = [f"Shop{one}{other}" for one in "bcdfgh" for other in "bcdfgh"]
+    then, now = (
+        {"a.md": "".join(f"{name} {verb} 45.55.\n" for name in names)}
+        for verb in ("paid", "has paid")
+    )
+    assert await after(then, [read("a.md"), "Shopbb paid 45.55."], now) == [LOST]
+
+
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        ("Budget: 4,310.50\n", HOLDS),
+        ("Ask Erik, Fay and Gus.\nBudget: 5,310.50\n", ("stale", "5,310.50")),
+    ],
+)
+async def test_names_that_are_gone_cost_a_figure_neither_its_verdict_nor_its_value(
+    after, now, expected
+):
+    then = {"n.md": "Ask Ann, Bob and Carla.\nBudget: 4,310.50\n"}
+    assert await after(then, [read("n.md"), "It is 4,310.50."], {"n.md": now}) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("goal", "answer", "expected"),
+    [
+        ("What did Quay take on 5 January?", "Quay took 450.58.", HOLDS),
+        ("What did Quay take for rolls?", "Quay took 450.58.", HOLDS),
+        ("Do it.", "## Rolls\n\n- Quay: 450.58", HOLDS),
+        ("It is 3 March. What did Quay take?", "Quay took 450.58.", UNCHECKED),
+    ],
+)
+async def test_a_request_or_a_heading_may_single_out_the_row(after, goal, answer, expected):
+    now = {"o.csv": ORDERS + "2026-02-03,Quay,Buns,7.50\n"}
+    assert await after({"o.csv": ORDERS}, [read("o.csv"), answer], now, goal) == [expected]
+
+
+@pytest.mark.parametrize(("goal", "expected"), [("Order 1001?", HOLDS), ("Ann?", UNCHECKED)])
+async def test_an_id_singles_out_its_row(after, goal, expected):
+    then = "order,who,total\n1001,Ann,450.58\n1002,Bob,120.25\n"
+    script, now = [read("o.csv"), "Ann paid 450.58."], then + "1003,Ann,7.50\n"
+    assert await after({"o.csv": then}, script, {"o.csv": now}, goal) == [expected]
+
+
+BUDGET = "item,amount\nBudget,5000.00\nVenue,1820.40\nFood,0\n"
+LAMPS = "item,price,n,discount\nLamp,84.35,170,0\n"
+MONTHS = "month,sales\n2026-01,1200.50\n2026-02,1410.75\n"
+FEE, SALES = "Fee: 45.50\n- Ann\n- Bob\n", "Jan: 1200.50\nFeb: 1350.25\nMar: 1410.75\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now", "expression", "answer"),
+    [
+        (
+            "a.csv",
+            BUDGET,
+            BUDGET.replace(",0", ",90"),
+            "5000.00-1820.40",
+            "Budget less venue leaves 3,179.60.",
+        ),
+        ("a.csv", LAMPS, LAMPS.replace(",0", ",0.2"), "84.35*170", "Lamps cost 14,339.50."),
+        ("a.csv", MONTHS, MONTHS + "2026-03,9.50\n", "1410.75/1200.50", "2026 grew 1.175 times."),
+        ("a.md", FEE, FEE + "- Cy\n", "45.50*2", "Fees come to 91.00."),
+        ("a.md", LEASE, LEASE + "From March it is $2,600.\n", "2450*12", "Rent is $29,400 a year."),
+        ("a.txt", SALES, SALES.replace("1350", "9350"), "1410.75*12", "The run rate is 16,929."),
+    ],
+)
+async def test_a_change_that_may_bear_on_a_calculation_leaves_it_unchecked(
+    after, name, then, now, expression, answer
+):
+    script = [read(name), calculate(expression), answer]
+    assert await after({name: then}, script, {name: now}) == [UNCHECKED]
+
+
+async def test_a_calculation_from_prose_holds_if_only_another_figure_changed(after):
+    script = [read("l.md"), calculate("2450*12"), "Rent is $29,400 a year."]
+    assert await after({"l.md": LEASE}, script, {"l.md": LEASE.replace("4,9", "5,1")}) == [HOLDS]
+
+
+async def test_a_sum_of_the_first_rows_does_not_survive_sorting(after):
+    script = [read("s.csv"), calculate("1250 + 3400"), "The first rows have 4,650."]
+    assert await after({"s.csv": STOCK}, script, {"s.csv": SORTED_STOCK}) == [LOST]
+
+
+async def test_a_described_glob_of_one_file_takes_in_a_second(after):
+    script = [call("describe_table", file_path="d/*.csv"), "Dues go up to 41.50."]
+    files, added = (
+        {"d/a.csv": "who,due\nAnn,41.50\nBob,17.25\n"},
+        {"d/b.csv": "who,due\nDi,90.75\n"},
+    )
+    assert await after(files, script, added) == [("stale", "90.75")]
