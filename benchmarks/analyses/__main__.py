@@ -32,7 +32,9 @@ def judge(
 
 
 def _is_at(number: Number, mark: Mark) -> bool:
-    if number.where != mark.where:
+    # A figure that is typed into a script shows up in the file that the script writes.
+    is_typed_in = mark.where.endswith(".py") and number.where != "answer"
+    if number.where != mark.where and not is_typed_in:
         return False
     if number.start is None or number.end is None:
         return number.text in mark.text or mark.text in number.text

@@ -58,7 +58,7 @@ def with_inputs(
         files=files,
         listings=tuple(listing_of(f"{folder}/*", workspace) for folder in seen.listed[:MAX_FILES]),
         warnings=(
-            *_dropped(name, seen.skipped, files, workspace),
+            *_dropped(name, seen.skipped, source, files, workspace),
             *_about_pandas(name, seen, source),
             *_dropped_for_unused_columns(name, seen.dropped_for_gaps, source),
             *about_tables,
@@ -126,9 +126,13 @@ def _versions(paths: Iterable[str], workspace: Workspace) -> Iterable[FileVersio
 
 
 def _dropped(
-    script: str, errors: list[str], files: Sequence[FileVersion], workspace: Workspace
+    script: str,
+    errors: list[str],
+    source: ScriptSource,
+    files: Sequence[FileVersion],
+    workspace: Workspace,
 ) -> Iterator[str]:
-    """Passing over an empty cell or a header loses nothing."""
+    """Passing over a header loses nothing. Nor does an empty cell, unless others go with it."""
     tables = [each.path for each in files if format_of(each.path)]
     if not tables:
         # Most lines of a log are of no interest, but a figure that didn't parse is.
@@ -140,10 +144,11 @@ def _dropped(
     for path in tables:
         with suppress(ToolError, OSError), workspace.open(path) as file:
             headers += file.readline(10_000)
+    is_a_gap_harmless = not source.converts_values_together()
     lost = [
         error
         for error in errors
-        if not _BLANK_VALUE.search(error)
+        if not (is_a_gap_harmless and _BLANK_VALUE.search(error))
         and not ((value := _QUOTED_VALUE.search(error)) and value[1].encode() in headers)
     ]
     if lost:

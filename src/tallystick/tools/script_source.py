@@ -11,6 +11,7 @@ from tallystick.sandbox.watching import Watch
 _RUNNING = {"first", "last", "pct_change", "diff", "shift", "cumsum", "cummax", "cummin", "rolling"}
 _ORDERING = {"sort_values", "sort_index", "sort", "sorted", "reverse", "reversed", "resample"}
 _DATE_COLUMN = re.compile(r"(?i)(?:date|time)\w*(?:'\])?\.iloc\[-?[01]\]$")
+_NUMBER_TYPES = {"int", "float", "Decimal"}
 _DIGIT_TESTS = {"isdigit", "isdecimal", "isnumeric"}
 _DEDUPLICATING = {"drop_duplicates", "duplicated", "set", "first", "last", "setdefault"}
 
@@ -52,6 +53,11 @@ class ScriptSource:
         if len(tests) == 1 and any(tests[0] in ast.walk(each) for each in filters):
             return [tests[0].end_lineno or 0]
         return []
+
+    def converts_values_together(self) -> bool:
+        """Whether one silenced block reads several numbers, so that a gap in one loses them all."""
+        blocks = (n.body for n in self._nodes if isinstance(n, ast.Try | ast.With) and _silences(n))
+        return any(len(_conversions(block)) > 1 for block in blocks)
 
     def relies_on_row_order(self) -> bool:
         """It compares the first row with the last, or each with the one before, and never sorts."""
@@ -101,6 +107,14 @@ def _silences(node: ast.Try | ast.With) -> bool:
     if isinstance(node, ast.With):
         return any(map(_suppresses, node.items))
     return any(all(map(_reports_nothing, handler.body)) for handler in node.handlers)
+
+
+def _conversions(block: list[ast.stmt]) -> set[str]:
+    """The different values that it turns into numbers."""
+    calls = (node for each in block for node in ast.walk(each) if isinstance(node, ast.Call))
+    converting = (each for each in calls if getattr(each.func, "id", "") in _NUMBER_TYPES)
+    values = (each.args[0] for each in converting if each.args)
+    return {ast.unparse(each) for each in values if isinstance(each, ast.Subscript)}
 
 
 def _reports_nothing(statement: ast.stmt) -> bool:

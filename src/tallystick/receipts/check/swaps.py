@@ -21,8 +21,10 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
     columns: dict[object, list[tuple[Traced, Cell, Terms]]] = {}
     for number in numbers:
         cell, words = number.cell, _words_for(number)
-        if cell and not number.twins and words.isdisjoint(CONTRAST_WORDS):
-            key = cell.grid, cell.column, cell.heading
+        # A short figure may match by chance, unless a heading ties it to a column.
+        is_placed = cell and not number.twins and (cell.heading or not number.number.weak)
+        if cell and is_placed and words.isdisjoint(CONTRAST_WORDS):
+            key = cell.grid, cell.column, cell.heading, len(cell.row.figures)
             columns.setdefault(key, []).append((number, cell, words))
     for column in (each for each in columns.values() if len(each) <= _MOST_OF_A_COLUMN):
         for (number, own, words), (_, other, their_words) in permutations(column, 2):

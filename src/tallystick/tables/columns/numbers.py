@@ -20,6 +20,7 @@ _MAX_DIGITS = 38
 _FAST_DIGITS = 18
 _MARK_NAMES = {".": "point", ",": "comma"}
 _POINT_ROLES = {".": "decimal marks", ",": "thousands separators"}
+_PIECES = ("pcs", "pc", "Stk", "units")
 _HOURS = ("h", "hr", "hrs", "hours")
 _DIGITS = re.compile(r"[.,]?\d[\d.,' ]*")
 _PLAIN = re.compile(r"-?\d+(\.\d+)?")
@@ -161,9 +162,9 @@ def _mixed_units_warning(name: str, shapes: list[Shape], units: list[str]) -> st
 
 
 def _is_the_unit_of(name: str, unit: str) -> bool:
-    """Under `weight_kg` or `hours`, a bare number is in that unit too."""
+    """Under `weight_kg` or `hours`, a bare number is in that unit too. `5 pcs` is just 5."""
     last = re.split(r"[\s_(\[]", name.strip(" )]"))[-1]
-    return last == unit or (unit in _HOURS and last.lower() in _HOURS)
+    return unit in (last, *_PIECES) or (unit in _HOURS and last.lower() in _HOURS)
 
 
 def _percentages_warning(shapes: list[Shape]) -> str:
