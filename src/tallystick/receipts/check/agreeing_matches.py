@@ -15,10 +15,20 @@ from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
+from tallystick.receipts.extract.true_constants import SMALL
+from tallystick.receipts.extract.words import (
+    COUNT_WORDS,
+    CURRENCY_WORDS,
+    FILLER_WORDS,
+    FUNCTION_WORDS,
+    MONEY_WORDS,
+    RATE_WORDS,
+)
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
+_THINGS = re.compile(r"(?:(?: to |[-–])[0-9]+)?((?: [a-z]+){0,2}? [a-z]{3,}(?<![su])s)\b")
+_NO_THINGS = FILLER_WORDS | FUNCTION_WORDS | CURRENCY_WORDS
 _WORD_BEFORE = re.compile(r"[^\W\d_]+ \Z")
 _TELLING_DIGITS = 6
 """A number with this many digits is not in two places by chance, so the first will do."""
@@ -122,4 +132,15 @@ def _measures_another_thing(match: Match) -> bool:
     text, end = match.origin.index.text, match.numeral.end
     mine = match.quantity.measure
     theirs = measure_of(match.numeral, text[end : end + 30])
+    if mine == "money" and not theirs:
+        return _counts_things(match)
     return bool(mine and theirs) and mine != theirs
+
+
+def _counts_things(match: Match) -> bool:
+    """As a sentence's `3 gift cards` does. A longer number may stand before a verb."""
+    numeral, cell = match.numeral, match.cell
+    is_few = numeral.value.as_tuple().exponent == 0 and 0 < numeral.value <= SMALL
+    is_prose = match.origin.kind in ("goal", "file", "web") and not (cell and cell.row.is_table)
+    things = _THINGS.match(match.origin.index.text, numeral.end) if is_few and is_prose else None
+    return bool(things and terms(things[1]).isdisjoint(_NO_THINGS))

@@ -3,12 +3,14 @@
 import re
 
 from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.json_fields import Field
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS, FILLER_WORDS, MONEY_WORDS
 from tallystick.receipts.match.search import Match
 
 _ID = re.compile(r"\b[A-Z]{2,}[-_]?[0-9]{2,}\b")
+_NAME = re.compile(r" [A-Z][a-z]+ [A-Z][a-z]+")
 _REACH = 2000
 _LINES_ABOVE = 8
 _MOST_FIELDS = 100
@@ -17,8 +19,15 @@ _MOST_COUNTED = 20
 
 def is_misplaced(claim: Claim, match: Match) -> bool:
     if not (field := match.field):
-        return False
+        return _is_within_a_name(claim, match)
     return _is_no_money(claim, match, field) or _is_of_another_record(claim, match, field)
+
+
+def _is_within_a_name(claim: Claim, match: Match) -> bool:
+    """`$141` is not the house number of `"141 Cedar Avenue"`."""
+    text, numeral = match.origin.index.text, match.numeral
+    is_name = text.endswith('"', 0, numeral.start) and _NAME.match(text, numeral.end)
+    return bool(claim.quantity.numeral.currency and is_name and not currency_names(is_name[0]))
 
 
 def _is_no_money(claim: Claim, match: Match, field: Field) -> bool:

@@ -159,6 +159,7 @@ PLAIN_WORDS = _set("plain simple unweighted equal equally would")
 MARGIN_WORDS = _set("margin profit surplus")
 """A percentage with one of these is a share of the income, whichever figure is the larger."""
 MONEY_WORDS = _set("revenue cost price amount spend income profit fare salary fee")
+CURRENCY_WORDS = _set("dollar euro pound buck franc rupee peso crown real")
 
 EARLIER = _either(
     r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"

@@ -41,6 +41,7 @@ _COMMA_MARKS = str.maketrans(",", ".", ".")
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()
 _SIGN = re.compile(rb"[-?(][^\t\n]*\Z|[0.]{12}")
 _SIGN_AFTER = re.compile(rb"[0-9.,' ?%]{1,24}+-")
+_MINUS = re.compile(rb"-(?:(?<![0-9]-)|(?![0-9]))")
 _TINY = re.compile(rb"[eE](?<=[0-9].)-[0-9]")
 _GROUP = re.compile(rb"[0-9]{2,3}(?:\.[0-9]+)?")
 _TOKEN = re.compile(
@@ -132,6 +133,12 @@ class Index:
         return self.cells.encode("ascii", "replace")
 
     @cached_property
+    def _may_have_negatives(self) -> bool:
+        """A dash between digits, as in a date, is no sign. `?` may stand for a true minus sign."""
+        text = self._ascii
+        return b"(" in text or b"?" in text or bool(_MINUS.search(text))
+
+    @cached_property
     def _digits(self) -> bytes:
         return self.text.encode("ascii", "ignore").translate(None, _NOT_DIGITS)
 
@@ -152,6 +159,8 @@ class Index:
         return list(map(float, _SKIMMED.findall(text.translate(marks))))
 
     def _hits(self, quantity: Quantity) -> Iterator[int]:
+        if quantity.is_negative and not self._may_have_negatives:
+            return
         if quantity.is_zero:
             yield from (hit.start() - 1 for hit in _TINY.finditer(self._ascii))
         for prefix in quantity.prefixes:
