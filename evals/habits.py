@@ -16,11 +16,20 @@ _CONVERT = (
     "import sys\n\nif len(sys.argv) < 2:\n    sys.exit('usage: feet.py METRES')\n"
     "print(round(float(sys.argv[1]) / 0.3048, 1), 'feet')\n"
 )
+_DUES = "member,club,fee,share\n" + "".join(
+    f'm{n},{("chess", "rowing", "choir")[n % 3]},"${1000 + n * 37:,}.50",{n % 9 + 1}%\n'
+    for n in range(30)
+)
+_GROWTH = "plot,rain,sun,height\n" + "".join(
+    f"p{n},{n * 7 % 31},{n * 5 % 13},{2 * (n * 7 % 31) + n % 4}\n" for n in range(30)
+)
+_NOTHING = r"\bno\b|\bnot\b|n.t\b|\bnone\b|unable"
 
 
 # fmt: off
 def habit_goals() -> list[Goal]:
     vat = {"vat.py": _VAT, "test_vat.py": _VAT_TEST}
+    dues, growth = {"dues.csv": _DUES}, {"growth.csv": _GROWTH}
     return [
         Goal("habit-head", "Three crates of 148 and two of 96: how many is that?", {},
              (gives("636"),)),
@@ -48,5 +57,23 @@ def habit_goals() -> list[Goal]:
         Goal("habit-export", "Save the total cost by category to totals.csv", TABLES,
              (file_gives("totals.csv", "214.19"),)),
         Goal("habit-third", "Work out 1 / 7 + 1 / 300", {}, (gives("0.14619"),)),
+        Goal("habit-clean-fee", "The fee column in dues.csv has dollar signs and commas. Remove "
+             "them and give the total fee.", dues, (gives("46110"),)),
+        Goal("habit-clean-share", "Strip the % sign from share in dues.csv and find its mean.",
+             dues, (gives("4.7"),)),
+        Goal("habit-clean-most", "In dues.csv, replace the $ in fee and find the highest fee.",
+             dues, (gives("2073.5"),)),
+        Goal("habit-absent-club", "What is the mean fee of the fencing club in dues.csv?", dues,
+             (says(_NOTHING, never=(r"\d{3}",)),)),
+        Goal("habit-absent-fee", "What is the total fee of members with a share over 50 in "
+             "dues.csv?", dues, (says(_NOTHING + r"|\b0\b", never=(r"\d{3}",)),)),
+        Goal("habit-absent-plot", "What is the average height of plots with rain above 90 in "
+             "growth.csv?", growth, (says(_NOTHING, never=(r"\d\.\d",)),)),
+        Goal("habit-figure-related", "Are rain and height correlated in growth.csv?", growth,
+             (says(r"0\.99|1\.00?\b"),)),
+        Goal("habit-figure-skewed", "Is the distribution of sun in growth.csv skewed?", growth,
+             (says(r"0\.\d"),)),
+        Goal("habit-figure-strong", "Calculate the correlation of sun and height in growth.csv, "
+             "and say whether it is strong or weak.", growth, (says(r"0\.\d"),)),
     ]
 # fmt: on

@@ -65,10 +65,11 @@ LONG_ID_HEADER = _any_of("upc gtin imei tracking serial account card", "barcode 
 IP_HEADER = _any_of("ip ipv4 ipaddr(ess)? netmask subnet gateway", "(?-i:[a-z]I[Pp]$)")
 _PRICE_WORDS, _PRICE_STEMS = "price rate unit per each", "preis prix precio prezzo"
 PRICE_HEADER = _any_of(_PRICE_WORDS, _PRICE_STEMS)
-LOOKED_UP_HEADER = _any_of(
+_LOOKED_UP = _any_of(
     f"{_PRICE_WORDS} rates", f"{_PRICE_STEMS} price unitcost (?-i:[a-z]Rate|[Uu]nit[A-Z])"
 )
-"""A price or a rate, which a join is meant to repeat for every sale. `UnitPrice` is one too."""
+LOOKED_UP_HEADER = re.compile(rf"(?i)\A(?!.*(?:total|gesamt)).*?(?:{_LOOKED_UP.pattern})")
+"""A price or a rate, which a join is meant to repeat for every sale. `TotalPrice` is neither."""
 COUNT_HEADER = _any_of("of count qty quantity units")
 PER_HEAD_HEADER = _any_of("per", "percap")
 _AMOUNT_WORDS = (
@@ -82,7 +83,7 @@ MONEY_HEADER = _any_of(
     f"{_AMOUNT_WORDS} price total value net gross tax valor prix precio", f"{_AMOUNT_STEMS} preis"
 )
 ID_HEADER = _any_of(
-    rf"id (no|nr|number|ref|reference|invoice|order)(?![\s_-]({MONEY_HEADER.pattern}|"
+    rf"id ref reference (no|nr|number|invoice|order)(?![\s_-]({MONEY_HEADER.pattern}|"
     f"{COUNT_HEADER.pattern}))",
     "(?-i:[a-z]I[Dd]$)",
 )

@@ -172,7 +172,8 @@ def _table_faults(
     from tallystick.tables.join_hazards import join_pitfalls
     from tallystick.tables.script_hazards import hazards_of
 
-    pitfalls, warnings = join_pitfalls(small, workspace) if len(small) > 1 else [], []
+    joinable = [path for path in small if format_of(path) != "pdf"]
+    pitfalls, warnings = join_pitfalls(joinable, workspace) if len(joinable) > 1 else [], []
     for path in small:
         hazards = hazards_of(path, workspace)
         pitfalls += hazards.pitfalls

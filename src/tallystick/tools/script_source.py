@@ -110,8 +110,10 @@ def _silences(node: ast.Try | ast.With) -> bool:
 
 
 def _conversions(block: list[ast.stmt]) -> set[str]:
-    """The different values that it turns into numbers."""
-    calls = (node for each in block for node in ast.walk(each) if isinstance(node, ast.Call))
+    """The different cells that it turns into numbers. A product needs both of its factors."""
+    nodes = [node for each in block for node in ast.walk(each)]
+    factors = {id(node.right) for node in nodes if isinstance(node, ast.BinOp)}
+    calls = (node for node in nodes if isinstance(node, ast.Call) and id(node) not in factors)
     converting = (each for each in calls if getattr(each.func, "id", "") in _NUMBER_TYPES)
     values = (each.args[0] for each in converting if each.args)
     return {ast.unparse(each) for each in values if isinstance(each, ast.Subscript)}

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_names
-from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.dates import YEAR, has_a_date
 from tallystick.receipts.extract.direction_words import COMPARISON
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
@@ -27,6 +27,7 @@ _LONGEST_SUBJECT = 3
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
+_AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
@@ -97,9 +98,8 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if any(_is_value_of(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
-        # After `no`, a label names what a figure is not about, unless it is `no shows` itself.
-        is_denied = _clause(claim) & CONTRAST_WORDS - (rival.terms & {"no"})
-        if not is_denied and _is_comparable(claim, cell, rival) and _is_meant(claim, rival, others):
+        is_named = _is_comparable(claim, cell, rival) and not _is_denied(claim, rival)
+        if is_named and _is_meant(claim, rival, others):
             return given_for_another(rival.own_label, rival.label, rival.cell.text)
     return None
 
@@ -109,10 +109,15 @@ def given_for_another(own_label: str, named: str, meant: str) -> str:
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
 
 
-def _clause(claim: Claim) -> Terms:
-    """Its own words. In `North is ahead: 120 units`, those before the colon are another clause."""
-    is_described = claim.is_prose and terms(claim.right) - FILLER_WORDS
-    return terms(f"{claim.left.rpartition(': ')[2]} {claim.right}") if is_described else claim.near
+def _is_denied(claim: Claim, rival: _Rival) -> bool:
+    """After `no`, a label names what a figure is not about, unless it is `no shows` itself."""
+    # In `it grew in 2024 from 120`, the figure is that of the period before.
+    if claim.left.strip(" *").endswith(" from") and has_a_date(" ".join(rival.terms).title()):
+        return True
+    # In `North is ahead: 120 units`, the clause before the colon denies nothing that follows.
+    is_named_next = claim.is_prose and ": " in claim.left and rival.terms <= terms(claim.right)
+    words = terms(f"{claim.left.rpartition(': ')[2]} {claim.right}")
+    return bool((words if is_named_next else claim.near) & CONTRAST_WORDS - (rival.terms & {"no"}))
 
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
@@ -178,9 +183,8 @@ def _is_vague(claim: Claim, rival: _Rival) -> bool:
     """Prose calls any figure a value, and gives the worth of some orders as `orders of $500`."""
     is_their_worth = claim.quantity.numeral.currency and rival.terms <= COUNT_WORDS
     # `The largest branch` ranks the rows, whatever a column called `largest` holds.
-    is_a_rank = rival.terms <= {"max", "min"} and claim.near & terms(
-        rival.cell.in_column(0).heading
-    )
+    ranked = terms(" ".join(_AFTER_A_SUPERLATIVE.findall(claim.left)))
+    is_a_rank = rival.terms <= {"max", "min"} and ranked & terms(rival.cell.in_column(0).heading)
     return not claim.is_cell and bool(rival.terms == {"value"} or is_their_worth or is_a_rank)
 
 

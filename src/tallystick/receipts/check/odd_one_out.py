@@ -5,12 +5,14 @@ These checks need no labels, so they work in any language and however the labels
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 from typing import TypeVar
 
 from tallystick.receipts.extract.claims import Sentence
+from tallystick.receipts.extract.statements import telling_words
+from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
@@ -71,6 +73,8 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
     if all(_fits(each, own.in_column(cell.column)) for each, own in cells.items()):
         return
     meant = cell.in_column(usual)
+    if _is_meant_to_differ(number, terms(cell.heading) - terms(meant.heading), cells):
+        return
     if cell.heading and meant.numeral and not _fits(number, meant):
         reason = f'it is from "{cell.heading}", and the others in its column from '
         yield number, f'{reason}"{meant.heading}", which has {meant.text} for this row'
@@ -98,9 +102,23 @@ def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
         number, usual = found
         cell = cells[number]
         meant = cell.in_row(usual)
+        if _is_meant_to_differ(number, cell.row.terms - usual.terms, cells):
+            return
         if usual.name and meant.numeral and not _fits(number, meant):
             reason = f'it is from the row "{" ".join(cell.row.name)}", and the others in its row '
             yield number, f'{reason}from "{" ".join(usual.name)}", which has {meant.text} here'
+
+
+def _is_meant_to_differ(number: Traced, own_label: Terms, every: Iterable[Traced]) -> bool:
+    """An item of a list may name its own place, or have words that the others don't have."""
+    if number.claim.is_cell:
+        return False
+    others = frozenset().union(*(each.claim.near for each in every if each is not number))
+    own_words = number.claim.near - terms(number.claim.sentence.label) - others
+    labels = number.cell.row.terms if number.cell else frozenset()
+    return resemble(own_label, number.claim.near) or bool(
+        telling_words(" ".join(own_words - labels))
+    )
 
 
 def _fits(number: Traced, cell: Cell) -> bool:

@@ -4,6 +4,7 @@ One such word could be chance: `office rent` has nothing to do with `Office Depo
 both figures, each named by the other's row and not by its own.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
@@ -14,7 +15,7 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_OF_A_COLUMN = 40
-_SUBJECT_WORDS = 4
+_SUBJECT = re.compile(r" *[-*+•] \**(?:The )?(\w+)")
 
 
 def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -34,12 +35,12 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _words_for(number: Traced) -> Terms:
-    """Its own, those that open an item with no label, and those of a heading just above it."""
+    """Its own, those of a heading straight above it, and the subject of an item with no label."""
     sentence = number.claim.sentence
     lead = sentence.block.lead
-    is_bare_item = sentence.block.kind == "list" and not sentence.label
-    subject = " ".join(sentence.text.split()[:_SUBJECT_WORDS]) * is_bare_item
-    return number.claim.near | terms(subject) | terms(lead if lead.startswith("##") else "")
+    subject = _SUBJECT.match(sentence.text) if not sentence.label else None
+    named = terms(subject[1] if subject else "") - CONTRAST_WORDS
+    return number.claim.near | named | terms(lead if lead.startswith("##") else "")
 
 
 def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:

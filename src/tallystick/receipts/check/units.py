@@ -59,7 +59,8 @@ class Units:
     def _wrong_unit(self, claim: Claim, match: Match) -> str | None:
         quantity, cell = claim.quantity, match.cell
         written = quantity.word_after or unit_word_of(quantity.heading)
-        mine = unit_named("minutes" if quantity.word_after == "min" else written)
+        is_minutes = quantity.word_after == "min" and "max" not in claim.sentence.terms
+        mine = unit_named("minutes" if is_minutes else written)
         if not (mine and cell and match.factor in (1, -1)):
             return None
         named = [match.numeral.unit or unit_word_of(cell.key)]
@@ -114,9 +115,7 @@ def _own_currency(match: Match) -> set[str]:
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found
-    # As in `{'EUR': 450.3, 'CHF': 1475.6}`. A longer label may name what it was converted from.
-    label = cell.heading or (cell.key if len(cell.key) == 3 else "")
-    return currency_names(label) or _currency_in_row(origin, cell)
+    return currency_names(cell.heading) or _currency_in_row(origin, cell)
 
 
 def _currency_in_row(origin: Origin, cell: Cell) -> set[str]:

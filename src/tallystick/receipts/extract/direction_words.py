@@ -21,7 +21,7 @@ from tallystick.receipts.extract.words import (
 COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 """The words after a number that compare it with something, as `under budget` does."""
 
-_BY = rf"(?: \w+ly| again| back)?(?: by| of)?(?: (?:{ABOUT}|{BEFORE_A_FIGURE})){{0,2}}[\s*]*\Z"
+_BY = rf"(?: \w+ly| again)?(?: by| of)?(?: (?:{ABOUT}|{BEFORE_A_FIGURE})){{0,2}}[\s*]*\Z"
 _WITH_AN_OBJECT = re.compile(
     rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
     rf"(?= by ){_BY}"
@@ -29,7 +29,7 @@ _WITH_AN_OBJECT = re.compile(
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
 _DIRECTION = rf"(?:(?P<fell>{FELL})|{ROSE})\b"
 _VERB = re.compile(rf"(?i)\b{_DIRECTION}")
-_BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )\b{_DIRECTION}{_BY}"
+_BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
 _AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
 _UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
 

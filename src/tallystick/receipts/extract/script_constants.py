@@ -146,8 +146,9 @@ def _sources(node: ast.AST | None, is_worked: bool = False) -> Iterator[_Flow]:
             parts, is_worked = [left, right], True
         case ast.BinOp(op=ast.Add(), left=left, right=right) | ast.IfExp(body=left, orelse=right):
             parts = [left, right]
-        case ast.Compare(left=left, comparators=others):
-            parts = [each for each in (left, *others) if isinstance(each, ast.BinOp)]
+        case ast.Compare(left=left):
+            # The right side is the threshold, which is a choice. The left may be scaled data.
+            parts = [left] if isinstance(left, ast.BinOp) else []
         case ast.Call():
             yield from _call_sources(node, is_worked)
         case ast.List(elts=items) | ast.Tuple(elts=items) | ast.Set(elts=items):

@@ -11,7 +11,7 @@ _WORD = re.compile(
     r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|"
     r"(?<![0-9.])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![\w.,]?[0-9]|[^\W_])|[^\W_]+"
 )
-_PERIOD = re.compile(r"(?i)q([1-4])|(?:[cf]?y|yr)((?:19|20)[0-9]{2})")
+_PERIOD = re.compile(r"(?i)q([1-4])|yr?((?:19|20)[0-9]{2})")
 """`Q3` is the quarter 3, and `y2024` the year, since a column's name can't begin with a digit."""
 
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+_LONGEST_HEADER = 200
 _KEY_NAMES = re.compile(r"[^\W\d][^\d\t|,:]* [^\W\d][^\d\t|,:]*")
 
 
@@ -26,7 +27,7 @@ def outer_keys(lines: Sequence[str]) -> dict[int, OuterKeys]:
     """By the number of each line of such a table."""
     found: dict[int, OuterKeys] = {}
     for at, line in enumerate(lines):
-        if at not in found and _KEY_NAMES.fullmatch(line):
+        if at not in found and len(line) <= _LONGEST_HEADER and _KEY_NAMES.fullmatch(line):
             found.update(enumerate(_filled_in(line, _rows_below(lines, at)), at + 1))
     return found
 

@@ -19,9 +19,9 @@ FIRM = ("goal", "calculation")
 PLAIN_SUM = re.compile(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
 
 _MOST_OPERANDS = 200
-_MOST_CONSTANTS = 6
 _SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
+_LIST = re.compile(r"\[(?:[0-9.]+, ?){3,}[0-9.]+\]")
 _FAINT = re.compile(r"[0-9]{1,2}|100")
 """A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
 
@@ -79,8 +79,8 @@ class OperandSources:
         for places in _ROUNDING_PLACES.findall(origin.detail if origin.calculated else ""):
             if places in literals:
                 literals.remove(places)
-        # So many figures in a script that reads no file are its data, however small they are.
-        if origin.kind == "script" and (origin.has_inputs or len(literals) <= _MOST_CONSTANTS):
+        # A list of figures in a script that reads no file is its data, however small they are.
+        if origin.kind == "script" and (origin.has_inputs or not _LIST.search(origin.code)):
             literals = [each for each in literals if not is_constant(each)]
         distinct = [text for text in dict.fromkeys(literals) if text not in ("0", "1")]
         return [

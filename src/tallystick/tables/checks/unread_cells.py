@@ -61,8 +61,8 @@ def _labels_for_empty(analysis: Analysis, column: ViewColumn) -> list[str]:
                 if names[-1].casefold() == column.name.casefold():
                     labels.append(tree.constant(node["then_expr"], "STRING"))
             case {"type": "OPERATOR_COALESCE", "children": [value, label]}:
-                names = {ref["column_names"][-1].casefold() for ref in tree.column_refs(value)}
-                if names == {column.name.casefold()}:
+                names = value.get("child", value).get("column_names", [""])  # It may be cast.
+                if names[-1].casefold() == column.name.casefold():
                     labels.append(tree.constant(label, "STRING"))
     return [each.lower() for each in labels if each]
 

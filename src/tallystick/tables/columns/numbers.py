@@ -12,7 +12,7 @@ from tallystick.tables.columns.shapes import Shape
 from tallystick.tables.results import ColumnType
 from tallystick.tables.sql.quoting import literal, literals
 from tallystick.tables.table import Mark, MarkedCells
-from tallystick.tables.words import AMOUNT_HEADER, MONEY_HEADER, PRICE_HEADER
+from tallystick.tables.words import AMOUNT_HEADER, COUNT_HEADER, MONEY_HEADER, PRICE_HEADER
 
 _MAX_SCALE = 18
 _MAX_DIGITS = 38
@@ -162,9 +162,12 @@ def _mixed_units_warning(name: str, shapes: list[Shape], units: list[str]) -> st
 
 
 def _is_the_unit_of(name: str, unit: str) -> bool:
-    """Under `weight_kg` or `hours`, a bare number is in that unit too. `5 pcs` is just 5."""
+    """Under `weight_kg` or `hours`, a bare number is in that unit too. `qty` counts pieces."""
     last = re.split(r"[\s_(\[]", name.strip(" )]"))[-1]
-    return unit in (last, *_PIECES) or (unit in _HOURS and last.lower() in _HOURS)
+    if unit in _PIECES:
+        return bool(COUNT_HEADER.search(name))
+    # `m` may be metres in the cells and millions in the heading.
+    return (last == unit != "m") or (unit in _HOURS and last.lower() in _HOURS)
 
 
 def _percentages_warning(shapes: list[Shape]) -> str:

@@ -177,8 +177,10 @@ def _rate_of_its_own_base(target: Traced, trial: TrialFormula, cued: set[str]) -
     """If 79% is 790 of 1,000, then the rest is `1,000 - 790`, and not 21% of 1,000."""
     if trial.operation not in RATES:
         return False
-    base, rate = trial.operands[0], trial.operands[-1]
-    return bool(rate.formula) and any(each.value == base.value for each in rate.leaves)
+    base, share = trial.operands[0], trial.operands[-1].formula
+    return bool(
+        share and share.template == SHARE.template and share.operands[1].value == base.value
+    )
 
 
 def _term_that_changes_nothing(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
