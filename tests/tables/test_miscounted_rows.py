@@ -105,8 +105,11 @@ def test_credits_that_a_query_adds_up_apart_are_no_doubt(tables):
         assert any("credits" in each for each in warnings)
 
 
-def test_unread_cells_are_no_doubt_where_the_query_gives_them_their_own_word(tables):
+@pytest.mark.parametrize(
+    "label", ["CASE WHEN posted IS NULL THEN '{}' END", "coalesce(posted::VARCHAR, '{}')"]
+)
+def test_unread_cells_are_no_doubt_where_the_query_gives_them_their_own_word(tables, label):
     tables.write("card.csv", CARD)
-    query = "SELECT CASE WHEN posted IS NULL THEN '{}' END, count(*) FROM 'card.csv' GROUP BY 1"
+    query = f"SELECT {label}, count(*) FROM 'card.csv' GROUP BY 1"
     assert tables.query(query.format("pending")).warnings == []
     assert '"Pending"' in tables.warning(query.format("unpaid"))

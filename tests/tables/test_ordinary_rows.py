@@ -155,3 +155,22 @@ def test_details_of_an_export_are_not_the_header_of_a_list_of_names(tables):
 def test_a_title_of_two_cells_is_not_the_header_of_a_list_of_three_columns(tables):
     rows = "Staff,Ferries, / Name,Team,Town / Ann,Ops,Ely / Bob,Ops, / Cy,Pay,Ely"
     assert write(tables, rows, "csv").rows == [(3,), (4,), (5,)]
+
+
+@pytest.mark.parametrize(
+    ("column", "unit", "is_doubted"),
+    [
+        ("hours", "h", False),
+        ("weight_kg", "kg", False),
+        ("qty", "pcs", False),
+        ("days", "h", True),
+        ("weight_kg", "pcs", True),
+        ("sales_m", "m", True),
+    ],
+)
+def test_a_unit_in_only_some_cells_is_harmless_if_the_heading_has_it(
+    tables, column, unit, is_doubted
+):
+    tables.write("a.csv", f"name,{column}\nAl,12\nBo,7 {unit}\nCy,9\n")
+    result = tables.query(f"SELECT sum({column}) FROM 'a.csv'")
+    assert bool(result.warnings) == is_doubted

@@ -204,3 +204,14 @@ class TestCache:
         monkeypatch.setenv("XDG_CACHE_HOME", str(tables.folder / "cache"))
         assert tables.write("a.csv", "n\n1\n").value("FROM 'a.csv'") == "1"
         assert os.listdir(tables.folder) == ["a.csv"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "named"),
+    [("fee NOT LIKE '%$%'", "'NOT LIKE(DECIMAL"), ("replace(fee, '$', '')", "'replace(DECIMAL")],
+)
+def test_cleaning_a_column_that_was_read_as_numbers_is_explained(tables, expression, named):
+    tables.write("a.csv", "name,fee\nAl,$12.50\nBo,$7.25\n")
+    with pytest.raises(ToolError, match='need no cleaning: "fee"') as raised:
+        tables.query(f"SELECT {expression} FROM 'a.csv'")
+    assert named in str(raised.value)

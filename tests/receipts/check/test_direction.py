@@ -86,3 +86,9 @@ async def test_a_direction_may_stand_apart_from_its_figure(signs_of, wording, ri
 )
 async def test_the_right_direction_gets_no_sign(signs_of, calls, answer):
     assert await signs_of(*calls, answer) == {}
+
+
+@pytest.mark.parametrize("words", ["slipped another", "fell by a further", "dropped just"])
+async def test_a_word_between_the_verb_and_its_figure_hides_no_direction(signs_of, words):
+    signs = await signs_of(read("revenue.txt"), f"Revenue {words} 333.4.")
+    assert signs["333.4"] == ("untraced", "the source has +333.4, which is a rise")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tallystick.testing import call
 from tests.documents.making import make_pdf
 from tests.receipts.runs import untraced
 from tests.receipts.scripted import query, read
@@ -173,3 +174,46 @@ async def test_a_figure_from_another_column_of_a_pdfs_table_is_contradicted(sign
     assert await signs_of(read("bank.pdf"), table.format("12.75")) == {
         "12.75": ("untraced", 'the source gives it for "Deposited"; for "Withdrawn" it has 950.00')
     }
+
+
+@pytest.mark.parametrize(
+    ("answer", "flagged"),
+    [
+        ("Hull is ahead: 2,468 returns.", ["2,468"]),
+        ("Best result excluding Hull: 1,975 in orders.", []),
+    ],
+)
+async def test_a_clause_before_a_colon_denies_only_its_own_words(signs_of, answer, flagged):
+    assert list(await signs_of(read("depots.csv"), answer)) == flagged
+
+
+@pytest.mark.parametrize(
+    ("answer", "flagged"),
+    [
+        ("The largest source gave 5,195.", []),
+        ("The Event source had a maximum of 5,195.", ["5,195"]),
+        ("Event in 2024 was 3,310.", ["3,310"]),
+        ("Event grew in 2024 from 3,310.", []),
+    ],
+)
+async def test_a_word_of_a_heading_may_be_meant_otherwise(signs_of, folder, answer, flagged):
+    (folder / "gifts.csv").write_text(
+        "source,raised,largest,y2023,y2024\nEvent,5195,4380,3310,1885\nMail,1275,650,720,555\n"
+    )
+    assert list(await signs_of(read("gifts.csv"), answer)) == flagged
+
+
+async def test_items_are_about_the_rows_that_they_open_with(signs_of, folder):
+    (folder / "meter.txt").write_text("Day: 18,300 kWh\nNight: 5,940 kWh\n")
+    answer = "- The day rate falls, and you save on {} kWh.\n- The night rate rises, on {} kWh."
+    assert await signs_of(read("meter.txt"), answer.format("18,300", "5,940")) == {}
+    assert len(await signs_of(read("meter.txt"), answer.format("5,940", "18,300"))) == 2
+
+
+async def test_a_columns_range_does_not_excuse_a_wrong_label(signs_of, folder):
+    rows = "".join(f"{n},u{n % 37}\n" for n in range(1, 216))
+    (folder / "log.csv").write_text(f"ticket,who\n{rows}")
+    counts = query("SELECT count(DISTINCT who) AS users, count(*) AS trips FROM 'log.csv'")
+    describe = call("describe_table", file_path="log.csv")
+    signs = await signs_of(describe, counts, "There were 215 users.")
+    assert signs["215"] == ("untraced", 'the source gives it for "trips"; for "users" it has 37')

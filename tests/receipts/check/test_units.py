@@ -96,3 +96,28 @@ def test_a_price_per_person_is_no_percentage():
 )
 async def test_the_right_unit_gets_no_sign(signs_of, source, answer):
     assert await signs_of(read(source), answer) == {}
+
+
+async def test_seconds_are_no_min(signs_of, folder):
+    (folder / "stays.csv").write_text("place,stay_sec\nPark,2461\nZoo,1176\n")
+    signs = await signs_of(read("stays.csv"), "People stay 2,461 min at the park.")
+    assert signs["2,461"] == ("untraced", 'the source gives it in "sec", not in "min"')
+    assert await signs_of(read("stays.csv"), "Stays: 1,176 min, 2,461 max.") == {}
+
+
+@pytest.mark.parametrize(
+    ("goal", "flagged"),
+    [
+        ("We have 3 spare ferry tickets.", ["$3"]),
+        ("It takes 3 to 4 working days.", ["$3"]),
+        ("The fare is 3 dollars.", []),
+        ("The fare is 3 for adults.", []),
+    ],
+)
+def test_a_count_of_things_is_no_source_for_money(goal, flagged):
+    assert untraced("The fare is $3.", goal=goal) == flagged
+
+
+async def test_a_house_number_is_no_source_for_money(signs_of, folder):
+    (folder / "user.json").write_text('{"street": "218 Harbour Lane", "fare": 281}')
+    assert list(await signs_of(read("user.json"), "You paid $218.")) == ["$218"]

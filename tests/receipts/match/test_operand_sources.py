@@ -127,3 +127,30 @@ def test_figures_that_are_retyped_as_keywords_are_doubted():
     code = wrote("a.py", "q = dict(new=[9850, 11230, 10140])\nprint(sum(q['new']))")
     found = numbers("It was 31,220.", source, code, ran("a.py", "31220"))
     assert found[0].assumptions == ("10140",)
+
+
+@confined
+async def test_a_factor_on_the_data_of_a_comparison_is_assumed(signs_of):
+    code = (
+        "import csv\nrows = list(csv.DictReader(open('orders.csv')))\n"
+        "print(sum({} for r in rows) * 100)"
+    )
+    scaled = script(code.format("float(r['total']) * 1.27 > 1000"))
+    assert await signs_of(*scaled, "It is 200.") == {"200": ("traced", "assumes 1.27")}
+    assert await signs_of(*script(code.format("float(r['total']) > 777")), "It is 200.") == {}
+
+
+@confined
+@pytest.mark.parametrize("shown", [read("marks.csv"), *shell("cat marks.csv")])
+async def test_small_figures_are_retyped_too(signs_of, folder, shown):
+    (folder / "marks.csv").write_text("test,mark\na,9\nb,5\nc,7\nd,11\ne,6\n")
+    signs = await signs_of(shown, *script("print(sum([9, 5, 7, 11, 6]))"), "She has 38 marks.")
+    assert "retyped from marks.csv" in signs["38"][1]
+
+
+@confined
+async def test_a_figure_may_be_typed_in_full_where_its_source_has_a_scale(signs_of, folder):
+    (folder / "homes.csv").write_text("band,value\nLow,114.3\nHigh,331.7\n")
+    code = "open('out.csv', 'w').write('band,value\\nLow,114300\\nHigh,313700\\n')"
+    signs = await signs_of(read("homes.csv"), *script(code), "Done.", goal="They are thousands.")
+    assert list(signs) == ["313700"]

@@ -126,7 +126,8 @@ async def test_a_watched_function_keeps_its_name_and_can_be_pickled(folder):
 
 @confined
 @pytest.mark.parametrize(
-    ("column", "is_doubted"), [("UnitPrice", False), ("preis", False), ("generated", True)]
+    ("column", "is_doubted"),
+    [("UnitPrice", False), ("preis", False), ("generated", True), ("TotalPrice", True)],
 )
 async def test_a_merge_is_meant_to_repeat_a_price(signs_of, folder, column, is_doubted):
     (folder / "goods.csv").write_text(f"item,{column}\nrope,112.25\nnet,431.10\nhook,27.40\n")
@@ -136,3 +137,15 @@ async def test_a_merge_is_meant_to_repeat_a_price(signs_of, folder, column, is_d
         f"print(f'{{both.{column}.sum():.2f}}')"
     )
     assert bool(await signs_of(*script(code), "It comes to 683.00.")) == is_doubted
+
+
+@confined
+async def test_an_orders_total_is_an_amount_and_no_id(signs_of, folder):
+    (folder / "orders.csv").write_text("ref,order_total\nA,112.25\nB,431.10\nC,27.40\n")
+    (folder / "parcels.csv").write_text("ref,van\nA,red\nA,blue\nB,red\nC,red\n")
+    code = (
+        "import csv\ndue = dict(csv.reader(open('orders.csv')))\n"
+        "print(round(sum(float(due[r['ref']]) for r in csv.DictReader(open('parcels.csv'))), 2))"
+    )
+    signs = await signs_of(*script(code), "It comes to 683.00.")
+    assert "with each row once, the sum is 570.75" in signs["683.00"][1]

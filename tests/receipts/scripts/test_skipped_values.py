@@ -105,3 +105,22 @@ async def test_a_module_whose_name_ends_as_the_scripts_does_is_not_taken_for_it(
     code = "try:\n    size = float(len(open('wind.csv').read()))\nexcept ValueError:\n    pass\n"
     code += "import load_data\nprint(size / 8)"
     assert await signs_of(module, *script(code, "data.py"), "It is 5.5.") == {}
+
+
+@confined
+@pytest.mark.parametrize(
+    ("statements", "is_doubted"),
+    [
+        ("toll += float(r['toll']); km += float(r['km'])", True),
+        ("km += float(r['km']) * float(r['toll'])", False),
+    ],
+)
+async def test_a_gap_in_one_cell_may_lose_the_rest_of_its_row(
+    signs_of, folder, statements, is_doubted
+):
+    (folder / "trips.csv").write_text("km,toll\n142,1\n88,\n216,1\n")
+    code = (
+        "import csv\nkm = toll = 0\nfor r in csv.DictReader(open('trips.csv')):\n"
+        f"    try: {statements}\n    except ValueError: pass\nprint(km)"
+    )
+    assert bool(await signs_of(*script(code), "It comes to 358.")) == is_doubted

@@ -1,5 +1,6 @@
 """A figure is doubted if its script added a total to the rows that it stands for."""
 
+from tests.documents.making import make_pdf
 from tests.receipts.scripted import confined, script, shell
 
 FILES = {
@@ -55,3 +56,16 @@ async def test_no_formula_brings_a_contradicted_total_back(signs_of):
     found = await signs_of(*sums, "Invoices total 15,091, of which 5,651 is old.")
     assert {status for status, _ in found.values()} == {"untraced"}
     assert "counts the total" in found["15,091"][1]
+
+
+@confined
+async def test_the_total_row_of_a_pdf_counts_twice_too(signs_of, folder):
+    rows = [["Item", "Cost"], ["Rent", "1200.50"], ["Power", "310.25"], ["Water", "88.10"]]
+    (folder / "costs.pdf").write_bytes(make_pdf([[*rows, ["Total", "1598.85"]]]))
+    code = (
+        "import pdfplumber\nwords = pdfplumber.open('costs.pdf').pages[0].extract_text().split()\n"
+        "print(round(sum(float(each) for each in words if '.' in each), 2))"
+    )
+    status, reason = (await signs_of(*script(code), "It comes to 3,197.70."))["3,197.70"]
+    assert status == "untraced"
+    assert "without it the sum is 1598.85" in reason

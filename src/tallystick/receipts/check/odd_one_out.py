@@ -116,9 +116,8 @@ def _is_meant_to_differ(number: Traced, own_label: Terms, every: Iterable[Traced
     others = frozenset().union(*(each.claim.near for each in every if each is not number))
     own_words = number.claim.near - terms(number.claim.sentence.label) - others
     labels = number.cell.row.terms if number.cell else frozenset()
-    return resemble(own_label, number.claim.near) or bool(
-        telling_words(" ".join(own_words - labels))
-    )
+    is_named = resemble(own_label, number.claim.sentence.terms)
+    return is_named or bool(telling_words(" ".join(own_words - labels)))
 
 
 def _fits(number: Traced, cell: Cell) -> bool:

@@ -48,6 +48,8 @@ def _filled_in(header: str, rows: list[str]) -> Iterator[OuterKeys]:
     width, keys = max(indents), ""
     for row, indent in zip(rows, indents, strict=True):
         keys = keys[:indent] + row[indent:width]
-        # The last key may be a number too, as a month's is.
-        last = re.match(r"[0-9]*(?= )", row[width:])
-        yield OuterKeys(width + (last.end() if last else 0), keys + (last[0] if last else ""))
+        # Keys go on as far as their names do, and may be numbers, as a month is.
+        words = re.compile(r"\S+").finditer(row, width)
+        inner = takewhile(lambda word: word.start() in name_starts, words)
+        end = max((word.end() for word in inner), default=width)
+        yield OuterKeys(end, keys + row[width:end])

@@ -178,9 +178,9 @@ def _rate_of_its_own_base(target: Traced, trial: TrialFormula, cued: set[str]) -
     if trial.operation not in RATES:
         return False
     base, share = trial.operands[0], trial.operands[-1].formula
-    return bool(
-        share and share.template == SHARE.template and share.operands[1].value == base.value
-    )
+    if not (share and share.template == SHARE.template):
+        return False
+    return share.operands[1].value == base.value
 
 
 def _term_that_changes_nothing(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
