@@ -88,3 +88,11 @@ async def test_a_hedge_excuses_no_wrong_direction(signs_of):
 )
 async def test_a_direction_word_about_something_else_gets_no_sign(signs_of, source, answer):
     assert await signs_of(read(source), answer) == {}
+
+
+@pytest.mark.parametrize("headings", ["before,after", "current,proposed", "old fee,new fee"])
+async def test_headings_may_say_which_figure_came_first(signs_of, folder, headings):
+    (folder / "fees.csv").write_text(f"item,{headings}\nBerth,846.50,761.25\nCrane,140,165\n")
+    assert await signs_of(read("fees.csv"), "The berth fell by 85.25.") == {}
+    signs = await signs_of(read("fees.csv"), "The berth rose by 85.25.")
+    assert signs == {"85.25": ("untraced", "from 846.50 to 761.25 is a fall")}

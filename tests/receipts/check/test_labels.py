@@ -217,3 +217,19 @@ async def test_a_columns_range_does_not_excuse_a_wrong_label(signs_of, folder):
     describe = call("describe_table", file_path="log.csv")
     signs = await signs_of(describe, counts, "There were 215 users.")
     assert signs["215"] == ("untraced", 'the source gives it for "trips"; for "users" it has 37')
+
+
+async def test_a_right_table_does_not_excuse_a_wrong_sentence(signs_of):
+    table = "| Depot | Orders | Returns |\n|---|---|---|\n| Hull | 2,468 | 143 |\n\n"
+    signs = await signs_of(read("depots.csv"), f"{table}Start with Hull, with 2,468 returns.")
+    assert signs["2,468"] == (
+        "untraced",
+        'the source gives it for "orders"; for "returns" it has 143',
+    )
+
+
+@pytest.mark.parametrize(("rows", "flagged"), [("M,1528\nF,1307", 2), ("B,1528\nA,1307", 0)])
+async def test_a_row_may_be_called_by_its_initial(signs_of, folder, rows, flagged):
+    (folder / "groups.csv").write_text(f"group,n\n{rows}\n")
+    answer = "- Males, the baseline: 1,307\n- Females, the alternative: 1,528"
+    assert len(await signs_of(read("groups.csv"), answer)) == flagged

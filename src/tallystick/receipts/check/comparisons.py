@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE
+from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE, STAGES
 from tallystick.receipts.match.traced import Finding, Traced
 
 _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
@@ -69,7 +69,7 @@ def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None
         r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b",
         f"{number.claim.left} {number.claim.right}",
     )
-    one, other = _time(smaller), _time(larger)
+    one, other = _stages(smaller, larger) or (_time(smaller), _time(larger))
     if is_comparison or not (
         direction and one and other and len(one) == len(other) and one != other
     ):
@@ -92,6 +92,17 @@ def _name(number: Traced) -> Terms:
     cell = number.cell
     found = (cell.row.terms | terms(cell.heading)) if cell else frozenset()
     return found | terms(number.claim.sentence.label) - {"the", "of"}
+
+
+def _stages(one: Traced, other: Traced) -> tuple[tuple[int], tuple[int]] | None:
+    """Their order in time, if they are of one row, under headings such as `Before` and `After`."""
+    if not (one.cell and other.cell and one.cell.row is other.cell.row):
+        return None
+    mine, theirs = terms(one.cell.heading), terms(other.cell.heading)
+    for earlier, later in STAGES:
+        if mine ^ theirs == {earlier, later}:
+            return (int(later in mine),), (int(later in theirs),)
+    return None
 
 
 def _time(number: Traced) -> tuple[int, ...]:

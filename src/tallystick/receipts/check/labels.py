@@ -13,6 +13,7 @@ from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.dates import YEAR, has_a_date
 from tallystick.receipts.extract.direction_words import COMPARISON
+from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
@@ -238,6 +239,9 @@ def _is_meant(claim: Claim, rival: _Rival, others: Sequence[Claim]) -> bool:
     stated = [e for e in others if e is not claim and _is_value_of(e.quantity, rival.cell)]
     if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
         return True
+    # A table elsewhere doesn't explain why the prose names the rival. But 5 may be a new count.
+    if claim.is_prose and significant_digits(claim.quantity.numeral.value) > 2:
+        stated = [each for each in stated if not each.is_cell]
     is_explained = any(rival.terms <= e.near or e.sentence is claim.sentence for e in stated)
     if claim.is_cell and is_explained:
         is_explained = any(rival.terms <= each.near for each in stated)

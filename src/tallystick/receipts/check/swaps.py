@@ -56,4 +56,10 @@ def _are_named(labels: Terms, words: Terms) -> bool:
     starts = {word[:3] for word in words - FILLER_WORDS}
     codes = (each for each in labels if len(each) == 3)
     is_coded = any(each in starts or each[:2] in starts for each in codes)
-    return is_coded or any(len(word) > 2 for word in labels & words)
+    # `M` and `F` are initials, but `A` and `B` only count.
+    initials = {word[0].upper() for word in words - FILLER_WORDS if len(word) > 2} - set("ABC")
+    return (
+        is_coded
+        or (len(labels) == 1 and labels <= initials)
+        or any(len(word) > 2 for word in labels & words)
+    )
