@@ -1,4 +1,4 @@
-"""Words that put two figures the other way round than their sources, or the answer's own table."""
+"""Words that put two figures the other way round than their sources have them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,6 @@ from tallystick.receipts.match.traced import Finding, Traced
 _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
 """The formula of a plain difference, of one in thousands, or of a change in percent."""
 
-_MOST_CELLS = 200
-
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for number in numbers:
@@ -22,25 +20,6 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
             if pair[0].value > 0 and (number.shown > 0 or _sign(number)):
                 reason = _wrong_order(number, *pair) or _against_time(number, *pair)
                 yield from [(number, reason)] if reason else ()
-
-
-def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """The prose gives two rows' figures, each under the other's label."""
-    cells = [each for each in numbers if each.claim.sentence.label and each.number.source]
-    prose = [each for each in numbers if each.claim.is_prose]
-    swaps = {}
-    for number in prose[:_MOST_CELLS] if len(cells) <= _MOST_CELLS else ():
-        same = [each for each in cells if each.quantity.text == number.quantity.text]
-        if len(same) != 1:
-            continue
-        own, words = same[0], terms(number.claim.left)
-        for other in cells:
-            is_named = _row_words(other) & words and not _row_words(own) & words
-            if is_named and _column(other) == _column(own):
-                swaps[own, other] = number
-    for (own, other), number in swaps.items():
-        if (other, own) in swaps:
-            yield number, f'the answer also gives it for "{own.claim.sentence.label}"'
 
 
 def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
@@ -112,11 +91,3 @@ def _time(number: Traced) -> tuple[int, ...]:
     # December may be last year's, so months alone count only where neither is the last.
     is_clear = len(years) == 1 or (not years and months != [11])
     return (*years, *months) if is_clear and len(months) < 2 else ()
-
-
-def _row_words(cell: Traced) -> Terms:
-    return terms(cell.claim.sentence.label) - {"the", "of", "and", "a"}
-
-
-def _column(cell: Traced) -> tuple[object, int]:
-    return cell.claim.sentence.block, cell.claim.column

@@ -15,10 +15,12 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_OF_A_COLUMN = 40
+_MOST_CELLS = 200
 _SUBJECT = re.compile(r" *[-*+•] \**(?:The )?(\w+)")
 
 
 def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """The labels are those of the source's rows."""
     columns: dict[object, list[tuple[Traced, Cell, Terms]]] = {}
     for number in numbers:
         cell, words = number.cell, _words_for(number)
@@ -32,6 +34,25 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
             if _names_instead(words, other, own) and _names_instead(their_words, own, other):
                 mine, theirs = (", ".join(each.row.name) for each in (own, other))
                 yield number, given_for_another(mine, theirs, other.text)
+
+
+def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """The labels are those of the answer's own table or list, and its prose has them crossed."""
+    cells = [each for each in numbers if each.claim.sentence.label and each.number.source]
+    prose = [each for each in numbers if each.claim.is_prose]
+    swaps = {}
+    for number in prose[:_MOST_CELLS] if len(cells) <= _MOST_CELLS else ():
+        same = [each for each in cells if each.quantity.text == number.quantity.text]
+        if len(same) != 1:
+            continue
+        own, words = same[0], terms(number.claim.left)
+        for other in cells:
+            is_named = _row_words(other) & words and not _row_words(own) & words
+            if is_named and _column(other) == _column(own):
+                swaps[own, other] = number
+    for (own, other), number in swaps.items():
+        if (other, own) in swaps:
+            yield number, f'the answer also gives it for "{own.claim.sentence.label}"'
 
 
 def _words_for(number: Traced) -> Terms:
@@ -63,3 +84,11 @@ def _are_named(labels: Terms, words: Terms) -> bool:
         or (len(labels) == 1 and labels <= initials)
         or any(len(word) > 2 for word in labels & words)
     )
+
+
+def _row_words(cell: Traced) -> Terms:
+    return terms(cell.claim.sentence.label) - {"the", "of", "and", "a"}
+
+
+def _column(cell: Traced) -> tuple[object, int]:
+    return cell.claim.sentence.block, cell.claim.column

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
 )
 _NUMBER_IN_QUOTES = re.compile(r"""["'][$€£]?(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)%?["']""")
+_KEY_AT_END = re.compile(r'"([^"]*)"\s*:\s*"?$')
 _FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 
 
@@ -60,6 +61,11 @@ def is_json(text: str) -> bool:
 def is_field_line(line: str) -> bool:
     """Whether it is a line of indented JSON that holds one number."""
     return bool(_FIELD_LINE.fullmatch(line))
+
+
+def key_at_end(text: str) -> str:
+    """The key whose value comes next, if any. That value may be a text, such as "12.5 kg"."""
+    return key[1] if (key := _KEY_AT_END.search(text)) else ""
 
 
 def json_fields(text: str, start: int, end: int) -> list[Field]:

@@ -14,6 +14,7 @@ from tallystick.receipts.extract.cell_separators import split_cells
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.digit_search import DigitPrefix, prefixes
 from tallystick.receipts.extract.headings import Headings
+from tallystick.receipts.extract.json_fields import key_at_end
 from tallystick.receipts.extract.measures import measure_of
 from tallystick.receipts.extract.non_quantities import is_label, is_year, may_be_id, without_markup
 from tallystick.receipts.extract.numerals import (
@@ -47,7 +48,6 @@ _SLACK = 1e-12
 _JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
 _FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
 _MULTIPLE = re.compile(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
-_JSON_KEY = re.compile(r'"([^"]*)"\s*:\s*"?$')
 _NEXT_WORD = re.compile(r"\A\.*[^\S\n]*(?:[A-Z]\w+ (?=dollar))?(\S+)")
 _MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
 """A code or a sign just before a number, but not the end of a word such as `amateur`."""
@@ -239,8 +239,7 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
         written = visible[numeral.start : numeral.end]
         before = visible[max(0, numeral.start - _CONTEXT) : numeral.start]
         after = visible[numeral.end : numeral.end + _CONTEXT]
-        key = _JSON_KEY.search(before) if is_json else None
-        heading = key[1] if key else headings.over(numeral.start)
+        heading = (is_json and key_at_end(before)) or headings.over(numeral.start)
         year = is_year(written, before, after, heading)
         if year or is_label(written, before, after, heading):
             continue
