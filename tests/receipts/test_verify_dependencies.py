@@ -669,3 +669,58 @@ async def test_a_described_glob_of_one_file_takes_in_a_second(after):
         {"d/b.csv": "who,due\nDi,90.75\n"},
     )
     assert await after(files, script, added) == [("stale", "90.75")]
+
+
+FEE = "The late fee is $95.50."
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now", "answer"),
+    [
+        ("a.md", "Late fee: $95.50", "~~Late fee: $95.50~~", FEE),
+        ("a.ini", "fee = 95.50", "# fee = 95.50", FEE),
+        ("a.js", "const fee = 95.50", "// const fee = 95.50", FEE),
+        ("a.txt", "Keep it < 45.5 C", "Keep it > 45.5 C", "Keep it under 45.5 C."),
+        ("a.txt", "Discount: 12.5%", "Discount: 12.5", "The discount is 12.5%."),
+        ("a.txt", "Net: 1,250.40", "Net: (1,250.40)", "The net is 1,250.40."),
+        ("a.txt", "Made $412.30 in 2023.", "Made $412.30 in 2024.", "In 2023 it made $412.30."),
+        ("a.txt", "Room 114 costs $92.50", "Room 207 costs $92.50", "Room 114 costs $92.50."),
+        (
+            "a.csv",
+            "id,customer,amount\n10412,Acme,412.30",
+            "id,customer,amount\n10999,Acme,412.30",
+            "Invoice 10412 is for 412.30.",
+        ),
+        ("a.ini", "[prod]\nfee = 95.50", "[test]\nfee = 95.50", FEE),
+        ("a.md", "# Now\nFee: 95.50\n# Archive", "# Now\n# Archive\nFee: 95.50", FEE),
+    ],
+)
+async def test_the_same_digits_in_other_surroundings_are_unchecked(after, name, then, now, answer):
+    assert await after({name: then}, [read(name), answer], {name: now}) == [("unchecked", None)]
+
+
+@pytest.mark.parametrize(
+    ("then", "now"),
+    [
+        ("Late fee: $95.50", "**Late fee:** $95.50"),
+        ("* Late fee: $95.50", "- Late fee: $95.50"),
+        ("After 14 days the late fee is $95.50", "After 21 days the late fee is $95.50"),
+        ("# Fees, March\nLate fee: $95.50", "## Fees, April\nPay by card.\nLate fee: $95.50"),
+    ],
+)
+async def test_layout_and_figures_that_the_answer_leaves_out_change_nothing(after, then, now):
+    assert await after({"a.md": then}, [read("a.md"), FEE], {"a.md": now}) == [HOLDS]
+
+
+async def test_a_row_that_moved_to_another_sheet_is_unchecked(after):
+    head, acme, bolt = ["customer", "amount"], ["Acme", 412.3], ["Bolt", 77.1]
+    then = {"Open": [head, acme, bolt], "Paid": [head, ["Cole", 18.2]]}
+    now = {"Open": [head, bolt], "Paid": [head, ["Cole", 18.2], acme]}
+    script = [read("a.xlsx"), "Acme owes 412.30."]
+    assert await after({"a.xlsx": then}, script, {"a.xlsx": now}) == [("unchecked", None)]
+
+
+async def test_a_minus_before_the_currency_is_a_new_value(after):
+    files = [{"a.txt": f"Net: {sign}$1,250.40\n"} for sign in ("", "-")]
+    script = [read("a.txt"), "The net is $1,250.40."]
+    assert await after(files[0], script, files[1]) == [("stale", "-$1,250.40")]

@@ -36,7 +36,8 @@ def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Find
         row = f"the row for {name}" if name else "its row"
         return lost(cause, f"{row} is gone, or can't be told from another")
     finding = _label_change(old, new, cause)
-    if new.text == old.text:
+    # The sign of `-$5` stands outside the figure's text.
+    if new.text == old.text and len({e.numeral and e.numeral.value for e in (old, new)}) == 1:
         return finding
     old_row, new_row = ([each.text for each in row_cells(cell)] for cell in (old, new))
     if not old.key and old.text in new_row and new.text in old_row:

@@ -1,6 +1,6 @@
 """What a traced number comes to today, given what each of its sources gives today."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
@@ -12,7 +12,8 @@ from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.extract.numerals import EXACT, Numeral
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms
-from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
@@ -71,9 +72,7 @@ class CurrentValues:
         for leaf in traced.leaves:
             sentence = leaf.claim.sentence
             context = sentence.block.lead, self._tracer.goal
-            places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
-            places += ((s, each) for s, text in leaf.basis.operands for each in places_of(text, s))
-            for origin, numeral in places:
+            for origin, numeral in _places_behind(leaf):
                 now = self._rows_today(origin)
                 cell = origin.grid.cell_of(numeral) if now else None
                 name = (
@@ -83,6 +82,16 @@ class CurrentValues:
                     cause = self._now_of(origin, None).cause
                     return doubted(cause, f"it has another row for {name}")
         return SAME
+
+    def found_again(self, traced: Traced) -> Iterator[tuple[Origin, Cell, Cell]]:
+        """Each cell of a changed source that it rests on, as it was and as it is."""
+        for origin, numeral in (e for leaf in traced.leaves for e in _places_behind(leaf)):
+            now = None if origin.kind in FIRM else self._now_of(origin, None)
+            if now is None or now.grid is None or now.is_same:
+                continue
+            old = origin.grid.cell_of(numeral)
+            if old and (new := self._relocator(origin, now.grid).cell(old)):
+                yield origin, old, new
 
     def _number(self, traced: Traced) -> Finding:
         """What has become of it. A new value is in the units in which the number is written."""
@@ -199,6 +208,12 @@ def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
     found = {each.start: each for each in islice(source.find(literal), MOST_MATCHES)}
     exact = [each for each in found.values() if abs(each.value) == literal.numeral.value]
     return sorted(exact or found.values(), key=lambda each: each.start)
+
+
+def _places_behind(leaf: Traced) -> list[tuple[Origin, Numeral]]:
+    """Where it was found, and where the operands of its calculation were."""
+    places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
+    return places + [(s, each) for s, text in leaf.basis.operands for each in places_of(text, s)]
 
 
 def _sign(traced: Traced, formula: Formula) -> int:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tallystick.core.files import FileRead
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
@@ -25,6 +26,7 @@ from tallystick.receipts.replay.findings import (
     SAME,
     CurrentSource,
     Finding,
+    doubted,
     lost,
     unchecked,
     worst_of,
@@ -34,6 +36,7 @@ from tallystick.receipts.replay.number_style import Style, rewritten
 from tallystick.receipts.replay.overtaken import Overtaken
 from tallystick.receipts.replay.source_files import changed_text
 from tallystick.receipts.replay.sources_today import SourcesToday
+from tallystick.receipts.replay.surroundings import Surroundings
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
@@ -78,6 +81,7 @@ class Verdicts:
         self._values = CurrentValues(tracer, sources.at)
         self._overtaken = Overtaken(self._values, state.said, numbers)
         self._operands = FileOperands(tracer, self._values, self._overtaken, self._read_again)
+        self._surroundings = Surroundings({each.cell for each in numbers if each.cell})
         self._goal = tracer.goal
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
@@ -125,7 +129,7 @@ class Verdicts:
             doubt = finding.problem or newer or meaning.problem or meaning.cause
             return lost(finding.cause, doubt), None if doubt else now
         others = [self._operands.check(traced), self._overtaken.check(traced)]
-        others.append(self._meaning.by_names(traced))
+        others += self._meaning.by_names(traced), self._by_surroundings(traced)
         others += self._values.namesakes(traced), self._by_attachments(traced)
         finding = worst_of([replace(finding, value=None), meaning, *others])
         if finding.is_lost or not finding.is_checked:
@@ -150,6 +154,16 @@ class Verdicts:
 
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
+
+    def _by_surroundings(self, traced: Traced) -> Finding:
+        sentence = traced.claim.sentence
+        said = f"{sentence.block.lead}\n{sentence.text}\n{self._goal}"
+        for origin, old, new in self._values.found_again(traced):
+            # A search's hits come without their headings, and a script's output seldom has any.
+            has_headings = bool(origin.done and origin.done.facts(FileRead))
+            if problem := self._surroundings.change(old, new, said, has_headings=has_headings):
+                return doubted(self.sources.of(origin).cause, problem)
+        return SAME
 
     def _by_attachments(self, traced: Traced) -> Finding:
         """An operand with no source may have been read off a picture."""
