@@ -691,6 +691,15 @@ FEE = "The late fee is $95.50."
             "id,customer,amount\n10999,Acme,412.30",
             "Invoice 10412 is for 412.30.",
         ),
+        ("a.yaml", "ttl: 300\nunit: seconds", "ttl: 300\nunit: minutes", "It lasts 300 seconds."),
+        ("a.md", "- Fee $95.50\n- Gas $7.10", "- Fee $95.50\n  - waived\n- Gas $7.10", FEE),
+        ("a.md", "The fee is $95.50.", "<!--\nThe fee is $95.50.\n-->", FEE),
+        (
+            "a.csv",
+            "item,amount\nFee,95.50\nGas,7.10\nOil,8.20",
+            "item,amount,note\nFee,95.50,VOID\nGas,7.10,\nOil,8.20,",
+            FEE,
+        ),
         ("a.ini", "[prod]\nfee = 95.50", "[test]\nfee = 95.50", FEE),
         ("a.md", "# Now\nFee: 95.50\n# Archive", "# Now\n# Archive\nFee: 95.50", FEE),
     ],
@@ -703,9 +712,10 @@ async def test_the_same_digits_in_other_surroundings_are_unchecked(after, name, 
     ("then", "now"),
     [
         ("Late fee: $95.50", "**Late fee:** $95.50"),
+        ("# Fees\nLate fee: $95.50", "# 2. Fees\nLate fee: $95.50\nParking: $12.25"),
         ("* Late fee: $95.50", "- Late fee: $95.50"),
         ("After 14 days the late fee is $95.50", "After 21 days the late fee is $95.50"),
-        ("# Fees, March\nLate fee: $95.50", "## Fees, April\nPay by card.\nLate fee: $95.50"),
+        ("# Fees, March\nLate fee: $95.50", "## Fees, April\nPay by card.\n\nLate fee: $95.50"),
     ],
 )
 async def test_layout_and_figures_that_the_answer_leaves_out_change_nothing(after, then, now):
@@ -724,3 +734,62 @@ async def test_a_minus_before_the_currency_is_a_new_value(after):
     files = [{"a.txt": f"Net: {sign}$1,250.40\n"} for sign in ("", "-")]
     script = [read("a.txt"), "The net is $1,250.40."]
     assert await after(files[0], script, files[1]) == [("stale", "-$1,250.40")]
+
+
+async def test_a_query_that_gives_a_new_warning_is_unchecked(after):
+    then = "status,net\nopen,1840.50\npaid,920.25\n"
+    script = [query("SELECT sum(net) FROM 'a.csv' WHERE status = 'open'"), "Open: 1,840.50."]
+    assert await after({"a.csv": then}, script, {"a.csv": then + "paid,7.10\n"}) == [HOLDS]
+    now = {"a.csv": then + "Open,7.10\n"}
+    assert await after({"a.csv": then}, script, now) == [("unchecked", None)]
+
+
+async def test_a_querys_table_may_have_another_title_or_currency(after):
+    def book(title, currency):
+        rows = [["dept", "amount", "currency"], ["Sales", 4820.5, currency], ["IT", 71.5, "EUR"]]
+        return {"a.xlsx": {"Plan": [[title], [], *rows]}}
+
+    sql = "SELECT amount FROM 'a.xlsx' WHERE dept = 'Sales'"
+    then, script = book("Budget 2026", "EUR"), [query(sql), "In 2026 Sales gets 4,820.50 EUR."]
+    for now in (book("Budget 2027", "EUR"), book("Budget 2026", "USD")):
+        assert await after(then, script, now) == [("unchecked", None)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [("The latest coverage is 83.7%.", "unchecked"), ("On 2026-03-02 it was 83.7%.", "holds")],
+)
+async def test_a_search_may_have_a_later_hit_by_now(after, answer, outcome):
+    then = "2026-03-01 coverage=81.4\n2026-03-02 coverage=83.7\n"
+    script = [call("search_files", pattern="coverage"), answer]
+    now = {"ci.log": then + "2026-03-03 coverage=79.2\n"}
+    assert await after({"ci.log": then}, script, now) == [(outcome, None)]
+
+
+async def test_a_setting_that_a_search_found_may_be_set_again(after):
+    then = "import os\nUPLOAD_MB = 250\n"
+    script = [call("search_files", pattern="UPLOAD"), "The upload limit is 250 MB."]
+    now = {"s.py": then + "UPLOAD_MB = 500\n"}
+    assert await after({"s.py": then}, script, now) == [("unchecked", None)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("You have 4,990.15.", "unchecked"),
+        ("You now have 4,990.15.", "stale"),
+        ("On 5 March you had 4,990.15.", "holds"),
+    ],
+)
+async def test_a_balance_with_no_date_is_the_latest(after, answer, outcome):
+    then = "date,payee,balance\n2026-03-02,Ash,5120.40\n2026-03-05,Gas,4990.15\n"
+    now = {"a.csv": then + "2026-03-12,Rent,3790.15\n"}
+    assert await after({"a.csv": then}, [read("a.csv"), answer], now) == [(outcome, None)]
+
+
+async def test_a_sum_along_one_row_needs_only_that_row(after):
+    script = [read("a.csv"), calculate("8120.45+5010.20"), "Quay turned over 13,130.65."]
+    then = {"a.csv": SHOPS}
+    assert await after(then, script, {"a.csv": SHOPS.replace("6300", "6400")}) == [HOLDS]
+    wider = SHOPS.replace("costs", "costs,rent").replace(".20", ".20,90").replace(".75", ".75,80")
+    assert await after(then, script, {"a.csv": wider}) != [HOLDS]

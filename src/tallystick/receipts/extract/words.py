@@ -127,6 +127,7 @@ SYNONYMS = {
         "september sept",
         "1 first 1st",
         "2 second 2nd",
+        "sec seconds",
         "3 third 3rd",
         "4 fourth 4th",
         *(f"{name} {name[:3]}" for name in (*MONTHS, *_WEEKDAYS)),
@@ -216,7 +217,7 @@ HIGHEST = _either(
 LOWEST = _either("(?:low|small|few|short|cheap)est minimum least")
 BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leading")
 """These don't say whether the figure is large or small."""
-LATEST = _either("latest newest most_recent (?:closing|final|current)_balance")
+LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(
     r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "

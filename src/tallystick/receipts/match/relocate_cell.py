@@ -55,6 +55,11 @@ class CellRelocator:
         is_it = found and found.name and found.name == row.name
         return found if is_it else self._row_by_labels(row, column)
 
+    def has_more_like(self, row: Row) -> bool:
+        """Whether more rows have its labels now, whatever their dates."""
+        old, new = self._alike(row, ("name without dates",))
+        return len(new) > len(old)
+
     @cached_property
     def _lines_now(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}

@@ -83,6 +83,8 @@ class ChangedMeaning:
         for claim, origin in _uses(traced):
             if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
                 return lost(self._now_of(origin).cause, "its source is worded differently")
+            if both and origin.kind == "query" and (problem := _change_in_tables(claim, *both)):
+                return doubted(self._now_of(origin).cause, problem)
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
                     return unchecked(f'{file.path} no longer has "{period}" over its figures')
@@ -183,6 +185,15 @@ def _lost_period(claim: Claim, then: Wording, now: Wording) -> str:
     """A month or year that the sentence names, and that another has replaced in the titles."""
     said = PERIOD.findall(claim.sentence.text) if now.periods - then.periods else ()
     return min((then.periods - now.periods).intersection(said), default="")
+
+
+def _change_in_tables(claim: Claim, then: Wording, now: Wording) -> str:
+    """A query's result leaves out its table's title, and often its rows' currencies."""
+    if period := _lost_period(claim, then, now):
+        return f'its table no longer has "{period}" over its figures'
+    has_gained = then.main_currencies and now.main_currencies - then.main_currencies
+    is_in_doubt = has_gained and claim.quantity.currencies
+    return "its table now has amounts in another currency" if is_in_doubt else ""
 
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:

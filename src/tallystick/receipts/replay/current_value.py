@@ -15,6 +15,7 @@ from tallystick.receipts.extract.terms import Terms
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origins import Origin
+from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
 from tallystick.receipts.replay.current_cell import compare_cell, relocator_of
@@ -33,7 +34,7 @@ from tallystick.receipts.replay.namesakes import Namesakes
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.recalculation import recalculate
 from tallystick.receipts.replay.sentences import Sentences, by_sentence
-from tallystick.receipts.replay.source_files import is_partial
+from tallystick.receipts.replay.source_files import is_partial, is_search
 from tallystick.receipts.tracer import Tracer
 
 _MOST_LINES = 50_000
@@ -75,13 +76,18 @@ class CurrentValues:
             for origin, numeral in _places_behind(leaf):
                 now = self._rows_today(origin)
                 cell = origin.grid.cell_of(numeral) if now else None
-                name = (
-                    now and cell and self._namesakes.shared_name(cell, now, sentence.text, context)
-                )
-                if name:
+                if not (now and cell):
+                    continue
+                is_hit = is_search(origin)
+                if name := self._namesakes.shared_name(cell, now, sentence.text, context, is_hit):
                     cause = self._now_of(origin, None).cause
                     return doubted(cause, f"it has another row for {name}")
         return SAME
+
+    def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
+        """Whether its file has more rows like this one than the search or the page showed."""
+        now = self._rows_today(origin)
+        return now is not None and self._relocator(origin, now).has_more_like(row)
 
     def found_again(self, traced: Traced) -> Iterator[tuple[Origin, Cell, Cell]]:
         """Each cell of a changed source that it rests on, as it was and as it is."""

@@ -5,7 +5,7 @@ The model chose those figures, and today it might choose others.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from tallystick.receipts.extract.claims import Sentence
@@ -70,7 +70,8 @@ class FileOperands:
         texts = [each.code for each in steps]
         texts += (each.formula.template for each in traced.steps() if each.formula)
         has_terms = len(read) > 1 and any(map(_SEVERAL_TERMS.search, texts))
-        if has_terms or any(map(PLAIN_SUM.fullmatch, texts)):
+        is_sum = has_terms or any(map(PLAIN_SUM.fullmatch, texts))
+        if is_sum and not _is_along_one_row(read):
             return lost(cause, "a sum needs all that was read of its file")
         # An operand with no source may have been worked out from the file, as a count of rows is.
         is_resized = any(self._has_other_rows(source) for source, _, _ in changed)
@@ -133,6 +134,13 @@ def _rows_of(source: Origin, literal: Quantity) -> list[Row]:
 
 def _spans_rows(operands: Iterable[Support]) -> bool:
     return len({row for each in operands for row in _rows_of(*each)}) > 1
+
+
+def _is_along_one_row(operands: Sequence[Support]) -> bool:
+    """As an invoice's net and tax are, which no other row adds to."""
+    rows = [_rows_of(*each) for each in operands]
+    is_in_a_table = all(each and each[0].is_table for each in rows)
+    return len(rows) > 1 and is_in_a_table and not _spans_rows(operands)
 
 
 def _has_same_words(then: Grid, now: Grid) -> bool:

@@ -13,7 +13,8 @@ class CurrentSource:
     """What a source gives today, and the `cause` of any difference. With no grid, it is gone.
 
     `remarks` are what a query says of its tables: their currencies, and how they were read.
-    `query` is set only if it read other files today, or other versions of them.
+    `query` is set only if it read other files today, or other versions of them. `new_warning` is
+    one of a kind that the query didn't give before.
     """
 
     grid: Grid | None = None
@@ -22,6 +23,7 @@ class CurrentSource:
     is_checked: bool = True
     remarks: tuple[str, ...] = ()
     query: Queried | None = None
+    new_warning: str = ""
 
 
 @dataclass(frozen=True)

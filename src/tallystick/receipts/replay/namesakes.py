@@ -11,6 +11,9 @@ from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
 
+_ANYWHERE = "\0"
+"""The scope of a line whose title is not known."""
+
 
 class Namesakes:
     """Each grid is indexed once, since many searches or pages may share today's file."""
@@ -18,7 +21,9 @@ class Namesakes:
     def __init__(self) -> None:
         self._lines = cache(_lines_by_label)
 
-    def shared_name(self, cell: Cell, now: Grid, sentence: str, context: Iterable[str]) -> str:
+    def shared_name(
+        self, cell: Cell, now: Grid, sentence: str, context: Iterable[str], is_search_hit: bool
+    ) -> str:
         """Empty if it has none. A date in the `context` counts only if it is the row's."""
         then, row, said = cell.grid, cell.row, [terms(each) for each in (sentence, *context)]
         labels = _labels_and_id(then, row) if cell.column else row.name
@@ -26,7 +31,7 @@ class Namesakes:
         named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
         if not (name := named if row.is_table else row.name):
             return ""
-        scope = _scope(then, row)
+        scope = _ANYWHERE if is_search_hit and not row.is_table else _scope(then, row)
         before, after = (
             _common([self._lines(grid).get((scope, label), set()) for label in name])
             for grid in (then, now)
@@ -38,7 +43,8 @@ def _lines_by_label(grid: Grid) -> dict[tuple[str, str], set[int]]:
     found: dict[tuple[str, str], set[int]] = {}
     for row in CellRelocator(grid, grid).rows_now:
         for label in _labels_and_id(grid, row):
-            found.setdefault((_scope(grid, row), label), set()).add(row.line)
+            for scope in (_scope(grid, row), _ANYWHERE):
+                found.setdefault((scope, label), set()).add(row.line)
     return found
 
 

@@ -23,6 +23,7 @@ _SUPERLATIVE = re.compile(
     rf"|(?P<low>{LOWEST})|(?P<either>{BEST_OR_WORST}))\b"
 )
 _REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
+_BALANCE = re.compile(r"(?i)\bbalance\b")
 _REACH = 300
 
 
@@ -49,7 +50,10 @@ class Overtaken:
         if not (match and match.cell and match.cell.numeral):
             return SAME
         if not (rankings := self._values.rankings(match.origin)):
-            return SAME
+            # What was shown is as it was, but the rest of its file may have a later row.
+            words = self._words_for(traced) if is_partial(match.origin) else []
+            is_in_doubt = words and self._values.has_unseen_rows(match.origin, match.cell.row)
+            return unchecked(_cause(words[0])) if is_in_doubt else SAME
         if not (words := self._words_for(traced)):
             return self._by_implied_words(traced, match, match.cell, rankings)
         findings = [_check_word(word, match, match.cell, rankings) for word in words]
@@ -70,6 +74,10 @@ class Overtaken:
 
         It may not be meant for this figure, so a row that has lost its place is only unchecked.
         """
+        # A balance that is given with no date is the latest.
+        balance = None if has_a_date(traced.claim.sentence.text) else _BALANCE.search(cell.key)
+        if balance and _check_latest("", match.origin, cell, rankings).is_lost:
+            return unchecked(_cause(balance))
         listed = self._listed[_list_and_column(traced)]
         words = self._words_for(listed[0])
         if not words and traced.number.where == "answer" and not self._neighbour(listed[0], -1):

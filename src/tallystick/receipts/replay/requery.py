@@ -12,6 +12,7 @@ from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origins import Origin
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.scratch import Scratch
+from tallystick.receipts.replay.sentences import wording_of
 from tallystick.receipts.replay.source_files import changed_inputs, changed_text, paths_of
 from tallystick.tables.results import BELOW_THE_RANGE, DESCRIPTION_OF, IN_ONE_CURRENCY, QueryResult
 from tallystick.tables.text import short_text, summary_lines
@@ -51,7 +52,15 @@ def requery(
     remarks = (*result.currencies, *result.notes)
     is_new = changed or not is_same
     query = Queried(origin.detail, result.row_count, tuple(result.tables)) if is_new else None
-    return CurrentSource(grid, cause, is_same, remarks=remarks, query=query), changed
+    warning = _new_warning(origin, result) if changed else ""
+    now = CurrentSource(grid, cause, is_same, remarks=remarks, query=query, new_warning=warning)
+    return now, changed
+
+
+def _new_warning(origin: Origin, result: QueryResult) -> str:
+    """The same total is in doubt once its filter misses a new row that is spelt `Open`."""
+    known = {tuple(wording_of(each)) for each in origin.warnings}
+    return next((each for each in result.warnings if tuple(wording_of(each)) not in known), "")
 
 
 def _describe_again(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from tallystick.core.evidence import Evidence, FileVersion
+from tallystick.core.files import FileRead
 from tallystick.core.wording import listed
 from tallystick.receipts.match.origins import Origin
 from tallystick.tables.locate import listing_of
@@ -22,6 +23,11 @@ def paths_of(origin: Origin) -> set[str]:
 
 def is_partial(origin: Origin) -> bool:
     return bool(origin.evidence and origin.evidence.is_partial)
+
+
+def is_search(origin: Origin) -> bool:
+    """Whether it holds single lines of a file, without the headings that they stand under."""
+    return origin.kind == "file" and not (origin.done and origin.done.facts(FileRead))
 
 
 def changed_inputs(evidence: Evidence, workspace: Workspace) -> set[str]:

@@ -57,9 +57,9 @@ class Wording:
 
     @cached_property
     def periods(self) -> set[str]:
-        """The months, quarters and years in its first titles and headers."""
-        top = self._grid.lines[:_TOP_LINES]
-        return set(PERIOD.findall("\n".join(filter(_HEADER.fullmatch, top))))
+        """The months, quarters and years in its first titles and headers, which remarks quote."""
+        top = filter(_HEADER.fullmatch, self._grid.lines[:_TOP_LINES])
+        return set(PERIOD.findall("\n".join([*top, *self._remarks])))
 
     @cached_property
     def headings(self) -> dict[int, str]:

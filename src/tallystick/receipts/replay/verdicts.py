@@ -9,7 +9,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tallystick.core.files import FileRead
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.authored import Written
@@ -34,7 +33,7 @@ from tallystick.receipts.replay.findings import (
 from tallystick.receipts.replay.newer_files import NewerFiles
 from tallystick.receipts.replay.number_style import Style, rewritten
 from tallystick.receipts.replay.overtaken import Overtaken
-from tallystick.receipts.replay.source_files import changed_text
+from tallystick.receipts.replay.source_files import changed_text, is_search
 from tallystick.receipts.replay.sources_today import SourcesToday
 from tallystick.receipts.replay.surroundings import Surroundings
 from tallystick.receipts.tracer import Tracer
@@ -131,6 +130,7 @@ class Verdicts:
         others = [self._operands.check(traced), self._overtaken.check(traced)]
         others += self._meaning.by_names(traced), self._by_surroundings(traced)
         others += self._values.namesakes(traced), self._by_attachments(traced)
+        others.append(self._by_new_warnings(traced))
         finding = worst_of([replace(finding, value=None), meaning, *others])
         if finding.is_lost or not finding.is_checked:
             return finding, None
@@ -159,10 +159,15 @@ class Verdicts:
         sentence = traced.claim.sentence
         said = f"{sentence.block.lead}\n{sentence.text}\n{self._goal}"
         for origin, old, new in self._values.found_again(traced):
-            # A search's hits come without their headings, and a script's output seldom has any.
-            has_headings = bool(origin.done and origin.done.facts(FileRead))
-            if problem := self._surroundings.change(old, new, said, has_headings=has_headings):
+            was_read = origin.kind == "file" and not is_search(origin)
+            if problem := self._surroundings.change(old, new, said, was_read=was_read):
                 return doubted(self.sources.of(origin).cause, problem)
+        return SAME
+
+    def _by_new_warnings(self, traced: Traced) -> Finding:
+        for now in (self.sources.of(each) for each in traced.origins if each.kind == "query"):
+            if now.new_warning:
+                return doubted(now.cause, f"its query now warns: {now.new_warning}")
         return SAME
 
     def _by_attachments(self, traced: Traced) -> Finding:
