@@ -66,7 +66,8 @@ class Index:
         self.text = in_ascii_digits(text)
         self._name = name
         self._read: dict[tuple[int, int], list[Numeral]] = {}
-        self._allowance = len(text) if len(text) > _SHORT else 0
+        self.is_short = len(text) <= _SHORT
+        self._allowance = 0 if self.is_short else len(text)
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
         """Each numeral of the text that bears the quantity out, perhaps more than once.
@@ -86,6 +87,11 @@ class Index:
             for low, high in quantity.size_ranges:
                 near = range(bisect_left(sizes, low), bisect_right(sizes, high))
                 yield from filter(quantity.fits, map(found.__getitem__, near))
+
+    @property
+    def sizes(self) -> list[float]:
+        """Those of all its numbers, without their signs. It reads the whole text."""
+        return self._by_size[0]
 
     @cached_property
     def scales(self) -> set[int]:

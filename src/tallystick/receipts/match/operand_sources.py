@@ -10,6 +10,7 @@ from msgspec import Struct
 from tallystick.receipts.extract.numerals import Numeral
 from tallystick.receipts.extract.quantities import Quantity, operand
 from tallystick.receipts.extract.true_constants import is_constant
+from tallystick.receipts.match.origin_index import OriginIndex
 from tallystick.receipts.match.origins import Origin
 from tallystick.tables.names import is_table_file
 
@@ -46,7 +47,7 @@ class OperandSources:
 
     def __init__(self, said: Sequence[Origin], origins: Sequence[Origin]) -> None:
         self._said = said
-        self._origins = origins
+        self._index = OriginIndex(origins)
         self._order = {origin: at for at, origin in enumerate(origins)}
         self._known: dict[Origin, Basis] = {}
 
@@ -90,7 +91,8 @@ class OperandSources:
 
     def source_of(self, literal: Quantity, user: Origin) -> Origin | None:
         """A calculation that is still pending may yet turn out to launder it."""
-        for origin in (*self._said, *reversed(self._origins[: self._order[user]])):
+        earlier = [e for e in self._index.candidates(literal) if self._order[e] < self._order[user]]
+        for origin in (*self._said, *reversed(earlier)):
             if any(origin.find(literal)) and (
                 self._is_pending(origin) or not self.launders(origin, literal)
             ):

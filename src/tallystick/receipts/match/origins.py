@@ -76,7 +76,7 @@ class Origin(Struct, eq=False, dict=True):
 
     def find_scaled(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
         """In a table that counts in thousands or millions, by its own headings or by `scales`."""
-        for scale in self.grid.scales | scales if self.calculated is None else ():
+        for scale in self.grid.scales | scales:
             if scaled := quantity.counted_in(scale):
                 yield from self.find(scaled)
 

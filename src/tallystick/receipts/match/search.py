@@ -1,5 +1,6 @@
 """Finding the places in a run's sources that give a quantity."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,6 +17,7 @@ from tallystick.receipts.extract.value_ranges import scales_spoken_of
 from tallystick.receipts.match.conversions import conversions
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operand_sources import FIRM, OperandSources
+from tallystick.receipts.match.origin_index import OriginIndex
 from tallystick.receipts.match.origins import Origin
 
 _PREFERENCE = ("calculation", "query", "script", "tool", "file", "web")
@@ -93,6 +95,9 @@ class Search:
             scale for each in said[:3] for scale in scales_spoken_of(each.index.text[:2000])
         }
         self._preferred = sorted(origins, key=_preference)
+        self._index = OriginIndex(self._preferred)
+        self._searched = dict(_lengths_so_far(self._preferred))
+        self._not_calculated = [each for each in self._preferred if each.calculated is None]
         self._scaled_files = [each for each in origins if each.kind == "file" and each.grid.scales]
 
     def as_written(self, quantity: Quantity) -> Iterator[Match]:
@@ -107,14 +112,14 @@ class Search:
 
     def restated(self, quantity: Quantity) -> Iterator[Match]:
         """In words, at another scale, or in other units."""
-        for origin in self._preferred:
+        for origin in self._preferred if quantity.is_in_fraction else self._not_calculated:
             for numeral in origin.find_restated(quantity):
                 if not self._operands.launders(origin, quantity):
                     yield Match(origin, numeral, quantity, quantity, len(origin.index.text))
         yield from self._at_a_scale(quantity, quantity)
         for conversion in conversions(quantity):
             form = conversion.quantity
-            for origin in (*self._said, *self._preferred):
+            for origin in (*self._said, *self._index.candidates(form)):
                 text = origin.index.text
                 for numeral in origin.find(form) if conversion.may_be_in(origin.index) else ():
                     match = Match(origin, numeral, quantity, form, len(text))
@@ -132,24 +137,30 @@ class Search:
     def _at_a_scale(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
         """Money that is worked out from a file that counts in thousands is in thousands too."""
         scaled_files = self._scaled_files if quantity.currencies else []
-        for origin in self._preferred:
+        for origin in self._not_calculated:
             read = (each for each in scaled_files if origin.opens(each.detail))
             scales = self.scales.union(*(each.grid.scales for each in read))
             for numeral in origin.find_scaled(form, scales):
                 yield Match(origin, numeral, quantity, form, len(origin.index.text))
 
     def _in_results(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
-        searched: dict[str, int] = {}
-        for origin in self._preferred:
-            searched[origin.kind] = searched.get(origin.kind, 0) + len(origin.index.text)
+        for origin in self._index.candidates(form):
             starts = set()
             for numeral in origin.find(form):
                 if numeral.start not in starts and not self._operands.launders(origin, form):
                     starts.add(numeral.start)
-                    yield Match(origin, numeral, quantity, form, searched[origin.kind])
+                    yield Match(origin, numeral, quantity, form, self._searched[origin])
 
 
 def _preference(origin: Origin) -> tuple[int, int]:
     """The latest of its kind comes first. A table's description has figures but no rows."""
     rank = _PREFERENCE.index("file" if origin.is_description else origin.kind)
     return rank, -origin.position
+
+
+def _lengths_so_far(origins: Sequence[Origin]) -> Iterator[tuple[Origin, int]]:
+    """Each with its own length, added to that of the earlier ones of its kind."""
+    lengths = Counter[str]()
+    for origin in origins:
+        lengths[origin.kind] += len(origin.index.text)
+        yield origin, lengths[origin.kind]
