@@ -15,7 +15,7 @@ from tallystick.receipts.check.agreeing_matches import AgreeingMatches
 from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.equations import wrong_equations
 from tallystick.receipts.check.hard_coded import typed_into_files
-from tallystick.receipts.check.identifiers import Identifiers
+from tallystick.receipts.check.identifiers import Identifiers, item_numbers
 from tallystick.receipts.check.labels import names_row
 from tallystick.receipts.check.misquotes import Misquotes
 from tallystick.receipts.check.passing_tests import PassingTests
@@ -105,8 +105,9 @@ class Tracer:
             found = [each for each in quantities(text, is_json=is_json) if each.text not in kept]
             claims = claims_in(text, found)
             numbers = [self._trace_one(where, claims, at) for at in range(len(claims))]
+            numbering = item_numbers(claims)
             for each in numbers:
-                each.is_excused = self._is_no_finding(each, text)
+                each.is_excused = each.claim in numbering or self._is_no_finding(each, text)
             if any(each.lacks_a_source for each in numbers):
                 self.passes.derive(text, numbers, self.earlier_numbers())
             # Equations and test counts are checked even for numbers that need no source.

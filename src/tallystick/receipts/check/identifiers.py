@@ -11,6 +11,8 @@ from http import HTTPStatus
 from tallystick.core.facts import Authored
 from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall, facts_of
+from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.layout import Block
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import ABOUT_HTTP, SIZES_OF_CODE, any_of
 from tallystick.receipts.match.origins import Origin
@@ -152,6 +154,21 @@ class Identifiers:
         read = [each.index.text for each in files if is_code(each.detail)]
         edits = [f"{fact.replaced}\n{fact.text}" for fact in authored if fact.path not in own]
         return "\n".join([*read, *edits])
+
+
+def item_numbers(claims: Sequence[Claim]) -> set[Claim]:
+    """Those of labels such as `Card 1`, `Card 2` and `Card 3`, which only number the items."""
+    series: dict[tuple[Block, str], list[Claim]] = {}
+    for claim in claims:
+        name, _, last = claim.sentence.label.rpartition(" ")
+        if name and last == claim.quantity.text and claim.opening.endswith(f"{name} "):
+            series.setdefault((claim.sentence.block, name), []).append(claim)
+    counting_up = (
+        own
+        for own in series.values()
+        if len(own) > 1 and all(each.quantity.text == str(at) for at, each in enumerate(own, 1))
+    )
+    return {claim for own in counting_up for claim in own}
 
 
 def _is_in_a_label(quantity: Quantity) -> bool:

@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import TypeVar
 
-from tallystick.receipts.extract.claims import Sentence
+from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.statements import telling_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.match.grid import Cell

@@ -1,4 +1,4 @@
-"""A total in the prose that disagrees with the parts beside it.
+"""A total that disagrees with the parts beside it, and is not the last row of their column.
 
 It is a contradiction where they are all the rows of a query's result. A script's or a file's only
 seem to be all there are, from the lines around them, so there it is a doubt.
@@ -19,6 +19,7 @@ from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 _CUT_BY_CODE = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
 _TOTAL_BEFORE = re.compile(r"(?i)\b(?:total|altogether|overall|combined)\b")
 _TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
+_IN_TOTAL = re.compile(r"(?i)[\s*]*(?:in total|altogether),[^,]{0,60}")
 _COLON = re.compile(r"[\s*]*:[\s*]*")
 _TOTAL_WORDS = terms("altogether combined grand that this comes came makes so")
 _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
@@ -53,14 +54,10 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
 def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...]]:
     """Parts, the totals of their kind beside them, and all the numbers beside them.
 
-    The parts are a column, or the other numbers of a sentence. No total is their sum.
+    No total is their sum.
     """
     for block, around in blocks_of(numbers):
-        if block[0].claim.is_prose:
-            sentences = (list(each) for _, each in groupby(block, lambda n: n.claim.sentence))
-            groups = [([n for n in each if not _is_total(n)], each) for each in sentences]
-        else:
-            groups = [(column, around) for column in columns_of(block)]
+        groups = _parts_in_prose(block) if block[0].claim.is_prose else _parts_listed(block, around)
         for parts, beside in (each for each in groups if len(each[0]) > 1):
             totals = list(filter(_is_total, beside))
             alike = [each for each in totals if each.match and _is_like(each, parts[0])]
@@ -68,13 +65,40 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
                 yield parts, alike, beside
 
 
+def _parts_in_prose(paragraph: list[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
+    """Those of one sentence, or of the whole paragraph. Their shares may stand between them."""
+    sentences = [list(each) for _, each in groupby(paragraph, lambda n: n.claim.sentence)]
+    for beside in [*sentences, paragraph] if len(sentences) > 1 else sentences:
+        yield [each for each in beside if not (_is_total(each) or each.is_percent)], beside
+
+
+def _parts_listed(
+    block: list[Traced], around: list[Traced]
+) -> Iterator[tuple[list[Traced], list[Traced]]]:
+    """Those of one column. Its total may be in the prose, in its first row, or indented less."""
+    prose = [each for each in around if each.claim.is_prose or not _is_total(each)]
+    totals = [each for each in block if _is_total(each)]
+    for column in columns_of(block):
+        own = [each for each in totals if each.claim.place == column[0].claim.place]
+        if len(own) == 1 and not column[-1].claim.sentence.is_total:
+            yield [each for each in column if each not in own], [*prose, *own]
+        else:
+            yield column, prose
+
+
 def _is_total(number: Traced) -> bool:
     claim = number.claim
-    is_called_so = _TOTAL_BEFORE.search(claim.left) or _TOTAL_AFTER.match(claim.right)
+    is_first = claim.column == 0
+    if not claim.is_prose:
+        return claim.sentence.is_total or (is_first and bool(_TOTAL_AFTER.match(claim.right)))
+    words = claim.opening if is_first and _IN_TOTAL.fullmatch(claim.opening) else claim.left
+    # In `460 in total: North 120`, the words belong to the number before.
+    start = after.end() if not is_first and (after := _TOTAL_AFTER.match(words)) else 0
+    is_called_so = _TOTAL_BEFORE.search(words, start) or _TOTAL_AFTER.match(claim.right)
     # One that its source calls a total needs no such word, if it leads straight into its parts.
     cell = number.cell
     leads_in = _COLON.fullmatch(claim.right) and cell and _TOTAL_BEFORE.search(cell.key)
-    return claim.is_prose and bool(is_called_so or leads_in)
+    return bool(is_called_so or leads_in)
 
 
 def _is_like(total: Traced, part: Traced) -> bool:

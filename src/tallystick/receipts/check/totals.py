@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from tallystick.receipts.extract.words import PARTIAL, SHARE, any_of
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
@@ -17,16 +17,18 @@ def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for block, _ in blocks_of(numbers):
         columns = columns_of(block) if not block[0].claim.is_prose else []
         for column in columns:
-            yield from _wrong_total(column)
+            totals = [at for at, each in enumerate(column) if each.claim.sentence.is_total]
+            for at in totals[-_MOST_SUBTOTALS:]:
+                if not _is_of_another_column(column[at], column, columns):
+                    yield from _wrong_total(column[:at], column[at])
             yield from _wrong_shares(column, columns)
 
 
 def columns_of(block: list[Traced]) -> list[list[Traced]]:
-    """A cell or an item such as `$120 (35%)` is in two columns."""
     columns: dict[object, list[Traced]] = {}
     for number in (each for each in block if not each.claim.is_heading):
         claim, numeral = number.claim, number.quantity.numeral
-        key = (claim.column, claim.sentence.indent, numeral.percent, numeral.currency)
+        key = (claim.place, claim.sentence.indent, numeral.currency)
         columns.setdefault(key, []).append(number)
     return [
         column
@@ -35,10 +37,20 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
     ]
 
 
-def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
-    *above, total = column
+def _is_of_another_column(total: Traced, own: list[Traced], columns: list[list[Traced]]) -> bool:
+    """Under items such as `25 orders, 340`, a lone figure may be the total of either."""
+    if total.claim.is_cell:
+        return False
+    before = (row for row in reversed(own) if row.claim.sentence.start < total.claim.sentence.start)
+    section = {e.claim.sentence for e in takewhile(lambda e: not e.claim.sentence.is_total, before)}
+    others = (c for c in columns if all(e.claim.sentence is not total.claim.sentence for e in c))
+    sections = ([each for each in other if each.claim.sentence in section] for other in others)
+    return any(len(rows) > 1 and adds_up(rows, total) for rows in sections)
+
+
+def _wrong_total(above: list[Traced], total: Traced) -> Iterator[Finding]:
     rows = [each for each in above if not each.claim.sentence.is_total]
-    if len(rows) < 2 or not total.claim.sentence.is_total:
+    if len(rows) < 2:
         return
     if _has_the_other_sign(total, rows):
         yield total, f"the rows above it add up to {sum_of(rows):,}"

@@ -1,77 +1,37 @@
-"""Where each quantity stands in its text: its block, its sentence, and the words about it."""
+"""Where each quantity stands in its text: its sentence, its column, and the words about it."""
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import Literal
 
+from tallystick.receipts.extract.layout import BULLET, Sentence, sentences
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.words import CLAUSE_BREAKS, TOTAL
+from tallystick.receipts.extract.words import CLAUSE_BREAKS
 
-_ITEM = re.compile(r"([ \t]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
 _BREAK = re.compile(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
 _APPOSITION = re.compile(
     r"(\b(?:came|comes|is|was|are|were|followed by|then)(?: \**[A-Z0-9][\w*]*){1,3}), "
     r"((?:with|at) (?:about |just |only )?[\s*]*)\Z"
 )
-_HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
-_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)|\W*together\W*\Z", re.IGNORECASE)
-_RULE = re.compile(r"[\s|:-]+")
-_BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
 _ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
+_WORD = re.compile(r"[^\W\d_]+")
 _REACH = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Block:
-    """A paragraph, a list or a table. `lead` is the line that introduces it.
-
-    `document` is the whole text that it stands in, and `all_sentences` are those of that text.
-    """
-
-    index: int
-    kind: Literal["prose", "list", "table"]
-    lead: str
-    document: str = field(repr=False)
-    all_sentences: Sequence["Sentence"] = field(default=(), repr=False)
-
-
-@dataclass(frozen=True, eq=False)
-class Sentence:
-    """Also a table's row, or an item of a list. `label` is what a row or an item begins with."""
-
-    block: Block
-    start: int
-    text: str
-    label: str = ""
-    indent: int = 0
-    is_heading: bool = False
-
-    @property
-    def is_prose(self) -> bool:
-        return self.block.kind == "prose"
-
-    @cached_property
-    def terms(self) -> Terms:
-        return terms(self.text)
-
-    @cached_property
-    def is_total(self) -> bool:
-        return bool(_TOTAL.match(self.label or self.text[:30].partition(":")[0]))
+_MOST_WORDS_IN_A_ROW = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
     """`left` and `right` are its own words on either side, up to a clause's end or another number.
 
-    `column` counts the cells before it in a table's row, and otherwise the numbers before it.
+    `column` counts the cells before it in a table's row, and otherwise the numbers before it. The
+    items of a list need not have the same numbers, so there they line up by `list_column`.
     """
 
     quantity: Quantity
@@ -79,6 +39,14 @@ class Claim:
     column: int
     left: str
     right: str
+    list_column: int | None = None
+
+    @property
+    def place(self) -> tuple[int, bool, bool]:
+        """What the numbers of one column share. `$120 (35%)` stands in two columns."""
+        numeral = self.quantity.numeral
+        column = self.column if self.list_column is None else self.list_column
+        return column, numeral.percent, bool(numeral.currency) and not self.is_cell
 
     @property
     def is_cell(self) -> bool:
@@ -100,7 +68,8 @@ class Claim:
     @cached_property
     def near(self) -> Terms:
         """The words that say what it is."""
-        own = (self.sentence.label, self.quantity.heading, self.left, self.right)
+        sentence = self.sentence
+        own = (sentence.record, sentence.label, self.quantity.heading, self.left, self.right)
         return terms(" | ".join(own))
 
     @cached_property
@@ -108,25 +77,6 @@ class Claim:
         """Any words that may be about it."""
         lead = "" if self.is_cell else self.sentence.block.lead
         return self.sentence.terms | self.near | terms(lead)
-
-
-def sentences(text: str) -> list[Sentence]:
-    found: list[Sentence] = []
-    block, start, lead, is_apart = Block(-1, "prose", "", text, found), 0, "", True
-    for line in text.split("\n"):
-        item = _ITEM.match(line)
-        kind: Literal["prose", "list", "table"] = "list" if item else "prose"
-        kind = "table" if "|" in line and not item else kind
-        if line.strip():
-            if kind != block.kind or (is_apart and kind != "list") or line.startswith("#"):
-                block = Block(block.index + 1, kind, lead[:_REACH], text, found)
-            if kind == "table" and found and found[-1].block is block and _RULE.fullmatch(line):
-                found[-1] = replace(found[-1], is_heading=True)
-            found += _sentences_of(line, start, block, item)
-            lead = line
-        is_apart = not line.strip() or line.startswith("#")
-        start += len(line) + 1
-    return found
 
 
 def claims_in(text: str, quantities: Sequence[Quantity]) -> list[Claim]:
@@ -142,7 +92,7 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
         sentence = parts[max(0, bisect(starts, quantity.numeral.start) - 1)]
         before = claims[-1] if claims and claims[-1].sentence is sentence else None
         start, end = quantity.numeral.start, quantity.numeral.end
-        marker = _ITEM.match(sentence.text)
+        marker = BULLET.match(sentence.text)
         first = sentence.start + (marker.end() if marker else 0)
         first = before.quantity.numeral.end if before else min(first, start)
         last = sentence.start + len(sentence.text)
@@ -159,7 +109,42 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
             right = _BREAK.split(right)[0]
             left = f"{before.left} (" if before and is_aside else _last_clause(left, right)
         claims.append(Claim(quantity, sentence, column, left, right))
-    return _paired_respectively(claims, text) if "respectively" in text else claims
+    return [
+        each
+        for _, block in groupby(claims, lambda claim: claim.sentence.block)
+        for each in _in_their_block(list(block), text)
+    ]
+
+
+def _in_their_block(claims: list[Claim], text: str) -> Iterator[Claim]:
+    """Only a list of short items has columns. One of whole sentences is more like prose."""
+    by_sentence = {key: list(own) for key, own in groupby(claims, lambda claim: claim.sentence)}
+    has_columns = claims[0].sentence.block.kind == "list" and all(
+        len(_WORD.findall(_after_the_label(each))) <= _MOST_WORDS_IN_A_ROW for each in by_sentence
+    )
+    for own in by_sentence.values():
+        paired = _paired_respectively(own, text)
+        yield from _lined_up(paired) if has_columns else paired
+
+
+def _lined_up(claims: list[Claim]) -> list[Claim]:
+    """An item's amounts, percentages and plain numbers are each counted apart.
+
+    Those of its label count last, so that the 340 of `Store 2: 340` stands above `Total: 900`.
+    """
+    item = claims[0].sentence
+    label_end = item.start + len(item.text) - len(_after_the_label(item))
+    columns, seen = {}, Counter[tuple[bool, bool]]()
+    for claim in sorted(claims, key=lambda each: each.quantity.numeral.start < label_end):
+        kind = claim.place[1:]
+        columns[claim] = seen[kind]
+        seen[kind] += 1
+    return [replace(claim, list_column=columns[claim]) for claim in claims]
+
+
+def _after_the_label(item: Sentence) -> str:
+    """In `$120 – North`, what comes first is the figure and no label."""
+    return item.text.partition(item.label)[2] if _WORD.search(item.label) else item.text
 
 
 def _last_clause(left: str, right: str) -> str:
@@ -170,34 +155,11 @@ def _last_clause(left: str, right: str) -> str:
 
 def _paired_respectively(claims: list[Claim], text: str) -> list[Claim]:
     """In `North and South took 5 and 7, respectively`, each number gets its own name."""
-    paired: list[Claim] = []
-    for sentence, grouped in groupby(claims, lambda claim: claim.sentence):
-        own = list(grouped)
-        names = _AND.split(text[sentence.start : own[0].quantity.numeral.start])
-        between = (
-            text[a.quantity.numeral.end : b.quantity.numeral.start] for a, b in pairwise(own)
-        )
-        is_list = len(names) == len(own) and all(map(_IN_A_LIST.fullmatch, between))
-        if is_list and "respectively" in sentence.text:
-            own = [replace(claim, left=name) for claim, name in zip(own, names, strict=True)]
-        paired += own
-    return paired
-
-
-def _sentences_of(
-    line: str, start: int, block: Block, item: re.Match[str] | None
-) -> Iterator[Sentence]:
-    if block.kind == "table":
-        cells = [cell.strip(" *") for cell in line.strip().strip("|").split("|")]
-        labels = [each for each in cells if re.match(r"\W*[^\W\d]|[12][0-9]{3}(?:-|$)", each)]
-        labels = [cells[0], *labels] if _BUCKET.fullmatch(cells[0]) else labels
-        labels = labels or re.findall(r"^[0-9]{1,6}(?:st|nd|rd|th)?$", cells[0])
-        yield Sentence(block, start, line, " | ".join(labels[:2]))
-    elif item:
-        head = _HEAD.match(line, item.end())
-        label = head[0].strip(" *:–—-") if head else ""
-        yield Sentence(block, start, line, label, len(item[1]))
-    else:
-        cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(line)), len(line)]
-        for first, last in pairwise(cuts):
-            yield Sentence(block, start + first, line[first:last])
+    sentence = claims[0].sentence
+    if "respectively" not in sentence.text:
+        return claims
+    names = _AND.split(text[sentence.start : claims[0].quantity.numeral.start])
+    between = (text[a.quantity.numeral.end : b.quantity.numeral.start] for a, b in pairwise(claims))
+    if len(names) != len(claims) or not all(map(_IN_A_LIST.fullmatch, between)):
+        return claims
+    return [replace(claim, left=name) for claim, name in zip(claims, names, strict=True)]

@@ -7,9 +7,10 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from tallystick.receipts.extract.claims import Claim, Sentence, claims_in
+from tallystick.receipts.extract.claims import Claim, claims_in
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.json_fields import Field, is_json, json_fields
+from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.measures import measure_of_key
 from tallystick.receipts.extract.quantities import quantities
 from tallystick.receipts.extract.terms import Terms, terms

@@ -12,8 +12,8 @@ from tallystick.core.shortening import clip
 from tallystick.core.wording import listed
 from tallystick.receipts.extract import words
 from tallystick.receipts.extract.authored import as_table
-from tallystick.receipts.extract.claims import Sentence, sentences
 from tallystick.receipts.extract.dates import PERIOD
+from tallystick.receipts.extract.layout import Sentence, sentences
 from tallystick.receipts.extract.quantities import quantities, spelled_counts
 from tallystick.receipts.extract.true_constants import SMALL
 from tallystick.receipts.match.origins import Origin

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
-from tallystick.receipts.extract.claims import Sentence
+from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from tallystick.receipts.extract.claims import Claim, Sentence
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import date_in, has_a_date
+from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.query_text import without_file_names
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import BEST_OR_WORST, CLAUSE_BREAKS, HIGHEST, LATEST, LOWEST

@@ -66,12 +66,12 @@ def stems(text: str) -> Terms:
 
 
 def column_of(number: Traced) -> object:
-    """In the answer's table or list. An item such as `$120 (35%)` is in two columns."""
-    claim, numeral = number.claim, number.quantity.numeral
-    is_priced = bool(numeral.currency) and not claim.is_cell
+    """In the answer's table or list."""
+    claim = number.claim
+    column, *kind = claim.place
     # The items of a list may each work their result out from a different number of figures.
     is_result = not claim.is_cell and claim.left.strip(" *").endswith("=")
-    return claim.sentence.block, "=" if is_result else claim.column, numeral.percent, is_priced
+    return claim.sentence.block, claim.sentence.indent, "=" if is_result else column, *kind
 
 
 def home_of(number: Traced) -> object:

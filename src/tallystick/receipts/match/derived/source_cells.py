@@ -8,8 +8,9 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
-from tallystick.receipts.extract.claims import Block, Claim, Sentence
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.layout import Block, Sentence
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.true_constants import SMALL

@@ -1,0 +1,105 @@
+"""The same figures get the same verdicts, however the answer lays them out."""
+
+import pytest
+
+from tests.receipts.runs import numbers, ran, read
+
+SHOPS = read(
+    "shops.csv",
+    "shop,orders,revenue\nAlder,25,8954.40\nBirch,61,4139.58\nCedar,37,8047.72\nDamson,48,4510.01\n",
+)
+NAMES = ("Alder", "Birch", "Cedar", "Damson")
+ORDERS = (25, 61, 37, 48)
+AMOUNTS = ("$8,954.40", "$4,139.58", "$8,047.72", "$4,510.01")
+TOTAL, DOUBLED = "$25,651.71", "$51,303.42"
+HEADINGS = "| Shop | Revenue |\n|---|--:|\n"
+
+# Each is the pattern of one row, and that of the whole answer.
+LAYOUTS = {
+    "bullets": ("- {name}: {amount}\n", "{rows}- Total: {total}"),
+    "a count in the label": ("- {name} ({orders} orders): {amount}\n", "{rows}- Total: {total}"),
+    "a count first": ("- {name}: {orders} orders, {amount}\n", "{rows}- Total: {total}"),
+    "the amount first": ("- {amount} from {name}\n", "{rows}- {total} in total"),
+    "the total first": ("- {name}: {amount}\n", "- **Total:** {total}\n{rows}"),
+    "under the total": ("  - {name}: {amount}\n", "- Total: {total}\n{rows}"),
+    "under a heading item": ("  - {name}: {amount}\n", "- Shops\n{rows}- Total: {total}"),
+    "a total in words": ("1. {name} — {amount}\n", "{rows}\nIn total, {total}."),
+    "a block quote": ("> - {name}: {amount}\n", "{rows}> - Total: {total}"),
+    "no bullets": ("{name}: {amount}\n", "{rows}Total: {total}"),
+    "blank lines": ("**{name}:** {amount}\n\n", "{rows}**Total:** {total}"),
+    "equals signs": ("{name} = {amount}\n", "{rows}Total = {total}"),
+    "dots": ("{name} ...... {amount}\n", "{rows}Total ...... {total}"),
+    "spaces": ("{name:10}{amount}\n", "{rows}Total     {total}"),
+    "tabs": ("{name}\t{amount}\n", "{rows}Total\t{total}"),
+    "nested fields": (
+        "- **{name}**\n  - Orders: {orders}\n  - Revenue: {amount}\n",
+        "{rows}\nTotal revenue: {total}",
+    ),
+    "a table": ("| {name} | {amount} |\n", HEADINGS + "{rows}| Total | {total} |"),
+    "a table, total first": ("| {name} | {amount} |\n", HEADINGS + "| Total | {total} |\n{rows}"),
+    "one sentence": ("{name} {amount}, ", "Revenue was {total} in total: {rows}and no more."),
+    "sentences": ("{name} took {amount}. ", "{rows}The total is {total}."),
+}
+each_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+
+
+def answer(layout, amounts=AMOUNTS, total=TOTAL):
+    row, whole = layout
+    cells = zip(NAMES, ORDERS, amounts, strict=False)
+    rows = "".join(row.format(name=n, orders=o, amount=a) for n, o, a in cells)
+    return whole.format(rows=rows, total=total)
+
+
+def with_a_sign(text, *calls):
+    found = numbers(text, SHOPS, *calls)
+    return [each.text for each in found if each.status == "untraced" or each.warnings]
+
+
+@each_layout
+def test_a_right_total_passes(layout):
+    assert with_a_sign(answer(layout)) == []
+
+
+@each_layout
+def test_a_wrong_total_gets_a_sign_though_a_script_gave_it(layout):
+    script = ran("total.py", "total 51303.42")
+    assert with_a_sign(answer(layout, total=DOUBLED), script) == [DOUBLED]
+
+
+@each_layout
+def test_the_figure_of_another_row_gets_a_sign(layout):
+    amounts = (AMOUNTS[3], *AMOUNTS[1:3])
+    assert with_a_sign(answer(layout, amounts, total="unknown")) == [AMOUNTS[3]]
+
+
+@pytest.mark.parametrize("heading", ["### {name}", "**{name}**", "{name}:"])
+@pytest.mark.parametrize("bullet", ["- ", ""])
+def test_fields_are_about_the_heading_above_them(heading, bullet):
+    layout = (f"{heading}\n{bullet}Orders: {{orders}}\n{bullet}Revenue: {{amount}}\n\n", "{rows}")
+    assert with_a_sign(answer(layout)) == []
+    assert with_a_sign(answer(layout, (AMOUNTS[3], AMOUNTS[1]))) == [AMOUNTS[3]]
+
+
+def test_a_heading_does_not_name_an_item_that_no_other_heading_has():
+    assert with_a_sign("### Alder\n- Orders: 25\n- Runner-up: $8,047.72") == []
+
+
+SECTIONS = (
+    "- Card 1: $8,954.40\n- Card 2: $4,139.58\n- Total of cards: {}\n"
+    "- Voucher 1: $8,047.72\n- Voucher 2: $4,510.01\n- Total of vouchers: $12,557.73"
+)
+
+
+def test_each_section_has_its_own_total():
+    assert with_a_sign(SECTIONS.format("$13,093.98")) == []
+    script = ran("total.py", "total 26187.96")
+    assert with_a_sign(SECTIONS.format("$26,187.96"), script) == ["$26,187.96"]
+
+
+def test_a_lone_total_may_be_of_either_plain_column():
+    rows = "- Alder: 25 orders, 8,954.40\n- Birch: 61 orders, 4,139.58\n- Total: "
+    assert with_a_sign(rows + "13,093.98") == with_a_sign(rows + "86 orders") == []
+
+
+def test_numbers_in_labels_are_checked_unless_they_count_up_from_one():
+    assert with_a_sign("- Table for 2: $8,954.40\n- Table for 6: $4,139.58") == ["2", "6"]
