@@ -103,3 +103,28 @@ def test_a_lone_total_may_be_of_either_plain_column():
 
 def test_numbers_in_labels_are_checked_unless_they_count_up_from_one():
     assert with_a_sign("- Table for 2: $8,954.40\n- Table for 6: $4,139.58") == ["2", "6"]
+
+
+PRINTED = {
+    "pandas, with its index": (
+        "    shop  orders  revenue\n0  Alder      25  8954.40\n1  Birch      61  4139.58"
+    ),
+    "a dict of dicts": (
+        "{'Alder': {'orders': 25, 'revenue': 8954.4}, 'Birch': {'orders': 61, 'revenue': 4139.58}}"
+    ),
+    "indented blocks": (
+        "Alder\n  Orders: 25\n  Revenue: 8954.40\nBirch\n  Orders: 61\n  Revenue: 4139.58"
+    ),
+    "a field for the name": (
+        "Shop: Alder\nOrders: 25\nRevenue: 8954.40\n---\nShop: Birch\nOrders: 61\nRevenue: 4139.58"
+    ),
+}
+
+
+@pytest.mark.parametrize("output", PRINTED.values(), ids=PRINTED)
+def test_a_row_is_known_however_a_script_prints_it(output):
+    [right] = numbers("Birch had revenue of $4,139.58.", ran("shops.py", output))
+    [wrong] = numbers("Alder had revenue of $4,139.58.", ran("shops.py", output))
+    assert (right.status, right.warnings) == ("traced", ())
+    assert wrong.status == "untraced"
+    assert "Birch" in wrong.warnings[0]

@@ -95,7 +95,11 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     if cell is None or not claim.near:
         return None
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-    rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
+    rivals = [
+        *_other_rows(claim, cell),
+        *_other_sections(claim, cell),
+        *_other_columns(claim, cell),
+    ]
     if any(_is_value_of(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
@@ -123,6 +127,8 @@ def _is_denied(claim: Claim, rival: _Rival) -> bool:
 
 def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     grid, own = cell.grid, cell.row
+    # pandas prints a row's index before its name.
+    naming = (0, 0 if own.labels[0] else 1, cell.column, len(own.labels) - 1)
     lines = {line for term in claim.near - own.terms - FILLER_WORDS for line in _lines(cell, term)}
     for line in sorted(lines, key=lambda line: abs(line - own.line))[:_MOST_RIVALS]:
         row = grid.row(line, as_text=not own.is_table)
@@ -131,10 +137,22 @@ def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         differing = [
             _Rival(Cell(grid, row, cell.column), label, own_label)
             for at, (label, own_label) in enumerate(zip(row.labels, own.labels, strict=True))
-            if label != own_label and (own.is_table or at in (0, cell.column, len(own.labels) - 1))
+            if label != own_label and (own.is_table or at in naming)
         ]
         if not any(each.is_own_named(claim.near) for each in differing):
             yield from (each for each in differing if each.is_named(claim.near))
+
+
+def _other_sections(claim: Claim, cell: Cell) -> Iterator[_Rival]:
+    """A script may print the same lines, such as `Revenue: 120`, under each of several names."""
+    grid, own = cell.grid, cell.row
+    if own.is_table or len(own.figures) > 1 or not own.terms or not (name := grid.section(own)):
+        return
+    for row in map(grid.row, _lines(cell, min(own.terms))[:_MOST_RIVALS]):
+        if row.labels == own.labels and len(row.figures) == 1:
+            rival = _Rival(Cell(grid, row, 0), grid.section(row), name)
+            if rival.is_named(claim.near):
+                yield rival
 
 
 def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:

@@ -105,8 +105,11 @@ def _record_label(source: SourceText, offset: int) -> str:
 
 def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     """Such as `Team_seats`, by each number's position, where one line lists records of JSON."""
-    fields = enumerate(map(source.field_at, offsets))
-    items = {at: each for at, each in fields if each and each.record.name}
+    fields = {at: each for at, each in enumerate(map(source.field_at, offsets)) if each}
+    items = {at: each for at, each in fields.items() if each.record.name}
+    if not items:
+        # In `{'North': {'units': 5}}`, a record's key is all that names it.
+        return {at: _joined(e.record.key, e.key) for at, e in fields.items() if e.record.key}
     records = {each.record for each in items.values()}
     innermost = records - {outer for each in records for outer in islice(each.outwards(), 1, None)}
     texts = (set(_QUOTED.findall(source.index.text, each.start, each.end)) for each in innermost)
@@ -115,7 +118,8 @@ def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     is_shared = any(records_with[each.name] > 1 for each in records)
     if len(records) < 2 or is_shared:
         return {}
-    return {
-        at: "_".join([*each.record.name[:_LONGEST_NAME].split(), *each.key.split()])
-        for at, each in items.items()
-    }
+    return {at: _joined(each.record.name, each.key) for at, each in items.items()}
+
+
+def _joined(name: str, key: str) -> str:
+    return "_".join([*name[:_LONGEST_NAME].split(), *key.split()])
