@@ -38,7 +38,6 @@ LAYOUTS = {
     "a table": ("| {name} | {amount} |\n", HEADINGS + "{rows}| Total | {total} |"),
     "a table, total first": ("| {name} | {amount} |\n", HEADINGS + "| Total | {total} |\n{rows}"),
     "one sentence": ("{name} {amount}, ", "Revenue was {total} in total: {rows}and no more."),
-    "sentences": ("{name} took {amount}. ", "{rows}The total is {total}."),
 }
 each_layout = pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 
@@ -80,20 +79,34 @@ def test_fields_are_about_the_heading_above_them(heading, bullet):
     assert with_a_sign(answer(layout, (AMOUNTS[3], AMOUNTS[1]))) == [AMOUNTS[3]]
 
 
-def test_a_heading_does_not_name_an_item_that_no_other_heading_has():
+def test_a_heading_does_not_name_an_item_that_says_more_than_its_column():
     assert with_a_sign("### Alder\n- Orders: 25\n- Runner-up: $8,047.72") == []
 
 
-SECTIONS = (
-    "- Card 1: $8,954.40\n- Card 2: $4,139.58\n- Total of cards: {}\n"
-    "- Voucher 1: $8,047.72\n- Voucher 2: $4,510.01\n- Total of vouchers: $12,557.73"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Card 1: $8,954.40\n- Card 2: $4,139.58\n- Total of cards: $13,093.98\n"
+        "- Voucher 1: $8,047.72\n- Voucher 2: $4,510.01\n- Total of vouchers: $12,557.73",
+        "- Alder: $8,954.40\n- Birch: $4,139.58\n- Total cost: $7,112.30\n- Cedar: $8,047.72",
+        "**East**\nAlder: $8,954.40\nBirch: $4,139.58\n\n"
+        "**West**\nCedar: $8,047.72\nDamson: $4,510.01\n\n**Grand total:** $25,651.71",
+        "- Total cost: $7,112.30\n- Revenue:\n  - Alder: $8,954.40\n  - Birch: $4,139.58\n"
+        "  - Cedar: $8,047.72\n  - Damson: $4,510.01",
+        "- Pens: 10 × $895.44 = $8,954.40\n- Pads: 2 × $2,069.79 = $4,139.58\n"
+        "- Shipping: $4,510.01\n- Total: $17,603.99",
+    ],
 )
+def test_a_total_is_compared_only_with_its_own_rows(text):
+    costs = ran("costs.py", "total cost 7112.30\nprices 895.44 and 2069.79 for 10 and 2")
+    assert with_a_sign(text, costs) == []
 
 
-def test_each_section_has_its_own_total():
-    assert with_a_sign(SECTIONS.format("$13,093.98")) == []
-    script = ran("total.py", "total 26187.96")
-    assert with_a_sign(SECTIONS.format("$26,187.96"), script) == ["$26,187.96"]
+def test_a_total_is_checked_among_other_totals():
+    text = answer(("- {name}: {amount}\n", "{rows}\nTotal revenue: {total}\nTotal orders: 171"))
+    assert with_a_sign(text) == []
+    wrong = text.replace(TOTAL, DOUBLED)
+    assert with_a_sign(wrong, ran("total.py", "total 51303.42")) == [DOUBLED]
 
 
 def test_a_lone_total_may_be_of_either_plain_column():

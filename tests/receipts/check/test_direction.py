@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.receipts import runs
 from tests.receipts.scripted import query, read
 
 FILES = {
@@ -92,3 +93,21 @@ async def test_the_right_direction_gets_no_sign(signs_of, calls, answer):
 async def test_a_word_between_the_verb_and_its_figure_hides_no_direction(signs_of, words):
     signs = await signs_of(read("revenue.txt"), f"Revenue {words} 333.4.")
     assert signs["333.4"] == ("untraced", "the source has +333.4, which is a rise")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Alder's revenue fell by €333.40.",
+        "Alder **decreased** by **€333.40**.",
+        "Alder had the largest drop, at €333.40.",
+        "Alder had the biggest fall (€333.40).",
+        "Alder: 📉 €333.40",
+    ],
+)
+def test_a_fall_is_known_however_it_is_worded(answer):
+    source = "shop,revenue_eur,change_eur\nAlder,8954.40,{}\nBirch,4139.58,-120.70\n"
+    [fall] = runs.numbers(answer, runs.read("shops.csv", source.format("-333.40")))
+    [rise] = runs.numbers(answer, runs.read("shops.csv", source.format("333.40")))
+    assert (fall.status, fall.warnings) == ("traced", ())
+    assert "which is a rise" in rise.warnings[0]

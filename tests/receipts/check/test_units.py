@@ -121,3 +121,25 @@ def test_a_count_of_things_is_no_source_for_money(goal, flagged):
 async def test_a_house_number_is_no_source_for_money(signs_of, folder):
     (folder / "user.json").write_text('{"street": "218 Harbour Lane", "fare": 281}')
     assert list(await signs_of(read("user.json"), "You paid $218.")) == ["$218"]
+
+
+def verdicts(answer, text):
+    return [each.status for each in runs.numbers(answer, runs.read("shops.csv", text))]
+
+
+def test_the_scale_of_a_heading_must_be_that_of_the_source():
+    source = "shop,sales_thousands\nAlder,4367.5\nBirch,2211.4\n"
+    table = "| Shop | Sales ($ {}) |\n|-|-|\n| Alder | {} |"
+    assert verdicts(table.format("thousand", "4,367.5"), source) == ["traced"]
+    assert verdicts(table.format("million", "4.37"), source) == ["traced"]
+    assert verdicts(table.format("million", "4,367.5"), source) == ["untraced"]
+
+
+@pytest.mark.parametrize(
+    "opening", ["Sales in {}:\n- Alder: ", "- Alder sales ({}): ", "**Sales ({})**\n\n- Alder: "]
+)
+def test_a_list_may_name_its_currency_once(opening):
+    source = "shop,sales_eur,orders\nAlder,4367.50,847\nBirch,2211.40,612\n"
+    rest = "4,367.50, from 847 orders"
+    assert verdicts(opening.format("EUR") + rest, source) == ["traced", "traced"]
+    assert verdicts(opening.format("USD") + rest, source) == ["untraced", "traced"]

@@ -88,6 +88,8 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
     named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
     if (is_listed or match.origin.kind == "file") and any_of(NEGATIVE).search(named):
         return True
+    if direction_of(claim) < 0:
+        return True
     if cell is None:
         return False
     # A printed bill puts a minus before what it takes off, such as `Voucher -$25.00`.

@@ -6,18 +6,24 @@ not its own. A label that was only reworded is no fault.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.currencies import currency_names
 from tallystick.receipts.extract.dates import YEAR, has_a_date
-from tallystick.receipts.extract.direction_words import COMPARISON
+from tallystick.receipts.extract.direction_words import COMPARISON, direction_of
 from tallystick.receipts.extract.numerals import significant_digits
 from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
-from tallystick.receipts.extract.words import CONTRAST_WORDS, COUNT_WORDS, FILLER_WORDS, RATE_WORDS
+from tallystick.receipts.extract.words import (
+    CHANGE_WORDS,
+    CONTRAST_WORDS,
+    COUNT_WORDS,
+    FILLER_WORDS,
+    RATE_WORDS,
+)
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import Match
@@ -25,6 +31,8 @@ from tallystick.receipts.match.search import Match
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _LONGEST_SUBJECT = 3
+_DIFFERENCES = CHANGE_WORDS | terms("diff difference variance")
+_FRAME = " #=-*:[]"
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
@@ -94,12 +102,11 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     cell = match.cell
     if cell is None or not claim.near:
         return None
+    claim = _under_its_name(claim, cell)
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-    rivals = [
-        *_other_rows(claim, cell),
-        *_other_sections(claim, cell),
-        *_other_columns(claim, cell),
-    ]
+    rivals = [*_other_rows(claim, cell), *_other_columns(claim, cell)]
+    # A document's sections are worded more freely, and `misquotes` checks those.
+    rivals += _other_sections(claim, cell) if match.origin.kind == "script" else ()
     if any(_is_value_of(match.form, each.cell) for each in rivals):
         return None
     for rival in sorted(rivals, key=lambda each: len(each.cell.row.terms ^ cell.row.terms)):
@@ -112,6 +119,15 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
 def given_for_another(own_label: str, named: str, meant: str) -> str:
     """The contradiction's wording. `meant` is the figure of the label that the answer `named`."""
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
+
+
+def _under_its_name(claim: Claim, cell: Cell) -> Claim:
+    """`Revenue: 120` is about the `North` above it, if the two name just a column and a row."""
+    label, name = (
+        terms(each) - FILLER_WORDS for each in (claim.sentence.label, claim.sentence.parent)
+    )
+    is_a_field = label and label <= terms(cell.key) and name and all(_lines(cell, e) for e in name)
+    return replace(claim, left=f"{claim.sentence.parent} {claim.left}") if is_a_field else claim
 
 
 def _is_denied(claim: Claim, rival: _Rival) -> bool:
@@ -150,7 +166,7 @@ def _other_sections(claim: Claim, cell: Cell) -> Iterator[_Rival]:
         return
     for row in map(grid.row, _lines(cell, min(own.terms))[:_MOST_RIVALS]):
         if row.labels == own.labels and len(row.figures) == 1:
-            rival = _Rival(Cell(grid, row, 0), grid.section(row), name)
+            rival = _Rival(Cell(grid, row, 0), grid.section(row).strip(_FRAME), name.strip(_FRAME))
             if rival.is_named(claim.near):
                 yield rival
 
@@ -160,7 +176,9 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     # In `18 under budget`, the budget is only what the number is compared with.
     if COMPARISON.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
         return
-    if _is_spelt_out(cell.key, claim):
+    # In `revenue fell by 18`, the revenue is what changed, and the number is the change.
+    is_the_change = direction_of(claim) and terms(cell.key) & _DIFFERENCES
+    if is_the_change or _is_spelt_out(cell.key, claim):
         return
     touching = claim.near if claim.is_cell else _touching(claim)
     subject = touching | _before_the_row(claim, cell)

@@ -1,4 +1,4 @@
-"""A total that disagrees with the parts beside it, and is not the last row of their column.
+"""A total that disagrees with the parts beside it, where it does not plainly end their column.
 
 It is a contradiction where they are all the rows of a query's result. A script's or a file's only
 seem to be all there are, from the lines around them, so there it is a doubt.
@@ -32,9 +32,10 @@ def wrong_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
             continue
         sourced = [each for each in totals if each.cell]
         for total in sourced:
-            is_same_measure = total.claim.near & parts[0].claim.near or len(sourced) == 1
+            is_the_only_one = len(sourced) == 1 and _stands_apart(total, parts)
+            is_named = total.claim.near & parts[0].claim.near or _names_nothing(total)
             is_amount = "." in total.quantity.text or total.has_currency
-            if is_same_measure and is_amount and not may_differ(total, parts):
+            if (is_named or is_the_only_one) and is_amount and not may_differ(total, parts):
                 yield total, f"the rows beside it add up to {sum_of(parts):,}"
 
 
@@ -57,7 +58,7 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
     No total is their sum.
     """
     for block, around in blocks_of(numbers):
-        groups = _parts_in_prose(block) if block[0].claim.is_prose else _parts_listed(block, around)
+        groups = _in_sentences(block) if block[0].claim.is_prose else _in_columns(block, around)
         for parts, beside in (each for each in groups if len(each[0]) > 1):
             totals = list(filter(_is_total, beside))
             alike = [each for each in totals if each.match and _is_like(each, parts[0])]
@@ -65,32 +66,45 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
                 yield parts, alike, beside
 
 
-def _parts_in_prose(paragraph: list[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
-    """Those of one sentence, or of the whole paragraph. Their shares may stand between them."""
-    sentences = [list(each) for _, each in groupby(paragraph, lambda n: n.claim.sentence)]
-    for beside in [*sentences, paragraph] if len(sentences) > 1 else sentences:
-        yield [each for each in beside if not (_is_total(each) or each.is_percent)], beside
+def _in_sentences(paragraph: list[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
+    """The parts' shares may stand between them."""
+    for _, grouped in groupby(paragraph, lambda each: each.claim.sentence):
+        sentence = list(grouped)
+        yield [each for each in sentence if not (_is_total(each) or each.is_percent)], sentence
 
 
-def _parts_listed(
+def _in_columns(
     block: list[Traced], around: list[Traced]
 ) -> Iterator[tuple[list[Traced], list[Traced]]]:
-    """Those of one column. Its total may be in the prose, in its first row, or indented less."""
-    prose = [each for each in around if each.claim.is_prose or not _is_total(each)]
-    totals = [each for each in block if _is_total(each)]
+    """A column's total may stand apart from it, or be its first row, or be indented less."""
+    own_totals = list(filter(_is_total, block))
+    beside = [each for each in around if not _is_total(each) or _stands_apart(each, block)]
     for column in columns_of(block):
-        own = [each for each in totals if each.claim.place == column[0].claim.place]
-        if len(own) == 1 and not column[-1].claim.sentence.is_total:
-            yield [each for each in column if each not in own], [*prose, *own]
+        aligned = [each for each in own_totals if each.claim.alignment == column[0].claim.alignment]
+        if len(aligned) == 1 and _may_be_its_total(aligned[0], column):
+            yield [each for each in column if each is not aligned[0]], [*beside, *aligned]
         else:
-            yield column, prose
+            yield column, beside
+
+
+def _may_be_its_total(total: Traced, column: list[Traced]) -> bool:
+    """`totals` has checked the one that ends a list or a table."""
+    return _is_field(total) or (_names_nothing(total) and not column[-1].claim.sentence.is_total)
+
+
+def _stands_apart(total: Traced, block: list[Traced]) -> bool:
+    """The total row of the next table or list belongs to that one."""
+    is_outside = total.claim.sentence.block is not block[0].claim.sentence.block
+    return is_outside and (total.claim.is_prose or _is_field(total))
+
+
+def _is_field(number: Traced) -> bool:
+    return number.claim.sentence.block.kind == "fields"
 
 
 def _is_total(number: Traced) -> bool:
     claim = number.claim
     is_first = claim.column == 0
-    if not claim.is_prose:
-        return claim.sentence.is_total or (is_first and bool(_TOTAL_AFTER.match(claim.right)))
     words = claim.opening if is_first and _IN_TOTAL.fullmatch(claim.opening) else claim.left
     # In `460 in total: North 120`, the words belong to the number before.
     start = after.end() if not is_first and (after := _TOTAL_AFTER.match(words)) else 0
@@ -98,7 +112,12 @@ def _is_total(number: Traced) -> bool:
     # One that its source calls a total needs no such word, if it leads straight into its parts.
     cell = number.cell
     leads_in = _COLON.fullmatch(claim.right) and cell and _TOTAL_BEFORE.search(cell.key)
-    return bool(is_called_so or leads_in)
+    return bool(is_called_so or leads_in or _TOTAL_BEFORE.search(claim.sentence.label))
+
+
+def _names_nothing(total: Traced) -> bool:
+    """As a bare `Total` does, unlike `Total cost`. A table's heading speaks for every row."""
+    return total.claim.near - terms(total.quantity.heading) <= FILLER_WORDS | _TOTAL_WORDS
 
 
 def _is_like(total: Traced, part: Traced) -> bool:

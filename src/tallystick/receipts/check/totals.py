@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from tallystick.receipts.extract.words import PARTIAL, SHARE, any_of
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
@@ -14,13 +14,13 @@ _MOST_SUBTOTALS = 10
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """Lines with no bullets may be unrelated facts, so `stated_totals` asks more of those."""
     for block, _ in blocks_of(numbers):
-        columns = columns_of(block) if not block[0].claim.is_prose else []
+        is_one_series = block[0].claim.sentence.block.kind in ("list", "table")
+        columns = columns_of(block) if is_one_series else []
         for column in columns:
-            totals = [at for at, each in enumerate(column) if each.claim.sentence.is_total]
-            for at in totals[-_MOST_SUBTOTALS:]:
-                if not _is_of_another_column(column[at], column, columns):
-                    yield from _wrong_total(column[:at], column[at])
+            if column[-1].claim.sentence.is_total and not _totals_another(column[-1], columns):
+                yield from _wrong_total(column)
             yield from _wrong_shares(column, columns)
 
 
@@ -28,7 +28,7 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
     columns: dict[object, list[Traced]] = {}
     for number in (each for each in block if not each.claim.is_heading):
         claim, numeral = number.claim, number.quantity.numeral
-        key = (claim.place, claim.sentence.indent, numeral.currency)
+        key = (claim.alignment, claim.sentence.indent, numeral.currency)
         columns.setdefault(key, []).append(number)
     return [
         column
@@ -37,18 +37,16 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
     ]
 
 
-def _is_of_another_column(total: Traced, own: list[Traced], columns: list[list[Traced]]) -> bool:
-    """Under items such as `25 orders, 340`, a lone figure may be the total of either."""
-    if total.claim.is_cell:
+def _totals_another(total: Traced, columns: list[list[Traced]]) -> bool:
+    """Under items such as `25 orders, 340`, a lone plain figure may be the total of either."""
+    if total.claim.is_cell or total.has_currency:
         return False
-    before = (row for row in reversed(own) if row.claim.sentence.start < total.claim.sentence.start)
-    section = {e.claim.sentence for e in takewhile(lambda e: not e.claim.sentence.is_total, before)}
-    others = (c for c in columns if all(e.claim.sentence is not total.claim.sentence for e in c))
-    sections = ([each for each in other if each.claim.sentence in section] for other in others)
-    return any(len(rows) > 1 and adds_up(rows, total) for rows in sections)
+    without_a_total = (each for each in columns if not each[-1].claim.sentence.is_total)
+    return any(adds_up(column, total) for column in without_a_total)
 
 
-def _wrong_total(above: list[Traced], total: Traced) -> Iterator[Finding]:
+def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
+    *above, total = column
     rows = [each for each in above if not each.claim.sentence.is_total]
     if len(rows) < 2:
         return

@@ -9,6 +9,7 @@ from tallystick.receipts.extract.currencies import currency_codes, currency_name
 from tallystick.receipts.extract.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.units import UNIT_WORD, unit_named, unit_word_of
+from tallystick.receipts.extract.value_ranges import scales_named
 from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origins import Origin
@@ -18,6 +19,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
+_IN_A_CURRENCY = re.compile(r"(?:\bin |\()([^\s()*:]+)[)*:\s]*\Z")
 _BESIDE = 5
 _WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000
@@ -34,6 +36,7 @@ class Units:
             self._wrong_currency(claim, match)
             or self._wrong_unit(claim, match)
             or _count_as_money(claim, match)
+            or _wrong_scale(claim, match)
         )
 
     def wrong_sums(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -47,7 +50,7 @@ class Units:
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
-        mine = quantity.currencies
+        mine = quantity.currencies or _currency_above(claim, match)
         if not mine or quantity.numeral.percent:
             return None
         is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
@@ -99,6 +102,23 @@ class Units:
             in_code = currency_names(" ".join([origin.detail, *code, text if code else ""]))
             found |= {name for name in in_code if name.isalpha() or origin.kind != "script"}
         return found
+
+
+def _wrong_scale(claim: Claim, match: Match) -> str | None:
+    """The digits of a column in thousands stand unchanged under a heading in millions."""
+    key = match.cell.key if match.cell else ""
+    mine, theirs = scales_named(claim.quantity.heading), scales_named(key)
+    is_copied = claim.quantity.numeral.unscaled == match.numeral.value
+    is_wrong = is_copied and mine and theirs and mine.isdisjoint(theirs)
+    return f'the source gives it under "{key}", which is another scale' if is_wrong else None
+
+
+def _currency_above(claim: Claim, match: Match) -> set[str]:
+    """As `Revenue in USD:` gives it for a list. Only what the source has as money is meant."""
+    sentence = claim.sentence
+    said = _IN_A_CURRENCY.search(sentence.label) or _IN_A_CURRENCY.search(sentence.block.lead)
+    is_meant = said and not claim.is_prose and _own_currency(match)
+    return currency_names(said[1]) if said and is_meant else set()
 
 
 def _only_adds(number: Traced) -> bool:

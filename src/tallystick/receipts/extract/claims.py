@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from tallystick.receipts.extract.layout import BULLET, Sentence, sentences
 from tallystick.receipts.extract.quantities import Quantity
@@ -23,7 +24,15 @@ _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
 _ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
 _WORD = re.compile(r"[^\W\d_]+")
 _REACH = 200
-_MOST_WORDS_IN_A_ROW = 4
+_MOST_WORDS_IN_AN_ITEM = 4
+
+
+class Alignment(NamedTuple):
+    """What the numbers of one column share. `$120 (35%)` stands in two columns."""
+
+    column: int
+    is_percent: bool
+    is_priced: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +40,7 @@ class Claim:
     """`left` and `right` are its own words on either side, up to a clause's end or another number.
 
     `column` counts the cells before it in a table's row, and otherwise the numbers before it. The
-    items of a list need not have the same numbers, so there they line up by `list_column`.
+    items of a list need not have the same numbers, so `alignment` says which stand in one column.
     """
 
     quantity: Quantity
@@ -42,11 +51,10 @@ class Claim:
     list_column: int | None = None
 
     @property
-    def place(self) -> tuple[int, bool, bool]:
-        """What the numbers of one column share. `$120 (35%)` stands in two columns."""
+    def alignment(self) -> Alignment:
         numeral = self.quantity.numeral
         column = self.column if self.list_column is None else self.list_column
-        return column, numeral.percent, bool(numeral.currency) and not self.is_cell
+        return Alignment(column, numeral.percent, bool(numeral.currency) and not self.is_cell)
 
     @property
     def is_cell(self) -> bool:
@@ -61,6 +69,10 @@ class Claim:
         return self.sentence.is_heading
 
     @property
+    def is_result(self) -> bool:
+        return not self.is_cell and self.left.strip(" *").endswith("=")
+
+    @property
     def opening(self) -> str:
         """Its sentence, up to the number."""
         return self.sentence.text[: self.quantity.numeral.start - self.sentence.start]
@@ -68,8 +80,7 @@ class Claim:
     @cached_property
     def near(self) -> Terms:
         """The words that say what it is."""
-        sentence = self.sentence
-        own = (sentence.record, sentence.label, self.quantity.heading, self.left, self.right)
+        own = (self.sentence.label, self.quantity.heading, self.left, self.right)
         return terms(" | ".join(own))
 
     @cached_property
@@ -119,8 +130,8 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
 def _in_their_block(claims: list[Claim], text: str) -> Iterator[Claim]:
     """Only a list of short items has columns. One of whole sentences is more like prose."""
     by_sentence = {key: list(own) for key, own in groupby(claims, lambda claim: claim.sentence)}
-    has_columns = claims[0].sentence.block.kind == "list" and all(
-        len(_WORD.findall(_after_the_label(each))) <= _MOST_WORDS_IN_A_ROW for each in by_sentence
+    has_columns = claims[0].sentence.block.kind in ("list", "fields") and all(
+        len(_WORD.findall(_after_the_label(each))) <= _MOST_WORDS_IN_AN_ITEM for each in by_sentence
     )
     for own in by_sentence.values():
         paired = _paired_respectively(own, text)
@@ -130,13 +141,18 @@ def _in_their_block(claims: list[Claim], text: str) -> Iterator[Claim]:
 def _lined_up(claims: list[Claim]) -> list[Claim]:
     """An item's amounts, percentages and plain numbers are each counted apart.
 
-    Those of its label count last, so that the 340 of `Store 2: 340` stands above `Total: 900`.
+    A result after `=` counts first. Those of its label count last, so that the 340 of
+    `Store 2: 340` stands above `Total: 900`.
     """
     item = claims[0].sentence
     label_end = item.start + len(item.text) - len(_after_the_label(item))
+
+    def order(claim: Claim) -> tuple[bool, bool]:
+        return not claim.is_result, claim.quantity.numeral.start < label_end
+
     columns, seen = {}, Counter[tuple[bool, bool]]()
-    for claim in sorted(claims, key=lambda each: each.quantity.numeral.start < label_end):
-        kind = claim.place[1:]
+    for claim in sorted(claims, key=order):
+        kind = claim.alignment.is_percent, claim.alignment.is_priced
         columns[claim] = seen[kind]
         seen[kind] += 1
     return [replace(claim, list_column=columns[claim]) for claim in claims]

@@ -67,11 +67,11 @@ def stems(text: str) -> Terms:
 
 def column_of(number: Traced) -> object:
     """In the answer's table or list."""
-    claim = number.claim
-    column, *kind = claim.place
+    claim, alignment = number.claim, number.claim.alignment
     # The items of a list may each work their result out from a different number of figures.
-    is_result = not claim.is_cell and claim.left.strip(" *").endswith("=")
-    return claim.sentence.block, claim.sentence.indent, "=" if is_result else column, *kind
+    is_apart = claim.is_result and claim.list_column is None
+    column = alignment._replace(column=-1) if is_apart else alignment
+    return claim.sentence.block, claim.sentence.indent, column
 
 
 def home_of(number: Traced) -> object:
