@@ -93,12 +93,16 @@ def test_a_heading_does_not_name_an_item_that_says_more_than_its_column():
         "**West**\nCedar: $8,047.72\nDamson: $4,510.01\n\n**Grand total:** $25,651.71",
         "- Total cost: $7,112.30\n- Revenue:\n  - Alder: $8,954.40\n  - Birch: $4,139.58\n"
         "  - Cedar: $8,047.72\n  - Damson: $4,510.01",
+        "- Alder: 10 at $895.44, $8,954.40\n- Birch: $4,139.58\n- Total: $13,093.98",
+        "- Alder: $8,954.40\n- Birch: $4,139.58\n- All other shops: $7,112.30",
         "- Pens: 10 × $895.44 = $8,954.40\n- Pads: 2 × $2,069.79 = $4,139.58\n"
         "- Shipping: $4,510.01\n- Total: $17,603.99",
     ],
 )
 def test_a_total_is_compared_only_with_its_own_rows(text):
-    costs = ran("costs.py", "total cost 7112.30\nprices 895.44 and 2069.79 for 10 and 2")
+    costs = ran(
+        "costs.py", "total cost 7112.30\npaid 13093.98\nprices 895.44 and 2069.79 for 10 and 2"
+    )
     assert with_a_sign(text, costs) == []
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from tallystick.receipts.extract.words import PARTIAL, SHARE, any_of
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
@@ -19,7 +19,7 @@ def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
         is_one_series = block[0].claim.sentence.block.kind in ("list", "table")
         columns = columns_of(block) if is_one_series else []
         for column in columns:
-            if column[-1].claim.sentence.is_total and not _totals_another(column[-1], columns):
+            if column[-1].claim.sentence.is_total and not _is_sum_of_items(column[-1], block):
                 yield from _wrong_total(column)
             yield from _wrong_shares(column, columns)
 
@@ -37,12 +37,14 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
     ]
 
 
-def _totals_another(total: Traced, columns: list[list[Traced]]) -> bool:
-    """Under items such as `25 orders, 340`, a lone plain figure may be the total of either."""
-    if total.claim.is_cell or total.has_currency:
-        return False
-    without_a_total = (each for each in columns if not each[-1].claim.sentence.is_total)
-    return any(adds_up(column, total) for column in without_a_total)
+def _is_sum_of_items(total: Traced, block: list[Traced]) -> bool:
+    """A list's items need not line up. Each may add its first figure or its last, at any depth."""
+    kind = total.is_percent, total.has_currency
+    like = (each for each in block if (each.is_percent, each.has_currency) == kind)
+    by_item = groupby(like, lambda each: each.claim.sentence)
+    items = [list(figures) for item, figures in by_item if not item.is_total]
+    ends = ([figures[end] for figures in items] for end in (0, -1))
+    return not total.claim.is_cell and any(adds_up(rows, total) for rows in ends)
 
 
 def _wrong_total(column: list[Traced]) -> Iterator[Finding]:

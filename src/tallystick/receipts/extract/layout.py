@@ -22,7 +22,7 @@ _FIELD = re.compile(
     r"(?P<label>[^:=|#\t]{1,60}?)(?::[*_]* | [=–—] | ?\.{3,} ?|\t|  )"
     r" *[^\w\s]{0,4}(?:[A-Z]{3} )?(?P<rest>[0-9][^:=|]{0,40})"
 )
-_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w)|\W*together\W*\Z", re.IGNORECASE)
+_TOTAL = re.compile(rf"\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?!\w| other)|\W*together\W*\Z", re.IGNORECASE)
 _RULE = re.compile(r"[\s|:-]+")
 _BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _LONGEST_LEAD = 200
