@@ -39,12 +39,14 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
 
 def _is_sum_of_items(total: Traced, block: list[Traced]) -> bool:
     """A list's items need not line up. Each may add its first figure or its last, at any depth."""
+    if total.claim.is_cell:
+        return False
     kind = total.is_percent, total.has_currency
     like = (each for each in block if (each.is_percent, each.has_currency) == kind)
     by_item = groupby(like, lambda each: each.claim.sentence)
     items = [list(figures) for item, figures in by_item if not item.is_total]
     ends = ([figures[end] for figures in items] for end in (0, -1))
-    return not total.claim.is_cell and any(adds_up(rows, total) for rows in ends)
+    return any(adds_up(rows, total) for rows in ends)
 
 
 def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
