@@ -145,3 +145,21 @@ def test_a_row_is_known_however_a_script_prints_it(output):
     assert (right.status, right.warnings) == ("traced", ())
     assert wrong.status == "untraced"
     assert "Birch" in wrong.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("output", "text"),
+    [
+        (
+            "Overall\nAverage salary: 68420.50\n\nEngineering\nAverage salary: 91250.75",
+            "Engineering pays well above the company's average salary of $68,420.50.",
+        ),
+        (PRINTED["pandas, with its index"], "One led. It beat Birch with revenue of $8,954.40."),
+        (
+            "{'order': {'subtotal': 148.5, 'total': 161.45}, 'shipping': {'total': 12.95}}",
+            "Including shipping you pay $161.45.",
+        ),
+    ],
+)
+def test_another_row_may_be_named_beside_a_right_figure(output, text):
+    assert [each.status for each in numbers(text, ran("shops.py", output))] == ["traced"]

@@ -100,9 +100,6 @@ async def test_a_word_between_the_verb_and_its_figure_hides_no_direction(signs_o
     [
         "Alder's revenue fell by €333.40.",
         "Alder **decreased** by **€333.40**.",
-        "Alder had the largest drop, at €333.40.",
-        "Alder had the biggest fall (€333.40).",
-        "Alder: 📉 €333.40",
     ],
 )
 def test_a_fall_is_known_however_it_is_worded(answer):
@@ -111,3 +108,19 @@ def test_a_fall_is_known_however_it_is_worded(answer):
     [rise] = runs.numbers(answer, runs.read("shops.csv", source.format("333.40")))
     assert (fall.status, fall.warnings) == ("traced", ())
     assert "which is a rise" in rise.warnings[0]
+
+
+def test_the_largest_drop_needs_no_minus_sign():
+    source = runs.read("shops.csv", "shop,change\nAlder,-333.40\nBirch,120.70\n")
+    assert runs.untraced("Alder had the largest drop, at 333.40.", source) == []
+
+
+def test_a_change_is_still_told_from_another_change():
+    source = runs.read("shops.csv", "shop,revenue_growth,profit_growth\nAlder,12.4,3.8\n")
+    assert runs.untraced("Alder's revenue grew 3.8%.", source) == ["3.8%"]
+
+
+@pytest.mark.parametrize(("measure", "wrong"), [("price", ["111"]), ("rank", [])])
+def test_a_rank_goes_up_as_its_number_goes_down(measure, wrong):
+    source = runs.read("shops.csv", f"shop,old_{measure},new_{measure}\nAlder,148,37\n")
+    assert runs.untraced("Alder began at 148 and is now at 37, up 111.", source) == wrong

@@ -56,3 +56,10 @@ def test_a_unit_price_above_its_amount_is_no_term_of_the_total():
 )
 async def test_a_right_total_or_that_of_a_selection_gets_no_sign(signs_of, calls, answer):
     assert await signs_of(*calls, answer) == {}
+
+
+async def test_a_total_of_another_measure_is_not_that_of_the_rows(signs_of, folder):
+    (folder / "costs.csv").write_text("shop,cost\nLeeds,500.40\nYork,310.20\n")
+    calls = query("FROM 'costs.csv'"), query("SELECT sum(total) AS revenue FROM 'orders.csv'")
+    answer = "Cost by shop:\n- Leeds: $500.40\n- York: $310.20\n\nTotal revenue: $2,328.60"
+    assert await signs_of(*calls, answer) == {}

@@ -133,13 +133,3 @@ def test_the_scale_of_a_heading_must_be_that_of_the_source():
     assert verdicts(table.format("thousand", "4,367.5"), source) == ["traced"]
     assert verdicts(table.format("million", "4.37"), source) == ["traced"]
     assert verdicts(table.format("million", "4,367.5"), source) == ["untraced"]
-
-
-@pytest.mark.parametrize(
-    "opening", ["Sales in {}:\n- Alder: ", "- Alder sales ({}): ", "**Sales ({})**\n\n- Alder: "]
-)
-def test_a_list_may_name_its_currency_once(opening):
-    source = "shop,sales_eur,orders\nAlder,4367.50,847\nBirch,2211.40,612\n"
-    rest = "4,367.50, from 847 orders"
-    assert verdicts(opening.format("EUR") + rest, source) == ["traced", "traced"]
-    assert verdicts(opening.format("USD") + rest, source) == ["untraced", "traced"]

@@ -78,7 +78,8 @@ def _stages(one: Traced, other: Traced) -> tuple[tuple[int], tuple[int]] | None:
     if not (one.cell and other.cell and one.cell.row is other.cell.row):
         return None
     mine, theirs = terms(one.cell.heading), terms(other.cell.heading)
-    for earlier, later in STAGES:
+    # A rank goes up when its number goes down.
+    for earlier, later in STAGES if mine.isdisjoint({"rank", "position", "place"}) else ():
         if mine ^ theirs == {earlier, later}:
             return (int(later in mine),), (int(later in theirs),)
     return None

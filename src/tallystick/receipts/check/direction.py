@@ -42,6 +42,7 @@ _CHANGE = re.compile(
     )
 )
 _SUBTRACTION = re.compile(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
+_A_FALL_AT = re.compile(rf"est (?:{FELL}), at [*]*\Z")
 _AMOUNT_WORDS = {"amount", "value", "total", "sum", "eur", "usd", "gbp"}
 _COLUMN_ROWS = 30
 
@@ -88,7 +89,7 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
     named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
     if (is_listed or match.origin.kind == "file") and any_of(NEGATIVE).search(named):
         return True
-    if direction_of(claim) < 0:
+    if direction_of(claim) < 0 or _A_FALL_AT.search(claim.quantity.before):
         return True
     if cell is None:
         return False
@@ -121,10 +122,10 @@ def is_a_level(match: Match) -> bool:
 
 def _is_signed(cell: Cell) -> bool:
     """In a column that has falls as negative figures, a positive one is a rise."""
-    if not terms(cell.key).isdisjoint(CHANGE_WORDS):
-        return True
     if any_of(FELL).search(cell.key.replace("_", " ")):
         return False
+    if not terms(cell.key).isdisjoint(CHANGE_WORDS):
+        return True
     if cell.row.is_table or cell.heading:
         return min(_column(cell), default=0) < 0
     # As in `growth: Germany -0.3, Spain 2.7`, where the first label speaks for the line.

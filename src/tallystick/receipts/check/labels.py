@@ -23,6 +23,8 @@ from tallystick.receipts.extract.words import (
     COUNT_WORDS,
     FILLER_WORDS,
     RATE_WORDS,
+    TOTAL,
+    any_of,
 )
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.rows import Row
@@ -35,6 +37,7 @@ _DIFFERENCES = CHANGE_WORDS | terms("diff difference variance")
 _FRAME = " #=-*:[]"
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
+_COMPARED_WITH = re.compile(r"\b(?:beats?|trail(?:s|ed)|ahead of|behind)((?: \S+){1,3})")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
@@ -126,14 +129,18 @@ def _under_its_name(claim: Claim, cell: Cell) -> Claim:
     label, name = (
         terms(each) - FILLER_WORDS for each in (claim.sentence.label, claim.sentence.parent)
     )
-    is_a_field = label and label <= terms(cell.key) and name and all(_lines(cell, e) for e in name)
-    return replace(claim, left=f"{claim.sentence.parent} {claim.left}") if is_a_field else claim
+    is_a_field = label and terms(claim.left) - FILLER_WORDS == label <= terms(cell.key)
+    if is_a_field and name and all(_lines(cell, each) for each in name):
+        return replace(claim, left=f"{claim.sentence.parent} {claim.left}")
+    return claim
 
 
 def _is_denied(claim: Claim, rival: _Rival) -> bool:
     """After `no`, a label names what a figure is not about, unless it is `no shows` itself."""
     # In `it grew in 2024 from 120`, the figure is that of the period before.
     if claim.left.strip(" *").endswith(" from") and has_a_date(" ".join(rival.terms).title()):
+        return True
+    if (beaten := _COMPARED_WITH.search(claim.left)) and rival.terms <= terms(beaten[1]):
         return True
     # In `North is ahead: 120 units`, the clause before the colon denies nothing that follows.
     is_named_next = claim.is_prose and ": " in claim.left and rival.terms <= terms(claim.right)
@@ -162,7 +169,10 @@ def _other_rows(claim: Claim, cell: Cell) -> Iterator[_Rival]:
 def _other_sections(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     """A script may print the same lines, such as `Revenue: 120`, under each of several names."""
     grid, own = cell.grid, cell.row
-    if own.is_table or len(own.figures) > 1 or not own.terms or not (name := grid.section(own)):
+    if own.is_table or len(own.figures) > 1 or not resemble(own.terms, claim.around):
+        return
+    # The figure for the whole is often given beside the names of its parts.
+    if not (name := grid.section(own)) or any_of(TOTAL).search(name):
         return
     for row in map(grid.row, _lines(cell, min(own.terms))[:_MOST_RIVALS]):
         if row.labels == own.labels and len(row.figures) == 1:
@@ -176,9 +186,7 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
     # In `18 under budget`, the budget is only what the number is compared with.
     if COMPARISON.match(claim.right) or terms(claim.quantity.heading) & {"against", "vs"}:
         return
-    # In `revenue fell by 18`, the revenue is what changed, and the number is the change.
-    is_the_change = direction_of(claim) and terms(cell.key) & _DIFFERENCES
-    if is_the_change or _is_spelt_out(cell.key, claim):
+    if _is_spelt_out(cell.key, claim):
         return
     touching = claim.near if claim.is_cell else _touching(claim)
     subject = touching | _before_the_row(claim, cell)
@@ -195,7 +203,8 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
                     continue
             rival = _Rival(other, key, own_key)
             words = subject if "." in cell.text and "." in other.text else touching
-            if rival.is_named(words) and not (rival.is_only_a_unit or _is_vague(claim, rival)):
+            is_excused = rival.is_only_a_unit or _is_what_changed(claim, rival)
+            if rival.is_named(words) and not (is_excused or _is_vague(claim, rival)):
                 yield rival
 
 
@@ -214,6 +223,12 @@ def _before_the_row(claim: Claim, cell: Cell) -> Terms:
     while words and terms(words[-1]) <= passed_over:
         words.pop()
     return terms(" ".join(words)) if len(words) <= _LONGEST_SUBJECT else frozenset()
+
+
+def _is_what_changed(claim: Claim, rival: _Rival) -> bool:
+    """In `revenue fell by 18`, the number is from the column of changes, and not of revenue."""
+    own, other = (terms(each) & _DIFFERENCES for each in (rival.own_label, rival.label))
+    return bool(own and not other and direction_of(claim))
 
 
 def _is_vague(claim: Claim, rival: _Rival) -> bool:

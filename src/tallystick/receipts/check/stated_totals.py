@@ -32,7 +32,8 @@ def wrong_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
             continue
         sourced = [each for each in totals if each.cell]
         for total in sourced:
-            is_the_only_one = len(sourced) == 1 and _stands_apart(total, parts)
+            is_apart = _stands_apart(total, parts) and not _names_other_measures(total, parts[0])
+            is_the_only_one = len(sourced) == 1 and is_apart and not _is_field(parts[0])
             is_named = total.claim.near & parts[0].claim.near or _names_nothing(total)
             is_amount = "." in total.quantity.text or total.has_currency
             if (is_named or is_the_only_one) and is_amount and not may_differ(total, parts):
@@ -89,7 +90,12 @@ def _in_columns(
 
 def _may_be_its_total(total: Traced, column: list[Traced]) -> bool:
     """`totals` has checked the one that ends a list or a table."""
-    return _is_field(total) or (_names_nothing(total) and not column[-1].claim.sentence.is_total)
+    own, last = total.claim.sentence, column[-1].claim.sentence
+    # After the total, `Of which paid:` leads into only some of its rows.
+    is_narrowed = (
+        own.start < last.start and last.parent != own.parent and last.parent not in own.text
+    )
+    return _is_field(total) or (_names_nothing(total) and not (last.is_total or is_narrowed))
 
 
 def _stands_apart(total: Traced, block: list[Traced]) -> bool:
@@ -113,6 +119,16 @@ def _is_total(number: Traced) -> bool:
     cell = number.cell
     leads_in = _COLON.fullmatch(claim.right) and cell and _TOTAL_BEFORE.search(cell.key)
     return bool(is_called_so or leads_in or _TOTAL_BEFORE.search(claim.sentence.label))
+
+
+def _names_other_measures(total: Traced, part: Traced) -> bool:
+    """As `Total revenue` and `North cost` do, where each is from a column of that name."""
+    mine, theirs = (
+        terms(each.cell.key if each.cell else "") - FILLER_WORDS for each in (total, part)
+    )
+    return bool(mine & total.claim.near and theirs & part.claim.around) and not resemble(
+        mine, theirs
+    )
 
 
 def _names_nothing(total: Traced) -> bool:

@@ -19,7 +19,6 @@ from tallystick.receipts.match.traced import Finding, Traced
 _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
-_IN_A_CURRENCY = re.compile(r"(?:\bin |\()([^\s()*:]+)[)*:\s]*\Z")
 _BESIDE = 5
 _WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000
@@ -50,7 +49,7 @@ class Units:
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
-        mine = quantity.currencies or _currency_above(claim, match)
+        mine = quantity.currencies
         if not mine or quantity.numeral.percent:
             return None
         is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
@@ -108,17 +107,10 @@ def _wrong_scale(claim: Claim, match: Match) -> str | None:
     """The digits of a column in thousands stand unchanged under a heading in millions."""
     key = match.cell.key if match.cell else ""
     mine, theirs = scales_named(claim.quantity.heading), scales_named(key)
-    is_copied = claim.quantity.numeral.unscaled == match.numeral.value
+    numeral = claim.quantity.numeral
+    is_copied = numeral.unscaled == match.numeral.value != 0 and not numeral.scale
     is_wrong = is_copied and mine and theirs and mine.isdisjoint(theirs)
     return f'the source gives it under "{key}", which is another scale' if is_wrong else None
-
-
-def _currency_above(claim: Claim, match: Match) -> set[str]:
-    """As `Revenue in USD:` gives it for a list. Only what the source has as money is meant."""
-    sentence = claim.sentence
-    said = _IN_A_CURRENCY.search(sentence.label) or _IN_A_CURRENCY.search(sentence.block.lead)
-    is_meant = said and not claim.is_prose and _own_currency(match)
-    return currency_names(said[1]) if said and is_meant else set()
 
 
 def _only_adds(number: Traced) -> bool:

@@ -26,14 +26,12 @@ _WITH_AN_OBJECT = re.compile(
     rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
     rf"(?= by ){_BY}"
 )
-_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
+_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
 _DIRECTION = rf"(?:(?P<fell>{FELL})|{ROSE})\b"
 _VERB = re.compile(rf"(?i)\b{_DIRECTION}")
 _BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
-_RANKED = rf"(?i)\b(?:larg|bigg|small|steep|sharp)est {_DIRECTION}(?:,? at | \(|: | was )\Z"
 _AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
 _UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
-_REACH = 60
 
 
 def direction_of(claim: Claim) -> int:
@@ -47,8 +45,7 @@ def direction_of(claim: Claim) -> int:
     if not after and claim.quantity.unit:
         # In `a 58 MB increase`, the unit stands between the number and its word.
         after = re.match(_AFTER, _UNIT.sub("", claim.right))
-    before = re.search(_BEFORE, claim.left.replace("*", ""))
-    found = before or re.search(_RANKED, claim.opening[-_REACH:].replace("*", "")), after
+    found = re.search(_BEFORE, claim.left.replace("*", "")), after
     return min((-1 if each["fell"] else 1 for each in found if each), default=0)
 
 

@@ -118,11 +118,20 @@ def _with_parents(found: list[Sentence]) -> Iterator[Sentence]:
     for block, own in groupby(found, lambda each: each.block):
         enclosing: list[Sentence] = []
         for item in own:
-            while enclosing and enclosing[-1].indent >= item.indent:
+            while enclosing and not _encloses(enclosing[-1], item):
                 enclosing.pop()
             above = BULLET.sub("", enclosing[-1].text, count=1) if enclosing else block.lead
             yield replace(item, parent=above[:_LONGEST_LEAD]) if block.kind == "list" else item
             enclosing.append(item)
+
+
+def _encloses(outer: Sentence, item: Sentence) -> bool:
+    """An item with no figure may head those after it, though they are not indented."""
+    if outer.indent != item.indent:
+        return outer.indent < item.indent
+    return any(map(str.isdigit, item.text)) and not any(
+        map(str.isdigit, outer.text[:_LONGEST_LEAD])
+    )
 
 
 def _sentences_of(line: str, start: int, block: Block) -> Iterator[Sentence]:

@@ -165,15 +165,7 @@ CURRENCY_WORDS = _set("dollar euro pound buck franc rupee peso crown real")
 EARLIER = _either(
     r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"
 )
-STAGES = (
-    ("before", "after"),
-    ("old", "new"),
-    ("prior", "current"),
-    ("current", "proposed"),
-    ("first", "last"),
-    ("start", "end"),
-    ("opening", "closing"),
-)
+STAGES = (("before", "after"), ("old", "new"), ("prior", "current"), ("current", "proposed"))
 """Pairs of headings, the earlier one first."""
 
 DECIMAL_COMMA_LANGUAGE = _either(
