@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE, STAGES
+from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MONTHS, MORE, RANK_WORDS, STAGES
 from tallystick.receipts.match.traced import Finding, Traced
 
 _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
@@ -78,8 +78,9 @@ def _stages(one: Traced, other: Traced) -> tuple[tuple[int], tuple[int]] | None:
     if not (one.cell and other.cell and one.cell.row is other.cell.row):
         return None
     mine, theirs = terms(one.cell.heading), terms(other.cell.heading)
-    # A rank goes up when its number goes down.
-    for earlier, later in STAGES if mine.isdisjoint({"rank", "position", "place"}) else ():
+    if mine & RANK_WORDS:
+        return None
+    for earlier, later in STAGES:
         if mine ^ theirs == {earlier, later}:
             return (int(later in mine),), (int(later in theirs),)
     return None

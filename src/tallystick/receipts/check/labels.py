@@ -18,9 +18,10 @@ from tallystick.receipts.extract.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.units import unit_named
 from tallystick.receipts.extract.words import (
-    CHANGE_WORDS,
+    BEATS,
     CONTRAST_WORDS,
     COUNT_WORDS,
+    DIFFERENCE_WORDS,
     FILLER_WORDS,
     RATE_WORDS,
     TOTAL,
@@ -33,11 +34,10 @@ from tallystick.receipts.match.search import Match
 _MOST_RIVALS = 40
 _NEIGHBOURS = 60
 _LONGEST_SUBJECT = 3
-_DIFFERENCES = CHANGE_WORDS | terms("diff difference variance")
 _FRAME = " #=-*:[]"
 _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
-_COMPARED_WITH = re.compile(r"\b(?:beats?|trail(?:s|ed)|ahead of|behind)((?: \S+){1,3})")
+_BEATEN = re.compile(rf"\b(?:{BEATS})((?: \S+){{1,3}})")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
@@ -126,9 +126,10 @@ def given_for_another(own_label: str, named: str, meant: str) -> str:
 
 def _under_its_name(claim: Claim, cell: Cell) -> Claim:
     """`Revenue: 120` is about the `North` above it, if the two name just a column and a row."""
-    label, name = (
-        terms(each) - FILLER_WORDS for each in (claim.sentence.label, claim.sentence.parent)
-    )
+    if not claim.sentence.parent:
+        return claim
+    label = terms(claim.sentence.label) - FILLER_WORDS
+    name = terms(claim.sentence.parent) - FILLER_WORDS
     is_a_field = label and terms(claim.left) - FILLER_WORDS == label <= terms(cell.key)
     if is_a_field and name and all(_lines(cell, each) for each in name):
         return replace(claim, left=f"{claim.sentence.parent} {claim.left}")
@@ -140,7 +141,7 @@ def _is_denied(claim: Claim, rival: _Rival) -> bool:
     # In `it grew in 2024 from 120`, the figure is that of the period before.
     if claim.left.strip(" *").endswith(" from") and has_a_date(" ".join(rival.terms).title()):
         return True
-    if (beaten := _COMPARED_WITH.search(claim.left)) and rival.terms <= terms(beaten[1]):
+    if (beaten := _BEATEN.search(claim.left)) and rival.terms <= terms(beaten[1]):
         return True
     # In `North is ahead: 120 units`, the clause before the colon denies nothing that follows.
     is_named_next = claim.is_prose and ": " in claim.left and rival.terms <= terms(claim.right)
@@ -203,8 +204,7 @@ def _other_columns(claim: Claim, cell: Cell) -> Iterator[_Rival]:
                     continue
             rival = _Rival(other, key, own_key)
             words = subject if "." in cell.text and "." in other.text else touching
-            is_excused = rival.is_only_a_unit or _is_what_changed(claim, rival)
-            if rival.is_named(words) and not (is_excused or _is_vague(claim, rival)):
+            if rival.is_named(words) and not _is_named_innocently(claim, rival):
                 yield rival
 
 
@@ -225,9 +225,13 @@ def _before_the_row(claim: Claim, cell: Cell) -> Terms:
     return terms(" ".join(words)) if len(words) <= _LONGEST_SUBJECT else frozenset()
 
 
+def _is_named_innocently(claim: Claim, rival: _Rival) -> bool:
+    return rival.is_only_a_unit or _is_what_changed(claim, rival) or _is_vague(claim, rival)
+
+
 def _is_what_changed(claim: Claim, rival: _Rival) -> bool:
     """In `revenue fell by 18`, the number is from the column of changes, and not of revenue."""
-    own, other = (terms(each) & _DIFFERENCES for each in (rival.own_label, rival.label))
+    own, other = (terms(each) & DIFFERENCE_WORDS for each in (rival.own_label, rival.label))
     return bool(own and not other and direction_of(claim))
 
 

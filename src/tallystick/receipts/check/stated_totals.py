@@ -126,9 +126,8 @@ def _names_other_measures(total: Traced, part: Traced) -> bool:
     mine, theirs = (
         terms(each.cell.key if each.cell else "") - FILLER_WORDS for each in (total, part)
     )
-    return bool(mine & total.claim.near and theirs & part.claim.around) and not resemble(
-        mine, theirs
-    )
+    are_named = mine & total.claim.near and theirs & part.claim.around
+    return bool(are_named) and not resemble(mine, theirs)
 
 
 def _names_nothing(total: Traced) -> bool:

@@ -116,12 +116,15 @@ def _field_label(line: str) -> str:
 
 def _with_parents(found: list[Sentence]) -> Iterator[Sentence]:
     for block, own in groupby(found, lambda each: each.block):
+        if block.kind != "list":
+            yield from own
+            continue
         enclosing: list[Sentence] = []
         for item in own:
             while enclosing and not _encloses(enclosing[-1], item):
                 enclosing.pop()
             above = BULLET.sub("", enclosing[-1].text, count=1) if enclosing else block.lead
-            yield replace(item, parent=above[:_LONGEST_LEAD]) if block.kind == "list" else item
+            yield replace(item, parent=above[:_LONGEST_LEAD])
             enclosing.append(item)
 
 
@@ -129,9 +132,8 @@ def _encloses(outer: Sentence, item: Sentence) -> bool:
     """An item with no figure may head those after it, though they are not indented."""
     if outer.indent != item.indent:
         return outer.indent < item.indent
-    return any(map(str.isdigit, item.text)) and not any(
-        map(str.isdigit, outer.text[:_LONGEST_LEAD])
-    )
+    is_a_heading = not any(map(str.isdigit, outer.text[:_LONGEST_LEAD]))
+    return is_a_heading and any(map(str.isdigit, item.text))
 
 
 def _sentences_of(line: str, start: int, block: Block) -> Iterator[Sentence]:

@@ -45,12 +45,16 @@ NEGATIVE = _either(
 """Words that carry a number's minus sign."""
 LOSS_WORDS = ("loss", "lost", "deficit", "fell", "dropped", "decline", "decrease", "down")
 CHANGE_WORDS = _set("change chg delta growth increase gain rise yoy mom")
+DIFFERENCE_WORDS = CHANGE_WORDS | _set("diff difference variance")
 GROWTH_WORDS = CHANGE_WORDS | {"return"}
 SIGNED_WORDS = GROWTH_WORDS | _set("profit net balance result income earning margin flow total")
 """These can go either way, so a minus sign that is left out changes their meaning."""
 
 MORE = _either("more higher greater larger bigger longer older heavier dearer above ahead_of over")
 LESS = _either("less fewer lower smaller shorter younger lighter cheaper below behind under")
+BEATS = _either("beats? trail(?:s|ed) ahead_of behind")
+RANK_WORDS = _set("rank position place")
+"""These go up when their number goes down."""
 
 # Hedges
 ABOVE = _either("over above past more_than at_least exceed(?:s|ed|ing)?")

@@ -111,7 +111,7 @@ def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
         # In `{'North': {'units': 5}}`, a record's key is all that names it.
         keyed = {at: each for at, each in fields.items() if each.record.key}
         are_alike = len(set(Counter(each.key for each in keyed.values()).values())) == 1
-        return {at: _joined(e.record.key, e.key) for at, e in keyed.items() if are_alike}
+        return {at: _joined(e.record.key, e.key) for at, e in keyed.items()} if are_alike else {}
     records = {each.record for each in items.values()}
     innermost = records - {outer for each in records for outer in islice(each.outwards(), 1, None)}
     texts = (set(_QUOTED.findall(source.index.text, each.start, each.end)) for each in innermost)
