@@ -21,6 +21,7 @@ from tallystick.receipts.check.exemptions.stated_inputs import StatedInputs
 from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.placement.labels import names_row
 from tallystick.receipts.check.placement.misquotes import Misquotes
+from tallystick.receipts.check.placement.mistyped import Mistyped
 from tallystick.receipts.check.typed_into_files import typed_into_files
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.claims import Claim, claims_in
@@ -68,6 +69,7 @@ class Tracer:
         self._units = Units(said, self.origins)
         self._agreeing_matches = AgreeingMatches(self._search, self._units, is_thorough=is_thorough)
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
+        self._mistyped = Mistyped([*said, *self.origins])
         self._earlier: list[Traced] | None = None
 
     def trace(self, answer: str) -> list[Traced]:
@@ -123,6 +125,8 @@ class Tracer:
                 _contradict(each, reason)
             misquotes = Misquotes([*self._said, *self.origins], findings)
             for each, reason in list(misquotes.contradictions()):
+                _contradict(each, reason)
+            for each, reason in list(self._mistyped.contradictions(findings, self.earlier_numbers)):
                 _contradict(each, reason)
             for each, reason in list(whole_text.doubts(findings)):
                 each.number = replace(each.number, warnings=(*each.number.warnings, reason))

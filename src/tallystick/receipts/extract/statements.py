@@ -54,6 +54,10 @@ class Statement:
         return self.clause_words | self.heading_words
 
     @cached_property
+    def words_of_its_sentence(self) -> Terms:
+        return self.words | telling_words(self.sentence)
+
+    @cached_property
     def subject(self) -> Terms:
         """What it measures, without the proper names that say whose figure it is."""
         return self.clause_words - telling_words(" ".join(_NAME.findall(self.sentence)))

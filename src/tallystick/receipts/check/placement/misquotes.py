@@ -4,25 +4,22 @@ An answer rewords its source, so a word that it shares with another figure prove
 two figures that have changed places, or the whole name of another section or record.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, cached_property
-from pathlib import PurePath
 
-from tallystick.receipts.check.placement.labels import given_for_another
-from tallystick.receipts.extract.json_fields import is_json
-from tallystick.receipts.extract.statements import (
-    Statement,
-    statement_of,
-    statements_in,
-    telling_words,
+from tallystick.receipts.check.placement.documents import (
+    is_a_document,
+    is_plainly_named,
+    statements_of,
 )
+from tallystick.receipts.check.placement.labels import given_for_another
+from tallystick.receipts.extract.statements import Statement, statement_of, telling_words
 from tallystick.receipts.extract.terms import Terms
-from tallystick.receipts.extract.words import CONTRAST_WORDS, CUES, any_of
+from tallystick.receipts.extract.words import CUES, any_of
 from tallystick.receipts.match.origin import Origin
-from tallystick.receipts.match.rows import FIGURE, SEPARATOR
+from tallystick.receipts.match.rows import FIGURE
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_FIGURES = 200
@@ -32,8 +29,6 @@ _MOST_PLACES = 3
 """A value that stands in more places than this says little about any of them."""
 
 _COMPARES = any_of(CUES["difference"], r"from|sav\w+|instead")
-_AFTER_A_COMPARISON = re.compile(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
-_SAMPLE = 2000
 
 
 @dataclass(frozen=True)
@@ -101,7 +96,7 @@ class Misquotes:
                 yield number, faults[0].reason
 
     def _fault(self, said: Statement, own: Statement) -> _Pair | None:
-        strange = (said.words | telling_words(said.sentence)) - own.words
+        strange = said.words_of_its_sentence - own.words
         named = (each for each in self._statements if not strange.isdisjoint(each.words))
         for other in (e for e in named if e.measure == own.measure and e.value != own.value):
             pair = _Pair(own, other)
@@ -127,11 +122,10 @@ class Misquotes:
         """The documents and JSON that the text quotes from."""
         found, room = {}, _MOST_FIGURES
         quoted = (each.match.origin for each in self._numbers if each.match)
-        for origin in filter(_has_statements, dict.fromkeys(quoted)):
+        for origin in filter(is_a_document, dict.fromkeys(quoted)):
             if (room := room - len(FIGURE.findall(origin.index.text))) < 0:
                 break
-            title = PurePath(origin.detail).stem if origin.kind == "file" else ""
-            found[origin] = statements_in(origin.index.text, title)
+            found[origin] = statements_of(origin)
         return found
 
     @cached_property
@@ -144,16 +138,9 @@ class Misquotes:
 
 
 def _is_a_plain_quotation(number: Traced) -> bool:
-    """A count or a rounding may have landed on the source's figure by chance.
-
-    After a word such as `not`, `than` or `from`, a name may say what the figure is not about.
-    """
-    quantity = number.quantity
-    is_exact = number.match and abs(number.value) == abs(quantity.numeral.value)
-    if not (is_exact and quantity.measure):
-        return False
-    is_compared = _AFTER_A_COMPARISON.search(quantity.before)
-    return not is_compared and number.claim.near.isdisjoint(CONTRAST_WORDS)
+    """A count or a rounding may have landed on the source's figure by chance."""
+    is_exact = number.match and abs(number.value) == abs(number.shown)
+    return bool(is_exact) and is_plainly_named(number)
 
 
 def _names_in_full(pair: _Pair, said: Statement) -> bool:
@@ -164,13 +151,3 @@ def _names_in_full(pair: _Pair, said: Statement) -> bool:
     labels = map(telling_words, (pair.other.clause, *pair.other.headings))
     names = (each - pair.other.subject for each in labels if each & pair.other_words)
     return any(name and name <= words | said.words for name in names)
-
-
-def _has_statements(origin: Origin) -> bool:
-    """A table's figures have rows and columns, which say more."""
-    is_printed = origin.kind == "script" and not origin.is_command
-    if is_printed or origin.kind in ("calculation", "query"):
-        return False
-    lines = origin.index.cells[:_SAMPLE].split("\n")
-    is_table = sum(bool(SEPARATOR.search(each)) for each in lines) > len(lines) / 2
-    return is_json(origin.index.text) or not is_table
