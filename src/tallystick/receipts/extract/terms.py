@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from tallystick.receipts.extract.countries import with_country_names
 from tallystick.receipts.extract.words import MONTHS, SYNONYMS
 
 Terms = frozenset[str]
@@ -25,7 +26,7 @@ _SHORTEST_STEM = 4
 def terms(text: str) -> Terms:
     """`2025-01` gives its year and `january`. A capital that stands alone stays one: `Plan A`."""
     found: list[str] = []
-    for word in _WORD.finditer(_CAMEL.sub(" ", _OPENING_WORD.sub("a", text))):
+    for word in _WORD.finditer(_CAMEL.sub(" ", _OPENING_WORD.sub("a", with_country_names(text)))):
         if word[1]:
             found += [
                 word[1],
