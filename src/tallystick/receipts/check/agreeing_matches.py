@@ -53,7 +53,7 @@ class AgreeingMatches:
                 score = agreement(claim, match)
                 if _is_stray_percentage(claim, match, score) or _is_its_own_label(claim, match):
                     continue
-                if _measures_another_thing(match):
+                if _measures_another_thing(match) or _is_no_amount(claim, match):
                     continue
                 if fault := self._fault(claims, at, match):
                     # A chance match says nothing against the claim, and just doesn't count.
@@ -122,6 +122,16 @@ def _is_its_own_label(claim: Claim, match: Match) -> bool:
     word = _WORD_BEFORE.search(text, max(0, start - 20), start)
     is_label = word is not None and f"{word[0]}{written}" == claim.sentence.label
     return is_label and written != claim.quantity.text
+
+
+def _is_no_amount(claim: Claim, match: Match) -> bool:
+    """A row's serial number is no amount and no change. Nor is the end of a range a change."""
+    numeral, cell = claim.quantity.numeral, match.cell
+    is_a_change = bool(direction_of(claim)) and not claim.is_cell
+    if match.origin.is_description:
+        return is_a_change and not agreement(claim, match)
+    is_an_amount = numeral.currency or numeral.percent or match.factor != 1
+    return bool(cell and (is_a_change or is_an_amount) and cell.is_serial)
 
 
 def _measures_another_thing(match: Match) -> bool:

@@ -9,8 +9,8 @@ from tallystick.receipts.extract.code.query_text import expression_of, without_f
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.numbers.units import UNIT_WORD, unit_named, unit_word_of
 from tallystick.receipts.extract.numbers.value_ranges import scales_named
-from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import COUNT_WORDS, MONEY_WORDS, RATE_WORDS
+from tallystick.receipts.extract.terms import resemble, terms
+from tallystick.receipts.extract.words import COUNT_WORDS, DURATION_WORDS, MONEY_WORDS, RATE_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
@@ -19,6 +19,9 @@ from tallystick.receipts.match.traced import Finding, Traced
 _ONE_COLUMN = re.compile(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
+_SECONDS = re.compile(r"(?i)\bin seconds\b|total_seconds|\bepoch\(|\bunix time")
+_TIME_FACTORS = re.compile(r"(?<![0-9.])(60|3600|86400|1440|1000|60000)(?:\.0)?(?![0-9.])")
+_CODE_AS_A_KEY = re.compile(r"""\b([A-Z]{3})["']?: ?\Z""")
 _BESIDE = 5
 _WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000
@@ -70,12 +73,32 @@ class Units:
         if match.origin.kind == "query" and plain and not unit_named(named[0]):
             named = [unit_word_of(plain[1])]
         # Days and hours come up in any request, so they don't tell what a figure is in.
-        if not (unit_named(named[0]) or mine[0] in ("time", "calendar") or match.origin.operands):
+        if mine[0] == "time" and not unit_named(named[0]):
+            named = self._time_unit(match, cell)
+        elif not (unit_named(named[0]) or mine[0] == "calendar" or _may_convert(match.origin)):
             named = self._words
         theirs = {unit: name for name in named if (unit := unit_named(name)) and unit[0] == mine[0]}
         if theirs and mine not in theirs:
             return f'the source gives it in "{min(theirs.values())}", not in "{written}"'
         return None
+
+    def _time_unit(self, match: Match, cell: Cell) -> list[str]:
+        """A duration that began in seconds is in them still, unless its code divides by 60."""
+        origin = match.origin
+        code = expression_of(origin.detail, cell.heading) if origin.kind == "query" else origin.code
+        is_in_seconds = _SECONDS.search(origin.code) or any(
+            _SECONDS.search(each.index.text) for each in self._origins if each.kind == "goal"
+        )
+        is_duration = resemble(
+            terms(f"{cell.key} {code}" if origin.kind == "query" else cell.key), DURATION_WORDS
+        )
+        if not (is_in_seconds and is_duration and origin.kind in ("query", "script")):
+            return []
+        divisors = _TIME_FACTORS.findall(origin.code)
+        if not divisors:
+            return ["seconds"]
+        is_its_own = origin.kind == "query" and _TIME_FACTORS.findall(code) == ["60"]
+        return ["minutes"] if is_its_own and "/" in code else []
 
     @cached_property
     def _words(self) -> list[str]:
@@ -110,6 +133,12 @@ def _wrong_scale(claim: Claim, match: Match) -> str | None:
     return f'the source gives it under "{key}", which is another scale' if is_wrong else None
 
 
+def _may_convert(origin: Origin) -> bool:
+    """Its code has a factor, other than the 100 of a percentage."""
+    has_factor = bool(set(origin.operands) - {"100"})
+    return has_factor and (origin.kind != "query" or _converts(origin))
+
+
 def _only_adds(number: Traced) -> bool:
     formulas = (each.formula for each in number.steps() if each.formula)
     return not any(re.search("[*/]", each.template) for each in formulas)
@@ -123,7 +152,10 @@ def _own_currency(match: Match) -> set[str]:
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found
-    return currency_names(cell.heading) or _currency_in_row(origin, cell)
+    key = _CODE_AS_A_KEY.findall(
+        origin.index.text[max(0, match.numeral.start - 8) : match.numeral.start]
+    )
+    return currency_names(" ".join([cell.heading, *key])) or _currency_in_row(origin, cell)
 
 
 def _currency_in_row(origin: Origin, cell: Cell) -> set[str]:

@@ -23,7 +23,7 @@ TUN Tunisia, TUR Turkey, TWN Taiwan, TZA Tanzania, UGA Uganda, UKR Ukraine, URY 
 USA United States, UZB Uzbekistan, VEN Venezuela, VNM Vietnam, YEM Yemen, ZAF South Africa,
 ZMB Zambia, ZWE Zimbabwe
 """
-_NAMES = {code: name for code, name in re.findall(r"([A-Z]{3}) ([^,\n]+)", _TABLE)}
+_NAMES = dict(re.findall(r"([A-Z]{3}) ([^,\n]+)", _TABLE))
 _NAMES |= {"UK": _NAMES["GBR"], "US": _NAMES["USA"], "U.S.": _NAMES["USA"]}
 _CODE = re.compile(r"\b(?:[A-Z]{3}\b|UK\b|(?:US\b|U\.S\.)(?!\$| dollar))")
 

@@ -13,6 +13,7 @@ from tallystick.receipts.extract.words import (
     LOWERS,
     MORE,
     NEGATIVE,
+    NO_NAME,
     RAISES,
     ROSE,
     any_of,
@@ -27,11 +28,20 @@ _WITH_AN_OBJECT = re.compile(
     rf"(?= by ){_BY}"
 )
 _ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
+_DIRECTION_WORD = f"{FELL}|{ROSE}"
 _DIRECTION = rf"(?:(?P<fell>{FELL})|{ROSE})\b"
 _VERB = re.compile(rf"(?i)\b{_DIRECTION}")
 _BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
 _AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
+_ENDS_AT = re.compile(rf"(?i)(?<!adds )(?<!added )\b{_DIRECTION}(?: \w+ly)? to[\s*]*\Z")
 _UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
+_NAME = rf"(?:(?!(?:{_DIRECTION_WORD}|{NO_NAME})\b)[^\W\d][\w&'-]* ){{1,5}}(?:by )?\**"
+_NAME_ALONE = re.compile(rf"(?i) ?{_NAME}")
+_FIGURE = r"[$€£₹]?[0-9][0-9.,]*(?<!,)(?:%|[a-z]{0,2}| points?| [mb]illion)\**(?: \([^()]{1,12}\))?"
+_LIST_OF_CHANGES = re.compile(
+    rf"(?i)\b{_DIRECTION}(?: by)? \**(?:{_FIGURE}(?:,| and|, and) {_NAME}){{1,8}}\Z"
+)
+_REACH = 300
 
 
 def direction_of(claim: Claim) -> int:
@@ -46,7 +56,14 @@ def direction_of(claim: Claim) -> int:
         # In `a 58 MB increase`, the unit stands between the number and its word.
         after = re.match(_AFTER, _UNIT.sub("", claim.right))
     found = re.search(_BEFORE, claim.left.replace("*", "")), after
-    return min((-1 if each["fell"] else 1 for each in found if each), default=0)
+    said = min((-1 if each["fell"] else 1 for each in found if each), default=0)
+    return said or _verb_left_out(claim)
+
+
+def direction_to(claim: Claim) -> int:
+    """As in `fell to 5`, where the number is where the change ended."""
+    said = _ENDS_AT.search(claim.left)
+    return 0 if not said else -1 if said["fell"] else 1
 
 
 def comparison_after(claim: Claim) -> int:
@@ -74,6 +91,14 @@ def start_and_end(direction: int, first: float, second: float) -> tuple[float, f
     """A rise starts from the smaller figure, and a fall from the larger. The start is its base."""
     low, high = sorted((first, second))
     return (low, high) if direction > 0 else (high, low)
+
+
+def _verb_left_out(claim: Claim) -> int:
+    """In `Rent rose 5%, fuel 7% and wages 2%`, the verb goes for all three."""
+    if not (claim.column and claim.is_prose and _NAME_ALONE.fullmatch(claim.left)):
+        return 0
+    listed = _LIST_OF_CHANGES.search(claim.opening[-_REACH:])
+    return (-1 if listed["fell"] else 1) if listed else 0
 
 
 def _last_verb(text: str) -> int:

@@ -25,11 +25,11 @@ def _set(words: str) -> frozenset[str]:
 # Signs and directions
 FELL = _either(
     r"f[ae]ll\w* drop\w* declin\w+ decreas\w+ down dip\w* reduc\w+ shr[aiu]nk\w* slid slipped "
-    r"contract\w* lost loss lower plung\w+ shed slump\w* tumbl\w+"
+    r"contract\w* lost loss lower plung\w+ shed slump\w* tumbl\w+ eased s[au]nk"
 )
 ROSE = _either(
     r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
-    "surplus"
+    r"surplus added surg(?:e[sd]?|ing) soar\w* rallied expanded"
 )
 LOWERS = _either(r"cuts? cutting reduc(?:e[sd]?|ing) lower(?:s|ed|ing) decreas(?:e[sd]|ing)")
 RAISES = _either(r"rais(?:e[sd]?|ing) increas(?:e[sd]|ing) boost\w* lift(?:s|ed|ing)")
@@ -53,6 +53,11 @@ SIGNED_WORDS = GROWTH_WORDS | _set("profit net balance result income earning mar
 MORE = _either("more higher greater larger bigger longer older heavier dearer above ahead_of over")
 LESS = _either("less fewer lower smaller shorter younger lighter cheaper below behind under")
 BEATS = _either("beats? trail(?:s|ed) ahead_of behind")
+NO_NAME = _either(
+    r"an? at from to of or on in for with is was were are has had now so about or \w+ed "
+    "leaving reaching ending making bringing giving taking totall?ing averaging"
+)
+"""With one of these, the words before a figure are more than the name of what changed."""
 RANK_WORDS = _set("rank position place")
 """These go up when their number goes down."""
 
@@ -169,7 +174,11 @@ CURRENCY_WORDS = _set("dollar euro pound buck franc rupee peso crown real")
 EARLIER = _either(
     r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"
 )
-STAGES = (("before", "after"), ("old", "new"), ("prior", "current"), ("current", "proposed"))
+STAGES = (
+    ("before", "after"), ("old", "new"), ("prior", "current"), ("previous", "current"),
+    ("current", "proposed"), ("first", "last"), ("start", "end"), ("opening", "closing"),
+    ("initial", "final"), ("q1", "q2"), ("q2", "q3"), ("q3", "q4"), ("h1", "h2"),
+)  # fmt: skip
 """Pairs of headings, the earlier one first."""
 
 DECIMAL_COMMA_LANGUAGE = _either(

@@ -19,6 +19,7 @@ from tallystick.receipts.match.rows import FIGURE, SEPARATOR, Row, table_row, te
 from tallystick.receipts.match.source_text import SourceText
 
 _YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
+_FIRST_CELL = re.compile(r" *([0-9]{1,9})[\t;|, ]")
 _GAP = re.compile(r"\s{2,}")
 _MOST_HEADER_LINES = 3
 _MOST_PRINTED_HEADER_LINES = 60
@@ -73,6 +74,15 @@ class Cell:
     def is_key(self) -> bool:
         """Whether it says which row this is, as a year or a shop's number does."""
         return self.row.is_table and self.row.labels[self.column] == self.text != ""
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether it opens its row, and the rows on either side open with the next numbers."""
+        lines, at = self.grid.lines, self.row.line
+        if self.column or not (self.text.isdigit() and 0 < at < len(lines) - 1):
+            return False
+        starts = (_FIRST_CELL.match(line) for line in lines[at - 1 : at + 2])
+        return [each and int(each[1]) - int(self.text[:9]) for each in starts] == [-1, 0, 1]
 
     @property
     def key(self) -> str:

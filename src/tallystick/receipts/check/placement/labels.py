@@ -11,6 +11,7 @@ from dataclasses import replace
 from tallystick.receipts.check.placement.rival_columns import other_columns
 from tallystick.receipts.check.placement.rivals import Rival, lines_with, other_rows, other_sections
 from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.dates import has_a_date
 from tallystick.receipts.extract.numbers.numerals import significant_digits
 from tallystick.receipts.extract.terms import terms
@@ -51,7 +52,8 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
         return None
     claim = _under_its_name(claim, cell)
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
-    rivals = [*other_rows(claim, cell), *other_columns(claim, cell)]
+    columns = (e for e in other_columns(claim, cell) if not _is_a_term_of(e, match, cell))
+    rivals = [*other_rows(claim, cell), *columns]
     # A document's sections are worded more freely, and `misquotes` checks those.
     rivals += other_sections(claim, cell) if match.origin.kind == "script" else ()
     if any(each.cell.gives(match.form) for each in rivals):
@@ -66,6 +68,13 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
 def given_for_another(own_label: str, named: str, meant: str) -> str:
     """The contradiction's wording. `meant` is the figure of the label that the answer `named`."""
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
+
+
+def _is_a_term_of(rival: Rival, match: Match, cell: Cell) -> bool:
+    """The query's `cars + vans AS fleet` may well be called `cars and vans`."""
+    expression = expression_of(match.origin.detail, cell.heading)
+    parts = [terms(each) for each in expression.split("+")]
+    return match.origin.kind == "query" and len(parts) > 1 and any(rival.terms <= e for e in parts)
 
 
 def _under_its_name(claim: Claim, cell: Cell) -> Claim:

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import comparison_after, direction_of
+from tallystick.receipts.extract.numbers.units import unit_named
+from tallystick.receipts.extract.statements import telling_words
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import COUNT_WORDS, DIFFERENCE_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
+_LABEL_THEN_COMMA = re.compile(r"[0-9] [a-z]+, [-$€£]?[0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
@@ -40,7 +44,8 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
                     continue
             rival = Rival(other, key, own_key)
             words = subject if "." in cell.text and "." in other.text else touching
-            if rival.is_named(words) and not _is_named_innocently(claim, rival):
+            is_innocent = _is_named_innocently(claim, rival) or _is_a_part_of(cell, rival, claim)
+            if rival.is_named(words) and not is_innocent:
                 yield rival
 
 
@@ -65,6 +70,14 @@ def _is_named_innocently(claim: Claim, rival: Rival) -> bool:
     return rival.is_only_a_unit or _is_what_changed(claim, rival) or _is_vague(claim, rival)
 
 
+def _is_a_part_of(cell: Cell, rival: Rival, claim: Claim) -> bool:
+    """Of a column called `hours`, the `hours lost to rain` are only some."""
+    words = telling_words(f"{claim.quantity.heading} {claim.right}") - rival.terms
+    are_counts = cell.text.isdigit() and rival.cell.text.isdigit()
+    is_fewer = are_counts and Decimal(cell.text) < Decimal(rival.cell.text)
+    return bool(is_fewer and words) and all(map(unit_named, rival.terms))
+
+
 def _is_what_changed(claim: Claim, rival: Rival) -> bool:
     """In `revenue fell by 18`, the number is from the column of changes, and not of revenue."""
     own, other = (terms(each) & DIFFERENCE_WORDS for each in (rival.own_label, rival.label))
@@ -83,7 +96,8 @@ def _is_vague(claim: Claim, rival: Rival) -> bool:
 def _has_labels_behind(cell: Cell) -> bool:
     """As in `12 apples, 30 pears`. Words after a full stop belong to the next sentence."""
     last = Cell(cell.grid, cell.row, len(cell.row.figures) - 1)
-    return bool(cell.row.labels[-1]) and not last.text.endswith(".")
+    ends_in_a_label = cell.row.labels[-1] and not last.text.endswith(".")
+    return bool(ends_in_a_label or _LABEL_THEN_COMMA.search(cell.grid.lines[cell.row.line]))
 
 
 def _is_prose(cell: Cell) -> bool:
