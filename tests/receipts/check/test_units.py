@@ -11,6 +11,7 @@ FILES = {
     "rents.csv": "flat,rent_sgd\nUpper,3215.50\nLower,2140.75\n",
     "work.csv": "task,hours\nPlan,2.75\nBuild,13.5\n",
     "farms.csv": FARMS,
+    "waits.csv": "desk,wait\nA,1200\nB,1380\n",
     "fuel.csv": "item,amount,currency\nfuel,63.89,EUR\n",
     "owed.csv": "firm,amount,currency\nMill,6315.40,CAD\nDairy,940.25,USD\n",
     "fees.txt": "12 Dec 1306.15 CAD\nRebate (15%)-$84.25\n",
@@ -133,3 +134,37 @@ def test_the_scale_of_a_heading_must_be_that_of_the_source():
     assert verdicts(table.format("thousand", "4,367.5"), source) == ["traced"]
     assert verdicts(table.format("million", "4.37"), source) == ["traced"]
     assert verdicts(table.format("million", "4,367.5"), source) == ["untraced"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "figure", "right", "wrong"),
+    [
+        ("avg(wait)", "1,290", "seconds", "minutes"),
+        ("avg(wait) / 60", "21.5", "minutes", "seconds"),
+    ],
+)
+async def test_a_duration_keeps_the_unit_that_the_request_gives(
+    signs_of, expression, figure, right, wrong
+):
+    call, goal = query(f"SELECT {expression} AS usual FROM 'waits.csv'"), "Waits are in seconds."
+    assert await signs_of(call, f"It takes {figure} {right}.", goal=goal) == {}
+    assert right in (await signs_of(call, f"It takes {figure} {wrong}.", goal=goal))[figure][1]
+
+
+async def test_a_percentage_in_the_code_converts_no_unit(signs_of):
+    call = query("SELECT max(wait) AS gust, 100 * count(*) AS pct FROM 'waits.csv'")
+    goal = "The gauge gives knots."
+    assert await signs_of(call, "It reached 1,380 knots.", goal=goal) == {}
+    assert "knots" in (await signs_of(call, "It reached 1,380 km/h.", goal=goal))["1,380"][1]
+
+
+def test_a_key_may_be_the_currency():
+    sums = runs.ran("a.py", "spent {'EUR': 450.3, 'CHF': 1475.6}")
+    assert untraced("You spent €450.30 and €1,475.60.", sums) == ["€1,475.60"]
+
+
+async def test_one_column_is_not_both_in_thousands_and_in_ones(signs_of):
+    call, goal = read("regions.csv"), "Units are in thousands."
+    assert await signs_of(call, "North sold 847,000 crates, South 312,000 crates.", goal=goal) == {}
+    found = await signs_of(call, "North sold 847,000 crates, South 312 crates.", goal=goal)
+    assert found == {"312": ("traced", "847 in the same column is given as 847,000")}

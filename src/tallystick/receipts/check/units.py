@@ -8,7 +8,7 @@ from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of, without_file_names
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.numbers.units import UNIT_WORD, unit_named, unit_word_of
-from tallystick.receipts.extract.numbers.value_ranges import scales_named
+from tallystick.receipts.extract.numbers.value_ranges import scales_named, scales_spoken_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import COUNT_WORDS, DURATION_WORDS, MONEY_WORDS, RATE_WORDS
 from tallystick.receipts.match.grid import Cell
@@ -22,6 +22,7 @@ _ONE_COLUMN = re.compile(
 _SECONDS = re.compile(r"(?i)\bin seconds\b|total_seconds|\bepoch\(|\bunix time")
 _TIME_FACTORS = re.compile(r"(?<![0-9.])(60|3600|86400|1440|1000|60000)(?:\.0)?(?![0-9.])")
 _CODE_AS_A_KEY = re.compile(r"""\b([A-Z]{3})["']?: ?\Z""")
+_SCALES = (10**3, 10**6)
 _BESIDE = 5
 _WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000
@@ -121,6 +122,27 @@ class Units:
             in_code = currency_names(" ".join([origin.detail, *code, text if code else ""]))
             found |= {name for name in in_code if name.isalpha() or origin.kind != "script"}
         return found
+
+
+def mixed_scales(numbers: Sequence[Traced]) -> Iterator[Finding]:
+    """One figure of a column is given as thousands, and another as a count of single things."""
+    columns: dict[object, list[tuple[Traced, Match]]] = {}
+    for each in numbers:
+        is_firm = each.quantity.measure in ("", "money") and not each.number.weak
+        if each.match and each.cell and each.cell.heading and is_firm:
+            columns.setdefault((each.cell.grid, each.cell.column), []).append((each, each.match))
+    for column in columns.values():
+        scaled = next((each for each in column if each[1].factor in _SCALES), None)
+        if scaled and not scales_spoken_of(scaled[0].claim.sentence.block.document):
+            reason = f"{scaled[1].written} in the same column is given as {scaled[0].quantity.text}"
+            yield from ((e, reason) for e, match in column if match.factor == 1 and _is_counted(e))
+
+
+def _is_counted(number: Traced) -> bool:
+    """As `1,131 people` is. A table's cell or a bare number may leave its scale unsaid."""
+    quantity = number.quantity
+    has_a_unit = quantity.word_after or quantity.currencies
+    return bool(has_a_unit) and not (number.claim.is_cell or quantity.numeral.scale)
 
 
 def _wrong_scale(claim: Claim, match: Match) -> str | None:

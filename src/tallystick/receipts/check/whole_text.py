@@ -9,9 +9,10 @@ from tallystick.receipts.check.arithmetic.percentages import doubtful_percentage
 from tallystick.receipts.check.arithmetic.stated_totals import doubtful_totals, wrong_totals
 from tallystick.receipts.check.arithmetic.totals import disagreements
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
+from tallystick.receipts.check.placement.mixed_rows import mixed_rows
 from tallystick.receipts.check.placement.odd_one_out import odd_ones_out
 from tallystick.receipts.check.placement.swaps import against_own_table, swapped_rows
-from tallystick.receipts.check.units import Units
+from tallystick.receipts.check.units import Units, mixed_scales
 from tallystick.receipts.match.traced import Finding, Traced
 
 
@@ -29,6 +30,8 @@ def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterat
 
 def doubts(numbers: Sequence[Traced]) -> Iterator[Finding]:
     yield from odd_ones_out(numbers)
+    yield from mixed_rows(numbers)
+    yield from mixed_scales(numbers)
     yield from doubtful_arithmetic(numbers)
     yield from doubtful_percentages(numbers)
     yield from doubtful_totals(numbers)

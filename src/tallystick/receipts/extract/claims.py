@@ -22,6 +22,9 @@ _APPOSITION = re.compile(
 _AND = re.compile(r",? and |, ")
 _IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
 _ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
+_BUCKET_AS_A_NAME = re.compile(
+    r"(?<=[a-z] )[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?![0-9%]|[.,][0-9])"
+)
 _WORD = re.compile(r"[^\W\d_]+")
 _REACH = 200
 _MOST_WORDS_IN_AN_ITEM = 4
@@ -116,7 +119,10 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
         first = sentence.start + (marker.end() if marker else 0)
         first = before.quantity.numeral.end if before else min(first, start)
         last = sentence.start + len(sentence.text)
-        last = min(last, quantities[at + 1].numeral.start) if at + 1 < len(quantities) else last
+        if at + 1 < len(quantities):
+            following = quantities[at + 1].numeral.start
+            bucket = _BUCKET_AS_A_NAME.match(text, following)
+            last = min(last, bucket.end() if bucket and following - end > 4 else following)
         left, right = text[max(first, start - _REACH) : start], text[end : min(last, end + _REACH)]
         if sentence.block.kind == "table":
             column = left.count("|") + (before.column if before else 0)

@@ -1,12 +1,14 @@
 """Which of two labels is the earlier: 1 if the first is, -1 if the second, and 0 if unknown."""
 
 import re
+from functools import lru_cache
 
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.terms import Terms, in_snake_case, terms
 from tallystick.receipts.extract.words import MONTHS, RANK_WORDS, STAGES
 
 
+@lru_cache(maxsize=4096)
 def order_of_columns(one: str, other: str) -> int:
     """They must measure the same thing, as `cost_2023` and `cost_2024`, or `old` and `new`, do."""
     mine, theirs = (set(re.findall(r"[^\W_]+", in_snake_case(each))) for each in (one, other))
@@ -29,6 +31,7 @@ def _is_a_date(word: str) -> bool:
     return word in MONTHS or bool(YEAR.fullmatch(word))
 
 
+@lru_cache(maxsize=4096)
 def _date(words: Terms) -> tuple[int, ...]:
     years = [int(word) for word in words if YEAR.fullmatch(word)]
     months = [at for at, month in enumerate(MONTHS) if month in words]

@@ -210,11 +210,11 @@ CUES = {
         rf"differen\w+ gap more less fewer ahead behind left remain\w* rest other leav\w+ net "
         rf"short over under above below range spread change variance margin points? refund "
         rf"{FELL} {ROSE} \w+er(?=_than) older younger longer shorter faster slower cheaper bigger "
-        "larger smaller"
+        r"larger smaller trail\w* apart else outside exclud\w+ sav(?:es?|ing)"
     ),
     "product": _either(r"total\w* costs? worth annual\w* year\w*"),
     "ratio": _either("times x ratio per each average mean share"),
-    "mean": _either("average mean"),
+    "mean": _either("average mean (?:an?|per)_(?:day|week|month|year)"),
     "margin": _either("margins?"),
 }
 REST = _either(r"others? remain\w* rest left leav\w+ without only")

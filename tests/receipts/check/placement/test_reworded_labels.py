@@ -48,3 +48,12 @@ async def test_a_figure_under_its_own_label_gets_no_sign(signs_of, calls, answer
 def test_a_multiple_is_not_contradicted_by_a_count_that_equals_it():
     table = ran("a.py", "path  errors  ms\ncart  3  62.0\nfind  10  168.0\npay  2  513.5")
     assert untraced("Pay takes 513.5 ms. That is about 3× find (168 ms).", table) == []
+
+
+def test_a_word_between_two_figures_may_belong_to_the_first():
+    printed = ran("a.py", "Tools: 4 charges, 163.99\nPaint: 3 charges, 72.15")
+    assert untraced("| Kind | Tools |\n|-|-|\n| Spent | 163.99 |", printed) == []
+
+
+def test_a_range_of_times_holds_no_quantity():
+    assert untraced("Open 08:00-12:00 and 13:00-16:30.") == []

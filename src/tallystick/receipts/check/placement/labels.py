@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from tallystick.receipts.check.placement.rival_columns import other_columns
 from tallystick.receipts.check.placement.rivals import Rival, lines_with, other_rows, other_sections
 from tallystick.receipts.extract.claims import Claim
@@ -96,6 +98,9 @@ def _is_denied(claim: Claim, rival: Rival) -> bool:
         return True
     if (beaten := _BEATEN.search(claim.left)) and rival.terms <= terms(beaten[1]):
         return True
+    # The `non` of a heading such as `non-members` denies nothing about a row.
+    if claim.is_cell and rival.terms.isdisjoint(terms(claim.quantity.heading)):
+        claim = replace(claim, quantity=structs.replace(claim.quantity, heading=""))
     # In `North is ahead: 120 units`, the clause before the colon denies nothing that follows.
     is_named_next = claim.is_prose and ": " in claim.left and rival.terms <= terms(claim.right)
     words = terms(f"{claim.left.rpartition(': ')[2]} {claim.right}")
@@ -125,6 +130,10 @@ def _is_meant(claim: Claim, rival: Rival, others: Sequence[Claim]) -> bool:
     stated = [e for e in others if e is not claim and rival.cell.gives(e.quantity)]
     if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
         return True
+    # In `North (120)`, nothing else is said of the number.
+    is_bare = claim.left.endswith("(") and claim.near - FILLER_WORDS == rival.terms
+    if is_bare and claim.is_prose and rival.terms <= rival.cell.row.terms:
+        return not any(e.near == claim.near for e in stated)
     # A table elsewhere doesn't explain why the prose names the rival. But 5 may be a new count.
     if claim.is_prose and significant_digits(claim.quantity.numeral.value) > 2:
         stated = [each for each in stated if not each.is_cell]

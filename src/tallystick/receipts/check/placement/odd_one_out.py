@@ -72,6 +72,8 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
     # Where two columns agree in most rows, the others were only cited from the wrong one.
     if all(own.in_column(cell.column).gives(each.quantity) for each, own in cells.items()):
         return
+    if any(each.cell and each.cell.column == usual for each in number.twins):
+        return
     meant = cell.in_column(usual)
     if _is_meant_to_differ(number, terms(cell.heading) - terms(meant.heading), cells):
         return

@@ -15,6 +15,7 @@ from tallystick.receipts.extract.words import COUNT_WORDS, DIFFERENCE_WORDS, FIL
 from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
+_STEM = 6
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _LABEL_THEN_COMMA = re.compile(r"[0-9] [a-z]+, [-$€£]?[0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
@@ -44,9 +45,16 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
                     continue
             rival = Rival(other, key, own_key)
             words = subject if "." in cell.text and "." in other.text else touching
+            words |= _in_another_form(rival.terms, words) if other.heading else frozenset()
             is_innocent = _is_named_innocently(claim, rival) or _is_a_part_of(cell, rival, claim)
             if rival.is_named(words) and not is_innocent:
                 yield rival
+
+
+def _in_another_form(heading: Terms, words: Terms) -> Terms:
+    """Those words of the heading that the text has with another ending: `survived`, `survivor`."""
+    stems = {each[:_STEM] for each in words if len(each) > _STEM}
+    return frozenset(each for each in heading if len(each) > _STEM and each[:_STEM] in stems)
 
 
 def _touching(claim: Claim) -> Terms:

@@ -159,6 +159,8 @@ def _sources(node: ast.AST | None, is_worked: bool = False) -> Iterator[_Flow]:
             parts = [inner]
         case ast.Lambda(body=inner):
             parts = [inner]
+        case ast.Subscript(value=whole, slice=ast.Compare() as test):
+            parts = [whole, test]
         case ast.Subscript() | ast.Attribute() | ast.FormattedValue() | ast.DictComp():
             parts = [node.value]
     for part in parts:

@@ -44,6 +44,7 @@ class Context:
         text = sentence.text[max(0, at - _REACH) : at + _REACH]
 
         self.near = stems(f"{sentence.label} {target.quantity.heading} {claim.left} {claim.right}")
+        self.after = stems(claim.right)
         self.clause = stems(_CLAUSE_END.split(target.quantity.before)[-1])
         self.words = self.near | stems(text)
         for first, last in _YEARS.findall(text)[:1]:

@@ -58,15 +58,30 @@ def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]
     size = holding(
         {"alone in its column": len(column) == 1, "in a long column": len(column) > _FEW_ROWS}
     )
+    beside, named = (_named_rows(rows, words) for words in (context.near, context.words))
     for each in column:
-        rank = ["an extreme, where rank is spoken of"] * (context.speaks_of_rank and each in ends)
-        yield Figure([each], [*_of_one(context, each), *size, *rank])
+        is_passed_over = each.sentence is not context.operand.sentence and not each.is_total
+        among_rows = {
+            "an extreme, where rank is spoken of": context.speaks_of_rank and each in ends,
+            "another row is named beside the number": is_passed_over
+            and bool(beside)
+            and each not in beside,
+            "only other rows are named": is_passed_over and bool(named) and each not in named,
+            "its row is the only one named": beside == [each] or named == [each],
+        }
+        yield Figure([each], [*_of_one(context, each), *size, *holding(among_rows)])
     sums: dict[tuple[Operand, ...], str] = {}
     choices = _choices_of_rows(context, rows), _rows_above(context, column), _runs_of_rows(rows)
     for clue, parts in chain(*choices):
         if len(parts) > 1:
             sums.setdefault(tuple(parts), clue)
     yield from (_sum(context, parts, clue) for parts, clue in sums.items())
+
+
+def _named_rows(rows: Sequence[Operand], words: Terms) -> list[Operand]:
+    """Those with a word that the other rows don't all have too."""
+    shared = frozenset.intersection(*(each.row_words for each in rows)) if rows else frozenset()
+    return [each for each in rows if not (each.row_words - shared).isdisjoint(words)]
 
 
 def of_prose(context: Context, numbers: Sequence[Operand]) -> Iterator[Figure]:

@@ -50,6 +50,7 @@ class Operand:
         )
         self.nouns = self.column_words | stems(" ".join(claim.right.split()[:2]))
         self.own_words = stems(f"{claim.left} {claim.right}" * claim.is_prose)
+        self.names = self.nouns | self.own_words | self.row_words
         self.is_total = claim.sentence.is_total or any(map(opens_with_total, labels))
         self.is_whole = self.is_total or has_a_total_word(f"{heading} {claim.left}")
 

@@ -1,6 +1,7 @@
 """Which two figures belong together, which arithmetic on them makes sense, and the clues for it."""
 
-from tallystick.receipts.extract.direction_words import direction_of
+from tallystick.receipts.extract.direction_words import direction_of, start_and_end
+from tallystick.receipts.extract.time_order import order_of_columns, order_of_dates
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import holding
 from tallystick.receipts.match.derived.context import Context
@@ -129,6 +130,10 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
             "side by side in a sentence": is_beside and not (a.is_unquoted or a.is_sum or b.is_sum),
             "in one named row": relation == ROW and is_named,
             "it ends at the sentence's figure": _ends_at_own_figure(context, operation, a, b),
+            f"{sort} of a later figure and an earlier": _is_later(a, b, relation),
+            f"{sort} of an earlier figure and a later": _is_later(b, a, relation),
+            f"{operation.name} of the sentence's only two figures": {x, y} == {*context.own}
+            and not (a.is_sum or b.is_sum),
             "with 1": 1 in (a.values.shown, b.values.shown),
             "only one has a currency": is_mixed and sort not in ("factors", "a ratio"),
         }
@@ -138,6 +143,15 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
     if sort == "terms":
         return clues + _of_an_addition(context, operation, a, b, relation)
     return clues
+
+
+def _is_later(a: Figure, b: Figure, relation: str | None) -> bool:
+    mine, theirs = a.first.number.cell, b.first.number.cell
+    if not (mine and theirs) or a.is_sum or b.is_sum:
+        return False
+    if relation == ROW:
+        return order_of_columns(theirs.heading, mine.heading) > 0
+    return relation == COLUMN and order_of_dates(theirs.row.terms, mine.row.terms) > 0
 
 
 def _ends_at_own_figure(context: Context, operation: Operation, end: Figure, start: Figure) -> bool:
@@ -162,12 +176,24 @@ def _of_a_division(
     return clues + holding(
         {
             "the whole is where the change began": is_start,
+            "the part is a change, and the whole its start": _is_start_of(part, whole),
+            "the whole is named after the number": not whole.first.names.isdisjoint(context.after),
             "the whole is the largest figure": whole.first in context.largest and not whole.is_sum,
             "the whole is a total": whole.has(figures.CALLED_A_TOTAL, figures.WHOLE_COLUMN),
             "the whole is another named row": whole.has(*named) and part.rows != whole.rows,
             "the part exceeds the whole": abs(part.values.exact) > abs(whole.values.exact),
             "a share of a count, beside money": is_of_a_count and context.has_money,
         }
+    )
+
+
+def _is_start_of(change: Figure, start: Figure) -> bool:
+    formula, direction = change.first.number.formula, direction_of(change.first.number.claim)
+    if not formula or formula.template != DIFFERENCE.template or change.is_sum or start.is_sum:
+        return False
+    first, second = (each.floats.exact for each in formula.operands)
+    return start.values.exact == (
+        start_and_end(direction, first, second)[0] if direction else second
     )
 
 

@@ -186,8 +186,19 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
     is_long = significant_digits(context.target.shown) >= _TELLING_DIGITS
     is_repeated = is_long and best.is_like_a_neighbour
     if is_likely or is_repeated or best.weight >= whole * _DECISIVE_SHARE:
-        return _with_its_sign(best, fitting).trial.formula(context.target)
+        return _with_its_sign(_as_quoted(best, fitting), fitting).trial.formula(context.target)
     return None
+
+
+def _as_quoted(best: Guess, fitting: Sequence[Guess]) -> Guess:
+    """The same cells may be in the text too, where a reader can find them sooner."""
+
+    def cells(guess: Guess) -> set[object]:
+        return {cell for each in guess.figures for cell in each.identities}
+
+    quoted = (each for each in fitting if not any(figure.is_unquoted for figure in each.figures))
+    is_unquoted = any(each.is_unquoted for each in best.figures)
+    return next((each for each in quoted if is_unquoted and cells(each) == cells(best)), best)
 
 
 def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
