@@ -6,7 +6,7 @@ They are worked out from whole files, so they cover any way of joining. The pand
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import permutations
+from itertools import permutations, product
 
 import duckdb
 
@@ -41,6 +41,7 @@ def join_pitfalls(paths: Sequence[str], workspace: Workspace) -> list[Pitfall]:
             if is_joinable and own.rows >= _FEWEST_ROWS and other.rows <= own.rows * _LOOKUP_RATIO:
                 for key in shared:
                     found += _inflated_sums(engine, own, other, key)
+                    found += _inflated_products(engine, own, other, key)
     return list(dict.fromkeys(found))
 
 
@@ -75,6 +76,30 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
                     )
                     if is_long_enough(wrong):
                         yield Pitfall(value_text(wrong), reason, is_certain=False)
+
+
+def _inflated_products(engine: Engine, own: View, other: View, key: str) -> Iterator[Pitfall]:
+    """Hours times rates, where a few of the workers have an old rate beside the new one."""
+    name, theirs = own.columns[key].name, other.columns[key].name
+    prices = [
+        e.name
+        for e in other.columns.values()
+        if e.type in NUMBER_TYPES and LOOKED_UP_HEADER.search(e.name)
+    ]
+    counts = (
+        f"SELECT count(*) AS _n FROM {identifier(other.sql_name)} GROUP BY {identifier(theirs)}"
+    )
+    most, least = engine.row(f"SELECT max(_n), min(_n) FROM ({counts})")
+    for amount, price in product(_amounts(own, key), prices[:2]) if least == 1 < most else ():
+        wrong, rows, matched = engine.row(
+            f"SELECT sum(a.{identifier(amount)} * b.{identifier(price)}), count(*), "
+            f"count(DISTINCT a._row) FROM {identifier(own.sql_name)} a "
+            f"JOIN {identifier(other.sql_name)} b "
+            f"ON a.{identifier(name)}::VARCHAR = b.{identifier(theirs)}::VARCHAR"
+        )
+        if rows > matched and wrong and is_long_enough(wrong):
+            reason = f'a join with {other.label} on "{name}" takes some rows at several "{price}"'
+            yield Pitfall(value_text(wrong), reason, is_certain=False)
 
 
 def _amounts(view: View, key: str) -> list[str]:

@@ -26,6 +26,7 @@ from tallystick.workspace.paths import Workspace
 
 _SECONDS = 10
 _MOST_SUBTOTALS = 50
+_LONG_TOTAL = 1000
 _FEWEST_GAPS, _MOST_GAPS = 0.02, 0.4
 """As shares of the rows. With fewer gaps, the two means are the same once they are rounded."""
 
@@ -69,6 +70,7 @@ def _pitfalls(engine: Engine, table: Table) -> Iterator[Pitfall]:
         if table.total_rows:
             yield from _counting_total_rows(engine, table, column)
         yield from _doubtful_sum(engine, table, column)
+        yield from _doubled_doubtful_rows(engine, table, column)
         yield from _mean_with_gaps(engine, table, column)
     for total in totals_in(engine, table):
         value = total.column.value
@@ -108,6 +110,19 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
             where = f"{rows_named(table.unit, [row])} of {table.name}"
             reason = f"it is twice the subtotal in {where}, which may have been added to its rows"
             yield Pitfall(value_text(2 * value), reason, is_certain=False)
+
+
+def _doubled_doubtful_rows(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
+    """A total with rows at several levels below it is twice its size if one level is added to it.
+
+    Whole figures may have been rounded, and so may miss their total by one.
+    """
+    for doubt, rows in table.doubtful_rows[:_MOST_SUBTOTALS]:
+        [value] = _aggregate(engine, table, f"max({column.value}) FILTER ({table.row} = {rows[0]})")
+        if len(rows) == 1 and value and value >= _LONG_TOTAL:
+            reason = f"it is twice the figure of one row. {table.name}: {doubt.partition('. ')[0]}"
+            for off in (-1, 0, 1) if column.type == "integer" else (0,):
+                yield Pitfall(value_text(2 * value + off), reason, is_certain=False)
 
 
 def _row_doubts(engine: Engine, table: Table, column: Column) -> Iterator[str]:

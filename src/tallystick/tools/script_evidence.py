@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, FileVersion, Pitfall
 from tallystick.core.files import is_code
+from tallystick.core.suffixes import DELIMITED
 from tallystick.sandbox.watching import Observed
 from tallystick.tables.locate import listing_of
 from tallystick.tables.names import format_of
@@ -63,7 +64,7 @@ def with_inputs(
             *_dropped_for_unused_columns(name, seen.dropped_for_gaps, source),
             *about_tables,
         ),
-        pitfalls=(*pitfalls, *_inflated(name, seen.inflated), *_doubled_totals(files, workspace)),
+        pitfalls=(*pitfalls, *_inflated(name, seen.inflated), *_text_faults(files, workspace)),
     )
 
 
@@ -96,7 +97,13 @@ def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
         yield Pitfall(wrong, reason, is_certain=False)
 
 
-def _doubled_totals(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
+def _text_faults(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
+    """The wrong figures that follow from a file's text, without reading it as a table."""
+    delimited = [each.path for each in files if each.path.lower().endswith((*DELIMITED, ".txt"))]
+    for path in delimited[:MAX_CHECKED_TABLES]:
+        from tallystick.tables.parsing_hazards import short_sums
+
+        yield from short_sums(path, workspace)
     reports = [each.path for each in files if each.path.lower().endswith(_REPORTS)]
     for path in reports[:MAX_CHECKED_TABLES]:
         from tallystick.tables.report_hazards import doubled_totals

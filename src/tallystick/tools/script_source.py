@@ -45,13 +45,15 @@ class ScriptSource:
                 case ast.If(body=[ast.Continue()]):
                     is_negated = any(isinstance(each, ast.Not) for each in ast.walk(node.test))
                     filters += [node.test] * is_negated
-                case ast.For(body=[*_, ast.If(orelse=[], body=[ast.AugAssign(), *_]) as last]):
-                    filters += [last.test] * (not isinstance(last.test, ast.UnaryOp))
+                case ast.If(orelse=[]) if not isinstance(node.test, ast.UnaryOp):
+                    filters += [node.test] * _converts(node.body)
+                case ast.IfExp(orelse=ast.Constant()):
+                    filters += [node.test] * (not isinstance(node.test, ast.UnaryOp))
                 case ast.comprehension():
                     filters += (each for each in node.ifs if not isinstance(each, ast.UnaryOp))
-        tests = [n for n in self._nodes if isinstance(n, ast.Attribute) and n.attr in _DIGIT_TESTS]
+        tests = [n for n in self._nodes if isinstance(n, ast.Call) and _tests_for_a_number(n)]
         if len(tests) == 1 and any(tests[0] in ast.walk(each) for each in filters):
-            return [tests[0].end_lineno or 0]
+            return list(range(tests[0].lineno, (tests[0].end_lineno or 0) + 1))
         return []
 
     def converts_values_together(self) -> bool:
@@ -103,6 +105,21 @@ class ScriptSource:
         return {getattr(each, "attr", "") or getattr(each, "id", "") for each in functions}
 
 
+def _tests_for_a_number(call: ast.Call) -> bool:
+    if getattr(call.func, "id", "") == "isinstance":
+        return (
+            any(getattr(each, "id", "") in _NUMBER_TYPES for each in ast.walk(call.args[-1]))
+            if call.args
+            else False
+        )
+    return getattr(call.func, "attr", "") in _DIGIT_TESTS
+
+
+def _converts(block: list[ast.stmt]) -> bool:
+    calls = (node for each in block for node in ast.walk(each) if isinstance(node, ast.Call))
+    return any(getattr(each.func, "id", "") in _NUMBER_TYPES for each in calls)
+
+
 def _silences(node: ast.Try | ast.With) -> bool:
     if isinstance(node, ast.With):
         return any(map(_suppresses, node.items))
@@ -124,8 +141,15 @@ def _reports_nothing(statement: ast.stmt) -> bool:
         case ast.Pass() | ast.Continue() | ast.Return(value=None):
             return True
         case ast.Assign(value=value) | ast.Return(value=value) | ast.Expr(value=value):
-            return isinstance(value, ast.Constant)
+            return _is_fixed(value)
     return False
+
+
+def _is_fixed(value: ast.expr | None) -> bool:
+    """As `0`, `float("nan")`, `Decimal(0)` and `np.nan` are."""
+    if isinstance(value, ast.Call) and getattr(value.func, "id", "") in _NUMBER_TYPES:
+        return all(map(_is_fixed, value.args))
+    return isinstance(value, ast.Constant) or getattr(value, "attr", "") in ("nan", "NA")
 
 
 def _suppresses(item: ast.withitem) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tallystick.core.facts import Authored
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.check.arithmetic.calculator_slips import CalculatorSlips
+from tallystick.receipts.check.arithmetic.doubled_totals import doubled_total
 from tallystick.receipts.check.method.exchange_rates import wrong_rate
 from tallystick.receipts.check.method.file_series import FileSeries
 from tallystick.receipts.check.method.query_scope import QueryScope
@@ -52,6 +53,7 @@ class Doubts:
             wrong_rate(claim, match, self._operands),
             *self._calculations.doubts(claim, match.origin),
             self._part_for_the_whole(claim, match),
+            doubled_total(match),
             doubtful_statistic(claim, match),
             self._series.wrong_file(match.origin, claim),
         )

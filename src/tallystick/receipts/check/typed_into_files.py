@@ -28,7 +28,9 @@ def typed_into_files(
     for path, origin in writers.items():
         for text in _typed(origin)[:_MOST_TYPED]:
             is_long = "." in text or len(text) > 2
-            is_figure = is_long and not (YEAR.fullmatch(text) or is_constant(text))
+            is_figure = is_long and not (
+                YEAR.fullmatch(text) or (text.isdigit() and is_constant(text))
+            )
             forms = filter(None, [operand(text), *map(operand(text).counted_in, scales)])
             if is_figure and not any(operands.source_of(each, origin) for each in forms):
                 [claim] = claims_in(text, [operand(text)])

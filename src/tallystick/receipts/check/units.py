@@ -6,7 +6,11 @@ from functools import cached_property
 
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of, without_file_names
-from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
+from tallystick.receipts.extract.numbers.currencies import (
+    currencies_in_words,
+    currency_codes,
+    currency_names,
+)
 from tallystick.receipts.extract.numbers.units import UNIT_WORD, unit_named, unit_word_of
 from tallystick.receipts.extract.numbers.value_ranges import scales_named, scales_spoken_of
 from tallystick.receipts.extract.terms import resemble, terms
@@ -118,6 +122,7 @@ class Units:
             # Data repeats a few words, and looking through those once is far quicker.
             text = " ".join({*text.translate(_WITHOUT_FIGURES).split()})
             found |= currency_names(" ".join([*declared, "" if code else text]))
+            found |= currencies_in_words(origin.index.text) if origin.kind == "goal" else set()
             # The `$` of a command is the shell's or awk's.
             in_code = currency_names(" ".join([origin.detail, *code, text if code else ""]))
             found |= {name for name in in_code if name.isalpha() or origin.kind != "script"}

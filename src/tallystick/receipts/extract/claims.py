@@ -25,6 +25,7 @@ _ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
 _BUCKET_AS_A_NAME = re.compile(
     r"(?<=[a-z] )[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?![0-9%]|[.,][0-9])"
 )
+_NAME_IN_BRACKETS = re.compile(r"\(([A-Z][\w ]*)\)(?= [a-z])")
 _WORD = re.compile(r"[^\W\d_]+")
 _REACH = 200
 _MOST_WORDS_IN_AN_ITEM = 4
@@ -181,6 +182,7 @@ def _after_the_label(item: Sentence) -> str:
 def _last_clause(left: str, right: str) -> str:
     """In `Next came North, with 120`, the number is about North, unless its own words follow."""
     is_about_the_name = len(terms(right)) <= 1
+    left = _NAME_IN_BRACKETS.sub(r"\1", left)
     return _BREAK.split(_APPOSITION.sub(r"\1 \2", left) if is_about_the_name else left)[-1]
 
 

@@ -29,7 +29,7 @@ FELL = _either(
 )
 ROSE = _either(
     r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
-    r"surplus added surg(?:e[sd]?|ing) soar\w* rallied expanded"
+    r"surplus added surg(?:e[sd]?|ing) soar\w* rallied expanded recovered"
 )
 LOWERS = _either(r"cuts? cutting reduc(?:e[sd]?|ing) lower(?:s|ed|ing) decreas(?:e[sd]|ing)")
 RAISES = _either(r"rais(?:e[sd]?|ing) increas(?:e[sd]|ing) boost\w* lift(?:s|ed|ing)")

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import accumulate
 
 from msgspec import Struct
 
-from tallystick.receipts.extract.numbers.numerals import Numeral
+from tallystick.receipts.extract.numbers.numerals import Numeral, significant_digits
 from tallystick.receipts.extract.numbers.quantities import Quantity, operand
 from tallystick.receipts.extract.numbers.true_constants import is_constant
 from tallystick.receipts.match.origin import Origin
@@ -165,13 +166,21 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
 
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
-    """A plain sum of a source's figures, the last of which is the total of the others."""
+    """A plain sum of a source's figures, one of which is the total of those just before it."""
     if not (user.calculated and PLAIN_SUM.fullmatch(user.detail)):
         return
-    *parts, last = map(Decimal, user.operands)
-    origins = {origin for _, origin in sources}
-    if len(parts) > 2 and sum(parts) == last and len(origins) == 1 and None not in origins:
-        yield f"the sum takes in {last}, which is itself the total of its other terms"
+    is_given = {each.text for each, origin in sources if origin and origin.kind != "goal"}
+    texts = user.operands[:_MOST_OPERANDS]
+    so_far = list(accumulate(map(Decimal, texts), initial=Decimal(0)))
+    for at, text in enumerate(texts):
+        # A short figure is the sum of some others by chance, unless it is that of them all.
+        is_last = at == len(texts) - 1 > 2
+        is_long = significant_digits(Decimal(text)) > 3
+        starts = so_far[: max(0, at - 1)] if is_long else so_far[:is_last]
+        is_first = is_long and at == 0 < len(texts) - 2 and 2 * so_far[1] == so_far[-1]
+        if text in is_given and (is_first or so_far[at] - Decimal(text) in starts):
+            yield f"the sum takes in {text}, which is itself the total of other terms"
+            return
 
 
 def _is_short(origin: Origin) -> bool:

@@ -15,6 +15,7 @@ _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
 """The formula of a plain difference, of one in thousands, or of a change in percent."""
 
 _NOT_OF_TIME = re.compile(r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b")
+_ENDS_AT = re.compile(r"\bto (?:reach |(?:finish|close|end|stand) at )?\**\Z")
 _WIDEST_ROW = 12
 
 
@@ -51,7 +52,11 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
 def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None:
     """It is called a fall, while the larger figure is of the later year or month."""
     direction = _sign(number) or direction_of(number.claim)
-    went = _order(smaller, larger) if direction and not _is_no_change(number) else 0
+    went = (
+        (_ending(number, smaller, larger) or _order(smaller, larger))
+        if direction and not _is_no_change(number)
+        else 0
+    )
     if went * direction >= 0:
         return None
     first, last = (smaller, larger)[::went]
@@ -88,6 +93,18 @@ def _went(first: str, last: str, direction: int) -> str:
 def _is_no_change(number: Traced) -> bool:
     """Words such as `lower` and `would` need not speak of time."""
     return bool(_NOT_OF_TIME.search(f"{number.claim.left} {number.claim.right}"))
+
+
+def _ending(change: Traced, smaller: Traced, larger: Traced) -> int:
+    """In `rose 12 points to finish at 27.9%`, the figure that follows is the later one."""
+    for order, each in ((1, larger), (-1, smaller)):
+        claim = each.claim
+        is_next = (
+            claim.sentence is change.claim.sentence and claim.column == change.claim.column + 1
+        )
+        if is_next and not each.is_unquoted and _ENDS_AT.search(claim.left):
+            return order
+    return 0
 
 
 def _order(one: Traced, other: Traced) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
@@ -10,7 +11,7 @@ from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import comparison_after, direction_of
 from tallystick.receipts.extract.numbers.units import unit_named
 from tallystick.receipts.extract.statements import telling_words
-from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import COUNT_WORDS, DIFFERENCE_WORDS, FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 
@@ -44,7 +45,10 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
                 if _has_labels_behind(cell) or (_is_prose(cell) and not key[:1].isupper()):
                     continue
             rival = Rival(other, key, own_key)
-            words = subject if "." in cell.text and "." in other.text else touching
+            are_amounts = "." in cell.text and "." in other.text
+            words = subject if are_amounts else touching
+            if are_amounts and _is_named_elsewhere(claim, rival):
+                words |= claim.near
             words |= _in_another_form(rival.terms, words) if other.heading else frozenset()
             is_innocent = _is_named_innocently(claim, rival) or _is_a_part_of(cell, rival, claim)
             if rival.is_named(words) and not is_innocent:
@@ -55,6 +59,16 @@ def _in_another_form(heading: Terms, words: Terms) -> Terms:
     """Those words of the heading that the text has with another ending: `survived`, `survivor`."""
     stems = {each[:_STEM] for each in words if len(each) > _STEM}
     return frozenset(each for each in heading if len(each) > _STEM and each[:_STEM] in stems)
+
+
+def _is_named_elsewhere(claim: Claim, rival: Rival) -> bool:
+    """A text that calls a column by its heading in other places has not just reworded it here."""
+    own = rival.own_terms - FILLER_WORDS
+    is_used = bool(own) and own <= _words_of(claim.sentence.block.document)
+    return is_used and not resemble(own, claim.around) and claim.column == 0
+
+
+_words_of = lru_cache(maxsize=1)(terms.__wrapped__)
 
 
 def _touching(claim: Claim) -> Terms:
@@ -81,9 +95,10 @@ def _is_named_innocently(claim: Claim, rival: Rival) -> bool:
 def _is_a_part_of(cell: Cell, rival: Rival, claim: Claim) -> bool:
     """Of a column called `hours`, the `hours lost to rain` are only some."""
     words = telling_words(f"{claim.quantity.heading} {claim.right}") - rival.terms
-    are_counts = cell.text.isdigit() and rival.cell.text.isdigit()
-    is_fewer = are_counts and Decimal(cell.text) < Decimal(rival.cell.text)
-    return bool(is_fewer and words) and all(map(unit_named, rival.terms))
+    if not (words and rival.cell.text.isdigit() and all(map(unit_named, rival.terms))):
+        return False
+    # The `hottest day` is no count of days at all.
+    return not cell.text.isdigit() or Decimal(cell.text) < Decimal(rival.cell.text)
 
 
 def _is_what_changed(claim: Claim, rival: Rival) -> bool:

@@ -7,6 +7,7 @@ from tallystick.core.inline_code import here_documents, inline_python
 from tallystick.receipts.extract.code.script_constants import (
     ScriptConstants,
     cells_in,
+    operands_in,
     script_constants,
 )
 from tallystick.receipts.extract.code.script_text import written_literals
@@ -15,10 +16,11 @@ _PROGRAM = re.compile(
     r"""\b(?:[gm]?awk|jq|sqlite3|duckdb|node|perl) """
     r"""(?:-F ?'.'|[^|;&'"\n]){0,200}+('[^']*'|"[^"]*")"""
     r"""|\becho ('[^']*'|"[^"]*") ?\| ?bc\b"""
+    r"""|\bbc(?: -l)? <<< ?('[^']*'|"[^"]*")|\$\((\([^\n]*?\))\)"""
 )
 _STRING_OR_PATTERN = re.compile(r"""'[^']*'|"[^"]*"|(?:^|[~({!&|;}]) ?/(?:\\.|[^/\\])*+/""")
-_NUMBER = r"(?<![\w.$%])[0-9]++(?:\.[0-9]++)?(?![\w.])"
-_OPERAND = re.compile(rf"[*/+] ?({_NUMBER})|({_NUMBER})(?= ?[*/+])")
+_ASSIGNED_RATE = re.compile(r"\b([A-Za-z_]\w*) ?= ?([0-9]+\.[0-9]+)(?![\w.])(?=.*[*/] ?\$?\1\b)")
+_WORDS_TO_A_FILE = re.compile(r"\b(?:echo|printf) ([^|;&>\n$]*)>")
 _ECHOED = re.compile(r"""\b(?:echo|printf)(?: -e)? (['"])((?:(?!\1).)*+)\1 *>""", re.DOTALL)
 _FILLED_IN = re.compile(r"\$\{?[A-Za-z_]\w*|%[-0-9.]*[dfs]")
 
@@ -28,9 +30,12 @@ def command_constants(command: str) -> ScriptConstants:
     if python := inline_python(command):
         return script_constants(python.code)
     programs = ("".join(groups)[1:-1] for groups in _PROGRAM.findall(command))
-    found = _OPERAND.findall("\n".join(_STRING_OR_PATTERN.sub(" ", each) for each in programs))
-    operands = dict.fromkeys("".join(groups) for groups in found)
-    return ScriptConstants(tuple(operands), tuple(cells_in(text_written(command))))
+    found = operands_in("\n".join(_STRING_OR_PATTERN.sub(" ", each) for each in programs))
+    operands = dict.fromkeys([*found, *(rate for _, rate in _ASSIGNED_RATE.findall(command))])
+    # Each quoted word of `printf '%s\n' 'a,1' 'b,2'` is a line.
+    words = (re.sub(r"""['"]""", "\n", each) for each in _WORDS_TO_A_FILE.findall(command))
+    typed = dict.fromkeys(cells_in("\n".join([text_written(command), *words])))
+    return ScriptConstants(tuple(operands), tuple(typed))
 
 
 def text_written(command: str) -> str:

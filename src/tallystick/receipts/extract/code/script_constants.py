@@ -16,15 +16,32 @@ from tallystick.core.syntax import parse_python
 _Flow = tuple[str | Decimal, bool]
 """A name or a number, and whether arithmetic is done with it on the way."""
 
-_ARITHMETIC = {"sum", "fsum", "mean", "median", "stdev", "average", "prod", "mul", "div", "dot"}
+_ARITHMETIC = {
+    "sum", "fsum", "total", "mean", "median", "stdev", "average", "prod", "dot", "add", "sub",
+    "subtract", "mul", "multiply", "div", "divide", "truediv",
+}  # fmt: skip
 _HOLDERS = {
     "Decimal", "Fraction", "float", "int", "array", "Series", "DataFrame", "dict", "list", "zip",
-    "map", "append", "extend", "update", "writerow", "writerows", "dump", "dumps", "cell",
-    "StringIO", "loads", "write", "write_text",
+    "map", "append", "extend", "update", "insert", "setdefault", "writerow", "writerows", "dump",
+    "dumps", "cell", "StringIO", "loads", "write", "write_text", "writelines",
 }  # fmt: skip
-_FIRST_ONLY = {"round", "cut", "qcut", "percentile", "format", "sorted", "islice", "enumerate"}
-_SETTINGS = {"range", "quantile", "head", "tail", "nlargest", "nsmallest", "rolling", "between"}
-_WRITERS = {"write", "write_text", "writerow", "writerows", "dump", "cell", "to_csv", "to_excel"}
+_STAND_INS = {"get", "fillna", "where", "mask", "select"}
+"""Their constants take the place of missing or other values."""
+
+_FIRST_ONLY = {"round", "cut", "qcut", "percentile", "sorted", "islice", "enumerate"}
+_SETTINGS = {
+    "range", "quantile", "head", "tail", "nlargest", "nsmallest", "rolling", "between", "isin",
+    "quantize", "describe",
+}  # fmt: skip
+_WRITERS = {
+    "write", "write_text", "writelines", "writerow", "writerows", "dump", "cell", "to_csv",
+    "to_excel", "to_json", "to_parquet",
+}  # fmt: skip
+_RUN_THEIR_TEXT = {"eval", "query", "execute", "sql", "read_sql", "read_sql_query"}
+_NUMBER = r"(?<![\w.$%])[0-9]++(?:\.[0-9]++)?(?![\w.])"
+_OPERAND = re.compile(rf"[*/+] ?({_NUMBER})|({_NUMBER})(?= ?[*/+])")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_ONLY_FIGURES = re.compile(r"\s*(?:[0-9]+\.[0-9]+(?:\s+|\Z))+")
 _CELL = re.compile(
     r"""(?:[,;\t|]|": ) *-?([0-9]++(?:\.[0-9]++)?)(?= *(?:[,;\t|}]|\r?$))""", re.MULTILINE
 )
@@ -57,6 +74,11 @@ def cells_in(text: str) -> list[str]:
     return _CELL.findall(text)
 
 
+def operands_in(program: str) -> list[str]:
+    """The numbers beside an arithmetic sign in SQL, awk or the like, outside its strings."""
+    return ["".join(groups) for groups in _OPERAND.findall(_QUOTED.sub(" ", program))]
+
+
 class _Flows:
     def __init__(self, tree: ast.Module, *, has_workbook: bool) -> None:
         self.printed: list[_Flow] = []
@@ -83,7 +105,10 @@ class _Flows:
             case ast.Assign(targets=targets, value=value):
                 for target in targets:
                     self._assign(target, value)
-            case ast.AnnAssign(target=target, value=ast.expr() as value):
+            case (
+                ast.AnnAssign(target=target, value=ast.expr() as value)
+                | ast.NamedExpr(target=target, value=value)
+            ):
                 self._assign(target, value)
             case ast.AugAssign(target=target, value=value):
                 self._assign(target, value, is_worked=True)
@@ -96,12 +121,15 @@ class _Flows:
                 for each in ast.walk(node):
                     if isinstance(each, ast.Return) and each.value:
                         self._assign(ast.Name(name), each.value)
+            case ast.Compare(left=ast.BinOp(op=ast.Mult() | ast.Div()) as scaled):
+                # Data that is scaled before a test decides which rows count.
+                self.printed += _sources(scaled)
             case ast.Call():
                 self._add_call(node)
 
     def _add_call(self, call: ast.Call) -> None:
         name = _name_of(call)
-        if name == "print":
+        if name in ("print", "pprint"):
             is_to_file = any(keyword.arg == "file" for keyword in call.keywords)
             ends = self.written if is_to_file else self.printed
             ends += [flow for arg in call.args for flow in _sources(arg)]
@@ -122,9 +150,10 @@ class _Flows:
             case ast.Tuple(elts=parts):
                 for part in parts:
                     self._assign(part, value)
-            case ast.Subscript(value=whole) | ast.Attribute(value=whole, attr="value"):
+            case ast.Subscript(value=whole) | ast.Attribute(value=whole):
                 self._assign(whole, value, is_worked=is_worked)
-                if self._has_workbook and isinstance(value, ast.Constant):
+                is_a_cell = getattr(target, "attr", "value") == "value"
+                if self._has_workbook and is_a_cell and isinstance(value, ast.Constant | ast.Name):
                     self.written += _sources(value)
 
 
@@ -133,8 +162,8 @@ def _sources(node: ast.AST | None, is_worked: bool = False) -> Iterator[_Flow]:
     match node:
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
             yield from _number(repr(number).removesuffix(".0"), is_worked)
-        case ast.Constant(value=str(text)) if "\n" in text or text.startswith(("{", "[")):
-            for cell in cells_in(text):
+        case ast.Constant(value=str(text)):
+            for cell in text.split() if _ONLY_FIGURES.fullmatch(text) else cells_in(text):
                 yield from _number(cell, is_worked)
         case ast.Name(id=name):
             yield name, is_worked
@@ -159,8 +188,6 @@ def _sources(node: ast.AST | None, is_worked: bool = False) -> Iterator[_Flow]:
             parts = [inner]
         case ast.Lambda(body=inner):
             parts = [inner]
-        case ast.Subscript(value=whole, slice=ast.Compare() as test):
-            parts = [whole, test]
         case ast.Subscript() | ast.Attribute() | ast.FormattedValue() | ast.DictComp():
             parts = [node.value]
     for part in parts:
@@ -174,13 +201,28 @@ def _call_sources(call: ast.Call, is_worked: bool) -> Iterator[_Flow]:
     match call.args:
         case [ast.Constant(value=str(text))] if name in ("Decimal", "Fraction", "float"):
             yield from _number(text, is_worked)
-    takes_columns = name in ("assign", "dict")
-    keywords = [k.value for k in call.keywords if k.arg in ("data", "value") or takes_columns]
-    args = [] if name in _SETTINGS or name == "quantize" else call.args
-    for arg in (args[:1] if name in _FIRST_ONLY else args) + keywords:
-        is_setting = isinstance(arg, ast.Constant | ast.List | ast.Tuple)
-        if not is_setting or name in _HOLDERS | _ARITHMETIC:
-            yield from _sources(arg, is_worked)
+        case [ast.Constant(value=str(text)), *_] if name in _RUN_THEIR_TEXT:
+            yield from (flow for each in operands_in(text) for flow in _number(each, True))
+            return
+    holds_data = name in _HOLDERS | _ARITHMETIC | _STAND_INS
+    args = [] if name in _SETTINGS else call.args[: 1 if name in _FIRST_ONLY else None]
+    for arg in args:
+        yield from _sources(arg, is_worked) if holds_data else _unless_a_setting(arg, is_worked)
+    for keyword in call.keywords:
+        if name in ("assign", "dict") or keyword.arg in ("data", "value"):
+            yield from _sources(keyword.value, is_worked)
+        elif name in ("agg", "aggregate"):
+            yield from _unless_a_setting(keyword.value, is_worked)
+
+
+def _unless_a_setting(arg: ast.expr, is_worked: bool) -> Iterator[_Flow]:
+    """A function that is not known takes a constant as a setting, and a list of amounts as data."""
+    if isinstance(arg, ast.List | ast.Tuple):
+        for item in arg.elts:
+            is_whole = isinstance(item, ast.Constant) and isinstance(item.value, int)
+            yield from () if is_whole else _sources(item, is_worked)
+    elif not isinstance(arg, ast.Constant):
+        yield from _sources(arg, is_worked)
 
 
 def _number(text: str, is_worked: bool) -> Iterator[_Flow]:

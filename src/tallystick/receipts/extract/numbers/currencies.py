@@ -25,6 +25,14 @@ _CODES_BY_NAME = {
     "YEN": {"JPY"},
 }
 
+_ORDINARY_WORDS = {
+    "pounds": "GBP",
+    "rupees": "INR PKR",
+    "francs": "CHF",
+    "kronor": "SEK",
+    "kroner": "NOK DKK",
+}
+_SAID_TO_BE_IN = re.compile(rf"(?:\b(?:in|are) |\()({'|'.join(_ORDINARY_WORDS)})\b")
 CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _AMBIGUOUS_CODES))})"
 _COUNTRIES = "|".join(name[:-1] for name in _CODES_BY_NAME if name.endswith("$") and name != "$")
 _SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
@@ -45,3 +53,9 @@ def currency_names(text: str) -> set[str]:
 def currency_codes(names: set[str]) -> set[str]:
     """All that these names may stand for."""
     return {code for name in names for code in _CODES_BY_NAME[name]}
+
+
+def currencies_in_words(request: str) -> set[str]:
+    """As in `fares are in pounds`. Beside a number, the word might be a weight."""
+    words = _SAID_TO_BE_IN.findall(request) if not re.search(r"(?i)weigh|\blbs?\b", request) else ()
+    return {code for word in words for code in _ORDINARY_WORDS[word].split()}

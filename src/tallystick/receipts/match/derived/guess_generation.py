@@ -1,8 +1,7 @@
 """Every formula on some figures whose result is of about the size of the number to explain."""
 
-from collections.abc import Iterator, Sequence
-from heapq import nlargest
-from itertools import chain, permutations
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, permutations, product
 from math import inf
 
 from tallystick.receipts.extract.numbers.units import IN_CENTS
@@ -22,10 +21,12 @@ from tallystick.receipts.match.derived.operations import (
     can_add,
     operations_for,
 )
-from tallystick.receipts.match.derived.pairs import is_meant, is_sensible, relation_of
+from tallystick.receipts.match.derived.pairs import is_meant, is_sensible, relation_of, rows_between
 from tallystick.receipts.match.traced import Floats
 
-_MOST_PAIRED = 32
+_MOST_PAIRED = 24
+_MOST_SUMS_PAIRED = 10
+_LIKELIEST = 8
 _SECONDS, _MINUTES, _HOURS = (("time", size) for size in ("1", "60", "3600"))
 _DURATION = stems(" ".join(DURATION_WORDS))
 
@@ -88,13 +89,26 @@ def _hidden_unit(figure: Figure, wanted: tuple[str, str]) -> tuple[str, str] | N
 
 
 def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
-    # A run of rows that nothing singles out would pair with anything.
-    usable = (each for each in figures if each.values.exact and not each.has(RUN))
-    # Among equals the nearest are taken, as a running balance needs the row just above.
-    at = context.operand.start
-    nearest = sorted(usable, key=lambda e: inf if e.is_unquoted else abs(e.first.start - at))
-    for a, b in permutations(nlargest(_MOST_PAIRED, nearest, key=lambda each: each.points), 2):
+    for a, b in _pairs(context, figures):
         if relation := relation_of(a, b):
             for each in operations_for(context.operand.kind, a.first.kind, b.first.kind):
                 if is_sensible(each, a, b, relation) and is_meant(context, each, a, b, relation):
                     yield each, (a, b)
+
+
+def _pairs(context: Context, figures: Sequence[Figure]) -> Iterable[tuple[Figure, Figure]]:
+    """The likeliest figures with each other, and the very likeliest with the cells next to them."""
+    # A run of rows that nothing singles out would pair with anything.
+    usable = (each for each in figures if each.values.exact and not each.has(RUN))
+    # Among equals the nearest are taken, as a running balance needs the row just above.
+    at = context.operand.start
+    ranked = sorted(
+        usable, key=lambda e: (-e.points, inf if e.is_unquoted else abs(e.first.start - at))
+    )
+    singles = [each for each in ranked if not each.is_sum]
+    sums = [each for each in ranked if each.is_sum]
+    pairs = list(permutations([*singles[:_MOST_PAIRED], *sums[:_MOST_SUMS_PAIRED]], 2))
+    for a, b in product(singles[:_LIKELIEST], singles[_MOST_PAIRED:]):
+        if not a.rows.isdisjoint(b.rows) or rows_between(b, a) in (1, -1):
+            pairs += [(a, b), (b, a)]
+    return pairs

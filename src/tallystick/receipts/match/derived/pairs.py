@@ -17,6 +17,7 @@ from tallystick.receipts.match.derived.operations import (
     SUM,
     Operation,
 )
+from tallystick.receipts.match.grid import are_one_column
 
 ROW = "in a row"
 COLUMN = "in a column"
@@ -59,6 +60,14 @@ def relation_of(a: Figure, b: Figure) -> str | None:
         return TEXT
     is_alike = x.column_words & y.column_words or x.row_words & y.row_words
     return APART if is_alike or not (a.is_unquoted and b.is_unquoted) else None
+
+
+def rows_between(a: Figure, b: Figure) -> int | None:
+    """How far the second stands below the first, if they are single cells of one column."""
+    mine, theirs = a.first.number.cell, b.first.number.cell
+    if a.is_sum or b.is_sum or not (mine and theirs and are_one_column([mine, theirs])):
+        return None
+    return theirs.row.line - mine.row.line
 
 
 def is_sensible(operation: Operation, a: Figure, b: Figure, relation: str) -> bool:
@@ -134,6 +143,8 @@ def pair_clues(context: Context, operation: Operation, a: Figure, b: Figure) -> 
             f"{sort} of an earlier figure and a later": _is_later(b, a, relation),
             f"{operation.name} of the sentence's only two figures": {x, y} == {*context.own}
             and not (a.is_sum or b.is_sum),
+            f"{sort} of a named row and the one above": rows_between(b, a) == 1
+            and a.has(figures.NAMED_BESIDE),
             "with 1": 1 in (a.values.shown, b.values.shown),
             "only one has a currency": is_mixed and sort not in ("factors", "a ratio"),
         }

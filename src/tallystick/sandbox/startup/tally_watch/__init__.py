@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_PROFILED_EVENTS = 500_000
+_NUMBER_TESTS = ("isdigit", "isdecimal", "isnumeric", "isinstance")
 _seen: "set[str]" = set()
 _LINES, _GUARDS, _SWAPS = (
     os.environ.get(f"TALLY_WATCH_{name}", "") for name in ("LINES", "GUARDS", "SWAPS")
@@ -89,15 +90,32 @@ def _profile_digit_tests(frame: "FrameType", event: str, function: "Any") -> Non
     """
     if count("profiled") > _MOST_PROFILED_EVENTS:
         sys.setprofile(None)
-    if event != "c_call" or function.__name__ not in ("isdigit", "isdecimal", "isnumeric"):
+    if event != "c_call" or function.__name__ not in _NUMBER_TESTS or not _is_guard(frame):
         return
-    if is_in_script(frame) and str(frame.f_lineno) in _GUARDS.split():
-        text = str(function.__self__)
-        figure = text.lstrip("$€£(-+ ")
-        # Digits after another kind of mark make it a date, a time or an id.
-        rest = figure.lstrip("0123456789,. ")
-        if figure[:1].isdigit() and not (text.isdigit() or any(map(str.isdigit, rest))):
-            log("skipped", f"{function.__name__}() is false for {text!r}"[:200])
+    if function is isinstance:
+        # A profiler is not told a function's arguments, so later calls go through a wrapper.
+        frame.f_globals.setdefault("isinstance", _watched_isinstance)
+    elif not str(function.__self__).isdigit():
+        _log_an_amount(function.__name__, str(function.__self__))
+
+
+def _watched_isinstance(value: object, kinds: "Any") -> bool:
+    is_one = isinstance(value, kinds)
+    if not is_one and isinstance(value, str) and _is_guard(sys._getframe(1)):
+        _log_an_amount("isinstance", value)
+    return is_one
+
+
+def _is_guard(frame: "FrameType") -> bool:
+    return is_in_script(frame) and str(frame.f_lineno) in _GUARDS.split()
+
+
+def _log_an_amount(test: str, text: str) -> None:
+    figure = text.lstrip("$€£(-+ ")
+    # Digits after another kind of mark make it a date, a time or an id.
+    rest = figure.lstrip("0123456789,. ")
+    if figure[:1].isdigit() and not any(map(str.isdigit, rest)):
+        log("skipped", f"{test}() is false for {text!r}"[:200])
 
 
 class _Swapping:

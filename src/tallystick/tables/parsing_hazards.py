@@ -1,0 +1,85 @@
+"""The short sums that a program gets if it can't parse amounts such as `$77.10` or `1,340.25`.
+
+They are worked out from the file's text, so they cover any language and any way of skipping a cell.
+"""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from itertools import compress, islice
+
+from tallystick.core.errors import ToolError
+from tallystick.core.evidence import Pitfall, is_long_enough
+from tallystick.tables.words import TOTAL
+from tallystick.workspace.paths import Workspace
+
+_MOST_BYTES = 500_000
+_MOST_COLUMNS = 30
+_MOST_GROUPS = 12
+_MOST_PITFALLS = 200
+_PLAIN = re.compile(r" *[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})? *")
+_AMOUNT = re.compile(r"""[ "(-]*(?:[$€£¥₹]|[A-Z]{3} )?[ -]*[0-9][0-9,.' ]*[^0-9]{0,20}""")
+
+_Row = Sequence[str]
+
+
+def short_sums(path: str, workspace: Workspace) -> list[Pitfall]:
+    with suppress(ToolError, OSError, csv.Error), workspace.open(path) as file:
+        data = file.read(_MOST_BYTES + 1)
+        lines = data.decode(errors="replace").splitlines() if len(data) <= _MOST_BYTES else []
+        return list(islice(dict.fromkeys(_of_lines(path, lines)), _MOST_PITFALLS))
+    return []
+
+
+def _of_lines(path: str, lines: list[str]) -> Iterator[Pitfall]:
+    if len(lines) < 3:
+        return
+    separator = max(",;\t|", key=lines[0].count)
+    header, *rows = csv.reader(lines, delimiter=separator)
+    # awk and `split` know no quotes, so they cut `"1,340.25"` in two.
+    split = [line.split(separator) for line in lines[1:]]
+    ragged = [row for row in rows if len(row) > len(header) and any(row[len(header) :])]
+    for column, name in enumerate(header[:_MOST_COLUMNS]):
+        cells = [row[column] for row in rows if column < len(row)]
+        odd = [each for each in cells if not _PLAIN.fullmatch(each) and _AMOUNT.fullmatch(each)]
+        of = f'it is the sum of "{name}" in {path}'
+        if odd:
+            reason = f'{of} if cells such as "{odd[0][:30]}" are skipped or misread'
+            yield from _sums(rows, column, _plain, reason)
+            yield from _sums(split, column, _leading, reason)
+        if 0 < len(ragged) < len(rows) / 2 and any(map(_PLAIN.fullmatch, cells)):
+            whole = (row[column] for row in rows if column < len(row) <= len(header))
+            total = sum(map(_plain, whole), Decimal(0))
+            reason = f"{of} without the rows that have more cells than the header"
+            yield from [Pitfall(f"{total:f}", reason, is_certain=False)] * is_long_enough(total)
+
+
+def _sums(
+    rows: Sequence[_Row], column: int, read: Callable[[str], Decimal], reason: str
+) -> Iterator[Pitfall]:
+    """That of all the rows, and that of each group with such a cell, if the groups are few."""
+    rows = [row for row in rows if column < len(row) and not TOTAL.fullmatch(row[0])]
+    values = [read(row[column]) for row in rows]
+    is_lost = [
+        not _PLAIN.fullmatch(row[column]) and any(map(str.isdigit, row[column])) for row in rows
+    ]
+    groupings = [[""] * len(rows)]
+    groupings += (list(e) for e in islice(zip(*rows, strict=False), _MOST_COLUMNS))
+    for labels in (
+        each for each in groupings if len(set(each)) <= min(_MOST_GROUPS, len(rows) - 1)
+    ):
+        for label in dict.fromkeys(compress(labels, is_lost)):
+            total = sum(compress(values, map(label.__eq__, labels)), Decimal(0))
+            if is_long_enough(total):
+                yield Pitfall(f"{total:f}", reason, is_certain=False)
+
+
+def _plain(cell: str) -> Decimal:
+    return Decimal(cell if _PLAIN.fullmatch(cell) else 0)
+
+
+def _leading(cell: str) -> Decimal:
+    """As awk reads a number: as far as it makes sense."""
+    return Decimal(start[0] if (start := _PLAIN.match(cell)) else 0)
