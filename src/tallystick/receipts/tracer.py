@@ -13,6 +13,7 @@ from tallystick.core.state import RunState
 from tallystick.receipts.check import whole_text
 from tallystick.receipts.check.agreeing_matches import AgreeingMatches
 from tallystick.receipts.check.arithmetic.equations import wrong_equations
+from tallystick.receipts.check.currencies import Currencies
 from tallystick.receipts.check.doubts import Doubts
 from tallystick.receipts.check.exemptions.identifiers import Identifiers, item_numbers
 from tallystick.receipts.check.exemptions.settings_files import data_among
@@ -22,6 +23,7 @@ from tallystick.receipts.check.passing_tests import PassingTests
 from tallystick.receipts.check.placement.labels import names_row
 from tallystick.receipts.check.placement.misquotes import Misquotes
 from tallystick.receipts.check.placement.mistyped import Mistyped
+from tallystick.receipts.check.row_trends import RowTrends
 from tallystick.receipts.check.typed_into_files import typed_into_files
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.claims import Claim, claims_in
@@ -66,10 +68,14 @@ class Tracer:
         self._counts = ShownCounts(state.started.goal, self.calls)
         self._tests = PassingTests(self.calls)
         self._identifiers = Identifiers(said, self.origins, self.calls)
-        self._units = Units(said, self.origins)
-        self._agreeing_matches = AgreeingMatches(self._search, self._units, is_thorough=is_thorough)
+        sources = [*said, *self.origins]
+        self._currencies = Currencies(sources)
+        self._agreeing_matches = AgreeingMatches(
+            self._search, Units(sources), self._currencies, is_thorough=is_thorough
+        )
         self._doubts = Doubts(state.started.goal, self.origins, self.operands, self.calls)
-        self._mistyped = Mistyped([*said, *self.origins])
+        self._trends = RowTrends(self.origins)
+        self._mistyped = Mistyped(sources)
         self._earlier: list[Traced] | None = None
 
     def trace(self, answer: str) -> list[Traced]:
@@ -121,7 +127,12 @@ class Tracer:
                 faults.append((each, reason))
             findings = [each for each in numbers if not each.is_excused]
             _settle_assumptions(findings)
-            for each, reason in (*whole_text.contradictions(text, findings, self._units), *faults):
+            for each, reason in (
+                *whole_text.contradictions(text, findings, self._currencies),
+                *faults,
+            ):
+                _contradict(each, reason)
+            for each, reason in list(self._trends.contradictions(findings)):
                 _contradict(each, reason)
             misquotes = Misquotes([*self._said, *self.origins], findings)
             for each, reason in list(misquotes.contradictions()):

@@ -79,25 +79,19 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
 
 
 def _inflated_products(engine: Engine, own: View, other: View, key: str) -> Iterator[Pitfall]:
-    """Hours times rates, where a few of the workers have an old rate beside the new one."""
-    name, theirs = own.columns[key].name, other.columns[key].name
-    prices = [
-        e.name
-        for e in other.columns.values()
-        if e.type in NUMBER_TYPES and LOOKED_UP_HEADER.search(e.name)
-    ]
-    counts = (
-        f"SELECT count(*) AS _n FROM {identifier(other.sql_name)} GROUP BY {identifier(theirs)}"
-    )
-    most, least = engine.row(f"SELECT max(_n), min(_n) FROM ({counts})")
-    for amount, price in product(_amounts(own, key), prices[:2]) if least == 1 < most else ():
-        wrong, rows, matched = engine.row(
-            f"SELECT sum(a.{identifier(amount)} * b.{identifier(price)}), count(*), "
-            f"count(DISTINCT a._row) FROM {identifier(own.sql_name)} a "
-            f"JOIN {identifier(other.sql_name)} b "
-            f"ON a.{identifier(name)}::VARCHAR = b.{identifier(theirs)}::VARCHAR"
+    """Hours times rates, where some of the workers have an old rate beside the new one."""
+    name = own.columns[key].name
+    numbers = (each.name for each in other.columns.values() if each.type in NUMBER_TYPES)
+    prices = list(filter(LOOKED_UP_HEADER.search, numbers))[:_MOST_KEYS]
+    for amount, price in product(_amounts(own, key), prices):
+        wrong, least, most = engine.row(
+            f"SELECT sum({identifier(amount)} * _prices), min(_n), max(_n) "
+            f"FROM {identifier(own.sql_name)} JOIN ("
+            f"SELECT {identifier(other.columns[key].name)}::VARCHAR AS _key, count(*) AS _n, "
+            f"sum({identifier(price)}) AS _prices FROM {identifier(other.sql_name)} GROUP BY 1"
+            f") ON {identifier(name)}::VARCHAR = _key"
         )
-        if rows > matched and wrong and is_long_enough(wrong):
+        if wrong and least == 1 < most and is_long_enough(wrong):
             reason = f'a join with {other.label} on "{name}" takes some rows at several "{price}"'
             yield Pitfall(value_text(wrong), reason, is_certain=False)
 

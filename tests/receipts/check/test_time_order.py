@@ -2,7 +2,7 @@
 
 import pytest
 
-from tallystick.receipts.extract.time_order import order_of_columns
+from tallystick.receipts.extract.time_order import order_of_labels
 from tests.receipts.scripted import query, read
 
 FILES = {
@@ -50,4 +50,4 @@ async def test_a_figure_after_a_change_need_not_be_one(signs_of):
     ],
 )
 def test_columns_are_in_order_only_if_they_measure_one_thing(one, other, order):
-    assert order_of_columns(one, other) == order
+    assert order_of_labels(one, other) == order

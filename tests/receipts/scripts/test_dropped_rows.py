@@ -63,7 +63,7 @@ async def test_rows_that_pandas_drops_are_named(signs_of_sum):
 
 @confined
 async def test_dropping_a_total_row_loses_nothing(signs_of):
-    code = "import pandas as pd\nd = pd.read_csv('gate.csv').assign(n=1.5)\n"
+    code = "import pandas as pd\nd = pd.read_csv('gate.csv').assign(n=1.0)\n"
     code += "print(d.dropna(subset=['match']).adults.sum())"
     assert await signs_of(*script(code), "6,392 adults came.") == {}
 

@@ -69,3 +69,10 @@ async def test_the_total_row_of_a_pdf_counts_twice_too(signs_of, folder):
     status, reason = (await signs_of(*script(code), "It comes to 3,197.70."))["3,197.70"]
     assert status == "untraced"
     assert "without it the sum is 1598.85" in reason
+
+
+async def test_a_total_of_rounded_rows_at_several_levels_is_known_when_doubled(signs_of, folder):
+    rows = ["sector,staff", "Total,6382", "Industry,4869", "Mills,3012", "Mines,1857", "Farms,1514"]
+    (folder / "staff.csv").write_text("\n".join(rows) + "\n")
+    top = shell("awk -F, 'NR == 2 || NR == 3 || NR == 6 {n += $2} END {print n}' staff.csv")
+    assert "twice" in (await signs_of(*top, "They are 12,765."))["12,765"][1]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from tallystick.core.evidence import RowCount
+from tallystick.receipts.check.currencies import Currencies
 from tallystick.receipts.check.direction import is_a_level, sign_is_implied, wrong_direction
 from tallystick.receipts.check.method.statistics import wrong_statistic
 from tallystick.receipts.check.placement.json_records import is_misplaced
 from tallystick.receipts.check.placement.labels import agreement, names_own_row, wrong_label
+from tallystick.receipts.check.scales import wrong_scale
 from tallystick.receipts.check.units import Units
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.direction_words import direction_of
@@ -37,9 +39,12 @@ _TELLING_DIGITS = 6
 class AgreeingMatches:
     """Unless it `is_thorough`, it stops at the first place that is plainly the one meant."""
 
-    def __init__(self, search: Search, units: Units, *, is_thorough: bool) -> None:
+    def __init__(
+        self, search: Search, units: Units, currencies: Currencies, *, is_thorough: bool
+    ) -> None:
         self._search = search
         self._units = units
+        self._currencies = currencies
         self._is_thorough = is_thorough
 
     def of(self, claims: Sequence[Claim], at: int) -> tuple[list[tuple[int, Match]], list[str]]:
@@ -82,9 +87,18 @@ class AgreeingMatches:
         return (
             match.origin.pitfall(match.numeral, is_certain=True)
             or wrong_direction(claim, match)
-            or self._units.contradiction(claim, match)
+            or self._wrong_measure(claim, match)
             or wrong_label(claim, match, claims, at)
             or wrong_statistic(claim, match)
+        )
+
+    def _wrong_measure(self, claim: Claim, match: Match) -> str | None:
+        if match.origin.kind == "goal":
+            return None
+        return (
+            self._currencies.contradiction(claim, match)
+            or self._units.contradiction(claim, match)
+            or wrong_scale(claim, match)
         )
 
 

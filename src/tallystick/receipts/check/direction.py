@@ -12,6 +12,7 @@ from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.direction_words import (
     COMPARISON,
     comparison_after,
+    direction_around,
     direction_of,
     direction_of_object,
     start_and_end,
@@ -43,7 +44,6 @@ _CHANGE = re.compile(
     )
 )
 _SUBTRACTION = re.compile(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
-_A_FALL_AT = re.compile(rf"est (?:{FELL}), at [*]*\Z")
 _AMOUNT_WORDS = {"amount", "value", "total", "sum", "eur", "usd", "gbp"}
 _COLUMN_ROWS = 30
 
@@ -54,7 +54,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     direction = (direction_of(claim) or _compared(claim, match)) if is_unsigned else 0
     if is_unsigned and cell and written[0] in SIGNS:
         direction = direction or direction_of_object(claim, cell.row.terms | terms(cell.key))
-    if direction < 0 < source.value and (written.startswith("+") or (cell and _is_signed(cell))):
+    if direction < 0 < source.value and (written.startswith("+") or (cell and is_signed(cell))):
         return f"the source has {written}, which is a rise"
     change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
     if change and direction:
@@ -89,7 +89,7 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
     named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
     if (is_listed or match.origin.kind == "file") and any_of(NEGATIVE).search(named):
         return True
-    if direction_of(claim) < 0 or _A_FALL_AT.search(claim.quantity.before):
+    if direction_around(claim) < 0:
         return True
     if cell is None:
         return False
@@ -117,10 +117,10 @@ def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
 def is_a_level(match: Match) -> bool:
     """Whether it is a cell of a column with no sign, and no word for a change."""
     is_plain = match.written[0].isdigit()
-    return bool(is_plain and match.cell and match.cell.heading and not _is_signed(match.cell))
+    return bool(is_plain and match.cell and match.cell.heading and not is_signed(match.cell))
 
 
-def _is_signed(cell: Cell) -> bool:
+def is_signed(cell: Cell) -> bool:
     """In a column that has falls as negative figures, a positive one is a rise."""
     if any_of(FELL).search(cell.key.replace("_", " ")):
         return False
@@ -182,8 +182,12 @@ def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
         are_alike = min(start.value, end.value) > 0 and start.unit == end.unit
         goes_against = end.value > start.value if is_fall else end.value < start.value
         if are_alike and goes_against and not said[0].startswith("los"):
-            reason = f"from {first.quantity.text} to {second.quantity.text} is a "
-            reason += "rise" if is_fall else "fall"
+            reason = went(first.quantity.text, second.quantity.text, 1 if is_fall else -1)
             own = (each for each in numbers if each.claim.sentence is sentence)
             changes = (each for each in own if direction_of(each.claim) == (-1 if is_fall else 1))
             yield from ((each, reason) for each in (second, *changes))
+
+
+def went(first: str, last: str, direction: int) -> str:
+    """The wording for a change that goes the other way than it is said to."""
+    return f"from {first} to {last} is a {'rise' if direction > 0 else 'fall'}"

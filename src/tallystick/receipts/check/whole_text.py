@@ -8,15 +8,18 @@ from tallystick.receipts.check.arithmetic.equations import wrong_percentages
 from tallystick.receipts.check.arithmetic.percentages import doubtful_percentages
 from tallystick.receipts.check.arithmetic.stated_totals import doubtful_totals, wrong_totals
 from tallystick.receipts.check.arithmetic.totals import disagreements
+from tallystick.receipts.check.currencies import Currencies
 from tallystick.receipts.check.direction import lost_signs, wrong_way_round
 from tallystick.receipts.check.placement.mixed_rows import mixed_rows
 from tallystick.receipts.check.placement.odd_one_out import odd_ones_out
 from tallystick.receipts.check.placement.swaps import against_own_table, swapped_rows
-from tallystick.receipts.check.units import Units, mixed_scales
+from tallystick.receipts.check.scales import mixed_scales
 from tallystick.receipts.match.traced import Finding, Traced
 
 
-def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterator[Finding]:
+def contradictions(
+    text: str, numbers: Sequence[Traced], currencies: Currencies
+) -> Iterator[Finding]:
     yield from disagreements(numbers)
     yield from wrong_totals(numbers)
     yield from wrong_percentages(text, numbers)
@@ -25,7 +28,7 @@ def contradictions(text: str, numbers: Sequence[Traced], units: Units) -> Iterat
     yield from wrong_comparisons(numbers)
     yield from against_own_table(numbers)
     yield from swapped_rows(numbers)
-    yield from units.wrong_sums(numbers)
+    yield from currencies.wrong_sums(numbers)
 
 
 def doubts(numbers: Sequence[Traced]) -> Iterator[Finding]:

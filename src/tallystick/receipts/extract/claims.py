@@ -134,6 +134,8 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
             # In `North made 120 (35%)`, the second number is about the same thing.
             is_aside = before and _ASIDE.fullmatch(left) and len(terms(left)) <= 1
             right = _BREAK.split(right)[0]
+            if before and before.left.endswith("from ") and left.endswith(" to "):
+                left = " to "  # The words after `from 120` are about the 120.
             left = f"{before.left} (" if before and is_aside else _last_clause(left, right)
         claims.append(Claim(quantity, sentence, column, left, right))
     return [

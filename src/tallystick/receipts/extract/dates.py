@@ -36,6 +36,11 @@ _ISO = re.compile(rf"\b({YEAR.pattern})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
 _YEAR = re.compile(rf"\b{YEAR.pattern}\b")
 _MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b")
 _QUARTER = re.compile(r"\bQ([1-4])\b")
+_ORDINALS = ("first", "second", "third", "fourth")
+_ANY_QUARTER = re.compile(rf"{_QUARTER.pattern}|\b(?i:({'|'.join(_ORDINALS)})) quarter")
+_UNTIL = "(?: ?[-–] ?| to | through )"
+_YEARS = re.compile(rf"\b({YEAR.pattern}){_UNTIL}({YEAR.pattern})\b")
+_MONTHS = re.compile(rf"\b({MONTH_NAME}){_UNTIL}({MONTH_NAME})\b")
 _DAY = re.compile(r"\b[0-3]?[0-9]\b")
 _IN_FIGURES = re.compile(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")
 
@@ -56,7 +61,7 @@ def date_in(label: str) -> Date | None:
         return None
     year = int(found[0]) if (found := _YEAR.search(label)) else 0
     if named := _MONTH.search(label):
-        month = [each[:3] for each in MONTHS].index(named[0][:3].lower()) + 1
+        month = _month_number(named[0])
         return Date(year, month, int(day[0]) if (day := _DAY.search(label)) else 0)
     if quarter := _QUARTER.search(label):
         return Date(year, 3 * int(quarter[1]))
@@ -70,3 +75,18 @@ def has_a_date(text: str) -> bool:
 def may_name_a_month(text: str) -> bool:
     """Far quicker than a search for a date."""
     return any(each in text for each in _MONTH_HINTS)
+
+
+def periods_within(text: str) -> list[str]:
+    """The years of `2019–2022`, and the months of `Q2` or `July to September`."""
+    found = [str(n) for a, b in _YEARS.findall(text)[:1] for n in range(int(a), int(b))]
+    for first, last in _MONTHS.findall(text)[:1]:
+        found += MONTHS[_month_number(first) : _month_number(last)]
+    for digit, word in _ANY_QUARTER.findall(text):
+        quarter = int(digit) if digit else _ORDINALS.index(word.lower()) + 1
+        found += MONTHS[3 * quarter - 3 : 3 * quarter]
+    return found
+
+
+def _month_number(name: str) -> int:
+    return [each[:3] for each in MONTHS].index(name[:3].lower()) + 1

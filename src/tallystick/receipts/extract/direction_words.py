@@ -7,15 +7,19 @@ from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import (
     ABOUT,
     BEFORE_A_FIGURE,
+    CLAUSE_BREAKS,
+    CONTRAST_WORDS,
     FELL,
     FILLER_WORDS,
     LESS,
     LOWERS,
     MORE,
     NEGATIVE,
+    NO_CLAIM,
     NO_NAME,
     RAISES,
     ROSE,
+    TIME_BEFORE,
     any_of,
 )
 
@@ -27,9 +31,9 @@ _WITH_AN_OBJECT = re.compile(
     rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
     rf"(?= by ){_BY}"
 )
-_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻])|[▲△↑⬆↗🔺])\ufe0f?[\s*]*\Z")
+_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
 _DIRECTION_WORD = f"{FELL}|{ROSE}"
-_DIRECTION = rf"(?:(?P<fell>{FELL})|{ROSE})\b"
+_DIRECTION = rf"(?<!negative )(?:(?P<fell>{FELL}|negative growth)|{ROSE})\b"
 _VERB = re.compile(rf"(?i)\b{_DIRECTION}")
 _BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
 _AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
@@ -41,6 +45,10 @@ _FIGURE = r"[$€£₹]?[0-9][0-9.,]*(?<!,)(?:%|[a-z]{0,2}| points?| [mb]illion)
 _LIST_OF_CHANGES = re.compile(
     rf"(?i)\b{_DIRECTION}(?: by)? \**(?:{_FIGURE}(?:,| and|, and) {_NAME}){{1,8}}\Z"
 )
+_BREAK_WORDS = "|".join([CLAUSE_BREAKS, *sorted(CONTRAST_WORDS)])
+_NEW_SUBJECT = re.compile(rf"(?i)[;—]|, (?!by |at |\**\Z)|\b(?!and\b)(?:{_BREAK_WORDS})\b")
+_IS_A_LEVEL = re.compile(rf"\b(?:to|from|than)(?: (?:{ABOUT}))?[\s*]*\Z")
+_OTHER_SENSES = re.compile(rf"(?i)\b(?:{NO_CLAIM}|higher|lower|added)\b")
 _REACH = 300
 
 
@@ -58,6 +66,21 @@ def direction_of(claim: Claim) -> int:
     found = re.search(_BEFORE, claim.left.replace("*", "")), after
     said = min((-1 if each["fell"] else 1 for each in found if each), default=0)
     return said or _verb_left_out(claim)
+
+
+def direction_around(claim: Claim) -> int:
+    """For a number that is known to be a change, words further off may say which way it goes.
+
+    As in `Sales fell in York (12%)`, `12% above last year`, or under the heading `Increase`.
+    """
+    if direction := direction_of(claim):
+        return direction
+    if (said := COMPARISON.match(claim.right)) and any_of(TIME_BEFORE).search(said["rest"]):
+        return comparison_after(claim)
+    if claim.is_cell:
+        return _only_direction(claim.quantity.heading) or _only_direction(claim.sentence.text)
+    clause = _NEW_SUBJECT.split(claim.opening[-_REACH:])[-1]
+    return 0 if _IS_A_LEVEL.search(clause) else _only_direction(_OTHER_SENSES.sub("", clause))
 
 
 def direction_to(claim: Claim) -> int:
@@ -99,6 +122,11 @@ def _verb_left_out(claim: Claim) -> int:
         return 0
     listed = _LIST_OF_CHANGES.search(claim.opening[-_REACH:])
     return (-1 if listed["fell"] else 1) if listed else 0
+
+
+def _only_direction(text: str) -> int:
+    found = {-1 if verb["fell"] else 1 for verb in _VERB.finditer(text)}
+    return found.pop() if len(found) == 1 else 0
 
 
 def _last_verb(text: str) -> int:

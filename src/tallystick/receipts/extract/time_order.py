@@ -9,7 +9,7 @@ from tallystick.receipts.extract.words import MONTHS, RANK_WORDS, STAGES
 
 
 @lru_cache(maxsize=4096)
-def order_of_columns(one: str, other: str) -> int:
+def order_of_labels(one: str, other: str) -> int:
     """They must measure the same thing, as `cost_2023` and `cost_2024`, or `old` and `new`, do."""
     mine, theirs = (set(re.findall(r"[^\W_]+", in_snake_case(each))) for each in (one, other))
     if mine & RANK_WORDS:

@@ -23,13 +23,16 @@ def _set(words: str) -> frozenset[str]:
 
 
 # Signs and directions
+_ENDING = "(?:s|p?ed|p?ing)?"
 FELL = _either(
-    r"f[ae]ll\w* drop\w* declin\w+ decreas\w+ down dip\w* reduc\w+ shr[aiu]nk\w* slid slipped "
-    r"contract\w* lost loss lower plung\w+ shed slump\w* tumbl\w+ eased s[au]nk"
+    rf"fell fall(?:s|en|ing)? drop{_ENDING} declin\w+ decreas\w+ down dip{_ENDING} reduc\w+ "
+    rf"shr[aiu]nk\w* slid slipped contract(?:ion|{_ENDING}) lost loss lower plung\w+ shed "
+    r"slump\w* tumbl\w+ eased s[au]nk"
 )
 ROSE = _either(
-    r"gr[eo]w\w* ros[e] ris(?:e[sn]?|ing) up increas\w+ gain\w* climb\w* jump\w* higher profit "
-    r"surplus added surg(?:e[sd]?|ing) soar\w* rallied expanded recovered"
+    rf"grew grow(?:s|n|th|ing)? rose ris(?:e[sn]?|ing) up increas\w+ gain(?:ers?|{_ENDING}) "
+    rf"climb{_ENDING} jump{_ENDING} higher profit surplus added surg(?:e[sd]?|ing) soar\w* "
+    "rallied expanded recovered"
 )
 LOWERS = _either(r"cuts? cutting reduc(?:e[sd]?|ing) lower(?:s|ed|ing) decreas(?:e[sd]|ing)")
 RAISES = _either(r"rais(?:e[sd]?|ing) increas(?:e[sd]|ing) boost\w* lift(?:s|ed|ing)")
@@ -160,6 +163,11 @@ CONTRAST_WORDS = _set(
     "unlike rest remaining outside"
 )
 """After one of these, a label may name what a number is not about."""
+COMPARES = _either(
+    r"versus vs against compar\w+ while whereas but next runner-up follow\w+ together combined "
+    "above below beat\\w* trail\\w* twice half double"
+)
+"""With one of these, a sentence is about more than the row that it names."""
 CLAUSE_BREAKS = _either("and while but whereas versus vs against followed_by then compared which")
 COUNT_WORDS = _set("unit quantity count n order row item")
 RATE_WORDS = _set("percent rate share")
@@ -174,6 +182,7 @@ CURRENCY_WORDS = _set("dollar euro pound buck franc rupee peso crown real")
 EARLIER = _either(
     r"before old earlier previous\w* original\w* initial\w* first was used_to instead from"
 )
+TIME_BEFORE = _either("earlier before ago previous prior last_(?:year|quarter|month|week)")
 STAGES = (
     ("before", "after"), ("old", "new"), ("prior", "current"), ("previous", "current"),
     ("current", "proposed"), ("first", "last"), ("start", "end"), ("opening", "closing"),

@@ -13,7 +13,8 @@ from tallystick.receipts.extract.json_fields import is_field_line
 from tallystick.receipts.extract.numbers.numerals import Numeral
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.value_ranges import scales_named
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR, Row, table_row, text_row
 from tallystick.receipts.match.source_text import SourceText
@@ -192,6 +193,20 @@ class Grid(SourceText):
         """The nearest line of words above a table's row that is not the table's own header."""
         above = map(self.row, reversed(self._headers_above(row.line, _MOST_HEADER_LINES)))
         return next((self.lines[each.line].strip() for each in above if not each.is_table), "")
+
+    def rows_named(self, words: Terms) -> list[Row]:
+        """Those with a whole label among these words, as `Task 3` or `Sales and Support` have."""
+        lines = {line for word in words - FILLER_WORDS for line in self.lines_with(word)}
+        labels = ((row, label) for row in map(self.row, sorted(lines)) for label in row.name)
+        named = (
+            row for row, label in labels if (own := self.telling(terms(label))) and own <= words
+        )
+        return list(dict.fromkeys(named))
+
+    def telling(self, label: Terms) -> Terms:
+        """Without the words that most rows have, such as the year of a list of months."""
+        most = max(2, len(self.lines) / 2)
+        return frozenset(each for each in label if len(self.lines_with(each)) <= most)
 
     def lines_with(self, term: str) -> list[int]:
         """The lines whose labels have this term. Parsing them all is slow, so it is put off."""

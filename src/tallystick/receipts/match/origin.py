@@ -14,6 +14,7 @@ from tallystick.core.facts import Calculated, Fact, ScriptRan
 from tallystick.core.files import Change, is_code
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
+from tallystick.receipts.extract.code.query_text import without_file_names
 from tallystick.receipts.extract.numbers.durations import find_durations
 from tallystick.receipts.extract.numbers.numerals import Numeral, Span, digits_shown
 from tallystick.receipts.extract.numbers.quantities import Quantity
@@ -23,6 +24,7 @@ from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 
 _KEEPS_A_FEW = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
+_MULTIPLIES = re.compile(r"(?i)(?<!select )(?<![(.])[*/]")
 _AWK_FIELD = re.compile(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
 _PRINTS_A_FILE = re.compile(r"(?:cat|head|tail|grep|sed -n) [^|;&\n]+")
 # Indexes, widths, steps and limits shape a script's output without being in it.
@@ -149,6 +151,11 @@ class Origin(Struct, eq=False, dict=True):
     @property
     def is_command(self) -> bool:
         return any(ran.is_command for ran in self.facts(ScriptRan))
+
+    @property
+    def multiplies(self) -> bool:
+        """Its query multiplies or divides. The stars of `SELECT *` and `count(*)` don't."""
+        return bool(_MULTIPLIES.search(without_file_names(self.detail)))
 
     @property
     def may_be_cut(self) -> bool:

@@ -18,7 +18,7 @@ from tallystick.tables.totals.unmarked_sums import (
 )
 from tallystick.tables.words import PAYMENT, TOTAL
 
-_FEWEST_PARTS = 5
+_FEWEST_PARTS = 3
 
 
 def find_totals(items: Sequence[Item], balance_columns: Collection[int] = ()) -> list[Finding]:
@@ -124,12 +124,12 @@ def _pivot_subtotals(items: Sequence[Item]) -> list[Finding]:
 
 
 def _is_overall_total(item: Item, items: Sequence[Item]) -> bool:
-    """Whether it is like `Total, all industries`, and larger than every other row.
+    """Whether it is like `Total` or `Total, all industries`, and larger than every other row.
 
     The rows of such a table hold both groups and their parts, so they don't add up to it.
     """
     word = TOTAL.match(item.text)
-    if not (word and item.text[word.end() :].startswith(", ") and len(items) > _FEWEST_PARTS):
+    if not (word and item.text[word.end() :][:2] in ("", ", ") and len(items) > _FEWEST_PARTS):
         return False
     others = [each for each in items if each is not item and not each.is_block]
     return any(

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import permutations
 
-from tallystick.receipts.extract.direction_words import direction_of, direction_to
+from tallystick.receipts.check.direction import went
+from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.time_order import order_of_columns, order_of_dates
+from tallystick.receipts.extract.time_order import order_of_dates, order_of_labels
 from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MORE
-from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
@@ -16,7 +15,6 @@ _DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
 
 _NOT_OF_TIME = re.compile(r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b")
 _ENDS_AT = re.compile(r"\bto (?:reach |(?:finish|close|end|stand) at )?\**\Z")
-_WIDEST_ROW = 12
 
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
@@ -26,8 +24,6 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
             if pair[0].value > 0 and (number.shown > 0 or _sign(number)):
                 reason = _wrong_order(number, *pair) or _against_time(number, *pair)
                 yield from [(number, reason)] if reason else ()
-        elif number.cell and (reason := _against_its_row(number, number.cell)):
-            yield number, reason
 
 
 def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
@@ -52,47 +48,13 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
 def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None:
     """It is called a fall, while the larger figure is of the later year or month."""
     direction = _sign(number) or direction_of(number.claim)
-    went = (
-        (_ending(number, smaller, larger) or _order(smaller, larger))
-        if direction and not _is_no_change(number)
-        else 0
-    )
-    if went * direction >= 0:
+    if not direction or _NOT_OF_TIME.search(f"{number.claim.left} {number.claim.right}"):
         return None
-    first, last = (smaller, larger)[::went]
-    return _went(first.quantity.text, last.quantity.text, went)
-
-
-def _against_its_row(number: Traced, cell: Cell) -> str | None:
-    """Its row has an earlier figure and a later one, and it is the later or their unsigned gap."""
-    claim = number.claim
-    to_here = direction_to(claim)
-    if not (direction := to_here or direction_of(claim)) or _is_no_change(number):
+    order = _ending(number, smaller, larger) or _order(smaller, larger)
+    if order != -direction:
         return None
-    cells = [each for each in cell.row_cells[:_WIDEST_ROW] if each.numeral and each.heading]
-    pairs = [
-        (a, b) for a, b in permutations(cells, 2) if order_of_columns(a.heading, b.heading) > 0
-    ]
-    meant = []
-    for first, last in pairs:
-        assert first.numeral and last.numeral
-        start, end = first.numeral.value, last.numeral.value
-        is_gap = cell not in (first, last) and number.rounds_from(float(abs(end - start)))
-        if min(start, end) > 0 and (last == cell if to_here else is_gap):
-            meant.append((first, last, (end > start) - (end < start)))
-    if meant and all(went == -direction for _, _, went in meant):
-        first, last, went = meant[-1]
-        return _went(first.text, last.text, went)
-    return None
-
-
-def _went(first: str, last: str, direction: int) -> str:
-    return f"from {first} to {last} is a {'rise' if direction > 0 else 'fall'}"
-
-
-def _is_no_change(number: Traced) -> bool:
-    """Words such as `lower` and `would` need not speak of time."""
-    return bool(_NOT_OF_TIME.search(f"{number.claim.left} {number.claim.right}"))
+    first, last = (smaller, larger)[::order]
+    return went(first.quantity.text, last.quantity.text, order)
 
 
 def _ending(change: Traced, smaller: Traced, larger: Traced) -> int:
@@ -110,7 +72,7 @@ def _ending(change: Traced, smaller: Traced, larger: Traced) -> int:
 def _order(one: Traced, other: Traced) -> int:
     mine, theirs = one.cell, other.cell
     is_one_row = mine and theirs and mine.row is theirs.row
-    if mine and theirs and is_one_row and (order := order_of_columns(mine.heading, theirs.heading)):
+    if mine and theirs and is_one_row and (order := order_of_labels(mine.heading, theirs.heading)):
         return order
     return order_of_dates(*(_name(each) | terms(each.quantity.heading) for each in (one, other)))
 

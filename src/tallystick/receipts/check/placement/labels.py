@@ -11,7 +11,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from tallystick.receipts.check.placement.rival_columns import other_columns
-from tallystick.receipts.check.placement.rivals import Rival, lines_with, other_rows, other_sections
+from tallystick.receipts.check.placement.rivals import Rival, other_rows, other_sections
+from tallystick.receipts.check.placement.subjects import with_its_subject
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.dates import has_a_date
@@ -52,7 +53,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     cell = match.cell
     if cell is None or not claim.near:
         return None
-    claim = _under_its_name(claim, cell)
+    claim = with_its_subject(claim, cell)
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
     columns = (e for e in other_columns(claim, cell) if not _is_a_term_of(e, match, cell))
     rivals = [*other_rows(claim, cell), *columns]
@@ -77,18 +78,6 @@ def _is_a_term_of(rival: Rival, match: Match, cell: Cell) -> bool:
     expression = expression_of(match.origin.detail, cell.heading)
     parts = [terms(each) for each in expression.split("+")]
     return match.origin.kind == "query" and len(parts) > 1 and any(rival.terms <= e for e in parts)
-
-
-def _under_its_name(claim: Claim, cell: Cell) -> Claim:
-    """`Revenue: 120` is about the `North` above it, if the two name just a column and a row."""
-    if not claim.sentence.parent:
-        return claim
-    label = terms(claim.sentence.label) - FILLER_WORDS
-    name = terms(claim.sentence.parent) - FILLER_WORDS
-    is_a_field = label and terms(claim.left) - FILLER_WORDS == label <= terms(cell.key)
-    if is_a_field and name and all(lines_with(cell, each) for each in name):
-        return replace(claim, left=f"{claim.sentence.parent} {claim.left}")
-    return claim
 
 
 def _is_denied(claim: Claim, rival: Rival) -> bool:

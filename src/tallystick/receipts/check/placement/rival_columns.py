@@ -12,13 +12,22 @@ from tallystick.receipts.extract.direction_words import comparison_after, direct
 from tallystick.receipts.extract.numbers.units import unit_named
 from tallystick.receipts.extract.statements import telling_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
-from tallystick.receipts.extract.words import COUNT_WORDS, DIFFERENCE_WORDS, FILLER_WORDS
+from tallystick.receipts.extract.time_order import order_of_labels
+from tallystick.receipts.extract.words import (
+    COMPARES,
+    COUNT_WORDS,
+    DIFFERENCE_WORDS,
+    EARLIER,
+    FILLER_WORDS,
+    any_of,
+)
 from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
 _STEM = 6
 _SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _LABEL_THEN_COMMA = re.compile(r"[0-9] [a-z]+, [-$€£]?[0-9]")
+_FIGURE_AFTER = re.compile(r"(?<![0-9])(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
 _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
@@ -49,6 +58,7 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
             words = subject if are_amounts else touching
             if are_amounts and _is_named_elsewhere(claim, rival):
                 words |= claim.near
+            words |= _dates_further_off(claim, rival)
             words |= _in_another_form(rival.terms, words) if other.heading else frozenset()
             is_innocent = _is_named_innocently(claim, rival) or _is_a_part_of(cell, rival, claim)
             if rival.is_named(words) and not is_innocent:
@@ -69,6 +79,22 @@ def _is_named_elsewhere(claim: Claim, rival: Rival) -> bool:
 
 
 _words_of = lru_cache(maxsize=1)(terms.__wrapped__)
+
+
+def _dates_further_off(claim: Claim, rival: Rival) -> Terms:
+    """A year in the line that leads into a list, or in a sentence with one number, goes for it."""
+    if not order_of_labels(rival.own_label, rival.label):
+        return frozenset()
+    sentence = claim.sentence
+    is_alone = claim.column == 0 and not _FIGURE_AFTER.search(
+        sentence.text[len(claim.opening) + len(claim.quantity.text) :]
+    )
+    lead = sentence.block.lead if not claim.is_prose else ""
+    words = terms(lead) | (sentence.terms if is_alone or not claim.is_prose else frozenset())
+    is_about_a_change = any_of(EARLIER, COMPARES).search(
+        f"{lead} {sentence.text} {claim.quantity.heading}"
+    )
+    return frozenset() if rival.is_own_named(words) or is_about_a_change else words
 
 
 def _touching(claim: Claim) -> Terms:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.dates import periods_within
 from tallystick.receipts.extract.numbers.numerals import significant_digits
 from tallystick.receipts.extract.numbers.spelled import counts_in_words
 from tallystick.receipts.extract.numbers.value_ranges import hedge_of
@@ -21,7 +21,6 @@ from tallystick.receipts.match.traced import Traced
 _PER = re.compile(r"(?i)\bper ([a-z]+)")
 _OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
 _CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
-_YEARS = re.compile(rf"\b({YEAR.pattern})(?: ?[-–] ?| to )({YEAR.pattern})\b")
 _NEAR_BLOCKS = 2
 _REACH = 400
 
@@ -47,8 +46,7 @@ class Context:
         self.after = stems(claim.right)
         self.clause = stems(_CLAUSE_END.split(target.quantity.before)[-1])
         self.words = self.near | stems(text)
-        for first, last in _YEARS.findall(text)[:1]:
-            self.words |= set(map(str, range(int(first), int(last))))
+        self.words |= stems(" ".join(periods_within(text)))
         self.cued = cued_families(target)
         self.counts = {count for _, _, count in counts_in_words(text)}
         self.speaks_of_rank = bool(any_of(RANKS).search(text))

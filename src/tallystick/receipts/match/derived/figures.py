@@ -18,6 +18,7 @@ RUN = "a run of rows"
 PART_OF_A_SENTENCE = "some of a sentence's figures"
 WHOLE_COLUMN = "a whole column"
 WHOLE_SENTENCE = "all of a sentence's figures"
+OTHER_ROWS = "other rows than those named"
 NAMED_ROWS = "the named rows"
 ROWS_WITH_A_WORD = "the rows that have one word"
 ROWS_AFTER_THE_FIRST = "the rows between the first and the number"
@@ -75,7 +76,9 @@ def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]
     for clue, parts in chain(*choices):
         if len(parts) > 1:
             sums.setdefault(tuple(parts), clue)
-    yield from (_sum(context, parts, clue) for parts, clue in sums.items())
+    for parts, clue in sums.items():
+        is_amiss = len(named) > 1 and clue != WHOLE_COLUMN and list(parts) != named
+        yield _sum(context, parts, clue, *holding({OTHER_ROWS: is_amiss}))
 
 
 def _named_rows(rows: Sequence[Operand], words: Terms) -> list[Operand]:
@@ -165,9 +168,9 @@ def _of_one(context: Context, operand: Operand) -> list[str]:
     )
 
 
-def _sum(context: Context, parts: Sequence[Operand], clue: str) -> Figure:
+def _sum(context: Context, parts: Sequence[Operand], clue: str, *more: str) -> Figure:
     shared = frozenset.intersection(*(each.row_words for each in parts))
-    own = [clue, f"a sum {_place(context, parts[-1])}", *_names(context, parts[0], shared)]
+    own = [clue, *more, f"a sum {_place(context, parts[-1])}", *_names(context, parts[0], shared)]
     mine, theirs = context.operand.sentence, parts[0].sentence
     is_below = theirs.block.index == mine.block.index + 1 and mine.text.rstrip("* ").endswith(":")
     is_led_into = is_below and clue == WHOLE_COLUMN

@@ -8,7 +8,7 @@ from tallystick.receipts.extract.numbers.units import IN_CENTS
 from tallystick.receipts.extract.words import DURATION_WORDS
 from tallystick.receipts.match.derived import operations
 from tallystick.receipts.match.derived.context import Context
-from tallystick.receipts.match.derived.figures import PART_OF_A_SENTENCE, RUN, Figure
+from tallystick.receipts.match.derived.figures import OTHER_ROWS, PART_OF_A_SENTENCE, RUN, Figure
 from tallystick.receipts.match.derived.guess import Guess
 from tallystick.receipts.match.derived.operand import stems
 from tallystick.receipts.match.derived.operations import (
@@ -68,7 +68,8 @@ def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     for figure in (each for each in figures if can_add(mine.kind, each.first.kind)):
         if figure.has(RUN, PART_OF_A_SENTENCE):
             # A row that was left out of a total must not pass for a choice.
-            found = [] if context.is_of_all else [TOTAL]
+            is_amiss = figure.has(OTHER_ROWS) and not context.speaks_of_a_rest
+            found = [] if context.is_of_all or is_amiss else [TOTAL]
         elif figure.is_sum:
             found = [TOTAL, operations.mean_of(len(figure.parts))]
         else:

@@ -1,7 +1,7 @@
 """Which two figures belong together, which arithmetic on them makes sense, and the clues for it."""
 
 from tallystick.receipts.extract.direction_words import direction_of, start_and_end
-from tallystick.receipts.extract.time_order import order_of_columns, order_of_dates
+from tallystick.receipts.extract.time_order import order_of_dates, order_of_labels
 from tallystick.receipts.match.derived import figures
 from tallystick.receipts.match.derived.clues import holding
 from tallystick.receipts.match.derived.context import Context
@@ -161,7 +161,7 @@ def _is_later(a: Figure, b: Figure, relation: str | None) -> bool:
     if not (mine and theirs) or a.is_sum or b.is_sum:
         return False
     if relation == ROW:
-        return order_of_columns(theirs.heading, mine.heading) > 0
+        return order_of_labels(theirs.heading, mine.heading) > 0
     return relation == COLUMN and order_of_dates(theirs.row.terms, mine.row.terms) > 0
 
 

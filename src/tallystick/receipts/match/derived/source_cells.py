@@ -15,7 +15,6 @@ from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.true_constants import SMALL
 from tallystick.receipts.extract.numbers.value_ranges import shown
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origin import Origin
@@ -116,8 +115,7 @@ class SourceCells:
         label = terms(target.claim.sentence.label)
         for origin in self._origins:
             grid = origin.grid
-            having = {line for word in label - FILLER_WORDS for line in grid.lines_with(word)}
-            lines = sorted(line for line in having if _is_named(grid.row(line), label))
+            lines = [row.line for row in grid.rows_named(label)]
             if not 0 < len(lines) <= _MOST_NAMED_ROWS:
                 quoted = (e.cell for e in own if e.match and e.match.origin is origin)
                 lines = sorted({cell.row.line for cell in quoted if cell})
@@ -162,11 +160,6 @@ class SourceCells:
         number = self._trace(Claim(match.quantity, _NOWHERE, column, "", ""), match)
         number.is_unquoted = True
         return number
-
-
-def _is_named(row: Row, words: frozenset[str]) -> bool:
-    """Whether it has a whole label in these words, as `Task 3` or `Sales and Support` do."""
-    return any((own := terms(label)) and own <= words for label in row.name)
 
 
 def _shape(row: Row) -> tuple[bool, int, bool]:

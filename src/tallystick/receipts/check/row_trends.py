@@ -1,0 +1,133 @@
+"""A change that goes the other way in the row that its sentence names.
+
+It doesn't matter what else may give the number, since a short one fits some formula by chance.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cache
+from itertools import permutations
+from typing import NamedTuple
+
+from tallystick.receipts.check.direction import is_signed, went
+from tallystick.receipts.extract.dates import YEAR
+from tallystick.receipts.extract.direction_words import (
+    comparison_after,
+    direction_around,
+    direction_to,
+)
+from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.time_order import order_of_labels
+from tallystick.receipts.extract.words import CHANGE_WORDS
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.origin import Origin
+from tallystick.receipts.match.rows import Row
+from tallystick.receipts.match.traced import Finding, Traced
+
+_LONGEST_SOURCE = 8000
+_MOST_SOURCES = 6
+_WIDEST_ROW = 12
+_IMAGINED = re.compile(r"(?i)\b(?:would|need\w*|must|if)\b")
+
+
+class _Step(NamedTuple):
+    """Two cells of one row or one column, the earlier first."""
+
+    first: Cell
+    last: Cell
+    start: Decimal
+    end: Decimal
+
+    @property
+    def direction(self) -> int:
+        return (self.end > self.start) - (self.end < self.start)
+
+    @property
+    def reason(self) -> str:
+        return went(self.first.text, self.last.text, self.direction)
+
+
+class RowTrends:
+    def __init__(self, origins: Sequence[Origin]) -> None:
+        short = (e for e in origins if len(e.index.text) <= _LONGEST_SOURCE and not e.calculated)
+        self._grids = [each.grid for each in short][-_MOST_SOURCES:]
+        self._steps = cache(_steps_of)
+
+    def contradictions(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
+        for number in (each for each in numbers if each.number.source):
+            found = self._ending_at(number, numbers) or self._of_its_size(number)
+            is_against = found and not any(agrees for agrees, _ in found)
+            if is_against and not _IMAGINED.search(number.claim.sentence.text):
+                yield number, found[-1][1]
+
+    def _ending_at(self, number: Traced, numbers: Sequence[Traced]) -> list[tuple[bool, str]]:
+        """As in `rose to 120`, where the source has an earlier figure too."""
+        cell, direction = number.cell, direction_to(number.claim)
+        if not (cell and direction):
+            return []
+        steps = [each for each in self._steps(cell.grid, cell.row) if each.last == cell]
+        # It may have risen from the row above, or from any earlier one that the text gives.
+        quoted = (each.cell.row for each in numbers if each.cell and each.cell.grid is cell.grid)
+        rows = [*map(cell.grid.row, range(cell.row.line)[-1:]), *quoted]
+        earlier = (cell.in_row(row) for row in rows if _is_period_before(row, cell.row))
+        steps += filter(None, (_step(each, cell) for each in earlier))
+        return [(each.direction != -direction, each.reason) for each in steps]
+
+    def _of_its_size(self, number: Traced) -> list[tuple[bool, str]]:
+        """Each change of that size in its row, and whether it goes the way that the words say."""
+        claim, sign = number.claim, number.quantity.written_sign
+        direction = sign or direction_around(claim)
+        years = terms(" ".join(YEAR.findall(claim.right)))
+        found = []
+        for grid, row in self._rows_of(number) if direction or years else ():
+            for step in self._steps(grid, row):
+                is_base = years and years <= terms(step.first.heading)
+                said = direction or (comparison_after(claim) if is_base else 0)
+                if said and number.cell not in step[:2] and _is_the_size_of(number, step):
+                    found.append((said == step.direction, step.reason))
+            # A written sign may follow another convention than the source's.
+            for cell in grid.cells(row)[:_WIDEST_ROW] if direction and not sign else ():
+                value = cell.numeral.value if cell.numeral else Decimal(0)
+                if value and number.rounds_from(float(abs(value))) and _is_a_change(cell):
+                    reason = (
+                        f"the source has {cell.text}, which is a {'rise' if value > 0 else 'fall'}"
+                    )
+                    found.append((value * direction > 0, reason))
+        return found
+
+    def _rows_of(self, number: Traced) -> list[tuple[Grid, Row]]:
+        """Its own, and those that its words name, or else those that its sentence names."""
+        own = [(cell.grid, cell.row)] if (cell := number.cell) and not number.number.weak else []
+        for words in (number.claim.near, number.claim.sentence.terms):
+            if named := [(grid, row) for grid in self._grids for row in grid.rows_named(words)]:
+                return own + named
+        return own
+
+
+def _steps_of(grid: Grid, row: Row) -> list[_Step]:
+    pairs = permutations((each for each in grid.cells(row)[:_WIDEST_ROW] if each.heading), 2)
+    steps = (_step(a, b) for a, b in pairs if order_of_labels(a.heading, b.heading) > 0)
+    return list(filter(None, steps))
+
+
+def _step(first: Cell, last: Cell) -> _Step | None:
+    """Costs that are kept as negative figures rise as those figures fall, so they give none."""
+    start, end = (each.numeral.value if each.numeral else Decimal(0) for each in (first, last))
+    return _Step(first, last, start, end) if min(start, end) > 0 else None
+
+
+def _is_period_before(row: Row, other: Row) -> bool:
+    is_alike = len(row.figures) == len(other.figures)
+    return is_alike and order_of_labels(" ".join(row.name), " ".join(other.name)) > 0
+
+
+def _is_the_size_of(number: Traced, step: _Step) -> bool:
+    gap = abs(step.end - step.start)
+    sizes = [gap, *(gap.scaleb(scale) for scale in step.first.grid.scales)]
+    sizes += [gap / step.start * 100] if number.is_percent else []
+    return any(number.rounds_from(float(each * sign)) for each in sizes if each for sign in (1, -1))
+
+
+def _is_a_change(cell: Cell) -> bool:
+    return is_signed(cell) and not terms(cell.key).isdisjoint({*CHANGE_WORDS, "percent"})
