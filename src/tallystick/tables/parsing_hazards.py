@@ -47,8 +47,12 @@ def _of_lines(path: str, lines: list[str]) -> Iterator[Pitfall]:
         of = f'it is the sum of "{name}" in {path}'
         if odd:
             reason = f'{of} if cells such as "{odd[0][:30]}" are skipped or misread'
-            yield from _sums(rows, column, _plain, reason)
-            yield from _sums(split, column, _leading, reason)
+            sums = (*_sums(rows, column, _plain), *_sums(split, column, _leading))
+            # A cell that has this very sum is a total, and it is right to skip that.
+            totals = set(map(_digits, odd))
+            yield from (
+                Pitfall(e, reason, is_certain=False) for e in sums if _digits(e) not in totals
+            )
         if 0 < len(ragged) < len(rows) / 2 and any(map(_PLAIN.fullmatch, cells)):
             whole = (row[column] for row in rows if column < len(row) <= len(header))
             total = sum(map(_plain, whole), Decimal(0))
@@ -56,24 +60,24 @@ def _of_lines(path: str, lines: list[str]) -> Iterator[Pitfall]:
             yield from [Pitfall(f"{total:f}", reason, is_certain=False)] * is_long_enough(total)
 
 
-def _sums(
-    rows: Sequence[_Row], column: int, read: Callable[[str], Decimal], reason: str
-) -> Iterator[Pitfall]:
-    """That of all the rows, and that of each group with such a cell, if the groups are few."""
+def _sums(rows: Sequence[_Row], column: int, read: Callable[[str], Decimal]) -> Iterator[str]:
+    """That of all the rows, and that of each group with a misread cell, if the groups are few."""
     rows = [row for row in rows if column < len(row) and not TOTAL.fullmatch(row[0])]
     values = [read(row[column]) for row in rows]
-    is_lost = [
-        not _PLAIN.fullmatch(row[column]) and any(map(str.isdigit, row[column])) for row in rows
-    ]
-    groupings = [[""] * len(rows)]
-    groupings += (list(e) for e in islice(zip(*rows, strict=False), _MOST_COLUMNS))
+    written = [_digits(row[column]) for row in rows]
+    is_misread = [digits != _digits(f"{e:f}") for digits, e in zip(written, values, strict=True)]
+    groupings = [("",) * len(rows), *islice(zip(*rows, strict=False), _MOST_COLUMNS)]
     for labels in (
         each for each in groupings if len(set(each)) <= min(_MOST_GROUPS, len(rows) - 1)
     ):
-        for label in dict.fromkeys(compress(labels, is_lost)):
+        for label in dict.fromkeys(compress(labels, is_misread)):
             total = sum(compress(values, map(label.__eq__, labels)), Decimal(0))
             if is_long_enough(total):
-                yield Pitfall(f"{total:f}", reason, is_certain=False)
+                yield f"{total:f}"
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text)).strip("0")
 
 
 def _plain(cell: str) -> Decimal:

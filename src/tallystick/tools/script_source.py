@@ -46,7 +46,7 @@ class ScriptSource:
                     is_negated = any(isinstance(each, ast.Not) for each in ast.walk(node.test))
                     filters += [node.test] * is_negated
                 case ast.If(orelse=[]) if not isinstance(node.test, ast.UnaryOp):
-                    filters += [node.test] * _converts(node.body)
+                    filters += [node.test] * _adds_or_converts(node.body)
                 case ast.IfExp(orelse=ast.Constant()):
                     filters += [node.test] * (not isinstance(node.test, ast.UnaryOp))
                 case ast.comprehension():
@@ -115,9 +115,10 @@ def _tests_for_a_number(call: ast.Call) -> bool:
     return getattr(call.func, "attr", "") in _DIGIT_TESTS
 
 
-def _converts(block: list[ast.stmt]) -> bool:
+def _adds_or_converts(block: list[ast.stmt]) -> bool:
     calls = (node for each in block for node in ast.walk(each) if isinstance(node, ast.Call))
-    return any(getattr(each.func, "id", "") in _NUMBER_TYPES for each in calls)
+    converts = any(getattr(each.func, "id", "") in _NUMBER_TYPES for each in calls)
+    return converts or isinstance(block[0], ast.AugAssign)
 
 
 def _silences(node: ast.Try | ast.With) -> bool:

@@ -10,6 +10,8 @@ FILES = {
     "gifts.csv": 'donor,way,amount\nAnn,web,120.50\nBo,web,"1,340.25"\nCy,post,$77.10\n'
     "Di,post,410.35\nEd,web,233.80\nFa,hall,61.45\nGu,hall,58.20\n",
     "bills.csv": "item,amount\nrent,1200.50\npower,310.25,late\nwater,88.10\nphone,45.35\n",
+    "shifts.csv": "name,hours\nAnn,38.5\nBo,37h\nCy,46\n",
+    "till.csv": 'day,cash\nMon,812.25\nTue,594.50\nWeek,"1,406.75"\n',
     "hits.jsonl": '{"kb": 412}\n{"kb": "655"}\n{"kb": 238}\n',
     "hours.csv": "name,hours\nAnn,37.5\nBo,32\nCy,21.5\n",
     "rates.csv": "name,rate,status\nAnn,22.40,now\nBo,18.00,old\nBo,19.25,now\nCy,17.80,now\n",
@@ -61,3 +63,9 @@ async def test_a_join_that_pays_someone_at_two_rates_is_a_doubt(signs_of):
     assert await signs_of(*script(code.format(" and r[2] == 'now'")), "It is 1,838.70.") == {}
     found = await signs_of(*script(code.format(""), "b.py"), "It is 2,414.70.")
     assert 'at several "rate"' in found["2,414.70"][1]
+
+
+async def test_a_unit_after_a_figure_and_a_skipped_total_lose_nothing(signs_of):
+    hours = shell("awk -F, '{t += $2} END {print t}' shifts.csv")
+    cash = shell("awk -F, '{t += $2} END {print t}' till.csv")
+    assert await signs_of(*hours, *cash, "They worked 121.5, and took 1,406.75.") == {}
