@@ -64,6 +64,10 @@ class TableUse(Struct, frozen=True):
     rows_used: int | None
 
 
+GROUPS_OVERLAP = "so the groups add up to more than the whole"
+"""How a query's note ends if its join puts a row into several groups."""
+
+
 class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     """`notes` say how the tables were read, and `warnings` why the result may mislead."""
 

@@ -115,6 +115,6 @@ def _column_in(unit: tuple[str, str], claim: Claim, cell: Cell) -> Cell | None:
 
 
 def _may_convert(origin: Origin) -> bool:
-    """Its code has a factor, other than the 100 of a percentage."""
-    has_factor = bool(set(origin.operands) - {"100"})
+    """Its code has a factor, other than the 1 and the 100 of a percentage."""
+    has_factor = bool(set(origin.operands) - {"0", "1", "100"})
     return has_factor and (origin.kind != "query" or origin.multiplies)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from msgspec import Struct
 
@@ -20,6 +20,8 @@ FIRM = ("goal", "calculation")
 
 PLAIN_SUM = re.compile(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
 
+_TERM = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_ADDED = re.compile(rf"\({_TERM.pattern}(?: ?\+ ?{_TERM.pattern}){{2,}}\)")
 _MOST_OPERANDS = 200
 _SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
@@ -166,21 +168,26 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
 
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
-    """A plain sum of a source's figures, one of which is the total of those just before it."""
-    if not (user.calculated and PLAIN_SUM.fullmatch(user.detail)):
-        return
-    is_given = {each.text for each, origin in sources if origin and origin.kind != "goal"}
-    texts = user.operands[:_MOST_OPERANDS]
-    so_far = list(accumulate(map(Decimal, texts), initial=Decimal(0)))
-    for at, text in enumerate(texts):
+    """A sum of a source's figures, one of which is the total of others."""
+    given = {each.text for each, origin in sources if origin and origin.kind != "goal"}
+    is_plain = PLAIN_SUM.fullmatch(user.detail)
+    sums = [user.operands] if is_plain else [_TERM.findall(e) for e in _ADDED.findall(user.detail)]
+    for terms in sums if user.calculated else ():
+        for total in islice((e for e in _totals_among(terms[:_MOST_OPERANDS]) if e in given), 1):
+            yield f"the sum takes in {total}, which is itself the total of other terms"
+
+
+def _totals_among(terms: Sequence[str]) -> Iterator[str]:
+    """Each that is the sum of those just before it, and the first if it is that of all the rest."""
+    so_far = list(accumulate(map(Decimal, terms), initial=Decimal(0)))
+    for at, text in enumerate(terms):
         # A short figure is the sum of some others by chance, unless it is that of them all.
-        is_last = at == len(texts) - 1 > 2
+        is_last = at == len(terms) - 1 > 2
         is_long = significant_digits(Decimal(text)) > 3
         starts = so_far[: max(0, at - 1)] if is_long else so_far[:is_last]
-        is_first = is_long and at == 0 < len(texts) - 2 and 2 * so_far[1] == so_far[-1]
-        if text in is_given and (is_first or so_far[at] - Decimal(text) in starts):
-            yield f"the sum takes in {text}, which is itself the total of other terms"
-            return
+        leads = is_long and at == 0 < len(terms) - 2 and 2 * so_far[1] == so_far[-1]
+        if leads or so_far[at] - Decimal(text) in starts:
+            yield text
 
 
 def _is_short(origin: Origin) -> bool:

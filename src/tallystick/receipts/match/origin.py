@@ -222,4 +222,5 @@ def _is_printed_as(pitfall: Pitfall, printed: Decimal) -> bool:
         # A script may drop the sign of a sum of costs.
         figure, printed = abs(figure), abs(printed)
     is_long = digits_shown(printed) > (1 if pitfall.is_certain else 2)
-    return math.isclose(figure, printed) or (is_long and figure in shown(printed))
+    is_exact = digits_shown(printed) > 1 and math.isclose(figure, printed)
+    return is_exact or (is_long and figure in shown(printed))

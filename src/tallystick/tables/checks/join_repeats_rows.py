@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tallystick.core.facts import GROUPS_OVERLAP
 from tallystick.core.wording import counted
 from tallystick.tables.checks.joins import joins_in
 from tallystick.tables.checks.measures import Measure, measures
@@ -17,7 +18,10 @@ def join_repeats_rows(analysis: Analysis) -> Iterator[str]:
         for measure in measures(scope):
             # Each element of a list is a row of its own, and no repeat of the row that holds it.
             paths = list(dict.fromkeys(each.unnested_in or each.path for each in measure.origins))
-            yield from _repeats(analysis, measure, paths[:1] if _is_net(measure, paths) else paths)
+            paths = paths[:1] if _is_net(measure, paths) else paths
+            yield from (warnings := list(_repeats(analysis, measure, paths)))
+            if not warnings and len(paths) == 1 and joins_in(scope) and scope.group_keys():
+                _note_shared_rows(analysis, measure, paths[0])
         # A count of joined rows counts nothing real if the rows of every table are repeated.
         for call in scope.aggregates:
             if tree.function_name(call) == "count_star" and joins_in(scope):
@@ -62,3 +66,16 @@ def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterato
             f"{call} counts every repeat. Group the other table first, so that it has one row "
             "for each key"
         )
+
+
+def _note_shared_rows(analysis: Analysis, measure: Measure, path: Path) -> None:
+    """A film's takings may count for each of its genres. Each group's sum is right as it is."""
+    if tree.function_name(measure.call) != "sum":
+        return
+    rows, _ = measure.rows_sql({"_id": Detail(path)})
+    shared = (
+        f"SELECT 1 FROM ({rows}) WHERE _id IS NOT NULL GROUP BY _id HAVING count(*) > 1 LIMIT 1"
+    )
+    note = f"the join puts some rows of {path[-1].label} into several groups, {GROUPS_OVERLAP}"
+    if note not in analysis.notes and analysis.ask(shared):
+        analysis.notes.append(note)

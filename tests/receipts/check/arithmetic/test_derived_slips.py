@@ -6,6 +6,8 @@ from tests.receipts.scripted import FARMS, query, read
 
 FILES = {
     "farms.csv": FARMS,
+    "films.csv": "film,takings\nTide,4120.50\nReef,2875.25\nGale,1390.10\n",
+    "genres.csv": "film,genre\nTide,drama\nTide,comedy\nReef,drama\nGale,comedy\n",
     "till.txt": "cleared 8,412.60\nwaiting 355.25\nall takings 8,767.85\n",
     "vat.txt": "Goods 1,240.00\nDelivery 35.50\nof which VAT 212.58\n",
     "shares.csv": "quarter,change_pct\nQ1,12.5\nQ2,31.4\nQ3,-8.2\n",
@@ -71,3 +73,12 @@ async def test_changes_in_percent_do_not_add_up(signs_of):
     rows = "| Quarter | Change |\n|---|---|\n| Q1 | 12.5% |\n| Q2 | 31.4% |\n| Q3 | -8.2% |"
     found = await signs_of(read("shares.csv"), f"{rows}\n\nIn total that is 35.7%.")
     assert "which compound" in found["35.7%"][1]
+
+
+async def test_groups_that_share_a_row_are_right_alone_and_wrong_together(signs_of):
+    call = query(
+        "SELECT genre, sum(takings) FROM 'films.csv' JOIN 'genres.csv' USING (film) GROUP BY 1"
+    )
+    found = await signs_of(call, "Drama took 6,995.75 and comedy 5,510.60, together 12,506.35.")
+    assert list(found) == ["12,506.35"]
+    assert "into several groups" in found["12,506.35"][1]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tallystick.core.facts import GROUPS_OVERLAP, Queried
 from tallystick.receipts.extract.code.query_text import expression_of, limit_of
 from tallystick.receipts.extract.numbers.numerals import significant_digits
 from tallystick.receipts.extract.numbers.quantities import operand
@@ -41,7 +42,7 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
             if is_one_column:
                 sql = parts[0].origins[0].detail
                 reason = reason or sum_of_distinct_counts(sql, cells[0])
-                reason = reason or _of_the_top_rows(number, parts)
+                reason = reason or _of_the_top_rows(number, parts) or _of_shared_rows(parts[0])
         elif _MEAN.fullmatch(number.formula.template) and is_one_column:
             reason = mean_of_means(cells)
         if reason:
@@ -107,3 +108,8 @@ def _of_the_top_rows(total: Traced, parts: Sequence[Traced]) -> str | None:
     if has_a_total_word(f"{claim.left} {claim.right}"):
         return f"it is the sum of the {len(parts)} rows that the query's LIMIT let through"
     return None
+
+
+def _of_shared_rows(part: Traced) -> str | None:
+    notes = (note for fact in part.origins[0].facts(Queried) for note in fact.notes)
+    return next((each for each in notes if each.endswith(GROUPS_OVERLAP)), None)
