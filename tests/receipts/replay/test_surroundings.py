@@ -4,7 +4,7 @@ import pytest
 
 from tallystick import Agent
 from tallystick.testing import ScriptedModel, call
-from tests.receipts.replay.cases import HOLDS, LOST, SHOPS
+from tests.receipts.replay.cases import HOLDS, LOST, SHOPS, UNCHECKED
 from tests.receipts.scripted import query, read
 
 FEE = "The late fee is $95.50."
@@ -118,3 +118,25 @@ async def test_a_query_that_gives_a_new_warning_is_unchecked(after):
     assert await after({"a.csv": then}, script, {"a.csv": then + "paid,7.10\n"}) == [HOLDS]
     now = {"a.csv": then + "Open,7.10\n"}
     assert await after({"a.csv": then}, script, now) == [("unchecked", None)]
+
+
+OWED = "who,invoiced,paid\nAcme,1250.40,{}\nCedar,2140.70,\n"
+ORDERS = '{{\n "who": "Acme",\n "total": 1250.4,\n "paid": {}\n}}'
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "before", "now"),
+    [
+        ("a.csv", OWED, "", "600.00"),
+        ("a.csv", OWED, "0.00", "1250.40"),
+        ("a.json", ORDERS, "false", "true"),
+    ],
+)
+async def test_a_figure_may_rest_on_the_rest_of_its_record(after, name, text, before, now):
+    files, script = {name: text.format(before)}, [read(name), "Acme owes 1,250.40."]
+    assert await after(files, script, {name: text.format(now)}) == [UNCHECKED]
+
+
+async def test_a_figure_that_is_given_under_its_own_heading_rests_on_its_cell_alone(after):
+    files, script = {"a.csv": OWED.format("")}, [read("a.csv"), "Acme was invoiced 1,250.40."]
+    assert await after(files, script, {"a.csv": OWED.format("600.00")}) == [HOLDS]

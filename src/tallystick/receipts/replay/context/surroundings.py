@@ -10,7 +10,8 @@ from collections.abc import Collection
 from functools import cache
 
 from tallystick.receipts.extract.dates import PERIOD
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.json_fields import is_json
+from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
@@ -22,6 +23,9 @@ _HEADING = re.compile(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w 
 _WORD = re.compile(r"\w+")
 _NUMBERING = re.compile(r"\A\W*[0-9]+[.)][0-9.]*")
 _COMMENT_OPENERS = ("<!--", "/*")
+_JSON_PAIR = re.compile(r'"([^"]*)"\s*:\s*("[^"]*"|[\w.+-]+)')
+_LONGEST_RECORD = 5000
+_MOST_EMPTY_CELLS = 5
 _NEAR_LINES = 4
 _LONGEST_LINE = 1000
 
@@ -31,6 +35,7 @@ class Surroundings:
 
     def __init__(self, checked: Collection[Cell]) -> None:
         self._checked = checked
+        self._checked_values = {_plain(_digits(each)) for each in checked}
         self._headings = cache(_heading_lines)
         self._lines_with = cache(_lines_with_each_term)
         self._is_sparse = cache(_is_sparse)
@@ -43,6 +48,8 @@ class Surroundings:
         in_its_row = _other_marks(old, new) or self._other_id(old, new, said)
         if in_its_row or not was_read:
             return in_its_row
+        if in_its_record := self._other_value(old, new, said):
+            return in_its_record
         if old.row.is_table:
             return self._other_heading(old, new, said) or self._new_note(old, new)
         return (
@@ -59,6 +66,25 @@ class Surroundings:
             is_other = cell.column != old.column and cell not in self._checked
             if is_other and _digits(cell) in named and _digits(cell) not in today:
                 return f"{_digits(cell)} no longer stands beside it"
+        return ""
+
+    def _other_value(self, old: Cell, new: Cell, said: str) -> str:
+        """What `Acme owes` may be its `invoiced` only for as long as `paid` stays empty.
+
+        A sentence that names the figure's own column claims no more than that cell.
+        """
+        field = (
+            old.grid.field_at(old.numeral.start)
+            if old.numeral and is_json(old.grid.index.text)
+            else None
+        )
+        if resemble(terms(field.key if field else old.heading) - FILLER_WORDS, terms(said)):
+            return ""
+        before, after = _record(old), _record(new)
+        quoted = self._checked_values
+        for key, value in before.items():
+            if after.get(key, value) != value and value not in quoted:
+                return f'"{key}" beside it is now {after[key] or "empty"}'
         return ""
 
     def _other_heading(self, old: Cell, new: Cell, said: str) -> str:
@@ -112,6 +138,27 @@ def _other_marks(old: Cell, new: Cell) -> str:
     before, after = (e.text if e.row.is_table else _line(e) for e in (old, new))
     is_same = _MARK.findall(before) == _MARK.findall(after)
     return "" if is_same else f'it is now written "{after}"'
+
+
+def _record(cell: Cell) -> dict[str, str]:
+    """The values of its JSON object by their keys, or those of its row by their headings."""
+    grid = cell.grid
+    if cell.numeral and is_json(grid.index.text) and (field := grid.field_at(cell.numeral.start)):
+        end = min(field.record.end, field.record.start + _LONGEST_RECORD)
+        pairs = _JSON_PAIR.findall(grid.index.text, field.record.start, end)
+        return {key: _plain(value.strip('"')) for key, value in pairs}
+    # A sheet's row ends at its last cell with a value, so the header may have more columns.
+    values = [each.text or cell.row.labels[each.column] for each in cell.row_cells]
+    values += [""] * _MOST_EMPTY_CELLS
+    headings = (grid.heading(cell.row, at) for at in range(len(values) * cell.row.is_table))
+    return {
+        heading: _plain(value) for heading, value in zip(headings, values, strict=False) if heading
+    }
+
+
+def _plain(value: str) -> str:
+    """A spreadsheet may save 12.50 as 12.5."""
+    return value.rstrip("0").rstrip(".") if re.fullmatch(r"-?[0-9]*\.[0-9]+", value) else value
 
 
 def _heading_lines(grid: Grid) -> list[int]:
