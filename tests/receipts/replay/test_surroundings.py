@@ -140,3 +140,10 @@ async def test_a_figure_may_rest_on_the_rest_of_its_record(after, name, text, be
 async def test_a_figure_that_is_given_under_its_own_heading_rests_on_its_cell_alone(after):
     files, script = {"a.csv": OWED.format("")}, [read("a.csv"), "Acme was invoiced 1,250.40."]
     assert await after(files, script, {"a.csv": OWED.format("600.00")}) == [HOLDS]
+
+
+async def test_a_new_row_leaves_a_gap_within_another_row_as_it_was(after):
+    gap = call("calculator", expression="8120.45 - 5010.20")
+    script = [read("shops.csv"), gap, "Quay made 3,110.25."]
+    changed = {"shops.csv": f"{SHOPS}Park,950.25,125.75\n"}
+    assert await after({"shops.csv": SHOPS}, script, changed) == [HOLDS]

@@ -37,7 +37,8 @@ def recalculate(
         if not PLAIN_SUM.fullmatch(origin.detail):
             findings += _changed_constants(today)
         findings += (_doubtful_operand(*each, literal_today) for each in doubtful)
-        if any(sign in origin.detail for sign in "+,-"):
+        # A gap between two figures was never meant to cover all the rows.
+        if any(sign in origin.detail for sign in "+,") or origin.detail.count("-") > 1:
             findings += new_rows(sources.values())
         expression = _with_new_values(origin.detail, today)
         text = calculate(expression, digits=before.digits).text
