@@ -147,3 +147,41 @@ async def test_a_new_row_leaves_a_gap_within_another_row_as_it_was(after):
     script = [read("shops.csv"), gap, "Quay made 3,110.25."]
     changed = {"shops.csv": f"{SHOPS}Park,950.25,125.75\n"}
     assert await after({"shops.csv": SHOPS}, script, changed) == [HOLDS]
+
+
+LAB = "sample,result,unit\nS1,14.2,ug/L\nS2,18.7,ug/L\nS3,23.5,ug/L\n"
+SOLD = "date,item,units,balance\n2026-03-02,Desk,14,5230.10\n2026-03-16,Lamp,52,4700.65\n"
+LATER = "2026-03-30,Lamp,11,4500.65\n"
+MEAN = query("SELECT avg(result) FROM 'a.csv'")
+
+
+@pytest.mark.parametrize(
+    ("text", "script", "now", "expected"),
+    [
+        (LAB, [MEAN, "The mean is 18.8 ug/L."], LAB.replace("ug/", "mg/"), UNCHECKED),
+        (LAB, [MEAN, "The mean is 18.8 ug/L."], LAB.replace("S1", "S0"), HOLDS),
+        (LAB, [read("a.csv"), "They range from 14.2 to 23.5."], f"{LAB}S4,31.9,ug/L\n", UNCHECKED),
+        (SOLD, [read("a.csv"), "We sold 52 lamps in March."], SOLD + LATER, UNCHECKED),
+        (SOLD, [read("a.csv"), "We sold 52 lamps on 16 March."], SOLD + LATER, HOLDS),
+        (SOLD, [read("a.csv"), "March closed at 4,700.65."], SOLD + LATER, UNCHECKED),
+        (
+            "dept,budget\nHR,18600\nIT,31400\n",
+            [read("a.csv"), "HR's budget is 18,600."],
+            "dept,budget,revised_budget\nHR,18600,16900\nIT,31400,31400\n",
+            UNCHECKED,
+        ),
+    ],
+)
+async def test_a_figure_that_is_as_it_was_may_be_overtaken(after, text, script, now, expected):
+    assert (await after({"a.csv": text}, script, {"a.csv": now}))[-1] == expected
+
+
+def test_a_row_of_a_report_may_be_given_another_label(folder):
+    (folder / "shops.csv").write_text(SHOPS)
+    report = "| Shop | Takings |\n|-|-|\n| {} | 8,120.45 |\n"
+    write = call("write_file", file_path="r.md", content=report.format("Quay"))
+    with Agent(workspace=folder, model=ScriptedModel(read("shops.csv"), write, "Done.")) as agent:
+        agent.run_sync("Report.")
+        for label, status in (("Quay shop", "holds"), ("Park", "stale")):
+            (folder / "r.md").write_text(report.format(label))
+            assert [each.status for each in agent.verify_sync().numbers] == [status]

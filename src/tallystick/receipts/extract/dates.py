@@ -72,6 +72,15 @@ def has_a_date(text: str) -> bool:
     return bool(date_in(text) or _IN_FIGURES.search(text))
 
 
+def names_a_day(text: str) -> bool:
+    """As `3 March` does, and `March` doesn't."""
+    return bool(
+        re.search(DATE_WITH_A_MONTH, text)
+        or _IN_FIGURES.search(text)
+        or any(day for *_, day in _ISO.findall(text))
+    )
+
+
 def may_name_a_month(text: str) -> bool:
     """Far quicker than a search for a date."""
     return any(each in text for each in _MONTH_HINTS)

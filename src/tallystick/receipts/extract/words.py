@@ -239,8 +239,9 @@ HIGHEST = _either(
     r"(?:high|larg|bigg|great|long|busi|dear)est maximum peak most(?!_of) the_top(?!.line|_of)"
 )
 LOWEST = _either("(?:low|small|few|short|cheap)est minimum least")
-BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leading")
+BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leading leads")
 """These don't say whether the figure is large or small."""
+RANGES = _either("rang(?:e[sd]?|ing)_(?:from|between)")
 LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(

@@ -10,6 +10,7 @@ from tallystick.core.facts import Queried
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.numbers.currencies import currency_codes
+from tallystick.receipts.extract.numbers.units import unit_named
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origin import Origin
@@ -34,6 +35,7 @@ from tallystick.receipts.replay.sources.source_files import changed_text
 from tallystick.receipts.tracer import Tracer
 
 _SPACING = re.compile(r"[\s_()\[\]-]")
+_UNIT_AFTER = re.compile(r"\** ?(°?[^\W\d]+(?:/\w+)?)")
 _OTHER_UNITS = "its source is in another currency or scale by now"
 
 
@@ -60,6 +62,7 @@ class ChangedMeaning:
         self._own = own
         self._now_of = now_of
         self._of_source = cache(self._source_then_and_now)
+        self._units_today = cache(self._units_in)
         self._of_file = cache(self._file_then_and_now)
         self._is_another_document = cache(self._has_other_names)
         self._files_behind = cache(self._opened_for)
@@ -85,6 +88,8 @@ class ChangedMeaning:
                 return lost(self._now_of(origin).cause, "its source is worded differently")
             if both and origin.kind == "query" and (problem := _change_in_tables(claim, *both)):
                 return doubted(self._now_of(origin).cause, problem)
+            if problem := self._other_unit(claim, origin):
+                return unchecked(problem)
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
                     return unchecked(f'{file.path} no longer has "{period}" over its figures')
@@ -97,6 +102,24 @@ class ChangedMeaning:
                 problem = "most of the names in it were replaced, so it may be another document"
                 return doubted(self._now_of(origin).cause, problem)
         return SAME
+
+    def _other_unit(self, claim: Claim, origin: Origin) -> str:
+        """A query or a script may never look at the column that says what its figures are in."""
+        said = _UNIT_AFTER.match(claim.quantity.after)
+        if not (
+            said and origin.kind in ("query", "script") and ("/" in said[1] or unit_named(said[1]))
+        ):
+            return ""
+        for file in (each for each in origin.evidence.files if each.path not in self._own):
+            units = self._units_today(file)
+            if units and (unit_named(said[1]) or said[1]) not in {
+                unit_named(e) or e for e in units
+            }:
+                return f"{file.path} has changed, and gives {min(units)} as its unit"
+        return ""
+
+    def _units_in(self, file: FileVersion) -> set[str]:
+        return Wording(now).units if (now := self._inputs.if_changed(file)) else set()
 
     def _has_other_names(self, origin: Origin) -> bool:
         if (both := self._of_source(origin)) is None:

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 
 from tallystick.receipts.extract.direction_words import direction_of
+from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.paths import PathRefused, Workspace
@@ -26,11 +27,14 @@ class EditedReport:
         self._sourced = {(each.number.text, each.number.source): each for each in today}
 
     def has(self, traced: Traced) -> bool:
-        """Whether it stands in its old sentence, or in a new one with its source and direction."""
+        """Whether it is in its old sentence, or a new one with its source, direction and label."""
         if (now := self.text_for(traced)) is not None:
             return now == traced.number.text
         same = self._sourced.get((traced.number.text, traced.number.source))
-        return same is not None and direction_of(same.claim) * direction_of(traced.claim) >= 0
+        if same is None or direction_of(same.claim) * direction_of(traced.claim) < 0:
+            return False
+        old, new = (terms(each.claim.sentence.label) for each in (traced, same))
+        return not (old and new) or resemble(old, new)
 
     def text_for(self, traced: Traced) -> str | None:
         """What stands in its place, if the words around that are as they were."""

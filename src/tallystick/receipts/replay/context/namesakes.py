@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
-from tallystick.receipts.extract.dates import YEAR, has_a_date
+from tallystick.receipts.extract.dates import YEAR, has_a_date, names_a_day
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
@@ -26,7 +26,7 @@ class Namesakes:
         """Empty if it has none. A date in the `context` counts only if it is the row's."""
         then, row, said = cell.grid, cell.row, [terms(each) for each in (sentence, *context)]
         labels = _labels_and_id(then, row) if cell.column else row.name
-        is_dated = has_a_date(sentence)
+        is_dated = names_a_day(sentence)
         named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
         if not (name := named if row.is_table else row.name):
             return ""

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import without_file_names
-from tallystick.receipts.extract.dates import date_in, has_a_date
+from tallystick.receipts.extract.dates import date_in, has_a_date, names_a_day
 from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.words import BEST_OR_WORST, CLAUSE_BREAKS, HIGHEST, LATEST, LOWEST
+from tallystick.receipts.extract.words import (
+    BEST_OR_WORST,
+    CLAUSE_BREAKS,
+    HIGHEST,
+    LATEST,
+    LOWEST,
+    RANGES,
+    any_of,
+)
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
@@ -19,9 +27,10 @@ from tallystick.receipts.replay.rankings import Rankings
 
 _SUPERLATIVE = re.compile(
     rf"(?i)(?<!\bat )\b(?:(?P<latest>{LATEST})|(?P<high>{HIGHEST})"
-    rf"|(?P<low>{LOWEST})|(?P<either>{BEST_OR_WORST}))\b"
+    rf"|(?P<low>{LOWEST})|(?P<either>{BEST_OR_WORST}|{RANGES}))\b"
 )
 _REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
+_RANGE = any_of(RANGES)
 _BALANCE = re.compile(r"(?i)\bbalance\b")
 _REACH = 300
 
@@ -73,8 +82,8 @@ class Overtaken:
 
         It may not be meant for this figure, so a row that has lost its place is only unchecked.
         """
-        # A balance that is given with no date is the latest.
-        balance = None if has_a_date(traced.claim.sentence.text) else _BALANCE.search(cell.key)
+        # A balance that is given for no day is the latest, or the last of its month.
+        balance = None if names_a_day(traced.claim.sentence.text) else _BALANCE.search(cell.key)
         if balance and _check_latest("", match.origin, cell, rankings).is_lost:
             return unchecked(_cause(balance))
         listed = self._listed[_list_and_column(traced)]
@@ -117,6 +126,8 @@ class Overtaken:
         is_introduced = block.lead.startswith("#") or block.lead.rstrip("* ").endswith(":")
         if is_introduced and not (before and before.sentence.block is block):
             own = f"{block.lead}\n{own}"
+        if ends := _RANGE.search(claim.opening[-_REACH:]):
+            own = f"{ends[0]} {own}"  # The word goes for both ends.
         asked = self._goal if traced.number.where == "answer" and not before else ""
         return list(_SUPERLATIVE.finditer(own)) or list(_SUPERLATIVE.finditer(asked))
 

@@ -19,6 +19,7 @@ _HEADER = re.compile(rf"\D++(?:{YEAR.pattern}\D*+)*+")
 _BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
 _CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
 _CODE_AS_A_FIELD = re.compile(r'": ?"([A-Z]{3})"')
+_UNIT_HEADING = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom)")
 _WORD = re.compile(r"[^\s\d,;]+")
 
 
@@ -86,6 +87,15 @@ class Wording:
         return currency_codes(
             currency_names(" ".join([*self.headings.values(), *common, *declared]))
         )
+
+    @cached_property
+    def units(self) -> set[str]:
+        """Those in the first rows of a column that gives each row's unit."""
+        grid = self._grid
+        rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
+        cells = (cell for row in rows if row.is_table for cell in grid.cells(row))
+        named = (each for each in cells if _UNIT_HEADING.fullmatch(each.heading))
+        return {each.row.labels[each.column] for each in named} - {""}
 
     @cached_property
     def main_scales(self) -> set[int]:

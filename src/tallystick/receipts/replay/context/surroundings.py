@@ -78,9 +78,11 @@ class Surroundings:
             if old.numeral and is_json(old.grid.index.text)
             else None
         )
-        if resemble(terms(field.key if field else old.heading) - FILLER_WORDS, terms(said)):
+        own, before, after = terms(field.key if field else old.heading), _record(old), _record(new)
+        for key in (each for each in after if own and own < terms(each) and each not in before):
+            return f'"{key}" now stands beside it'
+        if resemble(own - FILLER_WORDS, terms(said)):
             return ""
-        before, after = _record(old), _record(new)
         quoted = self._checked_values
         for key, value in before.items():
             if after.get(key, value) != value and value not in quoted:

@@ -40,6 +40,17 @@ class InputFiles:
             return _start_of(then, file.path), _start_of(now, path)
         return None
 
+    def if_changed(self, file: FileVersion) -> Grid | None:
+        """Today's version, which needs no copy of the old one."""
+        if is_current(file, self.workspace):
+            return None
+        with (
+            suppress(ToolError, OSError),
+            self.workspace.open(self.workspace.resolve(file.path)) as now,
+        ):
+            return _start_of(now, file.path)
+        return None
+
 
 def _start_of(file: BinaryIO, path: str) -> Grid:
     """A database or a Parquet file has no text, so the usual values of its columns stand in."""
