@@ -4,7 +4,7 @@ import pytest
 
 from tallystick import Agent
 from tallystick.testing import ScriptedModel, call
-from tests.receipts.replay.cases import HOLDS, LOST, SHOPS, UNCHECKED
+from tests.receipts.replay.cases import HOLDS, LEASE, LOST, SHOPS, UNCHECKED
 from tests.receipts.scripted import query, read
 
 FEE = "The late fee is $95.50."
@@ -152,6 +152,7 @@ async def test_a_new_row_leaves_a_gap_within_another_row_as_it_was(after):
 LAB = "sample,result,unit\nS1,14.2,ug/L\nS2,18.7,ug/L\nS3,23.5,ug/L\n"
 SOLD = "date,item,units,balance\n2026-03-02,Desk,14,5230.10\n2026-03-16,Lamp,52,4700.65\n"
 LATER = "2026-03-30,Lamp,11,4500.65\n"
+UNITS_SOLD = query("SELECT sum(units) FROM 'a.csv'")
 MEAN = query("SELECT avg(result) FROM 'a.csv'")
 
 
@@ -163,6 +164,9 @@ MEAN = query("SELECT avg(result) FROM 'a.csv'")
         (LAB, [read("a.csv"), "They range from 14.2 to 23.5."], f"{LAB}S4,31.9,ug/L\n", UNCHECKED),
         (SOLD, [read("a.csv"), "We sold 52 lamps in March."], SOLD + LATER, UNCHECKED),
         (SOLD, [read("a.csv"), "We sold 52 lamps on 16 March."], SOLD + LATER, HOLDS),
+        (SOLD, [UNITS_SOLD, "March saw 66 sold."], SOLD.replace("03-16", "04-01"), UNCHECKED),
+        (SOLD, [UNITS_SOLD, "March saw 66 sold."], SOLD.replace("03-16", "03-17"), HOLDS),
+        (LEASE, [read("a.csv"), "Rent is $2,450."], f"{LEASE}Update: it is $2,600.\n", UNCHECKED),
         (SOLD, [read("a.csv"), "March closed at 4,700.65."], SOLD + LATER, UNCHECKED),
         (
             "dept,budget\nHR,18600\nIT,31400\n",

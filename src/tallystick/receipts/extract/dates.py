@@ -41,6 +41,7 @@ _ANY_QUARTER = re.compile(rf"{_QUARTER.pattern}|\b(?i:({'|'.join(_ORDINALS)})) q
 _UNTIL = "(?: ?[-–] ?| to | through )"
 _YEARS = re.compile(rf"\b({YEAR.pattern}){_UNTIL}({YEAR.pattern})\b")
 _MONTHS = re.compile(rf"\b({MONTH_NAME}){_UNTIL}({MONTH_NAME})\b")
+_MONTH_OF_A_DATE = re.compile(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
 _DAY = re.compile(r"\b[0-3]?[0-9]\b")
 _IN_FIGURES = re.compile(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")
 
@@ -79,6 +80,11 @@ def names_a_day(text: str) -> bool:
         or _IN_FIGURES.search(text)
         or any(day for *_, day in _ISO.findall(text))
     )
+
+
+def months_of_dates(text: str) -> set[str]:
+    """Those of its ISO dates."""
+    return {MONTHS[int(each) - 1] for each in _MONTH_OF_A_DATE.findall(text)}
 
 
 def may_name_a_month(text: str) -> bool:

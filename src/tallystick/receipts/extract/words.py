@@ -242,6 +242,7 @@ LOWEST = _either("(?:low|small|few|short|cheap)est minimum least")
 BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leading leads")
 """These don't say whether the figure is large or small."""
 RANGES = _either("rang(?:e[sd]?|ing)_(?:from|between)")
+AMENDS = _either(r"updat\w+ amend\w+ revis\w+ correct(?:ed|ion) supersed\w+ raised lowered changed")
 LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from tallystick.core.evidence import Part
 from tallystick.receipts.extract.claims import Claim
-from tallystick.receipts.extract.code.query_text import expression_of, without_file_names
-from tallystick.receipts.extract.dates import WHOLE_YEAR, YEAR
+from tallystick.receipts.extract.code.query_text import (
+    expression_of,
+    picks_dates,
+)
+from tallystick.receipts.extract.dates import WHOLE_YEAR, YEAR, months_of_dates
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, MONTHS
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
-_PICKS_DATES = re.compile(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
-_MONTH_OF_A_DATE = re.compile(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
 _YEAR = re.compile(rf"(?<![0-9.,]){WHOLE_YEAR}")
 _LISTED_YEARS = re.compile(rf"(?i)\bin \((?: ?{YEAR.pattern},?){{2,}}\)")
 _FEW_VALUES = re.compile(r"(?:[0-9]+ empty; )?[2-6] values: ")
@@ -89,11 +90,10 @@ class QueryScope:
         named = [month for month in MONTHS if month in self._goal]
         if not (len(named) == 1 and named[0] in claim.around):
             return None
-        query = without_file_names(origin.detail)
-        if _PICKS_DATES.search(query) or named[0] in terms(origin.detail):
+        if picks_dates(origin.detail) or named[0] in terms(origin.detail):
             return None
         texts = (each.index.text for each in self._on_same_files(origin))
-        months = {MONTHS[int(n) - 1] for text in texts for n in _MONTH_OF_A_DATE.findall(text)}
+        months = months_of_dates("\n".join(texts))
         if others := [month.title() for month in MONTHS if month in months - {named[0]}]:
             return f"the query picks no dates, and the table also has rows from {others[0]}"
         return None

@@ -6,6 +6,7 @@ from functools import lru_cache
 _TOKEN = re.compile(r"""(?s)"[^"]*"|'[^']*'|\w+|\S""")
 _LIMIT = re.compile(r"(?i)\blimit\s+([0-9]+)\W*\Z")
 _FILE_NAME = re.compile(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
+_PICKS_DATES = re.compile(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
 _BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|in\b)\s*\(?\s*[0-9]')
 
 
@@ -37,6 +38,11 @@ def limit_of(sql: str) -> int | None:
 
 def without_file_names(sql: str) -> str:
     return _FILE_NAME.sub("", sql)
+
+
+def picks_dates(sql: str) -> bool:
+    """Whether it may filter or group its rows by time."""
+    return bool(_PICKS_DATES.search(without_file_names(sql)))
 
 
 def picks_rows_by_place(sql: str) -> bool:

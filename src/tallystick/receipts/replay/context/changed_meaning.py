@@ -8,10 +8,12 @@ from itertools import product
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
 from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.extract.code.query_text import picks_dates
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.numbers.currencies import currency_codes
 from tallystick.receipts.extract.numbers.units import unit_named
 from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.words import MONTHS
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Traced
@@ -62,7 +64,7 @@ class ChangedMeaning:
         self._own = own
         self._now_of = now_of
         self._of_source = cache(self._source_then_and_now)
-        self._units_today = cache(self._units_in)
+        self._if_changed = cache(self._wording_if_changed)
         self._of_file = cache(self._file_then_and_now)
         self._is_another_document = cache(self._has_other_names)
         self._files_behind = cache(self._opened_for)
@@ -88,7 +90,7 @@ class ChangedMeaning:
                 return lost(self._now_of(origin).cause, "its source is worded differently")
             if both and origin.kind == "query" and (problem := _change_in_tables(claim, *both)):
                 return doubted(self._now_of(origin).cause, problem)
-            if problem := self._other_unit(claim, origin):
+            if problem := self._other_unit(claim, origin) or self._other_month(claim, origin):
                 return unchecked(problem)
             for file in self._files_behind(origin):
                 if (both := self._of_file(file)) and (period := _lost_period(claim, *both)):
@@ -111,15 +113,27 @@ class ChangedMeaning:
         ):
             return ""
         for file in (each for each in origin.evidence.files if each.path not in self._own):
-            units = self._units_today(file)
+            units = now.units if (now := self._if_changed(file)) else set()
             if units and (unit_named(said[1]) or said[1]) not in {
                 unit_named(e) or e for e in units
             }:
                 return f"{file.path} has changed, and gives {min(units)} as its unit"
         return ""
 
-    def _units_in(self, file: FileVersion) -> set[str]:
-        return Wording(now).units if (now := self._inputs.if_changed(file)) else set()
+    def _other_month(self, claim: Claim, origin: Origin) -> str:
+        """A query with no filter gives one month's figure only while its file has no other."""
+        said = [
+            each for each in MONTHS if each in terms(" ".join(PERIOD.findall(claim.sentence.text)))
+        ]
+        if len(said) != 1 or origin.kind != "query" or picks_dates(origin.detail):
+            return ""
+        for file in origin.evidence.files:
+            if (now := self._if_changed(file)) and (others := now.months - {*said}):
+                return f"{file.path} has rows from {min(others).title()}, which the query takes in"
+        return ""
+
+    def _wording_if_changed(self, file: FileVersion) -> Wording | None:
+        return Wording(now) if (now := self._inputs.if_changed(file)) else None
 
     def _has_other_names(self, origin: Origin) -> bool:
         if (both := self._of_source(origin)) is None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from tallystick.receipts.extract.dates import PERIOD, YEAR
+from tallystick.receipts.extract.dates import PERIOD, YEAR, months_of_dates
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.numbers.value_ranges import scales_named
 from tallystick.receipts.extract.terms import Terms, terms
@@ -87,6 +87,10 @@ class Wording:
         return currency_codes(
             currency_names(" ".join([*self.headings.values(), *common, *declared]))
         )
+
+    @cached_property
+    def months(self) -> set[str]:
+        return months_of_dates(self._grid.index.text)
 
     @cached_property
     def units(self) -> set[str]:

@@ -12,7 +12,7 @@ from functools import cache
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import FILLER_WORDS
+from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.replay.relocate_sentence import wording_of
@@ -105,7 +105,7 @@ class Surroundings:
         return word and f'"{word}" no longer stands near it'
 
     def _new_remark(self, old: Cell, new: Cell) -> str:
-        """A line with no figure, straight above or below it, is no new entry of its list."""
+        """A line next to it that has no figure, or that amends one, is no new entry of its list."""
         known, neighbours = self._lines_with(old.grid), _lines_around(old, 1)
         today = [wording_of(each) for each in ("", *_lines_around(new, _NEAR_LINES))]
         if any(wording_of(each) not in today for each in neighbours):
@@ -113,7 +113,7 @@ class Surroundings:
         for line in _lines_around(new, 1):
             is_new = line.strip() in _COMMENT_OPENERS or any(not known[e] for e in terms(line))
             is_a_remark = not (FIGURE.search(line) or _HEADING.fullmatch(line) or ":" in line)
-            if is_new and is_a_remark and line not in neighbours:
+            if is_new and (is_a_remark or any_of(AMENDS).search(line)) and line not in neighbours:
                 return f'"{line.strip()}" now stands next to it'
         return ""
 
