@@ -166,7 +166,6 @@ MEAN = query("SELECT avg(result) FROM 'a.csv'")
         (SOLD, [read("a.csv"), "We sold 52 lamps on 16 March."], SOLD + LATER, HOLDS),
         (SOLD, [UNITS_SOLD, "March saw 66 sold."], SOLD.replace("03-16", "04-01"), UNCHECKED),
         (SOLD, [UNITS_SOLD, "March saw 66 sold."], SOLD.replace("03-16", "03-17"), HOLDS),
-        (LEASE, [read("a.csv"), "Rent is $2,450."], f"{LEASE}Update: it is $2,600.\n", UNCHECKED),
         (SOLD, [read("a.csv"), "March closed at 4,700.65."], SOLD + LATER, UNCHECKED),
         (
             "dept,budget\nHR,18600\nIT,31400\n",
@@ -189,3 +188,8 @@ def test_a_row_of_a_report_may_be_given_another_label(folder):
         for label, status in (("Quay shop", "holds"), ("Park", "stale")):
             (folder / "r.md").write_text(report.format(label))
             assert [each.status for each in agent.verify_sync().numbers] == [status]
+
+
+async def test_a_figure_may_be_amended_on_the_next_line(after):
+    script, amended = [read("a.md"), "Rent is $2,450."], f"{LEASE}Update: it is $2,600.\n"
+    assert await after({"a.md": LEASE}, script, {"a.md": amended}) == [UNCHECKED]
