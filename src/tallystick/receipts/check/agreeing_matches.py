@@ -141,11 +141,12 @@ def _is_its_own_label(claim: Claim, match: Match) -> bool:
 def _is_no_amount(claim: Claim, match: Match) -> bool:
     """A row's serial number is no amount and no change. Nor is the end of a range a change."""
     numeral, cell = claim.quantity.numeral, match.cell
+    if not (match.origin.is_description or (cell and cell.is_serial)):
+        return False
     is_a_change = bool(direction_of(claim)) and not claim.is_cell
     if match.origin.is_description:
         return is_a_change and not agreement(claim, match)
-    is_an_amount = numeral.currency or numeral.percent or match.factor != 1
-    return bool(cell and (is_a_change or is_an_amount) and cell.is_serial)
+    return is_a_change or numeral.currency or numeral.percent or match.factor != 1
 
 
 def _measures_another_thing(match: Match) -> bool:

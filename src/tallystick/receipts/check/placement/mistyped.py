@@ -65,10 +65,10 @@ class Mistyped:
                     break
 
     def _may_be_chance(self, number: Traced) -> bool:
-        is_sourced = number.formula or (number.match and number.match.origin in self._documents)
         # The words that open its sentence count here too, so they must deny nothing.
-        is_denied = terms(number.claim.opening[-_REACH:]) & CONTRAST_WORDS
-        return bool(is_sourced) and is_plainly_named(number) and not is_denied
+        if not is_plainly_named(number) or terms(number.claim.opening[-_REACH:]) & CONTRAST_WORDS:
+            return False
+        return bool(number.formula or (number.match and number.match.origin in self._documents))
 
     @cached_property
     def _documents(self) -> list[Origin]:

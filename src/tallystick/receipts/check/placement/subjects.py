@@ -45,13 +45,15 @@ def _only_row_named(claim: Claim, cell: Cell) -> str:
         return ""
     text = f"{_antecedent(sentence)} {sentence.text}"
     words = terms(text)
+    # Parsing every row takes long, so it waits for a word outside the clause that some row has.
+    if not any(map(grid.lines_with, words - claim.near - FILLER_WORDS)):
+        return ""
     if words & CONTRAST_WORDS or any_of(COMPARES).search(text):
         return ""
     is_its_column = resemble(terms(cell.key) - FILLER_WORDS, claim.near)
     is_long = significant_digits(claim.quantity.numeral.value) > 3 and len(cell.row.figures) > 1
-    if not (is_its_column or is_long) or resemble(
-        grid.telling(cell.row.terms) - FILLER_WORDS, words
-    ):
+    own_name = grid.telling(cell.row.terms) - FILLER_WORDS
+    if not (is_its_column or is_long) or resemble(own_name, words):
         return ""
     rows = [row for row in grid.rows_named(words) if len(row.figures) == len(cell.row.figures)]
     # A row that is known by a small number is named by any sentence that has that number.
