@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import lru_cache
 
 from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
@@ -60,8 +59,7 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
                 words |= claim.near
             words |= _dates_further_off(claim, rival)
             words |= _in_another_form(rival.terms, words) if other.heading else frozenset()
-            is_innocent = _is_named_innocently(claim, rival) or _is_a_part_of(cell, rival, claim)
-            if rival.is_named(words) and not is_innocent:
+            if rival.is_named(words) and not _is_named_innocently(claim, cell, rival):
                 yield rival
 
 
@@ -74,11 +72,8 @@ def _in_another_form(heading: Terms, words: Terms) -> Terms:
 def _is_named_elsewhere(claim: Claim, rival: Rival) -> bool:
     """A text that calls a column by its heading in other places has not just reworded it here."""
     own = rival.own_terms - FILLER_WORDS
-    is_used = bool(own) and own <= _words_of(claim.sentence.block.document)
+    is_used = bool(own) and own <= terms(claim.sentence.block.document)
     return is_used and not resemble(own, claim.around) and claim.column == 0
-
-
-_words_of = lru_cache(maxsize=1)(terms.__wrapped__)
 
 
 def _dates_further_off(claim: Claim, rival: Rival) -> Terms:
@@ -86,9 +81,8 @@ def _dates_further_off(claim: Claim, rival: Rival) -> Terms:
     if not order_of_labels(rival.own_label, rival.label):
         return frozenset()
     sentence = claim.sentence
-    is_alone = claim.column == 0 and not _FIGURE_AFTER.search(
-        sentence.text[len(claim.opening) + len(claim.quantity.text) :]
-    )
+    end = claim.quantity.numeral.end - sentence.start
+    is_alone = claim.column == 0 and not _FIGURE_AFTER.search(sentence.text, end)
     lead = sentence.block.lead if not claim.is_prose else ""
     words = terms(lead) | (sentence.terms if is_alone or not claim.is_prose else frozenset())
     is_about_a_change = any_of(EARLIER, COMPARES).search(
@@ -114,8 +108,9 @@ def _before_the_row(claim: Claim, cell: Cell) -> Terms:
     return terms(" ".join(words)) if len(words) <= _LONGEST_SUBJECT else frozenset()
 
 
-def _is_named_innocently(claim: Claim, rival: Rival) -> bool:
-    return rival.is_only_a_unit or _is_what_changed(claim, rival) or _is_vague(claim, rival)
+def _is_named_innocently(claim: Claim, cell: Cell, rival: Rival) -> bool:
+    is_a_unit = rival.is_only_a_unit or _is_a_part_of(cell, rival, claim)
+    return is_a_unit or _is_what_changed(claim, rival) or _is_vague(claim, rival)
 
 
 def _is_a_part_of(cell: Cell, rival: Rival, claim: Claim) -> bool:
