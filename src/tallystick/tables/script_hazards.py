@@ -118,8 +118,10 @@ def _doubled_doubtful_rows(engine: Engine, table: Table, column: Column) -> Iter
     Whole figures may have been rounded, and so may miss their total by one.
     """
     for doubt, rows in table.doubtful_rows[:_MOST_SUBTOTALS]:
+        if len(rows) > 1:
+            continue
         [value] = _aggregate(engine, table, f"max({column.value}) FILTER ({table.row} = {rows[0]})")
-        if len(rows) == 1 and value and value >= _LONG_TOTAL:
+        if value and value >= _LONG_TOTAL:
             reason = f"it is twice the figure of one row. {table.name}: {doubt.partition('. ')[0]}"
             for off in (-1, 0, 1) if column.type == "integer" else (0,):
                 yield Pitfall(value_text(2 * value + off), reason, is_certain=False)

@@ -45,11 +45,14 @@ class Currencies:
 
     def _wrong_currency(self, claim: Claim, match: Match) -> str | None:
         quantity = claim.quantity
-        mine = quantity.currencies or (_said_further_off(claim) if _own_currency(match) else set())
+        mine = quantity.currencies or _said_further_off(claim)
         if not mine or quantity.numeral.percent:
             return None
+        own = _own_currency(match)
+        if not (own or quantity.currencies):
+            return None
         is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
-        theirs = _own_currency(match) or (set() if is_converted else self._known)
+        theirs = own or (set() if is_converted else self._known)
         if theirs and currency_codes(mine).isdisjoint(currency_codes(theirs)):
             return f"the source is in {' and '.join(sorted(theirs))}, not in {min(mine)}"
         return None

@@ -55,7 +55,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
     if is_unsigned and cell and written[0] in SIGNS:
         direction = direction or direction_of_object(claim, cell.row.terms | terms(cell.key))
     if direction < 0 < source.value and (written.startswith("+") or (cell and is_signed(cell))):
-        return f"the source has {written}, which is a rise"
+        return goes_the_other_way(written, source.value)
     change = _CHANGE.fullmatch(match.origin.detail) if claim.quantity.numeral.percent else None
     if change and direction:
         first, second, base = map(float, change.groups())
@@ -63,7 +63,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
         if base == end != start:
             return "the change is divided by the later figure, and not by the one it started from"
     if source.value < 0 < direction:
-        return f"the source has {written}, which is a fall"
+        return goes_the_other_way(written, source.value)
     return None
 
 
@@ -191,3 +191,8 @@ def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
 def went(first: str, last: str, direction: int) -> str:
     """The wording for a change that goes the other way than it is said to."""
     return f"from {first} to {last} is a {'rise' if direction > 0 else 'fall'}"
+
+
+def goes_the_other_way(written: str, change: Decimal) -> str:
+    """The wording where the source gives the change itself."""
+    return f"the source has {written}, which is a {'rise' if change > 0 else 'fall'}"

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
-from tallystick.receipts.check.direction import is_signed, went
+from tallystick.receipts.check.direction import goes_the_other_way, is_signed, went
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import (
     comparison_after,
@@ -90,10 +90,7 @@ class RowTrends:
             for cell in grid.cells(row)[:_WIDEST_ROW] if direction and not sign else ():
                 value = cell.numeral.value if cell.numeral else Decimal(0)
                 if value and number.rounds_from(float(abs(value))) and _is_a_change(cell):
-                    reason = (
-                        f"the source has {cell.text}, which is a {'rise' if value > 0 else 'fall'}"
-                    )
-                    found.append((value * direction > 0, reason))
+                    found.append((value * direction > 0, goes_the_other_way(cell.text, value)))
         return found
 
     def _rows_of(self, number: Traced) -> list[tuple[Grid, Row]]:

@@ -169,10 +169,12 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
     """A sum of a source's figures, one of which is the total of others."""
+    if not user.calculated:
+        return
     given = {each.text for each, origin in sources if origin and origin.kind != "goal"}
     is_plain = PLAIN_SUM.fullmatch(user.detail)
     sums = [user.operands] if is_plain else [_TERM.findall(e) for e in _ADDED.findall(user.detail)]
-    for terms in sums if user.calculated else ():
+    for terms in sums:
         for total in islice((e for e in _totals_among(terms[:_MOST_OPERANDS]) if e in given), 1):
             yield f"the sum takes in {total}, which is itself the total of other terms"
 

@@ -75,9 +75,10 @@ def given_for_another(own_label: str, named: str, meant: str) -> str:
 
 def _is_a_term_of(rival: Rival, match: Match, cell: Cell) -> bool:
     """The query's `cars + vans AS fleet` may well be called `cars and vans`."""
-    expression = expression_of(match.origin.detail, cell.heading)
-    parts = [terms(each) for each in expression.split("+")]
-    return match.origin.kind == "query" and len(parts) > 1 and any(rival.terms <= e for e in parts)
+    if match.origin.kind != "query":
+        return False
+    parts = expression_of(match.origin.detail, cell.heading).split("+")
+    return len(parts) > 1 and any(rival.terms <= terms(each) for each in parts)
 
 
 def _is_denied(claim: Claim, rival: Rival) -> bool:

@@ -122,13 +122,11 @@ class ChangedMeaning:
 
     def _other_month(self, claim: Claim, origin: Origin) -> str:
         """A query with no filter gives one month's figure only while its file has no other."""
-        said = [
-            each for each in MONTHS if each in terms(" ".join(PERIOD.findall(claim.sentence.text)))
-        ]
+        said = terms(" ".join(PERIOD.findall(claim.sentence.text))).intersection(MONTHS)
         if len(said) != 1 or origin.kind != "query" or picks_dates(origin.detail):
             return ""
         for file in origin.evidence.files:
-            if (now := self._if_changed(file)) and (others := now.months - {*said}):
+            if (now := self._if_changed(file)) and (others := now.months - said):
                 return f"{file.path} has rows from {min(others).title()}, which the query takes in"
         return ""
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from functools import cache
 
 from tallystick.receipts.extract.dates import PERIOD
-from tallystick.receipts.extract.json_fields import is_json
+from tallystick.receipts.extract.json_fields import Field, is_json
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
@@ -73,19 +73,14 @@ class Surroundings:
 
         A sentence that names the figure's own column claims no more than that cell.
         """
-        field = (
-            old.grid.field_at(old.numeral.start)
-            if old.numeral and is_json(old.grid.index.text)
-            else None
-        )
+        field = _field_of(old)
         own, before, after = terms(field.key if field else old.heading), _record(old), _record(new)
         for key in (each for each in after if own and own < terms(each) and each not in before):
             return f'"{key}" now stands beside it'
         if resemble(own - FILLER_WORDS, terms(said)):
             return ""
-        quoted = self._checked_values
         for key, value in before.items():
-            if after.get(key, value) != value and value not in quoted:
+            if after.get(key, value) != value and value not in self._checked_values:
                 return f'"{key}" beside it is now {after[key] or "empty"}'
         return ""
 
@@ -142,10 +137,15 @@ def _other_marks(old: Cell, new: Cell) -> str:
     return "" if is_same else f'it is now written "{after}"'
 
 
+def _field_of(cell: Cell) -> Field | None:
+    grid = cell.grid
+    return grid.field_at(cell.numeral.start) if cell.numeral and is_json(grid.index.text) else None
+
+
 def _record(cell: Cell) -> dict[str, str]:
     """The values of its JSON object by their keys, or those of its row by their headings."""
     grid = cell.grid
-    if cell.numeral and is_json(grid.index.text) and (field := grid.field_at(cell.numeral.start)):
+    if field := _field_of(cell):
         end = min(field.record.end, field.record.start + _LONGEST_RECORD)
         pairs = _JSON_PAIR.findall(grid.index.text, field.record.start, end)
         return {key: _plain(value.strip('"')) for key, value in pairs}
