@@ -51,3 +51,10 @@ async def test_a_figure_after_a_change_need_not_be_one(signs_of):
 )
 def test_columns_are_in_order_only_if_they_measure_one_thing(one, other, order):
     assert order_of_labels(one, other) == order
+
+
+async def test_a_figure_may_have_risen_from_an_earlier_row_that_the_text_gives(signs_of, folder):
+    (folder / "sales.csv").write_text("month,sales\n2024-01,4127\n2024-02,4796\n2024-03,4421\n")
+    rose = "Sales rose to 4,421 in March."
+    assert "4,421" in await signs_of(read("sales.csv"), rose)
+    assert await signs_of(read("sales.csv"), f"January had 4,127. {rose}") == {}

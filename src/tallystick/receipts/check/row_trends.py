@@ -18,7 +18,7 @@ from tallystick.receipts.extract.direction_words import (
     direction_to,
 )
 from tallystick.receipts.extract.terms import terms
-from tallystick.receipts.extract.time_order import order_of_labels
+from tallystick.receipts.extract.time_order import order_of_labels, series_of
 from tallystick.receipts.extract.words import CHANGE_WORDS
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.origin import Origin
@@ -55,21 +55,24 @@ class RowTrends:
         self._steps = cache(_steps_of)
 
     def contradictions(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
+        # To go through all the quoted rows for each number would take quadratic time.
+        quoted: dict[object, list[Row]] = {}
+        for cell in filter(None, (each.cell for each in numbers)):
+            quoted.setdefault(_series(cell), []).append(cell.row)
         for number in (each for each in numbers if each.number.source):
-            found = self._ending_at(number, numbers) or self._of_its_size(number)
+            found = self._ending_at(number, quoted) or self._of_its_size(number)
             is_against = found and not any(agrees for agrees, _ in found)
             if is_against and not _IMAGINED.search(number.claim.sentence.text):
                 yield number, found[-1][1]
 
-    def _ending_at(self, number: Traced, numbers: Sequence[Traced]) -> list[tuple[bool, str]]:
+    def _ending_at(self, number: Traced, quoted: dict[object, list[Row]]) -> list[tuple[bool, str]]:
         """As in `rose to 120`, where the source has an earlier figure too."""
         cell, direction = number.cell, direction_to(number.claim)
         if not (cell and direction):
             return []
         steps = [each for each in self._steps(cell.grid, cell.row) if each.last == cell]
         # It may have risen from the row above, or from any earlier one that the text gives.
-        quoted = (each.cell.row for each in numbers if each.cell and each.cell.grid is cell.grid)
-        rows = [*map(cell.grid.row, range(cell.row.line)[-1:]), *quoted]
+        rows = [*map(cell.grid.row, range(cell.row.line)[-1:]), *quoted[_series(cell)]]
         earlier = (cell.in_row(row) for row in rows if _is_period_before(row, cell.row))
         steps += filter(None, (_step(each, cell) for each in earlier))
         return [(each.direction != -direction, each.reason) for each in steps]
@@ -112,6 +115,10 @@ def _step(first: Cell, last: Cell) -> _Step | None:
     """Costs that are kept as negative figures rise as those figures fall, so they give none."""
     start, end = (each.numeral.value if each.numeral else Decimal(0) for each in (first, last))
     return _Step(first, last, start, end) if min(start, end) > 0 else None
+
+
+def _series(cell: Cell) -> object:
+    return cell.grid, series_of(cell.row.terms)
 
 
 def _is_period_before(row: Row, other: Row) -> bool:

@@ -7,6 +7,8 @@ from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.terms import Terms, in_snake_case, terms
 from tallystick.receipts.extract.words import MONTHS, RANK_WORDS, STAGES
 
+_STAGE_WORDS = terms(" ".join(word for pair in STAGES for word in pair))
+
 
 @lru_cache(maxsize=4096)
 def order_of_labels(one: str, other: str) -> int:
@@ -25,6 +27,11 @@ def order_of_dates(one: Terms, other: Terms) -> int:
     """By the years and the months among the labels' words."""
     mine, theirs = _date(one), _date(other)
     return (mine < theirs) - (mine > theirs) if len(mine) == len(theirs) else 0
+
+
+def series_of(label: Terms) -> Terms:
+    """What labels must share to be in any order: their words, less those that tell the time."""
+    return frozenset(each for each in label - _STAGE_WORDS if not _is_a_date(each))
 
 
 def _is_a_date(word: str) -> bool:
