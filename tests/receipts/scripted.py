@@ -58,3 +58,8 @@ def farm_table(heading, *cells):
         f"| {farm} | {cell} |" for farm, cell in zip(("Ash", "Birch", "Cedar"), cells, strict=True)
     )
     return "\n".join([f"| Farm | {heading} |", "|---|---|", *rows])
+
+
+def run_script(code):
+    write = call("write_file", file_path="x.py", content=code)
+    return write, call("run_python_file", file_path="x.py")

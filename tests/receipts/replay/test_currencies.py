@@ -9,7 +9,7 @@ from tallystick.receipts.replay.verify import verify
 from tallystick.testing import ScriptedModel, call
 from tests.driving import run_goal
 from tests.receipts.replay.cases import HOLDS, LOST, SHOPS, UNCHECKED, needs_sandbox
-from tests.receipts.scripted import calculate, query, read
+from tests.receipts.scripted import calculate, query, read, run_script
 
 
 @pytest.mark.parametrize(
@@ -55,11 +55,6 @@ async def test_a_scripts_output_is_stale_if_its_file_is_in_another_currency(afte
     assert await after(files, with_tax, {"a.csv": files["a.csv"].replace("eur", "usd")}) == [LOST]
 
 
-def run_script(code):
-    write = call("write_file", file_path="x.py", content=code)
-    return write, call("run_python_file", file_path="x.py")
-
-
 @needs_sandbox
 @pytest.mark.parametrize(
     ("heading", "answer", "expected"),
@@ -86,7 +81,7 @@ async def test_a_json_field_can_change_a_scripts_currency(after):
 
 @needs_sandbox
 @pytest.mark.parametrize(
-    ("change", "status"), [("unit = 'USD'", "stale"), ("shop = 'Pier'", "holds")]
+    ("change", "status"), [("unit = 'USD'", "stale"), ("shop = 'Pier'", "unchecked")]
 )
 async def test_a_databases_column_can_change_a_scripts_currency(folder, home, change, status):
     code = "import sqlite3\nprint(*sqlite3.connect('a.db').execute('SELECT sum(paid) FROM t'))"

@@ -5,7 +5,7 @@ import pytest
 from tallystick import Agent
 from tallystick.testing import ScriptedModel, call
 from tests.receipts.replay.cases import HOLDS, LOST, SHOPS, THREE_SHOPS, UNCHECKED, needs_sandbox
-from tests.receipts.scripted import read
+from tests.receipts.scripted import read, run_script
 
 
 @pytest.mark.parametrize(
@@ -74,11 +74,6 @@ def test_a_follow_up_may_repeat_an_earlier_requests_rank(folder, goal, status):
 async def test_the_latest_figure_may_be_in_a_newer_file(after, goal, added, expected):
     script = [read("shops-may.csv"), "Quay took 8,120.45."]
     assert await after({"shops-may.csv": SHOPS}, script, {added: SHOPS}, goal) == [expected]
-
-
-def run_script(code):
-    write = call("write_file", file_path="x.py", content=code)
-    return write, call("run_python_file", file_path="x.py")
 
 
 @needs_sandbox

@@ -1,8 +1,10 @@
 """Dates and years: their patterns, and the date in a label, so that labels can be put in order."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import (
     FOREIGN_MONTH_NAME,
     MONTH_NAME,
@@ -80,6 +82,12 @@ def names_a_day(text: str) -> bool:
         or _IN_FIGURES.search(text)
         or any(day for *_, day in _ISO.findall(text))
     )
+
+
+def is_named_in(label: str, texts: Iterable[Terms]) -> bool:
+    """Whether one text has all the label's words. A date is often given without its year."""
+    words = {each for each in terms(label) if not YEAR.fullmatch(each)} or terms(label)
+    return bool(words) and any(words <= each for each in texts)
 
 
 def months_of_dates(text: str) -> set[str]:

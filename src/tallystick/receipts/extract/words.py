@@ -235,6 +235,7 @@ RANKS = _either(
     r"first second third last lead\w* led trail\w* followed rank\w* peak\w* domina\w+ ahead behind "
     r"overt\w+ outs[oe]l\w+ outperform\w* beat\w*"
 )
+WINS = _either(r"won wins? winners? tops topped record champion number_one no\._1 mainly chief")
 HIGHEST = _either(
     r"(?:high|larg|bigg|great|long|busi|dear)est maximum peak most(?!_of) the_top(?!.line|_of)"
 )
@@ -243,6 +244,12 @@ BEST_OR_WORST = _either("best worst (?:fast|slow|strong|weak)est the_lead leadin
 """These don't say whether the figure is large or small."""
 RANGES = _either("rang(?:e[sd]?|ing)_(?:from|between)")
 AMENDS = _either(r"updat\w+ amend\w+ revis\w+ correct(?:ed|ion) supersed\w+ raised lowered changed")
+VOIDS = _either(
+    r"void\w* cancel\w+ waive[sd]? withdrawn retracted rescinded revoked terminated expired "
+    r"obsolete outdated deprecated replace[sd] restated ignore disregard no_longer not_valid "
+    r"invalid do_not_use incorrect errat(?:um|a) overrid\w+"
+)
+"""These and `AMENDS` say that something written elsewhere may not apply."""
 LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 
 from tallystick.core.errors import TallyError
@@ -163,6 +163,13 @@ class Traced:
     def leaves(self) -> list["Traced"]:
         """Itself, or the numbers with a match that it was derived from."""
         return [each for each in self.steps() if each.match]
+
+    def uses(self) -> Iterator[tuple[Claim, Origin]]:
+        """Each source that it rests on, also through a calculation, with the words about it."""
+        for leaf in self.leaves:
+            assert leaf.match
+            origins = dict.fromkeys([leaf.match.origin, *(each for each, _ in leaf.basis.operands)])
+            yield from product({leaf.claim, self.claim}, origins)
 
 
 Finding = tuple[Traced, str]

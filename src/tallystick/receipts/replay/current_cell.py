@@ -1,14 +1,17 @@
 """Finding a source's cell again in today's version, and comparing the two."""
 
+import re
 from dataclasses import replace
 
 from tallystick.receipts.extract.numbers.numerals import Numeral
+from tallystick.receipts.extract.words import NO_NAME
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.findings import SAME, Finding, lost
 
 _MOST_WORDS_IN_A_LABEL = 5
+_ENDS_AS_PROSE = re.compile(rf"\b(?:{NO_NAME})(?:,|$)")
 
 
 def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
@@ -26,7 +29,8 @@ def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Find
     new = relocator.cell(old)
     if new is None:
         name = ", ".join(old.row.name)
-        if not old.row.is_table and len(name.split()) > _MOST_WORDS_IN_A_LABEL:
+        is_prose = len(name.split()) > _MOST_WORDS_IN_A_LABEL or _ENDS_AS_PROSE.search(name)
+        if is_prose and not old.row.is_table:
             return lost(cause, "its line is gone, or was reworded")
         row = f"the row for {name}" if name else "its row"
         return lost(cause, f"{row} is gone, or can't be told from another")

@@ -18,11 +18,11 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
-from tallystick.receipts.replay.context.namesakes import Namesakes
 from tallystick.receipts.replay.copied_values import changed_figures, changed_labels
 from tallystick.receipts.replay.current_cell import compare_cell, relocator_of
 from tallystick.receipts.replay.findings import (
     SAME,
+    ChangedCell,
     CurrentSource,
     Finding,
     common_finding,
@@ -34,7 +34,6 @@ from tallystick.receipts.replay.findings import (
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.recalculation import recalculate
 from tallystick.receipts.replay.relocate_sentence import Sentences, by_sentence
-from tallystick.receipts.replay.sources.source_files import is_search
 from tallystick.receipts.tracer import Tracer
 
 _MOST_LINES = 50_000
@@ -55,7 +54,6 @@ class CurrentValues:
         self.hardcoded = cache(self._hardcoded)
         self.rankings = cache(self._rankings)
         self._rows_today = cache(self._grid_today)
-        self._namesakes = Namesakes()
         self._calculations: dict[Origin, tuple[str, Finding]] = {}
         self._not_yet_calculated = iter([each for each in tracer.origins if each.calculated])
 
@@ -68,21 +66,14 @@ class CurrentValues:
             self._calculations[earlier] = result
         return self._calculations[origin]
 
-    def namesakes(self, traced: Traced) -> Finding:
-        """`West sold 450` was true of West's only row, and may not be once there is a second."""
+    def in_changed_sources(self, traced: Traced) -> Iterator[ChangedCell]:
+        """Each cell that it rests on, if that cell's file or result has changed anywhere."""
         for leaf in traced.leaves:
-            sentence = leaf.claim.sentence
-            context = sentence.block.lead, self._tracer.goal
             for origin, numeral in _places_behind(leaf):
-                now = self._rows_today(origin)
-                cell = origin.grid.cell_of(numeral) if now else None
-                if not (now and cell):
-                    continue
-                is_hit = is_search(origin)
-                if name := self._namesakes.shared_name(cell, now, sentence.text, context, is_hit):
-                    cause = self._now_of(origin, None).cause
-                    return doubted(cause, f"it has another row for {name}")
-        return SAME
+                if (now := self._rows_today(origin)) and (cell := origin.grid.cell_of(numeral)):
+                    yield ChangedCell(
+                        leaf.claim, origin, cell, now, self._now_of(origin, None).cause
+                    )
 
     def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
         """Whether its file has more rows like this one than the search or the page showed."""

@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from tallystick.core.facts import Queried
-from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.extract.claims import Claim
+from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.origin import Origin
+from tallystick.tables.results import TextFilter
 
 
 @dataclass(frozen=True)
@@ -14,7 +18,7 @@ class CurrentSource:
 
     `remarks` are what a query says of its tables: their currencies, and how they were read.
     `query` is set only if it read other files today, or other versions of them. `new_warning` is
-    one of a kind that the query didn't give before.
+    one that the query didn't give before, and `filters` have the values that it newly leaves out.
     """
 
     grid: Grid | None = None
@@ -24,6 +28,17 @@ class CurrentSource:
     remarks: tuple[str, ...] = ()
     query: Queried | None = None
     new_warning: str = ""
+    filters: tuple[TextFilter, ...] = ()
+
+
+class ChangedCell(NamedTuple):
+    """A cell as the run saw it, the words that quote it, and all of its source as it is `now`."""
+
+    claim: Claim
+    origin: Origin
+    cell: Cell
+    now: Grid
+    cause: str
 
 
 @dataclass(frozen=True)

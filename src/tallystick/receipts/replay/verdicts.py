@@ -1,6 +1,7 @@
 """Whether one number still holds, given what the run's reads and scripts give today."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
@@ -15,9 +16,12 @@ from tallystick.receipts.extract.code.authored import Written
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.context.amendments import Amendments
 from tallystick.receipts.replay.context.changed_meaning import ChangedMeaning
 from tallystick.receipts.replay.context.edited_reports import EditedReport
 from tallystick.receipts.replay.context.file_operands import FileOperands
+from tallystick.receipts.replay.context.left_out_rows import LeftOutRows
+from tallystick.receipts.replay.context.namesakes import Namesakes
 from tallystick.receipts.replay.context.newer_files import NewerFiles
 from tallystick.receipts.replay.context.overtaken import Overtaken
 from tallystick.receipts.replay.context.surroundings import Surroundings
@@ -76,12 +80,15 @@ class Verdicts:
         self.sources = sources = SourcesToday(tracer, self._workspace, replay, started_at)
         inputs = InputFiles(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer, inputs, sources.own, sources.of)
+        self._left_out = LeftOutRows(tracer, inputs, sources.own, sources.of)
         self._left_by_run = cache(self._stored_index)
         self._values = CurrentValues(tracer, sources.at)
         self._overtaken = Overtaken(self._values, state.said, numbers)
         self._operands = FileOperands(tracer, self._values, self._overtaken, self._read_again)
         self._surroundings = Surroundings({each.cell for each in numbers if each.cell})
         self._goal = tracer.goal
+        self._namesakes = Namesakes(tracer.goal)
+        self._amendments = Amendments(tracer.goal, self._left_by_run)
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
         )
@@ -127,17 +134,26 @@ class Verdicts:
         if has_changed or (finding.problem and finding.is_checked):
             doubt = finding.problem or newer or meaning.problem or meaning.cause
             return lost(finding.cause, doubt), None if doubt else now
-        others = [self._operands.check(traced), self._overtaken.check(traced)]
-        others += self._meaning.by_names(traced), self._by_surroundings(traced)
-        others += self._values.namesakes(traced), self._by_attachments(traced)
-        others.append(self._by_new_warnings(traced))
-        finding = worst_of([replace(finding, value=None), meaning, *others])
+        finding = worst_of([replace(finding, value=None), meaning, *self._doubts(traced)])
         if finding.is_lost or not finding.is_checked:
             return finding, None
         if not newer and self._overtaken.is_called_latest(traced):
             newer = self._newer_files.later_than(traced, self._goal)
         doubt = newer or self._left_for_review(traced) or self._missing_report(traced)
         return unchecked(doubt) if doubt else SAME, None
+
+    def _doubts(self, traced: Traced) -> Iterator[Finding]:
+        """What may make it untrue, though its source gives the same figure."""
+        yield self._operands.check(traced)
+        yield self._overtaken.check(traced)
+        yield self._meaning.by_names(traced)
+        yield self._by_surroundings(traced)
+        for changed in self._values.in_changed_sources(traced):
+            yield self._namesakes.check(changed)
+            yield self._amendments.check(changed)
+        yield self._by_attachments(traced)
+        yield self._by_new_warnings(traced)
+        yield self._left_out.check(traced, is_extreme=self._overtaken.has_superlative(traced))
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh updates the figure, but may have doubted the words beside it."""

@@ -1,16 +1,15 @@
 """One value that is spelled in several ways, of which a filter or a group takes only some."""
 
-import copy
 import difflib
 from collections.abc import Iterator
 
 from tallystick.core.wording import counted, listed, quoted
-from tallystick.tables.checks.fragments import EXAMPLES, quoted_list, spelled_name
-from tallystick.tables.engine import Engine
+from tallystick.tables.checks.fragments import EXAMPLES, quoted_list
+from tallystick.tables.checks.text_filters import TextTest, text_origin, text_tests
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
-from tallystick.tables.sql.quoting import identifier, literal
-from tallystick.tables.sql.scopes import Origin, Scope, from_sql
+from tallystick.tables.sql.quoting import literal
+from tallystick.tables.sql.scopes import Origin, Scope
 from tallystick.tables.sql.tree import Node
 
 _MAX_VALUES = 200_000
@@ -18,8 +17,6 @@ _MAX_VALUES = 200_000
 
 _LISTED = 8
 _SIMILAR = 0.8
-_LOGIC = ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT")
-_ORDERING = ("THAN", "BETWEEN")
 _EQUALITIES = ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN")
 _FULL_WIDTH = "".join(chr(0xFF01 + offset) for offset in range(94))
 _ASCII = "".join(chr(0x21 + offset) for offset in range(94))
@@ -27,64 +24,29 @@ _ASCII = "".join(chr(0x21 + offset) for offset in range(94))
 
 def near_spellings(analysis: Analysis) -> Iterator[str]:
     for scope in analysis.scopes:
-        for condition in _conditions(scope):
-            for test, origin in _text_tests(scope, condition):
-                yield from _missed_by_filter(analysis, test, origin)
+        for test in text_tests(analysis, scope):
+            yield from _missed_by_filter(analysis, test)
         distinct = [tree.arguments(call)[0] for call in scope.aggregates if call["distinct"]]
         for key in scope.group_keys() + distinct:
-            if grouped := _text_origin(scope, key):
+            if grouped := text_origin(scope, key):
                 yield from _split_by_grouping(analysis, scope, key, grouped)
 
 
-def _conditions(scope: Scope) -> Iterator[Node]:
-    for node in tree.within(scope.node):
-        for key in ("where_clause", "having", "condition", "filter", "filter_expr", "when_expr"):
-            if node.get(key):
-                yield node[key]
-        if tree.function_name(node) in ("if", "count_if", "countif") and node["arguments"]:
-            yield tree.arguments(node)[0]
-
-
-def _text_tests(scope: Scope, condition: Node) -> Iterator[tuple[Node, Origin]]:
-    """The largest parts of a condition that compare one column, and no other, with some text."""
-    origins = {_text_origin(scope, ref) for ref in tree.column_refs(condition)}
-    nodes = list(tree.within(condition))
-    has_text = any(tree.constant(node, "STRING") for node in nodes)
-    is_ordering = any(word in str(node.get("type")) for node in nodes for word in _ORDERING)
-    if len(origins) == 1 and has_text and not is_ordering and (origin := origins.pop()):
-        yield condition, origin
-    elif condition["type"] in _LOGIC:
-        for child in condition["children"]:
-            yield from _text_tests(scope, child)
-
-
-def _text_origin(scope: Scope, expression: Node) -> Origin | None:
-    origin = scope.plain_origin(expression)
-    if origin and origin.column:
-        is_nested = any(part.is_nested for part in origin.column.parts.values())
-        return origin if origin.column.type == "text" and not is_nested else None
-    return origin if origin and origin.name in origin.path[-1].united_texts else None
-
-
-def _missed_by_filter(analysis: Analysis, test: Node, origin: Origin) -> Iterator[str]:
-    test = copy.deepcopy(test)
-    for ref in tree.column_refs(test):
-        ref["column_names"] = ["v"]
-    values = _values_sql(_all_rows(analysis.engine, origin))
-    passes = tree.render_expression(analysis.engine, test)
-    judged = f"SELECT *, coalesce({passes}, false) AS hit FROM ({values})"
+def _missed_by_filter(analysis: Analysis, test: TextTest) -> Iterator[str]:
+    values = _values_sql(test.rows_sql)
     found = analysis.ask(
         f"SELECT arg_max(v, n) FILTER (hit), arg_max(v, n, {EXAMPLES}) FILTER (NOT hit), "
-        f"sum(n) FILTER (NOT hit) FROM ({judged}) GROUP BY {_normal('v')} "
+        f"sum(n) FILTER (NOT hit) FROM (SELECT *, {test.passes_sql} AS hit FROM ({values})) "
+        f"GROUP BY {_normal('v')} "
         f"HAVING bool_or(hit) AND NOT bool_and(hit) ORDER BY 3 DESC, 1 LIMIT {EXAMPLES}"
     )
     for taken, left, count in found or ():
         yield (
-            f"{_subject(origin)}: the filter takes {quoted(taken)}, but not "
+            f"{_subject(test.origin)}: the filter takes {quoted(taken)}, but not "
             f"{quoted_list(left)} ({counted(count, 'row')})"
         )
-    for wanted in _wanted_texts(test):
-        yield from _absent_value(analysis, values, wanted, origin)
+    for wanted in _wanted_texts(test.condition):
+        yield from _absent_value(analysis, values, wanted, test.origin)
 
 
 def _wanted_texts(test: Node) -> Iterator[str]:
@@ -120,7 +82,7 @@ def _split_by_grouping(
 ) -> Iterator[str]:
     found = analysis.ask(
         f"SELECT arg_max(v, (n, v), {EXAMPLES}), count(*) OVER () "
-        f"FROM ({_values_sql(scope.rows_sql({'_text': key}))}) GROUP BY {_normal('v')} "
+        f"FROM ({_values_sql(scope.rows_sql({'v': key}))}) GROUP BY {_normal('v')} "
         "HAVING count(*) > 1 ORDER BY sum(n) DESC, 1 LIMIT 1"
     )
     for spellings, count in found or ():
@@ -131,15 +93,9 @@ def _split_by_grouping(
         )
 
 
-def _all_rows(engine: Engine, origin: Origin) -> str:
-    last = origin.path[-1]
-    rows = identifier(last.view.sql_name) if last.view else f"({from_sql(engine, last.node)})"
-    return f"SELECT {identifier(spelled_name(engine, last, origin.name))} AS _text FROM {rows}"
-
-
 def _values_sql(rows: str) -> str:
     return (
-        f"SELECT _text AS v, count(*) AS n FROM ({rows}) WHERE _text IS NOT NULL GROUP BY _text "
+        f"SELECT v, count(*) AS n FROM ({rows}) WHERE v IS NOT NULL GROUP BY v "
         f"QUALIFY count(*) OVER () <= {_MAX_VALUES}"
     )
 

@@ -1,9 +1,8 @@
 """Noticing that a source has the same digits, but now under another unit, heading or name."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cache, partial
-from itertools import product
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
@@ -32,7 +31,7 @@ from tallystick.receipts.replay.findings import (
     unchecked,
     worst_of,
 )
-from tallystick.receipts.replay.sources.file_versions import InputFiles
+from tallystick.receipts.replay.sources.file_versions import InputFiles, opened_for
 from tallystick.receipts.replay.sources.source_files import changed_text
 from tallystick.receipts.tracer import Tracer
 
@@ -58,7 +57,6 @@ class ChangedMeaning:
         own: Collection[str],
         now_of: Callable[[Origin], CurrentSource],
     ) -> None:
-        self._scripts = [each for each in tracer.origins if each.kind == "script"]
         self._goal = tracer.goal
         self._inputs = inputs
         self._own = own
@@ -67,13 +65,13 @@ class ChangedMeaning:
         self._if_changed = cache(self._wording_if_changed)
         self._of_file = cache(self._file_then_and_now)
         self._is_another_document = cache(self._has_other_names)
-        self._files_behind = cache(self._opened_for)
+        self._files_behind = cache(partial(opened_for, origins=tracer.origins, own=own))
         self._query_today = cache(partial(QueryToday, workspace=inputs.workspace))
 
     def by_structure(self, traced: Traced) -> Finding:
         """Whether the columns or the rows behind it stand for something else now."""
         findings = []
-        for claim, origin in _uses(traced):
+        for claim, origin in traced.uses():
             if (both := self._of_source(origin)) and _has_other_units(claim, *both):
                 findings.append(lost(self._now_of(origin).cause, _OTHER_UNITS))
             findings += (self._by_headings(claim, each) for each in self._files_behind(origin))
@@ -85,7 +83,7 @@ class ChangedMeaning:
 
         A refresh doesn't ask this, since each month's file has other payees and notes.
         """
-        for claim, origin in _uses(traced):
+        for claim, origin in traced.uses():
             if (both := self._of_source(origin)) and _has_lost_its_meaning(claim, *both):
                 return lost(self._now_of(origin).cause, "its source is worded differently")
             if both and origin.kind == "query" and (problem := _change_in_tables(claim, *both)):
@@ -99,7 +97,7 @@ class ChangedMeaning:
 
     def by_names(self, traced: Traced) -> Finding:
         """Another firm's bill may have the same line."""
-        for _, origin in _uses(traced):
+        for _, origin in traced.uses():
             if origin.kind == "file" and self._is_another_document(origin):
                 problem = "most of the names in it were replaced, so it may be another document"
                 return doubted(self._now_of(origin).cause, problem)
@@ -169,17 +167,6 @@ class ChangedMeaning:
             return unchecked(f"{file.path} now has amounts in another currency")
         return SAME
 
-    def _opened_for(self, origin: Origin) -> list[FileVersion]:
-        """The user's files that its script opened, or an earlier script whose output it read."""
-        found = list(origin.evidence.files) if origin.kind == "script" else []
-        wanted = {origin.detail, *origin.paths}
-        for script in reversed(self._scripts):
-            made = {change.path for change in script.changes}
-            if script.position < origin.position and wanted & made:
-                found += script.evidence.files
-                wanted |= script.paths
-        return [each for each in dict.fromkeys(found) if each.path not in self._own]
-
     def _source_then_and_now(self, origin: Origin) -> tuple[Wording, Wording] | None:
         if origin.kind in FIRM or origin.detail in self._own:
             return None
@@ -191,14 +178,6 @@ class ChangedMeaning:
     def _file_then_and_now(self, file: FileVersion) -> tuple[Wording, Wording] | None:
         both = self._inputs.then_and_now(file)
         return (Wording(both[0]), Wording(both[1])) if both else None
-
-
-def _uses(traced: Traced) -> Iterator[tuple[Claim, Origin]]:
-    """Each source that it rests on, also through a calculation, with the words that quote it."""
-    for leaf in traced.leaves:
-        assert leaf.match
-        origins = dict.fromkeys([leaf.match.origin, *(each for each, _ in leaf.basis.operands)])
-        yield from product({leaf.claim, traced.claim}, origins)
 
 
 def _has_other_units(claim: Claim, then: Wording, now: Wording) -> bool:

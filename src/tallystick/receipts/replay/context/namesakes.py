@@ -1,14 +1,15 @@
 """Whether the labels that singled out a figure's row are shared with another row by now."""
 
-from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
-from tallystick.receipts.extract.dates import YEAR, has_a_date, names_a_day
-from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.dates import has_a_date, is_named_in, names_a_day
+from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
+from tallystick.receipts.replay.findings import SAME, ChangedCell, Finding, doubted
+from tallystick.receipts.replay.sources.source_files import is_search
 
 _ANYWHERE = "\0"
 """The scope of a line whose title is not known."""
@@ -17,25 +18,28 @@ _ANYWHERE = "\0"
 class Namesakes:
     """Each grid is indexed once, since many searches or pages may share today's file."""
 
-    def __init__(self) -> None:
+    def __init__(self, goal: str) -> None:
+        self._goal = goal
         self._lines = cache(_lines_by_label)
 
-    def shared_name(
-        self, cell: Cell, now: Grid, sentence: str, context: Iterable[str], is_search_hit: bool
-    ) -> str:
-        """Empty if it has none. A date in the `context` counts only if it is the row's."""
-        then, row, said = cell.grid, cell.row, [terms(each) for each in (sentence, *context)]
+    def check(self, changed: ChangedCell) -> Finding:
+        """`West sold 450` was true of West's only row, and may not be once there is a second."""
+        cell, sentence = changed.cell, changed.claim.sentence
+        then, row = cell.grid, cell.row
+        said = [terms(each) for each in (sentence.text, sentence.block.lead, self._goal)]
         labels = _labels_and_id(then, row) if cell.column else row.name
-        is_dated = names_a_day(sentence)
-        named = [e for e in labels if (is_dated and has_a_date(e)) or _is_said(e, said)]
+        # A date outside the sentence counts only if it is the row's.
+        is_dated = names_a_day(sentence.text)
+        named = [e for e in labels if (is_dated and has_a_date(e)) or is_named_in(e, said)]
         if not (name := named if row.is_table else row.name):
-            return ""
-        scope = _ANYWHERE if is_search_hit and not row.is_table else _scope(then, row)
+            return SAME
+        scope = _ANYWHERE if is_search(changed.origin) and not row.is_table else _scope(then, row)
         before, after = (
             _common([self._lines(grid).get((scope, label), set()) for label in name])
-            for grid in (then, now)
+            for grid in (then, changed.now)
         )
-        return ", ".join(name) if before == 1 < after else ""
+        problem = f"it has another row for {', '.join(name)}"
+        return doubted(changed.cause, problem) if before == 1 < after else SAME
 
 
 def _lines_by_label(grid: Grid) -> dict[tuple[str, str], set[int]]:
@@ -56,12 +60,6 @@ def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
     """A whole number in a table's first column, such as an order's, names its row too."""
     first = Cell(grid, row, 0).text if row.is_table else ""
     return (first, *row.name) if first.isdigit() else row.name
-
-
-def _is_said(label: str, texts: Iterable[Terms]) -> bool:
-    """A date is often given without its year."""
-    words = {each for each in terms(label) if not YEAR.fullmatch(each)} or terms(label)
-    return bool(words) and any(words <= each for each in texts)
 
 
 def _common(sets: list[set[int]]) -> int:

@@ -11,10 +11,14 @@ from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import (
     BEST_OR_WORST,
     CLAUSE_BREAKS,
+    DECIMAL_COMMA_LANGUAGE,
     HIGHEST,
     LATEST,
     LOWEST,
+    NO_CLAIM,
     RANGES,
+    RANKS,
+    WINS,
     any_of,
 )
 from tallystick.receipts.match.grid import Cell
@@ -31,6 +35,9 @@ _SUPERLATIVE = re.compile(
 )
 _REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
 _RANGE = any_of(RANGES)
+_MAY_RANK = re.compile(rf"(?i)\b(?:{RANKS}|{WINS}|{DECIMAL_COMMA_LANGUAGE})\b|[^\W\d_a-z]")
+"""Another word of rank, or a sign of a language whose superlatives we don't know."""
+
 _BALANCE = re.compile(r"(?i)\bbalance\b")
 _REACH = 300
 
@@ -86,6 +93,9 @@ class Overtaken:
         balance = None if names_a_day(traced.claim.sentence.text) else _BALANCE.search(cell.key)
         if balance and _check_latest("", match.origin, cell, rankings).is_lost:
             return unchecked(_cause(balance))
+        said = any_of(NO_CLAIM).sub("", traced.claim.sentence.text)
+        if _MAY_RANK.search(said) and _has_lost_an_end(cell, rankings):
+            return unchecked("another row has passed it, and its sentence may speak of rank")
         listed = self._listed[_list_and_column(traced)]
         words = self._words_for(listed[0])
         if not words and traced.number.where == "answer" and not self._neighbour(listed[0], -1):
@@ -158,6 +168,12 @@ def _end_of_clause(claim: Claim) -> int:
     end, text = claim.quantity.numeral.end, claim.sentence.block.document
     rest = _REST_OF_CLAUSE.match(text, end, min(end + _REACH, _end(claim.sentence)))
     return rest.end() if rest else end
+
+
+def _has_lost_an_end(cell: Cell, rankings: Rankings) -> bool:
+    """Whether it was the largest or the smallest of its column, and no longer is."""
+    ranks = (rankings.ranks(cell, direction) for direction in (1, -1))
+    return any(now.ahead > then.ahead == 0 for then, now in ranks)
 
 
 def _check_word(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Finding:

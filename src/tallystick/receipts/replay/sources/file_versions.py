@@ -2,14 +2,16 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import FileVersion
 from tallystick.receipts.match.grid import Grid
+from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.sources.reread import grid_of
 from tallystick.receipts.replay.sources.source_files import is_current
 from tallystick.tables.names import format_of
@@ -17,6 +19,7 @@ from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store
 
 _CHARS = 200_000
+_WITHOUT_TEXT = ("sqlite", "parquet")
 
 
 class InputFiles:
@@ -26,8 +29,9 @@ class InputFiles:
         self.workspace = Workspace(workspace, home)
         self._store = Store.of(home, Path(self.workspace.root))
         self._swaps = swaps
+        self.then_and_now = cache(self._then_and_now)
 
-    def then_and_now(self, file: FileVersion) -> tuple[Grid, Grid] | None:
+    def _then_and_now(self, file: FileVersion) -> tuple[Grid, Grid] | None:
         """None if it is unchanged or gone, or if no copy of it is kept."""
         path = self._swaps.get(file.path, file.path)
         if is_current(FileVersion(path, file.version), self.workspace):
@@ -52,9 +56,28 @@ class InputFiles:
         return None
 
 
+def opened_for(
+    origin: Origin, origins: Sequence[Origin], own: Collection[str]
+) -> list[FileVersion]:
+    """The files that its script opened, or an earlier script whose output it read, less `own`."""
+    found = list(origin.evidence.files) if origin.kind == "script" else []
+    wanted = {origin.detail, *origin.paths}
+    for script in (each for each in reversed(origins) if each.kind == "script"):
+        made = {change.path for change in script.changes}
+        if script.position < origin.position and wanted & made:
+            found += script.evidence.files
+            wanted |= script.paths
+    return [each for each in dict.fromkeys(found) if each.path not in own]
+
+
+def is_all_rows(grid: Grid, path: str) -> bool:
+    """Whether what `InputFiles` gave for this file has each of its rows."""
+    return format_of(path) not in _WITHOUT_TEXT and len(grid.index.text) < _CHARS
+
+
 def _start_of(file: BinaryIO, path: str) -> Grid:
     """A database or a Parquet file has no text, so the usual values of its columns stand in."""
-    if format_of(path) not in ("sqlite", "parquet"):
+    if format_of(path) not in _WITHOUT_TEXT:
         return grid_of(file, path, _CHARS)
     from tallystick.tables.summary import describe
 

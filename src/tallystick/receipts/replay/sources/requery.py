@@ -1,9 +1,12 @@
 """Running a query again, to see what it gives today."""
 
+import dataclasses
 import os
 import threading
 from collections.abc import Set
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Part, Place, ResultRows, RowCount
@@ -11,7 +14,6 @@ from tallystick.core.facts import Queried
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.findings import CurrentSource
-from tallystick.receipts.replay.relocate_sentence import wording_of
 from tallystick.receipts.replay.sources.scratch import Scratch
 from tallystick.receipts.replay.sources.source_files import changed_inputs, changed_text
 from tallystick.tables.results import BELOW_THE_RANGE, DESCRIPTION_OF, IN_ONE_CURRENCY, QueryResult
@@ -51,15 +53,19 @@ def requery(
     remarks = (*result.currencies, *result.notes)
     is_new = changed or not is_same
     query = Queried(origin.detail, result.row_count, tuple(result.tables)) if is_new else None
-    warning = _new_warning(origin, result) if changed else ""
-    now = CurrentSource(grid, cause, is_same, remarks=remarks, query=query, new_warning=warning)
-    return now, changed
+    now = CurrentSource(grid, cause, is_same, remarks=remarks, query=query)
+    return _with_what_is_new(now, origin, result) if changed else now, changed
 
 
-def _new_warning(origin: Origin, result: QueryResult) -> str:
-    """The same total is in doubt once its filter misses a new row that is spelt `Open`."""
-    known = {tuple(wording_of(each)) for each in origin.warnings}
-    return next((each for each in result.warnings if tuple(wording_of(each)) not in known), "")
+def _with_what_is_new(now: CurrentSource, origin: Origin, result: QueryResult) -> CurrentSource:
+    """The same total is in doubt once its filter misses a new row, such as one spelt `Open`."""
+    warning = next((each for each in result.warnings if each not in origin.warnings), "")
+    known = {checksum for then in origin.facts(Queried) for checksum in then.left_out}
+    filters = tuple(
+        replace(each, left_out=tuple(v for v in each.left_out if each.checksum(v) not in known))
+        for each in result.filters
+    )
+    return dataclasses.replace(now, new_warning=warning, filters=filters)
 
 
 def _describe_again(

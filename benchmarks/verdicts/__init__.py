@@ -1,0 +1,1 @@
+"""How often `tally verify` is right about a number after its files have changed."""

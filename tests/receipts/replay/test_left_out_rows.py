@@ -1,0 +1,79 @@
+"""A query or a script gives the same figure, though its file has something new."""
+
+import pytest
+
+from tests.receipts.replay.cases import HOLDS, UNCHECKED, needs_sandbox
+from tests.receipts.scripted import query, run_script
+
+pytestmark = needs_sandbox
+
+BILLS = "who,day,status,net\nAcme,2026-03-02,open,1840.50\nBolt,2026-03-09,paid,920.25\n"
+BILLS += "Bolt,2026-03-11,open,77.10\n"
+TOTAL = """import csv
+total = 0
+for row in csv.DictReader(open("a.csv")):
+    if {} and row["net"].replace(".", "").isdigit():
+        total += float(row["net"])
+print(round(total, 2))
+"""
+
+
+def by_query(column, value):
+    return [query(f"SELECT sum(net) FROM 'a.csv' WHERE {column} = '{value}'")]
+
+
+def by_script(column, value):
+    return run_script(TOTAL.format(f'row["{column}"] == "{value}"'))
+
+
+@pytest.mark.parametrize("calls", [by_query, by_script])
+@pytest.mark.parametrize(
+    ("picks", "answer", "now", "expected"),
+    [
+        (("status", "open"), "1,917.60 is owed.", BILLS + "Cole,2026-03-12,late,7.10\n", UNCHECKED),
+        (("status", "open"), "1,917.60 is owed.", BILLS.replace("paid", "bounced"), UNCHECKED),
+        (("status", "open"), "1,917.60 is owed.", BILLS.replace("920.25", "930.25"), HOLDS),
+        (("status", "open"), "Open: 1,917.60.", BILLS + "Cole,2026-03-12,paid,7.10\n", HOLDS),
+        (("status", "open"), "Open: 1,917.60.", BILLS + "Cole,2026-03-12,,7.10\n", UNCHECKED),
+        (("who", "Bolt"), "Bolt: 997.35.", BILLS + "Cole,2026-03-12,paid,7.10\n", HOLDS),
+        (("who", "Bolt"), "Bolt: 997.35.", BILLS + "Bolt Ltd,2026-03-12,paid,7.10\n", UNCHECKED),
+    ],
+)
+async def test_a_filter_may_miss_a_new_value(after, calls, picks, answer, now, expected):
+    assert await after({"a.csv": BILLS}, [*calls(*picks), answer], {"a.csv": now}) == [expected]
+
+
+async def test_a_filter_among_very_many_values_cannot_tell_a_new_one(after):
+    rows = "who,net\n" + "".join(f"Shop {n:03},{n}.25\n" for n in range(300))
+    steps = [query("SELECT sum(net) FROM 'a.csv' WHERE who IN ('Shop 100', 'Shop 200')")]
+    files, now = {"a.csv": rows}, {"a.csv": rows + "Zed,1.50\n"}
+    assert await after(files, [*steps, "Groceries came to 300.50."], now) == [UNCHECKED]
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("Acme,2026-03-20,open,$7.10", UNCHECKED),
+        ("Acme,20 March 2026,open,7.10", UNCHECKED),
+        ("Acme,2026-04-20,open,7.10", HOLDS),
+    ],
+)
+async def test_a_script_may_pass_over_a_row_that_the_words_take_in(after, added, expected):
+    steps = [*run_script(TOTAL.format('"-03-" in row["day"]')), "March came to 2,837.85."]
+    assert await after({"a.csv": BILLS}, steps, {"a.csv": f"{BILLS}{added}\n"}) == [expected]
+
+
+async def test_a_scripts_highest_figure_outlasts_a_lower_row(after):
+    code = 'print(max(float(line.split(",")[3]) for line in list(open("a.csv"))[1:]))'
+    steps, now = (
+        [*run_script(code), "The highest bill is 1,840.50."],
+        BILLS + "Cole,2026-03-12,paid,7\n",
+    )
+    assert await after({"a.csv": BILLS}, steps, {"a.csv": now}) == [HOLDS]
+
+
+async def test_a_script_that_prints_the_same_for_a_long_changed_file_is_unchecked(after):
+    rows = BILLS + "Bolt,2026-03-09,paid,920.25\n" * 8000
+    steps = [*by_script("status", "open"), "1,917.60 is owed."]
+    now = {"a.csv": rows + "Cole,2026-03-12,late,7.10\n"}
+    assert await after({"a.csv": rows}, steps, now) == [UNCHECKED]
