@@ -71,7 +71,7 @@ GROUPS_OVERLAP = "so the groups add up to more than the whole"
 class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     """`notes` say how the tables were read, and `warnings` why the result may mislead.
 
-    `left_out` has a checksum for each text that its filters left out, so a new one can be noticed.
+    `unseen` has checksums of what the query passed over, so that anything new there can be noticed.
     """
 
     sql: str
@@ -79,7 +79,7 @@ class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     tables: tuple[TableUse, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    left_out: tuple[int, ...] = ()
+    unseen: tuple[int, ...] = ()
 
 
 Fact = FileRead | FileWritten | Authored | Calculated | ScriptRan | PagesFound | Queried

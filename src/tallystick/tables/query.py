@@ -22,9 +22,9 @@ from tallystick.tables.checks.outline_labels import outline_labels
 from tallystick.tables.checks.overlapping_files import overlapping_files
 from tallystick.tables.checks.partial_words import partial_words
 from tallystick.tables.checks.repeated_totals import repeated_totals
-from tallystick.tables.checks.text_filters import text_filters
 from tallystick.tables.checks.text_order import text_order
 from tallystick.tables.checks.unread_cells import unread_cells
+from tallystick.tables.checks.unseen_data import unseen_data
 from tallystick.tables.checks.unsigned_amounts import unsigned_amounts
 from tallystick.tables.checks.used_rows import table_uses
 from tallystick.tables.checks.wrong_measure import wrong_measure
@@ -124,5 +124,5 @@ def _run(engine: Engine, catalog: Catalog, query: tree.Node, max_rows: int) -> Q
         literals=supplied_literals(query),
         listings=catalog.listings,
         currencies=currencies_used(analysis),
-        filters=text_filters(analysis),
+        unseen=unseen_data(analysis),
     )

@@ -1,7 +1,6 @@
 """What a query and a description give back."""
 
 import re
-import zlib
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ from msgspec import Struct
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import TableUse
 from tallystick.core.messages import Json
+from tallystick.tables.unseen import Unseen
 
 ColumnType = Literal["integer", "decimal", "float", "date", "timestamp", "time", "boolean", "text"]
 NUMBER_TYPES: frozenset[ColumnType] = frozenset({"integer", "decimal", "float"})
@@ -22,22 +22,6 @@ IN_ONE_CURRENCY = "as if they were in one currency"
 
 DESCRIPTION_OF = "description of "
 """Comes before the table's name in a description's evidence, where a query has its SQL."""
-
-
-class TextFilter(Struct, frozen=True):
-    """A condition that compares a column with `texts`, and the values that fail it.
-
-    An empty cell is among them as an empty text. If there are many, it is not complete.
-    """
-
-    column: str
-    texts: tuple[str, ...]
-    left_out: tuple[str, ...]
-    is_complete: bool = True
-
-    def checksum(self, value: str) -> int:
-        """What a run stores for a value, since the journal keeps no cell that was not shown."""
-        return zlib.crc32(repr((self.column, self.texts, value)).encode())
 
 
 class QueryResult(Struct, frozen=True, kw_only=True):
@@ -58,7 +42,7 @@ class QueryResult(Struct, frozen=True, kw_only=True):
     literals: list[str] = []
     listings: list[FileVersion] = []
     currencies: list[str] = []
-    filters: list[TextFilter] = []
+    unseen: Unseen = Unseen()
 
     def to_dict(self) -> Json:
         """As `tally sql --json` prints it, with decimals and dates as strings."""

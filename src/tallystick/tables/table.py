@@ -111,7 +111,8 @@ class Table(Struct, frozen=True, kw_only=True):
     `row` is SQL for `_row`. `kept` is a condition that leaves out the rows that were set aside,
     such as the `total_rows`. `conventions` are those that the file's own values prove. With
     `is_guess`, some column's decimal mark or date order had to be guessed. Each of `doubtful_rows`
-    is a warning, with the rows that a query must use to get it.
+    is a warning, with the rows that a query must use to get it. `other_parts` are its file's other
+    sheets, or a document's other tables.
     """
 
     file: str
@@ -128,6 +129,7 @@ class Table(Struct, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
     total_rows: tuple[int, ...] = ()
     doubtful_rows: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    other_parts: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -156,8 +156,8 @@ def _outcome(context: ToolContext, sql: str, result: QueryResult, start: str = "
         currencies=tuple(result.currencies),
     )
     notes, warnings = tuple(result.notes), tuple(result.warnings)
-    left_out = tuple(each.checksum(value) for each in result.filters for value in each.left_out)
-    fact = Queried(sql, result.row_count, tuple(result.tables), notes, warnings, left_out)
+    unseen = result.unseen.checksums()
+    fact = Queried(sql, result.row_count, tuple(result.tables), notes, warnings, unseen)
     return Outcome(str(text), facts=(fact,), evidence=(evidence,))
 
 

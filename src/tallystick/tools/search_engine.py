@@ -5,13 +5,14 @@ import time
 import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple, TextIO
 
 import regex
 from msgspec.structs import replace
 
 from tallystick.core.errors import ToolError
-from tallystick.core.evidence import Evidence, Lines, Place, SheetRow, Span
+from tallystick.core.evidence import Evidence, FileVersion, Lines, Place, SheetRow, Span
 from tallystick.core.messages import Outcome
 from tallystick.core.spans import cut_after_number, cut_before_number
 from tallystick.core.tool import ToolContext
@@ -25,6 +26,7 @@ from tallystick.tools.search_prefilter import required_text
 from tallystick.tools.search_walk import Walk
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.text import form_of_file
+from tallystick.workspace.versions import version_of
 
 MAX_SECONDS = 30.0
 MAX_MATCHES = 200
@@ -91,7 +93,8 @@ def search_workspace(context: ToolContext, pattern: str, glob: str, around: int 
         search.notes.append(f"Skipped {listed([quoted(path) for path in paths])}, as {reason}.")
     text.add("\n".join(f"[{note}]" for note in search.notes))
     evidence = (
-        Evidence("file", path, tuple(each), is_partial=True) for path, each in spans.items()
+        Evidence("file", path, tuple(each), search.version(path), is_partial=True)
+        for path, each in spans.items()
     )
     return Outcome(str(text), evidence=tuple(evidence))
 
@@ -124,6 +127,13 @@ class _Search:
                 self.skipped.setdefault(error.reason.rstrip("."), []).append(path)
             except OSError as error:
                 self._could_not_read(path, error)
+
+    def version(self, path: str) -> tuple[FileVersion, ...]:
+        """Empty for a file that was only listed, or that is gone by now."""
+        if not self._lists_names:
+            with suppress(OSError), self._workspace.open(path) as file:
+                return (FileVersion(path, version_of(file)),)
+        return ()
 
     def _compile(self, pattern: str) -> regex.Pattern[str]:
         if _unrolled_length(pattern) > _MAX_UNROLLED:

@@ -24,8 +24,8 @@ def after(folder, home):
             os.utime(folder / name, (at, at))
 
     async def check(files, script, changed, goal="Do it."):
-        started_at = time.time() - 60
-        put(files, started_at - 10)
+        put(files, time.time() - 10)
+        started_at = time.time()
         state = await run_goal(folder, ScriptedModel(*script), goal, numbers="flag")
         before = await verify(state, home, started_at=started_at)
         assert {each.status for each in before.numbers} == {"holds"}

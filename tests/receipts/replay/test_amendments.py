@@ -4,7 +4,7 @@ import pytest
 
 from tallystick.testing import call
 from tests.receipts.replay.cases import HOLDS, UNCHECKED
-from tests.receipts.scripted import read
+from tests.receipts.scripted import query, read
 
 TERMS = """# Terms
 
@@ -67,3 +67,49 @@ async def test_a_row_that_was_passed_may_have_been_given_for_its_rank(after, ans
     rows = "who,net\nAcme,1840.50\nBolt,920.25\nCole,77.10\n"
     now = {"a.csv": rows.replace("920", "2920")}
     assert await after({"a.csv": rows}, [read("a.csv"), answer], now) == [expected]
+
+
+async def test_a_note_may_name_its_row_in_words_that_the_answer_leaves_out(after):
+    then = "- Ames, by letter: $412,000\n- Boyd, by phone: $398,500\n\nKeys are at the office.\n"
+    now = {"a.md": then + "Ames took that letter back on Monday.\n"}
+    assert await after({"a.md": then}, [read("a.md"), "We can get $412,000."], now) == [UNCHECKED]
+
+
+async def test_a_line_that_picked_its_section_may_pick_another(after):
+    then = "use: summer\n\nsummer:\n  heat: 22.5\nwinter:\n  heat: 18.5\n"
+    steps, now = [read("a.yaml"), "It is set to 22.5."], then.replace("use: summer", "use: winter")
+    assert await after({"a.yaml": then}, steps, {"a.yaml": now}) == [UNCHECKED]
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ({"letter.md": "From June the late fee is raised to $120."}, UNCHECKED),
+        ({"letter.md": "As you know, the late fee is $95.50."}, HOLDS),
+        ({"letter.md": "From June the garage is $120 a month."}, HOLDS),
+        ({"terms-revised.md": "See over."}, UNCHECKED),
+    ],
+)
+async def test_a_new_file_may_amend_its_source(after, added, expected):
+    assert await after({"terms.md": TERMS}, [read("terms.md"), FEE], added) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"), [("Acme took 1,840.50.", UNCHECKED), ("In March: 1,840.50.", HOLDS)]
+)
+async def test_next_months_file_matters_unless_the_month_was_named(after, answer, expected):
+    rows, steps = "who,net\nAcme,1840.50\n", [query("FROM 'sales-2026-03.csv'"), answer]
+    added = {"sales-2026-04.csv": "who,net\nAcme,7.10\n"}
+    assert await after({"sales-2026-03.csv": rows}, steps, added) == [expected]
+
+
+async def test_a_search_may_have_a_hit_in_a_new_file(after):
+    steps = [call("search_files", pattern="Quote"), "It can be done for $6,480."]
+    files, added = {"ames.txt": "Quote: $6,480"}, {"boyd.txt": "Quote: $5,990"}
+    assert await after(files, steps, added) == [UNCHECKED]
+
+
+async def test_a_search_hit_in_a_file_that_has_not_changed_holds(after):
+    rows = "item,unit,price\nA4 paper,ream,4.85\nA3 paper,ream,9.90\n"
+    steps = [call("search_files", pattern="A4"), "The lowest is 4.85 a ream."]
+    assert await after({"a.csv": rows}, steps, {}) == [HOLDS]

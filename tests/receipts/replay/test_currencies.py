@@ -48,7 +48,10 @@ async def test_a_scripts_output_is_stale_if_its_file_is_in_another_currency(afte
     files = {"a.csv": "shop,amount_eur,note\nQuay,120.25,x\nMill,300.5,y\n", "x.py": code}
     script = [call("run_python_file", file_path="x.py"), "They took €420.75."]
     assert await after(files, script, {"a.csv": files["a.csv"].replace("eur", "usd")}) == [LOST]
-    assert await after(files, script, {"a.csv": files["a.csv"].replace("x", "z")}) == [HOLDS]
+    assert await after(files, script, {"a.csv": files["a.csv"].replace("300.5", "300.50")}) == [
+        HOLDS
+    ]
+    assert await after(files, script, {"a.csv": files["a.csv"].replace("x", "z")}) == [UNCHECKED]
     renamed = {"a.csv": files["a.csv"].replace("amount", "refund")}
     assert await after(files, script, renamed) == [UNCHECKED]
     with_tax = [script[0], calculate("420.75*1.21"), "With tax they took €509.11."]

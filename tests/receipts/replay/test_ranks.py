@@ -68,7 +68,8 @@ def test_a_follow_up_may_repeat_an_earlier_requests_rank(folder, goal, status):
         ("Quay's latest takings?", "shops-june.csv", UNCHECKED),
         ("Quay's latest takings?", "staff-june.csv", HOLDS),
         ("Quay's latest takings in shops-may.csv?", "shops-june.csv", HOLDS),
-        ("Quay's takings?", "shops-june.csv", HOLDS),
+        ("Quay's takings?", "shops-june.csv", UNCHECKED),
+        ("Quay's takings in May?", "shops-june.csv", HOLDS),
     ],
 )
 async def test_the_latest_figure_may_be_in_a_newer_file(after, goal, added, expected):

@@ -9,6 +9,7 @@ from itertools import islice
 from tallystick.core.evidence import Place
 from tallystick.core.wording import listed
 from tallystick.receipts.check.placement.labels import names_row
+from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.numbers.numerals import EXACT, Numeral
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms
@@ -68,12 +69,9 @@ class CurrentValues:
 
     def in_changed_sources(self, traced: Traced) -> Iterator[ChangedCell]:
         """Each cell that it rests on, if that cell's file or result has changed anywhere."""
-        for leaf in traced.leaves:
-            for origin, numeral in _places_behind(leaf):
-                if (now := self._rows_today(origin)) and (cell := origin.grid.cell_of(numeral)):
-                    yield ChangedCell(
-                        leaf.claim, origin, cell, now, self._now_of(origin, None).cause
-                    )
+        for claim, origin, numeral in places_behind(traced):
+            if (now := self._rows_today(origin)) and (cell := origin.grid.cell_of(numeral)):
+                yield ChangedCell(claim, origin, cell, now, self._now_of(origin, None).cause)
 
     def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
         """Whether its file has more rows like this one than the search or the page showed."""
@@ -82,7 +80,7 @@ class CurrentValues:
 
     def found_again(self, traced: Traced) -> Iterator[tuple[Origin, Cell, Cell]]:
         """Each cell of a changed source that it rests on, as it was and as it is."""
-        for origin, numeral in (e for leaf in traced.leaves for e in _places_behind(leaf)):
+        for _, origin, numeral in places_behind(traced):
             now = None if origin.kind in FIRM else self._now_of(origin, None)
             if now is None or now.grid is None or now.is_same:
                 continue
@@ -207,10 +205,13 @@ def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
     return sorted(exact or found.values(), key=lambda each: each.start)
 
 
-def _places_behind(leaf: Traced) -> list[tuple[Origin, Numeral]]:
-    """Where it was found, and where the operands of its calculation were."""
-    places = [(leaf.match.origin, leaf.match.numeral)] if leaf.match else []
-    return places + [(s, each) for s, text in leaf.basis.operands for each in places_of(text, s)]
+def places_behind(traced: Traced) -> Iterator[tuple[Claim, Origin, Numeral]]:
+    """Where each number that it rests on was found, and where the operands of those were."""
+    for leaf in traced.leaves:
+        assert leaf.match
+        yield leaf.claim, leaf.match.origin, leaf.match.numeral
+        for source, literal in leaf.basis.operands:
+            yield from ((leaf.claim, source, each) for each in places_of(literal, source))
 
 
 def _sign(traced: Traced, formula: Formula) -> int:

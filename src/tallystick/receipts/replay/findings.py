@@ -9,7 +9,7 @@ from tallystick.core.facts import Queried
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.origin import Origin
-from tallystick.tables.results import TextFilter
+from tallystick.tables.unseen import Unseen
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class CurrentSource:
 
     `remarks` are what a query says of its tables: their currencies, and how they were read.
     `query` is set only if it read other files today, or other versions of them. `new_warning` is
-    one that the query didn't give before, and `filters` have the values that it newly leaves out.
+    one that the query didn't give before, and `unseen` is what it newly passes over.
     """
 
     grid: Grid | None = None
@@ -28,7 +28,7 @@ class CurrentSource:
     remarks: tuple[str, ...] = ()
     query: Queried | None = None
     new_warning: str = ""
-    filters: tuple[TextFilter, ...] = ()
+    unseen: Unseen | None = None
 
 
 class ChangedCell(NamedTuple):

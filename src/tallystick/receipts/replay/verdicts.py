@@ -20,11 +20,11 @@ from tallystick.receipts.replay.context.amendments import Amendments
 from tallystick.receipts.replay.context.changed_meaning import ChangedMeaning
 from tallystick.receipts.replay.context.edited_reports import EditedReport
 from tallystick.receipts.replay.context.file_operands import FileOperands
-from tallystick.receipts.replay.context.left_out_rows import LeftOutRows
 from tallystick.receipts.replay.context.namesakes import Namesakes
 from tallystick.receipts.replay.context.newer_files import NewerFiles
 from tallystick.receipts.replay.context.overtaken import Overtaken
 from tallystick.receipts.replay.context.surroundings import Surroundings
+from tallystick.receipts.replay.context.unseen_changes import UnseenChanges
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.findings import (
     SAME,
@@ -80,7 +80,7 @@ class Verdicts:
         self.sources = sources = SourcesToday(tracer, self._workspace, replay, started_at)
         inputs = InputFiles(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer, inputs, sources.own, sources.of)
-        self._left_out = LeftOutRows(tracer, inputs, sources.own, sources.of)
+        self._unseen = UnseenChanges(tracer, numbers, inputs, sources.own, sources.of)
         self._left_by_run = cache(self._stored_index)
         self._values = CurrentValues(tracer, sources.at)
         self._overtaken = Overtaken(self._values, state.said, numbers)
@@ -133,12 +133,15 @@ class Verdicts:
         newer = self._newer_files.with_more_terms(traced)
         if has_changed or (finding.problem and finding.is_checked):
             doubt = finding.problem or newer or meaning.problem or meaning.cause
-            return lost(finding.cause, doubt), None if doubt else now
+            warning = self._by_new_warnings(traced).problem
+            return lost(finding.cause, doubt or warning), None if doubt else now
         finding = worst_of([replace(finding, value=None), meaning, *self._doubts(traced)])
         if finding.is_lost or not finding.is_checked:
             return finding, None
         if not newer and self._overtaken.is_called_latest(traced):
             newer = self._newer_files.later_than(traced, self._goal)
+        newer = newer or self._newer_files.related(traced, self._goal)
+        newer = newer or self._newer_files.amending(traced, self._goal)
         doubt = newer or self._left_for_review(traced) or self._missing_report(traced)
         return unchecked(doubt) if doubt else SAME, None
 
@@ -153,7 +156,7 @@ class Verdicts:
             yield self._amendments.check(changed)
         yield self._by_attachments(traced)
         yield self._by_new_warnings(traced)
-        yield self._left_out.check(traced, is_extreme=self._overtaken.has_superlative(traced))
+        yield self._unseen.check(traced, is_extreme=self._overtaken.has_superlative(traced))
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh updates the figure, but may have doubted the words beside it."""

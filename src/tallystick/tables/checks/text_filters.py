@@ -1,11 +1,10 @@
-"""The conditions by which a query picks rows for their text, and the values that they leave out."""
+"""The conditions by which a query picks rows for their text."""
 
 import copy
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from tallystick.tables.checks.fragments import spelled_name
-from tallystick.tables.results import TextFilter
 from tallystick.tables.sql import tree
 from tallystick.tables.sql.analysis import Analysis
 from tallystick.tables.sql.quoting import identifier
@@ -14,7 +13,6 @@ from tallystick.tables.sql.tree import Node
 
 _LOGIC = ("CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT")
 _ORDERING = ("THAN", "BETWEEN")
-_MOST_LEFT_OUT = 200
 
 
 class TextTest(NamedTuple):
@@ -24,20 +22,6 @@ class TextTest(NamedTuple):
     condition: Node
     rows_sql: str
     passes_sql: str
-
-
-def text_filters(analysis: Analysis) -> list[TextFilter]:
-    found = []
-    for test in (each for scope in analysis.scopes for each in text_tests(analysis, scope)):
-        rows = analysis.ask(
-            f"SELECT coalesce(v, '') FROM (SELECT DISTINCT v FROM ({test.rows_sql})) "
-            f"WHERE NOT {test.passes_sql} ORDER BY 1 LIMIT {_MOST_LEFT_OUT + 1}"
-        )
-        values = tuple(str(value) for (value,) in rows or ())
-        texts = filter(None, (tree.constant(e, "STRING") for e in tree.within(test.condition)))
-        is_complete = rows is not None and len(values) <= _MOST_LEFT_OUT
-        found.append(TextFilter(test.origin.name, tuple(texts), values, is_complete))
-    return found
 
 
 def text_tests(analysis: Analysis, scope: Scope) -> Iterator[TextTest]:

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from tallystick.core.errors import ToolError
 from tallystick.core.wording import listed, rows_named
 from tallystick.documents import word
@@ -71,11 +73,13 @@ class SheetReader:
             grids = list(map(self._grid_of, self._names))
             raw.warnings += unread_pieces(self._source.path, sheet.grid, grids, is_named=bool(name))
             raw.warnings += doubtful_rows(sheet.grid, section)
-        if not name and (others := [f'"{each}"' for each in self._names if each != chosen]):
+        others = [f'"{each}"' for each in self._names if each != chosen]
+        if others and not name:
             raw.notes.insert(
                 0, f"the file's other {noun}s were not read: {listed(others, most=12)}"
             )
         table = with_format_doubts(build_table(self._source, raw), sheet.grid, section)
+        table = replace(table, other_parts=tuple(f"{noun} {each}" for each in others))
         return with_struck_cells(table, sheet.grid, section)
 
     def _main_sheet(self) -> str:

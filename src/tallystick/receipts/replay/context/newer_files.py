@@ -4,21 +4,35 @@ The model chose which files and lines to read, so such a number can only be call
 """
 
 import re
+import stat
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from posixpath import splitext
 
-from tallystick.core.files import FileRead
+from tallystick.core.files import FileRead, is_code
 from tallystick.core.messages import FinishedCall, facts_of
-from tallystick.core.wording import listed
+from tallystick.core.wording import listed, quoted
 from tallystick.receipts.extract.dates import PERIOD
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, VOIDS, any_of
+from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.origin import Origin
+from tallystick.receipts.match.rows import FIGURE
 from tallystick.receipts.match.traced import Traced
+from tallystick.receipts.replay.context.new_text import NewText
+from tallystick.receipts.replay.current_value import places_behind
 from tallystick.receipts.replay.findings import CurrentSource
+from tallystick.receipts.replay.sources.reread import grid_of
+from tallystick.receipts.replay.sources.source_files import is_search
+from tallystick.tables.names import is_table_file
 from tallystick.workspace.names import join, split
 from tallystick.workspace.paths import PathRefused, Workspace
+
+_MOST_FILES = 50
+_CHARS = 50_000
+"""So many new files of a folder are read, and so much of each."""
 
 
 class NewerFiles:
@@ -37,6 +51,50 @@ class NewerFiles:
         self._started_at = started_at
         self._accounted_for = {*own, *(each.path for each in facts_of(calls, FileRead))}
         self._newer_in = cache(self._newer_files)
+        self._text_of = cache(self._read)
+        self._new_text = cache(lambda path: NewText("", self._text_of(path)))
+
+    def related(self, traced: Traced, goal: str) -> str:
+        """A doubt if a new file looks like a later version or a companion of its source."""
+        said = traced.claim.around | terms(goal)
+        # A glob takes in what is new by itself.
+        paths = {
+            path for each in traced.origins if not each.evidence.listings for path in each.paths
+        }
+        found = [
+            newer
+            for path in sorted(paths)
+            if split(path)[1] not in goal and not is_code(path)
+            for newer in self._newer_in(split(path)[0])
+            if newer not in paths and _may_replace(newer, path, said)
+        ]
+        return (
+            f"{listed(found, most=3)} is newer than the run, and may replace or add to its source"
+            if found
+            else ""
+        )
+
+    def amending(self, traced: Traced, goal: str) -> str:
+        """A doubt if a new file beside its source speaks of it, or would be a hit of its search."""
+        sources = {each.detail for each in traced.origins}
+        for claim, origin, numeral in places_behind(traced):
+            beside = self._newer_in(split(origin.detail)[0]) if origin.kind == "file" else []
+            newer = [each for each in beside[:_MOST_FILES] if each not in sources]
+            cell = origin.grid.cell_of(numeral) if newer else None
+            if cell and (
+                doubt := self._amended_in(newer, origin, cell, claim.around | terms(goal))
+            ):
+                return doubt
+        return ""
+
+    def _amended_in(self, paths: list[str], origin: Origin, cell: Cell, said: Terms) -> str:
+        for path in paths:
+            line = "" if is_table_file(path) else self._new_text(path).about(cell, said)
+            if line and (FIGURE.search(line) or any_of(AMENDS, VOIDS).search(line)):
+                return f"{path} is newer than the run, and says {quoted(line)}"
+            if is_search(origin) and _lines_with_all(self._text_of(path), cell.row.terms):
+                return f"{path} is newer than the run, and has a line like its own"
+        return ""
 
     def later_than(self, traced: Traced, goal: str) -> str:
         """A doubt if a new file's name differs from its source's only by a date or a number.
@@ -74,7 +132,15 @@ class NewerFiles:
         words = frozenset.intersection(*(then.row(at).terms for at in range(len(then.lines))))
         if now is None or not words:
             return now is not None
-        return len(set.intersection(*({*now.lines_with(each)} for each in words))) > len(then.lines)
+        return len(_lines_with_all(now, words)) > len(then.lines)
+
+    def _read(self, path: str) -> Grid:
+        with (
+            suppress(PathRefused, OSError),
+            self._workspace.open(self._workspace.resolve(path)) as file,
+        ):
+            return grid_of(file, path, _CHARS)
+        return Grid.of([])
 
     def _newer_files(self, folder: str) -> list[str]:
         """Those that have changed since the run, and that it neither read nor wrote."""
@@ -82,10 +148,26 @@ class NewerFiles:
             return sorted(
                 path
                 for name, info in self._workspace.entries(folder)
-                if self._started_at and info.st_mtime > self._started_at
+                if self._started_at and max(info.st_mtime, info.st_ctime) > self._started_at
+                if stat.S_ISREG(info.st_mode) and not name.startswith((".", "~$"))
                 if (path := join(folder, name)) not in self._accounted_for
             )
         return []
+
+
+def _may_replace(newer: str, path: str, said: Terms) -> bool:
+    """Not if the words name what sets the source apart, as `March` does for `march-sales.csv`."""
+    theirs, own = (terms(splitext(split(each)[1])[0]) for each in (newer, path))
+    is_alike = any(map(str.isalpha, theirs & own - FILLER_WORDS)) or _undated(newer) == _undated(
+        path
+    )
+    return (
+        is_alike and is_table_file(newer) == is_table_file(path) and said.isdisjoint(own - theirs)
+    )
+
+
+def _lines_with_all(grid: Grid, words: Terms) -> set[int]:
+    return set.intersection(*({*grid.lines_with(each)} for each in words)) if words else set()
 
 
 def _undated(path: str) -> str:

@@ -60,12 +60,17 @@ def requery(
 def _with_what_is_new(now: CurrentSource, origin: Origin, result: QueryResult) -> CurrentSource:
     """The same total is in doubt once its filter misses a new row, such as one spelt `Open`."""
     warning = next((each for each in result.warnings if each not in origin.warnings), "")
-    known = {checksum for then in origin.facts(Queried) for checksum in then.left_out}
-    filters = tuple(
-        replace(each, left_out=tuple(v for v in each.left_out if each.checksum(v) not in known))
-        for each in result.filters
-    )
-    return dataclasses.replace(now, new_warning=warning, filters=filters)
+    (then,) = origin.facts(Queried)
+    unseen = result.unseen.without(set(then.unseen))
+    # Rows that were added, or edited in a column that the query uses, explain any other change.
+    has_same_rows = [e.rows_used for e in then.tables] == [e.rows_used for e in result.tables]
+    if not (has_same_rows and now.grid and _result_lines(now.grid) == _result_lines(origin.grid)):
+        unseen = replace(unseen, cells=())
+    return dataclasses.replace(now, new_warning=warning, unseen=unseen)
+
+
+def _result_lines(grid: Grid) -> list[str]:
+    return sorted(grid.lines[: grid.result_rows])
 
 
 def _describe_again(

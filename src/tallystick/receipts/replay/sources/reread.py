@@ -68,9 +68,12 @@ def _pieces(file: BinaryIO, path: str, most_chars: int) -> list[tuple[str, Place
     return pieces
 
 
-def _exact_json(text: str) -> object:
+def is_same_json(one: str, other: str) -> bool:
     """A float would lose a long figure's last digits, and Python takes `true` for 1."""
-    return json.loads(text, parse_float=Decimal, parse_int=str)
+    with suppress(ValueError, ArithmeticError, RecursionError):
+        first, second = (json.loads(e, parse_float=Decimal, parse_int=str) for e in (one, other))
+        return bool(first == second)
+    return False
 
 
 def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
@@ -80,9 +83,8 @@ def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
         found = map(str.strip, shown.split("\n"))
         return all(each.strip("…") in text if "…" in each else each in lines for each in found)
     page = shown.rstrip()
-    with suppress(ValueError, ArithmeticError, RecursionError):
-        if read.start == 0 and _exact_json(page) == _exact_json(text):
-            return True
+    if read.start == 0 and is_same_json(page, text):
+        return True
     return (
         bool(page)
         and page in text

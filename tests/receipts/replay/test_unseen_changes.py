@@ -2,6 +2,9 @@
 
 import pytest
 
+from tallystick.core.facts import Queried
+from tallystick.testing import ScriptedModel
+from tests.driving import run_goal
 from tests.receipts.replay.cases import HOLDS, UNCHECKED, needs_sandbox
 from tests.receipts.scripted import query, run_script
 
@@ -77,3 +80,38 @@ async def test_a_script_that_prints_the_same_for_a_long_changed_file_is_unchecke
     steps = [*by_script("status", "open"), "1,917.60 is owed."]
     now = {"a.csv": rows + "Cole,2026-03-12,late,7.10\n"}
     assert await after({"a.csv": rows}, steps, now) == [UNCHECKED]
+
+
+@pytest.mark.parametrize("calls", [by_query, by_script])
+@pytest.mark.parametrize(
+    ("now", "expected"),
+    [
+        (BILLS.replace("\n", ",\n").replace("net,", "net,note"), UNCHECKED),
+        (BILLS.replace("Acme,2026-03-02", "Acme (sold),2026-03-02"), UNCHECKED),
+        (BILLS.replace("Bolt,2026-03-09", "Bolt (sold),2026-03-09"), HOLDS),
+        (BILLS.replace("77.10", "77.1"), HOLDS),
+        ("\n".join([BILLS.split()[0], *reversed(BILLS.split()[1:])]), HOLDS),
+    ],
+)
+async def test_cells_that_it_never_looks_at_may_bear_on_its_rows(after, calls, now, expected):
+    steps = [*calls("status", "open"), "Open: 1,917.60."]
+    assert await after({"a.csv": BILLS}, steps, {"a.csv": now}) == [expected]
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [query("SELECT sum(net) FROM 'a.xlsx#Jan'")],
+        run_script("import pandas\nprint(pandas.read_excel('a.xlsx', 'Jan').net.sum())"),
+    ],
+)
+async def test_a_new_sheet_may_replace_or_add_to_the_one_that_was_used(after, calls):
+    book = {"Jan": [["who", "net"], ["Acme", 1840.5], ["Bolt", 77.25]]}
+    now = {"a.xlsx": book | {"Feb": [["who", "net"], ["Acme", 12.5]]}}
+    assert await after({"a.xlsx": book}, [*calls, "So far: 1,917.75."], now) == [UNCHECKED]
+
+
+async def test_a_run_stores_no_cell_that_its_query_did_not_show(folder):
+    (folder / "a.csv").write_text(BILLS)
+    state = await run_goal(folder, ScriptedModel(*by_query("who", "Acme"), "Done."), "Do it.")
+    assert state.calls[0].facts(Queried)[0].unseen and "Bolt" not in repr(state.calls)

@@ -1,0 +1,82 @@
+"""The lines of a file that have new wording, and which of them are about a quoted figure."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from tallystick.receipts.extract.dates import PERIOD
+from tallystick.receipts.extract.terms import Terms, terms
+from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, VOIDS, any_of
+from tallystick.receipts.match.grid import Cell, Grid
+
+_WORD = re.compile(r"[^\W\d_]+")
+_FEWEST_WORDS_IN_A_SENTENCE = 5
+_MOST_LINES = 50
+"""Those that are looked at for each word, which keeps the time linear."""
+
+
+class NewText:
+    """Words are compared with the `known` text in pairs, so wrapping changes nothing.
+
+    Where the run saw only a part of a file, new lines can't be told from those that it never saw.
+    That is what `only_amending` is for. Each method gives a line, or else an empty text.
+    """
+
+    def __init__(self, known: str, now: Grid, *, only_amending: bool = False) -> None:
+        self._lines = now.lines
+        self._with_term: defaultdict[str, list[int]] = defaultdict(list)
+        self._sentences: set[int] = set()
+        self._amending: list[int] = []
+        known_pairs, known_lines = _pairs(_words(known)), set(known.split("\n"))
+        for at, line in enumerate(now.lines):
+            amends = line not in known_lines and any_of(AMENDS, VOIDS).search(line)
+            if line in known_lines or (only_amending and not amends):
+                continue
+            row, words = now.row(at), _words(line)
+            if (row.is_table and any(row.figures)) or _pairs(words) <= known_pairs:
+                continue
+            for term in terms(line) - FILLER_WORDS - FUNCTION_WORDS:
+                self._with_term[term].append(at)
+            if amends or len(words) >= _FEWEST_WORDS_IN_A_SENTENCE:
+                self._sentences.add(at)
+            if amends and not only_amending:
+                self._amending.append(at)
+
+    def about(self, cell: Cell, said: Terms) -> str:
+        """One word that was `said` is enough for a sentence, but not for `Parking fee: 12`."""
+        own = cell.row.terms - FILLER_WORDS - FUNCTION_WORDS
+        subject = own & said
+        named, shared = self._count(subject), self._count(own)
+        lines = (
+            line
+            for line in sorted(shared)
+            if named[line] >= min(2, len(subject) or 2)
+            or (line in self._sentences and (named[line] or shared[line] > 1))
+        )
+        return self._first(lines, cell)
+
+    def amending(self, cell: Cell) -> str:
+        return self._first(self._amending[:_MOST_LINES], cell)
+
+    def naming(self, cell: Cell, name: Terms) -> str:
+        """One that has all these words, and some others."""
+        lines = (line for line, count in self._count(name).items() if count == len(name))
+        return self._first((each for each in lines if terms(self._lines[each]) != name), cell)
+
+    def _count(self, words: Terms) -> Counter[int]:
+        return Counter(line for each in words for line in self._with_term[each][:_MOST_LINES])
+
+    def _first(self, lines: Iterable[int], cell: Cell) -> str:
+        """A line with the same figure is its own, which is judged apart, or one that agrees."""
+        figure, texts = cell.text.rstrip(",."), (self._lines[each].strip() for each in lines)
+        return next((each for each in texts if figure not in each), "")
+
+
+def _words(text: str) -> list[str]:
+    """Without figures and dates, since those change in every month's file."""
+    return _WORD.findall(PERIOD.sub("", text).casefold())
+
+
+def _pairs(words: list[str]) -> set[object]:
+    return {*words, *pairwise(words)}
