@@ -44,7 +44,7 @@ def _print(report: VerifyReport) -> None:
         lines = {_number_line(each): each.reason for each in numbers if each.status == status}
         for line, reason in lines.items():
             out(one_line(line, _WIDTH), style)
-            if reason:
+            if reason and status != "holds":
                 out(f"  {one_line(reason, _WIDTH)}", "dim")
     counts = [(sum(each.status == status for each in numbers), status) for status in _STYLES]
     summary = ", ".join(
@@ -69,7 +69,8 @@ def _number_line(number: NumberCheck) -> str:
     if number.source is None:
         return f"{named} is untraced, so there is nothing to check"
     if number.status == "holds":
-        doubts = f" ({'; '.join(number.caveats)})" * bool(number.caveats)
+        remarks = "; ".join(filter(None, (*number.caveats, number.reason)))
+        doubts = f" ({remarks})" if remarks else ""
         return f"{named} holds ← {wording.source(number.source)}{doubts}"
     now = f" ({number.text} → {number.now})" if number.now else ""
     return f"{number.cause}: {named} is {number.status}{now}"

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tallystick.testing import call
+from tallystick import Agent
+from tallystick.testing import ScriptedModel, call
 from tests.receipts.replay.cases import HOLDS, UNCHECKED
 from tests.receipts.scripted import query, read
 
@@ -42,7 +43,7 @@ async def test_text_that_was_only_wrapped_anew_amends_nothing(after):
 
 
 @pytest.mark.parametrize(
-    ("added", "expected"), [("The fee was waived.", UNCHECKED), ("Pets were waived.", HOLDS)]
+    ("added", "expected"), [("The fee was waived.", UNCHECKED), ("Bring your pets.", HOLDS)]
 )
 async def test_a_search_hit_may_be_amended_outside_the_search(after, added, expected):
     steps, now = [call("search_files", pattern="late fee"), FEE], f"{TERMS}\n{added}\n"
@@ -113,3 +114,26 @@ async def test_a_search_hit_in_a_file_that_has_not_changed_holds(after):
     rows = "item,unit,price\nA4 paper,ream,4.85\nA3 paper,ream,9.90\n"
     steps = [call("search_files", pattern="A4"), "The lowest is 4.85 a ream."]
     assert await after({"a.csv": rows}, steps, {}) == [HOLDS]
+
+
+async def test_an_entry_may_have_a_later_one_under_another_heading(after):
+    then = "# 1 June\nRaised: 23,400\n\n# 1 May\nRaised: 19,875\n"
+    now = {"a.md": "# 1 July\nRaised: 27,150\n\n" + then}
+    for answer, expected in (("It is 23,400.", UNCHECKED), ("On 1 June it was 23,400.", HOLDS)):
+        assert await after({"a.md": then}, [read("a.md"), answer], now) == [expected]
+
+
+async def test_a_field_beside_a_figure_may_have_picked_it(after):
+    then = "Trial: $9.99\nFull: $24.99\nWe pay: trial\n"
+    now = {"a.md": then.replace("pay: trial", "pay: full")}
+    assert await after({"a.md": then}, [read("a.md"), "It costs $9.99."], now) == [UNCHECKED]
+
+
+def test_a_figure_that_holds_says_that_its_file_changed_elsewhere(folder):
+    (folder / "a.md").write_text(TERMS)
+    with Agent(workspace=folder, model=ScriptedModel(read("a.md"), FEE)) as agent:
+        agent.run_sync("The fee?")
+        assert agent.verify_sync().numbers[0].reason is None
+        (folder / "a.md").write_text(TERMS + "Bins go out on Tuesday.")
+        (number,) = agent.verify_sync().numbers
+    assert (number.status, number.reason) == ("holds", "a.md changed elsewhere")

@@ -6,7 +6,7 @@ from tallystick.core.facts import Queried
 from tallystick.testing import ScriptedModel
 from tests.driving import run_goal
 from tests.receipts.replay.cases import HOLDS, UNCHECKED, needs_sandbox
-from tests.receipts.scripted import query, run_script
+from tests.receipts.scripted import query, read, run_script
 
 pytestmark = needs_sandbox
 
@@ -115,3 +115,16 @@ async def test_a_run_stores_no_cell_that_its_query_did_not_show(folder):
     (folder / "a.csv").write_text(BILLS)
     state = await run_goal(folder, ScriptedModel(*by_query("who", "Acme"), "Done."), "Do it.")
     assert state.calls[0].facts(Queried)[0].unseen and "Bolt" not in repr(state.calls)
+
+
+async def test_a_short_threshold_may_be_a_copy_of_a_setting(after):
+    files = {"a.csv": BILLS, "a.toml": "small = 95\n"}
+    steps = [read("a.toml"), query("SELECT sum(net) FROM 'a.csv' WHERE net > 95"), "2,760.75"]
+    assert await after(files, steps, {"a.toml": "small = 45\n"}) == [UNCHECKED]
+
+
+async def test_files_that_were_named_one_by_one_may_have_a_new_sibling(after):
+    files = {"bath.csv": "net\n1840.50\n", "wells.csv": "net\n77.25\n"}
+    steps = [query("SELECT sum(net) FROM (FROM 'bath.csv' UNION FROM 'wells.csv')"), "1,917.75"]
+    assert await after(files, steps, {"staff.csv": "name\nAnn\n"}) == [HOLDS]
+    assert await after(files, steps, {"frome.csv": "net\n12.50\n"}) == [UNCHECKED]

@@ -247,7 +247,8 @@ AMENDS = _either(r"updat\w+ amend\w+ revis\w+ correct(?:ed|ion) supersed\w+ rais
 VOIDS = _either(
     r"void\w* cancel\w+ waive[sd]? withdrawn retracted rescinded revoked terminated expired "
     r"obsolete outdated deprecated replace[sd] restated ignore disregard no_longer not_valid "
-    r"invalid do_not_use incorrect errat(?:um|a) overrid\w+"
+    r"invalid do_not_use incorrect errat(?:um|a) overrid\w+ addend(?:um|a) discontinued "
+    r"archived?"
 )
 """These and `AMENDS` say that something written elsewhere may not apply."""
 LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")

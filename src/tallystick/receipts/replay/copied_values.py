@@ -40,7 +40,7 @@ def changed_figures(
         finding = common_finding(today(source, literal))
         if finding.value is None and not (finding.problem and finding.is_checked):
             yield finding
-        elif (source, literal) in others and significant_digits(literal.numeral.value) == 1:
+        elif (source, literal) in others and _is_short(literal):
             yield may_be_a_copy(literal.text, finding.cause)
         else:
             yield _outdated(origin, literal.text, finding.cause)
@@ -67,6 +67,10 @@ def changed_labels(
 def may_be_a_copy(text: str, cause: str) -> Finding:
     """A 12 or a 500 is as likely the model's own choice as a copy of the cell that has changed."""
     return unchecked(f"{cause}, and {text} may have been taken from there")
+
+
+def _is_short(literal: Quantity) -> bool:
+    return len(literal.text) == 2 or significant_digits(literal.numeral.value) == 1
 
 
 def _outdated(origin: Origin, text: str, cause: str) -> Finding:
@@ -96,4 +100,4 @@ def _hardcoded_figures(origin: Origin, operands: OperandSources) -> Iterator[Sup
 
 
 def _may_be_data(text: str) -> bool:
-    return len(text) > 2 and text != "100" and not (is_constant(text) or YEAR.fullmatch(text))
+    return len(text) > 1 and text != "100" and not (is_constant(text) or YEAR.fullmatch(text))

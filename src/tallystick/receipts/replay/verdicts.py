@@ -51,7 +51,8 @@ class NumberCheck(Struct, frozen=True):
     """`cause` says why a number is stale or unchecked. `caveats` are those of the receipt.
 
     `now` is a stale number's present value, written as the number was, where that can be told.
-    Where it can't, `reason` may say why, as in `the row for West is gone`.
+    Where it can't, `reason` may say why, as in `the row for West is gone`. For a number that
+    holds, it names any of its files that have changed in other places.
     """
 
     text: str
@@ -88,7 +89,7 @@ class Verdicts:
         self._surroundings = Surroundings({each.cell for each in numbers if each.cell})
         self._goal = tracer.goal
         self._namesakes = Namesakes(tracer.goal)
-        self._amendments = Amendments(tracer.goal, self._left_by_run)
+        self._amendments = Amendments(tracer, self._left_by_run)
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
         )
@@ -113,6 +114,8 @@ class Verdicts:
             status = "stale" if finding.is_lost else "unchecked"
         cause, caveats = finding.cause or None, tuple(number.caveats)
         reason = None if finding.problem in finding.cause else finding.problem
+        if status == "holds" and (changed := self.sources.changed_behind(traced.origins)):
+            reason = f"{changed} elsewhere"
         return NumberCheck(
             number.text, number.where, status, number.source, cause, caveats, now, reason
         )

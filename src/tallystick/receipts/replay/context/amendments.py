@@ -1,8 +1,10 @@
 """A quoted line that is as it was, while new text elsewhere in its file may amend it."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
+from tallystick.core.files import FileRead
 from tallystick.core.wording import quoted
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.match.grid import Grid
@@ -10,33 +12,43 @@ from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.context.new_text import NewText
 from tallystick.receipts.replay.findings import SAME, ChangedCell, Finding, doubted
+from tallystick.receipts.tracer import Tracer
 
 
 class Amendments:
     """`left_by_run` gives a file as the run's own edits left it, since those amend nothing."""
 
-    def __init__(self, goal: str, left_by_run: Callable[[str], Index | None]) -> None:
-        self._goal = terms(goal)
+    def __init__(self, tracer: Tracer, left_by_run: Callable[[str], Index | None]) -> None:
+        self._goal = terms(tracer.goal)
         self._left_by_run = left_by_run
-        self._new_text = cache(self._added)
+        self._whole_texts: defaultdict[object, list[str]] = defaultdict(list)
+        for each in tracer.origins:
+            if each.facts(FileRead) and not each.warning:
+                self._whole_texts[each.evidence.files].append(each.index.text)
+        self._known = cache(self._known_text)
+        self._new_text = cache(NewText)
         self._lost_text = cache(self._removed)
 
     def check(self, changed: ChangedCell) -> Finding:
         claim, origin, cell, now, cause = changed
         if origin.kind != "file":
             return SAME
-        new, said = self._new_text(origin, now), claim.around | self._goal
-        if line := new.about(cell, said) or new.amending(cell):
+        whole = self._known(origin)
+        new = self._new_text(whole or origin.index.text, now, only_amending=not whole)
+        if line := new.about(cell, claim.around | self._goal) or new.amending(cell):
             return doubted(cause, f"it now also says {quoted(line)}")
         # As in `profile: summer`, above a section for each profile.
-        if line := self._lost_text(origin, now).naming(cell, terms(cell.grid.section(cell.row))):
+        section = terms("" if cell.row.is_table else cell.grid.section(cell.row))
+        if line := self._lost_text(origin, now).naming(cell, section):
             return doubted(cause, f"it no longer says {quoted(line)}")
         return SAME
 
-    def _added(self, origin: Origin, now: Grid) -> NewText:
+    def _known_text(self, origin: Origin) -> str:
+        """All of its file as the run knew it, with its own edits. Empty if it saw only a part."""
         left = self._left_by_run(origin.detail)
-        known = f"{origin.index.text}\n{left.text if left else ''}"
-        return NewText(known, now, only_amending=origin.evidence.is_partial)
+        return "\n".join(
+            [*self._whole_texts[origin.evidence.files], *([left.text] if left else [])]
+        )
 
     def _removed(self, origin: Origin, now: Grid) -> NewText:
         is_own_edit = self._left_by_run(origin.detail) is not None

@@ -1,18 +1,20 @@
 """Whether the labels that singled out a figure's row are shared with another row by now."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 
-from tallystick.receipts.extract.dates import has_a_date, is_named_in, names_a_day
-from tallystick.receipts.extract.terms import terms
+from tallystick.receipts.extract.dates import PERIOD, has_a_date, is_named_in, names_a_day
+from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.replay.findings import SAME, ChangedCell, Finding, doubted
 from tallystick.receipts.replay.sources.source_files import is_search
 
-_ANYWHERE = "\0"
-"""The scope of a line whose title is not known."""
+_DATE_OR_TIME = re.compile(rf"{PERIOD.pattern}|\b[0-9][0-9T:/-]*Z?\b")
 
 
 class Namesakes:
@@ -21,39 +23,57 @@ class Namesakes:
     def __init__(self, goal: str) -> None:
         self._goal = goal
         self._lines = cache(_lines_by_label)
+        self._wordings = cache(_count_wordings)
 
     def check(self, changed: ChangedCell) -> Finding:
         """`West sold 450` was true of West's only row, and may not be once there is a second."""
-        cell, sentence = changed.cell, changed.claim.sentence
-        then, row = cell.grid, cell.row
+        sentence = changed.claim.sentence
         said = [terms(each) for each in (sentence.text, sentence.block.lead, self._goal)]
-        labels = _labels_and_id(then, row) if cell.column else row.name
-        # A date outside the sentence counts only if it is the row's.
-        is_dated = names_a_day(sentence.text)
+        shared_name = self._of_a_row if changed.cell.row.is_table else self._of_a_line
+        name = shared_name(changed, said, names_a_day(sentence.text))
+        return doubted(changed.cause, f"it has another row for {', '.join(name)}") if name else SAME
+
+    def _of_a_row(self, changed: ChangedCell, said: list[Terms], is_dated: bool) -> Sequence[str]:
+        """A date outside the sentence counts only if it is the row's."""
+        then, row = changed.cell.grid, changed.cell.row
+        labels = _labels_and_id(then, row) if changed.cell.column else row.name
         named = [e for e in labels if (is_dated and has_a_date(e)) or is_named_in(e, said)]
-        if not (name := named if row.is_table else row.name):
-            return SAME
-        scope = _ANYWHERE if is_search(changed.origin) and not row.is_table else _scope(then, row)
         before, after = (
-            _common([self._lines(grid).get((scope, label), set()) for label in name])
+            _common([self._lines(grid)[then.sheet_of(row.line), label] for label in named])
             for grid in (then, changed.now)
         )
-        problem = f"it has another row for {', '.join(name)}"
-        return doubted(changed.cause, problem) if before == 1 < after else SAME
+        return named if before == 1 < after else ()
+
+    def _of_a_line(self, changed: ChangedCell, said: list[Terms], is_dated: bool) -> Sequence[str]:
+        """`Raised: 450` under `1 June` may be followed by another under `1 July`."""
+        then, row = changed.cell.grid, changed.cell.row
+        section = then.section(row)
+        is_scoped = not is_search(changed.origin) and is_named_in(section, said)
+        dates = PERIOD.findall(" ".join(row.name))
+        is_dated = is_dated or any(is_named_in(each, said) for each in dates)
+        key = section if is_scoped else None, row.name if is_dated else _undated(row)
+        has_more = self._wordings(changed.now)[key] > self._wordings(then)[key]
+        return row.name if has_more else ()
 
 
-def _lines_by_label(grid: Grid) -> dict[tuple[str, str], set[int]]:
-    found: dict[tuple[str, str], set[int]] = {}
+def _lines_by_label(grid: Grid) -> defaultdict[tuple[str, str], set[int]]:
+    found = defaultdict(set)
     for row in CellRelocator(grid, grid).rows_now:
         for label in _labels_and_id(grid, row):
-            for scope in (_scope(grid, row), _ANYWHERE):
-                found.setdefault((scope, label), set()).add(row.line)
+            found[grid.sheet_of(row.line), label].add(row.line)
     return found
 
 
-def _scope(grid: Grid, row: Row) -> str:
-    """The sheet of a table's row, or the title above any other line."""
-    return grid.sheet_of(row.line) if row.is_table else grid.section(row)
+def _count_wordings(grid: Grid) -> Counter[object]:
+    """Each line counts under its section and under none, and with its dates and without."""
+    rows = CellRelocator(grid, grid).rows_now
+    return Counter(
+        key for e in rows for key in product((grid.section(e), None), (e.name, _undated(e)))
+    )
+
+
+def _undated(row: Row) -> str:
+    return _DATE_OR_TIME.sub("", " ".join(row.name)).strip()
 
 
 def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
@@ -64,5 +84,7 @@ def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
 
 def _common(sets: list[set[int]]) -> int:
     """How many lines are in all of them, counted no further than two, so that it stays linear."""
-    shared = (line for line in min(sets, key=len) if all(line in each for each in sets))
+    shared = (
+        line for line in min(sets, key=len, default=set()) if all(line in each for each in sets)
+    )
     return len(list(islice(shared, 2)))

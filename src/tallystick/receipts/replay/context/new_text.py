@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from tallystick.receipts.extract.dates import PERIOD
+from tallystick.receipts.extract.numbers.quantities import quantities
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, VOIDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
@@ -38,9 +39,10 @@ class NewText:
                 continue
             for term in terms(line) - FILLER_WORDS - FUNCTION_WORDS:
                 self._with_term[term].append(at)
-            if amends or len(words) >= _FEWEST_WORDS_IN_A_SENTENCE:
+            is_a_sentence = len(words) >= _FEWEST_WORDS_IN_A_SENTENCE
+            if amends or is_a_sentence:
                 self._sentences.add(at)
-            if amends and not only_amending:
+            if amends or (is_a_sentence and _has_a_figure(line)):
                 self._amending.append(at)
 
     def about(self, cell: Cell, said: Terms) -> str:
@@ -57,6 +59,7 @@ class NewText:
         return self._first(lines, cell)
 
     def amending(self, cell: Cell) -> str:
+        """One that says so, or a sentence with a figure, which may be this one in other words."""
         return self._first(self._amending[:_MOST_LINES], cell)
 
     def naming(self, cell: Cell, name: Terms) -> str:
@@ -71,6 +74,10 @@ class NewText:
         """A line with the same figure is its own, which is judged apart, or one that agrees."""
         figure, texts = cell.text.rstrip(",."), (self._lines[each].strip() for each in lines)
         return next((each for each in texts if figure not in each), "")
+
+
+def _has_a_figure(line: str) -> bool:
+    return any(not each.may_be_year for each in quantities(line))
 
 
 def _words(text: str) -> list[str]:

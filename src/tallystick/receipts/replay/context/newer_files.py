@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cache
 from posixpath import splitext
 
-from tallystick.core.files import FileRead, is_code
+from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.core.wording import listed, quoted
 from tallystick.receipts.extract.dates import PERIOD
@@ -55,24 +55,34 @@ class NewerFiles:
         self._new_text = cache(lambda path: NewText("", self._text_of(path)))
 
     def related(self, traced: Traced, goal: str) -> str:
-        """A doubt if a new file looks like a later version or a companion of its source."""
+        """A doubt if a new file looks like a later version or a companion of its sources.
+
+        There is none if the words single a source out, as `March` does `march-sales.csv`.
+        """
         said = traced.claim.around | terms(goal)
         # A glob takes in what is new by itself.
-        paths = {
-            path for each in traced.origins if not each.evidence.listings for path in each.paths
-        }
-        found = [
-            newer
-            for path in sorted(paths)
-            if split(path)[1] not in goal and not is_code(path)
-            for newer in self._newer_in(split(path)[0])
-            if newer not in paths and _may_replace(newer, path, said)
+        origins = (each for each in traced.origins if not each.evidence.listings)
+        paths = sorted({path for each in origins for path in each.inputs})
+        found = []
+        for folder in dict.fromkeys(split(path)[0] for path in paths):
+            beside = [path for path in paths if split(path)[0] == folder]
+            for newer in [e for e in self._newer_in(folder) if e not in paths][:_MOST_FILES]:
+                alike = self._alike(newer, beside)
+                is_meant = (split(e)[1] in goal or said & _name(e) - _name(newer) for e in alike)
+                found += [newer] if alike and not any(is_meant) else []
+        return f"{listed(found, most=3)} may replace or add to its source" if found else ""
+
+    def _alike(self, newer: str, paths: list[str]) -> list[str]:
+        """Those with a name like the new file's, or else several with the same header."""
+        same_kind = [each for each in paths if is_table_file(each) == is_table_file(newer)]
+        if named := [each for each in same_kind if _have_like_names(each, newer)]:
+            return named
+        if len(same_kind) < 2 or not is_table_file(newer):
+            return []
+        headed = [
+            e for e in same_kind if self._text_of(e).lines[0] == self._text_of(newer).lines[0]
         ]
-        return (
-            f"{listed(found, most=3)} is newer than the run, and may replace or add to its source"
-            if found
-            else ""
-        )
+        return headed if len(headed) > 1 else []
 
     def amending(self, traced: Traced, goal: str) -> str:
         """A doubt if a new file beside its source speaks of it, or would be a hit of its search."""
@@ -155,15 +165,13 @@ class NewerFiles:
         return []
 
 
-def _may_replace(newer: str, path: str, said: Terms) -> bool:
-    """Not if the words name what sets the source apart, as `March` does for `march-sales.csv`."""
-    theirs, own = (terms(splitext(split(each)[1])[0]) for each in (newer, path))
-    is_alike = any(map(str.isalpha, theirs & own - FILLER_WORDS)) or _undated(newer) == _undated(
-        path
-    )
-    return (
-        is_alike and is_table_file(newer) == is_table_file(path) and said.isdisjoint(own - theirs)
-    )
+def _name(path: str) -> Terms:
+    return terms(splitext(split(path)[1])[0])
+
+
+def _have_like_names(one: str, other: str) -> bool:
+    shared = _name(one) & _name(other) - FILLER_WORDS
+    return any(map(str.isalpha, shared)) or _undated(one) == _undated(other)
 
 
 def _lines_with_all(grid: Grid, words: Terms) -> set[int]:

@@ -68,19 +68,16 @@ class RowChanges:
     def _new_lines_with_any(self, named: tuple[Terms, ...]) -> frozenset[int]:
         """`named` has the words that were said of each column's values."""
         found = [
-            {line for word in words for line in self._new_lines_with.get((column, word), ())}
-            for column, words in zip(self._telling_words, named, strict=True)
-            if words
+            {e for word in words for e in self._new_lines_with[word]} for words in named if words
         ]
         return frozenset(set.intersection(*found) if found else (row.line for row in self._new))
 
     @cached_property
-    def _new_lines_with(self) -> dict[tuple[int, str], list[int]]:
+    def _new_lines_with(self) -> defaultdict[str, list[int]]:
         found = defaultdict(list)
         for row in self._new:
-            for column, label in enumerate(_labels(row)):
-                for word in terms(label):
-                    found[column, word].append(row.line)
+            for word in row.terms:
+                found[word].append(row.line)
         return found
 
     @cached_property
@@ -122,7 +119,7 @@ def _parts(grid: Grid, rows: Iterable[Row]) -> dict[str, str]:
     columns = {
         f"{_bare(each)} {count}": f"column {quoted(each)}" for each, count in _counted(headings)
     }
-    return columns | {each: f"sheet {quoted(each)}" for each in firsts if each}
+    return {each: f"sheet {quoted(each)}" for each in firsts if each} | columns
 
 
 def _counted(headings: Iterable[str]) -> Iterator[tuple[str, int]]:

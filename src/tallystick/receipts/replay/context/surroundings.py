@@ -12,7 +12,7 @@ from functools import cache
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.json_fields import Field, is_json
 from tallystick.receipts.extract.terms import resemble, terms
-from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, any_of
+from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.replay.relocate_sentence import wording_of
@@ -20,6 +20,7 @@ from tallystick.receipts.replay.relocate_sentence import wording_of
 # Punctuation, emphasis and brackets around records say nothing, and currencies are checked apart.
 _MARK = re.compile(r"""//|[^\w\s.,:;=|*`"'‘’“”\\/{}\[\]•+–—$€£¥₹-]""")
 _HEADING = re.compile(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w &/-]{2,40})\s*")
+_FIELD_OF_WORDS = re.compile(r"(?m)^[^:=\n]{1,40}[:=]([^0-9\n]{1,40})$")
 _WORD = re.compile(r"\w+")
 _NUMBERING = re.compile(r"\A\W*[0-9]+[.)][0-9.]*")
 _COMMENT_OPENERS = ("<!--", "/*")
@@ -37,7 +38,7 @@ class Surroundings:
         self._checked = checked
         self._checked_values = {_plain(_digits(each)) for each in checked}
         self._headings = cache(_heading_lines)
-        self._lines_with = cache(_lines_with_each_term)
+        self._counts = cache(_count_terms)
         self._is_sparse = cache(_is_sparse)
 
     def change(self, old: Cell, new: Cell, said: str, *, was_read: bool) -> str:
@@ -93,15 +94,18 @@ class Surroundings:
 
     def _lost_word(self, old: Cell, new: Cell, said: str) -> str:
         """Such as the currency or the unit that a record gives on a line of its own."""
-        lost = (terms(said) - FILLER_WORDS) & terms(_near(old)) - terms(_near(new))
-        then, now = self._lines_with(old.grid), self._lines_with(new.grid)
+        lost = terms(said) & terms(_near(old)) - terms(_near(new))
+        # A field such as `plan: trial` has no figure of its own, so it may qualify this one.
+        lost |= terms(PERIOD.sub("", " ".join(_FIELD_OF_WORDS.findall(_near(old)))))
+        lost -= FILLER_WORDS | FUNCTION_WORDS
+        then, now = self._counts(old.grid), self._counts(new.grid)
         # A word that has only moved, as in a list that was sorted, is not lost.
         word = min((each for each in lost if now[each] < then[each] and each.isalpha()), default="")
         return word and f'"{word}" no longer stands near it'
 
     def _new_remark(self, old: Cell, new: Cell) -> str:
         """A line next to it that has no figure, or that amends one, is no new entry of its list."""
-        known, neighbours = self._lines_with(old.grid), _lines_around(old, 1)
+        known, neighbours = self._counts(old.grid), _lines_around(old, 1)
         today = [wording_of(each) for each in ("", *_lines_around(new, _NEAR_LINES))]
         if any(wording_of(each) not in today for each in neighbours):
             return ""  # A line that was only rewritten is about what it was about before.
@@ -173,8 +177,9 @@ def _heading_lines(grid: Grid) -> list[int]:
     ]
 
 
-def _lines_with_each_term(grid: Grid) -> Counter[str]:
-    return Counter(term for line in grid.lines for term in terms(line))
+def _count_terms(grid: Grid) -> Counter[str]:
+    """Each word is counted by itself, so that wrapping a paragraph anew changes nothing."""
+    return Counter(term for word in grid.index.text.split() for term in terms(word))
 
 
 def _is_sparse(grid: Grid, column: int) -> bool:

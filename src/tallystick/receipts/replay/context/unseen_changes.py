@@ -70,7 +70,9 @@ class UnseenChanges:
         # In `500 in all, and 120 for North`, the first figure is not about North.
         own = claim.near | terms(claim.opening)
         lines = changes.about((said - self._beside_a_number) | own)
-        line = min(lines & changes.odd_lines if is_extreme else lines, default=None)
+        if is_extreme and changes.has_more_rows:
+            lines &= changes.odd_lines
+        line = min(lines, default=None)
         return "" if line is None else f"may have passed over {changes.quoted_line(line)}"
 
     def _compare(self, file: FileVersion) -> RowChanges | None:

@@ -1,6 +1,7 @@
 """What each of a run's sources gives today, and which changed files are the cause."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -48,6 +49,9 @@ class SourcesToday:
         )
         self.changed_files = {*replay.edited, *replay.changed, *self.changed_attachments}
         self.of = cache(self._look_up)
+        self._changed_inputs = cache(
+            lambda each: changed_inputs(each.evidence, workspace) - self.own
+        )
         # A script's changed inputs are named even if no number rests on it.
         for origin in tracer.origins:
             if origin.position in replay.scripts:
@@ -55,6 +59,10 @@ class SourcesToday:
 
     def at(self, origin: Origin, place: Place | None) -> CurrentSource:
         return self._size(place) if isinstance(place, FolderEntry) else self.of(origin)
+
+    def changed_behind(self, origins: Iterable[Origin]) -> str:
+        """As `sales.csv changed`. A file that was only saved in another form counts too."""
+        return changed_text({path for each in origins for path in self._changed_inputs(each)})
 
     def _look_up(self, origin: Origin) -> CurrentSource:
         """A web page or an outside tool is unchecked, since asking again may have effects."""
@@ -90,7 +98,7 @@ class SourcesToday:
     def _cause(self, origin: Origin, effect: str) -> str:
         """Names a source's changed inputs. If they are not on record, any newer file may be one."""
         if origin.kind == "script" and origin.evidence.files:
-            suspects = changed_inputs(origin.evidence, self._workspace) - self.own
+            suspects = self._changed_inputs(origin)
             named = suspects - {each.path for each in origin.evidence.listings}
         else:
             suspects = self.changed_files | self._touched_since
