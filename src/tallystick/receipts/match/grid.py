@@ -22,6 +22,7 @@ from tallystick.receipts.match.source_text import SourceText
 _YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
 _FIRST_CELL = re.compile(r" *([0-9]{1,9})[\t;|, ]")
 _GAP = re.compile(r"\s{2,}")
+_AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _MOST_HEADER_LINES = 3
 _MOST_PRINTED_HEADER_LINES = 60
 """In a PDF's table, each line of wrapped text looks like a header too."""
@@ -225,7 +226,13 @@ class Grid(SourceText):
     @cached_property
     def _wordings(self) -> set[str]:
         """The different lines that are left when a NUL stands for each figure."""
-        return set(FIGURE.sub("\0", self.index.cells).split("\n"))
+        # Most lines differ only in their digits, so one line of each shape will often do.
+        shapes = "\n".join(set(self.index.cells.translate(_AS_ZEROS).split("\n")))
+        wordings = FIGURE.sub("\0", shapes)
+        has_digits_in_words = "0" in wordings
+        return set(
+            (FIGURE.sub("\0", self.index.cells) if has_digits_in_words else wordings).split("\n")
+        )
 
     @cached_property
     def _words(self) -> set[str]:

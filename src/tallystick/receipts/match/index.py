@@ -74,6 +74,8 @@ class Index:
 
         When reading around the hits has cost as much as reading it all, it is all read, once.
         """
+        if self.is_short and not self._has_digits_of(quantity):
+            return
         # Each search scans the whole text, though far more quickly than reading does.
         self._allowance -= len(self.text) // _SEARCHES_FOR_A_READING
         if self._allowance > 0:
@@ -163,6 +165,9 @@ class Index:
         text = self.cells[:_SAMPLE]
         marks = _COMMA_MARKS if self._decimal_comma else _POINT_MARKS
         return list(map(float, _SKIMMED.findall(text.translate(marks))))
+
+    def _has_digits_of(self, quantity: Quantity) -> bool:
+        return quantity.is_zero or any(each.digits in self._digits for each in quantity.prefixes)
 
     def _hits(self, quantity: Quantity) -> Iterator[int]:
         if quantity.is_negative and not self._may_have_negatives:

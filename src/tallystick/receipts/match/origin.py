@@ -16,7 +16,12 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.code.query_text import without_file_names
 from tallystick.receipts.extract.numbers.durations import find_durations
-from tallystick.receipts.extract.numbers.numerals import Numeral, Span, digits_shown
+from tallystick.receipts.extract.numbers.numerals import (
+    Numeral,
+    Span,
+    digits_shown,
+    significant_digits,
+)
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.spelled import find_spelled
 from tallystick.receipts.extract.numbers.value_ranges import shown
@@ -186,9 +191,9 @@ class Origin(Struct, eq=False, dict=True):
         return Index(self.calculated.fraction if self.calculated else "")
 
     def echoes(self, numeral: Numeral) -> bool:
-        if not self.own_words:
-            return False
         value = numeral.value
+        if not self.own_words or self._longest_words < significant_digits(value):
+            return False
         key = value.as_tuple(), numeral.percent
         if key not in self._echoed:
             span = shown(value) if digits_shown(value) > 2 else Span(value, value)
@@ -197,6 +202,11 @@ class Origin(Struct, eq=False, dict=True):
                 any(new.find(printed)) and not any(old.find(printed)) for new, old in self._literals
             )
         return self._echoed[key]
+
+    @cached_property
+    def _longest_words(self) -> int:
+        """A short argument can't hold a long number, and need not be searched for one."""
+        return max(map(len, self.own_texts))
 
     @cached_property
     def _literals(self) -> list[tuple[Index, Index]]:

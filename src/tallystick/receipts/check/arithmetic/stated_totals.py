@@ -62,7 +62,7 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
 
     No total is their sum.
     """
-    for block, around in blocks_of(numbers):
+    for block, around in (each for each in blocks_of(numbers) if len(each[0]) > 1):
         groups = _in_sentences(block) if block[0].claim.is_prose else _in_columns(block, around)
         for parts, beside in (each for each in groups if len(each[0]) > 1):
             totals = list(filter(_is_total, beside))

@@ -46,7 +46,9 @@ def _only_row_named(claim: Claim, cell: Cell) -> str:
     text = f"{_antecedent(sentence)} {sentence.text}"
     words = terms(text)
     # Parsing every row takes long, so it waits for a word outside the clause that some row has.
-    if not any(map(grid.lines_with, words - claim.near - FILLER_WORDS)):
+    if not any(
+        map(grid.lines_with, words - claim.near - FILLER_WORDS - terms(claim.quantity.text))
+    ):
         return ""
     if words & CONTRAST_WORDS or any_of(COMPARES).search(text):
         return ""

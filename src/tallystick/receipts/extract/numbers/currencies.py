@@ -39,15 +39,12 @@ _SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
 SIGN = rf"(?:{_COUNTRIES})?\\?[{_SYMBOLS}]"
 """Patterns for what may stand before an amount. Markdown may escape a sign."""
 
-_NAME = re.compile(
-    rf"(?-i:\b(?:{_COUNTRIES})\$)|[{_SYMBOLS}]"
-    rf"|(?<![^\W\d_])(?:{'|'.join(filter(str.isalpha, _CODES_BY_NAME))})(?=S?(?![^\W\d_]))",
-    re.IGNORECASE,
-)
+_SIGN_OR_WORD = re.compile(rf"\b(?:{_COUNTRIES})\$|[{_SYMBOLS}]|[^\W\d_]+")
 
 
 def currency_names(text: str) -> set[str]:
-    return {name.upper() for name in _NAME.findall(text)} & _CODES_BY_NAME.keys()
+    words = set(map(str.upper, _SIGN_OR_WORD.findall(text)))
+    return _CODES_BY_NAME.keys() & {*words, *(each.removesuffix("S") for each in words)}
 
 
 def currency_codes(names: set[str]) -> set[str]:

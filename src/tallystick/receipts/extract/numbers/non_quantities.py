@@ -3,7 +3,7 @@
 import re
 
 from tallystick.receipts.extract.dates import DATE_WITH_A_MONTH, WHOLE_YEAR, may_name_a_month
-from tallystick.receipts.extract.numbers.numerals import blank, without_names
+from tallystick.receipts.extract.numbers.numerals import AT_A_BOUNDARY, blank, without_names
 from tallystick.receipts.extract.numbers.units import MEASURES
 from tallystick.receipts.extract.words import (
     FEW_OF,
@@ -25,6 +25,7 @@ _INLINE = re.compile(
 )
 _MARKUP = re.compile(
     rf"""
+    {AT_A_BOUNDARY} (?:
       ^[ \t>#*_-]*+(?:[0-9]{{1,3}}[.)]|\([0-9]{{1,2}}\))(?=[*_]*+[ \t]++\S)
     | ^\#++[ \t]++[0-9]{{1,2}}(?:\.[0-9]{{1,2}})++
     | (?<=\s)\([0-9]\)(?=\ [a-zA-Z])
@@ -47,6 +48,7 @@ _MARKUP = re.compile(
       (?![0-9%]|[.,][0-9])
     | \b(?i:lines|rows|pages|steps|items|ids|invoices|orders|tickets|sections)
       \ [0-9]++(?:(?:\ ?[-–]\ ?|,?\ (?:and|to|through)\ |,\ )[0-9]++(?![.,]?[0-9]))++
+    )
     """,
     re.VERBOSE | re.MULTILINE,
 )

@@ -21,6 +21,9 @@ SIGNS = {"+": 1, "-": -1, "−": -1}
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
+AT_A_BOUNDARY = r"(?!(?<=[a-z])[a-z ])"
+"""Put before many alternatives, it passes quickly over the rest of each word."""
+
 _CURRENCY = rf"(?:{currencies.SIGN}|{currencies.CODE}|Rs\.?)"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
 _NUMERAL = re.compile(
@@ -53,6 +56,7 @@ _NUMERAL = re.compile(
 _MONTHS = "|".join(month[:3].title() for month in MONTHS)
 _NO_NUMBER = re.compile(
     rf"""
+    {AT_A_BOUNDARY} (?:
       (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
       [^\s<>"')\]]++
     | (?<![\w.+-])[\w.+-]++@[\w-]++\.[\w.-]++
@@ -80,6 +84,7 @@ _NO_NUMBER = re.compile(
       _*+[{LETTER}][{LETTER}_]*+(?:-[{LETTER}]++){{0,4}}-?[0-9][0-9{LETTER}_]*+(?:[-.][0-9][0-9{LETTER}]*+)*+
     | (?<![\w.,])(?:0x[0-9A-Fa-f]++|[0-9]++(?![eEx][0-9]++\b|[ck]?m[23]\b)[A-Za-z]++[0-9]\w*+)
     | \#[0-9]\w*+ | (?<=[0-9ck]m)[23]\b | ",\ line\ [0-9]++
+    )
     """,
     re.VERBOSE,
 )
