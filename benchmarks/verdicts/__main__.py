@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--errors", action="store_true", help="list the verdicts that are off")
     parser.add_argument("--blind", action="store_true", help="only check that the cases run")
     options = parser.parse_args()
-    counts, wrong_values = Counter[tuple[bool, str]](), 0
+    counts, wrong_values, unwarned = Counter[tuple[bool, str]](), 0, 0
     for case in (each for path in options.sets for each in read_set(path)):
         for number in carry_out(case):
             if (check := number.check) is None:
@@ -35,6 +35,7 @@ def main() -> None:
                 continue
             counts[number.is_true, check.status] += 1
             wrong_values += has_wrong_value(number)
+            unwarned += check.status == "holds" and not (number.is_true or number.names_a_change)
             is_off = (check.status == "holds") != number.is_true or has_wrong_value(number)
             if options.errors and is_off:
                 label = "true" if number.is_true else "untrue"
@@ -44,6 +45,7 @@ def main() -> None:
         return
     for is_true, label in ((False, "No longer true"), (True, "Still true")):
         print(f"{label}:", ", ".join(f"{counts[is_true, each]} {each}" for each in STATUSES))
+    print(f"No longer true, yet it holds and no changed or new file is named: {unwarned}")
     print(f"Wrong present values: {wrong_values}")
 
 

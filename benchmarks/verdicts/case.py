@@ -37,12 +37,16 @@ class Case(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Judged(NamedTuple):
-    """`check` is None for a number that didn't hold even before the change."""
+    """`check` is None for a number that didn't hold even before the change.
+
+    With `names_a_change`, the report that gave the check names a file that changed or is new.
+    """
 
     text: str
     is_true: bool
     now: str | None
     check: NumberCheck | None
+    names_a_change: bool
 
 
 def read_set(path: Path) -> list[Case]:
@@ -62,19 +66,19 @@ def carry_out(case: Case) -> list[Judged]:
             _write(folder, case.changed, time.time() + 60)
             for name in case.deleted:
                 (folder / name).unlink()
-            after = agent.verify_sync().numbers
+            after = agent.verify_sync()
     held = {
         number.start: now
-        for number, then, now in zip(numbers, before, after, strict=True)
+        for number, then, now in zip(numbers, before, after.numbers, strict=True)
         if number.where == "answer" and then.status == "holds"
     }
-    judged = []
+    judged, names_a_change = [], bool(after.changed_files or after.new_files)
     for mark in _MARK.finditer(case.answer):
         start = len(_MARK.sub(r"\2", case.answer[: mark.start()]))
         check = next(
             (held[at] for at in range(start - 1, start + len(mark[2])) if at in held), None
         )
-        judged.append(Judged(mark[2], not mark[1], mark[3], check))
+        judged.append(Judged(mark[2], not mark[1], mark[3], check, names_a_change))
     return judged
 
 

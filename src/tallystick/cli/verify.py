@@ -5,6 +5,7 @@ import click
 from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.terminal import one_line, out, out_json
+from tallystick.core.wording import listed
 from tallystick.receipts.replay.verdicts import NumberCheck
 from tallystick.receipts.replay.verify import ScriptCheck, VerifyReport
 from tallystick.views import wording
@@ -36,6 +37,8 @@ def command(run: str | None, workspace: str | None, as_json: bool, no_sandbox: b
 def _print(report: VerifyReport) -> None:
     for path in report.changed_files:
         out(one_line(f"Changed since the run: {path}", _WIDTH), "warn")
+    if report.new_files:
+        out(one_line(f"New since the run: {listed(report.new_files)}", _WIDTH), "warn")
     for script in report.scripts:
         is_same = script.exit_code == script.exit_code_now and not script.skipped
         out(one_line(_script_line(script), _WIDTH), "dim" if is_same else "warn")

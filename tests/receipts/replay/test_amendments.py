@@ -1,11 +1,14 @@
 """A quoted line is as it was, and its file has new text somewhere else."""
 
+import os
+import time
+
 import pytest
 
 from tallystick import Agent
 from tallystick.testing import ScriptedModel, call
 from tests.receipts.replay.cases import HOLDS, UNCHECKED
-from tests.receipts.scripted import query, read
+from tests.receipts.scripted import calculate, query, read
 
 TERMS = """# Terms
 
@@ -117,9 +120,9 @@ async def test_a_search_hit_in_a_file_that_has_not_changed_holds(after):
 
 
 async def test_an_entry_may_have_a_later_one_under_another_heading(after):
-    then = "# 1 June\nRaised: 23,400\n\n# 1 May\nRaised: 19,875\n"
-    now = {"a.md": "# 1 July\nRaised: 27,150\n\n" + then}
-    for answer, expected in (("It is 23,400.", UNCHECKED), ("On 1 June it was 23,400.", HOLDS)):
+    then = "# June\nRaised: 23,400\n\n# May\nRaised: 19,875\n"
+    now = {"a.md": "# July\nRaised: 27,150\n\n" + then}
+    for answer, expected in (("It is 23,400.", UNCHECKED), ("In June it was 23,400.", HOLDS)):
         assert await after({"a.md": then}, [read("a.md"), answer], now) == [expected]
 
 
@@ -137,3 +140,37 @@ def test_a_figure_that_holds_says_that_its_file_changed_elsewhere(folder):
         (folder / "a.md").write_text(TERMS + "Bins go out on Tuesday.")
         (number,) = agent.verify_sync().numbers
     assert (number.status, number.reason) == ("holds", "a.md changed elsewhere")
+
+
+def test_a_report_names_every_change_that_it_could_not_judge(folder):
+    (folder / "a.md").write_text(TERMS)
+    search = call("search_files", pattern="late fee")
+    with Agent(workspace=folder, model=ScriptedModel(search, FEE)) as agent:
+        agent.run_sync("The fee?")
+        report = agent.verify_sync()
+        assert (report.changed_files, report.new_files) == ((), ())
+        for name in ("a.md", "bins.md"):
+            with (folder / name).open("a") as file:
+                file.write("Bins go out on Tuesday.")
+            os.utime(folder / name, (time.time() + 5,) * 2)
+        report = agent.verify_sync()
+    assert report.numbers[0].status == "holds"
+    assert (report.changed_files, report.new_files) == (("a.md",), ("bins.md",))
+
+
+async def test_a_paragraph_may_have_the_same_figure_twice(after):
+    then = "We have 54 plots, and plots 17 and 31 are free. The waiting list\nhas 17 names.\n"
+    steps, now = [read("a.md"), "17 are waiting."], then.replace("has 17", "has 19")
+    assert await after({"a.md": then}, steps, {"a.md": now}) != [HOLDS]
+
+
+async def test_a_row_may_have_been_picked_by_a_limit_that_has_moved(after):
+    then = "band,up_to_kg,price\nSmall,20,12.80\nLarge,30,19.50\n"
+    steps = [read("a.csv"), "The price for so many kg is 12.80."]
+    assert await after({"a.csv": then}, steps, {"a.csv": then.replace("20", "15")}) == [UNCHECKED]
+
+
+async def test_an_operand_may_be_a_sum_of_rows_that_have_changed(after):
+    then = "item,net\nRoof,9800\nLift,5250\n"
+    steps = [query("FROM 'a.csv'"), calculate("15050/4"), "Each pays 3,762.50."]
+    assert await after({"a.csv": then}, steps, {"a.csv": then + "Door,70\n"}) == [UNCHECKED]

@@ -248,10 +248,10 @@ VOIDS = _either(
     r"void\w* cancel\w+ waive[sd]? withdrawn retracted rescinded revoked terminated expired "
     r"obsolete outdated deprecated replace[sd] restated ignore disregard no_longer not_valid "
     r"invalid do_not_use incorrect errat(?:um|a) overrid\w+ addend(?:um|a) discontinued "
-    r"archived?"
+    r"archived? variation"
 )
 """These and `AMENDS` say that something written elsewhere may not apply."""
-LATEST = _either("latest newest most_recent now currently (?:closing|final|current)_balance")
+LATEST = _either("latest newest most_recent now current(?:ly)? (?:closing|final)_balance")
 COMPARISONS = _either(r"than exceed\w* above below equal same tied")
 PROPORTIONS = _either(
     r"half halved twice doubled? tripled? (?:a|one|two|three)[_-](?:third|quarter|fifth)s? "

@@ -19,7 +19,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 from tallystick.receipts.match.traced import Formula, Traced
-from tallystick.receipts.replay.copied_values import changed_figures, changed_labels
+from tallystick.receipts.replay.copied_values import changed_figures, changed_labels, may_be_a_copy
 from tallystick.receipts.replay.current_cell import compare_cell, relocator_of
 from tallystick.receipts.replay.findings import (
     SAME,
@@ -72,6 +72,23 @@ class CurrentValues:
         for claim, origin, numeral in places_behind(traced):
             if (now := self._rows_today(origin)) and (cell := origin.grid.cell_of(numeral)):
                 yield ChangedCell(claim, origin, cell, now, self._now_of(origin, None).cause)
+
+    def same_digits_nearby(self, traced: Traced) -> Finding:
+        """A paragraph may have the figure twice, and the other one may have been meant."""
+        match, cell = traced.match, traced.cell
+        if not (match and cell) or cell.row.is_table or match.origin.kind != "file":
+            return SAME
+        origin = match.origin
+        for each in places_of(match.form, origin) if self._rows_today(origin) else ():
+            is_near = abs(origin.grid.line_of(each.start) - cell.row.line) <= 1
+            is_prose = len(cell.row.figures) > 1
+            if (
+                is_near
+                and is_prose
+                and (other := self._cell(origin, each, frozenset())).value is not None
+            ):
+                return may_be_a_copy(traced.quantity.text, other.cause)
+        return SAME
 
     def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
         """Whether its file has more rows like this one than the search or the page showed."""

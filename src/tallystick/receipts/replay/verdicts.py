@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -88,6 +88,7 @@ class Verdicts:
         self._operands = FileOperands(tracer, self._values, self._overtaken, self._read_again)
         self._surroundings = Surroundings({each.cell for each in numbers if each.cell})
         self._goal = tracer.goal
+        self._origins = tracer.origins
         self._namesakes = Namesakes(tracer.goal)
         self._amendments = Amendments(tracer, self._left_by_run)
         self._newer_files = NewerFiles(
@@ -115,7 +116,7 @@ class Verdicts:
         cause, caveats = finding.cause or None, tuple(number.caveats)
         reason = None if finding.problem in finding.cause else finding.problem
         if status == "holds" and (changed := self.sources.changed_behind(traced.origins)):
-            reason = f"{changed} elsewhere"
+            reason = f"{changed_text(changed)} elsewhere"
         return NumberCheck(
             number.text, number.where, status, number.source, cause, caveats, now, reason
         )
@@ -157,6 +158,8 @@ class Verdicts:
         for changed in self._values.in_changed_sources(traced):
             yield self._namesakes.check(changed)
             yield self._amendments.check(changed)
+        yield self._values.same_digits_nearby(traced)
+        yield self._by_assumptions(traced)
         yield self._by_attachments(traced)
         yield self._by_new_warnings(traced)
         yield self._unseen.check(traced, is_extreme=self._overtaken.has_superlative(traced))
@@ -191,6 +194,27 @@ class Verdicts:
             if now.new_warning:
                 return doubted(now.cause, f"its query now warns: {now.new_warning}")
         return SAME
+
+    def _by_assumptions(self, traced: Traced) -> Finding:
+        """An operand with no source may be a sum that the model did in its head."""
+        assumed = [each for leaf in traced.leaves for each in leaf.basis.assumptions]
+        if assumed and (cause := self._first_change):
+            return doubted(cause, f"{assumed[0]} may have been worked out from it")
+        return SAME
+
+    @cached_property
+    def _first_change(self) -> str:
+        sources = (self.sources.of(each) for each in self._origins if not each.calculated)
+        return next((each.cause for each in sources if each.is_checked and not each.is_same), "")
+
+    def other_changes(self) -> tuple[list[str], list[str]]:
+        """The run's files that have changed, and the newer files in their folders."""
+        partly_seen = (each for each in self._origins if each.evidence.is_partial)
+        changed = self.sources.changed_files | self.sources.changed_behind(partly_seen)
+        paths = {path for each in self._origins for path in each.inputs}
+        return sorted(changed), [
+            e for e in self._newer_files.beside(paths) if e not in changed | paths
+        ]
 
     def _by_attachments(self, traced: Traced) -> Finding:
         """An operand with no source may have been read off a picture."""

@@ -25,13 +25,17 @@ class ScriptCheck(Struct, frozen=True):
 
 
 class VerifyReport(Struct, frozen=True):
-    """`changed_files` are those that the run read or wrote, and that someone has changed since."""
+    """`changed_files` are those that the run read or wrote, and that someone has changed since.
+
+    `new_files` lie beside those that it read. They are newer than the run, which never opened them.
+    """
 
     run_id: str
     stale: bool
     numbers: tuple[NumberCheck, ...]
     changed_files: tuple[str, ...]
     scripts: tuple[ScriptCheck, ...]
+    new_files: tuple[str, ...] = ()
 
 
 async def verify(
@@ -57,5 +61,5 @@ async def verify(
         for each in replay.scripts.values()
     )
     stale = any(number.status == "stale" for number in numbers)
-    changed_files = tuple(sorted(verdicts.sources.changed_files))
-    return VerifyReport(state.run_id, stale, numbers, changed_files, scripts)
+    changed, new = await asyncio.to_thread(verdicts.other_changes)
+    return VerifyReport(state.run_id, stale, numbers, tuple(changed), scripts, tuple(new))

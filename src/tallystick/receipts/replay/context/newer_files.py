@@ -6,7 +6,7 @@ The model chose which files and lines to read, so such a number can only be call
 import re
 import stat
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from posixpath import splitext
@@ -73,16 +73,20 @@ class NewerFiles:
         return f"{listed(found, most=3)} may replace or add to its source" if found else ""
 
     def _alike(self, newer: str, paths: list[str]) -> list[str]:
-        """Those with a name like the new file's, or else several with the same header."""
+        """Those with a name like the new file's, or else several with its header."""
         same_kind = [each for each in paths if is_table_file(each) == is_table_file(newer)]
         if named := [each for each in same_kind if _have_like_names(each, newer)]:
             return named
         if len(same_kind) < 2 or not is_table_file(newer):
             return []
-        headed = [
-            e for e in same_kind if self._text_of(e).lines[0] == self._text_of(newer).lines[0]
-        ]
+        header = self._text_of(newer).lines[0]
+        headed = [each for each in same_kind if self._text_of(each).lines[0] == header]
         return headed if len(headed) > 1 else []
+
+    def beside(self, paths: Iterable[str]) -> list[str]:
+        """All the newer files in the folders of these."""
+        folders = sorted({split(path)[0] for path in paths})
+        return [each for folder in folders for each in self._newer_in(folder)]
 
     def amending(self, traced: Traced, goal: str) -> str:
         """A doubt if a new file beside its source speaks of it, or would be a hit of its search."""

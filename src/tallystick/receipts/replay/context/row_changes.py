@@ -4,25 +4,27 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import dropwhile
 
 from tallystick.core.wording import quoted
 from tallystick.receipts.extract.dates import PERIOD, YEAR
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
 from tallystick.receipts.match.grid import Grid
-from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.replay.sources.reread import is_same_json
 from tallystick.tables.unseen import TextFilter
+
+_STEM = 4
+"""So many letters of a word are compared, since a log may change from `failed` to `failure`."""
 
 _STRING = re.compile(r"""'([^'"\n]+)'|"([^'"\n]+)\"""")
 
 
 class RowChanges:
     def __init__(self, then: Grid, now: Grid) -> None:
-        relocator = CellRelocator(then, now)
         self._old_grid, self._grid = then, now
-        self._then, self._now = relocator.rows_then, relocator.rows_now
+        self._then, self._now = _rows(then), _rows(now)
         self.has_more_rows = len(self._now) > len(self._then)
         # Where no row was added, a figure that the script uses would have changed its output.
         content = _words_and_figures if self.has_more_rows else _words
@@ -55,7 +57,7 @@ class RowChanges:
         """A script is taken to filter on each column that has one of its strings as a value."""
         strings = {"".join(each) for each in _STRING.findall(code)}
         then, now = (
-            _labels_by_column(row for row in rows if row.is_table and any(row.figures))
+            _labels_by_column(row for row in rows if row.is_table)
             for rows in (self._then, self._now)
         )
         return [
@@ -68,7 +70,9 @@ class RowChanges:
     def _new_lines_with_any(self, named: tuple[Terms, ...]) -> frozenset[int]:
         """`named` has the words that were said of each column's values."""
         found = [
-            {e for word in words for e in self._new_lines_with[word]} for words in named if words
+            {e for word in words for e in self._new_lines_with[word[:_STEM]]}
+            for words in named
+            if words
         ]
         return frozenset(set.intersection(*found) if found else (row.line for row in self._new))
 
@@ -77,16 +81,13 @@ class RowChanges:
         found = defaultdict(list)
         for row in self._new:
             for word in row.terms:
-                found[word].append(row.line)
+                found[word[:_STEM]].append(row.line)
         return found
 
     @cached_property
     def _telling_words(self) -> dict[int, Terms]:
         """Those of each column's old values, less any that all its values have by now."""
-        then, now = (
-            _labels_by_column(row for row in rows if any(row.figures))
-            for rows in (self._then, self._now)
-        )
+        then, now = (_labels_by_column(rows) for rows in (self._then, self._now))
         found = {}
         for column, values in then.items():
             words = frozenset[str]().union(*map(terms, values)) - FILLER_WORDS - FUNCTION_WORDS
@@ -95,6 +96,12 @@ class RowChanges:
                 each for each in words - everywhere if YEAR.fullmatch(each) or not each.isdigit()
             )
         return found
+
+
+def _rows(grid: Grid) -> list[Row]:
+    """Those from the first with a figure, to leave out a header. A list of names has none."""
+    rows = [grid.row(at) for at, line in enumerate(grid.lines) if line.strip()]
+    return list(dropwhile(lambda row: not any(row.figures), rows)) or rows
 
 
 def _labels(row: Row) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ class Surroundings:
         """
         in_its_row = _other_marks(old, new) or self._other_id(old, new, said)
         if in_its_row or not was_read:
-            return in_its_row
+            return in_its_row or ("" if old.row.is_table else self._lost_word(old, new, said))
         if in_its_record := self._other_value(old, new, said):
             return in_its_record
         if old.row.is_table:
@@ -72,16 +72,17 @@ class Surroundings:
     def _other_value(self, old: Cell, new: Cell, said: str) -> str:
         """What `Acme owes` may be its `invoiced` only for as long as `paid` stays empty.
 
-        A sentence that names the figure's own column claims no more than that cell.
+        A sentence that names the figure's own column and no other claims only that cell.
         """
         field = _field_of(old)
         own, before, after = terms(field.key if field else old.heading), _record(old), _record(new)
         for key in (each for each in after if own and own < terms(each) and each not in before):
             return f'"{key}" now stands beside it'
-        if resemble(own - FILLER_WORDS, terms(said)):
-            return ""
+        is_named = resemble(own - FILLER_WORDS, terms(said))
         for key, value in before.items():
-            if after.get(key, value) != value and value not in self._checked_values:
+            # `For 18 kg` picks a row by its `up_to_kg`.
+            bears_on_it = not is_named or terms(key) & terms(said) - own - FILLER_WORDS
+            if bears_on_it and after.get(key, value) != value and value not in self._checked_values:
                 return f'"{key}" beside it is now {after[key] or "empty"}'
         return ""
 

@@ -60,9 +60,9 @@ class SourcesToday:
     def at(self, origin: Origin, place: Place | None) -> CurrentSource:
         return self._size(place) if isinstance(place, FolderEntry) else self.of(origin)
 
-    def changed_behind(self, origins: Iterable[Origin]) -> str:
-        """As `sales.csv changed`. A file that was only saved in another form counts too."""
-        return changed_text({path for each in origins for path in self._changed_inputs(each)})
+    def changed_behind(self, origins: Iterable[Origin]) -> set[str]:
+        """A file that was only saved in another form counts too."""
+        return {path for each in origins for path in self._changed_inputs(each)}
 
     def _look_up(self, origin: Origin) -> CurrentSource:
         """A web page or an outside tool is unchecked, since asking again may have effects."""

@@ -54,7 +54,7 @@ function explanation({ text, cause, now, reason }) {
   return [cause, now && ` (${text} → ${now})`, reason && `; ${reason}`].filter(Boolean).join("");
 }
 
-function describe({ stale, numbers, changed_files, scripts }) {
+function describe({ stale, numbers, changed_files, new_files, scripts }) {
   const having = (status) => {
     const found = numbers.filter((number) => number.status === status);
     return [...new Map(found.map((each) => [JSON.stringify([each.text, each.where]), each])).values()];
@@ -72,6 +72,7 @@ function describe({ stale, numbers, changed_files, scripts }) {
     having("stale").map(finding("stale")),
     having("unchecked").map(finding("caveat")),
     changed_files.map((path) => element("p.caveat", {}, `Changed since: ${visible(path)}`)),
+    new_files.slice(0, 20).map((path) => element("p.caveat", {}, `New since: ${visible(path)}`)),
     [...new Map(scripts.map((each) => [JSON.stringify(each), each])).values()].map(scriptLine),
   ];
 }
