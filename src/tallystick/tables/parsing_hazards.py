@@ -12,6 +12,7 @@ from itertools import compress, islice
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall, is_long_enough
+from tallystick.core.syntax import separator_of
 from tallystick.tables.words import TOTAL
 from tallystick.workspace.paths import Workspace
 
@@ -36,7 +37,7 @@ def short_sums(path: str, workspace: Workspace) -> list[Pitfall]:
 def _of_lines(path: str, lines: list[str]) -> Iterator[Pitfall]:
     if len(lines) < 3:
         return
-    separator = max(",;\t|", key=lines[0].count)
+    separator = separator_of(lines[0])
     header, *rows = csv.reader(lines, delimiter=separator)
     # awk and `split` know no quotes, so they cut `"1,340.25"` in two.
     split = [line.split(separator) for line in lines[1:]]

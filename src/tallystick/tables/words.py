@@ -5,6 +5,8 @@ A word alone never decides. It adds to what the figures show.
 
 import re
 
+from tallystick.core.total_words import TOTAL_STEMS, TOTAL_WORDS
+
 
 def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
     """`unspaced` are found inside longer words too, as compounds and Chinese need."""
@@ -12,17 +14,10 @@ def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
     return re.compile("|".join([whole, *unspaced.split()]), re.IGNORECASE)
 
 
-_TOTAL_WORDS = (
-    "totals? subtotals? totale?s? totali totaux totaal subtotaal totalt sum suma summa somme somma "
-    "soma razem ogółem celkem součet spolu összesen yhteensä i.alt kokku kopā viso toplam jumlah "
-    "ukupno skupaj итого всего всього разом общо σύνολο overall ^aggregated$ "
-    "tổng कुल סה.כ المجموع الإجمالي"
-)
-_TOTAL_STEMS = "summe gesamt ergebnis 合計 合计 総計 总计 總計 小計 小计 합계 총계 소계 รวม"
-TOTAL = _any_of(_TOTAL_WORDS, _TOTAL_STEMS)
+TOTAL = _any_of(TOTAL_WORDS, TOTAL_STEMS)
 _BALANCE_STEMS = "saldo kontostand остаток 余额 残高"
 TOTAL_IN_SQL = "(?i)" + "|".join(
-    f"{_TOTAL_WORDS} {_TOTAL_STEMS} {_BALANCE_STEMS} ing.balance forward solde".split()
+    f"{TOTAL_WORDS} {TOTAL_STEMS} {_BALANCE_STEMS} ing.balance forward solde".split()
 )
 """Finds balances too, and more than `TOTAL` does, as DuckDB can't look around a word."""
 

@@ -51,7 +51,7 @@ class Currencies:
         own = _own_currency(match)
         if not (own or quantity.currencies):
             return None
-        is_converted = match.origin.operands and re.search(r"[*/×]", match.origin.detail)
+        is_converted = match.origin.operands and match.origin.multiplies
         theirs = own or (set() if is_converted else self._known)
         if theirs and currency_codes(mine).isdisjoint(currency_codes(theirs)):
             return f"the source is in {' and '.join(sorted(theirs))}, not in {min(mine)}"

@@ -15,7 +15,7 @@ Kind = Literal["prose", "list", "table", "fields"]
 
 BULLET = re.compile(r"([ \t>]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
 
-_SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
+SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
 _HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
 # As `Rent: $900` or `Rent ..... $900`. With more words on either side, it is a sentence.
 _FIELD = re.compile(
@@ -108,7 +108,7 @@ def _field_labels(lines: list[str]) -> dict[int, str]:
 
 def _field_label(line: str) -> str:
     found = None if BULLET.match(line) else _FIELD.fullmatch(line.rstrip())
-    if not found or any(map(_SENTENCE_END.search, found.groups())):
+    if not found or any(map(SENTENCE_END.search, found.groups())):
         return ""
     return found["label"].strip(" *>")
 
@@ -147,6 +147,6 @@ def _sentences_of(line: str, start: int, block: Block) -> Iterator[Sentence]:
         label = head[0].strip(" *:–—-") if head else ""
         yield Sentence(block, start, line, label, len(bullet[1]))
     else:
-        cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(line)), len(line)]
+        cuts = [0, *(end.end() for end in SENTENCE_END.finditer(line)), len(line)]
         for first, last in pairwise(cuts):
             yield Sentence(block, start + first, line[first:last])

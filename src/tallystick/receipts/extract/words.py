@@ -6,6 +6,8 @@ Those in capitals that end in `_WORDS` are sets of whole words, and the others a
 import re
 from functools import cache
 
+from tallystick.core.total_words import TOTAL_STEMS, TOTAL_WORDS
+
 
 @cache
 def any_of(*lists: str) -> re.Pattern[str]:
@@ -200,7 +202,7 @@ IN_TOTAL = _either(
     "total overall combined altogether in_all insgesamt totale totaal totalt razem celkem итого "
     "всего"
 )
-TOTAL = IN_TOTAL + "|" + _either(r"(?:sub-?)?totals? sum all gesamt\w* summe suma 合计 合計")
+TOTAL = IN_TOTAL + "|" + _either(rf"all gesamt\w+ {TOTAL_WORDS} {TOTAL_STEMS}")
 """A row's label may have any of these, and running text those of `IN_TOTAL`."""
 INCLUDED = _either("of_which thereof incl(?:uding|udes)? davon dont waarvan di_cui")
 """A line that begins so is already part of another."""

@@ -29,7 +29,7 @@ from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 
 _KEEPS_A_FEW = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
-_MULTIPLIES = re.compile(r"(?i)(?<!select )(?<![(.])[*/]")
+_MULTIPLIES = re.compile(r"(?i)(?<!select )(?<![(.])[*/×]")
 _AWK_FIELD = re.compile(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
 _PRINTS_A_FILE = re.compile(r"(?:cat|head|tail|grep|sed -n) [^|;&\n]+")
 # Indexes, widths, steps and limits shape a script's output without being in it.
@@ -159,7 +159,7 @@ class Origin(Struct, eq=False, dict=True):
 
     @property
     def multiplies(self) -> bool:
-        """Its query multiplies or divides. The stars of `SELECT *` and `count(*)` don't."""
+        """Its query or calculation multiplies or divides. `SELECT *` and `count(*)` don't."""
         return bool(_MULTIPLIES.search(without_file_names(self.detail)))
 
     @property

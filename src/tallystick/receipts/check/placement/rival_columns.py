@@ -8,6 +8,7 @@ from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import comparison_after, direction_of
+from tallystick.receipts.extract.layout import SENTENCE_END
 from tallystick.receipts.extract.numbers.units import unit_named
 from tallystick.receipts.extract.statements import telling_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
@@ -24,7 +25,6 @@ from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
 _STEM = 6
-_SENTENCE_END = re.compile(r"[a-z]{3}\. [A-Z0-9]")
 _LABEL_THEN_COMMA = re.compile(r"[0-9] [a-z]+, [-$€£]?[0-9]")
 _FIGURE_AFTER = re.compile(rf"(?<![0-9])(?!{YEAR.pattern}\b)[0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
@@ -148,7 +148,7 @@ def _is_prose(cell: Cell) -> bool:
     """In `Allow 5 weeks. 25% is due`, the word before a figure is no label, unless it is a name."""
     line = cell.grid.lines[cell.row.line]
     has_clauses = any(label.count(" ") > 2 for label in cell.row.labels[1:])
-    return bool(_SENTENCE_END.search(line) or has_clauses) and line.rstrip().endswith(".")
+    return bool(SENTENCE_END.search(line) or has_clauses) and line.rstrip().endswith(".")
 
 
 def _is_spelt_out(key: str, claim: Claim) -> bool:

@@ -7,6 +7,7 @@ from tallystick.core import suffixes
 from tallystick.core.facts import Authored, ScriptRan
 from tallystick.core.files import FileWritten, is_data, is_prose
 from tallystick.core.messages import FinishedCall
+from tallystick.core.syntax import separator_of
 from tallystick.receipts.extract.code.command_text import text_written
 from tallystick.receipts.extract.code.script_text import written_literals
 
@@ -79,7 +80,7 @@ def as_table(path: str, text: str) -> str:
     """A CSV file's text as a Markdown table's, at the same offsets."""
     if not path.lower().endswith(suffixes.DELIMITED):
         return text
-    separator = max(",;\t", key=text.partition("\n")[0].count)
+    separator = re.escape(separator_of(text.partition("\n")[0]))
     return re.sub(f'"[^"]*"|({separator})', lambda found: "|" if found[1] else found[0], text)
 
 

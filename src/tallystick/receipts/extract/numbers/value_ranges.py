@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from tallystick.receipts.extract.layout import SENTENCE_END
 from tallystick.receipts.extract.numbers import currencies
 from tallystick.receipts.extract.numbers.numerals import (
     EXACT,
@@ -20,7 +21,6 @@ _ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
 _FALL = re.compile(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
 _RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
 _OVER = re.compile(r"\** over(?:[.,;]|$)")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _LOSS_BEFORE = re.compile(rf"(?i:\b(?:{'|'.join(LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
 _CLAUSE_END = re.compile(r"[.;!?]\s|\n|, (?!by )| but | while | and ")
 _STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
@@ -91,7 +91,8 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
 
 def lead_in(before: str) -> str:
     """What opens the sentence's list, as `You spent` does in `You spent: $5 on tea, $9 on jam`."""
-    return str(_SENTENCE_END.split(before)[-1]).rpartition(": ")[0] if ": " in before else ""
+    line = before.rpartition("\n")[2]
+    return str(SENTENCE_END.split(line)[-1]).rpartition(": ")[0] if ": " in line else ""
 
 
 def speaks_of_loss(text: str) -> bool:
