@@ -1,7 +1,7 @@
 """Short ways to write requests and histories."""
 
 from tallystick.core.facts import ScriptRan
-from tallystick.core.files import Change, FileState
+from tallystick.core.files import Change, FileRead, FileState
 from tallystick.core.history import History
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Results, UserTurn
 from tallystick.core.model import Request
@@ -19,6 +19,8 @@ def did(tool, result="ok", *, changed=None, exit_code=None, **args):
     call = Call(tool, args)
     changes = (Change(changed, None, FileState("file")),) if changed else ()
     facts = () if exit_code is None else (ScriptRan(args["file_path"], (), exit_code, "none"),)
+    if tool == "get_file_content" and not result.startswith("Error: "):
+        facts = (FileRead(args["file_path"], "", end=len(result)),)
     outcome = Outcome(result, result.startswith("Error: "), facts, changes=changes)
     return [Reply(calls=(call,)), Results((FinishedCall(call, outcome),))]
 

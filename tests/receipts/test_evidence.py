@@ -5,7 +5,7 @@ import pytest
 from tallystick.cli.receipt import receipt_lines
 from tallystick.receipts.replay.verify import verify
 from tallystick.testing import ScriptedModel, call
-from tallystick.views.page import render_page
+from tallystick.views.receipt_html import render_page
 from tests.documents.making import make_pdf, make_word
 from tests.driving import run_goal
 from tests.tables.folder import Tables

@@ -9,7 +9,7 @@ from tallystick.core.events import ModelReplied, RunUndone
 from tallystick.core.files import Change
 from tallystick.core.messages import Call, Reply, Usage
 from tallystick.testing import ScriptedModel, call
-from tallystick.views.page import render_page
+from tallystick.views.receipt_html import render_page
 from tallystick.workspace.states import reversal
 from tests.driving import run_goal
 from tests.receipts.runs import A_FILE, calculated, ran, run, used, wrote

@@ -1,7 +1,7 @@
 """The receipt and its page lead with the numbers that need a look."""
 
 from tallystick.cli.receipt import receipt_lines
-from tallystick.views.page import render_page
+from tallystick.views.receipt_html import render_page
 from tests.receipts.scripted import query, read
 
 FILES = {

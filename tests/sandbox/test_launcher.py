@@ -17,10 +17,10 @@ import coverage
 import pytest
 
 import tallystick
+from tallystick.sandbox.folders import Places
 from tallystick.sandbox.interpreter import own_interpreter
 from tallystick.sandbox.launcher.plan import READ, WRITE
 from tallystick.sandbox.limits import Limits
-from tallystick.sandbox.places import Places
 from tallystick.sandbox.planning import make_plan
 from tests.sandbox.conftest import available
 from tests.sandbox.test_ordinary_scripts import FILE_WORK, FILE_WORK_OUTPUT

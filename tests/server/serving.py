@@ -15,7 +15,7 @@ import uvicorn
 from msgspec.structs import replace
 
 from tallystick.server.application import create_app
-from tallystick.server.starting import default_options, open_service
+from tallystick.server.startup import default_options, open_service
 from tallystick.server.users import Users
 from tallystick.settings import load_settings
 

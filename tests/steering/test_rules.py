@@ -11,7 +11,12 @@ from tallystick.steering.next_steps import NEXT_STEPS
 from tallystick.steering.objections import OBJECTIONS
 from tallystick.steering.progress import WRITERS, Progress
 from tallystick.steering.rules import Rules
+from tallystick.workspace.paths import Workspace
 from tests.local.conversations import TOOLS, did
+
+
+def listing_of(folder):
+    return list_workspace(Workspace(folder, folder / "state"))
 
 
 def routine(progress):
@@ -35,7 +40,7 @@ def amended(step, progress):
 @pytest.fixture
 def progress(sample):
     def of(goal, *turns, tools=TOOLS):
-        return Progress.of([UserTurn(goal), *turns], set(tools), list_workspace(sample))
+        return Progress.of([UserTurn(goal), *turns], set(tools), listing_of(sample))
 
     return of
 
@@ -78,7 +83,7 @@ def test_a_rule_is_recorded_when_it_fires_and_can_be_left_out(progress):
 
 def test_the_rules_apply_after_an_undo_but_not_to_a_summary(sample):
     def steer(turn):
-        return routine(Progress.of([turn], set(TOOLS), list_workspace(sample)))
+        return routine(Progress.of([turn], set(TOOLS), listing_of(sample)))
 
     notice, goal = "[The last run was undone.]\n", "Work out 3 rooms at 80"
     assert steer(UserTurn(notice + goal, notice=notice)).only[0] == "calculator"
@@ -225,9 +230,19 @@ def test_a_goal_that_asks_for_the_tests_runs_the_whole_suite(sample):
 
     def next_call(*turns):
         turns = [UserTurn("Run the tests"), *turns]
-        return routine(Progress.of(turns, {*TOOLS, "run_command"}, list_workspace(sample))).call
+        return routine(Progress.of(turns, {*TOOLS, "run_command"}, listing_of(sample))).call
 
     first = next_call()
     assert first.args["command"].startswith("python -m pytest")
     missing = did("run_command", "python: No module named pytest", **first.args)
     assert next_call(*missing).args["command"].startswith("pytest")
+
+
+def test_the_model_is_not_shown_tallysticks_own_folder(sample):
+    (sample / "state").mkdir()
+    (sample / "state/journal.sqlite").touch()
+    assert not any(path.startswith("state") for path in listing_of(sample).files)
+
+
+def test_a_file_that_was_read_whole_is_known_whatever_it_says(progress):
+    assert progress("Fix a.py", *read("a.py", "f(offset=0)")).text_of("a.py") == "f(offset=0)"

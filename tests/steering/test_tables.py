@@ -74,7 +74,7 @@ def ask(shop, home):
 )
 def test_the_tables_that_share_words_with_the_goal_are_chosen(shop, home, goal, names):
     workspace, stop = Workspace(shop.folder, home), threading.Event()
-    found = relevant_tables(goal, list_workspace(shop.folder), workspace, stop)
+    found = relevant_tables(goal, list_workspace(workspace), workspace, stop)
     assert [table.name for table in found.tables] == names
 
 

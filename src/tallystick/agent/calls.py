@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import takewhile
 
@@ -13,10 +14,12 @@ from tallystick.core.checks import CHECK
 from tallystick.core.errors import ToolError
 from tallystick.core.events import RunStopped, ToolFinished, ToolStarted
 from tallystick.core.evidence import Span
+from tallystick.core.journal import Lease
 from tallystick.core.messages import Call, Json, Outcome
 from tallystick.core.redaction import Redactor
 from tallystick.core.spans import tool_evidence
 from tallystick.core.tool import HARMLESS, Tool, ToolContext
+from tallystick.workspace.ledger import WorkspaceLedger
 
 MAX_CONCURRENT_CALLS = 16
 
@@ -92,22 +95,36 @@ async def _start(run: Run, call: Call, tool: Tool | None) -> None:
 
 
 async def _perform(run: Run, call: Call, tool: Tool) -> Outcome:
-    if tool.effect in HARMLESS:
-        return await _invoke(run, call, tool)
+    act = partial(_invoke, run, call, tool)
+    return await perform(tool, call, act, run.state.run_id, run.ledger, run.lease)
 
-    async def act() -> Outcome:
+
+async def perform(
+    tool: Tool,
+    call: Call,
+    act: Callable[[], Awaitable[Outcome]],
+    run_id: str,
+    ledger: WorkspaceLedger,
+    lease: Lease | None,
+) -> Outcome:
+    """Does `act` as the tool's effect requires: a change to the workspace is a transaction."""
+    if tool.effect in HARMLESS:
+        return await act()
+
+    async def act_if_still_ours() -> Outcome:
         # The run may have been taken over while this process waited for the workspace.
-        await run.lease.check()
-        return await _invoke(run, call, tool)
+        if lease:
+            await lease.check()
+        return await act()
 
     if tool.effect == "external":
-        return await act()
-    return await run.ledger.transact(run.state.run_id, call.id, tool.path_in(call.args), act)
+        return await act_if_still_ours()
+    return await ledger.transact(run_id, call.id, tool.path_in(call.args), act_if_still_ours)
 
 
 async def _invoke(run: Run, call: Call, tool: Tool) -> Outcome:
-    perform = partial(invoke, tool, run.context, call.args, run.redact)
-    return await (run.around_call(call, perform) if run.around_call else perform())
+    act = partial(invoke, tool, run.context, call.args, run.redact)
+    return await (run.around_call(call, act) if run.around_call else act())
 
 
 async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor) -> Outcome:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from tallystick.core.files import net_changes
 from tallystick.core.messages import Reply, Turn, UserTurn
-from tallystick.core.shortening import clip
+from tallystick.core.shortening import clip, clip_to_a_line
 from tallystick.core.state import RunState
 from tallystick.core.wording import first_few
 
@@ -37,18 +37,16 @@ def summarise(state: RunState, turns: list[Turn], budget: int) -> str:
 
 def _describe(turn: Turn, width: int) -> Iterator[str]:
     if isinstance(turn, UserTurn):
-        yield f"User: {_line(turn.text, 4 * width)}"
+        yield f"User: {clip_to_a_line(turn.text, 4 * width)}"
     elif isinstance(turn, Reply):
         if turn.text:
-            yield f"You: {_line(turn.text, 2 * width)}"
+            yield f"You: {clip_to_a_line(turn.text, 2 * width)}"
     else:
         for done in turn.finished:
-            args = ", ".join(_line(repr(value), width) for value in done.call.args.values())
-            yield f"- {done.call.name}({args}) → {_line(done.outcome.text, width)}"
-
-
-def _line(text: str, width: int) -> str:
-    return " ".join(clip(text, width).split())
+            args = ", ".join(
+                clip_to_a_line(repr(value), width) for value in done.call.args.values()
+            )
+            yield f"- {done.call.name}({args}) → {clip_to_a_line(done.outcome.text, width)}"
 
 
 def _tail(lines: list[str], budget: int) -> list[str]:

@@ -26,7 +26,6 @@ from tallystick.core.tool import Tool
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import Runs, open_runs
-from tallystick.runtime.workspaces import check_workspace
 from tallystick.settings import Settings
 from tallystick.views.result import PendingApproval
 from tallystick.workspace.undo import UndoReport
@@ -99,7 +98,6 @@ class Driver:
             _, row = await self._find(parent)
             parent_id, options = row.id, await runs.options_after(row.id, options)
         options = replace(options, **setup.given, output_schema=expected.schema)
-        check_workspace(options, setup.workspace)
         run_id = await runs.start(goal, setup.workspace, options, parent=parent_id)
         return await self._drive(runs, run_id, expected, listener, None)
 

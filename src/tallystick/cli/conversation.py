@@ -17,6 +17,7 @@ from tallystick.core.messages import Call, Usage
 from tallystick.core.state import RunState
 from tallystick.runtime.models import absolute_model
 from tallystick.user_text import MAX_BYTES, decode_user_text
+from tallystick.views import wording
 from tallystick.workspace.paths import Workspace
 
 _HELP = """\
@@ -114,10 +115,10 @@ async def _diff(session: Session, _: str) -> None:
 async def _cost(session: Session, _: str) -> None:
     turns = [state async for state in _turns(session)]
     usage = sum((state.usage for state in turns), Usage())
-    cost = f"${sum(state.known_cost for state in turns):.4f}"
+    cost = wording.dollars(sum(state.known_cost for state in turns))
     if any(state.steps and state.usage.cost_usd is None for state in turns):
         cost += ", and more on a model with no known price"
-    out(f"This conversation: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}")
+    out(f"This conversation: {wording.tokens(usage)}, {cost}")
 
 
 async def _model(session: Session, name: str) -> None:

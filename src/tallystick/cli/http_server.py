@@ -14,7 +14,7 @@ from tallystick.cli.setup import with_flags
 from tallystick.cli.terminal import err
 from tallystick.core.errors import TallyError, UsageError
 from tallystick.runtime.event_loop import run_to_end
-from tallystick.server import starting
+from tallystick.server import startup
 from tallystick.server.application import create_app
 from tallystick.server.limits import DRAIN_SECONDS
 from tallystick.server.service import Service
@@ -29,19 +29,17 @@ _OPEN_FILES = 65_536
 
 
 def run_server(host: str, port: int, workspace: str | None, flags: dict[str, Any]) -> None:
-    if workspace == "":
-        raise UsageError("-w was given an empty path")
     settings = load_settings()
-    options = with_flags(starting.default_options(settings), flags)
+    options = with_flags(startup.default_options(settings), flags)
     given = Path(workspace).expanduser() if workspace else None
 
     async def serve(listener: socket.socket, users: Users) -> None:
-        async with starting.open_service(settings, users, options) as service:
+        async with startup.open_service(settings, users, options) as service:
             await _serve(service, listener)
 
     with _listen(host, port, has_key=bool(settings.api_key or settings.api_keys)) as listener:
-        users = Users(settings, given or settings.workspace or starting.DEFAULT_WORKSPACE)
-        starting.take_over_logging(settings)
+        users = Users(settings, given or settings.workspace or startup.DEFAULT_WORKSPACE)
+        startup.take_over_logging(settings)
         _allow_many_connections()
         run_to_end(serve(listener, users))
 

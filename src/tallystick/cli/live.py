@@ -15,6 +15,7 @@ from tallystick.cli.terminal import one_line
 from tallystick.core.events import ModelReplied, ToolFinished, ToolStarted
 from tallystick.core.model import Notice, Retrying, StillRunning, TextDelta
 from tallystick.core.state import RunState
+from tallystick.views import wording
 
 _MAX_RENDERED_CHARS = 20_000
 
@@ -66,7 +67,7 @@ class LiveArea:
                 self._text, self._activity = "", "Thinking"
                 tokens = state.usage.input_tokens + state.usage.output_tokens
                 cost = state.usage.cost_usd
-                price = "price unknown" if cost is None else f"${cost:.4f}"
+                price = "price unknown" if cost is None else wording.dollars(cost)
                 self._spend = f" · step {state.steps} · {tokens:,} tokens · {price}"
             case ToolStarted(call=call):
                 self._activity = f"Running {call.name}"

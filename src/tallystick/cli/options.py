@@ -6,6 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
+from tallystick.core.errors import UsageError
+from tallystick.core.wording import listed
+from tallystick.models.services import PREFIXES
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Decorator = Callable[[_Function], _Function]
 
@@ -25,8 +29,16 @@ def _positive(_: click.Context, __: click.Parameter, dollars: float | None) -> f
     return dollars
 
 
+def _not_empty(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    if path == "":
+        raise UsageError("-w was given an empty path")
+    return path
+
+
 def workspace_option_with(help_text: str) -> Callable[[_Function], _Function]:
-    return click.option("-w", "--workspace", metavar="DIR", type=click.Path(), help=help_text)
+    return click.option(
+        "-w", "--workspace", metavar="DIR", type=click.Path(), callback=_not_empty, help=help_text
+    )
 
 
 workspace_option = workspace_option_with(
@@ -77,8 +89,7 @@ behaviour_options = _all(
         "-m",
         "--model",
         metavar="NAME",
-        help="local, gemini-…, or SERVICE:MODEL for openai, anthropic, ollama, openrouter, groq "
-        "or deepseek.",
+        help=f"local, gemini-…, or SERVICE:MODEL. The services are {listed(PREFIXES, most=20)}.",
     ),
     click.option(
         "--max-steps",

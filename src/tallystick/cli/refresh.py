@@ -5,9 +5,9 @@ import re
 import click
 
 from tallystick.cli.display import print_answer
-from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.receipt import receipt_lines, refresh_lines
+from tallystick.cli.stored_run import with_run
 from tallystick.cli.terminal import err, is_interactive, one_line, out, out_json
 from tallystick.core.state import RunState
 from tallystick.runtime.refresh.request import Request

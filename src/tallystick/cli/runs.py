@@ -9,6 +9,7 @@ from tallystick.cli.setup import prepare
 from tallystick.cli.terminal import err, one_line, out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.journal import RunRow
+from tallystick.core.wording import counted
 from tallystick.runtime.event_loop import run_to_end
 from tallystick.runtime.runs import Runs, open_runs
 from tallystick.views.receipt import status_word
@@ -88,6 +89,6 @@ async def _delete(runs: Runs, doomed: list[RunRow], as_json: bool) -> None:
     if as_json:
         out_json({"deleted": deleted, "kept": kept}, indent=2)
         return
-    out(f"Deleted {len(deleted)} run{'' if len(deleted) == 1 else 's'}.")
+    out(f"Deleted {counted(len(deleted), 'run')}.")
     if kept:
         err(f"Kept, since later runs follow them up or refresh them: {', '.join(kept)}", "warn")

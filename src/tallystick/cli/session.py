@@ -25,7 +25,7 @@ from tallystick.core.state import RunState
 from tallystick.runtime.options import options_from
 from tallystick.runtime.resuming import Resume
 from tallystick.runtime.runs import INTERRUPTED, Runs, open_runs
-from tallystick.runtime.workspaces import TOO_BROAD, check_workspace
+from tallystick.runtime.workspaces import TOO_BROAD
 from tallystick.views.checks import false_claim
 
 _EXIT_STATUS = {"completed": 0, "failed": 1, "partial": 3, "paused": 3, "cancelled": 130}
@@ -42,7 +42,6 @@ class Session:
     latest: str | None = None
 
     async def turn(self, goal: str, calls: Sequence[Call] = (), *, is_command: bool = False) -> int:
-        check_workspace(self.options, self.workspace)
         self.latest = await self.runs.start(
             goal,
             self.workspace,

@@ -29,8 +29,6 @@ def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
     if settings.log_level == "DEBUG":
         logging.basicConfig()
         logging.getLogger("tallystick").setLevel(logging.DEBUG)
-    if workspace == "":
-        raise UsageError("-w was given an empty path")
     default: Path | None = click.get_current_context().obj
     return settings, choose_workspace(workspace or settings.workspace or default)
 

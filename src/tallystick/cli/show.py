@@ -6,9 +6,9 @@ import time
 import click
 
 from tallystick.cli.display import describe_call, print_answer
-from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
 from tallystick.cli.receipt import receipt_lines, refresh_lines
+from tallystick.cli.stored_run import with_run
 from tallystick.cli.terminal import out, out_diff, out_json
 from tallystick.cli.why import show_why
 from tallystick.core import events
@@ -20,8 +20,8 @@ from tallystick.runtime.diffs import redacted_diffs
 from tallystick.runtime.loading import KILLED
 from tallystick.runtime.runs import Runs
 from tallystick.settings import Settings
-from tallystick.views.page import render_page
 from tallystick.views.receipt import status_word
+from tallystick.views.receipt_html import render_page
 from tallystick.views.result import result_of
 
 _RESULT_CHARS = 600

@@ -2,8 +2,8 @@
 
 import click
 
-from tallystick.cli.one_run import with_run
 from tallystick.cli.options import json_option, run_argument, workspace_option
+from tallystick.cli.stored_run import with_run
 from tallystick.cli.terminal import one_line, out, out_json
 from tallystick.core.wording import listed
 from tallystick.receipts.replay.verdicts import NumberCheck
@@ -62,7 +62,7 @@ def _script_line(script: ScriptCheck) -> str:
     command = " ".join((script.path, *script.args))
     if script.skipped:
         return f"Did not run {command}: {script.skipped}"
-    now = "stopped at a limit" if script.exit_code_now is None else f"exit {script.exit_code_now}"
+    now = wording.exit_status(script.exit_code_now)
     then = "as before" if script.exit_code == script.exit_code_now else f"was {script.exit_code}"
     return f"Ran {command} again: {now}, {then}"
 

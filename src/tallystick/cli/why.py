@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-from tallystick.cli.one_run import with_run
+from tallystick.cli.stored_run import with_run
 from tallystick.cli.terminal import one_line, out, out_json
 from tallystick.core.errors import UsageError
 from tallystick.core.journal import RunRow

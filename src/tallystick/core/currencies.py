@@ -52,3 +52,12 @@ CURRENCY_SIGNS = {
 _LABELS = sorted([*CURRENCY_SIGNS, *CURRENCY_CODES], key=lambda label: (-len(label), label))
 CURRENCY = "|".join(map(re.escape, _LABELS))
 """A pattern for any of them."""
+
+SYMBOLS = "".join(sign for sign in CURRENCY_SIGNS if len(sign) == 1 and not sign.isalpha())
+"""The signs of one character, such as $ and €, to go into a character class."""
+
+
+def currency_in(text: str) -> str:
+    """The code of the first sign or code in the text, or else empty."""
+    found = re.search(CURRENCY, text)
+    return CURRENCY_SIGNS.get(found[0], found[0]) if found else ""

@@ -34,6 +34,14 @@ def clip(text: str, limit: int) -> str:
     return text[: _half(limit)] + _MARKER + text[-_half(limit) :]
 
 
+def clip_to_a_line(text: str, limit: int) -> str:
+    return clip(" ".join(text.split()), limit)
+
+
+def is_clipped(text: str) -> bool:
+    return _MARKER in text
+
+
 def shorten(outcome: Outcome, limit: int) -> Outcome:
     """As `clip`, but no number is cut in two, and the evidence marks what is left as partial."""
     text = outcome.text

@@ -1,4 +1,4 @@
-"""Parsing text that may be broken: a script, and the first line of a CSV file."""
+"""Parsing a script that may be broken."""
 
 import ast
 import warnings
@@ -10,8 +10,3 @@ def parse_python(code: str | bytes) -> ast.Module | None:
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-
-
-def separator_of(header: str) -> str:
-    """The likeliest one of delimited text, by its first line alone."""
-    return max(",;\t|", key=header.count)

@@ -9,7 +9,12 @@ _MAX_QUOTED_CHARS = 60
 def quoted(text: object) -> str:
     """On one line, and short, as a cell can hold anything."""
     shown = str(text).replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
-    return f'"{shown[:_MAX_QUOTED_CHARS]}{"…" if len(shown) > _MAX_QUOTED_CHARS else ""}"'
+    return f'"{start_of(shown, _MAX_QUOTED_CHARS)}"'
+
+
+def start_of(text: str, most_chars: int) -> str:
+    """With `…` after it if there is more."""
+    return text if len(text) <= most_chars else text[:most_chars] + "…"
 
 
 def counted(count: int, noun: str) -> str:

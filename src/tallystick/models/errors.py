@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 import msgspec
 
 from tallystick.core.errors import ContextOverflow, ModelError, TransientError, UnusableReply
-from tallystick.core.shortening import clip
+from tallystick.core.shortening import clip, clip_to_a_line
 
 JSON_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 """All that decoding a server's JSON can raise."""
@@ -42,6 +42,9 @@ _TOOLS_OFF = re.compile(r"--jinja|--enable-auto-tool-choice|not support tools|su
 _UNPARSED_CALL = re.compile(
     r"tool_use_failed|(error parsing|failed to parse) (tool call|input)|output that does not match"
 )
+REFUSALS = {401: "invalid_api_key", 403: "permission_denied", 404: "model_not_found"}
+"""Our code for each HTTP status that means the same at every service."""
+
 _STATUS_BY_TYPE = {
     "rate_limit": 429,
     "invalid_": 400,
@@ -127,7 +130,7 @@ def error_in_stream(fault: object) -> ModelError:
 
 def classify(status: int, fault: object) -> ModelError:
     text = msgspec.json.encode(fault).decode().lower()
-    reason = clip(" ".join(_message(fault).split()), 600) or "no reason given"
+    reason = clip_to_a_line(_message(fault), 600) or "no reason given"
     said = f"The model's server answered {status}: {reason.rstrip('.')}."
     if status == 402 or _NO_CREDIT.search(text):
         return ModelError("quota_exhausted", said)
@@ -142,12 +145,8 @@ def classify(status: int, fault: object) -> ModelError:
         return malformed(reason)
     if status in (408, 409, 498, 499) or (status >= 500 and status != 501):
         return TransientError("model_unavailable", said)
-    if status == 401:
-        return ModelError("invalid_api_key", said)
-    if status == 403:
-        return ModelError("permission_denied", said)
-    if status == 404 or "model_not_found" in text:
-        return ModelError("model_not_found", said)
+    if status in REFUSALS or "model_not_found" in text:
+        return ModelError(REFUSALS.get(status, "model_not_found"), said)
     if _STALE_REASONING.search(text):
         return StaleReasoning(said)
     return ModelError("invalid_request", said)

@@ -104,3 +104,5 @@ PRESETS = (
     ),
 )
 """The services that need only their row: the settings and `-m` know them from here."""
+
+PREFIXES = tuple(each.prefix.removesuffix(":") for each in (OPENAI, *PRESETS))

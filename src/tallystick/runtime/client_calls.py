@@ -18,9 +18,10 @@ from tallystick.agent.replies import without_keys
 from tallystick.core import events
 from tallystick.core.errors import RunNotFound
 from tallystick.core.facts import Fact
-from tallystick.core.messages import Call, Json, Outcome, Reply
+from tallystick.core.messages import Call, Json, Outcome
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS, Tool
+from tallystick.runtime.recorder import Recorder
 from tallystick.runtime.runs import CANCELLED, Runs
 from tallystick.runtime.script_options import check_script_options
 from tallystick.runtime.tools import WORKSPACE_TOOLS
@@ -65,7 +66,7 @@ class ClientCalls:
         if refusal := await unattended_refusal(tool, self._context, args):
             return Outcome.failure(refusal)
         if tool.effect in HARMLESS:
-            outcome = await self._invoke(tool, args)
+            outcome = await invoke(tool, self._context, args, self._runs.redact)
         else:
             async with self._one_change:
                 outcome = await self._change(tool, args)
@@ -73,35 +74,28 @@ class ClientCalls:
         self._facts += outcome.facts
         return outcome
 
-    async def _invoke(self, tool: Tool, args: Json) -> Outcome:
-        return await invoke(tool, self._context, args, self._runs.redact)
-
     async def _change(self, tool: Tool, args: Json) -> Outcome:
-        run_id, calls = await self._current_run()
-        call = Call(tool.name, args, id=f"call_{calls + 1}")
-        async with self._runs.journal.claim(run_id) as lease:
-            if calls:
-                await lease.append(events.RunResumed(self._started.options))
-            await lease.append(events.ModelReplied(Reply(calls=(call,))))
-            await lease.append(events.ToolStarted(call, tool.effect))
+        state = await self._current_run()
+        call = Call(tool.name, args, id=f"call_{state.steps + 1}")
+        async with self._runs.journal.claim(state.run_id) as lease:
+            recorder = Recorder(state, lease, self._context, self._ledger, self._runs.redact)
+            if state.steps:
+                await recorder.add(events.RunResumed(self._started.options))
             try:
-                outcome = await self._ledger.transact(
-                    run_id, call.id, tool.path_in(args), lambda: self._invoke(tool, args)
-                )
+                done = await recorder.perform(call, tool)
             except asyncio.CancelledError:
-                await lease.append(CANCELLED)
+                await recorder.add(CANCELLED)
                 raise
-            await lease.append(events.ToolFinished(call.id, call.name, outcome))
-            await lease.append(events.RunStopped("completed"))
-        return outcome
+            await recorder.add(events.RunStopped("completed"))
+        return done.outcome
 
-    async def _current_run(self) -> tuple[str, int]:
-        """The run to add to, and how many calls it has. It must be the one `tally undo` takes."""
+    async def _current_run(self) -> RunState:
+        """The run to add to. It must be the one that `tally undo` takes."""
         with suppress(RunNotFound):
             latest = await self._runs.find(None, self._context.workspace)
             if latest.id == self._run_id and time.time() - self._last_change < IDLE_SECONDS:
                 state = await self._runs.state(latest.id)
                 if state.status == "completed" and state.undone is None:
-                    return state.run_id, state.steps
+                    return state
         self._run_id = await self._runs.journal.create(self._started)
-        return self._run_id, 0
+        return RunState(self._run_id, self._started)

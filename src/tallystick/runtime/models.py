@@ -11,7 +11,7 @@ from tallystick.core.redaction import Redactor
 from tallystick.models.prices import PricedModel
 from tallystick.models.responses_fallback import ResponsesFallback
 from tallystick.models.retry import RetryingModel
-from tallystick.models.services import GEMINI, OPENAI, OPENAI_RESPONSES, PRESETS, Service
+from tallystick.models.services import GEMINI, OPENAI, OPENAI_RESPONSES, PREFIXES, PRESETS, Service
 from tallystick.settings import Settings, checked_url
 
 
@@ -27,7 +27,7 @@ def make_model(name: str, settings: Settings, confirm: Confirm | None = None) ->
     elif service := next((each for each in PRESETS if each.prefix == prefix), None):
         model = _preset(service, name, settings)
     else:
-        known = ", ".join(f"{each.prefix}NAME" for each in (OPENAI, *PRESETS))
+        known = ", ".join(f"{each}:NAME" for each in PREFIXES)
         raise UsageError(f"unknown model {name!r}: use gemini-…, {known}, local or local:FILE.gguf")
     return RetryingModel(model)
 

@@ -124,6 +124,7 @@ class Runs:
                 f"the goal is over {MAX_GOAL_CHARS:,} characters; put the text in a file instead"
             )
         self.resources.check(options)
+        check_workspace(options, workspace)
         if options.output_schema is not None:
             await to_thread(check_schema, options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""

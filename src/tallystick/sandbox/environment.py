@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from tallystick.sandbox.folders import Places
 from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import READ, Plan
-from tallystick.sandbox.places import Places
 from tallystick.sandbox.tiers import Sandbox
 
 _PASSED_ON = """

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
 from tallystick.sandbox.environment import environment_for, load_startup_code
+from tallystick.sandbox.folders import Places
 from tallystick.sandbox.interpreter import Interpreter
 from tallystick.sandbox.launcher.plan import Plan
 from tallystick.sandbox.limits import Limits
-from tallystick.sandbox.places import Places
 from tallystick.sandbox.policy import links_to, rules_for
 from tallystick.sandbox.protected_paths import survey
 from tallystick.sandbox.readable_paths import reach_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tallystick.core.script_options import ScriptOptions
+from tallystick.sandbox.folders import real_path
 from tallystick.sandbox.git import main_repository
 from tallystick.sandbox.interpreter import Interpreter
-from tallystick.sandbox.places import real_path
 from tallystick.sandbox.toolchains import find_toolchains
 
 

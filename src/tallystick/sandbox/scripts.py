@@ -16,11 +16,11 @@ from tallystick.core.recognising_tests import is_test_command
 from tallystick.core.script_options import DEFAULT_OPTIONS, ScriptOptions
 from tallystick.sandbox import seatbelt
 from tallystick.sandbox.direct import launch_directly
+from tallystick.sandbox.folders import Places, real_path
 from tallystick.sandbox.hints import hints_for
 from tallystick.sandbox.interpreter import choose_interpreter
 from tallystick.sandbox.limits import DEFAULT_LIMITS, Limits
 from tallystick.sandbox.output import Output
-from tallystick.sandbox.places import Places, real_path
 from tallystick.sandbox.planning import make_plan
 from tallystick.sandbox.process import launch
 from tallystick.sandbox.result import NotStarted, ScriptResult, read_result

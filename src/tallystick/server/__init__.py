@@ -10,7 +10,7 @@ def __getattr__(name: str) -> "FastAPI":
     if name != "app":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from tallystick.server.application import create_app
-    from tallystick.server.starting import open_from_environment
+    from tallystick.server.startup import open_from_environment
 
     globals()[name] = app = create_app(open_from_environment)
     return app

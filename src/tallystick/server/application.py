@@ -8,8 +8,8 @@ from starlette.middleware import Middleware
 from starlette.responses import Response
 
 from tallystick.server import openapi, problems
-from tallystick.server.gate import Gate
-from tallystick.server.lifetime import Lifetime, Opener
+from tallystick.server.lifespan import Lifetime, Opener
+from tallystick.server.middleware import Gate
 from tallystick.server.routes import agent, display, files, page, reference, runs, status, tables
 
 

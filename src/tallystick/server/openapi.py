@@ -6,7 +6,7 @@ import msgspec
 from fastapi import FastAPI
 
 from tallystick.server import replies
-from tallystick.server.gate import NEEDS_NO_KEY
+from tallystick.server.middleware import NEEDS_NO_KEY
 
 Responses = dict[int | str, dict[str, Any]]
 

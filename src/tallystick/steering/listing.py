@@ -1,13 +1,14 @@
 """The workspace's paths: a short list for the prompt, and the allowed paths for the grammar."""
 
-import os
 import re
+import stat
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tallystick.workspace.names import is_secret, join
+from tallystick.workspace.names import INSTALLED, is_secret, join
+from tallystick.workspace.paths import Workspace
 from tallystick.workspace.text import form_of_file
 
 MAX_PATHS = 300
@@ -15,7 +16,7 @@ _FILE_LIST_CHARS = 400
 
 FILE_NAME = re.compile(r"(?<![\w./~-])[\w./~-]*\w\.[A-Za-z][A-Za-z0-9]{0,7}\b(?![(@])")
 
-_GENERATED_FOLDERS = frozenset({"__pycache__", "node_modules", "venv"})
+_GENERATED_FOLDERS = INSTALLED | {"__pycache__", "venv"}
 
 
 @dataclass(slots=True)
@@ -55,7 +56,8 @@ class Listing:
         return False
 
 
-def list_workspace(root: Path) -> Listing:
+def list_workspace(workspace: Workspace) -> Listing:
+    root = Path(workspace.root)
     listing = Listing(root)
     waiting = deque(["."])
     while waiting:
@@ -66,8 +68,10 @@ def list_workspace(root: Path) -> Listing:
             listing.unexplored.append(folder)
             continue
         try:
-            with os.scandir(root / folder) as scan:
-                entries = sorted((entry.name, entry.is_dir()) for entry in scan)
+            entries = [
+                (name, stat.S_ISDIR((workspace.target(join(folder, name), info) or info).st_mode))
+                for name, info in workspace.entries(folder)
+            ]
         except OSError:
             listing.unexplored.append(folder)
             continue

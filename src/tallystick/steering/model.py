@@ -24,11 +24,13 @@ from tallystick.steering.progress import Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables.answerer import TableAnswerer
 from tallystick.steering.tables.rules import TABLE_RULES, state_the_figures
+from tallystick.workspace.paths import Workspace
 
 RULE_NAMES = tuple(
     rule.__name__
     for rule in (*TABLE_RULES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
 )
+"""The evals leave each of these out in turn, to measure what it earns."""
 
 _MAX_REWRITES = 2
 
@@ -51,7 +53,9 @@ class SteeredModel(ModelWrapper):
     async def reply(self, request: Request, notify: Notify) -> Reply:
         listing = None
         if request.workspace:
-            listing = await asyncio.to_thread(list_workspace, request.workspace)
+            listing = await asyncio.to_thread(
+                list_workspace, Workspace(request.workspace, self._home)
+            )
         progress = Progress.of(request.history.turns, {t.name for t in request.tools}, listing)
         rules = Rules(self._left_out)
         answerer = TableAnswerer(

@@ -4,6 +4,7 @@ import re
 
 from tallystick.core.messages import Call, FinishedCall
 from tallystick.core.recognising_tests import is_python_test
+from tallystick.core.shortening import is_clipped
 from tallystick.models.local.step import Steer, Step
 from tallystick.steering.progress import WRITERS, Progress
 
@@ -108,7 +109,7 @@ def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
         return None
     for done in reversed(recent):
         if (done.call.name, done.call.args) == (call.name, call.args):
-            return None if "…shortened…" in done.outcome.text else done
+            return None if is_clipped(done.outcome.text) else done
         if done.outcome.changes or done.call.name not in _READERS | WRITERS:
             return None
     return None

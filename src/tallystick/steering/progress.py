@@ -8,7 +8,9 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from tallystick.core.facts import ScriptRan
+from tallystick.core.files import FileRead
 from tallystick.core.messages import FinishedCall, Results, Turn, UserTurn
+from tallystick.core.shortening import is_clipped
 from tallystick.steering.listing import FILE_NAME, Listing
 
 WRITERS = frozenset({"write_file", "edit_file"})
@@ -119,11 +121,11 @@ class Progress:
     def text_of(self, path: str) -> str:
         """Empty unless the last thing done with the file was to read all of it."""
         about = [d for d in self.calls if path_of(d) == path and not d.outcome.is_error]
-        is_read = about and about[-1].call.name == "get_file_content"
-        if not is_read or "offset" in about[-1].call.args:
+        reads = about[-1].facts(FileRead) if about else []
+        if not (reads and reads[0].start == 0 and reads[0].reached_end):
             return ""
         text = about[-1].outcome.text.replace("\r\n", "\n")
-        return "" if "offset=" in text or "…shortened…" in text else text
+        return "" if is_clipped(text) else text
 
     def paths(self, *tools: str) -> set[str]:
         """The files that these tools have been used on."""

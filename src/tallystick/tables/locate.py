@@ -7,6 +7,7 @@ import stat
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Literal
 
 from tallystick.core.errors import ToolError
@@ -14,7 +15,7 @@ from tallystick.core.evidence import FileVersion
 from tallystick.core.wording import listed
 from tallystick.tables.limits import MAX_GLOB_FILES
 from tallystick.tables.names import format_of, nearest
-from tallystick.workspace.names import join
+from tallystick.workspace.names import is_hidden, join, split
 from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
 
 _MAX_SUGGESTION_ENTRIES = 5000
@@ -83,25 +84,17 @@ def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
     """Each name in a folder and whether it is a folder, without hidden files and Office's locks."""
     with suppress(FileNotFoundError, NotADirectoryError):
         for name, info in workspace.entries(folder):
-            if not name.startswith((".", "~$")):
+            if not is_hidden(name):
                 yield name, stat.S_ISDIR(info.st_mode)
 
 
 def _table_files(workspace: Workspace) -> list[str]:
     """Files that may hold tables, from the top folder down. A huge tree is searched in part."""
-    found: list[str] = []
-    folders = ["."]
-    room = _MAX_SUGGESTION_ENTRIES
-    while folders and room > 0:
-        folder = folders.pop(0)
-        with suppress(OSError):
-            for name, is_folder in _entries(workspace, folder):
-                room -= 1
-                if is_folder:
-                    folders.append(join(folder, name))
-                elif format_of(name):
-                    found.append(join(folder, name))
-    return found
+    entries = islice(
+        workspace.walk(enters=lambda name: not is_hidden(name)), _MAX_SUGGESTION_ENTRIES
+    )
+    files = (path for path, info in entries if not stat.S_ISDIR(info.st_mode))
+    return [path for path in files if format_of(path) and not is_hidden(split(path)[1])]
 
 
 def _not_found(path: str, workspace: Workspace) -> str:

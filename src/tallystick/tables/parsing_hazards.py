@@ -10,34 +10,35 @@ from contextlib import suppress
 from decimal import Decimal
 from itertools import compress, islice
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall, is_long_enough
-from tallystick.core.syntax import separator_of
+from tallystick.tables.formats.dialect import find_separator
 from tallystick.tables.words import TOTAL
 from tallystick.workspace.paths import Workspace
+from tallystick.workspace.text import read_text
 
-_MOST_BYTES = 500_000
+_MOST_CHARS = 500_000
 _MOST_COLUMNS = 30
 _MOST_GROUPS = 12
 _MOST_PITFALLS = 200
 _PLAIN = re.compile(r" *[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})? *")
-_AMOUNT = re.compile(r"""[ "(-]*(?:[$€£¥₹]|[A-Z]{3} )?[ -]*[0-9][0-9,.' ]*[^0-9]{0,20}""")
+_AMOUNT = re.compile(rf"""[ "(-]*(?:[{SYMBOLS}]|[A-Z]{{3}} )?[ -]*[0-9][0-9,.' ]*[^0-9]{{0,20}}""")
 
 _Row = Sequence[str]
 
 
 def short_sums(path: str, workspace: Workspace) -> list[Pitfall]:
     with suppress(ToolError, OSError, csv.Error), workspace.open(path) as file:
-        data = file.read(_MOST_BYTES + 1)
-        lines = data.decode(errors="replace").splitlines() if len(data) <= _MOST_BYTES else []
-        return list(islice(dict.fromkeys(_of_lines(path, lines)), _MOST_PITFALLS))
+        if (text := read_text(file, _MOST_CHARS + 1)) and len(text) <= _MOST_CHARS:
+            return list(islice(dict.fromkeys(_of_text(path, text)), _MOST_PITFALLS))
     return []
 
 
-def _of_lines(path: str, lines: list[str]) -> Iterator[Pitfall]:
-    if len(lines) < 3:
+def _of_text(path: str, text: str) -> Iterator[Pitfall]:
+    if len(lines := text.splitlines()) < 3:
         return
-    separator = separator_of(lines[0])
+    separator = find_separator(text)
     header, *rows = csv.reader(lines, delimiter=separator)
     # awk and `split` know no quotes, so they cut `"1,340.25"` in two.
     split = [line.split(separator) for line in lines[1:]]

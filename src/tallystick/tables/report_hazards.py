@@ -9,15 +9,16 @@ from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Pitfall, is_long_enough
 from tallystick.tables.words import TOTAL
 from tallystick.workspace.paths import Workspace
+from tallystick.workspace.text import read_text
 
-_MOST_BYTES = 100_000
+_MOST_CHARS = 100_000
 _LONGEST_LINE = 200
 _FIGURE = re.compile(r"(?<![\w.,/-])[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?(?![\w%/-]|\.[0-9])")
 
 
 def doubled_totals(path: str, workspace: Workspace) -> Iterator[Pitfall]:
     with suppress(ToolError, OSError), workspace.open(path) as file:
-        lines = enumerate(file.read(_MOST_BYTES).decode(errors="replace").split("\n"), 1)
+        lines = enumerate((read_text(file, _MOST_CHARS) or "").split("\n"), 1)
         totals = [e for e in lines if len(e[1]) <= _LONGEST_LINE and TOTAL.search(e[1])]
         # Where several lines have the word, it names a field of each record.
         for at, line in totals if len(totals) == 1 else ():

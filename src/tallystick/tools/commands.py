@@ -18,7 +18,7 @@ from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_shell
 from tallystick.tables.names import format_of
 from tallystick.tools.python import run_python
-from tallystick.tools.running import checked_text, outcome_of, risk_of_running, setting_for
+from tallystick.tools.script_execution import checked_text, outcome_of, risk_of_running, setting_for
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.paths import Workspace
 

@@ -11,6 +11,7 @@ from tallystick.core.errors import ToolError
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
+from tallystick.core.wording import counted
 from tallystick.tools.listing import list_folder
 from tallystick.tools.reading import read_file, read_lines
 from tallystick.tools.writing import Draft, drafting, failing_preview
@@ -86,7 +87,7 @@ def edit_file(
     """Change part of a file: replace the exact text old, which must occur once, with new."""
     with drafting(context, file_path) as draft:
         count = _Edit(old, new, replace_all).fill(draft)
-        text = f'Successfully edited "{file_path}" ({count} replacement{"s" * (count != 1)})'
+        text = f'Successfully edited "{file_path}" ({counted(count, "replacement")})'
         return draft.saved(text)
 
 

@@ -1,8 +1,6 @@
 """Listing a folder for a model."""
 
-import os
 import stat
-from contextlib import suppress
 
 from tallystick.core.errors import ToolError
 from tallystick.core.evidence import Evidence, FolderEntry, Span
@@ -26,7 +24,8 @@ def list_folder(context: ToolContext, directory: str) -> Outcome:
     spans: list[Span] = []
     for name, own in entries:
         path = join(folder, name)
-        info = _target(workspace, path, own)
+        # A link that leaves the workspace is listed as itself, so nothing outside is revealed.
+        info = workspace.target(path, own) or own
         is_folder, size = stat.S_ISDIR(info.st_mode), str(info.st_size)
         shown = name.replace("\n", "\\n")
         before, after = f"- {shown}: file_size=", f" bytes, is_dir={is_folder}\n"
@@ -42,11 +41,3 @@ def list_folder(context: ToolContext, directory: str) -> Outcome:
     is_partial = len(spans) < len(entries)
     evidence = Evidence("tool", f"listing of {directory}", tuple(spans), is_partial=is_partial)
     return Outcome(str(text) or f'[Directory "{directory}" is empty]', evidence=(evidence,))
-
-
-def _target(workspace: Workspace, path: str, info: os.stat_result) -> os.stat_result:
-    if stat.S_ISLNK(info.st_mode):
-        # A link that leaves the workspace is listed as itself, so nothing outside is revealed.
-        with suppress(PathRefused, OSError):
-            return workspace.stat(workspace.resolve(path)) or info
-    return info

@@ -13,7 +13,7 @@ from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
 from tallystick.sandbox.scripts import run_script
-from tallystick.tools.running import checked_text, outcome_of, risk_of_running, setting_for
+from tallystick.tools.script_execution import checked_text, outcome_of, risk_of_running, setting_for
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.names import native
 from tallystick.workspace.paths import Workspace

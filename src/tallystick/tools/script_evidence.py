@@ -13,8 +13,12 @@ from tallystick.core.suffixes import DELIMITED
 from tallystick.sandbox.watching import Observed
 from tallystick.tables.locate import listing_of
 from tallystick.tables.names import format_of
+from tallystick.tables.parsing_hazards import short_sums
+from tallystick.tables.report_hazards import doubled_totals
+from tallystick.tables.words import LOOKED_UP_HEADER
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.paths import Workspace
+from tallystick.workspace.text import read_text
 from tallystick.workspace.versions import version_of
 
 MAX_FILES = 500
@@ -87,9 +91,6 @@ def _about_pandas(script: str, seen: Observed, source: ScriptSource) -> Iterator
 
 def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
     for found in filter(None, map(_INFLATED.fullmatch, records)):
-        # Its patterns take milliseconds to compile, which few runs need to spend.
-        from tallystick.tables.words import LOOKED_UP_HEADER
-
         wrong, right, column = found.groups()
         if LOOKED_UP_HEADER.search(column):
             continue
@@ -100,14 +101,10 @@ def _inflated(script: str, records: Sequence[str]) -> Iterator[Pitfall]:
 def _text_faults(files: Sequence[FileVersion], workspace: Workspace) -> Iterator[Pitfall]:
     """The wrong figures that follow from a file's text, without reading it as a table."""
     delimited = [each.path for each in files if each.path.lower().endswith((*DELIMITED, ".txt"))]
-    for path in delimited[:MAX_CHECKED_TABLES]:
-        from tallystick.tables.parsing_hazards import short_sums
-
-        yield from short_sums(path, workspace)
     reports = [each.path for each in files if each.path.lower().endswith(_REPORTS)]
+    for path in delimited[:MAX_CHECKED_TABLES]:
+        yield from short_sums(path, workspace)
     for path in reports[:MAX_CHECKED_TABLES]:
-        from tallystick.tables.report_hazards import doubled_totals
-
         yield from doubled_totals(path, workspace)
 
 
@@ -147,16 +144,16 @@ def _dropped(
         errors = [each for each in errors if has_inputs and _UNREAD_FIGURE.search(each)]
     if not errors:
         return
-    headers = b""
+    headers = ""
     for path in tables:
         with suppress(ToolError, OSError), workspace.open(path) as file:
-            headers += file.readline(10_000)
+            headers += (read_text(file, 10_000) or "").partition("\n")[0]
     is_a_gap_harmless = not source.converts_values_together()
     lost = [
         error
         for error in errors
         if not (is_a_gap_harmless and _BLANK_VALUE.search(error))
-        and not ((value := _QUOTED_VALUE.search(error)) and value[1].encode() in headers)
+        and not ((value := _QUOTED_VALUE.search(error)) and value[1] in headers)
     ]
     if lost:
         count = "a value" if len(lost) == 1 else f"{len(lost):,} values"
@@ -176,6 +173,7 @@ def _table_faults(
     ]
     if not small:
         return [], []
+    # These load DuckDB, which a script that opens no table should not wait for.
     from tallystick.tables.join_hazards import join_pitfalls
     from tallystick.tables.script_hazards import hazards_of
 

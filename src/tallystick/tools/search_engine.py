@@ -1,8 +1,6 @@
 """Searching the workspace's text files and documents, in bounded time."""
 
-import re
 import time
-import unicodedata
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +20,7 @@ from tallystick.documents.passage import Passage
 from tallystick.documents.text import is_document, read_passages
 from tallystick.tables.names import format_of
 from tallystick.tools.marked_text import MarkedText
+from tallystick.tools.search_pattern import compile_pattern
 from tallystick.tools.search_prefilter import required_text
 from tallystick.tools.search_walk import Walk
 from tallystick.workspace.paths import Workspace
@@ -36,8 +35,6 @@ MAX_PATTERN_CHARS = 2_000
 _MATCH_SECONDS = 2.0
 _BLOCK_CHARS = 2**20
 _SHOWN_CHARS = 240
-_MAX_UNROLLED = 1_000_000
-_REPEAT = re.compile(r"([)}]?)\{(\d+)")
 
 
 _Line = tuple[int, int, int]
@@ -105,14 +102,13 @@ class _Search:
     def __init__(
         self, workspace: Workspace, pattern: str, glob: str, around: int, page_chars: int
     ) -> None:
-        self.notes: list[str] = []
         self.skipped: dict[str, list[str]] = {}
         self._workspace = workspace
         self._around = around
         self._page_chars = page_chars
         self._deadline = time.monotonic() + MAX_SECONDS
         self._lists_names = not pattern
-        self._pattern = self._compile(pattern)
+        self._pattern, self.notes = compile_pattern(pattern)
         self._required = required_text(self._pattern.pattern)
         may_match = None if self._lists_names else self._may_match
         self.walk = Walk(workspace, glob, may_match, self._time_left, self._could_not_read)
@@ -134,15 +130,6 @@ class _Search:
             with suppress(OSError), self._workspace.open(path) as file:
                 return (FileVersion(path, version_of(file)),)
         return ()
-
-    def _compile(self, pattern: str) -> regex.Pattern[str]:
-        if _unrolled_length(pattern) > _MAX_UNROLLED:
-            raise ToolError("the pattern's {n} counts are too large. Use + or * instead.")
-        try:
-            return regex.compile(_with_nfd_form(pattern), regex.MULTILINE, cache_pattern=False)
-        except (regex.error, RecursionError, ValueError, KeyError) as error:
-            self.notes.append(f"Searched as plain text, not as a regular expression: {error}.")
-            return regex.compile(regex.escape(pattern))
 
     def _may_match(self, data: bytes) -> bool:
         """A prefilter on the raw bytes. It can rule out only plain UTF-8, which most files are."""
@@ -266,21 +253,3 @@ def _with_context(
         yield match, True
         shown, trailing = match[2] + 1, around
     yield from lines(shown, len(block), trailing)
-
-
-def _with_nfd_form(pattern: str) -> str:
-    """Also match decomposed accents (NFD), as macOS saves them. Decomposing would break `[…]`."""
-    decomposed = unicodedata.normalize("NFD", pattern)
-    return pattern if decomposed == pattern or "[" in pattern else f"{pattern}|{decomposed}"
-
-
-def _unrolled_length(pattern: str) -> int:
-    """An upper bound. Compiling has no timeout, and writes out `(a{999}){999}` in full."""
-    longest, nested = 1, 1
-    for closes_group, count in _REPEAT.findall("".join(pattern.split())):
-        # A comment could hide what a count follows.
-        if closes_group or "#" in pattern:
-            nested *= max(1, int(count))
-        else:
-            longest = max(longest, int(count))
-    return len(pattern) * longest * nested

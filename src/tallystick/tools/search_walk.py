@@ -6,11 +6,11 @@ from tallystick.documents.text import SUFFIXES
 from tallystick.workspace.byproducts import CACHE_TAG
 from tallystick.workspace.folder import Folder
 from tallystick.workspace.gitignore import Ignores, glob_rules, is_selected
-from tallystick.workspace.names import is_secret, is_temporary, join
+from tallystick.workspace.names import INSTALLED, is_secret, is_temporary, join
 from tallystick.workspace.paths import Workspace
 
 _LARGE_BYTES = 16 * 2**20
-_INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__", "conda-meta"})
+_GENERATED = INSTALLED | {"__pycache__", "conda-meta"}
 _MARKER_NAMES = frozenset({CACHE_TAG, "pyvenv.cfg", "conda-meta"})
 
 
@@ -118,4 +118,4 @@ class Walk:
 
 
 def _is_installed_or_cache(folder_name: str, entries: list[str]) -> bool:
-    return folder_name in _INSTALLED or not _MARKER_NAMES.isdisjoint(entries)
+    return folder_name in _GENERATED or not _MARKER_NAMES.isdisjoint(entries)

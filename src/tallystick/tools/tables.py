@@ -7,10 +7,10 @@ import threading
 from collections.abc import Callable
 from typing import Literal
 
+from tallystick.core.cancellation import in_thread
 from tallystick.core.function_tool import tool
 from tallystick.core.messages import Json, Outcome
 from tallystick.core.tool import Tool, ToolContext
-from tallystick.workspace.lock import in_thread
 
 ChartKind = Literal["bar", "line", "scatter", "histogram", "pie"]
 
@@ -18,7 +18,7 @@ ChartKind = Literal["bar", "line", "scatter", "histogram", "pie"]
 @tool("read")
 async def describe_table(context: ToolContext, file_path: str) -> Outcome:
     """Show a data file's tables: their names, columns, types and values, and how they were read."""
-    from tallystick.tools.querying import describe
+    from tallystick.tools.table_outcomes import describe
 
     return await _stoppable(lambda stop: describe(context, stop, file_path))
 
@@ -29,13 +29,13 @@ async def query_tables(context: ToolContext, sql: str) -> Outcome:
 'book.xlsx#Sheet2!A5:F15', 'shop.db#invoices', 'report.pdf#1' or '2025/*.csv'. Columns are already \
 typed, and titles and total rows are left out. _file and _row give a row's place. \
 corr_p_value(x, y) is Pearson's p. Heed the warnings."""
-    from tallystick.tools.querying import query
+    from tallystick.tools.table_outcomes import query
 
     return await _stoppable(lambda stop: query(context, stop, sql))
 
 
 def _preview(context: ToolContext, args: Json) -> str:
-    from tallystick.tools.querying import preview
+    from tallystick.tools.table_outcomes import preview
 
     return preview(context, str(args.get("sql", "")), str(args.get("file_path", "")))
 
@@ -43,7 +43,7 @@ def _preview(context: ToolContext, args: Json) -> str:
 @tool("write", path_argument="file_path", preview=_preview)
 async def save_table(context: ToolContext, sql: str, file_path: str) -> Outcome:
     """Save a query's result as .csv, .xlsx, .parquet or .md."""
-    from tallystick.tools.querying import save
+    from tallystick.tools.table_outcomes import save
 
     return await _stoppable(lambda stop: save(context, stop, sql, file_path))
 
@@ -53,7 +53,7 @@ async def make_chart(
     context: ToolContext, sql: str, file_path: str, kind: ChartKind, title: str = ""
 ) -> Outcome:
     """Draw a query's result as .png or .svg. Its first column is the x axis or the label."""
-    from tallystick.tools.querying import draw
+    from tallystick.tools.table_outcomes import draw
 
     return await _stoppable(lambda stop: draw(context, stop, sql, file_path, kind, title))
 

@@ -10,6 +10,7 @@ from tallystick.core.messages import facts_of
 from tallystick.core.recognising_tests import is_test_file, runs_tests
 from tallystick.core.state import RunState
 from tallystick.core.wording import first_few
+from tallystick.receipts.extract.code.runner_output import reports_a_failure
 from tallystick.views import wording
 
 _SUCCESS = re.compile(
@@ -25,10 +26,6 @@ _ADMISSION = re.compile(
     r"|\b(?:is|are|still) failing\b|\bfails\b|\b(?:tests?|check|suite) failed\b"
 )
 _PAST = re.compile(r"(?i)\b(?:before|at first|initially|originally|previously|earlier)\b")
-# For `pytest; echo done`, whose exit status hides the failure.
-_FAILURE_PRINTED = re.compile(
-    r"(?m)^(?:=* ?[1-9]\d* failed\b|FAILED \(|test result: FAILED|# fail [1-9])"
-)
 _MOST_FILES = 8
 
 
@@ -67,7 +64,8 @@ def false_claim(state: RunState) -> str:
     if not (runs and answer):
         return ""
     ran, output = runs[-1]
-    if ran.exit_code == 0 and not _FAILURE_PRINTED.search(output):
+    # The exit status of `pytest; echo done` hides a failure.
+    if ran.exit_code == 0 and not reports_a_failure(output):
         return ""
     sentences = re.split(r"(?<=[.!?])\s+|\n", answer.replace("*", "").replace("`", ""))
     claims = (_SUCCESS.search(each) for each in sentences if not _DENIAL.search(each))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from tallystick.core.facts import Calculated, Queried, ScriptRan
 from tallystick.core.files import Change, is_prose, worth_listing
-from tallystick.core.messages import facts_of
+from tallystick.core.messages import Outcome, facts_of
 from tallystick.core.numbers import Number
 from tallystick.core.state import RunState
 from tallystick.core.tool import HARMLESS
@@ -43,6 +43,20 @@ class Receipt(Struct, frozen=True, kw_only=True):
     is_traced: bool
     unseen: list[str]
     usage: str
+
+    def notes(self) -> list[str]:
+        """Each line that needs a look and is about no one number."""
+        unconfined = (ran for ran in self.scripts if ran.sandbox == "none")
+        return [
+            *(f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined),
+            *self.about_files,
+            *(each.text for each in self.outside),
+            *self.unseen,
+            *dict.fromkeys(warning for query in self.queries for warning in query.warnings),
+        ]
+
+    def tables_read(self) -> list[str]:
+        return list(dict.fromkeys(e for query in self.queries for e in wording.tables_read(query)))
 
 
 def receipt_of(state: RunState) -> Receipt:
@@ -118,11 +132,14 @@ def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
     for index, done in enumerate(state.calls):
         found = done.facts(Queried)
         queries += found
-        if found and (
-            index in cited or done.outcome.changes or operands & {*done.outcome.text.split()}
-        ):
+        if found and (index in cited or done.outcome.changes or operands & _cells(done.outcome)):
             used += found
     return list(dict.fromkeys(used or queries[-1:]))
+
+
+def _cells(outcome: Outcome) -> set[str]:
+    spans = (span for evidence in outcome.evidence or () for span in evidence.spans)
+    return {cell for span in spans for cell in outcome.text[span.start : span.end].split()}
 
 
 def _outside(state: RunState) -> list[Remark]:

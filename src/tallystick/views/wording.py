@@ -2,6 +2,7 @@
 
 from tallystick.core.events import NO_MODEL
 from tallystick.core.facts import Queried, ScriptRan
+from tallystick.core.messages import Usage
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.core.wording import counted, listed
@@ -25,8 +26,12 @@ def is_routine(ran: ScriptRan) -> bool:
     return ran.exit_code == 0 and ran.sandbox != "none"
 
 
+def exit_status(code: int | None) -> str:
+    return "stopped at a limit" if code is None else f"exit {code}"
+
+
 def ending(ran: ScriptRan) -> str:
-    status = "stopped at a limit" if ran.exit_code is None else f"exit {ran.exit_code}"
+    status = exit_status(ran.exit_code)
     return f"{status}, ran unconfined" if ran.sandbox == "none" else status
 
 
@@ -52,22 +57,25 @@ def but_for(paths: list[str]) -> str:
 
 
 def usage(state: RunState) -> str:
-    spent = state.usage
-    return f"{spent.input_tokens:,} tokens in, {spent.output_tokens:,} out, {_cost(state)}"
+    return f"{tokens(state.usage)}, {_cost(state)}"
+
+
+def tokens(spent: Usage) -> str:
+    return f"{spent.input_tokens:,} tokens in, {spent.output_tokens:,} out"
 
 
 def _cost(state: RunState) -> str:
     cost = state.usage.cost_usd
     if cost is not None:
-        return _dollars(cost) if cost else "no cost"
+        return dollars(cost)
     if state.known_cost:
-        return f"at least {_dollars(state.known_cost)} (one model has no known price)"
+        return f"at least {dollars(state.known_cost)} (one model has no known price)"
     if state.steps == 0 or state.options.model.partition(":")[0] in ("local", NO_MODEL):
         return "no cost"
     return f"no known price for {state.options.model}"
 
 
-def _dollars(cost: float) -> str:
+def dollars(cost: float) -> str:
     if cost < 0.0001:
-        return "under $0.0001"
+        return "under $0.0001" if cost else "no cost"
     return f"${cost:.2f}" if cost >= 1 else f"${cost:.4f}"

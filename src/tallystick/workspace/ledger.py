@@ -7,11 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from tallystick.core.cancellation import in_thread, uncancellable
 from tallystick.core.disk_reserve import release_reserve
 from tallystick.core.errors import TallyError
 from tallystick.core.messages import Outcome
 from tallystick.core.tool import ToolContext
-from tallystick.workspace.lock import in_thread, locked, locked_if_free, uncancellable
+from tallystick.workspace.lock import locked, locked_if_free
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.pruning import collect_garbage
 from tallystick.workspace.store import (

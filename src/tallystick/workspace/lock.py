@@ -5,11 +5,10 @@ writing when it wakes.
 """
 
 import asyncio
-import contextvars
 import os
 import shutil
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import (
     AbstractContextManager,
     ExitStack,
@@ -19,7 +18,6 @@ from contextlib import (
     suppress,
 )
 from pathlib import Path
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from tallystick.core.file_lock import FileLock
@@ -29,7 +27,7 @@ _FIRST_WAIT = 0.001
 _LONGEST_WAIT = 0.02
 _HEARTBEAT_SECONDS = 0.25
 _GATE_STALL_SECONDS = 2
-_T = TypeVar("_T")
+
 
 _queues: WeakValueDictionary[tuple[asyncio.AbstractEventLoop, Path], asyncio.Lock] = (
     WeakValueDictionary()
@@ -115,23 +113,3 @@ class _LockFile:
         with suppress(OSError):
             os.utime(self._lock.descriptor if os.utime in os.supports_fd else self.path)
         self._timer = asyncio.get_running_loop().call_later(_HEARTBEAT_SECONDS, self._heartbeat)
-
-
-async def uncancellable(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:
-    """Await `work`, putting off a cancellation until it is over: it must not outlive the lock."""
-    future = asyncio.ensure_future(work)
-    cancellation = None
-    while not future.done():
-        try:
-            await asyncio.wait([future])
-        except asyncio.CancelledError as error:
-            cancellation = error
-            on_cancel()
-    if cancellation is None:
-        return future.result()
-    raise cancellation from None if future.cancelled() else future.exception()
-
-
-async def in_thread(work: Callable[[], _T], on_cancel: Callable[[], None] = lambda: None) -> _T:
-    running = asyncio.get_running_loop().run_in_executor(None, contextvars.copy_context().run, work)
-    return await uncancellable(running, on_cancel)

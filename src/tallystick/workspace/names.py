@@ -4,6 +4,9 @@ import os
 import re
 import unicodedata
 
+INSTALLED = frozenset({"node_modules", "site-packages"})
+"""The folders into which package managers put other people's code."""
+
 _SECRET = re.compile(r"\.env([._~ :-].*)?", re.IGNORECASE | re.DOTALL)
 _TEMPLATE = re.compile(r".*[._-](example|sample|template|dist)", re.IGNORECASE)
 _TEMPORARY = re.compile(r"\.tally-[0-9a-f]{16}\.tmp")
@@ -15,6 +18,11 @@ def is_secret(path: str) -> bool:
     """Whether a file is `.env` or a variant such as `.env.local`, but not `.env.example`."""
     name = os.path.basename(path)
     return bool(_SECRET.fullmatch(name)) and not _TEMPLATE.fullmatch(name)
+
+
+def is_hidden(name: str) -> bool:
+    """As a file manager hides it. Office makes `~$book.xlsx` while `book.xlsx` is open."""
+    return name.startswith((".", "~$"))
 
 
 def fold_lookalikes(name: str) -> str:

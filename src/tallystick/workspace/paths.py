@@ -2,13 +2,15 @@
 
 import os
 import stat
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from tallystick.core.errors import ToolError
 from tallystick.core.tool import ToolContext
+from tallystick.core.wording import start_of
 from tallystick.workspace.folder import HAS_DIR_FD, Folder
 from tallystick.workspace.names import (
     fold_lookalikes,
@@ -78,7 +80,9 @@ class Workspace:
     def resolve(self, path: str, verb: str = "read", *, writing: bool = False) -> str:
         """Raises `PathRefused`, worded with `verb`. The path need not exist."""
         if len(path) > MAX_PATH_CHARS:
-            raise PathRefused(verb, path[:80] + "…", f"it is over {MAX_PATH_CHARS} characters long")
+            raise PathRefused(
+                verb, start_of(path, 80), f"it is over {MAX_PATH_CHARS} characters long"
+            )
         try:
             given = self._spelling_on_disk(native(path.replace(os.sep, "/")))
             real = os.path.realpath(os.path.join(self.root, given))
@@ -157,6 +161,28 @@ class Workspace:
             for name, info in sorted(found, key=lambda entry: entry[0])
             if not is_temporary(name) and not self.is_home(join(resolved, name))
         ]
+
+    def walk(
+        self, top: str = ".", *, enters: Callable[[str], bool] = lambda name: True
+    ) -> Iterator[tuple[str, os.stat_result]]:
+        """Each path below `top` with its status, shallow ones first.
+
+        It goes into the folders whose name it `enters` and that can be read, and follows no link.
+        """
+        folders = deque([top])
+        while folders:
+            folder = folders.popleft()
+            with suppress(OSError):
+                for name, info in self.entries(folder):
+                    yield join(folder, name), info
+                    if stat.S_ISDIR(info.st_mode) and enters(name):
+                        folders.append(join(folder, name))
+
+    def target(self, path: str, info: os.stat_result) -> os.stat_result | None:
+        """The status of what a link points to. None if that is missing or outside the workspace."""
+        with suppress(PathRefused, OSError):
+            return self.stat(self.resolve(path)) if stat.S_ISLNK(info.st_mode) else info
+        return None
 
     def is_file(self, resolved: str) -> bool:
         info = self.stat(resolved)

@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tallystick.core.files import Change, is_code
-from tallystick.workspace.names import ancestors, join
+from tallystick.workspace.names import INSTALLED, ancestors, join
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match, is_dir, observe
 from tallystick.workspace.store import Store
 
 _SMALLEST_ARCHIVE_BYTES = 32
 _SQLITE_SUFFIX = re.compile(r"(?<=[^/])-(?:wal|shm|journal)$")
-_INSTALLED = re.compile(r"(?:^|/)(?:\.git|node_modules|site-packages)/")
 
 
 @dataclass(slots=True)
@@ -202,7 +201,9 @@ def _protect_last_copies(plan: Plan, wanted: list[Change], force_up_to: int | No
         if change.path in plan.unrestorable or change.path in plan.conflicts
     )
     gone = (c.path for c in wanted if c.path in plan.unrestorable and c.after and c.after.size)
-    lost = next((path for path in gone if not _INSTALLED.search(path)), None)
+    lost = next(
+        (path for path in gone if {".git", *INSTALLED}.isdisjoint(path.split("/")[:-1])), None
+    )
     sources = set(plan.moves.values())
     for path, change in list(plan.changes.items()):
         present = change.before

@@ -2,10 +2,8 @@
 
 import stat
 from collections.abc import Iterable
-from contextlib import suppress
 
 from tallystick.core.files import Change, FileState
-from tallystick.workspace.names import join
 from tallystick.workspace.paths import Workspace
 
 ENTRY_BYTES = 1024
@@ -13,15 +11,8 @@ ENTRY_BYTES = 1024
 
 
 def size_of(workspace: Workspace) -> int:
-    total, folders = 0, ["."]
-    while folders:
-        folder = folders.pop()
-        with suppress(OSError):
-            for name, info in workspace.entries(folder):
-                total += ENTRY_BYTES + (info.st_size if stat.S_ISREG(info.st_mode) else 0)
-                if stat.S_ISDIR(info.st_mode):
-                    folders.append(join(folder, name))
-    return total
+    sizes = (info.st_size * stat.S_ISREG(info.st_mode) for _, info in workspace.walk())
+    return sum(ENTRY_BYTES + size for size in sizes)
 
 
 def growth(changes: Iterable[Change]) -> int:

@@ -10,7 +10,7 @@ import msgspec
 
 from tallystick.workspace.byproducts import CACHE_TAG
 from tallystick.workspace.folder import Folder, is_folder
-from tallystick.workspace.names import is_temporary, join, portable
+from tallystick.workspace.names import INSTALLED, is_temporary, join, portable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Limits, SnapshotError, Store
 from tallystick.workspace.tree import Entry, Listing, Status, Tree, entries_of
@@ -21,7 +21,6 @@ MAX_DEPTH = 100
 # A second write within the clock's resolution leaves the status as it was, so the status of a
 # file changed this recently is not trusted (git's "racily clean" problem).
 _SETTLING_NS = 2 * 10**9
-_INSTALLED = {"node_modules", "site-packages"}
 _UNREADABLE = Listing(msgspec.Raw(b"{}"), readable=False)
 
 
@@ -106,7 +105,7 @@ class Scan:
         if path.count("/") >= MAX_DEPTH:
             self._tree[path] = _UNREADABLE
             return
-        bulk = path != ".git/hooks" and (bulk or name in _INSTALLED or path == ".git")
+        bulk = path != ".git/hooks" and (bulk or name in INSTALLED or path == ".git")
         try:
             with parent.enter(name) as folder:
                 self._walk(folder, path, bulk=bulk)

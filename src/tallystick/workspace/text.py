@@ -91,6 +91,12 @@ def form_of_file(file: BinaryIO) -> TextForm | None:
     return form_of(sample[:end])
 
 
+def read_text(file: BinaryIO, most_chars: int) -> str | None:
+    """The start of a file, with every line end as LF. None if it is not text."""
+    form = form_of_file(file)
+    return form.reader(file).read(most_chars) if form else None
+
+
 def text_of(data: bytes) -> str | None:
     form = form_of(data)
     return form.decode(data) if form else None

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tallystick.core.cancellation import in_thread, uncancellable
 from tallystick.core.errors import UsageError
 from tallystick.core.events import RunUndone
 from tallystick.core.files import Change, ChangeKind
@@ -20,7 +21,6 @@ from tallystick.workspace.applied_changes import applied_and_undone
 from tallystick.workspace.byproducts import without_caches
 from tallystick.workspace.diff import CompareTables, file_diffs
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.lock import in_thread, uncancellable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.plan import Plan, make_plan
 from tallystick.workspace.restore import restore

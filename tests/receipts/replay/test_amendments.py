@@ -174,3 +174,25 @@ async def test_an_operand_may_be_a_sum_of_rows_that_have_changed(after):
     then = "item,net\nRoof,9800\nLift,5250\n"
     steps = [query("FROM 'a.csv'"), calculate("15050/4"), "Each pays 3,762.50."]
     assert await after({"a.csv": then}, steps, {"a.csv": then + "Door,70\n"}) == [UNCHECKED]
+
+
+PLAN = [["In use", "Base"], [], ["Case", "Rate"], ["Base", 118.5], ["Slow", 104.5]]
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now"),
+    [
+        ("a.md", "2. The rate is 118.5 now.", "2. ~~The rate is 118.5 now.~~ See over."),
+        ("a.conf", "rate 118.5;\n\napi {\n}", "rate 118.5;\n\napi {\nrate 80;\n}"),
+        ("a.xlsx", {"A": PLAN}, {"A": PLAN, "B": [["Case", "Rate"], ["Base", 7]]}),
+        ("a.xlsx", {"A": PLAN}, {"A": [["In use", "Slow"], *PLAN[1:]]}),
+    ],
+)
+async def test_a_figure_may_be_struck_out_or_overridden(after, name, then, now):
+    assert await after({name: then}, [read(name), "The rate is 118.5."], {name: now}) == [UNCHECKED]
+
+
+async def test_a_superlative_may_be_about_one_group(after):
+    then = "fish,lb\nCarp,28.3\nPike,21.6\nPike,17.2\n"
+    steps, now = [read("a.csv"), "The heaviest pike is 21.6."], {"a.csv": then + "Pike,23.9\n"}
+    assert await after({"a.csv": then}, steps, now) == [UNCHECKED]

@@ -128,3 +128,12 @@ async def test_files_that_were_named_one_by_one_may_have_a_new_sibling(after):
     steps = [query("SELECT sum(net) FROM (FROM 'bath.csv' UNION FROM 'wells.csv')"), "1,917.75"]
     assert await after(files, steps, {"staff.csv": "name\nAnn\n"}) == [HOLDS]
     assert await after(files, steps, {"frome.csv": "net\n12.50\n"}) == [UNCHECKED]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"), [("1,917.60 is owed.", UNCHECKED), ("Open: 1,917.60.", HOLDS)]
+)
+async def test_a_group_that_was_not_named_may_have_a_new_one_beside_it(after, answer, expected):
+    steps = [query("SELECT status, sum(net) FROM 'a.csv' GROUP BY 1"), answer]
+    now = {"a.csv": BILLS + "Cole,2026-03-12,late,7.10\n"}
+    assert await after({"a.csv": BILLS}, steps, now) == [expected]

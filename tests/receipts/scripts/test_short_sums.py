@@ -2,6 +2,8 @@
 
 import pytest
 
+from tallystick.tables.parsing_hazards import short_sums
+from tallystick.workspace.paths import Workspace
 from tests.receipts.scripted import confined, script, shell
 
 pytestmark = confined
@@ -69,3 +71,10 @@ async def test_a_unit_after_a_figure_and_a_skipped_total_lose_nothing(signs_of):
     hours = shell("awk -F, '{t += $2} END {print t}' shifts.csv")
     cash = shell("awk -F, '{t += $2} END {print t}' till.csv")
     assert await signs_of(*hours, *cash, "They worked 121.5, and took 1,406.75.") == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_file_gives_the_same_short_sums_in_any_encoding(folder, home, encoding):
+    text = "payee;amount\nCafé Müller;120.50\nRené;£77.10\nZoë;410.35\n"
+    (folder / "a.csv").write_text(text, encoding=encoding)
+    assert [each.value for each in short_sums("a.csv", Workspace(folder, home))] == ["530.85"]

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.documents.pdf.lines import (
     DECIMALS,
     THOUSANDS_SPACE,
@@ -19,7 +20,7 @@ from tallystick.documents.pdf.lines import (
 from tallystick.documents.pdf.words import Word
 
 _DATE = re.compile(r"[0-9]+([-./])\w+\1[0-9]+")
-_PLAIN = re.compile(r"[-$€£¥₹]*[0-9][0-9.,']*€?")
+_PLAIN = re.compile(rf"[-{SYMBOLS}]*[0-9][0-9.,']*€?")
 _NEARLY_ALL = 0.75
 
 _Gap = tuple[Word, Word]

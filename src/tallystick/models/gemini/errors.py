@@ -7,7 +7,7 @@ import msgspec
 
 from tallystick.core.errors import ContextOverflow, ModelError, TransientError
 from tallystick.core.messages import Json
-from tallystick.models.errors import JSON_ERRORS, StaleReasoning
+from tallystick.models.errors import JSON_ERRORS, REFUSALS, StaleReasoning
 
 _TRANSIENT = frozenset({408, 499, 500, 502, 503, 504, 529})
 
@@ -49,12 +49,13 @@ def classify(http_status: int, fault: Fault) -> ModelError:
         return _over_quota(fault, said)
     if http_status in _TRANSIENT:
         return TransientError("model_unavailable", said)
-    if "API_KEY_INVALID" in fault.values("reason") or http_status == 401:
-        return ModelError("invalid_api_key", said)
-    if http_status == 403 or fault.status == "FAILED_PRECONDITION":
-        return ModelError("permission_denied", said)
-    if http_status == 404:
-        return ModelError("model_not_found", said)
+    # Gemini answers 400 to a wrong key, and to a call from a country that it doesn't serve.
+    if "API_KEY_INVALID" in fault.values("reason"):
+        http_status = 401
+    elif fault.status == "FAILED_PRECONDITION":
+        http_status = 403
+    if http_status in REFUSALS:
+        return ModelError(REFUSALS[http_status], said)
     if "exceeds the maximum number of tokens" in text or "payload size exceeds" in text:
         return ContextOverflow(said)
     if re.search("thought.?signature", text):

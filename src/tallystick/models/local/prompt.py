@@ -8,7 +8,7 @@ from typing import assert_never
 from tallystick.core.facts import Calculated
 from tallystick.core.messages import Call, Json, Outcome, Reply, Results, Turn, UserTurn
 from tallystick.core.model import Declaration, Request
-from tallystick.core.shortening import clip
+from tallystick.core.shortening import clip, clip_to_a_line
 from tallystick.models.local.chatml import Message
 from tallystick.models.local.examples import Example, examples_for
 from tallystick.models.local.step import Step
@@ -117,7 +117,7 @@ def _outcome_text(outcome: Outcome) -> str:
 
 
 def _tool_line(tool: Declaration) -> str:
-    description = clip(" ".join(tool.description.split()), _MAX_DESCRIPTION_CHARS)
+    description = clip_to_a_line(tool.description, _MAX_DESCRIPTION_CHARS)
     return f"- {tool.name}({_fields(tool.schema, tool.schema, 0)}): {description}"
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.dates import YEAR
@@ -94,7 +95,7 @@ def _own_currency(match: Match) -> set[str]:
     origin, cell = match.origin, match.cell
     is_own_format = origin.kind == "script" and origin.own_words
     beside = f"{match.written} {match.following(_BESIDE)}"
-    found = currency_names(re.split(r"[\t\n;|,](?![0-9])|[$€£][0-9]+$", beside)[0])
+    found = currency_names(re.split(rf"[\t\n;|,](?![0-9])|[{SYMBOLS}][0-9]+$", beside)[0])
     found = {name for name in found if name.isalpha() or not is_own_format}
     if found or cell is None:
         return found

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.core.errors import UsageError
 from tallystick.core.evidence import ResultRows
 from tallystick.core.shortening import clip
@@ -15,6 +16,7 @@ from tallystick.core.wording import listed
 from tallystick.receipts.explain.chain import Chains
 from tallystick.receipts.explain.generated_files import InGeneratedFile, in_generated_files
 from tallystick.receipts.explain.results import Explanation, Link, Why
+from tallystick.receipts.extract.numbers.numerals import without_trailing_zeros
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
@@ -125,5 +127,5 @@ def _of_generated(number: str, found: InGeneratedFile, chains: Chains) -> Explan
 
 def _normalised(text: str) -> str:
     """A number without currency sign, commas or trailing zeros, which people often leave out."""
-    bare = re.sub(r"[\s,$€£¥₹%]", "", text.replace("−", "-")).casefold()
-    return bare.rstrip("0").removesuffix(".") if re.fullmatch(r"-?[0-9]*\.[0-9]+", bare) else bare
+    bare = re.sub(rf"[\s,{SYMBOLS}%]", "", text.replace("−", "-")).casefold()
+    return without_trailing_zeros(bare)

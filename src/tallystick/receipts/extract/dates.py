@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import (
     FOREIGN_MONTH_NAME,
@@ -27,7 +28,7 @@ _DAY_IN_PROSE = r"(?:3[01]|[12][0-9]|0?[1-9])(?:st|nd|rd|th)?(?![0-9%]|[.,][0-9]
 _DAYS = rf"{_DAY_IN_PROSE}(?:(?:\ ?[-–]\ ?|\ (?:and|to)\ ){_DAY_IN_PROSE})?"
 DATE_WITH_A_MONTH = rf"""(?x)
       \b{_ANY_MONTH}\.?\ {_DAYS}(?:,?\ {WHOLE_YEAR})?
-    | (?<![\w.,$€£]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_ANY_MONTH}|(?:{FOREIGN_MONTH_NAME})\b)
+    | (?<![\w.,{SYMBOLS}]){_DAYS}\.?[ -](?:of\ |de\ )?(?:{_ANY_MONTH}|(?:{FOREIGN_MONTH_NAME})\b)
       (?:[ ,-]{{1,2}}{WHOLE_YEAR})?
     """
 """A pattern for `March 3, 2026` or `3 to 5 March`."""

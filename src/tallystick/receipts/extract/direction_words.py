@@ -2,6 +2,7 @@
 
 import re
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import (
@@ -41,7 +42,10 @@ _ENDS_AT = re.compile(rf"(?i)(?<!adds )(?<!added )\b{_DIRECTION}(?: \w+ly)? to[\
 _UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
 _NAME = rf"(?:(?!(?:{_DIRECTION_WORD}|{NO_NAME})\b)[^\W\d][\w&'-]* ){{1,5}}(?:by )?\**"
 _NAME_ALONE = re.compile(rf"(?i) ?{_NAME}")
-_FIGURE = r"[$€£₹]?[0-9][0-9.,]*(?<!,)(?:%|[a-z]{0,2}| points?| [mb]illion)\**(?: \([^()]{1,12}\))?"
+_FIGURE = (
+    rf"[{SYMBOLS}]?[0-9][0-9.,]*(?<!,)(?:%|[a-z]{{0,2}}| points?| [mb]illion)"
+    r"\**(?: \([^()]{1,12}\))?"
+)
 _LIST_OF_CHANGES = re.compile(
     rf"(?i)\b{_DIRECTION}(?: by)? \**(?:{_FIGURE}(?:,| and|, and) {_NAME}){{1,8}}\Z"
 )

@@ -9,12 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
+from tallystick.core.currencies import SYMBOLS
+
 # No text opens right after a letter, so a page that begins within one soon gets back in step.
 _TOKEN = re.compile(
     r"""(?<!\w)(?P<text>"(?![,:}\]] ?["{0-9])(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
 )
-_NUMBER_IN_QUOTES = re.compile(r"""["'][$€£]?(-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)%?["']""")
+_NUMBER_IN_QUOTES = re.compile(
+    rf"""["'][{SYMBOLS}]?(-?[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?)%?["']"""
+)
 _KEY_AT_END = re.compile(r'"([^"]*)"\s*:\s*"?$')
 _FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 

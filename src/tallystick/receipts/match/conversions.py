@@ -7,6 +7,7 @@ from decimal import Context, Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.numbers.numerals import Numeral, Span
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.units import CONVERTIBLE, IN_CENTS, SCALES, names_of
@@ -22,8 +23,8 @@ _THOUSANDFOLD = "|".join(
 _HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
 _MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
 _UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
-_RANGE = re.compile(r"(?: to |[-–])[$€£]?[0-9.]+")
-_OTHER_END = rf"{_RANGE.pattern}| (?:or|vs\.?|and) [$€£]?[0-9.]+"
+_RANGE = re.compile(rf"(?: to |[-–])[{SYMBOLS}]?[0-9.]+")
+_OTHER_END = rf"{_RANGE.pattern}| (?:or|vs\.?|and) [{SYMBOLS}]?[0-9.]+"
 _ALL_IN_CENTS = re.compile(r"\bin (?:cents|pence)\b")
 _FIELD_OR_CELL = re.compile(r"[:,|\t] ?\"?\Z")
 _OPENING = 300

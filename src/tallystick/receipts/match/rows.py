@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.core.evidence import FolderEntry, Part, ResultRows, SheetRow
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.json_fields import is_field_line
@@ -19,14 +20,15 @@ from tallystick.receipts.match.source_text import SourceText
 
 # The first character leads the pattern, since that is what `re` can scan for quickly.
 FIGURE = re.compile(
-    r"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
+    rf"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
     (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])
-    (?!\+[ \t]+[-$€£0-9])  # nor a bucket that labels the next figure, such as 90+""",
+    (?!\+[ \t]+[-{SYMBOLS}0-9])  # nor a bucket that labels the next figure, such as 90+""",
     re.VERBOSE,
 )
 _NUMERIC_CELL = re.compile(
-    r"""[\s"'(+−-]*(?:[$€£¥₹]|[A-Z]{3} )?[\s(-]*[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
-    r"""(?:[\s"%)$€£-]|[A-Z]{3})*"""
+    rf"""[\s"'(+−-]*(?:[{SYMBOLS}]|[A-Z]{{3}} )?[\s(-]*"""
+    rf"""[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
+    rf"""(?:[\s"%){SYMBOLS}-]|[A-Z]{{3}})*"""
 )
 _EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
 _DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")

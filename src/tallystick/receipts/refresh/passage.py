@@ -7,7 +7,7 @@ from tallystick.core.files import is_data
 from tallystick.core.refreshing import Review, Update
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
-from tallystick.receipts.refresh.words import WordCheck, shortened
+from tallystick.receipts.refresh.stale_wording import WordCheck, shortened
 from tallystick.receipts.replay.current_value import exact_value
 from tallystick.receipts.replay.number_style import Style, rewritten
 

@@ -12,7 +12,7 @@ from tallystick.receipts.check.placement.labels import names_row
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.numbers.numerals import EXACT, Numeral
 from tallystick.receipts.extract.numbers.quantities import Quantity
-from tallystick.receipts.extract.terms import Terms
+from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.origin import Origin
@@ -89,6 +89,15 @@ class CurrentValues:
             ):
                 return may_be_a_copy(traced.quantity.text, other.cause)
         return SAME
+
+    def new_groups(self, traced: Traced) -> Finding:
+        """`4 are unresolved` was the group `open`, and there may now be a group `waiting` too."""
+        match, cell = traced.match, traced.cell
+        if not (match and cell and cell.row.name) or match.origin.kind != "query":
+            return SAME
+        is_named = cell.row.terms & (traced.claim.around | terms(self._tracer.goal))
+        added = [] if is_named else self._new_rows([match.origin])
+        return doubted(added[0].cause, added[0].problem) if added else SAME
 
     def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
         """Whether its file has more rows like this one than the search or the page showed."""

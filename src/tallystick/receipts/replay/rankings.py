@@ -86,7 +86,7 @@ class Rankings:
     def has_moved(self, row: Row, columns: set[int]) -> bool:
         """Whether it has another rank in one of these columns, or in any if none is given.
 
-        This suits any word of rank, such as "second". `Overtaken` asks only about the first place.
+        This suits any word of rank, such as "second". `Superlatives` checks only first place.
         """
         for old, new in self._cells(row):
             if columns and old.column not in columns:

@@ -18,12 +18,12 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.replay.context.amendments import Amendments
 from tallystick.receipts.replay.context.changed_meaning import ChangedMeaning
+from tallystick.receipts.replay.context.duplicate_labels import DuplicateLabels
 from tallystick.receipts.replay.context.edited_reports import EditedReport
 from tallystick.receipts.replay.context.file_operands import FileOperands
-from tallystick.receipts.replay.context.namesakes import Namesakes
+from tallystick.receipts.replay.context.nearby_changes import NearbyChanges
 from tallystick.receipts.replay.context.newer_files import NewerFiles
-from tallystick.receipts.replay.context.overtaken import Overtaken
-from tallystick.receipts.replay.context.surroundings import Surroundings
+from tallystick.receipts.replay.context.superlatives import Superlatives
 from tallystick.receipts.replay.context.unseen_changes import UnseenChanges
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.findings import (
@@ -84,12 +84,12 @@ class Verdicts:
         self._unseen = UnseenChanges(tracer, numbers, inputs, sources.own, sources.of)
         self._left_by_run = cache(self._stored_index)
         self._values = CurrentValues(tracer, sources.at)
-        self._overtaken = Overtaken(self._values, state.said, numbers)
-        self._operands = FileOperands(tracer, self._values, self._overtaken, self._read_again)
-        self._surroundings = Surroundings({each.cell for each in numbers if each.cell})
+        self._superlatives = Superlatives(self._values, state.said, numbers)
+        self._operands = FileOperands(tracer, self._values, self._superlatives, self._read_again)
+        self._nearby_changes = NearbyChanges({each.cell for each in numbers if each.cell})
         self._goal = tracer.goal
         self._origins = tracer.origins
-        self._namesakes = Namesakes(tracer.goal)
+        self._duplicate_labels = DuplicateLabels(tracer.goal)
         self._amendments = Amendments(tracer, self._left_by_run)
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
@@ -142,7 +142,7 @@ class Verdicts:
         finding = worst_of([replace(finding, value=None), meaning, *self._doubts(traced)])
         if finding.is_lost or not finding.is_checked:
             return finding, None
-        if not newer and self._overtaken.is_called_latest(traced):
+        if not newer and self._superlatives.is_called_latest(traced):
             newer = self._newer_files.later_than(traced, self._goal)
         newer = newer or self._newer_files.related(traced, self._goal)
         newer = newer or self._newer_files.amending(traced, self._goal)
@@ -152,17 +152,18 @@ class Verdicts:
     def _doubts(self, traced: Traced) -> Iterator[Finding]:
         """What may make it untrue, though its source gives the same figure."""
         yield self._operands.check(traced)
-        yield self._overtaken.check(traced)
+        yield self._superlatives.check(traced)
         yield self._meaning.by_names(traced)
-        yield self._by_surroundings(traced)
+        yield self._by_nearby_changes(traced)
         for changed in self._values.in_changed_sources(traced):
-            yield self._namesakes.check(changed)
+            yield self._duplicate_labels.check(changed)
             yield self._amendments.check(changed)
         yield self._values.same_digits_nearby(traced)
+        yield self._values.new_groups(traced)
         yield self._by_assumptions(traced)
         yield self._by_attachments(traced)
         yield self._by_new_warnings(traced)
-        yield self._unseen.check(traced, is_extreme=self._overtaken.has_superlative(traced))
+        yield self._unseen.check(traced, is_extreme=self._superlatives.has_superlative(traced))
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh updates the figure, but may have doubted the words beside it."""
@@ -180,12 +181,12 @@ class Verdicts:
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
 
-    def _by_surroundings(self, traced: Traced) -> Finding:
+    def _by_nearby_changes(self, traced: Traced) -> Finding:
         sentence = traced.claim.sentence
         said = f"{sentence.block.lead}\n{sentence.text}\n{self._goal}"
         for origin, old, new in self._values.found_again(traced):
             was_read = origin.kind == "file" and not is_search(origin)
-            if problem := self._surroundings.change(old, new, said, was_read=was_read):
+            if problem := self._nearby_changes.change(old, new, said, was_read=was_read):
                 return doubted(self.sources.of(origin).cause, problem)
         return SAME
 

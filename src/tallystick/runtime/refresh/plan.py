@@ -15,8 +15,8 @@ from tallystick.receipts.replay.sources.scripts import script_of
 from tallystick.receipts.replay.sources.source_files import changed_inputs
 from tallystick.receipts.tracer import Tracer
 from tallystick.runtime.refresh import swaps
-from tallystick.runtime.refresh.family import Family
 from tallystick.runtime.refresh.recipe import Document, OriginalCall, recipe_of
+from tallystick.runtime.refresh.refresh_history import Family
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tallystick.agent.run import record
+from tallystick.core.cancellation import in_thread, uncancellable
 from tallystick.core.errors import RunBusy
 from tallystick.core.events import NO_MODEL_REFRESH, Options, RunStarted, RunStopped
 from tallystick.core.journal import Journal, Lease
@@ -19,13 +20,12 @@ from tallystick.core.tool import ToolContext
 from tallystick.receipts.replay.sources.scratch import Scratch
 from tallystick.receipts.replay.sources.scripts import script_of
 from tallystick.runtime.loading import load_run
-from tallystick.runtime.refresh.family import load_family
+from tallystick.runtime.recorder import Recorder
 from tallystick.runtime.refresh.plan import Plan
-from tallystick.runtime.refresh.recorder import Recorder
+from tallystick.runtime.refresh.refresh_history import load_family
 from tallystick.runtime.refresh.request import Request
 from tallystick.runtime.refresh.rerun import RefreshFailed, Rerun
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.lock import in_thread, uncancellable
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.undo import undo
 

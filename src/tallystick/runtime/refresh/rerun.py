@@ -14,13 +14,13 @@ from tallystick.core.refreshing import Review, Update
 from tallystick.core.shortening import clip
 from tallystick.receipts.refresh.comparison import Comparison, rerun_id
 from tallystick.receipts.refresh.passage import Passage
-from tallystick.receipts.refresh.words import WordCheck, shortened
+from tallystick.receipts.refresh.stale_wording import WordCheck, shortened
 from tallystick.receipts.replay.context.edited_reports import text_now
 from tallystick.receipts.replay.sources.scripts import script_of
 from tallystick.receipts.trace import trace_run
+from tallystick.runtime.recorder import Recorder
 from tallystick.runtime.refresh.plan import Plan
-from tallystick.runtime.refresh.recipe import OriginalCall
-from tallystick.runtime.refresh.recorder import Recorder
+from tallystick.runtime.refresh.recipe import TOOLS, OriginalCall
 from tallystick.runtime.refresh.swaps import swapped_args, with_texts
 from tallystick.workspace.paths import Workspace
 
@@ -125,9 +125,8 @@ class Rerun:
         plan, ran = self._plan, script_of(original.done)
         if ran and (ran.path in self._rewound or self._is_superseded(ran.path, original)):
             await self._put_script(ran.path, original.position)
-        done = await self._recorder.perform(
-            Call(original.done.call.name, args, id=rerun_id(original.position))
-        )
+        call = Call(original.done.call.name, args, id=rerun_id(original.position))
+        done = await self._recorder.perform(call, TOOLS[call.name])
         failure = self._failure(original, done)
         if failure and (plan.is_needed(original) or done.outcome.changes):
             raise RefreshFailed(f"Call {original.position + 1}, {_summary(done.call)}, {failure}")
@@ -204,7 +203,7 @@ class Rerun:
         return Passage(path, current, Comparison(plan.family.last_to_write(path), plan.today))
 
     async def _write(self, path: str, text: str) -> None:
-        done = await self._recorder.perform(self._writing(path, text))
+        done = await self._recorder.perform(self._writing(path, text), TOOLS["write_file"])
         if done.outcome.is_error:
             raise RefreshFailed(done.outcome.text.removeprefix("Error: "))
 

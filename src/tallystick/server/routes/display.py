@@ -14,7 +14,6 @@ from tallystick.server.openapi import DOWNLOAD, gives, refuses
 from tallystick.server.replies import Answer, Conversation, Explained, Report, reply
 from tallystick.server.routes.context import OwnRun, TheService, refuse_unknown_query
 from tallystick.server.routes.files import attachment
-from tallystick.views import wording
 from tallystick.views.answer_tree import answer_tree
 from tallystick.views.receipt import receipt_of
 from tallystick.views.result import result_of
@@ -54,13 +53,8 @@ async def get_answer(service: TheService, row: OwnRun) -> Response:
     receipt, answer = receipt_of(state), state.ending.answer
     made = _versions(state).keys()
     nodes = await asyncio.to_thread(answer_tree, answer or "", receipt.numbers, files=made)
-    unconfined = [ran for ran in receipt.scripts if ran.sandbox == "none"]
-    notes = [f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined]
-    notes += receipt.about_files + [each.text for each in receipt.outside] + receipt.unseen
-    read = dict.fromkeys(line for query in receipt.queries for line in wording.tables_read(query))
-    warnings = dict.fromkeys(warning for query in receipt.queries for warning in query.warnings)
     return reply(
-        Answer(nodes, [*notes, *warnings], list(read), receipt.checks, _inputs(state, made))
+        Answer(nodes, receipt.notes(), receipt.tables_read(), receipt.checks, _inputs(state, made))
     )
 
 

@@ -6,10 +6,10 @@ import os
 import re
 import shutil
 import stat
-from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
+from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated, BinaryIO
 from urllib.parse import quote
@@ -18,13 +18,13 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from tallystick.core.cancellation import in_thread
 from tallystick.server.limits import MAX_LISTED_FILES
 from tallystick.server.openapi import BYTES, DOWNLOAD, gives, refuses
 from tallystick.server.replies import File, Listing, reply
 from tallystick.server.routes.context import Caller, TheService
 from tallystick.workspace.ledger import WorkspaceLedger
-from tallystick.workspace.lock import in_thread
-from tallystick.workspace.names import join, split
+from tallystick.workspace.names import split
 from tallystick.workspace.paths import OutsideWorkspace, PathRefused, Workspace
 from tallystick.workspace.quota import ENTRY_BYTES, size_of
 
@@ -131,25 +131,19 @@ def _explained(otherwise: int, message: str | None) -> Iterator[None]:
 
 def _listing(workspace: Workspace, top: str, *, deep: bool) -> Listing:
     """Shallow entries come first, so that those are what a truncated listing holds."""
-    files: list[File] = []
-    waiting = deque(_entries(workspace, top))
-    while waiting and len(files) < MAX_LISTED_FILES:
-        path, info = waiting.popleft()
-        with suppress(OSError, PathRefused):
-            is_link = stat.S_ISLNK(info.st_mode)
-            found = workspace.stat(workspace.resolve(path)) if is_link else info
-            if found is None:
-                continue
-            is_dir = stat.S_ISDIR(found.st_mode)
-            files.append(File(path, 0 if is_dir else found.st_size, is_dir))
-            has_room = len(files) + len(waiting) <= MAX_LISTED_FILES
-            if deep and is_dir and has_room and not is_link and split(path)[1] != ".git":
-                waiting += _entries(workspace, path)
-    return Listing(sorted(files, key=lambda file: file.path), truncated=bool(waiting))
+    with workspace.folder(top):
+        pass  # It raises for a missing folder, which the walk would pass over.
+    entries = workspace.walk(top, enters=lambda name: deep and name != ".git")
+    files = (
+        _listed(path, found) for path, info in entries if (found := workspace.target(path, info))
+    )
+    shown = sorted(islice(files, MAX_LISTED_FILES), key=lambda file: file.path)
+    return Listing(shown, truncated=any(files))
 
 
-def _entries(workspace: Workspace, folder: str) -> list[tuple[str, os.stat_result]]:
-    return [(join(folder, name), info) for name, info in workspace.entries(folder)]
+def _listed(path: str, info: os.stat_result) -> File:
+    is_dir = stat.S_ISDIR(info.st_mode)
+    return File(path, 0 if is_dir else info.st_size, is_dir)
 
 
 def _disposition(name: str) -> str:

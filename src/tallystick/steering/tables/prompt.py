@@ -8,6 +8,7 @@ from tallystick.core.evidence import ResultRows
 from tallystick.core.facts import Queried
 from tallystick.core.messages import Outcome, Reply, Results, Turn, UserTurn
 from tallystick.core.shortening import clip
+from tallystick.core.wording import start_of
 from tallystick.models.local.chatml import Message
 from tallystick.models.local.prompt import SYSTEM_START
 from tallystick.steering.tables.relevance import mentions, names_by_place, stems
@@ -170,10 +171,6 @@ def _unread_text(column: ColumnSummary, goal: str) -> str:
     return f" (IS NULL means {literal(column.usual_unread)})" if is_named else ""
 
 
-def _start_of(value: str) -> str:
-    return value if len(value) <= _VALUE_CHARS else value[:_VALUE_CHARS] + "…"
-
-
 def _column_text(column: ColumnSummary, goal: str, asked: set[str]) -> str:
     """A value that the goal names is always shown, in the spelling that the table has."""
     start = f"{identifier(column.name)} {_TYPES.get(column.type, column.type)}"
@@ -190,7 +187,9 @@ def _column_text(column: ColumnSummary, goal: str, asked: set[str]) -> str:
     named = [value for value in column.usual if mentions(goal, value) and len(value) > 1]
     named = named or [value for value in column.usual if stems(value) & asked][:2]
     is_few = column.distinct <= _FEW_VALUES
-    usual = [_start_of(value) for value in column.usual[: _FEW_VALUES if is_few else 1]]
+    usual = [
+        start_of(value, _VALUE_CHARS) for value in column.usual[: _FEW_VALUES if is_few else 1]
+    ]
     shown = list(dict.fromkeys([*named[:4], *(each for each in usual if "\n" not in each)]))
     return (
         f"{start} ({', '.join(map(literal, shown))}{'' if is_few else ', …'})" if shown else start

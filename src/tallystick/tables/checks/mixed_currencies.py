@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
+from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS, SYMBOLS
 from tallystick.core.wording import listed
 from tallystick.tables.checks.fragments import ask_first_rows
 from tallystick.tables.checks.measures import Measure, all_measures
@@ -101,7 +101,7 @@ def _is_converted(measure: Measure, currency: Origin) -> bool:
 def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> ViewColumn | None:
     """The nearest column of currency codes, if the amount is money whose header names none."""
     words = _words(amount.name)
-    if words & CURRENCY_CODES or any(sign in amount.name for sign in "$€£¥"):
+    if words & CURRENCY_CODES or any(sign in amount.name for sign in SYMBOLS):
         return None
     if amount.type == "integer" and not MONEY_HEADER.search(amount.name):
         return None

@@ -13,8 +13,9 @@ from tallystick.tables.columns.dates import (
     read_times,
     settled_order,
 )
+from tallystick.tables.columns.decimal_marks import settled_mark
 from tallystick.tables.columns.doubts import with_doubts
-from tallystick.tables.columns.numbers import read_numbers, settled_mark
+from tallystick.tables.columns.numbers import read_numbers
 from tallystick.tables.columns.order_doubts import order_doubt
 from tallystick.tables.columns.reading import Reading
 from tallystick.tables.columns.shapes import Shape

@@ -6,7 +6,7 @@ Each pattern means the same to Python and to DuckDB, so it uses only what both h
 import re
 import unicodedata
 
-from tallystick.core.currencies import CURRENCY
+from tallystick.core.currencies import CURRENCY, SYMBOLS
 
 NATIVE = "\x01"
 """Our prefix for a cell that its file stores as a number, and not as text.
@@ -139,5 +139,7 @@ def plain_sql(cell: str) -> str:
     return f"trim(regexp_replace(translate({cell}, '{odd}', '{usual}'), ' +', ' ', 'g'))"
 
 
-THOUSANDS = re.compile(r"[$€£¥₹] ?['’]?000s?")
+THOUSANDS = re.compile(rf"[{SYMBOLS}] ?['’]?000s?")
 """A heading such as `£'000`, which gives a column's unit and is not the amount 0."""
+
+NEGATIVE = r"^[^\d]*[-(]|[^.,-] ?-[^\d]*$|[Dd][Rr]\.?$|[\d ]S$"

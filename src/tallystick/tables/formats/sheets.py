@@ -133,9 +133,9 @@ def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
     if format_of(source.path) == "workbook":
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
-    from tallystick.documents.pdf import reader as pdf
-
-    read = pdf.read_tables if format_of(source.path) == "pdf" else word.read_tables
+    read = word.read_tables
+    if format_of(source.path) == "pdf":
+        from tallystick.documents.pdf.reader import read_tables as read
     grids = {grid.name: grid for grid in read(source.file, source.path)}
     return list(grids), grids.__getitem__
 

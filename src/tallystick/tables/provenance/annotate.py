@@ -150,7 +150,7 @@ class Annotator:
             node
             for item in items
             for node in tree.within(item)
-            if node.get("class") == "FUNCTION" and tree.function_name(node) in self._aggregates
+            if tree.calls_any(node, self._aggregates)
         ]
 
     def _ids_of_group(self, ids: str, wanted: list[Node]) -> str:

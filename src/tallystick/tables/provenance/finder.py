@@ -1,6 +1,5 @@
 """The rows behind cells of several queries, whose files are read once."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -28,10 +27,8 @@ _SHOWN_ROWS = 5
 
 
 @contextmanager
-def row_finder(
-    queries: Iterable[str], workspace: Workspace, stop: threading.Event | None = None
-) -> Iterator["RowFinder"]:
-    with Engine(workspace.root, stop=stop) as engine:
+def row_finder(queries: Iterable[str], workspace: Workspace) -> Iterator["RowFinder"]:
+    with Engine(workspace.root) as engine:
         yield RowFinder(engine, Catalog(engine, workspace), queries)
 
 

@@ -22,7 +22,9 @@ def wanted_items(select: Node, needed: NeededColumns) -> list[Node]:
     wanted = [
         item
         for at, item in enumerate(items)
-        if at in needed or _name(item) in needed or (not _name(item) and may_be_unnamed)
+        if at in needed
+        or tree.item_name(item) in needed
+        or (not tree.item_name(item) and may_be_unnamed)
     ]
     for item in wanted:
         used = {ref["column_names"][0].casefold() for ref in tree.column_refs(item)}
@@ -67,10 +69,6 @@ def by_position(needed: NeededColumns, union: Node) -> NeededColumns:
         return None
     wanted = wanted_items(first, needed) if items else []
     return frozenset(at for at, item in enumerate(items) if any(item is each for each in wanted))
-
-
-def _name(item: Node) -> str:
-    return str(item["alias"] or item.get("column_names", [""])[-1]).casefold()
 
 
 def _has_names(needed: frozenset[str | int]) -> bool:

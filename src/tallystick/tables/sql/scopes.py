@@ -134,7 +134,7 @@ class Scope:
     def item(self, name: str) -> Node | None:
         """The item of the select list that gives the column of this name."""
         for item in self.node["select_list"]:
-            if (item["alias"] or item.get("column_names", [""])[-1]).casefold() == name:
+            if tree.item_name(item) == name:
                 return dict(item)
         return None
 
@@ -248,7 +248,7 @@ class Scope:
             return []
 
     def _is_aggregate(self, node: Node) -> bool:
-        return node.get("class") == "FUNCTION" and tree.function_name(node) in self._aggregates
+        return tree.calls_any(node, self._aggregates)
 
 
 def from_sql(engine: Engine, item: Node) -> str:

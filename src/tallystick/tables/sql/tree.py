@@ -1,7 +1,7 @@
 """A query as the tree of plain dictionaries that DuckDB parses it into, and back again."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 
 from tallystick.core.errors import ToolError
@@ -90,6 +90,15 @@ def column_ref(*names: str, alias: str = "") -> Node:
 def function_name(node: Node) -> str:
     """Empty for a node that calls no function."""
     return str(node.get("function_name", "")).lower()
+
+
+def item_name(item: Node) -> str:
+    """That of an item of a select list, in lower case. Empty for an expression with no alias."""
+    return str(item["alias"] or item.get("column_names", [""])[-1]).casefold()
+
+
+def calls_any(node: Node, functions: Container[str]) -> bool:
+    return node.get("class") == "FUNCTION" and function_name(node) in functions
 
 
 def arguments(node: Node) -> list[Node]:

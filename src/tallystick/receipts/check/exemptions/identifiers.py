@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from http import HTTPStatus
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.core.facts import Authored
 from tallystick.core.files import is_code
 from tallystick.core.messages import FinishedCall, facts_of
@@ -19,7 +20,7 @@ from tallystick.receipts.match.origin import Origin
 
 _ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
 _RANGE_AFTER = re.compile(
-    r"%? ?(?:[-–—]|to) ?[$€£]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
+    rf"%? ?(?:[-–—]|to) ?[{SYMBOLS}]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
     r"|\+|(?: and|(?: [a-z]+)? or) (?:over|more|above|under|less)\b"
 )
 _RANGE_BEFORE = re.compile(
@@ -29,7 +30,8 @@ _RANGE_BEFORE = re.compile(
 )
 _FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
 _LIST_LABEL = re.compile(
-    r" *[-*•] \**[$€£]?[0-9,]+ ?[-–] ?[$€£]?[0-9,]+[^:0-9\n]{0,25}:[ *]+[$€£]?[0-9]"
+    rf" *[-*•] \**[{SYMBOLS}]?[0-9,]+ ?[-–] ?[{SYMBOLS}]?[0-9,]+"
+    rf"[^:0-9\n]{{0,25}}:[ *]+[{SYMBOLS}]?[0-9]"
 )
 _ANSWERED = re.compile(r"(?i)\b(?:return(?:s|ed|ing)?|respond\w* with|g[eo]ts?|not|an?)[ *`]+\Z")
 _VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
@@ -11,7 +12,7 @@ from tallystick.receipts.match.operand_sources import OperandSources
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
-_CURRENCY = r"([^\W\d_]{3,7}|[$€£¥₹])"
+_CURRENCY = rf"([^\W\d_]{{3,7}}|[{SYMBOLS}])"
 _RATE_COLUMN = re.compile(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""")
 _REACH = 30
 
@@ -76,7 +77,7 @@ def _as_columns(origin: Origin) -> Iterator[_RateUse]:
 
 def _direction(before: str, after: str, heading: str) -> tuple[set[str], set[str]]:
     paid = bought = ""
-    if one := re.search(rf"(?:\b1 ?{_CURRENCY}|([$€£]) ?1) ?= ?\Z", before):
+    if one := re.search(rf"(?:\b1 ?{_CURRENCY}|([{SYMBOLS}]) ?1) ?= ?\Z", before):
         bought, paid = one[1] or one[2], after[:14]
     elif per := re.search(rf"{_CURRENCY}[ _](?:per|to the)[ _]{_CURRENCY}", f"{heading}\n{after}"):
         paid, bought = per[1], per[2]

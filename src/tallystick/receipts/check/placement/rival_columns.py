@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
@@ -25,7 +26,7 @@ from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
 _STEM = 6
-_LABEL_THEN_COMMA = re.compile(r"[0-9] [a-z]+, [-$€£]?[0-9]")
+_LABEL_THEN_COMMA = re.compile(rf"[0-9] [a-z]+, [-{SYMBOLS}]?[0-9]")
 _FIGURE_AFTER = re.compile(rf"(?<![0-9])(?!{YEAR.pattern}\b)[0-9]")
 _VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
 _AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")

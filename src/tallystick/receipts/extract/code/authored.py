@@ -7,7 +7,7 @@ from tallystick.core import suffixes
 from tallystick.core.facts import Authored, ScriptRan
 from tallystick.core.files import FileWritten, is_data, is_prose
 from tallystick.core.messages import FinishedCall
-from tallystick.core.syntax import separator_of
+from tallystick.receipts.extract.cell_separators import with_cells_split
 from tallystick.receipts.extract.code.command_text import text_written
 from tallystick.receipts.extract.code.script_text import written_literals
 
@@ -80,8 +80,9 @@ def as_table(path: str, text: str) -> str:
     """A CSV file's text as a Markdown table's, at the same offsets."""
     if not path.lower().endswith(suffixes.DELIMITED):
         return text
-    separator = re.escape(separator_of(text.partition("\n")[0]))
-    return re.sub(f'"[^"]*"|({separator})', lambda found: "|" if found[1] else found[0], text)
+    cells = with_cells_split(text, ".csv")
+    separator = "\t" if "\t" in cells else ";"
+    return re.sub(f'"[^"]*"|({separator})', lambda found: "|" if found[1] else found[0], cells)
 
 
 def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:

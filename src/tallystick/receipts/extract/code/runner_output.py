@@ -8,6 +8,7 @@ _COUNT = re.compile(r"\b([0-9]{1,6}) (pass|fail|skip)(?:p?ed|ing)\b")
 _NODE = re.compile(r"^# (pass|fail|skip)(?:ped)? ([0-9]{1,6})$", re.MULTILINE)
 _UNITTEST = re.compile(r"^Ran ([0-9]{1,6}) tests?\b.*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
 _UNITTEST_OTHERS = re.compile(r"(\w+)=([0-9]{1,6})")
+_FAILURE = re.compile(r"(?m)^(?:=* ?[1-9]\d* failed\b|FAILED \(|test result: FAILED|# fail [1-9])")
 
 
 class Summary(NamedTuple):
@@ -31,6 +32,11 @@ def summary_of(output: str) -> Summary | None:
             counts["skip" if name == "skipped" else "fail"] += count
         counts["pass"] += max(0, int(ran) - sum(count for _, count in others))
     return Summary(counts["pass"], counts["fail"], counts["skip"]) if "pass" in counts else None
+
+
+def reports_a_failure(output: str) -> bool:
+    """By the runner's own last line, since a passing test may print `1 failed` too."""
+    return bool(_FAILURE.search(output))
 
 
 def listed_tests(text: str) -> set[int]:

@@ -2,7 +2,7 @@
 
 import re
 
-from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS
+from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS, SYMBOLS
 
 _AMBIGUOUS_CODES = {
     "BHD", "BTC", "COP", "ETH", "ILS", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY",
@@ -35,11 +35,10 @@ _ORDINARY_WORDS = {
 _SAID_TO_BE_IN = re.compile(rf"(?:\b(?:in|are) |\()({'|'.join(_ORDINARY_WORDS)})\b")
 CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _AMBIGUOUS_CODES))})"
 _COUNTRIES = "|".join(name[:-1] for name in _CODES_BY_NAME if name.endswith("$") and name != "$")
-_SYMBOLS = "".join(sign for sign in _SIGNS if len(sign) == 1)
-SIGN = rf"(?:{_COUNTRIES})?\\?[{_SYMBOLS}]"
+SIGN = rf"(?:{_COUNTRIES})?\\?[{SYMBOLS}]"
 """Patterns for what may stand before an amount. Markdown may escape a sign."""
 
-_SIGN_OR_WORD = re.compile(rf"\b(?:{_COUNTRIES})\$|[{_SYMBOLS}]|[^\W\d_]+")
+_SIGN_OR_WORD = re.compile(rf"\b(?:{_COUNTRIES})\$|[{SYMBOLS}]|[^\W\d_]+")
 
 
 def currency_names(text: str) -> set[str]:

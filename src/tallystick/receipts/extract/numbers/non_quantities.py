@@ -2,6 +2,7 @@
 
 import re
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.dates import DATE_WITH_A_MONTH, WHOLE_YEAR, may_name_a_month
 from tallystick.receipts.extract.numbers.numerals import AT_A_BOUNDARY, blank, without_names
 from tallystick.receipts.extract.numbers.units import MEASURES
@@ -20,7 +21,7 @@ _FENCED = re.compile(
 )
 # Backticks around a lone number, or a sum and its result, are only emphasis.
 _INLINE = re.compile(
-    r"(`{1,3})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[$€£]?[0-9][0-9.,]*+"
+    rf"(`{{1,3}})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[{SYMBOLS}]?[0-9][0-9.,]*+"
     r"(?:[%kKM]| [A-Z]{3})?)|[^`\n]++)\1"
 )
 _MARKUP = re.compile(
@@ -36,14 +37,15 @@ _MARKUP = re.compile(
     | (?<![\w.,/])(?:[01]?[0-9]/{WHOLE_YEAR}|{WHOLE_YEAR}[-–/][0-9]{{2}}(?![0-9]))
     | (?:(?<=\bon\ )|(?<=\bdue\ )|(?<=\buntil\ ))[0-3]?[0-9]/[0-3]?[0-9](?![0-9/])
     | (?<![\w.,:])(?:1?[0-9][-–])?[012]?[0-9](?:[.:][0-5][0-9])?\ ?(?i:[ap]\.?m\b|o'clock|uhr\b)
-    | (?<![\w.,$€£])[0-9]{{1,5}}[A-Z]?(?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
+    | (?<![\w.,{SYMBOLS}])[0-9]{{1,5}}[A-Z]?
+      (?=\ [A-Z][a-z]++\ (?:St|Street|Road|Rd|Ave|Avenue|Lane)\b)
     | (?<![\w.,])[0-9]++(?:st|nd|rd|th|D|-bit|-byte|\ (?:BCE?|AD|CE))\b | \b24/7\b
     | \b(?:1[0-9]|20)[0-9]0s\b | (?<!\w)\+[0-9]{{1,4}}\ ?/\ ?[-−][0-9]{{1,4}}\b
     | \bper\ (?:100|1,?000|100,?000)(?![0-9]|[.,][0-9]) | \bp\ ?<\ ?0?\.(?:05|01|001)\b
     | \b9[059]%(?=\ (?:CI\b|[Cc]onfidence))
     | \b[2-5][0-9]{{2}}\ (?:(?-x:{HTTP_REASONS})|error|status|response)\b
       (?!\ [a-z]++(?<=s))
-    | \b[1-5](?:xx|XX)\b | (?<=[($€£'’])000s?\b | (?<=Microsoft\ )365\b
+    | \b[1-5](?:xx|XX)\b | (?<=[({SYMBOLS}'’])000s?\b | (?<=Microsoft\ )365\b
     | \b(?:S&P|FTSE|Nasdaq|Nikkei|Russell|DAX|CAC|Fortune|Form)[ -][0-9]{{2,4}}
       (?![0-9%]|[.,][0-9])
     | \b(?i:lines|rows|pages|steps|items|ids|invoices|orders|tickets|sections)

@@ -6,6 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 
 from msgspec import Struct
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.numbers import currencies
 from tallystick.receipts.extract.numbers.units import CENTS, SCALES, UNITS
@@ -29,7 +30,7 @@ _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn
 _NUMERAL = re.compile(
     rf"""
     (?![a-z\s])  # Most of a text can begin no numeral, and this passes over it quickly.
-    (?P<sign>(?:(?<![\w)\]%.+-])|(?<=%\))(?=.[$€£]))(?<!\w\*\*)[-−–+](?:\*\*)?)?
+    (?P<sign>(?:(?<![\w)\]%.+-])|(?<=%\))(?=.[{SYMBOLS}]))(?<!\w\*\*)[-−–+](?:\*\*)?)?
     (?:(?P<currency>{_CURRENCY})[ \u00a0]?(?P<inner_sign>[-−])?(?P<inner_bracket>\()?)?
     (?P<digits>
         (?<![0-9.,])[0-9]{{1,3}}(?:(?:[ {GROUP_MARKS}_]|\{{,\}}|\\,)[0-9]{{3}}(?![0-9]))++
@@ -145,6 +146,11 @@ def digits_shown(value: Decimal) -> int:
 def significant_digits(value: Decimal) -> int:
     """3 for 12.50, and 2 for 1200."""
     return digits_shown(value.normalize(EXACT))
+
+
+def without_trailing_zeros(text: str) -> str:
+    """A spreadsheet may save 12.50 as 12.5. Any text but a plain decimal stays as it is."""
+    return text.rstrip("0").removesuffix(".") if re.fullmatch(r"-?[0-9]*\.[0-9]+", text) else text
 
 
 def blank(match: re.Match[str]) -> str:

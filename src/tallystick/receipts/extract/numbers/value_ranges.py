@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.layout import SENTENCE_END
 from tallystick.receipts.extract.numbers import currencies
 from tallystick.receipts.extract.numbers.numerals import (
@@ -31,13 +32,15 @@ _RANGE = re.compile(r" ?(?:[-–—]|to|and|bis) ?")
 _PERCENT_NAME = re.compile(r"(?<![0-9])%|percent|pct")
 _MONEY = f"(?i:{currencies.SIGN}|{currencies.CODE})"
 _SCALE_NAME = re.compile(
-    rf"(?:\bin |[(_$€£]){_MONEY}? ?(?:(thousand|lakh|crore|[mb]illion)s?|(k|m|mm|mn|bn|mio|tsd))"
-    r"(?![a-z0-9])|(?<![0-9])['’$€£]000s?(?![0-9,.])|\(000s?\)"
+    rf"(?:\bin |[(_{SYMBOLS}]){_MONEY}? ?"
+    r"(?:(thousand|lakh|crore|[mb]illion)s?|(k|m|mm|mn|bn|mio|tsd))"
+    rf"(?![a-z0-9])|(?<![0-9])['’{SYMBOLS}]000s?(?![0-9,.])|\(000s?\)"
 )
 _SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
 _SCALE_LETTER = re.compile(r", (k|m|mn|bn)[ *]*\Z")
 _UNITS_OF = re.compile(
-    r"\b(?:(?:units|multiples) of |in (?=[$€£]?[0-9,]+s\b))[$€£]?(1(?:0{0,2}(?:,000)+|000+))s?\b"
+    rf"\b(?:(?:units|multiples) of |in (?=[{SYMBOLS}]?[0-9,]+s\b))[{SYMBOLS}]?"
+    r"(1(?:0{0,2}(?:,000)+|000+))s?\b"
 )
 _DECLARED_SCALE = re.compile(r"\b(?:as|are|in) (thousand|[mb]illion)s\b")
 _ROUGHEST = Decimal("0.1")

@@ -94,6 +94,7 @@ class Derivations:
         return None
 
     def context_of(self, target: Traced) -> Context:
+        """`benchmarks.clues` fits the clues' points to what this gives."""
         return Context(target, self._around(target, _WIDE))
 
     def guesses(self, context: Context) -> list[Guess]:

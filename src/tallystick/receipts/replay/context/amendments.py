@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
+from tallystick.core.evidence import SheetRow
 from tallystick.core.files import FileRead
 from tallystick.core.wording import quoted
 from tallystick.receipts.extract.terms import terms
@@ -21,11 +22,12 @@ class Amendments:
     def __init__(self, tracer: Tracer, left_by_run: Callable[[str], Index | None]) -> None:
         self._goal = terms(tracer.goal)
         self._left_by_run = left_by_run
-        self._whole_texts: defaultdict[object, list[str]] = defaultdict(list)
+        self._pages: defaultdict[object, list[Grid]] = defaultdict(list)
         for each in tracer.origins:
             if each.facts(FileRead) and not each.warning:
-                self._whole_texts[each.evidence.files].append(each.index.text)
+                self._pages[each.evidence.files].append(each.grid)
         self._known = cache(self._known_text)
+        self._new_sheets = cache(self._sheets_added)
         self._new_text = cache(NewText)
         self._lost_text = cache(self._removed)
 
@@ -34,22 +36,30 @@ class Amendments:
         if origin.kind != "file":
             return SAME
         whole = self._known(origin)
+        if whole and (sheets := self._new_sheets(origin.evidence.files, now)):
+            return doubted(cause, f"it has the new sheet {quoted(min(sheets))}")
         new = self._new_text(whole or origin.index.text, now, only_amending=not whole)
         if line := new.about(cell, claim.around | self._goal) or new.amending(cell):
             return doubted(cause, f"it now also says {quoted(line)}")
         # As in `profile: summer`, above a section for each profile.
-        section = terms("" if cell.row.is_table else cell.grid.section(cell.row))
-        if line := self._lost_text(origin, now).naming(cell, section):
+        name = " ".join(cell.row.name[:1]) if cell.row.is_table else cell.grid.section(cell.row)
+        if line := self._lost_text(origin, now).naming(cell, terms(name)):
             return doubted(cause, f"it no longer says {quoted(line)}")
         return SAME
 
     def _known_text(self, origin: Origin) -> str:
         """All of its file as the run knew it, with its own edits. Empty if it saw only a part."""
         left = self._left_by_run(origin.detail)
-        return "\n".join(
-            [*self._whole_texts[origin.evidence.files], *([left.text] if left else [])]
-        )
+        pages = (each.index for each in self._pages[origin.evidence.files])
+        return "\n".join(each.text for each in (*pages, left) if each)
+
+    def _sheets_added(self, version: object, now: Grid) -> set[str]:
+        return _sheets(now).difference(*map(_sheets, self._pages[version]))
 
     def _removed(self, origin: Origin, now: Grid) -> NewText:
         is_own_edit = self._left_by_run(origin.detail) is not None
         return NewText((origin.grid if is_own_edit else now).index.text, origin.grid)
+
+
+def _sheets(grid: Grid) -> set[str]:
+    return {place.sheet for _, place in grid.places if isinstance(place, SheetRow)}

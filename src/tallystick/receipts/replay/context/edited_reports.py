@@ -9,7 +9,7 @@ from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.paths import PathRefused, Workspace
-from tallystick.workspace.text import form_of_file
+from tallystick.workspace.text import read_text
 
 _MOST_CHARS = 2**23
 _FIGURES = re.compile(r"[0-9][0-9.,]*")
@@ -44,8 +44,7 @@ class EditedReport:
 
 def text_now(path: str, workspace: Workspace) -> str | None:
     with suppress(PathRefused, OSError), workspace.open(workspace.resolve(path)) as file:
-        if form := form_of_file(file):
-            return form.reader(file).read(_MOST_CHARS)
+        return read_text(file, _MOST_CHARS)
     return None
 
 

@@ -16,7 +16,7 @@ from tallystick.receipts.match.operand_sources import PLAIN_SUM, Support
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.context.overtaken import Overtaken
+from tallystick.receipts.replay.context.superlatives import Superlatives
 from tallystick.receipts.replay.copied_values import may_be_a_copy
 from tallystick.receipts.replay.current_value import CurrentValues, places_of
 from tallystick.receipts.replay.findings import (
@@ -42,12 +42,12 @@ class FileOperands:
         self,
         tracer: Tracer,
         values: CurrentValues,
-        overtaken: Overtaken,
+        superlatives: Superlatives,
         changed: Callable[[Origin], CurrentSource | None],
     ) -> None:
         self._tracer = tracer
         self._values = values
-        self._overtaken = overtaken
+        self._superlatives = superlatives
         self._changed = changed
         self._contents = cache(_contents)
         self._is_only_sorted = cache(self._has_same_lines)
@@ -100,7 +100,7 @@ class FileOperands:
         """A row that the words don't name was picked by some rule, which may now pick another."""
         rows = _rows_of(source, literal)
         named = [row for row in rows if self._is_named(row, source, traced.claim.sentence)]
-        if not named or self._overtaken.has_superlative(traced):
+        if not named or self._superlatives.has_superlative(traced):
             return doubted(cause, f"the row that gave {literal.text} may not be the one meant now")
         # A discount beside a price, or a sentence that amends it, may belong in the calculation.
         if not all(self._stands(row, source) for row in named):

@@ -27,7 +27,7 @@ from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.sources.reread import grid_of
 from tallystick.receipts.replay.sources.source_files import is_search
 from tallystick.tables.names import is_table_file
-from tallystick.workspace.names import join, split
+from tallystick.workspace.names import is_hidden, join, split
 from tallystick.workspace.paths import PathRefused, Workspace
 
 _MOST_FILES = 50
@@ -163,7 +163,7 @@ class NewerFiles:
                 path
                 for name, info in self._workspace.entries(folder)
                 if self._started_at and max(info.st_mtime, info.st_ctime) > self._started_at
-                if stat.S_ISREG(info.st_mode) and not name.startswith((".", "~$"))
+                if stat.S_ISREG(info.st_mode) and not is_hidden(name)
                 if (path := join(folder, name)) not in self._accounted_for
             )
         return []

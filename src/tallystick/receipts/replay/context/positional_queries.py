@@ -20,6 +20,9 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.rankings import Rankings
 from tallystick.receipts.replay.sources.requery import result_grid
+from tallystick.tables.provenance.finder import row_finder
+from tallystick.tables.query import run_query
+from tallystick.tables.sql.quoting import literal
 from tallystick.workspace.paths import Workspace
 
 _ROWS = re.compile(r'(?i)\b_row"?\s*(?:[<>=!]|(?:not\s+)?(?:in|between)\b)')
@@ -50,8 +53,6 @@ class QueryToday:
     @cached_property
     def tables(self) -> list[Grid]:
         """Each starts with the columns `_file` and `_row`."""
-        from tallystick.tables.query import run_query
-        from tallystick.tables.sql.quoting import literal
 
         selects = (f"SELECT _file, _row, * FROM {literal(e.name)}" for e in self._query.tables)
         try:
@@ -87,7 +88,6 @@ class QueryToday:
     @cached_property
     def _picked(self) -> set[tuple[str, str]]:
         """The file and the number of each row that goes into the result. Empty if unknown."""
-        from tallystick.tables.provenance.finder import row_finder
 
         sql, grid = self._query.sql, self._result
         cells = grid.lines[0].split("\t")

@@ -9,7 +9,7 @@ from itertools import dropwhile
 from tallystick.core.wording import quoted
 from tallystick.receipts.extract.dates import PERIOD, YEAR
 from tallystick.receipts.extract.terms import Terms, terms
-from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
+from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, any_of
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.replay.sources.reread import is_same_json
@@ -36,7 +36,14 @@ class RowChanges:
 
     def about(self, said: Terms) -> frozenset[int]:
         """The new and edited lines, less those of another shop or month than the one named."""
-        return self._with_any(tuple(said & words for words in self._telling_words.values()))
+        named = tuple(said & words for words in self._telling_words.values())
+        return self._with_any(named) or self._corrections
+
+    @cached_property
+    def _corrections(self) -> frozenset[int]:
+        """A later line may correct an earlier one, without naming its shop or its month."""
+        lines = self._grid.lines
+        return frozenset(row.line for row in self._new if any_of(AMENDS).search(lines[row.line]))
 
     def quoted_line(self, line: int) -> str:
         return quoted(" ".join(self._grid.lines[line].split()))

@@ -10,6 +10,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from tallystick.core.cancellation import in_thread
 from tallystick.core.errors import ToolError
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import Change
@@ -23,7 +24,6 @@ from tallystick.receipts.replay.sources.reread import reread
 from tallystick.receipts.replay.sources.scratch import CannotCopy, Scratch
 from tallystick.receipts.replay.sources.scripts import Rerun, rerun, script_of
 from tallystick.tables.names import is_table_file
-from tallystick.workspace.lock import in_thread
 from tallystick.workspace.names import ancestors
 
 

@@ -15,6 +15,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.sources.reread import grid_of
 from tallystick.receipts.replay.sources.source_files import is_current
 from tallystick.tables.names import format_of
+from tallystick.tables.summary import describe
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.store import Store
 
@@ -79,7 +80,6 @@ def _start_of(file: BinaryIO, path: str) -> Grid:
     """A database or a Parquet file has no text, so the usual values of its columns stand in."""
     if format_of(path) not in _WITHOUT_TEXT:
         return grid_of(file, path, _CHARS)
-    from tallystick.tables.summary import describe
 
     with tempfile.TemporaryDirectory(prefix="tally-") as folder:
         copy = Path(folder, "data").with_suffix(Path(path).suffix)

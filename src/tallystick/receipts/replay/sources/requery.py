@@ -4,7 +4,6 @@ import dataclasses
 import os
 import threading
 from collections.abc import Set
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -16,12 +15,13 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.receipts.replay.sources.scratch import Scratch
 from tallystick.receipts.replay.sources.source_files import changed_inputs, changed_text
+from tallystick.tables.engine import Engine
+from tallystick.tables.export.table import table_bytes
+from tallystick.tables.query import run_query
 from tallystick.tables.results import BELOW_THE_RANGE, DESCRIPTION_OF, IN_ONE_CURRENCY, QueryResult
+from tallystick.tables.summary import describe
 from tallystick.tables.text import short_text, summary_lines
 from tallystick.workspace.paths import Workspace
-
-if TYPE_CHECKING:
-    from tallystick.tables.engine import Engine
 
 
 def requery(
@@ -31,7 +31,6 @@ def requery(
     own: Set[str] = frozenset(),
 ) -> tuple[CurrentSource, set[str]]:
     """Today's result, and the inputs that have changed, apart from the run's `own` files."""
-    from tallystick.tables.query import run_query
 
     changed = changed_inputs(origin.evidence, workspace) - own
     if origin.is_description:
@@ -77,7 +76,6 @@ def _describe_again(
     origin: Origin, workspace: Workspace, stop: threading.Event | None, changed: Set[str]
 ) -> CurrentSource:
     """Those lines of today's description that the source had."""
-    from tallystick.tables.summary import describe
 
     name = origin.detail.removeprefix(DESCRIPTION_OF)
     if origin.evidence.listings and name in origin.paths:
@@ -100,10 +98,8 @@ def _describe_again(
 
 def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
     """Make anew, in the copy, the table that a query saved. Raises `ToolError`."""
-    from tallystick.tables.export.table import table_bytes
-    from tallystick.tables.query import run_query
 
-    def export(engine: "Engine", result: QueryResult) -> None:
+    def export(engine: Engine, result: QueryResult) -> None:
         with scratch.copy.replacing(path) as file:
             file.write(table_bytes(engine, result, os.path.splitext(path)[1].lower()))
 

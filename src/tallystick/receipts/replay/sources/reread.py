@@ -13,7 +13,7 @@ from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.replay.findings import CurrentSource
 from tallystick.workspace.paths import PathRefused, Workspace
-from tallystick.workspace.text import form_of_file
+from tallystick.workspace.text import read_text
 from tallystick.workspace.versions import version_of
 
 _MOST_CHARS = 2**25
@@ -54,8 +54,8 @@ def _sheet_rows(grid: Grid) -> dict[tuple[str, int], str]:
 
 def _pieces(file: BinaryIO, path: str, most_chars: int) -> list[tuple[str, Place | None]]:
     if not is_document(file, path):
-        form = form_of_file(file)
-        return [(form.reader(file).read(most_chars), Lines())] if form else []
+        text = read_text(file, most_chars)
+        return [] if text is None else [(text, Lines())]
     pieces: list[tuple[str, Place | None]] = []
     try:
         for passage in read_passages(file, path):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tallystick.core.errors import TallyError
 from tallystick.core.files import FileState
-from tallystick.workspace.names import is_secret, join, native, split
+from tallystick.workspace.names import is_secret, native, split
 from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match
 from tallystick.workspace.store import Store
@@ -87,16 +87,14 @@ class Scratch:
 
     def _entries_to_copy(self) -> dict[str, os.stat_result]:
         found: dict[str, os.stat_result] = {}
-        folders, size = ["."], 0
-        while folders:
-            folder = folders.pop()
-            with suppress(PermissionError, FileNotFoundError):
-                for name, info in self.original.entries(folder):
-                    is_folder = stat.S_ISDIR(info.st_mode)
-                    if name not in _NOT_COPIED and (is_folder or not is_secret(name)):
-                        found[join(folder, name)] = info
-                        folders += [join(folder, name)] * is_folder
-                        size += info.st_size
+        size = 0
+        for path, info in self.original.walk(enters=lambda name: name not in _NOT_COPIED):
+            if split(path)[1] in _NOT_COPIED or (
+                is_secret(path) and not stat.S_ISDIR(info.st_mode)
+            ):
+                continue
+            found[path] = info
+            size += info.st_size
             if size > MAX_BYTES or len(found) > MAX_ENTRIES:
                 limit = f"{MAX_BYTES // 2**30} GB or {MAX_ENTRIES:,} files"
                 raise CannotCopy(f"the workspace is too large to copy (over {limit})")

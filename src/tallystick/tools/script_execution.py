@@ -15,7 +15,6 @@ from tallystick.sandbox.result import ScriptResult
 from tallystick.sandbox.scripts import Setting
 from tallystick.sandbox.tiers import Sandbox
 from tallystick.sandbox.watching import Watch
-from tallystick.tools.script_evidence import with_inputs
 from tallystick.tools.script_source import ScriptSource
 from tallystick.workspace.paths import Workspace
 
@@ -61,6 +60,9 @@ async def outcome_of(
     is_partial = result.truncated or is_stopped
     printed = Evidence("script", ran.path, result.printed, literals=words, is_partial=is_partial)
     if source:
+        # It loads the readers of tables, which a run with no script should not wait for.
+        from tallystick.tools.script_evidence import with_inputs
+
         workspace = Workspace.of(context)
         swapped = {old for old, new in context.swaps if new in result.seen.read}
         name = "the command" if ran.is_command else ran.path

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from tallystick.core.facts import Queried, ScriptRan
 from tallystick.core.refreshing import Review
-from tallystick.core.shortening import clip
+from tallystick.core.shortening import clip_to_a_line
 from tallystick.core.wording import listed
 from tallystick.receipts.extract import words
 from tallystick.receipts.extract.code.authored import as_table
@@ -20,7 +20,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Traced
 from tallystick.receipts.refresh.comparison import Comparison
-from tallystick.receipts.replay.context.overtaken import Overtaken
+from tallystick.receipts.replay.context.superlatives import Superlatives
 from tallystick.receipts.replay.current_value import exact_value
 
 _TEXT_CHARS = 200
@@ -35,7 +35,7 @@ _NO_CLAIM = words.any_of(words.NO_CLAIM)
 
 
 def shortened(text: str) -> str:
-    return clip(" ".join(text.split()), _TEXT_CHARS)
+    return clip_to_a_line(text, _TEXT_CHARS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class WordCheck:
     def __init__(self, where: str, comparison: Comparison, numbers: Sequence[Traced]) -> None:
         self._where = where
         self._present = comparison.present
-        self._overtaken = Overtaken(comparison.present, comparison.requests, numbers)
+        self._superlatives = Superlatives(comparison.present, comparison.requests, numbers)
         self._used = list(dict.fromkeys(origin for each in numbers for origin in each.origins))
         changed = dict(comparison.changed())
         # The text is about what the model quoted or computed, not files that it only looked at.
@@ -108,7 +108,7 @@ class WordCheck:
 
     def _rank(self, subject: _Subject) -> str:
         """The word may be the sentence's own, or stand in the goal or in a heading above."""
-        findings = map(self._overtaken.check, subject.numbers)
+        findings = map(self._superlatives.check, subject.numbers)
         return self._own_rank(subject) or next((each.cause for each in findings if each.cause), "")
 
     def _own_rank(self, subject: _Subject) -> str:

@@ -11,6 +11,7 @@ from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import Number
 from tallystick.core.shortening import clip
 from tallystick.core.state import RunState
+from tallystick.core.wording import start_of
 from tallystick.receipts.explain.results import Explanation, Why
 from tallystick.tables.changes import compare_tables
 from tallystick.views import wording
@@ -75,7 +76,7 @@ still come from the wrong formula.</footer>
 
 def _header(state: RunState, receipt: Receipt) -> str:
     goal = state.started.goal
-    title = goal if len(goal) <= _TITLE_CHARS else goal[:_TITLE_CHARS].partition("\n")[0] + "…"
+    title = start_of(" ".join(goal.split()), _TITLE_CHARS)
     whole = "" if title == goal else _details("The whole request", f"<pre>{escape(goal)}</pre>")
     refresh = state.started.refresh
     maker = f"a refresh of {refresh.source[:8]}, with no model" if refresh else state.options.model

@@ -17,7 +17,7 @@ from tallystick.receipts.replay.sources.source_files import is_search
 _DATE_OR_TIME = re.compile(rf"{PERIOD.pattern}|\b[0-9][0-9T:/-]*Z?\b")
 
 
-class Namesakes:
+class DuplicateLabels:
     """Each grid is indexed once, since many searches or pages may share today's file."""
 
     def __init__(self, goal: str) -> None:
@@ -29,7 +29,9 @@ class Namesakes:
         """`West sold 450` was true of West's only row, and may not be once there is a second."""
         sentence = changed.claim.sentence
         said = [terms(each) for each in (sentence.text, sentence.block.lead, self._goal)]
-        shared_name = self._of_a_row if changed.cell.row.is_table else self._of_a_line
+        # A setting that ends with a semicolon looks like a table's row, but has no heading.
+        is_a_row = changed.cell.row.is_table and (changed.cell.heading or is_search(changed.origin))
+        shared_name = self._of_a_row if is_a_row else self._of_a_line
         name = shared_name(changed, said, names_a_day(sentence.text))
         return doubted(changed.cause, f"it has another row for {', '.join(name)}") if name else SAME
 
@@ -73,7 +75,7 @@ def _count_wordings(grid: Grid) -> Counter[object]:
 
 
 def _undated(row: Row) -> str:
-    return _DATE_OR_TIME.sub("", " ".join(row.name)).strip()
+    return " ".join(_DATE_OR_TIME.sub("", " ".join(row.name)).split())
 
 
 def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Making a refresh's calls, and recording them as a model's would be."""
+"""Making the calls of a refresh or an MCP client, and recording them as a model's would be."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from tallystick.agent.approval import unattended_refusal
-from tallystick.agent.calls import invoke
+from tallystick.agent.calls import invoke, perform
 from tallystick.core import events
 from tallystick.core.facts import Authored
 from tallystick.core.files import FileWritten
@@ -14,8 +14,7 @@ from tallystick.core.journal import Lease
 from tallystick.core.messages import Call, FinishedCall, Outcome, Reply, Usage
 from tallystick.core.redaction import Redactor
 from tallystick.core.state import RunState
-from tallystick.core.tool import HARMLESS, Effect, ToolContext
-from tallystick.runtime.refresh.recipe import TOOLS
+from tallystick.core.tool import Effect, Tool, ToolContext
 from tallystick.workspace.ledger import WorkspaceLedger
 
 _REUSED = "\n[Not done again. This is the earlier result.]"
@@ -31,19 +30,16 @@ class Recorder:
     ledger: WorkspaceLedger
     redact: Redactor
 
-    async def perform(self, call: Call) -> FinishedCall:
-        tool = TOOLS[call.name]
+    async def perform(self, call: Call, tool: Tool) -> FinishedCall:
         refusal = await unattended_refusal(tool, self.context, call.args)
         await self._start(call, None if refusal else tool.effect)
-        act = partial(invoke, tool, self.context, call.args, self.redact)
         if refusal:
-            outcome = Outcome.failure(refusal)
-        elif tool.effect in HARMLESS:
-            outcome = await act()
-        else:
-            run_id = self.state.run_id or "dry-run"
-            outcome = await self.ledger.transact(run_id, call.id, tool.path_in(call.args), act)
-        return await self._finish(call, outcome)
+            return await self._finish(call, Outcome.failure(refusal))
+        act = partial(invoke, tool, self.context, call.args, self.redact)
+        run_id = self.state.run_id or "dry-run"
+        return await self._finish(
+            call, await perform(tool, call, act, run_id, self.ledger, self.lease)
+        )
 
     async def reuse(self, call: Call, outcome: Outcome, *, is_source: bool = False) -> FinishedCall:
         """Records an earlier result, so that the numbers which came from it keep their source.

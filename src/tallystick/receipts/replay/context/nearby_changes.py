@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Collection
 from functools import cache
 
+from tallystick.core.currencies import SYMBOLS
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.json_fields import Field, is_json
+from tallystick.receipts.extract.numbers.numerals import without_trailing_zeros
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
@@ -18,7 +20,7 @@ from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.replay.relocate_sentence import wording_of
 
 # Punctuation, emphasis and brackets around records say nothing, and currencies are checked apart.
-_MARK = re.compile(r"""//|[^\w\s.,:;=|*`"'‘’“”\\/{}\[\]•+–—$€£¥₹-]""")
+_MARK = re.compile(rf"""//|[^\w\s.,:;=|*`"'‘’“”\\/{{}}\[\]•+–—{SYMBOLS}-]""")
 _HEADING = re.compile(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w &/-]{2,40})\s*")
 _FIELD_OF_WORDS = re.compile(r"(?m)^[^:=\n]{1,40}[:=]([^0-9\n]{1,40})$")
 _WORD = re.compile(r"\w+")
@@ -31,12 +33,12 @@ _NEAR_LINES = 4
 _LONGEST_LINE = 1000
 
 
-class Surroundings:
+class NearbyChanges:
     """`checked` are the cells that some number quotes, whose own changes make that number stale."""
 
     def __init__(self, checked: Collection[Cell]) -> None:
         self._checked = checked
-        self._checked_values = {_plain(_digits(each)) for each in checked}
+        self._checked_values = {without_trailing_zeros(_digits(each)) for each in checked}
         self._headings = cache(_heading_lines)
         self._counts = cache(_count_terms)
         self._is_sparse = cache(_is_sparse)
@@ -135,10 +137,11 @@ class Surroundings:
 
 def _other_marks(old: Cell, new: Cell) -> str:
     """Such as a strike, a comment's `#`, a `%`, or the brackets of a negative amount."""
-    if not old.row.is_table and old.row.name != new.row.name:
-        return ""
     before, after = (e.text if e.row.is_table else _line(e) for e in (old, new))
     is_same = _MARK.findall(before) == _MARK.findall(after)
+    if not old.row.is_table and old.row.name != new.row.name:
+        # A line that was wrapped anew has other marks too, so only a strike counts.
+        is_same = before.count("~~") == after.count("~~")
     return "" if is_same else f'it is now written "{after}"'
 
 
@@ -153,19 +156,16 @@ def _record(cell: Cell) -> dict[str, str]:
     if field := _field_of(cell):
         end = min(field.record.end, field.record.start + _LONGEST_RECORD)
         pairs = _JSON_PAIR.findall(grid.index.text, field.record.start, end)
-        return {key: _plain(value.strip('"')) for key, value in pairs}
+        return {key: without_trailing_zeros(value.strip('"')) for key, value in pairs}
     # A sheet's row ends at its last cell with a value, so the header may have more columns.
     values = [each.text or cell.row.labels[each.column] for each in cell.row_cells]
     values += [""] * _MOST_EMPTY_CELLS
     headings = (grid.heading(cell.row, at) for at in range(len(values) * cell.row.is_table))
     return {
-        heading: _plain(value) for heading, value in zip(headings, values, strict=False) if heading
+        heading: without_trailing_zeros(value)
+        for heading, value in zip(headings, values, strict=False)
+        if heading
     }
-
-
-def _plain(value: str) -> str:
-    """A spreadsheet may save 12.50 as 12.5."""
-    return value.rstrip("0").rstrip(".") if re.fullmatch(r"-?[0-9]*\.[0-9]+", value) else value
 
 
 def _heading_lines(grid: Grid) -> list[int]:

@@ -35,14 +35,16 @@ _SUPERLATIVE = re.compile(
 )
 _REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
 _RANGE = any_of(RANGES)
-_MAY_RANK = re.compile(rf"(?i)\b(?:{RANKS}|{WINS}|{DECIMAL_COMMA_LANGUAGE})\b|[^\W\d_a-z]")
+_MAY_RANK = re.compile(
+    rf"(?i)\b(?:{RANKS}|{WINS}|\w{{4,}}(?<!inter)est|{DECIMAL_COMMA_LANGUAGE})\b|[^\W\d_a-z]"
+)
 """Another word of rank, or a sign of a language whose superlatives we don't know."""
 
 _BALANCE = re.compile(r"(?i)\bbalance\b")
 _REACH = 300
 
 
-class Overtaken:
+class Superlatives:
     """Judges the superlatives beside `numbers`, which are in the order of their texts.
 
     `requests` are the user's turns, oldest first.
@@ -94,7 +96,7 @@ class Overtaken:
         if balance and _check_latest("", match.origin, cell, rankings).is_lost:
             return unchecked(_cause(balance))
         said = any_of(NO_CLAIM).sub("", traced.claim.sentence.text)
-        if _MAY_RANK.search(said) and _has_lost_an_end(cell, rankings):
+        if _MAY_RANK.search(said) and _has_been_passed(cell, rankings):
             return unchecked("another row has passed it, and its sentence may speak of rank")
         listed = self._listed[_list_and_column(traced)]
         words = self._words_for(listed[0])
@@ -170,10 +172,10 @@ def _end_of_clause(claim: Claim) -> int:
     return rest.end() if rest else end
 
 
-def _has_lost_an_end(cell: Cell, rankings: Rankings) -> bool:
-    """Whether it was the largest or the smallest of its column, and no longer is."""
+def _has_been_passed(cell: Cell, rankings: Rankings) -> bool:
+    """Whether more figures of its column are above it than before, or more below."""
     ranks = (rankings.ranks(cell, direction) for direction in (1, -1))
-    return any(now.ahead > then.ahead == 0 for then, now in ranks)
+    return any(now.ahead > then.ahead for then, now in ranks)
 
 
 def _check_word(word: re.Match[str], match: Match, cell: Cell, rankings: Rankings) -> Finding:
