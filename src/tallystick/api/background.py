@@ -22,7 +22,7 @@ from tallystick.core.errors import UsageError
 from tallystick.runtime.event_loop import new_loop
 
 MAX_THREADS = 256
-"""Blocking tools that may run at once. A thread is made only when none is free."""
+"""How many blocking tools may run at once. A thread is started only when none is free."""
 
 _CLOSING_SECONDS = 15
 _CLOSED = "the agent was closed during this call"
@@ -35,7 +35,7 @@ _caller: ContextVar[asyncio.AbstractEventLoop | _Inbox] = ContextVar("caller")
 
 
 class Job(Generic[_T]):
-    """`outcome` is settled only once the work has ended, also after `cancel`."""
+    """Work on the agent's loop. `outcome` is set only once it has ended, even after `cancel`."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class Background:
         serving = self._loop.create_task(self._until_stopped())
         try:
             while not serving.done():
-                # Raised by the user's code, these end their own job, and reach its caller.
+                # If the user's code raises these, they end only that job, and reach its caller.
                 with suppress(KeyboardInterrupt, SystemExit):
                     self._loop.run_until_complete(serving)
             self._loop.run_until_complete(self._loop.shutdown_asyncgens())

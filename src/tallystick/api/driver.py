@@ -45,7 +45,7 @@ _log = logging.getLogger("tallystick")
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    """`given` are the options that the user named, which override `defaults` and a run's own."""
+    """`given` holds the user's options, which override `defaults` and a stored run's options."""
 
     settings: Settings
     workspace: Path
@@ -159,9 +159,9 @@ class Driver:
         return runs, row
 
     async def _wait_for_abandoned_stream(self, run_id: str) -> None:
-        """Python closes a stream that was left with `break`, and so cancels its run, a bit later.
+        """After a `break`, Python closes the stream, and so cancels its run, only a little later.
 
-        Only this agent's own runs are waited for. One that another process drives is busy at once.
+        Only this agent's runs are waited for. A run in another process is reported busy at once.
         """
         if ended := self._drive_ended.get(run_id):
             with suppress(TimeoutError):
@@ -187,5 +187,5 @@ async def _ask(approve: Approve, request: ApprovalRequested) -> ApprovalDecided:
 
 
 def _read_verdict(verdict: object) -> tuple[bool, str]:
-    """Only True allows: a string such as "no" is true to Python."""
+    """Whether the call is allowed, and the reason. Only True allows, since "no" is truthy."""
     return verdict is True, verdict if isinstance(verdict, str) else ""

@@ -13,7 +13,7 @@ from tallystick.runtime.options import with_full_paths
 
 
 def given_options(**options: Any) -> dict[str, Any]:
-    """Those that are not None, as `Options` holds them."""
+    """The options that are not None, validated and converted to the types of `Options`."""
     given = {name: value for name, value in options.items() if value is not None}
     for name in ("mcp_config", "python"):
         if isinstance(given.get(name), os.PathLike):

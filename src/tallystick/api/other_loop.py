@@ -1,7 +1,7 @@
 """Awaiting work that must run on another thread's event loop.
 
 `asyncio.run_coroutine_threadsafe` wakes the other thread for every call. With many runs in flight
-those switches are costly, so here the calls of one turn of the loop are sent together.
+those switches are costly, so the calls made in one iteration of the loop are sent together.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ class _Call(Generic[_T]):
 
 
 _unsent: dict[tuple[_Loop, _Loop], list[_Call[Any]]] = {}
-"""This turn's calls, by the loop that waits for them and the loop that runs them."""
+"""The calls not yet sent, keyed by the loop that waits for them and the loop that runs them."""
 
 
 async def run_on(loop: _Loop, work: Callable[[], Awaitable[_T]]) -> _T:

@@ -33,9 +33,9 @@ class Result(view.Result, Generic[_Output], frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Expected:
-    """What the answer must be. With no `kind`, the output stays plain JSON data.
+    """The answer's required schema and type. With no `kind`, the output stays plain JSON data.
 
-    `str` is the answer itself, which need not be JSON.
+    If `kind` is `str`, the output is the answer's text, which need not be JSON.
     """
 
     schema: Json | None = None
@@ -60,7 +60,7 @@ class Expected:
             raise UsageError(f"{output_type!r} can't be an output_type: {error}") from error
 
     def read(self, output: object) -> Any:
-        """A type can refuse what its schema allows: a date that doesn't exist, or a validator."""
+        """Converts the output to `kind`. An impossible date or a validator can still fail here."""
         try:
             return output if self.kind in (None, str) else from_json(output, self.kind)
         except msgspec.ValidationError as error:

@@ -1,7 +1,7 @@
 """Refusing what has two common readings, and noting the convention where one of them prevails.
 
 Each check gets token indexes: `start` for the left operand, `at` for the operator, and `previous`
-for the operator before it at the same level, or 0. The reader stands after the right operand.
+for the operator before it at the same level, or 0. The reader is just past the right operand.
 """
 
 from collections.abc import Container
@@ -45,7 +45,7 @@ def check_power_of_ten(reader: Reader, start: int, at: int) -> None:
     tokens = reader.tokens
     if start < 3 or tokens[start - 3] != "/" or tokens[start - 1 : at] != ["*", "10"]:
         return
-    # A keyboard's `*` follows a program's rules, and `3/4 × 10²` starts with a fraction.
+    # A typed `*` follows programming precedence, and `3/4 × 10²` starts with a fraction.
     fraction = start == 4 and tokens[2].isdigit() and reader.touching(2)
     if not fraction and is_number(tokens[start - 2]) and reader.typed(start - 1) != "*":
         b, ten = reader.typed(start - 2), reader.typed(start, reader.at)
@@ -54,7 +54,7 @@ def check_power_of_ten(reader: Reader, start: int, at: int) -> None:
 
 
 def check_modulo(reader: Reader, left: Value, right: Value, start: int, at: int) -> None:
-    """`15% (200)` and `15% $200` are shaped like percentages, and as remainders do nothing."""
+    """`15% (200)` and `15% $200` look like percentages, and as modulo would just return 15."""
     x = reader.tokens[start]
     if at != start + 1 or not (is_number(x) and reader.touching(at)):
         return
@@ -116,7 +116,7 @@ def _is_rate(reader: Reader, left: Value, right: Percent, start: int, at: int) -
 
 
 def check_second_division(reader: Reader, start: int, previous: int, at: int) -> None:
-    """`6 ÷ 3/4` and `3/4 / 1/2` are written to divide by a fraction, which the rules don't do."""
+    """`6 ÷ 3/4` and `3/4 / 1/2` mean to divide by a fraction, but `/` goes left to right."""
     tokens = reader.tokens
     if at != previous + 2 or not (tokens[at - 1].isdigit() and tokens[at + 1].isdigit()):
         return
@@ -150,7 +150,7 @@ def divided_product(reader: Reader, start: int, divided: int, stop: int, resume:
 
 
 def check_juxtaposition(reader: Reader, variables: Container[str]) -> None:
-    """Whether the reader's token may multiply the one before it without a sign."""
+    """Raises unless the current token may multiply the previous one with no operator between."""
     at = reader.at
     before, token = reader.tokens[at - 1], reader.tokens[at]
     if not starts_operand(token):

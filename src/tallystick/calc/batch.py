@@ -18,7 +18,7 @@ def answer(expression: str, digits: int | None = None) -> dict[str, Any]:
 
 
 def answer_all(expressions: Sequence[str], digits: int | None = None) -> list[dict[str, Any]]:
-    """An answer for each expression. Only a fault in the request as a whole is raised."""
+    """An answer for each expression. Raises only if the request as a whole is invalid."""
     if digits is not None:
         check_digits(digits)
     if not expressions:

@@ -23,7 +23,7 @@ class Calculation(NamedTuple):
     """`text` is authoritative, and `exact` says that it is the whole value.
 
     `result` is the JSON number nearest to `text`, or `text` itself where no double would do.
-    `fraction` is the value of a rounded `text`, if that is a ratio of up to 100 digits a side.
+    `fraction` is the exact value when `text` is rounded, if a ratio of up to 100 digits a side.
     `notes` are the conventions that decided the result.
     """
 
@@ -77,7 +77,10 @@ def operands(expression: str) -> tuple[str, ...]:
 
 
 def with_operands(expression: str, change: Callable[[str], str | None]) -> str:
-    """`change` is given each literal in turn, as `operands` has it, and may give another."""
+    """Replaces each literal with what `change` returns for it, unless that is None.
+
+    `change` gets the literal in the form that `operands` returns.
+    """
     clock.deadline = None
     pieces, kept_from = [], 0
     for token in scan(expression, []):

@@ -53,7 +53,7 @@ class _CommaRun(NamedTuple):
 
 
 class _Bracket(NamedTuple):
-    """What stands directly inside one pair of brackets. `function` gets it as arguments."""
+    """The direct contents of one pair of brackets, which `function` gets as its arguments."""
 
     opened: int
     function: Function | None
@@ -127,7 +127,7 @@ def _end_of_run(tokens: list[Token], at: int, in_list: bool) -> int:
 
 
 def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> list[_CommaRun]:
-    """The bracket's runs that are one number each."""
+    """The comma runs in the bracket that are each one number with thousands separators."""
     function = bracket.function
     if function is None or function.most == 1:
         return list(_single_numbers(bracket, notes))
@@ -150,7 +150,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
             doubtful.append(run)
     if certain:
         notes.append(_GROUPED)
-    # `1,000` in a list with spaces shows how its writer means `2,500` too.
+    # In a list with spaces, `1,000` shows that `2,500` is one number too.
     if not doubtful or (certain and all(spaced) and fewest == len(spaced) + 1):
         return certain + doubtful
 
@@ -162,7 +162,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
     if most == function.fewest:
         return certain
     run = doubtful[0]
-    # `sum(100,200)` is no sum of one number, and `[1,200,-3]` has no spaces to tell commas apart.
+    # Nobody sums one number, as in `sum(100,200)`, and `[1,200,-3]` has no spaces to go by.
     alone = (run.first, run.last) == (bracket.opened + 1, closed - 1)
     alone = alone or (function in _EXTREMES and most == 2)
     alone = alone and (function.takes_lists or function is _RANGE)
@@ -176,7 +176,7 @@ def _grouped(bracket: _Bracket, closed: int, text: str, notes: list[str]) -> lis
 
 
 def _check_items(run: _CommaRun, bracket: _Bracket, spaced: list[bool], notes: list[str]) -> None:
-    """A run that is no single number is a list of items, unless its writer shows otherwise."""
+    """A run that can't be one number is a list of items. Raises if it looks meant otherwise."""
     if run.must_group or run.is_money:
         raise run.ambiguous(run.as_number, run.as_items)
     if spaced and all(spaced) and len(bracket.runs) > len(spaced) and run.text.count(",") == 1:
@@ -189,7 +189,7 @@ def _check_items(run: _CommaRun, bracket: _Bracket, spaced: list[bool], notes: l
 
 
 def _single_numbers(bracket: _Bracket, notes: list[str]) -> Iterator[_CommaRun]:
-    """Where no list fits. A call's other commas are left for the parser, which names the fault."""
+    """Runs read as numbers, where no list is allowed. The parser reports a call's other commas."""
     for run in bracket.runs:
         if run.could_group or re.fullmatch(_LAKHS, run.text):
             if re.fullmatch("[0-9]+,[0-9]+", run.text):

@@ -32,7 +32,7 @@ def plain(literal: str) -> str:
 
 
 def write(value: Value, digits: int) -> tuple[str, bool]:
-    """The value's text, and whether that is all of it."""
+    """The value's text, and whether that text is exact."""
     if isinstance(value, Form):
         bits = 64 + digits * 10 // 3
         return refine(value, lambda ball: _certified(ball, digits), "the result", bits), False
@@ -75,7 +75,7 @@ def _certified(ball: arb, digits: int) -> str | None:
 
 
 def _rounded(p: fmpz, q: fmpz, digits: int) -> tuple[str, int, bool]:
-    """The leading figures of p/q, the first one's power of ten, and whether nothing was lost."""
+    """The leading digits of p/q, the first one's power of ten, and whether they are exact."""
     exponent = (p.bit_length() - q.bit_length() - 1) * 30103 // 100000 - 1
     shift = digits - exponent
     scaled, rest = divmod(p * _TEN**shift, q) if shift >= 0 else divmod(p, q * _TEN**-shift)
@@ -89,7 +89,7 @@ def _rounded(p: fmpz, q: fmpz, digits: int) -> tuple[str, int, bool]:
 
 
 def _approximate(figures: str, exponent: int) -> str:
-    """Never padded with zeros, which would pass for digits of the value."""
+    """Formats a rounded value. It is never padded with zeros, which would pass for real digits."""
     return _layout(figures, exponent, _SMALLEST_PLAIN_EXPONENT <= exponent < len(figures))
 
 

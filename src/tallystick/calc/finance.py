@@ -39,7 +39,7 @@ def npv(rate: Value, *flows: Value) -> Value:
 
 
 def npv_from_now(rate: Value, first: Value, *flows: Value) -> Value:
-    """NumPy's reading: the first flow is not discounted."""
+    """NumPy's convention: the first flow is not discounted."""
     return add(first, npv(rate, *flows))
 
 

@@ -1,4 +1,4 @@
-"""The names that an expression may use, and the conventions that each call is noted for."""
+"""The names that an expression may use, and the notes on the conventions that they follow."""
 
 import re
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from tallystick.calc.reals import ONE, PI, TWO, ZERO, E, Value, applied, sign
 class Function(NamedTuple):
     """`compute` takes from `fewest` to `most` arguments.
 
-    `note` takes the same ones, and gives the convention that decided the result, if one did.
+    `note` takes the same arguments, and returns the convention that decided the result, if any.
     """
 
     compute: Callable[..., Value | list[Value]]

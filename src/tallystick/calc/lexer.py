@@ -126,7 +126,7 @@ def _unexpected(char: str, index: int, hint: str) -> CalcError:
 
 
 def _plain(char: str) -> str:
-    """One character for one, so that positions hold."""
+    """Maps a character to exactly one plain character, so that positions don't shift."""
     if char in _PLAIN_FORMS:
         return _PLAIN_FORMS[char]
     if char.isdecimal():

@@ -23,14 +23,14 @@ MAX_PRECISION = 1 << 14
 """Bits of working precision, about 4,900 digits, beyond which a value counts as uncertain."""
 
 MAX_EXPONENT = 10**15
-"""The largest power of ten in a result, either way."""
+"""The largest power of ten in a result, positive or negative."""
 
 CPU_SECONDS = 1.0
 BATCH_CPU_SECONDS = 3.0
 
 
 class _Clock(threading.local):
-    """Starts at an expression's first costly step, so that plain arithmetic never reads it."""
+    """The deadline is set at the first costly step, so plain arithmetic never reads the clock."""
 
     deadline: float | None = None
 

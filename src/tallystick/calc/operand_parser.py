@@ -1,4 +1,4 @@
-"""Parsing what stands between operators: brackets, names, calls, roots and LaTeX's forms."""
+"""Parsing operands: brackets, names, calls, roots and LaTeX's forms."""
 
 from abc import ABC, abstractmethod
 from difflib import get_close_matches
@@ -72,7 +72,7 @@ class OperandParser(Reader, ABC):
         return function(value) if function else value
 
     def _argument(self, start: int) -> Value:
-        """What a root or a logarithm is taken of, with brackets or without."""
+        """The argument of a root or a logarithm, with brackets or without."""
         return self.group() if self.peek() in CLOSERS else self._unbracketed(start)
 
     def _sub_or_superscript(self) -> Value:
@@ -188,7 +188,7 @@ class OperandParser(Reader, ABC):
         return self.error(self.at, f"unknown name '{shown}'", hint)
 
     def _unbracketed(self, start: int) -> Value:
-        """An argument without brackets, as in `sin 30°`, if it is plain where it ends."""
+        """An argument without brackets, as in `sin 30°`. Raises if it is unclear where it ends."""
         first = self.at
         is_root = self.tokens[start] in ROOTS
         value = number(self.parse(UNARY))
@@ -204,7 +204,7 @@ class OperandParser(Reader, ABC):
         return value
 
     def _power_of_call(self, at: int, name: str) -> Value:
-        """`sin^2(x)`."""
+        """A power written on a function's name, as in `sin^2(x)`."""
         self.at += 2 if self.peek(1) == "^" else 1
         signed = self.peek() == "-"
         exponent = None if signed else self._sub_or_superscript()

@@ -7,7 +7,7 @@ from tallystick.calc.reals import Value
 
 
 class Percent(NamedTuple):
-    """`value` is 0.1 for 10%. It is not `written` if it came from a variable or a division."""
+    """`value` is 0.1 for 10%. `written` is false if it came from a variable or a division."""
 
     value: Value
     written: bool = True

@@ -1,4 +1,4 @@
-"""A place in an expression's tokens, and the refusals that point at one."""
+"""A cursor over an expression's tokens, and the errors that point at a token."""
 
 import re
 
@@ -46,7 +46,7 @@ class Reader:
         return self.tokens[min(self.at + ahead, len(self.tokens) - 1)]
 
     def touching(self, at: int) -> bool:
-        """Whether nothing stands between this token and the one before."""
+        """Whether there is no gap between this token and the one before."""
         return self.token_at(at - 1).end == self.token_at(at).start
 
     def typed(self, first: int, stop: int | None = None) -> str:

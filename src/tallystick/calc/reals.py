@@ -80,7 +80,7 @@ def atom(name: str, argument: Value = ZERO) -> Atom:
 
 
 def applied(name: str, argument: Value = ZERO, exponent: fmpq = ONE) -> Form:
-    """The caller has checked the function's domain: outside it Arb gives NaN, silently."""
+    """`name(argument)^exponent`. The caller checks the domain, or Arb silently gives NaN."""
     check_time()
     return Form({frozenset({(atom(name, argument), exponent)}): ONE})
 

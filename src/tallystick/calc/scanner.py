@@ -51,7 +51,7 @@ def scan(expression: str, notes: list[str]) -> list[Token]:
 
 
 def _check_dates(expression: str, notes: list[str]) -> None:
-    """`2000-10-20` alone may be a subtraction, but not with a padded part or a second date."""
+    """`2000-10-20` may be a subtraction, but not with a leading zero or beside a second date."""
     dates = list(re.finditer(_DATE, expression.partition("#")[0]))
     if len(dates) > 1 or (dates and re.search(r"\b0", dates[0][0])):
         hint = "dates are not supported; if this is arithmetic, put spaces around the signs"
@@ -69,7 +69,7 @@ def _check_bars(tokens: list[Token]) -> None:
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:
-    """Without the spreadsheet's leading `=`, or the question's trailing `= ?`."""
+    """The tokens without a spreadsheet's leading `=`, or a question's trailing `= ?`."""
     for trailing in (("\n", ";"), ("?",), ("=",)):
         while tokens and tokens[-1].text in trailing:
             tokens.pop()

@@ -14,7 +14,7 @@ from tallystick.cli.terminal import err, out
 
 
 class _Command(click.Command):
-    """Takes `-2^2` or `-sqrt(4)` for an expression, where click would look for options in it."""
+    """Treats `-2^2` or `-sqrt(4)` as an expression, where click would parse it as options."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         for index, word in enumerate(args):
@@ -54,7 +54,10 @@ def command(words: tuple[str, ...], as_json: bool, digits: int | None) -> int:
 
 
 def _report(expression: str, digits: int | None, as_json: bool, *, in_place: bool) -> bool:
-    """An error `in_place` goes to stdout, so that the results stay in step with the lines."""
+    """Prints the result, and returns whether the expression was accepted.
+
+    With `in_place`, an error goes to stdout, so that each input line has one output line.
+    """
     if as_json:
         reply = answer(expression, digits)
         out(json.dumps(reply))

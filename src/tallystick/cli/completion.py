@@ -11,7 +11,7 @@ _VARIABLE = "_TALLY_COMPLETE"
 
 
 def complete_if_asked(names: Mapping[str, str], load: Callable[[str], click.Command]) -> None:
-    """Exits when it has answered a shell."""
+    """If a shell is asking for completions, prints them and exits."""
     instruction = os.environ.get(_VARIABLE)
     if not instruction:
         return

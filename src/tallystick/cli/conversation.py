@@ -81,14 +81,14 @@ async def _typed(session: Session) -> AsyncIterator[str]:
 
 
 async def _piped() -> AsyncIterator[str]:
-    # Ctrl-C can end neither a read in a thread, nor one here under asyncio's own handler.
+    # Ctrl-C can't interrupt a read in a thread, nor a read here under asyncio's SIGINT handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     while sys.stdin and (line := sys.stdin.buffer.readline(MAX_BYTES + 1)):
         yield decode_user_text(line, "the piped input").strip()
 
 
 async def _turns(session: Session) -> AsyncIterator[RunState]:
-    """Newest first."""
+    """The state of each run in the conversation, newest first."""
     run_id = session.latest
     while run_id:
         state = await session.runs.state(run_id)

@@ -64,7 +64,7 @@ def describe_call(call: Call) -> str:
 
 
 def print_answer(answer: str) -> None:
-    """Rendered on a terminal, and as the model wrote it in a pipe."""
+    """Renders the Markdown on a terminal. A pipe gets the answer as the model wrote it."""
     if sys.stdout.isatty():
         from tallystick.cli.markdown import print_markdown
 

@@ -101,7 +101,7 @@ def _scripts(
 
 
 def _model_problem(settings: Settings, redact: Redactor) -> str | None:
-    """Only what can be told without a request or a download."""
+    """The model's set-up error, if one can be found without a request or a download."""
     try:
         make_model(settings.model, settings)
     except UsageError as error:

@@ -19,7 +19,7 @@ from tallystick.workspace.paths import Workspace
 
 
 class _PrivateHistory(FileHistory):
-    """A history that can't be read or written, as on a full disk, is done without."""
+    """If the history file can't be read or written, as on a full disk, the chat does without."""
 
     def __init__(self, runs: Runs) -> None:
         path = runs.settings.home / "chat-history"
@@ -39,7 +39,7 @@ class _PrivateHistory(FileHistory):
 
 
 class _Completer(Completer):
-    """A slash command, a path after `@`, or a path in a `!command`."""
+    """Completes a slash command, a path after `@`, or a path in a `!command`."""
 
     def __init__(self, commands: list[str], workspace: Workspace) -> None:
         self._commands = commands

@@ -45,7 +45,7 @@ def run_server(host: str, port: int, workspace: str | None, flags: dict[str, Any
 
 
 def _listen(host: str, port: int, *, has_key: bool) -> socket.socket:
-    """First of all, so that a second service on the same port touches no run."""
+    """Binds the port. This comes first, so that a second service on that port touches no run."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
@@ -60,13 +60,13 @@ def _listen(host: str, port: int, *, has_key: bool) -> socket.socket:
     except OSError as error:
         cause = (error.strerror or "").partition(" (while")[0]
         raise TallyError(f"can't listen on {host}:{port}: {cause}") from error
-    # Connections inherit it. Without it, Nagle's algorithm delays each small write.
+    # Connections inherit this option. Without it, Nagle's algorithm delays each small write.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def _allow_many_connections() -> None:
-    """A run that is streamed takes two sockets, and the usual limit is 1,024 or 256."""
+    """Raises the limit on open files, usually 1,024 or 256: a streamed run takes two sockets."""
     if sys.platform != "win32":
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
@@ -86,7 +86,7 @@ async def _serve(service: Service, listener: socket.socket) -> None:
         timeout_graceful_shutdown=DRAIN_SECONDS + 3,
     )
     server = uvicorn.Server(config)
-    # uvicorn raises a signal again once it has shut down, when the service is still to be closed.
+    # uvicorn re-raises the signal after its shutdown, before the service has been closed.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     _announce(service, listener)

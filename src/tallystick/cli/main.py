@@ -58,7 +58,7 @@ def _choose(args: list[str]) -> tuple[str, list[str]]:
 
 def main(args: Sequence[str] | None = None, *, default_workspace: Path | None = None) -> None:
     collect_garbage_seldom()
-    # Python makes a stream that was closed, as by `>&-`, into None.
+    # Python sets a standard stream to None if it was closed, as by `>&-`.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
@@ -94,7 +94,7 @@ def _run(name: str, args: list[str], default_workspace: Path | None) -> int:
     except OSError as error:
         with suppress(OSError):
             err(f"Error: {error}", "bad")
-        # If it was the output that failed, Python would try it again on exit.
+        # If writing to stdout is what failed, Python would try to flush it again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 1
     return status if isinstance(status, int) else 0

@@ -15,7 +15,7 @@ from tallystick.views.markdown import parse
 
 
 class _Item(ListItem):
-    """Keeps its own number. rich would count on from the first, making a year into a 4."""
+    """A list item that keeps its number. rich would renumber it, turning a year into a 4."""
 
     number = 0
 

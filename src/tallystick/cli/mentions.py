@@ -16,7 +16,10 @@ _MENTION = re.compile(r"""(?<![^\s(])@(?:"([^"\n]+)"|(\S+?)(?=[.,;:!?)]*(?:\s|$)
 
 
 def with_mentions(message: str, workspace: Workspace) -> tuple[str, list[Call]]:
-    """The message with plain paths, and the calls that read them. Any other `@word` is left."""
+    """The message with `@` removed from each path, and the calls that read those paths.
+
+    Any other `@word` is left as it is.
+    """
     calls: dict[str, Call] = {}
 
     def take(found: re.Match[str]) -> str:
@@ -35,7 +38,7 @@ def with_mentions(message: str, workspace: Workspace) -> tuple[str, list[Call]]:
 
 
 def completions(typed: str, workspace: Workspace) -> list[str]:
-    """The paths that start so, each folder's with its slash."""
+    """The paths that start with `typed`. A folder's path ends with a slash."""
     folder, slash, start = typed.rpartition("/")
     with suppress(ToolError, OSError):
         return [

@@ -129,4 +129,4 @@ behaviour_options = _all(
         help="An mcpServers JSON file, whose servers' tools are added.",
     ),
 )
-"""Each is named after the field of `Options` that it sets, but for `schema`."""
+"""Each option except `schema` is named after the field of `Options` that it sets."""

@@ -25,7 +25,7 @@ def with_piped_input(goal: str) -> str:
 
 
 def _will_send(goal: str) -> bool:
-    """A slow pipe is waited for. A silent socket is not: some parent processes leave one open."""
+    """Whether to wait: yes for a slow pipe, no for a silent socket that a parent left open."""
     if os.name == "nt" or select.select([sys.stdin], [], [], _PATIENCE_SECONDS)[0]:
         return True
     if goal and stat.S_ISSOCK(os.fstat(sys.stdin.fileno()).st_mode):

@@ -35,7 +35,7 @@ def show_request(request: ApprovalRequested) -> None:
 
 
 def confirmer(display: Display) -> Confirm | None:
-    """For a model to call from its own thread, before a download."""
+    """A yes-or-no prompt, which a model calls from its own thread before a download."""
     if not is_interactive():
         return None
     loop = asyncio.get_running_loop()

@@ -73,7 +73,7 @@ def _remark(remark: Remark) -> Line:
 
 
 def _files(receipt: Receipt) -> list[Line]:
-    """What a build made is summed up. An ignored file that was lost or changed is still named."""
+    """Build output is counted by folder. A deleted or changed ignored file is still reported."""
     split = len(receipt.files) - receipt.ignored
     lines = _first([Line(f"{change.kind} {change.path}") for change in receipt.files[:split]])
     groups = Counter((c.kind, "".join(c.path.partition("/")[:2])) for c in receipt.files[split:])
@@ -91,7 +91,7 @@ def _files(receipt: Receipt) -> list[Line]:
 
 
 def _queries(receipt: Receipt) -> list[Line]:
-    """What several queries share, such as how a file was read, is said once."""
+    """A line that several queries share, such as how a file was read, is printed once."""
     lines: list[Line] = []
     for query in receipt.queries[-_MOST_ROWS:]:
         lines.append(Line(_short(query.sql, 6)))
@@ -101,7 +101,7 @@ def _queries(receipt: Receipt) -> list[Line]:
 
 
 def _scripts(receipt: Receipt) -> list[Line]:
-    """The latest runs, since the last one is the verdict. None that ran unconfined is left out."""
+    """The latest script runs, since the last is the verdict, and every one that ran unconfined."""
     scripts = receipt.scripts
     earlier, latest = scripts[:-_MOST_ROWS], scripts[-_MOST_ROWS:]
     unconfined = [ran for ran in earlier if ran.sandbox == "none"]

@@ -73,7 +73,7 @@ def command(
 
 
 def takes(args: list[str]) -> bool:
-    """Whether these are the command's own arguments: its options, and a run's id or none."""
+    """Whether `args` are meant for this command: its options, and at most one run id."""
     names = {word.partition("=")[0] for word in args}
     if names & {"-h", "--help", "--with", "--dry-run", "--include-edited"}:
         return True

@@ -34,7 +34,7 @@ def prepare(workspace: str | None) -> tuple[Settings, ChosenWorkspace]:
 
 
 def with_flags(options: Options, flags: dict[str, Any]) -> Options:
-    """`options`, changed by those of the `behaviour_options` that were given."""
+    """`options`, overridden by the `behaviour_options` flags that the user gave."""
     given = with_full_paths(
         {name: value for name, value in flags.items() if value not in (None, False, ())}
     )

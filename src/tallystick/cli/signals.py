@@ -8,7 +8,7 @@ _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT")
 
 
 async def wait_cancelling_on_signals(task: asyncio.Task[Any]) -> list[int]:
-    """Gives the signals that came before the task ended.
+    """Waits for the task, cancelling it on a signal. Returns the signals received.
 
     A second signal kills the process, which the journal and the sandbox also survive.
     """
@@ -21,7 +21,7 @@ async def wait_cancelling_on_signals(task: asyncio.Task[Any]) -> list[int]:
         loop.call_soon_threadsafe(task.cancel)
 
     numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
-    # Under nohup a hang-up is ignored, and so is Ctrl-\ in a background job. They must stay so.
+    # Keep SIGHUP ignored under nohup, and Ctrl-\ ignored in a background job.
     numbers[2:] = [each for each in numbers[2:] if signal.getsignal(each) != signal.SIG_IGN]
     before = {number: signal.signal(number, cancel) for number in numbers}
     try:

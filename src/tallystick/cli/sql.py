@@ -25,7 +25,7 @@ _COMMENT = re.compile(r"\A(\s|--.*|/\*[\s\S]*?\*/)*")
 _QUERY_START = re.compile(
     r"[( ]*(select|with|from|values|describe|summarize|(un)?pivot|table)\b", re.I
 )
-# These are refused, but whoever types one means the command and no goal.
+# These statements are refused, but a user who types one means `tally sql` and not a goal.
 _OTHER_STATEMENT = re.compile(
     r"(insert|update|delete|create|drop|alter|copy|attach|install|load|set|pragma|call|show|export)"
     r"\s.*[;'=(]|[A-Z]{3,} ",
@@ -71,7 +71,7 @@ def command(sql: str, workspace: str | None, as_json: bool, max_rows: int | None
 
 
 def takes(args: list[str]) -> bool:
-    """Whether these are the command's own arguments: its options, and one query or none."""
+    """Whether `args` are meant for this command: its options, and at most one query."""
     if "--help" in args or "-h" in args:
         return True
     try:

@@ -9,13 +9,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def collect_garbage_seldom() -> None:
-    """Imports make many objects and little garbage, and at the exit none needs to be found."""
+    """Imports make many objects but little garbage, and no collection is needed at exit."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 
 
 def load_aiohttp() -> None:
-    """Its import reads all the system's certificates twice, for TLS contexts that we never use."""
+    """Importing aiohttp would read the system's certificates twice, for unused TLS contexts."""
     before = os.environ.get("SSL_CERT_FILE")
     os.environ["SSL_CERT_FILE"] = os.devnull
     try:

@@ -25,12 +25,12 @@ STYLES: dict[str, dict[str, Any]] = {
 
 
 def plain(text: str) -> str:
-    """Without escape sequences, control characters but tab and newline, or direction overrides."""
+    """Strips escape sequences, direction overrides, and control characters but tab and newline."""
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
 
 
 def visible(text: str) -> str:
-    """With those characters spelt out instead, for text that is being reviewed."""
+    """Shows the characters that `plain` strips as escapes, for text that is being reviewed."""
     return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -48,7 +48,7 @@ def err(text: str = "", style: str = "") -> None:
 
 
 def out_json(value: object, *, indent: int = -1) -> None:
-    """As UTF-8 whatever the locale. JSON escapes most control characters, and this the rest."""
+    """Prints UTF-8 in any locale, escaping the control characters that JSON leaves raw."""
     from msgspec import json
 
     text = json.format(json.encode(value), indent=indent).decode()

@@ -62,7 +62,7 @@ def print_report(report: UndoReport) -> None:
     if report.dry_run and report.diff:
         out_diff(report.diff)
         out()
-    # What came or went with its folder is only counted.
+    # A path that was brought back or removed along with its folder is counted, not listed.
     whole = {each.path for each in report.restored if each.kind != "modified"}
     tops = {
         each.path: next((path for path in ancestors(each.path) if path in whole), each.path)

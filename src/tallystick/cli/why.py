@@ -40,7 +40,7 @@ def show_why(
 
 
 def _save(path: str, rows: bytes) -> None:
-    """This is no run, so it can't be undone, and must not replace a file."""
+    """Saving is not part of a run and can't be undone, so it must not replace a file."""
     try:
         with open(path, "xb") as file:
             file.write(rows)

@@ -1,1 +1,1 @@
-"""Past one machine: services that queue runs in PostgreSQL, and workers that drive them."""
+"""Scaling out: services that queue runs in PostgreSQL, and workers that drive them."""

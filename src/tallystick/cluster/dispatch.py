@@ -1,4 +1,4 @@
-"""A service's side of the cluster: it queues runs, and hears of them from the workers."""
+"""A service's side of the cluster: it queues runs, and gets their updates from the workers."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -70,7 +70,7 @@ class ClusterDispatch:
     async def _admit(
         self, owner: str | None, limit: int, db: Connection, run_id: str, *, urgent: bool
     ) -> None:
-        """Queue the run, within its owner's limit. The lock is held to commit, so it is last."""
+        """Queue the run within its owner's limit. The lock lasts until commit, so take it last."""
         await self._queue.add(db, run_id, urgent=urgent)
         await fetch(db, "SELECT pg_advisory_xact_lock(hashtext(%s), 1)", owner)
         query = "SELECT count(*) FROM tally_runs WHERE owner = %s AND status = 'running'"
@@ -80,7 +80,7 @@ class ClusterDispatch:
 
 @asynccontextmanager
 async def open_cluster(runs: Runs, root: Path) -> AsyncIterator[ClusterDispatch]:
-    """`root` is the workspace, or the folder that holds each user's."""
+    """`root` is the workspace, or the folder that holds each user's workspace."""
     journal = runs.journal
     assert isinstance(journal, PostgresJournal)
     await check_volume(journal.pool, runs.settings.home, {root})

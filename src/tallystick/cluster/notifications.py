@@ -20,11 +20,11 @@ from tallystick.journal.postgres_pool import RETRY_SECONDS, Pool
 
 _CHANNEL = "tally_news"
 _PIECE_CHARS = 1900
-"""A notification holds under 8,000 bytes. Those of one statement arrive together and in order."""
+"""A notification holds under 8,000 bytes. Those sent by one statement arrive together, in order."""
 
 _KINDS = {kind.__name__: kind for kind in get_args(Live)}
 _Item = tuple[str, int, str, object]
-"""The run; and for a live event, the `seq` that it follows, its kind and its fields."""
+"""The run's id and, for a live event, the `seq` that it follows, its kind and its fields."""
 
 
 class Outbox:
@@ -95,7 +95,7 @@ async def listen(
     on_notification: Callable[..., Awaitable[None]],
     on_connect: Callable[[], None] = lambda: None,
 ) -> None:
-    """On a connection of its own, made again whenever it breaks, until cancelled."""
+    """Listens until cancelled, on a dedicated connection that is reopened whenever it breaks."""
     statement = SQL(";").join(SQL("LISTEN {}").format(Identifier(each)) for each in channels)
     while True:
         with suppress(psycopg.Error):

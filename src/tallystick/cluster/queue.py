@@ -1,4 +1,4 @@
-"""Procrastinate, on the journal's connections. A job says only which run to drive."""
+"""The job queue: Procrastinate, on the journal's connections. A job holds only a run's id."""
 
 from collections.abc import Iterable
 from typing import Any, LiteralString
@@ -32,7 +32,7 @@ class Connector(PsycopgConnector):
             execute = super().execute_query_all_async_with_connection
             return list(await execute(connection, query, **arguments))
         except ConnectorException as error:
-            # Its SQL raises only to say that a job is gone, as one that was taken over is.
+            # Procrastinate's SQL raises only when a job is gone, as after it was taken over.
             if isinstance(error.__cause__, psycopg.errors.RaiseException):
                 return []
             raise error.__cause__ or error from None
@@ -69,7 +69,7 @@ class Connector(PsycopgConnector):
 
 
 class Queue:
-    """Its methods work in the caller's transaction, so a run and its job change together."""
+    """The methods work in the caller's transaction, so a run and its job change together."""
 
     def __init__(self, pool: Pool) -> None:
         self.connector = Connector(pool)
@@ -79,7 +79,7 @@ class Queue:
     async def add(
         self, db: Connection, run_id: str, *, urgent: bool = False, lock: str | None = None
     ) -> None:
-        """An `urgent` run goes before new ones. Those with one `lock` are driven one at a time."""
+        """An `urgent` run goes before new ones. Runs that share a `lock` go one at a time."""
         task = self.app.configure_task(
             TASK, queue=QUEUE, priority=int(urgent), lock=lock, connection=db
         )

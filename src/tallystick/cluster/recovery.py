@@ -61,7 +61,7 @@ class Recovery:
             if job.id in self._earlier_strays:
                 await self._replace(job, crashed=False)
         self._earlier_strays = {job.id for job in strays}
-        # A service's runs that came from SQLite, or that `tally resume` took on and left.
+        # Service runs with no job: copied from SQLite, or left unfinished by `tally resume`.
         for run_id, job_id in await self._pool.rows(_JOBLESS):
             await self._pool.transact(partial(self._requeue, run_id, job_id, False))
 
@@ -72,7 +72,7 @@ class Recovery:
             self._outbox.stored(run_id)
 
     async def _requeue(self, run_id: str, job: int | None, crashed: bool, db: Connection) -> bool:
-        """False while a live process has the run."""
+        """Queues the run again, or gives up on it. Returns False if a live process holds it."""
         if not await fetch(db, f"SELECT WHERE pg_try_advisory_xact_lock({RUN_LOCK})", run_id):
             return False
         for (crashes,) in await fetch(db, _COUNT_CRASH, int(crashed), run_id, job):

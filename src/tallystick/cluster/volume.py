@@ -38,13 +38,13 @@ async def check_volume(pool: Pool, home: Path, workspaces: Iterable[Path]) -> No
 
 
 async def latest_workspace(pool: Pool) -> list[Path]:
-    """That of the service which started last, if any has."""
+    """The workspace of the service that started last, or an empty list if none has started."""
     query = "SELECT name FROM tally_folders WHERE name <> %s ORDER BY checked_at DESC LIMIT 1"
     return [Path(name) for (name,) in await pool.rows(query, _HOME)]
 
 
 def _check(folder: Path, home: Path, mark: str | None) -> str:
-    """A workspace on the same file system as the home is shared with it, and is left unmarked."""
+    """Returns the folder's mark. A workspace on the home's file system is shared, so needs none."""
     path = folder / MARK
     if folder is home:
         home.mkdir(0o700, parents=True, exist_ok=True)

@@ -21,7 +21,7 @@ from tallystick.journal.postgres import PostgresJournal
 from tallystick.runtime.runs import Runs
 
 DRAIN_SECONDS = 5
-"""No heartbeat is sent meanwhile, so it stays below `STALL_SECONDS`."""
+"""No heartbeat is sent while draining, so this must stay below `STALL_SECONDS`."""
 
 _HEARTBEAT_SECONDS = 2
 _FORGET_WORKER_SECONDS = 3600
@@ -64,7 +64,7 @@ class Worker:
         )
 
     async def run(self) -> None:
-        """Until `stop` is set. Runs that don't end within `DRAIN_SECONDS` go back to the queue."""
+        """Works until `stop` is set. Runs that don't end within `DRAIN_SECONDS` are requeued."""
         await self._check_volume()
         _log.info("worker started", extra={"concurrency": self._fetcher.concurrency})
         tasks = list(map(asyncio.create_task, (self._fetch(), self._recover(), self._stop.wait())))
@@ -136,7 +136,7 @@ class Worker:
             self._active.discard(context.job.id)
 
     async def _drive_if_allowed(self, run_id: str) -> None:
-        """The service refuses its own default `mcp.json` to named users, but can't see ours."""
+        """Named users may not share a default `mcp.json`, and the service can't see a worker's."""
         if self._runs.settings.default_mcp_config.exists():
             state = await self._runs.state(run_id)
             if state.started.has_neighbours and state.options.mcp_config is None:

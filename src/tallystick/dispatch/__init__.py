@@ -1,1 +1,1 @@
-"""Runs that nobody attends: who drives them, who hears of them, and their log."""
+"""Unattended runs: driving them, passing their events to readers, and logging them."""

@@ -16,7 +16,7 @@ class TooManyRuns(TallyError):
 
 
 def resuming_events(state: RunState, how: Resume) -> tuple[Event, ...]:
-    """Raises `WrongStatus`. With nobody to ask, a paused run can't go on without a decision."""
+    """The events that resume a run, or `WrongStatus`. A paused run needs a decision to go on."""
     asked = state.waiting_for if state.status == "paused" else None
     if asked and not (how.decision and how.decision.call_id == asked.call.id):
         route = f"/runs/{state.run_id}/approvals/{asked.call.id}"
@@ -36,16 +36,16 @@ class Dispatch(Protocol):
 
     @property
     def feeds(self) -> Feeds:
-        """They hear of every run, whichever process drives it."""
+        """The feeds of updates for every run, whichever process drives it."""
 
     async def submit(self, started: RunStarted, *, idempotency_key: str | None, limit: int) -> str:
         """Store a new run and see that it is driven: both or neither. Raises `TooManyRuns`.
 
-        A key that the owner has used gives that run's id, whatever the limit.
+        If the owner has used the key before, returns that run's id, whatever the limit.
         """
 
     async def resume(self, row: RunRow, how: Resume, *, limit: int) -> None:
-        """Store its events, and see that the run is driven again.
+        """Store the events that resume the run, and see that it is driven again.
 
         Raises `TooManyRuns`, `WrongStatus` or `RunBusy`.
         """

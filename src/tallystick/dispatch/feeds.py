@@ -29,7 +29,7 @@ class Publisher(Protocol):
 class Feed:
     """One reader's unread updates of one run.
 
-    For a reader that falls behind, text is joined; far behind, the oldest live events are lost.
+    If the reader lags, text deltas are merged. If it lags far, the oldest live events are dropped.
     """
 
     def __init__(self) -> None:

@@ -107,7 +107,7 @@ class InProcess:
         self._tasks[run_id].add_done_callback(clear)
 
     async def close(self) -> None:
-        """What is unfinished stays as a crash would leave it, for the next start to carry on."""
+        """Unfinished runs are left as a crash would leave them, for the next start to resume."""
         tasks = list(self._tasks.values())
         for task in tasks:
             task.cancel()
@@ -159,7 +159,7 @@ class InProcess:
 async def open_in_process(
     runs: Runs, workspaces: Mapping[str, Path], observer: Listener
 ) -> AsyncIterator[InProcess]:
-    """Only runs of these owners, in these workspaces, are carried on: never a terminal's."""
+    """Resumes the unfinished runs of these owners in these workspaces, but never a terminal's."""
     dispatch = InProcess(runs, observer)
     try:
         for owner, workspace in workspaces.items():

@@ -28,7 +28,7 @@ _log = logging.getLogger("tallystick.run")
 
 
 class JsonFormatter(logging.Formatter):
-    """What a record was given as `extra` becomes fields."""
+    """Formats a log record as JSON. The record's `extra` values become fields."""
 
     def __init__(self, redact: Redactor) -> None:
         super().__init__()
@@ -63,7 +63,7 @@ def start_json_logs(settings: Settings) -> None:
 
 
 def logging_and_counting(metrics: Metrics) -> Listener:
-    """How a service and a worker both observe their runs."""
+    """The listener that a service and a worker both use to log and count their runs' events."""
 
     def observe(state: RunState, item: Entry | Live) -> None:
         event = item.event if isinstance(item, Entry) else item

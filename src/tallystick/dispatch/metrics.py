@@ -43,7 +43,7 @@ class Metrics:
         self._retries = counter("model_retries", "Requests to a model that were sent again.")
 
     def serve(self, host: str, port: int) -> None:
-        """From a thread of its own, until the process ends."""
+        """Serves the metrics from a separate thread, until the process ends."""
         try:
             start_http_server(port, host, self.registry)
         except OSError as error:

@@ -13,7 +13,7 @@ from tallystick.dispatch.feeds import Publisher
 from tallystick.runtime.runs import Runs
 
 current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
-"""The run that the running task works for, which log lines name."""
+"""The id of the run that the current task works for. Log lines include it."""
 
 _log = logging.getLogger(__name__)
 

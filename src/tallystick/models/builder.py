@@ -27,7 +27,7 @@ class Builder(ABC):
         """Judges how the stream ended, and raises `ModelError` if there is no reply to use."""
 
     def _draft(self, text: str, thought: str) -> Reply:
-        """What any reply has, even one that was blocked or cut short."""
+        """The fields that every reply has, even one that was blocked or cut short."""
         return Reply(
             text=text,
             thought=thought,
@@ -37,7 +37,7 @@ class Builder(ABC):
         )
 
     def _whole(self, draft: Reply, calls: tuple[Call, ...], raw: str = "") -> Reply:
-        """A reply that ended well. Only then are its calls run, and its raw parts replayed."""
+        """Completes a reply that ended normally. Only such a reply has calls and raw parts."""
         if not (calls or draft.text.strip()):
             raise empty_reply()
         return replace(draft, calls=calls, provider=self._provider, raw=raw)

@@ -15,7 +15,7 @@ from tallystick.core.errors import ContextOverflow, ModelError, TransientError, 
 from tallystick.core.shortening import clip, clip_to_a_line
 
 JSON_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-"""All that decoding a server's JSON can raise."""
+"""Every exception that decoding a server's JSON can raise."""
 
 _NO_CREDIT = re.compile(
     r"insufficient_quota|billing_error|credit.balance|(spend|usage)_limit_(exceeded|reached)"
@@ -26,7 +26,7 @@ _OVERFLOW = re.compile(
     r"|exceeds? (the )?(available )?context|context size has been exceeded|prompt (is )?too long"
     r"|reduce the length of the messages|longer than the (model's )?context"
     r"|maximum (allowed )?input length"
-    # Ollama drops the oldest messages until the rest fit, and then the model's template misses one.
+    # Ollama drops the oldest messages to fit, and the model's template then finds no user message.
     r"|no user query found in messages"
 )
 _WINDOW = re.compile(
@@ -57,7 +57,7 @@ _STATUS_BY_TYPE = {
 
 
 class Overflow(ContextOverflow):
-    """`window` is the server's context size, if it said."""
+    """`window` is the server's context size, if the error stated it."""
 
     def __init__(self, message: str, window: int | None) -> None:
         super().__init__(message)

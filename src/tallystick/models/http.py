@@ -1,4 +1,4 @@
-"""A service reached over HTTP: one pool of connections, with its failures made typed."""
+"""A service reached over HTTP: one pool of connections, whose failures raise typed errors."""
 
 import asyncio
 import ssl

@@ -1,4 +1,4 @@
-"""What a reply cost, by genai-prices. Its import is slow, so a price is kept for the day."""
+"""What a reply cost, by genai-prices. That is slow to import, so prices are cached for a day."""
 
 import asyncio
 import os
@@ -15,7 +15,7 @@ from tallystick.core.model import Model, Notice, Notify, Request
 from tallystick.models.wrapper import ModelWrapper
 
 Tiers = list[tuple[int, float]]
-"""Dollars per million tokens, each for requests with more input tokens than its first number."""
+"""(threshold, dollars per million tokens) pairs. A rate applies above that many input tokens."""
 
 
 class Price(msgspec.Struct, frozen=True):
@@ -65,7 +65,7 @@ class PricedModel(ModelWrapper):
         return replace(reply, usage=await self._priced(reply.usage, reply.model, notify))
 
     async def _priced(self, usage: Usage, answered_by: str, notify: Notify) -> Usage:
-        if usage.cost_usd is not None:  # The service itself said.
+        if usage.cost_usd is not None:  # The service reported the cost.
             return usage
         # A retired or `-latest` name is served by another model, and billed as that one.
         price = await self._price(answered_by or self._model_id)

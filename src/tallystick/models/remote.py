@@ -73,7 +73,7 @@ class RemoteModel(ABC, Generic[_Builder]):
 
     @property
     def provider(self) -> str:
-        """Tags this model's replies. Only it gets their raw parts, which others may reject."""
+        """Tags this model's replies. Raw parts go back only to it, as others may reject them."""
         return self.name
 
     async def reply(self, request: Request, notify: Notify) -> Reply:
@@ -170,7 +170,7 @@ class RemoteModel(ABC, Generic[_Builder]):
             raise error
 
     async def _advice(self, error: ModelError) -> str:
-        """What the user can do about it, if anything."""
+        """What the user can do about the error, if anything."""
         if error.code == "invalid_api_key":
             return f"Check {self.service.key_variable}."
         if error.code != "model_not_found":

@@ -1,4 +1,4 @@
-"""Trying again, visibly and a bounded number of times, around any model."""
+"""A wrapper for any model that retries a bounded number of times, and reports each retry."""
 
 import asyncio
 import random
@@ -41,7 +41,7 @@ class RetryingModel(ModelWrapper):
                 return replace(reply, usage=wasted + reply.usage) if failures else reply
 
     def _delay(self, error: ModelError, failures: Counter[str]) -> float | None:
-        """Count the failure, and give the seconds to wait, or None to give up."""
+        """Count the failure, and return the seconds to wait, or None to give up."""
         if isinstance(error, UnusableReply):
             failures[error.code] += 1
             return 0.0 if failures[error.code] <= error.retries else None

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from tallystick.core.messages import Json
 
 _MAX_INLINED = 500
-"""Inlining nested references can grow exponentially, so any past this many accept any value."""
+"""Inlining can grow exponentially, so references beyond this many become "any value"."""
 _MAX_DEPTH = 64
 
 _TYPES = ("object", "array", "string", "number", "integer", "boolean", "null")
@@ -29,7 +29,7 @@ def portable_schema(schema: Json) -> Json:
 
 
 def _flattened(root: Json) -> Json:
-    """OpenAI refuses a root made of other schemas, so their properties become its own."""
+    """OpenAI refuses a root that combines schemas, so their properties move into the root."""
     for key in ("allOf", "anyOf", "oneOf"):
         for part in map(_flattened, root.pop(key, ())):
             known = root.setdefault("properties", {})
@@ -62,7 +62,7 @@ class _Rewriter:
             elif key == "items":
                 result[key] = {}
             elif key == "type":
-                # One wrong word, such as `int`, has a provider refuse the whole request.
+                # One invalid type name, such as `int`, makes a provider refuse the whole request.
                 kinds = value if isinstance(value, list) else [value]
                 if kinds and all(kind in _TYPES for kind in kinds):
                     result[key] = value

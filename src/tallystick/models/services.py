@@ -32,7 +32,7 @@ def _groq_url(url: str) -> str:
 
 
 def _ollama_url(host: str) -> str:
-    """The server reads this variable too, so it is often just `0.0.0.0` or `:11434`."""
+    """Ollama's server reads OLLAMA_HOST too, so it is often just `0.0.0.0` or `:11434`."""
     if "://" not in host:
         host = f"http://{host}" if re.search(r":\d+(/|$)", host) else f"http://{host}:11434"
     return re.sub(r"//(0\.0\.0\.0)?(?=:|$)", "//127.0.0.1", _without_version(host))
@@ -103,6 +103,6 @@ PRESETS = (
         "deepseek-v4-flash",
     ),
 )
-"""The services that need only their row: the settings and `-m` know them from here."""
+"""The services that need only an entry here, which both the settings and `-m` read."""
 
 PREFIXES = tuple(each.prefix.removesuffix(":") for each in (OPENAI, *PRESETS))

@@ -51,7 +51,7 @@ async def _lines(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
         if after_cr:
             chunk = chunk.removeprefix(b"\n")
         after_cr = chunk.endswith(b"\r")
-        # Unlike text, bytes split at CR and LF alone, never at U+2028.
+        # Unlike strings, bytes split only at CR and LF, never at U+2028.
         for piece in chunk.splitlines(keepends=True):
             unended.append(piece)
             if piece.endswith((b"\r", b"\n")):

@@ -28,7 +28,7 @@ _ANY_CALL = re.compile(r'\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"arguments"\s*:
 def without_text_call(reply: Reply, request: Request) -> Reply:
     if reply.calls or not (request.tools and _contains_call(reply.text.strip(), request)):
         return reply
-    if reply.finish != "stop":  # A server leaves a call that was cut short in the text.
+    if reply.finish != "stop":  # Servers leave a truncated call in the text.
         return replace(reply, text="")
     raise UnusableReply(
         "malformed_reply",

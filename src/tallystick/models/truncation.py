@@ -8,7 +8,7 @@ from tallystick.core.shortening import CHARS_PER_TOKEN, estimate_tokens
 from tallystick.models.errors import Overflow
 
 _MAX_CHARS_PER_TOKEN = 8
-"""Prose takes about 4, so a request counted at more than this was not read whole."""
+"""Prose has about 4 characters a token, so a ratio above this means the request was truncated."""
 
 _MAX_CHARS_PER_TOKEN_NEAR_WINDOW = 5
 """A lower threshold, for a request that is estimated to fill the window."""
@@ -23,7 +23,7 @@ def request_limit(window: int) -> int:
 
 
 def seems_truncated(request: Request, counted: int) -> bool:
-    """For a server whose window is not known."""
+    """Whether `counted` tokens are too few for the request. For a server of unknown window."""
     return _MIN_TRUNCATED_TOKENS <= counted < _chars(request) / _MAX_CHARS_PER_TOKEN
 
 

@@ -12,7 +12,7 @@ from tallystick.models.errors import JSON_ERRORS
 from tallystick.models.schema import portable_schema
 
 NO_REPLY = "(no reply)"
-"""Stands for a reply with no text and no call, as most servers refuse an empty message."""
+"""The placeholder for a reply with no text and no call, as most servers refuse an empty message."""
 
 _Event = TypeVar("_Event")
 
@@ -37,7 +37,7 @@ def join_request(fields: Json, turns_key: str, turns: list[bytes]) -> bytes:
 
 
 def encode_items(items: list[Json]) -> bytes:
-    """JSON values with commas between, to stand in a longer list."""
+    """Comma-separated JSON values, to be spliced into a longer list."""
     return msgspec.json.encode(items)[1:-1]
 
 
@@ -61,7 +61,7 @@ def without_nulls(fields: Json) -> Json:
 
 
 def parse_arguments(text: str) -> Json | None:
-    """A call's arguments, or None if they are no JSON object."""
+    """A call's arguments, or None if they are not a JSON object."""
     try:
         value = msgspec.json.decode(text.strip() or "{}")
         if isinstance(value, str):  # It was encoded twice.
@@ -76,6 +76,6 @@ def data_url(attachment: Attachment) -> str:
 
 
 def text_only(outcome: Outcome) -> str:
-    """A result, for a model that can't see what another model was shown."""
+    """A result's text, for a model that can't see the attachments that another was shown."""
     unseen = "\n[The attachment is left out: this model can't see images or PDFs.]"
     return outcome.text + unseen if outcome.attachments else outcome.text

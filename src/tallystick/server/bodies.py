@@ -1,4 +1,4 @@
-"""What clients send. Unknown fields are ignored, but for those that would change files."""
+"""Request bodies. Unknown fields are ignored, except in requests that change files."""
 
 import json
 from typing import Annotated, Any
@@ -14,7 +14,7 @@ EXAMPLES: dict[str, Any] = {
     "undo": {"dry_run": True},
     "refresh": {"with": {"may.csv": "june.csv"}, "dry_run": True},
 }
-"""By the name of the route's parameter that takes the body."""
+"""Example bodies, keyed by the name of the route's parameter that takes the body."""
 
 _ToolName = Annotated[str, Field(max_length=200)]
 

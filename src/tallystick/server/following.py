@@ -48,7 +48,7 @@ class Follower:
         self._seq = 0
 
     async def frames(self) -> AsyncGenerator[Frame, None]:
-        """Up to the run's ending; a pause is none. Raises `CutShort`."""
+        """Yields frames until the run ends. A pause is not an ending. Raises `CutShort`."""
         with self._service.dispatch.feeds.follow(self.run_id) as feed:
             async with aclosing(self._batches(feed)) as batches:
                 async for entries in batches:
@@ -60,7 +60,7 @@ class Follower:
                         if self._after < entry.seq and not (ending and entry.seq >= ending.seq):
                             yield Frame(entry.seq, payload_of(state, entry, last=False))
                     if ending:
-                        # Sent last, so that its result tells of any undo since.
+                        # The ending is sent last, so that its result reflects any later undo.
                         if self._after < ending.seq:
                             state = await self._service.as_it_ended(state)
                             yield Frame(ending.seq, payload_of(state, ending))
@@ -69,7 +69,7 @@ class Follower:
                         yield frame
 
     async def until_stopped(self) -> RunState:
-        """A pause counts. Raises `CutShort`."""
+        """Waits until the run stops or pauses, and returns its state. Raises `CutShort`."""
         with self._service.dispatch.feeds.follow(self.run_id) as feed:
             async with aclosing(self._batches(feed)) as batches:
                 while not (self.state and self.state.stopped):

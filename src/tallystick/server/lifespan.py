@@ -17,7 +17,7 @@ Opener = Callable[[], AbstractAsyncContextManager[Service]]
 
 
 class Lifetime:
-    """It speaks the lifespan protocol itself, so that a wrong setting shows no traceback."""
+    """Implements the lifespan protocol directly, so that a wrong setting shows no traceback."""
 
     def __init__(self, app: ASGIApp, opener: Opener) -> None:
         self._app = app
@@ -51,7 +51,10 @@ class Lifetime:
 
 @asynccontextmanager
 async def _stopped_by_signals(service: Service) -> AsyncIterator[None]:
-    """uvicorn tells an app of a shutdown once its responses have ended, which streams wait for."""
+    """Stops the service on a signal, without waiting for the lifespan's shutdown event.
+
+    uvicorn sends that event only once all responses have ended, and streams wait for the stop.
+    """
     loop, told = asyncio.get_running_loop(), asyncio.Event()
 
     async def stop_when_told() -> None:

@@ -1,4 +1,4 @@
-"""What every request passes: the key's check, the size limit, safe headers, and the log."""
+"""Middleware for every request: the API key check, the size limit, safe headers and logging."""
 
 import asyncio
 import logging
@@ -95,7 +95,7 @@ def _identify(users: Users, headers: Headers) -> User | None:
 
 
 def _limited(receive: Receive, headers: Headers, limit: int, what: str) -> Receive:
-    """Starlette's own limit is fixed when the app is built, and its refusal doesn't state it."""
+    """Starlette's size limit is fixed when the app is built, and its error omits the limit."""
     declared, received = int(headers.get("content-length", 0)), 0
     has_more = True
 

@@ -14,7 +14,7 @@ BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 
 _REFERENCE = "#/components/schemas/{name}"
 _TYPES: dict[type, None] = {}
-"""Every reply that a route has said it `gives`, in order."""
+"""Every response type that a route has declared with `gives`, in order."""
 
 _MEANINGS = {
     400: "The body or the path can't be used.",

@@ -32,7 +32,7 @@ EXPECTED = {
     Stopping: 503,
     RequestValidationError: 422,
 }
-"""The first that fits gives the status."""
+"""The HTTP status for each type of error. The first match wins."""
 
 _MOST_FAULTS = 20
 _MISSHAPEN = {"missing", "extra_forbidden", "json_invalid", "model_attributes_type"}

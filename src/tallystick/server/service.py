@@ -1,4 +1,4 @@
-"""What a user can do with runs, apart from how HTTP spells it."""
+"""What a user can do with runs, independent of the HTTP layer."""
 
 import asyncio
 import hashlib
@@ -61,9 +61,9 @@ class Service:
         self.heavy_work = asyncio.Semaphore(limits.MAX_VERIFYING)
 
     async def find(self, user: User, run_id: str, *, to_follow_up: bool = False) -> RunRow:
-        """By id or unique prefix. Another's run is not found, so that nobody learns of it.
+        """Finds a run by id or unique prefix. Another user's run is not found, so it stays secret.
 
-        A run from before the workspace was moved is found only `to_follow_up`, as the other
+        A run from before the workspace was moved is found only with `to_follow_up`, as the other
         requests would act on its old path.
         """
         if not _RUN_ID.fullmatch(run_id):
@@ -133,7 +133,7 @@ class Service:
         await _retry_while_busy(partial(self.runs.withdraw_approvals, row.id))
 
     async def resume(self, row: RunRow, choices: Choices) -> None:
-        """Under the service's settings as they are now, with its caps counted afresh."""
+        """Resumes the run under the service's current settings, with its caps counted afresh."""
         self._check_open()
         state, ours = await self.runs.state(row.id), self.options
         tools = state.options.enabled_tools
@@ -156,7 +156,7 @@ class Service:
             await _retry_while_busy(partial(self.dispatch.cancel, row.id))
 
     async def as_it_ended(self, state: RunState) -> RunState:
-        """A worker learns of a cancel after it is stored, so its last changes come later."""
+        """The final state. A worker sees a cancel after it is stored, so changes can come later."""
         if state.unobserved_calls:
             await wait_for_cancelled_worker(self.journal, state.run_id)
         return await with_all_changes(self.settings.home, state)
@@ -244,7 +244,7 @@ def _scoped(user: User, idempotency_key: str) -> str:
 
 
 async def _retry_while_busy(action: Callable[[], Awaitable[_T]]) -> _T:
-    """For a request that needs the run itself. It is refused if the run stays busy.
+    """Retries an action that must claim the run. Raises `RunBusy` if the run stays busy.
 
     A client can hear of a stop or of an approval request just before the driver releases the run.
     """

@@ -29,7 +29,7 @@ def default_options(settings: Settings) -> Options:
 
 
 def take_over_logging(settings: Settings) -> None:
-    """The service logs each request itself, so uvicorn is left with its warnings."""
+    """The service logs each request itself, so uvicorn logs only its warnings."""
     start_json_logs(settings)
     for name in ("uvicorn", "uvicorn.access"):
         logger = logging.getLogger(name)
@@ -76,7 +76,7 @@ def _check_separation(settings: Settings, options: Options) -> None:
 
 @asynccontextmanager
 async def open_from_environment() -> AsyncIterator[Service]:
-    """For an ASGI server, which does not say what address it listens on."""
+    """Opens the service under an ASGI server, which does not say what address it listens on."""
     settings = load_settings()
     take_over_logging(settings)
     users = Users(settings, settings.workspace or DEFAULT_WORKSPACE)

@@ -12,10 +12,10 @@ from tallystick.runtime.workspaces import choose_workspace
 from tallystick.settings import Settings
 
 SOLE_USER = "-"
-"""Owns the runs made with `API_KEY`. A terminal's runs have no owner, so they are never its."""
+"""The owner of runs made with `API_KEY`. Terminal runs have no owner, so this user sees none."""
 
 _UNNAMED_USER = "_default"
-"""Has `API_KEY` when there are named users too, whose folders it must not reach."""
+"""The user of `API_KEY` when there are also named users, whose folders it must not reach."""
 
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.@-]{0,62}[A-Za-z0-9])?")
 
@@ -44,7 +44,7 @@ class Users:
         self._digests = [(_digest(key.encode()), by_name[name]) for name, key in pairs]
 
     def identify(self, key: bytes) -> User | None:
-        """Every key is compared, as a digest, so the time taken tells nothing of any."""
+        """Compares the digest of every key, so that timing reveals nothing about any of them."""
         given = _digest(key)
         found = [user for digest, user in self._digests if hmac.compare_digest(digest, given)]
         return found[0] if found else None
@@ -72,7 +72,7 @@ def _named_keys(text: str) -> list[tuple[str, str]]:
 
 
 def _check_apart(users: tuple[User, ...]) -> None:
-    """Links can make two folders one, and so can a file system that ignores case."""
+    """Refuses overlapping folders, which links or a case-insensitive file system can cause."""
 
     def identity(folder: Path) -> tuple[int, int]:
         found = folder.stat()

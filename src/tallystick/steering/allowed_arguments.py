@@ -82,7 +82,7 @@ def offered(
     listing: Listing | None,
     steer: Steer | None,
 ) -> list[Declaration]:
-    """The simplified tools as the grammar allows them now, less any with nothing to act on."""
+    """The tools that the grammar allows at this step, without any that have nothing to act on."""
     limits = _limits(turns, listing) if listing else {}
     if steer and steer.only:
         only, arguments = steer.only
@@ -150,7 +150,7 @@ def _escape_regex(text: str) -> str:
 
 
 def _minimal_schema(schema: Json) -> Json:
-    """Without its description, and without null as a choice."""
+    """The schema without its description, and without null as a choice."""
     options = [each for each in schema.get("anyOf", ()) if each != {"type": "null"}]
     chosen = options[0] if len(options) == 1 else schema
     return {key: value for key, value in chosen.items() if key != "description"}

@@ -1,4 +1,4 @@
-"""Rules that correct a call, with no second try from the model. Each gives the step to take."""
+"""Rules that correct a call without asking the model again. Each returns the step to take."""
 
 import re
 
@@ -54,7 +54,7 @@ CORRECTIONS = (
     keep_the_list,
     start_a_new_line,
 )
-"""Each is tried in turn, on what the one before it left."""
+"""Each rule is applied in turn, to the step as the previous rule left it."""
 
 
 def _with_args(step: Step, **args: object) -> Step:

@@ -30,13 +30,13 @@ RULE_NAMES = tuple(
     rule.__name__
     for rule in (*TABLE_RULES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
 )
-"""The evals leave each of these out in turn, to measure what it earns."""
+"""The evals leave each rule out in turn, to measure how much it helps."""
 
 _MAX_REWRITES = 2
 
 
 class SteeredModel(ModelWrapper):
-    """`home` and `redact` give the tables in a prompt the tools' path checks and redaction.
+    """`home` and `redact` apply the tools' path checks and redaction to tables in a prompt.
 
     The rules named in `left_out` don't fire, for as long as they are in that set.
     """
@@ -114,7 +114,7 @@ class SteeredModel(ModelWrapper):
 
 
 def _new_file_list(request: Request, listing: Listing | None) -> str:
-    """Shown with a goal if the list has changed, and only if the model may list files itself."""
+    """The file list to show with a goal, if it has changed and the model may list files itself."""
     turns, last = request.history.turns, request.history.turns[-1]
     may_list = any(tool.name == "get_files_info" for tool in request.tools)
     if listing is None or not may_list or not isinstance(last, UserTurn) or last.is_feedback:

@@ -52,7 +52,7 @@ def run_the_suite(progress: Progress) -> Step | None:
 
 
 def _test_commands(listing: Listing) -> list[str]:
-    """Each is tried if the one before it is not installed."""
+    """The test commands, in order. Each is tried only if the previous one is not installed."""
     files = listing.files
     has_folder = not {"tests", "test"}.isdisjoint(listing.folders)
     has_python = any(path.endswith(".py") for path in files) or "pyproject.toml" in files

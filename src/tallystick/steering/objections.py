@@ -104,7 +104,7 @@ def _is_new(path: str, progress: Progress) -> bool:
 
 
 def _same_call(call: Call, recent: list[FinishedCall]) -> FinishedCall | None:
-    """A call is worth making again once something else may have changed its result."""
+    """The earlier identical call, unless something may have changed its result since."""
     if call.name not in _READERS | WRITERS | {"run_python_file"}:
         return None
     for done in reversed(recent):

@@ -86,7 +86,7 @@ class Progress:
 
     @property
     def asks_for_arithmetic(self) -> bool:
-        """On figures of its own, with no file or script to take them from."""
+        """Whether the goal asks for arithmetic on its own numbers, not on a file or script."""
         has_figures = len(re.findall(r"\d[\d.,]*", self.goal)) > 1
         has_source = self.goal_has(r"\.(?:py|[ct]sv|json)\b|\b(?:script|app|in the|from the)\b")
         return has_figures and not has_source and self.goal_has(_ASKS_TO_CALCULATE)
@@ -119,7 +119,7 @@ class Progress:
         return self.recent[-1] if is_latest and self.recent[-1].call.name in tools else None
 
     def text_of(self, path: str) -> str:
-        """Empty unless the last thing done with the file was to read all of it."""
+        """The file's text, if the last call on the file read all of it, or else ""."""
         about = [d for d in self.calls if path_of(d) == path and not d.outcome.is_error]
         reads = about[-1].facts(FileRead) if about else []
         if not (reads and reads[0].start == 0 and reads[0].reached_end):
@@ -144,7 +144,7 @@ def path_of(done: FinishedCall) -> str:
 
 
 def is_a_change(done: FinishedCall) -> bool:
-    """A write that left the file as it was counts too."""
+    """Whether the call changed files. A write that left the file as it was counts too."""
     wrote = done.call.name in WRITERS | SAVERS and not done.outcome.is_error
     return bool(done.outcome.changes) or wrote
 

@@ -12,7 +12,7 @@ _Verdict = TypeVar("_Verdict")
 
 
 class Rules:
-    """For one reply. Those in `left_out` never fire, which is how a rule's worth is measured."""
+    """Applies rules for one reply. Rules in `left_out` never fire, so evals can measure them."""
 
     def __init__(self, left_out: Set[str] = frozenset()) -> None:
         self._left_out = left_out

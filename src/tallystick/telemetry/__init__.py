@@ -1,1 +1,1 @@
-"""OpenTelemetry spans, sent only where the user says. Nothing of it is imported while it is off."""
+"""OpenTelemetry spans, sent only where the user says. While off, the library is not imported."""

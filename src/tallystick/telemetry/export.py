@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Export:
-    """A program's own tracer provider comes first. Otherwise one is made, and kept private."""
+    """Uses the host program's tracer provider if it has one, or else makes a private one."""
 
     def __init__(self) -> None:
         content = setting("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")
@@ -28,7 +28,7 @@ class Export:
         """Raises `UsageError`, once, if the settings ask for what can't be done."""
         if self._is_disabled:
             return None
-        # A program that has set a provider has imported this.
+        # A program that has set a provider has already imported this module.
         if "opentelemetry.trace" in sys.modules:
             from opentelemetry.trace import ProxyTracerProvider, get_tracer_provider
 
@@ -44,6 +44,6 @@ class Export:
         return self._own.get_tracer("tallystick") if self._own else None
 
     def close(self) -> None:
-        """It blocks, since an exiting interpreter would refuse it a thread."""
+        """Blocks instead of using a thread, since an exiting interpreter refuses to start one."""
         if self._own:
             self._own.shutdown()

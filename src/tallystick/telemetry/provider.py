@@ -11,7 +11,7 @@ from tallystick.core.errors import UsageError
 from tallystick.telemetry.environment import otlp_setting
 
 _EXPORT_SECONDS = 2
-"""A command waits for its spans before it exits, so a dead collector must not cost it much."""
+"""A command waits for its spans before it exits, so a dead collector must not delay it long."""
 
 
 def make_provider(exporters: set[str]) -> TracerProvider:

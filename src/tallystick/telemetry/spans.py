@@ -21,7 +21,7 @@ _FINISH_REASONS = {"stop": "stop", "truncated": "length", "blocked": "content_fi
 
 
 class RunSpans(ModelWrapper):
-    """It stands in for the run's model, to time each reply with its retries."""
+    """Wraps the run's model, to time each reply with its retries."""
 
     def __init__(self, tracer: Tracer, state: RunState, model: Model, *, has_content: bool) -> None:
         super().__init__(model)
@@ -39,7 +39,7 @@ class RunSpans(ModelWrapper):
 
     @contextmanager
     def run(self) -> Iterator[None]:
-        """A resumed run has a span for each stretch, with the usage of that stretch."""
+        """A run gets a new span each time it is resumed, with only the usage since then."""
         state, before = self._state, self._state.usage
         attributes = self._about_model | {"gen_ai.agent.name": _AGENT}
         with self._span("invoke_agent", _AGENT, attributes) as span:

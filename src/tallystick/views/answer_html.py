@@ -9,7 +9,7 @@ _EMPTY_TAGS = ("br", "hr")
 
 
 def answer_html(nodes: Iterable[Node], number_html: Callable[[int], str]) -> str:
-    """`number_html` shows the number that has this index in the result."""
+    """`number_html` renders a number, given its index in the result's `numbers`."""
     return "".join(_html(node, number_html) for node in nodes)
 
 

@@ -34,7 +34,7 @@ def answer_tree(
     where: str = "answer",
     files: Set[str] = frozenset(),
 ) -> list[Node]:
-    """Each of `numbers` that stands in the text becomes a `number` node, exactly as written.
+    """Each of `numbers` that appears in the text becomes a `number` node, exactly as written.
 
     `where` is `answer` or a report's path. A link or an image that names one of `files` becomes a
     `file` or a `picture` node, with its `path`.
@@ -67,7 +67,7 @@ def _marked(answer: str, numbers: Sequence[Number], where: str) -> str:
 
 
 def _spans_in_report(text: str, numbers: Sequence[Number], path: str) -> list[tuple[int, int, int]]:
-    """A report's numbers have no offsets, so they pair up in order, if the counts agree."""
+    """A report's numbers have no offsets, so they are matched in order, if the counts agree."""
     indexes: dict[str, list[int]] = defaultdict(list)
     places: dict[str, list[Numeral]] = defaultdict(list)
     for index, number in enumerate(numbers):
@@ -135,7 +135,7 @@ class _Builder:
                 return [_element(token.tag, children)]
 
     def _link(self, token: Token, attribute: str, label: list[Node]) -> list[Node]:
-        """Decoding a target or title could forge a placeholder, so neither gives a number node."""
+        """Decoding a target or title could forge a placeholder, so neither gets number nodes."""
         target = _MARK_IN_URL.sub(
             lambda mark: quote(self._written(mark)), str(token.attrs[attribute])
         )

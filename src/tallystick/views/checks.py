@@ -53,7 +53,7 @@ def _check_status(state: RunState) -> Remark:
 
 
 def false_claim(state: RunState) -> str:
-    """Empty unless the answer claims success while the last run of the tests failed."""
+    """A warning if the answer claims success while the last test run failed, or else ""."""
     runs = [
         (fact, done.outcome.text)
         for done in state.calls

@@ -32,7 +32,7 @@ _CLASSIC_KEYS = dict.fromkeys(("message", "tool", "args", "result", "content"))
 
 
 def payload_of(state: RunState, item: Entry | Live, *, last: bool = True) -> Json:
-    """`state` has `item` applied. A stop that is not the stream's `last` event is `run_stopped`."""
+    """`state` already includes `item`. A stop that isn't the `last` event is `run_stopped`."""
     kind, fields = _stored(state, item.event, last) if isinstance(item, Entry) else _live(item)
     blanks = _CLASSIC_KEYS if kind in _CLASSIC_TYPES else {}
     return {"type": kind, **blanks, "run_id": state.run_id, **msgspec.to_builtins(fields)}

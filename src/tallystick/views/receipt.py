@@ -26,8 +26,8 @@ _MCP_MARK = "__"
 class Receipt(Struct, frozen=True, kw_only=True):
     """`outside` are the tools that ran outside the sandbox. `unseen` is what tracing can't see.
 
-    `checks` are about the user's check and the tests. The last of `files`, `ignored` in number, are
-    caches or ignored by git. `about_files` warns of what is not on that list, or can't be undone.
+    `checks` are about the user's check and the tests. The last `ignored` items of `files` are
+    caches or ignored by git. `about_files` warns of changes that are unlisted or can't be undone.
     """
 
     checks: list[Remark]
@@ -45,7 +45,7 @@ class Receipt(Struct, frozen=True, kw_only=True):
     usage: str
 
     def notes(self) -> list[str]:
-        """Each line that needs a look and is about no one number."""
+        """The lines that need the user's attention and are not about a particular number."""
         unconfined = (ran for ran in self.scripts if ran.sandbox == "none")
         return [
             *(f"{wording.command(ran)}: {wording.ending(ran)}" for ran in unconfined),
@@ -110,7 +110,7 @@ def _not_undone(state: RunState, files: list[Change]) -> list[str]:
 def _about_files(state: RunState) -> list[str]:
     is_under_way = state.status == "running" and bool(state.unobserved_calls)
     is_unknown = any(outcome.is_unobserved for outcome in state.outcomes)
-    # A file that the run itself had made is no loss.
+    # Only files that existed before the run count as lost.
     before = {change.path for change in state.changes if change.before}
     lost = list(dict.fromkeys(p for each in state.outcomes for p in each.lost if p in before))
     notes = [
@@ -122,7 +122,7 @@ def _about_files(state: RunState) -> list[str]:
 
 
 def _queries(state: RunState, numbers: Iterable[Number]) -> list[Queried]:
-    """Those that gave a number, an operand or a file, or else the last one."""
+    """The queries that produced a number, an operand or a file, or else the last query."""
     cited = {number.source.step for number in numbers if number.source}
     operands = {each for fact in facts_of(state.calls, Calculated) for each in fact.operands}
     # A small whole number is in most results, and is more likely a constant.

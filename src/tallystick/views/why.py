@@ -42,7 +42,7 @@ def items_of(explanation: Explanation) -> list[Item]:
 
 
 def _item(link: Link, seen: set[str]) -> Item:
-    """`seen` has the queries and scripts that stand further up, and are not printed again."""
+    """`seen` holds the queries and scripts already shown above, which are not printed again."""
     under = [Item(note, "soft") for note in link.notes]
     is_new = link.detail + link.code not in seen
     seen.add(link.detail + link.code)

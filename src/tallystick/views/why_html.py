@@ -24,7 +24,7 @@ def explanation_html(explanation: Explanation) -> str:
 
 
 def pictures_html(home: Path, workspace: Path, changes: list[Change]) -> str:
-    """As the run left them. In an <img>, an SVG file's scripts don't run."""
+    """The images as the run left them. In an <img>, an SVG file's scripts don't run."""
     figures: list[str] = []
     for change in changes:
         media_type = _MEDIA_TYPES.get(PurePosixPath(change.path).suffix.lower())

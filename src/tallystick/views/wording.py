@@ -9,7 +9,7 @@ from tallystick.core.wording import counted, listed
 
 
 def tables_read(query: Queried) -> list[str]:
-    """Each table with its rows, and then how it was read."""
+    """A line for each table with its row count, and then the notes on how they were read."""
     lines = [
         f"{use.name}: {counted(use.rows_read, 'row')}"
         + ("" if use.rows_used in (None, use.rows_read) else f", {use.rows_used:,} of them used")

@@ -25,7 +25,7 @@ _Duration = Annotated[float, Meta(gt=0, le=1e9)]
 
 
 class ServerConfig(Struct, frozen=True, rename="camel"):
-    """As `parse_config` gives it, it has a `command` or a `url`, and times in seconds.
+    """A server's settings. `parse_config` ensures a `command` or a `url`, and times in seconds.
 
     `secrets` are the values in it that are named like keys.
     """

@@ -1,4 +1,4 @@
-"""One life of a connection to a server, with each way that it can fail put into words."""
+"""One connection to a server, from start to close, with a message for each way it can fail."""
 
 import asyncio
 import logging
@@ -77,7 +77,7 @@ class Connection:
         await asyncio.wait([self._task])
 
     async def _after_silence(self, seconds: float) -> str:
-        """One that is only slow keeps its state. One that is stuck is started again."""
+        """Describes a timeout. A server that is only slow keeps its state; a stuck one restarts."""
         try:
             listing = self._ready.result().list_tools()
             await asyncio.wait_for(listing, min(seconds, 2))
@@ -102,7 +102,7 @@ class Connection:
                 self._stderr = None
 
     async def _greet(self, stack: AsyncExitStack) -> Client:
-        """The handshake comes first: the newer protocol's probe crashes many older servers."""
+        """Tries the old handshake first: the newer protocol's probe crashes many older servers."""
         try:
             return await stack.enter_async_context(await self._client(stack, "legacy"))
         except Exception as error:
@@ -145,7 +145,7 @@ class Connection:
         )
 
     async def _note_status(self, response: httpx2.Response) -> None:
-        """The SDK words every HTTP error alike, even a refused key."""
+        """Records the status, as the SDK reports every HTTP error alike, even a refused key."""
         if response.request.method == "POST":
             self._http_status = response.status_code
 

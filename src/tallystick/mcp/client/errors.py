@@ -4,7 +4,7 @@ from tallystick.core.errors import TallyError
 
 
 class ServerFailed(TallyError):
-    """The message ends a sentence that starts "the MCP server NAME"."""
+    """The message completes a sentence that starts "the MCP server NAME"."""
 
 
 class SessionExpired(ServerFailed):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mcp import types
 
 READS_IN_A_RESULT = 4
-"""A result can't be paged as a file can, so it may be this many times `MAX_CHARS`."""
+"""A result can't be paged like a file, so its length may be this many times `MAX_CHARS`."""
 MAX_ATTACHED_BYTES = 10 * 2**20
 
 _VISIBLE = frozenset({"image/png", "image/jpeg", "image/webp", "application/pdf"})
@@ -86,7 +86,7 @@ def _data_spans(lines: list[str]) -> Iterator[Span]:
 
 
 def _repeats_it(lines: list[str], structured: object) -> bool:
-    """Servers should also give structured content as text, but some give only a summary."""
+    """Whether the text repeats the structured content. It should, but may be only a summary."""
     # One value is often wrapped, since structured content once had to be an object.
     forms = [structured]
     if isinstance(structured, dict) and len(structured) == 1:

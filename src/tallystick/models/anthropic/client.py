@@ -53,7 +53,7 @@ class AnthropicModel(RemoteModel[ReplyBuilder]):
         options = {"model": self._model_id, "stream": True, "max_tokens": self._max_tokens}
         options |= {"system": system} if system else {}
         options |= {} if _NO_CACHE_AT_THE_END in self._adaptations else _CACHED
-        # The hint is a user turn: changing the system prompt voids the cache and thinking blocks.
+        # The hint is a user turn: a new system prompt invalidates the cache and thinking blocks.
         hint = [encode({"role": "user", "content": request.hint})] if request.hint else []
         return join_request(options | tools, "messages", turns + hint)
 

@@ -25,7 +25,7 @@ _STREAMED_FIELDS = ("text", "thinking", "signature", "partial_json")
 
 
 class _Usage(Struct):
-    """`input_tokens` leaves out those that were read from the cache or written to it."""
+    """`input_tokens` excludes the tokens that were read from the cache or written to it."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None

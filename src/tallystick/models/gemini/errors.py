@@ -64,7 +64,7 @@ def classify(http_status: int, fault: Fault) -> ModelError:
 
 
 def _over_quota(fault: Fault, said: str) -> ModelError:
-    """A daily quota's error reads like a per-minute one's, and also suggests a short delay."""
+    """A daily quota error looks like a per-minute one, and also suggests a short delay."""
     violations = msgspec.json.encode(fault.values("violations")).decode()
     quotas = re.findall(r'"quotaId":"([^"]*)"', violations)
     if re.search(r"limit: 0\b", fault.message):

@@ -25,7 +25,7 @@ def encode_request(request: Request, tools: Json, turns: list[bytes]) -> bytes:
 
 
 def continued(body: bytes, token: str) -> bytes:
-    """The same request, for the rest of its reply."""
+    """The same request with a continuation token, to fetch the rest of the reply."""
     return b'{"continuationToken":%s,%s' % (encode(token), body[1:])
 
 

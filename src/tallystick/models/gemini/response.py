@@ -115,7 +115,7 @@ class ReplyBuilder(Builder):
         if chunk.prompt_feedback:
             self._block_reason = chunk.prompt_feedback.block_reason or self._block_reason
         if (counts := chunk.usage_metadata) and counts != _Usage():
-            # Each block that has counts holds the totals so far.
+            # A chunk's token counts are running totals.
             self.usage = self._earlier_usage + Usage(
                 (counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
                 (counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0),

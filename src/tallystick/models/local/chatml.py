@@ -11,7 +11,7 @@ from tallystick.models.local.engine import Engine
 _MAX_CACHED_TEXTS = 512
 # A model that can think at length was trained to open a direct reply with this.
 _NO_THINKING = "<think>\n\n</think>\n"
-# Some files type the markers as ordinary added tokens, which llama.cpp finds even in plain text.
+# Some models list the markers as ordinary added tokens, which llama.cpp finds even in plain text.
 _INSIDE_A_MARKER = re.compile(r"(?<=<)(?=\|im_)")
 
 

@@ -20,7 +20,7 @@ _FAMILIES = {
 """By `model_type`: llama.cpp's architecture, and its name for the tokenizer's splitting rule."""
 
 _ROWS_AT_ONCE = 128
-# Where rounding costs the most: the embeddings double as the output layer, and each row of the
+# Rounding hurts these most: the embeddings double as the output layer, and each row of the
 # small key and value matrices serves several heads.
 _KEPT_AT_8_BITS = ("embed_tokens", "k_proj", "v_proj")
 
@@ -90,7 +90,7 @@ def _quant(tensor: _Tensor) -> Quant:
 
 
 def _in_rotary_order(tensor: _Tensor, config: Json) -> NDArray[np.uint16]:
-    """Transformers rotates a head's two halves together, and llama.cpp its neighbouring rows."""
+    """Transformers pairs rows from a head's two halves to rotate; llama.cpp pairs adjacent rows."""
     weights = tensor.bf16()
     if "q_proj" in tensor.name:
         heads = config["num_attention_heads"]

@@ -31,7 +31,7 @@ _LOG_TAIL_BYTES = 2000
 
 @dataclass(frozen=True, slots=True)
 class Written:
-    """What the model wrote. It `is_cut` if it was stopped before it had finished."""
+    """What the model wrote. `is_cut` is true if it was stopped before it had finished."""
 
     text: str
     is_cut: bool
@@ -53,7 +53,7 @@ class Engine:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            # Threads that spin while they wait collapse when another program wants a core.
+            # Threads that busy-wait slow down badly when another program needs a core.
             env={"OMP_WAIT_POLICY": "passive", **os.environ},
             # Ctrl-C in a chat cancels a reply, and should leave the model loaded.
             start_new_session=True,
@@ -96,7 +96,7 @@ class Engine:
     ) -> Written:
         """Greedy decoding. `on_text` gets all the text so far, and says whether to go on.
 
-        `on_progress` gets how many of the prompt's uncached tokens are read, and of how many.
+        `on_progress` gets the number of uncached prompt tokens read so far, and their total.
         """
         body = {
             "prompt": prompt,

@@ -38,7 +38,7 @@ class RemoteFile:
     etag: str
 
     def draft_in(self, folder: Path) -> Path:
-        """Named for the version, so that parts of two versions are never joined."""
+        """The partial download's path. It names the version, so that versions are never mixed."""
         return folder / f"{self.name}.{hashlib.sha256(self.etag.encode()).hexdigest()[:12]}.part"
 
     def bytes_in(self, folder: Path) -> int:
@@ -84,7 +84,7 @@ async def look_up(
 async def download(
     session: aiohttp.ClientSession, file: RemoteFile, folder: Path, report: Callable[[int], None]
 ) -> None:
-    """Leave the whole, checked file in `folder`. `report` gets how many bytes are there."""
+    """Download the file into `folder` and check it. `report` gets the bytes received so far."""
     if (folder / file.name).exists():
         return
     draft = file.draft_in(folder)
@@ -128,7 +128,7 @@ def _raise_for_status(response: aiohttp.ClientResponse, url: str) -> None:
 
 
 async def _sha256(path: Path) -> str:
-    """In pieces, so that cancelling need not wait for gigabytes."""
+    """Hashes the file in pieces, so that cancelling need not wait for gigabytes."""
     digest = hashlib.sha256()
     with path.open("rb") as stream:
         while piece := await asyncio.to_thread(stream.read, _HASHED_AT_ONCE):

@@ -81,7 +81,7 @@ class LocalModel:
         try:
             await engine.load(WINDOW_TOKENS, prompts)
             chatml = await ChatML.of(engine)
-            # It is less than we asked for if the model was trained on less.
+            # The window is smaller than we asked for if the model was trained on a smaller one.
             self._window = (await engine.ask("/props"))["default_generation_settings"]["n_ctx"]
         except (ModelError, asyncio.CancelledError):
             await self.close()

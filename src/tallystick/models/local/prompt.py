@@ -47,7 +47,7 @@ def fixed_part(tools: Sequence[Declaration]) -> Message:
 
 
 def conversation(request: Request, file_list: str) -> list[Message]:
-    """`file_list` goes with the last turn. An earlier goal's is in the next reply's `raw`."""
+    """`file_list` goes with the last turn. An earlier goal's list is in its reply's `raw`."""
     messages = [Message("system", request.instructions)] if request.instructions else []
     turns = request.history.turns
     for index, turn in enumerate(turns):
@@ -130,7 +130,7 @@ def _fields(schema: Json, root: Json, depth: int) -> str:
 
 
 def _annotation(field: object, root: Json, depth: int) -> str:
-    """Nothing for a plain string, which most arguments are."""
+    """An argument's type and description. The type is omitted for a string, the usual case."""
     kind = _type(field, root, depth)
     note = field.get("description") if isinstance(field, dict) else None
     return ("" if kind == "string" else f": {kind}") + (f" ({clip(note, 100)})" if note else "")

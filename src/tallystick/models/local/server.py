@@ -39,7 +39,7 @@ def parameters(model: str, context: int, prompts: str, key: str) -> Any:
     params.n_threads_http = 2
     # Weights are repacked for the CPU as they load: mapping the file too would double the memory.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-    # On a CPU it is slower for the short batches that follow a long cached prompt.
+    # On a CPU, flash attention is slower for the short batches that follow a long cached prompt.
     params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _threads()
     return params

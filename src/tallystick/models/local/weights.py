@@ -159,7 +159,7 @@ async def _announce(
 
 
 async def _ask(confirm: Confirm, question: str) -> bool:
-    """In a daemon thread: an executor's would hold up Ctrl-C until someone answered."""
+    """Asks in a daemon thread: an executor's thread would block Ctrl-C until someone answered."""
     answer: Future[bool] = Future()
     answer.set_running_or_notify_cancel()
 

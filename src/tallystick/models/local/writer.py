@@ -18,7 +18,7 @@ _LONG_READ_TOKENS = 500
 class Prompt:
     """`fixed` is read once and cached on disk. The model goes on from `opening`.
 
-    `answer_in` picks, from what it has written so far, the part that the user may see.
+    `answer_in` takes the model's text so far, and returns the part that the user may see.
     """
 
     fixed: Message

@@ -1,4 +1,4 @@
-"""Ollama, by its own API: only there can the size of its context be set."""
+"""Ollama, by its native API, which is the only one that can set the context size."""
 
 from tallystick.models.ollama.client import OllamaModel
 

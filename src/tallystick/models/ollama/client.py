@@ -24,7 +24,7 @@ class _ShowResponse(msgspec.Struct):
 
 class OllamaModel(RemoteModel[ReplyBuilder]):
     service = OLLAMA
-    # Ollama takes memory for the whole window at once, so a model's full one is not asked for.
+    # Ollama allocates the whole window at once, so we don't ask for a model's full window.
     assumed_window = 32_768
     # Nothing is streamed while it loads the model and reads the request, often on a CPU.
     default_silence_seconds = 600

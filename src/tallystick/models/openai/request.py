@@ -24,7 +24,7 @@ def encode_request(request: Request, model_id: str, options: Json, turns: list[b
 
 
 def assistant_message(text: str, calls: Sequence[Call]) -> Json:
-    """Arguments are encoded afresh: llama.cpp refuses a history that holds any but valid JSON."""
+    """Arguments are encoded afresh: llama.cpp refuses a history that holds invalid JSON."""
     if not calls:
         return {"role": "assistant", "content": text or NO_REPLY}
     tool_calls = [
@@ -39,7 +39,7 @@ def assistant_message(text: str, calls: Sequence[Call]) -> Json:
 
 
 def encode_turn(turn: Turn, provider: str, *, needs_reasoning: bool) -> bytes:
-    """DeepSeek `needs_reasoning` with each call, even with one that another model made."""
+    """`needs_reasoning` is for DeepSeek, which wants reasoning with every call, whoever made it."""
     if isinstance(turn, UserTurn):
         return encode({"role": "user", "content": turn.text})
     if not isinstance(turn, Reply):

@@ -55,7 +55,7 @@ class _Delta(Struct):
 
 
 class _Choice(Struct):
-    """A server that ignores the request to stream gives `message`."""
+    """A server that ignores the request to stream sends `message` instead of `delta`."""
 
     delta: _Delta | None = None
     message: _Delta | None = None
@@ -202,7 +202,7 @@ class ReplyBuilder(Builder):
         return tuple(calls.values())
 
     def _message(self, text: str, calls: tuple[Call, ...]) -> str:
-        """Servers that sign a call, or send their reasoning, want the same back."""
+        """The message to replay. Servers that sign a call or send reasoning expect it back."""
         message = assistant_message(text, calls)
         for sent, received in zip(message.get("tool_calls", ()), self._calls, strict=True):
             if received.extra:
@@ -211,7 +211,7 @@ class ReplyBuilder(Builder):
 
 
 def _begins_another(call: _OpenCall, id_: str | None, function: _Function) -> bool:
-    """Some servers give every call the same index, and some no id either."""
+    """Whether a delta starts a new call. Some servers reuse one index, and some send no id."""
     if not (function.name and call.name):
         return False
     if id_ and call.id:

@@ -4,7 +4,7 @@ import re
 
 _OPEN, _CLOSE = "<think>", "</think>"
 _LONE_CLOSE = re.compile(r"""(?<![ `"'(])</think>""")
-"""After a space or a quote, the text only mentions the tag, which then closes nothing."""
+"""A closing tag after a space or a quote is only being mentioned, and closes nothing."""
 
 
 class ThinkTagSplitter:
@@ -14,7 +14,7 @@ class ThinkTagSplitter:
         self._text: list[str] = []
 
     def add(self, piece: str) -> str:
-        """Gives the part of `piece`, and of what was held back, that can be shown."""
+        """Returns the text that can be shown, from `piece` and from what was held back."""
         if not self._text:
             piece = self._strip_thought(piece)
         if piece:

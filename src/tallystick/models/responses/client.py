@@ -18,7 +18,7 @@ class ResponsesModel(RemoteModel[ReplyBuilder]):
     service = OPENAI
     builder_class = ReplyBuilder
     sees = True
-    # Longer requests are taken by some models, but at twice the price.
+    # Some models accept longer requests, but at twice the price.
     assumed_window = 272_000
     # Nothing is streamed while the model reasons.
     default_silence_seconds = 600

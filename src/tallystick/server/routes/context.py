@@ -25,7 +25,7 @@ async def _own_run(run_id: str, request: Request) -> RunRow:
 
 
 async def refuse_unknown_query(request: Request) -> None:
-    """Were they ignored, `?dry_run=true` would really undo, and `?page=2` give the first page."""
+    """If ignored, `?dry_run=true` would really undo, and `?page=2` would return the first page."""
     route = request.scope["route"].dependant
     known = [field.alias for field in route.query_params]
     if request.query_params.keys() - known:

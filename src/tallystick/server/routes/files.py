@@ -103,7 +103,7 @@ async def upload_file(
     home = service.settings.home
     with _explained(409, None), SpooledTemporaryFile(_CHUNK_BYTES, dir=str(home)) as received:
         _target(workspace, path)
-        # The workspace is held only for the copy, however slowly the client sends.
+        # The workspace is locked only for the copy, however slowly the client sends.
         async for chunk in request.stream():
             received.write(chunk)
         async with WorkspaceLedger(home, user.workspace).exclusive():
@@ -132,7 +132,7 @@ def _explained(otherwise: int, message: str | None) -> Iterator[None]:
 def _listing(workspace: Workspace, top: str, *, deep: bool) -> Listing:
     """Shallow entries come first, so that those are what a truncated listing holds."""
     with workspace.folder(top):
-        pass  # It raises for a missing folder, which the walk would pass over.
+        pass  # This raises for a missing folder, which the walk would silently skip.
     entries = workspace.walk(top, enters=lambda name: deep and name != ".git")
     files = (
         _listed(path, found) for path, info in entries if (found := workspace.target(path, info))

@@ -31,7 +31,7 @@ async def view_table(
 
 
 def _view(workspace: Workspace, name: str, offset: int) -> TableView:
-    """DuckDB is slow to load, so that too is done off the event loop."""
+    """DuckDB is slow to import, so the import also happens off the event loop."""
     from tallystick.server.table_view import table_view
 
     return table_view(workspace, name, offset)

@@ -53,7 +53,7 @@ class TableAnswerer:
         self._has_tables = self._is_built_in and bool(data_files(progress.listing))
 
     async def reply(self) -> Reply | None:
-        """None where the next step is the model's own choice among all the tools."""
+        """The reply, or None if the model should choose its next step among all the tools."""
         progress = self._progress
         is_new = not progress.recent and may_be_about_tables(progress)
         if not (self._has_tables and (progress.recent_calls(_QUERY) or is_new)):

@@ -49,7 +49,7 @@ counted@: "*" | "DISTINCT " row@ | QUALIFIER? COUNTABLE | "CASE WHEN " rowtest@ 
 over@: " OVER (" ("PARTITION BY " row@)? ")"
 lag@: ("LAG(" | "LEAD(") row@ ") OVER (" ("PARTITION BY " row@ " ")? "ORDER BY " row@ ")"
 """
-# `#` is `row` where no aggregate may stand, `win` where only one over a window may, or else `agg`.
+# `#` is `row` where aggregates are forbidden, `win` where only window ones fit, or else `agg`.
 _EXPRESSION = r"""
 #@: #atom@ (OPERATOR #atom@)*
 #atom@: column@ | NUMBER | STRING | "(" (#@ | select@) ")" | FUNCTION #@ (", " #@)* ")"

@@ -120,7 +120,7 @@ def result_rows(outcome: Outcome) -> list[dict[str, str]]:
 
 
 def is_bare_column(outcome: Outcome) -> bool:
-    """Whether the result is many numbers, with nothing to say what each is of."""
+    """Whether the result is one long column of numbers, with no labels."""
     rows = result_rows(outcome)
     cells = [cell for row in rows for cell in row.values()]
     is_column = len(cells) == len(rows) > _MAX_ROWS and len(set(cells)) > 1

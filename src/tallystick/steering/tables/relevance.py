@@ -26,9 +26,9 @@ _COMMON = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Relevant:
-    """The best tables first. `score` counts the goal's words that they have.
+    """The relevant tables, best first. `score` counts the goal's words that they contain.
 
-    They are `is_named` if the goal names their file, or their sheet or place in a document.
+    `is_named` is true if the goal names their file, or their sheet or place in a document.
     """
 
     tables: list[TableSummary]
@@ -76,7 +76,7 @@ def mentions(goal: str, name: str) -> bool:
 
 
 def names_by_place(table: TableSummary) -> list[str]:
-    """Such as `table 2` and `second table`, for one of a document's."""
+    """Names for a document's table by its position, such as `table 2` and `second table`."""
     part = table.name.partition("#")[2]
     if not part.isdigit():
         return []
@@ -110,11 +110,11 @@ def _describe(files: list[str], workspace: Workspace, stop: threading.Event) -> 
     for path in files:
         with suppress(ToolError):
             tables = describe(path, workspace, stop=stop).tables
-            # One JSON object is a file of settings, and no table.
+            # A single JSON object is a settings file, not a table.
             found += [each for each in tables if each.rows > (format_of(path) == "json")]
     for pattern in _series(found):
         with suppress(ToolError):
-            # It comes first, so that a tie goes to all the months and not to January.
+            # The glob comes first, so that a tie goes to all the months and not to January.
             found = describe(pattern, workspace, stop=stop).tables + found
     return found
 

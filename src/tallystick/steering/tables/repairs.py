@@ -64,7 +64,7 @@ def only_the_aggregates(progress: Progress, relevant: Relevant) -> Step | None:
     figures = [item for item in items if _ANY_AGGREGATE.search(item)]
     is_plain = figures and " GROUP BY " not in rest
     if len(figures) == 1 and (extreme := _EXTREME.fullmatch(_ALIAS.sub("", figures[0]))):
-        # Beside a highest or a lowest value, another column is meant to say whose that is.
+        # A column beside MAX or MIN is meant to say which row has that value.
         labels = [item for item in items if _COLUMN.fullmatch(item) and item != extreme[2]]
         figures[:0] = [f"ARG_{extreme[1]}({each}, {extreme[2]})" for each in labels]
     return _retry_with(progress, f"{start}{', '.join(figures)}{rest}") if is_plain else None

@@ -158,7 +158,7 @@ def _has_no_value(done: FinishedCall) -> bool:
 
 
 def _also_asks_for_a_document(progress: Progress) -> bool:
-    """Whether the goal also names a file that is no table, such as a report to write."""
+    """Whether the goal also names a file that is not a table, such as a report to write."""
     return progress.asks_for_a_change and any(
         not format_of(name) and re.search(r"\.(?:md|txt|html?|log|rst)$", name, re.IGNORECASE)
         for name in progress.named_files
