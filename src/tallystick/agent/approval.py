@@ -30,7 +30,7 @@ def _refuse_hidden_key(tool: Tool, args: Json) -> str:
 
 
 async def unattended_refusal(tool: Tool, context: ToolContext, args: Json) -> str:
-    """Why a call that nobody can be asked about may not run. Empty if it may."""
+    """Why a call may not run when there is nobody to approve it. Empty if it may run."""
     risk = await asyncio.to_thread(tool.risk, context) if tool.risk else None
     return _refuse_hidden_key(tool, args) or ((risk.refusal or risk.reason) if risk else "")
 

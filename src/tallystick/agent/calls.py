@@ -89,7 +89,7 @@ async def _run_alone(run: Run, call: Call) -> None:
 
 
 async def _start(run: Run, call: Call, tool: Tool | None) -> None:
-    """A call that a crash cut short has been announced already."""
+    """Record `ToolStarted`, unless that was done before a crash interrupted the call."""
     if call.id not in run.state.effects or (tool and run.state.effects[call.id] is None):
         await run.record(ToolStarted(call, tool.effect if tool else None))
 
@@ -134,7 +134,7 @@ async def invoke(tool: Tool, context: ToolContext, args: Json, redact: Redactor)
     except ToolError as error:
         outcome = Outcome.failure(str(error))
     except Exception as error:
-        # Tools include users' own functions, so whatever one raises is the model's to work around.
+        # Tools include users' own functions, so any exception goes to the model to work around.
         _log.debug("%s raised", tool.name, exc_info=True)
         outcome = Outcome.failure(f"{tool.name} failed: {type(error).__name__}: {error}")
     if outcome.evidence is None:

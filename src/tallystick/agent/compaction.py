@@ -28,7 +28,7 @@ def compact_near_limit(state: RunState, limit: int) -> HistoryCompacted | None:
 
 
 def compact_after_overflow(state: RunState) -> HistoryCompacted | None:
-    """The request was refused, so whatever its length is, that is the limit."""
+    """The request was refused as too long, so its length is taken as the limit."""
     length = _tokens(state.history.turns)
     return _plan(state, length, length, forced=True)
 
@@ -62,7 +62,7 @@ def _shorten_old_results(turns: list[Turn], wanted: float) -> tuple[HistoryCompa
 
 
 def _start_of_recent_turns(turns: list[Turn], limit: int) -> int:
-    """Always at a reply, which keeps each call with its result."""
+    """The index of the first turn to keep. It is a reply, so each call stays with its result."""
     keep_from = max(1, len(turns) - 2)
     kept = _tokens(turns[keep_from:])
     while keep_from > 1:

@@ -59,7 +59,7 @@ def conclude(
     if state.started.is_command:
         return RunStopped("completed")
     may_ask_again = spent_budget(state) is None
-    # A model that answers a failure with no further work has given up.
+    # A model that answers a failed check without doing more work has given up.
     if state.options.check and may_ask_again and not (has_passed(state) or state.is_check_returned):
         return AnswerReturned(
             "command", _CHECK_FAILED.format(state.options.check, state.checks[-1].outcome.text)

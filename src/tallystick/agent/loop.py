@@ -14,10 +14,11 @@ from tallystick.core.events import HistoryCompacted, ModelReplied
 
 
 async def drive(run: Run) -> None:
-    """Carry the run on from wherever its journal stands until it stops.
+    """Continue the run from its last recorded event until it stops.
 
-    Cancelling records nothing: the run stays as a crash would leave it. An ending traces
-    numbers, which can take long enough to stall other runs, so all but a small one has a thread.
+    Cancelling records nothing: the run stays as a crash would leave it. Ending a run traces its
+    numbers, which can stall other runs, so that is done in a thread unless there is little to
+    trace.
     """
     while run.state.status == "running":
         match action := decide(run.state, run.model.context_tokens):

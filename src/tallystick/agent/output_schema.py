@@ -48,7 +48,7 @@ def _mismatch(validator: Validator, value: Any) -> str:
 
 
 def _mismatch_in_subprocess(schema: Json, value: object) -> str:
-    """`re` can backtrack for ever, and would hold every run with it."""
+    """`re` can backtrack for ever, which in this process would block every run."""
     command, given = [sys.executable, "-P", "-m", __name__], msgspec.json.encode([schema, value])
     done = subprocess.run(command, input=given, capture_output=True, check=False)
     if b"Timeout (" in done.stderr:
@@ -69,6 +69,6 @@ def _validator(schema: Json) -> Validator:
 if __name__ == "__main__":
     schema, value = msgspec.json.decode(sys.stdin.buffer.read())
     validator = _validator(schema)
-    # This timer needs no interpreter, and outlives a parent that is killed.
+    # This timer fires while the interpreter is busy, and even if the parent has been killed.
     faulthandler.dump_traceback_later(_PATTERN_SECONDS, exit=True)
     sys.stdout.buffer.write(_mismatch(validator, value).encode())

@@ -11,14 +11,14 @@ from tallystick.core.state import RunState
 def recovery(run: Run, error: ModelError) -> HistoryCompacted | AttachmentsDropped | None:
     if isinstance(error, ContextOverflow):
         return compact_after_overflow(run.state)
-    # Some services say only "invalid argument" of a damaged file, so the words aren't read.
+    # Some services say only "invalid argument" of a damaged file, so the message is not checked.
     if error.code == "invalid_request" and run.model.sees:
         return _drop_attachments(run.state, run.redact(str(error)))
     return None
 
 
 def _drop_attachments(state: RunState, refusal: str) -> AttachmentsDropped | None:
-    """The newest are the likeliest cause. If they weren't, all the others go too."""
+    """Drop the newest attachments, the likeliest cause. If that didn't help, drop all the rest."""
     turns = state.history.turns
     holders = [
         at

@@ -1,4 +1,4 @@
-"""Getting the model's next reply: its calls numbered, and no key in it or in its stream."""
+"""Getting the model's next reply, with its calls numbered and keys hidden, also in its stream."""
 
 import re
 
@@ -36,14 +36,14 @@ async def next_reply(run: Run) -> Reply:
         for n, call in enumerate(reply.calls, first)
     )
     safe = replace(reply, text=redact(reply.text), thought=redact(reply.thought), calls=calls)
-    # A signature is void once its part changes, so such a reply is replayed as another model's.
+    # Redaction invalidates the provider's signature, so the reply is replayed as another model's.
     if safe.text != reply.text or redact(reply.raw) != reply.raw:
         return replace(safe, provider="", raw="")
     return safe
 
 
 def without_keys(args: Json, redact: Redactor) -> Json:
-    """Only within strings: a key that is all digits may also be a number."""
+    """Hide keys only within strings, since a key that is all digits could also match a number."""
     text = json.encode(args).decode()
     if redact(text) == text:
         return args

@@ -15,12 +15,12 @@ from tallystick.core.tool import Tool, ToolContext
 from tallystick.workspace.ledger import WorkspaceLedger
 
 Listener = Callable[[RunState, Entry | Live], None]
-"""Hears of each event once it is stored and applied, and of each live one. Never blocks."""
+"""Called with each event once it is stored and applied, and with each live one. Never blocks."""
 
 Approver = Callable[[ApprovalRequested], Awaitable[ApprovalDecided]]
 
 AroundCall = Callable[[Call, Callable[[], Awaitable[Outcome]]], Awaitable[Outcome]]
-"""Performs a call that has been cleared, so as to trace it."""
+"""Wraps a call that is allowed to run, in order to trace it."""
 
 
 def no_listener(state: RunState, item: Entry | Live) -> None:
@@ -30,7 +30,7 @@ def no_listener(state: RunState, item: Entry | Live) -> None:
 async def record(
     state: RunState, lease: Lease, event: Event, listener: Listener = no_listener
 ) -> None:
-    """Store an event, apply it, and only then tell of it."""
+    """Store an event, apply it, and only then notify the listener."""
     entry = await lease.append(event)
     state.apply(event)
     listener(state, entry)

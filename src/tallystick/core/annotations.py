@@ -1,6 +1,6 @@
-"""Recasting a type, as Python programmers write it, into one that msgspec can describe and read.
+"""Converting a Python type annotation into one that msgspec can describe and decode.
 
-pydantic's constraints are read by their attributes, so that it is never imported.
+pydantic's constraints are read by their attributes, so that pydantic is never imported.
 """
 
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _CLOCKS = {datetime: "date-time", time: "time"}
 
 
 def recast(kind: Any) -> Any:
-    """Raises `TypeError` for a type that can't be honoured. A class's fields stay as they are."""
+    """Raises `TypeError` for an unsupported type. A class's fields are not converted."""
     origin, parts = get_origin(kind), get_args(kind)
     if origin is Annotated:
         return _annotated(parts[0], parts[1:])
@@ -76,7 +76,7 @@ def _limited(kind: Any, limits: Meta) -> Any:
 
 
 def _union(members: list[Any]) -> Any:
-    """msgspec takes only a union whose members differ as JSON."""
+    """msgspec accepts a union only if its members differ as JSON. Others become a `Custom`."""
     with suppress(TypeError):
         union = reduce(or_, members)
         msgspec.json.Decoder(union)
@@ -99,7 +99,7 @@ def _read_any(members: list[Any], value: object) -> object:
 
 
 def _fields_kept(value: object, reading: object) -> int:
-    """A class whose fields all have defaults would take any object, and drop what it holds."""
+    """How many of the value's keys survive, as a class with only defaults accepts any object."""
     if not isinstance(value, dict):
         return 0
     kept: Json = msgspec.json.decode(to_json(reading))

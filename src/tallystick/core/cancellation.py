@@ -9,7 +9,7 @@ _T = TypeVar("_T")
 
 
 async def uncancellable(work: Awaitable[_T], on_cancel: Callable[[], None] = lambda: None) -> _T:
-    """Await `work`, putting off a cancellation until it is over, so it outlives no lock."""
+    """Await `work`, deferring any cancellation, so that it ends before a lock is released."""
     future = asyncio.ensure_future(work)
     cancellation = None
     while not future.done():

@@ -47,11 +47,11 @@ CURRENCY_SIGNS = {
     "Rp": "IDR",
     "RM": "MYR",
 }
-"""Each sign's code. One that several currencies share stands for itself."""
+"""Each sign's currency code. A sign that several currencies share maps to itself."""
 
 _LABELS = sorted([*CURRENCY_SIGNS, *CURRENCY_CODES], key=lambda label: (-len(label), label))
 CURRENCY = "|".join(map(re.escape, _LABELS))
-"""A pattern for any of them."""
+"""A pattern that matches any currency sign or code."""
 
 SYMBOLS = "".join(sign for sign in CURRENCY_SIGNS if len(sign) == 1 and not sign.isalpha())
 """The signs of one character, such as $ and €, to go into a character class."""

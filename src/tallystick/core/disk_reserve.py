@@ -1,6 +1,6 @@
 """A little disk space that is held back, so that a script which fills the disk can be undone.
 
-The journal and the snapshots both give it up when a write of theirs finds no room.
+The journal and the snapshot store both release the reserve when a write finds the disk full.
 """
 
 import os
@@ -12,7 +12,7 @@ RESERVE_BYTES = 2 * 2**20
 
 
 def hold_reserve(home: Path, *, if_free_below: int | None = None) -> None:
-    """It never takes more than a quarter of what is free."""
+    """Fill the reserve file, taking at most a quarter of the free space."""
     with suppress(OSError):
         path, free = home / "reserve", shutil.disk_usage(home).free
         missing = RESERVE_BYTES - (path.stat().st_size if path.exists() else 0)
@@ -23,7 +23,7 @@ def hold_reserve(home: Path, *, if_free_below: int | None = None) -> None:
 
 
 def release_reserve(home: Path) -> bool:
-    """Whether there was any."""
+    """Delete the reserve file, and return whether there was one."""
     try:
         (home / "reserve").unlink()
     except OSError:

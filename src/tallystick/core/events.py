@@ -53,9 +53,9 @@ class _Event(Struct, frozen=True, omit_defaults=True):
 
 
 class RunStarted(_Event, frozen=True, tag="run_started"):
-    """It follows up the first `parent_seq` events of `parent`. `owner` is a user of the service.
+    """The run follows up the first `parent_seq` events of `parent`. `owner` is a service user.
 
-    `calls` are the user's own, and are made first. A run that `is_command` ends with them.
+    `calls` come from the user, and are made first. If `is_command`, the run ends after them.
     """
 
     goal: str
@@ -114,7 +114,7 @@ class ApprovalDecided(_Event, frozen=True, tag="approval_decided"):
 class ToolStarted(_Event, frozen=True, tag="tool_started"):
     """`effect` is None for a call that is refused without running.
 
-    A call that `is_check` is the user's `check` command, which no model asked for.
+    `is_check` marks a run of the user's `check` command, which no model asked for.
     """
 
     call: Call
@@ -146,7 +146,7 @@ class AttachmentsDropped(_Event, frozen=True, tag="attachments_dropped"):
 class RunStopped(_Event, frozen=True, tag="run_stopped"):
     """Any status but `completed` can be resumed. `usage` is what failed attempts cost.
 
-    `left` has the changes of the calls that were cut short.
+    `left` holds the file changes made by calls that were interrupted.
     """
 
     status: Status
@@ -170,7 +170,7 @@ class ApprovalsWithdrawn(_Event, frozen=True, tag="approvals_withdrawn"):
 
 
 class RunUndone(_Event, frozen=True, tag="run_undone"):
-    """`changes` are what the undo itself did to the workspace, or with `redo` its reversal."""
+    """`changes` are what the undo did to the workspace. With `redo`, an undo was reversed."""
 
     changes: tuple[Change, ...]
     redo: bool = False

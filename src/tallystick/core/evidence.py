@@ -33,7 +33,7 @@ class SheetRow(Struct, frozen=True, omit_defaults=True, tag="sheet_row"):
 
 
 class ResultRows(Struct, frozen=True, tag="result_rows"):
-    """A query's rows from its first: one on each line, with a tab between the cells."""
+    """A query's rows, starting at the first: one per line, with a tab between the cells."""
 
     columns: tuple[str, ...]
 
@@ -52,7 +52,7 @@ class FolderEntry(Struct, frozen=True, omit_defaults=True, tag="folder_entry"):
 
 
 class RowCount(Struct, frozen=True, omit_defaults=True, tag="row_count"):
-    """How many rows a query gave, or how many of its nth table it read or used."""
+    """How many rows a query returned, or how many it read or used from its nth table."""
 
     of: Literal["result", "read", "used"]
     table: int = 0
@@ -79,7 +79,7 @@ class FileVersion(Struct, frozen=True):
 class Pitfall(Struct, frozen=True):
     """A figure that a known mistake would give, such as a sum that counts a total row too.
 
-    A number that equals it is contradicted if `is_certain`, and otherwise doubted.
+    A number that equals `value` is contradicted if `is_certain`, and otherwise only doubted.
     """
 
     value: str
@@ -94,13 +94,13 @@ def is_long_enough(figure: Decimal | float) -> bool:
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):
-    """The data that one source gave. Text outside every span is the tool's own wording.
+    """The data that came from one source. Text outside every span is the tool's own wording.
 
     `detail` is the source's path, expression, SQL, URL or tool. `files` are the files that the
     data depends on. `literals` are texts that the model supplied and that could come back in the
-    data, where they prove nothing. `warnings` pass on to every number taken from it. Evidence
-    `is_partial` when the spans hold only some of the source's lines, so they can't be counted.
-    `listings` are globs that the data depends on, and `currencies` those that its cells were in.
+    data, where they prove nothing. `warnings` apply to every number taken from the data.
+    `is_partial` means that the spans hold only some of the source's lines, so these can't be
+    counted. `listings` are globs that the data depends on. `currencies` are those of its cells.
     """
 
     kind: SourceKind

@@ -1,6 +1,6 @@
 """What a tool call established, beside the text that the model reads.
 
-Receipts and the tools' own guards rest on these. Stored, so new fields need defaults.
+Receipts and the tools' guards rely on these facts. They are stored, so new fields need defaults.
 """
 
 from typing import Literal
@@ -24,10 +24,10 @@ class Calculated(Struct, frozen=True, omit_defaults=True, tag="calculated"):
 
 
 class ScriptRan(Struct, frozen=True, omit_defaults=True, tag="script_ran"):
-    """`exit_code` is None when a limit stopped it; `sandbox` is the tier, or `none`.
+    """`exit_code` is None if a limit stopped the script; `sandbox` is the tier, or `none`.
 
-    `appended` are the files that it added to. For the first path of each of `swaps`, it was
-    given the second. If it `is_command`, `path` is a shell's command line.
+    `appended` are the files that the script appended to. Each of `swaps` is a path, and the file
+    that was opened in its place. If `is_command`, `path` is a shell command line.
     """
 
     path: str
@@ -71,7 +71,7 @@ GROUPS_OVERLAP = "so the groups add up to more than the whole"
 class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     """`notes` say how the tables were read, and `warnings` why the result may mislead.
 
-    `unseen` has checksums of what the query passed over, so that anything new there can be noticed.
+    `unseen` holds checksums of the data that the query left out, so that new data there is noticed.
     """
 
     sql: str

@@ -18,7 +18,7 @@ else:
 
 
 class FileLock:
-    """Makes the file if it is missing. Two of these exclude each other within one process too."""
+    """Creates the file if it is missing. Two locks exclude each other even within one process."""
 
     def __init__(self, path: Path) -> None:
         self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o600)

@@ -21,7 +21,7 @@ _LISTS_FOR_PROGRAMS = ("requirements", "constraints", "cmakelists.txt", "robots.
 class FileRead(Struct, frozen=True, omit_defaults=True, tag="file_read"):
     """`version` is an opaque token that differs once the file's content does.
 
-    `start` and `end` count characters, a line end being one.
+    `start` and `end` count characters, and a line end counts as one.
     """
 
     path: str
@@ -42,7 +42,7 @@ class FileWritten(Struct, frozen=True, omit_defaults=True, tag="file_written"):
 class FileState(Struct, frozen=True, omit_defaults=True):
     """`digest` names a file's content in the snapshot store; without one it was not kept.
 
-    Such a file has a `stamp` instead, which differs once it is written and survives a rename.
+    A file that was not kept has a `stamp` instead, which changes on a write but not on a rename.
     """
 
     kind: Literal["file", "dir", "link", "special"]
@@ -92,7 +92,7 @@ def is_prose(path: str) -> bool:
 
 
 def is_data(path: str) -> bool:
-    """Whether a file holds figures, as a JSON file of settings does not."""
+    """Whether a file holds data. A JSON file of settings does not count."""
     name = path.rpartition("/")[2].lower()
     is_settings = name.endswith(".json") and any(word in name for word in _SETTINGS)
     return name.endswith(_DATA) and not is_settings
@@ -104,6 +104,6 @@ def is_code(path: str) -> bool:
 
 
 def worth_listing(changes: list[Change]) -> list[Change]:
-    """All but the folders that only come or go with what they hold."""
+    """The changes, except folders that were only created or deleted along with their contents."""
     holding = {change.path.rpartition("/")[0] for change in changes}
     return [c for c in changes if not (c.is_folder and c.kind != "modified" and c.path in holding)]

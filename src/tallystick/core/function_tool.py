@@ -57,9 +57,9 @@ def tool(
             bound = signature.bind(called, context, args)
             try:
                 value = bound() if on_loop else await asyncio.to_thread(_in_thread, bound)
-                # A plain decorator makes an async function look like one that is not.
+                # A synchronous decorator makes an async function look synchronous.
                 return _as_outcome(await value if inspect.isawaitable(value) else value)
-            except SystemExit as error:  # It would end the event loop, and every run on it.
+            except SystemExit as error:  # This would end the event loop and all its runs.
                 raise RuntimeError(f"it raised {error!r}") from error
             except asyncio.CancelledError as error:
                 if (task := asyncio.current_task()) and task.cancelling():
@@ -82,7 +82,7 @@ def _behind_partials(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _body(function: Any) -> Any:
-    """What holds the annotations: for an object that can be called, its `__call__`."""
+    """The function that holds the annotations. For a callable object, that is its `__call__`."""
     is_plain = inspect.isroutine(function) or hasattr(function, "__wrapped__")
     return function if is_plain or inspect.isclass(function) else type(function).__call__
 
@@ -143,11 +143,11 @@ class _Signature:
 
 
 def _open_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    """What a partial has bound is the programmer's choice, not the model's."""
+    """The parameters left for the model. Those that a partial binds are the programmer's choice."""
     fixed: Json = {}
     if isinstance(function, partial):
         fixed = function.keywords
-        # After `update_wrapper`, it would show the whole function's signature.
+        # After `update_wrapper`, the partial would show the whole function's signature.
         function = partial(function.func, *function.args)
     found = [p for name, p in inspect.signature(function).parameters.items() if name not in fixed]
     named = [each for each in found if each.kind is not each.VAR_KEYWORD]
@@ -161,7 +161,7 @@ def _open_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
 
 
 def _hint(parameter: inspect.Parameter, body: Any) -> Any:
-    """One at a time: the function's other types may be imported only for a type checker."""
+    """Resolve one hint only: the function's other types may be imported just for a type checker."""
     if parameter.annotation is parameter.empty:
         return Any
     body = inspect.unwrap(body)
@@ -192,7 +192,7 @@ def _field(parameter: inspect.Parameter, hint: Any) -> Any:
         isinstance(default, tuple) and not default
     ):
         return name, hint, default
-    # A struct takes no mutable default, and a schema can show none that is not JSON.
+    # A struct can't have a mutable default, and a schema can only show a default that is JSON.
     return name, hint, msgspec.field(default_factory=lambda: default)
 
 
@@ -208,7 +208,7 @@ def _in_thread(bound: Callable[[], Any]) -> Any:
     try:
         # A generator or a cursor does its work as it is read.
         return value if inspect.isawaitable(value := bound()) else _as_outcome(value)
-    except StopIteration as error:  # A future can't hold it.
+    except StopIteration as error:  # A future can't hold this exception.
         raise RuntimeError(f"it raised {error!r}") from error
 
 

@@ -8,7 +8,7 @@ from tallystick.core.messages import Turn
 class History:
     """Append-only turns, so that each is encoded once however many requests repeat it.
 
-    It starts with a `UserTurn`, and there is a `Reply` at every odd index. A reply with calls is
+    The first turn is a `UserTurn`, and every odd index has a `Reply`. A reply with calls is
     followed by its `Results`.
     """
 

@@ -1,4 +1,4 @@
-"""The code and text that a shell command carries within itself."""
+"""Finding the Python code and here-documents embedded in a shell command."""
 
 import re
 import shlex
@@ -10,14 +10,14 @@ _SAVED_SCRIPT = re.compile(r"> *(?:\./)?([\w./-]+\.py)\b")
 
 
 class InlinePython(NamedTuple):
-    """`file_name` is what Python calls it in a traceback."""
+    """`file_name` is the name that Python shows for the code in a traceback."""
 
     file_name: str
     code: str
 
 
 def inline_python(command: str) -> InlinePython | None:
-    """The first program that it gives to Python, after `-c` or as a here-document."""
+    """The first program that the command passes to Python, after `-c` or as a here-document."""
     for python in _PYTHON.finditer(command):
         if command.startswith("-c ", python.end()):
             words = shlex.shlex(command[python.end() + 3 :], posix=True)
@@ -35,7 +35,7 @@ def inline_python(command: str) -> InlinePython | None:
 
 
 def here_documents(command: str) -> list[tuple[str, str]]:
-    """The line that opens each, and its text."""
+    """Each here-document in the command, as its opening line and its text."""
     found, lines = [], iter(command.split("\n"))
     for line in lines:
         if opening := _HERE_DOCUMENT.search(line):

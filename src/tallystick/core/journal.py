@@ -9,7 +9,7 @@ from tallystick.core.errors import RunBusy, RunNotFound
 from tallystick.core.events import Event, RunStarted, Status
 
 Driver = Literal["alive", "dead", "none"]
-"""`dead` is a process that claimed a run and never let go of it."""
+"""`dead` means that a process claimed the run and died without releasing it."""
 
 
 class Entry(Struct, frozen=True):
@@ -32,7 +32,7 @@ class RunRow(Struct, frozen=True):
 
 
 class RunFilter(TypedDict, total=False):
-    """None matches anything. `prefix` starts the id; `before` is the last id of a page."""
+    """None matches anything. `prefix` is an id prefix; `before` is the previous page's last id."""
 
     prefix: str
     workspace: str | None
@@ -43,7 +43,7 @@ class RunFilter(TypedDict, total=False):
 
 
 class Lease(Protocol):
-    """The sole right to add to one run. Both methods raise `RunBusy` once it is lost."""
+    """The exclusive right to append to one run. Both methods raise `RunBusy` once it is lost."""
 
     async def append(self, event: Event) -> Entry:
         """Returns once killing the process can no longer lose the event."""
@@ -53,12 +53,12 @@ class Lease(Protocol):
 
 class Journal(Protocol):
     async def create(self, started: RunStarted, *, idempotency_key: str | None = None) -> str:
-        """Store a new run and give its id, or the id that its owner already used the key for."""
+        """Store a new run and return its id. If the owner used the key before, return that id."""
 
     def claim(self, run_id: str, *, until_stop: bool = False) -> AbstractAsyncContextManager[Lease]:
         """Raises `RunBusy` while a live process holds the run.
 
-        A claim `until_stop` adds nothing after a stop, so whoever hears of the stop can claim next.
+        With `until_stop`, nothing is added after a stop, so whoever sees the stop can claim next.
         """
 
     async def driver(self, run_id: str) -> Driver:
@@ -72,7 +72,7 @@ class Journal(Protocol):
     async def delete(self, run_id: str) -> None: ...
 
     async def shrink(self) -> None:
-        """Give the disk back the room of deleted runs. It may hold up other writers."""
+        """Free the disk space of deleted runs. This may delay other writers."""
 
     async def close(self) -> None: ...
 
@@ -80,8 +80,8 @@ class Journal(Protocol):
 async def wait_for_cancelled_worker(journal: Journal, run_id: str) -> None:
     """Gives a worker time to end its script, so that the run's last changes can be read.
 
-    Only on PostgreSQL is a cancel stored before the driver has stopped, and there a claim waits a
-    moment. It never fails, since a frozen worker must not hold up a cancel.
+    Only on PostgreSQL is a cancel stored before the driver has stopped, and there a claim waits
+    briefly. A failed claim is ignored, since a frozen worker must not block a cancel.
     """
     with suppress(RunBusy, RunNotFound):
         async with journal.claim(run_id):

@@ -1,4 +1,4 @@
-"""A Python type as a model meets it: its JSON Schema, and values read from and written as JSON.
+"""Describing a Python type to a model as JSON Schema, and converting values to and from JSON.
 
 msgspec knows the standard types. Paths and pydantic models are added here, the latter by their
 methods, so that pydantic is never imported.
@@ -14,7 +14,7 @@ import msgspec
 from tallystick.core.messages import Json
 
 MAX_ITEMS = 1_000_000
-"""An iterator may have no end."""
+"""The most items taken from an iterator, which may be infinite."""
 
 
 class Custom(type):
@@ -28,7 +28,7 @@ class Custom(type):
         return cls("Custom", (), {"schema": schema, "read": read})
 
     def __instancecheck__(cls, value: object) -> bool:
-        """msgspec checks what `read` gives."""
+        """Accept anything, because msgspec checks the type of what `read` returns."""
         return True
 
 
@@ -104,5 +104,5 @@ def _write_custom(value: Any) -> object:
 
 
 def _has_own_text(value: object) -> bool:
-    """An IP network is better named than listed."""
+    """Whether the value defines `__str__`. An IP network, say, is better named than listed."""
     return type(value).__str__ is not object.__str__

@@ -16,7 +16,7 @@ _Fact = TypeVar("_Fact", bound=Fact)
 class Usage(Struct, frozen=True, omit_defaults=True):
     """Input includes the tokens read from a cache and written to it, and output includes thinking.
 
-    No cost means no known price.
+    `cost_usd` is None if the price is unknown.
     """
 
     input_tokens: int = 0
@@ -50,7 +50,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
 
     @property
     def subject(self) -> str:
-        """Its first argument that is text, such as a path or a query."""
+        """The call's first string argument, such as a path or a query."""
         return next((value for value in self.args.values() if isinstance(value, str)), "")
 
 
@@ -60,12 +60,12 @@ class Attachment(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
-    """What came of a call. The model gets `text` and `attachments`; the rest is for receipts.
+    """A call's result. The model gets `text` and `attachments`; the rest is for receipts.
 
     `evidence` is empty when nothing in the text is data. It is None in a run stored by 0.1.0,
     whose tools declared none. `ignored` are the changed files and folders that git ignores, or
-    that are caches. Of the `lost` files no copy was kept. If it `is_unobserved`, it may have made
-    changes that are not among `changes`.
+    that are caches. `lost` are the overwritten or deleted files of which no copy was kept. If
+    `is_unobserved`, the call may have made changes that are not among `changes`.
     """
 
     text: str
@@ -79,7 +79,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     is_unobserved: bool = False
 
     def is_cached(self, change: Change) -> bool:
-        """Whether it is to an ignored path of which no copy is kept, as in a cache."""
+        """Whether the change is to an ignored path of which no copy is kept, as in a cache."""
         is_kept = any(state and state.digest for state in (change.before, change.after))
         return not is_kept and any(
             f"{change.path}/".startswith(f"{each}/") for each in self.ignored
@@ -141,7 +141,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
 
 
 class Results(Struct, frozen=True):
-    """The outcome of each call of the reply before it, in order."""
+    """The outcome of each call in the preceding reply, in order."""
 
     finished: tuple[FinishedCall, ...]
 

@@ -14,7 +14,7 @@ Confirm = Callable[[str], bool]
 
 
 class Declaration(Struct, frozen=True):
-    """A tool as a model is told of it. `schema` is the JSON Schema of its arguments."""
+    """A tool's description for a model. `schema` is the JSON Schema of its arguments."""
 
     name: str
     description: str

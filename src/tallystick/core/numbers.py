@@ -45,7 +45,7 @@ class Number(Struct, frozen=True, omit_defaults=True):
 
     @property
     def caveats(self) -> list[str]:
-        """Each reason to doubt it, in words."""
+        """Each reason to doubt the number, in words."""
         notes = ["weak: could be a chance match"] if self.weak else []
         notes += self.warnings
         if self.assumptions:

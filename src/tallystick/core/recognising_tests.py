@@ -1,4 +1,4 @@
-"""Telling tests, and the commands that run them, by their usual names."""
+"""Recognising tests, and the commands that run them, by their usual names."""
 
 import re
 
@@ -11,7 +11,7 @@ _TEST_FILE = re.compile(
     r"|(?:tests?|test[_-][^/]*|[^/]*[._-](?:tests?|spec)|[^/]*[a-z]Tests?|conftest)\.\w+$"
     r"|(?:pytest\.(?:ini|toml)|tox\.ini|(?:jest|vitest)\.config\.\w+)$)"
 )
-# Only where a command starts, so that `grep pytest README.md` is none.
+# Matches only at the start of a command, so that `grep pytest README.md` doesn't count.
 _TEST_COMMAND = re.compile(
     r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+|(?:time|env|npx|timeout \S+|\w+ (?:run|exec))\s+)*(?:\S*/)?"
     r"(?:(?:(?:python[\d.]*|coverage run)(?: -[XW] ?\S+| -[a-zA-Z])* -m )?"
@@ -25,17 +25,17 @@ _MAX_COMMAND_CHARS = 2000
 
 
 def is_test_file(path: str) -> bool:
-    """In any language. The tests' data, helpers and settings count too."""
+    """Whether a file is a test, in any language. Test data, helpers and settings count too."""
     return bool(_TEST_FILE.search(path))
 
 
 def is_python_test(path: str) -> bool:
-    """A test file that holds Python tests itself, so that it can be run."""
+    """Whether a file holds Python tests itself, so that it can be run."""
     return bool(re.search(rf"(?:^|/)(?:{_TEST_MODULE})\.py$", path))
 
 
 def is_found_by_pytest(path: str) -> bool:
-    """With its default settings, pytest passes over a `tests.py`."""
+    """Whether pytest finds the file with its default settings, which skip `tests.py`."""
     return bool(re.search(rf"(?:^|/)(?:{_PYTEST_MODULE}|conftest)\.py$", path))
 
 

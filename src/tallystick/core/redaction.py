@@ -33,11 +33,11 @@ class Redactor:
         return text if text.isascii() else text.encode(errors="replace").decode()
 
     def struct(self, value: _Struct) -> _Struct:
-        """For what is read from the user's files, which the journal never cleaned."""
+        """Redact a struct built from the user's files, which the journal never cleaned."""
         return msgspec.json.decode(self(msgspec.json.encode(value).decode()), type=type(value))
 
     def outcome(self, outcome: Outcome) -> Outcome:
-        """Covers its text, facts and evidence. Each span still marks the data that it did."""
+        """Redact an outcome's text, facts and evidence. Each span still marks the same data."""
         if present := [key for key in self._keys if key in outcome.text]:
             found = re.finditer("|".join(map(re.escape, present)), outcome.text)
             outcome = edited(outcome, [(*key.span(), HIDDEN) for key in found])
@@ -52,7 +52,7 @@ class Redactor:
         return type(value)(*self._within(astuple(value))) if isinstance(value, Struct) else value
 
     def split(self, text: str) -> tuple[str, str]:
-        """For text that goes on: what is safe to show, and an ending that may begin a key."""
+        """Split streamed text into what is safe to show, and a tail that may begin a key."""
         text = self(text)
         longest = len(self._keys[0]) if self._keys else 0
         for start in range(max(0, len(text) - longest), len(text)):
@@ -64,6 +64,6 @@ class Redactor:
 
 
 def _written_as(key: str) -> set[str]:
-    """A password may hold a quote or an `&`, which JSON, a web page and a CSV file each escape."""
+    """The key and its escaped forms, since JSON, HTML and CSV may escape a quote or an `&`."""
     in_json = json.dumps(key, ensure_ascii=False)[1:-1]
     return {key, in_json, html.escape(key), key.replace('"', '""')}

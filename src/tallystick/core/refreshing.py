@@ -4,7 +4,7 @@ from msgspec import Struct
 
 
 class Refreshing(Struct, frozen=True, omit_defaults=True):
-    """`source` is the run that was refreshed, and `root` the one whose model did the work.
+    """`source` is the run that was refreshed, and `root` the original run, made by a model.
 
     Each of `swaps` is a file that the root read, and the one that is read in its place. The
     `adopted` reports were edited by the user, so later refreshes keep the user's wording.

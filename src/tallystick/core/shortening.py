@@ -59,7 +59,7 @@ def _half(limit: int) -> int:
 
 
 def clip_results(turn: Turn, limit: int) -> Turn:
-    """For the model's history alone. Receipts read the outcome that the journal holds."""
+    """Clip results in the model's history only. Receipts read the full outcome in the journal."""
     return _with_outcomes(
         turn, lambda old: replace(old, text=clip(old.text, limit), attachments=(), evidence=())
     )

@@ -17,7 +17,7 @@ _NUMBER_CHARS = "0123456789.,"
 
 
 def tool_evidence(name: str, args: Json, spans: Iterable[Span]) -> Evidence:
-    """For a tool that we know nothing of, so that any of its arguments could come back."""
+    """Evidence for an unknown tool, whose output could echo any of its arguments."""
     return Evidence("tool", name, tuple(spans), literals=tuple(_leaves(args)))
 
 

@@ -52,9 +52,10 @@ _UNDONE_NOTE = "[The user has undone the file changes that you made for the last
 class RunState:
     """Everything that the loop, a receipt or a front end needs. Only `apply` changes it.
 
-    `final_reply` awaits its checks; `draft` is an answer that was handed back for its numbers.
-    `checks` are the runs of the user's check, and the last `is_checked` unless a call came after.
-    `undos` were made to runs further back, between the start of `parent` and this one's.
+    `final_reply` is waiting to be checked. `draft` is an answer that was sent back to the model
+    over its numbers. `checks` are the runs of the user's check, and `is_checked` means that no call
+    has come after the last one. `undos` are the undos of earlier runs that happened between the
+    start of `parent` and the start of this run.
     """
 
     def __init__(
@@ -112,7 +113,7 @@ class RunState:
 
     @property
     def ending(self) -> RunStopped:
-        """`stopped`, or until then an empty one whose status is `running`."""
+        """The stop event or, until there is one, a placeholder whose status is `running`."""
         return self.stopped or _NOT_STOPPED
 
     @property
@@ -131,7 +132,7 @@ class RunState:
 
     @property
     def calls(self) -> list[FinishedCall]:
-        """Every call of this run, in the model's order; one still open is given as a failure."""
+        """Every call of this run, in the model's order. An unfinished call appears as a failure."""
         return self.finished + [self._as_finished(call) for call in self._calls]
 
     @property
@@ -140,12 +141,12 @@ class RunState:
 
     @property
     def outcomes(self) -> list[Outcome]:
-        """Those of `calls`, and then what is known of the calls that a stop cut short."""
+        """The outcomes of `calls`, then what is known of the calls that a stop interrupted."""
         return [*(done.outcome for done in self.calls), *self.ending.left]
 
     @property
     def unobserved_calls(self) -> list[str]:
-        """The ids of those that may have changed files without the journal hearing of it."""
+        """The ids of the calls that may have changed files without the journal recording it."""
         began = (call.id for call in self.open_calls if self.effects.get(call.id))
         failed = (done.call.id for done in self.calls if done.outcome.is_unobserved)
         return [*failed, *(each for each in began if self.effects[each] not in HARMLESS)]
@@ -260,7 +261,7 @@ class RunState:
             self._add_results(done)
 
     def _show_before_goal(self, done: list[FinishedCall]) -> None:
-        """A provider refuses a history with calls that its model never made, so these are text."""
+        """Show the user's calls as text, since a provider refuses calls its model never made."""
         goal = self.transcript.pop()
         assert isinstance(goal, UserTurn)
         shown = "".join(_USERS_CALL.format(each.call, each.outcome.text) for each in done)

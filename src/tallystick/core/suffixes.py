@@ -1,4 +1,4 @@
-"""The endings by which kinds of file are known, in lower case."""
+"""The file name suffixes of each kind of file, in lower case."""
 
 DELIMITED = (".csv", ".tsv", ".tab", ".psv")
 JSON = (".json", ".jsonl", ".ndjson")

@@ -63,7 +63,7 @@ class TableDiff(Struct, frozen=True):
     note: str = ""
 
     def as_text(self, path: str) -> str:
-        """Lines start as a unified diff's do, so that they are coloured alike."""
+        """The changes as text. Lines start as in a unified diff, so they get the same colours."""
         lines = []
         for sheet in self.sheets:
             lines.append(f"@@ {path}{f'#{_cell(sheet.name)}' * bool(sheet.name)}: {sheet.summary}")

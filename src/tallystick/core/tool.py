@@ -22,8 +22,8 @@ class ToolContext:
     """What a tool may know. `said` and `facts` cover the whole conversation, oldest first.
 
     In a refresh, `swaps` pairs each replaced input with the file that takes its place. In a dry
-    run, `workspace` is a copy of `original`. A long command tells `on_output` its seconds so far
-    and its latest line. The workspace may hold `quota` bytes.
+    run, `workspace` is a copy of `original`. A long command calls `on_output` with its elapsed
+    seconds and its latest line. `quota` is the most bytes that the workspace may hold.
     """
 
     workspace: Path
@@ -45,7 +45,7 @@ class ToolContext:
 class Risk:
     """Why a person must agree to a call.
 
-    If nobody is there to ask, the model is told `refusal`. Without one, the run pauses.
+    If nobody is there to ask, the model is told `refusal`. If that is empty, the run pauses.
     """
 
     reason: str
@@ -57,8 +57,8 @@ class Tool:
     """`run` validates its arguments, and raises `ToolError` for an expected failure.
 
     An alias (`alias_of`) is accepted from a model, but not declared to it. A `write` tool names
-    the argument that holds its path in `path_argument`. `preview` gives what a person should see
-    before approving a call, and `risk` why they must be asked, if so. Both may block.
+    the argument that holds its path in `path_argument`. `preview` returns what a person should see
+    before approving a call, and `risk` returns why they must be asked, if so. Both may block.
     """
 
     declaration: Declaration

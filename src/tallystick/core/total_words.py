@@ -1,4 +1,4 @@
-"""The words that call a row a total, in the languages that we know. Each is a pattern."""
+"""The words that label a row as a total, in the languages that we know. Each is a pattern."""
 
 TOTAL_WORDS = (
     "totals? sub-?totals? totale?s? totali totaux totaal subtotaal totalt sum suma summa somme "
@@ -7,4 +7,4 @@ TOTAL_WORDS = (
     "tổng कुल סה.כ المجموع الإجمالي"
 )
 TOTAL_STEMS = "summe gesamt ergebnis 合計 合计 総計 总计 總計 小計 小计 합계 총계 소계 รวม"
-"""These may be part of a longer word, as compounds and Chinese need."""
+"""Stems that also match inside a longer word, which compound words and Chinese need."""

@@ -7,13 +7,13 @@ _MAX_QUOTED_CHARS = 60
 
 
 def quoted(text: object) -> str:
-    """On one line, and short, as a cell can hold anything."""
+    """The text in quotes, shortened and on one line, as a cell can hold anything."""
     shown = str(text).replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t")
     return f'"{start_of(shown, _MAX_QUOTED_CHARS)}"'
 
 
 def start_of(text: str, most_chars: int) -> str:
-    """With `…` after it if there is more."""
+    """The first `most_chars` characters, followed by `…` if there are more."""
     return text if len(text) <= most_chars else text[:most_chars] + "…"
 
 
@@ -22,7 +22,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str], total: int | None = None, most: int = 5) -> str:
-    """`a, b and c`, or `a, b and 7 more`. `total` counts items that were not passed."""
+    """`a, b and c`, or `a, b and 7 more`. `total` is the full count, if `items` is partial."""
     shown = list(items[:most])
     if more := (len(items) if total is None else total) - len(shown):
         shown.append(f"{more:,} more")

@@ -43,13 +43,13 @@ class GroupCommit:
 
 
 async def raise_if_cancelled() -> None:
-    """Let through a cancellation that `add` has put off."""
+    """Raise a cancellation that `add` has deferred."""
     if (task := asyncio.current_task()) and task.cancelling():
         await asyncio.sleep(0)
 
 
 async def _next_turn() -> None:
-    """A cancellation is put off until the task's next wait, so that it learns what it wrote."""
+    """A cancellation is deferred to the task's next wait, so the task gets its write's result."""
     try:
         await asyncio.sleep(0)
     except asyncio.CancelledError as error:

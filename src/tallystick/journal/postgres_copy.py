@@ -42,7 +42,7 @@ class Copied(Struct, frozen=True):
 
 
 async def copy_journal(path: Path, url: str) -> Copied:
-    """A run that was copied before, and has gone on in SQLite since, gets its later events."""
+    """A run that was copied before, and has continued in SQLite since, gets its later events."""
     journal = await PostgresJournal.open(url)
     try:
         with closing(connect(path)) as source:

@@ -1,8 +1,8 @@
-"""The right to add to a run in PostgreSQL.
+"""Leases in PostgreSQL: the exclusive right to append to a run.
 
 An advisory lock says that a live process has the run. The server frees it when the process dies,
 or has been silent for `STALL_SECONDS`. Safety doesn't rest on that lock: each claim raises the
-run's epoch, and an append is one statement that does nothing under an older one.
+run's epoch, and an append is one statement that does nothing if its epoch is out of date.
 """
 
 import asyncio

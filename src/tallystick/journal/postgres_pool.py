@@ -16,7 +16,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from tallystick.core.errors import JournalError, UsageError
 
 STALL_SECONDS = 10
-"""A process that is silent for this long loses whatever it holds."""
+"""A process that is silent for this long loses its locks and open transactions."""
 
 RETRY_SECONDS = 0.25
 
@@ -43,7 +43,7 @@ class DatabaseDown(JournalError):
 
 
 def read_url(url: str) -> str:
-    """libpq quotes what it can't parse, and takes part of an unescaped password for the host."""
+    """Check the URL: libpq's errors quote it, and may show part of a password as the host."""
     try:
         if re.fullmatch(r"\w+://([^@/]*@)?[^@]*|(?!\w+://).*", url, re.DOTALL):
             given: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
@@ -69,7 +69,7 @@ class Pool:
         self._cause = ""
 
     async def connect(self) -> Connection:
-        """A connection that is the caller's to close."""
+        """A new connection, which the caller must close."""
         db = await psycopg.AsyncConnection.connect(self.conninfo, autocommit=True)
         try:
             await db.execute(_SESSION)

@@ -48,7 +48,7 @@ _OLDEST_SERVER = 14
 
 
 async def migrate(db: Connection) -> None:
-    """Call it in a transaction. Of processes that start together, one works and the rest wait."""
+    """Call this in a transaction. If processes start together, one migrates and the rest wait."""
     encoding = db.info.parameter_status("server_encoding")
     if db.info.server_version < _OLDEST_SERVER * 10_000 or encoding not in ("UTF8", "SQL_ASCII"):
         raise JournalError(

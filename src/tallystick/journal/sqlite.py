@@ -79,7 +79,7 @@ class SqliteJournal:
     async def _write(
         self, write: Callable[[], _T], *, may_wait: bool = True, may_use_reserve: bool = True
     ) -> _T:
-        """Return its result once it is committed. A lone run needs no group commit."""
+        """Return the result of `write` once it is committed. A lone run needs no group commit."""
 
         def commit() -> _T:
             with self._transaction():
@@ -135,7 +135,7 @@ class SqliteJournal:
         return _SqliteLease(self, n, seq, until_stop)
 
     def _unclaimed(self, run_id: str) -> int:
-        """The number of a run that no other process drives."""
+        """The run's row number. Raises `RunBusy` if another process is driving the run."""
         row = self._db.execute("SELECT n, driver FROM runs WHERE id = ?", (run_id,)).fetchone()
         if row is None:
             raise RunNotFound(f"there is no run {run_id}")
@@ -204,7 +204,7 @@ class SqliteJournal:
             db.execute("DELETE FROM runs WHERE n = ?", (n,))
 
     async def shrink(self) -> None:
-        """With no room to rewrite the file, its free pages are still used again."""
+        """If there is no room to rewrite the file, SQLite still reuses its free pages."""
         self._empty_the_log()
         with suppress(sqlite3.Error):
             (free,) = self._db.execute("PRAGMA freelist_count").fetchone()
@@ -223,7 +223,7 @@ class SqliteJournal:
 
 
 class _SqliteLease:
-    """It can't be taken away: only its release, or the holder's death, frees the run."""
+    """This lease can't be taken over: only its release, or the holder's death, frees the run."""
 
     def __init__(self, journal: SqliteJournal, n: int, seq: int, until_stop: bool) -> None:
         self.n = n

@@ -29,7 +29,7 @@ from tallystick.workspace.ledger import WorkspaceLedger
 
 GOAL = "Changes made by an MCP client"
 IDLE_SECONDS = 600
-"""A desktop client stays connected for days, and one undo should not take all of them back."""
+"""A pause this long starts a new run, so that one undo can't take back days of a client's work."""
 
 
 class ClientCalls:
@@ -90,7 +90,7 @@ class ClientCalls:
         return done.outcome
 
     async def _current_run(self) -> RunState:
-        """The run to add to. It must be the one that `tally undo` takes."""
+        """The run to append to, which must be the one that `tally undo` would choose."""
         with suppress(RunNotFound):
             latest = await self._runs.find(None, self._context.workspace)
             if latest.id == self._run_id and time.time() - self._last_change < IDLE_SECONDS:

@@ -1,4 +1,4 @@
-"""Deleting runs, with their snapshots, in time that grows with their number."""
+"""Deleting runs and their snapshots, in time proportional to the number of runs."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from tallystick.workspace.ledger import WorkspaceLedger
 
 
 async def delete_runs(journal: Journal, home: Path, doomed: Sequence[RunRow]) -> list[RunRow]:
-    """Gives those deleted. A run stays while one that follows it up or refreshes it does."""
+    """Returns the deleted runs. A run is kept while a follow-up or a refresh of it remains."""
     ids, workspaces = {row.id for row in doomed}, {row.workspace for row in doomed}
-    # After a folder is moved, a follow-up has another workspace than its parent. The service's
-    # runs are spared the listing of every workspace for as long as their folder is in its place.
+    # After a folder is moved, a follow-up's workspace differs from its parent's, so all workspaces
+    # are listed. For the service's runs, one workspace is enough while its folder has not moved.
     only = doomed[0].workspace if len(workspaces) == 1 and doomed[0].owner else None
     if only and not await to_thread(Path(only).is_dir):
         only = None

@@ -18,7 +18,7 @@ KILLED = RunStopped(
     error="interrupted",
     error_message="Interrupted: the process that ran it has ended. It can be resumed.",
 )
-"""Shown for a run that nothing is carrying on. It is never stored, as nobody saw it happen."""
+"""Shown for a run whose process has died. It is never stored, as no process saw the stop."""
 
 # A run is stored a moment before its driver claims it.
 _CLAIM_SECONDS = 10
@@ -40,7 +40,7 @@ async def find_run(journal: Journal, reference: str | None, workspace: Path) -> 
 
 
 async def load_run(journal: Journal, run_id: str) -> RunState:
-    """The run alone: enough for its result, at a cost that its conversation doesn't add to."""
+    """The run without the runs that it follows up, which is cheaper and enough for its result."""
     return fold(run_id, await _entries(journal, run_id))
 
 

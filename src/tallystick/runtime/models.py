@@ -1,4 +1,4 @@
-"""Making the model that a name stands for. A provider's code is imported only then."""
+"""Creating a model from its name. A provider's code is imported only then."""
 
 import os
 from collections.abc import Callable
@@ -33,7 +33,7 @@ def make_model(name: str, settings: Settings, confirm: Confirm | None = None) ->
 
 
 def unused_keys(settings: Settings) -> list[str]:
-    """How to choose each service that has a key. A key alone never sends files to a service."""
+    """A hint for each unused service that has a key. A key alone never sends files to a service."""
     keyed = [service for service in PRESETS if service.key_variable in settings.presets]
     if settings.openai_api_key:
         keyed.append(OPENAI)

@@ -23,7 +23,7 @@ def options_from(settings: Settings, *, files: bool = True, max_steps: int = 40)
 
 
 def with_full_paths(given: dict[str, Any]) -> dict[str, Any]:
-    """Options by their names, with paths that hold from any folder."""
+    """The given options, by name, with their paths made absolute."""
     full = dict(given)
     if model := given.get("model"):
         full["model"] = absolute_model(model)

@@ -44,7 +44,7 @@ class Recorder:
     async def reuse(self, call: Call, outcome: Outcome, *, is_source: bool = False) -> FinishedCall:
         """Records an earlier result, so that the numbers which came from it keep their source.
 
-        The text of a write is kept if it `is_source` of something that the refresh runs or shows.
+        With `is_source`, a write's text is kept, because the refresh runs or shows it.
         """
         dropped = (FileWritten,) if is_source else (FileWritten, Authored)
         facts = tuple(fact for fact in outcome.facts if not isinstance(fact, dropped))

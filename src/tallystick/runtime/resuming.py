@@ -13,13 +13,13 @@ class WrongStatus(UsageError):
 
 @dataclass(frozen=True, slots=True)
 class Resume:
-    """`decision` answers the approval that the run waits for. With no `options`, its own stay."""
+    """`decision` answers the pending approval. With no `options`, the run keeps its own."""
 
     options: Options | None = None
     decision: ApprovalDecided | None = None
 
     def events(self, state: RunState) -> tuple[Event, ...]:
-        """Raises `WrongStatus`. Nothing may be stored before this has passed.
+        """The events that resume the run. Raises `WrongStatus`, so store nothing before calling it.
 
         A completed run has nothing left to do, and gets no events.
         """

@@ -54,7 +54,7 @@ CANCELLED = RunStopped("cancelled", error="cancelled", error_message="Cancelled.
 
 
 class Runs:
-    """One serves all the runs of a process."""
+    """One instance serves all the runs of a process."""
 
     def __init__(self, settings: Settings, journal: Journal, resources: SharedResources) -> None:
         self.settings = settings
@@ -94,7 +94,7 @@ class Runs:
         )
 
     async def listed_state(self, row: RunRow) -> RunState:
-        """As `state`, but a run that can't be read is given as a failed one."""
+        """As `state`, but a run that can't be read is returned as a failed run."""
         try:
             return await self.state(row.id)
         except DamagedRun as error:
@@ -148,7 +148,7 @@ class Runs:
     ) -> str:
         """Stores a new run, or a follow-up of `parent`, for `drive` to carry out.
 
-        The user's own `calls` are made first. If it `is_command`, no model is asked.
+        The user's own `calls` are made first. If `is_command`, no model is asked.
         """
         options = replace(options, check=None) if is_command else options
         started = await self.prepare(goal, workspace, options, parent=parent)
@@ -175,11 +175,11 @@ class Runs:
         check_output: OutputCheck | None = None,
         is_attended: bool = True,
     ) -> RunState:
-        """Carries a run on until it stops. One that has stopped stays so, unless it is resumed.
+        """Drives a run until it stops. A stopped run stays stopped, unless `resume` is given.
 
-        `listener` hears of the events added from now on, and of `RunStarted` if it is the only one.
-        If this call is cancelled or fails, an attended run is stored as interrupted. Any other
-        stays running, for its dispatcher to take up again.
+        `listener` gets the events added from now on, and `RunStarted` if that is the only event. If
+        this call is cancelled or fails, an attended run is stored as interrupted. An unattended run
+        stays running, for its dispatcher to pick up again.
         """
         async with self.journal.claim(run_id, until_stop=True) as lease:
             state = await loading.load_conversation(self.journal, run_id)
@@ -274,7 +274,7 @@ class Runs:
     ) -> UndoReport:
         """The undo is made in `workspace` if the run's own folder was moved there.
 
-        A move to another disk can't be recognised, so a workspace that `is_named` is trusted.
+        A move to another disk can't be recognised, so with `is_named` the workspace is trusted.
         """
         async with self.journal.claim(run_id) as lease:
             state = await loading.load_run(self.journal, run_id)
@@ -298,7 +298,7 @@ class Runs:
         return workspace if is_gone or own in await self._former_places(workspace) else None
 
     async def verify(self, row: RunRow, *, no_sandbox: bool = False) -> "VerifyReport":
-        # It loads the tracer, the sandbox and the readers of documents, which few runs need.
+        # Imported late: it loads the tracer, sandbox and document readers, which few runs need.
         from tallystick.receipts.replay.verify import verify
 
         state, home = await self.state(row.id, with_conversation=True), self.settings.home
@@ -308,7 +308,7 @@ class Runs:
         return await self._refresher().refresh(run_id, request)
 
     def _refresher(self) -> "Refresher":
-        # It loads as much as verify does.
+        # Imported late, because it loads as much as `verify` does.
         from tallystick.runtime.refresh.refresh import Refresher
 
         return Refresher(self.journal, self.settings.home, self.redact, self.tool_context)
@@ -320,7 +320,7 @@ class Runs:
         return self.redact.struct(await to_thread(explain, state, self.settings.home, number))
 
     async def rows_behind(self, run_id: str, number: str) -> tuple["Why", bytes]:
-        """With all the rows, as a CSV file."""
+        """The number's explanation, and all the rows behind it as a CSV file."""
         from tallystick.receipts.explain.why import rows_as_csv
 
         state = await self.state(run_id, with_conversation=True)

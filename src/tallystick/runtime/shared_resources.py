@@ -18,7 +18,7 @@ from tallystick.telemetry.export import Export
 
 
 class SharedResources:
-    """`models` stand in for those of the same name; `tools` add to the built-in ones."""
+    """`models` replace those of the same name; `tools` add to the built-in ones."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class SharedResources:
         self._opened.push_async_callback(self.tools.close)
 
     def model(self, name: str) -> Model:
-        """Made once, so that connections stay open and the embedded model stays loaded."""
+        """Each model is made once, so connections stay open and the embedded model stays loaded."""
         if name not in self._models:
             self._models[name] = make_model(name, self._settings, self._confirm)
             self._opened.push_async_callback(self._models[name].close)

@@ -23,7 +23,7 @@ _ADDED_LATER = (*commands.TOOLS, *tables.TOOLS)
 
 
 def workspace_tools(extra: Sequence[Tool]) -> list[Tool]:
-    """A program may have had a `make_chart` of its own before we had one, and keeps it."""
+    """The built-in tools. A user's tool replaces one added later, such as `make_chart`, by name."""
     own = {tool.name for tool in extra}
     return [tool for tool in WORKSPACE_TOOLS if tool.name not in own or tool not in _ADDED_LATER]
 

@@ -33,6 +33,6 @@ def choose_workspace(named: str | os.PathLike[str] | None) -> ChosenWorkspace:
 
 
 def check_workspace(options: Options, workspace: Path) -> None:
-    """Before a model is paid to work in a folder that is no longer there."""
+    """Refuse a folder that is no longer there, before a model is paid to work in it."""
     if options.files and not workspace.is_dir():
         raise UsageError(f"the workspace {workspace} has been moved or deleted")

@@ -1,4 +1,4 @@
-"""Finding the strongest sandbox that works here, by trying each one whole."""
+"""Finding the strongest sandbox that works here, by running a trial script in each."""
 
 import asyncio
 import functools
@@ -16,7 +16,7 @@ from tallystick.sandbox.tiers import Sandbox, Tier
 VARIABLE = "TALLY_SANDBOX"
 
 _CHOICES: dict[str, tuple[Tier, ...]] = {"a": ("A",), "b": ("B",), "none": ()}
-# It must print, as a launcher that runs nothing would otherwise also seem to deny the read.
+# The trial must print, or a launcher that runs nothing would also seem to have denied the read.
 _TRIAL = """
 open("made", "w").close()
 try:
@@ -49,7 +49,7 @@ def try_tiers(tiers: tuple[Tier, ...], why_these: str = "") -> Sandbox:
 
 @functools.cache
 def _first_that_works(tiers: tuple[Tier, ...], why_these: str) -> Sandbox:
-    """Raises when none does, so that a temporary failure is not cached."""
+    """Raises if no tier works, so that a temporary failure is not cached."""
     reasons = [why_these] if why_these else []
     for tier in tiers:
         try:
@@ -87,7 +87,7 @@ def _try(sandbox: Sandbox) -> None:
         Path(name, "canary").touch()
         argv, home = [PYTHON, "-S", "-c", _TRIAL], Path(name, "home")
         trial = run_argv(argv, "Python file", folder=folder, home=home, sandbox=sandbox)
-        # In a thread of its own, since the caller's may have an event loop running.
+        # The trial runs in a new thread, since the caller's may have an event loop running.
         with ThreadPoolExecutor(1) as thread:
             result = thread.submit(asyncio.run, trial).result()
     if result.stdout != "confined\n":

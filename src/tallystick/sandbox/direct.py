@@ -19,7 +19,7 @@ _DRAIN_SECONDS = 1
 
 
 async def launch_directly(plan: Plan, output: Output) -> str:
-    """Reports as the launcher does."""
+    """Returns a report in the same form as the launcher's."""
     script = subprocess.Popen(  # noqa: ASYNC220
         plan.command,
         stdin=subprocess.DEVNULL,

@@ -19,7 +19,7 @@ _OWN_FOLDERS = """
     HOME USERPROFILE APPDATA LOCALAPPDATA XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
     CARGO_HOME RUSTUP_HOME GOPATH
 """
-# With no network, these would try again and again before they failed.
+# Without these settings, package managers would retry many times before failing offline.
 _OFFLINE = {
     "CARGO_NET_OFFLINE": "true",
     "GOPROXY": "off",

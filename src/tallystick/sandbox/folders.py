@@ -9,7 +9,7 @@ from pathlib import Path
 class Places:
     """`origin` is the workspace that `folder` is, or is a copy of. `scratch` is new and empty.
 
-    If it `has_neighbours`, the folders beside the workspace are other users'.
+    If `has_neighbours`, the folders beside the workspace belong to other users.
     """
 
     folder: Path
@@ -24,5 +24,5 @@ class Places:
 
 
 def real_path(path: Path | str) -> Path:
-    """Unlike `Path.resolve` before Python 3.13, it doesn't raise on a loop of links."""
+    """Unlike `Path.resolve` before Python 3.13, this doesn't raise on a loop of links."""
     return Path(os.path.realpath(path))

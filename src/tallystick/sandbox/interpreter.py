@@ -14,7 +14,7 @@ from pathlib import Path
 from tallystick.core.errors import UsageError
 
 _INSTALLATION = ("bin", "lib", "lib64", "Python")
-# Only an environment's own: `~/.local/share`, say, also holds the user's data.
+# Only an environment gets the extra parts: `~/.local/share`, say, also holds the user's data.
 _ENVIRONMENT = (*_INSTALLATION, "pyvenv.cfg", "share", "etc", "ssl", "include")
 _MAX_CONFIG_BYTES = 10_000
 
@@ -31,7 +31,7 @@ class Interpreter:
 
     @property
     def environment(self) -> Path | None:
-        """The virtual environment that it belongs to."""
+        """The virtual environment that the interpreter belongs to, if any."""
         prefix = self.executable.parent.parent
         return prefix if (prefix / "pyvenv.cfg").is_file() else None
 
@@ -48,8 +48,8 @@ def choose_interpreter(
 ) -> Interpreter:
     """The `python` that was asked for, or else the first environment that can be used.
 
-    Its `note` says if one was passed over. With neighbours, the folder above the workspace holds
-    other users' files.
+    The result's `note` says if an environment was skipped. If `has_neighbours`, the folder above
+    the workspace holds other users' files.
     """
     if python:
         return _named(Path(python))
@@ -65,7 +65,7 @@ def choose_interpreter(
 
 
 def _environments(workspace: Path, has_neighbours: bool) -> list[tuple[str, Path]]:
-    """Conda's base, and Tallystick's own under `uv run`, are active without having been chosen."""
+    """Conda's base goes last, and ours under `uv run` is skipped: the user chose neither."""
     chosen: list[tuple[str, Path]] = []
     ambient: list[tuple[str, Path]] = []
     for name in () if has_neighbours else ("VIRTUAL_ENV", "CONDA_PREFIX"):
@@ -79,7 +79,7 @@ def _environments(workspace: Path, has_neighbours: bool) -> list[tuple[str, Path
 
 
 def _named(path: Path) -> Interpreter:
-    """An environment's folder, its Python, or the Python of an installation."""
+    """`path` is an environment's folder, an environment's Python, or an installation's Python."""
     try:
         if path.is_dir():
             return _from_venv(path, None)
@@ -155,7 +155,7 @@ def _is_installation(prefix: Path) -> bool:
 
 
 def _parts(prefix: Path) -> list[Path]:
-    """Never the prefix itself, which may be a project or a home folder, nor through a link."""
+    """The prefix's parts to allow: never a link, nor the prefix, which may be a project or home."""
     real = prefix.resolve()
     names = _ENVIRONMENT if _is_environment(real) else _INSTALLATION
     return [

@@ -7,7 +7,7 @@ from tallystick.core.script_options import DEFAULT_SECONDS
 
 @dataclass(frozen=True, slots=True)
 class Limits:
-    """`memory` is in bytes. Of both streams, `output_bytes` may be printed and `chars` are kept."""
+    """`memory` is in bytes. Both streams together may print `output_bytes`; `chars` are kept."""
 
     seconds: float = DEFAULT_SECONDS
     memory: int = 4 << 30

@@ -25,7 +25,7 @@ class Capture:
 
     @property
     def last_line(self) -> str:
-        """It may be unfinished, as a row of a test run's dots is."""
+        """The latest line, which may be unfinished, like a test run's row of dots."""
         end = self.tail[-_LINE_BYTES:]
         if len(end) < _LINE_BYTES:
             end = self.head[-_LINE_BYTES:] + end

@@ -74,7 +74,7 @@ def make_plan(
 
 
 def _link_into_home(home: Path, paths: dict[str, Path]) -> None:
-    """A program looks for its files under HOME, which is a new folder."""
+    """Link the paths into the script's new, empty HOME, where programs look for their files."""
     linked: list[Path] = []
     for name, target in sorted(paths.items()):
         if not any(map((home / name).is_relative_to, linked)):

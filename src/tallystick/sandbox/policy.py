@@ -64,7 +64,7 @@ def rules_for(
 
 
 def _is_allowed_secret(path: Path, folder: Path, home: Path, allowed: Sequence[Path]) -> bool:
-    """It must be named itself, or by a folder in the workspace. `--allow-read ~` names none."""
+    """Whether the user named the secret, or a workspace folder above it. `~` names no secret."""
     named = (each for each in allowed if each == path or each.is_relative_to(folder))
     return not path.is_relative_to(home) and any(path.is_relative_to(each) for each in named)
 

@@ -90,16 +90,16 @@ def _reading(
 def _send_to_launcher(descriptors: list[int]) -> None:
     try:
         socket.send_fds(_launcher(os.geteuid()), [b"."], descriptors)
-    except ConnectionError:  # Something has killed it.
+    except ConnectionError:  # Something has killed the launcher.
         _launcher.cache_clear()
         socket.send_fds(_launcher(os.geteuid()), [b"."], descriptors)
 
 
 @functools.cache
 def _launcher(user: int) -> socket.socket:
-    """One launcher serves all of a process's scripts: starting it costs more than an empty one.
+    """One launcher serves all of a process's scripts, as it starts slower than an empty script.
 
-    It is kept by `user`, so that a process which gives up root doesn't keep root's.
+    Cached per user id, so that a process which drops root also drops root's launcher.
     """
     ours, theirs = socket.socketpair()
     python = [sys.executable, "-I", "-S", "-X", f"utf8={sys.flags.utf8_mode}"]

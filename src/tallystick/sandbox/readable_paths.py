@@ -42,7 +42,7 @@ def reach_of(
     found = find_toolchains()
     repository = [] if has_neighbours else main_repository(workspace)
     tools = [*filter(is_outside, found.readable), *repository]
-    # These were real paths when they were allowed. One that is a link now has been replaced.
+    # These were real paths when they were allowed, so any that is now a link has been replaced.
     allowed = [p for p in map(Path, options.allow_read) if real_path(p) == p and is_safe(p)]
     home = real_path(os.path.expanduser("~"))
     in_home = {name: path for name, path in found.in_home.items() if path in tools}

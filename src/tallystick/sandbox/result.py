@@ -1,4 +1,4 @@
-"""What came of a script, and how that is put to a model."""
+"""A script's result, and how it is worded for a model."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Running one program: planning its confinement, launching it, and reading what came of it."""
+"""Running one program: planning its confinement, launching it, and reading its result."""
 
 import asyncio
 import os
@@ -38,8 +38,8 @@ class Setting(TypedDict, total=False):
 
     When `folder` is a copy, `origin` is the workspace whose environment to use. With a `sandbox` of
     tier `none` the program runs unconfined, so the caller must have the user's consent.
-    `has_neighbours` says that the folders beside the workspace are other users'. While it runs,
-    `on_output` is told its seconds so far and its latest line.
+    `has_neighbours` says that the folders beside the workspace are other users'. While the program
+    runs, `on_output` is called with its elapsed seconds and its latest line.
     """
 
     folder: Required[Path]
@@ -78,7 +78,7 @@ async def run_shell(
 
 
 async def run_argv(argv: Sequence[str], noun: str, **setting: Unpack[Setting]) -> ScriptResult:
-    """As `run_script`, for any program that it may read. Errors call it `noun`. See `PYTHON`."""
+    """As `run_script`, for any readable program. Errors call the program `noun`. See `PYTHON`."""
     folder, sandbox = setting["folder"], setting["sandbox"]
     limits, options = setting.get("limits", DEFAULT_LIMITS), setting.get("options", DEFAULT_OPTIONS)
     origin, has_neighbours = setting.get("origin") or folder, setting.get("has_neighbours", False)

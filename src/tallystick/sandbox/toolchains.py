@@ -14,9 +14,9 @@ _SHIMS = "bin libexec shims versions version plugins pyenv.d rbenv.d nodenv.d"
 
 @dataclass(frozen=True, slots=True)
 class _VersionManager:
-    """It lives in `folder` under the home folder, unless `variable` moves it.
+    """A version manager, which is in `folder` under the home folder unless `variable` is set.
 
-    Its `parts` are opened if PATH leads into it, or into the one that it is `used_with`.
+    Its `parts` become readable if PATH leads into it, or into the manager named by `used_with`.
     """
 
     folder: str
@@ -38,7 +38,7 @@ _MANAGERS = (
     _VersionManager(".local", "", "share/uv/python share/uv/tools share/pipx/venvs pipx/venvs"),
     _VersionManager(".local/share/mise", "MISE_DATA_DIR", "installs shims plugins"),
 )
-# Beside a `bin`, as Node, Go and Java lay themselves out. `etc` and `share` may hold a user's data.
+# What Node, Go and Java keep beside `bin`. Not `etc` or `share`, which may hold a user's data.
 _BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pkg", "release", "VERSION", "go.env")
 _BESIDE_A_PROGRAM = {"go": ("src",), "java": ("conf", "jmods")}
 _PRIVATE = re.compile(r"(?i)^\.|credential|secret|token|passw|\.(?:pem|key|env)$")

@@ -19,8 +19,8 @@ _MAX_LOG_BYTES = 4 * 2**20
 class Watch:
     """An exception in one of `script`'s `silent_lines` is logged, as nothing else would show it.
 
-    So is an amount that fails a test for digits in one of its `guard_lines`. Where the script opens
-    the first path of one of the `swaps`, it gets the second.
+    An amount that fails a digit test in one of the `guard_lines` is logged too. Each of `swaps` is
+    a path, and the file that the script gets when it opens that path.
     """
 
     script: str
@@ -35,10 +35,10 @@ class Observed:
 
     - `skipped`: the error for each value that was passed over.
     - `repeated`: the row counts of a merge that added rows.
-    - `overlapping`: how many rows of a concatenation stand in an earlier part too.
+    - `overlapping`: how many rows of a concatenation also appear in an earlier part.
     - `inflated`: a sum that a merge made wrong, the right sum, and their column.
     - `dropped`, `deduplicated`: the row counts of a bare `dropna()`, or `drop_duplicates()`.
-    - `dropped_for_gaps`: a count of rows, and the column for whose gaps they were left out.
+    - `dropped_for_gaps`: a count of dropped rows, and the column in which they had no value.
     - `swapped`: two dates of one column whose days and months were read in opposite orders.
     """
 
@@ -58,12 +58,12 @@ class Observed:
 
 @contextmanager
 def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
-    """What it gives is filled in when the block ends."""
+    """Yields an `Observed`, which is filled in when the block ends."""
     seen = Observed()
     if watch is None:
         yield seen
         return
-    # The launcher removes the script's private folder, but not this one.
+    # The log goes in the cache folder, because the launcher removes the script's private folder.
     log = os.path.join(plan.environment["MPLCONFIGDIR"], f"watch-{os.urandom(8).hex()}")
     load_startup_code(plan)
     plan.environment |= {
@@ -74,7 +74,7 @@ def watching(plan: Plan, watch: Watch | None) -> Iterator[Observed]:
         "TALLY_WATCH_GUARDS": " ".join(map(str, watch.guard_lines)),
         "TALLY_WATCH_SWAPS": "\n".join(path for pair in watch.swaps for path in pair),
     }
-    # It is read through this descriptor, so a script gains nothing by putting a link in its place.
+    # The log is read through this descriptor, so a script gains nothing by swapping in a link.
     with open(log, "xb+") as file:
         os.chmod(log, stat.S_IRUSR | stat.S_IWUSR)
         try:

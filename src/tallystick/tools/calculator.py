@@ -64,7 +64,7 @@ def _answers(expressions: list[str], digits: int | None) -> list[Json]:
 
 
 def _outcome(text: str, answers: list[Json], digits: int | None) -> Outcome:
-    """`text` is JSON that holds the answers. Of each, only the value is data."""
+    """`text` is JSON that holds the answers. Only each answer's value counts as data."""
     facts = tuple(_fact(answer, digits) for answer in answers if "error" not in answer)
     evidence, start = [], 0
     for fact in facts:

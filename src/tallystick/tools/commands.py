@@ -25,7 +25,7 @@ from tallystick.workspace.paths import Workspace
 MAX_COMMAND_BYTES = 100_000
 """Linux passes at most 128 KiB in one argument."""
 
-# Nothing that the shell would expand, redirect or chain.
+# A `python x.py` command with nothing that the shell would expand, redirect or chain.
 _PLAIN_SCRIPT = re.compile(r"python3? +[\w./][\w./-]*\.py(?: [\w ./:=,@%+'\"-]*)?")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s'"<>|;&()=]+)""")
 _MAX_WORDS = 500

@@ -34,7 +34,7 @@ def text_page(reader: TextIO, offset: int, limit: int) -> Page:
 
 
 def lines_page(reader: TextIO, first: int, last: int | None, limit: int) -> tuple[Page, int]:
-    """Whole lines, unless one is longer than a page. Also gives the last line's number."""
+    """A page of whole lines, unless one is longer than a page, and the last line's number."""
     skipped, count, is_whole = 0, 0, True
     while (count < first - 1 or not is_whole) and (chunk := reader.readline(_SKIP_CHARS)):
         skipped, count, is_whole = skipped + len(chunk), count + is_whole, chunk.endswith("\n")
@@ -49,7 +49,7 @@ def lines_page(reader: TextIO, first: int, last: int | None, limit: int) -> tupl
 
 
 def document_page(passages: Iterable[Passage], offset: int, limit: int) -> Page:
-    """It ends with a whole row or paragraph, unless a single one is longer than a page."""
+    """The page ends with a whole row or paragraph, unless a single one is longer than a page."""
     pieces: list[str] = []
     spans: list[Span] = []
     position, stop = 0, offset + limit
@@ -75,5 +75,5 @@ def document_page(passages: Iterable[Passage], offset: int, limit: int) -> Page:
 
 
 def _trim_split_numbers(text: str, start: int, end: int) -> tuple[int, int]:
-    """Half of a number that a page's edge cuts is not data."""
+    """Narrow a span to leave out a number that the page's edge cuts: half a number is not data."""
     return cut_after_number(text, start), cut_before_number(text, end)

@@ -30,7 +30,7 @@ _MOST_BYTES = {
     **dict.fromkeys(("delimited", "workbook", "word"), MAX_CHECKED_BYTES),
     "pdf": MAX_CHECKED_BYTES // 32,
 }
-"""For the formats that people lay out. A PDF's tables take far longer to find."""
+"""The largest file checked, for each hand-formatted kind. A PDF's tables are far slower to find."""
 
 _REPORTS = (".txt", ".md", ".json", ".jsonl")
 _NOT_INPUTS = re.compile(r"(?:^|/)(?:\.venv|\.git|site-packages)/")
@@ -49,9 +49,9 @@ def with_inputs(
     workspace: Workspace,
     swapped: set[str],
 ) -> Evidence:
-    """`name` is what the warnings call the script.
+    """Add the script's inputs and warnings to its evidence. The warnings call the script `name`.
 
-    A library written in C opens files unseen, so one that the code names counts as read too.
+    A library written in C opens files unseen, so a file that the code names counts as read too.
     """
     names = [each for each in (*source.strings(), *printed.literals) if format_of(each)]
     named = [each for each in names if each not in {*seen.write, *seen.append, *swapped}]
@@ -136,7 +136,7 @@ def _dropped(
     files: Sequence[FileVersion],
     workspace: Workspace,
 ) -> Iterator[str]:
-    """Passing over a header loses nothing. Nor does an empty cell, unless others go with it."""
+    """Warn of skipped values. A header is harmless, as is a blank unless it takes others along."""
     tables = [each.path for each in files if format_of(each.path)]
     if not tables:
         # Most lines of a log are of no interest, but a figure that didn't parse is.
@@ -163,7 +163,7 @@ def _dropped(
 def _table_faults(
     script: str, source: ScriptSource, files: Sequence[FileVersion], workspace: Workspace
 ) -> tuple[list[Pitfall], list[str]]:
-    """The figures that would be wrong if the script printed them, and warnings for all of them."""
+    """Figures that would be wrong if the script printed them, and warnings for its whole output."""
     limits = ((each.path, _MOST_BYTES.get(format_of(each.path) or "")) for each in files)
     tables = [(path, most) for path, most in limits if most]
     small = [

@@ -60,7 +60,7 @@ async def outcome_of(
     is_partial = result.truncated or is_stopped
     printed = Evidence("script", ran.path, result.printed, literals=words, is_partial=is_partial)
     if source:
-        # It loads the readers of tables, which a run with no script should not wait for.
+        # Imported late: it loads the table readers, which a run with no script should not wait for.
         from tallystick.tools.script_evidence import with_inputs
 
         workspace = Workspace.of(context)

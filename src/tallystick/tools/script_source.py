@@ -22,7 +22,7 @@ class ScriptSource:
         self._nodes = list(ast.walk(tree)) if tree else []
 
     def watch(self, name: str, swaps: Sequence[tuple[str, str]]) -> Watch:
-        """What to look out for while it runs. `name` is its file's, as Python will give it."""
+        """What to watch while the script runs. `name` is its file name, as Python reports it."""
         return Watch(name, self._silent_lines(), swaps, self._guard_lines())
 
     def _silent_lines(self) -> list[int]:
@@ -62,10 +62,10 @@ class ScriptSource:
         return any(len(_conversions(block)) > 1 for block in blocks)
 
     def relies_on_row_order(self) -> bool:
-        """It compares the first row with the last, or each with the one before, and never sorts."""
+        """Whether the script compares the first and last or adjacent rows, and never sorts."""
         texts = {node.value for node in self._nodes if isinstance(node, ast.Constant)}
         subscripts = [node for node in self._nodes if isinstance(node, ast.Subscript)]
-        # To print the first date and the last changes no figure.
+        # Printing the first and last dates changes no figure.
         subscripts = [each for each in subscripts if not _DATE_COLUMN.search(ast.unparse(each))]
         picks = {(getattr(each.value, "attr", ""), ast.unparse(each.slice)) for each in subscripts}
         is_reordered = self._called & _ORDERING or any(index == "::-1" for _, index in picks)
@@ -76,7 +76,7 @@ class ScriptSource:
         return bool(self._called & {"sum", "mean", "agg"})
 
     def adds_up_every_row(self) -> bool:
-        """It sums or averages, and does nothing that could take out a repeated row."""
+        """Whether the script sums or averages, and does nothing that could drop a repeated row."""
         return self.adds_up() and not self.removes_duplicates()
 
     def removes_duplicates(self) -> bool:
@@ -100,7 +100,7 @@ class ScriptSource:
 
     @cached_property
     def _called(self) -> set[str]:
-        """The names of the functions and methods that it calls."""
+        """The names of the functions and methods that the script calls."""
         functions = (node.func for node in self._nodes if isinstance(node, ast.Call))
         return {getattr(each, "attr", "") or getattr(each, "id", "") for each in functions}
 
@@ -128,7 +128,7 @@ def _silences(node: ast.Try | ast.With) -> bool:
 
 
 def _conversions(block: list[ast.stmt]) -> set[str]:
-    """The different cells that it turns into numbers. A product needs both of its factors."""
+    """The distinct cells that the block converts to numbers. A product's factors count as one."""
     nodes = [node for each in block for node in ast.walk(each)]
     factors = {id(node.right) for node in nodes if isinstance(node, ast.BinOp)}
     calls = (node for node in nodes if isinstance(node, ast.Call) and id(node) not in factors)
@@ -147,7 +147,7 @@ def _reports_nothing(statement: ast.stmt) -> bool:
 
 
 def _is_fixed(value: ast.expr | None) -> bool:
-    """As `0`, `float("nan")`, `Decimal(0)` and `np.nan` are."""
+    """Whether the value is a constant, such as `0`, `float("nan")`, `Decimal(0)` or `np.nan`."""
     if isinstance(value, ast.Call) and getattr(value.func, "id", "") in _NUMBER_TYPES:
         return all(map(_is_fixed, value.args))
     return isinstance(value, ast.Constant) or getattr(value, "attr", "") in ("nan", "NA")

@@ -180,7 +180,7 @@ class _Search:
             offset += len(passage.line)
 
     def _shown(self, match: _Match, text: str, line: _Line, offset: int) -> _Match:
-        """A long line is cut to what stands around its match, but never inside a number."""
+        """A long line is cut to the text around its match, but never inside a number."""
         first, found, last = line
         start, end = first, last
         if last - first > _SHOWN_CHARS:

@@ -12,7 +12,7 @@ _REPEAT = re.compile(r"([)}]?)\{(\d+)")
 
 
 def compile_pattern(pattern: str) -> tuple[regex.Pattern[str], list[str]]:
-    """With a note for the model, if it had to be taken as plain text."""
+    """The compiled pattern, with a note for the model if it had to be taken as plain text."""
     if _unrolled_length(pattern) > _MAX_UNROLLED:
         raise ToolError("the pattern's {n} counts are too large. Use + or * instead.")
     try:
@@ -29,7 +29,7 @@ def _with_nfd_form(pattern: str) -> str:
 
 
 def _unrolled_length(pattern: str) -> int:
-    """An upper bound. Compiling has no timeout, and writes out `(a{999}){999}` in full."""
+    """An upper bound on the length once `(a{999}){999}` is expanded. Compiling has no timeout."""
     longest, nested = 1, 1
     for closes_group, count in _REPEAT.findall("".join(pattern.split())):
         # A comment could hide what a count follows.

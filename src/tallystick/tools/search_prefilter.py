@@ -1,4 +1,4 @@
-"""The plain text that a regular expression can't match without, to rule out files quickly."""
+"""The literal text that any match of a regular expression contains, to rule out files quickly."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ class RequiredText(NamedTuple):
 
 
 def required_text(pattern: str) -> RequiredText | None:
-    """For a valid pattern. None if it needs no such text, or has any syntax but the plainest."""
+    """The pattern must be valid. None if it requires no literal text, or uses unusual syntax."""
     tokens = list(_TOKEN.finditer(pattern.removeprefix(_IGNORE_CASE)))
     if any(token.lastgroup == "unknown" or token[0] == "{}" for token in tokens):
         return None
@@ -56,7 +56,7 @@ def required_text(pattern: str) -> RequiredText | None:
 
 
 def _in_alternatives(tokens: Iterator[re.Match[str]]) -> set[str]:
-    """Reads to the end of the group. An alternative is a list of pieces, and each is needed."""
+    """Read to the group's end. Each alternative is a list of pieces, all of which must match."""
     alternatives: list[list[str | set[str]]] = [[]]
     for token in tokens:
         pieces = alternatives[-1]
@@ -79,7 +79,7 @@ def _in_alternatives(tokens: Iterator[re.Match[str]]) -> set[str]:
 
 
 def _rarest(pieces: list[str | set[str]]) -> set[str]:
-    """Of the runs of letters and the groups' texts, the longest is likely to be in fewest files."""
+    """Choose the longest run of letters or group of texts, as it is likely in the fewest files."""
     runs = "".join(piece if isinstance(piece, str) else "\n" for piece in pieces).split("\n")
     choices = [{run} for run in runs if run] + [p for p in pieces if p and isinstance(p, set)]
     return max(choices, key=lambda texts: min(map(len, texts)) - len(texts), default=set())

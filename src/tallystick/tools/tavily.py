@@ -87,7 +87,7 @@ class Tavily:
 
 
 def _read_refusal(status: int, data: bytes) -> tuple[str, float | None]:
-    """Why, and how many seconds Tavily asks us to wait."""
+    """The reason for the refusal, and how many seconds Tavily asks us to wait."""
     try:
         refusal = msgspec.json.decode(data, type=_Refusal)
     except ValueError:

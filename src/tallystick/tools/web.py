@@ -65,7 +65,7 @@ class WebTools:
 
 
 def _listed(hits: "Sequence[Hit]") -> Outcome:
-    """Each hit is evidence of its own, so that a number names the page that it came from."""
+    """Each hit is separate evidence, so that a number can be traced to its page."""
     text, evidence = MarkedText(), []
     for number, hit in enumerate(hits, 1):
         title, snippet = (" ".join((each or "").split()) for each in (hit.title, hit.content))
@@ -88,7 +88,7 @@ def _known_urls(context: ToolContext) -> dict[str, str]:
 
 
 def _urls(word: str) -> list[str]:
-    """A closing bracket may end the URL or the user's sentence, so both readings are known."""
+    """A closing bracket may end the URL or the user's sentence, so both forms are returned."""
     found = re.search(r"https?://.+", word, re.IGNORECASE)
     bare = word.lstrip("(['")
     if not found and not re.match(r"[\w-]+\.[A-Za-z0-9]", bare):

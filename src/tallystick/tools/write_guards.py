@@ -81,7 +81,7 @@ def _parse_python(text: str) -> None:
 
 
 def _parse_yaml(text: str) -> None:
-    """Only its syntax: nothing is built, so no tag is run and no alias is expanded."""
+    """Check only the syntax: nothing is built, so no tag is run and no alias is expanded."""
     import yaml  # type: ignore[import-untyped]
 
     try:
@@ -103,9 +103,10 @@ PARSED_SUFFIXES = tuple(f".{each}" for each in _PARSERS)
 
 
 def objection_to_overwriting(facts: Sequence[Fact], path: str, version: str) -> str | None:
-    """Why not, as the end of a sentence. A file that the model never looked at may be replaced.
+    """Why the file must not be overwritten, as the end of a sentence, or None.
 
-    Reads are tracked by file version, so they count again once an undo restores that version.
+    A file that the model never looked at may be replaced. Reads are tracked by file version, so
+    they count again once an undo restores that version.
     """
     pages: dict[str, list[FileRead]] = {}
     whole: set[str] = set()

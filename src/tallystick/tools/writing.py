@@ -78,7 +78,7 @@ class Draft:
             self._check_syntax(old := self._old_text(), old + content)
 
     def edit(self, old: str, new: str, *, everywhere: bool) -> int:
-        """Gives the number of replacements."""
+        """Returns the number of replacements."""
         if self.old is None:
             raise NoSuchFile(self.given)
         if self._old_size() > MAX_EDITED_BYTES:
@@ -115,7 +115,7 @@ class Draft:
         self.note += f"\n[Warning: the file is no longer {problem}. Mend that next.]"
 
     def _old_text(self) -> str:
-        """Empty if there is none, or if it is too large to look into."""
+        """The file's existing text. Empty if there is none, or if it is too large to check."""
         is_small = self._old_size() <= MAX_PARSED_CHARS
         return (is_small and text_of(self._old_data())) or ""
 

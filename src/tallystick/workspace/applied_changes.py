@@ -10,7 +10,7 @@ from tallystick.core.messages import Outcome
 def applied_and_undone(
     timeline: Iterable[Outcome | RunUndone],
 ) -> tuple[list[Change], list[Change]]:
-    """Reversing the first list undoes the run; reversing the second takes the last undo back.
+    """The applied and the undone changes. Reversing the first is an undo, and the second a redo.
 
     Several undos in a row, as after a conflict, count as one.
     """

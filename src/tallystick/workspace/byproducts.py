@@ -1,4 +1,4 @@
-"""Telling caches and git-ignored files from a project's own. These functions block."""
+"""Telling caches and git-ignored files apart from a project's own files. These functions block."""
 
 import functools
 from collections.abc import Iterable
@@ -10,11 +10,11 @@ from tallystick.workspace.paths import Workspace
 from tallystick.workspace.states import first_match, is_dir, observe
 
 CACHE_TAG = "CACHEDIR.TAG"
-"""ruff, pytest, mypy and cargo mark their folders so. See https://bford.info/cachedir/."""
+"""ruff, pytest, mypy and cargo mark their caches with it. See https://bford.info/cachedir/."""
 
 
 def is_cache(workspace: Workspace, folder: str) -> bool:
-    """uv tags a virtual environment too, but that is no cache: nothing rebuilds it on demand."""
+    """uv also tags a virtual environment, which is not a cache: nothing rebuilds it on demand."""
     with suppress(OSError):
         is_tagged = workspace.is_file(join(folder, CACHE_TAG))
         is_environment = is_tagged and workspace.is_file(join(folder, "pyvenv.cfg"))
@@ -83,7 +83,7 @@ def without_caches(workspace: Workspace, wanted: list[Change]) -> tuple[list[Cha
         return False  # Part of it can't be read.
 
     def is_not_a_cache(top: str) -> bool:
-        """Whether it is a user's folder that the run tagged, or a deleted virtual environment."""
+        """Whether `top` is a user's folder that the run tagged, or a deleted virtualenv."""
         tag = by_path.get(tag_of(top))
         is_tag_new = tag and tag.after is None and top not in by_path
         kept = (c.path for c in inside[top] if c.after and c.after.digest)

@@ -22,7 +22,7 @@ def unknown_outcome(changes: list[Change]) -> Outcome:
 
 
 def lost_among(changes: list[Change]) -> tuple[str, ...]:
-    """The files whose content is gone with no copy. One that was only moved is not lost."""
+    """The files whose content is gone and has no copy. A file that only moved doesn't count."""
     still_there = {change.after.stamp for change in changes if change.after}
     return tuple(
         c.path for c in changes if c.before and c.before.stamp and c.before.stamp not in still_there

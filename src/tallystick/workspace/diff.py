@@ -48,7 +48,7 @@ class FileDiff(Struct, frozen=True, omit_defaults=True):
 def file_diffs(
     home: Path, workspace: Path, changes: Iterable[Change], compare: CompareTables | None = None
 ) -> list[FileDiff]:
-    """One for each change that is worth listing."""
+    """A diff for each change that is worth listing."""
     store = Store.of(home, workspace)
     changes = list(changes)
     secrets = set(digests(each for each in changes if is_secret(each.path)))
@@ -86,7 +86,7 @@ def stored_bytes(home: Path, workspace: Path, path: str, state: FileState | None
 
 
 def open_stored(home: Path, workspace: Path, path: str, state: FileState) -> BinaryIO | None:
-    """None if it is secret, or no copy is kept."""
+    """Open a file's stored copy. None if the file is secret, or no copy is kept."""
     if is_secret(path) or state.digest is None:
         return None
     with suppress(OSError):

@@ -1,10 +1,10 @@
 """Fencing tokens: a suspended writer that lost the workspace's lock must not write on waking.
 
 The token is a folder beside the lock, which each new holder renames. Snapshots change only by a
-rename out of that folder or into it, so an old holder's change fails, its path being gone. A file
-of the workspace is replaced by renaming a temporary file, whose name is first recorded in the
-token's folder; a new holder deletes those files. Each check is thus part of the write itself, and
-a suspension can't fall between the two.
+rename into or out of that folder, so an old holder's change fails because its path is gone. A
+workspace file is replaced by renaming a temporary file, whose name is first recorded in the token's
+folder; a new holder deletes those files. Each check is thus part of the write itself, and a process
+can't be suspended between the check and the write.
 """
 
 import os
@@ -19,7 +19,7 @@ _FOLDER = "turn"
 """The folder that holds the token. The name is part of the snapshots' stored format."""
 
 current_token: ContextVar[str | None] = ContextVar("current_token", default=None)
-"""The token's path, for the task that has it and whatever that task starts."""
+"""The token's path, visible to the task that holds it and to whatever that task starts."""
 
 
 def take_token(store: str) -> str:
@@ -27,7 +27,7 @@ def take_token(store: str) -> str:
     tokens = os.path.join(store, _FOLDER)
     token = os.path.join(tokens, os.urandom(8).hex())
     os.makedirs(tokens, 0o700, exist_ok=True)
-    # What goes missing here was taken by yet another process, as `holding` will find.
+    # If a path goes missing here, yet another process took the token, which `holding` detects.
     with suppress(FileNotFoundError):
         if last := os.listdir(tokens):
             os.rename(os.path.join(tokens, last[0]), token)
@@ -67,7 +67,7 @@ def _require(token: str) -> None:
 
 
 def fence() -> None:
-    """Call it just before a change to the workspace. Raises `OSError` if the token was taken."""
+    """Call this just before changing the workspace. Raises `OSError` if the token was taken."""
     if token := current_token.get():
         os.stat(token)
 

@@ -23,7 +23,7 @@ _FIRST_READ = 100_000
 
 
 class Folder:
-    """Names are `portable` ones. Failures are `OSError`s.
+    """Methods take names in the form that `portable` returns, and raise `OSError` on failure.
 
     With a descriptor, a link that replaces any part of the path can't redirect an operation.
     Without one (Windows), each part is checked just before it is used.
@@ -56,7 +56,7 @@ class Folder:
         return Folder(path, None)
 
     def scan(self, most: int | None = None) -> list[tuple[str, os.stat_result]]:
-        """Every entry, in no order. For speed, these names alone are `native` ones."""
+        """Every entry, unsorted. For speed, only this method returns `native` names."""
         found = []
         with os.scandir(self._path if self._fd is None else self._fd) as entries:
             for entry in islice(entries, most):
@@ -67,7 +67,7 @@ class Folder:
         return found
 
     def names(self) -> tuple[list[str], list[str]]:
-        """Its regular files and its folders, sorted. It is much quicker than `scan`."""
+        """The sorted names of the regular files, and of the folders. Much quicker than `scan`."""
         with os.scandir(self._path if self._fd is None else self._fd) as entries:
             found = list(entries)
         files = [each.name for each in found if each.is_file(follow_symlinks=False)]
@@ -75,7 +75,7 @@ class Folder:
         return sorted(map(portable, files)), sorted(map(portable, folders))
 
     def contents(self, name: str, most: int) -> bytes | None:
-        """None if it has over `most` bytes. A small file costs no file object and no `stat`."""
+        """A file's bytes, or None if over `most`. A small file needs no file object or `stat`."""
         fd = os.open(self._at(name), _AS_FILE, dir_fd=self._fd)
         try:
             if len(data := os.read(fd, _FIRST_READ)) < _FIRST_READ:
@@ -107,9 +107,9 @@ class Folder:
     def replacing(
         self, name: str, *, mode: int | None = None, sync: bool = True
     ) -> Iterator[BinaryIO]:
-        """A file to fill, which takes the place of `name` at once if the block succeeds.
+        """Yields a file to write, which atomically replaces `name` if the block succeeds.
 
-        It keeps the owner of the file that it replaces, and its mode unless one is given.
+        The new file keeps the old one's owner, and also its mode unless `mode` is given.
         """
         old = self.stat(name)
         if old is not None and not stat.S_ISREG(old.st_mode):
@@ -132,7 +132,7 @@ class Folder:
 
     @contextmanager
     def _temporary_for(self, name: str) -> Iterator[str]:
-        """The name of an entry to create. It is renamed to `name`, or removed on a failure."""
+        """Yields a temporary name, whose entry is renamed to `name`, or removed on failure."""
         with revocable_file(self._path) as temporary:
             try:
                 yield temporary
@@ -181,6 +181,6 @@ class Folder:
 
 
 def is_folder(info: os.stat_result) -> bool:
-    """A Windows junction passes for a folder, but leads elsewhere as a link does."""
+    """Whether this is a real folder. A Windows junction looks like one, but acts as a link."""
     junction = 0xA0000003
     return stat.S_ISDIR(info.st_mode) and getattr(info, "st_reparse_tag", 0) != junction

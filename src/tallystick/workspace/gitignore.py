@@ -21,9 +21,9 @@ _AND_ALL_BELOW = "(?P<ps_d>/)"
 
 @dataclass(frozen=True)
 class Rule:
-    """A line of the `.gitignore` whose folder's path, with its slash, is `prefix`.
+    """One line of a `.gitignore`. `prefix` is the path of that file's folder, with its slash.
 
-    Every name that it matches has this `start`, `end` and `middle`.
+    Every name that the rule matches starts with `start`, ends with `end` and contains `middle`.
     """
 
     prefix: str
@@ -40,7 +40,7 @@ class Rule:
 
     @cached_property
     def pattern(self) -> regex.Pattern[str] | None:
-        """None if it is invalid. Compiling is slow, and most rules never meet a likely name."""
+        """None if invalid. Compiled lazily, as that is slow and most rules are never needed."""
         try:
             return regex.compile(self.source)
         except regex.error:
@@ -52,13 +52,13 @@ class Ignores:
 
     def __init__(self, rules: Sequence[Rule] = ()) -> None:
         self._rules = rules
-        # Most names have no rule's start or end, and so need to be matched against very few.
+        # Most names match no rule's `start` or `end`, so only the few general rules apply to them.
         self._ends = tuple({rule.end for rule in rules if rule.end})
         self._starts = tuple({rule.start for rule in rules if rule.start and not rule.end})
         self._general = [rule for rule in rules if not (rule.start or rule.end)]
 
     def with_file(self, workspace: Workspace, folder: str) -> "Ignores":
-        """With the rules of this folder's own `.gitignore`, if it has one that can be read."""
+        """These rules plus those of the folder's `.gitignore`, if it has a readable one."""
         try:
             with workspace.open(join(folder, ".gitignore")) as file:
                 data = file.read(_MAX_IGNORE_BYTES)
@@ -70,7 +70,7 @@ class Ignores:
         return Ignores([*self._rules, *filter(None, rules)])
 
     def names(self, path: str, is_folder: bool) -> bool:
-        """For a path whose folders are known not to be ignored."""
+        """Whether the rules ignore a path. Its parent folders must be known not to be ignored."""
         name = path.rpartition("/")[2]
         is_likely = name.endswith(self._ends) or name.startswith(self._starts)
         for rule in reversed(self._rules if is_likely else self._general):
@@ -89,7 +89,7 @@ def glob_rules(glob: str) -> list[Rule]:
     if choice := _ALTERNATIVES.search(glob):
         head, tail = glob[: choice.start()], glob[choice.end() :]
         globs = [head + each + tail for each in choice[1].split(",")]
-    # Web frameworks name folders like `[locale]`, so brackets may also stand for themselves.
+    # Web frameworks name folders like `[locale]`, so brackets are also tried literally.
     globs += [
         re.sub(r"[\[\]]", r"\\\g<0>", each)
         for each in globs

@@ -16,7 +16,7 @@ _SAMPLED_ENTRIES = 8
 class _Identity(Struct, frozen=True):
     """A deleted folder's inode is soon used again, so one of the `witnesses` must match too.
 
-    Each is a name in the folder, with its inode and modification time.
+    Each witness is a name in the folder, with its inode and modification time.
     """
 
     path: str

@@ -1,4 +1,4 @@
-"""The ledger that makes each write or script in a workspace undoable, and has it happen once."""
+"""The ledger that makes each write or script in a workspace undoable, and runs it only once."""
 
 import asyncio
 import shutil
@@ -31,7 +31,7 @@ _Action = Callable[[], Awaitable[Outcome]]
 
 
 class WorkspaceLedger:
-    """Making one does no I/O."""
+    """Creating a ledger does no I/O."""
 
     def __init__(
         self,
@@ -56,11 +56,11 @@ class WorkspaceLedger:
     ) -> Outcome:
         """Snapshot `path` (None: everything), perform `action`, and add the observed changes.
 
-        One transaction at a time runs in a workspace, across processes. Asking again for the
-        same call, as a resumed run does, gives the outcome it had if it finished. If it was cut
-        short, it is rolled back and performed again when that is safe; otherwise the outcome
-        says that it is unknown. If the snapshot fails, `action` is not performed and the outcome
-        says why. `action` reports a tool's failure as an outcome; what it raises propagates.
+        One transaction at a time runs in a workspace, across processes. Repeating a finished call,
+        as a resumed run does, returns its earlier outcome. An interrupted call is rolled back and
+        performed again when that is safe; otherwise its outcome is reported as unknown. If the
+        snapshot fails, `action` is not performed and the outcome says why. `action` reports a
+        tool's failure as an outcome; what it raises propagates.
         """
         async with AsyncExitStack() as stack:
             try:
@@ -85,7 +85,7 @@ class WorkspaceLedger:
     async def exclusive(self) -> AsyncIterator[tuple[Workspace, Store]]:
         """Lock the workspace for a change outside any call, such as an upload or an undo.
 
-        Taking it changes no file. Raises `SnapshotError` if the store can't be used.
+        Taking the lock changes no file. Raises `SnapshotError` if the store can't be used.
         """
         async with AsyncExitStack() as stack:
             try:
@@ -96,7 +96,7 @@ class WorkspaceLedger:
             yield workspace, store
 
     async def left_by(self, run_id: str, call_ids: Sequence[str]) -> list[Outcome]:
-        """What these calls changed, whose outcomes never reached the journal. It doesn't wait."""
+        """The changes of calls whose outcomes never reached the journal. Never waits for a lock."""
         return await in_thread(partial(self._left_by, run_id, call_ids))
 
     def _left_by(self, run_id: str, call_ids: Sequence[str]) -> list[Outcome]:
@@ -135,7 +135,7 @@ class WorkspaceLedger:
 
 
 def _stall_timeout(store: Store, limits: Limits) -> float:
-    """A script outlives its suspended holder, so its time limit is waited out too."""
+    """A script keeps running while the lock's holder is suspended, so its time limit is added."""
     pending = store.read("pending", Pending)
     return limits.stall_seconds + (pending.seconds if pending and pending.before is None else 0)
 

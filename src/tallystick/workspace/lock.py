@@ -1,7 +1,7 @@
 """One writer at a time in a workspace, across processes.
 
-A holder that dies frees the lock. One that is suspended loses it, and `fencing` then keeps it from
-writing when it wakes.
+A holder that dies frees the lock. A suspended holder loses the lock, and `fencing` then keeps it
+from writing when it wakes.
 """
 
 import asyncio
@@ -62,7 +62,7 @@ def locked_if_free(folder: Path) -> Iterator[bool]:
 def _fenced(lock: "_LockFile") -> AbstractContextManager[None]:
     token = take_token(str(lock.path.parent))
     if not lock.is_in_place():
-        # The lock is lost already. There must never be two tokens, so this one goes.
+        # The lock is already lost. There must never be two tokens, so this one is removed.
         shutil.rmtree(token, ignore_errors=True)
     return holding(token)
 

@@ -21,12 +21,12 @@ def is_secret(path: str) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    """As a file manager hides it. Office makes `~$book.xlsx` while `book.xlsx` is open."""
+    """Whether a file manager hides the name. Office makes `~$a.xlsx` while `a.xlsx` is open."""
     return name.startswith((".", "~$"))
 
 
 def fold_lookalikes(name: str) -> str:
-    """Equal for names that look the same. macOS puts a narrow space in a screenshot's name."""
+    """A form that look-alike names share. macOS puts a narrow space in a screenshot's name."""
     return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 

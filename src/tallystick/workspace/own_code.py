@@ -10,7 +10,7 @@ _PARTS_OF_A_PYTHON = ("bin", "lib", "lib64", "Lib", "Scripts", "DLLs", "pyvenv.c
 
 @functools.cache
 def own_code() -> tuple[str, ...]:
-    """Real paths. Never a Python's whole prefix, which may be a project or a home folder."""
+    """The code's real paths. Never a whole Python prefix, which may be a project or home folder."""
     package = os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
     paths = [os.path.dirname(package), package]
     for prefix in (sys.prefix, sys.base_prefix):

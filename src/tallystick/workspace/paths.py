@@ -1,4 +1,4 @@
-"""Confinement: which paths a model or a client may use, and opening them without leaving."""
+"""Confinement: which paths a model or client may use, and opening them inside the workspace."""
 
 import os
 import stat
@@ -50,11 +50,11 @@ class NoSuchFile(ToolError):
 
 
 class Workspace:
-    """`resolve` judges a path as it was given; every other method takes what it returned.
+    """`resolve` checks a path as it was given; every other method takes a resolved path.
 
-    That is a `portable` path from the root, with `/` between its parts and no link among them.
-    The other methods follow no link, so one that appears after `resolve` makes them fail with an
-    `OSError` rather than lead elsewhere.
+    A resolved path is `portable` and relative to the root, with `/` between its parts and no link
+    among them. The other methods follow no link, so a link that appears after `resolve` makes them
+    fail with an `OSError` rather than lead elsewhere.
     """
 
     def __init__(self, root: Path, home: Path, *, by_descriptor: bool = HAS_DIR_FD) -> None:
@@ -70,7 +70,7 @@ class Workspace:
 
     @contextmanager
     def pinned(self) -> Iterator[None]:
-        """Within the block it stays the same folder, even if that is renamed."""
+        """Keep using the same root folder within the block, even if it is renamed."""
         with self.folder() as self._pinned:
             try:
                 yield
@@ -110,7 +110,7 @@ class Workspace:
         return self.home is not None and _is_within(resolved, self.home)
 
     def folder(self, resolved: str = ".", *, create: bool = False) -> Folder:
-        """Use it in a `with` block."""
+        """Open a folder, for use in a `with` block."""
         folder = (
             self._pinned.reopened()
             if self._pinned
@@ -139,13 +139,13 @@ class Workspace:
             return None
 
     def open(self, resolved: str) -> BinaryIO:
-        """For reading. Raises `FileNotFoundError` for anything but a regular file."""
+        """Open a file for reading. Raises `FileNotFoundError` for anything but a regular file."""
         with self.parent_of(resolved) as (folder, name):
             return folder.open(name)
 
     @contextmanager
     def replacing(self, resolved: str) -> Iterator[BinaryIO]:
-        """A file to fill, which takes the path's place at once if the block succeeds."""
+        """Yields a file to write, which atomically replaces the path if the block succeeds."""
         with (
             self.parent_of(resolved, create=True) as (folder, name),
             folder.replacing(name) as file,
@@ -167,7 +167,7 @@ class Workspace:
     ) -> Iterator[tuple[str, os.stat_result]]:
         """Each path below `top` with its status, shallow ones first.
 
-        It goes into the folders whose name it `enters` and that can be read, and follows no link.
+        The walk enters each readable folder whose name `enters` accepts, and follows no link.
         """
         folders = deque([top])
         while folders:

@@ -19,9 +19,10 @@ _SQLITE_SUFFIX = re.compile(r"(?<=[^/])-(?:wal|shm|journal)$")
 class Plan:
     """In each of the `changes` to make, `before` is what is there now and `after` what is to be.
 
-    `moves` maps a path to the one that now holds its file. `done` need no work. `conflicts` and
-    `unrestorable` give the reason for each path that is left as it is. `caches` are folders that
-    are left too, which is no loss. A `forced` change is made only once what it replaces is kept.
+    `moves` maps a path to the one that now holds its file. The `done` changes need no work.
+    `conflicts` and `unrestorable` give the reason for each path that is left as it is. `caches` are
+    folders that are also left alone, harmlessly. A `forced` change is made only after the file that
+    it replaces has been copied.
     """
 
     changes: dict[str, Change] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Keeping all workspaces' snapshots within one cap, by dropping the contents unused for longest."""
+"""Keeping all workspaces' snapshots under one cap, by dropping the least recently used contents."""
 
 import math
 import time
@@ -15,7 +15,7 @@ _PRUNE_TO = 0.8
 
 
 def prune_if_over_cap(own: Store, limits: Limits, *, spare_since: int) -> None:
-    """Call it holding `own`'s lock, after adding to it. A store that is in use is passed over."""
+    """Call this with `own`'s lock held, after adding to it. Other stores in use are skipped."""
     added = own.count_added()
     if not added or not _is_due(own, urgent=added * 100 >= limits.store_bytes):
         return

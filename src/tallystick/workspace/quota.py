@@ -7,7 +7,7 @@ from tallystick.core.files import Change, FileState
 from tallystick.workspace.paths import Workspace
 
 ENTRY_BYTES = 1024
-"""Counted for every name, since empty files fill a disk too."""
+"""The size counted for each file or folder, since empty files fill a disk too."""
 
 
 def size_of(workspace: Workspace) -> int:

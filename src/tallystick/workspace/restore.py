@@ -1,4 +1,4 @@
-"""Carrying out a plan. What it replaces is kept first, so that it can be taken back."""
+"""Carrying out a plan. Replaced files are copied first, so that the restore can be reversed."""
 
 import errno
 import stat

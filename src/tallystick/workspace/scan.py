@@ -40,7 +40,7 @@ class _Changed:
 class Scan:
     """One snapshot.
 
-    With `after_script` it must report what the script did, so a file that can't be copied is
+    With `after_script` the scan must report what the script did, so a file that can't be copied is
     recorded by its status alone instead of failing the scan.
     """
 
@@ -148,7 +148,8 @@ class Scan:
             return {}
         room = self._limits.snapshot_bytes - sum(each.kept_bytes for each in self._tree.values())
         room -= sum(_kept_bytes(changed) for changed in self._changed.values())
-        # A file must look the same before and after a script that only moved it, or let it be.
+        # A file's state must be the same before and after a script that only moved it or left it
+        # alone.
         unkept = self._unkept_before() if self._after_script else set()
         chosen: dict[str, list[str]] = {}
         for size, path, name in sorted(wanted):

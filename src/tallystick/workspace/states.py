@@ -11,7 +11,7 @@ from tallystick.workspace.store import Store
 from tallystick.workspace.versions import digest_of
 
 HAS_EXECUTE_BITS = os.name != "nt"
-"""Windows makes them up from a name such as `run.bat`, and leaves them out for an open file."""
+"""Windows infers execute bits from a name such as `run.bat`, and omits them for an open file."""
 
 
 def state_from(mode: int, size: int, mtime_ns: int, inode: int, content: str | None) -> FileState:

@@ -33,7 +33,7 @@ from tallystick.workspace.versions import digest_of
 FORMAT = 1
 
 OPEN_CALLS = ("ended", "pending")
-"""The files that name a call with no record yet, in the order in which they are recovered."""
+"""The marker files that name a call with no record yet, in the order of their recovery."""
 
 _BLOCK_BYTES = 4096
 _T = TypeVar("_T")
@@ -50,15 +50,15 @@ class Limits:
     snapshot_bytes: int = 2 * 2**30
     """Past this, the largest files of a workspace are not kept."""
     store_bytes: int = 5 * 2**30
-    """For all workspaces together. Past this, the oldest contents go."""
+    """The cap for all workspaces together. Past this, the oldest contents are dropped."""
     entries: int = 1_000_000
     """No script runs in a workspace with more files and folders."""
     quota_bytes: int | None = None
     """A call that takes the workspace past this is rolled back."""
     stall_seconds: float = 10
-    """A writer that gives no sign of life for this long loses the workspace to one that waits."""
+    """A writer that sends no heartbeat for this long loses the lock to a waiting writer."""
     script_seconds: float = 30
-    """How much longer that takes if it was running a script, which goes on without it."""
+    """Added to `stall_seconds` if the writer was running a script, which continues without it."""
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -73,7 +73,7 @@ class Store:
         self.folder = folder
         self._objects = os.path.join(folder, "objects")
         self.unsaved: dict[str, Record] = {}
-        """Records that are known, though the disk had no room for them."""
+        """Records held only in memory, because the disk had no room for them."""
         self._added: list[tuple[str, int]] = []
 
     @classmethod
@@ -91,7 +91,7 @@ class Store:
         self.folder.mkdir(0o700, exist_ok=True)
 
     def check_format(self) -> bool:
-        """Whether the store states one."""
+        """Whether the store records a format version. Raises `SnapshotError` for an unknown one."""
         try:
             found = (self.folder.parent / "format").read_bytes().strip()
         except FileNotFoundError:
@@ -104,12 +104,12 @@ class Store:
         return bool(found)
 
     def now(self) -> int:
-        """In nanoseconds, by the file system's clock, which on a shared volume is not ours."""
+        """The time in nanoseconds by the file system's clock, which differs on a shared volume."""
         os.utime(self.folder / "lock")
         return os.stat(self.folder / "lock").st_mtime_ns
 
     def read(self, name: str, kind: type[_T]) -> _T | None:
-        """None also for a file that a power cut left damaged."""
+        """The decoded file. None if it is missing or damaged, as after a power cut."""
         if isinstance(unsaved := self.unsaved.get(name), Record) and kind is Record:
             return cast(_T, unsaved)
         try:
@@ -127,7 +127,7 @@ class Store:
         return self.folder.parent.parent
 
     def write_using_reserve(self, name: str, value: object) -> bool:
-        """Whether it was written. A failure releases the disk reserve and is retried once."""
+        """Return whether the write succeeded. A failure frees the reserve and is retried once."""
         for _ in range(2):
             with suppress(OSError):
                 self.write(name, value)
@@ -136,7 +136,7 @@ class Store:
         return False
 
     def rename(self, name: str, new_name: str) -> None:
-        """It needs no room on the disk."""
+        """Renaming works even on a full disk."""
         fence()
         os.replace(self.folder / name, self.folder / new_name)
 
@@ -149,7 +149,7 @@ class Store:
         self._unlink(os.path.join(self.folder, name))
 
     def keep(self, file: BinaryIO, *, sync: bool = False) -> str:
-        """Store a file's content, unless it is here already, and give its digest."""
+        """Store a file's content, unless it is here already, and return its digest."""
         digest = digest_of(file)
         if self.has(digest, file.tell()):
             return digest
@@ -173,7 +173,7 @@ class Store:
         return Path(self._object(digest)).open("rb")
 
     def open_version(self, version: str) -> BinaryIO:
-        """By a token of `version_of`, which for all but large files is how its digest begins."""
+        """Open a copy by its `version_of` token, a prefix of the digest for all but large files."""
         start = Path(self._object(version))
         for path in start.parent.glob(f"{start.name}*"):
             return path.open("rb")
@@ -196,12 +196,12 @@ class Store:
         return sizes
 
     def discard_added(self) -> None:
-        """Give back the room that a failed snapshot took."""
+        """Free the space that a failed snapshot took."""
         while self._added:
             self.discard(self._added.pop()[0])
 
     def count_added(self) -> int:
-        """Add what has been kept since the last count to `usage`, and say how much that is."""
+        """Add the bytes stored since the last count to `usage`, and return that number."""
         added = sum(_on_disk(size) for _, size in self._added)
         self._added.clear()
         if added:

@@ -11,7 +11,7 @@ SAMPLE_BYTES = 4 * 2**20
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
-# These codecs drop a byte order mark and write one of their own, so we keep the file's apart.
+# These codecs drop a byte order mark and write their own, so the file's mark is stored separately.
 _MARKED = {
     "utf_8_sig": {codecs.BOM_UTF8: "utf_8"},
     "utf_16": {codecs.BOM_UTF16_LE: "utf_16_le", codecs.BOM_UTF16_BE: "utf_16_be"},
@@ -27,7 +27,7 @@ class TextForm:
 
     @property
     def name(self) -> str:
-        """As people know it, such as Windows-1252."""
+        """The encoding's usual name, such as Windows-1252."""
         return re.sub("^CP(?=125)", "Windows-", self.codec.upper().replace("_", "-"))
 
     def decode(self, data: bytes) -> str:
@@ -35,7 +35,7 @@ class TextForm:
         return data[len(self.bom) :].decode(self.codec)
 
     def reader(self, file: BinaryIO) -> io.TextIOWrapper:
-        """The file's text from its start, with every line end as LF. It takes over the file."""
+        """A reader from the file's start, with every line end as LF. The reader owns the file."""
         file.seek(len(self.bom))
         return io.TextIOWrapper(file, self.codec, errors="replace")
 

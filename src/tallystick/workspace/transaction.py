@@ -48,7 +48,7 @@ _BAD_PATH_ERRNOS = (
 class Pending(Struct, frozen=True):
     """`before` has the state of each path that may change. For a script it is None: see `tree`.
 
-    A script may take `seconds`. In version 0.1.0 that was always 30.
+    `seconds` is a script's time limit. In version 0.1.0 that was always 30.
     """
 
     run_id: str
@@ -96,7 +96,7 @@ class Transaction:
         return None
 
     def withdraw(self) -> None:
-        """For a call that was not performed after all."""
+        """Clear the pending marker of a call that was not performed after all."""
         if self._pending:
             self._store.remove("pending")
             self._store.count_added()
@@ -137,7 +137,7 @@ class Transaction:
         return Record(self._with_changes(unknown_outcome(changes), changes), cut_short=True)
 
     def _enforce_quota(self, changes: list[Change]) -> str:
-        """Takes back a call that grew the workspace past its quota, and says so."""
+        """Roll back a call that took the workspace past its quota, and return the error message."""
         quota = self._limits.quota_bytes
         if quota is None or growth(changes) <= 0 or size_of(self._workspace) <= quota:
             return ""
@@ -210,7 +210,7 @@ class Transaction:
     def _mark_ended(self) -> None:
         """The journal may yet get the outcome, so the call must not be rolled back or repeated.
 
-        The snapshot from before it stays, and the next holder works out its changes from that.
+        The snapshot from before the call stays, and the next holder works out the changes from it.
         """
         for _ in range(2):
             with suppress(OSError):
@@ -260,7 +260,7 @@ class Transaction:
         ]
 
     def _changed_at(self, path: str) -> int:
-        """For a path that is gone, when the nearest folder that is left last changed."""
+        """When a path last changed or, if it is gone, when its nearest remaining folder did."""
         infos = map(self._workspace.stat, [path, *reversed(ancestors(path)), "."])
         info = next(info for info in infos if info)
         return info.st_ctime_ns if os.name == "posix" else info.st_mtime_ns

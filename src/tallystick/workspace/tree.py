@@ -17,7 +17,7 @@ Status = tuple[int, int, int, int, int]
 """Mode, size, mtime and ctime in nanoseconds, and inode."""
 
 _GIT_HOUSEKEEPING = {".git/index", ".git/index.lock", ".git/FETCH_HEAD"}
-"""An open editor rewrites these at any moment."""
+"""Files that an open editor may rewrite at any moment."""
 
 
 class Entry(Struct, array_like=True, gc=False):

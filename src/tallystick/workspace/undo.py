@@ -73,7 +73,7 @@ async def undo(
 ) -> UndoReport:
     """Restore what can be restored without destroying later work, and report the rest.
 
-    It may be repeated, and then deals with what is left. `state` is brought up to date. With
+    An undo may be repeated, and then deals with what is left. `state` is brought up to date. With
     `force`, later work is replaced too, once a copy of it is kept for a redo.
     """
     root = Path(state.started.workspace)
@@ -140,7 +140,7 @@ def _carry_out(
     run_id: str, workspace: Workspace, store: Store, limits: Limits, plan: Plan
 ) -> tuple[Change, ...]:
     restore(workspace, store, limits, plan)
-    # A path that was as wanted already may be the work of an undo that was killed.
+    # A path that is already in the wanted state may be the work of an undo that was killed.
     changes = tuple(sorted([*plan.changes.values(), *plan.done], key=lambda change: change.path))
     if changes:
         # This makes the contents count as recently used, so that they last for a redo.

@@ -15,7 +15,7 @@ _CUT = f"[The diff is cut at {MAX_DIFF_CHARS} characters.]\n"
 
 
 def unified_diff(path: str, before: str | None, after: str | None) -> str:
-    """None stands for a file that is absent."""
+    """None for `before` or `after` means that the file is absent."""
     old, new = _LINE.findall(before or ""), _LINE.findall(after or "")
     parts = [
         "--- /dev/null\n" if before is None else f"--- a/{path}\n",
@@ -32,7 +32,7 @@ def unified_diff(path: str, before: str | None, after: str | None) -> str:
 
 
 def counts_if_cut(diff: str, before: str | None, after: str | None) -> tuple[int, int] | None:
-    """The lines added and removed, if `diff` is too short to show them. A moved one is neither."""
+    """The counts of lines added and removed, if `diff` was cut. A moved line is not counted."""
     if not diff.endswith(_CUT):
         return None
     old, new = (Counter(_LINE.findall(text or "")) for text in (before, after))

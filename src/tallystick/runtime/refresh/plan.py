@@ -1,4 +1,4 @@
-"""What a refresh will do, worked out before anything is touched. It blocks."""
+"""What a refresh will do, worked out before anything is touched. This code blocks."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,7 +23,7 @@ from tallystick.workspace.paths import Workspace
 
 class Plan:
     """`edited` are the run's files that the user has changed since, and `protected` those of them
-    that must stay as they are. Unless it `has_work`, nothing has changed since the source.
+    that must stay as they are. `has_work` is false if nothing has changed since the source run.
     """
 
     def __init__(self, family: Family, home: Path, asked_swaps: Mapping[str, str]) -> None:
@@ -83,11 +83,11 @@ class Plan:
         self.protected = set()
 
     def is_needed(self, original: OriginalCall) -> bool:
-        """Whether a file or a number depends on it. Other calls were only exploration."""
+        """Whether a file or a number depends on the call. Other calls were only exploration."""
         return bool(original.outputs) or original.position in self._used
 
     def is_skipped(self, original: OriginalCall) -> bool:
-        """A listing, a look at the run's own report or a failed script says nothing of the data."""
+        """Skip listings, reads of the run's report and failed scripts: they show no data."""
         ran = script_of(original.done)
         is_data = original.inputs - self.recipe.documents.keys() and not (ran and ran.exit_code)
         return not (
@@ -99,7 +99,7 @@ class Plan:
         return stored_text(self._home, Path(self._workspace.root), path, state)
 
     def changed_inputs(self, done: FinishedCall) -> set[str]:
-        """The run's own files count only if the user has edited them, as a script may be."""
+        """The changed inputs. The run's own files, such as scripts, count only if user-edited."""
         evidence = done.outcome.evidence or ()
         changed = {path for each in evidence for path in changed_inputs(each, self._workspace)}
         return changed - self._outputs - (self.recipe.made - self.edited)

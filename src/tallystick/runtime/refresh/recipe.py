@@ -21,7 +21,7 @@ TOOLS = {tool.name: tool for tool in (*WORKSPACE_TOOLS, *calculator.TOOLS)}
 class OriginalCall:
     """A call of the run that is refreshed. `position` counts the conversation's calls from 0.
 
-    `objection` says why it is never made again. If `is_authored`, it wrote the model's text.
+    `objection` says why the call is never repeated. If `is_authored`, it wrote the model's text.
     """
 
     position: int
@@ -35,7 +35,7 @@ class OriginalCall:
 
     @property
     def outputs(self) -> set[str]:
-        """The files that it changed, except those in a cache."""
+        """The files that the call changed, except those in a cache."""
         outcome = self.done.outcome
         files = (c for c in outcome.changes if not c.is_folder and "__pycache__" not in c.path)
         return {c.path for c in files if not outcome.is_cached(c)}
@@ -56,7 +56,7 @@ class Document:
 
 @dataclass
 class Recipe:
-    """`history` has each path's changes, by call position. The conversation `made` these files."""
+    """`history` has each path's changes by call position. `made` are files that the calls made."""
 
     calls: list[OriginalCall] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class Recipe:
         return {path for original in self.calls for path in original.inputs} - self.made
 
     def state_at(self, path: str, position: int) -> FileState | None:
-        """As the conversation had left a file before the call at `position`."""
+        """A file's state as the conversation had left it before the call at `position`."""
         before = [change.after for at, change in self.history.get(path, ()) if at < position]
         return before[-1] if before else None
 
@@ -99,7 +99,7 @@ def recipe_of(root: RunState, calls: Sequence[FinishedCall]) -> Recipe:
 
 
 def _add_text(recipe: Recipe, original: OriginalCall, authored: Authored, written: Written) -> str:
-    """Takes note of a document. Gives the objection to doing any other write again."""
+    """Add a document to the recipe. For another write, return why it is not repeated, if so."""
     path = authored.path
     change = next((each for each in original.done.outcome.changes if each.path == path), None)
     if change is None or change.after is None:

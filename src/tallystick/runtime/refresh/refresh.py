@@ -32,7 +32,7 @@ from tallystick.workspace.undo import undo
 
 @dataclass(frozen=True, slots=True)
 class Refresher:
-    """`tool_context` gives the context in which a run's calls are made."""
+    """`tool_context` returns the context in which a run's calls are made."""
 
     journal: Journal
     home: Path
@@ -42,7 +42,7 @@ class Refresher:
     async def refresh(self, run_id: str, request: Request) -> RunState:
         """A dry run is not stored, and has no id."""
         family = await load_family(self.journal, self.home, run_id)
-        # Holding the root keeps a second refresh of it from running at the same time.
+        # Claiming the root run keeps a second refresh of it from running at the same time.
         async with self.journal.claim(family.root.run_id):
             if family.unfinished and not request.dry_run:
                 for state in family.unfinished:
@@ -100,7 +100,7 @@ class Refresher:
         return state
 
     async def _rehearse(self, plan: Plan, state: RunState) -> RunState:
-        """In a scratch copy, with snapshots of its own. Work that only reads needs no copy."""
+        """Do a dry run in a scratch copy with its own snapshots. Read-only work needs no copy."""
         context = self._context(plan, state)
         calls = plan.recipe.calls
         with tempfile.TemporaryDirectory(prefix="tally-", ignore_cleanup_errors=True) as folder:

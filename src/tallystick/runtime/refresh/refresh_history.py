@@ -50,7 +50,7 @@ class Family:
 
 
 async def load_family(journal: Journal, home: Path, run_id: str) -> Family:
-    """For a refresh that failed or was undone, the run that it was made from is taken."""
+    """If the run is a refresh that failed or was undone, its source run is used instead."""
 
     async def conversation(each_id: str) -> RunState:
         return await as_shown(journal, home, await load_conversation(journal, each_id))

@@ -161,7 +161,7 @@ class Rerun:
         return any(at > original.position for at, _ in self._plan.recipe.history.get(script, ()))
 
     def _can_rewind(self, script: str, original: OriginalCall) -> bool:
-        """A model often writes each new script over its last. They are put back one by one."""
+        """Whether the script's earlier text can be restored. Models often overwrite a script."""
         plan = self._plan
         texts = [
             plan.text_at(script, at)

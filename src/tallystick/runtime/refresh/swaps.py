@@ -13,7 +13,7 @@ from tallystick.workspace.paths import Workspace
 def combined(
     earlier: Mapping[str, str], asked: Mapping[str, str], inputs: Set[str], workspace: Workspace
 ) -> dict[str, str]:
-    """By the name that the root read. A file may be asked for by that name, or by its latest."""
+    """All swaps, keyed by the name the root run read. `asked` may use that name or the latest."""
     swaps = dict(earlier)
     first_names = {earlier.get(path, path): path for path in inputs}
     for given_old, given_new in asked.items():
@@ -31,7 +31,7 @@ def combined(
 
 
 def swapped_args(done: FinishedCall, swaps: Mapping[str, str], workspace: str) -> Json:
-    """A full path loses the workspace's part, so that it works in a scratch copy too."""
+    """The call's arguments with files swapped. Full paths become relative, for a scratch copy."""
     queries = {each.detail for each in done.outcome.evidence or () if each.kind == "query"}
 
     def swap(text: str) -> str:
@@ -41,7 +41,7 @@ def swapped_args(done: FinishedCall, swaps: Mapping[str, str], workspace: str) -
         if not names:
             return text
         either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-        # A name is whole between quotes or an argument's ends, and in SQL after FROM or JOIN.
+        # A name must start an argument, follow a quote or `=`, or in SQL follow FROM or JOIN.
         before = r"[\s<]" if done.call.name == "run_command" else r"(?i:\b(?:from|join))\s+"
         start = rf"""(^|['"=]|{before})(?:\./)?"""
         if done.call.name == "run_command" and any(

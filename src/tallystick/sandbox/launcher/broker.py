@@ -157,7 +157,7 @@ class Broker:
     def _find(
         self, request: Request, at: int, address: int, *, follow: bool
     ) -> tuple[int, str, str]:
-        """The folder that holds what a path names, its name there, and its real path."""
+        """The open folder that holds a path's target, the target's name, and its real path."""
         try:
             text = request.text(address)
             apparent = access_to(text, self._rules)

@@ -76,7 +76,7 @@ class Kernel:
     def drop_privileges(self) -> None:
         """Give up every capability, for good.
 
-        Root keeps the one that overrides file modes, because a container's workspace often
+        Root keeps CAP_DAC_OVERRIDE, to ignore file modes, because a container's workspace often
         belongs to another user. It overrides neither Landlock nor a read-only mount.
         """
         self.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
@@ -84,7 +84,7 @@ class Kernel:
         kept = _CAP_DAC_OVERRIDE if os.geteuid() == 0 else 0
         try:
             self.call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
-        except PermissionError:  # A root that never had it.
+        except PermissionError:  # This root never had that capability.
             self.call("capset", header, bytes(24))
 
 

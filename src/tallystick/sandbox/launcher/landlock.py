@@ -32,7 +32,7 @@ def abi_version(kernel: Kernel) -> int:
 
 
 def grants_around(rules: dict[str, str]) -> dict[str, str]:
-    """Grants that give nothing which the rules withhold.
+    """Landlock grants that allow nothing which the rules forbid.
 
     Landlock can't take a file out of a granted folder. So a folder with a rule somewhere inside
     gets only what all of them allow, and its other entries are granted one by one.
@@ -66,7 +66,7 @@ def restrict(kernel: Kernel, abi: int, grants: dict[str, str]) -> None:
 
 def _grant(kernel: Kernel, ruleset: int, path: str, rights: int) -> None:
     try:
-        # A link is granted as itself, which gives nothing: what it points to has its own rule.
+        # A grant on a link covers only the link, so allows nothing: its target has its own rule.
         descriptor = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     except (FileNotFoundError, PermissionError):
         return

@@ -55,7 +55,7 @@ def run_brokered(plan: Plan, channel: int) -> None:
 
 
 def adopt_orphans_if_possible() -> None:
-    """With no tier, on a processor that `Kernel` doesn't know, only the process group is ended."""
+    """For unconfined scripts. If `Kernel` doesn't know the CPU, only the process group is ended."""
     try:
         Kernel().adopt_orphans()
     except OSError:

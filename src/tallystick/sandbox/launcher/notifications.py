@@ -21,7 +21,7 @@ class Listener:
         self.descriptor = descriptor
         try:
             kernel.call("ioctl", descriptor, _SET_FLAGS, _WAKE_ON_THE_SAME_CORE)
-        except OSError:  # Before Linux 6.6, each call only takes longer.
+        except OSError:  # Linux before 6.6 lacks this flag, so calls just take longer.
             return
 
     def receive(self) -> "Request | None":
@@ -56,7 +56,7 @@ class Request:
         return os.fsdecode(text)
 
     def memory(self, address: int) -> ctypes.Array[ctypes.c_char]:
-        """A copy of as much of the caller's memory as the longest path takes."""
+        """A copy of the caller's memory at `address`, up to the length of the longest path."""
         buffer = ctypes.create_string_buffer(_PATH_MAX)
         ours = struct.pack("qq", ctypes.addressof(buffer), _PATH_MAX)
         # In two parts, since what is wanted may end just before a page that is not mapped.
@@ -99,7 +99,7 @@ class Request:
         self._answer(0, 0, _CONTINUE)
 
     def _check_pending(self) -> None:
-        """If the call still waits, the thread's number has not passed to another process."""
+        """Check that the call is still pending, which proves that its thread id was not reused."""
         self._ioctl(_IS_PENDING, "")
 
     def _answer(self, result: int, error: int, flags: int) -> None:

@@ -21,7 +21,7 @@ _SHARED_WITH_THE_HOST = (
     "mq_open", "mq_unlink", "msgctl", "msgget", "msgrcv", "msgsnd", "semctl", "semget", "semop",
     "semtimedop", "shmat", "shmctl", "shmget", "utime", "utimes",
 )
-# So do these. Told that they are unsupported, `cp -p` and `sed -i` set a file's mode by `chmod`.
+# These also reach outside. If they fail as unsupported, `cp -p` and `sed -i` fall back to `chmod`.
 _EXTENDED_ATTRIBUTES = (
     "fremovexattr", "fsetxattr", "lremovexattr", "lsetxattr", "removexattr", "setxattr",
 )
@@ -42,7 +42,7 @@ _NEW_LISTENER, _WAIT_KILLABLE = 1 << 3, 1 << 5
 
 
 def filter_namespaced(kernel: Kernel) -> None:
-    """Allow only the socket families that a network namespace contains: vsock, for one, is not."""
+    """Allow only the socket families that a network namespace isolates, which excludes vsock."""
     families = _only(0, (_AF_UNIX, _AF_INET, _AF_INET6, _AF_NETLINK))
     _install(kernel, {"socket": families}, 0)
 

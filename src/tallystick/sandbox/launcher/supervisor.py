@@ -19,7 +19,7 @@ _CHECK_SECONDS = 0.2
 
 
 def supervise(plan: Plan, channel: int, script: int, broker: Broker | None = None) -> None:
-    """Wait until the script exits or must be stopped, end all its processes, and say which.
+    """Wait until the script exits or must be stopped, end its processes, and report how it ended.
 
     The agent holds the other end of `channel`, so it closes however the agent ends.
     """

@@ -13,7 +13,7 @@ if "TALLY_NO_UNIX_SOCKETS" in os.environ and sys.version_info >= (3, 14):
     # `set_start_method` would make the script's own call to it an error.
     _context._default_context._default_context = _context._concrete_contexts["spawn"]
 
-# This file stands in the place of the environment's own, if it has one.
+# This file shadows the environment's own `sitecustomize`, so that is imported too, if it exists.
 sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
 _this = sys.modules.pop(__name__)
 try:

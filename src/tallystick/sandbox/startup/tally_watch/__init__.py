@@ -1,7 +1,7 @@
 """Runs inside a script's Python, and logs the files that it opens and the values that it drops.
 
 This is for the receipt, and not for safety: a script could write to the log itself. The script's
-Python may be as old as 3.8. So that it starts quickly, only modules that it has loaded are used.
+Python may be as old as 3.8. For a quick start, this imports only modules that are already loaded.
 """
 
 import builtins
@@ -119,10 +119,10 @@ def _log_an_amount(test: str, text: str) -> None:
 
 
 class _Swapping:
-    """Gives `open` or `stat` a refresh's new input in place of the old one.
+    """Wraps `open` or `stat`, to use a refresh's new input in place of the old one.
 
     The log shows if the old file was still opened in another way.
-    This is no function, since pathlib up to 3.10 would bind one as a method.
+    This is a class, since pathlib up to 3.10 would bind a function as a method.
     """
 
     def __init__(self, function: "Callable[..., Any]", swaps: "dict[str, str]") -> None:

@@ -150,10 +150,11 @@ def _check_dropna(result: "Any", args: "tuple[Any, ...]", kwargs: "dict[str, Any
     if not _is_called_by_script():
         return
     if "subset" in kwargs and kwargs.get("how", "any") == "any" and result is not None:
-        # A row with hardly any cells is a note or a blank line, and no loss.
+        # A row with hardly any cells is a note or a blank line, so dropping it loses nothing.
         rows = args[0][args[0].notna().mean(axis=1) > 0.5]
-        # Nor is a total of the other rows. It lacks its label here, so the words of `tables` are no
-        # help, and that package's arithmetic can't be imported into a script's Python.
+        # Dropping a total row loses nothing either. Its label is missing here, so the total words
+        # of `tables` don't help, and that package's arithmetic can't be imported into a script's
+        # Python.
         figures = rows.select_dtypes("number")
         is_total = ((2 * figures - figures.sum()).abs().lt(1e-6) & figures.ne(0)).any(axis=1)
         rows = rows[~is_total] if len(rows) > 3 and is_total.sum() == 1 else rows

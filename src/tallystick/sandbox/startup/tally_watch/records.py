@@ -22,7 +22,7 @@ def is_in_script(frame: "FrameType") -> bool:
 
 
 def log(kind: str, text: str) -> None:
-    """`kind` is a field of `Observed`. Each has its own limit, so a flood can't hide another."""
+    """`kind` is a field of `Observed`. Each kind has its own limit, so none crowds out another."""
     if count(kind) <= MOST_RECORDS:
         try:
             file = os.open(LOG, os.O_WRONLY | os.O_APPEND)
@@ -33,6 +33,6 @@ def log(kind: str, text: str) -> None:
 
 
 def count(what: str) -> int:
-    """How often this has been counted, this time included."""
+    """Add one to the count of `what`, and return the new count."""
     _counts[what] = _counts.get(what, 0) + 1
     return _counts[what]
