@@ -23,13 +23,13 @@ def split_cells(text: str) -> str:
 
 
 def with_cells_split(text: str, name: str = "") -> str:
-    """The same text at the same offsets, with tabs for the commas that separate values."""
+    """The text with tabs for the commas that separate values. Offsets stay the same."""
     if "," not in text:
         return text
     if _has_other_separator(text[:_SAMPLE]):
         return text
     is_table = name.lower().endswith(_TABLE_SUFFIXES) or text.startswith(('{"', '[{"'))
-    # A page of a long file may start or end inside quotes, and then only a line is to be trusted.
+    # A page of a long file may start or end inside quotes, so it may need splitting line by line.
     if is_table and all(part.count('"') % 2 == 0 for part in text.partition("\n")):
         return split_cells(text)
     lines = text.split("\n")
@@ -45,9 +45,9 @@ def with_cells_split(text: str, name: str = "") -> str:
 
 
 def _has_other_separator(sample: str) -> bool:
-    """A spreadsheet that writes decimal commas separates its cells with something else.
+    """Whether cells are separated by something other than commas, as they are with decimal commas.
 
-    Most rows are enough, since a title or a note may stand above the header.
+    Only most rows need the separator, since a title or a note may come above the header.
     """
     if not any(mark in sample for mark in _OTHER_SEPARATORS):
         return False

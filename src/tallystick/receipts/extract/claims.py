@@ -1,4 +1,4 @@
-"""Where each quantity stands in its text: its sentence, its column, and the words about it."""
+"""Each quantity's place in its text: its sentence, its column, and the words about it."""
 
 import re
 from bisect import bisect
@@ -32,7 +32,7 @@ _MOST_WORDS_IN_AN_ITEM = 4
 
 
 class Alignment(NamedTuple):
-    """What the numbers of one column share. `$120 (35%)` stands in two columns."""
+    """What the numbers of one column have in common. `$120 (35%)` counts as two columns."""
 
     column: int
     is_percent: bool
@@ -41,10 +41,10 @@ class Alignment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """`left` and `right` are its own words on either side, up to a clause's end or another number.
+    """A quantity in context. `left` and `right` run from it to a clause's end or another number.
 
-    `column` counts the cells before it in a table's row, and otherwise the numbers before it. The
-    items of a list need not have the same numbers, so `alignment` says which stand in one column.
+    `column` counts the cells before it in a table's row, and otherwise the numbers before it. A
+    list's items need not have the same numbers, so `alignment` says which share a column.
     """
 
     quantity: Quantity
@@ -62,7 +62,7 @@ class Claim:
 
     @property
     def column_key(self) -> object:
-        """Equal for the numbers that stand in one column of a table or a list."""
+        """A key shared by the numbers in one column of a table or a list."""
         alignment = self.alignment
         # The items of a list may each work their result out from a different number of figures.
         is_apart = self.is_result and self.list_column is None
@@ -87,18 +87,18 @@ class Claim:
 
     @property
     def opening(self) -> str:
-        """Its sentence, up to the number."""
+        """The sentence's text before the number."""
         return self.sentence.text[: self.quantity.numeral.start - self.sentence.start]
 
     @cached_property
     def near(self) -> Terms:
-        """The words that say what it is."""
+        """The words that say what the number is."""
         own = (self.sentence.label, self.quantity.heading, self.left, self.right)
         return terms(" | ".join(own))
 
     @cached_property
     def around(self) -> Terms:
-        """Any words that may be about it."""
+        """All the words that may be about the number."""
         lead = "" if self.is_cell else self.sentence.block.lead
         return self.sentence.terms | self.near | terms(lead)
 
@@ -146,7 +146,7 @@ def claims_among(parts: Sequence[Sentence], quantities: Sequence[Quantity]) -> l
 
 
 def _in_their_block(claims: list[Claim], text: str) -> Iterator[Claim]:
-    """Only a list of short items has columns. One of whole sentences is more like prose."""
+    """A block's claims, aligned if it is a list of short items. Whole sentences are like prose."""
     by_sentence = {key: list(own) for key, own in groupby(claims, lambda claim: claim.sentence)}
     has_columns = claims[0].sentence.block.kind in ("list", "fields") and all(
         len(_WORD.findall(_after_the_label(each))) <= _MOST_WORDS_IN_AN_ITEM for each in by_sentence
@@ -157,10 +157,10 @@ def _in_their_block(claims: list[Claim], text: str) -> Iterator[Claim]:
 
 
 def _lined_up(claims: list[Claim]) -> list[Claim]:
-    """An item's amounts, percentages and plain numbers are each counted apart.
+    """Give an item's claims columns, counting amounts, percentages and plain numbers separately.
 
-    A result after `=` counts first. Those of its label count last, so that the 340 of
-    `Store 2: 340` stands above `Total: 900`.
+    A result after `=` counts first. Numbers in the label count last, so that the 340 of
+    `Store 2: 340` lines up with `Total: 900`.
     """
     item = claims[0].sentence
     label_end = item.start + len(item.text) - len(_after_the_label(item))
@@ -177,7 +177,7 @@ def _lined_up(claims: list[Claim]) -> list[Claim]:
 
 
 def _after_the_label(item: Sentence) -> str:
-    """In `$120 – North`, what comes first is the figure and no label."""
+    """The item's text after its label. In `$120 – North`, the first part is not a label."""
     return item.text.partition(item.label)[2] if _WORD.search(item.label) else item.text
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-# The smallest countries are left out, as are codes such as ARE, PER and MAR, which mean more.
+# The smallest countries are left out, as are codes with other meanings, such as ARE, PER and MAR.
 _TABLE = """
 AFG Afghanistan, AGO Angola, ALB Albania, ARG Argentina, AUS Australia, AUT Austria, AZE Azerbaijan,
 BEL Belgium, BGD Bangladesh, BGR Bulgaria, BHR Bahrain, BIH Bosnia, BLR Belarus, BOL Bolivia,

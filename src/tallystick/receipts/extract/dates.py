@@ -58,7 +58,7 @@ class Date(NamedTuple):
 
 
 def date_in(label: str) -> Date | None:
-    """None also for `03/04/2026`, where the day can't be told from the month."""
+    """The label's date, or None. `03/04/2026` is None, as its day can't be told from its month."""
     if iso := _ISO.search(label):
         return Date(*(int(part or 0) for part in iso.groups()))
     if _IN_FIGURES.search(label):
@@ -77,7 +77,7 @@ def has_a_date(text: str) -> bool:
 
 
 def names_a_day(text: str) -> bool:
-    """As `3 March` does, and `March` doesn't."""
+    """Whether the text names a day, as `3 March` does and `March` doesn't."""
     return bool(
         re.search(DATE_WITH_A_MONTH, text)
         or _IN_FIGURES.search(text)
@@ -92,17 +92,19 @@ def is_named_in(label: str, texts: Iterable[Terms]) -> bool:
 
 
 def months_of_dates(text: str) -> set[str]:
-    """Those of its ISO dates."""
+    """The names of the months in the text's ISO dates."""
     return {MONTHS[int(each) - 1] for each in _MONTH_OF_A_DATE.findall(text)}
 
 
 def may_name_a_month(text: str) -> bool:
-    """Far quicker than a search for a date."""
+    """Whether the text may name a month. This is far quicker than searching for a date."""
     return any(each in text for each in _MONTH_HINTS)
 
 
 def periods_within(text: str) -> list[str]:
-    """The years of `2019–2022`, and the months of `Q2` or `July to September`."""
+    """The years of `2019–2022`, and the months of `Q2` or `July to September`. A range's last year
+    and first month are left out; the text already names them.
+    """
     found = [str(n) for a, b in _YEARS.findall(text)[:1] for n in range(int(a), int(b))]
     for first, last in _MONTHS.findall(text)[:1]:
         found += MONTHS[_month_number(first) : _month_number(last)]

@@ -57,7 +57,7 @@ _REACH = 300
 
 
 def direction_of(claim: Claim) -> int:
-    """By the words that touch the number. 0 if they say neither."""
+    """The direction according to the words next to the number, or 0 if they state none."""
     if claim.left.split() == ["by"]:
         # As in `fell by 5 in May and by 7 in June`, where the verb is said once.
         return _last_verb(claim.opening)
@@ -73,7 +73,7 @@ def direction_of(claim: Claim) -> int:
 
 
 def direction_around(claim: Claim) -> int:
-    """For a number that is known to be a change, words further off may say which way it goes.
+    """The direction of a number known to be a change, which words further off may also state.
 
     As in `Sales fell in York (12%)`, `12% above last year`, or under the heading `Increase`.
     """
@@ -88,7 +88,7 @@ def direction_around(claim: Claim) -> int:
 
 
 def direction_to(claim: Claim) -> int:
-    """As in `fell to 5`, where the number is where the change ended."""
+    """The direction of a change that ends at the number, as in `fell to 5`."""
     said = _ENDS_AT.search(claim.left)
     return 0 if not said else -1 if said["fell"] else 1
 
@@ -100,9 +100,9 @@ def comparison_after(claim: Claim) -> int:
 
 
 def direction_of_object(claim: Claim, measure: Terms) -> int:
-    """As in `cut peak memory by 5`, where the object must be the `measure` that the source has."""
+    """The direction in `cut peak memory by 5`, if the verb's object is the source's `measure`."""
     said = _WITH_AN_OBJECT.search(claim.left)
-    # To cut a loss may be to raise the figure.
+    # Cutting a loss may raise the figure.
     if not said or any_of(NEGATIVE).search(said["object"]):
         return 0
     is_the_measure = resemble(terms(said["object"]) - FILLER_WORDS, measure)
@@ -110,18 +110,18 @@ def direction_of_object(claim: Claim, measure: Terms) -> int:
 
 
 def direction_said_last(text: str) -> int:
-    """By the text's last three words."""
+    """The direction according to the text's last three words."""
     return _last_verb(" ".join(text.split()[-3:]))
 
 
 def start_and_end(direction: int, first: float, second: float) -> tuple[float, float]:
-    """A rise starts from the smaller figure, and a fall from the larger. The start is its base."""
+    """The start (the base) and end of a change. A rise starts from the smaller figure."""
     low, high = sorted((first, second))
     return (low, high) if direction > 0 else (high, low)
 
 
 def _verb_left_out(claim: Claim) -> int:
-    """In `Rent rose 5%, fuel 7% and wages 2%`, the verb goes for all three."""
+    """The direction of a shared verb: in `Rent rose 5%, fuel 7% and wages 2%`, all three rose."""
     if not (claim.column and claim.is_prose and _NAME_ALONE.fullmatch(claim.left)):
         return 0
     listed = _LIST_OF_CHANGES.search(claim.opening[-_REACH:])

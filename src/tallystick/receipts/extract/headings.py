@@ -1,4 +1,4 @@
-"""Which heading stands over each cell of a text's Markdown tables."""
+"""The column heading of each cell in a text's Markdown tables."""
 
 import re
 from bisect import bisect
@@ -23,7 +23,9 @@ class Headings:
             self._add(table.end(), "")
 
     def over(self, offset: int) -> str:
-        """Empty outside a table's body, and `#` for a first column that numbers the rows."""
+        """The heading at an offset. It is empty outside a table's body, and `#` for a first column
+        that numbers the rows.
+        """
         return self._headings[bisect(self._starts, offset) - 1]
 
     def _add(self, start: int, heading: str) -> None:

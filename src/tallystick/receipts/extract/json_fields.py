@@ -11,7 +11,7 @@ from decimal import Decimal
 
 from tallystick.core.currencies import SYMBOLS
 
-# No text opens right after a letter, so a page that begins within one soon gets back in step.
+# A string never opens right after a letter, so the scan soon recovers if a page starts inside one.
 _TOKEN = re.compile(
     r"""(?<!\w)(?P<text>"(?![,:}\]] ?["{0-9])(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
@@ -27,7 +27,7 @@ _FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 class Record:
     """An object or an array, from the offset `start` to `end`.
 
-    `key` is what it stands under, and `name` is its first text.
+    `key` is its key in the enclosing object, and `name` is its first string value.
     """
 
     key: str
@@ -39,7 +39,7 @@ class Record:
 
     @property
     def is_item(self) -> bool:
-        """An array's items all have the array's key, so only their names tell them apart."""
+        """Whether the record is in an array. Items share its key, so only their names differ."""
         return bool(self.parent and self.parent.is_array)
 
     def outwards(self) -> Iterator["Record"]:
@@ -63,7 +63,7 @@ def is_json(text: str) -> bool:
 
 
 def is_field_line(line: str) -> bool:
-    """Whether it is a line of indented JSON that holds one number."""
+    """Whether the line is indented JSON that holds one number."""
     return bool(_FIELD_LINE.fullmatch(line))
 
 
@@ -73,7 +73,7 @@ def key_at_end(text: str) -> str:
 
 
 def json_fields(text: str, start: int, end: int) -> list[Field]:
-    """Those between two offsets. A page may begin within a list, so the outermost is an array."""
+    """The fields between two offsets. A page may begin within a list, so the root is an array."""
     fields = []
     record, key = Record("", None, start, end, is_array=True), ""
     for token in _TOKEN.finditer(text, start, end):

@@ -11,7 +11,7 @@ from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.total_words import opens_with_total
 
 Kind = Literal["prose", "list", "table", "fields"]
-"""Fields are lines such as `Rent: $900` that stand together, with no bullets."""
+"""Fields are consecutive lines such as `Rent: $900`, with no bullets."""
 
 BULLET = re.compile(r"([ \t>]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
 
@@ -31,7 +31,7 @@ _LONGEST_LEAD = 200
 class Block:
     """A paragraph, a list or a table. `lead` is the line that introduces it.
 
-    `document` is the whole text that it stands in, and `all_sentences` are those of that text.
+    `document` is the whole text that contains it, and `all_sentences` are that text's sentences.
     """
 
     index: int
@@ -43,7 +43,7 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """Also a table's row, or an item of a list. `label` is what a row or an item begins with.
+    """A sentence, a table's row or a list's item. `label` is what a row or an item begins with.
 
     An item's `parent` is the item that it is nested in, or else the line that leads into its list.
     """
@@ -100,7 +100,7 @@ def _kind_of(line: str) -> Kind:
 
 
 def _field_labels(lines: list[str]) -> dict[int, str]:
-    """By their line numbers, the labels of fields. One alone is taken for a sentence."""
+    """The labels of fields, by line number. A field on its own is treated as a sentence."""
     labels = {at: _field_label(line) for at, line in enumerate(lines) if line.strip()}
     runs = (list(run) for _, run in groupby(labels, lambda at: bool(labels[at])))
     return {at: labels[at] for run in runs if len(run) > 1 for at in run if labels[at]}
@@ -128,7 +128,7 @@ def _with_parents(found: list[Sentence]) -> Iterator[Sentence]:
 
 
 def _encloses(outer: Sentence, item: Sentence) -> bool:
-    """An item with no figure may head those after it, though they are not indented."""
+    """Whether `item` is under `outer`. An item with no figure may head unindented ones too."""
     if outer.indent != item.indent:
         return outer.indent < item.indent
     is_a_heading = not any(map(str.isdigit, outer.text[:_LONGEST_LEAD]))

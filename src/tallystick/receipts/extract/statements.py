@@ -27,7 +27,7 @@ _NAME = re.compile(r"(?<![\w-])(?<!^)(?<![.:] )[A-Z][\w-]+")
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """`clause` is its own words or its key. `headings` are what it stands under, nearest first.
+    """A figure with its `clause` (its words or its key) and the `headings` over it, nearest first.
 
     `group` is the sentence, list or record that it shares with its neighbours, and `opening` is
     the stretch of its sentence just before the figure.
@@ -59,11 +59,11 @@ class Statement:
 
     @cached_property
     def subject(self) -> Terms:
-        """What it measures, without the proper names that say whose figure it is."""
+        """What the figure measures, without the proper names that say whose figure it is."""
         return self.clause_words - telling_words(" ".join(_NAME.findall(self.sentence)))
 
     def label_with(self, words: Terms) -> str:
-        """Its clause, or else the nearest heading, that has one of these words."""
+        """The clause, or else the nearest heading, that contains one of these words."""
         texts = (self.clause, *self.headings)
         label = next((each for each in texts if telling_words(each) & words), self.clause)
         return " ".join(re.findall(r"\w(?:[\w'./-]*\w)?", label))[:80]
@@ -93,7 +93,7 @@ def statement_of(claim: Claim, title: str = "") -> Statement:
 
 @lru_cache(maxsize=4096)
 def telling_words(text: str) -> Terms:
-    """Without those that any figure may have beside it, such as its unit."""
+    """The text's distinctive words, without any that could be beside any figure, such as a unit."""
     words = terms(text) - FILLER_WORDS - FUNCTION_WORDS
     return frozenset(
         each
@@ -110,7 +110,7 @@ def _of_field(field: Field, title: str) -> Statement:
 
 
 def _lines_over(sentence: Sentence) -> Iterator[str]:
-    """How its own line opens, the lines that it is indented under, and its heading."""
+    """The start of the sentence's line, the lines that it is indented under, and its heading."""
     before = sentence.block.document[max(0, sentence.start - _REACH) : sentence.start]
     *above, line = f"{before}{sentence.text[:_REACH]}".split("\n")
     yield from _OPENING.findall(line[:_NEAR])[:1]

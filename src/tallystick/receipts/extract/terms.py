@@ -17,14 +17,14 @@ _PERIOD = re.compile(r"(?i)q([1-4])|yr?((?:19|20)[0-9]{2})")
 
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _OPENING_WORD = re.compile(r"(?:\A|(?<=[|.:] ))(?:I|A(?! (?:ha[sd]|is|was|\w+ed)\b))(?= [a-z])")
-"""As in `A total of` and `I found`, where the capital is no label."""
+"""A capital that opens a sentence and is not a label, as in `A total of` and `I found`."""
 
 _SHORTEST_STEM = 4
 
 
 @lru_cache(maxsize=4096)
 def terms(text: str) -> Terms:
-    """`2025-01` gives its year and `january`. A capital that stands alone stays one: `Plan A`."""
+    """The text's words. `2025-01` becomes `2025` and `january`. `Plan A` keeps its capital `A`."""
     found: list[str] = []
     for word in _WORD.finditer(_CAMEL.sub(" ", _OPENING_WORD.sub("a", with_country_names(text)))):
         if word[1]:
@@ -45,7 +45,7 @@ def in_snake_case(text: str) -> str:
 
 
 def resemble(ones: Terms, others: Terms) -> bool:
-    """Whether a word of each is the same but for its ending, as `survived` and `survivor` are."""
+    """Whether the sets share a word, ignoring endings, as with `survived` and `survivor`."""
     return not ones.isdisjoint(others) or any(
         one[:_SHORTEST_STEM] == other[:_SHORTEST_STEM]
         for one in ones

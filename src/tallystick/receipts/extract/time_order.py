@@ -12,7 +12,7 @@ _STAGE_WORDS = terms(" ".join(word for pair in STAGES for word in pair))
 
 @lru_cache(maxsize=4096)
 def order_of_labels(one: str, other: str) -> int:
-    """They must measure the same thing, as `cost_2023` and `cost_2024`, or `old` and `new`, do."""
+    """The order of labels for one measure, as `cost_2023` and `cost_2024`, or `old` and `new`."""
     mine, theirs = (set(re.findall(r"[^\W_]+", in_snake_case(each))) for each in (one, other))
     if mine & RANK_WORDS:
         return 0
@@ -24,13 +24,13 @@ def order_of_labels(one: str, other: str) -> int:
 
 
 def order_of_dates(one: Terms, other: Terms) -> int:
-    """By the years and the months among the labels' words."""
+    """The order of two labels, according to the years and months among their words."""
     mine, theirs = _date(one), _date(other)
     return (mine < theirs) - (mine > theirs) if len(mine) == len(theirs) else 0
 
 
 def series_of(label: Terms) -> Terms:
-    """What labels must share to be in any order: their words, less those that tell the time."""
+    """The label's words, less those about time. Labels must share these to be put in order."""
     return frozenset(each for each in label - _STAGE_WORDS if not _is_a_date(each))
 
 
@@ -42,6 +42,6 @@ def _is_a_date(word: str) -> bool:
 def _date(words: Terms) -> tuple[int, ...]:
     years = [int(word) for word in words if YEAR.fullmatch(word)]
     months = [at for at, month in enumerate(MONTHS) if month in words]
-    # December may be last year's, so months alone count only where neither is the last.
+    # December may be last year's, so months with no year are compared only if neither is December.
     is_clear = len(years) == 1 or (not years and months != [11])
     return (*years, *months) if is_clear and len(months) < 2 else ()

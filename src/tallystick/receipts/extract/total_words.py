@@ -17,10 +17,10 @@ def has_a_total_word(text: str) -> bool:
 
 
 def opens_with_total(text: str) -> bool:
-    """As `Total cost` and `Q1 subtotal` do, but not `All other`."""
+    """Whether the text opens as `Total cost` and `Q1 subtotal` do. `All other` doesn't count."""
     return bool(_OPENING.match(text))
 
 
 def is_only_total(label: str) -> bool:
-    """In a user's data, a longer label may be a name, as `Total Wine` is."""
+    """Whether the label is only a word for total. In a user's data, `Total Wine` may be a name."""
     return bool(_ALONE.fullmatch(label))

@@ -1,6 +1,6 @@
-"""The word lists that receipts use. Unless a list says otherwise, it knows only English.
+"""The word lists that receipts use. Unless a list says otherwise, it covers only English.
 
-Those in capitals that end in `_WORDS` are sets of whole words, and the others are patterns.
+Names that end in `_WORDS` are sets of whole words, and most of the others are patterns.
 """
 
 import re
@@ -11,12 +11,12 @@ from tallystick.core.total_words import TOTAL_STEMS, TOTAL_WORDS
 
 @cache
 def any_of(*lists: str) -> re.Pattern[str]:
-    """It finds a whole word or phrase of these patterns, in upper or lower case."""
+    """A regex that matches any of these patterns as a whole word or phrase, ignoring case."""
     return re.compile(rf"\b(?:{'|'.join(lists)})\b", re.IGNORECASE)
 
 
 def _either(words: str) -> str:
-    """An underscore stands for a space."""
+    """A pattern for any one of the words. An underscore stands for a space."""
     return "|".join(word.replace("_", " ") for word in words.split())
 
 
@@ -74,9 +74,9 @@ ABOUT = _either(
     "environ sim"
 )
 BEFORE_A_FIGURE = _either("an? another further additional just only nearly almost more_than")
-"""These may part a verb from its figure, as in `fell a further 5%`."""
+"""These may come between a verb and its figure, as in `fell a further 5%`."""
 
-# What a number names, when it is no quantity
+# What a number names, when it is not a quantity
 NUMBERED = _either(
     r"line row page room flight route error http exit rank no\. pid signal iso rfc pep chmod"
 )
@@ -117,7 +117,7 @@ MONTHS = (
     "october", "november", "december",
 )  # fmt: skip
 MONTH_NAME = "|".join(f"{month[:3].title()}(?:{month[3:]})?" for month in MONTHS)
-"""In full or in three letters, and with its capital."""
+"""A month's name, capitalised, in full or in three letters."""
 OTHER_MONTH_NAME = _either("Sept Januar Februar März Mai Juni Juli Okt(?:ober)? Dez(?:ember)?")
 """One more English spelling, and the German ones."""
 FOREIGN_MONTH_NAME = _either(
@@ -152,14 +152,14 @@ FILLER_WORDS = _set(
     "a an and are as at be by for from in is it its of on or per the to was were with yes no true "
     "false null nan none other value number num n sum total all overall"
 )
-"""They don't tell one label from another."""
+"""Words that don't distinguish one label from another."""
 FUNCTION_WORDS = _set(
     "about after also any been before being both but can could did do doe each either get had has "
     "have he her here him his how if into just least may me might more much must my not one only "
     "our out over own please shall she should so some still such than that their them then there "
     "these they thi those under up us we what when where which while who will within would you your"
 )
-"""They hold a sentence together, and don't say what it is about. Spelt as `terms` gives them."""
+"""Words that hold a sentence together but don't say its topic. Spelt as `terms` returns them."""
 CONTRAST_WORDS = _set(
     "not non no without except excluding besides other than after before behind ahead beyond "
     "unlike rest remaining outside"
@@ -205,7 +205,7 @@ IN_TOTAL = _either(
 TOTAL = IN_TOTAL + "|" + _either(rf"all gesamt\w+ {TOTAL_WORDS} {TOTAL_STEMS}")
 """A row's label may have any of these, and running text those of `IN_TOTAL`."""
 INCLUDED = _either("of_which thereof incl(?:uding|udes)? davon dont waarvan di_cui")
-"""A line that begins so is already part of another."""
+"""A line that begins with one of these is already counted in another line."""
 PARTIAL = _either(
     r"top largest biggest highest lowest smallest first last main major leading most best worst "
     r"sample examples? selected some including only unique distinct not_shown"
@@ -265,7 +265,7 @@ NO_CLAIM = _either(
     r"(?:br[eo]a?k\w*)_down at_(?:least|most) (?:see|shown|table|chart|listed)_(?:above|below) "
     r"(?:last|first)(?=_(?:day|week|month|quarter|year))"
 )
-"""Phrases with a word of these lists, or of those for rising and falling, in another sense."""
+"""Phrases that use a word of these lists, or a word for rising or falling, in another sense."""
 
 # Periods
 PERIODS = {

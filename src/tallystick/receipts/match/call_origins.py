@@ -33,7 +33,7 @@ def said_origins(said: Sequence[str]) -> list[Origin]:
 
 
 def call_origins(calls: Sequence[FinishedCall]) -> list[Origin]:
-    """One for each piece of evidence, oldest first."""
+    """An origin for each piece of evidence, oldest first."""
     origins = []
     written = Written()
     # A file that a call made carries that call's literals and warnings to whatever reads it.
@@ -65,7 +65,7 @@ def _grid(done: FinishedCall, evidence: Evidence) -> Grid:
 
 
 def _add_dependencies(origin: Origin, written: Written, makers: dict[str, list[Origin]]) -> None:
-    """What the model supplied that could come back here, and the doubts that come with the data."""
+    """Record the model's text that could reappear in the origin, and the warnings on its data."""
     evidence = origin.evidence
     paths = [evidence.detail] if evidence.kind == "file" else [each.path for each in evidence.files]
     made_by = list(dict.fromkeys(maker for path in paths for maker in makers.get(path, ())))
@@ -109,7 +109,9 @@ def _add_dependencies(origin: Origin, written: Written, makers: dict[str, list[O
 def _script_words(
     script: str, arguments: list[tuple[str, str]], written: Written
 ) -> list[tuple[str, str]]:
-    """If what it opened is not on record: its arguments, the model's code, and what they name."""
+    """The model's text that a script may echo, when the files that it opened weren't recorded:
+    its arguments, the model's code, and the files that those name.
+    """
     code = [path for path in written.pieces if path.endswith(".py")]
     own = arguments + _pieces(written, code)
     others = [path for path in written.pieces if path not in code]
@@ -130,7 +132,7 @@ def _pieces(written: Written, paths: Iterable[str]) -> list[tuple[str, str]]:
 
 
 def _partly_read(calls: Sequence[FinishedCall]) -> set[str]:
-    """The files of which the reads, taken together, leave something out."""
+    """The files that all the reads together don't cover in full."""
     reads = facts_of(calls, FileRead)
     reached: dict[tuple[str, str], int] = {}
     whole = set()

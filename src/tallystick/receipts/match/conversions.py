@@ -33,12 +33,12 @@ _RATIO = Context(prec=28)
 
 
 class Conversion(Struct, frozen=True):
-    """The quantity as a source would have it, where that is a bare result with no unit."""
+    """The quantity converted to a source's form. This base class is for a result with no unit."""
 
     quantity: Quantity
 
     def may_be_in(self, source: Index) -> bool:
-        """Much quicker than a search for the number."""
+        """Whether the source may use this form. Much quicker than searching for the number."""
         return True
 
     def agrees(self, source: Numeral, text: str, heading: str) -> bool:
@@ -55,7 +55,7 @@ class _AsALoss(Conversion, frozen=True):
 
 
 class _InUnit(Conversion, frozen=True):
-    """The pattern `unit` must stand by the source's number, or in its heading."""
+    """The pattern `unit` must appear beside the source's number, or in its heading."""
 
     unit: str
 
@@ -132,7 +132,7 @@ def _is_next(unit: str, after: str) -> bool:
 
 
 def _duration(quantity: Quantity) -> Decimal | None:
-    """In minutes, if this is either half of `3 h 19 min`."""
+    """The whole duration in minutes, if the quantity is either half of `3 h 19 min`."""
     if not quantity.text.removesuffix("m").isdigit():
         return None
     mine = quantity.numeral.unscaled or quantity.numeral.value
@@ -145,7 +145,7 @@ def _duration(quantity: Quantity) -> Decimal | None:
 
 
 def _exactly(quantity: Quantity) -> tuple[Span, ...]:
-    """Where the source names no unit, a rounding would match too much."""
+    """The exact value only. Where the source names no unit, a rounding would match too much."""
     return (Span(quantity.numeral.value, quantity.numeral.value),)
 
 

@@ -68,18 +68,18 @@ class Cell:
         return self.grid.heading(self.row, self.column)
 
     def gives(self, quantity: Quantity) -> bool:
-        """As it stands, or at the scale that its source counts in."""
+        """Whether the cell matches the quantity, as written or at its source's scale."""
         forms = filter(None, (quantity, *map(quantity.counted_in, self.grid.scales)))
         return self.numeral is not None and any(each.fits(self.numeral) for each in forms)
 
     @property
     def is_key(self) -> bool:
-        """Whether it says which row this is, as a year or a shop's number does."""
+        """Whether the cell identifies its row, as a year or a shop's number does."""
         return self.row.is_table and self.row.labels[self.column] == self.text != ""
 
     @property
     def is_serial(self) -> bool:
-        """Whether it opens its row, and the rows on either side open with the next numbers."""
+        """Whether the cell opens its row, and counts up by one from the row above to the next."""
         lines, at = self.grid.lines, self.row.line
         if self.column or not (self.text.isdigit() and 0 < at < len(lines) - 1):
             return False
@@ -88,7 +88,7 @@ class Cell:
 
     @property
     def key(self) -> str:
-        """The words that say what it measures: its heading, or else those just before it."""
+        """What the cell measures: its heading, or else the words just before it."""
         return self.heading or ("" if self.row.is_table else self.row.labels[self.column])
 
 
@@ -110,14 +110,14 @@ class Grid(SourceText):
     def of(
         cls, pieces: Sequence[tuple[str, Place | None]], name: str = "", *, is_query: bool = False
     ) -> "Grid":
-        """Each piece of a source starts a line. `name` is its file's, if it has one."""
+        """A grid in which each piece starts a line. `name` is the source's file name, if any."""
         is_plain = is_query or any(isinstance(place, SheetRow) for _, place in pieces[:1])
         index = Index("\n".join(text for text, _ in pieces), name, is_plain=is_plain)
         starts = accumulate((len(text) + 1 for text, _ in pieces), initial=0)
         return cls(index, list(zip(starts, (place for _, place in pieces), strict=False)))
 
     def cell_of(self, numeral: Numeral) -> Cell | None:
-        """A number within a cell's text is taken with the words around it, as in any line."""
+        """The numeral's cell. For a number inside a cell's text, the line is read as plain text."""
         line = self.line_of(numeral.start)
         if len(self.lines[line]) > _LONGEST_LINE:
             return None
@@ -176,7 +176,7 @@ class Grid(SourceText):
         return is_padded or line + 1 in self.outer_keys
 
     def _aligned_above(self, row: Row, column: int, header: str) -> str | None:
-        """Where each name ends just above the end of its figure, as pandas prints a table."""
+        """The column's name, if each name ends just above the end of its figure, as in pandas."""
         ends = [span[1] - self.starts[row.line] for span in row.figures if span]
         word_ends = {word.end() for word in re.finditer(r"\S+", header)}
         if len(ends) < 2 or len(header) != ends[-1] or not word_ends.issuperset(ends):
@@ -184,7 +184,7 @@ class Grid(SourceText):
         return _GAP.split(header[[0, *ends][column] : ends[column]].strip())[-1]
 
     def section(self, row: Row) -> str:
-        """Its sheet, or the nearest line above it that holds no figure."""
+        """The row's sheet, or the nearest line above the row that holds no figure."""
         if sheet := self.sheet_of(row.line):
             return sheet
         above = self._headers_above(row.line)
@@ -196,7 +196,7 @@ class Grid(SourceText):
         return next((self.lines[each.line].strip() for each in above if not each.is_table), "")
 
     def rows_named(self, words: Terms) -> list[Row]:
-        """Those with a whole label among these words, as `Task 3` or `Sales and Support` have."""
+        """The rows with a whole label among these words, as in `Task 3` or `Sales and Support`."""
         lines = {line for word in words - FILLER_WORDS for line in self.lines_with(word)}
         labels = ((row, label) for row in map(self.row, sorted(lines)) for label in row.name)
         named = (
@@ -205,7 +205,7 @@ class Grid(SourceText):
         return list(dict.fromkeys(named))
 
     def telling(self, label: Terms) -> Terms:
-        """Without the words that most rows have, such as the year of a list of months."""
+        """The label without the words that most rows have, such as the year in a list of months."""
         most = max(2, len(self.lines) / 2)
         return frozenset(each for each in label if len(self.lines_with(each)) <= most)
 
@@ -220,12 +220,12 @@ class Grid(SourceText):
 
     @cached_property
     def _is_file_text(self) -> bool:
-        """Other places, such as a sheet's row, bring labels or columns of their own."""
+        """Whether this is plain file text. Places such as a sheet's row add labels or columns."""
         return all(isinstance(place, Lines | Page | None) for _, place in self.places)
 
     @cached_property
     def _wordings(self) -> set[str]:
-        """The different lines that are left when a NUL stands for each figure."""
+        """The distinct lines that remain when each figure is replaced by a NUL."""
         # Most lines differ only in their digits, so one line of each shape will often do.
         shapes = "\n".join(set(self.index.cells.translate(_AS_ZEROS).split("\n")))
         wordings = FIGURE.sub("\0", shapes)
@@ -257,19 +257,19 @@ class Grid(SourceText):
 
     @cached_property
     def result_rows(self) -> int:
-        """How many rows of a query's result it starts with."""
+        """How many rows of a query's result the text starts with."""
         is_result = len(self.places) > 1 and isinstance(self.places[0][1], ResultRows)
         return self.line_of(self.places[1][0]) if is_result else 0
 
     @property
     def result_columns(self) -> tuple[str, ...]:
-        """Their names, if it starts with a query's result."""
+        """The column names, if the text starts with a query's result."""
         first = self.places[0][1] if self.places else None
         return first.columns if isinstance(first, ResultRows) else ()
 
     @cached_property
     def scales(self) -> set[int]:
-        """The powers of ten that its headings say it counts in."""
+        """The powers of ten that the headings say the figures are in."""
         return self.index.scales | scales_named(" ".join(self.result_columns))
 
     @cached_property

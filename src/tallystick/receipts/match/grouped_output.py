@@ -24,7 +24,7 @@ class OuterKeys(NamedTuple):
 
 
 def outer_keys(lines: Sequence[str]) -> dict[int, OuterKeys]:
-    """By the number of each line of such a table."""
+    """The outer keys of each row of a grouped table, by line number."""
     found: dict[int, OuterKeys] = {}
     for at, line in enumerate(lines):
         if at not in found and len(line) <= _LONGEST_HEADER and _KEY_NAMES.fullmatch(line):
@@ -33,7 +33,7 @@ def outer_keys(lines: Sequence[str]) -> dict[int, OuterKeys]:
 
 
 def _rows_below(lines: Sequence[str], header: int) -> list[str]:
-    """They are all padded to one length, and each has a figure."""
+    """The rows under a header, which are all padded to one length and each have a figure."""
     below = map(lines.__getitem__, range(header + 1, len(lines)))
     return list(
         takewhile(lambda row: len(row) == len(lines[header + 1]) and re.search("[0-9]", row), below)
@@ -48,7 +48,7 @@ def _filled_in(header: str, rows: list[str]) -> Iterator[OuterKeys]:
     width, keys = max(indents), ""
     for row, indent in zip(rows, indents, strict=True):
         keys = keys[:indent] + row[indent:width]
-        # Keys go on as far as their names do, and may be numbers, as a month is.
+        # The keys extend as far as the header's names do, and may be numbers, such as a month.
         words = re.compile(r"\S+").finditer(row, width)
         inner = takewhile(lambda word: word.start() in name_starts, words)
         end = max((word.end() for word in inner), default=width)

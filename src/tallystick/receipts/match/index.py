@@ -25,10 +25,10 @@ from tallystick.receipts.extract.numbers.value_ranges import scales_named, speak
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
 _ZEROS = re.compile(rb"(?:(?<![0-9])0,)?[0.]*\Z")
 _REACH = 120
-"""How far a date, URL or name that hides a number is looked for on either side of it."""
+"""How far to look on either side of a number for a date, URL or name that contains it."""
 
 _SHORT = 200
-"""A text this short is read sooner than a search for it is compiled."""
+"""Reading a text this short is quicker than compiling a search for it."""
 
 _SEARCHES_FOR_A_READING = 100
 _LONGEST_TOKEN = 400
@@ -56,9 +56,9 @@ _TOKEN = re.compile(
 
 
 class Index:
-    """The numbers of one text. `name` is its file's, if it has one.
+    """The numbers of one text. `name` is its file name, if it has one.
 
-    In a text that `is_plain` we wrote the numbers ourselves, with a point, and tabs between cells.
+    `is_plain` means that we wrote the text ourselves, with decimal points and tabs between cells.
     """
 
     def __init__(self, text: str, name: str = "", *, is_plain: bool = False) -> None:
@@ -70,9 +70,9 @@ class Index:
         self._allowance = 0 if self.is_short else len(text)
 
     def find(self, quantity: Quantity) -> Iterator[Numeral]:
-        """Each numeral of the text that bears the quantity out, perhaps more than once.
+        """Each numeral of the text that matches the quantity, perhaps more than once.
 
-        When reading around the hits has cost as much as reading it all, it is all read, once.
+        Once reading around the hits has cost as much as a full read, the whole text is read, once.
         """
         if self.is_short and not self._has_digits_of(quantity):
             return
@@ -92,12 +92,12 @@ class Index:
 
     @property
     def sizes(self) -> list[float]:
-        """Those of all its numbers, without their signs. It reads the whole text."""
+        """The absolute values of all the text's numbers. This reads the whole text."""
         return self._by_size[0]
 
     @cached_property
     def scales(self) -> set[int]:
-        """The powers of ten that the text's heading says it counts in."""
+        """The powers of ten that the text's heading says the figures are in."""
         return scales_named(self.text[:_HEADING])
 
     @cached_property
@@ -113,7 +113,7 @@ class Index:
         return self.text.count("%")
 
     def count(self, low: float, high: float) -> float:
-        """About how many of the text's numbers have a size in this range, going by its start."""
+        """Roughly how many numbers have a size in this range, estimated from the text's start."""
         found = sum(low <= size <= high for size in self._sample)
         return found * max(1, len(self.text) / _SAMPLE)
 
@@ -137,12 +137,12 @@ class Index:
 
     @cached_property
     def _ascii(self) -> bytes:
-        """At the same offsets as the text."""
+        """The cells as ASCII bytes, at the same offsets as the text."""
         return self.cells.encode("ascii", "replace")
 
     @cached_property
     def _may_have_negatives(self) -> bool:
-        """A dash between digits, as in a date, is no sign. `?` may stand for a true minus sign."""
+        """A dash between digits, as in a date, is not a sign. `?` may be a Unicode minus sign."""
         text = self._ascii
         return b"(" in text or b"?" in text or bool(_MINUS.search(text))
 
@@ -152,7 +152,7 @@ class Index:
 
     @cached_property
     def cells(self) -> str:
-        """The text at the same offsets, with tabs for the commas that part its cells."""
+        """The text at the same offsets, with tabs for the commas that separate its cells."""
         return self.text if self._is_plain else with_cells_split(self.text, self._name)
 
     @cached_property
@@ -161,7 +161,7 @@ class Index:
 
     @cached_property
     def _sample(self) -> list[float]:
-        """Sizes for an estimate, so they are skimmed: a close reading costs ten times as much."""
+        """The sizes of the first numbers, skimmed for estimates: parsing costs ten times more."""
         text = self.cells[:_SAMPLE]
         marks = _COMMA_MARKS if self._decimal_comma else _POINT_MARKS
         return list(map(float, _SKIMMED.findall(text.translate(marks))))
@@ -206,7 +206,9 @@ class Index:
         return any(map(quantity.is_near, sizes))
 
     def _numerals_near(self, at: int) -> list[Numeral]:
-        """Whole words only, so that a name is still seen as one. A long number is read whole."""
+        """The numerals near an offset. Words are read whole, so that a name is still recognised,
+        and so are long numbers.
+        """
         cells = self.cells
         start, end = self.line_at(at)
         start = max(start, cells.rfind(" ", start, max(start, at - _NEIGHBOURS)))

@@ -1,4 +1,4 @@
-"""What a worked-out number rests on: the sources of its operands, and those that have none."""
+"""What a calculated number depends on: its operands' sources, and the operands that have none."""
 
 import re
 from collections import Counter
@@ -27,16 +27,16 @@ _SHORT_RESULT_CHARS = 200
 _ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
 _LIST = re.compile(r"\[(?:[0-9.]+, ?){3,}[0-9.]+\]")
 _FAINT = re.compile(r"[0-9]{1,2}|100")
-"""A whole operand this short is in most tables by chance, so it doesn't tie a sum to one."""
+"""Most tables hold an integer this short by chance, so it doesn't tie a sum to a particular one."""
 
 Support = tuple[Origin, Quantity]
 """A quantity, and where it was found."""
 
 
 class Basis(Struct, frozen=True):
-    """It reaches back through any calculations before this one.
+    """The operands behind a result, followed back through any earlier calculations.
 
-    `unsourced` are the operands with no source, and `assumptions` those that are no constant.
+    `unsourced` are the operands with no source, and `assumptions` those that aren't constants.
     """
 
     unsourced: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Basis(Struct, frozen=True):
 
 
 class OperandSources:
-    """Each is worked out when it is first asked for."""
+    """The `Basis` of each origin, worked out when it is first asked for."""
 
     def __init__(self, said: Sequence[Origin], index: OriginIndex) -> None:
         self._said = said
@@ -77,7 +77,7 @@ class OperandSources:
         return any(map(quantity.fits, mirrors))
 
     def sources(self, origin: Origin) -> list[tuple[Quantity, Origin | None]]:
-        """Each of its own operands, with the source that came last before it."""
+        """Each direct operand, with its source: a user's turn, or the latest earlier result."""
         literals = list(origin.operands)
         for places in _ROUNDING_PLACES.findall(origin.detail if origin.calculated else ""):
             if places in literals:
@@ -92,7 +92,7 @@ class OperandSources:
         ]
 
     def source_of(self, literal: Quantity, user: Origin) -> Origin | None:
-        """A calculation that is still pending may yet turn out to launder it."""
+        """The literal's source. It may be a pending calculation that later proves to launder it."""
         earlier = self._index.candidates(literal, before=user)
         for origin in (*self._said, *reversed(earlier)):
             if any(origin.find(literal)) and (
@@ -136,7 +136,9 @@ class OperandSources:
 
 
 def _is_assumed(literal: str, user: Origin) -> bool:
-    """8 is a constant, but not in `8%`. Tukey's rule for outliers has a 1.5 of its own."""
+    """Whether the literal is an assumption. 8 is a constant, but not in `8%`. The 1.5 of Tukey's
+    rule for outliers is a constant too.
+    """
     if literal == "1.5" and re.search(r"(?i)iqr|q3", user.code):
         return False
     if _is_a_root(literal, user.code):
@@ -146,14 +148,14 @@ def _is_assumed(literal: str, user: Origin) -> bool:
 
 
 def _is_a_root(literal: str, code: str) -> bool:
-    """As in `pow(growth, 0.1)`, which takes the tenth root."""
+    """Whether the literal is a root's exponent, as in `pow(growth, 0.1)` for the tenth root."""
     exponent = rf"(?:(?:\*\*|\^) ?\(?|(?i:pow)(?:er)?\([^\n]*, ?){re.escape(literal)}(?![0-9.])"
     value = Decimal(literal)
     return 0 < value < 1 and 1 % value == 0 and bool(re.search(exponent, code))
 
 
 def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
-    """A row is easily lost or miscopied on the way into a script's code."""
+    """Warnings for figures retyped into code, where a row is easily lost or miscopied."""
     is_typed_table = script.kind == "query" and re.search(r"(?i)\bvalues ?\(", script.detail)
     if not (script.kind == "script" or is_typed_table):
         return
@@ -168,7 +170,7 @@ def _retyped(script: Origin, sources: list[tuple[Quantity, Origin | None]]) -> I
 
 
 def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) -> Iterator[str]:
-    """A sum of a source's figures, one of which is the total of others."""
+    """Warnings for a sum of a source's figures in which one term is the total of others."""
     if not user.calculated:
         return
     given = {each.text for each, origin in sources if origin and origin.kind != "goal"}
@@ -180,10 +182,10 @@ def _counted_twice(user: Origin, sources: list[tuple[Quantity, Origin | None]]) 
 
 
 def _totals_among(terms: Sequence[str]) -> Iterator[str]:
-    """Each that is the sum of those just before it, and the first if it is that of all the rest."""
+    """Each term that is the sum of those just before it, and the first if it sums all the rest."""
     so_far = list(accumulate(map(Decimal, terms), initial=Decimal(0)))
     for at, text in enumerate(terms):
-        # A short figure is the sum of some others by chance, unless it is that of them all.
+        # A short figure may equal a few terms' sum by chance, so it must equal the sum of all.
         is_last = at == len(terms) - 1 > 2
         is_long = significant_digits(Decimal(text)) > 3
         starts = so_far[: max(0, at - 1)] if is_long else so_far[:is_last]

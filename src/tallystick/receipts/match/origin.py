@@ -1,4 +1,4 @@
-"""One text that numbers may come from, and what of it the model only typed in."""
+"""One text that numbers may come from, and which parts of it the model merely typed in."""
 
 import math
 import re
@@ -45,10 +45,10 @@ _Fact = TypeVar("_Fact", bound=Fact)
 
 
 class Origin(Struct, eq=False, dict=True):
-    """`position` orders it among the conversation's calls. A turn of the user's has no call.
+    """A source of numbers. `position` orders it among the calls. A user's turn has no call.
 
-    `own_words` is what the model wrote that could reappear here, as pieces of `Written`, and
-    `operands` are the constants that it worked with, while `typed` went into a file unchanged.
+    `own_words` is what the model wrote that could reappear here, as pieces of `Written`.
+    `operands` are constants used in arithmetic, while `typed` went into a file unchanged.
     `warnings` pass to every number taken from here, and `warning` only to one worked out from it.
     """
 
@@ -70,22 +70,22 @@ class Origin(Struct, eq=False, dict=True):
 
     @property
     def detail(self) -> str:
-        """Its path, expression, SQL, URL or tool."""
+        """The source's path, expression, SQL, URL or tool."""
         return self.evidence.detail
 
     @property
     def paths(self) -> set[str]:
-        """Those of the files that it depends on."""
+        """The paths of the files that the source depends on."""
         return {each.path for each in self.evidence.files}
 
     @property
     def inputs(self) -> list[str]:
-        """Those of its `paths` that hold no code."""
+        """The `paths` that aren't code files."""
         return [each.path for each in self.evidence.files if not is_code(each.path)]
 
     @property
     def changes(self) -> tuple[Change, ...]:
-        """What its call did to the workspace."""
+        """What the source's call did to the workspace."""
         return self.done.outcome.changes if self.done else ()
 
     def facts(self, kind: type[_Fact]) -> list[_Fact]:
@@ -97,13 +97,13 @@ class Origin(Struct, eq=False, dict=True):
                 yield numeral
 
     def find_scaled(self, quantity: Quantity, scales: set[int]) -> Iterator[Numeral]:
-        """In a table that counts in thousands or millions, by its own headings or by `scales`."""
+        """Find the quantity in thousands or millions, as the source's headings or `scales` say."""
         for scale in self.grid.scales | scales:
             if scaled := quantity.counted_in(scale):
                 yield from self.find(scaled)
 
     def find_restated(self, quantity: Quantity) -> Iterator[Numeral]:
-        """In words, as on a clock, or in a fraction."""
+        """Find the quantity written in words, as a clock time, or as part of a fraction."""
         if self.calculated is None:
             words = find_spelled(quantity.text, quantity.after, self.index.text)
             if words and not self.model_wrote(words[0]):
@@ -125,25 +125,27 @@ class Origin(Struct, eq=False, dict=True):
         return next(reasons, None)
 
     def locator(self, offset: int) -> str:
-        """A script's output has no place but its line."""
+        """Where the offset is in the source. For a script's output, that is just a line number."""
         if self.kind == "script":
             return f"line {self.grid.line_of(offset) + 1}"
         return self.grid.locator(self.detail, offset)
 
     def opens(self, path: str) -> bool:
-        """What a script opened is not on record in a run of 0.1.0, so its code must name it."""
+        """Whether the source opened the file. A run of 0.1.0 has no record of the files that a
+        script opened, so there the code must name the file.
+        """
         return path in self.paths if self.paths else self.model_wrote(path.rpartition("/")[2])
 
     @property
     def name(self) -> str:
-        """What a warning calls a script. A command or a query may run to many lines."""
+        """The source's name in a warning. A command or a query may be too long to quote."""
         if self.kind == "query":
             return "the query"
         return "the command" if self.is_command else self.detail
 
     @cached_property
     def code(self) -> str:
-        """Its SQL, command or expression, and all that the model wrote for it."""
+        """The source's SQL, command or expression, and all that the model wrote for it."""
         return "\n".join([self.detail, *self.own_texts])
 
     @property
@@ -159,23 +161,23 @@ class Origin(Struct, eq=False, dict=True):
 
     @property
     def multiplies(self) -> bool:
-        """Its query or calculation multiplies or divides. `SELECT *` and `count(*)` don't."""
+        """Whether the source multiplies or divides. `SELECT *` and `count(*)` don't count."""
         return bool(_MULTIPLIES.search(without_file_names(self.detail)))
 
     @property
     def may_be_cut(self) -> bool:
-        """Only a part of it was shown, or its code keeps only the first few rows."""
+        """Whether only part of the source was shown, or its code keeps only the first few rows."""
         return self.evidence.is_partial or bool(_KEEPS_A_FEW.search(self.code))
 
     @property
     def is_description(self) -> bool:
-        """A table's description counts as a query, but has none to run."""
+        """Whether this is a table's description, which counts as a query but has no SQL to run."""
         places = (place for _, place in self.grid.places)
         return self.kind == "query" and not any(isinstance(each, RowCount) for each in places)
 
     @property
     def shown_file(self) -> str:
-        """The file whose own text it is: one that was read, or printed as `cat` prints it."""
+        """The file whose text this is, if it was read or printed as by `cat`. Otherwise empty."""
         if self.kind == "file":
             return self.detail
         files = self.evidence.files
@@ -205,7 +207,7 @@ class Origin(Struct, eq=False, dict=True):
 
     @cached_property
     def _longest_words(self) -> int:
-        """A short argument can't hold a long number, and need not be searched for one."""
+        """The length of the model's longest text. A longer number need not be searched for."""
         return max(map(len, self.own_texts))
 
     @cached_property
@@ -226,7 +228,9 @@ def _without_machinery(code: str) -> str:
 
 
 def _is_printed_as(pitfall: Pitfall, printed: Decimal) -> bool:
-    """A float may be off in its last digits. A short number would round from it by chance."""
+    """Whether the printed number is the pitfall's value, allowing for a float's last digits.
+    A short number must match exactly, since the value could round to it by chance.
+    """
     figure = Decimal(pitfall.value)
     if not pitfall.is_certain:
         # A script may drop the sign of a sum of costs.

@@ -21,7 +21,7 @@ class OriginIndex:
         self._long = {at for at, each in enumerate(origins) if not each.index.is_short}
 
     def candidates(self, quantity: Quantity, *, before: Origin | None = None) -> list[Origin]:
-        """Oldest first: each long source, and each short one with a number of its size."""
+        """Each long source, and each short one with a number of this size, oldest first."""
         sizes, positions = self._by_size
         found = set(self._long)
         for low, high in quantity.size_ranges:

@@ -32,7 +32,7 @@ class CellRelocator:
         self._groups: dict[tuple[Grid, _Key, bool], dict[object, list[Row]]] = {}
 
     def cell(self, cell: Cell) -> Cell | None:
-        """None if its row or column is gone, or if several rows could be it."""
+        """The cell in the new version. None if its row or column is gone, or several rows fit."""
         place = self.then.place_of(cell.row.line)
         if isinstance(place, RowCount | FolderEntry):
             return self._by_place(place)
@@ -48,7 +48,7 @@ class CellRelocator:
         return same if is_alike or not cell.heading else None
 
     def row(self, row: Row, column: int | None = None) -> Row | None:
-        """`column` holds the figure in question, which can't help to tell the row."""
+        """The row in the new version. The figure sought, in `column`, can't help identify it."""
         # Parsing all of a large file takes long, and a line that is still there needs none of it.
         same = self._lines_now.get(self.then.lines[row.line], []) if self._is_partial else []
         found = self.now.row(same[0], as_text=not row.is_table) if len(same) == 1 else None
@@ -56,7 +56,7 @@ class CellRelocator:
         return found if is_it else self._row_by_labels(row, column)
 
     def has_more_like(self, row: Row) -> bool:
-        """Whether more rows have its labels now, whatever their dates."""
+        """Whether the new version has more rows with this row's labels, ignoring dates."""
         old, new = self._alike(row, ("name without dates",))
         return len(new) > len(old)
 
@@ -91,7 +91,7 @@ class CellRelocator:
         was, unchanged = self._alike(row, (*key, "text"))
         if len(unchanged) >= max(1, len(was)):
             return unchanged[0]
-        # Bare figures, one to a line, have nothing but their order.
+        # Unlabelled figures, one to a line, can be matched only by their order.
         is_bare = not row.name and len(row.figures) == 1 and len(old) == len(new)
         return new[self._rank[row.line]] if is_bare and key == ("name", "section") else None
 
@@ -113,7 +113,9 @@ class CellRelocator:
         return [] if self._is_partial else self._only_in(self.now, self.then)
 
     def _only_in(self, grid: Grid, other: Grid) -> list[str]:
-        """A row that is the only one of its kind is the same row under another date."""
+        """The names of the rows that are only in `grid`. A row that is the only one of its kind
+        counts as the same row when its date changes.
+        """
         names = [[row.name for row in _data_rows(each)] for each in (grid, other)]
         ours, theirs = (Counter(map(_undated, each)) for each in names)
         extra = (Counter(names[0]) - Counter(names[1])).elements()
@@ -124,7 +126,7 @@ class CellRelocator:
         ]
 
     def _alike(self, row: Row, key: _Key) -> tuple[list[Row], list[Row]]:
-        """The rows that share these parts with it, then and now."""
+        """The rows that share these parts with `row`, in the old version and in the new."""
         wanted = _parts_of(self.then, row, key)
         old, new = (self._grouped(grid, key, row.is_table) for grid in (self.then, self.now))
         return old.get(wanted, []), new.get(wanted, [])
@@ -172,7 +174,7 @@ class CellRelocator:
 
 
 def _data_lines(grid: Grid) -> range:
-    """The counts of a query's rows come after the rows themselves."""
+    """The lines that hold data, without the row counts that follow a query's rows."""
     counts = (start for start, place in grid.places if isinstance(place, RowCount))
     end = next(counts, None)
     return range(len(grid.lines) if end is None else grid.line_of(end))

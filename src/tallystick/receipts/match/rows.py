@@ -103,7 +103,7 @@ def text_row(source: SourceText, line: int) -> Row:
 
 
 def _record_label(source: SourceText, offset: int) -> str:
-    """What the JSON object that holds this number is called. The outermost needs no label."""
+    """The name of the JSON object that holds this number. The outermost needs no label."""
     record = field.record if (field := source.field_at(offset)) else None
     if not (record and record.parent) or source.index.text[record.start - 1 : record.start] in "\n":
         return ""
@@ -111,7 +111,7 @@ def _record_label(source: SourceText, offset: int) -> str:
 
 
 def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
-    """Such as `Team_seats`, by each number's position, where one line lists records of JSON."""
+    """Labels such as `Team_seats`, by each number's position, for a line of JSON records."""
     fields = {at: each for at, each in enumerate(map(source.field_at, offsets)) if each}
     items = {at: each for at, each in fields.items() if each.record.name}
     if not items:
@@ -123,7 +123,7 @@ def _item_labels(source: SourceText, offsets: list[int]) -> dict[int, str]:
     innermost = records - {outer for each in records for outer in islice(each.outwards(), 1, None)}
     texts = (set(_QUOTED.findall(source.index.text, each.start, each.end)) for each in innermost)
     records_with = Counter(text for each in texts for text in each)
-    # A flight's first text may be another's destination, and then it tells neither apart.
+    # A name that another record also holds, such as a flight's airport, identifies neither.
     is_shared = any(records_with[each.name] > 1 for each in records)
     if len(records) < 2 or is_shared:
         return {}

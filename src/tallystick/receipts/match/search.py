@@ -1,4 +1,4 @@
-"""Finding the places in a run's sources that give a quantity."""
+"""Finding the places in a run's sources that match a quantity."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,9 +29,9 @@ CHANCE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """`numeral` is the source's, and fits `form`: the quantity, perhaps in other units.
+    """A source's `numeral` that fits `form`, which is the quantity, perhaps in other units.
 
-    `searched` is the length of the sources of this kind that it took to find it.
+    `searched` is the total length of the sources of this kind that were searched to find it.
     """
 
     origin: Origin
@@ -55,7 +55,7 @@ class Match:
 
     @property
     def json_key(self) -> str:
-        """Empty unless it is a field of JSON."""
+        """The number's key, or empty unless it is a JSON field."""
         return self.field.key if self.field else ""
 
     @cached_property
@@ -85,7 +85,7 @@ class Match:
         share = (float(quantity.spans[0].high) - float(quantity.spans[0].low)) / (1.5 * size)
         if self.origin.kind in FIRM or not self.searched * share > CHANCE:
             return False
-        # The source that matched stands for the others, which are too many to count.
+        # The source that matched is a sample of the others, which are too many to count.
         times = self.searched / len(index.text)
         sizes = (size, size / 100) if quantity.numeral.percent else (size,)
         others = times * sum(index.count(each / 2, each * 2) for each in sizes) - 1
@@ -111,7 +111,7 @@ class Search:
         self._scaled_files = [e for e in index.origins if e.kind == "file" and e.grid.scales]
 
     def as_written(self, quantity: Quantity) -> Iterator[Match]:
-        """The user's own figure comes first when it is repeated, and last when it is rounded."""
+        """Direct matches. The user's figure comes first if repeated, and last if rounded."""
         found = (
             Match(o, each, quantity, quantity) for o in self._said for each in o.find(quantity)
         )
@@ -121,7 +121,7 @@ class Search:
         yield from said
 
     def restated(self, quantity: Quantity) -> Iterator[Match]:
-        """In words, at another scale, or in other units."""
+        """Matches in words, at another scale, or in other units."""
         for origin in self._preferred if quantity.is_in_fraction else self._not_calculated:
             for numeral in origin.find_restated(quantity):
                 if not self._operands.launders(origin, quantity):
@@ -138,14 +138,14 @@ class Search:
                         yield match
 
     def negated(self, quantity: Quantity) -> Iterator[Match]:
-        """Where a source has an unsigned quantity with a minus sign."""
+        """Matches where the quantity is unsigned but the source has it with a minus sign."""
         if all(span.low > 0 for span in quantity.spans):
             spans = tuple(span.times(-1) for span in quantity.spans)
             yield from self._in_results(quantity, replace(quantity, spans=spans))
             yield from self._at_a_scale(quantity, replace(quantity, spans=spans))
 
     def _at_a_scale(self, quantity: Quantity, form: Quantity) -> Iterator[Match]:
-        """Money that is worked out from a file that counts in thousands is in thousands too."""
+        """Matches at a scale. Money worked out from a file in thousands is in thousands too."""
         scaled_files = self._scaled_files if quantity.currencies else []
         for origin in self._not_calculated:
             read = (each for each in scaled_files if origin.opens(each.detail))
@@ -166,13 +166,15 @@ class Search:
 
 
 def _preference(origin: Origin) -> tuple[int, int]:
-    """The latest of its kind comes first. A table's description has figures but no rows."""
+    """A sort key: by kind, then latest first. A table's description ranks as a file, since it has
+    figures but no rows.
+    """
     rank = _PREFERENCE.index("file" if origin.is_description else origin.kind)
     return rank, -origin.position
 
 
 def _lengths_so_far(origins: Sequence[Origin]) -> Iterator[tuple[Origin, int]]:
-    """Each with its own length, added to that of the earlier ones of its kind."""
+    """Each source, with the cumulative length of the sources of its kind."""
     lengths = Counter[str]()
     for origin in origins:
         lengths[origin.kind] += len(origin.index.text)

@@ -1,4 +1,4 @@
-"""A source's text by line, and where in its file or result each part of it stands."""
+"""A source's text by line, and where each part of it lies in its file or result."""
 
 import re
 from bisect import bisect
@@ -43,7 +43,7 @@ class SourceText:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Those of its sheets or of its result's columns, which stand outside its text."""
+        """The names of the sheets or of the result's columns, which aren't part of the text."""
         places = [place for _, place in self.places]
         sheets = (each.sheet for each in places if isinstance(each, SheetRow))
         columns = (name for each in places if isinstance(each, ResultRows) for name in each.columns)
@@ -57,7 +57,7 @@ class SourceText:
         return self.place_at(self.starts[line])[0]
 
     def sheet_of(self, line: int) -> str:
-        """Empty unless the line is a row of a workbook."""
+        """The name of the line's sheet, or empty unless the line is a row of a workbook."""
         place = self.place_of(line)
         return place.sheet if isinstance(place, SheetRow) else ""
 
@@ -67,7 +67,7 @@ class SourceText:
         return (self.places[at][1], self.places[at][0]) if at >= 0 else (None, 0)
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The row and column within its span, from 0, where tabs part the cells."""
+        """The offset's row and column within its span, from 0, where tabs separate the cells."""
         start, line = self.place_at(offset)[1], self.line_of(offset)
         return line - self.line_of(start), self.index.text.count("\t", self.starts[line], offset)
 
@@ -98,13 +98,13 @@ class SourceText:
         return self.starts[line], self.starts[line] + len(self.lines[line])
 
     def field_at(self, offset: int) -> Field | None:
-        """The number of JSON at this offset."""
+        """The numeric JSON field at this offset."""
         fields = self.fields_around(offset)
         at = bisect(fields, offset, key=lambda each: each.start) - 1
         return fields[at] if at >= 0 and offset < fields[at].end else None
 
     def fields_around(self, offset: int) -> list[Field]:
-        """Those of the outermost value that holds the offset. In JSON lines, that is one line."""
+        """The fields of the outermost value around the offset. In JSON lines, that is one line."""
         at = bisect(self._json_starts, offset)
         if at not in self._fields:
             self._fields[at] = json_fields(self.index.text, *self._json_starts[at - 1 : at + 1])

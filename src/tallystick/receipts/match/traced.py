@@ -32,7 +32,7 @@ class Floats(NamedTuple):
 class Formula:
     """`template` has a field for each operand, as in `{0} / {1} * 100`.
 
-    `unrounded` is what it gives from its operands' own unrounded values, where that is known.
+    `unrounded` is the result from the operands' unrounded values, where that is known.
     """
 
     template: str
@@ -48,7 +48,7 @@ class Formula:
         return bool(SUM.fullmatch(self.template))
 
     def result(self, values: Sequence[Decimal]) -> Decimal | None:
-        """None where it divides by zero."""
+        """The formula's result for these values, or None if it divides by zero."""
         # The calculator takes a while to load, and few answers need it here.
         from tallystick.calc import calculate
 
@@ -60,11 +60,11 @@ class Formula:
 
 @dataclass(eq=False)
 class Traced:
-    """A traced number has a `match` or a `formula`. The sentence may mean its `twins` as well.
+    """A traced number has a `match` or a `formula`. `twins` are other matches that may be meant.
 
-    One that `is_excused` needs no source, and stays off the receipt. One that
-    `is_unquoted` is a source's cell that the text uses as an operand without giving it. One
-    that `is_operand` stands in some formula.
+    `is_excused` means that it needs no source and stays off the receipt. `is_unquoted` marks a
+    source's cell that the text uses as an operand without quoting it. `is_operand` means that
+    some formula uses it.
     """
 
     number: Number
@@ -83,7 +83,7 @@ class Traced:
 
     @property
     def lacks_a_source(self) -> bool:
-        """A weak match is none, if a formula can be found."""
+        """Whether the number still needs a source. A formula, if found, replaces a weak match."""
         return not (self.is_excused or self.formula) and (not self.match or self.number.weak)
 
     @property
@@ -96,17 +96,17 @@ class Traced:
 
     @property
     def cell(self) -> Cell | None:
-        """Where it stands in its source, if that has rows."""
+        """The number's cell in its source, if the source has rows."""
         return self.match.cell if self.match else None
 
     @property
     def shown(self) -> Decimal:
-        """Its value as the text gives it."""
+        """The value as the text shows it."""
         return self.quantity.numeral.value
 
     @property
     def value(self) -> Decimal:
-        """Before it was rounded, where its source shows that."""
+        """The value before rounding, where the source shows that."""
         if self.match and self.match.factor is not None:
             return self.match.numeral.value * self.match.factor
         return self.shown
@@ -117,7 +117,7 @@ class Traced:
 
     @cached_property
     def bounds(self) -> list[tuple[float, float]]:
-        """The ranges that it may stand for, widened past the rounding of floats."""
+        """The ranges that the number may stand for, widened to allow for floating-point error."""
         slack = (abs(self.floats.shown) or 1.0) * _SLACK
         return [(float(each.low) - slack, float(each.high) + slack) for each in self.quantity.spans]
 
@@ -125,7 +125,7 @@ class Traced:
         return any(low <= result <= high for low, high in self.bounds)
 
     def odds_of_fitting(self, results: Iterable[float]) -> float:
-        """The chance that a wrong figure of its size would round from one of these results."""
+        """The probability that one of these results rounds to a wrong number of this size."""
         size = abs(self.floats.shown) or 1.0
         rivals = {round(abs(e) / size, 6) for e in results if size / 2 < abs(e) < size * 2}
         widths = (high - low for low, high in self.bounds if abs(high) < size * 100)
@@ -143,7 +143,7 @@ class Traced:
         return self is other or (other.is_operand and other in self.steps())
 
     def steps(self) -> Iterator["Traced"]:
-        """Itself and all that it was derived from, each once. A chain may be thousands long."""
+        """This number and all it was derived from, each once. A chain may be thousands long."""
         pending, seen = [self], set()
         while pending:
             if (number := pending.pop()) not in seen:
@@ -153,7 +153,7 @@ class Traced:
 
     @property
     def origins(self) -> list[Origin]:
-        """Every source that it rests on."""
+        """Every source that the number depends on."""
         leaves = self.leaves
         matches = (match for leaf in leaves for match in (leaf.match, *leaf.twins) if match)
         behind = (origin for leaf in leaves for origin, _ in leaf.basis.operands)
@@ -161,11 +161,11 @@ class Traced:
 
     @property
     def leaves(self) -> list["Traced"]:
-        """Itself, or the numbers with a match that it was derived from."""
+        """This number if it has a match, or else the matched numbers that it was derived from."""
         return [each for each in self.steps() if each.match]
 
     def uses(self) -> Iterator[tuple[Claim, Origin]]:
-        """Each source that it rests on, also through a calculation, with the words about it."""
+        """Each source behind the number, even through a calculation, with the claim about it."""
         for leaf in self.leaves:
             assert leaf.match
             origins = dict.fromkeys([leaf.match.origin, *(each for each, _ in leaf.basis.operands)])
@@ -173,11 +173,11 @@ class Traced:
 
 
 Finding = tuple[Traced, str]
-"""A number, and what a check has against it."""
+"""A number, and the problem that a check found with it."""
 
 
 def blocks_of(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
-    """The numbers of each paragraph, list or table, and then those of the blocks around it too."""
+    """For each paragraph, list or table: its numbers, and the same with its neighbours' added."""
     blocks = [list(each) for _, each in groupby(numbers, lambda n: n.claim.sentence.block)]
     for at, block in enumerate(blocks):
         yield block, [number for each in blocks[max(0, at - 1) : at + 2] for number in each]

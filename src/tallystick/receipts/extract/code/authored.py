@@ -15,7 +15,7 @@ _SETTINGS_OR_DATA = (".yaml", ".yml", ".toml")
 
 
 class Written:
-    """What stands in each file of the model's own words, after the calls applied so far.
+    """The text written by the model that each file still holds, after the calls applied so far.
 
     A piece is some new text, with the text that it replaced: an edit repeats its surroundings.
     """
@@ -44,7 +44,7 @@ class Written:
 
 
 def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
-    """The model's prose and data that still stand: each piece's file, text and what it replaced."""
+    """The model's prose and data still in files, as (path, text, replaced text) for each piece."""
     written = Written()
     by_scripts: dict[str, str] = {}
     for done in calls:
@@ -54,7 +54,7 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
         prose = [change for change in files if is_prose(change.path)]
         for change in prose:
             by_scripts.pop(change.path, None)
-        # Which string went to which of several files can't be told.
+        # With several files, there is no telling which string went to which.
         is_only_file = len(prose) == len(files) == 1 and prose[0].after
         if ran and is_only_file and (text := _fixed_text(ran, written)):
             by_scripts[prose[0].path] = text
@@ -65,7 +65,7 @@ def authored_texts(calls: Iterable[FinishedCall]) -> list[tuple[str, str, str]]:
 
 
 def settings_or_data(calls: Iterable[FinishedCall]) -> list[tuple[str, str]]:
-    """The YAML and TOML files that the model wrote whole. Their names don't say which they hold."""
+    """The YAML and TOML files that the model wrote whole, which may hold settings or data."""
     files = (e for e in Written(calls).pieces.items() if e[0].lower().endswith(_SETTINGS_OR_DATA))
     return [(path, new) for path, pieces in files for new, old in pieces if not old]
 
@@ -88,7 +88,7 @@ def as_table(path: str, text: str) -> str:
 def _edited(pieces: list[tuple[str, str]], old: str, new: str) -> list[tuple[str, str]]:
     if any(old in text for text, _ in pieces):
         return [(text.replace(old, new), replaced) for text, replaced in pieces]
-    # The edit reaches past the model's own words, and takes along whichever it covers.
+    # The edit extends beyond the model's own text, and absorbs any pieces that it covers.
     covered = [piece for piece in pieces if piece[0].strip() and piece[0].strip() in old]
     for text, replaced in covered:
         old = old.replace(text.strip(), replaced)

@@ -39,7 +39,7 @@ def command_constants(command: str) -> ScriptConstants:
 
 
 def text_written(command: str) -> str:
-    """The fixed text that it sends to a file. One with another command inside is left out."""
+    """The literal text that the command writes to a file, except any with a command inside it."""
     if python := inline_python(command):
         return written_literals(python.code)
     echoed = (

@@ -12,7 +12,7 @@ _BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|in\b)\s*\(?\s*[
 
 @lru_cache(maxsize=256)
 def expression_of(sql: str, column: str) -> str:
-    """What stands before the alias `column`. A column with no alias is named by its expression."""
+    """The expression with the alias `column`. A column with no alias is named by its expression."""
     tokens, starts = list(_TOKEN.finditer(sql)), [0]
     for previous, token, following in zip(tokens, tokens[1:], [*tokens[2:], None], strict=False):
         if previous[0] == "(":
@@ -41,10 +41,12 @@ def without_file_names(sql: str) -> str:
 
 
 def picks_dates(sql: str) -> bool:
-    """Whether it may filter or group its rows by time."""
+    """Whether the query may filter or group its rows by time."""
     return bool(_PICKS_DATES.search(without_file_names(sql)))
 
 
 def picks_rows_by_place(sql: str) -> bool:
-    """As `_row = 2` does. A range, or a place that is skipped, names no row in particular."""
+    """Whether the query picks rows by number, as `_row = 2` does. A range, or an excluded row
+    number, names no row in particular.
+    """
     return bool(_BY_PLACE.search(sql))

@@ -22,7 +22,7 @@ class Summary(NamedTuple):
 
 
 def summary_of(output: str) -> Summary | None:
-    """Several suites are added up. None if the output doesn't say how many tests passed."""
+    """The counts, summed over all suites. None if the output doesn't say how many tests passed."""
     counts = Counter[str]()
     for count, outcome in (*_COUNT.findall(output), *(e[::-1] for e in _NODE.findall(output))):
         counts[outcome] += int(count)
@@ -35,7 +35,7 @@ def summary_of(output: str) -> Summary | None:
 
 
 def reports_a_failure(output: str) -> bool:
-    """By the runner's own last line, since a passing test may print `1 failed` too."""
+    """Whether a summary line reports a failure. A passing test may print `1 failed` mid-line."""
     return bool(_FAILURE.search(output))
 
 

@@ -26,7 +26,7 @@ _HOLDERS = {
     "dumps", "cell", "StringIO", "loads", "write", "write_text", "writelines",
 }  # fmt: skip
 _STAND_INS = {"get", "fillna", "where", "mask", "select"}
-"""Their constants take the place of missing or other values."""
+"""Functions whose constant arguments take the place of missing or other values."""
 
 _FIRST_ONLY = {"round", "cut", "qcut", "percentile", "sorted", "islice", "enumerate"}
 _SETTINGS = {
@@ -70,7 +70,7 @@ def script_constants(code: str) -> ScriptConstants:
 
 
 def cells_in(text: str) -> list[str]:
-    """The numbers that stand alone in the cells of typed rows, or as the values of JSON."""
+    """The numbers that fill a whole cell of a typed row, or are a value in JSON."""
     return _CELL.findall(text)
 
 
@@ -216,7 +216,9 @@ def _call_sources(call: ast.Call, is_worked: bool) -> Iterator[_Flow]:
 
 
 def _unless_a_setting(arg: ast.expr, is_worked: bool) -> Iterator[_Flow]:
-    """A function that is not known takes a constant as a setting, and a list of amounts as data."""
+    """An unknown function is assumed to take a constant as a setting, and a list of amounts as
+    data.
+    """
     if isinstance(arg, ast.List | ast.Tuple):
         for item in arg.elts:
             is_whole = isinstance(item, ast.Constant) and isinstance(item.value, int)
@@ -235,7 +237,7 @@ def _number(text: str, is_worked: bool) -> Iterator[_Flow]:
 
 
 def _is_sequence(node: ast.expr) -> bool:
-    """As in `"-" * 40`, which is no arithmetic."""
+    """Whether the node is a string or a list, so that `"-" * 40` isn't taken for arithmetic."""
     is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
     return is_text or isinstance(node, ast.JoinedStr | ast.List)
 

@@ -9,7 +9,7 @@ _WRITERS = ("write", "write_text", "writelines")
 
 
 def written_literals(code: str) -> str:
-    """The strings that reach a file's `write`, directly or through a variable, less any fields."""
+    """The strings that reach a file's `write`, directly or by a variable, with fields blanked."""
     tree = parse_python(code)
     nodes = list(ast.walk(tree)) if tree else []
     given = [
@@ -41,7 +41,7 @@ def _strings(value: ast.expr) -> Iterator[str]:
             for part in parts:
                 yield from _strings(part)
         case ast.BinOp(op=ast.Add()):
-            # A long sum leans to the left, further than recursion would reach.
+            # A long sum nests on its left side, too deeply for recursion.
             added = []
             while isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add):
                 added.append(value.right)

@@ -47,11 +47,11 @@ def currency_names(text: str) -> set[str]:
 
 
 def currency_codes(names: set[str]) -> set[str]:
-    """All that these names may stand for."""
+    """All the currency codes that these names may stand for."""
     return {code for name in names for code in _CODES_BY_NAME[name]}
 
 
 def currencies_in_words(request: str) -> set[str]:
-    """As in `fares are in pounds`. Beside a number, the word might be a weight."""
+    """The currencies named as in `fares are in pounds`. `5 pounds` might be a weight instead."""
     words = _SAID_TO_BE_IN.findall(request) if not re.search(r"(?i)weigh|\blbs?\b", request) else ()
     return {code for word in words for code in _ORDINARY_WORDS[word].split()}

@@ -22,7 +22,7 @@ _BARE_END = (
 
 
 class DigitPrefix(Struct, frozen=True, dict=True):
-    """The digits of `head`, one of `last`, and then this many `zeros`, which may be left out."""
+    """The digits of `head`, then one digit of `last`, then `zeros` zeros, which may be left out."""
 
     head: str
     last: str
@@ -31,12 +31,12 @@ class DigitPrefix(Struct, frozen=True, dict=True):
 
     @cached_property
     def digits(self) -> bytes:
-        """What any text with a match holds, once all but its digits are taken out."""
+        """The digits that any matching text contains, once its other characters are removed."""
         return (self.head if len(self.last) > 1 else self.head + self.last).encode()
 
     @cached_property
     def pattern(self) -> re.Pattern[bytes]:
-        """For text in ASCII, with `?` for any other character."""
+        """A regex for the prefix in ASCII text, where `?` replaces any other character."""
         first, *rest = *self.head, f"[{self.last}]"
         # The first digit leads the pattern, since that is what `re` can scan for quickly.
         steps = "".join(_GAP + digit for digit in rest)
@@ -46,7 +46,7 @@ class DigitPrefix(Struct, frozen=True, dict=True):
 
 
 def prefixes(spans: Iterable[Span], bounds: Sequence[float]) -> list[DigitPrefix]:
-    """`bounds` start and end, in order, the ranges of size that a bare number must be in."""
+    """The spans' prefixes. `bounds` are the sorted ends of the size ranges for a bare number."""
     endings: dict[tuple[str, int], str] = {}
     for prefix in sorted({prefix for span in spans for prefix in _prefixes(span)}):
         digits = prefix.rstrip("0") or "0"
@@ -57,7 +57,7 @@ def prefixes(spans: Iterable[Span], bounds: Sequence[float]) -> list[DigitPrefix
 
 
 def _other_size(bounds: Sequence[float]) -> str:
-    """Passes over a bare number with too few or too many digits, from just after its first."""
+    """A pattern, placed after the first digit, that rejects a bare number of the wrong length."""
     if inf in bounds or not bounds[0]:
         return ""
     ranges = zip(bounds[::2], bounds[1::2], strict=True)

@@ -13,7 +13,7 @@ _CLOCK = re.compile(
 )
 _LONGEST_SOURCE = 5000
 _MOST_TIMES = 20
-"""Among more, as in a log, some time would fit any figure."""
+"""With more times than this, as in a log, one of them would match any figure by chance."""
 
 
 def find_durations(quantity: Quantity, text: str) -> Iterator[Numeral]:

@@ -9,7 +9,7 @@ from tallystick.receipts.extract.numbers.units import UNIT_WORD, unit_named, uni
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import MONEY_WORDS, RATE_WORDS
 
-# In a program's `revenue 500 days 30`, the word labels the next figure and is no unit.
+# In a program's `revenue 500 days 30`, the word labels the next figure and is not a unit.
 _WORD_AFTER = re.compile(
     rf"\**[ -]?(?:business |working )?({UNIT_WORD})\b(?![ :=]+[-{SYMBOLS}0-9])"
 )
@@ -28,7 +28,7 @@ def measure_of(numeral: Numeral, after: str) -> str:
 
 
 def measure_of_key(key: str, outer_key: str) -> str:
-    """In JSON, the key of the record may say it, as `prices` does."""
+    """What a JSON field measures, by its key or by its record's key, such as `prices`."""
     if terms(key) & RATE_WORDS:
         return "percent"
     keys = f"{key} {outer_key}"
@@ -38,5 +38,5 @@ def measure_of_key(key: str, outer_key: str) -> str:
 
 
 def _measured_in(unit: tuple[str, str] | None) -> str:
-    """Months and years have no fixed length in seconds, but they are times all the same."""
+    """What the unit measures. Months and years count as time, though their length varies."""
     return unit[0].replace("calendar", "time") if unit else ""

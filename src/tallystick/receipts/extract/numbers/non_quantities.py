@@ -1,4 +1,4 @@
-"""Telling which digits in prose are no quantity: code, list numbers, labels and dates."""
+"""Telling which digits in prose are not quantities: code, list numbers, labels and dates."""
 
 import re
 
@@ -68,7 +68,7 @@ _LABEL = re.compile(
     r"(?: is| was| of)?[\s:=*`\"]+$|(?-i:Id)\": ?$|\"line\": ?$",
     re.IGNORECASE,
 )
-# These number only a few things, so that `last month 4217` is still an amount.
+# These words label only short numbers, so `last month 4217` is still an amount.
 _SHORT_LABEL = re.compile(
     rf"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:{FEW_OF})[ *`]+$", re.IGNORECASE
 )
@@ -130,7 +130,7 @@ def may_be_id(written: str, before: str, after: str) -> bool:
 
 
 def is_year(written: str, before: str, after: str, heading: str) -> bool | None:
-    """None when the words don't tell, as in `2024 sales` and `1974 contacts`."""
+    """Whether the digits are a year. None if unclear, as in `2024 sales` and `1974 contacts`."""
     if not (len(written) == 4 and written.isdigit() and written <= "2100"):
         return False
     if written < "1900":

@@ -23,7 +23,7 @@ LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 GROUP_MARKS = "'’\u00a0\u2009\u202f"
 
 AT_A_BOUNDARY = r"(?!(?<=[a-z])[a-z ])"
-"""Put before many alternatives, it passes quickly over the rest of each word."""
+"""Put before a long list of alternatives, this lets a search skip the rest of each word quickly."""
 
 _CURRENCY = rf"(?:{currencies.SIGN}|{currencies.CODE}|Rs\.?)"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
@@ -182,7 +182,7 @@ def uses_decimal_comma(text: str) -> bool:
 
 
 def numerals(text: str, *, decimal_comma: bool = False, is_data: bool = False) -> Iterator[Numeral]:
-    """In data, `120 450` and `3,5` are also read as two numbers each."""
+    """The text's numerals. In data, `120 450` and `3,5` are also read as two numbers each."""
     for match in _NUMERAL.finditer(text):
         digits = match["digits"]
         value = _value(digits, decimal_comma)
@@ -207,9 +207,9 @@ def _value(digits: str, decimal_comma: bool) -> Decimal | None:
 
 
 def _parts(match: re.Match[str]) -> Iterator[Numeral]:
-    """A list written without spaces. A part with two points is a version, and is left out."""
+    """The numbers of a list with no spaces. A part with two points is a version, and is skipped."""
     digits = match["digits"]
-    # In a row such as `2 0 295,891`, the spaces part the numbers and the commas group their digits.
+    # In a row such as `2 0 295,891`, spaces separate the numbers and commas group their digits.
     is_row = " " in digits and all(map(_POINT_FORM.fullmatch, digits.split(" ")))
     start = match.start("digits")
     for index, part in enumerate(re.split(" " if is_row else "[, ]", digits)):
@@ -221,7 +221,7 @@ def _parts(match: re.Match[str]) -> Iterator[Numeral]:
 
 
 def _is_ledger_negative(numeral: Numeral, text: str) -> bool:
-    """A cell that holds just `(1,250)`, or ends with `1250-`."""
+    """Whether the numeral's cell holds just `(1,250)`, or ends with `1250-`."""
     start, end = numeral.start, numeral.end
     if numeral.bracketed:
         return start > 1 and text[start - 2] in '\t;|"' and text[end + 1 : end + 2] in _CELL_EDGES

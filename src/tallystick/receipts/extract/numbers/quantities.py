@@ -1,4 +1,4 @@
-"""Finding the quantities that a text claims, and the values that would bear each one out."""
+"""Finding the quantities that a text claims, and the values that would confirm each one."""
 
 import re
 import unicodedata
@@ -59,10 +59,10 @@ _MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
 
 
 class Quantity(Struct, frozen=True, dict=True):
-    """`before` and `after` are the text on either side of it. It `may_be_year` if 2024 is,
-    and `may_be_id` as in `order 5300`.
+    """A number that a text claims. `before` and `after` are the text on either side of it.
 
-    `heading` is that of its column in a table, or its key in JSON.
+    `heading` is its column's heading in a table, or its key in JSON. `may_be_year` is set as in
+    `2024 sales`, and `may_be_id` as in `order 5300`.
     """
 
     text: str
@@ -102,7 +102,7 @@ class Quantity(Struct, frozen=True, dict=True):
         return zip(self._bounds[::2], self._bounds[1::2], strict=True)
 
     def counted_in(self, scale: int) -> "Quantity | None":
-        """As a table that counts in thousands (scale 3) or millions would have it."""
+        """The quantity as a table in thousands (scale 3) or millions would show it."""
         if self.numeral.value.adjusted() < scale - 1 or self.numeral.percent:
             return None
         if scale not in self._scaled:
@@ -128,18 +128,18 @@ class Quantity(Struct, frozen=True, dict=True):
 
     @property
     def word_after(self) -> str:
-        """The one that may be its unit. Empty if no word follows it."""
+        """The word after the number, which may be its unit. Empty if no word follows."""
         word = re.match(rf"\**[ -]?({UNIT_WORD})", self.after)
         return word[1] if word else ""
 
     @property
     def unit(self) -> tuple[str, str] | None:
-        """What the word after it measures, and that unit's size."""
+        """What the unit after the number measures, and that unit's size."""
         return unit_named(self.word_after)
 
     @cached_property
     def currencies(self) -> set[str]:
-        """The signs or names beside it, or else those of its heading."""
+        """The currency signs or names beside the number, or else those in its heading."""
         next_word = _NEXT_WORD.findall(self.after)
         mark = found[0] if (found := _MARK_BEFORE.search(self.before)) else ""
         beside = currency_names(" ".join([self.text, *next_word]))
@@ -151,7 +151,7 @@ class Quantity(Struct, frozen=True, dict=True):
 
     @property
     def is_rough(self) -> bool:
-        """As `about 4,000` is, which stands for so many values that it may fit any by chance."""
+        """Whether the number, like `about 4,000`, is so vague that it may match by chance."""
         value = self.numeral.value
         return bool(hedge_of(self.before)) and significant_digits(value) == 1 and abs(value) > 9
 
@@ -181,14 +181,14 @@ class Quantity(Struct, frozen=True, dict=True):
 
     @cached_property
     def _is_count(self) -> bool:
-        """A bare `5` is no rounding of `4.5%`, nor `3` of `3.41s`."""
+        """Whether this is a bare digit. `5` is not a rounding of `4.5%`, nor `3` of `3.41s`."""
         mine = self.numeral
         is_bare = not (mine.percent or mine.unit or self.heading or mine.unscaled)
         return is_bare and len(self.text) == 1 and not self.after.startswith(("°", "x", "×"))
 
     @cached_property
     def _rates(self) -> list[Span]:
-        """The percentages, or prices in cents, that this could be a formula's spelling of."""
+        """The percentages, or prices in cents, that this number could represent in a formula."""
         value = self.numeral.value
         if self.numeral.percent or not 0 < value < 2 or value == 1:
             return []
@@ -197,7 +197,7 @@ class Quantity(Struct, frozen=True, dict=True):
 
     @cached_property
     def _bounds(self) -> list[float]:
-        """Where each range of such sizes starts and ends, in order."""
+        """The start and end, in order, of each range of sizes that a matching numeral may have."""
         own = self.numeral.unit
         shifts = {shift(own, unit) for unit in UNITS} if own else {0}
         if self.numeral.percent:
@@ -224,7 +224,9 @@ def _rate_forms(percent: Decimal) -> tuple[Decimal, ...]:
 
 @lru_cache(maxsize=1024)
 def operand(text: str) -> Quantity:
-    """A calculation's literal. Its sign belongs to the formula, and a whole one is not rounded."""
+    """A calculation's literal as a quantity. Its sign belongs to the formula, so either sign
+    matches, and a whole number is not taken as rounded.
+    """
     value = Decimal(text)
     span = shown(value) if "." in text and digits_shown(value) > 2 else Span(value, value)
     return Quantity(text, Numeral(0, len(text), value), (span, span.times(-1)))
@@ -259,7 +261,7 @@ def quantities(text: str, *, is_json: bool = False) -> Iterator[Quantity]:
 
 
 def spelled_counts(text: str) -> list[Quantity]:
-    """`two passengers`: it is not checked, but a number beside it may be worked out from it."""
+    """Counts such as `two passengers`. They aren't checked, but may serve as operands."""
     numerals_ = (Numeral(start, end, Decimal(count)) for start, end, count in counts_in_words(text))
     return [Quantity(text[each.start : each.end], each, (shown(each.value),)) for each in numerals_]
 

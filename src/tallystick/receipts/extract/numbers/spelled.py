@@ -48,7 +48,7 @@ def counts_in_words(text: str) -> Iterator[tuple[int, int, int]]:
 
 
 def find_spelled(written: str, after: str, text: str) -> re.Match[str] | None:
-    """`six months` for `6 months`. The noun must agree, since `one` and `two` are everywhere."""
+    """Find `six months` for `6 months`. The noun must match, as `one` and `two` are everywhere."""
     if money := _MONEY.get(written[:1]):
         written, after = written[1:], f" {money}"
     if _MIXED.fullmatch(written):

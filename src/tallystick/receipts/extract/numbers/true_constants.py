@@ -8,7 +8,7 @@ from tallystick.receipts.extract.numbers.numerals import digits_shown, significa
 from tallystick.receipts.extract.numbers.value_ranges import shown
 
 SMALL = 12
-"""Up to here a reader can count at a glance."""
+"""The largest number of things that a reader can count at a glance."""
 
 PERIODS_AND_SCALES = frozenset({7, 8, 12, 24, 32, 52, 60, 100, 180, 360, 365, 1000, 1024, 3600})
 
@@ -59,7 +59,7 @@ _FACTORS = {
     "normal distribution": "1.6448536 1.2815516 2.3263479 1.4826022",
     "mathematics": f"{math.e} {math.sqrt(2)} {math.log(2)} {math.degrees(1)}",
 }
-"""These take four digits or more. With three, an invented rate would often be one of them."""
+"""These need four digits or more to match. With three, an invented rate would often match one."""
 
 _LOW_RATE, _HIGH_RATE = Decimal("0.5"), Decimal("1.5")
 
@@ -73,7 +73,7 @@ def is_constant(text: str) -> bool:
 
 
 def is_factor(value: Decimal) -> bool:
-    """Whether it converts between units, or is a constant of nature, to the digits that it has."""
+    """Whether the value is a conversion factor or a constant of nature, to the digits shown."""
     if digits_shown(value) < 3 or (value == value.to_integral() and significant_digits(value) < 5):
         return False
     # Most exchange rates lie near 1, so a factor there needs another digit to be told from them.
@@ -96,7 +96,7 @@ def _well_known() -> list[Decimal]:
 
 @cache
 def _all_factors() -> list[Decimal]:
-    """Each both ways, and for a unit that is a thousand times as large or as small."""
+    """Every factor and its inverse, also for units a thousand times as large or as small."""
     factors = list(map(Decimal, " ".join([_WELL_KNOWN, *_FACTORS.values()]).split()))
     factors += [1 / each for each in factors]
     return [each.scaleb(power) for each in factors for power in (-3, 0, 3)]

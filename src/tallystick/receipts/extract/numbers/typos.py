@@ -4,9 +4,9 @@ from decimal import Decimal
 
 
 def one_typo_away(value: Decimal) -> set[Decimal]:
-    """One digit differs, or two neighbours have changed places. The sign is left out.
+    """The values with one digit changed, or two neighbouring digits swapped, ignoring the sign.
 
-    A single digit has none, since any other digit would be one.
+    A single digit has no typos, since every other digit would count as one.
     """
     _, digits, exponent = value.as_tuple()
     places = range(len(digits) if 1 < len(digits) <= 15 else 0)

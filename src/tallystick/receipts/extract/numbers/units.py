@@ -72,7 +72,7 @@ UNITS = {
     if re.fullmatch(r"1(e.*)?", size) and measure not in _COUNTED_ONLY_BY_NAME
     for name in names.split()
 }
-"""Those that differ by powers of ten, each with what it measures and its power."""
+"""The units that differ by powers of ten, each with what it measures and its power."""
 
 CONVERTIBLE = tuple(
     {
@@ -112,7 +112,7 @@ _BY_NAME = {
 
 
 def unit_named(word: str) -> tuple[str, str] | None:
-    """What a unit measures, and its size. Words such as `min`, which mean more, are left out."""
+    """What a unit measures, and its size. Ambiguous words such as `min` are left out."""
     return _BY_NAME.get(word) or _BY_NAME.get(word.lower())
 
 
@@ -131,7 +131,7 @@ def shift(unit: str | None, wanted: str | None) -> int:
 def unit_word_of(heading: str) -> str:
     """The word of a heading that may be its unit: the last, as in `weight_kg` or `Time (s)`.
 
-    Alone it must be a plural, since `day` says which day it is, and `days` how many.
+    A one-word heading must be a plural, since `day` says which day it is, and `days` how many.
     """
     *others, last = re.findall(UNIT_WORD, heading) or [""]
     is_a_rate = "per" in others or "/" in heading.rpartition(last or " ")[0]
@@ -139,6 +139,6 @@ def unit_word_of(heading: str) -> str:
 
 
 def unit_of_heading(heading: str) -> tuple[str, str] | None:
-    """The unit that its figures may be in. `min` and `t` could also mean other things."""
+    """The unit that a column's figures may be in, including the ambiguous `min` and `t`."""
     word = unit_word_of(heading)
     return unit_named({"min": "minute", "t": "tonne"}.get(word, word))

@@ -60,14 +60,14 @@ def scales_named(text: str) -> set[int]:
 
 
 def scales_spoken_of(request: str) -> set[int]:
-    """As in `the counts are thousands of people`, `in tens of thousands` or `in units of 1,000`."""
+    """The powers of ten in `are thousands of people`, `tens of thousands` or `units of 1,000`."""
     found = re.findall(r"\b(?:(ten|hundred)s of )?(thousand|[mb]illion)s\b", request.lower())
     in_words = {SCALES[word] + ("", "ten", "hundred").index(times) for times, word in found}
     return in_words | {unit.count("0") for unit in _UNITS_OF.findall(request)}
 
 
 def scales_declared(answer: str) -> set[int]:
-    """As in `I read the counts as thousands`, which owns up to how the source was read."""
+    """The powers of ten that an answer says it assumed, as in `I read the counts as thousands`."""
     return {SCALES[word] for word in _DECLARED_SCALE.findall(answer)}
 
 
@@ -82,7 +82,7 @@ def borrow_unit(numeral: Numeral, heading: str, after: str) -> None:
     numeral.unit = numeral.unit or (named if named in UNITS else None)
     dash = _RANGE.match(after)
     if dash and (end := next(numerals(after[dash.end() :]), None)) and end.start == 0:
-        # `From 640,000 to 9 million` has its first end in full.
+        # In `from 640,000 to 9 million`, the first number is already written in full.
         is_in_full = abs(numeral.value) >= max(Decimal(1000), abs(end.value).scaleb(2 - end.scale))
         scale = scale or (0 if is_in_full else end.scale)
         is_percent = is_percent or end.percent
@@ -114,7 +114,9 @@ def hedge_of(before: str) -> str | None:
 
 
 def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[Span, ...]:
-    """Words may carry the sign, as in `a loss of $1,250`. `heading` may be a list's lead-in."""
+    """The ranges of values that the numeral may stand for. `heading` may be a list's lead-in.
+    Words may carry the sign, as in `a loss of $1,250`.
+    """
     before, after = before.lower(), after.lower()
     spans = _magnitudes(numeral, before, after)
     negated = [span.times(-1) for span in spans]
@@ -130,7 +132,7 @@ def spans_of(numeral: Numeral, before: str, after: str, heading: str) -> tuple[S
 
 
 def is_subtracted(before: str) -> bool:
-    """In `900 - 1,250` the sign is the formula's."""
+    """Whether the number follows a minus operator. In `900 - 1,250` the sign is the formula's."""
     return bool(_SUBTRACTED.search(before))
 
 
@@ -145,7 +147,7 @@ def _last_place(value: Decimal) -> Decimal:
 
 def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
     value = numeral.value
-    # `0.0 million` is no summary of 40,000.
+    # `0.0 million` is not accepted as a rounding of 40,000.
     spans = [shown(value if value or _last_place(value) < 1 else Decimal(0))]
     if numeral.unscaled is not None:
         spans.append(shown(numeral.unscaled))
@@ -154,7 +156,7 @@ def _magnitudes(numeral: Numeral, before: str, after: str) -> list[Span]:
         spans.append(Span(*sorted((value, EXACT.add(value, place)))))
     hedge = _HEDGE.search(before)
     # In a figure as long as 129,200, the zeros are a rounding even with no word to say so.
-    # So they are in a shorter one, if an `about` stood before the sentence's last figure.
+    # The same goes for a shorter figure, if `about` came before the sentence's previous figure.
     is_round = _last_place(value) == 1 and significant_digits(value) > 2
     is_round = is_round and (value.adjusted() >= 5 or bool(_EARLIER_HEDGE.search(before)))
     if hedge or _ROUNDED.search(before + after) or (is_round and str(value).endswith("00")):

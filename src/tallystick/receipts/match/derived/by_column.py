@@ -1,7 +1,7 @@
 """One formula for a whole column of the answer's table, on the same operands of each row.
 
 A short number fits some formula by chance, but a formula does not fit row after row by chance. So
-this tries far more formulas than a single number could bear.
+this can safely try far more formulas than the search for a single number.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ Roles = dict[object, Traced]
 
 
 def by_column(numbers: Sequence[Traced], cells: SourceCells) -> Iterator[tuple[Traced, Formula]]:
-    """A formula that is used on the way is at hand for the columns that follow."""
+    """Numbers with their column's formula. One that the caller applies can serve later columns."""
     blocks = [block for block, _ in blocks_of(numbers)]
     for at, block in enumerate(blocks):
         if block[0].claim.is_prose:
@@ -51,7 +51,7 @@ def by_column(numbers: Sequence[Traced], cells: SourceCells) -> Iterator[tuple[T
 
 
 def _explain(column: dict[Traced, Roles], cells: SourceCells) -> Iterator[tuple[Traced, Formula]]:
-    """All of its rows must fit, but for one in three: that is where a slip would be."""
+    """Each row's formula. All rows must fit except one in three, which may be mistakes."""
     seeds = sorted(column, key=_digits, reverse=True)[:_SEED_ROWS]
     for seed in seeds:
         keys = {number: key for key, number in column[seed].items()}

@@ -1,6 +1,6 @@
 """A clue is a fact about a formula that makes it more or less likely to be the one that was used.
 
-Each point makes it e times as likely. A new clue has none until the points are fitted again.
+Each point makes the formula e times as likely. A new clue scores 0 until the points are refitted.
 """
 
 from collections.abc import Iterable

@@ -28,9 +28,9 @@ _REACH = 400
 class Context:
     """`quoted` are the text's numbers on either side of the `target`, in order.
 
-    `near` are the words of its own clause or cell, and `words` those of its whole sentence. In
-    `per order`, `per` is the orders, if the text has a count of those. `ways` are how its
-    neighbours were worked out, and `column_way` is the one that all the rest of its column shares.
+    `near` are the words of the target's clause or cell, and `words` those of its sentence. `per`
+    holds `order` for `per order`, if the text has a count of orders. `ways` are how the target's
+    neighbours were worked out, and `column_way` is the way that the rest of its column shares.
     """
 
     def __init__(self, target: Traced, quoted: Sequence[Operand]) -> None:
@@ -85,7 +85,7 @@ class Context:
 
     @cached_property
     def section_start(self) -> int:
-        """Where the last total above it stands in its list or table, if there is one."""
+        """The offset of the last total above the number in its list or table, if there is one."""
         own = self.operand.sentence
         rows = own.block.all_sentences
         for at in reversed(range(bisect_left(rows, own.start, key=lambda each: each.start))):
@@ -94,7 +94,7 @@ class Context:
         return 0
 
     def shows_all_of(self, result: float) -> bool:
-        """Whether the number has places enough to give this result unrounded."""
+        """Whether the number has enough decimal places to show this result unrounded."""
         return math.isclose(result, round(result, self._places))
 
     def is_stated(self, result: float) -> bool:
@@ -103,14 +103,14 @@ class Context:
 
     @cached_property
     def _alike(self) -> list[Traced]:
-        """A number of one digit equals too many results to say anything."""
+        """The text's numbers of similar kind and size. Single digits match too much to count."""
         size = abs(self.target.floats.shown)
         numbers = (each.number for each in self.quoted if each.kind == self.operand.kind)
         near = (each for each in numbers if size / 2 <= abs(each.floats.shown) <= size * 2)
         return [each for each in near if significant_digits(each.shown) > 1]
 
     def counts_left_out(self) -> list[int]:
-        """As in `the other 31 counties`, where the run counted 35 and the answer names 4."""
+        """The counts that may be subtracted, as 4 named counties are from 35 in `the other 31`."""
         if not _OTHERS.search(self.target.quantity.before):
             return []
         block = self.operand.sentence.block
@@ -126,13 +126,13 @@ class Context:
 
 
 def _is_of_all(number: Operand, text: str, cued: set[str]) -> bool:
-    """Whether it is called a total or a mean, with no word that would leave some rows out."""
+    """Whether the number is called a total or a mean, with no word that leaves some rows out."""
     is_called_so = number.is_whole or "mean" in cued or opens_with_total(number.number.claim.right)
     is_narrowed = any_of(PARTIAL, THESE).search(text) or terms(text) & CONTRAST_WORDS
     return bool(is_called_so) and not is_narrowed
 
 
 def way_of(template: str, operands: Sequence[Traced]) -> object:
-    """What two formulas share if they do the same to the same columns, on any number of rows."""
+    """A key shared by formulas that do the same to the same columns, on any number of rows."""
     shape = re.sub(r"\{[0-9]+\}(?: \+ \{[0-9]+\})*", "_", template)
     return shape, home_of(operands[0]), home_of(operands[-1])

@@ -82,7 +82,7 @@ def of_a_column(context: Context, column: Sequence[Operand]) -> Iterator[Figure]
 
 
 def _named_rows(rows: Sequence[Operand], words: Terms) -> list[Operand]:
-    """Those with a word that the other rows don't all have too."""
+    """The rows named by one of these words, ignoring words that every row has."""
     shared = frozenset.intersection(*(each.row_words for each in rows)) if rows else frozenset()
     return [each for each in rows if not (each.row_words - shared).isdisjoint(words)]
 
@@ -94,7 +94,7 @@ def of_prose(context: Context, numbers: Sequence[Operand]) -> Iterator[Figure]:
 
 
 def sums_in_a_sentence(context: Context, numbers: Sequence[Operand]) -> Iterator[Figure]:
-    """Those of like numbers that follow each other."""
+    """The sums of consecutive numbers of the same kind."""
     for kind in dict.fromkeys(each.kind for each in numbers):
         like = [each for each in numbers if each.kind == kind]
         if len(like) > 1:
@@ -105,7 +105,7 @@ def sums_in_a_sentence(context: Context, numbers: Sequence[Operand]) -> Iterator
 def _choices_of_rows(
     context: Context, rows: list[Operand]
 ) -> Iterator[tuple[str, Sequence[Operand]]]:
-    """The best reason for a choice comes first."""
+    """The sets of rows that may have been added up, each with its clue, best clue first."""
     if len(rows) < 2 or not all(can_add(rows[0].kind, each.kind) for each in rows):
         return
     yield WHOLE_COLUMN, rows
@@ -129,7 +129,9 @@ def _choices_of_rows(
 def _rows_above(
     context: Context, column: Sequence[Operand]
 ) -> Iterator[tuple[str, Sequence[Operand]]]:
-    """A subtotal adds up its own section. What is left is the first row, less the others."""
+    """Sets of the rows above the number. A subtotal adds up its own section, and a remainder is
+    the first row less the others.
+    """
     target = context.operand
     if column and not column[0].columns.isdisjoint(target.columns):
         above = [each for each in column if context.section_start <= each.start < target.start]
@@ -140,13 +142,13 @@ def _rows_above(
 
 
 def _runs_of_rows(rows: Sequence[Operand]) -> Iterator[tuple[str, Sequence[Operand]]]:
-    """A file's rows are in no order that would give a run of them a meaning."""
+    """Runs of consecutive rows, except in a file, whose order gives a run no meaning."""
     if rows and not rows[0].is_in_a_file:
         yield from ((RUN, run) for run in _runs(rows))
 
 
 def _runs(numbers: Sequence[Operand]) -> Iterator[Sequence[Operand]]:
-    """Every stretch of a few numbers, short of them all."""
+    """Every run of a few consecutive numbers, except the whole sequence."""
     for size in range(2, min(len(numbers), _LONGEST_RUN + 1)) if len(numbers) <= _FEW_ROWS else ():
         yield from (numbers[at : at + size] for at in range(len(numbers) - size + 1))
 
@@ -194,7 +196,7 @@ def _place(context: Context, operand: Operand) -> str:
 
 
 def _names(context: Context, operand: Operand, row_words: Terms) -> list[str]:
-    """Whether the sentence names its row and its column. The number's own row needs no name."""
+    """Clues for the sentence naming the operand's row and column. Its own row needs no name."""
     row = frozenset() if operand.sentence is context.operand.sentence else row_words
     return holding(
         {

@@ -21,7 +21,7 @@ _SMALL = 50
 
 @dataclass(slots=True)
 class Guess:
-    """To quote a figure is a guess too. It explains nothing, but is a rival to those that would."""
+    """Quoting a figure counts as a guess too. It explains nothing, but competes with the others."""
 
     context: Context
     operation: Operation
@@ -41,7 +41,7 @@ class Guess:
 
     @property
     def is_allowed(self) -> bool:
-        """By the words around the number, and by how the rest of its column was worked out."""
+        """Whether the words around the number, and the rest of its column, allow this formula."""
         context, trial = self.context, self.trial
         is_odd = context.column_way not in (None, way_of(trial.template, trial.operands))
         is_another_row = context.speaks_of_a_rest or self.figures[0].is_sum
@@ -58,7 +58,7 @@ class Guess:
         return math.exp(points(self.clues()) + sum(each.points for each in self.figures))
 
     def clues(self) -> list[str]:
-        """Those that its figures don't bring themselves."""
+        """The guess's clues, apart from those that its figures already carry."""
         context, operation, result = self.context, self.operation, self.results.exact
         first = self.figures[0].first.number
         clues = [f"a {operation.name}"]
@@ -85,7 +85,7 @@ class Guess:
 
 
 def elsewhere_clues(context: Context) -> list[str]:
-    """Those for the rival of all guesses: that the number comes from nothing in sight."""
+    """The clues for the alternative to every guess: that the number comes from nothing in sight."""
     quoted = [each for each in context.column if each.number.match]
     is_among_quotations = len(quoted) > len(context.column) / 2 and not context.operand.is_total
     return holding(
@@ -104,7 +104,7 @@ def _of_a_quotation(context: Context, figure: Figure) -> list[str]:
 
 
 def _of_units(context: Context, operation: Operation, figures: Sequence[Figure]) -> list[str]:
-    """A time is worked out from a time, but not from two that are multiplied."""
+    """The clues from units. A time comes from a time, but not from two times multiplied."""
     mine = context.operand.unit
     alike = sum(bool(mine and e.first.unit and e.first.unit[0] == mine[0]) for e in figures)
     return holding(
@@ -117,7 +117,7 @@ def _of_units(context: Context, operation: Operation, figures: Sequence[Figure])
 
 
 def _mismatches(context: Context, figure: Figure) -> list[str]:
-    """A sum or a difference is of the same kind as its terms."""
+    """The clues that the figure's kind is wrong. A sum or difference has the kind of its terms."""
     mine, theirs = context.operand.kind, figure.first.kind
     is_rate = theirs == "percent" or not figure.first.column_words.isdisjoint(_RATE)
     may_be_a_count = (

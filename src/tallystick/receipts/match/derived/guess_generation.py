@@ -34,7 +34,7 @@ _Formula = tuple[Operation, tuple[Figure, ...]]
 
 
 def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> Iterator[Guess]:
-    """`scales` are the powers of ten that the sources may count in."""
+    """The guesses of about the right size. `scales` are the powers of ten that sources may use."""
     kind, size = context.operand.kind, abs(context.target.floats.shown)
     factors = [10**scale for scale in sorted(scales) if kind != "percent"]
     factors += [100] * (kind in ("percent", "unknown"))
@@ -55,7 +55,7 @@ def guesses(context: Context, figures: Sequence[Figure], scales: set[int]) -> It
 
 
 def _is_scalable(operation: Operation, used: tuple[Figure, ...], kind: Kind) -> bool:
-    """A text may quote counts in thousands, as their source has them, and give a gap in full."""
+    """Whether the result may be scaled. A text may quote counts in thousands and a gap in full."""
     if used[0].is_unquoted and used[-1].is_unquoted:
         return operation.is_additive or operation in (QUOTATION, TOTAL)
     return kind == "plain" and (operation.is_additive or operation is TOTAL)
@@ -67,7 +67,7 @@ def _on_one(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
     others = list(map(operations.all_but, context.counts_left_out()))
     for figure in (each for each in figures if can_add(mine.kind, each.first.kind)):
         if figure.has(RUN, PART_OF_A_SENTENCE):
-            # A row that was left out of a total must not pass for a choice.
+            # A total that misses a row must not pass for a deliberate choice of rows.
             is_amiss = figure.has(OTHER_ROWS) and not context.speaks_of_a_rest
             found = [] if context.is_of_all or is_amiss else [TOTAL]
         elif figure.is_sum:
@@ -98,7 +98,7 @@ def _on_two(context: Context, figures: Sequence[Figure]) -> Iterator[_Formula]:
 
 
 def _pairs(context: Context, figures: Sequence[Figure]) -> Iterable[tuple[Figure, Figure]]:
-    """The likeliest figures with each other, and the very likeliest with the cells next to them."""
+    """Pairs of the likeliest figures, and the very likeliest paired with the cells next to them."""
     # A run of rows that nothing singles out would pair with anything.
     usable = (each for each in figures if each.values.exact and not each.has(RUN))
     # Among equals the nearest are taken, as a running balance needs the row just above.

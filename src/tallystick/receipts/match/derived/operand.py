@@ -14,10 +14,10 @@ _STEM = 5
 
 
 class Operand:
-    """It may stand in a row and a column of the answer, and also in those of a source.
+    """A number that may have a row and a column in the answer, and also in a source.
 
-    `nouns` say what it counts. One that `is_total` stands in a total's row, and one that
-    `is_whole` is called a total in any way.
+    `nouns` say what it counts. `is_total` means that it is in a total's row, and `is_whole` that
+    it is called a total in any way.
     """
 
     def __init__(self, number: Traced) -> None:
@@ -55,18 +55,18 @@ class Operand:
         self.is_whole = self.is_total or has_a_total_word(f"{heading} {claim.left}")
 
     def is_named_by(self, words: Terms) -> bool:
-        """Whether they hold a whole label of its row, as `Sales and Support` does for two rows."""
+        """Whether the words hold a whole label of the row. `Sales and Support` names two rows."""
         return any(label <= words for label in self.labels)
 
 
 @lru_cache(maxsize=4096)
 def stems(text: str) -> Terms:
-    """Its telling words, cut short so that `survived` and `survivors` are the same."""
+    """The text's distinctive words, cut short so that `survived` and `survivors` are the same."""
     return frozenset(each[:_STEM] for each in terms(text) - FILLER_WORDS)
 
 
 def home_of(number: Traced) -> object:
-    """Its source's column, or else its column in the answer."""
+    """A key for the number's column in its source, or else for its column in the answer."""
     if number.match and (field := number.match.field) and field.key:
         # `economy` under `seats` is not `economy` under `prices`.
         return field.record.key, field.key
@@ -75,14 +75,14 @@ def home_of(number: Traced) -> object:
 
 
 def _unit_above(number: Traced, cell: Cell | None) -> tuple[str, str] | None:
-    """The one that its heading names: in the text, or in the source if the text leaves it out."""
+    """The unit in the number's heading: the text's, or the source's if the number isn't quoted."""
     heading = cell.heading if cell and number.is_unquoted else number.quantity.heading
     numeral = number.quantity.numeral
     return None if numeral.percent or numeral.currency else unit_of_heading(heading)
 
 
 def _cell_of(number: Traced) -> Cell | None:
-    """The figures in a sentence of the request make no row, though they share a line."""
+    """The number's source cell. Figures in a sentence of the request don't count as a row."""
     if not (number.match and (cell := number.match.cell)):
         return None
     return cell if cell.row.is_table or number.match.origin.kind != "goal" else None

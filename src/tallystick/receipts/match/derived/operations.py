@@ -56,9 +56,9 @@ _FROM_FAHRENHEIT = (
 
 
 def kind_of(number: Traced) -> Kind:
-    """A count is a number that needed no source, such as the 3 of `3 months`.
+    """The number's kind. A count is a number that needed no source, such as the 3 of `3 months`.
 
-    A source's bare cell may be of any kind, and `2 points` or `5% (+2)` a gap between percentages.
+    A source's bare cell is unknown, as are `2 points` and `5% (+2)`, possibly gaps in percentages.
     """
     numeral = number.quantity.numeral
     if numeral.percent or numeral.currency:
@@ -70,7 +70,9 @@ def kind_of(number: Traced) -> Kind:
 
 
 def can_add(one: Kind, other: Kind) -> bool:
-    """A text may give the currency sign to only one of a part and its whole."""
+    """Whether the kinds can be added. A text may give the currency sign to only one of a part and
+    its whole.
+    """
     kinds = {one, other}
     if len(kinds) == 1 or "unknown" in kinds:
         return True
@@ -79,7 +81,7 @@ def can_add(one: Kind, other: Kind) -> bool:
 
 @cache
 def operations_for(result: Kind, a: Kind, b: Kind) -> tuple[Operation, ...]:
-    """Those on two figures that can give a result of this kind."""
+    """The operations on two figures that can produce a result of this kind."""
     found: list[Operation] = []
     if can_add(result, a) and can_add(result, b) and can_add(a, b):
         found += [SUM, DIFFERENCE]
@@ -101,7 +103,7 @@ def operations_for(result: Kind, a: Kind, b: Kind) -> tuple[Operation, ...]:
 
 @cache
 def scaled(operation: Operation, factor: int) -> Operation:
-    """Its result in full where its source counts in thousands, or in percent for fractions."""
+    """The operation times `factor`, to turn thousands into units or fractions into percentages."""
     template = operation.template if operation.template == "{0}" else f"({operation.template})"
     return operation._replace(
         template=f"{template} * {factor}", work=lambda *n: operation.work(*n) * factor
@@ -117,7 +119,7 @@ def all_but(count: int) -> Operation:
 
 
 def for_periods(target: Traced) -> Iterator[Operation]:
-    """A month's figure as a year's, and the like, where the words name the period."""
+    """Operations such as turning a month's figure into a year's, if the words name the period."""
     words = target.claim.near | terms(" ".join(target.quantity.after.split()[:3]))
     for times in sorted({n for word, factors in PERIODS.items() if word in words for n in factors}):
         yield _times("figure for another period", str(times), "1")
@@ -125,7 +127,7 @@ def for_periods(target: Traced) -> Iterator[Operation]:
 
 
 def between_units(theirs: tuple[str, str], mine: tuple[str, str]) -> Iterator[Operation]:
-    """As in `35 minutes (2,080 seconds)`. A temperature may be a level or a difference."""
+    """Conversions, as in `35 minutes (2,080 seconds)`. A temperature may be a level or a change."""
     if theirs == mine or theirs[0] != mine[0]:
         return
     if mine[0] == "temperature":

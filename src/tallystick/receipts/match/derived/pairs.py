@@ -43,7 +43,7 @@ _TINY = 0.01
 
 
 def relation_of(a: Figure, b: Figure) -> str | None:
-    """None for two that nobody would put together."""
+    """How the two figures are related, or None if nobody would combine them."""
     x, y = a.first, b.first
     if (a.is_sum or b.is_sum) and not a.identities.isdisjoint(b.identities):
         if a.identities < b.identities:
@@ -63,7 +63,7 @@ def relation_of(a: Figure, b: Figure) -> str | None:
 
 
 def rows_between(a: Figure, b: Figure) -> int | None:
-    """How far the second stands below the first, if they are single cells of one column."""
+    """How many rows `b` is below `a`, if they are single cells of one column."""
     mine, theirs = a.first.number.cell, b.first.number.cell
     if a.is_sum or b.is_sum or not (mine and theirs and are_one_column([mine, theirs])):
         return None
@@ -86,7 +86,9 @@ def is_sensible(operation: Operation, a: Figure, b: Figure, relation: str) -> bo
 
 
 def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relation: str) -> bool:
-    """A wrong total or share is often the right one of too few rows, or by another divisor."""
+    """Whether the text may mean this formula. A wrong total or share often fits another formula,
+    one with too few rows or a different divisor.
+    """
     if context.target.quantity.is_in_points and operation.family == "ratio":
         return False
     if operation is MARGIN:
@@ -107,7 +109,7 @@ def is_meant(context: Context, operation: Operation, a: Figure, b: Figure, relat
 
 
 def _are_all(context: Context, a: Figure, b: Figure) -> bool:
-    """Whether two figures of one column may be all that a total is of."""
+    """Whether two figures of one column may be the only terms of a total."""
     pair = {a.first, b.first}
     if a.is_sum or any(each.is_whole for each in pair):
         return True
@@ -166,7 +168,7 @@ def _is_later(a: Figure, b: Figure, relation: str | None) -> bool:
 
 
 def _ends_at_own_figure(context: Context, operation: Operation, end: Figure, start: Figure) -> bool:
-    """As in `grew by 36 to 412`, where only the source has the 376."""
+    """Whether a change ends at a quoted figure, as in `grew by 36 to 412`, with 376 unquoted."""
     if not (operation in (DIFFERENCE, CHANGE) and end.first in context.own and start.is_unquoted):
         return False
     is_counterpart = relation_of(end, start) in (ROW, COLUMN) and not (end.is_sum or start.is_sum)
@@ -209,7 +211,7 @@ def _is_start_of(change: Figure, start: Figure) -> bool:
 
 
 def _ends_of_a_change(context: Context, part: Figure, whole: Figure) -> tuple[bool, bool]:
-    """Whether the whole is where the part began, and whether it is where it ended.
+    """Whether `part` is a change that starts at `whole`, and whether it is one that ends there.
 
     In `from 400 to 500, a rise of 100`, the rise begins at 400, which is the base of its share.
     """

@@ -23,7 +23,7 @@ _FLOAT_DIGITS = 11
 
 
 class Passes:
-    """It serves all the texts of a run, since an answer may repeat what a report worked out."""
+    """One instance serves a whole run, since an answer may repeat what a report worked out."""
 
     def __init__(self, cells: SourceCells) -> None:
         self._cells = cells
@@ -42,7 +42,7 @@ class Passes:
     def search(
         self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced]
     ) -> Derivations:
-        """Its operands are the numbers with a source, and counts in digits or in words."""
+        """A search whose operands are the numbers with a source, and counts in digits or words."""
         excused = (each for each in numbers if each.is_excused)
         counts = [n for n in excused if not (n.quantity.may_be_year or n.quantity.may_be_id)]
         sentences = numbers[0].claim.sentence.block.all_sentences
@@ -72,7 +72,7 @@ class Passes:
                 return
 
     def _formula_for(self, number: Traced, search: Derivations) -> Formula | None:
-        """Prose repeats a figure. Two rows that have the same one each worked it out anew."""
+        """The number's formula. Prose reuses an earlier figure's, but a row tries its own first."""
         again = None if number.match else self._said_before(number)
         if again and number.claim.is_prose:
             return again
@@ -92,7 +92,7 @@ class Passes:
 
 
 def _holds_to_the_last_digit(number: Traced, formula: Formula) -> bool:
-    """The search works in floats, which can't tell two very long numbers apart."""
+    """Recheck a very long number exactly, as the search's floats can't tell such numbers apart."""
     if significant_digits(number.shown) <= _FLOAT_DIGITS:
         return True
     result = formula.result([each.value for each in formula.operands])

@@ -21,7 +21,7 @@ _GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
 def cued_families(target: Traced) -> set[str]:
-    """The kinds of arithmetic that its own words speak of."""
+    """The kinds of arithmetic that the words about the number suggest."""
     claim = target.claim
     words = f"{claim.sentence.label} {target.quantity.heading} {claim.left} {claim.right}"
     cued = {name for name, cue in CUES.items() if any_of(cue).search(words)}
@@ -31,7 +31,7 @@ def cued_families(target: Traced) -> set[str]:
         return cued
     if _is_called_a_share(target):
         return cued | {"ratio"}
-    # It is a share, unless the words speak of a change.
+    # A percentage is a share, unless the words speak of a change.
     is_change = "difference" in cued or target.quantity.written_sign
     if is_change and not claim.near.isdisjoint({"rate", "share"}):
         # A refund rate is a share, and a growth rate is a change.
@@ -89,7 +89,7 @@ def _change_the_other_way(target: Traced, trial: TrialFormula, cued: set[str]) -
 
 
 def _signed_against_its_part(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
-    """`300 fewer` is no part of a change of `+12%`."""
+    """`300 fewer` can't be the numerator of a change of `+12%`."""
     if trial.template != SHARE.template or not target.quantity.text.startswith("+"):
         return False
     part = trial.operands[0].claim
@@ -183,7 +183,7 @@ def _rate_of_its_own_base(target: Traced, trial: TrialFormula, cued: set[str]) -
 
 
 def _term_that_changes_nothing(target: Traced, trial: TrialFormula, cued: set[str]) -> bool:
-    """To add 0.001 to a figure is only to quote it, perhaps under another label or sign."""
+    """Adding 0.001 to a figure only repeats the figure, perhaps under another label or sign."""
     sizes = (abs(each[0].floats.exact) for each in trial.arguments if len(each) == 1)
     is_quoted = any(target.rounds_from(size) or target.rounds_from(-size) for size in sizes)
     return trial.operation.is_additive and is_quoted

@@ -1,7 +1,7 @@
-"""Finding the arithmetic that gives a number from the traced figures around it.
+"""Finding the arithmetic that produces a number from the traced figures around it.
 
-Enough formulas would give any number. So each formula whose result is of about the right size is
-weighed by its clues, and those that fit must have more of that weight than chance would give them.
+With enough formulas, any number would fit one. So each formula with a result of about the right
+size is weighted by its clues, and those that fit must have more of the weight than chance explains.
 """
 
 import math
@@ -29,31 +29,32 @@ LEAST_ODDS = 2.0
 """The formulas that fit must have this many times the weight that chance would give them."""
 
 _DECISIVE_SHARE = 0.5
-"""A formula with this share of all the weight is taken whatever the odds.
+"""A formula with this share of all the weight is accepted whatever the odds.
 
-Most formulas of about the right size round to a figure such as 0.1, so it could never reach them.
+Most formulas of about the right size round to a figure such as 0.1, so for such a figure no
+formula could reach `LEAST_ODDS`.
 """
 
 _TELLING_DIGITS = 6
 _LEAST_CHANCE = 0.0002
-"""A slip in a last digit lands beside the right figure, so even a long number may fit by chance."""
+"""A wrong last digit is close to the right figure, so even a long number may fit by chance."""
 
 _WIDE, _NARROW = (36, 24), (3, 2)
-"""How many numbers before it and after it may be its operands."""
+"""How many numbers before and after the target may be its operands."""
 
 _MANY_SEARCHES = 40
-"""After this many in one text, a small search comes first. It must be surer of its formula."""
+"""After this many searches in one text, a narrow search is tried first, and needs higher odds."""
 
 _CLEAR_ODDS = 5 * LEAST_ODDS
 _MOST_EARLIER = 12
 _MOST_UNEXPLAINED = 100
-"""A search that fails tries every formula. After this many, the rest are hardly arithmetic."""
+"""A failed search tries every formula. After this many, the rest are unlikely to be arithmetic."""
 
 _start = attrgetter("start")
 
 
 class Derivations:
-    """`numbers` are those of one text that may be operands. `earlier` stood in the last answers."""
+    """`numbers` are one text's possible operands. `earlier` are numbers from the last answers."""
 
     def __init__(
         self, text: str, numbers: Sequence[Traced], earlier: Sequence[Traced], cells: SourceCells
@@ -94,7 +95,7 @@ class Derivations:
         return None
 
     def context_of(self, target: Traced) -> Context:
-        """`benchmarks.clues` fits the clues' points to what this gives."""
+        """The number's context. `benchmarks.clues` fits the clues' points to these contexts."""
         return Context(target, self._around(target, _WIDE))
 
     def guesses(self, context: Context) -> list[Guess]:
@@ -133,9 +134,9 @@ class Derivations:
 
     @staticmethod
     def _within_reach(column: list[Operand], context: Context) -> list[Operand] | None:
-        """To go through a long column for each of its rows would take quadratic time.
+        """The part of the column to search, or None. Searching a long one per row is quadratic.
 
-        So only a total gets it: a subtotal its own section, and any other all of it.
+        So only totals search a long column: a subtotal its own section, and any other all of it.
         """
         target = context.operand
         if len(column) <= figures.LONGEST_COLUMN:
@@ -148,9 +149,9 @@ class Derivations:
         return column[max(0, first - 1) : last] if 0 < last < len(column) else column
 
     def _in_the_sources(self, context: Context, columns: list[list[Traced]]) -> Iterator[Figure]:
-        """In these columns, and around the sentence's own numbers in longer sources.
+        """The figures in these columns, and around the sentence's own numbers in longer sources.
 
-        A cell that the text quotes as it is has been tried already.
+        A cell that the text quotes unchanged is skipped, as it has been tried already.
         """
         as_it_is = (e for e in context.quoted if e.number.match and e.number.match.factor == 1)
         shown = {each.identity for each in as_it_is}
@@ -165,7 +166,7 @@ class Derivations:
 
 
 def chance_of(target: Traced) -> float:
-    """That a wrong figure of its size would fit any one formula."""
+    """The probability that a wrong number of this size matches one formula."""
     return max(_LEAST_CHANCE, target.odds_of_fitting([target.floats.shown or 1.0]))
 
 
@@ -192,7 +193,7 @@ def _likeliest(context: Context, found: Sequence[Guess], least_odds: float) -> F
 
 
 def _as_quoted(best: Guess, fitting: Sequence[Guess]) -> Guess:
-    """The same cells may be in the text too, where a reader can find them sooner."""
+    """Prefer a guess on the same cells as quoted in the text, where a reader finds them sooner."""
 
     def cells(guess: Guess) -> set[object]:
         return {cell for each in guess.figures for cell in each.identities}
@@ -203,7 +204,7 @@ def _as_quoted(best: Guess, fitting: Sequence[Guess]) -> Guess:
 
 
 def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
-    """A gap may be taken either way round. `25 = 39 - 64` would look wrong on the receipt."""
+    """Reverse a difference of the wrong sign, as `25 = 39 - 64` would look wrong on the receipt."""
     if (
         best.operation is not DIFFERENCE
         or best.results.exact * best.context.target.floats.shown >= 0
@@ -214,6 +215,6 @@ def _with_its_sign(best: Guess, fitting: Sequence[Guess]) -> Guess:
 
 
 def _depends(number: Traced, target: Traced) -> bool:
-    """To work back from a result that assumed this very figure would explain nothing."""
+    """Whether the number derives from the target or assumed it, and so can't explain it."""
     assumed = map(quantities.operand, number.number.assumptions)
     return number.rests_on(target) or any(each.fits(target.quantity.numeral) for each in assumed)

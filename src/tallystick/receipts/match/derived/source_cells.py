@@ -36,7 +36,7 @@ _BRACKET = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
 
 class SourceCells:
-    """`trace` gives the number for a claim that is known to come from a match.
+    """`trace` builds the `Traced` number for a claim whose match is already known.
 
     `scales` are the powers of ten that the user says the figures are in.
     """
@@ -60,7 +60,7 @@ class SourceCells:
         self._rows: dict[Row, list[Traced]] = {}
 
     def columns(self, quoted_from: Container[Origin]) -> Iterator[list[Traced]]:
-        """Of the sources that the text quotes from, and of the run's last few."""
+        """The columns of the sources that the text quotes from, and of the run's last few."""
         for origin in self._origins:
             if origin in quoted_from or origin in self._origins[-_LATEST_SOURCES:]:
                 if origin not in self._columns:
@@ -70,7 +70,7 @@ class SourceCells:
     def around(self, number: Traced, *, for_a_change: bool) -> list[list[Traced]]:
         """The columns around a quoted cell, where its source is too long to be taken whole.
 
-        JSON has too many unrelated fields to try, so it only gives where a change may have begun.
+        JSON has too many unrelated fields to try, so it supplies only possible starts of a change.
         """
         cell = number.cell
         if not (number.match and cell) or number.match.origin.kind == "goal":
@@ -85,7 +85,7 @@ class SourceCells:
 
     @cached_property
     def requested(self) -> list[Traced]:
-        """The figures of a short request, such as the budget that an answer gives the rest of."""
+        """The figures of a short request, such as a budget whose remainder the answer states."""
         request = self._request
         lines = range(len(request.grid.lines) if len(request.index.text) <= _LONGEST_REQUEST else 0)
         cells = (each for line in lines for each in self._row(request, request.grid.row(line)))
@@ -130,7 +130,7 @@ class SourceCells:
         return self._rows[row]
 
     def _all_columns_of(self, origin: Origin) -> Iterator[list[Traced]]:
-        """Those of each table, which is a run of rows with as many figures each."""
+        """The columns of each table, which is a run of rows with the same number of figures."""
         grid = origin.grid
         lines = range(min(grid.result_rows or len(grid.lines), _MOST_ROWS))
         for _, rows in groupby(map(grid.row, lines), _shape):
@@ -140,7 +140,7 @@ class SourceCells:
             yield from ([each] for each in self._row(origin, grid.row(line)))
 
     def _fields_like(self, field: Match) -> list[list[Traced]]:
-        """Those with its key, in each short source."""
+        """The JSON fields with the same key as this one, in each short source."""
         lines = ((o, line) for o in self._origins for line in range(len(o.grid.lines)))
         rows = (
             (o, o.grid.row(n, as_text=True)) for o, n in lines if field.json_key in o.grid.lines[n]

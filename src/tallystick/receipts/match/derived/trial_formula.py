@@ -28,7 +28,7 @@ class TrialFormula:
         return self.operation.template.format(*sums)
 
     def results(self) -> list[float]:
-        """From the operands as they are shown, and as their sources have them."""
+        """The results from the operands as they are shown, and as their sources have them."""
         sums = ([math.fsum(e.floats[at] for e in each) for each in self.arguments] for at in (0, 1))
         try:
             return [self.operation.work(*each) for each in sums]
@@ -39,7 +39,7 @@ class TrialFormula:
         return any(map(target.rounds_from, self.results()))
 
     def formula(self, target: Traced) -> Formula:
-        """An unquoted operand gets the sentence of the number that it gives."""
+        """The finished formula, in which each unquoted operand takes the target's sentence."""
         sentence = target.claim.sentence
         operands = (
             replace(each, claim=replace(each.claim, sentence=sentence))
