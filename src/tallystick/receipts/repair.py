@@ -1,4 +1,4 @@
-"""Handing an answer back for its numbers, without losing the right ones."""
+"""Asking the model to repair an answer's faulty numbers while keeping the right ones."""
 
 from collections.abc import Sequence
 
@@ -39,7 +39,7 @@ def repair_feedback(numbers: Sequence[Number], calls: Sequence[FinishedCall] = (
 
 
 def _can_be_mended(number: Number, calls: Sequence[FinishedCall]) -> bool:
-    """No tool can confirm what was read in a picture, or the sample data that was asked for."""
+    """No tool can confirm a number read from a picture, or sample data that was requested."""
     if number.is_contradicted:
         return True
     outcomes = [done.outcome for done in calls]

@@ -7,7 +7,7 @@ from tallystick.receipts.tracer import Tracer
 
 
 def with_dropped(state: RunState, draft: str, answer: str) -> str:
-    """Each comes back in its sentence, or in its own words if that sentence had a fault."""
+    """The answer plus each dropped number: in its sentence, or alone if that had a fault."""
     if _was_reworked(state):
         return answer
     tracer = Tracer(state)
@@ -25,7 +25,7 @@ def with_dropped(state: RunState, draft: str, answer: str) -> str:
 
 
 def _was_reworked(state: RunState) -> bool:
-    """After a new query or script, the draft's figures may be those that it corrects."""
+    """Whether the repair ran a new query or script, which may correct the draft's figures."""
     for turn in reversed(state.transcript):
         if isinstance(turn, UserTurn):
             break

@@ -50,7 +50,7 @@ _NEAR_CLAIMS = 20
 
 
 class Tracer:
-    """One that `is_thorough` looks for every place that a sentence may mean, as verifying needs."""
+    """With `is_thorough`, it finds every place that a sentence may mean, as verifying requires."""
 
     def __init__(self, state: RunState, *, is_thorough: bool = False) -> None:
         self._state = state
@@ -90,7 +90,7 @@ class Tracer:
         for path, text in settings_or_data(self.calls[first:]):
             reports += data_among(self.trace_text(path, text))
         if any(each.formula for each in reports) and not all(e.number.source for e in traced):
-            # The answer may quote a total whose terms stand only in a report.
+            # The answer may quote a total whose terms appear only in a report.
             self._earlier = self.earlier_numbers() + [e for e in reports if e.number.source]
             traced = self.trace_text("answer", answer, is_json=has_schema)
         traced += reports
@@ -106,7 +106,7 @@ class Tracer:
     def numbers_in(
         self, where: str, text: str, *, replaced: str = "", is_json: bool = False
     ) -> list[Traced]:
-        """Those that need no source too. One that stood in the `replaced` text is not new."""
+        """All the text's numbers, even exempt ones, except those already in `replaced`."""
         is_json = is_json or text.lstrip("[ \n").startswith("{")
         text = as_table(where, text)
         self._search.scales |= scales_declared(text)
@@ -175,7 +175,7 @@ class Tracer:
         sound, faults = self._agreeing_matches.of(claims, at)
         if not sound:
             return Traced(replace(untraced, warnings=tuple(faults[:1])), claim)
-        # A description's highest value may also be in a result, which says whose it is.
+        # A maximum in a table's description may also be in a result, which names its row.
         results = [each for each in sound if each[0] and not each[1].origin.is_description]
         sound = [each for each in sound if not each[1].origin.is_description] if results else sound
         best = max(score for score, _ in sound)
@@ -196,7 +196,7 @@ class Tracer:
         return traced
 
     def _is_unasked_for(self, match: Match) -> bool:
-        """Where the sentence names no row, it is likeliest to mean one that the request names."""
+        """A sentence that names no row most likely means a row that the request names."""
         return not (match.cell and match.cell.row.terms & self._asked_about)
 
     def _traced(self, untraced: Number, claim: Claim, match: Match) -> Traced:
@@ -216,7 +216,7 @@ class Tracer:
 
     @cached_property
     def passes(self) -> "Passes":
-        """Most answers only quote, and should not pay for loading the search for formulas."""
+        """The search for formulas. Loaded lazily, since most answers only quote their numbers."""
         from tallystick.receipts.match.derived.passes import Passes
         from tallystick.receipts.match.derived.source_cells import SourceCells
 
@@ -224,7 +224,7 @@ class Tracer:
         return Passes(SourceCells(*sources, self._search.scales, self._operand))
 
     def earlier_numbers(self) -> list[Traced]:
-        """A follow-up may repeat a sum, or go on from one, whose terms stand in earlier answers."""
+        """The traced numbers of earlier answers. A follow-up may repeat or extend their sums."""
         if self._earlier is None:
             self._earlier = []
             turns = self._state.transcript

@@ -1,4 +1,4 @@
-"""Which of the places that give a number agree with what is said of it."""
+"""Finding the source matches of a number that agree with the words around it."""
 
 import re
 from collections.abc import Sequence
@@ -33,11 +33,11 @@ _THINGS = re.compile(r"(?:(?: to |[-–])[0-9]+)?((?: [a-z]+){0,2}? [a-z]{3,}(?<
 _NO_THINGS = FILLER_WORDS | FUNCTION_WORDS | CURRENCY_WORDS
 _WORD_BEFORE = re.compile(r"[^\W\d_]+ \Z")
 _TELLING_DIGITS = 6
-"""A number with this many digits is not in two places by chance, so the first will do."""
+"""A number with this many digits does not appear twice by chance, so its first match will do."""
 
 
 class AgreeingMatches:
-    """Unless it `is_thorough`, it stops at the first place that is plainly the one meant."""
+    """Unless `is_thorough` is set, the search stops at the first match that is clearly meant."""
 
     def __init__(
         self, search: Search, units: Units, currencies: Currencies, *, is_thorough: bool
@@ -48,7 +48,7 @@ class AgreeingMatches:
         self._is_thorough = is_thorough
 
     def of(self, claims: Sequence[Claim], at: int) -> tuple[list[tuple[int, Match]], list[str]]:
-        """Those that agree with the claim, each with its score, and the faults of the others."""
+        """The matches that agree with the claim, with scores, and the faults of the others."""
         claim, search = claims[at], self._search
         sound: list[tuple[int, Match]] = []
         faults: list[tuple[int, str]] = []
@@ -61,7 +61,7 @@ class AgreeingMatches:
                 if _measures_another_thing(match) or _is_no_amount(claim, match):
                     continue
                 if fault := self._fault(claims, at, match):
-                    # A chance match says nothing against the claim, and just doesn't count.
+                    # A chance match is no evidence against the claim, so it is ignored.
                     faults += [] if _is_by_chance(claim, match, score) else [(score, fault)]
                 elif is_misplaced(claim, match):
                     continue
@@ -103,13 +103,13 @@ class AgreeingMatches:
 
 
 def _is_incidental(match: Match) -> bool:
-    """A count of rows and a column's range are given whether or not they were asked for."""
+    """Row counts and column ranges appear in a result whether or not they were asked for."""
     place, _ = match.origin.grid.place_at(match.numeral.start)
     return match.could_be_chance or isinstance(place, RowCount) or match.origin.is_description
 
 
 def _is_by_chance(claim: Claim, match: Match, score: int) -> bool:
-    """`3 times` and `up 195` are worked out, so a source's plain 3 or 195 is something else."""
+    """`3 times` and `up 195` are computed, so a plain 3 or 195 in a source is a coincidence."""
     quantity = claim.quantity
     is_a_change = (quantity.written_sign > 0 and not score) or (score < 2 and direction_of(claim))
     if quantity.is_multiple or (is_a_change and is_a_level(match)):
@@ -118,7 +118,7 @@ def _is_by_chance(claim: Claim, match: Match, score: int) -> bool:
 
 
 def _is_stray_percentage(claim: Claim, match: Match, score: int) -> bool:
-    """47% has nothing to do with a payment of 47.00, and a file full of counts has some 47."""
+    """47% is unrelated to a payment of 47.00, and a file full of counts will contain a 47."""
     if match.origin.kind != "file" or match.numeral.percent or not match.quantity.numeral.percent:
         return False
     heading = terms(match.cell.heading) if match.cell else frozenset()
@@ -139,7 +139,7 @@ def _is_its_own_label(claim: Claim, match: Match) -> bool:
 
 
 def _is_no_amount(claim: Claim, match: Match) -> bool:
-    """A row's serial number is no amount and no change. Nor is the end of a range a change."""
+    """A row's serial number is not an amount or a change, and a range's end is not a change."""
     numeral, cell = claim.quantity.numeral, match.cell
     if not (match.origin.is_description or (cell and cell.is_serial)):
         return False
@@ -160,7 +160,7 @@ def _measures_another_thing(match: Match) -> bool:
 
 
 def _counts_things(match: Match) -> bool:
-    """As a sentence's `3 gift cards` does. A longer number may stand before a verb."""
+    """Whether the match counts things, as in `3 gift cards`. A large number may precede a verb."""
     numeral, cell = match.numeral, match.cell
     is_few = numeral.value.as_tuple().exponent == 0 and 0 < numeral.value <= SMALL
     is_prose = match.origin.kind in ("goal", "file", "web") and not (cell and cell.row.is_table)

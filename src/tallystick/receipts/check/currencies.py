@@ -60,7 +60,7 @@ class Currencies:
 
     @cached_property
     def _known(self) -> set[str]:
-        """Every currency that the run has seen. A sign that its own script printed is not one."""
+        """Every currency that the run has seen, except symbols that its own scripts printed."""
         found: set[str] = set()
         for origin in self._origins:
             code = origin.own_texts if origin.kind == "script" else []
@@ -77,7 +77,7 @@ class Currencies:
 
 
 def _said_further_off(claim: Claim) -> set[str]:
-    """By a word such as `pounds`, or in the line that leads into its list or table."""
+    """The currency named by a word such as `pounds`, or by the line above the list or table."""
     if claim.quantity.measure:
         return set()
     named = currency_names(claim.sentence.block.lead) if not claim.is_prose else set()

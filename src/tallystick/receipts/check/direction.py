@@ -1,4 +1,4 @@
-"""A change that is said to go the other way, and a minus sign that the words may stand for."""
+"""A change described in the wrong direction, and a minus sign that the words may imply."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
 _NO_OTHER_VERB = rf"(?:(?!\b(?:{FELL}|{ROSE}|[a-z]{{4,}}ed) from)[^.;]){{0,40}}?"
-"""A verb that stands right before `from` is the one that governs it."""
+"""The verb directly before `from` is the one that governs it."""
 _FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b{_NO_OTHER_VERB}\bfrom [^.;]{{0,20}}\Z")
 _NEW_CLAUSE = re.compile(r", (?:and|but|while|whereas) ")
 _TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
@@ -68,7 +68,7 @@ def wrong_direction(claim: Claim, match: Match) -> str | None:
 
 
 def _compared(claim: Claim, match: Match) -> int:
-    """`fewer` or `over budget` is a direction only if the source says what was taken from what."""
+    """The direction of `fewer` or `over budget`, if the source shows what was subtracted."""
     said, cell = COMPARISON.match(claim.right), match.cell
     if not (said and cell):
         return 0
@@ -83,7 +83,7 @@ def _compared(claim: Claim, match: Match) -> int:
 
 
 def sign_is_implied(claim: Claim, match: Match) -> bool:
-    """Whether an unsigned figure may stand for its negative source: all of its kind are so."""
+    """Whether an unsigned figure may match a negative one, because the context implies the sign."""
     cell = match.cell
     is_listed = not claim.is_prose
     named = f"{claim.sentence.block.lead * is_listed} {claim.sentence.text}"
@@ -93,7 +93,7 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
         return True
     if cell is None:
         return False
-    # A printed bill puts a minus before what it takes off, such as `Voucher -$25.00`.
+    # A printed bill puts a minus before a deduction, such as `Voucher -$25.00`.
     is_printed = isinstance(cell.grid.place_of(cell.row.line), Page) and not cell.row.is_table
     label = cell.row.terms
     if is_printed and label and label <= claim.near and label.isdisjoint(SIGNED_WORDS):
@@ -106,7 +106,7 @@ def sign_is_implied(claim: Claim, match: Match) -> bool:
 
 
 def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
-    """Where most amounts are outgoings, `Wages were 2,867` is how one speaks of -2,867."""
+    """Where most amounts are outgoings, `Wages were 2,867` is the usual way to report -2,867."""
     is_named = not (cell.row.terms - FILLER_WORDS).isdisjoint(claim.near)
     is_amount = all(word in _AMOUNT_WORDS or word.isdigit() for word in terms(cell.heading))
     goes_either_way = not (cell.row.terms | claim.near).isdisjoint(SIGNED_WORDS)
@@ -115,20 +115,20 @@ def _is_ledger_entry(claim: Claim, cell: Cell, column: list[Decimal]) -> bool:
 
 
 def is_a_level(match: Match) -> bool:
-    """Whether it is a cell of a column with no sign, and no word for a change."""
+    """Whether the match is in a column with no signs, whose heading doesn't name a change."""
     is_plain = match.written[0].isdigit()
     return bool(is_plain and match.cell and match.cell.heading and not is_signed(match.cell))
 
 
 def is_signed(cell: Cell) -> bool:
-    """In a column that has falls as negative figures, a positive one is a rise."""
+    """Whether the cell's column shows falls as negative figures, so a positive one is a rise."""
     if any_of(FELL).search(cell.key.replace("_", " ")):
         return False
     if not terms(cell.key).isdisjoint(CHANGE_WORDS):
         return True
     if cell.row.is_table or cell.heading:
         return min(_column(cell), default=0) < 0
-    # As in `growth: Germany -0.3, Spain 2.7`, where the first label speaks for the line.
+    # As in `growth: Germany -0.3, Spain 2.7`, where the first label applies to the whole line.
     is_change = not terms(cell.row.labels[0]).isdisjoint(CHANGE_WORDS)
     return is_change and any(each.text.startswith("-") for each in cell.row_cells)
 
@@ -141,7 +141,7 @@ def _column(cell: Cell) -> list[Decimal]:
 
 
 def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """A negative figure that is worded just as a positive one from the same column is."""
+    """Finds a negative figure that is worded just like a positive one from the same column."""
     wordings: dict[object, Traced] = {}
     negatives = []
     for number in numbers:
@@ -164,13 +164,13 @@ def lost_signs(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _is_marked_as_negative(claim: Claim) -> bool:
-    """By brackets, by an arrow, or by being subtracted."""
+    """Whether brackets, an arrow or a subtraction mark the number as negative."""
     has_arrow = bool(re.search("[▼↓]", claim.sentence.text))
     return claim.quantity.numeral.bracketed or has_arrow or is_subtracted(claim.quantity.before)
 
 
 def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """As in `fell from 100 to 150`. The size of the change is in the same sentence, if anywhere."""
+    """Catches `fell from 100 to 150`, along with the size of the change in the same sentence."""
     for first, second in pairwise(numbers):
         start, end = first.quantity.numeral, second.quantity.numeral
         sentence = first.claim.sentence
@@ -189,10 +189,10 @@ def wrong_way_round(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def went(first: str, last: str, direction: int) -> str:
-    """The wording for a change that goes the other way than it is said to."""
+    """The message for a change that goes the opposite way from what the text says."""
     return f"from {first} to {last} is a {'rise' if direction > 0 else 'fall'}"
 
 
 def goes_the_other_way(written: str, change: Decimal) -> str:
-    """The wording where the source gives the change itself."""
+    """The message for a wrong direction, where the source has the change itself."""
     return f"the source has {written}, which is a {'rise' if change > 0 else 'fall'}"

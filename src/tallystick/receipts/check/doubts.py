@@ -1,4 +1,4 @@
-"""Reasons to doubt a figure that has a source. Each check gives a warning, or None."""
+"""Reasons to doubt a figure that has a source. Each check returns a warning or None."""
 
 from collections.abc import Sequence
 
@@ -60,7 +60,7 @@ class Doubts:
         return [each for each in found if each]
 
     def _run_again(self, claim: Claim, match: Match, claims: Sequence[Claim]) -> str | None:
-        """It is from a script's earlier output, which a repair has since overtaken."""
+        """Warns if the figure is from a script's earlier output, and a later run changed it."""
         origin = match.origin
         if not (origin.kind == "script" and match.cell):
             return None
@@ -88,7 +88,7 @@ class Doubts:
         return None
 
     def _part_for_the_whole(self, claim: Claim, match: Match) -> str | None:
-        """It is from `Men 2020`, which nobody named, beside a column `Total 2020`."""
+        """Warns if the figure is from `Men 2020`, which nobody named, beside `Total 2020`."""
         cell = match.cell
         if cell is None or not (own := terms(cell.heading)):
             return None

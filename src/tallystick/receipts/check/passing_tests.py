@@ -25,7 +25,7 @@ class PassingTests:
         self._calls = calls
 
     def too_many(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
-        """Fewer is no fault, as in `the 2 new tests pass`. Several suites may be added up."""
+        """Finds overstated passes. Suites may add up, and fewer is fine: `2 new tests pass`."""
         claimed = [
             each
             for each in numbers
@@ -46,7 +46,7 @@ class PassingTests:
 
     @cached_property
     def _counts(self) -> list[int | None]:
-        """One for each suite. A pipe or a flag may cut a run short, so the fullest run counts."""
+        """Each suite's pass count. A pipe or a flag may cut a run short, so the fullest is used."""
         counts: dict[object, int | None] = {}
         since_last_change: set[object] = set()
         for done in self._calls:
@@ -64,6 +64,6 @@ class PassingTests:
 
 
 def _is_from_another_program(number: Traced) -> bool:
-    """It may be a test runner that is not recognised as one."""
+    """Whether the number is from a program other than a known test runner. It may still be one."""
     runs = number.match.origin.facts(ScriptRan) if number.match else []
     return not all(map(runs_tests, runs))

@@ -1,6 +1,6 @@
-"""A change that goes the other way in the row that its sentence names.
+"""A change that goes the opposite way in the row that its sentence names.
 
-It doesn't matter what else may give the number, since a short one fits some formula by chance.
+Other sources of the number are ignored, since a short number fits some formula by chance.
 """
 
 import re
@@ -55,7 +55,7 @@ class RowTrends:
         self._steps = cache(_steps_of)
 
     def contradictions(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
-        # To go through all the quoted rows for each number would take quadratic time.
+        # Going through all the quoted rows for each number would take quadratic time.
         quoted: dict[object, list[Row]] = {}
         for cell in filter(None, (each.cell for each in numbers)):
             quoted.setdefault(_series(cell), []).append(cell.row)
@@ -66,7 +66,7 @@ class RowTrends:
                 yield number, found[-1][1]
 
     def _ending_at(self, number: Traced, quoted: dict[object, list[Row]]) -> list[tuple[bool, str]]:
-        """As in `rose to 120`, where the source has an earlier figure too."""
+        """Checks `rose to 120` against each earlier figure that the source has."""
         cell, direction = number.cell, direction_to(number.claim)
         if not (cell and direction):
             return []
@@ -78,7 +78,7 @@ class RowTrends:
         return [(each.direction != -direction, each.reason) for each in steps]
 
     def _of_its_size(self, number: Traced) -> list[tuple[bool, str]]:
-        """Each change of that size in its row, and whether it goes the way that the words say."""
+        """For each change of the number's size in its row, whether it agrees with the words."""
         claim, sign = number.claim, number.quantity.written_sign
         direction = sign or direction_around(claim)
         years = terms(" ".join(YEAR.findall(claim.right)))
@@ -97,7 +97,7 @@ class RowTrends:
         return found
 
     def _rows_of(self, number: Traced) -> list[tuple[Grid, Row]]:
-        """Its own, and those that its words name, or else those that its sentence names."""
+        """The number's own row, and those named by nearby words or else by its sentence."""
         own = [(cell.grid, cell.row)] if (cell := number.cell) and not number.number.weak else []
         for words in (number.claim.near, number.claim.sentence.terms):
             if named := [(grid, row) for grid in self._grids for row in grid.rows_named(words)]:
@@ -112,7 +112,7 @@ def _steps_of(grid: Grid, row: Row) -> list[_Step]:
 
 
 def _step(first: Cell, last: Cell) -> _Step | None:
-    """Costs that are kept as negative figures rise as those figures fall, so they give none."""
+    """None unless both are positive: costs stored as negatives rise as their figures fall."""
     start, end = (each.numeral.value if each.numeral else Decimal(0) for each in (first, last))
     return _Step(first, last, start, end) if min(start, end) > 0 else None
 

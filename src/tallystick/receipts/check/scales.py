@@ -1,4 +1,4 @@
-"""A figure that is given in thousands or millions, where its source counts otherwise."""
+"""A figure that is given in thousands or millions, where its source uses another scale."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,9 +14,9 @@ _SCALES = (10**3, 10**6)
 
 
 def wrong_scale(claim: Claim, match: Match) -> str | None:
-    """A column's digits stand unchanged under a heading with another scale.
+    """Catches digits copied unchanged from a column to a heading with another scale.
 
-    A column that names a currency and no scale counts in ones, unless its source says otherwise.
+    A column that names a currency and no scale is in ones, unless its source says otherwise.
     """
     key = match.cell.key if match.cell else ""
     mine, theirs = scales_named(claim.quantity.heading), scales_named(key)
@@ -30,7 +30,7 @@ def wrong_scale(claim: Claim, match: Match) -> str | None:
 
 
 def mixed_scales(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """One figure of a column is given as thousands, and another as a count of single things."""
+    """Finds a source column with one figure given in thousands, and another in single units."""
     columns: dict[object, list[tuple[Traced, Match]]] = {}
     for each in numbers:
         is_firm = each.quantity.measure in ("", "money") and not each.number.weak
@@ -44,7 +44,7 @@ def mixed_scales(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _is_counted(number: Traced) -> bool:
-    """As `1,131 people` is. A table's cell or a bare number may leave its scale unsaid."""
+    """True for `1,131 people`. A table's cell or a bare number may leave its scale implicit."""
     quantity = number.quantity
     has_a_unit = quantity.word_after or quantity.currencies
     return bool(has_a_unit) and not (number.claim.is_cell or quantity.numeral.scale)

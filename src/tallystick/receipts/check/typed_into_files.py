@@ -1,4 +1,4 @@
-"""Numbers with no source that a script or a query put into a data file just as they were typed."""
+"""Numbers with no source that were typed into a script or a query and copied to a data file."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ _MOST_TYPED = 200
 def typed_into_files(
     origins: Sequence[Origin], operands: OperandSources, scales: set[int]
 ) -> Iterator[Traced]:
-    """Only the last call that wrote a file counts. The sources may count in these `scales`."""
+    """Only the last call that wrote a file is checked. The sources may use these `scales`."""
     writers = {
         change.path: origin
         for origin in origins

@@ -49,7 +49,7 @@ class Units:
         if not unit_named(own) and (other := _column_in(mine, claim, cell)):
             return f'the source gives it under "{cell.heading}"; "{other.heading}" has {other.text}'
         named = [own] if unit_named(own) else self._units_elsewhere(mine, match, cell)
-        # A letter may be no unit, and what a column measures may be `7 days` of something.
+        # A single letter may not be a unit, and a heading's `7 days` may be a period, not a unit.
         is_plain = len(own) > 1 and not match.numeral.unit and _measure(own) not in ("", *_TIMES)
         if not is_plain or mine[0] in _TIMES:
             named = [each for each in named if _measure(each) == mine[0]]
@@ -58,13 +58,13 @@ class Units:
         return None
 
     def _units_elsewhere(self, mine: tuple[str, str], match: Match, cell: Cell) -> list[str]:
-        """Days and hours come up in any request, so they don't tell what a figure is in."""
+        """Days and hours come up in any request, so they don't reveal a figure's unit."""
         if mine[0] == "time":
             return self._time_unit(match, cell)
         return [] if mine[0] == "calendar" or _may_convert(match.origin) else self._words
 
     def _time_unit(self, match: Match, cell: Cell) -> list[str]:
-        """A duration that began in seconds is in them still, unless its code divides by 60."""
+        """A duration that began in seconds is still in seconds, unless its code divides by 60."""
         origin = match.origin
         code = expression_of(origin.detail, cell.heading) if origin.kind == "query" else origin.code
         is_in_seconds = _SECONDS.search(origin.code) or any(
@@ -83,7 +83,7 @@ class Units:
 
     @cached_property
     def _words(self) -> list[str]:
-        """Those of the request, and of the start of each source. A letter alone may be anything."""
+        """Unit words in the request and each source's start. Single letters are too ambiguous."""
         texts = (f"{each.detail} {each.index.text[:_SAMPLE]}" for each in self._origins)
         return [word for word in {*re.findall(UNIT_WORD, " ".join(texts))} if len(word) > 1]
 
@@ -93,7 +93,7 @@ def _measure(word: str) -> str:
 
 
 def _own_unit(match: Match, cell: Cell) -> str:
-    """The word beside it, in its heading, or in that of the one column that it is made of."""
+    """The unit beside the figure, in its heading, or in the one column it is computed from."""
     own = match.numeral.unit or unit_word_of(cell.key)
     expression = expression_of(match.origin.detail, cell.heading)
     plain = _ONE_COLUMN.fullmatch(expression)
@@ -105,7 +105,7 @@ def _own_unit(match: Match, cell: Cell) -> str:
 
 
 def _column_in(unit: tuple[str, str], claim: Claim, cell: Cell) -> Cell | None:
-    """The one column of its row that is in the number's unit, if its own column goes unnamed."""
+    """The row's only cell in the number's unit, if the text doesn't name the number's column."""
     if not cell.heading or resemble(terms(cell.heading) - FILLER_WORDS, claim.around):
         return None
     cells = (each for each in cell.row_cells[:_WIDEST_ROW] if each.numeral)
@@ -115,6 +115,6 @@ def _column_in(unit: tuple[str, str], claim: Claim, cell: Cell) -> Cell | None:
 
 
 def _may_convert(origin: Origin) -> bool:
-    """Its code has a factor, other than the 1 and the 100 of a percentage."""
+    """Whether the source's code has a factor other than the 1 and the 100 of a percentage."""
     has_factor = bool(set(origin.operands) - {"0", "1", "100"})
     return has_factor and (origin.kind != "query" or origin.multiplies)

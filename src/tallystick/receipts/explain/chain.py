@@ -34,7 +34,7 @@ _CODE_CHARS = 20_000
 
 
 class Chains:
-    """`changed` gathers the changed files behind all the chains that were made."""
+    """Builds chains. `changed` collects the changed files behind all the chains built so far."""
 
     def __init__(
         self, tracer: Tracer, workspace: Workspace, home: Path, finder: "RowFinder | None"
@@ -137,7 +137,7 @@ class Chains:
         )
 
     def _cells_today(self, origin: Origin) -> CellRelocator | str | None:
-        """None if the query's files are as they were. A text says why it can't be run today."""
+        """Finds cells in today's result. None if no file changed; a string says why it can't."""
         if origin not in self._today and self._changed_inputs(origin):
             now, _ = requery(origin, self._workspace)
             self._today[origin] = relocator_of(origin, now.grid) if now.grid else now.cause

@@ -24,7 +24,7 @@ _MOST_IN_ONE = 10
 
 @dataclass(frozen=True, slots=True)
 class InGeneratedFile:
-    """`numeral` is its place in a query's result. A script's file has only the `line`."""
+    """`numeral` is the figure's place in a query's result. A script's file has only the `line`."""
 
     path: str
     origin: Origin
@@ -60,7 +60,7 @@ def in_generated_files(
 
 
 def _with_all_rows(origin: Origin, workspace: Workspace) -> Origin:
-    """The model saw only the first rows of a saved table. The same files give the rest again."""
+    """The model saw only a saved table's first rows. Rerunning on unchanged files gets the rest."""
     now, changed = requery(origin, workspace)
     return replace(origin, grid=now.grid, operands=()) if now.grid and not changed else origin
 

@@ -36,7 +36,7 @@ def explain(state: RunState, home: Path, number: str) -> Why:
 
 
 def rows_as_csv(state: RunState, home: Path, number: str) -> tuple[Why, bytes]:
-    """All the rows behind the number. It is refused unless all of them can be told."""
+    """All the rows behind the number. Raises `UsageError` unless all of them can be identified."""
     with _explained(state, home, number) as (why, chains):
         links = [link for each in why.explanations for link in _all_links(each.chain)]
         if untold := next((link for link in links if link.untold), None):

@@ -1,4 +1,4 @@
-"""A run's sources, each beside what the same call gives today."""
+"""A run's sources, each compared with what the same call returns today."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -27,14 +27,14 @@ def rerun_id(position: int) -> str:
 
 
 def original_position(done: FinishedCall) -> int | None:
-    """The inverse of `rerun_id`. None for a call of the refresh's own."""
+    """The inverse of `rerun_id`. None for a call that repeats no earlier call."""
     call_id = done.call.id
     return int(call_id.removeprefix(_ID_PREFIX)) - 1 if call_id.startswith(_ID_PREFIX) else None
 
 
 @dataclass
 class RerunSources:
-    """What each call gave today, and why each of the others gave nothing."""
+    """The sources that each call returned today, and why the other calls returned nothing."""
 
     inputs: InputFiles
     outcomes: dict[int, list[Origin]] = field(default_factory=dict)
@@ -57,12 +57,12 @@ class Comparison:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Forgets what was worked out while some calls were still to come."""
+        """Discards results that were cached before all the calls had been rerun."""
         self.present = CurrentValues(self.tracer, self._now_of)
         self.meaning = ChangedMeaning(self.tracer, self._today.inputs, self._own, self._now_of)
 
     def changed(self) -> Iterator[tuple[Origin, Rankings | None]]:
-        """The sources of data that differ today, each with its rankings unless it is gone."""
+        """The data sources that differ today, each with its rankings, or None if it is gone."""
         for origin in self.tracer.origins:
             is_listing = any(isinstance(place, FolderEntry) for _, place in origin.grid.places)
             if origin.calculated or is_listing or not self._was_tried(origin):

@@ -59,7 +59,7 @@ class Passage:
         return [traced for _, _, traced in self._slots]
 
     def rewrite(self, current: str | None) -> Rewritten:
-        """`current` is the text as it stands now. An earlier refresh may have set its numbers."""
+        """`current` is today's text, whose numbers an earlier refresh may have rewritten."""
         between = self._text_between_numbers()
         written = [self._text[start:end] for start, end, _ in self._slots]
         olds = _figures_in(current or "", between) or written
@@ -90,7 +90,7 @@ class Passage:
     def _today(
         self, traced: Traced, written: str, has_changed_data: bool
     ) -> tuple[str | None, str]:
-        """Its text today, or None if that can't be told, and any reason for a person to look."""
+        """The number's text today (None if unknown), and any reason for a person to review it."""
         if traced.number.source is None:
             return None, "it has no source, so it was not updated" * has_changed_data
         reading = self._comparison.present.number(traced)
@@ -116,7 +116,7 @@ def _context(traced: Traced) -> str:
 
 
 def _figures_in(text: str, between: list[str]) -> list[str] | None:
-    """What stands between these fixed parts of a text. None if the text has other words."""
+    """The figures between these fixed parts of a text. None if the text has other words."""
     if len(between) < 2 or not (text.startswith(between[0]) and text.endswith(between[-1])):
         return None
     figures, at = [], len(between[0])

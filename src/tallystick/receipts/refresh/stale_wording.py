@@ -48,7 +48,7 @@ class _Subject:
 
 
 class WordCheck:
-    """`numbers` are all those of the text, and `where` says whose it is."""
+    """`numbers` are all the numbers of the text, and `where` is `answer` or the file's path."""
 
     def __init__(self, where: str, comparison: Comparison, numbers: Sequence[Traced]) -> None:
         self._where = where
@@ -78,7 +78,7 @@ class WordCheck:
                 yield Review(self._where, shortened(sentence.text), "; ".join(reasons))
 
     def new_rows(self, text: str) -> Iterator[Review]:
-        """Only where the text goes through a source's rows, and so may seem to give them all."""
+        """Flags new rows only if the text names most of a source's rows, and so seems complete."""
         for rankings in filter(None, self._changed.values()):
             added, named = rankings.relocator.added, rankings.named_in(text)
             if added and len(named) > 1 and len(named) * 2 > len(rankings.rows):
@@ -89,7 +89,7 @@ class WordCheck:
         text = _NO_CLAIM.sub("", sentence.text)
         named = {o: s.named_in(text) if s else [] for o, s in self._changed.items()}
         origins = [origin for each in numbers for origin in each.origins if origin.done]
-        # With no number of its own, it may speak of anything that the run has seen.
+        # A sentence with no number may be about anything that the run has seen.
         chosen = origins or [o for o, rows in named.items() if rows] or list(named)
         is_used = [origin for origin in chosen if origin in self._used]
         return _Subject(text, numbers, {o: named[o] for o in is_used or chosen if o in named})
@@ -107,7 +107,7 @@ class WordCheck:
         return f"{listed(gone)} is no longer in the data" if gone and not is_told else ""
 
     def _rank(self, subject: _Subject) -> str:
-        """The word may be the sentence's own, or stand in the goal or in a heading above."""
+        """Checks a word of rank, which may be in the sentence, the goal or a heading above."""
         findings = map(self._superlatives.check, subject.numbers)
         return self._own_rank(subject) or next((each.cause for each in findings if each.cause), "")
 
@@ -130,7 +130,7 @@ class WordCheck:
         return f'"{word[0]}": the order has changed' if self._is_reordered(subject.numbers) else ""
 
     def _relation(self, subject: _Subject) -> str:
-        """As in `rose` or `more than`. It stands if the figures compared keep their order."""
+        """Checks a word like `rose` or `more than`, which holds if the figures keep their order."""
         word = _RELATION.search(subject.text)
         if not (word and self._has_changed(subject)):
             return ""
@@ -140,7 +140,7 @@ class WordCheck:
         return "" if is_shown else f'"{word[0]}" may no longer be so'
 
     def _extent(self, subject: _Subject) -> str:
-        """As in `half` or `every`. Beside a number, `every` only says what was added up."""
+        """Checks a word like `half` or `every`. Beside a number, `every` says what was summed."""
         word = _PROPORTION.search(subject.text)
         if word is None and not subject.numbers and subject.text.rstrip().endswith("."):
             word = _QUANTIFIER.search(subject.text)
@@ -150,7 +150,7 @@ class WordCheck:
         return f'"{word[0]}" may no longer be so' if word and self._has_changed(subject) else ""
 
     def _count(self, subject: _Subject) -> str:
-        """A small count is no traced number, so it is never rewritten."""
+        """Checks small counts, which are not traced and so are never rewritten."""
         traced = {each.quantity.text for each in subject.numbers}
         counts = [
             (each.text, each.numeral.value)
@@ -167,7 +167,7 @@ class WordCheck:
         return ""
 
     def _period(self, subject: _Subject) -> str:
-        """A month that is a row or a column of the data stays true for as long as it is there."""
+        """Checks periods. A month that labels a row or a column is valid while it is there."""
         rows = [each for origin in subject.sources if (each := self._changed[origin])]
         periods = [
             period
@@ -204,7 +204,7 @@ def _is_result(origin: Origin) -> bool:
 
 
 def _compared(numbers: list[Traced]) -> list[Traced]:
-    """The figures of one kind that a sentence sets side by side, or else its only one."""
+    """The figures of one kind that a sentence compares, or else its only figure."""
     leaves = list(dict.fromkeys(leaf for each in numbers for leaf in each.leaves))
     if len(leaves) < 2:
         return leaves
@@ -215,7 +215,7 @@ def _compared(numbers: list[Traced]) -> list[Traced]:
 
 
 def _is_change(traced: Traced) -> bool:
-    """Whether it is a difference, whose own sign says which way things went."""
+    """Whether the number is a difference, whose sign gives the direction of the change."""
     if traced.formula or not traced.match:
         return bool(traced.formula and " - " in traced.formula.template)
     origin = traced.match.origin

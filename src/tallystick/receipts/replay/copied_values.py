@@ -28,7 +28,7 @@ _FIGURE = re.compile(r"(?<![\w.:/-])[0-9]++(?:\.[0-9]++)?(?![\w.:/-])")
 
 
 LiteralToday = Callable[[Origin, Quantity], list[Finding]]
-"""Gives what has become of each place where a source had a figure."""
+"""Returns a finding for each place where a source had a figure."""
 
 
 def changed_figures(
@@ -49,7 +49,7 @@ def changed_figures(
 def changed_labels(
     origin: Origin, tracer: Tracer, now_of: Callable[[Origin], CurrentSource]
 ) -> Iterator[Finding]:
-    """As when one query finds the best region, and the next asks for that region by its name."""
+    """Checks copied labels, as when a query finds the best region and the next filters on it."""
     texts = set(re.findall(r"'([^']+)'", origin.detail)) if origin.kind == "query" else set()
     for source in tracer.origins if texts else ():
         if source.position >= origin.position or source.grid.result_rows != 1:
@@ -78,7 +78,7 @@ def _outdated(origin: Origin, text: str, cause: str) -> Finding:
 
 
 def _may_be_asked_for(label: str, sql: str, goal: str) -> bool:
-    """Whether the user named it, or it is one end of a range that the user may have named."""
+    """Whether the user named the label, or it ends a range that the user may have named."""
     is_limit = re.search(rf"(?i)(?:[<>]=|between|and) ?(?:date )?'{re.escape(label)}'", sql)
     return bool(is_limit or re.search(rf"(?i)\b{re.escape(label)}\b", goal))
 

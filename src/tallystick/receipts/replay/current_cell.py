@@ -19,7 +19,7 @@ def relocator_of(origin: Origin, now: Grid) -> CellRelocator:
 
 
 def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Finding:
-    """What has become of a figure in a source that has changed for this `cause`."""
+    """The finding for a figure in a source that has changed. `cause` describes the change."""
     then, now = relocator.then, relocator.now
     old = then.cell_of(numeral)
     if old is None:
@@ -35,7 +35,7 @@ def compare_cell(numeral: Numeral, relocator: CellRelocator, cause: str) -> Find
         row = f"the row for {name}" if name else "its row"
         return lost(cause, f"{row} is gone, or can't be told from another")
     finding = _label_change(old, new, cause)
-    # The sign of `-$5` stands outside the figure's text.
+    # The sign of `-$5` is outside the figure's text.
     if new.text == old.text and len({e.numeral and e.numeral.value for e in (old, new)}) == 1:
         return finding
     old_row, new_row = ([each.text for each in cell.row_cells] for cell in (old, new))

@@ -1,4 +1,4 @@
-"""What a traced number comes to today, given what each of its sources gives today."""
+"""A traced number's value today, given what each of its sources returns today."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -42,7 +42,7 @@ _MOST_LINES = 50_000
 
 
 class CurrentValues:
-    """`now_of` gives today's version of a source, or of one place in it."""
+    """`now_of` returns today's version of a source, or of one place in it."""
 
     def __init__(
         self, tracer: Tracer, now_of: Callable[[Origin, Place | None], CurrentSource]
@@ -59,7 +59,7 @@ class CurrentValues:
         self._not_yet_calculated = iter([each for each in tracer.origins if each.calculated])
 
     def calculation(self, origin: Origin) -> tuple[str, Finding]:
-        """Its expression with today's operands, and what that gives."""
+        """The calculation's expression with today's operands, and the finding for its result."""
         # Oldest first, since a chain of calculations may be longer than recursion allows.
         while origin not in self._calculations:
             earlier = next(self._not_yet_calculated)
@@ -68,7 +68,7 @@ class CurrentValues:
         return self._calculations[origin]
 
     def in_changed_sources(self, traced: Traced) -> Iterator[ChangedCell]:
-        """Each cell that it rests on, if that cell's file or result has changed anywhere."""
+        """Each cell behind the number, if that cell's file or result has changed anywhere."""
         for claim, origin, numeral in places_behind(traced):
             if (now := self._rows_today(origin)) and (cell := origin.grid.cell_of(numeral)):
                 yield ChangedCell(claim, origin, cell, now, self._now_of(origin, None).cause)
@@ -100,12 +100,12 @@ class CurrentValues:
         return doubted(added[0].cause, added[0].problem) if added else SAME
 
     def has_unseen_rows(self, origin: Origin, row: Row) -> bool:
-        """Whether its file has more rows like this one than the search or the page showed."""
+        """Whether the file has more rows like this one than the search or the page showed."""
         now = self._rows_today(origin)
         return now is not None and self._relocator(origin, now).has_more_like(row)
 
     def found_again(self, traced: Traced) -> Iterator[tuple[Origin, Cell, Cell]]:
-        """Each cell of a changed source that it rests on, as it was and as it is."""
+        """Each cell behind the number whose source has changed, in its old and new versions."""
         for _, origin, numeral in places_behind(traced):
             now = None if origin.kind in FIRM else self._now_of(origin, None)
             if now is None or now.grid is None or now.is_same:
@@ -115,24 +115,24 @@ class CurrentValues:
                 yield origin, old, new
 
     def _number(self, traced: Traced) -> Finding:
-        """What has become of it. A new value is in the units in which the number is written."""
+        """The number's finding. A new value is in the units in which the number is written."""
         return self._derived(traced, traced.formula) if traced.formula else self._quoted(traced)
 
     def _hardcoded(self, origin: Origin) -> Finding:
-        """Whether what the model copied into a script or a query still stands."""
+        """Checks whether what the model copied into a script or a query is still current."""
         figures = changed_figures(origin, self._tracer.operands, self.literal)
         labels = changed_labels(origin, self._tracer, lambda each: self._now_of(each, None))
         return worst_of([*figures, *labels])
 
     def _rankings(self, origin: Origin) -> Rankings | None:
-        """None unless the source gives something else today."""
+        """The source's rankings then and now. None unless it returns something else today."""
         now = self._now_of(origin, None) if origin.done and not origin.calculated else None
         if now is None or now.grid is None or now.is_same:
             return None
         return Rankings(self._relocator(origin, now.grid))
 
     def _grid_today(self, origin: Origin) -> Grid | None:
-        """What a search or a page showed may be the same, while the rest of its file is not."""
+        """Today's grid. A search or a page may be unchanged while the rest of its file is not."""
         if not (origin.kind == "file" and origin.evidence.is_partial):
             rankings = self.rankings(origin)
             return rankings.relocator.now if rankings else None
@@ -185,7 +185,7 @@ class CurrentValues:
         return finding
 
     def literal(self, source: Origin, literal: Quantity) -> list[Finding]:
-        """What has become of each place where the source had this operand."""
+        """A finding for each place where the source had this operand."""
         numerals = places_of(literal, source)
         return [self._match(Match(source, each, literal, literal)) for each in numerals]
 
@@ -216,7 +216,7 @@ class CurrentValues:
 
 
 def exact_value(traced: Traced) -> Decimal:
-    """What a number stood for before it was rounded, in the units in which it is written."""
+    """A number's value before it was rounded, in the units in which it is written."""
     if formula := traced.formula:
         result = formula.result([exact_value(each) for each in formula.operands])
         if result is not None:
@@ -232,7 +232,7 @@ def places_of(literal: Quantity, source: Origin) -> list[Numeral]:
 
 
 def places_behind(traced: Traced) -> Iterator[tuple[Claim, Origin, Numeral]]:
-    """Where each number that it rests on was found, and where the operands of those were."""
+    """The source location of each quoted number behind this one, and of their operands."""
     for leaf in traced.leaves:
         assert leaf.match
         yield leaf.claim, leaf.match.origin, leaf.match.numeral

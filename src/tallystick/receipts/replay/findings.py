@@ -1,4 +1,4 @@
-"""What a source gives today, and what a check of one number against it finds."""
+"""Today's version of a source, and the result of checking one number against it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from tallystick.tables.unseen import Unseen
 
 @dataclass(frozen=True)
 class CurrentSource:
-    """What a source gives today, and the `cause` of any difference. With no grid, it is gone.
+    """Today's version of a source, and the `cause` of any difference. With no grid, it is gone.
 
-    `remarks` are what a query says of its tables: their currencies, and how they were read.
-    `query` is set only if it read other files today, or other versions of them. `new_warning` is
-    one that the query didn't give before, and `unseen` is what it newly passes over.
+    `remarks` are what a query says of its tables: their currencies, and how they were read. `query`
+    is set only if its files or its result have changed. `new_warning` is a warning that the query
+    didn't give before, and `unseen` is the new data that it skips.
     """
 
     grid: Grid | None = None
@@ -43,11 +43,11 @@ class ChangedCell(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
-    """What has become of a number. `cause` says what changed, or why it could not be checked.
+    """The result of rechecking a number. `cause` says what changed, or why it went unchecked.
 
-    `value` is its new value, if it has one, and `is_lost` means that none can be told. A `problem`
-    is for a person to look at. `one_value` is set if the number stood for several cells and only
-    one has changed, as in `North and South both total 450`.
+    `value` is its new value, if it has one, and `is_lost` means that none can be determined. A
+    `problem` is for a person to review. `one_value` is set if the number matched several cells and
+    only one has changed, as in `North and South both total 450`.
     """
 
     value: Decimal | None = None
@@ -70,12 +70,12 @@ def unchecked(cause: str) -> Finding:
 
 
 def doubted(cause: str, problem: str) -> Finding:
-    """Its source has changed in a way that may or may not bear on it."""
+    """The finding for a number whose source has changed in a way that may or may not affect it."""
     return Finding(None, f"{cause}, and {problem}", problem, is_checked=False)
 
 
 def worst_of(findings: Sequence[Finding]) -> Finding:
-    """The most serious of these, since a number is no better than anything that it rests on."""
+    """The most serious finding, since a number is only as reliable as its weakest source."""
 
     def badness(each: Finding) -> tuple[bool, ...]:
         problems = bool(each.problem) and each.is_checked, bool(each.problem)

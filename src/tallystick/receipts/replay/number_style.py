@@ -55,7 +55,7 @@ def rewritten(quantity: Quantity, old: Decimal, new: Decimal, style: Style) -> s
 
 
 def _rounded(quantity: Quantity, old: Decimal, new: Decimal, places: int, scale: int) -> Decimal:
-    """Rounds as coarsely as the old figure was. An exact figure may gain up to two decimals."""
+    """Rounds as coarsely as the old figure was rounded. An exact one may gain up to 2 decimals."""
     written = abs(quantity.numeral.value).scaleb(-scale)
     before, after = abs(old).scaleb(-scale), abs(new).scaleb(-scale)
     step = Decimal(1).scaleb(-places)

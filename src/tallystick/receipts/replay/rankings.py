@@ -49,7 +49,7 @@ class Rankings:
         return [self.relocator.then.row(line) for line in sorted(lines)]
 
     def relabelled(self, row: Row, said: Terms) -> Row | None:
-        """The one new row with its figures and half its labels, if no word `said` is lost."""
+        """The only new row with this row's figures and half its labels, keeping any `said` word."""
         alike = self._new_by_figures.get(_figures(self.relocator.then, row), [])
         found = [
             each
@@ -70,7 +70,7 @@ class Rankings:
 
     @cached_property
     def latest_dates(self) -> tuple[Date | None, Date | None]:
-        """The latest that labels a row or heads a column, then and now."""
+        """The latest date that labels a row or heads a column, then and now."""
         then, now = (
             max(filter(None, (date_in(label) for row in rows for label in row.name)), default=None)
             for rows in (self.rows, self.relocator.rows_now)
@@ -84,7 +84,7 @@ class Rankings:
         return any(new is None or new.text != old.text for old, new in self._cells(row))
 
     def has_moved(self, row: Row, columns: set[int]) -> bool:
-        """Whether it has another rank in one of these columns, or in any if none is given.
+        """Whether the row has another rank in one of these columns, or in any if none is given.
 
         This suits any word of rank, such as "second". `Superlatives` checks only first place.
         """
@@ -99,13 +99,13 @@ class Rankings:
         return False
 
     def ranks(self, cell: Cell, direction: int, *, in_row: bool = False) -> tuple[Rank, Rank]:
-        """Then and now, counted from the largest figure, or from the smallest for -1."""
+        """The cell's rank then and now, counted from the largest, or from the smallest for -1."""
         new = self.relocator.cell(cell)
         now = new if new and new.numeral else cell
         return self._rank(cell, direction, in_row), self._rank(now, direction, in_row)
 
     def has_rivals_in_row(self, cell: Cell) -> bool:
-        """As in a table with a column for each month, or a printed `{'North': 9, 'South': 7}`."""
+        """Whether the cell ranks within its row: monthly columns, or `{'North': 9, 'South': 7}`."""
         is_only_line = not (cell.row.is_table or cell.heading) and len(self.rivals(cell)) == 1
         return (is_only_line and len(cell.row.figures) > 1) or bool(PERIOD.fullmatch(cell.heading))
 
@@ -121,7 +121,7 @@ class Rankings:
         return Rank(above if direction > 0 else below, len(values) - below - above - 1)
 
     def rivals(self, cell: Cell) -> list[Decimal]:
-        """The figures of its column in order, its own among them."""
+        """The sorted figures of the cell's column, including its own."""
         grid, row = cell.grid, cell.row
         return self._column(
             grid, grid.sheet_of(row.line), len(row.figures), cell.column, row.is_total

@@ -27,7 +27,7 @@ def recalculate(
     literal_today: LiteralToday,
     new_rows: Callable[[Iterable[Origin]], list[Finding]],
 ) -> tuple[str, Finding]:
-    """The expression with today's operands, and what that gives."""
+    """The expression with today's operands, and the finding for its result."""
     assert origin.calculated
     before, expression = origin.calculated, origin.detail
     try:

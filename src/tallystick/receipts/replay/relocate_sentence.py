@@ -1,6 +1,6 @@
-"""Finding a figure of running text again by its sentence, which may have moved or been reworded.
+"""Finding a figure in prose again by its sentence, which may have moved or been reworded.
 
-A line is a poor guide there: a paragraph is wrapped anew, and in a Word file it is renumbered.
+Lines are a poor guide in prose: paragraphs get rewrapped, and in a Word file renumbered.
 """
 
 import re
@@ -20,7 +20,7 @@ from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.findings import SAME, Finding, doubted
 
 _END = re.compile(rf"{SENTENCE_END.pattern}|(?<=[.!?])\n|\n(?![a-z0-9{SYMBOLS}])")
-"""A line break before a small letter or a figure only wraps a sentence."""
+"""A line break before a lower-case letter or a figure only wraps a sentence."""
 
 _LONGEST = 1000
 _WORDS_AROUND = 20
@@ -28,7 +28,7 @@ _WORDS_AROUND = 20
 
 @dataclass(frozen=True)
 class _Sentence:
-    """`wording` is its text with a mark for each figure."""
+    """`wording` is the sentence's text with `#` in place of each figure."""
 
     start: int
     end: int
@@ -38,7 +38,7 @@ class _Sentence:
 
 
 class Sentences:
-    """Those of one version of a source that have a figure in them."""
+    """The sentences that contain a figure, in one version of a source."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
@@ -64,21 +64,21 @@ class Sentences:
         return self.grid.index.numerals_in(sentence.start, sentence.end)
 
     def around(self, sentence: _Sentence) -> tuple[list[str], list[str]]:
-        """The words before and after it, which may say what it is about or that it is void."""
+        """The words before and after the sentence, which may give its subject or cancel it."""
         whole, start, end = self.grid.index.cells, sentence.start, sentence.end
         before, after = whole[max(0, start - _LONGEST) : start], whole[end : end + _LONGEST]
         return wording_of(before)[-_WORDS_AROUND:], wording_of(after)[:_WORDS_AROUND]
 
 
 def wording_of(text: str) -> list[str]:
-    """Its words with a mark for each figure, however its lines are wrapped."""
+    """The text's words with `#` in place of each figure, however its lines are wrapped."""
     return FIGURE.sub("#", text).split()
 
 
 def by_sentence(
     numeral: Numeral, then: Sentences, now: Sentences, said: Terms, cause: str
 ) -> Finding | None:
-    """None if no one sentence is it, or if its line has lost a word that was `said` of it."""
+    """Checks a figure by its sentence. None without a unique match, or if a `said` word is gone."""
     old = then.at(numeral.start)
     new = old and _counterpart(old, then, now)
     if not (old and new):
@@ -99,7 +99,7 @@ def by_sentence(
 
 
 def _counterpart(old: _Sentence, then: Sentences, now: Sentences) -> _Sentence | None:
-    """The one with the same words, or else a new one with the same figures and most words."""
+    """The sentence with the same words, or else a new one with the same figures and most words."""
     words, alike = _words(old.text), now.by_figures.get(old.figures, [])
     found = now.by_wording.get(old.wording) or [
         each

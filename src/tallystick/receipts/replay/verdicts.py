@@ -1,4 +1,4 @@
-"""Whether one number still holds, given what the run's reads and scripts give today."""
+"""Whether one number still holds, given what the run's reads and scripts return today."""
 
 import re
 from collections.abc import Iterator
@@ -122,7 +122,7 @@ class Verdicts:
         )
 
     def _finding(self, traced: Traced) -> tuple[Finding, str | None]:
-        """`SAME` if it holds, and lost if it is stale. Its present value comes with it."""
+        """The finding (`SAME` if the number holds, lost if it is stale) and its value today."""
         report = self._reports.get(traced.number.where)
         if report and not report.has(traced):
             return lost(f"{traced.number.where} was edited", ""), report.text_for(traced)
@@ -150,7 +150,7 @@ class Verdicts:
         return unchecked(doubt) if doubt else SAME, None
 
     def _doubts(self, traced: Traced) -> Iterator[Finding]:
-        """What may make it untrue, though its source gives the same figure."""
+        """The findings that may make the number untrue, though its source has the same figure."""
         yield self._operands.check(traced)
         yield self._superlatives.check(traced)
         yield self._meaning.by_names(traced)
@@ -173,7 +173,7 @@ class Verdicts:
         return f"the refresh listed it for review ({reason})" if reason else ""
 
     def _missing_report(self, traced: Traced) -> str:
-        """It may have been moved or sent on, and what it says by now is not known."""
+        """A deleted report may have been moved or sent on, so its current text is unknown."""
         path = traced.number.where
         is_gone = path in self._replay.deleted
         return f"{path} is gone, though its source still gives this figure" if is_gone else ""
@@ -224,13 +224,13 @@ class Verdicts:
         return lost(cause, "") if cause and is_unsourced else SAME
 
     def _read_again(self, source: Origin) -> CurrentSource | None:
-        """None unless it is a file that someone has changed."""
+        """Today's version of the source. None unless it is a file that someone has changed."""
         is_read = source.kind == "file" and source not in self._replay.generated
         now = self.sources.of(source) if is_read else None
         return now if now and now.is_checked and not now.is_same else None
 
     def _was_edited_out(self, traced: Traced) -> bool:
-        """Whether the run's own edit took the figure out of its file, which is no later change."""
+        """Whether the run's own edit removed the figure from its file. That is not staleness."""
         match = traced.match
         if not (match and match.origin.kind == "file") or match.origin in self._replay.generated:
             return False
@@ -245,5 +245,5 @@ class Verdicts:
 
 
 def _first_words(sentence: str) -> str:
-    """They identify a sentence even after a refresh has rewritten its figures."""
+    """The opening words, which identify a sentence even after a refresh rewrites its figures."""
     return " ".join(re.findall(r"[^\W\d]{2,}", sentence)[:12])

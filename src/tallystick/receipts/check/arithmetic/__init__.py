@@ -1,1 +1,1 @@
-"""Figures of one text that disagree with each other, and well-known slips in arithmetic."""
+"""Figures of one text that disagree with each other, and common arithmetic mistakes."""

@@ -1,4 +1,4 @@
-"""Slips in figures that the model typed into the calculator. Each check gives a doubt, or None."""
+"""Mistakes in what the model typed into the calculator. Each check returns a warning or None."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \
 _SEVERAL_AT = re.compile(rf"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[{SYMBOLS}]?\Z")
 _FEWEST_TERMS = 4
 _FEWEST_TERMS_OF_A_STRETCH = 6
-"""A shorter sum with one gap may well be a choice of rows."""
+"""A shorter sum that skips one row may well be a deliberate selection."""
 
 
 class CalculatorSlips:
@@ -44,7 +44,7 @@ class CalculatorSlips:
         ]
 
     def _row_left_out(self, claim: Claim, origin: Origin) -> str | None:
-        """A sum has all the rows of a column, or of a stretch of it, but one that is like them."""
+        """Warns if a sum omits just one ordinary row of a column, or of a stretch of it."""
         if not (PLAIN_SUM.fullmatch(origin.detail) and len(origin.operands) >= _FEWEST_TERMS):
             return None
         found = self._operand_cells(origin)
@@ -56,7 +56,7 @@ class CalculatorSlips:
             lines = [each.row.line for each in found]
             skipped = (each for each in missing if min(lines) < each.row.line < max(lines))
             low, high = min(map(_size, found)), max(map(_size, found))
-            # One that is larger or smaller than all the others was left out for its size.
+            # A value larger or smaller than all the others was left out because of its size.
             missing = [e for e in skipped if _size(e) not in self._typed and low < _size(e) < high]
         if len(missing) != 1 or ("top" in words and _size(missing[0]) < min(map(_size, found))):
             return None
@@ -70,18 +70,18 @@ class CalculatorSlips:
 
     @cached_property
     def _typed(self) -> set[Decimal]:
-        """A row that is in another of the run's sums was put there on purpose."""
+        """The operands of all the run's calculations. A row in another sum is there on purpose."""
         return {Decimal(text) for each in self._calculations for text in each.operands}
 
     def _mean_of_means(self, origin: Origin) -> str | None:
-        """Rates or means of groups of different sizes are averaged."""
+        """Warns if rates or means are averaged over groups of different sizes."""
         cells = self._operand_cells(origin) if _PLAIN_MEAN.fullmatch(origin.detail) else []
         if len(cells) < 2 or not are_one_column(cells):
             return None
         return mean_of_means(cells)
 
     def _unit_price_added(self, origin: Origin) -> str | None:
-        """A receipt has `2 @ 4.50` and then `9.00`, and a sum of its lines takes the first."""
+        """Warns if a sum of a receipt's lines takes the unit price in `2 @ 4.50`, not `9.00`."""
         if not PLAIN_SUM.fullmatch(origin.detail):
             return None
         for literal, source in self._operands.sources(origin):
@@ -101,7 +101,7 @@ class CalculatorSlips:
         return None
 
     def _miscounted_mean(self, origin: Origin) -> str | None:
-        """A long sum that is divided by one more or fewer than its terms was meant as a mean."""
+        """Warns if a long sum is divided by one more or one less than its number of terms."""
         mean = _TYPED_MEAN.fullmatch(origin.detail)
         if not (mean and (count := mean[1].count("+") + 1) > 4 and abs(count - int(mean[2])) == 1):
             return None
@@ -121,7 +121,7 @@ class CalculatorSlips:
 
 
 def _left_out(found: Sequence[Cell], added: set[Decimal]) -> list[Cell]:
-    """The other figures of their column that have the same sign, apart from their own total."""
+    """The column's other figures with the same sign as `found`, apart from their total."""
     first = found[0]
     rows = map(first.grid.row, range(len(first.grid.lines)))
     alike = (row for row in rows if len(row.figures) == len(first.row.figures))
@@ -140,7 +140,7 @@ def _size(cell: Cell) -> Decimal:
 
 
 def _bought_at(source: Origin, price: Quantity) -> int | None:
-    """How many were bought, if the price stands only so, and the source has their cost too."""
+    """The quantity bought, if the price appears only as in `2 @ 4.50` and the cost appears too."""
     starts = (each.start for each in islice(source.find(price), MOST_MATCHES))
     counts = [_SEVERAL_AT.search(source.index.text, max(0, at - 9), at) for at in starts]
     if not (counts and counts[0] and all(counts)):

@@ -1,4 +1,4 @@
-"""Words that put two figures the other way round than their sources have them."""
+"""Comparisons that put two figures in the opposite order from their sources."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
-    """As in `North took 50 more than South`, where North's figure is the smaller."""
+    """Catches `North took 50 more than South` where North's figure is the smaller."""
     claim = number.claim
     said = re.match(
         rf"(?i)\W*(?:\w+ ){{0,2}}?(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)", claim.right
@@ -46,7 +46,7 @@ def _wrong_order(number: Traced, smaller: Traced, larger: Traced) -> str | None:
 
 
 def _against_time(number: Traced, smaller: Traced, larger: Traced) -> str | None:
-    """It is called a fall, while the larger figure is of the later year or month."""
+    """Catches a change called a fall although the later figure is larger, or the reverse."""
     direction = _sign(number) or direction_of(number.claim)
     if not direction or _NOT_OF_TIME.search(f"{number.claim.left} {number.claim.right}"):
         return None
@@ -78,13 +78,13 @@ def _order(one: Traced, other: Traced) -> int:
 
 
 def _sign(number: Traced) -> int:
-    """That of a `+5` or a `-5` which is called a change."""
+    """The sign of a `+5` or `-5` that the text calls a change, or else 0."""
     is_change = not number.claim.near.isdisjoint(CHANGE_WORDS)
     return number.quantity.written_sign * is_change
 
 
 def _name(number: Traced) -> Terms:
-    """The words of its place in its source, and those of its row in the answer."""
+    """The words that label the number's cell in the source, and its row in the answer."""
     cell = number.cell
     found = (cell.row.terms | terms(cell.heading)) if cell else frozenset()
     return found | terms(number.claim.sentence.label) - {"the", "of"}

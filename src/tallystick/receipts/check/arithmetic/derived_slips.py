@@ -1,4 +1,4 @@
-"""Arithmetic in the answer that is right in itself, but doesn't give what it is said to give."""
+"""Arithmetic in the answer that is correct, but doesn't measure what the answer says."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,7 @@ def doubtful_arithmetic(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def mean_of_means(cells: Sequence[Cell]) -> str | None:
-    """The cells are of one column, and their plain mean was taken."""
+    """Warns if these averaged cells, all of one column, are means of groups of unequal size."""
     first = cells[0]
     for column in range(len(first.row.figures)) if terms(first.key) & MEAN_WORDS else ():
         sizes = {each.in_column(column).text for each in cells}
@@ -61,7 +61,7 @@ def mean_of_means(cells: Sequence[Cell]) -> str | None:
 
 
 def sum_of_distinct_counts(sql: str, cell: Cell) -> str | None:
-    """It is one of the cells of a column that were added up."""
+    """Warns if a summed column holds distinct counts. `cell` is one of the summed cells."""
     if counted := re.match(r"(?i)count\(\s*distinct\s+(.+)\)", expression_of(sql, cell.heading)):
         return f"it adds up counts of different {counted[1]}, and one may be in several rows"
     return None
@@ -84,7 +84,7 @@ def _marked_as_included(total: Traced) -> str | None:
 
 
 def _already_in_the_total(parts: Sequence[Traced], cells: Sequence[Cell]) -> str | None:
-    """One term is the other plus a third figure of their source, to at least four digits."""
+    """Warns if one term equals the other plus a third figure of the source, to 4 digits or more."""
     if len(cells) != 2 or len(parts) != 2 or cells[0].grid is not cells[1].grid:
         return None
     part, whole = sorted(parts, key=lambda each: each.value)
@@ -97,7 +97,7 @@ def _already_in_the_total(parts: Sequence[Traced], cells: Sequence[Cell]) -> str
 
 
 def _of_the_top_rows(total: Traced, parts: Sequence[Traced]) -> str | None:
-    """The query's LIMIT may have cut rows off, and the sum is simply called a total."""
+    """Warns if a sum is simply called a total, though the query's LIMIT may have cut rows off."""
     assert parts[0].match
     origin, claim = parts[0].match.origin, total.claim
     if limit_of(origin.detail) != origin.grid.result_rows or not claim.is_prose:

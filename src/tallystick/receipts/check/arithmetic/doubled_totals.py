@@ -9,7 +9,7 @@ _MOST_LINES = 60
 
 
 def doubled_total(match: Match) -> str | None:
-    """One part is the sum of all the others, whatever it is called."""
+    """Warns if one of the total's parts is the sum of all the others, whatever its label."""
     cell, total = match.cell, match.numeral.value
     if not cell or match.origin.kind not in ("script", "query") or significant_digits(total) < 4:
         return None
@@ -26,6 +26,6 @@ def doubled_total(match: Match) -> str | None:
 
 
 def _is_one_record(part: Row, total: Cell) -> bool:
-    """Its other figures are half of the total's too, or count it as one."""
+    """Whether each figure in the row is half of the total row's, or is a count of 1."""
     pairs = ((each.in_row(part).numeral, each.numeral) for each in total.row_cells)
     return all(a.value == 1 or 2 * a.value == b.value for a, b in pairs if a and b)

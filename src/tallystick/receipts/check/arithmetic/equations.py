@@ -1,4 +1,4 @@
-"""An equation that the answer writes out, and whose left side doesn't give its right."""
+"""An equation in the answer whose two sides are not equal."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,9 +16,9 @@ _IS = re.compile(r"\**(?: (?!per |a |each )[a-z]+){0,2} (?:is|=|equals|comes to)
 
 
 def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """Only plain sums and differences, with nothing but their signs between the terms.
+    """Checks only plain sums and differences, with nothing but signs between the terms.
 
-    The result follows an equals sign, or stands before a bracket as in `$199 ($100 + $99)`.
+    The result follows an equals sign, or precedes a bracket as in `$199 ($100 + $99)`.
     """
     terms: list[tuple[int, Traced]] = [(1, each) for each in numbers[:1]]
     before_bracket = None
@@ -37,7 +37,7 @@ def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def wrong_percentages(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """As in `8% of 250 is 21`. The rate may be rounded, unless a source gives it just so."""
+    """Catches `8% of 250 is 21`. The rate may be rounded, unless a source has exactly that rate."""
     for rate, base, result in zip(numbers, numbers[1:], numbers[2:], strict=False):
         a, b, c = (each.quantity.numeral for each in (rate, base, result))
         is_stated = _OF.fullmatch(text, a.end, b.start) and _IS.fullmatch(text, b.end, c.start)

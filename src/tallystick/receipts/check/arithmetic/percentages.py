@@ -1,6 +1,6 @@
-"""A percentage that its neighbours give by a well-known slip, and not by what its words say.
+"""A percentage that follows from nearby figures by a common mistake, and not as its words say.
 
-It may come from any source. The slip must fit, and the right formula must not.
+It may come from any source. The mistaken formula must fit, and the right one must not.
 """
 
 import re
@@ -19,7 +19,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 _NEIGHBOURS = 6
 _WIDEST_ROW = 10
 _CHANCE = 0.03
-"""The most that the odds may be of a right percentage fitting one of the slips."""
+"""The highest acceptable probability that a right percentage fits a mistaken formula."""
 
 _RELATIVE = re.compile(r"[\s*]*(?:(?:more|less) (?:likely|often)|higher|lower)\b")
 _A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
@@ -39,7 +39,7 @@ def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
-    """The change fits only if it is divided by the figure where it ends."""
+    """Warns if a change fits only when divided by its end value rather than its start value."""
     direction, cell = _direction(change), change.cell
     words = change.claim.around | terms(cell.key if cell else "")
     if not direction or words & MARGIN_WORDS or change.quantity.is_in_points:
@@ -63,7 +63,7 @@ def _wrong_base(change: Traced, own: Sequence[Traced]) -> str | None:
 
 
 def _levels(change: Traced, own: Sequence[Traced]) -> list[float]:
-    """The positive figures that it may be worked out from, in the order of the text or the row."""
+    """The positive figures that the change may be computed from, in text or row order."""
     figures = sorted(change.leaves if change.formula else own, key=lambda e: e.claim.column)
     found = [each.floats.exact for each in figures if not each.is_percent]
     cell = change.cell
@@ -77,7 +77,7 @@ def _points_or_percent(gap: Traced, own: Sequence[Traced]) -> str | None:
     figures = gap.formula.operands if gap.formula else own
     rates = [each for each in figures if each.is_percent and each.floats.shown > 0]
     if len(rates) != 2 or any(map(_direction, rates)):
-        # Rates that rise or fall themselves are a list of changes, and not the ends of one.
+        # Rates that themselves rise or fall are a list of changes, not the two ends of one.
         return None
     pairs = list(permutations(rates, 2))
     in_points = [pair for pair in pairs if _may_give(gap, pair, lambda a, b: a - b)]
@@ -103,7 +103,7 @@ def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
     wholes = {each.value: each for each in counts}
     for part, rest in permutations(counts, 2):
         whole = wholes.get(part.value + rest.value)
-        # A whole that comes last is a base with something added, as a price with its tax is.
+        # A whole that comes last is a base plus an addition, such as a price with tax.
         if whole and beside.index(whole) > beside.index(rest):
             continue
         is_its_own = resemble(terms(part.claim.right) - FILLER_WORDS, claim.near)
@@ -117,7 +117,7 @@ def _share_of_the_rest(rate: Traced, beside: Sequence[Traced]) -> str | None:
 
 
 def _direction(number: Traced) -> int:
-    """By its sign, by a verb, or by a comparison such as `below the peak`."""
+    """The direction shown by the number's sign, a verb or a comparison like `below the peak`."""
     claim = number.claim
     return claim.quantity.written_sign or direction_of(claim) or comparison_after(claim)
 
@@ -134,7 +134,7 @@ def _fits(number: Traced, result: float) -> bool:
 def _may_give(
     number: Traced, pair: tuple[Traced, Traced], work: Callable[[float, float], float]
 ) -> bool:
-    """Whether any values that round to the pair would give it."""
+    """Whether any values that round to the pair would produce the number."""
     results = [work(a, b) for a in pair[0].bounds[0] for b in pair[1].bounds[0] if b > 0]
     low, high = sorted(map(abs, number.bounds[0]))
     return bool(results) and min(results) <= high and low <= max(results)

@@ -1,7 +1,7 @@
 """A total that disagrees with the parts beside it, where it does not plainly end their column.
 
-It is a contradiction where they are all the rows of a query's result. A script's or a file's only
-seem to be all there are, from the lines around them, so there it is a doubt.
+This is a contradiction if the parts are all the rows of a query's result. For a script or a file,
+only the surrounding lines suggest that the parts are complete, so it is a doubt.
 """
 
 import re
@@ -48,7 +48,7 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
     for parts, totals, beside in _unmet_totals(numbers):
         if len(totals) > 1 or not _list_every_source_row(parts, list(filter(_is_total, beside))):
             continue
-        # A mean lies among its parts, and one thing may be counted in several of them.
+        # A mean lies within the range of its parts, and one item may be counted in several parts.
         total, values = totals[0], [each.value for each in parts]
         is_count = all(each % 1 == 0 for each in values) and not total.has_currency
         is_larger = total.value > (sum(values) if is_count else max(values))
@@ -58,9 +58,9 @@ def doubtful_totals(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...]]:
-    """Parts, the totals of their kind beside them, and all the numbers beside them.
+    """Yields each group of parts that adds up to none of the totals beside it.
 
-    No total is their sum.
+    Each comes with the nearby totals of the same kind, and with all the nearby numbers.
     """
     for block, around in (each for each in blocks_of(numbers) if len(each[0]) > 1):
         groups = _in_sentences(block) if block[0].claim.is_prose else _in_columns(block, around)
@@ -72,7 +72,7 @@ def _unmet_totals(numbers: Sequence[Traced]) -> Iterator[tuple[list[Traced], ...
 
 
 def _in_sentences(paragraph: list[Traced]) -> Iterator[tuple[list[Traced], list[Traced]]]:
-    """The parts' shares may stand between them."""
+    """Each sentence's parts and all its numbers. Percentages between the parts are skipped."""
     for _, grouped in groupby(paragraph, lambda each: each.claim.sentence):
         sentence = list(grouped)
         yield [each for each in sentence if not (_is_total(each) or each.is_percent)], sentence
@@ -81,7 +81,7 @@ def _in_sentences(paragraph: list[Traced]) -> Iterator[tuple[list[Traced], list[
 def _in_columns(
     block: list[Traced], around: list[Traced]
 ) -> Iterator[tuple[list[Traced], list[Traced]]]:
-    """A column's total may stand apart from it, or be its first row, or be indented less."""
+    """A column's total may be outside it, be its first row, or be indented less."""
     own_totals = list(filter(_is_total, block))
     beside = [each for each in around if not _is_total(each) or _stands_apart(each, block)]
     for column in columns_of(block):
@@ -93,9 +93,9 @@ def _in_columns(
 
 
 def _may_be_its_total(total: Traced, column: list[Traced]) -> bool:
-    """`totals` has checked the one that ends a list or a table."""
+    """Whether the total may belong to the column. `totals` checks a total in the last row."""
     own, last = total.claim.sentence, column[-1].claim.sentence
-    # After the total, `Of which paid:` leads into only some of its rows.
+    # After the total, `Of which paid:` introduces only some of its rows.
     is_narrowed = (
         own.start < last.start and last.parent != own.parent and last.parent not in own.text
     )
@@ -103,7 +103,7 @@ def _may_be_its_total(total: Traced, column: list[Traced]) -> bool:
 
 
 def _stands_apart(total: Traced, block: list[Traced]) -> bool:
-    """The total row of the next table or list belongs to that one."""
+    """Whether the total is outside the block, and is not a row of another table or list."""
     is_outside = total.claim.sentence.block is not block[0].claim.sentence.block
     return is_outside and (total.claim.is_prose or _is_field(total))
 
@@ -119,14 +119,14 @@ def _is_total(number: Traced) -> bool:
     # In `460 in total: North 120`, the words belong to the number before.
     start = after.end() if not is_first and (after := _TOTAL_AFTER.match(words)) else 0
     is_called_so = SAYS_TOTAL.search(words, start) or _TOTAL_AFTER.match(claim.right)
-    # One that its source calls a total needs no such word, if it leads straight into its parts.
+    # A number that its source calls a total needs no such word, if a colon introduces its parts.
     cell = number.cell
     leads_in = _COLON.fullmatch(claim.right) and cell and SAYS_TOTAL.search(cell.key)
     return bool(is_called_so or leads_in or SAYS_TOTAL.search(claim.sentence.label))
 
 
 def _names_other_measures(total: Traced, part: Traced) -> bool:
-    """As `Total revenue` and `North cost` do, where each is from a column of that name."""
+    """Whether the two name different source columns, as `Total revenue` and `North cost` do."""
     mine, theirs = (
         terms(each.cell.key if each.cell else "") - FILLER_WORDS for each in (total, part)
     )
@@ -135,7 +135,7 @@ def _names_other_measures(total: Traced, part: Traced) -> bool:
 
 
 def _names_nothing(total: Traced) -> bool:
-    """As a bare `Total` does, unlike `Total cost`. A table's heading speaks for every row."""
+    """True for a bare `Total`, not `Total cost`. Headings apply to all rows and are ignored."""
     return total.claim.near - terms(total.quantity.heading) <= FILLER_WORDS | _TOTAL_WORDS
 
 
@@ -145,7 +145,7 @@ def _is_like(total: Traced, part: Traced) -> bool:
 
 
 def _list_every_source_row(parts: list[Traced], totals: list[Traced]) -> bool:
-    """They fill one column of a run of lines, and no line like theirs touches that run."""
+    """Whether the parts fill one column of consecutive lines, with no similar line next to them."""
     cells = [each.cell for each in parts if each.cell]
     if not are_one_column(each.cell for each in parts):
         return False
@@ -169,7 +169,7 @@ def _is_another_part(row: Row, part: Cell) -> bool:
 
 
 def _is_same_measure(total: Traced, parts: list[Traced]) -> bool:
-    """The total leads into its parts, or names their column, or names nothing at all."""
+    """Whether the total introduces its parts, names their column, or names nothing at all."""
     assert total.match and parts[0].cell
     part, claim = parts[0], total.claim
     heading = parts[0].cell.heading

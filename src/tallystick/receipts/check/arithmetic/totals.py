@@ -1,4 +1,4 @@
-"""A table or a list that disagrees with itself: a total that its rows don't give, or a share."""
+"""A table or a list that disagrees with itself: a total or a share that doesn't fit its rows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _MOST_SUBTOTALS = 10
 
 
 def disagreements(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """Lines with no bullets may be unrelated facts, so `stated_totals` asks more of those."""
+    """Lines without bullets may be unrelated, so `stated_totals` checks those more cautiously."""
     for block, _ in blocks_of(numbers):
         is_one_series = block[0].claim.sentence.block.kind in ("list", "table")
         columns = columns_of(block) if is_one_series else []
@@ -36,7 +36,7 @@ def columns_of(block: list[Traced]) -> list[list[Traced]]:
 
 
 def _is_sum_of_items(total: Traced, block: list[Traced]) -> bool:
-    """A list's items need not line up. Each may add its first figure or its last, at any depth."""
+    """Whether the items' first or last figures add up to the total, whatever their indentation."""
     if total.claim.is_cell:
         return False
     kind = total.is_percent, total.has_currency
@@ -57,7 +57,7 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
         return
     if may_differ(total, rows):
         return
-    # After a subtotal, the total may be of that and the rows since, as with tax or a discount.
+    # After a subtotal, the total may be that plus the later rows, as with tax or a discount.
     cuts = [at for at in range(len(above)) if _is_subtotal(above, at)][-_MOST_SUBTOTALS:]
     readings = [rows, *(above[at:] for at in cuts), *(above[at + 1 :] for at in cuts)]
     # A unit price may have a row of its own, above the amount that is worked out from it.
@@ -69,20 +69,20 @@ def _wrong_total(column: list[Traced]) -> Iterator[Finding]:
 
 
 def _is_subtotal(rows: list[Traced], at: int) -> bool:
-    """By its label, or by being the sum of all the rows above it, as an invoice's `Net` is."""
+    """Whether the row is labelled a total, or sums all the rows above, like an invoice's `Net`."""
     is_their_sum = 1 < at <= _MOST_ROWS and sum_of(rows[:at]) == rows[at].shown
     return rows[at].claim.sentence.is_total or is_their_sum
 
 
 def _has_the_other_sign(total: Traced, rows: list[Traced]) -> bool:
-    """Rows that go both ways are written with their signs, so the total's sign counts too."""
+    """Rows with mixed signs are written with those signs, so the total's sign matters too."""
     values = [each.shown for each in rows]
     is_plain = not any(each.quantity.numeral.bracketed for each in (*rows, total))
     return is_plain and min(values) < 0 < max(values) and 0 != -sum(values) == total.shown
 
 
 def may_differ(total: Traced, rows: list[Traced]) -> bool:
-    """A mean lies among its rows, and a selection of rows falls short of the total."""
+    """The total need not be the sum: a mean lies among its rows, and a selection sums to less."""
     values = [each.value for each in rows]
     if min(values) <= total.value <= max(values) or any(not e.number.source for e in rows):
         return True
@@ -96,13 +96,13 @@ def may_differ(total: Traced, rows: list[Traced]) -> bool:
     if not total.claim.is_cell and len(origins) != 1:
         return True
     is_count = not total.has_currency and all(each % 1 == 0 for each in values)
-    # One customer may be counted in several rows, and only once in all.
+    # One customer may be counted in several rows, but only once in the total.
     is_overlap = is_count and max(values) < total.value < sum(values)
     return (is_overlap and bool(total.match)) or (_is_selection(rows) and total.value > sum(values))
 
 
 def _source_has_the_rest(total: Traced, rows: list[Traced]) -> bool:
-    """They are some cells of one row, and the total is that row's own, of all its cells."""
+    """Whether `rows` are some cells of one source row, and the total sums all that row's cells."""
     cell = total.cell
     if cell is None or not all(each.cell and each.cell.row is cell.row for each in rows):
         return False
@@ -111,7 +111,7 @@ def _source_has_the_rest(total: Traced, rows: list[Traced]) -> bool:
 
 
 def _result_rows(rows: list[Traced]) -> int | None:
-    """How many rows the query gave that these all come from."""
+    """The row count of the query that all these numbers come from, if there is one."""
     origins = {each.match.origin if each.match else None for each in rows}
     origin = origins.pop() if len(origins) == 1 else None
     if not (origin and origin.grid.result_rows):
@@ -133,7 +133,7 @@ def _is_sorted(rows: list[Traced]) -> bool:
 
 
 def _wrong_shares(shares: list[Traced], columns: list[list[Traced]]) -> Iterator[Finding]:
-    """Where a table has its total, each share must be its row's part of that."""
+    """If a table's total is known, each share must be its row's fraction of that total."""
     if not (shares[0].is_percent and any_of(SHARE).search(shares[0].quantity.heading)):
         return
     rows = [each for each in shares if not each.claim.sentence.is_total]
@@ -159,11 +159,11 @@ def _is_near(number: Traced, value: Decimal, slack: int) -> bool:
 
 
 def adds_up(rows: Sequence[Traced], total: Traced) -> bool:
-    """One row may be taken off, as a discount is."""
+    """Whether the rows add up to the total. One row may be subtracted, as a discount is."""
     slack, whole = sum(map(_rounding, (*rows, total))), sum_of(rows)
     sums = (whole, *(whole - 2 * each.shown for each in rows))
     value = total.shown
-    # Where the total and its rows are written with their signs, those count too.
+    # If the total and its rows are all written with signs, the signs must agree too.
     if all(each.quantity.written_sign for each in (*rows, total)):
         return abs(whole - value) <= slack
     return any(abs(abs(each) - abs(value)) <= slack for each in sums)
@@ -174,7 +174,7 @@ def sum_of(rows: Sequence[Traced]) -> Decimal:
 
 
 def _rounding(number: Traced) -> Decimal:
-    """The most that it may have been rounded by. A count was not."""
+    """The largest rounding error that the number may have. An exact count has none."""
     span, numeral = number.quantity.spans[0], number.quantity.numeral
     is_exact = number.match and number.value == numeral.value and not numeral.percent
     return Decimal(0) if is_exact and numeral.value % 1 == 0 else (span.high - span.low) / 2

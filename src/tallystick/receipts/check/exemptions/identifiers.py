@@ -1,6 +1,6 @@
-"""Digits that name something and measure nothing: a year, an id, a bucket, or a piece of code.
+"""Digits that are a name and not a measurement: a year, an id, a bucket, or a piece of code.
 
-Words alone don't settle it, so each of these asks whether the run saw the digits.
+The surrounding words are not enough to decide, so each check asks whether the run saw the digits.
 """
 
 import re
@@ -50,20 +50,24 @@ class Identifiers:
         self._calls = calls
 
     def is_year(self, quantity: Quantity, origin: Origin | None) -> bool:
-        """Unless it was worked out, or is nowhere in what the run saw, dates and names included."""
+        """True unless the number was computed, or the run never saw it, even in a date or name."""
         if origin:
             return origin.kind not in ("calculation", "query", "script")
         seen = (f"{each.detail} {each.index.text}" for each in self._origins)
         return not self._calls or any(quantity.text in text for text in seen)
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
-        """`text` is what the quantity stands in."""
+        """Whether the quantity is an identifier. `text` is the text that contains it."""
         if self._is_status(quantity, text):
             return True
         return self._is_id(quantity) or self.is_bucket(quantity) or self._is_about_code(quantity)
 
     def _is_status(self, quantity: Quantity, text: str) -> bool:
-        """Beside code it is one, unless it is set or counts. Otherwise it takes words on HTTP."""
+        """Whether the number is an HTTP status code.
+
+        In a run with code it is, unless it is a setting or a count. Otherwise the text must mention
+        HTTP.
+        """
         if quantity.text not in _STATUS_CODES or _OF_TESTS.match(quantity.after):
             return False
         if self._code:
@@ -105,7 +109,10 @@ class Identifiers:
         return _is_in_a_label(quantity) and self.is_bucket(quantity)
 
     def is_bucket(self, quantity: Quantity) -> bool:
-        """As in `31–60 days`, if it labels a row or its ends are limits that the run used."""
+        """Whether the number is in a range such as `31–60 days`.
+
+        The range must label a row, or its ends must be limits that the run used.
+        """
         other = _RANGE_AFTER.match(quantity.after) or _RANGE_BEFORE.search(quantity.before)
         value = quantity.numeral.value
         if not other or value % 1 or "from" in quantity.before[-16:]:
@@ -136,7 +143,7 @@ class Identifiers:
         return bool(is_in_code) and not (len(text) > 2 and self._is_echoed(text))
 
     def _is_echoed(self, digits: str) -> bool:
-        """A figure that the model puts into a script, which then prints it, poses as a result."""
+        """Whether a script only printed back a figure typed into it, which poses as a result."""
         scripts = (e for e in self._origins if e.kind == "script" and not e.is_command)
         return any(each.model_wrote(digits) and digits in each.index.text for each in scripts)
 
@@ -159,7 +166,7 @@ class Identifiers:
 
 
 def item_numbers(claims: Sequence[Claim]) -> set[Claim]:
-    """Those of labels such as `Card 1`, `Card 2` and `Card 3`, which only number the items."""
+    """The numbers in labels such as `Card 1`, `Card 2` and `Card 3`, which only count the items."""
     series: dict[tuple[Block, str], list[Claim]] = {}
     for claim in claims:
         name, _, last = claim.sentence.label.rpartition(" ")
@@ -174,7 +181,7 @@ def item_numbers(claims: Sequence[Claim]) -> set[Claim]:
 
 
 def _is_in_a_label(quantity: Quantity) -> bool:
-    """That of a table's row, or of an item such as `- 50-59 marks: 3`."""
+    """Whether the number is in the label of a table's row, or of an item: `- 50-59 marks: 3`."""
     opening = quantity.before.rpartition("\n")[2]
     is_item = ":" not in opening and _LIST_LABEL.match(opening + quantity.text + quantity.after)
     return bool(is_item or _FIRST_CELL.search(quantity.before))
@@ -186,5 +193,5 @@ def _is_about_http(text: str) -> bool:
 
 
 def _is_round(end: int) -> bool:
-    """As 2,500 is, and the 2,499 or 2,501 that a bucket next to it would have."""
+    """True for 2,500, and for the 2,499 or 2,501 that a neighbouring bucket would have."""
     return any(len(str(end + step).rstrip("0")) <= 2 for step in (-1, 0, 1))

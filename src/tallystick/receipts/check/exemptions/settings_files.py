@@ -9,9 +9,9 @@ from tallystick.receipts.match.traced import Traced
 
 
 def data_among(numbers: Sequence[Traced]) -> list[Traced]:
-    """All of a file's numbers, if half of them are long figures from the run's data.
+    """The numbers of a file that are data: all, if half are long figures from the run's data.
 
-    Otherwise it is those whose keys are labels of a source that the file copies from.
+    Otherwise only those whose keys are labels in a source that the file copies from.
     """
     copied = list(filter(_is_from_data, numbers))
     if len(copied) >= max(2, len(numbers) / 2):

@@ -49,7 +49,7 @@ class ShownCounts:
         self._calls = calls
 
     def excuses(self, quantity: Quantity, text: str) -> bool:
-        """`text` is what the quantity stands in."""
+        """Whether the quantity is a count that the run shows. `text` is the text containing it."""
         count = whole_number(quantity)
         if count is None:
             return False
@@ -90,7 +90,7 @@ class ShownCounts:
 
     @cached_property
     def _warnings(self) -> str:
-        """An answer that passes on `7 cells` from a warning does as it should."""
+        """The text of the tools' warnings. An answer is right to repeat `7 cells` from one."""
         evidence = (each for done in self._calls for each in done.outcome.evidence or ())
         return "".join(f" {warning}" for each in evidence for warning in each.warnings)
 
@@ -112,7 +112,7 @@ class ShownCounts:
 
     @cached_property
     def _lines(self) -> set[int]:
-        """A result's lines, with and without a header."""
+        """The line counts of each result, with and without a header."""
         counts = self._pieces()
         for text in self._texts():
             lines = text.splitlines()
@@ -122,7 +122,7 @@ class ShownCounts:
 
     @cached_property
     def _records(self) -> set[int]:
-        """A header is a line, but it is not one of a table's payments."""
+        """The record counts of each result. A header is a line, but not a record."""
         counts = self._pieces()
         for text in self._texts():
             filled = sum(bool(line.strip()) for line in text.splitlines())
@@ -136,7 +136,7 @@ class ShownCounts:
 
     @cached_property
     def _tests(self) -> set[int]:
-        """Those listed one by one, and those that passed when a summary gives only the rest."""
+        """Counts of tests listed one by one, and of passes that a summary only implies."""
         listed = {count for text in self._texts() for count in listed_tests(text)}
         return listed | {each.run - each.failed for each in self._test_runs}
 
@@ -152,7 +152,7 @@ class ShownCounts:
 
     @cached_property
     def _repeated(self) -> dict[int, set[str]]:
-        """The words of short results, by how often each comes up: `3 are unpaid`."""
+        """The words of short results, keyed by how often each occurs, as for `3 are unpaid`."""
         words: dict[int, set[str]] = {}
         for text in (text for text in self._texts() if len(text) <= _GLANCE):
             for word, count in Counter(re.findall(r"[^\W\d]{3,}", text.lower())).items():
@@ -160,18 +160,18 @@ class ShownCounts:
         return words
 
     def _texts(self) -> Iterator[str]:
-        """Whole results only: the rows of a file's first page are not the rows of the file."""
+        """The texts of complete results only, since a file's first page lacks some of its rows."""
         if "\n" in self._goal:
             yield self._goal.partition("\n")[2]
         for done in self._calls:
             for evidence in done.outcome.evidence or ():
                 if not (evidence.is_partial or evidence.kind == "calculation"):
-                    # A query's counts stand apart from its rows.
+                    # A query's row counts are separate from its rows.
                     spans = evidence.spans[: 1 if evidence.kind == "query" else None]
                     yield "\n".join(done.outcome.text[span.start : span.end] for span in spans)
 
     def _pieces(self) -> set[int]:
-        """How many lines each call picked out of files, as a search does, or pages of the web."""
+        """How many lines each call picked out of files, as a search does, or how many web pages."""
         counts = set()
         for evidence in (done.outcome.evidence or () for done in self._calls):
             places = (span.place for each in evidence for span in each.spans)
@@ -190,13 +190,13 @@ def _list_sizes(text: str) -> set[int]:
 
 
 def _count_records(text: str) -> int:
-    """The lines with a figure, apart from totals and a line for what is left."""
+    """Counts the lines with a figure, apart from totals and a `Net` line."""
     labels = _LABEL_OF_A_FIGURE.findall(text)
     return sum(not (opens_with_total(each) or _NET.match(each)) for each in labels)
 
 
 def _array_sizes(text: str) -> set[int]:
-    """Of JSON that is an array, or an object with arrays in it."""
+    """The length of a JSON array, or the lengths of the arrays in a JSON object."""
     with suppress(ValueError, RecursionError):
         typed = json.loads(text)
         values = typed.values() if isinstance(typed, dict) else [typed]

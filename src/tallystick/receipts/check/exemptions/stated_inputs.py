@@ -72,7 +72,7 @@ class StatedInputs:
         return count is not None and self._is_constant(count, quantity)
 
     def _is_declared(self, quantity: Quantity) -> bool:
-        """An input that the answer owns up to, a true constant, or a multiplier of its code."""
+        """Whether the number is a declared input, a true constant, or a multiplier in the code."""
         if _ASSUMED.search(quantity.before) or _SAMPLE_SIZE.match(quantity.after):
             return any(any(each.find(quantity)) for each in self._inputs)
         numeral = quantity.numeral
@@ -81,7 +81,7 @@ class StatedInputs:
         if is_factor(numeral.value):
             is_used = any(any(each.find(quantity)) for each in self._inputs)
             return is_used or digits_shown(numeral.value) > 5 or bool(_PER.match(quantity.after))
-        # If a program's multiplier has no source, its results say so.
+        # If a program's multiplier has no source, its results are flagged for that.
         return bool(_TIMES.match(quantity.after)) and quantity.text in self._multipliers
 
     def _is_constant(self, count: int, quantity: Quantity) -> bool:
@@ -133,7 +133,7 @@ class StatedInputs:
 
     @cached_property
     def _thresholds(self) -> set[Decimal]:
-        """What the model's code compares with: `over $500` reports a choice, not a finding."""
+        """The limits in the model's comparisons: `over $500` reports a choice, not a finding."""
         queries = (each.detail for each in self._evidence if each.kind == "query")
         code = "\n".join([*self._scripts, *queries])
         limits = re.findall(r"[<>]=? ?([0-9]++(?:_[0-9]++)*+(?:\.[0-9]+)?)", code)
@@ -141,15 +141,15 @@ class StatedInputs:
 
     @cached_property
     def _arguments(self) -> set[str]:
-        """What the model asked a tool for, as in `the last 7 days`."""
+        """The values that the model passed to tools, such as the 7 of `the last 7 days`."""
         return {literal for each in self._evidence for literal in each.literals}
 
     @cached_property
     def _code(self) -> list[Index]:
-        """`I set the timeout to 60` also reports a choice, if that is what the model wrote."""
+        """The code that the model wrote. `I set the timeout to 60` reports a choice made there."""
         written = Written(self._calls).pieces
         ran = {each.path for each in facts_of(self._calls, ScriptRan)}
-        # A script that the model wrote in order to run it is where an invention would be put.
+        # Scripts that the model wrote and ran are left out: an invented figure would go there.
         return [
             Index(new)
             for path in written

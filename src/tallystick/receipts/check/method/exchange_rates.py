@@ -1,4 +1,4 @@
-"""An amount that was converted with an exchange rate the wrong way up, or with another's rate."""
+"""An amount converted with an inverted exchange rate, or with another currency's rate."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _REACH = 30
 
 
 class _RateUse(NamedTuple):
-    """A rate is counted in the currency that is `paid`, for a single unit of the one `bought`."""
+    """One use of a rate, which is the price in the `paid` currency of one unit of the `bought`."""
 
     name: str
     divides: bool
@@ -27,7 +27,7 @@ class _RateUse(NamedTuple):
 
 
 def wrong_rate(claim: Claim, match: Match, operands: OperandSources) -> str | None:
-    """Its source must say which way it goes, as `czk_per_eur` and `1 EUR = 25.64 CZK` do."""
+    """Warns of a misused rate whose direction is stated, as `czk_per_eur` or `1 EUR = 25 CZK`."""
     origin = match.origin
     wanted = currency_codes(claim.quantity.currencies) if origin.kind != "file" else set()
     if not wanted:
@@ -38,7 +38,7 @@ def wrong_rate(claim: Claim, match: Match, operands: OperandSources) -> str | No
     name, divides, paid, bought = uses[0]
     if paid and bought and wanted.isdisjoint(paid | bought) and origin.calculated:
         return f"{name} is a rate between {min(paid)} and {min(bought)}"
-    # An amount that was not converted may stand in the same result as one that was.
+    # One result may contain both converted and unconverted amounts.
     if divides and paid & wanted and not bought & wanted and _is_converted(match, paid):
         return f"{name} is a price in {min(paid & wanted)}, and it was divided by"
     if not divides and bought & wanted and not paid & wanted and _is_converted(match, bought):

@@ -31,7 +31,7 @@ class FileSeries:
         return None
 
     def _used_in_place_of_another(self, origin: Origin) -> list[tuple[str, str]]:
-        """Each of its files that the request doesn't name, with one of that series that it does."""
+        """Pairs each input that the request doesn't name with a file of its series that it does."""
         used = origin.inputs
         found = []
         for path in used:

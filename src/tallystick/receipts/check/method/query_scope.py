@@ -1,4 +1,4 @@
-"""A total or a mean whose query takes in other rows, or another column, than the words say."""
+"""A total or a mean whose query covers other rows, or another column, than the text says."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _AGGREGATE = re.compile(r"(?i)\b(?:sum|avg|count|median)\(")
 
 
 class QueryScope:
-    """What else a table holds is known only from the run's other looks at it."""
+    """The rest of a table is known only from the run's other queries and descriptions of it."""
 
     def __init__(self, goal: str, origins: Sequence[Origin]) -> None:
         self._goal = terms(goal)
@@ -40,7 +40,7 @@ class QueryScope:
         )
 
     def _other_years(self, claim: Claim, match: Match) -> str | None:
-        """It is given for one year, by a query that takes several together."""
+        """Warns if the figure is given for one year, but its query combines several."""
         named = {word for word in claim.around if _YEAR.fullmatch(word)}
         if claim.is_cell and not named:
             named = set(_YEAR.findall(claim.sentence.block.lead))
@@ -59,7 +59,7 @@ class QueryScope:
         return None
 
     def _other_column(self, claim: Claim, match: Match) -> str | None:
-        """The request and the answer name a column of figures that no query ever uses."""
+        """Warns if the request and the answer name a numeric column that no query uses."""
         words = self._goal & claim.around - FILLER_WORDS
         queries = " ".join(each.detail for each in self._on_same_files(match.origin)).lower()
         figures = [
@@ -78,14 +78,14 @@ class QueryScope:
         return None
 
     def _columns(self, origin: Origin) -> Iterator[tuple[str, str]]:
-        """Those of its tables that were described, each with its range or its values."""
+        """The described columns of the query's tables, each with its range or its values."""
         for source in self._on_same_files(origin):
             for start, place in source.grid.places:
                 if isinstance(place, Part):
                     yield place.name, source.index.text[start:].partition("\n")[0]
 
     def _no_filter_on_dates(self, claim: Claim, match: Match) -> str | None:
-        """It is given for one month, by a query that takes in all of a file's months."""
+        """Warns if the figure is given for one month, but its query covers all the months."""
         origin = match.origin
         named = [month for month in MONTHS if month in self._goal]
         if not (len(named) == 1 and named[0] in claim.around):
@@ -99,10 +99,10 @@ class QueryScope:
         return None
 
     def _no_filter_on_a_value(self, claim: Claim, match: Match) -> str | None:
-        """It is given for the `active` rows, by a query that never looks at the status."""
+        """Warns if the figure is given for `active` rows, but its query ignores the status."""
         origin = match.origin
         words = self._goal & claim.around - terms(origin.detail) - FILLER_WORDS
-        # A row of its own, beside a query that does use the column, is about something else.
+        # A separately labelled row is about something else, if another query uses the column.
         has_own_row = match.cell and match.cell.row.name and claim.sentence.label
         queries = self._on_same_files(origin) if has_own_row and words else [origin]
         used = " ".join(each.detail for each in queries).lower()

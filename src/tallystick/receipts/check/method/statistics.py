@@ -54,7 +54,7 @@ def doubtful_statistic(claim: Claim, match: Match) -> str | None:
 
 
 def _is_called_median(claim: Claim) -> bool:
-    """By its own words, or by the line above its list if it is the first figure of its item."""
+    """Whether `median` is near the number, or above its list if it is its item's first figure."""
     is_first = claim.sentence.block.kind == "list" and claim.column == 0
     return "median" in claim.near or (is_first and claim.around & _CENTRES == {"median"})
 
@@ -72,7 +72,7 @@ def _is_called_explained_variance(claim: Claim) -> bool:
 
 
 def _is_correlation(match: Match, cell: Cell) -> bool:
-    """By its name, or because the same source has its square as an R²."""
+    """Whether the figure is named as a correlation, or its source has its square as an R²."""
     origin, value = match.origin, match.numeral.value
     if _CORRELATION.fullmatch(expression_of(origin.detail, cell.key)):
         return True

@@ -1,4 +1,4 @@
-"""What the checks on prose and JSON share. Their figures have no rows or columns to go by."""
+"""Code shared by the checks on prose and JSON, whose figures have no rows or columns."""
 
 import re
 from pathlib import PurePath
@@ -15,7 +15,7 @@ _SAMPLE = 2000
 
 
 def is_a_document(origin: Origin) -> bool:
-    """Whether it is prose or JSON, and no table or result of the run's own code."""
+    """Whether the source is prose or JSON, rather than a table or output of the run's code."""
     is_printed = origin.kind == "script" and not origin.is_command
     if is_printed or origin.kind in ("calculation", "query"):
         return False
@@ -30,7 +30,7 @@ def statements_of(document: Origin) -> list[Statement]:
 
 
 def is_plainly_named(number: Traced) -> bool:
-    """It has a currency, a unit or a `%`, and the words around it say what it is.
+    """Whether the number has a currency, a unit or a `%`, and nearby words say what it is.
 
     After a word such as `not`, `than` or `from`, a name may say what the figure is not about.
     """

@@ -47,7 +47,7 @@ def _keys(field: Field) -> str:
 
 
 def _is_of_another_record(claim: Claim, match: Match, field: Field) -> bool:
-    """The answer names a record by its id, which may head a nested list some lines above."""
+    """Whether the answer names another record's id, possibly some lines above a nested list."""
     if claim.sentence.is_total:
         return False
     text, start = claim.sentence.block.document, claim.quantity.numeral.start

@@ -1,7 +1,7 @@
 """A figure that is given under another row's or column's label.
 
-It takes positive evidence: the words beside it must name a different label of the same source, and
-not its own. A label that was only reworded is no fault.
+This needs positive evidence: the words beside the figure must name a different label of the same
+source, and not its own. A label that was only reworded is not a fault.
 """
 
 import re
@@ -35,7 +35,7 @@ def agreement(claim: Claim, match: Match) -> int:
 
 
 def names_own_row(claim: Claim, match: Match) -> bool:
-    """A heading alone fits every row of its column, so a better match may still come."""
+    """Whether the claim names the match's row. A heading fits every row, so is not enough."""
     own = match.cell.row.terms - FILLER_WORDS if match.cell else frozenset()
     return not own or not own.isdisjoint(claim.near)
 
@@ -57,7 +57,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
     others = claims[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]
     columns = (e for e in other_columns(claim, cell) if not _is_a_term_of(e, match, cell))
     rivals = [*other_rows(claim, cell), *columns]
-    # A document's sections are worded more freely, and `misquotes` checks those.
+    # A document's sections are worded more freely, so `misquotes` checks those.
     rivals += other_sections(claim, cell) if match.origin.kind == "script" else ()
     if any(each.cell.gives(match.form) for each in rivals):
         return None
@@ -69,7 +69,7 @@ def wrong_label(claim: Claim, match: Match, claims: Sequence[Claim], at: int) ->
 
 
 def given_for_another(own_label: str, named: str, meant: str) -> str:
-    """The contradiction's wording. `meant` is the figure of the label that the answer `named`."""
+    """The contradiction's message. `meant` is the figure for the label that the answer `named`."""
     return f'the source gives it for "{own_label}"; for "{named}" it has {meant}'
 
 
@@ -98,7 +98,7 @@ def _is_denied(claim: Claim, rival: Rival) -> bool:
 
 
 def _is_comparable(claim: Claim, cell: Cell, rival: Rival) -> bool:
-    """Outside a table, a count and an amount side by side are not mixed up."""
+    """Whether the two cells could be confused. Outside a table, a count and an amount can't."""
     if rival.cell.numeral is None:
         return False
     if claim.quantity.numeral.percent and _is_only_rate(cell, rival):
@@ -116,7 +116,7 @@ def _is_only_rate(cell: Cell, rival: Rival) -> bool:
 
 
 def _is_meant(claim: Claim, rival: Rival, others: Sequence[Claim]) -> bool:
-    """A sentence may name the rival for the sake of the rival's own figure."""
+    """Whether the rival's label refers to this number, and not to the rival's own figure."""
     stated = [e for e in others if e is not claim and rival.cell.gives(e.quantity)]
     if any(rival.is_own_named(e.near) and not rival.terms <= e.near for e in stated):
         return True

@@ -1,7 +1,7 @@
-"""A figure of a document or of JSON that the answer gives for something else.
+"""A figure from a document or JSON that the answer attributes to something else.
 
-An answer rewords its source, so a word that it shares with another figure proves little. It takes
-two figures that have changed places, or the whole name of another section or record.
+An answer rewords its source, so a word shared with another figure proves little. The check needs
+two figures that have changed places, or the full name of another section or record.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,10 +23,10 @@ from tallystick.receipts.match.rows import FIGURE
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_FIGURES = 200
-"""Sources are read closely for this check, so only this many figures of them are."""
+"""This check reads sources closely, so it reads at most this many of their figures."""
 
 _MOST_PLACES = 3
-"""A value that stands in more places than this says little about any of them."""
+"""A value that appears in more places than this says little about any of them."""
 
 _COMPARES = any_of(CUES["difference"], r"from|sav\w+|instead")
 
@@ -48,7 +48,7 @@ class _Pair:
 
     @property
     def are_parallel(self) -> bool:
-        """As the storage of two plans is, or two bids in one sentence."""
+        """Whether both state the same thing, like two plans' storage or two bids in a sentence."""
         own, other = self.own, self.other
         return own.subject == other.subject and (bool(own.subject) or own.group is other.group)
 
@@ -59,7 +59,7 @@ class _Pair:
         return bool(is_alike or own.headings != other.headings)
 
     def named_beside(self, said: Statement) -> Statement | None:
-        """The one that the nearest telling word belongs to. Its own wins where both are named."""
+        """The statement that the nearest distinctive word belongs to. `own` wins a tie."""
         before = map(telling_words, reversed(said.opening.split()))
         for words in (said.clause_words, *before, said.heading_words):
             if words & (self.own_words | self.other_words):
@@ -73,7 +73,7 @@ class _Pair:
 
 
 class Misquotes:
-    """Those of one text's `numbers`. `origins` are all the run's sources."""
+    """Finds misquotes among one text's `numbers`. `origins` are all the run's sources."""
 
     def __init__(self, origins: Sequence[Origin], numbers: Sequence[Traced]) -> None:
         self._origins, self._numbers = origins, numbers
@@ -102,7 +102,7 @@ class Misquotes:
             pair = _Pair(own, other)
             if not (pair.own_words and pair.could_be_swapped):
                 continue
-            # An answer that gives the other figure too may name it for that figure's sake.
+            # An answer that also gives the other figure may use its label for that figure.
             quoting = self._quoting.get(abs(other.value), [])
             is_meant = self._are_swapped(pair, quoting) if quoting else _names_in_full(pair, said)
             if is_meant and pair.named_beside(said) is other:
@@ -110,7 +110,7 @@ class Misquotes:
         return None
 
     def _are_swapped(self, pair: _Pair, quoting: Sequence[Traced]) -> bool:
-        """Whether each number that gives the other figure stands beside this one's words."""
+        """Whether each number that quotes the other figure is labelled with this one's words."""
         turned = _Pair(pair.other, pair.own)
         return len(quoting) <= _MOST_PLACES and all(
             _is_a_plain_quotation(each) and turned.named_beside(self._said(each.claim)) is pair.own
@@ -144,7 +144,7 @@ def _is_a_plain_quotation(number: Traced) -> bool:
 
 
 def _names_in_full(pair: _Pair, said: Statement) -> bool:
-    """As in `Business has 50 GB`, where that is the Team plan's, and no word speaks of a gap."""
+    """Catches `Business has 50 GB` where that is the Team plan's, and nothing is being compared."""
     words = telling_words(said.sentence)
     if not pair.are_parallel or pair.own_words & words or _COMPARES.search(said.clause):
         return False

@@ -1,7 +1,7 @@
 """A figure that is one keystroke away from the one that its words name.
 
-A mistyped figure may land on another that the run has, or fit some formula. Loose wording alone
-proves little, and so does a likeness of digits. Both together are seldom chance.
+A mistyped figure may equal another figure in the run, or fit some formula. Neither loose wording
+nor similar digits prove much alone, but both together are seldom chance.
 """
 
 import re
@@ -24,13 +24,13 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_CHARS = 40_000
-"""Documents are read closely for this check, so a run with more text than this goes without it."""
+"""This check reads documents closely, so it is skipped for a run with more text than this."""
 
 _MOST_NUMBERS = 100
 _REACH = 200
 
 _MOST_NAMED = 3
-"""If the words fit more figures than this equally well, one of them is alike by chance."""
+"""If the words fit more figures than this equally well, one may have similar digits by chance."""
 
 _WORDINGS: tuple[Callable[[Statement], Terms], ...] = (
     attrgetter("words"),
@@ -47,14 +47,14 @@ class Mistyped:
     def contradictions(
         self, numbers: Sequence[Traced], earlier: Callable[[], Sequence[Traced]]
     ) -> Iterator[Finding]:
-        """`earlier` gives the traced numbers of earlier answers, which this one may repeat."""
+        """`earlier` returns the traced numbers of earlier answers, which this one may repeat."""
         suspects = [each for each in numbers if self._may_be_chance(each)][:_MOST_NUMBERS]
         if not suspects:
             return
         known = [*self._statements, *(statement_of(each.claim) for each in earlier())]
         for number in suspects:
             sentence, said = number.claim.sentence, statement_of(number.claim)
-            # A sentence that gives the other figure too may name it for that figure's sake.
+            # A sentence that also gives the other figure may use its label for that figure.
             stated = {abs(each.shown) for each in numbers if each.claim.sentence is sentence}
             typos = one_typo_away(number.shown) - stated
             alike = [each for each in known if each.measure == said.measure]
@@ -65,7 +65,7 @@ class Mistyped:
                     break
 
     def _may_be_chance(self, number: Traced) -> bool:
-        # The words that open its sentence count here too, so they must deny nothing.
+        # The sentence's opening words are used here too, so they must not contain a negation.
         if not is_plainly_named(number) or terms(number.claim.opening[-_REACH:]) & CONTRAST_WORDS:
             return False
         return bool(number.formula or (number.match and number.match.origin in self._documents))
@@ -85,7 +85,7 @@ class Mistyped:
 
 
 def _is_only_a_part(rival: Statement, said: Statement, number: Traced) -> bool:
-    """A total that was worked out has the name of what it is made of."""
+    """A computed total shares its name with its parts, so a part is not a rival."""
     is_total = number.formula and SAYS_TOTAL.search(said.clause)
     return bool(is_total) and not SAYS_TOTAL.search(rival.clause)
 
@@ -96,7 +96,7 @@ def _is_named_instead(
     alike: Sequence[Statement],
     words_of: Callable[[Statement], Terms],
 ) -> bool:
-    """No figure fits the words better, few fit as well, and the number's own fits far worse."""
+    """Whether the rival fits the words best, with few ties, and the number's source far worse."""
     named = words_of(rival) & said.words
     if len(named) < 2 and named.isdisjoint(said.clause_words):
         return False

@@ -32,7 +32,7 @@ def mixed_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _in_the_row_of(anchor: Traced, number: Traced) -> Cell | None:
-    """The cell that the number would be, if it were about the anchor's row."""
+    """The cell that the number would come from if it were about the anchor's row."""
     mine, theirs = number.cell, anchor.cell
     if not (mine and theirs and mine.heading and mine.grid is theirs.grid) or anchor.twins:
         return None
@@ -46,7 +46,7 @@ def _in_the_row_of(anchor: Traced, number: Traced) -> Cell | None:
 
 
 def _is_only_about(anchor: Traced, number: Traced) -> bool:
-    """An item of a list is headed by the anchor's row, names no other, and compares nothing."""
+    """Whether a list item opens with the anchor's row, names no other, and compares nothing."""
     mine, theirs, item = number.cell, anchor.cell, number.claim.sentence
     if not (mine and theirs) or item.is_prose or mine.row.is_total or number.number.weak:
         return False

@@ -1,4 +1,4 @@
-"""One figure in a column or a row of the answer that came about in another way than the rest.
+"""One figure in a column or a row of the answer that was obtained differently from the rest.
 
 These checks need no labels, so they work in any language and however the labels were reworded.
 """
@@ -45,7 +45,7 @@ def odd_ones_out(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
-    """The one figure whose way differs, with the way of all the others."""
+    """The only figure obtained in a different way, and the way that all the others share."""
     if len(ways) < _FEWEST_CELLS:
         return None
     ((usual, _),) = Counter(ways.values()).most_common(1)
@@ -54,7 +54,7 @@ def _odd_one(ways: dict[Traced, _Way]) -> tuple[Traced, _Way] | None:
 
 
 def _cells(column: list[Traced]) -> dict[Traced, Cell]:
-    """Those of the column's main source, if each figure is from a row of its own."""
+    """The figures' cells in the column's main source, if each is from a different row."""
     cells = {each: each.cell for each in column if each.cell}
     # A figure in a row's label, as in `under 18`, shifts the numbers of that row's columns.
     shapes = {number: (cell.grid, len(cell.row.figures)) for number, cell in cells.items()}
@@ -83,9 +83,9 @@ def _from_another_column(column: list[Traced]) -> Iterator[Finding]:
 
 
 def _stand_alike(column: list[Traced], widths: Mapping[Sentence, int]) -> bool:
-    """A list is like a table if its items have equally many figures, or one word leads to each.
+    """Whether the figures line up: in a table, or in a list whose items share a pattern.
 
-    `widths` has the number of figures in each item.
+    Items need equally many figures (`widths` has the counts), or the same word before each.
     """
     leads = {"".join(each.claim.left.strip(" *").split()[-1:]) for each in column}
     sizes = {widths[each.claim.sentence] for each in column}
@@ -112,7 +112,7 @@ def _from_another_row(row: list[Traced]) -> Iterator[Finding]:
 
 
 def _is_meant_to_differ(number: Traced, own_label: Terms, every: Iterable[Traced]) -> bool:
-    """An item of a list may name its own place, or have words that the others don't have."""
+    """Whether a list item names its own source label, or has words that the other items lack."""
     if number.claim.is_cell:
         return False
     others = frozenset().union(*(each.claim.near for each in every if each is not number))
@@ -153,9 +153,9 @@ def _whole_of(share: Traced) -> float | None:
     formula = share.formula
     if not (formula and formula.unrounded and (part := _SHARE.fullmatch(formula.template))):
         return None
-    # An unquoted operand has the share's sentence too, even as one cell of a whole column.
+    # An unquoted operand takes the share's sentence, even if it is one cell of a whole column.
     cells = (each.cell for each in formula.operands if each.is_unquoted and each.match)
     spans_rows = len({cell.row for cell in cells if cell}) > 2
     if not spans_rows and all(e.claim.sentence is share.claim.sentence for e in formula.operands):
-        return None  # Each row has a whole of its own.
+        return None  # Each row has its own total.
     return float(f"{formula.operands[int(part[1])].floats.exact / formula.unrounded * 100:.12g}")

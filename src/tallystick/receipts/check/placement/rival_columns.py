@@ -34,7 +34,7 @@ _ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|r
 
 
 def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
-    """In prose, only the words that touch a number say what it measures."""
+    """Yields the rival columns. In prose, only the words next to a number say what it measures."""
     # In `18 under budget`, the budget is only what the number is compared with.
     if comparison_after(claim) or terms(claim.quantity.heading) & {"against", "vs"}:
         return
@@ -65,7 +65,7 @@ def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:
 
 
 def _in_another_form(heading: Terms, words: Terms) -> Terms:
-    """Those words of the heading that the text has with another ending: `survived`, `survivor`."""
+    """The heading's words that the text has with another ending: `survived`, `survivor`."""
     stems = {each[:_STEM] for each in words if len(each) > _STEM}
     return frozenset(each for each in heading if len(each) > _STEM and each[:_STEM] in stems)
 
@@ -78,7 +78,7 @@ def _is_named_elsewhere(claim: Claim, rival: Rival) -> bool:
 
 
 def _dates_further_off(claim: Claim, rival: Rival) -> Terms:
-    """A year in the line that leads into a list, or in a sentence with one number, goes for it."""
+    """Words of the list's lead-in or of a one-number sentence, since a year there applies to it."""
     if not order_of_labels(rival.own_label, rival.label):
         return frozenset()
     sentence = claim.sentence
@@ -94,7 +94,7 @@ def _dates_further_off(claim: Claim, rival: Rival) -> Terms:
 
 def _touching(claim: Claim) -> Terms:
     left, right = claim.left.split()[-4:], claim.right.split()[:2]
-    # `16 litres per 100 km` is no number of litres.
+    # `16 litres per 100 km` is not a number of litres.
     right = [] if right[1:] == ["per"] and claim.quantity.unit else right
     # `closed at` names the column `Close`, and `opened at` the column `Open`.
     nouns = [verb[1], f"{verb[1]}e"] if (verb := _VERB_WITH_AT.search(claim.left)) else []
@@ -102,7 +102,7 @@ def _touching(claim: Claim) -> Terms:
 
 
 def _before_the_row(claim: Claim, cell: Cell) -> Terms:
-    """In `your net pay in June was`, the words that open the clause, if only its row follows."""
+    """The clause's opening words, if only the row's name follows: `your net pay in June was`."""
     words, passed_over = claim.left.split(), cell.row.terms | FILLER_WORDS
     while words and terms(words[-1]) <= passed_over:
         words.pop()
@@ -115,11 +115,11 @@ def _is_named_innocently(claim: Claim, cell: Cell, rival: Rival) -> bool:
 
 
 def _is_a_part_of(cell: Cell, rival: Rival, claim: Claim) -> bool:
-    """Of a column called `hours`, the `hours lost to rain` are only some."""
+    """Whether the figure is part of the rival's, as `hours lost to rain` are of `hours`."""
     words = telling_words(f"{claim.quantity.heading} {claim.right}") - rival.terms
     if not (words and rival.cell.text.isdigit() and all(map(unit_named, rival.terms))):
         return False
-    # The `hottest day` is no count of days at all.
+    # The `hottest day` is not a count of days at all.
     return not cell.text.isdigit() or Decimal(cell.text) < Decimal(rival.cell.text)
 
 
@@ -130,7 +130,7 @@ def _is_what_changed(claim: Claim, rival: Rival) -> bool:
 
 
 def _is_vague(claim: Claim, rival: Rival) -> bool:
-    """Prose calls any figure a value, and gives the worth of some orders as `orders of $500`."""
+    """Prose calls any figure a `value`, and `orders of $500` gives their worth, not their count."""
     is_their_worth = claim.quantity.numeral.currency and rival.terms <= COUNT_WORDS
     # `The largest branch` ranks the rows, whatever a column called `largest` holds.
     ranked = terms(" ".join(_AFTER_A_SUPERLATIVE.findall(claim.left)))
@@ -139,14 +139,14 @@ def _is_vague(claim: Claim, rival: Rival) -> bool:
 
 
 def _has_labels_behind(cell: Cell) -> bool:
-    """As in `12 apples, 30 pears`. Words after a full stop belong to the next sentence."""
+    """Whether labels follow their figures, as in `12 apples, 30 pears`, within the sentence."""
     last = Cell(cell.grid, cell.row, len(cell.row.figures) - 1)
     ends_in_a_label = cell.row.labels[-1] and not last.text.endswith(".")
     return bool(ends_in_a_label or _LABEL_THEN_COMMA.search(cell.grid.lines[cell.row.line]))
 
 
 def _is_prose(cell: Cell) -> bool:
-    """In `Allow 5 weeks. 25% is due`, the word before a figure is no label, unless it is a name."""
+    """In prose like `Allow 5 weeks. 25% is due`, only a name before a figure is a label."""
     line = cell.grid.lines[cell.row.line]
     has_clauses = any(label.count(" ") > 2 for label in cell.row.labels[1:])
     return bool(SENTENCE_END.search(line) or has_clauses) and line.rstrip().endswith(".")

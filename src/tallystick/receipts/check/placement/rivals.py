@@ -20,7 +20,7 @@ _IGNORED_IN_LABELS = FILLER_WORDS - {"per", "no", "value"}
 
 @dataclass(frozen=True)
 class Rival:
-    """Another cell, whose `label` is named where the figure's `own_label` should be."""
+    """Another cell, whose `label` the text uses in place of the figure's `own_label`."""
 
     cell: Cell
     label: str
@@ -28,7 +28,10 @@ class Rival:
 
     @cached_property
     def terms(self) -> Terms:
-        """Nobody repeats the unit of `mrr_gbp` when they name it. `hours` is no `eur_per_hour`."""
+        """The label's distinctive words. `mrr_gbp` is named without its unit.
+
+        `per` is kept, so that `hours` does not name `eur_per_hour`.
+        """
         found = terms(self.label) - terms(self.own_label) - _IGNORED_IN_LABELS
         found = found - {"value"} or found
         return frozenset(each for each in found if not currency_names(each)) or found
@@ -93,7 +96,7 @@ def lines_with(cell: Cell, term: str) -> list[int]:
 
 
 def _is_alike(row: Row, own: Row) -> bool:
-    """Outside a table, rows are alike if their labels stand in the same positions."""
+    """Outside a table, rows are alike if their labels are in the same positions."""
     shapes = [[each.is_table or bool(label) for label in each.labels[1:-1]] for each in (row, own)]
     is_as_wide = (row.is_table, len(row.figures)) == (own.is_table, len(own.figures))
     return is_as_wide and shapes[0] == shapes[1]

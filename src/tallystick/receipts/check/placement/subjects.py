@@ -1,4 +1,4 @@
-"""The row that a number is about, where its name stands outside the number's own clause."""
+"""Finding the row that a number is about, when its name is outside the number's clause."""
 
 import re
 from bisect import bisect_left
@@ -23,7 +23,7 @@ _MOST_LINES = 200
 
 
 def with_its_subject(claim: Claim, cell: Cell) -> Claim:
-    """The claim with that name put before its own words."""
+    """The claim, with the row's name put before its own words."""
     subject = _name_above(claim, cell) or _only_row_named(claim, cell)
     return replace(claim, left=f"{subject} {claim.left}") if subject else claim
 
@@ -38,14 +38,14 @@ def _name_above(claim: Claim, cell: Cell) -> str:
 
 
 def _only_row_named(claim: Claim, cell: Cell) -> str:
-    """As in `York came second, with 947 orders`, where the sentence compares it with nothing."""
+    """The only row that a sentence names, if it compares nothing: `York came second, with 947`."""
     sentence, grid = claim.sentence, cell.grid
     is_short = len(sentence.text) <= _LONGEST_SENTENCE and len(grid.lines) <= _MOST_LINES
     if claim.is_cell or not (is_short and cell.key) or cell.row.is_total:
         return ""
     text = f"{_antecedent(sentence)} {sentence.text}"
     words = terms(text)
-    # Parsing every row takes long, so it waits for a word outside the clause that some row has.
+    # Parsing every row is slow, so first check that some row has a word from outside the clause.
     if not any(
         map(grid.lines_with, words - claim.near - FILLER_WORDS - terms(claim.quantity.text))
     ):
@@ -58,13 +58,13 @@ def _only_row_named(claim: Claim, cell: Cell) -> str:
     if not (is_its_column or is_long) or resemble(own_name, words):
         return ""
     rows = [row for row in grid.rows_named(words) if len(row.figures) == len(cell.row.figures)]
-    # A row that is known by a small number is named by any sentence that has that number.
+    # A row labelled with a small number would be named by any sentence with that number.
     rows = [row for row in rows if any(row.figures) and max(map(len, row.terms)) > 2]
     return " ".join(sorted(grid.telling(rows[0].terms) & words)) if len(rows) == 1 else ""
 
 
 def _antecedent(sentence: Sentence) -> str:
-    """The sentence or the heading before one that begins with a word such as `It`."""
+    """The preceding sentence or heading, if this sentence begins with a word such as `It`."""
     sentences = sentence.block.all_sentences
     at = bisect_left(sentences, sentence.start, key=lambda each: each.start)
     return (

@@ -1,7 +1,7 @@
-"""Two figures that each stand beside a word from the other's label.
+"""Two figures that each appear beside a word from the other's label.
 
-One such word could be chance: `office rent` has nothing to do with `Office Depot`. So it takes
-both figures, each named by the other's row and not by its own.
+One such word could be chance: `office rent` has nothing to do with `Office Depot`. So each of the
+two figures must be named by the other's row and not by its own.
 """
 
 import re
@@ -20,7 +20,7 @@ _SUBJECT = re.compile(r" *[-*+•] \**(?:The )?(\w+)")
 
 
 def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """The labels are those of the source's rows."""
+    """Finds two figures that have swapped the labels of their source's rows."""
     columns: dict[object, list[tuple[Traced, Cell, Terms]]] = {}
     for number in numbers:
         cell, words = number.cell, _words_for(number)
@@ -37,7 +37,7 @@ def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
-    """The labels are those of the answer's own table or list, and its prose has them crossed."""
+    """Finds two figures whose labels in the prose are swapped from the answer's table or list."""
     cells = [each for each in numbers if each.claim.sentence.label and each.number.source]
     prose = [each for each in numbers if each.claim.is_prose]
     swaps = {}
@@ -56,7 +56,7 @@ def against_own_table(numbers: Sequence[Traced]) -> Iterator[Finding]:
 
 
 def _words_for(number: Traced) -> Terms:
-    """Its own, those of a heading straight above it, and the subject of an item with no label."""
+    """The words near the number, a heading just above it, and an unlabelled item's subject."""
     sentence = number.claim.sentence
     lead = sentence.block.lead
     subject = _SUBJECT.match(sentence.text) if not sentence.label else None
@@ -73,11 +73,11 @@ def _names_instead(words: Terms, other: Cell, own: Cell) -> bool:
 
 
 def _are_named(labels: Terms, words: Terms) -> bool:
-    """A code of three letters may begin its name, as `AUS` does, or extend it, as `USA` does."""
+    """A three-letter code may be the start of a name (`AUS`), or an extension of it (`USA`)."""
     starts = {word[:3] for word in words - FILLER_WORDS}
     codes = (each for each in labels if len(each) == 3)
     is_coded = any(each in starts or each[:2] in starts for each in codes)
-    # `M` and `F` are initials, but `A` and `B` only count.
+    # `M` and `F` are initials, but `A` and `B` only number things.
     initials = {word[0].upper() for word in words - FILLER_WORDS if len(word) > 2} - set("ABC")
     return (
         is_coded

@@ -1,4 +1,4 @@
-"""A quoted line that is as it was, while new text elsewhere in its file may amend it."""
+"""A quoted line that is unchanged, while new text elsewhere in its file may amend it."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from tallystick.receipts.tracer import Tracer
 
 
 class Amendments:
-    """`left_by_run` gives a file as the run's own edits left it, since those amend nothing."""
+    """`left_by_run` returns a file as the run left it, since its own edits are not amendments."""
 
     def __init__(self, tracer: Tracer, left_by_run: Callable[[str], Index | None]) -> None:
         self._goal = terms(tracer.goal)
@@ -48,7 +48,7 @@ class Amendments:
         return SAME
 
     def _known_text(self, origin: Origin) -> str:
-        """All of its file as the run knew it, with its own edits. Empty if it saw only a part."""
+        """The whole file as the run knew it, with its edits. Empty if the run saw only a part."""
         left = self._left_by_run(origin.detail)
         pages = (each.index for each in self._pages[origin.evidence.files])
         return "\n".join(each.text for each in (*pages, left) if each)

@@ -69,7 +69,7 @@ class ChangedMeaning:
         self._query_today = cache(partial(QueryToday, workspace=inputs.workspace))
 
     def by_structure(self, traced: Traced) -> Finding:
-        """Whether the columns or the rows behind it stand for something else now."""
+        """Checks whether the columns or rows behind the number have changed their meaning."""
         findings = []
         for claim, origin in traced.uses():
             if (both := self._of_source(origin)) and _has_other_units(claim, *both):
@@ -96,7 +96,7 @@ class ChangedMeaning:
         return SAME
 
     def by_names(self, traced: Traced) -> Finding:
-        """Another firm's bill may have the same line."""
+        """Checks whether the file was replaced: another firm's bill may have the same line."""
         for _, origin in traced.uses():
             if origin.kind == "file" and self._is_another_document(origin):
                 problem = "most of the names in it were replaced, so it may be another document"
@@ -104,7 +104,7 @@ class ChangedMeaning:
         return SAME
 
     def _other_unit(self, claim: Claim, origin: Origin) -> str:
-        """A query or a script may never look at the column that says what its figures are in."""
+        """A query or a script may never read the column that holds the unit of its figures."""
         said = _UNIT_AFTER.match(claim.quantity.after)
         if not (
             said and origin.kind in ("query", "script") and ("/" in said[1] or unit_named(said[1]))
@@ -139,7 +139,7 @@ class ChangedMeaning:
         return is_mostly_gone and bool(now.names - then.terms)
 
     def _by_position(self, claim: Claim, origin: Origin) -> Finding:
-        """It gives no present value, since that may belong to another row or column."""
+        """Doubts a query that picks by position. Its new value may be another row's or column's."""
         by_row, by_column = filters_on_row_number(origin), picks_columns_by_number(origin)
         now = self._now_of(origin) if by_row or by_column else None
         if not (now and now.query and now.grid):
@@ -154,7 +154,7 @@ class ChangedMeaning:
         return doubted(now.cause, problem)
 
     def _by_headings(self, claim: Claim, file: FileVersion) -> Finding:
-        """Which columns a script used is not known, so most changes give `unchecked`."""
+        """Which columns a script used is not known, so most changes return `unchecked`."""
         if (both := self._of_file(file)) is None:
             return SAME
         then, now = both
@@ -211,7 +211,7 @@ def _change_in_tables(claim: Claim, then: Wording, now: Wording) -> str:
 
 
 def _has_lost_its_meaning(claim: Claim, then: Wording, now: Wording) -> bool:
-    """It is in another currency or scale by now, or a name that stands beside it is gone."""
+    """Whether the source has changed currency or scale, or lost a name beside the number."""
     said = currency_codes(claim.quantity.currencies)
     was_right = not (then.currencies and said.isdisjoint(then.currencies))
     differs = then.currencies - now.currencies or now.stated_currencies - then.currencies

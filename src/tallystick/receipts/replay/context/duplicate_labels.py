@@ -1,4 +1,4 @@
-"""Whether the labels that singled out a figure's row are shared with another row by now."""
+"""Whether another row has since gained the labels that identified a figure's row."""
 
 import re
 from collections import Counter, defaultdict
@@ -36,7 +36,7 @@ class DuplicateLabels:
         return doubted(changed.cause, f"it has another row for {', '.join(name)}") if name else SAME
 
     def _of_a_row(self, changed: ChangedCell, said: list[Terms], is_dated: bool) -> Sequence[str]:
-        """A date outside the sentence counts only if it is the row's."""
+        """The row's labels that are newly shared. A date outside the sentence must be the row's."""
         then, row = changed.cell.grid, changed.cell.row
         labels = _labels_and_id(then, row) if changed.cell.column else row.name
         named = [e for e in labels if (is_dated and has_a_date(e)) or is_named_in(e, said)]
@@ -67,7 +67,7 @@ def _lines_by_label(grid: Grid) -> defaultdict[tuple[str, str], set[int]]:
 
 
 def _count_wordings(grid: Grid) -> Counter[object]:
-    """Each line counts under its section and under none, and with its dates and without."""
+    """Counts each line with and without its section, and with and without its dates."""
     rows = CellRelocator(grid, grid).rows_now
     return Counter(
         key for e in rows for key in product((grid.section(e), None), (e.name, _undated(e)))
@@ -85,7 +85,7 @@ def _labels_and_id(grid: Grid, row: Row) -> tuple[str, ...]:
 
 
 def _common(sets: list[set[int]]) -> int:
-    """How many lines are in all of them, counted no further than two, so that it stays linear."""
+    """How many lines are in all the sets. Counting stops at two, to keep the time linear."""
     shared = (
         line for line in min(sets, key=len, default=set()) if all(line in each for each in sets)
     )

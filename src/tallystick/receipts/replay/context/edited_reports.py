@@ -1,4 +1,4 @@
-"""Whether a number still stands in a report that has been edited since the run wrote it."""
+"""Whether a number is still in a report that has been edited since the run wrote it."""
 
 import re
 from collections import Counter
@@ -16,7 +16,7 @@ _FIGURES = re.compile(r"[0-9][0-9.,]*")
 
 
 class EditedReport:
-    """`numbers` are those that the run wrote into it, in order."""
+    """`numbers` are the numbers that the run wrote into the report, in order."""
 
     def __init__(
         self, path: str, numbers: list[Traced], tracer: Tracer, workspace: Workspace
@@ -27,7 +27,10 @@ class EditedReport:
         self._sourced = {(each.number.text, each.number.source): each for each in today}
 
     def has(self, traced: Traced) -> bool:
-        """Whether it is in its old sentence, or a new one with its source, direction and label."""
+        """Whether the number is in its old sentence, or a new one.
+
+        A new sentence must have the same source, direction and label.
+        """
         if (now := self.text_for(traced)) is not None:
             return now == traced.number.text
         same = self._sourced.get((traced.number.text, traced.number.source))
@@ -37,7 +40,7 @@ class EditedReport:
         return not (old and new) or resemble(old, new)
 
     def text_for(self, traced: Traced) -> str | None:
-        """What stands in its place, if the words around that are as they were."""
+        """The text that is in the number's place today, if the words around it are unchanged."""
         now = self._by_slot.get(self._slots[traced])
         return now.number.text if now else None
 
@@ -49,7 +52,7 @@ def text_now(path: str, workspace: Workspace) -> str | None:
 
 
 def _slots(numbers: list[Traced]) -> list[tuple[str, int, int]]:
-    """Each number's sentence without its figures, its column, and how often both came before."""
+    """A key for each number: its sentence without figures, its column, and a repeat count."""
     seen: Counter[tuple[str, int]] = Counter()
     slots = []
     for each in numbers:

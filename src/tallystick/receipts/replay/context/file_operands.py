@@ -1,4 +1,4 @@
-"""A number that was worked out from a file's figures, which stand while the file has changed.
+"""A number computed from a file's figures, which are the same although the file has changed.
 
 The model chose those figures, and today it might choose others.
 """
@@ -36,7 +36,7 @@ _BY_PLACE = re.compile(r"(?i)\b(?:first|last|top|bottom)\b")
 
 
 class FileOperands:
-    """`changed` gives today's version of a source, if that is a file that has changed."""
+    """`changed` returns today's version of a source, if that is a file that has changed."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class FileOperands:
         self._short_operands = cache(self._changed_short_operand)
 
     def check(self, traced: Traced) -> Finding:
-        """A sum needs all that was read of its file, and any other result the rows it names."""
+        """A sum depends on all that was read of its file, other results on the rows they name."""
         leaves = traced.leaves
         operands = [each for leaf in leaves for each in leaf.basis.operands]
         read = [(source, literal) for source, literal in operands if source.kind == "file"]
@@ -89,7 +89,7 @@ class FileOperands:
         return bool(now and now.grid and self._contents(source.grid) == self._contents(now.grid))
 
     def _changed_short_operand(self, step: Origin) -> Finding:
-        """A short figure stands in several places, and the one that was meant may have changed."""
+        """A short figure appears in several places, and the intended one may have changed."""
         for literal, source in self._tracer.operands.sources(step):
             now = source and self._changed(source)
             if source and now and any(e != SAME for e in self._values.literal(source, literal)):
@@ -114,7 +114,7 @@ class FileOperands:
         return rankings is not None and row in rankings.named_in(sentence.text)
 
     def _stands(self, row: Row, source: Origin) -> bool:
-        """A table's row must be as it was. In other text, only figures may have changed."""
+        """Whether a table's row is unchanged. In other text, only figures may have changed."""
         now = self._changed(source)
         if not (now and now.grid):
             return False
@@ -137,7 +137,7 @@ def _spans_rows(operands: Iterable[Support]) -> bool:
 
 
 def _is_along_one_row(operands: Sequence[Support]) -> bool:
-    """As an invoice's net and tax are, which no other row adds to."""
+    """Whether all operands are in one row, like an invoice's net and tax, so others don't count."""
     rows = [_rows_of(*each) for each in operands]
     is_in_a_table = all(each and each[0].is_table for each in rows)
     return len(rows) > 1 and is_in_a_table and not _spans_rows(operands)
@@ -148,11 +148,11 @@ def _has_same_words(then: Grid, now: Grid) -> bool:
 
 
 def _contents(grid: Grid) -> Counter[object]:
-    """Its lines in any order."""
+    """The grid's lines, ignoring their order."""
     rows = (grid.row(at) for at, line in enumerate(grid.lines) if line.strip())
     return Counter(_content(grid, row) for row in rows)
 
 
 def _content(grid: Grid, row: Row) -> object:
-    """A line, with the title or the header that it stands under."""
+    """A line, with the title or the header above it."""
     return grid.section(row), grid.title(row), grid.lines[row.line].strip()

@@ -1,6 +1,6 @@
-"""A figure that is found again with the same digits, while what stands around it has changed.
+"""A figure that is found again with the same digits, while the text around it has changed.
 
-Its line may be struck out, belong to another invoice or year, or stand under another heading.
+Its line may be struck out, belong to another invoice or year, or be under another heading.
 """
 
 import re
@@ -19,7 +19,7 @@ from tallystick.receipts.match.grid import Cell, Grid
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.replay.relocate_sentence import wording_of
 
-# Punctuation, emphasis and brackets around records say nothing, and currencies are checked apart.
+# Punctuation, emphasis and brackets around records are ignored. Currencies have their own check.
 _MARK = re.compile(rf"""//|[^\w\s.,:;=|*`"'‘’“”\\/{{}}\[\]•+–—{SYMBOLS}-]""")
 _HEADING = re.compile(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w &/-]{2,40})\s*")
 _FIELD_OF_WORDS = re.compile(r"(?m)^[^:=\n]{1,40}[:=]([^0-9\n]{1,40})$")
@@ -34,7 +34,7 @@ _LONGEST_LINE = 1000
 
 
 class NearbyChanges:
-    """`checked` are the cells that some number quotes, whose own changes make that number stale."""
+    """`checked` are the cells that numbers quote. A change in one makes its own number stale."""
 
     def __init__(self, checked: Collection[Cell]) -> None:
         self._checked = checked
@@ -44,9 +44,9 @@ class NearbyChanges:
         self._is_sparse = cache(_is_sparse)
 
     def change(self, old: Cell, new: Cell, said: str, *, was_read: bool) -> str:
-        """Empty if there is none. `said` is the number's sentence, with the request.
+        """Describes a change near the cell, or is empty. `said` is the sentence and the request.
 
-        The lines around it are known only for a file that `was_read`.
+        The lines around the cell are known only for a file that `was_read`.
         """
         in_its_row = _other_marks(old, new) or self._other_id(old, new, said)
         if in_its_row or not was_read:
@@ -62,7 +62,7 @@ class NearbyChanges:
         )
 
     def _other_id(self, old: Cell, new: Cell, said: str) -> str:
-        """A year or a room's number is no quantity, so nothing else would notice its change."""
+        """A year or a room number is not a quantity, so no other check would notice its change."""
         today = {_digits(each) for each in new.row_cells}
         named = {each.rstrip(",.") for each in FIGURE.findall(said)}
         for cell in old.row_cells:
@@ -72,7 +72,7 @@ class NearbyChanges:
         return ""
 
     def _other_value(self, old: Cell, new: Cell, said: str) -> str:
-        """What `Acme owes` may be its `invoiced` only for as long as `paid` stays empty.
+        """What `Acme owes` may equal its `invoiced` only for as long as `paid` stays empty.
 
         A sentence that names the figure's own column and no other claims only that cell.
         """
@@ -96,7 +96,7 @@ class NearbyChanges:
         return f'it now stands under "{after}"' if after else f'"{before}" is no longer above it'
 
     def _lost_word(self, old: Cell, new: Cell, said: str) -> str:
-        """Such as the currency or the unit that a record gives on a line of its own."""
+        """Finds a word that is gone, such as a currency or a unit on its own line of a record."""
         lost = terms(said) & terms(_near(old)) - terms(_near(new))
         # A field such as `plan: trial` has no figure of its own, so it may qualify this one.
         lost |= terms(PERIOD.sub("", " ".join(_FIELD_OF_WORDS.findall(_near(old)))))
@@ -107,11 +107,11 @@ class NearbyChanges:
         return word and f'"{word}" no longer stands near it'
 
     def _new_remark(self, old: Cell, new: Cell) -> str:
-        """A line next to it that has no figure, or that amends one, is no new entry of its list."""
+        """Finds a new adjacent line that is not a list entry: it has no figure, or amends one."""
         known, neighbours = self._counts(old.grid), _lines_around(old, 1)
         today = [wording_of(each) for each in ("", *_lines_around(new, _NEAR_LINES))]
         if any(wording_of(each) not in today for each in neighbours):
-            return ""  # A line that was only rewritten is about what it was about before.
+            return ""  # A line that was only reworded keeps its subject.
         for line in _lines_around(new, 1):
             is_new = line.strip() in _COMMENT_OPENERS or any(not known[e] for e in terms(line))
             is_a_remark = not (FIGURE.search(line) or _HEADING.fullmatch(line) or ":" in line)
@@ -127,7 +127,7 @@ class NearbyChanges:
         return ""
 
     def _heading(self, cell: Cell) -> str:
-        """Its sheet, or the nearest line above it that looks like a heading."""
+        """The cell's sheet, or the nearest line above it that looks like a heading."""
         if sheet := cell.grid.sheet_of(cell.row.line):
             return sheet
         lines = self._headings(cell.grid)
@@ -136,11 +136,11 @@ class NearbyChanges:
 
 
 def _other_marks(old: Cell, new: Cell) -> str:
-    """Such as a strike, a comment's `#`, a `%`, or the brackets of a negative amount."""
+    """Finds changed marks: a strikethrough, a comment's `#`, a `%`, or a negative's brackets."""
     before, after = (e.text if e.row.is_table else _line(e) for e in (old, new))
     is_same = _MARK.findall(before) == _MARK.findall(after)
     if not old.row.is_table and old.row.name != new.row.name:
-        # A line that was wrapped anew has other marks too, so only a strike counts.
+        # A rewrapped line has other marks too, so only a strikethrough counts.
         is_same = before.count("~~") == after.count("~~")
     return "" if is_same else f'it is now written "{after}"'
 
@@ -151,7 +151,7 @@ def _field_of(cell: Cell) -> Field | None:
 
 
 def _record(cell: Cell) -> dict[str, str]:
-    """The values of its JSON object by their keys, or those of its row by their headings."""
+    """The values of the cell's JSON object by key, or of its row by heading."""
     grid = cell.grid
     if field := _field_of(cell):
         end = min(field.record.end, field.record.start + _LONGEST_RECORD)
@@ -179,7 +179,7 @@ def _heading_lines(grid: Grid) -> list[int]:
 
 
 def _count_terms(grid: Grid) -> Counter[str]:
-    """Each word is counted by itself, so that wrapping a paragraph anew changes nothing."""
+    """Each word is counted separately, so that rewrapping a paragraph changes nothing."""
     return Counter(term for word in grid.index.text.split() for term in terms(word))
 
 

@@ -14,14 +14,14 @@ from tallystick.receipts.match.grid import Cell, Grid
 _WORD = re.compile(r"[^\W\d_]+")
 _FEWEST_WORDS_IN_A_SENTENCE = 5
 _MOST_LINES = 50
-"""Those that are looked at for each word, which keeps the time linear."""
+"""The most lines that are examined for each word, which keeps the time linear."""
 
 
 class NewText:
     """Words are compared with the `known` text in pairs, so wrapping changes nothing.
 
-    Where the run saw only a part of a file, new lines can't be told from those that it never saw.
-    That is what `only_amending` is for. Each method gives a line, or else an empty text.
+    If the run saw only part of a file, unseen lines look new, so `only_amending` keeps just the
+    lines that amend something. Each method returns a line, or else an empty string.
     """
 
     def __init__(self, known: str, now: Grid, *, only_amending: bool = False) -> None:
@@ -46,7 +46,10 @@ class NewText:
                 self._amending.append(at)
 
     def about(self, cell: Cell, said: Terms) -> str:
-        """One word that was `said` is enough for a sentence, but not for `Parking fee: 12`."""
+        """A new line about the cell.
+
+        One `said` word is enough for a sentence, but not for `Parking fee: 12`.
+        """
         own = cell.row.terms - FILLER_WORDS - FUNCTION_WORDS
         subject = own & said
         named, shared = self._count(subject), self._count(own)
@@ -59,11 +62,11 @@ class NewText:
         return self._first(lines, cell)
 
     def amending(self, cell: Cell) -> str:
-        """One that says so, or a sentence with a figure, which may be this one in other words."""
+        """A new line that says it amends, or a sentence whose figure may restate this one."""
         return self._first(self._amending[:_MOST_LINES], cell)
 
     def naming(self, cell: Cell, name: Terms) -> str:
-        """One that has all these words, and some others."""
+        """A new line that has all the words of `name`, and some others."""
         lines = (line for line, count in self._count(name).items() if count == len(name))
         return self._first((each for each in lines if terms(self._lines[each]) != name), cell)
 
@@ -71,7 +74,7 @@ class NewText:
         return Counter(line for each in words for line in self._with_term[each][:_MOST_LINES])
 
     def _first(self, lines: Iterable[int], cell: Cell) -> str:
-        """A line with the same figure is its own, which is judged apart, or one that agrees."""
+        """The first line without the figure. One with it agrees, or is its own, checked apart."""
         figure, texts = cell.text.rstrip(",."), (self._lines[each].strip() for each in lines)
         return next((each for each in texts if figure not in each), "")
 
@@ -81,7 +84,7 @@ def _has_a_figure(line: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """Without figures and dates, since those change in every month's file."""
+    """The text's words without figures and dates, since those change in every month's file."""
     return _WORD.findall(PERIOD.sub("", text).casefold())
 
 

@@ -32,7 +32,7 @@ from tallystick.workspace.paths import PathRefused, Workspace
 
 _MOST_FILES = 50
 _CHARS = 50_000
-"""So many new files of a folder are read, and so much of each."""
+"""The most new files that are read in a folder, and the most characters read from each."""
 
 
 class NewerFiles:
@@ -55,12 +55,12 @@ class NewerFiles:
         self._new_text = cache(lambda path: NewText("", self._text_of(path)))
 
     def related(self, traced: Traced, goal: str) -> str:
-        """A doubt if a new file looks like a later version or a companion of its sources.
+        """A doubt if a new file looks like a later version or a companion of the number's sources.
 
         There is none if the words single a source out, as `March` does `march-sales.csv`.
         """
         said = traced.claim.around | terms(goal)
-        # A glob takes in what is new by itself.
+        # A glob picks up new files automatically.
         origins = (each for each in traced.origins if not each.evidence.listings)
         paths = sorted({path for each in origins for path in each.inputs})
         found = []
@@ -73,7 +73,7 @@ class NewerFiles:
         return f"{listed(found, most=3)} may replace or add to its source" if found else ""
 
     def _alike(self, newer: str, paths: list[str]) -> list[str]:
-        """Those with a name like the new file's, or else several with its header."""
+        """The paths named like the new file, or else those with its header if there are several."""
         same_kind = [each for each in paths if is_table_file(each) == is_table_file(newer)]
         if named := [each for each in same_kind if _have_like_names(each, newer)]:
             return named
@@ -84,12 +84,12 @@ class NewerFiles:
         return headed if len(headed) > 1 else []
 
     def beside(self, paths: Iterable[str]) -> list[str]:
-        """All the newer files in the folders of these."""
+        """All the newer files in the folders of these paths."""
         folders = sorted({split(path)[0] for path in paths})
         return [each for folder in folders for each in self._newer_in(folder)]
 
     def amending(self, traced: Traced, goal: str) -> str:
-        """A doubt if a new file beside its source speaks of it, or would be a hit of its search."""
+        """A doubt if a new file beside the source mentions the figure, or matches its search."""
         sources = {each.detail for each in traced.origins}
         for claim, origin, numeral in places_behind(traced):
             beside = self._newer_in(split(origin.detail)[0]) if origin.kind == "file" else []
@@ -125,7 +125,7 @@ class NewerFiles:
         return f"{listed(found)} may be the latest by now" if found else ""
 
     def with_more_terms(self, traced: Traced) -> str:
-        """A doubt if it sums search hits, or one figure from each of several files."""
+        """A doubt if the number sums search hits, or one figure from each of several files."""
         terms = [each for each in _terms(traced) if each.kind == "file"]
         if len(terms) < 2:
             return ""
@@ -157,7 +157,7 @@ class NewerFiles:
         return Grid.of([])
 
     def _newer_files(self, folder: str) -> list[str]:
-        """Those that have changed since the run, and that it neither read nor wrote."""
+        """The folder's files that changed since the run, and that it neither read nor wrote."""
         with suppress(PathRefused, OSError):
             return sorted(
                 path

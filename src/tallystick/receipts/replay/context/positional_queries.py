@@ -1,7 +1,7 @@
-"""A query that picks rows or columns by position, where other data may stand by now.
+"""A query that picks rows or columns by position, where other data may be today.
 
-No copy is kept of a file that was only queried, so today's table is compared with the words
-beside the number.
+No copy is kept of a file that was only queried, so today's table is compared with the words beside
+the number.
 """
 
 import csv
@@ -31,7 +31,7 @@ _MOST_ROWS = 10_000
 
 
 def filters_on_row_number(origin: Origin) -> bool:
-    """Whether it filters on `_row`, and its result has no label that would identify the row."""
+    """Whether the query filters on `_row`, and its result has no label to identify the row."""
     if origin.kind != "query" or not _ROWS.search(origin.detail):
         return False
     labels = (label for at in range(origin.grid.result_rows) for label in origin.grid.row(at).name)
@@ -52,7 +52,7 @@ class QueryToday:
 
     @cached_property
     def tables(self) -> list[Grid]:
-        """Each starts with the columns `_file` and `_row`."""
+        """The query's tables today. Each starts with the columns `_file` and `_row`."""
 
         selects = (f"SELECT _file, _row, * FROM {literal(e.name)}" for e in self._query.tables)
         try:

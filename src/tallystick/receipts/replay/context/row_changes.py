@@ -16,7 +16,7 @@ from tallystick.receipts.replay.sources.reread import is_same_json
 from tallystick.tables.unseen import TextFilter
 
 _STEM = 4
-"""So many letters of a word are compared, since a log may change from `failed` to `failure`."""
+"""Only this many letters of a word are compared, since a log's `failed` may become `failure`."""
 
 _STRING = re.compile(r"""'([^'"\n]+)'|"([^'"\n]+)\"""")
 
@@ -35,7 +35,7 @@ class RowChanges:
         self._with_any = cache(self._new_lines_with_any)
 
     def about(self, said: Terms) -> frozenset[int]:
-        """The new and edited lines, less those of another shop or month than the one named."""
+        """The new and edited lines, except those about another shop or month than the one named."""
         named = tuple(said & words for words in self._telling_words.values())
         return self._with_any(named) or self._corrections
 
@@ -50,7 +50,7 @@ class RowChanges:
 
     @cached_property
     def new_part(self) -> str:
-        """A sheet or a column that was not there, or else empty."""
+        """The name of a new sheet or column, or else an empty string."""
         then, now = _parts(self._old_grid, self._then), _parts(self._grid, self._now)
         return next((part for key, part in now.items() if key not in then), "")
 
@@ -75,7 +75,7 @@ class RowChanges:
         ]
 
     def _new_lines_with_any(self, named: tuple[Terms, ...]) -> frozenset[int]:
-        """`named` has the words that were said of each column's values."""
+        """The new lines that match `named`, which has the words said of each column's values."""
         found = [
             {e for word in words for e in self._new_lines_with[word[:_STEM]]}
             for words in named
@@ -93,7 +93,7 @@ class RowChanges:
 
     @cached_property
     def _telling_words(self) -> dict[int, Terms]:
-        """Those of each column's old values, less any that all its values have by now."""
+        """The words of each column's old values, except words that all its values have today."""
         then, now = (_labels_by_column(rows) for rows in (self._then, self._now))
         found = {}
         for column, values in then.items():
@@ -106,7 +106,7 @@ class RowChanges:
 
 
 def _rows(grid: Grid) -> list[Row]:
-    """Those from the first with a figure, to leave out a header. A list of names has none."""
+    """The rows from the first with a figure, to skip a header. With no figures, all the rows."""
     rows = [grid.row(at) for at, line in enumerate(grid.lines) if line.strip()]
     return list(dropwhile(lambda row: not any(row.figures), rows)) or rows
 
@@ -125,7 +125,7 @@ def _labels_by_column(rows: Iterable[Row]) -> defaultdict[int, set[str]]:
 
 
 def _parts(grid: Grid, rows: Iterable[Row]) -> dict[str, str]:
-    """The names of its sheets, and those of the columns in each sheet's first row of figures."""
+    """The names of the grid's sheets, and of the columns in each sheet's first row of figures."""
     firsts: dict[str, Row] = {}
     for row in (each for each in rows if each.is_table and any(each.figures)):
         firsts.setdefault(grid.sheet_of(row.line), row)
@@ -145,12 +145,12 @@ def _counted(headings: Iterable[str]) -> Iterator[tuple[str, int]]:
 
 
 def _words(grid: Grid, row: Row) -> tuple[object, ...]:
-    """With the number of its figures, and in any order of the columns."""
+    """A key for the row: its words and how many figures it has, ignoring column order."""
     return grid.sheet_of(row.line), sum(map(bool, row.figures)), *sorted(map(_bare, row.name))
 
 
 def _words_and_figures(grid: Grid, row: Row) -> tuple[object, ...]:
-    """The same whether 7.4 is saved as 7.40 or not."""
+    """A key for the row: its words and its values, so that 7.4 equals 7.40."""
     figures = (each.numeral.value for each in grid.cells(row) if each.numeral)
     return grid.sheet_of(row.line), *sorted(row.name), *sorted(figures)
 

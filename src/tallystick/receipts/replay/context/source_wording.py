@@ -53,18 +53,18 @@ class Wording:
 
     @cached_property
     def names(self) -> Terms:
-        """The words with a capital in its titles."""
+        """The capitalised words in the source's titles."""
         return terms(" ".join({*NAME.findall(self._titles)})) - FILLER_WORDS
 
     @cached_property
     def periods(self) -> set[str]:
-        """The months, quarters and years in its first titles and headers, which remarks quote."""
+        """The months, quarters and years in the first titles and headers, or quoted in remarks."""
         top = filter(_HEADER.fullmatch, self._grid.lines[:_TOP_LINES])
         return set(PERIOD.findall("\n".join([*top, *self._remarks])))
 
     @cached_property
     def headings(self) -> dict[int, str]:
-        """The heading of each column of figures, less any date, so next month's compare equal."""
+        """The heading of each numeric column, without dates, so that next month's compare equal."""
         grid = self._grid
         rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
         row = max(rows, key=lambda each: sum(map(bool, each.figures)) + each.is_table)
@@ -75,7 +75,7 @@ class Wording:
 
     @cached_property
     def main_currencies(self) -> set[str]:
-        """Those in its headings or in a third of its rows, so a payee's name doesn't count."""
+        """The currencies in the headings or a third of the rows, which rules out a payee's name."""
         text, rows = self._grid.index.cells, self._grid.result_rows or len(self._grid.lines)
         marks = Counter(map("".join, _BESIDE_A_FIGURE.findall(text)))
         common = [mark for mark, count in marks.items() if count * 3 >= rows]
@@ -94,7 +94,7 @@ class Wording:
 
     @cached_property
     def units(self) -> set[str]:
-        """Those in the first rows of a column that gives each row's unit."""
+        """The units in the first rows of a column that gives each row's unit."""
         grid = self._grid
         rows = map(grid.row, range(min(_TOP_LINES, len(grid.lines))))
         cells = (cell for row in rows if row.is_table for cell in grid.cells(row))
@@ -115,7 +115,7 @@ class Wording:
 
     @cached_property
     def _titles(self) -> str:
-        """Its titles and headers. Rows are left out, as a label says nothing of the other rows."""
+        """The titles and headers. Rows are left out, as a label says nothing of the other rows."""
         lines = [] if self._grid.result_rows else self._grid.lines
         titles = (line for line in lines if _HEADER.fullmatch(line) or not _DATA.search(line))
         return "\n".join([*titles, *self._grid.names])

@@ -1,4 +1,4 @@
-"""A figure that its row still gives, but that is no longer the highest or the latest."""
+"""A figure that is unchanged in its row, but is no longer the highest or the latest."""
 
 import re
 from collections.abc import Sequence
@@ -62,12 +62,12 @@ class Superlatives:
             self._listed.setdefault(_list_and_column(each), []).append(each)
 
     def check(self, traced: Traced) -> Finding:
-        """Lost if it clearly was the highest or latest and no longer is. Unchecked if unclear."""
+        """Lost if the figure has clearly ceased to be highest or latest. Unchecked if unclear."""
         match = traced.match
         if not (match and match.cell and match.cell.numeral):
             return SAME
         if not (rankings := self._values.rankings(match.origin)):
-            # What was shown is as it was, but the rest of its file may have a later row.
+            # The part that was shown is unchanged, but the rest of the file may have a later row.
             words = self._words_for(traced) if match.origin.evidence.is_partial else []
             is_in_doubt = words and self._values.has_unseen_rows(match.origin, match.cell.row)
             return unchecked(_cause(words[0])) if is_in_doubt else SAME
@@ -87,11 +87,11 @@ class Superlatives:
     def _by_implied_words(
         self, traced: Traced, match: Match, cell: Cell, rankings: Rankings
     ) -> Finding:
-        """Checks a superlative that stands above the figure's list, or in an earlier request.
+        """Checks a superlative above the figure's list, or in an earlier request.
 
         It may not be meant for this figure, so a row that has lost its place is only unchecked.
         """
-        # A balance that is given for no day is the latest, or the last of its month.
+        # A balance with no day is taken as the latest, or as the last of its month.
         balance = None if names_a_day(traced.claim.sentence.text) else _BALANCE.search(cell.key)
         if balance and _check_latest("", match.origin, cell, rankings).is_lost:
             return unchecked(_cause(balance))
@@ -123,7 +123,7 @@ class Superlatives:
     def _words_for(self, traced: Traced) -> list[re.Match[str]]:
         """The superlatives about this figure: those before it, and after it in its own clause.
 
-        The goal's count for the answer's first figure, as "Who sold most?" for "North, with 450".
+        Those in the goal apply to the answer's first figure: "Who sold most?", "North, with 450".
         """
         claim, numeral = traced.claim, traced.quantity.numeral
         sentence, block = claim.sentence, claim.sentence.block
@@ -139,7 +139,7 @@ class Superlatives:
         if is_introduced and not (before and before.sentence.block is block):
             own = f"{block.lead}\n{own}"
         if ends := _RANGE.search(claim.opening[-_REACH:]):
-            own = f"{ends[0]} {own}"  # The word goes for both ends.
+            own = f"{ends[0]} {own}"  # The word applies to both ends.
         asked = self._goal if traced.number.where == "answer" and not before else ""
         return list(_SUPERLATIVE.finditer(own)) or list(_SUPERLATIVE.finditer(asked))
 
@@ -151,7 +151,7 @@ class Superlatives:
 
 
 def _list_and_column(traced: Traced) -> object:
-    """Equal for the figures that one list or table takes from one column of a source."""
+    """A key shared by the figures that one list or table takes from one column of a source."""
     block, match = traced.claim.sentence.block, traced.match
     if match and match.cell and block.kind != "prose":
         return block, match.origin, match.cell.column
@@ -194,7 +194,7 @@ def _check_word(word: re.Match[str], match: Match, cell: Cell, rankings: Ranking
     if any(now.ahead > then.ahead == 0 for then, now in ranks):
         # With several ways to rank it, the word may have meant another of them.
         return unchecked(cause) if len(ranks) > 1 else lost(cause, cause)
-    # One that was not the highest of its column may have been that of its group.
+    # A figure that was not the highest of its column may have been the highest of its group.
     (then, now), *others = ranks
     return unchecked(cause) if now.ahead > then.ahead and not others else SAME
 

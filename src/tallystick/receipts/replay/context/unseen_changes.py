@@ -1,4 +1,4 @@
-"""A query or a script that may give the same figure only because it passes over what is new.
+"""A query or a script that may return the same figure only because it skips new data.
 
 The model chose `status = 'open'` to mean "outstanding" when there was no row `overdue`.
 """
@@ -23,7 +23,7 @@ from tallystick.tables.unseen import TextFilter, Unseen
 
 
 class UnseenChanges:
-    """`numbers` are all those of the run, and its `own` files are skipped."""
+    """`numbers` are all the run's numbers. The run's `own` files are skipped."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class UnseenChanges:
         self._changes_in = cache(self._compare)
 
     def check(self, traced: Traced, *, is_extreme: bool) -> Finding:
-        """A highest or lowest figure, which `is_extreme`, is not changed by most new rows."""
+        """`is_extreme` marks a highest or lowest figure, which most new rows don't change."""
         for claim, origin in traced.uses():
             said = claim.around | terms(claim.sentence.block.lead) | self._goal
             now = self._now_of(origin) if origin.kind == "query" else None
@@ -91,7 +91,10 @@ def _unseen_by_query(new: Unseen, said: Terms) -> str:
 
 
 def _newly_left_out(filters: Iterable[TextFilter], said: Terms) -> str:
-    """If the words name all that a filter asks for, only a value such as `Acme Ltd` is in doubt."""
+    """Reports new values that a filter leaves out.
+
+    If the words name all the filter's values, only a variant such as `Acme Ltd` is in doubt.
+    """
     for each in filters:
         values = list(each.left_out)
         if all(is_named_in(text, [said]) for text in each.texts):

@@ -1,8 +1,8 @@
-"""Going through a run's calls again, to see what each read and script would give today.
+"""Replaying a run's calls, to see what each read and script would return today.
 
-A scratch copy starts as the workspace is now, with the run's own changes taken back. They are
-then made again in order, so each script finds the code and the files that it found the first
-time. Only what someone else has changed since makes a difference.
+A scratch copy starts as today's workspace, with the run's own changes undone. They are then
+reapplied in order, so each script finds the code and the files that it found the first time. Only
+what someone else has changed since makes a difference.
 """
 
 import asyncio
@@ -37,9 +37,9 @@ def by_position(origins: Iterable[Origin]) -> defaultdict[int, list[Origin]]:
 class Replay:
     """After `run`, `sources` has today's reads and queries, and `scripts` the scripts by position.
 
-    `generated` are the reads of a file that a script or a query has just made again. `edited` are
-    files that the run wrote and someone has changed since, and `changed` those that it only read.
-    `deleted` are those that it made and that are gone. `times` has each file's last change.
+    `generated` are the reads of a file that a script or a query has just remade. `edited` are files
+    that the run wrote and someone has changed since, and `changed` are changed files that it only
+    read. `deleted` are files that it made and that are gone. `times` has each file's change time.
     """
 
     def __init__(
@@ -106,7 +106,7 @@ class Replay:
                 self.sources[origin] = await asyncio.to_thread(self._reread, origin)
 
     def _runs_again(self, position: int) -> bool:
-        """A command may be a long build, so it is run only if a needed source rests on it."""
+        """A command may be a long build, so it is rerun only if a needed source depends on it."""
         done = self._calls[position]
         ran, made = script_of(done), {change.path for change in done.outcome.changes}
         is_needed = position in self._needed or not made.isdisjoint(self._needed_files)
@@ -161,7 +161,7 @@ class Replay:
             self._copy_failure = CurrentSource(cause=cause, is_checked=False)
 
     def _compare_own_files(self) -> None:
-        """Deleting a file that the run made is no edit, since the replay makes it again."""
+        """Deleting a file that the run made is not an edit, since the replay recreates it."""
         for path, changes in self._history.items():
             first, last = changes[0], changes[-1]
             if not (last.is_folder or self._scratch.is_as_recorded(path, last.after)):
@@ -208,5 +208,5 @@ class Replay:
 
 
 def _changes_to_replay(done: FinishedCall) -> Sequence[Change]:
-    """Leaves out cache files, since the program that owns a cache makes it anew."""
+    """Leaves out cache files, since the program that owns a cache recreates it."""
     return [each for each in done.outcome.changes if not done.outcome.is_cached(each)]

@@ -33,7 +33,7 @@ class InputFiles:
         self.then_and_now = cache(self._then_and_now)
 
     def _then_and_now(self, file: FileVersion) -> tuple[Grid, Grid] | None:
-        """None if it is unchanged or gone, or if no copy of it is kept."""
+        """Both versions of the file. None if it is unchanged or gone, or if no copy was kept."""
         path = self._swaps.get(file.path, file.path)
         if is_current(FileVersion(path, file.version), self.workspace):
             return None
@@ -46,7 +46,7 @@ class InputFiles:
         return None
 
     def if_changed(self, file: FileVersion) -> Grid | None:
-        """Today's version, which needs no copy of the old one."""
+        """Today's version of the file, if it has changed. No copy of the old one is needed."""
         if is_current(file, self.workspace):
             return None
         with (
@@ -60,7 +60,7 @@ class InputFiles:
 def opened_for(
     origin: Origin, origins: Sequence[Origin], own: Collection[str]
 ) -> list[FileVersion]:
-    """The files that its script opened, or an earlier script whose output it read, less `own`."""
+    """Files opened by the source's script or by earlier ones whose output it read, except `own`."""
     found = list(origin.evidence.files) if origin.kind == "script" else []
     wanted = {origin.detail, *origin.paths}
     for script in (each for each in reversed(origins) if each.kind == "script"):
@@ -72,12 +72,12 @@ def opened_for(
 
 
 def is_all_rows(grid: Grid, path: str) -> bool:
-    """Whether what `InputFiles` gave for this file has each of its rows."""
+    """Whether the grid that `InputFiles` returned for this file has all its rows."""
     return format_of(path) not in _WITHOUT_TEXT and len(grid.index.text) < _CHARS
 
 
 def _start_of(file: BinaryIO, path: str) -> Grid:
-    """A database or a Parquet file has no text, so the usual values of its columns stand in."""
+    """The file's start. A database or Parquet file has no text, so its usual values are used."""
     if format_of(path) not in _WITHOUT_TEXT:
         return grid_of(file, path, _CHARS)
 

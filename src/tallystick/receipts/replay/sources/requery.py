@@ -1,4 +1,4 @@
-"""Running a query again, to see what it gives today."""
+"""Running a query again, to see what it returns today."""
 
 import dataclasses
 import os
@@ -57,7 +57,7 @@ def requery(
 
 
 def _with_what_is_new(now: CurrentSource, origin: Origin, result: QueryResult) -> CurrentSource:
-    """The same total is in doubt once its filter misses a new row, such as one spelt `Open`."""
+    """Adds new warnings and skipped data: a filter may miss a new row, such as one spelt `Open`."""
     warning = next((each for each in result.warnings if each not in origin.warnings), "")
     (then,) = origin.facts(Queried)
     unseen = result.unseen.without(set(then.unseen))
@@ -75,7 +75,7 @@ def _result_lines(grid: Grid) -> list[str]:
 def _describe_again(
     origin: Origin, workspace: Workspace, stop: threading.Event | None, changed: Set[str]
 ) -> CurrentSource:
-    """Those lines of today's description that the source had."""
+    """Describes the table again, keeping only the lines that the original source had."""
 
     name = origin.detail.removeprefix(DESCRIPTION_OF)
     if origin.evidence.listings and name in origin.paths:
@@ -97,7 +97,7 @@ def _describe_again(
 
 
 def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> None:
-    """Make anew, in the copy, the table that a query saved. Raises `ToolError`."""
+    """Recreates, in the scratch copy, the table that a query saved. Raises `ToolError`."""
 
     def export(engine: Engine, result: QueryResult) -> None:
         with scratch.copy.replacing(path) as file:
@@ -107,7 +107,7 @@ def save_again(sql: str, path: str, scratch: Scratch, stop: threading.Event) -> 
 
 
 def _reads_something_else(origin: Origin, result: QueryResult) -> str:
-    """The same query may take another sheet by now, or a range that no longer fits its table."""
+    """The same query may read another sheet today, or a range that no longer fits its table."""
     for then in origin.facts(Queried):
         for old, new in zip(then.tables, result.tables, strict=False):
             if old.name != new.name and not origin.evidence.listings:

@@ -77,7 +77,7 @@ def is_same_json(one: str, other: str) -> bool:
 
 
 def _is_same(shown: str, read: FileRead | None, text: str) -> bool:
-    """With no `read`, what was shown are the lines that a search found."""
+    """Whether the text still has what was shown. With no `read`, that was a search's hits."""
     if read is None:
         lines = set(map(str.strip, text.split("\n")))
         found = map(str.strip, shown.split("\n"))

@@ -26,7 +26,7 @@ class CannotCopy(TallyError):
 
 
 class Scratch:
-    """Its methods block. They follow no link, since a script may have left one in the copy."""
+    """The methods block. They never follow links, since a script may have left one in the copy."""
 
     def __init__(self, workspace: Path, home: Path, folder: Path) -> None:
         self.original = Workspace(workspace, home)
@@ -35,7 +35,7 @@ class Scratch:
         self._store = Store.of(home, workspace)
 
     def copy_all(self) -> dict[str, float]:
-        """Gives the time at which each file last changed."""
+        """Copies the workspace, and returns the time at which each file last changed."""
         found = self._entries_to_copy()
         for path, info in found.items():
             # What can't be read here, a script can't read either.
@@ -55,7 +55,7 @@ class Scratch:
             return False
 
     def take_current(self, paths: Iterable[str]) -> None:
-        """Makes these paths of the copy as they are in the workspace today."""
+        """Updates these paths in the copy to match today's workspace."""
         for path in paths:
             self._remove(path)
             if info := self.original.stat(path):

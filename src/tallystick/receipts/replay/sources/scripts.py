@@ -18,12 +18,12 @@ from tallystick.sandbox.watching import Watch
 from tallystick.workspace.names import native
 
 _LEAST_OUTPUT = 200_000
-"""More than a model was shown, so that a longer output doesn't push a number out of sight."""
+"""More than a model was shown, so that a number in a longer output is not cut off."""
 
 
 @dataclass(frozen=True, slots=True)
 class Rerun:
-    """What a script gives today, or else why it was `skipped`."""
+    """A script's output today, or else why it was `skipped`."""
 
     ran: ScriptRan
     text: str = ""

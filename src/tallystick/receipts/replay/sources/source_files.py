@@ -14,12 +14,12 @@ _MOST_NAMED = 3
 
 
 def is_search(origin: Origin) -> bool:
-    """Whether it holds single lines of a file, without the headings that they stand under."""
+    """Whether the source holds single lines of a file, without the headings above them."""
     return origin.kind == "file" and not origin.facts(FileRead)
 
 
 def changed_inputs(evidence: Evidence, workspace: Workspace) -> set[str]:
-    """The files that have changed, and the globs that match other files by now."""
+    """The files that have changed, and the globs that match other files today."""
     files = {each.path for each in evidence.files if not is_current(each, workspace)}
     globs = {each.path for each in evidence.listings if listing_of(each.path, workspace) != each}
     return files | globs

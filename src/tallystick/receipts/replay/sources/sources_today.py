@@ -1,4 +1,4 @@
-"""What each of a run's sources gives today, and which changed files are the cause."""
+"""What each of a run's sources returns today, and which changed files are the cause."""
 
 import re
 from collections.abc import Iterable
@@ -52,7 +52,7 @@ class SourcesToday:
         self._changed_inputs = cache(
             lambda each: changed_inputs(each.evidence, workspace) - self.own
         )
-        # A script's changed inputs are named even if no number rests on it.
+        # A script's changed inputs are named even if no number depends on it.
         for origin in tracer.origins:
             if origin.position in replay.scripts:
                 self.of(origin)
@@ -61,11 +61,11 @@ class SourcesToday:
         return self._size(place) if isinstance(place, FolderEntry) else self.of(origin)
 
     def changed_behind(self, origins: Iterable[Origin]) -> set[str]:
-        """A file that was only saved in another form counts too."""
+        """The changed inputs of these sources, even files that were only saved in another form."""
         return {path for each in origins for path in self._changed_inputs(each)}
 
     def _look_up(self, origin: Origin) -> CurrentSource:
-        """A web page or an outside tool is unchecked, since asking again may have effects."""
+        """A web page or an outside tool is unchecked, since a new call may have side effects."""
         if now := self._replay.sources.get(origin):
             is_remade = origin in self._replay.generated and now.grid
             cause = self._cause(origin, "now comes out differently") if is_remade else now.cause
