@@ -1,4 +1,4 @@
-"""Opening the ZIP archive that an xlsx, ods or docx file is, and streaming its XML."""
+"""Opening an xlsx, ods or docx file as a ZIP archive, and streaming its XML."""
 
 import os
 import zipfile
@@ -17,7 +17,10 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 
 def open_archive(file: BinaryIO, name: str) -> zipfile.ZipFile | None:
-    """Refuses a file that is empty, too large or encrypted. None if it is no ZIP, as xls is not."""
+    """The archive, or None if the file is not a ZIP (as with xls).
+
+    Raises `Unreadable` if the file is empty, too large or encrypted.
+    """
     size = file.seek(0, os.SEEK_END)
     if size == 0:
         raise Unreadable(name, "it is empty (0 bytes)")

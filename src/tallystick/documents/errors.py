@@ -21,7 +21,7 @@ class PasswordProtected(Unreadable):
 
 @contextmanager
 def reporting_damage(name: str, kind: str) -> Iterator[None]:
-    """Parsers raise errors of nearly every class for a damaged file, so all of them count."""
+    """Reports any parser error as damage, since a damaged file can raise nearly any class."""
     try:
         yield
     except (ToolError, MemoryError):

@@ -30,7 +30,7 @@ _SCALES = {
 
 @lru_cache(maxsize=256)
 def number_format(code: str) -> NumberFormat | None:
-    """None for a format that adds nothing to a value's meaning."""
+    """The parsed format code, or None if the format adds nothing to a value's meaning."""
     positive = code.split(";")[0]
     bare = _LITERALS.sub("", positive)
     labels = [*_LOCALE_CURRENCY.findall(positive), *_QUOTED.findall(positive)]
@@ -50,7 +50,7 @@ def number_format(code: str) -> NumberFormat | None:
 
 
 def figure_change(code: str) -> FigureChange | None:
-    # With a condition, as in `[>999]0,"k";0`, the sections are not those of the two signs.
+    # With a condition, as in `[>999]0,"k";0`, the sections don't mean positive and negative.
     if _CONDITION.search(code):
         return None
     first, second, *_ = f"{code};".split(";")

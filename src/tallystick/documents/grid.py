@@ -7,10 +7,10 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 MAX_CELLS = 50_000_000
-"""The most that a sheet may span from A1 to its last value, empty cells included."""
+"""The most cells that a sheet may span from A1 to its last value, empty ones included."""
 
 FIRST_LIKELY_DATE = 20_000
-"""A count of days from here on, which is in 1954, is a date and not a length of time."""
+"""From this day number (in 1954) on, a value is taken as a date and not as a duration."""
 
 Cell = str | int | float | bool | date | datetime | time | timedelta
 """An empty cell is "". An error is its text, such as "#DIV/0!". Documents hold only text."""
@@ -20,9 +20,10 @@ Area = tuple[int, int, int, int]
 
 
 class FigureChange(NamedTuple):
-    """How a format shows a figure other than the stored one, such as "as negative".
+    """How the number that a format shows differs from the stored one, such as "as negative".
 
-    `positive` and `negative` are "" if numbers of that sign keep it, and `scale` if none shrinks.
+    `positive` and `negative` are "" if numbers of that sign keep their sign. `scale` is "" if
+    numbers are not scaled down.
     """
 
     positive: str
@@ -75,11 +76,11 @@ class Grid:
     """`rows` is rectangular and starts at A1. Every index here counts from 0.
 
     A `merged` area has its value in its first cell. `formats` has only the columns in which some
-    number has a format, each with one entry for every row. `uncalculated` holds the row and
-    column of each formula that has no stored value, and `long_times` those of each time of 48
-    hours or more that is shown as a time of day. `pages` gives each row's page in a PDF, counting
-    from 1, and `doubts` are a PDF's too. With `lacks_formats`, only the values could be read.
-    `struck` holds the row and column of each value that is struck out.
+    number has a format, each with one entry for every row. `uncalculated` holds the row and column
+    of each formula that has no stored value, and `long_times` those of each time of 48 hours or
+    more that is shown as a time of day. Only a PDF has `doubts` and `pages`, which holds each row's
+    page, counting from 1. With `lacks_formats`, only the values could be read. `struck` holds the
+    row and column of each value that is struck out.
     """
 
     name: str
@@ -111,7 +112,7 @@ def column_letters(index: int) -> str:
 
 
 def cell_text(cell: Cell) -> str:
-    """A number has the 15 significant digits that a spreadsheet shows, so 0.1 + 0.2 is 0.3."""
+    """The cell as text. A float has 15 significant digits, as in a sheet: 0.1 + 0.2 is 0.3."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bool):

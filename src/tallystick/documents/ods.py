@@ -36,7 +36,7 @@ def details_by_sheet(archive: ZipFile) -> dict[str, SheetDetails]:
 
 
 class _SheetReader:
-    """Takes expat's events. The file stores a run of equal rows or cells once, with a count."""
+    """Handles expat's events. The file stores a run of equal rows or cells once, with a count."""
 
     def __init__(self, styles: StyleReader) -> None:
         self.sheets: dict[str, SheetDetails] = {}
@@ -125,13 +125,13 @@ class _SheetReader:
                 formats.update(dict.fromkeys(rows, _PERCENT))
 
     def finish_changes(self) -> None:
-        """Adds to the formats, which come from the cells' text, what their styles say."""
+        """Adds the sign and scale changes from styles to the formats inferred from the text."""
         for details, row, column, change in self._changed_cells:
             formats = details.formats.setdefault(column, {})
             formats[row] = replace(formats.get(row) or NumberFormat(), change=change)
 
     def _read_style(self, own: str | None) -> None:
-        """A cell with no style of its own has its column's."""
+        """Records strike-through and sign or scale changes. The default is the column's style."""
         for row, column in self._cells():
             style = own or "".join(self._column_styles[column : column + 1])
             if self._styles.is_struck.get(style):
@@ -170,7 +170,7 @@ class _SheetReader:
             details.merged.append((row, column, row + height - 1, column + width - 1))
 
     def _read_time(self, text: str) -> None:
-        """Calamine reads only times of day, and keeps the noise in their last digits."""
+        """Parses a duration. Calamine reads only times of day, and keeps their rounding noise."""
         if found := _DURATION.fullmatch(text):
             days, hours, minutes, seconds = (float(each or 0) for each in found.groups()[1:])
             length = timedelta(days, round(seconds, 3), minutes=minutes, hours=hours)
@@ -212,7 +212,7 @@ def _shows_hundredfold(shown: str, value: float) -> bool:
     digits = re.sub(r"\D", "", shown)
     last_group = re.search(r"[.,](\d+)\D*$", shown)
     places = len(last_group[1]) if last_group else 0
-    # Three digits after a mark may be thousands.
+    # Three digits after a point or a comma may be a group of thousands.
     options = (0, 3) if places == 3 else (places,)
     return bool(digits) and any(
         abs(float(digits) / 10**each - 100 * abs(value)) < 10**-each for each in options

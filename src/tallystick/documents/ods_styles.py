@@ -8,7 +8,7 @@ _SCALING_COMMAS = {"1000": ",", "1000000": ",,", "1000000000": ",,,"}
 
 
 class StyleReader:
-    """Takes expat's events, and writes each number style as a format code such as `"-"0.0,`."""
+    """Handles expat's events, and turns each number style into a format code like `"-"0.0,`."""
 
     def __init__(self) -> None:
         self.is_struck: dict[str, bool] = {}

@@ -1,4 +1,4 @@
-"""A document's text, in pieces that each know their place."""
+"""A document's text, in pieces that each record where they come from."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from tallystick.core.evidence import Place
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`label` is our own wording before the text, such as `[Page 2]`, and is no data.
+    """`label` is our own wording before the text, such as `[Page 2]`, and is not data.
 
     `where` names the place for a search result, as in `report.pdf#page=2`.
     """

@@ -1,4 +1,4 @@
-"""What a sheet holds beside its values. Calamine gives values alone, so we parse the file too."""
+"""What a sheet holds besides values. Calamine returns only values, so we parse the file too."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
@@ -42,6 +42,6 @@ class SheetDetails:
 
 
 def time_cell(length: timedelta) -> time | timedelta:
-    """A `time` from 0 to under 24 hours, since `cell_text` drops a `timedelta`'s milliseconds."""
+    """A `time` if from 0 to under 24 hours, as `cell_text` drops a `timedelta`'s milliseconds."""
     length = timedelta(seconds=round(length.total_seconds(), 3))
     return length if length.days else (datetime.min + length).time()

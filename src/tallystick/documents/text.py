@@ -14,7 +14,7 @@ PDF_SIGNATURE = b"%PDF-"
 
 
 def is_document(file: BinaryIO, name: str) -> bool:
-    """Whether it is a workbook, Word file or PDF. Plain text that is named .xls is not."""
+    """Whether the file is a workbook, Word file or PDF. Plain text named .xls is not."""
     file.seek(0)
     head = file.read(512)
     is_text_export = name.lower().endswith(".xls") and b"\0" not in head

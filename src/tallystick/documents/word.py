@@ -17,9 +17,9 @@ from tallystick.documents.passage import Passage
 # Text that Word doesn't show: tracked deletions, and a second copy of each text box.
 _UNSHOWN = {"del", "moveFrom", "Fallback", "pPr", "rPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# The signs of the Symbol font that change what a figure means, by their codes in that font.
+# The Symbol font's characters that change what a number means, by their codes in that font.
 _SYMBOLS = {"2D": "-", "6D": "µ", "A3": "≤", "B0": "°", "B1": "±", "B3": "≥", "B4": "×"}
-# The parts of an equation, which would run together: one half would be 12.
+# Templates for an equation's parts, which would otherwise run together: 1/2 would read as 12.
 _MATH = {
     "num": "({})/",
     "den": "({})",
@@ -135,14 +135,14 @@ def _text(element: Element, *, with_marks: bool = True) -> str:
 
 
 def _bracketed(element: Element) -> str:
-    """An equation's terms between their own brackets, which may be the bars of |-5|."""
+    """An equation's terms inside the brackets it specifies, which may be the bars of |-5|."""
     marks = {_tag(each): _attribute(each, "val") for each in element.iterfind("{*}dPr/*")}
     terms = marks.get("sepChr", "|").join(map(_text, element.iterfind("{*}e")))
     return marks.get("begChr", "(") + terms + marks.get("endChr", ")")
 
 
 def _has_effect(element: Element, *effects: str) -> bool:
-    """Whether it is a run of text with one of these effects switched on."""
+    """Whether the element is a run of text with one of these effects switched on."""
     settings = element.iterfind("{*}rPr/*") if _tag(element) == "r" else ()
     return any(
         _tag(each) in effects and _attribute(each, "val") not in ("0", "false", "off")
@@ -156,7 +156,7 @@ def _is_superscript(run: Element) -> bool:
 
 
 def _children(parent: Element, *tags: str) -> Iterator[Element]:
-    """Looks through wrappers, such as the content controls of a form."""
+    """The children with these tags, also inside wrappers such as a form's content controls."""
     for child in parent:
         if _tag(child) in tags:
             yield child

@@ -20,7 +20,7 @@ class Workbook:
         with reporting_damage(name, "a workbook"):
             self._archive = open_archive(file, name)
             self._members = set(self._archive.namelist() if self._archive else ())
-            # Calamine unpacks every sheet of an ods file as it opens it, so the check comes first.
+            # Calamine unpacks every sheet of an ods file as it opens it, so check the size first.
             self._details = self._details_by_sheet(file)
             file.seek(0)
             try:
@@ -81,8 +81,8 @@ class Workbook:
 def _fill_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, timedelta]) -> None:
     """Sets the cells from 24:00 to 47:59 that are formatted as a time of day.
 
-    Beside other times, 26:15 is a duration, such as their sum. In a column with no others, they are
-    times of day that a program stored on 1900-01-01, which is day 1.
+    Beside other times, 26:15 is a duration, such as their sum. In a column with no other times,
+    these cells are times of day that a program stored on 1900-01-01, which is day 1.
     """
     others = (row[column] for at, row in enumerate(rows) if at not in lengths)
     has_other_times = any(isinstance(cell, time | timedelta) for cell in others)
@@ -91,7 +91,7 @@ def _fill_second_day(rows: list[list[Cell]], column: int, lengths: dict[int, tim
 
 
 def _padded(rows: list[list[Cell]], details: SheetDetails) -> list[list[Cell]]:
-    """Adds the last rows and columns that Calamine omits: those of errors or unsaved results."""
+    """Adds the last rows and columns, which Calamine omits if all are errors or unsaved results."""
     width = max(details.width, len(rows[0]) if rows else 0)
     rows += [[] for _ in range(details.height - len(rows))]
     for row in rows:

@@ -13,7 +13,7 @@ _NUMBERS = (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE)
 
 
 def details_by_sheet(data: bytes) -> dict[str, SheetDetails]:
-    """Empty for a workbook that xlrd can't read. Calamine may still read its values."""
+    """Each sheet's details, or {} if xlrd can't read the file. Calamine may still read values."""
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()

@@ -11,7 +11,7 @@ from tallystick.documents.grid import NumberFormat, column_index
 from tallystick.documents.sheet_details import SheetDetails
 
 # Formats that every workbook has without listing them (ECMA-376 part 1, 18.8.30). Those with a
-# currency sign are left out, as the sign is that of the reader's country.
+# currency sign are left out, as the sign depends on the reader's locale.
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm")
 
 

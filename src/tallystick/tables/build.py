@@ -100,7 +100,7 @@ def _nested_column(raw: RawTable, index: int) -> Column:
 
 
 def _with_marked_rows(source: Source, raw: RawTable, index: int, column: Column) -> Column:
-    """Finds the rows of a column's `MarkedCells`, so that only a query that uses them is warned."""
+    """Finds the rows of a column's `MarkedCells`, so only queries that use them get a warning."""
 
     def rows_with(mark: str) -> tuple[int, ...]:
         rows = source.engine.rows(

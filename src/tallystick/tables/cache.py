@@ -34,7 +34,7 @@ def scratch_folder(workspace: str) -> Path | None:
 
 
 def cached(workspace: str, key: object, into: Path, read: Callable[[], Table]) -> Table:
-    """The table that was stored under `key`, or else the one that `read` gives.
+    """The table that was stored under `key`, or else the one that `read` returns.
 
     A query works on a hard link, `into`, so another process may evict the entry meanwhile.
     """

@@ -54,7 +54,7 @@ class Catalog:
         return [f"{paths[0]}#{each}" if each else paths[0] for each in parts] or [name]
 
     def _tables(self, paths: list[str], part: str) -> list[Table]:
-        """Reads each file, and again with the others' conventions if it had to guess its own.
+        """Reads each file. One that had to guess its conventions is read again with the others'.
 
         One month's export may not show the order of day and month, where the next one does.
         """
@@ -111,7 +111,7 @@ class Catalog:
         return self._sources[path]
 
     def _file_stats(self, source: Source) -> list[tuple[int, ...]]:
-        """What shows that a file changed. It has ctime, since a program can put mtime back."""
+        """The stats that reveal a changed file. ctime is included, as a program can reset mtime."""
         infos = [os.fstat(source.file.fileno())]
         infos += filter(None, map(self._workspace.stat, self._companions(source.path)))
         return [(i.st_size, i.st_mtime_ns, i.st_ctime_ns, i.st_ino, i.st_dev) for i in infos]

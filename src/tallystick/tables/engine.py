@@ -23,7 +23,7 @@ class Stopped(ToolError):
 
 
 class Engine:
-    """Use it in a `with` block. Files are loaded first, and `lock` comes before any user's SQL."""
+    """A context manager. Load the files first, then call `lock` before running any user's SQL."""
 
     def __init__(
         self, workspace: str, seconds: float = MAX_SECONDS, stop: threading.Event | None = None
@@ -81,7 +81,7 @@ class Engine:
         return self.rows(sql)[0]
 
     def columns(self, sql: str) -> list[tuple[str, str]]:
-        """The names and types that a query would give. It is not run."""
+        """The names and types of a query's columns, found without running it."""
         return [(name, kind) for name, kind, *_ in self.rows(f"DESCRIBE {sql}")]
 
     def new_name(self, stem: str) -> str:
@@ -97,7 +97,7 @@ class Engine:
     def path_of(self, file: BinaryIO, fallback: Path) -> str:
         """A path by which DuckDB may read an open file.
 
-        It is the descriptor's, so that a link that replaces the file later is not followed.
+        The path names the file descriptor, so a link that later replaces the file is not followed.
         """
         by_descriptor = f"/dev/fd/{file.fileno()}"
         self._readable.append(by_descriptor if os.path.exists(by_descriptor) else str(fallback))

@@ -20,10 +20,10 @@ _WIDER: dict[Width, Width] = {"usual": "wide", "wide": "float"}
 
 
 def execute(engine: Engine, query: Node, tables: list[str]) -> list[str]:
-    """Runs the query into the view `RESULT`, and gives its warnings.
+    """Runs the query into the view `RESULT`, and returns its warnings.
 
-    After a division by zero it runs again with NULL for those, and after an overflow with wider
-    types.
+    After a division by zero, the query runs again with NULL for such divisions. After an overflow,
+    it runs again with wider types.
     """
     width: Width = "usual"
     warnings: list[str] = []
@@ -77,7 +77,7 @@ def _create_result_view(engine: Engine) -> list[str]:
             digits = 15 if kind == "DOUBLE" else 7
             cell = f"if(isfinite({cell}), printf('%.{digits}g', {cell})::DOUBLE, NULL)"
         elif (found := _DECIMAL.fullmatch(kind)) and int(found[1]) > _MONEY_PLACES:
-            # Products have many places. A column keeps those that any of its values needs.
+            # Products have many decimal places. Keep only as many as the column's values need.
             places = f"length(rtrim(split_part({cell}::VARCHAR, '.', 2), '0'))"
             (needed,) = engine.row(f"SELECT max({places}) FROM {_STORED}")
             cell += f"::DECIMAL(38, {max(needed or 0, _MONEY_PLACES)})"

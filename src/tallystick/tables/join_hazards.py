@@ -27,7 +27,7 @@ _MOST_COLUMNS = 6
 _MOST_GROUPS = 12
 _FEWEST_ROWS = 3
 _LOOKUP_RATIO = 3
-"""A table that is far shorter than the other is a list to look things up in, many times over."""
+"""A table over this many times shorter than the other is a lookup table, and is meant to repeat."""
 
 
 def join_pitfalls(paths: Sequence[str], workspace: Workspace) -> list[Pitfall]:
@@ -54,8 +54,8 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
         f"GROUP BY 1) ON {identifier(name)}::VARCHAR = _key"
     )
     most, usual = engine.row(f"SELECT max(_n), median(_n) {joined}")
-    # Repeats are meant where most rows have them and the other table has no amounts of its own,
-    # as when a plan's fee is added once for each member.
+    # Repeats are intended if most rows repeat and the other table has no amounts of its own, as
+    # when a plan's fee is added once for each member.
     has_amounts = any(each.type == "decimal" for each in other.columns.values())
     if (most or 0) < 2 or (usual > 1 and not has_amounts):
         return
@@ -79,7 +79,7 @@ def _inflated_sums(engine: Engine, own: View, other: View, key: str) -> Iterator
 
 
 def _inflated_products(engine: Engine, own: View, other: View, key: str) -> Iterator[Pitfall]:
-    """Hours times rates, where some of the workers have an old rate beside the new one."""
+    """Inflated sums of products, like hours times rates where some workers have two rates."""
     name = own.columns[key].name
     numbers = (each.name for each in other.columns.values() if each.type in NUMBER_TYPES)
     prices = list(filter(LOOKED_UP_HEADER.search, numbers))[:_MOST_KEYS]

@@ -1,10 +1,10 @@
 """The limits on one query."""
 
 MAX_SECONDS = 300.0
-"""For reading the files, running the query and checking its result, all together."""
+"""The total time for reading the files, running the query and checking its result."""
 
 MAX_MEMORY_MB = 2048
-"""DuckDB's own. Past it, sorts and joins spill to disk."""
+"""DuckDB's memory limit. Past it, sorts and joins spill to disk."""
 
 MAX_SPILL_MB = 16_384
 MAX_SQL_CHARS = 100_000

@@ -24,7 +24,7 @@ _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 def locate(name: str, workspace: Workspace) -> tuple[list[str], str]:
-    """The resolved paths, and what follows `#`. A file's own name may hold `#` or `[` too."""
+    """The resolved paths, and the part after `#`. A file name may itself contain `#` or `[`."""
     splits = [(name, "")]
     splits += [(name[:at], name[at + 1 :]) for at, sign in enumerate(name[:4096]) if sign == "#"]
     for path, part in splits:
@@ -89,7 +89,7 @@ def _entries(workspace: Workspace, folder: str) -> Iterator[tuple[str, bool]]:
 
 
 def _table_files(workspace: Workspace) -> list[str]:
-    """Files that may hold tables, from the top folder down. A huge tree is searched in part."""
+    """Files that may hold tables, from the top folder down. A huge tree is cut short."""
     entries = islice(
         workspace.walk(enters=lambda name: not is_hidden(name)), _MAX_SUGGESTION_ENTRIES
     )

@@ -28,12 +28,12 @@ def format_of(path: str) -> Format | None:
 
 
 def is_table_file(path: str) -> bool:
-    """Whether files of this kind are made to hold tables, as documents are not."""
+    """Whether this kind of file is made to hold tables. Word files and PDFs are not."""
     return format_of(path) not in (None, "word", "pdf")
 
 
 def split_range(part: str) -> tuple[str, Area | None]:
-    """`Sheet2!A5:F15` gives the sheet and the area."""
+    """Splits a part such as `Sheet2!A5:F15` into its sheet and its area."""
     found = _RANGE.fullmatch(part)
     if found is None:
         return part, None

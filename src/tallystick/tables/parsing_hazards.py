@@ -1,4 +1,4 @@
-"""The short sums that a program gets if it can't parse amounts such as `$77.10` or `1,340.25`.
+"""The too-low sums that a program gets if it can't parse amounts like `$77.10` or `1,340.25`.
 
 They are worked out from the file's text, so they cover any language and any way of skipping a cell.
 """
@@ -40,7 +40,7 @@ def _of_text(path: str, text: str) -> Iterator[Pitfall]:
         return
     separator = find_separator(text)
     header, *rows = csv.reader(lines, delimiter=separator)
-    # awk and `split` know no quotes, so they cut `"1,340.25"` in two.
+    # awk and `split` ignore quotes, so they cut `"1,340.25"` in two.
     split = [line.split(separator) for line in lines[1:]]
     ragged = [row for row in rows if len(row) > len(header) and any(row[len(header) :])]
     for column, name in enumerate(header[:_MOST_COLUMNS]):
@@ -50,7 +50,7 @@ def _of_text(path: str, text: str) -> Iterator[Pitfall]:
         if odd:
             reason = f'{of} if cells such as "{odd[0][:30]}" are skipped or misread'
             sums = (*_sums(rows, column, _plain), *_sums(split, column, _leading))
-            # A cell that has this very sum is a total, and it is right to skip that.
+            # A cell that equals this sum is a total, so skipping it is correct.
             totals = set(map(_digits, odd))
             yield from (
                 Pitfall(e, reason, is_certain=False) for e in sums if _digits(e) not in totals
@@ -63,7 +63,7 @@ def _of_text(path: str, text: str) -> Iterator[Pitfall]:
 
 
 def _sums(rows: Sequence[_Row], column: int, read: Callable[[str], Decimal]) -> Iterator[str]:
-    """That of all the rows, and that of each group with a misread cell, if the groups are few."""
+    """The column's sum, and that of each group with a misread cell if there are few groups."""
     rows = [row for row in rows if column < len(row) and not TOTAL.fullmatch(row[0])]
     values = [read(row[column]) for row in rows]
     written = [_digits(row[column]) for row in rows]
@@ -87,5 +87,5 @@ def _plain(cell: str) -> Decimal:
 
 
 def _leading(cell: str) -> Decimal:
-    """As awk reads a number: as far as it makes sense."""
+    """The number at the start of the cell, or 0, as awk reads it."""
     return Decimal(start[0] if (start := _PLAIN.match(cell)) else 0)

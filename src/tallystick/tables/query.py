@@ -72,7 +72,7 @@ def run_query(
     stop: threading.Event | None = None,
     export: Callable[[Engine, QueryResult], None] | None = None,
 ) -> QueryResult:
-    """Raises `ToolError`. Another thread can set `stop` to cancel it.
+    """Runs a query, or raises `ToolError`. Another thread can set `stop` to cancel it.
 
     `export` is called while the engine still has all the result's rows.
     """

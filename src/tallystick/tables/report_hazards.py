@@ -20,7 +20,7 @@ def doubled_totals(path: str, workspace: Workspace) -> Iterator[Pitfall]:
     with suppress(ToolError, OSError), workspace.open(path) as file:
         lines = enumerate((read_text(file, _MOST_CHARS) or "").split("\n"), 1)
         totals = [e for e in lines if len(e[1]) <= _LONGEST_LINE and TOTAL.search(e[1])]
-        # Where several lines have the word, it names a field of each record.
+        # If several lines say "total", the word names a field of each record and not a sum.
         for at, line in totals if len(totals) == 1 else ():
             reason = f"it is twice a total in line {at} of {path}, which may be in the sum"
             doubled = (2 * Decimal(each.replace(",", "")) for each in _FIGURE.findall(line))

@@ -1,4 +1,4 @@
-"""What a query and a description give back."""
+"""The results of running a query and of describing a file."""
 
 import re
 from decimal import Decimal
@@ -27,8 +27,8 @@ DESCRIPTION_OF = "description of "
 class QueryResult(Struct, frozen=True, kw_only=True):
     """`notes` say how the files were read, and `warnings` why the result may mislead.
 
-    `row_count` is the true count, also when `rows` holds only the first of them. `files` are
-    the versions that were read, and `literals` the query's own constants that can shape a value.
+    `row_count` is the true count, also when `rows` holds only the first of them. `files` are the
+    versions that were read, and `literals` the constants in the query that can affect a value.
     `listings` are the versions of its globs, and `currencies` those of the cells that it used.
     """
 
@@ -45,7 +45,7 @@ class QueryResult(Struct, frozen=True, kw_only=True):
     unseen: Unseen = Unseen()
 
     def to_dict(self) -> Json:
-        """As `tally sql --json` prints it, with decimals and dates as strings."""
+        """The result as `tally sql --json` prints it, with decimals and dates as strings."""
         keys = ("columns", "tables", "notes", "warnings")
         # A small decimal would be written with an exponent.
         rows = [[format(v, "f") if isinstance(v, Decimal) else v for v in row] for row in self.rows]
@@ -91,7 +91,7 @@ class TableSummary(Struct, frozen=True):
 
 
 class Description(Struct, frozen=True):
-    """A file's tables. `more` names those past the first ones, and those that can't be read."""
+    """A file's tables. `more` names the tables past the limit, and those that can't be read."""
 
     tables: list[TableSummary]
     more: list[str] = []
@@ -100,7 +100,7 @@ class Description(Struct, frozen=True):
 
 
 def column_type(sql_type: str) -> ColumnType:
-    """Ours for one of DuckDB's. Lists, structures and all else count as text."""
+    """Our column type for a DuckDB type. Lists, structures and all else count as text."""
     kinds: dict[str, ColumnType] = {
         r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": "integer",
         r"DECIMAL\([\d, ]+\)": "decimal",

@@ -28,12 +28,12 @@ _SECONDS = 10
 _MOST_SUBTOTALS = 50
 _LONG_TOTAL = 1000
 _FEWEST_GAPS, _MOST_GAPS = 0.02, 0.4
-"""As shares of the rows. With fewer gaps, the two means are the same once they are rounded."""
+"""As shares of the rows. With fewer gaps, counting them as 0 doesn't change the rounded mean."""
 
 
 @dataclass
 class Hazards:
-    """`duplicates` are warnings. `runs_newest_first` is true if every table with dates does."""
+    """`duplicates` are warnings. `runs_newest_first` means that all dated tables are so sorted."""
 
     pitfalls: list[Pitfall] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)
@@ -99,7 +99,7 @@ def _counting_total_rows(engine: Engine, table: Table, column: Column) -> Iterat
 
 
 def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
-    """A group's sum that takes in the group's own subtotal is twice that subtotal."""
+    """The wrong sums of groups that include their own subtotal: twice each subtotal."""
     rows, values = engine.row(
         f"SELECT list({table.row}), list({column.value}) FROM {stored_source(table.stored)} "
         f"WHERE {table.row} IN ({', '.join(map(str, table.total_rows[:_MOST_SUBTOTALS]))})"
@@ -113,9 +113,9 @@ def _doubled_subtotals(engine: Engine, table: Table, column: Column) -> Iterator
 
 
 def _doubled_doubtful_rows(engine: Engine, table: Table, column: Column) -> Iterator[Pitfall]:
-    """A total with rows at several levels below it is twice its size if one level is added to it.
+    """Twice each possible total, which results from adding one level of its parts to it.
 
-    Whole figures may have been rounded, and so may miss their total by one.
+    Integers may have been rounded, so their sum may differ from the total by one.
     """
     for doubt, rows in table.doubtful_rows[:_MOST_SUBTOTALS]:
         if len(rows) > 1:
@@ -128,7 +128,7 @@ def _doubled_doubtful_rows(engine: Engine, table: Table, column: Column) -> Iter
 
 
 def _row_doubts(engine: Engine, table: Table, column: Column) -> Iterator[str]:
-    """Those of the rows that have a figure in this column, without the advice on SQL."""
+    """The warnings for doubtful rows with a number in this column, without their SQL advice."""
     for doubt, rows in table.doubtful_rows:
         among = f"{table.row} IN ({', '.join(map(str, rows))})"
         if _aggregate(engine, table, f"count({column.value}) FILTER ({among})")[0]:

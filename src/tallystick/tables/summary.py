@@ -23,7 +23,7 @@ _MAX_VALUE_CHARS = 80
 def describe(
     name: str, workspace: Workspace, *, stop: threading.Event | None = None
 ) -> Description:
-    """Raises `ToolError`. Another thread can set `stop` to cancel it."""
+    """Describes a file's tables, or raises `ToolError`. Another thread can set `stop` to cancel."""
     with Engine(workspace.root, stop=stop) as engine:
         catalog = Catalog(engine, workspace)
         names = catalog.table_names(name)

@@ -1,4 +1,4 @@
-"""A table on its way in: first as cells of text, then as typed columns in a Parquet file."""
+"""A table as it is loaded: first as cells of text, then as typed columns in a Parquet file."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ class Conventions(Struct, frozen=True):
 
     @classmethod
     def agreed(cls, found: Collection["Conventions"]) -> Self:
-        """The mark and the order that some of these columns or files show, and none contradicts."""
+        """The decimal mark and date order that some of `found` prove and none contradicts."""
         marks = {each.decimal_mark for each in found} - {""}
         orders = {each.date_order for each in found} - {""}
         return cls(marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else "")
@@ -34,11 +34,11 @@ class Conventions(Struct, frozen=True):
 class RawTable:
     """A table before its columns have types. `source` is a query for `_row` and `c0`, `c1`….
 
-    Those are text, except the `nested` columns, which are lists or structures. `positions` gives
-    each column's place in its sheet. With `is_report` it was laid out for people, and may have
-    total rows. Without `has_tabs_or_breaks`, no cell holds a tab or a line break. `doubts`
-    has a warning for whoever uses the column of that name. `titles` are the texts above it.
-    `currency_keys` has the field that names the currency in a nested column, as SQL.
+    The `c` columns are text, except the `nested` ones, which are lists or structures. `positions`
+    has each column's position in its sheet. With `is_report`, the table was laid out for people,
+    and may have total rows. Without `has_tabs_or_breaks`, no cell holds a tab or a line break.
+    `doubts` maps a column's name to a warning for queries that use it. `titles` is the text above
+    the table. `currency_keys` has the field that names the currency in a nested column, as SQL.
     """
 
     source: str
@@ -62,8 +62,8 @@ class MarkedCells(Struct, frozen=True):
 
     `mark` is the pattern that finds them. `doubt` is the end of the warning, which a query gets
     only if it uses their `rows`. `rows` is empty if there are too many to keep. With `is_shown`, a
-    query that only lists rows with their labels needs no warning. `missing_code` is the whole
-    part of the cells' value, if that may stand for a missing one, as -9999 may.
+    query that only lists rows with their labels needs no warning. `missing_code` is the integer
+    part of the cells' value, if that may be a code for missing data, such as -9999.
     """
 
     doubt: str
@@ -78,9 +78,9 @@ class Column(Struct, frozen=True, omit_defaults=True):
 
     `stored` is the value before a text is trimmed, and `filled` counts the cells that have one.
     `unread` gives the text of each cell that didn't parse, and is empty if all did. `currency`
-    gives each cell's currency, and is empty if none has one. `doubts` warn whoever uses the column.
-    Those that are `marked` matter only for some rows. `order_doubt` warns whoever sorts a text
-    that holds dates or figures.
+    gives each cell's currency, and is empty if none has one. `doubts` are warnings for queries that
+    use the column, and the `marked` ones apply only to some rows. `order_doubt` is the warning for
+    sorting a text column that holds dates or figures.
     """
 
     name: str
@@ -136,7 +136,7 @@ class Table(Struct, frozen=True, kw_only=True):
         return f"{self.file}#{self.part}" if self.part else self.file
 
     def place(self, row: int, column: Column) -> str:
-        """`C7` in a sheet, and otherwise `line 7`."""
+        """Where a cell is, for messages: `C7` in a sheet, and otherwise `line 7`."""
         if column.position is None:
             return f"{self.unit} {row}"
         return f"{column_letters(column.position)}{row}"

@@ -15,7 +15,7 @@ _MAX_CELL_CHARS = 500
 
 
 def value_text(value: object) -> str:
-    """As a cell of a saved table holds it. NULL is empty."""
+    """The value as it is written in a saved table's cell. NULL is empty."""
     match value:
         case None:
             return ""
@@ -32,19 +32,19 @@ def value_text(value: object) -> str:
 
 
 def line_text(value: object) -> str:
-    """On one line, with no tab."""
+    """The value as one line of text, with no tabs."""
     return "NULL" if value is None else " ".join(value_text(value).replace("\t", " ").splitlines())
 
 
 def short_text(value: object) -> str:
-    """As `line_text`, but a long one is cut."""
+    """Like `line_text`, but a long text is truncated."""
     text = line_text(value)
     is_long = len(text) > _MAX_CELL_CHARS
     return text[: cut_before_number(text, _MAX_CELL_CHARS)] + "…" if is_long else text
 
 
 def summary_lines(table: TableSummary) -> list[tuple[str, str]]:
-    """A line for the table and one for each column, each as its label and what was found."""
+    """A line for the table and one for each column, each as a pair of label and details."""
     head = f"Table {literal(table.name)}: ", counted(table.rows, "row")
     return [head, *map(_column_line, table.columns)]
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 class TextFilter(Struct, frozen=True):
     """A condition that compares a column with `texts`, and the values that fail it.
 
-    An empty cell is among them as an empty text. If there are many, it is not complete.
+    In `left_out` an empty cell is "". If there are too many values to list, `is_complete` is false.
     """
 
     column: str
@@ -26,7 +26,7 @@ class Unseen(Struct, frozen=True):
     """`parts` are the unused columns and sheets, such as `column "note"`.
 
     `cells` has a hash for each table, of the unused cells in the rows that went into the result.
-    It is None for a table that is too long for that.
+    The hash is None if the table is too long.
     """
 
     filters: tuple[TextFilter, ...] = ()

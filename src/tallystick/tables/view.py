@@ -1,4 +1,4 @@
-"""What a name in a query stands for: one table, or a glob's tables united by column name."""
+"""What a name in a query refers to: one table, or a glob's tables combined by column name."""
 
 from dataclasses import dataclass
 
@@ -32,13 +32,13 @@ class ViewColumn:
 
     @property
     def is_money(self) -> bool:
-        """By its name. Whole numbers under `total` or `value` are as likely to be counts."""
+        """Judged by the column's name. Integers under `total` or `value` may well be counts."""
         header = MONEY_HEADER if self.type == "decimal" else AMOUNT_HEADER
         return self.type in ("decimal", "integer") and bool(header.search(self.name))
 
     @property
     def unread(self) -> str:
-        """The name of the column with the text of each cell that didn't parse, if any didn't."""
+        """The name of the column holding the text of cells that didn't parse, or "" if all did."""
         return f"_unread_{self.index}" if any(p.unread for p in self.parts.values()) else ""
 
     @property
@@ -47,7 +47,7 @@ class ViewColumn:
 
 
 class View:
-    """It makes three views in DuckDB. `sql_name` names the one with only the file's own columns.
+    """Three views in DuckDB. `sql_name` names the one with only the file's own columns.
 
     `with_places` adds `_file` and `_row`. `with_details` adds what the checks need: `_table`, the
     table's index, and each column's unread texts and currencies.

@@ -9,7 +9,7 @@ from tallystick.core.total_words import TOTAL_STEMS, TOTAL_WORDS
 
 
 def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
-    """`unspaced` are found inside longer words too, as compounds and Chinese need."""
+    """A pattern for whole `words`. `unspaced` match inside words too, for compounds and Chinese."""
     whole = rf"(?<![^\W\d_])(?:{'|'.join(words.split())})(?![^\W\d_])"
     return re.compile("|".join([whole, *unspaced.split()]), re.IGNORECASE)
 
@@ -19,7 +19,7 @@ _BALANCE_STEMS = "saldo kontostand остаток 余额 残高"
 TOTAL_IN_SQL = "(?i)" + "|".join(
     f"{TOTAL_WORDS} {TOTAL_STEMS} {_BALANCE_STEMS} ing.balance forward solde".split()
 )
-"""Finds balances too, and more than `TOTAL` does, as DuckDB can't look around a word."""
+"""Matches balances too, and matches inside words, as DuckDB's regexes have no lookaround."""
 
 AVERAGE = _any_of(
     "average avg mean moyenne promedio media média gemiddelde средн[ееий]+",
@@ -44,13 +44,13 @@ WHICH_BALANCE = _any_of(
     "au du en anterior inicial atual actual do dia al del iniziale finale precedente contabile "
     "początkowe końcowe otwarcia ingående utgående входящий исходящий на начало конец"
 )
-"""The words that may stand beside `BALANCE_WORD` in the label of a balance."""
+"""The words that may appear beside `BALANCE_WORD` in the label of a balance."""
 BALANCE_WORD = re.compile(
     r"(?i)balance|solde|kontostand|übertrag|остаток|\w{0,2}(?:余额|残高)"
     r"|(?:anfangs|end|eröffnungs|schluss|tages|begin|eind|start)?saldo"
 )
 NOT_ALWAYS_A_BALANCE = re.compile("(new |final |account |statement )?balance|übertrag|余额|残高")
-"""These also name a brand, the payment that follows a deposit, and a way to pay."""
+"""These words may also name a brand, the payment that follows a deposit, or a payment method."""
 BALANCE_HEADER = _any_of("balance bal solde", _BALANCE_STEMS)
 PAYMENT = _any_of(
     r"((bank|card|cash|wire).)?(payment|payout|remittance|settlement|deposit|transfer)"
@@ -126,9 +126,9 @@ _SIDES = (
     "借/贷 saída/entrada (-)/(+)"
 )
 SIDES = [frozenset(pair.split("/")) for pair in _SIDES.split()]
-"""The words by which a column tells money that goes out from money that comes in."""
+"""Pairs of words with which a column marks money as going out or coming in."""
 NEITHER_SIDE = {"", "/", "不计收支"}
-"""Chinese payment services mark a transfer between one's own accounts so."""
+"""How Chinese payment services mark a transfer between one's own accounts."""
 CARD_HEADER = _any_of("card method tender payment mode via")
 STATUS_HEADER = _any_of("state statut estado stato", "status")
 _CANCELLED = (
@@ -138,13 +138,13 @@ _CANCELLED = (
 )
 CANCELLED = _CANCELLED.split()
 OUTLINE_HEADER = _any_of("section clause chapter paragraph wbs version")
-"""Under one of these, 1.10 is not 1.1, and 1.2.10 is no date."""
+"""Headers of outline numbers, under which 1.10 is not 1.1, and 1.2.10 is not a date."""
 POSITION_HEADER = _any_of(r"((pos|position|item|task|step|line)[-.\s]*)?(no|nr|number|#)?\.?")
-"""These head an outline's numbers, but a mean position or a score too."""
+"""Headers that may be above outline numbers, but also above a mean position or a score."""
 BIRTH_HEADER = _any_of(
     r"born d\.?o\.?b geboren geb.{0,2}dat(um)? née?.le naissance nacimiento nascita nascimento "
     "^(birth|birthday|geburtstag|geb)$",
     "date.?of.?birth birth.?date geburtsdatum geboortedatum",
 )
-"""A date of birth, which `65th birthday` is not."""
+"""The header of a date of birth. `65th birthday` doesn't match."""
 MONTH_HEADER = _any_of("month monat mois mes mese maand period periode période periodo zeitraum")

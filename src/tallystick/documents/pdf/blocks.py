@@ -52,7 +52,7 @@ def cell_remainder_above(block: list[Line], lines: list[Line]) -> list[Line]:
 
 
 def _is_far(line: Line, above: Line, row_gap: float) -> bool:
-    """Whether the gap above `line` ends the block. Within a table it may hold one blank row."""
+    """Whether the gap above `line` ends the block. A table may have a gap of one blank row."""
     is_header = line.has_cells and not line.has_figures
     is_row_or_header = above.has_figures or (above.has_cells and line.has_cells)
     # A footer's page number, or another table's percentage, is unlike the amounts above it.

@@ -85,7 +85,10 @@ def _are_two_amounts(first: Word, second: Word) -> bool:
 
 
 def _is_below(gap: _Gap, above: _Gap) -> bool:
-    """Whether each word of `gap` is under one of `above`, and they are numbers or a date first."""
+    """Whether each word of `gap` is under one of `above`, and `gap` may separate two values.
+
+    Either both its words are numbers, or the first is a date.
+    """
     if not (gap[0].right < above[1].left and above[0].right < gap[1].left):
         return False
     is_under = all(a.left < b.right and b.left < a.right for a, b in zip(gap, above, strict=True))

@@ -11,20 +11,20 @@ from tallystick.documents.pdf.lines import DECIMALS, Line, Phrase, is_number, li
 from tallystick.documents.pdf.page_breaks import PageTable
 from tallystick.documents.pdf.words import Word
 
-# In heights of the text.
+# Measured in heights of the text.
 _EXTRA_GAP = 0.9
 _LARGER = 1.1
 _OVERLAP = 0.6
 
 _FEW_CELLS = 3
-# A kind of row is common if over this share of the rows are of it.
+# A kind of row is common if it makes up more than this share of the rows.
 _COMMON_SHARE = 0.2
 # Rows that end this many points apart end in different columns.
 _COLUMN_GAP = 20
 
 
 class _PageLines(NamedTuple):
-    """Each table has its lines. The `loose` lines are in no table."""
+    """A page's tables, each with its lines, and the `loose` lines that are in no table."""
 
     tables: list[tuple[PageTable, list[Line]]]
     loose: list[Line]
@@ -59,7 +59,8 @@ def with_doubts(pages: Iterable[tuple[list[PageTable], list[Word]]]) -> Iterator
 def second_table_starts(block: list[Line]) -> Iterator[Line]:
     """The lines at which a second table may start within a block.
 
-    Each is prose or follows a wide gap. It is also a title, or the next row is unlike all above.
+    Such a line is prose or follows a wide gap. In addition, it is a title, or the next row is
+    unlike all the rows above.
     """
     rows = [line for line in block if line.is_row]
     if len(rows) < 2:
@@ -85,7 +86,7 @@ def second_table_starts(block: list[Line]) -> Iterator[Line]:
 
 
 def _is_title(line: Line, left: float, row: Line) -> bool:
-    """Whether it is a single text that is larger than the rows' or starts left of the table.
+    """Whether the line is one text that is larger than the rows' or starts left of the table.
 
     A group's heading within a table is neither.
     """
@@ -129,19 +130,19 @@ def _typical_rows(lines: list[Line]) -> list[Line]:
 
 
 def _is_like(line: Line, row: Line) -> bool:
-    """Whether it has the same kinds of cell as `row`, at the same places."""
+    """Whether the line has the same kinds of cell as `row`, in the same positions."""
     are_aligned = map(Phrase.lines_up_with, line.phrases, row.phrases)
     return _number_pattern(line) == _number_pattern(row) and all(are_aligned)
 
 
 def _figures_beside(lines: list[Line], others: list[Line]) -> list[Line]:
-    """The other lines that have figures and are level with its rows, if most rows have one."""
+    """The other lines with figures that are level with the table's rows, if most rows have one."""
     levels = {round(line.phrases[0].baseline) for line in lines if line.has_figures}
     found = [e for e in others if e.has_figures and round(e.phrases[0].baseline) in levels]
     return found if len(found) > max(2, len(levels) / 2) else []
 
 
 def _number_pattern(line: Line) -> tuple[tuple[bool, bool], ...]:
-    """Whether each cell is a number, and one with decimals."""
+    """For each cell, whether it is a number, and whether that number has decimals."""
     texts = (each.text for each in line.phrases)
     return tuple((is_number(e), is_number(e) and bool(DECIMALS.search(e))) for e in texts)

@@ -21,7 +21,7 @@ _DIGITS = re.compile(r"([0-9]{1,9})")
 
 
 class Margins(NamedTuple):
-    """`lines` stand apart at a page's top and foot. `body` has the lines next to them."""
+    """`lines` are set apart at a page's top and bottom. `body` has the lines next to them."""
 
     lines: list[Line]
     body: list[Line]
@@ -42,7 +42,7 @@ def headers_and_footers(
 ) -> Iterator[Line]:
     """The margin lines that a neighbouring page repeats, or that are in small print.
 
-    `known` are those that were found on the page before.
+    `known` are the headers and footers found on the page before.
     """
     for line in page.lines:
         # An amount belongs to a row, even if the next page has the same one.
@@ -68,7 +68,7 @@ def _lines_before_gap(lines: list[Line]) -> list[Line]:
 
 
 def _is_same(line: Line, other: Line, page_step: int) -> bool:
-    """Whether both have the same place and text. One number may differ, by `page_step`."""
+    """Whether two lines match in position and text. One number may differ, by `page_step`."""
     ours, theirs = _DIGITS.split(line.text), _DIGITS.split(other.text)
     if abs(line.top - other.top) > 1 or ours[::2] != theirs[::2]:
         return False
@@ -82,7 +82,7 @@ def _is_small_print(line: Line, body: list[Line]) -> bool:
 
 
 def _is_table_header(line: Line, page: Margins) -> bool:
-    """Whether a margin line heads a table. That repeats on each page too, but rows follow it."""
+    """Whether a margin line is a table's header, which also repeats but has rows below it."""
     below = next((each for each in page.body if each.has_cells), None)
     if below is None or below.top < line.top or not line.has_cells:
         return False

@@ -13,7 +13,7 @@ _WIDE_SPACE = 0.4
 THOUSANDS_SPACE = 0.35
 
 DECIMALS = re.compile(r"[.,][0-9]{1,2}\D*$")
-"""Only at a figure's end, so that a date such as 01.03.2025 has none."""
+"""Matches only at a number's end, so that a date such as 01.03.2025 has no decimals."""
 
 _YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 _CURRENCY = re.compile(rf"[A-Z]{{0,2}}\$|[€£¥₹]|(?<![^\W\d])(?:{CURRENCY})(?![^\W\d])")
@@ -47,7 +47,7 @@ class Phrase:
 
 
 class Line:
-    """`phrases` are its cells, from the left. `top` and `bottom` leave wrapped text out."""
+    """A line whose cells are `phrases`, left to right. `top` and `bottom` ignore wrapped text."""
 
     def __init__(self, words: list[Word]) -> None:
         self.phrases = _phrases(words)
@@ -71,7 +71,7 @@ class Line:
 
     @property
     def is_row(self) -> bool:
-        """Whether it looks like a row of data, and not like a header, a title or prose."""
+        """Whether the line looks like a row of data, and not a header, a title or prose."""
         return self.has_cells and self.has_figures
 
     @property
@@ -109,7 +109,7 @@ def lines_above_figures(lines: list[Line]) -> list[Line]:
 
 
 def words_by_line(words: Iterable[Word]) -> list[list[Word]]:
-    """From the top down, each from the left. Slanted words are left out."""
+    """The words grouped into lines, top to bottom and left to right, without slanted words."""
     lines: list[list[Word]] = []
     for word in sorted((each for each in words if not each.is_slanted), key=lambda e: e.bottom):
         if lines and word.bottom - lines[-1][0].bottom < word.height * 0.4:
@@ -120,7 +120,7 @@ def words_by_line(words: Iterable[Word]) -> list[list[Word]]:
 
 
 def is_number(text: str) -> bool:
-    """Whether it has digits, and no letters but a currency's."""
+    """Whether the text has digits, and no letters except those of a currency."""
     return any(map(str.isdigit, text)) and not any(map(str.isalpha, _CURRENCY.sub("", text)))
 
 

@@ -8,7 +8,7 @@ from tallystick.documents.grid import Doubt
 from tallystick.documents.pdf.lines import DECIMALS, is_number
 from tallystick.documents.pdf.words import Word
 
-# Titles and details may stand above the header.
+# How many top rows may hold the header, since titles and details can come before it.
 HEADER_ROWS = 20
 _ROWS_COMPARED = 50
 # A table that ends below this share of the page's height reaches its foot.
@@ -20,9 +20,9 @@ Rows = list[list[str]]
 class PageTable(NamedTuple):
     """The part of a table that is on one page.
 
-    `words` went into its rows. `starts` has the x at which each column starts. With `reaches_foot`,
-    the page's end may be what ended it. One that `follows_text` has a title or prose above it. The
-    row numbers in `doubts` count from its own first row.
+    `words` are the words in its rows. `starts` has the x at which each column starts. With
+    `reaches_foot`, the end of the page may have cut the table off. With `follows_text`, a title or
+    prose is above it. The row numbers in `doubts` count from this part's first row.
     """
 
     words: list[Word]
@@ -39,7 +39,7 @@ class PageTable(NamedTuple):
 def continues(above: Rows, rows: Rows) -> bool:
     """Whether `rows` are more of the table `above`.
 
-    They have as many columns, and either repeat its header or are like its rows.
+    They must have the same number of columns, and either repeat its header or resemble its rows.
     """
     if len(above[0]) != len(rows[0]):
         return False
@@ -60,14 +60,14 @@ def rejoin_cut_row(above: Rows, rows: Rows) -> None:
     header = len(list(takewhile(lambda row: row in above[:HEADER_ROWS], rows)))
     rest = list(takewhile(lambda row: _is_rest_of_row(row, above[-1]), rows[header:]))
     others = above[-_ROWS_COMPARED:] + rows[header + len(rest) :]
-    # If other rows fill just the same columns, these are rows of their own.
+    # If other rows fill exactly the same columns, the `rest` are separate rows.
     if {_filled(row) for row in rest}.isdisjoint(map(_filled, others)):
         above[-1] = joined_row([above[-1], *rest])
         del rows[header : header + len(rest)]
 
 
 def joined_row(lines: Rows) -> list[str]:
-    """One row, whose cells each have the texts of their column in all these lines."""
+    """The lines merged into one row, by joining the texts in each column."""
     return [" ".join(filter(None, cell)) for cell in zip(*lines, strict=True)]
 
 

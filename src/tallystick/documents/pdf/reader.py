@@ -58,7 +58,7 @@ class _PageContent(NamedTuple):
 
 
 def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
-    """A page is laid out only when it is reached, since most reads stop at the first few."""
+    """One passage per page, laid out lazily, since most reads stop after the first few pages."""
     tables: list[PageTable] = []
     with _opened(file, name) as document:
         for number in range(1, _count_pages(document) + 1):
@@ -72,7 +72,7 @@ def read_passages(file: BinaryIO, name: str) -> Iterator[Passage]:
 
 
 def read_tables(file: BinaryIO, name: str) -> list[Grid]:
-    """A table that runs on over the next pages is one table."""
+    """The PDF's tables. A table that continues over several pages is returned as one."""
     tables: list[_Table] = []
     last: _Table | None = None
     reaches_foot = False
@@ -148,7 +148,7 @@ def _without_footnote(cell: str) -> Cell:
 
 @contextmanager
 def _opened(file: BinaryIO, name: str) -> Iterator[Any]:
-    """PDFium's document. One with no text on any page is refused as a scan."""
+    """Opens the file with PDFium. A document with no text on any page is refused as a scan."""
     file.seek(0)
     with reporting_damage(name, "a PDF"):
         try:

@@ -68,7 +68,7 @@ def ruled_tables(page: "Page", words: list[Word], above: list[PageTable]) -> Ite
 
 
 def _column_edges(table: "Table", words: list[Word]) -> list[float]:
-    """Where each column starts. Word shades a cell's padding apart, which is no column."""
+    """Where each column starts. Word shades a cell's padding separately, which isn't a column."""
 
     def is_a_column(left: float, right: float) -> bool:
         return right - left > _PADDING or any(left <= e.left and e.right <= right for e in words)
@@ -126,7 +126,7 @@ def _find_tables(page: "Page") -> list["Table"]:
 
 
 def _are_stripes(page: "Page", table: "Table", words: list[Word]) -> bool:
-    """Whether it is only a few shaded rows of a larger table that has no vertical rules.
+    """Whether the table is only a few shaded rows of a larger one with no vertical rules.
 
     A shaded header and a shaded row touch, and so look like closed cells, but rows go on outside.
     """
@@ -212,7 +212,7 @@ def _top_and_bottom(page: "Page", table: "Table") -> tuple[float, float]:
 
 
 def _rows_between_rules(words: list[Word], boxes: list[Box], edges: list[float]) -> Rows:
-    """What lies between two rules is one row, unless it has stacked figures or headings."""
+    """The rows between two rules: just one, unless figures or headings are stacked there."""
     band = boxes[0][0], boxes[0][1], boxes[-1][2], max(box[3] for box in boxes)
     inside = words_by_line(_upright_if_heading(word, boxes) for word in words if word.is_in(band))
     lines = [row for line in inside if any(row := _cells_of_line(line, boxes, edges))]
@@ -233,7 +233,7 @@ def _is_data_row(cells: list[str]) -> bool:
 
 
 def _upright_if_heading(word: Word, boxes: list[Box]) -> Word:
-    """Keeps slanted text that fits inside one cell: that is a heading, and not a watermark."""
+    """Marks a slanted word as upright if it fits in one cell: it's a heading, not a watermark."""
     is_held = word.is_slanted and any(
         left <= word.left and top <= word.top and word.right <= right and word.bottom <= bottom
         for left, top, right, bottom in boxes

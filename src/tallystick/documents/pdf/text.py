@@ -13,13 +13,13 @@ from tallystick.documents.pdf.unruled_tables import unruled_tables
 from tallystick.documents.pdf.words import Word, page_words, upright_height, with_hyphens
 
 _FIGURES = re.compile(r"(?m)[0-9][^\w\n]{0,8}(?:(?:[A-Z]{2,3})?$| [^\w\n]{0,8}[0-9])")
-"""A number that ends its line, or two that stand side by side."""
+"""A number that ends its line, or two numbers side by side."""
 
 
 def page_text(page: Any, text_page: Any, above: Sequence[PageTable]) -> tuple[str, list[PageTable]]:
     """The page's text and its tables. `above` are the tables of the page before."""
     plain = _cleaned(text_page.get_text_bounded()).strip()
-    # Asking where each character stands is slow, so a page of prose is spared it.
+    # Getting each character's position is slow, so skip it for a page of prose.
     if len(_FIGURES.findall(plain)) < (1 if above else 2):
         return plain, []
     words, rotation = page_words(page, text_page)

@@ -54,7 +54,7 @@ def _new_table(block: list[Line]) -> PageTable | None:
         return None
     usual = sorted(map(len, full))[len(full) // 2]
     starts = _column_starts([phrases for phrases in full if len(phrases) >= usual])
-    # Details such as an account's number may stand above the header.
+    # Details such as an account's number may come above the header.
     top = next((at for at, line in enumerate(block) if len(line.phrases) >= usual), 0)
     has_details = not block[top].has_figures and any(line.has_figures for line in block[:top])
     starts = _merge_heading_only_columns(block[top:] if has_details else block, starts)
@@ -102,7 +102,7 @@ def _merge_heading_only_columns(block: list[Line], starts: list[float]) -> list[
             figures[column] += at >= header and is_number(phrase.text)
     kept, last = starts[:1], filled[0]
     for column, (start, lines) in enumerate(zip(starts[1:], filled[1:], strict=True), 1):
-        # A label such as "Subtotal" may stand below the heading, in a row that has no cell there.
+        # A label such as "Subtotal" may sit below the heading, in a row that has no cell there.
         is_main = figures[column] > len(lines) / 2 or len(lines) >= len(last)
         has_only_labels = is_main and not figures[column - 1]
         is_lone = last and (max(last) < header or (min(last) < header and has_only_labels))

@@ -1,4 +1,4 @@
-"""Gathering the characters of a PDF's page into words with their places."""
+"""Gathering the characters of a PDF's page into words with their positions."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from pypdfium2 import raw
 # Gaps are measured in heights of the text.
 _WORD_GAP = 0.15
 CELL_GAP = 0.7
-# Where a page has real spaces, a narrower gap that holds none also parts two cells.
+# On a page with real space characters, this narrower gap separates cells if it has no space in it.
 _BARE_GAP = 0.25
 
 _SUPERSCRIPTS = str.maketrans("0123456789()+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻")
@@ -22,12 +22,12 @@ Box = tuple[float, float, float, float]
 
 
 class Word(NamedTuple):
-    """Its box is measured from the top left, with the page turned so that its text is upright.
+    """A word. Its box is measured from the top left, with the page turned so text is upright.
 
     `order` is its position in the page's text, and `before` the white space before it. Words with
-    the same `phrase` number are in one cell. One that `is_slanted` runs in another direction than
-    most, as a watermark or an axis label does. `pitch` is the width of a space, if the page's font
-    is monospaced.
+    the same `phrase` number are in one cell. With `is_slanted`, the word runs in a different
+    direction from most, as a watermark or an axis label does. `pitch` is the width of a space, if
+    the page's font is monospaced.
     """
 
     text: str
@@ -62,7 +62,7 @@ class PageWords(NamedTuple):
 
 
 class _Character(NamedTuple):
-    """`box` is left, bottom, right and top, as PDF counts. `direction` is None for a slant."""
+    """`box` is left, bottom, right and top, in PDF coordinates. Slanted text has no `direction`."""
 
     text: str
     box: Box
@@ -193,7 +193,7 @@ def _characters(text_page: Any, bounds: Box) -> Iterator[_Character]:
 def _direction(x: float, y: float) -> int | None:
     """A baseline's direction in degrees anticlockwise, or None if it is no right angle.
 
-    It may be a little off, as a scan's text is.
+    The angle may be slightly off, as it is in a scan's text.
     """
     slack = 0.1 * max(abs(x), abs(y))
     return _DIRECTIONS.get(((x > slack) - (x < -slack), (y > slack) - (y < -slack)))

@@ -13,9 +13,10 @@ from tallystick.documents.pdf.lines import Line, Phrase, is_number
 
 # Gaps are measured in heights of the text.
 _WIDEST_GAP = 1.25
-# Two spacings of lines count as different from here on.
+# Two line spacings count as different if they differ by more than this.
 _SPACING = 0.08
-# A label's line is full at this share of the way to the next column's right-aligned figures.
+# A label's line is full once it covers this share of the distance to the next column's
+# right-aligned figures.
 _FULL = 0.75
 
 _Stack = list[Phrase]
@@ -23,7 +24,7 @@ _Stack = list[Phrase]
 
 
 def with_wrapped_cells(lines: list[Line]) -> list[Line]:
-    """Moves each wrapped cell into its row with figures, and gives the lines that are left."""
+    """Moves each wrapped cell into its row with figures, and returns the lines that are left."""
     line_of = {phrase: line for line in lines for phrase in line.phrases}
     stacks = [part for stack in _stacks(line_of) for part in _evenly_spaced(stack) if len(part) > 1]
     stacked = {phrase for stack in stacks for phrase in stack}
@@ -93,10 +94,10 @@ def _evenly_spaced(stack: _Stack) -> Iterator[_Stack]:
 
 
 def _split_among_rows(stack: _Stack, rows: list[Line]) -> Iterator[tuple[Line, _Stack]]:
-    """Gives each of the rows beside a stack its own part of it.
+    """Divides a stack among the rows beside it, and yields each row with its part.
 
-    Several rows must all have their figures level with their part's top, its bottom or its middle.
-    `share` is that height: 0, 1 or 0.5.
+    With several rows, all must have their figures level with the same point of their part: its top,
+    bottom or middle. `share` is that point: 0, 1 or 0.5.
     """
     if len(rows) == 1:
         yield rows[0], stack
@@ -158,7 +159,8 @@ class _Headings:
     def _wraps(self, line: Phrase, rest: Phrase) -> bool:
         """Whether `rest` continues `line`.
 
-        Its first word had no room on `line`, and it is in lower case or closer than rows are.
+        It does if its first word had no room on `line`, and it starts in lower case or is closer to
+        `line` than rows are to each other.
         """
         end = line.right + rest.words[0].right - rest.left + line.height / 4
         is_full = end > max(self._right, line.left + _FULL * (self._next_column - line.left))

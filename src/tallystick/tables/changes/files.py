@@ -17,7 +17,7 @@ _TEXT_NOTE = "(It differs in spaces, quotes, separators, blank lines or encoding
 
 
 def compare_tables(path: str, old: bytes | None, new: bytes | None) -> TableDiff | None:
-    """None if either version can't be read as a table."""
+    """The differences between the versions, or None if either can't be read as a table."""
     is_text = path.lower().endswith(suffixes.DELIMITED)
     try:
         before, after = (

@@ -7,7 +7,7 @@ from itertools import islice
 from tallystick.core.table_changes import CellChange, RowShown, SheetChange
 
 Sheet = dict[int, list[str]]
-"""The rows that are not blank, by their numbers. All have one length."""
+"""The rows that are not blank, by row number. All have the same length."""
 
 _Rows = dict[int, tuple[str, ...]]
 
@@ -54,7 +54,7 @@ def compare_sheets(name: str, old: Sheet | None, new: Sheet | None) -> SheetChan
 
 
 def _column_names(sheet: Sheet) -> list[str]:
-    """From the first row near the top that is nearly as full as any. A title has fewer cells."""
+    """The names in the first top row that is over half as full as the fullest, to skip titles."""
     top = list(islice(sheet.values(), _HEADER_WITHIN))
     filled = [sum(map(bool, row)) for row in top]
     header = next((row for row, n in zip(top, filled, strict=True) if n * 2 > max(filled)), [])
@@ -66,7 +66,7 @@ def _column_names(sheet: Sheet) -> list[str]:
 
 
 def _paired_columns(old: list[str], new: list[str]) -> dict[int, int]:
-    """Each old column's new index, by name. One with a new name in the same place was renamed."""
+    """Maps old column indexes to new, by name. A new name in the same position is a rename."""
     places, known = {name: at for at, name in enumerate(new)}, set(old)
     return {
         at: places.get(name, at)
@@ -81,7 +81,7 @@ def _unpaired_names(sheet: Sheet, names: list[str], paired: set[int]) -> list[st
 
 
 def _paired_rows(then: _Rows, now: _Rows) -> dict[int, int]:
-    """Each new row's old number: equal rows first, then rows with one key, then similar ones."""
+    """Maps new row numbers to old: equal rows first, then rows with equal keys, then similar."""
     waiting: dict[tuple[str, ...], deque[int]] = defaultdict(deque)
     pairs = {number: number for number, row in now.items() if then.get(number) == row}
     for number, row in then.items():
@@ -112,7 +112,7 @@ def _unique_keys(rows: _Rows, length: int) -> dict[tuple[str, ...], int]:
 
 
 def _pair_similar(then: _Rows, now: _Rows, pairs: dict[int, int]) -> None:
-    """A row that follows the same row as before, and keeps at least half its cells, was edited."""
+    """Pairs edited rows: they follow the same row as before, and keep at least half their cells."""
     following = dict(zip([0, *then], then, strict=False))
     kept, previous = set(pairs.values()), 0
     for number, row in now.items():

@@ -1,4 +1,4 @@
 """Reasons why a query's result may mislead, one check to a file.
 
-`joins`, `measures`, `used_rows` and `fragments` are no checks, but what the checks share.
+`joins`, `measures`, `text_filters`, `used_rows` and `fragments` are not checks, but shared code.
 """

@@ -47,7 +47,11 @@ def _is_cancelled(status: ViewColumn) -> str:
 def _included_rows(
     analysis: Analysis, measure: Measure, path: Path, status: ViewColumn
 ) -> Iterator[str]:
-    """No warning if all rows are cancelled, or only cancelled ones are negative: refunds."""
+    """Warns of summed cancelled rows.
+
+    There is no warning if all rows are cancelled, or if only the cancelled ones are negative:
+    refunds.
+    """
     details = {
         "_id": Detail(path),
         "_status": Detail(path, identifier(status.name)),

@@ -1,4 +1,4 @@
-"""A row that stands twice in one table, id and all, as when an export repeats an order."""
+"""A row that appears twice in one table, id and all, as when an export repeats an order."""
 
 from collections.abc import Iterator
 

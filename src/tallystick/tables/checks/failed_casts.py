@@ -34,7 +34,7 @@ def failed_casts(analysis: Analysis) -> Iterator[str]:
 
 
 def _with_fallbacks(cast: tree.Node, query: tree.Node) -> tree.Node:
-    """The `coalesce` that tries other readings beside this one, without its default value."""
+    """The `coalesce` that tries other casts besides this one, minus its default. Else the cast."""
     for node in tree.within(query):
         tried = node["children"] if node.get("type") == "OPERATOR_COALESCE" else []
         if any(_is_or_converts(child, cast) for child in tried) and tree.column_refs(cast):
@@ -43,5 +43,5 @@ def _with_fallbacks(cast: tree.Node, query: tree.Node) -> tree.Node:
 
 
 def _is_or_converts(node: tree.Node, cast: tree.Node) -> bool:
-    """As `try_strptime(…)::DATE` does."""
+    """Whether the node is `cast` itself, or a cast of it such as `try_strptime(…)::DATE`."""
     return node is cast or (node.get("class") == "CAST" and node["child"] is cast)

@@ -40,7 +40,7 @@ def column_doubts(view: View, column: ViewColumn) -> Iterator[str]:
 
 
 def _has_effect(analysis: Analysis, view: View, table: int, rows: Sequence[int]) -> bool:
-    """A row that has nothing but a balance changes a count of rows, but not a sum of amounts."""
+    """Whether these rows affect the result. A row with only a balance affects counts, not sums."""
     called = {node.get("function_name") for node in analysis.nodes()}
     aggregates = called & aggregate_names(analysis.engine)
     types = NUMBER_TYPES | DATE_TYPES if aggregates & {"min", "max"} else NUMBER_TYPES
@@ -54,7 +54,7 @@ def _has_effect(analysis: Analysis, view: View, table: int, rows: Sequence[int])
 
 
 def _counts_empty_cells(analysis: Analysis) -> bool:
-    """As `sum(1)` and `sum(coalesce(quantity, 1))` do."""
+    """Whether an aggregate counts empty cells, as `sum(1)` and `sum(coalesce(quantity, 1))` do."""
     found = all_measures(analysis)
     kinds = {str(node.get("type")) for each in found for node in tree.within(each.value)}
     fills_them = not kinds.isdisjoint(("OPERATOR_COALESCE", "OPERATOR_IS_NULL"))
@@ -92,7 +92,7 @@ def _needless_doubts(analysis: Analysis, view: View, column: ViewColumn) -> Iter
 
 
 def _handles_code(analysis: Analysis, view: View, column: ViewColumn, code: int) -> bool:
-    """Whether the query filters the code out, or names a number like it, as `nullif(t, -999)`."""
+    """Whether the query filters the code out, or names a similar number: `nullif(t, -999)`."""
     constants = (tree.constant(node, "INTEGER", "NUMERIC") for node in analysis.nodes())
     if any(code - 1 <= float(each) <= code / 11 for each in constants if each):
         return True

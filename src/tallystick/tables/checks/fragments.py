@@ -17,7 +17,7 @@ EXAMPLES = 3
 
 
 def ask_first_rows(analysis: Analysis, view: View, rows: int, aggregates: list[str]) -> list[Any]:
-    """Each aggregate over a sample, to spare reading a large table again. None if that fails."""
+    """Each aggregate over the first rows, to avoid rereading a large table. All None on failure."""
     sql = f"SELECT {', '.join(aggregates)} FROM (FROM {identifier(view.sql_name)} LIMIT {rows})"
     found = analysis.ask(sql) if aggregates else None
     return list(found[0]) if found else [None] * len(aggregates)

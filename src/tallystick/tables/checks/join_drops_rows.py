@@ -1,7 +1,7 @@
 """A join that drops rows, as it does an order whose customer is not in the list of customers.
 
-A customer with no orders is no loss, so only the side that is measured, or that has many rows for
-each of the other's, is checked.
+Dropping a customer with no orders is harmless. So a side is checked only if it is aggregated, or
+has many rows for each row of the other side.
 """
 
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def _is_a_short_list(analysis: Analysis, join: Join, side: Relation, dropped_key
 
 
 def _is_unfiltered(relation: Relation) -> bool:
-    """A join to a filtered subquery is meant to drop rows."""
+    """Whether the relation has no filter. A join to a filtered subquery is meant to drop rows."""
     query = relation.node.get("subquery", {}).get("node")
     has_filter = any(node.get(clause) for node in tree.walk(query) for clause in _FILTERS)
     return relation.view is not None or (query is not None and not has_filter)

@@ -1,4 +1,4 @@
-"""A join that repeats the rows being summed, as an order's total is for each of its items."""
+"""A join that repeats the rows being summed, such as an order's total for each of its items."""
 
 from collections.abc import Iterator
 
@@ -16,13 +16,14 @@ def join_repeats_rows(analysis: Analysis) -> Iterator[str]:
         if not _can_repeat(scope):
             continue
         for measure in measures(scope):
-            # Each element of a list is a row of its own, and no repeat of the row that holds it.
+            # Each element of a list is a separate row, and not a repeat of the row that holds the
+            # list.
             paths = list(dict.fromkeys(each.unnested_in or each.path for each in measure.origins))
             paths = paths[:1] if _is_net(measure, paths) else paths
             yield from (warnings := list(_repeats(analysis, measure, paths)))
             if not warnings and len(paths) == 1 and joins_in(scope) and scope.group_keys():
                 _note_shared_rows(analysis, measure, paths[0])
-        # A count of joined rows counts nothing real if the rows of every table are repeated.
+        # A count of joined rows is meaningless if the rows of every table are repeated.
         for call in scope.aggregates:
             if tree.function_name(call) == "count_star" and joins_in(scope):
                 yield from _repeats(analysis, Measure(scope, call, []), list(scope.paths()))
@@ -34,9 +35,9 @@ def _can_repeat(scope: Scope) -> bool:
 
 
 def _is_net(measure: Measure, paths: list[Path]) -> bool:
-    """Whether it subtracts another table's values from the first's, as invoices less payments.
+    """Whether the measure is one table's values less another's, like invoices less payments.
 
-    Only the first table must then not repeat: a cost that is looked up for each sale may.
+    Then only the first table must not repeat. A cost that is looked up for each sale may repeat.
     """
     # Part of the arithmetic may have been done in a subquery.
     inner = (each.inner.node for path in paths for each in path if each.inner)
@@ -69,7 +70,7 @@ def _repeats(analysis: Analysis, measure: Measure, paths: list[Path]) -> Iterato
 
 
 def _note_shared_rows(analysis: Analysis, measure: Measure, path: Path) -> None:
-    """A film's takings may count for each of its genres. Each group's sum is right as it is."""
+    """Notes rows that count in several groups, like a film in each genre. Each sum is right."""
     if tree.function_name(measure.call) != "sum":
         return
     rows, _ = measure.rows_sql({"_id": Detail(path)})

@@ -1,4 +1,4 @@
-"""A filter or a CASE that treats times or empty cells otherwise than its writer likely meant."""
+"""A filter or a CASE that handles times or empty cells in a way its writer likely didn't mean."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def missed_rows(analysis: Analysis) -> Iterator[str]:
 
 
 def _rest_of_the_last_day(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[str]:
-    """Compared with a timestamp, a date stands for the midnight that begins it."""
+    """Compared with a timestamp, a date means the midnight at the start of that day."""
     if condition["type"] == "COMPARE_BETWEEN":
         cell, limit = condition["input"], condition["upper"]
     elif condition["type"] == "COMPARE_LESSTHANOREQUALTO":
@@ -55,7 +55,7 @@ def _empty_cells(analysis: Analysis, scope: Scope, condition: Node) -> Iterator[
         case _:
             return
     origin = scope.plain_origin(cell)
-    # `<> ''` is meant to drop them.
+    # `<> ''` is meant to drop empty cells.
     if origin and origin.column and (tree.constant(other, "STRING") or "").strip():
         is_text = origin.column.type == "text"
         if count := is_text and _count_without(analysis, scope, condition, cell, "_cell IS NULL"):
@@ -88,7 +88,7 @@ def _empty_cells_in_else(analysis: Analysis, scope: Scope, case: Node) -> Iterat
 
 
 def _count_without(analysis: Analysis, scope: Scope, condition: Node, cell: Node, test: str) -> int:
-    """The rows that pass the other conditions, and whose `_cell` passes the test."""
+    """The number of rows that pass the other conditions, and whose `_cell` passes the test."""
     rows = scope.rows_sql({"_cell": cell}, without=(condition,))
     found = analysis.ask(f"SELECT count(*) FROM ({rows}) WHERE {test}")
     return found[0][0] if found else 0

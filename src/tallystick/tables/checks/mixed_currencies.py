@@ -110,7 +110,7 @@ def _currency_column(analysis: Analysis, view: View, amount: ViewColumn) -> View
     codes = [c for c, found in zip(texts, shares, strict=True) if _holds_currencies(c, found)]
 
     def distance(column: ViewColumn) -> tuple[int, int, float]:
-        """`Fee currency` is that of `Fee amount` alone. Otherwise a currency follows its amount."""
+        """`Fee currency` belongs only to `Fee amount`. Otherwise a currency follows its amount."""
         own = _words(CURRENCY_HEADER.sub(" ", column.name))
         is_anothers = bool(own - words) and bool(CURRENCY_HEADER.search(column.name))
         return is_anothers, -len(own & words), abs(column.index - amount.index - 0.1)
@@ -123,7 +123,7 @@ def _words(name: str) -> set[str]:
 
 
 def _currency_shares_sql(column: ViewColumn) -> str:
-    """The shares of its cells that are a currency we know, look like a code, and have no digit."""
+    """SQL for three shares of the cells: known currencies, code-like, and without digits."""
     cell = f"{identifier(column.name)}::VARCHAR"
     known = literals(sorted({*CURRENCY_CODES, *map(str.upper, CURRENCY_SIGNS)}))
     patterns = (f"regexp_full_match({cell}, '{each}')" for each in ("[A-Z]{3,5}", "[^0-9]+"))
@@ -132,7 +132,7 @@ def _currency_shares_sql(column: ViewColumn) -> str:
 
 
 def _holds_currencies(column: ViewColumn, shares: list[float | None] | None) -> bool:
-    """There are more currencies and coins than we know, so the heading counts too."""
+    """Whether the column holds currencies. We don't know them all, so its header counts too."""
     known, coded, worded = (each or 0 for each in shares or (0, 0, 0))
     # A German bank's `Valuta` is a date.
     if CURRENCY_HEADER.fullmatch(column.name):

@@ -26,7 +26,7 @@ def nested_aggregates(analysis: Analysis) -> Iterator[str]:
 
 
 def _total_after_limit(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """Warn of a total after LIMIT that stands beside each row, where it looks like the whole."""
+    """Warn of a total after LIMIT shown beside each row, where it looks like the grand total."""
     call = measure.call
     is_grand_total = call["class"] == "WINDOW" and not (call["partitions"] or call["orders"])
     if is_grand_total and measure.function == "sum":

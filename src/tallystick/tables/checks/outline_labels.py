@@ -1,4 +1,4 @@
-"""A label that stands only in the first row of its group, as in a pivot table or a statement."""
+"""A label that appears only in the first row of its group, as in a pivot table or a statement."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -41,7 +41,10 @@ def _sparse_labels(table: Table) -> Iterator[Column]:
 
 
 def _cells_below_labels(engine: Engine, table: Table, column: Column) -> int:
-    """The empty cells, if the first row has a label and no label repeats the one before it."""
+    """The number of empty cells, or 0 if the column is not an outline.
+
+    In an outline, the first row has a label and no label repeats the one before it.
+    """
     empty, is_outline = engine.row(
         "SELECT count(*) - count(label), "
         "bool_and(coalesce(label, above) IS NOT NULL AND label IS DISTINCT FROM above) "

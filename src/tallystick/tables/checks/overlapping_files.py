@@ -15,7 +15,7 @@ _DISTINCTIVE_COLUMNS = 4
 
 
 def overlapping_files(analysis: Analysis) -> Iterator[str]:
-    # A query that groups by file takes each one alone.
+    # A query that groups by file treats each file separately.
     keys = [o.name for s in analysis.scopes for key in s.group_keys() for o in s.origins(key)]
     for view in (*analysis.views, *_union_views(analysis)):
         if len(view.tables) > 1 and "_file" not in keys and not _removes_repeats(analysis):
@@ -39,7 +39,7 @@ def _union_views(analysis: Analysis) -> Iterator[View]:
 
 
 def _unfiltered_view(scope: Scope) -> View | None:
-    """None if a filter may remove the overlap, or a constant label tells the files' rows apart."""
+    """The SELECT's view. None if a filter may remove the overlap, or a constant labels its rows."""
     is_labelled = any(item["class"] == "CONSTANT" for item in scope.node["select_list"])
     is_plain = scope.keeps_rows and not (scope.node["where_clause"] or is_labelled)
     return scope.relations[0].view if is_plain and len(scope.relations) == 1 else None

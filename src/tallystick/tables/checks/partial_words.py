@@ -50,5 +50,5 @@ def _inside_words(analysis: Analysis, scope: Scope, like: Node) -> Iterator[str]
 
 
 def _is_grouped_by(scope: Scope, origin: Origin) -> bool:
-    """Where the result has a row for each text, the reader sees what matched."""
+    """Whether the query groups by this column, so that the result shows which texts matched."""
     return any(scope.plain_origin(key) == origin for key in scope.group_keys())

@@ -1,4 +1,4 @@
-"""A group's total that stands in each of its rows, as an order's does in an export of its lines.
+"""A group's total repeated in each of its rows, like an order's total in an export of its lines.
 
 A sum or a mean of that column counts each group once for every row that it has.
 """
@@ -28,7 +28,7 @@ _SHARE_THAT_FITS = 0.8
 
 @dataclass(frozen=True)
 class GroupTotal:
-    """The `column` adds up `part` over the rows with one `key`. With no part, it counts them."""
+    """`column` sums `part` over the rows that share a `key`. With no part, it counts them."""
 
     column: Column
     key: Column
@@ -73,7 +73,7 @@ def totals_in(engine: Engine, table: Table) -> Iterator[GroupTotal]:
 def _groups(
     engine: Engine, table: Table, key: Column, columns: list[Column]
 ) -> list[tuple[list[float], ...]]:
-    """Each column's values, for each key that has several of the table's first rows."""
+    """Each column's values, for each key that has several rows among the table's first rows."""
     lists = ", ".join(f"list(coalesce({each.value}::DOUBLE, 0))" for each in columns)
     sample = f"FROM {data_rows(table)} LIMIT {_SAMPLE_ROWS}"
     return engine.rows(
@@ -82,12 +82,12 @@ def _groups(
 
 
 def _is_sum(total: float, parts: list[float]) -> bool:
-    """A total of 0, or one that is a single part again, may be so by chance."""
+    """Whether the parts add up to the total. A total of 0 or equal to a part may be by chance."""
     return abs(total - sum(parts)) < _ROUNDING and total not in (0, *parts)
 
 
 def _takes_a_group_twice(analysis: Analysis, measure: Measure, key: Column) -> bool:
-    """An average over the rows of a single group is still right, so it takes two to warn."""
+    """Whether a group is counted twice. A mean over one group is still right, so it needs two."""
     rows, groups = measure.rows_sql({"_id": Detail(measure.origins[0].path, identifier(key.name))})
     is_counted = any(tree.function_name(each) == "count_star" for each in measure.scope.aggregates)
     least = 1 if "sum" in measure.function and not is_counted else 2

@@ -28,7 +28,7 @@ def unread_cells(analysis: Analysis) -> Iterator[str]:
 
 
 def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -> Iterator[str]:
-    """`cells` is a query for the cells to report. Without it, the whole column is reported."""
+    """Warns of unparsed cells. `cells` is a query for those to report: by default, the column."""
     cells = cells or f"SELECT {_cell(column)} AS _cell FROM {identifier(view.with_details)}"
     found = engine.rows(
         f"SELECT _cell.t, _cell.x = '{UNCALCULATED}', count(*), min(_cell, {EXAMPLES}) "
@@ -53,7 +53,10 @@ def unread_in(engine: Engine, view: View, column: ViewColumn, cells: str = "") -
 
 
 def _labels_for_empty(analysis: Analysis, column: ViewColumn) -> list[str]:
-    """`WHEN posted IS NULL THEN 'pending'` shows that its writer knows of the `Pending` cells."""
+    """Labels that the query gives to NULLs, as in `WHEN posted IS NULL THEN 'pending'`.
+
+    Such a label shows that the query's writer knows of the `Pending` cells.
+    """
     labels = []
     for node in analysis.nodes():
         match node:
@@ -68,7 +71,7 @@ def _labels_for_empty(analysis: Analysis, column: ViewColumn) -> list[str]:
 
 
 def _used_cells_sql(analysis: Analysis, view: View, column: ViewColumn) -> str:
-    """The column's cells in the rows that pass the filters on other columns. Empty if unknown."""
+    """SQL for the column's cells in rows that pass the filters on other columns. "" if unknown."""
     queries = []
     for scope, path in analysis.readings(view) or ():
         origin = Origin(path, column.name.casefold())

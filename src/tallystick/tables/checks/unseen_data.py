@@ -1,4 +1,4 @@
-"""Taking note of what a query passes over: values, columns, sheets and cells."""
+"""Recording what a query leaves unused: values, columns, sheets and cells."""
 
 from tallystick.core.wording import quoted
 from tallystick.tables.checks.text_filters import TextTest, text_tests
@@ -43,7 +43,7 @@ def _unused_columns(analysis: Analysis, view: View) -> list[ViewColumn]:
 
 
 def _hash_of(analysis: Analysis, view: View, columns: list[ViewColumn]) -> int | None:
-    """Of their words, such as a status or a note, and of which are empty, in any order of rows."""
+    """A hash of the columns' words (a status, a note) and empty cells, in any row order."""
     readings = analysis.readings(view)
     if readings is None or view.rows > _MOST_ROWS:
         return None

@@ -1,4 +1,4 @@
-"""Debits and credits that are added together, since their sign stands in another column."""
+"""Debits and credits that are added together, since their sign is in another column."""
 
 from collections.abc import Iterator
 
@@ -45,16 +45,16 @@ def _are_sides(words: set[str]) -> bool:
 
 
 def _word(column: ViewColumn) -> str:
-    """Without its full stop, or the Chinese word before it."""
+    """SQL for a debit or credit mark, without its full stop or the Chinese word before it."""
     text = f"rtrim(lower(coalesce({identifier(column.name)}::VARCHAR, '')), '.')"
     return f"regexp_replace({text}, '^[借贷] ([dc]r)$', '\\1')"
 
 
 def _is_marked_by(side: ViewColumn, column: ViewColumn, view: View) -> bool:
-    """The marks belong to the amount, and not to a fee or a running balance further off."""
+    """Whether `side` marks this column: the amount, and not a fee or a balance further away."""
     numbers = [each for each in view.columns.values() if each.type in NUMBER_TYPES]
     nearest = min(numbers, key=lambda each: abs(each.index - side.index + 0.1), default=None)
-    # An account's number may stand between the mark and the amount.
+    # An account's number may lie between the mark and the amount.
     return column is nearest or bool(PAID_HEADER.fullmatch(column.name))
 
 

@@ -13,7 +13,7 @@ def table_uses(analysis: Analysis) -> list[TableUse]:
 
 
 def _rows_used(analysis: Analysis, view: View) -> int | None:
-    """How many rows pass the filters and joins. None if that can't be told."""
+    """How many rows pass the filters and joins. None if that is unknown."""
     reads = analysis.readings(view)
     if reads is None:
         return None

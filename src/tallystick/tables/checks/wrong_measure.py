@@ -32,7 +32,7 @@ def wrong_measure(analysis: Analysis) -> Iterator[str]:
 
 
 def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """Warn of a sum of unit prices. A column holds those if price × quantity gives another."""
+    """Warns of a sum of unit prices, recognised when price × quantity equals another column."""
     origin = measure.scope.plain_origin(measure.value)
     view, price = origin and origin.path[-1].view, origin and origin.column
     if not (view and price and price.type == "decimal"):
@@ -62,7 +62,7 @@ def _unit_prices(analysis: Analysis, measure: Measure) -> Iterator[str]:
 
 
 def _unweighted(measure: Measure) -> Iterator[str]:
-    """The column holds averages already, and the query adds up a count that could weigh them."""
+    """Warns of a mean of averages, if the query also sums a count that could weight them."""
     column = measure.origins[0].column if len(measure.origins) == 1 else None
     if not (column and (AVERAGE.search(column.name) or PER_HEAD_HEADER.search(column.name))):
         return
@@ -93,7 +93,10 @@ def _counts_rows_again(analysis: Analysis, scope: Scope) -> Iterator[str]:
 
 
 def _empty_as_zero(analysis: Analysis, measure: Measure) -> Iterator[str]:
-    """Only without joins, since 0 is often right for a row that a join found no match for."""
+    """Warns of an average that takes empty cells as 0.
+
+    Joins are exempt, since 0 is often right for a row that a join found no match for.
+    """
     value, scope = measure.value, measure.scope
     is_filled = value["type"] == "OPERATOR_COALESCE" and len(list(scope.paths())) == 1
     default = tree.constant(value["children"][-1], "INTEGER", "NUMERIC") if is_filled else None

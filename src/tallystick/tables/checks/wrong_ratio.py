@@ -1,4 +1,4 @@
-"""A percentage that divides one group by another, where a share divides it by all the rows."""
+"""A percentage that divides one group by another, when a share should divide by all the rows."""
 
 from collections.abc import Iterator
 

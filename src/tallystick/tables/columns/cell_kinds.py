@@ -45,10 +45,10 @@ def is_year(cell: str) -> bool:
 
 
 def is_period(cell: str) -> bool:
-    """A date, or a year, a quarter or a month of a year."""
+    """Whether the cell is a date, a year, or a quarter or a month of a year."""
     return kind_of(cell) == "date" or bool(_PERIOD.fullmatch(cell))
 
 
 def is_data_value(cell: str) -> bool:
-    """Whether it is a value that no header would hold. A year may head a column."""
+    """Whether the cell is a value that no header would hold. A year may head a column."""
     return kind_of(cell) in VALUES and not is_year(cell)

@@ -1,4 +1,4 @@
-"""Reading a column of dates or times, and settling whether the day or the month comes first."""
+"""Reading a column of dates or times, and deciding whether the day or the month comes first."""
 
 import re
 from datetime import date
@@ -122,7 +122,7 @@ def read_date_numbers(name: str, shapes: list[Shape]) -> Reading | None:
 def are_months(name: str, shapes: list[Shape]) -> bool:
     """Whether numbers such as `01.2025` are months.
 
-    It takes a leading zero or a header such as "Month", as `1.2025` may be an exchange rate.
+    This needs a leading zero or a header such as "Month", as `1.2025` may be an exchange rate.
     """
     numbers = [shape for shape in shapes if shape.kind == "number"]
     fit = all(
@@ -136,7 +136,7 @@ def are_months(name: str, shapes: list[Shape]) -> bool:
 
 
 def read_times(name: str, shapes: list[Shape]) -> Reading:
-    """Times of day, unless one is negative or past 24 hours: then they are lengths of time."""
+    """Reads times of day, or durations if any value is negative or 24 hours or more."""
     times = [shape for shape in shapes if shape.kind == "time"]
     text = f"lower({patterns.plain_sql('{cell}')})"
     short = [shape for shape in times if re.fullmatch(r"-?\d+:\d\d", shape.example)]
@@ -179,7 +179,7 @@ def _numeric_dates(shapes: list[Shape]) -> list[Shape]:
 
 
 def _order_of_shorter_period(shapes: list[Shape]) -> Order:
-    """A last guess: the part that varies more is the day, and so is one that is always 1."""
+    """A last-resort guess: the day is the part that varies more, or that is always 1."""
 
     def spread(ranges: list[Range]) -> float:
         low = min((each.low for each in ranges), default=0)

@@ -36,7 +36,7 @@ def with_doubts(name: str, shapes: list[Shape], reading: Reading) -> Reading:
 
 
 def _shortened_ids(name: str, shapes: list[Shape]) -> str:
-    """For barcodes and the like, which a spreadsheet saves to CSV as `4.00638E+12`."""
+    """A warning for ids such as barcodes, which a spreadsheet saves to CSV as `4.00638E+12`."""
     is_id = any(each.search(name) for each in (CODE_HEADER, ID_HEADER, LONG_ID_HEADER))
     if not is_id or COUNT_HEADER.search(name) or MONEY_HEADER.search(name):
         return ""
@@ -51,7 +51,7 @@ def _shortened_ids(name: str, shapes: list[Shape]) -> str:
 
 
 def _missing_code(shapes: list[Shape]) -> MarkedCells | None:
-    """For -999 or -9999 among much smaller values, as instruments write a missing reading."""
+    """Marks -999 or -9999 among much smaller values, which instruments write for missing data."""
     numbers = [shape for shape in shapes if shape.kind == "number"]
     if len(numbers) < 2:
         return None
@@ -76,7 +76,7 @@ def _missing_code(shapes: list[Shape]) -> MarkedCells | None:
 
 
 def _year_first(shapes: list[Shape]) -> str:
-    """For `24-01-15` and `24-02-27`, which would be the 24th of a month in years far apart."""
+    """A warning for `24-01-15` and `24-02-27`, which read day first would be years apart."""
     dates = [(s, m) for s in shapes if (m := DATE["numeric"].fullmatch(s.example.lower()))]
     if not dates or any(len(match[3]) > 2 or s.second.high > 12 for s, match in dates):
         return ""
@@ -92,7 +92,7 @@ def _year_first(shapes: list[Shape]) -> str:
 
 
 def _swapped_by_spreadsheet(shapes: list[Shape]) -> str:
-    """For a sheet that was opened with the wrong order of day and month.
+    """A warning for a sheet that was opened with the wrong order of day and month.
 
     The spreadsheet then turns 05/01/2024 into the wrong date, and leaves 15/01/2024 as text.
     """

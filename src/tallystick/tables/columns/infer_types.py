@@ -31,8 +31,8 @@ from tallystick.tables.words import (
     TOTAL,
 )
 
-# Past these shares of other cells, a column is text. Codes such as "A103" count for more than
-# words such as "pending", as ids mix digits and letters and amounts don't.
+# A column is text if more than these shares of its cells don't fit its type. Codes such as "A103"
+# weigh more than words such as "pending", as ids mix digits and letters and amounts don't.
 _MAX_CODES = 0.1
 _MAX_OTHERS = 0.5
 _MAX_KINDS_OF_WORD = 5
@@ -46,7 +46,7 @@ def choose_readings(
 ) -> tuple[dict[int, Reading], Conventions]:
     """How to read each column, and the conventions that this table's own cells prove.
 
-    `given` are those of the glob's other files, and apply where it proves none.
+    `given` are the conventions of the glob's other files, and apply where this table proves none.
     """
     kinds = {index: _kind(raw.names[index], found) for index, found in shapes.items()}
     own = Conventions.agreed([_settled(kinds[index], found) for index, found in shapes.items()])
@@ -83,7 +83,7 @@ def choose_readings(
 
 
 def _settled(kind: Kind, shapes: list[Shape]) -> Conventions:
-    """What one column's own cells prove."""
+    """The conventions that one column's own cells prove."""
     return Conventions(
         settled_mark(shapes) if kind == "number" else "",
         settled_order(shapes) if kind == "date" else "",
@@ -101,7 +101,7 @@ def _kind(name: str, shapes: list[Shape]) -> Kind:
     others = [
         s for s in shapes if s.kind not in (kind, "placeholder") and not TOTAL.search(s.example)
     ]
-    # An invoice's last labels often stand in its column of prices.
+    # An invoice's last labels are often in its column of prices.
     if kind == "number" and any(TOTAL.search(shape.example) for shape in shapes):
         others = [s for s in others if s.count > 1 or not TAX_LINE.fullmatch(s.example)]
     other_count = sum(shape.count for shape in others)
@@ -145,7 +145,7 @@ def _are_ip_addresses(name: str, shapes: list[Shape]) -> bool:
 
 
 def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
-    """Ids, postcodes and phone numbers look like numbers, but a number would lose part of them."""
+    """Whether the numbers are ids, postcodes or phone numbers, which would lose part as numbers."""
     numbers = [shape for shape in shapes if shape.kind == "number"]
     texts = [shape.example.lstrip(patterns.NATIVE) for shape in numbers]
     is_whole = all(re.fullmatch(r"\+?[\d ]+", text) for text in texts)
@@ -153,7 +153,7 @@ def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
         return True
     if all(re.fullmatch(r"\+\d[\d ]{8,}", text) for text in texts):
         return True
-    # In "1.10" or "12E3", neither the zero nor the letter may go.
+    # In a code such as "1.10" or "12E3", the zero and the letter must be kept.
     has_marks = not all(re.fullmatch(r"-?\d+(\.0+)?", text) for text in texts)
     return bool(CODE_HEADER.search(name)) and (other_count > 0 or has_marks)
 
@@ -161,7 +161,7 @@ def _are_codes(name: str, shapes: list[Shape], other_count: int) -> bool:
 def _likely_order(raw: RawTable, shapes: dict[int, list[Shape]], conventions: Conventions) -> str:
     """The order of day and month that the file's separator, currencies, titles and clock suggest.
 
-    A title settles nothing, since the date of an export may be written by another program.
+    A title is only a hint, since the date of an export may be written by another program.
     """
     examples = " ".join([*raw.names, *(s.example for found in shapes.values() for s in found[:5])])
     if raw.separator == ";" or conventions.decimal_mark == "," or re.search("[£€₹]", examples):

@@ -32,7 +32,7 @@ def mixed_units_warning(name: str, shapes: list[Shape], units: list[str]) -> str
 
 
 def _is_the_unit_of(name: str, unit: str) -> bool:
-    """Under `weight_kg` or `hours`, a bare number is in that unit too. `qty` counts pieces."""
+    """Whether the header implies the unit, as `weight_kg`, `hours` and `qty` (pieces) do."""
     last = re.split(r"[\s_(\[]", name.strip(" )]"))[-1]
     if unit in _PIECES:
         return bool(COUNT_HEADER.search(name))
@@ -41,7 +41,7 @@ def _is_the_unit_of(name: str, unit: str) -> bool:
 
 
 def percentages_warning(shapes: list[Shape]) -> str:
-    """For a few percentages among amounts, such as a report's row for its margin. Else ""."""
+    """A warning for a few percentages among amounts, such as a report's margin row, or ""."""
     marked = [s for s in shapes if "%" in s.example]
     bare = [s for s in shapes if "%" not in s.example and s.is_nonzero]
     # Small numbers may be rates too, which `mixed_units_warning` deals with.
@@ -55,9 +55,9 @@ def percentages_warning(shapes: list[Shape]) -> str:
 
 
 def foreign_currency_warning(name: str, shapes: list[Shape], currencies: list[str]) -> str:
-    """For a few amounts such as `10 EUR` among bare ones, which may be in the home currency.
+    """A warning for a few amounts like `10 EUR` among bare ones, maybe in the home currency.
 
-    Accountants put a sign such as `$` on only the first row and the total, so it takes a code.
+    Accountants put a sign such as `$` on only the first row and the total, so only a code counts.
     """
     marked = [s for s in shapes if currency_in(s.example)]
     bare = sum(s.count for s in shapes if s.is_nonzero and s not in marked)
@@ -74,7 +74,7 @@ def foreign_currency_warning(name: str, shapes: list[Shape], currencies: list[st
 
 
 def credits_warning(shapes: list[Shape]) -> str:
-    """For credits such as `+100` among unsigned amounts, which may be debits. Else ""."""
+    """A warning for credits such as `+100` among unsigned amounts, which may be debits, or ""."""
     marked = [s for s in shapes if re.search(patterns.CREDIT, s.example)]
     unsigned = [s for s in shapes if s not in marked and s.is_nonzero]
     amounts = (s for s in shapes if s.is_nonzero)

@@ -38,7 +38,7 @@ _PLAIN = re.compile(r"-?\d+(\.\d+)?")
 
 
 def read_numbers(name: str, shapes: list[Shape], convention: str, separator: str) -> Reading:
-    """`convention` is the other columns' decimal mark, and `separator` parts the file's cells."""
+    """`convention` is the other columns' decimal mark, and `separator` the file's delimiter."""
     unclear = [
         s for s in shapes if len(possible_marks(s)) == 2 and re.search(r"\d[.,]\d", s.example)
     ]
@@ -145,7 +145,7 @@ def _value_sql(mark: str, sql_type: str, scale: int) -> str:
 
 
 def _is_exact_sql(shapes: list[Shape], scale: int) -> str:
-    """SQL that is true if the fast cast lost nothing. It would take `007` or `0x1F`, and round."""
+    """SQL that is true if the fast cast lost nothing. A cast accepts `007` or `0x1F` and rounds."""
     scales = {len(shape.example.partition(".")[2]) for shape in shapes}
     if scales == {scale}:
         return "CAST({value} AS VARCHAR) = {cell}"

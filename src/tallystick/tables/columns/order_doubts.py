@@ -10,7 +10,7 @@ from tallystick.tables.sql.quoting import identifier, literal
 from tallystick.tables.words import CODE_HEADER, ID_HEADER
 
 _STARTS_AS_A_DATE = re.compile(r"(?:\d\d?[-/.]\d\d?[-/.](?:19|20)|\d\d[-/.]\d\d[-/.])\d\d\b.*")
-# A single capital, as in the seat 12A, makes a name and no figure, unless it is a scale.
+# A single capital, as in seat 12A, makes it a name and not a number, unless it is a scale like K.
 _FIGURE = re.compile(
     rf"(?P<bound>[<>~≈])?[-+]? ?(?:{CURRENCY})? ?(?P<whole>(?!0\d)\d[\d,]*)(?:\.\d+)?"
     r"(?P<rest> ?[KMBT+]?|[a-z]{1,14}| [^\W\d_]{1,14})"
@@ -65,7 +65,7 @@ def _count(shapes: list[Shape]) -> int:
 
 
 def _size(figure: re.Match[str]) -> tuple[int, str]:
-    """Figures that agree in this have the same order as text."""
+    """A figure's digit count and scale. Figures that share both sort correctly as text."""
     rest = figure["rest"].strip().lower()
     return len(figure["whole"]), rest if rest in _SCALES and len(figure[0]) > 2 else ""
 

@@ -1,6 +1,6 @@
 """The ways in which people write numbers and dates.
 
-Each pattern means the same to Python and to DuckDB, so it uses only what both have.
+A pattern that runs in both Python and DuckDB uses only the syntax that both support.
 """
 
 import re
@@ -20,13 +20,13 @@ UNCALCULATED = "\x02"
 SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\u200e\u200f"
 
 TRIMMED = SPACES + NATIVE + UNCALCULATED
-"""Stripped from the ends of a file's text, which then can't pass for one of our two marks."""
+"""Stripped from the ends of a file's text, so it can't be taken for `NATIVE` or `UNCALCULATED`."""
 
 EMPTY_MARKERS = frozenset({"na", "null", "none", "nan", "nat", "\\n", "<na>"})
 """What programs write for an empty cell."""
 
 PLACEHOLDERS = re.compile(r"n/?\.?a\.?|[-–—.?*x]{1,3}|#[a-z/0-9!?]+|err:\d+|[+-]?inf(inity)?|\x02")
-"""What stands where a value is unknown or failed. It says nothing of the column's type."""
+"""Placeholders for an unknown or failed value. They say nothing about the column's type."""
 
 CREDIT = r"^\D*\+|[Cc][Rr]\.?$|[\d ]H$"
 """An amount that is marked as money coming in."""

@@ -16,7 +16,7 @@ class Reading:
 
     With `is_guess`, the decimal mark or date order was guessed. `has_formulas` is true of a text
     column with a formula that has no stored value. `marked` are the `doubts` that only some cells
-    raise. `order_doubt` warns whoever sorts a text column that holds dates or figures. With
+    raise. `order_doubt` is the warning for sorting a text column that holds dates or figures. With
     `is_duration`, the value is stored in microseconds, since Parquet has no negative intervals.
     """
 

@@ -45,7 +45,7 @@ class Shape:
 
 
 def count_shapes(engine: Engine, source: str, columns: Iterable[int]) -> dict[int, list[Shape]]:
-    """Each column's shapes, the most common first. Any past the first few hundred are text."""
+    """Each column's shapes, most common first. Those past the first few hundred count as text."""
     shapes: dict[int, list[Shape]] = {index: [] for index in columns}
     if not shapes:
         return shapes

@@ -54,7 +54,7 @@ class _Data:
 def chart_bytes(
     columns: list[str], rows: list[tuple[Any, ...]], kind: str, title: str, suffix: str
 ) -> tuple[bytes, list[str]]:
-    """The file, and notes on it."""
+    """The chart file's bytes, and notes about it."""
     data = _data(columns, rows, kind)
     names = ", ".join(name for name, _ in data.series)
     usual = f"Distribution of {names}" if kind == "histogram" else f"{names} by {data.x_name}"
@@ -102,7 +102,7 @@ def _are_numbers(rows: list[tuple[Any, ...]], at: int) -> bool:
 
 def _bar(axes: Axes, data: _Data) -> None:
     labels, count = data.labels, len(data.series)
-    # Long names are read best across, with the bars lying down.
+    # Long names are easier to read beside horizontal bars.
     lies_down = _are_crowded(labels)
     draw, along, across = (
         (axes.barh, axes.yaxis, axes.xaxis) if lies_down else (axes.bar, axes.xaxis, axes.yaxis)
@@ -169,7 +169,10 @@ def _pie(axes: Axes, data: _Data) -> None:
 
 
 def _x_axis(axes: Axes, data: _Data) -> list[Any]:
-    """Numbers and dates keep their distances, and labels are evenly spaced."""
+    """Sets up the x axis, and returns each row's x.
+
+    Numbers and dates keep their distances, and labels are evenly spaced.
+    """
     axes.set_xlabel(data.x_name)
     kinds = {type(value) for value in data.x} - {type(None)}
     if kinds and all(issubclass(kind, date) for kind in kinds):
@@ -189,7 +192,7 @@ def _x_axis(axes: Axes, data: _Data) -> list[Any]:
 
 
 def _are_crowded(labels: list[str]) -> bool:
-    """Whether they would overlap, side by side along the x axis."""
+    """Whether the labels would overlap, side by side along the x axis."""
     return len(labels) * (max(map(len, labels)) + 2) > _UPRIGHT_LABEL_CHARS
 
 

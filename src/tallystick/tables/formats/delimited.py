@@ -1,4 +1,4 @@
-"""CSV and its kin, with any separator and encoding."""
+"""CSV and similar files, with any separator and encoding."""
 
 import csv
 import os
@@ -21,7 +21,7 @@ from tallystick.tables.table import Table
 from tallystick.workspace.text import form_of
 
 MAX_SMALL_BYTES = 2 * 2**20
-"""Up to this size Python looks at every row. Past it, DuckDB reads all but the first and last."""
+"""Up to this size Python looks at every row. Past it, Python looks only at the file's two ends."""
 
 
 class DelimitedReader:

@@ -15,7 +15,7 @@ NO_SEPARATOR = "\x1e"
 
 MAX_CELL_CHARS = 2**24
 
-# On a tie the earlier one wins, as commas also stand inside numbers and texts.
+# On a tie the earlier separator wins, as commas also appear inside numbers and texts.
 _USUAL = "\t;|,"
 _RARE = "\x1f^~: "
 _SAMPLE_CHARS = 2**16
@@ -88,7 +88,7 @@ def _separator_score(sample: str, separator: str) -> float:
     if not counts:
         return 0
     width, count = max(counts.items(), key=lambda each: (each[1], each[0]))
-    # Rows may leave out their last cells, so all that have the separator count for something.
+    # Rows may leave out their last cells, so any row with the separator counts in part.
     share = (count + counts.total()) / 2 / len(widths)
     return max(share, 0.3 + share / 10) if width > 2 and count > 1 else share
 

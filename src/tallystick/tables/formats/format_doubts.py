@@ -46,7 +46,10 @@ def _long_times(table: Table, column: Column, rows: list[int]) -> Iterator[Marke
 def _changed_figures(
     table: Table, grid: Grid, column: Column, kept: set[int]
 ) -> Iterator[tuple[str, bool]]:
-    """Each remark, and whether it is about a sign. A scale only abbreviates the true figure."""
+    """Remarks on numbers shown unlike their value, each with whether the sign differs.
+
+    A scale only abbreviates the true number.
+    """
     if (at := column.position) is None or not column.is_number:
         return
     changed: dict[tuple[str, bool], list[int]] = {}

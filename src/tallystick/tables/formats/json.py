@@ -94,7 +94,7 @@ class JsonReader:
         try:
             return _lists_in(self._whole(), "", _MAX_DEPTH)
         except (msgspec.DecodeError, RecursionError):
-            # It may be JSON Lines under another name. If not, DuckDB names the fault.
+            # The file may be JSON Lines with another extension. If not, DuckDB reports the error.
             return {}
 
     def _records(self, path: str, layout: str) -> RawTable:
@@ -149,7 +149,7 @@ def _cell_sql(at: int) -> str:
 
 
 def _lists_in(data: bytes, prefix: str, depth: int) -> dict[str, bytes]:
-    """Each list of objects, under the keys that lead to it, joined by points."""
+    """Each list of objects, keyed by the dotted path that leads to it."""
     found: dict[str, bytes] = {}
     inner = msgspec.json.decode(data, type=dict[str, msgspec.Raw] | list[msgspec.Raw])
     for key, raw in inner.items() if isinstance(inner, dict) else enumerate(inner, 1):

@@ -9,7 +9,7 @@ from tallystick.tables.table import RawTable
 
 
 def with_keys_united(engine: Engine, raw: RawTable, keys: list[str]) -> RawTable:
-    """Makes one column of keys that are spelled alike, if no record has two values for them."""
+    """Merges keys that differ only in case into one column, if no record has values for two."""
     groups: dict[str, list[int]] = {}
     for at, key in enumerate(keys):
         groups.setdefault(key.strip().lower(), []).append(at)

@@ -12,7 +12,7 @@ from tallystick.tables.words import AMOUNT_KEY, CURRENCY_HEADER
 _NEEDS_FLOAT = r"\.\d{7}|\d[eE]|\d{13}\."
 _PLAIN_NUMBER = r"[-+]?(0|[1-9]\d{0,17})(\.\d{1,18})?"
 _MOST_AMOUNTS = 40
-"""An object with more of them is a map, as of prices by day. Checking each would take long."""
+"""An object with more amounts is a map, such as prices by day. Checking each would be slow."""
 
 
 def nested_sql(engine: Engine, records: str, structure: Any, value: str) -> str:
@@ -31,7 +31,7 @@ def nested_sql(engine: Engine, records: str, structure: Any, value: str) -> str:
 
 
 def currency_field(structure: Any) -> str:
-    """As SQL, in an object such as `{"amount": 5, "currency": "EUR"}`. Otherwise empty."""
+    """The currency key of an object like `{"amount": 5, "currency": "EUR"}`, as SQL, or ""."""
     key = _currency_key(structure) if isinstance(structure, dict) else ""
     return identifier(key) if key and not _stays_json(structure) else ""
 
@@ -48,7 +48,7 @@ def _currency_key(structure: dict[str, Any]) -> str:
 
 
 def _quoted_amounts(structure: Any, path: str) -> Iterator[str]:
-    """The paths of the texts whose key names an amount. Any other may be a code or a version."""
+    """The paths of strings whose key names an amount. Other strings may be codes or versions."""
     if isinstance(structure, list):
         yield from _quoted_amounts(structure[0], f"{path}[*]")
     for key, inner in structure.items() if isinstance(structure, dict) else ():
@@ -62,7 +62,7 @@ def _quoted_amounts(structure: Any, path: str) -> Iterator[str]:
 
 
 def _number_types(engine: Engine, records: str, paths: list[str]) -> dict[str, str]:
-    """For the paths that hold nothing but plain numbers."""
+    """A decimal type for each path that holds nothing but plain numbers."""
     aggregates = []
     for path in paths:
         texts = f"j ->> {literal(path)}" if "[*]" in path else f"[j ->> {literal(path)}]"
@@ -73,7 +73,7 @@ def _number_types(engine: Engine, records: str, paths: list[str]) -> dict[str, s
     return {
         path: f"DECIMAL({18 + places},{places})"
         for path, fits, places in zip(paths, found[::2], found[1::2], strict=True)
-        # The point of 1.200 may part the thousands.
+        # The point in 1.200 may be a thousands separator.
         if fits and places != 3
     }
 

@@ -90,8 +90,8 @@ def _cells_sql(
 ) -> str:
     """A query for all the file's rows, with a column `odd` that is NULL for plain data.
 
-    Otherwise it is 'blank', 'wide' (too many cells) or 'aside' (equal to one of `others`). Such
-    rows are not dropped, so that each row's position still gives its line.
+    Otherwise `odd` is 'blank', 'wide' (too many cells) or 'aside' (equal to one of `others`). Such
+    rows are not dropped, so that each row's line number still follows from its position.
     """
     fields = ", ".join(f"f{at}: 'VARCHAR'" for at in range(width + 1))
     file = (
@@ -126,7 +126,7 @@ def _equals_row_sql(row: Row) -> str:
 def _report_odd_rows(
     source: Source, raw: RawTable, converted: Converted, row: str
 ) -> tuple[int, str]:
-    """Notes the odd rows. Gives the count of data rows, and the condition that picks them."""
+    """Notes the odd rows. Returns the count of data rows, and the condition that picks them."""
     found = source.engine.rows(
         f"SELECT odd, count(*), min({row}, {_MAX_LISTED_ROWS}) FROM {converted.source} "
         "WHERE odd IS NOT NULL GROUP BY odd"

@@ -18,7 +18,7 @@ _TAIL_BYTES = 2**14
 
 @dataclass(frozen=True, slots=True)
 class LargeText:
-    """`head` and `tail` are its first and last lines. `form` is the original file's encoding."""
+    """`head` and `tail` are the file's first and last lines. `form` is its original encoding."""
 
     path: str
     form: TextForm
@@ -57,7 +57,7 @@ def open_large_text(source: Source) -> LargeText:
 
 
 def _scan_bytes(source: Source, file: BinaryIO) -> tuple[int, int, bool, bool, bytes]:
-    """Counts of LF and CR, whether it has quotes and tabs, and its first non-ASCII lines."""
+    """The counts of LF and CR, whether there are quotes and tabs, and the first non-ASCII lines."""
     lines = returns = 0
     has_quotes, has_tabs, first_non_ascii = False, False, b""
     file.seek(0)

@@ -36,7 +36,7 @@ def number_rows(
 
 
 def _write_starts(path: str, skipped: int, output: str) -> int:
-    """A row starts on each line that is not blank, and not inside quotes. Gives their count."""
+    """Writes and counts the lines where a row starts: those not blank and not inside quotes."""
     import numpy as np
 
     line = quotes = count = 0

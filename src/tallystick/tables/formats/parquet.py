@@ -1,4 +1,4 @@
-"""Parquet, which has its own types and is queried where it lies."""
+"""Parquet, which has its own types and is queried in place."""
 
 import duckdb
 

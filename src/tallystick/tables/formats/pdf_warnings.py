@@ -128,7 +128,7 @@ def _is_complete_list(grid: Grid, rows: Iterable[Row]) -> bool:
 
 
 def _is_total_or_footer(line: Doubt) -> bool:
-    """Also true of a balance. A footer is a line whose only figure is its page's number."""
+    """Whether the line is a total, a balance, or a footer whose only number is the page number."""
     is_footer = re.fullmatch(rf"\D*{line.page}\D*", line.text)
     return bool(is_footer) or any(each.search(line.text) for each in (TOTAL, BALANCE, AMOUNT_DUE))
 
@@ -195,7 +195,7 @@ def _may_continue(run: list[Grid], grid: Grid) -> bool:
 
 
 def _repeats_header(grid: Grid, other: Grid) -> bool:
-    """Whether one of its first rows is also among the first of `other`.
+    """Whether one of the first rows of `grid` is also among the first rows of `other`.
 
     Empty cells are ignored, as a page header above the table may add columns.
     """
@@ -205,13 +205,13 @@ def _repeats_header(grid: Grid, other: Grid) -> bool:
 
 
 def _cell_kinds(row: list[Cell]) -> list[tuple[str, bool]]:
-    """Each filled cell's kind, and whether it has decimals, as a page number has not."""
+    """Each filled cell's kind, and whether it has decimals, which a page number never has."""
     cells = filter(None, map(cell_text, row))
     return [(kind_of(cell), bool(DECIMALS.search(cell))) for cell in cells]
 
 
 def _has_values(grid: Grid, row: int) -> bool:
-    """Whether a row is data. Years and dates may head columns, so they count only in the first."""
+    """Whether a row is data. A year or a date may be a heading, so counts only as a first cell."""
     cells = list(map(cell_text, grid.rows[row]))
     has_number = any(kind_of(cell) == "number" and not is_year(cell) for cell in cells)
     return has_number or kind_of(cells[0]) in VALUES

@@ -28,7 +28,7 @@ _UNREAD_KINDS = {
 
 
 def reader_of(source: Source) -> Reader:
-    """By the name's ending. A file with some other ending is told by its first bytes."""
+    """The reader for the file's extension or, if that is unknown, for its first bytes."""
     source.file.seek(0)
     head = source.file.read(512)
     signed = (name for signature, name in _SIGNATURES.items() if head.startswith(signature))

@@ -53,7 +53,7 @@ def type_from_sample(
 
 
 def _scaled_with_misfits(sample: list[Shape], unfit: list[Shape], filled: int) -> list[Shape]:
-    """The shapes that didn't fit, and the sample's, scaled up to the count of cells that did."""
+    """The shapes that didn't fit, plus the sample's shapes scaled up to the cells that did."""
     values = [shape for shape in sample if shape.kind in ("number", "date")]
     scale = max(1, (filled - sum(s.count for s in unfit)) // sum(s.count for s in values))
     return [*(replace(shape, count=shape.count * scale) for shape in values), *unfit]

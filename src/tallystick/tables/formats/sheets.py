@@ -67,7 +67,7 @@ class SheetReader:
         raw.notes += [*notes, *_sheet_notes(sheet.grid, section)]
         raw.warnings += warnings
         if self._is_pdf and area is None:
-            # It loads PDFium, which a workbook should not wait for.
+            # Imported here because it loads PDFium, which would slow down reading a workbook.
             from tallystick.tables.formats.pdf_warnings import doubtful_rows, unread_pieces
 
             grids = list(map(self._grid_of, self._names))
@@ -83,7 +83,7 @@ class SheetReader:
         return with_struck_cells(table, sheet.grid, section)
 
     def _main_sheet(self) -> str:
-        """The first sheet with a real table, which passes over a cover or a sheet of notes.
+        """The first sheet with a real table, skipping a cover or a sheet of notes.
 
         In a PDF it is the largest, since an address or a box of details lines up as a table does.
         """
@@ -129,7 +129,7 @@ def _rank_and_size(sheet: _Sheet) -> tuple[int, int]:
 
 
 def _open(source: Source) -> tuple[list[str], Callable[[str], Grid]]:
-    """Each library is imported only for its own format."""
+    """The names of the sheets or tables, and a function to read one. PDFium is loaded lazily."""
     if format_of(source.path) == "workbook":
         workbook = Workbook(source.file, source.path)
         return workbook.sheets, workbook.read
@@ -158,7 +158,7 @@ def _text(cell: Cell) -> str:
 
 
 def _formatted(number: str, form: NumberFormat) -> str:
-    """As the sheet shows it, so that it reads like the same sheet saved as CSV."""
+    """The number as the sheet shows it, so that it parses like the same sheet saved as CSV."""
     if form.zero_padding > 2 and number.isdigit():
         return number.zfill(form.zero_padding)
     if form.is_percent:

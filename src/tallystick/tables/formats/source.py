@@ -40,7 +40,7 @@ class Source:
         return ToolError(f"'{self.path}' holds one table, so nothing may follow its name.")
 
     def choose(self, wanted: str, parts: Sequence[str], noun: str) -> str:
-        """The sheet or table that was asked for, in any case of letters."""
+        """The sheet or table that was asked for, ignoring case."""
         for fold in (str, lambda name: name.strip("' ").casefold()):
             if found := [part for part in parts if fold(part) == fold(wanted)]:
                 return found[0]
@@ -56,4 +56,4 @@ class Reader(Protocol):
         """What may follow `#` for each of the file's tables. A file's only table may be ""."""
 
     def read(self, part: str) -> Table:
-        """With no part, the file's main table."""
+        """Reads the table that `part` names, or the file's main table if `part` is empty."""

@@ -17,7 +17,7 @@ from tallystick.tables.sql.quoting import identifier
 from tallystick.tables.table import RawTable, Table
 
 COMPANIONS = ("-wal", "-journal")
-"""Files beside a database that hold its latest changes, or what takes back an unfinished one."""
+"""Files beside a database that hold its latest changes, or roll back an unfinished one."""
 
 _STEPS_BETWEEN_CHECKS = 100_000
 

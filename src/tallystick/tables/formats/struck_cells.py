@@ -21,7 +21,7 @@ def with_struck_cells(table: Table, grid: Grid, section: Section) -> Table:
     if not rows:
         return table
     table = replace(table, notes=(*table.notes, _remark(sorted(row + 1 for row in rows))))
-    # A finished task still counts, and a table that is struck throughout mixes nothing.
+    # A finished task still counts. If every row is struck out, none is mixed with live rows.
     numbers = sorted(row + 1 for row in rows if not _is_done(grid, row))
     if not numbers or rows == kept:
         return table
@@ -40,7 +40,7 @@ def _is_done(grid: Grid, row: int) -> bool:
 
 
 def _is_struck_row(table: Table, grid: Grid, struck: set[tuple[int, int]], row: int) -> bool:
-    """Whether most of its cells are struck, or its first cell or its first text is."""
+    """Whether most of the row's cells are struck out, or its first cell or first text is."""
     places = [(c.position, c.type) for c in table.columns if c.position is not None]
     cells = [((row, at) in struck, kind) for at, kind in places if grid.rows[row][at] != ""]
     marks = [is_struck for is_struck, _ in cells]
@@ -51,7 +51,7 @@ def _is_struck_row(table: Table, grid: Grid, struck: set[tuple[int, int]], row: 
 def _with_struck_figures(
     table: Table, grid: Grid, struck: set[tuple[int, int]], column: Column, rows: set[int]
 ) -> Column:
-    """A column that is struck throughout, as old prices are, mixes nothing."""
+    """Adds a warning for struck-out numbers, unless the whole column is struck, like old prices."""
     if (at := column.position) is None or not column.is_number:
         return column
     filled = [row for row in rows if grid.rows[row][at] != ""]

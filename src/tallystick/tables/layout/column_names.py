@@ -61,8 +61,8 @@ def unique_names(names: Sequence[str], reserved: Sequence[str] = _RESERVED) -> l
 def _spread_groups(upper: Row, lower: Row, columns: Sequence[int]) -> None:
     """Repeats each group's name in `upper` over all its columns, as a merged cell would.
 
-    The name may stand above any of them. A new group starts where a name in `lower` comes again, as
-    in Q1 Q2 Q1 Q2.
+    The name may be above any of them. A new group starts where a name in `lower` comes again, as in
+    Q1 Q2 Q1 Q2.
     """
     groups: list[list[int]] = [[]]
     for column in filter(lower.__getitem__, columns):

@@ -41,7 +41,7 @@ def extract(
 
 
 def load_lines(engine: Engine, path: str, width: int) -> str:
-    """Loads JSON lines, each an array of a row's number and its cells. Gives a query for them."""
+    """Loads JSON lines, each an array of a row's number and its cells. Returns a query on them."""
     cells = ", ".join(f"nullif(r[{at + 2}], '') AS c{at}" for at in range(width))
     table = engine.new_name("cells")
     engine.rows(
@@ -79,6 +79,6 @@ def check_width(width: int) -> None:
 
 
 def _longest_line(path: str) -> int:
-    """DuckDB sets aside a buffer of this size, which takes time, so it is no larger than needed."""
+    """The buffer size for the longest line. Allocating takes DuckDB time, so it is kept small."""
     with open(path, "rb") as file:
         return min(_MAX_ROW_BYTES, max(2**20, max(map(len, file), default=0) + 1))

@@ -39,19 +39,25 @@ def is_note(row: Row, pattern: RowPattern) -> bool:
 
 
 def start_of_footnotes(rows: list[Row], body: range) -> int:
-    """They can be so many that the table's pattern must be taken from its first block alone."""
+    """The index at which the footnotes start.
+
+    There can be so many that the table's pattern must be taken from its first block alone.
+    """
     return _start_of_last_blocks(rows, body, _is_a_footnote, fewest=1)
 
 
 def start_of_another_layout(rows: list[Row], body: range) -> int:
-    """Such rows may be a table with no header, but they may also be data that is half filled in."""
+    """Where rows of another layout start: a table with no header, or else half-filled data."""
     return _start_of_last_blocks(rows, body, _is_unlike, fewest=_FEWEST_OTHER_ROWS)
 
 
 def _start_of_last_blocks(
     rows: list[Row], body: range, belongs: Callable[[Row, RowPattern], bool], fewest: int
 ) -> int:
-    """The title, below a blank row, after which there are only titles and rows that `belong`."""
+    """The index of the title that starts the last blocks, or else the end of `body`.
+
+    The title is below a blank row. Only titles and rows that `belongs` accepts may follow it.
+    """
     block = list(itertools.takewhile(any, map(rows.__getitem__, body)))
     if not 1 < len(block) < len(body):
         return body.stop
@@ -68,7 +74,7 @@ def _start_of_last_blocks(
 
 
 def _is_a_footnote(row: Row, pattern: RowPattern) -> bool:
-    """A number where the table has its labels, and a sentence where it has its figures."""
+    """Whether the row has a number in the label column, and a sentence in a column of values."""
     is_numbered = _FOOTNOTE_NUMBER.fullmatch(row[0]) and 0 not in pattern.values
     is_prose = 1 in pattern.values and kind_of(row[1]) == "text" and " " in row[1]
     return bool(is_numbered and is_prose) and not any(map(is_data_value, row[1:]))
@@ -132,7 +138,7 @@ def _is_a_sign_off(rows: list[Row], index: int, body: range, pattern: RowPattern
 def _is_label_only_data(rows: list[Row], index: int, body: range, pattern: RowPattern) -> bool:
     """Whether a last row with only a label is data, such as a guest who has not replied.
 
-    It is if it stands right below the data, and its label is like theirs.
+    It is data if it comes right below the other data, and its label is like theirs.
     """
     first = min(pattern.used, default=0)
     starts_a_note = index + 1 < body.stop and any(rows[index + 1])

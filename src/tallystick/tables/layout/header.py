@@ -24,8 +24,8 @@ _UNIT_WORDS = re.compile(r"unit|units|text|date|count|number|no\.|[dmy]{2,4}([-/
 class RowPattern:
     """What a table's rows usually look like.
 
-    `used` are the columns that they fill. `values` has the kind of each column that is not text,
-    and `years` are those of them that hold years.
+    `used` are the columns that the rows fill. `values` has the kind of each column that is not
+    text, and `years` are the columns in `values` that hold years.
     """
 
     used: frozenset[int]
@@ -172,7 +172,7 @@ def _names_label_columns(above: Row, row: Row, pattern: RowPattern) -> bool:
 
 
 def _looks_like_data(rows: Sequence[Row], index: int) -> bool:
-    """Whether one of its cells comes again in its column, in a row that has values."""
+    """Whether one of the row's cells appears again in its column, in a later row with values."""
     row = rows[index]
     return any(
         any(cell and cell == own for cell, own in zip(other, row, strict=True))
@@ -197,7 +197,10 @@ def _has_words_over_values(row: Row, pattern: RowPattern, least: float = 0) -> b
 
 
 def _heads_with_numbers(rows: Sequence[Row], index: int) -> bool:
-    """Its numbers count up, or are percentiles above plain figures, as in `Count,Min,50%,90%`."""
+    """Whether the row's numbers are headings.
+
+    They are if they count up, or are percentiles above plain numbers, as in `Count,Min,50%,90%`.
+    """
     row, below = rows[index], rows[index + 1 : index + 2]
     numbers = [column for column, cell in enumerate(row) if kind_of(cell) == "number"]
     are_percentiles = all(
@@ -231,13 +234,13 @@ def _lacks_only_a_last_name(rows: Sequence[Row], index: int, pattern: RowPattern
     # A title is narrow too, but the full row below it is a header, whose words don't come again.
     if below[0][last] and not any(row[c] == below[0][c] for row in below[1:] for c in named):
         return False
-    # Several lines of an export's details all stand above the first full row.
+    # Several lines of an export's details all come above the first full row.
     from_first_remark = itertools.dropwhile(lambda row: not row[last], below)
     return any(any(row) and not row[last] for row in from_first_remark)
 
 
 def _lacks_only_a_corner(row: Row, pattern: RowPattern) -> bool:
-    """The column of the rows' own names often has no heading."""
+    """Whether the row names every column but the first, as row labels often have no heading."""
     corner, *named = sorted(pattern.used) or [0]
     names = {row[column] for column in named} - {""}
     return len(names) == len(named) > 1 and not row[corner]
@@ -256,5 +259,5 @@ def _is_unit(cell: str) -> bool:
 
 
 def _is_unit_or_name(cell: str) -> bool:
-    """Whether it is a word such as `count` or `m`, which may be a unit or a column's name."""
+    """Whether the cell is a word like `count` or `m`, which may be a unit or a column's name."""
     return bool(_UNIT_WORDS.fullmatch(cell.lower())) or (len(cell) == 1 and cell.isalpha())

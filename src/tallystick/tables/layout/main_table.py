@@ -14,7 +14,7 @@ from tallystick.tables.results import BELOW_THE_RANGE
 
 
 def range_parts(sections: list[Section]) -> list[str]:
-    """What names each table after `#`: "" for the main one, and for the others their range."""
+    """Each table's name after `#`: "" for the main one, and their range for the others."""
     if not sections:
         return []
     return ["", *(range_text(section.area) for section in _others(sections))]
@@ -25,7 +25,7 @@ def choose_section(
 ) -> tuple[Section, list[str], list[str]]:
     """The table in `area`, or else the largest, with notes and warnings on the others.
 
-    A range follows `prefix` in a table's name.
+    `prefix` is the text that comes before a range in a table's name.
     """
     if area:
         known = next((each for each in sections if each.area == area and each.header), None)

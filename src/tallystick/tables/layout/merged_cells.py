@@ -64,7 +64,7 @@ def _holds_ids(name: str, cells: list[str]) -> bool:
 
 
 def _holds_years(cells: list[str], column: int, section: Section) -> bool:
-    """Whether its numbers are all years. The last column never counts: 1950 may be a rent."""
+    """Whether the column holds only years. The last column never counts: 1950 may be a rent."""
     numbers = (cell for cell in cells if kind_of(cell) == "number")
     return column != section.columns[-1] and all(map(is_year, numbers))
 

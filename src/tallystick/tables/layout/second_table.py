@@ -1,4 +1,4 @@
-"""Signs that the rows which were read as one table are several. Each gives a reason and a row."""
+"""Signs that rows read as one table are really several. Each returns a reason and a row."""
 
 from bisect import bisect
 from functools import partial
@@ -15,7 +15,7 @@ _Sign = tuple[str, int] | None
 
 
 def _same_labels_again(rows: list[Row], section: Section) -> _Sign:
-    """A next page has new labels of the same kind."""
+    """Finds labels that recur after a repeated header or a title. A next page has new labels."""
     inner = range(section.data[0], section.data[-1]) if section.data else ()
     cuts = section.repeats or [index for index in section.remarks if index in inner]
     if not cuts:
@@ -24,7 +24,7 @@ def _same_labels_again(rows: list[Row], section: Section) -> _Sign:
     above = "its header comes again" if section.repeats else "it has titles among its rows"
 
     def label(row: Row) -> tuple[str, ...]:
-        """Its first cell and its dates, since the same names with another date are new rows."""
+        """The row's first cell and dates, since the same names with another date are new rows."""
         return row[section.columns[0]], *(cell for cell in row if kind_of(cell) == "date")
 
     labels = [[label(rows[index]) for index in part] for part in parts[:2]]
@@ -39,14 +39,14 @@ def _same_labels_again(rows: list[Row], section: Section) -> _Sign:
 
 
 def _are_months_and_years(one: list[str], other: list[str]) -> bool:
-    """Whether one has only years, and the other only longer labels that start with a year."""
+    """Whether one list has only years, and the other only longer labels that start with a year."""
     years, months = sorted((one, other), key=lambda labels: len(labels[0]))
     starts = (each.lstrip(NATIVE)[:4] for each in months if not is_year(each))
     return all(map(is_year, years)) and sum(map(is_year, starts)) == len(months)
 
 
 def _another_header(rows: list[Row], section: Section) -> _Sign:
-    """A row with only words, one of which is the header's own, above a row with values.
+    """Finds a row of only words, one of them also in the header, above a row with values.
 
     A broker's statement puts its tables straight below each other, with no blank row.
     """

@@ -45,7 +45,7 @@ class Section:
 
     @property
     def size(self) -> int:
-        """In cells. A single column counts for nothing beside a table, as it is often prose."""
+        """The size in cells, less one column: a single column is often prose, so it scores 0."""
         return len(self.data) * (len(self.columns) - 1)
 
 
@@ -138,7 +138,7 @@ def _section(
 
 
 def _is_the_real_header(rows: list[Row], header: range) -> bool:
-    """Whether its last row alone names the data, below a wider table of an export's details."""
+    """Whether the header's last row alone names the data, below wider rows of export details."""
     top, last, data = (filled_count(rows[at]) for at in (header.start, header[-1], header.stop))
     return top > 2 * last and last == data > 1
 

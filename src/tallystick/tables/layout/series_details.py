@@ -19,13 +19,13 @@ _NAME_OF_A_DETAIL = re.compile(r"(?i)|.*:|date|datetime|time|period")
 
 
 def count_details(below: Sequence[Row]) -> int:
-    """How many of the rows below a header are such details. In any doubt they are data."""
+    """How many of the rows below a header are such details. If in doubt, they are data."""
     rows = below[: _MOST_DETAILS + _SAMPLE_ROWS]
     return _above_a_series(rows) or int(len(rows) > 2 and _describes_the_columns(rows))
 
 
 def _above_a_series(rows: Sequence[Row]) -> int:
-    """Several rows with a name and a word for each series, above a first column of periods."""
+    """Counts the detail rows (a name, then a word per series) above a first column of periods."""
     keys = [row[0] for row in rows if filled_count(row) > 1]
     periods = list(dropwhile(lambda key: not is_period(key), keys))
     if len(periods) < 2 or sum(map(is_period, periods)) < _USUAL * len(periods):
@@ -78,7 +78,7 @@ def _has_a_figure(row: Row, pattern: RowPattern) -> bool:
 
 
 def _has_words_for_figures(row: Row, pattern: RowPattern) -> bool:
-    """Other than in its first cell, which only says what the row is."""
+    """Whether the row has text in a number column, ignoring its first cell, which is its label."""
     figures = (column for column, kind in pattern.values.items() if column and kind == "number")
     return any(kind_of(row[column]) == "text" for column in figures)
 

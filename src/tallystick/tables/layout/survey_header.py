@@ -1,4 +1,4 @@
-"""The rows below a survey's header that describe its columns, and are no answers."""
+"""The rows below a survey's header that describe its columns, and are not answers."""
 
 import re
 from collections.abc import Sequence

@@ -1,7 +1,7 @@
 """Rewriting a query so that each row of its result also lists the ids of the rows that made it.
 
-Every SELECT gains a last column with that list. A join puts its sides' lists together, and a
-group its rows' lists. A subquery in a condition only chooses rows, so it is left as it is.
+Every SELECT gains a last column with that list. A join concatenates the lists of its two sides, and
+a group the lists of its rows. A subquery in a condition only chooses rows, so it is left as it is.
 """
 
 import copy
@@ -41,7 +41,7 @@ class Annotator:
         self.conditions: list[Node] = []
 
     def annotate(self, query: Node, needed: NeededColumns, name: str = "") -> str:
-        """Changes the query in place, and gives the name of its new column."""
+        """Changes the query in place, and returns the name of its new column."""
         name = name or self._engine.new_name("ids")
         if query["type"] == "SET_OPERATION_NODE":
             self._union(query, needed, name)
@@ -89,7 +89,7 @@ class Annotator:
             self._wrap(select, column, name, is_distinct=True)
 
     def _sources(self, table: Node, needed: NeededColumns) -> list[tuple[str, str]]:
-        """Each relation in FROM that gives ids: its alias, and the name of its column."""
+        """Each relation in FROM that supplies ids, as its alias and the name of its id column."""
         if table.get("sample"):
             raise RowsUnknown("the query takes a sample")
         kind = table["type"]
@@ -97,7 +97,7 @@ class Annotator:
             sides = [table["left"], table["right"]]
             if table["join_type"] in ("SEMI", "ANTI"):
                 sides.pop()
-            # A grouped subquery that only other columns use is no source of this one.
+            # A grouped subquery that only other columns use is not a source of this column.
             sides = [side for side in sides if not self._is_unused_total(side, needed)] or sides
             found = [source for side in sides for source in self._sources(side, needed)]
             return [(table["alias"] or alias, column) for alias, column in found]
@@ -120,7 +120,7 @@ class Annotator:
         )
 
     def _is_unused_total(self, table: Node, needed: NeededColumns) -> bool:
-        """Whether it is a grouped subquery, none of whose aggregates the cell needs."""
+        """Whether the table is a grouped subquery, none of whose aggregates the cell needs."""
         inner = table["subquery"]["node"] if table["type"] == "SUBQUERY" else {}
         if not needed or inner.get("type") != "SELECT_NODE" or not self._is_grouped(inner):
             return False
@@ -193,7 +193,7 @@ class Annotator:
         return f"(SELECT {name} FROM ({tree.render(self._engine, query)}) LIMIT 1)"
 
     def _wrap(self, query: Node, column: str, name: str, *, is_distinct: bool) -> None:
-        """Puts a SELECT around the query, which gives its ids as `name` and takes its modifiers."""
+        """Wraps the query in a SELECT that names its ids `name` and takes over its modifiers."""
         ids, grouping = (
             (f"flatten(list({column}))", "GROUP BY ALL") if is_distinct else (column, "")
         )

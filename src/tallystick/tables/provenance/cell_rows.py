@@ -66,7 +66,7 @@ class BoundQuery:
         raise RowsUnknown(reason)
 
     def ids_without_conditions(self, found: Found, dropped: int) -> str | None:
-        """A table of the ids in the cell's group, without the first `dropped` conditions."""
+        """The name of a table of the cell's group's ids, without the first `dropped` conditions."""
         with suppress(duckdb.Error):
             self._run(found.needed, is_narrow=False, dropped=dropped)
             column = f"c{len(self.columns) + 1}"

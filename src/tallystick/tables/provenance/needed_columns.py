@@ -37,7 +37,7 @@ def wanted_items(select: Node, needed: NeededColumns) -> list[Node]:
 
 
 def passed_down(wanted: list[Node], needed: NeededColumns) -> NeededColumns:
-    """What the wanted items need of the tables in FROM."""
+    """The columns that the wanted items need from the tables in FROM."""
     names = {
         name.casefold()
         for item in wanted

@@ -1,4 +1,4 @@
-"""What is found out about a cell."""
+"""The results of tracing a cell back to its source rows."""
 
 from msgspec import Struct
 
@@ -26,7 +26,7 @@ class LeftOut(Struct, frozen=True):
 
 
 class Provenance(Struct, frozen=True):
-    """`untold` is empty, or says why the rows can't be told."""
+    """`untold` is empty, or says why the rows can't be determined."""
 
     rows: list[SourceRows] = []
     left_out: list[LeftOut] = []

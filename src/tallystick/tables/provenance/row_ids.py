@@ -20,7 +20,7 @@ _MARK = "reference_number"
 
 
 class RowsUnknown(Exception):
-    """The rows can't be told, for the reason given."""
+    """The rows behind a cell can't be determined. The message says why."""
 
 
 class References:
@@ -40,11 +40,11 @@ class References:
         return node.get(_MARK)
 
     def add_ids(self, node: Node, name: str) -> None:
-        """The table gains a last column, with a list of the row's one id."""
+        """Adds a last column to the table, which holds the row's id as a list of one item."""
         self._replace(node, f", [{self._id(node)}] AS {name}", "")
 
     def keep_only(self, node: Node, ids: str) -> None:
-        """`ids` names a table with the column `id`."""
+        """Filters the table to the rows in `ids`, which names a table with the column `id`."""
         self._replace(node, "", f"WHERE {self._id(node)} IN (SELECT id FROM {ids})")
 
     def keys_sql(self, ids: str, view: View, numbers: Iterable[int]) -> str:

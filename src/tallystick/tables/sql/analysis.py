@@ -17,9 +17,9 @@ _AGGREGATES: set[str] = set()
 
 
 class Analysis:
-    """`scopes` are all the query's SELECTs. No scope passes the rows of one of the `roots` on.
+    """`scopes` are all the query's SELECTs. `roots` are those that are no other scope's `inner`.
 
-    `notes` takes what a check finds that is worth saying, but is no reason for doubt.
+    Checks add to `notes` what is worth saying, but is no reason for a warning.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class Analysis:
         return tree.walk(self._query)
 
     def scope_of(self, relation: Relation) -> Scope | None:
-        """A subquery's own SELECT, also where that groups its rows."""
+        """The scope of a subquery's SELECT, even one that groups its rows."""
         query = relation.node.get("subquery", {}).get("node")
         return next((scope for scope in self.scopes if scope.node is query), None)
 
@@ -72,7 +72,7 @@ class Analysis:
         return found if found and len(found) == len(named) else None
 
     def ask(self, sql: str) -> list[tuple[Any, ...]] | None:
-        """None if it can't be run, as a subquery that uses the outer query's columns can't."""
+        """The query's rows, or None if it can't run, like a correlated subquery on its own."""
         try:
             return self.engine.rows(sql)
         except duckdb.Error:
@@ -109,7 +109,7 @@ def _with_inner(scope: Scope) -> Iterator[Scope]:
 def inline_ctes(query: Node) -> bool:
     """Writes each CTE out where it is used, so that every SELECT can be run alone.
 
-    False if there were too many to write them all out.
+    Returns False if there were too many to write them all out.
     """
     budget = [_MAX_INLINED_CTES]
     _inline_ctes(query, {}, budget)
@@ -144,7 +144,7 @@ def _inline_ctes(node: Node, ctes: dict[str, Node], budget: list[int]) -> None:
 
 
 def aggregate_names(engine: Engine) -> frozenset[str]:
-    """DuckDB takes some time to list them, so a process asks once."""
+    """The names of the aggregate functions. Listing them is slow, so a process asks once."""
     if not _AGGREGATES:
         found = engine.rows(
             "SELECT DISTINCT function_name FROM duckdb_functions() "

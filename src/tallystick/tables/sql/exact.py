@@ -92,7 +92,7 @@ def _decimal(expression: Node) -> tuple[int, int] | None:
 
 
 def _reciprocal(divisor: Node) -> str:
-    """Gives "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
+    """Returns "0.01" for the constant 100, since multiplying is exact and dividing gives a float.
 
     Empty unless the divisor is a constant with a short reciprocal.
     """

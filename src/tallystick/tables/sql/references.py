@@ -15,7 +15,7 @@ _READERS = {"read_csv", "read_csv_auto", "read_parquet", "read_json", "read_json
 
 
 def bind_tables(query: Node, load: Callable[[str], View]) -> dict[str, View]:
-    """Changes the query in place. Gives each view by the name that the query now calls it."""
+    """Binds table names in place. Returns the views by their names in the rewritten query."""
     refs = [each for each in tree.walk(query) if each.get("class") == "COLUMN_REF"]
     qualifiers = {name.casefold() for ref in refs for name in ref["column_names"][:-1]}
     wants_places = any(ref["column_names"][-1].lower() in PLACES for ref in refs)

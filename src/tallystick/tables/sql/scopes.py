@@ -24,7 +24,7 @@ from tallystick.tables.view import View, ViewColumn
 class Relation:
     """One item of a FROM. `inner` is set for a subquery whose rows are still its tables' rows.
 
-    `united_texts` are the columns of text of a UNION.
+    `united_texts` are the text columns of a UNION.
     """
 
     node: Node
@@ -64,7 +64,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Detail:
-    """SQL on the view at the end of `path`, which may use its details. Without it, a row's id."""
+    """SQL on the view at the end of `path`, which may use its details. If empty, the row's id."""
 
     path: Path
     sql: str = ""
@@ -152,7 +152,7 @@ class Scope:
         return keys
 
     def rows_sql(self, items: Mapping[str, Node | Detail], without: tuple[Node, ...] = ()) -> str:
-        """These items for the rows that are read, before any grouping.
+        """SQL that selects these items for the rows that the SELECT reads, before any grouping.
 
         Parts of the WHERE clause that are in `without` are not applied.
         """
@@ -231,7 +231,7 @@ class Scope:
 
     def _name_positions(self) -> None:
         """Writes a column such as `#2` by its name, since the checks follow names."""
-        # Alone in an ORDER BY or a DISTINCT ON, it counts the select list instead.
+        # On its own in an ORDER BY or a DISTINCT ON, `#2` refers to the select list instead.
         keys = [each["expression"] for m in self.node["modifiers"] for each in m.get("orders", ())]
         keys += [each for m in self.node["modifiers"] for each in m.get("distinct_on_targets", ())]
         for node in list(tree.within(self.node)):

@@ -57,7 +57,7 @@ def _nodes_in(value: object) -> Iterator[Node]:
 
 
 def walk(node: Node | None, stop: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
-    """Parents come first. A node for which `stop` holds is left out, with all that is under it."""
+    """Yields all nodes, parents first. Skips a child for which `stop` holds, and its subtree."""
     pending = [node] if node else []
     while pending:
         current = pending.pop()
@@ -70,7 +70,7 @@ def is_query(node: Node) -> bool:
 
 
 def within(node: Node | None) -> Iterator[Node]:
-    """As `walk`, but not into subqueries."""
+    """Like `walk`, but doesn't enter subqueries."""
     return walk(node, is_query)
 
 
@@ -88,12 +88,12 @@ def column_ref(*names: str, alias: str = "") -> Node:
 
 
 def function_name(node: Node) -> str:
-    """Empty for a node that calls no function."""
+    """The function's name in lower case, or "" for a node that calls no function."""
     return str(node.get("function_name", "")).lower()
 
 
 def item_name(item: Node) -> str:
-    """That of an item of a select list, in lower case. Empty for an expression with no alias."""
+    """A select item's name, in lower case. Empty for an expression with no alias."""
     return str(item["alias"] or item.get("column_names", [""])[-1]).casefold()
 
 
@@ -127,7 +127,7 @@ def all_of(conditions: list[Node]) -> Node | None:
 
 
 def become(node: Node, other: Node) -> None:
-    """Replaces the contents of `node` with those of `other`, in place. It keeps its own alias."""
+    """Replaces the contents of `node` with those of `other`, in place. `node` keeps its alias."""
     replacement = other | {"alias": node.get("alias", "")}
     node.clear()
     node.update(replacement)

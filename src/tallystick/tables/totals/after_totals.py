@@ -30,7 +30,7 @@ def summaries(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[
 
 
 def labelled_alike(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iterator[Finding]:
-    """The rows that are called a total, and either follow one or are labelled just as one is."""
+    """The rows that are called a total, and follow a known total or are labelled just like one."""
 
     def look(item: Item) -> tuple[object, ...]:
         return tuple(each if TOTAL.search(str(each)) else each is None for each in item.labels)
@@ -46,14 +46,14 @@ def labelled_alike(items: Sequence[Item], totals: Mapping[int, Finding]) -> Iter
 
 
 def _may_summarise(item: Item) -> bool:
-    """It has figures and one label. A row with a date or more labels starts the next group."""
+    """Whether the row has figures and one label. A date or more labels start the next group."""
     labels = [each for each in item.labels if each is not None]
     is_plain = len(labels) == 1 and not isinstance(labels[0], date)
     return is_plain and any(item.numbers) and not item.is_block
 
 
 def _is_a_statistic(item: Item, data: Sequence[Item]) -> bool:
-    """Each of its figures is the largest or the smallest of its column, or their count."""
+    """Whether each of the row's figures is its column's maximum, minimum or count."""
     columns = zip(*(each.numbers for each in data), strict=True)
     cells = ([each for each in column if each is not None] for column in columns)
     return all(
@@ -63,7 +63,7 @@ def _is_a_statistic(item: Item, data: Sequence[Item]) -> bool:
 
 
 def _is_a_difference(item: Item, totals: Sequence[Item]) -> bool:
-    """The item and one total add up to another, as net income and costs do to the revenue."""
+    """Whether the row and one total add up to another, as net income and costs do to revenue."""
     pairs = permutations(totals, 2)
     return any(adds_up(one, [other, item]) for one, other in pairs)
 

@@ -1,4 +1,4 @@
-"""The rows of a statement that give its balance, and are no transactions."""
+"""The rows of a statement that give its balance, and are not transactions."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -14,7 +14,7 @@ _ALSO_PAYMENTS = ("saldo", "solde")
 
 
 def balances(items: Sequence[Item], balance_columns: Collection[int]) -> Iterator[Finding]:
-    """`balance_columns` are the places of the figures that a heading calls a balance."""
+    """The balance rows. `balance_columns` index the number columns that are headed as balances."""
     rows = [each for each in items if not each.is_block and each.has_figures]
 
     def has_an_amount(item: Item) -> bool:
@@ -29,7 +29,7 @@ def balances(items: Sequence[Item], balance_columns: Collection[int]) -> Iterato
         if (has_dates and not (has_an_amount(item) or any(item.labels[at] for at in labelled)))
         or _is_called_a_balance(item, is_at_an_end=item is items[0] or item is items[-1])
     ]
-    # A list of balances is what it seems to be.
+    # If every row is a balance, the balances are the data.
     if len(found) < len(rows):
         yield from (Finding(item, "balance", "above") for item in found)
 
@@ -50,7 +50,7 @@ def _is_called_a_balance(item: Item, *, is_at_an_end: bool) -> bool:
 
 
 def _names_only_a_balance(label: str) -> bool:
-    """As `Opening balance on 1 May` does, unlike `Balance transfer fee`."""
+    """Whether the label is like `Opening balance on 1 May`, and unlike `Balance transfer fee`."""
     words = re.findall(r"[^\W\d_]+", label.lower())
     # Some banks put a space between the letters.
     words = ["".join(words)] if all(len(each) == 1 for each in words) else words

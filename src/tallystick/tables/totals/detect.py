@@ -22,7 +22,7 @@ _FEWEST_PARTS = 3
 
 
 def find_totals(items: Sequence[Item], balance_columns: Collection[int] = ()) -> list[Finding]:
-    """It scans down, up, and perhaps down again: without one scan's totals, others may add up."""
+    """Scans down, up and perhaps down again, as removing one scan's totals may reveal others."""
     certain: dict[int, Finding] = {}
     doubtful: dict[int, Finding] = {}
     sides: tuple[Side, ...] = ("above", "below", "above")
@@ -66,8 +66,8 @@ def find_totals(items: Sequence[Item], balance_columns: Collection[int] = ()) ->
 def _with_payments(items: Sequence[Item], found: dict[int, Finding]) -> dict[int, Finding]:
     """Corrects the findings for rows such as "Payment", which equal a sum but may be data.
 
-    With details of its own, such as an id, it is plain data, and otherwise doubtful. It stays a
-    total if it is right below one, as on a receipt, or if the grand total leaves it out.
+    Such a row is plain data if it has details of its own, such as an id, and is otherwise doubtful.
+    It stays a total if it is right below one, as on a receipt, or if the grand total leaves it out.
     """
     totals = {row for row, each in found.items() if each.kind == "total"}
     *above, last = items
@@ -124,7 +124,7 @@ def _pivot_subtotals(items: Sequence[Item]) -> list[Finding]:
 
 
 def _is_overall_total(item: Item, items: Sequence[Item]) -> bool:
-    """Whether it is like `Total` or `Total, all industries`, and larger than every other row.
+    """Whether the row is like `Total` or `Total, all industries`, and larger than all others.
 
     The rows of such a table hold both groups and their parts, so they don't add up to it.
     """

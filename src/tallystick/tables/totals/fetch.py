@@ -1,6 +1,6 @@
 """Fetching the rows in which totals are sought.
 
-A short table comes whole. Of a long one come only the likely rows, and the sums between them.
+A short table is fetched whole. From a long one we fetch the likely rows and the sums between them.
 """
 
 from collections.abc import Collection, Sequence
@@ -59,12 +59,12 @@ def fetch_items(engine: Engine, table: Table, numbers: Sequence[Column]) -> list
 def _candidates(
     engine: Engine, table: Table, source: str, missing_labels: str, words: Sequence[str]
 ) -> list[int]:
-    """The rows that may be totals: the first and last, and those with such a word or no label."""
+    """The rows that may be totals: the first and last, and those with a total word or no label."""
     first, last = 0, table.rows - 1
     if table.kept != "true":
         first, last = engine.row(f"SELECT min(file_row_number), max(file_row_number) FROM {source}")
     found = {*range(first, first + _EDGE_ROWS), *range(last - _EDGE_ROWS + 1, last + 1)}
-    # Words are slow to seek, and a table that has totals has one near its top or its bottom.
+    # Searching for words is slow, and a table with totals has one near its top or its bottom.
     tests = [f"regexp_matches({each}, {literal(TOTAL_IN_SQL)})" for each in words]
     ends = " UNION ALL ".join(
         f"FROM {source} AND file_row_number {test}"

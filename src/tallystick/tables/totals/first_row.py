@@ -1,4 +1,4 @@
-"""A first row that is no data: a total above its parts, or a detail such as `Points possible`."""
+"""A first row that isn't data: a total above its parts, or a detail such as `Points possible`."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
@@ -15,7 +15,7 @@ _FAR = 20
 
 
 def total_above_other_rows(items: Sequence[Item], known: Collection[int]) -> Iterator[Finding]:
-    """It is the sum of the rows below it, up to a few last ones such as `Median age`."""
+    """Finds a first row that sums the rows below it, except a few last ones like `Median age`."""
     first, *rest = items
     if first.row in known or first.has_date or first.is_block:
         return
@@ -32,7 +32,7 @@ def total_above_other_rows(items: Sequence[Item], known: Collection[int]) -> Ite
 
 
 def leading_detail(items: Sequence[Item]) -> Iterator[Finding]:
-    """A first row with one label: a series' id above its periods, or the points above pupils."""
+    """Finds a first row with one label: a series' id above periods, or top marks above pupils."""
     rows = [each for each in items if any(each.numbers) and not each.is_block]
     if len(rows) <= _FEWEST_PARTS:
         return
@@ -50,6 +50,6 @@ def leading_detail(items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def _is_far_larger(item: Item, others: Sequence[Item]) -> bool:
-    """Than all the others together, so it is no figure for the time before them."""
+    """Whether the row far exceeds all the others together, so it can't be an earlier period."""
     figures = (abs(number) for each in others for number in each.numbers if number)
     return min(filter(None, item.numbers)) > _FAR * sum(figures)

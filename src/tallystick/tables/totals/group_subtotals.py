@@ -9,7 +9,7 @@ from tallystick.tables.words import TOTAL
 
 
 def regular_subtotals(items: Sequence[Item], known: set[int]) -> Iterator[Finding]:
-    """`known` are the rows already found to be totals. One among these makes them all certain."""
+    """Finds a subtotal in every group. If one is among the `known` totals, all are certain."""
     *above, last = items
     for body in (items, above):
         for side, marked in _candidate_rows(body):
@@ -38,7 +38,7 @@ def subtotals_like_known(items: Sequence[Item], known: Mapping[int, Finding]) ->
 
 
 def _ends(subtotal: Item, rows: Sequence[Item]) -> bool:
-    """Whether it is their sum in each column that they fill. It may have a column of its own."""
+    """Whether the subtotal is the rows' sum in each column they fill. It may fill others too."""
     shared = tuple(
         number if any(each.numbers[at] for each in rows) else None
         for at, number in enumerate(subtotal.numbers)
@@ -47,7 +47,7 @@ def _ends(subtotal: Item, rows: Sequence[Item]) -> bool:
 
 
 def _kind(groups: list[tuple[Item, list[Item]]], *, is_known: bool) -> Kind | None:
-    """They are certain if a word, missing labels or a known total confirms them.
+    """The subtotals' kind: certain if a word, missing labels or a known total confirms them.
 
     Invoices add up to their payment too, but a payment has a date and a label of its own.
     """
@@ -71,7 +71,7 @@ def _says_total(item: Item) -> bool:
 
 
 def _candidate_rows(items: Sequence[Item]) -> Iterator[tuple[Side, set[int]]]:
-    """Where subtotals may stand: in the rows that say so or lack a label, or at a group's ends."""
+    """Sets of possible subtotals: rows that say "total", lack a label, or start or end a group."""
     rows = [each for each in items if not each.is_block]
     yield "above", {each.row for each in rows if _says_total(each)}
     lacking = {each.row for each in rows if None in each.labels}
@@ -84,7 +84,7 @@ def _candidate_rows(items: Sequence[Item]) -> Iterator[tuple[Side, set[int]]]:
 
 
 def _groups(items: Sequence[Item], marked: set[int], side: Side) -> list[tuple[Item, list[Item]]]:
-    """Each marked row with the rows that it adds up. Empty unless that is so for all of them."""
+    """Each marked row with the rows that it adds up. Empty unless every one of them adds up."""
     found: list[tuple[Item, list[Item]]] = []
     rows: list[Item] = []
     for item in items if side == "above" else reversed(items):

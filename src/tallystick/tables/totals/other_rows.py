@@ -9,7 +9,7 @@ _FOOTER_ROWS = 3
 
 
 def continued_rows(items: Sequence[Item]) -> Iterator[Finding]:
-    """In a statement, the rows with only the rest of a text. They lack its account's number too."""
+    """A statement's rows that hold only the rest of a text, and lack its account number too."""
     rows = [each for each in items if each.labels]
     with_figures = [each for each in rows if each.has_figures]
     accounts = {each.labels[0] for each in with_figures}
@@ -19,7 +19,7 @@ def continued_rows(items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def _has_only_text(item: Item) -> bool:
-    """A word in a column of figures, such as `absent`, makes it a row of its own."""
+    """Whether the row has only text labels. A word like `absent` among figures makes it data."""
     labels = " ".join(each for each in item.labels if isinstance(each, str))
     is_bare = not (item.has_figures or item.has_date or item.labels[0])
     return is_bare and item.text == labels

@@ -12,7 +12,7 @@ _MOST_WORDS = 5
 _ZERO = Decimal(0)
 
 Side = Literal["above", "below"]
-"""Where the rows stand that a total adds up."""
+"""Where the rows that a total adds up are, relative to the total."""
 
 Doubt = Literal[
     "possible", "mismatch", "balance", "summary", "split", "payment", "count", "trailer", "alike",
@@ -39,7 +39,7 @@ class Item:
     is_block: bool = False
 
     def is_called(self, word: re.Pattern[str]) -> bool:
-        """In the middle of a long name or in a comment, a word such as `total` says nothing."""
+        """Whether a label has the word, except in the middle of a long name or in a comment."""
         if not word.search(self.text):
             return False
         labels = [each for each in self.labels if isinstance(each, str)]
@@ -51,12 +51,12 @@ class Item:
 
     @property
     def layout(self) -> tuple[bool, ...]:
-        """Which of its cells are empty."""
+        """Which of the row's cells are empty."""
         return tuple(each is None for each in (*self.numbers, *self.labels))
 
     @property
     def has_figures(self) -> bool:
-        """A zero counts as one."""
+        """Whether the row has any number, even a zero."""
         return {*self.numbers} != {None}
 
     @property

@@ -7,7 +7,7 @@ from decimal import Decimal
 from tallystick.tables.totals.rows import Item
 
 MAX_STARTS = 12
-"""A total is tested against the sums since each of this many latest subtotals."""
+"""A row is tested against the sum since each recent subtotal, for at most this many of them."""
 
 _FEW_MULTIPLES = 20
 _PRICE_PLACES = 4
@@ -56,7 +56,7 @@ def informative_digits(number: Decimal, divisor: Decimal | int) -> int:
 
 
 def _common_divisor(divisor: Decimal, number: Decimal | None) -> Decimal:
-    """Their greatest common divisor, to four decimals, which is enough for any price."""
+    """The greatest common divisor of the two, to four decimals, which is enough for any price."""
     if not (number and number.is_finite()):
         return divisor
     common = math.gcd(*(int(each.scaleb(_PRICE_PLACES)) for each in (divisor, number)))

@@ -91,14 +91,14 @@ def _classify(
 
 
 def _share_a_name(item: Item, previous: Item) -> bool:
-    """Whether a row of data just before it has the word too, as the products of `Total Care` do."""
+    """Whether the data row before also has the total word, as products of `Total Care` do."""
     word = TOTAL.search(item.text)
     starts_a_name = word and item.text[word.end() :].startswith(" ")
     return previous.text == item.text or bool(starts_a_name and previous.is_called(TOTAL))
 
 
 def _ends_with_the_word(item: Item) -> bool:
-    """As `Grand total` does. A firm is called just Total, or has the word at its start."""
+    """Whether the label ends like `Grand total`. A firm's name is just Total, or starts with it."""
     *others, last = item.text.split() or [""]
     return bool(others and TOTAL.fullmatch(last.strip(":")))
 
@@ -122,7 +122,7 @@ def is_called_a_zero_total(item: Item) -> bool:
 def _is_a_total_of_zero(
     item: Item, running: RunningSums, starts: list[RunningSums], *, has_others: bool
 ) -> bool:
-    """Whether a row of zeros that is called a total is one.
+    """Whether a row of zeros that is called a total really is one.
 
     A firm may be called Total, so the rows must cancel out, or the table have other totals.
     """
@@ -140,7 +140,7 @@ def _figure_score(
 ) -> int:
     """How strongly the row's figures say that it sums the rows between two points.
 
-    If it `may_repeat`, it may be the total of a single row.
+    With `may_repeat`, the row may be the total of a single row.
     """
     may_repeat &= has_word and bool(item.missing_labels or start.count or len(item.numbers) > 1)
     digits = columns = misses = count = 0
@@ -158,7 +158,7 @@ def _figure_score(
     if not count:
         return 0
     strength = max(1, digits + columns - 1) + (count > 2) + (count > 4)
-    # Beside its sums, a total may hold averages and rates, if a word or several long sums show it.
+    # A total row may also hold averages and rates, if a word or several long sums prove it a total.
     is_plain = has_word or (columns > 1 and count > 2 and digits > _TELLING_DIGITS)
     return strength - (0 if is_plain else 2 * misses)
 
@@ -166,7 +166,10 @@ def _figure_score(
 def _is_an_average(
     item: Item, running: RunningSums, starts: list[RunningSums], *, is_last: bool
 ) -> bool:
-    """A longer label, such as `Mean capacity`, may be data. Then it takes telling figures."""
+    """Whether the row is an average.
+
+    A longer label, such as `Mean capacity`, may be data, so the figures must then be convincing.
+    """
     figures = list(filter(None, item.numbers))
     for start in starts if item.is_called(AVERAGE) else ():
         means = _means_in(item, start, running)
@@ -178,7 +181,7 @@ def _is_an_average(
 
 
 def _means_in(item: Item, start: RunningSums, end: RunningSums) -> list[Decimal]:
-    """Its figures that are the mean of the rows between two points."""
+    """The row's figures that are the mean of the rows between two points."""
     count = end.count - start.count
     return [
         number
@@ -189,7 +192,7 @@ def _means_in(item: Item, start: RunningSums, end: RunningSums) -> list[Decimal]
 
 
 def _is_near(item: Item, running: RunningSums) -> bool:
-    """Whether it is within a quarter of the sum, as a total that was typed in or is out of date.
+    """Whether a figure is within a quarter of the sum, like a mistyped or outdated total.
 
     Half the sum counts too, since the rows may hold subtotals that were not found.
     """

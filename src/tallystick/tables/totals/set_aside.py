@@ -110,7 +110,7 @@ def _with_totals_of_times(findings: list[Finding], items: list[Item]) -> list[Fi
 
 
 def _looks_like_a_total(item: Item, *, is_last: bool) -> bool:
-    """Whether its labels suggest a total.
+    """Whether the row's labels suggest a total.
 
     A row that lacks no label and is not the last must be called just "Total" or the like, since
     "Total Body" may be a gym class.

@@ -1,6 +1,6 @@
 """The record that closes a bank's or a payroll's export, such as `T,000004,165485`.
 
-It has a layout of its own, so its count and its control sum may stand in any column.
+It has a layout of its own, so its count and its control sum may be in any column.
 """
 
 import re
@@ -16,7 +16,7 @@ _CONVINCING_DIGITS = 4
 
 
 def trailer(items: Sequence[Item], totals: Collection[int]) -> Finding | None:
-    """Only a control sum sets it aside, as a small count is easily met by chance."""
+    """Finds a trailer. Only a control sum sets it aside, as a small count may match by chance."""
     last = items[-1]
     words = [each for each in last.text.split() if _LETTER.search(each)]
     if len(words) != 1 or not TRAILER.fullmatch(tag := words[0]):
@@ -61,13 +61,13 @@ def _digits(figure: str) -> str:
 
 
 def _shape(item: Item) -> tuple[object, ...]:
-    """Which cells are empty, and how many of its words are figures."""
+    """How many of the row's words are figures, and which of its cells are empty."""
     figures = sum(not _LETTER.search(each) for each in item.text.split())
     return figures, *item.layout
 
 
 def _stands_out(tag: str, rows: Sequence[Item]) -> bool:
-    """`T` and `Trailer` are often data, and so is `END` below `START` and `RUN`."""
+    """Whether the tag looks like a code. `T`, `Trailer`, and `END` below `START` are often data."""
     has_capitals = (any(_CAPITALS.fullmatch(str(label)) for label in r.labels[:1]) for r in rows)
     return bool(_CAPITALS.fullmatch(tag)) and not all(has_capitals)
 

@@ -71,7 +71,7 @@ def _terms(item: Item, start: RunningSums, end: RunningSums) -> int:
 def _kind(sums: list[tuple[Item, int]], rows: Sequence[Item], running: RunningSums) -> Kind | None:
     """Whether the sums are certain, possible or chance, by their digits and their labels.
 
-    A figure that comes again is no evidence, as orders and refunds repeat a few prices.
+    A figure that repeats is no evidence, as orders and refunds repeat a few prices.
     """
     sum_rows = {item.row for item, _ in sums}
     of_data = {_unsigned(each) for each in rows if each.row not in sum_rows}
@@ -112,7 +112,10 @@ def split_transactions(items: Sequence[Item]) -> Iterator[Finding]:
 
 
 def orders_above_their_items(items: Sequence[Item]) -> Iterator[Finding]:
-    """An order's row has no item, and its items' rows have its number but no address."""
+    """Order rows that sum the item rows below, which share the order's number.
+
+    An order's row has no item, and an item's row has no address.
+    """
     runs = [list(run) for _, run in groupby(items, _empty_labels)]
     for (*_, whole), parts in pairwise(runs):
         own, theirs = _empty_labels(whole), _empty_labels(parts[0])
@@ -131,7 +134,7 @@ def _share_an_id(one: Item, other: Item) -> bool:
 
 
 def _has_their_sum(whole: Item, parts: Sequence[Item]) -> bool:
-    """In some column. Small whole numbers add up too easily to count."""
+    """Whether `whole` sums the parts in some column. Small integers add up too easily to count."""
     for at, number in enumerate(whole.numbers):
         terms = [each.numbers[at] for each in parts]
         if number and len(number.as_tuple().digits) > 2 and number == sum(filter(None, terms)):
