@@ -162,11 +162,6 @@ async def test_durations_are_added_up_as_seconds(ask, shop):
     assert [number.status for number in state.stopped.numbers] == ["traced"]
 
 
-async def test_a_figure_that_the_answer_leaves_out_is_added(ask):
-    state, _ = await ask("How many units were sold?", TOTAL, " Quite a few.")
-    assert state.stopped.answer == "Quite a few.\n\nResult: units = 30"
-
-
 async def test_a_word_among_dates_is_shown_if_the_goal_names_it(ask, shop):
     shop.write("due.csv", "Due,Sum\nOverdue,1\n" + "2026-01-01,2\n" * 9)
     count = """ SELECT COUNT(*) FROM 'due.csv' WHERE "Due" IS NULL"""

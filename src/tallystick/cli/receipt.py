@@ -92,8 +92,11 @@ def _files(receipt: Receipt) -> list[Line]:
 
 def _queries(receipt: Receipt) -> list[Line]:
     """A line that several queries share, such as how a file was read, is printed once."""
-    lines: list[Line] = []
-    for query in receipt.queries[-_MOST_ROWS:]:
+    earlier, latest = receipt.queries[:-_MOST_ROWS], receipt.queries[-_MOST_ROWS:]
+    warned = [query for query in earlier if query.warnings]
+    hidden = len(earlier) - len(warned)
+    lines = [Line(f"… {hidden} earlier")] if hidden else []
+    for query in warned + latest:
         lines.append(Line(_short(query.sql, 6)))
         lines += _first([Line(f"  {_short(each, 2)}") for each in wording.tables_read(query)])
         lines += [Line(f"  Warning: {_short(each, 5)}", "warn") for each in query.warnings]

@@ -23,12 +23,11 @@ from tallystick.steering.objections import OBJECTIONS
 from tallystick.steering.progress import Progress
 from tallystick.steering.rules import Rules
 from tallystick.steering.tables.answerer import TableAnswerer
-from tallystick.steering.tables.rules import TABLE_RULES, state_the_figures
+from tallystick.steering.tables.rules import TABLE_RULES
 from tallystick.workspace.paths import Workspace
 
 RULE_NAMES = tuple(
-    rule.__name__
-    for rule in (*TABLE_RULES, state_the_figures, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
+    rule.__name__ for rule in (*TABLE_RULES, *NEXT_STEPS, *OBJECTIONS, *CORRECTIONS, *CAVEATS)
 )
 """The evals leave each rule out in turn, to measure how much it helps."""
 

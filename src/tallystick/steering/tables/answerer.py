@@ -20,7 +20,7 @@ from tallystick.steering.rules import Rules
 from tallystick.steering.tables import prompt
 from tallystick.steering.tables.grammar import Form, query_grammar
 from tallystick.steering.tables.relevance import Relevant, data_files, relevant_tables
-from tallystick.steering.tables.rules import TABLE_RULES, may_be_about_tables, state_the_figures
+from tallystick.steering.tables.rules import TABLE_RULES, may_be_about_tables
 from tallystick.workspace.paths import Workspace
 
 _QUERY = "query_tables"
@@ -111,10 +111,8 @@ class TableAnswerer:
         )
         written = await self._model.write(asked, self._notify)
         text = written.text.strip()
-        ending = self._rules.first([state_the_figures], text, rows)
         if saved := self._progress.just_called(*SAVERS):
             ending = f"I saved it as `{saved.call.args['file_path']}`."
-        if ending:
             self._notify(TextDelta(f"\n\n{ending}"))
             text += f"\n\n{ending}"
         reply = Reply(text, thought="I have the result.")

@@ -8,7 +8,7 @@ from tallystick.core.facts import Queried
 from tallystick.core.messages import Call, FinishedCall
 from tallystick.models.local.step import Step
 from tallystick.steering.progress import SAVERS, Progress
-from tallystick.steering.tables.prompt import is_bare_column, result_rows, row_text
+from tallystick.steering.tables.prompt import is_bare_column, result_rows
 from tallystick.steering.tables.relevance import Relevant, stems
 from tallystick.steering.tables.repairs import REPAIRS
 from tallystick.tables.names import format_of, is_table_file
@@ -29,7 +29,6 @@ _QUOTED_COLUMN = re.compile(
 _MAKES_A_COLUMN = r"\b(?:new|add|creat|generat|mak|renam|deriv|sav|export)\w*"
 _QUESTION = r"[?？]|^\W*(?:list|find|give|show)"
 _CHART = r"\b(?:chart|plot|graph|histogram)\b"
-_FIGURE = re.compile(r"-?\b\d[\d.,e+-]*")
 _CHART_KINDS = {
     "pie": "pie",
     "line": "line|trend|over time",
@@ -139,12 +138,6 @@ TABLE_RULES: tuple[Callable[[Progress, Relevant], Action | None], ...] = (
     save_the_result,
     answer_from_the_result,
 )
-
-
-def state_the_figures(answer: str, rows: list[dict[str, str]]) -> str | None:
-    """The model says what a figure means, such as "a strong correlation", and leaves it out."""
-    figures = len(rows) == 1 and any(map(_FIGURE.fullmatch, rows[0].values()))
-    return f"Result: {row_text(rows[0])}" if figures and not _FIGURE.search(answer) else None
 
 
 def _found_nothing(done: FinishedCall) -> bool:

@@ -31,7 +31,9 @@ _MIXED = re.compile(r"[0-9]+(?: ?[¼½¾⅛⅜⅝⅞]| [0-9]/[0-9])")
 _AND_A_HALF = re.compile(r"(?i)\b(?:([0-9]+)|time)[ -]and[ -]a[ -]half\b")
 _SPELLED = re.compile(
     r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
-    r"(?P<hundred> hundred)?\b".format("|".join(_WORDS)),
+    r"(?P<hundred> hundred(?: (?:and )?(?P<rest>(?:{0})(?:[- ](?:{0}))?))?)?\b".format(
+        "|".join(_WORDS)
+    ),
     re.IGNORECASE,
 )
 
@@ -69,8 +71,12 @@ def _name(digits: str) -> str | None:
 def _in_digits(match: re.Match[str]) -> str:
     first, second = (_WORDS.get((word or "").lower()) for word in match.group("first", "second"))
     first = 1 if first is None else first
-    if second is None:
-        return str(first * (100 if match["hundred"] else 1))
-    if match["second"].lower() == "dozen":
+    if second is not None and match["second"].lower() == "dozen":
         return f"{first * 12} ({first}, 12)"
-    return str(first + second) if first >= 20 and second < 10 else f"{first}, {second}"
+    is_one_number = second is None or (first >= 20 and second < 10)
+    before, value = ("", first + (second or 0)) if is_one_number else (f"{first}, ", second or 0)
+    if not match["hundred"]:
+        return f"{before}{value}"
+    rest = with_digits(match["rest"] or "0")
+    is_its_end = rest.isdigit()
+    return f"{before}{value * 100 + int(rest)}" if is_its_end else f"{before}{value * 100}, {rest}"
