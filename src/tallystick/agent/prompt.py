@@ -1,6 +1,7 @@
 """What the model is told. Only the date can change during a run, so that caching works."""
 
 from datetime import date
+from functools import lru_cache
 
 import msgspec
 
@@ -37,9 +38,14 @@ def build_request(run: Run) -> Request:
     )
 
 
+@lru_cache(maxsize=1)
+def _date_line(today: date) -> str:
+    return f"Today is {today:%A, %Y-%m-%d}."
+
+
 def _instructions(from_workspace: str, options: Options) -> str:
     # The date comes after the part that is the same every day, so that part stays cached.
-    parts = [f"Today is {date.today():%A, %Y-%m-%d}."]
+    parts = [_date_line(date.today())]
     if from_workspace:
         parts.append(f"The workspace's own instructions:\n\n{from_workspace}")
     if options.read_only:

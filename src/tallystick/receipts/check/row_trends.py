@@ -16,6 +16,7 @@ from tallystick.receipts.extract.direction_words import (
     comparison_after,
     direction_around,
     direction_to,
+    may_have_a_direction,
 )
 from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.time_order import order_of_labels, series_of
@@ -55,11 +56,12 @@ class RowTrends:
         self._steps = cache(_steps_of)
 
     def contradictions(self, numbers: Sequence[Traced]) -> Iterator[Finding]:
+        changes = [e for e in numbers if e.number.source and may_have_a_direction(e.claim)]
         # Going through all the quoted rows for each number would take quadratic time.
         quoted: dict[object, list[Row]] = {}
-        for cell in filter(None, (each.cell for each in numbers)):
+        for cell in filter(None, (each.cell for each in numbers if changes)):
             quoted.setdefault(_series(cell), []).append(cell.row)
-        for number in (each for each in numbers if each.number.source):
+        for number in changes:
             found = self._ending_at(number, quoted) or self._of_its_size(number)
             is_against = found and not any(agrees for agrees, _ in found)
             if is_against and not _IMAGINED.search(number.claim.sentence.text):

@@ -56,6 +56,15 @@ _OTHER_SENSES = re.compile(rf"(?i)\b(?:{NO_CLAIM}|higher|lower|added)\b")
 _REACH = 300
 
 
+def may_have_a_direction(claim: Claim) -> bool:
+    """A quick test, since most numbers have no word or sign for a rise or a fall near them."""
+    words = f"{claim.quantity.heading} {claim.opening[-_REACH:]} {claim.right}"
+    marks = (
+        claim.quantity.written_sign or _ARROW.search(claim.left) or COMPARISON.match(claim.right)
+    )
+    return bool(marks or claim.is_cell or _VERB.search(words))
+
+
 def direction_of(claim: Claim) -> int:
     """The direction according to the words next to the number, or 0 if they state none."""
     if claim.left.split() == ["by"]:
