@@ -9,13 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from tallystick.models.services import PREFIXES
 from tests.doubles.gemini import GeminiDouble
 from tests.doubles.openai import OpenAIDouble
 
 ROOT = Path(__file__).parent.parent
 
 _SETTINGS = re.compile(
-    r"(TALLY|GEMINI|GOOGLE|OPENAI|TAVILY|OTEL|ANTHROPIC|OLLAMA|OPENROUTER|GROQ|DEEPSEEK)_\w+"
+    rf"(TALLY|GEMINI|GOOGLE|TAVILY|OTEL|{'|'.join(PREFIXES).upper()})_\w+"
     r"|API_KEY|AGENT_WORKSPACE|MAX_AGENT_ITERATIONS|MAX_CHARS|LOG_LEVEL"
 )
 

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tallystick.models.services import GEMINI, OPENAI, PRESETS
 from tests.conftest import ROOT
 
 
@@ -28,3 +29,9 @@ def test_compose_accepts_the_file_and_has_a_port_for_each_service():
     (port,) = service["ports"]
     first, last = map(int, port["published"].split("-"))
     assert (port["host_ip"], last - first + 1) == ("127.0.0.1", service["deploy"]["replicas"])
+
+
+def test_each_providers_key_reaches_the_containers():
+    compose = (ROOT / "compose.yaml").read_text()
+    keys = [each.key_variable for each in (GEMINI, OPENAI, *PRESETS) if each.needs_key]
+    assert [key for key in keys if f"${{{key}" not in compose] == []

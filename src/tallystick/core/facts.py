@@ -72,6 +72,7 @@ class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     """`notes` say how the tables were read, and `warnings` why the result may mislead.
 
     `unseen` holds checksums of the data that the query left out, so that new data there is noticed.
+    It is None in a run that was stored without them.
     """
 
     sql: str
@@ -79,7 +80,7 @@ class Queried(Struct, frozen=True, omit_defaults=True, tag="queried"):
     tables: tuple[TableUse, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    unseen: tuple[int, ...] = ()
+    unseen: tuple[int, ...] | None = None
 
 
 Fact = FileRead | FileWritten | Authored | Calculated | ScriptRan | PagesFound | Queried

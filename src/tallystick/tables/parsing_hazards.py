@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import compress, islice
+from statistics import median_low
 
 from tallystick.core.currencies import SYMBOLS
 from tallystick.core.errors import ToolError
@@ -24,6 +25,7 @@ _MOST_GROUPS = 12
 _MOST_PITFALLS = 200
 _PLAIN = re.compile(r" *[-+]?[0-9]{1,30}(?:\.[0-9]{1,30})? *")
 _AMOUNT = re.compile(rf"""[ "(-]*(?:[{SYMBOLS}]|[A-Z]{{3}} )?[ -]*[0-9][0-9,.' ]*[^0-9]{{0,20}}""")
+_DATE = re.compile(r"[0-9]+\.[0-9]{1,2}\.")
 
 _Row = Sequence[str]
 
@@ -39,13 +41,17 @@ def _of_text(path: str, text: str) -> Iterator[Pitfall]:
     if len(lines := text.splitlines()) < 3:
         return
     separator = find_separator(text)
+    # A title above the header has fewer filled cells than the usual row.
+    filled = [sum(map(bool, row)) for row in csv.reader(lines, delimiter=separator)]
+    usual = median_low(filled)
+    lines = lines[next(at for at, count in enumerate(filled) if count >= usual) :]
     header, *rows = csv.reader(lines, delimiter=separator)
     # awk and `split` ignore quotes, so they cut `"1,340.25"` in two.
     split = [line.split(separator) for line in lines[1:]]
     ragged = [row for row in rows if len(row) > len(header) and any(row[len(header) :])]
     for column, name in enumerate(header[:_MOST_COLUMNS]):
         cells = [row[column] for row in rows if column < len(row)]
-        odd = [each for each in cells if not _PLAIN.fullmatch(each) and _AMOUNT.fullmatch(each)]
+        odd = list(filter(_is_unparsed_amount, cells))
         of = f'it is the sum of "{name}" in {path}'
         if odd:
             reason = f'{of} if cells such as "{odd[0][:30]}" are skipped or misread'
@@ -76,6 +82,10 @@ def _sums(rows: Sequence[_Row], column: int, read: Callable[[str], Decimal]) -> 
             total = sum(compress(values, map(label.__eq__, labels)), Decimal(0))
             if is_long_enough(total):
                 yield f"{total:f}"
+
+
+def _is_unparsed_amount(cell: str) -> bool:
+    return bool(_AMOUNT.fullmatch(cell)) and not (_PLAIN.fullmatch(cell) or _DATE.match(cell))
 
 
 def _digits(text: str) -> str:

@@ -54,5 +54,9 @@ class Unseen(Struct, frozen=True):
         return Unseen(tuple(filters), tuple(parts), tuple(cells))
 
 
+UNKNOWN = Unseen(cells=(None,))
+"""Stands for what is new where there are no checksums to compare with."""
+
+
 def _checksum(value: object) -> int:
     return zlib.crc32(ascii(value).encode())

@@ -3,6 +3,8 @@
 import pytest
 
 from tallystick.core.facts import Queried
+from tallystick.receipts.replay.verify import verify
+from tallystick.tables.unseen import Unseen
 from tallystick.testing import ScriptedModel
 from tests.driving import run_goal
 from tests.receipts.replay.cases import HOLDS, UNCHECKED, needs_sandbox
@@ -137,3 +139,12 @@ async def test_a_group_that_was_not_named_may_have_a_new_one_beside_it(after, an
     steps = [query("SELECT status, sum(net) FROM 'a.csv' GROUP BY 1"), answer]
     now = {"a.csv": BILLS + "Cole,2026-03-12,late,7.10\n"}
     assert await after({"a.csv": BILLS}, steps, now) == [expected]
+
+
+async def test_a_query_stored_without_checksums_cannot_tell_what_is_new(folder, home, monkeypatch):
+    (folder / "a.csv").write_text(BILLS)
+    monkeypatch.setattr(Unseen, "checksums", lambda _: None)
+    state = await run_goal(folder, ScriptedModel(*by_query("who", "Acme"), "1,840.50"), "Do it.")
+    assert (await verify(state, home)).numbers[0].status == "holds"
+    (folder / "a.csv").write_text(BILLS + "Cole,2026-03-12,paid,7.10\n")
+    assert "is not known" in (await verify(state, home)).numbers[0].cause

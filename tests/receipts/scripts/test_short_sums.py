@@ -78,3 +78,10 @@ def test_a_file_gives_the_same_short_sums_in_any_encoding(folder, home, encoding
     text = "payee;amount\nAnn;120.50\nBob;£77.10\nZoe;410.35\n"
     (folder / "a.csv").write_text(text, encoding=encoding)
     assert [each.value for each in short_sums("a.csv", Workspace(folder, home))] == ["530.85"]
+
+
+@pytest.mark.parametrize("above", ["", "sep=;\n", "Gifts;;\nBy day\n\n"])
+def test_titles_and_dotted_dates_change_no_short_sum(folder, home, above):
+    rows = "day;who;amount\n02.03.26;Ann;120.50\n03.03.26;Bob;$77.10\n04.03.26;Zoe;410.35\n"
+    (folder / "a.csv").write_text(above + rows)
+    assert [each.value for each in short_sums("a.csv", Workspace(folder, home))] == ["530.85"]

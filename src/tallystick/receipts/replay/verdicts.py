@@ -1,10 +1,8 @@
 """Whether one number still holds, given what the run's reads and scripts return today."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -13,24 +11,16 @@ from msgspec import Struct
 from tallystick.core.numbers import Source
 from tallystick.core.state import RunState
 from tallystick.receipts.extract.code.authored import Written
-from tallystick.receipts.match.index import Index
-from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.traced import Traced
-from tallystick.receipts.replay.context.amendments import Amendments
 from tallystick.receipts.replay.context.changed_meaning import ChangedMeaning
-from tallystick.receipts.replay.context.duplicate_labels import DuplicateLabels
+from tallystick.receipts.replay.context.doubts import Doubts
 from tallystick.receipts.replay.context.edited_reports import EditedReport
-from tallystick.receipts.replay.context.file_operands import FileOperands
-from tallystick.receipts.replay.context.nearby_changes import NearbyChanges
 from tallystick.receipts.replay.context.newer_files import NewerFiles
 from tallystick.receipts.replay.context.superlatives import Superlatives
-from tallystick.receipts.replay.context.unseen_changes import UnseenChanges
 from tallystick.receipts.replay.current_value import CurrentValues, exact_value
 from tallystick.receipts.replay.findings import (
     SAME,
-    CurrentSource,
     Finding,
-    doubted,
     lost,
     unchecked,
     worst_of,
@@ -38,10 +28,9 @@ from tallystick.receipts.replay.findings import (
 from tallystick.receipts.replay.number_style import Style, rewritten
 from tallystick.receipts.replay.sources.calls import Replay
 from tallystick.receipts.replay.sources.file_versions import InputFiles
-from tallystick.receipts.replay.sources.source_files import changed_text, is_search
+from tallystick.receipts.replay.sources.source_files import changed_text
 from tallystick.receipts.replay.sources.sources_today import SourcesToday
 from tallystick.receipts.tracer import Tracer
-from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import Workspace
 
 Verdict = Literal["holds", "stale", "unchecked", "untraced"]
@@ -75,22 +64,16 @@ class Verdicts:
         replay: Replay,
         started_at: float | None,
     ) -> None:
-        self._home = home
         self._workspace = Workspace(Path(state.started.workspace), home)
         self._replay = replay
-        self.sources = sources = SourcesToday(tracer, self._workspace, replay, started_at)
+        self.sources = sources = SourcesToday(tracer, self._workspace, home, replay, started_at)
         inputs = InputFiles(Path(state.started.workspace), home, swaps={})
         self._meaning = ChangedMeaning(tracer, inputs, sources.own, sources.of)
-        self._unseen = UnseenChanges(tracer, numbers, inputs, sources.own, sources.of)
-        self._left_by_run = cache(self._stored_index)
         self._values = CurrentValues(tracer, sources.at)
         self._superlatives = Superlatives(self._values, state.said, numbers)
-        self._operands = FileOperands(tracer, self._values, self._superlatives, self._read_again)
-        self._nearby_changes = NearbyChanges({each.cell for each in numbers if each.cell})
+        self._doubts = Doubts(tracer, numbers, sources, inputs, self._values, self._superlatives)
         self._goal = tracer.goal
         self._origins = tracer.origins
-        self._duplicate_labels = DuplicateLabels(tracer.goal)
-        self._amendments = Amendments(tracer, self._left_by_run)
         self._newer_files = NewerFiles(
             tracer.calls, self._workspace, started_at, sources.written.keys(), sources.of
         )
@@ -137,9 +120,10 @@ class Verdicts:
         newer = self._newer_files.with_more_terms(traced)
         if has_changed or (finding.problem and finding.is_checked):
             doubt = finding.problem or newer or meaning.problem or meaning.cause
-            warning = self._by_new_warnings(traced).problem
+            warning = self._doubts.by_new_warnings(traced).problem
             return lost(finding.cause, doubt or warning), None if doubt else now
-        finding = worst_of([replace(finding, value=None), meaning, *self._doubts(traced)])
+        doubts = self._meaning.by_names(traced), *self._doubts.of(traced)
+        finding = worst_of([replace(finding, value=None), meaning, *doubts])
         if finding.is_lost or not finding.is_checked:
             return finding, None
         if not newer and self._superlatives.is_called_latest(traced):
@@ -148,22 +132,6 @@ class Verdicts:
         newer = newer or self._newer_files.amending(traced, self._goal)
         doubt = newer or self._left_for_review(traced) or self._missing_report(traced)
         return unchecked(doubt) if doubt else SAME, None
-
-    def _doubts(self, traced: Traced) -> Iterator[Finding]:
-        """The findings that may make the number untrue, though its source has the same figure."""
-        yield self._operands.check(traced)
-        yield self._superlatives.check(traced)
-        yield self._meaning.by_names(traced)
-        yield self._by_nearby_changes(traced)
-        for changed in self._values.in_changed_sources(traced):
-            yield self._duplicate_labels.check(changed)
-            yield self._amendments.check(changed)
-        yield self._values.same_digits_nearby(traced)
-        yield self._values.new_groups(traced)
-        yield self._by_assumptions(traced)
-        yield self._by_attachments(traced)
-        yield self._by_new_warnings(traced)
-        yield self._unseen.check(traced, is_extreme=self._superlatives.has_superlative(traced))
 
     def _left_for_review(self, traced: Traced) -> str:
         """A refresh updates the figure, but may have doubted the words beside it."""
@@ -181,67 +149,21 @@ class Verdicts:
     def _written(self, traced: Traced, value: Decimal) -> str:
         return rewritten(traced.quantity, exact_value(traced), value, self._style)
 
-    def _by_nearby_changes(self, traced: Traced) -> Finding:
-        sentence = traced.claim.sentence
-        said = f"{sentence.block.lead}\n{sentence.text}\n{self._goal}"
-        for origin, old, new in self._values.found_again(traced):
-            was_read = origin.kind == "file" and not is_search(origin)
-            if problem := self._nearby_changes.change(old, new, said, was_read=was_read):
-                return doubted(self.sources.of(origin).cause, problem)
-        return SAME
-
-    def _by_new_warnings(self, traced: Traced) -> Finding:
-        for now in (self.sources.of(each) for each in traced.origins if each.kind == "query"):
-            if now.new_warning:
-                return doubted(now.cause, f"its query now warns: {now.new_warning}")
-        return SAME
-
-    def _by_assumptions(self, traced: Traced) -> Finding:
-        """An operand with no source may be a sum that the model did in its head."""
-        assumed = [each for leaf in traced.leaves for each in leaf.basis.assumptions]
-        if assumed and (cause := self._first_change):
-            return doubted(cause, f"{assumed[0]} may have been worked out from it")
-        return SAME
-
-    @cached_property
-    def _first_change(self) -> str:
-        sources = (self.sources.of(each) for each in self._origins if not each.calculated)
-        return next((each.cause for each in sources if each.is_checked and not each.is_same), "")
-
     def other_changes(self) -> tuple[list[str], list[str]]:
         """The run's files that have changed, and the newer files in their folders."""
         partly_seen = (each for each in self._origins if each.evidence.is_partial)
         changed = self.sources.changed_files | self.sources.changed_behind(partly_seen)
-        paths = {path for each in self._origins for path in each.inputs}
-        return sorted(changed), [
-            e for e in self._newer_files.beside(paths) if e not in changed | paths
-        ]
-
-    def _by_attachments(self, traced: Traced) -> Finding:
-        """An operand with no source may have been read off a picture."""
-        is_unsourced = any(leaf.basis.unsourced for leaf in traced.leaves)
-        cause = changed_text(self.sources.changed_attachments)
-        return lost(cause, "") if cause and is_unsourced else SAME
-
-    def _read_again(self, source: Origin) -> CurrentSource | None:
-        """Today's version of the source. None unless it is a file that someone has changed."""
-        is_read = source.kind == "file" and source not in self._replay.generated
-        now = self.sources.of(source) if is_read else None
-        return now if now and now.is_checked and not now.is_same else None
+        known = changed | {path for each in self._origins for path in each.inputs}
+        return sorted(changed), [e for e in self._newer_files.beside(known) if e not in known]
 
     def _was_edited_out(self, traced: Traced) -> bool:
         """Whether the run's own edit removed the figure from its file. That is not staleness."""
         match = traced.match
         if not (match and match.origin.kind == "file") or match.origin in self._replay.generated:
             return False
-        left = self._left_by_run(match.origin.detail)
+        left = self.sources.left_by_run(match.origin.detail)
         is_there = self.sources.of(match.origin).grid is not None
         return is_there and left is not None and not any(left.find(match.form))
-
-    def _stored_index(self, path: str) -> Index | None:
-        state = self.sources.written.get(path)
-        text = stored_text(self._home, Path(self._workspace.root), path, state)
-        return None if text is None else Index(text, path)
 
 
 def _first_words(sentence: str) -> str:

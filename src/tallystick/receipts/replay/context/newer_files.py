@@ -51,6 +51,7 @@ class NewerFiles:
         self._started_at = started_at
         self._accounted_for = {*own, *(each.path for each in facts_of(calls, FileRead))}
         self._newer_in = cache(self._newer_files)
+        self._companions = cache(self._find_companions)
         self._text_of = cache(self._read)
         self._new_text = cache(lambda path: NewText("", self._text_of(path)))
 
@@ -62,15 +63,21 @@ class NewerFiles:
         said = traced.claim.around | terms(goal)
         # A glob picks up new files automatically.
         origins = (each for each in traced.origins if not each.evidence.listings)
-        paths = sorted({path for each in origins for path in each.inputs})
-        found = []
-        for folder in dict.fromkeys(split(path)[0] for path in paths):
-            beside = [path for path in paths if split(path)[0] == folder]
-            for newer in [e for e in self._newer_in(folder) if e not in paths][:_MOST_FILES]:
-                alike = self._alike(newer, beside)
-                is_meant = (split(e)[1] in goal or said & _name(e) - _name(newer) for e in alike)
-                found += [newer] if alike and not any(is_meant) else []
+        paths = frozenset(path for each in origins for path in each.inputs)
+        found = [
+            newer
+            for newer, alike in self._companions(paths)
+            if not any(split(e)[1] in goal or said & _name(e) - _name(newer) for e in alike)
+        ]
         return f"{listed(found, most=3)} may replace or add to its source" if found else ""
+
+    def _find_companions(self, paths: frozenset[str]) -> list[tuple[str, list[str]]]:
+        """Each newer file that is like some of these paths, with those paths."""
+        found = []
+        for newer in [each for each in self.beside(paths) if each not in paths][:_MOST_FILES]:
+            beside = sorted(each for each in paths if split(each)[0] == split(newer)[0])
+            found.append((newer, self._alike(newer, beside)))
+        return [(newer, alike) for newer, alike in found if alike]
 
     def _alike(self, newer: str, paths: list[str]) -> list[str]:
         """The paths named like the new file, or else those with its header if there are several."""

@@ -21,6 +21,7 @@ from tallystick.tables.query import run_query
 from tallystick.tables.results import BELOW_THE_RANGE, DESCRIPTION_OF, IN_ONE_CURRENCY, QueryResult
 from tallystick.tables.summary import describe
 from tallystick.tables.text import short_text, summary_lines
+from tallystick.tables.unseen import UNKNOWN
 from tallystick.workspace.paths import Workspace
 
 
@@ -60,6 +61,8 @@ def _with_what_is_new(now: CurrentSource, origin: Origin, result: QueryResult) -
     """Adds new warnings and skipped data: a filter may miss a new row, such as one spelt `Open`."""
     warning = next((each for each in result.warnings if each not in origin.warnings), "")
     (then,) = origin.facts(Queried)
+    if then.unseen is None:
+        return dataclasses.replace(now, new_warning=warning, unseen=UNKNOWN)
     unseen = result.unseen.without(set(then.unseen))
     # Rows that were added, or edited in a column that the query uses, explain any other change.
     has_same_rows = [e.rows_used for e in then.tables] == [e.rows_used for e in result.tables]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from tallystick.core.evidence import FileVersion, FolderEntry, Place
 from tallystick.core.files import FileRead
@@ -17,6 +18,7 @@ from tallystick.receipts.replay.sources.calls import Replay
 from tallystick.receipts.replay.sources.scripts import Rerun
 from tallystick.receipts.replay.sources.source_files import changed_inputs, changed_text, is_current
 from tallystick.receipts.tracer import Tracer
+from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
 
 _MISSING = re.compile(r"No such file or directory: '(.+)'")
@@ -29,10 +31,18 @@ class SourcesToday:
     """
 
     def __init__(
-        self, tracer: Tracer, workspace: Workspace, replay: Replay, started_at: float | None
+        self,
+        tracer: Tracer,
+        workspace: Workspace,
+        home: Path,
+        replay: Replay,
+        started_at: float | None,
     ) -> None:
         self._workspace = workspace
+        self._home = home
         self._replay = replay
+        self.generated = replay.generated
+        self.left_by_run = cache(self._stored_index)
         self.written = {c.path: c.after for done in tracer.calls for c in done.outcome.changes}
         self.own = self.written.keys() - replay.edited
         self._touched_since = {
@@ -63,6 +73,12 @@ class SourcesToday:
     def changed_behind(self, origins: Iterable[Origin]) -> set[str]:
         """The changed inputs of these sources, even files that were only saved in another form."""
         return {path for each in origins for path in self._changed_inputs(each)}
+
+    def _stored_index(self, path: str) -> Index | None:
+        """A file as the run's own edits left it. None if the run didn't change it."""
+        state = self.written.get(path)
+        text = stored_text(self._home, Path(self._workspace.root), path, state)
+        return None if text is None else Index(text, path)
 
     def _look_up(self, origin: Origin) -> CurrentSource:
         """A web page or an outside tool is unchecked, since a new call may have side effects."""
