@@ -1,10 +1,10 @@
 """Finding the source matches of a number that agree with the words around it."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 
 from tallystick.core.evidence import RowCount
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.currencies import Currencies
 from tallystick.receipts.check.direction import is_a_level, sign_is_implied, wrong_direction
 from tallystick.receipts.check.method.statistics import wrong_statistic
@@ -29,9 +29,9 @@ from tallystick.receipts.extract.words import (
 from tallystick.receipts.match.operand_sources import FIRM
 from tallystick.receipts.match.search import MOST_MATCHES, Match, Search
 
-_THINGS = re.compile(r"(?:(?: to |[-–])[0-9]+)?((?: [a-z]+){0,2}? [a-z]{3,}(?<![su])s)\b")
+_THINGS = lazy_pattern(r"(?:(?: to |[-–])[0-9]+)?((?: [a-z]+){0,2}? [a-z]{3,}(?<![su])s)\b")
 _NO_THINGS = FILLER_WORDS | FUNCTION_WORDS | CURRENCY_WORDS
-_WORD_BEFORE = re.compile(r"[^\W\d_]+ \Z")
+_WORD_BEFORE = lazy_pattern(r"[^\W\d_]+ \Z")
 _TELLING_DIGITS = 6
 """A number with this many digits does not appear twice by chance, so its first match will do."""
 

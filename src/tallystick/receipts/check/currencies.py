@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.dates import YEAR
@@ -20,7 +21,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 from tallystick.receipts.match.traced import Finding, Traced
 
-_CODE_AS_A_KEY = re.compile(r"""\b([A-Z]{3})["']?: ?\Z""")
+_CODE_AS_A_KEY = lazy_pattern(r"""\b([A-Z]{3})["']?: ?\Z""")
 _BESIDE = 5
 _WITHOUT_FIGURES = str.maketrans(dict.fromkeys("0123456789,;", " "))
 _SAMPLE = 2000

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from tallystick.core.evidence import Page
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.placement.labels import names_own_row
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
@@ -35,15 +36,15 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 _NO_OTHER_VERB = rf"(?:(?!\b(?:{FELL}|{ROSE}|[a-z]{{4,}}ed) from)[^.;]){{0,40}}?"
 """The verb directly before `from` is the one that governs it."""
-_FROM_TO = re.compile(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b{_NO_OTHER_VERB}\bfrom [^.;]{{0,20}}\Z")
-_NEW_CLAUSE = re.compile(r", (?:and|but|while|whereas) ")
-_TO = re.compile(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
-_CHANGE = re.compile(
+_FROM_TO = lazy_pattern(rf"\b(?:(?P<fell>{FELL})|{ROSE})\b{_NO_OTHER_VERB}\bfrom [^.;]{{0,20}}\Z")
+_NEW_CLAUSE = lazy_pattern(r", (?:and|but|while|whereas) ")
+_TO = lazy_pattern(r"[^.;,]{0,30}\bto[\s*]+(?:about )?")
+_CHANGE = lazy_pattern(
     r"(?:round)?\(+{0} ?- ?{0}\) ?/ ?{0}\)?(?: ?\* ?100)?(?:, ?[0-9]\))?".format(
         r"([0-9]+(?:\.[0-9]+)?)"
     )
 )
-_SUBTRACTION = re.compile(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
+_SUBTRACTION = lazy_pattern(r'(?i)(?:round\()?([\w"()]+) ?- ?([\w"()]+)(?:, ?[0-9]\))?')
 _AMOUNT_WORDS = {"amount", "value", "total", "sum", "eur", "usd", "gbp"}
 _COLUMN_ROWS = 30
 

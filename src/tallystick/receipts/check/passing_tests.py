@@ -1,10 +1,10 @@
 """A count of passing tests that the last run of the tests doesn't bear out."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tallystick.core.facts import ScriptRan
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall
 from tallystick.core.recognising_tests import runs_tests
 from tallystick.receipts.extract.code.runner_output import summary_of
@@ -12,12 +12,12 @@ from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.words import EARLIER, any_of
 from tallystick.receipts.match.traced import Finding, Traced
 
-_SAID_TO_PASS = re.compile(
+_SAID_TO_PASS = lazy_pattern(
     r"(?i)(?:(?: of | out of |/)[0-9,]+)?[\s*]*"
     r"(?:(?:\w+ )?tests?[\s*]+(?:are |now |still )*pass(?:ed|ing)?|passing[\s*]+tests?)\b"
 )
-_OUT_OF = re.compile(r"(?:\bof|/)[\s*]*(?:the )?\Z")
-_PIPES_AND_FLAGS = re.compile(r" ?2>&1| ?\| ?(?:tail|head) [-n 0-9]*| -(?:[qvx]+|-tb=\w+)\b")
+_OUT_OF = lazy_pattern(r"(?:\bof|/)[\s*]*(?:the )?\Z")
+_PIPES_AND_FLAGS = lazy_pattern(r" ?2>&1| ?\| ?(?:tail|head) [-n 0-9]*| -(?:[qvx]+|-tb=\w+)\b")
 
 
 class PassingTests:

@@ -3,13 +3,13 @@
 Other sources of the number are ignored, since a short number fits some formula by chance.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import permutations
 from typing import NamedTuple
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.direction import goes_the_other_way, is_signed, went
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.direction_words import (
@@ -29,7 +29,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 _LONGEST_SOURCE = 8000
 _MOST_SOURCES = 6
 _WIDEST_ROW = 12
-_IMAGINED = re.compile(r"(?i)\b(?:would|need\w*|must|if)\b")
+_IMAGINED = lazy_pattern(r"(?i)\b(?:would|need\w*|must|if)\b")
 
 
 class _Step(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.numbers.units import (
@@ -22,11 +23,11 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
-_ONE_COLUMN = re.compile(
+_ONE_COLUMN = lazy_pattern(
     r'(?i)(?:(?:round|sum|avg|min|max|median)\()*("[^"]+"|\w+)(?:\)|, ?[0-9]\))*'
 )
-_SECONDS = re.compile(r"(?i)\bin seconds\b|total_seconds|\bepoch\(|\bunix time")
-_TIME_FACTORS = re.compile(r"(?<![0-9.])(60|3600|86400|1440|1000|60000)(?:\.0)?(?![0-9.])")
+_SECONDS = lazy_pattern(r"(?i)\bin seconds\b|total_seconds|\bepoch\(|\bunix time")
+_TIME_FACTORS = lazy_pattern(r"(?<![0-9.])(60|3600|86400|1440|1000|60000)(?:\.0)?(?![0-9.])")
 _TIMES = ("time", "calendar")
 _SAMPLE = 2000
 _WIDEST_ROW = 20

@@ -1,11 +1,10 @@
 """Telling the commas between a table's cells from those inside a number."""
 
-import re
-
 from tallystick.core import suffixes
+from tallystick.core.lazy_pattern import lazy_pattern
 
 _TABLE_SUFFIXES = (".csv", *suffixes.JSON)
-_BARE_COMMA = re.compile(
+_BARE_COMMA = lazy_pattern(
     r",(?:[^0-9\s]|(?<![0-9],)[0-9]"
     r"|(?<=\.[0-9],)(?<!Rs\..,)[0-9]|(?<=\.[0-9]{2},)(?<!Rs\...,)[0-9])"
 )

@@ -1,6 +1,5 @@
 """Each quantity's place in its text: its sentence, its column, and the words about it."""
 
-import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,24 +8,25 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.layout import BULLET, Sentence, sentences
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import CLAUSE_BREAKS
 
-_BREAK = re.compile(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
-_APPOSITION = re.compile(
+_BREAK = lazy_pattern(rf"[,;)—]|\b(?:{CLAUSE_BREAKS})\b")
+_APPOSITION = lazy_pattern(
     r"(\b(?:came|comes|is|was|are|were|followed by|then)(?: \**[A-Z0-9][\w*]*){1,3}), "
     r"((?:with|at) (?:about |just |only )?[\s*]*)\Z"
 )
-_AND = re.compile(r",? and |, ")
-_IN_A_LIST = re.compile(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
-_ASIDE = re.compile(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
-_BUCKET_AS_A_NAME = re.compile(
+_AND = lazy_pattern(r",? and |, ")
+_IN_A_LIST = lazy_pattern(r"[\s*]*\w*[\s*]*(?:,? and|,)[\s*]+")
+_ASIDE = lazy_pattern(r"(?![ *]*\)(?:,| and))[^;]*\([ *]*")
+_BUCKET_AS_A_NAME = lazy_pattern(
     r"(?<=[a-z] )[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?![0-9%]|[.,][0-9])"
 )
-_NAME_IN_BRACKETS = re.compile(r"\(([A-Z][\w ]*)\)(?= [a-z])")
-_WORD = re.compile(r"[^\W\d_]+")
+_NAME_IN_BRACKETS = lazy_pattern(r"\(([A-Z][\w ]*)\)(?= [a-z])")
+_WORD = lazy_pattern(r"[^\W\d_]+")
 _REACH = 200
 _MOST_WORDS_IN_AN_ITEM = 4
 

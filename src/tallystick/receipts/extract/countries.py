@@ -2,6 +2,8 @@
 
 import re
 
+from tallystick.core.lazy_pattern import lazy_pattern
+
 # The smallest countries are left out, as are codes with other meanings, such as ARE, PER and MAR.
 _TABLE = """
 AFG Afghanistan, AGO Angola, ALB Albania, ARG Argentina, AUS Australia, AUT Austria, AZE Azerbaijan,
@@ -25,7 +27,7 @@ ZMB Zambia, ZWE Zimbabwe
 """
 _NAMES = dict(re.findall(r"([A-Z]{3}) ([^,\n]+)", _TABLE))
 _NAMES |= {"UK": _NAMES["GBR"], "US": _NAMES["USA"], "U.S.": _NAMES["USA"]}
-_CODE = re.compile(r"\b(?:[A-Z]{3}\b|UK\b|(?:US\b|U\.S\.)(?!\$| dollar))")
+_CODE = lazy_pattern(r"\b(?:[A-Z]{3}\b|UK\b|(?:US\b|U\.S\.)(?!\$| dollar))")
 
 
 def with_country_names(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import (
     FOREIGN_MONTH_NAME,
@@ -13,11 +14,11 @@ from tallystick.receipts.extract.words import (
     OTHER_MONTH_NAME,
 )
 
-YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+YEAR = lazy_pattern(r"(?:19|20)[0-9]{2}")
 WHOLE_YEAR = rf"{YEAR.pattern}(?![0-9]|[.,][0-9])"
 """A pattern for a year that is not the start of a longer number."""
 
-PERIOD = re.compile(
+PERIOD = lazy_pattern(
     rf"\b(?:{MONTH_NAME}|Sept|Q[1-4]|{YEAR.pattern}(?:[-/][01][0-9](?:[-/][0-3][0-9])?)?)\b"
     r"(?![.,][0-9])"
 )
@@ -35,18 +36,18 @@ DATE_WITH_A_MONTH = rf"""(?x)
 
 _MONTH_STARTS = {name[:3] for name in f"{MONTH_NAME}|{OTHER_MONTH_NAME}".split("|")}
 _MONTH_HINTS = (*_MONTH_STARTS, *FOREIGN_MONTH_NAME.split("|"))
-_ISO = re.compile(rf"\b({YEAR.pattern})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
-_YEAR = re.compile(rf"\b{YEAR.pattern}\b")
-_MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b")
-_QUARTER = re.compile(r"\bQ([1-4])\b")
+_ISO = lazy_pattern(rf"\b({YEAR.pattern})[-/]([01][0-9])(?:[-/]([0-3][0-9]))?\b")
+_YEAR = lazy_pattern(rf"\b{YEAR.pattern}\b")
+_MONTH = lazy_pattern(rf"\b(?:{MONTH_NAME})\b")
+_QUARTER = lazy_pattern(r"\bQ([1-4])\b")
 _ORDINALS = ("first", "second", "third", "fourth")
-_ANY_QUARTER = re.compile(rf"{_QUARTER.pattern}|\b(?i:({'|'.join(_ORDINALS)})) quarter")
+_ANY_QUARTER = lazy_pattern(rf"{_QUARTER.pattern}|\b(?i:({'|'.join(_ORDINALS)})) quarter")
 _UNTIL = "(?: ?[-–] ?| to | through )"
-_YEARS = re.compile(rf"\b({YEAR.pattern}){_UNTIL}({YEAR.pattern})\b")
-_MONTHS = re.compile(rf"\b({MONTH_NAME}){_UNTIL}({MONTH_NAME})\b")
-_MONTH_OF_A_DATE = re.compile(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
-_DAY = re.compile(r"\b[0-3]?[0-9]\b")
-_IN_FIGURES = re.compile(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")
+_YEARS = lazy_pattern(rf"\b({YEAR.pattern}){_UNTIL}({YEAR.pattern})\b")
+_MONTHS = lazy_pattern(rf"\b({MONTH_NAME}){_UNTIL}({MONTH_NAME})\b")
+_MONTH_OF_A_DATE = lazy_pattern(r"\b[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]")
+_DAY = lazy_pattern(r"\b[0-3]?[0-9]\b")
+_IN_FIGURES = lazy_pattern(r"\b[0-9]{1,2}[./-][0-9]{1,2}[./-][0-9]{2,4}\b")
 
 
 class Date(NamedTuple):

@@ -1,8 +1,7 @@
 """Whether the words call a number a rise, which is 1, or a fall, which is -1."""
 
-import re
-
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import (
@@ -24,35 +23,37 @@ from tallystick.receipts.extract.words import (
     any_of,
 )
 
-COMPARISON = re.compile(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
+COMPARISON = lazy_pattern(rf"(?i)[\s*]*(?:(?P<more>{MORE})|{LESS})\b(?P<rest>.*)")
 """The words after a number that compare it with something, as `under budget` does."""
 
 _BY = rf"(?: \w+ly| again)?(?: by| of)?(?: (?:{ABOUT}|{BEFORE_A_FIGURE})){{0,2}}[\s*]*\Z"
-_WITH_AN_OBJECT = re.compile(
+_WITH_AN_OBJECT = lazy_pattern(
     rf"(?i)\b(?:(?P<lowers>{LOWERS})|{RAISES})(?P<object>(?: (?!\w+ed\b)[\w'-]+){{1,3}})"
     rf"(?= by ){_BY}"
 )
-_ARROW = re.compile(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
+_ARROW = lazy_pattern(r"(?:(?P<down>[▼▽↓⬇↘🔻📉])|[▲△↑⬆↗🔺📈])\ufe0f?[\s*]*\Z")
 _DIRECTION_WORD = f"{FELL}|{ROSE}"
 _DIRECTION = rf"(?<!negative )(?:(?P<fell>{FELL}|negative growth)|{ROSE})\b"
-_VERB = re.compile(rf"(?i)\b{_DIRECTION}")
-_BEFORE = rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
-_AFTER = rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)"
-_ENDS_AT = re.compile(rf"(?i)(?<!adds )(?<!added )\b{_DIRECTION}(?: \w+ly)? to[\s*]*\Z")
-_UNIT = re.compile(r"\A[\s*]*\S+(?= (?!up|down))")
+_VERB = lazy_pattern(rf"(?i)\b{_DIRECTION}")
+_BEFORE = lazy_pattern(
+    rf"(?i)(?<!adds )(?<!made )(?<!make )(?<!gave )(?<!racked )\b{_DIRECTION}{_BY}"
+)
+_AFTER = lazy_pattern(rf"(?i)(?:-[a-z]+)?[\s*]*{_DIRECTION}(?! to\b)")
+_ENDS_AT = lazy_pattern(rf"(?i)(?<!adds )(?<!added )\b{_DIRECTION}(?: \w+ly)? to[\s*]*\Z")
+_UNIT = lazy_pattern(r"\A[\s*]*\S+(?= (?!up|down))")
 _NAME = rf"(?:(?!(?:{_DIRECTION_WORD}|{NO_NAME})\b)[^\W\d][\w&'-]* ){{1,5}}(?:by )?\**"
-_NAME_ALONE = re.compile(rf"(?i) ?{_NAME}")
+_NAME_ALONE = lazy_pattern(rf"(?i) ?{_NAME}")
 _FIGURE = (
     rf"[{SYMBOLS}]?[0-9][0-9.,]*(?<!,)(?:%|[a-z]{{0,2}}| points?| [mb]illion)"
     r"\**(?: \([^()]{1,12}\))?"
 )
-_LIST_OF_CHANGES = re.compile(
+_LIST_OF_CHANGES = lazy_pattern(
     rf"(?i)\b{_DIRECTION}(?: by)? \**(?:{_FIGURE}(?:,| and|, and) {_NAME}){{1,8}}\Z"
 )
 _BREAK_WORDS = "|".join([CLAUSE_BREAKS, *sorted(CONTRAST_WORDS)])
-_NEW_SUBJECT = re.compile(rf"(?i)[;—]|, (?!by |at |\**\Z)|\b(?!and\b)(?:{_BREAK_WORDS})\b")
-_IS_A_LEVEL = re.compile(rf"\b(?:to|from|than)(?: (?:{ABOUT}))?[\s*]*\Z")
-_OTHER_SENSES = re.compile(rf"(?i)\b(?:{NO_CLAIM}|higher|lower|added)\b")
+_NEW_SUBJECT = lazy_pattern(rf"(?i)[;—]|, (?!by |at |\**\Z)|\b(?!and\b)(?:{_BREAK_WORDS})\b")
+_IS_A_LEVEL = lazy_pattern(rf"\b(?:to|from|than)(?: (?:{ABOUT}))?[\s*]*\Z")
+_OTHER_SENSES = lazy_pattern(rf"(?i)\b(?:{NO_CLAIM}|higher|lower|added)\b")
 _REACH = 300
 
 
@@ -72,11 +73,11 @@ def direction_of(claim: Claim) -> int:
         return _last_verb(claim.opening)
     if arrow := _ARROW.search(claim.left):
         return -1 if arrow["down"] else 1
-    after = re.match(_AFTER, claim.right)
+    after = _AFTER.match(claim.right)
     if not after and claim.quantity.unit:
         # In `a 58 MB increase`, the unit stands between the number and its word.
-        after = re.match(_AFTER, _UNIT.sub("", claim.right))
-    found = re.search(_BEFORE, claim.left.replace("*", "")), after
+        after = _AFTER.match(_UNIT.sub("", claim.right))
+    found = _BEFORE.search(claim.left.replace("*", "")), after
     said = min((-1 if each["fell"] else 1 for each in found if each), default=0)
     return said or _verb_left_out(claim)
 

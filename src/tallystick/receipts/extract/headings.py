@@ -3,7 +3,9 @@
 import re
 from bisect import bisect
 
-_TABLE = re.compile(r"^(?:[^|\n]*+\|.*+\n?)++", re.MULTILINE)
+from tallystick.core.lazy_pattern import lazy_pattern
+
+_TABLE = lazy_pattern(r"^(?:[^|\n]*+\|.*+\n?)++", re.MULTILINE)
 
 
 class Headings:

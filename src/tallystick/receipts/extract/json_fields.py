@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 
 # A string never opens right after a letter, so the scan soon recovers if a page starts inside one.
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?<!\w)(?P<text>"(?![,:}\]] ?["{0-9])(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+')(?P<colon>\s*:)?"""
     r"|(?P<number>-?[0-9]++(?:\.[0-9]++)?)|[][{}]"
 )
-_NUMBER_IN_QUOTES = re.compile(
+_NUMBER_IN_QUOTES = lazy_pattern(
     rf"""["'][{SYMBOLS}]?(-?[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?)%?["']"""
 )
-_KEY_AT_END = re.compile(r'"([^"]*)"\s*:\s*"?$')
-_FIELD_LINE = re.compile(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
+_KEY_AT_END = lazy_pattern(r'"([^"]*)"\s*:\s*"?$')
+_FIELD_LINE = lazy_pattern(r'[ \t]+"[^"]*": *-?[0-9][0-9.eE+-]*,?\s*')
 
 
 @dataclass(eq=False)

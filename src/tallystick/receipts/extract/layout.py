@@ -7,23 +7,24 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Literal
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.total_words import opens_with_total
 
 Kind = Literal["prose", "list", "table", "fields"]
 """Fields are consecutive lines such as `Rent: $900`, with no bullets."""
 
-BULLET = re.compile(r"([ \t>]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
+BULLET = lazy_pattern(r"([ \t>]*)(?:[-*+•]|[0-9]{1,3}[.)])\s+")
 
-SENTENCE_END = re.compile(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
-_HEAD = re.compile(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
+SENTENCE_END = lazy_pattern(r"(?<!\bvs)(?<!\.[a-z])[.!?][*_)]*\s+(?=[^a-z])")
+_HEAD = lazy_pattern(r"[^:]{1,80}?(?::|(?<![0-9]) [–—-] | [–—-] (?![0-9]+\**:))")
 # As `Rent: $900` or `Rent ..... $900`. With more words on either side, it is a sentence.
-_FIELD = re.compile(
+_FIELD = lazy_pattern(
     r"(?P<label>[^:=|#\t]{1,60}?)(?::[*_]* | [=–—] | ?\.{3,} ?|\t|  )"
     r" *[^\w\s]{0,4}(?:[A-Z]{3} )?(?P<rest>[0-9][^:=|]{0,40})"
 )
-_RULE = re.compile(r"[\s|:-]+")
-_BUCKET = re.compile(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
+_RULE = lazy_pattern(r"[\s|:-]+")
+_BUCKET = lazy_pattern(r"[0-9]{1,3}(?: ?[-–] ?[0-9]{1,3}|\+)(?: [^\W\d]+)*")
 _LONGEST_LEAD = 200
 
 

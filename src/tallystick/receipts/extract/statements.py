@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import islice
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim, claims_in
 from tallystick.receipts.extract.json_fields import Field, is_json, json_fields
 from tallystick.receipts.extract.layout import Sentence
@@ -20,9 +21,9 @@ from tallystick.receipts.extract.words import FILLER_WORDS, FUNCTION_WORDS
 _REACH = 4000
 _NEAR = 200
 _MOST_NESTED = 6
-_ALTERNATIVE = re.compile(r"\b(?:or|plus|with|so)\b|\((?=[^)]*[a-z])")
-_OPENING = re.compile(r"[\W\d]*(?:[^\W\d]\w*[ *-]*){0,6}")
-_NAME = re.compile(r"(?<![\w-])(?<!^)(?<![.:] )[A-Z][\w-]+")
+_ALTERNATIVE = lazy_pattern(r"\b(?:or|plus|with|so)\b|\((?=[^)]*[a-z])")
+_OPENING = lazy_pattern(r"[\W\d]*(?:[^\W\d]\w*[ *-]*){0,6}")
+_NAME = lazy_pattern(r"(?<![\w-])(?<!^)(?<![.:] )[A-Z][\w-]+")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,22 +1,22 @@
 """The words of a label or a clause, in a form in which rewordings compare equal."""
 
-import re
 from functools import lru_cache
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.countries import with_country_names
 from tallystick.receipts.extract.words import MONTHS, SYNONYMS
 
 Terms = frozenset[str]
 
-_WORD = re.compile(
+_WORD = lazy_pattern(
     r"([12][0-9]{3})-(0[1-9]|1[0-2])(?:-([0-3][0-9]))?(?![0-9])|"
     r"(?<![0-9.])[0-9]++(?:,[0-9]{3})*+(?:\.[0-9]++)?+(?![\w.,]?[0-9]|[^\W_])|[^\W_]+"
 )
-_PERIOD = re.compile(r"(?i)q([1-4])|yr?((?:19|20)[0-9]{2})")
+_PERIOD = lazy_pattern(r"(?i)q([1-4])|yr?((?:19|20)[0-9]{2})")
 """`Q3` is the quarter 3, and `y2024` the year, since a column's name can't begin with a digit."""
 
-_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_OPENING_WORD = re.compile(r"(?:\A|(?<=[|.:] ))(?:I|A(?! (?:ha[sd]|is|was|\w+ed)\b))(?= [a-z])")
+_CAMEL = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z])")
+_OPENING_WORD = lazy_pattern(r"(?:\A|(?<=[|.:] ))(?:I|A(?! (?:ha[sd]|is|was|\w+ed)\b))(?= [a-z])")
 """A capital that opens a sentence and is not a label, as in `A total of` and `I found`."""
 
 _SHORTEST_STEM = 4

@@ -1,14 +1,13 @@
 """Whether some words call a figure a total."""
 
-import re
-
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.words import IN_TOTAL, TOTAL
 
-_ANYWHERE = re.compile(rf"(?i)(?<![^\W_])(?:{TOTAL})(?![^\W_])")
-_OPENING = re.compile(rf"(?i)\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?![^\W_]| other)|\W*together\W*\Z")
-_ALONE = re.compile(rf"(?i)(?:grand )?(?:{TOTAL}):?")
+_ANYWHERE = lazy_pattern(rf"(?i)(?<![^\W_])(?:{TOTAL})(?![^\W_])")
+_OPENING = lazy_pattern(rf"(?i)\W*(?:\w+ ){{0,2}}(?:{TOTAL})(?![^\W_]| other)|\W*together\W*\Z")
+_ALONE = lazy_pattern(rf"(?i)(?:grand )?(?:{TOTAL}):?")
 
-SAYS_TOTAL = re.compile(rf"(?i)\b(?:{IN_TOTAL})\b")
+SAYS_TOTAL = lazy_pattern(rf"(?i)\b(?:{IN_TOTAL})\b")
 """For running text, where `all` and `sum` too often mean something else."""
 
 

@@ -6,13 +6,14 @@ Names that end in `_WORDS` are sets of whole words, and most of the others are p
 import re
 from functools import cache
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.total_words import TOTAL_STEMS, TOTAL_WORDS
 
 
 @cache
 def any_of(*lists: str) -> re.Pattern[str]:
     """A regex that matches any of these patterns as a whole word or phrase, ignoring case."""
-    return re.compile(rf"\b(?:{'|'.join(lists)})\b", re.IGNORECASE)
+    return lazy_pattern(rf"\b(?:{'|'.join(lists)})\b", re.IGNORECASE)
 
 
 def _either(words: str) -> str:

@@ -1,11 +1,11 @@
 """Turning a conversation's turns and calls into the texts that a number may come from."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from tallystick.core.evidence import Evidence
 from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.code.authored import Written
 from tallystick.receipts.extract.code.command_text import command_constants
@@ -20,8 +20,8 @@ _CUT = {
     "script": "the output of {} was cut short",
     "query": "only part of a query's result was shown",
 }
-_PLAIN_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_ORDINAL = re.compile(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
+_PLAIN_NUMBER = lazy_pattern(r"[0-9]+(?:\.[0-9]+)?")
+_ORDINAL = lazy_pattern(r"(?m)\b[0-9]{1,2}(?:st|nd|rd|th)\b|^ *[0-9]{1,2}[.)] ")
 
 
 def said_origins(said: Sequence[str]) -> list[Origin]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import Numeral, Span
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.units import CONVERTIBLE, IN_CENTS, SCALES, names_of
@@ -20,13 +21,13 @@ _CENTS = "¢|c|p|cents?|pence"
 _THOUSANDFOLD = "|".join(
     [names_of("mass", "1e3"), names_of("length", "1e3"), names_of("volume", "1")]
 )
-_HOURS_BEFORE = re.compile(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
-_MINUTES_AFTER = re.compile(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
-_UNIT_IN_HEADING = re.compile(r"\((\w+)\)\W*$")
-_RANGE = re.compile(rf"(?: to |[-–])[{SYMBOLS}]?[0-9.]+")
+_HOURS_BEFORE = lazy_pattern(rf"(?<![0-9.,])([0-9]{{1,4}}) ?(?:{_HOURS}),?(?: and)? ?$")
+_MINUTES_AFTER = lazy_pattern(rf" ?(?:{_HOURS}),?(?: and)? ?([0-5]?[0-9]) ?(?:m|{_MINUTES})\b")
+_UNIT_IN_HEADING = lazy_pattern(r"\((\w+)\)\W*$")
+_RANGE = lazy_pattern(rf"(?: to |[-–])[{SYMBOLS}]?[0-9.]+")
 _OTHER_END = rf"{_RANGE.pattern}| (?:or|vs\.?|and) [{SYMBOLS}]?[0-9.]+"
-_ALL_IN_CENTS = re.compile(r"\bin (?:cents|pence)\b")
-_FIELD_OR_CELL = re.compile(r"[:,|\t] ?\"?\Z")
+_ALL_IN_CENTS = lazy_pattern(r"\bin (?:cents|pence)\b")
+_FIELD_OR_CELL = lazy_pattern(r"[:,|\t] ?\"?\Z")
 _OPENING = 300
 _REACH = 40
 _RATIO = Context(prec=28)

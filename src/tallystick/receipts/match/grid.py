@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from tallystick.core.evidence import Lines, Page, Place, ResultRows, SheetRow
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.json_fields import is_field_line
 from tallystick.receipts.extract.numbers.numerals import Numeral
@@ -19,9 +20,9 @@ from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.rows import FIGURE, SEPARATOR, Row, table_row, text_row
 from tallystick.receipts.match.source_text import SourceText
 
-_YEAR_CELLS = re.compile(rf"(?:\t+{YEAR.pattern}){{2}}")
-_FIRST_CELL = re.compile(r" *([0-9]{1,9})[\t;|, ]")
-_GAP = re.compile(r"\s{2,}")
+_YEAR_CELLS = lazy_pattern(rf"(?:\t+{YEAR.pattern}){{2}}")
+_FIRST_CELL = lazy_pattern(r" *([0-9]{1,9})[\t;|, ]")
+_GAP = lazy_pattern(r"\s{2,}")
 _AS_ZEROS = str.maketrans("123456789", "0" * 9)
 _MOST_HEADER_LINES = 3
 _MOST_PRINTED_HEADER_LINES = 60

@@ -12,8 +12,10 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from tallystick.core.lazy_pattern import lazy_pattern
+
 _LONGEST_HEADER = 200
-_KEY_NAMES = re.compile(r"[^\W\d][^\d\t|,:]* [^\W\d][^\d\t|,:]*")
+_KEY_NAMES = lazy_pattern(r"[^\W\d][^\d\t|,:]* [^\W\d][^\d\t|,:]*")
 
 
 class OuterKeys(NamedTuple):

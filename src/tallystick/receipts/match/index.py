@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.cell_separators import with_cells_split
 from tallystick.receipts.extract.numbers.numerals import (
     Numeral,
@@ -35,7 +36,7 @@ _LONGEST_TOKEN = 400
 _HEADING = 300
 _NEIGHBOURS = 24
 _SAMPLE = 1_000
-_SKIMMED = re.compile(r"(?<![\w.#/])(?<![0-9]:)(?<!\w-)[0-9]++(?:\.[0-9]++)?+(?![-:/.][0-9])")
+_SKIMMED = lazy_pattern(r"(?<![\w.#/])(?<![0-9]:)(?<!\w-)[0-9]++(?:\.[0-9]++)?+(?![-:/.][0-9])")
 _POINT_MARKS = str.maketrans("", "", ",")
 _COMMA_MARKS = str.maketrans(",", ".", ".")
 _SCALE_WORDS = "|".join(word for word in SCALES if word.isascii()).encode()

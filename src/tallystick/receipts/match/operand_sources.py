@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 
 from msgspec import Struct
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import Numeral, significant_digits
 from tallystick.receipts.extract.numbers.quantities import Quantity, operand
 from tallystick.receipts.extract.numbers.true_constants import is_constant
@@ -18,15 +19,15 @@ from tallystick.tables.names import is_table_file
 FIRM = ("goal", "calculation")
 """The kinds of source that hold too few numbers to match by chance."""
 
-PLAIN_SUM = re.compile(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
+PLAIN_SUM = lazy_pattern(r"(?:sum\()?[0-9.,+\s\[\]]+\)?")
 
-_TERM = re.compile(r"[0-9]+(?:\.[0-9]+)?")
-_ADDED = re.compile(rf"\({_TERM.pattern}(?: ?\+ ?{_TERM.pattern}){{2,}}\)")
+_TERM = lazy_pattern(r"[0-9]+(?:\.[0-9]+)?")
+_ADDED = lazy_pattern(rf"\({_TERM.pattern}(?: ?\+ ?{_TERM.pattern}){{2,}}\)")
 _MOST_OPERANDS = 200
 _SHORT_RESULT_CHARS = 200
-_ROUNDING_PLACES = re.compile(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
-_LIST = re.compile(r"\[(?:[0-9.]+, ?){3,}[0-9.]+\]")
-_FAINT = re.compile(r"[0-9]{1,2}|100")
+_ROUNDING_PLACES = lazy_pattern(r"round\s*\(.*,\s*-?([0-9]{1,2})\s*\)", re.IGNORECASE)
+_LIST = lazy_pattern(r"\[(?:[0-9.]+, ?){3,}[0-9.]+\]")
+_FAINT = lazy_pattern(r"[0-9]{1,2}|100")
 """Most tables hold an integer this short by chance, so it doesn't tie a sum to a particular one."""
 
 Support = tuple[Origin, Quantity]

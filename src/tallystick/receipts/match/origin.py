@@ -1,7 +1,6 @@
 """One text that numbers may come from, and which parts of it the model merely typed in."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
@@ -12,6 +11,7 @@ from msgspec import Struct
 from tallystick.core.evidence import Evidence, Pitfall, RowCount
 from tallystick.core.facts import Calculated, Fact, ScriptRan
 from tallystick.core.files import Change, is_code
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall
 from tallystick.core.numbers import SourceKind
 from tallystick.receipts.extract.code.query_text import without_file_names
@@ -28,12 +28,12 @@ from tallystick.receipts.extract.numbers.value_ranges import shown
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
 
-_KEEPS_A_FEW = re.compile(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
-_MULTIPLIES = re.compile(r"(?i)(?<!select )(?<![(.])[*/×]")
-_AWK_FIELD = re.compile(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
-_PRINTS_A_FILE = re.compile(r"(?:cat|head|tail|grep|sed -n) [^|;&\n]+")
+_KEEPS_A_FEW = lazy_pattern(r"(?i)\b(?:head|tail|nlargest|nsmallest|most_common|limit)\b|\[:[0-9]")
+_MULTIPLIES = lazy_pattern(r"(?i)(?<!select )(?<![(.])[*/×]")
+_AWK_FIELD = lazy_pattern(r"\$[0-9]{1,2}(?![0-9]|[.,][0-9])")
+_PRINTS_A_FILE = lazy_pattern(r"(?:cat|head|tail|grep|sed -n) [^|;&\n]+")
 # Indexes, widths, steps and limits shape a script's output without being in it.
-_MACHINERY = re.compile(
+_MACHINERY = lazy_pattern(
     r"(?<=[\w\])])\[-?[0-9]*:?-?[0-9]*\]|:[<>^+,0-9]*\.?[0-9]*[dfeg%]?\}|%[0-9]*\.[0-9]f"
     r"|\.(?:round|head|tail)\([0-9]{1,2}\)"
     r"|\brange\([^()\n]*+|,\s*[0-9]\)|(?:[-+*/%<>=!]=|[*/%<>+]|\s-\s)\s*[0-9](?![0-9.])"

@@ -12,6 +12,7 @@ from itertools import islice
 
 from tallystick.core.currencies import SYMBOLS
 from tallystick.core.evidence import FolderEntry, Part, ResultRows, SheetRow
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.json_fields import is_field_line
 from tallystick.receipts.extract.terms import Terms, terms
@@ -19,21 +20,21 @@ from tallystick.receipts.extract.total_words import is_only_total
 from tallystick.receipts.match.source_text import SourceText
 
 # The first character leads the pattern, since that is what `re` can scan for quickly.
-FIGURE = re.compile(
+FIGURE = lazy_pattern(
     rf"""[-+−0-9] (?<![\w/-].) (?<![0-9][:.].)  # not within a word, a date or a time
     (?:(?<=[0-9])|[0-9]) [0-9,.]*+ (?:[eE][-+]?[0-9]+)? (?![-/:][0-9])
     (?!\+[ \t]+[-{SYMBOLS}0-9])  # nor a bucket that labels the next figure, such as 90+""",
     re.VERBOSE,
 )
-_NUMERIC_CELL = re.compile(
+_NUMERIC_CELL = lazy_pattern(
     rf"""[\s"'(+−-]*(?:[{SYMBOLS}]|[A-Z]{{3}} )?[\s(-]*"""
     rf"""[0-9.][0-9.,' \u00a0\u202f]*+(?:[eE][-+]?[0-9]+)?"""
     rf"""(?:[\s"%){SYMBOLS}-]|[A-Z]{{3}})*"""
 )
-_EMPTY_CELL = re.compile(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
-_DOTTED_DATE = re.compile(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
-SEPARATOR = re.compile(r"\t|\||;(?! )")
-_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_EMPTY_CELL = lazy_pattern(r'[\s"]*(?:NULL|NaN|None|N/?A|-+)?[\s"]*')
+_DOTTED_DATE = lazy_pattern(r"[0-9]+\.[0-9]+\.[0-9]{2}(?:[0-9]{2})?(?![0-9])")
+SEPARATOR = lazy_pattern(r"\t|\||;(?! )")
+_QUOTED = lazy_pattern(r'"((?:[^"\\]|\\.)*+)"')
 _LONGEST_NAME = 60
 
 

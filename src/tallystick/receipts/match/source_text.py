@@ -1,6 +1,5 @@
 """A source's text by line, and where each part of it lies in its file or result."""
 
-import re
 from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,12 +15,13 @@ from tallystick.core.evidence import (
     RowCount,
     SheetRow,
 )
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.documents.grid import column_letters
 from tallystick.receipts.extract.json_fields import Field, json_fields
 from tallystick.receipts.match.grouped_output import OuterKeys, outer_keys
 from tallystick.receipts.match.index import Index
 
-_OUTERMOST_VALUE = re.compile(r"\n(?=\{|\[)")
+_OUTERMOST_VALUE = lazy_pattern(r"\n(?=\{|\[)")
 
 
 class SourceText:

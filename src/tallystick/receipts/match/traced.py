@@ -1,6 +1,5 @@
 """A number of a run, with all that is needed to explain it and to look it up again."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,6 +8,7 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from tallystick.core.errors import TallyError
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.numbers import Number
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.numbers.quantities import Quantity
@@ -17,7 +17,7 @@ from tallystick.receipts.match.operand_sources import Basis
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
-SUM = re.compile(r"\{0\}(?: \+ \{[0-9]+\})+")
+SUM = lazy_pattern(r"\{0\}(?: \+ \{[0-9]+\})+")
 _SLACK = 1e-13
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.code.query_text import without_file_names
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.numbers.numerals import significant_digits
@@ -24,7 +25,7 @@ from tallystick.receipts.replay.findings import (
 from tallystick.receipts.tracer import Tracer
 
 _MOST_FIGURES = 200
-_FIGURE = re.compile(r"(?<![\w.:/-])[0-9]++(?:\.[0-9]++)?(?![\w.:/-])")
+_FIGURE = lazy_pattern(r"(?<![\w.:/-])[0-9]++(?:\.[0-9]++)?(?![\w.:/-])")
 
 
 LiteralToday = Callable[[Origin, Quantity], list[Finding]]

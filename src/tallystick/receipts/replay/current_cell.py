@@ -1,8 +1,8 @@
 """Finding a source's cell again in today's version, and comparing the two."""
 
-import re
 from dataclasses import replace
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import Numeral
 from tallystick.receipts.extract.words import NO_NAME
 from tallystick.receipts.match.grid import Cell, Grid
@@ -11,7 +11,7 @@ from tallystick.receipts.match.relocate_cell import CellRelocator
 from tallystick.receipts.replay.findings import SAME, Finding, lost
 
 _MOST_WORDS_IN_A_LABEL = 5
-_ENDS_AS_PROSE = re.compile(rf"\b(?:{NO_NAME})(?:,|$)")
+_ENDS_AS_PROSE = lazy_pattern(rf"\b(?:{NO_NAME})(?:,|$)")
 
 
 def relocator_of(origin: Origin, now: Grid) -> CellRelocator:

@@ -3,6 +3,7 @@
 import re
 from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Decimal, localcontext
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import (
     EXACT,
     GROUP_MARKS,
@@ -12,14 +13,14 @@ from tallystick.receipts.extract.numbers.numerals import (
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.numbers.value_ranges import hedge_of
 
-_PARTS = re.compile(
+_PARTS = lazy_pattern(
     rf"(?P<head>.*?)(?P<digits>\.?[0-9](?:[0-9]|[.,_ {GROUP_MARKS}](?=[0-9]))*)(?P<tail>.*)",
     re.DOTALL,
 )
-_SIGN = re.compile(r"[-−–+]")
-_POWER = re.compile(r"[eE][-+−]?[0-9]| ?(?:[×x*·]|\\times|\\cdot) ?10| ?[¼½¾⅛⅜⅝⅞]|/[248]")
-_GROUPED = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
-_LAKHS = re.compile(r"[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}")
+_SIGN = lazy_pattern(r"[-−–+]")
+_POWER = lazy_pattern(r"[eE][-+−]?[0-9]| ?(?:[×x*·]|\\times|\\cdot) ?10| ?[¼½¾⅛⅜⅝⅞]|/[248]")
+_GROUPED = lazy_pattern(r"[0-9],[0-9]{3}(?![0-9])")
+_LAKHS = lazy_pattern(r"[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3}")
 _MONEY_PLACES = 2
 _ROUNDING = {"above": ROUND_DOWN, "below": ROUND_UP}
 

@@ -3,13 +3,13 @@
 Lines are a poor guide in prose: paragraphs get rewrapped, and in a Word file renumbered.
 """
 
-import re
 from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.layout import SENTENCE_END
 from tallystick.receipts.extract.numbers.numerals import Numeral
 from tallystick.receipts.extract.terms import Terms, terms
@@ -19,7 +19,7 @@ from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.match.search import MOST_MATCHES
 from tallystick.receipts.replay.findings import SAME, Finding, doubted
 
-_END = re.compile(rf"{SENTENCE_END.pattern}|(?<=[.!?])\n|\n(?![a-z0-9{SYMBOLS}])")
+_END = lazy_pattern(rf"{SENTENCE_END.pattern}|(?<=[.!?])\n|\n(?![a-z0-9{SYMBOLS}])")
 """A line break before a lower-case letter or a figure only wraps a sentence."""
 
 _LONGEST = 1000

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.arithmetic.derived_slips import mean_of_means, sum_of_distinct_counts
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.numbers.quantities import Quantity, operand
@@ -18,9 +19,9 @@ from tallystick.receipts.match.operand_sources import FIRM, PLAIN_SUM, OperandSo
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import MOST_MATCHES
 
-_TYPED_MEAN = re.compile(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
-_PLAIN_MEAN = re.compile(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
-_SEVERAL_AT = re.compile(rf"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[{SYMBOLS}]?\Z")
+_TYPED_MEAN = lazy_pattern(r"\(([0-9.+ ]+)\) ?/ ?([0-9]{1,4})")
+_PLAIN_MEAN = lazy_pattern(rf"{_TYPED_MEAN.pattern}|(?:mean|avg|average)\([0-9., \[\]]+\)")
+_SEVERAL_AT = lazy_pattern(rf"(?<![0-9.,])([2-9]|[1-9][0-9]+) ?[@x×] ?[{SYMBOLS}]?\Z")
 _FEWEST_TERMS = 4
 _FEWEST_TERMS_OF_A_STRETCH = 6
 """A shorter sum that skips one row may well be a deliberate selection."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.direction import went
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import Terms, terms
@@ -10,11 +11,11 @@ from tallystick.receipts.extract.time_order import order_of_dates, order_of_labe
 from tallystick.receipts.extract.words import CHANGE_WORDS, LESS, MORE
 from tallystick.receipts.match.traced import Finding, Traced
 
-_DIFFERENCE = re.compile(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
+_DIFFERENCE = lazy_pattern(r"\(?\{0\} - \{1\}(?:\)(?: / \{1\})? \* 10+)?")
 """The formula of a plain difference, of one in thousands, or of a change in percent."""
 
-_NOT_OF_TIME = re.compile(r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b")
-_ENDS_AT = re.compile(r"\bto (?:reach |(?:finish|close|end|stand) at )?\**\Z")
+_NOT_OF_TIME = lazy_pattern(r"(?i)\b(?:lower|higher|loss|profit|surplus|would|need\w*|must)\b")
+_ENDS_AT = lazy_pattern(r"\bto (?:reach |(?:finish|close|end|stand) at )?\**\Z")
 
 
 def wrong_comparisons(numbers: Sequence[Traced]) -> Iterator[Finding]:

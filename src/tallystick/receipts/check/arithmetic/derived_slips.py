@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tallystick.core.facts import GROUPS_OVERLAP, Queried
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.code.query_text import expression_of, limit_of
 from tallystick.receipts.extract.numbers.numerals import significant_digits
 from tallystick.receipts.extract.numbers.quantities import operand
@@ -21,7 +22,7 @@ from tallystick.receipts.extract.words import (
 from tallystick.receipts.match.grid import Cell, are_one_column
 from tallystick.receipts.match.traced import SUM, Finding, Traced
 
-_MEAN = re.compile(rf"\({SUM.pattern}\) / [0-9]+")
+_MEAN = lazy_pattern(rf"\({SUM.pattern}\) / [0-9]+")
 _MOST_LINES = 200
 
 

@@ -1,18 +1,20 @@
 """An equation in the answer whose two sides are not equal."""
 
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import SIGNS, Span
 from tallystick.receipts.match.traced import Finding, Traced
 
-_OPENING = re.compile(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
-_CLOSING = re.compile(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
-_OF = re.compile(r"\**(?: of (?:[a-z]+ ){0,3}| [×x] )\**")
-_CLAUSE_START = re.compile(r"(?i)(?:\A|[:;,.]\**\s|\(|\n[-*]? ?|\b(?:and|so|that|as|at|but) )\**\Z")
-_IS = re.compile(r"\**(?: (?!per |a |each )[a-z]+){0,2} (?:is|=|equals|comes to) \**")
+_OPENING = lazy_pattern(r"(?:\A|[:\n]|[^\W\d]{2} )[\s*]*\Z")
+_CLOSING = lazy_pattern(r"\**(?:\Z|\n|[.,;] |\.\Z|\.\n)")
+_OF = lazy_pattern(r"\**(?: of (?:[a-z]+ ){0,3}| [×x] )\**")
+_CLAUSE_START = lazy_pattern(
+    r"(?i)(?:\A|[:;,.]\**\s|\(|\n[-*]? ?|\b(?:and|so|that|as|at|but) )\**\Z"
+)
+_IS = lazy_pattern(r"\**(?: (?!per |a |each )[a-z]+){0,2} (?:is|=|equals|comes to) \**")
 
 
 def wrong_equations(text: str, numbers: Sequence[Traced]) -> Iterator[Finding]:

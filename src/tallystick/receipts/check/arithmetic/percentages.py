@@ -3,10 +3,10 @@
 It may come from any source. The mistaken formula must fit, and the right one must not.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.direction_words import (
     comparison_after,
     direction_of,
@@ -21,8 +21,8 @@ _WIDEST_ROW = 10
 _CHANCE = 0.03
 """The highest acceptable probability that a right percentage fits a mistaken formula."""
 
-_RELATIVE = re.compile(r"[\s*]*(?:(?:more|less) (?:likely|often)|higher|lower)\b")
-_A_SHARE = re.compile(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
+_RELATIVE = lazy_pattern(r"[\s*]*(?:(?:more|less) (?:likely|often)|higher|lower)\b")
+_A_SHARE = lazy_pattern(r"(?i)\b(?:rate|share|of (?:all|the total))\b")
 
 
 def doubtful_percentages(numbers: Sequence[Traced]) -> Iterator[Finding]:

@@ -4,10 +4,10 @@ This is a contradiction if the parts are all the rows of a query's result. For a
 only the surrounding lines suggest that the parts are complete, so it is a doubt.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.arithmetic.totals import (
     adds_up,
     columns_of,
@@ -22,9 +22,9 @@ from tallystick.receipts.match.grid import Cell, are_one_column
 from tallystick.receipts.match.rows import Row
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
-_TOTAL_AFTER = re.compile(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
-_IN_TOTAL = re.compile(r"(?i)[\s*]*(?:in total|altogether),[^,]{0,60}")
-_COLON = re.compile(r"[\s*]*:[\s*]*")
+_TOTAL_AFTER = lazy_pattern(r"[\s*]*(?:\w+ )?(?:overall|altogether|in (?:all|total))\b")
+_IN_TOTAL = lazy_pattern(r"(?i)[\s*]*(?:in total|altogether),[^,]{0,60}")
+_COLON = lazy_pattern(r"[\s*]*:[\s*]*")
 _TOTAL_WORDS = terms("altogether combined grand that this comes came makes so")
 _NOT_SUMS = MEAN_WORDS | {"median", "max", "min", "price"}
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby, pairwise
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.words import PARTIAL, SHARE, any_of
 from tallystick.receipts.match.traced import Finding, Traced, blocks_of
 
-_PARTIAL = re.compile(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
+_PARTIAL = lazy_pattern(rf"\b(?:{PARTIAL})\b|…|\.\.\.", re.IGNORECASE)
 _MOST_ROWS = 200
 _MOST_SUBTOTALS = 10
 

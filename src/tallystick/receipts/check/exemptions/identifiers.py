@@ -11,6 +11,7 @@ from http import HTTPStatus
 from tallystick.core.currencies import SYMBOLS
 from tallystick.core.facts import Authored
 from tallystick.core.files import is_code
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.layout import Block
@@ -18,27 +19,27 @@ from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.words import ABOUT_HTTP, SIZES_OF_CODE, any_of
 from tallystick.receipts.match.origin import Origin
 
-_ID_BEFORE = re.compile(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
-_RANGE_AFTER = re.compile(
+_ID_BEFORE = lazy_pattern(r"(?:\b[A-Z][a-z]+|#|ending(?: in| with)?|[a-z]{3} card)[ *`(:]+\Z")
+_RANGE_AFTER = lazy_pattern(
     rf"%? ?(?:[-–—]|to) ?[{SYMBOLS}]?([0-9][0-9,]*)(?![0-9]|\.[0-9])"
     r"|\+|(?: and|(?: [a-z]+)? or) (?:over|more|above|under|less)\b"
 )
-_RANGE_BEFORE = re.compile(
+_RANGE_BEFORE = lazy_pattern(
     r"(?<![0-9.])([0-9][0-9,]*)[%kK]? ?(?:[-–—]|to) ?\Z"
     r"|(?:[<>≤≥]=?|(?:\||^- ) *(?:Under|Over|Below|Above|Up to)) ?\Z",
     re.MULTILINE,
 )
-_FIRST_CELL = re.compile(r"\n\|[^|\n]*\Z")
-_LIST_LABEL = re.compile(
+_FIRST_CELL = lazy_pattern(r"\n\|[^|\n]*\Z")
+_LIST_LABEL = lazy_pattern(
     rf" *[-*•] \**[{SYMBOLS}]?[0-9,]+ ?[-–] ?[{SYMBOLS}]?[0-9,]+"
     rf"[^:0-9\n]{{0,25}}:[ *]+[{SYMBOLS}]?[0-9]"
 )
-_ANSWERED = re.compile(r"(?i)\b(?:return(?:s|ed|ing)?|respond\w* with|g[eo]ts?|not|an?)[ *`]+\Z")
-_VERSION = re.compile(r"[0-9]{1,3}\.[0-9]{1,2}")
-_NAME_BEFORE = re.compile(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
-_SIZE_OF_CODE = re.compile(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
-_NO_NOUN = re.compile(r"[*`]*(?:[.,;:)\n]|\Z| \(| (?:if|when|for|from|on|and|or|but|means)\b)")
-_OF_TESTS = re.compile(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)")
+_ANSWERED = lazy_pattern(r"(?i)\b(?:return(?:s|ed|ing)?|respond\w* with|g[eo]ts?|not|an?)[ *`]+\Z")
+_VERSION = lazy_pattern(r"[0-9]{1,3}\.[0-9]{1,2}")
+_NAME_BEFORE = lazy_pattern(r"\b([A-Za-z][\w.-]+)[ `*]+(?:[<>=]=? ?)?\Z")
+_SIZE_OF_CODE = lazy_pattern(rf"[*`]*[ -](?:{SIZES_OF_CODE})\b")
+_NO_NOUN = lazy_pattern(r"[*`]*(?:[.,;:)\n]|\Z| \(| (?:if|when|for|from|on|and|or|but|means)\b)")
+_OF_TESTS = lazy_pattern(r"[*`]* ?(?:\w+ )?(?:tests?|passed|failed|%)")
 _STATUS_CODES = {str(status.value) for status in HTTPStatus}
 
 

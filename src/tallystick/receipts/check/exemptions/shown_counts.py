@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from tallystick.core.evidence import FolderEntry, Lines
 from tallystick.core.facts import Calculated
 from tallystick.core.files import FileRead, net_changes
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.extract.code.runner_output import Summary, listed_tests, summary_of
 from tallystick.receipts.extract.layout import BULLET
@@ -20,22 +21,22 @@ from tallystick.receipts.extract.total_words import opens_with_total
 from tallystick.receipts.extract.words import PARTS_OF_AN_ANSWER, any_of
 
 _GLANCE = 10_000
-_NOUNS = re.compile(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
-_MEASURE = re.compile(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
-_FILES = re.compile(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
-_LINES = re.compile(r"\b(?:line|row)", re.IGNORECASE)
-_HEADER = re.compile(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
-_LABEL_OF_A_FIGURE = re.compile(r"^([^0-9\n]*+)[0-9]", re.MULTILINE)
-_NET = re.compile(r"(?i)\W*net\b")
-_ALL_OF = re.compile(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
-_TESTS = re.compile(r"\b(?:tests?|pass(?:ed|ing)|fail(?:ed|ing|ures?))\b", re.IGNORECASE)
-_OUT_OF = re.compile(r"[0-9]\**(?: of | out of |/)\Z")
-_COUNT_LABEL = re.compile(
+_NOUNS = lazy_pattern(r"[*_`]*[ -](?!(?:and|or|but|so)\b)([^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2})")
+_MEASURE = lazy_pattern(rf"[*_`]*[ -]?(?:[€£°]|(?:{MEASURES})\b)", re.IGNORECASE)
+_FILES = lazy_pattern(r"\b(?:files?|(?:sub)?folders?|(?:sub)?director(?:y|ies))\b", re.IGNORECASE)
+_LINES = lazy_pattern(r"\b(?:line|row)", re.IGNORECASE)
+_HEADER = lazy_pattern(r"[^0-9\n]*[,;\t][^0-9\n]*\n")
+_LABEL_OF_A_FIGURE = lazy_pattern(r"^([^0-9\n]*+)[0-9]", re.MULTILINE)
+_NET = lazy_pattern(r"(?i)\W*net\b")
+_ALL_OF = lazy_pattern(r"\b(?:the|these|all|across) \**$", re.IGNORECASE)
+_TESTS = lazy_pattern(r"\b(?:tests?|pass(?:ed|ing)|fail(?:ed|ing|ures?))\b", re.IGNORECASE)
+_OUT_OF = lazy_pattern(r"[0-9]\**(?: of | out of |/)\Z")
+_COUNT_LABEL = lazy_pattern(
     r"(?:\b(?:rows|lines|entries|records|items|count|matches|total)\W{1,6}"
     r"|\b(?:all|other|of|the) )$",
     re.IGNORECASE,
 )
-_COUNT_HEADING = re.compile(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
+_COUNT_HEADING = lazy_pattern(r"count\b|\bnum|\bn_|rows|lines|entries|records", re.IGNORECASE)
 
 
 def whole_number(quantity: Quantity) -> int | None:

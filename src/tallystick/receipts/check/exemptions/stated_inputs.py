@@ -9,6 +9,7 @@ from functools import cached_property
 from tallystick.core.facts import ScriptRan
 from tallystick.core.files import is_code
 from tallystick.core.inline_code import inline_python
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall, facts_of
 from tallystick.receipts.check.exemptions.shown_counts import whole_number
 from tallystick.receipts.extract.code.authored import Written
@@ -25,24 +26,26 @@ from tallystick.receipts.extract.words import CALENDAR
 from tallystick.receipts.match.index import Index
 from tallystick.receipts.match.origin import Origin
 
-_OPERATOR_BEFORE = re.compile(r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$")
-_OPERATOR_AFTER = re.compile(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
-_TIMES = re.compile(r"\** ?(?:×|x\b)")
-_PER = re.compile(r"\**(?: [^\W\d]+){1,2} (?:per|to the|in an?) ")
-_BOUND = re.compile(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
-_ONE_OF = re.compile(r" (?:time\b|per |\w+ (?:=|≈|equals))")
-_WINDOW = re.compile(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
-_PI = re.compile(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
-_SYMBOL = re.compile(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
-_SETTING = re.compile(
+_OPERATOR_BEFORE = lazy_pattern(
+    r"(?:[×÷/^+{]|[\w)] ?\*\*? ?| [-−x]|\\times|\\cdot| by|\bper)[ (]*$"
+)
+_OPERATOR_AFTER = lazy_pattern(r" ?[×÷/^+}π]| [-−*x] | ?\\(?:times|pi)| in \**[0-9]")
+_TIMES = lazy_pattern(r"\** ?(?:×|x\b)")
+_PER = lazy_pattern(r"\**(?: [^\W\d]+){1,2} (?:per|to the|in an?) ")
+_BOUND = lazy_pattern(r"(?:\b(?:above|over|below|under|than|least|most|exceed\w*)|[<>≤≥])[\s*]*$")
+_ONE_OF = lazy_pattern(r" (?:time\b|per |\w+ (?:=|≈|equals))")
+_WINDOW = lazy_pattern(r"\b(?:last|past|next|first|latest|previous|up to)[ *]+$")
+_PI = lazy_pattern(r"(?:π|pi) ?(?:[≈=]|\\approx) ?$")
+_SYMBOL = lazy_pattern(r"(?:^|[\s$(*])[nmk]\$? ?= ?$")
+_SETTING = lazy_pattern(
     r"\b(?:(?:chang|updat|rais|lower|increas|reduc|correct|adjust|bump|fix)(?:ed|ing)|set(?:ting)?"
     r"|defaults)\b(?:[^\n.]|\.\S)*\bto[ *`]+$",
     re.IGNORECASE,
 )
-_ADDED = re.compile(r"(?i)\b(?:added|wrote)\b(?:[^\n.]|\.\S)*\Z")
-_ASSUMED = re.compile(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
-_SAMPLE_SIZE = re.compile(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
-_ROOT_OR_CALL = re.compile(r"(?:√|\w\(|\), ?|root of )$")
+_ADDED = lazy_pattern(r"(?i)\b(?:added|wrote)\b(?:[^\n.]|\.\S)*\Z")
+_ASSUMED = lazy_pattern(r"\b[Aa]ssum(?:e[sd]?|ing)(?: [a-z]++){0,4}[ *]+$")
+_SAMPLE_SIZE = lazy_pattern(r"\** (?:random )?(?:trials|iterations|simulations|samples|draws)\b")
+_ROOT_OR_CALL = lazy_pattern(r"(?:√|\w\(|\), ?|root of )$")
 
 
 class StatedInputs:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
@@ -13,7 +14,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
 _CURRENCY = rf"([^\W\d_]{{3,7}}|[{SYMBOLS}])"
-_RATE_COLUMN = re.compile(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""")
+_RATE_COLUMN = lazy_pattern(r"""([*/]) ?(?:\w+[.\[])?["']?(\w{3}_per_\w+)""")
 _REACH = 30
 
 

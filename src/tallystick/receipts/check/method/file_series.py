@@ -1,17 +1,17 @@
 """A figure from one file of a series, such as `hours_w13.csv`, when another was asked for."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from tallystick.core.evidence import FolderEntry
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import FinishedCall
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import MONTHS
 from tallystick.receipts.match.origin import Origin
 
-_BEFORE_DIGITS = re.compile(r"(?<=[^\W\d])(?=[0-9])")
+_BEFORE_DIGITS = lazy_pattern(r"(?<=[^\W\d])(?=[0-9])")
 
 
 class FileSeries:

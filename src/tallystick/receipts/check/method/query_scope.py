@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tallystick.core.evidence import Part
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import (
     expression_of,
@@ -15,11 +16,11 @@ from tallystick.receipts.extract.words import FILLER_WORDS, MONTHS
 from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.search import Match
 
-_YEAR = re.compile(rf"(?<![0-9.,]){WHOLE_YEAR}")
-_LISTED_YEARS = re.compile(rf"(?i)\bin \((?: ?{YEAR.pattern},?){{2,}}\)")
-_FEW_VALUES = re.compile(r"(?:[0-9]+ empty; )?[2-6] values: ")
-_RANGE = re.compile(r"(?:[0-9]+ empty; )?(-?[0-9][0-9.:-]*) to (-?[0-9][0-9.:-]*)")
-_AGGREGATE = re.compile(r"(?i)\b(?:sum|avg|count|median)\(")
+_YEAR = lazy_pattern(rf"(?<![0-9.,]){WHOLE_YEAR}")
+_LISTED_YEARS = lazy_pattern(rf"(?i)\bin \((?: ?{YEAR.pattern},?){{2,}}\)")
+_FEW_VALUES = lazy_pattern(r"(?:[0-9]+ empty; )?[2-6] values: ")
+_RANGE = lazy_pattern(r"(?:[0-9]+ empty; )?(-?[0-9][0-9.:-]*) to (-?[0-9][0-9.:-]*)")
+_AGGREGATE = lazy_pattern(r"(?i)\b(?:sum|avg|count|median)\(")
 
 
 class QueryScope:

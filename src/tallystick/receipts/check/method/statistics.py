@@ -1,9 +1,9 @@
 """A figure that is given as one statistic, where its code worked out another."""
 
-import re
 from decimal import Decimal
 from itertools import islice
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import expression_of
 from tallystick.receipts.extract.numbers.quantities import Quantity
@@ -14,14 +14,14 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import MOST_MATCHES, Match
 
 _CENTRES = frozenset({"mean", "median"})
-_MEAN = re.compile(r"(?i)\b(?:avg|mean)\(")
-_ONLY_A_MEAN = re.compile(r"(?i)(?:round\()?(?:avg|mean)\(")
-_MEDIAN = re.compile(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
-_WEIGHS = re.compile(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
-_CORRELATION = re.compile(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*")
-_R_SQUARED = re.compile(r"(?i)\br[ _^-]?(?:2|²|sq)")
-_SQUARE = re.compile(r"(?:\*\*|\^) ?2\b|square")
-_ROOT = re.compile(
+_MEAN = lazy_pattern(r"(?i)\b(?:avg|mean)\(")
+_ONLY_A_MEAN = lazy_pattern(r"(?i)(?:round\()?(?:avg|mean)\(")
+_MEDIAN = lazy_pattern(r"(?i)med(?:ian)?(?![a-z])|quantile|percentile|describe|summarize|sort")
+_WEIGHS = lazy_pattern(r"(?i)[\w\")] ?\* ?[\w\"(]|weighted|wavg")
+_CORRELATION = lazy_pattern(r"(?i)(?:.* )?(?:r|corr\w*)|(?:round\()?corr\([^*^]*")
+_R_SQUARED = lazy_pattern(r"(?i)\br[ _^-]?(?:2|²|sq)")
+_SQUARE = lazy_pattern(r"(?:\*\*|\^) ?2\b|square")
+_ROOT = lazy_pattern(
     r"(?i)sqrt|root|(?<![1-9])\.5\b|1 ?/ ?2|squared ?= ?false|norm\(|std|hypot|rmse\w*\("
 )
 

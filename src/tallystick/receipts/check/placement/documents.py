@@ -1,8 +1,8 @@
 """Code shared by the checks on prose and JSON, whose figures have no rows or columns."""
 
-import re
 from pathlib import PurePath
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.json_fields import is_json
 from tallystick.receipts.extract.statements import Statement, statements_in
 from tallystick.receipts.extract.words import CONTRAST_WORDS
@@ -10,7 +10,7 @@ from tallystick.receipts.match.origin import Origin
 from tallystick.receipts.match.rows import SEPARATOR
 from tallystick.receipts.match.traced import Traced
 
-_AFTER_A_COMPARISON = re.compile(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
+_AFTER_A_COMPARISON = lazy_pattern(r"\bfrom[ *]+\Z|\bthan\b[^.\n]*\Z")
 _SAMPLE = 2000
 
 

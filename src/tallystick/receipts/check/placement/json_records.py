@@ -2,6 +2,7 @@
 
 import re
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.json_fields import Field
 from tallystick.receipts.extract.numbers.currencies import currency_names
@@ -9,8 +10,8 @@ from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import COUNT_WORDS, FILLER_WORDS, MONEY_WORDS
 from tallystick.receipts.match.search import Match
 
-_ID = re.compile(r"\b[A-Z]{2,}[-_]?[0-9]{2,}\b")
-_NAME = re.compile(r" [A-Z][a-z]+ [A-Z][a-z]+")
+_ID = lazy_pattern(r"\b[A-Z]{2,}[-_]?[0-9]{2,}\b")
+_NAME = lazy_pattern(r" [A-Z][a-z]+ [A-Z][a-z]+")
 _REACH = 2000
 _LINES_ABOVE = 8
 _MOST_FIELDS = 100

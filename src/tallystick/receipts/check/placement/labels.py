@@ -4,12 +4,12 @@ This needs positive evidence: the words beside the figure must name a different 
 source, and not its own. A label that was only reworded is not a fault.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from msgspec import structs
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.placement.rival_columns import other_columns
 from tallystick.receipts.check.placement.rivals import Rival, other_rows, other_sections
 from tallystick.receipts.check.placement.subjects import with_its_subject
@@ -23,7 +23,7 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.search import Match
 
 _NEIGHBOURS = 60
-_BEATEN = re.compile(rf"\b(?:{BEATS})((?: \S+){{1,3}})")
+_BEATEN = lazy_pattern(rf"\b(?:{BEATS})((?: \S+){{1,3}})")
 
 
 def agreement(claim: Claim, match: Match) -> int:

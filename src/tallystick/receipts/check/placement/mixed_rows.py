@@ -1,15 +1,15 @@
 """A sentence that joins figures from two rows of a source as if they were of one."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, CUES, FILLER_WORDS, any_of
 from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
-_OF = re.compile(r"[ *]+(?:out )?of (?:the |its |their )?\**")
+_OF = lazy_pattern(r"[ *]+(?:out )?of (?:the |its |their )?\**")
 _MOST_FIGURES = 12
 
 

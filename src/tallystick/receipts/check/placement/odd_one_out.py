@@ -3,13 +3,13 @@
 These checks need no labels, so they work in any language and however the labels were reworded.
 """
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
 from typing import TypeVar
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.statements import telling_words
 from tallystick.receipts.extract.terms import Terms, resemble, terms
@@ -17,7 +17,7 @@ from tallystick.receipts.match.grid import Cell
 from tallystick.receipts.match.traced import Finding, Traced
 
 _FEWEST_CELLS = 3
-_SHARE = re.compile(r"\{([0-9]+)\} / .* \* 100")
+_SHARE = lazy_pattern(r"\{([0-9]+)\} / .* \* 100")
 
 _Way = TypeVar("_Way", bound=Hashable)
 

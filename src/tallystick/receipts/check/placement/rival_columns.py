@@ -1,10 +1,10 @@
 """The other cells of a figure's own row, whose headings the words beside it name."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.placement.rivals import MOST_RIVALS, Rival
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
@@ -26,11 +26,11 @@ from tallystick.receipts.match.grid import Cell
 
 _LONGEST_SUBJECT = 3
 _STEM = 6
-_LABEL_THEN_COMMA = re.compile(rf"[0-9] [a-z]+, [-{SYMBOLS}]?[0-9]")
-_FIGURE_AFTER = re.compile(rf"(?<![0-9])(?!{YEAR.pattern}\b)[0-9]")
-_VERB_WITH_AT = re.compile(r"\b([a-z]{3,})ed at[ *]+\Z")
-_AFTER_A_SUPERLATIVE = re.compile(r"\b[a-z]{3,}est (\w+)")
-_ID_COLUMN = re.compile(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
+_LABEL_THEN_COMMA = lazy_pattern(rf"[0-9] [a-z]+, [-{SYMBOLS}]?[0-9]")
+_FIGURE_AFTER = lazy_pattern(rf"(?<![0-9])(?!{YEAR.pattern}\b)[0-9]")
+_VERB_WITH_AT = lazy_pattern(r"\b([a-z]{3,})ed at[ *]+\Z")
+_AFTER_A_SUPERLATIVE = lazy_pattern(r"\b[a-z]{3,}est (\w+)")
+_ID_COLUMN = lazy_pattern(r"(?i)[^\W_][ _]?#$|[^\W_][ _](?:no|nr|num|number|code|ref)\.?$")
 
 
 def other_columns(claim: Claim, cell: Cell) -> Iterator[Rival]:

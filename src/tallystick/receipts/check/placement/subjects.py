@@ -1,9 +1,9 @@
 """Finding the row that a number is about, when its name is outside the number's clause."""
 
-import re
 from bisect import bisect_left
 from dataclasses import replace
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.placement.rivals import lines_with
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.layout import Sentence
@@ -17,7 +17,7 @@ from tallystick.receipts.extract.words import (
 )
 from tallystick.receipts.match.grid import Cell
 
-_PRONOUN = re.compile(r"[\s*]*(?:Its?|They|Their|She|He|His|Her)\b")
+_PRONOUN = lazy_pattern(r"[\s*]*(?:Its?|They|Their|She|He|His|Her)\b")
 _LONGEST_SENTENCE = 300
 _MOST_LINES = 200
 

@@ -4,10 +4,10 @@ One such word could be chance: `office rent` has nothing to do with `Office Depo
 two figures must be named by the other's row and not by its own.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.check.placement.labels import given_for_another
 from tallystick.receipts.extract.terms import Terms, resemble, terms
 from tallystick.receipts.extract.words import CONTRAST_WORDS, FILLER_WORDS
@@ -16,7 +16,7 @@ from tallystick.receipts.match.traced import Finding, Traced
 
 _MOST_OF_A_COLUMN = 40
 _MOST_CELLS = 200
-_SUBJECT = re.compile(r" *[-*+•] \**(?:The )?(\w+)")
+_SUBJECT = lazy_pattern(r" *[-*+•] \**(?:The )?(\w+)")
 
 
 def swapped_rows(numbers: Sequence[Traced]) -> Iterator[Finding]:

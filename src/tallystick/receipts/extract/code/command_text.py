@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from tallystick.core.inline_code import here_documents, inline_python
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.code.script_constants import (
     ScriptConstants,
     cells_in,
@@ -12,17 +13,17 @@ from tallystick.receipts.extract.code.script_constants import (
 )
 from tallystick.receipts.extract.code.script_text import written_literals
 
-_PROGRAM = re.compile(
+_PROGRAM = lazy_pattern(
     r"""\b(?:[gm]?awk|jq|sqlite3|duckdb|node|perl) """
     r"""(?:-F ?'.'|[^|;&'"\n]){0,200}+('[^']*'|"[^"]*")"""
     r"""|\becho ('[^']*'|"[^"]*") ?\| ?bc\b"""
     r"""|\bbc(?: -l)? <<< ?('[^']*'|"[^"]*")|\$\((\([^\n]*?\))\)"""
 )
-_STRING_OR_PATTERN = re.compile(r"""'[^']*'|"[^"]*"|(?:^|[~({!&|;}]) ?/(?:\\.|[^/\\])*+/""")
-_ASSIGNED_RATE = re.compile(r"\b([A-Za-z_]\w*) ?= ?([0-9]+\.[0-9]+)(?![\w.])(?=.*[*/] ?\$?\1\b)")
-_WORDS_TO_A_FILE = re.compile(r"\b(?:echo|printf) ([^|;&>\n$]*)>")
-_ECHOED = re.compile(r"""\b(?:echo|printf)(?: -e)? (['"])((?:(?!\1).)*+)\1 *>""", re.DOTALL)
-_FILLED_IN = re.compile(r"\$\{?[A-Za-z_]\w*|%[-0-9.]*[dfs]")
+_STRING_OR_PATTERN = lazy_pattern(r"""'[^']*'|"[^"]*"|(?:^|[~({!&|;}]) ?/(?:\\.|[^/\\])*+/""")
+_ASSIGNED_RATE = lazy_pattern(r"\b([A-Za-z_]\w*) ?= ?([0-9]+\.[0-9]+)(?![\w.])(?=.*[*/] ?\$?\1\b)")
+_WORDS_TO_A_FILE = lazy_pattern(r"\b(?:echo|printf) ([^|;&>\n$]*)>")
+_ECHOED = lazy_pattern(r"""\b(?:echo|printf)(?: -e)? (['"])((?:(?!\1).)*+)\1 *>""", re.DOTALL)
+_FILLED_IN = lazy_pattern(r"\$\{?[A-Za-z_]\w*|%[-0-9.]*[dfs]")
 
 
 @lru_cache(maxsize=32)

@@ -1,13 +1,14 @@
 """What a query's text says of its result. Receipts are pure functions, so no engine is asked."""
 
-import re
 from functools import lru_cache
 
-_TOKEN = re.compile(r"""(?s)"[^"]*"|'[^']*'|\w+|\S""")
-_LIMIT = re.compile(r"(?i)\blimit\s+([0-9]+)\W*\Z")
-_FILE_NAME = re.compile(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
-_PICKS_DATES = re.compile(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
-_BY_PLACE = re.compile(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|in\b)\s*\(?\s*[0-9]')
+from tallystick.core.lazy_pattern import lazy_pattern
+
+_TOKEN = lazy_pattern(r"""(?s)"[^"]*"|'[^']*'|\w+|\S""")
+_LIMIT = lazy_pattern(r"(?i)\blimit\s+([0-9]+)\W*\Z")
+_FILE_NAME = lazy_pattern(r"'[^']*\.[a-z]{2,7}(?:#[^']*)?'")
+_PICKS_DATES = lazy_pattern(r"(?i)[12][0-9]{3}|month|date|day|time|strf|period|quarter|week")
+_BY_PLACE = lazy_pattern(r'(?i)(?<!not )(?<!not \()\b_row"?\s*(?:=|in\b)\s*\(?\s*[0-9]')
 
 
 @lru_cache(maxsize=256)

@@ -4,11 +4,15 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-_COUNT = re.compile(r"\b([0-9]{1,6}) (pass|fail|skip)(?:p?ed|ing)\b")
-_NODE = re.compile(r"^# (pass|fail|skip)(?:ped)? ([0-9]{1,6})$", re.MULTILINE)
-_UNITTEST = re.compile(r"^Ran ([0-9]{1,6}) tests?\b.*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
-_UNITTEST_OTHERS = re.compile(r"(\w+)=([0-9]{1,6})")
-_FAILURE = re.compile(r"(?m)^(?:=* ?[1-9]\d* failed\b|FAILED \(|test result: FAILED|# fail [1-9])")
+from tallystick.core.lazy_pattern import lazy_pattern
+
+_COUNT = lazy_pattern(r"\b([0-9]{1,6}) (pass|fail|skip)(?:p?ed|ing)\b")
+_NODE = lazy_pattern(r"^# (pass|fail|skip)(?:ped)? ([0-9]{1,6})$", re.MULTILINE)
+_UNITTEST = lazy_pattern(r"^Ran ([0-9]{1,6}) tests?\b.*\s+(?:OK|FAILED)(.*)", re.MULTILINE)
+_UNITTEST_OTHERS = lazy_pattern(r"(\w+)=([0-9]{1,6})")
+_FAILURE = lazy_pattern(
+    r"(?m)^(?:=* ?[1-9]\d* failed\b|FAILED \(|test result: FAILED|# fail [1-9])"
+)
 
 
 class Summary(NamedTuple):

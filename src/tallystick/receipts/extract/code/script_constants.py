@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.syntax import parse_python
 
 _Flow = tuple[str | Decimal, bool]
@@ -39,10 +40,10 @@ _WRITERS = {
 }  # fmt: skip
 _RUN_THEIR_TEXT = {"eval", "query", "execute", "sql", "read_sql", "read_sql_query"}
 _NUMBER = r"(?<![\w.$%])[0-9]++(?:\.[0-9]++)?(?![\w.])"
-_OPERAND = re.compile(rf"[*/+] ?({_NUMBER})|({_NUMBER})(?= ?[*/+])")
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
-_ONLY_FIGURES = re.compile(r"\s*(?:[0-9]+\.[0-9]+(?:\s+|\Z))+")
-_CELL = re.compile(
+_OPERAND = lazy_pattern(rf"[*/+] ?({_NUMBER})|({_NUMBER})(?= ?[*/+])")
+_QUOTED = lazy_pattern(r"""'[^']*'|"[^"]*\"""")
+_ONLY_FIGURES = lazy_pattern(r"\s*(?:[0-9]+\.[0-9]+(?:\s+|\Z))+")
+_CELL = lazy_pattern(
     r"""(?:[,;\t|]|": ) *-?([0-9]++(?:\.[0-9]++)?)(?= *(?:[,;\t|}]|\r?$))""", re.MULTILINE
 )
 

@@ -3,6 +3,7 @@
 import re
 
 from tallystick.core.currencies import CURRENCY_CODES, CURRENCY_SIGNS, SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 
 _AMBIGUOUS_CODES = {
     "BHD", "BTC", "COP", "ETH", "ILS", "MAD", "PEN", "PHP", "RON", "RSD", "RUB", "SAR", "TRY",
@@ -32,13 +33,13 @@ _ORDINARY_WORDS = {
     "kronor": "SEK",
     "kroner": "NOK DKK",
 }
-_SAID_TO_BE_IN = re.compile(rf"(?:\b(?:in|are) |\()({'|'.join(_ORDINARY_WORDS)})\b")
+_SAID_TO_BE_IN = lazy_pattern(rf"(?:\b(?:in|are) |\()({'|'.join(_ORDINARY_WORDS)})\b")
 CODE = rf"(?=[A-Z]{{3}})(?:{'|'.join(sorted(CURRENCY_CODES - _AMBIGUOUS_CODES))})"
 _COUNTRIES = "|".join(name[:-1] for name in _CODES_BY_NAME if name.endswith("$") and name != "$")
 SIGN = rf"(?:{_COUNTRIES})?\\?[{SYMBOLS}]"
 """Patterns for what may stand before an amount. Markdown may escape a sign."""
 
-_SIGN_OR_WORD = re.compile(rf"\b(?:{_COUNTRIES})\$|[{SYMBOLS}]|[^\W\d_]+")
+_SIGN_OR_WORD = lazy_pattern(rf"\b(?:{_COUNTRIES})\$|[{SYMBOLS}]|[^\W\d_]+")
 
 
 def currency_names(text: str) -> set[str]:

@@ -1,14 +1,14 @@
 """Finding a length of time that a source writes as a clock does: `00:01:04` for 64 seconds."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import islice
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.numerals import Numeral
 from tallystick.receipts.extract.numbers.quantities import Quantity
 
-_CLOCK = re.compile(
+_CLOCK = lazy_pattern(
     r"(?<![0-9][ T:])\b([0-9]{1,3}):([0-5][0-9]):([0-5][0-9](?:\.[0-9]+)?)(?! [AP]M)"
 )
 _LONGEST_SOURCE = 5000

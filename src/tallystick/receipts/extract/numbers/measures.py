@@ -1,8 +1,7 @@
 """What a figure measures: `money`, `percent`, `time`, `mass` and so on, or "" if nothing says."""
 
-import re
-
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.numbers.currencies import currency_names
 from tallystick.receipts.extract.numbers.numerals import Numeral
 from tallystick.receipts.extract.numbers.units import UNIT_WORD, unit_named, unit_of_heading
@@ -10,7 +9,7 @@ from tallystick.receipts.extract.terms import terms
 from tallystick.receipts.extract.words import MONEY_WORDS, RATE_WORDS
 
 # In a program's `revenue 500 days 30`, the word labels the next figure and is not a unit.
-_WORD_AFTER = re.compile(
+_WORD_AFTER = lazy_pattern(
     rf"\**[ -]?(?:business |working )?({UNIT_WORD})\b(?![ :=]+[-{SYMBOLS}0-9])"
 )
 _UNCLEAR_UNITS = {"G", "c", "Ft", "hour", "day", "week", "month", "mo", "year"}

@@ -3,6 +3,7 @@
 import re
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import DATE_WITH_A_MONTH, WHOLE_YEAR, may_name_a_month
 from tallystick.receipts.extract.numbers.numerals import AT_A_BOUNDARY, blank, without_names
 from tallystick.receipts.extract.numbers.units import MEASURES
@@ -15,16 +16,16 @@ from tallystick.receipts.extract.words import (
     VERSIONED,
 )
 
-_FENCED = re.compile(
+_FENCED = lazy_pattern(
     r"^[ \t>]*+(```++|~~~++)(?P<prose>(?:markdown|md)\b)?[^`\n]*+\n.*?(?:^[ \t>]*\1|\Z)",
     re.MULTILINE | re.DOTALL,
 )
 # Backticks around a lone number, or a sum and its result, are only emphasis.
-_INLINE = re.compile(
+_INLINE = lazy_pattern(
     rf"(`{{1,3}})(?:(?P<prose>(?:[^`\na-zA-Z_=≈]++[=≈] ?)*+[-−]?[{SYMBOLS}]?[0-9][0-9.,]*+"
     r"(?:[%kKM]| [A-Z]{3})?)|[^`\n]++)\1"
 )
-_MARKUP = re.compile(
+_MARKUP = lazy_pattern(
     rf"""
     {AT_A_BOUNDARY} (?:
       ^[ \t>#*_-]*+(?:[0-9]{{1,3}}[.)]|\([0-9]{{1,2}}\))(?=[*_]*+[ \t]++\S)
@@ -54,14 +55,14 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_LABEL_HEADING = re.compile(rf"{LABEL_HEADINGS}|.*[ _](?:id|no\.|#|year|code)")
-_IN_A_PHRASE = re.compile(r"\|[^|\n]*[(×@:][^|\n]*$")
+_LABEL_HEADING = lazy_pattern(rf"{LABEL_HEADINGS}|.*[ _](?:id|no\.|#|year|code)")
+_IN_A_PHRASE = lazy_pattern(r"\|[^|\n]*[(×@:][^|\n]*$")
 """Under the heading `Line`, `Design (37.5 h)` holds a quantity all the same."""
 
-_IDENTIFIED = re.compile(
+_IDENTIFIED = lazy_pattern(
     rf"(?<!per )(?<!each )(?<!this )\b(?!(?<=he )product)(?:{IDENTIFIED})[ *`]+$", re.IGNORECASE
 )
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     rf"(?<!per )(?<!each )\b(?!(?<=of )error)(?:{NUMBERED})[ *`]+$"
     r"|(?:\b|_)(?:id|port|(?<!of )code|status|zip|postcode|phone|isbn|sku|pin"
     r"|(?:line|order|invoice|account|serial|phone|ticket|tracking)[ _](?:number|no\.?))"
@@ -69,33 +70,33 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 # These words label only short numbers, so `last month 4217` is still an amount.
-_SHORT_LABEL = re.compile(
+_SHORT_LABEL = lazy_pattern(
     rf"(?<!per )(?<!each )(?<!last )(?<!this )\b(?:{FEW_OF})[ *`]+$", re.IGNORECASE
 )
-_SHORT = re.compile(r"[0-9]{1,2}(?:\.[0-9])?|100")
-_VERSIONED = re.compile(
+_SHORT = lazy_pattern(r"[0-9]{1,2}(?:\.[0-9])?|100")
+_VERSIONED = lazy_pattern(
     rf"(?:\b|_)(?:{VERSIONED})[ *`]+(?:from )?(?:[0-9.\0]+[ *`]*(?:→|->|to)[ *`]+)?$"
     r"|version(?: is| was)?[\s:=*`\"]+$|§ ?$|\w[=><~]=$|HTTP/$",
     re.IGNORECASE,
 )
-_AMOUNT_BEFORE = re.compile(
+_AMOUNT_BEFORE = lazy_pattern(
     r"(?:[=≈×*/+]|\b(?:is|are|was|were|equals?|gives|totals?|totall?ing|(?:comes?|up) to"
     r"|(?:sum|total|count|average|mean) of)|(?:total|sum|count|result|answer|amount)\"?\**:)"
     r"[\s*`]*$",
     re.IGNORECASE,
 )
-_EITHER_BEFORE = re.compile(
+_EITHER_BEFORE = lazy_pattern(
     r"\b(?:(?:\w+ed|rose|fell|grew|up|down) by|g[eo]t|sold|made|counted|ha[sd]|have|costs?"
     r"|year (?:is|was))[ *]+$"
 )
-_DATE_BEFORE = re.compile(
+_DATE_BEFORE = lazy_pattern(
     r"(?:\b(?:in|since|until|during|by|the|its|fy|fiscal|early|late|mid)[ -]"
     r"|\b(?:date|born|founded|released|published|period|season|copyright)\W+|© ?)\**$",
     re.IGNORECASE,
 )
-_WORD_AFTER = re.compile(r"\** ?(?:[€£%]|(?!and |by |w?as |is )[a-z]+s\b)")
-_COUNTED_AFTER = re.compile(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
-_AMOUNT_AFTER = re.compile(
+_WORD_AFTER = lazy_pattern(r"\** ?(?:[€£%]|(?!and |by |w?as |is )[a-z]+s\b)")
+_COUNTED_AFTER = lazy_pattern(r"\**(?: (?!and |to |w?as |is |has )[a-z]+)? [a-z]{3,}s\b")
+_AMOUNT_AFTER = lazy_pattern(
     rf"[*`]* ?(?:[€£%]|(?:{MEASURES}|rows|lines|items|records|words|characters|people)\b)",
     re.IGNORECASE,
 )

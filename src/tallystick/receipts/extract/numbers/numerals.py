@@ -7,6 +7,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from msgspec import Struct
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.numbers import currencies
 from tallystick.receipts.extract.numbers.units import CENTS, SCALES, UNITS
@@ -27,7 +28,7 @@ AT_A_BOUNDARY = r"(?!(?<=[a-z])[a-z ])"
 
 _CURRENCY = rf"(?:{currencies.SIGN}|{currencies.CODE}|Rs\.?)"
 _SCALE_WORDS = "|".join(word for word in SCALES if len(word) > 2 or word in ("bn", "mn", "tn"))
-_NUMERAL = re.compile(
+_NUMERAL = lazy_pattern(
     rf"""
     (?![a-z\s])  # Most of a text can begin no numeral, and this passes over it quickly.
     (?P<sign>(?:(?<![\w)\]%.+-])|(?<=%\))(?=.[{SYMBOLS}]))(?<!\w\*\*)[-−–+](?:\*\*)?)?
@@ -55,7 +56,7 @@ _NUMERAL = re.compile(
     re.VERBOSE,
 )
 _MONTHS = "|".join(month[:3].title() for month in MONTHS)
-_NO_NUMBER = re.compile(
+_NO_NUMBER = lazy_pattern(
     rf"""
     {AT_A_BOUNDARY} (?:
       (?:https?://|www\.|\b(?:localhost|doi|arXiv):|(?<![^\s(])[.~]{{0,2}}/(?=[a-z]++/))
@@ -89,18 +90,18 @@ _NO_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
-_POINT_FORM = re.compile(
+_POINT_FORM = lazy_pattern(
     r"(?:[0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?"
 )
-_COMMA_FORM = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
-_GROUPING = re.compile(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
+_COMMA_FORM = lazy_pattern(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+)(?:,[0-9]+)?")
+_GROUPING = lazy_pattern(rf"[ {GROUP_MARKS}_]|\{{,\}}|\\,")
 _PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
-_DECIMAL_COMMA = re.compile(
+_DECIMAL_COMMA = lazy_pattern(
     r",(?<=[0-9],)(?<!,[0-9],)(?<!,[0-9]{2},)(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
 )
-_DECIMAL_POINT = re.compile(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
-_COMMA_LANGUAGE = re.compile(rf"\b(?:{DECIMAL_COMMA_LANGUAGE})\b|[0-9]\.[0-9]{{3}}[ \u00a0]?€")
-_OTHER_DIGITS = re.compile(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
+_DECIMAL_POINT = lazy_pattern(r"(?<![0-9,.])[0-9,]++\.(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])")
+_COMMA_LANGUAGE = lazy_pattern(rf"\b(?:{DECIMAL_COMMA_LANGUAGE})\b|[0-9]\.[0-9]{{3}}[ \u00a0]?€")
+_OTHER_DIGITS = lazy_pattern(r"[０-９٠-٩۰-۹०-९](?:[．，٫٬]?\d)*+")
 _OTHER_MARKS = {"．": ".", "，": ",", "٫": ".", "٬": ","}
 _CELL_EDGES = ("", *'\t\r\n;|"')
 _SAMPLE = 1_000

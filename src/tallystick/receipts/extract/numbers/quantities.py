@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.cell_separators import split_cells
 from tallystick.receipts.extract.headings import Headings
 from tallystick.receipts.extract.json_fields import key_at_end
@@ -50,11 +51,11 @@ _SENTENCE = 200
 _SLACK = 1e-12
 """Floats only choose where to look, so a range is widened past their rounding."""
 
-_JSON_MARKUP = re.compile(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
-_FRACTION = re.compile(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
-_MULTIPLE = re.compile(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
-_NEXT_WORD = re.compile(r"\A\.*[^\S\n]*(?:[A-Z]\w+ (?=dollar))?(\S+)")
-_MARK_BEFORE = re.compile(r"(?<![^\W\d_])(?s:.{1,4})\Z")
+_JSON_MARKUP = lazy_pattern(r'\\(?:u....|.)|^```.*|"[0-9]++"(?=\s*:)', re.MULTILINE)
+_FRACTION = lazy_pattern(r" ?([¼½¾⅛⅜⅝⅞])| ([1-7])/([248])(?![0-9/]|[.,][0-9])")
+_MULTIPLE = lazy_pattern(r"\** ?(?:times (?:as|the|that|more|\w+er)\b|x\b|×|-?fold)")
+_NEXT_WORD = lazy_pattern(r"\A\.*[^\S\n]*(?:[A-Z]\w+ (?=dollar))?(\S+)")
+_MARK_BEFORE = lazy_pattern(r"(?<![^\W\d_])(?s:.{1,4})\Z")
 """A code or a sign just before a number, but not the end of a word such as `amateur`."""
 
 

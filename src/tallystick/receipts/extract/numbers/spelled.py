@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from tallystick.core.lazy_pattern import lazy_pattern
+
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _WORDS = {
     **{word: n for n, word in enumerate(_UNITS.split())},
@@ -27,9 +29,9 @@ _WORDS = {
 }
 _NAMES = {str(value): word for word, value in reversed(_WORDS.items())}
 _MONEY = {"$": "dollars", "£": "pounds", "€": "euros"}
-_MIXED = re.compile(r"[0-9]+(?: ?[¼½¾⅛⅜⅝⅞]| [0-9]/[0-9])")
-_AND_A_HALF = re.compile(r"(?i)\b(?:([0-9]+)|time)[ -]and[ -]a[ -]half\b")
-_SPELLED = re.compile(
+_MIXED = lazy_pattern(r"[0-9]+(?: ?[¼½¾⅛⅜⅝⅞]| [0-9]/[0-9])")
+_AND_A_HALF = lazy_pattern(r"(?i)\b(?:([0-9]+)|time)[ -]and[ -]a[ -]half\b")
+_SPELLED = lazy_pattern(
     r"\b(?:(?P<first>{0})(?:[- ](?P<second>{0}))?|an?(?= (?:hundred|thousand|[mb]illion)))"
     r"(?P<hundred> hundred(?: (?:and )?(?P<rest>(?:{0})(?:[- ](?:{0}))?))?)?\b".format(
         "|".join(_WORDS)

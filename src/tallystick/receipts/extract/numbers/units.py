@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from tallystick.core.lazy_pattern import lazy_pattern
+
 _SCALE_WORDS = {
     3: "k thousand tsd tausend mil mille mila тыс",
     4: "万",
@@ -95,7 +97,7 @@ MEASURES = "|".join(
 """A pattern for any word that makes a number a measurement, and not a count or a label."""
 
 CENTS = r"(?:p|\ ?(?:¢|cents?|pence))(?!\w)"
-IN_CENTS = re.compile(rf"(?i)\**{CENTS}")
+IN_CENTS = lazy_pattern(rf"(?i)\**{CENTS}")
 """What follows a price that is given in hundredths."""
 
 UNIT_WORD = r"k?m/[hs]\b|°?[^\W\d_]+"

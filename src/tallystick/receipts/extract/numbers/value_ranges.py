@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.layout import SENTENCE_END
 from tallystick.receipts.extract.numbers import currencies
 from tallystick.receipts.extract.numbers.numerals import (
@@ -16,33 +17,33 @@ from tallystick.receipts.extract.numbers.numerals import (
 from tallystick.receipts.extract.numbers.units import SCALES, UNITS
 from tallystick.receipts.extract.words import ABOUT, ABOVE, BELOW, LOSS_WORDS, NEGATIVE, ROSE
 
-_HEDGE = re.compile(rf"(?:\b(?:(?P<above>{ABOVE})|(?P<below>{BELOW})|{ABOUT})|[~≈])[\s*_$]*$")
-_EARLIER_HEDGE = re.compile(rf"\b(?:{ABOUT}) \W*[0-9](?:(?!exact)[^.\n]|\.[0-9])*\Z")
-_ROUNDED = re.compile(r"\b(?:nearest|rounded|rounds|significant)\b")
-_FALL = re.compile(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
-_RISE_BEFORE = re.compile(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
-_OVER = re.compile(r"\** over(?:[.,;]|$)")
-_LOSS_BEFORE = re.compile(rf"(?i:\b(?:{'|'.join(LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
-_CLAUSE_END = re.compile(r"[.;!?]\s|\n|, (?!by )| but | while | and ")
-_STANDS_ALONE = re.compile(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
-_SUBTRACTED = re.compile(r"[0-9)] [-−–] $")
-_BYTES = re.compile(r" ?([kmgt])i?b\b")
+_HEDGE = lazy_pattern(rf"(?:\b(?:(?P<above>{ABOVE})|(?P<below>{BELOW})|{ABOUT})|[~≈])[\s*_$]*$")
+_EARLIER_HEDGE = lazy_pattern(rf"\b(?:{ABOUT}) \W*[0-9](?:(?!exact)[^.\n]|\.[0-9])*\Z")
+_ROUNDED = lazy_pattern(r"\b(?:nearest|rounded|rounds|significant)\b")
+_FALL = lazy_pattern(rf"\b(?:{NEGATIVE})\b(?!(?<=out) of)|[▼↓]")
+_RISE_BEFORE = lazy_pattern(rf"\b(?:{ROSE})(?: by| of)?[ *]+$")
+_OVER = lazy_pattern(r"\** over(?:[.,;]|$)")
+_LOSS_BEFORE = lazy_pattern(rf"(?i:\b(?:{'|'.join(LOSS_WORDS)})(?:es|d)?(?: of| by)?) $")
+_CLAUSE_END = lazy_pattern(r"[.;!?]\s|\n|, (?!by )| but | while | and ")
+_STANDS_ALONE = lazy_pattern(r"(?:^|[\n:|=]|\b(?:is|was|are|were|be|\w\w (?:of|at|to)))[\s*_]*\(?$")
+_SUBTRACTED = lazy_pattern(r"[0-9)] [-−–] $")
+_BYTES = lazy_pattern(r" ?([kmgt])i?b\b")
 _CUT_OFF = ("…", "...", "\\dots", "\\ldots")
-_RANGE = re.compile(r" ?(?:[-–—]|to|and|bis) ?")
-_PERCENT_NAME = re.compile(r"(?<![0-9])%|percent|pct")
+_RANGE = lazy_pattern(r" ?(?:[-–—]|to|and|bis) ?")
+_PERCENT_NAME = lazy_pattern(r"(?<![0-9])%|percent|pct")
 _MONEY = f"(?i:{currencies.SIGN}|{currencies.CODE})"
-_SCALE_NAME = re.compile(
+_SCALE_NAME = lazy_pattern(
     rf"(?:\bin |[(_{SYMBOLS}]){_MONEY}? ?"
     r"(?:(thousand|lakh|crore|[mb]illion)s?|(k|m|mm|mn|bn|mio|tsd))"
     rf"(?![a-z0-9])|(?<![0-9])['’{SYMBOLS}]000s?(?![0-9,.])|\(000s?\)"
 )
-_SCALE_WORD = re.compile(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
-_SCALE_LETTER = re.compile(r", (k|m|mn|bn)[ *]*\Z")
-_UNITS_OF = re.compile(
+_SCALE_WORD = lazy_pattern(r"(?<!per )\b(thousand|lakh|crore|[mb]illion|trillion)s?\b")
+_SCALE_LETTER = lazy_pattern(r", (k|m|mn|bn)[ *]*\Z")
+_UNITS_OF = lazy_pattern(
     rf"\b(?:(?:units|multiples) of |in (?=[{SYMBOLS}]?[0-9,]+s\b))[{SYMBOLS}]?"
     r"(1(?:0{0,2}(?:,000)+|000+))s?\b"
 )
-_DECLARED_SCALE = re.compile(r"\b(?:as|are|in) (thousand|[mb]illion)s\b")
+_DECLARED_SCALE = lazy_pattern(r"\b(?:as|are|in) (thousand|[mb]illion)s\b")
 _ROUGHEST = Decimal("0.1")
 """`about 100` may not stand for 149: a round figure must be within a tenth of its source."""
 

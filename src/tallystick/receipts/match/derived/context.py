@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import periods_within
 from tallystick.receipts.extract.numbers.numerals import significant_digits
 from tallystick.receipts.extract.numbers.spelled import counts_in_words
@@ -18,9 +19,9 @@ from tallystick.receipts.match.derived.operand import Operand, home_of, stems
 from tallystick.receipts.match.derived.plausibility import cued_families
 from tallystick.receipts.match.traced import Traced
 
-_PER = re.compile(r"(?i)\bper ([a-z]+)")
-_OTHERS = re.compile(r"(?i)\b(?:other|remaining) \**\Z")
-_CLAUSE_END = re.compile(r"[,;:)\n]|\. ")
+_PER = lazy_pattern(r"(?i)\bper ([a-z]+)")
+_OTHERS = lazy_pattern(r"(?i)\b(?:other|remaining) \**\Z")
+_CLAUSE_END = lazy_pattern(r"[,;:)\n]|\. ")
 _NEAR_BLOCKS = 2
 _REACH = 400
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.direction_words import (
     comparison_after,
     direction_of,
@@ -16,8 +17,8 @@ from tallystick.receipts.match.derived.operations import CHANGE, DIFFERENCE, MAR
 from tallystick.receipts.match.derived.trial_formula import TrialFormula
 from tallystick.receipts.match.traced import Traced
 
-_COMPARED_WITH = re.compile(rf"(?i)\b(?:{MORE}|{LESS})(?: than)?(?: the| its)? ([a-z]+)")
-_GROWTH = re.compile(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
+_COMPARED_WITH = lazy_pattern(rf"(?i)\b(?:{MORE}|{LESS})(?: than)?(?: the| its)? ([a-z]+)")
+_GROWTH = lazy_pattern(rf"(?i)\b(?:{ROSE}|more|return)\b(?! to\b)")
 
 
 def cued_families(target: Traced) -> set[str]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.dates import YEAR
 from tallystick.receipts.extract.layout import Block, Sentence
@@ -32,7 +33,7 @@ _MOST_CALCULATIONS = 12
 _LONGEST_SOURCE = 5000
 _LONGEST_REQUEST = 600
 _NOWHERE = Sentence(Block(-1, "prose", "", ""), 0, "")
-_BRACKET = re.compile(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
+_BRACKET = lazy_pattern(r"\(([0-9.]+(?: ?\+ ?[0-9.]+)+)\)")
 
 
 class SourceCells:

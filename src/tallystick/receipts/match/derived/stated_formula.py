@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.match.traced import Formula, Traced
 
 _OPERATORS = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-"})
-_OPERATOR = re.compile(r"(?<![^\W\d])x(?!\w)|[×÷−–]")
-_BETWEEN = re.compile(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open>\(*)[^-+*/()=]*")
-_ASIDE = re.compile(r"\([^0-9()=]*\)|\*\*|\\times|\\")
+_OPERATOR = lazy_pattern(r"(?<![^\W\d])x(?!\w)|[×÷−–]")
+_BETWEEN = lazy_pattern(r"(?P<close>\)*)[^-+*/()=]{0,30}?(?P<op>[-+*/])\s*(?P<open>\(*)[^-+*/()=]*")
+_ASIDE = lazy_pattern(r"\([^0-9()=]*\)|\*\*|\\times|\\")
 
 
 def stated_formula(text: str, target: Traced, own: Sequence[Traced]) -> Formula | None:

@@ -1,11 +1,11 @@
 """Noticing that a source has the same digits, but now under another unit, heading or name."""
 
-import re
 from collections.abc import Callable, Collection
 from functools import cache, partial
 
 from tallystick.core.evidence import FileVersion
 from tallystick.core.facts import Queried
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import picks_dates
 from tallystick.receipts.extract.dates import PERIOD
@@ -35,8 +35,8 @@ from tallystick.receipts.replay.sources.file_versions import InputFiles, opened_
 from tallystick.receipts.replay.sources.source_files import changed_text
 from tallystick.receipts.tracer import Tracer
 
-_SPACING = re.compile(r"[\s_()\[\]-]")
-_UNIT_AFTER = re.compile(r"\** ?(°?[^\W\d]+(?:/\w+)?)")
+_SPACING = lazy_pattern(r"[\s_()\[\]-]")
+_UNIT_AFTER = lazy_pattern(r"\** ?(°?[^\W\d]+(?:/\w+)?)")
 _OTHER_UNITS = "its source is in another currency or scale by now"
 
 

@@ -1,11 +1,11 @@
 """Whether another row has since gained the labels that identified a figure's row."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import islice, product
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import PERIOD, has_a_date, is_named_in, names_a_day
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.match.grid import Cell, Grid
@@ -14,7 +14,7 @@ from tallystick.receipts.match.rows import Row
 from tallystick.receipts.replay.findings import SAME, ChangedCell, Finding, doubted
 from tallystick.receipts.replay.sources.source_files import is_search
 
-_DATE_OR_TIME = re.compile(rf"{PERIOD.pattern}|\b[0-9][0-9T:/-]*Z?\b")
+_DATE_OR_TIME = lazy_pattern(rf"{PERIOD.pattern}|\b[0-9][0-9T:/-]*Z?\b")
 
 
 class DuplicateLabels:

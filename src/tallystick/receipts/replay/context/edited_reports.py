@@ -1,9 +1,9 @@
 """Whether a number is still in a report that has been edited since the run wrote it."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.direction_words import direction_of
 from tallystick.receipts.extract.terms import resemble, terms
 from tallystick.receipts.match.traced import Traced
@@ -12,7 +12,7 @@ from tallystick.workspace.paths import PathRefused, Workspace
 from tallystick.workspace.text import read_text
 
 _MOST_CHARS = 2**23
-_FIGURES = re.compile(r"[0-9][0-9.,]*")
+_FIGURES = lazy_pattern(r"[0-9][0-9.,]*")
 
 
 class EditedReport:

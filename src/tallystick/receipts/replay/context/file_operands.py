@@ -3,11 +3,11 @@
 The model chose those figures, and today it might choose others.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.layout import Sentence
 from tallystick.receipts.extract.numbers.quantities import Quantity
 from tallystick.receipts.extract.words import FILLER_WORDS
@@ -31,8 +31,8 @@ from tallystick.receipts.replay.relocate_sentence import wording_of
 from tallystick.receipts.tracer import Tracer
 from tallystick.tables.names import is_table_file
 
-_SEVERAL_TERMS = re.compile(r"[+]|,(?! ?[0-9]\))|-.*-")
-_BY_PLACE = re.compile(r"(?i)\b(?:first|last|top|bottom)\b")
+_SEVERAL_TERMS = lazy_pattern(r"[+]|,(?! ?[0-9]\))|-.*-")
+_BY_PLACE = lazy_pattern(r"(?i)\b(?:first|last|top|bottom)\b")
 
 
 class FileOperands:

@@ -3,13 +3,13 @@
 Its line may be struck out, belong to another invoice or year, or be under another heading.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
 from functools import cache
 
 from tallystick.core.currencies import SYMBOLS
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.json_fields import Field, is_json
 from tallystick.receipts.extract.numbers.numerals import without_trailing_zeros
@@ -20,13 +20,13 @@ from tallystick.receipts.match.rows import FIGURE, SEPARATOR
 from tallystick.receipts.replay.relocate_sentence import wording_of
 
 # Punctuation, emphasis and brackets around records are ignored. Currencies have their own check.
-_MARK = re.compile(rf"""//|[^\w\s.,:;=|*`"'‘’“”\\/{{}}\[\]•+–—{SYMBOLS}-]""")
-_HEADING = re.compile(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w &/-]{2,40})\s*")
-_FIELD_OF_WORDS = re.compile(r"(?m)^[^:=\n]{1,40}[:=]([^0-9\n]{1,40})$")
-_WORD = re.compile(r"\w+")
-_NUMBERING = re.compile(r"\A\W*[0-9]+[.)][0-9.]*")
+_MARK = lazy_pattern(rf"""//|[^\w\s.,:;=|*`"'‘’“”\\/{{}}\[\]•+–—{SYMBOLS}-]""")
+_HEADING = lazy_pattern(r"\s*(?:#{1,6} .+|\[[^\]]+\]|[^\W\d][^:.]{0,60}:|[A-Z][\w &/-]{2,40})\s*")
+_FIELD_OF_WORDS = lazy_pattern(r"(?m)^[^:=\n]{1,40}[:=]([^0-9\n]{1,40})$")
+_WORD = lazy_pattern(r"\w+")
+_NUMBERING = lazy_pattern(r"\A\W*[0-9]+[.)][0-9.]*")
 _COMMENT_OPENERS = ("<!--", "/*")
-_JSON_PAIR = re.compile(r'"([^"]*)"\s*:\s*("[^"]*"|[\w.+-]+)')
+_JSON_PAIR = lazy_pattern(r'"([^"]*)"\s*:\s*("[^"]*"|[\w.+-]+)')
 _LONGEST_RECORD = 5000
 _MOST_EMPTY_CELLS = 5
 _NEAR_LINES = 4

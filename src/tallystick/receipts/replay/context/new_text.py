@@ -1,17 +1,17 @@
 """The lines of a file that have new wording, and which of them are about a quoted figure."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import PERIOD
 from tallystick.receipts.extract.numbers.quantities import quantities
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, VOIDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = lazy_pattern(r"[^\W\d_]+")
 _FEWEST_WORDS_IN_A_SENTENCE = 5
 _MOST_LINES = 50
 """The most lines that are examined for each word, which keeps the time linear."""

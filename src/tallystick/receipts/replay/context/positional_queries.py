@@ -6,13 +6,13 @@ the number.
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from tallystick.core.errors import ToolError
 from tallystick.core.facts import Queried
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.code.query_text import picks_rows_by_place, without_file_names
 from tallystick.receipts.extract.total_words import is_only_total
 from tallystick.receipts.match.grid import Cell, Grid
@@ -25,8 +25,8 @@ from tallystick.tables.query import run_query
 from tallystick.tables.sql.quoting import literal
 from tallystick.workspace.paths import Workspace
 
-_ROWS = re.compile(r'(?i)\b_row"?\s*(?:[<>=!]|(?:not\s+)?(?:in|between)\b)')
-_COLUMNS = re.compile(r"#[0-9]")
+_ROWS = lazy_pattern(r'(?i)\b_row"?\s*(?:[<>=!]|(?:not\s+)?(?:in|between)\b)')
+_COLUMNS = lazy_pattern(r"#[0-9]")
 _MOST_ROWS = 10_000
 
 

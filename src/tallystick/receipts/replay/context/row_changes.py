@@ -1,11 +1,11 @@
 """The rows, columns and values that are new in a file that a script opened."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import dropwhile
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.wording import quoted
 from tallystick.receipts.extract.dates import PERIOD, YEAR
 from tallystick.receipts.extract.terms import Terms, terms
@@ -18,7 +18,7 @@ from tallystick.tables.unseen import TextFilter
 _STEM = 4
 """Only this many letters of a word are compared, since a log's `failed` may become `failure`."""
 
-_STRING = re.compile(r"""'([^'"\n]+)'|"([^'"\n]+)\"""")
+_STRING = lazy_pattern(r"""'([^'"\n]+)'|"([^'"\n]+)\"""")
 
 
 class RowChanges:

@@ -1,10 +1,10 @@
 """What a source says apart from its figures: its names, its currencies and its scales."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.dates import PERIOD, YEAR, months_of_dates
 from tallystick.receipts.extract.numbers.currencies import currency_codes, currency_names
 from tallystick.receipts.extract.numbers.value_ranges import scales_named
@@ -13,14 +13,14 @@ from tallystick.receipts.extract.words import FILLER_WORDS
 from tallystick.receipts.match.grid import Grid
 
 _TOP_LINES = 30
-NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}")
-_DATA = re.compile(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
-_HEADER = re.compile(rf"\D++(?:{YEAR.pattern}\D*+)*+")
-_BESIDE_A_FIGURE = re.compile(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
-_CODE_IN_A_CELL = re.compile(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
-_CODE_AS_A_FIELD = re.compile(r'": ?"([A-Z]{3})"')
-_UNIT_HEADING = re.compile(r"(?i)(?:.*[ _])?(?:units?|uom)")
-_WORD = re.compile(r"[^\s\d,;]+")
+NAME = lazy_pattern(r"\b[^\W\d_a-z][^\W\d_]{2,}")
+_DATA = lazy_pattern(r"[0-9][.,\t;|][0-9]|[\t;|]\W*[0-9]|(?<![0-9])[0-9]{1,3}\W*$")
+_HEADER = lazy_pattern(rf"\D++(?:{YEAR.pattern}\D*+)*+")
+_BESIDE_A_FIGURE = lazy_pattern(r"([^\w\s,;.]|\b[A-Z]{3}) ?(?=\d)|(?<=\d) ?([^\w\s,;.]|[A-Z]{3}\b)")
+_CODE_IN_A_CELL = lazy_pattern(r"(?<![^\t\n;|])[A-Z]{3}(?![^\t\n;|])")
+_CODE_AS_A_FIELD = lazy_pattern(r'": ?"([A-Z]{3})"')
+_UNIT_HEADING = lazy_pattern(r"(?i)(?:.*[ _])?(?:units?|uom)")
+_WORD = lazy_pattern(r"[^\s\d,;]+")
 
 
 class Wording:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.receipts.extract.claims import Claim
 from tallystick.receipts.extract.code.query_text import without_file_names
 from tallystick.receipts.extract.dates import date_in, has_a_date, names_a_day
@@ -29,18 +30,18 @@ from tallystick.receipts.replay.current_value import CurrentValues
 from tallystick.receipts.replay.findings import SAME, Finding, lost, unchecked, worst_of
 from tallystick.receipts.replay.rankings import Rankings
 
-_SUPERLATIVE = re.compile(
+_SUPERLATIVE = lazy_pattern(
     rf"(?i)(?<!\bat )\b(?:(?P<latest>{LATEST})|(?P<high>{HIGHEST})"
     rf"|(?P<low>{LOWEST})|(?P<either>{BEST_OR_WORST}|{RANGES}))\b"
 )
-_REST_OF_CLAUSE = re.compile(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
+_REST_OF_CLAUSE = lazy_pattern(rf"(?:(?!\b(?:{CLAUSE_BREAKS})\b)[^,;|0-9])*")
 _RANGE = any_of(RANGES)
-_MAY_RANK = re.compile(
+_MAY_RANK = lazy_pattern(
     rf"(?i)\b(?:{RANKS}|{WINS}|\w{{4,}}(?<!inter)est|{DECIMAL_COMMA_LANGUAGE})\b|[^\W\d_a-z]"
 )
 """Another word of rank, or a sign of a language whose superlatives we don't know."""
 
-_BALANCE = re.compile(r"(?i)\bbalance\b")
+_BALANCE = lazy_pattern(r"(?i)\bbalance\b")
 _REACH = 300
 
 

@@ -1,6 +1,5 @@
 """What each of a run's sources returns today, and which changed files are the cause."""
 
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from tallystick.core.evidence import FileVersion, FolderEntry, Place
 from tallystick.core.files import FileRead
+from tallystick.core.lazy_pattern import lazy_pattern
 from tallystick.core.messages import facts_of
 from tallystick.receipts.match.grid import Grid
 from tallystick.receipts.match.index import Index
@@ -21,7 +21,7 @@ from tallystick.receipts.tracer import Tracer
 from tallystick.workspace.diff import stored_text
 from tallystick.workspace.paths import PathRefused, Workspace
 
-_MISSING = re.compile(r"No such file or directory: '(.+)'")
+_MISSING = lazy_pattern(r"No such file or directory: '(.+)'")
 
 
 class SourcesToday:
