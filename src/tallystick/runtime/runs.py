@@ -302,7 +302,8 @@ class Runs:
         from tallystick.receipts.replay.verify import verify
 
         state, home = await self.state(row.id, with_conversation=True), self.settings.home
-        return await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
+        report = await verify(state, home, started_at=row.created_at, no_sandbox=no_sandbox)
+        return self.redact.struct(report)
 
     async def refresh(self, run_id: str, request: Request) -> RunState:
         return await self._refresher().refresh(run_id, request)

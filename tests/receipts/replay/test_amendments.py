@@ -196,3 +196,18 @@ async def test_a_superlative_may_be_about_one_group(after):
     then = "fish,lb\nCarp,28.3\nPike,21.6\nPike,17.2\n"
     steps, now = [read("a.csv"), "The heaviest pike is 21.6."], {"a.csv": then + "Pike,23.9\n"}
     assert await after({"a.csv": then}, steps, now) == [UNCHECKED]
+
+
+async def test_a_longer_figure_with_the_same_digits_is_another_figure(after):
+    now = {"a.md": TERMS + "From June the late fee is $195.50."}
+    assert await after({"a.md": TERMS}, [read("a.md"), FEE], now) == [UNCHECKED]
+
+
+def test_a_key_in_a_quoted_line_is_hidden(folder, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-abcdef123456")
+    (folder / "a.md").write_text(TERMS)
+    with Agent(workspace=folder, model=ScriptedModel(read("a.md"), FEE)) as agent:
+        agent.run_sync("The fee?")
+        (folder / "a.md").write_text(TERMS + "Void: sk-abcdef123456")
+        cause = agent.verify_sync().numbers[0].cause
+    assert "Void" in cause and "abcdef" not in cause

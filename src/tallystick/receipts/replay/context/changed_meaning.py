@@ -61,6 +61,8 @@ class ChangedMeaning:
         self._inputs = inputs
         self._own = own
         self._now_of = now_of
+        # Many searches or pages may share one version of a file.
+        self._wording = cache(Wording)
         self._of_source = cache(self._source_then_and_now)
         self._if_changed = cache(self._wording_if_changed)
         self._of_file = cache(self._file_then_and_now)
@@ -173,7 +175,7 @@ class ChangedMeaning:
         now = self._now_of(origin)
         if now.grid is None:
             return None
-        return Wording(origin.grid, remarks_of(origin)), Wording(now.grid, now.remarks)
+        return Wording(origin.grid, remarks_of(origin)), self._wording(now.grid, now.remarks)
 
     def _file_then_and_now(self, file: FileVersion) -> tuple[Wording, Wording] | None:
         both = self._inputs.then_and_now(file)

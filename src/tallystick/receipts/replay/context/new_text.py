@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 from tallystick.core.lazy_pattern import lazy_pattern
@@ -10,6 +11,7 @@ from tallystick.receipts.extract.numbers.quantities import quantities
 from tallystick.receipts.extract.terms import Terms, terms
 from tallystick.receipts.extract.words import AMENDS, FILLER_WORDS, FUNCTION_WORDS, VOIDS, any_of
 from tallystick.receipts.match.grid import Cell, Grid
+from tallystick.receipts.match.rows import FIGURE
 
 _WORD = lazy_pattern(r"[^\W\d_]+")
 _FEWEST_WORDS_IN_A_SENTENCE = 5
@@ -29,10 +31,11 @@ class NewText:
         self._with_term: defaultdict[str, list[int]] = defaultdict(list)
         self._sentences: set[int] = set()
         self._amending: list[int] = []
-        known_pairs, known_lines = _pairs(_words(known)), set(known.split("\n"))
-        for at, line in enumerate(now.lines):
-            amends = line not in known_lines and any_of(AMENDS, VOIDS).search(line)
-            if line in known_lines or (only_amending and not amends):
+        known_pairs, known_lines = _pairs_and_lines(known)
+        amending = _amending_lines(now)
+        for at in sorted(amending) if only_amending else range(len(now.lines)):
+            line, amends = now.lines[at], at in amending
+            if line in known_lines:
                 continue
             row, words = now.row(at), _words(line)
             if (row.is_table and any(row.figures)) or _pairs(words) <= known_pairs:
@@ -75,8 +78,23 @@ class NewText:
 
     def _first(self, lines: Iterable[int], cell: Cell) -> str:
         """The first line without the figure. One with it agrees, or is its own, checked apart."""
-        figure, texts = cell.text.rstrip(",."), (self._lines[each].strip() for each in lines)
-        return next((each for each in texts if figure not in each), "")
+        own, texts = _figures(cell.text), (self._lines[each].strip() for each in lines)
+        return next((each for each in texts if own.isdisjoint(_figures(each))), "")
+
+
+def _figures(text: str) -> set[str]:
+    return {each.lstrip("+-−").rstrip(",.") for each in FIGURE.findall(text)}
+
+
+# Many searches may share one long file, which should be gone through once.
+@lru_cache(maxsize=4)
+def _pairs_and_lines(text: str) -> tuple[set[object], set[str]]:
+    return _pairs(_words(text)), set(text.split("\n"))
+
+
+@lru_cache(maxsize=4)
+def _amending_lines(grid: Grid) -> set[int]:
+    return {grid.line_of(each.start()) for each in any_of(AMENDS, VOIDS).finditer(grid.index.text)}
 
 
 def _has_a_figure(line: str) -> bool:
