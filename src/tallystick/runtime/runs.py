@@ -124,7 +124,6 @@ class Runs:
                 f"the goal is over {MAX_GOAL_CHARS:,} characters; put the text in a file instead"
             )
         self.resources.check(options)
-        check_workspace(options, workspace)
         if options.output_schema is not None:
             await to_thread(check_schema, options.output_schema)
         instructions = read_instructions(workspace, self.settings.home) if options.files else ""
@@ -150,6 +149,7 @@ class Runs:
 
         The user's own `calls` are made first. If `is_command`, no model is asked.
         """
+        check_workspace(options, workspace)
         options = replace(options, check=None) if is_command else options
         started = await self.prepare(goal, workspace, options, parent=parent)
         own = tuple(map(self.redact.struct, calls))
