@@ -163,16 +163,21 @@ class Workspace:
         ]
 
     def walk(
-        self, top: str = ".", *, enters: Callable[[str], bool] = lambda name: True
+        self,
+        top: str = ".",
+        *,
+        enters: Callable[[str], bool] = lambda name: True,
+        tolerates: tuple[type[OSError], ...] = (OSError,),
     ) -> Iterator[tuple[str, os.stat_result]]:
         """Each path below `top` with its status, shallow ones first.
 
-        The walk enters each readable folder whose name `enters` accepts, and follows no link.
+        The walk enters each folder whose name `enters` accepts, and follows no link. It passes
+        over a folder whose listing fails with an error that it `tolerates`.
         """
         folders = deque([top])
         while folders:
             folder = folders.popleft()
-            with suppress(OSError):
+            with suppress(*tolerates):
                 for name, info in self.entries(folder):
                     yield join(folder, name), info
                     if stat.S_ISDIR(info.st_mode) and enters(name):

@@ -19,6 +19,8 @@ MAX_ENTRIES = 500_000
 
 # The sandbox takes the interpreter from the workspace itself, and cached bytecode could be stale.
 _NOT_COPIED = (".venv", "__pycache__")
+# What can't be read here, a script can't read either. Any other error leaves the copy incomplete.
+_UNREADABLE = (PermissionError, FileNotFoundError)
 
 
 class CannotCopy(TallyError):
@@ -38,8 +40,7 @@ class Scratch:
         """Copies the workspace, and returns the time at which each file last changed."""
         found = self._entries_to_copy()
         for path, info in found.items():
-            # What can't be read here, a script can't read either.
-            with suppress(PermissionError, FileNotFoundError):
+            with suppress(*_UNREADABLE):
                 self._copy(path, info)
         return {
             path: max(info.st_mtime, info.st_ctime)
@@ -88,7 +89,10 @@ class Scratch:
     def _entries_to_copy(self) -> dict[str, os.stat_result]:
         found: dict[str, os.stat_result] = {}
         size = 0
-        for path, info in self.original.walk(enters=lambda name: name not in _NOT_COPIED):
+        entries = self.original.walk(
+            enters=lambda name: name not in _NOT_COPIED, tolerates=_UNREADABLE
+        )
+        for path, info in entries:
             if split(path)[1] in _NOT_COPIED or (
                 is_secret(path) and not stat.S_ISDIR(info.st_mode)
             ):
