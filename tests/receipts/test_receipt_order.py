@@ -29,3 +29,13 @@ async def test_the_receipt_leads_with_what_needs_a_look(perform, home):
     table = render_page(state, home).partition("<h2>Numbers")[2]
     order = [table.index(each) for each in ("Contradicted", "7,777.77", "5,349.20", "1100.25")]
     assert order == sorted(order)
+
+
+async def test_an_earlier_query_is_listed_only_if_it_has_a_warning(perform):
+    statements = [f"SELECT total * {n} AS t FROM 'orders.csv' WHERE id = 1" for n in range(2, 12)]
+    totals = "; ".join(f"{1100.25 * n:.2f}" for n in range(2, 12))
+    state = await perform(JOINED, *map(query, statements), f"Joined, it is 5,349.20.\n\n{totals}.")
+    lines = [" ".join(line.text.split()) for line in receipt_lines(state)]
+    listed = [line for line in lines if line.startswith("SELECT")]
+    assert "queries … 2 earlier" in lines
+    assert "JOIN" in listed[0] and listed[1:] == statements[2:]

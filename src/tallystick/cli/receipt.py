@@ -1,7 +1,8 @@
 """The receipt that closes a run in the terminal, as plain lines with the name of a style."""
 
 from collections import Counter
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from tallystick.cli.terminal import one_line
 from tallystick.core.numbers import Number
@@ -10,6 +11,8 @@ from tallystick.core.wording import first_few
 from tallystick.views import wording
 from tallystick.views.checks import Remark
 from tallystick.views.receipt import Receipt, receipt_of, urgency
+
+_Item = TypeVar("_Item")
 
 _MOST_ROWS = 8
 _WIDEST_DETAIL = 70
@@ -92,11 +95,8 @@ def _files(receipt: Receipt) -> list[Line]:
 
 def _queries(receipt: Receipt) -> list[Line]:
     """A line that several queries share, such as how a file was read, is printed once."""
-    earlier, latest = receipt.queries[:-_MOST_ROWS], receipt.queries[-_MOST_ROWS:]
-    warned = [query for query in earlier if query.warnings]
-    hidden = len(earlier) - len(warned)
-    lines = [Line(f"… {hidden} earlier")] if hidden else []
-    for query in warned + latest:
+    lines, shown = _latest(receipt.queries, keeps=lambda query: bool(query.warnings))
+    for query in shown:
         lines.append(Line(_short(query.sql, 6)))
         lines += _first([Line(f"  {_short(each, 2)}") for each in wording.tables_read(query)])
         lines += [Line(f"  Warning: {_short(each, 5)}", "warn") for each in query.warnings]
@@ -105,12 +105,8 @@ def _queries(receipt: Receipt) -> list[Line]:
 
 def _scripts(receipt: Receipt) -> list[Line]:
     """The latest script runs, since the last is the verdict, and every one that ran unconfined."""
-    scripts = receipt.scripts
-    earlier, latest = scripts[:-_MOST_ROWS], scripts[-_MOST_ROWS:]
-    unconfined = [ran for ran in earlier if ran.sandbox == "none"]
-    hidden = len(earlier) - len(unconfined)
-    lines = [Line(f"… {hidden} earlier")] if hidden else []
-    for ran in unconfined + latest:
+    lines, shown = _latest(receipt.scripts, keeps=lambda ran: ran.sandbox == "none")
+    for ran in shown:
         text = f"{_short(wording.command(ran))}: {wording.ending(ran)}"
         lines.append(Line(text, "dim" if wording.is_routine(ran) else "warn"))
     return lines
@@ -156,6 +152,15 @@ def _numbers(receipt: Receipt, *, is_full: bool) -> list[Line]:
     if given:
         lines.append(Line(f"{_short('; '.join(given))} ← your request"))
     return lines + _first([Line(note) for note in receipt.unseen])
+
+
+def _latest(
+    items: Sequence[_Item], *, keeps: Callable[[_Item], bool]
+) -> tuple[list[Line], list[_Item]]:
+    """A line that counts what is left out, and the latest items after any earlier ones to keep."""
+    shown = [*filter(keeps, items[:-_MOST_ROWS]), *items[-_MOST_ROWS:]]
+    hidden = len(items) - len(shown)
+    return [Line(f"… {hidden} earlier")] if hidden else [], shown
 
 
 def _first(lines: list[Line]) -> list[Line]:
